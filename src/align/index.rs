@@ -1,0 +1,134 @@
+//! An inverted index that finds similar texts without looking at all pairs.
+//!
+//! Two texts that reach a threshold must share some of their rarest words, so only those are
+//! indexed and looked up (the prefix filter). Length and a signature rule out most of the rest.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::similarity::{Pattern, Similarity};
+
+/// A search reads at most this many entries, those of its rarest words first.
+const MAX_POSTINGS: usize = 128;
+
+#[derive(Default)]
+struct Word {
+    frequency: u32,
+    postings: Range<u32>,
+}
+
+pub struct Index<'a> {
+    texts: Vec<&'a [u32]>,
+    signatures: Vec<u128>,
+    words: HashMap<u32, Word>,
+    /// For each word, the texts whose prefix holds it, ascending.
+    postings: Vec<u32>,
+    threshold: Similarity,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(texts: Vec<&'a [u32]>, threshold: Similarity) -> Self {
+        let mut words = HashMap::<u32, Word>::default();
+        for &word in texts.iter().copied().flatten() {
+            words.entry(word).or_default().frequency += 1;
+        }
+        let signatures = texts.iter().map(|text| signature(text)).collect();
+        let mut index = Self { texts, signatures, words, postings: Vec::new(), threshold };
+
+        let mut entries = Vec::new();
+        for (position, text) in index.texts.iter().enumerate() {
+            entries.extend(index.prefix(text).map(|word| (word, position as u32)));
+        }
+        entries.sort_unstable();
+        for list in entries.chunk_by(|a, b| a.0 == b.0) {
+            let start = index.postings.len() as u32;
+            index.postings.extend(list.iter().map(|entry| entry.1));
+            index.words.entry(list[0].0).or_default().postings = start..index.postings.len() as u32;
+        }
+        index
+    }
+
+    /// The rarest words of `text`: so many that a similar text cannot miss them all.
+    fn prefix(&self, text: &[u32]) -> impl Iterator<Item = u32> + use<> {
+        let frequency = |word| self.words.get(&word).map_or(0, |known| known.frequency);
+        let rank = |&word: &u32| u64::from(frequency(word)) << 32 | u64::from(word);
+        let mut ranked: Vec<_> = text.iter().map(rank).collect();
+        ranked.sort_unstable();
+        ranked.truncate(text.len() + 1 - self.threshold.least_shared(text.len()));
+        ranked.dedup();
+        ranked.into_iter().map(|rank| rank as u32)
+    }
+
+    /// The positions of the texts that might reach the threshold. Where a word has too many,
+    /// those around position `near` are taken.
+    pub fn candidates(&self, text: &[u32], near: usize) -> Vec<usize> {
+        let mut found = Vec::new();
+        for word in self.prefix(text).filter_map(|word| self.words.get(&word)) {
+            let all = &self.postings[word.postings.start as usize..word.postings.end as usize];
+            let count = all.len().min(MAX_POSTINGS - found.len());
+            let middle = all.partition_point(|&position| (position as usize) < near);
+            let first = middle.saturating_sub(count / 2).min(all.len() - count);
+            found.extend(all[first..first + count].iter().map(|&position| position as usize));
+            if found.len() == MAX_POSTINGS {
+                break;
+            }
+        }
+        let own = signature(text);
+        found.retain(|&position| {
+            let (length, other) = (self.texts[position].len(), self.signatures[position]);
+            let most = (text.len() - (own & !other).count_ones() as usize)
+                .min(length - (other & !own).count_ones() as usize);
+            Similarity::of_shared(most, text.len() + length) >= self.threshold
+        });
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The positions of the texts that reach the threshold, with their similarity.
+    pub fn search(&self, text: &[u32], near: usize) -> Vec<(usize, Similarity)> {
+        let candidates = self.candidates(text, near);
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        let pattern = Pattern::new(text);
+        let scored = candidates.into_iter().map(|at| (at, pattern.similarity(self.texts[at])));
+        scored.filter(|&(_, similarity)| similarity >= self.threshold).collect()
+    }
+}
+
+/// One bit per word. A bit that only one text has is a word that the other lacks.
+fn signature(text: &[u32]) -> u128 {
+    text.iter().fold(0, |bits, word| bits | 1 << (word >> 25))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::align::bag::id;
+    use crate::testing::seeded;
+
+    fn text() -> impl Strategy<Value = Vec<u32>> {
+        vec((0..7u64).prop_map(id), 1..9)
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn below_its_cap_the_index_finds_what_all_pairs_would(
+            texts in vec(text(), 0..MAX_POSTINGS / 7),
+            query in text(),
+            threshold in (20..=100u16).prop_map(Similarity::percent),
+        ) {
+            let scored = texts.iter().map(|text| Pattern::new(&query).similarity(text)).enumerate();
+            let expected: Vec<_> = scored.filter(|found| found.1 >= threshold).collect();
+            let index = Index::new(texts.iter().map(Vec::as_slice).collect(), threshold);
+            assert_eq!(index.search(&query, 0), expected);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The pairs found so far in one pair of files, and what is still free.
+
+use std::ops::Range;
+
+use super::bag::Bags;
+use super::sequence::heaviest_chain;
+use super::similarity::Pattern;
+use super::{Pair, Placement, Renames, Run, Similarity};
+use crate::text::{Document, Sentence};
+
+pub struct Side<'a> {
+    pub document: &'a Document,
+    taken: Vec<bool>,
+    left: usize,
+    bags: Bags,
+}
+
+impl<'a> Side<'a> {
+    fn new(document: &'a Document) -> Self {
+        let left = document.len();
+        Self { document, taken: vec![false; left], left, bags: Bags::default() }
+    }
+
+    pub fn sentence(&self, index: usize) -> Sentence<'a> {
+        self.document.sentence(index)
+    }
+
+    /// False past either end, so that callers can step outward without checking.
+    pub fn is_free(&self, index: usize) -> bool {
+        self.taken.get(index) == Some(&false)
+    }
+
+    pub fn free(&self) -> impl Iterator<Item = usize> {
+        self.free_in(0..if self.left == 0 { 0 } else { self.taken.len() })
+    }
+
+    pub fn free_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        range.filter(|&index| !self.taken[index])
+    }
+
+    pub fn take(&mut self, run: Run) {
+        self.taken[run.range()].fill(true);
+        self.left -= run.range().len();
+    }
+
+    pub fn release(&mut self, run: Run) {
+        self.taken[run.range()].fill(false);
+        self.left += run.range().len();
+    }
+
+    /// The words of a sentence that the exact steps left free; upstream's are after renames.
+    pub fn words(&self, index: usize) -> &[u32] {
+        self.bags.get(index).unwrap_or_default()
+    }
+}
+
+/// What lies between two pairs that are in order.
+#[derive(Clone)]
+pub struct Gap {
+    pub upstream: Range<usize>,
+    pub port: Range<usize>,
+}
+
+pub struct Matching<'a> {
+    pub upstream: Side<'a>,
+    pub port: Side<'a>,
+    pub pairs: Vec<Pair>,
+    /// Upstream's words before renames, where those differ: a rename is permitted, not demanded.
+    unrenamed: Bags,
+}
+
+impl<'a> Matching<'a> {
+    pub fn new((upstream, port): (&'a Document, &'a Document)) -> Self {
+        let pairs = Vec::with_capacity(upstream.len().min(port.len()));
+        let (upstream, port) = (Side::new(upstream), Side::new(port));
+        Self { upstream, port, pairs, unrenamed: Bags::default() }
+    }
+
+    pub fn has_leftovers(&self) -> bool {
+        self.upstream.left > 0 || self.port.left > 0
+    }
+
+    pub fn can_pair(&self) -> bool {
+        self.upstream.left > 0 && self.port.left > 0
+    }
+
+    pub fn both_free(&self, upstream: usize, port: usize) -> bool {
+        self.upstream.is_free(upstream) && self.port.is_free(port)
+    }
+
+    pub fn add(&mut self, upstream: Run, port: Run, similarity: Option<Similarity>) {
+        self.upstream.take(upstream);
+        self.port.take(port);
+        self.pairs.push(Pair { upstream, port, similarity, placement: Placement::Kept });
+    }
+
+    /// Pairs two sentences that were found by their words, and may yet be the same text.
+    pub fn add_similar(&mut self, upstream: usize, port: usize, similarity: Similarity) {
+        let same = self.upstream.sentence(upstream).is_same(self.port.sentence(port));
+        self.add(Run::one(upstream), Run::one(port), (!same).then_some(similarity));
+    }
+
+    pub fn tokenise(&mut self, renames: &Renames<'_>) {
+        let (mut upstream, mut port) = (Bags::default(), Bags::default());
+        for index in self.upstream.free() {
+            let text = self.upstream.sentence(index).text();
+            let renamed = renames.apply(text);
+            upstream.push(index, &renamed);
+            if renamed != text {
+                self.unrenamed.push(index, text);
+            }
+        }
+        self.port.free().for_each(|index| port.push(index, self.port.sentence(index).text()));
+        (self.upstream.bags, self.port.bags) = (upstream, port);
+    }
+
+    /// Scores one upstream sentence against any words, with or without its renames.
+    pub fn scorer(&self, upstream: usize) -> impl Fn(&[u32]) -> Similarity {
+        let renamed = Pattern::new(self.upstream.words(upstream));
+        let unrenamed = self.unrenamed.get(upstream).map(|words| Box::new(Pattern::new(words)));
+        move |port| {
+            let without = unrenamed.as_ref().map(|pattern| pattern.similarity(port));
+            renamed.similarity(port).max(without.unwrap_or_default())
+        }
+    }
+
+    /// The gaps between the pairs that are in order, the ends of the files counting as such.
+    pub fn gaps(&mut self) -> Vec<Gap> {
+        if !self.can_pair() {
+            return Vec::new();
+        }
+        self.pairs.sort_by_key(|pair| pair.upstream.start);
+        let here: Vec<_> = self.pairs.iter().filter(|p| p.placement == Placement::Kept).collect();
+        let positions: Vec<_> = here.iter().map(|pair| (pair.port.start(), 1)).collect();
+        let ends = (self.upstream.taken.len(), self.port.taken.len());
+        let anchors = heaviest_chain(&positions).into_iter().map(|index| here[index]);
+        let anchors = anchors.map(|pair| (pair.upstream.range(), pair.port.range()));
+
+        let (mut gaps, mut start) = (Vec::new(), (0, 0));
+        for (upstream, port) in anchors.chain([(ends.0..ends.0, ends.1..ends.1)]) {
+            if start.0 < upstream.start {
+                gaps.push(Gap { upstream: start.0..upstream.start, port: start.1..port.start });
+            }
+            start = (upstream.end, port.end);
+        }
+        gaps
+    }
+}

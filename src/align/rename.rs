@@ -1,0 +1,87 @@
+//! Instances of the declared renames in a text.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::config::Rename;
+use crate::text::operative::Operative;
+
+/// At most this many ways of reading a sentence as renamed are followed at once.
+const MAX_READINGS: usize = 64;
+
+/// The `[[rename]]` rules that apply to one file, each with its index among all.
+#[derive(Debug, Default)]
+pub struct Renames<'a>(Vec<(usize, &'a Rename)>);
+
+struct Instance<'a> {
+    range: Range<usize>,
+    to: Cow<'a, str>,
+    rule: usize,
+}
+
+impl<'a> Renames<'a> {
+    pub(crate) fn for_paths(all: &'a [Rename], paths: &[&str]) -> Self {
+        let applies = |(_, rule): &(usize, &Rename)| paths.iter().any(|path| rule.applies_to(path));
+        Self(all.iter().enumerate().filter(applies).collect())
+    }
+
+    /// Leftmost first, then longest. No rename may add, drop or swap a negation or an obligation.
+    fn instances(&self, text: &str) -> Vec<Instance<'a>> {
+        let mut instances = Vec::new();
+        for &(rule, rename) in &self.0 {
+            for (range, to) in rename.replacements(text) {
+                if Operative::of(&text[range.clone()]).binds_like(&Operative::of(&to)) {
+                    instances.push(Instance { range, to, rule });
+                }
+            }
+        }
+        instances.sort_by_key(|instance| (instance.range.start, usize::MAX - instance.range.end));
+        instances
+    }
+
+    /// `text` with every rename made.
+    pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let (mut renamed, mut done) = (String::new(), 0);
+        for instance in self.instances(text) {
+            if instance.range.start >= done {
+                renamed.extend([&text[done..instance.range.start], &instance.to]);
+                done = instance.range.end;
+            }
+        }
+        if done == 0 { text.into() } else { (renamed + &text[done..]).into() }
+    }
+
+    /// If making some of the renames in `upstream` gives `port`: the rules used, ascending.
+    pub fn explain(&self, upstream: &str, port: &str) -> Option<Vec<usize>> {
+        let instances = self.instances(upstream);
+        instances.first()?;
+        let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
+        // How far each reading has come on both sides, and with which rules.
+        let mut readings = BTreeMap::from([((0, 0), Vec::new())]);
+        while let Some(((i, j), rules)) = readings.pop_first() {
+            let next = &instances[instances.partition_point(|instance| instance.range.start < i)..];
+            let Some(start) = next.first().map(|instance| instance.range.start) else {
+                if upstream[i..] == port[j..] {
+                    return Some(rules);
+                }
+                continue;
+            };
+            let Some(rest) = port[j..].strip_prefix(&upstream[i..start]) else { continue };
+            let j = port.len() - rest.len();
+            for instance in next.iter().take_while(|instance| instance.range.start == start) {
+                if rest.starts_with(instance.to.as_bytes()) && readings.len() < MAX_READINGS {
+                    let mut rules = rules.clone();
+                    if let Err(at) = rules.binary_search(&instance.rule) {
+                        rules.insert(at, instance.rule);
+                    }
+                    readings.entry((instance.range.end, j + instance.to.len())).or_insert(rules);
+                }
+            }
+            if rest.first() == upstream.get(start) {
+                readings.entry((start + 1, j + 1)).or_insert(rules);
+            }
+        }
+        None
+    }
+}

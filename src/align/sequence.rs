@@ -1,0 +1,163 @@
+//! What two sequences have in common, in order, at a cost close to linear.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use imara_diff::{Algorithm, Diff, Token};
+
+/// Myers' diff is quadratic at worst, so it sees at most this many items a side at once.
+const WINDOW: usize = 512;
+
+/// The positions at which `a` and `b` match, ascending on both sides.
+pub fn common<T: Hash + Eq>(
+    a: impl Iterator<Item = T>,
+    b: impl Iterator<Item = T>,
+) -> Vec<(usize, usize)> {
+    let mut ids = HashMap::default();
+    ids.reserve(a.size_hint().0);
+    let intern = |item| {
+        let next = ids.len() as u32;
+        *ids.entry(item).or_insert(next)
+    };
+    let a: Vec<u32> = a.map(intern).collect();
+    // Items that the other side lacks can match nothing, and would only slow the diff.
+    let b: Vec<_> = b.enumerate().filter_map(|(at, item)| Some((at, *ids.get(&item)?))).collect();
+    let mut counts = vec![(0_u32, 0_u32, 0); ids.len()];
+    for (position, &(_, id)) in b.iter().enumerate() {
+        let count = &mut counts[id as usize];
+        (count.1, count.2) = (count.1 + 1, position);
+    }
+    let a: Vec<_> =
+        a.into_iter().enumerate().filter(|&(_, id)| counts[id as usize].1 > 0).collect();
+    a.iter().for_each(|&(_, id)| counts[id as usize].0 += 1);
+
+    let mut matches = Vec::with_capacity(a.len().min(b.len()));
+    let mut done = (0, 0);
+    if a.len().max(b.len()) > WINDOW {
+        // Items that each side has once cut a long diff into short ones.
+        let once = |(i, &(_, id)): (usize, &(usize, u32))| match counts[id as usize] {
+            (1, 1, j) => Some((i, j)),
+            _ => None,
+        };
+        let unique: Vec<_> = a.iter().enumerate().filter_map(once).collect();
+        for anchor in heaviest_chain(&unique.iter().map(|pair| (pair.1, 1)).collect::<Vec<_>>()) {
+            let (i, j) = unique[anchor];
+            diff(&a[done.0..i], &b[done.1..j], &mut matches);
+            matches.push((a[i].0, b[j].0));
+            done = (i + 1, j + 1);
+        }
+    }
+    diff(&a[done.0..], &b[done.1..], &mut matches);
+    matches
+}
+
+/// Diffs a window at a time, and trusts only the first half of each, which has context after it.
+fn diff(mut a: &[(usize, u32)], mut b: &[(usize, u32)], matches: &mut Vec<(usize, usize)>) {
+    loop {
+        let same = a.iter().zip(b).take_while(|(a, b)| a.1 == b.1).count();
+        matches.extend(a.iter().zip(b).take(same).map(|(a, b)| (a.0, b.0)));
+        (a, b) = (&a[same..], &b[same..]);
+        if a.is_empty() || b.is_empty() {
+            return;
+        }
+        let found = myers(&a[..a.len().min(WINDOW)], &b[..b.len().min(WINDOW)]);
+        let half = |length: usize| if length > WINDOW { WINDOW / 2 } else { usize::MAX };
+        let trusted = found.iter().take_while(|&&(i, j)| i < half(a.len()) && j < half(b.len()));
+        let trusted = &found[..trusted.count().max(found.len().min(1))];
+        matches.extend(trusted.iter().map(|&(i, j)| (a[i].0, b[j].0)));
+        if a.len().max(b.len()) <= WINDOW {
+            return;
+        }
+        (a, b) = match trusted.last() {
+            Some(&(i, j)) => (&a[i + 1..], &b[j + 1..]),
+            None if a.len() > b.len() => (&a[WINDOW / 2..], b),
+            None => (a, &b[WINDOW / 2..]),
+        };
+    }
+}
+
+fn myers(a: &[(usize, u32)], b: &[(usize, u32)]) -> Vec<(usize, usize)> {
+    // The diff allocates by the largest id, so ids are made small again.
+    let mut ids = HashMap::default();
+    let mut token = |&(_, id): &(usize, u32)| {
+        let next = Token(ids.len() as u32);
+        *ids.entry(id).or_insert(next)
+    };
+    let before: Vec<_> = a.iter().map(&mut token).collect();
+    let after: Vec<_> = b.iter().map(&mut token).collect();
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Myers, &before, &after, ids.len() as u32);
+    let kept_before = (0..a.len()).filter(|&i| !diff.is_removed(i as u32));
+    kept_before.zip((0..b.len()).filter(|&j| !diff.is_added(j as u32))).collect()
+}
+
+/// The stretches of two sequences of these lengths that lie between `matches`.
+pub fn between(
+    matches: &[(usize, usize)],
+    lengths: (usize, usize),
+) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let starts = std::iter::once((0, 0)).chain(matches.iter().map(|&(i, j)| (i + 1, j + 1)));
+    let ends = matches.iter().copied().chain([lengths]);
+    let stretches = starts.zip(ends).map(|(start, end)| (start.0..end.0, start.1..end.1));
+    stretches.filter(|(a, b)| !a.is_empty() || !b.is_empty())
+}
+
+/// Among `(position, weight)` items, the indices of the heaviest chain of rising positions.
+pub fn heaviest_chain(items: &[(usize, usize)]) -> Vec<usize> {
+    if items.is_sorted_by(|a, b| a.0 < b.0) {
+        return (0..items.len()).collect();
+    }
+    // A Fenwick tree of the heaviest chain that ends at or before each position.
+    let size = items.iter().map(|item| item.0 + 2).max().unwrap_or(0);
+    let mut tree = vec![(0, None); size];
+    let mut previous = Vec::with_capacity(items.len());
+    let mut heaviest = (0, None);
+    for (index, &(position, weight)) in items.iter().enumerate() {
+        let below = std::iter::successors(Some(position), |&at| Some(at & at.checked_sub(1)?));
+        let before = below.map(|at| tree[at]).max().unwrap_or_default();
+        previous.push(before.1);
+        let chain = (before.0 + weight, Some(index));
+        let mut at = position + 1;
+        while at < size {
+            tree[at] = tree[at].max(chain);
+            at += at & at.wrapping_neg();
+        }
+        heaviest = heaviest.max(chain);
+    }
+    let mut chain: Vec<_> = std::iter::successors(heaviest.1, |&index| previous[index]).collect();
+    chain.reverse();
+    chain
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    #[test]
+    fn weight_beats_length() {
+        assert_eq!(heaviest_chain(&[(3, 1), (4, 1), (0, 5), (9, 1)]), [2, 3]);
+    }
+
+    #[test]
+    fn a_long_repetitive_sequence_keeps_all_but_its_edits() {
+        let a: Vec<_> = (0..5000).map(|n| n * n % 7).collect();
+        let b: Vec<_> =
+            a.iter().enumerate().filter(|(n, _)| n % 100 != 3).map(|(_, x)| x).collect();
+        assert_eq!(common(a.iter(), b.iter().copied()).len(), b.len());
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 30, ..seeded() })]
+
+        #[test]
+        fn matches_are_equal_and_in_order(a in vec(0..400, 0..1500), b in vec(0..400, 0..1500)) {
+            let matches = common(a.iter(), b.iter());
+            assert!(matches.iter().all(|&(i, j)| a[i] == b[j]));
+            assert!(matches.is_sorted_by(|x, y| x.0 < y.0 && x.1 < y.1));
+        }
+    }
+}

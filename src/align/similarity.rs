@@ -1,0 +1,155 @@
+//! 2·LCS / (a + b) over word ids, with a bit-parallel LCS.
+
+/// Only this many words of a sentence are aligned, besides a shared start and end.
+const MAX_WORDS: usize = 1024;
+
+/// How alike two texts are, in whole ten-thousandths so that no threshold meets a rounding error.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Similarity(u16);
+
+impl Similarity {
+    /// From here up a pair is carried, and may lie anywhere in its file.
+    pub const CARRIED: Self = Self::percent(60);
+    /// Enough between matched neighbours, where position vouches for a pair.
+    pub const IN_A_GAP: Self = Self::percent(35);
+    /// Needed across files, where nothing but the words vouches for it.
+    pub const ACROSS_FILES: Self = Self::percent(80);
+
+    pub(super) const fn percent(percent: u16) -> Self {
+        Self(percent * 100)
+    }
+
+    pub(super) fn of_shared(shared: usize, total: usize) -> Self {
+        Self((20_000 * shared as u64 / total.max(1) as u64) as u16)
+    }
+
+    pub(super) fn points(self) -> u32 {
+        self.0.into()
+    }
+
+    /// How many of `length` words any text this similar must share.
+    pub(super) fn least_shared(self, length: usize) -> usize {
+        (u64::from(self.0) * length as u64).div_ceil(20_000 - u64::from(self.0)) as usize
+    }
+
+    /// From 0 to 1.
+    pub fn ratio(self) -> f64 {
+        f64::from(self.0) / 10_000.0
+    }
+}
+
+/// Words prepared for comparison with many others.
+pub struct Pattern<'a> {
+    words: &'a [u32],
+    first: Block,
+}
+
+impl<'a> Pattern<'a> {
+    pub fn new(words: &'a [u32]) -> Self {
+        Self { words, first: Block::new(&words[..words.len().min(64)]) }
+    }
+
+    pub fn similarity(&self, other: &[u32]) -> Similarity {
+        Similarity::of_shared(self.shared(other), self.words.len() + other.len())
+    }
+
+    /// The length of the longest common subsequence; past [`MAX_WORDS`], a lower bound.
+    pub fn shared(&self, other: &[u32]) -> usize {
+        if self.words.len() > 64 || other.len() > MAX_WORDS {
+            return long_shared(self.words, other);
+        }
+        let step = |row: u64, &word| {
+            let mask = self.first.mask(word);
+            row.wrapping_add(row & mask) | (row & !mask)
+        };
+        other.iter().fold(u64::MAX, step).count_zeros() as usize
+    }
+}
+
+fn long_shared(a: &[u32], b: &[u32]) -> usize {
+    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[..(a.len() - end).min(MAX_WORDS)], &b[..(b.len() - end).min(MAX_WORDS)]);
+
+    let mut carries = vec![false; b.len()];
+    let middle = a.chunks(64).map(Block::new).map(|block| {
+        let mut row = u64::MAX;
+        for (&word, carry) in b.iter().zip(&mut carries) {
+            let mask = block.mask(word);
+            let sum;
+            (sum, *carry) = row.carrying_add(row & mask, *carry);
+            row = sum | (row & !mask);
+        }
+        row.count_zeros() as usize
+    });
+    start + end + middle.sum::<usize>()
+}
+
+/// For up to 64 words, the positions of each as bits: an open hash table, at most half full.
+struct Block {
+    words: [u32; 128],
+    masks: [u64; 128],
+}
+
+impl Block {
+    fn new(words: &[u32]) -> Self {
+        let mut block = Self { words: [0; 128], masks: [0; 128] };
+        for (position, &word) in words.iter().enumerate() {
+            let slot = block.slot(word);
+            block.words[slot] = word;
+            block.masks[slot] |= 1 << position;
+        }
+        block
+    }
+
+    fn slot(&self, word: u32) -> usize {
+        let mut slot = word as usize % 128;
+        while self.masks[slot] != 0 && self.words[slot] != word {
+            slot = (slot + 1) % 128;
+        }
+        slot
+    }
+
+    fn mask(&self, word: u32) -> u64 {
+        self.masks[self.slot(word)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn by_table(a: &[u32], b: &[u32]) -> usize {
+        let mut row = vec![0; b.len() + 1];
+        for x in a {
+            let above = row.clone();
+            for (j, y) in b.iter().enumerate() {
+                row[j + 1] = if x == y { above[j] + 1 } else { row[j].max(above[j + 1]) };
+            }
+        }
+        row[b.len()]
+    }
+
+    #[test]
+    fn a_ratio_on_the_threshold_reaches_it() {
+        assert_eq!(
+            Pattern::new(&[1, 2, 3, 4, 5]).similarity(&[1, 2, 3, 8, 9]),
+            Similarity::CARRIED
+        );
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 300, ..seeded() })]
+
+        #[test]
+        fn the_bit_parallel_lcs_is_the_lcs(a in vec(0..9u32, 0..150), b in vec(0..9u32, 0..150)) {
+            let collide = |words: Vec<u32>| words.iter().map(|word| word * 64).collect::<Vec<_>>();
+            let (a, b) = (collide(a), collide(b));
+            assert_eq!(Pattern::new(&a).shared(&b), by_table(&a, &b));
+        }
+    }
+}

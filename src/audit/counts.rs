@@ -1,0 +1,166 @@
+//! The numbers of an audit.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Finding, Status, Verdict};
+
+/// A percentage, held as whole millionths so that a floor is met or missed exactly.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Percent(u32);
+
+impl Percent {
+    /// `part` of `whole`, rounded down. Of nothing, nothing is carried.
+    pub fn of(part: usize, whole: usize) -> Self {
+        Self((part as u64 * 1_000_000 / whole.max(1) as u64) as u32)
+    }
+
+    /// With two decimals, rounded down.
+    pub fn value(self) -> f64 {
+        f64::from(self.0 / 100) / 100.0
+    }
+}
+
+impl TryFrom<f64> for Percent {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        match (0.0..=100.0).contains(&value) {
+            true => Ok(Self((value * 10_000.0).round() as u32)),
+            false => Err(format!("{value} is not a percentage from 0 to 100")),
+        }
+    }
+}
+
+impl std::str::FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let value = text.trim_end_matches('%').trim().parse::<f64>();
+        value.map_err(|_| format!("`{text}` is not a number such as 98.5"))?.try_into()
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{:.2}%", self.value()))
+    }
+}
+
+impl Serialize for Percent {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.value())
+    }
+}
+
+/// Sentences by verdict, and the port's own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Counts {
+    verdicts: [usize; 5],
+    /// All port sentences.
+    pub port: usize,
+    /// The port sentences with no partner.
+    pub added: usize,
+}
+
+impl Counts {
+    /// The upstream sentences with this verdict.
+    pub fn of(&self, verdict: Verdict) -> usize {
+        self.verdicts[verdict as usize]
+    }
+
+    pub(super) fn count(&mut self, verdict: Verdict, sentences: usize) {
+        self.verdicts[verdict as usize] += sentences;
+    }
+
+    /// All upstream sentences.
+    pub fn upstream(&self) -> usize {
+        self.verdicts.iter().sum()
+    }
+
+    /// Verbatim, renamed and reworded.
+    pub fn carried(&self) -> usize {
+        self.of(Verdict::Verbatim) + self.of(Verdict::Renamed) + self.of(Verdict::Reworded)
+    }
+
+    /// The carried share of all upstream sentences.
+    pub fn percent(&self) -> Percent {
+        Percent::of(self.carried(), self.upstream())
+    }
+
+    /// The sentences of either side that need a reason.
+    pub fn drift(&self) -> usize {
+        self.upstream() - self.of(Verdict::Verbatim) - self.of(Verdict::Renamed) + self.added
+    }
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        Verdict::ALL.iter().for_each(|&verdict| self.count(verdict, other.of(verdict)));
+        self.port += other.port;
+        self.added += other.added;
+    }
+}
+
+impl Serialize for Counts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("upstream", &self.upstream())?;
+        map.serialize_entry("port", &self.port)?;
+        map.serialize_entry("carried", &self.carried())?;
+        map.serialize_entry("carried_percent", &(self.upstream() > 0).then(|| self.percent()))?;
+        for &verdict in Verdict::ALL {
+            map.serialize_entry(verdict.name(), &self.of(verdict))?;
+        }
+        map.serialize_entry("added", &self.added)?;
+        map.end()
+    }
+}
+
+/// The totals of an audit.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Summary {
+    /// Sentences.
+    #[serde(flatten)]
+    pub sentences: Counts,
+    /// The upstream sentences that exclusions keep out of every other count.
+    pub excluded: usize,
+    /// All findings.
+    pub findings: usize,
+    /// Those that a row explains.
+    pub explained: usize,
+    /// Those that are known and not yet reviewed.
+    pub backlog: usize,
+    /// Those that a waiver or `allow` lets pass.
+    pub waived: usize,
+    /// Those that fail the run.
+    pub unexplained: usize,
+}
+
+impl Summary {
+    pub(super) fn new(sentences: Counts, excluded: usize, findings: &[Finding]) -> Self {
+        let count = |status| findings.iter().filter(|finding| finding.status == status).count();
+        Self {
+            sentences,
+            excluded,
+            findings: findings.len(),
+            explained: count(Status::Explained),
+            backlog: count(Status::Backlog),
+            waived: count(Status::Waived),
+            unexplained: count(Status::Unexplained),
+        }
+    }
+
+    /// The findings with this status.
+    pub fn of(&self, status: Status) -> usize {
+        match status {
+            Status::Unexplained => self.unexplained,
+            Status::Backlog => self.backlog,
+            Status::Waived => self.waived,
+            Status::Explained => self.explained,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! One thing that needs a reason.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Flag, Id, Kind, Status};
+use crate::File;
+use crate::decisions::{Reason, Row, Scope};
+use crate::text::Sentence;
+
+/// A line of a file, and the text that a finding is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Place {
+    /// The file.
+    pub path: Arc<str>,
+    /// The line, from 1.
+    pub line: usize,
+    /// The sentence; empty when the finding is about the whole file.
+    pub text: String,
+}
+
+impl Place {
+    pub(crate) fn of_file(path: &Arc<str>) -> Self {
+        Self { path: path.clone(), line: 1, text: String::new() }
+    }
+
+    pub(crate) fn of_sentence(file: &File, sentence: Sentence<'_>) -> Self {
+        Self { path: file.path.clone(), line: sentence.line(), text: sentence.shown().into_owned() }
+    }
+}
+
+/// One thing that needs a reason.
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    /// Its name on the command line.
+    pub id: Id,
+    /// What it is about.
+    pub kind: Kind,
+    /// Whether it has its reason.
+    pub status: Status,
+    /// What changed in a pair.
+    pub flags: Vec<Flag>,
+    /// How alike a pair is, from 0 to 1.
+    pub similarity: Option<f64>,
+    /// The port's path, or the path that a missing file would have.
+    pub file: Arc<str>,
+    /// The line of that file at which it stands, or at which what is missing would.
+    pub line: usize,
+    /// Upstream's side.
+    pub upstream: Option<Place>,
+    /// The port's side.
+    pub port: Option<Place>,
+    /// What happened, where the two sides do not show it.
+    pub note: Option<String>,
+    /// The reason of the row that covers it.
+    pub reason: Option<Arc<str>>,
+    /// The refs of that row.
+    #[serde(rename = "ref")]
+    pub refs: Option<Arc<str>>,
+    /// The row that explained it until one of its sides changed.
+    pub was: Option<Arc<Reopened>>,
+    /// The index of the row that covers it or, if it is stale, of the row that it is.
+    #[serde(skip)]
+    pub row: Option<usize>,
+    /// What a row holds for it, when that is not the texts of its two sides.
+    #[serde(skip)]
+    pub(super) cells: Option<Box<[String; 2]>>,
+}
+
+/// A row whose finding has changed.
+#[derive(Debug, Serialize)]
+pub struct Reopened {
+    /// Its index among the rows.
+    #[serde(skip)]
+    pub row: usize,
+    /// Its line in the decisions file.
+    pub line: usize,
+    /// Its `kind` cell.
+    pub kind: String,
+    /// Its `upstream` cell.
+    pub upstream: String,
+    /// Its `port` cell.
+    pub port: String,
+    /// Its reason and refs.
+    #[serde(flatten)]
+    pub reason: Reason,
+}
+
+impl Finding {
+    pub(super) fn new(
+        kind: Kind,
+        file: &Arc<str>,
+        upstream: Option<Place>,
+        port: Option<Place>,
+    ) -> Self {
+        Self {
+            id: Id::default(),
+            kind,
+            status: Status::Unexplained,
+            flags: Vec::new(),
+            similarity: None,
+            file: file.clone(),
+            line: port.as_ref().map_or(1, |place| place.line),
+            upstream,
+            port,
+            note: None,
+            reason: None,
+            refs: None,
+            was: None,
+            row: None,
+            cells: None,
+        }
+    }
+
+    /// A finding about the port alone.
+    pub(super) fn in_port(kind: Kind, place: Place, note: impl Into<String>) -> Self {
+        Self::new(kind, &place.path.clone(), None, Some(place)).noting(note)
+    }
+
+    pub(super) fn noting(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
+    pub(super) fn bound_by(self, upstream: impl Into<String>, port: impl Into<String>) -> Self {
+        Self { cells: Some(Box::new([upstream.into(), port.into()])), ..self }
+    }
+
+    /// Whether it fails the run.
+    pub fn is_open(&self) -> bool {
+        self.status == Status::Unexplained
+    }
+
+    /// The texts of its two sides; a missing side is empty.
+    pub fn texts(&self) -> [&str; 2] {
+        [&self.upstream, &self.port].map(|side| side.as_ref().map_or("", |place| &place.text))
+    }
+
+    /// The `upstream` and `port` cells of its row.
+    pub fn cells(&self) -> [&str; 2] {
+        self.cells.as_deref().map_or_else(|| self.texts(), |[upstream, port]| [upstream, port])
+    }
+
+    /// Where to look: the port's side, or else upstream's.
+    pub fn place(&self) -> (&str, usize) {
+        let side = self.port.as_ref().or(self.upstream.as_ref());
+        side.map_or((&self.file, self.line), |place| (&place.path, place.line))
+    }
+
+    /// The row that explains exactly this.
+    pub fn to_row(&self, reason: Reason) -> Row {
+        let [upstream, port] = self.cells().map(str::to_owned);
+        let scope = Scope::Finding { kind: self.kind, upstream, port };
+        Row { line: 0, file: self.file.to_string(), scope, reason }
+    }
+}

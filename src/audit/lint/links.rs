@@ -1,0 +1,139 @@
+//! Relative links, anchors and paths that the port broke.
+
+use std::cell::LazyCell;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
+use percent_encoding::percent_decode_str;
+
+use crate::align::FilePair;
+use crate::audit::{Finding, Kind, Place};
+use crate::text::{MarkKind, Sentence, composed};
+use crate::{File, Snapshot, path};
+
+pub struct Links<'a> {
+    snapshot: &'a Snapshot,
+    anchors: HashMap<&'a str, OnceLock<HashSet<String>>>,
+}
+
+/// The file that a relative `destination` in the file `from` names, and its fragment.
+fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
+    let has_scheme = destination.split('/').next().is_some_and(|first| first.contains(':'));
+    if has_scheme || destination.starts_with('/') || destination.contains(['{', '$', '<']) {
+        return None;
+    }
+    let (file, fragment) = destination.split_once('#').unwrap_or((destination, ""));
+    match file.split('?').next().unwrap_or_default() {
+        "" => Some((from.to_owned(), fragment)),
+        file => {
+            let file = percent_decode_str(file).decode_utf8_lossy();
+            Some((path::tidy(&path::join(path::split(from).0, &composed(&file))), fragment))
+        }
+    }
+}
+
+/// The files whose anchors `file` points at, which the lint must be able to read.
+pub fn anchor_targets(file: &File) -> Vec<Arc<str>> {
+    let links = file.document().links().into_iter().map(|link| link.destination);
+    let outward = links.filter(|destination| destination.find('#').is_some_and(|at| at > 0));
+    outward.filter_map(|destination| Some(resolve(&file.path, destination)?.0.into())).collect()
+}
+
+impl<'a> Links<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            anchors: snapshot.listing.paths().map(|path| (&**path, OnceLock::new())).collect(),
+        }
+    }
+
+    pub fn check(&self, port: &File, pair: &FilePair<'_>) -> Vec<Finding> {
+        let broken_upstream = LazyCell::new(|| {
+            let renames = pair.renames(&self.snapshot.config.rename);
+            let links = pair.upstream.into_iter().flat_map(|file| self.broken(file));
+            let spellings = links.flat_map(|(link, ..)| [link.into(), renames.apply(link)]);
+            spellings.collect::<HashSet<_>>()
+        });
+        let links = self.broken(port).filter(|(link, ..)| !broken_upstream.contains(*link));
+        let paths = pair.upstream.into_iter().flat_map(|upstream| self.lost_paths(port, upstream));
+        let finding = |(link, sentence, note): (&str, Sentence<'_>, String)| {
+            let place =
+                Place { path: port.path.clone(), line: sentence.line(), text: link.to_owned() };
+            Finding::in_port(Kind::BrokenLink, place, note)
+        };
+        links.chain(paths).map(finding).collect()
+    }
+
+    fn broken<'f>(&self, file: &'f File) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
+        let links = file.document().links().into_iter();
+        links.filter_map(|link| {
+            Some((link.destination, link.sentence, self.fault(file, link.destination)?))
+        })
+    }
+
+    fn fault(&self, from: &File, destination: &str) -> Option<String> {
+        let (target, fragment) = resolve(&from.path, destination)?;
+        if !self.snapshot.listing.has(&target) {
+            return Some(format!("there is no {target}"));
+        }
+        let file = self.snapshot.listing.file(&target).filter(|file| file.is_markdown())?;
+        let is_line = fragment
+            .strip_prefix('L')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        if matches!(fragment, "" | "top") || is_line {
+            return None;
+        }
+        let anchors = self.anchors.get(&*target)?.get_or_init(|| file.document().anchors());
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        (!anchors.contains(&*composed(&fragment)))
+            .then(|| format!("{target} has no anchor #{fragment}"))
+    }
+
+    /// Code spans that name a file or folder upstream, and none in the port.
+    fn lost_paths<'f>(
+        &self,
+        port: &'f File,
+        upstream: &File,
+    ) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
+        let looks_like_path = |code: &str| {
+            code.contains(['/', '.'])
+                && code.contains(char::is_alphanumeric)
+                && !code.starts_with('/')
+                && !code.contains([' ', ':', '('])
+        };
+        let spans = port
+            .document()
+            .marked()
+            .filter(move |&(kind, code, _)| kind == MarkKind::Code && looks_like_path(code));
+        let top = self.upstream_top(upstream);
+        spans.filter_map(move |(_, code, sentence)| {
+            let found = self.find(code, &upstream.path, top)?;
+            let note = || format!("upstream has {found}, and the port has no such path");
+            self.find(code, &port.path, ".").is_none().then(|| (code, sentence, note()))
+        })
+    }
+
+    /// The outermost folder of the upstream that `file` belongs to.
+    fn upstream_top<'f>(&self, file: &'f File) -> &'f str {
+        let pins = self.snapshot.lock.0.keys().map(|name| crate::lock::folder(name));
+        let folders = pins.chain(self.snapshot.config.map.0.iter().map(|map| map.upstream.clone()));
+        let length = folders
+            .filter(|folder| path::below(folder, &file.path).is_some())
+            .map(|f| f.len())
+            .min();
+        file.path.get(..length.unwrap_or(0)).unwrap_or(".")
+    }
+
+    /// A path is written from the file's folder or from one above it, up to `top`. A bare name
+    /// counts in the file's own folder only: further up, `README.md` is anybody's.
+    fn find(&self, code: &str, from: &str, top: &str) -> Option<String> {
+        let folders = std::iter::successors(Some(path::split(from).0), |&folder| {
+            (folder != "." && folder != top).then(|| path::split(folder).0)
+        });
+        let reach = if code.trim_end_matches('/').contains('/') { usize::MAX } else { 1 };
+        let mut candidates =
+            folders.take(reach).map(|folder| path::tidy(&path::join(folder, code)));
+        candidates
+            .find(|found| path::below(top, found).is_some() && self.snapshot.listing.has(found))
+    }
+}

@@ -1,0 +1,44 @@
+//! `diff`.
+
+use pstack_parity::path::Glob;
+use pstack_parity::report::diff::{Filter, render};
+use pstack_parity::{Audit, Error, Result};
+
+use super::trees::Trees;
+use super::{Console, Outcome};
+
+/// Show every difference, word by word, with its reason
+#[derive(clap::Args)]
+pub struct Diff {
+    #[command(flatten)]
+    trees: Trees,
+    /// Only the files that match, on either side; a path may leave out the mapped folder
+    #[arg(long, value_name = "GLOB")]
+    file: Vec<Glob>,
+    /// Only the differences that have no reason
+    #[arg(long)]
+    unexplained: bool,
+}
+
+impl Diff {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let (_, snapshot) = self.trees.load(console)?;
+        let audit = Audit::new(&snapshot)?;
+        let filter =
+            Filter { files: self.file, unexplained: self.unexplained, maps: &snapshot.config.map };
+        let mut paths = audit
+            .files
+            .iter()
+            .flat_map(|file| file.upstream.as_deref().into_iter().chain([file.path()]));
+        if !filter.covers(&mut paths)
+            && !filter.covers(audit.findings.iter().map(|finding| &*finding.file))
+        {
+            return Err(Error::new("--file matches no compared file; `score --files` lists them"));
+        }
+        match render(&audit, &filter) {
+            text if text.is_empty() => console.tell("No differences.\n"),
+            text => console.print(&text),
+        }?;
+        Ok(Outcome::Passed)
+    }
+}

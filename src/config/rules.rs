@@ -1,0 +1,279 @@
+//! The rules of the config, each checked as it is read.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::parse::one_or_many;
+use crate::decisions::is_placeholder;
+use crate::path::{self, Glob};
+use crate::text::{Document, canonical, words};
+
+/// Whole words, given as they are or by a pattern.
+#[derive(Debug, Clone)]
+pub enum Term {
+    /// This text.
+    Literal(String),
+    /// Whatever this matches.
+    Pattern(Regex),
+}
+
+impl Term {
+    fn new(literal: Option<String>, pattern: Option<String>, key: &str) -> Result<Self, String> {
+        match (literal.as_deref().map(canonical), pattern) {
+            (Some(text), None) if !text.is_empty() => Ok(Self::Literal(text)),
+            (Some(_), None) => Err(format!("`{key}` is empty")),
+            (None, Some(pattern)) => Regex::new(&pattern).map(Self::Pattern).map_err(|error| {
+                let cause = error.to_string();
+                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                format!("`{pattern}` is not a valid pattern: {cause}")
+            }),
+            _ => Err(format!("give either `{key}` or `pattern`")),
+        }
+    }
+
+    /// Where it stands in `text`.
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            while from < text.len() {
+                let found = match self {
+                    Self::Literal(literal) => {
+                        let at = from
+                            + memchr::memmem::find(&text.as_bytes()[from..], literal.as_bytes())?;
+                        at..at + literal.len()
+                    }
+                    Self::Pattern(pattern) => pattern.find_at(text, from)?.range(),
+                };
+                let counts = !found.is_empty() && words::is_whole(text, &found);
+                from = text.ceil_char_boundary(match self {
+                    Self::Literal(_) if !counts => found.start + 1,
+                    _ => found.end.max(found.start + 1),
+                });
+                if counts {
+                    return Some(found);
+                }
+            }
+            None
+        })
+    }
+
+    /// False only if no sentence of `document` holds it. Much faster than asking each.
+    pub(crate) fn may_be_in(&self, document: &Document) -> bool {
+        match self {
+            Self::Literal(literal) => document.all_text().contains(literal),
+            Self::Pattern(_) => true,
+        }
+    }
+
+    /// Whether a sentence of `document` holds it.
+    pub fn is_in(&self, document: &Document) -> bool {
+        self.may_be_in(document)
+            && document.sentences().any(|s| self.find(s.text()).next().is_some())
+    }
+
+    fn parts(self) -> (Option<String>, Option<String>) {
+        match self {
+            Self::Literal(text) => (Some(text), None),
+            Self::Pattern(pattern) => (None, Some(pattern.as_str().to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(text) => f.write_str(text),
+            Self::Pattern(pattern) => f.write_str(pattern.as_str()),
+        }
+    }
+}
+
+fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let reason = String::deserialize(deserializer)?;
+    match is_placeholder(&reason) {
+        true => Err(serde::de::Error::custom("`reason` must say why")),
+        false => Ok(reason),
+    }
+}
+
+fn covers(files: &[Glob], path: &str) -> bool {
+    files.is_empty() || files.iter().any(|glob| glob.matches(path))
+}
+
+/// `[[exclude]]`: files of either side that are out of the comparison.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exclude {
+    /// Which files.
+    #[serde(deserialize_with = "one_or_many")]
+    pub files: Vec<Glob>,
+    /// Why.
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+}
+
+impl Exclude {
+    /// Whether it takes `path` out.
+    pub fn covers(&self, path: &str) -> bool {
+        self.files.iter().any(|glob| glob.matches(path))
+    }
+}
+
+/// `[[rename]]`: permits a difference, and does not demand it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "RenameTable", into = "RenameTable")]
+pub struct Rename {
+    /// What upstream says.
+    pub from: Term,
+    /// What the port says; after a pattern, with `$1` for its groups.
+    pub to: String,
+    /// Why.
+    pub reason: String,
+    /// Where it applies: everywhere, if empty.
+    pub files: Vec<Glob>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RenameTable {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<String>,
+    to: String,
+    #[serde(deserialize_with = "reason")]
+    reason: String,
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    files: Vec<Glob>,
+}
+
+impl TryFrom<RenameTable> for Rename {
+    type Error = String;
+
+    fn try_from(table: RenameTable) -> Result<Self, String> {
+        if table.to.trim().is_empty() {
+            return Err("`to` is empty; text that the port leaves out needs a row".to_owned());
+        }
+        let from = Term::new(table.from, table.pattern, "from")?;
+        let to = match &from {
+            Term::Literal(_) => canonical(&table.to),
+            Term::Pattern(_) => table.to,
+        };
+        Ok(Self { from, to, reason: table.reason, files: table.files })
+    }
+}
+
+impl From<Rename> for RenameTable {
+    fn from(Rename { from, to, reason, files }: Rename) -> Self {
+        let (from, pattern) = from.parts();
+        Self { from, pattern, to, reason, files }
+    }
+}
+
+impl Rename {
+    /// Whether it applies to the file at `path`.
+    pub fn applies_to(&self, path: &str) -> bool {
+        covers(&self.files, path)
+    }
+
+    /// Each place in `text` where it applies, and what it puts there.
+    pub(crate) fn replacements(&self, text: &str) -> Vec<(Range<usize>, Cow<'_, str>)> {
+        let replace = |range: Range<usize>| {
+            let Term::Pattern(pattern) = &self.from else {
+                return Some((range, (&self.to).into()));
+            };
+            let mut to = String::new();
+            pattern.captures_at(text, range.start)?.expand(&self.to, &mut to);
+            (!to.trim().is_empty()).then(|| (range, to.into()))
+        };
+        self.from.find(text).filter_map(replace).collect()
+    }
+}
+
+/// `[[forbid]]`: what the port may not hold.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "ForbidTable", into = "ForbidTable")]
+pub struct Forbid {
+    /// What is forbidden.
+    pub what: Forbidden,
+    /// What to do instead.
+    pub hint: Option<String>,
+    /// Where it applies: everywhere, if empty.
+    pub files: Vec<Glob>,
+}
+
+/// What a [`Forbid`] looks for.
+#[derive(Debug, Clone)]
+pub enum Forbidden {
+    /// A leftover term.
+    Term(Term),
+    /// A copy of any file in this folder.
+    CopiesOf(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct ForbidTable {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copies_of: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    files: Vec<Glob>,
+}
+
+impl TryFrom<ForbidTable> for Forbid {
+    type Error = String;
+
+    fn try_from(table: ForbidTable) -> Result<Self, String> {
+        let what = match (table.text, table.pattern, table.copies_of) {
+            (None, None, Some(folder)) => Forbidden::CopiesOf(path::typed(&folder)),
+            (text, pattern, None) if text.is_some() != pattern.is_some() => {
+                Forbidden::Term(Term::new(text, pattern, "text")?)
+            }
+            _ => return Err("give one of `text`, `pattern` and `copies-of`".to_owned()),
+        };
+        Ok(Self { what, hint: table.hint, files: table.files })
+    }
+}
+
+impl From<Forbid> for ForbidTable {
+    fn from(Forbid { what, hint, files }: Forbid) -> Self {
+        let ((text, pattern), copies_of) = match what {
+            Forbidden::Term(term) => (term.parts(), None),
+            Forbidden::CopiesOf(folder) => ((None, None), Some(folder)),
+        };
+        Self { text, pattern, copies_of, hint, files }
+    }
+}
+
+impl Forbid {
+    /// Whether it applies to the file at `path`.
+    pub fn applies_to(&self, path: &str) -> bool {
+        covers(&self.files, path)
+    }
+}
+
+/// `[[require]]`: files that must exist, how many, or text that they must hold.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Require {
+    /// Each must match a file, unless there is a count.
+    #[serde(deserialize_with = "one_or_many")]
+    pub files: Vec<Glob>,
+    /// Exactly how many files they match together.
+    pub count: Option<usize>,
+    /// What every one of the files must hold.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub text: Vec<String>,
+    /// What to do when it fails.
+    pub hint: Option<String>,
+}

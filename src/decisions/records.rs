@@ -1,0 +1,95 @@
+//! Text to records. A CSV reader takes a typed quote for quoting and swallows the rows after it,
+//! so here a quote counts only where a spreadsheet could have written it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// A quoted cell that runs over more lines than this is a typed quote.
+const MOST_LINES: usize = 50;
+
+pub struct Record<'a> {
+    pub line: usize,
+    /// With its line end.
+    pub span: Range<usize>,
+    pub cells: Vec<Cow<'a, str>>,
+}
+
+pub struct Records<'a, F> {
+    text: &'a str,
+    delimiter: u8,
+    at: usize,
+    line: usize,
+    /// Whether a line is a row in its own right, which no quoted cell may swallow.
+    is_row: F,
+}
+
+impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
+    pub fn new(text: &'a str, start: (usize, usize), delimiter: u8, is_row: F) -> Self {
+        Self { text, delimiter, at: start.0, line: start.1, is_row }
+    }
+
+    fn ends_cell(&self, at: usize) -> bool {
+        self.text
+            .as_bytes()
+            .get(at)
+            .is_none_or(|&byte| matches!(byte, b'\r' | b'\n') || byte == self.delimiter)
+    }
+
+    /// The quoted cell that starts here, where it ends, and how many line ends it holds.
+    fn quoted(&self, start: usize) -> Option<(Cow<'a, str>, usize, usize)> {
+        let bytes = self.text.as_bytes();
+        let (mut at, mut lines) = (start + 1, 0);
+        loop {
+            at += memchr::memchr2(b'"', b'\n', &bytes[at..])? + 1;
+            if bytes[at - 1] == b'\n' {
+                lines += 1;
+                if lines > MOST_LINES || (self.is_row)(first_line(&self.text[at..]).0) {
+                    return None;
+                }
+            } else if bytes.get(at) == Some(&b'"') {
+                at += 1;
+            } else {
+                let inside = &self.text[start + 1..at - 1];
+                let cell = if inside.contains('"') {
+                    inside.replace("\"\"", "\"").into()
+                } else {
+                    inside.into()
+                };
+                return self.ends_cell(at).then_some((cell, at, lines));
+            }
+        }
+    }
+}
+
+/// The first line of `text`, and its length with its line end: LF, CRLF or CR.
+pub fn first_line(text: &str) -> (&str, usize) {
+    let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
+    (&text[..end], text.len().min(end + 1 + usize::from(text[end..].starts_with("\r\n"))))
+}
+
+impl<'a, F: Fn(&str) -> bool> Iterator for Records<'a, F> {
+    type Item = Record<'a>;
+
+    fn next(&mut self) -> Option<Record<'a>> {
+        let (start, line, bytes) = (self.at, self.line, self.text.as_bytes());
+        bytes.get(start)?;
+        let mut cells = Vec::with_capacity(6);
+        loop {
+            let rest = &bytes[self.at..];
+            let margin = rest.iter().take_while(|&&byte| byte == b' ').count();
+            let quoted = (rest.get(margin) == Some(&b'"')).then(|| self.quoted(self.at + margin));
+            let (cell, end, lines) = quoted.flatten().unwrap_or_else(|| {
+                let length =
+                    memchr::memchr3(self.delimiter, b'\n', b'\r', rest).unwrap_or(rest.len());
+                (self.text[self.at..self.at + length].into(), self.at + length, 0)
+            });
+            cells.push(cell);
+            self.line += lines;
+            if bytes.get(end) != Some(&self.delimiter) {
+                (self.at, self.line) = (end + first_line(&self.text[end..]).1, self.line + 1);
+                return Some(Record { line, span: start..self.at, cells });
+            }
+            self.at = end + 1;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Adds and removes rows, and leaves every other byte of the file alone.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::records::first_line;
+use super::{COLUMNS, Decisions, Header, Row, Scope, cell};
+
+impl Decisions {
+    /// The text of a file with a header and no rows.
+    pub fn blank() -> String {
+        COLUMNS.join("\t") + "\n"
+    }
+
+    /// The text without the rows on the lines `removed`, and with `added` in sorted places, so
+    /// that two branches seldom touch the same line.
+    pub fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
+        let Some(header) = &self.header else {
+            let text = with_line_end(self.text.clone(), "\n") + &Self::blank();
+            let blank = Self::parse("", text).expect("comments and a header are a valid file");
+            return blank.edited(removed, added);
+        };
+        let header_line = &self.text[header.span.clone()];
+        let names = first_line(header_line).0;
+        let newline =
+            Some(&header_line[names.len()..]).filter(|end| !end.is_empty()).unwrap_or("\n");
+
+        let mut header = header.clone();
+        let mut text = self.text[..header.span.start].to_owned() + names;
+        if header.positions[5].is_none() && added.iter().any(|row| row.reason.refs.is_some()) {
+            text.extend([char::from(header.delimiter).to_string(), COLUMNS[5].to_owned()]);
+            (header.positions[5], header.width) = (Some(header.width), header.width + 1);
+        }
+        text.push_str(newline);
+
+        added.sort_by(|a, b| order(a).cmp(&order(b)));
+        let (mut added, mut done) = (added.iter().peekable(), header.span.end);
+        for (row, span) in self.rows.iter().zip(&self.spans) {
+            // A comment belongs to the row below it, so new rows go in above both.
+            let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
+            text.push_str(&lines(earlier, &header, newline));
+            let end = if removed.contains(&row.line) { span.start } else { span.end };
+            text.push_str(&self.text[done..end]);
+            done = span.end;
+        }
+        text.push_str(&self.text[done..]);
+        match added.peek() {
+            Some(_) => with_line_end(text, newline) + &lines(added, &header, newline),
+            None => text,
+        }
+    }
+}
+
+fn with_line_end(text: String, newline: &str) -> String {
+    if text.is_empty() || text.ends_with(['\n', '\r']) { text } else { text + newline }
+}
+
+fn order(row: &Row) -> (&str, [&str; 3]) {
+    (&row.file, row.cells())
+}
+
+fn lines<'a>(rows: impl Iterator<Item = &'a Row>, header: &Header, newline: &str) -> String {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
+        return String::new();
+    }
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(header.delimiter)
+        // No cell holds a tab or starts with a quote, and `cut` and `awk` know no quoting.
+        .quote_style(if header.delimiter == b'\t' {
+            csv::QuoteStyle::Never
+        } else {
+            csv::QuoteStyle::Necessary
+        })
+        .terminator(match newline.as_bytes() {
+            &[byte] => csv::Terminator::Any(byte),
+            _ => csv::Terminator::CRLF,
+        })
+        .from_writer(Vec::new());
+    for row in rows {
+        let mut record = vec![Cow::Borrowed(""); header.width];
+        for (position, cell) in header.positions.iter().zip(cells(row)) {
+            if let &Some(position) = position {
+                record[position] = cell;
+            }
+        }
+        writer
+            .write_record(record.iter().map(|cell| cell.as_bytes()))
+            .expect("memory takes any record");
+    }
+    let bytes = writer.into_inner().expect("memory needs no flush");
+    String::from_utf8(bytes).expect("every cell is UTF-8")
+}
+
+fn cells(row: &Row) -> [Cow<'_, str>; 6] {
+    let [kind, upstream, port] = row.cells();
+    let (mut file, mut upstream, mut port) =
+        (cell::write(&row.file, true), cell::write(upstream, false), cell::write(port, false));
+    if let Scope::Waiver(waiver) = &row.scope {
+        if waiver.glob.is_some() {
+            // The guard would make the glob a plain path.
+            let margin = if cell::write(&row.file, false).starts_with('\'') && row.file != "*" {
+                "./"
+            } else {
+                ""
+            };
+            file = format!("{margin}{}", crate::text::visible::show(&row.file)).into();
+        }
+        upstream = waiver.upstream.as_ref().map_or("*".into(), |_| upstream);
+        port = waiver.port.as_ref().map_or("*".into(), |_| port);
+    }
+    let refs = row.reason.refs.as_deref().unwrap_or_default();
+    [
+        file,
+        kind.into(),
+        upstream,
+        port,
+        cell::write(&row.reason.text, false),
+        cell::write(refs, false),
+    ]
+}

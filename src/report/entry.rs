@@ -1,0 +1,56 @@
+//! One finding, for a terminal.
+
+use std::fmt::Write;
+
+use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
+use crate::audit::{Finding, Kind, Status};
+use crate::text::visible::show;
+
+/// A sentence in a brief entry is cut to this many characters.
+const BRIEF: usize = 160;
+
+/// A heading line, then the text with its changed words marked, then its reason.
+pub fn entry(finding: &Finding, brief: bool) -> String {
+    let (path, line) = finding.place();
+    let flags: Vec<_> = finding.flags.iter().map(|flag| flag.name()).collect();
+    let flags = if flags.is_empty() { String::new() } else { format!(" ({})", flags.join(", ")) };
+    let kind = painted(if finding.is_open() { YELLOW } else { FAINT }, finding.kind);
+    let place = painted(STRONG, format_args!("{}:{line}", show(path)));
+    let mut entry = format!("{kind}{flags} {place} {}\n", painted(FAINT, finding.id));
+
+    let clip =
+        |text: &str| show(&clipped(text, if brief { BRIEF } else { usize::MAX })).into_owned();
+    let text = |[upstream, port]: [&str; 2], kind: Option<Kind>| match kind {
+        Some(Kind::Reworded | Kind::Altered) => format!("~ {}", marked(upstream, port, brief)),
+        Some(Kind::Dropped) => painted(RED, format_args!("- {}", clip(upstream))),
+        Some(Kind::Added) => painted(GREEN, format_args!("+ {}", clip(port))),
+        _ => format!("| {}", clip(port)),
+    };
+    let mut add = |line: &str| _ = writeln!(entry, "  {line}");
+    if finding.texts() != ["", ""] {
+        add(&text(finding.texts(), Some(finding.kind)));
+    }
+    if let Some(note) = &finding.note {
+        add(&format!("= {}", clip(note)));
+    }
+    if let Some(was) = &finding.was {
+        let kind = Kind::named(&was.kind).filter(|kind| kind.is_wording());
+        let before = kind.map_or_else(
+            || "the file or the place has changed since".to_owned(),
+            |_| text([&was.upstream, &was.port], kind),
+        );
+        add(&format!("{} {before}", painted(FAINT, format_args!("old row, line {}:", was.line))));
+        add(&format!("{} {}", painted(FAINT, "old reason:"), clip(&was.reason.text)));
+    }
+    if finding.status != Status::Unexplained {
+        let reason = finding.reason.as_deref().unwrap_or("allowed by the gate");
+        let refs =
+            finding.refs.as_ref().map_or_else(String::new, |refs| format!(" ({})", clip(refs)));
+        add(&format!(
+            "{} {}{refs}",
+            painted(FAINT, format_args!("{}:", finding.status)),
+            clip(reason)
+        ));
+    }
+    entry
+}

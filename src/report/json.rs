@@ -1,0 +1,70 @@
+//! `score --format json`, and the body of `parity.json`.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use super::{CAVEAT, View};
+use crate::Audit;
+use crate::audit::{ExcludeUse, FileEntry, Finding, RenameUse, Summary, WaiverUse};
+use crate::config::Gate;
+
+/// The version of the JSON formats. New fields do not change it.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+pub(super) struct Score<'a> {
+    schema: u32,
+    passed: bool,
+    note: &'static str,
+    summary: &'a Summary,
+    gate: &'a Gate,
+    files: &'a [FileEntry],
+    findings: Vec<&'a Finding>,
+    renames: &'a [RenameUse],
+    waivers: &'a [WaiverUse],
+    exclusions: &'a [ExcludeUse],
+    /// Left out of the evidence, since it differs from one checkout to the next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignored: Option<&'a [String]>,
+}
+
+impl<'a> Score<'a> {
+    pub(super) fn new(audit: &'a Audit, view: &View) -> Self {
+        Self {
+            schema: SCHEMA,
+            passed: audit.passed(),
+            note: CAVEAT,
+            summary: &audit.summary,
+            gate: &audit.gate,
+            files: &audit.files,
+            findings: audit.findings.iter().filter(|finding| view.shows(finding)).collect(),
+            renames: &audit.renames,
+            waivers: &audit.waivers,
+            exclusions: &audit.exclusions,
+            ignored: None,
+        }
+    }
+}
+
+/// The whole audit.
+pub fn render(audit: &Audit, view: &View) -> String {
+    to_string(&Score { ignored: Some(&audit.ignored), ..Score::new(audit, view) })
+}
+
+/// Indented JSON with nothing in it that a terminal or a CI runner would act on.
+pub fn to_string(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
+    // These can only stand inside strings, where an escape means the same.
+    let is_control = |c: char| matches!(c, '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let mut safe = String::with_capacity(json.len());
+    for part in json.split_inclusive(is_control) {
+        match part.chars().next_back().filter(|&c| is_control(c)) {
+            Some(c) => {
+                _ = write!(safe, "{}\\u{:04x}", &part[..part.len() - c.len_utf8()], u32::from(c))
+            }
+            None => safe.push_str(part),
+        }
+    }
+    if safe.contains("##[") { safe.replace("##[", "##\\u005b") } else { safe }
+}

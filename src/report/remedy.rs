@@ -1,0 +1,55 @@
+//! The command that mends each failure.
+
+use super::View;
+use crate::Audit;
+use crate::audit::{Failure, Finding, Kind};
+use crate::config::CONFIG;
+
+/// What to do, and the command that does it.
+pub type Remedy = (&'static str, String);
+
+pub fn of_finding(finding: &Finding, view: &View) -> Remedy {
+    match finding.kind {
+        _ if view.trees.is_some() => ("To record reasons, start a workspace", view.command("init")),
+        Kind::UpstreamModified => ("Restore the pinned upstream", view.command("pin")),
+        Kind::Stale if &*finding.file == CONFIG => {
+            ("Remove the dead renames", view.command("accept --prune"))
+        }
+        Kind::Stale => ("Remove the stale rows", view.command("accept --prune")),
+        _ if finding.was.is_some() => {
+            ("Where the old reason still holds", view.command("accept --renew"))
+        }
+        _ => (
+            "Mend the port, or give a reason",
+            view.command(&format!("accept {} --reason \"...\"", finding.id)),
+        ),
+    }
+}
+
+/// One remedy for each sort of failure.
+pub fn of_audit(audit: &Audit, view: &View) -> Vec<Remedy> {
+    let mut remedies = Vec::<Remedy>::new();
+    for failure in audit.failures() {
+        match failure {
+            Failure::Unexplained(_) => {
+                let open = audit.findings.iter().filter(|finding| finding.is_open());
+                for finding in open.take(if view.trees.is_some() { 1 } else { usize::MAX }) {
+                    let remedy = of_finding(finding, view);
+                    if remedies.iter().all(|known| known.0 != remedy.0) {
+                        remedies.push(remedy);
+                    }
+                }
+            }
+            Failure::UnderFloor(_) => {
+                remedies.push((
+                    "See what is not carried",
+                    view.command("score") + " --only dropped,altered,file-dropped",
+                ));
+            }
+            Failure::OverBacklog(_) => {
+                remedies.push(("Review the backlog", view.command("accept --backlog")))
+            }
+        }
+    }
+    remedies
+}

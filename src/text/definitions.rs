@@ -1,0 +1,50 @@
+//! Link definitions, for which the parser emits nothing. They lie in the gaps between blocks.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::builder::Builder;
+use super::prose::canonical;
+use super::{Medium, Role};
+
+#[derive(Default)]
+pub struct Definitions {
+    found: Vec<(String, Range<usize>)>,
+    /// Where each definition that a link uses starts.
+    pub used: HashSet<usize>,
+    /// How many bytes reference links have expanded to.
+    pub expanded: usize,
+}
+
+impl Definitions {
+    /// Finds the definitions in `gap`. `place` turns a range of it into one of the file.
+    pub fn scan(&mut self, gap: &str, place: impl Fn(Range<usize>) -> Range<usize>) {
+        let Some(mut at) = gap.find('[').filter(|_| gap.contains("]:")) else { return };
+        for line in gap[at..].split_inclusive('\n') {
+            let rest = line.trim_start_matches(['>', ' ', '\t']);
+            let (start, text) = (at + line.len() - rest.len(), rest.trim_end());
+            let span = place(start..start + text.len());
+            at += line.len();
+            match self.found.last_mut() {
+                _ if text.is_empty() => {}
+                Some((earlier, whole)) if !text.starts_with('[') => {
+                    earlier.extend([" ", text]);
+                    whole.end = span.end;
+                }
+                _ => self.found.push((text.to_owned(), span)),
+            }
+        }
+    }
+
+    /// Makes a sentence of each definition that no link uses.
+    pub fn add_unused(self, builder: &mut Builder) {
+        let unused = self.found.into_iter().filter(|(_, span)| !self.used.contains(&span.start));
+        let mut unused: Vec<_> = unused.map(|(text, span)| (canonical(&text), span)).collect();
+        unused.sort_by(|a, b| a.0.cmp(&b.0));
+        for (text, span) in unused {
+            builder.prose.literal(&text, span);
+            builder.end_whole(Medium::Prose, Role::Definition);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Front matter: one `key: value` per field, whatever its order and quoting.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::builder::Builder;
+use super::{Medium, Role, yaml};
+
+/// How far past the last word of a folded value the next one is looked for.
+const LOOKAHEAD: usize = 200;
+
+/// A top-level field as typed. Comments and other stray lines are entries with no key.
+struct Entry<'a> {
+    key: Cow<'a, str>,
+    start: usize,
+    value: Range<usize>,
+}
+
+/// Adds the sentences of the front matter, if there is any, and returns where the body starts.
+pub fn split(source: &str, builder: &mut Builder) -> usize {
+    let Some((inside, body)) = bounds(source) else { return 0 };
+    let is_toml = source.starts_with('+');
+    let mut entries = entries(source, inside, is_toml);
+    entries.sort_by(|a, b| a.key.cmp(&b.key));
+    for Entry { key, start, value } in entries {
+        let typed = source[value.clone()].trim();
+        let at = value.end - source[value.clone()].trim_start().len();
+        let parsed = match is_toml {
+            _ if key.is_empty() => None,
+            true => typed.parse().ok().map(|value| Cow::Owned(toml_value(&value, false))),
+            false => yaml::value(&source[start..value.end], typed),
+        };
+        // A parser takes ` #12` for a comment and drops it. No text may be left out.
+        let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
+        let text = parsed.filter(|text| hashes(text) >= hashes(typed)).unwrap_or(typed.into());
+
+        let prose = &mut builder.prose;
+        if !key.is_empty() {
+            prose.words(&key, start..start);
+            prose.words(": ", start..start);
+        }
+        if typed.contains('\n') {
+            let mut cursor = at;
+            for word in text.split_whitespace() {
+                let ahead =
+                    &source.as_bytes()[cursor..value.end.min(cursor + word.len() + LOOKAHEAD)];
+                let found = memchr::memmem::find(ahead, word.as_bytes()).map(|at| cursor + at);
+                let place = found.map_or(cursor..cursor, |at| at..at + word.len());
+                cursor = place.end;
+                prose.words(word, place);
+                prose.space();
+            }
+        } else {
+            prose.words(&text, at + usize::from(typed.starts_with(['"', '\'']))..value.end);
+        }
+        prose.close_markup(value.end);
+        builder.end_block(Medium::FrontMatter, Role::Field);
+    }
+    body
+}
+
+/// What lies between the fences, and where the body starts.
+fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
+    let mut lines = source.split_inclusive('\n');
+    let opening = lines.next()?;
+    let fence = Some(opening.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
+    let mut at = opening.len();
+    for line in lines {
+        if line.trim_end() == fence || fence == "---" && line.trim_end() == "..." {
+            return Some((opening.len()..at, at + line.len()));
+        }
+        at += line.len();
+    }
+    None
+}
+
+fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> {
+    let (mut entries, mut table) = (Vec::<Entry<'_>>::new(), "");
+    let (mut at, mut open) = (inside.start, None::<usize>);
+    for line in source[inside].split_inclusive('\n') {
+        let (start, end) = (at, at + line.trim_end().len());
+        at += line.len();
+        let line = line.trim_end();
+        if line.is_empty() {
+            continue;
+        }
+        let stray = Entry { key: "".into(), start, value: start..end };
+        if is_toml && line.starts_with('[') {
+            (table, open) = (line, None);
+            entries.push(stray);
+        } else if let Some((key, length)) = key(line, is_toml) {
+            let key = match table.trim_matches(['[', ']']) {
+                "" => key.into(),
+                table => format!("{table}.{key}").into(),
+            };
+            open = Some(entries.len());
+            entries.push(Entry { key, start, value: start + length..end });
+        } else if let Some(open) = open.filter(|_| !line.starts_with('#')) {
+            // Comment lines in the middle of a value are part of it.
+            entries.truncate(open + 1);
+            entries[open].value.end = end;
+        } else {
+            entries.push(stray);
+        }
+    }
+    entries
+}
+
+/// The key that `line` starts with, and its length with the separator.
+fn key(line: &str, is_toml: bool) -> Option<(&str, usize)> {
+    if line.starts_with([' ', '\t', '#', '-', '[', '{']) {
+        return None;
+    }
+    let separator = match is_toml {
+        true => line.find('=')?,
+        false => memchr::memchr_iter(b':', line.as_bytes())
+            .find(|at| matches!(line.as_bytes().get(at + 1), None | Some(b' ' | b'\t')))?,
+    };
+    let key = line[..separator].trim_end();
+    let unquoted = ['"', '\''].iter().find_map(|&q| key.strip_prefix(q)?.strip_suffix(q));
+    Some((unquoted.unwrap_or(key), separator + 1)).filter(|(key, _)| !key.is_empty())
+}
+
+/// Spells a TOML value as [`yaml::value`] would.
+fn toml_value(value: &toml::Value, nested: bool) -> String {
+    match value {
+        toml::Value::String(text) if nested => yaml::item(text).into_owned(),
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Array(items) => yaml::list(items.iter().map(|item| toml_value(item, true))),
+        toml::Value::Table(table) => {
+            yaml::map(table.iter().map(|(key, value)| (key.clone(), toml_value(value, true))))
+        }
+        other => other.to_string(),
+    }
+}

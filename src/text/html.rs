@@ -1,0 +1,162 @@
+//! HTML blocks. The parser passes them on raw, though what lies between their tags is prose.
+
+use std::ops::Range;
+
+/// Put before a `<` that starts a line, so that a second parse reads the tag as inline.
+/// It is a noncharacter, which Unicode reserves for such private use.
+pub const SHIELD: char = '\u{FDD0}';
+
+/// Elements whose content is code.
+const RAW_ELEMENTS: [&str; 4] = ["pre", "script", "style", "textarea"];
+
+/// Text cut from a file, which remembers where each part came from.
+#[derive(Default)]
+pub struct Excerpt {
+    pub text: String,
+    /// For each part: its start in `text`, and its range in the file.
+    parts: Vec<(usize, Range<usize>)>,
+}
+
+impl Excerpt {
+    pub fn push(&mut self, text: &str, origin: Range<usize>) {
+        self.parts.push((self.text.len(), origin));
+        self.text.push_str(text);
+    }
+
+    /// The range of the file that `range` came from.
+    pub fn place(&self, range: Range<usize>) -> Range<usize> {
+        let within = |parts: usize, at: usize| {
+            let (start, origin) = &self.parts[parts.saturating_sub(1)];
+            (origin.start + (at - start)).min(origin.end)
+        };
+        let start = within(self.parts.partition_point(|part| part.0 <= range.start), range.start);
+        let end = within(self.parts.partition_point(|part| part.0 < range.end), range.end);
+        start..end.max(start)
+    }
+
+    /// The lines of `range`, each with its range in the file.
+    pub fn lines(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
+        let mut at = range.start;
+        self.text[range].split('\n').map(move |line| {
+            let start = at;
+            at += line.len() + 1;
+            (line, self.place(start..start + line.len()))
+        })
+    }
+}
+
+/// A stretch of an HTML block.
+pub enum Part {
+    /// What is inside a comment, and the whole comment.
+    Comment(Range<usize>, Range<usize>),
+    /// What is inside `<pre>` or its like.
+    Code(Range<usize>),
+    /// Tags and prose, ready to be parsed as Markdown.
+    Markdown(Excerpt),
+}
+
+/// Cuts an HTML block into comments, code and runs of Markdown.
+pub fn parts(block: &Excerpt) -> Vec<Part> {
+    let mut cutter = Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0 };
+    let (text, mut at, mut fenced) = (block.text.as_str(), 0, false);
+    let mut line_end = 0;
+    while at < text.len() {
+        if line_end <= at {
+            line_end = text[at..].find('\n').map_or(text.len(), |newline| at + newline + 1);
+        }
+        let line = text[at..line_end].trim_start_matches([' ', '\t']);
+        let start = line_end - line.len();
+        fenced ^= line.starts_with("```") || line.starts_with("~~~");
+        if fenced || !line.starts_with('<') {
+            cutter.take(at..line_end, false);
+            at = line_end;
+        } else if line.starts_with("<!--") {
+            let (inside, end) = comment(text, start);
+            cutter.end_run();
+            cutter.parts.push(Part::Comment(inside, start..end));
+            at = end;
+        } else if let Some(code) = raw_content(text, start) {
+            cutter.alone(start..code.start);
+            at = code.end;
+            cutter.parts.push(Part::Code(code));
+        } else {
+            let wrapped = !cutter.run.text.is_empty() && start - at > cutter.indent;
+            if is_only_tags(line) && (line.starts_with("</") || !wrapped) {
+                cutter.alone(at..line_end);
+            } else {
+                if cutter.run.text.trim_end().ends_with('>') {
+                    cutter.end_run();
+                }
+                cutter.take(at..line_end, true);
+            }
+            at = line_end;
+        }
+    }
+    cutter.end_run();
+    cutter.parts
+}
+
+struct Cutter<'a> {
+    block: &'a Excerpt,
+    parts: Vec<Part>,
+    run: Excerpt,
+    /// The indentation of the run's first line, which is taken off every line.
+    indent: usize,
+}
+
+impl Cutter<'_> {
+    fn take(&mut self, line: Range<usize>, shielded: bool) {
+        let text = &self.block.text[line.clone()];
+        let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
+        if self.run.text.is_empty() {
+            self.indent = indent;
+        }
+        let content = line.start + indent..line.end;
+        let margin = line.start + indent.min(self.indent)..content.start;
+        self.run.push(&self.block.text[margin.clone()], self.block.place(margin));
+        if shielded {
+            let at = self.block.place(content.clone()).start;
+            self.run.push(SHIELD.encode_utf8(&mut [0; 4]), at..at);
+        }
+        self.run.push(&self.block.text[content.clone()], self.block.place(content));
+    }
+
+    fn alone(&mut self, tags: Range<usize>) {
+        self.end_run();
+        self.take(tags, true);
+        self.end_run();
+    }
+
+    fn end_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        if !run.text.trim().is_empty() {
+            self.parts.push(Part::Markdown(run));
+        }
+    }
+}
+
+/// What is inside the comment that opens at `start`, and where the comment ends.
+pub fn comment(text: &str, start: usize) -> (Range<usize>, usize) {
+    // The search starts early, because `<!-->` is a whole comment.
+    match text[start + 2..].find("-->").map(|found| start + 2 + found) {
+        Some(close) => ((start + 4).min(close)..close, close + 3),
+        None => (start + 4..text.len(), text.len()),
+    }
+}
+
+/// The content of the raw element that opens at `start`, if one does.
+fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
+    let names = |at: usize, name: &str| {
+        text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
+            && text[at + name.len()..].starts_with([' ', '>'])
+    };
+    let name = RAW_ELEMENTS.into_iter().find(|name| names(start + 1, name))?;
+    let tag = start + text[start..].find(['>', '\n'])?;
+    let mut closers = text[tag..].match_indices("</").map(|(at, _)| tag + at);
+    Some(tag + 1..closers.find(|&at| names(at + 2, name)).unwrap_or(text.len()))
+}
+
+fn is_only_tags(line: &str) -> bool {
+    line.trim_end().ends_with('>')
+        && line.split('>').map(str::trim_start).all(|tag| tag.is_empty() || tag.starts_with('<'))
+}

@@ -1,0 +1,103 @@
+//! What a document points at, and what can be pointed at in it.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use regex::Regex;
+
+use super::prose::canonical;
+use super::{Document, MarkKind, Role, Sentence};
+
+/// A link, an image, or the `href` or `src` of a tag.
+#[derive(Debug, Clone, Copy)]
+pub struct Link<'a> {
+    /// Where it points, as written.
+    pub destination: &'a str,
+    /// The sentence it stands in.
+    pub sentence: Sentence<'a>,
+}
+
+/// The canonical end of a link, whether it was written inline or by reference.
+pub(super) fn target(destination: &str, title: &str) -> String {
+    let (open, close) = if destination.contains(' ') { ("](<", ">") } else { ("](", "") };
+    match title {
+        "" => [open, destination, close, ")"].concat(),
+        _ => [open, destination, close, " \"", &canonical(title), "\")"].concat(),
+    }
+}
+
+fn destination(target: &str) -> Option<&str> {
+    let inside = target.strip_prefix("](")?.strip_suffix(')')?;
+    match inside.strip_prefix('<') {
+        Some(bracketed) => bracketed.split('>').next(),
+        None => inside.split(' ').next(),
+    }
+}
+
+/// The values of the attributes of `tag` that have one of `names`.
+fn attributes<'a>(tag: &'a str, names: [&'static str; 2]) -> impl Iterator<Item = &'a str> {
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#" ([a-zA-Z-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^ "'>]+))"#).expect("valid")
+    });
+    let found = tag.contains('=').then(|| ATTRIBUTE.captures_iter(tag)).into_iter().flatten();
+    found.filter_map(move |attribute| {
+        let (_, [name, value]) = attribute.extract();
+        names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)).then_some(value)
+    })
+}
+
+impl Document {
+    /// Its links and images, in order.
+    pub fn links(&self) -> Vec<Link<'_>> {
+        let mut links = Vec::new();
+        for (kind, text, sentence) in self.marked() {
+            let link = |destination| Link { destination, sentence };
+            match kind {
+                MarkKind::Target => links.extend(destination(text).map(link)),
+                MarkKind::Tag => links.extend(attributes(text, ["href", "src"]).map(link)),
+                MarkKind::Code => {}
+            }
+        }
+        links
+    }
+
+    /// The names that a `#fragment` can take: headings as GitHub spells them, `{#ids}` after
+    /// headings, and the `id` or `name` of tags.
+    pub fn anchors(&self) -> HashSet<String> {
+        let mut anchors = HashSet::default();
+        let mut seen = HashMap::<String, usize>::default();
+        for lead in self.sentences().filter(|s| matches!(s.role(), Role::Heading(_)) && s.leads()) {
+            let written = self.run(self.block_of(lead)).map(|s| self.rendered(s));
+            let heading = written.collect::<Vec<_>>().join(" ");
+            let custom = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
+            anchors.extend(custom.map(|(_, id)| id.to_owned()));
+            let slug = slug(&heading);
+            let earlier = seen.entry(slug.clone()).and_modify(|count| *count += 1).or_default();
+            anchors.insert(if *earlier == 0 { slug } else { format!("{slug}-{earlier}") });
+        }
+        for (_, tag, _) in self.marked().filter(|(kind, ..)| *kind == MarkKind::Tag) {
+            anchors.extend(attributes(tag, ["id", "name"]).map(str::to_owned));
+        }
+        anchors
+    }
+
+    /// A sentence without its tags and link targets. Canonical text has no spaces beside CJK
+    /// characters, though an anchor has a hyphen for each, so there the source is used.
+    fn rendered(&self, sentence: Sentence<'_>) -> String {
+        let hidden = sentence.marks().filter(|(kind, _)| *kind != MarkKind::Code);
+        let hidden: Vec<_> = hidden.map(|(_, range)| range).collect();
+        if hidden.is_empty() && sentence.text().contains(super::words::is_spaceless) {
+            return self.source.get(sentence.span()).unwrap_or_default().to_owned();
+        }
+        let mut text = sentence.text().to_owned();
+        hidden.into_iter().rev().for_each(|range| text.replace_range(range, ""));
+        text
+    }
+}
+
+fn slug(heading: &str) -> String {
+    let kept =
+        |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || super::words::joins(*c);
+    let letters = heading.trim().chars().filter(kept).flat_map(char::to_lowercase);
+    letters.map(|c| if c == ' ' { '-' } else { c }).collect()
+}

@@ -1,0 +1,191 @@
+//! One block of prose in canonical form, and where each part of it stands in the source.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::sentence::{Mark, MarkKind, narrow};
+use super::words::is_spaceless;
+
+/// A stretch of canonical text and its source.
+struct Piece {
+    text: Range<usize>,
+    source: Range<usize>,
+    /// The source, widened by markup that leaves no text, such as emphasis.
+    outer: Range<usize>,
+}
+
+/// Gathers text block by block. All offsets are into [`text`](Self::text).
+#[derive(Default)]
+pub struct Prose {
+    pub text: String,
+    pub marks: Vec<Mark>,
+    /// The links of this block. No sentence ends inside one.
+    pub links: Vec<Range<usize>>,
+    /// What is struck out in this block.
+    pub strikes: Vec<Range<usize>>,
+    pub block_start: usize,
+    pub first_mark: usize,
+    pieces: Vec<Piece>,
+    space_is_due: bool,
+    markup_opened_at: Option<usize>,
+}
+
+impl Prose {
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// Adds prose, taking out spacing, curly quotes and the Unicode form.
+    pub fn words(&mut self, text: &str, source: Range<usize>) {
+        if is_tidy(text) {
+            self.tidy_words(text, source);
+        } else {
+            self.any_words(text, source);
+        }
+    }
+
+    fn tidy_words(&mut self, text: &str, source: Range<usize>) {
+        let (before, after) = (text.starts_with(' '), text.len() > 1 && text.ends_with(' '));
+        let inner = usize::from(before)..text.len() - usize::from(after);
+        self.space_is_due |= before;
+        self.literal(&text[inner.clone()], part(&source, text.len(), inner));
+        self.space_is_due |= after;
+    }
+
+    fn any_words(&mut self, text: &str, source: Range<usize>) {
+        let mut start = 0;
+        let breaks = text.match_indices(|c: char| c.is_whitespace() || straight(c).is_some());
+        for (at, sign) in breaks.chain([(text.len(), "")]) {
+            self.literal(&composed(&text[start..at]), part(&source, text.len(), start..at));
+            start = at + sign.len();
+            match sign.chars().next().map(straight) {
+                Some(Some(quote)) => _ = self.literal(quote, part(&source, text.len(), at..start)),
+                Some(None) => self.space(),
+                None => {}
+            }
+        }
+    }
+
+    /// Adds text as it is, and returns where it starts.
+    pub fn literal(&mut self, text: &str, source: Range<usize>) -> usize {
+        if text.is_empty() {
+            return self.text.len();
+        }
+        if std::mem::take(&mut self.space_is_due)
+            && !self.is_empty()
+            && !text.starts_with(is_spaceless)
+            && !self.text.ends_with(is_spaceless)
+        {
+            self.text.push(' ');
+        }
+        let start = self.text.len();
+        self.text.push_str(text);
+        let outer = self.markup_opened_at.take().unwrap_or(source.start)..source.end;
+        self.pieces.push(Piece { text: start..self.text.len(), source, outer });
+        start
+    }
+
+    /// Adds a code span, a link target or a tag.
+    pub fn marked(&mut self, kind: MarkKind, text: &str, source: Range<usize>) {
+        let start = self.literal(&composed(text), source);
+        self.marks.push(Mark { kind, text: narrow(start..self.text.len()) });
+    }
+
+    pub fn space(&mut self) {
+        self.space_is_due = true;
+    }
+
+    /// Notes markup before the next text, so that a sentence's span takes it in.
+    pub fn open_markup(&mut self, at: usize) {
+        self.markup_opened_at.get_or_insert(at);
+    }
+
+    /// Notes markup after the last text.
+    pub fn close_markup(&mut self, at: usize) {
+        if let Some(last) = self.pieces.last_mut() {
+            last.outer.end = at;
+        }
+    }
+
+    /// The source of a range of this block's text.
+    pub fn span(&self, text: &Range<usize>) -> Range<usize> {
+        let inside = |piece: &Piece, at: usize| {
+            (piece.source.start + at.saturating_sub(piece.text.start)).min(piece.source.end)
+        };
+        let first = &self.pieces[self.pieces.partition_point(|p| p.text.end <= text.start)];
+        let last = &self.pieces[self.pieces.partition_point(|p| p.text.end < text.end)];
+        let start = match text.start <= first.text.start {
+            true => first.outer.start,
+            false => inside(first, text.start),
+        };
+        let end = if text.end == last.text.end { last.outer.end } else { inside(last, text.end) };
+        start..end.max(start)
+    }
+
+    pub fn next_block(&mut self) {
+        self.pieces.clear();
+        self.links.clear();
+        self.strikes.clear();
+        self.block_start = self.text.len();
+        self.first_mark = self.marks.len();
+        self.space_is_due = false;
+        self.markup_opened_at = None;
+    }
+}
+
+/// `text` as it would read in a sentence of prose.
+pub fn canonical(text: &str) -> String {
+    let mut prose = Prose::default();
+    prose.words(text, 0..text.len());
+    prose.text
+}
+
+/// `text` in Unicode normal form C.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
+
+/// Printable ASCII with single spaces: canonical already. Free of branches, so that it vectorises.
+fn is_tidy(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let odd = |byte: u8| byte.wrapping_sub(b' ') > b'~' - b' ';
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let untidy = pairs.fold(false, |any, (&a, &b)| any | odd(b) | ((a == b' ') & (b == b' ')));
+    !untidy && bytes.first().is_some_and(|&first| !odd(first))
+}
+
+fn straight(c: char) -> Option<&'static str> {
+    match c {
+        '‘' | '’' => Some("'"),
+        '“' | '”' => Some("\""),
+        _ => None,
+    }
+}
+
+/// The source of `inner`, which is part of a text of `length` bytes that came from `source`.
+fn part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
+    let at = |offset: usize| (source.start + offset).min(source.end);
+    at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_ascii_path_gives_the_same_text(texts in ["[a-c. \t]{0,9}", "[a-c. ]{0,9}"]) {
+            let (mut fast, mut plain) = (Prose::default(), Prose::default());
+            for text in texts.iter().chain(&texts) {
+                fast.words(text, 0..text.len());
+                plain.any_words(text, 0..text.len());
+            }
+            assert_eq!(fast.text, plain.text);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Words: runs of letters and digits, or single CJK characters.
+
+use std::ops::Range;
+
+/// Han and kana: written without spaces, so each character is a word.
+fn is_ideograph(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}'
+        | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}')
+}
+
+fn is_cjk(c: char) -> bool {
+    is_ideograph(c) || matches!(c, '\u{AC00}'..='\u{D7AF}')
+}
+
+/// Whether a space beside `c` says nothing: its script wraps lines anywhere.
+pub fn is_spaceless(c: char) -> bool {
+    !c.is_ascii()
+        && (is_ideograph(c) || matches!(c, '\u{3001}'..='\u{303F}' | '\u{FF01}'..='\u{FF60}'))
+}
+
+/// Whether `c` makes one word with the letters and digits beside it.
+pub fn joins(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    !is_cjk(c) && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
+}
+
+/// The byte range of each word of `text`.
+pub fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            let first = text[at..].chars().next()?;
+            at += first.len_utf8();
+            if joins(first) {
+                at += text[at..].find(|c| !joins(c)).unwrap_or(text.len() - at);
+                return Some(start..at);
+            }
+            if is_cjk(first) {
+                return Some(start..at);
+            }
+        }
+    })
+}
+
+/// `text` cut into words and the single characters between them. Nothing is left out.
+pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
+        let length = match joins(first) {
+            true => rest.find(|c| !joins(c)).unwrap_or(rest.len()),
+            false => first.len_utf8(),
+        };
+        let (piece, after) = rest.split_at(length);
+        rest = after;
+        Some(piece)
+    })
+}
+
+const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
+
+fn fnv(hash: u64, c: char) -> u64 {
+    (hash ^ u64::from(c)).wrapping_mul(0x0100_0000_01b3)
+}
+
+/// Calls `visit` with a hash of each lower-cased word. The hash is the same on every machine.
+pub fn hashes(text: &str, mut visit: impl FnMut(u64)) {
+    if !text.is_ascii() {
+        return hashes_of_any_script(text, visit);
+    }
+    let mut word = None;
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() {
+            word = Some(fnv(word.unwrap_or(FNV_OFFSET), byte.to_ascii_lowercase().into()));
+        } else if let Some(hash) = word.take() {
+            visit(hash);
+        }
+    }
+    if let Some(hash) = word {
+        visit(hash);
+    }
+}
+
+fn hashes_of_any_script(text: &str, mut visit: impl FnMut(u64)) {
+    for word in ranges(text) {
+        visit(text[word].chars().flat_map(char::to_lowercase).fold(FNV_OFFSET, fnv));
+    }
+}
+
+/// Whether `text[range]` neither starts nor ends in the middle of a word or an identifier.
+pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
+    let inner = |c: char| joins(c) || c == '_';
+    let cuts = |at: usize| text[..at].ends_with(inner) && text[at..].starts_with(inner);
+    !cuts(range.start) && !cuts(range.end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    #[test]
+    fn a_cjk_character_is_a_word_and_an_operator_is_not() {
+        let text = "C++ <= naïve2 先洗";
+        let words: Vec<_> = ranges(text).map(|word| &text[word]).collect();
+        assert_eq!(words, ["C", "naïve2", "先", "洗"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_ascii_loop_hashes_the_same_words(text in "[ -~]{0,60}") {
+            let (mut fast, mut plain) = (Vec::new(), Vec::new());
+            hashes(&text, |hash| fast.push(hash));
+            hashes_of_any_script(&text, |hash| plain.push(hash));
+            assert_eq!(fast, plain);
+        }
+
+        #[test]
+        fn pieces_leave_nothing_out(text in "\\PC{0,40}") {
+            assert_eq!(pieces(&text).collect::<String>(), text);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Gets an upstream's files from a git URL, a local repository or a plain folder.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Workspace;
+use super::git::{Repository, Tree};
+use super::walk::Walk;
+use crate::lock::is_remote;
+use crate::plan::Blob;
+use crate::{Error, Result, path};
+
+/// Where to get an upstream.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Source<'a> {
+    /// A URL, or a path from the root.
+    pub origin: &'a str,
+    /// A tag, branch or commit; by default a repository's `HEAD`.
+    pub rev: Option<&'a str>,
+    /// The folder of the origin to take.
+    pub subdir: Option<&'a str>,
+    /// A commit after which to list the history.
+    pub since: Option<&'a str>,
+}
+
+/// An upstream, in memory.
+#[derive(Debug, Default)]
+pub struct Fetched {
+    /// The origin, with no credentials.
+    pub origin: String,
+    /// The full commit, when the origin is a git repository.
+    pub commit: Option<String>,
+    /// The folder of the origin that was taken.
+    pub subdir: Option<String>,
+    /// Its files, by their paths from there.
+    pub files: Vec<(String, Blob)>,
+    /// The submodules in it, which are left out.
+    pub submodules: Vec<String>,
+    /// The commits after [`Source::since`], oldest first.
+    pub commits: Vec<Commit>,
+}
+
+/// A commit of upstream.
+#[derive(Debug, Clone, Serialize)]
+pub struct Commit {
+    /// Its full name.
+    pub id: String,
+    /// The first line of its message.
+    pub subject: String,
+    /// The files that it touches, by their paths inside the upstream.
+    pub files: Vec<String>,
+}
+
+impl Workspace {
+    /// Reads an upstream. Nothing in the workspace changes.
+    ///
+    /// # Errors
+    /// When the origin, the revision or the folder is not there.
+    pub fn fetch(&self, source: Source<'_>) -> Result<Fetched> {
+        let origin = without_credentials(source.origin);
+        let subdir = source.subdir.map(path::typed).filter(|subdir| subdir != ".");
+        if let Some(bad) =
+            [Some(&*origin), source.rev].into_iter().flatten().find(|text| text.starts_with('-'))
+        {
+            return Err(Error::new(format_args!(
+                "`{bad}` starts with `-`, and git would take it for an option"
+            )));
+        }
+        if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {
+            return Err(Error::new(format_args!(
+                "the subfolder `{bad}` does not stay inside the source"
+            )));
+        }
+        let mut fetched = Fetched { origin, subdir, ..Fetched::default() };
+        let folder = self.locate(source.origin);
+        let is_url =
+            source.origin.starts_with("file://") || is_remote(source.origin) && !folder.is_dir();
+        if !is_url && !folder.is_dir() {
+            return Err(Error::in_file(&fetched.origin, "is not a folder or a git URL"));
+        }
+        let is_repository = folder.join(".git").exists()
+            || folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+        (fetched.files, fetched.submodules) = match is_url || is_repository || source.rev.is_some()
+        {
+            true => from_git(source, (!is_url).then_some(&folder), &mut fetched)?,
+            false => (from_folder(&folder, fetched.subdir.as_deref())?, Vec::new()),
+        };
+        match &fetched.subdir {
+            _ if !fetched.files.is_empty() => Ok(fetched),
+            Some(subdir) => Err(Error::in_file(
+                &fetched.origin,
+                format!("has no folder `{subdir}` with files in it"),
+            )),
+            None => Err(Error::in_file(&fetched.origin, "has no files")),
+        }
+    }
+}
+
+fn from_git(source: Source<'_>, local: Option<&Path>, fetched: &mut Fetched) -> Result<Tree> {
+    let rev = source.rev.unwrap_or("HEAD");
+    let shallow = || Repository::shallow(source.origin, rev).ok();
+    let (repository, name) = match local {
+        Some(folder) => (Repository::local(folder), rev),
+        None => match source.since.is_none().then(shallow).flatten() {
+            Some(repository) => (repository, "FETCH_HEAD"),
+            None => (Repository::clone_of(source.origin)?, rev),
+        },
+    };
+    let folder =
+        path::tidy(&path::join(&repository.prefix()?, fetched.subdir.as_deref().unwrap_or(".")));
+    let commit = repository
+        .commit(name)
+        .ok_or_else(|| Error::in_file(&fetched.origin, format!("has no revision `{rev}`")))?;
+    // A rewritten history may have lost the old commit; the sync needs only the two trees.
+    if let Some(since) = source.since.and_then(|since| repository.commit(since)) {
+        fetched.commits = repository.log(&since, &commit, &folder)?;
+    }
+    repository.tree(fetched.commit.insert(commit), &folder)
+}
+
+fn from_folder(folder: &Path, subdir: Option<&str>) -> Result<Vec<(String, Blob)>> {
+    let top = folder.join(subdir.unwrap_or("."));
+    let stays_inside = top
+        .canonicalize()
+        .is_ok_and(|top| folder.canonicalize().is_ok_and(|folder| top.starts_with(folder)));
+    if !top.is_dir() || !stays_inside {
+        return Ok(Vec::new());
+    }
+    let (entries, _) = Walk { obeys_gitignore: false, skips: &[] }.tree(&top, ".").finish()?;
+    Error::gather(entries.iter().map(|entry| Ok((entry.path.to_string(), entry.blob()?))))
+}
+
+/// A URL without its password, token or query. The user name of SSH is no secret, and is needed.
+pub(super) fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    // A password may hold a `/` that nobody escaped, so the host ends at the first one after it.
+    let first_slash = rest.find('/').unwrap_or(rest.len());
+    let has_password =
+        rest[..first_slash].rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let reach =
+        if has_password && !rest[..first_slash].contains('@') { rest.len() } else { first_slash };
+    let (user, place) =
+        rest[..reach].rfind('@').map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
+    let place = place.split(['?', '#']).next().unwrap_or_default();
+    match user.split(':').next().filter(|user| scheme.ends_with("ssh") && !user.is_empty()) {
+        Some(user) => format!("{scheme}://{user}@{place}"),
+        None => format!("{scheme}://{place}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_credentials;
+
+    #[test]
+    fn no_secret_is_left_in_a_url() {
+        for (url, kept) in [
+            ("https://token@example.com/kit.git", "https://example.com/kit.git"),
+            ("https://me:p@ss@example.com:8443/@a/kit?token=1", "https://example.com:8443/@a/kit"),
+            ("https://me:a/b@example.com/kit", "https://example.com/kit"),
+            ("ssh://git:secret@example.com/kit", "ssh://git@example.com/kit"),
+            ("git@example.com:kit.git", "git@example.com:kit.git"),
+        ] {
+            assert_eq!(without_credentials(url), kept);
+        }
+    }
+}
