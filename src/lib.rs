@@ -31,6 +31,7 @@ pub mod audit;
 pub mod config;
 pub mod decisions;
 mod digest;
+pub mod edit;
 mod error;
 mod file;
 pub mod lock;

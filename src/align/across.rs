@@ -1,20 +1,17 @@
 //! Pairs sentences that went to another file.
 
-use super::fuzzy::{Query, candidates};
+use super::fuzzy::{Query, TELLING_LENGTH, candidates};
 use super::index::Index;
 use super::matching::{Matching, Side};
 use super::similarity::Pattern;
 use super::{Pair, Placement, Run, Similarity};
-
-/// Shorter sentences are alike by chance too often. They move only beside a longer one.
-const LEAST_WORDS: usize = 6;
 
 /// A sentence, as the index of its pair of files and its index there.
 type Place = (usize, usize);
 
 pub fn pair(files: &mut [Matching<'_>]) {
     let long = |file: usize, side: &Side<'_>, places: &mut Vec<Place>| {
-        let free = side.free().filter(|&index| side.words(index).len() >= LEAST_WORDS);
+        let free = side.free().filter(|&index| side.words(index).len() >= TELLING_LENGTH);
         places.extend(free.map(|index| (file, index)));
     };
     let (mut upstream, mut port, mut queries) = (Vec::new(), Vec::new(), Vec::new());

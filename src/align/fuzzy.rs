@@ -23,6 +23,9 @@ const SHORT_GAP: usize = 144;
 /// A partner in order is preferred, unless one elsewhere is more alike by this many points.
 const ORDER_IS_WORTH: u32 = 1500;
 
+/// Sentences of fewer words are alike by chance too often to pair far apart on a fair likeness.
+pub const TELLING_LENGTH: usize = 6;
+
 /// A sentence is split into, or merged from, at most this many.
 const MAX_PARTS: usize = 6;
 
@@ -124,7 +127,9 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     grow_all(matching);
     for candidate in found {
         let (i, j) = (upstream[candidate.upstream], port[candidate.port]);
-        if matching.both_free(i, j) {
+        let words = matching.upstream.words(i).len().min(matching.port.words(j).len());
+        let convinces = words >= TELLING_LENGTH || candidate.similarity >= Similarity::ACROSS_FILES;
+        if convinces && matching.both_free(i, j) {
             matching.add_similar(i, j, candidate.similarity);
         }
     }

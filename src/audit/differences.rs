@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::verdict::{Passage, judge};
 use super::{Counts, Finding, Kind, Place, Renamed, Verdict, moves, row_digest};
-use crate::align::{FilePair, Pair, Placement};
+use crate::align::{FilePair, Pair, Placement, Run};
 use crate::config::Rename;
 use crate::text::Medium;
 use crate::{Content, File};
@@ -127,20 +127,21 @@ impl Differences {
         let judgement = judge(&upstream, &port, similarity, &host.renames(renames));
         self.counts.count(judgement.verdict, pair.upstream.range().len());
         let changes_medium = upstream.container.medium != port.container.medium;
-        let place = |file: &File, start: usize, side: Passage<'_>| {
+        let place = |file: &File, run: Run, side: Passage<'_>| {
             // Otherwise a row would go on fitting its sentence when that enters a code block.
             let text = match side.container.medium {
                 Medium::Code if changes_medium => format!("``` {}", side.text).into(),
                 Medium::FrontMatter if changes_medium => format!("--- {}", side.text).into(),
                 _ => side.text,
             };
-            let line = file.document().sentence(start).line();
-            Place { path: file.path.clone(), line, text: side.container.show(text).into_owned() }
+            let line = file.document().sentence(run.start()).line();
+            Place {
+                sentences: run.range(),
+                ..Place::new(&file.path, line, side.container.show(text))
+            }
         };
-        let (upstream, port) = (
-            place(files.0, pair.upstream.start(), upstream),
-            place(files.1, pair.port.start(), port),
-        );
+        let (upstream, port) =
+            (place(files.0, pair.upstream, upstream), place(files.1, pair.port, port));
         let kind = match judgement.verdict {
             Verdict::Reworded => Kind::Reworded,
             Verdict::Altered => Kind::Altered,

@@ -1,5 +1,6 @@
 //! One thing that needs a reason.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -18,15 +19,23 @@ pub struct Place {
     pub line: usize,
     /// The sentence; empty when the finding is about the whole file.
     pub text: String,
+    /// The indices of the sentences that the text is made of, if it is made of any.
+    #[serde(skip)]
+    pub sentences: Range<usize>,
 }
 
 impl Place {
+    pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
+        Self { path: path.clone(), line, text: text.into(), sentences: 0..0 }
+    }
+
     pub(crate) fn of_file(path: &Arc<str>) -> Self {
-        Self { path: path.clone(), line: 1, text: String::new() }
+        Self::new(path, 1, "")
     }
 
     pub(crate) fn of_sentence(file: &File, sentence: Sentence<'_>) -> Self {
-        Self { path: file.path.clone(), line: sentence.line(), text: sentence.shown().into_owned() }
+        let sentences = sentence.index()..sentence.index() + 1;
+        Self { sentences, ..Self::new(&file.path, sentence.line(), sentence.shown()) }
     }
 }
 

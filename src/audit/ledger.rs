@@ -72,8 +72,7 @@ fn settle(finding: &mut Finding, row: &Row, broken_ref: Option<String>) {
 fn stale(path: &Arc<str>, row: &Row) -> Finding {
     let [kind, upstream, port] = row.cells();
     let text = [&row.file, kind, upstream, port].into_iter().filter(|cell| !cell.is_empty());
-    let place =
-        Place { path: path.clone(), line: row.line, text: text.collect::<Vec<_>>().join(" | ") };
+    let place = Place::new(path, row.line, text.collect::<Vec<_>>().join(" | "));
     Finding::in_port(Kind::Stale, place, "this row matches nothing")
 }
 

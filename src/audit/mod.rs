@@ -94,10 +94,10 @@ impl Audit {
             findings.extend(found.findings);
             renamed.extend(found.renamed);
         }
-        let renames = rules::renames(snapshot, &renamed);
+        let renames = rules::renames(snapshot, &renamed, files);
         findings.extend(lint::run(snapshot, files));
         findings.extend(pinned::modified(snapshot));
-        findings.extend(rules::stale_renames(&renames, files, snapshot));
+        findings.extend(rules::stale_renames(&renames, snapshot));
         sort(&mut findings);
         let stale = ledger::bind(&mut findings, files, snapshot);
         if !stale.is_empty() {

@@ -1,15 +1,13 @@
 //! What each rule of the config did in this run.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Finding, Kind, Place};
-use crate::Snapshot;
 use crate::align::FilePair;
 use crate::config::{CONFIG, Exclude, Rename, line_of};
 use crate::decisions::{Reason, Scope};
+use crate::{File, Snapshot};
 
 /// A pair whose every difference is an instance of a rename.
 #[derive(Debug, Clone)]
@@ -30,6 +28,9 @@ pub struct RenameUse {
     pub rule: Rename,
     /// The sentences that are `renamed` with its help.
     pub explains: usize,
+    /// Whether its `from` is in no upstream file that it applies to.
+    #[serde(skip)]
+    pub is_dead: bool,
 }
 
 /// An `[[exclude]]`, and what it keeps out.
@@ -62,39 +63,36 @@ pub struct WaiverUse {
     pub waives: usize,
 }
 
-pub fn renames(snapshot: &Snapshot, renamed: &[Renamed]) -> Vec<RenameUse> {
-    let rules = snapshot.config.rename.iter();
-    let mut uses: Vec<_> =
-        rules.map(|rule| RenameUse { rule: rule.clone(), explains: 0 }).collect();
-    renamed.iter().flat_map(|pair| &pair.rules).for_each(|&rule| uses[rule].explains += 1);
-    uses
-}
-
-/// A finding for each rename whose `from` is in no upstream file that it applies to.
-pub fn stale_renames(
-    uses: &[RenameUse],
-    files: &[FilePair<'_>],
-    snapshot: &Snapshot,
-) -> Vec<Finding> {
-    let is_dead = |rule: &Rename| {
-        !files.par_iter().any(|file| {
-            let applies = |upstream: &crate::File| {
-                rule.applies_to(file.path()) || rule.applies_to(&upstream.path)
-            };
+pub fn renames(snapshot: &Snapshot, renamed: &[Renamed], files: &[FilePair<'_>]) -> Vec<RenameUse> {
+    let mut counts = vec![0; snapshot.config.rename.len()];
+    renamed.iter().flat_map(|pair| &pair.rules).for_each(|&rule| counts[rule] += 1);
+    let is_found = |rule: &Rename| {
+        files.par_iter().any(|file| {
+            let applies =
+                |upstream: &&File| rule.applies_to(file.path()) || rule.applies_to(&upstream.path);
             file.upstream
-                .is_some_and(|upstream| applies(upstream) && rule.from.is_in(upstream.document()))
+                .filter(applies)
+                .is_some_and(|upstream| rule.from.is_in(upstream.document()))
         })
     };
-    let path: Arc<str> = CONFIG.into();
-    let dead = uses.iter().filter(|used| used.explains == 0 && is_dead(&used.rule));
-    dead.map(|RenameUse { rule, .. }| {
+    let rules = snapshot.config.rename.iter().zip(counts);
+    rules
+        .map(|(rule, explains)| RenameUse {
+            rule: rule.clone(),
+            explains,
+            is_dead: explains == 0 && !is_found(rule),
+        })
+        .collect()
+}
+
+pub fn stale_renames(uses: &[RenameUse], snapshot: &Snapshot) -> Vec<Finding> {
+    let stale = |RenameUse { rule, .. }: &RenameUse| {
         let line =
             line_of(snapshot.config_text.as_deref().unwrap_or_default(), &rule.from.to_string());
-        let place =
-            Place { path: path.clone(), line, text: format!("{} -> {}", rule.from, rule.to) };
+        let place = Place::new(&CONFIG.into(), line, rule.to_string());
         Finding::in_port(Kind::Stale, place, "what this rename replaces is nowhere upstream")
-    })
-    .collect()
+    };
+    uses.iter().filter(|used| used.is_dead).map(stale).collect()
 }
 
 pub fn exclusions(snapshot: &Snapshot) -> Vec<ExcludeUse> {

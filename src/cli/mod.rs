@@ -1,10 +1,15 @@
 //! The command line: one thin file per command, and one place that picks the exit code.
 
+mod accept;
 mod completions;
 mod console;
 mod diff;
+mod init;
+mod pin;
+mod review;
 mod score;
 mod sentences;
+mod suggest;
 mod trees;
 
 use std::num::NonZero;
@@ -13,7 +18,7 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser, Subcommand};
 use pstack_parity::{Error, Result};
 
-use console::Console;
+use self::console::Console;
 
 /// Measures how much of upstream a Markdown port carries, and fails on drift that has no reason.
 #[derive(Parser)]
@@ -47,6 +52,10 @@ enum Command {
     Score(score::Score),
     Diff(diff::Diff),
     Sentences(sentences::Sentences),
+    Init(init::Init),
+    Suggest(suggest::Suggest),
+    Accept(accept::Accept),
+    Pin(pin::Pin),
     Completions(completions::Completions),
 }
 
@@ -85,6 +94,10 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
         Command::Score(command) => command.run(console),
         Command::Diff(command) => command.run(console),
         Command::Sentences(command) => command.run(console),
+        Command::Init(command) => command.run(console),
+        Command::Suggest(command) => command.run(console),
+        Command::Accept(command) => command.run(console),
+        Command::Pin(command) => command.run(console),
         Command::Completions(command) => command.run(console),
     }
 }

@@ -174,6 +174,12 @@ impl From<Rename> for RenameTable {
     }
 }
 
+impl fmt::Display for Rename {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} -> {}", self.from, self.to)
+    }
+}
+
 impl Rename {
     /// Whether it applies to the file at `path`.
     pub fn applies_to(&self, path: &str) -> bool {

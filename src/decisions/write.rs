@@ -13,9 +13,9 @@ impl Decisions {
         COLUMNS.join("\t") + "\n"
     }
 
-    /// The text without the rows on the lines `removed`, and with `added` in sorted places, so
+    /// The text without the rows with the indices `removed`, and with `added` in sorted places, so
     /// that two branches seldom touch the same line.
-    pub fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
+    pub(crate) fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
         let Some(header) = &self.header else {
             let text = with_line_end(self.text.clone(), "\n") + &Self::blank();
             let blank = Self::parse("", text).expect("comments and a header are a valid file");
@@ -36,11 +36,11 @@ impl Decisions {
 
         added.sort_by(|a, b| order(a).cmp(&order(b)));
         let (mut added, mut done) = (added.iter().peekable(), header.span.end);
-        for (row, span) in self.rows.iter().zip(&self.spans) {
+        for (index, (row, span)) in self.rows.iter().zip(&self.spans).enumerate() {
             // A comment belongs to the row below it, so new rows go in above both.
             let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
             text.push_str(&lines(earlier, &header, newline));
-            let end = if removed.contains(&row.line) { span.start } else { span.end };
+            let end = if removed.contains(&index) { span.start } else { span.end };
             text.push_str(&self.text[done..end]);
             done = span.end;
         }

@@ -8,6 +8,7 @@ pub mod json;
 pub mod markdown;
 pub mod marks;
 mod remedy;
+pub mod suggestions;
 pub mod terminal;
 pub mod text;
 

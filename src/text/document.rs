@@ -137,7 +137,8 @@ impl Document {
     }
 }
 
-fn with_line_feeds(mut source: String) -> String {
+/// `source` with LF line ends and no byte order mark.
+pub fn with_line_feeds(mut source: String) -> String {
     if source.starts_with('\u{FEFF}') {
         source.remove(0);
     }

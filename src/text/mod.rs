@@ -28,6 +28,7 @@ pub mod visible;
 pub(crate) mod words;
 mod yaml;
 
+pub(crate) use document::with_line_feeds;
 pub use document::{Document, Field};
 pub use limits::{MAX_EXPANSION, MAX_FILE_BYTES, MAX_NESTING, OverLimit};
 pub use links::Link;

@@ -155,7 +155,8 @@ fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
 /// The corrections: whether a stop that UAX #29 allows really parts `sentence` from `next`.
 fn ends_sentence(sentence: &str, next: &str) -> bool {
     let unclosed = sentence.trim_end_matches(is_closer);
-    let lower_case = next.starts_with(char::is_lowercase);
+    let lower_case = next.starts_with(char::is_lowercase)
+        || unclosed.ends_with(is_stop) && next.starts_with(is_spaceless);
     let continues = next.starts_with([',', ';', ')']) || next.starts_with("- ");
     if continues || lower_case && (unclosed.len() < sentence.len() || unclosed.ends_with("..")) {
         return false;

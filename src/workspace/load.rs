@@ -40,8 +40,7 @@ pub fn fill(
     let (excluded_port, port): (Vec<_>, Vec<_>) = port.into_iter().partition(is_excluded);
     snapshot.excluded_port = excluded_port.iter().map(|entry| entry.path.to_string()).collect();
     // An exclusion is also the way round a file that cannot be split.
-    let read_excluded =
-        |entry: &Entry| entry.read(Reading::default()).or_else(|_| entry.read_unsplit(false));
+    let read_excluded = |entry: &Entry| entry.read_leniently(false);
     let excluded =
         excluded.par_iter().filter(|entry| entry.kind.is_file() || entry.kind.is_symlink());
     snapshot.excluded = Error::gather(excluded.map(read_excluded).collect::<Vec<_>>())?;
@@ -266,11 +265,7 @@ fn list(
     wanted.dedup();
     let unread =
         wanted.par_iter().filter(|path| snapshot.listing.file(path).and_then(File::text).is_none());
-    let read = |entry: &Entry| {
-        entry
-            .read(Reading { keeps_text: true, ..Reading::default() })
-            .or_else(|_| entry.read_unsplit(false))
-    };
+    let read = |entry: &Entry| entry.read_leniently(true);
     let files =
         Error::gather(unread.filter_map(|path| entries.get(path)).map(read).collect::<Vec<_>>())?;
     files.into_iter().for_each(|file| snapshot.listing.add(file));

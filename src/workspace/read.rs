@@ -9,7 +9,7 @@ use super::walk::Entry;
 use crate::lock::Mode;
 use crate::plan::Blob;
 use crate::report::headline;
-use crate::text::{Document, MAX_FILE_BYTES, OverLimit, is_markdown};
+use crate::text::{Document, MAX_FILE_BYTES, OverLimit, is_markdown, with_line_feeds};
 use crate::{Content, Digest, Error, File, Result};
 
 const NOT_A_FILE: &str = "is a pipe, a socket or a device; remove it, or exclude it";
@@ -68,8 +68,15 @@ impl Entry {
         Ok(File { path: self.path.clone(), executable, ..file })
     }
 
-    /// Reads it as a file that is not Markdown, whatever its name.
-    pub fn read_unsplit(&self, keeps_text: bool) -> Result<File> {
+    /// Reads a file that is not compared, and so need not be Markdown that can be split.
+    pub fn read_leniently(&self, keeps_text: bool) -> Result<File> {
+        self.read(Reading { keeps_text, ..Reading::default() }).or_else(|_| {
+            let file = self.read_unsplit(false)?;
+            Ok(File { digest: self.blob()?.digest(&self.path), ..file })
+        })
+    }
+
+    fn read_unsplit(&self, keeps_text: bool) -> Result<File> {
         let (path, unreadable) = (self.path.clone(), |error| Error::in_file(&self.path, error));
         if self.kind.is_symlink() {
             return Ok(File {
@@ -137,22 +144,33 @@ pub fn is_executable(_: &fs::Metadata) -> Option<bool> {
 }
 
 impl Blob {
-    /// The file that this would be at `path`. Markdown that cannot be split counts as any other
-    /// file, as it does when it is excluded.
-    pub fn to_file(&self, path: &str) -> File {
-        let split = || File::new(path, decode(&self.bytes, path).ok()?).ok();
-        let unsplit =
-            |content, digest| File { path: path.into(), content, digest, executable: None };
-        if self.mode == Mode::Link {
-            return unsplit(Content::Link, Digest::of(&self.bytes));
+    /// The digest that it would have as the file at `path`.
+    pub fn digest(&self, path: &str) -> Digest {
+        let is_split = self.mode != Mode::Link && is_markdown(path);
+        match is_split.then(|| decode(&self.bytes, path).ok()).flatten() {
+            Some(text) => Digest::of(with_line_feeds(text)),
+            None if self.mode == Mode::Link => Digest::of(&self.bytes),
+            None => Digest::of_stream(&self.bytes[..]).expect("memory can be read"),
         }
-        let file = is_markdown(path).then(split).flatten().unwrap_or_else(|| {
-            unsplit(
-                Content::Other(None),
-                Digest::of_stream(&self.bytes[..]).expect("memory can be read"),
-            )
-        });
-        File { executable: cfg!(unix).then_some(self.mode == Mode::Executable), ..file }
+    }
+
+    /// The file that it would be at `path`.
+    ///
+    /// # Errors
+    /// When it is Markdown that is not text, or is past a limit.
+    pub fn to_file(&self, path: &str) -> Result<File> {
+        let unsplit = |content| File {
+            path: path.into(),
+            content,
+            digest: self.digest(path),
+            executable: None,
+        };
+        let file = match self.mode {
+            Mode::Link => return Ok(unsplit(Content::Link)),
+            _ if is_markdown(path) => File::new(path, decode(&self.bytes, path)?)?,
+            _ => unsplit(Content::Other(decode(&self.bytes, path).ok().map(Arc::from))),
+        };
+        Ok(File { executable: cfg!(unix).then_some(self.mode == Mode::Executable), ..file })
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Workspace;
 use super::git::{Repository, Tree};
 use super::walk::Walk;
-use crate::lock::is_remote;
+use crate::lock::{self, is_remote};
 use crate::plan::Blob;
 use crate::{Error, Result, path};
 
@@ -94,6 +94,39 @@ impl Workspace {
             )),
             None => Err(Error::in_file(&fetched.origin, "has no files")),
         }
+    }
+
+    /// The files in the folder of the upstream called `name`, if there is such a folder.
+    ///
+    /// # Errors
+    /// When something is there that `pin` cannot have made.
+    pub fn vendored(&self, name: &str) -> Result<Option<Vec<(String, Blob)>>> {
+        let folder = lock::folder(name);
+        let disk = self.locate(&folder);
+        if self.has(&folder) && (disk.is_symlink() || !disk.is_dir() || disk.join(".git").exists())
+        {
+            return Err(Error::in_file(
+                &folder,
+                "is a link, a file or a repository; move it away first",
+            ));
+        }
+        self.has(&folder).then(|| from_folder(&disk, None)).transpose()
+    }
+
+    /// A path that was typed in `folder`, as a path from the root.
+    pub fn path_from(&self, folder: &Path, typed: &str) -> String {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if Path::new(typed).is_relative() && real(folder) == real(self.root()) {
+            return path::typed(typed);
+        }
+        let (root, target) = (real(self.root()), real(&folder.join(typed)));
+        let shared = root.iter().zip(&target).take_while(|(a, b)| a == b).count();
+        let parts = root
+            .iter()
+            .skip(shared)
+            .map(|_| "..".into())
+            .chain(target.iter().skip(shared).map(|part| part.to_string_lossy()));
+        path::typed(&parts.collect::<Vec<_>>().join("/"))
     }
 }
 

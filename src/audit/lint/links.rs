@@ -57,8 +57,7 @@ impl<'a> Links<'a> {
         let links = self.broken(port).filter(|(link, ..)| !broken_upstream.contains(*link));
         let paths = pair.upstream.into_iter().flat_map(|upstream| self.lost_paths(port, upstream));
         let finding = |(link, sentence, note): (&str, Sentence<'_>, String)| {
-            let place =
-                Place { path: port.path.clone(), line: sentence.line(), text: link.to_owned() };
+            let place = Place::new(&port.path, sentence.line(), link);
             Finding::in_port(Kind::BrokenLink, place, note)
         };
         links.chain(paths).map(finding).collect()

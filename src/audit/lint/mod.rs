@@ -56,9 +56,5 @@ fn line_place(path: &Arc<str>, line: usize, text: &str) -> super::Place {
     /// A minified file is one line.
     const SHOWN: usize = 400;
     let text = text.trim();
-    super::Place {
-        path: path.clone(),
-        line,
-        text: text[..text.floor_char_boundary(SHOWN)].to_owned(),
-    }
+    super::Place::new(path, line, &text[..text.floor_char_boundary(SHOWN)])
 }

@@ -43,7 +43,7 @@ pub fn check(snapshot: &Snapshot) -> Vec<Finding> {
         let mut of_rule = |glob: &path::Glob, text: String| {
             let line =
                 line_of(snapshot.config_text.as_deref().unwrap_or_default(), &glob.to_string());
-            let place = Place { path: CONFIG.into(), line, text };
+            let place = Place::new(&CONFIG.into(), line, text);
             findings.push(Finding::in_port(
                 Kind::Required,
                 place,
@@ -73,7 +73,7 @@ pub fn check(snapshot: &Snapshot) -> Vec<Finding> {
                 .iter()
                 .filter(|text| !snapshot.listing.file(path).is_some_and(|f| holds(f, text)))
             {
-                let place = Place { text: text.clone(), ..Place::of_file(path) };
+                let place = Place::new(path, 1, text);
                 findings.push(Finding::in_port(
                     Kind::Required,
                     place,

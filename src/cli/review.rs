@@ -1,0 +1,92 @@
+//! `accept` on a terminal: one finding at a time, by single keys.
+
+use std::io::{self, IsTerminal};
+
+use console::{Key, Term};
+use pstack_parity::audit::Finding;
+use pstack_parity::decisions::{Reason, is_placeholder};
+use pstack_parity::edit::accept::{Request, Selection};
+use pstack_parity::report::terminal::{FAINT, clipped, painted};
+use pstack_parity::report::{counted, entry};
+use pstack_parity::text::visible::show;
+use pstack_parity::workspace::Workspace;
+use pstack_parity::{Audit, Error, Result};
+
+use super::{Console, Outcome};
+
+enum Answer {
+    Give(Reason),
+    Skip,
+    Quit,
+}
+
+pub fn run(
+    workspace: &Workspace,
+    selection: &Selection,
+    mut last: Option<Reason>,
+    console: &Console,
+) -> Result<Outcome> {
+    let audit = Audit::new(&workspace.load(console)?)?;
+    let findings = selection.of(&audit)?;
+    if !findings.is_empty() && !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+        let waiting = counted(findings.len(), "finding");
+        return Err(Error::new(format_args!(
+            "there is no terminal to ask on about {waiting}; give --reason TEXT with an id, a path, --kind or --all"
+        )));
+    }
+    let mut recorded = 0;
+    for (nth, finding) in findings.iter().enumerate() {
+        let count = painted(FAINT, format_args!("{} of {}", nth + 1, findings.len()));
+        console.print(&format!("\n{count}  {}", entry(finding, false)))?;
+        let reason = match ask(finding, last.as_ref(), console)? {
+            Answer::Give(reason) => last.insert(reason).clone(),
+            Answer::Skip => continue,
+            Answer::Quit => break,
+        };
+        // Each answer is written at once, so that an interruption loses none.
+        let targets = vec![finding.id.to_string().parse().map_err(Error::new)?];
+        let selection = Selection { targets, ..Selection::default() };
+        super::accept::write(
+            workspace,
+            &Request { selection, reason: Some(reason), ..Request::default() },
+            console,
+        )?;
+        recorded += 1;
+    }
+    console.tell(&format!("Recorded {}.\n", counted(recorded, "reason")))?;
+    Ok(Outcome::Passed)
+}
+
+fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<Answer> {
+    let (terminal, unreadable) = (Term::stdout(), |error| Error::in_file("the terminal", error));
+    let old =
+        finding.was.as_ref().map(|was| &was.reason).filter(|reason| !is_placeholder(&reason.text));
+    let offer = |key: &str, reason: Option<&Reason>| {
+        reason.map_or_else(String::new, |reason| {
+            format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24)))
+        })
+    };
+    loop {
+        console.print(&format!(
+            "[r]eason  {}{}[b]acklog  [s]kip  [q]uit\n",
+            offer("[l]ast", last),
+            offer("[o]ld", old)
+        ))?;
+        let reason = match terminal.read_key_raw().map_err(unreadable)? {
+            Key::Char('r') => {
+                console.print("Reason: ")?;
+                let text = terminal.read_line().map_err(unreadable)?;
+                (!is_placeholder(&text)).then(|| Reason::new(&text, None))
+            }
+            Key::Char('l') => last.cloned(),
+            Key::Char('o') => old.cloned(),
+            Key::Char('b') => Some(Reason::new("backlog", None)),
+            Key::Char('s') => return Ok(Answer::Skip),
+            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => return Ok(Answer::Quit),
+            _ => None,
+        };
+        if let Some(reason) = reason {
+            return Ok(Answer::Give(reason));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Rows to add to the decisions file, and rows to remove.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::align::FilePair;
+use crate::audit::{Finding, Kind, whole_file_cells};
+use crate::decisions::{Reason, Row, Scope};
+use crate::plan::Plan;
+use crate::{Audit, Snapshot};
+
+pub struct RowEdits<'a> {
+    snapshot: &'a Snapshot,
+    added: Vec<Row>,
+    /// By index.
+    removed: HashSet<usize>,
+    whole_files: HashSet<String>,
+}
+
+impl<'a> RowEdits<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            added: Vec::new(),
+            removed: HashSet::default(),
+            whole_files: HashSet::default(),
+        }
+    }
+
+    pub fn row(&self, index: usize) -> &'a Row {
+        &self.snapshot.decisions.rows()[index]
+    }
+
+    pub fn add(&mut self, row: Row) {
+        self.added.push(row);
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.removed.insert(index);
+    }
+
+    pub fn is_removed(&self, index: usize) -> bool {
+        self.removed.contains(&index)
+    }
+
+    /// Removes the exact row that `finding` has, or had.
+    pub fn release(&mut self, finding: &Finding) {
+        let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
+        self.removed
+            .extend(own.filter(|&row| matches!(self.row(row).scope, Scope::Finding { .. })));
+    }
+
+    /// Gives `finding` an exact row, in place of the one that it has or had.
+    pub fn explain(&mut self, finding: &Finding, reason: &Reason) {
+        let is_there =
+            |row: &Row| matches!(row.scope, Scope::Finding { .. }) && row.reason == *reason;
+        if !finding.row.is_some_and(|row| is_there(self.row(row))) {
+            self.release(finding);
+            self.add(finding.to_row(reason.clone()));
+        }
+    }
+
+    /// Covers the file of `finding` with one row, in place of the whole-file row that it has or had.
+    pub fn explain_file(&mut self, finding: &Finding, files: &[FilePair<'_>], reason: &Reason) {
+        let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
+        self.removed.extend(own.filter(|&row| !matches!(self.row(row).scope, Scope::Waiver(_))));
+        if self.whole_files.insert(finding.file.to_string()) {
+            let [upstream, port] = whole_file_cells(files, &finding.file);
+            let scope = Scope::WholeFile { upstream, port };
+            self.add(Row {
+                line: 0,
+                file: finding.file.to_string(),
+                scope,
+                reason: reason.clone(),
+            });
+        }
+    }
+
+    /// Gives `finding` the reason of the row that it had, in a row of the same shape.
+    pub fn renew(&mut self, finding: &Finding, files: &[FilePair<'_>]) {
+        if let Some(was) = &finding.was {
+            match self.row(was.row).scope {
+                Scope::WholeFile { .. } => self.explain_file(finding, files, &was.reason),
+                _ => self.explain(finding, &was.reason),
+            }
+        }
+    }
+
+    /// After a change that the tool made itself: removes the rows that it has made needless, and
+    /// moves each row whose finding now goes by another path, or moved otherwise, to that finding.
+    /// Returns the findings that are open now and were not before.
+    pub fn carry_over<'f>(&mut self, before: &Audit, after: &'f Audit) -> Vec<&'f Finding> {
+        let held: HashSet<_> = before
+            .findings
+            .iter()
+            .filter(|f| f.kind != Kind::Stale)
+            .filter_map(|f| f.row)
+            .collect();
+        let holding: HashSet<_> =
+            after.findings.iter().filter(|f| f.kind != Kind::Stale).filter_map(|f| f.row).collect();
+        self.removed.extend(held.difference(&holding));
+
+        let identity = |finding: &Finding| {
+            let path =
+                finding.port.as_ref().or(finding.upstream.as_ref()).map(|place| place.path.clone());
+            (finding.kind.family(), path, finding.texts().map(str::to_owned))
+        };
+        let mut lost = HashMap::<_, Vec<_>>::default();
+        for finding in &before.findings {
+            let loses_row = finding.row.is_some_and(|row| !holding.contains(&row));
+            if loses_row || finding.is_open() && finding.row.is_none() {
+                lost.entry(identity(finding)).or_default().push(finding.row);
+            }
+        }
+        let mut fresh = Vec::new();
+        for finding in after
+            .findings
+            .iter()
+            .filter(|f| f.kind.is_explicable() && f.row.is_none() && f.is_open())
+        {
+            match lost
+                .get_mut(&identity(finding))
+                .and_then(Vec::pop)
+                .map(|row| row.map(|row| self.row(row)))
+            {
+                Some(None) => {}
+                Some(Some(row @ Row { scope: Scope::Finding { .. }, .. }))
+                    if finding.kind != Kind::FileChanged =>
+                {
+                    self.add(finding.to_row(row.reason.clone()));
+                }
+                _ => fresh.push(finding),
+            }
+        }
+        fresh
+    }
+
+    /// How many rows are added and removed.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.added.len(), self.removed.len())
+    }
+
+    /// The text of the decisions file with these edits.
+    pub fn text(self) -> String {
+        self.snapshot.decisions.edited(&self.removed, self.added)
+    }
+
+    pub fn add_to(self, plan: &mut Plan) {
+        let snapshot = self.snapshot;
+        if self.counts() != (0, 0) {
+            plan.update(&snapshot.config.decisions, Some(snapshot.decisions.text()), self.text());
+        }
+    }
+}

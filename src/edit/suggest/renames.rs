@@ -1,0 +1,257 @@
+//! Renames, learned from what the reworded pairs swap again and again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Rule, Suggestion};
+use crate::align::{FilePair, Renames, sequence};
+use crate::audit::{Finding, Kind};
+use crate::config::{Rename, Term};
+use crate::decisions::Reason;
+use crate::text::operative::Operative;
+use crate::text::words;
+use crate::{Audit, Snapshot};
+
+/// A swap of more tokens than this is a rewording.
+const LONGEST_SWAP: usize = 3;
+
+/// Only this many of the commonest swaps are weighed against all of upstream.
+const MOST_WEIGHED: usize = 300;
+
+/// What it takes to believe a swap: in how many pairs and files it is seen, and in what percentage
+/// of the places where upstream has the word.
+struct Evidence {
+    pairs: usize,
+    files: usize,
+    percent: usize,
+}
+
+const FOR_A_NAME: Evidence = Evidence { pairs: 2, files: 1, percent: 20 };
+const FOR_EVERYDAY_WORDS: Evidence = Evidence { pairs: 8, files: 3, percent: 50 };
+
+/// A prefix becomes a pattern when it is swapped in this many different identifiers.
+const LEAST_IDENTIFIERS: usize = 4;
+
+/// Words that name nothing, so that putting them in a name's place is dropping the name.
+const FUNCTION_WORDS: [&str; 16] = [
+    "a", "an", "the", "this", "that", "it", "its", "your", "our", "of", "in", "on", "to", "for",
+    "and", "or",
+];
+
+/// One place where a pair has `to` for `from`.
+#[derive(Clone, Copy)]
+struct Sighting<'a> {
+    file: &'a str,
+    /// The characters on either side of the swap, where both texts have the same.
+    around: [Option<char>; 2],
+    starts_sentence: bool,
+}
+
+type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
+
+pub fn learn(
+    snapshot: &Snapshot,
+    files: &[FilePair<'_>],
+    audit: &Audit,
+    reason: Option<&Reason>,
+) -> Vec<Suggestion> {
+    let is_pair = |finding: &&Finding| matches!(finding.kind, Kind::Reworded | Kind::Altered);
+    let pairs: Vec<_> = audit.findings.iter().filter(is_pair).collect();
+    let mut swaps = Swaps::new();
+    pairs.iter().for_each(|finding| note_swaps(finding, &mut swaps));
+    let mut candidates = patterns(&mut swaps);
+    candidates.extend(swaps.iter().filter_map(|(&swap, sightings)| literal(swap, sightings)));
+    candidates.retain(|candidate| {
+        snapshot
+            .config
+            .rename
+            .iter()
+            .all(|known| known.from.to_string() != candidate.from.to_string())
+    });
+    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pairs));
+    candidates.truncate(MOST_WEIGHED);
+    let believed: Vec<_> =
+        candidates.par_iter().filter(|candidate| candidate.is_consistent(files)).collect();
+
+    // One word, one new name: a sync could not choose between two.
+    let (mut rules, mut taken) = (snapshot.config.rename.clone(), BTreeSet::new());
+    for candidate in
+        believed.into_iter().filter(|candidate| taken.insert(candidate.from.to_string()))
+    {
+        let observed =
+            || format!("The port has this for upstream's term in {} places.", candidate.pairs);
+        let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
+        rules.push(Rename {
+            from: candidate.from.clone(),
+            to: candidate.to.clone(),
+            reason,
+            files: Vec::new(),
+        });
+    }
+    let explain = |finding: &&Finding| {
+        let [upstream, port] = finding.texts();
+        Renames::for_paths(&rules, &[&finding.file]).explain(upstream, port).unwrap_or_default()
+    };
+    let used: Vec<_> = pairs.par_iter().map(explain).collect();
+    let mut cleared = vec![Vec::new(); rules.len()];
+    for (finding, used) in pairs.iter().zip(used) {
+        used.into_iter().for_each(|rule| cleared[rule].push(*finding));
+    }
+    let new = rules.into_iter().zip(cleared).skip(snapshot.config.rename.len());
+    new.filter_map(|(rule, cleared)| {
+        let example = cleared.iter().min_by_key(|finding| finding.texts()[0].len().abs_diff(60))?;
+        let (place, example) =
+            ((example.file.clone(), example.line), example.texts().map(str::to_owned));
+        Some(Suggestion { rule: Rule::Rename(rule), clears: cleared.len(), place, example })
+    })
+    .collect()
+}
+
+/// Words with what binds them into a name, such as `claude-opus-4`, `.cursor` or `kit:deploy`,
+/// and single signs.
+fn tokens(text: &str) -> Vec<Range<usize>> {
+    let (mut tokens, mut at) = (Vec::<Range<usize>>::new(), 0);
+    let mut in_name = false;
+    for piece in words::pieces(text) {
+        let range = at..at + piece.len();
+        at = range.end;
+        let word_follows = text[at..].starts_with(|c| words::joins(c) || c == '_');
+        let binds = piece.starts_with(words::joins)
+            || piece == "_"
+            || word_follows && matches!(piece, "-" | "." | ":" | "@");
+        match tokens.last_mut() {
+            Some(last) if binds && in_name => last.end = range.end,
+            _ if piece == " " => {}
+            _ => tokens.push(range),
+        }
+        in_name = binds;
+    }
+    tokens
+}
+
+fn note_swaps<'a>(finding: &'a Finding, swaps: &mut Swaps<'a>) {
+    let [upstream, port] = finding.texts();
+    let (a, b) = (tokens(upstream), tokens(port));
+    let common = sequence::common(
+        a.iter().map(|at| &upstream[at.clone()]),
+        b.iter().map(|at| &port[at.clone()]),
+    );
+    for (x, y) in sequence::between(&common, (a.len(), b.len())) {
+        if [&x, &y].iter().all(|side| (1..=LONGEST_SWAP).contains(&side.len())) {
+            let (from, to) =
+                (a[x.start].start..a[x.end - 1].end, b[y.start].start..b[y.end - 1].end);
+            let shared = |a: Option<char>, b: Option<char>| a.filter(|_| a == b);
+            let around = [
+                shared(
+                    upstream[..from.start].chars().next_back(),
+                    port[..to.start].chars().next_back(),
+                ),
+                shared(upstream[from.end..].chars().next(), port[to.end..].chars().next()),
+            ];
+            let sighting = Sighting { file: &finding.file, around, starts_sentence: x.start == 0 };
+            swaps.entry((&upstream[from], &port[to])).or_default().push(sighting);
+        }
+    }
+}
+
+struct Candidate {
+    from: Term,
+    to: String,
+    pairs: usize,
+    percent: usize,
+}
+
+impl Candidate {
+    fn is_consistent(&self, files: &[FilePair<'_>]) -> bool {
+        let most = self.pairs * 100 / self.percent;
+        let documents =
+            files.iter().filter(|file| file.port.is_some()).map(|file| file.documents().0);
+        let texts = documents
+            .filter(|document| self.from.may_be_in(document))
+            .flat_map(|document| document.sentences());
+        texts.flat_map(|sentence| self.from.find(sentence.text())).nth(most).is_none()
+    }
+}
+
+fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candidate> {
+    let names_something = |text: &str| {
+        text.contains(char::is_alphanumeric)
+            && !text
+                .split(' ')
+                .all(|word| FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    let is_name = |text: &str| {
+        let mid_sentence = sightings.iter().any(|sighting| !sighting.starts_sentence);
+        let inner_capital = text.chars().skip(1).any(char::is_uppercase);
+        inner_capital
+            || mid_sentence && text.starts_with(char::is_uppercase)
+            || text.contains(|c: char| c.is_ascii_digit() || "_./:@-".contains(c))
+    };
+    // A sign that always stands by the swap is part of it: `.cursor/`, `/how`, `redis>`.
+    let sign = |side: usize| {
+        let first = sightings[0].around[side].filter(|sign| "/>$=".contains(*sign));
+        first
+            .filter(|_| sightings.iter().all(|sighting| sighting.around[side] == first))
+            .map(String::from)
+            .unwrap_or_default()
+    };
+    let [from_text, to_text] = [from, to].map(|text| format!("{}{text}{}", sign(0), sign(1)));
+    let evidence = if is_name(&from_text) && !from.eq_ignore_ascii_case(to) {
+        FOR_A_NAME
+    } else {
+        FOR_EVERYDAY_WORDS
+    };
+    let files: BTreeSet<_> = sightings.iter().map(|sighting| sighting.file).collect();
+    let (before, after) = (Operative::of(from), Operative::of(to));
+    let is_sound = before.binds_like(&after)
+        && (before.numbers == after.numbers || before.numbers.is_empty() && to_text != to)
+        && from.contains(char::is_alphabetic)
+        && names_something(from)
+        && names_something(to);
+    (is_sound && sightings.len() >= evidence.pairs && files.len() >= evidence.files).then(|| {
+        Candidate {
+            from: Term::Literal(from_text),
+            to: to_text,
+            pairs: sightings.len(),
+            percent: evidence.percent,
+        }
+    })
+}
+
+/// Takes out the swaps that only change how identifiers start, as `OldClient` to `NewClient` does,
+/// and gives one pattern for each such start.
+fn patterns(swaps: &mut Swaps<'_>) -> Vec<Candidate> {
+    let mut by_start = BTreeMap::<_, Vec<_>>::new();
+    let is_identifier =
+        |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    for &(from, to) in swaps.keys().filter(|(from, to)| is_identifier(from) && is_identifier(to)) {
+        let shared = from.bytes().rev().zip(to.bytes().rev()).take_while(|(a, b)| a == b).count();
+        let starts_part = |&at: &usize| {
+            let (before, next) = (from.as_bytes()[at - 1], from.as_bytes()[at]);
+            next == b'_' || next.is_ascii_uppercase() && before.is_ascii_lowercase()
+        };
+        let cut = ((from.len() - shared).max(1)..from.len()).find(starts_part);
+        if let Some(rest) = cut.map(|cut| from.len() - cut).filter(|&rest| rest < to.len()) {
+            by_start
+                .entry((&from[..from.len() - rest], &to[..to.len() - rest]))
+                .or_default()
+                .push((from, to));
+        }
+    }
+    let common =
+        by_start.into_iter().filter(|(_, identifiers)| identifiers.len() >= LEAST_IDENTIFIERS);
+    common
+        .filter_map(|((from, to), identifiers)| {
+            let from =
+                Term::Pattern(regex::Regex::new(&format!("{from}([A-Z_][A-Za-z0-9_]*)")).ok()?);
+            let pairs = identifiers
+                .iter()
+                .filter_map(|swap| swaps.remove(swap))
+                .map(|sightings| sightings.len())
+                .sum();
+            Some(Candidate { from, to: format!("{to}${{1}}"), pairs, percent: FOR_A_NAME.percent })
+        })
+        .collect()
+}
