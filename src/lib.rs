@@ -39,6 +39,7 @@ pub mod path;
 pub mod plan;
 pub mod report;
 mod snapshot;
+pub mod sync;
 #[cfg(test)]
 mod testing;
 pub mod text;

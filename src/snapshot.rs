@@ -10,7 +10,7 @@ use crate::lock::Lock;
 use crate::{File, path};
 
 /// Two trees, and the workspace around them if there is one.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Snapshot {
     /// The settings.
     pub config: Config,
@@ -47,7 +47,7 @@ impl Snapshot {
 }
 
 /// The files of a workspace, compared or not, and the content of those that were read.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Listing {
     files: HashMap<Arc<str>, Option<File>>,
     folders: HashSet<String>,
@@ -71,6 +71,12 @@ impl Listing {
     pub fn add(&mut self, file: File) {
         let path = file.path.clone();
         *self.add_path(path) = Some(file);
+    }
+
+    /// Forgets the files at these paths, and the folders that held nothing else.
+    pub fn remove(&mut self, is_gone: impl Fn(&str) -> bool) {
+        let kept = std::mem::take(self).files.into_iter().filter(|(path, _)| !is_gone(path));
+        kept.for_each(|(path, file)| *self.add_path(path) = file);
     }
 
     /// Whether there is such a file or folder, in this letter case.

@@ -117,6 +117,15 @@ impl<'a> FilePair<'a> {
             .is_some_and(|port| self.destination.as_deref() != Some(&port.path))
     }
 
+    /// Whether the sentences of the two differ by formatting at most.
+    pub fn is_same(&self) -> bool {
+        let is_kept = |pair: &Pair| pair.similarity.is_none() && pair.placement == Placement::Kept;
+        let paired: usize = self.pairs.iter().map(|pair| pair.port.range().len()).sum();
+        self.dropped.is_empty()
+            && paired == self.documents().1.len()
+            && self.pairs.iter().all(is_kept)
+    }
+
     /// The sentences of the upstream file and of the port file.
     pub fn documents(&self) -> (&'a Document, &'a Document) {
         let document =

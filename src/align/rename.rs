@@ -26,6 +26,11 @@ impl<'a> Renames<'a> {
         Self(all.iter().enumerate().filter(applies).collect())
     }
 
+    /// The rules, as ones that apply to every file.
+    pub(crate) fn to_rules(&self) -> Vec<Rename> {
+        self.0.iter().map(|&(_, rule)| Rename { files: Vec::new(), ..rule.clone() }).collect()
+    }
+
     /// Leftmost first, then longest. No rename may add, drop or swap a negation or an obligation.
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {
         let mut instances = Vec::new();

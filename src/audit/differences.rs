@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::verdict::{Passage, judge};
-use super::{Counts, Finding, Kind, Place, Renamed, Verdict, moves, row_digest};
+use super::{Counts, Finding, Flag, Kind, Place, Renamed, Verdict, moves, row_digest};
 use crate::align::{FilePair, Pair, Placement, Run};
 use crate::config::Rename;
-use crate::text::Medium;
+use crate::text::{Medium, Sentence};
 use crate::{Content, File};
 
 #[derive(Default)]
@@ -166,16 +166,28 @@ impl Differences {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < index) {
                 last = Some(pair.port.end() - 1);
             }
-            let place = Place::of_sentence(upstream, upstream.document().sentence(index));
+            let sentence = upstream.document().sentence(index);
             let line = last.map_or(1, |last| port.document().sentence(last).line());
-            self.findings.push(Finding {
-                line,
-                ..Finding::new(Kind::Dropped, &port.path, Some(place), None)
-            });
+            let finding = Finding::new(
+                Kind::Dropped,
+                &port.path,
+                Some(Place::of_sentence(upstream, sentence)),
+                None,
+            );
+            self.findings.push(Finding { line, flags: flags(sentence), ..finding });
         }
-        for &index in &file.added {
-            let place = Place::of_sentence(port, port.document().sentence(index));
-            self.findings.push(Finding::new(Kind::Added, &port.path, None, Some(place)));
+        for sentence in file.added.iter().map(|&index| port.document().sentence(index)) {
+            let finding = Finding::new(
+                Kind::Added,
+                &port.path,
+                None,
+                Some(Place::of_sentence(port, sentence)),
+            );
+            self.findings.push(Finding { flags: flags(sentence), ..finding });
         }
     }
+}
+
+fn flags(unpaired: Sentence<'_>) -> Vec<Flag> {
+    Vec::from_iter((unpaired.container().medium == Medium::Code).then_some(Flag::Code))
 }

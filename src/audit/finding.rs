@@ -33,9 +33,14 @@ impl Place {
         Self::new(path, 1, "")
     }
 
+    pub(crate) fn of_run(file: &File, sentences: Range<usize>) -> Self {
+        let first = file.document().sentence(sentences.start);
+        let text = first.container().show(file.document().joined(sentences.clone()));
+        Self { sentences, ..Self::new(&file.path, first.line(), text) }
+    }
+
     pub(crate) fn of_sentence(file: &File, sentence: Sentence<'_>) -> Self {
-        let sentences = sentence.index()..sentence.index() + 1;
-        Self { sentences, ..Self::new(&file.path, sentence.line(), sentence.shown()) }
+        Self::of_run(file, sentence.index()..sentence.index() + 1)
     }
 }
 

@@ -19,7 +19,6 @@ mod vocabulary;
 use rayon::prelude::*;
 
 pub use counts::{Counts, Percent, Summary};
-pub(crate) use differences::host;
 pub use file_map::FileEntry;
 pub use finding::{Finding, Place, Reopened};
 pub use id::Id;

@@ -10,6 +10,7 @@ mod review;
 mod score;
 mod sentences;
 mod suggest;
+mod sync;
 mod trees;
 
 use std::num::NonZero;
@@ -56,6 +57,7 @@ enum Command {
     Suggest(suggest::Suggest),
     Accept(accept::Accept),
     Pin(pin::Pin),
+    Sync(sync::Sync),
     Completions(completions::Completions),
 }
 
@@ -98,6 +100,7 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
         Command::Suggest(command) => command.run(console),
         Command::Accept(command) => command.run(console),
         Command::Pin(command) => command.run(console),
+        Command::Sync(command) => command.run(console),
         Command::Completions(command) => command.run(console),
     }
 }

@@ -15,7 +15,7 @@ pub use row::{Reason, Ref, Row, Scope, Waiver, is_backlog, is_placeholder};
 const COLUMNS: [&str; 6] = ["file", "kind", "upstream", "port", "reason", "ref"];
 
 /// A decisions file: its rows, and its text, so that an edit leaves all else as it was.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Decisions {
     text: String,
     header: Option<Header>,

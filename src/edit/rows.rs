@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::align::FilePair;
-use crate::audit::{Finding, Kind, whole_file_cells};
+use crate::audit::{Finding, Id, Kind, whole_file_cells};
 use crate::decisions::{Reason, Row, Scope};
 use crate::plan::Plan;
 use crate::{Audit, Snapshot};
@@ -63,15 +63,15 @@ impl<'a> RowEdits<'a> {
     pub fn explain_file(&mut self, finding: &Finding, files: &[FilePair<'_>], reason: &Reason) {
         let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
         self.removed.extend(own.filter(|&row| !matches!(self.row(row).scope, Scope::Waiver(_))));
-        if self.whole_files.insert(finding.file.to_string()) {
-            let [upstream, port] = whole_file_cells(files, &finding.file);
+        self.cover_file(&finding.file, files, reason);
+    }
+
+    /// Adds the whole-file row for `path`, once.
+    pub fn cover_file(&mut self, path: &str, files: &[FilePair<'_>], reason: &Reason) {
+        if self.whole_files.insert(path.to_owned()) {
+            let [upstream, port] = whole_file_cells(files, path);
             let scope = Scope::WholeFile { upstream, port };
-            self.add(Row {
-                line: 0,
-                file: finding.file.to_string(),
-                scope,
-                reason: reason.clone(),
-            });
+            self.add(Row { line: 0, file: path.to_owned(), scope, reason: reason.clone() });
         }
     }
 
@@ -87,8 +87,15 @@ impl<'a> RowEdits<'a> {
 
     /// After a change that the tool made itself: removes the rows that it has made needless, and
     /// moves each row whose finding now goes by another path, or moved otherwise, to that finding.
-    /// Returns the findings that are open now and were not before.
-    pub fn carry_over<'f>(&mut self, before: &Audit, after: &'f Audit) -> Vec<&'f Finding> {
+    /// Returns the findings that have lost a row or are new, less those already `answered`.
+    /// `renamed` has the new path of each port file that has moved.
+    pub fn carry_over<'f>(
+        &mut self,
+        before: &Audit,
+        after: &'f Audit,
+        answered: &HashSet<Id>,
+        renamed: &HashMap<&str, &str>,
+    ) -> Vec<&'f Finding> {
         let held: HashSet<_> = before
             .findings
             .iter()
@@ -100,8 +107,10 @@ impl<'a> RowEdits<'a> {
         self.removed.extend(held.difference(&holding));
 
         let identity = |finding: &Finding| {
-            let path =
-                finding.port.as_ref().or(finding.upstream.as_ref()).map(|place| place.path.clone());
+            let path = finding.port.as_ref().or(finding.upstream.as_ref()).map(|place| &place.path);
+            let path = path.map(|path| {
+                renamed.get(&**path).map_or_else(|| path.to_string(), ToString::to_string)
+            });
             (finding.kind.family(), path, finding.texts().map(str::to_owned))
         };
         let mut lost = HashMap::<_, Vec<_>>::default();
@@ -115,7 +124,7 @@ impl<'a> RowEdits<'a> {
         for finding in after
             .findings
             .iter()
-            .filter(|f| f.kind.is_explicable() && f.row.is_none() && f.is_open())
+            .filter(|f| f.kind.is_explicable() && f.row.is_none() && !answered.contains(&f.id))
         {
             match lost
                 .get_mut(&identity(finding))

@@ -64,6 +64,11 @@ fn block(text: &str) -> Option<Range<usize>> {
     Some(start..start + text[start..].find(END)?)
 }
 
+/// Whether `text` has both markers.
+pub fn has_block(text: &str) -> bool {
+    block(text).is_some()
+}
+
 /// `text` with `sentence` between its markers.
 ///
 /// # Errors

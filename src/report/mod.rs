@@ -9,6 +9,7 @@ pub mod markdown;
 pub mod marks;
 mod remedy;
 pub mod suggestions;
+pub mod sync;
 pub mod terminal;
 pub mod text;
 

@@ -1,15 +1,18 @@
 //! Files each block's sentences under their heading or list item.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::prose::{Prose, composed};
-use super::sentence::{Mark, Record, narrow};
-use super::{Container, Medium, Role, stops};
+use super::sentence::{Record, narrow};
+use super::{Container, Document, Medium, Role, stops};
 
 #[derive(Default)]
 pub struct Builder {
     pub prose: Prose,
     pub quotes: u8,
+    /// Where the link definitions are, used or not.
+    pub definitions: Vec<Range<usize>>,
     records: Vec<Record>,
     /// The open headings: level and first sentence, counted from 1 as in [`Record::parent`].
     sections: Vec<(u8, u32)>,
@@ -26,9 +29,10 @@ impl Builder {
         builder
     }
 
-    pub fn finish(mut self) -> (String, Vec<Record>, Vec<Mark>) {
+    pub fn finish(mut self, source: String) -> Document {
         self.prose.marks.shrink_to_fit();
-        (self.prose.text, self.records, self.prose.marks)
+        let Self { prose: Prose { text, marks, .. }, records, definitions, .. } = self;
+        Document { source, text, records, marks, definitions, newlines: OnceLock::new() }
     }
 
     pub fn open_item(&mut self) {

@@ -39,6 +39,7 @@ impl Definitions {
 
     /// Makes a sentence of each definition that no link uses.
     pub fn add_unused(self, builder: &mut Builder) {
+        builder.definitions = self.found.iter().map(|(_, span)| span.clone()).collect();
         let unused = self.found.into_iter().filter(|(_, span)| !self.used.contains(&span.start));
         let mut unused: Vec<_> = unused.map(|(text, span)| (canonical(&text), span)).collect();
         unused.sort_by(|a, b| a.0.cmp(&b.0));

@@ -20,7 +20,8 @@ pub struct Document {
     pub(super) text: String,
     pub(super) records: Vec<Record>,
     pub(super) marks: Vec<Mark>,
-    newlines: OnceLock<Vec<u32>>,
+    pub(super) definitions: Vec<Range<usize>>,
+    pub(super) newlines: OnceLock<Vec<u32>>,
 }
 
 /// A front matter field.
@@ -47,8 +48,7 @@ impl Document {
         let mut builder = Builder::new(source.len());
         let body = front_matter::split(&source, &mut builder);
         markdown::split(&source, body, &mut builder)?;
-        let (text, records, marks) = builder.finish();
-        Ok(Self { source, text, records, marks, newlines: OnceLock::new() })
+        Ok(builder.finish(source))
     }
 
     /// The Markdown, with LF line ends and no byte order mark.
@@ -123,6 +123,13 @@ impl Document {
         let rest = self.run(lead.index() + 1..self.len());
         let more = rest.take_while(|next| next.role() == lead.role() && !next.leads()).count();
         lead.index()..lead.index() + 1 + more
+    }
+
+    /// The label of each link definition, used or not, and its bytes in the source.
+    pub fn definitions(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        let label =
+            |span: &Range<usize>| self.source.get(span.clone())?.split_inclusive(']').next();
+        self.definitions.iter().filter_map(move |span| Some((label(span)?, span.clone())))
     }
 
     /// The front matter fields, sorted by key.

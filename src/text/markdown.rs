@@ -227,7 +227,10 @@ impl<'a, 'b> Walker<'a, 'b> {
         let place = self.origin.place(range.clone());
         match tag {
             Tag::Heading { level, .. } => self.role = Role::Heading(*level as u8),
-            Tag::TableHead | Tag::TableRow => self.role = Role::Row,
+            Tag::TableHead | Tag::TableRow => {
+                self.role = Role::Row;
+                self.builder.prose.open_markup(place.start);
+            }
             Tag::BlockQuote(_) => self.builder.quotes += 1,
             Tag::Item => self.builder.open_item(),
             Tag::FootnoteDefinition(label) => {
@@ -300,7 +303,7 @@ impl<'a, 'b> Walker<'a, 'b> {
             TagEnd::List(_) => {}
             leaf => {
                 match (leaf, self.raw.take()) {
-                    (TagEnd::TableRow, _) => self.extra_cells(range.end),
+                    (TagEnd::TableHead | TagEnd::TableRow, _) => self.end_row(range.end),
                     (TagEnd::CodeBlock, Some(code)) => self.code(&code, 0..code.text.len()),
                     (_, Some(block)) => self.html_block(&block, references)?,
                     (_, None) => {}
@@ -331,7 +334,7 @@ impl<'a, 'b> Walker<'a, 'b> {
     }
 
     /// The parser drops the cells past the header's count; they are taken as typed.
-    fn extra_cells(&mut self, row_end: usize) {
+    fn end_row(&mut self, row_end: usize) {
         let mut at = self.covered.min(row_end);
         for (nth, cell) in self.text[at..row_end].split('|').enumerate() {
             let range = at..at + cell.len();
@@ -342,6 +345,8 @@ impl<'a, 'b> Walker<'a, 'b> {
                 self.builder.prose.words(cell, self.origin.place(range));
             }
         }
+        let end = self.text[..row_end].trim_end().len();
+        self.builder.prose.close_markup(self.origin.place(0..end).end);
     }
 
     fn leaf(&mut self, event: &Event<'a>, range: Range<usize>) {

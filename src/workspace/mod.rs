@@ -17,7 +17,7 @@ pub use source::{Commit, Fetched, Source};
 use crate::config::{CONFIG, Config, Maps};
 use crate::decisions::{Decisions, Reason};
 use crate::lock::{LOCK, Lock};
-use crate::text::composed;
+use crate::text::{MAX_FILE_BYTES, composed, is_markdown};
 use crate::{Error, Result, Snapshot};
 
 /// The folder that holds `parity/`. All paths are relative to it.
@@ -86,6 +86,13 @@ impl Workspace {
     /// When it cannot be read, or is not text.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         self.has(path).then(|| read_text(&self.locate(path), path)).transpose()
+    }
+
+    /// Like [`text`](Self::text), for a file that need not be text, or small.
+    pub fn port_text(&self, path: &str) -> Option<String> {
+        let disk = self.locate(path);
+        disk.metadata().ok().filter(|found| found.len() <= MAX_FILE_BYTES as u64)?;
+        read_text(&disk, path).ok().filter(|text| is_markdown(path) || !text.contains('\0'))
     }
 
     /// The lock, which is empty if there is none.

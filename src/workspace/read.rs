@@ -159,18 +159,31 @@ impl Blob {
     /// # Errors
     /// When it is Markdown that is not text, or is past a limit.
     pub fn to_file(&self, path: &str) -> Result<File> {
-        let unsplit = |content| File {
+        if self.mode == Mode::Link || !is_markdown(path) {
+            return Ok(self.to_unsplit_file(path));
+        }
+        Ok(File {
+            executable: self.is_executable(),
+            ..File::new(path, decode(&self.bytes, path)?)?
+        })
+    }
+
+    /// The file that it would be at `path`, if that were not Markdown.
+    pub fn to_unsplit_file(&self, path: &str) -> File {
+        let content = match self.mode {
+            Mode::Link => Content::Link,
+            _ => Content::Other(decode(&self.bytes, path).ok().map(Arc::from)),
+        };
+        File {
             path: path.into(),
             content,
             digest: self.digest(path),
-            executable: None,
-        };
-        let file = match self.mode {
-            Mode::Link => return Ok(unsplit(Content::Link)),
-            _ if is_markdown(path) => File::new(path, decode(&self.bytes, path)?)?,
-            _ => unsplit(Content::Other(decode(&self.bytes, path).ok().map(Arc::from))),
-        };
-        Ok(File { executable: cfg!(unix).then_some(self.mode == Mode::Executable), ..file })
+            executable: self.is_executable(),
+        }
+    }
+
+    fn is_executable(&self) -> Option<bool> {
+        (cfg!(unix) && self.mode != Mode::Link).then_some(self.mode == Mode::Executable)
     }
 }
 

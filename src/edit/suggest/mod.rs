@@ -6,6 +6,8 @@ mod renames;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
+
 pub(super) use maps::maps;
 
 use super::rows::RowEdits;
@@ -90,7 +92,7 @@ pub fn plan(snapshot: &mut Snapshot, reason: Option<&Reason>) -> Result<Suggeste
     let after = Audit::of_aligned(snapshot, &files)?;
     let mut edits = RowEdits::new(snapshot);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
-    for finding in edits.carry_over(&before, &after) {
+    for finding in edits.carry_over(&before, &after, &HashSet::default(), &HashMap::default()) {
         if finding.was.as_ref().is_some_and(|was| edits.is_removed(was.row)) {
             edits.renew(finding, &files);
         }
@@ -115,7 +117,7 @@ pub fn plan(snapshot: &mut Snapshot, reason: Option<&Reason>) -> Result<Suggeste
 }
 
 /// Findings with the same texts. One that turns a sentence's meaning is for a person to see, and
-/// so is a `}`, whose copies have nothing to do with each other.
+/// so is a `}` or an `OK` in code, whose copies have nothing to do with each other.
 fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let is_plain = |finding: &&Finding| {
         finding.kind.is_wording()
@@ -123,11 +125,20 @@ fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Find
                 .flags
                 .iter()
                 .any(|flag| matches!(flag, Flag::Negation | Flag::Obligation | Flag::Number))
-            && finding.texts().iter().any(|text| words::ranges(text).next().is_some())
+            && finding
+                .texts()
+                .iter()
+                .any(|text| is_telling(text, finding.flags.contains(&Flag::Code)))
     };
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     findings
         .filter(is_plain)
         .for_each(|finding| groups.entry(finding.texts()).or_default().push(finding));
     groups.into_values().filter(|group| group.len() >= LEAST_REPEATS).collect()
+}
+
+fn is_telling(text: &str, is_code: bool) -> bool {
+    const LEAST_WORDS_OF_CODE: usize = 4;
+    let least = if is_code && !text.starts_with("```") { LEAST_WORDS_OF_CODE } else { 1 };
+    words::ranges(text).count() >= least
 }

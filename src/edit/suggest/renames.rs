@@ -80,6 +80,10 @@ pub fn learn(
     for candidate in
         believed.into_iter().filter(|candidate| taken.insert(candidate.from.to_string()))
     {
+        let known = Renames::for_paths(&rules, &[""]);
+        if known.explain(&candidate.from.to_string(), &candidate.to).is_some() {
+            continue;
+        }
         let observed =
             || format!("The port has this for upstream's term in {} places.", candidate.pairs);
         let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
@@ -204,9 +208,7 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candi
         FOR_EVERYDAY_WORDS
     };
     let files: BTreeSet<_> = sightings.iter().map(|sighting| sighting.file).collect();
-    let (before, after) = (Operative::of(from), Operative::of(to));
-    let is_sound = before.binds_like(&after)
-        && (before.numbers == after.numbers || before.numbers.is_empty() && to_text != to)
+    let is_sound = Operative::of(from) == Operative::of(to)
         && from.contains(char::is_alphabetic)
         && names_something(from)
         && names_something(to);

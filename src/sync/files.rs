@@ -1,0 +1,265 @@
+//! What upstream did to each file, and how the port stands to that.
+
+use foldhash::HashMap;
+
+use super::change::{Change, ChangeKind, Standing};
+use super::refusals::Refusals;
+use super::sentences::{self, Merge};
+use crate::align::{FilePair, Placement};
+use crate::audit::Place;
+use crate::config::{EVIDENCE, PARITY, UPSTREAM};
+use crate::decisions::Reason;
+use crate::{Audit, Content, File, Snapshot, path};
+
+/// The changes to one upstream file.
+pub struct FileChanges<'a> {
+    pub new: Option<&'a File>,
+    pub port: Option<&'a File>,
+    /// Where the maps put the new file.
+    pub destination: Option<String>,
+    pub changes: Vec<Change>,
+    /// How its sentences line up, when all three files are Markdown.
+    pub merge: Option<Merge<'a>>,
+}
+
+/// Both upstreams against the port, by upstream's paths.
+pub struct Trees<'a> {
+    snapshot: &'a Snapshot,
+    ported: HashMap<&'a str, &'a FilePair<'a>>,
+    ahead: HashMap<&'a str, &'a FilePair<'a>>,
+    refusals: Refusals<'a>,
+    /// What waivers say of the files that only the new upstream has.
+    foreseen: Refusals<'a>,
+    /// The upstream that is synced.
+    old: Vec<&'a File>,
+}
+
+type Audited<'a> = (&'a [FilePair<'a>], &'a Audit);
+
+impl<'a> Trees<'a> {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        ported: Audited<'a>,
+        ahead: Audited<'a>,
+        released: &[FilePair<'a>],
+    ) -> Self {
+        let by_upstream = |files: &'a [FilePair<'a>]| {
+            files.iter().filter_map(|f| Some((&*f.upstream?.path, f))).collect()
+        };
+        let mut old: Vec<_> = released.iter().filter_map(|file| file.upstream).collect();
+        old.sort_by(|a, b| a.path.cmp(&b.path));
+        let (refusals, foreseen) = (Refusals::new(ported.1), Refusals::new(ahead.1));
+        Self {
+            snapshot,
+            ported: by_upstream(ported.0),
+            ahead: by_upstream(ahead.0),
+            refusals,
+            foreseen,
+            old,
+        }
+    }
+
+    /// `released` pairs an old upstream file with a new one.
+    pub fn changes(&self, released: &'a FilePair<'a>) -> Option<FileChanges<'a>> {
+        let (old, new) = (released.upstream, released.port);
+        let ported = old.map(|old| self.ported[&*old.path]);
+        let ahead = new.map(|new| self.ahead[&*new.path]);
+        let port = ported.or(ahead).and_then(|pair| pair.port);
+        let destination = ahead.and_then(|pair| pair.destination.clone());
+        let path = port.map(|port| &*port.path).or(ahead.or(ported).map(FilePair::path))?;
+        let places = || [old, new, port].map(|file| file.map(|file| Place::of_file(&file.path)));
+        let change = |kind, standing| Change::new(kind, path, places(), standing);
+
+        let (mut changes, mut merge) = (Vec::new(), None);
+        match (old.zip(ported), new.zip(ahead)) {
+            (None, Some((new, ahead))) => {
+                changes.push(change(ChangeKind::FileAdded, self.of_added(new, ahead)))
+            }
+            (Some((_, ported)), None) => {
+                changes.push(change(ChangeKind::FileRemoved, self.of_removed(ported)))
+            }
+            (Some((old, ported)), Some((new, _))) => {
+                let is_split = old.is_markdown() && new.is_markdown();
+                let differs = !is_same(old, new) && (!is_split || !released.is_same());
+                let modes = old.executable.zip(new.executable).filter(|(old, new)| old != new);
+                let refusal = || self.refusals.get(&old.path, None);
+                if released.is_moved() {
+                    let standing = port.map_or_else(
+                        || Standing::dropped(refusal()),
+                        |_| self.of_renamed(ported, destination.as_deref()),
+                    );
+                    changes.push(change(ChangeKind::FileRenamed, standing));
+                }
+                match port {
+                    Some(port) if differs && is_split && port.is_markdown() => {
+                        let rules = &self.snapshot.config.rename;
+                        merge = Some(sentences::merge(
+                            [old, new, port],
+                            (released, ported),
+                            rules,
+                            &self.refusals,
+                            &mut changes,
+                        ));
+                    }
+                    _ if !differs => {}
+                    Some(port) if is_same(port, new) => {
+                        changes.push(change(ChangeKind::FileChanged, Standing::Taken))
+                    }
+                    Some(port) if is_same(port, old) => {
+                        changes.push(change(ChangeKind::FileChanged, Standing::Ready))
+                    }
+                    Some(_) => changes.push(change(
+                        ChangeKind::FileChanged,
+                        Standing::Conflict(refusal(), Some("the port changed this file too")),
+                    )),
+                    None => {
+                        changes.push(change(ChangeKind::FileChanged, Standing::dropped(refusal())))
+                    }
+                }
+                if let Some(((_, executable), port)) =
+                    modes.zip(port.and_then(|port| port.executable))
+                {
+                    changes.push(change(
+                        ChangeKind::FileMode,
+                        if port == executable { Standing::Taken } else { Standing::Ready },
+                    ));
+                }
+            }
+            (None, None) => {}
+        }
+        (!changes.is_empty()).then_some(FileChanges { new, port, destination, changes, merge })
+    }
+
+    fn of_added(&self, new: &File, ahead: &FilePair<'_>) -> Standing {
+        if ahead.port.is_some() {
+            return match self.is_copy(ahead) {
+                true => Standing::Taken,
+                false => Standing::blocked("the port has another text for this file"),
+            };
+        }
+        if let Some(reason) =
+            self.foreseen.get(&new.path, None).or_else(|| self.refusal_of_folder(&new.path))
+        {
+            return Standing::Skipped(reason);
+        }
+        self.of_new_path(ahead.destination.as_deref())
+    }
+
+    /// Why the port left out every file of the nearest folder around `path` that had any.
+    fn refusal_of_folder(&self, path: &str) -> Option<Reason> {
+        let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+        let siblings = folders.find_map(|folder| {
+            let from = &self.old[self.old.partition_point(|file| *file.path < *folder)..];
+            Some(&from[..from.partition_point(|file| file.path.starts_with(folder))])
+                .filter(|files| !files.is_empty())
+        })?;
+        let refusal = |file: &&File| {
+            self.refusals.get(&file.path, None).filter(|_| self.ported[&*file.path].port.is_none())
+        };
+        // A README and a licence that were left out at the top say nothing of a new folder there.
+        let is_top = siblings.len() == self.old.len();
+        siblings
+            .iter()
+            .map(refusal)
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| !is_top)?
+            .into_iter()
+            .next()
+    }
+
+    fn of_removed(&self, ported: &FilePair<'_>) -> Standing {
+        match ported.port {
+            None => Standing::Taken,
+            Some(_) if self.holds_nothing_else(ported) => Standing::Ready,
+            Some(_) => Standing::blocked("the port has text of its own in this file"),
+        }
+    }
+
+    fn of_renamed(&self, ported: &FilePair<'_>, destination: Option<&str>) -> Standing {
+        // A port that has its own name for the file keeps it.
+        if ported.is_moved() || destination == Some(ported.path()) {
+            Standing::Taken
+        } else {
+            self.of_new_path(destination)
+        }
+    }
+
+    /// Whether a file can be made at `destination` without harm to anything that is there.
+    fn of_new_path(&self, destination: Option<&str>) -> Standing {
+        let Some(new) = destination else { return Standing::blocked("no map reaches it") };
+        let Snapshot { config, port, excluded_port, ignored, .. } = self.snapshot;
+        let is_named = |own: &str| {
+            config.map.0.iter().any(|map| {
+                path::below(own, &map.port).is_some() && path::below(&map.port, new).is_some()
+            })
+        };
+        let own = [PARITY, UPSTREAM, EVIDENCE, &config.decisions]
+            .into_iter()
+            .filter(|own| !is_named(own));
+        let upstreams =
+            config.map.0.iter().map(|map| &*map.upstream).filter(|folder| *folder != ".");
+        let others = excluded_port.iter().chain(ignored).map(String::as_str);
+        let mut taken =
+            port.iter().map(|file| &*file.path).chain(others).chain(own).chain(upstreams);
+        // Letter case is ignored, as some file systems ignore it.
+        let starts = |path: &str, folder: &str| {
+            path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
+                && matches!(path.as_bytes().get(folder.len()), None | Some(b'/'))
+        };
+        match taken.any(|there| starts(new, there) || starts(there, new)) {
+            true => Standing::blocked("something else is at its path in the port"),
+            false => Standing::Ready,
+        }
+    }
+
+    /// Whether all that the port file says is upstream's, verbatim or renamed.
+    fn holds_nothing_else(&self, pair: &FilePair<'_>) -> bool {
+        let Some((upstream, port)) = pair.upstream.zip(pair.port) else { return false };
+        if !(upstream.is_markdown() && port.is_markdown()) {
+            return is_same(upstream, port);
+        }
+        let links = sentences::links(pair, &self.snapshot.config.rename);
+        let plain =
+            links.iter().flatten().filter(|link| link.is_plain).flat_map(|link| link.port.clone());
+        plain.collect::<foldhash::HashSet<_>>().len() == port.document().len()
+            && self.snapshot.config.report.readme.as_deref() != Some(&port.path)
+    }
+
+    fn is_copy(&self, pair: &FilePair<'_>) -> bool {
+        let in_place = pair.pairs.iter().all(|pair| pair.placement == Placement::Kept);
+        pair.dropped.is_empty() && in_place && self.holds_nothing_else(pair)
+    }
+}
+
+fn is_same(a: &File, b: &File) -> bool {
+    a.digest == b.digest && matches!(a.content, Content::Link) == matches!(b.content, Content::Link)
+}
+
+/// The changes to files that an `[[exclude]]` keeps out. They are skipped, for its reason.
+pub fn excluded(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
+    let mut files = std::collections::BTreeMap::<_, [Option<&File>; 2]>::new();
+    for (side, snapshot) in [old, new].into_iter().enumerate() {
+        snapshot
+            .excluded
+            .iter()
+            .for_each(|file| files.entry(&file.path).or_default()[side] = Some(file));
+    }
+    let changes = files.into_iter().filter_map(|(path, [before, after])| {
+        let kind = match (before, after) {
+            (Some(before), Some(after)) if is_same(before, after) => return None,
+            (Some(_), Some(_)) => ChangeKind::FileChanged,
+            (None, _) => ChangeKind::FileAdded,
+            (_, None) => ChangeKind::FileRemoved,
+        };
+        let rule = old.config.exclude.iter().find(|rule| rule.covers(path))?;
+        let places = [before, after, None].map(|file| file.map(|file| Place::of_file(&file.path)));
+        let destination = old.config.map.destination(path);
+        Some(Change::new(
+            kind,
+            destination.as_deref().unwrap_or(path),
+            places,
+            Standing::Skipped(Reason::new(&rule.reason, None)),
+        ))
+    });
+    changes.collect()
+}

@@ -1,0 +1,187 @@
+//! The ways in which a hunk could be cut from the new source and put into the port's.
+
+use std::ops::Range;
+
+use super::hunk::Hunk;
+use super::layout::{Layout, Layouts};
+use super::{Merge, words};
+use crate::text::Role;
+
+/// These bytes of the port's source, counted with LF line ends, give way to this text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Splice {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+/// Where the glue between two sentences can be cut.
+#[derive(Clone, Copy, PartialEq)]
+enum Cut {
+    Start,
+    EndOfLine,
+    BlankLine,
+    StartOfLine,
+    End,
+}
+
+const CUTS: [Cut; 5] = [Cut::StartOfLine, Cut::EndOfLine, Cut::BlankLine, Cut::Start, Cut::End];
+
+impl Cut {
+    fn at(self, layout: &Layout<'_>, position: usize) -> Option<usize> {
+        let range = layout.glue(position);
+        let glue = &layout.source[range.clone()];
+        let at_top = (range.start == 0).then_some(0);
+        let offset = match self {
+            Self::Start => Some(0),
+            Self::EndOfLine => glue.find('\n'),
+            Self::BlankLine => glue.find("\n\n"),
+            Self::StartOfLine => glue.rfind('\n').map(|newline| newline + 1).or(at_top),
+            Self::End => Some(glue.len()),
+        };
+        offset.map(|offset| range.start + offset)
+    }
+}
+
+/// Least intrusive first: changed words alone; then whole sentences; then with more and more glue.
+pub fn candidates<'a>(
+    hunk: &'a Hunk,
+    merge: &'a Merge<'a>,
+    layouts: &'a Layouts<'a>,
+) -> impl Iterator<Item = Vec<Splice>> {
+    let Layouts { new, port, .. } = layouts;
+    let is_replacement = !hunk.port.is_empty() && !hunk.new.is_empty();
+    let mut cuts: Vec<_> = CUTS.iter().flat_map(|&left| CUTS.map(|right| (left, right))).collect();
+    // A new block goes with the break before it, and a new line needs no more than its own end.
+    let starts_block = new.source[new.glue(hunk.new.start)].contains("\n\n")
+        && !hunk.new.is_empty()
+        || port.source[port.glue(hunk.port.start)].contains("\n\n") && hunk.new.is_empty();
+    let ends_block = new.source[new.glue(hunk.new.end)].contains("\n\n") && !hunk.new.is_empty()
+        || port.source[port.glue(hunk.port.end)].contains("\n\n") && hunk.new.is_empty();
+    let likeliest = match (is_replacement, starts_block && !ends_block) {
+        (true, _) => (Cut::End, Cut::Start),
+        (false, true) => (Cut::StartOfLine, Cut::StartOfLine),
+        (false, false) => (Cut::EndOfLine, Cut::EndOfLine),
+    };
+    cuts.sort_by_key(|&(left, right)| ((left, right) != likeliest, left != right));
+
+    let whole = cuts.into_iter().filter_map(move |(left, right)| {
+        let range = left.at(port, hunk.port.start)?..right.at(port, hunk.port.end)?;
+        // A removal that cuts alike on both sides needs nothing of the new text.
+        let from = match hunk.new.is_empty() && left == right {
+            true => 0..0,
+            false => left.at(new, hunk.new.start)?..right.at(new, hunk.new.end)?,
+        };
+        (range.start <= range.end && from.start <= from.end)
+            .then(|| vec![Splice { range, text: restyled(from, hunk, merge, layouts) }])
+    });
+    let by_word = hunk.old.as_ref().and_then(|old| words::merged(old, hunk, merge, layouts));
+    by_word
+        .into_iter()
+        .chain(whole)
+        .map(|splices| [splices, definitions(hunk, merge, layouts)].concat())
+}
+
+/// New source in the port's manner: with its renames, its bullets and its heading levels.
+fn restyled(from: Range<usize>, hunk: &Hunk, merge: &Merge<'_>, layouts: &Layouts<'_>) -> String {
+    let new = &layouts.new;
+    let mut text = new.source[from.clone()].to_owned();
+    let last = new.sentences.len().min(hunk.new.end + 1);
+    for &sentence in new.sentences[hunk.new.start.min(last)..last].iter().rev() {
+        let Some(marker) = new
+            .marker(sentence)
+            .filter(|marker| from.start <= marker.start && marker.end <= from.end)
+        else {
+            continue;
+        };
+        let own = match (&new.source[marker.clone()], sentence.role()) {
+            ("-" | "*" | "+", _) => layouts.bullet(hunk.port.start).map(str::to_owned),
+            (hashes, Role::Heading(level)) if hashes.starts_with('#') => Some("#".repeat(
+                level.saturating_add_signed(layouts.heading_shift(hunk.port.start, merge)).into(),
+            )),
+            _ => None,
+        };
+        own.inspect(|own| {
+            text.replace_range(marker.start - from.start..marker.end - from.start, own)
+        });
+    }
+    merge.renames.apply(&text).into_owned()
+}
+
+impl<'a> Layouts<'a> {
+    /// The port's bullet nearest to `position`.
+    fn bullet(&self, position: usize) -> Option<&'a str> {
+        const REACH: usize = 20;
+        let (before, after) = self.port.sentences.split_at(position);
+        let near = before.iter().rev().take(REACH).chain(after.iter().take(REACH));
+        near.filter_map(|&s| Some(&self.port.source[self.port.marker(s)?]))
+            .find(|marker| matches!(*marker, "-" | "*" | "+"))
+    }
+
+    /// How many levels lower than upstream the port has the heading above `position`.
+    pub(super) fn heading_shift(&self, position: usize, merge: &Merge<'_>) -> i8 {
+        let before = position.checked_sub(1).map(|before| self.port.sentences[before]);
+        let shift = std::iter::successors(before, |sentence| sentence.parent()).find_map(|own| {
+            match (own.role(), merge.old.document().sentence(merge.origins[own.index()]?.0).role())
+            {
+                (Role::Heading(own), Role::Heading(upstream)) => Some(own as i8 - upstream as i8),
+                _ => None,
+            }
+        });
+        shift.unwrap_or(0)
+    }
+}
+
+/// The link definitions that the new sentences need, where the port lacks them or has the old ones.
+fn definitions(hunk: &Hunk, merge: &Merge<'_>, layouts: &Layouts<'_>) -> Vec<Splice> {
+    let [old, new, port] = [merge.old, merge.new, merge.port].map(crate::File::document);
+    let used = new.source()[layouts.new.span(&hunk.new)].to_lowercase();
+    let needed = new.definitions().filter(|(label, _)| used.contains(&label.to_lowercase()));
+    let splices = needed.filter_map(|(label, span)| {
+        let find = |document: &crate::text::Document| {
+            document.definitions().find(|own| own.0.eq_ignore_ascii_case(label)).map(|own| own.1)
+        };
+        let text = merge.renames.apply(&new.source()[span.clone()]);
+        match find(port) {
+            None => Some(appended(port.source(), &text)),
+            Some(range) => (find(old).map(|old_span| &old.source()[old_span])
+                != Some(&new.source()[span]))
+            .then(|| Splice { range, text: text.into_owned() }),
+        }
+    });
+    splices.collect()
+}
+
+/// `line` as a block of its own at the end of `source`.
+pub fn appended(source: &str, line: &str) -> Splice {
+    let margin = if source.ends_with('\n') { "\n" } else { "\n\n" };
+    Splice { range: source.len()..source.len(), text: format!("{margin}{line}\n") }
+}
+
+/// `text`, which has LF line ends, with those that `own` has.
+pub fn with_line_ends_of(own: &str, text: &str) -> String {
+    match own.find(['\r', '\n']).map(|at| &own[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => text.replace('\n', "\r\n"),
+        Some(rest) if rest.starts_with('\r') => text.replace('\n', "\r"),
+        _ => text.to_owned(),
+    }
+}
+
+/// `own` with the splices made and every other byte as it was, unless they overlap.
+pub fn apply(own: &str, mut splices: Vec<&Splice>) -> Option<String> {
+    splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
+    // Several hunks may ask for one definition.
+    let mut seen = foldhash::HashSet::default();
+    splices.retain(|splice| seen.insert((&splice.range, &splice.text)));
+    let returns: Vec<_> =
+        own.match_indices("\r\n").zip(0..).map(|((at, _), earlier)| at - earlier).collect();
+    let raw = |offset: usize| offset + returns.partition_point(|&at| at < offset);
+    let (mut text, mut done) = (String::with_capacity(own.len()), 0);
+    for splice in splices {
+        text.extend([
+            own.get(done..raw(splice.range.start))?,
+            &with_line_ends_of(own, &splice.text),
+        ]);
+        done = raw(splice.range.end);
+    }
+    Some(text + own.get(done..)?)
+}
