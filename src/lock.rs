@@ -148,9 +148,13 @@ impl Pin {
         is_remote(&self.origin).then_some(&self.origin)
     }
 
-    /// The version, or else the short commit.
-    pub fn release(&self) -> Option<&str> {
-        self.version.as_deref().or(self.commit.as_deref().and_then(|commit| commit.get(..7)))
+    /// Its version, or else its short commit, or else the start of the digest of its files.
+    pub fn release(&self) -> String {
+        let digest =
+            || Digest::of_list(self.files.iter().map(|(path, file)| (&**path, file.sha256)));
+        let short =
+            || format!("{:.7}", self.commit.clone().unwrap_or_else(|| digest().to_string()));
+        self.version.clone().unwrap_or_else(short)
     }
 }
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::config::{Config, Maps, UPSTREAM};
 use crate::decisions::Decisions;
-use crate::lock::Lock;
+use crate::lock::{self, Lock};
 use crate::{File, path};
 
 /// Two trees, and the workspace around them if there is one.
@@ -35,6 +35,23 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// The name and the folder of each upstream: the pinned ones, then the outermost mapped ones.
+    pub fn upstream_folders(&self) -> Vec<(&str, String)> {
+        let mut folders: Vec<_> =
+            self.lock.0.keys().map(|name| (&**name, lock::folder(name))).collect();
+        let mut mapped: Vec<_> = self.config.map.0.iter().map(|map| &map.upstream).collect();
+        mapped.sort_by_key(|folder| folder.len());
+        for folder in mapped {
+            if folders.iter().all(|(_, outer)| path::below(outer, folder).is_none()) {
+                let inside =
+                    path::below(UPSTREAM, folder).and_then(|inside| inside.split('/').next());
+                let name = inside.filter(|name| !name.is_empty()).unwrap_or(path::split(folder).1);
+                folders.push((name, folder.clone()));
+            }
+        }
+        folders
+    }
+
     /// Two trees with no workspace: no reasons, renames or lints.
     pub fn of_trees(maps: Maps, upstream: Vec<File>, port: Vec<File>) -> Self {
         Self {

@@ -121,5 +121,5 @@ fn joined<'a>(reasons: impl Iterator<Item = &'a str>) -> Option<String> {
             distinct.push(reason);
         }
     }
-    (!distinct.is_empty()).then(|| distinct.join(" | "))
+    (!distinct.is_empty()).then(|| distinct.join(" · "))
 }

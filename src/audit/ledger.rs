@@ -44,6 +44,12 @@ pub fn bind(findings: &mut [Finding], files: &[FilePair<'_>], snapshot: &Snapsho
             None => {}
         }
     }
+    // Where modes are not compared, a row about one has not stopped being true.
+    if snapshot.port.iter().all(|file| file.executable.is_none()) {
+        rows.iter()
+            .zip(&mut used)
+            .for_each(|(row, used)| *used |= row.cells()[0] == Kind::FileMode.name());
+    }
     reopen::attach(findings, rows, &mut used);
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
     let unused = rows.iter().enumerate().filter(|&(index, _)| !used[index]);

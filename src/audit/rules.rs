@@ -45,6 +45,13 @@ pub struct ExcludeUse {
     pub sentences: usize,
 }
 
+impl ExcludeUse {
+    /// Its globs, as one text.
+    pub fn globs(&self) -> String {
+        self.rule.files.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    }
+}
+
 /// A waiver, and how many findings it lets pass.
 #[derive(Debug, Clone, Serialize)]
 pub struct WaiverUse {

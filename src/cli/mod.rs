@@ -6,6 +6,7 @@ mod console;
 mod diff;
 mod init;
 mod pin;
+mod report;
 mod review;
 mod score;
 mod sentences;
@@ -58,6 +59,7 @@ enum Command {
     Accept(accept::Accept),
     Pin(pin::Pin),
     Sync(sync::Sync),
+    Report(report::Report),
     Completions(completions::Completions),
 }
 
@@ -101,6 +103,7 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
         Command::Accept(command) => command.run(console),
         Command::Pin(command) => command.run(console),
         Command::Sync(command) => command.run(console),
+        Command::Report(command) => command.run(console),
         Command::Completions(command) => command.run(console),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::path::Glob;
 use crate::text::visible;
 
 /// A leading `'` says that the rest is literal, as it does in a spreadsheet.
@@ -21,24 +22,38 @@ fn would_be_converted(value: &str) -> bool {
         || ["true", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
-fn needs_guard(value: &str, is_path: bool) -> bool {
+/// What a cell holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    /// A path, which a `*` would turn into a glob.
+    Path,
+    /// A text that must bind again to the letter.
+    Text,
+    /// A reason or a label, for people.
+    Words,
+}
+
+fn needs_guard(value: &str, holds: Holds) -> bool {
     starts_badly(value)
-        || would_be_converted(value)
-        || is_path && crate::path::Glob::is_pattern(value)
+        || match holds {
+            Holds::Path => Glob::is_pattern(value),
+            Holds::Text => would_be_converted(value),
+            Holds::Words => false,
+        }
 }
 
 /// The cell for a literal value.
-pub fn write(value: &str, is_path: bool) -> Cow<'_, str> {
+pub fn write(value: &str, holds: Holds) -> Cow<'_, str> {
     let mut cell = visible::show(value);
     if let Some(rest) = cell.strip_suffix(' ') {
         cell = format!("{rest}<U+0020>").into();
     }
-    if needs_guard(&cell, is_path) { format!("{GUARD}{cell}").into() } else { cell }
+    if needs_guard(&cell, holds) { format!("{GUARD}{cell}").into() } else { cell }
 }
 
 /// The value of a cell, and whether it was guarded.
-pub fn read(cell: &str, is_path: bool) -> (Cow<'_, str>, bool) {
-    let literal = cell.strip_prefix(GUARD).filter(|rest| needs_guard(rest, is_path));
+pub fn read(cell: &str, holds: Holds) -> (Cow<'_, str>, bool) {
+    let literal = cell.strip_prefix(GUARD).filter(|rest| needs_guard(rest, holds));
     (visible::restore(literal.unwrap_or(cell)), literal.is_some())
 }
 
@@ -51,9 +66,10 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_cell_reads_back_and_is_never_a_formula(value in "['\"=+@*a1 \t\n-]{0,5}", is_path: bool) {
-            let cell = write(&value, is_path);
-            assert_eq!(read(&cell, is_path).0, value);
+        fn a_cell_reads_back_and_is_never_a_formula(value in "['\"=+@*a1 \t\n-]{0,5}", nth in 0..3_usize) {
+            let holds = [Holds::Path, Holds::Text, Holds::Words][nth];
+            let cell = write(&value, holds);
+            assert_eq!(read(&cell, holds).0, value);
             assert!(!cell.starts_with(['=', '+', '-', '@', '"', ' ']) && !cell.contains(['\t', '\n']));
         }
     }

@@ -1,9 +1,9 @@
 //! `parity/decisions.tsv`: the reasons, read as people really save them and edited in place.
 
-mod cell;
+pub(crate) mod cell;
 pub mod import;
 mod read;
-mod records;
+pub(crate) mod records;
 mod row;
 mod write;
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::cell::Holds;
 use super::records::{Record, Records, first_line};
 use super::{COLUMNS, Decisions, Header, Reason, Row, Scope, Waiver, cell};
 use crate::audit::Kind;
@@ -152,7 +153,7 @@ fn row(
     let get = |column: usize| {
         header.positions[column].and_then(|at| cells.get(at)).map_or("", |cell| cell)
     };
-    let (file, is_literal) = cell::read(get(0).trim(), true);
+    let (file, is_literal) = cell::read(get(0).trim(), Holds::Path);
     if file.is_empty() {
         return Err("the `file` cell is empty".to_owned());
     }
@@ -164,7 +165,7 @@ fn row(
     };
     let text = |column: usize| {
         let typed = get(column).trim_end_matches(' ');
-        (typed.trim_start() != "*").then(|| cell::read(typed, false).0.into_owned())
+        (typed.trim_start() != "*").then(|| cell::read(typed, Holds::Text).0.into_owned())
     };
     let is_glob = !is_literal && Glob::is_pattern(&file);
     let scope = match (kind, text(2), text(3)) {
@@ -187,7 +188,8 @@ fn row(
             }))
         }
     };
-    let free_text = |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), false).0 };
+    let free_text =
+        |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
     Ok(Row {
         line: record.line,
         file,

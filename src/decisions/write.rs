@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::cell::Holds;
 use super::records::first_line;
 use super::{COLUMNS, Decisions, Header, Row, Scope, cell};
 
@@ -95,16 +96,20 @@ fn lines<'a>(rows: impl Iterator<Item = &'a Row>, header: &Header, newline: &str
 
 fn cells(row: &Row) -> [Cow<'_, str>; 6] {
     let [kind, upstream, port] = row.cells();
-    let (mut file, mut upstream, mut port) =
-        (cell::write(&row.file, true), cell::write(upstream, false), cell::write(port, false));
+    let (mut file, mut upstream, mut port) = (
+        cell::write(&row.file, Holds::Path),
+        cell::write(upstream, Holds::Text),
+        cell::write(port, Holds::Text),
+    );
     if let Scope::Waiver(waiver) = &row.scope {
         if waiver.glob.is_some() {
             // The guard would make the glob a plain path.
-            let margin = if cell::write(&row.file, false).starts_with('\'') && row.file != "*" {
-                "./"
-            } else {
-                ""
-            };
+            let margin =
+                if cell::write(&row.file, Holds::Words).starts_with('\'') && row.file != "*" {
+                    "./"
+                } else {
+                    ""
+                };
             file = format!("{margin}{}", crate::text::visible::show(&row.file)).into();
         }
         upstream = waiver.upstream.as_ref().map_or("*".into(), |_| upstream);
@@ -116,7 +121,7 @@ fn cells(row: &Row) -> [Cow<'_, str>; 6] {
         kind.into(),
         upstream,
         port,
-        cell::write(&row.reason.text, false),
-        cell::write(refs, false),
+        cell::write(&row.reason.text, Holds::Words),
+        cell::write(refs, Holds::Words),
     ]
 }

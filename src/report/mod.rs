@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod entry;
+pub mod evidence;
 pub mod github;
 pub mod headline;
 pub mod json;

@@ -109,15 +109,7 @@ impl Sync {
 /// # Errors
 /// When that is not exactly one folder.
 pub fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
-    let mut folders: Vec<_> = snapshot.lock.0.keys().map(|name| lock::folder(name)).collect();
-    let mut mapped: Vec<_> = snapshot.config.map.0.iter().map(|map| &map.upstream).collect();
-    mapped.sort_by_key(|folder| folder.len());
-    for folder in mapped {
-        if folders.iter().all(|outer| path::below(outer, folder).is_none()) {
-            folders.push(folder.clone());
-        }
-    }
-    let names: Vec<_> = folders.iter().map(|folder| path::split(folder).1).collect();
+    let (names, mut folders): (Vec<_>, Vec<_>) = snapshot.upstream_folders().into_iter().unzip();
     match name.map_or((names.len() == 1).then_some(0), |name| {
         names.iter().position(|known| *known == name)
     }) {

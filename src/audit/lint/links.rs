@@ -13,6 +13,7 @@ use crate::{File, Snapshot, path};
 
 pub struct Links<'a> {
     snapshot: &'a Snapshot,
+    upstreams: Vec<(&'a str, String)>,
     anchors: HashMap<&'a str, OnceLock<HashSet<String>>>,
 }
 
@@ -43,6 +44,7 @@ impl<'a> Links<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self {
             snapshot,
+            upstreams: snapshot.upstream_folders(),
             anchors: snapshot.listing.paths().map(|path| (&**path, OnceLock::new())).collect(),
         }
     }
@@ -104,23 +106,13 @@ impl<'a> Links<'a> {
             .document()
             .marked()
             .filter(move |&(kind, code, _)| kind == MarkKind::Code && looks_like_path(code));
-        let top = self.upstream_top(upstream);
+        let mut tops = self.upstreams.iter().map(|(_, folder)| &**folder);
+        let top = tops.find(|folder| path::below(folder, &upstream.path).is_some()).unwrap_or(".");
         spans.filter_map(move |(_, code, sentence)| {
             let found = self.find(code, &upstream.path, top)?;
             let note = || format!("upstream has {found}, and the port has no such path");
             self.find(code, &port.path, ".").is_none().then(|| (code, sentence, note()))
         })
-    }
-
-    /// The outermost folder of the upstream that `file` belongs to.
-    fn upstream_top<'f>(&self, file: &'f File) -> &'f str {
-        let pins = self.snapshot.lock.0.keys().map(|name| crate::lock::folder(name));
-        let folders = pins.chain(self.snapshot.config.map.0.iter().map(|map| map.upstream.clone()));
-        let length = folders
-            .filter(|folder| path::below(folder, &file.path).is_some())
-            .map(|f| f.len())
-            .min();
-        file.path.get(..length.unwrap_or(0)).unwrap_or(".")
     }
 
     /// A path is written from the file's folder or from one above it, up to `top`. A bare name

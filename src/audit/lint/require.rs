@@ -5,18 +5,16 @@ use std::sync::Arc;
 use crate::audit::{Finding, Kind, Place};
 use crate::config::{CONFIG, Require, line_of};
 use crate::text::{Document, Medium, words};
-use crate::{File, Snapshot, lock, path};
+use crate::{File, Snapshot, path};
 
 /// The paths that a rule can match, sorted: all but upstream's.
 fn port_paths(snapshot: &Snapshot) -> Vec<Arc<str>> {
     if snapshot.config.require.is_empty() {
         return Vec::new();
     }
-    let maps = snapshot.config.map.0.iter().map(|map| map.upstream.clone());
-    let upstream: Vec<_> =
-        maps.chain(snapshot.lock.0.keys().map(|name| lock::folder(name))).collect();
+    let upstream = snapshot.upstream_folders();
     let is_own =
-        |file: &&Arc<str>| upstream.iter().all(|folder| path::below(folder, file).is_none());
+        |file: &&Arc<str>| upstream.iter().all(|(_, folder)| path::below(folder, file).is_none());
     let mut paths: Vec<_> = snapshot.listing.paths().filter(is_own).cloned().collect();
     paths.sort();
     paths

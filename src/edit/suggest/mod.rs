@@ -100,9 +100,7 @@ pub fn plan(snapshot: &mut Snapshot, reason: Option<&Reason>) -> Result<Suggeste
     let is_untouched =
         |finding: &&Finding| finding.is_open() && finding.row.is_none() && finding.was.is_none();
     for group in repeated(after.findings.iter().filter(is_untouched)) {
-        let observed =
-            || Reason::new(&format!("backlog: the same in {} places", group.len()), None);
-        let reason = reason.cloned().unwrap_or_else(observed);
+        let reason = reason.cloned().unwrap_or_else(|| Reason::new("backlog: repeated", None));
         group.iter().for_each(|finding| edits.explain(finding, &reason));
         let (first, clears) = (group[0], group.len());
         let (place, example) = ((first.file.clone(), first.line), first.texts().map(str::to_owned));

@@ -145,7 +145,8 @@ impl<'a> Placer<'a> {
             .rev()
             .filter(|&at| is_field(at) == is_field(new.start))
             .find_map(|at| Some((at, self.in_port[at].clone()?)));
-        let leans_forward = !self.layouts.new.continues_block(new.start) && self.layouts.new.continues_block(new.end)
+        let leans_forward = !self.layouts.new.continues_block(new.start)
+            && self.layouts.new.continues_block(new.end)
             || before.as_ref().is_none_or(|(at, _)| at + 1 < new.start) && !is_field(new.start);
         if let Some(Some(after)) = self.in_port.get(new.end).filter(|_| leans_forward) {
             return after.start;

@@ -68,7 +68,8 @@ impl<'a> Layout<'a> {
         let is_code = |sentence: &Sentence<'_>| sentence.container().medium == Medium::Code;
         self.sentences.get(position).is_some_and(|sentence| {
             let follows_code = self.sentences[..position].last().is_some_and(is_code);
-            !sentence.starts_block() || is_code(sentence) && sentence.role() != Role::Label && follows_code
+            !sentence.starts_block()
+                || is_code(sentence) && sentence.role() != Role::Label && follows_code
         })
     }
 

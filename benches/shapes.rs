@@ -1,0 +1,98 @@
+//! What ten times the input costs, on the shapes that make a matcher quadratic:
+//! `cargo bench --bench shapes`.
+
+#![expect(clippy::print_stdout, reason = "the table is the result")]
+
+#[path = "support/generate.rs"]
+mod generate;
+#[path = "support/measure.rs"]
+mod measure;
+
+use std::fs;
+use std::path::Path;
+
+use generate::{Writer, markdown};
+use measure::{BINARY, command, side_by_side};
+
+const SIZES: [usize; 2] = [10_000, 100_000];
+const SENTENCES_PER_FILE: usize = 100;
+
+const SHAPES: [&str; 5] = [
+    "nothing in common",
+    "every sentence edited and shuffled",
+    "all sentences nearly alike",
+    "two sentences repeated throughout",
+    "every file renamed",
+];
+
+fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
+    let mut writer = Writer::seeded(1);
+    let plain = writer.sentences(size);
+    match shape {
+        0 => [plain, writer.sentences(size)],
+        1 => {
+            let edited = writer.edited(&plain, 1);
+            [plain, writer.shuffled(edited)]
+        }
+        2 => ["before", "after"].map(|when| {
+            let line = |nth| {
+                format!(
+                    "Check the {} valve of tank {nth} {when} the pump starts to fill it.",
+                    writer.word()
+                )
+            };
+            let lines = (0..size).map(line).collect();
+            writer.shuffled(lines)
+        }),
+        3 => [(); 2]
+            .map(|()| writer.shuffled(plain[..2].iter().cycle().take(size).cloned().collect())),
+        _ => [writer.edited(&plain, 10), plain],
+    }
+}
+
+fn write(root: &Path, shape: usize, size: usize, per_file: usize) {
+    for (side, sentences) in ["upstream", "port"].into_iter().zip(sides(shape, size)) {
+        fs::create_dir_all(root.join(side)).expect("a writable folder");
+        let prefix = if shape == 4 { side } else { "" };
+        for (nth, part) in sentences.chunks(per_file).enumerate() {
+            fs::write(root.join(format!("{side}/{prefix}{nth}.md")), markdown(part))
+                .expect("a writable folder");
+        }
+    }
+}
+
+fn main() {
+    // A child's peak memory starts from its parent's, so the input is made in a process of its own.
+    if let [_, flag, root, numbers @ ..] = &std::env::args().collect::<Vec<_>>()[..]
+        && flag == "--write"
+    {
+        let numbers: Vec<usize> = numbers.iter().flat_map(|number| number.parse()).collect();
+        return write(Path::new(root), numbers[0], numbers[1], numbers[2]);
+    }
+    println!(
+        "| Shape | In | {} | {} | × time | × memory |\n|---|---|--:|--:|--:|--:|",
+        SIZES[0], SIZES[1]
+    );
+    for (shape, name) in SHAPES.iter().enumerate() {
+        for (layout, per_file) in [("many files", SENTENCES_PER_FILE), ("one file", usize::MAX)] {
+            let folder = tempfile::tempdir().expect("a temporary folder");
+            let mut commands = SIZES.map(|size| {
+                let root = folder.path().join(size.to_string()).display().to_string();
+                let [shape, size, per_file] =
+                    [shape, size, per_file].map(|number| number.to_string());
+                measure::once(&mut command(
+                    std::env::current_exe().expect("a path"),
+                    &["--write", &root, &shape, &size, &per_file],
+                ));
+                command(BINARY, &["score", &format!("{root}/upstream"), &format!("{root}/port")])
+            });
+            let costs = side_by_side(&mut commands, 7);
+            let (small, large) = (costs[0].seconds * 1e3, costs[1].seconds * 1e3);
+            let memory = costs[1].megabytes / costs[0].megabytes;
+            println!(
+                "| {name} | {layout} | {small:.0} ms | {large:.0} ms | {:.1} | {memory:.1} |",
+                large / small
+            );
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Whole processes, timed side by side.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_pstack-parity");
+
+/// The median wall time and the highest peak memory.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+pub fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null());
+    command
+}
+
+/// Exit 1 is a result: git and `score` both give it for trees that differ.
+pub fn once(command: &mut Command) -> Cost {
+    let start = Instant::now();
+    let used = command.spawn().and_then(|mut child| child.wait4()).expect("the command starts");
+    assert!(matches!(used.status.code(), Some(0 | 1)), "{command:?} ended with {}", used.status);
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
+}
+
+/// Runs the commands in turn, round after round, so that a busy moment costs them all alike.
+/// The first round only warms the cache.
+pub fn side_by_side(commands: &mut [Command], rounds: usize) -> Vec<Cost> {
+    let runs: Vec<Vec<_>> = (0..=rounds).map(|_| commands.iter_mut().map(once).collect()).collect();
+    let summary = |nth: usize| {
+        let mut costs: Vec<Cost> = runs[1..].iter().map(|round| round[nth]).collect();
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
+        Cost { seconds: costs[costs.len() / 2].seconds, megabytes }
+    };
+    (0..commands.len()).map(summary).collect()
+}

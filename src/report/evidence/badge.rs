@@ -1,0 +1,29 @@
+//! `badge.svg`.
+
+use maud::{PreEscaped, html};
+
+use super::{SIGNATURE, svg};
+use crate::Audit;
+
+pub fn render(audit: &Audit) -> String {
+    const NAME: &str = "parity";
+    let percent = audit.summary.sentences.percent();
+    let (value, colour) = match audit.passed() {
+        true => (format!("{percent} carried"), "#1B5E9E"),
+        false => (format!("{percent} carried, failing"), "#C2450C"),
+    };
+    let [left, right] = [NAME, &value].map(|text| svg::width(text) * 11 / 12 + 12);
+    let badge = html! {
+        svg xmlns="http://www.w3.org/2000/svg" role="img" width=(left + right) height="20" {
+            (PreEscaped(format!("<!-- {SIGNATURE}. -->")))
+            title { (NAME) ": " (value) }
+            rect width=(left + right) height="20" rx="3" fill=(colour) {}
+            path d={ "M3 0H" (left) "V20H3A3 3 0 0 1 0 17V3A3 3 0 0 1 3 0" } fill="#444C56" {}
+            g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle" {
+                text x=(left / 2) y="14" { (NAME) }
+                text x=(left + right / 2) y="14" { (value) }
+            }
+        }
+    };
+    badge.into_string() + "\n"
+}

@@ -1,0 +1,225 @@
+//! The three charts.
+
+use std::collections::BTreeMap;
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::Evidence;
+use super::svg::{self, Canvas, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style};
+use crate::audit::{Counts, FileEntry, Percent, Verdict};
+use crate::path;
+use crate::report::{counted, number};
+
+/// More bars than this are not read. The last then stands for all the rest.
+const MOST_BARS: usize = 14;
+const BAR_PITCH: i32 = 34;
+const INNER: i32 = WIDTH - 2 * MARGIN;
+
+type Series = (&'static str, RGBColor);
+
+const SERIES: [Series; 6] = [
+    ("verbatim", svg::VERBATIM),
+    ("renamed", svg::RENAMED),
+    ("reworded", svg::REWORDED),
+    ("altered", svg::ALTERED),
+    ("dropped", svg::DROPPED),
+    ("added", svg::ADDED),
+];
+
+struct Bar {
+    label: String,
+    value: String,
+    /// One count for each series, and the count that fills the width.
+    parts: Vec<usize>,
+    full: usize,
+}
+
+fn parts(counts: &Counts) -> Vec<usize> {
+    Verdict::ALL.iter().map(|&verdict| counts.of(verdict)).chain([counts.added]).collect()
+}
+
+/// The verdicts of each skill, or else of each top folder, or else of each file.
+pub fn verdicts(evidence: &Evidence<'_>) -> String {
+    let inside = |file: &'_ FileEntry| evidence.config.map.within_port(file.path()).to_owned();
+    let files: Vec<_> =
+        evidence.audit.files.iter().filter(|file| file.sentences.upstream() > 0).collect();
+    let skills: foldhash::HashSet<_> =
+        files.iter().filter_map(|file| file.path().strip_suffix("/SKILL.md")).collect();
+    let folder = |file: &FileEntry| {
+        let skill = file
+            .path()
+            .rmatch_indices('/')
+            .map(|(slash, _)| &file.path()[..slash])
+            .find(|folder| skills.contains(folder));
+        let top = || {
+            inside(file)
+                .split_once('/')
+                .map_or("(top level)".to_owned(), |(top, _)| format!("{top}/"))
+        };
+        skill.map_or_else(top, |skill| path::split(skill).1.to_owned())
+    };
+    let grouped = |name: &dyn Fn(&FileEntry) -> String| {
+        let mut groups = BTreeMap::<_, Counts>::new();
+        files.iter().for_each(|file| *groups.entry(name(file)).or_default() += file.sentences);
+        Vec::from_iter(groups)
+    };
+    let (mut groups, noun) = match grouped(&folder) {
+        groups if groups.len() > 1 => (groups, "folder"),
+        _ => (grouped(&inside), "file"),
+    };
+    groups.sort_by_key(|(_, counts)| {
+        std::cmp::Reverse((counts.upstream() - counts.carried(), counts.drift()))
+    });
+    if groups.len() > MOST_BARS {
+        let (rest, mut sum) = (groups.split_off(MOST_BARS - 1), Counts::default());
+        rest.iter().for_each(|group| sum += group.1);
+        groups.push((counted(rest.len(), &format!("other {noun}")), sum));
+    }
+    let bar = |(label, counts): (String, Counts)| {
+        let value = format!("{} of {}", counts.percent(), number(counts.upstream()));
+        Bar { label, value, parts: parts(&counts)[..5].to_vec(), full: counts.upstream() }
+    };
+    let title = format!(
+        "Verdicts by {}",
+        if skills.is_empty() || noun == "file" { noun } else { "skill or folder" }
+    );
+    bars("verdicts", &title, &SERIES[..5], &groups.into_iter().map(bar).collect::<Vec<_>>())
+}
+
+/// The files with the most sentences that need a reason.
+pub fn drift(evidence: &Evidence<'_>) -> String {
+    let files = evidence.audit.most_drifted();
+    let full = files.first().map_or(0, |file| file.sentences.drift());
+    let bar = |file: &&FileEntry| Bar {
+        label: evidence.config.map.within_port(file.path()).to_owned(),
+        value: number(file.sentences.drift()),
+        parts: parts(&file.sentences)[2..].to_vec(),
+        full,
+    };
+    bars(
+        "drift",
+        "Files that drift most, in sentences",
+        &SERIES[2..],
+        &files.iter().take(MOST_BARS).map(bar).collect::<Vec<_>>(),
+    )
+}
+
+/// Stacked bars, each under its own label, so that a long name takes no room from its bar.
+fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> String {
+    const TOP: i32 = 88;
+    svg::chart(id, title, TOP + BAR_PITCH * bars.len().max(1) as i32 + 4, |canvas| {
+        legend(canvas, series)?;
+        if bars.is_empty() {
+            canvas.draw_text(
+                "No sentence needs a reason.",
+                &style(12, FAINT_INK, HPos::Left),
+                (MARGIN, TOP + 10),
+            )?;
+        }
+        for (bar, top) in bars.iter().zip((TOP..).step_by(BAR_PITCH as usize)) {
+            let label = fitted(&bar.label, INNER - svg::width(&bar.value) - 10);
+            canvas.draw_text(&label, &style(12, INK, HPos::Left), (MARGIN, top + 4))?;
+            canvas.draw_text(
+                &bar.value,
+                &style(12, FAINT_INK, HPos::Right),
+                (WIDTH - MARGIN, top + 4),
+            )?;
+            let mut left = MARGIN;
+            for (width, (_, colour)) in
+                widths(bar).into_iter().zip(series).filter(|(width, _)| *width > 0)
+            {
+                canvas.draw(&Rectangle::new(
+                    [(left, top + 13), (left + width - 1, top + 24)],
+                    colour.filled(),
+                ))?;
+                left += width;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A single sentence among thousands still shows; the widest part gives up the room for it.
+fn widths(bar: &Bar) -> Vec<i32> {
+    const LEAST: i32 = 3;
+    let scaled = |count: usize| (count as u64 * INNER as u64 / bar.full.max(1) as u64) as i32;
+    let mut widths: Vec<_> = bar
+        .parts
+        .iter()
+        .map(|&count| if count == 0 { 0 } else { scaled(count).max(LEAST) })
+        .collect();
+    let excess = widths.iter().sum::<i32>() - scaled(bar.parts.iter().sum());
+    if let Some(widest) = widths.iter_mut().max() {
+        *widest = (*widest - excess).max(LEAST);
+    }
+    widths
+}
+
+fn legend(canvas: &Canvas<'_>, series: &[Series]) -> Drawn {
+    const COLUMN: i32 = 100;
+    let columns = if series.len() == 4 { 2 } else { 3 };
+    for (nth, (name, colour)) in (0..).zip(series) {
+        let (x, y) = (MARGIN + COLUMN * (nth % columns), 46 + 18 * (nth / columns));
+        canvas.draw(&Rectangle::new([(x, y - 6), (x + 12, y + 6)], colour.filled()))?;
+        canvas.draw_text(name, &style(12, FAINT_INK, HPos::Left), (x + 18, y))?;
+    }
+    Ok(())
+}
+
+/// The carried percentage of each release.
+pub fn history(points: &[(&str, Percent)]) -> String {
+    const HEIGHT: i32 = 230;
+    const AXIS: i32 = 42;
+    const MOST_LABELS: usize = 4;
+    let lowest = points.iter().map(|point| point.1.value()).fold(100.0, f64::min);
+    let step =
+        [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| 100.0 - 4.0 * step < lowest).unwrap_or(25.0);
+    let (last, room) = (
+        points.len().saturating_sub(1),
+        (INNER - AXIS) / points.len().clamp(1, MOST_LABELS) as i32,
+    );
+    svg::chart("history", "Carried over time", HEIGHT, |canvas| {
+        let plot = canvas.margin(58, 36, MARGIN + AXIS + room / 2, MARGIN + room / 2);
+        let across = if last == 0 { -1.0..1.0 } else { 0.0..last as f64 };
+        let mut chart =
+            ChartBuilder::on(&plot).build_cartesian_2d(across, 100.0 - 4.0 * step..100.0)?;
+        for percent in (0..=4).map(|nth| 100.0 - f64::from(nth) * step) {
+            let y = chart.backend_coord(&(0.0, percent)).1;
+            canvas.draw(&PathElement::new([(MARGIN + AXIS, y), (WIDTH - MARGIN, y)], RULE))?;
+            canvas.draw_text(
+                &format!("{percent}%"),
+                &style(12, FAINT_INK, HPos::Right),
+                (MARGIN + AXIS - 6, y),
+            )?;
+        }
+        let line: Vec<_> =
+            points.iter().enumerate().map(|(nth, point)| (nth as f64, point.1.value())).collect();
+        chart.draw_series(LineSeries::new(line.iter().copied(), svg::VERBATIM.stroke_width(2)))?;
+        let dotted = if points.len() <= 30 { &line[..] } else { &line[last..] };
+        chart.draw_series(
+            dotted.iter().map(|&point| Circle::new(point, 4, svg::VERBATIM.filled())),
+        )?;
+        for nth in (0..points.len()).rev().step_by(last.div_ceil(MOST_LABELS - 1).max(1)) {
+            let ((label, percent), (x, y)) = (points[nth], chart.backend_coord(&line[nth]));
+            canvas.draw_text(
+                &fitted(label, room - 4),
+                &style(12, FAINT_INK, HPos::Center),
+                (x, HEIGHT - 18),
+            )?;
+            if nth == last || points.len() <= MOST_LABELS {
+                let half = svg::width(&percent.to_string()) / 2;
+                canvas.draw(&Rectangle::new(
+                    [(x - half, y - 21), (x + half, y - 7)],
+                    svg::PAPER.filled(),
+                ))?;
+                canvas.draw_text(
+                    &percent.to_string(),
+                    &style(12, INK, HPos::Center),
+                    (x, y - 14),
+                )?;
+            }
+        }
+        Ok(())
+    })
+}

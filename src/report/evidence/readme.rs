@@ -1,0 +1,91 @@
+//! `evidence/README.md`: the story in short, for GitHub.
+
+use std::fmt::Write;
+
+use super::{Evidence, SIGNATURE, reason_of};
+use crate::report::markdown::{FILE_HEADER, cell, file_row};
+use crate::report::{headline, number};
+
+/// Each table has at most this many rows; the page has the rest.
+const MOST_ROWS: usize = 10;
+
+pub fn render(evidence: &Evidence<'_>) -> String {
+    let audit = evidence.audit;
+    let mut text = format!(
+        "<!-- {SIGNATURE}. -->\n# Parity with upstream\n\n![The carried percentage](badge.svg)\n\n{}\n\n- {}\n- {}\n\n\
+         [index.html](index.html) shows every finding with its reason. [parity.json](parity.json) has the same for programs.\n\n\
+         ![Verdicts by folder](verdicts.svg) ![Files that drift most](drift.svg)\n\n![Carried over time](history.svg)\n",
+        evidence.headline(),
+        headline::verdicts(&audit.summary),
+        headline::statuses(&audit.summary),
+    );
+    let reasons = evidence.by_reason().into_iter().map(|group| {
+        format!(
+            "| {} | {} | {} |\n",
+            number(group.len()),
+            group[0].status,
+            cell(reason_of(group[0]))
+        )
+    });
+    text += &table("Reasons", "| Findings | Status | Reason |\n|--:|---|---|", reasons.collect());
+    text += &table(
+        "Files that drift most",
+        FILE_HEADER,
+        audit.most_drifted().into_iter().map(file_row).collect(),
+    );
+    let renames = audit.renames.iter().map(|used| {
+        let rule = &used.rule;
+        format!(
+            "| {} | {} | {} | {} |\n",
+            cell(&rule.from.to_string()),
+            cell(&rule.to),
+            number(used.explains),
+            cell(&rule.reason)
+        )
+    });
+    text += &table(
+        "Renames",
+        "| Upstream | Port | Sentences | Reason |\n|---|---|--:|---|",
+        renames.collect(),
+    );
+    let waivers = audit.waivers.iter().map(|used| {
+        format!(
+            "| {} | {} | {} | {} |\n",
+            cell(&used.file),
+            cell(&used.kind),
+            number(used.waives),
+            cell(&used.reason.text)
+        )
+    });
+    text += &table(
+        "Waived",
+        "| Files | Kind | Findings | Reason |\n|---|---|--:|---|",
+        waivers.collect(),
+    );
+    let exclusions = audit.exclusions.iter().map(|used| {
+        format!(
+            "| {} | {} | {} |\n",
+            cell(&used.globs()),
+            number(used.sentences),
+            cell(&used.rule.reason)
+        )
+    });
+    text + &table(
+        "Excluded",
+        "| Files | Upstream sentences | Reason |\n|---|--:|---|",
+        exclusions.collect(),
+    )
+}
+
+fn table(title: &str, header: &str, mut rows: Vec<String>) -> String {
+    let rest = rows.split_off(rows.len().min(MOST_ROWS));
+    let mut text = if rows.is_empty() {
+        String::new()
+    } else {
+        format!("\n## {title}\n\n{header}\n{}", rows.concat())
+    };
+    if !rest.is_empty() {
+        let _ = writeln!(text, "\n[index.html](index.html) has {} more.", number(rest.len()));
+    }
+    text
+}

@@ -1,0 +1,114 @@
+//! What the charts share: a canvas that follows the reader's theme, and labels that fit.
+
+use maud::html;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::SIGNATURE;
+use crate::text::visible::show;
+
+/// As wide as a phone, so that no chart is ever scaled down to be unreadable.
+pub const WIDTH: i32 = 380;
+pub const MARGIN: i32 = 14;
+
+pub const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
+pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
+pub const FAINT_INK: RGBColor = RGBColor(0x59, 0x63, 0x6E);
+pub const RULE: RGBColor = RGBColor(0xD8, 0xDE, 0xE4);
+
+/// What is carried is blue, in steps of lightness; what is not is warm, and hatched.
+pub const VERBATIM: RGBColor = RGBColor(0x1B, 0x5E, 0x9E);
+pub const RENAMED: RGBColor = RGBColor(0x4F, 0x9A, 0xD6);
+pub const REWORDED: RGBColor = RGBColor(0xA6, 0xD0, 0xF2);
+pub const ALTERED: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
+pub const DROPPED: RGBColor = RGBColor(0xC2, 0x45, 0x0C);
+pub const ADDED: RGBColor = RGBColor(0x8C, 0x95, 0x9F);
+
+/// Plotters knows neither themes nor patterns, so both go by the colours that it writes.
+const THEME: &str = r##"<style>@media (prefers-color-scheme:dark){.parity-chart [fill="#FFFFFF"]{fill:#151B23}.parity-chart [fill="#1F2328"]{fill:#E6EDF3}.parity-chart [fill="#59636E"]{fill:#A5AEB8}.parity-chart [stroke="#D8DEE4"]{stroke:#3D444D}.parity-chart [fill="#1B5E9E"]{fill:#2A72B8}.parity-chart [stroke="#1B5E9E"]{stroke:#4F9AD6}}</style>"##;
+
+pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+/// A chart with a title. `id` keeps its patterns apart from those of others on one page.
+pub fn chart(
+    id: &str,
+    title: &str,
+    height: i32,
+    draw: impl FnOnce(&Canvas<'_>) -> Drawn,
+) -> String {
+    let mut drawn = String::new();
+    {
+        let canvas =
+            SVGBackend::with_string(&mut drawn, (WIDTH as u32, height as u32)).into_drawing_area();
+        let heading = style(15, INK, HPos::Left);
+        let heading = TextStyle { font: heading.font.style(FontStyle::Bold), ..heading };
+        let all =
+            canvas.fill(&PAPER).and_then(|()| canvas.draw_text(title, &heading, (MARGIN, 22)));
+        all.and_then(|()| draw(&canvas))
+            .and_then(|()| canvas.present())
+            .expect("a string takes any drawing");
+    }
+    let hatch = |name: &str, fill: &str, lines: &str| {
+        html! { pattern id={ (id) "-" (name) } width="6" height="6" patternUnits="userSpaceOnUse" {
+            rect width="6" height="6" fill=(fill) {}
+            path d=(lines) stroke="#fff" stroke-opacity=".55" {}
+        } }
+    };
+    let body = drawn.split_once('>').map_or("", |(_, body)| body);
+    let body = body.replace("fill=\"#E69F00\"", &format!("fill=\"url(#{id}-altered)\""));
+    let body = body.replace("fill=\"#C2450C\"", &format!("fill=\"url(#{id}-dropped)\""));
+    let head = html! {
+        title { (title) }
+        defs { (hatch("altered", "#E69F00", "M0 6L6 0")) (hatch("dropped", "#C2450C", "M0 6L6 0M0 0L6 6")) }
+    };
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"parity-chart\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
+         viewBox=\"0 0 {WIDTH} {height}\">\n<!-- {SIGNATURE}. -->\n{}{THEME}{body}",
+        head.into_string()
+    )
+}
+
+/// Text of `size` pixels, centred on its line.
+pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
+    /// Plotters divides the size that it is given by this.
+    const POINTS: f64 = 1.24;
+    ("sans-serif", f64::from(size) * POINTS)
+        .into_font()
+        .color(&colour)
+        .pos(Pos::new(anchor, VPos::Center))
+}
+
+/// The most that `text` takes at 12 pixels in the usual sans-serif fonts. No font is measured, so
+/// that every machine draws the same.
+pub fn width(text: &str) -> i32 {
+    let of = |c: char| match c {
+        'i' | 'j' | 'l' | '.' | ',' | ':' | '\'' | '/' | ' ' | '|' => 4,
+        'f' | 'r' | 't' | '-' | '(' | ')' => 5,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' => 12,
+        'a'..='z' | '0'..='9' | '_' => 8,
+        ' '..='~' => 10,
+        _ => 13,
+    };
+    text.chars().map(of).sum()
+}
+
+/// Users' text, made visible and cut in the middle to fit `room` pixels.
+pub fn fitted(text: &str, room: i32) -> String {
+    let text = show(text);
+    if width(&text) <= room {
+        return text.into_owned();
+    }
+    let fitting = |chars: &mut dyn Iterator<Item = char>, mut room: i32| {
+        let fits = |c: &char| {
+            room -= width(c.encode_utf8(&mut [0; 4]));
+            room >= 0
+        };
+        chars.take_while(fits).collect::<Vec<_>>()
+    };
+    let room = room - width("…");
+    let (head, tail) =
+        (fitting(&mut text.chars(), room * 2 / 5), fitting(&mut text.chars().rev(), room * 3 / 5));
+    head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
+}
