@@ -99,7 +99,7 @@ fn race(upstream: &str, port: &str) {
     let python = env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
     match Command::new(&python).args(["-c", "import numpy, rapidfuzz"]).output() {
         Ok(found) if found.status.success() => {
-            runners.push(("Python and RapidFuzz", command(&python, &[PEER, upstream, port])))
+            runners.push(("Python and RapidFuzz", command(&python, &[PEER, upstream, port])));
         }
         _ => println!("RapidFuzz is left out: `{python}` (set PYTHON) lacks rapidfuzz or numpy.\n"),
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::text::{Document, OverLimit, is_markdown};
+use crate::text::{Document, is_markdown, with_line_feeds};
 use crate::{Digest, Error, Result};
 
 /// A file of either side.
@@ -34,17 +34,32 @@ impl File {
     ///
     /// # Errors
     /// When it is Markdown and past a limit.
-    pub fn new(path: &str, text: impl Into<String>) -> Result<Self> {
-        let text = text.into();
-        let (digest, content) = if is_markdown(path) {
-            let over = |limit: OverLimit| Error::in_file(path, limit);
-            let document = Document::parse(text).map_err(over)?;
-            (Digest::of(document.source()), Content::Markdown(document.into()))
-        } else {
-            let digest = Digest::of_stream(text.as_bytes()).map_err(Error::new)?;
-            (digest, Content::Other(Some(text.into())))
-        };
+    pub fn new(path: &str, text: impl AsRef<str>) -> Result<Self> {
+        let text = text.as_ref();
+        if is_markdown(path) {
+            return Self::split(&path.into(), text, true, None);
+        }
+        let digest = Digest::of_stream(text.as_bytes()).map_err(Error::new)?;
+        let content = Content::Other(Some(text.into()));
         Ok(Self { path: path.into(), content, digest, executable: None })
+    }
+
+    /// A Markdown file. If `twin` has the same text, the two share their sentences.
+    pub(crate) fn split(
+        path: &Arc<str>,
+        text: &str,
+        keeps_source: bool,
+        twin: Option<&Self>,
+    ) -> Result<Self> {
+        let text = with_line_feeds(text);
+        let digest = Digest::of(&*text);
+        let content = match twin.filter(|twin| twin.is_markdown() && twin.digest == digest) {
+            Some(twin) => twin.content.clone(),
+            None => Document::split(&text, keeps_source)
+                .map(|document| Content::Markdown(document.into()))
+                .map_err(|limit| Error::in_file(path, limit))?,
+        };
+        Ok(Self { path: path.clone(), content, digest, executable: None })
     }
 
     /// Whether it is split into sentences.
@@ -63,7 +78,7 @@ impl File {
     /// Its text, if that was kept.
     pub fn text(&self) -> Option<&str> {
         match &self.content {
-            Content::Markdown(document) => Some(document.source()),
+            Content::Markdown(document) => document.kept_source(),
             Content::Other(text) => text.as_deref(),
             Content::Link => None,
         }

@@ -23,17 +23,18 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Comm
 /// Exit 1 is a result: git and `score` both give it for trees that differ.
 pub fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let used = command.spawn().and_then(|mut child| child.wait4()).expect("the command starts");
+    let used = command.spawn().and_then(Wait4::wait4).expect("the command starts");
     assert!(matches!(used.status.code(), Some(0 | 1)), "{command:?} ended with {}", used.status);
     Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
 }
 
 /// Runs the commands in turn, round after round, so that a busy moment costs them all alike.
-/// The first round only warms the cache.
+/// Each runs twice and the second counts, so that none pays for what the one before it evicted.
 pub fn side_by_side(commands: &mut [Command], rounds: usize) -> Vec<Cost> {
-    let runs: Vec<Vec<_>> = (0..=rounds).map(|_| commands.iter_mut().map(once).collect()).collect();
+    let warm = |command: &mut Command| [once(command), once(command)][1];
+    let runs: Vec<Vec<_>> = (0..rounds).map(|_| commands.iter_mut().map(warm).collect()).collect();
     let summary = |nth: usize| {
-        let mut costs: Vec<Cost> = runs[1..].iter().map(|round| round[nth]).collect();
+        let mut costs: Vec<Cost> = runs.iter().map(|round| round[nth]).collect();
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
         Cost { seconds: costs[costs.len() / 2].seconds, megabytes }

@@ -15,6 +15,10 @@ const SEARCHED_GAP: usize = 4096;
 
 pub fn pair(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
+    if std::ptr::eq(upstream, port) {
+        return (0..port.len())
+            .for_each(|index| matching.add(Run::one(index), Run::one(index), None));
+    }
     let mut middle = Gap { upstream: 0..upstream.len(), port: 0..port.len() };
     while pair_start(matching, &mut middle) {}
     while let (Some(i), Some(j)) = (middle.upstream.clone().last(), middle.port.clone().last())

@@ -27,7 +27,7 @@ pub fn of(file: &FilePair<'_>, all: &[FilePair<'_>], renames: &[Rename]) -> Diff
         for pair in &file.pairs {
             match (pair.similarity, host(pair, file, all).port) {
                 (Some(_), Some(port)) => {
-                    found.pair(pair, (upstream, port), host(pair, file, all), renames)
+                    found.pair(pair, (upstream, port), host(pair, file, all), renames);
                 }
                 _ => found.counts.count(Verdict::Verbatim, pair.upstream.range().len()),
             }

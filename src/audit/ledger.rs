@@ -39,7 +39,7 @@ pub fn bind(findings: &mut [Finding], files: &[FilePair<'_>], snapshot: &Snapsho
         match finding.row.map(|row| &rows[row]) {
             Some(row) => settle(finding, row, refs.check(&row.reason).err()),
             None if snapshot.config.gate.allow.contains(&finding.kind) => {
-                finding.status = Status::Waived
+                finding.status = Status::Waived;
             }
             None => {}
         }
@@ -149,9 +149,9 @@ fn whole_file_rows<'a>(rows: &'a [Row], files: &[FilePair<'_>]) -> HashMap<&'a s
 }
 
 /// Waivers by the folder or file that they name and the texts that they give.
-struct Waivers<'a>(
-    HashMap<(&'a str, Option<&'a str>, Option<&'a str>), Vec<(usize, &'a Row, &'a Waiver)>>,
-);
+struct Waivers<'a>(HashMap<WaiverKey<'a>, Vec<(usize, &'a Row, &'a Waiver)>>);
+
+type WaiverKey<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
 
 impl<'a> Waivers<'a> {
     fn new(rows: &'a [Row]) -> Self {

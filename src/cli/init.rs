@@ -46,8 +46,12 @@ impl Init {
         let imported = self.import.as_deref().map(read).transpose()?;
         let workspace =
             if self.upstream.is_some() { Workspace::at(&here) } else { super::workspace()? };
-        let workspace =
-            workspace.expecting(imported.iter().flatten().map(|row| row.reason.clone()));
+        let workspace = match &imported {
+            Some(rows) => {
+                workspace.keeping_sources().expecting(rows.iter().map(|row| row.reason.clone()))
+            }
+            None => workspace,
+        };
         let writer = workspace.writer()?;
 
         let old_config = workspace.text(CONFIG)?;

@@ -28,7 +28,8 @@ pub fn run(
 ) -> Result<Outcome> {
     let audit = Audit::new(&workspace.load(console)?)?;
     let findings = selection.of(&audit)?;
-    if !findings.is_empty() && !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+    let can_ask = io::stdin().is_terminal() && io::stdout().is_terminal();
+    if !findings.is_empty() && !can_ask {
         let waiting = counted(findings.len(), "finding");
         return Err(Error::new(format_args!(
             "there is no terminal to ask on about {waiting}; give --reason TEXT with an id, a path, --kind or --all"

@@ -50,7 +50,7 @@ enum Format {
 
 impl Sync {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let workspace = super::workspace()?;
+        let workspace = super::workspace()?.keeping_sources();
         let writer = self.apply.then(|| workspace.writer()).transpose()?;
         let snapshot = workspace.load(console)?;
         let reason = self.reason.as_ref().map(|text| Reason::new(text, None));

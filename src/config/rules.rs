@@ -22,8 +22,8 @@ pub enum Term {
 }
 
 impl Term {
-    fn new(literal: Option<String>, pattern: Option<String>, key: &str) -> Result<Self, String> {
-        match (literal.as_deref().map(canonical), pattern) {
+    fn new(literal: Option<&str>, pattern: Option<String>, key: &str) -> Result<Self, String> {
+        match (literal.map(canonical), pattern) {
             (Some(text), None) if !text.is_empty() => Ok(Self::Literal(text)),
             (Some(_), None) => Err(format!("`{key}` is empty")),
             (None, Some(pattern)) => Regex::new(&pattern).map(Self::Pattern).map_err(|error| {
@@ -158,7 +158,7 @@ impl TryFrom<RenameTable> for Rename {
         if table.to.trim().is_empty() {
             return Err("`to` is empty; text that the port leaves out needs a row".to_owned());
         }
-        let from = Term::new(table.from, table.pattern, "from")?;
+        let from = Term::new(table.from.as_deref(), table.pattern, "from")?;
         let to = match &from {
             Term::Literal(_) => canonical(&table.to),
             Term::Pattern(_) => table.to,
@@ -243,7 +243,7 @@ impl TryFrom<ForbidTable> for Forbid {
         let what = match (table.text, table.pattern, table.copies_of) {
             (None, None, Some(folder)) => Forbidden::CopiesOf(path::typed(&folder)),
             (text, pattern, None) if text.is_some() != pattern.is_some() => {
-                Forbidden::Term(Term::new(text, pattern, "text")?)
+                Forbidden::Term(Term::new(text.as_deref(), pattern, "text")?)
             }
             _ => return Err("give one of `text`, `pattern` and `copies-of`".to_owned()),
         };

@@ -241,7 +241,7 @@ fn give(
     for finding in findings {
         match request.shape {
             Shape::WholeFile if finding.kind.is_content() => {
-                edits.explain_file(finding, files, reason)
+                edits.explain_file(finding, files, reason);
             }
             Shape::Exact | Shape::WholeFile => edits.explain(finding, reason),
             // A row with no reason holds the gate whatever is waived, and must be answered itself.

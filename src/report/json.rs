@@ -61,7 +61,7 @@ pub fn to_string(value: &impl Serialize) -> String {
     for part in json.split_inclusive(is_control) {
         match part.chars().next_back().filter(|&c| is_control(c)) {
             Some(c) => {
-                _ = write!(safe, "{}\\u{:04x}", &part[..part.len() - c.len_utf8()], u32::from(c))
+                _ = write!(safe, "{}\\u{:04x}", &part[..part.len() - c.len_utf8()], u32::from(c));
             }
             None => safe.push_str(part),
         }

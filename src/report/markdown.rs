@@ -29,7 +29,7 @@ pub fn escaped(text: &str) -> String {
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
             '@' | '#' if rest.starts_with(char::is_alphanumeric) => {
-                _ = write!(escaped, "<span>{c}</span>")
+                _ = write!(escaped, "<span>{c}</span>");
             }
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             ':' if rest.starts_with('/') => escaped.push_str("\\:"),

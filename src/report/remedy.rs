@@ -47,7 +47,7 @@ pub fn of_audit(audit: &Audit, view: &View) -> Vec<Remedy> {
                 ));
             }
             Failure::OverBacklog(_) => {
-                remedies.push(("Review the backlog", view.command("accept --backlog")))
+                remedies.push(("Review the backlog", view.command("accept --backlog")));
             }
         }
     }

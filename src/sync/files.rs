@@ -73,10 +73,10 @@ impl<'a> Trees<'a> {
         let (mut changes, mut merge) = (Vec::new(), None);
         match (old.zip(ported), new.zip(ahead)) {
             (None, Some((new, ahead))) => {
-                changes.push(change(ChangeKind::FileAdded, self.of_added(new, ahead)))
+                changes.push(change(ChangeKind::FileAdded, self.of_added(new, ahead)));
             }
             (Some((_, ported)), None) => {
-                changes.push(change(ChangeKind::FileRemoved, self.of_removed(ported)))
+                changes.push(change(ChangeKind::FileRemoved, self.of_removed(ported)));
             }
             (Some((old, ported)), Some((new, _))) => {
                 let is_split = old.is_markdown() && new.is_markdown();
@@ -103,17 +103,17 @@ impl<'a> Trees<'a> {
                     }
                     _ if !differs => {}
                     Some(port) if is_same(port, new) => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::Taken))
+                        changes.push(change(ChangeKind::FileChanged, Standing::Taken));
                     }
                     Some(port) if is_same(port, old) => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::Ready))
+                        changes.push(change(ChangeKind::FileChanged, Standing::Ready));
                     }
                     Some(_) => changes.push(change(
                         ChangeKind::FileChanged,
                         Standing::Conflict(refusal(), Some("the port changed this file too")),
                     )),
                     None => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::dropped(refusal())))
+                        changes.push(change(ChangeKind::FileChanged, Standing::dropped(refusal())));
                     }
                 }
                 if let Some(((_, executable), port)) =

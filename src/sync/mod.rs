@@ -127,6 +127,10 @@ pub fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
 /// When a tree cannot be audited, the vendored upstream is modified, or a skip names nothing.
 pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<Plan>)> {
     let Request { folder, fetched, port_texts, skip } = request;
+    let mut compared = snapshot.upstream.iter().chain(&snapshot.port);
+    if compared.any(|file| file.is_markdown() && file.text().is_none()) {
+        return Err(Error::new("a sync edits Markdown; load with `Workspace::keeping_sources`"));
+    }
     let ported = snapshot.align();
     let before = Audit::of_aligned(snapshot, &ported)?;
     if let Some(modified) =

@@ -80,7 +80,7 @@ pub fn of(
         let Some(text) = text.or(own_text.cloned()) else {
             let moving = file.changes.iter_mut().filter(|change| change.state == State::Ready);
             moving.for_each(|change| {
-                change.set(Standing::blocked("the port has its own version of this file"))
+                change.set(Standing::blocked("the port has its own version of this file"));
             });
             return Ok(Vec::new());
         };

@@ -1,7 +1,6 @@
 //! Files each block's sentences under their heading or list item.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::prose::{Prose, composed};
 use super::sentence::{Record, narrow};
@@ -25,14 +24,21 @@ impl Builder {
     pub fn new(source_length: usize) -> Self {
         let mut builder = Self::default();
         builder.prose.text.reserve(source_length);
-        builder.records.reserve(source_length / 64);
+        builder.records.reserve(source_length / 32);
         builder
     }
 
-    pub fn finish(mut self, source: String) -> Document {
-        self.prose.marks.shrink_to_fit();
-        let Self { prose: Prose { text, marks, .. }, records, definitions, .. } = self;
-        Document { source, text, records, marks, definitions, newlines: OnceLock::new() }
+    /// Copies rather than shrinks: an allocator leaves a buffer whole unless half of it is spare.
+    pub fn finish(self, source: &str) -> Document {
+        let newlines = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32);
+        Document {
+            source: None,
+            text: self.prose.text[..].into(),
+            records: self.records[..].into(),
+            marks: self.prose.marks[..].into(),
+            definitions: self.definitions.into(),
+            newlines: newlines.collect::<Vec<_>>()[..].into(),
+        }
     }
 
     pub fn open_item(&mut self) {
@@ -57,7 +63,7 @@ impl Builder {
     /// Takes the prose gathered so far as one sentence.
     pub fn end_whole(&mut self, medium: Medium, role: Role) {
         if !self.prose.is_empty() {
-            self.add([self.prose.block_start..self.prose.text.len()].into_iter(), medium, role);
+            self.add(std::iter::once(self.prose.block_start..self.prose.text.len()), medium, role);
         }
         self.prose.next_block();
     }
@@ -72,6 +78,9 @@ impl Builder {
     /// Takes a line of code as one sentence, unless it is blank.
     pub fn code_line(&mut self, line: &str, span: Range<usize>) {
         let trimmed = line.trim_end_matches([' ', '\t']);
+        if trimmed.is_empty() {
+            return;
+        }
         // A space after a backslash is the one trailing space that changes what code does.
         let kept = if trimmed.ends_with('\\') { line } else { trimmed };
         self.prose.literal(&composed(kept), span);

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::builder::Builder;
 use super::sentence::{Mark, Record, widen};
@@ -15,13 +14,13 @@ use super::{MAX_FILE_BYTES, MarkKind, Medium, OverLimit, Role, Sentence, front_m
 /// then unused link definitions, sorted. Reordering fields or definitions thus changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
-    pub(super) source: String,
+    pub(super) source: Option<Box<str>>,
     /// The texts of all sentences, one after another.
-    pub(super) text: String,
-    pub(super) records: Vec<Record>,
-    pub(super) marks: Vec<Mark>,
-    pub(super) definitions: Vec<Range<usize>>,
-    pub(super) newlines: OnceLock<Vec<u32>>,
+    pub(super) text: Box<str>,
+    pub(super) records: Box<[Record]>,
+    pub(super) marks: Box<[Mark]>,
+    pub(super) definitions: Box<[Range<usize>]>,
+    pub(super) newlines: Box<[u32]>,
 }
 
 /// A front matter field.
@@ -40,20 +39,31 @@ impl Document {
     ///
     /// # Errors
     /// When the text is past a limit.
-    pub fn parse(source: impl Into<String>) -> Result<Self, OverLimit> {
-        let source = with_line_feeds(source.into());
+    pub fn parse(source: impl AsRef<str>) -> Result<Self, OverLimit> {
+        Self::split(&with_line_feeds(source.as_ref()), true)
+    }
+
+    /// Splits text that has been through [`with_line_feeds`]. The source is a third of a run's
+    /// memory and only what edits Markdown needs it, so it is kept on request.
+    pub(crate) fn split(source: &str, keeps_source: bool) -> Result<Self, OverLimit> {
         if source.len() > MAX_FILE_BYTES {
             return Err(OverLimit::Size);
         }
         let mut builder = Builder::new(source.len());
-        let body = front_matter::split(&source, &mut builder);
-        markdown::split(&source, body, &mut builder)?;
-        Ok(builder.finish(source))
+        let body = front_matter::split(source, &mut builder);
+        markdown::split(source, body, &mut builder)?;
+        let document = builder.finish(source);
+        let keeps_source = keeps_source || document.spells_anchors_from_source();
+        Ok(Self { source: keeps_source.then(|| source.into()), ..document })
     }
 
-    /// The Markdown, with LF line ends and no byte order mark.
+    /// The Markdown, with LF line ends and no byte order mark; empty if it was not kept.
     pub fn source(&self) -> &str {
-        &self.source
+        self.kept_source().unwrap_or_default()
+    }
+
+    pub(crate) fn kept_source(&self) -> Option<&str> {
+        self.source.as_deref()
     }
 
     /// How many sentences it has.
@@ -96,10 +106,7 @@ impl Document {
 
     /// The line of a byte of the source, from 1.
     pub fn line_at(&self, offset: usize) -> usize {
-        let newlines = self.newlines.get_or_init(|| {
-            memchr::memchr_iter(b'\n', self.source.as_bytes()).map(|at| at as u32).collect()
-        });
-        1 + newlines.partition_point(|&at| (at as usize) < offset)
+        1 + self.newlines.partition_point(|&at| (at as usize) < offset)
     }
 
     /// Every code span, link target and tag, with the sentence that it stands in.
@@ -128,7 +135,7 @@ impl Document {
     /// The label of each link definition, used or not, and its bytes in the source.
     pub fn definitions(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
         let label =
-            |span: &Range<usize>| self.source.get(span.clone())?.split_inclusive(']').next();
+            |span: &Range<usize>| self.source().get(span.clone())?.split_inclusive(']').next();
         self.definitions.iter().filter_map(move |span| Some((label(span)?, span.clone())))
     }
 
@@ -145,12 +152,10 @@ impl Document {
 }
 
 /// `source` with LF line ends and no byte order mark.
-pub fn with_line_feeds(mut source: String) -> String {
-    if source.starts_with('\u{FEFF}') {
-        source.remove(0);
-    }
+pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
+    let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
     match memchr::memchr(b'\r', source.as_bytes()) {
-        Some(_) => source.replace("\r\n", "\n").replace('\r', "\n"),
-        None => source,
+        Some(_) => source.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => source.into(),
     }
 }

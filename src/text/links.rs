@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::prose::canonical;
+use super::words::{is_spaceless, joins};
 use super::{Document, MarkKind, Role, Sentence};
 
 /// A link, an image, or the `href` or `src` of a tag.
@@ -81,13 +82,18 @@ impl Document {
         anchors
     }
 
-    /// A sentence without its tags and link targets. Canonical text has no spaces beside CJK
-    /// characters, though an anchor has a hyphen for each, so there the source is used.
+    /// Canonical text has no spaces beside CJK characters, though an anchor has a hyphen for each.
+    pub(super) fn spells_anchors_from_source(&self) -> bool {
+        let mut headings = self.sentences().filter(|s| matches!(s.role(), Role::Heading(_)));
+        headings.any(|heading| heading.text().contains(is_spaceless))
+    }
+
+    /// A sentence without its tags and link targets.
     fn rendered(&self, sentence: Sentence<'_>) -> String {
         let hidden = sentence.marks().filter(|(kind, _)| *kind != MarkKind::Code);
         let hidden: Vec<_> = hidden.map(|(_, range)| range).collect();
-        if hidden.is_empty() && sentence.text().contains(super::words::is_spaceless) {
-            return self.source.get(sentence.span()).unwrap_or_default().to_owned();
+        if hidden.is_empty() && sentence.text().contains(is_spaceless) {
+            return self.source().get(sentence.span()).unwrap_or_default().to_owned();
         }
         let mut text = sentence.text().to_owned();
         hidden.into_iter().rev().for_each(|range| text.replace_range(range, ""));
@@ -96,8 +102,7 @@ impl Document {
 }
 
 fn slug(heading: &str) -> String {
-    let kept =
-        |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || super::words::joins(*c);
+    let kept = |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || joins(*c);
     let letters = heading.trim().chars().filter(kept).flat_map(char::to_lowercase);
     letters.map(|c| if c == ' ' { '-' } else { c }).collect()
 }

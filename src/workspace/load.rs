@@ -7,7 +7,7 @@ use super::Workspace;
 use super::read::{Reading, is_executable};
 use super::walk::{Entry, Walk, Walked};
 use crate::audit::lint;
-use crate::config::{CONFIG, EVIDENCE, Forbidden, PARITY, UPSTREAM, line_of};
+use crate::config::{CONFIG, Config, EVIDENCE, Forbidden, PARITY, UPSTREAM, line_of};
 use crate::decisions::Reason;
 use crate::error::nearest;
 use crate::{Error, File, Result, Snapshot, lock, path};
@@ -46,7 +46,8 @@ pub fn fill(
     snapshot.excluded = Error::gather(excluded.map(read_excluded).collect::<Vec<_>>())?;
 
     progress.start(upstream.len() + port.len());
-    (snapshot.upstream, snapshot.port) = read_both(&upstream, &port, &snapshot, progress)?;
+    (snapshot.upstream, snapshot.port) =
+        read_both(&upstream, &port, &snapshot.config, workspace.keeps_sources, progress)?;
     forget_modes_if_all_are_set(workspace, &mut snapshot);
     if snapshot.config_text.is_some() {
         list(workspace, &mut snapshot, upstream.into_iter().chain(port).chain(excluded_port))?;
@@ -183,10 +184,10 @@ fn own_folders(snapshot: &Snapshot) -> Vec<String> {
 fn read_both(
     upstream: &[Entry],
     port: &[Entry],
-    snapshot: &Snapshot,
+    config: &Config,
+    keeps_sources: bool,
     progress: &dyn Progress,
 ) -> Result<(Vec<File>, Vec<File>)> {
-    let config = &snapshot.config;
     let mut unclaimed: HashMap<_, _> =
         port.iter().enumerate().map(|(index, entry)| (&*entry.path, index)).collect();
     let mut claim = |entry: &Entry| unclaimed.remove(&*config.map.destination(&entry.path)?);
@@ -194,10 +195,12 @@ fn read_both(
     jobs.extend(unclaimed.into_values().map(|index| (None, Some(index))));
 
     let keeps_text = !config.forbid.is_empty() || config.lint.conflict_markers;
+    let reading = Reading { keeps_source: keeps_sources, ..Reading::default() };
     let read = |&(upstream, index): &(Option<&Entry>, Option<usize>)| {
-        let upstream = upstream.map(|entry| entry.read(Reading::default()));
+        let upstream = upstream.map(|entry| entry.read(reading));
         let twin = upstream.as_ref().and_then(|file| file.as_ref().ok());
-        let reading = Reading { keeps_text, readme: config.report.readme.as_deref(), twin };
+        let reading =
+            Reading { keeps_text, readme: config.report.readme.as_deref(), twin, ..reading };
         let port = index.map(|index| (index, port[index].read(reading)));
         progress.advance(usize::from(upstream.is_some()) + usize::from(port.is_some()));
         (upstream, port)

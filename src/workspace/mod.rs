@@ -25,17 +25,23 @@ use crate::{Error, Result, Snapshot};
 pub struct Workspace {
     root: PathBuf,
     expected: Vec<Reason>,
+    keeps_sources: bool,
 }
 
 impl Workspace {
     /// The workspace at `root`, whether or not it has a config yet.
     pub fn at(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), expected: Vec::new() }
+        Self { root: root.into(), expected: Vec::new(), keeps_sources: false }
     }
 
     /// Also reads what the refs of these reasons name, though no row holds them yet.
     pub fn expecting(self, reasons: impl IntoIterator<Item = Reason>) -> Self {
         Self { expected: reasons.into_iter().collect(), ..self }
+    }
+
+    /// Also keeps the Markdown that sentences came from, as a sync and an import need.
+    pub fn keeping_sources(self) -> Self {
+        Self { keeps_sources: true, ..self }
     }
 
     /// The nearest folder, from `start` upward, that has `marker` in it.

@@ -1,11 +1,13 @@
 //! One file from the disk to a value.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::walk::Entry;
+use crate::audit::lint;
 use crate::lock::Mode;
 use crate::plan::Blob;
 use crate::report::headline;
@@ -18,13 +20,13 @@ const NOT_A_FILE: &str = "is a pipe, a socket or a device; remove it, or exclude
 ///
 /// # Errors
 /// When they are neither.
-pub fn decode(bytes: &[u8], path: &str) -> Result<String> {
+pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         let line = 1 + text.split('\u{FFFD}').next().unwrap_or_default().matches('\n').count();
         return Err(Error::on_line(path, line, "is not UTF-8 or marked UTF-16; save it as UTF-8"));
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 /// The text of the file at `disk`. `path` is for messages.
@@ -36,14 +38,16 @@ pub fn read_text(disk: &Path, path: &str) -> Result<String> {
     if !fs::metadata(disk).map_err(unreadable)?.is_file() {
         return Err(Error::in_file(path, "is not a regular file"));
     }
-    decode(&fs::read(disk).map_err(unreadable)?, path)
+    decode(&fs::read(disk).map_err(unreadable)?, path).map(Cow::into_owned)
 }
 
 /// How to read a file.
 #[derive(Clone, Copy, Default)]
 pub struct Reading<'a> {
-    /// Keep the text of a file that is not Markdown.
+    /// Keep the text that lints read.
     pub keeps_text: bool,
+    /// Keep the source of all Markdown.
+    pub keeps_source: bool,
     /// The file that holds the headline block, which is no part of the port's text.
     pub readme: Option<&'a str>,
     /// A file that may have the same text, and so the same sentences.
@@ -59,21 +63,27 @@ impl Entry {
         if size > MAX_FILE_BYTES {
             return Err(Error::in_file(&self.path, OverLimit::Size));
         }
-        let text = decode(&self.all_of(file, size)?, &self.path)?;
-        let file = match reading.twin {
-            _ if reading.readme == Some(&self.path) => headline::without_block(&self.path, &text)?,
-            Some(twin) if twin.is_markdown() && twin.text() == Some(&text) => twin.clone(),
-            _ => File::new(&self.path, text)?,
+        let bytes = self.all_of(file, size)?;
+        let text = decode(&bytes, &self.path)?;
+        let file = if reading.readme == Some(&self.path) {
+            headline::without_block(&self.path, &text)?
+        } else {
+            let keeps_source =
+                reading.keeps_source || reading.keeps_text && lint::reads_source(&text);
+            let twin = reading.twin.filter(|twin| !keeps_source || twin.text().is_some());
+            File::split(&self.path, &text, keeps_source, twin)?
         };
-        Ok(File { path: self.path.clone(), executable, ..file })
+        Ok(File { executable, ..file })
     }
 
     /// Reads a file that is not compared, and so need not be Markdown that can be split.
     pub fn read_leniently(&self, keeps_text: bool) -> Result<File> {
-        self.read(Reading { keeps_text, ..Reading::default() }).or_else(|_| {
-            let file = self.read_unsplit(false)?;
-            Ok(File { digest: self.blob()?.digest(&self.path), ..file })
-        })
+        self.read(Reading { keeps_text, keeps_source: keeps_text, ..Reading::default() }).or_else(
+            |_| {
+                let file = self.read_unsplit(false)?;
+                Ok(File { digest: self.blob()?.digest(&self.path), ..file })
+            },
+        )
     }
 
     fn read_unsplit(&self, keeps_text: bool) -> Result<File> {
@@ -148,7 +158,7 @@ impl Blob {
     pub fn digest(&self, path: &str) -> Digest {
         let is_split = self.mode != Mode::Link && is_markdown(path);
         match is_split.then(|| decode(&self.bytes, path).ok()).flatten() {
-            Some(text) => Digest::of(with_line_feeds(text)),
+            Some(text) => Digest::of(&*with_line_feeds(&text)),
             None if self.mode == Mode::Link => Digest::of(&self.bytes),
             None => Digest::of_stream(&self.bytes[..]).expect("memory can be read"),
         }

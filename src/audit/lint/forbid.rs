@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::line_place;
 use crate::audit::{Finding, Kind, Place};
 use crate::config::{Forbid, Forbidden, Term};
+use crate::text::Document;
 use crate::{Digest, File, Snapshot, path};
 
 /// For each rule, the files that may not be copied, by digest.
@@ -63,7 +64,7 @@ fn leftovers(file: &File, term: &Term) -> Vec<(Place, String)> {
         return lines.filter_map(found).collect();
     }
     let document = Some(file.document()).filter(|document| term.may_be_in(document));
-    let sentences = document.into_iter().flat_map(|document| document.sentences());
+    let sentences = document.into_iter().flat_map(Document::sentences);
     sentences
         .filter_map(|s| first(s.text()).map(|what| (Place::of_sentence(file, s), what)))
         .collect()

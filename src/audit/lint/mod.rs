@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use conflict_markers::may_be_in as reads_source;
+
 use super::Finding;
 use crate::Snapshot;
 use crate::align::FilePair;

@@ -39,7 +39,7 @@ pub fn check(port: &[File]) -> Vec<Finding> {
         };
         let (name, description) = (field("name"), field("description"));
         let mut report = |field: &Option<Field<'_>>, note: String| {
-            findings.push(fault(file, field.as_ref(), note))
+            findings.push(fault(file, field.as_ref(), note));
         };
         match name.as_ref().map(|field| field.value) {
             None => report(&None, "a skill needs a `name`".to_owned()),

@@ -10,6 +10,7 @@ use crate::align::{FilePair, Renames, sequence};
 use crate::audit::{Finding, Kind};
 use crate::config::{Rename, Term};
 use crate::decisions::Reason;
+use crate::text::Document;
 use crate::text::operative::Operative;
 use crate::text::words;
 use crate::{Audit, Snapshot};
@@ -174,7 +175,7 @@ impl Candidate {
             files.iter().filter(|file| file.port.is_some()).map(|file| file.documents().0);
         let texts = documents
             .filter(|document| self.from.may_be_in(document))
-            .flat_map(|document| document.sentences());
+            .flat_map(Document::sentences);
         texts.flat_map(|sentence| self.from.find(sentence.text())).nth(most).is_none()
     }
 }

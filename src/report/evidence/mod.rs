@@ -130,7 +130,7 @@ fn is_signed(text: &str) -> bool {
 }
 
 fn digest(text: &str) -> Digest {
-    Digest::of(with_line_feeds(text.to_owned()))
+    Digest::of(&*with_line_feeds(text))
 }
 
 fn outdated(snapshot: &mut Snapshot, existing: &Existing, label: Option<&str>) -> Result<Plan> {

@@ -101,7 +101,7 @@ fn restyled(from: Range<usize>, hunk: &Hunk, merge: &Merge<'_>, layouts: &Layout
             _ => None,
         };
         own.inspect(|own| {
-            text.replace_range(marker.start - from.start..marker.end - from.start, own)
+            text.replace_range(marker.start - from.start..marker.end - from.start, own);
         });
     }
     merge.renames.apply(&text).into_owned()

@@ -65,7 +65,7 @@ impl Checker<'_> {
             let mut intended = shape(own);
             match self.seam.take() {
                 Some((Rigour::Exact, removed)) => {
-                    intended.breaks = self.breaks_after_seam(own, removed)
+                    intended.breaks = self.breaks_after_seam(own, removed);
                 }
                 Some((Rigour::BreaksAside, removed)) => {
                     let leads = [own.leads(), self.breaks_after_seam(own, removed).0];
