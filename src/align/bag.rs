@@ -1,7 +1,5 @@
 //! Sentences as word ids.
 
-use std::ops::Range;
-
 use crate::text::words;
 
 /// The words of many sentences, in one allocation.
@@ -11,8 +9,8 @@ use crate::text::words;
 #[derive(Default)]
 pub struct Bags {
     ids: Vec<u32>,
-    /// The index of each sentence, ascending, and where its words are.
-    bags: Vec<(usize, Range<usize>)>,
+    /// For each sentence, where its words start. Those that were not pushed have none.
+    starts: Vec<u32>,
 }
 
 pub fn id(hash: u64) -> u32 {
@@ -20,18 +18,19 @@ pub fn id(hash: u64) -> u32 {
 }
 
 impl Bags {
-    /// A text with no words is taken by characters.
+    /// Sentences come in order. A text with no words is taken by characters.
     pub fn push(&mut self, sentence: usize, text: &str) {
         let start = self.ids.len();
+        self.starts.resize(sentence + 1, start as u32);
         words::hashes(text, |hash| self.ids.push(id(hash)));
         if self.ids.len() == start {
             self.ids.extend(text.chars().filter(|c| *c != ' ').map(|c| id(c.into())));
         }
-        self.bags.push((sentence, start..self.ids.len()));
     }
 
     pub fn get(&self, sentence: usize) -> Option<&[u32]> {
-        let found = self.bags.binary_search_by_key(&sentence, |bag| bag.0).ok()?;
-        Some(&self.ids[self.bags[found].1.clone()])
+        let start = *self.starts.get(sentence)? as usize;
+        let end = self.starts.get(sentence + 1).map_or(self.ids.len(), |&end| end as usize);
+        (start < end).then(|| &self.ids[start..end])
     }
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::exact::may_join;
@@ -59,8 +58,12 @@ pub fn candidates<'a>(
         };
         let mut found: Vec<_> =
             index.search(query.words, query.near).into_iter().map(candidate).collect();
-        found.sort_by_key(Candidate::rank);
-        found.truncate(MAX_CANDIDATES);
+        let order = |candidate: &Candidate| (candidate.rank(), candidate.port);
+        if found.len() > MAX_CANDIDATES {
+            found.select_nth_unstable_by_key(MAX_CANDIDATES, order);
+            found.truncate(MAX_CANDIDATES);
+        }
+        found.sort_unstable_by_key(order);
         if let [first, second, ..] = &mut found[..]
             && first.rank() == second.rank()
             && by_characters(query.text, port_text(second.port))
@@ -72,7 +75,7 @@ pub fn candidates<'a>(
     };
     let mut all: Vec<_> =
         queries.par_iter().with_min_len(256).enumerate().flat_map_iter(search).collect();
-    all.sort_by_key(Candidate::rank);
+    all.par_sort_by_key(Candidate::rank);
     all
 }
 
@@ -112,24 +115,25 @@ pub fn pair_close(matching: &mut Matching<'_>) {
         Index::new(port.iter().map(|&j| matching.port.words(j)).collect(), Similarity::CARRIED);
     let found = candidates(&queries, &index, |at| matching.port.sentence(port[at]).text());
 
-    let (mut best_upstream, mut best_port) = (HashMap::default(), HashMap::default());
-    for candidate in &found {
-        best_upstream.entry(upstream[candidate.upstream]).or_insert(candidate.similarity);
-        best_port.entry(port[candidate.port]).or_insert(candidate.similarity);
+    let mut best_upstream = vec![Similarity::default(); matching.upstream.document.len()];
+    let mut best_port = vec![Similarity::default(); matching.port.document.len()];
+    for candidate in found.iter().rev() {
+        best_upstream[upstream[candidate.upstream]] = candidate.similarity;
+        best_port[port[candidate.port]] = candidate.similarity;
     }
     let good_enough = |i: usize, j: usize, similarity: Similarity| {
         similarity >= Similarity::CARRIED
-            && (best_upstream.get(&i).max(best_port.get(&j)))
-                .is_none_or(|best| similarity.points() + ORDER_IS_WORTH > best.points())
+            && similarity.points() + ORDER_IS_WORTH > best_upstream[i].max(best_port[j]).points()
     };
     gaps.iter().for_each(|gap| pair_gap(matching, gap, ALIGNED_GAP, good_enough));
     // A neighbour that completes a pair belongs there, though it may resemble something far off.
     grow_all(matching);
     for candidate in found {
         let (i, j) = (upstream[candidate.upstream], port[candidate.port]);
-        let words = matching.upstream.words(i).len().min(matching.port.words(j).len());
-        let convinces = words >= TELLING_LENGTH || candidate.similarity >= Similarity::ACROSS_FILES;
-        if convinces && matching.both_free(i, j) {
+        let words = || matching.upstream.words(i).len().min(matching.port.words(j).len());
+        if matching.both_free(i, j)
+            && (candidate.similarity >= Similarity::ACROSS_FILES || words() >= TELLING_LENGTH)
+        {
             matching.add_similar(i, j, candidate.similarity);
         }
     }

@@ -1,11 +1,12 @@
 //! An inverted index that finds similar texts without looking at all pairs.
 //!
 //! Two texts that reach a threshold must share some of their rarest words, so only those are
-//! indexed and looked up (the prefix filter). Length and a signature rule out most of the rest.
+//! indexed and looked up (the prefix filter). Length and a sketch rule out most of the rest.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::similarity::{Pattern, Similarity};
 
@@ -20,7 +21,7 @@ struct Word {
 
 pub struct Index<'a> {
     texts: Vec<&'a [u32]>,
-    signatures: Vec<u128>,
+    sketches: Vec<Sketch>,
     words: HashMap<u32, Word>,
     /// For each word, the texts whose prefix holds it, ascending.
     postings: Vec<u32>,
@@ -33,14 +34,15 @@ impl<'a> Index<'a> {
         for &word in texts.iter().copied().flatten() {
             words.entry(word).or_default().frequency += 1;
         }
-        let signatures = texts.iter().map(|text| signature(text)).collect();
-        let mut index = Self { texts, signatures, words, postings: Vec::new(), threshold };
+        let sketches = texts.iter().map(|text| Sketch::new(text)).collect();
+        let mut index = Self { texts, sketches, words, postings: Vec::new(), threshold };
 
-        let mut entries = Vec::new();
-        for (position, text) in index.texts.iter().enumerate() {
-            entries.extend(index.prefix(text).map(|word| (word, position as u32)));
-        }
-        entries.sort_unstable();
+        let postings = |(position, text): (usize, &&[u32])| {
+            index.prefix(text).map(move |word| (word, position as u32))
+        };
+        let texts = index.texts.par_iter().with_min_len(1024).enumerate();
+        let mut entries: Vec<_> = texts.flat_map_iter(postings).collect();
+        entries.par_sort_unstable();
         for list in entries.chunk_by(|a, b| a.0 == b.0) {
             let start = index.postings.len() as u32;
             index.postings.extend(list.iter().map(|entry| entry.1));
@@ -63,24 +65,22 @@ impl<'a> Index<'a> {
     /// The positions of the texts that might reach the threshold. Where a word has too many,
     /// those around position `near` are taken.
     pub fn candidates(&self, text: &[u32], near: usize) -> Vec<usize> {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(MAX_POSTINGS.min(self.postings.len()));
         for word in self.prefix(text).filter_map(|word| self.words.get(&word)) {
             let all = &self.postings[word.postings.start as usize..word.postings.end as usize];
             let count = all.len().min(MAX_POSTINGS - found.len());
             let middle = all.partition_point(|&position| (position as usize) < near);
             let first = middle.saturating_sub(count / 2).min(all.len() - count);
-            found.extend(all[first..first + count].iter().map(|&position| position as usize));
+            // Fetched in a loop of their own, the sketches miss the cache together and not in turn.
+            let positions = all[first..first + count].iter().map(|&position| position as usize);
+            found.extend(positions.map(|position| (position, self.sketches[position])));
             if found.len() == MAX_POSTINGS {
                 break;
             }
         }
-        let own = signature(text);
-        found.retain(|&position| {
-            let (length, other) = (self.texts[position].len(), self.signatures[position]);
-            let most = (text.len() - (own & !other).count_ones() as usize)
-                .min(length - (other & !own).count_ones() as usize);
-            Similarity::of_shared(most, text.len() + length) >= self.threshold
-        });
+        let own = Sketch::new(text);
+        found.retain(|&(_, sketch)| own.may_reach(sketch, self.threshold));
+        let mut found: Vec<_> = found.iter().map(|&(position, _)| position).collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -93,14 +93,36 @@ impl<'a> Index<'a> {
             return Vec::new();
         }
         let pattern = Pattern::new(text);
-        let scored = candidates.into_iter().map(|at| (at, pattern.similarity(self.texts[at])));
+        let texts: Vec<_> = candidates.iter().map(|&at| self.texts[at]).collect();
+        let scored = candidates.into_iter().zip(texts.iter().map(|text| pattern.similarity(text)));
         scored.filter(|&(_, similarity)| similarity >= self.threshold).collect()
     }
 }
 
-/// One bit per word. A bit that only one text has is a word that the other lacks.
-fn signature(text: &[u32]) -> u128 {
-    text.iter().fold(0, |bits, word| bits | 1 << (word >> 25))
+/// A text's length, and one bit for each word: sixteen bytes, so that many stay in the cache.
+#[derive(Clone, Copy)]
+struct Sketch {
+    length: u32,
+    bits: [u32; 3],
+}
+
+impl Sketch {
+    fn new(text: &[u32]) -> Self {
+        let mut bits = [0; 3];
+        text.iter().for_each(|word| bits[(word >> 5) as usize % 3] |= 1 << (word % 32));
+        Self { length: text.len() as u32, bits }
+    }
+
+    /// A bit that only one text has is a word that the other lacks.
+    fn may_reach(self, other: Self, threshold: Similarity) -> bool {
+        let most = |a: Self, b: Self| {
+            let lacking = a.bits.iter().zip(b.bits).map(|(a, b)| (a & !b).count_ones());
+            (a.length - lacking.sum::<u32>()) as usize
+        };
+        let total = self.length as usize + other.length as usize;
+        threshold.is_reached(most(self, other), total)
+            && threshold.is_reached(most(other, self), total)
+    }
 }
 
 #[cfg(test)]

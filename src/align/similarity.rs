@@ -23,6 +23,11 @@ impl Similarity {
         Self((20_000 * shared as u64 / total.max(1) as u64) as u16)
     }
 
+    /// Whether [`of_shared`](Self::of_shared) would be this or more, without dividing.
+    pub(super) fn is_reached(self, shared: usize, total: usize) -> bool {
+        20_000 * shared as u64 >= u64::from(self.0) * total as u64
+    }
+
     pub(super) fn points(self) -> u32 {
         self.0.into()
     }

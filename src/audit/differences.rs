@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::verdict::{Passage, judge};
 use super::{Counts, Finding, Flag, Kind, Place, Renamed, Verdict, moves, row_digest};
 use crate::align::{FilePair, Pair, Placement, Run};
@@ -24,15 +26,24 @@ pub fn of(file: &FilePair<'_>, all: &[FilePair<'_>], renames: &[Rename]) -> Diff
     found.counts.count(Verdict::Dropped, file.dropped.len());
     found.whole_file(file, &path);
     if let Some(upstream) = file.upstream {
-        for pair in &file.pairs {
-            match (pair.similarity, host(pair, file, all).port) {
-                (Some(_), Some(port)) => {
-                    found.pair(pair, (upstream, port), host(pair, file, all), renames);
-                }
+        let judge = |mut found: Differences, pair: &Pair| {
+            let host = host(pair, file, all);
+            match (pair.similarity, host.port) {
+                (Some(_), Some(port)) => found.pair(pair, (upstream, port), host, renames),
                 _ => found.counts.count(Verdict::Verbatim, pair.upstream.range().len()),
             }
+            found
+        };
+        // A manual can be one file.
+        let pairs = file.pairs.par_iter().with_min_len(4096).fold(Differences::default, judge);
+        let (judged, moved) =
+            rayon::join(|| pairs.collect::<Vec<_>>(), || moves::of(upstream, file, all));
+        for part in judged {
+            found.counts += part.counts;
+            found.findings.extend(part.findings);
+            found.renamed.extend(part.renamed);
         }
-        found.findings.extend(moves::of(upstream, file, all));
+        found.findings.extend(moved);
         if let Some(port) = file.port.filter(|port| port.is_markdown() && upstream.is_markdown()) {
             found.unpaired(file, upstream, port);
         }

@@ -83,7 +83,7 @@ impl Audit {
         let compare = |file| {
             let mut found = differences::of(file, files, &snapshot.config.rename);
             let entry = FileEntry::compared(file, &found, snapshot);
-            found.findings.sort_by_key(order);
+            found.findings.sort_by_cached_key(order);
             (entry, found)
         };
         let (mut entries, found): (Vec<_>, Vec<_>) = files.par_iter().map(compare).unzip();
