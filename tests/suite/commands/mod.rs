@@ -1,0 +1,16 @@
+//! Each command, run as a user would run it.
+
+mod accept;
+mod config;
+mod decisions;
+mod hosts;
+mod init;
+#[cfg(unix)]
+mod input;
+mod lints;
+mod pin;
+mod report;
+mod score;
+mod suggest;
+mod sync;
+mod text_stays_text;

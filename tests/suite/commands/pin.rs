@@ -1,0 +1,119 @@
+use crate::sandbox::{CONFIG, Sandbox};
+
+const LOCK: &str = "parity/upstream.lock";
+const FILE: &str = "upstream/kit/a.md";
+
+/// A repository in `origin`: `v1` is its first commit, which is returned, and `main` its second.
+fn with_origin() -> (Sandbox, String) {
+    let sandbox = Sandbox::with(&[
+        ("origin/kit/a.md", "First.\n"),
+        ("origin/kit/.claude-plugin/plugin.json", r#"{"version": "1.0.0"}"#),
+        ("origin/other.md", "Other.\n"),
+    ]);
+    let first = sandbox.commit("origin", "One");
+    sandbox.git("origin", "tag --annotate v1 --message v1");
+    sandbox.git("origin", "branch old");
+    sandbox.write("origin/kit/a.md", "Second.\n");
+    sandbox.commit("origin", "Two");
+    (sandbox, first)
+}
+
+fn pinned() -> Sandbox {
+    let (sandbox, _) = with_origin();
+    sandbox.run("pin origin --name kit --subdir kit").passes();
+    sandbox.copy("upstream/kit", "port");
+    sandbox.run("init upstream/kit port").passes();
+    sandbox
+}
+
+#[test]
+fn a_tag_a_branch_or_a_commit_is_pinned_from_a_folder_or_a_url() {
+    let (sandbox, first) = with_origin();
+    let url = format!("'file://{}'", sandbox.path("origin").display());
+    for (source, rev) in
+        ["origin", &url].iter().flat_map(|s| ["v1", "old", &first[..9]].map(|r| (s, r)))
+    {
+        sandbox.run(&format!("pin {source} --name kit --subdir kit")).passes();
+        assert_eq!(sandbox.read(FILE), "Second.\n");
+        sandbox.run(&format!("pin {source} --name kit --subdir kit --rev {rev}")).passes();
+        assert_eq!(sandbox.read(FILE), "First.\n");
+        let lock = sandbox.read(LOCK);
+        assert!(lock.contains(&first) && lock.contains("1.0.0") && !lock.contains("other.md"));
+    }
+}
+
+#[test]
+fn a_failed_pin_leaves_everything_as_it_was() {
+    let sandbox = pinned();
+    sandbox.write("upstream/mine/notes.md", "Mine.");
+    let before = [sandbox.files("upstream"), sandbox.files("parity")];
+    for (arguments, word) in [
+        ("origin --name kit --rev v9", "v9"),
+        ("origin --name kit --subdir nowhere", "nowhere"),
+        ("origin --name kit --subdir ../port", "inside"),
+        ("origin --name kit --rev=--output=x", "option"),
+        ("origin --name ../port", "name"),
+        ("origin --name mine", "upstream/mine"),
+        ("nowhere --name kit", "nowhere"),
+    ] {
+        sandbox.run(&format!("pin {arguments}")).refuses(&[word]);
+    }
+    assert!([sandbox.files("upstream"), sandbox.files("parity")] == before);
+}
+
+#[test]
+fn editing_both_sides_hides_nothing_and_pin_restores_the_tree() {
+    let sandbox = pinned();
+    sandbox.write(FILE, "Second.\r\n");
+    sandbox.run("score").passes();
+    for path in ["a.md", "extra.md"] {
+        ["upstream/kit", "port"]
+            .iter()
+            .for_each(|side| sandbox.write(&format!("{side}/{path}"), "New."));
+    }
+    ["upstream/kit", "port"]
+        .iter()
+        .for_each(|side| sandbox.remove(&format!("{side}/.claude-plugin")));
+    assert_eq!(sandbox.open(), ["upstream-modified"; 3]);
+    sandbox.run("accept --all --reason Ours.").passes();
+    sandbox.run("score").fails().says("pstack-parity pin");
+
+    sandbox.remove("upstream");
+    sandbox.write("origin/kit/a.md", "Third.\n");
+    sandbox.commit("origin", "Three");
+    sandbox.run("score").refuses(&["pstack-parity pin"]);
+    sandbox.run("pin").passes();
+    assert_eq!(sandbox.read(FILE), "Second.\n");
+}
+
+#[test]
+fn a_pinned_file_that_no_map_reaches_is_dropped() {
+    let sandbox = pinned();
+    sandbox.write("second/b.md", "One. Two.");
+    sandbox.run("pin second --name more").passes();
+    assert_eq!(sandbox.open(), ["file-dropped"]);
+    sandbox.append(CONFIG, "[[exclude]]\nfiles = 'upstream/more'\nreason = 'Not taken.'\n");
+    sandbox.run("score").passes().says("2 more excluded");
+}
+
+#[test]
+fn a_lock_of_a_later_format_is_refused() {
+    let sandbox = pinned();
+    sandbox.replace(LOCK, "format = 1", "format = 2");
+    sandbox.run("score").refuses(&["format 2"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_stay_links_and_modes_are_kept() {
+    let (sandbox, _) = with_origin();
+    sandbox.shell("cd origin/kit && ln -s ../../secret link.md && chmod +x a.md").passes();
+    sandbox.write("secret", "Private.");
+    sandbox.commit("origin", "Three");
+    sandbox.run("pin origin --name kit --subdir kit").passes();
+    sandbox
+        .shell("cd upstream/kit && test -x a.md && readlink link.md")
+        .passes()
+        .says("../../secret");
+    assert!(["120000", "100755"].iter().all(|mode| sandbox.read(LOCK).contains(mode)));
+}

@@ -1,0 +1,163 @@
+//! Real upstreams and ports. These tests are ignored unless asked for, and read the folder that
+//! `PSTACK_PARITY_CORPUS` names.
+
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use pstack_parity::audit::Kind;
+use pstack_parity::text::{Medium, Role, Sentence};
+use pstack_parity::workspace::Workspace;
+use pstack_parity::{Audit, File, Snapshot};
+
+use crate::sandbox::{Sandbox, list};
+
+const PAIRS: [[&str; 2]; 7] = [
+    ["pstack/0.11.3", "pstack-claude/after-sync"],
+    ["pstack/0.10.0", "pstack-claude/before-sync"],
+    ["pstack/0.14.0", "pstack-copilot"],
+    ["pstack/0.14.0", "pstack-ronin"],
+    ["redis-doc", "valkey-doc"],
+    ["trpl-zh/2024", "trpl-zh/2026"],
+    ["cpp-docs/2023", "cpp-docs/2026"],
+];
+
+fn corpus() -> PathBuf {
+    std::env::var_os("PSTACK_PARITY_CORPUS").expect("PSTACK_PARITY_CORPUS names the corpus").into()
+}
+
+fn audit(upstream: &str, port: &str) -> Audit {
+    Audit::new(&Workspace::at(corpus()).load_trees(upstream, port, &()).unwrap()).unwrap()
+}
+
+fn workspace([upstream, port]: [&str; 2]) -> Sandbox {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.copy(corpus().join(port), "port");
+    sandbox.run(&format!("pin '{}' --name it", corpus().join(upstream).display())).passes();
+    sandbox.run("init upstream/it port").passes();
+    sandbox
+}
+
+fn count(sandbox: &Sandbox, field: &str) -> f64 {
+    sandbox.score()["summary"][field].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_close_port_carries_nearly_all() {
+    let audit = audit("pstack/0.11.3/skills", "pstack-claude/after-sync/skills");
+    assert!((96.0..=99.5).contains(&audit.summary.sentences.percent().value()));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn renamed_files_are_found() {
+    let audit = audit("pstack/0.14.0", "pstack-ronin");
+    assert!(audit.findings.iter().filter(|finding| finding.kind == Kind::FileMoved).count() >= 97);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn suggest_clears_a_quarter_of_the_findings() {
+    for pair in [PAIRS[0], PAIRS[4]] {
+        let sandbox = workspace(pair);
+        let before = count(&sandbox, "unexplained");
+        sandbox.run("suggest --write").passes();
+        assert!(count(&sandbox, "unexplained") <= 0.75 * before, "{pair:?}");
+    }
+}
+
+/// Whether the gate is green once a sentence of the port, picked at random, is typed otherwise.
+fn passes_with(
+    snapshot: &mut Snapshot,
+    rng: &mut Rng,
+    retype: fn(&str) -> String,
+) -> (bool, String) {
+    let is_plain = |file: &File, sentence: Sentence<'_>| {
+        let typed = &file.document().source()[sentence.span()];
+        (sentence.container().medium, sentence.role()) == (Medium::Prose, Role::Body)
+            && typed == sentence.text()
+            && typed.starts_with(char::is_alphabetic)
+            && typed.contains(' ')
+            && typed.ends_with('.')
+            && !typed.contains(|c: char| c.is_ascii_punctuation() && !".,".contains(c))
+    };
+    let pick = || {
+        let nth = rng.usize(..snapshot.port.len());
+        let file = &snapshot.port[nth];
+        let sentence = rng.choice(file.document().sentences().collect::<Vec<_>>())?;
+        is_plain(file, sentence).then(|| (nth, sentence.span()))
+    };
+    let (nth, span) = std::iter::repeat_with(pick).flatten().next().unwrap();
+    let old = snapshot.port[nth].clone();
+    let mut text = old.document().source().to_owned();
+    let typed = retype(&text[span.clone()]);
+    text.replace_range(span, &typed);
+    snapshot.port[nth] = File { executable: old.executable, ..File::new(&old.path, text).unwrap() };
+    let result = (Audit::new(snapshot).unwrap().passed(), format!("{}: {typed}", old.path));
+    snapshot.port[nth] = old;
+    result
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn once_all_is_backlog_any_planted_change_is_red_and_any_reformat_is_green() {
+    let changes: [fn(&str) -> String; 5] = [
+        |text| format!("{}, unless told otherwise.", text.trim_end_matches('.')),
+        |text| text.replacen(' ', " not ", 1),
+        |text| text.replacen(' ', "; ", 1),
+        |text| format!("~~{text}~~"),
+        |text| format!("{text} {text}"),
+    ];
+    let reformats: [fn(&str) -> String; 3] = [
+        |text| text.replace(' ', "  "),
+        |text| format!("**{text}**"),
+        |text| text.replace('.', "&#46;"),
+    ];
+    for pair in PAIRS {
+        let sandbox = workspace(pair);
+        let carried = count(&sandbox, "carried");
+        sandbox.run("accept --all --reason backlog").passes();
+        sandbox.run("score").passes();
+        assert_eq!(count(&sandbox, "carried"), carried);
+
+        let mut snapshot = Workspace::at(sandbox.path(".")).keeping_sources().load(&()).unwrap();
+        let (mut rng, rounds) = (Rng::with_seed(1), if pair == PAIRS[6] { 1 } else { 12 });
+        let plants = changes.map(|retype| (retype, false)).into_iter();
+        for (retype, is_green) in plants.chain(reformats.map(|retype| (retype, true))) {
+            for _ in 0..rounds {
+                let (passed, planted) = passes_with(&mut snapshot, &mut rng, retype);
+                assert_eq!(passed, is_green, "{pair:?}: {planted}");
+            }
+        }
+    }
+}
+
+fn apply(sandbox: &Sandbox, release: &str) -> serde_json::Value {
+    let to = corpus().join(release);
+    sandbox.run(&format!("sync --to '{}' --apply --format json", to.display())).passes().json()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn an_exact_copy_has_no_finding_after_each_release() {
+    for releases in [&["pstack/0.10.0", "pstack/0.11.3", "pstack/0.14.0"][..], &PAIRS[5]] {
+        let sandbox = workspace([releases[0]; 2]);
+        for release in &releases[1..] {
+            apply(&sandbox, release);
+            sandbox.run("score").passes().says("no findings");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_real_sync_leaves_little_for_a_person() {
+    let sandbox = workspace(["pstack/0.10.0/skills", "pstack-claude/before-sync/skills"]);
+    sandbox.run("suggest --write").passes();
+    sandbox.run("accept --all --reason backlog").passes();
+    let sync = apply(&sandbox, "pstack/0.11.3/skills");
+    let changes = list(&sync["changes"]).iter().filter(|change| change["kind"] != "file-added");
+    let ready = changes.clone().filter(|change| change["state"] == "ready").count();
+    assert!(4 * ready >= 3 * changes.count());
+    assert!(count(&sandbox, "unexplained") <= 40.0);
+}

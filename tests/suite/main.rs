@@ -1,0 +1,8 @@
+//! Every test that uses the product from outside, in one binary so that it links once.
+
+mod cases;
+mod commands;
+mod corpus;
+mod manual;
+mod properties;
+mod sandbox;

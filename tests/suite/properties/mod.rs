@@ -1,0 +1,120 @@
+//! What holds for any page. Each seed gives one page, the same on every run.
+
+mod edit;
+mod page;
+mod style;
+
+use fastrand::Rng;
+use pstack_parity::text::Document;
+
+use crate::cases::audit;
+use crate::sandbox::Sandbox;
+use page::Page;
+use style::render;
+
+fn seeds(count: u64) -> impl Iterator<Item = Rng> {
+    (0..count).map(Rng::with_seed)
+}
+
+/// Scraps of Markdown in no order, with a word of its own between each two.
+fn jumble(rng: &mut Rng) -> (String, usize) {
+    #[rustfmt::skip]
+    const SCRAPS: &[&str] = &[
+        " ", " ", ". ", "\n", "\n\n", "\n# ", "\n- ", "\n  - ", "\n1. ", "\n> ", "\n    ", "\n```", "\n```\n",
+        "\n---\n", "\n+++\n", ": ", " | ", "\n|-|-|\n", "`", "*", "**", "~~", " [", "](", ") ", "] ", "\n[a]: ",
+        " [a] ", "[^n] ", "\n[^n]: ", "<", ">", "\n<b>\n", "</b>", "<!-- ", " -->", "\n<pre>", " \"", "' ", "\\",
+        "。", " #", " = ", "![", "\t", "\r\n",
+    ];
+    let start = ["", "---\n", "+++\n"][rng.usize(..3)].to_owned();
+    let count = rng.usize(1..25);
+    let word = |nth| format!("w{nth}x{}", SCRAPS[rng.usize(..SCRAPS.len())]);
+    (start + &(0..count).map(word).collect::<String>(), count)
+}
+
+#[test]
+fn no_word_of_a_file_is_missing_from_its_sentences() {
+    for (markdown, count) in seeds(6000).map(|mut rng| jumble(&mut rng)) {
+        let document = Document::parse(&markdown).unwrap();
+        let text = document.joined(0..document.len());
+        // The label of a reference only says which definition is meant.
+        let is_label = |word: &str| document.definitions().any(|(label, _)| label.contains(word));
+        let mut words = (0..count).map(|nth| format!("w{nth}x"));
+        let lost = words.find(|word| !text.contains(word) && !is_label(word));
+        assert_eq!(lost, None, "{markdown:?} gives {text:?}");
+    }
+}
+
+#[test]
+fn formatting_gives_no_finding() {
+    for mut rng in seeds(500) {
+        let page = Page::random(&mut rng);
+        let (upstream, port) = (render(&page, &mut rng), render(&page, &mut rng));
+        let findings = audit(&upstream, &port).findings;
+        assert!(findings.is_empty(), "{upstream}\n=====\n{port}\n{findings:#?}");
+    }
+}
+
+#[test]
+fn any_change_gives_a_finding() {
+    for mut rng in seeds(1500) {
+        let page = Page::random(&mut rng);
+        let changed = edit::changed(&page, &mut rng);
+        let (upstream, port) = (render(&page, &mut rng), render(&changed, &mut rng));
+        assert!(!audit(&upstream, &port).passed(), "{upstream}\n=====\n{port}");
+    }
+}
+
+/// Pages in `old`, and in `new` after a few edits each, typed in one style.
+fn releases(pages: u64) -> Sandbox {
+    let sandbox = Sandbox::with(&[]);
+    for (nth, mut rng) in seeds(pages).enumerate() {
+        let old = Page::random(&mut rng);
+        let new = (0..rng.usize(..5)).fold(old.clone(), |page, _| edit::changed(&page, &mut rng));
+        sandbox.write(&format!("old/{nth}.md"), render(&old, &mut rng.clone()));
+        sandbox.write(&format!("new/{}.md", nth + nth / 50 * 1000), render(&new, &mut rng));
+    }
+    sandbox
+}
+
+#[test]
+fn one_thread_and_many_give_the_same_bytes() {
+    let sandbox = releases(100);
+    let json = |threads| sandbox.run(&format!("score old new --format json --threads {threads}"));
+    let [one, two, many] = [1, 2, 7].map(|threads| json(threads).fails().out);
+    assert!(one == two && one == many);
+}
+
+#[test]
+fn an_exact_copy_has_no_finding_after_a_sync_and_a_second_sync_changes_nothing() {
+    let sandbox = releases(150);
+    sandbox.copy("old", "port");
+    sandbox.run("pin old --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("score").passes().says("100.00%").says("no findings");
+    let once = sandbox.files(".");
+    sandbox.run("sync --to new --apply").passes();
+    assert!(sandbox.files(".") == once);
+}
+
+#[test]
+fn a_sync_keeps_what_only_the_port_has() {
+    const OWN: &str = "Our own closing remark stays put.";
+    let sandbox = releases(50);
+    for (path, bytes) in sandbox.files("old") {
+        let text = String::from_utf8(bytes).unwrap() + "\n\n" + OWN + "\n";
+        sandbox.write(&path.replace("old/", "port/"), text);
+    }
+    sandbox.run("pin old --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    sandbox.run("accept --all --reason Ours.").passes();
+    let sync = sandbox.run("sync --to new --apply --format json").passes().json();
+    assert!(sandbox.files("port").iter().all(|(path, _)| sandbox.read(path).contains(OWN)));
+    // Whatever is left for a person lies in a file with a conflict.
+    let changes = crate::sandbox::list(&sync["changes"]);
+    let conflicts: Vec<_> = changes.iter().filter(|change| change["state"] == "conflict").collect();
+    assert!(conflicts.len() * 10 < changes.len(), "{conflicts:#?}");
+    for finding in sandbox.findings("unexplained") {
+        assert!(conflicts.iter().any(|change| change["file"] == finding["file"]), "{finding:#}");
+    }
+}
