@@ -45,14 +45,23 @@ impl<'a> Renames<'a> {
         instances
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each place where a rename is made, ascending, and what it puts there.
+    pub(crate) fn edits(&self, text: &str) -> Vec<(Range<usize>, Cow<'a, str>)> {
+        let mut instances = self.instances(text);
+        instances.dedup_by(|next, taken| next.range.start < taken.range.end);
+        instances.into_iter().map(|instance| (instance.range, instance.to)).collect()
+    }
+
     /// `text` with every rename made.
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let (mut renamed, mut done) = (String::new(), 0);
-        for instance in self.instances(text) {
-            if instance.range.start >= done {
-                renamed.extend([&text[done..instance.range.start], &instance.to]);
-                done = instance.range.end;
-            }
+        for (range, to) in self.edits(text) {
+            renamed.extend([&text[done..range.start], &to]);
+            done = range.end;
         }
         if done == 0 { text.into() } else { (renamed + &text[done..]).into() }
     }

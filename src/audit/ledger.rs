@@ -60,8 +60,10 @@ fn settle(finding: &mut Finding, row: &Row, broken_ref: Option<String>) {
     let reason = &row.reason.text;
     (finding.reason, finding.refs) =
         ((!reason.is_empty()).then(|| reason.clone()), row.reason.refs.clone());
-    let fault =
-        broken_ref.or_else(|| is_placeholder(reason).then(|| "it has no reason yet".to_owned()));
+    // A sync leaves the old reason of a conflict in its ref.
+    let refs = row.reason.refs.iter().map(|refs| format!(" ({refs})"));
+    let unanswered = || "it has no reason yet".to_owned() + &refs.collect::<String>();
+    let fault = broken_ref.or_else(|| is_placeholder(reason).then(unanswered));
     finding.status = match (fault, &row.scope) {
         (Some(fault), _) => {
             let before = finding.note.take().map_or_else(String::new, |note| note + "; ");

@@ -4,16 +4,12 @@ use serde::Serialize;
 use toml_edit::DocumentMut;
 
 use crate::config::CONFIG;
+use crate::text::with_line_ends_of;
 use crate::{Error, Result};
 
 /// `[[name]]` with the fields of `rule`.
 pub fn table(name: &str, rule: &impl Serialize) -> String {
     format!("\n[[{name}]]\n{}", toml::to_string(rule).expect("a rule is a flat table"))
-}
-
-fn with_line_ends_of(original: &str, text: &str) -> String {
-    let text = text.replace("\r\n", "\n");
-    if original.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
 }
 
 /// `config` with `tables` at its end.

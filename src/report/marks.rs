@@ -1,7 +1,5 @@
 //! Which words of a pair changed.
 
-use std::ops::Range;
-
 use crate::align::sequence;
 use crate::text::words;
 
@@ -14,17 +12,9 @@ pub enum Mark<'a> {
     Changed(&'a str, &'a str),
 }
 
-fn pieces(text: &str) -> Vec<Range<usize>> {
-    let mut at = 0;
-    let all = words::pieces(text).map(|piece| {
-        at += piece.len();
-        at - piece.len()..at
-    });
-    all.filter(|piece| &text[piece.clone()] != " ").collect()
-}
-
 /// The two texts as stretches that are the same or changed. Nothing of either is left out.
 pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Mark<'a>> {
+    let pieces = |text| words::tokens(text, |c| c == ' ');
     let (a, b) = (pieces(upstream), pieces(port));
     let common = sequence::common(
         a.iter().map(|at| &upstream[at.clone()]),

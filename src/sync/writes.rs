@@ -113,7 +113,7 @@ fn with_line_ends(blob: &Blob, own: Option<&String>) -> Vec<u8> {
         .zip(str::from_utf8(&blob.bytes).ok().filter(|text| !text.contains('\0')))
     {
         Some((own, text)) if own.contains("\r\n") != text.contains("\r\n") => {
-            patch::with_line_ends_of(own, &text.replace("\r\n", "\n")).into_bytes()
+            crate::text::with_line_ends_of(own, text).into_bytes()
         }
         _ => blob.bytes.clone(),
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::builder::Builder;
+use super::line_ends::with_line_feeds;
 use super::sentence::{Mark, Record, widen};
 use super::words::is_spaceless;
 use super::{MAX_FILE_BYTES, MarkKind, Medium, OverLimit, Role, Sentence, front_matter, markdown};
@@ -148,14 +149,5 @@ impl Document {
             let (key, value) = self.text[widen(&whole)].split_once(':')?;
             Some(Field { key, value: value.trim_start(), lead })
         })
-    }
-}
-
-/// `source` with LF line ends and no byte order mark.
-pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
-    let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
-    match memchr::memchr(b'\r', source.as_bytes()) {
-        Some(_) => source.replace("\r\n", "\n").replace('\r', "\n").into(),
-        None => source.into(),
     }
 }

@@ -18,6 +18,7 @@ mod document;
 mod front_matter;
 mod html;
 mod limits;
+mod line_ends;
 mod links;
 mod markdown;
 pub(crate) mod operative;
@@ -28,9 +29,9 @@ pub mod visible;
 pub(crate) mod words;
 mod yaml;
 
-pub(crate) use document::with_line_feeds;
 pub use document::{Document, Field};
 pub use limits::{MAX_EXPANSION, MAX_FILE_BYTES, MAX_NESTING, OverLimit};
+pub(crate) use line_ends::{with_line_ends_of, with_line_feeds};
 pub use links::Link;
 pub(crate) use prose::{canonical, composed};
 pub use sentence::{Container, MarkKind, Medium, Role, Sentence};

@@ -60,6 +60,16 @@ pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The byte range of each of the [`pieces`] of `text` that is not a space.
+pub fn tokens(text: &str, is_space: fn(char) -> bool) -> Vec<Range<usize>> {
+    let mut at = 0;
+    let all = pieces(text).map(|piece| {
+        at += piece.len();
+        at - piece.len()..at
+    });
+    all.filter(|piece| !text[piece.clone()].starts_with(is_space)).collect()
+}
+
 const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
 
 fn fnv(hash: u64, c: char) -> u64 {

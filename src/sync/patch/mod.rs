@@ -6,6 +6,7 @@
 
 mod hunk;
 mod layout;
+mod renames;
 mod splice;
 mod tidy;
 mod verify;
@@ -15,14 +16,15 @@ use std::collections::BTreeSet;
 
 use hunk::Hunk;
 use layout::Layouts;
+use renames::in_source;
 use splice::Splice;
-pub use splice::with_line_ends_of;
 use verify::Rigour;
 
 use super::sentences::{Merge, links};
 use crate::File;
 use crate::align::{Renames, align_files};
 use crate::report::headline;
+use crate::text::with_line_ends_of;
 
 /// Each try splits the file again. After this many bytes of that, what is left is a conflict.
 const BUDGET: usize = 1 << 30;
@@ -68,7 +70,7 @@ pub fn apply(
     });
     // A port with not one byte of its own loses nothing by taking the new file whole.
     let old = merge.old.document().source();
-    let is_copy = [old, &merge.renames.apply(old)].contains(&merge.port.document().source());
+    let is_copy = [old, &in_source(&merge.renames, old)].contains(&merge.port.document().source());
     if takes_all
         && is_copy
         && !split(&patched).is_some_and(|port| carries_all(merge.new, &port, &merge.renames))
@@ -82,7 +84,7 @@ pub fn apply(
 
 /// The text of `file` with the renames made, if they change it and leave its sentences whole.
 pub fn renamed(text: &str, file: &File, renames: &Renames<'_>) -> Option<String> {
-    let renamed = Some(renames.apply(text)).filter(|renamed| renamed != text)?;
+    let renamed = Some(in_source(renames, text)).filter(|renamed| renamed != text)?;
     carries_all(file, &File::new(&file.path, &*renamed).ok()?, renames)
         .then(|| renamed.into_owned())
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::hunk::Hunk;
 use super::layout::{Layout, Layouts};
+use super::renames::in_source;
 use super::{Merge, words};
-use crate::text::Role;
+use crate::text::{Role, with_line_ends_of};
 
 /// These bytes of the port's source, counted with LF line ends, give way to this text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -94,27 +95,33 @@ fn restyled(from: Range<usize>, hunk: &Hunk, merge: &Merge<'_>, layouts: &Layout
             continue;
         };
         let own = match (&new.source[marker.clone()], sentence.role()) {
-            ("-" | "*" | "+", _) => layouts.bullet(hunk.port.start).map(str::to_owned),
             (hashes, Role::Heading(level)) if hashes.starts_with('#') => Some("#".repeat(
                 level.saturating_add_signed(layouts.heading_shift(hunk.port.start, merge)).into(),
             )),
-            _ => None,
+            (upstream, _) => layouts.item_marker(upstream, hunk.port.start, merge),
         };
         own.inspect(|own| {
             text.replace_range(marker.start - from.start..marker.end - from.start, own);
         });
     }
-    merge.renames.apply(&text).into_owned()
+    in_source(&merge.renames, &text).into_owned()
 }
 
-impl<'a> Layouts<'a> {
-    /// The port's bullet nearest to `position`.
-    fn bullet(&self, position: usize) -> Option<&'a str> {
+impl Layouts<'_> {
+    /// What the port has near `position` where upstream has a marker like `upstream`.
+    fn item_marker(&self, upstream: &str, position: usize, merge: &Merge<'_>) -> Option<String> {
         const REACH: usize = 20;
+        const NUMBERED: [char; 2] = ['.', ')'];
         let (before, after) = self.port.sentences.split_at(position);
-        let near = before.iter().rev().take(REACH).chain(after.iter().take(REACH));
-        near.filter_map(|&s| Some(&self.port.source[self.port.marker(s)?]))
-            .find(|marker| matches!(*marker, "-" | "*" | "+"))
+        let mut near = before.iter().rev().take(REACH).chain(after.iter().take(REACH));
+        let own = near.find_map(|&own| {
+            let was = merge.old.document().sentence(merge.origins[own.index()]?.0);
+            let (was, own) = (self.old.marker(was)?, self.port.marker(own)?);
+            let own = Some(&self.port.source[own]).filter(|own| !own.starts_with('#'));
+            own.filter(|_| self.old.source[was].chars().last() == upstream.chars().last())
+        })?;
+        let number = upstream.strip_suffix(NUMBERED).filter(|_| own.ends_with(NUMBERED));
+        Some(number.map_or(own.to_owned(), |number| format!("{number}{}", &own[own.len() - 1..])))
     }
 
     /// How many levels lower than upstream the port has the heading above `position`.
@@ -140,7 +147,7 @@ fn definitions(hunk: &Hunk, merge: &Merge<'_>, layouts: &Layouts<'_>) -> Vec<Spl
         let find = |document: &crate::text::Document| {
             document.definitions().find(|own| own.0.eq_ignore_ascii_case(label)).map(|own| own.1)
         };
-        let text = merge.renames.apply(&new.source()[span.clone()]);
+        let text = in_source(&merge.renames, &new.source()[span.clone()]);
         match find(port) {
             None => Some(appended(port.source(), &text)),
             Some(range) => (find(old).map(|old_span| &old.source()[old_span])
@@ -155,15 +162,6 @@ fn definitions(hunk: &Hunk, merge: &Merge<'_>, layouts: &Layouts<'_>) -> Vec<Spl
 pub fn appended(source: &str, line: &str) -> Splice {
     let margin = if source.ends_with('\n') { "\n" } else { "\n\n" };
     Splice { range: source.len()..source.len(), text: format!("{margin}{line}\n") }
-}
-
-/// `text`, which has LF line ends, with those that `own` has.
-pub fn with_line_ends_of(own: &str, text: &str) -> String {
-    match own.find(['\r', '\n']).map(|at| &own[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => text.replace('\n', "\r\n"),
-        Some(rest) if rest.starts_with('\r') => text.replace('\n', "\r"),
-        _ => text.to_owned(),
-    }
 }
 
 /// `own` with the splices made and every other byte as it was, unless they overlap.

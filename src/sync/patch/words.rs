@@ -7,18 +7,10 @@ use foldhash::HashMap;
 use super::Merge;
 use super::hunk::Hunk;
 use super::layout::Layouts;
+use super::renames::in_source;
 use super::splice::Splice;
 use crate::align::sequence;
 use crate::text::words;
-
-fn tokens(text: &str) -> Vec<Range<usize>> {
-    let mut at = 0;
-    let all = words::pieces(text).map(|piece| {
-        at += piece.len();
-        at - piece.len()..at
-    });
-    all.filter(|piece| !text[piece.clone()].starts_with(char::is_whitespace)).collect()
-}
 
 fn common((a, x): (&str, &[Range<usize>]), (b, y): (&str, &[Range<usize>])) -> Vec<(usize, usize)> {
     sequence::common(x.iter().map(|at| &a[at.clone()]), y.iter().map(|at| &b[at.clone()]))
@@ -31,11 +23,12 @@ pub fn merged(
     merge: &Merge<'_>,
     layouts: &Layouts<'_>,
 ) -> Option<Vec<Splice>> {
-    let base = merge.renames.apply(&layouts.old.source[layouts.old.span(old)]);
-    let theirs = merge.renames.apply(&layouts.new.source[layouts.new.span(&hunk.new)]);
+    let base = in_source(&merge.renames, &layouts.old.source[layouts.old.span(old)]);
+    let theirs = in_source(&merge.renames, &layouts.new.source[layouts.new.span(&hunk.new)]);
     let span = layouts.port.span(&hunk.port);
     let ours = &layouts.port.source[span.clone()];
-    let (in_base, in_theirs, in_ours) = (tokens(&base), tokens(&theirs), tokens(ours));
+    let [in_base, in_theirs, in_ours] =
+        [&base, &theirs, ours].map(|text| words::tokens(text, char::is_whitespace));
 
     // Where each edge of a token of the base is in the port.
     let (mut starts, mut ends) = (HashMap::default(), HashMap::default());
