@@ -1,6 +1,6 @@
-//! What a writing command means to do, as a value. [`Workspace::apply`] does it.
+//! What a writing command means to do, as a value. [`Writer::apply`] does it.
 //!
-//! [`Workspace::apply`]: crate::workspace::Workspace::apply
+//! [`Writer::apply`]: crate::workspace::Writer::apply
 
 use crate::lock::Mode;
 
