@@ -13,6 +13,15 @@ pub struct Plan(pub Vec<(String, Edit)>);
 pub enum Edit {
     /// The file gets this text, and keeps its encoding and its mode.
     Text(String),
+    /// The file gets this text, with the encoding and the mode of another.
+    Derived {
+        /// The path of that other file.
+        from: String,
+        /// The text.
+        text: String,
+        /// Its executable bit, if that changes.
+        executable: Option<bool>,
+    },
     /// The file gets these bytes and this mode.
     Blob(Blob),
     /// The file goes, and so do the folders that this leaves empty.

@@ -63,8 +63,8 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// A heading or item with no partner is a finding of its own, so its children are judged by
-    /// the parent above it. So are those of an item that only one side bullets.
+    /// The children of a heading or item with no partner are judged by the parent above it; its own
+    /// finding says what it stands over. So are those of an item that only one side bullets.
     fn new(upstream: &'a Document, port: &'a Document, pairs: &'a [Pair]) -> Self {
         let mut parents = [vec![None; upstream.len()], vec![None; port.len()]];
         for (index, pair) in

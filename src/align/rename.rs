@@ -70,6 +70,7 @@ impl<'a> Renames<'a> {
     pub fn explain(&self, upstream: &str, port: &str) -> Option<Vec<usize>> {
         let instances = self.instances(upstream);
         instances.first()?;
+        let binds_alike = || Operative::of(upstream).binds_like(&Operative::of(port));
         let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
         // How far each reading has come on both sides, and with which rules.
         let mut readings = BTreeMap::from([((0, 0), Vec::new())]);
@@ -77,7 +78,7 @@ impl<'a> Renames<'a> {
             let next = &instances[instances.partition_point(|instance| instance.range.start < i)..];
             let Some(start) = next.first().map(|instance| instance.range.start) else {
                 if upstream[i..] == port[j..] {
-                    return Some(rules);
+                    return binds_alike().then_some(rules);
                 }
                 continue;
             };

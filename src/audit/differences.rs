@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::reach::Reach;
 use super::verdict::{Passage, judge};
 use super::{Counts, Finding, Flag, Kind, Place, Renamed, Verdict, moves, row_digest};
 use crate::align::{FilePair, Pair, Placement, Run};
@@ -79,11 +80,11 @@ impl Differences {
                 } else {
                     "no map reaches it"
                 };
-                let note = format!("{cause}{}", sentences(file.dropped.len(), upstream));
+                let note = format!("{cause}{}", sentences(upstream.document().len(), upstream));
                 self.findings.push(finding(Kind::FileDropped).noting(note));
             }
             (None, Some(port)) => {
-                let note = format!("not in upstream{}", sentences(file.added.len(), port));
+                let note = format!("not in upstream{}", sentences(port.document().len(), port));
                 let digest = if port.is_markdown() { row_digest(port) } else { String::new() };
                 self.findings.push(finding(Kind::FileAdded).noting(note).bound_by("", digest));
             }
@@ -187,6 +188,7 @@ impl Differences {
             );
             self.findings.push(Finding { line, flags: flags(sentence), ..finding });
         }
+        let reach = Reach::new(file);
         for sentence in file.added.iter().map(|&index| port.document().sentence(index)) {
             let finding = Finding::new(
                 Kind::Added,
@@ -194,7 +196,9 @@ impl Differences {
                 None,
                 Some(Place::of_sentence(port, sentence)),
             );
-            self.findings.push(Finding { flags: flags(sentence), ..finding });
+            let cells =
+                reach.of(sentence).map(|reach| Box::new([reach, finding.texts()[1].to_owned()]));
+            self.findings.push(Finding { flags: flags(sentence), cells, ..finding });
         }
     }
 }

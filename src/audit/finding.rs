@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Flag, Id, Kind, Status};
 use crate::File;
-use crate::decisions::{Reason, Row, Scope};
+use crate::decisions::{Reason, Row, Scope, is_placeholder};
 use crate::text::Sentence;
 
 /// A line of a file, and the text that a finding is about.
@@ -143,6 +143,13 @@ impl Finding {
     /// Whether it fails the run.
     pub fn is_open(&self) -> bool {
         self.status == Status::Unexplained
+    }
+
+    /// The reason that it had until it was edited, or until a sync found it in conflict.
+    pub fn old_reason(&self) -> Option<Reason> {
+        let withdrawn = || Reason::before_withdrawal(self.refs.as_deref()?);
+        let old = self.was.as_ref().map(|was| was.reason.clone()).or_else(withdrawn);
+        old.filter(|old| !is_placeholder(&old.text))
     }
 
     /// The texts of its two sides; a missing side is empty.

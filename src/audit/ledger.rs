@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Finding, Kind, Place, Status, refs, reopen, whole_file_cells};
+use super::{Finding, Kind, Place, Status, refs, reopen, resplit, whole_file_cells};
 use crate::align::FilePair;
 use crate::decisions::{Row, Scope, Waiver, is_backlog, is_placeholder};
 use crate::text::canonical;
@@ -24,6 +24,7 @@ pub fn bind(findings: &mut [Finding], files: &[FilePair<'_>], snapshot: &Snapsho
     let rows = snapshot.decisions.rows();
     let mut used = vec![false; rows.len()];
     let mut bound = exact_rows(findings, rows, &mut used);
+    resplit::bind(findings, rows, &mut bound, &mut used);
     let whole_files = whole_file_rows(rows, files);
     let waivers = Waivers::new(rows);
     let mut refs = refs::Checker::new(&snapshot.listing);

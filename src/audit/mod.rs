@@ -9,8 +9,10 @@ mod ledger;
 pub(crate) mod lint;
 mod moves;
 mod pinned;
+mod reach;
 pub(crate) mod refs;
 mod reopen;
+mod resplit;
 mod row_digest;
 mod rules;
 mod verdict;
@@ -53,6 +55,8 @@ pub struct Audit {
     pub exclusions: Vec<ExcludeUse>,
     /// The files and folders that a `.gitignore` keeps out.
     pub ignored: Vec<String>,
+    /// The upstream folders of a workspace that no lock vouches for.
+    pub unpinned: Vec<String>,
 }
 
 /// Why a run fails.
@@ -133,6 +137,7 @@ impl Audit {
             waivers: rules::waivers(snapshot, &findings),
             exclusions,
             ignored: snapshot.ignored.clone(),
+            unpinned: pinned::unpinned(snapshot),
             findings,
         })
     }

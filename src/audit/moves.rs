@@ -83,7 +83,7 @@ fn port_position(pair: &Pair) -> (Option<u32>, usize) {
     (file, pair.port.start())
 }
 
-fn beside(preposition: &str, sentence: Option<Sentence<'_>>) -> String {
+pub fn beside(preposition: &str, sentence: Option<Sentence<'_>>) -> String {
     sentence.map_or_else(String::new, |sentence| {
         let text = sentence.text();
         let start = &text[..text.floor_char_boundary(QUOTED)];

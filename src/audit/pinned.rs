@@ -34,6 +34,11 @@ pub fn modified(snapshot: &Snapshot) -> Vec<Finding> {
     findings
 }
 
+pub fn unpinned(snapshot: &Snapshot) -> Vec<String> {
+    let folders = snapshot.upstream_folders().into_iter().skip(snapshot.lock.0.len());
+    folders.map(|(_, folder)| folder).filter(|_| snapshot.config_text.is_some()).collect()
+}
+
 fn fault(file: &File, locked: &Locked) -> Option<&'static str> {
     let same_mode = match (&file.content, file.executable) {
         (Content::Link, _) => locked.mode == Mode::Link,

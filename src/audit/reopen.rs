@@ -28,7 +28,9 @@ pub fn attach(findings: &mut [Finding], rows: &[Row], used: &mut [bool]) {
             .collect();
         let exact = unused.iter().filter_map(|&index| match &rows[index].scope {
             Scope::Finding { kind, upstream, port } => {
-                Some((index, group(*kind), [&**upstream, port]))
+                // What an added sentence stands above is no side of it.
+                let upstream = if *kind == Kind::Added { "" } else { upstream };
+                Some((index, group(*kind), [upstream, port]))
             }
             _ => None,
         });

@@ -36,6 +36,9 @@ impl Diff {
             return Err(Error::new("--file matches no compared file; `score --files` lists them"));
         }
         match render(&audit, &filter) {
+            text if text.is_empty() && self.unexplained => {
+                console.tell("Nothing is unexplained.\n")
+            }
             text if text.is_empty() => console.tell("No differences.\n"),
             text => console.print(&text),
         }?;

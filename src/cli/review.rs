@@ -60,8 +60,7 @@ pub fn run(
 
 fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<Answer> {
     let (terminal, unreadable) = (Term::stdout(), |error| Error::in_file("the terminal", error));
-    let old =
-        finding.was.as_ref().map(|was| &was.reason).filter(|reason| !is_placeholder(&reason.text));
+    let old = finding.old_reason();
     let offer = |key: &str, reason: Option<&Reason>| {
         reason.map_or_else(String::new, |reason| {
             format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24)))
@@ -71,16 +70,19 @@ fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<An
         console.print(&format!(
             "[r]eason  {}{}[b]acklog  [s]kip  [q]uit\n",
             offer("[l]ast", last),
-            offer("[o]ld", old)
+            offer("[o]ld", old.as_ref())
         ))?;
         let reason = match terminal.read_key_raw().map_err(unreadable)? {
             Key::Char('r') => {
-                console.print("Reason: ")?;
+                console.print("Reason (empty to go back): ")?;
                 let text = terminal.read_line().map_err(unreadable)?;
+                if is_placeholder(&text) {
+                    console.print("A reason must say why.\n")?;
+                }
                 (!is_placeholder(&text)).then(|| Reason::new(&text, None))
             }
             Key::Char('l') => last.cloned(),
-            Key::Char('o') => old.cloned(),
+            Key::Char('o') => old.clone(),
             Key::Char('b') => Some(Reason::new("backlog", None)),
             Key::Char('s') => return Ok(Answer::Skip),
             Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => return Ok(Answer::Quit),

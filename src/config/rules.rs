@@ -23,7 +23,7 @@ pub enum Term {
 
 impl Term {
     fn new(literal: Option<&str>, pattern: Option<String>, key: &str) -> Result<Self, String> {
-        match (literal.map(canonical), pattern) {
+        match (literal.map(as_in_a_sentence), pattern) {
             (Some(text), None) if !text.is_empty() => Ok(Self::Literal(text)),
             (Some(_), None) => Err(format!("`{key}` is empty")),
             (None, Some(pattern)) => Regex::new(&pattern).map(Self::Pattern).map_err(|error| {
@@ -92,6 +92,30 @@ impl fmt::Display for Term {
     }
 }
 
+/// People type a term as it stands in their Markdown, and sentences have no backticks.
+fn as_in_a_sentence(typed: &str) -> String {
+    let is_paired = typed.matches('`').count().is_multiple_of(2);
+    canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })
+}
+
+/// A group that is not there would expand to nothing, and the rule would never fit.
+fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
+    let is_group = |name: &str| match name.parse::<usize>() {
+        Ok(number) => number < pattern.captures_len(),
+        Err(_) => pattern.capture_names().any(|known| known == Some(name)),
+    };
+    let unescaped = to.replace("$$", "");
+    let mut names = unescaped.split('$').skip(1).filter_map(|rest| {
+        rest.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+    });
+    match names.find(|name| !name.is_empty() && !is_group(name)) {
+        Some(name) => Err(format!(
+            "the pattern has no group `{name}`; write `${{1}}` before a letter, and `$$` for a dollar sign"
+        )),
+        None => Ok(to),
+    }
+}
+
 fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let reason = String::deserialize(deserializer)?;
     match is_placeholder(&reason) {
@@ -155,13 +179,13 @@ impl TryFrom<RenameTable> for Rename {
     type Error = String;
 
     fn try_from(table: RenameTable) -> Result<Self, String> {
-        if table.to.trim().is_empty() {
+        if as_in_a_sentence(&table.to).is_empty() {
             return Err("`to` is empty; text that the port leaves out needs a row".to_owned());
         }
         let from = Term::new(table.from.as_deref(), table.pattern, "from")?;
         let to = match &from {
-            Term::Literal(_) => canonical(&table.to),
-            Term::Pattern(_) => table.to,
+            Term::Literal(_) => as_in_a_sentence(&table.to),
+            Term::Pattern(pattern) => check_groups(pattern, table.to)?,
         };
         Ok(Self { from, to, reason: table.reason, files: table.files })
     }

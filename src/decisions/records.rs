@@ -61,6 +61,17 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
     }
 }
 
+/// `cell` as a spreadsheet would write it; but between tabs a quote inside it needs no quoting,
+/// which `cut` and `awk` would not understand.
+pub fn quoted_if_needed(cell: &str, delimiter: char) -> Cow<'_, str> {
+    let has_quote = if delimiter == '\t' { cell.starts_with('"') } else { cell.contains('"') };
+    if has_quote || cell.contains([delimiter, '\r', '\n']) {
+        format!("\"{}\"", cell.replace('"', "\"\"")).into()
+    } else {
+        cell.into()
+    }
+}
+
 /// The first line of `text`, and its length with its line end: LF, CRLF or CR.
 pub fn first_line(text: &str) -> (&str, usize) {
     let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());

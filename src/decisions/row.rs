@@ -91,11 +91,25 @@ impl Row {
     }
 }
 
+const WAS: &str = "was: ";
+
 impl Reason {
     /// A reason, with refs unless they are blank.
     pub fn new(text: &str, refs: Option<&str>) -> Self {
         let refs = refs.map(str::trim).filter(|refs| !refs.is_empty());
         Self { text: text.trim().into(), refs: refs.map(Into::into) }
+    }
+
+    /// No reason, as a conflict has. Whoever resolves it will want the `old` one, so a ref has that.
+    pub(crate) fn withdrawn(old: Option<&str>, refs: Option<&str>) -> Self {
+        let old = old.map(|old| format!("{WAS}{}", old.replace(';', ",")));
+        Self::new("", Some(&old.as_deref().into_iter().chain(refs).collect::<Vec<_>>().join("; ")))
+    }
+
+    /// The old reason in the refs of one that was withdrawn.
+    pub(crate) fn before_withdrawal(refs: &str) -> Option<Self> {
+        let mut parts = refs.strip_prefix(WAS)?.splitn(2, ';');
+        Some(Self::new(parts.next()?, parts.next()))
     }
 
     /// The refs that must resolve.

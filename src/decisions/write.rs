@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::cell::Holds;
-use super::records::first_line;
+use super::records::{Records, first_line, quoted_if_needed};
 use super::{COLUMNS, Decisions, Header, Row, Scope, cell};
 
 impl Decisions {
@@ -40,16 +40,48 @@ impl Decisions {
         for (index, (row, span)) in self.rows.iter().zip(&self.spans).enumerate() {
             // A comment belongs to the row below it, so new rows go in above both.
             let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
-            text.push_str(&lines(earlier, &header, newline));
+            text.push_str(&self.lines(earlier, &header, newline));
             let end = if removed.contains(&index) { span.start } else { span.end };
             text.push_str(&self.text[done..end]);
             done = span.end;
         }
         text.push_str(&self.text[done..]);
         match added.peek() {
-            Some(_) => with_line_end(text, newline) + &lines(added, &header, newline),
+            Some(_) => with_line_end(text, newline) + &self.lines(added, &header, newline),
             None => text,
         }
+    }
+
+    fn lines<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a Row>,
+        header: &Header,
+        newline: &str,
+    ) -> String {
+        let delimiter = char::from(header.delimiter);
+        let line = |row: &Row| {
+            let mut record = self.cells_on_line(row.line, header);
+            for (position, cell) in header.positions.iter().zip(cells(row)) {
+                if let &Some(position) = position {
+                    record[position] = cell.into_owned();
+                }
+            }
+            let record = record.iter().map(|cell| quoted_if_needed(cell, delimiter));
+            record.collect::<Vec<_>>().join(delimiter.encode_utf8(&mut [0; 4])) + newline
+        };
+        rows.map(line).collect()
+    }
+
+    /// A row that replaces another has its line, and keeps what people wrote in their own columns.
+    fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
+        let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
+            Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)
+                .next()
+        });
+        let mut cells: Vec<_> =
+            old.into_iter().flat_map(|old| old.cells).map(Cow::into_owned).collect();
+        cells.resize(header.width, String::new());
+        cells
     }
 }
 
@@ -59,39 +91,6 @@ fn with_line_end(text: String, newline: &str) -> String {
 
 fn order(row: &Row) -> (&str, [&str; 3]) {
     (&row.file, row.cells())
-}
-
-fn lines<'a>(rows: impl Iterator<Item = &'a Row>, header: &Header, newline: &str) -> String {
-    let mut rows = rows.peekable();
-    if rows.peek().is_none() {
-        return String::new();
-    }
-    let mut writer = csv::WriterBuilder::new()
-        .delimiter(header.delimiter)
-        // No cell holds a tab or starts with a quote, and `cut` and `awk` know no quoting.
-        .quote_style(if header.delimiter == b'\t' {
-            csv::QuoteStyle::Never
-        } else {
-            csv::QuoteStyle::Necessary
-        })
-        .terminator(match newline.as_bytes() {
-            &[byte] => csv::Terminator::Any(byte),
-            _ => csv::Terminator::CRLF,
-        })
-        .from_writer(Vec::new());
-    for row in rows {
-        let mut record = vec![Cow::Borrowed(""); header.width];
-        for (position, cell) in header.positions.iter().zip(cells(row)) {
-            if let &Some(position) = position {
-                record[position] = cell;
-            }
-        }
-        writer
-            .write_record(record.iter().map(|cell| cell.as_bytes()))
-            .expect("memory takes any record");
-    }
-    let bytes = writer.into_inner().expect("memory needs no flush");
-    String::from_utf8(bytes).expect("every cell is UTF-8")
 }
 
 fn cells(row: &Row) -> [Cow<'_, str>; 6] {

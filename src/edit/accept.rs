@@ -179,8 +179,10 @@ pub fn plan(snapshot: &Snapshot, request: &Request) -> Result<Accepted> {
     let files = snapshot.align();
     let audit = Audit::of_aligned(snapshot, &files)?;
     let mut edits = RowEdits::new(snapshot);
+    // A conflict is work that somebody must see, so it is renewed only when it is named.
     let has_old_reason = |finding: &&Finding| {
-        finding.was.as_ref().is_some_and(|was| !is_placeholder(&was.reason.text))
+        finding.old_reason().is_some()
+            && (finding.was.is_some() || !request.selection.targets.is_empty())
     };
     let (renewed, mut given): (Vec<_>, Vec<_>) = request
         .selection
@@ -298,7 +300,7 @@ fn waivers(selection: &Selection, audit: &Audit, reason: &Reason) -> Result<Vec<
             (target.path.to_string(), |text: &str| (!text.is_empty()).then(|| text.to_owned()));
         let (file, kind, [upstream, port]) = match target.id == Some(finding.id) {
             true if finding.kind.is_wording() => {
-                ("**".to_owned(), Some(finding.kind), finding.cells().map(given))
+                ("**".to_owned(), Some(finding.kind), finding.texts().map(given))
             }
             true => (
                 finding.file.to_string(),

@@ -14,15 +14,20 @@ pub struct RowEdits<'a> {
     /// By index.
     removed: HashSet<usize>,
     whole_files: HashSet<String>,
+    /// The line of the whole-file row that each file has had.
+    whole_file_lines: HashMap<&'a str, usize>,
 }
 
 impl<'a> RowEdits<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
+        let rows = snapshot.decisions.rows().iter();
+        let is_whole = |row: &&Row| matches!(row.scope, Scope::WholeFile { .. });
         Self {
             snapshot,
             added: Vec::new(),
             removed: HashSet::default(),
             whole_files: HashSet::default(),
+            whole_file_lines: rows.filter(is_whole).map(|row| (&*row.file, row.line)).collect(),
         }
     }
 
@@ -43,10 +48,11 @@ impl<'a> RowEdits<'a> {
     }
 
     /// Removes the exact row that `finding` has, or had.
-    pub fn release(&mut self, finding: &Finding) {
+    pub fn release(&mut self, finding: &Finding) -> Option<&'a Row> {
         let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
-        self.removed
-            .extend(own.filter(|&row| matches!(self.row(row).scope, Scope::Finding { .. })));
+        let own = own.filter(|&row| matches!(self.row(row).scope, Scope::Finding { .. }))?;
+        self.removed.insert(own);
+        Some(self.row(own))
     }
 
     /// Gives `finding` an exact row, in place of the one that it has or had.
@@ -54,8 +60,8 @@ impl<'a> RowEdits<'a> {
         let is_there =
             |row: &Row| matches!(row.scope, Scope::Finding { .. }) && row.reason == *reason;
         if !finding.row.is_some_and(|row| is_there(self.row(row))) {
-            self.release(finding);
-            self.add(finding.to_row(reason.clone()));
+            let line = self.release(finding).map_or(0, |old| old.line);
+            self.add(Row { line, ..finding.to_row(reason.clone()) });
         }
     }
 
@@ -71,17 +77,17 @@ impl<'a> RowEdits<'a> {
         if self.whole_files.insert(path.to_owned()) {
             let [upstream, port] = whole_file_cells(files, path);
             let scope = Scope::WholeFile { upstream, port };
-            self.add(Row { line: 0, file: path.to_owned(), scope, reason: reason.clone() });
+            let line = self.whole_file_lines.get(path).copied().unwrap_or(0);
+            self.add(Row { line, file: path.to_owned(), scope, reason: reason.clone() });
         }
     }
 
     /// Gives `finding` the reason of the row that it had, in a row of the same shape.
     pub fn renew(&mut self, finding: &Finding, files: &[FilePair<'_>]) {
-        if let Some(was) = &finding.was {
-            match self.row(was.row).scope {
-                Scope::WholeFile { .. } => self.explain_file(finding, files, &was.reason),
-                _ => self.explain(finding, &was.reason),
-            }
+        let Some(reason) = finding.old_reason() else { return };
+        match finding.was.as_ref().map(|was| &self.row(was.row).scope) {
+            Some(Scope::WholeFile { .. }) => self.explain_file(finding, files, &reason),
+            _ => self.explain(finding, &reason),
         }
     }
 
@@ -107,10 +113,10 @@ impl<'a> RowEdits<'a> {
         self.removed.extend(held.difference(&holding));
 
         let identity = |finding: &Finding| {
-            let path = finding.port.as_ref().or(finding.upstream.as_ref()).map(|place| &place.path);
-            let path = path.map(|path| {
-                renamed.get(&**path).map_or_else(|| path.to_string(), ToString::to_string)
-            });
+            // A missing file's path in the port changes with the maps; its path upstream does not.
+            let path =
+                if finding.kind == Kind::FileDropped { finding.place().0 } else { &finding.file };
+            let path = renamed.get(path).unwrap_or(&path).to_string();
             (finding.kind.family(), path, finding.texts().map(str::to_owned))
         };
         let mut lost = HashMap::<_, Vec<_>>::default();
@@ -135,7 +141,7 @@ impl<'a> RowEdits<'a> {
                 Some(Some(row @ Row { scope: Scope::Finding { .. }, .. }))
                     if finding.kind != Kind::FileChanged =>
                 {
-                    self.add(finding.to_row(row.reason.clone()));
+                    self.add(Row { line: row.line, ..finding.to_row(row.reason.clone()) });
                 }
                 _ => fresh.push(finding),
             }

@@ -34,6 +34,12 @@ pub fn entry(finding: &Finding, brief: bool) -> String {
         add(&format!("= {}", clip(note)));
     }
     if let Some(was) = &finding.was {
+        if finding.kind == Kind::Added
+            && was.port == finding.texts()[1]
+            && !finding.cells()[0].is_empty()
+        {
+            add(&format!("= it is now {}", clip(finding.cells()[0])));
+        }
         let kind = Kind::named(&was.kind).filter(|kind| kind.is_wording());
         let before = kind.map_or_else(
             || "the file or the place has changed since".to_owned(),
@@ -46,11 +52,10 @@ pub fn entry(finding: &Finding, brief: bool) -> String {
         let reason = finding.reason.as_deref().unwrap_or("allowed by the gate");
         let refs =
             finding.refs.as_ref().map_or_else(String::new, |refs| format!(" ({})", clip(refs)));
-        add(&format!(
-            "{} {}{refs}",
-            painted(FAINT, format_args!("{}:", finding.status)),
-            clip(reason)
-        ));
+        // The reason of a backlog finding starts with its status.
+        let status = painted(FAINT, format_args!("{}: ", finding.status));
+        let status = if finding.status == Status::Backlog { "" } else { &status };
+        add(&format!("{status}{}{refs}", clip(reason)));
     }
     entry
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::{counted, number};
 use crate::audit::{Failure, Status, Summary, Verdict};
+use crate::text::{Document, Medium};
 use crate::{Audit, Error, File, Result};
 
 const BEGIN: &str = "<!-- parity:begin -->";
@@ -56,12 +59,19 @@ pub fn gate(audit: &Audit) -> String {
     if failures.is_empty() { "no unexplained drift".to_owned() } else { failures.join("; ") }
 }
 
-/// What lies between the markers.
+/// What lies between the first end marker and the nearest start marker before it.
 fn block(text: &str) -> Option<Range<usize>> {
-    // A marker in a code span is a mention of it.
-    let is_live = |&(at, _): &(usize, &str)| !text[..at].ends_with('`');
-    let start = text.match_indices(BEGIN).find(is_live)?.0 + BEGIN.len();
-    Some(start..start + text[start..].find(END)?)
+    let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
+    // A marker in code is a mention of it. Line ends shift offsets, and not the order of markers.
+    let live = |marker: &'static str| {
+        let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
+        let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
+        let found = text.match_indices(marker).zip(document.source().match_indices(marker));
+        found.filter(move |(_, (at, _))| starts.contains(at)).map(|((at, _), _)| at)
+    };
+    let first = live(BEGIN).next()?;
+    let end = live(END).find(|&end| end > first)?;
+    Some(live(BEGIN).take_while(|&start| start < end).last()? + BEGIN.len()..end)
 }
 
 /// Whether `text` has both markers.

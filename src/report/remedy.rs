@@ -19,6 +19,10 @@ pub fn of_finding(finding: &Finding, view: &View) -> Remedy {
         _ if finding.was.is_some() => {
             ("Where the old reason still holds", view.command("accept --renew"))
         }
+        _ if finding.old_reason().is_some() => (
+            "Port upstream's change, or keep the old reason",
+            view.command(&format!("accept {} --renew", finding.id)),
+        ),
         _ => (
             "Mend the port, or give a reason",
             view.command(&format!("accept {} --reason \"...\"", finding.id)),

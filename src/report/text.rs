@@ -28,6 +28,9 @@ fn totals(audit: &Audit) -> String {
     let lines =
         [headline::carried(summary), headline::verdicts(summary), headline::statuses(summary)];
     let mut text = format!("{percent} {}\n", lines.join("\n"));
+    if let Some(folder) = audit.unpinned.first() {
+        let _ = writeln!(text, "{} is not pinned, so edits to it go unseen", show(folder));
+    }
     if let Some(first) = audit.ignored.first() {
         let _ = writeln!(
             text,

@@ -69,6 +69,9 @@ pub struct Change {
     pub refs: Option<Arc<str>>,
     /// What is in the way, where the three sides do not show it.
     pub note: Option<&'static str>,
+    /// Each sentence of the port's side, when there are several.
+    #[serde(skip)]
+    pub(super) port_sentences: Vec<String>,
 }
 
 /// A state, with what goes with it.
@@ -111,6 +114,7 @@ impl Change {
             reason: None,
             refs: None,
             note: None,
+            port_sentences: Vec::new(),
         };
         change.set(standing);
         change

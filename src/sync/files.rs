@@ -145,7 +145,7 @@ impl<'a> Trees<'a> {
         self.of_new_path(ahead.destination.as_deref())
     }
 
-    /// Why the port left out every file of the nearest folder around `path` that had any.
+    /// The one reason for which the port left out every file of the nearest folder around `path` that had any.
     fn refusal_of_folder(&self, path: &str) -> Option<Reason> {
         let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
         let siblings = folders.find_map(|folder| {
@@ -156,15 +156,13 @@ impl<'a> Trees<'a> {
         let refusal = |file: &&File| {
             self.refusals.get(&file.path, None).filter(|_| self.ported[&*file.path].port.is_none())
         };
-        // A README and a licence that were left out at the top say nothing of a new folder there.
+        // A README and a licence that were left out at the top say nothing of a new folder there,
+        // and one file says nothing of its folder unless it is the skill itself.
         let is_top = siblings.len() == self.old.len();
-        siblings
-            .iter()
-            .map(refusal)
-            .collect::<Option<Vec<_>>>()
-            .filter(|_| !is_top)?
-            .into_iter()
-            .next()
+        let is_a_whole = siblings.len() > 1 || path::split(&siblings[0].path).1 == "SKILL.md";
+        let reason = refusal(&siblings[0]).filter(|_| is_a_whole && !is_top)?;
+        let is_shared = |file| refusal(file).is_some_and(|own| own.text == reason.text);
+        siblings.iter().all(is_shared).then_some(reason)
     }
 
     fn of_removed(&self, ported: &FilePair<'_>) -> Standing {

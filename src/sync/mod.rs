@@ -2,10 +2,12 @@
 
 mod change;
 mod files;
+mod left;
 mod patch;
 mod refusals;
 mod rows;
 mod sentences;
+mod stranded;
 mod writes;
 
 use std::collections::BTreeMap;
@@ -142,10 +144,16 @@ pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<P
         ));
     }
     let name = path::split(folder).1;
-    let (old_pin, new_pin) = (
-        snapshot.lock.0.get(name).filter(|_| folder == lock::folder(name)),
-        pin::describe(&fetched)?,
-    );
+    let old_pin = snapshot.lock.0.get(name).filter(|_| folder == lock::folder(name));
+    let new_pin = match (old_pin, pin::describe(&fetched)?) {
+        // A folder with the pinned files is no reason to forget the commit that they came from.
+        (Some(old), new)
+            if old.commit.is_some() && new.commit.is_none() && old.files == new.files =>
+        {
+            old.clone()
+        }
+        (_, new) => new,
+    };
     let blobs: BTreeMap<_, _> = fetched
         .files
         .iter()

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind, State};
-use crate::audit::{Finding, Kind, Place, Status};
+use super::left::Left;
+use crate::audit::{Finding, Kind};
 use crate::decisions::{Reason, Row, Scope};
 use crate::edit::rows::RowEdits;
 use crate::{Audit, Result, Snapshot};
@@ -14,14 +15,12 @@ pub fn settle<'a>(before: &Audit, next: &'a Snapshot, changes: &[Change]) -> Res
     let files = next.align();
     let after = Audit::of_aligned(next, &files)?;
     let mut edits = RowEdits::new(next);
-    let left = Left::new(&after);
+    let mut left = Left::new(&after);
 
     let mut answered = HashSet::default();
     for change in changes.iter().filter(|change| change.state == State::Conflict) {
-        // The old reason is no longer a reason, but whoever resolves the conflict will want it.
-        let was = change.reason.as_ref().map(|reason| format!("was: {}", reason.replace(';', ",")));
-        let blank = Reason::new("", was.as_deref());
-        let findings = left.by(change, true);
+        let blank = Reason::withdrawn(change.reason.as_deref(), change.refs.as_deref());
+        let findings = left.by(change);
         if findings.is_empty() {
             let [_, upstream, port] = change.texts().map(str::to_owned);
             let scope = Scope::Finding { kind: Kind::Altered, upstream, port };
@@ -50,7 +49,7 @@ pub fn settle<'a>(before: &Audit, next: &'a Snapshot, changes: &[Change]) -> Res
             finding.row.is_none()
                 && whole_file(&whole_files, finding).is_none_or(|own| own.text != reason.text)
         };
-        let findings = left.by(change, false).into_iter().filter(is_new);
+        let findings = left.by(change).into_iter().filter(is_new);
         findings
             .filter(|finding| answered.insert(finding.id))
             .for_each(|finding| edits.explain(finding, &reason));
@@ -79,64 +78,4 @@ fn whole_file_rows<'a>(before: &'a Audit, snapshot: &'a Snapshot) -> impl Iterat
 
 fn whole_file<'a>(reasons: &HashMap<&str, &'a Reason>, finding: &Finding) -> Option<&'a Reason> {
     reasons.get(&*finding.file).copied().filter(|_| finding.kind.is_content())
-}
-
-/// The differences that are left after the sync, by the paths of both their sides.
-struct Left<'a>(HashMap<&'a str, Vec<&'a Finding>>);
-
-impl<'a> Left<'a> {
-    fn new(after: &'a Audit) -> Self {
-        let mut by_path = HashMap::<_, Vec<_>>::default();
-        for finding in after.findings.iter().filter(|finding| finding.kind.is_difference()) {
-            for place in [&finding.upstream, &finding.port].into_iter().flatten() {
-                by_path.entry(&*place.path).or_default().push(finding);
-            }
-        }
-        Self(by_path)
-    }
-
-    /// The findings that exist because `change` was not made.
-    fn by(&self, change: &Change, is_conflict: bool) -> Vec<&'a Finding> {
-        let at = |place: &Option<Place>| {
-            place
-                .iter()
-                .filter_map(|place| self.0.get(&*place.path))
-                .flatten()
-                .copied()
-                .collect::<Vec<_>>()
-        };
-        let overlaps = |finding: &Finding| {
-            let both = finding.upstream.as_ref().zip(change.new.as_ref());
-            both.is_some_and(|(a, b)| {
-                a.sentences.start < b.sentences.end && b.sentences.start < a.sentences.end
-            })
-        };
-        let of_upstream = at(&change.new).into_iter().filter(|finding| match change.kind {
-            ChangeKind::FileRenamed => matches!(finding.kind, Kind::FileMoved | Kind::FileDropped),
-            ChangeKind::FileMode => finding.kind == Kind::FileMode,
-            ChangeKind::FileAdded | ChangeKind::FileChanged => true,
-            // The diff may take either of two runs that changed places for the one that moved.
-            ChangeKind::Moved => {
-                overlaps(finding) || finding.kind == Kind::Moved && finding.row.is_none()
-            }
-            _ => overlaps(finding),
-        });
-        // The port's sentences have new indices by now, so they are known by their text.
-        let of_port = at(&change.port).into_iter().filter(|finding| match change.kind {
-            ChangeKind::FileRemoved => true,
-            ChangeKind::FileRenamed => finding.kind == Kind::FileAdded,
-            _ => {
-                finding.kind.is_wording()
-                    && !finding.texts()[1].is_empty()
-                    && change.texts()[2].contains(finding.texts()[1])
-            }
-        });
-        let mut findings: Vec<_> = of_upstream.collect();
-        findings.extend(of_port.filter(|finding| {
-            is_conflict && change.kind == ChangeKind::FileRemoved
-                || finding.row.is_none()
-                || finding.status == Status::Waived
-        }));
-        findings
-    }
 }

@@ -73,6 +73,9 @@ struct Merging<'a, 'b> {
     /// For each port sentence, whether it stands for an old one, and whether for one that stays.
     is_ported: Vec<bool>,
     is_spoken_for: Vec<bool>,
+    /// For each port sentence, whether it is plainly a new one, and whether a step takes it out.
+    is_ahead: Vec<bool>,
+    is_going: Vec<bool>,
     /// For each new sentence, the reason for which the port does without it.
     refused: Vec<Option<Reason>>,
     /// The old sentences that the port has in another file.
@@ -105,11 +108,16 @@ pub fn merge<'a>(
         ahead: links(&align_files(new, port, rules), rules),
         is_ported: vec![false; port_length],
         is_spoken_for: vec![false; port_length],
+        is_ahead: vec![false; port_length],
+        is_going: vec![false; port_length],
         refused: vec![None; new_length],
         went_elsewhere: vec![false; old_length],
         refusals,
         changes,
     };
+    for link in merging.ahead.iter().flatten().filter(|link| link.is_plain) {
+        merging.is_ahead[link.port.clone()].fill(true);
+    }
     for pair in &ported.pairs {
         match pair.placement {
             Placement::Elsewhere(_) => merging.went_elsewhere[pair.upstream.range()].fill(true),
@@ -155,6 +163,7 @@ pub fn merge<'a>(
     (0..new_length)
         .filter(|&index| is_added[index])
         .for_each(|index| merging.added(index, &is_added));
+    super::stranded::block(&mut merging.merge, merging.changes);
     merging.merge
 }
 
@@ -227,12 +236,16 @@ impl Merging<'_, '_> {
             (!runs[side].is_empty())
                 .then(|| Place::of_run([old, new, port][side], runs[side].clone()))
         });
+        let several = port.document().run(runs[2].clone()).filter(|_| runs[2].len() > 1);
+        let port_sentences = several.map(|sentence| sentence.shown().into_owned()).collect();
         if matches!(standing, Standing::Ready) {
             let [old, new, port] = runs;
+            self.is_going[port.clone()].fill(true);
             let in_place = kind == ChangeKind::Changed;
             self.merge.steps.push(Step { change: self.changes.len(), old, port, new, in_place });
         }
-        self.changes.push(Change::new(kind, &port.path, places, standing));
+        self.changes
+            .push(Change { port_sentences, ..Change::new(kind, &port.path, places, standing) });
     }
 
     fn changed(&mut self, kind: ChangeKind, old: Range<usize>, new: Range<usize>) {
@@ -269,9 +282,7 @@ impl Merging<'_, '_> {
             (Some(port), _) => (port, Standing::Ready),
             (None, None) if !self.went_elsewhere[index] => (0..0, Standing::Taken),
             // What looked like the port's version of it is the text that replaces it.
-            (None, Some(link))
-                if self.ahead.iter().flatten().any(|new| new.is_plain && new.port == link.port) =>
-            {
+            (None, Some(link)) if !self.is_ahead[link.port.clone()].contains(&false) => {
                 (0..0, Standing::Taken)
             }
             (None, link) => (link.map_or(0..0, |link| link.port), self.unready(&old)),
@@ -284,11 +295,8 @@ impl Merging<'_, '_> {
         let ahead = self.ahead[index].clone();
         let taken = ahead.as_ref().and_then(|link| self.taken(&link.upstream));
         let is_own = |link: &Link| !self.is_ported[link.port.clone()].contains(&true);
-        let is_going = |port: &Range<usize>| {
-            self.merge.steps.iter().any(|step| step.port.contains(&port.start))
-        };
         let (port, standing) = match (
-            taken.filter(|port| !is_going(port)),
+            taken.filter(|port| !self.is_going[port.start]),
             ahead.filter(is_own),
             self.passage_refusal(index, is_added),
         ) {
@@ -306,12 +314,16 @@ impl Merging<'_, '_> {
     }
 
     /// Why the port does without the passage that a new sentence falls in: it follows a sentence
-    /// that was refused, and goes on from it, comes under a refused parent, or precedes another.
+    /// that was refused, and ends a refused paragraph, comes under a refused parent, or precedes
+    /// another refused sentence.
     fn passage_refusal(&self, index: usize, is_added: &[bool]) -> Option<Reason> {
         let reason = self.refused[index.checked_sub(1)?].as_ref()?;
         let sentence = self.merge.new.document().sentence(index);
         let is_refused = |index: usize| self.refused[index].is_some();
+        let mut before = self.merge.new.document().run(0..index).rev();
+        let edge = before.find(|before| before.starts_block() || !is_refused(before.index()));
         let is_inside = !sentence.starts_block()
+            && edge.is_some_and(|edge| is_refused(edge.index()))
             || sentence.parent().is_some_and(|parent| is_refused(parent.index()))
             || sentence.role() != crate::text::Role::Field
                 && (index..is_added.len()).find(|&next| !is_added[next]).is_some_and(is_refused);

@@ -84,7 +84,10 @@ pub fn of(
             });
             return Ok(Vec::new());
         };
-        Some(written(path, Blob { bytes: text.into_bytes(), mode })?)
+        let executable = new.executable.filter(|_| takes_mode);
+        let file = File { executable: executable.or(port.executable), ..split(&path, &text)? };
+        let edit = Edit::Derived { from: port.path.to_string(), text, executable };
+        Some(Write { path, edit, file: Some(file) })
     } else if let Some(text) = text {
         let file = File { executable: port.executable, ..split(&path, &text)? };
         Some(Write { path, edit: Edit::Text(text), file: Some(file) })

@@ -140,6 +140,11 @@ impl Document {
         self.definitions.iter().filter_map(move |span| Some((label(span)?, span.clone())))
     }
 
+    /// Whether a strict parser would read its front matter. Splitting does not need that; hosts may.
+    pub(crate) fn has_valid_front_matter(&self) -> bool {
+        front_matter::is_valid(self.source())
+    }
+
     /// The front matter fields, sorted by key.
     pub fn fields(&self) -> impl Iterator<Item = Field<'_>> {
         let front = self.sentences().take_while(|s| s.container().medium == Medium::FrontMatter);

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::builder::Builder;
 use super::{Medium, Role, yaml};
+use crate::Digest;
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
@@ -20,8 +23,17 @@ struct Entry<'a> {
 pub fn split(source: &str, builder: &mut Builder) -> usize {
     let Some((inside, body)) = bounds(source) else { return 0 };
     let is_toml = source.starts_with('+');
-    let mut entries = entries(source, inside, is_toml);
-    entries.sort_by(|a, b| a.key.cmp(&b.key));
+    let mut entries = entries(source, inside.clone(), is_toml);
+    // With no field, and a blank line after it, the first fence is a horizontal rule.
+    if entries.iter().all(|entry| entry.key.is_empty()) && source[inside].starts_with('\n') {
+        return 0;
+    }
+    // Comments and table names go with their fields, so their order says no more than that of fields.
+    let comment = |entry: &Entry<'_>| {
+        Some(&source[entry.value.clone()])
+            .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
+    };
+    entries.sort_by(|a, b| (&a.key, comment(a)).cmp(&(&b.key, comment(b))));
     for Entry { key, start, value } in entries {
         let typed = source[value.clone()].trim();
         let at = value.end - source[value.clone()].trim_start().len();
@@ -32,7 +44,9 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
         };
         // A parser takes ` #12` for a comment and drops it. No text may be left out.
         let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
-        let text = parsed.filter(|text| hashes(text) >= hashes(typed)).unwrap_or(typed.into());
+        let text = parsed
+            .filter(|text| hashes(text) >= hashes(typed))
+            .unwrap_or_else(|| yaml::as_typed(typed));
 
         let prose = &mut builder.prose;
         if !key.is_empty() {
@@ -59,6 +73,14 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
     body
 }
 
+/// Whether a strict parser would read the front matter of `source`, if it has any.
+pub fn is_valid(source: &str) -> bool {
+    bounds(source).is_none_or(|(inside, _)| match source.starts_with('+') {
+        true => source[inside].parse::<toml::Table>().is_ok(),
+        false => yaml::is_valid(&source[inside]),
+    })
+}
+
 /// What lies between the fences, and where the body starts.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     let mut lines = source.split_inclusive('\n');
@@ -75,7 +97,8 @@ fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
 }
 
 fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> {
-    let (mut entries, mut table) = (Vec::<Entry<'_>>::new(), "");
+    let (mut entries, mut table) = (Vec::<Entry<'_>>::new(), String::new());
+    let mut arrays = HashMap::default();
     let (mut at, mut open) = (inside.start, None::<usize>);
     for line in source[inside].split_inclusive('\n') {
         let (start, end) = (at, at + line.trim_end().len());
@@ -86,13 +109,10 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
         }
         let stray = Entry { key: "".into(), start, value: start..end };
         if is_toml && line.starts_with('[') {
-            (table, open) = (line, None);
+            (table, open) = (key_prefix(line, &mut arrays), None);
             entries.push(stray);
         } else if let Some((key, length)) = key(line, is_toml) {
-            let key = match table.trim_matches(['[', ']']) {
-                "" => key.into(),
-                table => format!("{table}.{key}").into(),
-            };
+            let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
             open = Some(entries.len());
             entries.push(Entry { key, start, value: start + length..end });
         } else if let Some(open) = open.filter(|_| !line.starts_with('#')) {
@@ -104,6 +124,24 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
         }
     }
     entries
+}
+
+/// What the keys of the TOML table that `line` opens start with. `arrays` counts the tables of
+/// each array.
+fn key_prefix<'a>(line: &'a str, arrays: &mut HashMap<&'a str, usize>) -> String {
+    /// Every key repeats the name, so a longer one goes by its digest.
+    const LONGEST_NAME: usize = 64;
+    let name = line.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
+    if line.starts_with("[[") {
+        *arrays.entry(name).or_default() += 1;
+    }
+    let array = arrays.get(name).or_else(|| arrays.get(name.split('.').next()?));
+    let nth = array.map(|nth| format!("[{nth}]")).unwrap_or_default();
+    if name.len() > LONGEST_NAME {
+        format!("{:.16}{nth}", Digest::of(name).to_string())
+    } else {
+        format!("{name}{nth}")
+    }
 }
 
 /// The key that `line` starts with, and its length with the separator.

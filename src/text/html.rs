@@ -75,7 +75,7 @@ pub fn parts(block: &Excerpt) -> Vec<Part> {
             cutter.end_run();
             cutter.parts.push(Part::Comment(inside, start..end));
             at = end;
-        } else if let Some(code) = raw_content(text, start) {
+        } else if let Some(code) = first_raw_content(text, start..line_end) {
             cutter.alone(start..code.start);
             at = code.end;
             cutter.parts.push(Part::Code(code));
@@ -144,11 +144,19 @@ pub fn comment(text: &str, start: usize) -> (Range<usize>, usize) {
     }
 }
 
+/// The content of the first raw element that opens in `line`, before any comment or code span.
+fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
+    let signs = text[line.clone()].match_indices(['<', '`']).map(|(at, _)| line.start + at);
+    let mut tags =
+        signs.take_while(|&at| !text[at..].starts_with('`') && !text[at..].starts_with("<!--"));
+    tags.find_map(|at| raw_content(text, at))
+}
+
 /// The content of the raw element that opens at `start`, if one does.
 fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
     let names = |at: usize, name: &str| {
         text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
-            && text[at + name.len()..].starts_with([' ', '>'])
+            && text[at + name.len()..].starts_with([' ', '>', '\t', '\n'])
     };
     let name = RAW_ELEMENTS.into_iter().find(|name| names(start + 1, name))?;
     let tag = start + text[start..].find(['>', '\n'])?;

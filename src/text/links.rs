@@ -1,5 +1,6 @@
 //! What a document points at, and what can be pointed at in it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
@@ -20,19 +21,19 @@ pub struct Link<'a> {
 
 /// The canonical end of a link, whether it was written inline or by reference.
 pub(super) fn target(destination: &str, title: &str) -> String {
-    let (open, close) = if destination.contains(' ') { ("](<", ">") } else { ("](", "") };
+    let destination: Cow<'_, str> = if destination.contains(' ') {
+        destination.replace(' ', "%20").into()
+    } else {
+        destination.into()
+    };
     match title {
-        "" => [open, destination, close, ")"].concat(),
-        _ => [open, destination, close, " \"", &canonical(title), "\")"].concat(),
+        "" => ["](", &destination, ")"].concat(),
+        _ => ["](", &destination, " \"", &canonical(title), "\")"].concat(),
     }
 }
 
 fn destination(target: &str) -> Option<&str> {
-    let inside = target.strip_prefix("](")?.strip_suffix(')')?;
-    match inside.strip_prefix('<') {
-        Some(bracketed) => bracketed.split('>').next(),
-        None => inside.split(' ').next(),
-    }
+    target.strip_prefix("](")?.strip_suffix(')')?.split(' ').next()
 }
 
 /// The values of the attributes of `tag` that have one of `names`.
@@ -95,9 +96,9 @@ impl Document {
         if hidden.is_empty() && sentence.text().contains(is_spaceless) {
             return self.source().get(sentence.span()).unwrap_or_default().to_owned();
         }
-        let mut text = sentence.text().to_owned();
-        hidden.into_iter().rev().for_each(|range| text.replace_range(range, ""));
-        text
+        let starts = std::iter::once(0).chain(hidden.iter().map(|range| range.end));
+        let ends = hidden.iter().map(|range| range.start).chain([sentence.text().len()]);
+        starts.zip(ends).map(|(start, end)| &sentence.text()[start..end]).collect()
     }
 }
 

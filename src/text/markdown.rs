@@ -209,6 +209,17 @@ impl<'a, 'b> Walker<'a, 'b> {
                 if !id.is_empty() {
                     self.use_reference(id, url.len() + title.len(), references)?;
                 }
+                // A link whose text is its own URL is an autolink, spelled out.
+                let rest =
+                    self.text[range].strip_prefix('[').and_then(|rest| rest.strip_prefix(&**url));
+                if rest.is_some_and(|rest| rest.starts_with(']'))
+                    && title.is_empty()
+                    && url.contains("://")
+                {
+                    self.builder.prose.open_markup(place.start);
+                    self.open.push(Open::Autolink);
+                    return Ok(());
+                }
                 let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
                 let start = self.builder.prose.literal(opening, place.start..place.start);
                 self.open.push(Open::Link(start, super::links::target(url, title)));
@@ -360,6 +371,9 @@ impl<'a, 'b> Walker<'a, 'b> {
         if let Some(raw) = &mut self.raw {
             return raw.push(&content, place);
         }
+        // A bar inside a cell is not the bar between two.
+        let in_cell = self.role == Role::Row && content.contains('|');
+        let content = if in_cell { content.replace('|', "\\|").into() } else { content };
         let after_gap = self.covered < range.start || self.builder.prose.is_empty();
         self.begin_inline(&range);
         let prose = &mut self.builder.prose;
@@ -369,6 +383,9 @@ impl<'a, 'b> Walker<'a, 'b> {
                     prose.open_markup(place.start.saturating_sub(1));
                 }
                 prose.words(&content, place);
+            }
+            Event::Code(_) if self.text[range.clone()].contains('\n') => {
+                prose.marked(MarkKind::Code, &unwrapped(&content), place);
             }
             Event::Code(_) => prose.marked(MarkKind::Code, &content, place),
             Event::FootnoteReference(label) => prose.words(&format!("[^{label}]"), place),
@@ -396,7 +413,15 @@ impl<'a, 'b> Walker<'a, 'b> {
             self.builder.end_block(Medium::Prose, self.role);
             let inside = html::comment(html, 0).0;
             self.builder.prose.open_markup(place.start);
-            self.builder.prose.words(&html[inside.clone()], place.start + inside.start..place.end);
+            let mut lines = html[inside.clone()].split_inclusive('\n');
+            // The parser leaves the marks of a quote in the later lines of a comment.
+            let margin: &[char] = if self.builder.quotes > 0 { &['>', ' '] } else { &[] };
+            let text: String = lines
+                .next()
+                .into_iter()
+                .chain(lines.map(|line| line.trim_start_matches(margin)))
+                .collect();
+            self.builder.prose.words(&text, place.start + inside.start..place.end);
             self.builder.prose.close_markup(place.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
         }
@@ -408,8 +433,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         if at_margin {
             self.builder.end_block(Medium::Prose, self.role);
         }
-        let tag = html.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-        self.builder.prose.marked(MarkKind::Tag, &tag, place);
+        self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
         if at_margin {
             self.builder.end_outside_items();
         }
@@ -465,6 +489,10 @@ impl<'a, 'b> Walker<'a, 'b> {
     }
 }
 
+fn unwrapped(text: &str) -> String {
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
 fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
     ranges.truncate(ranges.partition_point(|range| range.start < outer.start));
@@ -477,10 +505,17 @@ fn is_inside_word(text: &str, range: Range<usize>) -> bool {
         let mut beyond = beyond.take(8).skip_while(|c| matches!(c, '*' | '_'));
         match beyond.next() {
             Some('.') => beyond.next().is_some_and(joins),
-            Some(c) => joins(c) || c == '/',
+            // Between two emphasised words, a slash is an "or".
+            Some('/') => !matches!(beyond.next(), Some('*' | '_')),
+            Some(c) => joins(c),
             None => false,
         }
     }
     let called = text[..range.end].ends_with('_') && text[range.end..].starts_with('(');
-    called || touches(text[..range.start].chars().rev()) || touches(text[range.end..].chars())
+    let is_glob = text[range.clone()].trim_matches(['*', '_']).starts_with('/')
+        && text[..range.start].ends_with('/');
+    called
+        || is_glob
+        || touches(text[..range.start].chars().rev())
+        || touches(text[range.end..].chars())
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use saphyr_parser::{Event, Parser, StrInput};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 /// A value nested deeper than this is taken as typed.
 const MAX_DEPTH: usize = 32;
@@ -11,6 +11,34 @@ const MAX_DEPTH: usize = 32;
 /// aliases are never expanded, so they count as the text that they are.
 pub fn value<'a>(field: &str, typed: &'a str) -> Option<Cow<'a, str>> {
     one_line(typed).or_else(|| parsed(field).map(Cow::Owned))
+}
+
+pub fn is_valid(yaml: &str) -> bool {
+    Parser::new_from_str(yaml).all(|event| event.is_ok())
+}
+
+/// In a script or in nested fields, line ends and indentation are text, and are spelled out here.
+/// What ends as a sentence does is prose, which may be wrapped in any way.
+fn with_lines(value: &str, margin: usize) -> Cow<'_, str> {
+    let end = value.trim_end().trim_end_matches(['"', '\'', ')']);
+    if end.ends_with(['.', '!', '?', '。']) || !value.trim().contains('\n') {
+        return value.into();
+    }
+    let spelled = |line: &str| "␣".repeat(indent(line).saturating_sub(margin)) + line.trim();
+    filled_lines(value).map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
+}
+
+/// A value that cannot be parsed. It starts after its key, so later lines give its margin.
+pub fn as_typed(typed: &str) -> Cow<'_, str> {
+    with_lines(typed, filled_lines(typed).skip(1).map(indent).min().unwrap_or(0))
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty())
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
 }
 
 /// A string inside a list or a map, quoted if it could be taken for structure.
@@ -84,8 +112,14 @@ impl<'a> Events<'a> {
 
     fn node(&mut self, first: Event<'a>, depth: usize) -> Option<String> {
         match first {
-            Event::Scalar(text, _, 0, None) if depth == 0 => Some(text.into_owned()),
-            Event::Scalar(text, _, 0, None) => Some(item(&text).into_owned()),
+            Event::Scalar(text, style, 0, None) => {
+                let text = if style == ScalarStyle::Literal {
+                    with_lines(&text, 0)
+                } else {
+                    (&*text).into()
+                };
+                Some(if depth == 0 { text.into_owned() } else { item(&text).into_owned() })
+            }
             Event::SequenceStart(0, None) => Some(list(self.children(depth)?.into_iter())),
             Event::MappingStart(0, None) => {
                 let mut nodes = self.children(depth)?.into_iter();

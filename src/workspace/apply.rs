@@ -98,12 +98,26 @@ impl Writer<'_> {
         match &plan.0[..] {
             [] => Ok(()),
             [(path, Edit::Text(text))] => {
-                let target = self.workspace.locate(path);
+                let target = self.workspace.locate(&self.through_link(path)?);
                 write_atomically(&target, &encoded(&target, text))
                     .map_err(|error| Error::in_file(path, error))
             }
             _ => self.finish(&self.stage(plan).inspect_err(|_| drop(self.clear()))?),
         }
+    }
+
+    /// A text that is kept behind a link is written there, and the link stays.
+    fn through_link(&self, path: &str) -> Result<String> {
+        let (root, link) = (&self.workspace.root, self.workspace.locate(path));
+        if !link.is_symlink() {
+            return Ok(path.to_owned());
+        }
+        let real = link.canonicalize().ok().zip(root.canonicalize().ok());
+        let inside = real
+            .and_then(|(real, root)| Some(path::typed(real.strip_prefix(root).ok()?.to_str()?)));
+        inside.ok_or_else(|| {
+            Error::in_file(path, "is a link to no file of the workspace, so it is not written")
+        })
     }
 
     fn staged(&self, nth: usize) -> PathBuf {
@@ -116,8 +130,14 @@ impl Writer<'_> {
         fs::write(root.join(PENDING).join(".gitignore"), "*\n").map_err(failed)?;
         let mut steps = Vec::new();
         for (nth, (path, edit)) in plan.0.iter().enumerate() {
+            let path = &if matches!(edit, Edit::Text(_)) {
+                self.through_link(path)?
+            } else {
+                path.clone()
+            };
             let target = self.workspace.locate(path);
-            stage(edit, &target, &self.staged(nth)).map_err(|error| Error::in_file(path, error))?;
+            stage(edit, &target, &self.staged(nth), self.workspace)
+                .map_err(|error| Error::in_file(path, error))?;
             steps.push(Step {
                 path: path.clone(),
                 removes: *edit == Edit::Remove,
@@ -199,14 +219,16 @@ fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     file.commit()
 }
 
-fn stage(edit: &Edit, target: &Path, staged: &Path) -> io::Result<()> {
+fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -> io::Result<()> {
     match edit {
-        Edit::Text(_) | Edit::Blob(_) if target.is_dir() && !target.is_symlink() => {
+        Edit::Text(_) | Edit::Derived { .. } | Edit::Blob(_)
+            if target.is_dir() && !target.is_symlink() =>
+        {
             Err(io::ErrorKind::IsADirectory.into())
         }
-        Edit::Text(text) => {
-            write_atomically(staged, &encoded(target, text))?;
-            target.metadata().map_or(Ok(()), |old| fs::set_permissions(staged, old.permissions()))
+        Edit::Text(text) => write_like(target, staged, text, None),
+        Edit::Derived { from, text, executable } => {
+            write_like(&workspace.locate(from), staged, text, *executable)
         }
         Edit::Blob(blob) => create(staged, blob),
         Edit::Remove => fs::write(staged, ""),
@@ -224,6 +246,28 @@ fn stage(edit: &Edit, target: &Path, staged: &Path) -> io::Result<()> {
             Ok(())
         }
     }
+}
+
+/// Writes `text` with the encoding and the permissions of `model`, if there is such a file.
+fn write_like(model: &Path, file: &Path, text: &str, executable: Option<bool>) -> io::Result<()> {
+    write_atomically(file, &encoded(model, text))?;
+    let Ok(permissions) = model.metadata().map(|model| model.permissions()) else { return Ok(()) };
+    fs::set_permissions(file, with_executable_bit(permissions, executable))
+}
+
+/// Whoever may read the file may run it, or nobody.
+#[cfg(unix)]
+fn with_executable_bit(old: fs::Permissions, executable: Option<bool>) -> fs::Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    let Some(executable) = executable else { return old };
+    PermissionsExt::from_mode(
+        old.mode() & !0o111 | if executable { old.mode() >> 2 & 0o111 } else { 0 },
+    )
+}
+
+#[cfg(not(unix))]
+fn with_executable_bit(old: fs::Permissions, _: Option<bool>) -> fs::Permissions {
+    old
 }
 
 fn create(file: &Path, blob: &Blob) -> io::Result<()> {
@@ -260,6 +304,10 @@ fn remove(target: &Path, path: &str, staged: &Path) -> io::Result<()> {
     unless_missing(fs::remove_file(target))?;
     // The outermost folder stays, since a map may name it.
     let inner = path.split('/').filter(|part| *part != "..").count().saturating_sub(2);
-    target.ancestors().skip(1).take(inner).map(fs::remove_dir).find(Result::is_err);
+    for folder in target.ancestors().skip(1).take(inner) {
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
     fs::remove_file(staged)
 }

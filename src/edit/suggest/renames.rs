@@ -183,6 +183,7 @@ impl Candidate {
 fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candidate> {
     let names_something = |text: &str| {
         text.contains(char::is_alphanumeric)
+            && !text.contains([',', '`'])
             && !text
                 .split(' ')
                 .all(|word| FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))

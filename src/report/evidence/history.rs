@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{HISTORY, Upstream};
 use crate::audit::{Percent, Status, Summary, Verdict};
 use crate::decisions::cell::{self, Holds};
-use crate::decisions::records::{Record, Records};
+use crate::decisions::records::{Record, Records, quoted_if_needed};
 use crate::{Error, Result};
 
 pub struct History {
@@ -107,11 +107,7 @@ impl History {
         let line = self.columns.iter().enumerate().map(|(position, column)| {
             let theirs = old.as_ref().and_then(|cells| cells.get(position)).map_or("", |cell| cell);
             let cell = cells.iter().find(|cell| cell.0 == column).map_or(theirs, |cell| &cell.1);
-            if cell.contains(delimiter) {
-                format!("\"{}\"", cell.replace('"', "\"\""))
-            } else {
-                cell.to_owned()
-            }
+            quoted_if_needed(cell, delimiter)
         });
         let line = line.collect::<Vec<_>>().join(&delimiter.to_string()) + newline;
         self.text.replace_range(span.clone(), &line);

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::Merge;
-use crate::text::{Document, Medium, Role, Sentence};
+use crate::text::{Document, Medium, Role, Sentence, canonical};
 
 /// Sentences in the order of the source. Link definitions count as glue.
 pub struct Layout<'a> {
@@ -11,6 +13,8 @@ pub struct Layout<'a> {
     pub sentences: Vec<Sentence<'a>>,
     /// The position in `sentences` of each sentence of the document.
     positions: Vec<usize>,
+    /// The source of each link definition, by its label as links look it up.
+    definitions: HashMap<String, Range<usize>>,
 }
 
 pub struct Layouts<'a> {
@@ -37,7 +41,16 @@ impl<'a> Layout<'a> {
             .iter()
             .enumerate()
             .for_each(|(position, sentence)| positions[sentence.index()] = position);
-        Self { source: document.source(), sentences, positions }
+        let mut definitions = HashMap::default();
+        for (label, span) in document.definitions() {
+            definitions.entry(looked_up(label.trim_matches(['[', ']']))).or_insert(span);
+        }
+        Self { source: document.source(), sentences, positions, definitions }
+    }
+
+    /// The source of the definition that `[label]` refers to.
+    pub fn definition(&self, label: &str) -> Option<Range<usize>> {
+        self.definitions.get(&looked_up(label)).cloned()
     }
 
     /// The positions of a run of the document's sentences; none for definitions.
@@ -83,4 +96,8 @@ impl<'a> Layout<'a> {
         let start = before.rfind([' ', '\n', '\t', '>']).map_or(0, |at| at + 1);
         (start < before.len()).then_some(start..before.len())
     }
+}
+
+fn looked_up(label: &str) -> String {
+    canonical(label).to_lowercase()
 }

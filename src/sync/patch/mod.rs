@@ -85,8 +85,15 @@ pub fn apply(
 /// The text of `file` with the renames made, if they change it and leave its sentences whole.
 pub fn renamed(text: &str, file: &File, renames: &Renames<'_>) -> Option<String> {
     let renamed = Some(in_source(renames, text)).filter(|renamed| renamed != text)?;
-    carries_all(file, &File::new(&file.path, &*renamed).ok()?, renames)
+    let result = File::new(&file.path, &renamed).ok()?;
+    (carries_all(file, &result, renames) && !breaks_front_matter(&result, &[file]))
         .then(|| renamed.into_owned())
+}
+
+/// A colon put into a value that has no quotes is the right sentence, and is not valid YAML.
+fn breaks_front_matter(result: &File, sources: &[&File]) -> bool {
+    let is_valid = |file: &File| file.document().has_valid_front_matter();
+    !is_valid(result) && sources.iter().copied().all(is_valid)
 }
 
 /// Whether `port` would have no finding against `upstream`.
@@ -174,9 +181,9 @@ impl Patcher<'_> {
             self.text,
             self.chosen.iter().flat_map(|(_, splices)| splices).collect(),
         )?;
-        let keeps_block = headline::has_block(&text) || !headline::has_block(self.text);
+        let keeps_block = !headline::has_block(self.text) || headline::has_block(&text);
         let file = (self.split)(&text).filter(|_| keeps_block)?;
-        Some((text, file))
+        (!breaks_front_matter(&file, &[self.merge.port, self.merge.new])).then_some((text, file))
     }
 
     /// The hunks before the `settled`th have passed already, at whatever rigour.

@@ -100,9 +100,9 @@ fn restyled(from: Range<usize>, hunk: &Hunk, merge: &Merge<'_>, layouts: &Layout
             )),
             (upstream, _) => layouts.item_marker(upstream, hunk.port.start, merge),
         };
-        own.inspect(|own| {
-            text.replace_range(marker.start - from.start..marker.end - from.start, own);
-        });
+        if let Some(own) = own {
+            text.replace_range(marker.start - from.start..marker.end - from.start, &own);
+        }
     }
     in_source(&merge.renames, &text).into_owned()
 }
@@ -140,22 +140,19 @@ impl Layouts<'_> {
 
 /// The link definitions that the new sentences need, where the port lacks them or has the old ones.
 fn definitions(hunk: &Hunk, merge: &Merge<'_>, layouts: &Layouts<'_>) -> Vec<Splice> {
-    let [old, new, port] = [merge.old, merge.new, merge.port].map(crate::File::document);
-    let used = new.source()[layouts.new.span(&hunk.new)].to_lowercase();
-    let needed = new.definitions().filter(|(label, _)| used.contains(&label.to_lowercase()));
-    let splices = needed.filter_map(|(label, span)| {
-        let find = |document: &crate::text::Document| {
-            document.definitions().find(|own| own.0.eq_ignore_ascii_case(label)).map(|own| own.1)
+    let Layouts { old, new, port } = layouts;
+    let used = &new.source[new.span(&hunk.new)];
+    let labels = used.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+    let splice = |label: &str| {
+        let text = &new.source[new.definition(label)?];
+        let renamed = in_source(&merge.renames, text);
+        let Some(range) = port.definition(label) else {
+            return Some(appended(port.source, &renamed));
         };
-        let text = in_source(&merge.renames, &new.source()[span.clone()]);
-        match find(port) {
-            None => Some(appended(port.source(), &text)),
-            Some(range) => (find(old).map(|old_span| &old.source()[old_span])
-                != Some(&new.source()[span]))
-            .then(|| Splice { range, text: text.into_owned() }),
-        }
-    });
-    splices.collect()
+        let has_changed = old.definition(label).is_none_or(|was| old.source[was] != *text);
+        has_changed.then(|| Splice { range, text: renamed.into_owned() })
+    };
+    labels.filter_map(splice).collect()
 }
 
 /// `line` as a block of its own at the end of `source`.
@@ -172,12 +169,13 @@ pub fn apply(own: &str, mut splices: Vec<&Splice>) -> Option<String> {
     splices.retain(|splice| seen.insert((&splice.range, &splice.text)));
     let returns: Vec<_> =
         own.match_indices("\r\n").zip(0..).map(|((at, _), earlier)| at - earlier).collect();
+    let line_end = own.find(['\r', '\n']).map_or("", |at| &own[at..]);
     let raw = |offset: usize| offset + returns.partition_point(|&at| at < offset);
     let (mut text, mut done) = (String::with_capacity(own.len()), 0);
     for splice in splices {
         text.extend([
             own.get(done..raw(splice.range.start))?,
-            &with_line_ends_of(own, &splice.text),
+            &with_line_ends_of(line_end, &splice.text),
         ]);
         done = raw(splice.range.end);
     }

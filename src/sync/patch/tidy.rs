@@ -1,5 +1,7 @@
 //! What follows from the hunks: list numbers, and link definitions that came or went.
 
+use foldhash::HashSet;
+
 use super::Patcher;
 use super::splice::{self, Splice};
 use super::verify::Rigour;
@@ -12,10 +14,10 @@ pub fn finish(patcher: &mut Patcher<'_>, steps: &[&Step]) -> Option<String> {
     renumber(patcher);
     let (text, file) = patcher.result()?;
     let (new, port) = (patcher.merge.new.document(), patcher.merge.port.document());
-    let is_going =
-        |sentence: &Sentence<'_>| steps.iter().any(|step| step.port.contains(&sentence.index()));
-    let staying =
-        unused(port).filter(|sentence| !is_going(sentence)).map(|sentence| sentence.text().into());
+    let going: HashSet<_> = steps.iter().flat_map(|step| step.port.clone()).collect();
+    let staying = unused(port)
+        .filter(|sentence| !going.contains(&sentence.index()))
+        .map(|sentence| sentence.text().into());
     let coming = steps
         .iter()
         .flat_map(|step| new.run(step.new.clone()))
@@ -26,14 +28,17 @@ pub fn finish(patcher: &mut Patcher<'_>, steps: &[&Step]) -> Option<String> {
 
     // A definition that has lost its last link goes with it; one that has found a link is no sentence.
     let (document, mut splices) = (file.document(), Vec::new());
-    let mut missing = intended.clone();
+    // Both lists are sorted.
+    let (mut missing, mut due) = (Vec::new(), intended.iter().peekable());
     for sentence in unused(document) {
-        match missing.iter().position(|text| text == sentence.text()) {
-            Some(at) => _ = missing.remove(at),
-            None => splices.push(removal(document, sentence)),
+        missing.extend(std::iter::from_fn(|| due.next_if(|text| text.as_str() < sentence.text())));
+        if due.next_if(|text| *text == sentence.text()).is_none() {
+            splices.push(removal(document, sentence));
         }
     }
-    splices.extend(missing.iter().map(|line| splice::appended(document.source(), line)));
+    splices.extend(
+        missing.into_iter().chain(due).map(|line| splice::appended(document.source(), line)),
+    );
     let text = splice::apply(&text, splices.iter().collect())?;
     let file: File = (patcher.split)(&text)?;
     let holds = unused(file.document()).map(Sentence::text).eq(&intended);
@@ -63,16 +68,16 @@ fn renumber(patcher: &mut Patcher<'_>) {
         .iter()
         .enumerate()
         .filter_map(|(own, origin)| origin.map(|(old, new)| (old, new, own)));
+    let splices = patcher.chosen.iter().flat_map(|(_, splices)| splices);
+    let mut spliced: Vec<_> = splices.map(|splice| splice.range.clone()).collect();
+    spliced.sort_by_key(|range| (range.start, range.end));
     let number = |(old, new, own): (usize, usize, usize)| {
         let was = &layouts.old.source[layouts.old.marker(merge.old.document().sentence(old))?];
         let is = &layouts.new.source[layouts.new.marker(merge.new.document().sentence(new))?];
         let range = layouts.port.marker(merge.port.document().sentence(own))?;
         let is_number = |marker: &str| marker.starts_with(|c: char| c.is_ascii_digit());
-        let is_free = patcher
-            .chosen
-            .iter()
-            .flat_map(|(_, all)| all)
-            .all(|s| s.range.end <= range.start || range.end <= s.range.start);
+        let next = spliced.get(spliced.partition_point(|other| other.end <= range.start));
+        let is_free = next.is_none_or(|next| range.end <= next.start);
         (is_number(was)
             && is_number(is)
             && was != is

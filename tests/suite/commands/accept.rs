@@ -103,3 +103,24 @@ fn runs_at_once_lose_no_row() {
     runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
     sandbox.run("score").passes().says("12 explained");
 }
+
+#[test]
+fn a_row_that_is_replaced_keeps_its_other_columns() {
+    let sandbox = Sandbox::pair(UPSTREAM, &UPSTREAM.replace("pot", "wok"));
+    let row = "port/a.md\treworded\tStir the pot well.\tStir the pan well.\tOurs.\tcook\n";
+    sandbox.write(DECISIONS, HEADER.replace("ref", "owner") + row);
+    sandbox.run("accept --renew").passes();
+    assert!(sandbox.read(DECISIONS).ends_with(&row.replace("pan", "wok")));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_written_behind_its_link_and_never_outside_the_workspace() {
+    let (sandbox, outside) = (Sandbox::pair(UPSTREAM, PORT), Sandbox::with(&[("d.tsv", HEADER)]));
+    std::os::unix::fs::symlink(outside.path("d.tsv"), sandbox.path(DECISIONS)).unwrap();
+    sandbox.run("accept --all --reason Ours.").refuses(&["is a link"]);
+    sandbox.write("d.tsv", HEADER);
+    sandbox.shell("ln -sf ../d.tsv parity/decisions.tsv").passes();
+    sandbox.run("accept --all --reason Ours.").passes();
+    assert!(sandbox.path(DECISIONS).is_symlink() && sandbox.read("d.tsv").contains("Ours."));
+}

@@ -20,6 +20,7 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_valid_name() {
         ("[[exclude]]\nfiles = ['a']", &["reason"]),
         (&rename("from = 'a'\nto = ''"), &["`to` is empty"]),
         (&rename("pattern = '('\nto = 'b'"), &["not a valid pattern"]),
+        (&rename("pattern = '(a)'\nto = '$1_b'"), &["no group `1_b`"]),
     ] {
         with_rules("Stir.", "Stir.", rules).run("score").refuses(words);
     }
@@ -45,6 +46,7 @@ fn a_rename_explains_nothing_beyond_its_words_direction_and_files() {
         ("Use the Pot or the Pan.", "Use the Pot or the Pot.", rule),
         ("Use the Pot.", "Use the Pan.", &format!("{rule}\nfiles = ['port/b.md']")),
         ("You must stir it.", "You may stir it.", "from = 'must'\nto = 'may'"),
+        ("You can't stir it.", "You can'x stir it.", "from = 't'\nto = 'x'"),
     ] {
         with_rules(upstream, port, &rename(rule)).run("score").fails();
     }
@@ -74,4 +76,13 @@ fn the_longest_map_wins_and_an_exclusion_is_counted_in_the_headline() {
     sandbox.write("port/c.md", "Boil.");
     sandbox.write("kit/drafts/d.md", "Peel it. Chop it.");
     sandbox.run("score").passes().says("2 of 2 upstream sentences, with 2 more excluded");
+}
+
+#[test]
+fn a_term_may_be_typed_with_its_backticks() {
+    let rules = rename("from = 'the `Pot`'\nto = 'the `Pan`'") + "[[forbid]]\ntext = '`Lid`'\n";
+    assert_eq!(
+        with_rules("Use the `Pot` and `Lid`.", "Use the `Pan` and `Lid`.", &rules).open(),
+        ["forbidden"]
+    );
 }

@@ -121,3 +121,44 @@ fn a_ref_must_resolve() {
         assert_eq!(sandbox.open().is_empty(), resolves, "{refs}");
     }
 }
+
+#[test]
+fn added_text_stays_explained_when_its_paragraphs_break_elsewhere() {
+    let texts = ["Stir.\n\nOur note:\nsalt it.\n", "Stir.\n\nOur note:\n\nsalt it.\n"];
+    for [before, after] in [texts, [texts[1], texts[0]]] {
+        let sandbox = Sandbox::pair("Stir.", before);
+        sandbox.run("accept --all --reason Ours.").passes();
+        sandbox.write("port/a.md", after);
+        sandbox.run("score").passes();
+        sandbox.replace("port/a.md", "salt", "burn");
+        sandbox.run("score").fails();
+    }
+}
+
+#[test]
+fn an_explained_heading_tag_or_item_cannot_come_over_other_text_of_upstream() {
+    const UPSTREAM: &str = "Boil it.\n\n- Stir it.\n";
+    for (before, after) in [
+        ("Boil it.\n\n- Stir it.\n\n# Never\n", "Boil it.\n\n# Never\n\n- Stir it.\n"),
+        ("# Never\n\nBoil it.\n\n- Stir it.\n", "Boil it.\n\n# Never\n\n- Stir it.\n"),
+        (
+            "<del>\n\n</del>\n\nBoil it.\n\n- Stir it.\n",
+            "<del>\n\nBoil it.\n\n</del>\n\n- Stir it.\n",
+        ),
+        ("Boil it.\n\n- Never:\n- Stir it.\n", "Boil it.\n\n- Never:\n  - Stir it.\n"),
+    ] {
+        let sandbox = Sandbox::pair(UPSTREAM, before);
+        sandbox.run("accept --all --reason Ours.").passes();
+        sandbox.run("score").passes();
+        sandbox.write("port/a.md", after);
+        assert_eq!(sandbox.open(), ["added"], "{after}");
+        sandbox.run("score").says("it is now").says("Ours.");
+    }
+}
+
+#[test]
+fn a_typed_row_for_an_added_heading_needs_only_its_text() {
+    let sandbox = Sandbox::pair("Stir it.", "# Soup\n\nStir it.");
+    sandbox.write(DECISIONS, format!("{HEADER}port/a.md\tadded\t\tSoup\tOurs.\t\n"));
+    sandbox.run("score").passes();
+}

@@ -34,6 +34,7 @@ fn below_the_limits_hard_shapes_are_compared() {
     let aliases = (1..30).map(|nth| format!("k{nth}: &a{nth} [*a{0}, *a{0}, *a{0}]\n", nth - 1));
     for text in [
         format!("---\nk0: &a0 [x]\n{}---\n", aliases.collect::<String>()),
+        format!("+++\n[{}]\n{}+++\n", "t".repeat(100_000), "k = 1\n".repeat(50_000)),
         "[".repeat(100_000),
         "<a>".repeat(50_000),
         format!("é.{}", ")".repeat(400_000)),

@@ -117,3 +117,19 @@ fn links_stay_links_and_modes_are_kept() {
         .says("../../secret");
     assert!(["120000", "100755"].iter().all(|mode| sandbox.read(LOCK).contains(mode)));
 }
+
+#[test]
+fn without_its_lock_a_score_says_that_upstream_is_not_pinned() {
+    let sandbox = pinned();
+    assert!(!sandbox.run("score").out.contains("not pinned"));
+    sandbox.remove(LOCK);
+    sandbox.run("score").says("upstream/kit is not pinned");
+}
+
+#[test]
+fn a_folder_with_the_same_files_leaves_the_commit_in_the_lock() {
+    let sandbox = pinned();
+    let lock = sandbox.read(LOCK);
+    sandbox.run("sync --to port --apply").passes();
+    assert_eq!(sandbox.read(LOCK), lock);
+}

@@ -88,3 +88,16 @@ fn no_path_of_the_machine_is_published() {
     sandbox.run("report").passes();
     assert!(sandbox.files("evidence").iter().all(|file| !sandbox.read(&file.0).contains(&origin)));
 }
+
+#[test]
+fn only_the_real_block_of_a_readme_is_rewritten() {
+    const BLOCK: &str = "<!-- parity:begin -->\n<!-- parity:end -->\n";
+    for own in
+        [format!("```\n{BLOCK}```\n\nMine.\n\n"), "<!-- parity:begin -->\nMine.\n\n".to_owned()]
+    {
+        let sandbox = Sandbox::example();
+        sandbox.write("README.md", format!("{own}{BLOCK}"));
+        sandbox.run("report").passes();
+        assert!(sandbox.read("README.md").strip_prefix(&own).unwrap().contains("carried"));
+    }
+}

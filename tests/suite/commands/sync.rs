@@ -126,3 +126,68 @@ fn an_error_part_way_leaves_a_state_that_the_same_command_finishes() {
     assert_eq!(sandbox.read("port/a.md"), NEW);
     sandbox.run("score").passes();
 }
+
+#[test]
+fn the_ports_own_text_is_never_left_without_what_it_belongs_to() {
+    let list = "- Drain it.\n- Peel the leek.\n- Boil the rice.\n";
+    let sections = "# A\n\nDrain it.\n\n# B\n\nPeel the leek. Boil the rice.\n";
+    for (old, own, new) in [
+        (list, " Ours.", "- Peel the leek.\n- Boil the rice.\n- Drain it.\n"),
+        (list, "\n  - Ours.", "- Peel the leek.\n- Boil the rice.\n"),
+        (sections, "\n\nOurs.", "# B\n\nPeel the leek. Boil the rice.\n\n# A\n\nDrain it.\n"),
+        ("Drain it.\n\nPeel it. Boil it.\n", " Ours.", "Peel it. Boil it.\n\nDrain it.\n"),
+    ] {
+        let port = old.replace("Drain it.", &format!("Drain it.{own}"));
+        let sandbox = one_file(old, &port, new);
+        assert_eq!(states(&sandbox, "--apply"), ["conflict"], "{port}");
+        assert_eq!(sandbox.read("port/a.md"), port);
+        sandbox.run("score").fails();
+    }
+}
+
+#[test]
+fn a_refusal_reaches_new_text_only_inside_what_was_refused() {
+    for (old, state) in
+        [("Peel it. Ring the bell.", "ready"), ("Peel it.\n\nRing the bell.", "skipped")]
+    {
+        let sandbox = one_file(old, "Peel it.", &format!("{old} Never leave a stove on."));
+        assert_eq!(states(&sandbox, ""), [state], "{old}");
+    }
+    for (dropped, state) in [("cut/x.md", "ready"), ("cut/SKILL.md", "skipped")] {
+        let files =
+            [("a.md", "Peel it."), (dropped, "Ring the bell."), ("cut/new/b.md", "Be safe.")];
+        assert_eq!(
+            states(&before_sync(&files[..2], &files[..1], &files), ""),
+            [state],
+            "{dropped}"
+        );
+    }
+}
+
+#[test]
+fn a_conflict_keeps_its_old_reason_and_ref_for_whoever_names_it() {
+    let sandbox = one_file("Stir the pot well.", "Stir the pan well.", "Stir the pot often.");
+    sandbox.replace("parity/decisions.tsv", "Ours.\t", "Ours.\tthe thread");
+    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("accept --renew").passes();
+    sandbox.run("score").fails().says("was: Ours.").says("--renew");
+    sandbox.run("accept port/a.md --renew").passes();
+    assert_eq!(strings(&sandbox.findings("explained"), "ref"), ["the thread"]);
+}
+
+#[test]
+fn a_renamed_file_keeps_its_rows_and_its_encoding() {
+    let port = format!("\u{FEFF}{PORT}");
+    let sandbox = before_sync(&[("a.md", OLD)], &[("a.md", &port)], &[("b.md", OLD)]);
+    sandbox.run("sync --to new --apply").passes();
+    assert_eq!(sandbox.read("port/b.md"), port);
+    sandbox.run("score").passes();
+}
+
+#[test]
+fn front_matter_stays_valid() {
+    let old = "---\nabout: 'Use it on a cold day.'\n---\n";
+    let sandbox = one_file(old, &old.replace('\'', ""), &old.replace("it on", "it when: on"));
+    sandbox.run("sync --to new --apply").passes();
+    assert!(!sandbox.read("port/a.md").contains("about: Use it when:"));
+}

@@ -1,0 +1,72 @@
+//! A paragraph break is formatting, also inside text that the port added. So the rows of such text
+//! go on fitting it when a break cuts one sentence in two, or makes one of several.
+
+use foldhash::HashMap;
+
+use super::{Finding, Kind, reach};
+use crate::decisions::{Row, Scope, is_placeholder};
+
+/// One sentence is taken for at most this many.
+const MAX_PARTS: usize = 6;
+
+/// The start of a sentence is looked up as a row for this many bytes.
+const LONGEST_PART: usize = 1000;
+
+/// The rows that nothing has used, by file and text.
+type Spare<'a> = HashMap<(&'a str, &'a str), Vec<usize>>;
+
+/// Gives unbound `added` findings the unused rows that hold the same text, cut otherwise.
+pub fn bind(findings: &[Finding], rows: &[Row], bound: &mut [Option<usize>], used: &mut [bool]) {
+    let mut spare = Spare::default();
+    for (index, row) in rows.iter().enumerate().filter(|&(index, _)| !used[index]) {
+        if let Scope::Finding { kind: Kind::Added, upstream, port } = &row.scope
+            && upstream.is_empty()
+        {
+            spare.entry((&row.file, port)).or_default().push(index);
+        }
+    }
+    // Lines of code are flagged, and there a break is no formatting.
+    let is_prose = |finding: &Finding| {
+        finding.kind == Kind::Added
+            && finding.flags.is_empty()
+            && reach::is_optional(finding.cells()[0])
+    };
+    let unbound =
+        (0..findings.len()).filter(|&nth| bound[nth].is_none() && is_prose(&findings[nth]));
+    let unbound: Vec<_> = unbound.take_while(|_| !spare.is_empty()).collect();
+    let adjoin = |&a: &usize, &b: &usize| {
+        let places = findings[a].port.as_ref().zip(findings[b].port.as_ref());
+        places.is_some_and(|(a, b)| a.path == b.path && a.sentences.end == b.sentences.start)
+    };
+    for mut run in unbound.chunk_by(adjoin) {
+        while let Some(&first) = run.first() {
+            let found = (1..=run.len().min(MAX_PARTS)).find_map(|count| {
+                let texts: Vec<_> =
+                    run[..count].iter().map(|&nth| findings[nth].texts()[1]).collect();
+                Some((count, rows_for(&findings[first].file, &texts.join(" "), &spare, used)?))
+            });
+            let (count, parts) = found.unwrap_or((1, Vec::new()));
+            // Every part must have a reason, so one that lacks it is the one to report.
+            let lacks_reason = |row: &usize| is_placeholder(&rows[*row].reason.text);
+            let row = parts.iter().copied().find(lacks_reason).or(parts.first().copied());
+            run[..count].iter().for_each(|&nth| bound[nth] = row);
+            parts.into_iter().for_each(|row| used[row] = true);
+            run = &run[count..];
+        }
+    }
+}
+
+/// Unused rows whose texts, one after another, are `text`.
+fn rows_for(file: &str, mut text: &str, spare: &Spare<'_>, used: &[bool]) -> Option<Vec<usize>> {
+    let mut parts = Vec::new();
+    while !text.is_empty() && parts.len() < MAX_PARTS {
+        let breaks = text.match_indices(' ').map(|(at, _)| at).take_while(|&at| at < LONGEST_PART);
+        let (end, row) = std::iter::once(text.len()).chain(breaks).find_map(|end| {
+            let rows = spare.get(&(file, &text[..end]))?;
+            Some((end, *rows.iter().find(|&row| !used[*row] && !parts.contains(row))?))
+        })?;
+        parts.push(row);
+        text = text[end..].trim_start_matches(' ');
+    }
+    text.is_empty().then_some(parts)
+}
