@@ -31,15 +31,18 @@ fn main() {
 
 fn markdown_files(folder: &Path) -> Vec<PathBuf> {
     let entries: Vec<_> = fs::read_dir(folder).expect("a folder").flatten().collect();
-    let below = |entry: fs::DirEntry| match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-        true => markdown_files(&entry.path()),
-        false => Vec::from_iter(
-            entry
-                .file_name()
-                .to_str()
-                .filter(|name| pstack_parity::text::is_markdown(name))
-                .map(|_| entry.path()),
-        ),
+    let below = |entry: fs::DirEntry| {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            markdown_files(&entry.path())
+        } else {
+            Vec::from_iter(
+                entry
+                    .file_name()
+                    .to_str()
+                    .filter(|name| pstack_parity::text::is_markdown(name))
+                    .map(|_| entry.path()),
+            )
+        }
     };
     entries.into_par_iter().flat_map_iter(below).collect()
 }

@@ -28,15 +28,18 @@
 
 pub mod align;
 pub mod audit;
+mod blob;
 pub mod config;
 pub mod decisions;
 mod digest;
 pub mod edit;
 mod error;
+mod fetched;
 mod file;
 pub mod lock;
 pub mod path;
 pub mod plan;
+mod readme_block;
 pub mod report;
 mod snapshot;
 pub mod sync;
@@ -46,7 +49,9 @@ pub mod text;
 pub mod workspace;
 
 pub use audit::Audit;
+pub use blob::Blob;
 pub use digest::Digest;
 pub use error::{Error, Result};
+pub use fetched::{Commit, Fetched};
 pub use file::{Content, File};
 pub use snapshot::{Listing, Snapshot};

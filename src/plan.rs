@@ -2,7 +2,7 @@
 //!
 //! [`Writer::apply`]: crate::workspace::Writer::apply
 
-use crate::lock::Mode;
+use crate::Blob;
 
 /// Edits that take effect together or not at all.
 #[derive(Debug, Default)]
@@ -28,15 +28,6 @@ pub enum Edit {
     Remove,
     /// The folder gets exactly these files.
     Tree(Vec<(String, Blob)>),
-}
-
-/// A file's bytes, or a symbolic link's target.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Blob {
-    /// What it holds.
-    pub bytes: Vec<u8>,
-    /// What it is.
-    pub mode: Mode,
 }
 
 impl Plan {

@@ -27,9 +27,10 @@ impl TryFrom<f64> for Percent {
     type Error = String;
 
     fn try_from(value: f64) -> Result<Self, String> {
-        match (0.0..=100.0).contains(&value) {
-            true => Ok(Self((value * 10_000.0).round() as u32)),
-            false => Err(format!("{value} is not a percentage from 0 to 100")),
+        if (0.0..=100.0).contains(&value) {
+            Ok(Self((value * 10_000.0).round() as u32))
+        } else {
+            Err(format!("{value} is not a percentage from 0 to 100"))
         }
     }
 }

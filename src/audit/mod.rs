@@ -178,7 +178,7 @@ impl Snapshot {
 /// that it would follow.
 fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
     (
-        finding.kind >= Kind::Moved,
+        !finding.kind.is_about_file(),
         finding.line,
         finding.kind == Kind::Dropped,
         finding.kind.family(),

@@ -79,10 +79,9 @@ fn descendants(open: &[&mut Finding], rows: &[(usize, Kind, [&str; 2])]) -> Vec<
                 .push_back(index);
         }
         rows.retain(|&(row, kind, cells)| {
-            let is_about_file = kind < Kind::Moved;
             let same = by_text
                 .get_mut(&(kind, cells[side]))
-                .filter(|_| is_about_file || !cells[side].is_empty());
+                .filter(|_| kind.is_about_file() || !cells[side].is_empty());
             let Some(finding) = same.and_then(VecDeque::pop_front) else { return true };
             taken[finding] = true;
             pairs.push((finding, row));

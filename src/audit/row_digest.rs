@@ -6,7 +6,8 @@ use crate::align::{FilePair, may_join, needs_no_space};
 use crate::text::{Document, Medium, Role, Sentence};
 use crate::{Digest, File};
 
-/// For Markdown it depends on neither formatting nor on where sentences are split.
+/// For Markdown it depends neither on where sentences are split nor on formatting, but for which
+/// sentences are list items: that says what comes under what.
 pub fn row_digest(file: &File) -> String {
     let digest =
         if file.is_markdown() { Digest::of(outline(file.document())) } else { file.digest };

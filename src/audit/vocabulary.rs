@@ -137,6 +137,15 @@ vocabulary! {
 }
 
 impl Kind {
+    /// Whether it is about a whole file, and not about a place in one.
+    pub fn is_about_file(self) -> bool {
+        use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved, UpstreamModified};
+        matches!(
+            self,
+            UpstreamModified | FileDropped | FileAdded | FileMoved | FileChanged | FileMode
+        )
+    }
+
     /// The kind with this name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         let same =

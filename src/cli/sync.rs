@@ -10,8 +10,8 @@ use pstack_parity::plan::Edit;
 use pstack_parity::report::terminal::shell_word;
 use pstack_parity::report::{self, counted};
 use pstack_parity::sync::{self, Change, Request, State};
-use pstack_parity::workspace::{Fetched, Source, Workspace};
-use pstack_parity::{Content, Error, Result, path};
+use pstack_parity::workspace::{Source, Workspace};
+use pstack_parity::{Content, Error, Fetched, Result, path};
 
 use super::{Console, Outcome};
 
@@ -129,9 +129,14 @@ impl Sync {
                     .as_ref()
                     .map(|name| format!(" --name {}", shell_word(name)))
                     .unwrap_or_default();
-                match self.skip.is_empty() {
-                    true => format!("Nothing was written. To take it: pstack-parity sync --to {}{name} --apply\n", shell_word(&self.to)),
-                    false => "Nothing was written. To take it, and record what is skipped, add --apply.\n".to_owned(),
+                if self.skip.is_empty() {
+                    format!(
+                        "Nothing was written. To take it: pstack-parity sync --to {}{name} --apply\n",
+                        shell_word(&self.to)
+                    )
+                } else {
+                    "Nothing was written. To take it, and record what is skipped, add --apply.\n"
+                        .to_owned()
                 }
             }
         }

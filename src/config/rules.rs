@@ -118,9 +118,10 @@ fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
 
 fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let reason = String::deserialize(deserializer)?;
-    match is_placeholder(&reason) {
-        true => Err(serde::de::Error::custom("`reason` must say why")),
-        false => Ok(reason),
+    if is_placeholder(&reason) {
+        Err(serde::de::Error::custom("`reason` must say why"))
+    } else {
+        Ok(reason)
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use crate::blob::decode;
 use crate::lock::{self, LOCK, Lock, Locked, Mode, Pin};
-use crate::plan::{Blob, Edit, Plan};
+use crate::plan::{Edit, Plan};
 use crate::text::composed;
-use crate::workspace::{Fetched, decode};
-use crate::{Error, Result, path};
+use crate::{Blob, Error, Fetched, Result, path};
 
 /// The files of a folder, by their paths from it.
 pub type Files = [(String, Blob)];
@@ -106,11 +106,12 @@ pub fn plan(
 /// # Errors
 /// When the origin no longer has the files that were locked.
 pub fn restore(name: &str, pin: &Pin, fetched: Fetched) -> Result<(String, Edit)> {
-    match is_intact(pin, &fetched.files) {
-        true => Ok((lock::folder(name), Edit::Tree(fetched.files))),
-        false => Err(Error::in_file(
+    if is_intact(pin, &fetched.files) {
+        Ok((lock::folder(name), Edit::Tree(fetched.files)))
+    } else {
+        Err(Error::in_file(
             &pin.origin,
             format!("no longer holds the files that are locked as `{name}`"),
-        )),
+        ))
     }
 }

@@ -44,9 +44,10 @@ pub fn render(audit: &Audit, view: &View, root: &str) -> String {
 
 fn annotation(finding: &Finding, view: &View, root: &str) -> String {
     let [upstream, port] = finding.texts();
-    let text = match finding.kind.is_wording() {
-        true => anstream::adapter::strip_str(&marked(upstream, port, true)).to_string(),
-        false => show(port).into_owned(),
+    let text = if finding.kind.is_wording() {
+        anstream::adapter::strip_str(&marked(upstream, port, true)).to_string()
+    } else {
+        show(port).into_owned()
     };
     let note = finding.note.as_ref().map(|note| show(note).into_owned());
     let was = finding.was.as_ref().map(|was| format!("Old reason: {}", show(&was.reason.text)));

@@ -45,6 +45,13 @@ vocabulary! {
     }
 }
 
+impl ChangeKind {
+    /// Whether it is about a whole file, and not about its sentences.
+    pub fn is_about_file(self) -> bool {
+        !matches!(self, Self::Added | Self::Changed | Self::Removed | Self::Moved)
+    }
+}
+
 /// One change of upstream.
 #[derive(Debug, Clone, Serialize)]
 pub struct Change {

@@ -34,7 +34,7 @@ pub struct Trees<'a> {
     old: Vec<&'a File>,
 }
 
-type Audited<'a> = (&'a [FilePair<'a>], &'a Audit);
+pub type Audited<'a> = (&'a [FilePair<'a>], &'a Audit);
 
 impl<'a> Trees<'a> {
     pub fn new(
@@ -132,9 +132,10 @@ impl<'a> Trees<'a> {
 
     fn of_added(&self, new: &File, ahead: &FilePair<'_>) -> Standing {
         if ahead.port.is_some() {
-            return match self.is_copy(ahead) {
-                true => Standing::Taken,
-                false => Standing::blocked("the port has another text for this file"),
+            return if self.is_copy(ahead) {
+                Standing::Taken
+            } else {
+                Standing::blocked("the port has another text for this file")
             };
         }
         if let Some(reason) =
@@ -204,9 +205,10 @@ impl<'a> Trees<'a> {
             path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
                 && matches!(path.as_bytes().get(folder.len()), None | Some(b'/'))
         };
-        match taken.any(|there| starts(new, there) || starts(there, new)) {
-            true => Standing::blocked("something else is at its path in the port"),
-            false => Standing::Ready,
+        if taken.any(|there| starts(new, there) || starts(there, new)) {
+            Standing::blocked("something else is at its path in the port")
+        } else {
+            Standing::Ready
         }
     }
 

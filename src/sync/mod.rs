@@ -24,12 +24,12 @@ use crate::decisions::Reason;
 use crate::edit::accept::Target;
 use crate::edit::pin;
 use crate::lock::{self, LOCK, Pin};
-use crate::plan::{Blob, Edit, Plan};
+use crate::plan::{Edit, Plan};
 use crate::text::composed;
-use crate::workspace::{Commit, Fetched};
-use crate::{Audit, Digest, Error, File, Result, Snapshot, path};
+use crate::{Audit, Blob, Commit, Digest, Error, Fetched, File, Result, Snapshot, path};
 use change::Standing;
-use files::Trees;
+use files::{Audited, Trees};
+use writes::Write;
 
 /// What a new upstream asks of the port.
 #[derive(Debug, Serialize)]
@@ -128,24 +128,13 @@ pub fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
 /// # Errors
 /// When a tree cannot be audited, the vendored upstream is modified, or a skip names nothing.
 pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<Plan>)> {
-    let Request { folder, fetched, port_texts, skip } = request;
-    let mut compared = snapshot.upstream.iter().chain(&snapshot.port);
-    if compared.any(|file| file.is_markdown() && file.text().is_none()) {
-        return Err(Error::new("a sync edits Markdown; load with `Workspace::keeping_sources`"));
-    }
+    let (folder, fetched) = (request.folder, &request.fetched);
     let ported = snapshot.align();
     let before = Audit::of_aligned(snapshot, &ported)?;
-    if let Some(modified) =
-        before.findings.iter().find(|finding| finding.kind == Kind::UpstreamModified)
-    {
-        return Err(Error::in_file(
-            &modified.file,
-            "differs from the lock; restore it with `pstack-parity pin`",
-        ));
-    }
+    check_starts(snapshot, &before)?;
     let name = path::split(folder).1;
     let old_pin = snapshot.lock.0.get(name).filter(|_| folder == lock::folder(name));
-    let new_pin = match (old_pin, pin::describe(&fetched)?) {
+    let new_pin = match (old_pin, pin::describe(fetched)?) {
         // A folder with the pinned files is no reason to forget the commit that they came from.
         (Some(old), new)
             if old.commit.is_some() && new.commit.is_none() && old.files == new.files =>
@@ -164,42 +153,10 @@ pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<P
         next.lock.0.insert(name.to_owned(), new_pin.clone());
     }
 
-    let (mut changes, writes) = {
-        let own = |files: &[File]| {
-            Vec::from_iter(files.iter().filter(|f| path::below(folder, &f.path).is_some()).cloned())
-        };
-        let (old, new, ahead) = (own(&snapshot.upstream), own(&next.upstream), next.align());
-        let released = align(&old, &new, &Maps::single(folder, folder), &[]);
-        let unapplied = Audit::of_aligned(&next, &ahead)?;
-        let trees = Trees::new(snapshot, (&ported, &before), (&ahead, &unapplied), &released);
-        let mut files: Vec<_> =
-            released.par_iter().filter_map(|file| trees.changes(file)).collect();
-        let mut excluded = files::excluded(snapshot, &next);
-        let mut ids = Ids::default();
-        for change in files.iter_mut().flat_map(|file| &mut file.changes).chain(&mut excluded) {
-            let [old, new, _] = change.texts();
-            change.id = ids.next(&[&change.file, change.kind.name(), old, new]);
-        }
-        if let Some((targets, reason)) = skip {
-            decline(
-                files.iter_mut().flat_map(|file| &mut file.changes).chain(&mut excluded).collect(),
-                targets,
-                reason,
-            )?;
-        }
-        let writes =
-            files.par_iter_mut().map(|file| writes::of(file, snapshot, &blobs, port_texts));
-        let writes = writes::without_clashes(Error::gather(writes.collect::<Vec<_>>())?)?;
-        (
-            files.into_iter().flat_map(|file| file.changes).chain(excluded).collect::<Vec<_>>(),
-            writes,
-        )
-    };
-    changes.sort_by(|a, b| a.file.cmp(&b.file));
-
+    let (changes, writes) = changes(snapshot, (&ported, &before), &next, &request, &blobs)?;
     let release =
         |pin, of: &Snapshot| Release::new(pin, of.upstream.iter().chain(&of.excluded), folder);
-    let Fetched { files, commits, submodules, .. } = fetched;
+    let Fetched { files, commits, submodules, .. } = request.fetched;
     let sync = Sync {
         name: name.to_owned(),
         origin: new_pin.public_origin().map(str::to_owned),
@@ -222,6 +179,59 @@ pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<P
         Ok(plan)
     });
     Ok((sync, plan))
+}
+
+fn check_starts(snapshot: &Snapshot, audit: &Audit) -> Result<()> {
+    let mut compared = snapshot.upstream.iter().chain(&snapshot.port);
+    if compared.any(|file| file.is_markdown() && file.text().is_none()) {
+        return Err(Error::new("a sync edits Markdown; load with `Workspace::keeping_sources`"));
+    }
+    match audit.findings.iter().find(|finding| finding.kind == Kind::UpstreamModified) {
+        Some(modified) => Err(Error::in_file(
+            &modified.file,
+            "differs from the lock; restore it with `pstack-parity pin`",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Each change from the upstream of `snapshot` to that of `next`, and the edits of the ready ones.
+fn changes(
+    snapshot: &Snapshot,
+    ported: Audited<'_>,
+    next: &Snapshot,
+    request: &Request<'_>,
+    blobs: &BTreeMap<String, &Blob>,
+) -> Result<(Vec<Change>, Vec<Write>)> {
+    let Request { folder, port_texts, skip, .. } = *request;
+    let own = |files: &[File]| {
+        Vec::from_iter(files.iter().filter(|f| path::below(folder, &f.path).is_some()).cloned())
+    };
+    let (old, new, ahead) = (own(&snapshot.upstream), own(&next.upstream), next.align());
+    let released = align(&old, &new, &Maps::single(folder, folder), &[]);
+    let unapplied = Audit::of_aligned(next, &ahead)?;
+    let trees = Trees::new(snapshot, ported, (&ahead, &unapplied), &released);
+    let mut files: Vec<_> = released.par_iter().filter_map(|file| trees.changes(file)).collect();
+    let mut excluded = files::excluded(snapshot, next);
+
+    let mut all: Vec<_> =
+        files.iter_mut().flat_map(|file| &mut file.changes).chain(&mut excluded).collect();
+    let mut ids = Ids::default();
+    for change in &mut all {
+        let [old, new, _] = change.texts();
+        change.id = ids.next(&[&change.file, change.kind.name(), old, new]);
+    }
+    if let Some((targets, reason)) = skip {
+        decline(all, targets, reason)?;
+    }
+
+    // A change that cannot be written becomes a conflict here.
+    let writes = files.par_iter_mut().map(|file| writes::of(file, snapshot, blobs, port_texts));
+    let writes = writes::without_clashes(Error::gather(writes.collect::<Vec<_>>())?)?;
+    let mut changes: Vec<_> =
+        files.into_iter().flat_map(|file| file.changes).chain(excluded).collect();
+    changes.sort_by(|a, b| a.file.cmp(&b.file));
+    Ok((changes, writes))
 }
 
 /// `snapshot` with other files in `folder`.

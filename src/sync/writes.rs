@@ -6,11 +6,10 @@ use super::change::{ChangeKind, Standing, State};
 use super::files::FileChanges;
 use super::patch;
 use crate::align::Renames;
+use crate::blob::decode;
 use crate::lock::Mode;
-use crate::plan::{Blob, Edit, Plan};
-use crate::report::headline;
-use crate::workspace::decode;
-use crate::{Error, File, Result, Snapshot};
+use crate::plan::{Edit, Plan};
+use crate::{Blob, Error, File, Result, Snapshot, readme_block};
 
 /// An edit, and the file that it leaves.
 pub struct Write {
@@ -49,7 +48,7 @@ pub fn of(
     let own_text = port_texts.get(&*port.path);
     let is_readme = snapshot.config.report.readme.as_deref() == Some(&port.path);
     let split = |path: &str, text: &str| {
-        if is_readme { headline::without_block(path, text) } else { File::new(path, text) }
+        if is_readme { readme_block::left_out(path, text) } else { File::new(path, text) }
     };
     let mut text = None;
     if let Some((merge, own_text)) = file.merge.as_ref().zip(own_text) {
@@ -57,7 +56,7 @@ pub fn of(
         let takes_all = file
             .changes
             .iter()
-            .all(|change| change.kind < ChangeKind::Added || change.state == State::Ready);
+            .all(|change| change.kind.is_about_file() || change.state == State::Ready);
         let patched = patch::apply(merge, is_wanted, takes_all, own_text, &|text| {
             split(&port.path, text).ok()
         });

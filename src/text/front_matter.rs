@@ -75,9 +75,12 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
 
 /// Whether a strict parser would read the front matter of `source`, if it has any.
 pub fn is_valid(source: &str) -> bool {
-    bounds(source).is_none_or(|(inside, _)| match source.starts_with('+') {
-        true => source[inside].parse::<toml::Table>().is_ok(),
-        false => yaml::is_valid(&source[inside]),
+    bounds(source).is_none_or(|(inside, _)| {
+        if source.starts_with('+') {
+            source[inside].parse::<toml::Table>().is_ok()
+        } else {
+            yaml::is_valid(&source[inside])
+        }
     })
 }
 
@@ -149,10 +152,11 @@ fn key(line: &str, is_toml: bool) -> Option<(&str, usize)> {
     if line.starts_with([' ', '\t', '#', '-', '[', '{']) {
         return None;
     }
-    let separator = match is_toml {
-        true => line.find('=')?,
-        false => memchr::memchr_iter(b':', line.as_bytes())
-            .find(|at| matches!(line.as_bytes().get(at + 1), None | Some(b' ' | b'\t')))?,
+    let separator = if is_toml {
+        line.find('=')?
+    } else {
+        memchr::memchr_iter(b':', line.as_bytes())
+            .find(|at| matches!(line.as_bytes().get(at + 1), None | Some(b' ' | b'\t')))?
     };
     let key = line[..separator].trim_end();
     let unquoted = ['"', '\''].iter().find_map(|&q| key.strip_prefix(q)?.strip_suffix(q));

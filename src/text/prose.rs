@@ -116,9 +116,10 @@ impl Prose {
         };
         let first = &self.pieces[self.pieces.partition_point(|p| p.text.end <= text.start)];
         let last = &self.pieces[self.pieces.partition_point(|p| p.text.end < text.end)];
-        let start = match text.start <= first.text.start {
-            true => first.outer.start,
-            false => inside(first, text.start),
+        let start = if text.start <= first.text.start {
+            first.outer.start
+        } else {
+            inside(first, text.start)
         };
         let end = if text.end == last.text.end { last.outer.end } else { inside(last, text.end) };
         start..end.max(start)

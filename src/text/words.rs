@@ -50,9 +50,10 @@ pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
-        let length = match joins(first) {
-            true => rest.find(|c| !joins(c)).unwrap_or(rest.len()),
-            false => first.len_utf8(),
+        let length = if joins(first) {
+            rest.find(|c| !joins(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
         };
         let (piece, after) = rest.split_at(length);
         rest = after;

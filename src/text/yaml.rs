@@ -44,9 +44,10 @@ fn indent(line: &str) -> usize {
 /// A string inside a list or a map, quoted if it could be taken for structure.
 pub fn item(text: &str) -> Cow<'_, str> {
     let structural = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b'"');
-    match text.is_empty() || text.bytes().fold(false, |any, byte| any | structural(byte)) {
-        true => format!("\"{}\"", text.replace('"', "\"\"")).into(),
-        false => text.into(),
+    if text.is_empty() || text.bytes().fold(false, |any, byte| any | structural(byte)) {
+        format!("\"{}\"", text.replace('"', "\"\"")).into()
+    } else {
+        text.into()
     }
 }
 

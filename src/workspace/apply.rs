@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use crate::lock::Mode;
-use crate::plan::{Blob, Edit, Plan};
-use crate::{Digest, Error, Result, path};
+use crate::plan::{Edit, Plan};
+use crate::{Blob, Digest, Error, Result, path};
 
 const PENDING: &str = "parity/.pending";
 const JOURNAL: &str = "parity/.pending/journal.json";
@@ -42,12 +42,10 @@ struct Step {
 }
 
 pub fn refuse_if_unfinished(workspace: &Workspace) -> Result<()> {
-    match workspace.has(JOURNAL) {
-        true => Err(Error::in_file(
-            PENDING,
-            "a command was cut off while writing; run it again to finish",
-        )),
-        false => Ok(()),
+    if workspace.has(JOURNAL) {
+        Err(Error::in_file(PENDING, "a command was cut off while writing; run it again to finish"))
+    } else {
+        Ok(())
     }
 }
 

@@ -6,10 +6,8 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::Commit;
 use crate::lock::Mode;
-use crate::plan::Blob;
-use crate::{Error, Result};
+use crate::{Blob, Commit, Error, Result};
 
 /// Set inside a git hook, these would point every command at the user's own repository.
 const INHERITED: [&str; 6] = [

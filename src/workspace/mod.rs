@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 pub use apply::Writer;
 pub use load::Progress;
-pub use read::{decode, read_markdown, read_text};
-pub use source::{Commit, Fetched, Source};
+pub use read::{read_markdown, read_text};
+pub use source::Source;
 
 use crate::config::{CONFIG, Config, Maps};
 use crate::decisions::{Decisions, Reason};

@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::Workspace;
 use super::git::{Repository, Tree};
 use super::walk::Walk;
 use crate::lock::{self, is_remote};
-use crate::plan::Blob;
-use crate::{Error, Result, path};
+use crate::{Blob, Error, Fetched, Result, path};
 
 /// Where to get an upstream.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,34 +19,6 @@ pub struct Source<'a> {
     pub subdir: Option<&'a str>,
     /// A commit after which to list the history.
     pub since: Option<&'a str>,
-}
-
-/// An upstream, in memory.
-#[derive(Debug, Default)]
-pub struct Fetched {
-    /// The origin, with no credentials.
-    pub origin: String,
-    /// The full commit, when the origin is a git repository.
-    pub commit: Option<String>,
-    /// The folder of the origin that was taken.
-    pub subdir: Option<String>,
-    /// Its files, by their paths from there.
-    pub files: Vec<(String, Blob)>,
-    /// The submodules in it, which are left out.
-    pub submodules: Vec<String>,
-    /// The commits after [`Source::since`], oldest first.
-    pub commits: Vec<Commit>,
-}
-
-/// A commit of upstream.
-#[derive(Debug, Clone, Serialize)]
-pub struct Commit {
-    /// Its full name.
-    pub id: String,
-    /// The first line of its message.
-    pub subject: String,
-    /// The files that it touches, by their paths inside the upstream.
-    pub files: Vec<String>,
 }
 
 impl Workspace {
@@ -81,10 +50,10 @@ impl Workspace {
         }
         let is_repository = folder.join(".git").exists()
             || folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-        (fetched.files, fetched.submodules) = match is_url || is_repository || source.rev.is_some()
-        {
-            true => from_git(source, (!is_url).then_some(&folder), &mut fetched)?,
-            false => (from_folder(&folder, fetched.subdir.as_deref())?, Vec::new()),
+        (fetched.files, fetched.submodules) = if is_url || is_repository || source.rev.is_some() {
+            from_git(source, (!is_url).then_some(&folder), &mut fetched)?
+        } else {
+            (from_folder(&folder, fetched.subdir.as_deref())?, Vec::new())
         };
         match &fetched.subdir {
             _ if !fetched.files.is_empty() => Ok(fetched),

@@ -89,9 +89,10 @@ impl Sandbox {
         let mut files = Vec::new();
         for entry in fs::read_dir(self.path(folder)).unwrap().flatten() {
             let path = format!("{folder}/{}", entry.file_name().display());
-            match entry.file_type().unwrap().is_dir() {
-                true => files.extend(self.files(&path)),
-                false => files.push((path, fs::read(entry.path()).unwrap_or_default())),
+            if entry.file_type().unwrap().is_dir() {
+                files.extend(self.files(&path))
+            } else {
+                files.push((path, fs::read(entry.path()).unwrap_or_default()))
             }
         }
         files.sort();

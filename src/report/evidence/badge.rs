@@ -8,9 +8,10 @@ use crate::Audit;
 pub fn render(audit: &Audit) -> String {
     const NAME: &str = "parity";
     let percent = audit.summary.sentences.percent();
-    let (value, colour) = match audit.passed() {
-        true => (format!("{percent} carried"), "#1B5E9E"),
-        false => (format!("{percent} carried, failing"), "#C2450C"),
+    let (value, colour) = if audit.passed() {
+        (format!("{percent} carried"), "#1B5E9E")
+    } else {
+        (format!("{percent} carried, failing"), "#C2450C")
     };
     let [left, right] = [NAME, &value].map(|text| svg::width(text) * 11 / 12 + 12);
     let badge = html! {

@@ -18,7 +18,7 @@ use crate::audit::{Finding, Status};
 use crate::config::Config;
 use crate::plan::Plan;
 use crate::text::with_line_feeds;
-use crate::{Audit, Digest, Error, File, Result, Snapshot};
+use crate::{Audit, Digest, Error, File, Result, Snapshot, readme_block};
 use history::History;
 
 /// The page.
@@ -168,7 +168,7 @@ fn outdated(snapshot: &mut Snapshot, existing: &Existing, label: Option<&str>) -
         let text = existing
             .get(path)
             .ok_or_else(|| Error::in_file(path, "is named by [report], and is not there"))?;
-        files.push((path, headline::with_block(path, text, &evidence.headline())?));
+        files.push((path, readme_block::filled(path, text, &evidence.headline())?));
     }
     let mut plan = Plan::default();
     for (path, text) in files {

@@ -21,10 +21,9 @@ use splice::Splice;
 use verify::Rigour;
 
 use super::sentences::{Merge, links};
-use crate::File;
 use crate::align::{Renames, align_files};
-use crate::report::headline;
 use crate::text::with_line_ends_of;
+use crate::{File, readme_block};
 
 /// Each try splits the file again. After this many bytes of that, what is left is a conflict.
 const BUDGET: usize = 1 << 30;
@@ -181,7 +180,7 @@ impl Patcher<'_> {
             self.text,
             self.chosen.iter().flat_map(|(_, splices)| splices).collect(),
         )?;
-        let keeps_block = !headline::has_block(self.text) || headline::has_block(&text);
+        let keeps_block = !readme_block::is_in(self.text) || readme_block::is_in(&text);
         let file = (self.split)(&text).filter(|_| keeps_block)?;
         (!breaks_front_matter(&file, &[self.merge.port, self.merge.new])).then_some((text, file))
     }

@@ -68,9 +68,10 @@ pub fn candidates<'a>(
     let whole = cuts.into_iter().filter_map(move |(left, right)| {
         let range = left.at(port, hunk.port.start)?..right.at(port, hunk.port.end)?;
         // A removal that cuts alike on both sides needs nothing of the new text.
-        let from = match hunk.new.is_empty() && left == right {
-            true => 0..0,
-            false => left.at(new, hunk.new.start)?..right.at(new, hunk.new.end)?,
+        let from = if hunk.new.is_empty() && left == right {
+            0..0
+        } else {
+            left.at(new, hunk.new.start)?..right.at(new, hunk.new.end)?
         };
         (range.start <= range.end && from.start <= from.end)
             .then(|| vec![Splice { range, text: restyled(from, hunk, merge, layouts) }])

@@ -60,7 +60,7 @@ fn card(finding: &Finding, group: usize) -> Markup {
         h3 {
             b { (finding.kind) }
             @for flag in &finding.flags { " " span.flag { (flag) } }
-            " " span.path { (show(&finding.file)) @if finding.port.is_some() && finding.kind >= Kind::Moved { ":" (finding.line) } }
+            " " span.path { (show(&finding.file)) @if finding.port.is_some() && !finding.kind.is_about_file() { ":" (finding.line) } }
             " " span.tag.(finding.status) { (finding.status) }
             " " a href={ "#" (finding.id) } { "#" (finding.id) }
         }

@@ -1,0 +1,60 @@
+//! The block of a README that `report` keeps current, and that the comparison leaves out.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use crate::text::{Document, Medium};
+use crate::{Error, File, Result};
+
+const BEGIN: &str = "<!-- parity:begin -->";
+const END: &str = "<!-- parity:end -->";
+
+/// What lies between the first end marker and the nearest start marker before it.
+fn block(text: &str) -> Option<Range<usize>> {
+    let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
+    // A marker in code is a mention of it. Line ends shift offsets, and not the order of markers.
+    let live = |marker: &'static str| {
+        let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
+        let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
+        let found = text.match_indices(marker).zip(document.source().match_indices(marker));
+        found.filter(move |(_, (at, _))| starts.contains(at)).map(|((at, _), _)| at)
+    };
+    let first = live(BEGIN).next()?;
+    let end = live(END).find(|&end| end > first)?;
+    Some(live(BEGIN).take_while(|&start| start < end).last()? + BEGIN.len()..end)
+}
+
+/// Whether `text` has both markers.
+pub fn is_in(text: &str) -> bool {
+    block(text).is_some()
+}
+
+/// `text` with `sentence` between its markers.
+///
+/// # Errors
+/// When it has no markers. `path` is for the message.
+pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
+    let block = block(text).ok_or_else(|| {
+        Error::in_file(path, format!("needs {BEGIN} and {END} around its headline"))
+    })?;
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let starts_line = text[..block.start - BEGIN.len()]
+        .lines()
+        .next_back()
+        .is_none_or(|line| line.trim().is_empty())
+        || text[..block.start - BEGIN.len()].ends_with('\n');
+    // On a line that starts with a comment, Markdown renders nothing else.
+    let margin = if starts_line { newline } else { "" };
+    Ok([&text[..block.start], margin, sentence, margin, &text[block.end..]].concat())
+}
+
+/// The file as it is compared: its block is blank, so that writing the headline changes no result.
+pub fn left_out(path: &str, text: &str) -> Result<File> {
+    let Some(inside) = block(text) else { return File::new(path, text) };
+    let (before, after) = (&text[..inside.start - BEGIN.len()], &text[inside.end + END.len()..]);
+    let blank = |byte: u8| if matches!(byte, b'\r' | b'\n') { char::from(byte) } else { ' ' };
+    let blanks: String = text[before.len()..text.len() - after.len()].bytes().map(blank).collect();
+    let digest = File::new(path, [before, after].concat())?.digest;
+    Ok(File { digest, ..File::new(path, [before, &blanks, after].concat())? })
+}

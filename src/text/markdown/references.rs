@@ -1,0 +1,41 @@
+//! Reference links, which can expand a small file to any size.
+
+use pulldown_cmark::RefDefs;
+
+use super::{Origin, Walker};
+use crate::text::{MAX_EXPANSION, OverLimit};
+
+/// The parser stops resolving references, silently, once they have expanded to the length of the
+/// text or to this many bytes, whichever is more.
+pub const LEAST_FUEL: usize = 100_000;
+
+pub fn fuel_needed(text: &str, references: &RefDefs<'_>) -> usize {
+    let sizes =
+        references.iter().map(|(_, r)| r.dest.len() + r.title.as_deref().map_or(0, str::len));
+    sizes.max().map_or(0, |size| size.saturating_mul(text.matches(']').count()))
+}
+
+impl Walker<'_, '_> {
+    pub(super) fn use_reference(
+        &mut self,
+        label: &str,
+        size: usize,
+        references: &RefDefs<'_>,
+    ) -> Result<(), OverLimit> {
+        let definition = match (references.get(label), self.origin) {
+            (Some(own), origin) => Some(origin.place(own.span.clone())),
+            (None, Origin::Html(_, outer, origin)) => {
+                outer.get(label).map(|definition| origin.place(definition.span.clone()))
+            }
+            (None, Origin::File { .. }) => None,
+        };
+        self.definitions.used.extend(definition.map(|span| span.start));
+        self.definitions.expanded += size;
+        self.fuel = self.fuel.saturating_sub(size);
+        if self.fuel == 0 || self.definitions.expanded >= MAX_EXPANSION {
+            Err(OverLimit::Expansion)
+        } else {
+            Ok(())
+        }
+    }
+}
