@@ -90,9 +90,9 @@ impl Sandbox {
         for entry in fs::read_dir(self.path(folder)).unwrap().flatten() {
             let path = format!("{folder}/{}", entry.file_name().display());
             if entry.file_type().unwrap().is_dir() {
-                files.extend(self.files(&path))
+                files.extend(self.files(&path));
             } else {
-                files.push((path, fs::read(entry.path()).unwrap_or_default()))
+                files.push((path, fs::read(entry.path()).unwrap_or_default()));
             }
         }
         files.sort();

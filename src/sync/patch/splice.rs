@@ -53,11 +53,10 @@ pub fn candidates<'a>(
     let is_replacement = !hunk.port.is_empty() && !hunk.new.is_empty();
     let mut cuts: Vec<_> = CUTS.iter().flat_map(|&left| CUTS.map(|right| (left, right))).collect();
     // A new block goes with the break before it, and a new line needs no more than its own end.
-    let starts_block = new.source[new.glue(hunk.new.start)].contains("\n\n")
-        && !hunk.new.is_empty()
-        || port.source[port.glue(hunk.port.start)].contains("\n\n") && hunk.new.is_empty();
-    let ends_block = new.source[new.glue(hunk.new.end)].contains("\n\n") && !hunk.new.is_empty()
-        || port.source[port.glue(hunk.port.end)].contains("\n\n") && hunk.new.is_empty();
+    let (layout, run) = if hunk.new.is_empty() { (port, &hunk.port) } else { (new, &hunk.new) };
+    let is_break = |position| layout.source[layout.glue(position)].contains("\n\n");
+    let starts_block = is_break(run.start);
+    let ends_block = is_break(run.end) || hunk.port.end == port.sentences.len();
     let likeliest = match (is_replacement, starts_block && !ends_block) {
         (true, _) => (Cut::End, Cut::Start),
         (false, true) => (Cut::StartOfLine, Cut::StartOfLine),

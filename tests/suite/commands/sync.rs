@@ -191,3 +191,13 @@ fn front_matter_stays_valid() {
     sandbox.run("sync --to new --apply").passes();
     assert!(!sandbox.read("port/a.md").contains("about: Use it when:"));
 }
+
+#[test]
+fn a_last_block_comes_and_goes_with_its_blank_line() {
+    let texts = ["Peel it.\n", "Peel it.\n\n# Rice\n\nBoil it.\n"];
+    for [old, new] in [texts, [texts[1], texts[0]]] {
+        let sandbox = one_file(old, &format!("Ours.\n\n{old}"), new);
+        sandbox.run("sync --to new --apply").passes();
+        assert_eq!(sandbox.read("port/a.md"), format!("Ours.\n\n{new}"));
+    }
+}
