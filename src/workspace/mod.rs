@@ -6,6 +6,7 @@ mod load;
 mod read;
 mod source;
 mod walk;
+mod write;
 
 use std::path::{Path, PathBuf};
 
