@@ -86,7 +86,7 @@ fn main() {
                 ));
                 command(BINARY, &["score", &format!("{root}/upstream"), &format!("{root}/port")])
             });
-            let costs = side_by_side(&mut commands, 7);
+            let costs = side_by_side(&mut commands, 11);
             let (small, large) = (costs[0].seconds * 1e3, costs[1].seconds * 1e3);
             let memory = costs[1].megabytes / costs[0].megabytes;
             println!(

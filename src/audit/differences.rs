@@ -39,6 +39,9 @@ pub fn of(file: &FilePair<'_>, all: &[FilePair<'_>], renames: &[Rename]) -> Diff
         let pairs = file.pairs.par_iter().with_min_len(4096).fold(Differences::default, judge);
         let (judged, moved) =
             rayon::join(|| pairs.collect::<Vec<_>>(), || moves::of(upstream, file, all));
+        let unpaired = file.port.map_or(0, |_| file.dropped.len() + file.added.len());
+        let paired: usize = judged.iter().map(|part| part.findings.len()).sum();
+        found.findings.reserve_exact(paired + moved.len() + unpaired);
         for part in judged {
             found.counts += part.counts;
             found.findings.extend(part.findings);

@@ -23,6 +23,12 @@ pub(crate) struct Ids {
 }
 
 impl Ids {
+    pub fn with_capacity(count: usize) -> Self {
+        let mut ids = Self::default();
+        ids.used.reserve(count);
+        ids
+    }
+
     pub fn next(&mut self, content: &[&str]) -> Id {
         use xxhash_rust::xxh3::xxh3_64_with_seed;
         let hash = content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));

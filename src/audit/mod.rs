@@ -85,10 +85,8 @@ impl Audit {
     /// When upstream has no sentences.
     pub fn of_aligned(snapshot: &Snapshot, files: &[FilePair<'_>]) -> Result<Self> {
         let compare = |file| {
-            let mut found = differences::of(file, files, &snapshot.config.rename);
-            let entry = FileEntry::compared(file, &found, snapshot);
-            found.findings.sort_by_cached_key(order);
-            (entry, found)
+            let found = differences::of(file, files, &snapshot.config.rename);
+            (FileEntry::compared(file, &found, snapshot), found)
         };
         let (mut entries, found): (Vec<_>, Vec<_>) = files.par_iter().map(compare).unzip();
         let mut renamed = Vec::new();
@@ -107,7 +105,7 @@ impl Audit {
             findings.extend(stale);
             sort(&mut findings);
         }
-        let mut ids = Ids::default();
+        let mut ids = Ids::with_capacity(findings.len());
         for finding in &mut findings {
             let [upstream, port] = finding.cells();
             finding.id = ids.next(&[&finding.file, finding.kind.family().name(), upstream, port]);
@@ -185,8 +183,9 @@ fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
     )
 }
 
+/// By a cached key, since findings are large and each then moves once.
 fn sort(findings: &mut [Finding]) {
-    findings.sort_by(|a, b| a.file.cmp(&b.file).then_with(|| order(a).cmp(&order(b))));
+    findings.par_sort_by_cached_key(|finding| (finding.file.clone(), order(finding)));
 }
 
 fn no_sentences(snapshot: &Snapshot) -> Error {

@@ -216,7 +216,7 @@ fn changes(
 
     let mut all: Vec<_> =
         files.iter_mut().flat_map(|file| &mut file.changes).chain(&mut excluded).collect();
-    let mut ids = Ids::default();
+    let mut ids = Ids::with_capacity(all.len());
     for change in &mut all {
         let [old, new, _] = change.texts();
         change.id = ids.next(&[&change.file, change.kind.name(), old, new]);
