@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::lock::Mode;
-use crate::text::{is_markdown, with_line_feeds};
+use crate::text::is_markdown;
 use crate::{Content, Digest, Error, File, Result};
 
 /// A file's bytes, or a symbolic link's target.
@@ -21,7 +21,7 @@ impl Blob {
     pub fn digest(&self, path: &str) -> Digest {
         let is_split = self.mode != Mode::Link && is_markdown(path);
         match is_split.then(|| decode(&self.bytes, path).ok()).flatten() {
-            Some(text) => Digest::of(&*with_line_feeds(&text)),
+            Some(text) => Digest::of_text(&text),
             None if self.mode == Mode::Link => Digest::of(&self.bytes),
             None => Digest::of_stream(&self.bytes[..]).expect("memory can be read"),
         }

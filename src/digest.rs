@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use crate::text::with_line_feeds;
+
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 /// SHA-256 of a file, text being taken with LF line ends and no byte order mark.
@@ -19,8 +21,15 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
-    /// The digest of a list of files, each as a line of `sha256sum`.
+    /// The digest of a text, with LF line ends and no byte order mark.
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self::of(&*with_line_feeds(text))
+    }
+
+    /// The digest of a list of files, sorted by path, each as a line of `sha256sum`.
     pub fn of_list<'a>(files: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        let mut files = Vec::from_iter(files);
+        files.sort_by_key(|file| file.0);
         let lines = files.into_iter().map(|(path, digest)| format!("{digest}  {path}\n"));
         Self::of(lines.collect::<String>())
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::text::{Document, Medium};
-use crate::{Error, File, Result};
+use crate::{Digest, Error, File, Result};
 
 const BEGIN: &str = "<!-- parity:begin -->";
 const END: &str = "<!-- parity:end -->";
@@ -14,11 +14,11 @@ const END: &str = "<!-- parity:end -->";
 fn block(text: &str) -> Option<Range<usize>> {
     let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
     // A marker in code is a mention of it. Line ends shift offsets, and not the order of markers.
+    let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
+    let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
     let live = |marker: &'static str| {
-        let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
-        let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
         let found = text.match_indices(marker).zip(document.source().match_indices(marker));
-        found.filter(move |(_, (at, _))| starts.contains(at)).map(|((at, _), _)| at)
+        found.filter(|(_, (at, _))| starts.contains(at)).map(|((at, _), _)| at)
     };
     let first = live(BEGIN).next()?;
     let end = live(END).find(|&end| end > first)?;
@@ -55,6 +55,6 @@ pub fn left_out(path: &str, text: &str) -> Result<File> {
     let (before, after) = (&text[..inside.start - BEGIN.len()], &text[inside.end + END.len()..]);
     let blank = |byte: u8| if matches!(byte, b'\r' | b'\n') { char::from(byte) } else { ' ' };
     let blanks: String = text[before.len()..text.len() - after.len()].bytes().map(blank).collect();
-    let digest = File::new(path, [before, after].concat())?.digest;
+    let digest = Digest::of_text(&[before, after].concat());
     Ok(File { digest, ..File::new(path, [before, &blanks, after].concat())? })
 }

@@ -133,6 +133,11 @@ impl<'a> FilePair<'a> {
         (document(self.upstream), document(self.port))
     }
 
+    /// The pairs that the port has in this file, moved or not.
+    pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
+        self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
+    }
+
     /// The rules among `all` that apply here.
     pub fn renames<'r>(&self, all: &'r [Rename]) -> Renames<'r> {
         Renames::for_paths(

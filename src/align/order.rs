@@ -83,7 +83,7 @@ impl<'a> Outline<'a> {
 
     fn keeps_parent(&self, index: usize) -> bool {
         let parent = |side: usize, sentence: Sentence<'_>| {
-            let above = std::iter::successors(sentence.parent(), |parent| parent.parent());
+            let above = sentence.ancestors();
             above.filter_map(|s| self.parents[side][s.index()]).find(|&pair| pair as usize != index)
         };
         let pair = &self.pairs[index];

@@ -83,7 +83,7 @@ impl FileEntry {
     }
 
     pub(super) fn excluded(file: &File, snapshot: &Snapshot) -> Self {
-        let rule = snapshot.config.exclude.iter().find(|rule| rule.covers(&file.path));
+        let rule = snapshot.config.exclusion(&file.path);
         let entry = Self::new(Some(file), None, snapshot.config.map.destination(&file.path));
         Self { excluded: true, reason: rule.map(|rule| rule.reason.clone()), ..entry }
     }

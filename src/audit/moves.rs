@@ -47,7 +47,7 @@ pub fn of(upstream: &File, file: &FilePair<'_>, all: &[FilePair<'_>]) -> Vec<Fin
         let whither = if matches!(first.placement, Placement::Elsewhere(_)) {
             format!("from {}{}", upstream.path, beside("under", to.parent()))
         } else {
-            let mut above = std::iter::successors(to.parent(), |parent| parent.parent());
+            let mut above = to.ancestors();
             let parent = above.find_map(|parent| {
                 let pair =
                     here.get(here.partition_point(|pair| pair.port.end() <= parent.index()))?;

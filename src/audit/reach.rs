@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 
 use super::moves::beside;
-use crate::align::{FilePair, Pair, Placement};
+use crate::align::{FilePair, Pair};
 use crate::text::{MarkKind, Role, Sentence};
 
 const ABOVE: &str = "above";
@@ -26,8 +26,7 @@ impl<'a> Reach<'a> {
         });
         let next = (is_tag || added.leads()).then(|| self.next_pair(added))?;
         let is_child = |sentence: Sentence<'_>| {
-            let mut above = std::iter::successors(sentence.parent(), |parent| parent.parent());
-            above.any(|parent| parent.index() == added.index())
+            sentence.ancestors().any(|parent| parent.index() == added.index())
         };
         if is_tag || matches!(added.role(), Role::Heading(_)) {
             let below = next.filter(|&(_, port)| is_tag || is_child(port));
@@ -43,8 +42,7 @@ impl<'a> Reach<'a> {
     /// The first sentence of each side of the pair that follows `added` in the port.
     fn next_pair(&self, added: Sentence<'_>) -> Option<(Sentence<'a>, Sentence<'a>)> {
         let pairs = self.in_port_order.get_or_init(|| {
-            let is_here = |pair: &&Pair| !matches!(pair.placement, Placement::Elsewhere(_));
-            let mut pairs: Vec<_> = self.file.pairs.iter().filter(is_here).collect();
+            let mut pairs: Vec<_> = self.file.pairs_here().collect();
             pairs.sort_by_key(|pair| pair.port.start());
             pairs
         });

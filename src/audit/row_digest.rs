@@ -53,7 +53,7 @@ fn mark(outline: &mut String, sentence: Sentence<'_>) {
         _ if sentence.leads() => 'i',
         _ => 'b',
     };
-    let parents = std::iter::successors(sentence.parent(), |parent| parent.parent()).count();
+    let parents = sentence.ancestors().count();
     let _ = write!(
         outline,
         "\n{medium}{role} {} {} {parents} ",

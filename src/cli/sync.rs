@@ -63,13 +63,18 @@ impl Sync {
             .collect();
 
         let skip = reason.as_ref().map(|reason| (&self.skip[..], reason));
-        let (sync, plan) = sync::plan(
+        let (sync, mut plan) = sync::plan(
             &snapshot,
-            Request { folder: &folder, fetched, port_texts: &port_texts, skip },
+            Request {
+                folder: &folder,
+                fetched,
+                port_texts: &port_texts,
+                skip,
+                applies: self.apply,
+            },
         )?;
         let mut saved = None;
         if let Some(writer) = writer {
-            let mut plan = plan?;
             if !sync.changes.is_empty() {
                 plan.push(
                     saved.insert(audit_path(&workspace, &sync)).clone(),

@@ -49,6 +49,13 @@ pub struct Config {
     pub report: Report,
 }
 
+impl Config {
+    /// The first `[[exclude]]` that takes `path` out.
+    pub fn exclusion(&self, path: &str) -> Option<&Exclude> {
+        self.exclude.iter().find(|rule| rule.covers(path))
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {

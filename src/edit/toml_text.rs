@@ -21,8 +21,9 @@ pub fn appended(config: &str, tables: &str) -> Result<String> {
         let line_end = if config.ends_with('\n') { "" } else { "\n" };
         config.to_owned() + &with_line_ends_of(config, &format!("{line_end}{tables}"))
     };
-    if append(config).parse::<DocumentMut>().is_ok() {
-        return Ok(append(config));
+    let appended = append(config);
+    if appended.parse::<DocumentMut>().is_ok() {
+        return Ok(appended);
     }
     // TOML cannot add to a list that was written inline, so such lists are spelled out first.
     let spelled_out = edited(config, |document| {

@@ -79,8 +79,12 @@ fn entry(change: &Change) -> String {
     {
         add("~", &marked(old, new, true));
     }
-    change.note.inspect(|note| add("=", note));
-    change.reason.as_ref().inspect(|reason| add("reason:", &show(reason)));
+    if let Some(note) = change.note {
+        add("=", note);
+    }
+    if let Some(reason) = &change.reason {
+        add("reason:", &show(reason));
+    }
     entry
 }
 

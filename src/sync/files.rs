@@ -251,7 +251,7 @@ pub fn excluded(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
             (None, _) => ChangeKind::FileAdded,
             (_, None) => ChangeKind::FileRemoved,
         };
-        let rule = old.config.exclude.iter().find(|rule| rule.covers(path))?;
+        let rule = old.config.exclusion(path)?;
         let places = [before, after, None].map(|file| file.map(|file| Place::of_file(&file.path)));
         let destination = old.config.map.destination(path);
         Some(Change::new(

@@ -75,14 +75,13 @@ pub struct Request<'a> {
     pub port_texts: &'a BTreeMap<&'a str, String>,
     /// The changes to decline, and why.
     pub skip: Option<(&'a [Target], &'a Reason)>,
+    /// Whether to plan `--apply`, or only to look.
+    pub applies: bool,
 }
 
 impl Release {
     fn new<'a>(pin: Option<&Pin>, files: impl Iterator<Item = &'a File>, folder: &str) -> Self {
-        let mut files: Vec<_> = files
-            .filter_map(|file| Some((path::below(folder, &file.path)?, file.digest)))
-            .collect();
-        files.sort_by_key(|file| file.0);
+        let files = files.filter_map(|file| Some((path::below(folder, &file.path)?, file.digest)));
         let (version, commit) =
             pin.map_or((None, None), |pin| (pin.version.clone(), pin.commit.clone()));
         Self { version, commit, sha256: Digest::of_list(files) }
@@ -122,12 +121,12 @@ pub fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
     }
 }
 
-/// Gives each change of upstream its state, and plans `--apply`. The plan is an error when the
-/// changes can be told but not applied.
+/// Gives each change of upstream its state. The plan is empty unless the request applies them.
 ///
 /// # Errors
-/// When a tree cannot be audited, the vendored upstream is modified, or a skip names nothing.
-pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<Plan>)> {
+/// When a tree cannot be audited, the vendored upstream is modified, a skip names nothing, or the
+/// changes are to be applied and cannot be.
+pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Plan)> {
     let (folder, fetched) = (request.folder, &request.fetched);
     let ported = snapshot.align();
     let before = Audit::of_aligned(snapshot, &ported)?;
@@ -167,17 +166,18 @@ pub fn plan(snapshot: &Snapshot, request: Request<'_>) -> Result<(Sync, Result<P
         submodules,
         folder: folder.to_owned(),
     };
-    let plan = check_applies(&next, folder, old_pin).and_then(|old_pin| {
-        let mut plan = writes::apply(writes, &mut next);
-        rows::settle(&before, &next, &sync.changes)?.add_to(&mut plan);
-        if old_pin.files != new_pin.files {
-            plan.push(folder, Edit::Tree(files));
-        }
-        if *old_pin != new_pin {
-            plan.push(LOCK, Edit::Text(next.lock.to_toml()));
-        }
-        Ok(plan)
-    });
+    if !request.applies {
+        return Ok((sync, Plan::default()));
+    }
+    let old_pin = check_applies(&next, folder, old_pin)?;
+    let mut plan = writes::apply(writes, &mut next);
+    rows::settle(&before, &next, &sync.changes)?.add_to(&mut plan);
+    if old_pin.files != new_pin.files {
+        plan.push(folder, Edit::Tree(files));
+    }
+    if *old_pin != new_pin {
+        plan.push(LOCK, Edit::Text(next.lock.to_toml()));
+    }
     Ok((sync, plan))
 }
 
@@ -241,7 +241,7 @@ fn with_upstream(
     blobs: &BTreeMap<String, &Blob>,
 ) -> Result<Snapshot> {
     let is_old = |path: &str| path::below(folder, path).is_some();
-    let is_excluded = |path: &str| snapshot.config.exclude.iter().any(|rule| rule.covers(path));
+    let is_excluded = |path: &str| snapshot.config.exclusion(path).is_some();
     let read = |(path, blob): (&String, &&Blob)| match blob.to_file(path) {
         Err(_) if is_excluded(path) => Ok(blob.to_unsplit_file(path)),
         file => file,

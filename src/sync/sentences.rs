@@ -25,8 +25,7 @@ pub struct Link {
 pub fn links(file: &FilePair<'_>, rules: &[Rename]) -> Vec<Option<Link>> {
     let ((upstream, port), renames) = (file.documents(), file.renames(rules));
     let mut links = vec![None; upstream.len()];
-    for pair in file.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
-    {
+    for pair in file.pairs_here() {
         let (from, to) = (pair.upstream.range(), pair.port.range());
         let is_renamed = || {
             let (a, b) = (upstream.joined(from.clone()), port.joined(to.clone()));
@@ -125,11 +124,7 @@ pub fn merge<'a>(
         }
     }
     // What upstream moved to another file is removed here and added there.
-    let here: Vec<_> = released
-        .pairs
-        .iter()
-        .filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
-        .collect();
+    let here: Vec<_> = released.pairs_here().collect();
     let (mut is_removed, mut is_added) = (vec![true; old_length], vec![true; new_length]);
     for pair in &here {
         is_removed[pair.upstream.range()].fill(false);

@@ -150,6 +150,11 @@ impl<'a> Sentence<'a> {
         Some(Self { index, ..self })
     }
 
+    /// Its parent, and that one's, up to the top.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |parent| parent.parent())
+    }
+
     /// Its code spans, link targets and tags, as ranges of [`text`](Self::text).
     pub fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);

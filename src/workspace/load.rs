@@ -34,8 +34,7 @@ pub fn fill(
     snapshot.ignored = [ignored_upstream, ignored_port].concat();
     snapshot.ignored.sort();
 
-    let is_excluded =
-        |entry: &Entry| snapshot.config.exclude.iter().any(|rule| rule.covers(&entry.path));
+    let is_excluded = |entry: &Entry| snapshot.config.exclusion(&entry.path).is_some();
     let (excluded, upstream): (Vec<_>, Vec<_>) = upstream.into_iter().partition(is_excluded);
     let (excluded_port, port): (Vec<_>, Vec<_>) = port.into_iter().partition(is_excluded);
     snapshot.excluded_port = excluded_port.iter().map(|entry| entry.path.to_string()).collect();

@@ -17,7 +17,6 @@ use super::{CAVEAT, View, headline};
 use crate::audit::{Finding, Status};
 use crate::config::Config;
 use crate::plan::Plan;
-use crate::text::with_line_feeds;
 use crate::{Audit, Digest, Error, File, Result, Snapshot, readme_block};
 use history::History;
 
@@ -116,7 +115,9 @@ pub fn check(
         outdated(snapshot, &readable, label)?.paths().map(str::to_owned).collect();
     // Rows of earlier runs cannot be made again, but the last run recorded their digest.
     let recorded = last.as_ref().and_then(|last| last.sha256.get("history"));
-    if recorded.zip(existing.get(HISTORY)).is_some_and(|(&recorded, text)| recorded != digest(text))
+    if recorded
+        .zip(existing.get(HISTORY))
+        .is_some_and(|(&recorded, text)| recorded != Digest::of_text(text))
     {
         paths.push(HISTORY.to_owned());
     }
@@ -129,20 +130,11 @@ fn is_signed(text: &str) -> bool {
     text[..text.floor_char_boundary(400)].contains(SIGNATURE)
 }
 
-fn digest(text: &str) -> Digest {
-    Digest::of(&*with_line_feeds(text))
-}
-
 fn outdated(snapshot: &mut Snapshot, existing: &Existing, label: Option<&str>) -> Result<Plan> {
     // Links to the evidence will resolve once it is written, and the first report must say the same.
     OWNED.iter().for_each(|&path| _ = snapshot.listing.add_path(path.into()));
     let audit = Audit::new(snapshot)?;
     let upstreams = upstreams(snapshot);
-    let list = |files: &mut dyn Iterator<Item = &File>| {
-        let mut files: Vec<_> = files.map(|file| (&*file.path, file.digest)).collect();
-        files.sort_by_key(|file| file.0);
-        Digest::of_list(files)
-    };
     let mut history = History::parse(existing.get(HISTORY).map(String::as_str))?;
     history.record(
         &label.map_or_else(|| release(snapshot), str::to_owned),
@@ -150,11 +142,11 @@ fn outdated(snapshot: &mut Snapshot, existing: &Existing, label: Option<&str>) -
         &upstreams,
     );
     let digests = Digests {
-        upstream: list(&mut snapshot.upstream.iter().chain(&snapshot.excluded)),
-        port: list(&mut snapshot.port.iter()),
-        config: digest(snapshot.config_text.as_deref().unwrap_or_default()),
-        decisions: digest(snapshot.decisions.text()),
-        history: digest(history.text()),
+        upstream: Digest::of_list(snapshot.upstream.iter().chain(&snapshot.excluded).map(listed)),
+        port: Digest::of_list(snapshot.port.iter().map(listed)),
+        config: Digest::of_text(snapshot.config_text.as_deref().unwrap_or_default()),
+        decisions: Digest::of_text(snapshot.decisions.text()),
+        history: Digest::of_text(history.text()),
     };
     let evidence = Evidence { audit: &audit, config: &snapshot.config, upstreams, digests };
     let charts =
@@ -173,11 +165,15 @@ fn outdated(snapshot: &mut Snapshot, existing: &Existing, label: Option<&str>) -
     let mut plan = Plan::default();
     for (path, text) in files {
         // A checkout may have changed the line ends, and nothing else.
-        if existing.get(path).is_none_or(|old| digest(old) != digest(&text)) {
+        if existing.get(path).is_none_or(|old| Digest::of_text(old) != Digest::of_text(&text)) {
             plan.update(path, None, text);
         }
     }
     Ok(plan)
+}
+
+fn listed(file: &File) -> (&str, Digest) {
+    (&file.path, file.digest)
 }
 
 fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {

@@ -20,12 +20,7 @@ pub fn render(evidence: &Evidence<'_>) -> String {
         headline::statuses(&audit.summary),
     );
     let reasons = evidence.by_reason().into_iter().map(|group| {
-        format!(
-            "| {} | {} | {} |\n",
-            number(group.len()),
-            group[0].status,
-            cell(reason_of(group[0]))
-        )
+        row(&[number(group.len()), group[0].status.to_string(), cell(reason_of(group[0]))])
     });
     text += &table("Reasons", "| Findings | Status | Reason |\n|--:|---|---|", reasons.collect());
     text += &table(
@@ -35,13 +30,12 @@ pub fn render(evidence: &Evidence<'_>) -> String {
     );
     let renames = audit.renames.iter().map(|used| {
         let rule = &used.rule;
-        format!(
-            "| {} | {} | {} | {} |\n",
+        row(&[
             cell(&rule.from.to_string()),
             cell(&rule.to),
             number(used.explains),
-            cell(&rule.reason)
-        )
+            cell(&rule.reason),
+        ])
     });
     text += &table(
         "Renames",
@@ -49,32 +43,26 @@ pub fn render(evidence: &Evidence<'_>) -> String {
         renames.collect(),
     );
     let waivers = audit.waivers.iter().map(|used| {
-        format!(
-            "| {} | {} | {} | {} |\n",
-            cell(&used.file),
-            cell(&used.kind),
-            number(used.waives),
-            cell(&used.reason.text)
-        )
+        row(&[cell(&used.file), cell(&used.kind), number(used.waives), cell(&used.reason.text)])
     });
     text += &table(
         "Waived",
         "| Files | Kind | Findings | Reason |\n|---|---|--:|---|",
         waivers.collect(),
     );
-    let exclusions = audit.exclusions.iter().map(|used| {
-        format!(
-            "| {} | {} | {} |\n",
-            cell(&used.globs()),
-            number(used.sentences),
-            cell(&used.rule.reason)
-        )
-    });
+    let exclusions = audit
+        .exclusions
+        .iter()
+        .map(|used| row(&[cell(&used.globs()), number(used.sentences), cell(&used.rule.reason)]));
     text + &table(
         "Excluded",
         "| Files | Upstream sentences | Reason |\n|---|--:|---|",
         exclusions.collect(),
     )
+}
+
+fn row(cells: &[String]) -> String {
+    format!("| {} |\n", cells.join(" | "))
 }
 
 fn table(title: &str, header: &str, mut rows: Vec<String>) -> String {
