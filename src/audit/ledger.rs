@@ -24,10 +24,10 @@ pub fn bind(findings: &mut [Finding], files: &[FilePair<'_>], snapshot: &Snapsho
     let rows = snapshot.decisions.rows();
     let mut used = vec![false; rows.len()];
     let mut bound = exact_rows(findings, rows, &mut used);
-    resplit::bind(findings, rows, &mut bound, &mut used);
+    let mut refs = refs::Checker::new(&snapshot.listing);
+    resplit::bind(findings, rows, &mut refs, &mut bound, &mut used);
     let whole_files = whole_file_rows(rows, files);
     let waivers = Waivers::new(rows);
-    let mut refs = refs::Checker::new(&snapshot.listing);
 
     for (finding, exact) in
         findings.iter_mut().zip(&mut bound).filter(|(f, _)| f.kind.is_explicable())

@@ -3,8 +3,9 @@
 
 use foldhash::HashMap;
 
+use super::refs::Checker;
 use super::{Finding, Kind, reach};
-use crate::decisions::{Row, Scope, is_placeholder};
+use crate::decisions::{Row, Scope, is_backlog, is_placeholder};
 
 /// One sentence is taken for at most this many.
 const MAX_PARTS: usize = 6;
@@ -12,13 +13,20 @@ const MAX_PARTS: usize = 6;
 /// The start of a sentence is looked up as a row for this many bytes.
 const LONGEST_PART: usize = 1000;
 
-/// The rows that nothing has used, by file and text.
+/// The rows that nothing has used, by file and text; descending, so that the first is popped first.
 type Spare<'a> = HashMap<(&'a str, &'a str), Vec<usize>>;
 
-/// Gives unbound `added` findings the unused rows that hold the same text, cut otherwise.
-pub fn bind(findings: &[Finding], rows: &[Row], bound: &mut [Option<usize>], used: &mut [bool]) {
+/// Gives unbound `added` findings the unused rows that hold the same text, cut otherwise. Of
+/// several rows a finding gets the weakest, since every part of it needs its reason.
+pub fn bind(
+    findings: &[Finding],
+    rows: &[Row],
+    refs: &mut Checker<'_>,
+    bound: &mut [Option<usize>],
+    used: &mut [bool],
+) {
     let mut spare = Spare::default();
-    for (index, row) in rows.iter().enumerate().filter(|&(index, _)| !used[index]) {
+    for (index, row) in rows.iter().enumerate().rev().filter(|&(index, _)| !used[index]) {
         if let Scope::Finding { kind: Kind::Added, upstream, port } = &row.scope
             && upstream.is_empty()
         {
@@ -43,27 +51,32 @@ pub fn bind(findings: &[Finding], rows: &[Row], bound: &mut [Option<usize>], use
             let found = (1..=run.len().min(MAX_PARTS)).find_map(|count| {
                 let texts: Vec<_> =
                     run[..count].iter().map(|&nth| findings[nth].texts()[1]).collect();
-                Some((count, rows_for(&findings[first].file, &texts.join(" "), &spare, used)?))
+                Some((count, rows_for(&findings[first].file, &texts.join(" "), &spare)?))
             });
             let (count, parts) = found.unwrap_or((1, Vec::new()));
-            // Every part must have a reason, so one that lacks it is the one to report.
-            let lacks_reason = |row: &usize| is_placeholder(&rows[*row].reason.text);
-            let row = parts.iter().copied().find(lacks_reason).or(parts.first().copied());
+            let row = parts.iter().copied().min_by_key(|&row| {
+                let reason = &rows[row].reason;
+                let counts = !is_placeholder(&reason.text) && refs.check(reason).is_ok();
+                (counts, !is_backlog(&reason.text))
+            });
             run[..count].iter().for_each(|&nth| bound[nth] = row);
-            parts.into_iter().for_each(|row| used[row] = true);
+            for row in parts {
+                used[row] = true;
+                spare.get_mut(&(&*rows[row].file, rows[row].cells()[2])).and_then(Vec::pop);
+            }
             run = &run[count..];
         }
     }
 }
 
 /// Unused rows whose texts, one after another, are `text`.
-fn rows_for(file: &str, mut text: &str, spare: &Spare<'_>, used: &[bool]) -> Option<Vec<usize>> {
+fn rows_for(file: &str, mut text: &str, spare: &Spare<'_>) -> Option<Vec<usize>> {
     let mut parts = Vec::new();
     while !text.is_empty() && parts.len() < MAX_PARTS {
         let breaks = text.match_indices(' ').map(|(at, _)| at).take_while(|&at| at < LONGEST_PART);
         let (end, row) = std::iter::once(text.len()).chain(breaks).find_map(|end| {
             let rows = spare.get(&(file, &text[..end]))?;
-            Some((end, *rows.iter().find(|&row| !used[*row] && !parts.contains(row))?))
+            Some((end, *rows.iter().rfind(|row| !parts.contains(*row))?))
         })?;
         parts.push(row);
         text = text[end..].trim_start_matches(' ');

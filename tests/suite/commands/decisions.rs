@@ -162,3 +162,15 @@ fn a_typed_row_for_an_added_heading_needs_only_its_text() {
     sandbox.write(DECISIONS, format!("{HEADER}port/a.md\tadded\t\tSoup\tOurs.\t\n"));
     sandbox.run("score").passes();
 }
+
+#[test]
+fn joined_sentences_are_no_better_explained_than_the_worst_of_them() {
+    for (second, status) in [("backlog\t", "backlog"), ("Ours.\tgone.md:1", "unexplained")] {
+        let sandbox = Sandbox::pair("Stir.", "Stir.\n\nOur note: salt it.");
+        let rows = format!(
+            "port/a.md\tadded\t\tOur note:\tOurs.\t\nport/a.md\tadded\t\tsalt it.\t{second}\n"
+        );
+        sandbox.write(DECISIONS, format!("{HEADER}{rows}"));
+        assert_eq!(strings(&sandbox.findings(status), "kind"), ["added"], "{second}");
+    }
+}
