@@ -39,7 +39,7 @@ fn markdown_files(folder: &Path) -> Vec<PathBuf> {
                 entry
                     .file_name()
                     .to_str()
-                    .filter(|name| pstack_parity::text::is_markdown(name))
+                    .filter(|name| name.ends_with(".md"))
                     .map(|_| entry.path()),
             )
         }

@@ -7,10 +7,6 @@ use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
 use generate::{Writer, markdown};
 use pstack_parity::config::Maps;
-use pstack_parity::decisions::{Decisions, Reason};
-use pstack_parity::edit::accept::{self, Request};
-use pstack_parity::plan::Edit;
-use pstack_parity::report::{View, diff, json};
 use pstack_parity::text::Document;
 use pstack_parity::{Audit, File, Snapshot};
 
@@ -49,22 +45,22 @@ fn split(bencher: Bencher) {
 }
 
 #[divan::bench]
-fn exact_match(bencher: Bencher) {
+fn audit_exact(bencher: Bencher) {
     let mut sides = sides(SIZE, SIZE);
     sides[1] = [&sides[0][SIZE / 3..], &sides[0][..SIZE / 3]].concat();
     let snapshot = snapshot(&sides);
-    bencher.counter(ItemsCount::new(SIZE)).bench(|| snapshot.align());
+    bencher.counter(ItemsCount::new(SIZE)).bench(|| Audit::new(&snapshot));
 }
 
 #[divan::bench]
-fn fuzzy_match(bencher: Bencher) {
+fn audit_fuzzy(bencher: Bencher) {
     let snapshot = snapshot(&sides(SIZE, 1));
-    bencher.counter(ItemsCount::new(SIZE)).bench(|| snapshot.align());
+    bencher.counter(ItemsCount::new(SIZE)).bench(|| Audit::new(&snapshot));
 }
 
-/// The same input as `fuzzy_match`: for each upstream sentence, the nearest of all, by words.
+/// The same input as `audit_fuzzy`: for each upstream sentence, the nearest of all, by words.
 #[divan::bench(sample_count = 3)]
-fn fuzzy_match_all_pairs_strsim(bencher: Bencher) {
+fn fuzzy_all_pairs_strsim(bencher: Bencher) {
     let sides = sides(SIZE, 1);
     let [upstream, port] = sides
         .each_ref()
@@ -81,25 +77,18 @@ fn fuzzy_match_all_pairs_strsim(bencher: Bencher) {
 #[divan::bench(args = [10_000, 100_000], sample_count = 5)]
 fn ledger(bencher: Bencher, rows: usize) {
     let mut writer = Writer::seeded(1);
-    let mut snapshot = snapshot(&[writer.sentences(1), writer.sentences(rows)]);
-    let request = Request { reason: Some(Reason::new("backlog", None)), ..Request::default() };
-    let plan = accept::plan(&snapshot, &request).expect("a plan").plan;
-    let [(_, Edit::Text(text))] = &plan.0[..] else { panic!("the plan is one file") };
-    let unchanged = snapshot.clone();
-    let files = unchanged.align();
-    bencher.counter(ItemsCount::new(rows)).bench_local(|| {
-        snapshot.decisions = Decisions::parse("decisions.tsv", text.clone()).expect("valid rows");
-        Audit::of_aligned(&snapshot, &files)
-    });
+    let sides = [writer.sentences(1), writer.sentences(rows)];
+    let row = |text| format!("p/a.md\tadded\t\t{text}\tbacklog\n");
+    let text = "file\tkind\tupstream\tport\treason\n".to_owned()
+        + &String::from_iter(sides[1].iter().map(row));
+    let snapshot = snapshot(&sides);
+    bencher
+        .counter(ItemsCount::new(rows))
+        .bench(|| Audit::new(&snapshot.clone().with_decisions(&*text)?));
 }
 
-#[divan::bench(args = ["diff", "json"])]
-fn render(bencher: Bencher, format: &str) {
-    let snapshot = snapshot(&sides(SIZE, 2));
-    let audit = Audit::new(&snapshot).expect("upstream has sentences");
-    let filter = diff::Filter { files: Vec::new(), unexplained: false, maps: &snapshot.config.map };
-    bencher.counter(ItemsCount::new(audit.findings.len())).bench(|| match format {
-        "diff" => diff::render(&audit, &filter),
-        _ => json::render(&audit, &View::default()),
-    });
+#[divan::bench]
+fn json(bencher: Bencher) {
+    let audit = Audit::new(&snapshot(&sides(SIZE, 2))).expect("upstream has sentences");
+    bencher.counter(ItemsCount::new(audit.findings.len())).bench(|| audit.to_json());
 }

@@ -1,16 +1,8 @@
 //! Measures how much of an upstream a Markdown port carries, sentence by sentence.
 //!
 //! Every difference is formatting, an instance of a declared rename, or a [finding](audit::Finding)
-//! that needs a reason. Data flows one way, and only the two ends touch the outside:
-//!
-//! | Stage | Takes | Gives |
-//! |---|---|---|
-//! | [`workspace`] | the disk, git | a [`Snapshot`] |
-//! | [`text`] | Markdown | sentences |
-//! | [`align`] | files and sentences | pairs |
-//! | [`audit`] | pairs, [`decisions`], [`config`], [`lock`] | an [`Audit`] |
-//! | [`report`] | an audit | text, JSON, Markdown, HTML, charts |
-//! | [`edit`], [`sync`] | an audit | a [`Plan`](plan::Plan), which [`workspace`] applies |
+//! that needs a reason. A [`Snapshot`] names the files of two trees, from a [`Workspace`] on the
+//! disk or from [`File`]s in memory, and an [`Audit`] compares them.
 //!
 //! ```
 //! use pstack_parity::audit::Kind;
@@ -26,32 +18,39 @@
 //! # Ok::<(), pstack_parity::Error>(())
 //! ```
 
-pub mod align;
+// Each module uses only those above it. `tests/suite/layout.rs` holds that order.
+mod model;
+
+pub mod text;
+
+mod formats;
+
+mod align;
+
 pub mod audit;
-mod blob;
-pub mod config;
-pub mod decisions;
-mod digest;
-pub mod edit;
-mod error;
-mod fetched;
-mod file;
-pub mod lock;
-pub mod path;
-pub mod plan;
-mod readme_block;
-pub mod report;
-mod snapshot;
-pub mod sync;
+
+mod suggest;
+
+mod merge;
+
+mod report;
+
+mod store;
+
+mod commands;
+
+mod cli;
+
 #[cfg(test)]
 mod testing;
-pub mod text;
-pub mod workspace;
 
-pub use audit::Audit;
-pub use blob::Blob;
-pub use digest::Digest;
-pub use error::{Error, Result};
-pub use fetched::{Commit, Fetched};
-pub use file::{Content, File};
-pub use snapshot::{Listing, Snapshot};
+/// The settings that a [`Snapshot`] of files in memory needs.
+pub mod config {
+    pub use crate::formats::config::Maps;
+}
+
+pub use audit::{Audit, Snapshot};
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use model::{Digest, Error, File, Result};
+pub use store::Workspace;

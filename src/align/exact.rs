@@ -1,13 +1,12 @@
 //! Pairs sentences that differ by formatting at most.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
 use super::matching::{Gap, Matching};
-use super::{Run, sequence};
-use crate::text::words::{self, is_spaceless};
-use crate::text::{Container, Document, Medium, Role, Sentence};
+use super::pair::Run;
+use super::sequence;
+use crate::text::flow::same_start;
+use crate::text::{Container, Role, Sentence, words};
 
 /// In a gap of up to this many possible pairs, text that was split anew is looked for everywhere;
 /// in a larger one, only from its start.
@@ -104,61 +103,6 @@ fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
     }
 }
 
-/// How many sentences of each side make up the shortest text that both start with.
-fn same_start<'a>(
-    mut a: impl Iterator<Item = Sentence<'a>>,
-    mut b: impl Iterator<Item = Sentence<'a>>,
-) -> Option<(usize, usize)> {
-    let mut last = [a.next()?, b.next()?];
-    if last[0].container() != last[1].container() {
-        return None;
-    }
-    let (mut rest, mut counts) = (last.map(Sentence::text), [1, 1]);
-    loop {
-        let (short, long) = if rest[0].len() <= rest[1].len() { (0, 1) } else { (1, 0) };
-        let after = rest[long].strip_prefix(rest[short])?;
-        if after.is_empty() {
-            return Some(counts.into());
-        }
-        let next = if short == 0 { a.next()? } else { b.next()? };
-        let unspaced = needs_no_space(rest[short], after);
-        rest[long] = after.strip_prefix(' ').or(unspaced.then_some(after))?;
-        if !may_join(last[short], next) {
-            return None;
-        }
-        (last[short], rest[short]) = (next, next.text());
-        counts[short] += 1;
-    }
-}
-
-/// Whether a break between these two texts can close up without making a new word.
-pub fn needs_no_space(before: &str, after: &str) -> bool {
-    before.ends_with(|c| c == '>' || is_spaceless(c))
-        || after.starts_with(|c| c == '<' || is_spaceless(c))
-}
-
-/// Whether the break between two neighbours is mere formatting.
-pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
-    let same_block = first.role() == second.role() && !second.leads();
-    first.container() == second.container()
-        && first.container().medium != Medium::Code
-        && match (first.role(), second.role()) {
-            (Role::Body, Role::Body) => true,
-            (Role::Row, Role::Row) => !second.starts_block(),
-            (Role::Definition, _) => false,
-            _ => same_block,
-        }
-}
-
-/// Whether two runs of sentences differ by formatting at most.
-pub fn same_text(a: (&Document, Range<usize>), b: (&Document, Range<usize>)) -> bool {
-    let ((a, mut rest_a), (b, mut rest_b)) = (a, b);
-    while let Some((i, j)) = same_start(a.run(rest_a.clone()), b.run(rest_b.clone())) {
-        (rest_a.start, rest_b.start) = (rest_a.start + i, rest_b.start + j);
-    }
-    rest_a.is_empty() && rest_b.is_empty()
-}
-
 /// A fence label or a `}` is the same as many others, and so says nothing of where it came from.
 pub fn is_stray(sentence: Sentence<'_>) -> bool {
     sentence.role() == Role::Label || words::ranges(sentence.text()).next().is_none()
@@ -178,7 +122,9 @@ fn pair_out_of_order(matching: &mut Matching<'_>) {
     }
     let mut found = Vec::new();
     for sentence in matching.upstream.free().map(|i| matching.upstream.sentence(i)) {
-        if let Some(copies) = copies.get_mut(&alone(sentence)).filter(|_| !is_stray(sentence)) {
+        if !is_stray(sentence)
+            && let Some(copies) = copies.get_mut(&alone(sentence))
+        {
             copies.upstream += 1;
             found.push(sentence);
         }

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::bag::{Bags, id};
 use super::index::Index;
-use super::similarity::Pattern;
-use super::{FilePair, Similarity};
-use crate::config::Maps;
-use crate::text::words;
-use crate::{Digest, File};
+use super::pair::{Pair, Run};
+use super::rename::Renames;
+use super::similarity::{Pattern, Similarity};
+use crate::formats::config::{Maps, Rename};
+use crate::model::{Digest, File, Tree};
+use crate::text::{LoadedFile, Loader, words};
 
 /// Two files pair when they share this much of their word triples.
 const SAME_FILE: Similarity = Similarity::percent(40);
@@ -20,65 +21,110 @@ const SAME_FILE: Similarity = Similarity::percent(40);
 const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-pub fn unaligned<'a>(
-    upstream: Option<&'a File>,
-    port: Option<&'a File>,
-    destination: Option<String>,
-) -> FilePair<'a> {
-    FilePair {
-        upstream,
-        port,
-        destination,
-        pairs: Vec::new(),
-        dropped: Vec::new(),
-        added: Vec::new(),
+/// An upstream file and its port. One side may be missing.
+#[derive(Debug, Clone, Default)]
+pub struct FilePair {
+    pub upstream: Option<File>,
+    pub port: Option<File>,
+    /// Where the maps put the upstream file, whether or not anything is there.
+    pub destination: Option<String>,
+    /// The upstream sentences that the port has in other files.
+    pub(super) departures: Vec<Pair>,
+    /// The port's sentences that came from other files.
+    pub(super) arrivals: Vec<Run>,
+}
+
+impl FilePair {
+    /// Two files that are paired whatever their paths.
+    pub fn of(upstream: &File, port: &File) -> Self {
+        let (upstream, destination) = (Some(upstream.clone()), Some(port.path.to_string()));
+        Self { upstream, port: Some(port.clone()), destination, ..Self::default() }
+    }
+
+    /// The port's path, or the path that the missing file would have.
+    pub fn path(&self) -> &str {
+        let port = self.port.as_ref().map(|file| &*file.path).or(self.destination.as_deref());
+        port.or(self.upstream_path()).unwrap_or_default()
+    }
+
+    pub fn upstream_path(&self) -> Option<&str> {
+        self.upstream.as_ref().map(|file| &*file.path)
+    }
+
+    /// Whether the two were paired by content, and not by a map.
+    pub fn is_moved(&self) -> bool {
+        self.upstream.is_some()
+            && self.port.is_some()
+            && self.destination.as_deref() != Some(self.path())
+    }
+
+    /// The rules among `all` that apply here.
+    pub fn renames<'r>(&self, all: &'r [Rename]) -> Renames<'r> {
+        Renames::for_paths(all, &[self.path(), self.upstream_path().unwrap_or(self.path())])
     }
 }
 
-pub fn pair<'a>(upstream: &'a [File], port: &'a [File], maps: &Maps) -> Vec<FilePair<'a>> {
-    let mut free: HashMap<&str, &File> = port.iter().map(|file| (&*file.path, file)).collect();
-    let mut files: Vec<_> = upstream
-        .iter()
-        .map(|file| unaligned(Some(file), None, maps.destination(&file.path)))
-        .collect();
-    // Where two maps lead to one port file, the more particular map has it.
-    files.sort_by_cached_key(|file| file.upstream.map(|file| maps.precedence(&file.path)));
-    for file in &mut files {
-        file.port = file.destination.as_deref().and_then(|path| free.remove(path));
-    }
-    let mut added: Vec<_> =
-        port.iter().filter(|file| free.contains_key(&*file.path)).map(Some).collect();
-    let mut dropped: Vec<_> = files.iter_mut().filter(|file| file.port.is_none()).collect();
-    if !dropped.is_empty() && !added.is_empty() {
-        pair_by_content(&mut dropped, &mut added, maps);
-    }
-    files.extend(added.into_iter().flatten().map(|file| unaligned(None, Some(file), None)));
-    files.sort_by(|a, b| a.path().cmp(b.path()));
-    files
-}
-
-fn pair_by_content<'a>(
-    dropped: &mut [&mut FilePair<'a>],
-    added: &mut [Option<&'a File>],
+/// The pairs, sorted by [`FilePair::path`], and the files that had to be loaded to find them.
+pub fn pair(
+    [upstream, port]: [&Tree; 2],
     maps: &Maps,
-) {
-    let port: Vec<_> =
-        added.par_iter().flatten().map(|file| Profile::new(file, &file.path, maps)).collect();
+    loader: &Loader,
+) -> (Vec<FilePair>, Vec<LoadedFile>) {
+    let mut free: HashMap<&str, &File> = port.iter().map(|file| (&*file.path, file)).collect();
+    let mut upstream: Vec<_> = upstream.iter().collect();
+    // Where two maps lead to one port file, the more particular map has it.
+    upstream.sort_by_cached_key(|file| maps.precedence(&file.path));
+    let by_path = |file: &File| {
+        let destination = maps.destination(&file.path);
+        let port = destination.as_deref().and_then(|path| free.remove(path)).cloned();
+        FilePair { upstream: Some(file.clone()), port, destination, ..FilePair::default() }
+    };
+    let mut files: Vec<_> = upstream.into_iter().map(by_path).collect();
+    let mut added: Vec<_> =
+        port.iter().filter(|file| free.contains_key(&*file.path)).cloned().map(Some).collect();
+    let mut dropped: Vec<_> = files.iter_mut().filter(|file| file.port.is_none()).collect();
+    let loaded = if dropped.is_empty() || added.is_empty() {
+        Vec::new()
+    } else {
+        pair_by_content(&mut dropped, &mut added, maps, loader)
+    };
+    let alone = |port| FilePair { port, ..FilePair::default() };
+    files.extend(added.into_iter().filter(Option::is_some).map(alone));
+    files.sort_by(|a, b| a.path().cmp(b.path()));
+    (files, loaded)
+}
+
+fn pair_by_content(
+    dropped: &mut [&mut FilePair],
+    added: &mut [Option<File>],
+    maps: &Maps,
+    loader: &Loader,
+) -> Vec<LoadedFile> {
+    // A file that cannot be loaded pairs with nothing. Aligning it reports why, among all errors.
+    let profile = |file: Option<&File>, path: Option<&str>| {
+        let file = file.and_then(|file| loader.load(file).ok());
+        let profile =
+            file.as_ref().map(|file| Profile::new(file, path.unwrap_or(&file.path), maps));
+        (profile.unwrap_or_default(), file)
+    };
+    let (port, in_port): (Vec<_>, Vec<_>) =
+        added.par_iter().map(|file| profile(file.as_ref(), None)).unzip();
     let index = Index::new(port.iter().map(|file| &file.triples[..]).collect(), SAME_FILE_BY_NAME);
-    let search = |(from, file): (usize, &&mut FilePair<'_>)| {
-        let own = file.upstream.map(|upstream| Profile::new(upstream, file.path(), maps));
-        let own = own.unwrap_or_default();
+    let search = |(from, pair): (usize, &&mut FilePair)| {
+        let (own, file) = profile(pair.upstream.as_ref(), Some(pair.path()));
         let candidates = index.candidates(&own.triples, from * port.len() / dropped.len());
         let scored = candidates.into_iter().filter_map(|to| Some((own.fit(&port[to])?, from, to)));
-        scored.collect::<Vec<_>>()
+        (scored.collect::<Vec<_>>(), file)
     };
-    let mut found: Vec<_> = dropped.par_iter().enumerate().flat_map_iter(search).collect();
+    let (found, in_upstream): (Vec<_>, Vec<_>) = dropped.par_iter().enumerate().map(search).unzip();
+    let mut found = found.concat();
     found.sort_unstable_by_key(|&(fit, from, to)| (Reverse(fit), from, to));
     for (_, from, to) in found {
         if dropped[from].port.is_none() {
             dropped[from].port = added[to].take();
         }
     }
+    in_upstream.into_iter().chain(in_port).flatten().collect()
 }
 
 #[derive(Default)]
@@ -91,7 +137,7 @@ struct Profile {
 }
 
 impl Profile {
-    fn new(file: &File, path: &str, maps: &Maps) -> Self {
+    fn new(file: &LoadedFile, path: &str, maps: &Maps) -> Self {
         let (mut triples, mut last, mut count) = (Vec::new(), [0_u64; 2], 0);
         for sentence in file.document().sentences() {
             words::hashes(sentence.text(), |word| {
@@ -104,14 +150,19 @@ impl Profile {
         }
         triples.sort_unstable();
         triples.dedup();
-        if triples.is_empty() && file.digest != Digest::of("") {
-            words::hashes(&file.digest.to_string(), |digest| triples.push(id(digest)));
+        if triples.is_empty() && file.fingerprint.digest != Digest::of("") {
+            words::hashes(&file.fingerprint.digest.to_string(), |digest| triples.push(id(digest)));
         }
         let own = maps.within_port(path);
         let mut bags = Bags::default();
         bags.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
         let name = bags.get(0).unwrap_or_default().to_vec();
-        Self { triples, name, digest: Some(file.digest), is_markdown: file.is_markdown() }
+        Self {
+            triples,
+            name,
+            digest: Some(file.fingerprint.digest),
+            is_markdown: file.is_markdown(),
+        }
     }
 
     /// How well the two fit, if they do. Content counts four times as much as the name.

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::exact::may_join;
 use super::index::Index;
 use super::matching::{Gap, Matching, Side};
-use super::similarity::Pattern;
-use super::{Placement, Run, Similarity};
+use super::pair::{Placement, Run};
+use super::similarity::{Pattern, Similarity};
+use crate::text::flow::may_join;
 
 /// A sentence keeps this many of its best partners, in case others take the first.
 const MAX_CANDIDATES: usize = 8;

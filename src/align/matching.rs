@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::bag::Bags;
+use super::pair::{Pair, Placement, Run};
+use super::rename::Renames;
 use super::sequence::heaviest_chain;
-use super::similarity::Pattern;
-use super::{Pair, Placement, Renames, Run, Similarity};
+use super::similarity::{Pattern, Similarity};
 use crate::text::{Document, Sentence};
 
 pub struct Side<'a> {

@@ -2,8 +2,8 @@
 
 use super::exact::is_stray;
 use super::matching::Matching;
+use super::pair::{Pair, Placement};
 use super::sequence::heaviest_chain;
-use super::{Pair, Placement};
 use crate::text::{Document, Role, Sentence};
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
@@ -13,10 +13,10 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
         return;
     }
     // A pair under another parent has moved in any case, so it has no say in what is in order.
-    let outline = Outline::new(upstream, port, &matching.pairs);
+    let parentage = Parentage::new(upstream, port, &matching.pairs);
     let here = |index: &usize| matching.pairs[*index].placement == Placement::Kept;
     let (settled, reparented): (Vec<_>, Vec<_>) =
-        (0..matching.pairs.len()).filter(here).partition(|&index| outline.keeps_parent(index));
+        (0..matching.pairs.len()).filter(here).partition(|&index| parentage.keeps_parent(index));
     let weigh = |&index: &usize| {
         let pair = &matching.pairs[index];
         let weight = if is_stray(upstream.sentence(pair.upstream.start())) { 1 } else { 4 };
@@ -54,7 +54,7 @@ fn release_strays(matching: &mut Matching<'_>) {
 }
 
 /// The parents of both files, in terms of their pairs.
-struct Outline<'a> {
+struct Parentage<'a> {
     upstream: &'a Document,
     port: &'a Document,
     pairs: &'a [Pair],
@@ -62,7 +62,7 @@ struct Outline<'a> {
     parents: [Vec<Option<u32>>; 2],
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Parentage<'a> {
     /// The children of a heading or item with no partner are judged by the parent above it; its own
     /// finding says what it stands over. So are those of an item that only one side bullets.
     fn new(upstream: &'a Document, port: &'a Document, pairs: &'a [Pair]) -> Self {

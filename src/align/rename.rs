@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::config::Rename;
+use crate::formats::config::Rename;
 use crate::text::operative::Operative;
 
 /// At most this many ways of reading a sentence as renamed are followed at once.
@@ -24,6 +24,11 @@ impl<'a> Renames<'a> {
     pub(crate) fn for_paths(all: &'a [Rename], paths: &[&str]) -> Self {
         let applies = |(_, rule): &(usize, &Rename)| paths.iter().any(|path| rule.applies_to(path));
         Self(all.iter().enumerate().filter(applies).collect())
+    }
+
+    /// Each rule, with its index among all.
+    pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rename)> {
+        self.0.iter().copied()
     }
 
     /// The rules, as ones that apply to every file.

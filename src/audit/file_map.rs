@@ -4,16 +4,20 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::differences::Differences;
-use super::{Counts, Disposition, Finding, Kind, Verdict};
-use crate::align::FilePair;
-use crate::{Digest, File, Snapshot};
+use super::compare::Differences;
+use super::counts::Counts;
+use super::finding::Finding;
+use super::rules::Excluded;
+use crate::align::Alignment;
+use crate::formats::config::Config;
+use crate::model::{Digest, Disposition, Kind, Verdict};
 
 /// A file's reason is made of at most this many reasons of its findings.
 const MOST_REASONS: usize = 3;
 
 /// One line of the file map.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct FileEntry {
     /// The upstream file.
     pub upstream: Option<Arc<str>>,
@@ -46,30 +50,19 @@ impl FileEntry {
         port.or(self.upstream.as_deref()).unwrap_or_default()
     }
 
-    fn new(upstream: Option<&File>, port: Option<&File>, destination: Option<String>) -> Self {
-        Self {
-            upstream: upstream.map(|file| file.path.clone()),
-            port: port.map(|file| file.path.clone()),
-            destination,
-            disposition: Disposition::Omitted,
-            reason: None,
-            excluded: false,
-            upstream_sha256: upstream.map(|file| file.digest),
-            port_sha256: port.map(|file| file.digest),
-            sentences: Counts::default(),
-            findings: 0,
-            unexplained: 0,
-        }
-    }
-
-    pub(super) fn compared(file: &FilePair<'_>, found: &Differences, snapshot: &Snapshot) -> Self {
+    pub(super) fn compared(
+        alignment: &Alignment<'_>,
+        found: &Differences,
+        config: &Config,
+    ) -> Self {
+        let (upstream, port) = (alignment.upstream.as_ref(), alignment.port.as_ref());
         let counts = found.counts;
         let differs = counts.of(Verdict::Verbatim) < counts.upstream()
             || found
                 .findings
                 .iter()
                 .any(|finding| !matches!(finding.kind, Kind::FileMoved | Kind::FileMode));
-        let disposition = match (file.upstream, file.port) {
+        let disposition = match (upstream, port) {
             (None, _) => Disposition::Added,
             (_, None) => Disposition::Omitted,
             _ if 2 * counts.carried() < counts.upstream() => Disposition::Replaced,
@@ -77,15 +70,35 @@ impl FileEntry {
             _ => Disposition::Copied,
         };
         let rules = found.renamed.iter().flat_map(|renamed| &renamed.rules);
-        let reason = joined(rules.map(|&rule| &*snapshot.config.rename[rule].reason));
-        let entry = Self::new(file.upstream, file.port, file.destination.clone());
-        Self { disposition, sentences: counts, reason, ..entry }
+        Self {
+            upstream: upstream.map(|file| file.path.clone()),
+            port: port.map(|file| file.path.clone()),
+            destination: alignment.files.destination.clone(),
+            disposition,
+            reason: joined(rules.map(|&rule| &*config.rename[rule].reason)),
+            excluded: false,
+            upstream_sha256: upstream.map(|file| file.fingerprint.digest),
+            port_sha256: port.map(|file| file.fingerprint.digest),
+            sentences: counts,
+            findings: 0,
+            unexplained: 0,
+        }
     }
 
-    pub(super) fn excluded(file: &File, snapshot: &Snapshot) -> Self {
-        let rule = snapshot.config.exclusion(&file.path);
-        let entry = Self::new(Some(file), None, snapshot.config.map.destination(&file.path));
-        Self { excluded: true, reason: rule.map(|rule| rule.reason.clone()), ..entry }
+    pub(super) fn excluded(Excluded { file, digest, .. }: &Excluded<'_>, config: &Config) -> Self {
+        Self {
+            upstream: Some(file.path.clone()),
+            port: None,
+            destination: config.map.destination(&file.path),
+            disposition: Disposition::Omitted,
+            reason: config.exclusion(&file.path).map(|rule| rule.reason.clone()),
+            excluded: true,
+            upstream_sha256: Some(*digest),
+            port_sha256: None,
+            sentences: Counts::default(),
+            findings: 0,
+            unexplained: 0,
+        }
     }
 
     /// Takes in the findings of this file, out of all, which are sorted by file.

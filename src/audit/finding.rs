@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Flag, Id, Kind, Status};
-use crate::File;
-use crate::decisions::{Reason, Row, Scope, is_placeholder};
-use crate::text::Sentence;
+use crate::formats::decisions::{Reason, Row, Scope, is_placeholder};
+use crate::model::{Flag, Id, Kind, Status};
+use crate::text::{LoadedFile, Sentence};
 
 /// A line of a file, and the text that a finding is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub struct Location {
     /// The file.
     pub path: Arc<str>,
     /// The line, from 1.
@@ -21,10 +20,10 @@ pub struct Place {
     pub text: String,
     /// The indices of the sentences that the text is made of, if it is made of any.
     #[serde(skip)]
-    pub sentences: Range<usize>,
+    pub(crate) sentences: Range<usize>,
 }
 
-impl Place {
+impl Location {
     pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
         Self { path: path.clone(), line, text: text.into(), sentences: 0..0 }
     }
@@ -33,19 +32,28 @@ impl Place {
         Self::new(path, 1, "")
     }
 
-    pub(crate) fn of_run(file: &File, sentences: Range<usize>) -> Self {
+    /// A line of text, in a file that may not be Markdown.
+    pub(crate) fn of_line(path: &Arc<str>, line: usize, text: &str) -> Self {
+        /// A minified file is one line.
+        const SHOWN: usize = 400;
+        let text = text.trim();
+        Self::new(path, line, &text[..text.floor_char_boundary(SHOWN)])
+    }
+
+    pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
         let first = file.document().sentence(sentences.start);
         let text = first.container().show(file.document().joined(sentences.clone()));
         Self { sentences, ..Self::new(&file.path, first.line(), text) }
     }
 
-    pub(crate) fn of_sentence(file: &File, sentence: Sentence<'_>) -> Self {
+    pub(crate) fn of_sentence(file: &LoadedFile, sentence: Sentence<'_>) -> Self {
         Self::of_run(file, sentence.index()..sentence.index() + 1)
     }
 }
 
 /// One thing that needs a reason.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// Its name on the command line.
     pub id: Id,
@@ -62,9 +70,9 @@ pub struct Finding {
     /// The line of that file at which it stands, or at which what is missing would.
     pub line: usize,
     /// Upstream's side.
-    pub upstream: Option<Place>,
+    pub upstream: Option<Location>,
     /// The port's side.
-    pub port: Option<Place>,
+    pub port: Option<Location>,
     /// What happened, where the two sides do not show it.
     pub note: Option<String>,
     /// The reason of the row that covers it.
@@ -73,10 +81,10 @@ pub struct Finding {
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
     /// The row that explained it until one of its sides changed.
-    pub was: Option<Arc<Reopened>>,
+    pub(crate) was: Option<Arc<Reopened>>,
     /// The index of the row that covers it or, if it is stale, of the row that it is.
     #[serde(skip)]
-    pub row: Option<usize>,
+    pub(crate) row: Option<usize>,
     /// What a row holds for it, when that is not the texts of its two sides.
     #[serde(skip)]
     pub(super) cells: Option<Box<[String; 2]>>,
@@ -105,8 +113,8 @@ impl Finding {
     pub(super) fn new(
         kind: Kind,
         file: &Arc<str>,
-        upstream: Option<Place>,
-        port: Option<Place>,
+        upstream: Option<Location>,
+        port: Option<Location>,
     ) -> Self {
         Self {
             id: Id::default(),
@@ -128,7 +136,7 @@ impl Finding {
     }
 
     /// A finding about the port alone.
-    pub(super) fn in_port(kind: Kind, place: Place, note: impl Into<String>) -> Self {
+    pub(super) fn in_port(kind: Kind, place: Location, note: impl Into<String>) -> Self {
         Self::new(kind, &place.path.clone(), None, Some(place)).noting(note)
     }
 
@@ -146,7 +154,7 @@ impl Finding {
     }
 
     /// The reason that it had until it was edited, or until a sync found it in conflict.
-    pub fn old_reason(&self) -> Option<Reason> {
+    pub(crate) fn old_reason(&self) -> Option<Reason> {
         let withdrawn = || Reason::before_withdrawal(self.refs.as_deref()?);
         let old = self.was.as_ref().map(|was| was.reason.clone()).or_else(withdrawn);
         old.filter(|old| !is_placeholder(&old.text))
@@ -158,18 +166,18 @@ impl Finding {
     }
 
     /// The `upstream` and `port` cells of its row.
-    pub fn cells(&self) -> [&str; 2] {
+    pub(crate) fn cells(&self) -> [&str; 2] {
         self.cells.as_deref().map_or_else(|| self.texts(), |[upstream, port]| [upstream, port])
     }
 
     /// Where to look: the port's side, or else upstream's.
-    pub fn place(&self) -> (&str, usize) {
+    pub fn location(&self) -> (&str, usize) {
         let side = self.port.as_ref().or(self.upstream.as_ref());
         side.map_or((&self.file, self.line), |place| (&place.path, place.line))
     }
 
     /// The row that explains exactly this.
-    pub fn to_row(&self, reason: Reason) -> Row {
+    pub(crate) fn to_row(&self, reason: Reason) -> Row {
         let [upstream, port] = self.cells().map(str::to_owned);
         let scope = Scope::Finding { kind: self.kind, upstream, port };
         Row { line: 0, file: self.file.to_string(), scope, reason }

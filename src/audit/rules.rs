@@ -1,24 +1,17 @@
 //! What each rule of the config did in this run.
 
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde::Serialize;
 
-use super::{Finding, Kind, Place};
-use crate::align::FilePair;
-use crate::config::{CONFIG, Exclude, Rename, line_of};
-use crate::decisions::{Reason, Scope};
-use crate::{File, Snapshot};
-
-/// A pair whose every difference is an instance of a rename.
-#[derive(Debug, Clone)]
-pub struct Renamed {
-    /// Upstream's side.
-    pub upstream: Place,
-    /// The port's side.
-    pub port: Place,
-    /// The indices of the rules that explain it.
-    pub rules: Vec<usize>,
-}
+use super::compare::Renamed;
+use super::finding::{Finding, Location};
+use super::snapshot::Snapshot;
+use crate::align::Alignment;
+use crate::formats::config::{Config, Exclude, Rename};
+use crate::formats::decisions::{Reason, Row, Scope};
+use crate::formats::paths::CONFIG;
+use crate::model::{Digest, File, Kind, Result};
 
 /// A `[[rename]]`, and how many sentences it explains.
 #[derive(Debug, Clone, Serialize)]
@@ -70,45 +63,73 @@ pub struct WaiverUse {
     pub waives: usize,
 }
 
-pub fn renames(snapshot: &Snapshot, renamed: &[Renamed], files: &[FilePair<'_>]) -> Vec<RenameUse> {
-    let mut counts = vec![0; snapshot.config.rename.len()];
-    renamed.iter().flat_map(|pair| &pair.rules).for_each(|&rule| counts[rule] += 1);
-    let is_found = |rule: &Rename| {
-        files.par_iter().any(|file| {
-            let applies =
-                |upstream: &&File| rule.applies_to(file.path()) || rule.applies_to(&upstream.path);
-            file.upstream
-                .filter(applies)
-                .is_some_and(|upstream| rule.from.is_in(upstream.document()))
-        })
-    };
-    let rules = snapshot.config.rename.iter().zip(counts);
-    rules
-        .map(|(rule, explains)| RenameUse {
-            rule: rule.clone(),
-            explains,
-            is_dead: explains == 0 && !is_found(rule),
-        })
-        .collect()
+/// Which renames have their `from` somewhere upstream. All threads note that as they go.
+pub struct LiveRenames<'a> {
+    rules: &'a [Rename],
+    is_live: Vec<AtomicBool>,
 }
 
-pub fn stale_renames(uses: &[RenameUse], snapshot: &Snapshot) -> Vec<Finding> {
+impl<'a> LiveRenames<'a> {
+    pub fn new(rules: &'a [Rename]) -> Self {
+        Self { rules, is_live: rules.iter().map(|_| AtomicBool::new(false)).collect() }
+    }
+
+    pub fn note(&self, alignment: &Alignment<'_>) {
+        for (index, rule) in alignment.files.renames(self.rules).rules() {
+            if !self.is_live[index].load(Ordering::Relaxed)
+                && rule.from.is_in(alignment.documents().0)
+            {
+                self.is_live[index].store(true, Ordering::Relaxed);
+            }
+        }
+    }
+
+    pub fn uses(self, renamed: &[Renamed]) -> Vec<RenameUse> {
+        let mut counts = vec![0; self.rules.len()];
+        renamed.iter().flat_map(|pair| &pair.rules).for_each(|&rule| counts[rule] += 1);
+        let rules = self.rules.iter().zip(counts).zip(self.is_live);
+        rules
+            .map(|((rule, explains), is_live)| RenameUse {
+                rule: rule.clone(),
+                explains,
+                is_dead: explains == 0 && !is_live.into_inner(),
+            })
+            .collect()
+    }
+}
+
+/// An upstream file that an `[[exclude]]` keeps out.
+pub struct Excluded<'a> {
+    pub file: &'a File,
+    pub digest: Digest,
+    pub sentences: usize,
+}
+
+impl<'a> Excluded<'a> {
+    pub fn of(file: &'a File, snapshot: &Snapshot) -> Result<Self> {
+        // An exclusion is also the way round a file that cannot be split.
+        let sentences = snapshot.loader.load(file).map_or(0, |file| file.document().len());
+        Ok(Self { file, digest: file.fingerprint()?.digest, sentences })
+    }
+}
+
+pub fn stale_renames(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
     let stale = |RenameUse { rule, .. }: &RenameUse| {
-        let line =
-            line_of(snapshot.config_text.as_deref().unwrap_or_default(), &rule.from.to_string());
-        let place = Place::new(&CONFIG.into(), line, rule.to_string());
+        let line = config.line_of(&rule.from.to_string());
+        let place = Location::new(&CONFIG.into(), line, rule.to_string());
         Finding::in_port(Kind::Stale, place, "what this rename replaces is nowhere upstream")
     };
     uses.iter().filter(|used| used.is_dead).map(stale).collect()
 }
 
-pub fn exclusions(snapshot: &Snapshot) -> Vec<ExcludeUse> {
+pub fn exclusions(snapshot: &Snapshot, excluded: &[Excluded<'_>]) -> Vec<ExcludeUse> {
     let rules = snapshot.config.exclude.iter();
     let mut uses: Vec<_> = rules
         .map(|rule| ExcludeUse { rule: rule.clone(), paths: Vec::new(), sentences: 0 })
         .collect();
-    let upstream = snapshot.excluded.iter().map(|file| (&*file.path, file.document().len()));
-    for (path, sentences) in upstream.chain(snapshot.excluded_port.iter().map(|path| (&**path, 0)))
+    let upstream = excluded.iter().map(|excluded| (&*excluded.file.path, excluded.sentences));
+    for (path, sentences) in
+        upstream.chain(snapshot.excluded_port.iter().map(|file| (&*file.path, 0)))
     {
         if let Some(used) = uses.iter_mut().find(|used| used.rule.covers(path)) {
             used.paths.push(path.to_owned());
@@ -118,8 +139,7 @@ pub fn exclusions(snapshot: &Snapshot) -> Vec<ExcludeUse> {
     uses
 }
 
-pub fn waivers(snapshot: &Snapshot, findings: &[Finding]) -> Vec<WaiverUse> {
-    let rows = snapshot.decisions.rows();
+pub fn waivers(rows: &[Row], findings: &[Finding]) -> Vec<WaiverUse> {
     let mut covered = vec![0; rows.len()];
     findings
         .iter()

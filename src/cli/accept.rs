@@ -1,19 +1,19 @@
 //! `accept`.
 
-use pstack_parity::audit::Kind;
-use pstack_parity::config::CONFIG;
-use pstack_parity::decisions::Reason;
-use pstack_parity::edit::accept::{Accepted, Request, Selection, Shape, Target, plan};
-use pstack_parity::report::counted;
-use pstack_parity::text::visible::show;
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Error, Result};
-
-use super::{Console, Outcome, review};
+use super::console::{Console, Outcome};
+use super::{review, score};
+use crate::audit::{Selection, Target};
+use crate::commands;
+use crate::commands::accept::{AcceptRequest, Accepted, RowShape};
+use crate::formats::decisions::Reason;
+use crate::formats::paths::CONFIG;
+use crate::model::visible::show;
+use crate::model::{Error, Kind, Result};
+use crate::report::counted;
 
 /// Record reasons; one by one on a terminal, when given none
 #[derive(clap::Args)]
-pub struct Accept {
+pub struct AcceptFlags {
     /// Findings, by id, by file, folder or glob, or by lines such as a.md:12-20
     #[arg(value_name = "ID|PATH[:LINES]")]
     targets: Vec<Target>,
@@ -27,7 +27,7 @@ pub struct Accept {
     #[arg(long, conflicts_with = "targets")]
     all: bool,
     /// Only findings of this kind
-    #[arg(long, value_delimiter = ',', value_parser = super::score::explicable)]
+    #[arg(long, value_delimiter = ',', value_parser = score::explicable)]
     kind: Vec<Kind>,
     /// Findings in the backlog too
     #[arg(long)]
@@ -46,20 +46,20 @@ pub struct Accept {
     prune: bool,
 }
 
-impl Accept {
+impl AcceptFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let workspace = super::workspace()?;
+        let workspace = console.workspace()?;
         let selects = self.all || self.backlog || !self.targets.is_empty() || !self.kind.is_empty();
         let selection =
             Selection { targets: self.targets, kinds: self.kind, backlog: self.backlog };
         let reason = self.reason.map(|text| Reason::new(&text, Some(&self.refs.join("; "))));
         let shape = match (self.whole_file, self.waive) {
-            (true, _) => Shape::WholeFile,
-            (_, true) => Shape::Waiver,
-            _ => Shape::Exact,
+            (true, _) => RowShape::WholeFile,
+            (_, true) => RowShape::Waiver,
+            _ => RowShape::Exact,
         };
         let tidies = self.renew || self.prune;
-        if reason.is_some() && !selects && (tidies || shape != Shape::Exact) {
+        if reason.is_some() && !selects && (tidies || shape != RowShape::Exact) {
             return Err(Error::new(
                 "say which findings the reason is for: an id, a path, --kind or --all",
             ));
@@ -67,30 +67,18 @@ impl Accept {
         if !(tidies || selects && reason.is_some()) {
             return review::run(&workspace, &selection, reason, console);
         }
-        let request = Request { selection, reason, shape, renew: self.renew, prune: self.prune };
-        let (accepted, path) = write(&workspace, &request, console)?;
-        console.tell(&summary(&accepted, &path))?;
+        let request =
+            AcceptRequest { selection, reason, shape, renew: self.renew, prune: self.prune };
+        let accepted = workspace.carry_out(|| commands::accept::run(&workspace, &request))?;
+        console.tell(&summary(&accepted))?;
         Ok(Outcome::Passed)
     }
 }
 
-/// Reads and writes under one lock, so that two runs at once lose no row. Also gives the path of
-/// the decisions file.
-pub fn write(
-    workspace: &Workspace,
-    request: &Request,
-    console: &Console,
-) -> Result<(Accepted, String)> {
-    let writer = workspace.writer()?;
-    let snapshot = workspace.clone().expecting(request.reason.clone()).load(console)?;
-    let accepted = plan(&snapshot, request)?;
-    writer.apply(&accepted.plan)?;
-    Ok((accepted, snapshot.config.decisions))
-}
-
-fn summary(accepted: &Accepted, path: &str) -> String {
+fn summary(accepted: &Accepted) -> String {
+    let path = &accepted.path;
     let rows = match (accepted.added, accepted.removed) {
-        (0, 0) if accepted.plan.is_empty() => "Nothing to record.\n".to_owned(),
+        (0, 0) if accepted.renames_removed.is_empty() => "Nothing to record.\n".to_owned(),
         (0, 0) => String::new(),
         (added, 0) => format!("Added {} to {}.\n", counted(added, "row"), show(path)),
         (0, removed) => format!("Removed {} from {}.\n", counted(removed, "row"), show(path)),

@@ -1,16 +1,36 @@
 //! Standard output for results; standard error for progress, advice and errors.
 
-use std::io::{self, Write};
-use std::time::Duration;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use crate::model::{Error, Progress, Result};
+use crate::report::terminal::{RED, defused, painted};
+use crate::store::Workspace;
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use pstack_parity::report::terminal::{RED, defused, painted};
-use pstack_parity::workspace::Progress;
-use pstack_parity::{Error, Result};
 
 /// Work that is done sooner than this shows no bar.
 const LONG_WORK: Duration = Duration::from_millis(400);
+
+/// How a command that could run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+}
+
+impl Outcome {
+    pub fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir()
+        .map_err(|error| Error::new(format_args!("cannot tell the current folder: {error}")))
+}
 
 pub struct Console {
     color: anstream::ColorChoice,
@@ -26,6 +46,20 @@ impl Console {
             clap::ColorChoice::Never => anstream::ColorChoice::Never,
         };
         Self { color, quiet, bar: ProgressBar::hidden() }
+    }
+
+    /// The workspace around the current folder.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Ok(self.workspace_at(Workspace::find(&current_folder()?)?.root()))
+    }
+
+    /// The workspace at `root`. Long work in it shows a bar.
+    pub fn workspace_at(&self, root: impl Into<PathBuf>) -> Workspace {
+        let workspace = Workspace::at(root);
+        if self.quiet || !io::stderr().is_terminal() {
+            return workspace;
+        }
+        workspace.heard_by(Arc::new(Bar(self.bar.clone(), Instant::now())))
     }
 
     /// A result for people.
@@ -69,25 +103,28 @@ fn written(result: io::Result<()>) -> Result<()> {
     }
 }
 
-impl Progress for Console {
+/// The progress bar, and when the work began.
+#[derive(Debug)]
+struct Bar(ProgressBar, Instant);
+
+impl Progress for Bar {
     fn start(&self, files: usize) {
-        self.bar.reset();
-        self.bar.set_length(files as u64);
+        self.0.reset();
+        self.0.set_length(files as u64);
         if let Ok(style) = ProgressStyle::with_template("reading {wide_bar} {pos}/{len} files") {
-            self.bar.set_style(style);
+            self.0.set_style(style);
         }
     }
 
-    fn advance(&self, files: usize) {
+    fn advance(&self) {
         /// Asking the clock for every file would make the threads wait for each other.
         const STRIDE: u64 = 64;
-        self.bar.inc(files as u64);
-        if !self.quiet
-            && self.bar.position() % STRIDE < 2
-            && self.bar.elapsed() > LONG_WORK
-            && self.bar.is_hidden()
+        self.0.inc(1);
+        if self.0.position().is_multiple_of(STRIDE)
+            && self.1.elapsed() > LONG_WORK
+            && self.0.is_hidden()
         {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.0.set_draw_target(ProgressDrawTarget::stderr());
         }
     }
 }

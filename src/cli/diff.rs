@@ -1,15 +1,16 @@
 //! `diff`.
 
-use pstack_parity::path::Glob;
-use pstack_parity::report::diff::{Filter, render};
-use pstack_parity::{Audit, Error, Result};
-
+use super::console::{Console, Outcome};
 use super::trees::Trees;
-use super::{Console, Outcome};
+use crate::commands;
+use crate::commands::score::ScoreRequest;
+use crate::model::path::Glob;
+use crate::model::{Error, Result};
+use crate::report::diff::{Filter, render};
 
 /// Show every difference, word by word, with its reason
 #[derive(clap::Args)]
-pub struct Diff {
+pub struct DiffFlags {
     #[command(flatten)]
     trees: Trees,
     /// Only the files that match, on either side; a path may leave out the mapped folder
@@ -20,10 +21,10 @@ pub struct Diff {
     unexplained: bool,
 }
 
-impl Diff {
+impl DiffFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let (_, snapshot) = self.trees.load(console)?;
-        let audit = Audit::new(&snapshot)?;
+        let request = ScoreRequest { trees: self.trees.given(), ..ScoreRequest::default() };
+        let (snapshot, audit) = commands::score::run(&self.trees.workspace(console)?, request)?;
         let filter =
             Filter { files: self.file, unexplained: self.unexplained, maps: &snapshot.config.map };
         let mut paths = audit

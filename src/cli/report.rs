@@ -1,16 +1,16 @@
 //! `report`.
 
-use pstack_parity::report::counted;
-use pstack_parity::report::evidence::{self, Existing, OWNED, PAGE};
-use pstack_parity::text::visible::show;
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Result, Snapshot};
-
-use super::{Console, Outcome};
+use super::console::{Console, Outcome};
+use crate::commands;
+use crate::commands::report::Outdated;
+use crate::model::Result;
+use crate::model::visible::show;
+use crate::report::counted;
+use crate::report::evidence::PAGE;
 
 /// Write evidence/: a page, charts, a badge, the audit as JSON, and a history
 #[derive(clap::Args)]
-pub struct Report {
+pub struct ReportFlags {
     /// Write nothing, and fail if any file is out of date or was edited
     #[arg(long)]
     check: bool,
@@ -19,30 +19,25 @@ pub struct Report {
     label: Option<String>,
 }
 
-impl Report {
+impl ReportFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let workspace = super::workspace()?;
-        let writer = (!self.check).then(|| workspace.writer()).transpose()?;
-        let mut snapshot = workspace.load(console)?;
-        let (existing, label) = (existing(&workspace, &snapshot)?, self.label.as_deref());
-        let Some(writer) = writer else {
-            let outdated = evidence::check(&mut snapshot, &existing, label)?;
-            let state =
-                |path: &String| if existing.contains_key(path) { "out of date" } else { "missing" };
-            console.print(
-                &outdated
-                    .iter()
-                    .map(|path| format!("{}: {}\n", state(path), show(path)))
-                    .collect::<String>(),
-            )?;
+        let (workspace, label) = (console.workspace()?, self.label.as_deref());
+        if self.check {
+            let outdated = commands::report::check(&workspace, label)?;
+            let line = |file: &Outdated| {
+                let state = if file.is_missing { "missing" } else { "out of date" };
+                format!("{state}: {}\n", show(&file.path))
+            };
+            console.print(&outdated.iter().map(line).collect::<String>())?;
             console.tell(if outdated.is_empty() {
                 "The evidence is current.\n"
             } else {
                 "Write it again: pstack-parity report\n"
             })?;
             return Ok(Outcome::passed_if(outdated.is_empty()));
-        };
-        let plan = evidence::plan(&mut snapshot, &existing, label)?;
+        }
+        let writer = workspace.writer()?;
+        let plan = commands::report::write(&workspace, label)?;
         writer.apply(&plan)?;
         let done = if plan.is_empty() {
             "The evidence is current".to_owned()
@@ -52,13 +47,4 @@ impl Report {
         console.tell(&format!("{done}. Open {PAGE}\n"))?;
         Ok(Outcome::Passed)
     }
-}
-
-fn existing(workspace: &Workspace, snapshot: &Snapshot) -> Result<Existing> {
-    let paths = OWNED.into_iter().chain(snapshot.config.report.readme.as_deref());
-    paths
-        .filter_map(|path| {
-            Some(workspace.text(path).transpose()?.map(|text| (path.to_owned(), text)))
-        })
-        .collect()
 }

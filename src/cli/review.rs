@@ -2,17 +2,17 @@
 
 use std::io::{self, IsTerminal};
 
+use super::console::{Console, Outcome};
+use crate::audit::{Audit, Finding, Selection};
+use crate::commands;
+use crate::commands::accept::AcceptRequest;
+use crate::formats::decisions::{Reason, is_placeholder};
+use crate::model::visible::show;
+use crate::model::{Error, Result};
+use crate::report::terminal::{FAINT, clipped, painted};
+use crate::report::{counted, entry};
+use crate::store::Workspace;
 use console::{Key, Term};
-use pstack_parity::audit::Finding;
-use pstack_parity::decisions::{Reason, is_placeholder};
-use pstack_parity::edit::accept::{Request, Selection};
-use pstack_parity::report::terminal::{FAINT, clipped, painted};
-use pstack_parity::report::{counted, entry};
-use pstack_parity::text::visible::show;
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Audit, Error, Result};
-
-use super::{Console, Outcome};
 
 enum Answer {
     Give(Reason),
@@ -26,7 +26,7 @@ pub fn run(
     mut last: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let audit = Audit::new(&workspace.load(console)?)?;
+    let audit = Audit::new(&workspace.load()?)?;
     let findings = selection.of(&audit)?;
     let can_ask = io::stdin().is_terminal() && io::stdout().is_terminal();
     if !findings.is_empty() && !can_ask {
@@ -47,11 +47,8 @@ pub fn run(
         // Each answer is written at once, so that an interruption loses none.
         let targets = vec![finding.id.to_string().parse().map_err(Error::new)?];
         let selection = Selection { targets, ..Selection::default() };
-        super::accept::write(
-            workspace,
-            &Request { selection, reason: Some(reason), ..Request::default() },
-            console,
-        )?;
+        let request = AcceptRequest { selection, reason: Some(reason), ..AcceptRequest::default() };
+        workspace.carry_out(|| commands::accept::run(workspace, &request))?;
         recorded += 1;
     }
     console.tell(&format!("Recorded {}.\n", counted(recorded, "reason")))?;

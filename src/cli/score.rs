@@ -1,21 +1,20 @@
 //! `score`.
 
-use pstack_parity::audit::{Kind, Percent};
-use pstack_parity::report::{View, github, json, markdown, text};
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Audit, Result};
-
+use super::console::{Console, Outcome};
 use super::trees::Trees;
-use super::{Console, Outcome};
+use crate::commands;
+use crate::commands::score::ScoreRequest;
+use crate::model::{Kind, Percent, Result};
+use crate::report::{View, github, json, markdown, text};
 
 /// Measure the port, and fail on drift that has no reason
 #[derive(clap::Args)]
-pub struct Score {
+pub struct ScoreFlags {
     #[command(flatten)]
     trees: Trees,
     /// How to print the result
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ScoreFormat,
     /// Fail when less than this percentage is carried
     #[arg(long, value_name = "PCT")]
     floor: Option<Percent>,
@@ -34,7 +33,7 @@ pub struct Score {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ScoreFormat {
     /// One screen
     Text,
     /// The whole audit
@@ -49,34 +48,26 @@ pub fn explicable(name: &str) -> Result<Kind, String> {
     name.parse::<Kind>()?.explicable()
 }
 
-impl Score {
+impl ScoreFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let (workspace, mut snapshot) = self.trees.load(console)?;
-        let gate = &mut snapshot.config.gate;
-        gate.floor = self.floor.or(gate.floor);
-        gate.allow.extend(self.allow);
-        let audit = Audit::new(&snapshot)?;
+        let workspace = self.trees.workspace(console)?;
+        let request =
+            ScoreRequest { trees: self.trees.given(), floor: self.floor, allow: self.allow };
+        let (snapshot, audit) = commands::score::run(&workspace, request)?;
         let view = View { only: self.only, files: self.files, trees: self.trees.given() };
         match self.format {
-            Format::Text => console.print(&text::render(&audit, &view)),
-            Format::Json => console.emit(&json::render(&audit, &view)),
-            Format::Markdown => console.print(&markdown::render(&audit, &view)),
-            Format::Github => console.emit(&github::render(
+            ScoreFormat::Text => console.print(&text::render(&audit, &view)),
+            ScoreFormat::Json => console.emit(&json::render(&audit, &view)),
+            ScoreFormat::Markdown => console.print(&markdown::render(&audit, &view)),
+            ScoreFormat::Github => console.emit(&github::render(
                 &audit,
                 &view,
-                &in_checkout(&workspace).unwrap_or_default(),
+                &workspace.path_in_checkout().unwrap_or_default(),
             )),
         }?;
         let outcome = Outcome::passed_if(audit.passed() || self.exit_zero);
-        // The process is about to end, and freeing a manual's sentences one by one takes a while.
+        // The process is about to end, and freeing a manual's findings one by one takes a while.
         std::mem::forget((audit, snapshot));
         Ok(outcome)
     }
-}
-
-/// The workspace's path inside the repository that holds it.
-fn in_checkout(workspace: &Workspace) -> Option<String> {
-    let root = workspace.root().canonicalize().ok()?;
-    let checkout = Workspace::above(&root, ".git")?;
-    Some(root.strip_prefix(checkout.root()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }

@@ -1,26 +1,25 @@
 //! `sentences`.
 
-use pstack_parity::Result;
-use pstack_parity::report::json;
-use pstack_parity::report::terminal::{FAINT, painted};
-use pstack_parity::text::visible::show;
-use pstack_parity::workspace::read_markdown;
-
-use super::{Console, Outcome};
+use super::console::{Console, Outcome};
+use crate::model::Result;
+use crate::model::visible::show;
+use crate::report::json;
+use crate::report::terminal::{FAINT, painted};
+use crate::store::read_markdown;
 
 /// Show how a file is split into sentences
 #[derive(clap::Args)]
-pub struct Sentences {
+pub struct SentencesFlags {
     /// A Markdown file
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: String,
     /// How to print them
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: SentencesFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum SentencesFormat {
     Text,
     Json,
 }
@@ -31,13 +30,13 @@ struct Line<'a> {
     text: &'a str,
 }
 
-impl Sentences {
+impl SentencesFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let document = read_markdown(&self.file)?;
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.line());
         match self.format {
-            Format::Text => {
+            SentencesFormat::Text => {
                 let lines = sentences.iter().map(|s| {
                     format!(
                         "{}  {}\n",
@@ -47,7 +46,7 @@ impl Sentences {
                 });
                 console.print(&lines.collect::<String>())
             }
-            Format::Json => {
+            SentencesFormat::Json => {
                 let lines: Vec<_> =
                     sentences.iter().map(|s| Line { line: s.line(), text: s.text() }).collect();
                 console.emit(&json::to_string(&lines))

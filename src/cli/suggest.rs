@@ -1,16 +1,14 @@
 //! `suggest`.
 
-use pstack_parity::Result;
-use pstack_parity::decisions::Reason;
-use pstack_parity::edit::accept::check_reason;
-use pstack_parity::edit::suggest::plan;
-use pstack_parity::report::suggestions;
-
-use super::{Console, Outcome};
+use super::console::{Console, Outcome};
+use crate::commands;
+use crate::formats::decisions::Reason;
+use crate::model::Result;
+use crate::report::suggestions;
 
 /// Learn renames, folder maps and repeated findings from the two trees
 #[derive(clap::Args)]
-pub struct Suggest {
+pub struct SuggestFlags {
     /// Add the rules to the config, and the rows to the decisions file
     #[arg(long)]
     write: bool,
@@ -19,17 +17,13 @@ pub struct Suggest {
     reason: Option<String>,
 }
 
-impl Suggest {
+impl SuggestFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let workspace = super::workspace()?;
+        let workspace = console.workspace()?;
         let writer = self.write.then(|| workspace.writer()).transpose()?;
-        let mut snapshot = workspace.load(console)?;
         let reason = self.reason.map(|text| Reason::new(&text, None));
-        reason.iter().try_for_each(|reason| check_reason(reason, &snapshot))?;
-        let suggested = plan(&mut snapshot, reason.as_ref())?;
-        if let Some(writer) = &writer {
-            writer.apply(&suggested.plan)?;
-        }
+        let (suggested, plan) = commands::suggest::run(&workspace, reason.as_ref())?;
+        writer.iter().try_for_each(|writer| writer.apply(&plan))?;
         console.print(&suggestions::render(&suggested))?;
         console.tell(&suggestions::outcome(&suggested, self.write))?;
         Ok(Outcome::Passed)

@@ -1,23 +1,18 @@
 //! `sync`.
 
-use std::collections::BTreeMap;
-
-use pstack_parity::config::EVIDENCE;
-use pstack_parity::decisions::Reason;
-use pstack_parity::edit::accept::{Target, check_reason};
-use pstack_parity::lock::Pin;
-use pstack_parity::plan::Edit;
-use pstack_parity::report::terminal::shell_word;
-use pstack_parity::report::{self, counted};
-use pstack_parity::sync::{self, Change, Request, State};
-use pstack_parity::workspace::{Source, Workspace};
-use pstack_parity::{Content, Error, Fetched, Result, path};
-
-use super::{Console, Outcome};
+use super::console::{Console, Outcome, current_folder};
+use crate::audit::Target;
+use crate::commands;
+use crate::commands::sync::{SyncRequest, Synced};
+use crate::formats::decisions::Reason;
+use crate::merge::{Change, State, Upgrade};
+use crate::model::Result;
+use crate::report::terminal::shell_word;
+use crate::report::{self, counted};
 
 /// Show what a new upstream release asks of the port, and take it
 #[derive(clap::Args)]
-pub struct Sync {
+pub struct SyncFlags {
     /// The new upstream: a folder, or a tag, branch or commit of the pinned origin
     #[arg(long, value_name = "DIR|REV", value_hint = clap::ValueHint::DirPath)]
     to: String,
@@ -35,11 +30,11 @@ pub struct Sync {
     reason: Option<String>,
     /// How to print the result
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: SyncFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum SyncFormat {
     /// Every change
     Text,
     /// The same, for programs
@@ -48,78 +43,32 @@ enum Format {
     Markdown,
 }
 
-impl Sync {
+impl SyncFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let workspace = super::workspace()?.keeping_sources();
+        let (workspace, here) = (console.workspace()?, current_folder()?);
         let writer = self.apply.then(|| workspace.writer()).transpose()?;
-        let snapshot = workspace.load(console)?;
         let reason = self.reason.as_ref().map(|text| Reason::new(text, None));
-        reason.iter().try_for_each(|reason| check_reason(reason, &snapshot))?;
-        let folder = sync::folder(&snapshot, self.name.as_deref())?;
-        let fetched = self.fetch(&workspace, snapshot.lock.0.get(path::split(&folder).1))?;
-        let files = snapshot.port.iter().filter(|file| !matches!(file.content, Content::Link));
-        let port_texts: BTreeMap<_, _> = files
-            .filter_map(|file| Some((&*file.path, workspace.port_text(&file.path)?)))
-            .collect();
-
-        let skip = reason.as_ref().map(|reason| (&self.skip[..], reason));
-        let (sync, mut plan) = sync::plan(
-            &snapshot,
-            Request {
-                folder: &folder,
-                fetched,
-                port_texts: &port_texts,
-                skip,
-                applies: self.apply,
-            },
-        )?;
-        let mut saved = None;
-        if let Some(writer) = writer {
-            if !sync.changes.is_empty() {
-                plan.push(
-                    saved.insert(audit_path(&workspace, &sync)).clone(),
-                    Edit::Text(report::sync::audit(&sync, true)),
-                );
-            }
-            writer.apply(&plan)?;
-        }
+        let request = SyncRequest {
+            to: &self.to,
+            here: &here,
+            name: self.name.as_deref(),
+            skip: reason.as_ref().map(|reason| (&self.skip[..], reason)),
+            applies: self.apply,
+        };
+        let (Synced { upgrade: sync, saved }, plan) = commands::sync::run(&workspace, &request)?;
+        writer.iter().try_for_each(|writer| writer.apply(&plan))?;
         match self.format {
-            Format::Text => console.print(&report::sync::text(&sync, self.apply)),
-            Format::Json => console.emit(&report::sync::json(&sync, self.apply)),
-            Format::Markdown => console.print(&report::sync::audit(&sync, self.apply)),
+            SyncFormat::Text => console.print(&report::sync::text(&sync, self.apply)),
+            SyncFormat::Json => console.emit(&report::sync::json(&sync, self.apply)),
+            SyncFormat::Markdown => console.print(&report::sync::audit(&sync, self.apply)),
         }?;
-        if self.format == Format::Text {
+        if self.format == SyncFormat::Text {
             console.tell(&self.next_step(&sync, saved))?;
         }
         Ok(Outcome::passed_if(self.apply || !sync.changes.iter().any(Change::is_pending)))
     }
 
-    fn fetch(&self, workspace: &Workspace, pin: Option<&Pin>) -> Result<Fetched> {
-        let here = super::current_folder()?;
-        let (subdir, since) =
-            pin.map_or((None, None), |pin| (pin.subdir.as_deref(), pin.commit.as_deref()));
-        if here.join(&self.to).is_dir() {
-            // The folder may be the whole origin, or just the part of it that is pinned.
-            let subdir = subdir.filter(|subdir| here.join(&self.to).join(subdir).is_dir());
-            return workspace.fetch(Source {
-                origin: &super::pin::origin(workspace, &here, &self.to),
-                rev: None,
-                subdir,
-                since,
-            });
-        }
-        match pin.filter(|pin| pin.commit.is_some()) {
-            Some(pin) => {
-                workspace.fetch(Source { origin: &pin.origin, rev: Some(&self.to), subdir, since })
-            }
-            None => Err(Error::in_file(
-                &self.to,
-                "is not a folder, and only an upstream pinned from git has revisions",
-            )),
-        }
-    }
-
-    fn next_step(&self, sync: &sync::Sync, saved: Option<String>) -> String {
+    fn next_step(&self, sync: &Upgrade, saved: Option<String>) -> String {
         let conflicts = sync.count(State::Conflict);
         match saved {
             Some(path) if conflicts > 0 => format!(
@@ -146,18 +95,4 @@ impl Sync {
             }
         }
     }
-}
-
-/// A name for the audit that no earlier one has.
-fn audit_path(workspace: &Workspace, sync: &sync::Sync) -> String {
-    let label = format!("sync {} {} to {}", sync.name, sync.from.label(), sync.to.label());
-    let words = label
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
-        .filter(|word| !word.is_empty());
-    let stem = format!("{EVIDENCE}/{:.150}", words.collect::<Vec<_>>().join("-"));
-    let numbered = (2..).map(|nth| format!("{stem}-{nth}.md"));
-    std::iter::once(format!("{stem}.md"))
-        .chain(numbered)
-        .find(|path| !workspace.has(path))
-        .unwrap_or_default()
 }

@@ -1,9 +1,8 @@
 //! The optional `UPSTREAM PORT` of `score` and `diff`.
 
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Result, Snapshot};
-
-use super::Console;
+use super::console::Console;
+use crate::model::Result;
+use crate::store::Workspace;
 
 #[derive(clap::Args)]
 pub struct Trees {
@@ -20,13 +19,7 @@ impl Trees {
         Some([self.upstream.clone()?, self.port.clone()?])
     }
 
-    pub fn load(&self, console: &Console) -> Result<(Workspace, Snapshot)> {
-        let workspace =
-            if self.given().is_some() { Workspace::at(".") } else { super::workspace()? };
-        let snapshot = match self.given() {
-            Some([upstream, port]) => workspace.load_trees(&upstream, &port, console)?,
-            None => workspace.load(console)?,
-        };
-        Ok((workspace, snapshot))
+    pub fn workspace(&self, console: &Console) -> Result<Workspace> {
+        if self.given().is_some() { Ok(console.workspace_at(".")) } else { console.workspace() }
     }
 }

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::entry;
+use super::entry::entry;
 use super::terminal::{FAINT, STRONG, marked, painted};
-use crate::Audit;
-use crate::audit::{Finding, Renamed};
-use crate::config::Maps;
-use crate::path::Glob;
-use crate::text::visible::show;
+use crate::audit::compare::Renamed;
+use crate::audit::{Audit, Finding};
+use crate::formats::config::Maps;
+use crate::model::path::{self, Glob};
+use crate::model::visible::show;
 
 /// Which differences to show.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl Filter<'_> {
     pub fn covers<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> bool {
         // Typed paths keep their `./`, and globs do not.
         let matches = |path| {
-            let spellings = [&crate::path::tidy(path), self.maps.within_port(path)];
+            let spellings = [&path::tidy(path), self.maps.within_port(path)];
             self.files.iter().any(|glob| spellings.iter().any(|path| glob.matches(path)))
         };
         self.files.is_empty() || paths.into_iter().any(matches)

@@ -3,15 +3,16 @@
 use std::fmt::Write;
 
 use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
-use crate::audit::{Finding, Kind, Status};
-use crate::text::visible::show;
+use crate::audit::Finding;
+use crate::model::visible::show;
+use crate::model::{Kind, Status};
 
 /// A sentence in a brief entry is cut to this many characters.
 const BRIEF: usize = 160;
 
 /// A heading line, then the text with its changed words marked, then its reason.
 pub fn entry(finding: &Finding, brief: bool) -> String {
-    let (path, line) = finding.place();
+    let (path, line) = finding.location();
     let flags: Vec<_> = finding.flags.iter().map(|flag| flag.name()).collect();
     let flags = if flags.is_empty() { String::new() } else { format!(" ({})", flags.join(", ")) };
     let kind = painted(if finding.is_open() { YELLOW } else { FAINT }, finding.kind);

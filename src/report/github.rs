@@ -1,10 +1,12 @@
 //! `score --format github`: annotations on the port's lines.
 
+use super::numbers::number;
 use super::terminal::{clipped, defused, marked};
-use super::{CAVEAT, View, headline, number, remedy};
-use crate::audit::{Finding, Kind};
-use crate::text::visible::show;
-use crate::{Audit, path};
+use super::view::{CAVEAT, View};
+use super::{headline, remedy};
+use crate::audit::{Audit, Finding};
+use crate::model::visible::show;
+use crate::model::{Kind, path};
 
 /// GitHub shows ten annotations of each level per step. One is kept for the result.
 const MOST_FINDINGS: usize = 9;
@@ -56,7 +58,7 @@ fn annotation(finding: &Finding, view: &View, root: &str) -> String {
         [Some(text), note, was, Some(format!("{what}: {command}"))].into_iter().flatten().collect();
 
     let (file, line) = if finding.kind == Kind::FileDropped {
-        finding.place()
+        finding.location()
     } else {
         (&*finding.file, finding.line)
     };

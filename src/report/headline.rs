@@ -1,8 +1,8 @@
 //! The sentences that sum up an audit.
 
-use super::{counted, number};
-use crate::Audit;
-use crate::audit::{Failure, Status, Summary, Verdict};
+use super::numbers::{counted, number};
+use crate::audit::{Audit, Failure, Summary};
+use crate::model::{Status, Verdict};
 
 /// `carried: 197 of 200 upstream sentences`, to follow the percentage.
 pub fn carried(summary: &Summary) -> String {

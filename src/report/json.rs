@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::{CAVEAT, View};
-use crate::Audit;
-use crate::audit::{ExcludeUse, FileEntry, Finding, RenameUse, Summary, WaiverUse};
-use crate::config::Gate;
+use super::view::{CAVEAT, View};
+use crate::audit::{Audit, ExcludeUse, FileEntry, Finding, RenameUse, Summary, WaiverUse};
+use crate::formats::config::Gate;
 
 /// The version of the JSON formats. New fields do not change it.
 pub const SCHEMA: u32 = 1;
@@ -50,6 +49,13 @@ impl<'a> Score<'a> {
 /// The whole audit.
 pub fn render(audit: &Audit, view: &View) -> String {
     to_string(&Score { ignored: Some(&audit.ignored), ..Score::new(audit, view) })
+}
+
+impl Audit {
+    /// The whole audit, as `score --format json` prints it.
+    pub fn to_json(&self) -> String {
+        render(self, &View::default())
+    }
 }
 
 /// Indented JSON with nothing in it that a terminal or a CI runner would act on.

@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use super::marks::{Mark, marks};
+use super::marks::{Stretch, marks};
+use super::numbers::{counted, number};
 use super::terminal::clipped;
-use super::{CAVEAT, View, counted, headline, number, remedy};
-use crate::Audit;
-use crate::audit::{FileEntry, Finding, Kind};
-use crate::text::visible::show;
+use super::view::{CAVEAT, View};
+use super::{headline, remedy};
+use crate::audit::{Audit, FileEntry, Finding};
+use crate::model::Kind;
+use crate::model::visible::show;
 
 /// A pull request comment holds 65,536 characters. This leaves room for all but the tables.
 const TABLE_BUDGET: usize = 56_000;
@@ -52,8 +54,8 @@ pub fn marked(upstream: &str, port: &str) -> String {
         if text.is_empty() { String::new() } else { format!("<{tag}>{}</{tag}>", escaped(text)) }
     };
     let each = marks(&upstream, &port).into_iter().map(|mark| match mark {
-        Mark::Same(text) => escaped(text),
-        Mark::Changed(before, after) => wrapped("del", before) + &wrapped("ins", after),
+        Stretch::Same(text) => escaped(text),
+        Stretch::Changed(before, after) => wrapped("del", before) + &wrapped("ins", after),
     });
     each.collect()
 }
@@ -112,7 +114,7 @@ fn table(
 }
 
 fn finding_row(finding: &Finding) -> String {
-    let ([upstream, port], (path, line)) = (finding.texts(), finding.place());
+    let ([upstream, port], (path, line)) = (finding.texts(), finding.location());
     let text = if finding.kind.is_wording() { marked(upstream, port) } else { cell(port) };
     let note = finding.note.as_deref().map(cell);
     let was = finding.was.as_ref().map(|was| {

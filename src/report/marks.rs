@@ -5,7 +5,7 @@ use crate::text::words;
 
 /// A stretch of a pair.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mark<'a> {
+pub enum Stretch<'a> {
     /// On both sides.
     Same(&'a str),
     /// What upstream has, and what the port has in its place. One may be empty.
@@ -13,7 +13,7 @@ pub enum Mark<'a> {
 }
 
 /// The two texts as stretches that are the same or changed. Nothing of either is left out.
-pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Mark<'a>> {
+pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Stretch<'a>> {
     let pieces = |text| words::tokens(text, |c| c == ' ');
     let (a, b) = (pieces(upstream), pieces(port));
     let common = sequence::common(
@@ -50,19 +50,19 @@ pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Mark<'a>> {
             (before.end, after.end) = (before.end - 1, after.end - 1);
         }
         marks.extend([
-            Mark::Same(&upstream[same_from..before.start]),
-            Mark::Changed(&upstream[before.clone()], &port[after]),
+            Stretch::Same(&upstream[same_from..before.start]),
+            Stretch::Changed(&upstream[before.clone()], &port[after]),
         ]);
         same_from = before.end;
     }
-    marks.push(Mark::Same(&upstream[same_from..]));
-    marks.retain(|mark| *mark != Mark::Same(""));
+    marks.push(Stretch::Same(&upstream[same_from..]));
+    marks.retain(|mark| *mark != Stretch::Same(""));
     marks
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Mark::{Changed, Same};
+    use super::Stretch::{Changed, Same};
     use super::*;
     use crate::testing::seeded;
 

@@ -1,9 +1,9 @@
 //! The command that mends each failure.
 
-use super::View;
-use crate::Audit;
-use crate::audit::{Failure, Finding, Kind};
-use crate::config::CONFIG;
+use super::view::View;
+use crate::audit::{Audit, Failure, Finding};
+use crate::formats::paths::CONFIG;
+use crate::model::Kind;
 
 /// What to do, and the command that does it.
 pub type Remedy = (&'static str, String);

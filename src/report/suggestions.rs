@@ -1,9 +1,9 @@
 //! `suggest`, for a terminal.
 
+use super::numbers::{counted, number};
 use super::terminal::{FAINT, STRONG, marked, painted};
-use super::{counted, number};
-use crate::edit::suggest::{Rule, Suggested};
-use crate::text::visible::show;
+use crate::model::visible::show;
+use crate::suggest::{Rule, Suggested};
 
 /// Each suggestion, with how many findings it clears and one of them.
 pub fn render(suggested: &Suggested) -> String {

@@ -5,20 +5,22 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+use super::json;
 use super::markdown::{self, cell, escaped};
+use super::numbers::{counted, number};
 use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, marked, painted};
-use super::{CAVEAT, counted, json, number};
-use crate::path;
-use crate::sync::{Change, ChangeKind, State, Sync};
-use crate::text::visible::show;
+use super::view::CAVEAT;
+use crate::merge::{Change, ChangeKind, State, Upgrade};
+use crate::model::path;
+use crate::model::visible::show;
 
 /// `3 changes: 1 conflict, 2 ready, …`.
-fn counts(sync: &Sync) -> String {
+fn counts(sync: &Upgrade) -> String {
     let each = State::ALL.iter().map(|&state| format!("{} {state}", number(sync.count(state))));
     format!("{}: {}", counted(sync.changes.len(), "change"), each.collect::<Vec<_>>().join(", "))
 }
 
-fn range(sync: &Sync) -> String {
+fn range(sync: &Upgrade) -> String {
     format!("{} {} to {}", sync.name, sync.from.label(), sync.to.label())
 }
 
@@ -31,7 +33,7 @@ fn sides(change: &Change) -> [&str; 2] {
 }
 
 /// Every change, conflicts last so that they stay on the screen; once `applied`, only those.
-pub fn text(sync: &Sync, applied: bool) -> String {
+pub fn text(sync: &Upgrade, applied: bool) -> String {
     let shown = if applied { &State::ALL[..1] } else { State::ALL };
     let changes = shown
         .iter()
@@ -53,7 +55,7 @@ fn entry(change: &Change) -> String {
         State::Skipped => YELLOW,
         State::Taken => FAINT,
     };
-    let (path, line) = change.place();
+    let (path, line) = change.location();
     let place = painted(STRONG, format_args!("{}:{line}", show(path)));
     let mut entry = format!(
         "{} {} {place} {}\n",
@@ -89,14 +91,14 @@ fn entry(change: &Change) -> String {
 }
 
 /// All of it, with the counts.
-pub fn json(sync: &Sync, applied: bool) -> String {
+pub fn json(sync: &Upgrade, applied: bool) -> String {
     #[derive(Serialize)]
     struct Whole<'a> {
         schema: u32,
         applied: bool,
         summary: BTreeMap<&'static str, usize>,
         #[serde(flatten)]
-        sync: &'a Sync,
+        sync: &'a Upgrade,
     }
     let states = State::ALL.iter().map(|&state| (state.name(), sync.count(state)));
     let summary = states.chain([("changes", sync.changes.len())]).collect();
@@ -104,7 +106,7 @@ pub fn json(sync: &Sync, applied: bool) -> String {
 }
 
 /// The port audit: the range, the counts, each file's changes and commits, and what was left out.
-pub fn audit(sync: &Sync, applied: bool) -> String {
+pub fn audit(sync: &Upgrade, applied: bool) -> String {
     let mut text = format!("# Port audit: {}\n\n", escaped(&range(sync)));
     text.extend(sync.origin.iter().map(|origin| format!("Upstream is {}. ", escaped(origin))));
     let _ = writeln!(text, "{}.\n", counts(sync));
@@ -130,7 +132,7 @@ pub fn audit(sync: &Sync, applied: bool) -> String {
     text + &left_out(sync)
 }
 
-fn file_section(changes: &[Change], sync: &Sync) -> String {
+fn file_section(changes: &[Change], sync: &Upgrade) -> String {
     let mut text = format!("\n## {}\n\n", escaped(&changes[0].file));
     let places = [&changes[0].old, &changes[0].new].into_iter().flatten();
     let paths: Vec<_> = places.filter_map(|place| path::below(&sync.folder, &place.path)).collect();
@@ -161,7 +163,7 @@ fn file_section(changes: &[Change], sync: &Sync) -> String {
     text
 }
 
-fn left_out(sync: &Sync) -> String {
+fn left_out(sync: &Upgrade) -> String {
     let mut reasons = BTreeMap::<_, usize>::new();
     for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {
         *reasons.entry(change.reason.as_deref().unwrap_or_default()).or_default() += 1;

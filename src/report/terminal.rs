@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::marks::{Mark, marks};
-use crate::text::visible::show;
+use super::marks::{Stretch, marks};
+use crate::model::visible::show;
 
 /// For what matters most.
 pub const STRONG: Style = Style::new().bold();
@@ -42,7 +42,7 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
             return line + "…";
         }
         match *mark {
-            Mark::Same(text) if brief && text.chars().count() > 2 * CONTEXT => {
+            Stretch::Same(text) if brief && text.chars().count() > 2 * CONTEXT => {
                 let head = &text[..text.floor_char_boundary(if nth == 0 { 0 } else { CONTEXT })];
                 let tail = &text[text.ceil_char_boundary(
                     text.len() - if nth + 1 == all.len() { 0 } else { CONTEXT },
@@ -50,11 +50,11 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
                 let _ = write!(line, "{}…{}", show(head), show(tail));
                 shown += head.len() + tail.len();
             }
-            Mark::Same(text) => {
+            Stretch::Same(text) => {
                 line.push_str(&show(text));
                 shown += text.len();
             }
-            Mark::Changed(before, after) => {
+            Stretch::Changed(before, after) => {
                 for (style, open, text, close) in
                     [(RED, "[-", before, "-]"), (GREEN, "{+", after, "+}")]
                 {

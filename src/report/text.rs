@@ -2,11 +2,14 @@
 
 use std::fmt::Write;
 
+use super::entry::entry;
+use super::numbers::{counted, number};
 use super::terminal::{FAINT, GREEN, RED, STRONG, clipped, painted};
-use super::{CAVEAT, View, counted, entry, headline, number, remedy};
-use crate::Audit;
-use crate::audit::FileEntry;
-use crate::text::visible::show;
+use super::view::{CAVEAT, View};
+use super::{headline, remedy};
+use crate::audit::{Audit, FileEntry};
+use crate::model::Kind;
+use crate::model::visible::show;
 
 const FILES_SHOWN: usize = 4;
 const FINDINGS_SHOWN: usize = 5;
@@ -118,7 +121,7 @@ fn findings(audit: &Audit, view: &View) -> String {
     }
     let mut open: Vec<_> = audit.findings.iter().filter(|finding| finding.is_open()).collect();
     // A modified upstream makes every other finding suspect.
-    open.sort_by_key(|finding| finding.kind != crate::audit::Kind::UpstreamModified);
+    open.sort_by_key(|finding| finding.kind != Kind::UpstreamModified);
     let mut text: String =
         open.iter().take(FINDINGS_SHOWN).map(|finding| entry(finding, true)).collect();
     if open.len() > FINDINGS_SHOWN {

@@ -1,10 +1,12 @@
 //! Files each block's sentences under their heading or list item.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::prose::{Prose, composed};
-use super::sentence::{Record, narrow};
-use super::{Container, Document, Medium, Role, stops};
+use super::prose::Prose;
+use super::record::{Container, Medium, Record, Role, Sentences, narrow};
+use super::stops;
+use crate::model::composed;
 
 #[derive(Default)]
 pub struct Builder {
@@ -28,17 +30,9 @@ impl Builder {
         builder
     }
 
-    /// Copies rather than shrinks: an allocator leaves a buffer whole unless half of it is spare.
-    pub fn finish(self, source: &str) -> Document {
-        let newlines = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at as u32);
-        Document {
-            source: None,
-            text: self.prose.text[..].into(),
-            records: self.records[..].into(),
-            marks: self.prose.marks[..].into(),
-            definitions: self.definitions.into(),
-            newlines: newlines.collect::<Vec<_>>()[..].into(),
-        }
+    pub fn finish(self, source: String) -> Sentences {
+        let (text, marks) = (self.prose.text, self.prose.marks);
+        Sentences { source, text, records: self.records, marks, newlines: OnceLock::new() }
     }
 
     pub fn open_item(&mut self) {

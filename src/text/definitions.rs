@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::builder::Builder;
 use super::prose::canonical;
-use super::{Medium, Role};
+use super::record::{Medium, Role};
 
 #[derive(Default)]
 pub struct Definitions {
@@ -20,7 +20,7 @@ pub struct Definitions {
 impl Definitions {
     /// Finds the definitions in `gap`. `place` turns a range of it into one of the file.
     pub fn scan(&mut self, gap: &str, place: impl Fn(Range<usize>) -> Range<usize>) {
-        let Some(mut at) = gap.find('[').filter(|_| gap.contains("]:")) else { return };
+        let Some(mut at) = gap.find("]:").and(gap.find('[')) else { return };
         for line in gap[at..].split_inclusive('\n') {
             let rest = line.trim_start_matches(['>', ' ', '\t']);
             let (start, text) = (at + line.len() - rest.len(), rest.trim_end());

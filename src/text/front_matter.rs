@@ -6,8 +6,9 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::builder::Builder;
-use super::{Medium, Role, yaml};
-use crate::Digest;
+use super::record::{Medium, Role};
+use super::yaml;
+use crate::model::Digest;
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
@@ -118,7 +119,9 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
             let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
             open = Some(entries.len());
             entries.push(Entry { key, start, value: start + length..end });
-        } else if let Some(open) = open.filter(|_| !line.starts_with('#')) {
+        } else if let Some(open) = open
+            && !line.starts_with('#')
+        {
             // Comment lines in the middle of a value are part of it.
             entries.truncate(open + 1);
             entries[open].value.end = end;

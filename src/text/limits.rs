@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-/// The size of the largest text file that is read whole.
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+use crate::model::MAX_FILE_BYTES;
 
 /// How deep quotes, lists, links and emphasis may nest.
 pub const MAX_NESTING: usize = 200;
@@ -33,5 +32,3 @@ impl fmt::Display for OverLimit {
         }
     }
 }
-
-impl std::error::Error for OverLimit {}

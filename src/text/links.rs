@@ -1,14 +1,14 @@
 //! What a document points at, and what can be pointed at in it.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
-use super::prose::canonical;
+use super::document::Document;
+use super::record::{MarkKind, Role};
+use super::sentence::Sentence;
 use super::words::{is_spaceless, joins};
-use super::{Document, MarkKind, Role, Sentence};
 
 /// A link, an image, or the `href` or `src` of a tag.
 #[derive(Debug, Clone, Copy)]
@@ -17,19 +17,6 @@ pub struct Link<'a> {
     pub destination: &'a str,
     /// The sentence it stands in.
     pub sentence: Sentence<'a>,
-}
-
-/// The canonical end of a link, whether it was written inline or by reference.
-pub(super) fn target(destination: &str, title: &str) -> String {
-    let destination: Cow<'_, str> = if destination.contains(' ') {
-        destination.replace(' ', "%20").into()
-    } else {
-        destination.into()
-    };
-    match title {
-        "" => ["](", &destination, ")"].concat(),
-        _ => ["](", &destination, " \"", &canonical(title), "\")"].concat(),
-    }
 }
 
 fn destination(target: &str) -> Option<&str> {
@@ -50,7 +37,7 @@ fn attributes<'a>(tag: &'a str, names: [&'static str; 2]) -> impl Iterator<Item 
 
 impl Document {
     /// Its links and images, in order.
-    pub fn links(&self) -> Vec<Link<'_>> {
+    pub(crate) fn links(&self) -> Vec<Link<'_>> {
         let mut links = Vec::new();
         for (kind, text, sentence) in self.marked() {
             let link = |destination| Link { destination, sentence };
@@ -65,7 +52,7 @@ impl Document {
 
     /// The names that a `#fragment` can take: headings as GitHub spells them, `{#ids}` after
     /// headings, and the `id` or `name` of tags.
-    pub fn anchors(&self) -> HashSet<String> {
+    pub(crate) fn anchors(&self) -> HashSet<String> {
         let mut anchors = HashSet::default();
         let mut seen = HashMap::<String, usize>::default();
         for lead in self.sentences().filter(|s| matches!(s.role(), Role::Heading(_)) && s.leads()) {
@@ -81,12 +68,6 @@ impl Document {
             anchors.extend(attributes(tag, ["id", "name"]).map(str::to_owned));
         }
         anchors
-    }
-
-    /// Canonical text has no spaces beside CJK characters, though an anchor has a hyphen for each.
-    pub(super) fn spells_anchors_from_source(&self) -> bool {
-        let mut headings = self.sentences().filter(|s| matches!(s.role(), Role::Heading(_)));
-        headings.any(|heading| heading.text().contains(is_spaceless))
     }
 
     /// A sentence without its tags and link targets.

@@ -9,36 +9,32 @@
 //! let document = Document::parse("* **Pack light.** Open\n  `bag.txt`.")?;
 //! let texts: Vec<_> = document.sentences().map(|sentence| sentence.text()).collect();
 //! assert_eq!(texts, ["Pack light.", "Open bag.txt."]);
-//! # Ok::<(), pstack_parity::text::OverLimit>(())
+//! # Ok::<(), pstack_parity::Error>(())
 //! ```
 
 mod builder;
 mod definitions;
 mod document;
+pub(crate) mod flow;
 mod front_matter;
+pub(crate) mod headline_block;
 mod html;
 mod limits;
-mod line_ends;
 mod links;
+mod loader;
 mod markdown;
 pub(crate) mod operative;
 mod prose;
+mod record;
 mod sentence;
 mod stops;
-pub mod visible;
 pub(crate) mod words;
 mod yaml;
 
-pub use document::{Document, Field};
-pub use limits::{MAX_EXPANSION, MAX_FILE_BYTES, MAX_NESTING, OverLimit};
-pub(crate) use line_ends::{with_line_ends_of, with_line_feeds};
-pub use links::Link;
-pub(crate) use prose::{canonical, composed};
-pub use sentence::{Container, MarkKind, Medium, Role, Sentence};
-
-/// Whether a file of this name is split into sentences.
-pub fn is_markdown(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| {
-        ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    })
-}
+pub use document::Document;
+pub(crate) use document::Field;
+pub(crate) use limits::OverLimit;
+pub(crate) use loader::{LoadedFile, Loader, sentences_of};
+pub(crate) use prose::canonical;
+pub(crate) use record::{Container, MarkKind, Medium, Role};
+pub use sentence::Sentence;

@@ -1,12 +1,10 @@
 //! One block of prose in canonical form, and where each part of it stands in the source.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-use super::sentence::{Mark, MarkKind, narrow};
+use super::record::{Mark, MarkKind, narrow};
 use super::words::is_spaceless;
+use crate::model::composed;
 
 /// A stretch of canonical text and its source.
 struct Piece {
@@ -141,11 +139,6 @@ pub fn canonical(text: &str) -> String {
     let mut prose = Prose::default();
     prose.words(text, 0..text.len());
     prose.text
-}
-
-/// `text` in Unicode normal form C.
-pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
 /// Printable ASCII with single spaces: canonical already. Free of branches, so that it vectorises.

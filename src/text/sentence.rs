@@ -3,100 +3,18 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Document;
+use super::record::{Container, MarkKind, Medium, Record, Role, Sentences, widen};
 
-/// What kind of text a sentence is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub enum Medium {
-    /// Anything a reader sees that is not a code block.
-    #[default]
-    Prose,
-    /// A line or the label of a code block.
-    Code,
-    /// Text inside `<!--` and `-->`.
-    Comment,
-    /// A field at the top of the file.
-    FrontMatter,
-}
-
-/// What surrounds a sentence. The same text in another container is drift.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Container {
-    /// Prose, code, a comment or front matter.
-    pub medium: Medium,
-    /// How many block quotes are around it.
-    pub quotes: u8,
-    /// Whether any of it is struck out.
-    pub struck: bool,
-}
-
-/// The kind of block that a sentence comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
-    /// A paragraph, a list item, a code line, a comment.
-    Body,
-    /// A heading of this level.
-    Heading(u8),
-    /// A table row.
-    Row,
-    /// A front matter field.
-    Field,
-    /// The language of a code fence.
-    Label,
-    /// A link definition that no link uses.
-    Definition,
-}
-
-/// A stretch of a sentence that is not plain prose.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum MarkKind {
-    /// A code span.
-    Code,
-    /// The `](destination "title")` of a link or an image.
-    Target,
-    /// An HTML, JSX or prompt tag.
-    Tag,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Mark {
-    pub kind: MarkKind,
-    pub text: Range<u32>,
-}
-
-/// How a document stores a sentence: small, as a manual has millions.
-#[derive(Debug, Clone)]
-pub(super) struct Record {
-    pub text: Range<u32>,
-    pub span: Range<u32>,
-    /// One more than the parent's index; zero at the top.
-    pub parent: u32,
-    pub container: Container,
-    pub role: Role,
-    pub depth: u8,
-    pub leads: bool,
-    pub starts_block: bool,
-}
-
-pub(super) fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-/// The limits on size and expansion keep every offset far below `u32::MAX`.
-pub(super) fn narrow(range: Range<usize>) -> Range<u32> {
-    range.start as u32..range.end as u32
-}
-
-/// One sentence of a [`Document`].
+/// One sentence of a [`Document`](super::Document).
 #[derive(Clone, Copy)]
 pub struct Sentence<'a> {
-    pub(super) document: &'a Document,
+    pub(super) all: &'a Sentences,
     pub(super) index: usize,
 }
 
 impl<'a> Sentence<'a> {
     fn record(self) -> &'a Record {
-        &self.document.records[self.index]
+        &self.all.records[self.index]
     }
 
     /// Its position among the document's sentences.
@@ -106,41 +24,46 @@ impl<'a> Sentence<'a> {
 
     /// Its words and signs, with formatting taken out.
     pub fn text(self) -> &'a str {
-        &self.document.text[widen(&self.record().text)]
+        &self.all.text[widen(&self.record().text)]
     }
 
-    /// Its bytes in [`Document::source`], with the inline markup that opens and closes it.
+    /// Its bytes in the source, with the inline markup that opens and closes it.
     pub fn span(self) -> Range<usize> {
         widen(&self.record().span)
     }
 
     /// The line it starts on, from 1.
     pub fn line(self) -> usize {
-        self.document.line_at(self.span().start)
+        self.all.line_at(self.span().start)
+    }
+
+    /// Whether it is from a paragraph or a list item: not code, a heading, a row or a comment.
+    pub fn is_prose(self) -> bool {
+        (self.container().medium, self.role()) == (Medium::Prose, Role::Body)
     }
 
     /// What surrounds it.
-    pub fn container(self) -> Container {
+    pub(crate) fn container(self) -> Container {
         self.record().container
     }
 
     /// The kind of block it comes from.
-    pub fn role(self) -> Role {
+    pub(crate) fn role(self) -> Role {
         self.record().role
     }
 
     /// How many list items are around it.
-    pub fn depth(self) -> u8 {
+    pub(crate) fn depth(self) -> u8 {
         self.record().depth
     }
 
     /// Whether it is the first sentence of a heading, a list item or a field.
-    pub fn leads(self) -> bool {
+    pub(crate) fn leads(self) -> bool {
         self.record().leads
     }
 
     /// Whether it is the first sentence of its paragraph, row or line.
-    pub fn starts_block(self) -> bool {
+    pub(crate) fn starts_block(self) -> bool {
         self.record().starts_block
     }
 
@@ -156,9 +79,9 @@ impl<'a> Sentence<'a> {
     }
 
     /// Its code spans, link targets and tags, as ranges of [`text`](Self::text).
-    pub fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
+    pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);
-        let marks = &self.document.marks;
+        let marks = &self.all.marks;
         let first = marks.partition_point(|mark| mark.text.end as usize <= own.start);
         let all = marks[first..].iter().map(|mark| (mark.kind, widen(&mark.text)));
         all.take_while(move |(_, range)| range.start < own.end).map(move |(kind, range)| {
@@ -167,29 +90,13 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether the two differ by formatting at most.
-    pub fn is_same(self, other: Self) -> bool {
+    pub(crate) fn is_same(self, other: Self) -> bool {
         self.container() == other.container() && self.text() == other.text()
     }
 
     /// Its text, showing whether it is struck out, commented out or quoted.
-    pub fn shown(self) -> Cow<'a, str> {
+    pub(crate) fn shown(self) -> Cow<'a, str> {
         self.container().show(Cow::Borrowed(self.text()))
-    }
-}
-
-impl Container {
-    /// Puts the container's marks around `text`.
-    pub fn show(self, mut text: Cow<'_, str>) -> Cow<'_, str> {
-        if self.struck && !text.contains("~~") {
-            text = format!("~~{text}~~").into();
-        }
-        if self.medium == Medium::Comment {
-            text = format!("<!-- {text} -->").into();
-        }
-        if self.quotes > 0 {
-            text = format!("{}{text}", "> ".repeat(self.quotes.into())).into();
-        }
-        text
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::prose::Prose;
-use super::sentence::{MarkKind, widen};
+use super::record::{MarkKind, widen};
 use super::words::is_spaceless;
 
 /// Abbreviations that something always follows.
@@ -147,9 +147,10 @@ impl QuoteCount {
 /// A stop ends a sentence through a link's target or a closing tag.
 fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
-    let stop = text[..markup.start].chars().next_back().filter(|_| closes)?;
+    let stop = text[..markup.start].chars().next_back()?;
     let spaced = text[markup.end..].starts_with(' ');
-    (is_stop(stop) && spaced || matches!(stop, '。' | '！' | '？')).then_some(markup.end)
+    (closes && (is_stop(stop) && spaced || matches!(stop, '。' | '！' | '？')))
+        .then_some(markup.end)
 }
 
 /// The corrections: whether a stop that UAX #29 allows really parts `sentence` from `next`.

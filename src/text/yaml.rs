@@ -131,9 +131,12 @@ impl<'a> Events<'a> {
     }
 
     fn children(&mut self, depth: usize) -> Option<Vec<String>> {
+        if depth >= MAX_DEPTH {
+            return None;
+        }
         let mut children = Vec::new();
         loop {
-            match self.next().filter(|_| depth < MAX_DEPTH)? {
+            match self.next()? {
                 Event::SequenceEnd | Event::MappingEnd => return Some(children),
                 event => children.push(self.node(event, depth + 1)?),
             }

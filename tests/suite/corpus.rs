@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use pstack_parity::audit::Kind;
-use pstack_parity::text::{Medium, Role, Sentence};
-use pstack_parity::workspace::Workspace;
-use pstack_parity::{Audit, File, Snapshot};
+use pstack_parity::text::{Document, Sentence};
+use pstack_parity::{Audit, File, Snapshot, Workspace};
 
 use crate::sandbox::{Sandbox, list};
 
@@ -26,7 +25,7 @@ fn corpus() -> PathBuf {
 }
 
 fn audit(upstream: &str, port: &str) -> Audit {
-    Audit::new(&Workspace::at(corpus()).load_trees(upstream, port, &()).unwrap()).unwrap()
+    Audit::new(&Workspace::at(corpus()).load_trees(upstream, port).unwrap()).unwrap()
 }
 
 fn workspace([upstream, port]: [&str; 2]) -> Sandbox {
@@ -68,34 +67,35 @@ fn suggest_clears_a_quarter_of_the_findings() {
 
 /// Whether the gate is green once a sentence of the port, picked at random, is typed otherwise.
 fn passes_with(
-    snapshot: &mut Snapshot,
+    snapshot: &Snapshot,
+    port: &[(String, Vec<u8>)],
     rng: &mut Rng,
     retype: fn(&str) -> String,
 ) -> (bool, String) {
-    let is_plain = |file: &File, sentence: Sentence<'_>| {
-        let typed = &file.document().source()[sentence.span()];
-        (sentence.container().medium, sentence.role()) == (Medium::Prose, Role::Body)
-            && typed == sentence.text()
-            && typed.starts_with(char::is_alphabetic)
-            && typed.contains(' ')
-            && typed.ends_with('.')
-            && !typed.contains(|c: char| c.is_ascii_punctuation() && !".,".contains(c))
-    };
     let pick = || {
-        let nth = rng.usize(..snapshot.port.len());
-        let file = &snapshot.port[nth];
-        let sentence = rng.choice(file.document().sentences().collect::<Vec<_>>())?;
-        is_plain(file, sentence).then(|| (nth, sentence.span()))
+        let (path, bytes) = &port[rng.usize(..port.len())];
+        let document = Document::parse(str::from_utf8(bytes).ok()?).ok()?;
+        let sentence = rng.choice(document.sentences().collect::<Vec<_>>())?;
+        let span =
+            (path.ends_with(".md") && is_plain(&document, sentence)).then(|| sentence.span())?;
+        Some((path, document.source().to_owned(), span))
     };
-    let (nth, span) = std::iter::repeat_with(pick).flatten().next().unwrap();
-    let old = snapshot.port[nth].clone();
-    let mut text = old.document().source().to_owned();
+    let (path, mut text, span) = std::iter::repeat_with(pick).flatten().next().unwrap();
     let typed = retype(&text[span.clone()]);
     text.replace_range(span, &typed);
-    snapshot.port[nth] = File { executable: old.executable, ..File::new(&old.path, text).unwrap() };
-    let result = (Audit::new(snapshot).unwrap().passed(), format!("{}: {typed}", old.path));
-    snapshot.port[nth] = old;
-    result
+    let planted = snapshot.with_port_files(vec![File::new(path, text).unwrap()]);
+    (Audit::new(&planted).unwrap().passed(), format!("{path}: {typed}"))
+}
+
+/// Whether it is a sentence of prose with no markup.
+fn is_plain(document: &Document, sentence: Sentence<'_>) -> bool {
+    let typed = &document.source()[sentence.span()];
+    sentence.is_prose()
+        && typed == sentence.text()
+        && typed.starts_with(char::is_alphabetic)
+        && typed.contains(' ')
+        && typed.ends_with('.')
+        && !typed.contains(|c: char| c.is_ascii_punctuation() && !".,".contains(c))
 }
 
 #[test]
@@ -120,12 +120,13 @@ fn once_all_is_backlog_any_planted_change_is_red_and_any_reformat_is_green() {
         sandbox.run("score").passes();
         assert_eq!(count(&sandbox, "carried"), carried);
 
-        let mut snapshot = Workspace::at(sandbox.path(".")).keeping_sources().load(&()).unwrap();
+        let (snapshot, port) =
+            (Workspace::at(sandbox.path(".")).load().unwrap(), sandbox.files("port"));
         let (mut rng, rounds) = (Rng::with_seed(1), if pair == PAIRS[6] { 1 } else { 12 });
         let plants = changes.map(|retype| (retype, false)).into_iter();
         for (retype, is_green) in plants.chain(reformats.map(|retype| (retype, true))) {
             for _ in 0..rounds {
-                let (passed, planted) = passes_with(&mut snapshot, &mut rng, retype);
+                let (passed, planted) = passes_with(&snapshot, &port, &mut rng, retype);
                 assert_eq!(passed, is_green, "{pair:?}: {planted}");
             }
         }

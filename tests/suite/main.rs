@@ -3,6 +3,7 @@
 mod cases;
 mod commands;
 mod corpus;
+mod layout;
 mod manual;
 mod properties;
 mod sandbox;

@@ -4,48 +4,47 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::line_place;
-use crate::audit::{Finding, Kind, Place};
-use crate::config::{Forbid, Forbidden, Term};
-use crate::text::Document;
-use crate::{Digest, File, Snapshot, path};
+use crate::audit::finding::{Finding, Location};
+use crate::audit::snapshot::Snapshot;
+use crate::formats::config::{Forbid, Forbidden, Term};
+use crate::model::{Digest, Kind, Result, Tree, path};
+use crate::text::LoadedFile;
 
 /// For each rule, the files that may not be copied, by digest.
 pub type Originals = Vec<HashMap<Digest, Arc<str>>>;
 
-pub fn originals(snapshot: &Snapshot) -> Originals {
+pub fn originals(snapshot: &Snapshot) -> Result<Originals> {
     let of_rule = |rule: &Forbid| {
-        let Forbidden::CopiesOf(folder) = &rule.what else { return HashMap::default() };
-        let mut paths: Vec<_> =
-            snapshot.listing.paths().filter(|file| path::below(folder, file).is_some()).collect();
-        paths.sort_by(|a, b| b.cmp(a));
-        let files = paths.into_iter().filter_map(|path| snapshot.listing.file(path));
+        let Forbidden::CopiesOf(folder) = &rule.what else { return Ok(HashMap::default()) };
+        let inside = snapshot.listing().filter(|file| path::below(folder, &file.path).is_some());
+        let files: Tree = inside.cloned().collect();
+        let digests = snapshot.loader.pass(&files, |_, file| Ok(file.fingerprint()?.digest))?;
         // All empty files are alike without being copies.
-        files
-            .filter(|file| file.digest != Digest::of(""))
-            .map(|file| (file.digest, file.path.clone()))
-            .collect()
+        let filled = digests.into_iter().zip(files.iter()).filter(|(d, _)| *d != Digest::of(""));
+        Ok(filled.rev().map(|(digest, file)| (digest, file.path.clone())).collect())
     };
     snapshot.config.forbid.iter().map(of_rule).collect()
 }
 
-pub fn check(file: &File, rules: &[Forbid], originals: &Originals) -> Vec<Finding> {
+pub fn check(
+    file: &LoadedFile,
+    text: &str,
+    rules: &[Forbid],
+    originals: &Originals,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (rule, originals) in
         rules.iter().zip(originals).filter(|(rule, _)| rule.applies_to(&file.path))
     {
-        let found =
-            match &rule.what {
-                Forbidden::Term(term) => leftovers(file, term),
-                Forbidden::CopiesOf(folder) => {
-                    let original = originals
-                        .get(&file.digest)
-                        .filter(|_| path::below(folder, &file.path).is_none());
-                    Vec::from_iter(original.map(|original| {
-                        (Place::of_file(&file.path), format!("a copy of {original}"))
-                    }))
-                }
-            };
+        let found = match (&rule.what, originals.get(&file.fingerprint.digest)) {
+            (Forbidden::Term(term), _) => leftovers(file, text, term),
+            (Forbidden::CopiesOf(folder), Some(original))
+                if path::below(folder, &file.path).is_none() =>
+            {
+                vec![(Location::of_file(&file.path), format!("a copy of {original}"))]
+            }
+            (Forbidden::CopiesOf(_), _) => Vec::new(),
+        };
         for (place, what) in found {
             let hint = rule.hint.as_ref().map_or_else(String::new, |hint| format!(": {hint}"));
             findings.push(Finding::in_port(Kind::Forbidden, place, what + &hint));
@@ -54,18 +53,19 @@ pub fn check(file: &File, rules: &[Forbid], originals: &Originals) -> Vec<Findin
     findings
 }
 
-fn leftovers(file: &File, term: &Term) -> Vec<(Place, String)> {
-    let first =
-        |text: &str| term.find(text).next().map(|range| format!("`{}` is forbidden", &text[range]));
+fn leftovers(file: &LoadedFile, text: &str, term: &Term) -> Vec<(Location, String)> {
+    let forbidden = |found: &str| format!("`{found}` is forbidden");
     if !file.is_markdown() {
-        let lines = file.text().into_iter().flat_map(str::lines).zip(1..);
-        let found =
-            |(line, number)| first(line).map(|what| (line_place(&file.path, number, line), what));
-        return lines.filter_map(found).collect();
+        let first = |(line, number): (&str, usize)| {
+            let found = &line[term.find(line).next()?];
+            Some((Location::of_line(&file.path, number, line), forbidden(found)))
+        };
+        return text.lines().zip(1..).filter_map(first).collect();
     }
-    let document = Some(file.document()).filter(|document| term.may_be_in(document));
-    let sentences = document.into_iter().flat_map(Document::sentences);
-    sentences
-        .filter_map(|s| first(s.text()).map(|what| (Place::of_sentence(file, s), what)))
+    let mut found: Vec<_> = term.occurrences(file.document()).collect();
+    found.dedup_by_key(|(sentence, _)| sentence.index());
+    found
+        .into_iter()
+        .map(|(s, at)| (Location::of_sentence(file, s), forbidden(&s.text()[at])))
         .collect()
 }

@@ -1,21 +1,26 @@
 //! Relative links, anchors and paths that the port broke.
 
 use std::cell::LazyCell;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
-use crate::align::FilePair;
-use crate::audit::{Finding, Kind, Place};
-use crate::text::{MarkKind, Sentence, composed};
-use crate::{File, Snapshot, path};
+use crate::align::Alignment;
+use crate::audit::finding::{Finding, Location};
+use crate::audit::snapshot::Snapshot;
+use crate::model::{File, Kind, composed, path};
+use crate::text::{LoadedFile, MarkKind, Sentence};
 
 pub struct Links<'a> {
     snapshot: &'a Snapshot,
     upstreams: Vec<(&'a str, String)>,
-    anchors: HashMap<&'a str, OnceLock<HashSet<String>>>,
+    files: HashMap<&'a str, (&'a File, Anchors)>,
+    folders: HashSet<&'a str>,
 }
+
+/// The anchors of a file, found when a link first asks. A file that is not Markdown has no list.
+type Anchors = OnceLock<Option<HashSet<String>>>;
 
 /// The file that a relative `destination` in the file `from` names, and its fragment.
 fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
@@ -33,58 +38,65 @@ fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
     }
 }
 
-/// The files whose anchors `file` points at, which the lint must be able to read.
-pub fn anchor_targets(file: &File) -> Vec<Arc<str>> {
-    let links = file.document().links().into_iter().map(|link| link.destination);
-    let outward = links.filter(|destination| destination.find('#').is_some_and(|at| at > 0));
-    outward.filter_map(|destination| Some(resolve(&file.path, destination)?.0.into())).collect()
-}
-
 impl<'a> Links<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self {
-            snapshot,
-            upstreams: snapshot.upstream_folders(),
-            anchors: snapshot.listing.paths().map(|path| (&**path, OnceLock::new())).collect(),
+        let (mut files, mut folders) = (HashMap::default(), HashSet::from_iter(["."]));
+        for file in snapshot.listing() {
+            files.insert(&*file.path, (file, Anchors::new()));
+            let mut above = file.path.rmatch_indices('/').map(|(slash, _)| &file.path[..slash]);
+            above.all(|folder| folders.insert(folder));
         }
+        Self { snapshot, upstreams: snapshot.upstream_folders(), files, folders }
     }
 
-    pub fn check(&self, port: &File, pair: &FilePair<'_>) -> Vec<Finding> {
+    /// Whether there is such a file or folder, in this letter case.
+    fn has(&self, path: &str) -> bool {
+        self.files.contains_key(path) || self.folders.contains(path)
+    }
+
+    pub fn check(&self, port: &LoadedFile, pair: &Alignment<'_>) -> Vec<Finding> {
         let broken_upstream = LazyCell::new(|| {
-            let renames = pair.renames(&self.snapshot.config.rename);
-            let links = pair.upstream.into_iter().flat_map(|file| self.broken(file));
+            let renames = pair.files.renames(&self.snapshot.config.rename);
+            let links = pair.upstream.iter().flat_map(|file| self.broken(file));
             let spellings = links.flat_map(|(link, ..)| [link.into(), renames.apply(link)]);
             spellings.collect::<HashSet<_>>()
         });
         let links = self.broken(port).filter(|(link, ..)| !broken_upstream.contains(*link));
-        let paths = pair.upstream.into_iter().flat_map(|upstream| self.lost_paths(port, upstream));
+        let paths = pair.upstream.iter().flat_map(|upstream| self.lost_paths(port, upstream));
         let finding = |(link, sentence, note): (&str, Sentence<'_>, String)| {
-            let place = Place::new(&port.path, sentence.line(), link);
+            let place = Location::new(&port.path, sentence.line(), link);
             Finding::in_port(Kind::BrokenLink, place, note)
         };
         links.chain(paths).map(finding).collect()
     }
 
-    fn broken<'f>(&self, file: &'f File) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
+    fn broken<'f>(
+        &self,
+        file: &'f LoadedFile,
+    ) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
         let links = file.document().links().into_iter();
         links.filter_map(|link| {
             Some((link.destination, link.sentence, self.fault(file, link.destination)?))
         })
     }
 
-    fn fault(&self, from: &File, destination: &str) -> Option<String> {
+    fn fault(&self, from: &LoadedFile, destination: &str) -> Option<String> {
         let (target, fragment) = resolve(&from.path, destination)?;
-        if !self.snapshot.listing.has(&target) {
+        if !self.has(&target) {
             return Some(format!("there is no {target}"));
         }
-        let file = self.snapshot.listing.file(&target).filter(|file| file.is_markdown())?;
         let is_line = fragment
             .strip_prefix('L')
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         if matches!(fragment, "" | "top") || is_line {
             return None;
         }
-        let anchors = self.anchors.get(&*target)?.get_or_init(|| file.document().anchors());
+        let (file, anchors) = self.files.get(&*target)?;
+        let anchors = anchors.get_or_init(|| {
+            let file = self.snapshot.loader.load(file).ok().filter(LoadedFile::is_markdown)?;
+            Some(file.document().anchors())
+        });
+        let anchors = anchors.as_ref()?;
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         (!anchors.contains(&*composed(&fragment)))
             .then(|| format!("{target} has no anchor #{fragment}"))
@@ -93,8 +105,8 @@ impl<'a> Links<'a> {
     /// Code spans that name a file or folder upstream, and none in the port.
     fn lost_paths<'f>(
         &self,
-        port: &'f File,
-        upstream: &File,
+        port: &'f LoadedFile,
+        upstream: &LoadedFile,
     ) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
         let looks_like_path = |code: &str| {
             code.contains(['/', '.'])
@@ -124,7 +136,6 @@ impl<'a> Links<'a> {
         let reach = if code.trim_end_matches('/').contains('/') { usize::MAX } else { 1 };
         let mut candidates =
             folders.take(reach).map(|folder| path::tidy(&path::join(folder, code)));
-        candidates
-            .find(|found| path::below(top, found).is_some() && self.snapshot.listing.has(found))
+        candidates.find(|found| path::below(top, found).is_some() && self.has(found))
     }
 }

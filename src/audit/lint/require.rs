@@ -1,47 +1,36 @@
 //! `[[require]]`: files that must exist, how many, and text that they must hold.
 
-use std::sync::Arc;
+use crate::audit::finding::{Finding, Location};
+use crate::audit::snapshot::Snapshot;
+use crate::formats::config::Require;
+use crate::formats::paths::CONFIG;
+use crate::model::{File, Kind, Result, Tree, path};
+use crate::text::{Document, Medium, canonical, words};
 
-use crate::audit::{Finding, Kind, Place};
-use crate::config::{CONFIG, Require, line_of};
-use crate::text::{Document, Medium, words};
-use crate::{File, Snapshot, path};
-
-/// The paths that a rule can match, sorted: all but upstream's.
-fn port_paths(snapshot: &Snapshot) -> Vec<Arc<str>> {
+/// The files that a rule can match: all but upstream's.
+fn port_files(snapshot: &Snapshot) -> Tree {
     if snapshot.config.require.is_empty() {
-        return Vec::new();
+        return Tree::default();
     }
     let upstream = snapshot.upstream_folders();
     let is_own =
-        |file: &&Arc<str>| upstream.iter().all(|(_, folder)| path::below(folder, file).is_none());
-    let mut paths: Vec<_> = snapshot.listing.paths().filter(is_own).cloned().collect();
-    paths.sort();
-    paths
-}
-
-pub fn files_with_text(snapshot: &Snapshot) -> Vec<Arc<str>> {
-    let mut paths = port_paths(snapshot);
-    paths.retain(|path| {
-        snapshot.config.require.iter().any(|rule| !rule.text.is_empty() && is_required(rule, path))
-    });
-    paths
+        |file: &&File| upstream.iter().all(|(_, folder)| path::below(folder, &file.path).is_none());
+    snapshot.listing().filter(is_own).cloned().collect()
 }
 
 fn is_required(rule: &Require, path: &str) -> bool {
     rule.files.iter().any(|glob| glob.matches(path))
 }
 
-pub fn check(snapshot: &Snapshot) -> Vec<Finding> {
+pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    let paths = port_paths(snapshot);
+    let files = port_files(snapshot);
     for rule in &snapshot.config.require {
         let hint = rule.hint.as_ref().map_or_else(String::new, |hint| format!(": {hint}"));
-        let matching: Vec<_> = paths.iter().filter(|path| is_required(rule, path)).collect();
+        let matching: Vec<_> = files.iter().filter(|file| is_required(rule, &file.path)).collect();
         let mut of_rule = |glob: &path::Glob, text: String| {
-            let line =
-                line_of(snapshot.config_text.as_deref().unwrap_or_default(), &glob.to_string());
-            let place = Place::new(&CONFIG.into(), line, text);
+            let line = snapshot.config.line_of(&glob.to_string());
+            let place = Location::new(&CONFIG.into(), line, text);
             findings.push(Finding::in_port(
                 Kind::Required,
                 place,
@@ -61,34 +50,38 @@ pub fn check(snapshot: &Snapshot) -> Vec<Finding> {
                 let unmatched = rule
                     .files
                     .iter()
-                    .filter(|glob| !matching.iter().any(|path| glob.matches(path)));
+                    .filter(|glob| !matching.iter().any(|file| glob.matches(&file.path)));
                 unmatched.for_each(|glob| of_rule(glob, format!("{glob} matches no file")));
             }
         }
-        for path in matching {
-            for text in rule
-                .text
-                .iter()
-                .filter(|text| !snapshot.listing.file(path).is_some_and(|f| holds(f, text)))
-            {
-                let place = Place::new(path, 1, text);
-                findings.push(Finding::in_port(
-                    Kind::Required,
-                    place,
-                    format!("this text is missing{hint}"),
-                ));
+        if rule.text.is_empty() {
+            continue;
+        }
+        for file in matching {
+            for text in missing(file, &rule.text)? {
+                let (place, note) =
+                    (Location::new(&file.path, 1, text), format!("this text is missing{hint}"));
+                findings.push(Finding::in_port(Kind::Required, place, note));
             }
         }
     }
-    findings
+    Ok(findings)
+}
+
+/// Those of `wanted` that `file` does not hold.
+fn missing<'a>(file: &File, wanted: &'a [String]) -> Result<Vec<&'a String>> {
+    let text = file.text()?.unwrap_or_default().replace("\r\n", "\n");
+    let document =
+        path::is_markdown(&file.path).then(|| Document::parse(&text).unwrap_or_default());
+    let is_there = |wanted: &str| match &document {
+        Some(document) => holds(document, wanted),
+        None => text.contains(wanted),
+    };
+    Ok(wanted.iter().filter(|wanted| !is_there(wanted)).collect())
 }
 
 /// In Markdown, formatting does not matter, and text that is struck or commented out is not there.
-fn holds(file: &File, wanted: &str) -> bool {
-    if !file.is_markdown() {
-        return file.text().is_some_and(|text| text.replace("\r\n", "\n").contains(wanted));
-    }
-    let document = file.document();
+fn holds(document: &Document, wanted: &str) -> bool {
     let is_live = |index: &usize| {
         let container = document.sentence(*index).container();
         !container.struck && container.medium != Medium::Comment
@@ -96,7 +89,7 @@ fn holds(file: &File, wanted: &str) -> bool {
     let indices: Vec<_> = (0..document.len()).filter(is_live).collect();
     let as_markdown =
         Document::parse(wanted).map(|wanted| wanted.joined(0..wanted.len()).into_owned());
-    let spellings = [crate::text::canonical(wanted), as_markdown.unwrap_or_default()];
+    let spellings = [canonical(wanted), as_markdown.unwrap_or_default()];
     indices.chunk_by(|a, b| a + 1 == *b).any(|run| {
         let text = document.joined(run[0]..run[0] + run.len());
         let mut found = spellings

@@ -2,21 +2,26 @@
 
 use foldhash::HashMap;
 
-use crate::audit::{Finding, Kind, Place};
-use crate::text::Field;
-use crate::{File, path};
+use crate::audit::finding::{Finding, Location};
+use crate::model::{Kind, path};
+use crate::text::{Field, LoadedFile};
 
 const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;
 
 /// A row binds by the fault, so that other edits to the field leave it alone.
-fn fault(file: &File, field: Option<&Field<'_>>, note: String) -> Finding {
-    let place = field
-        .map_or_else(|| Place::of_file(&file.path), |field| Place::of_sentence(file, field.lead));
-    Finding::in_port(Kind::FrontMatter, place, &note).bound_by("", note)
+fn fault(location: Location, note: String) -> Finding {
+    Finding::in_port(Kind::FrontMatter, location, &note).bound_by("", note)
 }
 
-pub fn unsupported_fields(file: &File, unsupported: &[String]) -> Vec<Finding> {
+fn location(file: &LoadedFile, field: Option<&Field<'_>>) -> Location {
+    field.map_or_else(
+        || Location::of_file(&file.path),
+        |field| Location::of_sentence(file, field.lead),
+    )
+}
+
+pub fn unsupported_fields(file: &LoadedFile, unsupported: &[String]) -> Vec<Finding> {
     if unsupported.is_empty() {
         return Vec::new();
     }
@@ -24,56 +29,66 @@ pub fn unsupported_fields(file: &File, unsupported: &[String]) -> Vec<Finding> {
         file.document().fields().filter(|field| unsupported.iter().any(|key| key == field.key));
     fields
         .map(|field| {
-            fault(file, Some(&field), format!("the host does not support `{}`", field.key))
+            fault(
+                location(file, Some(&field)),
+                format!("the host does not support `{}`", field.key),
+            )
         })
         .collect()
 }
 
-pub fn check(port: &[File]) -> Vec<Finding> {
-    let (mut findings, mut names) = (Vec::new(), HashMap::default());
-    for file in
-        port.iter().filter(|file| file.is_markdown() && path::split(&file.path).1 == "SKILL.md")
-    {
-        let field = |key: &str| {
-            file.document().fields().find(|field| field.key == key && !field.value.is_empty())
-        };
-        let (name, description) = (field("name"), field("description"));
-        let mut report = |field: &Option<Field<'_>>, note: String| {
-            findings.push(fault(file, field.as_ref(), note));
-        };
-        match name.as_ref().map(|field| field.value) {
-            None => report(&None, "a skill needs a `name`".to_owned()),
-            Some(value) => {
-                let is_slug =
-                    value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-                let folder = path::split(path::split(&file.path).0).1;
-                if !is_slug {
-                    report(
-                        &name,
-                        format!("the name `{value}` is not lower-case letters, digits and hyphens"),
-                    );
-                } else if value.len() > LONGEST_NAME {
-                    report(&name, format!("the name is over {LONGEST_NAME} characters"));
-                } else if value != folder && folder != "." {
-                    report(
-                        &name,
-                        format!("the name `{value}` is not that of its folder, `{folder}`"),
-                    );
-                }
-                let first = *names.entry(value).or_insert(&file.path);
-                if *first != file.path {
-                    report(&name, format!("{first} has the name `{value}` too"));
-                }
-            }
-        }
-        match description.as_ref().map(|field| field.value.chars().count()) {
-            None => report(&None, "a skill needs a `description`".to_owned()),
-            Some(..=LONGEST_DESCRIPTION) => {}
-            Some(_) => report(
-                &description,
-                format!("the description is over {LONGEST_DESCRIPTION} characters"),
-            ),
-        }
+/// The name of a skill, and where it is given.
+pub struct SkillName {
+    name: String,
+    location: Location,
+}
+
+/// Adds the faults of `file`, if it is a skill, and gives its name.
+pub fn check(file: &LoadedFile, findings: &mut Vec<Finding>) -> Option<SkillName> {
+    let (folder, "SKILL.md") = path::split(&file.path) else { return None };
+    if !file.is_markdown() {
+        return None;
     }
-    findings
+    let field = |key: &str| {
+        file.document().fields().find(|field| field.key == key && !field.value.is_empty())
+    };
+    let (name, description) = (field("name"), field("description"));
+    let of_name = match &name {
+        None => Some("a skill needs a `name`".to_owned()),
+        Some(name) => name_fault(name.value, path::split(folder).1),
+    };
+    let of_description = match description.as_ref().map(|field| field.value.chars().count()) {
+        None => Some("a skill needs a `description`".to_owned()),
+        Some(..=LONGEST_DESCRIPTION) => None,
+        Some(_) => Some(format!("the description is over {LONGEST_DESCRIPTION} characters")),
+    };
+    findings.extend(of_name.map(|note| fault(location(file, name.as_ref()), note)));
+    findings.extend(of_description.map(|note| fault(location(file, description.as_ref()), note)));
+    Some(SkillName {
+        name: name.as_ref()?.value.to_owned(),
+        location: location(file, name.as_ref()),
+    })
+}
+
+fn name_fault(name: &str, folder: &str) -> Option<String> {
+    if !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+        Some(format!("the name `{name}` is not lower-case letters, digits and hyphens"))
+    } else if name.len() > LONGEST_NAME {
+        Some(format!("the name is over {LONGEST_NAME} characters"))
+    } else if name != folder && folder != "." {
+        Some(format!("the name `{name}` is not that of its folder, `{folder}`"))
+    } else {
+        None
+    }
+}
+
+/// A fault for each skill whose name an earlier one has.
+pub fn doubled(skills: Vec<SkillName>) -> Vec<Finding> {
+    let mut owners = HashMap::default();
+    let check = |SkillName { name, location }| {
+        let first = owners.entry(name.clone()).or_insert_with(|| location.path.clone());
+        (*first != location.path)
+            .then(|| fault(location, format!("{first} has the name `{name}` too")))
+    };
+    skills.into_iter().filter_map(check).collect()
 }

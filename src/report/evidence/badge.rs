@@ -2,8 +2,9 @@
 
 use maud::{PreEscaped, html};
 
-use super::{SIGNATURE, svg};
-use crate::Audit;
+use super::facts::SIGNATURE;
+use super::svg;
+use crate::audit::Audit;
 
 pub fn render(audit: &Audit) -> String {
     const NAME: &str = "parity";

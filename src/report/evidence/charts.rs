@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::Evidence;
+use super::facts::Evidence;
 use super::svg::{self, Canvas, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style};
-use crate::audit::{Counts, FileEntry, Percent, Verdict};
-use crate::path;
-use crate::report::{counted, number};
+use crate::audit::{Counts, FileEntry};
+use crate::model::{Percent, Verdict, path};
+use crate::report::numbers::{counted, number};
 
 /// More bars than this are not read. The last then stands for all the rest.
 const MOST_BARS: usize = 14;

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Evidence, SIGNATURE, reason_of};
+use super::facts::{Evidence, SIGNATURE, reason_of};
+use crate::report::headline;
 use crate::report::markdown::{FILE_HEADER, cell, file_row};
-use crate::report::{headline, number};
+use crate::report::numbers::number;
 
 /// Each table has at most this many rows; the page has the rest.
 const MOST_ROWS: usize = 10;

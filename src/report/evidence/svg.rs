@@ -5,8 +5,8 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::SIGNATURE;
-use crate::text::visible::show;
+use super::facts::SIGNATURE;
+use crate::model::visible::show;
 
 /// As wide as a phone, so that no chart is ever scaled down to be unreadable.
 pub const WIDTH: i32 = 380;

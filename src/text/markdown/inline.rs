@@ -1,24 +1,16 @@
-//! What stands inside a block: text, code spans, emphasis and links.
+//! What stands inside a block: text, code spans, emphasis, links, tags and comments.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
-use super::Walker;
+use super::walker::{Open, Origin, Walker};
+use crate::text::html::{self, SHIELD};
+use crate::text::limits::OverLimit;
+use crate::text::prose::canonical;
+use crate::text::record::{MarkKind, Medium, Role};
 use crate::text::words::joins;
-use crate::text::{MarkKind, OverLimit, Role, links};
-
-/// Inline markup that has opened and not closed yet.
-pub enum Open<'a> {
-    /// With the marks to keep, if it is part of a word or a path.
-    Emphasis(&'a str),
-    /// With its start in the canonical text.
-    Strike(usize),
-    /// With its start in the canonical text and its `](target)`.
-    Link(usize, String),
-    Autolink,
-}
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn start_inline(
@@ -64,7 +56,7 @@ impl<'a> Walker<'a, '_> {
                 }
                 let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
                 let start = self.builder.prose.literal(opening, place.start..place.start);
-                self.open.push(Open::Link(start, links::target(url, title)));
+                self.open.push(Open::Link(start, link_target(url, title)));
             }
             _ => {}
         }
@@ -125,9 +117,50 @@ impl<'a> Walker<'a, '_> {
             _ => prose.space(),
         }
     }
+
+    fn unshielded<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.origin {
+            Origin::Html(..) if text.contains(SHIELD) => text.replace(SHIELD, "").into(),
+            _ => text.into(),
+        }
+    }
+
+    fn inline_html(&mut self, html: &str, range: Range<usize>) {
+        let place = self.origin.place(range.clone());
+        // Inside a link or a strike, a break would cut the markup in two; there it stays a tag.
+        let may_break = self.open.iter().all(|open| matches!(open, Open::Emphasis(_)));
+        if html.starts_with("<!--") && may_break {
+            self.builder.end_block(Medium::Prose, self.role);
+            let inside = html::comment(html, 0).0;
+            self.builder.prose.open_markup(place.start);
+            let mut lines = html[inside.clone()].split_inclusive('\n');
+            // The parser leaves the marks of a quote in the later lines of a comment.
+            let margin: &[char] = if self.builder.quotes > 0 { &['>', ' '] } else { &[] };
+            let text: String = lines
+                .next()
+                .into_iter()
+                .chain(lines.map(|line| line.trim_start_matches(margin)))
+                .collect();
+            self.builder.prose.words(&text, place.start + inside.start..place.end);
+            self.builder.prose.close_markup(place.end);
+            return self.builder.end_block(Medium::Comment, Role::Body);
+        }
+        // CommonMark takes a closing tag at the margin for more of the list item above it.
+        let at_margin = html.starts_with("</")
+            && may_break
+            && self.text[..range.start].ends_with('\n')
+            && matches!(self.text[range.end..].chars().next(), None | Some('\n'));
+        if at_margin {
+            self.builder.end_block(Medium::Prose, self.role);
+        }
+        self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
+        if at_margin {
+            self.builder.end_outside_items();
+        }
+    }
 }
 
-pub fn unwrapped(text: &str) -> String {
+fn unwrapped(text: &str) -> String {
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -156,4 +189,17 @@ fn is_inside_word(text: &str, range: Range<usize>) -> bool {
         || is_glob
         || touches(text[..range.start].chars().rev())
         || touches(text[range.end..].chars())
+}
+
+/// The canonical end of a link, whether it was written inline or by reference.
+fn link_target(destination: &str, title: &str) -> String {
+    let destination: Cow<'_, str> = if destination.contains(' ') {
+        destination.replace(' ', "%20").into()
+    } else {
+        destination.into()
+    };
+    match title {
+        "" => ["](", &destination, ")"].concat(),
+        _ => ["](", &destination, " \"", &canonical(title), "\")"].concat(),
+    }
 }

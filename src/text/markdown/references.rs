@@ -2,12 +2,8 @@
 
 use pulldown_cmark::RefDefs;
 
-use super::{Origin, Walker};
-use crate::text::{MAX_EXPANSION, OverLimit};
-
-/// The parser stops resolving references, silently, once they have expanded to the length of the
-/// text or to this many bytes, whichever is more.
-pub const LEAST_FUEL: usize = 100_000;
+use super::walker::{Origin, Walker};
+use crate::text::limits::{MAX_EXPANSION, OverLimit};
 
 pub fn fuel_needed(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =

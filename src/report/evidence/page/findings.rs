@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use maud::{Markup, html};
 use rayon::prelude::*;
 
-use super::paged;
-use crate::Audit;
-use crate::audit::{Finding, Kind, Place, Status};
-use crate::report::evidence::reason_of;
-use crate::report::marks::{Mark, marks};
-use crate::text::visible::show;
+use super::paged::paged;
+use crate::audit::{Audit, Finding, Location};
+use crate::model::visible::show;
+use crate::model::{Kind, Status};
+use crate::report::evidence::facts::reason_of;
+use crate::report::marks::{Stretch, marks};
 
 /// `groups` are the findings by reason.
 pub fn section(audit: &Audit, groups: &[Vec<&Finding>]) -> Markup {
@@ -53,7 +53,7 @@ fn card(finding: &Finding, group: usize) -> Markup {
     let [upstream, port] = finding.texts();
     let marks = match finding.kind {
         Kind::Reworded | Kind::Altered => marks(upstream, port),
-        Kind::Dropped | Kind::Added => vec![Mark::Changed(upstream, port)],
+        Kind::Dropped | Kind::Added => vec![Stretch::Changed(upstream, port)],
         _ => Vec::new(),
     };
     html! { article id=(finding.id) data-kind=(finding.kind) data-status=(finding.status) data-reason=(group) data-path=(show(&finding.file)) {
@@ -81,15 +81,16 @@ fn card(finding: &Finding, group: usize) -> Markup {
     } }
 }
 
-fn side(name: &str, place: Option<&Place>, marks: &[Mark<'_>], is_port: bool) -> Markup {
+fn side(name: &str, place: Option<&Location>, marks: &[Stretch<'_>], is_port: bool) -> Markup {
+    let shown = if place.is_some() { marks } else { &[] };
     html! { div.none[place.is_none()] {
         small { (name) @if let Some(place) = place { ", line " (place.line) } }
         p.text {
-            @for mark in marks.iter().filter(|_| place.is_some()) {
+            @for mark in shown {
                 @match *mark {
-                    Mark::Same(text) => (show(text)),
-                    Mark::Changed(_, text) if is_port => @if !text.is_empty() { ins { (show(text)) } },
-                    Mark::Changed(text, _) => @if !text.is_empty() { del { (show(text)) } },
+                    Stretch::Same(text) => (show(text)),
+                    Stretch::Changed(_, text) if is_port => @if !text.is_empty() { ins { (show(text)) } },
+                    Stretch::Changed(text, _) => @if !text.is_empty() { del { (show(text)) } },
                 }
             }
             @if place.is_none() { "nothing" }

@@ -2,12 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::paged;
-use crate::Audit;
-use crate::audit::{FileEntry, Finding};
-use crate::report::evidence::reason_of;
-use crate::report::number;
-use crate::text::visible::show;
+use super::paged::paged;
+use crate::audit::{Audit, FileEntry, Finding};
+use crate::model::visible::show;
+use crate::report::evidence::facts::reason_of;
+use crate::report::numbers::number;
 
 /// A column's name, and whether it holds numbers.
 type Column = (&'static str, bool);
@@ -49,10 +48,8 @@ pub fn files(audit: &Audit) -> Markup {
     files.sort_by_key(|file| std::cmp::Reverse((file.sentences.drift(), file.findings)));
     let row = |file: &FileEntry| {
         let counts = &file.sentences;
-        let origin = file
-            .upstream
-            .as_deref()
-            .filter(|_| file.port.is_some() && file.port.as_deref() != file.destination.as_deref());
+        let is_moved = file.port.is_some() && file.port.as_deref() != file.destination.as_deref();
+        let origin = if is_moved { file.upstream.as_deref() } else { None };
         vec![
             html! { (code(file.path())) @if let Some(origin) = origin { small { " was " (show(origin)) } } },
             html! { (file.disposition) @if file.excluded { " (excluded)" } },

@@ -1,0 +1,90 @@
+//! The sentences of one pair of files, paired.
+
+use std::sync::Arc;
+
+use super::across::{self, Leftovers};
+use super::files::FilePair;
+use super::matching::Matching;
+use super::pair::{Pair, Placement};
+use super::{exact, fuzzy, order};
+use crate::formats::config::Rename;
+use crate::text::{Document, LoadedFile, sentences_of};
+
+/// A pair of files, loaded, with its pairs of sentences.
+#[derive(Debug)]
+pub struct Alignment<'a> {
+    pub files: &'a FilePair,
+    pub upstream: Option<LoadedFile>,
+    pub port: Option<LoadedFile>,
+    /// In upstream's order.
+    pub pairs: Vec<Pair>,
+    /// The upstream sentences with no partner.
+    pub dropped: Vec<usize>,
+    /// The port sentences with no partner.
+    pub added: Vec<usize>,
+    /// The other port files that hold sentences of this upstream file, by their index among all.
+    pub(super) hosts: Vec<(u32, &'a FilePair, LoadedFile)>,
+}
+
+impl<'a> Alignment<'a> {
+    /// Aligns two files that stand alone: none of their sentences can be in a third.
+    pub fn of(files: &'a FilePair, loaded: [&LoadedFile; 2], renames: &[Rename]) -> Self {
+        Self::new(files, loaded.map(|file| Some(file.clone())), renames).0
+    }
+
+    /// Runs each step in turn. Also gives what was left for the search across files.
+    pub(super) fn new(
+        files: &'a FilePair,
+        [upstream, port]: [Option<LoadedFile>; 2],
+        renames: &[Rename],
+    ) -> (Self, Leftovers) {
+        let mut matching =
+            Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
+        exact::pair(&mut matching);
+        if matching.has_leftovers() {
+            matching.tokenise(&files.renames(renames));
+            fuzzy::pair_close(&mut matching);
+        }
+        let leftovers = Leftovers::of(&matching);
+        across::replay(files, &mut matching);
+        fuzzy::pair_loose(&mut matching);
+        order::mark_moves(&mut matching);
+
+        let (dropped, added) = (matching.upstream.free().collect(), matching.port.free().collect());
+        let pairs = matching.pairs;
+        (Self { files, upstream, port, pairs, dropped, added, hosts: Vec::new() }, leftovers)
+    }
+
+    /// The port's path, or the path that the missing file would have.
+    pub fn path(&self) -> Arc<str> {
+        self.port.as_ref().map_or_else(|| self.files.path().into(), |port| port.path.clone())
+    }
+
+    /// The sentences of the upstream file and of the port file.
+    pub fn documents(&self) -> (&Document, &Document) {
+        (sentences_of(self.upstream.as_ref()), sentences_of(self.port.as_ref()))
+    }
+
+    /// Whether the sentences of the two differ by formatting at most.
+    pub fn is_same(&self) -> bool {
+        let is_kept = |pair: &Pair| pair.similarity.is_none() && pair.placement == Placement::Kept;
+        let paired: usize = self.pairs.iter().map(|pair| pair.port.range().len()).sum();
+        self.dropped.is_empty()
+            && paired == self.documents().1.len()
+            && self.pairs.iter().all(is_kept)
+    }
+
+    /// The pairs that the port has in this file, moved or not.
+    pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
+        self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
+    }
+
+    /// The port file that holds `pair`, and the pair of files that it belongs to.
+    pub fn host(&self, pair: &Pair) -> Option<(&'a FilePair, &LoadedFile)> {
+        let Placement::Elsewhere(index) = pair.placement else {
+            return Some((self.files, self.port.as_ref()?));
+        };
+        let (_, files, port) = self.hosts.get(self.hosts.partition_point(|host| host.0 < index))?;
+        Some((files, port))
+    }
+}

@@ -1,0 +1,94 @@
+//! Aligns two trees a pair of files at a time, so that neither is ever held whole.
+
+use super::across::{self, Leftovers};
+use super::alignment::Alignment;
+use super::files::{self, FilePair};
+use super::pair::Placement;
+use crate::formats::config::{Maps, Rename};
+use crate::model::{File, Result, Tree};
+use crate::text::{LoadedFile, Loader};
+
+/// Two trees, and the rules by which they are paired.
+#[derive(Clone, Copy)]
+pub struct Aligner<'a> {
+    /// Upstream and the port.
+    pub trees: [&'a Tree; 2],
+    pub maps: &'a Maps,
+    pub renames: &'a [Rename],
+    pub loader: &'a Loader,
+}
+
+impl Aligner<'_> {
+    /// Pairs the files, and none of their sentences.
+    pub fn pair_files(&self) -> Vec<FilePair> {
+        files::pair(self.trees, self.maps, self.loader).0
+    }
+
+    /// Aligns each pair of files, and keeps only what `visit` makes of it. Both lists are sorted by
+    /// [`FilePair::path`], and are the same on any number of threads.
+    ///
+    /// Whether a sentence went to another file is known only once all have been seen. That is rare,
+    /// so each pair is first visited as if none did, and the few that this was wrong for are
+    /// visited again.
+    pub fn stream<T: Send>(
+        &self,
+        visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
+    ) -> Result<(Vec<FilePair>, Vec<T>)> {
+        // While a loaded file is held, loading it again costs nothing.
+        let (mut files, held) = files::pair(self.trees, self.maps, self.loader);
+        let first = self.loader.pass(&files, |_, pair| {
+            let (alignment, leftovers) = self.align_with_leftovers(pair, &[])?;
+            Ok((visit(&alignment)?, leftovers))
+        })?;
+        let (mut results, leftovers): (Vec<_>, Vec<_>) = first.into_iter().unzip();
+
+        let touched = across::pair(&mut files, leftovers);
+        let hosts =
+            self.loader.pass(&touched, |_, &index| self.load(files[index].port.as_ref()))?;
+        let again =
+            self.loader.pass(&touched, |_, &index| visit(&self.align(&files[index], &files)?))?;
+        touched.into_iter().zip(again).for_each(|(index, result)| results[index] = result);
+        drop((held, hosts));
+        Ok((files, results))
+    }
+
+    /// Aligns one of the pairs that [`stream`](Self::stream) gave, with the same result.
+    pub fn align<'f>(&self, pair: &'f FilePair, all: &'f [FilePair]) -> Result<Alignment<'f>> {
+        Ok(self.align_with_leftovers(pair, all)?.0)
+    }
+
+    fn align_with_leftovers<'f>(
+        &self,
+        files: &'f FilePair,
+        all: &'f [FilePair],
+    ) -> Result<(Alignment<'f>, Leftovers)> {
+        let [upstream, port] = match [&files.upstream, &files.port].map(|f| self.load(f.as_ref())) {
+            [Ok(upstream), Ok(port)] => [upstream, port],
+            [Err(first), Err(second)] => return Err(first.and(second)),
+            [Err(error), _] | [_, Err(error)] => return Err(error),
+        };
+        let (alignment, leftovers) = Alignment::new(files, [upstream, port], self.renames);
+        Ok((Alignment { hosts: self.hosts(files, all)?, ..alignment }, leftovers))
+    }
+
+    fn hosts<'f>(
+        &self,
+        files: &FilePair,
+        all: &'f [FilePair],
+    ) -> Result<Vec<(u32, &'f FilePair, LoadedFile)>> {
+        let indices = files.departures.iter().filter_map(|pair| match pair.placement {
+            Placement::Elsewhere(index) => Some(index),
+            Placement::Kept | Placement::Moved => None,
+        });
+        let mut hosts = Vec::new();
+        for index in std::collections::BTreeSet::from_iter(indices) {
+            let host = &all[index as usize];
+            hosts.extend(self.load(host.port.as_ref())?.map(|port| (index, host, port)));
+        }
+        Ok(hosts)
+    }
+
+    fn load(&self, file: Option<&File>) -> Result<Option<LoadedFile>> {
+        file.map(|file| self.loader.load(file)).transpose()
+    }
+}

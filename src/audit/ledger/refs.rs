@@ -1,0 +1,128 @@
+//! Whether the refs of a row lead anywhere.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::audit::snapshot::Snapshot;
+use crate::formats::decisions::{Reason, Ref, is_placeholder};
+use crate::formats::paths::UPSTREAM;
+use crate::model::{Error, File, Result, path};
+
+/// Resolves refs against a workspace, and reads each file that they name once.
+pub struct Checker<'a> {
+    files: Named<'a>,
+    targets: HashMap<String, Result<Referent, String>>,
+}
+
+struct Referent {
+    lines: usize,
+    cells: HashSet<String>,
+}
+
+impl<'a> Checker<'a> {
+    /// A checker for the files of `snapshot`.
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { files: Named { snapshot, by_name: OnceCell::new() }, targets: HashMap::default() }
+    }
+
+    /// Whether every ref of `reason` resolves.
+    ///
+    /// # Errors
+    /// With what is wrong with the first that does not.
+    pub fn check(&mut self, reason: &Reason) -> Result<(), String> {
+        reason.checked_refs().try_for_each(|reference| {
+            let name = reference.file();
+            let target =
+                self.targets.entry(name.to_owned()).or_insert_with(|| target(&self.files, name));
+            match (reference, target.as_ref().map_err(Clone::clone)?) {
+                (Ref::Lines(_, first, last), target)
+                    if first == 0 || first > last || last > target.lines =>
+                {
+                    Err(format!(
+                        "its ref names lines {first}-{last} of {name}, which has {}",
+                        target.lines
+                    ))
+                }
+                (Ref::Cell(_, id), target) if !target.cells.contains(id) => {
+                    Err(format!("its ref names `{id}`, which is not a cell of {name}"))
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+}
+
+/// The files of a workspace, by the names that a ref may give them.
+struct Named<'a> {
+    snapshot: &'a Snapshot,
+    by_name: OnceCell<HashMap<&'a str, Vec<&'a File>>>,
+}
+
+impl<'a> Named<'a> {
+    /// The files that `name` can mean: the one at that path, or else those whose path ends so,
+    /// the workspace's own before upstream's.
+    fn get(&self, name: &str) -> Vec<&'a File> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::default();
+            for file in self.snapshot.listing() {
+                by_name.entry(path::split(&file.path).1).or_default().push(file);
+            }
+            by_name
+        });
+        let name = path::typed(name);
+        let all = || by_name.get(path::split(&name).1).into_iter().flatten().copied();
+        if let Some(exact) = all().find(|file| *file.path == name) {
+            return vec![exact];
+        }
+        let ending = format!("/{name}");
+        let (vendored, own): (Vec<_>, Vec<_>) = all()
+            .filter(|file| file.path.ends_with(&ending))
+            .partition(|file| path::below(UPSTREAM, &file.path).is_some());
+        if own.is_empty() { vendored } else { own }
+    }
+}
+
+fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
+    let file = match &files.get(name)[..] {
+        [] => return Err(format!("its ref names {name}, and there is no such file")),
+        &[file] => file,
+        several => {
+            return Err(format!(
+                "its ref names {name}, as {} files are called; give the path",
+                several.len()
+            ));
+        }
+    };
+    let text = file.text().map_err(|error| format!("its ref names {error}"))?;
+    let text = text.ok_or_else(|| format!("its ref names {name}, which is not a text file"))?;
+    let delimiter = match file.path.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
+        Some("tsv") => Some(b'\t'),
+        Some("csv") => Some(b','),
+        _ => None,
+    };
+    let records = delimiter.into_iter().flat_map(|delimiter| {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(delimiter).quoting(false).flexible(true).has_headers(false);
+        reader.from_reader(text.as_bytes()).into_records().flatten()
+    });
+    let mut cells = HashSet::default();
+    for record in records {
+        cells.extend(record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()));
+    }
+    Ok(Referent { lines: text.lines().count(), cells })
+}
+
+/// Whether a row with this reason would count.
+///
+/// # Errors
+/// When it is a placeholder, or has a ref that does not resolve.
+pub fn check_reason(reason: &Reason, snapshot: &Snapshot) -> Result<()> {
+    if is_placeholder(&reason.text) {
+        return Err(Error::new(
+            "the reason must say why; for what nobody has reviewed yet, give `backlog`",
+        ));
+    }
+    let checked = Checker::new(snapshot).check(reason);
+    checked.map_err(|cause| Error::new(format_args!("the row would not count: {cause}")))
+}

@@ -1,0 +1,58 @@
+//! Runs the lints that the config turns on.
+
+use super::forbid::{self, Originals};
+use super::links::Links;
+use super::skills::{self, SkillName};
+use super::{conflict_markers, require};
+use crate::align::Alignment;
+use crate::audit::finding::Finding;
+use crate::audit::snapshot::Snapshot;
+use crate::formats::config::Config;
+use crate::model::Result;
+
+/// The lints of one run.
+pub struct Lints<'a> {
+    snapshot: &'a Snapshot,
+    originals: Originals,
+    links: Option<Links<'a>>,
+}
+
+/// What the lints keep of one port file.
+#[derive(Default)]
+pub struct Linted {
+    pub findings: Vec<Finding>,
+    /// The name that it takes, if it is a skill.
+    pub skill: Option<SkillName>,
+}
+
+impl<'a> Lints<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Result<Self> {
+        let links = snapshot.config.lint.links.then(|| Links::new(snapshot));
+        Ok(Self { snapshot, originals: forbid::originals(snapshot)?, links })
+    }
+
+    /// The lints that look at one port file, beside its upstream.
+    pub fn of_pair(&self, alignment: &Alignment<'_>) -> Result<Linted> {
+        let Config { lint, forbid, .. } = &self.snapshot.config;
+        let Some(port) = &alignment.port else { return Ok(Linted::default()) };
+        let reads_text = !port.is_markdown() && (lint.conflict_markers || !forbid.is_empty());
+        let other_text = if reads_text { port.text()? } else { None };
+        let text = other_text.as_deref().unwrap_or(port.document().source());
+
+        let mut findings = forbid::check(port, text, forbid, &self.originals);
+        findings.extend(skills::unsupported_fields(port, &lint.unsupported_fields));
+        findings.extend(self.links.iter().flat_map(|links| links.check(port, alignment)));
+        if lint.conflict_markers {
+            findings.extend(conflict_markers::check(port, text));
+        }
+        let skill = if lint.skills { skills::check(port, &mut findings) } else { None };
+        Ok(Linted { findings, skill })
+    }
+
+    /// The lints that look at all files together.
+    pub fn of_whole_port(&self, skills: Vec<SkillName>) -> Result<Vec<Finding>> {
+        let mut findings = skills::doubled(skills);
+        findings.extend(require::check(self.snapshot)?);
+        Ok(findings)
+    }
+}

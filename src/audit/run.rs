@@ -1,0 +1,216 @@
+//! One run: each pair of files is compared and linted, and then the findings get their reasons.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::compare::{Differences, Renamed, row_digest};
+use super::counts::{Counts, Summary};
+use super::file_map::FileEntry;
+use super::finding::Finding;
+use super::ledger::{self, Ground};
+use super::lint::{Linted, Lints};
+use super::pinned;
+use super::rules::{self, ExcludeUse, Excluded, LiveRenames, RenameUse, WaiverUse};
+use super::snapshot::Snapshot;
+use crate::align::FilePair;
+use crate::formats::config::Gate;
+use crate::formats::decisions::Scope;
+use crate::model::{Error, Ids, Kind, Percent, Result};
+
+/// How much of upstream a port carries, what differs, and why.
+///
+/// ```no_run
+/// use pstack_parity::{Audit, Workspace};
+///
+/// let audit = Audit::new(&Workspace::find(&std::env::current_dir()?)?.load()?)?;
+/// for finding in audit.findings.iter().filter(|finding| finding.is_open()) {
+///     println!("{} {}:{}", finding.kind, finding.file, finding.line);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Audit {
+    /// The totals.
+    pub summary: Summary,
+    /// What makes the run fail.
+    pub(crate) gate: Gate,
+    /// Every upstream file, sorted, then the files that only the port has.
+    pub files: Vec<FileEntry>,
+    /// Sorted by file and line.
+    pub findings: Vec<Finding>,
+    /// The differences that are not findings, because renames explain them.
+    pub(crate) renamed: Vec<Renamed>,
+    /// What each rename explains.
+    pub(crate) renames: Vec<RenameUse>,
+    /// What each waiver lets pass.
+    pub(crate) waivers: Vec<WaiverUse>,
+    /// What each exclusion keeps out.
+    pub(crate) exclusions: Vec<ExcludeUse>,
+    /// The files and folders that a `.gitignore` keeps out.
+    pub(crate) ignored: Vec<String>,
+    /// The upstream folders of a workspace that no lock vouches for.
+    pub(crate) unpinned: Vec<String>,
+    /// Which file goes with which, from which any pair can be aligned again.
+    pub(crate) pairs: Vec<FilePair>,
+}
+
+/// Why a run fails.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    /// This many findings have no reason.
+    Unexplained(usize),
+    /// Less is carried than this floor.
+    UnderFloor(Percent),
+    /// There is more backlog than this ceiling.
+    OverBacklog(usize),
+}
+
+/// What is kept of one pair of files.
+struct Compared {
+    entry: FileEntry,
+    differences: Differences,
+    linted: Linted,
+    /// Its cells in a whole-file row, if its path has such a row.
+    digests: Option<[String; 2]>,
+}
+
+impl Audit {
+    /// Compares the two trees of `snapshot`, and ties what it finds to the reasons there.
+    ///
+    /// # Errors
+    /// When a file cannot be read or split. Also when upstream has no sentences: nothing to carry
+    /// is never 100%.
+    pub fn new(snapshot: &Snapshot) -> Result<Self> {
+        let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
+        let excluded =
+            snapshot.loader.pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?;
+        let (lints, live_renames) = (Lints::new(snapshot)?, LiveRenames::new(&config.rename));
+        let whole_files = rows.iter().filter(|row| matches!(row.scope, Scope::WholeFile { .. }));
+        let whole_files: HashSet<_> = whole_files.map(|row| &*row.file).collect();
+        let (pairs, compared) = snapshot.aligner().stream(|alignment| {
+            let differences = Differences::of(alignment, &config.rename);
+            let sides = [alignment.upstream.as_ref(), alignment.port.as_ref()];
+            live_renames.note(alignment);
+            Ok(Compared {
+                entry: FileEntry::compared(alignment, &differences, config),
+                differences,
+                linted: lints.of_pair(alignment)?,
+                digests: whole_files
+                    .contains(alignment.files.path())
+                    .then(|| row_digest::cells(sides)),
+            })
+        })?;
+
+        let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(compared.len()));
+        let (mut renamed, mut skills, mut digests) = (Vec::new(), Vec::new(), HashMap::default());
+        let mut findings =
+            Vec::with_capacity(compared.iter().map(|pair| pair.differences.findings.len()).sum());
+        for (pair, compared) in pairs.iter().zip(compared) {
+            sentences += compared.entry.sentences;
+            entries.push(compared.entry);
+            findings.extend(compared.differences.findings);
+            findings.extend(compared.linted.findings);
+            renamed.extend(compared.differences.renamed);
+            skills.extend(compared.linted.skill);
+            if let Some(cells) = compared.digests {
+                row_digest::append(digests.entry(pair.path()).or_default(), cells);
+            }
+        }
+        if sentences.upstream() == 0 {
+            return Err(no_sentences(snapshot));
+        }
+        let renames = live_renames.uses(&renamed);
+        findings.extend(lints.of_whole_port(skills)?);
+        findings.extend(pinned::modified(snapshot)?);
+        findings.extend(rules::stale_renames(&renames, config));
+        explain(&mut findings, &Ground { snapshot, digests });
+
+        entries.par_iter_mut().for_each(|entry| entry.note_findings(&findings));
+        entries.extend(excluded.iter().map(|file| FileEntry::excluded(file, config)));
+        entries.sort_by(|a, b| {
+            (a.upstream.is_none(), &a.upstream).cmp(&(b.upstream.is_none(), &b.upstream))
+        });
+        let left_out = excluded.iter().map(|file| file.sentences).sum();
+        Ok(Self {
+            summary: Summary::new(sentences, left_out, &findings),
+            gate: config.gate.clone(),
+            files: entries,
+            renamed,
+            renames,
+            waivers: rules::waivers(rows, &findings),
+            exclusions: rules::exclusions(snapshot, &excluded),
+            ignored: snapshot.ignored.clone(),
+            unpinned: snapshot.unpinned.clone(),
+            findings,
+            pairs,
+        })
+    }
+
+    /// Every reason for which the run fails.
+    pub(crate) fn failures(&self) -> Vec<Failure> {
+        let Summary { sentences, unexplained, backlog, .. } = self.summary;
+        let failures = [
+            (unexplained > 0).then_some(Failure::Unexplained(unexplained)),
+            self.gate.floor.filter(|&floor| sentences.percent() < floor).map(Failure::UnderFloor),
+            self.gate.max_backlog.filter(|&ceiling| backlog > ceiling).map(Failure::OverBacklog),
+        ];
+        failures.into_iter().flatten().collect()
+    }
+
+    /// Whether the gate is green.
+    pub fn passed(&self) -> bool {
+        self.failures().is_empty()
+    }
+
+    /// The compared files with any drift, most first.
+    pub(crate) fn most_drifted(&self) -> Vec<&FileEntry> {
+        let mut files: Vec<_> =
+            self.files.iter().filter(|file| file.sentences.drift() > 0).collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.sentences.drift()));
+        files
+    }
+}
+
+/// Sorts the findings, gives each its status and its id, and adds one for each stale row.
+fn explain(findings: &mut Vec<Finding>, ground: &Ground<'_>) {
+    sort(findings);
+    let stale = ledger::bind(findings, ground);
+    if !stale.is_empty() {
+        findings.extend(stale);
+        sort(findings);
+    }
+    let mut ids = Ids::with_capacity(findings.len());
+    for finding in findings {
+        let [upstream, port] = finding.cells();
+        finding.id = ids.next(&[&finding.file, finding.kind.family().name(), upstream, port]);
+    }
+}
+
+/// Within a file: findings about the file first, then by line, and what is missing after the line
+/// that it would follow.
+fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
+    (
+        !finding.kind.is_about_file(),
+        finding.line,
+        finding.kind == Kind::Dropped,
+        finding.kind.family(),
+    )
+}
+
+/// By a cached key, since findings are large and each then moves once.
+fn sort(findings: &mut [Finding]) {
+    findings.par_sort_by_cached_key(|finding| (finding.file.clone(), order(finding)));
+}
+
+fn no_sentences(snapshot: &Snapshot) -> Error {
+    let folders: Vec<_> = snapshot.config.map.0.iter().map(|map| &*map.upstream).collect();
+    let cause = match (snapshot.excluded.is_empty(), snapshot.ignored.is_empty()) {
+        (false, _) => "that an [[exclude]] leaves in",
+        (_, false) => "that a .gitignore leaves in",
+        _ => "(.md, .markdown, .mdx, .mdc)",
+    };
+    Error::in_file(
+        &folders.join(", "),
+        format!("upstream has no sentences in any Markdown file {cause}"),
+    )
+}

@@ -1,0 +1,144 @@
+//! All that a run needs, as one value.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::align::Aligner;
+use crate::formats::config::{Config, Maps};
+use crate::formats::decisions::Decisions;
+use crate::formats::lock::{self, Lock};
+use crate::formats::paths::UPSTREAM;
+use crate::model::{File, Result, Tree, path};
+use crate::text::Loader;
+
+/// Two trees, with the settings and the reasons of their workspace if they have one.
+///
+/// It names the files and holds few of their bytes: an [`Audit`](super::Audit) reads them as it
+/// goes. [`Workspace::load`](crate::Workspace::load) makes one from the disk.
+///
+/// ```
+/// use pstack_parity::config::Maps;
+/// use pstack_parity::{Audit, File, Snapshot};
+///
+/// let upstream = vec![File::new("kit/a.md", "Fill the kettle.")?];
+/// let port = vec![File::new("port/a.md", "Fill the kettle. Wait.")?];
+/// let reasons = "file\tkind\tupstream\tport\treason\nport/a.md\tadded\t\tWait.\tOurs is slow.\n";
+/// let snapshot = Snapshot::of_trees(Maps::single("kit", "port"), upstream, port);
+///
+/// assert!(!Audit::new(&snapshot)?.passed());
+/// assert!(Audit::new(&snapshot.with_decisions(reasons)?)?.passed());
+/// # Ok::<(), pstack_parity::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Snapshot {
+    pub(crate) config: Config,
+    pub(crate) decisions: Decisions,
+    pub(crate) lock: Lock,
+    /// The upstream files that are compared.
+    pub(crate) upstream: Tree,
+    /// The port files that are compared.
+    pub(crate) port: Tree,
+    /// The upstream files that an `[[exclude]]` takes out.
+    pub(crate) excluded: Tree,
+    /// The port files that an `[[exclude]]` takes out.
+    pub(crate) excluded_port: Tree,
+    /// The files and folders that a `.gitignore` takes out.
+    pub(crate) ignored: Vec<String>,
+    /// The upstream folders of a workspace that no lock vouches for.
+    pub(crate) unpinned: Vec<String>,
+    pub(crate) surroundings: Surroundings,
+    pub(crate) loader: Arc<Loader>,
+}
+
+/// The other files of a workspace. They are listed only if a lint or a ref asks about them.
+#[derive(Debug, Clone)]
+pub struct Surroundings(Arc<LazyLock<Tree, Box<dyn FnOnce() -> Tree + Send>>>);
+
+impl Surroundings {
+    pub fn new(list: impl FnOnce() -> Tree + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(list))))
+    }
+
+    /// These, and those of `more` whose paths are new.
+    pub fn with(self, more: Vec<File>) -> Self {
+        Self::new(move || {
+            let new = more.into_iter().filter(|file| self.0.get(&file.path).is_none());
+            self.0.iter().cloned().chain(new).collect()
+        })
+    }
+}
+
+impl Default for Surroundings {
+    fn default() -> Self {
+        Self::new(Tree::default)
+    }
+}
+
+impl Snapshot {
+    /// Two trees with no workspace: no reasons, renames or lints.
+    pub fn of_trees(maps: Maps, upstream: Vec<File>, port: Vec<File>) -> Self {
+        Self {
+            config: Config { map: maps, ..Config::default() },
+            upstream: Tree::from_iter(upstream),
+            port: Tree::from_iter(port),
+            ..Self::default()
+        }
+    }
+
+    /// The same trees, with the text of a decisions file for their reasons.
+    ///
+    /// # Errors
+    /// With the line and the cause of every row that cannot be read for certain.
+    pub fn with_decisions(self, text: impl Into<String>) -> Result<Self> {
+        Ok(Self { decisions: Decisions::parse(&self.config.decisions, text.into())?, ..self })
+    }
+
+    /// The same, with `files` for those of the port that have their paths, or beside them.
+    #[must_use]
+    pub fn with_port_files(&self, files: Vec<File>) -> Self {
+        let new = Tree::from_iter(files);
+        let port = self.port.replacing(|path| new.get(path).is_some(), new.iter().cloned());
+        Self { port, ..self.clone() }
+    }
+
+    /// The same, with `tree` for all that upstream has in `folder`.
+    pub(crate) fn with_upstream(&self, folder: &str, tree: &Tree) -> Self {
+        let is_old = |path: &str| path::below(folder, path).is_some();
+        let (excluded, compared) = self.config.split_excluded(&tree.moved_into(folder));
+        Self {
+            upstream: self.upstream.replacing(is_old, compared.iter().cloned()),
+            excluded: self.excluded.replacing(is_old, excluded.iter().cloned()),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn aligner(&self) -> Aligner<'_> {
+        let Self { upstream, port, config, loader, .. } = self;
+        Aligner { trees: [upstream, port], maps: &config.map, renames: &config.rename, loader }
+    }
+
+    /// Every file of the workspace, compared or not. Call it before parallel work and not within,
+    /// since the first call lists the surroundings, on all threads.
+    pub(crate) fn listing(&self) -> impl Iterator<Item = &File> {
+        let Self { upstream, port, excluded, excluded_port, surroundings, .. } = self;
+        [upstream, port, excluded, excluded_port, &surroundings.0]
+            .into_iter()
+            .flat_map(|t| t.iter())
+    }
+
+    /// The name and the folder of each upstream: the pinned ones, then the outermost mapped ones.
+    pub(crate) fn upstream_folders(&self) -> Vec<(&str, String)> {
+        let mut folders: Vec<_> =
+            self.lock.0.keys().map(|name| (&**name, lock::folder(name))).collect();
+        let mut mapped: Vec<_> = self.config.map.0.iter().map(|map| &map.upstream).collect();
+        mapped.sort_by_key(|folder| folder.len());
+        for folder in mapped {
+            if folders.iter().all(|(_, outer)| path::below(outer, folder).is_none()) {
+                let inside =
+                    path::below(UPSTREAM, folder).and_then(|inside| inside.split('/').next());
+                let name = inside.filter(|name| !name.is_empty()).unwrap_or(path::split(folder).1);
+                folders.push((name, folder.clone()));
+            }
+        }
+        folders
+    }
+}

@@ -1,0 +1,107 @@
+//! The commands, and the one place that picks the exit code.
+
+use std::num::NonZero;
+use std::process::ExitCode;
+
+use super::accept::AcceptFlags;
+use super::console::{Console, Outcome};
+use super::diff::DiffFlags;
+use super::init::InitFlags;
+use super::pin::PinFlags;
+use super::report::ReportFlags;
+use super::score::ScoreFlags;
+use super::sentences::SentencesFlags;
+use super::suggest::SuggestFlags;
+use super::sync::SyncFlags;
+use crate::model::{Error, Result};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+/// Measures how much of upstream a Markdown port carries, and fails on drift that has no reason.
+#[derive(Parser)]
+#[command(name = "pstack-parity", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Options of every command")]
+    threads: Option<NonZero<u8>>,
+    /// When to use colour
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Options of every command"
+    )]
+    #[arg(num_args = 0..=1, default_missing_value = "always")]
+    color: ColorChoice,
+    /// Print results and errors only: no progress, no advice
+    #[arg(long, short, global = true, help_heading = "Options of every command")]
+    quiet: bool,
+}
+
+const AFTER_HELP: &str =
+    "Exit codes: 0 passed; 1 unexplained drift, or under the floor; 2 could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    Score(ScoreFlags),
+    Diff(DiffFlags),
+    Sentences(SentencesFlags),
+    Init(InitFlags),
+    Suggest(SuggestFlags),
+    Accept(AcceptFlags),
+    Pin(PinFlags),
+    Sync(SyncFlags),
+    Report(ReportFlags),
+    Completions(Completions),
+}
+
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.color, cli.quiet);
+    match execute(cli, &console) {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            console.error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
+    let threads = cli.threads.map_or(0, |threads| threads.get().into());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
+    pool.build_global()
+        .map_err(|error| Error::new(format_args!("cannot start threads: {error}")))?;
+    match cli.command {
+        Command::Score(command) => command.run(console),
+        Command::Diff(command) => command.run(console),
+        Command::Sentences(command) => command.run(console),
+        Command::Init(command) => command.run(console),
+        Command::Suggest(command) => command.run(console),
+        Command::Accept(command) => command.run(console),
+        Command::Pin(command) => command.run(console),
+        Command::Sync(command) => command.run(console),
+        Command::Report(command) => command.run(console),
+        Command::Completions(command) => command.run(console),
+    }
+}
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    fn run(self, console: &Console) -> Result<Outcome> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "pstack-parity", &mut script);
+        console.emit(&String::from_utf8_lossy(&script))?;
+        Ok(Outcome::Passed)
+    }
+}

@@ -1,0 +1,101 @@
+//! `init`: starts a workspace, or adds a preset or imported reasons to one.
+
+use crate::audit::{Audit, Summary};
+use crate::formats::config::{Config, Map};
+use crate::formats::decisions::Decisions;
+use crate::formats::decisions::import::Imported;
+use crate::formats::paths::{CONFIG, DECISIONS};
+use crate::model::{Error, Plan, Result};
+use crate::store::Workspace;
+
+mod config;
+mod import;
+mod preset;
+
+pub use import::Import;
+pub use preset::{Preset, hosts};
+
+/// What to start, or to add.
+pub struct InitRequest {
+    /// Upstream and the port, as typed. An existing workspace needs neither.
+    pub trees: Option<[String; 2]>,
+    pub preset: Option<Preset>,
+    /// The rows of a reasons file in the Pi port's format.
+    pub imported: Option<Vec<Imported>>,
+    /// Where to keep the reasons, as typed.
+    pub decisions: Option<String>,
+}
+
+/// The workspace as it will be.
+pub struct Started {
+    pub summary: Summary,
+    pub import: Option<Import>,
+    /// The files and folders that are plainly the port's own, and fail the run.
+    pub own_files: Vec<String>,
+    /// The files that the plan writes.
+    pub written: Vec<String>,
+}
+
+pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan)> {
+    let old_config = workspace.text(CONFIG)?;
+    let config = final_config(workspace, &request, old_config.as_deref())?;
+    let mut snapshot = workspace.load_with(&config)?;
+    let path = snapshot.config.decisions.clone();
+    let old_rows = workspace.text(&path)?;
+    let import = request.imported.map(|rows| import::bind(&snapshot, rows)).transpose()?;
+    let rows = import.as_ref().and_then(|import| import.decisions.clone());
+    if let Some(text) = &rows {
+        snapshot = snapshot.with_decisions(text)?;
+    }
+    let audit = Audit::new(&snapshot)?;
+
+    let mut plan = Plan::default();
+    plan.update(CONFIG, old_config.as_deref(), config);
+    if let Some(text) = rows.or_else(|| old_rows.is_none().then(Decisions::blank)) {
+        plan.update(path, old_rows.as_deref(), text);
+    }
+    let (own_files, written) =
+        (config::own_files(&audit, &snapshot), plan.paths().map(str::to_owned).collect());
+    Ok((Started { summary: audit.summary, import, own_files, written }, plan))
+}
+
+/// The config to end with. One that is there is only ever added to.
+fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>) -> Result<String> {
+    let preset = request.preset.as_ref();
+    let from_root = |typed: &String| workspace.path_from(workspace.root(), typed);
+    let map = request
+        .trees
+        .as_ref()
+        .map(|[upstream, port]| Map { upstream: from_root(upstream), port: from_root(port) });
+    let decisions = request.decisions.as_ref().map(from_root);
+    let Some(old) = old else {
+        let (map, decisions) = (
+            map.expect("a workspace without a config is started with two paths"),
+            decisions.as_deref().unwrap_or(DECISIONS),
+        );
+        if let Some(missing) =
+            [&map.upstream, &map.port].into_iter().find(|path| !workspace.has(path))
+        {
+            return Err(Error::in_file(missing, "there is no such file or folder"));
+        }
+        if workspace.text(decisions)?.is_some_and(|text| Decisions::parse(decisions, text).is_err())
+        {
+            let advice = "is not a decisions file, and is left as it is; name another with --decisions, such as `--decisions parity/reasons.tsv`";
+            return Err(Error::in_file(decisions, advice));
+        }
+        return config::full_config(
+            &workspace.load_with(&config::first_config(&map, decisions))?,
+            preset,
+        );
+    };
+    let known = Config::parse(old)?;
+    if map.is_some_and(|map| !known.map.0.contains(&map))
+        || decisions.is_some_and(|path| path != known.decisions)
+    {
+        return Err(Error::in_file(
+            CONFIG,
+            "is there already, with other settings; edit it, or remove it first",
+        ));
+    }
+    preset.map_or_else(|| Ok(old.to_owned()), |preset| preset.added_to(old, &workspace.load()?))
+}

@@ -1,0 +1,91 @@
+//! Starting rules for known hosts: one file each in `presets/`.
+
+use include_dir::{Dir, include_dir};
+use toml_edit::{DocumentMut, Item};
+
+use crate::audit::Snapshot;
+use crate::formats::config::{Config, Rename, edit};
+use crate::model::{Result, nearest, path};
+
+static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
+
+/// In a preset, this stands for the names of upstream's skills.
+const SKILLS: &str = "SKILL_NAMES";
+
+/// The renames, forbidden terms and lints of one host.
+#[derive(Debug, Clone)]
+pub struct Preset {
+    text: &'static str,
+}
+
+fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    PRESETS
+        .files()
+        .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
+}
+
+/// The names of the hosts.
+pub fn hosts() -> impl Iterator<Item = &'static str> {
+    all().map(|(host, _)| host)
+}
+
+impl std::str::FromStr for Preset {
+    type Err = String;
+
+    fn from_str(host: &str) -> Result<Self, String> {
+        let found = all().find(|(known, _)| *known == host).map(|(_, text)| Self { text });
+        found.ok_or_else(|| format!("no preset is called `{host}`{}", nearest(host, hosts())))
+    }
+}
+
+impl Preset {
+    /// `config` with the rules that it lacks, less the renames that match nothing upstream.
+    ///
+    /// # Errors
+    /// When `config` is not valid.
+    pub fn added_to(&self, config: &str, snapshot: &Snapshot) -> Result<String> {
+        let text = self.text.replace("\r\n", "\n").replace(SKILLS, &skill_names(snapshot));
+        let (rules, own) = (Config::parse(&text)?, Config::parse(config)?);
+        let is_new = |rule: &&Rename| {
+            own.rename.iter().all(|known| known.from.to_string() != rule.from.to_string())
+        };
+        let renames: Vec<_> = rules.rename.iter().filter(is_new).collect();
+        let found = snapshot.loader.pass(&snapshot.upstream, |_, file| {
+            let file = snapshot.loader.load(file)?;
+            Ok(Vec::from_iter(renames.iter().map(|rule| rule.from.is_in(file.document()))))
+        })?;
+        let occurring = (0..renames.len()).filter(|&rule| found.iter().any(|file| file[rule]));
+        let renames = occurring.map(|rule| edit::table("rename", renames[rule]));
+        let known: Vec<_> = own.forbid.iter().map(|rule| edit::table("forbid", rule)).collect();
+        let forbids = rules
+            .forbid
+            .iter()
+            .map(|rule| edit::table("forbid", rule))
+            .filter(|rule| !known.contains(rule));
+        let config = edit::appended(config, &renames.chain(forbids).collect::<String>())?;
+
+        let lints = text
+            .parse::<DocumentMut>()
+            .ok()
+            .and_then(|mut preset| preset.remove("lint")?.into_table().ok());
+        edit::edited(&config, |document| {
+            let own = document.entry("lint").or_insert(toml_edit::table());
+            for (key, value) in lints.into_iter().flatten() {
+                if let slot @ Item::None = &mut own[&*key] {
+                    *slot = value;
+                }
+            }
+        })
+    }
+}
+
+/// A pattern for the names, the longest first so that none is taken for the start of another.
+fn skill_names(snapshot: &Snapshot) -> String {
+    let skills = snapshot.upstream.iter().filter_map(|file| file.path.strip_suffix("/SKILL.md"));
+    let is_name =
+        |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let mut names: Vec<_> = skills.map(|folder| path::split(folder).1).filter(is_name).collect();
+    names.sort_by_key(|name| (std::cmp::Reverse(name.len()), *name));
+    names.dedup();
+    if names.is_empty() { "[a-z][a-z0-9-]*".to_owned() } else { names.join("|") }
+}

@@ -1,0 +1,9 @@
+//! Each command as a function from a request to a result and a plan. None of them writes.
+
+pub mod accept;
+pub mod init;
+pub mod pin;
+pub mod report;
+pub mod score;
+pub mod suggest;
+pub mod sync;

@@ -1,0 +1,87 @@
+//! `report`: plans the evidence, or says which of it is out of date.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::audit::{Audit, Snapshot};
+use crate::formats::history::History;
+use crate::formats::paths::HISTORY;
+use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
+use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed};
+use crate::store::Workspace;
+
+/// What `parity.json` says of the run that wrote it.
+#[derive(Deserialize)]
+struct LastRun {
+    label: Option<String>,
+    sha256: BTreeMap<String, Digest>,
+}
+
+/// A file of the evidence that is not as it should be.
+pub struct Outdated {
+    pub path: String,
+    pub is_missing: bool,
+}
+
+/// Plans the evidence. `label` names this run's row of the history.
+pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
+    let (snapshot, existing) = load(workspace)?;
+    let is_foreign =
+        |path: &&str| *path != HISTORY && existing.get(*path).is_some_and(|text| !is_signed(text));
+    let refusal = |path| {
+        Err::<(), _>(Error::in_file(
+            path,
+            "was not written by `report`; move it away, or remove it",
+        ))
+    };
+    Error::gather(OWNED.into_iter().filter(is_foreign).map(refusal))?;
+    plan(&snapshot, &existing, label)
+}
+
+/// The files that are missing, out of date or edited. With no `label`, the last run's is meant.
+pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>> {
+    let (snapshot, existing) = load(workspace)?;
+    let last: Option<LastRun> = existing.get(JSON).and_then(|text| serde_json::from_str(text).ok());
+    let mut readable = existing.clone();
+    readable.retain(|path, text| path != HISTORY || History::parse(Some(text), &[]).is_ok());
+    let label = label.or(last.as_ref().and_then(|last| last.label.as_deref()));
+    let mut paths: Vec<_> = plan(&snapshot, &readable, label)?.paths().map(str::to_owned).collect();
+    // Rows of earlier runs cannot be made again, but the last run recorded their digest.
+    let recorded = last.as_ref().and_then(|last| last.sha256.get("history"));
+    if recorded
+        .zip(existing.get(HISTORY))
+        .is_some_and(|(&recorded, text)| recorded != Digest::of_text(text))
+    {
+        paths.push(HISTORY.to_owned());
+    }
+    paths.sort();
+    paths.dedup();
+    Ok(paths
+        .into_iter()
+        .map(|path| Outdated { is_missing: !existing.contains_key(&path), path })
+        .collect())
+}
+
+fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
+    let mut snapshot = workspace.load()?;
+    let mut existing = Existing::new();
+    for path in OWNED.into_iter().chain(snapshot.config.report.readme.as_deref()) {
+        existing.extend(workspace.text(path)?.map(|text| (path.to_owned(), text)));
+    }
+    // Links to the evidence will resolve once it is written, and the first report must say the same.
+    let coming = OWNED.iter().map(|path| File::new(path, "")).collect::<Result<_>>()?;
+    snapshot.surroundings = snapshot.surroundings.with(coming);
+    Ok((snapshot, existing))
+}
+
+fn plan(snapshot: &Snapshot, existing: &Existing, label: Option<&str>) -> Result<Plan> {
+    let mut plan = Plan::default();
+    for (path, text) in evidence::render((snapshot, &Audit::new(snapshot)?), existing, label)? {
+        // A checkout may have changed the line ends, and nothing else.
+        if existing.get(path).is_none_or(|old| with_line_feeds(old) != with_line_feeds(&text)) {
+            plan.push(path, Edit::Text(text));
+        }
+    }
+    Ok(plan)
+}

@@ -1,0 +1,64 @@
+//! `suggest`: renames, folder maps and repeated findings, learned from the pairs.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::audit::ledger::refs;
+use crate::audit::{Audit, Finding, RowEdits};
+use crate::formats::config::{Config, edit};
+use crate::formats::decisions::Reason;
+use crate::formats::paths::CONFIG;
+use crate::model::{Kind, Plan, Result, path};
+use crate::store::Workspace;
+use crate::suggest::{self, Rule, Suggested, Suggestion};
+
+/// Learns from the workspace, and plans to take all that it learns.
+///
+/// With no `reason`, a rule says what was observed, and a row is backlog.
+pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
+    let mut snapshot = workspace.load()?;
+    reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
+    let before = Audit::new(&snapshot)?;
+    let mut suggestions = suggest::renames(&snapshot, &before, reason)?;
+    for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
+        let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
+        let mut paths =
+            moved.filter_map(|finding| Some((&finding.upstream.as_ref()?.path, &finding.file)));
+        if let Some((from, to)) = paths.find(|(from, _)| path::below(&map.upstream, from).is_some())
+        {
+            let (place, example) = ((to.clone(), 1), [from.to_string(), to.to_string()]);
+            suggestions.push(Suggestion { rule: Rule::Map(map), clears, place, example });
+        }
+    }
+    let tables = suggestions.iter().filter_map(|suggestion| match &suggestion.rule {
+        Rule::Rename(rename) => Some(edit::table("rename", rename)),
+        Rule::Map(map) => Some(edit::table("map", map)),
+        Rule::Repeated(_) => None,
+    });
+    let old_config = snapshot.config.text.clone();
+    let config = edit::appended(&old_config, &tables.collect::<String>())?;
+    snapshot.config = Config::parse(&config)?;
+
+    let after = Audit::new(&snapshot)?;
+    let mut edits = RowEdits::new(&snapshot, &after);
+    // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
+    for finding in edits.carry_over(&before, &after, &HashSet::default(), &HashMap::default()) {
+        if finding.was.as_ref().is_some_and(|was| edits.is_removed(was.row)) {
+            edits.renew(finding);
+        }
+    }
+    let is_untouched =
+        |finding: &&Finding| finding.is_open() && finding.row.is_none() && finding.was.is_none();
+    for group in suggest::repeated(after.findings.iter().filter(is_untouched)) {
+        let reason = reason.cloned().unwrap_or_else(|| Reason::new("backlog: repeated", None));
+        group.iter().for_each(|finding| edits.explain(finding, &reason));
+        let (first, clears) = (group[0], group.len());
+        let (place, example) = ((first.file.clone(), first.line), first.texts().map(str::to_owned));
+        suggestions.push(Suggestion { rule: Rule::Repeated(first.kind), clears, place, example });
+    }
+    suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
+
+    let (mut plan, rows) = (Plan::default(), edits.counts());
+    plan.update(CONFIG, Some(&old_config), config);
+    edits.add_to(&mut plan)?;
+    Ok((Suggested { suggestions, rows }, plan))
+}

@@ -1,0 +1,43 @@
+//! Fields of the config that are checked as they are read.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use crate::model::{Kind, Result, path};
+
+pub(super) fn typed_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match path::typed(&String::deserialize(deserializer)?) {
+        path if path.starts_with('/') || path.get(1..3) == Some(":/") => {
+            Err(D::Error::custom("a path must be relative to the folder that holds `parity/`"))
+        }
+        path => Ok(path),
+    }
+}
+
+pub(super) fn some_typed_path<'de, D: Deserializer<'de>>(d: D) -> Result<Option<String>, D::Error> {
+    typed_path(d).map(Some)
+}
+
+/// A list, or one string for a list of one.
+pub(super) fn one_or_many<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: std::str::FromStr<Err: std::fmt::Display>,
+{
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Strings {
+        One(String),
+        Many(Vec<String>),
+    }
+    let texts = match Strings::deserialize(deserializer)? {
+        Strings::One(text) => vec![text],
+        Strings::Many(texts) => texts,
+    };
+    texts.iter().map(|text| text.parse().map_err(D::Error::custom)).collect()
+}
+
+pub(super) fn allowed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Kind>, D::Error> {
+    let kinds: Vec<Kind> = one_or_many(deserializer)?;
+    kinds.into_iter().map(|kind| kind.explicable().map_err(D::Error::custom)).collect()
+}

@@ -1,0 +1,148 @@
+//! The config as a whole.
+
+use serde::{Deserialize, Serialize};
+
+use super::fields::{allowed, one_or_many, some_typed_path, typed_path};
+use super::maps::{Map, Maps};
+use super::rules::{Exclude, Forbid, Forbidden, Rename, Require};
+use crate::formats::paths::{CONFIG, DECISIONS, EVIDENCE, LOCK, PARITY, UPSTREAM};
+use crate::formats::toml_file::from_toml;
+use crate::model::{Error, Kind, Percent, Result, Tree, path};
+
+/// The settings of a workspace.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The path of the decisions file.
+    #[serde(deserialize_with = "typed_path")]
+    pub decisions: String,
+    /// What is compared with what.
+    pub map: Maps,
+    /// What is left out.
+    pub exclude: Vec<Exclude>,
+    /// Differences that are permitted wherever they occur.
+    pub rename: Vec<Rename>,
+    /// What the port may not hold.
+    pub forbid: Vec<Forbid>,
+    /// What the port must hold.
+    pub require: Vec<Require>,
+    /// The other lints.
+    pub lint: Lint,
+    /// What makes a run fail.
+    pub gate: Gate,
+    /// What `report` keeps current.
+    pub report: Report,
+    /// The text that it was read from.
+    #[serde(skip)]
+    pub text: String,
+}
+
+impl Config {
+    /// Reads the text of a config file.
+    ///
+    /// # Errors
+    /// With the line of the first mistake, and the nearest valid name for an unknown key.
+    pub fn parse(text: &str) -> Result<Self> {
+        let config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
+        let maps = &config.map.0;
+        let doubled = |&(nth, map): &(usize, &Map)| {
+            maps[..nth].iter().any(|earlier| earlier.upstream == map.upstream)
+        };
+        match maps.iter().enumerate().find(doubled) {
+            Some((_, map)) => {
+                let message = format!("two maps start from `{}`; keep one", map.upstream);
+                Err(Error::on_line(CONFIG, config.line_of(&map.upstream), message))
+            }
+            None => Ok(config),
+        }
+    }
+
+    /// The line on which `value` is set, for a mistake that shows only later.
+    pub fn line_of(&self, value: &str) -> usize {
+        let sets = |line: &str| {
+            let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
+            !line.trim_start().starts_with('#')
+                && quoted.any(|text| text == value || path::typed(text) == value)
+        };
+        1 + self.text.lines().position(sets).unwrap_or(0)
+    }
+
+    /// The workspace's own files and folders, which are no port text unless a map names them.
+    pub fn own_paths(&self) -> [&str; 6] {
+        [PARITY, UPSTREAM, EVIDENCE, CONFIG, LOCK, &self.decisions]
+    }
+
+    /// The files of `tree` that an `[[exclude]]` takes out, and the others.
+    pub fn split_excluded(&self, tree: &Tree) -> (Tree, Tree) {
+        let (excluded, compared): (Vec<_>, Vec<_>) =
+            tree.iter().cloned().partition(|file| self.exclusion(&file.path).is_some());
+        (Tree::from_iter(excluded), Tree::from_iter(compared))
+    }
+
+    /// The folders whose files the port may not copy.
+    pub fn copied_folders(&self) -> impl Iterator<Item = &String> {
+        self.forbid.iter().filter_map(|rule| match &rule.what {
+            Forbidden::CopiesOf(folder) => Some(folder),
+            Forbidden::Term(_) => None,
+        })
+    }
+
+    /// The first `[[exclude]]` that takes `path` out.
+    pub fn exclusion(&self, path: &str) -> Option<&Exclude> {
+        self.exclude.iter().find(|rule| rule.covers(path))
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            decisions: DECISIONS.to_owned(),
+            map: Maps::default(),
+            exclude: Vec::new(),
+            rename: Vec::new(),
+            forbid: Vec::new(),
+            require: Vec::new(),
+            lint: Lint::default(),
+            gate: Gate::default(),
+            report: Report::default(),
+            text: String::new(),
+        }
+    }
+}
+
+/// `[lint]`. All are off by default.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Lint {
+    /// Relative links, images, anchors and paths must resolve.
+    pub links: bool,
+    /// Each `SKILL.md` must have a valid name and description.
+    pub skills: bool,
+    /// Front matter fields that the host does not support.
+    #[serde(deserialize_with = "one_or_many")]
+    pub unsupported_fields: Vec<String>,
+    /// No line may be left from a merge.
+    pub conflict_markers: bool,
+}
+
+/// `[gate]`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Gate {
+    /// The least carried percentage.
+    pub floor: Option<Percent>,
+    /// Kinds that pass without a reason.
+    #[serde(deserialize_with = "allowed")]
+    pub allow: Vec<Kind>,
+    /// The most findings that may be backlog.
+    pub max_backlog: Option<usize>,
+}
+
+/// `[report]`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Report {
+    /// A file whose headline block is kept current.
+    #[serde(deserialize_with = "some_typed_path")]
+    pub readme: Option<String>,
+}

@@ -1,0 +1,39 @@
+//! A decisions file, with the place of each row in its text.
+
+use std::ops::Range;
+
+use super::row::Row;
+
+/// The columns, in the order of a new file.
+pub const COLUMNS: [&str; 6] = ["file", "kind", "upstream", "port", "reason", "ref"];
+
+/// A decisions file: its rows, and its text, so that an edit leaves all else as it was.
+#[derive(Debug, Clone, Default)]
+pub struct Decisions {
+    pub(super) text: String,
+    pub(super) header: Option<Header>,
+    pub(super) rows: Vec<Row>,
+    /// Where each row stands in the text.
+    pub(super) spans: Vec<Range<usize>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Header {
+    pub(super) delimiter: u8,
+    /// The position of each of [`COLUMNS`]; only `ref` may be missing.
+    pub(super) positions: [Option<usize>; 6],
+    pub(super) width: usize,
+    pub(super) span: Range<usize>,
+}
+
+impl Decisions {
+    /// Its rows, in the order of the file.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The text that it was read from.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}

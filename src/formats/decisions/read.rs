@@ -1,0 +1,199 @@
+//! Records to rows. Every line is a row, is plainly not one, or is an error.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::file::{COLUMNS, Decisions, Header};
+use super::row::{Reason, Row, Scope, Waiver};
+use crate::formats::table::cell::{self, Holds};
+use crate::formats::table::records::{Record, Records, first_line};
+use crate::model::path::{self, Glob};
+use crate::model::{Error, Kind, Result};
+
+const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
+
+impl Decisions {
+    /// Reads the text of a decisions file. `path` is for messages.
+    ///
+    /// # Errors
+    /// With the line and the cause of every row that cannot be read for certain.
+    pub fn parse(path: &str, text: String) -> Result<Self> {
+        let Some((header, line)) = find_header(path, &text)? else {
+            return Ok(Self { text, ..Self::default() });
+        };
+        let delimiter = header.delimiter;
+        let start = (header.span.end, line + 1);
+        let records = Records::new(&text, start, delimiter, |line| looks_like_row(line, delimiter));
+        let (mut spans, mut globs) = (Vec::new(), HashMap::default());
+        let rows = Error::gather(records.filter(is_row).map(|record| {
+            spans.push(record.span.clone());
+            row(&record, &header, &mut globs)
+                .map_err(|cause| Error::on_line(path, record.line, cause))
+        }))?;
+        Ok(Self { text, header: Some(header), rows, spans })
+    }
+}
+
+fn column(cell: &str) -> Option<usize> {
+    let name = cell.trim().trim_start_matches(['#', ' ', '\u{FEFF}']);
+    COLUMNS.iter().position(|column| column.eq_ignore_ascii_case(name))
+}
+
+fn looks_like_row(line: &str, delimiter: u8) -> bool {
+    let mut cells = line.split(char::from(delimiter)).map(|cell| cell.trim_matches([' ', '"']));
+    cells.clone().count() >= 4 && cells.any(|cell| kind_cell(cell).is_ok())
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start_matches([' ', '"']).starts_with('#')
+}
+
+/// Blank lines, comments and a repeated header are not rows.
+fn is_row(record: &Record<'_>) -> bool {
+    let mut filled = record.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
+    !is_comment(&record.cells[0])
+        && filled.clone().next().is_some()
+        && (filled.clone().any(|cell| kind_cell(cell).is_ok())
+            || filled.by_ref().filter_map(column).count() < 5)
+}
+
+/// The header and its line. Titles may stand above it; rows may not.
+fn find_header(path: &str, text: &str) -> Result<Option<(Header, usize)>> {
+    let (mut at, mut number, mut first_text) = (0, 0, None);
+    while at < text.len() {
+        let (line, length) = first_line(&text[at..]);
+        let span = at..at + length;
+        (at, number) = (span.end, number + 1);
+        for delimiter in DELIMITERS {
+            let cells = Records::new(line, (0, 0), delimiter, |_| true).next().map(|r| r.cells);
+            let columns: Vec<_> = cells.iter().flatten().map(|cell| column(cell)).collect();
+            let known = columns.iter().flatten().count();
+            if known >= 5 || known >= 3 && !is_comment(line) {
+                let header = header(&columns, delimiter, span);
+                return header
+                    .map(|h| Some((h, number)))
+                    .map_err(|e| Error::on_line(path, number, e));
+            }
+            if !is_comment(line) && looks_like_row(line, delimiter) {
+                return Err(no_header(path, number));
+            }
+        }
+        if !is_comment(line) && line.contains(char::is_alphanumeric) {
+            first_text.get_or_insert(number);
+        }
+    }
+    first_text.map_or(Ok(None), |line| Err(no_header(path, line)))
+}
+
+fn no_header(path: &str, line: usize) -> Error {
+    let columns = COLUMNS.join(", ");
+    Error::on_line(
+        path,
+        line,
+        format!("expected a header above this line: {columns}, split by tabs"),
+    )
+}
+
+fn header(
+    columns: &[Option<usize>],
+    delimiter: u8,
+    span: std::ops::Range<usize>,
+) -> Result<Header, String> {
+    let mut positions = [None; 6];
+    for (position, &column) in columns.iter().enumerate() {
+        if let Some(column) = column
+            && positions[column].replace(position).is_some()
+        {
+            return Err(format!("the header has two `{}` columns", COLUMNS[column]));
+        }
+    }
+    match positions[..5].iter().position(Option::is_none) {
+        Some(missing) => Err(format!("the header has no `{}` column", COLUMNS[missing])),
+        None => Ok(Header { delimiter, positions, width: columns.len(), span }),
+    }
+}
+
+enum KindCell {
+    Any,
+    WholeFile,
+    One(Kind),
+}
+
+fn kind_cell(cell: &str) -> Result<KindCell, ()> {
+    match cell.trim() {
+        "*" => Ok(KindCell::Any),
+        name if name.eq_ignore_ascii_case("file") => Ok(KindCell::WholeFile),
+        name => Kind::named(name).map(KindCell::One).ok_or(()),
+    }
+}
+
+fn row(
+    record: &Record<'_>,
+    header: &Header,
+    globs: &mut HashMap<String, Glob>,
+) -> Result<Row, String> {
+    let cells = &record.cells;
+    let separator = if header.delimiter == b'\t' {
+        "tab".into()
+    } else {
+        format!("`{}`", char::from(header.delimiter))
+    };
+    if cells.iter().skip(header.width).any(|cell| !cell.trim().is_empty()) {
+        let (found, width) = (cells.len(), header.width);
+        return Err(format!(
+            "{found} cells under a header of {width}; put quotes around a cell that holds a {separator}"
+        ));
+    }
+    if header.positions[..4].iter().flatten().any(|&position| position >= cells.len()) {
+        return Err(format!(
+            "too few cells; split them with a {separator}, or start a comment with `#`"
+        ));
+    }
+    let get = |column: usize| {
+        header.positions[column].and_then(|at| cells.get(at)).map_or("", |cell| cell)
+    };
+    let (file, is_literal) = cell::read(get(0).trim(), Holds::Path);
+    if file.is_empty() {
+        return Err("the `file` cell is empty".to_owned());
+    }
+    let file = if is_literal { file.into_owned() } else { path::typed(&file) };
+    let kind = match kind_cell(get(1)) {
+        Ok(KindCell::One(kind)) => KindCell::One(kind.explicable()?),
+        Ok(other) => other,
+        Err(()) => return Err(Kind::unknown(get(1).trim())),
+    };
+    let text = |column: usize| {
+        let typed = get(column).trim_end_matches(' ');
+        (typed.trim_start() != "*").then(|| cell::read(typed, Holds::Text).0.into_owned())
+    };
+    let is_glob = !is_literal && Glob::is_pattern(&file);
+    let scope = match (kind, text(2), text(3)) {
+        (KindCell::One(kind), Some(upstream), Some(port)) if !is_glob => {
+            Scope::Finding { kind, upstream, port }
+        }
+        (KindCell::WholeFile, Some(upstream), Some(port)) if !is_glob => {
+            Scope::WholeFile { upstream, port }
+        }
+        (kind, upstream, port) => {
+            if is_glob && !globs.contains_key(&file) {
+                globs.insert(file.clone(), file.parse()?);
+            }
+            let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+            Scope::Waiver(Box::new(Waiver {
+                glob: if is_glob { globs.get(&file).cloned() } else { None },
+                kind: if let KindCell::One(kind) = kind { Some(kind) } else { None },
+                upstream: given(upstream),
+                port: given(port),
+            }))
+        }
+    };
+    let free_text =
+        |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
+    Ok(Row {
+        line: record.line,
+        file,
+        scope,
+        reason: Reason::new(&free_text(4), Some(&free_text(5))),
+    })
+}

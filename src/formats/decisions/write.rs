@@ -1,0 +1,128 @@
+//! Adds and removes rows, and leaves every other byte of the file alone.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::file::{COLUMNS, Decisions, Header};
+use super::row::{Row, Scope};
+use crate::formats::table::cell::{self, Holds};
+use crate::formats::table::records::{Records, first_line, quoted_if_needed};
+use crate::model::visible::show;
+
+impl Decisions {
+    /// The text of a file with a header and no rows.
+    pub fn blank() -> String {
+        COLUMNS.join("\t") + "\n"
+    }
+
+    /// The text without the rows with the indices `removed`, and with `added` in sorted places, so
+    /// that two branches seldom touch the same line.
+    pub(crate) fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
+        let Some(header) = &self.header else {
+            let text = with_line_end(self.text.clone(), "\n") + &Self::blank();
+            let blank = Self::parse("", text).expect("comments and a header are a valid file");
+            return blank.edited(removed, added);
+        };
+        let header_line = &self.text[header.span.clone()];
+        let names = first_line(header_line).0;
+        let newline =
+            Some(&header_line[names.len()..]).filter(|end| !end.is_empty()).unwrap_or("\n");
+
+        let mut header = header.clone();
+        let mut text = self.text[..header.span.start].to_owned() + names;
+        if header.positions[5].is_none() && added.iter().any(|row| row.reason.refs.is_some()) {
+            text.extend([char::from(header.delimiter).to_string(), COLUMNS[5].to_owned()]);
+            (header.positions[5], header.width) = (Some(header.width), header.width + 1);
+        }
+        text.push_str(newline);
+
+        added.sort_by(|a, b| order(a).cmp(&order(b)));
+        let (mut added, mut done) = (added.iter().peekable(), header.span.end);
+        for (index, (row, span)) in self.rows.iter().zip(&self.spans).enumerate() {
+            // A comment belongs to the row below it, so new rows go in above both.
+            let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
+            text.push_str(&self.lines(earlier, &header, newline));
+            let end = if removed.contains(&index) { span.start } else { span.end };
+            text.push_str(&self.text[done..end]);
+            done = span.end;
+        }
+        text.push_str(&self.text[done..]);
+        match added.peek() {
+            Some(_) => with_line_end(text, newline) + &self.lines(added, &header, newline),
+            None => text,
+        }
+    }
+
+    fn lines<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a Row>,
+        header: &Header,
+        newline: &str,
+    ) -> String {
+        let delimiter = char::from(header.delimiter);
+        let line = |row: &Row| {
+            let mut record = self.cells_on_line(row.line, header);
+            for (position, cell) in header.positions.iter().zip(cells(row)) {
+                if let &Some(position) = position {
+                    record[position] = cell.into_owned();
+                }
+            }
+            let record = record.iter().map(|cell| quoted_if_needed(cell, delimiter));
+            record.collect::<Vec<_>>().join(delimiter.encode_utf8(&mut [0; 4])) + newline
+        };
+        rows.map(line).collect()
+    }
+
+    /// A row that replaces another has its line, and keeps what people wrote in their own columns.
+    fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
+        let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
+            Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)
+                .next()
+        });
+        let mut cells: Vec<_> =
+            old.into_iter().flat_map(|old| old.cells).map(Cow::into_owned).collect();
+        cells.resize(header.width, String::new());
+        cells
+    }
+}
+
+fn with_line_end(text: String, newline: &str) -> String {
+    if text.is_empty() || text.ends_with(['\n', '\r']) { text } else { text + newline }
+}
+
+fn order(row: &Row) -> (&str, [&str; 3]) {
+    (&row.file, row.cells())
+}
+
+fn cells(row: &Row) -> [Cow<'_, str>; 6] {
+    let [kind, upstream, port] = row.cells();
+    let (mut file, mut upstream, mut port) = (
+        cell::write(&row.file, Holds::Path),
+        cell::write(upstream, Holds::Text),
+        cell::write(port, Holds::Text),
+    );
+    if let Scope::Waiver(waiver) = &row.scope {
+        if waiver.glob.is_some() {
+            // The guard would make the glob a plain path.
+            let margin =
+                if cell::write(&row.file, Holds::Words).starts_with('\'') && row.file != "*" {
+                    "./"
+                } else {
+                    ""
+                };
+            file = format!("{margin}{}", show(&row.file)).into();
+        }
+        upstream = waiver.upstream.as_ref().map_or("*".into(), |_| upstream);
+        port = waiver.port.as_ref().map_or("*".into(), |_| port);
+    }
+    let refs = row.reason.refs.as_deref().unwrap_or_default();
+    [
+        file,
+        kind.into(),
+        upstream,
+        port,
+        cell::write(&row.reason.text, Holds::Words),
+        cell::write(refs, Holds::Words),
+    ]
+}

@@ -1,0 +1,9 @@
+//! The files that a workspace stores: text to values, and back.
+
+pub mod config;
+pub mod decisions;
+pub mod history;
+pub mod lock;
+pub mod paths;
+pub mod table;
+mod toml_file;

@@ -1,0 +1,17 @@
+//! Where a workspace keeps its own files.
+
+/// Where the config is, from the root.
+pub const CONFIG: &str = "parity/config.toml";
+/// Where the decisions are, unless the config says otherwise.
+pub const DECISIONS: &str = "parity/decisions.tsv";
+/// The folder of the config, the decisions and the lock.
+pub const PARITY: &str = "parity";
+/// The folder of vendored upstreams.
+pub const UPSTREAM: &str = "upstream";
+/// The folder of the published report.
+pub const EVIDENCE: &str = "evidence";
+
+/// Where the lock is, from the root.
+pub const LOCK: &str = "parity/upstream.lock";
+/// Where the history is.
+pub const HISTORY: &str = "evidence/history.tsv";

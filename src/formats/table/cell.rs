@@ -1,0 +1,76 @@
+//! How a value is spelled in a cell, so that spreadsheets and scripts leave it as it is.
+
+use std::borrow::Cow;
+
+use crate::model::path::Glob;
+use crate::model::visible;
+
+/// A leading `'` says that the rest is literal, as it does in a spreadsheet.
+const GUARD: char = '\'';
+
+/// A formula, a comment, a wildcard, a quotation, or space that an editor would trim.
+fn starts_badly(value: &str) -> bool {
+    let value = value.trim_start_matches(GUARD);
+    value == "*" || value.starts_with(['=', '+', '-', '@', '"', '#', ' '])
+}
+
+/// A spreadsheet would respell these as numbers, dates or truth values.
+fn would_be_converted(value: &str) -> bool {
+    let value = value.trim_start_matches(GUARD);
+    let numeric = |c: char| c.is_ascii_digit() || ".,:/%-eE".contains(c);
+    value.starts_with(|c: char| c.is_ascii_digit()) && value.chars().all(numeric)
+        || ["true", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// What a cell holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    /// A path, which a `*` would turn into a glob.
+    Path,
+    /// A text that must bind again to the letter.
+    Text,
+    /// A reason or a label, for people.
+    Words,
+}
+
+fn needs_guard(value: &str, holds: Holds) -> bool {
+    starts_badly(value)
+        || match holds {
+            Holds::Path => Glob::is_pattern(value),
+            Holds::Text => would_be_converted(value),
+            Holds::Words => false,
+        }
+}
+
+/// The cell for a literal value.
+pub fn write(value: &str, holds: Holds) -> Cow<'_, str> {
+    let mut cell = visible::show(value);
+    if let Some(rest) = cell.strip_suffix(' ') {
+        cell = format!("{rest}<U+0020>").into();
+    }
+    if needs_guard(&cell, holds) { format!("{GUARD}{cell}").into() } else { cell }
+}
+
+/// The value of a cell, and whether it was guarded.
+pub fn read(cell: &str, holds: Holds) -> (Cow<'_, str>, bool) {
+    let literal = cell.strip_prefix(GUARD).filter(|rest| needs_guard(rest, holds));
+    (visible::restore(literal.unwrap_or(cell)), literal.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_cell_reads_back_and_is_never_a_formula(value in "['\"=+@*a1 \t\n-]{0,5}", nth in 0..3_usize) {
+            let holds = [Holds::Path, Holds::Text, Holds::Words][nth];
+            let cell = write(&value, holds);
+            assert_eq!(read(&cell, holds).0, value);
+            assert!(!cell.starts_with(['=', '+', '-', '@', '"', ' ']) && !cell.contains(['\t', '\n']));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Delimited tables, as people and spreadsheets save them.
+
+pub mod cell;
+pub mod records;

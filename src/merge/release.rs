@@ -1,0 +1,73 @@
+//! Two releases of an upstream, and what lies between them.
+
+use serde::Serialize;
+
+use super::change::{Change, State};
+use crate::audit::Snapshot;
+use crate::formats::lock::Pin;
+use crate::model::{Commit, Digest, Result, path};
+
+/// What a new upstream asks of the port.
+#[derive(Debug, Serialize)]
+pub struct Upgrade {
+    /// The name of the upstream.
+    pub name: String,
+    /// Its URL, unless it is on someone's machine.
+    pub origin: Option<String>,
+    /// The release that is pinned.
+    pub from: Release,
+    /// The new one.
+    pub to: Release,
+    /// Sorted by the port's file.
+    pub changes: Vec<Change>,
+    /// The commits between the two, oldest first, when the source is git.
+    pub commits: Vec<Commit>,
+    /// The submodules of the new upstream, which are left out.
+    pub submodules: Vec<String>,
+    /// The folder that upstream's paths start with.
+    #[serde(skip)]
+    pub folder: String,
+}
+
+/// One state of an upstream.
+#[derive(Debug, Serialize)]
+pub struct Release {
+    /// The version in its manifest.
+    pub version: Option<String>,
+    /// Its commit.
+    pub commit: Option<String>,
+    /// The digest of the list of its files.
+    pub sha256: Digest,
+}
+
+impl Release {
+    /// The release that `snapshot` has in `folder`.
+    pub fn new(pin: Option<&Pin>, snapshot: &Snapshot, folder: &str) -> Result<Self> {
+        let mut files = Vec::new();
+        for file in snapshot.upstream.iter().chain(snapshot.excluded.iter()) {
+            if let Some(inside) = path::below(folder, &file.path) {
+                files.push((inside, file.fingerprint()?.digest));
+            }
+        }
+        let (version, commit) =
+            pin.map_or((None, None), |pin| (pin.version.clone(), pin.commit.clone()));
+        Ok(Self { version, commit, sha256: Digest::of_list(files) })
+    }
+
+    /// Its version and short commit, or else the start of its digest.
+    pub fn label(&self) -> String {
+        match (&self.version, &self.commit) {
+            (Some(version), Some(commit)) => format!("{version} ({commit:.7})"),
+            (Some(version), None) => version.clone(),
+            (None, Some(commit)) => format!("{commit:.7}"),
+            (None, None) => format!("{:.7}", self.sha256.to_string()),
+        }
+    }
+}
+
+impl Upgrade {
+    /// How many changes have this state.
+    pub fn count(&self, state: State) -> usize {
+        self.changes.iter().filter(|change| change.state == state).count()
+    }
+}

@@ -1,0 +1,72 @@
+//! Why a command could not run. Drift is never an error: it is a finding.
+
+use std::fmt;
+
+use super::visible::show;
+
+/// The result of anything that can fail to run.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One or more problems, each with its place.
+#[derive(Debug)]
+pub struct Error {
+    problems: Vec<String>,
+}
+
+impl Error {
+    /// A problem with no place.
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
+        Self { problems: vec![message.to_string()] }
+    }
+
+    /// A problem with a file.
+    pub(crate) fn in_file(path: &str, message: impl fmt::Display) -> Self {
+        Self::new(format_args!("{path}: {message}"))
+    }
+
+    /// A problem on a line of a file.
+    pub(crate) fn on_line(path: &str, line: usize, message: impl fmt::Display) -> Self {
+        Self::new(format_args!("{path}:{line}: {message}"))
+    }
+
+    /// The problems of both.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.problems.extend(other.problems);
+        self
+    }
+
+    /// All the values, or else all the problems, so that one run reports every mistake.
+    pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let (mut values, mut problems) = (Vec::new(), Vec::new());
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(error) => problems.extend(error.problems),
+            }
+        }
+        if problems.is_empty() { Ok(values) } else { Err(Self { problems }) }
+    }
+
+    /// Each problem as one line that is safe to print.
+    pub fn problems(&self) -> impl Iterator<Item = impl fmt::Display> {
+        self.problems.iter().map(|problem| show(problem))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.problems().map(|problem| problem.to_string()).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A hint that names the nearest of `known`, to end a message with.
+pub fn nearest(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let typed: String = typed.to_lowercase().chars().take(200).collect();
+    let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
+    let best =
+        known.into_iter().map(|name| (distance(name.as_ref()), name.as_ref().to_owned())).min();
+    best.map_or_else(String::new, |(_, name)| format!("; the nearest is `{name}`"))
+}

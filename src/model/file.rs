@@ -1,0 +1,259 @@
+//! A file of a tree: a path, and the means to get its bytes when they are needed.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::digest::Digest;
+use super::error::{Error, Result};
+use super::line_ends::with_line_feeds;
+use super::path::is_markdown;
+use super::unicode::decode;
+
+/// The size of the largest text file that is read whole.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// A file of either side.
+///
+/// It behaves as a value, though its bytes may lie on a disk: each read gives what the first one
+/// gave, or fails.
+///
+/// ```
+/// let file = pstack_parity::File::new("kit/a.md", "Fill the kettle.")?;
+/// assert_eq!(&*file.path, "kit/a.md");
+/// # Ok::<(), pstack_parity::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct File {
+    /// Its path, with `/` between names.
+    pub path: Arc<str>,
+    shared: Arc<Shared<dyn Storage>>,
+}
+
+#[derive(Debug)]
+struct Shared<S: ?Sized> {
+    first_read: OnceLock<Fingerprint>,
+    storage: S,
+}
+
+/// Where the bytes of a [`File`] are kept: in memory, or somewhere that only `store` knows.
+pub trait Storage: fmt::Debug + Send + Sync {
+    fn open(&self) -> io::Result<Opened<'_>>;
+}
+
+/// A file that is ready to be read.
+pub struct Opened<'a> {
+    /// Its bytes, or a symbolic link's target.
+    pub reader: Box<dyn Read + 'a>,
+    pub size: usize,
+    pub mode: Option<Mode>,
+}
+
+/// What tells one state of a file from another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fingerprint {
+    pub digest: Digest,
+    /// `None` for a file on a system that keeps no executable bit.
+    pub mode: Option<Mode>,
+}
+
+/// A file's bytes, or a symbolic link's target.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Blob {
+    pub bytes: Vec<u8>,
+    pub mode: Option<Mode>,
+}
+
+/// A file's mode, as git spells it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    /// An ordinary file.
+    #[serde(rename = "100644")]
+    Plain,
+    /// An executable file.
+    #[serde(rename = "100755")]
+    Executable,
+    /// A symbolic link.
+    #[serde(rename = "120000")]
+    Link,
+}
+
+impl Mode {
+    /// Its spelling in the lock.
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::Plain => "100644",
+            Self::Executable => "100755",
+            Self::Link => "120000",
+        }
+    }
+}
+
+impl Storage for Blob {
+    fn open(&self) -> io::Result<Opened<'_>> {
+        Ok(Opened { reader: Box::new(&self.bytes[..]), size: self.bytes.len(), mode: self.mode })
+    }
+}
+
+impl Fingerprint {
+    pub fn is_link(self) -> bool {
+        self.mode == Some(Mode::Link)
+    }
+
+    /// The executable bit, where there is one to compare.
+    pub fn executable(self) -> Option<bool> {
+        self.mode.filter(|&mode| cfg!(unix) && mode != Mode::Link).map(|m| m == Mode::Executable)
+    }
+
+    /// Whether the two are alike but for the executable bit.
+    pub fn has_content_of(self, other: Self) -> bool {
+        self.digest == other.digest && self.is_link() == other.is_link()
+    }
+}
+
+impl File {
+    /// A file in memory. Its name says whether it is Markdown, and so compared by sentence.
+    ///
+    /// # Errors
+    /// When it is Markdown of more than 32 MiB.
+    pub fn new(path: &str, text: impl AsRef<str>) -> Result<Self> {
+        let text = text.as_ref();
+        if is_markdown(path) && text.len() > MAX_FILE_BYTES {
+            return Err(too_large(path));
+        }
+        Ok(Self::stored(path, Blob { bytes: text.into(), mode: None }))
+    }
+
+    pub(crate) fn stored(path: impl Into<Arc<str>>, storage: impl Storage + 'static) -> Self {
+        Self {
+            path: path.into(),
+            shared: Arc::new(Shared { first_read: OnceLock::new(), storage }),
+        }
+    }
+
+    /// The same file in another folder.
+    pub(super) fn at(&self, path: String) -> Self {
+        Self { path: path.into(), shared: self.shared.clone() }
+    }
+
+    /// Its fingerprint, if it has been read.
+    pub(crate) fn known(&self) -> Option<Fingerprint> {
+        self.shared.first_read.get().copied()
+    }
+
+    /// Its fingerprint. Only Markdown is held whole for that, so other files may have any size.
+    pub(crate) fn fingerprint(&self) -> Result<Fingerprint> {
+        if let Some(known) = self.known() {
+            return Ok(known);
+        }
+        let opened = self.open()?;
+        if is_markdown(&self.path) || opened.mode == Some(Mode::Link) {
+            return self.confirm_blob(&self.read(opened)?);
+        }
+        let digest = Digest::of_stream(opened.reader).map_err(|error| self.error(error))?;
+        self.confirm(digest, opened.mode)
+    }
+
+    /// Its bytes as they are.
+    pub(crate) fn blob(&self) -> Result<Blob> {
+        let blob = self.read(self.open()?)?;
+        self.confirm_blob(&blob)?;
+        Ok(blob)
+    }
+
+    /// Its text with its own line ends. A link, a binary file and a huge one have none.
+    pub(crate) fn text(&self) -> Result<Option<String>> {
+        let opened = self.open()?;
+        if opened.size > MAX_FILE_BYTES || opened.mode == Some(Mode::Link) {
+            return Ok(None);
+        }
+        let blob = self.read(opened)?;
+        self.confirm_blob(&blob)?;
+        let text = decode(&blob.bytes, &self.path).ok();
+        Ok(text.filter(|text| is_markdown(&self.path) || !text.contains('\0')).map(Into::into))
+    }
+
+    /// Its text with LF line ends, if it is Markdown. Here, what cannot be split is an error.
+    pub(crate) fn markdown(&self) -> Result<Option<String>> {
+        if !is_markdown(&self.path) {
+            return Ok(None);
+        }
+        let opened = self.open()?;
+        if opened.mode == Some(Mode::Link) {
+            return Ok(None);
+        }
+        if opened.size > MAX_FILE_BYTES {
+            return Err(too_large(&self.path));
+        }
+        let blob = self.read(opened)?;
+        let text = with_line_feeds(&decode(&blob.bytes, &self.path)?).into_owned();
+        self.confirm(Digest::of(&text), blob.mode)?;
+        Ok(Some(text))
+    }
+
+    fn open(&self) -> Result<Opened<'_>> {
+        self.shared.storage.open().map_err(|error| self.error(error))
+    }
+
+    fn read(&self, Opened { reader, size, mode }: Opened<'_>) -> Result<Blob> {
+        let mut bytes = Vec::with_capacity(size);
+        reader.take(size as u64).read_to_end(&mut bytes).map_err(|error| self.error(error))?;
+        Ok(Blob { bytes, mode })
+    }
+
+    fn confirm_blob(&self, Blob { bytes, mode }: &Blob) -> Result<Fingerprint> {
+        let digest = if *mode == Some(Mode::Link) {
+            Digest::of(bytes)
+        } else if is_markdown(&self.path)
+            && let Ok(text) = decode(bytes, &self.path)
+        {
+            Digest::of_text(&text)
+        } else {
+            Digest::of_stream(&bytes[..]).map_err(|error| self.error(error))?
+        };
+        self.confirm(digest, *mode)
+    }
+
+    /// Holds this read to the first one.
+    fn confirm(&self, digest: Digest, mode: Option<Mode>) -> Result<Fingerprint> {
+        let now = Fingerprint { digest, mode };
+        if *self.shared.first_read.get_or_init(|| now) != now {
+            return Err(self.error("changed while it was being read; run the command again"));
+        }
+        Ok(now)
+    }
+
+    fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::in_file(&self.path, cause)
+    }
+}
+
+fn too_large(path: &str) -> Error {
+    Error::in_file(path, format_args!("is over the size limit of {} MiB", MAX_FILE_BYTES >> 20))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU8, Ordering};
+
+    use super::*;
+
+    #[derive(Debug, Default)]
+    struct Restless(AtomicU8);
+
+    impl Storage for Restless {
+        fn open(&self) -> io::Result<Opened<'_>> {
+            let reader = Box::new(io::repeat(b'a' + self.0.fetch_add(1, Ordering::Relaxed)));
+            Ok(Opened { reader, size: 1, mode: None })
+        }
+    }
+
+    #[test]
+    fn a_file_that_changes_between_two_reads_is_an_error() {
+        let file = File::stored("a.md", Restless::default());
+        assert_eq!(file.markdown().unwrap().as_deref(), Some("a"));
+        assert!(file.text().unwrap_err().to_string().starts_with("a.md: changed while"));
+    }
+}

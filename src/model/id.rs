@@ -1,0 +1,55 @@
+//! Ids for findings and for the changes of a sync.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// A finding's name on the command line. It comes from content, so edits elsewhere leave it alone.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Id(u32);
+
+impl Id {
+    /// The id that `text` spells, if it is eight hexadecimal digits.
+    pub fn parse(text: &str) -> Option<Self> {
+        if text.len() == 8 { u32::from_str_radix(text, 16).ok().map(Self) } else { None }
+    }
+}
+
+/// Gives out ids that differ, even for the same content or for hashes that collide.
+#[derive(Default)]
+pub struct Ids {
+    used: foldhash::HashSet<Id>,
+    repeats: foldhash::HashMap<u64, u64>,
+}
+
+impl Ids {
+    pub fn with_capacity(count: usize) -> Self {
+        let mut ids = Self::default();
+        ids.used.reserve(count);
+        ids
+    }
+
+    pub fn next(&mut self, content: &[&str]) -> Id {
+        use xxhash_rust::xxh3::xxh3_64_with_seed;
+        let hash = content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));
+        let mut id = Id(hash as u32);
+        while !self.used.insert(id) {
+            let repeat = self.repeats.entry(hash).or_default();
+            *repeat += 1;
+            id = Id(xxh3_64_with_seed(&repeat.to_le_bytes(), hash) as u32);
+        }
+        id
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}", self.0)
+    }
+}
+
+impl Serialize for Id {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

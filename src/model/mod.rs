@@ -1,0 +1,30 @@
+//! The plain values that every other module shares.
+
+mod commit;
+mod digest;
+mod error;
+mod file;
+mod id;
+mod line_ends;
+pub mod path;
+mod percent;
+mod plan;
+mod progress;
+mod tree;
+mod unicode;
+pub mod visible;
+mod vocabulary;
+
+pub use commit::Commit;
+pub use digest::Digest;
+pub use error::{Error, Result, nearest};
+pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Mode, Opened, Storage};
+pub use id::{Id, Ids};
+pub use line_ends::{with_line_ends_of, with_line_feeds};
+pub use percent::Percent;
+pub use plan::{Edit, Plan};
+pub use progress::Progress;
+pub use tree::Tree;
+pub use unicode::{composed, decode};
+pub(crate) use vocabulary::vocabulary;
+pub use vocabulary::{Disposition, Flag, Kind, Status, Verdict};

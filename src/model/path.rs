@@ -1,0 +1,165 @@
+//! Paths as the product reads and prints them: text, relative to the root, with `/`.
+
+use std::fmt;
+
+use globset::{GlobBuilder, GlobMatcher};
+use serde::{Deserialize, Serialize};
+
+use super::unicode::composed;
+
+/// `rest` inside `folder`. The root is `.`.
+pub fn join(folder: &str, rest: &str) -> String {
+    match (folder, rest) {
+        ("." | "", _) => rest.to_owned(),
+        (_, "") => folder.to_owned(),
+        _ => [folder.trim_end_matches('/'), "/", rest].concat(),
+    }
+}
+
+/// What is left of `path` below `folder`: empty if they are the same.
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    if folder == "." {
+        return Some(path);
+    }
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The folder of `path`, and its name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or((".", path))
+}
+
+/// `path` with no `.`, no doubled `/`, and `..` at its start only.
+pub fn tidy(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match parts.last() {
+            Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    match parts.join("/") {
+        tidy if path.starts_with('/') => format!("/{tidy}"),
+        tidy if tidy.is_empty() => ".".to_owned(),
+        tidy => tidy,
+    }
+}
+
+/// A path as a person typed it, on any system, in the form that is compared.
+pub fn typed(path: &str) -> String {
+    tidy(&composed(path).replace('\\', "/"))
+}
+
+/// Whether a file of this name is split into sentences.
+pub fn is_markdown(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| {
+        ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    })
+}
+
+/// Whether a path from outside stays inside the folder that it is joined to, and out of `.git`.
+pub fn is_confined(path: &str) -> bool {
+    let is_git = |part: &str| {
+        let name = part.trim_end_matches(['.', ' ']);
+        name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
+    };
+    let has_drive = cfg!(windows) && path.contains(':');
+    !has_drive
+        && path.split(['/', '\\']).all(|part| !matches!(part, "" | "." | "..") && !is_git(part))
+}
+
+/// A path, a folder with all that it holds, or a pattern with `*`, `**`, `?` and `{a,b}`.
+///
+/// Square brackets are themselves, because files named `[id].md` are common and classes are not.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Glob {
+    text: String,
+    matcher: Option<GlobMatcher>,
+}
+
+impl Glob {
+    /// Whether `text` is a pattern and not a plain path.
+    pub fn is_pattern(text: &str) -> bool {
+        text.contains(['*', '?'])
+    }
+
+    /// Whether it covers `path`. A lone `*` covers all.
+    pub fn matches(&self, path: &str) -> bool {
+        self.matcher.as_ref().is_some_and(|matcher| self.text == "*" || matcher.is_match(path))
+            || below(&self.text, path).is_some()
+    }
+
+    /// The folder that holds all that it can match.
+    pub fn base(&self) -> &str {
+        match self.text.find(['*', '?', '{']) {
+            Some(wild) => self.text[..wild].rsplit_once('/').map_or(".", |(folder, _)| folder),
+            None => &self.text,
+        }
+    }
+}
+
+impl std::str::FromStr for Glob {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = typed(text);
+        if !Self::is_pattern(&text) && !text.contains('{') {
+            return Ok(Self { text, matcher: None });
+        }
+        let escaped = text.replace('[', "\\[").replace(']', "\\]");
+        match GlobBuilder::new(&escaped).literal_separator(true).backslash_escape(true).build() {
+            Ok(glob) => Ok(Self { text, matcher: Some(glob.compile_matcher()) }),
+            Err(error) => Err(format!("`{text}` is not a valid glob: {}", error.kind())),
+        }
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Glob> for String {
+    fn from(glob: Glob) -> Self {
+        glob.text
+    }
+}
+
+impl fmt::Display for Glob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl fmt::Debug for Glob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stays_in_its_folder_and_brackets_are_literal() {
+        let matches = |glob: &str, path| glob.parse::<Glob>().unwrap().matches(path);
+        assert!(matches("skills/*/SKILL.md", "skills/a/SKILL.md"));
+        assert!(!matches("skills/*.md", "skills/a/b.md"));
+        assert!(matches("app/[id]/**", "app/[id]/a.md") && !matches("app/[id]/**", "app/i/a.md"));
+        assert!(matches(".\\skills\\", "skills/a/b.md") && !matches("skills", "skills-old/a.md"));
+    }
+
+    #[test]
+    fn a_confined_path_cannot_climb_or_enter_git() {
+        assert!(is_confined("a/.github/b.md"));
+        for path in ["../a", "a/../../b", "/etc/a", "a/.GIT/config", "a\\..\\b", ""] {
+            assert!(!is_confined(path), "{path}");
+        }
+    }
+}

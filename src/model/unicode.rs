@@ -1,0 +1,22 @@
+//! Bytes to text, and text to one normal form.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::error::{Error, Result};
+
+/// Bytes to text: UTF-8, or UTF-16 with a byte order mark. `path` is for the message.
+pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let line = 1 + text.split('\u{FFFD}').next().unwrap_or_default().matches('\n').count();
+        return Err(Error::on_line(path, line, "is not UTF-8 or marked UTF-16; save it as UTF-8"));
+    }
+    Ok(text)
+}
+
+/// `text` in Unicode normal form C.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}

@@ -1,0 +1,206 @@
+//! The closed vocabularies of the product: kinds, statuses, flags, verdicts and dispositions.
+
+use super::error::nearest;
+
+/// An enum whose variants have fixed public names.
+macro_rules! vocabulary {
+    ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $type { $($(#[$about])* $variant,)* }
+
+        impl $type {
+            /// Every one, in order.
+            #[allow(dead_code, reason = "not every vocabulary is ever listed")]
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name in files, flags and reports.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+
+        impl ::std::fmt::Display for $type {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl ::serde::Serialize for $type {
+            fn serialize<S: ::serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+    };
+}
+pub(crate) use vocabulary;
+
+vocabulary! {
+    /// What a finding is about.
+    Kind {
+        /// The vendored upstream differs from its lock.
+        UpstreamModified = "upstream-modified",
+        /// An upstream file has no partner.
+        FileDropped = "file-dropped",
+        /// A port file has no partner.
+        FileAdded = "file-added",
+        /// Two files pair by content, and not by a map.
+        FileMoved = "file-moved",
+        /// A file that is not Markdown differs.
+        FileChanged = "file-changed",
+        /// An executable bit differs.
+        FileMode = "file-mode",
+        /// A run of sentences is out of order, under another parent or in another file.
+        Moved = "moved",
+        /// A sentence has no partner in the port.
+        Dropped = "dropped",
+        /// A sentence differs, and is carried.
+        Reworded = "reworded",
+        /// A sentence differs, and is not carried.
+        Altered = "altered",
+        /// A sentence has no partner upstream.
+        Added = "added",
+        /// The port holds what a `[[forbid]]` names.
+        Forbidden = "forbidden",
+        /// The port lacks what a `[[require]]` names.
+        Required = "required",
+        /// A link, an anchor or a path does not resolve.
+        BrokenLink = "broken-link",
+        /// Front matter breaks a rule for skills, or has an unsupported field.
+        FrontMatter = "front-matter",
+        /// A line is left from a merge.
+        ConflictMarker = "conflict-marker",
+        /// A row matches nothing, or a rename's `from` is nowhere upstream.
+        Stale = "stale",
+    }
+}
+
+vocabulary! {
+    /// Whether a finding has its reason.
+    Status {
+        /// It has none, and fails the run.
+        Unexplained = "unexplained",
+        /// It is known, and not yet reviewed.
+        Backlog = "backlog",
+        /// A waiver or `allow` lets it pass.
+        Waived = "waived",
+        /// A row gives its reason.
+        Explained = "explained",
+    }
+}
+
+vocabulary! {
+    /// What changed in a pair.
+    Flag {
+        /// A word such as "not" or "never".
+        Negation = "negation",
+        /// A word such as "must" or "only".
+        Obligation = "obligation",
+        /// A number, in digits or words.
+        Number = "number",
+        /// A code line or a code span.
+        Code = "code",
+        /// Where a link points.
+        Link = "link",
+    }
+}
+
+vocabulary! {
+    /// What became of an upstream sentence.
+    Verdict {
+        /// The same but for formatting.
+        Verbatim = "verbatim",
+        /// Every difference is an instance of a rename.
+        Renamed = "renamed",
+        /// Changed, and still carried.
+        Reworded = "reworded",
+        /// Changed too much, or in a word that turns its meaning.
+        Altered = "altered",
+        /// It has no partner.
+        Dropped = "dropped",
+    }
+}
+
+vocabulary! {
+    /// What became of a file.
+    Disposition {
+        /// The same but for formatting.
+        Copied = "copied",
+        /// Changed, with at least half carried.
+        Adapted = "adapted",
+        /// Under half carried.
+        Replaced = "replaced",
+        /// Not in the port.
+        Omitted = "omitted",
+        /// Only in the port.
+        Added = "added",
+    }
+}
+
+impl Kind {
+    /// Whether it is about a whole file, and not about a place in one.
+    pub fn is_about_file(self) -> bool {
+        use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved, UpstreamModified};
+        matches!(
+            self,
+            UpstreamModified | FileDropped | FileAdded | FileMoved | FileChanged | FileMode
+        )
+    }
+
+    /// The kind with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        let same =
+            |(a, b): (u8, u8)| a == b.to_ascii_lowercase() || a == b'-' && matches!(b, b'_' | b' ');
+        let is_named = |kind: &&Self| {
+            kind.name().len() == name.len() && kind.name().bytes().zip(name.bytes()).all(same)
+        };
+        Self::ALL.iter().find(is_named).copied()
+    }
+
+    pub(crate) fn unknown(name: &str) -> String {
+        format!("unknown kind `{name}`{}", nearest(name, Self::ALL.iter().map(|kind| kind.name())))
+    }
+
+    /// Whether a row, a waiver or `allow` can let it pass.
+    pub fn is_explicable(self) -> bool {
+        !matches!(self, Self::Stale | Self::UpstreamModified)
+    }
+
+    /// Itself, if it [can be explained](Self::is_explicable).
+    ///
+    /// # Errors
+    /// With a message for whoever tried.
+    pub fn explicable(self) -> Result<Self, String> {
+        self.is_explicable()
+            .then_some(self)
+            .ok_or_else(|| format!("`{self}` cannot be explained or allowed, only mended"))
+    }
+
+    /// Whether it is a difference from upstream, and not a lint or a fault of the workspace.
+    pub fn is_difference(self) -> bool {
+        (Self::FileDropped..=Self::Added).contains(&self)
+    }
+
+    /// Whether a whole-file row covers it. Digests say nothing of a file's mode, or of lints.
+    pub fn is_content(self) -> bool {
+        self.is_difference() && self != Self::FileMode
+    }
+
+    /// Whether it is about the words of a sentence.
+    pub fn is_wording(self) -> bool {
+        (Self::Dropped..=Self::Added).contains(&self)
+    }
+
+    /// The kind under which rows bind: a row for `reworded` also fits `altered`.
+    pub fn family(self) -> Self {
+        if self == Self::Altered { Self::Reworded } else { self }
+    }
+}
+
+impl std::str::FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::named(name).ok_or_else(|| Self::unknown(name))
+    }
+}

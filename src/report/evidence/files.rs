@@ -1,0 +1,94 @@
+//! The text of each file that `report` writes.
+
+use std::collections::BTreeMap;
+
+use super::facts::{self, Digests, Evidence, SIGNATURE, Upstream};
+use super::{badge, charts, page, readme};
+use crate::audit::{Audit, Snapshot, Summary};
+use crate::formats::history::History;
+use crate::formats::lock::Pin;
+use crate::formats::paths::HISTORY;
+use crate::model::{Digest, Error, Result, Status, Verdict};
+use crate::text::headline_block;
+
+/// The page.
+pub const PAGE: &str = "evidence/index.html";
+const README: &str = "evidence/README.md";
+pub const JSON: &str = "evidence/parity.json";
+const BADGE: &str = "evidence/badge.svg";
+const CHARTS: [&str; 3] = ["evidence/verdicts.svg", "evidence/drift.svg", "evidence/history.svg"];
+
+/// Every file that `report` owns in `evidence/`.
+pub const OWNED: [&str; 8] = [PAGE, README, JSON, HISTORY, BADGE, CHARTS[0], CHARTS[1], CHARTS[2]];
+
+/// The text that each owned file and the README have now, for those that exist.
+pub type Existing = BTreeMap<String, String>;
+
+/// Each file as it should be. `label` names this run's row of the history.
+pub fn render<'a>(
+    (snapshot, audit): (&'a Snapshot, &Audit),
+    existing: &Existing,
+    label: Option<&str>,
+) -> Result<Vec<(&'a str, String)>> {
+    let upstreams = facts::upstreams(snapshot);
+    let figures = figures(&audit.summary, &upstreams);
+    let columns: Vec<_> = figures.iter().map(|figure| figure.0).collect();
+    let mut history = History::parse(existing.get(HISTORY).map(String::as_str), &columns)?;
+    let row = label.map_or_else(|| release(snapshot), str::to_owned);
+    history.record(&row, audit.summary.sentences.percent(), &figures);
+    let files = || audit.files.iter();
+    let digests = Digests {
+        upstream: Digest::of_list(
+            files().filter_map(|f| f.upstream.as_deref().zip(f.upstream_sha256)),
+        ),
+        port: Digest::of_list(files().filter_map(|f| f.port.as_deref().zip(f.port_sha256))),
+        config: Digest::of_text(&snapshot.config.text),
+        decisions: Digest::of_text(snapshot.decisions.text()),
+        history: Digest::of_text(history.text()),
+    };
+    let evidence = Evidence { audit, config: &snapshot.config, upstreams, digests };
+    let charts =
+        [charts::verdicts(&evidence), charts::drift(&evidence), charts::history(&history.points())];
+    let (page, json) = rayon::join(|| page::render(&evidence, &charts), || evidence.json(label));
+
+    let mut files = vec![(PAGE, page), (README, readme::render(&evidence)), (JSON, json)];
+    files.extend([(HISTORY, history.text().to_owned()), (BADGE, badge::render(audit))]);
+    files.extend(CHARTS.into_iter().zip(charts));
+    if let Some(path) = &snapshot.config.report.readme {
+        let text = existing
+            .get(path)
+            .ok_or_else(|| Error::in_file(path, "is named by [report], and is not there"))?;
+        files.push((path, headline_block::filled(path, text, &evidence.headline())?));
+    }
+    Ok(files)
+}
+
+/// Whether `report` wrote `text`, and so may replace it.
+pub fn is_signed(text: &str) -> bool {
+    text[..text.floor_char_boundary(400)].contains(SIGNATURE)
+}
+
+/// The further columns of this run's row in the history.
+fn figures(summary: &Summary, upstreams: &[Upstream<'_>]) -> Vec<(&'static str, String)> {
+    let counts = &summary.sentences;
+    let mut figures = vec![("upstream", counts.upstream()), ("carried", counts.carried())];
+    figures.extend(Verdict::ALL.iter().map(|&verdict| (verdict.name(), counts.of(verdict))));
+    figures.extend([("added", counts.added), ("excluded", summary.excluded)]);
+    figures.extend(Status::ALL.iter().map(|&status| (status.name(), summary.of(status))));
+    let commits: Vec<_> = upstreams.iter().filter_map(|upstream| upstream.commit).collect();
+    let figures = figures.into_iter().map(|(name, count)| (name, count.to_string()));
+    figures.chain([("commit", commits.join(" "))]).collect()
+}
+
+/// The label of a run that is given none: the release of each pinned upstream.
+fn release(snapshot: &Snapshot) -> String {
+    let pins = &snapshot.lock.0;
+    let named = |(name, pin): (&String, &Pin)| {
+        if pins.len() == 1 { pin.release() } else { format!("{name} {}", pin.release()) }
+    };
+    if pins.is_empty() {
+        "unpinned".to_owned()
+    } else {
+        pins.iter().map(named).collect::<Vec<_>>().join(" + ")
+    }
+}

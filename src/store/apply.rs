@@ -1,0 +1,193 @@
+//! The one place that carries out plans.
+//!
+//! A plan is first staged whole in `parity/.pending`. Then a journal is written there, and only
+//! then is anything moved into place. Before the journal, a failure changes nothing; after it, the
+//! next writer finishes the job.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::workspace::Workspace;
+use super::write::{encoded, remove, replace, stage, unless_missing, write_atomically};
+use crate::model::{Digest, Edit, Error, Plan, Result, path};
+
+const PENDING: &str = "parity/.pending";
+const JOURNAL: &str = "parity/.pending/journal.json";
+
+/// The right to write to a workspace. Other writers wait until it is dropped.
+#[derive(Debug)]
+pub struct Writer<'a> {
+    workspace: &'a Workspace,
+    _lock: fs::File,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Journal {
+    /// A journal that came with someone else's checkout is never obeyed.
+    root: PathBuf,
+    steps: Vec<Move>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Move {
+    path: String,
+    removes: bool,
+    /// The file as it was, so that finishing later overwrites no newer edit.
+    before: Option<Digest>,
+}
+
+pub fn refuse_if_unfinished(workspace: &Workspace) -> Result<()> {
+    if workspace.has(JOURNAL) {
+        Err(Error::in_file(PENDING, "a command was cut off while writing; run it again to finish"))
+    } else {
+        Ok(())
+    }
+}
+
+impl Workspace {
+    /// Plans and applies under one lock, so that two runs at once lose nothing.
+    pub(crate) fn carry_out<T>(&self, plan: impl FnOnce() -> Result<(T, Plan)>) -> Result<T> {
+        let writer = self.writer()?;
+        let (result, plan) = plan()?;
+        writer.apply(&plan).map(|()| result)
+    }
+
+    /// Waits for other writers, and finishes what one that was cut off had begun. Read the
+    /// workspace after this, so that no other writer's edit is lost.
+    ///
+    /// # Errors
+    /// When the lock cannot be had, or the unfinished work cannot be finished.
+    pub(crate) fn writer(&self) -> Result<Writer<'_>> {
+        let lock = lock_file(&self.root).and_then(|file| file.lock().map(|()| file));
+        let lock =
+            lock.map_err(|error| Error::new(format_args!("cannot lock the workspace: {error}")))?;
+        let writer = Writer { workspace: self, _lock: lock };
+        if let Some(text) = self.text(JOURNAL)? {
+            let own =
+                |journal: &Journal| self.root.canonicalize().is_ok_and(|root| root == journal.root);
+            let foreign = || Error::in_file(PENDING, "was not written in this folder; remove it");
+            writer.finish(&serde_json::from_str(&text).ok().filter(own).ok_or_else(foreign)?)?;
+        }
+        writer.clear()?;
+        Ok(writer)
+    }
+}
+
+#[cfg(unix)]
+fn lock_file(root: &Path) -> io::Result<fs::File> {
+    fs::File::open(root)
+}
+
+/// A folder cannot be locked here, so a file stands in for it.
+#[cfg(not(unix))]
+fn lock_file(root: &Path) -> io::Result<fs::File> {
+    let name = Digest::of(root.canonicalize()?.as_os_str().as_encoded_bytes());
+    fs::File::options()
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(std::env::temp_dir().join(format!("pstack-parity-{name}")))
+}
+
+impl Writer<'_> {
+    /// Carries out a plan.
+    ///
+    /// # Errors
+    /// When a file cannot be written. No file is ever left half written.
+    pub fn apply(&self, plan: &Plan) -> Result<()> {
+        match &plan.0[..] {
+            [] => Ok(()),
+            [(path, Edit::Text(text))] => {
+                let target = self.workspace.locate(&self.through_link(path)?);
+                write_atomically(&target, &encoded(&target, text))
+                    .map_err(|error| Error::in_file(path, error))
+            }
+            _ => self.finish(&self.stage(plan).inspect_err(|_| drop(self.clear()))?),
+        }
+    }
+
+    /// A text that is kept behind a link is written there, and the link stays.
+    fn through_link(&self, path: &str) -> Result<String> {
+        let (root, link) = (&self.workspace.root, self.workspace.locate(path));
+        if !link.is_symlink() {
+            return Ok(path.to_owned());
+        }
+        let real = link.canonicalize().ok().zip(root.canonicalize().ok());
+        let inside = real
+            .and_then(|(real, root)| Some(path::typed(real.strip_prefix(root).ok()?.to_str()?)));
+        inside.ok_or_else(|| {
+            Error::in_file(path, "is a link to no file of the workspace, so it is not written")
+        })
+    }
+
+    fn staged(&self, nth: usize) -> PathBuf {
+        self.workspace.root.join(PENDING).join(nth.to_string())
+    }
+
+    fn stage(&self, plan: &Plan) -> Result<Journal> {
+        let (root, failed) = (&self.workspace.root, |error| Error::in_file(PENDING, error));
+        fs::create_dir_all(root.join(PENDING)).map_err(failed)?;
+        fs::write(root.join(PENDING).join(".gitignore"), "*\n").map_err(failed)?;
+        let mut steps = Vec::new();
+        for (nth, (path, edit)) in plan.0.iter().enumerate() {
+            let path = &if matches!(edit, Edit::Text(_)) {
+                self.through_link(path)?
+            } else {
+                path.clone()
+            };
+            let target = self.workspace.locate(path);
+            stage(edit, &target, &self.staged(nth), self.workspace)
+                .map_err(|error| Error::in_file(path, error))?;
+            steps.push(Move {
+                path: path.clone(),
+                removes: matches!(edit, Edit::Remove),
+                before: digest(&target),
+            });
+        }
+        let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
+        let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;
+        write_atomically(&root.join(JOURNAL), &bytes).map_err(failed)?;
+        Ok(journal)
+    }
+
+    /// Each step can tell whether it is done, so this can be run again at any point.
+    fn finish(&self, journal: &Journal) -> Result<()> {
+        for (nth, step) in journal.steps.iter().enumerate() {
+            let (staged, target) = (self.staged(nth), self.workspace.locate(&step.path));
+            if staged.symlink_metadata().is_err() {
+                continue;
+            }
+            let now = digest(&target);
+            if now.is_some() && now != step.before && now != digest(&staged) {
+                let message = format!(
+                    "changed after a write to it was cut off; undo that, or remove {PENDING}"
+                );
+                return Err(Error::in_file(&step.path, message));
+            }
+            let done = if step.removes {
+                remove(&target, &step.path, &staged)
+            } else {
+                replace(&staged, &target)
+            };
+            done.map_err(|error| {
+                Error::in_file(&step.path, format!("{error}; run the command again to finish"))
+            })?;
+        }
+        fs::remove_file(self.workspace.root.join(JOURNAL))
+            .map_err(|error| Error::in_file(JOURNAL, error))?;
+        self.clear()
+    }
+
+    fn clear(&self) -> Result<()> {
+        unless_missing(fs::remove_dir_all(self.workspace.root.join(PENDING)))
+            .map_err(|e| Error::in_file(PENDING, e))
+    }
+}
+
+fn digest(file: &Path) -> Option<Digest> {
+    file.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+    Digest::of_stream(fs::File::open(file).ok()?).ok()
+}

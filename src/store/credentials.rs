@@ -1,0 +1,37 @@
+//! Keeps secrets out of the lock and out of messages.
+
+/// A URL without its password, token or query. The user name of SSH is no secret, and is needed.
+pub fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    // A password may hold a `/` that nobody escaped, so the host ends at the first one after it.
+    let first_slash = rest.find('/').unwrap_or(rest.len());
+    let has_password =
+        rest[..first_slash].rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let reach =
+        if has_password && !rest[..first_slash].contains('@') { rest.len() } else { first_slash };
+    let (user, place) =
+        rest[..reach].rfind('@').map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
+    let place = place.split(['?', '#']).next().unwrap_or_default();
+    match user.split(':').next().filter(|user| scheme.ends_with("ssh") && !user.is_empty()) {
+        Some(user) => format!("{scheme}://{user}@{place}"),
+        None => format!("{scheme}://{place}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_credentials;
+
+    #[test]
+    fn no_secret_is_left_in_a_url() {
+        for (url, kept) in [
+            ("https://token@example.com/kit.git", "https://example.com/kit.git"),
+            ("https://me:p@ss@example.com:8443/@a/kit?token=1", "https://example.com:8443/@a/kit"),
+            ("https://me:a/b@example.com/kit", "https://example.com/kit"),
+            ("ssh://git:secret@example.com/kit", "ssh://git@example.com/kit"),
+            ("git@example.com:kit.git", "git@example.com:kit.git"),
+        ] {
+            assert_eq!(without_credentials(url), kept);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! One file on the disk.
+
+use std::borrow::Cow;
+use std::fs::{self, FileType};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::model::{Error, File, MAX_FILE_BYTES, Mode, Opened, Result, Storage, decode};
+use crate::text::{Document, OverLimit};
+
+/// A file that a walk has found.
+#[derive(Debug)]
+pub struct Entry {
+    pub path: Arc<str>,
+    pub disk: PathBuf,
+    pub kind: FileType,
+    /// Whether the executable bit that the system shows for it means anything.
+    pub has_mode: bool,
+}
+
+impl Entry {
+    pub fn into_file(self) -> File {
+        File::stored(self.path.clone(), self)
+    }
+}
+
+impl Storage for Entry {
+    fn open(&self) -> io::Result<Opened<'_>> {
+        if self.kind.is_symlink() {
+            let target = fs::read_link(&self.disk)?;
+            let target = target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            let (size, mode) = (target.len(), Some(Mode::Link));
+            return Ok(Opened { reader: Box::new(io::Cursor::new(target)), size, mode });
+        }
+        // Opening a pipe would wait for ever.
+        if !self.kind.is_file() {
+            return Err(io::Error::other(
+                "is a pipe, a socket or a device; remove it, or exclude it",
+            ));
+        }
+        let file = fs::File::open(&self.disk)?;
+        let metadata = file.metadata()?;
+        let mode = match is_executable(&metadata) {
+            Some(true) if self.has_mode => Some(Mode::Executable),
+            Some(false) if self.has_mode => Some(Mode::Plain),
+            _ => None,
+        };
+        let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+        Ok(Opened { reader: Box::new(file), size, mode })
+    }
+}
+
+#[cfg(unix)]
+pub fn is_executable(metadata: &fs::Metadata) -> Option<bool> {
+    Some(std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+pub fn is_executable(_: &fs::Metadata) -> Option<bool> {
+    None
+}
+
+/// The text of the file at `disk`. `path` is for messages.
+///
+/// # Errors
+/// When it cannot be read, or is not text.
+pub fn read_text(disk: &Path, path: &str) -> Result<String> {
+    let unreadable = |error| Error::in_file(path, error);
+    if !fs::metadata(disk).map_err(unreadable)?.is_file() {
+        return Err(Error::in_file(path, "is not a regular file"));
+    }
+    decode(&fs::read(disk).map_err(unreadable)?, path).map(Cow::into_owned)
+}
+
+/// Splits the file at `path`, whatever its name.
+pub fn read_markdown(path: &str) -> Result<Document> {
+    if fs::metadata(path).is_ok_and(|found| found.len() > MAX_FILE_BYTES as u64) {
+        return Err(Error::in_file(path, OverLimit::Size));
+    }
+    Document::parse(read_text(Path::new(path), path)?).map_err(|limit| Error::in_file(path, limit))
+}

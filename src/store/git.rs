@@ -1,0 +1,172 @@
+//! The user's own `git`, which brings their credentials and proxies.
+
+use std::io::{BufRead, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use super::credentials::without_credentials;
+use crate::model::{Blob, Commit, Error, File, Mode, Result, Tree, path};
+
+/// Set inside a git hook, these would point every command at the user's own repository.
+const INHERITED: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+];
+
+pub struct Repository {
+    folder: PathBuf,
+    _temporary: Option<TempDir>,
+}
+
+impl Repository {
+    pub fn local(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), _temporary: None }
+    }
+
+    fn temporary() -> Result<Self> {
+        let folder = TempDir::new()
+            .map_err(|error| Error::new(format_args!("cannot make a temporary folder: {error}")))?;
+        Ok(Self { folder: folder.path().to_owned(), _temporary: Some(folder) })
+    }
+
+    /// One revision without its history, as `FETCH_HEAD`. Not every server or revision allows it.
+    pub fn shallow(url: &str, rev: &str) -> Result<Self> {
+        let repository = Self::temporary()?;
+        repository.run(&["init", "--quiet", "--bare"])?;
+        repository.run(&["fetch", "--quiet", "--depth=1", "--", url, rev])?;
+        Ok(repository)
+    }
+
+    pub fn clone_of(url: &str) -> Result<Self> {
+        let repository = Self::temporary()?;
+        repository.run(&["clone", "--quiet", "--bare", "--", url, "."])?;
+        Ok(repository)
+    }
+
+    fn run_with(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
+        let mut git = Command::new("git");
+        INHERITED.iter().for_each(|name| _ = git.env_remove(name));
+        git.current_dir(&self.folder).args([
+            "--literal-pathspecs",
+            "-c",
+            "protocol.ext.allow=never",
+        ]);
+        let output = git.args(arguments).stdin(input).output();
+        let output = output.map_err(|error| Error::new(format_args!("cannot run git: {error}")))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let said: Vec<_> = said.split_whitespace().map(without_credentials).collect();
+        Err(Error::new(format_args!("git {} failed: {}", arguments[0], said.join(" "))))
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run_with(arguments, Stdio::null())?).trim_end().to_owned())
+    }
+
+    /// The full name of the commit at `rev`, if there is one.
+    pub fn commit(&self, rev: &str) -> Option<String> {
+        self.run(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{rev}^{{commit}}"),
+        ])
+        .ok()
+    }
+
+    /// The path of its folder inside its repository.
+    pub fn prefix(&self) -> Result<String> {
+        self.run(&["rev-parse", "--show-prefix"])
+    }
+
+    /// The files below `folder` at `commit`, by their paths from there, and the submodules that are
+    /// left out.
+    pub fn tree(&self, commit: &str, folder: &str) -> Result<(Tree, Vec<String>)> {
+        let listing = self.run_with(
+            &["ls-tree", "-r", "-z", "--full-tree", commit, "--", folder],
+            Stdio::null(),
+        )?;
+        let listing = String::from_utf8(listing)
+            .map_err(|_| Error::new("a file name in the source is not UTF-8"))?;
+        let (mut files, mut submodules, mut objects) = (Vec::new(), Vec::new(), String::new());
+        for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+            let Some(path) = path::below(folder, path).filter(|path| !path.is_empty()) else {
+                continue;
+            };
+            let mode = match about.split(' ').next() {
+                Some("160000") => {
+                    submodules.push(path.to_owned());
+                    continue;
+                }
+                Some("120000") => Mode::Link,
+                Some("100755") => Mode::Executable,
+                _ => Mode::Plain,
+            };
+            files.push((path, mode));
+            objects.extend([about.rsplit(' ').next().unwrap_or_default(), "\n"]);
+        }
+        // The request goes by a file, since two pipes can each wait for the other.
+        let request = tempfile::tempfile().and_then(|mut file| {
+            file.write_all(objects.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+        });
+        let answer =
+            self.run_with(&["cat-file", "--batch"], request.map_err(Error::new)?.into())?;
+        let mut answer = &answer[..];
+        let file = |(path, mode): (&str, Mode)| {
+            let bytes = next_object(&mut answer)
+                .ok_or_else(|| Error::in_file(path, "git does not have its content"))?;
+            Ok(File::stored(path, Blob { bytes, mode: Some(mode) }))
+        };
+        Ok((files.into_iter().map(file).collect::<Result<_>>()?, submodules))
+    }
+
+    /// The commits after `old` and up to `new` that touch `folder`, oldest first.
+    pub fn log(&self, old: &str, new: &str, folder: &str) -> Result<Vec<Commit>> {
+        let range = format!("{old}..{new}");
+        let format = [
+            "--reverse",
+            "--no-renames",
+            "--no-show-signature",
+            "--no-relative",
+            "--name-only",
+            "-z",
+        ];
+        let log = self.run(
+            &[&["log", "--format=%x00%x00%H %s"], &format[..], &["--end-of-options", &range]]
+                .concat(),
+        )?;
+        let commit = |entry: &str| {
+            let mut fields = entry.split('\0').filter(|field| !field.is_empty());
+            let (id, subject) = fields.next()?.split_once(' ')?;
+            let files =
+                fields.filter_map(|file| path::below(folder, file.trim_start_matches('\n')));
+            let files: Vec<_> = files.map(str::to_owned).collect();
+            (!files.is_empty()).then(|| Commit {
+                id: id.to_owned(),
+                subject: subject.to_owned(),
+                files,
+            })
+        };
+        Ok(log.split("\0\0").filter_map(commit).collect())
+    }
+}
+
+/// `git cat-file --batch` gives each object as `<id> <type> <size>\n<bytes>\n`.
+fn next_object(answer: &mut &[u8]) -> Option<Vec<u8>> {
+    let mut header = String::new();
+    answer.read_line(&mut header).ok()?;
+    let size: usize = header.trim_end().rsplit(' ').next()?.parse().ok()?;
+    let mut bytes = vec![0; size + 1];
+    answer.read_exact(&mut bytes).ok()?;
+    bytes.pop();
+    Some(bytes)
+}

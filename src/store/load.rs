@@ -1,0 +1,195 @@
+//! Lists the two trees of a workspace, or of two paths, as a snapshot.
+
+use super::apply;
+use super::check::{check_folders, check_map};
+use super::disk::{Entry, is_executable};
+use super::walk::{Walk, Walked};
+use super::workspace::Workspace;
+use crate::audit::{Snapshot, Surroundings};
+use crate::formats::config::{Config, Maps};
+use crate::formats::decisions::Decisions;
+use crate::formats::lock;
+use crate::formats::paths::CONFIG;
+use crate::model::{Error, Result, Tree, composed, path};
+use crate::text::Loader;
+
+impl Workspace {
+    /// Reads the config, the decisions and the lock, and lists both trees.
+    ///
+    /// # Errors
+    /// When any of them cannot be read.
+    pub fn load(&self) -> Result<Snapshot> {
+        self.load_with(&self.text(CONFIG)?.unwrap_or_default())
+    }
+
+    /// Like [`load`](Self::load), with a config that need not be on the disk.
+    pub(crate) fn load_with(&self, config: &str) -> Result<Snapshot> {
+        apply::refuse_if_unfinished(self)?;
+        let config = Config::parse(config)?;
+        if config.map.0.is_empty() {
+            return Err(Error::in_file(CONFIG, "no [[map]] says what to compare"));
+        }
+        let decisions = || {
+            Decisions::parse(&config.decisions, self.text(&config.decisions)?.unwrap_or_default())
+        };
+        let (decisions, lock) = rayon::join(decisions, || self.lock());
+        let mut snapshot =
+            Snapshot { decisions: decisions?, lock: lock?, config, ..Snapshot::default() };
+        check_folders(self, &snapshot)?;
+        let own = snapshot.config.own_paths().map(str::to_owned);
+        let mut sides = walk_both(self, &snapshot, &own)?;
+        forget_modes_if_all_are_set(self, &mut sides);
+        self.fill(&mut snapshot, sides);
+        let folders = snapshot.upstream_folders().into_iter().skip(snapshot.lock.0.len());
+        snapshot.unpinned = folders.map(|(_, folder)| folder).collect();
+        snapshot.surroundings = surroundings(self, &snapshot)?;
+        Ok(snapshot)
+    }
+
+    /// Lists two folders or two files, and reads nothing of any workspace around them.
+    ///
+    /// # Errors
+    /// When either cannot be listed.
+    pub fn load_trees(&self, upstream: &str, port: &str) -> Result<Snapshot> {
+        let as_given = |path: &str| {
+            let path = composed(path).replace(std::path::MAIN_SEPARATOR, "/");
+            Some(path.trim_end_matches('/'))
+                .filter(|path| !path.is_empty())
+                .unwrap_or(&path)
+                .to_owned()
+        };
+        let maps = Maps::single(&as_given(upstream), &as_given(port));
+        check_map(self, &maps.0[0], |_, message| Error::new(message))?;
+        let mut snapshot = Snapshot::of_trees(maps, Vec::new(), Vec::new());
+        let sides = walk_both(self, &snapshot, &[])?;
+        self.fill(&mut snapshot, sides);
+        Ok(snapshot)
+    }
+
+    fn fill(&self, snapshot: &mut Snapshot, Sides { mut upstream, port, ignored }: Sides) {
+        let config = &snapshot.config;
+        // Excluded upstream files are read for their digests, and a pipe or a device has none.
+        upstream.retain(|Entry { kind, path, .. }| {
+            kind.is_file() || kind.is_symlink() || config.exclusion(path).is_none()
+        });
+        let [upstream, port] =
+            [upstream, port].map(|side| side.into_iter().map(Entry::into_file).collect());
+        (snapshot.excluded, snapshot.upstream) = config.split_excluded(&upstream);
+        (snapshot.excluded_port, snapshot.port) = config.split_excluded(&port);
+        snapshot.ignored = ignored;
+        snapshot.loader = Loader::new(config.report.readme.clone(), self.progress.clone()).into();
+    }
+}
+
+/// What the walks of both sides found.
+struct Sides {
+    upstream: Vec<Entry>,
+    port: Vec<Entry>,
+    ignored: Vec<String>,
+}
+
+/// `own` are the paths of the workspace itself, which neither side takes in unasked.
+fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Result<Sides> {
+    let (upstream, port) = rayon::join(
+        || walk_upstream(workspace, snapshot, own).finish(),
+        || walk_port(workspace, snapshot, own).finish(),
+    );
+    let ((upstream, mut ignored), (port, ignored_port)) = (upstream?, port?);
+    ignored.extend(ignored_port);
+    ignored.sort();
+    Ok(Sides { upstream, port, ignored })
+}
+
+/// Walks each root that no root above it has reached.
+fn walk_roots<'a>(
+    workspace: &Workspace,
+    roots: impl Iterator<Item = &'a String>,
+    walk: &Walk<'_>,
+    mut walked: Walked,
+) -> Walked {
+    let mut roots: Vec<_> = roots.filter(|root| workspace.has(root)).collect();
+    roots.sort_by_key(|root| (*root != ".", root.len()));
+    for root in roots {
+        if !walked.entries.iter().any(|entry| path::below(root, &entry.path).is_some()) {
+            walked.extend(walk.tree(&workspace.locate(root), root));
+        }
+    }
+    walked
+}
+
+/// The paths by which `inner` is reached from each of `outer` that holds it, however they are spelled.
+fn inside<'a>(
+    workspace: &Workspace,
+    outer: impl Iterator<Item = &'a String>,
+    inner: &str,
+) -> Vec<String> {
+    let real = |path: &str| workspace.locate(path).canonicalize().ok();
+    let inner = real(inner);
+    let reach = |outer: &String| {
+        let rest = inner.as_ref()?.strip_prefix(real(outer)?).ok()?.to_str()?;
+        (!rest.is_empty()).then(|| path::join(outer, &rest.replace(std::path::MAIN_SEPARATOR, "/")))
+    };
+    outer.filter_map(reach).collect()
+}
+
+fn walk_upstream(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
+    let maps = &snapshot.config.map.0;
+    let pinned: Vec<_> = snapshot.lock.0.keys().map(|name| lock::folder(name)).collect();
+    let walked = walk_roots(
+        workspace,
+        pinned.iter(),
+        &Walk { obeys_gitignore: false, skips: &[] },
+        Walked::default(),
+    );
+    let roots = || maps.iter().map(|map| &map.upstream);
+    let mut skips: Vec<_> =
+        maps.iter().flat_map(|map| inside(workspace, roots(), &map.port)).collect();
+    skips.extend_from_slice(own);
+    walk_roots(workspace, roots(), &Walk { obeys_gitignore: true, skips: &skips }, walked)
+}
+
+fn walk_port(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
+    let maps = &snapshot.config.map.0;
+    let roots = || maps.iter().map(|map| &map.port);
+    let others = maps.iter().map(|map| &map.upstream).chain(own);
+    let mut skips: Vec<_> = others.flat_map(|other| inside(workspace, roots(), other)).collect();
+    skips.sort();
+    skips.dedup();
+    walk_roots(
+        workspace,
+        roots(),
+        &Walk { obeys_gitignore: true, skips: &skips },
+        Walked::default(),
+    )
+}
+
+/// A file system with no executable bit shows it as set everywhere, even on the config.
+fn forget_modes_if_all_are_set(workspace: &Workspace, Sides { upstream, port, .. }: &mut Sides) {
+    let is_set = |disk: &std::path::Path| disk.metadata().ok().as_ref().and_then(is_executable);
+    let mut files = upstream.iter().chain(&*port).filter(|entry| entry.kind.is_file());
+    if is_set(&workspace.locate(CONFIG)) == Some(true)
+        && files.all(|entry| is_set(&entry.disk) != Some(false))
+    {
+        upstream.iter_mut().chain(port).for_each(|entry| entry.has_mode = false);
+    }
+}
+
+/// The files of the workspace that are on neither side.
+fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundings> {
+    let Snapshot { config, upstream, port, excluded, excluded_port, .. } = snapshot;
+    let everything = Walk { obeys_gitignore: false, skips: &[] };
+    let originals = walk_roots(workspace, config.copied_folders(), &everything, Walked::default());
+    let (originals, root) = (originals.finish()?.0, workspace.root.clone());
+    let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
+    let skips: Vec<_> =
+        config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();
+    Ok(Surroundings::new(move || {
+        // What cannot be listed here is not there for lints and refs, which then fail.
+        let mut entries = Walk { obeys_gitignore: true, skips: &skips }.tree(&root, ".").entries;
+        entries.extend(originals);
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
+        entries.retain(|entry| sides.iter().all(|side| side.get(&entry.path).is_none()));
+        entries.into_iter().map(Entry::into_file).collect()
+    }))
+}

@@ -1,0 +1,16 @@
+//! The only disk and git: a tree from a folder or a commit, and the carrying out of plans.
+
+mod apply;
+mod check;
+mod credentials;
+mod disk;
+mod git;
+mod load;
+mod source;
+mod walk;
+mod workspace;
+mod write;
+
+pub use disk::{read_markdown, read_text};
+pub use source::{Fetched, Source};
+pub use workspace::Workspace;

@@ -1,0 +1,102 @@
+//! The folder that a run works in.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::disk::read_text;
+use crate::formats::lock::Lock;
+use crate::formats::paths::{CONFIG, LOCK};
+use crate::model::{Error, Progress, Result, composed};
+
+/// The folder that holds `parity/`. All paths are relative to it.
+///
+/// ```no_run
+/// use pstack_parity::{Audit, Workspace};
+///
+/// let snapshot = Workspace::at(".").load_trees("upstream/kit", "port")?;
+/// println!("{} carried", Audit::new(&snapshot)?.summary.sentences.percent());
+/// # Ok::<(), pstack_parity::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub(super) root: PathBuf,
+    pub(super) progress: Option<Arc<dyn Progress>>,
+}
+
+impl Workspace {
+    /// The workspace at `root`, whether or not it has a config yet.
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), progress: None }
+    }
+
+    /// The same, telling `progress` of each pass over its files.
+    pub(crate) fn heard_by(self, progress: Arc<dyn Progress>) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Its path inside the repository that holds it.
+    pub(crate) fn path_in_checkout(&self) -> Option<String> {
+        let root = self.root.canonicalize().ok()?;
+        let checkout = Self::above(&root, ".git")?;
+        let inside = root.strip_prefix(checkout.root).ok()?;
+        Some(inside.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// The nearest folder, from `start` upward, that has `marker` in it.
+    pub(crate) fn above(start: &Path, marker: &str) -> Option<Self> {
+        start.ancestors().find(|folder| folder.join(marker).exists()).map(Self::at)
+    }
+
+    /// The workspace that `start` is in.
+    ///
+    /// # Errors
+    /// When no folder from there upward has a config.
+    pub fn find(start: &Path) -> Result<Self> {
+        Self::above(start, CONFIG).ok_or_else(|| {
+            Error::new(format_args!(
+                "no {CONFIG} here or above; start one with `pstack-parity init UPSTREAM PORT`"
+            ))
+        })
+    }
+
+    /// Its folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where `path` is on the disk, which may spell its names in another Unicode form.
+    pub(crate) fn locate(&self, path: &str) -> PathBuf {
+        let direct = self.root.join(path);
+        if path.is_ascii() || direct.exists() {
+            return direct;
+        }
+        Path::new(path).iter().fold(self.root.clone(), |folder, name| {
+            let mut names =
+                folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+            let found =
+                names.find(|found| found.to_str().is_some_and(|found| *name == *composed(found)));
+            folder.join(found.as_deref().unwrap_or(name))
+        })
+    }
+
+    /// Whether anything is at `path`, be it a broken link.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.locate(path).symlink_metadata().is_ok()
+    }
+
+    /// The text of a file, with its line ends as they are; `None` if there is no such file.
+    ///
+    /// # Errors
+    /// When it cannot be read, or is not text.
+    pub(crate) fn text(&self, path: &str) -> Result<Option<String>> {
+        self.has(path).then(|| read_text(&self.locate(path), path)).transpose()
+    }
+
+    /// The lock, which is empty if there is none.
+    ///
+    /// # Errors
+    /// When it cannot be read.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        self.text(LOCK)?.map_or_else(|| Ok(Lock::default()), |text| Lock::parse(&text))
+    }
+}

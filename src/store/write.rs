@@ -1,0 +1,135 @@
+//! One edit on the disk: made whole beside the workspace's files, then moved into place.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::workspace::Workspace;
+use crate::model::{Blob, Edit, Mode, path};
+
+pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
+    result
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// `text` in the encoding that the file has now.
+pub fn encoded(file: &Path, text: &str) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = fs::File::open(file)
+        .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, 3), &mut start));
+    let marked = || std::iter::once(0xFEFF).chain(text.encode_utf16());
+    match start[..] {
+        [0xEF, 0xBB, 0xBF] => format!("\u{FEFF}{text}").into_bytes(),
+        [0xFF, 0xFE, ..] => marked().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => marked().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    }
+}
+
+fn make_parent(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    make_parent(file)?;
+    let mut file = AtomicWriteFile::open(file)?;
+    file.write_all(bytes)?;
+    file.commit()
+}
+
+pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -> io::Result<()> {
+    match edit {
+        Edit::Text(_) | Edit::Derived { .. } | Edit::Blob(_)
+            if target.is_dir() && !target.is_symlink() =>
+        {
+            Err(io::ErrorKind::IsADirectory.into())
+        }
+        Edit::Text(text) => write_like(target, staged, text, None),
+        Edit::Derived { from, text, executable } => {
+            write_like(&workspace.locate(from), staged, text, *executable)
+        }
+        Edit::Blob(blob) => create(staged, blob),
+        Edit::Remove => fs::write(staged, ""),
+        Edit::Tree(files) => {
+            fs::create_dir(staged)?;
+            for stored in files.iter() {
+                let (file, blob) = (&*stored.path, &stored.blob().map_err(io::Error::other)?);
+                // Nothing is written through a link, whatever the source holds.
+                let at = staged.join(file);
+                let mut folders = at.ancestors().skip(1).take_while(|folder| *folder != staged);
+                if !path::is_confined(file) || folders.any(Path::is_symlink) {
+                    return Err(io::Error::other(format!("`{file}` would lie outside it")));
+                }
+                make_parent(&at).and_then(|()| create(&at, blob))?;
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Writes `text` with the encoding and the permissions of `model`, if there is such a file.
+fn write_like(model: &Path, file: &Path, text: &str, executable: Option<bool>) -> io::Result<()> {
+    write_atomically(file, &encoded(model, text))?;
+    let Ok(permissions) = model.metadata().map(|model| model.permissions()) else { return Ok(()) };
+    fs::set_permissions(file, with_executable_bit(permissions, executable))
+}
+
+/// Whoever may read the file may run it, or nobody.
+#[cfg(unix)]
+fn with_executable_bit(old: fs::Permissions, executable: Option<bool>) -> fs::Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    let Some(executable) = executable else { return old };
+    PermissionsExt::from_mode(
+        old.mode() & !0o111 | if executable { old.mode() >> 2 & 0o111 } else { 0 },
+    )
+}
+
+#[cfg(not(unix))]
+fn with_executable_bit(old: fs::Permissions, _: Option<bool>) -> fs::Permissions {
+    old
+}
+
+fn create(file: &Path, blob: &Blob) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    {
+        use std::os::unix::ffi::OsStrExt;
+        use std::os::unix::fs::{OpenOptionsExt, symlink};
+
+        match blob.mode.unwrap_or(Mode::Plain) {
+            Mode::Link => return symlink(std::ffi::OsStr::from_bytes(&blob.bytes), file),
+            Mode::Executable => options.mode(0o777),
+            Mode::Plain => options.mode(0o666),
+        };
+    }
+    options.write(true).create_new(true).open(file)?.write_all(&blob.bytes)
+}
+
+pub fn replace(staged: &Path, target: &Path) -> io::Result<()> {
+    make_parent(target)?;
+    if staged.symlink_metadata()?.is_dir() {
+        unless_missing(fs::rename(target, staged.with_extension("old")))?;
+    }
+    match fs::rename(staged, target) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices && staged.is_file() => {
+            write_atomically(target, &fs::read(staged)?)?;
+            fs::set_permissions(target, staged.metadata()?.permissions())?;
+            fs::remove_file(staged)
+        }
+        result => result,
+    }
+}
+
+pub fn remove(target: &Path, path: &str, staged: &Path) -> io::Result<()> {
+    unless_missing(fs::remove_file(target))?;
+    // The outermost folder stays, since a map may name it.
+    let inner = path.split('/').filter(|part| *part != "..").count().saturating_sub(2);
+    for folder in target.ancestors().skip(1).take(inner) {
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+    fs::remove_file(staged)
+}

@@ -1,0 +1,11 @@
+//! Renames, folder maps and repeated findings, learned from an audit.
+
+mod maps;
+mod renames;
+mod repeated;
+mod suggestion;
+
+pub use maps::maps;
+pub use renames::renames;
+pub use repeated::repeated;
+pub use suggestion::{Rule, Suggested, Suggestion};

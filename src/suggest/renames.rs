@@ -1,0 +1,270 @@
+//! Renames, learned from what the reworded pairs swap again and again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::suggestion::{Rule, Suggestion};
+use crate::align::{FilePair, Renames, sequence};
+use crate::audit::{Audit, Finding, Snapshot};
+use crate::formats::config::{Rename, Term};
+use crate::formats::decisions::Reason;
+use crate::model::{Kind, Result};
+use crate::text::operative::Operative;
+use crate::text::words;
+
+/// A swap of more tokens than this is a rewording.
+const LONGEST_SWAP: usize = 3;
+
+/// Only this many of the commonest swaps are weighed against all of upstream.
+const MOST_WEIGHED: usize = 300;
+
+/// What it takes to believe a swap: in how many pairs and files it is seen, and in what percentage
+/// of the places where upstream has the word.
+struct Threshold {
+    pairs: usize,
+    files: usize,
+    percent: usize,
+}
+
+const FOR_A_NAME: Threshold = Threshold { pairs: 2, files: 1, percent: 20 };
+const FOR_EVERYDAY_WORDS: Threshold = Threshold { pairs: 8, files: 3, percent: 50 };
+
+/// A prefix becomes a pattern when it is swapped in this many different identifiers.
+const LEAST_IDENTIFIERS: usize = 4;
+
+/// Words that name nothing, so that putting them in a name's place is dropping the name.
+const FUNCTION_WORDS: [&str; 16] = [
+    "a", "an", "the", "this", "that", "it", "its", "your", "our", "of", "in", "on", "to", "for",
+    "and", "or",
+];
+
+/// One place where a pair has `to` for `from`.
+#[derive(Clone, Copy)]
+struct Sighting<'a> {
+    file: &'a str,
+    /// The characters on either side of the swap, where both texts have the same.
+    around: [Option<char>; 2],
+    starts_sentence: bool,
+}
+
+type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
+
+/// The renames that the pairs of `audit` bear out, each with what it clears.
+pub fn renames(
+    snapshot: &Snapshot,
+    audit: &Audit,
+    reason: Option<&Reason>,
+) -> Result<Vec<Suggestion>> {
+    let is_pair = |finding: &&Finding| matches!(finding.kind, Kind::Reworded | Kind::Altered);
+    let pairs: Vec<_> = audit.findings.iter().filter(is_pair).collect();
+    let mut swaps = Swaps::new();
+    pairs.iter().for_each(|finding| note_swaps(finding, &mut swaps));
+    let mut candidates = patterns(&mut swaps);
+    candidates.extend(swaps.iter().filter_map(|(&swap, sightings)| literal(swap, sightings)));
+    candidates.retain(|candidate| {
+        snapshot
+            .config
+            .rename
+            .iter()
+            .all(|known| known.from.to_string() != candidate.from.to_string())
+    });
+    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pairs));
+    candidates.truncate(MOST_WEIGHED);
+    let believed = consistent(candidates, snapshot, &audit.pairs)?;
+
+    // One word, one new name: a sync could not choose between two.
+    let (mut rules, mut taken) = (snapshot.config.rename.clone(), BTreeSet::new());
+    for candidate in
+        believed.into_iter().filter(|candidate| taken.insert(candidate.from.to_string()))
+    {
+        let known = Renames::for_paths(&rules, &[""]);
+        if known.explain(&candidate.from.to_string(), &candidate.to).is_some() {
+            continue;
+        }
+        let observed =
+            || format!("The port has this for upstream's term in {} places.", candidate.pairs);
+        let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
+        rules.push(Rename {
+            from: candidate.from.clone(),
+            to: candidate.to.clone(),
+            reason,
+            files: Vec::new(),
+        });
+    }
+    let explain = |finding: &&Finding| {
+        let [upstream, port] = finding.texts();
+        Renames::for_paths(&rules, &[&finding.file]).explain(upstream, port).unwrap_or_default()
+    };
+    let used: Vec<_> = pairs.par_iter().map(explain).collect();
+    let mut cleared = vec![Vec::new(); rules.len()];
+    for (finding, used) in pairs.iter().zip(used) {
+        used.into_iter().for_each(|rule| cleared[rule].push(*finding));
+    }
+    let new = rules.into_iter().zip(cleared).skip(snapshot.config.rename.len());
+    let suggestions = new.filter_map(|(rule, cleared)| {
+        let example = cleared.iter().min_by_key(|finding| finding.texts()[0].len().abs_diff(60))?;
+        let (place, example) =
+            ((example.file.clone(), example.line), example.texts().map(str::to_owned));
+        Some(Suggestion { rule: Rule::Rename(rule), clears: cleared.len(), place, example })
+    });
+    Ok(suggestions.collect())
+}
+
+/// Words with what binds them into a name, such as `claude-opus-4`, `.cursor` or `kit:deploy`,
+/// and single signs.
+fn tokens(text: &str) -> Vec<Range<usize>> {
+    let (mut tokens, mut at) = (Vec::<Range<usize>>::new(), 0);
+    let mut in_name = false;
+    for piece in words::pieces(text) {
+        let range = at..at + piece.len();
+        at = range.end;
+        let word_follows = text[at..].starts_with(|c| words::joins(c) || c == '_');
+        let binds = piece.starts_with(words::joins)
+            || piece == "_"
+            || word_follows && matches!(piece, "-" | "." | ":" | "@");
+        match tokens.last_mut() {
+            Some(last) if binds && in_name => last.end = range.end,
+            _ if piece == " " => {}
+            _ => tokens.push(range),
+        }
+        in_name = binds;
+    }
+    tokens
+}
+
+fn note_swaps<'a>(finding: &'a Finding, swaps: &mut Swaps<'a>) {
+    let [upstream, port] = finding.texts();
+    let (a, b) = (tokens(upstream), tokens(port));
+    let common = sequence::common(
+        a.iter().map(|at| &upstream[at.clone()]),
+        b.iter().map(|at| &port[at.clone()]),
+    );
+    for (x, y) in sequence::between(&common, (a.len(), b.len())) {
+        if [&x, &y].iter().all(|side| (1..=LONGEST_SWAP).contains(&side.len())) {
+            let (from, to) =
+                (a[x.start].start..a[x.end - 1].end, b[y.start].start..b[y.end - 1].end);
+            let shared = |a: Option<char>, b: Option<char>| if a == b { a } else { None };
+            let around = [
+                shared(
+                    upstream[..from.start].chars().next_back(),
+                    port[..to.start].chars().next_back(),
+                ),
+                shared(upstream[from.end..].chars().next(), port[to.end..].chars().next()),
+            ];
+            let sighting = Sighting { file: &finding.file, around, starts_sentence: x.start == 0 };
+            swaps.entry((&upstream[from], &port[to])).or_default().push(sighting);
+        }
+    }
+}
+
+struct Candidate {
+    from: Term,
+    to: String,
+    pairs: usize,
+    percent: usize,
+}
+
+/// The candidates that are swapped in enough of the places where upstream has their word.
+fn consistent(
+    candidates: Vec<Candidate>,
+    snapshot: &Snapshot,
+    pairs: &[FilePair],
+) -> Result<Vec<Candidate>> {
+    let uses: Vec<_> = candidates.iter().map(|_| AtomicUsize::new(0)).collect();
+    let stands = |(candidate, uses): &(&Candidate, &AtomicUsize)| {
+        uses.load(Ordering::Relaxed) <= candidate.pairs * 100 / candidate.percent
+    };
+    snapshot.loader.pass(pairs, |_, pair| {
+        let mut standing = candidates.iter().zip(&uses).filter(stands).peekable();
+        if let (Some(upstream), Some(_), Some(_)) = (&pair.upstream, &pair.port, standing.peek()) {
+            let upstream = snapshot.loader.load(upstream)?;
+            for (Candidate { from, .. }, uses) in standing {
+                uses.fetch_add(from.occurrences(upstream.document()).count(), Ordering::Relaxed);
+            }
+        }
+        Ok(())
+    })?;
+    let standing = candidates.into_iter().zip(&uses).filter(|(own, uses)| stands(&(own, uses)));
+    Ok(standing.map(|(candidate, _)| candidate).collect())
+}
+
+fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candidate> {
+    let names_something = |text: &str| {
+        text.contains(char::is_alphanumeric)
+            && !text.contains([',', '`'])
+            && !text
+                .split(' ')
+                .all(|word| FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    let is_name = |text: &str| {
+        let mid_sentence = sightings.iter().any(|sighting| !sighting.starts_sentence);
+        let inner_capital = text.chars().skip(1).any(char::is_uppercase);
+        inner_capital
+            || mid_sentence && text.starts_with(char::is_uppercase)
+            || text.contains(|c: char| c.is_ascii_digit() || "_./:@-".contains(c))
+    };
+    // A sign that always stands by the swap is part of it: `.cursor/`, `/how`, `redis>`.
+    let sign = |side: usize| {
+        let first = sightings[0].around[side].filter(|sign| "/>$=".contains(*sign));
+        let is_constant = sightings.iter().all(|sighting| sighting.around[side] == first);
+        if is_constant { String::from_iter(first) } else { String::new() }
+    };
+    let [from_text, to_text] = [from, to].map(|text| format!("{}{text}{}", sign(0), sign(1)));
+    let threshold = if is_name(&from_text) && !from.eq_ignore_ascii_case(to) {
+        FOR_A_NAME
+    } else {
+        FOR_EVERYDAY_WORDS
+    };
+    let files: BTreeSet<_> = sightings.iter().map(|sighting| sighting.file).collect();
+    let is_sound = Operative::of(from) == Operative::of(to)
+        && from.contains(char::is_alphabetic)
+        && names_something(from)
+        && names_something(to);
+    (is_sound && sightings.len() >= threshold.pairs && files.len() >= threshold.files).then(|| {
+        Candidate {
+            from: Term::Literal(from_text),
+            to: to_text,
+            pairs: sightings.len(),
+            percent: threshold.percent,
+        }
+    })
+}
+
+/// Takes out the swaps that only change how identifiers start, as `OldClient` to `NewClient` does,
+/// and gives one pattern for each such start.
+fn patterns(swaps: &mut Swaps<'_>) -> Vec<Candidate> {
+    let mut by_start = BTreeMap::<_, Vec<_>>::new();
+    let is_identifier =
+        |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    for &(from, to) in swaps.keys().filter(|(from, to)| is_identifier(from) && is_identifier(to)) {
+        let shared = from.bytes().rev().zip(to.bytes().rev()).take_while(|(a, b)| a == b).count();
+        let starts_part = |&at: &usize| {
+            let (before, next) = (from.as_bytes()[at - 1], from.as_bytes()[at]);
+            next == b'_' || next.is_ascii_uppercase() && before.is_ascii_lowercase()
+        };
+        let cut = ((from.len() - shared).max(1)..from.len()).find(starts_part);
+        if let Some(rest) = cut.map(|cut| from.len() - cut).filter(|&rest| rest < to.len()) {
+            by_start
+                .entry((&from[..from.len() - rest], &to[..to.len() - rest]))
+                .or_default()
+                .push((from, to));
+        }
+    }
+    let common =
+        by_start.into_iter().filter(|(_, identifiers)| identifiers.len() >= LEAST_IDENTIFIERS);
+    common
+        .filter_map(|((from, to), identifiers)| {
+            let from =
+                Term::Pattern(regex::Regex::new(&format!("{from}([A-Z_][A-Za-z0-9_]*)")).ok()?);
+            let pairs = identifiers
+                .iter()
+                .filter_map(|swap| swaps.remove(swap))
+                .map(|sightings| sightings.len())
+                .sum();
+            Some(Candidate { from, to: format!("{to}${{1}}"), pairs, percent: FOR_A_NAME.percent })
+        })
+        .collect()
+}

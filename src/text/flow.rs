@@ -1,0 +1,67 @@
+//! What "the same text" means where it is cut into sentences otherwise, as by a paragraph break.
+
+use std::ops::Range;
+
+use super::document::Document;
+use super::record::{Medium, Role};
+use super::sentence::Sentence;
+use super::words::is_spaceless;
+
+/// How many sentences of each side make up the shortest text that both start with.
+pub fn same_start<'a>(
+    mut a: impl Iterator<Item = Sentence<'a>>,
+    mut b: impl Iterator<Item = Sentence<'a>>,
+) -> Option<(usize, usize)> {
+    let mut last = [a.next()?, b.next()?];
+    if last[0].container() != last[1].container() {
+        return None;
+    }
+    let (mut rest, mut counts) = (last.map(Sentence::text), [1, 1]);
+    loop {
+        let (short, long) = if rest[0].len() <= rest[1].len() { (0, 1) } else { (1, 0) };
+        rest[long] = after_part(rest[long], rest[short])?;
+        if rest[long].is_empty() {
+            return Some(counts.into());
+        }
+        let next = if short == 0 { a.next()? } else { b.next()? };
+        if !may_join(last[short], next) {
+            return None;
+        }
+        (last[short], rest[short]) = (next, next.text());
+        counts[short] += 1;
+    }
+}
+
+/// What follows `part` in `text`, if `text` starts with it and a sentence could end there.
+pub fn after_part<'t>(text: &'t str, part: &str) -> Option<&'t str> {
+    let after = text.strip_prefix(part)?;
+    after.strip_prefix(' ').or((after.is_empty() || needs_no_space(part, after)).then_some(after))
+}
+
+/// Whether a break between these two texts can close up without making a new word.
+pub fn needs_no_space(before: &str, after: &str) -> bool {
+    before.ends_with(|c| c == '>' || is_spaceless(c))
+        || after.starts_with(|c| c == '<' || is_spaceless(c))
+}
+
+/// Whether the break between two neighbours is mere formatting.
+pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
+    let same_block = first.role() == second.role() && !second.leads();
+    first.container() == second.container()
+        && first.container().medium != Medium::Code
+        && match (first.role(), second.role()) {
+            (Role::Body, Role::Body) => true,
+            (Role::Row, Role::Row) => !second.starts_block(),
+            (Role::Definition, _) => false,
+            _ => same_block,
+        }
+}
+
+/// Whether two runs of sentences differ by formatting at most.
+pub fn same_text(a: (&Document, Range<usize>), b: (&Document, Range<usize>)) -> bool {
+    let ((a, mut rest_a), (b, mut rest_b)) = (a, b);
+    while let Some((i, j)) = same_start(a.run(rest_a.clone()), b.run(rest_b.clone())) {
+        (rest_a.start, rest_b.start) = (rest_a.start + i, rest_b.start + j);
+    }
+    rest_a.is_empty() && rest_b.is_empty()
+}

@@ -1,0 +1,61 @@
+//! The block of a README that `report` keeps current, and that the comparison leaves out.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::document::Document;
+use super::record::Medium;
+use crate::model::{Digest, Error, Result};
+
+const BEGIN: &str = "<!-- parity:begin -->";
+const END: &str = "<!-- parity:end -->";
+
+/// What lies between the first end marker and the nearest start marker before it.
+fn block(text: &str) -> Option<Range<usize>> {
+    let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
+    // A marker in code is a mention of it. Line ends shift offsets, and not the order of markers.
+    let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
+    let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
+    let live = |marker: &'static str| {
+        let found = text.match_indices(marker).zip(document.source().match_indices(marker));
+        found.filter(|(_, (at, _))| starts.contains(at)).map(|((at, _), _)| at)
+    };
+    let first = live(BEGIN).next()?;
+    let end = live(END).find(|&end| end > first)?;
+    Some(live(BEGIN).take_while(|&start| start < end).last()? + BEGIN.len()..end)
+}
+
+/// Whether `text` has both markers.
+pub fn is_in(text: &str) -> bool {
+    block(text).is_some()
+}
+
+/// `text` with `sentence` between its markers.
+///
+/// # Errors
+/// When it has no markers. `path` is for the message.
+pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
+    let block = block(text).ok_or_else(|| {
+        Error::in_file(path, format!("needs {BEGIN} and {END} around its headline"))
+    })?;
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let starts_line = text[..block.start - BEGIN.len()]
+        .lines()
+        .next_back()
+        .is_none_or(|line| line.trim().is_empty())
+        || text[..block.start - BEGIN.len()].ends_with('\n');
+    // On a line that starts with a comment, Markdown renders nothing else.
+    let margin = if starts_line { newline } else { "" };
+    Ok([&text[..block.start], margin, sentence, margin, &text[block.end..]].concat())
+}
+
+/// `text` as it is compared, and its digest. The block is blank, so that writing the headline
+/// changes no result, and every byte keeps its offset.
+pub fn left_out(text: &str) -> Option<(String, Digest)> {
+    let inside = block(text)?;
+    let (before, after) = (&text[..inside.start - BEGIN.len()], &text[inside.end + END.len()..]);
+    let blank = |byte: u8| if byte == b'\n' { '\n' } else { ' ' };
+    let blanks: String = text[before.len()..text.len() - after.len()].bytes().map(blank).collect();
+    Some(([before, &blanks, after].concat(), Digest::of([before, after].concat())))
+}
