@@ -6,7 +6,7 @@ use super::across::{self, Leftovers};
 use super::files::FilePair;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
-use super::{exact, fuzzy, order};
+use super::{exact, fuzzy, order, rows};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
@@ -43,6 +43,7 @@ impl<'a> Alignment<'a> {
         exact::pair(&mut matching);
         if matching.has_leftovers() {
             matching.tokenise(&files.renames(renames));
+            rows::pair(&mut matching);
             fuzzy::pair_close(&mut matching);
         }
         let leftovers = Leftovers::of(&matching);
@@ -77,6 +78,11 @@ impl<'a> Alignment<'a> {
     /// The pairs that the port has in this file, moved or not.
     pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
         self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
+    }
+
+    /// The port's sentences that came from other files.
+    pub fn arrivals(&self) -> impl Iterator<Item = usize> {
+        self.files.arrivals.iter().flat_map(|run| run.range())
     }
 
     /// The port file that holds `pair`, and the pair of files that it belongs to.

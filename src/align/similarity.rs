@@ -15,6 +15,9 @@ impl Similarity {
     /// Needed across files, where nothing but the words vouches for it.
     pub const ACROSS_FILES: Self = Self::percent(80);
 
+    /// The same words, in the same order.
+    pub const SAME_WORDS: Self = Self::percent(100);
+
     pub(super) const fn percent(percent: u16) -> Self {
         Self(percent * 100)
     }

@@ -62,7 +62,10 @@ impl Aligner<'_> {
         files: &'f FilePair,
         all: &'f [FilePair],
     ) -> Result<(Alignment<'f>, Leftovers)> {
-        let [upstream, port] = match [&files.upstream, &files.port].map(|f| self.load(f.as_ref())) {
+        let upstream = self.load(files.upstream.as_ref());
+        let like = upstream.as_ref().ok().and_then(Option::as_ref);
+        let port = files.port.as_ref().map(|port| self.loader.load_like(port, like)).transpose();
+        let [upstream, port] = match [upstream, port] {
             [Ok(upstream), Ok(port)] => [upstream, port],
             [Err(first), Err(second)] => return Err(first.and(second)),
             [Err(error), _] | [_, Err(error)] => return Err(error),

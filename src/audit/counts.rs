@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::finding::Finding;
+use super::finding::{Finding, Fit};
 use crate::model::{Percent, Status, Verdict};
 
 /// Sentences by verdict, and the port's own.
@@ -88,12 +88,19 @@ pub struct Summary {
     pub waived: usize,
     /// Those that fail the run.
     pub unexplained: usize,
+    /// The rows that leave out a place or a digest, and bind by the rest.
+    pub incomplete_rows: usize,
 }
 
 impl Summary {
     pub(super) fn new(sentences: Counts, excluded: usize, findings: &[Finding]) -> Self {
         let count = |status| findings.iter().filter(|finding| finding.status == status).count();
+        let incomplete = findings.iter().filter(|finding| finding.fit == Fit::Incomplete);
         Self {
+            incomplete_rows: incomplete
+                .flat_map(Finding::rows)
+                .collect::<foldhash::HashSet<_>>()
+                .len(),
             sentences,
             excluded,
             findings: findings.len(),

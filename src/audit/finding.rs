@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::formats::decisions::{Reason, Row, Scope, is_placeholder};
+use crate::formats::decisions::{Key, Place, Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence};
 
@@ -73,6 +73,9 @@ pub struct Finding {
     pub upstream: Option<Location>,
     /// The port's side.
     pub port: Option<Location>,
+    /// Where it stands, in the words of its row.
+    #[serde(rename = "where")]
+    pub(crate) place: Option<Place>,
     /// What happened, where the two sides do not show it.
     pub note: Option<String>,
     /// The reason of the row that covers it.
@@ -85,25 +88,48 @@ pub struct Finding {
     /// The index of the row that covers it or, if it is stale, of the row that it is.
     #[serde(skip)]
     pub(crate) row: Option<usize>,
+    /// How well that row says what the finding is today.
+    #[serde(skip)]
+    pub(crate) fit: Fit,
+    /// More rows that it has or had, where its text was once cut or paired otherwise.
+    #[serde(skip)]
+    pub(crate) other_rows: Vec<usize>,
     /// What a row holds for it, when that is not the texts of its two sides.
     #[serde(skip)]
     pub(super) cells: Option<Box<[String; 2]>>,
 }
 
+/// How well a row that holds says what its finding is today.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Exact,
+    /// A neighbour has changed, and the row would be worded otherwise now. Any `accept` mends that.
+    Outdated,
+    /// Its place or a digest is left out. `accept --renew` fills that in.
+    Incomplete,
+}
+
 /// A row whose finding has changed.
-#[derive(Debug, Serialize)]
-pub struct Reopened {
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Reopened {
     /// Its index among the rows.
     #[serde(skip)]
     pub row: usize,
     /// Its line in the decisions file.
     pub line: usize,
+    /// Its `file` cell, which differs from the finding's after a rename.
+    pub file: String,
     /// Its `kind` cell.
     pub kind: String,
     /// Its `upstream` cell.
     pub upstream: String,
     /// Its `port` cell.
     pub port: String,
+    /// Its `where` cell.
+    #[serde(rename = "where")]
+    pub place: Option<Place>,
+    /// What changed in an added file, if git has the text that the row was written for.
+    pub diff: Option<String>,
     /// Its reason and refs.
     #[serde(flatten)]
     pub reason: Reason,
@@ -126,11 +152,14 @@ impl Finding {
             line: port.as_ref().map_or(1, |place| place.line),
             upstream,
             port,
+            place: None,
             note: None,
             reason: None,
             refs: None,
             was: None,
             row: None,
+            fit: Fit::Exact,
+            other_rows: Vec::new(),
             cells: None,
         }
     }
@@ -153,11 +182,42 @@ impl Finding {
         self.status == Status::Unexplained
     }
 
-    /// The reason that it had until it was edited, or until a sync found it in conflict.
+    /// The reason that it had until it was edited, was put in the backlog, or a sync found it in
+    /// conflict.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
-        let withdrawn = || Reason::before_withdrawal(self.refs.as_deref()?);
-        let old = self.was.as_ref().map(|was| was.reason.clone()).or_else(withdrawn);
-        old.filter(|old| !is_placeholder(&old.text))
+        match &self.was {
+            Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),
+            Some(was) => was.reason.restored(),
+            None => {
+                let now = Reason {
+                    text: self.reason.clone().unwrap_or_default(),
+                    refs: self.refs.clone(),
+                };
+                if is_placeholder(&now.text) || is_backlog(&now.text) {
+                    now.restored()
+                } else {
+                    None
+                }
+            }
+        }
+    }
+
+    /// What its row must have in common with it.
+    pub(crate) fn key(&self) -> Key<'_> {
+        let [upstream, port] = self.cells();
+        Key {
+            file: &self.file,
+            kind: self.kind.family(),
+            upstream,
+            port,
+            place: self.place.as_ref(),
+        }
+    }
+
+    /// The indices of all rows that it has or had.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = usize> {
+        let first = self.row.or(self.was.as_ref().map(|was| was.row));
+        first.into_iter().chain(self.other_rows.iter().copied())
     }
 
     /// The texts of its two sides; a missing side is empty.
@@ -179,7 +239,7 @@ impl Finding {
     /// The row that explains exactly this.
     pub(crate) fn to_row(&self, reason: Reason) -> Row {
         let [upstream, port] = self.cells().map(str::to_owned);
-        let scope = Scope::Finding { kind: self.kind, upstream, port };
+        let scope = Scope::Finding { kind: self.kind, upstream, port, place: self.place.clone() };
         Row { line: 0, file: self.file.to_string(), scope, reason }
     }
 }

@@ -16,12 +16,13 @@ mod snapshot;
 pub use counts::{Counts, Summary};
 pub use file_map::FileEntry;
 pub use finding::{Finding, Location};
-pub(crate) use row_edits::RowEdits;
+pub(crate) use finding::{Fit, Reopened};
+pub(crate) use row_edits::{EditedRows, RowEdits};
 pub(crate) use rules::{ExcludeUse, RenameUse, WaiverUse};
 pub use run::Audit;
 pub(crate) use run::Failure;
 pub(crate) use selection::{Selection, Target};
 pub use snapshot::Snapshot;
-pub(crate) use snapshot::Surroundings;
+pub(crate) use snapshot::{IgnoreRule, Ignored, Surroundings};
 
 pub use crate::model::{Disposition, Flag, Id, Kind, Percent, Status, Verdict};

@@ -1,46 +1,57 @@
-//! Rows to add to the decisions file, and rows to remove.
+//! Rows to add to the decisions file, and rows to remove. No edit loses a reason unasked: one that
+//! gives way is kept among the refs of the next.
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use super::compare::row_digest;
-use super::finding::Finding;
+use super::finding::{Finding, Fit};
+use super::ledger::Ground;
 use super::run::Audit;
 use super::snapshot::Snapshot;
-use crate::align::FilePair;
 use crate::formats::decisions::{Reason, Row, Scope};
-use crate::model::{File, Id, Kind, Plan, Result};
+use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
-    snapshot: &'a Snapshot,
-    /// The pairs of files, from which whole-file rows get their digests.
-    pairs: &'a [FilePair],
+    ground: Ground<'a>,
+    findings: &'a [Finding],
     added: Vec<Row>,
-    /// By index.
+    /// The whole-file rows to add, by path, each with the line of the row that it replaces.
+    whole_files: BTreeMap<&'a str, (usize, Reason)>,
+    /// The rows to remove whatever refers to them, by index.
     removed: HashSet<usize>,
-    /// The whole-file rows to add, by path.
-    whole_files: BTreeMap<String, Reason>,
-    /// The line of the whole-file row that each file has had.
-    whole_file_lines: HashMap<&'a str, usize>,
+    /// The findings that get another row. Their old ones go, unless others still need them.
+    answered: HashSet<Id>,
+    /// How many of the new rows only say in today's words what an old one said.
+    updated: usize,
+}
+
+/// The decisions file after the edits.
+#[derive(Debug, Default)]
+pub struct EditedRows {
+    /// Its new text, if it changes.
+    pub text: Option<String>,
+    pub added: usize,
+    pub removed: usize,
+    pub updated: usize,
 }
 
 impl<'a> RowEdits<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
-        let rows = snapshot.decisions.rows().iter();
-        let is_whole = |row: &&Row| matches!(row.scope, Scope::WholeFile { .. });
         Self {
-            snapshot,
-            pairs: &audit.pairs,
+            ground: Ground { snapshot, pairs: &audit.pairs },
+            findings: &audit.findings,
             added: Vec::new(),
-            removed: HashSet::default(),
             whole_files: BTreeMap::new(),
-            whole_file_lines: rows.filter(is_whole).map(|row| (&*row.file, row.line)).collect(),
+            removed: HashSet::default(),
+            answered: HashSet::default(),
+            updated: 0,
         }
     }
 
     pub fn row(&self, index: usize) -> &'a Row {
-        &self.snapshot.decisions.rows()[index]
+        &self.ground.rows()[index]
     }
 
     pub fn add(&mut self, row: Row) {
@@ -51,147 +62,153 @@ impl<'a> RowEdits<'a> {
         self.removed.insert(index);
     }
 
-    pub fn is_removed(&self, index: usize) -> bool {
-        self.removed.contains(&index)
+    pub fn is_answered(&self, finding: &Finding) -> bool {
+        self.answered.contains(&finding.id)
     }
 
-    /// Removes the exact row that `finding` has, or had.
-    pub fn release(&mut self, finding: &Finding) -> Option<&'a Row> {
-        let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
-        let own = own.filter(|&row| matches!(self.row(row).scope, Scope::Finding { .. }))?;
-        self.removed.insert(own);
-        Some(self.row(own))
+    /// The rows that go when `finding` gets another: not a waiver or a whole-file row that holds.
+    fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
+        let rows = self.ground.rows();
+        finding.rows().filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
     }
 
-    /// Gives `finding` an exact row, in place of the one that it has or had.
-    pub fn explain(&mut self, finding: &Finding, reason: &Reason) {
-        let is_there =
-            |row: &Row| matches!(row.scope, Scope::Finding { .. }) && row.reason == *reason;
-        if !finding.row.is_some_and(|row| is_there(self.row(row))) {
-            let line = self.release(finding).map_or(0, |old| old.line);
-            self.add(Row { line, ..finding.to_row(reason.clone()) });
+    /// Lets the rows of `finding` go, and returns `reason` with theirs kept.
+    pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
+        self.answered.insert(finding.id);
+        self.own_rows(finding)
+            .fold(reason.clone(), |reason, row| reason.keeping(&self.row(row).reason))
+    }
+
+    /// Gives `finding` an exact row, in place of those that it has or had.
+    pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
+        let reason = self
+            .own_rows(finding)
+            .fold(reason.clone(), |it, row| it.keeping(&self.row(row).reason));
+        self.overrule(finding, reason);
+    }
+
+    /// The same, for a finding that was named: its old reason is discarded.
+    pub fn overrule(&mut self, finding: &'a Finding, reason: Reason) {
+        let old = self.own_rows(finding).next().map(|row| self.row(row));
+        let is_there = finding.was.is_none()
+            && finding.fit == Fit::Exact
+            && old.is_some_and(|old| old.reason == reason);
+        if !is_there && self.answered.insert(finding.id) {
+            self.add(Row { line: old.map_or(0, |old| old.line), ..finding.to_row(reason) });
         }
     }
 
-    /// Covers the file of `finding` with one row, in place of the whole-file row that it has or had.
-    pub fn explain_file(&mut self, finding: &Finding, reason: &Reason) {
-        let own = finding.row.or(finding.was.as_ref().map(|was| was.row));
-        self.removed.extend(own.filter(|&row| !matches!(self.row(row).scope, Scope::Waiver(_))));
-        self.cover_file(&finding.file, reason);
+    /// Covers the file of `finding` with one row, in place of the rows that it has or had.
+    pub fn explain_file(&mut self, finding: &'a Finding, reason: &Reason) {
+        let whole =
+            finding.rows().find(|&row| matches!(self.row(row).scope, Scope::WholeFile { .. }));
+        let (line, so_far) = self.whole_files.remove(&*finding.file).unwrap_or((0, reason.clone()));
+        let mut reason = self.release(finding, &so_far);
+        if let Some(row) = whole {
+            self.removed.insert(row);
+            reason = reason.keeping(&self.row(row).reason);
+        }
+        self.whole_files
+            .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
     }
 
-    /// Adds the whole-file row for `path`, once.
-    pub fn cover_file(&mut self, path: &str, reason: &Reason) {
-        self.whole_files.entry(path.to_owned()).or_insert_with(|| reason.clone());
-    }
-
-    /// Gives `finding` the reason of the row that it had, in a row of the same shape.
-    pub fn renew(&mut self, finding: &Finding) {
-        let Some(reason) = finding.old_reason() else { return };
-        match finding.was.as_ref().map(|was| &self.row(was.row).scope) {
-            Some(Scope::WholeFile { .. }) => self.explain_file(finding, &reason),
-            _ => self.explain(finding, &reason),
+    /// Gives `finding` the reason that it had, in a row of the same shape.
+    pub fn renew(&mut self, finding: &'a Finding) {
+        if let Some(reason) = finding.old_reason() {
+            self.rewrite(finding, &reason);
         }
     }
 
-    /// After a change that the tool made itself: removes the rows that it has made needless, and
-    /// moves each row whose finding now goes by another path, or moved otherwise, to that finding.
-    /// Returns the findings that have lost a row or are new, less those already `answered`.
-    /// `renamed` has the new path of each port file that has moved.
-    pub fn carry_over<'f>(
+    /// Words the row of `finding` as it would be written today, if it fits as badly as `fit`.
+    pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
+        if let Some(row) = finding.row
+            && (finding.fit == fit && !self.is_answered(finding))
+        {
+            let before = self.added.len() + self.whole_files.len();
+            self.rewrite(finding, &self.row(row).reason);
+            self.updated += self.added.len() + self.whole_files.len() - before;
+        }
+    }
+
+    fn rewrite(&mut self, finding: &'a Finding, reason: &Reason) {
+        match finding.rows().next().map(|row| (row, self.row(row))) {
+            Some((_, Row { scope: Scope::WholeFile { .. }, .. })) => {
+                self.explain_file(finding, reason)
+            }
+            Some((row, waiver)) if waiver.is_waiver() => {
+                self.answered.insert(finding.id);
+                if self.removed.insert(row) {
+                    self.add(Row { file: finding.file.to_string(), ..waiver.clone() });
+                }
+            }
+            _ => self.explain(finding, reason),
+        }
+    }
+
+    /// After a change that the tool made itself, of which `before` is the last audit. Of the rows
+    /// that held then, it renews those that `still_holds` says so of, and removes those that match
+    /// nothing now. Returns the removed ones.
+    pub fn follow(
         &mut self,
         before: &Audit,
-        after: &'f Audit,
-        answered: &HashSet<Id>,
-        renamed: &HashMap<&str, &str>,
-    ) -> Vec<&'f Finding> {
-        let held: HashSet<_> = before
-            .findings
-            .iter()
-            .filter(|f| f.kind != Kind::Stale)
-            .filter_map(|f| f.row)
-            .collect();
-        let holding: HashSet<_> =
-            after.findings.iter().filter(|f| f.kind != Kind::Stale).filter_map(|f| f.row).collect();
-        self.removed.extend(held.difference(&holding));
-
-        let identity = |finding: &Finding| {
-            // A missing file's path in the port changes with the maps; its path upstream does not.
-            let path = if finding.kind == Kind::FileDropped {
-                finding.location().0
-            } else {
-                &finding.file
+        still_holds: impl Fn(&Finding, &Row) -> bool,
+    ) -> Vec<&'a Row> {
+        let holding =
+            before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
+        let held: HashSet<_> = holding.flat_map(Finding::rows).collect();
+        let mut retired = Vec::new();
+        for finding in self.findings {
+            let Some(index) = finding.rows().next().filter(|row| held.contains(row)) else {
+                continue;
             };
-            let path = renamed.get(path).unwrap_or(&path).to_string();
-            (finding.kind.family(), path, finding.texts().map(str::to_owned))
-        };
-        let mut lost = HashMap::<_, Vec<_>>::default();
-        for finding in &before.findings {
-            let loses_row = finding.row.is_some_and(|row| !holding.contains(&row));
-            if loses_row || finding.is_open() && finding.row.is_none() {
-                lost.entry(identity(finding)).or_default().push(finding.row);
-            }
-        }
-        let mut fresh = Vec::new();
-        for finding in after
-            .findings
-            .iter()
-            .filter(|f| f.kind.is_explicable() && f.row.is_none() && !answered.contains(&f.id))
-        {
-            match lost
-                .get_mut(&identity(finding))
-                .and_then(Vec::pop)
-                .map(|row| row.map(|row| self.row(row)))
+            if finding.kind == Kind::Stale {
+                self.remove(index);
+                retired.push(self.row(index));
+            } else if finding.was.is_some()
+                && !self.is_answered(finding)
+                && still_holds(finding, self.row(index))
             {
-                Some(None) => {}
-                Some(Some(row @ Row { scope: Scope::Finding { .. }, .. }))
-                    if finding.kind != Kind::FileChanged =>
-                {
-                    self.add(Row { line: row.line, ..finding.to_row(row.reason.clone()) });
-                }
-                _ => fresh.push(finding),
+                self.rewrite(finding, &self.row(index).reason);
             }
         }
-        fresh
+        retired
     }
 
-    /// How many rows are added and removed.
-    pub fn counts(&self) -> (usize, usize) {
-        (self.added.len() + self.whole_files.len(), self.removed.len())
-    }
-
-    /// The text of the decisions file with these edits.
-    pub fn text(mut self) -> Result<String> {
-        let whole_files = Vec::from_iter(&self.whole_files);
-        let rows = self
-            .snapshot
-            .loader
-            .pass(&whole_files, |_, (path, reason)| self.whole_file_row(path, reason))?;
-        self.added.extend(rows);
-        Ok(self.snapshot.decisions.edited(&self.removed, self.added))
-    }
-
-    fn whole_file_row(&self, path: &str, reason: &Reason) -> Result<Row> {
-        let load = |file: &Option<File>| {
-            file.as_ref().map(|file| self.snapshot.loader.load(file)).transpose()
-        };
-        let from = &self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..];
-        let mut cells = Default::default();
-        for pair in from.iter().take_while(|pair| pair.path() == path) {
-            let (upstream, port) = (load(&pair.upstream)?, load(&pair.port)?);
-            row_digest::append(&mut cells, row_digest::cells([upstream.as_ref(), port.as_ref()]));
+    /// Also brings up to date each row whose neighbours have changed, since the changes that excuse
+    /// its wording may be settled by these very edits.
+    pub fn finish(mut self) -> Result<EditedRows> {
+        self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
+        let mut users = HashMap::<_, Vec<_>>::default();
+        for finding in self.findings.iter().filter(|finding| finding.kind != Kind::Stale) {
+            self.own_rows(finding).for_each(|row| users.entry(row).or_default().push(finding));
         }
-        let ([upstream, port], line) =
-            (cells, self.whole_file_lines.get(path).copied().unwrap_or(0));
-        let scope = Scope::WholeFile { upstream, port };
-        Ok(Row { line, file: path.to_owned(), scope, reason: reason.clone() })
-    }
+        // Findings that hold by one row each get their own when one of them leaves it.
+        let is_left = |all: &&Vec<&Finding>| all.iter().any(|finding| self.is_answered(finding));
+        let mut sharing: Vec<_> = users.values().filter(is_left).flatten().copied().collect();
+        sharing.sort_by_key(|finding| (&finding.file, finding.line));
+        sharing.into_iter().for_each(|finding| self.update(finding, finding.fit));
+        let unused =
+            users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
+        self.removed.extend(unused.map(|(&row, _)| row));
 
-    pub fn add_to(self, plan: &mut Plan) -> Result<()> {
-        let Snapshot { config, decisions, .. } = self.snapshot;
-        if self.counts() != (0, 0) {
-            plan.update(&config.decisions, Some(decisions.text()), self.text()?);
+        let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
+        self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
+            let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
+            let scope = Scope::WholeFile { upstream, port };
+            Ok(Row { line: *line, file: (*path).to_owned(), scope, reason: reason.clone() })
+        })?);
+        let (added, removed) =
+            (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
+        let changes = !self.added.is_empty() || !self.removed.is_empty();
+        let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
+        Ok(EditedRows { text, added, removed, updated: self.updated })
+    }
+}
+
+impl EditedRows {
+    pub fn add_to(&mut self, plan: &mut Plan, Snapshot { config, decisions, .. }: &Snapshot) {
+        if let Some(text) = self.text.take() {
+            plan.update(&config.decisions, Some(decisions.text()), text);
         }
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! What each rule of the config did in this run.
 
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
@@ -9,9 +10,9 @@ use super::finding::{Finding, Location};
 use super::snapshot::Snapshot;
 use crate::align::Alignment;
 use crate::formats::config::{Config, Exclude, Rename};
-use crate::formats::decisions::{Reason, Row, Scope};
+use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
-use crate::model::{Digest, File, Kind, Result};
+use crate::model::{Digest, File, Kind, Result, Status, counted};
 
 /// A `[[rename]]`, and how many sentences it explains.
 #[derive(Debug, Clone, Serialize)]
@@ -113,13 +114,31 @@ impl<'a> Excluded<'a> {
     }
 }
 
-pub fn stale_renames(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
-    let stale = |RenameUse { rule, .. }: &RenameUse| {
-        let line = config.line_of(&rule.from.to_string());
-        let place = Location::new(&CONFIG.into(), line, rule.to_string());
-        Finding::in_port(Kind::Stale, place, "what this rename replaces is nowhere upstream")
+/// A finding for each rename that is dead, or that nobody has given a reason for.
+pub fn rename_findings(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
+    let lines = LazyCell::new(|| config.lines_of("rename"));
+    let finding = |(index, RenameUse { rule, explains, is_dead }): (usize, &RenameUse)| {
+        let location = || {
+            Location::new(
+                &CONFIG.into(),
+                lines.as_slice().get(index).map_or(1, |&line| line),
+                rule.to_string(),
+            )
+        };
+        if *is_dead {
+            return Some(Finding::in_port(
+                Kind::Stale,
+                location(),
+                "what this rename replaces is nowhere upstream",
+            ));
+        }
+        is_backlog(&rule.reason).then(|| {
+            let note = format!("this rename passes {}", counted(*explains, "sentence"));
+            let (status, reason) = (Status::Backlog, Some(rule.reason.as_str().into()));
+            Finding { status, reason, ..Finding::in_port(Kind::Rename, location(), note) }
+        })
     };
-    uses.iter().filter(|used| used.is_dead).map(stale).collect()
+    uses.iter().enumerate().filter_map(finding).collect()
 }
 
 pub fn exclusions(snapshot: &Snapshot, excluded: &[Excluded<'_>]) -> Vec<ExcludeUse> {
@@ -146,7 +165,7 @@ pub fn waivers(rows: &[Row], findings: &[Finding]) -> Vec<WaiverUse> {
         .filter(|f| !f.is_open())
         .filter_map(|f| f.row)
         .for_each(|row| covered[row] += 1);
-    let waivers = rows.iter().zip(covered).filter(|(row, _)| matches!(row.scope, Scope::Waiver(_)));
+    let waivers = rows.iter().zip(covered).filter(|(row, _)| row.is_waiver());
     waivers
         .map(|(row, waives)| {
             let [kind, upstream, port] = row.cells().map(str::to_owned);

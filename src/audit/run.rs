@@ -1,9 +1,9 @@
 //! One run: each pair of files is compared and linted, and then the findings get their reasons.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::compare::{Differences, Renamed, row_digest};
+use super::compare::{Differences, Renamed};
 use super::counts::{Counts, Summary};
 use super::file_map::FileEntry;
 use super::finding::Finding;
@@ -11,10 +11,9 @@ use super::ledger::{self, Ground};
 use super::lint::{Linted, Lints};
 use super::pinned;
 use super::rules::{self, ExcludeUse, Excluded, LiveRenames, RenameUse, WaiverUse};
-use super::snapshot::Snapshot;
+use super::snapshot::{Ignored, Snapshot};
 use crate::align::FilePair;
 use crate::formats::config::Gate;
-use crate::formats::decisions::Scope;
 use crate::model::{Error, Ids, Kind, Percent, Result};
 
 /// How much of upstream a port carries, what differs, and why.
@@ -47,7 +46,7 @@ pub struct Audit {
     /// What each exclusion keeps out.
     pub(crate) exclusions: Vec<ExcludeUse>,
     /// The files and folders that a `.gitignore` keeps out.
-    pub(crate) ignored: Vec<String>,
+    pub(crate) ignored: Ignored,
     /// The upstream folders of a workspace that no lock vouches for.
     pub(crate) unpinned: Vec<String>,
     /// Which file goes with which, from which any pair can be aligned again.
@@ -70,8 +69,6 @@ struct Compared {
     entry: FileEntry,
     differences: Differences,
     linted: Linted,
-    /// Its cells in a whole-file row, if its path has such a row.
-    digests: Option<[String; 2]>,
 }
 
 impl Audit {
@@ -85,36 +82,36 @@ impl Audit {
         let excluded =
             snapshot.loader.pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?;
         let (lints, live_renames) = (Lints::new(snapshot)?, LiveRenames::new(&config.rename));
-        let whole_files = rows.iter().filter(|row| matches!(row.scope, Scope::WholeFile { .. }));
-        let whole_files: HashSet<_> = whole_files.map(|row| &*row.file).collect();
         let (pairs, compared) = snapshot.aligner().stream(|alignment| {
             let differences = Differences::of(alignment, &config.rename);
-            let sides = [alignment.upstream.as_ref(), alignment.port.as_ref()];
+            let entry = FileEntry::compared(alignment, &differences, config);
             live_renames.note(alignment);
-            Ok(Compared {
-                entry: FileEntry::compared(alignment, &differences, config),
-                differences,
-                linted: lints.of_pair(alignment)?,
-                digests: whole_files
-                    .contains(alignment.files.path())
-                    .then(|| row_digest::cells(sides)),
-            })
+            Ok(Box::new(Compared { entry, differences, linted: lints.of_pair(alignment)? }))
         })?;
 
         let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(compared.len()));
-        let (mut renamed, mut skills, mut digests) = (Vec::new(), Vec::new(), HashMap::default());
-        let mut findings =
-            Vec::with_capacity(compared.iter().map(|pair| pair.differences.findings.len()).sum());
+        let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
+        let count =
+            compared.iter().map(|it| it.differences.findings.len() + it.linted.findings.len());
+        let mut findings = Vec::with_capacity(count.sum());
         for (pair, compared) in pairs.iter().zip(compared) {
-            sentences += compared.entry.sentences;
-            entries.push(compared.entry);
-            findings.extend(compared.differences.findings);
-            findings.extend(compared.linted.findings);
-            renamed.extend(compared.differences.renamed);
-            skills.extend(compared.linted.skill);
-            if let Some(cells) = compared.digests {
-                row_digest::append(digests.entry(pair.path()).or_default(), cells);
-            }
+            let Compared { entry, differences, linted } = *compared;
+            sentences += entry.sentences;
+            entries.push(entry);
+            findings.extend(differences.findings.into_iter().chain(linted.findings));
+            renamed.extend(differences.renamed);
+            skills.extend(linted.skill);
+            arrivals.extend(
+                differences.arrivals.into_iter().map(|(at, place)| ((pair.path(), at), place)),
+            );
+        }
+        for finding in findings.iter_mut().filter(|it| it.kind == Kind::Moved && it.place.is_none())
+        {
+            finding.place = finding
+                .port
+                .as_ref()
+                .and_then(|to| arrivals.get(&(&*to.path, to.sentences.start)))
+                .cloned();
         }
         if sentences.upstream() == 0 {
             return Err(no_sentences(snapshot));
@@ -122,8 +119,8 @@ impl Audit {
         let renames = live_renames.uses(&renamed);
         findings.extend(lints.of_whole_port(skills)?);
         findings.extend(pinned::modified(snapshot)?);
-        findings.extend(rules::stale_renames(&renames, config));
-        explain(&mut findings, &Ground { snapshot, digests });
+        findings.extend(rules::rename_findings(&renames, config));
+        explain(&mut findings, Ground { snapshot, pairs: &pairs })?;
 
         entries.par_iter_mut().for_each(|entry| entry.note_findings(&findings));
         entries.extend(excluded.iter().map(|file| FileEntry::excluded(file, config)));
@@ -172,9 +169,9 @@ impl Audit {
 }
 
 /// Sorts the findings, gives each its status and its id, and adds one for each stale row.
-fn explain(findings: &mut Vec<Finding>, ground: &Ground<'_>) {
+fn explain(findings: &mut Vec<Finding>, ground: Ground<'_>) -> Result<()> {
     sort(findings);
-    let stale = ledger::bind(findings, ground);
+    let stale = ledger::bind(findings, ground)?;
     if !stale.is_empty() {
         findings.extend(stale);
         sort(findings);
@@ -184,6 +181,7 @@ fn explain(findings: &mut Vec<Finding>, ground: &Ground<'_>) {
         let [upstream, port] = finding.cells();
         finding.id = ids.next(&[&finding.file, finding.kind.family().name(), upstream, port]);
     }
+    Ok(())
 }
 
 /// Within a file: findings about the file first, then by line, and what is missing after the line
@@ -204,7 +202,7 @@ fn sort(findings: &mut [Finding]) {
 
 fn no_sentences(snapshot: &Snapshot) -> Error {
     let folders: Vec<_> = snapshot.config.map.0.iter().map(|map| &*map.upstream).collect();
-    let cause = match (snapshot.excluded.is_empty(), snapshot.ignored.is_empty()) {
+    let cause = match (snapshot.excluded.is_empty(), snapshot.ignored.paths.is_empty()) {
         (false, _) => "that an [[exclude]] leaves in",
         (_, false) => "that a .gitignore leaves in",
         _ => "(.md, .markdown, .mdx, .mdc)",

@@ -40,7 +40,7 @@ impl Target {
         self.id == Some(id) || places.any(|(path, line)| self.path.matches(path) && on_line(line))
     }
 
-    fn names_finding(&self, finding: &Finding) -> bool {
+    pub fn names_finding(&self, finding: &Finding) -> bool {
         // What the port lacks is on none of its lines.
         let line = finding.port.as_ref().map_or(0, |place| place.line);
         let upstream = finding.upstream.as_ref().map(|place: &Location| (&*place.path, place.line));
@@ -66,10 +66,19 @@ pub struct Selection {
 }
 
 impl Selection {
-    fn covers(&self, finding: &Finding) -> bool {
+    /// Whether `finding` is among those meant, whatever its status.
+    pub fn covers(&self, finding: &Finding) -> bool {
         (self.kinds.is_empty() || self.kinds.contains(&finding.kind))
             && (self.targets.is_empty()
                 || self.targets.iter().any(|target| target.names_finding(finding)))
+    }
+
+    /// Whether a target names this very finding, by its id or its line.
+    pub fn names(&self, finding: &Finding) -> bool {
+        let names = |it: &Target| {
+            it.id == Some(finding.id) || it.lines.is_some() && it.names_finding(finding)
+        };
+        self.targets.iter().any(names)
     }
 
     /// The findings that it gives a reason to.
@@ -80,18 +89,15 @@ impl Selection {
         Error::gather(self.targets.iter().map(|target| check(target, audit)))?;
         let by_id =
             |finding: &Finding| self.targets.iter().any(|target| target.id == Some(finding.id));
-        let by_line = |finding: &Finding| {
-            self.targets.iter().any(|t| t.lines.is_some() && t.names_finding(finding))
-        };
         let wanted = |finding: &&Finding| match finding.status {
             Status::Unexplained => true,
-            Status::Backlog => self.backlog || by_id(finding) || by_line(finding),
+            Status::Backlog => self.backlog || self.names(finding),
             Status::Explained | Status::Waived => by_id(finding),
         };
         Ok(audit
             .findings
             .iter()
-            .filter(|f| f.kind.is_explicable() && self.covers(f))
+            .filter(|f| (f.kind.is_explicable() || f.kind == Kind::Rename) && self.covers(f))
             .filter(wanted)
             .collect())
     }
@@ -99,6 +105,9 @@ impl Selection {
 
 fn check(target: &Target, audit: &Audit) -> Result<()> {
     if let Some(finding) = audit.findings.iter().find(|finding| Some(finding.id) == target.id) {
+        if finding.kind == Kind::Rename {
+            return Ok(());
+        }
         return finding
             .kind
             .explicable()

@@ -1,6 +1,9 @@
 //! All that a run needs, as one value.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
 
 use crate::align::Aligner;
 use crate::formats::config::{Config, Maps};
@@ -42,11 +45,27 @@ pub struct Snapshot {
     /// The port files that an `[[exclude]]` takes out.
     pub(crate) excluded_port: Tree,
     /// The files and folders that a `.gitignore` takes out.
-    pub(crate) ignored: Vec<String>,
+    pub(crate) ignored: Ignored,
     /// The upstream folders of a workspace that no lock vouches for.
     pub(crate) unpinned: Vec<String>,
     pub(crate) surroundings: Surroundings,
     pub(crate) loader: Arc<Loader>,
+}
+
+/// What `.gitignore` files take out of the comparison.
+#[derive(Debug, Clone, Default)]
+pub struct Ignored {
+    /// Files and folders. Git does not track them, so their names may be private.
+    pub paths: Vec<String>,
+    /// The rules that match them. Those are committed, and so can be published.
+    pub rules: BTreeSet<IgnoreRule>,
+}
+
+/// A line of a `.gitignore`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct IgnoreRule {
+    pub file: String,
+    pub pattern: String,
 }
 
 /// The other files of a workspace. They are listed only if a lint or a ref asks about them.

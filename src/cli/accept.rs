@@ -8,8 +8,7 @@ use crate::commands::accept::{AcceptRequest, Accepted, RowShape};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::model::visible::show;
-use crate::model::{Error, Kind, Result};
-use crate::report::counted;
+use crate::model::{Error, Kind, Result, counted};
 
 /// Record reasons; one by one on a terminal, when given none
 #[derive(clap::Args)]
@@ -38,7 +37,7 @@ pub struct AcceptFlags {
     /// A waiver, which also lets later differences pass
     #[arg(long, requires = "reason", conflicts_with = "whole_file")]
     waive: bool,
-    /// Give reopened findings their old reasons
+    /// Give reopened findings their old reasons, and complete rows that lack a place or a digest
     #[arg(long)]
     renew: bool,
     /// Remove stale rows and dead renames
@@ -75,20 +74,27 @@ impl AcceptFlags {
     }
 }
 
-fn summary(accepted: &Accepted) -> String {
-    let path = &accepted.path;
-    let rows = match (accepted.added, accepted.removed) {
-        (0, 0) if accepted.renames_removed.is_empty() => "Nothing to record.\n".to_owned(),
+fn summary(Accepted { path, rows, renames_explained, renames_removed }: &Accepted) -> String {
+    let path = show(path);
+    let mut text = match (rows.added, rows.removed) {
         (0, 0) => String::new(),
-        (added, 0) => format!("Added {} to {}.\n", counted(added, "row"), show(path)),
-        (0, removed) => format!("Removed {} from {}.\n", counted(removed, "row"), show(path)),
+        (added, 0) => format!("Added {} to {path}.\n", counted(added, "row")),
+        (0, removed) => format!("Removed {} from {path}.\n", counted(removed, "row")),
         (added, removed) => {
-            format!("Added {} to {}, and removed {removed}.\n", counted(added, "row"), show(path))
+            format!("Added {} to {path}, and removed {removed}.\n", counted(added, "row"))
         }
     };
-    let renames = accepted
-        .renames_removed
-        .iter()
-        .map(|rule| format!("Removed the rename {} from {CONFIG}.\n", show(rule)));
-    rows + &renames.collect::<String>()
+    if rows.updated > 0 {
+        text += &format!("Brought {} of {path} up to date.\n", counted(rows.updated, "row"));
+    }
+    if *renames_explained > 0 {
+        text +=
+            &format!("Gave the reason to {} in {CONFIG}.\n", counted(*renames_explained, "rename"));
+    }
+    text.extend(
+        renames_removed
+            .iter()
+            .map(|rule| format!("Removed the rename {} from {CONFIG}.\n", show(rule))),
+    );
+    if text.is_empty() { "Nothing to record.\n".to_owned() } else { text }
 }

@@ -8,9 +8,9 @@ use crate::commands;
 use crate::commands::init::{Import, InitRequest, Started, hosts};
 use crate::formats::decisions::import;
 use crate::model::visible::show;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, counted};
+use crate::report::headline;
 use crate::report::terminal::{clipped, shell_word};
-use crate::report::{counted, headline};
 use crate::store::read_text;
 
 /// Start a workspace in the current folder

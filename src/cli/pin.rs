@@ -5,9 +5,8 @@ use crate::commands;
 use crate::commands::pin::Pinned;
 use crate::formats::lock;
 use crate::formats::paths::{CONFIG, LOCK};
-use crate::model::Result;
 use crate::model::visible::show;
-use crate::report::counted;
+use crate::model::{Result, counted};
 use crate::store::{Source, Workspace};
 
 /// Vendor an upstream and lock it; with no arguments, restore all from the lock

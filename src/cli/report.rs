@@ -3,9 +3,8 @@
 use super::console::{Console, Outcome};
 use crate::commands;
 use crate::commands::report::Outdated;
-use crate::model::Result;
 use crate::model::visible::show;
-use crate::report::counted;
+use crate::model::{Result, counted};
 use crate::report::evidence::PAGE;
 
 /// Write evidence/: a page, charts, a badge, the audit as JSON, and a history

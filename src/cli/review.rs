@@ -8,9 +8,9 @@ use crate::commands;
 use crate::commands::accept::AcceptRequest;
 use crate::formats::decisions::{Reason, is_placeholder};
 use crate::model::visible::show;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, counted};
+use crate::report::entry;
 use crate::report::terminal::{FAINT, clipped, painted};
-use crate::report::{counted, entry};
 use crate::store::Workspace;
 use console::{Key, Term};
 

@@ -12,7 +12,7 @@ pub struct SuggestFlags {
     /// Add the rules to the config, and the rows to the decisions file
     #[arg(long)]
     write: bool,
-    /// The reason for all of them [default: rules say what was seen; rows are backlog]
+    /// The reason for all of them [default: backlog]
     #[arg(long, value_name = "TEXT", requires = "write", allow_hyphen_values = true)]
     reason: Option<String>,
 }

@@ -2,13 +2,12 @@
 
 use super::console::{Console, Outcome, current_folder};
 use crate::audit::Target;
-use crate::commands;
 use crate::commands::sync::{SyncRequest, Synced};
 use crate::formats::decisions::Reason;
 use crate::merge::{Change, State, Upgrade};
-use crate::model::Result;
+use crate::model::{Result, counted};
 use crate::report::terminal::shell_word;
-use crate::report::{self, counted};
+use crate::{commands, report};
 
 /// Show what a new upstream release asks of the port, and take it
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! `report`: plans the evidence, or says which of it is out of date.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::audit::{Audit, Snapshot};
+use crate::audit::{Audit, IgnoreRule, Snapshot};
 use crate::formats::history::History;
 use crate::formats::paths::HISTORY;
 use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
@@ -16,6 +16,8 @@ use crate::store::Workspace;
 struct LastRun {
     label: Option<String>,
     sha256: BTreeMap<String, Digest>,
+    #[serde(default)]
+    ignore_rules: BTreeSet<IgnoreRule>,
 }
 
 /// A file of the evidence that is not as it should be.
@@ -41,8 +43,11 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
 
 /// The files that are missing, out of date or edited. With no `label`, the last run's is meant.
 pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>> {
-    let (snapshot, existing) = load(workspace)?;
+    let (mut snapshot, existing) = load(workspace)?;
     let last: Option<LastRun> = existing.get(JSON).and_then(|text| serde_json::from_str(text).ok());
+    // Which rules match anything differs from one checkout to the next.
+    snapshot.ignored.rules =
+        last.as_ref().map(|last| last.ignore_rules.clone()).unwrap_or_default();
     let mut readable = existing.clone();
     readable.retain(|path, text| path != HISTORY || History::parse(Some(text), &[]).is_ok());
     let label = label.or(last.as_ref().and_then(|last| last.label.as_deref()));

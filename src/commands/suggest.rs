@@ -1,11 +1,9 @@
 //! `suggest`: renames, folder maps and repeated findings, learned from the pairs.
 
-use foldhash::{HashMap, HashSet};
-
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Finding, RowEdits};
 use crate::formats::config::{Config, edit};
-use crate::formats::decisions::Reason;
+use crate::formats::decisions::{Decisions, Reason};
 use crate::formats::paths::CONFIG;
 use crate::model::{Kind, Plan, Result, path};
 use crate::store::Workspace;
@@ -13,7 +11,7 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 
 /// Learns from the workspace, and plans to take all that it learns.
 ///
-/// With no `reason`, a rule says what was observed, and a row is backlog.
+/// With no `reason`, rules and rows are backlog.
 pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
     let mut snapshot = workspace.load()?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
@@ -41,11 +39,7 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     let after = Audit::new(&snapshot)?;
     let mut edits = RowEdits::new(&snapshot, &after);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
-    for finding in edits.carry_over(&before, &after, &HashSet::default(), &HashMap::default()) {
-        if finding.was.as_ref().is_some_and(|was| edits.is_removed(was.row)) {
-            edits.renew(finding);
-        }
-    }
+    let retired = edits.follow(&before, |_, _| true);
     let is_untouched =
         |finding: &&Finding| finding.is_open() && finding.row.is_none() && finding.was.is_none();
     for group in suggest::repeated(after.findings.iter().filter(is_untouched)) {
@@ -57,8 +51,10 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     }
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
-    let (mut plan, rows) = (Plan::default(), edits.counts());
+    let (mut plan, mut rows) = (Plan::default(), edits.finish()?);
+    rows.text =
+        rows.text.map(|text| Decisions::with_retired(&text, "a rule of `suggest`", &retired));
     plan.update(CONFIG, Some(&old_config), config);
-    edits.add_to(&mut plan)?;
-    Ok((Suggested { suggestions, rows }, plan))
+    rows.add_to(&mut plan, &snapshot);
+    Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
 }

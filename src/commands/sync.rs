@@ -79,7 +79,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let old_pin = check_applies(&next, folder, old_pin)?;
     let mut plan = merge::write_into(&mut next, writes);
     let after = Audit::new(&next)?;
-    merge::settle(&before, (&next, &after), &upgrade.changes).add_to(&mut plan)?;
+    merge::settle(&before, (&next, &after), &upgrade.changes).finish()?.add_to(&mut plan, &next);
     if old_pin.files != new_pin.files {
         plan.push(folder, Edit::Tree(files));
     }

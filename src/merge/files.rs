@@ -218,8 +218,10 @@ impl<'a> Trees<'a> {
         let own = config.own_paths().into_iter().filter(|own| !is_named(own));
         let upstreams =
             config.map.0.iter().map(|map| &*map.upstream).filter(|folder| *folder != ".");
-        let others =
-            excluded_port.iter().map(|file| &*file.path).chain(ignored.iter().map(String::as_str));
+        let others = excluded_port
+            .iter()
+            .map(|file| &*file.path)
+            .chain(ignored.paths.iter().map(String::as_str));
         let mut taken =
             port.iter().map(|file| &*file.path).chain(others).chain(own).chain(upstreams);
         // Letter case is ignored, as some file systems ignore it.

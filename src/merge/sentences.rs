@@ -268,7 +268,7 @@ impl Merging<'_, '_> {
         let is_inside = !sentence.starts_block()
             && edge.is_some_and(|edge| is_refused(edge.index()))
             || sentence.parent().is_some_and(|parent| is_refused(parent.index()))
-            || sentence.role() != Role::Field
+            || !matches!(sentence.role(), Role::Field(_))
                 && (index..is_added.len()).find(|&next| !is_added[next]).is_some_and(is_refused);
         is_inside.then(|| reason.clone())
     }

@@ -37,7 +37,8 @@ impl Error {
 
     /// All the values, or else all the problems, so that one run reports every mistake.
     pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-        let (mut values, mut problems) = (Vec::new(), Vec::new());
+        let results = results.into_iter();
+        let (mut values, mut problems) = (Vec::with_capacity(results.size_hint().0), Vec::new());
         for result in results {
             match result {
                 Ok(value) => values.push(value),

@@ -85,10 +85,23 @@ impl Glob {
         text.contains(['*', '?'])
     }
 
+    /// Whether `text` holds a choice such as `{a,b}`.
+    pub fn has_choice(text: &str) -> bool {
+        text.split_once('{')
+            .and_then(|(_, rest)| rest.split_once('}'))
+            .is_some_and(|(inside, _)| inside.contains(','))
+    }
+
     /// Whether it covers `path`. A lone `*` covers all.
     pub fn matches(&self, path: &str) -> bool {
-        self.matcher.as_ref().is_some_and(|matcher| self.text == "*" || matcher.is_match(path))
-            || below(&self.text, path).is_some()
+        // A choice of folders covers what they hold, as one folder does.
+        let is_plain = !Self::is_pattern(&self.text);
+        let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        self.matcher.as_ref().is_some_and(|matcher| {
+            self.text == "*"
+                || matcher.is_match(path)
+                || is_plain && folders.any(|it| matcher.is_match(it))
+        }) || below(&self.text, path).is_some()
     }
 
     /// The folder that holds all that it can match.
@@ -105,7 +118,7 @@ impl std::str::FromStr for Glob {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = typed(text);
-        if !Self::is_pattern(&text) && !text.contains('{') {
+        if !Self::is_pattern(&text) && !Self::has_choice(&text) {
             return Ok(Self { text, matcher: None });
         }
         let escaped = text.replace('[', "\\[").replace(']', "\\]");

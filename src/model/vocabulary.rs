@@ -70,6 +70,8 @@ vocabulary! {
         FrontMatter = "front-matter",
         /// A line is left from a merge.
         ConflictMarker = "conflict-marker",
+        /// A rename whose reason is `backlog`: nobody has said yet why the port makes it.
+        Rename = "rename",
         /// A row matches nothing, or a rename's `from` is nowhere upstream.
         Stale = "stale",
     }
@@ -163,7 +165,7 @@ impl Kind {
 
     /// Whether a row, a waiver or `allow` can let it pass.
     pub fn is_explicable(self) -> bool {
-        !matches!(self, Self::Stale | Self::UpstreamModified)
+        !matches!(self, Self::Stale | Self::UpstreamModified | Self::Rename)
     }
 
     /// Itself, if it [can be explained](Self::is_explicable).
@@ -189,6 +191,11 @@ impl Kind {
     /// Whether it is about the words of a sentence.
     pub fn is_wording(self) -> bool {
         (Self::Dropped..=Self::Added).contains(&self)
+    }
+
+    /// Whether its row says where it stands.
+    pub(crate) fn has_place(self) -> bool {
+        self.is_wording() || self == Self::Moved
     }
 
     /// The kind under which rows bind: a row for `reworded` also fits `altered`.

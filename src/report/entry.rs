@@ -10,6 +10,21 @@ use crate::model::{Kind, Status};
 /// A sentence in a brief entry is cut to this many characters.
 const BRIEF: usize = 160;
 
+/// A brief entry shows this many lines of what changed in a file.
+const BRIEF_DIFF: usize = 12;
+
+/// What happened, where the two sides of `finding` do not show it.
+pub fn notes(finding: &Finding) -> Vec<String> {
+    let has_moved = finding.kind == Kind::Moved
+        || finding
+            .was
+            .as_ref()
+            .is_some_and(|was| was.place.is_some() && was.place != finding.place);
+    let place = if has_moved { finding.place.as_ref() } else { None };
+    let place = place.map(|place| format!("it is now {place}"));
+    finding.note.iter().cloned().chain(place).collect()
+}
+
 /// A heading line, then the text with its changed words marked, then its reason.
 pub fn entry(finding: &Finding, brief: bool) -> String {
     let (path, line) = finding.location();
@@ -31,21 +46,30 @@ pub fn entry(finding: &Finding, brief: bool) -> String {
     if finding.texts() != ["", ""] {
         add(&text(finding.texts(), Some(finding.kind)));
     }
-    if let Some(note) = &finding.note {
-        add(&format!("= {}", clip(note)));
-    }
+    notes(finding).iter().for_each(|note| add(&format!("= {}", clip(note))));
     if let Some(was) = &finding.was {
-        if finding.kind == Kind::Added
-            && was.port == finding.texts()[1]
-            && !finding.cells()[0].is_empty()
-        {
-            add(&format!("= it is now {}", clip(finding.cells()[0])));
+        let diff = was.diff.iter().flat_map(|diff| diff.lines());
+        for line in diff.take(if brief { BRIEF_DIFF } else { usize::MAX }) {
+            add(&painted(
+                if line.starts_with('+') {
+                    GREEN
+                } else if line.starts_with('-') {
+                    RED
+                } else {
+                    FAINT
+                },
+                clip(line),
+            ));
         }
         let kind = Kind::named(&was.kind).filter(|kind| kind.is_wording());
-        let before = kind.map_or_else(
-            || "the file or the place has changed since".to_owned(),
-            |_| text([&was.upstream, &was.port], kind),
-        );
+        let before = match &was.place {
+            _ if was.file != *finding.file => format!("it is about {}", clip(&was.file)),
+            _ if kind.is_some() && [&*was.upstream, &was.port] != finding.texts() => {
+                text([&was.upstream, &was.port], kind)
+            }
+            Some(place) => format!("it was {}", clip(place.as_str())),
+            None => "the file has changed since".to_owned(),
+        };
         add(&format!("{} {before}", painted(FAINT, format_args!("old row, line {}:", was.line))));
         add(&format!("{} {}", painted(FAINT, "old reason:"), clip(&was.reason.text)));
     }

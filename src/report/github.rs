@@ -1,12 +1,12 @@
 //! `score --format github`: annotations on the port's lines.
 
-use super::numbers::number;
+use super::entry::notes;
 use super::terminal::{clipped, defused, marked};
 use super::view::{CAVEAT, View};
 use super::{headline, remedy};
 use crate::audit::{Audit, Finding};
 use crate::model::visible::show;
-use crate::model::{Kind, path};
+use crate::model::{Kind, number, path};
 
 /// GitHub shows ten annotations of each level per step. One is kept for the result.
 const MOST_FINDINGS: usize = 9;
@@ -28,6 +28,7 @@ pub fn render(audit: &Audit, view: &View, root: &str) -> String {
         headline::carried(summary),
         headline::gate(audit)
     )];
+    lines.extend(headline::left_out(audit, false).iter().map(|line| show(line).into_owned()));
     if open.len() > MOST_FINDINGS {
         lines.push(format!(
             "{} more are not annotated: {}",
@@ -51,11 +52,12 @@ fn annotation(finding: &Finding, view: &View, root: &str) -> String {
     } else {
         show(port).into_owned()
     };
-    let note = finding.note.as_ref().map(|note| show(note).into_owned());
+    let note = Some(show(&notes(finding).join("; ")).into_owned());
     let was = finding.was.as_ref().map(|was| format!("Old reason: {}", show(&was.reason.text)));
-    let (what, command) = remedy::of_finding(finding, view);
-    let lines: Vec<_> =
-        [Some(text), note, was, Some(format!("{what}: {command}"))].into_iter().flatten().collect();
+    let remedies = remedy::of_finding(finding, view)
+        .into_iter()
+        .map(|(what, command)| format!("{what}: {command}"));
+    let lines: Vec<_> = [Some(text), note, was].into_iter().flatten().chain(remedies).collect();
 
     let (file, line) = if finding.kind == Kind::FileDropped {
         finding.location()

@@ -1,8 +1,7 @@
 //! The sentences that sum up an audit.
 
-use super::numbers::{counted, number};
-use crate::audit::{Audit, Failure, Summary};
-use crate::model::{Status, Verdict};
+use crate::audit::{Audit, Failure, Ignored, Summary};
+use crate::model::{Status, Verdict, counted, number};
 
 /// `carried: 197 of 200 upstream sentences`, to follow the percentage.
 pub fn carried(summary: &Summary) -> String {
@@ -49,4 +48,36 @@ pub fn gate(audit: &Audit) -> String {
     });
     let failures: Vec<_> = failures.collect();
     if failures.is_empty() { "no unexplained drift".to_owned() } else { failures.join("; ") }
+}
+
+/// What the run did not compare, or compared less strictly. The excluded upstream sentences are in
+/// the headline itself. What is `published` names no ignored file, only the rules.
+pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
+    let mut lines: Vec<_> = audit
+        .unpinned
+        .iter()
+        .map(|it| format!("{it} is not pinned, so edits to it go unseen"))
+        .collect();
+    let listed = audit.files.iter().filter(|file| file.excluded).count();
+    let of_port = audit.exclusions.iter().map(|used| used.paths.len()).sum::<usize>() - listed;
+    lines.extend(
+        (of_port > 0)
+            .then(|| format!("{} of the port left out by [[exclude]]", counted(of_port, "file"))),
+    );
+    let Ignored { paths, rules } = &audit.ignored;
+    if published {
+        lines.extend(rules.iter().map(|it| {
+            format!("Files that git does not track are left out by {} in {}", it.pattern, it.file)
+        }));
+    } else if let Some(first) = paths.first() {
+        lines.push(format!(
+            "{} left out by .gitignore, such as {first}",
+            counted(paths.len(), "path")
+        ));
+    }
+    lines.extend((audit.summary.incomplete_rows > 0).then(|| {
+        let rows = counted(audit.summary.incomplete_rows, "row");
+        format!("{rows} with no place or digest, bound by the rest; `pstack-parity accept --renew` completes them")
+    }));
+    lines
 }

@@ -1,11 +1,14 @@
 //! `score --format json`, and the body of `parity.json`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde::Serialize;
 
 use super::view::{CAVEAT, View};
-use crate::audit::{Audit, ExcludeUse, FileEntry, Finding, RenameUse, Summary, WaiverUse};
+use crate::audit::{
+    Audit, ExcludeUse, FileEntry, Finding, IgnoreRule, RenameUse, Summary, WaiverUse,
+};
 use crate::formats::config::Gate;
 
 /// The version of the JSON formats. New fields do not change it.
@@ -23,6 +26,7 @@ pub(super) struct Score<'a> {
     renames: &'a [RenameUse],
     waivers: &'a [WaiverUse],
     exclusions: &'a [ExcludeUse],
+    ignore_rules: &'a BTreeSet<IgnoreRule>,
     /// Left out of the evidence, since it differs from one checkout to the next.
     #[serde(skip_serializing_if = "Option::is_none")]
     ignored: Option<&'a [String]>,
@@ -41,6 +45,7 @@ impl<'a> Score<'a> {
             renames: &audit.renames,
             waivers: &audit.waivers,
             exclusions: &audit.exclusions,
+            ignore_rules: &audit.ignored.rules,
             ignored: None,
         }
     }
@@ -48,7 +53,7 @@ impl<'a> Score<'a> {
 
 /// The whole audit.
 pub fn render(audit: &Audit, view: &View) -> String {
-    to_string(&Score { ignored: Some(&audit.ignored), ..Score::new(audit, view) })
+    to_string(&Score { ignored: Some(&audit.ignored.paths), ..Score::new(audit, view) })
 }
 
 impl Audit {

@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
+use super::entry::notes;
 use super::marks::{Stretch, marks};
-use super::numbers::{counted, number};
 use super::terminal::clipped;
 use super::view::{CAVEAT, View};
 use super::{headline, remedy};
 use crate::audit::{Audit, FileEntry, Finding};
-use crate::model::Kind;
 use crate::model::visible::show;
+use crate::model::{Kind, counted, number};
 
 /// A pull request comment holds 65,536 characters. This leaves room for all but the tables.
 const TABLE_BUDGET: usize = 56_000;
@@ -72,6 +72,7 @@ pub fn render(audit: &Audit, view: &View) -> String {
         headline::verdicts(summary),
         headline::statuses(summary),
     );
+    text.extend(headline::left_out(audit, false).iter().map(|line| format!("- {}\n", cell(line))));
     for (what, command) in remedy::of_audit(audit, view) {
         let _ = write!(text, "\n{what}:\n\n    {}\n", clipped(&command, LONGEST_TEXT));
     }
@@ -116,7 +117,7 @@ fn table(
 fn finding_row(finding: &Finding) -> String {
     let ([upstream, port], (path, line)) = (finding.texts(), finding.location());
     let text = if finding.kind.is_wording() { marked(upstream, port) } else { cell(port) };
-    let note = finding.note.as_deref().map(cell);
+    let note = Some(cell(&notes(finding).join("; ")));
     let was = finding.was.as_ref().map(|was| {
         let before = Kind::named(&was.kind)
             .filter(|kind| kind.is_wording())

@@ -8,7 +8,6 @@ pub mod headline;
 pub mod json;
 pub mod markdown;
 pub mod marks;
-mod numbers;
 mod remedy;
 pub mod suggestions;
 pub mod sync;
@@ -17,5 +16,4 @@ pub mod text;
 mod view;
 
 pub use entry::entry;
-pub use numbers::counted;
 pub use view::View;

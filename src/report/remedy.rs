@@ -1,5 +1,6 @@
 //! The command that mends each failure.
 
+use super::terminal::shell_word;
 use super::view::View;
 use crate::audit::{Audit, Failure, Finding};
 use crate::formats::paths::CONFIG;
@@ -8,8 +9,8 @@ use crate::model::Kind;
 /// What to do, and the command that does it.
 pub type Remedy = (&'static str, String);
 
-pub fn of_finding(finding: &Finding, view: &View) -> Remedy {
-    match finding.kind {
+pub fn of_finding(finding: &Finding, view: &View) -> Vec<Remedy> {
+    let remedy = match finding.kind {
         _ if view.trees.is_some() => ("To record reasons, start a workspace", view.command("init")),
         Kind::UpstreamModified => ("Restore the pinned upstream", view.command("pin")),
         Kind::Stale if &*finding.file == CONFIG => {
@@ -27,7 +28,12 @@ pub fn of_finding(finding: &Finding, view: &View) -> Remedy {
             "Mend the port, or give a reason",
             view.command(&format!("accept {} --reason \"...\"", finding.id)),
         ),
-    }
+    };
+    let is_own_file = finding.kind == Kind::FileAdded && finding.was.is_some();
+    let waive = format!("accept {} --waive --reason \"...\"", shell_word(&finding.file));
+    std::iter::once(remedy)
+        .chain(is_own_file.then(|| ("To let the file change freely", view.command(&waive))))
+        .collect()
 }
 
 /// One remedy for each sort of failure.
@@ -37,8 +43,8 @@ pub fn of_audit(audit: &Audit, view: &View) -> Vec<Remedy> {
         match failure {
             Failure::Unexplained(_) => {
                 let open = audit.findings.iter().filter(|finding| finding.is_open());
-                for finding in open.take(if view.trees.is_some() { 1 } else { usize::MAX }) {
-                    let remedy = of_finding(finding, view);
+                let open = open.take(if view.trees.is_some() { 1 } else { usize::MAX });
+                for remedy in open.flat_map(|finding| of_finding(finding, view)) {
                     if remedies.iter().all(|known| known.0 != remedy.0) {
                         remedies.push(remedy);
                     }

@@ -1,8 +1,8 @@
 //! `suggest`, for a terminal.
 
-use super::numbers::{counted, number};
 use super::terminal::{FAINT, STRONG, marked, painted};
 use crate::model::visible::show;
+use crate::model::{counted, number};
 use crate::suggest::{Rule, Suggested};
 
 /// Each suggestion, with how many findings it clears and one of them.

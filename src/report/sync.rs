@@ -7,12 +7,11 @@ use serde::Serialize;
 
 use super::json;
 use super::markdown::{self, cell, escaped};
-use super::numbers::{counted, number};
 use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, marked, painted};
 use super::view::CAVEAT;
 use crate::merge::{Change, ChangeKind, State, Upgrade};
-use crate::model::path;
 use crate::model::visible::show;
+use crate::model::{counted, number, path};
 
 /// `3 changes: 1 conflict, 2 ready, …`.
 fn counts(sync: &Upgrade) -> String {

@@ -3,13 +3,12 @@
 use std::fmt::Write;
 
 use super::entry::entry;
-use super::numbers::{counted, number};
 use super::terminal::{FAINT, GREEN, RED, STRONG, clipped, painted};
 use super::view::{CAVEAT, View};
 use super::{headline, remedy};
 use crate::audit::{Audit, FileEntry};
-use crate::model::Kind;
 use crate::model::visible::show;
+use crate::model::{Kind, number};
 
 const FILES_SHOWN: usize = 4;
 const FINDINGS_SHOWN: usize = 5;
@@ -31,17 +30,7 @@ fn totals(audit: &Audit) -> String {
     let lines =
         [headline::carried(summary), headline::verdicts(summary), headline::statuses(summary)];
     let mut text = format!("{percent} {}\n", lines.join("\n"));
-    if let Some(folder) = audit.unpinned.first() {
-        let _ = writeln!(text, "{} is not pinned, so edits to it go unseen", show(folder));
-    }
-    if let Some(first) = audit.ignored.first() {
-        let _ = writeln!(
-            text,
-            "{} left out by .gitignore, such as {}",
-            counted(audit.ignored.len(), "path"),
-            show(first)
-        );
-    }
+    text.extend(headline::left_out(audit, false).iter().map(|line| format!("{}\n", show(line))));
     text
 }
 
@@ -105,7 +94,7 @@ fn file_map(audit: &Audit) -> String {
             })
             .map(|path| format!("excluded  {}\n", show(path))),
     );
-    text.extend(audit.ignored.iter().map(|path| format!("ignored   {}\n", show(path))));
+    text.extend(audit.ignored.paths.iter().map(|path| format!("ignored   {}\n", show(path))));
     text
 }
 

@@ -6,8 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::{Error, File, MAX_FILE_BYTES, Mode, Opened, Result, Storage, decode};
-use crate::text::{Document, OverLimit};
+use crate::model::{
+    Error, File, MAX_FILE_BYTES, Mode, Opened, Result, Storage, decode, with_line_feeds,
+};
+use crate::text::{Dialect, Document, OverLimit};
 
 /// A file that a walk has found.
 #[derive(Debug)]
@@ -75,8 +77,10 @@ pub fn read_text(disk: &Path, path: &str) -> Result<String> {
 
 /// Splits the file at `path`, whatever its name.
 pub fn read_markdown(path: &str) -> Result<Document> {
+    let over = |limit| Error::in_file(path, limit);
     if fs::metadata(path).is_ok_and(|found| found.len() > MAX_FILE_BYTES as u64) {
-        return Err(Error::in_file(path, OverLimit::Size));
+        return Err(over(OverLimit::Size));
     }
-    Document::parse(read_text(Path::new(path), path)?).map_err(|limit| Error::in_file(path, limit))
+    let source = with_line_feeds(&read_text(Path::new(path), path)?).into_owned();
+    Document::of_source(source, Dialect::of(path), None).map_err(over)
 }

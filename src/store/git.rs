@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use super::credentials::without_credentials;
-use crate::model::{Blob, Commit, Error, File, Mode, Result, Tree, path};
+use crate::model::{Blob, Commit, Error, File, Mode, Result, Tree, composed, path};
 
 /// Set inside a git hook, these would point every command at the user's own repository.
 const INHERITED: [&str; 6] = [
@@ -114,12 +114,7 @@ impl Repository {
             files.push((path, mode));
             objects.extend([about.rsplit(' ').next().unwrap_or_default(), "\n"]);
         }
-        // The request goes by a file, since two pipes can each wait for the other.
-        let request = tempfile::tempfile().and_then(|mut file| {
-            file.write_all(objects.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
-        });
-        let answer =
-            self.run_with(&["cat-file", "--batch"], request.map_err(Error::new)?.into())?;
+        let answer = self.objects(&objects)?;
         let mut answer = &answer[..];
         let file = |(path, mode): (&str, Mode)| {
             let bytes = next_object(&mut answer)
@@ -127,6 +122,36 @@ impl Repository {
             Ok(File::stored(path, Blob { bytes, mode: Some(mode) }))
         };
         Ok((files.into_iter().map(file).collect::<Result<_>>()?, submodules))
+    }
+
+    /// The answer of `git cat-file --batch` to `names`, one on each line.
+    fn objects(&self, names: &str) -> Result<Vec<u8>> {
+        // The request goes by a file, since two pipes can each wait for the other.
+        let request = tempfile::tempfile().and_then(|mut file| {
+            file.write_all(names.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+        });
+        self.run_with(&["cat-file", "--batch"], request.map_err(Error::new)?.into())
+    }
+
+    /// What the index and the last commits that touch it have at `path`, newest first.
+    pub fn versions(&self, path: &str) -> Result<Vec<File>> {
+        const MOST_COMMITS: &str = "--max-count=50";
+        let commits = self.run(&["rev-list", MOST_COMMITS, "HEAD", "--", path]).unwrap_or_default();
+        let revisions: Vec<_> = std::iter::once("").chain(commits.lines()).collect();
+        let answer = self
+            .objects(&String::from_iter(revisions.iter().map(|it| format!("{it}:./{path}\n"))))?;
+        let mut answer = &answer[..];
+        let found = revisions.iter().filter_map(|_| next_object(&mut answer));
+        Ok(found.map(|bytes| File::stored(path, Blob { bytes, mode: None })).collect())
+    }
+
+    /// The files below its folder that git tracks, by their paths from there.
+    pub fn tracked(&self) -> Result<Vec<String>> {
+        Ok(self
+            .run(&["ls-files", "-z"])?
+            .split_terminator('\0')
+            .map(|path| composed(path).into_owned())
+            .collect())
     }
 
     /// The commits after `old` and up to `new` that touch `folder`, oldest first.

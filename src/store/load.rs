@@ -5,7 +5,7 @@ use super::check::{check_folders, check_map};
 use super::disk::{Entry, is_executable};
 use super::walk::{Walk, Walked};
 use super::workspace::Workspace;
-use crate::audit::{Snapshot, Surroundings};
+use crate::audit::{Ignored, Snapshot, Surroundings};
 use crate::formats::config::{Config, Maps};
 use crate::formats::decisions::Decisions;
 use crate::formats::lock;
@@ -85,7 +85,7 @@ impl Workspace {
 struct Sides {
     upstream: Vec<Entry>,
     port: Vec<Entry>,
-    ignored: Vec<String>,
+    ignored: Ignored,
 }
 
 /// `own` are the paths of the workspace itself, which neither side takes in unasked.
@@ -97,6 +97,8 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Resu
     let ((upstream, mut ignored), (port, ignored_port)) = (upstream?, port?);
     ignored.extend(ignored_port);
     ignored.sort();
+    let (paths, rules) = ignored.into_iter().unzip();
+    let ignored = Ignored { paths, rules };
     Ok(Sides { upstream, port, ignored })
 }
 
@@ -135,17 +137,17 @@ fn inside<'a>(
 fn walk_upstream(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
     let maps = &snapshot.config.map.0;
     let pinned: Vec<_> = snapshot.lock.0.keys().map(|name| lock::folder(name)).collect();
-    let walked = walk_roots(
-        workspace,
-        pinned.iter(),
-        &Walk { obeys_gitignore: false, skips: &[] },
-        Walked::default(),
-    );
+    let walked = walk_roots(workspace, pinned.iter(), &Walk::EVERYTHING, Walked::default());
     let roots = || maps.iter().map(|map| &map.upstream);
     let mut skips: Vec<_> =
         maps.iter().flat_map(|map| inside(workspace, roots(), &map.port)).collect();
     skips.extend_from_slice(own);
-    walk_roots(workspace, roots(), &Walk { obeys_gitignore: true, skips: &skips }, walked)
+    walk_roots(
+        workspace,
+        roots(),
+        &Walk { ignores_from: Some(&workspace.root), skips: &skips },
+        walked,
+    )
 }
 
 fn walk_port(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
@@ -158,7 +160,7 @@ fn walk_port(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walk
     walk_roots(
         workspace,
         roots(),
-        &Walk { obeys_gitignore: true, skips: &skips },
+        &Walk { ignores_from: Some(&workspace.root), skips: &skips },
         Walked::default(),
     )
 }
@@ -177,7 +179,7 @@ fn forget_modes_if_all_are_set(workspace: &Workspace, Sides { upstream, port, ..
 /// The files of the workspace that are on neither side.
 fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundings> {
     let Snapshot { config, upstream, port, excluded, excluded_port, .. } = snapshot;
-    let everything = Walk { obeys_gitignore: false, skips: &[] };
+    let everything = Walk::EVERYTHING;
     let originals = walk_roots(workspace, config.copied_folders(), &everything, Walked::default());
     let (originals, root) = (originals.finish()?.0, workspace.root.clone());
     let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
@@ -185,7 +187,8 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();
     Ok(Surroundings::new(move || {
         // What cannot be listed here is not there for lints and refs, which then fail.
-        let mut entries = Walk { obeys_gitignore: true, skips: &skips }.tree(&root, ".").entries;
+        let mut entries =
+            Walk { ignores_from: Some(&root), skips: &skips }.tree(&root, ".").entries;
         entries.extend(originals);
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);

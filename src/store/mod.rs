@@ -5,6 +5,7 @@ mod check;
 mod credentials;
 mod disk;
 mod git;
+mod ignores;
 mod load;
 mod source;
 mod walk;

@@ -8,7 +8,7 @@ use super::git::Repository;
 use super::walk::Walk;
 use super::workspace::Workspace;
 use crate::formats::lock::{self, is_remote};
-use crate::model::{Commit, Error, Result, Tree, path};
+use crate::model::{Commit, Error, File, Result, Tree, path};
 
 /// Where to get an upstream.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,6 +45,11 @@ impl Workspace {
     pub(crate) fn origin(&self, here: &Path, typed: &str) -> String {
         let is_relative = Path::new(typed).is_relative() && here.join(typed).is_dir();
         if is_relative { self.path_from(here, typed) } else { typed.to_owned() }
+    }
+
+    /// The texts that git remembers for the file at `path`, newest first.
+    pub(crate) fn earlier_versions(&self, path: &str) -> Result<Vec<File>> {
+        Repository::local(self.root()).versions(path)
     }
 
     /// Reads an upstream. Nothing in the workspace changes.
@@ -158,6 +163,6 @@ fn from_folder(folder: &Path, subdir: Option<&str>) -> Result<Tree> {
     if !top.is_dir() || !stays_inside {
         return Ok(Tree::default());
     }
-    let (entries, _) = Walk { obeys_gitignore: false, skips: &[] }.tree(&top, ".").finish()?;
+    let (entries, _) = Walk::EVERYTHING.tree(&top, ".").finish()?;
     Ok(entries.into_iter().map(Entry::into_file).collect())
 }

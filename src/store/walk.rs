@@ -3,28 +3,27 @@
 use std::fs;
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
 use super::disk::Entry;
+use super::ignores::Ignores;
+use crate::audit::IgnoreRule;
 use crate::model::{Error, Result, composed, path};
 
 #[derive(Default)]
 pub struct Walked {
     pub entries: Vec<Entry>,
     /// What a `.gitignore` took out.
-    pub ignored: Vec<String>,
+    pub ignored: Vec<(String, IgnoreRule)>,
     pub errors: Vec<Error>,
 }
 
 pub struct Walk<'a> {
-    pub obeys_gitignore: bool,
+    /// If `.gitignore` files count: the folder up to which they do, outside a repository.
+    pub ignores_from: Option<&'a Path>,
     /// Files and folders to leave out, by path.
     pub skips: &'a [String],
 }
-
-/// The `.gitignore` of a folder, and those of the folders above it in the tree.
-struct Ignores<'a>(Gitignore, Option<&'a Ignores<'a>>);
 
 impl Walked {
     pub fn extend(&mut self, other: Self) {
@@ -34,7 +33,7 @@ impl Walked {
     }
 
     /// The entries, sorted, and what was ignored.
-    pub fn finish(mut self) -> Result<(Vec<Entry>, Vec<String>)> {
+    pub fn finish(mut self) -> Result<(Vec<Entry>, Vec<(String, IgnoreRule)>)> {
         self.entries.sort_by(|a, b| a.path.cmp(&b.path));
         let twins = self.entries.windows(2).filter(|pair| pair[0].path == pair[1].path);
         let twins = twins.map(|pair| {
@@ -47,10 +46,16 @@ impl Walked {
 }
 
 impl Walk<'_> {
+    pub const EVERYTHING: Self = Self { ignores_from: None, skips: &[] };
+
     /// The folder or file at `disk`, which goes by `path`. The user named it, so it may be a link.
     pub fn tree(&self, disk: &Path, path: &str) -> Walked {
         match fs::metadata(disk) {
-            Ok(found) if found.is_dir() => self.folder(disk, path, None),
+            Ok(found) if found.is_dir() => self.folder(
+                disk,
+                path,
+                self.ignores_from.map(|root| Ignores::above(disk, path, root)),
+            ),
             Ok(found) => {
                 let entry = Entry {
                     path: path.into(),
@@ -64,45 +69,31 @@ impl Walk<'_> {
         }
     }
 
-    fn folder(&self, disk: &Path, path: &str, above: Option<&Ignores<'_>>) -> Walked {
+    fn folder(&self, disk: &Path, path: &str, ignores: Option<Ignores>) -> Walked {
         let mut walked = Walked::default();
-        let children = children(disk, path).unwrap_or_else(|error| {
+        let mut children = children(disk, path).unwrap_or_else(|error| {
             walked.errors.push(error);
             Vec::new()
         });
-        let is_rules =
-            |entry: &&Entry| entry.kind.is_file() && path::split(&entry.path).1 == ".gitignore";
-        let own = if self.obeys_gitignore { children.iter().find(is_rules) } else { None };
-        let own = own.map(|file| {
-            let mut rules = GitignoreBuilder::new(disk);
-            // Git too passes over a line that it cannot read. The effect is that more is compared.
-            rules.add(&file.disk);
-            Ignores(rules.build().unwrap_or_else(|_| Gitignore::empty()), above)
+        let has = |name: &str| children.iter().any(|entry| path::split(&entry.path).1 == name);
+        let ignores = ignores.map(|ignores| ignores.entered(path, has));
+        children.retain(|entry| {
+            path::split(&entry.path).1 != ".git"
+                && !self.skips.iter().any(|skip| **skip == *entry.path)
         });
-        let ignores = own.as_ref().or(above);
 
         let mut folders = Vec::new();
-        for entry in children
-            .into_iter()
-            .filter(|entry| !self.skips.iter().any(|skip| **skip == *entry.path))
-        {
-            let rules = std::iter::successors(ignores, |rules| rules.1);
-            let mut verdicts = rules.map(|rules| rules.0.matched(&entry.disk, entry.kind.is_dir()));
-            if verdicts
-                .find(|verdict| !verdict.is_none())
-                .is_some_and(|verdict| verdict.is_ignore())
-            {
-                walked.ignored.push(entry.path.to_string());
-            } else if entry.kind.is_dir() {
-                folders.push(entry);
-            } else {
-                walked.entries.push(entry);
+        for entry in children {
+            match ignores.as_ref().map_or(Ok(None), |ignores| ignores.judge(&entry)) {
+                Err(rule) => walked.ignored.push((entry.path.to_string(), rule)),
+                Ok(inside) if entry.kind.is_dir() => folders.push((entry, inside)),
+                Ok(_) => walked.entries.push(entry),
             }
         }
-        let below: Vec<_> = folders
-            .par_iter()
-            .map(|entry| self.folder(&entry.disk, &entry.path, ignores))
-            .collect();
+        let below = folders
+            .into_par_iter()
+            .map(|(entry, inside)| self.folder(&entry.disk, &entry.path, inside));
+        let below: Vec<_> = below.collect();
         below.into_iter().for_each(|below| walked.extend(below));
         walked
     }
@@ -119,11 +110,9 @@ fn children(disk: &Path, path: &str) -> Result<Vec<Entry>> {
                 "its name is not UTF-8; rename it",
             )
         })?;
-        if name != ".git" {
-            let (path, kind) =
-                (path::join(path, &composed(&name)).into(), child.file_type().map_err(unreadable)?);
-            children.push(Entry { path, disk: child.path(), kind, has_mode: true });
-        }
+        let (path, kind) =
+            (path::join(path, &composed(&name)).into(), child.file_type().map_err(unreadable)?);
+        children.push(Entry { path, disk: child.path(), kind, has_mode: true });
     }
     Ok(children)
 }

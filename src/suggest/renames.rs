@@ -84,8 +84,12 @@ pub fn renames(
         if known.explain(&candidate.from.to_string(), &candidate.to).is_some() {
             continue;
         }
-        let observed =
-            || format!("The port has this for upstream's term in {} places.", candidate.pairs);
+        let observed = || {
+            format!(
+                "backlog: the port has `{}` for `{}` in {} places.",
+                candidate.to, candidate.from, candidate.pairs
+            )
+        };
         let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
         rules.push(Rename {
             from: candidate.from.clone(),

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
+use pulldown_cmark::Parser;
 
 use super::builder::Builder;
+use super::destination::canonical_destination;
 use super::prose::canonical;
 use super::record::{Medium, Role};
 
@@ -37,15 +39,34 @@ impl Definitions {
         }
     }
 
+    /// Where the last definition ends, of those found so far.
+    pub fn end(&self) -> usize {
+        self.found.last().map_or(0, |(_, span)| span.end)
+    }
+
     /// Makes a sentence of each definition that no link uses.
     pub fn add_unused(self, builder: &mut Builder) {
         builder.definitions = self.found.iter().map(|(_, span)| span.clone()).collect();
         let unused = self.found.into_iter().filter(|(_, span)| !self.used.contains(&span.start));
-        let mut unused: Vec<_> = unused.map(|(text, span)| (canonical(&text), span)).collect();
+        let mut unused: Vec<_> = unused.map(|(text, span)| (spelled(&text), span)).collect();
         unused.sort_by(|a, b| a.0.cmp(&b.0));
         for (text, span) in unused {
             builder.prose.literal(&text, span);
             builder.end_whole(Medium::Prose, Role::Definition);
         }
+    }
+}
+
+/// A definition in one spelling, however its destination and title are quoted.
+fn spelled(typed: &str) -> String {
+    let mut parser = Parser::new(typed);
+    let is_whole = parser.next().is_none();
+    match parser.reference_definitions().iter().next() {
+        Some((label, found)) if is_whole => {
+            let title =
+                found.title.as_ref().map(|title| format!(" \"{title}\"")).unwrap_or_default();
+            canonical(&format!("[{label}]: {}{title}", canonical_destination(&found.dest)))
+        }
+        _ => canonical(typed),
     }
 }

@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::builder::Builder;
+use super::front_matter;
 use super::limits::OverLimit;
-use super::record::{MarkKind, Medium, Role, Sentences, widen};
+use super::markdown::{self, Dialect};
+use super::record::{MarkKind, Medium, Sentences, widen};
 use super::sentence::Sentence;
 use super::words::is_spaceless;
-use super::{front_matter, markdown};
 use crate::model::{Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
 /// The sentences of one Markdown file.
 ///
 /// They come in the order that counts: front matter fields sorted by key, the body as written,
-/// then unused link definitions, sorted. Reordering fields or definitions thus changes nothing.
+/// then footnotes and unused link definitions, sorted. Where those are defined thus changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
     all: Sentences,
@@ -38,17 +39,33 @@ impl Document {
     /// # Errors
     /// When the text is past a limit.
     pub fn parse(source: impl AsRef<str>) -> Result<Self> {
-        Self::of_source(with_line_feeds(source.as_ref()).into_owned()).map_err(Error::new)
+        let source = with_line_feeds(source.as_ref()).into_owned();
+        Self::of_source(source, Dialect::Markdown, None).map_err(Error::new)
     }
 
-    /// Splits text that has been through [`with_line_feeds`].
-    pub(super) fn of_source(source: String) -> Result<Self, OverLimit> {
+    /// Splits text that has been through [`with_line_feeds`]. What it shares with `like`, which
+    /// must be of the same dialect, is not parsed again.
+    pub(crate) fn of_source(
+        source: String,
+        dialect: Dialect,
+        like: Option<&Self>,
+    ) -> Result<Self, OverLimit> {
         if source.len() > MAX_FILE_BYTES {
             return Err(OverLimit::Size);
         }
-        let mut builder = Builder::new(source.len());
-        let body = front_matter::split(&source, &mut builder);
-        markdown::split(&source, body, &mut builder)?;
+        let start = || {
+            let mut builder = Builder::new(source.len());
+            (front_matter::split(&source, &mut builder), builder)
+        };
+        let (body, mut builder) = start();
+        if like.is_none_or(|like| {
+            markdown::split_like(&source, body, &like.all, dialect, &mut builder).is_none()
+        }) {
+            if like.is_some() {
+                builder = start().1;
+            }
+            markdown::split(&source, body, dialect, &mut builder)?;
+        }
         let definitions = std::mem::take(&mut builder.definitions);
         Ok(Self { all: builder.finish(source), definitions })
     }
@@ -99,15 +116,9 @@ impl Document {
         })
     }
 
-    /// Every code span, link target and tag, with the sentence that it stands in.
+    /// Every code span, link target, tag and the like, with the sentence that it stands in.
     pub(crate) fn marked(&self) -> impl Iterator<Item = (MarkKind, &str, Sentence<'_>)> {
-        let mut index = 0;
-        self.all.marks.iter().filter_map(move |mark| {
-            while self.all.records.get(index)?.text.end <= mark.text.start {
-                index += 1;
-            }
-            Some((mark.kind, &self.all.text[widen(&mark.text)], self.sentence(index)))
-        })
+        self.sentences().flat_map(|it| it.marked().map(move |(kind, text)| (kind, text, it)))
     }
 
     /// The texts of all sentences in one string, for a search that is mostly in vain.
@@ -136,12 +147,47 @@ impl Document {
     /// The front matter fields, sorted by key.
     pub(crate) fn fields(&self) -> impl Iterator<Item = Field<'_>> {
         let front = self.sentences().take_while(|s| s.container().medium == Medium::FrontMatter);
-        front.filter(|lead| lead.role() == Role::Field && lead.leads()).filter_map(|lead| {
+        front.filter(|lead| lead.leads()).filter_map(|lead| {
             let block = self.block_of(lead);
             let whole =
                 self.all.records[block.start].text.start..self.all.records[block.end - 1].text.end;
             let (key, value) = self.all.text[widen(&whole)].split_once(':')?;
             Some(Field { key, value: value.trim_start(), lead })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    #[rustfmt::skip]
+    const LINES: &[&str] = &[
+        "\n", "\n", "\n", "\n", "\n", "Stir. Boil:\n", "See [it](a) `b`.\n", "# Soup\n", "- Peel.\n", "2. Cut.\n", "  more\n", "    code\n",
+        "```\n", "  ```sh\n", "> Said.\n", "> [!NOTE]\n", "|a|b|\n|-|-|\n", "<!--\n", "-->\n", "<div>\n", "<pre>\n", "</pre>\n",
+        "---\n", "a: b\n", "!!! note\n", ":::\n", "$$\n", "$a\n", "b$c\n", "[it]\n", "end",
+    ];
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 4000, ..seeded() })]
+
+        #[test]
+        fn a_file_splits_the_same_with_or_without_one_that_is_like_it(
+            lines in vec(select(LINES), 0..30),
+            edits in vec((0..30_usize, 0..2_usize, vec(select(LINES), 0..3)), 0..3),
+        ) {
+            let mut edited = lines.clone();
+            for (at, removed, new) in edits {
+                edited.splice(at.min(edited.len())..(at + removed).min(edited.len()), new);
+            }
+            let split = |lines: &[&str], like| Document::of_source(lines.concat(), Dialect::Markdown, like).unwrap();
+            let like = split(&lines, None);
+            let (fast, plain) = (split(&edited, Some(&like)).all, split(&edited, None).all);
+            assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
+        }
     }
 }

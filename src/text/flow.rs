@@ -46,15 +46,10 @@ pub fn needs_no_space(before: &str, after: &str) -> bool {
 
 /// Whether the break between two neighbours is mere formatting.
 pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
-    let same_block = first.role() == second.role() && !second.leads();
     first.container() == second.container()
         && first.container().medium != Medium::Code
-        && match (first.role(), second.role()) {
-            (Role::Body, Role::Body) => true,
-            (Role::Row, Role::Row) => !second.starts_block(),
-            (Role::Definition, _) => false,
-            _ => same_block,
-        }
+        && (first.depth() == 0 || second.depth() <= first.depth())
+        && (second.role() == Role::Body || !second.starts_block())
 }
 
 /// Whether two runs of sentences differ by formatting at most.

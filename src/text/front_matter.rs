@@ -1,17 +1,22 @@
 //! Front matter: one `key: value` per field, whatever its order and quoting.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::builder::Builder;
-use super::record::{Medium, Role};
+use super::prose::Prose;
+use super::record::{Medium, Role, Syntax};
 use super::yaml;
-use crate::model::Digest;
+use crate::model::{Digest, composed};
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
+
+/// Only this many `#` of a field are tried as the start of its comment.
+const MOST_HASHES: usize = 8;
 
 /// A top-level field as typed. Comments and other stray lines are entries with no key.
 struct Entry<'a> {
@@ -26,7 +31,8 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
     let is_toml = source.starts_with('+');
     let mut entries = entries(source, inside.clone(), is_toml);
     // With no field, and a blank line after it, the first fence is a horizontal rule.
-    if entries.iter().all(|entry| entry.key.is_empty()) && source[inside].starts_with('\n') {
+    if entries.iter().all(|entry| entry.key.is_empty()) && source[inside.clone()].starts_with('\n')
+    {
         return 0;
     }
     // Comments and table names go with their fields, so their order says no more than that of fields.
@@ -35,43 +41,93 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
             .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
     };
     entries.sort_by(|a, b| (&a.key, comment(a)).cmp(&(&b.key, comment(b))));
-    for Entry { key, start, value } in entries {
-        let typed = source[value.clone()].trim();
-        let at = value.end - source[value.clone()].trim_start().len();
-        let parsed = match is_toml {
-            _ if key.is_empty() => None,
-            true => typed.parse().ok().map(|value| Cow::Owned(toml_value(&value, false))),
-            false => yaml::value(&source[start..value.end], typed),
+    let is_valid = LazyCell::new(|| is_valid(source));
+    for entry in entries {
+        let typed = source[entry.value.clone()].trim();
+        let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
+            (true, _) => None,
+            (false, true) => toml_field(typed),
+            // A value that starts on the next line at the margin is valid for no parser but ours.
+            (false, false)
+                if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
+                    .ends_with('\n')
+                    && typed.starts_with(['"', '\'', '[', '{']) =>
+            {
+                None
+            }
+            (false, false) => yaml::value(field, typed),
         };
+        let field = &source[entry.start..entry.value.end];
         // A parser takes ` #12` for a comment and drops it. No text may be left out.
         let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
-        let text = parsed
-            .filter(|text| hashes(text) >= hashes(typed))
-            .unwrap_or_else(|| yaml::as_typed(typed));
-
-        let prose = &mut builder.prose;
-        if !key.is_empty() {
-            prose.words(&key, start..start);
-            prose.words(": ", start..start);
-        }
-        if typed.contains('\n') {
-            let mut cursor = at;
-            for word in text.split_whitespace() {
-                let ahead =
-                    &source.as_bytes()[cursor..value.end.min(cursor + word.len() + LOOKAHEAD)];
-                let found = memchr::memmem::find(ahead, word.as_bytes()).map(|at| cursor + at);
-                let place = found.map_or(cursor..cursor, |at| at..at + word.len());
-                cursor = place.end;
-                prose.words(word, place);
-                prose.space();
+        let (text, syntax) = match read(field, typed) {
+            // Some parsers refuse a tab that is not inside a string.
+            Some(text)
+                if !is_toml
+                    && (field.contains('\t')
+                        || source[entry.value.end..].trim_start_matches(' ').starts_with('\t'))
+                    && !text.contains('⇥') =>
+            {
+                (yaml::as_typed(typed), Syntax::Annotated)
             }
-        } else {
-            prose.words(&text, at + usize::from(typed.starts_with(['"', '\'']))..value.end);
-        }
-        prose.close_markup(value.end);
-        builder.end_block(Medium::FrontMatter, Role::Field);
+            Some(text) if hashes(&text) >= hashes(typed) => {
+                (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
+            }
+            Some(text) => {
+                let comments =
+                    typed.match_indices(" #").take(MOST_HASHES).map(|(at, _)| typed.split_at(at));
+                let mut comments = comments.filter(|(value, comment)| {
+                    !comment.contains('\n')
+                        && read(&field[..field.len() - comment.len()], value).as_ref()
+                            == Some(&text)
+                });
+                let whole = comments.next().map(|(_, comment)| format!("{text}{comment}").into());
+                (whole.unwrap_or_else(|| yaml::as_typed(typed)), Syntax::Annotated)
+            }
+            None if entry.key.is_empty() && typed.starts_with('#') || *is_valid => {
+                (yaml::as_typed(typed), Syntax::Annotated)
+            }
+            None => (yaml::as_typed(typed), Syntax::Invalid),
+        };
+        add(source, &entry, &text, &mut builder.prose);
+        builder.end_block(Medium::FrontMatter, Role::Field(syntax));
     }
     body
+}
+
+/// Adds `entry`, whose value reads as `text`.
+fn add(source: &str, Entry { key, start, value }: &Entry<'_>, text: &str, prose: &mut Prose) {
+    let typed = source[value.clone()].trim();
+    let at = value.end - source[value.clone()].trim_start().len();
+    if !key.is_empty() {
+        prose.words(key, *start..*start);
+        prose.literal(":", *start..*start);
+        prose.space();
+    }
+    // Curly quotes are formatting in prose, and not in a name or a command.
+    let is_literal =
+        !text.is_ascii() && text.contains(['‘', '’', '“', '”']) && !yaml::is_prose(text);
+    let add = |prose: &mut Prose, text: &str, place| {
+        if is_literal {
+            _ = prose.literal(&composed(text), place)
+        } else {
+            prose.words(text, place)
+        }
+    };
+    if typed.contains('\n') {
+        let mut cursor = at;
+        for word in text.split_whitespace() {
+            let ahead = &source.as_bytes()[cursor..value.end.min(cursor + word.len() + LOOKAHEAD)];
+            let found = memchr::memmem::find(ahead, word.as_bytes()).map(|at| cursor + at);
+            let place = found.map_or(cursor..cursor, |at| at..at + word.len());
+            cursor = place.end;
+            add(prose, word, place);
+            prose.space();
+        }
+    } else {
+        add(prose, text, at + usize::from(typed.starts_with(['"', '\'']))..value.end);
+    }
+    prose.close_markup(value.end);
 }
 
 /// Whether a strict parser would read the front matter of `source`, if it has any.
@@ -104,10 +160,13 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
     let (mut entries, mut table) = (Vec::<Entry<'_>>::new(), String::new());
     let mut arrays = HashMap::default();
     let (mut at, mut open) = (inside.start, None::<usize>);
+    // All fields may be indented alike.
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let margin = indent(&source[inside.clone()]);
     for line in source[inside].split_inclusive('\n') {
-        let (start, end) = (at, at + line.trim_end().len());
+        let (start, end) = (at + indent(line).min(margin), at + line.trim_end().len());
         at += line.len();
-        let line = line.trim_end();
+        let line = &source[start..end.max(start)];
         if line.is_empty() {
             continue;
         }
@@ -166,11 +225,16 @@ fn key(line: &str, is_toml: bool) -> Option<(&str, usize)> {
     Some((unquoted.unwrap_or(key), separator + 1)).filter(|(key, _)| !key.is_empty())
 }
 
+fn toml_field(typed: &str) -> Option<Cow<'_, str>> {
+    let table: toml::Table = format!("value = {typed}").parse().ok()?;
+    let value = table.get("value")?;
+    (table.len() == 1).then(|| toml_value(value, false).into())
+}
+
 /// Spells a TOML value as [`yaml::value`] would.
 fn toml_value(value: &toml::Value, nested: bool) -> String {
     match value {
-        toml::Value::String(text) if nested => yaml::item(text).into_owned(),
-        toml::Value::String(text) => text.clone(),
+        toml::Value::String(text) => yaml::string(text, nested).into_owned(),
         toml::Value::Array(items) => yaml::list(items.iter().map(|item| toml_value(item, true))),
         toml::Value::Table(table) => {
             yaml::map(table.iter().map(|(key, value)| (key.clone(), toml_value(value, true))))

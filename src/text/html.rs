@@ -37,10 +37,10 @@ impl Excerpt {
     /// The lines of `range`, each with its range in the file.
     pub fn lines(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
         let mut at = range.start;
-        let ends = memchr::memchr_iter(b'\n', &self.text.as_bytes()[range.clone()]);
-        ends.map(move |end| range.start + end).chain([range.end]).map(move |end| {
-            let line = std::mem::replace(&mut at, end + 1)..end;
-            (&self.text[line.clone()], self.place(line))
+        self.text[range].split_terminator('\n').map(move |line| {
+            let start = at;
+            at += line.len() + 1;
+            (line, self.place(start..start + line.len()))
         })
     }
 }

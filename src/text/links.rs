@@ -44,7 +44,7 @@ impl Document {
             match kind {
                 MarkKind::Target => links.extend(destination(text).map(link)),
                 MarkKind::Tag => links.extend(attributes(text, ["href", "src"]).map(link)),
-                MarkKind::Code => {}
+                _ => {}
             }
         }
         links
@@ -55,7 +55,7 @@ impl Document {
     pub(crate) fn anchors(&self) -> HashSet<String> {
         let mut anchors = HashSet::default();
         let mut seen = HashMap::<String, usize>::default();
-        for lead in self.sentences().filter(|s| matches!(s.role(), Role::Heading(_)) && s.leads()) {
+        for lead in self.sentences().filter(|s| s.role() == Role::Heading && s.leads()) {
             let written = self.run(self.block_of(lead)).map(|s| self.rendered(s));
             let heading = written.collect::<Vec<_>>().join(" ");
             let custom = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
@@ -72,7 +72,8 @@ impl Document {
 
     /// A sentence without its tags and link targets.
     fn rendered(&self, sentence: Sentence<'_>) -> String {
-        let hidden = sentence.marks().filter(|(kind, _)| *kind != MarkKind::Code);
+        let hidden =
+            sentence.marks().filter(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag));
         let hidden: Vec<_> = hidden.map(|(_, range)| range).collect();
         if hidden.is_empty() && sentence.text().contains(is_spaceless) {
             return self.source().get(sentence.span()).unwrap_or_default().to_owned();

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::document::Document;
 use super::headline_block;
+use super::markdown::Dialect;
 use crate::model::path::is_markdown;
 use crate::model::{Digest, Error, File, Fingerprint, Progress, Result};
 
@@ -49,7 +50,7 @@ pub struct Loader {
     /// The path of the file with the headline block, which is no part of the port's text.
     readme: Option<String>,
     progress: Option<Arc<dyn Progress>>,
-    documents: Mutex<HashMap<Digest, Weak<Document>>>,
+    documents: Mutex<HashMap<(Digest, Dialect), Weak<Document>>>,
 }
 
 impl Loader {
@@ -59,16 +60,23 @@ impl Loader {
 
     /// Fails when the file cannot be read, or is Markdown that cannot be split.
     pub fn load(&self, file: &File) -> Result<LoadedFile> {
+        self.load_like(file, None)
+    }
+
+    /// The same, and faster if much of the file is as it is in `like`.
+    pub fn load_like(&self, file: &File, like: Option<&LoadedFile>) -> Result<LoadedFile> {
+        let dialect = Dialect::of(&file.path);
         let is_readme = self.readme.as_deref() == Some(&file.path);
         if let Some(fingerprint) = file.known()
             && (is_markdown(&file.path) && !fingerprint.is_link() && !is_readme)
-            && let Some(document) = self.held(fingerprint.digest)
+            && let Some(document) = self.held((fingerprint.digest, dialect))
         {
             return Ok(LoadedFile { file: file.clone(), fingerprint, document: Some(document) });
         }
         let (source, mut fingerprint) = (file.markdown()?, file.fingerprint()?);
+        let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
         let split = |source| {
-            Document::of_source(source)
+            Document::of_source(source, dialect, like)
                 .map(Arc::new)
                 .map_err(|limit| Error::in_file(&file.path, limit))
         };
@@ -77,10 +85,12 @@ impl Loader {
                 fingerprint.digest = blanked.1;
                 Some(split(blanked.0)?)
             }
-            Some(_) if let Some(document) = self.held(fingerprint.digest) => Some(document),
+            Some(_) if let Some(document) = self.held((fingerprint.digest, dialect)) => {
+                Some(document)
+            }
             Some(source) => {
                 let document = split(source)?;
-                self.documents().insert(fingerprint.digest, Arc::downgrade(&document));
+                self.documents().insert((fingerprint.digest, dialect), Arc::downgrade(&document));
                 Some(document)
             }
             None => None,
@@ -105,11 +115,11 @@ impl Loader {
         Error::gather(results.collect::<Vec<_>>())
     }
 
-    fn held(&self, digest: Digest) -> Option<Arc<Document>> {
-        self.documents().get(&digest)?.upgrade()
+    fn held(&self, content: (Digest, Dialect)) -> Option<Arc<Document>> {
+        self.documents().get(&content)?.upgrade()
     }
 
-    fn documents(&self) -> MutexGuard<'_, HashMap<Digest, Weak<Document>>> {
+    fn documents(&self) -> MutexGuard<'_, HashMap<(Digest, Dialect), Weak<Document>>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -126,6 +136,6 @@ mod tests {
         assert!(std::ptr::eq(unix.document(), windows.document()));
         let digest = unix.fingerprint.digest;
         drop((unix, windows));
-        assert!(loader.held(digest).is_none());
+        assert!(loader.held((digest, Dialect::Markdown)).is_none());
     }
 }

@@ -14,7 +14,10 @@
 
 mod builder;
 mod definitions;
+mod destination;
 mod document;
+mod enclosures;
+mod false_stops;
 pub(crate) mod flow;
 mod front_matter;
 pub(crate) mod headline_block;
@@ -24,6 +27,7 @@ mod links;
 mod loader;
 mod markdown;
 pub(crate) mod operative;
+mod parents;
 mod prose;
 mod record;
 mod sentence;
@@ -31,10 +35,13 @@ mod stops;
 pub(crate) mod words;
 mod yaml;
 
+pub(crate) use destination::canonical_destination;
 pub use document::Document;
 pub(crate) use document::Field;
-pub(crate) use limits::OverLimit;
+pub(crate) use enclosures::Enclosures;
+pub(crate) use limits::{MAX_NESTING, OverLimit};
 pub(crate) use loader::{LoadedFile, Loader, sentences_of};
+pub(crate) use markdown::Dialect;
 pub(crate) use prose::canonical;
-pub(crate) use record::{Container, MarkKind, Medium, Role};
+pub(crate) use record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax};
 pub use sentence::Sentence;

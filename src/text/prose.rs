@@ -88,7 +88,46 @@ impl Prose {
     /// Adds a code span, a link target or a tag.
     pub fn marked(&mut self, kind: MarkKind, text: &str, source: Range<usize>) {
         let start = self.literal(&composed(text), source);
+        self.mark(kind, start);
+    }
+
+    /// Marks the text from `start` on.
+    pub fn mark(&mut self, kind: MarkKind, start: usize) {
         self.marks.push(Mark { kind, text: narrow(start..self.text.len()) });
+    }
+
+    /// Marks each `@path/to/file.md` of this block that no other mark holds.
+    pub fn mark_imports(&mut self) {
+        let (text, known) = (&self.text[self.block_start..], self.marks.len());
+        for at in memchr::memchr_iter(b'@', text.as_bytes()) {
+            if at > 0 && !text[..at].ends_with(' ') {
+                continue;
+            }
+            let word = text[at..].split(' ').next().unwrap_or_default();
+            let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
+            let range = narrow(self.block_start + at..self.block_start + at + word.len());
+            let others = &self.marks[self.first_mark..known];
+            let next = others.get(others.partition_point(|mark| mark.text.end <= range.start));
+            if word.contains('.') && next.is_none_or(|mark| range.end <= mark.text.start) {
+                self.marks.push(Mark { kind: MarkKind::Import, text: range });
+            }
+        }
+        if self.marks.len() > known {
+            self.marks[self.first_mark..].sort_by_key(|mark| mark.text.start);
+        }
+    }
+
+    /// Adds to the text of the last piece, which then stands for the same source.
+    pub fn extend(&mut self, text: &str) {
+        self.text.push_str(text);
+        if let Some(last) = self.pieces.last_mut() {
+            last.text.end = self.text.len();
+        }
+    }
+
+    /// Whether the next text would follow `sign` with no space between.
+    pub fn touches(&self, sign: char) -> bool {
+        !self.is_empty() && !self.space_is_due && self.text.ends_with(sign)
     }
 
     pub fn space(&mut self) {
@@ -112,8 +151,15 @@ impl Prose {
         let inside = |piece: &Piece, at: usize| {
             (piece.source.start + at.saturating_sub(piece.text.start)).min(piece.source.end)
         };
-        let first = &self.pieces[self.pieces.partition_point(|p| p.text.end <= text.start)];
-        let last = &self.pieces[self.pieces.partition_point(|p| p.text.end < text.end)];
+        let (first, last) = match &self.pieces[..] {
+            [first, .., last] | [first @ last] if *text == (self.block_start..last.text.end) => {
+                (first, last)
+            }
+            all => (
+                &all[all.partition_point(|piece| piece.text.end <= text.start)],
+                &all[all.partition_point(|piece| piece.text.end < text.end)],
+            ),
+        };
         let start = if text.start <= first.text.start {
             first.outer.start
         } else {

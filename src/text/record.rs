@@ -4,6 +4,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+/// A line at the margin, after a blank one, at which no block is open. How the source from one seam
+/// to the next is split depends on nothing outside that stretch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Seam {
+    /// Where it is in the source, the text, the records and the marks.
+    pub source: usize,
+    pub text: usize,
+    pub record: usize,
+    pub mark: usize,
+}
+
 /// The sentences of one file, as flat lists.
 #[derive(Debug, Default)]
 pub struct Sentences {
@@ -13,6 +24,8 @@ pub struct Sentences {
     pub text: String,
     pub records: Vec<Record>,
     pub marks: Vec<Mark>,
+    /// The last is the end of the body. There are none if definitions tie the stretches together.
+    pub seams: Vec<Seam>,
     /// Where each line of the source ends. Most files have no finding, and are never asked.
     pub newlines: OnceLock<Vec<u32>>,
 }
@@ -28,10 +41,9 @@ impl Sentences {
 }
 
 /// What kind of text a sentence is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Medium {
     /// Anything a reader sees that is not a code block.
-    #[default]
     Prose,
     /// A line or the label of a code block.
     Code,
@@ -41,36 +53,65 @@ pub enum Medium {
     FrontMatter,
 }
 
-/// What surrounds a sentence. The same text in another container is drift.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Container {
-    /// Prose, code, a comment or front matter.
-    pub medium: Medium,
-    /// How many block quotes are around it.
-    pub quotes: u8,
-    /// Whether any of it is struck out.
-    pub struck: bool,
-}
-
 /// The kind of block that a sentence comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A paragraph, a list item, a code line, a comment.
     Body,
-    /// A heading of this level.
-    Heading(u8),
-    /// A table row.
+    Heading,
+    /// The first row of a table.
+    Header,
+    /// Any other row.
     Row,
     /// A front matter field.
-    Field,
+    Field(Syntax),
     /// The language of a code fence.
     Label,
+    /// The line that opens an alert, an admonition or a tab, such as `!!! note "Backups"`.
+    Title,
+    /// The line that opens or closes a directive, such as `:::tip`.
+    Directive,
     /// A link definition that no link uses.
     Definition,
 }
 
+/// How a parser reads a front matter field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    Yaml,
+    Toml,
+    /// Valid, but its text holds more than its value: a comment, an alias, a tag or a tab.
+    Annotated,
+    /// A strict parser refuses it.
+    Invalid,
+}
+
+/// What surrounds a sentence. The same text in another container is drift.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Container {
+    pub medium: Medium,
+    pub role: Role,
+    /// How many block quotes are around it.
+    pub quotes: u8,
+    /// How many of the list items around it have no text of their own, as in `- - Stir.`
+    pub hollow_items: u8,
+    /// Whether it has a link, or is more than a paragraph, in an HTML block. A renderer shows such
+    /// Markdown as it is typed.
+    pub is_unrendered: bool,
+    /// Whether any of it is struck out.
+    pub struck: bool,
+}
+
+/// What parts a line of code from the one before. Outside code there is nothing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct CodeBreak {
+    pub blank_lines: u16,
+    /// Whether the line starts a code block of its own, right after another.
+    pub is_new_block: bool,
+}
+
 /// A stretch of a sentence that is not plain prose.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MarkKind {
     /// A code span.
     Code,
@@ -78,26 +119,54 @@ pub enum MarkKind {
     Target,
     /// An HTML, JSX or prompt tag.
     Tag,
+    /// `$x$` or `$$x$$`.
+    Math,
+    /// The `[^1]` of a footnote.
+    Footnote,
+    /// The `[x]` of a task.
+    TaskBox,
+    /// A code span right after a `!`, which an agent's host runs.
+    Command,
+    /// `@docs/rules.md` outside code, for which an agent's host reads in that file.
+    Import,
+    /// The spaces at the end of a line of code. They lie after its text, and not in it.
+    Margin,
 }
 
-#[derive(Debug, Clone)]
+impl MarkKind {
+    /// Whether the same characters would do something else as plain text. Backticks around words
+    /// are formatting; an escape that switches a link off is not.
+    pub fn is_live(self) -> bool {
+        self != Self::Code
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mark {
     pub kind: MarkKind,
     pub text: Range<u32>,
 }
 
 /// How a document stores a sentence: small, as a manual has millions.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
     pub text: Range<u32>,
     pub span: Range<u32>,
+    /// Its marks, among all.
+    pub marks: Range<u32>,
     /// One more than the parent's index; zero at the top.
     pub parent: u32,
     pub container: Container,
-    pub role: Role,
+    pub code_break: CodeBreak,
+    /// The level of a heading.
+    pub level: u8,
+    /// How many list items, admonitions and footnotes are around it.
     pub depth: u8,
-    pub leads: bool,
+    /// How many of those start with it.
+    pub opens: u8,
     pub starts_block: bool,
+    /// Whether it may stand anywhere in the file, as a field, a footnote or a definition may.
+    pub floats: bool,
 }
 
 pub fn widen(range: &Range<u32>) -> Range<usize> {

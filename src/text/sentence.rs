@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::record::{Container, MarkKind, Medium, Record, Role, Sentences, widen};
+use super::parents;
+use super::record::{CodeBreak, Container, MarkKind, Medium, Record, Role, Sentences, widen};
 
 /// One sentence of a [`Document`](super::Document).
 #[derive(Clone, Copy)]
@@ -49,17 +50,62 @@ impl<'a> Sentence<'a> {
 
     /// The kind of block it comes from.
     pub(crate) fn role(self) -> Role {
-        self.record().role
+        self.container().role
     }
 
-    /// How many list items are around it.
+    /// The level of its heading, if it is in one.
+    pub(crate) fn level(self) -> u8 {
+        self.record().level
+    }
+
+    /// What parts it from the line before, if it is a line of code.
+    pub(crate) fn code_break(self) -> CodeBreak {
+        let own = self.record().code_break;
+        let follows_code = || {
+            self.all.records[..self.index]
+                .last()
+                .is_some_and(|it| it.container.medium == Medium::Code)
+        };
+        CodeBreak { is_new_block: own.is_new_block && follows_code(), ..own }
+    }
+
+    /// Whether it is in a field, a footnote or a link definition, which may stand in any order.
+    pub(crate) fn floats(self) -> bool {
+        self.record().floats
+    }
+
+    /// How many list items, admonitions and footnotes are around it.
     pub(crate) fn depth(self) -> u8 {
         self.record().depth
     }
 
-    /// Whether it is the first sentence of a heading, a list item or a field.
+    /// Whether it is the first sentence of a list item, an admonition or a footnote.
+    pub(crate) fn opens_item(self) -> bool {
+        self.record().opens > 0
+    }
+
+    /// Whether it is the first sentence of an item, or of a block that is not a paragraph or code.
     pub(crate) fn leads(self) -> bool {
-        self.record().leads
+        self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
+    }
+
+    /// Whether it is a paragraph's sentence that ends in a colon, and so governs what it announces.
+    pub(crate) fn is_lead_in(self) -> bool {
+        self.is_prose() && parents::announces(self.text())
+    }
+
+    /// The first sentence of the item, row or field that it is directly in; that may be itself.
+    pub(crate) fn item(self) -> Option<Self> {
+        let is_item = |it: Self| {
+            it.leads() && matches!(it.role(), Role::Row | Role::Field(_))
+                || it.opens_item() && it.role() != Role::Title
+        };
+        if is_item(self) {
+            return Some(self);
+        }
+        // Code in an item can have a lead-in of that item between itself and the item's start.
+        let mut beside = self.ancestors().take_while(|parent| parent.depth() == self.depth());
+        if self.opens_item() { None } else { beside.find(|&parent| is_item(parent)) }
     }
 
     /// Whether it is the first sentence of its paragraph, row or line.
@@ -67,7 +113,8 @@ impl<'a> Sentence<'a> {
         self.record().starts_block
     }
 
-    /// The first sentence of the heading, list item or field that it comes under.
+    /// What governs it: the first sentence of its heading, list item, admonition, row or field, the
+    /// header of its table, or the lead-in of its list, table or code.
     pub fn parent(self) -> Option<Self> {
         let index = self.record().parent.checked_sub(1)? as usize;
         Some(Self { index, ..self })
@@ -78,18 +125,26 @@ impl<'a> Sentence<'a> {
         std::iter::successors(self.parent(), |parent| parent.parent())
     }
 
-    /// Its code spans, link targets and tags, as ranges of [`text`](Self::text).
+    /// Its code spans, link targets, tags and the like, as ranges of [`text`](Self::text).
     pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);
-        let marks = &self.all.marks;
-        let first = marks.partition_point(|mark| mark.text.end as usize <= own.start);
-        let all = marks[first..].iter().map(|mark| (mark.kind, widen(&mark.text)));
-        all.take_while(move |(_, range)| range.start < own.end).map(move |(kind, range)| {
-            (kind, range.start.max(own.start) - own.start..range.end.min(own.end) - own.start)
-        })
+        let within = move |at: u32| (at as usize).min(own.end) - own.start;
+        let marks = self.all.marks[widen(&self.record().marks)].iter();
+        marks.map(move |mark| (mark.kind, within(mark.text.start)..within(mark.text.end)))
     }
 
-    /// Whether the two differ by formatting at most.
+    /// The same, as texts.
+    pub(crate) fn marked(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
+        let marks = self.all.marks[widen(&self.record().marks)].iter();
+        marks.map(move |mark| (mark.kind, &self.all.text[widen(&mark.text)]))
+    }
+
+    /// The markup that acts, which an escape or backticks would switch off.
+    pub(crate) fn live(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
+        self.marked().filter(|(kind, _)| kind.is_live())
+    }
+
+    /// Whether the two have the same text in the same container.
     pub(crate) fn is_same(self, other: Self) -> bool {
         self.container() == other.container() && self.text() == other.text()
     }

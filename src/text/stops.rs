@@ -4,28 +4,10 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::false_stops::{after_citations, ends_sentence, is_closer, is_stop};
 use super::prose::Prose;
 use super::record::{MarkKind, widen};
 use super::words::is_spaceless;
-
-/// Abbreviations that something always follows.
-const NEVER_LAST: &[&str] = &[
-    "a.k.a", "cf", "dr", "e.g", "eg", "esp", "excl", "i.e", "ie", "incl", "messrs", "mr", "mrs",
-    "mt", "prof", "resp", "st", "viz", "vs", "w.r.t",
-];
-
-/// Abbreviations that end a sentence only when a capital follows.
-const MAYBE_LAST: &[&str] = &[
-    "al", "approx", "apr", "aug", "ave", "avg", "ca", "ch", "co", "corp", "dec", "dept", "eq",
-    "est", "etc", "feb", "fig", "figs", "inc", "jan", "jr", "ltd", "nov", "oct", "p", "pp", "sept",
-    "sr", "vol",
-];
-
-/// Everyday words that are abbreviations when a number follows.
-const BEFORE_A_NUMBER: &[&str] = &["art", "max", "min", "no", "ref", "rev", "sec", "v", "ver"];
-
-/// No abbreviation, and no list number, is longer than this.
-const LONGEST_ABBREVIATION: usize = 8;
 
 /// The segmenter is quadratic in a run of signs, so a longer one is broken up.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
@@ -41,7 +23,8 @@ pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usi
     }
     let marks = &prose.marks[prose.first_mark..];
     let found = ends.len();
-    for mark in marks.iter().filter(|mark| mark.kind != MarkKind::Code) {
+    late_ends(text, ends);
+    for mark in marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Target | MarkKind::Tag)) {
         let range = widen(&mark.text);
         ends.extend(end_after_markup(text, range.start - offset..range.end - offset));
     }
@@ -55,7 +38,9 @@ pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usi
         let mark = marks.get(marks.partition_point(|mark| (mark.text.end as usize) < at));
         let in_mark = mark.is_some_and(|mark| {
             let range = widen(&mark.text);
-            range.start < at && (at < range.end || mark.kind == MarkKind::Code)
+            range.start < at
+                && (at < range.end
+                    || !matches!(mark.kind, MarkKind::Target | MarkKind::Tag | MarkKind::Footnote))
         });
         let link = prose.links.get(prose.links.partition_point(|link| link.end <= at));
         if end <= start || in_mark || link.is_some_and(|link| link.start < at) {
@@ -68,14 +53,6 @@ pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usi
         }
     }
     sentences.push(offset + start..offset + text.len());
-}
-
-fn is_stop(c: char) -> bool {
-    matches!(c, '.' | '!' | '?')
-}
-
-fn is_closer(c: char) -> bool {
-    matches!(c, '"' | '\'' | '(' | ')' | '[' | ']' | '{' | '}' | '~')
 }
 
 /// What [`uax_ends`] finds in ASCII, several times as fast.
@@ -144,6 +121,21 @@ impl QuoteCount {
     }
 }
 
+/// The ends that come later than their stop: after `.[^1]`, after `." (Lee 12)`, and after `. . . .`
+fn late_ends(text: &str, ends: &mut Vec<usize>) {
+    for stop in memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()) {
+        let end = match text.as_bytes().get(stop + 1) {
+            Some(b'[' | b'"' | b'\'' | b')') => {
+                text.len() - after_citations(&text[stop + 1..]).len()
+            }
+            _ => stop + 1,
+        };
+        if (end > stop + 1 || text[..end].ends_with(" . . .")) && text[end..].starts_with(' ') {
+            ends.push(end);
+        }
+    }
+}
+
 /// A stop ends a sentence through a link's target or a closing tag.
 fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
@@ -151,42 +143,6 @@ fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let spaced = text[markup.end..].starts_with(' ');
     (closes && (is_stop(stop) && spaced || matches!(stop, '。' | '！' | '？')))
         .then_some(markup.end)
-}
-
-/// The corrections: whether a stop that UAX #29 allows really parts `sentence` from `next`.
-fn ends_sentence(sentence: &str, next: &str) -> bool {
-    let unclosed = sentence.trim_end_matches(is_closer);
-    let lower_case = next.starts_with(char::is_lowercase)
-        || unclosed.ends_with(is_stop) && next.starts_with(is_spaceless);
-    let continues = next.starts_with([',', ';', ')']) || next.starts_with("- ");
-    if continues || lower_case && (unclosed.len() < sentence.len() || unclosed.ends_with("..")) {
-        return false;
-    }
-    let Some(stem) = unclosed.strip_suffix('.') else { return true };
-    let is_short = |text: &str| text.len() <= LONGEST_ABBREVIATION;
-    if is_short(stem) && stem.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
-        return false;
-    }
-    let tail = stem.bytes().rev().take(LONGEST_ABBREVIATION + 1);
-    let length = tail.take_while(|&byte| byte.is_ascii_alphabetic() || byte == b'.').count();
-    let (before, word) = stem.split_at(stem.len() - length);
-    let stands_alone = before.is_empty() || before.ends_with([' ', '(', '[', '"', '\'']);
-    if !stands_alone || !is_short(word) {
-        return true;
-    }
-    let among = |list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
-    let is_initial = |text: &str| matches!(text.as_bytes(), [b'A'..=b'Z', b'.', b' ', ..]);
-    let initials = matches!(word.as_bytes(), [b'A'..=b'Z'])
-        && (is_initial(next)
-            || before.get(before.len().saturating_sub(3)..).is_some_and(is_initial));
-    let dotted = word.contains('.') && word.split('.').all(|letter| letter.len() == 1);
-    if among(NEVER_LAST) || word == "Ms" || initials {
-        false
-    } else if among(MAYBE_LAST) || dotted {
-        next.starts_with(char::is_uppercase)
-    } else {
-        !(among(BEFORE_A_NUMBER) && next.starts_with(|c: char| c.is_ascii_digit()))
-    }
 }
 
 #[cfg(test)]

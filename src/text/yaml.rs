@@ -1,7 +1,9 @@
 //! One spelling for a YAML value, however it is quoted, folded or laid out.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 /// A value nested deeper than this is taken as typed.
@@ -17,15 +19,32 @@ pub fn is_valid(yaml: &str) -> bool {
     Parser::new_from_str(yaml).all(|event| event.is_ok())
 }
 
-/// In a script or in nested fields, line ends and indentation are text, and are spelled out here.
-/// What ends as a sentence does is prose, which may be wrapped in any way.
+/// Whether a value reads as sentences do, and so may be wrapped and spaced in any way.
+pub fn is_prose(value: &str) -> bool {
+    let value = value.trim();
+    let stem =
+        value.trim_end_matches(['"', '\'', ')', '’', '”']).strip_suffix(['.', '!', '?', '。']);
+    stem.is_some_and(|stem| !stem.ends_with([' ', '/', '.', '$']))
+        && value.starts_with(|c: char| c.is_uppercase() || !c.is_ascii())
+}
+
+/// In all but prose, line ends and spacing are text, and are spelled out here.
 fn with_lines(value: &str, margin: usize) -> Cow<'_, str> {
-    let end = value.trim_end().trim_end_matches(['"', '\'', ')']);
-    if end.ends_with(['.', '!', '?', '。']) || !value.trim().contains('\n') {
+    let value = value.trim_end_matches('\n');
+    let is_spaced = |pair: &[u8]| (pair[0] <= b' ') & (pair[1] <= b' ') | (pair[1] < b' ');
+    let has_spacing = value.as_bytes().windows(2).fold(false, |any, pair| any | is_spaced(pair));
+    if !has_spacing && value.trim_ascii().len() == value.len() || is_prose(value) {
         return value.into();
     }
-    let spelled = |line: &str| "␣".repeat(indent(line).saturating_sub(margin)) + line.trim();
-    filled_lines(value).map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
+    let spelled = |line: &str| {
+        let (words, end) = (
+            line.trim(),
+            if line.trim().is_empty() { 0 } else { line.len() - line.trim_end().len() },
+        );
+        let start = if words.is_empty() { 0 } else { indent(line).saturating_sub(margin) };
+        ["␣".repeat(start), words.replace("  ", " ␣").replace('\t', "⇥"), "␣".repeat(end)].concat()
+    };
+    value.lines().map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
 }
 
 /// A value that cannot be parsed. It starts after its key, so later lines give its margin.
@@ -41,14 +60,43 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// A string inside a list or a map, quoted if it could be taken for structure.
-pub fn item(text: &str) -> Cow<'_, str> {
+/// A string, quoted if it could be taken for another type or, when it is `nested` in a list or a
+/// map, for their structure.
+pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
     let structural = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b'"');
-    if text.is_empty() || text.bytes().fold(false, |any, byte| any | structural(byte)) {
+    let is_collection = text.starts_with(['[', '{', '"']) && text.ends_with([']', '}', '"']);
+    let text = with_lines(text, 0);
+    if is_typed(&text)
+        || is_collection
+        || nested && text.bytes().fold(false, |any, byte| any | structural(byte))
+    {
         format!("\"{}\"", text.replace('"', "\"\"")).into()
     } else {
-        text.into()
+        text
     }
+}
+
+/// Whether a parser of YAML 1.1 or 1.2 reads `plain` as a switch, a number, a date or nothing.
+fn is_typed(plain: &str) -> bool {
+    static TYPED: LazyLock<Regex> = LazyLock::new(|| {
+        let number =
+            r"[-+]?(\d[\d_]*(:[0-5]?\d)*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?|[-+]?0[xob][\da-f_]+";
+        let date = r"\d{4}-\d\d?-\d\d?([t ]\d\d?:\d\d:\d\d[ -~]*)?";
+        regex::RegexBuilder::new(&format!(r"^({number}|{date}|[-+]?\.inf|\.nan)$"))
+            .unicode(false)
+            .case_insensitive(true)
+            .build()
+            .expect("valid")
+    });
+    const WORDS: [&str; 9] = ["", "~", "null", "true", "false", "yes", "no", "on", "off"];
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain))
+        || plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+            && TYPED.is_match(plain)
+}
+
+/// A value with no quotes.
+fn plain(text: &str, nested: bool) -> Cow<'_, str> {
+    if is_typed(text) { text.into() } else { string(text, nested) }
 }
 
 pub fn list(items: impl Iterator<Item = String>) -> String {
@@ -64,20 +112,24 @@ pub fn map(fields: impl Iterator<Item = (String, String)>) -> String {
 
 /// The shapes that nearly all fields have, read at many times the speed of the parser.
 fn one_line(typed: &str) -> Option<Cow<'_, str>> {
-    if memchr::memchr2(b'\n', b'\\', typed.as_bytes()).is_some() {
+    if typed.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'\\')) {
         return None;
     }
     let Some(inside) = typed.strip_prefix('[') else {
-        let plain = typed.starts_with(char::is_alphanumeric).then_some(typed);
-        let whole = quoted(typed).filter(|(_, rest)| rest.is_empty()).map(|(text, _)| text);
-        return plain.or(whole).map(Cow::Borrowed);
+        if typed.starts_with(char::is_alphanumeric) {
+            let is_cut = typed.ends_with(':') || typed.contains(": ") || typed.contains(" #");
+            return (!is_cut).then(|| plain(typed, false));
+        }
+        return quoted(typed)
+            .filter(|(_, rest)| rest.is_empty())
+            .map(|(text, _)| string(text, false));
     };
     let mut rest = inside.strip_suffix(']')?;
     let mut list = String::with_capacity(typed.len());
     list.push('[');
     loop {
         let (text, after) = quoted(rest)?;
-        list.push_str(&item(text));
+        list.push_str(&string(text, true));
         if after.is_empty() {
             list.push(']');
             return Some(list.into());
@@ -113,14 +165,10 @@ impl<'a> Events<'a> {
 
     fn node(&mut self, first: Event<'a>, depth: usize) -> Option<String> {
         match first {
-            Event::Scalar(text, style, 0, None) => {
-                let text = if style == ScalarStyle::Literal {
-                    with_lines(&text, 0)
-                } else {
-                    (&*text).into()
-                };
-                Some(if depth == 0 { text.into_owned() } else { item(&text).into_owned() })
+            Event::Scalar(text, ScalarStyle::Plain, 0, None) => {
+                Some(plain(&text, depth > 0).into_owned())
             }
+            Event::Scalar(text, _, 0, None) => Some(string(&text, depth > 0).into_owned()),
             Event::SequenceStart(0, None) => Some(list(self.children(depth)?.into_iter())),
             Event::MappingStart(0, None) => {
                 let mut nodes = self.children(depth)?.into_iter();
@@ -149,7 +197,7 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
-    const SCALAR: &str = r#"("[a ,:'\[]{0,4}"|'[a ,"\]]{0,4}'|a[a ,'"]{0,3}b)"#;
+    const SCALAR: &str = r#"("[a ,:'\[]{0,4}"|'[a ,"\]]{0,4}'|"?(1|no)"?|a[a ,:#'"]{0,3}b)"#;
 
     proptest::proptest! {
         #![proptest_config(seeded())]

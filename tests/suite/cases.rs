@@ -1,8 +1,13 @@
-//! Small inputs with their right results, kept as data.
+//! Small inputs with their right results, kept as data. `tests/data/README.md` names the keys.
+
+use std::collections::BTreeMap;
 
 use pstack_parity::config::Maps;
 use pstack_parity::{Audit, File, Snapshot};
 use serde::Deserialize;
+use serde_json::Value;
+
+use crate::sandbox::{CONFIG, Sandbox, list, strings};
 
 #[derive(Deserialize)]
 struct Cases {
@@ -13,12 +18,29 @@ struct Cases {
 #[serde(deny_unknown_fields)]
 struct Case {
     name: String,
-    upstream: String,
-    port: Option<String>,
+    file: Option<String>,
+    upstream: Side,
+    port: Option<Side>,
+    config: Option<String>,
+    #[serde(default)]
+    accept: Vec<Vec<String>>,
+    edited: Option<Side>,
+    release: Option<Side>,
     findings: Option<Vec<String>>,
+    count: Option<usize>,
     drift: Option<bool>,
-    sentences: Option<usize>,
-    carried: Option<usize>,
+    unexplained: Option<u64>,
+    sentences: Option<u64>,
+    carried: Option<u64>,
+    open: Option<Vec<String>>,
+    merged: Option<Side>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Side {
+    Text(String),
+    Files(BTreeMap<String, String>),
 }
 
 pub fn audit(upstream: &str, port: &str) -> Audit {
@@ -27,34 +49,98 @@ pub fn audit(upstream: &str, port: &str) -> Audit {
     Audit::new(&Snapshot::of_trees(Maps::single("kit", "port"), upstream, port)).unwrap()
 }
 
-fn is_right(case: &Case, audit: &Audit) -> bool {
-    let sorted = |mut kinds: Vec<String>| {
-        kinds.sort();
-        kinds
+impl Case {
+    fn files(&self, side: &Side, folder: &str) -> Vec<(String, String)> {
+        let path = |name: &str| format!("{folder}/{name}");
+        match side {
+            Side::Text(text) => vec![(path(self.file.as_deref().unwrap_or("a.md")), text.clone())],
+            Side::Files(files) => {
+                files.iter().map(|(name, text)| (path(name), text.clone())).collect()
+            }
+        }
+    }
+
+    /// Takes the case through its steps, and gives the last score.
+    fn run(&self, sandbox: &Sandbox) -> Value {
+        let write = |side, folder| {
+            self.files(side, folder).iter().for_each(|(path, text)| sandbox.write(path, text))
+        };
+        write(&self.upstream, "old");
+        write(self.port.as_ref().unwrap_or(&self.upstream), "port");
+        sandbox.run("pin old --name kit").passes();
+        let rules = self.config.as_deref().unwrap_or_default();
+        sandbox
+            .write(CONFIG, format!("[[map]]\nupstream = 'upstream/kit'\nport = 'port'\n{rules}"));
+        if self.edited.is_some() || self.release.is_some() {
+            for arguments in self.accept.iter().map(|all| all.join(" ")).chain(["--all".to_owned()])
+            {
+                sandbox.run(&format!("accept {arguments} --reason Ours.")).passes();
+            }
+        }
+        self.edited.iter().for_each(|side| write(side, "port"));
+        if let Some(release) = &self.release {
+            write(release, "new");
+            sandbox.run("sync --to new --apply").passes();
+        }
+        sandbox.score()
+    }
+
+    /// What came out, if that is not what the case expects.
+    fn fault(&self) -> Option<String> {
+        let sandbox = Sandbox::with(&[]);
+        let score = self.run(&sandbox);
+        let (findings, count) =
+            (list(&score["findings"]), |key: &str| score["summary"][key].as_u64());
+        let sorted = |mut kinds: Vec<String>| {
+            kinds.sort();
+            kinds
+        };
+        let open: Vec<_> =
+            findings.iter().filter(|it| it["status"] == "unexplained").map(described).collect();
+        let port = sandbox
+            .files("port")
+            .into_iter()
+            .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()));
+        let port: Vec<_> = port.collect();
+        let checks = [
+            self.findings.clone().map(|kinds| sorted(kinds) == sorted(strings(findings, "kind"))),
+            self.count.map(|count| count == findings.len()),
+            self.drift.map(|drift| score["passed"] != drift),
+            self.unexplained.map(|expected| count("unexplained") == Some(expected)),
+            self.sentences.map(|expected| count("upstream") == Some(expected)),
+            self.carried.map(|expected| count("carried") == Some(expected)),
+            self.open.as_ref().map(|expected| *expected == open),
+            self.merged.as_ref().map(|merged| self.files(merged, "port") == port),
+        ];
+        assert!(checks.iter().any(Option::is_some), "{} expects nothing", self.name);
+        checks.contains(&Some(false)).then(|| format!("{}: {open:?}, {port:?}\n", self.name))
+    }
+}
+
+/// `altered negation | 3: Never stir. | 4: Stir.`
+fn described(finding: &Value) -> String {
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let words = std::iter::once(&finding["kind"]).chain(list(&finding["flags"])).map(text);
+    let side = |side: &Value| {
+        if side.is_null() {
+            "-".to_owned()
+        } else {
+            format!("{}: {}", side["line"], text(&side["text"]))
+        }
     };
-    let kinds = sorted(audit.findings.iter().map(|finding| finding.kind.to_string()).collect());
-    let counts = audit.summary.sentences;
-    case.findings.clone().is_none_or(|expected| sorted(expected) == kinds)
-        && case.drift.is_none_or(|drift| drift != audit.passed())
-        && case.sentences.is_none_or(|sentences| sentences == counts.upstream())
-        && case.carried.is_none_or(|carried| carried == counts.carried())
+    [words.collect::<Vec<_>>().join(" "), side(&finding["upstream"]), side(&finding["port"])]
+        .join(" | ")
 }
 
 fn check(cases: &str) {
-    let mut wrong = String::new();
-    for case in toml::from_str::<Cases>(cases).unwrap().case {
-        let audit = audit(&case.upstream, case.port.as_ref().unwrap_or(&case.upstream));
-        if !is_right(&case, &audit) {
-            let found: Vec<_> = audit.findings.iter().map(|f| (f.kind, f.texts())).collect();
-            wrong += &format!("{}: {found:?}, {:?}\n", case.name, audit.summary.sentences);
-        }
-    }
+    let cases = toml::from_str::<Cases>(cases).unwrap().case;
+    let wrong: String = cases.iter().filter_map(Case::fault).collect();
     assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]
-fn faults_met_in_similar_tools_are_not_ours() {
-    check(include_str!("../data/cases.toml"));
+fn text_is_split_and_paired_as_a_reader_would() {
+    check(include_str!("../data/text.toml"));
 }
 
 #[test]
@@ -65,4 +151,9 @@ fn formatting_is_never_drift() {
 #[test]
 fn drift_is_always_seen() {
     check(include_str!("../data/drift.toml"));
+}
+
+#[test]
+fn a_row_covers_what_it_was_written_for() {
+    check(include_str!("../data/gate.toml"));
 }

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pstack-parity");
 pub const CONFIG: &str = "parity/config.toml";
 pub const DECISIONS: &str = "parity/decisions.tsv";
-pub const HEADER: &str = "file\tkind\tupstream\tport\treason\tref\n";
+pub const HEADER: &str = "file\tkind\tupstream\tport\treason\tref\twhere\n";
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -1,22 +1,26 @@
 //! The findings and counts of one pair of files.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::reach::Reach;
-use super::verdict::{PairSide, judge};
-use super::{moves, row_digest};
-use crate::align::{Alignment, Pair, Placement, Renames, Run};
+use super::placer::Placer;
+use super::verdict::{self, Judgement, judge};
+use super::{files, moves, setting};
+use crate::align::{Alignment, Pair, Placement, Similarity};
 use crate::audit::counts::Counts;
 use crate::audit::finding::{Finding, Location};
 use crate::formats::config::Rename;
+use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
-use crate::text::{LoadedFile, Medium, Sentence};
+use crate::text::{CodeBreak, LoadedFile, Medium, Sentence};
 
 #[derive(Default)]
 pub struct Differences {
     pub findings: Vec<Finding>,
     pub counts: Counts,
     pub renamed: Vec<Renamed>,
+    /// The place of each sentence that came from another file. Its finding is made with that file.
+    pub arrivals: Vec<(usize, Place)>,
 }
 
 /// A pair whose every difference is an instance of a rename.
@@ -30,170 +34,205 @@ pub struct Renamed {
     pub rules: Vec<usize>,
 }
 
+/// A pair that is not plainly the same on both sides.
+struct Judged<'a> {
+    pair: &'a Pair,
+    port: &'a LoadedFile,
+    judgement: Judgement,
+    /// Whether the break in the code before it differs, and no neighbour accounts for that.
+    breaks_otherwise: bool,
+}
+
 impl Differences {
     pub fn of(alignment: &Alignment<'_>, renames: &[Rename]) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { findings: files::findings(alignment), ..Self::default() };
         found.counts.port = alignment.documents().1.len();
         found.counts.added = alignment.added.len();
         found.counts.count(Verdict::Dropped, alignment.dropped.len());
-        found.whole_file(alignment);
+        let placer = Placer::new(alignment);
+        found
+            .arrivals
+            .extend(alignment.arrivals().map(|index| (index, Place::new(placer.in_port(index)))));
         let Some(upstream) = &alignment.upstream else { return found };
-        let judge = |mut found: Self, pair: &Pair| {
-            match pair.similarity.and_then(|_| alignment.host(pair)) {
-                Some((host, port)) => found.pair(pair, (upstream, port), &host.renames(renames)),
-                None => found.counts.count(Verdict::Verbatim, pair.upstream.range().len()),
-            }
-            found
-        };
+
         // A manual can be one file.
-        let parts = alignment.pairs.par_iter().with_min_len(4096).fold(Self::default, judge);
-        for part in parts.collect::<Vec<_>>() {
-            found.counts += part.counts;
-            found.findings.extend(part.findings);
-            found.renamed.extend(part.renamed);
-        }
-        found.findings.extend(moves::of(upstream, alignment));
+        let pairs = alignment.pairs.par_iter().with_min_len(4096);
+        let judged: Vec<_> =
+            pairs.filter_map(|pair| Judged::of(pair, alignment, renames)).collect();
+        let differing: usize = judged.iter().map(|it| it.pair.upstream.range().len()).sum();
+        found.counts.count(
+            Verdict::Verbatim,
+            upstream.document().len() - alignment.dropped.len() - differing,
+        );
+        judged.into_iter().for_each(|judged| found.pair(judged, upstream, &placer));
+        found.findings.extend(moves::of(upstream, alignment, &placer));
         if let Some(port) = &alignment.port
             && (port.is_markdown() && upstream.is_markdown())
         {
-            found.unpaired(alignment, upstream, port);
+            found.unpaired(alignment, [upstream, port], &placer);
         }
         found.findings.shrink_to_fit();
         found
     }
 
-    fn whole_file(&mut self, alignment: &Alignment<'_>) {
-        let (file, path) = (alignment.files, &alignment.path());
-        let (upstream, port) = (alignment.upstream.as_ref(), alignment.port.as_ref());
-        let place = |file: Option<&LoadedFile>| file.map(|file| Location::of_file(&file.path));
-        let finding = |kind| Finding::new(kind, path, place(upstream), place(port));
-        let sentences = |count: usize, file: &LoadedFile| match (file.is_markdown(), count) {
-            (false, _) => String::new(),
-            (true, 1) => " (1 sentence)".to_owned(),
-            (true, count) => format!(" ({count} sentences)"),
-        };
-        match (upstream, port) {
-            (Some(upstream), None) => {
-                let cause = if file.destination.is_some() {
-                    "not in the port"
-                } else {
-                    "no map reaches it"
-                };
-                let note = format!("{cause}{}", sentences(upstream.document().len(), upstream));
-                self.findings.push(finding(Kind::FileDropped).noting(note));
-            }
-            (None, Some(port)) => {
-                let note = format!("not in upstream{}", sentences(port.document().len(), port));
-                let digest = if port.is_markdown() { row_digest::of(port) } else { String::new() };
-                self.findings.push(finding(Kind::FileAdded).noting(note).bound_by("", digest));
-            }
-            (Some(upstream), Some(port)) => {
-                if file.is_moved() {
-                    let note = format!("was {}", upstream.path);
-                    self.findings
-                        .push(finding(Kind::FileMoved).noting(note).bound_by(&*upstream.path, ""));
-                }
-                let (before, after) = (upstream.fingerprint, port.fingerprint);
-                let note = match (upstream.is_markdown(), port.is_markdown()) {
-                    _ if before.is_link() != after.is_link() => {
-                        Some("only one side is a symbolic link")
-                    }
-                    (true, true) => None,
-                    (false, false) => {
-                        (before.digest != after.digest).then_some("its content differs")
-                    }
-                    _ => Some("only one side is Markdown"),
-                };
-                let changed = |note| {
-                    finding(Kind::FileChanged)
-                        .noting(note)
-                        .bound_by(row_digest::of(upstream), row_digest::of(port))
-                };
-                self.findings.extend(note.map(changed));
-                if let Some((before, after)) = before.executable().zip(after.executable())
-                    && before != after
-                {
-                    let note = if after {
-                        "executable in the port only"
-                    } else {
-                        "executable upstream only"
-                    };
-                    self.findings.push(finding(Kind::FileMode).noting(note));
-                }
-            }
-            (None, None) => {}
-        }
-    }
-
-    fn pair(&mut self, pair: &Pair, files: (&LoadedFile, &LoadedFile), renames: &Renames<'_>) {
-        let similarity = pair.similarity.unwrap_or_default();
-        let upstream = PairSide::new(files.0.document(), pair.upstream);
-        let port = PairSide::new(files.1.document(), pair.port);
-        let judgement = judge(&upstream, &port, similarity, renames);
+    fn pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: &Placer<'_>) {
+        let Judged { pair, port, judgement, breaks_otherwise } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
-        let changes_medium = upstream.container.medium != port.container.medium;
-        let place = |file: &LoadedFile, run: Run, side: PairSide<'_>| {
-            // Otherwise a row would go on fitting its sentence when that enters a code block.
-            let text = match side.container.medium {
-                Medium::Code if changes_medium => format!("``` {}", side.text).into(),
-                Medium::FrontMatter if changes_medium => format!("--- {}", side.text).into(),
-                _ => side.text,
+        let sides = [(upstream, pair.upstream), (port, pair.port)];
+        let firsts = sides.map(|(file, run)| file.document().sentence(run.start()));
+        let changes_medium = firsts[0].container().medium != firsts[1].container().medium;
+        let [from, to] = sides.map(|(file, run)| {
+            let mut location = Location::of_run(file, run.range());
+            // The two texts may be the same, so each shows what it is.
+            let container = file.document().sentence(run.start()).container();
+            let sign = match container.medium {
+                Medium::Code if changes_medium => "``` ",
+                Medium::FrontMatter if changes_medium => "--- ",
+                _ => "",
             };
-            let line = file.document().sentence(run.start()).line();
-            Location {
-                sentences: run.range(),
-                ..Location::new(&file.path, line, side.container.show(text))
-            }
-        };
-        let (upstream, port) =
-            (place(files.0, pair.upstream, upstream), place(files.1, pair.port, port));
+            location.text.insert_str(2 * usize::from(container.quotes), sign);
+            location
+        });
         let kind = match judgement.verdict {
             Verdict::Reworded => Kind::Reworded,
             Verdict::Altered => Kind::Altered,
             Verdict::Renamed => {
-                return self.renamed.push(Renamed { upstream, port, rules: judgement.rules });
+                return self.renamed.push(Renamed {
+                    upstream: from,
+                    port: to,
+                    rules: judgement.rules,
+                });
             }
             Verdict::Verbatim | Verdict::Dropped => return,
         };
-        let finding = Finding::new(kind, &files.1.path, Some(upstream), Some(port));
+        let [before, after] = sides.map(|(file, run)| {
+            let mut clauses = setting::clauses(file.document(), run.range());
+            let code_break = file.document().sentence(run.start()).code_break();
+            clauses
+                .extend(breaks_otherwise.then(|| (Clause::Past, setting::code_break(code_break))));
+            clauses
+        });
+        let shows_nothing = judgement.is_same_text || firsts[0].role() != firsts[1].role();
+        let note = (shows_nothing && before != after).then(|| {
+            let [before, after] = [&before, &after].map(|clauses| match &clauses[..] {
+                [] => "as plain text".to_owned(),
+                _ => Place::new(clauses.clone()).to_string(),
+            });
+            format!("upstream has it {before}; the port {after}")
+        });
+        let mut place = [placer.in_upstream(pair.upstream.start()), after].concat();
+        // A colon that only the port has makes a parent, which no pair stands for.
+        let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
+        if lasts[1].is_lead_in()
+            && !lasts[0].is_lead_in()
+            && !matches!(pair.placement, Placement::Elsewhere(_))
+        {
+            place.extend(placer.over(lasts[1].index()));
+        }
         self.findings.push(Finding {
             flags: judgement.flags,
-            similarity: Some(similarity.ratio()),
-            ..finding
+            similarity: Some(pair.similarity.unwrap_or(Similarity::SAME_WORDS).ratio()),
+            note,
+            place: Some(Place::new(place)),
+            ..Finding::new(kind, &port.path, Some(from), Some(to))
         });
     }
 
-    fn unpaired(&mut self, file: &Alignment<'_>, upstream: &LoadedFile, port: &LoadedFile) {
+    fn unpaired(
+        &mut self,
+        alignment: &Alignment<'_>,
+        [upstream, port]: [&LoadedFile; 2],
+        placer: &Placer<'_>,
+    ) {
+        if alignment.dropped.is_empty() && alignment.added.is_empty() {
+            return;
+        }
+        let mut breaks = HashMap::default();
+        for pair in alignment.pairs_here() {
+            let code_break = port.document().sentence(pair.port.start()).code_break();
+            if code_break != upstream.document().sentence(pair.upstream.start()).code_break() {
+                breaks.extend(break_owner(pair, alignment).map(|owner| (owner, code_break)));
+            }
+        }
+        let then = |owner| breaks.get(&owner).map(|&it| (Clause::Then, setting::code_break(it)));
+
         let mut kept =
-            file.pairs.iter().filter(|pair| pair.placement == Placement::Kept).peekable();
+            alignment.pairs.iter().filter(|pair| pair.placement == Placement::Kept).peekable();
         let mut last = None;
-        for &index in &file.dropped {
+        for &index in &alignment.dropped {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < index) {
                 last = Some(pair.port.end() - 1);
             }
             let sentence = upstream.document().sentence(index);
-            let line = last.map_or(1, |last| port.document().sentence(last).line());
-            let finding = Finding::new(
-                Kind::Dropped,
-                &port.path,
-                Some(Location::of_sentence(upstream, sentence)),
-                None,
-            );
-            self.findings.push(Finding { line, flags: flags(sentence), ..finding });
+            let mut place = placer.in_upstream(index);
+            place.extend(then((Kind::Dropped, index)));
+            self.findings.push(Finding {
+                line: last.map_or(1, |last| port.document().sentence(last).line()),
+                flags: flags(sentence),
+                place: Some(Place::new(place)),
+                ..Finding::new(
+                    Kind::Dropped,
+                    &port.path,
+                    Some(Location::of_sentence(upstream, sentence)),
+                    None,
+                )
+            });
         }
-        let reach = Reach::new(file);
-        for sentence in file.added.iter().map(|&index| port.document().sentence(index)) {
-            let finding = Finding::new(
-                Kind::Added,
-                &port.path,
-                None,
-                Some(Location::of_sentence(port, sentence)),
-            );
-            let cells =
-                reach.of(sentence).map(|reach| Box::new([reach, finding.texts()[1].to_owned()]));
-            self.findings.push(Finding { flags: flags(sentence), cells, ..finding });
+        for &index in &alignment.added {
+            let sentence = port.document().sentence(index);
+            let mut place =
+                [placer.in_port(index), setting::clauses(port.document(), index..index + 1)]
+                    .concat();
+            place.extend(placer.over(index).into_iter().chain(then((Kind::Added, index))));
+            if sentence.code_break() != CodeBreak::default() {
+                place.push((Clause::Past, setting::code_break(sentence.code_break())));
+            }
+            self.findings.push(Finding {
+                flags: flags(sentence),
+                place: Some(Place::new(place)),
+                ..Finding::new(
+                    Kind::Added,
+                    &port.path,
+                    None,
+                    Some(Location::of_sentence(port, sentence)),
+                )
+            });
         }
     }
+}
+
+impl<'a> Judged<'a> {
+    fn of(pair: &'a Pair, alignment: &'a Alignment<'_>, renames: &[Rename]) -> Option<Self> {
+        let (host, port) = alignment.host(pair)?;
+        let documents = (alignment.documents().0, port.document());
+        if std::ptr::eq(documents.0, documents.1) && pair.upstream == pair.port {
+            return None;
+        }
+        let breaks_otherwise = documents.0.sentence(pair.upstream.start()).code_break()
+            != documents.1.sentence(pair.port.start()).code_break()
+            && break_owner(pair, alignment).is_none();
+        if !breaks_otherwise && verdict::is_verbatim(pair, documents) {
+            return None;
+        }
+        let judgement = judge(pair, documents, &host.renames(renames), breaks_otherwise);
+        Some(Self { pair, port, judgement, breaks_otherwise })
+    }
+}
+
+/// The added or dropped sentence right before `pair`. It accounts for the break in the code between
+/// the two, so that a line added after a blank one is one finding and not two.
+fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> {
+    if matches!(pair.placement, Placement::Elsewhere(_)) {
+        return None;
+    }
+    let sides = [
+        (Kind::Added, &alignment.added, pair.port),
+        (Kind::Dropped, &alignment.dropped, pair.upstream),
+    ];
+    sides.into_iter().find_map(|(kind, unpaired, run)| {
+        let before = run.start().checked_sub(1)?;
+        unpaired.binary_search(&before).is_ok().then_some((kind, before))
+    })
 }
 
 fn flags(unpaired: Sentence<'_>) -> Vec<Flag> {

@@ -1,10 +1,14 @@
-//! What differs between the two files of a pair.
+//! What differs between the two files of a pair, and where it stands.
 
 mod differences;
+mod files;
 mod moves;
-pub mod reach;
+mod names;
+mod placer;
 pub mod row_digest;
+mod setting;
 mod verdict;
 
 pub use differences::{Differences, Renamed};
+pub use placer::{Placer, Unsettled};
 pub use verdict::is_plain;

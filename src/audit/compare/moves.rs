@@ -1,76 +1,73 @@
 //! One finding for each run of sentences that moved together.
 
-use crate::align::{Alignment, Pair, Placement};
+use super::placer::Placer;
+use crate::align::{Alignment, Pair, Parentage, Placement, Run};
 use crate::audit::finding::{Finding, Location};
-use crate::model::Kind;
+use crate::formats::decisions::Place;
+use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
 
-/// A neighbour is named by this many bytes of its start.
-const QUOTED: usize = 60;
-
-pub fn of(upstream: &LoadedFile, file: &Alignment<'_>) -> Vec<Finding> {
-    if file.pairs.iter().all(|pair| pair.placement == Placement::Kept) {
+/// The finding of a run that went to another file gets its place from that file.
+pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>) -> Vec<Finding> {
+    let pairs = &alignment.pairs;
+    if pairs.iter().all(|pair| pair.placement == Placement::Kept) {
         return Vec::new();
     }
-    let mut in_port: Vec<_> = file.pairs.iter().collect();
-    in_port.sort_by_key(|pair| port_position(pair));
-    let rank =
-        |pair: &Pair| in_port.partition_point(|other| port_position(other) < port_position(pair));
-
-    let (mut findings, mut rest) = (Vec::new(), file.pairs.iter().peekable());
-    while let Some(first) = rest.find(|pair| pair.placement != Placement::Kept) {
-        let (mut last, mut count) = (first, first.upstream.range().len());
-        // What comes under a moved heading has kept its parent, and does not end the run.
-        let belongs = |pair: &Pair| {
-            let parent = upstream.document().sentence(pair.upstream.start()).parent();
-            pair.placement == first.placement
-                || parent.is_some_and(|p| p.index() >= first.upstream.start())
-        };
-        while let Some(next) = rest.next_if(|next| {
-            belongs(next)
-                && rank(next) == rank(last) + 1
-                && port_position(next).0 == port_position(last).0
-        }) {
-            count +=
-                if next.placement == first.placement { next.upstream.range().len() } else { 0 };
-            last = next;
+    let mut in_port: Vec<_> = pairs.iter().map(port_position).collect();
+    in_port.sort_unstable();
+    let follows = |before: &Pair, next: &Pair| {
+        let (before, next) = (port_position(before), port_position(next));
+        before.0 == next.0
+            && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
+    };
+    let parentage = Parentage::new(alignment.documents(), pairs);
+    // A run holds what has kept a parent in the run, and what went where its first pair went.
+    // Anything else has a place of its own.
+    let belongs = |first: usize, next: usize| {
+        let is_alike = pairs[next].placement == pairs[first].placement;
+        if let (Placement::Elsewhere(_), Some((_, host))) =
+            (pairs[next].placement, alignment.host(&pairs[next]))
+        {
+            let parent = |side: &LoadedFile, run: fn(&Pair) -> Run, nth: usize| {
+                let parent = side.document().sentence(run(&pairs[nth]).start()).parent();
+                parent
+                    .map(|it| it.index().checked_sub(run(&pairs[first]).start()).ok_or(it.index()))
+            };
+            let to = |nth| parent(host, |pair| pair.port, nth);
+            let is_inner = matches!(to(next), Some(Ok(_)))
+                && to(next) == parent(upstream, |pair| pair.upstream, next);
+            return is_alike && (is_inner || to(next) == to(first));
         }
-        let Some((_, port)) = file.host(first) else { continue };
-        let from = upstream.document().sentence(first.upstream.start());
-        let to = port.document().sentence(first.port.start());
+        let [from, to] = parentage.parents(next);
+        parentage.keeps_parent(next) && from >= Some(first)
+            || is_alike && to == parentage.parents(first)[1]
+    };
 
-        // Neighbours go by upstream's words, which the port's later edits leave alone.
-        let here = &in_port[..rank(first)];
-        let neighbour = |pair: &Pair| upstream.document().sentence(pair.upstream.start());
-        let whither = if matches!(first.placement, Placement::Elsewhere(_)) {
-            format!("from {}{}", upstream.path, beside("under", to.parent()))
+    let (mut findings, mut end) = (Vec::new(), 0);
+    while let Some(start) = (end..pairs.len()).find(|&nth| pairs[nth].placement != Placement::Kept)
+    {
+        end = start + 1;
+        while end < pairs.len() && follows(&pairs[end - 1], &pairs[end]) && belongs(start, end) {
+            end += 1;
+        }
+        let first = &pairs[start];
+        let Some((_, port)) = alignment.host(first) else { continue };
+        let moved = pairs[start..end].iter().filter(|pair| pair.placement == first.placement);
+        let mut sentences = moved.flat_map(|pair| upstream.document().run(pair.upstream.range()));
+        let count = counted(sentences.clone().count(), "sentence");
+        let from =
+            Location::of_sentence(upstream, upstream.document().sentence(first.upstream.start()));
+        let to = Location::of_sentence(port, port.document().sentence(first.port.start()));
+        let (text, last) =
+            (from.text.clone(), sentences.by_ref().skip(1).last().map(Sentence::shown));
+        let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
+            .bound_by(text, last.unwrap_or_default());
+        findings.push(if first.placement == Placement::Moved {
+            let place = Some(Place::new(placer.in_port(first.port.start())));
+            Finding { place, ..finding.noting(format!("{count} moved")) }
         } else {
-            let mut above = to.ancestors();
-            let parent = above.find_map(|parent| {
-                let pair =
-                    here.get(here.partition_point(|pair| pair.port.end() <= parent.index()))?;
-                (pair.port.start() <= parent.index()).then(|| neighbour(pair))
-            });
-            let before =
-                here.last().map(|pair| upstream.document().sentence(pair.upstream.end() - 1));
-            match (parent, before) {
-                (_, None) => "to the start".to_owned(),
-                (Some(parent), Some(before)) if parent.index() == before.index() => {
-                    format!("to the start{}", beside("of", Some(parent)))
-                }
-                (parent, before) => {
-                    format!("to{}{}", beside("after", before), beside("under", parent))
-                }
-            }
-        };
-        let note = format!("{count} sentence{} moved {whither}", if count == 1 { "" } else { "s" });
-        let (from, to) = (Location::of_sentence(upstream, from), Location::of_sentence(port, to));
-        let text = from.text.clone();
-        findings.push(
-            Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
-                .noting(&note)
-                .bound_by(text, note),
-        );
+            finding.noting(format!("{count} moved from {}", upstream.path))
+        });
     }
     findings
 }
@@ -79,12 +76,4 @@ pub fn of(upstream: &LoadedFile, file: &Alignment<'_>) -> Vec<Finding> {
 fn port_position(pair: &Pair) -> (Option<u32>, usize) {
     let file = if let Placement::Elsewhere(file) = pair.placement { Some(file) } else { None };
     (file, pair.port.start())
-}
-
-pub fn beside(preposition: &str, sentence: Option<Sentence<'_>>) -> String {
-    sentence.map_or_else(String::new, |sentence| {
-        let text = sentence.text();
-        let start = &text[..text.floor_char_boundary(QUOTED)];
-        format!(" {preposition} \"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
-    })
 }

@@ -1,78 +1,99 @@
-//! The digest that a row holds for a file.
+//! The digests that a row holds for a file.
 
 use std::fmt::Write;
 
+use super::setting;
 use crate::model::Digest;
 use crate::text::flow::{may_join, needs_no_space};
-use crate::text::{Document, LoadedFile, Medium, Role, Sentence};
+use crate::text::{Container, Document, LoadedFile, MarkKind, Medium, Sentence};
 
-/// For Markdown it depends neither on where sentences are split nor on formatting, but for which
-/// sentences are list items: that says what comes under what.
+/// Each has a prefix, which also keeps a spreadsheet from reading it as a number: `text:` for the
+/// sentences of Markdown, and `sha256:` for the content of any other file.
 pub fn of(file: &LoadedFile) -> String {
-    let digest = if file.is_markdown() {
-        Digest::of(outline(file.document()))
+    let (prefix, digest) = if file.is_markdown() {
+        ("text", Digest::of(outline(file.document())))
     } else {
-        file.fingerprint.digest
+        ("sha256", file.fingerprint.digest)
     };
-    // The prefix keeps a spreadsheet from reading it as a number.
-    format!("sha256:{:.32}", digest.to_string())
+    let link = if file.fingerprint.is_link() { " link" } else { "" };
+    format!("{prefix}:{:.32}{link}", digest.to_string())
 }
 
-/// The text of a document, with a mark wherever more than a paragraph break parts two sentences.
+/// For a file that only the port has. No upstream is there to compare its mode with, so the row
+/// holds that too.
+pub fn of_added(file: &LoadedFile) -> String {
+    of(file) + if file.fingerprint.executable() == Some(true) { EXECUTABLE } else { "" }
+}
+
+pub const EXECUTABLE: &str = " executable";
+
+/// The `upstream` and `port` cells of a whole-file row for the pairs of files at one path. There
+/// are several when two upstream files have one destination.
+pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
+    let upstream: Vec<_> =
+        pairs.iter().filter_map(|[upstream, _]| upstream.as_ref()).map(of).collect();
+    let port = pairs.iter().find_map(|[upstream, port]| {
+        port.as_ref().map(if upstream.is_some() { of } else { of_added })
+    });
+    [upstream.join(" "), port.unwrap_or_default()]
+}
+
+/// All that a document says, and none of its formatting: its texts, with a mark wherever more than
+/// a paragraph break parts two sentences.
 ///
 /// Stored rows hold digests of this, so its spelling is fixed.
 fn outline(document: &Document) -> String {
-    let (mut outline, mut last) = (String::new(), None::<Sentence<'_>>);
+    let (mut outline, mut depths) = (String::new(), Vec::<usize>::with_capacity(document.len()));
+    let mut last = None::<Sentence<'_>>;
     for sentence in document.sentences() {
-        let runs_on = last.filter(|&last| {
-            may_join(last, sentence) && !sentence.leads() && last.depth() == sentence.depth()
-        });
-        match runs_on {
+        let depth = sentence.parent().map_or(0, |parent| depths[parent.index()] + 1);
+        match last.filter(|&last| may_join(last, sentence) && depths[last.index()] == depth) {
             Some(last) if needs_no_space(last.text(), sentence.text()) => {}
             Some(_) => outline.push(' '),
-            None => mark(&mut outline, sentence),
+            None => {
+                let Container { medium, quotes, hollow_items, struck, .. } = sentence.container();
+                let is_comment = medium == Medium::Comment;
+                let (form, before) =
+                    (setting::container(sentence), setting::code_break(sentence.code_break()));
+                let _ = write!(
+                    outline,
+                    "\n{depth} {hollow_items} {quotes} {struck} {is_comment} {before} {}\n",
+                    form.unwrap_or_default()
+                );
+            }
         }
-        // Spaces beside tags come and go with the breaks around them.
-        match sentence.container().medium {
-            Medium::Code => outline.push_str(sentence.text()),
-            _ => outline.push_str(&sentence.text().replace("> ", ">").replace(" <", "<")),
-        }
+        spell(sentence, &mut outline);
+        depths.push(depth);
         last = Some(sentence);
     }
     outline
 }
 
-fn mark(outline: &mut String, sentence: Sentence<'_>) {
-    let container = sentence.container();
-    let medium = match container.medium {
-        Medium::Prose => 'p',
-        Medium::Code => 'c',
-        Medium::Comment => 'x',
-        Medium::FrontMatter => 'f',
-    };
-    let role = match sentence.role() {
-        Role::Heading(_) => 'h',
-        Role::Label => 'l',
-        _ if sentence.leads() => 'i',
-        _ => 'b',
-    };
-    let parents = sentence.ancestors().count();
-    let _ = write!(
-        outline,
-        "\n{medium}{role} {} {} {parents} ",
-        container.quotes,
-        u8::from(container.struck)
-    );
-}
-
-/// The `upstream` and `port` cells of a whole-file row for one pair of files.
-pub fn cells(files: [Option<&LoadedFile>; 2]) -> [String; 2] {
-    files.map(|file| file.map(of).unwrap_or_default())
-}
-
-/// Adds the cells of another pair to `row`: two upstream files can have one destination.
-pub fn append(row: &mut [String; 2], cells: [String; 2]) {
-    for (all, cell) in row.iter_mut().zip(cells) {
-        *all = [&**all, &cell].join(" ").trim().to_owned();
+/// Its text, with its live markup in brackets that no text holds.
+fn spell(sentence: Sentence<'_>, outline: &mut String) {
+    let live: Vec<_> =
+        sentence.marks().zip(sentence.marked()).filter(|((kind, _), _)| kind.is_live()).collect();
+    // The spaces beside the tags that open and close a sentence come and go with its line ends.
+    let (text, tags) =
+        (sentence.text(), || live.iter().map(|it| &it.0).filter(|it| it.0 == MarkKind::Tag));
+    let start = tags().fold(0, |at, (_, tag)| {
+        if tag.start <= at + 1 && text[at..tag.start].trim().is_empty() { tag.end } else { at }
+    });
+    let end = tags().rfold(text.len(), |at, (_, tag)| {
+        if tag.end + 1 >= at && text[tag.end..at].trim().is_empty() { tag.start } else { at }
+    });
+    let mut done = 0;
+    for (range, marked) in
+        live.iter().map(|it| (it.0.1.clone(), Some(it.1.1))).chain([(text.len()..text.len(), None)])
+    {
+        let plain = &text[done..range.start];
+        let plain = if start > 0 && done <= start { plain.trim_start() } else { plain };
+        outline.push_str(if end < text.len() && range.start >= end {
+            plain.trim_end()
+        } else {
+            plain
+        });
+        outline.extend(marked.into_iter().flat_map(|marked| ["\0", marked, "\0"]));
+        done = range.end;
     }
 }

@@ -7,14 +7,14 @@ use crate::align::{Pair, Renames, Run, Similarity};
 use crate::model::{Flag, Verdict};
 use crate::text::flow::same_text;
 use crate::text::operative::Operative;
-use crate::text::{Container, Document, MarkKind, Medium};
+use crate::text::{Container, Document, MarkKind, Medium, Sentence};
 
 /// One side of a pair.
-pub struct PairSide<'a> {
+struct PairSide<'a> {
     document: &'a Document,
     run: Range<usize>,
-    pub text: Cow<'a, str>,
-    pub container: Container,
+    text: Cow<'a, str>,
+    container: Container,
 }
 
 pub struct Judgement {
@@ -22,10 +22,12 @@ pub struct Judgement {
     pub flags: Vec<Flag>,
     /// The renames that explain it, if it is renamed.
     pub rules: Vec<usize>,
+    /// Whether the words of the two sides are the same, and so do not show what differs.
+    pub is_same_text: bool,
 }
 
 impl<'a> PairSide<'a> {
-    pub fn new(document: &'a Document, run: Run) -> Self {
+    fn new(document: &'a Document, run: Run) -> Self {
         let container = document.sentence(run.start()).container();
         Self { document, run: run.range(), text: document.joined(run.range()), container }
     }
@@ -37,15 +39,20 @@ impl<'a> PairSide<'a> {
         })
     }
 
+    /// The kinds of its live markup. A rename may change what they hold.
+    fn live(&self) -> impl Iterator<Item = MarkKind> {
+        self.document.run(self.run.clone()).flat_map(Sentence::live).map(|(kind, _)| kind)
+    }
+
     /// The text with its code, link targets and tags blanked.
     fn prose(&self) -> String {
         let mut prose = String::with_capacity(self.text.len() + 1);
         for sentence in self.document.run(self.run.clone()) {
             let mut done = 0;
-            for (kind, range) in sentence.marks() {
+            for (kind, range) in sentence.marks().filter(|(kind, _)| *kind != MarkKind::Math) {
                 prose.extend([
                     &sentence.text()[done..range.start],
-                    if kind == MarkKind::Code { "_" } else { " " },
+                    if matches!(kind, MarkKind::Target | MarkKind::Tag) { " " } else { "_" },
                 ]);
                 done = range.end;
             }
@@ -72,18 +79,25 @@ impl<'a> PairSide<'a> {
     }
 }
 
+/// `breaks_otherwise` says that the break in the code before the pair differs.
 pub fn judge(
-    upstream: &PairSide<'_>,
-    port: &PairSide<'_>,
-    similarity: Similarity,
+    pair: &Pair,
+    documents: (&Document, &Document),
     renames: &Renames<'_>,
+    breaks_otherwise: bool,
 ) -> Judgement {
-    if let Some(rules) = plain_rules(upstream, port, renames) {
-        let verdict = if rules.is_empty() { Verdict::Verbatim } else { Verdict::Renamed };
-        return Judgement { verdict, flags: Vec::new(), rules };
+    let (upstream, port) =
+        &(PairSide::new(documents.0, pair.upstream), PairSide::new(documents.1, pair.port));
+    let rules = renames_between(upstream, port, renames);
+    let is_same_text = upstream.text == port.text || rules.is_some();
+    if let Some(rules) = rules
+        && !breaks_otherwise
+    {
+        return Judgement { verdict: Verdict::Renamed, flags: Vec::new(), rules, is_same_text };
     }
     let mut flags = operative_flags(upstream, port, renames);
-    let carried = stays(upstream, port) && flags.is_empty() && similarity >= Similarity::CARRIED;
+    let is_alike = pair.similarity.is_none_or(|similarity| similarity >= Similarity::CARRIED);
+    let carried = stays(upstream, port) && flags.is_empty() && is_alike;
     let in_code = |side: &PairSide<'_>| side.container.medium == Medium::Code;
     if in_code(upstream)
         || in_code(port)
@@ -99,38 +113,43 @@ pub fn judge(
         verdict: if carried { Verdict::Reworded } else { Verdict::Altered },
         flags,
         rules: Vec::new(),
+        is_same_text,
     }
+}
+
+/// Whether the two sides of a pair differ by formatting at most.
+pub fn is_verbatim(pair: &Pair, (upstream, port): (&Document, &Document)) -> bool {
+    let (from, to) = (pair.upstream.range(), pair.port.range());
+    (pair.similarity.is_none() || same_text((upstream, from.clone()), (port, to.clone())))
+        && upstream.run(from).flat_map(Sentence::live).eq(port.run(to).flat_map(Sentence::live))
 }
 
 /// Whether a pair is verbatim or renamed, and so needs no reason.
-pub fn is_plain(
-    pair: &Pair,
-    (upstream, port): (&Document, &Document),
-    renames: &Renames<'_>,
-) -> bool {
-    if pair.similarity.is_none() {
+pub fn is_plain(pair: &Pair, documents: (&Document, &Document), renames: &Renames<'_>) -> bool {
+    if is_verbatim(pair, documents) {
         return true;
     }
-    let (upstream, port) = (PairSide::new(upstream, pair.upstream), PairSide::new(port, pair.port));
-    plain_rules(&upstream, &port, renames).is_some()
+    let (upstream, port) =
+        (PairSide::new(documents.0, pair.upstream), PairSide::new(documents.1, pair.port));
+    renames_between(&upstream, &port, renames).is_some()
 }
 
-/// If the pair needs no reason: the renames that it takes, which are none for the same text.
-fn plain_rules(
+/// The renames that turn one side into the other, if any do.
+fn renames_between(
     upstream: &PairSide<'_>,
     port: &PairSide<'_>,
     renames: &Renames<'_>,
 ) -> Option<Vec<usize>> {
-    if same_text((upstream.document, upstream.run.clone()), (port.document, port.run.clone())) {
-        return Some(Vec::new());
-    }
     let rules = renames.explain(&upstream.text, &port.text)?;
-    (!rules.is_empty() && stays(upstream, port)).then_some(rules)
+    let is_set_alike = upstream.container == port.container && upstream.live().eq(port.live());
+    (!rules.is_empty() && is_set_alike && stays(upstream, port)).then_some(rules)
 }
 
-/// Whether the port has the text in the container that upstream has it in.
+/// Whether the port still says the text as upstream does: not struck out, quoted or made code.
 fn stays(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
-    upstream.container == port.container && upstream.is_struck_by_tag() == port.is_struck_by_tag()
+    let voice = |Container { medium, quotes, struck, .. }| (medium, quotes, struck);
+    voice(upstream.container) == voice(port.container)
+        && upstream.is_struck_by_tag() == port.is_struck_by_tag()
 }
 
 /// Backticks are formatting, so a code span counts only if the other side lacks its very text.

@@ -1,90 +1,218 @@
-//! Ties each finding to the most exact row that fits it.
+//! Gives each finding the most exact row that fits it, and so its status.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
-use super::{refs, reopen, resplit};
-use crate::audit::finding::{Finding, Location};
-use crate::audit::snapshot::Snapshot;
-use crate::formats::decisions::{Row, Scope, Waiver, is_backlog, is_placeholder};
-use crate::model::path::{self, is_markdown};
-use crate::model::{Fingerprint, Kind, Status};
-use crate::text::canonical;
+use super::refs::Checker;
+use super::sheet::{Ground, Sheet, Tie};
+use super::waivers::Waivers;
+use super::{descent, holding, recut, renamed};
+use crate::audit::finding::{Finding, Fit, Location, Reopened};
+use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
+use crate::model::{Error, Fingerprint, Kind, Result, Status};
 
-/// What an exact row and its finding have in common.
-type Key<'a> = (&'a str, Kind, [&'a str; 2]);
-
-fn key<'a>(file: &'a str, kind: Kind, cells: [&'a str; 2]) -> Key<'a> {
-    let by_path = matches!(kind, Kind::FileDropped | Kind::FileMoved | Kind::FileMode)
-        || kind == Kind::FileAdded && !is_markdown(file);
-    (file, kind.family(), if by_path { ["", ""] } else { cells })
-}
-
-/// What rows are held against, besides the findings.
-pub struct Ground<'a> {
-    pub snapshot: &'a Snapshot,
-    /// The cells that a whole-file row would have now, for each path that has such a row.
-    pub digests: HashMap<&'a str, [String; 2]>,
-}
-
-/// Gives each finding its status, and returns a `stale` finding for each row that fits none.
-pub fn bind(findings: &mut [Finding], Ground { snapshot, digests }: &Ground<'_>) -> Vec<Finding> {
-    let rows = snapshot.decisions.rows();
-    let mut used = vec![false; rows.len()];
-    let mut bound = exact_rows(findings, rows, &mut used);
-    let mut refs = refs::Checker::new(snapshot);
-    resplit::bind(findings, rows, &mut refs, &mut bound, &mut used);
-    let whole_files = whole_file_rows(rows, digests);
+/// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
+/// neither holds nor has reopened.
+pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>> {
+    let (rows, snapshot) = (ground.rows(), ground.snapshot);
+    let mut by_file = HashMap::<_, Vec<_>>::default();
+    rows.iter()
+        .enumerate()
+        .for_each(|(index, row)| by_file.entry(&*row.file).or_default().push(index));
     let waivers = Waivers::new(rows);
+    let of_file = |findings: &mut [Finding]| {
+        let own = by_file.get(&*findings[0].file).map_or(&[][..], Vec::as_slice);
+        bind_file(findings, own, &waivers, ground)
+    };
+    let mut used = vec![false; rows.len()];
+    let files = findings.par_chunk_by_mut(|a, b| a.file == b.file).map(of_file);
+    Error::gather(files.collect::<Vec<_>>())?
+        .into_iter()
+        .flatten()
+        .for_each(|row| used[row] = true);
+    follow_renames(findings, &by_file, &mut used, ground)?;
 
-    for (finding, exact) in
-        findings.iter_mut().zip(&mut bound).filter(|(f, _)| f.kind.is_explicable())
-    {
-        let whole_file =
-            if finding.kind.is_content() { whole_files.get(&*finding.file).copied() } else { None };
-        let waivers = waivers.fitting(finding);
-        waivers.iter().chain(&whole_file).for_each(|&row| used[row] = true);
-        finding.row = exact.or(whole_file).or(waivers.first().copied());
-        match finding.row.map(|row| &rows[row]) {
-            Some(row) => settle(finding, row, refs.check(&row.reason).err()),
-            None if snapshot.config.gate.allow.contains(&finding.kind) => {
-                finding.status = Status::Waived;
-            }
-            None => {}
-        }
+    let mut refs = Checker::new(snapshot);
+    for finding in findings.iter_mut().filter(|finding| finding.kind.is_explicable()) {
+        settle(finding, ground, &mut refs);
     }
     // Where modes are not compared, a row about one has not stopped being true.
-    if snapshot.port.iter().all(|file| file.known().and_then(Fingerprint::executable).is_none()) {
-        rows.iter()
-            .zip(&mut used)
-            .for_each(|(row, used)| *used |= row.cells()[0] == Kind::FileMode.name());
-    }
-    reopen::attach(findings, rows, &mut used);
+    let has_modes =
+        snapshot.port.iter().any(|file| file.known().and_then(Fingerprint::executable).is_some());
+    let is_stale = |&(index, row): &(usize, &Row)| {
+        !used[index] && (has_modes || row.cells()[0] != Kind::FileMode.name())
+    };
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
-    let unused = rows.iter().enumerate().filter(|&(index, _)| !used[index]);
-    unused.map(|(index, row)| Finding { row: Some(index), ..stale(&path, row) }).collect()
+    Ok(rows
+        .iter()
+        .enumerate()
+        .filter(is_stale)
+        .map(|(index, row)| Finding { row: Some(index), ..stale(&path, row) })
+        .collect())
 }
 
-fn settle(finding: &mut Finding, row: &Row, broken_ref: Option<String>) {
-    let reason = &row.reason.text;
-    (finding.reason, finding.refs) =
-        ((!reason.is_empty()).then(|| reason.clone()), row.reason.refs.clone());
-    // A sync leaves the old reason of a conflict in its ref.
-    let refs = row.reason.refs.iter().map(|refs| format!(" ({refs})"));
-    let unanswered = || "it has no reason yet".to_owned() + &refs.collect::<String>();
-    let fault = broken_ref.or_else(|| is_placeholder(reason).then(unanswered));
-    finding.status = match (fault, &row.scope) {
-        (Some(fault), _) => {
-            let before = finding.note.take().map_or_else(String::new, |note| note + "; ");
-            finding.note =
-                Some(format!("{before}the row on line {} does not count: {fault}", row.line));
-            Status::Unexplained
+/// Ties the findings of one file to its `own` rows and to the waivers. Returns the rows in use.
+fn bind_file(
+    findings: &mut [Finding],
+    own: &[usize],
+    waivers: &Waivers<'_>,
+    ground: Ground<'_>,
+) -> Result<Vec<usize>> {
+    let mut sheet = Sheet::new(ground, findings, own);
+    if !sheet.spare.is_empty() {
+        holding::by_key(&mut sheet);
+    }
+    if !sheet.spare.is_empty() {
+        holding::by_subject(&mut sheet)?;
+        recut::tie(&mut sheet);
+    }
+    let (mut whole_file, mut outworn, mut used) = (None, None, Vec::new());
+    for &index in own.iter().rev() {
+        if let Row { file, scope: Scope::WholeFile { upstream, port }, .. } = &ground.rows()[index]
+        {
+            match holding::digests_fit([upstream, port], ground, file)? {
+                None => outworn = Some(index),
+                fit => whole_file = Some((index, fit)),
+            }
         }
-        (None, Scope::Waiver(_)) => Status::Waived,
-        (None, _) if is_backlog(reason) => Status::Backlog,
-        (None, _) => Status::Explained,
-    };
+    }
+    for (finding, tie) in
+        findings.iter().zip(&mut sheet.ties).filter(|it| it.0.kind.is_explicable())
+    {
+        let whole_file = if finding.kind.is_content() { whole_file } else { None };
+        let waivers = waivers.fitting(finding).into_iter().map(|row| (row, Some(Fit::Exact)));
+        for (row, fit) in whole_file.into_iter().chain(waivers) {
+            used.push(row);
+            if tie.rows.is_empty() {
+                *tie = Tie { rows: vec![row], fit };
+            }
+        }
+    }
+    if !sheet.spare.is_empty() {
+        descent::tie(&mut sheet);
+    }
+    let ties = sheet.ties;
+    used.extend(attach(findings, ties, outworn, ground));
+    Ok(used)
+}
+
+/// Notes `ties` in their findings, and returns their rows. What has none gets `fallback`, a row
+/// for the whole file that no longer holds.
+fn attach(
+    findings: &mut [Finding],
+    ties: Vec<Tie>,
+    fallback: Option<usize>,
+    ground: Ground<'_>,
+) -> Vec<usize> {
+    let (mut used, mut reopened) = (Vec::new(), HashMap::default());
+    for (finding, Tie { mut rows, fit }) in findings.iter_mut().zip(ties) {
+        if rows.is_empty() && finding.kind.is_content() && finding.rows().next().is_none() {
+            rows.extend(fallback);
+        }
+        used.extend(&rows);
+        let Some((&row, others)) = rows.split_first() else { continue };
+        finding.other_rows = others.to_vec();
+        match fit {
+            Some(fit) => (finding.row, finding.fit) = (Some(row), fit),
+            None => {
+                finding.was =
+                    Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, ground))))
+            }
+        }
+    }
+    used
+}
+
+/// Reopens the rows of each path that the port lacks, in the file that took its place.
+fn follow_renames(
+    findings: &mut [Finding],
+    by_file: &HashMap<&str, Vec<usize>>,
+    used: &mut [bool],
+    ground: Ground<'_>,
+) -> Result<()> {
+    let spare = |rows: &[usize]| Vec::from_iter(rows.iter().copied().filter(|&row| !used[row]));
+    let missing = by_file.iter().filter(|(path, _)| ground.snapshot.port.get(path).is_none());
+    let mut orphans: Vec<_> =
+        missing.map(|(&path, rows)| (path, spare(rows))).filter(|it| !it.1.is_empty()).collect();
+    if orphans.is_empty() {
+        return Ok(());
+    }
+    orphans.sort();
+    let open: Vec<_> = findings
+        .iter()
+        .filter(|it| it.kind.is_explicable() && it.rows().next().is_none())
+        .collect();
+    let paths = renamed::new_paths(&orphans, &open, ground)?;
+    let paths: Vec<_> = paths.into_iter().map(|path| path.map(str::to_owned)).collect();
+    for ((_, rows), path) in orphans.iter().zip(paths) {
+        let Some(path) = path else { continue };
+        let range = findings.partition_point(|it| *it.file < *path)
+            ..findings.partition_point(|it| *it.file <= *path);
+        let findings = &mut findings[range];
+        let mut sheet = Sheet::new(ground, findings, rows);
+        descent::tie(&mut sheet);
+        let (ties, fallback) =
+            (sheet.ties, rows.iter().copied().find(|&row| ground.rows()[row].key().is_none()));
+        attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);
+    }
+    Ok(())
+}
+
+fn reopen(index: usize, ground: Ground<'_>) -> Arc<Reopened> {
+    let row = &ground.rows()[index];
+    let [kind, upstream, port] = row.cells().map(str::to_owned);
+    let (file, place, reason) = (row.file.clone(), row.place().cloned(), row.reason.clone());
+    Arc::new(Reopened {
+        row: index,
+        line: row.line,
+        file,
+        kind,
+        upstream,
+        port,
+        place,
+        diff: None,
+        reason,
+    })
+}
+
+/// Gives `finding` its status. Of several rows it gets the weakest, as each part needs its reason.
+fn settle(finding: &mut Finding, ground: Ground<'_>, refs: &mut Checker<'_>) {
+    if finding.row.is_none() {
+        if finding.was.is_none() && ground.snapshot.config.gate.allow.contains(&finding.kind) {
+            finding.status = Status::Waived;
+        }
+        return;
+    }
+    let statuses = finding.rows().map(|index| (status(&ground.rows()[index], refs), index));
+    let Some(((status, fault), index)) = statuses.min() else { return };
+    if let Some(other) = finding.other_rows.iter_mut().find(|other| **other == index) {
+        *other = finding.row.replace(index).unwrap_or(index);
+    }
+    let Row { line, reason, .. } = &ground.rows()[index];
+    finding.reason = (!reason.text.is_empty()).then(|| reason.text.clone());
+    (finding.refs, finding.status) = (reason.refs.clone(), status);
+    if let Some(fault) = fault {
+        let before = finding.note.take().map_or_else(String::new, |note| note + "; ");
+        finding.note = Some(format!("{before}the row on line {line} does not count: {fault}"));
+    }
+}
+
+/// The status that `row` gives, and why it does not count if it does not.
+fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
+    let Reason { text, refs: kept } = &row.reason;
+    match refs.check(&row.reason) {
+        Err(fault) => (Status::Unexplained, Some(fault)),
+        Ok(()) if is_placeholder(text) => {
+            // A sync leaves the old reason of a conflict in its ref.
+            let kept = kept.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
+            (Status::Unexplained, Some(format!("it has no reason yet{kept}")))
+        }
+        Ok(()) if row.is_waiver() => (Status::Waived, None),
+        Ok(()) if is_backlog(text) => (Status::Backlog, None),
+        Ok(()) => (Status::Explained, None),
+    }
 }
 
 fn stale(path: &Arc<str>, row: &Row) -> Finding {
@@ -92,121 +220,4 @@ fn stale(path: &Arc<str>, row: &Row) -> Finding {
     let text = [&row.file, kind, upstream, port].into_iter().filter(|cell| !cell.is_empty());
     let place = Location::new(path, row.line, text.collect::<Vec<_>>().join(" | "));
     Finding::in_port(Kind::Stale, place, "this row matches nothing")
-}
-
-/// For each finding, its own row. A row covers one occurrence.
-fn exact_rows(findings: &[Finding], rows: &[Row], used: &mut [bool]) -> Vec<Option<usize>> {
-    let mut bound = vec![None; findings.len()];
-    if rows.is_empty() {
-        return bound;
-    }
-    // Findings with one key form a chain, so that the map needs no list for each.
-    let mut first = HashMap::with_capacity_and_hasher(findings.len(), Default::default());
-    let mut next = vec![None; findings.len()];
-    for (index, finding) in findings.iter().enumerate().rev() {
-        next[index] =
-            first.insert(key(&finding.file, finding.kind, finding.cells()), Some(index)).flatten();
-    }
-    let exact = || {
-        rows.iter().enumerate().filter_map(|(index, row)| match &row.scope {
-            Scope::Finding { kind, upstream, port } => {
-                Some((index, &*row.file, *kind, [&**upstream, port]))
-            }
-            _ => None,
-        })
-    };
-    let mut take = |first: Option<&mut Option<usize>>, row: usize| {
-        let Some((finding, first)) = first.and_then(|first| Some(((*first)?, first))) else {
-            return false;
-        };
-        (*first, bound[finding]) = (next[finding], Some(row));
-        true
-    };
-    for (index, file, kind, cells) in exact() {
-        used[index] = take(first.get_mut(&key(file, kind, cells)), index);
-    }
-    // A typed row may have curly quotes or extra spaces, or quotes that were read as quoting.
-    let respelled: Vec<_> =
-        exact().filter(|row| !used[row.0]).map(|row| (row, respellings(row.3))).collect();
-    for ((index, file, kind, _), spellings) in &respelled {
-        let mut spellings =
-            spellings.iter().map(|[upstream, port]| key(file, *kind, [upstream, port]));
-        used[*index] = spellings.any(|key| take(first.get_mut(&key), *index));
-    }
-    bound
-}
-
-fn respellings(cells: [&str; 2]) -> [[String; 2]; 4] {
-    let [upstream, port] = cells.map(canonical);
-    let quoted = |text: &str| format!("\"{text}\"");
-    [
-        [upstream.clone(), port.clone()],
-        [quoted(&upstream), port.clone()],
-        [upstream.clone(), quoted(&port)],
-        [quoted(&upstream), quoted(&port)],
-    ]
-}
-
-/// The whole-file rows whose digests still hold, by path.
-fn whole_file_rows<'a>(
-    rows: &'a [Row],
-    digests: &HashMap<&str, [String; 2]>,
-) -> HashMap<&'a str, usize> {
-    let holds = |(index, row): (usize, &'a Row)| {
-        let Scope::WholeFile { upstream, port } = &row.scope else { return None };
-        let now = digests.get(&*row.file)?;
-        (now[0].eq_ignore_ascii_case(upstream.trim()) && now[1].eq_ignore_ascii_case(port.trim()))
-            .then_some((&*row.file, index))
-    };
-    rows.iter().enumerate().rev().filter_map(holds).collect()
-}
-
-/// Waivers by the folder or file that they name and the texts that they give.
-struct Waivers<'a>(HashMap<WaiverKey<'a>, Vec<(usize, &'a Row, &'a Waiver)>>);
-
-type WaiverKey<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
-
-impl<'a> Waivers<'a> {
-    fn new(rows: &'a [Row]) -> Self {
-        let mut waivers = HashMap::<_, Vec<_>>::default();
-        for (index, row) in rows.iter().enumerate() {
-            if let Scope::Waiver(waiver) = &row.scope {
-                let base = waiver.glob.as_ref().map_or(&*row.file, path::Glob::base);
-                let key = (base, waiver.upstream.as_deref(), waiver.port.as_deref());
-                waivers.entry(key).or_default().push((index, row, &**waiver));
-            }
-        }
-        Self(waivers)
-    }
-
-    /// The most exact first: by texts, then by path, then by kind.
-    fn fitting(&self, finding: &Finding) -> Vec<usize> {
-        if self.0.is_empty() {
-            return Vec::new();
-        }
-        let (file, [upstream, port]) = (&*finding.file, finding.cells());
-        let folders = file.match_indices('/').map(|(slash, _)| &file[..slash]).chain([".", file]);
-        let texts = [
-            (Some(upstream), Some(port)),
-            (Some(upstream), None),
-            (None, Some(port)),
-            (None, None),
-        ];
-        let keys =
-            folders.flat_map(|folder| texts.map(|(upstream, port)| (folder, upstream, port)));
-        let mut fitting: Vec<_> = keys
-            .filter_map(|key| self.0.get(&key))
-            .flatten()
-            .filter(|(_, _, waiver)| waiver.glob.as_ref().is_none_or(|glob| glob.matches(file)))
-            .filter(|(_, _, waiver)| {
-                waiver.kind.is_none_or(|kind| kind.family() == finding.kind.family())
-            })
-            .collect();
-        fitting.sort_by_key(|(index, row, waiver)| {
-            let wild_texts = u8::from(waiver.upstream.is_none()) + u8::from(waiver.port.is_none());
-            let named = waiver.glob.as_ref().map_or(row.file.len(), |glob| glob.base().len());
-            (wild_texts, std::cmp::Reverse(named), waiver.kind.is_none(), *index)
-        });
-        fitting.into_iter().map(|waiver| waiver.0).collect()
-    }
 }

@@ -1,8 +1,14 @@
-//! Which row gives each finding its reason.
+//! The binder. It gives each row one of three results: it holds, it has reopened, or it is stale.
 
 mod bind;
+mod descent;
+mod holding;
+mod recut;
 pub mod refs;
-mod reopen;
-mod resplit;
+mod renamed;
+mod sheet;
+mod waivers;
 
-pub use bind::{Ground, bind};
+pub use bind::bind;
+pub use holding::subject;
+pub use sheet::Ground;

@@ -25,24 +25,23 @@ fn is_required(rule: &Require, path: &str) -> bool {
 pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     let files = port_files(snapshot);
-    for rule in &snapshot.config.require {
+    let lines = if files.is_empty() { Vec::new() } else { snapshot.config.lines_of("require") };
+    for (nth, rule) in snapshot.config.require.iter().enumerate() {
         let hint = rule.hint.as_ref().map_or_else(String::new, |hint| format!(": {hint}"));
         let matching: Vec<_> = files.iter().filter(|file| is_required(rule, &file.path)).collect();
-        let mut of_rule = |glob: &path::Glob, text: String| {
-            let line = snapshot.config.line_of(&glob.to_string());
-            let place = Location::new(&CONFIG.into(), line, text);
-            findings.push(Finding::in_port(
-                Kind::Required,
-                place,
-                format!("a [[require]] is not met{hint}"),
-            ));
+        let mut unmet = |key: String, text: String| {
+            let location =
+                Location::new(&CONFIG.into(), lines.get(nth).map_or(1, |&line| line), text);
+            let note = format!("a [[require]] is not met{hint}");
+            findings.push(Finding::in_port(Kind::Required, location, note).bound_by("", key));
         };
-        match (rule.count, rule.files.first()) {
-            (Some(count), Some(first)) if count != matching.len() => {
-                let globs: Vec<_> = rule.files.iter().map(ToString::to_string).collect();
-                of_rule(
-                    first,
-                    format!("{} matches {} files, not {count}", globs.join(", "), matching.len()),
+        match (rule.count, matching.len()) {
+            (Some(count), found) if count != found => {
+                let globs =
+                    rule.files.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+                unmet(
+                    format!("{globs} = {found}"),
+                    format!("{globs} matches {found} files, not {count}"),
                 );
             }
             (Some(_), _) => {}
@@ -51,7 +50,8 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
                     .files
                     .iter()
                     .filter(|glob| !matching.iter().any(|file| glob.matches(&file.path)));
-                unmatched.for_each(|glob| of_rule(glob, format!("{glob} matches no file")));
+                unmatched
+                    .for_each(|glob| unmet(glob.to_string(), format!("{glob} matches no file")));
             }
         }
         if rule.text.is_empty() {

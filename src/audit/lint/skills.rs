@@ -9,9 +9,42 @@ use crate::text::{Field, LoadedFile};
 const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;
 
+/// What can be wrong with front matter.
+enum Fault<'a> {
+    Unsupported(&'a str),
+    Missing(&'a str),
+    /// With the most characters that the field may have.
+    Long(&'a str, usize),
+    MalformedName(&'a str),
+    /// With the name of the folder.
+    FolderName(&'a str, &'a str),
+    /// With the file that has the name first.
+    SharedName(&'a str, &'a str),
+}
+
 /// A row binds by the fault, so that other edits to the field leave it alone.
-fn fault(location: Location, note: String) -> Finding {
-    Finding::in_port(Kind::FrontMatter, location, &note).bound_by("", note)
+fn finding(location: Location, fault: &Fault<'_>) -> Finding {
+    let (key, note) = match fault {
+        Fault::Unsupported(key) => {
+            (format!("unsupported:{key}"), format!("the host does not support `{key}`"))
+        }
+        Fault::Missing(key) => (format!("missing:{key}"), format!("a skill needs a `{key}`")),
+        Fault::Long(key, most) => {
+            (format!("long:{key}"), format!("the {key} is over {most} characters"))
+        }
+        Fault::MalformedName(name) => (
+            format!("malformed-name:{name}"),
+            format!("the name `{name}` is not lower-case letters, digits and hyphens"),
+        ),
+        Fault::FolderName(name, folder) => (
+            format!("folder-name:{name}"),
+            format!("the name `{name}` is not that of its folder, `{folder}`"),
+        ),
+        Fault::SharedName(name, first) => {
+            (format!("shared-name:{name}"), format!("{first} has the name `{name}` too"))
+        }
+    };
+    Finding::in_port(Kind::FrontMatter, location, note).bound_by("", key)
 }
 
 fn location(file: &LoadedFile, field: Option<&Field<'_>>) -> Location {
@@ -28,12 +61,7 @@ pub fn unsupported_fields(file: &LoadedFile, unsupported: &[String]) -> Vec<Find
     let fields =
         file.document().fields().filter(|field| unsupported.iter().any(|key| key == field.key));
     fields
-        .map(|field| {
-            fault(
-                location(file, Some(&field)),
-                format!("the host does not support `{}`", field.key),
-            )
-        })
+        .map(|field| finding(location(file, Some(&field)), &Fault::Unsupported(field.key)))
         .collect()
 }
 
@@ -54,29 +82,30 @@ pub fn check(file: &LoadedFile, findings: &mut Vec<Finding>) -> Option<SkillName
     };
     let (name, description) = (field("name"), field("description"));
     let of_name = match &name {
-        None => Some("a skill needs a `name`".to_owned()),
+        None => Some(Fault::Missing("name")),
         Some(name) => name_fault(name.value, path::split(folder).1),
     };
     let of_description = match description.as_ref().map(|field| field.value.chars().count()) {
-        None => Some("a skill needs a `description`".to_owned()),
+        None => Some(Fault::Missing("description")),
         Some(..=LONGEST_DESCRIPTION) => None,
-        Some(_) => Some(format!("the description is over {LONGEST_DESCRIPTION} characters")),
+        Some(_) => Some(Fault::Long("description", LONGEST_DESCRIPTION)),
     };
-    findings.extend(of_name.map(|note| fault(location(file, name.as_ref()), note)));
-    findings.extend(of_description.map(|note| fault(location(file, description.as_ref()), note)));
+    findings.extend(of_name.map(|fault| finding(location(file, name.as_ref()), &fault)));
+    findings
+        .extend(of_description.map(|fault| finding(location(file, description.as_ref()), &fault)));
     Some(SkillName {
         name: name.as_ref()?.value.to_owned(),
         location: location(file, name.as_ref()),
     })
 }
 
-fn name_fault(name: &str, folder: &str) -> Option<String> {
+fn name_fault<'a>(name: &'a str, folder: &'a str) -> Option<Fault<'a>> {
     if !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
-        Some(format!("the name `{name}` is not lower-case letters, digits and hyphens"))
+        Some(Fault::MalformedName(name))
     } else if name.len() > LONGEST_NAME {
-        Some(format!("the name is over {LONGEST_NAME} characters"))
+        Some(Fault::Long("name", LONGEST_NAME))
     } else if name != folder && folder != "." {
-        Some(format!("the name `{name}` is not that of its folder, `{folder}`"))
+        Some(Fault::FolderName(name, folder))
     } else {
         None
     }
@@ -87,8 +116,7 @@ pub fn doubled(skills: Vec<SkillName>) -> Vec<Finding> {
     let mut owners = HashMap::default();
     let check = |SkillName { name, location }| {
         let first = owners.entry(name.clone()).or_insert_with(|| location.path.clone());
-        (*first != location.path)
-            .then(|| fault(location, format!("{first} has the name `{name}` too")))
+        (*first != location.path).then(|| finding(location, &Fault::SharedName(&name, first)))
     };
     skills.into_iter().filter_map(check).collect()
 }

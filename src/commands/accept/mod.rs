@@ -2,13 +2,10 @@
 
 mod waivers;
 
-use foldhash::HashSet;
-
-use self::waivers::waivers;
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Finding, RowEdits, Selection};
+use crate::audit::{Audit, EditedRows, Finding, Fit, RenameUse, RowEdits, Selection, Snapshot};
 use crate::formats::config::edit;
-use crate::formats::decisions::{Reason, Row};
+use crate::formats::decisions::{Reason, is_placeholder};
 use crate::formats::paths::CONFIG;
 use crate::model::{Kind, Plan, Result};
 use crate::store::Workspace;
@@ -41,15 +38,14 @@ pub struct AcceptRequest {
 }
 
 /// What `accept` will do.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Accepted {
     /// The path of the decisions file.
     pub path: String,
-    /// How many rows they add.
-    pub added: usize,
-    /// How many rows they remove.
-    pub removed: usize,
-    /// The dead renames that they remove.
+    pub rows: EditedRows,
+    /// How many renames get the reason.
+    pub renames_explained: usize,
+    /// The dead renames that are removed.
     pub renames_removed: Vec<String>,
 }
 
@@ -63,77 +59,80 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
         refs::check_reason(reason, snapshot)?;
     }
     let audit = Audit::new(snapshot)?;
-    let mut edits = RowEdits::new(snapshot, &audit);
-    // A conflict is work that somebody must see, so it is renewed only when it is named.
-    let has_old_reason = |finding: &&Finding| {
-        finding.old_reason().is_some()
-            && (finding.was.is_some() || !request.selection.targets.is_empty())
+    let (mut edits, selection) = (RowEdits::new(snapshot, &audit), &request.selection);
+    let (rules, findings): (Vec<_>, Vec<_>) =
+        selection.of(&audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
+    // A conflict is work that somebody must see, so it is renewed only when it is asked for.
+    let is_renewed = |finding: &&Finding| {
+        let has_reopened =
+            finding.was.as_ref().is_some_and(|was| !is_placeholder(&was.reason.text));
+        request.renew
+            && finding.old_reason().is_some()
+            && (has_reopened || selection.backlog || !selection.targets.is_empty())
     };
-    let (renewed, mut given): (Vec<_>, Vec<_>) = request
-        .selection
-        .of(&audit)?
-        .into_iter()
-        .partition(|finding| request.renew && has_old_reason(finding));
-    renewed.iter().for_each(|finding| edits.renew(finding));
-    match &request.reason {
-        Some(reason) => give(&mut edits, &given, reason, request, &audit)?,
-        None => given.clear(),
+    let (renewed, given): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_renewed);
+    renewed.into_iter().for_each(|finding| edits.renew(finding));
+    if let Some(reason) = &request.reason {
+        give(&mut edits, &given, reason, request, (snapshot, &audit))?;
     }
-    // A reopened whole-file row goes with the last of its findings.
-    let done: HashSet<_> = renewed.iter().chain(&given).map(|finding| finding.id).collect();
-    let reopened = || {
-        audit.findings.iter().filter_map(|finding| Some((finding.was.as_ref()?.row, finding.id)))
-    };
-    let waiting: HashSet<_> =
-        reopened().filter(|(_, id)| !done.contains(id)).map(|(row, _)| row).collect();
-    reopened().filter(|(row, _)| !waiting.contains(row)).for_each(|(row, _)| edits.remove(row));
+    if request.renew {
+        let covered = audit.findings.iter().filter(|finding| selection.covers(finding));
+        covered.for_each(|finding| edits.update(finding, Fit::Incomplete));
+    }
 
-    let (mut plan, mut renames_removed) = (Plan::default(), Vec::new());
+    let (mut config, mut accepted) = (snapshot.config.text.clone(), Accepted::default());
+    let renames = |wanted: &dyn Fn(&RenameUse) -> bool| {
+        Vec::from_iter((0..audit.renames.len()).filter(|&rule| wanted(&audit.renames[rule])))
+    };
+    if let (Some(reason), RowShape::Exact, false) =
+        (&request.reason, request.shape, rules.is_empty())
+    {
+        let named =
+            renames(&|used| rules.iter().any(|rule| rule.texts()[1] == used.rule.to_string()));
+        config = edit::with_rename_reasons(&config, &named, &reason.text)?;
+        accepted.renames_explained = named.len();
+    }
     if request.prune {
         let stale = audit.findings.iter().filter(|finding| finding.kind == Kind::Stale);
         stale.filter_map(|finding| finding.row).for_each(|row| edits.remove(row));
-        let dead: Vec<_> =
-            (0..audit.renames.len()).filter(|&rule| audit.renames[rule].is_dead).collect();
-        renames_removed.extend(dead.iter().map(|&rule| audit.renames[rule].rule.to_string()));
+        let dead = renames(&|used| used.is_dead);
+        accepted
+            .renames_removed
+            .extend(dead.iter().map(|&rule| audit.renames[rule].rule.to_string()));
         if !dead.is_empty() {
-            let config = &snapshot.config.text;
-            plan.update(CONFIG, Some(config), edit::without_renames(config, &dead)?);
+            config = edit::without_renames(&config, &dead)?;
         }
     }
-    let (added, removed) = edits.counts();
-    edits.add_to(&mut plan)?;
-    let path = snapshot.config.decisions.clone();
-    Ok((Accepted { path, added, removed, renames_removed }, plan))
+    let (mut plan, mut rows) = (Plan::default(), edits.finish()?);
+    plan.update(CONFIG, Some(&snapshot.config.text), config);
+    rows.add_to(&mut plan, snapshot);
+    Ok((Accepted { path: snapshot.config.decisions.clone(), rows, ..accepted }, plan))
 }
 
-fn give(
-    edits: &mut RowEdits<'_>,
-    findings: &[&Finding],
+fn give<'a>(
+    edits: &mut RowEdits<'a>,
+    findings: &[&'a Finding],
     reason: &Reason,
     request: &AcceptRequest,
-    audit: &Audit,
+    (snapshot, audit): (&Snapshot, &Audit),
 ) -> Result<()> {
-    for finding in findings {
-        match request.shape {
-            RowShape::WholeFile if finding.kind.is_content() => {
-                edits.explain_file(finding, reason);
-            }
-            RowShape::Exact | RowShape::WholeFile => edits.explain(finding, reason),
-            // Waivers go by the targets, not by the findings.
-            RowShape::Waiver => {}
-        }
-    }
     if request.shape == RowShape::Waiver {
-        let written = |row: &Row| {
-            audit
-                .waivers
-                .iter()
-                .any(|w| w.file == row.file && [&w.kind, &w.upstream, &w.port] == row.cells())
-        };
-        waivers(&request.selection, audit, reason)?
-            .into_iter()
-            .filter(|row| !written(row))
-            .for_each(|row| edits.add(row));
+        return waivers::add(
+            edits,
+            findings,
+            reason,
+            &request.selection,
+            (&snapshot.config.map, audit),
+        );
+    }
+    for &finding in findings {
+        if request.shape == RowShape::WholeFile && finding.kind.is_content() {
+            edits.explain_file(finding, reason);
+        } else if request.selection.names(finding) {
+            edits.overrule(finding, reason.clone());
+        } else {
+            edits.explain(finding, reason);
+        }
     }
     Ok(())
 }

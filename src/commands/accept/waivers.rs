@@ -1,63 +1,108 @@
 //! The rows of `accept --waive`.
 
-use crate::audit::{Audit, Finding, Selection, Target};
+use crate::audit::{Audit, Finding, RowEdits, Selection, Target};
+use crate::formats::config::Maps;
 use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
-use crate::model::{Error, Result};
+use crate::model::{Error, Kind, Result};
 
-/// One waiver for each target and kind that has a finding. An id waives its texts in every file.
-pub fn waivers(selection: &Selection, audit: &Audit, reason: &Reason) -> Result<Vec<Row>> {
-    let everywhere: Target = "**".parse().map_err(Error::new)?;
-    let targets = if selection.targets.is_empty() {
-        std::slice::from_ref(&everywhere)
-    } else {
-        &selection.targets
-    };
-    let kinds: Vec<_> = selection
-        .kinds
-        .iter()
-        .copied()
-        .map(Some)
-        .chain(selection.kinds.is_empty().then_some(None))
-        .collect();
+/// Adds one waiver for each target and kind that has a finding. It takes the place of the rows that
+/// the selected `findings` have, which would outrank it.
+pub fn add<'a>(
+    edits: &mut RowEdits<'a>,
+    findings: &[&'a Finding],
+    reason: &Reason,
+    selection: &Selection,
+    (maps, audit): (&Maps, &Audit),
+) -> Result<()> {
+    let everywhere = ["**".parse().map_err(Error::new)?];
+    let targets = if selection.targets.is_empty() { &everywhere[..] } else { &selection.targets };
+    let kinds =
+        selection.kinds.iter().copied().map(Some).chain(selection.kinds.is_empty().then_some(None));
     let mut rows = Vec::<Row>::new();
-    for (target, &kind) in
-        targets.iter().flat_map(|target| kinds.iter().map(move |kind| (target, kind)))
+    for (target, kind) in
+        targets.iter().flat_map(|target| kinds.clone().map(move |kind| (target, kind)))
     {
         if target.lines.is_some() {
             return Err(Error::new(format_args!(
                 "{target}: a waiver holds no line numbers; give the path or an id"
             )));
         }
-        let fits = |finding: &&Finding| {
-            let named = target.id == Some(finding.id) || target.path.matches(&finding.file);
-            named
-                && finding.kind.is_explicable()
+        let is_meant = |finding: &&Finding| {
+            finding.kind.is_explicable()
+                && target.names_finding(finding)
                 && kind.is_none_or(|kind| kind.family() == finding.kind.family())
         };
-        let Some(finding) = audit.findings.iter().find(fits) else { continue };
-        let (named, given) =
-            (target.path.to_string(), |text: &str| (!text.is_empty()).then(|| text.to_owned()));
-        let (file, kind, [upstream, port]) = match target.id == Some(finding.id) {
-            true if finding.kind.is_wording() => {
-                ("**".to_owned(), Some(finding.kind), finding.texts().map(given))
+        let first = rows.len();
+        for finding in audit.findings.iter().filter(is_meant) {
+            if !rows[first..].iter().any(|row| covers(row, finding)) {
+                rows.push(waiver(target, kind, finding, maps, reason)?);
             }
-            true => (
-                finding.file.to_string(),
-                Some(finding.kind),
-                [None, if finding.kind.is_about_file() { None } else { given(finding.cells()[1]) }],
-            ),
-            false if named == *finding.file || Glob::is_pattern(&named) => {
-                (named, kind, [None, None])
-            }
-            false => (path::join(&named, "**"), kind, [None, None]),
-        };
-        let glob = (file != *finding.file).then(|| file.parse()).transpose().map_err(Error::new)?;
-        let scope = Scope::Waiver(Box::new(Waiver { glob, kind, upstream, port }));
-        let row = Row { line: 0, file, scope, reason: reason.clone() };
-        if rows.iter().all(|other| (&other.file, other.cells()) != (&row.file, row.cells())) {
-            rows.push(row);
         }
     }
-    Ok(rows)
+    let same = |a: &Row, b: &Row| (&a.file, a.cells()) == (&b.file, b.cells());
+    let is_written = |row: &Row| {
+        audit
+            .waivers
+            .iter()
+            .any(|it| it.file == row.file && [&it.kind, &it.upstream, &it.port] == row.cells())
+    };
+    let mut new = Vec::<Row>::new();
+    for row in rows {
+        if !is_written(&row) && !new.iter().any(|other| same(other, &row)) {
+            new.push(row);
+        }
+    }
+    for &finding in findings {
+        match new.iter_mut().find(|row| covers(row, finding)) {
+            Some(row) => row.reason = edits.release(finding, &row.reason),
+            // The waiver is there already, and has no room for a reason that would be lost.
+            None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
+                _ = edits.release(finding, reason)
+            }
+            None => {}
+        }
+    }
+    new.into_iter().for_each(|row| edits.add(row));
+    Ok(())
+}
+
+fn covers(row: &Row, finding: &Finding) -> bool {
+    matches!(&row.scope, Scope::Waiver(waiver) if waiver.fits(&row.file, finding.key()))
+}
+
+/// The waiver for `target` that covers `finding`. An id waives its texts in every file.
+fn waiver(
+    target: &Target,
+    kind: Option<Kind>,
+    finding: &Finding,
+    maps: &Maps,
+    reason: &Reason,
+) -> Result<Row> {
+    let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    let own = finding.file.to_string();
+    let (file, kind, [upstream, port]) = if target.id != Some(finding.id) {
+        // Rows go by the port's paths, so a path of upstream goes through the maps.
+        let typed = target.path.to_string();
+        let named = if target.path.matches(&own) { Some(typed) } else { maps.destination(&typed) };
+        let file = match named
+            .filter(|named| named.parse().is_ok_and(|glob: Glob| glob.matches(&own)))
+        {
+            Some(named) if named == own || Glob::is_pattern(&named) || Glob::has_choice(&named) => {
+                named
+            }
+            Some(folder) => path::join(&folder, "**"),
+            None => own,
+        };
+        (file, kind, [None, None])
+    } else if finding.kind.is_wording() {
+        ("**".to_owned(), Some(finding.kind), finding.texts().map(given))
+    } else if finding.kind.is_about_file() {
+        (own, Some(finding.kind), [None, None])
+    } else {
+        (own, Some(finding.kind), finding.cells().map(given))
+    };
+    let glob = (file != *finding.file).then(|| file.parse()).transpose().map_err(Error::new)?;
+    let scope = Scope::Waiver(Box::new(Waiver { glob, kind, upstream, port }));
+    Ok(Row { line: 0, file, scope, reason: reason.clone() })
 }

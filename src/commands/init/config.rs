@@ -10,22 +10,26 @@ use crate::suggest;
 /// A folder map is inferred when this many files moved with it.
 const LEAST_FILES_MAPPED: usize = 2;
 
-/// Names, in lower case and without an extension, that a port has of its own accord.
+/// The files, less their extension, that a port has of its own accord.
 const OWN_FILES: [&str; 13] = [
-    "changelog",
-    "changes",
-    "history",
-    "notice",
-    "contributing",
-    "code_of_conduct",
-    "security",
-    "releasing",
-    ".github",
+    "CHANGELOG",
+    "CHANGES",
+    "HISTORY",
+    "NOTICE",
+    "CONTRIBUTING",
+    "CODE_OF_CONDUCT",
+    "SECURITY",
+    "RELEASING",
+    "Changelog",
     ".gitignore",
     ".gitattributes",
     ".editorconfig",
     ".pre-commit-config",
 ];
+
+/// Folders in which a file of any name can be an instruction.
+const INSTRUCTIONS: [&str; 6] =
+    ["skills", "agents", "commands", "rules", "prompts", "instructions"];
 
 const HEADER: &str =
     "# What pstack-parity compares. Paths start at the folder that holds parity/.\n";
@@ -72,24 +76,17 @@ pub fn full_config(snapshot: &Snapshot, preset: Option<&Preset>) -> Result<Strin
     Ok(config + EXAMPLES)
 }
 
-/// The files and folders that are plainly the port's own, and fail the run.
+/// The files that are plainly the port's own, and fail the run. A waiver covers the future, so no
+/// folder is among them: instructions could come to lie in it.
 pub fn own_files(audit: &Audit, snapshot: &Snapshot) -> Vec<String> {
-    let added = audit
-        .findings
-        .iter()
-        .filter(|finding| finding.kind == Kind::FileAdded && finding.is_open());
-    let own = added.filter_map(|finding| {
-        let inside = snapshot.config.map.within_port(&finding.file);
-        let top = inside.split('/').next()?;
-        let stem = top
-            .rsplit_once('.')
-            .map(|(stem, _)| stem)
-            .filter(|stem| !stem.is_empty())
-            .unwrap_or(top);
-        let folder = &finding.file[..finding.file.len() - inside.len()];
-        OWN_FILES.contains(&&*stem.to_lowercase()).then(|| path::join(folder, top))
-    });
-    let mut own: Vec<_> = own.collect();
-    own.dedup();
-    own
+    let is_own = |path: &&str| {
+        let inside = snapshot.config.map.within_port(path);
+        let stem = inside.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty());
+        let is_workflow =
+            path::split(inside).0 == ".github/workflows" && !path::is_markdown(inside);
+        (OWN_FILES.contains(&stem.unwrap_or(inside)) || is_workflow)
+            && !path.split('/').any(|it| INSTRUCTIONS.contains(&it))
+    };
+    let added = audit.findings.iter().filter(|it| it.kind == Kind::FileAdded && it.is_open());
+    added.map(|finding| &*finding.file).filter(is_own).map(str::to_owned).collect()
 }

@@ -68,12 +68,7 @@ pub fn bind(snapshot: &Snapshot, rows: Vec<Imported>) -> Result<Import> {
         }
     }
     unbound.sort_by_key(|(row, _)| row.line);
-    Ok(Import {
-        decisions: (!taken.is_empty()).then(|| edits.text()).transpose()?,
-        rows: count,
-        explained: taken.len(),
-        unbound,
-    })
+    Ok(Import { decisions: edits.finish()?.text, rows: count, explained: taken.len(), unbound })
 }
 
 /// The path may start at the root, or at a mapped folder.

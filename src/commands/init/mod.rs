@@ -30,7 +30,7 @@ pub struct InitRequest {
 pub struct Started {
     pub summary: Summary,
     pub import: Option<Import>,
-    /// The files and folders that are plainly the port's own, and fail the run.
+    /// The files that are plainly the port's own, and fail the run.
     pub own_files: Vec<String>,
     /// The files that the plan writes.
     pub written: Vec<String>,

@@ -71,3 +71,12 @@ pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
     }
     Ok(text)
 }
+
+/// `config` with `reason` for the renames that have these indices.
+pub fn with_rename_reasons(config: &str, indices: &[usize], reason: &str) -> Result<String> {
+    edited(config, |document| {
+        indices
+            .iter()
+            .for_each(|&index| document["rename"][index]["reason"] = toml_edit::value(reason));
+    })
+}

@@ -57,6 +57,19 @@ impl Config {
         }
     }
 
+    /// The line of each of the rules called `name`, such as `rename`: that of its first value.
+    pub fn lines_of(&self, name: &str) -> Vec<usize> {
+        use toml::de::{DeTable, DeValue};
+        let document = DeTable::parse(&self.text).ok();
+        let rules = document.as_ref().and_then(|it| it.get_ref().get(name)?.get_ref().as_array());
+        let line = |rule: &toml::Spanned<DeValue<'_>>| {
+            let values = rule.get_ref().as_table().into_iter().flat_map(DeTable::values);
+            let start = values.map(|value| value.span().start).min().unwrap_or(rule.span().start);
+            1 + self.text[..start].matches('\n').count()
+        };
+        rules.into_iter().flatten().map(line).collect()
+    }
+
     /// The line on which `value` is set, for a mistake that shows only later.
     pub fn line_of(&self, value: &str) -> usize {
         let sets = |line: &str| {

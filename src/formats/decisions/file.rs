@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::row::Row;
 
 /// The columns, in the order of a new file.
-pub const COLUMNS: [&str; 6] = ["file", "kind", "upstream", "port", "reason", "ref"];
+pub const COLUMNS: [&str; 7] = ["file", "kind", "upstream", "port", "reason", "ref", "where"];
 
 /// A decisions file: its rows, and its text, so that an edit leaves all else as it was.
 #[derive(Debug, Clone, Default)]
@@ -20,8 +20,8 @@ pub struct Decisions {
 #[derive(Debug, Clone)]
 pub struct Header {
     pub(super) delimiter: u8,
-    /// The position of each of [`COLUMNS`]; only `ref` may be missing.
-    pub(super) positions: [Option<usize>; 6],
+    /// The position of each of [`COLUMNS`]; only `ref` and `where` may be missing.
+    pub(super) positions: [Option<usize>; 7],
     pub(super) width: usize,
     pub(super) span: Range<usize>,
 }

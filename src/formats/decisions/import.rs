@@ -1,6 +1,6 @@
 //! The reasons file of the Pi port: `file`, `sentence-prefix`, `reason`, `decision-ref`.
 
-use super::row::Reason;
+use super::reason::Reason;
 use crate::model::{Error, Result, path};
 
 const COLUMNS: [&str; 4] = ["file", "sentence-prefix", "reason", "decision-ref"];

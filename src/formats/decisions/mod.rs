@@ -1,10 +1,16 @@
 //! `parity/decisions.tsv`: the reasons, read as people really save them and edited in place.
 
 mod file;
+pub mod format1;
 pub mod import;
+pub mod place;
 mod read;
+mod reason;
 mod row;
 mod write;
 
 pub use file::Decisions;
-pub use row::{Reason, Ref, Row, Scope, Waiver, is_backlog, is_placeholder};
+pub use place::Clause;
+pub(crate) use place::Place;
+pub use reason::{Reason, Ref, is_backlog, is_placeholder};
+pub use row::{Key, Row, Scope, Waiver};

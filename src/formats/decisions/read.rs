@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::file::{COLUMNS, Decisions, Header};
-use super::row::{Reason, Row, Scope, Waiver};
+use super::format1;
+use super::place::Place;
+use super::reason::Reason;
+use super::row::{Row, Scope, Waiver};
 use crate::formats::table::cell::{self, Holds};
 use crate::formats::table::records::{Record, Records, first_line};
 use crate::model::path::{self, Glob};
@@ -100,7 +103,7 @@ fn header(
     delimiter: u8,
     span: std::ops::Range<usize>,
 ) -> Result<Header, String> {
-    let mut positions = [None; 6];
+    let mut positions = [None; 7];
     for (position, &column) in columns.iter().enumerate() {
         if let Some(column) = column
             && positions[column].replace(position).is_some()
@@ -167,11 +170,23 @@ fn row(
         let typed = get(column).trim_end_matches(' ');
         (typed.trim_start() != "*").then(|| cell::read(typed, Holds::Text).0.into_owned())
     };
-    let is_glob = !is_literal && Glob::is_pattern(&file);
+    let free_text =
+        |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
+    let (place, mut refs) = (Place::parse(&free_text(6)), free_text(5));
+    // What someone noted in a `where` column of their own stays when the place is filled in.
+    if place.is_none() && !free_text(6).is_empty() {
+        refs = [&*refs, &free_text(6)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
+    }
+    // Braces are common in names, so they make a glob only in a row that is a waiver anyway.
+    let is_waiver = matches!(kind, KindCell::Any) || text(2).is_none() || text(3).is_none();
+    let is_glob = !is_literal && (Glob::is_pattern(&file) || is_waiver && Glob::has_choice(&file));
     let scope = match (kind, text(2), text(3)) {
-        (KindCell::One(kind), Some(upstream), Some(port)) if !is_glob => {
-            Scope::Finding { kind, upstream, port }
-        }
+        (KindCell::One(kind), Some(upstream), Some(port)) if !is_glob => Scope::Finding {
+            kind,
+            upstream,
+            port,
+            place: if kind.has_place() { place } else { None },
+        },
         (KindCell::WholeFile, Some(upstream), Some(port)) if !is_glob => {
             Scope::WholeFile { upstream, port }
         }
@@ -188,12 +203,6 @@ fn row(
             }))
         }
     };
-    let free_text =
-        |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
-    Ok(Row {
-        line: record.line,
-        file,
-        scope,
-        reason: Reason::new(&free_text(4), Some(&free_text(5))),
-    })
+    let reason = Reason::new(&free_text(4), Some(&refs));
+    Ok(format1::migrated(Row { line: record.line, file, scope, reason }))
 }

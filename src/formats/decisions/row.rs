@@ -1,9 +1,7 @@
 //! One row: what it covers, and why.
 
-use std::sync::Arc;
-
-use serde::Serialize;
-
+use super::place::Place;
+use super::reason::Reason;
 use crate::model::Kind;
 use crate::model::path::Glob;
 
@@ -31,6 +29,8 @@ pub enum Scope {
         upstream: String,
         /// The whole port text.
         port: String,
+        /// Its place, unless that was left out or its kind has none.
+        place: Option<Place>,
     },
     /// The differences of a file as it stands.
     WholeFile {
@@ -56,31 +56,48 @@ pub struct Waiver {
     pub port: Option<String>,
 }
 
-/// The `reason` and `ref` of a row.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Reason {
-    /// Why the port differs.
-    #[serde(rename = "reason")]
-    pub text: Arc<str>,
-    /// Where to read more: any number, split by `;`.
-    #[serde(rename = "ref")]
-    pub refs: Option<Arc<str>>,
+/// What an exact row and its finding have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key<'a> {
+    pub file: &'a str,
+    /// The family of its kind: a row for `reworded` also fits `altered`.
+    pub kind: Kind,
+    pub upstream: &'a str,
+    pub port: &'a str,
+    pub place: Option<&'a Place>,
 }
 
-/// A ref that must resolve. All others are free text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ref<'a> {
-    /// `path:12-20`: the file, and the first and last line.
-    Lines(&'a str, usize, usize),
-    /// `log.tsv#ID`: the file, and a cell of it.
-    Cell(&'a str, &'a str),
+impl Key<'_> {
+    /// Whether it leaves out a place or a digest that its kind has.
+    pub fn is_incomplete(&self) -> bool {
+        match self.kind {
+            Kind::FileAdded => self.port.is_empty(),
+            Kind::FileChanged => self.upstream.is_empty() || self.port.is_empty(),
+            kind => kind.has_place() && self.place.is_none(),
+        }
+    }
 }
 
 impl Row {
+    /// Its key, if it is the row of one finding.
+    pub fn key(&self) -> Option<Key<'_>> {
+        let Scope::Finding { kind, upstream, port, place } = &self.scope else { return None };
+        Some(Key { file: &self.file, kind: kind.family(), upstream, port, place: place.as_ref() })
+    }
+
+    /// Its `where` cell.
+    pub fn place(&self) -> Option<&Place> {
+        self.key()?.place
+    }
+
+    pub fn is_waiver(&self) -> bool {
+        matches!(self.scope, Scope::Waiver(_))
+    }
+
     /// Its kind and its two texts, as the file shows them.
     pub fn cells(&self) -> [&str; 3] {
         match &self.scope {
-            Scope::Finding { kind, upstream, port } => [kind.name(), upstream, port],
+            Scope::Finding { kind, upstream, port, .. } => [kind.name(), upstream, port],
             Scope::WholeFile { upstream, port } => ["file", upstream, port],
             Scope::Waiver(waiver) => [
                 waiver.kind.map_or("*", Kind::name),
@@ -91,70 +108,13 @@ impl Row {
     }
 }
 
-const WAS: &str = "was: ";
-
-impl Reason {
-    /// A reason, with refs unless they are blank.
-    pub fn new(text: &str, refs: Option<&str>) -> Self {
-        let refs = refs.map(str::trim).filter(|refs| !refs.is_empty());
-        Self { text: text.trim().into(), refs: refs.map(Into::into) }
+impl Waiver {
+    /// Whether it covers the finding with this `key`, in a row whose `file` cell is `file`.
+    pub fn fits(&self, file: &str, key: Key<'_>) -> bool {
+        let is_text = |own: &Option<String>, text| own.as_deref().is_none_or(|own| own == text);
+        self.glob.as_ref().map_or(file == key.file, |glob| glob.matches(key.file))
+            && self.kind.is_none_or(|kind| kind.family() == key.kind)
+            && is_text(&self.upstream, key.upstream)
+            && is_text(&self.port, key.port)
     }
-
-    /// No reason, as a conflict has. Whoever resolves it will want the `old` one, so a ref has that.
-    pub(crate) fn withdrawn(old: Option<&str>, refs: Option<&str>) -> Self {
-        let old = old.map(|old| format!("{WAS}{}", old.replace(';', ",")));
-        Self::new("", Some(&old.as_deref().into_iter().chain(refs).collect::<Vec<_>>().join("; ")))
-    }
-
-    /// The old reason in the refs of one that was withdrawn.
-    pub(crate) fn before_withdrawal(refs: &str) -> Option<Self> {
-        let mut parts = refs.strip_prefix(WAS)?.splitn(2, ';');
-        Some(Self::new(parts.next()?, parts.next()))
-    }
-
-    /// The refs that must resolve.
-    pub fn checked_refs(&self) -> impl Iterator<Item = Ref<'_>> {
-        self.refs.iter().flat_map(|refs| refs.split(';')).filter_map(|text| Ref::parse(text.trim()))
-    }
-}
-
-impl<'a> Ref<'a> {
-    fn parse(text: &'a str) -> Option<Self> {
-        if text.contains("://") || text.contains(' ') {
-            return None;
-        }
-        if let Some((log, id)) = text.split_once('#') {
-            let is_log = [".tsv", ".csv"].iter().any(|end| log.to_ascii_lowercase().ends_with(end));
-            return is_log.then_some(Self::Cell(log, id));
-        }
-        let (path, lines) = text.rsplit_once(':').filter(|(path, _)| path.contains(['.', '/']))?;
-        let (first, last) = lines.split_once(['-', '–']).unwrap_or((lines, lines));
-        Some(Self::Lines(path, first.parse().ok()?, last.parse().ok()?))
-    }
-
-    /// The file that it names, by path or by name alone.
-    pub fn file(self) -> &'a str {
-        match self {
-            Self::Lines(file, ..) | Self::Cell(file, _) => file,
-        }
-    }
-}
-
-fn first_word(reason: &str) -> (&str, &str) {
-    let reason = reason.trim_start_matches(|c: char| !c.is_alphanumeric());
-    reason.split_at(reason.find(|c: char| !c.is_alphanumeric()).unwrap_or(reason.len()))
-}
-
-/// Whether a reason says nothing yet: it has no word, or is `TODO`, `TBD` or `UNJUSTIFIED`, alone
-/// or with a remark after a colon. "TODO lists are built in" is a reason.
-pub fn is_placeholder(reason: &str) -> bool {
-    let (word, rest) = first_word(reason);
-    let is_marker =
-        ["todo", "tbd", "unjustified"].iter().any(|known| word.eq_ignore_ascii_case(known));
-    word.is_empty() || is_marker && !rest.trim_start().starts_with(char::is_alphanumeric)
-}
-
-/// Whether a reason starts with the word `backlog`: known, not yet reviewed.
-pub fn is_backlog(reason: &str) -> bool {
-    first_word(reason).0.eq_ignore_ascii_case("backlog")
 }

@@ -1,14 +1,18 @@
 //! Adds and removes rows, and leaves every other byte of the file alone.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
 use super::file::{COLUMNS, Decisions, Header};
+use super::place::Place;
+use super::reason::Reason;
 use super::row::{Row, Scope};
 use crate::formats::table::cell::{self, Holds};
 use crate::formats::table::records::{Records, first_line, quoted_if_needed};
 use crate::model::visible::show;
+use crate::model::with_line_ends_of;
 
 impl Decisions {
     /// The text of a file with a header and no rows.
@@ -31,9 +35,15 @@ impl Decisions {
 
         let mut header = header.clone();
         let mut text = self.text[..header.span.start].to_owned() + names;
-        if header.positions[5].is_none() && added.iter().any(|row| row.reason.refs.is_some()) {
-            text.extend([char::from(header.delimiter).to_string(), COLUMNS[5].to_owned()]);
-            (header.positions[5], header.width) = (Some(header.width), header.width + 1);
+        let is_needed = [
+            added.iter().any(|row| row.reason.refs.is_some()),
+            added.iter().any(|row| row.place().is_some()),
+        ];
+        for (column, is_needed) in (5..).zip(is_needed) {
+            if is_needed && header.positions[column].is_none() {
+                text.extend([char::from(header.delimiter).to_string(), COLUMNS[column].to_owned()]);
+                (header.positions[column], header.width) = (Some(header.width), header.width + 1);
+            }
         }
         text.push_str(newline);
 
@@ -52,6 +62,20 @@ impl Decisions {
             Some(_) => with_line_end(text, newline) + &self.lines(added, &header, newline),
             None => text,
         }
+    }
+
+    /// `text` with a comment at its end for each reason of `rows`, which `cause` has made needless.
+    pub fn with_retired(text: &str, cause: &str, rows: &[&Row]) -> String {
+        let said = rows.iter().map(|row| &row.reason).filter(|reason| !reason.is_bare());
+        let comments: BTreeSet<_> = said
+            .map(|Reason { text, refs }| {
+                let refs = refs.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
+                format!("# Retired by {cause}: {}{}\n", show(text), show(&refs))
+            })
+            .collect();
+        let comments = String::from_iter(comments);
+        let line_end = if comments.is_empty() || text.ends_with(['\n', '\r']) { "" } else { "\n" };
+        text.to_owned() + &with_line_ends_of(text, &[line_end, &comments].concat())
     }
 
     fn lines<'a>(
@@ -95,7 +119,7 @@ fn order(row: &Row) -> (&str, [&str; 3]) {
     (&row.file, row.cells())
 }
 
-fn cells(row: &Row) -> [Cow<'_, str>; 6] {
+fn cells(row: &Row) -> [Cow<'_, str>; 7] {
     let [kind, upstream, port] = row.cells();
     let (mut file, mut upstream, mut port) = (
         cell::write(&row.file, Holds::Path),
@@ -124,5 +148,6 @@ fn cells(row: &Row) -> [Cow<'_, str>; 6] {
         port,
         cell::write(&row.reason.text, Holds::Words),
         cell::write(refs, Holds::Words),
+        cell::write(row.place().map_or("", Place::as_str), Holds::Words),
     ]
 }

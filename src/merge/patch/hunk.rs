@@ -139,7 +139,8 @@ impl<'a> Placer<'a> {
     /// After the port's version of what comes before, and after what the port added to that.
     fn in_port(&self, new: &Range<usize>) -> usize {
         let (port, first) = (&self.layouts.port, self.layouts.new.sentences[new.start]);
-        let is_field = |position: usize| self.layouts.new.sentences[position].role() == Role::Field;
+        let is_field =
+            |position: usize| matches!(self.layouts.new.sentences[position].role(), Role::Field(_));
         let before = (0..new.start)
             .rev()
             .filter(|&at| is_field(at) == is_field(new.start))
@@ -153,10 +154,12 @@ impl<'a> Placer<'a> {
         let top = port
             .sentences
             .iter()
-            .take_while(|sentence| sentence.role() == Role::Field && !is_field(new.start))
+            .take_while(|sentence| {
+                matches!(sentence.role(), Role::Field(_)) && !is_field(new.start)
+            })
             .count();
         let mut at = before.map_or(top, |(_, run)| run.end);
-        let is_heading = |role| matches!(role, Role::Heading(_));
+        let is_heading = |role| matches!(role, Role::Heading);
         while first.starts_block()
             && let Some(next) = port.sentences.get(at).filter(|_| self.in_new[at].is_none())
             && (!next.starts_block()

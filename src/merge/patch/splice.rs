@@ -90,9 +90,14 @@ fn restyled(from: Range<usize>, hunk: &Hunk, merge: &Merge<'_>, layouts: &Layout
             continue;
         };
         let own = match (&new.source[marker.clone()], sentence.role()) {
-            (hashes, Role::Heading(level)) if hashes.starts_with('#') => Some("#".repeat(
-                level.saturating_add_signed(layouts.heading_shift(hunk.port.start, merge)).into(),
-            )),
+            (hashes, Role::Heading) if hashes.starts_with('#') => Some(
+                "#".repeat(
+                    sentence
+                        .level()
+                        .saturating_add_signed(layouts.heading_shift(hunk.port.start, merge))
+                        .into(),
+                ),
+            ),
             (upstream, _) => layouts.item_marker(upstream, hunk.port.start, merge),
         };
         if let Some(own) = own {
@@ -123,11 +128,9 @@ impl Layouts<'_> {
     pub(super) fn heading_shift(&self, position: usize, merge: &Merge<'_>) -> i8 {
         let before = position.checked_sub(1).map(|before| self.port.sentences[before]);
         let shift = std::iter::successors(before, |sentence| sentence.parent()).find_map(|own| {
-            match (own.role(), merge.old.document().sentence(merge.origins[own.index()]?.0).role())
-            {
-                (Role::Heading(own), Role::Heading(upstream)) => Some(own as i8 - upstream as i8),
-                _ => None,
-            }
+            let upstream = merge.old.document().sentence(merge.origins[own.index()]?.0);
+            (own.level() > 0 && upstream.level() > 0)
+                .then(|| own.level() as i8 - upstream.level() as i8)
         });
         shift.unwrap_or(0)
     }

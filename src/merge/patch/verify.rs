@@ -16,6 +16,7 @@ pub enum Rigour {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Shape {
     role: Role,
+    level: u8,
     depth: u8,
     /// Whether it starts an item, a heading or a field, and whether it starts a block.
     breaks: (bool, bool),
@@ -24,6 +25,7 @@ struct Shape {
 fn shape(sentence: Sentence<'_>) -> Shape {
     Shape {
         role: sentence.role(),
+        level: sentence.level(),
         depth: sentence.depth(),
         breaks: (sentence.leads(), sentence.starts_block()),
     }
@@ -104,8 +106,8 @@ impl Checker<'_> {
         new.sentences[hunk.new.clone()].iter().enumerate().all(|(nth, &sentence)| {
             let Some(&found) = self.found.next() else { return false };
             let mut intended = shape(sentence);
-            if let Role::Heading(level) = &mut intended.role {
-                *level = level.saturating_add_signed(shift);
+            if intended.role == Role::Heading {
+                intended.level = intended.level.saturating_add_signed(shift);
             }
             // Where upstream changed only words, the port's own form of the block stands.
             if let Some((was, &own)) = hunk.old.as_ref().zip(replaced)

@@ -8,8 +8,7 @@ use plotters::style::text_anchor::HPos;
 use super::facts::Evidence;
 use super::svg::{self, Canvas, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style};
 use crate::audit::{Counts, FileEntry};
-use crate::model::{Percent, Verdict, path};
-use crate::report::numbers::{counted, number};
+use crate::model::{Percent, Verdict, counted, number, path};
 
 /// More bars than this are not read. The last then stands for all the rest.
 const MOST_BARS: usize = 14;

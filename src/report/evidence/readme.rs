@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::facts::{Evidence, SIGNATURE, reason_of};
+use crate::model::number;
 use crate::report::headline;
 use crate::report::markdown::{FILE_HEADER, cell, file_row};
-use crate::report::numbers::number;
 
 /// Each table has at most this many rows; the page has the rest.
 const MOST_ROWS: usize = 10;
@@ -13,12 +13,15 @@ const MOST_ROWS: usize = 10;
 pub fn render(evidence: &Evidence<'_>) -> String {
     let audit = evidence.audit;
     let mut text = format!(
-        "<!-- {SIGNATURE}. -->\n# Parity with upstream\n\n![The carried percentage](badge.svg)\n\n{}\n\n- {}\n- {}\n\n\
+        "<!-- {SIGNATURE}. -->\n# Parity with upstream\n\n![The carried percentage](badge.svg)\n\n{}\n\n- {}\n- {}\n{}\n\
          [index.html](index.html) shows every finding with its reason. [parity.json](parity.json) has the same for programs.\n\n\
          ![Verdicts by folder](verdicts.svg) ![Files that drift most](drift.svg)\n\n![Carried over time](history.svg)\n",
         evidence.headline(),
         headline::verdicts(&audit.summary),
         headline::statuses(&audit.summary),
+        String::from_iter(
+            headline::left_out(audit, true).iter().map(|line| format!("- {}\n", cell(line)))
+        ),
     );
     let reasons = evidence.by_reason().into_iter().map(|group| {
         row(&[number(group.len()), group[0].status.to_string(), cell(reason_of(group[0]))])

@@ -4,54 +4,49 @@ use std::ops::Range;
 
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs, Tag, TagEnd};
 
-use super::references::fuel_needed;
-use super::walker::{LEAST_FUEL, Origin, Walker};
-use crate::text::builder::Builder;
-use crate::text::definitions::Definitions;
+use super::masks::masked;
+use super::walker::{Around, Dialect, Origin, Raw, Walker};
 use crate::text::html::{self, Excerpt, Part, SHIELD};
-use crate::text::limits::{MAX_EXPANSION, MAX_NESTING, OverLimit};
-use crate::text::record::{Medium, Role};
+use crate::text::limits::{MAX_NESTING, OverLimit};
+use crate::text::record::{MarkKind, Medium, Role};
 
-const OPTIONS: Options = Options::ENABLE_TABLES
+pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS);
-
-/// Splits `source` from byte `body` on.
-pub fn split(source: &str, body: usize, builder: &mut Builder) -> Result<(), OverLimit> {
-    let mut definitions = Definitions::default();
-    let text = &source[body..];
-    let parser = Parser::new_ext(text, OPTIONS);
-    let needed = fuel_needed(text, parser.reference_definitions());
-    let origin = Origin::File { body, length: text.len() };
-    if needed < text.len().max(LEAST_FUEL) {
-        Walker::new(text, origin, builder, &mut definitions).walk(parser)?;
-    } else {
-        // Blank padding buys the fuel.
-        let padded = format!("{text}\n{}", " ".repeat(needed.min(MAX_EXPANSION)));
-        Walker::new(&padded, origin, builder, &mut definitions)
-            .walk(Parser::new_ext(&padded, OPTIONS))?;
-    }
-    definitions.add_unused(builder);
-    Ok(())
-}
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
+    .union(Options::ENABLE_GFM);
 
 impl<'a> Walker<'a, '_> {
-    fn walk<F>(mut self, parser: Parser<'a, F>) -> Result<(), OverLimit>
+    /// Walks all events or, if there is a seam at `stop`, those before it. Says whether it stopped.
+    pub fn walk<F>(mut self, parser: Parser<'a, F>, stop: Option<usize>) -> Result<bool, OverLimit>
     where
         F: pulldown_cmark::BrokenLinkCallback<'a>,
     {
         let mut events = parser.into_offset_iter();
         while let Some((event, range)) = events.next() {
+            if self.is_seam(&event, range.start) {
+                if stop == Some(range.start) {
+                    return Ok(true);
+                }
+                self.builder.seam(self.origin.place(range.clone()).start);
+            }
             match event {
                 Event::Start(tag) => self.start(tag, range, events.reference_definitions())?,
                 Event::End(tag) => self.end(tag, range, events.reference_definitions())?,
-                Event::Rule => self.begin_block(range.start, range.end),
+                Event::Rule => self.rule(range),
                 event => self.leaf(&event, range),
             }
         }
         self.begin_block(self.text.len(), self.text.len());
-        Ok(())
+        Ok(false)
+    }
+
+    fn is_seam(&self, event: &Event<'_>, at: usize) -> bool {
+        self.nesting == 0
+            && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_)))
+            && (at == 0 || self.text[..at].ends_with("\n\n"))
+            && !self.text[at..].starts_with([' ', '\t', '\n'])
     }
 
     fn start(
@@ -70,7 +65,7 @@ impl<'a> Walker<'a, '_> {
             | Tag::Strikethrough
             | Tag::Link { .. }
             | Tag::Image { .. } => {
-                self.start_inline(&tag, range, references)?;
+                self.start_inline(tag, range, references)?;
             }
             Tag::TableCell => {}
             block => self.start_block(&block, range),
@@ -85,37 +80,114 @@ impl<'a> Walker<'a, '_> {
         self.begin_block(range.start, range.start);
         let place = self.origin.place(range.clone());
         match tag {
-            Tag::Heading { level, .. } => self.role = Role::Heading(*level as u8),
+            Tag::Heading { level, .. } => {
+                match self.masks.within(&(range.start..range.start + 1)) {
+                    Some(line) if self.text[line.clone()].starts_with(':') => {
+                        self.title(line, Role::Directive)
+                    }
+                    Some(line) => self.title(line, Role::Title),
+                    None => (self.role, self.builder.level) = (Role::Heading, *level as u8),
+                }
+            }
             Tag::TableHead | Tag::TableRow => {
-                self.role = Role::Row;
+                self.role = self.row_role(*tag == Tag::TableHead, &range);
                 self.builder.prose.open_markup(place.start);
             }
-            Tag::BlockQuote(_) => self.builder.quotes += 1,
-            Tag::Item => self.builder.open_item(),
+            Tag::BlockQuote(alert) => {
+                self.around.push(Around { depth: self.builder.nest.depth, column: None });
+                self.builder.nest.quotes += 1;
+                let line = self.text[range.clone()].lines().next().unwrap_or_default();
+                if let (Some(_), Some(start)) = (alert, line.find('[')) {
+                    self.builder.nest.open();
+                    self.title(range.start + start..range.start + line.len(), Role::Title);
+                }
+            }
+            Tag::Item => {
+                let marker = range.end - self.text[range].trim_start().len();
+                let is_admonition = self.masks.within(&(marker..marker + 1)).is_some();
+                let column = is_admonition.then(|| self.column(marker) + 4);
+                self.around.push(Around { depth: self.builder.nest.depth, column });
+                self.builder.nest.open();
+            }
             Tag::FootnoteDefinition(label) => {
-                self.builder.open_item();
+                self.builder.open_footnote();
                 let length = self.text[range.clone()].find("]:").map_or(0, |at| at + 2);
                 self.covered = range.start + length;
-                self.builder
-                    .prose
-                    .words(&format!("[^{label}]: "), place.start..place.start + length);
+                let prose = &mut self.builder.prose;
+                prose.marked(
+                    MarkKind::Footnote,
+                    &format!("[^{label}]"),
+                    place.start..place.start + length,
+                );
+                prose.extend(":");
+                prose.space();
                 self.after_footnote_label = true;
             }
-            Tag::CodeBlock(kind) => {
-                if let CodeBlockKind::Fenced(label) = kind
-                    && !label.is_empty()
-                {
-                    let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
-                    let place = self.origin.place(range.start..range.start + fence);
-                    self.builder.prose.literal("```", place.start..place.start);
-                    self.builder.prose.words(label, place);
-                    self.builder.end_whole(Medium::Code, Role::Label);
-                }
-                self.raw = Some(Excerpt::default());
+            Tag::CodeBlock(CodeBlockKind::Indented) if self.dialect == Dialect::Mdx => {
+                self.raw = Some((Raw::Markdown, Excerpt::default()));
             }
-            Tag::HtmlBlock => self.raw = Some(Excerpt::default()),
+            Tag::CodeBlock(kind) => {
+                let has_label = matches!(kind, CodeBlockKind::Fenced(label) if !label.is_empty());
+                if let CodeBlockKind::Fenced(label) = kind
+                    && has_label
+                {
+                    self.label(label, &range);
+                }
+                self.raw = Some((Raw::Code { has_label }, Excerpt::default()));
+            }
+            Tag::HtmlBlock => self.raw = Some((Raw::Html, Excerpt::default())),
             _ => {}
         }
+    }
+
+    /// A rule is formatting, but for hyphens right below a link definition: GitHub shows those.
+    fn rule(&mut self, range: Range<usize>) {
+        self.begin_block(range.start, range.end);
+        let start = self.origin.place(range.clone()).start;
+        if self.text[range.clone()].starts_with("--")
+            && self.definitions.end() + 1 == start
+            && start > 1
+        {
+            self.title(range, Role::Body);
+        }
+    }
+
+    /// Takes a line as typed, for one sentence.
+    fn title(&mut self, line: Range<usize>, role: Role) {
+        let text = self.text[line.clone()].trim_end();
+        self.builder.prose.words(text, self.origin.place(line.start..line.start + text.len()));
+        self.builder.end_whole(Medium::Prose, role);
+        self.covered = self.covered.max(line.end);
+    }
+
+    /// The parser takes more for a table than GitHub does: a row that is indented as code is, and a
+    /// header whose delimiter row has a stray sign. Those are mere lines.
+    fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
+        let column = self.column(row.end - self.text[row.clone()].trim_start().len());
+        if !is_header {
+            return if column < self.table_column + 4 { Role::Row } else { Role::Body };
+        }
+        self.table_column = column;
+        let delimiters =
+            self.text[row.end..].trim_start_matches(['\n', ' ', '\t', '>']).lines().next();
+        let is_delimiter = |cell: &str| {
+            let cell = cell.trim().strip_prefix(':').unwrap_or(cell.trim());
+            let hyphens = cell.strip_suffix(':').unwrap_or(cell);
+            !hyphens.is_empty() && hyphens.bytes().all(|byte| byte == b'-')
+        };
+        let cells = delimiters.unwrap_or_default().trim_end();
+        let cells = cells.strip_prefix('|').unwrap_or(cells);
+        if cells.split_terminator('|').all(is_delimiter) { Role::Header } else { Role::Body }
+    }
+
+    /// The opening fence of the code block at `range`.
+    fn label(&mut self, label: &str, range: &Range<usize>) {
+        let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
+        let place = self.origin.place(range.start..range.start + fence);
+        self.builder.prose.literal("```", place.start..place.start);
+        self.builder.prose.words(&self.masks.undone(label.into()), place.clone());
+        self.builder.prose.close_markup(place.end);
+        self.builder.end_whole(Medium::Code, Role::Label);
     }
 
     fn end(
@@ -132,17 +204,39 @@ impl<'a> Walker<'a, '_> {
                 self.bars_due += 1;
                 self.covered = self.covered.max(range.end);
             }
-            TagEnd::Item | TagEnd::FootnoteDefinition => {
+            TagEnd::FootnoteDefinition => {
                 self.end_block();
-                self.builder.close_item();
+                self.after_footnote_label = false;
+                self.builder.close_footnote();
             }
-            TagEnd::BlockQuote(_) => self.builder.quotes -= 1,
+            TagEnd::Item | TagEnd::BlockQuote(_) => {
+                self.end_block();
+                self.builder.nest.quotes -= u8::from(tag != TagEnd::Item);
+                self.builder.nest.close_to(self.around.pop().map_or(0, |around| around.depth));
+            }
             TagEnd::List(_) => {}
             leaf => {
                 match (leaf, self.raw.take()) {
                     (TagEnd::TableHead | TagEnd::TableRow, _) => self.end_row(range.end),
-                    (TagEnd::CodeBlock, Some(code)) => self.code(&code, 0..code.text.len()),
-                    (_, Some(block)) => self.html_block(&block, references)?,
+                    // An empty heading still ends the section above it.
+                    (TagEnd::Heading(_), _)
+                        if self.role == Role::Heading && self.builder.prose.is_empty() =>
+                    {
+                        self.builder
+                            .prose
+                            .literal("#", self.origin.place(range.start..range.start + 1));
+                    }
+                    // An empty block has no line to show that it is there.
+                    (_, Some((Raw::Code { has_label: false }, code))) if code.text.is_empty() => {
+                        self.label("", &range)
+                    }
+                    (_, Some((Raw::Code { has_label }, code))) => {
+                        self.builder.code(code.lines(0..code.text.len()), has_label);
+                    }
+                    (_, Some((Raw::Html, block))) => self.html_block(&block, references)?,
+                    (_, Some((Raw::Markdown, block))) => {
+                        self.inner(&block, references, self.in_html)?
+                    }
                     (_, None) => {}
                 }
                 self.end_block();
@@ -169,12 +263,6 @@ impl<'a> Walker<'a, '_> {
         self.builder.prose.close_markup(self.origin.place(0..end).end);
     }
 
-    fn code(&mut self, block: &Excerpt, range: Range<usize>) {
-        if !range.is_empty() {
-            block.lines(range).for_each(|(line, place)| self.builder.code_line(line, place));
-        }
-    }
-
     fn typed(&mut self, block: &Excerpt, range: Range<usize>) {
         for (line, place) in block.lines(range) {
             self.builder.prose.words(line, place);
@@ -183,11 +271,10 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn html_block(&mut self, block: &Excerpt, references: &RefDefs<'_>) -> Result<(), OverLimit> {
-        if matches!(self.origin, Origin::Html(..)) || block.text.contains(SHIELD) {
+        if self.in_html || block.text.contains(SHIELD) {
             self.typed(block, 0..block.text.len());
             return Ok(());
         }
-        let outer = self.origin;
         for part in html::parts(block) {
             match part {
                 Part::Comment(inside, whole) => {
@@ -197,24 +284,47 @@ impl<'a> Walker<'a, '_> {
                     self.builder.prose.close_markup(whole.end);
                     self.builder.end_block(Medium::Comment, Role::Body);
                 }
-                Part::Code(code) => self.code(block, code),
+                Part::Code(code) => {
+                    // The line end after `<pre>`, and the margin before `</pre>`, are not code.
+                    let start =
+                        code.start + usize::from(block.text[code.clone()].starts_with('\n'));
+                    let end = block.text[..code.end].trim_end_matches([' ', '\t']).len();
+                    self.builder.code(block.lines(start..end.max(start)), false);
+                }
                 Part::Markdown(run) => {
-                    let resolve = |link: BrokenLink<'_>| {
-                        let found = references.get(&link.reference)?;
-                        let title = found.title.as_deref().unwrap_or_default();
-                        Some((found.dest.to_string().into(), title.to_owned().into()))
-                    };
-                    let origin = Origin::Html(&run, references, &outer);
-                    let mut inner = Walker::new(&run.text, origin, self.builder, self.definitions);
-                    inner.nesting = self.nesting;
-                    inner.walk(Parser::new_with_broken_link_callback(
-                        &run.text,
-                        OPTIONS,
-                        Some(resolve),
-                    ))?;
+                    let first = self.builder.records.len();
+                    self.inner(&run, references, true)?;
+                    if self.dialect == Dialect::Markdown {
+                        self.builder.unrendered(first);
+                    }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Walks Markdown that the parser passed on raw.
+    fn inner(
+        &mut self,
+        run: &Excerpt,
+        references: &RefDefs<'_>,
+        in_html: bool,
+    ) -> Result<(), OverLimit> {
+        let (references, file) = match self.origin {
+            Origin::Inner(_, references, file) => (references, *file),
+            file @ Origin::File { .. } => (references, file),
+        };
+        let resolve = |link: BrokenLink<'_>| {
+            let found = references.get(&link.reference)?;
+            let title = found.title.as_deref().unwrap_or_default();
+            Some((found.dest.to_string().into(), title.to_owned().into()))
+        };
+        let ((parsed, masks), origin) = (masked(&run.text), Origin::Inner(run, references, &file));
+        let mut inner =
+            Walker::new((&run.text, masks), (origin, self.dialect), self.builder, self.definitions);
+        (inner.nesting, inner.in_html) = (self.nesting + 1, in_html);
+        inner
+            .walk(Parser::new_with_broken_link_callback(&parsed, OPTIONS, Some(resolve)), None)
+            .map(drop)
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
-use super::walker::{Open, Origin, Walker};
+use super::walker::{Open, Walker};
+use crate::text::destination::canonical_destination;
 use crate::text::html::{self, SHIELD};
 use crate::text::limits::OverLimit;
 use crate::text::prose::canonical;
@@ -15,17 +16,23 @@ use crate::text::words::joins;
 impl<'a> Walker<'a, '_> {
     pub(super) fn start_inline(
         &mut self,
-        tag: &Tag<'a>,
+        tag: Tag<'a>,
         range: Range<usize>,
         references: &RefDefs<'_>,
     ) -> Result<(), OverLimit> {
         self.begin_inline(&range);
         let place = self.origin.place(range.clone());
+        let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
         match tag {
             Tag::Emphasis | Tag::Strong => {
-                let width = if *tag == Tag::Strong { 2 } else { 1 };
+                let width = if tag == Tag::Strong { 2 } else { 1 };
                 let marks = &self.text[range.start..range.start + width];
-                let kept = if is_inside_word(self.text, range) { marks } else { "" };
+                let kept = if is_glob(&self.text[range.clone()]) || is_inside_word(self.text, range)
+                {
+                    marks
+                } else {
+                    ""
+                };
                 self.builder.prose.open_markup(place.start);
                 self.builder.prose.literal(kept, place.start..place.start + width);
                 self.open.push(Open::Emphasis(kept));
@@ -41,11 +48,11 @@ impl<'a> Walker<'a, '_> {
             Tag::Link { dest_url: url, title, id, .. }
             | Tag::Image { dest_url: url, title, id, .. } => {
                 if !id.is_empty() {
-                    self.use_reference(id, url.len() + title.len(), references)?;
+                    self.use_reference(&id, url.len() + title.len(), references)?;
                 }
                 // A link whose text is its own URL is an autolink, spelled out.
                 let rest =
-                    self.text[range].strip_prefix('[').and_then(|rest| rest.strip_prefix(&**url));
+                    self.text[range].strip_prefix('[').and_then(|rest| rest.strip_prefix(&*url));
                 if rest.is_some_and(|rest| rest.starts_with(']'))
                     && title.is_empty()
                     && url.contains("://")
@@ -54,9 +61,8 @@ impl<'a> Walker<'a, '_> {
                     self.open.push(Open::Autolink);
                     return Ok(());
                 }
-                let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
                 let start = self.builder.prose.literal(opening, place.start..place.start);
-                self.open.push(Open::Link(start, link_target(url, title)));
+                self.open.push(Open::Link(start, url, title));
             }
             _ => {}
         }
@@ -71,8 +77,14 @@ impl<'a> Walker<'a, '_> {
                 prose.literal("~~", end..end);
                 enclose(&mut prose.strikes, start..prose.text.len());
             }
-            Some(Open::Link(start, target)) => {
-                prose.marked(MarkKind::Target, &target, end..end);
+            Some(Open::Link(start, destination, title)) => {
+                let target = prose.literal("](", end..end);
+                prose.extend(&canonical_destination(&self.masks.undone(destination.into())));
+                if !title.is_empty() {
+                    prose.extend(&format!(" \"{}\"", canonical(&self.masks.undone(title.into()))));
+                }
+                prose.extend(")");
+                prose.mark(MarkKind::Target, target);
                 enclose(&mut prose.links, start..prose.text.len());
             }
             Some(Open::Autolink) | None => {}
@@ -82,17 +94,12 @@ impl<'a> Walker<'a, '_> {
 
     pub(super) fn leaf(&mut self, event: &Event<'a>, range: Range<usize>) {
         let place = self.origin.place(range.clone());
-        let content = match event {
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                self.unshielded(text)
-            }
-            _ => Cow::Borrowed(""),
-        };
-        if let Some(raw) = &mut self.raw {
+        let content = self.content(event, &range);
+        if let Some((_, raw)) = &mut self.raw {
             return raw.push(&content, place);
         }
         // A bar inside a cell is not the bar between two.
-        let in_cell = self.role == Role::Row && content.contains('|');
+        let in_cell = matches!(self.role, Role::Header | Role::Row) && content.contains('|');
         let content = if in_cell { content.replace('|', "\\|").into() } else { content };
         let after_gap = self.covered < range.start || self.builder.prose.is_empty();
         self.begin_inline(&range);
@@ -104,24 +111,76 @@ impl<'a> Walker<'a, '_> {
                 }
                 prose.words(&content, place);
             }
-            Event::Code(_) if self.text[range.clone()].contains('\n') => {
-                prose.marked(MarkKind::Code, &unwrapped(&content), place);
+            Event::Code(_) => {
+                let kind = if prose.touches('!') { MarkKind::Command } else { MarkKind::Code };
+                let is_wrapped = self.text[range].contains('\n');
+                prose.marked(
+                    kind,
+                    &if is_wrapped { unwrapped(&content).into() } else { content },
+                    place,
+                );
             }
-            Event::Code(_) => prose.marked(MarkKind::Code, &content, place),
-            Event::FootnoteReference(label) => prose.words(&format!("[^{label}]"), place),
+            Event::InlineMath(_) | Event::DisplayMath(_) => {
+                prose.marked(MarkKind::Math, &unwrapped(&content), place);
+            }
+            Event::FootnoteReference(label) => {
+                prose.marked(MarkKind::Footnote, &format!("[^{label}]"), place)
+            }
             Event::TaskListMarker(done) => {
-                prose.literal(if *done { "[x]" } else { "[ ]" }, place);
+                prose.marked(MarkKind::TaskBox, if *done { "[x]" } else { "[ ]" }, place);
                 prose.space();
             }
             Event::InlineHtml(_) | Event::Html(_) => self.inline_html(&content, range),
-            _ => prose.space(),
+            _ => self.line_break(range.end),
         }
     }
 
-    fn unshielded<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        match self.origin {
-            Origin::Html(..) if text.contains(SHIELD) => text.replace(SHIELD, "").into(),
-            _ => text.into(),
+    /// The text of a leaf as it was typed: with no mask on it, and no shield in it.
+    fn content<'t>(&self, event: &'t Event<'a>, range: &Range<usize>) -> Cow<'t, str> {
+        let (typed, is_masked) = (|| &self.text[range.clone()], self.masks.within(range).is_some());
+        let content: Cow<'t, str> = match event {
+            Event::InlineMath(_) | Event::DisplayMath(_) => {
+                let fence = if matches!(event, Event::InlineMath(_)) { "$" } else { "$$" };
+                let inside =
+                    self.without_quote_marks(&typed()[fence.len()..range.len() - fence.len()]);
+                [fence, inside.trim(), fence].concat().into()
+            }
+            Event::Code(_) if is_masked => typed().trim_matches('`').into(),
+            Event::Text(_) | Event::Html(_) | Event::InlineHtml(_) if is_masked => typed().into(),
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                (&**text).into()
+            }
+            _ => "".into(),
+        };
+        let content = self.masks.undone(content);
+        if self.in_html && content.contains(SHIELD) {
+            content.replace(SHIELD, "").into()
+        } else {
+            content
+        }
+    }
+
+    /// Source that runs over several lines, without the marks of the quotes around it.
+    fn without_quote_marks(&self, source: &str) -> String {
+        let unquoted = |line| {
+            (0..self.builder.nest.quotes)
+                .fold(line, |rest: &str, _| rest.trim_start().strip_prefix('>').unwrap_or(rest))
+        };
+        let mut lines = source.split_inclusive('\n');
+        lines.next().into_iter().chain(lines.map(unquoted)).collect()
+    }
+
+    /// CommonMark lets a paragraph run on in a line that is not indented, and MkDocs does not.
+    fn line_break(&mut self, next_line: usize) {
+        self.builder.prose.space();
+        if !self.open.is_empty() || self.around.iter().all(|around| around.column.is_none()) {
+            return;
+        }
+        let rest = self.text[next_line..].trim_start_matches([' ', '\t', '>']);
+        let column = self.column(self.text.len() - rest.len());
+        if let Some(left) = self.around.iter().find(|around| around.column > Some(column)) {
+            self.builder.end_block(Medium::Prose, self.role);
+            self.builder.nest.close_to(left.depth);
         }
     }
 
@@ -133,14 +192,7 @@ impl<'a> Walker<'a, '_> {
             self.builder.end_block(Medium::Prose, self.role);
             let inside = html::comment(html, 0).0;
             self.builder.prose.open_markup(place.start);
-            let mut lines = html[inside.clone()].split_inclusive('\n');
-            // The parser leaves the marks of a quote in the later lines of a comment.
-            let margin: &[char] = if self.builder.quotes > 0 { &['>', ' '] } else { &[] };
-            let text: String = lines
-                .next()
-                .into_iter()
-                .chain(lines.map(|line| line.trim_start_matches(margin)))
-                .collect();
+            let text = self.without_quote_marks(&html[inside.clone()]);
             self.builder.prose.words(&text, place.start + inside.start..place.end);
             self.builder.prose.close_markup(place.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
@@ -155,13 +207,20 @@ impl<'a> Walker<'a, '_> {
         }
         self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
         if at_margin {
-            self.builder.end_outside_items();
+            let nest = self.builder.nest;
+            self.builder.nest.close_to(0);
+            self.builder.end_whole(Medium::Prose, Role::Body);
+            self.builder.nest = nest;
         }
     }
 }
 
+/// `text` with one space for each run of spaces and line ends.
 fn unwrapped(text: &str) -> String {
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    let edge = |is_spaced| if is_spaced { " " } else { "" };
+    let (start, end) =
+        (text.trim_ascii_start().len() < text.len(), text.trim_ascii_end().len() < text.len());
+    [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)].concat()
 }
 
 /// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
@@ -173,33 +232,34 @@ fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
 /// Whether the emphasis at `range` is more likely part of a name or a path, as in `__init__.py`.
 fn is_inside_word(text: &str, range: Range<usize>) -> bool {
     fn touches(beyond: impl Iterator<Item = char>) -> bool {
-        let mut beyond = beyond.take(8).skip_while(|c| matches!(c, '*' | '_'));
+        let mut beyond = beyond.take(8).peekable();
+        // Further marks are those of other emphasis, which is judged by itself.
+        let marks = std::iter::from_fn(|| beyond.next_if(|c| matches!(c, '*' | '_'))).count();
         match beyond.next() {
             Some('.') => beyond.next().is_some_and(joins),
             // Between two emphasised words, a slash is an "or".
             Some('/') => !matches!(beyond.next(), Some('*' | '_')),
-            Some(c) => joins(c),
+            Some(c) => marks == 0 && joins(c),
             None => false,
         }
     }
-    let called = text[..range.end].ends_with('_') && text[range.end..].starts_with('(');
-    let is_glob = text[range.clone()].trim_matches(['*', '_']).starts_with('/')
+    let called = text[..range.end].ends_with("__") && text[range.end..].starts_with('(');
+    let is_in_path = text[range.clone()].trim_matches(['*', '_']).starts_with('/')
         && text[..range.start].ends_with('/');
     called
-        || is_glob
+        || is_in_path
         || touches(text[..range.start].chars().rev())
         || touches(text[range.end..].chars())
 }
 
-/// The canonical end of a link, whether it was written inline or by reference.
-fn link_target(destination: &str, title: &str) -> String {
-    let destination: Cow<'_, str> = if destination.contains(' ') {
-        destination.replace(' ', "%20").into()
-    } else {
-        destination.into()
-    };
-    match title {
-        "" => ["](", &destination, ")"].concat(),
-        _ => ["](", &destination, " \"", &canonical(title), "\")"].concat(),
-    }
+/// Whether emphasis is more likely the stars of two globs, as in `*.log and build/*`.
+fn is_glob(emphasis: &str) -> bool {
+    let inside = emphasis.trim_matches('*');
+    let mut start = inside.chars();
+    let opens = matches!(start.next(), Some('.' | '/' | '_' | '-'))
+        && start.next().is_some_and(char::is_lowercase);
+    let closes = inside.ends_with(['/', '_', '-']);
+    // Bold options, as in `**/clr and /ZW**`, are common, so two stars need both ends.
+    let is_starred = if emphasis.starts_with("**") { opens && closes } else { opens || closes };
+    emphasis.starts_with('*') && is_starred && inside.contains([' ', '\n'])
 }

@@ -1,8 +1,11 @@
 //! Walks the parser's events and hands their text to the builder.
 
 mod blocks;
+mod body;
 mod inline;
+mod masks;
 mod references;
 mod walker;
 
-pub use blocks::split;
+pub use body::{split, split_like};
+pub use walker::Dialect;

@@ -20,7 +20,7 @@ impl Walker<'_, '_> {
     ) -> Result<(), OverLimit> {
         let definition = match (references.get(label), self.origin) {
             (Some(own), origin) => Some(origin.place(own.span.clone())),
-            (None, Origin::Html(_, outer, origin)) => {
+            (None, Origin::Inner(_, outer, origin)) => {
                 outer.get(label).map(|definition| origin.place(definition.span.clone()))
             }
             (None, Origin::File { .. }) => None,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::RefDefs;
+use pulldown_cmark::{CowStr, RefDefs};
 
+use super::masks::Masks;
 use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::html::Excerpt;
@@ -19,9 +20,24 @@ pub enum Open<'a> {
     Emphasis(&'a str),
     /// With its start in the canonical text.
     Strike(usize),
-    /// With its start in the canonical text and its `](target)`.
-    Link(usize, String),
+    /// With its start in the canonical text, its destination and its title.
+    Link(usize, CowStr<'a>, CowStr<'a>),
     Autolink,
+}
+
+/// How a file's name says that it is to be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Markdown,
+    /// Markdown with JSX, which has no indented code.
+    Mdx,
+}
+
+impl Dialect {
+    pub fn of(path: &str) -> Self {
+        let is_mdx = path.rsplit('.').next().is_some_and(|end| end.eq_ignore_ascii_case("mdx"));
+        if is_mdx { Self::Mdx } else { Self::Markdown }
+    }
 }
 
 /// Where the text being walked lies in the file.
@@ -31,8 +47,9 @@ pub enum Origin<'a> {
         body: usize,
         length: usize,
     },
-    /// Prose from inside an HTML block, with the definitions of the file and their origin.
-    Html(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
+    /// Markdown from inside a block that the parser passed on raw, with the definitions of the
+    /// file and their origin.
+    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
 }
 
 impl Origin<'_> {
@@ -41,18 +58,32 @@ impl Origin<'_> {
             Self::File { body, length } => {
                 body + range.start.min(length)..body + range.end.min(length)
             }
-            Self::Html(excerpt, ..) => excerpt.place(range),
+            Self::Inner(excerpt, ..) => excerpt.place(range),
         }
     }
 }
 
+/// A list item, an admonition or a quote that has opened and not closed yet.
+pub struct Around {
+    /// The builder's depth outside it.
+    pub depth: u8,
+    /// For an admonition, the column at which its body stands.
+    pub column: Option<usize>,
+}
+
 pub struct Walker<'a, 'b> {
+    /// As typed. The parser reads it with the masks on.
     pub text: &'a str,
+    pub masks: Masks,
     pub origin: Origin<'a>,
+    pub dialect: Dialect,
+    /// Whether the text is from an HTML block.
+    pub in_html: bool,
     pub builder: &'b mut Builder,
     pub definitions: &'b mut Definitions,
     pub role: Role,
     pub open: Vec<Open<'a>>,
+    pub around: Vec<Around>,
     pub nesting: usize,
     pub fuel: usize,
     /// Everything before this has been seen in an event or searched for definitions.
@@ -60,26 +91,42 @@ pub struct Walker<'a, 'b> {
     pub in_leaf: bool,
     /// A footnote's label is the start of its first paragraph.
     pub after_footnote_label: bool,
-    /// The code block or HTML block being gathered.
-    pub raw: Option<Excerpt>,
+    /// The block being gathered that the parser passes on raw.
+    pub raw: Option<(Raw, Excerpt)>,
     /// Bars between table cells, held back so that empty cells at the end leave none.
     pub bars_due: usize,
+    /// The column at which the header of the last table starts.
+    pub table_column: usize,
+}
+
+/// What a raw block holds.
+pub enum Raw {
+    Code {
+        has_label: bool,
+    },
+    Html,
+    /// What would be indented code, if the file were not MDX.
+    Markdown,
 }
 
 impl<'a, 'b> Walker<'a, 'b> {
     pub fn new(
-        text: &'a str,
-        origin: Origin<'a>,
+        (text, masks): (&'a str, Masks),
+        (origin, dialect): (Origin<'a>, Dialect),
         builder: &'b mut Builder,
         definitions: &'b mut Definitions,
     ) -> Self {
         Self {
             text,
+            masks,
             origin,
+            dialect,
+            in_html: false,
             builder,
             definitions,
             role: Role::Body,
             open: Vec::new(),
+            around: Vec::new(),
             nesting: 0,
             fuel: text.len().max(LEAST_FUEL),
             covered: 0,
@@ -87,7 +134,15 @@ impl<'a, 'b> Walker<'a, 'b> {
             after_footnote_label: false,
             raw: None,
             bars_due: 0,
+            table_column: 0,
         }
+    }
+
+    /// The column of the byte at `offset`, with a tab stop at every fourth.
+    pub fn column(&self, offset: usize) -> usize {
+        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
+        line.bytes()
+            .fold(0, |column, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 })
     }
 
     pub fn end_block(&mut self) {
@@ -117,7 +172,9 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.covered = self.covered.max(range.end);
         for _ in 0..std::mem::take(&mut self.bars_due) {
             let at = self.origin.place(range.clone()).start;
-            self.builder.prose.words(" | ", at..at);
+            self.builder.prose.space();
+            self.builder.prose.literal("|", at..at);
+            self.builder.prose.space();
         }
     }
 }

@@ -61,14 +61,14 @@ fn renew_keeps_the_reason_and_prune_removes_only_stale_rows() {
     sandbox.run("accept --all --reason Ours. --ref 'the thread'").passes();
     sandbox.write("port/a.md", UPSTREAM.replace("pot", "wok"));
     sandbox.run("accept --renew --prune").passes();
-    let row = "port/a.md\treworded\tStir the pot well.\tStir the wok well.\tOurs.\tthe thread\n";
+    let row = "port/a.md\treworded\tStir the pot well.\tStir the wok well.\tOurs.\tthe thread\tat the top level\n";
     assert_eq!(sandbox.read(DECISIONS), format!("{HEADER}{row}"));
 }
 
 #[test]
 fn rows_go_in_sorted_and_the_rest_of_the_file_stays() {
     let sandbox = Sandbox::pair(UPSTREAM, PORT);
-    let top = "# Ours\r\nowner\tfile\tkind\tupstream\tport\treason\tref\r\n# First\r\n";
+    let top = "# Ours\r\nowner\tfile\tkind\tupstream\tport\treason\tref\twhere\r\n# First\r\n";
     let last = "me\tport/z.txt\tfile-added\t\t\t Kept  as typed. \t\r\n";
     sandbox.write(DECISIONS, format!("{top}{last}"));
     sandbox.write("port/z.txt", "z");
@@ -76,7 +76,7 @@ fn rows_go_in_sorted_and_the_rest_of_the_file_stays() {
     let text = sandbox.read(DECISIONS);
     assert!(text.ends_with(last), "{text}");
     assert_eq!(
-        text.replace("\tport/a.md\tadded\t\tWash up.\tOurs.\t\r\n", ""),
+        text.replace("\tport/a.md\tadded\t\tWash up.\tOurs.\t\tafter \"Serve it hot.\"\r\n", ""),
         [top, last].concat()
     );
 }
@@ -110,7 +110,11 @@ fn a_row_that_is_replaced_keeps_its_other_columns() {
     let row = "port/a.md\treworded\tStir the pot well.\tStir the pan well.\tOurs.\tcook\n";
     sandbox.write(DECISIONS, HEADER.replace("ref", "owner") + row);
     sandbox.run("accept --renew").passes();
-    assert!(sandbox.read(DECISIONS).ends_with(&row.replace("pan", "wok")));
+    assert!(
+        sandbox
+            .read(DECISIONS)
+            .ends_with(&row.replace("pan", "wok").replace('\n', "\tat the top level\n"))
+    );
 }
 
 #[cfg(unix)]

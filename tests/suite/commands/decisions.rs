@@ -9,11 +9,11 @@ fn with_rows(rows: impl AsRef<str>) -> Sandbox {
 }
 
 fn reworded(reason: &str, refs: &str) -> String {
-    format!("port/a.md\treworded\tStir the pot well.\tStir the pan well.\t{reason}\t{refs}\n")
+    format!("port/a.md\treworded\tStir the pot well.\tStir the pan well.\t{reason}\t{refs}\t\n")
 }
 
 fn added() -> String {
-    format!("port/a.md\tadded\t\t{ADDED}\tOurs.\t\n")
+    format!("port/a.md\tadded\t\t{ADDED}\tOurs.\t\t\n")
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn every_bad_row_is_reported_in_one_run() {
     let rows = "port/a.md\tadde\t\tA.\tWhy.\n\nport/a.md added A. Why.\n\tadded\t\tA.\tWhy.\n\
-                port/a.md\tadded\t\tA.\tWhy.\t\tmore\nport/a.md\tstale\t\t\tWhy.\n";
+                port/a.md\tadded\t\tA.\tWhy.\t\t\tmore\nport/a.md\tstale\t\t\tWhy.\n";
     let words = [".tsv:2", "`added`", ".tsv:4", ".tsv:5", ".tsv:6", ".tsv:7"];
     with_rows(rows).run("score").refuses(&words);
 }

@@ -4,11 +4,13 @@ mod accept;
 mod config;
 mod decisions;
 mod hosts;
+mod ignored;
 mod init;
 #[cfg(unix)]
 mod input;
 mod lints;
 mod pin;
+mod reasons;
 mod report;
 mod score;
 mod suggest;

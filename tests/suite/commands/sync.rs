@@ -170,7 +170,7 @@ fn a_conflict_keeps_its_old_reason_and_ref_for_whoever_names_it() {
     sandbox.replace("parity/decisions.tsv", "Ours.\t", "Ours.\tthe thread");
     sandbox.run("sync --to new --apply").passes();
     sandbox.run("accept --renew").passes();
-    sandbox.run("score").fails().says("was: Ours.").says("--renew");
+    sandbox.run("score").fails().says(r#"was: "Ours." ("the thread")"#).says("--renew");
     sandbox.run("accept port/a.md --renew").passes();
     assert_eq!(strings(&sandbox.findings("explained"), "ref"), ["the thread"]);
 }

@@ -8,6 +8,7 @@ use super::paged::paged;
 use crate::audit::{Audit, Finding, Location};
 use crate::model::visible::show;
 use crate::model::{Kind, Status};
+use crate::report::entry::notes;
 use crate::report::evidence::facts::reason_of;
 use crate::report::marks::{Stretch, marks};
 
@@ -72,7 +73,7 @@ fn card(finding: &Finding, group: usize) -> Markup {
         } @else if !port.is_empty() {
             p.text { (show(port)) }
         }
-        @if let Some(note) = &finding.note { p.note { (show(note)) } }
+        @for note in notes(finding) { p.note { (show(&note)) } }
         p.why {
             (show(reason_of(finding)))
             @if let Some(refs) = &finding.refs { " " cite { (show(refs)) } }

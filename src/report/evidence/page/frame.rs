@@ -4,10 +4,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{findings, tables};
 use crate::model::visible::show;
-use crate::model::{Status, Verdict};
+use crate::model::{Status, Verdict, counted, number};
 use crate::report::evidence::facts::{Evidence, SIGNATURE, Upstream};
 use crate::report::headline;
-use crate::report::numbers::{counted, number};
 use crate::report::view::CAVEAT;
 
 const STYLE: &str = include_str!("page.css");

@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::report::numbers::number;
+use crate::model::number;
 
 /// This many entries of a list are part of the document, and show with no script.
 const IN_DOCUMENT: usize = 200;

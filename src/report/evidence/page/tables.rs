@@ -4,9 +4,10 @@ use maud::{Markup, html};
 
 use super::paged::paged;
 use crate::audit::{Audit, FileEntry, Finding};
+use crate::model::number;
 use crate::model::visible::show;
 use crate::report::evidence::facts::reason_of;
-use crate::report::numbers::number;
+use crate::report::headline;
 
 /// A column's name, and whether it holds numbers.
 type Column = (&'static str, bool);
@@ -135,6 +136,7 @@ pub fn rules(audit: &Audit) -> Markup {
             (table("Waivers", &[("Files", false), ("Kind", false), ("Upstream", false), ("Port", false), ("Findings", true), ("Reason", false)], waivers))
         } @else if allowed.is_empty() { p.empty { "Nothing is waived." } }
         h3 { "Excluded" }
+        @for line in headline::left_out(audit, true) { p { (show(&line)) "." } }
         @if audit.exclusions.is_empty() { p.empty { "Nothing is excluded." } } @else {
             (table("Exclusions", &[("Pattern", false), ("Files", true), ("Sentences", true), ("Reason", false)], exclusions))
         }

@@ -1,0 +1,91 @@
+//! The parents of both files, in terms of their pairs.
+
+use super::pair::{Pair, Placement};
+use crate::text::{Document, Role, Sentence};
+
+/// Says which pair governs each other pair, upstream and in the port.
+pub struct Parentage<'a> {
+    documents: [&'a Document; 2],
+    pairs: &'a [Pair],
+    /// For each sentence of each side, the pair that stands for it as a parent.
+    standing: [Vec<Option<u32>>; 2],
+}
+
+impl<'a> Parentage<'a> {
+    /// What is under a parent with no partner is judged by the parent above that one. The finding
+    /// of the lone parent says what it stands over.
+    pub fn new((upstream, port): (&'a Document, &'a Document), pairs: &'a [Pair]) -> Self {
+        let documents = [upstream, port];
+        let mut standing = documents.map(|document| vec![None; document.len()]);
+        let here = pairs
+            .iter()
+            .zip(0..)
+            .filter(|(it, _)| !matches!(it.placement, Placement::Elsewhere(_)));
+        for (pair, index) in here {
+            let runs = [pair.upstream, pair.port];
+            let last = [0, 1].map(|side| documents[side].sentence(runs[side].end() - 1));
+            for (side, standing) in standing.iter_mut().enumerate() {
+                for sentence in documents[side].run(runs[side].range()) {
+                    // An item goes by its first sentence that has a partner, so that a sentence
+                    // added or dropped at its start moves nothing.
+                    let item = sentence.item().map(Sentence::index);
+                    let is_title =
+                        matches!(sentence.role(), Role::Heading | Role::Header | Role::Title);
+                    let governs = is_title || last.iter().all(|it| it.is_lead_in());
+                    for parent in item.into_iter().chain(governs.then_some(sentence.index())) {
+                        standing[parent].get_or_insert(index);
+                    }
+                }
+            }
+        }
+        Self { documents, pairs, standing }
+    }
+
+    /// The pair that governs the first sentence of the pair at `index`, upstream and in the port.
+    pub fn parents(&self, index: usize) -> [Option<usize>; 2] {
+        [0, 1].map(|side| self.parent(side, self.first(side, index), index))
+    }
+
+    /// Whether all sentences of the pair at `index` are under one parent, the same on both sides.
+    pub fn keeps_parent(&self, index: usize) -> bool {
+        let pair = &self.pairs[index];
+        let mut all = [pair.upstream, pair.port].into_iter().enumerate().flat_map(|(side, run)| {
+            self.documents[side].run(run.range()).map(move |it| self.parent(side, it, index))
+        });
+        let first = all.next();
+        all.all(|other| Some(other) == first)
+    }
+
+    fn first(&self, side: usize, index: usize) -> Sentence<'a> {
+        let Pair { upstream, port, .. } = self.pairs[index];
+        self.documents[side].sentence([upstream, port][side].start())
+    }
+
+    fn parent(&self, side: usize, sentence: Sentence<'_>, own: usize) -> Option<usize> {
+        sentence.ancestors().find_map(|parent| {
+            let pair = self.standing[side][parent.index()]? as usize;
+            (pair != own && !self.is_mere_bullet(side, sentence, parent, pair)).then_some(pair)
+        })
+    }
+
+    /// Whether `parent` holds `sentence` only because this side has a bullet where the other has
+    /// a paragraph. Bullets are formatting, as long as nothing is nested by them.
+    fn is_mere_bullet(
+        &self,
+        side: usize,
+        sentence: Sentence<'_>,
+        parent: Sentence<'_>,
+        pair: usize,
+    ) -> bool {
+        let other = self.first(1 - side, pair);
+        let is_item_there = || {
+            other.item().is_some_and(|it| self.standing[1 - side][it.index()] == Some(pair as u32))
+        };
+        let is_announced = || parent.is_lead_in() && other.is_lead_in() && !sentence.is_prose();
+        parent.opens_item()
+            && parent.role() == Role::Body
+            && parent.depth() == sentence.depth()
+            && !is_item_there()
+            && !is_announced()
+    }
+}

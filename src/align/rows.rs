@@ -1,0 +1,39 @@
+//! Pairs table rows by their first cell, which says what a row is about better than its other words.
+
+use foldhash::HashMap;
+
+use super::matching::{Matching, Side};
+use crate::text::{Role, Sentence};
+
+/// Pairs the free rows of each gap whose first cell no other free row of that gap has.
+pub fn pair(matching: &mut Matching<'_>) {
+    let has_rows =
+        |side: &Side<'_>| side.free().any(|index| first_cell(side.sentence(index)).is_some());
+    if !has_rows(&matching.upstream) || !has_rows(&matching.port) {
+        return;
+    }
+    for gap in matching.gaps() {
+        let mut rows = HashMap::<_, [Vec<usize>; 2]>::default();
+        for (nth, (side, range)) in
+            [(&matching.upstream, gap.upstream), (&matching.port, gap.port)].into_iter().enumerate()
+        {
+            for index in side.free_in(range) {
+                if let Some(cell) = first_cell(side.sentence(index)) {
+                    rows.entry(cell).or_default()[nth].push(index);
+                }
+            }
+        }
+        for [upstream, port] in rows.into_values() {
+            if let (&[i], &[j]) = (&upstream[..], &port[..]) {
+                let similarity = matching.scorer(i)(matching.port.words(j));
+                matching.add_similar(i, j, similarity);
+            }
+        }
+    }
+}
+
+fn first_cell(sentence: Sentence<'_>) -> Option<&str> {
+    let is_row = sentence.role() == Role::Row && sentence.starts_block();
+    let cell = if is_row { sentence.text().split_once(" | ")?.0 } else { return None };
+    cell.contains(char::is_alphabetic).then_some(cell)
+}

@@ -1,0 +1,64 @@
+//! The findings about two files as a whole.
+
+use super::row_digest;
+use crate::align::Alignment;
+use crate::audit::finding::{Finding, Location};
+use crate::model::Kind;
+use crate::text::LoadedFile;
+
+pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let (file, path) = (alignment.files, &alignment.path());
+    let (upstream, port) = (alignment.upstream.as_ref(), alignment.port.as_ref());
+    let location = |file: Option<&LoadedFile>| file.map(|file| Location::of_file(&file.path));
+    let finding = |kind| Finding::new(kind, path, location(upstream), location(port));
+    let sentences = |count: usize, file: &LoadedFile| match (file.is_markdown(), count) {
+        (false, _) => String::new(),
+        (true, 1) => " (1 sentence)".to_owned(),
+        (true, count) => format!(" ({count} sentences)"),
+    };
+    match (upstream, port) {
+        (Some(upstream), None) => {
+            let cause =
+                if file.destination.is_some() { "not in the port" } else { "no map reaches it" };
+            let note = format!("{cause}{}", sentences(upstream.document().len(), upstream));
+            findings.push(finding(Kind::FileDropped).noting(note));
+        }
+        (None, Some(port)) => {
+            let note = format!("not in upstream{}", sentences(port.document().len(), port));
+            findings.push(
+                finding(Kind::FileAdded).noting(note).bound_by("", row_digest::of_added(port)),
+            );
+        }
+        (Some(upstream), Some(port)) => {
+            if file.is_moved() {
+                let note = format!("was {}", upstream.path);
+                findings.push(finding(Kind::FileMoved).noting(note).bound_by(&*upstream.path, ""));
+            }
+            let (before, after) = (upstream.fingerprint, port.fingerprint);
+            let note = match (upstream.is_markdown(), port.is_markdown()) {
+                _ if before.is_link() != after.is_link() => {
+                    Some("only one side is a symbolic link")
+                }
+                (true, true) => None,
+                (false, false) => (before.digest != after.digest).then_some("its content differs"),
+                _ => Some("only one side is Markdown"),
+            };
+            let changed = |note| {
+                finding(Kind::FileChanged)
+                    .noting(note)
+                    .bound_by(row_digest::of(upstream), row_digest::of(port))
+            };
+            findings.extend(note.map(changed));
+            if let Some((before, after)) = before.executable().zip(after.executable())
+                && before != after
+            {
+                let note =
+                    if after { "executable in the port only" } else { "executable upstream only" };
+                findings.push(finding(Kind::FileMode).noting(note));
+            }
+        }
+        (None, None) => {}
+    }
+    findings
+}

@@ -1,0 +1,81 @@
+//! Short names for sentences, by which a place says what a sentence is under, or after.
+
+use foldhash::HashMap;
+
+use crate::formats::decisions::place::quoted;
+use crate::text::{Document, Sentence};
+
+/// A name holds about this many bytes of its sentence.
+const LENGTH: usize = 36;
+
+/// The first words of `text`.
+fn start(text: &str) -> &str {
+    if text.len() <= LENGTH {
+        return text;
+    }
+    let start = &text[..text.floor_char_boundary(LENGTH)];
+    start.rfind(' ').filter(|&space| space > LENGTH / 2).map_or(start, |space| &start[..space])
+}
+
+/// `"Example" (2)` is the second of its name.
+fn name(text: &str, words: &str, earlier: u32) -> String {
+    let name =
+        if words.len() < text.len() { quoted(&[words, "…"].concat()) } else { quoted(words) };
+    if earlier == 0 { name } else { format!("{name} ({})", earlier + 1) }
+}
+
+/// A name for text that need not differ from all others.
+pub fn brief(text: &str) -> String {
+    name(text, start(text), 0)
+}
+
+/// Upstream's sentences. No edit of the port changes their names.
+pub struct UpstreamNames<'a> {
+    document: &'a Document,
+    /// For each sentence, how many before it start with the same words.
+    earlier: Vec<u32>,
+}
+
+impl<'a> UpstreamNames<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        let mut seen =
+            HashMap::<_, u32>::with_capacity_and_hasher(document.len(), Default::default());
+        let earlier = |sentence: Sentence<'a>| {
+            *seen.entry(start(sentence.text())).and_modify(|count| *count += 1).or_default()
+        };
+        Self { document, earlier: document.sentences().map(earlier).collect() }
+    }
+
+    pub fn of(&self, index: usize) -> String {
+        let text = self.document.sentence(index).text();
+        name(text, start(text), self.earlier[index])
+    }
+
+    /// Whether an earlier sentence starts with the same words.
+    pub fn is_repeat(&self, index: usize) -> bool {
+        self.earlier[index] > 0
+    }
+}
+
+/// The names of the port's own sentences, by index. Two that change places must change names too,
+/// so those under one parent that start alike go by their whole texts.
+pub fn own<'a>(sentences: &(impl Iterator<Item = Sentence<'a>> + Clone)) -> HashMap<usize, String> {
+    let parent = |sentence: Sentence<'_>| sentence.parent().map(Sentence::index);
+    let mut texts = HashMap::default();
+    for sentence in sentences.clone() {
+        let only = texts
+            .entry((parent(sentence), start(sentence.text())))
+            .or_insert(Some(sentence.text()));
+        only.take_if(|text| *text != sentence.text());
+    }
+    let mut seen = HashMap::<_, u32>::default();
+    let named = |sentence: Sentence<'a>| {
+        let text = sentence.text();
+        let words =
+            if texts[&(parent(sentence), start(text))].is_some() { start(text) } else { text };
+        let earlier =
+            *seen.entry((parent(sentence), text)).and_modify(|count| *count += 1).or_default();
+        (sentence.index(), name(text, words, earlier))
+    };
+    sentences.clone().map(named).collect()
+}

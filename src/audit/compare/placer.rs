@@ -1,0 +1,296 @@
+//! Says where a sentence stands, and whether a place that was recorded earlier is still true.
+//!
+//! A carried sentence goes by upstream's words, so rewording it changes no place.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::names::{self, UpstreamNames};
+use crate::align::{Alignment, Run};
+use crate::formats::decisions::{Clause, Place};
+use crate::text::{Enclosures, MAX_NESTING, Role, Sentence};
+
+const START: &str = "the start";
+
+/// The places of one pair of files. Each table is built when it is first needed.
+pub struct Placer<'a> {
+    alignment: &'a Alignment<'a>,
+    upstream_names: OnceCell<UpstreamNames<'a>>,
+    own_names: OnceCell<HashMap<usize, String>>,
+    enclosures: OnceCell<Enclosures<'a>>,
+    standings: OnceCell<Vec<Standing>>,
+    lookup: OnceCell<Lookup>,
+}
+
+/// How one sentence of the port stands among the carried ones.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    is_carried: bool,
+    /// The upstream sentences of its pair, unless they are in another file.
+    upstream: Option<Run>,
+    /// The last carried sentence up to and with itself, and the first from itself on.
+    last_carried: Option<u32>,
+    next_carried: Option<u32>,
+    /// The last sentence that it governs, or else itself.
+    reach: u32,
+    /// If it starts an item: the first carried sentence that is directly in that.
+    namesake: Option<u32>,
+}
+
+/// What only the check of a recorded place needs.
+struct Lookup {
+    upstream: HashMap<String, usize>,
+    /// The sentences of the port, by name.
+    port: HashMap<String, Vec<usize>>,
+    /// How many of the first so many upstream sentences are carried here: in the body, and in what
+    /// floats.
+    carried: Vec<[u32; 2]>,
+}
+
+/// What has changed in a file since its rows were written. Each such change fails the run by
+/// itself, so it need not reopen its neighbours too.
+#[derive(Default)]
+pub struct Unsettled<'a> {
+    /// The port's own sentences that no row has the text of.
+    pub new: HashSet<usize>,
+    /// The texts of `dropped` rows that match nothing: the port has those sentences again.
+    pub restored: HashSet<&'a str>,
+}
+
+impl<'a> Placer<'a> {
+    pub fn new(alignment: &'a Alignment<'a>) -> Self {
+        Self {
+            alignment,
+            upstream_names: OnceCell::new(),
+            own_names: OnceCell::new(),
+            enclosures: OnceCell::new(),
+            standings: OnceCell::new(),
+            lookup: OnceCell::new(),
+        }
+    }
+
+    /// Which upstream sentence is meant, for a finding whose position the pairs already hold.
+    pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
+        let names = self.upstream_names();
+        let mut parents = self.alignment.documents().0.sentence(index).ancestors();
+        let heading = parents.find(|parent| parent.role() == Role::Heading);
+        let under = heading.map(|heading| (Clause::Under, names.of(heading.index())));
+        let at = names.is_repeat(index).then(|| names.of(index));
+        let at = at.or_else(|| under.is_none().then(|| "the top level".to_owned()));
+        under.into_iter().chain(at.map(|at| (Clause::At, at))).collect()
+    }
+
+    /// The parents of a port sentence, and the carried sentence that it follows.
+    pub fn in_port(&self, index: usize) -> Vec<(Clause, String)> {
+        let port = self.alignment.documents().1;
+        let (sentence, mut clauses) = (port.sentence(index), Vec::new());
+        let item = sentence.item().map(Sentence::index);
+        // A carried parent has its own place in upstream's order, so the list can end with it.
+        let mut under = Vec::new();
+        for parent in sentence.ancestors().filter(|parent| Some(parent.index()) != item) {
+            let named = self.namesake(parent.index());
+            under.push(self.name(named, port.sentence(named).is_lead_in()));
+            if self.standings()[named].is_carried {
+                break;
+            }
+        }
+        let enclosures = self.enclosures.get_or_init(|| Enclosures::of(port));
+        let inside = enclosures.around(index).take(MAX_NESTING).map(names::brief).collect();
+        for (clause, mut names) in [(Clause::Under, under), (Clause::Inside, inside)] {
+            names.reverse();
+            clauses.extend((!names.is_empty()).then(|| (clause, names.join(" > "))));
+        }
+        let named = item.map(|item| self.namesake(item)).filter(|&named| named != index);
+        clauses.extend(named.map(|named| (Clause::Item, self.name(named, false))));
+        clauses.push(match self.anchor(sentence, index) {
+            Some(anchor) => (Clause::After, self.name(anchor, true)),
+            None => (Clause::At, START.to_owned()),
+        });
+        clauses
+    }
+
+    /// The last carried sentence that a port sentence governs.
+    pub fn over(&self, index: usize) -> Option<(Clause, String)> {
+        let last = self.standings()[self.reach(index)].last_carried? as usize;
+        (last > index).then(|| (Clause::Over, self.name(last, true)))
+    }
+
+    /// Whether the port sentence at `index`, whose place is `now`, still has the place `recorded`
+    /// once the changes of its neighbours are left aside.
+    pub fn admits(
+        &self,
+        index: usize,
+        [recorded, now]: [&Place; 2],
+        unsettled: &Unsettled<'_>,
+    ) -> bool {
+        let sentence = self.alignment.documents().1.sentence(index);
+        let (after, over) = (recorded.get(Clause::After), recorded.get(Clause::Over));
+        let follows = |end, name| self.follows(sentence, end, name, unsettled);
+        recorded.agrees(now, &[Clause::Under, Clause::Inside])
+            && self.is_in_item(sentence, recorded.get(Clause::Item), unsettled)
+            && follows(index, after)
+            && (over == now.get(Clause::Over) || follows(self.reach(index) + 1, over.or(after)))
+    }
+
+    /// Whether the sentence called `name`, or with `None` the start, may be the last carried one
+    /// before `end`.
+    fn follows(
+        &self,
+        own: Sentence<'_>,
+        end: usize,
+        name: Option<&str>,
+        unsettled: &Unsettled<'_>,
+    ) -> bool {
+        let (lookup, standings) = (self.lookup(), self.standings());
+        let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
+        // A sentence that the port has since dropped still marks the gap that it left.
+        let dropped = name.and_then(|name| lookup.upstream.get(name));
+        let dropped = dropped
+            .map(|&at| (carried(at), carried(at + 1)))
+            .filter(|(before, with)| before == with);
+        let is_in_gap = |end: usize| dropped.is_some_and(|(before, _)| before == carried(end));
+        let next =
+            standings.get(end).and_then(|next| standings[next.next_carried? as usize].upstream);
+        if next.is_some_and(|next| is_in_gap(next.start())) {
+            return true;
+        }
+        let mut anchor = self.anchor(own, end);
+        while let Some(at) = anchor {
+            if name == Some(&self.name(at, true))
+                || standings[at].upstream.is_some_and(|run| is_in_gap(run.end()))
+            {
+                return true;
+            }
+            if !self.is_unsettled(at, unsettled) {
+                return false;
+            }
+            anchor = self.anchor(own, at);
+        }
+        name.is_none() || is_in_gap(0)
+    }
+
+    /// An item is the same while it holds the sentence that named it, or that sentence is gone.
+    fn is_in_item(
+        &self,
+        sentence: Sentence<'_>,
+        recorded: Option<&str>,
+        unsettled: &Unsettled<'_>,
+    ) -> bool {
+        let item = |index| self.alignment.documents().1.sentence(index).item().map(Sentence::index);
+        let own = item(sentence.index());
+        match (recorded, own.map(|own| self.namesake(own))) {
+            (Some(name), _) => {
+                let named = self.lookup().port.get(name);
+                named.is_none_or(|all| own.is_some() && all.iter().any(|&at| item(at) == own))
+            }
+            (None, Some(named)) => named == sentence.index() || self.is_unsettled(named, unsettled),
+            (None, None) => true,
+        }
+    }
+
+    fn is_unsettled(&self, index: usize, Unsettled { new, restored }: &Unsettled<'_>) -> bool {
+        let is_restored = |run: Run| {
+            self.alignment.documents().0.run(run.range()).all(|it| restored.contains(&*it.shown()))
+        };
+        new.contains(&index) || self.standings()[index].upstream.is_some_and(is_restored)
+    }
+
+    /// The last carried sentence before `end` that `own` has an order with. Fields and footnotes
+    /// have none among each other, or with the body.
+    fn anchor(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
+        let anchor = self.standings()[end.checked_sub(1)?].last_carried? as usize;
+        let has_order = if own.floats() {
+            anchor >= own.ancestors().last().unwrap_or(own).index()
+        } else {
+            !self.alignment.documents().1.sentence(anchor).floats()
+        };
+        has_order.then_some(anchor)
+    }
+
+    /// An item with a carried sentence is upstream's, whatever the port has put at its start.
+    fn reach(&self, index: usize) -> usize {
+        if self.namesake(index) == index { self.standings()[index].reach as usize } else { index }
+    }
+
+    fn namesake(&self, index: usize) -> usize {
+        self.standings()[index].namesake.map_or(index, |named| named as usize)
+    }
+
+    /// The name of a port sentence. Of several that upstream has for it, the first or the last.
+    fn name(&self, index: usize, by_last: bool) -> String {
+        match self.standings()[index].upstream {
+            Some(run) => {
+                self.upstream_names().of(if by_last { run.end() - 1 } else { run.start() })
+            }
+            None => self.own_names()[&index].clone(),
+        }
+    }
+
+    fn upstream_names(&self) -> &UpstreamNames<'a> {
+        self.upstream_names.get_or_init(|| UpstreamNames::new(self.alignment.documents().0))
+    }
+
+    fn own_names(&self) -> &HashMap<usize, String> {
+        self.own_names.get_or_init(|| {
+            let sentences = self.alignment.documents().1.sentences();
+            names::own(&sentences.filter(|it| self.standings()[it.index()].upstream.is_none()))
+        })
+    }
+
+    fn standings(&self) -> &[Standing] {
+        self.standings.get_or_init(|| standings(self.alignment))
+    }
+
+    fn lookup(&self) -> &Lookup {
+        self.lookup.get_or_init(|| {
+            let (upstream, port) = self.alignment.documents();
+            let mut carried = vec![[0; 2]; upstream.len() + 1];
+            for sentence in
+                self.alignment.pairs_here().flat_map(|pair| upstream.run(pair.upstream.range()))
+            {
+                carried[sentence.index() + 1][usize::from(sentence.floats())] = 1;
+            }
+            for end in 1..carried.len() {
+                carried[end] = [0, 1].map(|zone| carried[end - 1][zone] + carried[end][zone]);
+            }
+            let mut by_name = HashMap::<_, Vec<_>>::default();
+            (0..port.len())
+                .for_each(|index| by_name.entry(self.name(index, false)).or_default().push(index));
+            let upstream =
+                (0..upstream.len()).map(|index| (self.upstream_names().of(index), index)).collect();
+            Lookup { upstream, port: by_name, carried }
+        })
+    }
+}
+
+fn standings(alignment: &Alignment<'_>) -> Vec<Standing> {
+    let port = alignment.documents().1;
+    let mut all = vec![Standing::default(); port.len()];
+    alignment.arrivals().for_each(|index| all[index].is_carried = true);
+    for pair in alignment.pairs_here() {
+        all[pair.port.range()].fill(Standing {
+            is_carried: true,
+            upstream: Some(pair.upstream),
+            ..Standing::default()
+        });
+    }
+    let mut carried = None;
+    for (standing, index) in all.iter_mut().zip(0..) {
+        carried = if standing.is_carried { Some(index) } else { carried };
+        (standing.last_carried, standing.reach) = (carried, index);
+    }
+    carried = None;
+    for sentence in port.sentences().rev() {
+        let index = sentence.index();
+        if all[index].is_carried {
+            carried = Some(index as u32);
+            sentence.item().into_iter().for_each(|item| all[item.index()].namesake = carried);
+        }
+        all[index].next_carried = carried;
+        if let Some(parent) = sentence.parent().map(Sentence::index) {
+            all[parent].reach = all[parent].reach.max(all[index].reach);
+        }
+    }
+    all
+}

@@ -1,0 +1,70 @@
+//! In words: all that can differ about a sentence when its text and its position do not.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::formats::decisions::Clause;
+use crate::formats::decisions::place::quoted;
+use crate::model::counted;
+use crate::text::{CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax};
+
+/// The container and the live markup of `run`, as clauses of a place. A plain paragraph has none.
+pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> {
+    let container = container(document.sentence(run.start)).map(|words| (Clause::As, words));
+    let mut counts = BTreeMap::<_, usize>::new();
+    let hollow = usize::from(document.sentence(run.start).container().hollow_items);
+    counts.extend((hollow > 0).then(|| ("extra bullet".into(), hollow)));
+    for (kind, text) in document.run(run).flat_map(Sentence::live) {
+        let (noun, count) = match kind {
+            MarkKind::Target => ("link".into(), 1),
+            MarkKind::Tag => ("tag".into(), 1),
+            MarkKind::Math => ("formula".into(), 1),
+            MarkKind::Footnote => ("footnote".into(), 1),
+            MarkKind::TaskBox => ("checkmark".into(), 1),
+            MarkKind::Import => ("import".into(), 1),
+            MarkKind::Margin => ("trailing space".into(), text.len()),
+            MarkKind::Command | MarkKind::Code => {
+                (Cow::from(format!("{} command", quoted(text))), 1)
+            }
+        };
+        *counts.entry(noun).or_default() += count;
+    }
+    let live: Vec<_> = counts.iter().map(|(noun, &count)| counted(count, noun)).collect();
+    container
+        .into_iter()
+        .chain((!live.is_empty()).then(|| (Clause::With, live.join(" and "))))
+        .collect()
+}
+
+/// Quotes, comments and strikethrough show in a sentence's text, so they are not named here.
+pub fn container(sentence: Sentence<'_>) -> Option<String> {
+    let Container { role, medium, is_unrendered, .. } = sentence.container();
+    let words = match role {
+        Role::Body if medium == Medium::Code => "code",
+        Role::Body if is_unrendered => "text",
+        Role::Body => return None,
+        Role::Heading => "a heading",
+        Role::Header => "a table's header",
+        Role::Row => "a table row",
+        Role::Field(Syntax::Yaml) => "front matter",
+        Role::Field(Syntax::Toml) => "TOML front matter",
+        Role::Field(Syntax::Annotated) => "annotated front matter",
+        Role::Field(Syntax::Invalid) => "invalid front matter",
+        Role::Label => "a fence",
+        Role::Title => "a title",
+        Role::Directive => "a directive",
+        Role::Definition => "a link definition",
+    };
+    Some([words, if is_unrendered { " in raw HTML" } else { "" }].concat())
+}
+
+pub fn code_break(CodeBreak { blank_lines, is_new_block }: CodeBreak) -> String {
+    let blank = counted(blank_lines.into(), "blank line");
+    match (is_new_block, blank_lines) {
+        (false, 0) => "no break".to_owned(),
+        (false, _) => blank,
+        (true, 0) => "the end of a block".to_owned(),
+        (true, _) => format!("the end of a block and {blank}"),
+    }
+}

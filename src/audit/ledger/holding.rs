@@ -1,0 +1,200 @@
+//! Which rows hold: those with a finding's texts, at its place.
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use super::sheet::{Ground, Sheet, Tie};
+use crate::audit::compare::{Placer, Unsettled, row_digest};
+use crate::audit::finding::{Finding, Fit};
+use crate::formats::decisions::{Clause, Key, format1};
+use crate::model::{Kind, Result};
+use crate::text::{canonical, canonical_destination};
+
+/// A row is held against at most this many findings with its texts.
+const MOST_COPIES: usize = 64;
+
+/// An edit this many lines away may have moved a break in the code.
+const NEAR: usize = 3;
+
+/// What a key says of which finding is meant, whatever its place and digests.
+pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
+    let texts = match key.kind {
+        Kind::Added => ["", key.port],
+        Kind::Moved | Kind::Dropped => [key.upstream, ""],
+        kind if kind.is_about_file() => ["", ""],
+        _ => [key.upstream, key.port],
+    };
+    (key.kind, texts)
+}
+
+/// Ties each row whose key is that of a finding. A row covers one occurrence.
+pub fn by_key(sheet: &mut Sheet<'_>) {
+    // Findings with one key form a chain, so that the map needs no list for each.
+    let mut first = HashMap::with_capacity_and_hasher(sheet.findings.len(), Default::default());
+    let mut next = vec![None; sheet.findings.len()];
+    sheet
+        .open()
+        .rev()
+        .for_each(|(nth, it)| next[nth] = first.insert(it.key(), Some(nth)).flatten());
+    sheet.spare.retain(|(row, key)| {
+        let Some(first) = first.get_mut(key) else { return true };
+        let Some(nth) = *first else { return true };
+        (*first, sheet.ties[nth]) = (next[nth], Tie { rows: vec![*row], fit: Some(Fit::Exact) });
+        false
+    });
+}
+
+/// Ties each row that has a finding's texts, and a place or digests that are left out or still true.
+pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
+    let mut open = HashMap::<_, VecDeque<usize>>::default();
+    for (nth, finding) in sheet.open() {
+        let (kind, texts) = subject(&finding.key());
+        open.entry((kind, texts.map(str::to_owned))).or_default().push_back(nth);
+    }
+    let (mut claims, mut unclaimed) = (Vec::new(), Vec::new());
+    for &(row, key) in &sheet.spare {
+        let (kind, texts) = subject(&key);
+        // What `accept` wrote has a place, and is spelled right. In code, every space counts.
+        let may_respell = |nth: &usize| {
+            let place = sheet.findings[*nth].place.as_ref();
+            key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
+        };
+        let is_open = |it: &(Kind, [String; 2])| {
+            open.get(it).is_some_and(|all| it.1 == texts || all.front().is_some_and(may_respell))
+        };
+        match spellings(texts).map(|texts| (kind, texts)).find(is_open) {
+            Some(subject) => claims.push((row, key, subject)),
+            None => unclaimed.push(key),
+        }
+    }
+    let claimed: HashSet<_> = claims.iter().map(|claim| &claim.2).collect();
+    let fresh = open.iter().filter(|(subject, _)| !claimed.contains(subject)).flat_map(|it| it.1);
+    let fresh: Vec<_> = fresh.map(|&nth| &sheet.findings[nth]).collect();
+    let changes = Changes::new(&fresh, &unclaimed);
+
+    // A row that leaves its place out takes what the others leave.
+    claims.sort_by_key(|claim| claim.1.is_incomplete());
+    let path = &*sheet.findings[0].file;
+    let pair = sheet.ground.pairs_at(path).iter().find(|pair| pair.port.is_some());
+    let alignment = match pair {
+        Some(pair) if claims.iter().any(|claim| claim.1.place.is_some()) => {
+            Some(sheet.ground.snapshot.aligner().align(pair, sheet.ground.pairs)?)
+        }
+        _ => None,
+    };
+    let placer = alignment.as_ref().map(Placer::new);
+    for (row, key, subject) in claims {
+        let copies = open.entry(subject).or_default();
+        for (at, &nth) in copies.iter().enumerate().take(MOST_COPIES) {
+            let finding = &sheet.findings[nth];
+            let fit = match (finding.kind, key.place) {
+                (Kind::FileAdded | Kind::FileChanged, _) => {
+                    digests_fit([key.upstream, key.port], sheet.ground, path)?
+                }
+                (Kind::FileMoved, _) => {
+                    ["", finding.cells()[0]].contains(&key.upstream).then_some(Fit::Exact)
+                }
+                (kind, None) => Some(if kind.has_place() { Fit::Incomplete } else { Fit::Exact }),
+                (_, Some(_)) => {
+                    changes.admit(key, finding, placer.as_ref()).then_some(Fit::Outdated)
+                }
+            };
+            if fit.is_some() {
+                sheet.ties[nth] = Tie { rows: vec![row], fit };
+                copies.remove(at);
+                break;
+            }
+        }
+    }
+    sheet.forget_tied();
+    Ok(())
+}
+
+/// A typed row may have curly quotes, extra spaces, or quotes that were read as quoting; and it may
+/// encode a link's destination otherwise.
+fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
+    let respelled = std::iter::once_with(move || {
+        let [upstream, port] = texts.map(|text| {
+            let text = canonical(text);
+            let mut parts = text.split("](");
+            let first = parts.next().unwrap_or_default().to_owned();
+            parts.fold(first, |text, part| {
+                let (destination, rest) =
+                    part.split_at(part.find([' ', ')']).unwrap_or(part.len()));
+                text + "](" + &canonical_destination(destination) + rest
+            })
+        });
+        let both = |text: String| [format!("\"{text}\""), text];
+        let (upstream, port) = (both(upstream), both(port));
+        [(1, 1), (0, 1), (1, 0), (0, 0)].map(|(a, b)| [upstream[a].clone(), port[b].clone()])
+    });
+    std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())
+}
+
+/// Whether the digests in `cells` are those of the files at `path`, or are left out.
+pub fn digests_fit(cells: [&str; 2], ground: Ground<'_>, path: &str) -> Result<Option<Fit>> {
+    let pairs = ground.load(path)?;
+    let has_modes =
+        pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.fingerprint.mode.is_some());
+    let fit = |(side, now): (usize, String)| {
+        let cell = cells[side].trim().to_ascii_lowercase();
+        if cell == now || !has_modes && cell.strip_suffix(row_digest::EXECUTABLE) == Some(&now) {
+            return Some(Fit::Exact);
+        }
+        let files = pairs.iter().filter_map(|pair| pair[side].as_ref());
+        (cell.is_empty() || format1::is_digest_of(&cell, files)).then_some(Fit::Incomplete)
+    };
+    let [upstream, port] = row_digest::cells(&pairs);
+    let fits = [fit((0, upstream)), fit((1, port))];
+    Ok(fits[0].zip(fits[1]).map(|(upstream, port)| upstream.max(port)))
+}
+
+/// What has changed in a file since its rows were written.
+struct Changes<'a> {
+    unsettled: Unsettled<'a>,
+    /// The lines of the findings that no row has the text of.
+    lines: Vec<usize>,
+    /// What the rows that match nothing are under.
+    parents: HashSet<Option<&'a str>>,
+}
+
+impl<'a> Changes<'a> {
+    fn new(fresh: &[&'a Finding], unclaimed: &[Key<'a>]) -> Self {
+        let added =
+            fresh.iter().filter(|it| it.kind == Kind::Added).filter_map(|it| it.port.as_ref());
+        let dropped = unclaimed.iter().filter(|key| key.kind == Kind::Dropped);
+        let mut lines: Vec<_> =
+            fresh.iter().filter(|it| it.kind.is_wording()).map(|it| it.line).collect();
+        lines.sort_unstable();
+        Self {
+            unsettled: Unsettled {
+                new: added.map(|location| location.sentences.start).collect(),
+                restored: dropped.map(|key| key.upstream).collect(),
+            },
+            lines,
+            parents: unclaimed
+                .iter()
+                .filter_map(|key| Some(key.place?.get(Clause::Under)))
+                .collect(),
+        }
+    }
+
+    /// Whether the place in `key` is that of `finding`, but for these changes.
+    fn admit(&self, key: Key<'_>, finding: &Finding, placer: Option<&Placer<'_>>) -> bool {
+        let Some((recorded, now)) = key.place.zip(finding.place.as_ref()) else { return false };
+        let nearest = self.lines.get(self.lines.partition_point(|line| line + NEAR < finding.line));
+        let has_edit_beside = nearest.is_some_and(|&line| line <= finding.line + NEAR)
+            || self.parents.contains(&recorded.get(Clause::Under));
+        let stands = match (finding.kind, placer.zip(finding.port.as_ref())) {
+            (Kind::Moved, _) if key.port != finding.cells()[1] => false,
+            (Kind::Added | Kind::Moved, Some((placer, port))) => {
+                placer.admits(port.sentences.start, [recorded, now], &self.unsettled)
+            }
+            _ => recorded.agrees(now, &[Clause::Under, Clause::At, Clause::Over]),
+        };
+        stands
+            && recorded.agrees(now, &[Clause::As, Clause::With])
+            && (has_edit_beside || recorded.agrees(now, &[Clause::Past, Clause::Then]))
+    }
+}

@@ -1,0 +1,118 @@
+//! A paragraph break is formatting, also inside text that the port added or dropped. So the rows of
+//! such text go on holding when a break cuts one sentence in two, or makes one of several.
+
+use std::collections::BTreeMap;
+
+use super::sheet::{Sheet, Tie};
+use crate::audit::finding::{Finding, Fit};
+use crate::formats::decisions::{Clause, Key, Place};
+use crate::model::Kind;
+use crate::text::flow::after_part;
+
+/// One text is taken for at most this many rows, or findings.
+const MAX_PARTS: usize = 6;
+
+/// The start of a sentence is looked up as a row for this many bytes.
+const LONGEST_PART: usize = 1000;
+
+/// A text as a row shows it: the marks of its quotes or comment, and its words.
+type Shown<'a> = (&'a str, &'a str);
+
+/// Rows by their text, each with its place.
+type Spare<'a> = BTreeMap<Shown<'a>, Vec<(usize, Option<&'a Place>)>>;
+
+fn shown<'a>(key: &Key<'a>) -> Shown<'a> {
+    let text = if key.kind == Kind::Added { key.port } else { key.upstream };
+    let words = text.trim_start_matches("> ");
+    let inside = words.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
+    (
+        &text[..text.len() - words.len() + inside.map_or(0, |_| "<!-- ".len())],
+        inside.unwrap_or(words),
+    )
+}
+
+/// Ties runs of open findings to the spare rows that hold the same text, cut otherwise.
+pub fn tie(sheet: &mut Sheet<'_>) {
+    for kind in [Kind::Added, Kind::Dropped] {
+        let mut spare = Spare::new();
+        for (row, key) in sheet.spare.iter().filter(|(_, key)| key.kind == kind) {
+            spare.entry(shown(key)).or_default().push((*row, key.place));
+        }
+        // Lines of code are flagged, and there a break is no formatting.
+        let open: Vec<_> =
+            sheet.open().filter(|(_, it)| it.kind == kind && it.flags.is_empty()).collect();
+        let sentence = |finding: &Finding| {
+            finding.port.as_ref().or(finding.upstream.as_ref()).map(|it| it.sentences.start)
+        };
+        for mut run in open.chunk_by(|a, b| sentence(a.1).map(|index| index + 1) == sentence(b.1)) {
+            while !run.is_empty() {
+                let keys: Vec<_> =
+                    run.iter().take(MAX_PARTS).map(|(_, finding)| finding.key()).collect();
+                let Some((count, parts)) = cover(&keys, &spare) else {
+                    run = &run[1..];
+                    continue;
+                };
+                let is_complete = parts.iter().all(|part| part.place.is_some());
+                let fit = Some(if is_complete { Fit::Outdated } else { Fit::Incomplete });
+                let tie = Tie { rows: parts.iter().map(|part| part.row).collect(), fit };
+                run[..count].iter().for_each(|&(nth, _)| sheet.ties[nth] = tie.clone());
+                parts.iter().for_each(|part| {
+                    spare.entry(part.text).or_default().retain(|it| it.0 != part.row)
+                });
+                run = &run[count..];
+            }
+        }
+    }
+    sheet.forget_tied();
+}
+
+struct Piece<'a> {
+    row: usize,
+    text: Shown<'a>,
+    place: Option<&'a Place>,
+}
+
+/// How many of `keys`, from the first on, make up the same text as which rows.
+fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Piece<'a>>)> {
+    const KEPT: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
+    let (marks, mut rest) = shown(&keys[0]);
+    let (mut count, mut parts) = (1, Vec::<Piece<'a>>::new());
+    while !rest.is_empty() && parts.len() < MAX_PARTS {
+        let cuts = (1..=rest.len().min(LONGEST_PART))
+            .rev()
+            .filter(|&end| rest.is_char_boundary(end) && after_part(rest, &rest[..end]).is_some());
+        let shorter = cuts.filter_map(|end| spare.get_key_value(&(marks, &rest[..end])));
+        let longer = spare.range((marks, rest)..).take(MAX_PARTS);
+        let longer =
+            longer.filter(|(text, _)| text.0 == marks && after_part(text.1, rest).is_some());
+        let here = keys[count - 1].place?;
+        let part = shorter.chain(longer).find_map(|(&text, rows)| {
+            let fits = |&&(row, place): &&(usize, Option<&Place>)| {
+                parts.iter().all(|part| part.row != row)
+                    && place.is_none_or(|place| place.agrees(here, &KEPT))
+            };
+            rows.iter().take(LONGEST_PART).find(fits).map(|&(row, place)| Piece {
+                row,
+                text,
+                place,
+            })
+        })?;
+        // The row may run on over the next findings.
+        let mut ahead = part.text.1;
+        while let Some(after) = after_part(ahead, rest).filter(|after| !after.is_empty()) {
+            let next = keys.get(count).filter(|next| shown(next).0 == marks)?;
+            if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &KEPT)) {
+                return None;
+            }
+            (ahead, rest, count) = (after, shown(next).1, count + 1);
+        }
+        rest = after_part(rest, ahead)?;
+        parts.push(part);
+    }
+    let ends_alike = parts
+        .last()?
+        .place
+        .zip(keys[count - 1].place)
+        .is_none_or(|(a, b)| a.agrees(b, &[Clause::Over]));
+    (rest.is_empty() && count + parts.len() > 2 && ends_alike).then_some((count, parts))
+}

@@ -1,0 +1,62 @@
+//! Follows the rows of a file that has been renamed.
+
+use foldhash::HashMap;
+
+use super::sheet::Ground;
+use crate::audit::compare::row_digest;
+use crate::audit::finding::Finding;
+use crate::formats::decisions::Scope;
+use crate::model::{Kind, Result};
+
+/// For each of `orphans`, a path that the port lacks and its spare rows: where that file is now.
+/// `open` are the findings that have no row.
+pub fn new_paths<'a>(
+    orphans: &[(&str, Vec<usize>)],
+    open: &[&'a Finding],
+    ground: Ground<'a>,
+) -> Result<Vec<Option<&'a str>>> {
+    let moved = ground.pairs.iter().filter(|pair| pair.is_moved());
+    let by_destination: HashMap<_, _> =
+        moved.filter_map(|pair| Some((pair.destination.as_deref()?, pair.path()))).collect();
+    // A text or a digest that only one file has says which file is meant.
+    let mut owners = HashMap::<String, Option<&str>>::default();
+    let mut note = |sign: &str, file| {
+        _ = owners.entry(sign.to_owned()).or_insert(Some(file)).take_if(|it| *it != file)
+    };
+    for finding in open {
+        finding.cells().into_iter().for_each(|cell| note(cell, &finding.file));
+        if finding.kind == Kind::FileDropped {
+            endings(&finding.file).for_each(|ending| note(ending, &finding.file));
+        }
+    }
+    let mut rows = orphans.iter().flat_map(|orphan| &orphan.1);
+    if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::WholeFile { .. })) {
+        for of_file in open.chunk_by(|a, b| a.file == b.file) {
+            let path = &*of_file[0].file;
+            row_digest::cells(&ground.load(path)?).iter().for_each(|cell| note(cell, path));
+        }
+    }
+    let new_path = |(path, rows): &(&str, Vec<usize>)| {
+        let mut votes = HashMap::<_, usize>::default();
+        for row in rows.iter().map(|&row| &ground.rows()[row]) {
+            let [kind, upstream, port] = row.cells();
+            let owner = |sign: &str| if sign.is_empty() { None } else { *owners.get(sign)? };
+            // A missing file's path changes with the maps, and keeps its end.
+            let by_name =
+                if kind == Kind::FileDropped.name() { endings(path).find_map(owner) } else { None };
+            if let Some(file) = by_name.or(owner(upstream)).or(owner(port)) {
+                *votes.entry(file).or_default() += 1;
+            }
+        }
+        by_destination
+            .get(path)
+            .copied()
+            .or(votes.into_iter().max_by_key(|&(file, votes)| (votes, file)).map(|it| it.0))
+    };
+    Ok(orphans.iter().map(new_path).collect())
+}
+
+/// `/b/c.md` and `/c.md`, for `a/b/c.md`.
+fn endings(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[slash..])
+}

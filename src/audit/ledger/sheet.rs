@@ -1,0 +1,79 @@
+//! The findings and the rows of one file, while they are tied to each other.
+
+use crate::align::FilePair;
+use crate::audit::finding::{Finding, Fit};
+use crate::audit::snapshot::Snapshot;
+use crate::formats::decisions::{Key, Row};
+use crate::model::{File, Result};
+use crate::text::LoadedFile;
+
+/// What rows are held against, besides the findings.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub snapshot: &'a Snapshot,
+    /// Sorted by path.
+    pub pairs: &'a [FilePair],
+}
+
+impl<'a> Ground<'a> {
+    pub fn rows(self) -> &'a [Row] {
+        self.snapshot.decisions.rows()
+    }
+
+    /// The pairs of files at a path of the port.
+    pub fn pairs_at(self, path: &str) -> &'a [FilePair] {
+        let from = &self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..];
+        &from[..from.partition_point(|pair| pair.path() == path)]
+    }
+
+    /// The same, loaded.
+    pub fn load(self, path: &str) -> Result<Vec<[Option<LoadedFile>; 2]>> {
+        let load =
+            |file: &Option<File>| file.as_ref().map(|it| self.snapshot.loader.load(it)).transpose();
+        self.pairs_at(path)
+            .iter()
+            .map(|pair| Ok([load(&pair.upstream)?, load(&pair.port)?]))
+            .collect()
+    }
+}
+
+/// The rows that one finding has, or had.
+#[derive(Clone, Default)]
+pub struct Tie {
+    /// The one that gives the reason comes first.
+    pub rows: Vec<usize>,
+    /// `None` if they have reopened.
+    pub fit: Option<Fit>,
+}
+
+pub struct Sheet<'a> {
+    pub ground: Ground<'a>,
+    pub findings: &'a [Finding],
+    /// One for each finding.
+    pub ties: Vec<Tie>,
+    /// The rows of single findings that are not tied yet, each with its index among all.
+    pub spare: Vec<(usize, Key<'a>)>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(ground: Ground<'a>, findings: &'a [Finding], rows: &[usize]) -> Self {
+        let spare = rows.iter().filter_map(|&row| Some((row, ground.rows()[row].key()?))).collect();
+        Self { ground, findings, ties: vec![Tie::default(); findings.len()], spare }
+    }
+
+    /// The findings that a row could explain, and that have none yet.
+    pub fn open(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Finding)> + Clone {
+        let all = self.findings.iter().enumerate();
+        all.filter(|&(nth, finding)| {
+            finding.kind.is_explicable()
+                && finding.rows().next().is_none()
+                && self.ties[nth].rows.is_empty()
+        })
+    }
+
+    /// Takes the rows that are tied by now out of the spare ones.
+    pub fn forget_tied(&mut self) {
+        let tied: foldhash::HashSet<_> = self.ties.iter().flat_map(|tie| &tie.rows).collect();
+        self.spare.retain(|(row, _)| !tied.contains(row));
+    }
+}

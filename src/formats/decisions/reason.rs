@@ -1,0 +1,182 @@
+//! The `reason` and `ref` of a row.
+//!
+//! A reason that gives way to another is kept among the refs of that one, with its own refs:
+//! `notes.md:3; was: "Ours; for now." ("old.md:1")`.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::place::{quoted, unquoted};
+
+/// The `reason` and `ref` of a row.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    /// Why the port differs.
+    #[serde(rename = "reason")]
+    pub text: Arc<str>,
+    /// Where to read more: any number, split by `;`.
+    #[serde(rename = "ref")]
+    pub refs: Option<Arc<str>>,
+}
+
+/// A ref that must resolve. All others are free text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ref<'a> {
+    /// `path:12-20`: the file, and the first and last line.
+    Lines(&'a str, usize, usize),
+    /// `log.tsv#ID`: the file, and a cell of it.
+    Cell(&'a str, &'a str),
+}
+
+/// What the `ref` cell is made of.
+enum Part<'a> {
+    Ref(&'a str),
+    Earlier(Reason),
+}
+
+const WAS: &str = "was: ";
+
+impl Reason {
+    /// A reason, with refs unless they are blank.
+    pub fn new(text: &str, refs: Option<&str>) -> Self {
+        let refs = refs.map(str::trim).filter(|refs| !refs.is_empty());
+        Self { text: text.trim().into(), refs: refs.map(Into::into) }
+    }
+
+    /// This reason, with all that `old` says and this does not among its refs.
+    pub fn keeping(&self, old: &Self) -> Self {
+        let mut earlier: Vec<_> = self.earlier().collect();
+        let known = earlier.len();
+        for old in std::iter::once(old.alone()).chain(old.earlier()) {
+            let is_said = old.text == self.text && (old.refs.is_none() || old == self.alone());
+            if !old.is_bare() && !is_said && !earlier.contains(&old) {
+                earlier.push(old);
+            }
+        }
+        let kept = earlier[known..].iter().map(|old| {
+            let refs = old.refs.as_ref().map(|refs| format!(" ({})", quoted(refs)));
+            format!("{WAS}{}{}", quoted(&old.text), refs.unwrap_or_default())
+        });
+        let refs: Vec<_> = self.refs.iter().map(ToString::to_string).chain(kept).collect();
+        Self::new(&self.text, Some(&refs.join("; ")))
+    }
+
+    /// The last real reason that this one took the place of, keeping all others.
+    pub fn restored(&self) -> Option<Self> {
+        Some(self.earlier().find(|old| !is_placeholder(&old.text))?.keeping(self))
+    }
+
+    /// Whether nothing is lost with it: it has no refs, and says at most `backlog` or `TODO`.
+    pub fn is_bare(&self) -> bool {
+        let is_marker = is_placeholder(&self.text) || is_backlog(&self.text);
+        is_marker
+            && self.refs.is_none()
+            && !first_word(&self.text).1.contains(char::is_alphanumeric)
+    }
+
+    /// The refs that must resolve.
+    pub fn checked_refs(&self) -> impl Iterator<Item = Ref<'_>> {
+        self.own_refs().filter_map(Ref::parse)
+    }
+
+    /// Without the earlier reasons.
+    fn alone(&self) -> Self {
+        if self.earlier().next().is_none() {
+            return self.clone();
+        }
+        Self::new(&self.text, Some(&self.own_refs().collect::<Vec<_>>().join("; ")))
+    }
+
+    fn own_refs(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|part| if let Part::Ref(text) = part { Some(text) } else { None })
+    }
+
+    fn earlier(&self) -> impl Iterator<Item = Self> {
+        self.parts().filter_map(|part| if let Part::Earlier(old) = part { Some(old) } else { None })
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let mut rest = self.refs.as_deref().unwrap_or_default();
+        std::iter::from_fn(move || {
+            rest = Some(rest.trim_start_matches([';', ' '])).filter(|rest| !rest.is_empty())?;
+            let part;
+            (part, rest) = earlier_part(rest).unwrap_or_else(|| {
+                let (text, after) = rest.split_once(';').unwrap_or((rest, ""));
+                (Part::Ref(text.trim()), after)
+            });
+            Some(part)
+        })
+    }
+}
+
+fn earlier_part(refs: &str) -> Option<(Part<'_>, &str)> {
+    let (text, rest) = unquoted(refs.strip_prefix(WAS)?)?;
+    let (refs, rest) = match rest.strip_prefix(" (").and_then(unquoted) {
+        Some((refs, after)) => (Some(refs), after.strip_prefix(')')?),
+        None => (None, rest),
+    };
+    let part = Part::Earlier(Reason::new(&text, refs.as_deref()));
+    (rest.is_empty() || rest.starts_with(';')).then_some((part, rest))
+}
+
+impl<'a> Ref<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        if text.contains("://") || text.contains(' ') {
+            return None;
+        }
+        if let Some((log, id)) = text.split_once('#') {
+            let is_log = [".tsv", ".csv"].iter().any(|end| log.to_ascii_lowercase().ends_with(end));
+            return is_log.then_some(Self::Cell(log, id));
+        }
+        let (path, lines) = text.rsplit_once(':').filter(|(path, _)| path.contains(['.', '/']))?;
+        let (first, last) = lines.split_once(['-', '–']).unwrap_or((lines, lines));
+        Some(Self::Lines(path, first.parse().ok()?, last.parse().ok()?))
+    }
+
+    /// The file that it names, by path or by name alone.
+    pub fn file(self) -> &'a str {
+        match self {
+            Self::Lines(file, ..) | Self::Cell(file, _) => file,
+        }
+    }
+}
+
+fn first_word(reason: &str) -> (&str, &str) {
+    let reason = reason.trim_start_matches(|c: char| !c.is_alphanumeric());
+    reason.split_at(reason.find(|c: char| !c.is_alphanumeric()).unwrap_or(reason.len()))
+}
+
+/// Whether a reason says nothing yet: it has no word, or is `TODO`, `TBD` or `UNJUSTIFIED`, alone
+/// or with a remark after a colon. "TODO lists are built in" is a reason.
+pub fn is_placeholder(reason: &str) -> bool {
+    let (word, rest) = first_word(reason);
+    let is_marker =
+        ["todo", "tbd", "unjustified"].iter().any(|known| word.eq_ignore_ascii_case(known));
+    word.is_empty() || is_marker && !rest.trim_start().starts_with(char::is_alphanumeric)
+}
+
+/// Whether a reason starts with the word `backlog`: known, not yet reviewed.
+pub fn is_backlog(reason: &str) -> bool {
+    first_word(reason).0.eq_ignore_ascii_case("backlog")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_reason_that_gave_way_comes_back_to_the_letter(
+            text in "a[a ;,\"()]{0,8}a",
+            refs in proptest::option::of("(was: )?a[a ;\"()]{0,8}a"),
+        ) {
+            let old = Reason::new(&text, refs.as_deref());
+            let new = Reason::new("backlog", None).keeping(&Reason::default().keeping(&old));
+            assert_eq!(new.restored(), Some(old));
+        }
+    }
+}

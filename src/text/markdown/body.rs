@@ -1,0 +1,121 @@
+//! The body of a file: parsed whole, or only where it differs from a file that is already split.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use memchr::memmem;
+use pulldown_cmark::Parser;
+
+use super::blocks::OPTIONS;
+use super::masks::masked;
+use super::references::fuel_needed;
+use super::walker::{Dialect, LEAST_FUEL, Origin, Walker};
+use crate::text::builder::Builder;
+use crate::text::definitions::Definitions;
+use crate::text::limits::{MAX_EXPANSION, OverLimit};
+use crate::text::record::Sentences;
+
+/// Splits `source` from byte `body` on.
+pub fn split(
+    source: &str,
+    body: usize,
+    dialect: Dialect,
+    builder: &mut Builder,
+) -> Result<(), OverLimit> {
+    let mut definitions = Definitions::default();
+    walk(source, body..source.len(), None, dialect, (builder, &mut definitions))?;
+    builder.seam(source.len());
+    builder.gather_footnotes();
+    definitions.add_unused(builder);
+    if may_define(&source[body..]) {
+        builder.seams.clear();
+    }
+    Ok(())
+}
+
+/// The same result, from the sentences of `like` wherever the two have a stretch in common. A port
+/// and its upstream share most. `None` if that does not work out; `builder` is then spoilt.
+pub fn split_like(
+    source: &str,
+    body: usize,
+    like: &Sentences,
+    dialect: Dialect,
+    builder: &mut Builder,
+) -> Option<()> {
+    let stretches = like
+        .seams
+        .len()
+        .checked_sub(1)
+        .filter(|&count| count > 0 && !may_define(&source[body..]))?;
+    let bytes = |nth: usize| &like.source[like.seams[nth].source..like.seams[nth + 1].source];
+    let by_first_line = LazyCell::new(|| {
+        HashMap::from_iter((0..stretches).rev().map(|nth| (first_line(bytes(nth)), nth)))
+    });
+    // What follows a stretch must close it, as what followed it in `like` did.
+    let stands_at = |nth: usize, at: usize| {
+        let rest = if nth < stretches { source[at..].strip_prefix(bytes(nth)) } else { None };
+        rest.is_some_and(|rest| {
+            rest.is_empty() == (nth + 1 == stretches) && !rest.starts_with([' ', '\t', '\n'])
+        })
+    };
+    let blank = memmem::Finder::new("\n\n");
+    let (mut done, mut at, mut next) = (body, body, 0);
+    let mut definitions = Definitions::default();
+    loop {
+        let near = (next..next + 3).find(|&nth| stands_at(nth, at));
+        let found = near.or_else(|| {
+            by_first_line.get(first_line(&source[at..])).copied().filter(|&nth| stands_at(nth, at))
+        });
+        if let Some(nth) = found {
+            // With the stretch's first line, the parser shows whether all before it is closed.
+            let with_line = done..at + first_line(bytes(nth)).len();
+            if done < at
+                && !walk(source, with_line, Some(at - done), dialect, (builder, &mut definitions))
+                    .ok()?
+            {
+                return None;
+            }
+            builder.copy(like, [like.seams[nth], like.seams[nth + 1]], at);
+            (at, next) = (at + bytes(nth).len(), nth + 1);
+            done = at;
+        } else if let Some(gap) = blank.find(source[at..].as_bytes()) {
+            at = source.len() - source[at + gap..].trim_start_matches('\n').len();
+        } else {
+            walk(source, done..source.len(), None, dialect, (builder, &mut definitions)).ok()?;
+            builder.seam(source.len());
+            return Some(());
+        }
+    }
+}
+
+/// A link definition or a footnote acts on the whole file.
+fn may_define(text: &str) -> bool {
+    memmem::find(text.as_bytes(), b"]:").is_some()
+}
+
+fn first_line(text: &str) -> &str {
+    &text[..memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |newline| newline + 1)]
+}
+
+fn walk(
+    source: &str,
+    range: Range<usize>,
+    stop: Option<usize>,
+    dialect: Dialect,
+    (builder, definitions): (&mut Builder, &mut Definitions),
+) -> Result<bool, OverLimit> {
+    let text = &source[range.clone()];
+    let (parsed, masks) = masked(text);
+    let parser = Parser::new_ext(&parsed, OPTIONS);
+    let needed = fuel_needed(text, parser.reference_definitions());
+    let origin = (Origin::File { body: range.start, length: text.len() }, dialect);
+    if needed < text.len().max(LEAST_FUEL) {
+        return Walker::new((text, masks), origin, builder, definitions).walk(parser, stop);
+    }
+    // Blank padding buys the fuel.
+    let [text, parsed] =
+        [text, &parsed].map(|it| format!("{it}\n{}", " ".repeat(needed.min(MAX_EXPANSION))));
+    Walker::new((&text, masks), origin, builder, definitions)
+        .walk(Parser::new_ext(&parsed, OPTIONS), stop)
+}

@@ -1,0 +1,56 @@
+//! What git tracks is compared, and what is left out is said.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_tracked_file_counts_whatever_rule_matches_it() {
+    let sandbox = Sandbox::pair("Stir.", "Stir.");
+    sandbox.write("port/dist/rules.md", "Burn it.");
+    sandbox.commit(".", "first");
+    sandbox.write(".gitignore", "dist/\n*.log\n");
+    sandbox.write("port/dist/built.md", "Built.");
+    sandbox.write("port/run.log", "Ran.");
+    assert_eq!(sandbox.open(), ["file-added"]);
+    let ignored = sandbox.git(".", "ls-files --others --ignored --exclude-standard");
+    assert_eq!(sandbox.score()["ignored"], serde_json::json!(Vec::from_iter(ignored.lines())));
+}
+
+#[test]
+fn a_folder_that_is_named_is_compared_though_it_is_ignored() {
+    let sandbox = Sandbox::with(&[
+        (".gitignore", "*\n"),
+        ("out/kit/a.md", "Stir."),
+        ("out/port/a.md", "Burn."),
+    ]);
+    sandbox.git(".", "init --quiet");
+    sandbox.run("score out/kit out/port").fails().says("Burn.");
+}
+
+#[test]
+fn every_format_says_what_is_left_out_and_the_evidence_names_no_private_file() {
+    let sandbox = Sandbox::pair("Stir.", "Stir.");
+    sandbox.write(".gitignore", "*.local\n");
+    sandbox.write("port/secret-plan.local", "Hush.");
+    for format in ["text", "json", "markdown", "github"] {
+        sandbox.run(&format!("score --format {format}")).passes().says("secret-plan");
+    }
+    sandbox.run("report").passes();
+    for file in ["README.md", "index.html", "parity.json"] {
+        let text = sandbox.read(&format!("evidence/{file}"));
+        assert!(text.contains(".local") && !text.contains("secret-plan"), "{file}");
+    }
+    sandbox.remove("port/secret-plan.local");
+    sandbox.run("report --check").passes();
+}
+
+#[test]
+fn init_advises_no_waiver_that_could_cover_instructions() {
+    let own =
+        ["CHANGELOG.md", ".github/workflows/ci.yml", ".github/skills/a/SKILL.md", "security/a.md"];
+    let sandbox = Sandbox::with(&[("kit/a.md", "Stir."), ("port/a.md", "Stir.")]);
+    own.iter().for_each(|path| sandbox.write(&format!("port/{path}"), path));
+    sandbox
+        .run("init kit port")
+        .passes()
+        .says("accept port/.github/workflows/ci.yml port/CHANGELOG.md --waive");
+}

@@ -1,0 +1,173 @@
+//! No reason is lost, and none is made up.
+
+use crate::sandbox::{CONFIG, DECISIONS, HEADER, Sandbox, repository, strings};
+
+const WHY: &str = "Pans; never \"pots\".";
+
+fn explained() -> Sandbox {
+    let sandbox = Sandbox::pair(
+        "Stir the pot well. Taste it. Serve it hot.",
+        "Stir the pan well. Taste it. Serve it hot.",
+    );
+    sandbox.write("why.md", "Because.\n");
+    sandbox
+        .run(&format!("accept --all --reason '{WHY}' --ref why.md:1 --ref 'was: the wiki'"))
+        .passes();
+    sandbox
+}
+
+fn reasons(sandbox: &Sandbox) -> [Vec<String>; 2] {
+    ["reason", "ref"].map(|key| strings(&sandbox.findings("explained"), key))
+}
+
+#[test]
+fn a_reason_that_gives_way_to_the_backlog_comes_back_to_the_letter() {
+    let reopen: fn(&Sandbox) = |sandbox| sandbox.replace("port/a.md", "pan", "wok");
+    for unsettle in [reopen, |sandbox| sandbox.remove("why.md")] {
+        let sandbox = explained();
+        let before = reasons(&sandbox);
+        unsettle(&sandbox);
+        sandbox.run("accept --all --reason backlog").passes();
+        sandbox.run("score").passes().says("1 backlog");
+        sandbox.write("why.md", "Because.\n");
+        sandbox.run("accept --backlog --renew").passes();
+        assert_eq!(reasons(&sandbox), before);
+    }
+}
+
+#[test]
+fn only_naming_the_finding_discards_its_reason() {
+    for (target, keeps) in [
+        ("port/a.md", true),
+        ("port/a.md --whole-file", true),
+        ("port --waive", true),
+        ("port/a.md:1", false),
+    ] {
+        let sandbox = explained();
+        sandbox.replace("port/a.md", "pan", "wok");
+        sandbox.run(&format!("accept {target} --reason Woks.")).passes();
+        sandbox.run("score").passes();
+        assert_eq!(sandbox.read(DECISIONS).contains("Pans; never"), keeps, "{target}");
+    }
+}
+
+#[test]
+fn renew_follows_a_renamed_file() {
+    let sandbox = explained();
+    let before = reasons(&sandbox);
+    sandbox.write("port/own.sh", "stir");
+    sandbox.run("accept --all --reason Ours.").passes();
+    sandbox.shell("mv port/a.md port/b.md && mv port/own.sh port/mine.sh").passes();
+    assert_eq!(sandbox.open(), ["file-added", "file-moved", "reworded"]);
+    sandbox.run("accept --renew").passes();
+    assert_eq!(sandbox.open(), ["file-moved"]);
+    assert_eq!(reasons(&sandbox)[0], [&before[0][0], "Ours."]);
+}
+
+#[test]
+fn a_row_that_a_neighbours_change_excused_still_holds_once_that_is_settled() {
+    let sandbox =
+        Sandbox::pair("Log in. Find the tables. Drop them.", "Log in. Make a backup. Drop them.");
+    sandbox.run("accept --all --reason Ours.").passes();
+    sandbox.replace("port/a.md", "Make", "Find the tables. Make");
+    sandbox.run("accept --prune").passes();
+    sandbox.run("score").passes();
+    sandbox.write("port/a.md", "Log in. Make a backup. Find the tables. Drop them.");
+    sandbox.run("score").fails().says("it is now after \"Log in.\"");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reopened_added_file_shows_what_changed_and_offers_both_remedies() {
+    let sandbox = Sandbox::pair("Stir.", "Stir.");
+    sandbox.write("port/start.sh", "set -e\necho hello\n");
+    sandbox.run("accept --all --reason Ours.").passes();
+    sandbox.commit(".", "first");
+    sandbox.shell("chmod +x port/start.sh && pstack-parity score").fails();
+    sandbox.replace("port/start.sh", "echo hello", "git push --force");
+    sandbox.commit(".", "second");
+    let run = sandbox.run("score").fails().says("-echo hello").says("+git push --force");
+    run.says("accept --renew").says("accept port/start.sh --waive");
+}
+
+#[test]
+fn a_rule_with_no_reason_is_backlog_until_it_gets_one_and_retires_no_reason_unsaid() {
+    let text = |name| format!("Run the soup with {name} first. Run the rice with {name} next.");
+    let sandbox = Sandbox::pair(&text("--dry-run"), &text("--force"));
+    sandbox.run("accept port/a.md:1 --reason 'We are in a hurry.'").passes();
+    sandbox.run("suggest --write").passes();
+    let rule = &sandbox.findings("backlog")[0];
+    assert!(
+        ["dry-run", "force"].iter().all(|term| rule["reason"].as_str().unwrap().contains(term))
+    );
+    assert!(sandbox.read(DECISIONS).contains("We are in a hurry."));
+    sandbox.append(CONFIG, "[gate]\nmax-backlog = 0\n");
+    sandbox.run("score").fails();
+    sandbox.run(&format!("accept {} --reason Reviewed.", rule["id"])).passes();
+    sandbox.run("score").passes().says("no findings");
+}
+
+#[test]
+fn a_waiver_takes_a_choice_or_a_path_of_upstream_and_replaces_the_backlog() {
+    for target in ["'port/{a,b}.md'", "kit/a.md", "kit", "'kit/*.md'"] {
+        let sandbox = Sandbox::pair("Stir the pot well.", "Stir the pan well.");
+        sandbox.run("accept --all --reason backlog").passes();
+        sandbox.run(&format!("accept {target} --backlog --waive --reason Ours.")).passes();
+        sandbox.append("port/a.md", " Wash up.");
+        sandbox.run("score").passes().says("0 backlog, 2 waived");
+    }
+}
+
+#[test]
+fn a_typed_row_binds_by_the_rest_until_it_is_completed() {
+    let sandbox = Sandbox::pair("Stir.", "Stir. Salt it.");
+    sandbox.write("port/b.sh", "stir");
+    sandbox.write(
+        DECISIONS,
+        format!("{HEADER}port/a.md\tadded\t\tSalt it.\tOurs.\nport/b.sh\tfile-added\t\t\tOurs.\n"),
+    );
+    sandbox.run("score").passes().says("2 rows with no place or digest");
+    sandbox.run("accept --renew").passes();
+    assert_eq!(sandbox.score()["summary"]["incomplete_rows"], 0);
+    sandbox.write("port/a.md", "Salt it. Stir.");
+    sandbox.write("port/b.sh", "burn");
+    assert_eq!(sandbox.open(), ["added", "file-added"]);
+}
+
+#[test]
+fn a_workspace_of_the_first_release_opens_whole() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.copy(repository().join("tests/data/format1"), ".");
+    // The one open finding is the conflict of a sync.
+    assert_eq!(sandbox.open(), ["altered"]);
+    let before = reasons(&sandbox);
+    assert_eq!(before[0].len(), 16);
+    sandbox.run("accept --renew").passes();
+    assert_eq!(
+        (reasons(&sandbox), sandbox.score()["summary"]["incomplete_rows"].as_u64()),
+        (before, Some(0))
+    );
+    sandbox.run("accept port/soup.md --renew").passes();
+    sandbox.run("score").passes();
+    assert!(sandbox.read(DECISIONS).contains("\tOur stove is slow.\tthe thread\t"));
+    sandbox.run("report").passes();
+    assert_eq!(sandbox.read("evidence/history.tsv").lines().count(), 3);
+}
+
+#[test]
+fn a_dead_rename_is_reported_on_its_own_line() {
+    let sandbox = Sandbox::pair("Ask PotBot.", "Ask PanBot.");
+    let rule = |from, to| format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n");
+    sandbox.append(CONFIG, &(rule("PotBot", "PanBot") + &rule("PanBot", "WokBot")));
+    sandbox.run("score").fails().says("config.toml:9 ");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_write_leaves_nothing_beside_the_decisions() {
+    let added: String = (0..300).map(|nth| format!("Step {nth}.\n\n")).collect();
+    let sandbox = Sandbox::pair("Stir.", &added);
+    let before = sandbox.files(".");
+    let run = sandbox.shell("ulimit -c 0 -f 2; exec pstack-parity accept --all --reason Ours.");
+    assert!(run.code.is_none() && sandbox.files(".") == before, "{run:?}");
+}
