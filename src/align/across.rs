@@ -36,14 +36,15 @@ impl Leftovers {
                 words: side.words(sentence).into(),
                 is_taken: false,
             };
-            side.free().map(leftover).collect()
+            side.free().map(leftover).collect::<Box<_>>().into_vec()
         }))
     }
 }
 
 /// Notes in `files` which sentences went where, and returns the indices of the files that touches.
 pub fn pair(files: &mut [FilePair], leftovers: Vec<Leftovers>) -> Vec<usize> {
-    let mut sides = [Vec::new(), Vec::new()];
+    let room = |side: usize| leftovers.iter().map(|own| own.0[side].len()).sum();
+    let mut sides = [0, 1].map(|side| Vec::with_capacity(room(side)));
     for (file, Leftovers(own)) in leftovers.into_iter().enumerate() {
         for (side, own) in sides.iter_mut().zip(own) {
             side.extend(own.into_iter().map(|leftover| Leftover { file, ..leftover }));

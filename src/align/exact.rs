@@ -72,6 +72,17 @@ fn pair_in_order<'a, K: std::hash::Hash + Eq>(
 /// Pairs what `gap` starts with, if that is the same text on both sides, and takes it off.
 fn pair_start(matching: &mut Matching<'_>, gap: &mut Gap) -> bool {
     let (upstream, port) = (&matching.upstream, &matching.port);
+    let (i, j) = (gap.upstream.start, gap.port.start);
+    // Most often that is one sentence of each.
+    if !gap.upstream.is_empty()
+        && !gap.port.is_empty()
+        && matching.both_free(i, j)
+        && upstream.sentence(i).is_same(port.sentence(j))
+    {
+        matching.add(Run::one(i), Run::one(j), None);
+        (gap.upstream.start, gap.port.start) = (i + 1, j + 1);
+        return true;
+    }
     let free_upstream = gap.upstream.clone().take_while(|&i| upstream.is_free(i));
     let free_port = gap.port.clone().take_while(|&j| port.is_free(j));
     let found = same_start(

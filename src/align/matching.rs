@@ -40,7 +40,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn take(&mut self, run: Run) {
-        self.taken[run.range()].fill(true);
+        run.range().for_each(|index| self.taken[index] = true);
         self.left -= run.range().len();
     }
 
@@ -131,11 +131,15 @@ impl<'a> Matching<'a> {
             return Vec::new();
         }
         self.pairs.sort_by_key(|pair| pair.upstream.start);
-        let here: Vec<_> = self.pairs.iter().filter(|p| p.placement == Placement::Kept).collect();
-        let positions: Vec<_> = here.iter().map(|pair| (pair.port.start(), 1)).collect();
+        let here = || self.pairs.iter().filter(|pair| pair.placement == Placement::Kept);
+        // Nearly always, all of them are in order.
+        let chain = (!here().is_sorted_by_key(|pair| pair.port.start))
+            .then(|| heaviest_chain(&Vec::from_iter(here().map(|pair| (pair.port.start(), 1)))));
+        let is_anchor =
+            |nth: &usize| chain.as_ref().is_none_or(|chain| chain.binary_search(nth).is_ok());
+        let anchors = here().enumerate().filter(|(nth, _)| is_anchor(nth));
+        let anchors = anchors.map(|(_, pair)| (pair.upstream.range(), pair.port.range()));
         let ends = (self.upstream.taken.len(), self.port.taken.len());
-        let anchors = heaviest_chain(&positions).into_iter().map(|index| here[index]);
-        let anchors = anchors.map(|pair| (pair.upstream.range(), pair.port.range()));
 
         let (mut gaps, mut start) = (Vec::new(), (0, 0));
         for (upstream, port) in anchors.chain([(ends.0..ends.0, ends.1..ends.1)]) {

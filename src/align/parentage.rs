@@ -1,6 +1,6 @@
 //! The parents of both files, in terms of their pairs.
 
-use super::pair::{Pair, Placement};
+use super::pair::{Pair, Placement, Run};
 use crate::text::{Document, Role, Sentence};
 
 /// Says which pair governs each other pair, upstream and in the port.
@@ -23,7 +23,9 @@ impl<'a> Parentage<'a> {
             .filter(|(it, _)| !matches!(it.placement, Placement::Elsewhere(_)));
         for (pair, index) in here {
             let runs = [pair.upstream, pair.port];
-            let last = [0, 1].map(|side| documents[side].sentence(runs[side].end() - 1));
+            let announces =
+                |side: usize| documents[side].sentence(runs[side].end() - 1).is_lead_in();
+            let is_lead_in = announces(0) && announces(1);
             for (side, standing) in standing.iter_mut().enumerate() {
                 for sentence in documents[side].run(runs[side].range()) {
                     // An item goes by its first sentence that has a partner, so that a sentence
@@ -31,9 +33,11 @@ impl<'a> Parentage<'a> {
                     let item = sentence.item().map(Sentence::index);
                     let is_title =
                         matches!(sentence.role(), Role::Heading | Role::Header | Role::Title);
-                    let governs = is_title || last.iter().all(|it| it.is_lead_in());
-                    for parent in item.into_iter().chain(governs.then_some(sentence.index())) {
-                        standing[parent].get_or_insert(index);
+                    if let Some(item) = item {
+                        standing[item].get_or_insert(index);
+                    }
+                    if is_title || is_lead_in {
+                        standing[sentence.index()].get_or_insert(index);
                     }
                 }
             }
@@ -49,11 +53,12 @@ impl<'a> Parentage<'a> {
     /// Whether all sentences of the pair at `index` are under one parent, the same on both sides.
     pub fn keeps_parent(&self, index: usize) -> bool {
         let pair = &self.pairs[index];
-        let mut all = [pair.upstream, pair.port].into_iter().enumerate().flat_map(|(side, run)| {
-            self.documents[side].run(run.range()).map(move |it| self.parent(side, it, index))
-        });
-        let first = all.next();
-        all.all(|other| Some(other) == first)
+        let [from, to] = self.parents(index);
+        let rest_follows = |side: usize, run: Run| {
+            let mut rest = self.documents[side].run(run.start() + 1..run.end());
+            rest.all(|sentence| self.parent(side, sentence, index) == from)
+        };
+        from == to && rest_follows(0, pair.upstream) && rest_follows(1, pair.port)
     }
 
     fn first(&self, side: usize, index: usize) -> Sentence<'a> {

@@ -133,7 +133,7 @@ impl<'a> RowEdits<'a> {
     fn rewrite(&mut self, finding: &'a Finding, reason: &Reason) {
         match finding.rows().next().map(|row| (row, self.row(row))) {
             Some((_, Row { scope: Scope::WholeFile { .. }, .. })) => {
-                self.explain_file(finding, reason)
+                self.explain_file(finding, reason);
             }
             Some((row, waiver)) if waiver.is_waiver() => {
                 self.answered.insert(finding.id);

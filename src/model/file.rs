@@ -176,7 +176,8 @@ impl File {
     }
 
     /// Its text with LF line ends, if it is Markdown. Here, what cannot be split is an error.
-    pub(crate) fn markdown(&self) -> Result<Option<String>> {
+    /// `twin` is a text that it may well be, with its digest: comparing costs less than hashing.
+    pub(crate) fn markdown(&self, twin: Option<(&str, Digest)>) -> Result<Option<String>> {
         if !is_markdown(&self.path) {
             return Ok(None);
         }
@@ -189,7 +190,8 @@ impl File {
         }
         let blob = self.read(opened)?;
         let text = with_line_feeds(&decode(&blob.bytes, &self.path)?).into_owned();
-        self.confirm(Digest::of(&text), blob.mode)?;
+        let twin = twin.filter(|twin| twin.0 == text);
+        self.confirm(twin.map_or_else(|| Digest::of(&text), |twin| twin.1), blob.mode)?;
         Ok(Some(text))
     }
 
@@ -253,7 +255,7 @@ mod tests {
     #[test]
     fn a_file_that_changes_between_two_reads_is_an_error() {
         let file = File::stored("a.md", Restless::default());
-        assert_eq!(file.markdown().unwrap().as_deref(), Some("a"));
+        assert_eq!(file.markdown(None).unwrap().as_deref(), Some("a"));
         assert!(file.text().unwrap_err().to_string().starts_with("a.md: changed while"));
     }
 }

@@ -20,3 +20,11 @@ pub fn with_line_ends_of(own: &str, text: &str) -> String {
         _ => text,
     }
 }
+
+/// The lines of `text`, each with its line feed. `str` finds them more slowly.
+pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
+        .filter(|line| !line.is_empty())
+}

@@ -21,7 +21,7 @@ pub use digest::Digest;
 pub use error::{Error, Result, nearest};
 pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Mode, Opened, Storage};
 pub use id::{Id, Ids};
-pub use line_ends::{with_line_ends_of, with_line_feeds};
+pub use line_ends::{whole_lines, with_line_ends_of, with_line_feeds};
 pub use numbers::{counted, number};
 pub use percent::Percent;
 pub use plan::{Edit, Plan};

@@ -94,8 +94,9 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Resu
         || walk_upstream(workspace, snapshot, own).finish(),
         || walk_port(workspace, snapshot, own).finish(),
     );
-    let ((upstream, mut ignored), (port, ignored_port)) = (upstream?, port?);
-    ignored.extend(ignored_port);
+    let (Walked { entries: upstream, mut ignored, .. }, port) = (upstream?, port?);
+    ignored.extend(port.ignored);
+    let port = port.entries;
     ignored.sort();
     let (paths, rules) = ignored.into_iter().unzip();
     let ignored = Ignored { paths, rules };
@@ -181,7 +182,7 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
     let Snapshot { config, upstream, port, excluded, excluded_port, .. } = snapshot;
     let everything = Walk::EVERYTHING;
     let originals = walk_roots(workspace, config.copied_folders(), &everything, Walked::default());
-    let (originals, root) = (originals.finish()?.0, workspace.root.clone());
+    let (originals, root) = (originals.finish()?.entries, workspace.root.clone());
     let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
     let skips: Vec<_> =
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();

@@ -163,6 +163,6 @@ fn from_folder(folder: &Path, subdir: Option<&str>) -> Result<Tree> {
     if !top.is_dir() || !stays_inside {
         return Ok(Tree::default());
     }
-    let (entries, _) = Walk::EVERYTHING.tree(&top, ".").finish()?;
+    let entries = Walk::EVERYTHING.tree(&top, ".").finish()?.entries;
     Ok(entries.into_iter().map(Entry::into_file).collect())
 }

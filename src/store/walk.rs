@@ -32,16 +32,16 @@ impl Walked {
         self.errors.extend(other.errors);
     }
 
-    /// The entries, sorted, and what was ignored.
-    pub fn finish(mut self) -> Result<(Vec<Entry>, Vec<(String, IgnoreRule)>)> {
+    /// Sorts the entries, or gives every error that the walk met.
+    pub fn finish(mut self) -> Result<Self> {
         self.entries.sort_by(|a, b| a.path.cmp(&b.path));
         let twins = self.entries.windows(2).filter(|pair| pair[0].path == pair[1].path);
         let twins = twins.map(|pair| {
             Error::in_file(&pair[0].path, "two files have this name, in two Unicode forms")
         });
         self.errors.sort_by_key(ToString::to_string);
-        Error::gather(self.errors.into_iter().chain(twins).map(Err::<(), _>))?;
-        Ok((self.entries, self.ignored))
+        Error::gather(self.errors.drain(..).chain(twins).map(Err::<(), _>))?;
+        Ok(self)
     }
 }
 

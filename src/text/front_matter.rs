@@ -10,7 +10,7 @@ use super::builder::Builder;
 use super::prose::Prose;
 use super::record::{Medium, Role, Syntax};
 use super::yaml;
-use crate::model::{Digest, composed};
+use crate::model::{Digest, composed, whole_lines};
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
@@ -70,7 +70,7 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
             {
                 (yaml::as_typed(typed), Syntax::Annotated)
             }
-            Some(text) if hashes(&text) >= hashes(typed) => {
+            Some(text) if !typed.contains('#') || hashes(&text) >= hashes(typed) => {
                 (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
             }
             Some(text) => {
@@ -109,9 +109,9 @@ fn add(source: &str, Entry { key, start, value }: &Entry<'_>, text: &str, prose:
         !text.is_ascii() && text.contains(['‘', '’', '“', '”']) && !yaml::is_prose(text);
     let add = |prose: &mut Prose, text: &str, place| {
         if is_literal {
-            _ = prose.literal(&composed(text), place)
+            _ = prose.literal(&composed(text), place);
         } else {
-            prose.words(text, place)
+            prose.words(text, place);
         }
     };
     if typed.contains('\n') {
@@ -143,7 +143,7 @@ pub fn is_valid(source: &str) -> bool {
 
 /// What lies between the fences, and where the body starts.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
-    let mut lines = source.split_inclusive('\n');
+    let mut lines = whole_lines(source);
     let opening = lines.next()?;
     let fence = Some(opening.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
     let mut at = opening.len();
@@ -163,7 +163,7 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
     // All fields may be indented alike.
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let margin = indent(&source[inside.clone()]);
-    for line in source[inside].split_inclusive('\n') {
+    for line in whole_lines(&source[inside]) {
         let (start, end) = (at + indent(line).min(margin), at + line.trim_end().len());
         at += line.len();
         let line = &source[start..end.max(start)];

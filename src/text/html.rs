@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::model::whole_lines;
+
 /// Put before a `<` that starts a line, so that a second parse reads the tag as inline.
 /// It is a noncharacter, which Unicode reserves for such private use.
 pub const SHIELD: char = '\u{FDD0}';
@@ -37,9 +39,10 @@ impl Excerpt {
     /// The lines of `range`, each with its range in the file.
     pub fn lines(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
         let mut at = range.start;
-        self.text[range].split_terminator('\n').map(move |line| {
+        whole_lines(&self.text[range]).map(move |line| {
             let start = at;
-            at += line.len() + 1;
+            at += line.len();
+            let line = line.strip_suffix('\n').unwrap_or(line);
             (line, self.place(start..start + line.len()))
         })
     }

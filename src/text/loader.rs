@@ -73,7 +73,10 @@ impl Loader {
         {
             return Ok(LoadedFile { file: file.clone(), fingerprint, document: Some(document) });
         }
-        let (source, mut fingerprint) = (file.markdown()?, file.fingerprint()?);
+        let twin =
+            like.filter(|like| like.is_markdown() && like.file.known() == Some(like.fingerprint));
+        let twin = twin.map(|twin| (twin.document().source(), twin.fingerprint.digest));
+        let (source, mut fingerprint) = (file.markdown(twin)?, file.fingerprint()?);
         let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
         let split = |source| {
             Document::of_source(source, dialect, like)

@@ -26,7 +26,7 @@ enum Led {
 
 /// Whether `text` can be a lead-in.
 pub fn announces(text: &str) -> bool {
-    text.ends_with([':', '：'])
+    text.ends_with(':') || text.ends_with('：')
 }
 
 /// Sets the parent of each record. `text` holds their texts.
@@ -58,8 +58,10 @@ pub fn assign(records: &mut [Record], text: &str) {
             _ => None,
         };
         open.extend(reach.map(|reach| (index, reach)));
-        let items = open.iter().filter(|(_, reach)| matches!(reach, Reach::Item)).count() as u8;
-        records[index].container.hollow_items = records[index].depth.saturating_sub(items);
+        if record.depth > 0 {
+            let items = open.iter().filter(|(_, reach)| matches!(reach, Reach::Item)).count() as u8;
+            records[index].container.hollow_items = record.depth.saturating_sub(items);
+        }
         records[index].parent = parent;
     }
 }

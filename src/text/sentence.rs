@@ -102,6 +102,8 @@ impl<'a> Sentence<'a> {
         };
         if is_item(self) {
             return Some(self);
+        } else if self.depth() == 0 && !matches!(self.role(), Role::Row | Role::Field(_)) {
+            return None;
         }
         // Code in an item can have a lead-in of that item between itself and the item's start.
         let mut beside = self.ancestors().take_while(|parent| parent.depth() == self.depth());
@@ -142,6 +144,12 @@ impl<'a> Sentence<'a> {
     /// The markup that acts, which an escape or backticks would switch off.
     pub(crate) fn live(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
         self.marked().filter(|(kind, _)| kind.is_live())
+    }
+
+    /// Whether two sentences with the same text have the same live markup.
+    pub(crate) fn has_markup_of(self, other: Self) -> bool {
+        let has_none = self.record().marks.is_empty() && other.record().marks.is_empty();
+        has_none || self.live().eq(other.live())
     }
 
     /// Whether the two have the same text in the same container.

@@ -16,21 +16,23 @@ const LONGEST_RUN_OF_SIGNS: usize = 16;
 pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usize>>) {
     let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
     ends.clear();
+    // A stop at the very end parts nothing.
+    let inner = &text.as_bytes()[..text.len() - 1];
+    let stops = memchr::memchr3_iter(b'.', b'!', b'?', inner);
     if text.is_ascii() {
-        ascii_ends(text, ends);
+        stops.for_each(|stop| {
+            ends.extend(ascii_end(text, stop).into_iter().chain(late_end(text, stop)));
+        });
     } else {
         uax_ends(text, ends);
+        ends.extend(stops.filter_map(|stop| late_end(text, stop)));
     }
     let marks = &prose.marks[prose.first_mark..];
-    let found = ends.len();
-    late_ends(text, ends);
     for mark in marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Target | MarkKind::Tag)) {
         let range = widen(&mark.text);
         ends.extend(end_after_markup(text, range.start - offset..range.end - offset));
     }
-    if ends.len() > found {
-        ends.sort_unstable();
-    }
+    ends.sort_unstable();
 
     let mut start = 0;
     for &end in ends.iter() {
@@ -55,17 +57,13 @@ pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usi
     sentences.push(offset + start..offset + text.len());
 }
 
-/// What [`uax_ends`] finds in ASCII, several times as fast.
-fn ascii_ends(text: &str, ends: &mut Vec<usize>) {
+/// What [`uax_ends`] finds at one stop of ASCII text, several times as fast.
+fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    for stop in memchr::memchr3_iter(b'.', b'!', b'?', bytes) {
-        let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
-        let end = stop + 1 + closers;
-        let spaced = bytes.get(end) == Some(&b' ') && end + 1 < bytes.len();
-        if spaced && stop > 0 && bytes[stop - 1] != b' ' {
-            ends.push(end);
-        }
-    }
+    let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
+    let end = stop + 1 + closers;
+    let spaced = bytes.get(end) == Some(&b' ') && end + 1 < bytes.len();
+    (spaced && stop > 0 && bytes[stop - 1] != b' ').then_some(end)
 }
 
 /// Segments an outline of `text` in which every word is a capital, since technical prose starts
@@ -121,19 +119,14 @@ impl QuoteCount {
     }
 }
 
-/// The ends that come later than their stop: after `.[^1]`, after `." (Lee 12)`, and after `. . . .`
-fn late_ends(text: &str, ends: &mut Vec<usize>) {
-    for stop in memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()) {
-        let end = match text.as_bytes().get(stop + 1) {
-            Some(b'[' | b'"' | b'\'' | b')') => {
-                text.len() - after_citations(&text[stop + 1..]).len()
-            }
-            _ => stop + 1,
-        };
-        if (end > stop + 1 || text[..end].ends_with(" . . .")) && text[end..].starts_with(' ') {
-            ends.push(end);
-        }
-    }
+/// The end that comes later than its `stop`: after `.[^1]`, after `." (Lee 12)`, or after `. . . .`
+fn late_end(text: &str, stop: usize) -> Option<usize> {
+    let end = match text.as_bytes().get(stop + 1)? {
+        b'[' | b'"' | b'\'' | b')' => text.len() - after_citations(&text[stop + 1..]).len(),
+        _ => stop + 1,
+    };
+    ((end > stop + 1 || text[..end].ends_with(" . . .")) && text[end..].starts_with(' '))
+        .then_some(end)
 }
 
 /// A stop ends a sentence through a link's target or a closing tag.
@@ -155,8 +148,8 @@ mod tests {
 
         #[test]
         fn the_ascii_loop_finds_the_bounds_of_uax_29(text in "([aZ1.!?\"')(\\]~,;:/-]{1,4} ){0,9}x") {
-            let (mut fast, mut plain) = (Vec::new(), Vec::new());
-            ascii_ends(&text, &mut fast);
+            let stops = text.match_indices(is_stop).map(|(at, _)| at);
+            let (fast, mut plain) = (Vec::from_iter(stops.filter_map(|stop| ascii_end(&text, stop))), Vec::new());
             uax_ends(&text, &mut plain);
             assert_eq!(fast, plain);
         }

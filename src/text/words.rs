@@ -78,21 +78,17 @@ fn fnv(hash: u64, c: char) -> u64 {
 }
 
 /// Calls `visit` with a hash of each lower-cased word. The hash is the same on every machine.
-pub fn hashes(text: &str, mut visit: impl FnMut(u64)) {
-    if !text.is_ascii() {
-        return hashes_of_any_script(text, visit);
-    }
-    let mut word = None;
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() {
-            word = Some(fnv(word.unwrap_or(FNV_OFFSET), byte.to_ascii_lowercase().into()));
-        } else if let Some(hash) = word.take() {
-            visit(hash);
-        }
-    }
-    if let Some(hash) = word {
-        visit(hash);
-    }
+pub fn hashes(text: &str, visit: impl FnMut(u64)) {
+    if text.is_ascii() { hashes_of_ascii(text, visit) } else { hashes_of_any_script(text, visit) }
+}
+
+fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
+    let words =
+        text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    // Setting this bit makes a letter lower-case, and a digit has it already.
+    words.for_each(|word| {
+        visit(word.iter().fold(FNV_OFFSET, |hash, byte| fnv(hash, (byte | 0x20).into())));
+    });
 }
 
 fn hashes_of_any_script(text: &str, mut visit: impl FnMut(u64)) {

@@ -31,8 +31,9 @@ pub fn is_prose(value: &str) -> bool {
 /// In all but prose, line ends and spacing are text, and are spelled out here.
 fn with_lines(value: &str, margin: usize) -> Cow<'_, str> {
     let value = value.trim_end_matches('\n');
-    let is_spaced = |pair: &[u8]| (pair[0] <= b' ') & (pair[1] <= b' ') | (pair[1] < b' ');
-    let has_spacing = value.as_bytes().windows(2).fold(false, |any, pair| any | is_spaced(pair));
+    let pairs = value.as_bytes().iter().zip(value.as_bytes().get(1..).unwrap_or_default());
+    let has_spacing =
+        pairs.fold(false, |any, (&a, &b)| any | (a <= b' ') & (b <= b' ') | (b < b' '));
     if !has_spacing && value.trim_ascii().len() == value.len() || is_prose(value) {
         return value.into();
     }
@@ -89,9 +90,10 @@ fn is_typed(plain: &str) -> bool {
             .expect("valid")
     });
     const WORDS: [&str; 9] = ["", "~", "null", "true", "false", "yes", "no", "on", "off"];
-    WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain))
-        || plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-            && TYPED.is_match(plain)
+    if plain.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) {
+        return !plain.contains('/') && TYPED.is_match(plain);
+    }
+    plain.len() <= "false".len() && WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain))
 }
 
 /// A value with no quotes.

@@ -13,7 +13,9 @@ import cmarkgfm
 import yaml
 from cmarkgfm.cmark import Options
 
-FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\s*\w[\w.-]*:|[^\n])(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?=\s*\w[\w.-]*:|[^\n])(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
+)
 CJK = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 UNSEEN = {"p", "em", "strong", "code", "hr", "br", "ul", "ol", "thead", "tbody", "section", "sup"}
 
@@ -39,7 +41,9 @@ class Reader(HTMLParser):
     def add(self, text: str) -> None:
         # A bullet is formatting. What nests under another is not.
         around = f"{self.heading} {max(self.depth['li'] - 1, 0)} {self.depth['blockquote']} {self.depth['pre']}"
-        if self.lines and (self.lines[-1][0] == around or not text.strip() and not self.depth["pre"]):
+        if self.lines and (
+            self.lines[-1][0] == around or not text.strip() and not self.depth["pre"]
+        ):
             if self.lines[-1][0] == around or self.lines[-1][0].endswith("0"):
                 self.lines[-1] = (self.lines[-1][0], self.lines[-1][1] + text)
         else:
@@ -70,7 +74,9 @@ class Reader(HTMLParser):
         elif tag == "a" and self.links:
             # A link to its own text is that text.
             link = self.links.pop()
-            if not unquote(self.lines[-1][1] if self.lines else "").endswith(re.sub("^(mailto:|http://)", "", link)):
+            if not unquote(self.lines[-1][1] if self.lines else "").endswith(
+                re.sub("^(mailto:|http://)", "", link)
+            ):
                 self.add(f"\0to {link}\0")
         elif tag in ("del", "table"):
             self.add(f"\0/{tag}\0")

@@ -3,12 +3,32 @@
 from random import Random
 
 SIGNS = "\n\n  \t#*_`~-+>|[]()<\\!:\"'$&.1="
-STARTS = ["    ", "  ", " ", "\t", "> ", "- ", "* ", "1. ", "# ", "#", "\\", "```\n", "\n", "---\n", "<!-- -->\n"]
+STARTS = [
+    "    ",
+    "  ",
+    " ",
+    "\t",
+    "> ",
+    "- ",
+    "* ",
+    "1. ",
+    "# ",
+    "#",
+    "\\",
+    "```\n",
+    "\n",
+    "---\n",
+    "<!-- -->\n",
+]
 
 
 def mutated(text: str, rng: Random) -> str:
     if rng.random() < 0.45:
-        signs = [at for at, sign in enumerate(text) if sign in SIGNS and (sign != " " or rng.random() < 0.05)]
+        signs = [
+            at
+            for at, sign in enumerate(text)
+            if sign in SIGNS and (sign != " " or rng.random() < 0.05)
+        ]
         at = rng.choice(signs) if signs else 0
         removed, added = rng.choice([(1, 0), (0, 1), (1, 1)])
         return text[:at] + rng.choice(SIGNS) * added + text[at + removed :]

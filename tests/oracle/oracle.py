@@ -44,12 +44,16 @@ def write(folder: Path, texts: list[str | None]) -> None:
             (folder / f"{nth}.md").write_text(text)
 
 
-def failing(binary: str, upstream: list[str | None], port: list[str], edited: list[str]) -> set[int]:
+def failing(
+    binary: str, upstream: list[str | None], port: list[str], edited: list[str]
+) -> set[int]:
     """The files that fail the gate once `port`, with all its findings accepted, becomes `edited`."""
     with tempfile.TemporaryDirectory() as root:
 
         def run(*arguments: str) -> str:
-            done = subprocess.run([binary, *arguments], cwd=root, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [binary, *arguments], cwd=root, capture_output=True, text=True, check=False
+            )
             if done.returncode > 1:
                 sys.exit(done.stderr)
             return done.stdout
@@ -62,7 +66,10 @@ def failing(binary: str, upstream: list[str | None], port: list[str], edited: li
         write(Path(root, "port"), list(edited))
         findings = json.loads(run("score", "--format", "json"))["findings"]
     unexplained = [finding for finding in findings if finding["status"] == "unexplained"]
-    paths = [it["port"]["text"].split(" | ")[0] if it["kind"] == "stale" else it["file"] for it in unexplained]
+    paths = [
+        it["port"]["text"].split(" | ")[0] if it["kind"] == "stale" else it["file"]
+        for it in unexplained
+    ]
     # A sentence that one mutant lost may pair with the copy that another gained.
     paths += [it["upstream"]["path"] for it in unexplained if it["upstream"]]
     return {int(Path(path).stem) for path in paths}
@@ -83,7 +90,9 @@ def with_mdformat(texts: list[str]) -> list[str]:
 def reorders_own_lines(upstream: str | None, before: str, after: str) -> bool:
     """The manual says that a row does not hold the order of the port's own text under one parent."""
     old, new = before.split("\n"), after.split("\n")
-    shifted = [line for line, other in zip(old, new, strict=False) if line != other and line.strip()]
+    shifted = [
+        line for line, other in zip(old, new, strict=False) if line != other and line.strip()
+    ]
     carried = set((upstream or "").split("\n"))
     return upstream is not None and sorted(old) == sorted(new) and not carried.intersection(shifted)
 
@@ -101,9 +110,16 @@ def keep(name: str, nth: int, texts: list[str | None]) -> None:
 def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
     rng, files = Random(seed), list[list[tuple[str | None, str]]]()
     for upstream, port in PAIRS:
-        paths = sorted(path for path in (corpus / port).rglob("*.md") if 0 < path.stat().st_size < LARGEST)
-        twins = [(corpus / upstream / path.relative_to(corpus / port), path) for path in rng.sample(paths, len(paths))]
-        files.append([(read(twin) if twin.exists() else None, read(path)) for twin, path in twins[:mutants]])
+        paths = sorted(
+            path for path in (corpus / port).rglob("*.md") if 0 < path.stat().st_size < LARGEST
+        )
+        twins = [
+            (corpus / upstream / path.relative_to(corpus / port), path)
+            for path in rng.sample(paths, len(paths))
+        ]
+        files.append(
+            [(read(twin) if twin.exists() else None, read(path)) for twin, path in twins[:mutants]]
+        )
     for_mutants = [rng.choice(files[nth % len(files)]) for nth in range(mutants)]
     for_formatters = [pair for of_port in files for pair in of_port[: mutants // 20]]
     trials: list[tuple[str, list[tuple[str | None, str]], Edit]] = [
@@ -119,12 +135,21 @@ def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
         changed = {nth for nth in range(len(before)) if meaning(before[nth]) != meaning(after[nth])}
         # The cells past a header's count are not rendered, but an agent reads them.
         shortened = {nth for nth in range(len(before)) if words(before[nth]) - words(after[nth])}
-        for against, base in [("a copy", list[str | None](before)), ("accepted", [pair[0] for pair in pairs])]:
+        for against, base in [
+            ("a copy", list[str | None](before)),
+            ("accepted", [pair[0] for pair in pairs]),
+        ]:
             red = failing(binary, base, before, after)
             # The gate knows more readers than these two, so it may fail a mutant that they pass.
-            missed = {nth for nth in changed - red if not reorders_own_lines(base[nth], before[nth], after[nth])}
+            missed = {
+                nth
+                for nth in changed - red
+                if not reorders_own_lines(base[nth], before[nth], after[nth])
+            }
             wrong = missed if name == "mutants" else missed | red - changed - shortened
-            print(f"| {name}, {against} | {len(before)} | {len(changed)} | {len(red)} | {len(wrong)} |")
+            print(
+                f"| {name}, {against} | {len(before)} | {len(changed)} | {len(red)} | {len(wrong)} |"
+            )
             for nth in wrong:
                 keep(f"{name} {against}", nth, [base[nth], before[nth], after[nth]])
             faults += len(wrong)

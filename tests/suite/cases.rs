@@ -63,7 +63,7 @@ impl Case {
     /// Takes the case through its steps, and gives the last score.
     fn run(&self, sandbox: &Sandbox) -> Value {
         let write = |side, folder| {
-            self.files(side, folder).iter().for_each(|(path, text)| sandbox.write(path, text))
+            self.files(side, folder).iter().for_each(|(path, text)| sandbox.write(path, text));
         };
         write(&self.upstream, "old");
         write(self.port.as_ref().unwrap_or(&self.upstream), "port");

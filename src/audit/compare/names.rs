@@ -14,7 +14,11 @@ fn start(text: &str) -> &str {
         return text;
     }
     let start = &text[..text.floor_char_boundary(LENGTH)];
-    start.rfind(' ').filter(|&space| space > LENGTH / 2).map_or(start, |space| &start[..space])
+    start
+        .bytes()
+        .rposition(|byte| byte == b' ')
+        .filter(|&space| space > LENGTH / 2)
+        .map_or(start, |space| &start[..space])
 }
 
 /// `"Example" (2)` is the second of its name.

@@ -120,6 +120,9 @@ pub fn judge(
 /// Whether the two sides of a pair differ by formatting at most.
 pub fn is_verbatim(pair: &Pair, (upstream, port): (&Document, &Document)) -> bool {
     let (from, to) = (pair.upstream.range(), pair.port.range());
+    if pair.similarity.is_none() && (from.len(), to.len()) == (1, 1) {
+        return upstream.sentence(from.start).has_markup_of(port.sentence(to.start));
+    }
     (pair.similarity.is_none() || same_text((upstream, from.clone()), (port, to.clone())))
         && upstream.run(from).flat_map(Sentence::live).eq(port.run(to).flat_map(Sentence::live))
 }

@@ -118,7 +118,7 @@ fn attach(
             Some(fit) => (finding.row, finding.fit) = (Some(row), fit),
             None => {
                 finding.was =
-                    Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, ground))))
+                    Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, ground))));
             }
         }
     }

@@ -121,10 +121,10 @@ fn by_run(sheet: &mut Sheet<'_>) {
         match (sheet.ties[nth].rows.first(), last) {
             (Some(&row), _) => {
                 last = format1::moved_sentences(sheet.ground.rows()[row].cells()[2])
-                    .map(|count| (path, start + count, row))
+                    .map(|count| (path, start + count, row));
             }
             (None, Some((from, end, row))) if from == path && start <= end => {
-                sheet.ties[nth].rows.push(row)
+                sheet.ties[nth].rows.push(row);
             }
             (None, _) => {}
         }

@@ -57,7 +57,7 @@ pub fn tie(sheet: &mut Sheet<'_>) {
                 let tie = Tie { rows: parts.iter().map(|part| part.row).collect(), fit };
                 run[..count].iter().for_each(|&(nth, _)| sheet.ties[nth] = tie.clone());
                 parts.iter().for_each(|part| {
-                    spare.entry(part.text).or_default().retain(|it| it.0 != part.row)
+                    spare.entry(part.text).or_default().retain(|it| it.0 != part.row);
                 });
                 run = &run[count..];
             }

@@ -21,7 +21,7 @@ pub fn new_paths<'a>(
     // A text or a digest that only one file has says which file is meant.
     let mut owners = HashMap::<String, Option<&str>>::default();
     let mut note = |sign: &str, file| {
-        _ = owners.entry(sign.to_owned()).or_insert(Some(file)).take_if(|it| *it != file)
+        _ = owners.entry(sign.to_owned()).or_insert(Some(file)).take_if(|it| *it != file);
     };
     for finding in open {
         finding.cells().into_iter().for_each(|cell| note(cell, &finding.file));

@@ -58,7 +58,7 @@ pub fn add<'a>(
             Some(row) => row.reason = edits.release(finding, &row.reason),
             // The waiver is there already, and has no room for a reason that would be lost.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
-                _ = edits.release(finding, reason)
+                _ = edits.release(finding, reason);
             }
             None => {}
         }

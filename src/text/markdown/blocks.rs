@@ -83,7 +83,7 @@ impl<'a> Walker<'a, '_> {
             Tag::Heading { level, .. } => {
                 match self.masks.within(&(range.start..range.start + 1)) {
                     Some(line) if self.text[line.clone()].starts_with(':') => {
-                        self.title(line, Role::Directive)
+                        self.title(line, Role::Directive);
                     }
                     Some(line) => self.title(line, Role::Title),
                     None => (self.role, self.builder.level) = (Role::Heading, *level as u8),
@@ -228,14 +228,14 @@ impl<'a> Walker<'a, '_> {
                     }
                     // An empty block has no line to show that it is there.
                     (_, Some((Raw::Code { has_label: false }, code))) if code.text.is_empty() => {
-                        self.label("", &range)
+                        self.label("", &range);
                     }
                     (_, Some((Raw::Code { has_label }, code))) => {
                         self.builder.code(code.lines(0..code.text.len()), has_label);
                     }
                     (_, Some((Raw::Html, block))) => self.html_block(&block, references)?,
                     (_, Some((Raw::Markdown, block))) => {
-                        self.inner(&block, references, self.in_html)?
+                        self.inner(&block, references, self.in_html)?;
                     }
                     (_, None) => {}
                 }

@@ -79,7 +79,7 @@ pub fn split_like(
             builder.copy(like, [like.seams[nth], like.seams[nth + 1]], at);
             (at, next) = (at + bytes(nth).len(), nth + 1);
             done = at;
-        } else if let Some(gap) = blank.find(source[at..].as_bytes()) {
+        } else if let Some(gap) = blank.find(&source.as_bytes()[at..]) {
             at = source.len() - source[at + gap..].trim_start_matches('\n').len();
         } else {
             walk(source, done..source.len(), None, dialect, (builder, &mut definitions)).ok()?;

@@ -124,7 +124,7 @@ impl<'a> Walker<'a, '_> {
                 prose.marked(MarkKind::Math, &unwrapped(&content), place);
             }
             Event::FootnoteReference(label) => {
-                prose.marked(MarkKind::Footnote, &format!("[^{label}]"), place)
+                prose.marked(MarkKind::Footnote, &format!("[^{label}]"), place);
             }
             Event::TaskListMarker(done) => {
                 prose.marked(MarkKind::TaskBox, if *done { "[x]" } else { "[ ]" }, place);

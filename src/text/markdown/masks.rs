@@ -33,6 +33,7 @@ pub struct Masks {
 
 impl Masks {
     /// Text from the parser, with its dollar signs again.
+    #[inline]
     pub fn undone<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
         if self.has_dollars && text.contains(DOLLAR) {
             text.replace(DOLLAR, "$").into()
