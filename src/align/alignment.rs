@@ -66,15 +66,6 @@ impl<'a> Alignment<'a> {
         (sentences_of(self.upstream.as_ref()), sentences_of(self.port.as_ref()))
     }
 
-    /// Whether the sentences of the two differ by formatting at most.
-    pub fn is_same(&self) -> bool {
-        let is_kept = |pair: &Pair| pair.similarity.is_none() && pair.placement == Placement::Kept;
-        let paired: usize = self.pairs.iter().map(|pair| pair.port.range().len()).sum();
-        self.dropped.is_empty()
-            && paired == self.documents().1.len()
-            && self.pairs.iter().all(is_kept)
-    }
-
     /// The pairs that the port has in this file, moved or not.
     pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
         self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))

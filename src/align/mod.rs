@@ -25,6 +25,6 @@ pub use alignment::Alignment;
 pub use files::FilePair;
 pub use pair::{Pair, Placement, Run};
 pub use parentage::Parentage;
-pub use rename::Renames;
+pub use rename::{Instance, Renames};
 pub use similarity::Similarity;
 pub use stream::Aligner;

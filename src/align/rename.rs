@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::formats::config::Rename;
+use crate::model::spliced;
 use crate::text::operative::Operative;
 
 /// At most this many ways of reading a sentence as renamed are followed at once.
@@ -14,10 +15,11 @@ const MAX_READINGS: usize = 64;
 #[derive(Debug, Default)]
 pub struct Renames<'a>(Vec<(usize, &'a Rename)>);
 
-struct Instance<'a> {
-    range: Range<usize>,
-    to: Cow<'a, str>,
-    rule: usize,
+/// A place in a text where a rule applies, and what it puts there.
+pub struct Instance<'a> {
+    pub range: Range<usize>,
+    pub to: Cow<'a, str>,
+    pub rule: usize,
 }
 
 impl<'a> Renames<'a> {
@@ -31,9 +33,9 @@ impl<'a> Renames<'a> {
         self.0.iter().copied()
     }
 
-    /// The rules, as ones that apply to every file.
-    pub(crate) fn to_rules(&self) -> Vec<Rename> {
-        self.0.iter().map(|&(_, rule)| Rename { files: Vec::new(), ..rule.clone() }).collect()
+    /// The rule with this index among all, which must be one of these.
+    pub fn rule(&self, index: usize) -> &'a Rename {
+        self.0[self.0.partition_point(|rule| rule.0 < index)].1
     }
 
     /// Leftmost first, then longest. No rename may add, drop or swap a negation or an obligation.
@@ -55,25 +57,34 @@ impl<'a> Renames<'a> {
     }
 
     /// Each place where a rename is made, ascending, and what it puts there.
-    pub(crate) fn edits(&self, text: &str) -> Vec<(Range<usize>, Cow<'a, str>)> {
+    pub(crate) fn edits(&self, text: &str) -> Vec<Instance<'a>> {
         let mut instances = self.instances(text);
         instances.dedup_by(|next, taken| next.range.start < taken.range.end);
-        instances.into_iter().map(|instance| (instance.range, instance.to)).collect()
+        instances
     }
 
     /// `text` with every rename made.
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let (mut renamed, mut done) = (String::new(), 0);
-        for (range, to) in self.edits(text) {
-            renamed.extend([&text[done..range.start], &to]);
-            done = range.end;
+        match self.edits(text) {
+            edits if edits.is_empty() => text.into(),
+            edits => spliced(text, edits.into_iter().map(|it| (it.range, it.to))).into(),
         }
-        if done == 0 { text.into() } else { (renamed + &text[done..]).into() }
     }
 
     /// If making some of the renames in `upstream` gives `port`: the rules used, ascending.
     pub fn explain(&self, upstream: &str, port: &str) -> Option<Vec<usize>> {
-        let instances = self.instances(upstream);
+        self.explain_where(upstream, port, |_, _| true)
+    }
+
+    /// The same, making each rename only in the ranges of `upstream` that `allows` it.
+    pub fn explain_where(
+        &self,
+        upstream: &str,
+        port: &str,
+        allows: impl Fn(&Rename, &Range<usize>) -> bool,
+    ) -> Option<Vec<usize>> {
+        let mut instances = self.instances(upstream);
+        instances.retain(|instance| allows(self.rule(instance.rule), &instance.range));
         instances.first()?;
         let binds_alike = || Operative::of(upstream).binds_like(&Operative::of(port));
         let (upstream, port) = (upstream.as_bytes(), port.as_bytes());

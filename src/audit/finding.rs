@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::formats::decisions::{Key, Place, Reason, Row, Scope, is_backlog, is_placeholder};
+use crate::formats::decisions::{
+    Key, Place, Reason, Row, Scope, conflicts_of, is_backlog, is_placeholder,
+};
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence};
 
@@ -200,6 +202,12 @@ impl Finding {
                 }
             }
         }
+    }
+
+    /// The conflicts that it waits for.
+    pub(crate) fn conflicts(&self) -> impl Iterator<Item = Id> {
+        let reason = self.was.as_ref().map(|was| &was.reason.text).or(self.reason.as_ref());
+        conflicts_of(reason.map_or("", |text| text))
     }
 
     /// What its row must have in common with it.

@@ -10,7 +10,8 @@ use super::finding::{Finding, Fit};
 use super::ledger::Ground;
 use super::run::Audit;
 use super::snapshot::Snapshot;
-use crate::formats::decisions::{Reason, Row, Scope};
+use crate::formats::conflicts::Conflict;
+use crate::formats::decisions::{Reason, Row, Scope, conflicts_of};
 use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
@@ -191,6 +192,13 @@ impl<'a> RowEdits<'a> {
             users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
         self.removed.extend(unused.map(|(&row, _)| row));
 
+        let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
+        let rows = self.ground.rows().iter().enumerate();
+        let settled = rows.filter(|(index, row)| {
+            row.reason.conflicts().next().is_some() && !in_use.contains(index)
+        });
+        self.removed.extend(settled.map(|(index, _)| index));
+
         let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
         self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
             let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
@@ -206,6 +214,18 @@ impl<'a> RowEdits<'a> {
 }
 
 impl EditedRows {
+    /// Those of `conflicts` that a row still waits for.
+    pub fn still_naming(
+        &self,
+        snapshot: &Snapshot,
+        conflicts: impl Iterator<Item = Conflict>,
+    ) -> Vec<Conflict> {
+        let text = self.text.as_deref().unwrap_or(snapshot.decisions.text());
+        let cells = text.split(['\t', ',', ';', '"', '\r', '\n']);
+        let waiting: HashSet<_> = cells.flat_map(conflicts_of).collect();
+        conflicts.filter(|conflict| waiting.contains(&conflict.id)).collect()
+    }
+
     pub fn add_to(&mut self, plan: &mut Plan, Snapshot { config, decisions, .. }: &Snapshot) {
         if let Some(text) = self.text.take() {
             plan.update(&config.decisions, Some(decisions.text()), text);

@@ -9,6 +9,7 @@ use super::diff::DiffFlags;
 use super::init::InitFlags;
 use super::pin::PinFlags;
 use super::report::ReportFlags;
+use super::resolve::ResolveFlags;
 use super::score::ScoreFlags;
 use super::sentences::SentencesFlags;
 use super::suggest::SuggestFlags;
@@ -53,6 +54,7 @@ enum Command {
     Accept(AcceptFlags),
     Pin(PinFlags),
     Sync(SyncFlags),
+    Resolve(ResolveFlags),
     Report(ReportFlags),
     Completions(Completions),
 }
@@ -85,6 +87,7 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
         Command::Accept(command) => command.run(console),
         Command::Pin(command) => command.run(console),
         Command::Sync(command) => command.run(console),
+        Command::Resolve(command) => command.run(console),
         Command::Report(command) => command.run(console),
         Command::Completions(command) => command.run(console),
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::model::visible::show;
 use crate::model::{Error, Progress, Result};
 use crate::report::terminal::{RED, defused, painted};
 use crate::store::Workspace;
@@ -75,6 +76,15 @@ impl Console {
     pub fn emit(&self, text: &str) -> Result<()> {
         self.bar.finish_and_clear();
         written(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+    }
+
+    /// A result with users' text in it as it is: exact for a program, and made safe for a terminal.
+    pub fn emit_text(&self, text: &str) -> Result<()> {
+        if !io::stdout().is_terminal() {
+            return self.emit(text);
+        }
+        let line = |line: &str| Vec::from_iter(line.split('\t').map(show)).join("\t") + "\n";
+        self.print(&String::from_iter(text.lines().map(line)))
     }
 
     /// What a writing command did, and what to do next.

@@ -7,6 +7,8 @@ mod diff;
 mod init;
 mod pin;
 mod report;
+mod resolve;
+mod resolving;
 mod review;
 mod score;
 mod sentences;

@@ -41,7 +41,7 @@ impl ReportFlags {
         let done = if plan.is_empty() {
             "The evidence is current".to_owned()
         } else {
-            format!("Wrote {}", counted(plan.0.len(), "file"))
+            format!("Wrote {}", counted(plan.edits.len(), "file"))
         };
         console.tell(&format!("{done}. Open {PAGE}\n"))?;
         Ok(Outcome::Passed)

@@ -4,7 +4,7 @@ use super::console::{Console, Outcome, current_folder};
 use crate::audit::Target;
 use crate::commands::sync::{SyncRequest, Synced};
 use crate::formats::decisions::Reason;
-use crate::merge::{Change, State, Upgrade};
+use crate::merge::Change;
 use crate::model::{Result, counted};
 use crate::report::terminal::shell_word;
 use crate::{commands, report};
@@ -21,8 +21,17 @@ pub struct SyncFlags {
     /// Write the ready changes into the port, and move the pin
     #[arg(long)]
     apply: bool,
-    /// Decline a change, or all changes to a file or folder
-    #[arg(long, value_name = "ID|PATH", requires = "reason", num_args = 1..)]
+    /// Print the edits of the port as a unified diff
+    #[arg(long, conflicts_with = "format")]
+    patch: bool,
+    /// The folder of the new upstream to take, if it has moved
+    #[arg(long, value_name = "DIR")]
+    subdir: Option<String>,
+    /// Go on with a commit older than the pin, or a tree that lacks most pinned files
+    #[arg(long)]
+    force: bool,
+    /// Decline a change, the changes to a file or folder, or those of a commit or pull request
+    #[arg(long, value_name = "ID|PATH|COMMIT|#NUMBER", requires = "reason", num_args = 1..)]
     skip: Vec<Target>,
     /// Why they are declined
     #[arg(long, value_name = "TEXT", requires = "skip", allow_hyphen_values = true)]
@@ -50,41 +59,49 @@ impl SyncFlags {
         let request = SyncRequest {
             to: &self.to,
             here: &here,
+            subdir: self.subdir.as_deref(),
+            force: self.force,
             name: self.name.as_deref(),
             skip: reason.as_ref().map(|reason| (&self.skip[..], reason)),
             applies: self.apply,
         };
-        let (Synced { upgrade: sync, saved }, plan) = commands::sync::run(&workspace, &request)?;
+        let (synced, plan) = commands::sync::run(&workspace, &request)?;
+        let sync = &synced.upgrade;
+        let patch = self.patch.then(|| report::sync::patch(&synced.writes)).transpose()?;
         writer.iter().try_for_each(|writer| writer.apply(&plan))?;
         match self.format {
-            SyncFormat::Text => console.print(&report::sync::text(&sync, self.apply)),
-            SyncFormat::Json => console.emit(&report::sync::json(&sync, self.apply)),
-            SyncFormat::Markdown => console.print(&report::sync::audit(&sync, self.apply)),
+            _ if let Some(patch) = patch => console.emit_text(&patch),
+            SyncFormat::Text => console.print(&report::sync::text(sync, self.apply)),
+            SyncFormat::Json => console.emit(&report::sync::json(sync, self.apply)),
+            SyncFormat::Markdown => {
+                console.print(&report::sync::audit(sync, self.apply, report::sync::JOB_SUMMARY))
+            }
         }?;
-        if self.format == SyncFormat::Text {
-            console.tell(&self.next_step(&sync, saved))?;
+        if self.format == SyncFormat::Text && !self.patch {
+            console.tell(&self.next_step(&synced))?;
         }
         Ok(Outcome::passed_if(self.apply || !sync.changes.iter().any(Change::is_pending)))
     }
 
-    fn next_step(&self, sync: &Upgrade, saved: Option<String>) -> String {
-        let conflicts = sync.count(State::Conflict);
+    fn next_step(&self, Synced { upgrade: sync, saved, open_conflicts, .. }: &Synced) -> String {
+        let conflicts = *open_conflicts;
         match saved {
             Some(path) if conflicts > 0 => format!(
-                "Moved the pin, and saved {path}.\nThe gate is red until {} ported or given a reason: pstack-parity diff --unexplained\n",
+                "Moved the pin, and saved {path}.\nThe gate is red until {} settled: pstack-parity resolve\n",
                 counted(conflicts, "conflict") + if conflicts == 1 { " is" } else { " are" }
             ),
             Some(path) => format!("Moved the pin, and saved {path}.\nNext: pstack-parity score\n"),
             None if self.apply || sync.changes.is_empty() => String::new(),
             None => {
-                let name = self
-                    .name
-                    .as_ref()
-                    .map(|name| format!(" --name {}", shell_word(name)))
-                    .unwrap_or_default();
+                let options = [("name", &self.name), ("subdir", &self.subdir)].into_iter();
+                let options = options.filter_map(|(flag, value)| {
+                    Some(format!(" --{flag} {}", shell_word(value.as_ref()?)))
+                });
+                let options: String =
+                    options.chain(self.force.then(|| " --force".to_owned())).collect();
                 if self.skip.is_empty() {
                     format!(
-                        "Nothing was written. To take it: pstack-parity sync --to {}{name} --apply\n",
+                        "Nothing was written. To take it: pstack-parity sync --to {}{options} --apply\n",
                         shell_word(&self.to)
                     )
                 } else {

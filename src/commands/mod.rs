@@ -4,6 +4,7 @@ pub mod accept;
 pub mod init;
 pub mod pin;
 pub mod report;
+pub mod resolve;
 pub mod score;
 pub mod suggest;
 pub mod sync;

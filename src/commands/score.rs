@@ -3,7 +3,7 @@
 use crate::align::lines;
 use crate::audit::compare::row_digest;
 use crate::audit::{Audit, Reopened, Snapshot};
-use crate::model::{File, Kind, Percent, Result};
+use crate::model::{File, Kind, Percent, Result, with_line_feeds};
 use crate::store::Workspace;
 use crate::text::Loader;
 
@@ -50,5 +50,9 @@ fn changes_since(
     let digest = row.port.split(' ').next()?;
     let is_meant = |old: &File| loader.load(old).is_ok_and(|old| row_digest::of(&old) == digest);
     let old = workspace.earlier_versions(&row.file).ok()?.into_iter().find(is_meant)?;
-    Some(lines::unified(&old.text().ok()??, &file.text().ok()??)).filter(|diff| !diff.is_empty())
+    Some(lines::unified(
+        &with_line_feeds(&old.text().ok()??),
+        &with_line_feeds(&file.text().ok()??),
+    ))
+    .filter(|diff| !diff.is_empty())
 }

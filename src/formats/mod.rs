@@ -1,6 +1,7 @@
 //! The files that a workspace stores: text to values, and back.
 
 pub mod config;
+pub mod conflicts;
 pub mod decisions;
 pub mod history;
 pub mod lock;

@@ -15,3 +15,6 @@ pub const EVIDENCE: &str = "evidence";
 pub const LOCK: &str = "parity/upstream.lock";
 /// Where the history is.
 pub const HISTORY: &str = "evidence/history.tsv";
+
+/// Where the conflicts are, while there are any.
+pub const CONFLICTS: &str = "parity/conflicts.toml";

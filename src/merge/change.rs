@@ -1,10 +1,12 @@
 //! One thing that upstream changed, and what that asks of the port.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use crate::audit::Location;
+use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::Reason;
 use crate::model::{Id, vocabulary};
 
@@ -29,6 +31,8 @@ vocabulary! {
         Removed = "removed",
         /// It moved a run of sentences within their file.
         Moved = "moved",
+        /// It changed the formatting of a file, and nothing else that the port takes.
+        Reformatted = "reformatted",
     }
 }
 
@@ -43,13 +47,6 @@ vocabulary! {
         Taken = "taken",
         /// It falls where the port declined upstream, with a reason.
         Skipped = "skipped",
-    }
-}
-
-impl ChangeKind {
-    /// Whether it is about a whole file, and not about its sentences.
-    pub fn is_about_file(self) -> bool {
-        !matches!(self, Self::Added | Self::Changed | Self::Removed | Self::Moved)
     }
 }
 
@@ -77,9 +74,26 @@ pub struct Change {
     pub refs: Option<Arc<str>>,
     /// What is in the way, where the three sides do not show it.
     pub note: Option<&'static str>,
-    /// Each sentence of the port's side, when there are several.
+    /// The commit that made it, when the source is git.
+    pub commit: Option<String>,
+    /// What is stored of it, if it is a conflict.
     #[serde(skip)]
-    pub(super) port_sentences: Vec<String>,
+    pub conflict: Option<Conflict>,
+    /// Its regions, among those of its file.
+    #[serde(skip)]
+    pub(super) regions: Range<usize>,
+    /// Its old and new text as they are typed, by which its commit is found.
+    #[serde(skip)]
+    pub(super) typed: [String; 2],
+    /// The port's path after the sync.
+    #[serde(skip)]
+    pub(super) left_in: Arc<str>,
+    /// The indices of its sentences in the new upstream, and in the port after the sync.
+    #[serde(skip)]
+    pub(super) sentences: [Vec<usize>; 2],
+    /// Whether it was merged by word with an edit of the port.
+    #[serde(rename = "merged_by_word")]
+    pub is_blended: bool,
 }
 
 /// A state, with what goes with it.
@@ -97,6 +111,19 @@ impl Standing {
         Self::Conflict(None, Some(note))
     }
 
+    pub fn state(&self) -> State {
+        match self {
+            Self::Ready => State::Ready,
+            Self::Taken => State::Taken,
+            Self::Skipped(_) => State::Skipped,
+            Self::Conflict(..) => State::Conflict,
+        }
+    }
+
+    pub fn is_conflict(&self) -> bool {
+        self.state() == State::Conflict
+    }
+
     /// For a change to what the port left out: a past refusal is remembered if it had a reason.
     pub fn dropped(reason: Option<Reason>) -> Self {
         reason.map_or(Self::blocked("the port left this out, and gave no reason"), Self::Skipped)
@@ -110,11 +137,12 @@ impl Change {
         [old, new, port]: [Option<Location>; 3],
         standing: Standing,
     ) -> Self {
-        let (id, file) = (Id::default(), file.into());
+        let (id, file) = (Id::default(), Arc::<str>::from(file));
         let mut change = Self {
             id,
             kind,
             state: State::Ready,
+            left_in: file.clone(),
             file,
             old,
             new,
@@ -122,19 +150,24 @@ impl Change {
             reason: None,
             refs: None,
             note: None,
-            port_sentences: Vec::new(),
+            commit: None,
+            conflict: None,
+            regions: 0..0,
+            typed: Default::default(),
+            sentences: Default::default(),
+            is_blended: false,
         };
         change.set(standing);
         change
     }
 
     pub(super) fn set(&mut self, standing: Standing) {
+        self.state = standing.state();
         let reason;
-        (self.state, reason, self.note) = match standing {
-            Standing::Ready => (State::Ready, None, None),
-            Standing::Taken => (State::Taken, None, None),
-            Standing::Skipped(reason) => (State::Skipped, Some(reason), None),
-            Standing::Conflict(reason, note) => (State::Conflict, reason, note),
+        (reason, self.note) = match standing {
+            Standing::Ready | Standing::Taken => (None, None),
+            Standing::Skipped(reason) => (Some(reason), None),
+            Standing::Conflict(reason, note) => (reason, note),
         };
         (self.reason, self.refs) =
             reason.map_or((None, None), |reason| (Some(reason.text), reason.refs));
@@ -149,6 +182,14 @@ impl Change {
     pub fn location(&self) -> (&str, usize) {
         let side = self.port.as_ref().or(self.new.as_ref()).or(self.old.as_ref());
         side.map_or((&self.file, 1), |place| (&place.path, place.line))
+    }
+
+    pub(super) fn reason(&self) -> Reason {
+        Reason { text: self.reason.clone().unwrap_or_default(), refs: self.refs.clone() }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.state == State::Ready
     }
 
     /// Whether someone has yet to act on it.

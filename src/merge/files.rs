@@ -1,290 +1,270 @@
 //! What upstream did to each file, and how the port stands to that.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
-use super::change::{Change, ChangeKind, Standing};
-use super::refusals::Refusals;
-use super::sentences;
-use super::versions::{Merge, links};
-use crate::align::{Alignment, FilePair, Placement};
-use crate::audit::{Audit, Location, Snapshot};
+use super::change::{Change, ChangeKind, Standing, State};
+use super::content::Content;
+use super::context::{Context, Sides};
+use super::neighbours;
+use super::writes::Write;
+use crate::align::{Aligner, Alignment, FilePair, Placement};
+use crate::audit::compare::is_plain;
+use crate::audit::{Location, Snapshot};
+use crate::formats::config::Maps;
+use crate::formats::conflicts::{Conflict, Take};
 use crate::formats::decisions::Reason;
-use crate::model::{File, Fingerprint, Result, Tree, path};
+use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_feeds};
 use crate::text::LoadedFile;
 
-/// The changes to one upstream file.
-pub struct FileChanges<'a> {
-    pub new: Option<&'a LoadedFile>,
-    pub port: Option<&'a LoadedFile>,
-    /// Where the maps put the new file.
-    pub destination: Option<String>,
-    pub changes: Vec<Change>,
-    /// How its sentences line up, when all three files are Markdown.
-    pub merge: Option<Merge<'a>>,
-}
-
-/// Both upstreams against the port, by upstream's paths.
-pub struct Trees<'a> {
-    snapshot: &'a Snapshot,
-    /// The snapshot and the audit with the old upstream, and with the new one.
-    audited: [Audited<'a>; 2],
-    ported: HashMap<&'a str, &'a FilePair>,
+/// The upstream that is synced.
+struct Upstream<'a> {
+    old: Tree,
+    folder: &'a str,
+    /// The files of the new release with their partners in the port, by upstream's path.
     ahead: HashMap<&'a str, &'a FilePair>,
-    refusals: Refusals<'a>,
-    /// What waivers say of the files that only the new upstream has.
-    foreseen: Refusals<'a>,
-    /// The upstream that is synced.
-    old: &'a Tree,
 }
 
-pub type Audited<'a> = (&'a Snapshot, &'a Audit);
-
-/// A file that upstream changed, loaded: old against new, and the port against the old one or,
-/// if there is none, the new one.
-pub struct Versions<'a> {
-    released: Alignment<'a>,
-    with_port: Alignment<'a>,
-}
-
-/// Whether upstream did anything to a file but reformat it.
-pub fn differs(released: &Alignment<'_>) -> bool {
-    let (Some(old), Some(new)) = (&released.upstream, &released.port) else { return true };
-    released.files.is_moved()
-        || old.fingerprint.executable() != new.fingerprint.executable()
-        || !(is_same(old, new) || old.is_markdown() && new.is_markdown() && released.is_same())
-}
-
-impl<'a> Trees<'a> {
-    pub fn new(ported: Audited<'a>, ahead: Audited<'a>, old: &'a Tree) -> Self {
-        let by_upstream = |audit: &'a Audit| {
-            audit.pairs.iter().filter_map(|f| Some((f.upstream_path()?, f))).collect()
-        };
-        Self {
-            snapshot: ported.0,
-            audited: [ported, ahead],
-            ported: by_upstream(ported.1),
-            ahead: by_upstream(ahead.1),
-            refusals: Refusals::new(ported.1),
-            foreseen: Refusals::new(ahead.1),
-            old,
+impl Context<'_> {
+    /// Every change in `folder` from the pinned upstream to that of `next`, sorted by the port's
+    /// file, and the writes that take the ready ones.
+    pub fn changes(&self, next: &Snapshot, folder: &str) -> Result<(Vec<Change>, Vec<Write>)> {
+        let [old, new]: [Tree; 2] =
+            [self.snapshot, next].map(|it| it.upstream.below(folder).cloned().collect());
+        let (maps, loader) = (Maps::single(folder, folder), &self.snapshot.loader);
+        let released =
+            Aligner { trees: [&old, &new], maps: &maps, renames: &[], loader }.pair_files();
+        let ahead = next.aligner().pair_files();
+        let ahead = ahead.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
+        let upstream = Upstream { old, folder, ahead };
+        let (mut changes, mut writes) = (self.excluded(next)?, Vec::new());
+        for (found, write) in loader.pass(&released, |_, pair| self.of_file(pair, &upstream))? {
+            changes.extend(found);
+            writes.extend(write);
         }
+        // With no changes at all, this is the same command run once more.
+        if let Some(skip) = self.skip.as_ref().filter(|_| !changes.is_empty()) {
+            skip.check()?;
+        }
+        changes.sort_by(|a, b| a.file.cmp(&b.file));
+        Ok((changes, writes))
     }
 
-    pub fn versions(&self, released: Alignment<'a>) -> Result<Versions<'a>> {
-        let (pair, (snapshot, audit)) = match released.files.upstream_path() {
-            Some(old) => (self.ported[old], self.audited[0]),
-            None => (self.ahead[released.files.path()], self.audited[1]),
-        };
-        Ok(Versions { with_port: snapshot.aligner().align(pair, &audit.pairs)?, released })
-    }
-
-    pub fn changes(&self, versions: &'a Versions<'a>) -> Option<FileChanges<'a>> {
-        let Versions { released, with_port } = versions;
+    fn of_file(
+        &self,
+        released: &FilePair,
+        upstream: &Upstream<'_>,
+    ) -> Result<(Vec<Change>, Option<Write>)> {
         let (old, new) = (released.upstream.as_ref(), released.port.as_ref());
-        let ported = old.map(|old| self.ported[&*old.path]);
-        let ahead = new.map(|new| self.ahead[&*new.path]);
-        let port = with_port.port.as_ref();
-        let destination = ahead.and_then(|pair| pair.destination.clone());
-        let path = port.map(|port| &*port.path).or(ahead.or(ported).map(FilePair::path))?;
-        let places = || [old, new, port].map(|file| file.map(|file| Location::of_file(&file.path)));
-        let change = |kind, standing| Change::new(kind, path, places(), standing);
-
-        let (mut changes, mut merge) = (Vec::new(), None);
-        match (old.zip(ported), new.zip(ahead)) {
-            (None, Some((new, _))) => {
-                changes.push(change(ChangeKind::FileAdded, self.of_added(new, with_port)));
-            }
-            (Some(_), None) => {
-                changes.push(change(ChangeKind::FileRemoved, self.of_removed(with_port)));
-            }
-            (Some((old, ported)), Some((new, _))) => {
-                let is_split = old.is_markdown() && new.is_markdown();
-                let differs = !is_same(old, new) && (!is_split || !released.is_same());
-                let modes = old
-                    .fingerprint
-                    .executable()
-                    .zip(new.fingerprint.executable())
-                    .filter(|(old, new)| old != new);
-                let refusal = || self.refusals.get(&old.path, None);
-                if released.files.is_moved() {
-                    let standing = port.map_or_else(
-                        || Standing::dropped(refusal()),
-                        |_| self.of_renamed(ported, destination.as_deref()),
-                    );
-                    changes.push(change(ChangeKind::FileRenamed, standing));
-                }
-                match port {
-                    Some(port) if differs && is_split && port.is_markdown() => {
-                        let rules = &self.snapshot.config.rename;
-                        merge = Some(sentences::merge(
-                            [old, new, port],
-                            (released, with_port),
-                            rules,
-                            &self.refusals,
-                            &mut changes,
-                        ));
-                    }
-                    _ if !differs => {}
-                    Some(port) if is_same(port, new) => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::Taken));
-                    }
-                    Some(port) if is_same(port, old) => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::Ready));
-                    }
-                    Some(_) => changes.push(change(
-                        ChangeKind::FileChanged,
-                        Standing::Conflict(refusal(), Some("the port changed this file too")),
-                    )),
-                    None => {
-                        changes.push(change(ChangeKind::FileChanged, Standing::dropped(refusal())));
-                    }
-                }
-                if let Some(((_, executable), port)) =
-                    modes.zip(port.and_then(|port| port.fingerprint.executable()))
-                {
-                    changes.push(change(
-                        ChangeKind::FileMode,
-                        if port == executable { Standing::Taken } else { Standing::Ready },
-                    ));
-                }
-            }
-            (None, None) => {}
-        }
-        (!changes.is_empty()).then_some(FileChanges { new, port, destination, changes, merge })
-    }
-
-    fn of_added(&self, new: &LoadedFile, ahead: &Alignment<'_>) -> Standing {
-        if ahead.port.is_some() {
-            return if self.is_copy(ahead) {
-                Standing::Taken
-            } else {
-                Standing::blocked("the port has another text for this file")
-            };
-        }
-        if let Some(reason) =
-            self.foreseen.get(&new.path, None).or_else(|| self.refusal_of_folder(&new.path))
+        if let Some((old, new)) = old.zip(new)
+            && (old.path == new.path && old.fingerprint()? == new.fingerprint()?)
         {
-            return Standing::Skipped(reason);
+            return Ok((Vec::new(), None));
         }
-        self.of_new_path(ahead.files.destination.as_deref())
-    }
-
-    /// The one reason for which the port left out every file of the nearest folder around `path` that had any.
-    fn refusal_of_folder(&self, path: &str) -> Option<Reason> {
-        let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
-        let siblings = folders.find_map(|folder| {
-            let from = &self.old[self.old.partition_point(|file| *file.path < *folder)..];
-            Some(&from[..from.partition_point(|file| file.path.starts_with(folder))])
-                .filter(|files| !files.is_empty())
-        })?;
-        let refusal = |file: &File| {
-            self.refusals.get(&file.path, None).filter(|_| self.ported[&*file.path].port.is_none())
+        let ahead = new.map(|new| upstream.ahead[&*new.path]);
+        let Some(pair) = old.map(|old| self.ported[&*old.path]).or(ahead) else {
+            return Ok((Vec::new(), None));
         };
-        // A README and a licence that were left out at the top say nothing of a new folder there,
-        // and one file says nothing of its folder unless it is the skill itself.
-        let is_top = siblings.len() == self.old.len();
-        let is_a_whole = siblings.len() > 1 || path::split(&siblings[0].path).1 == "SKILL.md";
-        let reason = refusal(&siblings[0]).filter(|_| is_a_whole && !is_top)?;
-        let is_shared = |file| refusal(file).is_some_and(|own| own.text == reason.text);
-        siblings.iter().all(is_shared).then_some(reason)
-    }
-
-    fn of_removed(&self, ported: &Alignment<'_>) -> Standing {
-        match ported.port {
-            None => Standing::Taken,
-            Some(_) if self.holds_nothing_else(ported) => Standing::Ready,
-            Some(_) => Standing::blocked("the port has text of its own in this file"),
-        }
-    }
-
-    fn of_renamed(&self, ported: &FilePair, destination: Option<&str>) -> Standing {
-        // A port that has its own name for the file keeps it.
-        if ported.is_moved() || destination == Some(ported.path()) {
-            Standing::Taken
-        } else {
-            self.of_new_path(destination)
-        }
-    }
-
-    /// Whether a file can be made at `destination` without harm to anything that is there.
-    fn of_new_path(&self, destination: Option<&str>) -> Standing {
-        let Some(new) = destination else { return Standing::blocked("no map reaches it") };
-        let Snapshot { config, port, excluded_port, ignored, .. } = self.snapshot;
-        let is_named = |own: &str| {
-            config.map.0.iter().any(|map| {
-                path::below(own, &map.port).is_some() && path::below(&map.port, new).is_some()
-            })
+        let load = |file: Option<&File>, like: &Option<LoadedFile>| {
+            file.map(|file| self.snapshot.loader.load_like(file, like.as_ref())).transpose()
         };
-        let own = config.own_paths().into_iter().filter(|own| !is_named(own));
-        let upstreams =
-            config.map.0.iter().map(|map| &*map.upstream).filter(|folder| *folder != ".");
-        let others = excluded_port
-            .iter()
-            .map(|file| &*file.path)
-            .chain(ignored.paths.iter().map(String::as_str));
-        let mut taken =
-            port.iter().map(|file| &*file.path).chain(others).chain(own).chain(upstreams);
-        // Letter case is ignored, as some file systems ignore it.
-        let starts = |path: &str, folder: &str| {
-            path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
-                && matches!(path.as_bytes().get(folder.len()), None | Some(b'/'))
+        let old = load(old, &None)?;
+        let (new, port) = (load(new, &old)?, load(pair.port.as_ref(), &old)?);
+        let path = if port.is_some() { pair } else { ahead.unwrap_or(pair) }.path();
+        let sides = Sides { old: old.as_ref(), new: new.as_ref(), port: port.as_ref(), path };
+        let destination = ahead.and_then(|pair| pair.destination.as_deref());
+
+        let mut changes = Vec::new();
+        let write = match (sides.old, sides.new, sides.port) {
+            (Some(old), Some(new), Some(port)) if self.refusals.of_own(path).is_none() => {
+                self.of_kept(&sides, [old, new, port], destination, &mut changes)?
+            }
+            _ => self.of_whole(&sides, pair, upstream, &mut changes)?,
         };
-        if taken.any(|there| starts(new, there) || starts(there, new)) {
-            Standing::blocked("something else is at its path in the port")
-        } else {
-            Standing::Ready
+        let written = write.as_ref().and_then(|it| Some(it.after.as_ref()?.path.clone()));
+        for change in &mut changes {
+            change.left_in = written.clone().unwrap_or_else(|| change.file.clone());
+            store(change, &sides, destination)?;
         }
+        Ok((changes, write))
     }
 
-    /// Whether all that the port file says is upstream's, verbatim or renamed.
-    fn holds_nothing_else(&self, pair: &Alignment<'_>) -> bool {
-        let Some((upstream, port)) = pair.upstream.as_ref().zip(pair.port.as_ref()) else {
-            return false;
-        };
-        if !(upstream.is_markdown() && port.is_markdown()) {
-            return is_same(upstream, port);
-        }
-        let links = links(pair, &self.snapshot.config.rename);
-        let plain =
-            links.iter().flatten().filter(|link| link.is_plain).flat_map(|link| link.port.clone());
-        plain.collect::<foldhash::HashSet<_>>().len() == port.document().len()
-            && self.snapshot.config.report.readme.as_deref() != Some(&port.path)
-    }
-
-    fn is_copy(&self, pair: &Alignment<'_>) -> bool {
-        let in_place = pair.pairs.iter().all(|pair| pair.placement == Placement::Kept);
-        pair.dropped.is_empty() && in_place && self.holds_nothing_else(pair)
-    }
-}
-
-fn is_same(a: &LoadedFile, b: &LoadedFile) -> bool {
-    a.fingerprint.has_content_of(b.fingerprint)
-}
-
-/// The changes to files that an `[[exclude]]` keeps out. They are skipped, for its reason.
-pub fn excluded(old: &Snapshot, new: &Snapshot) -> Result<Vec<Change>> {
-    let mut files = std::collections::BTreeMap::<_, [Option<Fingerprint>; 2]>::new();
-    for (side, snapshot) in [old, new].into_iter().enumerate() {
-        for file in snapshot.excluded.iter() {
-            files.entry(&file.path).or_default()[side] = Some(file.fingerprint()?);
-        }
-    }
-    let changes = files.into_iter().filter_map(|(path, [before, after])| {
-        let kind = match (before, after) {
-            (Some(before), Some(after)) if before.has_content_of(after) => return None,
-            (Some(_), Some(_)) => ChangeKind::FileChanged,
+    /// For a file that comes or goes, or that the port does not follow.
+    fn of_whole(
+        &self,
+        sides: &Sides<'_>,
+        pair: &FilePair,
+        upstream: &Upstream<'_>,
+        changes: &mut Vec<Change>,
+    ) -> Result<Option<Write>> {
+        let kind = match (sides.old, sides.new) {
             (None, _) => ChangeKind::FileAdded,
             (_, None) => ChangeKind::FileRemoved,
+            (Some(old), Some(new)) if old.path != new.path => ChangeKind::FileRenamed,
+            (Some(old), Some(new)) if self.says_no_more(old, new, true) => return Ok(None),
+            _ => ChangeKind::FileChanged,
         };
-        let rule = old.config.exclusion(path)?;
-        let places = [before, after, None].map(|file| file.map(|_| Location::of_file(path)));
-        let destination = old.config.map.destination(path);
-        Some(Change::new(
-            kind,
-            destination.as_deref().unwrap_or(path),
-            places,
-            Standing::Skipped(Reason::new(&rule.reason, None)),
-        ))
-    });
-    Ok(changes.collect())
+        let own = sides.port.and_then(|port| self.refusals.of_own(&port.path));
+        let standing = match (sides.old, sides.new, sides.port) {
+            _ if let Some(reason) = own => Standing::Skipped(reason),
+            (Some(_), None, None) => Standing::Taken,
+            (Some(old), _, None) => Standing::dropped(self.refusals.get(&old.path, None)),
+            (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
+            (Some(_), _, Some(_)) => Standing::blocked("the port has text of its own in this file"),
+            (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
+            (None, _, Some(_)) => Standing::blocked("the port has another text for this file"),
+            (None, _, None) => self.of_added(pair, upstream),
+        };
+        if !self.record(sides.change(kind, standing), sides, changes) {
+            return Ok(None);
+        }
+        Ok(match sides.new {
+            Some(new) => Some(Write::blob(None, sides.path, self.adopted(new, sides.path)?)),
+            None => sides.port.map(|port| Write::removal(port)),
+        })
+    }
+
+    fn of_added(&self, pair: &FilePair, upstream: &Upstream<'_>) -> Standing {
+        let is_carried = |file: &File| {
+            self.ported[&*file.path]
+                .port
+                .as_ref()
+                .is_some_and(|it| self.refusals.of_own(&it.path).is_none())
+        };
+        let new = pair.upstream_path().unwrap_or_default();
+        match self.refusals.of_path(pair.path()).map(Standing::Skipped) {
+            Some(skipped) => skipped,
+            None => match neighbours::standing(
+                new,
+                (&upstream.old, upstream.folder),
+                is_carried,
+                &self.refusals,
+            ) {
+                Standing::Ready => self.of_new_path(pair.destination.as_deref(), None),
+                standing => standing,
+            },
+        }
+    }
+
+    fn of_new_path(&self, destination: Option<&str>, leaving: Option<&str>) -> Standing {
+        match destination {
+            Some(path) if neighbours::is_free(path, leaving, self.snapshot) => Standing::Ready,
+            Some(_) => Standing::blocked("something else is at its path in the port"),
+            None => Standing::blocked("no map reaches it"),
+        }
+    }
+
+    /// For a file that all three have.
+    fn of_kept(
+        &self,
+        sides: &Sides<'_>,
+        files: [&LoadedFile; 3],
+        destination: Option<&str>,
+        changes: &mut Vec<Change>,
+    ) -> Result<Option<Write>> {
+        let [old, new, port] = files;
+        let mut path = &*port.path;
+        if old.path != new.path {
+            // A port that has its own name for the file keeps it.
+            let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
+            let standing =
+                if stays { Standing::Taken } else { self.of_new_path(destination, Some(path)) };
+            if self.record(sides.change(ChangeKind::FileRenamed, standing), sides, changes) {
+                path = destination.unwrap_or(path);
+            }
+        }
+        let mut executable = None;
+        if let [Some(old), Some(new), Some(own)] = files.map(|file| file.fingerprint.executable())
+            && old != new
+        {
+            let standing = if own == new { Standing::Taken } else { Standing::Ready };
+            executable = self
+                .record(sides.change(ChangeKind::FileMode, standing), sides, changes)
+                .then_some(new);
+        }
+        let with_mode = |blob: Blob| match (executable, blob.mode, port.fingerprint.mode) {
+            (Some(_), ..) => Blob { mode: new.fingerprint.mode, ..blob },
+            (_, Some(Mode::Link), _) | (.., Some(Mode::Link)) => blob,
+            (.., mode) => Blob { mode, ..blob },
+        };
+        Ok(match self.content(sides, files, changes)? {
+            Content::Unchanged if path == &*port.path && executable.is_none() => None,
+            Content::Unchanged => Some(Write::blob(Some(port), path, with_mode(port.blob()?))),
+            Content::Bytes(blob) => Some(Write::blob(Some(port), path, with_mode(blob))),
+            Content::Text(text) => Some(Write::text(port, path, text, executable)?),
+        })
+    }
+
+    /// Whether all that `other` says is in `upstream`, verbatim or renamed; and with `is_whole`,
+    /// whether it says all of that, in order.
+    fn says_no_more(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
+        if !(upstream.is_markdown() && other.is_markdown()) {
+            return upstream.fingerprint.has_content_of(other.fingerprint);
+        }
+        let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
+        let (alignment, renames) =
+            (Alignment::of(&pair, [upstream, other], &config.rename), pair.renames(&config.rename));
+        let is_in_place = || alignment.pairs.iter().all(|it| it.placement == Placement::Kept);
+        alignment.added.is_empty()
+            && alignment.pairs.iter().all(|pair| is_plain(pair, alignment.documents(), &renames))
+            && (!is_whole || alignment.dropped.is_empty() && is_in_place())
+            && config.report.readme.as_deref() != Some(&other.path)
+    }
+
+    /// The changes to files that an `[[exclude]]` keeps out. They are skipped, for its reason.
+    fn excluded(&self, next: &Snapshot) -> Result<Vec<Change>> {
+        let (mut files, config) = (BTreeMap::<_, [Option<Fingerprint>; 2]>::new(), &next.config);
+        for (side, snapshot) in [self.snapshot, next].into_iter().enumerate() {
+            for file in snapshot.excluded.iter() {
+                files.entry(&file.path).or_default()[side] = Some(file.fingerprint()?);
+            }
+        }
+        let mut ids = Ids::with_capacity(files.len());
+        let changes = files.into_iter().filter_map(|(path, [before, after])| {
+            let kind = match (before, after) {
+                (Some(before), Some(after)) if before.has_content_of(after) => return None,
+                (Some(_), Some(_)) => ChangeKind::FileChanged,
+                (None, _) => ChangeKind::FileAdded,
+                (_, None) => ChangeKind::FileRemoved,
+            };
+            let standing = Standing::Skipped(Reason::new(&config.exclusion(path)?.reason, None));
+            let places = [before, after, None].map(|file| file.map(|_| Location::of_file(path)));
+            let file = config.map.destination(path).unwrap_or_else(|| path.to_string());
+            let mut change = Change::new(kind, &file, places, standing);
+            change.id = ids.next(&[&file, kind.name(), "", ""]);
+            self.attribute(&mut change, [Some(path); 2]);
+            Some(change)
+        });
+        Ok(changes.collect())
+    }
+}
+
+/// Completes what is stored of `change`, if it is a conflict.
+fn store(change: &mut Change, sides: &Sides<'_>, destination: Option<&str>) -> Result<()> {
+    let conflict = change.conflict.take();
+    if change.state != State::Conflict {
+        return Ok(());
+    }
+    let whole = || -> Result<Conflict> {
+        let is_move = change.kind == ChangeKind::FileRenamed && sides.port.is_some();
+        let text = |file: Option<&LoadedFile>| -> Result<String> {
+            let text = if is_move {
+                file.map(|it| it.path.to_string())
+            } else {
+                file.map(|it| it.text()).transpose()?.flatten()
+            };
+            Ok(with_line_feeds(&text.unwrap_or_default()).into_owned())
+        };
+        let take = match sides.new {
+            Some(_) if is_move => Take::Path(destination.unwrap_or(sides.path).to_owned()),
+            Some(new) => Take::File(new.path.to_string()),
+            None => Take::Removal,
+        };
+        let (old, new, port) = (text(sides.old)?, text(sides.new)?, text(sides.port)?);
+        Ok(Conflict { line: 1, old, new, port, take, ..Conflict::default() })
+    };
+    let (id, file, note) = (change.id, change.left_in.to_string(), change.note.map(str::to_owned));
+    change.conflict = Some(Conflict { id, file, note, ..conflict.map_or_else(whole, Ok)? });
+    Ok(())
 }

@@ -1,20 +1,41 @@
-//! The same alignment over three trees: the pinned upstream, a new one and the port.
+//! Merges a new upstream into the port.
+//!
+//! A Markdown file goes through these steps, a module each: its three `versions` are cut into
+//! `pieces` and joined by `links`; those make a list of each `region`, which gets its `standing`;
+//! `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
+//! and the `guard` splits the result again. Other text merges by `lines`.
 
 mod change;
-mod changes;
+mod content;
+mod context;
+mod draft;
 mod files;
-mod left;
-mod patch;
-mod refusals;
+mod gaps;
+mod growth;
+mod guard;
+mod history;
+mod lines;
+mod links;
+mod markdown;
+mod neighbours;
+mod pieces;
+mod reasons;
+mod region;
 mod release;
+mod renames;
 mod rows;
-mod sentences;
-mod stranded;
+pub mod splice;
+mod standing;
+mod steps;
+mod summary;
 mod versions;
+mod words;
 mod writes;
 
 pub use change::{Change, ChangeKind, State};
-pub use changes::changes;
+pub use context::Context;
+pub use history::Skip;
+pub use neighbours::is_free;
 pub use release::{Release, Upgrade};
 pub use rows::settle;
-pub use writes::write_into;
+pub use writes::{Write, write_into};

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::change::{Change, State};
-use crate::audit::Snapshot;
+use crate::audit::{Finding, Snapshot};
+use crate::formats::config::Rename;
+use crate::formats::decisions::Row;
 use crate::formats::lock::Pin;
 use crate::model::{Commit, Digest, Result, path};
 
@@ -24,9 +26,13 @@ pub struct Upgrade {
     pub commits: Vec<Commit>,
     /// The submodules of the new upstream, which are left out.
     pub submodules: Vec<String>,
-    /// The folder that upstream's paths start with.
+    /// The lints that fail after the sync, and did not before.
+    pub lints: Vec<Finding>,
+    /// The rows that match nothing after the sync, and go.
     #[serde(skip)]
-    pub folder: String,
+    pub retired: Vec<Row>,
+    /// The renames of words that upstream no longer has, which go too.
+    pub retired_renames: Vec<Rename>,
 }
 
 /// One state of an upstream.

@@ -1,57 +1,49 @@
-//! The three versions of a file, lined up.
+//! The three versions of a Markdown file, lined up.
 
-use std::ops::Range;
-
+use super::links::Links;
+use super::pieces::Pieces;
+use super::renames::Renamer;
 use crate::align::{Alignment, Placement, Renames};
-use crate::audit::compare::is_plain;
-use crate::formats::config::Rename;
-use crate::text::LoadedFile;
 
-/// The port's sentences for an upstream sentence.
-#[derive(Clone)]
-pub struct Link {
-    /// The upstream sentences of the pair: more than one after a merge.
-    pub upstream: Range<usize>,
-    pub port: Range<usize>,
-    /// Whether it is verbatim or renamed.
-    pub is_plain: bool,
-    pub is_in_order: bool,
+pub struct Versions<'a> {
+    pub old: Pieces<'a>,
+    pub new: Pieces<'a>,
+    pub port: Pieces<'a>,
+    /// From `old` to `new`.
+    pub released: Links,
+    /// From `old` to `port`.
+    pub ported: Links,
+    /// From `new` to `port`.
+    pub taken: Links,
+    /// The pieces of `old` that the port has in another file.
+    pub elsewhere: Vec<bool>,
+    pub renamer: Renamer<'a>,
 }
 
-/// For each upstream sentence, its pair within the port file.
-pub fn links(file: &Alignment<'_>, rules: &[Rename]) -> Vec<Option<Link>> {
-    let (documents, renames) = (file.documents(), file.files.renames(rules));
-    let mut links = vec![None; documents.0.len()];
-    for pair in file.pairs_here() {
-        let (from, to) = (pair.upstream.range(), pair.port.range());
-        let (is_plain, is_in_order) =
-            (is_plain(pair, documents, &renames), pair.placement == Placement::Kept);
-        links[from.clone()].fill(Some(Link { upstream: from, port: to, is_plain, is_in_order }));
+impl<'a> Versions<'a> {
+    /// The alignments are those of the three links. `typed` is the port's source.
+    pub fn new(
+        [released, ported, taken]: [&'a Alignment<'_>; 3],
+        typed: &'a str,
+        renamer: Renamer<'a>,
+    ) -> Self {
+        let (old, new) = released.documents();
+        let [old, new] = [old, new].map(|document| Pieces::new(document, document.source()));
+        let port = Pieces::new(ported.documents().1, typed);
+        let mut elsewhere = vec![false; old.len()];
+        for pair in ported.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))
+        {
+            old.document.run(pair.upstream.range()).for_each(|it| elsewhere[old.of(it)] = true);
+        }
+        Self {
+            released: Links::new(released, [&old, &new], &Renames::default()),
+            ported: Links::new(ported, [&old, &port], &renamer.renames),
+            taken: Links::new(taken, [&new, &port], &renamer.renames),
+            old,
+            new,
+            port,
+            elsewhere,
+            renamer,
+        }
     }
-    links
-}
-
-/// What a ready change does: port sentences go, and new upstream sentences come.
-#[derive(Clone)]
-pub struct Step {
-    /// Its index among the changes of the file.
-    pub change: usize,
-    pub old: Range<usize>,
-    pub port: Range<usize>,
-    pub new: Range<usize>,
-    /// Whether the new sentences take the place of the port's.
-    pub in_place: bool,
-}
-
-/// The three versions of a file, lined up.
-pub struct Merge<'a> {
-    pub old: &'a LoadedFile,
-    pub new: &'a LoadedFile,
-    pub port: &'a LoadedFile,
-    pub renames: Renames<'a>,
-    /// For each new sentence that has not moved, the port's sentences for it.
-    pub counterparts: Vec<Option<Range<usize>>>,
-    /// For each port sentence that is plainly an unchanged one of upstream: its old and new index.
-    pub origins: Vec<Option<(usize, usize)>>,
-    pub steps: Vec<Step>,
 }

@@ -1,6 +1,7 @@
 //! Text is compared with LF line ends, and written back with those that its file has.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// `source` with LF line ends and no byte order mark.
 pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
@@ -27,4 +28,17 @@ pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
         .filter(|line| !line.is_empty())
+}
+
+/// `text` with each of these ranges replaced. They ascend, and do not overlap.
+pub fn spliced(
+    text: &str,
+    edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for (range, new) in edits {
+        result.extend([&text[done..range.start], new.as_ref()]);
+        done = range.end;
+    }
+    result + &text[done..]
 }

@@ -1,14 +1,28 @@
 //! What a writing command means to do, as a value. `store` carries it out.
 
-use super::file::Blob;
+use super::file::{Blob, File};
 use super::tree::Tree;
 
 /// Edits that take effect together or not at all.
 #[derive(Debug, Default)]
-pub struct Plan(pub Vec<(String, Edit)>);
+pub struct Plan {
+    pub edits: Vec<(String, Edit)>,
+    pub premises: Vec<Premise>,
+}
+
+/// What a plan counts on. If someone has saved a file since it was read, nothing is written.
+#[derive(Debug)]
+pub enum Premise {
+    /// This file is as it was read.
+    Unchanged(File),
+    /// Nothing is at this path.
+    Absent(String),
+    /// The file at this path has this text; or none, if that is empty.
+    Text(String, String),
+}
 
 /// What happens at one path.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Edit {
     /// The file gets this text, and keeps its encoding and its mode.
     Text(String),
@@ -32,23 +46,25 @@ pub enum Edit {
 impl Plan {
     /// Adds an edit.
     pub fn push(&mut self, path: impl Into<String>, edit: Edit) {
-        self.0.push((path.into(), edit));
+        self.edits.push((path.into(), edit));
     }
 
     /// Adds the edit that turns `old` into `new`, if they differ.
     pub fn update(&mut self, path: impl Into<String>, old: Option<&str>, new: String) {
         if old != Some(&new) {
+            let path = path.into();
+            self.premises.extend(old.map(|old| Premise::Text(path.clone(), old.to_owned())));
             self.push(path, Edit::Text(new));
         }
     }
 
     /// The paths that it touches.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(path, _)| &**path)
+        self.edits.iter().map(|(path, _)| &**path)
     }
 
     /// Whether there is nothing to do.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.edits.is_empty()
     }
 }

@@ -20,3 +20,14 @@ pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
+
+/// `text` in the encoding of the file that starts with these bytes.
+pub fn encoded_like(start: &[u8], text: &str) -> Vec<u8> {
+    let marked = || std::iter::once(0xFEFF).chain(text.encode_utf16());
+    match start {
+        [0xEF, 0xBB, 0xBF, ..] => format!("\u{FEFF}{text}").into_bytes(),
+        [0xFF, 0xFE, ..] => marked().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => marked().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    }
+}

@@ -1,5 +1,6 @@
 //! Values to text, JSON, Markdown, the page and charts.
 
+pub mod conflicts;
 pub mod diff;
 mod entry;
 pub mod evidence;

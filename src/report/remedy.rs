@@ -17,7 +17,20 @@ pub fn of_finding(finding: &Finding, view: &View) -> Vec<Remedy> {
             ("Remove the dead renames", view.command("accept --prune"))
         }
         Kind::Stale => ("Remove the stale rows", view.command("accept --prune")),
-        _ if finding.was.is_some() => {
+        _ if let Some(id) = finding.conflicts().next()
+            && finding.was.is_none() =>
+        {
+            let keep = finding.old_reason().map(|_| {
+                ("Or keep the old reason", view.command(&format!("accept {} --renew", finding.id)))
+            });
+            return std::iter::once((
+                "Settle the conflict",
+                view.command(&format!("resolve {id}")),
+            ))
+            .chain(keep)
+            .collect();
+        }
+        _ if finding.was.is_some() && finding.conflicts().next().is_none() => {
             ("Where the old reason still holds", view.command("accept --renew"))
         }
         _ if finding.old_reason().is_some() => (

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::disk::Entry;
 use super::workspace::Workspace;
 use super::write::{encoded, remove, replace, stage, unless_missing, write_atomically};
-use crate::model::{Digest, Edit, Error, Plan, Result, path};
+use crate::model::{Digest, Edit, Error, Plan, Premise, Result, path};
 
 const PENDING: &str = "parity/.pending";
 const JOURNAL: &str = "parity/.pending/journal.json";
@@ -53,6 +54,30 @@ impl Workspace {
         let writer = self.writer()?;
         let (result, plan) = plan()?;
         writer.apply(&plan).map(|()| result)
+    }
+
+    /// The same, and returns the plan that takes it back. It is for plans that edit only files.
+    pub(crate) fn carry_out_undoably<T>(
+        &self,
+        plan: impl FnOnce() -> Result<(T, Plan)>,
+    ) -> Result<Plan> {
+        let writer = self.writer()?;
+        let (plan, mut undo) = (plan()?.1, Plan::default());
+        let read = |path: &str| Entry::at(self.locate(path), path).map(Entry::into_file);
+        for path in plan.paths() {
+            undo.push(
+                path,
+                read(path).map_or(Ok(Edit::Remove), |file| file.blob().map(Edit::Blob))?,
+            );
+        }
+        writer.apply(&plan)?;
+        for path in plan.paths() {
+            undo.premises.push(match read(path) {
+                Some(file) => file.fingerprint().map(|_| Premise::Unchanged(file))?,
+                None => Premise::Absent(path.to_owned()),
+            });
+        }
+        Ok(undo)
     }
 
     /// Waits for other writers, and finishes what one that was cut off had begun. Read the
@@ -98,15 +123,35 @@ impl Writer<'_> {
     /// # Errors
     /// When a file cannot be written. No file is ever left half written.
     pub fn apply(&self, plan: &Plan) -> Result<()> {
-        match &plan.0[..] {
+        match &plan.edits[..] {
             [] => Ok(()),
             [(path, Edit::Text(text))] => {
+                self.check(plan)?;
                 let target = self.workspace.locate(&self.through_link(path)?);
                 write_atomically(&target, &encoded(&target, text))
                     .map_err(|error| Error::in_file(path, error))
             }
             _ => self.finish(&self.stage(plan).inspect_err(|_| drop(self.clear()))?),
         }
+    }
+
+    fn check(&self, plan: &Plan) -> Result<()> {
+        let changed = |path| {
+            Error::in_file(
+                path,
+                "changed while the command ran, so nothing was written; run it again",
+            )
+        };
+        plan.premises.iter().try_for_each(|premise| match premise {
+            Premise::Unchanged(file) => file.blob().map(drop).map_err(|_| changed(&file.path)),
+            Premise::Absent(path) if self.workspace.has(path) => Err(changed(path)),
+            Premise::Text(path, text)
+                if self.workspace.text(path)?.unwrap_or_default() != *text =>
+            {
+                Err(changed(path))
+            }
+            _ => Ok(()),
+        })
     }
 
     /// A text that is kept behind a link is written there, and the link stays.
@@ -132,7 +177,7 @@ impl Writer<'_> {
         fs::create_dir_all(root.join(PENDING)).map_err(failed)?;
         fs::write(root.join(PENDING).join(".gitignore"), "*\n").map_err(failed)?;
         let mut steps = Vec::new();
-        for (nth, (path, edit)) in plan.0.iter().enumerate() {
+        for (nth, (path, edit)) in plan.edits.iter().enumerate() {
             let path = &if matches!(edit, Edit::Text(_)) {
                 self.through_link(path)?
             } else {
@@ -147,6 +192,8 @@ impl Writer<'_> {
                 before: digest(&target),
             });
         }
+        // After the digests are taken, so that an edit is seen here or else by its digest.
+        self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
         let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;
         write_atomically(&root.join(JOURNAL), &bytes).map_err(failed)?;
@@ -163,7 +210,7 @@ impl Writer<'_> {
             let now = digest(&target);
             if now.is_some() && now != step.before && now != digest(&staged) {
                 let message = format!(
-                    "changed after a write to it was cut off; undo that, or remove {PENDING}"
+                    "changed after a write to it had begun; undo that, or remove {PENDING}"
                 );
                 return Err(Error::in_file(&step.path, message));
             }

@@ -22,6 +22,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The file at `disk`, if there is one.
+    pub fn at(disk: PathBuf, path: &str) -> Option<Self> {
+        let kind = disk.symlink_metadata().ok()?.file_type();
+        Some(Self { path: path.into(), disk, kind, has_mode: true })
+    }
+
     pub fn into_file(self) -> File {
         File::stored(self.path.clone(), self)
     }

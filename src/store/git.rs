@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use super::credentials::without_credentials;
-use crate::model::{Blob, Commit, Error, File, Mode, Result, Tree, composed, path};
+use crate::model::{Blob, Error, File, Mode, Result, Tree, composed, path};
 
 /// Set inside a git hook, these would point every command at the user's own repository.
 const INHERITED: [&str; 6] = [
@@ -67,7 +67,7 @@ impl Repository {
         Err(Error::new(format_args!("git {} failed: {}", arguments[0], said.join(" "))))
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<String> {
+    pub(super) fn run(&self, arguments: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.run_with(arguments, Stdio::null())?).trim_end().to_owned())
     }
 
@@ -154,34 +154,31 @@ impl Repository {
             .collect())
     }
 
-    /// The commits after `old` and up to `new` that touch `folder`, oldest first.
-    pub fn log(&self, old: &str, new: &str, folder: &str) -> Result<Vec<Commit>> {
-        let range = format!("{old}..{new}");
-        let format = [
-            "--reverse",
-            "--no-renames",
-            "--no-show-signature",
-            "--no-relative",
-            "--name-only",
-            "-z",
-        ];
-        let log = self.run(
-            &[&["log", "--format=%x00%x00%H %s"], &format[..], &["--end-of-options", &range]]
-                .concat(),
-        )?;
-        let commit = |entry: &str| {
-            let mut fields = entry.split('\0').filter(|field| !field.is_empty());
-            let (id, subject) = fields.next()?.split_once(' ')?;
-            let files =
-                fields.filter_map(|file| path::below(folder, file.trim_start_matches('\n')));
-            let files: Vec<_> = files.map(str::to_owned).collect();
-            (!files.is_empty()).then(|| Commit {
-                id: id.to_owned(),
-                subject: subject.to_owned(),
-                files,
-            })
-        };
-        Ok(log.split("\0\0").filter_map(commit).collect())
+    /// Whether `old` is `new`, or comes before it.
+    pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
+        self.run(&["merge-base", "--is-ancestor", old, new]).is_ok()
+    }
+
+    /// Whether the repository at `url` has a branch, a tag or another ref of this name.
+    pub fn has_ref(&self, url: &str, name: &str) -> bool {
+        let refs = self.run(&["ls-remote", "--", url, name]).unwrap_or_default();
+        let full =
+            ["", "refs/", "refs/tags/", "refs/heads/"].map(|start| format!("\t{start}{name}"));
+        refs.lines().any(|line| full.iter().any(|name| line.ends_with(name)))
+    }
+
+    /// The commit at a ref that a clone leaves out, such as that of a pull request.
+    pub fn fetched(&self, url: &str, rev: &str) -> Option<String> {
+        self.run(&["fetch", "--quiet", "--", url, rev]).ok()?;
+        self.commit("FETCH_HEAD")
+    }
+
+    /// The bytes of each of these objects. One that is not there has none.
+    pub fn contents(&self, names: &[String]) -> Result<Vec<Vec<u8>>> {
+        let answer =
+            self.objects(&String::from_iter(names.iter().flat_map(|name| [name, "\n"])))?;
+        let mut answer = &answer[..];
+        Ok(names.iter().map(|_| next_object(&mut answer).unwrap_or_default()).collect())
     }
 }
 

@@ -4,7 +4,9 @@ mod apply;
 mod check;
 mod credentials;
 mod disk;
+mod editor;
 mod git;
+mod history;
 mod ignores;
 mod load;
 mod source;
@@ -13,5 +15,6 @@ mod workspace;
 mod write;
 
 pub use disk::{read_markdown, read_text};
+pub use editor::edited;
 pub use source::{Fetched, Source};
 pub use workspace::Workspace;

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::credentials::without_credentials;
 use super::disk::Entry;
 use super::git::Repository;
+use super::history;
 use super::walk::Walk;
 use super::workspace::Workspace;
 use crate::formats::lock::{self, is_remote};
@@ -38,6 +39,8 @@ pub struct Fetched {
     pub submodules: Vec<String>,
     /// The commits after the pinned one, oldest first.
     pub commits: Vec<Commit>,
+    /// Whether it comes before the pinned commit.
+    pub is_older: bool,
 }
 
 impl Workspace {
@@ -50,6 +53,18 @@ impl Workspace {
     /// The texts that git remembers for the file at `path`, newest first.
     pub(crate) fn earlier_versions(&self, path: &str) -> Result<Vec<File>> {
         Repository::local(self.root()).versions(path)
+    }
+
+    /// Whether `origin` has a revision called `name`. An origin that cannot be reached has none.
+    pub(crate) fn has_revision(&self, origin: &str, name: &str) -> bool {
+        let folder = self.locate(origin);
+        if name.starts_with(['.', '/', '-']) || origin.starts_with('-') {
+            false
+        } else if folder.is_dir() {
+            Repository::local(&folder).commit(name).is_some()
+        } else {
+            Repository::local(self.root()).has_ref(origin, name)
+        }
     }
 
     /// Reads an upstream. Nothing in the workspace changes.
@@ -147,10 +162,12 @@ fn from_git(
         path::tidy(&path::join(&repository.prefix()?, fetched.subdir.as_deref().unwrap_or(".")));
     let commit = repository
         .commit(name)
+        .or_else(|| local.map_or_else(|| repository.fetched(source.origin, rev), |_| None))
         .ok_or_else(|| Error::in_file(&fetched.origin, format!("has no revision `{rev}`")))?;
     // A rewritten history may have lost the old commit; the sync needs only the two trees.
     if let Some(since) = source.since.and_then(|since| repository.commit(since)) {
-        fetched.commits = repository.log(&since, &commit, &folder)?;
+        fetched.is_older = since != commit && repository.is_ancestor(&commit, &since);
+        fetched.commits = history::log(&repository, [&since, &commit], &folder)?;
     }
     repository.tree(fetched.commit.insert(commit), &folder)
 }

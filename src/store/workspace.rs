@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::read_text;
+use crate::formats::config::Config;
+use crate::formats::conflicts::Conflicts;
 use crate::formats::lock::Lock;
-use crate::formats::paths::{CONFIG, LOCK};
+use crate::formats::paths::{CONFIG, CONFLICTS, LOCK};
 use crate::model::{Error, Progress, Result, composed};
 
 /// The folder that holds `parity/`. All paths are relative to it.
@@ -90,6 +92,19 @@ impl Workspace {
     /// When it cannot be read, or is not text.
     pub(crate) fn text(&self, path: &str) -> Result<Option<String>> {
         self.has(path).then(|| read_text(&self.locate(path), path)).transpose()
+    }
+
+    /// The conflicts that syncs have stored.
+    pub(crate) fn conflicts(&self) -> Result<Conflicts> {
+        Conflicts::parse(self.text(CONFLICTS)?)
+    }
+
+    /// Whether `folder` is this workspace, or a folder that `config` names as its port.
+    pub(crate) fn is_itself(&self, folder: &Path, config: &Config) -> bool {
+        let own = config.map.0.iter().map(|map| self.locate(&map.port)).chain([self.root.clone()]);
+        folder
+            .canonicalize()
+            .is_ok_and(|folder| own.flat_map(|own| own.canonicalize()).any(|own| own == folder))
     }
 
     /// The lock, which is empty if there is none.

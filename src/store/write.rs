@@ -7,7 +7,7 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 
 use super::workspace::Workspace;
-use crate::model::{Blob, Edit, Mode, path};
+use crate::model::{Blob, Edit, Mode, encoded_like, path};
 
 pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result
@@ -19,13 +19,7 @@ pub fn encoded(file: &Path, text: &str) -> Vec<u8> {
     let mut start = Vec::new();
     let _ = fs::File::open(file)
         .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, 3), &mut start));
-    let marked = || std::iter::once(0xFEFF).chain(text.encode_utf16());
-    match start[..] {
-        [0xEF, 0xBB, 0xBF] => format!("\u{FEFF}{text}").into_bytes(),
-        [0xFF, 0xFE, ..] => marked().flat_map(u16::to_le_bytes).collect(),
-        [0xFE, 0xFF, ..] => marked().flat_map(u16::to_be_bytes).collect(),
-        _ => text.into(),
-    }
+    encoded_like(&start, text)
 }
 
 fn make_parent(file: &Path) -> io::Result<()> {

@@ -92,6 +92,7 @@ pub fn renames(
         };
         let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
         rules.push(Rename {
+            sites: Vec::new(),
             from: candidate.from.clone(),
             to: candidate.to.clone(),
             reason,

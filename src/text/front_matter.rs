@@ -162,7 +162,9 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
     let (mut at, mut open) = (inside.start, None::<usize>);
     // All fields may be indented alike.
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let margin = indent(&source[inside.clone()]);
+    let is_field = |line: &&str| !matches!(line.trim_start().bytes().next(), None | Some(b'#'));
+    let margin =
+        whole_lines(&source[inside.clone()]).filter(is_field).map(indent).min().unwrap_or(0);
     for line in whole_lines(&source[inside]) {
         let (start, end) = (at + indent(line).min(margin), at + line.trim_end().len());
         at += line.len();

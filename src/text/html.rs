@@ -71,7 +71,8 @@ pub fn parts(block: &Excerpt) -> Vec<Part> {
         let start = line_end - line.len();
         fenced ^= line.starts_with("```") || line.starts_with("~~~");
         if fenced || !line.starts_with('<') {
-            cutter.take(at..line_end, false);
+            // As Markdown, a lone `>` would be an empty quote, and vanish.
+            cutter.take(at..line_end, !fenced && line.trim_end() == ">");
             at = line_end;
         } else if line.starts_with("<!--") {
             let (inside, end) = comment(text, start);

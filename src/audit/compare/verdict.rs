@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::align::{Pair, Renames, Run, Similarity};
+use crate::formats::config::Rename;
 use crate::model::{Flag, Verdict};
 use crate::text::flow::same_text;
 use crate::text::operative::Operative;
-use crate::text::{Container, Document, MarkKind, Medium, Sentence};
+use crate::text::{Container, Document, MarkKind, Medium, Sentence, Site};
 
 /// One side of a pair.
 struct PairSide<'a> {
@@ -37,6 +38,18 @@ impl<'a> PairSide<'a> {
             let marks = sentence.marks().filter(move |(kind, _)| *kind == wanted);
             marks.map(move |(_, range)| &sentence.text()[range])
         })
+    }
+
+    /// The site of this range of its text.
+    fn site(&self, range: &Range<usize>) -> Site {
+        let mut start = 0;
+        let site = self.document.run(self.run.clone()).find_map(|sentence| {
+            let own = start + self.text[start..].find(sentence.text())?;
+            start = own + sentence.text().len();
+            let from = range.start.saturating_sub(own);
+            (range.start < start).then(|| sentence.site(&(from..range.end.clamp(own, start) - own)))
+        });
+        site.unwrap_or(Site::Prose)
     }
 
     /// The kinds of its live markup. A rename may change what they hold.
@@ -143,7 +156,10 @@ fn renames_between(
     port: &PairSide<'_>,
     renames: &Renames<'_>,
 ) -> Option<Vec<usize>> {
-    let rules = renames.explain(&upstream.text, &port.text)?;
+    let allows = |rule: &Rename, at: &Range<usize>| {
+        rule.sites.is_empty() || rule.applies_at(upstream.site(at))
+    };
+    let rules = renames.explain_where(&upstream.text, &port.text, allows)?;
     let is_set_alike = upstream.container == port.container && upstream.live().eq(port.live());
     (!rules.is_empty() && is_set_alike && stays(upstream, port)).then_some(rules)
 }

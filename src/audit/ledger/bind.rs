@@ -42,7 +42,10 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
     let has_modes =
         snapshot.port.iter().any(|file| file.known().and_then(Fingerprint::executable).is_some());
     let is_stale = |&(index, row): &(usize, &Row)| {
-        !used[index] && (has_modes || row.cells()[0] != Kind::FileMode.name())
+        // The row of a conflict that was settled by hand has done its work.
+        !used[index]
+            && row.reason.conflicts().next().is_none()
+            && (has_modes || row.cells()[0] != Kind::FileMode.name())
     };
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
     Ok(rows
@@ -207,7 +210,13 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
         Ok(()) if is_placeholder(text) => {
             // A sync leaves the old reason of a conflict in its ref.
             let kept = kept.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
-            (Status::Unexplained, Some(format!("it has no reason yet{kept}")))
+            (
+                Status::Unexplained,
+                Some(match row.reason.conflicts().next() {
+                    Some(_) => format!("a sync left it in conflict{kept}"),
+                    None => format!("it has no reason yet{kept}"),
+                }),
+            )
         }
         Ok(()) if row.is_waiver() => (Status::Waived, None),
         Ok(()) if is_backlog(text) => (Status::Backlog, None),

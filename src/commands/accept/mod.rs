@@ -99,12 +99,12 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
         accepted
             .renames_removed
             .extend(dead.iter().map(|&rule| audit.renames[rule].rule.to_string()));
-        if !dead.is_empty() {
-            config = edit::without_renames(&config, &dead)?;
-        }
+        config = edit::without_renames(&config, &dead)?;
     }
     let (mut plan, mut rows) = (Plan::default(), edits.finish()?);
     plan.update(CONFIG, Some(&snapshot.config.text), config);
+    let conflicts = workspace.conflicts()?;
+    conflicts.replace(rows.still_naming(snapshot, conflicts.all.iter().cloned()), &mut plan);
     rows.add_to(&mut plan, snapshot);
     Ok((Accepted { path: snapshot.config.decisions.clone(), rows, ..accepted }, plan))
 }

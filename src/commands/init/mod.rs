@@ -10,7 +10,7 @@ use crate::store::Workspace;
 
 mod config;
 mod import;
-mod preset;
+pub mod preset;
 
 pub use import::Import;
 pub use preset::{Preset, hosts};

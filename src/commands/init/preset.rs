@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item};
 
 use crate::audit::Snapshot;
-use crate::formats::config::{Config, Rename, edit};
+use crate::formats::config::{Config, Rename, Term, edit};
 use crate::model::{Result, nearest, path};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
@@ -44,7 +44,8 @@ impl Preset {
     /// # Errors
     /// When `config` is not valid.
     pub fn added_to(&self, config: &str, snapshot: &Snapshot) -> Result<String> {
-        let text = self.text.replace("\r\n", "\n").replace(SKILLS, &skill_names(snapshot));
+        let text =
+            self.text.replace("\r\n", "\n").replace(SKILLS, &alternatives(skill_names(snapshot)));
         let (rules, own) = (Config::parse(&text)?, Config::parse(config)?);
         let is_new = |rule: &&Rename| {
             own.rename.iter().all(|known| known.from.to_string() != rule.from.to_string())
@@ -79,12 +80,45 @@ impl Preset {
     }
 }
 
-/// A pattern for the names, the longest first so that none is taken for the start of another.
-fn skill_names(snapshot: &Snapshot) -> String {
+/// The config of `old`, where each rename that lists all its skills lists those of `new` too.
+pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
+    let (known, now) = (skill_names(old), skill_names(new));
+    let widened = |rule: &Rename| {
+        let Term::Pattern(pattern) = &rule.from else { return None };
+        let mut groups =
+            pattern.as_str().split('(').filter_map(|rest| Some(rest.split_once(')')?.0));
+        let is_list = |group: &&str| {
+            group.split('|').all(is_name)
+                && known.iter().all(|name| group.split('|').any(|it| it == *name))
+        };
+        let list = groups.find(is_list).filter(|_| !known.is_empty())?;
+        let names = alternatives(list.split('|').chain(now.iter().copied()).collect());
+        let is_longer = names.split('|').count() > list.split('|').count();
+        is_longer.then(|| pattern.as_str().replacen(&format!("({list})"), &format!("({names})"), 1))
+    };
+    let patterns =
+        old.config.rename.iter().enumerate().filter_map(|(nth, rule)| Some((nth, widened(rule)?)));
+    match Vec::from_iter(patterns) {
+        patterns if patterns.is_empty() => Ok(old.config.text.clone()),
+        patterns => edit::edited(&old.config.text, |document| {
+            for (nth, pattern) in patterns {
+                document["rename"][nth]["pattern"] = toml_edit::value(pattern);
+            }
+        }),
+    }
+}
+
+fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+}
+
+fn skill_names(snapshot: &Snapshot) -> Vec<&str> {
     let skills = snapshot.upstream.iter().filter_map(|file| file.path.strip_suffix("/SKILL.md"));
-    let is_name =
-        |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let mut names: Vec<_> = skills.map(|folder| path::split(folder).1).filter(is_name).collect();
+    skills.map(|folder| path::split(folder).1).filter(|name| is_name(name)).collect()
+}
+
+/// A pattern for the names, the longest first so that none is taken for the start of another.
+fn alternatives(mut names: Vec<&str>) -> String {
     names.sort_by_key(|name| (std::cmp::Reverse(name.len()), *name));
     names.dedup();
     if names.is_empty() { "[a-z][a-z0-9-]*".to_owned() } else { names.join("|") }

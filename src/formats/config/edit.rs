@@ -47,6 +47,9 @@ pub fn edited(config: &str, edit: impl FnOnce(&mut DocumentMut)) -> Result<Strin
 
 /// `config` without the renames that have these indices. The comments above them stay.
 pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
+    if indices.is_empty() {
+        return Ok(config.to_owned());
+    }
     let document =
         toml_edit::Document::parse(config).map_err(|error| Error::in_file(CONFIG, error))?;
     let Some(tables) = document.get("rename").and_then(toml_edit::Item::as_array_of_tables) else {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::one_or_many;
 use crate::formats::decisions::is_placeholder;
 use crate::model::path::{self, Glob};
-use crate::text::{Document, Sentence, canonical, words};
+use crate::text::{Document, Sentence, Site, canonical, words};
 
 /// Whole words, given as they are or by a pattern.
 #[derive(Debug, Clone)]
@@ -162,6 +162,32 @@ pub struct Rename {
     pub reason: String,
     /// Where it applies: everywhere, if empty.
     pub files: Vec<Glob>,
+    /// In what kinds of text it applies. If empty, a sync goes by what the port has done.
+    pub sites: Vec<Sites>,
+}
+
+/// A value of a rename's `in`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sites {
+    Prose,
+    /// Code spans and code blocks.
+    Code,
+    /// The destinations of links, and bare URLs.
+    Links,
+}
+
+impl std::str::FromStr for Sites {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match &*name.trim().to_ascii_lowercase() {
+            "prose" => Ok(Self::Prose),
+            "code" => Ok(Self::Code),
+            "links" => Ok(Self::Links),
+            _ => Err(format!("`in` takes prose, code and links, and not `{name}`")),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -176,6 +202,13 @@ struct RenameTable {
     reason: String,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     files: Vec<Glob>,
+    #[serde(
+        rename = "in",
+        default,
+        deserialize_with = "one_or_many",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    sites: Vec<Sites>,
 }
 
 impl TryFrom<RenameTable> for Rename {
@@ -190,14 +223,14 @@ impl TryFrom<RenameTable> for Rename {
             Term::Literal(_) => as_in_a_sentence(&table.to),
             Term::Pattern(pattern) => check_groups(pattern, table.to)?,
         };
-        Ok(Self { from, to, reason: table.reason, files: table.files })
+        Ok(Self { from, to, reason: table.reason, files: table.files, sites: table.sites })
     }
 }
 
 impl From<Rename> for RenameTable {
-    fn from(Rename { from, to, reason, files }: Rename) -> Self {
+    fn from(Rename { from, to, reason, files, sites }: Rename) -> Self {
         let (from, pattern) = from.parts();
-        Self { from, pattern, to, reason, files }
+        Self { from, pattern, to, reason, files, sites }
     }
 }
 
@@ -211,6 +244,15 @@ impl Rename {
     /// Whether it applies to the file at `path`.
     pub fn applies_to(&self, path: &str) -> bool {
         covers(&self.files, path)
+    }
+
+    /// Whether its `in` names `site`.
+    pub fn applies_at(&self, site: Site) -> bool {
+        self.sites.contains(&match site {
+            Site::Prose => Sites::Prose,
+            Site::CodeSpan | Site::CodeBlock => Sites::Code,
+            Site::Path | Site::Address => Sites::Links,
+        })
     }
 
     /// Each place in `text` where it applies, and what it puts there.

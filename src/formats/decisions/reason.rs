@@ -3,11 +3,13 @@
 //! A reason that gives way to another is kept among the refs of that one, with its own refs:
 //! `notes.md:3; was: "Ours; for now." ("old.md:1")`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::place::{quoted, unquoted};
+use crate::model::Id;
 
 /// The `reason` and `ref` of a row.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -37,11 +39,25 @@ enum Part<'a> {
 
 const WAS: &str = "was: ";
 
+/// What stands for a reason in the row of a conflict, before its id.
+const CONFLICT: &str = "TODO: resolve ";
+
 impl Reason {
     /// A reason, with refs unless they are blank.
     pub fn new(text: &str, refs: Option<&str>) -> Self {
         let refs = refs.map(str::trim).filter(|refs| !refs.is_empty());
         Self { text: text.trim().into(), refs: refs.map(Into::into) }
+    }
+
+    /// What a row says while it waits for these conflicts.
+    pub fn of_conflicts(ids: &[Id]) -> Self {
+        let ids = BTreeSet::from_iter(ids.iter().map(Id::to_string));
+        Self::new(&format!("{CONFLICT}{}", Vec::from_iter(ids).join(" ")), None)
+    }
+
+    /// The conflicts that it waits for.
+    pub fn conflicts(&self) -> impl Iterator<Item = Id> {
+        conflicts_of(&self.text)
     }
 
     /// This reason, with all that `old` says and this does not among its refs.
@@ -72,7 +88,8 @@ impl Reason {
         let is_marker = is_placeholder(&self.text) || is_backlog(&self.text);
         is_marker
             && self.refs.is_none()
-            && !first_word(&self.text).1.contains(char::is_alphanumeric)
+            && (self.conflicts().next().is_some()
+                || !first_word(&self.text).1.contains(char::is_alphanumeric))
     }
 
     /// The refs that must resolve.
@@ -140,6 +157,11 @@ impl<'a> Ref<'a> {
             Self::Lines(file, ..) | Self::Cell(file, _) => file,
         }
     }
+}
+
+/// The conflicts that a row with this text for its reason waits for.
+pub fn conflicts_of(reason: &str) -> impl Iterator<Item = Id> {
+    reason.strip_prefix(CONFLICT).unwrap_or_default().split(' ').filter_map(Id::parse)
 }
 
 fn first_word(reason: &str) -> (&str, &str) {

@@ -1,0 +1,96 @@
+//! `resolve`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use super::console::{Console, Outcome};
+use super::resolving;
+use crate::audit::Target;
+use crate::commands::resolve::{self, Answer, Open, ResolveRequest, Resolved};
+use crate::formats::decisions::Reason;
+use crate::model::{Error, Result, counted};
+use crate::report::conflicts;
+use crate::store::read_text;
+
+/// Settle the conflicts that a sync left
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("answer").args(["take", "text"]).conflicts_with("format"))]
+pub struct ResolveFlags {
+    /// Which conflicts, or which dropped files to bring in [default: all conflicts]
+    #[arg(value_name = "ID|PATH")]
+    targets: Vec<Target>,
+    /// Whose text is to stand
+    #[arg(long, value_name = "SIDE")]
+    take: Option<Side>,
+    /// Put the text of this file in place of the port's; `-` is standard input
+    #[arg(long, value_name = "FILE", requires = "targets")]
+    text: Option<PathBuf>,
+    /// Why the port still differs [default: the reason that it had]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// List them in this form, and ask nothing
+    #[arg(long)]
+    format: Option<ListFormat>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Side {
+    Upstream,
+    Port,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum ListFormat {
+    Text,
+    Json,
+}
+
+impl ResolveFlags {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let (workspace, reason) =
+            (console.workspace()?, self.reason.as_ref().map(|it| Reason::new(it, None)));
+        let answer = match (self.take, &self.text) {
+            (Some(Side::Upstream), _) => Answer::Upstream,
+            (Some(Side::Port), _) => Answer::Port,
+            (_, Some(file)) if file.as_os_str() == "-" => Answer::Text(
+                io::read_to_string(io::stdin())
+                    .map_err(|error| Error::in_file("standard input", error))?,
+            ),
+            (_, Some(file)) => Answer::Text(read_text(file, &file.to_string_lossy())?),
+            _ if self.format.is_none()
+                && io::stdin().is_terminal()
+                && io::stdout().is_terminal() =>
+            {
+                return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
+            }
+            _ => return self.list(&Open::load(&workspace)?, console),
+        };
+        let request = ResolveRequest { targets: &self.targets, answer, reason: reason.as_ref() };
+        let Resolved { settled, brought, open } =
+            workspace.carry_out(|| resolve::run(&Open::load(&workspace)?, &request))?;
+        let brought = if brought > 0 {
+            format!(", and brought in {}", counted(brought, "file"))
+        } else {
+            String::new()
+        };
+        console.tell(&format!(
+            "Settled {}{brought}. {}",
+            counted(settled, "conflict"),
+            resolving::left(open)
+        ))?;
+        Ok(Outcome::Passed)
+    }
+
+    fn list(&self, open: &Open, console: &Console) -> Result<Outcome> {
+        let named = open.named(&self.targets);
+        if self.format == Some(ListFormat::Json) {
+            return console.emit(&conflicts::json(&named)).map(|()| Outcome::Passed);
+        }
+        console.print(&conflicts::list(&named))?;
+        console.tell(&resolving::left(open.conflicts.len()))?;
+        if let Some(first) = named.first() {
+            console.tell(&format!("To settle one: pstack-parity resolve {} --take upstream, --take port or --text FILE\n", first.id))?;
+        }
+        Ok(Outcome::Passed)
+    }
+}

@@ -1,0 +1,136 @@
+//! `resolve` on a terminal: one conflict at a time, by single keys.
+
+use console::{Key, Term};
+
+use super::console::{Console, Outcome};
+use crate::audit::Target;
+use crate::commands::resolve::{self, Answer, Open, ResolveRequest};
+use crate::formats::conflicts::Conflict;
+use crate::formats::decisions::{Reason, is_placeholder};
+use crate::model::visible::show;
+use crate::model::{Error, Result, counted};
+use crate::report::conflicts;
+use crate::report::terminal::{FAINT, painted};
+use crate::store::{Workspace, edited};
+
+/// In the editor, what stands above this line is only there to be read.
+const SCISSORS: &str =
+    "------------ >8 ------------ The text below this line goes into the port.\n";
+
+enum Choice {
+    Settle(Answer),
+    Skip,
+    Undo,
+    Quit,
+}
+
+pub fn left(open: usize) -> String {
+    match open {
+        0 => "No conflict is open.\n".to_owned(),
+        1 => "1 conflict is open.\n".to_owned(),
+        _ => format!("{} are open.\n", counted(open, "conflict")),
+    }
+}
+
+pub fn run(
+    workspace: &Workspace,
+    targets: &[Target],
+    reason: Option<&Reason>,
+    console: &Console,
+) -> Result<Outcome> {
+    let mut open = Open::load(workspace)?;
+    let queue: Vec<_> = open.named(targets).iter().map(|conflict| conflict.id).collect();
+    // For each answer: where in the queue it was given, and the plan that takes it back.
+    let (mut history, mut nth) = (Vec::new(), 0);
+    loop {
+        let is_open = |id| open.conflicts.iter().find(|conflict| conflict.id == id);
+        let next =
+            queue.iter().enumerate().skip(nth).find_map(|(nth, &id)| Some((nth, is_open(id)?)));
+        let Some((at, conflict)) = next else { break };
+        let count = painted(FAINT, format_args!("{} of {}", at + 1, queue.len()));
+        console.print(&format!(
+            "\n{count}  {}",
+            conflicts::in_context(conflict, &open.text(&conflict.file)?)
+        ))?;
+        match ask(conflict, !history.is_empty(), console)? {
+            Choice::Settle(answer) => {
+                let is_asked = answer != Answer::Upstream && reason.is_none();
+                let given = if is_asked {
+                    ask_why(open.old_reason(conflict), console)?
+                } else {
+                    reason.cloned()
+                };
+                let targets = &[conflict.id.to_string().parse().map_err(Error::new)?];
+                let request = ResolveRequest { targets, answer, reason: given.as_ref() };
+                // Each answer is written at once, so that an interruption loses none.
+                match workspace
+                    .carry_out_undoably(|| resolve::run(&Open::load(workspace)?, &request))
+                {
+                    Ok(undo) => history.push((at, Some(undo))),
+                    Err(error) => console.error(&error),
+                }
+                nth = at;
+            }
+            Choice::Skip => {
+                history.push((at, None));
+                nth = at + 1;
+            }
+            Choice::Undo => {
+                let undo;
+                (nth, undo) = history.pop().unwrap_or((at, None));
+                undo.into_iter().try_for_each(|plan| workspace.carry_out(|| Ok(((), plan))))?;
+            }
+            Choice::Quit => break,
+        }
+        open = Open::load(workspace)?;
+    }
+    console.tell(&left(open.conflicts.len()))?;
+    Ok(Outcome::Passed)
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    Error::in_file("the terminal", error)
+}
+
+fn ask(conflict: &Conflict, can_undo: bool, console: &Console) -> Result<Choice> {
+    loop {
+        let undo = if can_undo { "[z] undo  " } else { "" };
+        console.print(&format!("[u]pstream's  [p]ort's  [e]dit  [s]kip  {undo}[q]uit\n"))?;
+        return Ok(match Term::stdout().read_key_raw().map_err(unreadable)? {
+            Key::Char('u') => Choice::Settle(Answer::Upstream),
+            Key::Char('p') => Choice::Settle(Answer::Port),
+            Key::Char('e') => match edit(conflict) {
+                Ok(text) => Choice::Settle(Answer::Text(text)),
+                Err(error) => {
+                    console.error(&error);
+                    continue;
+                }
+            },
+            Key::Char('s') => Choice::Skip,
+            Key::Char('z') if can_undo => Choice::Undo,
+            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => Choice::Quit,
+            _ => continue,
+        });
+    }
+}
+
+fn edit(Conflict { file, old, new, port, .. }: &Conflict) -> Result<String> {
+    let [old, new, port] = [old, new, port].map(|text| text.trim_matches('\n'));
+    let start = if port.is_empty() { new } else { port };
+    let text = edited(
+        file,
+        &format!("Upstream had:\n\n{old}\n\nUpstream has now:\n\n{new}\n\n{SCISSORS}{start}\n"),
+    )?;
+    let text = text.replace("\r\n", "\n");
+    Ok(text.split_once(SCISSORS).map_or(&*text, |(_, below)| below).to_owned())
+}
+
+/// Nothing stands for the reason that the port had.
+fn ask_why(old: Option<Reason>, console: &Console) -> Result<Option<Reason>> {
+    if let Some(old) = old {
+        return console.print(&format!("Keeping the reason: {}\n", show(&old.text))).map(|()| None);
+    }
+    console.print("Why does the port differ? ")?;
+    let text = Term::stdout().read_line().map_err(unreadable)?;
+    Ok((!is_placeholder(&text)).then(|| Reason::new(&text, None)))
+}

@@ -1,0 +1,187 @@
+//! `sync`: shows what a new release of upstream asks of the port, and takes it.
+
+mod source;
+
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::init::preset;
+use super::pin;
+use crate::audit::ledger::refs;
+use crate::audit::{Audit, Finding, Snapshot, Target};
+use crate::formats::config::{Config, edit};
+use crate::formats::decisions::Reason;
+use crate::formats::lock::{self, Pin};
+use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
+use crate::merge::{self, Context, Release, Skip, Upgrade, Write};
+use crate::model::{Edit, Error, Kind, Plan, Result, path};
+use crate::report;
+use crate::store::{Fetched, Workspace};
+
+/// What to sync.
+pub struct SyncRequest<'a> {
+    /// A folder, or a revision of the pinned origin.
+    pub to: &'a str,
+    /// The folder in which `to` was typed.
+    pub here: &'a Path,
+    /// The folder of the origin to take, if that is not the pinned one.
+    pub subdir: Option<&'a str>,
+    /// Which upstream, when there are several.
+    pub name: Option<&'a str>,
+    /// The changes to decline, and why.
+    pub skip: Option<(&'a [Target], &'a Reason)>,
+    /// Whether to go on with a tree that does not look like the next release.
+    pub force: bool,
+    /// Whether to plan `--apply`, or only to look.
+    pub applies: bool,
+}
+
+/// What a sync found.
+pub struct Synced {
+    pub upgrade: Upgrade,
+    /// Its edits of the port.
+    pub writes: Vec<Write>,
+    /// How many conflicts are open after it, with those of earlier syncs.
+    pub open_conflicts: usize,
+    /// Where the plan saves the audit of it.
+    pub saved: Option<String>,
+}
+
+/// Gives each change of upstream its state. The plan is empty unless the request applies them.
+pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, Plan)> {
+    let mut snapshot = workspace.load()?;
+    request.skip.iter().try_for_each(|(_, reason)| refs::check_reason(reason, &snapshot))?;
+    let folder = &folder(&snapshot, request.name)?;
+    let name = path::split(folder).1;
+    let old_pin = snapshot.lock.0.get(name).filter(|_| *folder == lock::folder(name)).cloned();
+    let fetched = source::fetch(workspace, request, (&snapshot, folder), old_pin.as_ref())?;
+    let new_pin = next_pin(old_pin.as_ref(), &fetched)?;
+
+    let mut next = snapshot.with_upstream(folder, &fetched.files);
+    let old_config = snapshot.config.text.clone();
+    next.config = Config::parse(&preset::with_new_skills(&snapshot, &next)?)?;
+    snapshot.config = next.config.clone();
+    if old_pin.is_some() {
+        next.lock.0.insert(name.to_owned(), new_pin.clone());
+    }
+    if request.applies {
+        check_applies(&next, folder, old_pin.is_some())?;
+    }
+    let before = Audit::new(&snapshot)?;
+    if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
+        let remedy = "differs from the lock; restore it with `pstack-parity pin`";
+        return Err(Error::in_file(&modified.file, remedy));
+    }
+
+    let skip = request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits));
+    let context = Context::new(&snapshot, &before)?.with_history(&fetched.commits, folder, skip);
+    let (mut changes, writes) = context.changes(&next, folder)?;
+    let mut plan = merge::write_into(&mut next, &writes)?;
+    let after = Audit::new(&next)?;
+    let (edits, retired) = merge::settle(&before, (&next, &after), &mut changes);
+    let mut rows = edits.finish()?;
+
+    let has_died = |rule: &usize| after.renames[*rule].is_dead && !before.renames[*rule].is_dead;
+    let dead = Vec::from_iter((0..after.renames.len()).filter(has_died));
+
+    let stored = workspace.conflicts()?;
+    let new = Vec::from_iter(changes.iter().filter_map(|change| change.conflict.clone()));
+    let earlier = stored.all.iter().filter(|old| new.iter().all(|new| new.id != old.id)).cloned();
+    let open = rows.still_naming(&next, earlier.chain(new.clone()));
+    let upgrade = Upgrade {
+        name: name.to_owned(),
+        origin: new_pin.public_origin().map(str::to_owned),
+        from: Release::new(old_pin.as_ref(), &snapshot, folder)?,
+        to: Release::new(Some(&new_pin), &next, folder)?,
+        changes,
+        commits: fetched.commits.clone(),
+        submodules: fetched.submodules,
+        lints: new_lints(&before, &after),
+        retired: retired.into_iter().cloned().collect(),
+        retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
+    };
+    let mut synced = Synced { upgrade, writes, open_conflicts: open.len(), saved: None };
+    let Some(old_pin) = old_pin.filter(|_| request.applies) else {
+        return Ok((synced, Plan::default()));
+    };
+    rows.add_to(&mut plan, &next);
+    stored.replace(open, &mut plan);
+    plan.update(CONFIG, Some(&old_config), edit::without_renames(&next.config.text, &dead)?);
+    if old_pin.files != new_pin.files {
+        plan.push(folder, Edit::Tree(fetched.files));
+    }
+    if old_pin != new_pin {
+        plan.push(LOCK, Edit::Text(next.lock.to_toml()));
+    }
+    if !synced.upgrade.changes.is_empty() {
+        let path = synced.saved.insert(audit_path(workspace, &synced.upgrade));
+        plan.push(&*path, Edit::Text(report::sync::audit(&synced.upgrade, true, usize::MAX)));
+    }
+    Ok((synced, plan))
+}
+
+fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
+    let new = pin::describe(fetched)?;
+    // A folder with the pinned files is no reason to forget the commit that they came from.
+    let knows_more =
+        |old: &&Pin| old.commit.is_some() && new.commit.is_none() && old.files == new.files;
+    Ok(old.filter(knows_more).cloned().unwrap_or(new))
+}
+
+/// The lints that fail after a sync, and did not before.
+fn new_lints(before: &Audit, after: &Audit) -> Vec<Finding> {
+    let known: HashSet<_> =
+        before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
+    let is_lint = |kind: Kind| kind.is_explicable() && !kind.is_difference();
+    let is_new = |it: &&Finding| it.is_open() && !known.contains(&it.id) && is_lint(it.kind);
+    after.findings.iter().filter(is_new).cloned().collect()
+}
+
+/// The folder of the upstream called `name`, or of the only one.
+///
+/// # Errors
+/// When that is not exactly one folder.
+fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
+    let (names, mut folders): (Vec<_>, Vec<_>) = snapshot.upstream_folders().into_iter().unzip();
+    match name.map_or((names.len() == 1).then_some(0), |name| {
+        names.iter().position(|known| *known == name)
+    }) {
+        Some(index) => Ok(folders.swap_remove(index)),
+        None => {
+            Err(Error::new(format_args!("say which upstream with --name: {}", names.join(", "))))
+        }
+    }
+}
+
+fn check_applies(next: &Snapshot, folder: &str, is_pinned: bool) -> Result<()> {
+    if !is_pinned {
+        let remedy = "is not pinned, and --apply moves a pin; start with `pstack-parity pin SOURCE --name NAME`";
+        return Err(Error::in_file(folder, remedy));
+    }
+    let is_gone = |mapped: &&String| {
+        path::below(folder, mapped).is_some()
+            && next.upstream.below(mapped).chain(next.excluded.below(mapped)).next().is_none()
+    };
+    match next.config.map.0.iter().map(|map| &map.upstream).find(is_gone) {
+        Some(gone) => Err(Error::in_file(
+            CONFIG,
+            format!("a [[map]] names `{gone}`, which the new upstream lacks; change it first"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A name for the audit that no earlier one has.
+fn audit_path(workspace: &Workspace, sync: &Upgrade) -> String {
+    let label = format!("sync {} {} to {}", sync.name, sync.from.label(), sync.to.label());
+    let words = label
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .filter(|word| !word.is_empty());
+    let stem = format!("{EVIDENCE}/{:.150}", words.collect::<Vec<_>>().join("-"));
+    let numbered = (2..).map(|nth| format!("{stem}-{nth}.md"));
+    std::iter::once(format!("{stem}.md"))
+        .chain(numbered)
+        .find(|path| !workspace.has(path))
+        .unwrap_or_default()
+}

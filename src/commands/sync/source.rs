@@ -1,0 +1,103 @@
+//! Gets the new upstream, and refuses one that cannot be meant.
+
+use std::collections::BTreeMap;
+
+use super::SyncRequest;
+use crate::audit::Snapshot;
+use crate::formats::lock::Pin;
+use crate::model::{Error, Result, Tree, path};
+use crate::store::{Fetched, Source, Workspace};
+
+pub fn fetch(
+    workspace: &Workspace,
+    request: &SyncRequest<'_>,
+    (snapshot, folder): (&Snapshot, &str),
+    pin: Option<&Pin>,
+) -> Result<Fetched> {
+    let SyncRequest { to, here, .. } = *request;
+    let (pinned, since) =
+        pin.map_or((None, None), |pin| (pin.subdir.as_deref(), pin.commit.as_deref()));
+    let (from_git, target) = (pin.filter(|pin| pin.commit.is_some()), here.join(to));
+    let origin = workspace.origin(here, to);
+    let source = match from_git {
+        _ if workspace.is_itself(&target, &snapshot.config) => {
+            return Err(Error::in_file(
+                to,
+                "is this workspace or its port, and not a release of upstream",
+            ));
+        }
+        Some(pin) if target.is_dir() && workspace.has_revision(&pin.origin, to) => {
+            let remedy = format!(
+                "is both a folder and a revision; write `./{to}`, or the revision's full name"
+            );
+            return Err(Error::in_file(to, remedy));
+        }
+        _ if target.is_dir() => {
+            // The folder may be the whole origin, or just the part of it that is pinned.
+            let subdir = request.subdir.or(pinned.filter(|subdir| target.join(subdir).is_dir()));
+            Source { origin: &origin, rev: None, subdir, since }
+        }
+        Some(pin) => {
+            Source { origin: &pin.origin, rev: Some(to), subdir: request.subdir.or(pinned), since }
+        }
+        None => {
+            return Err(Error::in_file(
+                to,
+                "is not a folder, and only an upstream pinned from git has revisions",
+            ));
+        }
+    };
+    let files = snapshot.upstream.iter().chain(snapshot.excluded.iter());
+    let old = Vec::from_iter(files.filter_map(|file| path::below(folder, &file.path)));
+    let level = || {
+        let whole = workspace.fetch(Source { subdir: None, since: None, ..source }).ok()?;
+        fitting_level(&old, &whole.files)
+    };
+    let fetched =
+        workspace.fetch(source).map_err(|error| match source.subdir.and_then(|_| level()) {
+            Some(level) => error.and(Error::new(level)),
+            None => error,
+        })?;
+    let found = old.iter().filter(|path| fetched.files.get(path).is_some()).count();
+    if request.force {
+        Ok(fetched)
+    } else if fetched.is_older {
+        Err(Error::in_file(to, "is older than the pinned commit; to go back to it, add --force"))
+    } else if 2 * found < old.len() {
+        let remedy = level()
+            .unwrap_or_else(|| "if it is the next release all the same, add --force".to_owned());
+        Err(Error::in_file(
+            to,
+            format!("has only {found} of the {} pinned files at their paths; {remedy}", old.len()),
+        ))
+    } else {
+        Ok(fetched)
+    }
+}
+
+/// Says at which level `new` has at least half of the `old` paths, if it has at any.
+fn fitting_level(old: &[&str], new: &Tree) -> Option<String> {
+    /// Each way to cut `path` into a folder and a rest.
+    fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
+        path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]))
+    }
+    let pinned = foldhash::HashSet::from_iter(old.iter().copied());
+    let mut levels = BTreeMap::<_, usize>::new();
+    for file in new.iter() {
+        let inside =
+            cuts(&file.path).chain([(".", &*file.path)]).filter(|(_, rest)| pinned.contains(rest));
+        inside.for_each(|(folder, _)| *levels.entry((true, folder)).or_default() += 1);
+    }
+    let above = old.iter().flat_map(|path| cuts(path)).filter(|(_, rest)| new.get(rest).is_some());
+    above.for_each(|(folder, _)| *levels.entry((false, folder)).or_default() += 1);
+    let fits = |((is_inside, _), count): &((bool, &str), usize)| {
+        2 * count >= if *is_inside { old.len() } else { new.len() }
+    };
+    let ((is_inside, folder), _) =
+        levels.into_iter().filter(fits).max_by_key(|(_, count)| *count)?;
+    Some(if is_inside {
+        format!("the pinned files are in its folder `{folder}`: add --subdir {folder}")
+    } else {
+        format!("it is only the folder `{folder}` of upstream: give the folder that holds that")
+    })
+}

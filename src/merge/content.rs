@@ -1,0 +1,189 @@
+//! What upstream did inside one file that the port has too.
+
+use std::collections::BTreeSet;
+
+use super::change::{Change, ChangeKind, Standing};
+use super::context::{Context, Sides};
+use super::markdown::Merge;
+use super::renames::Renamer;
+use super::versions::Versions;
+use super::{lines, summary};
+use crate::align::{Alignment, FilePair};
+use crate::audit::Location;
+use crate::formats::conflicts::Conflict;
+use crate::model::{Blob, File, Result, decode, encoded_like, with_line_ends_of, with_line_feeds};
+use crate::text::LoadedFile;
+
+/// What the port's file is to hold.
+pub enum Content {
+    Unchanged,
+    Text(String),
+    Bytes(Blob),
+}
+
+impl Context<'_> {
+    /// Appends the changes from `old` to `new` inside the port's file.
+    pub(super) fn content(
+        &self,
+        sides: &Sides<'_>,
+        files: [&LoadedFile; 3],
+        changes: &mut Vec<Change>,
+    ) -> Result<Content> {
+        let [old, new, port] = files;
+        let is_same = |a: &LoadedFile, b: &LoadedFile| a.fingerprint.has_content_of(b.fingerprint);
+        let texts = [old.text()?, new.text()?, port.text()?];
+        let text = match &texts {
+            _ if is_same(old, new) => return Ok(Content::Unchanged),
+            [Some(_), Some(_), Some(own)] if files.iter().all(|file| file.is_markdown()) => {
+                self.by_sentence(sides, files, &with_line_feeds(own), changes)?
+            }
+            _ if is_same(port, new) => {
+                self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
+                return Ok(Content::Unchanged);
+            }
+            [Some(old), Some(new), Some(own)] if !port.is_markdown() => {
+                let texts = [old, new, own].map(|text| text.replace("\r\n", "\n"));
+                self.by_line(sides, texts.each_ref().map(String::as_str), changes)
+            }
+            _ => {
+                let own = Standing::Conflict(
+                    self.refusals.get(&old.path, None),
+                    Some("the port changed this file too"),
+                );
+                let standing = if is_same(port, old) { Standing::Ready } else { own };
+                let is_ready =
+                    self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes);
+                return Ok(if is_ready { Content::Bytes(new.blob()?) } else { Content::Unchanged });
+            }
+        };
+        let [old_text, new_text, own] = texts.map(Option::unwrap_or_default);
+        let ends = |text: &str| text.find(['\r', '\n']).map(|at| text[at..].starts_with('\r'));
+        let model =
+            if ends(&own) == ends(&old_text) || ends(&own).is_none() { &new_text } else { &own };
+        Ok(if text == with_line_feeds(&own) || text == own.replace("\r\n", "\n") {
+            Content::Unchanged
+        } else if is_same(port, old)
+            && with_line_feeds(&text) == with_line_feeds(&new_text)
+            && port.blob()?.bytes == old.blob()?.bytes
+        {
+            Content::Bytes(new.blob()?)
+        } else {
+            Content::Text(with_line_ends_of(model, &text))
+        })
+    }
+
+    fn by_line(&self, sides: &Sides<'_>, texts: [&str; 3], changes: &mut Vec<Change>) -> String {
+        let (mut text, conflicts) = lines::merged(sides.path, texts);
+        let reason = sides.old.and_then(|old| self.refusals.get(&old.path, None));
+        let standing = if text == texts[2] {
+            conflicts.is_empty().then_some(Standing::Taken)
+        } else {
+            Some(Standing::Ready)
+        };
+        if let Some(standing) = standing
+            && !self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes)
+        {
+            text = texts[2].to_owned();
+        }
+        for conflict in conflicts {
+            let mut change =
+                sides.change(ChangeKind::FileChanged, Standing::Conflict(reason.clone(), None));
+            let Conflict { old, new, port, line, .. } = &conflict;
+            for (place, text) in
+                [(&mut change.old, old), (&mut change.new, new), (&mut change.port, port)]
+            {
+                *place = place.take().map(|place| Location::new(&place.path, *line, text.trim()));
+            }
+            change.typed = [old.clone(), new.clone()];
+            self.record(Change { conflict: Some(conflict), ..change }, sides, changes);
+        }
+        text
+    }
+
+    fn by_sentence(
+        &self,
+        sides: &Sides<'_>,
+        files: [&LoadedFile; 3],
+        own: &str,
+        changes: &mut Vec<Change>,
+    ) -> Result<String> {
+        let ([old, new, port], rules) = (files, &self.snapshot.config.rename);
+        let pair = self.ported[&*old.path];
+        let pairs = [FilePair::of(old, new), FilePair::of(new, port)];
+        let released = Alignment::of(&pairs[0], [old, new], &[]);
+        let ported = self.snapshot.aligner().align(pair, &self.audit.pairs)?;
+        let taken = Alignment::of(&pairs[1], [new, port], rules);
+        let renamer = Renamer { renames: pair.renames(rules), habits: &self.habits };
+        let versions = Versions::new([&released, &ported, &taken], own, renamer);
+        let reasons = self.refusals.in_file(&old.path, &port.path);
+        let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
+
+        let (known, paths) = (changes.len(), files.map(|file| &file.path));
+        let mut merged = merge.finish();
+        let mut declined = Vec::new();
+        let mut found = summary::changes(&merge, &merged, paths);
+        for (change, is_named) in self.stamp(&mut found, sides).into_iter().enumerate() {
+            declined.extend(found[change].regions.clone().filter(|_| is_named));
+        }
+        if let Some(skip) = self.skip.as_ref().filter(|_| !declined.is_empty()) {
+            merge.decline(declined.into_iter(), skip.reason);
+            merged = merge.finish();
+            found = summary::changes(&merge, &merged, paths);
+            self.stamp(&mut found, sides);
+        }
+        link_twins(&mut found, &merge);
+        changes.extend(found);
+        let is_untold = merged.text != own && !changes[known..].iter().any(Change::is_ready);
+        if is_untold
+            && !self.record(sides.change(ChangeKind::Reformatted, Standing::Ready), sides, changes)
+        {
+            return Ok(own.to_owned());
+        }
+        Ok(merged.text)
+    }
+
+    /// A file of upstream as it enters the port at `path`: with the renames made, and without the
+    /// texts that are waived as dropped.
+    pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
+        let (loader, blob) = (&self.snapshot.loader, new.blob()?);
+        let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
+        let pairs = [
+            FilePair::of(&nothing, &new),
+            FilePair::of(&nothing, &nothing),
+            FilePair::of(&new, &nothing),
+        ];
+        let renames = pairs[2].renames(&self.snapshot.config.rename);
+        let reasons = self.refusals.in_file(&new.path, path);
+        if !new.is_markdown() || renames.is_empty() && !reasons.waives_any() {
+            return Ok(blob);
+        }
+        let files = [[&nothing, &new], [&nothing, &nothing], [&new, &nothing]];
+        let alignments = [0, 1, 2].map(|nth| Alignment::of(&pairs[nth], files[nth], &[]));
+        let versions =
+            Versions::new(alignments.each_ref(), "", Renamer { renames, habits: &self.habits });
+        let mut merge = Merge::new(&versions, &reasons, path, loader);
+        merge.spread_skips();
+        let text = merge.finish().text;
+        // Should a rename break the file, it comes as it is, and the lints can say what is left.
+        if text == new.document().source()
+            || merge.regions.iter().any(|it| it.standing.is_conflict())
+        {
+            return Ok(blob);
+        }
+        let text = with_line_ends_of(&decode(&blob.bytes, &new.path)?, &text);
+        Ok(Blob { bytes: encoded_like(&blob.bytes, &text), ..blob })
+    }
+}
+
+/// Tells the conflicts at the two ends of a move about each other.
+fn link_twins(changes: &mut [Change], merge: &Merge<'_>) {
+    let mut holders = vec![None; merge.regions.len()];
+    for change in changes.iter().filter(|change| change.conflict.is_some()) {
+        holders[change.regions.clone()].fill(Some(change.id));
+    }
+    for Change { id, regions, conflict, .. } in changes {
+        let twins = merge.regions[regions.clone()].iter().filter_map(|it| holders[it.twin?]);
+        let twins = BTreeSet::from_iter(twins.filter(|twin| twin != id));
+        conflict.iter_mut().for_each(|conflict| conflict.twins.extend(&twins));
+    }
+}

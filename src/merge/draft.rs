@@ -1,0 +1,146 @@
+//! The order of the merged file: the port's pieces, less what goes, with what comes.
+
+use std::ops::Range;
+
+use super::pieces::Pieces;
+use super::region::{self, Region};
+use super::versions::Versions;
+use crate::text::Role;
+
+/// A stretch of the merged file, and the pieces that it stands for in each version. It stands for
+/// none in a version whose markup it is not to take.
+#[derive(Clone)]
+pub struct Part<'a> {
+    pub text: &'a str,
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    pub port: Range<usize>,
+    pub region: Option<usize>,
+}
+
+pub struct Draft<'a> {
+    pub parts: Vec<Part<'a>>,
+    /// For each region, its part, or the empty place where that would be.
+    pub places: Vec<Range<usize>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(regions: &'a [Region], versions: &'a Versions<'_>) -> Self {
+        let owners = region::owners(regions, versions);
+        let mut draft = Self { parts: Vec::new(), places: vec![0..0; regions.len()] };
+        let mut arrivals = arrivals(regions, versions, &owners).into_iter().peekable();
+        let mut at = 0;
+        loop {
+            while let Some((_, nth)) = arrivals.next_if(|arrival| arrival.0 <= at) {
+                draft.push(nth, &regions[nth], versions);
+            }
+            match owners.get(at) {
+                None => return draft,
+                Some(&Some(nth)) => {
+                    draft.push(nth, &regions[nth], versions);
+                    at = regions[nth].port.end;
+                }
+                Some(None) => {
+                    let (text, port) = (versions.port.typed(at..at + 1), at..at + 1);
+                    draft.parts.push(Part { text, old: 0..0, new: 0..0, port, region: None });
+                    at += 1;
+                }
+            }
+        }
+    }
+
+    fn push(&mut self, nth: usize, region: &'a Region, versions: &'a Versions<'_>) {
+        let (start, [old, new, port]) =
+            (self.parts.len(), [&region.old, &region.new, &region.port].map(Range::clone));
+        if region.is_ready() && !new.is_empty() && (old.is_empty() || !port.is_empty()) {
+            self.parts.push(Part { text: &region.text, old, new, port, region: Some(nth) });
+        } else if !region.is_ready() && !port.is_empty() {
+            let text = versions.port.typed(port.clone());
+            self.parts.push(Part { text, old: 0..0, new: 0..0, port, region: Some(nth) });
+        }
+        self.places[nth] = start..self.parts.len();
+    }
+}
+
+/// For each region that the port has nothing for, in order: the piece of the port that it goes before.
+fn arrivals(
+    regions: &[Region],
+    versions: &Versions<'_>,
+    owners: &[Option<usize>],
+) -> Vec<(usize, usize)> {
+    let (mut arrivals, mut at) = (Vec::new(), 0);
+    // The last region that the port has in order, and whether the port lacks any since.
+    let (mut anchor, mut follows_dropped) = (None::<&Region>, false);
+    for (nth, region) in regions.iter().enumerate() {
+        if !region.port.is_empty() {
+            if region.is_in_order && region.port.start >= at {
+                (at, anchor, follows_dropped) = (region.port.end, Some(region), false);
+            }
+            continue;
+        }
+        let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
+        if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
+            let is_own = |at: usize| owners.get(at).is_some_and(Option::is_none);
+            while is_own(at)
+                && goes_first(
+                    at,
+                    region.new.start,
+                    versions,
+                    |parent| {
+                        let parent = owners[parent].map(|nth| regions[nth].new.start);
+                        parent.is_some_and(|parent| versions.new.is_under(region.new.start, parent))
+                    },
+                    follows_dropped || at == 0 || anchor.is_none(),
+                )
+            {
+                at += 1;
+            }
+        }
+        follows_dropped |= !region.old.is_empty() && !region.new.is_empty();
+        arrivals.push((at, nth));
+    }
+    arrivals
+}
+
+/// Whether the port's `own` piece stays before the `new` one that upstream puts at the same place.
+/// It does if it would else lose its paragraph or its parent. `shares` says whether the new piece
+/// is under a given piece of the port too; `is_adrift`, that the port lacks what it follows.
+fn goes_first(
+    own: usize,
+    new: usize,
+    Versions { new: upstream, port, .. }: &Versions<'_>,
+    shares: impl Fn(usize) -> bool,
+    is_adrift: bool,
+) -> bool {
+    let [own_role, new_role] =
+        [(port, own), (upstream, new)].map(|(all, at)| all.subject(at).map(|it| it.role()));
+    let is_field = |role| matches!(role, Some(Role::Field(_)));
+    let is_inside = |all: &Pieces<'_>, at| {
+        !all.starts_block(at) || all.frame(at).is_some_and(|frame| frame.start < at)
+    };
+    if is_inside(upstream, new) && !is_adrift || is_field(new_role) {
+        return false;
+    } else if is_inside(port, own) || is_field(own_role) {
+        return true;
+    }
+    let Some((own_sentence, new_sentence)) = port.subject(own).zip(upstream.subject(new)) else {
+        return false;
+    };
+    let loses_parent = port.parent(own).is_some_and(|parent| !shares(parent));
+    match (own_sentence.role(), new_sentence.role()) {
+        (Role::Heading, Role::Heading) => {
+            port.parent(own).is_some() && own_sentence.level() > new_sentence.level()
+                || is_adrift && own == 0
+        }
+        (Role::Heading, _) => is_adrift && own == 0,
+        (_, Role::Heading) => true,
+        // What is new inside an item comes before the next item.
+        _ if own_sentence.opens_item()
+            && new_sentence.depth()
+                >= own_sentence.depth() + u8::from(new_sentence.opens_item()) =>
+        {
+            is_adrift
+        }
+        _ => is_adrift || loses_parent || own_sentence.depth() > new_sentence.depth(),
+    }
+}

@@ -1,0 +1,259 @@
+//! What goes between the parts of a draft: spaces, blank lines, list markers and the like.
+//!
+//! Gaps are not merged as text. Each is chosen for its two neighbours, from the versions in which
+//! they are neighbours too, so no list marker is ever left over or missing.
+
+use std::ops::Range;
+
+use super::draft::Part;
+use super::pieces::Pieces;
+use super::versions::Versions;
+use crate::text::{Role, Sentence};
+
+/// A part takes its list marker from a sibling at most this many parts away.
+const SIBLING_REACH: usize = 200;
+
+/// The text of `parts`, and the bytes of each in it.
+pub fn typed(parts: &[Part<'_>], versions: &Versions<'_>) -> (String, Vec<Range<usize>>) {
+    let (mut text, mut spans) = (String::new(), Vec::new());
+    let mut gaps = Gaps { parts, versions, open: [None; 2] };
+    for (nth, part) in parts.iter().enumerate() {
+        text += &gaps.before(nth);
+        spans.push(text.len()..text.len() + part.text.len());
+        text += part.text;
+    }
+    (text + &gaps.end(), spans)
+}
+
+/// The three-way merge of one value. Upstream wins where both changed it.
+fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
+    if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
+}
+
+struct Gaps<'a> {
+    parts: &'a [Part<'a>],
+    versions: &'a Versions<'a>,
+    /// The blocks of `new` and of the port that the last parts are from.
+    open: [Option<usize>; 2],
+}
+
+impl<'a> Gaps<'a> {
+    /// `get` for the pieces of `part` in each version that has any.
+    fn each<T>(
+        &self,
+        part: &Part<'_>,
+        get: impl Fn(&Pieces<'a>, &Range<usize>) -> Option<T>,
+    ) -> [Option<T>; 3] {
+        let Versions { old, new, port, .. } = self.versions;
+        let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
+        sides.map(|(pieces, run)| if run.is_empty() { None } else { get(pieces, run) })
+    }
+
+    /// In which versions the `nth` part comes right after the one before it, or first of all.
+    fn adjacency(&self, nth: usize) -> [bool; 3] {
+        let runs = |part: &Part<'_>| [&part.old, &part.new, &part.port].map(Range::clone);
+        let (before, own) =
+            (nth.checked_sub(1).map(|it| runs(&self.parts[it])), runs(&self.parts[nth]));
+        [0, 1, 2].map(|side| {
+            let end = before
+                .as_ref()
+                .map_or(Some(0), |it| (!it[side].is_empty()).then_some(it[side].end));
+            !own[side].is_empty() && end == Some(own[side].start)
+        })
+    }
+
+    fn before(&mut self, nth: usize) -> String {
+        let (part, adjacency) = (&self.parts[nth], self.adjacency(nth));
+        let where_adjacent =
+            |all: [Option<&'a str>; 3]| [0, 1, 2].map(|side| all[side].filter(|_| adjacency[side]));
+        let [_, blocks @ ..] = self.each(part, |all, run| Some(all.block(run.start).start));
+        let is_in_open = |side: usize| blocks[side].is_some() && self.open[side] == blocks[side];
+        let is_beside_open = |side: usize| {
+            blocks[side].is_some() && self.open[side].is_none() && self.is_shared(nth, 1 - side)
+        };
+        let starts = pick(self.each(part, |all, run| Some(all.starts_block(run.start))));
+        let continues = nth > 0
+            && starts == Some(false)
+            && (0..2).any(|side| is_in_open(side) || is_beside_open(side));
+        let [_, last @ ..] = self.each(part, |all, run| Some(all.block(run.end - 1).start));
+        self.open = [0, 1].map(|side| last[side].or(self.open[side].filter(|_| continues)));
+        if continues {
+            let inside = self.each(part, |all, run| {
+                (!all.starts_block(run.start)).then(|| all.between(run.start))
+            });
+            let gap = pick(where_adjacent(inside)).or(pick(inside)).unwrap_or(" ");
+            return self.wrapped(nth, gap).to_owned();
+        }
+        let tail = nth.checked_sub(1).and_then(|before| self.tail(&self.parts[before]));
+        let breaks = self
+            .each(part, |all, run| all.starts_block(run.start).then(|| all.gap(run.start).breaks));
+        let breaks = match pick(where_adjacent(breaks)) {
+            _ if let Some(breaks) = self.after_the_end(nth) => breaks,
+            Some(breaks) => breaks.to_owned(),
+            None if nth == 0 => String::new(),
+            None => self.between_strangers(nth).to_owned(),
+        };
+        [tail.unwrap_or_default(), &breaks, &self.head(nth)].concat()
+    }
+
+    /// Whether the open block, which is from `side` alone, has a later part in common with the
+    /// block of the `nth` part. Or else, whether it stands where the start of that block stood.
+    fn is_shared(&self, nth: usize, side: usize) -> bool {
+        let Versions { new, port, .. } = self.versions;
+        let block = |part: &Part<'_>, side: usize| {
+            let (pieces, run) = [(new, &part.new), (port, &part.port)][side];
+            (!run.is_empty()).then(|| pieces.block(run.start).start)
+        };
+        let own = block(&self.parts[nth], 1 - side);
+        let later = self.parts[nth..]
+            .iter()
+            .take_while(|it| block(it, 1 - side).is_none_or(|it| Some(it) == own));
+        self.open[side].is_some()
+            && later.take(SIBLING_REACH).any(|it| block(it, side) == self.open[side])
+    }
+
+    /// A port that puts each sentence on a line of its own gets new sentences that way too.
+    fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
+        let (Versions { old, port, .. }, before) = (self.versions, &self.parts[nth - 1]);
+        let Some(kin) = [&self.parts[nth], before].into_iter().find(|it| !it.old.is_empty()) else {
+            return gap;
+        };
+        let is_wrapped = |all: &Pieces<'_>, at: usize| {
+            all.block(at).skip(1).all(|at| all.between(at).contains('\n'))
+        };
+        let is_new = !self.adjacency(nth)[2] && gap == " ";
+        if is_new && is_wrapped(port, kin.port.start) && !is_wrapped(old, kin.old.start) {
+            return port.block(kin.port.start).nth(1).map_or(gap, |at| port.between(at));
+        }
+        gap
+    }
+
+    /// What closes the block that `part` ends, such as the last bar of a row.
+    fn tail(&self, part: &Part<'_>) -> Option<&'a str> {
+        pick(self.each(part, |all, run| Some(all.gap(all.block(run.end - 1).end).tail)))
+    }
+
+    /// Text that the port put after the end of upstream's file stays after its new end.
+    fn after_the_end(&self, nth: usize) -> Option<String> {
+        let (Versions { old, new, port, ported, .. }, part) = (self.versions, &self.parts[nth]);
+        let last = ported.of(old.len().checked_sub(1)?)?;
+        let before = &self.parts[nth.checked_sub(1)?];
+        if part.region.is_some() || last.to.end != part.port.start || before.new.end != new.len() {
+            return None;
+        }
+        let own = port.gap(part.port.start).breaks;
+        let breaks =
+            [new.gap(new.len()).breaks, own.strip_prefix(old.gap(old.len()).breaks)?].concat();
+        let is_heading =
+            port.sentence(part.port.start).is_some_and(|it| it.role() == Role::Heading);
+        (breaks.matches('\n').count() > usize::from(!is_heading)).then_some(breaks)
+    }
+
+    /// Items, rows, fields and lines of code follow each other closely; all else needs a blank line.
+    fn between_strangers(&self, nth: usize) -> &'a str {
+        let inner =
+            |all: &Pieces<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
+        let (before, part) = (&self.parts[nth - 1], &self.parts[nth]);
+        let after = pick(self.each(before, |all, run| inner(all, all.block(run.end - 1).end)));
+        let own = pick(self.each(part, |all, run| inner(all, all.block(run.start).start)));
+        let is_listed = |part: &Part<'_>| {
+            let is_listed =
+                |it: Sentence<'_>| it.depth() > 0 || matches!(it.role(), Role::Row | Role::Header);
+            pick(self.each(part, |all, run| Some(all.subject(run.start).is_some_and(is_listed))))
+                == Some(true)
+        };
+        let leads = pick(
+            self.each(part, |all, run| Some(all.sentence(all.block(run.start).start)?.leads())),
+        ) == Some(true);
+        let is_framed =
+            pick(self.each(part, |all, run| Some(all.frame(run.start)?.start < run.start)))
+                == Some(true);
+        let known = [after, own].into_iter().flatten();
+        match own {
+            Some(own) if is_framed => own,
+            _ if leads && is_listed(before) && is_listed(part) => {
+                known.min_by_key(|it| it.len()).unwrap_or("\n")
+            }
+            _ => known.filter(|it| it.len() > 1).min_by_key(|it| it.len()).unwrap_or("\n\n"),
+        }
+    }
+
+    /// What opens the block that the `nth` part starts: its indentation, and its marker.
+    /// An item that only one version has is marked like its siblings in the merged file.
+    fn head(&self, nth: usize) -> String {
+        let heads = |part: &Part<'_>| {
+            self.each(part, |all, run| Some(all.gap(all.block(run.start).start).head))
+        };
+        let merged = |heads: [Option<&'a str>; 3]| match heads {
+            // A step with a new number keeps the port's kind of marker.
+            [Some(old), Some(new), Some(port)] if old != new && is_like(old, new) => {
+                numbered_as(port, new)
+            }
+            heads => pick(heads).unwrap_or_default().to_owned(),
+        };
+        let part = &self.parts[nth];
+        let kinds = |part: &Part<'_>| {
+            self.each(part, |all, run| {
+                let sentence = all.subject(all.block(run.start).start)?;
+                Some((sentence.depth(), sentence.level(), sentence.opens_item()))
+            })
+        };
+        let (own, kind) = (heads(part), kinds(part));
+        let side = match (own, kind[2]) {
+            ([None, Some(_), None], _) => 1,
+            ([None, None, Some(_)], Some((.., true))) => 2,
+            _ => return merged(own),
+        };
+        let own = own[side].unwrap_or_default();
+        let is_inside = |it: &&Part<'_>| side == 1 || pick(kinds(it)).is_none_or(|kind| kind.0 > 0);
+        let before = self.parts[..nth].iter().rev().take(SIBLING_REACH).take_while(is_inside);
+        let after = self.parts[nth + 1..].iter().take(SIBLING_REACH).take_while(is_inside);
+        let parents =
+            |part: &Part<'_>| self.each(part, |all, run| all.parent(all.block(run.start).start));
+        let is_sibling = |it: &&Part<'_>| {
+            !it.old.is_empty()
+                && kinds(it)[side] == kind[side]
+                && heads(it)[side].is_some_and(|head| is_like(head, own))
+                && (parents(it)[side] == parents(part)[side]
+                    || kind[side].is_some_and(|kind| !kind.2))
+                && self.each(it, |all, run| Some(all.starts_block(run.start))) == [Some(true); 3]
+                && kinds(it)[2].map(|kind| (kind.1 > 0, kind.2))
+                    == kind[side].map(|kind| (kind.1 > 0, kind.2))
+        };
+        let sibling = if own.is_empty() { None } else { before.chain(after).find(is_sibling) };
+        sibling.map_or_else(|| own.to_owned(), |sibling| numbered_as(&merged(heads(sibling)), own))
+    }
+
+    fn end(&self) -> String {
+        let Versions { old, new, port, .. } = self.versions;
+        let end = |all: &Pieces<'a>| {
+            let gap = all.gap(all.len());
+            Some([gap.breaks, gap.head].concat())
+        };
+        let Some(last) = self.parts.last() else {
+            return if new.len() == 0 { new.source.to_owned() } else { String::new() };
+        };
+        let is_last = self.each(last, |all, run| (run.end == all.len()).then_some(()));
+        let ends = match is_last {
+            [_, None, Some(())] => end(port),
+            _ if port.len() == 0 => end(new),
+            _ => pick([old, new, port].map(end)),
+        };
+        self.tail(last).unwrap_or_default().to_owned() + &ends.unwrap_or_default()
+    }
+}
+
+/// Whether two heads are the same but for the number of a step.
+fn is_like(a: &str, b: &str) -> bool {
+    let signs = |head: &'_ str| head.replace(|c: char| c.is_ascii_digit(), "");
+    signs(a) == signs(b)
+}
+
+/// `head` with the number of `other`, if both have one.
+fn numbered_as(head: &str, other: &str) -> String {
+    let number = |head: &'_ str| head.trim_matches(|c: char| !c.is_ascii_digit()).to_owned();
+    match (number(head), number(other)) {
+        (own, other) if !own.is_empty() && !other.is_empty() => head.replacen(&own, &other, 1),
+        _ => head.to_owned(),
+    }
+}

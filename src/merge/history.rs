@@ -1,0 +1,104 @@
+//! Which commit made a change, and which changes `--skip` names.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use foldhash::HashMap;
+
+use super::change::{Change, ChangeKind};
+use crate::audit::Target;
+use crate::formats::decisions::Reason;
+use crate::model::{Commit, Error, Result, path};
+
+/// For each path of upstream, the commits that touch it, oldest first, each with the letters of the
+/// file before and after it.
+pub struct History<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
+
+/// So that a commit which only wraps a sentence anew is not taken for its author.
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace() && !"*_`\\".contains(*c)).collect()
+}
+
+impl<'a> History<'a> {
+    pub fn new(commits: &'a [Commit], folder: &str) -> Self {
+        let mut history = HashMap::<_, Vec<_>>::default();
+        for commit in commits {
+            for file in &commit.files {
+                let texts =
+                    commit.texts.get(file).map(|texts| texts.each_ref().map(|it| letters(it)));
+                history
+                    .entry(path::join(folder, file))
+                    .or_default()
+                    .push((commit, texts.unwrap_or_default()));
+            }
+        }
+        Self(history)
+    }
+
+    /// The commits that brought `change`. The last gave it the form that it has.
+    pub fn authors(&self, change: &Change, paths: [Option<&str>; 2]) -> Vec<&'a Commit> {
+        let of = |side: usize| {
+            paths[side].and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice)
+        };
+        let touching = if of(1).is_empty() { of(0) } else { of(1) };
+        let [old, new] = change.typed.each_ref().map(|text| letters(text));
+        let shifts = |side: usize, text: &str, [less, more]: [usize; 2]| {
+            let has_shift = |it: &&(&Commit, [String; 2])| {
+                it.1[less].matches(text).count() < it.1[more].matches(text).count()
+            };
+            of(side).iter().rfind(has_shift).filter(|_| !text.is_empty()).map(|it| it.0)
+        };
+        // What has moved has other text before it.
+        let moves = || {
+            let before = |text: &'_ str| {
+                Some(text.split_once(&new)?.0.chars().rev().take(20).collect::<String>())
+            };
+            touching
+                .iter()
+                .rfind(|(_, texts)| before(&texts[0]) != before(&texts[1]))
+                .map(|it| it.0)
+        };
+        let authors = match change.kind {
+            ChangeKind::FileAdded | ChangeKind::FileRenamed => {
+                Vec::from_iter(touching.first().map(|it| it.0))
+            }
+            _ if old.is_empty() && new.is_empty() => touching.iter().map(|it| it.0).collect(),
+            ChangeKind::Moved => Vec::from_iter(moves()),
+            _ => shifts(0, &old, [1, 0]).into_iter().chain(shifts(1, &new, [0, 1])).collect(),
+        };
+        if authors.is_empty() { Vec::from_iter(touching.last().map(|it| it.0)) } else { authors }
+    }
+}
+
+/// The changes to decline, and why.
+pub struct Skip<'a> {
+    pub reason: &'a Reason,
+    /// Each target, and whether it has named anything yet.
+    targets: Vec<(&'a Target, AtomicBool)>,
+}
+
+impl<'a> Skip<'a> {
+    pub fn new(targets: &'a [Target], reason: &'a Reason, commits: &[Commit]) -> Self {
+        let is_commit = |target: &Target| commits.iter().any(|it| it.is_named(&target.to_string()));
+        Self { reason, targets: targets.iter().map(|it| (it, is_commit(it).into())).collect() }
+    }
+
+    pub fn names(&self, change: &Change, authors: &[&Commit]) -> bool {
+        let naming = self.targets.iter().filter(|(target, _)| {
+            let sides = [&change.old, &change.new, &change.port].into_iter().flatten();
+            let places = sides.map(|place| (&*place.path, place.line)).chain([(&*change.file, 0)]);
+            target.names(change.id, places)
+                || authors.iter().any(|it| it.is_named(&target.to_string()))
+        });
+        naming.map(|(_, is_used)| is_used.store(true, Ordering::Relaxed)).count() > 0
+    }
+
+    /// Fails if a target has named no change.
+    pub fn check(&self) -> Result<()> {
+        match self.targets.iter().find(|(_, is_used)| !is_used.load(Ordering::Relaxed)) {
+            Some((target, _)) => Err(Error::new(format_args!(
+                "--skip {target} names no change or commit; `sync` without it lists them"
+            ))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The merge of one Markdown file, from regions to a text that has passed the guard.
+
+use std::ops::Range;
+
+use super::change::Standing;
+use super::draft::Draft;
+use super::guard::Guard;
+use super::pieces::Pieces;
+use super::reasons::Reasons;
+use super::region::{self, Region};
+use super::versions::Versions;
+use super::{gaps, growth, standing, steps};
+use crate::formats::decisions::Reason;
+use crate::model::{File, spliced};
+use crate::text::{LoadedFile, Loader, headline_block};
+
+/// Each check splits the file again. After this many bytes of that, all of it is left to a person.
+const BUDGET: usize = 256 << 20;
+
+/// A fault is looked for in this many of the nearest edits.
+const SUSPECTS: usize = 24;
+
+const UNSAFE: &str = "it cannot be written into the port's text without changing more";
+
+pub struct Merge<'a> {
+    pub versions: &'a Versions<'a>,
+    pub regions: Vec<Region>,
+    /// The port's path, by which its text is split.
+    path: &'a str,
+    loader: &'a Loader,
+}
+
+/// A merged text that reads as it was meant to.
+pub struct Merged {
+    pub text: String,
+    /// The bytes of each part of the draft.
+    pub spans: Vec<Range<usize>>,
+    /// The indices of the sentences of each part.
+    pub sentences: Vec<Vec<usize>>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn new(
+        versions: &'a Versions<'a>,
+        reasons: &Reasons<'_>,
+        path: &'a str,
+        loader: &'a Loader,
+    ) -> Self {
+        let mut regions = region::cut(versions);
+        standing::judge(&mut regions, versions, reasons);
+        growth::protect_own_text(&mut regions, versions);
+        let conflicts =
+            (0..regions.len()).filter(|&nth| regions[nth].standing.is_conflict()).collect();
+        growth::spread(&mut regions, conflicts, versions);
+        Self { versions, regions, path, loader }
+    }
+
+    /// Skips these regions, and all that cannot stand without them.
+    pub fn decline(&mut self, regions: impl Iterator<Item = usize>, reason: &Reason) {
+        self.hold(regions.collect(), &Standing::Skipped(reason.clone()));
+    }
+
+    /// Skips what stands under a skipped sentence.
+    pub fn spread_skips(&mut self) {
+        let skipped =
+            (0..self.regions.len()).filter(|&nth| !self.regions[nth].is_ready()).collect();
+        growth::spread(&mut self.regions, skipped, self.versions);
+    }
+
+    fn hold(&mut self, mut held: Vec<usize>, standing: &Standing) {
+        held.retain(|&nth| {
+            self.regions[nth].is_ready() || self.regions[nth].standing.is_conflict()
+        });
+        held.iter().for_each(|&nth| self.regions[nth].standing = standing.clone());
+        growth::spread(&mut self.regions, held, self.versions);
+    }
+
+    /// Writes the ready regions. Those that would come out wrong become conflicts.
+    pub fn finish(&mut self) -> Merged {
+        let mut tries =
+            BUDGET / (self.versions.port.source.len() + self.versions.new.source.len() + 1);
+        let mut result = self.attempt();
+        while let Err(fault) = result {
+            let regions = self.regions.clone();
+            let mended =
+                self.suspects(fault).into_iter().take(SUSPECTS.min(tries)).find_map(|suspect| {
+                    tries -= 1;
+                    self.hold(suspect.collect(), &Standing::blocked(UNSAFE));
+                    let next = self.attempt();
+                    if next.as_ref().is_err_and(|next| next.0 <= fault.0) {
+                        self.regions.clone_from(&regions);
+                        return None;
+                    }
+                    Some(next)
+                });
+            result = mended.unwrap_or_else(|| Ok(self.give_up()));
+        }
+        result.unwrap_or_else(|_| self.give_up())
+    }
+
+    /// Leaves the port's text as it is.
+    fn give_up(&mut self) -> Merged {
+        let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
+        self.hold(ready.collect(), &Standing::blocked(UNSAFE));
+        let (port, draft) = (&self.versions.port, Draft::new(&self.regions, self.versions));
+        let runs = draft.parts.iter().map(|part| part.port.clone());
+        Merged {
+            text: port.source.to_owned(),
+            spans: runs.clone().map(|run| port.span(run)).collect(),
+            sentences: runs.map(|run| port.sentences(run).map(|it| it.index()).collect()).collect(),
+        }
+    }
+
+    /// The runs of ready regions that change a byte, the nearest to `fault` first.
+    fn suspects(&self, Fault(_, near): Fault) -> Vec<Range<usize>> {
+        let Versions { old, new, .. } = self.versions;
+        let writes = |it: &Region| {
+            it.is_ready()
+                && (it.is_one_sided()
+                    || old.typed(it.old.clone()) != new.typed(it.new.clone())
+                    || old.between(it.old.start) != new.between(it.new.start))
+        };
+        let (mut runs, mut start) = (Vec::new(), 0);
+        for run in self.regions.chunk_by(|a, b| writes(a) && writes(b)) {
+            runs.extend(writes(&run[0]).then_some(start..start + run.len()));
+            start += run.len();
+        }
+        runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
+        // The one region is tried before the run that it is in.
+        let alone = self.regions.get(near).is_some_and(|it| writes(it) && !it.is_one_sided());
+        alone.then_some(near..near + 1).into_iter().chain(runs).collect()
+    }
+
+    fn attempt(&self) -> Result<Merged, Fault> {
+        let (Versions { new, port, .. }, draft) =
+            (self.versions, Draft::new(&self.regions, self.versions));
+        let (text, spans) = gaps::typed(&draft.parts, self.versions);
+        let fault = |nth: usize| {
+            let before = || draft.parts.iter().take(nth + 1).rev();
+            let region = before().find_map(|part| part.region).unwrap_or(0);
+            Fault((region, before().take_while(|part| part.region.is_none()).count()), region)
+        };
+        let file = self.split(&text).ok_or(fault(0))?;
+        let merged = Pieces::new(file.document(), &text);
+        let guard = Guard {
+            versions: self.versions,
+            regions: &self.regions,
+            parts: &draft.parts,
+            merged: &merged,
+        };
+        let found = guard.check(&spans).map_err(fault)?;
+        let sentences =
+            found.into_iter().map(|run| merged.sentences(run).map(|it| it.index()).collect());
+        let numbers = steps::renumbered(&merged, &[new, port]);
+        let shifted = |at: usize| {
+            let before = numbers.iter().take_while(|edit| edit.0.end <= at);
+            before.fold(at, |at, (range, number)| at + number.len() - range.len())
+        };
+        let spans = spans.iter().map(|span| shifted(span.start)..shifted(span.end)).collect();
+        Ok(Merged { sentences: sentences.collect(), spans, text: spliced(&text, numbers) })
+    }
+
+    fn split(&self, text: &str) -> Option<LoadedFile> {
+        let keeps_block =
+            !headline_block::is_in(self.versions.port.source) || headline_block::is_in(text);
+        self.loader.load(&File::new(self.path, text).ok().filter(|_| keeps_block)?).ok()
+    }
+}
+
+/// How far a text came out right, in regions and own pieces after the last of them; and that region.
+#[derive(Clone, Copy)]
+struct Fault((usize, usize), usize);

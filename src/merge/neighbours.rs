@@ -1,0 +1,90 @@
+//! Whether a file that is new upstream belongs in the port, judged by the files beside it.
+
+use std::collections::BTreeMap;
+
+use super::change::Standing;
+use super::reasons::Refusals;
+use crate::audit::Snapshot;
+use crate::model::{File, Tree, path};
+
+/// `is_carried` says whether the port follows a file of `old`, which is all of `top`.
+pub fn standing(
+    new: &str,
+    (old, top): (&Tree, &str),
+    is_carried: impl Fn(&File) -> bool,
+    refusals: &Refusals<'_>,
+) -> Standing {
+    let mut folders = new.rmatch_indices('/').map(|(slash, _)| &new[..slash]);
+    let Some(folder) = folders.find(|folder| old.below(folder).next().is_some()) else {
+        return Standing::Ready;
+    };
+    let inside = |file: &'_ str| -> (String, Option<String>) {
+        let rest = path::below(folder, file).unwrap_or(file);
+        rest.split_once('/')
+            .map_or((rest.into(), None), |(entry, rest)| (entry.into(), Some(rest.into())))
+    };
+    let files = Vec::from_iter(old.below(folder).map(|file| (inside(&file.path), file)));
+    let is_top = path::below(top, folder).is_none_or(str::is_empty);
+
+    // A README and a licence that were left out at the top say nothing of a new folder there,
+    // and one file says nothing of its folder unless it is the skill itself.
+    let refusal = |file: &File| refusals.get(&file.path, None).filter(|_| !is_carried(file));
+    if let Some(reason) = refusal(files[0].1)
+        && (!is_top && (files.len() > 1 || files[0].0.0 == "SKILL.md"))
+        && files.iter().all(|it| refusal(it.1).is_some_and(|own| own.text == reason.text))
+    {
+        return Standing::Skipped(reason);
+    }
+    // A skill is like the skills beside it, and a file like the files.
+    let is_folder = inside(new).1.is_some();
+    let is_skill = |(_, rest): &(String, Option<String>)| rest.as_deref() == Some("SKILL.md");
+    let among_skills = is_folder && files.iter().any(|it| is_skill(&it.0));
+    let has_files = files.iter().any(|it| it.0.1.is_none());
+    let mut entries = BTreeMap::<_, bool>::new();
+    for (place, file) in &files {
+        let is_like = if among_skills {
+            is_skill(place)
+        } else {
+            is_folder || !has_files || place.1.is_none()
+        };
+        if is_like {
+            *entries.entry(&place.0).or_default() |= is_carried(file);
+        }
+    }
+    // The top of a repository holds things of all kinds, so there only a whole copy takes more.
+    let carried = entries.values().filter(|is_carried| **is_carried).count();
+    if carried == entries.len() || (among_skills || !is_top) && 2 * carried >= entries.len() {
+        Standing::Ready
+    } else {
+        Standing::blocked("the port does not carry the files beside it")
+    }
+}
+
+/// Whether a file can be made at `new` without harm to anything that is there, but the file that
+/// is `leaving` for it.
+pub fn is_free(
+    new: &str,
+    leaving: Option<&str>,
+    Snapshot { config, port, excluded_port, ignored, .. }: &Snapshot,
+) -> bool {
+    let is_named = |own: &str| {
+        let holds =
+            |port: &str| path::below(own, port).is_some() && path::below(port, new).is_some();
+        config.map.0.iter().any(|map| holds(&map.port))
+    };
+    let own = config.own_paths().into_iter().filter(|own| !is_named(own));
+    let upstreams = config.map.0.iter().map(|map| &*map.upstream).filter(|folder| *folder != ".");
+    let files = port
+        .iter()
+        .chain(excluded_port.iter())
+        .map(|file| &*file.path)
+        .filter(|path| Some(*path) != leaving);
+    let mut taken =
+        files.chain(ignored.paths.iter().map(String::as_str)).chain(own).chain(upstreams);
+    // Letter case is ignored, as some file systems ignore it.
+    let starts = |path: &str, folder: &str| {
+        matches!(path.as_bytes().get(folder.len()), None | Some(b'/'))
+            && path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
+    };
+    !taken.any(|there| starts(new, there) || starts(there, new))
+}

@@ -1,0 +1,247 @@
+//! A Markdown source, cut into pieces and the gaps between them. Together they are every byte.
+
+use std::ops::Range;
+
+use crate::model::whole_lines;
+use crate::text::{Document, Medium, Role, Sentence};
+
+/// The pieces of one version of a file, in the order of its source.
+pub struct Pieces<'a> {
+    pub document: &'a Document,
+    pub source: &'a str,
+    pieces: Vec<Piece>,
+    /// The piece of each sentence.
+    of_sentence: Vec<usize>,
+}
+
+/// A sentence, or a line with no sentence: a fence, a rule, a link's definition.
+struct Piece {
+    span: Range<usize>,
+    sentence: Option<usize>,
+    /// The pieces of its paragraph, heading, row, field or line.
+    block: Range<usize>,
+    /// The pieces of its code block with the fences, or of its front matter or table.
+    frame: Option<Range<usize>>,
+    is_code: bool,
+}
+
+/// What lies between two blocks: `" |\n\n- "` is the tail `" |"`, two breaks and the head `"- "`.
+#[derive(Clone, Copy)]
+pub struct Gap<'a> {
+    pub tail: &'a str,
+    pub breaks: &'a str,
+    pub head: &'a str,
+}
+
+impl<'a> Pieces<'a> {
+    /// `source` is that of `document`, or has its sentences at the same offsets.
+    pub fn new(document: &'a Document, source: &'a str) -> Self {
+        let mut sentences: Vec<_> = document.sentences().collect();
+        sentences.sort_by_key(|sentence| sentence.span().start);
+        let (pieces, of_sentence) = (Vec::new(), vec![0; document.len()]);
+        let (mut all, mut done) = (Self { document, source, pieces, of_sentence }, 0);
+        for sentence in sentences {
+            let start = source.floor_char_boundary(sentence.span().start).max(done);
+            all.push_lines(done..start);
+            done = source.ceil_char_boundary(sentence.span().end).max(start);
+            all.of_sentence[sentence.index()] = all.len();
+            all.push(start..done, Some(sentence.index()));
+        }
+        all.push_lines(done..source.len());
+        all.find_blocks();
+        all.find_code();
+        all.find_frames();
+        all
+    }
+
+    fn push(&mut self, span: Range<usize>, sentence: Option<usize>) {
+        self.pieces.push(Piece { span, sentence, block: 0..0, frame: None, is_code: false });
+    }
+
+    /// Adds the whole lines between two sentences that are not blank.
+    fn push_lines(&mut self, between: Range<usize>) {
+        let mut end = between.start;
+        for line in whole_lines(&self.source[between.clone()]) {
+            let starts_line = end > between.start || self.pieces.is_empty();
+            end += line.len();
+            let text = line.trim_start_matches([' ', '\t', '>']);
+            let is_whole = starts_line && (line.ends_with('\n') || end == self.source.len());
+            if is_whole && !text.trim_end().is_empty() {
+                self.push(end - text.len()..end - text.len() + text.trim_end().len(), None);
+            }
+        }
+    }
+
+    fn find_blocks(&mut self) {
+        let starts = (1..self.len()).filter(|&at| {
+            let is_first = self.sentence(at).is_none_or(Sentence::starts_block);
+            (is_first || self.sentence(at - 1).is_none()) && self.between(at).contains('\n')
+        });
+        let mut start = 0;
+        for end in Vec::from_iter(starts.chain([self.len()])) {
+            self.pieces[start..end].iter_mut().for_each(|piece| piece.block = start..end);
+            start = end;
+        }
+    }
+
+    fn find_code(&mut self) {
+        let mut start = 0;
+        while start < self.len() {
+            let is_line = |at: &usize| {
+                self.sentence(*at).is_some_and(|it| {
+                    (it.container().medium, it.role()) == (Medium::Code, Role::Body)
+                })
+            };
+            let is_label = self.sentence(start).is_some_and(|it| it.role() == Role::Label);
+            let is_fenced = is_label || self.is_fence(start);
+            let first = start + usize::from(is_fenced);
+            let mut end = first + (first..self.len()).take_while(is_line).count();
+            end += usize::from(is_fenced && end < self.len() && self.is_fence(end));
+            for piece in &mut self.pieces[start..end] {
+                (piece.frame, piece.is_code) = (Some(start..end), true);
+            }
+            start = end.max(start + 1);
+        }
+    }
+
+    fn is_fence(&self, at: usize) -> bool {
+        let text = self.typed(at..at + 1);
+        self.sentence(at).is_none() && (text.contains("```") || text.contains("~~~"))
+    }
+
+    /// Ties the fences of front matter to its fields, and a table's rule to its header.
+    fn find_frames(&mut self) {
+        let mut start = 0;
+        while start < self.len() {
+            let role = |at: usize| self.sentence(at).map(Sentence::role);
+            let frame = match role(start) {
+                Some(Role::Field(_)) => {
+                    let is_field = |at: &usize| matches!(role(*at), Some(Role::Field(_)));
+                    start.saturating_sub(1)
+                        ..start + (start..self.len()).take_while(is_field).count()
+                }
+                Some(Role::Header) => self.block(start),
+                _ => {
+                    start += 1;
+                    continue;
+                }
+            };
+            let frame = frame.start..self.len().min(frame.end + 1);
+            self.pieces[frame.clone()].iter_mut().for_each(|it| it.frame = Some(frame.clone()));
+            start = frame.end;
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pieces.len()
+    }
+
+    pub fn sentence(&self, at: usize) -> Option<Sentence<'a>> {
+        Some(self.document.sentence(self.pieces.get(at)?.sentence?))
+    }
+
+    pub fn sentences(&self, run: Range<usize>) -> impl Iterator<Item = Sentence<'a>> {
+        run.filter_map(|at| self.sentence(at))
+    }
+
+    pub fn of(&self, sentence: Sentence<'_>) -> usize {
+        self.of_sentence[sentence.index()]
+    }
+
+    /// The pieces of these sentences, if the source has them together and in this order.
+    pub fn of_run(&self, run: Range<usize>) -> Option<Range<usize>> {
+        let pieces = self.of_sentence[run.start]..self.of_sentence[run.end - 1] + 1;
+        self.sentences(pieces.clone()).map(Sentence::index).eq(run).then_some(pieces)
+    }
+
+    pub fn span(&self, run: Range<usize>) -> Range<usize> {
+        if run.is_empty() {
+            return 0..0;
+        }
+        self.pieces[run.start].span.start..self.pieces[run.end - 1].span.end
+    }
+
+    /// These pieces as they are typed, with the gaps between them.
+    pub fn typed(&self, run: Range<usize>) -> &'a str {
+        &self.source[self.span(run)]
+    }
+
+    /// The same, with the rest of the lines on which they start and end a block.
+    pub fn lines(&self, run: Range<usize>) -> &'a str {
+        if run.is_empty() {
+            return "";
+        }
+        let (span, after) = (self.span(run.clone()), self.gap(run.end));
+        let head = if self.starts_block(run.start) { self.gap(run.start).head.len() } else { 0 };
+        let is_last = self.block(run.end - 1).end == run.end;
+        let tail = if is_last { after.tail.len() + after.breaks.len().min(1) } else { 0 };
+        &self.source[span.start - head..span.end + tail]
+    }
+
+    /// The texts of the sentences among these pieces, as one.
+    pub fn text(&self, run: Range<usize>) -> String {
+        Vec::from_iter(self.sentences(run).map(Sentence::text)).join(" ")
+    }
+
+    /// What lies before the piece `at`, or at the end of the file if that is one past the last.
+    pub fn between(&self, at: usize) -> &'a str {
+        let start = at.checked_sub(1).map_or(0, |before| self.pieces[before].span.end);
+        &self.source[start..self.pieces.get(at).map_or(self.source.len(), |it| it.span.start)]
+    }
+
+    /// The same, in its parts.
+    pub fn gap(&self, at: usize) -> Gap<'a> {
+        let text = self.between(at);
+        let first = if at == 0 { 0 } else { text.find('\n').unwrap_or(text.len()) };
+        let last = text.rfind('\n').map_or(first, |newline| newline + 1);
+        Gap { tail: &text[..first], breaks: &text[first..last], head: &text[last..] }
+    }
+
+    pub fn block(&self, at: usize) -> Range<usize> {
+        self.pieces[at].block.clone()
+    }
+
+    pub fn starts_block(&self, at: usize) -> bool {
+        self.pieces[at].block.start == at
+    }
+
+    pub fn frame(&self, at: usize) -> Option<Range<usize>> {
+        self.pieces.get(at)?.frame.clone()
+    }
+
+    /// The pieces of the code block that `at` is in.
+    pub fn code(&self, at: usize) -> Option<Range<usize>> {
+        self.pieces.get(at).filter(|piece| piece.is_code)?.frame.clone()
+    }
+
+    /// The first sentence from `at` on that is in its frame or is itself: what a fence goes with.
+    pub fn subject(&self, at: usize) -> Option<Sentence<'a>> {
+        self.sentence(at).or_else(|| self.sentences(self.frame(at)?).next())
+    }
+
+    /// The parent of the piece `at`. A section stands on its own under the title of its file.
+    pub fn parent(&self, at: usize) -> Option<usize> {
+        let sentence = self.subject(at)?;
+        let is_section = |it: Sentence<'_>| it.role() == Role::Heading && it.leads();
+        let parent = sentence.parent()?;
+        (!(is_section(sentence) && parent.level() == 1)).then(|| self.of(parent))
+    }
+
+    pub fn is_under(&self, at: usize, parent: usize) -> bool {
+        std::iter::successors(self.parent(at), |&at| self.parent(at)).any(|it| it == parent)
+    }
+
+    /// The piece `at` and all that it governs.
+    pub fn family(&self, at: usize) -> Range<usize> {
+        let belongs = |next: &usize| {
+            self.subject(*next).is_none()
+                || self.is_under(*next, at)
+                || self
+                    .frame(at)
+                    .is_some_and(|it| it.end == next + 1 && self.sentence(*next).is_none())
+        };
+        let last =
+            (at + 1..self.len()).take_while(belongs).filter(|&it| self.subject(it).is_some());
+        at..last.last().unwrap_or(at) + 1
+    }
+}

@@ -1,0 +1,105 @@
+//! The reasons that the port has given for differing from upstream's files and sentences.
+
+use foldhash::HashMap;
+
+use crate::audit::{Audit, Finding, Snapshot};
+use crate::formats::decisions::{Key, Reason, Row, Scope, Waiver, is_placeholder};
+use crate::model::{Kind, Status};
+
+pub struct Refusals<'a> {
+    /// The findings that have a reason, by upstream's path and the index of each of its sentences.
+    findings: HashMap<(&'a str, Option<usize>), &'a Finding>,
+    waivers: Vec<(&'a Row, &'a Waiver)>,
+    audit: &'a Audit,
+}
+
+/// The same for one file.
+pub struct Reasons<'a> {
+    refusals: &'a Refusals<'a>,
+    upstream: &'a str,
+    /// The texts that are waived as dropped here.
+    waived: HashMap<&'a str, &'a Reason>,
+}
+
+impl<'a> Refusals<'a> {
+    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
+        let mut findings = HashMap::default();
+        for finding in audit.findings.iter().filter(|finding| !finding.is_open()) {
+            let Some(place) = &finding.upstream else { continue };
+            if finding.kind.is_wording() {
+                findings.extend(
+                    place.sentences.clone().map(|index| ((&*place.path, Some(index)), finding)),
+                );
+            } else if matches!(finding.kind, Kind::FileDropped | Kind::FileChanged) {
+                findings.insert((&*place.path, None), finding);
+            }
+        }
+        let waivers = snapshot.decisions.rows().iter().filter_map(|row| match &row.scope {
+            Scope::Waiver(waiver) if !is_placeholder(&row.reason.text) => Some((row, &**waiver)),
+            _ => None,
+        });
+        Self { findings, waivers: waivers.collect(), audit }
+    }
+
+    /// Why the upstream file at `path`, or this sentence of it, is not carried as it is.
+    /// What the gate merely allows has no reason.
+    pub fn get(&self, path: &str, sentence: Option<usize>) -> Option<Reason> {
+        let finding = self.findings.get(&(path, sentence))?;
+        Some(Reason { text: finding.reason.clone()?, refs: finding.refs.clone() })
+    }
+
+    fn waivers_at(&self, file: &str, kind: Kind) -> impl Iterator<Item = (&'a Row, &'a Waiver)> {
+        self.waivers.iter().copied().filter(move |(row, waiver)| {
+            let upstream = waiver.upstream.as_deref().unwrap_or_default();
+            waiver.fits(&row.file, Key { file, kind, upstream, port: "", place: None })
+        })
+    }
+
+    /// Why the port does without a file at `file`, whatever upstream puts there.
+    pub fn of_path(&self, file: &str) -> Option<Reason> {
+        let mut waivers = self.waivers_at(file, Kind::FileDropped);
+        waivers.find(|it| it.1.upstream.is_none()).map(|(row, _)| row.reason.clone())
+    }
+
+    /// Why the port's `file` is its own, if all that differs there is waived. Under a waiver for a
+    /// whole folder, a file with rows of its own is still followed sentence by sentence.
+    pub fn of_own(&self, file: &str) -> Option<Reason> {
+        let findings = &self.audit.findings;
+        let here = findings[findings.partition_point(|it| *it.file < *file)..].iter();
+        let mut here = here.take_while(|it| *it.file == *file);
+        let has_rows = here.any(|it| {
+            it.kind.is_difference() && matches!(it.status, Status::Explained | Status::Backlog)
+        });
+        let is_own = |waiver: &Waiver| {
+            waiver.upstream.is_none()
+                && waiver.kind.is_none_or(|kind| kind == Kind::FileChanged)
+                && !(waiver.glob.is_some() && has_rows)
+        };
+        self.waivers_at(file, Kind::FileChanged)
+            .find(|it| is_own(it.1))
+            .map(|(row, _)| row.reason.clone())
+    }
+
+    pub fn in_file(&'a self, upstream: &'a str, port: &str) -> Reasons<'a> {
+        let waivers = self.waivers_at(port, Kind::Dropped);
+        let waived =
+            waivers.filter_map(|(row, waiver)| Some((waiver.upstream.as_deref()?, &row.reason)));
+        Reasons { refusals: self, upstream, waived: waived.collect() }
+    }
+}
+
+impl Reasons<'_> {
+    /// Why the port does not have this sentence of the pinned upstream as it is.
+    pub fn of(&self, sentence: usize) -> Option<Reason> {
+        self.refusals.get(self.upstream, Some(sentence))
+    }
+
+    /// Why the port drops this text wherever it comes.
+    pub fn of_waived(&self, text: &str) -> Option<Reason> {
+        self.waived.get(text).copied().cloned()
+    }
+
+    pub fn waives_any(&self) -> bool {
+        !self.waived.is_empty()
+    }
+}

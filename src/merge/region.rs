@@ -1,0 +1,172 @@
+//! Cuts a file into regions: what upstream did to each sentence, and what the port has for it.
+
+use std::ops::Range;
+
+use super::change::{ChangeKind, Standing};
+use super::versions::Versions;
+
+/// Pieces of `old`, what upstream made of them, and what the port made of them.
+///
+/// The regions of a file hold each piece of `old` and of `new` once, in order. So a move is two
+/// regions, one that takes the text out and one that puts it in. Pieces of the port that are in no
+/// region are its own.
+#[derive(Clone)]
+pub struct Region {
+    /// `None` if upstream changed nothing here, or formatting alone.
+    pub kind: Option<ChangeKind>,
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    pub port: Range<usize>,
+    /// Whether the port has it where upstream had it.
+    pub is_in_order: bool,
+    /// Whether the port's text is that of `old`, but for formatting and renames.
+    pub is_plain: bool,
+    pub standing: Standing,
+    /// What stands in the port for `new` if the region is ready.
+    pub text: String,
+    /// Whether that text has edits of the port in it, merged by word.
+    pub is_blended: bool,
+    /// The other half of a move.
+    pub twin: Option<usize>,
+}
+
+impl Region {
+    fn new(kind: Option<ChangeKind>, old: Range<usize>, new: Range<usize>) -> Self {
+        Self {
+            kind,
+            old,
+            new,
+            port: 0..0,
+            is_in_order: true,
+            is_plain: false,
+            standing: Standing::Ready,
+            text: String::new(),
+            is_blended: false,
+            twin: None,
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        matches!(self.standing, Standing::Ready)
+    }
+
+    /// Whether upstream changed nothing here, or formatting alone.
+    pub fn is_idle(&self) -> bool {
+        self.kind.is_none() && !self.is_one_sided()
+    }
+
+    /// Whether upstream's text comes here or goes from here, and is not merely changed.
+    pub fn is_one_sided(&self) -> bool {
+        self.old.is_empty() || self.new.is_empty()
+    }
+}
+
+pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
+    let Versions { old, new, released, .. } = versions;
+    let (mut regions, mut at, mut done) = (Vec::new(), 0, 0);
+    let arrivals = Vec::from_iter(released.all().filter(|link| !link.is_in_order));
+    let mut arriving = vec![None; new.len()];
+    arrivals.iter().for_each(|link| arriving[link.to.start] = Some(link.to.end));
+    let mut add = |regions: &mut Vec<Region>, at: usize, until: usize, next: usize| {
+        while done < until {
+            let end = arriving[done].map_or(done + 1, |end| end.min(until));
+            regions.push(Region::new(
+                new.sentence(done).map(|_| ChangeKind::Added),
+                at..at,
+                done..end,
+            ));
+            done = end;
+        }
+        done = next;
+        done
+    };
+    let mut passed = 0;
+    while at < old.len() {
+        let run = at..reach(versions, at);
+        let kept: Vec<_> =
+            released.within(run.clone()).into_iter().filter(|it| it.is_in_order).collect();
+        let mut region = match kept.first().zip(kept.last()) {
+            Some((first, last)) => {
+                let to = first.to.start..last.to.end;
+                passed = add(&mut regions, at, to.start, to.end);
+                let kind = if released.plain_run(run.clone()).is_none() {
+                    Some(ChangeKind::Changed)
+                } else {
+                    kept.iter().any(|link| !link.is_in_place).then_some(ChangeKind::Moved)
+                };
+                Region::new(kind, run.clone(), to)
+            }
+            None => Region::new(
+                old.sentence(at).map(|_| ChangeKind::Removed),
+                run.clone(),
+                passed..passed,
+            ),
+        };
+        find_in_port(&mut region, versions);
+        regions.push(region);
+        at = run.end;
+    }
+    add(&mut regions, at, new.len(), new.len());
+    pair_moves(&mut regions, versions);
+    regions
+}
+
+/// Where the region that starts at `start` ends: no link of either side may reach out of it.
+fn reach(Versions { released, ported, .. }: &Versions<'_>, start: usize) -> usize {
+    let (mut at, mut end) = (start, start + 1);
+    while at < end {
+        let links = [released, ported].into_iter().filter_map(|links| links.of(at));
+        (at, end) = (at + 1, links.fold(end, |end, link| end.max(link.from.end)));
+    }
+    end
+}
+
+fn find_in_port(region: &mut Region, Versions { ported, .. }: &Versions<'_>) {
+    let links = ported.within(region.old.clone());
+    let together = links.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
+    if let Some((first, last)) = together.first().zip(together.last()) {
+        region.port = first.to.start..last.to.end;
+        region.is_in_order = together.iter().all(|link| link.is_in_order);
+        region.is_plain = ported.plain_run(region.old.clone()).is_some();
+    }
+}
+
+fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) {
+    for link in released.all().filter(|link| !link.is_in_order) {
+        let from = regions.partition_point(|region| region.old.end <= link.from.start);
+        let to = regions.partition_point(|region| region.new.end <= link.to.start);
+        let is_clean = (&regions[from].old, &regions[to].new) == (&link.from, &link.to)
+            && regions[from].new.is_empty()
+            && regions[to].old.is_empty();
+        if is_clean {
+            // Fields and footnotes may stand in any order.
+            let kind = match (link.is_in_place, link.is_plain) {
+                (true, true) => None,
+                (true, false) => Some(ChangeKind::Changed),
+                (false, _) => Some(ChangeKind::Moved),
+            };
+            for (half, twin) in [(from, to), (to, from)] {
+                (regions[half].kind, regions[half].twin) = (kind, Some(twin));
+            }
+        }
+    }
+}
+
+/// The regions that hold any of these pieces of the side that `side` picks.
+pub fn holding(
+    regions: &[Region],
+    side: fn(&Region) -> &Range<usize>,
+    pieces: &Range<usize>,
+) -> Range<usize> {
+    regions.partition_point(|region| side(region).end <= pieces.start)
+        ..regions.partition_point(|region| side(region).start < pieces.end)
+}
+
+/// For each piece of the port, the region that holds it. The others are the port's own.
+pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>> {
+    let mut owners = vec![None; versions.port.len()];
+    for (nth, region) in regions.iter().enumerate() {
+        owners[region.port.clone()].fill(Some(nth));
+    }
+    owners
+}

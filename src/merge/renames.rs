@@ -1,0 +1,218 @@
+//! Makes the port's renames in upstream's new text, where the port is seen to make them.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::pieces::Pieces;
+use super::words::Tokens;
+use crate::align::{Alignment, Instance, Renames};
+use crate::audit::{Audit, Snapshot};
+use crate::formats::config::{Rename, Term};
+use crate::model::Result;
+use crate::text::{Sentence, Site};
+
+/// For each rule and site, how many more times the port has made the rename than left it.
+#[derive(Default)]
+pub struct Habits(HashMap<(usize, Site), isize>);
+
+impl Habits {
+    pub fn of(snapshot: &Snapshot, audit: &Audit) -> Result<Self> {
+        let (rules, mut habits) = (&snapshot.config.rename, Self::default());
+        let pairs = if rules.is_empty() { &[] } else { &audit.pairs[..] };
+        let seen = snapshot.loader.pass(pairs, |_, pair| {
+            let (Some(upstream), Some(_)) = (&pair.upstream, &pair.port) else {
+                return Ok(Vec::new());
+            };
+            let (upstream, renames) = (snapshot.loader.load(upstream)?, pair.renames(rules));
+            if !renames.rules().any(|(_, rule)| rule.from.is_in(upstream.document())) {
+                return Ok(Vec::new());
+            }
+            Ok(uses(&snapshot.aligner().align(pair, &audit.pairs)?, &renames))
+        })?;
+        for (key, is_made) in seen.into_iter().flatten() {
+            *habits.0.entry(key).or_default() += if is_made { 1 } else { -1 };
+        }
+        Ok(habits)
+    }
+
+    fn allow(&self, (index, rule): (usize, &Rename), site: Site) -> bool {
+        let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
+        match self.0.get(&(index, site)) {
+            _ if !rule.sites.is_empty() => rule.applies_at(site),
+            Some(&lead) => lead >= 0,
+            None => !matches!(site, Site::CodeBlock | Site::Address) || is_address(),
+        }
+    }
+}
+
+/// As in `.cursor` or `example.org`, and not at the end of a phrase.
+fn has_inner_dot(text: &str) -> bool {
+    !text.contains(' ') && text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
+}
+
+fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<((usize, Site), bool)> {
+    let ((upstream, port), mut uses) = (alignment.documents(), Vec::new());
+    for pair in alignment.pairs_here() {
+        let own = port.joined(pair.port.range());
+        for sentence in upstream.run(pair.upstream.range()) {
+            let seen = seen_in(sentence, &own, renames);
+            uses.extend(seen.map(|(it, is_made)| ((it.rule, sentence.site(&it.range)), is_made)));
+        }
+    }
+    uses
+}
+
+/// Each instance in `sentence` that the port's `own` text shows to be made, or to be left.
+fn seen_in<'a>(
+    sentence: Sentence<'a>,
+    own: &'a str,
+    renames: &Renames<'a>,
+) -> impl Iterator<Item = (Instance<'a>, bool)> {
+    let text = sentence.text();
+    renames.edits(text).into_iter().filter_map(move |instance| {
+        // The signs that stick to it tell `kit` in a path from `kit` in prose.
+        let is_edge = |c: char| c.is_whitespace() || "[](),;\"".contains(c);
+        let before = text[..instance.range.start].rsplit(is_edge).next()?;
+        let after = text[instance.range.end..].split(is_edge).next()?;
+        let has = |term: &str| {
+            let term = Term::Literal([before, term, after.trim_end_matches(['.', ':'])].concat());
+            term.find(own).any(|at| {
+                !before.is_empty() || own[..at.start].chars().next_back().is_none_or(|c| c != '/')
+            })
+        };
+        let is_made = has(&instance.to);
+        (is_made || has(&text[instance.range.clone()])).then_some((instance, is_made))
+    })
+}
+
+/// The renames of one file, and the port's way with them.
+pub struct Renamer<'a> {
+    pub renames: Renames<'a>,
+    pub habits: &'a Habits,
+}
+
+/// What the port did in one sentence, which counts there for more than its habits.
+#[derive(Default)]
+pub struct Precedent(HashMap<(usize, Site), bool>);
+
+impl Renamer<'_> {
+    pub fn precedent(&self, old: &Pieces<'_>, run: Range<usize>, own: &str) -> Precedent {
+        let seen = old.sentences(run).flat_map(|sentence| {
+            let seen = seen_in(sentence, own, &self.renames);
+            seen.map(move |(it, is_made)| ((it.rule, sentence.site(&it.range)), is_made))
+        });
+        Precedent(seen.collect())
+    }
+
+    /// These pieces as they are typed, with the renames made.
+    pub fn typed(&self, pieces: &Pieces<'_>, run: Range<usize>, precedent: &Precedent) -> String {
+        let mut renamed = String::new();
+        for at in run.clone() {
+            let typed = pieces.typed(at..at + 1);
+            let sentence = pieces.sentence(at);
+            let text = sentence.map_or(typed, Sentence::text);
+            let mut edits = self.renames.edits(text);
+            edits.retain(|Instance { range, rule, .. }| {
+                let site = match sentence {
+                    Some(sentence) => sentence.site(range),
+                    // Of the lines with no sentence, only the address of a definition is text.
+                    None if text[..range.start].contains("]:") => Site::of_destination(text, range),
+                    None => return false,
+                };
+                let allow = || self.habits.allow((*rule, self.renames.rule(*rule)), site);
+                precedent.0.get(&(*rule, site)).copied().unwrap_or_else(allow)
+            });
+            renamed.extend((at > run.start).then(|| pieces.between(at)));
+            renamed +=
+                &if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) };
+        }
+        renamed
+    }
+
+    /// Whether `new` has another word in place of one that the port had renamed in `old`.
+    /// The port's rule is then no guide: `oven-one` became `stove`, but what does `oven-two` become?
+    pub fn loses_a_rename(&self, [old, new]: [&str; 2], precedent: &Precedent) -> bool {
+        let made: HashSet<_> = precedent.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
+        let kept = self.renames.edits(new);
+        let mut lost = self.renames.edits(old);
+        lost.retain(|it| made.contains(&it.rule) && kept.iter().all(|kept| kept.rule != it.rule));
+        let overlaps = |all: &[Instance<'_>], at: Range<usize>| {
+            all.iter().any(|it| it.range.start < at.end && at.start < it.range.end)
+        };
+        let (old, new) = (Tokens::of(old), Tokens::of(new));
+        !lost.is_empty()
+            && old.edits(&new).into_iter().any(|(from, to)| {
+                !to.is_empty()
+                    && overlaps(&lost, old.around(from))
+                    && !overlaps(&kept, new.around(to))
+            })
+    }
+}
+
+/// Makes `edits`, which are of a sentence's `text`, in its source. Markup and wrapping stay.
+fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
+    let (in_text, in_typed) = (Tokens::of(text), Tokens::of(typed));
+    let common = in_text.common(&in_typed);
+    let (mut renamed, mut done) = (String::new(), 0);
+    for Instance { range, to, .. } in edits {
+        let (from, to) = (Tokens::of(&text[range.clone()]), Tokens::of(to));
+        let first = in_text.ranges.partition_point(|token| token.start < range.start);
+        let found = |nth: usize| {
+            let at = common.binary_search_by_key(&(first + nth), |it| it.0).ok()?;
+            Some(common[at].1)
+        };
+        // The address of a link may be in a definition, and not in this source.
+        let Some(found) = (0..from.ranges.len()).map(found).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        for (gone, put) in from.edits(&to) {
+            let token = |nth: usize| &in_typed.ranges[found[nth]];
+            let put = to.text(to.around(put));
+            let (there, put) = match (gone.clone().next_back(), gone.start.checked_sub(1)) {
+                (Some(last), Some(before)) if put.trim().is_empty() => {
+                    (token(before).end..token(last).end, "")
+                }
+                (Some(last), _) => (token(gone.start).start..token(last).end, put.trim()),
+                (None, Some(before)) => (token(before).end..token(before).end, put.trim_end()),
+                (None, None) => (token(0).start..token(0).start, put),
+            };
+            let Some(kept) = typed.get(done..there.start) else { continue };
+            let markup = typed[there.clone()]
+                .chars()
+                .filter(|&c| "*`".contains(c) && !from.text(0..range.len()).contains(c));
+            renamed.extend([kept, put]);
+            renamed.extend(markup);
+            done = there.end;
+        }
+    }
+    renamed + &typed[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::config::Config;
+    use crate::text::Document;
+
+    #[test]
+    fn markup_and_wrapping_are_not_in_the_way_and_stay() {
+        let config = Config::parse(
+            "rename = [
+                { pattern = '(^| )/(stir)', to = '${1}/skill:$2', reason = 'a' },
+                { from = \"old pot\", to = \"new pot\", reason = 'b' },
+                { from = 'a_b', to = 'a_c', reason = 'c' },
+                { from = 'big lid', to = 'cover', reason = 'd' },
+            ]",
+        )
+        .unwrap();
+        let renames = Renames::for_paths(&config.rename, &["a.md"]);
+        let renamer = Renamer { renames, habits: &Habits::default() };
+        let source = "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid.";
+        let document = Document::parse(source).unwrap();
+        assert_eq!(
+            renamer.typed(&Pieces::new(&document, source), 0..1, &Precedent::default()),
+            "Run `/skill:stir` in the **new**\n  pot, _a\\_c_, with the **cover**."
+        );
+    }
+}

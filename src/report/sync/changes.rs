@@ -1,0 +1,102 @@
+//! The changes of a sync, for a terminal and as JSON.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use super::wording::{counts, range, sides};
+use crate::merge::{Change, State, Upgrade};
+use crate::model::counted;
+use crate::model::visible::show;
+use crate::report::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
+use crate::report::{self, json};
+
+/// A side of a conflict is cut to this many characters. `resolve` shows all of it.
+const LONGEST_TEXT: usize = 400;
+
+/// Every change, conflicts last so that they stay on the screen; once `applied`, only those.
+pub fn text(sync: &Upgrade, applied: bool) -> String {
+    let shown = if applied { &State::ALL[..1] } else { State::ALL };
+    let changes = shown
+        .iter()
+        .rev()
+        .flat_map(|&state| sync.changes.iter().filter(move |change| change.state == state));
+    let mut text: String = changes.map(entry).collect();
+    if !sync.lints.is_empty() {
+        let _ = writeln!(text, "After the sync, {} will fail:", counted(sync.lints.len(), "lint"));
+        text.extend(sync.lints.iter().map(|lint| report::entry(lint, true)));
+    }
+    let margin = if text.is_empty() { "" } else { "\n" };
+    let _ = writeln!(text, "{margin}{}\n{}", painted(STRONG, show(&range(sync))), counts(sync));
+    let renames = sync.retired_renames.iter().map(ToString::to_string);
+    text.extend(
+        renames.map(|rule| format!("Upstream no longer needs the rename {}.\n", show(&rule))),
+    );
+    text.extend(
+        sync.submodules.iter().map(|path| format!("Left out the submodule {}.\n", show(path))),
+    );
+    text
+}
+
+fn entry(change: &Change) -> String {
+    let style = match change.state {
+        State::Conflict => RED,
+        State::Ready => GREEN,
+        State::Skipped => YELLOW,
+        State::Taken => FAINT,
+    };
+    let (path, line) = change.location();
+    let place = painted(STRONG, format_args!("{}:{line}", show(path)));
+    let commit =
+        change.commit.as_ref().map(|commit| format!(" in {commit:.7}")).unwrap_or_default();
+    let mut entry = format!(
+        "{} {} {place} {}\n",
+        painted(style, change.state),
+        change.kind,
+        painted(FAINT, format_args!("{}{commit}", change.id))
+    );
+    let mut add =
+        |label: &str, text: &str| _ = writeln!(entry, "  {} {text}", painted(FAINT, label));
+    if change.state == State::Conflict && change.texts() != [""; 3] {
+        for (label, text) in ["old: ", "new: ", "port:"].into_iter().zip(change.texts()) {
+            add(
+                label,
+                &if text.is_empty() {
+                    painted(FAINT, "(nothing)")
+                } else {
+                    show(&clipped(text, LONGEST_TEXT)).into_owned()
+                },
+            );
+        }
+    } else if let [old, new] = sides(change)
+        && [old, new] != ["", ""]
+    {
+        add("~", &marked(old, new, true));
+    }
+    if change.is_blended {
+        add("= merged by word with:", &show(change.texts()[2]));
+    }
+    if let Some(note) = change.note {
+        add("=", note);
+    }
+    if let Some(reason) = &change.reason {
+        add("reason:", &show(reason));
+    }
+    entry
+}
+
+/// All of it, with the counts.
+pub fn json(sync: &Upgrade, applied: bool) -> String {
+    #[derive(Serialize)]
+    struct Whole<'a> {
+        schema: u32,
+        applied: bool,
+        summary: BTreeMap<&'static str, usize>,
+        #[serde(flatten)]
+        sync: &'a Upgrade,
+    }
+    let states = State::ALL.iter().map(|&state| (state.name(), sync.count(state)));
+    let summary = states.chain([("changes", sync.changes.len())]).collect();
+    json::to_string(&Whole { schema: json::SCHEMA, applied, summary, sync })
+}

@@ -1,0 +1,10 @@
+//! `sync`: for a terminal, as JSON, as a patch, and as a port audit to publish.
+
+mod audit;
+mod changes;
+mod patch;
+mod wording;
+
+pub use audit::{JOB_SUMMARY, audit};
+pub use changes::{json, text};
+pub use patch::patch;

@@ -1,0 +1,46 @@
+//! What kind of text a word stands in. A rename that is right in prose may be wrong in a command.
+
+use std::ops::Range;
+
+use super::record::{MarkKind, Medium};
+use super::sentence::Sentence;
+
+/// Where in a sentence a term stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Site {
+    Prose,
+    CodeSpan,
+    CodeBlock,
+    /// The relative destination of a link.
+    Path,
+    /// An absolute URL, be it in a link, in prose or in code.
+    Address,
+}
+
+impl Site {
+    /// The site of `range`, which is in a link's destination in `text`.
+    pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
+        if is_in_address(text, range) { Self::Address } else { Self::Path }
+    }
+}
+
+fn is_in_address(text: &str, range: &Range<usize>) -> bool {
+    let is_edge = |c: char| c.is_whitespace() || "()<>[]\"".contains(c);
+    let start = text[..range.start].rsplit(is_edge).next().unwrap_or_default();
+    let end = text[range.start..].split(is_edge).next().unwrap_or_default();
+    [start, end].concat().contains("://")
+}
+
+impl Sentence<'_> {
+    /// The site of this range of its text.
+    pub(crate) fn site(self, range: &Range<usize>) -> Site {
+        let mark = self.marks().find(|(_, mark)| mark.start < range.end && range.end <= mark.end);
+        match mark.map(|(kind, _)| kind) {
+            _ if is_in_address(self.text(), range) => Site::Address,
+            _ if self.container().medium == Medium::Code => Site::CodeBlock,
+            Some(MarkKind::Target | MarkKind::Import) => Site::Path,
+            Some(MarkKind::Code | MarkKind::Command) => Site::CodeSpan,
+            _ => Site::Prose,
+        }
+    }
+}
