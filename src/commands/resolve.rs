@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::audit::ledger::{refs, subject};
 use crate::audit::{Audit, Finding, RowEdits, Snapshot, Target};
 use crate::formats::conflicts::{Conflict, Conflicts, Take};
-use crate::formats::decisions::{Decisions, Reason};
+use crate::formats::decisions::{Decisions, Reason, Row};
 use crate::merge::{self, Context, Write, splice};
 use crate::model::{
     Error, File, Id, Plan, Result, path, spliced, with_line_ends_of, with_line_feeds,
@@ -199,6 +199,15 @@ pub fn run(open: &Open, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)
     let retired = edits.follow(before, |finding, row| {
         row.key().is_none_or(|key| subject(&key) == subject(&finding.key()))
     });
+    let in_use: HashSet<_> = after.findings.iter().flat_map(Finding::rows).collect();
+    let unused =
+        next.decisions.rows().iter().enumerate().filter(|(index, row)| {
+            !in_use.contains(index) && row.reason.conflicts().next().is_some()
+        });
+    let waited =
+        unused.filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }));
+    let waited = Vec::from_iter(waited);
+    let retired = Vec::from_iter(retired.into_iter().chain(&waited));
     let mut rows = edits.finish()?;
     rows.text = rows.text.map(|text| Decisions::with_retired(&text, "resolve", &retired));
     let left = rows
@@ -259,16 +268,14 @@ fn with_answer(
     answer: &Answer,
 ) -> Result<String> {
     let (own, mut edits) = (open.text(&port.path)?, Vec::new());
-    for conflict in conflicts {
+    let arrivals =
+        conflicts.iter().flat_map(|it| &it.arrivals).filter(|_| *answer == Answer::Upstream);
+    for conflict in conflicts.iter().copied().chain(arrivals) {
         let Take::Text { text, .. } = &conflict.take else { continue };
         let edited = || {
             let remedy =
                 "was edited since the sync; edit it further by hand, or keep it with --take port";
-            Error::on_line(
-                &port.path,
-                conflict.line,
-                format!("the text of conflict {} {remedy}", conflict.id),
-            )
+            Error::on_line(&port.path, conflict.line, format!("the text in conflict {remedy}"))
         };
         let text = if let Answer::Text(typed) = answer {
             splice::fitted(conflict, &with_line_feeds(typed))

@@ -20,7 +20,7 @@ pub struct Conflict {
     pub line: usize,
     /// What is in the way, where the three texts do not show it.
     pub note: Option<String>,
-    /// The conflicts that text moves to from here, or comes from. They are settled together.
+    /// The other conflicts that text moves to from here, or comes from. They are settled together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<Id>,
     /// The three texts, as they are typed.
@@ -28,6 +28,9 @@ pub struct Conflict {
     pub new: String,
     pub port: String,
     pub take: Take,
+    /// The places to which upstream has moved text from here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub arrivals: Vec<Self>,
 }
 
 /// What it means to take upstream's side.

@@ -162,16 +162,17 @@ impl<'a> Gaps<'a> {
             pick(self.each(part, |all, run| Some(all.subject(run.start).is_some_and(is_listed))))
                 == Some(true)
         };
-        let leads = pick(
-            self.each(part, |all, run| Some(all.sentence(all.block(run.start).start)?.leads())),
-        ) == Some(true);
+        let leads = |part: &Part<'_>| {
+            pick(self.each(part, |all, run| Some(all.subject(all.block(run.start).start)?.leads())))
+                == Some(true)
+        };
         let is_framed =
             pick(self.each(part, |all, run| Some(all.frame(run.start)?.start < run.start)))
                 == Some(true);
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_framed => own,
-            _ if leads && is_listed(before) && is_listed(part) => {
+            _ if leads(before) && leads(part) && is_listed(before) && is_listed(part) => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
             }
             _ => known.filter(|it| it.len() > 1).min_by_key(|it| it.len()).unwrap_or("\n\n"),

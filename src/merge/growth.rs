@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::change::{ChangeKind, Standing};
 use super::lines::nesting;
 use super::region::{self, Region, holding};
@@ -12,6 +14,19 @@ use crate::text::{Role, Sentence};
 /// Makes a conflict of each region that would harm text which only the port has.
 pub fn protect_own_text(regions: &mut [Region], versions: &Versions<'_>) {
     let (port, owners) = (&versions.port, region::owners(regions, versions));
+    // The link definitions that upstream removes, by label. One stays if the port's own text uses it.
+    let definitions = regions
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.new.is_empty() && it.kind.is_none() && it.twin.is_none());
+    let definitions: HashMap<_, _> = definitions
+        .filter_map(|(nth, it)| {
+            Some((
+                port.typed(it.port.clone()).strip_prefix('[')?.split_once("]:")?.0.to_lowercase(),
+                nth,
+            ))
+        })
+        .collect();
     for own in (0..port.len()).filter(|&at| owners[at].is_none()) {
         let Some(sentence) = port.sentence(own) else { continue };
         let parents = sentence.ancestors().map(|parent| port.of(parent));
@@ -20,6 +35,11 @@ pub fn protect_own_text(regions: &mut [Region], versions: &Versions<'_>) {
                 || port.is_under(own, parent) && is_replaced(&regions[nth], versions);
             if is_harmed {
                 block(&mut regions[nth], "the port has text of its own under it");
+            }
+        }
+        for label in port.typed(own..own + 1).split('[').filter_map(|rest| rest.split_once(']')) {
+            if let Some(&nth) = definitions.get(&label.0.to_lowercase()) {
+                regions[nth].standing = Standing::Taken;
             }
         }
         // A remark at the end of a paragraph is about that paragraph, and must not stay behind.

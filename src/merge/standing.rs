@@ -120,13 +120,13 @@ impl Judge<'_> {
             ([&*from, &*to, typed], |note| Standing::Conflict(self.reason(&region.old), note));
         let merged = if is_same {
             // Upstream's formatting gives way to the port's.
-            Ok(words::merged(sides).unwrap_or_else(|| typed.to_owned()))
+            Ok(words::merged(sides, false).unwrap_or_else(|| typed.to_owned()))
         } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {
             Err(conflict(Some("upstream changed a word that the port had renamed")))
         } else if region.is_plain {
-            Ok(words::merged(sides).unwrap_or_else(|| to.clone()))
+            Ok(words::merged(sides, true).unwrap_or_else(|| to.clone()))
         } else if self.may_blend(region, &texts[0], &own) {
-            words::merged(sides).ok_or_else(|| conflict(None))
+            words::merged(sides, false).ok_or_else(|| conflict(None))
         } else {
             Err(conflict(None))
         };

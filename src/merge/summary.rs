@@ -50,7 +50,33 @@ pub fn changes(merge: &Merge<'_>, merged: &Merged, paths: [&Arc<str>; 3]) -> Vec
             changes.push(summary.change(nth..told, places[nth].start..places[told - 1].end));
         }
     }
-    changes
+    with_moves_whole(changes, regions)
+}
+
+/// A conflict that is only the place where moved text would arrive joins the one that it leaves.
+fn with_moves_whole(mut changes: Vec<Change>, regions: &[Region]) -> Vec<Change> {
+    let is_arrival = |it: &Change| it.conflict.is_some() && it.old.is_none() && it.port.is_none();
+    let mut sources = vec![None; regions.len()];
+    for (nth, change) in
+        changes.iter().enumerate().filter(|(_, it)| it.conflict.is_some() && !is_arrival(it))
+    {
+        sources[change.regions.clone()].fill(Some(nth));
+    }
+    let mut has_joined = vec![false; changes.len()];
+    for nth in 0..changes.len() {
+        let source = regions[changes[nth].regions.clone()].iter().find_map(|it| sources[it.twin?]);
+        if let Some(Ok([source, arrival])) =
+            source.map(|source| changes.get_disjoint_mut([source, nth]))
+            && is_arrival(arrival)
+            && let Some((conflict, place)) = source.conflict.as_mut().zip(arrival.conflict.take())
+        {
+            source.new = source.new.take().or(arrival.new.take());
+            source.sentences[0].append(&mut arrival.sentences[0]);
+            conflict.arrivals.push(place);
+            has_joined[nth] = true;
+        }
+    }
+    changes.into_iter().zip(has_joined).filter(|it| !it.1).map(|it| it.0).collect()
 }
 
 fn move_together(a: &Region, b: &Region) -> bool {
@@ -100,13 +126,11 @@ impl Summary<'_> {
                     || part.port.start < reach
                     || code.as_ref().is_some_and(|code| code.contains(&part.port.start))
             };
-            if !all
-                .get(parts.end..places[next].start)
-                .is_some_and(|between| between.iter().all(is_bridge))
-            {
+            let between = all.get(parts.end..places[next].start).unwrap_or_default();
+            if places[next].start < parts.start || !between.iter().all(is_bridge) {
                 break;
             }
-            (run.end, parts.end) = (next + 1, places[next].end);
+            (run.end, parts.end) = (next + 1, parts.end.max(places[next].end));
         }
         (run, parts)
     }

@@ -16,8 +16,23 @@ impl<'a> Tokens<'a> {
         Self { text, ranges: words::tokens(text, char::is_whitespace) }
     }
 
+    /// The same, where each run of spaces and line ends is a token too, and all of those are alike.
+    fn with_spaces(text: &'a str) -> Self {
+        let (mut ranges, mut done) = (Vec::new(), 0);
+        for token in
+            words::tokens(text, char::is_whitespace).into_iter().chain([text.len()..text.len()])
+        {
+            ranges.extend(
+                [done..token.start, token.clone()].into_iter().filter(|range| !range.is_empty()),
+            );
+            done = token.end;
+        }
+        Self { text, ranges }
+    }
+
     fn texts(&self) -> impl Iterator<Item = &'a str> {
-        self.ranges.iter().map(|range| &self.text[range.clone()])
+        let texts = self.ranges.iter().map(|range| &self.text[range.clone()]);
+        texts.map(|text| if text.starts_with(char::is_whitespace) { " " } else { text })
     }
 
     pub fn text(&self, bytes: Range<usize>) -> &'a str {
@@ -42,12 +57,13 @@ impl<'a> Tokens<'a> {
 }
 
 /// `port` with the edits that lead from `old` to `new`, unless the port's own edits touch them.
-/// Two edits are apart if a word that neither changes lies between them.
-pub fn merged([old, new, port]: [&str; 3]) -> Option<String> {
+/// Two edits are apart if a word that neither changes lies between them. If the port has changed
+/// `only_markup`, that may also stand right beside a word which upstream replaces.
+pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> {
     if old == port {
         return Some(new.to_owned());
     }
-    let [old, new, port] = [old, new, port].map(Tokens::of);
+    let [old, new, port] = [old, new, port].map(Tokens::with_spaces);
     let words: Vec<_> = std::iter::once(0)
         .chain(old.texts().scan(0, |count, token| {
             *count += usize::from(token.starts_with(char::is_alphanumeric));
@@ -57,8 +73,10 @@ pub fn merged([old, new, port]: [&str; 3]) -> Option<String> {
     let own = old.edits(&port);
     let (mut merged, mut done, mut passed) = (String::new(), 0, 0);
     for (from, to) in old.edits(&new) {
-        let is_before =
-            |a: &Range<usize>, b: &Range<usize>| a.end <= b.start && words[a.end] < words[b.start];
+        let may_touch = only_markup && !from.is_empty() && !to.is_empty();
+        let is_before = |a: &Range<usize>, b: &Range<usize>| {
+            a.end <= b.start && (may_touch || words[a.end] < words[b.start])
+        };
         passed += own[passed..].iter().take_while(|edit| is_before(&edit.0, &from)).count();
         if let Some(next) = own.get(passed).filter(|next| !is_before(&from, &next.0)) {
             // The port may have made this very edit.
@@ -72,20 +90,8 @@ pub fn merged([old, new, port]: [&str; 3]) -> Option<String> {
         }
         let (old_end, port_end) = own[..passed].last().map_or((0, 0), |it| (it.0.end, it.1.end));
         let start = port_end + (from.start - old_end);
-        let (mut there, mut text) =
-            (port.around(start..start + from.len()), &new.text[new.around(to)]);
-        // Where both have a space, the port's stays, and with it the port's wrapping.
-        let own_text = &port.text[there.clone()];
-        if own_text.starts_with(char::is_whitespace) && text.starts_with(char::is_whitespace) {
-            there.start += own_text.len() - own_text.trim_start().len();
-            text = text.trim_start();
-        }
-        let own_text = &port.text[there.clone()];
-        if own_text.ends_with(char::is_whitespace) && text.ends_with(char::is_whitespace) {
-            there.end -= own_text.len() - own_text.trim_end().len();
-            text = text.trim_end();
-        }
-        merged.extend([port.text.get(done..there.start)?, text]);
+        let there = port.around(start..start + from.len());
+        merged.extend([port.text.get(done..there.start)?, &new.text[new.around(to)]]);
         done = there.end;
     }
     Some(merged + &port.text[done..])
@@ -98,7 +104,7 @@ mod tests {
     #[test]
     fn edits_merge_only_when_a_word_lies_between_them() {
         let old = "Stir the big pot well.";
-        let with = |new, port| merged([old, new, port]);
+        let with = |new, port| merged([old, new, port], false);
         let both = with("Stir the big pot.", "Shake the\nbig pot well.");
         assert_eq!(both.as_deref(), Some("Shake the\nbig pot."));
         assert_eq!(with("Stir the red pot well.", "Stir the big pan well."), None);

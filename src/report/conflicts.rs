@@ -24,20 +24,16 @@ pub fn json(conflicts: &[&Conflict]) -> String {
         file: &'a str,
         line: usize,
         old: &'a str,
-        new: &'a str,
+        new: String,
         port: &'a str,
         note: Option<&'a str>,
     }
-    let listed =
-        conflicts.iter().map(|Conflict { id, file, line, old, new, port, note, .. }| Listed {
-            id: *id,
-            file,
-            line: *line,
-            old,
-            new,
-            port,
-            note: note.as_deref(),
-        });
+    let listed = conflicts.iter().map(
+        |Conflict { id, file, line, old, new, port, note, arrivals, .. }| {
+            let new = arrivals.iter().fold(new.clone(), |new, moved| new + &moved.new);
+            Listed { id: *id, file, line: *line, old, new, port, note: note.as_deref() }
+        },
+    );
     json::to_string(&Vec::from_iter(listed))
 }
 
@@ -76,13 +72,15 @@ fn title(Conflict { id, file, line, note, .. }: &Conflict) -> String {
     )
 }
 
-fn texts(Conflict { old, new, port, .. }: &Conflict, most: usize) -> String {
+fn texts(Conflict { old, new, port, arrivals, .. }: &Conflict, most: usize) -> String {
     let mut shown = String::new();
-    let sides: [(&str, &String, Style); 3] =
-        [("old: ", old, Style::new()), ("new: ", new, GREEN), ("port:", port, YELLOW)];
-    for (label, text, style) in sides {
+    let sides = [("old: ", old, Style::new()), ("new: ", new, GREEN), ("port:", port, YELLOW)];
+    let sides = sides.map(|(label, text, style)| (label.to_owned(), text, style));
+    let arrivals =
+        arrivals.iter().map(|it| (format!("new, moved to line {}:", it.line), &it.new, GREEN));
+    for (label, text, style) in sides.into_iter().chain(arrivals) {
         let lines = Vec::from_iter(text.trim_matches('\n').lines());
-        let mut labels = std::iter::once(label).chain(std::iter::repeat(""));
+        let mut labels = std::iter::once(&*label).chain(std::iter::repeat(""));
         let mut push = |line: String| {
             _ = writeln!(
                 shown,

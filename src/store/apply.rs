@@ -238,3 +238,32 @@ fn digest(file: &Path) -> Option<Digest> {
     file.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
     Digest::of_stream(fs::File::open(file).ok()?).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_saved_after_it_was_read_is_not_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let (workspace, disk) = (Workspace::at(folder.path()), folder.path().join("a.md"));
+        fs::write(&disk, "Stir.").unwrap();
+        let file = Entry::at(disk.clone(), "a.md").unwrap().into_file();
+        file.fingerprint().unwrap();
+        let mut plan = Plan { premises: vec![Premise::Unchanged(file)], ..Plan::default() };
+        ["b.md", "a.md"]
+            .into_iter()
+            .for_each(|path| plan.push(path, Edit::Text("Boil.".to_owned())));
+
+        fs::write(&disk, "Stir well.").unwrap();
+        assert!(
+            workspace
+                .carry_out(|| Ok(((), plan)))
+                .unwrap_err()
+                .to_string()
+                .starts_with("a.md: changed")
+        );
+        assert_eq!(fs::read_to_string(disk).unwrap(), "Stir well.");
+        assert!(!workspace.has("b.md"));
+    }
+}

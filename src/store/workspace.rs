@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::read_text;
-use crate::formats::config::Config;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::lock::Lock;
 use crate::formats::paths::{CONFIG, CONFLICTS, LOCK};
@@ -99,12 +98,11 @@ impl Workspace {
         Conflicts::parse(self.text(CONFLICTS)?)
     }
 
-    /// Whether `folder` is this workspace, or a folder that `config` names as its port.
-    pub(crate) fn is_itself(&self, folder: &Path, config: &Config) -> bool {
-        let own = config.map.0.iter().map(|map| self.locate(&map.port)).chain([self.root.clone()]);
+    /// Whether `folder` is this workspace, however it is spelled.
+    pub(crate) fn is_at(&self, folder: &Path) -> bool {
         folder
             .canonicalize()
-            .is_ok_and(|folder| own.flat_map(|own| own.canonicalize()).any(|own| own == folder))
+            .is_ok_and(|folder| self.root.canonicalize().is_ok_and(|root| root == folder))
     }
 
     /// The lock, which is empty if there is none.

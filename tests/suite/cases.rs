@@ -80,7 +80,7 @@ impl Case {
         self.edited.iter().for_each(|side| write(side, "port"));
         if let Some(release) = &self.release {
             write(release, "new");
-            sandbox.run("sync --to new --apply").passes();
+            sandbox.run("sync --to new --apply --force").passes();
         }
         sandbox.score()
     }
@@ -151,6 +151,11 @@ fn formatting_is_never_drift() {
 #[test]
 fn drift_is_always_seen() {
     check(include_str!("../data/drift.toml"));
+}
+
+#[test]
+fn a_sync_writes_the_right_bytes_or_leaves_a_conflict() {
+    check(include_str!("../data/merge.toml"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Real upstreams and ports. These tests are ignored unless asked for, and read the folder that
 //! `PSTACK_PARITY_CORPUS` names.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use fastrand::Rng;
@@ -8,7 +9,7 @@ use pstack_parity::audit::Kind;
 use pstack_parity::text::{Document, Sentence};
 use pstack_parity::{Audit, File, Snapshot, Workspace};
 
-use crate::sandbox::{Sandbox, list};
+use crate::sandbox::{Sandbox, list, strings};
 
 const PAIRS: [[&str; 2]; 7] = [
     ["pstack/0.11.3", "pstack-claude/after-sync"],
@@ -135,18 +136,76 @@ fn once_all_is_backlog_any_planted_change_is_red_and_any_reformat_is_green() {
 
 fn apply(sandbox: &Sandbox, release: &str) -> serde_json::Value {
     let to = corpus().join(release);
-    sandbox.run(&format!("sync --to '{}' --apply --format json", to.display())).passes().json()
+    sandbox
+        .run(&format!("sync --to '{}' --apply --force --format json", to.display()))
+        .passes()
+        .json()
+}
+
+fn texts(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, Vec<u8>> {
+    sandbox
+        .files(folder)
+        .into_iter()
+        .map(|(path, bytes)| (path[folder.len()..].to_owned(), bytes))
+        .collect()
 }
 
 #[test]
 #[ignore = "needs the corpus"]
-fn an_exact_copy_has_no_finding_after_each_release() {
-    for releases in [&["pstack/0.10.0", "pstack/0.11.3", "pstack/0.14.0"][..], &PAIRS[5]] {
-        let sandbox = workspace([releases[0]; 2]);
-        for release in &releases[1..] {
-            apply(&sandbox, release);
-            sandbox.run("score").passes().says("no findings");
+fn an_exact_copy_ends_as_upstreams_bytes() {
+    for [old, new] in [["pstack/0.10.0", "pstack/0.14.0"], PAIRS[4], PAIRS[5], PAIRS[6]] {
+        let sandbox = workspace([old; 2]);
+        apply(&sandbox, new);
+        assert!(texts(&sandbox, "port") == texts(&sandbox, "upstream/it"), "{new}");
+        sandbox.run("score").passes().says("no findings");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn an_exact_copy_follows_a_history_commit_by_commit() {
+    let sandbox = Sandbox::with(&[]);
+    let history = corpus().join("pstack-history");
+    let repository = history.to_str().unwrap();
+    let commits = sandbox.git(repository, "rev-list --reverse HEAD");
+    let (first, rest) = commits.split_once('\n').unwrap();
+    sandbox.run(&format!("pin '{repository}' --name it --subdir pstack --rev {first}")).passes();
+    sandbox.copy("upstream/it", "port");
+    sandbox.run("init upstream/it port").passes();
+    for commit in rest.lines() {
+        sandbox.run(&format!("sync --to {commit} --apply")).passes();
+        assert!(texts(&sandbox, "port") == texts(&sandbox, "upstream/it"), "{commit}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_section_of_the_ports_own_stays_after_upstreams_bytes() {
+    let with_own = |bytes: &[u8]| {
+        let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
+        [
+            bytes,
+            "\n## Our lanterns\n\nWe keep them in the cellar.\n".replace('\n', line_end).as_bytes(),
+        ]
+        .concat()
+    };
+    for [old, new] in [["pstack/0.10.0", "pstack/0.14.0"], PAIRS[4], PAIRS[5], PAIRS[6]] {
+        let sandbox = workspace([old; 2]);
+        let mut pages = texts(&sandbox, "port");
+        pages.retain(|path, _| {
+            path.ends_with(".md") && corpus().join(format!("{new}{path}")).is_file()
+        });
+        pages
+            .iter()
+            .for_each(|(path, bytes)| sandbox.write(&format!("port{path}"), with_own(bytes)));
+        sandbox.run("accept --all --reason Ours.").passes();
+        apply(&sandbox, new);
+        let conflicts = strings(list(&sandbox.run("resolve --format json").json()), "file");
+        let (port, upstream) = (texts(&sandbox, "port"), texts(&sandbox, "upstream/it"));
+        for path in pages.keys().filter(|path| !conflicts.contains(&format!("port{path}"))) {
+            assert!(port[path] == with_own(&upstream[path]), "{new}{path}");
         }
+        assert!(100 * conflicts.len() <= pages.len(), "{conflicts:?}");
     }
 }
 

@@ -1,41 +1,22 @@
 //! `sync`: shows what a new release of upstream asks of the port, and takes it.
 
+mod request;
 mod source;
-
-use std::path::Path;
 
 use foldhash::HashSet;
 
+pub use self::request::SyncRequest;
 use super::init::preset;
 use super::pin;
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Finding, Snapshot, Target};
+use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
-use crate::formats::decisions::Reason;
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
 use crate::merge::{self, Context, Release, Skip, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report;
 use crate::store::{Fetched, Workspace};
-
-/// What to sync.
-pub struct SyncRequest<'a> {
-    /// A folder, or a revision of the pinned origin.
-    pub to: &'a str,
-    /// The folder in which `to` was typed.
-    pub here: &'a Path,
-    /// The folder of the origin to take, if that is not the pinned one.
-    pub subdir: Option<&'a str>,
-    /// Which upstream, when there are several.
-    pub name: Option<&'a str>,
-    /// The changes to decline, and why.
-    pub skip: Option<(&'a [Target], &'a Reason)>,
-    /// Whether to go on with a tree that does not look like the next release.
-    pub force: bool,
-    /// Whether to plan `--apply`, or only to look.
-    pub applies: bool,
-}
 
 /// What a sync found.
 pub struct Synced {

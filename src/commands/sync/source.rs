@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::SyncRequest;
+use super::request::SyncRequest;
 use crate::audit::Snapshot;
 use crate::formats::lock::Pin;
 use crate::model::{Error, Result, Tree, path};
@@ -20,11 +20,8 @@ pub fn fetch(
     let (from_git, target) = (pin.filter(|pin| pin.commit.is_some()), here.join(to));
     let origin = workspace.origin(here, to);
     let source = match from_git {
-        _ if workspace.is_itself(&target, &snapshot.config) => {
-            return Err(Error::in_file(
-                to,
-                "is this workspace or its port, and not a release of upstream",
-            ));
+        _ if workspace.is_at(&target) => {
+            return Err(Error::in_file(to, "is this workspace, and not a release of upstream"));
         }
         Some(pin) if target.is_dir() && workspace.has_revision(&pin.origin, to) => {
             let remedy = format!(

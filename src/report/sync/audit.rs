@@ -222,3 +222,23 @@ fn file_section(changes: &[Change]) -> String {
     let header = "| State | Change | What | Reason |\n|---|---|---|---|\n".to_owned();
     section(&escaped(&changes[0].file), std::iter::once(header).chain(rows))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_known_forge_is_linked_however_its_address_is_written() {
+        let commit = Commit { pull_request: Some(7), ..Commit::default() };
+        let link = |origin| Forge::of(origin).map(|forge| forge.link(&commit));
+        for origin in
+            ["https://github.com/a/b", "git@github.com:a/b.git", "ssh://git@github.com/a/b.git/"]
+        {
+            assert_eq!(link(origin).as_deref(), Some("https://github.com/a/b/pull/7"));
+        }
+        assert_eq!(
+            [link("https://example.org/a/b"), link("https://github.com/a/b)[")],
+            [None, None]
+        );
+    }
+}

@@ -12,6 +12,7 @@ mod lints;
 mod pin;
 mod reasons;
 mod report;
+mod resolve;
 mod score;
 mod suggest;
 mod sync;

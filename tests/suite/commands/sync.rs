@@ -1,7 +1,7 @@
-use crate::sandbox::{CONFIG, Sandbox, list, strings};
+use crate::sandbox::{CONFIG, DECISIONS, Sandbox, list, strings};
 
 /// A port of `old` with a reason for every difference, and the next release in `new`.
-fn before_sync(old: &[(&str, &str)], port: &[(&str, &str)], new: &[(&str, &str)]) -> Sandbox {
+pub fn before_sync(old: &[(&str, &str)], port: &[(&str, &str)], new: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with(&[]);
     for (folder, files) in [("old", old), ("port", port), ("new", new)] {
         files.iter().for_each(|(path, text)| sandbox.write(&format!("{folder}/{path}"), text));
@@ -12,7 +12,7 @@ fn before_sync(old: &[(&str, &str)], port: &[(&str, &str)], new: &[(&str, &str)]
     sandbox
 }
 
-fn one_file(old: &str, port: &str, new: &str) -> Sandbox {
+pub fn one_file(old: &str, port: &str, new: &str) -> Sandbox {
     before_sync(&[("a.md", old)], &[("a.md", port)], &[("a.md", new)])
 }
 
@@ -74,7 +74,7 @@ fn files_are_added_renamed_changed_and_removed_unless_the_port_has_text_in_them(
     let port = [old[0], ("ours.md", "Old. Ours too."), old[2], old[3]];
     let sandbox =
         before_sync(&old, &port, &[("b.md", "New."), ("grain.md", rice), ("run.sh", "2")]);
-    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("sync --to new --apply --force").passes();
     let expected = [("b.md", "New."), ("grain.md", rice), port[1], ("run.sh", "2")];
     assert_eq!(
         sandbox.files("port"),
@@ -153,7 +153,7 @@ fn a_refusal_reaches_new_text_only_inside_what_was_refused() {
         let sandbox = one_file(old, "Peel it.", &format!("{old} Never leave a stove on."));
         assert_eq!(states(&sandbox, ""), [state], "{old}");
     }
-    for (dropped, state) in [("cut/x.md", "ready"), ("cut/SKILL.md", "skipped")] {
+    for (dropped, state) in [("cut/x.md", "conflict"), ("cut/SKILL.md", "skipped")] {
         let files =
             [("a.md", "Peel it."), (dropped, "Ring the bell."), ("cut/new/b.md", "Be safe.")];
         assert_eq!(
@@ -179,7 +179,7 @@ fn a_conflict_keeps_its_old_reason_and_ref_for_whoever_names_it() {
 fn a_renamed_file_keeps_its_rows_and_its_encoding() {
     let port = format!("\u{FEFF}{PORT}");
     let sandbox = before_sync(&[("a.md", OLD)], &[("a.md", &port)], &[("b.md", OLD)]);
-    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("sync --to new --apply --force").passes();
     assert_eq!(sandbox.read("port/b.md"), port);
     sandbox.run("score").passes();
 }
@@ -200,4 +200,163 @@ fn a_last_block_comes_and_goes_with_its_blank_line() {
         sandbox.run("sync --to new --apply").passes();
         assert_eq!(sandbox.read("port/a.md"), format!("Ours.\n\n{new}"));
     }
+}
+
+#[test]
+fn a_text_that_is_waived_as_dropped_stays_out_of_new_files() {
+    let (old, new) = ("Peel it.\n\nTip the cook.\n", "Boil it.\n\nTip the cook.\n\nServe it.\n");
+    let sandbox =
+        before_sync(&[("a.md", old)], &[("a.md", "Peel it.\n")], &[("a.md", old), ("b.md", new)]);
+    sandbox.append(DECISIONS, "**\tdropped\tTip the cook.\t*\tNo tips here.\n");
+    sandbox.run("sync --to new --apply").passes();
+    assert_eq!(sandbox.read("port/b.md"), "Boil it.\n\nServe it.\n");
+    sandbox.run("score").passes();
+}
+
+#[test]
+fn a_presets_rule_learns_the_names_of_new_skills() {
+    let sandbox = Sandbox::with(&[
+        ("old/skills/peel/SKILL.md", "Run /peel now.\n"),
+        ("port/skills/peel/SKILL.md", "Run /skill:peel now.\n"),
+        ("new/skills/peel/SKILL.md", "Run /peel now.\n"),
+        ("new/skills/boil/SKILL.md", "Run /boil after /peel, in /tmp.\n"),
+    ]);
+    sandbox.run("pin old --name kit").passes();
+    sandbox.run("init upstream/kit port --preset pi").passes();
+    sandbox.run("sync --to new --apply").passes();
+    assert_eq!(
+        sandbox.read("port/skills/boil/SKILL.md"),
+        "Run /skill:boil after /skill:peel, in /tmp.\n"
+    );
+    assert!(!sandbox.open().contains(&"reworded".to_owned()));
+}
+
+#[test]
+fn the_patch_is_what_apply_writes() {
+    let old = [
+        ("a.md", "Peel it.\r\n\r\nBoil it."),
+        ("gone.md", "Gone.\n"),
+        ("b c.md", OLD),
+        ("run.sh", "1\n"),
+    ];
+    let new = [
+        ("a.md", "Peel it.\r\n\r\nBoil it well."),
+        ("new.md", "New.\n"),
+        ("d.md", OLD),
+        ("run.sh", "2\n"),
+    ];
+    let sandbox = before_sync(&old, &old, &new);
+    sandbox.write("the.patch", sandbox.run("sync --to new --patch").fails().out);
+    sandbox.copy("port", "twin/port");
+    sandbox.git("twin", "apply ../the.patch");
+    sandbox.run("sync --to new --apply").passes();
+    let texts = |folder| Vec::from_iter(sandbox.files(folder).into_iter().map(|file| file.1));
+    assert_eq!(texts("twin/port"), texts("port"));
+    assert_eq!(texts("port"), texts("new"));
+}
+
+#[test]
+fn a_look_names_the_lints_that_would_fail() {
+    let sandbox = one_file("Peel it.\n", "Peel it.\n", "Peel it. Ask PotBot.\n");
+    sandbox.append(CONFIG, "[[forbid]]\ntext = 'PotBot'\n");
+    sandbox.run("sync --to new").fails().says("1 lint will fail").says("forbidden port/a.md:1");
+}
+
+#[test]
+fn a_tree_at_the_wrong_level_is_refused_and_the_right_one_is_named() {
+    let files = [("skills/a.md", "Peel it.\n"), ("skills/b.md", "Boil it.\n")];
+    let sandbox = before_sync(
+        &files,
+        &files,
+        &[("kit/skills/a.md", "Peel it all.\n"), ("kit/skills/b.md", files[1].1)],
+    );
+    let before = sandbox.files(".");
+    sandbox.run("sync --to new --apply").refuses(&["0 of the 2", "--subdir kit"]);
+    sandbox.run("sync --to new/kit/skills --apply").refuses(&["only the folder `skills`"]);
+    sandbox.run("sync --to . --apply --force").refuses(&["this workspace"]);
+    assert!(sandbox.files(".") == before);
+    sandbox.run("sync --to new --subdir kit --apply").passes();
+    assert_eq!(sandbox.read("port/skills/a.md"), "Peel it all.\n");
+}
+
+/// A copy of the repository `origin` at its first commit, and the two commits after that.
+fn behind_by_two_commits() -> (Sandbox, [String; 2]) {
+    let sandbox = Sandbox::with(&[
+        ("origin/a.md", "Peel it.\n\nBoil it.\n"),
+        ("port/a.md", "Peel it.\n\nBoil it.\n"),
+    ]);
+    sandbox.commit("origin", "Start");
+    sandbox.git("origin", "tag first");
+    sandbox.run("pin origin --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    let commits = [
+        ("Peel it.", "Peel it thinly.", "Thinner (#7)"),
+        ("Boil it.", "Boil it.\n\nRing the bell.", "A bell"),
+    ];
+    let commits = commits.map(|(from, to, subject)| {
+        sandbox.replace("origin/a.md", from, to);
+        sandbox.commit("origin", subject)
+    });
+    (sandbox, commits)
+}
+
+#[test]
+fn each_change_names_its_commit_and_is_declined_by_it() {
+    let (sandbox, commits) = behind_by_two_commits();
+    let changes =
+        |arguments: &str| sandbox.run(&format!("sync --to main --format json {arguments}")).json();
+    assert_eq!(strings(list(&changes("")["changes"]), "commit"), commits);
+    let states = |arguments: &str| strings(list(&changes(arguments)["changes"]), "state");
+    assert_eq!(states("--skip '#7' --reason No."), ["skipped", "ready"]);
+    assert_eq!(states(&format!("--skip {:.7} --reason No.", commits[1])), ["ready", "skipped"]);
+    sandbox.run("sync --to main --skip '#8' --reason No.").refuses(&["#8"]);
+    let audit = sandbox.run("sync --to main --skip '#7' --reason 'Too thin.' --format markdown");
+    audit
+        .says("| `#7` | Thinner (<span>#</span>7) | skipped | Too thin. |")
+        .says("| A bell | ready |");
+}
+
+#[test]
+fn a_merged_pull_request_is_one_row() {
+    let (sandbox, _) = behind_by_two_commits();
+    sandbox.git("origin", "switch --quiet --detach first");
+    sandbox.git(
+        "origin",
+        "merge --quiet --no-ff main --message 'Merge pull request #9 from a/b' --message 'Both'",
+    );
+    sandbox.git("origin", "update-ref refs/pull/9/merge HEAD");
+    sandbox
+        .run("sync --to refs/pull/9/merge --format markdown")
+        .says("| `#9` | Both | ready |  |\n\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_ref_that_a_clone_leaves_out_is_fetched() {
+    let (sandbox, commits) = behind_by_two_commits();
+    sandbox.git("origin", &format!("update-ref refs/pull/7/head {}", commits[0]));
+    let url = format!("file://{}", sandbox.path("origin").display());
+    sandbox.run(&format!("pin {url} --name kit --rev first")).passes();
+    sandbox.run("sync --to refs/pull/7/head --apply").passes();
+    assert_eq!(sandbox.read("port/a.md"), "Peel it thinly.\n\nBoil it.\n");
+}
+
+#[test]
+fn an_older_commit_needs_force_and_a_name_that_is_two_things_is_refused() {
+    let (sandbox, _) = behind_by_two_commits();
+    sandbox.run("sync --to main --apply").passes();
+    sandbox.run("sync --to first --apply").refuses(&["older", "--force"]);
+    sandbox.write("main/a.md", "Peel it.\n");
+    sandbox.run("sync --to main --apply --force").refuses(&["both a folder and a revision"]);
+    sandbox.run("sync --to first --apply --force").passes();
+    assert_eq!(sandbox.read("port/a.md"), "Peel it.\n\nBoil it.\n");
+}
+
+#[test]
+fn the_saved_audit_lists_each_reason_that_was_retired() {
+    let sandbox = one_file("Peel it.\n\nRing the bell.\n", "Peel it.\n", "Peel it.\n");
+    sandbox.replace(DECISIONS, "Ours.\t", "We have no bell.\tthe thread");
+    sandbox.run("sync --to new --apply").passes();
+    let audit = String::from_utf8(sandbox.files("evidence").remove(0).1).unwrap();
+    assert!(audit.contains("1 row of port/a.md: We have no bell. (the thread)"), "{audit}");
 }

@@ -1,6 +1,7 @@
 //! What holds for any page. Each seed gives one page, the same on every run.
 
 mod edit;
+mod merge;
 mod page;
 mod style;
 
@@ -82,39 +83,4 @@ fn one_thread_and_many_give_the_same_bytes() {
     let json = |threads| sandbox.run(&format!("score old new --format json --threads {threads}"));
     let [one, two, many] = [1, 2, 7].map(|threads| json(threads).fails().out);
     assert!(one == two && one == many);
-}
-
-#[test]
-fn an_exact_copy_has_no_finding_after_a_sync_and_a_second_sync_changes_nothing() {
-    let sandbox = releases(150);
-    sandbox.copy("old", "port");
-    sandbox.run("pin old --name kit").passes();
-    sandbox.run("init upstream/kit port").passes();
-    sandbox.run("sync --to new --apply").passes();
-    sandbox.run("score").passes().says("100.00%").says("no findings");
-    let once = sandbox.files(".");
-    sandbox.run("sync --to new --apply").passes();
-    assert!(sandbox.files(".") == once);
-}
-
-#[test]
-fn a_sync_keeps_what_only_the_port_has() {
-    const OWN: &str = "Our own closing remark stays put.";
-    let sandbox = releases(50);
-    for (path, bytes) in sandbox.files("old") {
-        let text = String::from_utf8(bytes).unwrap() + "\n\n" + OWN + "\n";
-        sandbox.write(&path.replace("old/", "port/"), text);
-    }
-    sandbox.run("pin old --name kit").passes();
-    sandbox.run("init upstream/kit port").passes();
-    sandbox.run("accept --all --reason Ours.").passes();
-    let sync = sandbox.run("sync --to new --apply --format json").passes().json();
-    assert!(sandbox.files("port").iter().all(|(path, _)| sandbox.read(path).contains(OWN)));
-    // Whatever is left for a person lies in a file with a conflict.
-    let changes = crate::sandbox::list(&sync["changes"]);
-    let conflicts: Vec<_> = changes.iter().filter(|change| change["state"] == "conflict").collect();
-    assert!(conflicts.len() * 10 < changes.len(), "{conflicts:#?}");
-    for finding in sandbox.findings("unexplained") {
-        assert!(conflicts.iter().any(|change| change["file"] == finding["file"]), "{finding:#}");
-    }
 }

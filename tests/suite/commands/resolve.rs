@@ -1,0 +1,148 @@
+use super::sync::{before_sync, one_file};
+use crate::sandbox::{DECISIONS, Sandbox, list, strings};
+
+const CONFLICTS: &str = "parity/conflicts.toml";
+const OLD: &str = "# Oven\n\nWait **ten** minutes.\n\n# Sink\n\nRinse the blue cup well.\n";
+
+/// A workspace with a conflict in each section.
+fn in_conflict() -> Sandbox {
+    let port = OLD.replace("ten", "two").replace("blue", "red");
+    synced(one_file(OLD, &port, &OLD.replace("ten", "five").replace("blue", "green")))
+}
+
+fn synced(sandbox: Sandbox) -> Sandbox {
+    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("score").fails().says("resolve");
+    sandbox
+}
+
+fn listed(sandbox: &Sandbox, key: &str) -> Vec<String> {
+    strings(list(&sandbox.run("resolve --format json").passes().json()), key)
+}
+
+#[test]
+fn conflicts_are_listed_as_typed_and_settled_by_flags() {
+    let sandbox = in_conflict();
+    assert_eq!(listed(&sandbox, "new"), ["Wait **five** minutes.", "Rinse the green cup well."]);
+    sandbox.run("resolve").passes().says("port: Wait **two** minutes.");
+    let ids = listed(&sandbox, "id");
+    sandbox.run(&format!("resolve {} --take upstream", ids[0])).passes().says("1 conflict is open");
+    sandbox.run(&format!("resolve {} --take upstream", ids[0])).refuses(&["no open conflict"]);
+    sandbox.run("resolve port/a.md --take port").passes();
+    assert_eq!(sandbox.read("port/a.md"), OLD.replace("ten", "five").replace("blue", "red"));
+    assert_eq!(strings(&sandbox.findings("explained"), "reason"), ["Ours."]);
+    sandbox.run("score").passes();
+    assert!(!sandbox.has(CONFLICTS));
+}
+
+#[test]
+fn a_text_goes_in_where_the_conflict_is_now() {
+    let sandbox = in_conflict();
+    sandbox.write("port/a.md", "Wait **two** minutes.\n\n".to_owned() + &sandbox.read("port/a.md"));
+    sandbox.run("accept --kind added --reason Twice.").passes();
+    sandbox.write("answer", "Wait three minutes.\n");
+    sandbox.run("resolve port/a.md --text answer").refuses(&["one conflict"]);
+    sandbox
+        .run(&format!("resolve {} --text answer --reason Between.", listed(&sandbox, "id")[0]))
+        .passes();
+    assert!(
+        sandbox
+            .read("port/a.md")
+            .starts_with("Wait **two** minutes.\n\n# Oven\n\nWait three minutes.\n\n#")
+    );
+    assert!(strings(&sandbox.findings("explained"), "reason").contains(&"Between.".to_owned()));
+}
+
+#[test]
+fn a_conflict_that_is_edited_to_upstreams_text_closes_by_itself() {
+    let sandbox = in_conflict();
+    sandbox.replace("port/a.md", "two", "five");
+    assert_eq!(listed(&sandbox, "port"), ["Rinse the red cup well."]);
+    sandbox.replace("port/a.md", "red", "green");
+    sandbox.run("score").passes();
+    sandbox.run("accept --prune").passes();
+    assert!(!sandbox.has(CONFLICTS) && !sandbox.read(DECISIONS).contains("TODO"));
+}
+
+#[test]
+fn conflicts_outlast_the_next_sync() {
+    let sandbox = in_conflict();
+    sandbox.replace("new/a.md", "five", "six");
+    sandbox.run("sync --to new --apply").passes();
+    let mut new = listed(&sandbox, "new");
+    new.sort();
+    assert_eq!(new, ["Rinse the green cup well.", "Wait **six** minutes."]);
+    sandbox.run("resolve --take port").passes();
+    assert_eq!(strings(&sandbox.findings("explained"), "reason"), ["Ours."; 2]);
+}
+
+#[test]
+fn taking_upstreams_side_of_a_region_gives_upstreams_text() {
+    for (old, own, new) in [
+        ("Do:\n\n- Test.\n\nNever:\n\n- Push.\n", "- Drop it all.\n", "Do:\n\n- Test.\n"),
+        ("Always do:\n\n- Test.\n", "- Drop it all.\n", "Never do:\n\n- Guess.\n"),
+        ("1. Dig.\n2. Sow.\n", "   - Thinly.\n", "1. Dig.\n"),
+        ("- Dig.\n- Rake.\n- Sow.\n", "  - Thinly.\n", "- Sow.\n- Dig.\n- Rake.\n"),
+    ] {
+        let sandbox = synced(one_file(old, &format!("{old}{own}"), new));
+        sandbox.run("resolve --take upstream").passes();
+        assert_eq!(sandbox.read("port/a.md"), new);
+        sandbox.run("score").passes();
+        assert!(sandbox.read(DECISIONS).contains("# Retired by resolve: Ours."));
+    }
+}
+
+#[test]
+fn each_conflict_of_a_script_waits_for_its_own_answer() {
+    let script = |first, last| format!("echo {first}\n\n\n\necho {last}\n");
+    let [old, port, new] = [script(1, 2), script(3, 4), script(5, 6)];
+    let side = |script| [("a.md", "Dig.\n"), ("run.sh", script)];
+    let sandbox = synced(before_sync(&side(&*old), &side(&*port), &side(&*new)));
+    sandbox.run("resolve port/run.sh:1 --take upstream").passes();
+    sandbox.run("score").fails();
+    sandbox.run("resolve --take port").passes();
+    assert_eq!(sandbox.read("port/run.sh"), script(5, 4));
+    sandbox.run("score").passes();
+}
+
+#[test]
+fn a_file_that_stayed_out_comes_in_on_request() {
+    let old = [("skills/a.md", "Dig.\n"), ("NEWS.md", "Our news.\n")];
+    let new = [old[0], old[1], ("TEAM.md", "Our rules.\n"), ("ci/job.yml", "on: push\n")];
+    let sandbox = synced(before_sync(&old, &old[..1], &new));
+    sandbox.run("resolve port/ci --take port").refuses(&["--reason"]);
+    sandbox.run("resolve port/ci --take port --reason 'We have our own.'").passes();
+    sandbox
+        .run("resolve port/TEAM.md upstream/kit/NEWS.md --take upstream")
+        .passes()
+        .says("brought in 1 file");
+    assert_eq!([sandbox.read("port/TEAM.md"), sandbox.read("port/NEWS.md")], [new[2].1, new[1].1]);
+    assert!(!sandbox.has("port/ci"));
+    sandbox.run("score").passes();
+}
+
+#[cfg(unix)]
+#[test]
+fn on_a_terminal_single_keys_take_undo_skip_and_edit() {
+    let sandbox = in_conflict();
+    let mut command = sandbox.command(crate::sandbox::BINARY);
+    command.args(["resolve", "--color=never"]).env("EDITOR", "sed -i.old s/red/pink/");
+    command.stdin(std::process::Stdio::inherit());
+    let mut terminal = rexpect::session::spawn_command(command, Some(20_000)).unwrap();
+    let mut answer = |shown: &str, key: &str| {
+        terminal.exp_string(shown).unwrap();
+        terminal.exp_string("[q]uit").unwrap();
+        let port = sandbox.read("port/a.md");
+        terminal.send(key).and_then(|_| terminal.flush()).unwrap();
+        port
+    };
+    let before = answer("1  # Oven", "u");
+    assert!(answer("2 of 2", "z").contains("five"));
+    assert_eq!(answer("1 of 2", "s"), before);
+    answer("2 of 2", "z");
+    answer("1 of 2", "p");
+    answer("2 of 2", "e");
+    terminal.exp_string("No conflict is open.").unwrap();
+    assert_eq!(sandbox.read("port/a.md"), before.replace("red", "pink"));
+    sandbox.run("score").passes();
+}
