@@ -146,9 +146,9 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// After a change that the tool made itself, of which `before` is the last audit. Of the rows
-    /// that held then, it renews those that `still_holds` says so of, and removes those that match
-    /// nothing now. Returns the removed ones.
+    /// After a change that the tool made itself, of which `before` is the last audit. Renews the
+    /// rows that held then and that `still_holds` says so of. Removes and returns those that the
+    /// change has made stale.
     pub fn follow(
         &mut self,
         before: &Audit,
@@ -157,15 +157,20 @@ impl<'a> RowEdits<'a> {
         let holding =
             before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
         let held: HashSet<_> = holding.flat_map(Finding::rows).collect();
+        let in_use: HashSet<_> = before
+            .findings
+            .iter()
+            .filter(|it| it.kind != Kind::Stale)
+            .flat_map(Finding::rows)
+            .collect();
         let mut retired = Vec::new();
         for finding in self.findings {
-            let Some(index) = finding.rows().next().filter(|row| held.contains(row)) else {
-                continue;
-            };
-            if finding.kind == Kind::Stale {
+            let Some(index) = finding.rows().next() else { continue };
+            if finding.kind == Kind::Stale && in_use.contains(&index) {
                 self.remove(index);
                 retired.push(self.row(index));
             } else if finding.was.is_some()
+                && held.contains(&index)
                 && !self.is_answered(finding)
                 && still_holds(finding, self.row(index))
             {

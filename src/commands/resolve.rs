@@ -186,7 +186,7 @@ pub fn run(open: &Open, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)
             }
             Some(reason) => edits.explain(finding, &reason),
             None if request.answer == Answer::Upstream => {
-                edits.explain(finding, &Reason::default())
+                edits.explain(finding, &Reason::default());
             }
             None => {
                 return Err(Error::in_file(

@@ -1,6 +1,5 @@
 //! One thing that upstream changed, and what that asks of the port.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -81,7 +80,7 @@ pub struct Change {
     pub conflict: Option<Conflict>,
     /// Its regions, among those of its file.
     #[serde(skip)]
-    pub(super) regions: Range<usize>,
+    pub(super) regions: Vec<usize>,
     /// Its old and new text as they are typed, by which its commit is found.
     #[serde(skip)]
     pub(super) typed: [String; 2],
@@ -152,7 +151,7 @@ impl Change {
             note: None,
             commit: None,
             conflict: None,
-            regions: 0..0,
+            regions: Vec::new(),
             typed: Default::default(),
             sentences: Default::default(),
             is_blended: false,

@@ -1,7 +1,5 @@
 //! What upstream did inside one file that the port has too.
 
-use std::collections::BTreeSet;
-
 use super::change::{Change, ChangeKind, Standing};
 use super::context::{Context, Sides};
 use super::markdown::Merge;
@@ -120,18 +118,16 @@ impl Context<'_> {
 
         let (known, paths) = (changes.len(), files.map(|file| &file.path));
         let mut merged = merge.finish();
-        let mut declined = Vec::new();
         let mut found = summary::changes(&merge, &merged, paths);
-        for (change, is_named) in self.stamp(&mut found, sides).into_iter().enumerate() {
-            declined.extend(found[change].regions.clone().filter(|_| is_named));
-        }
+        let named = self.stamp(&mut found, sides).into_iter().zip(&found).filter(|it| it.0);
+        let declined = Vec::from_iter(named.flat_map(|(_, change)| change.regions.iter().copied()));
         if let Some(skip) = self.skip.as_ref().filter(|_| !declined.is_empty()) {
-            merge.decline(declined.into_iter(), skip.reason);
+            merge.decline(declined, skip.reason);
             merged = merge.finish();
             found = summary::changes(&merge, &merged, paths);
             self.stamp(&mut found, sides);
         }
-        link_twins(&mut found, &merge);
+        summary::link_twins(&mut found, &merge.regions);
         changes.extend(found);
         let is_untold = merged.text != own && !changes[known..].iter().any(Change::is_ready);
         if is_untold
@@ -172,18 +168,5 @@ impl Context<'_> {
         }
         let text = with_line_ends_of(&decode(&blob.bytes, &new.path)?, &text);
         Ok(Blob { bytes: encoded_like(&blob.bytes, &text), ..blob })
-    }
-}
-
-/// Tells the conflicts at the two ends of a move about each other.
-fn link_twins(changes: &mut [Change], merge: &Merge<'_>) {
-    let mut holders = vec![None; merge.regions.len()];
-    for change in changes.iter().filter(|change| change.conflict.is_some()) {
-        holders[change.regions.clone()].fill(Some(change.id));
-    }
-    for Change { id, regions, conflict, .. } in changes {
-        let twins = merge.regions[regions.clone()].iter().filter_map(|it| holders[it.twin?]);
-        let twins = BTreeSet::from_iter(twins.filter(|twin| twin != id));
-        conflict.iter_mut().for_each(|conflict| conflict.twins.extend(&twins));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pieces::Pieces;
 use super::region::{self, Region};
 use super::versions::Versions;
-use crate::text::Role;
+use crate::text::{Role, Sentence};
 
 /// A stretch of the merged file, and the pieces that it stands for in each version. It stands for
 /// none in a version whose markup it is not to take.
@@ -113,7 +113,7 @@ fn goes_first(
     is_adrift: bool,
 ) -> bool {
     let [own_role, new_role] =
-        [(port, own), (upstream, new)].map(|(all, at)| all.subject(at).map(|it| it.role()));
+        [(port, own), (upstream, new)].map(|(all, at)| all.subject(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
     let is_inside = |all: &Pieces<'_>, at| {
         !all.starts_block(at) || all.frame(at).is_some_and(|frame| frame.start < at)

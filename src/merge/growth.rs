@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::change::{ChangeKind, Standing};
 use super::lines::nesting;
-use super::region::{self, Region, holding};
+use super::region::{self, Region, Side, holding};
 use super::versions::Versions;
 use crate::text::operative::Operative;
 use crate::text::{Role, Sentence};
@@ -154,7 +154,7 @@ fn ties(
     if region.is_idle() {
         return ties;
     }
-    let sides: [(_, fn(&Region) -> &Range<usize>); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
+    let sides: [(_, Side); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
     let governs = region.is_one_sided() || is_turned(region, versions);
     for (pieces, side) in sides {
         for at in side(region).clone() {

@@ -60,7 +60,9 @@ impl Guard<'_> {
                 all.sentences(run.clone()).filter(|it| it.role() != Role::Definition),
             );
             let setting = sentences.first().map(|it| (it.container(), it.depth()));
-            (setting, Vec::from_iter(sentences.into_iter().map(Sentence::text)).join(" "))
+            let between =
+                if setting.is_some_and(|it| it.0.medium == Medium::Code) { "\n" } else { " " };
+            (setting, Vec::from_iter(sentences.into_iter().map(Sentence::text)).join(between))
         };
         let (setting, text) = said(self.merged, &found);
         let [old, new, port] = [(old, &part.old), (new, &part.new), (port, &part.port)]

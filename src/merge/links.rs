@@ -101,7 +101,7 @@ enum Line<'a> {
 
 /// Links the lines with no sentence in two stretches that lie between the same two links.
 fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2]) -> Vec<Link> {
-    let [from, to] = stretches.clone().map(|(pieces, stretch)| {
+    let [from, to] = stretches.map(|(pieces, stretch)| {
         let line = |at: usize| {
             let typed = pieces.typed(at..at + 1);
             match (pieces.frame(at), typed.split_once("]:")) {

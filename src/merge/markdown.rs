@@ -12,7 +12,7 @@ use super::versions::Versions;
 use super::{gaps, growth, standing, steps};
 use crate::formats::decisions::Reason;
 use crate::model::{File, spliced};
-use crate::text::{LoadedFile, Loader, headline_block};
+use crate::text::{LoadedFile, Loader, Sentence, headline_block};
 
 /// Each check splits the file again. After this many bytes of that, all of it is left to a person.
 const BUDGET: usize = 256 << 20;
@@ -56,8 +56,8 @@ impl<'a> Merge<'a> {
     }
 
     /// Skips these regions, and all that cannot stand without them.
-    pub fn decline(&mut self, regions: impl Iterator<Item = usize>, reason: &Reason) {
-        self.hold(regions.collect(), &Standing::Skipped(reason.clone()));
+    pub fn decline(&mut self, regions: Vec<usize>, reason: &Reason) {
+        self.hold(regions, &Standing::Skipped(reason.clone()));
     }
 
     /// Skips what stands under a skipped sentence.
@@ -107,7 +107,7 @@ impl<'a> Merge<'a> {
         Merged {
             text: port.source.to_owned(),
             spans: runs.clone().map(|run| port.span(run)).collect(),
-            sentences: runs.map(|run| port.sentences(run).map(|it| it.index()).collect()).collect(),
+            sentences: runs.map(|run| port.sentences(run).map(Sentence::index).collect()).collect(),
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Merge<'a> {
         };
         let found = guard.check(&spans).map_err(fault)?;
         let sentences =
-            found.into_iter().map(|run| merged.sentences(run).map(|it| it.index()).collect());
+            found.into_iter().map(|run| merged.sentences(run).map(Sentence::index).collect());
         let numbers = steps::renumbered(&merged, &[new, port]);
         let shifted = |at: usize| {
             let before = numbers.iter().take_while(|edit| edit.0.end <= at);

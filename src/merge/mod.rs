@@ -3,12 +3,14 @@
 //! A Markdown file goes through these steps, a module each: its three `versions` are cut into
 //! `pieces` and joined by `links`; those make a list of each `region`, which gets its `standing`;
 //! `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
-//! and the `guard` splits the result again. Other text merges by `lines`.
+//! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
+//! each conflict. Other text merges by `lines`.
 
 mod change;
 mod content;
 mod context;
 mod draft;
+mod extent;
 mod files;
 mod gaps;
 mod growth;
@@ -27,6 +29,7 @@ mod rows;
 pub mod splice;
 mod standing;
 mod steps;
+mod stored;
 mod summary;
 mod versions;
 mod words;

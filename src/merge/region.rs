@@ -30,6 +30,9 @@ pub struct Region {
     pub twin: Option<usize>,
 }
 
+/// Picks the pieces of one version.
+pub type Side = fn(&Region) -> &Range<usize>;
+
 impl Region {
     fn new(kind: Option<ChangeKind>, old: Range<usize>, new: Range<usize>) -> Self {
         Self {
@@ -153,11 +156,7 @@ fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) 
 }
 
 /// The regions that hold any of these pieces of the side that `side` picks.
-pub fn holding(
-    regions: &[Region],
-    side: fn(&Region) -> &Range<usize>,
-    pieces: &Range<usize>,
-) -> Range<usize> {
+pub fn holding(regions: &[Region], side: Side, pieces: &Range<usize>) -> Range<usize> {
     regions.partition_point(|region| side(region).end <= pieces.start)
         ..regions.partition_point(|region| side(region).start < pieces.end)
 }

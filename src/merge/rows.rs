@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::change::{Change, ChangeKind, Standing, State};
 use crate::audit::ledger::subject;
 use crate::audit::{Audit, Finding, Location, Reopened, RowEdits, Snapshot};
-use crate::formats::decisions::{Reason, Row};
+use crate::formats::decisions::{Key, Reason, Row};
 use crate::model::{Id, Kind, Status};
 
 /// Carries over the rows that still hold, and removes those that the sync settled, which it also
@@ -57,8 +57,11 @@ pub fn settle<'a>(
     let blended: HashSet<_> =
         blended.flat_map(|change| findings.left_by(change)).map(|it| it.id).collect();
     let retired = edits.follow(before, |finding, row| {
-        blended.contains(&finding.id)
-            || row.key().is_none_or(|key| subject(&key) == subject(&finding.key()))
+        // Text that the port has moved is still moved when upstream has reworded it.
+        let is_same = |key: Key<'_>| {
+            subject(&key) == subject(&finding.key()) || [key.kind, finding.kind] == [Kind::Moved; 2]
+        };
+        blended.contains(&finding.id) || row.key().is_none_or(is_same)
     });
     (edits, retired)
 }

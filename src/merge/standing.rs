@@ -90,7 +90,7 @@ impl Judge<'_> {
         let is_reworded = region.kind == Some(ChangeKind::Changed);
         match self.taken(&region.new, Some(nth)) {
             Some(port) if is_reworded && !region.is_plain => {
-                self.claim(region, port, Standing::Taken)
+                self.claim(region, port, Standing::Taken);
             }
             _ if region.port.is_empty() => {
                 let reason = self.reason(&region.old);
@@ -107,18 +107,24 @@ impl Judge<'_> {
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, released, renamer, .. } = self.versions;
         let typed = port.typed(region.port.clone());
+        // The port's wrapping and markup would mean something else once prose is code.
+        let is_recast = old.code(region.old.start).is_none()
+            && self.versions.new.code(new.start).is_some()
+            && typed != old.typed(region.old.clone());
         let is_same = released.plain_run(region.old.clone()) == Some(new.clone());
-        if old.typed(region.old.clone()) == self.versions.new.typed(new.clone()) {
+        if old.typed(region.old.clone()) == self.versions.new.typed(new.clone()) && !is_recast {
             return region.text = typed.to_owned();
         }
         let texts = [old.text(region.old.clone()), self.versions.new.text(new.clone())];
         let own = port.text(region.port.clone());
         let precedent = renamer.precedent(old, region.old.clone(), &own);
         let from = renamer.typed(old, region.old.clone(), &precedent);
-        let to = renamer.typed(&self.versions.new, new, &precedent);
+        let to = renamer.typed(&self.versions.new, new.clone(), &precedent);
         let (sides, conflict) =
             ([&*from, &*to, typed], |note| Standing::Conflict(self.reason(&region.old), note));
-        let merged = if is_same {
+        let merged = if is_recast {
+            if region.is_plain { Ok(to) } else { Err(conflict(None)) }
+        } else if is_same {
             // Upstream's formatting gives way to the port's.
             Ok(words::merged(sides, false).unwrap_or_else(|| typed.to_owned()))
         } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {

@@ -20,7 +20,7 @@ impl<'a> Tokens<'a> {
     fn with_spaces(text: &'a str) -> Self {
         let (mut ranges, mut done) = (Vec::new(), 0);
         for token in
-            words::tokens(text, char::is_whitespace).into_iter().chain([text.len()..text.len()])
+            words::tokens(text, char::is_whitespace).into_iter().chain(Some(text.len()..text.len()))
         {
             ranges.extend(
                 [done..token.start, token.clone()].into_iter().filter(|range| !range.is_empty()),

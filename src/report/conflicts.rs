@@ -86,13 +86,13 @@ fn texts(Conflict { old, new, port, arrivals, .. }: &Conflict, most: usize) -> S
                 shown,
                 "  {} {line}",
                 painted(FAINT, format_args!("{:5}", labels.next().unwrap_or_default()))
-            )
+            );
         };
         lines.iter().take(most).for_each(|line| push(painted(style, show(line))));
         match lines.len() {
             0 => push(painted(FAINT, "(nothing)")),
             count if count > most => {
-                push(painted(FAINT, format_args!("({} more lines)", count - most)))
+                push(painted(FAINT, format_args!("({} more lines)", count - most)));
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use pulldown_cmark::{Options, Parser, html};
 use super::page::Page;
 use super::style::render;
 use super::{edit, releases, seeds};
-use crate::sandbox::{Sandbox, list, strings};
+use crate::sandbox::{DECISIONS, Sandbox, list, strings};
 
 /// Syncs `port` from `old` to `new`, and gives the files that have a conflict.
 fn sync(sandbox: &Sandbox) -> Vec<String> {
@@ -145,8 +145,7 @@ fn any_conflict_can_be_settled_either_way() {
         for (path, _) in sandbox.files("port") {
             assert_eq!(fences(sandbox.read(&path)), 0, "a fence has lost its partner in {path}");
         }
-        let open = sandbox.findings("unexplained");
-        assert!(open.len() < 4, "{open:#?}");
+        assert!(!sandbox.read(DECISIONS).contains("TODO") && !sandbox.has("parity/conflicts.toml"));
     }
 }
 
