@@ -1,6 +1,6 @@
 //! One run: each pair of files is compared and linted, and then the findings get their reasons.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::compare::{Differences, Renamed};
@@ -152,6 +152,13 @@ impl Audit {
             self.gate.max_backlog.filter(|&ceiling| backlog > ceiling).map(Failure::OverBacklog),
         ];
         failures.into_iter().flatten().collect()
+    }
+
+    /// The findings that fail the run, and did not in the audit `before`.
+    pub(crate) fn opened_since(&self, before: &Self) -> impl Iterator<Item = &Finding> {
+        let known: HashSet<_> =
+            before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
+        self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
     }
 
     /// Whether the gate is green.

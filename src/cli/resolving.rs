@@ -125,7 +125,7 @@ fn edit(Conflict { file, old, new, port, .. }: &Conflict) -> Result<String> {
     Ok(text.split_once(SCISSORS).map_or(&*text, |(_, below)| below).to_owned())
 }
 
-/// Nothing stands for the reason that the port had.
+/// Returns `None` to keep the port's old reason.
 fn ask_why(old: Option<Reason>, console: &Console) -> Result<Option<Reason>> {
     if let Some(old) = old {
         return console.print(&format!("Keeping the reason: {}\n", show(&old.text))).map(|()| None);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use crate::audit::ledger::{refs, subject};
-use crate::audit::{Audit, Finding, RowEdits, Snapshot, Target};
+use crate::audit::ledger::refs;
+use crate::audit::{Audit, EditedRows, Finding, RowEdits, Snapshot, Target};
 use crate::formats::conflicts::{Conflict, Conflicts, Take};
-use crate::formats::decisions::{Decisions, Reason, Row};
+use crate::formats::decisions::{Clause, Decisions, Place, Reason, Row};
 use crate::merge::{self, Context, Write, splice};
 use crate::model::{
     Error, File, Id, Plan, Result, path, spliced, with_line_ends_of, with_line_feeds,
@@ -54,11 +54,14 @@ impl Open {
         let audit = Audit::new(&snapshot)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
         let mut open = Self { snapshot, audit, stored, conflicts: Vec::new() };
-        for conflict in open.stored.all.iter().filter(|it| waiting.contains(&it.id)) {
-            let text = open.text(&conflict.file)?;
-            if !splice::is_taken(conflict, &text) {
-                let line = splice::locate(conflict, &text)
-                    .map_or(conflict.line, |at| splice::line_of(&text, &at));
+        let mut all = Vec::from_iter(open.stored.all.iter().filter(|it| waiting.contains(&it.id)));
+        all.sort_by_key(|conflict| &conflict.file);
+        for conflicts in all.chunk_by(|a, b| a.file == b.file) {
+            let text = open.text(&conflicts[0].file)?;
+            let noter = splice::Noter::new(&text);
+            for &conflict in conflicts.iter().filter(|it| !splice::is_taken(it, &text)) {
+                let line =
+                    splice::locate(conflict, &text).map_or(conflict.line, |at| noter.line(&at));
                 open.conflicts.push(Conflict { line, ..conflict.clone() });
             }
         }
@@ -135,12 +138,11 @@ pub fn run(open: &Open, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)
             return Err(Error::new("--text is for one conflict; give its id"));
         }
     } else {
-        let mut done = 0;
+        let by_id: HashMap<_, _> = open.conflicts.iter().map(|it| (it.id, it)).collect();
+        let (mut seen, mut done) = (HashSet::from_iter(chosen.iter().map(|it| it.id)), 0);
         while let Some(Conflict { twins, .. }) = chosen.get(done).copied() {
-            let more = Vec::from_iter(
-                open.conflicts.iter().filter(|it| twins.contains(&it.id) && !chosen.contains(it)),
-            );
-            chosen.extend(more);
+            chosen
+                .extend(twins.iter().filter(|id| seen.insert(**id)).filter_map(|id| by_id.get(id)));
             done += 1;
         }
     }
@@ -160,62 +162,71 @@ pub fn run(open: &Open, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)
     let after = Audit::new(&next)?;
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
-    let mut edits = RowEdits::new(&next, &after);
-    let known: HashSet<_> =
-        before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
-    let is_new = |it: &Finding| it.is_open() && it.kind.is_difference() && !known.contains(&it.id);
-    let old_reason = chosen.iter().find_map(|conflict| open.old_reason(conflict));
-    for finding in after
-        .findings
-        .iter()
-        .filter(|it| is_new(it) || it.conflicts().any(|id| settled.contains(&id)))
-    {
-        let is_open =
-            |id: &Id| !settled.contains(id) && open.conflicts.iter().any(|it| it.id == *id);
-        let waiting: Vec<_> = finding.conflicts().filter(is_open).collect();
-        let (given, own) = (request.reason.cloned(), finding.old_reason());
-        // A row nearby that the answer has disturbed keeps its reason.
-        let reason =
-            if finding.conflicts().next().is_some() { given.or(own) } else { own.or(given) };
-        match reason.or(old_reason.clone()) {
-            reason if !waiting.is_empty() => {
-                edits.explain(
-                    finding,
-                    &Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default()),
-                );
-            }
-            Some(reason) => edits.explain(finding, &reason),
-            None if request.answer == Answer::Upstream => {
-                edits.explain(finding, &Reason::default());
-            }
-            None => {
-                return Err(Error::in_file(
-                    &finding.file,
-                    "would still differ from upstream; say why with --reason",
-                ));
-            }
-        }
-    }
-    let retired = edits.follow(before, |finding, row| {
-        row.key().is_none_or(|key| subject(&key) == subject(&finding.key()))
-    });
-    let in_use: HashSet<_> = after.findings.iter().flat_map(Finding::rows).collect();
-    let unused =
-        next.decisions.rows().iter().enumerate().filter(|(index, row)| {
-            !in_use.contains(index) && row.reason.conflicts().next().is_some()
-        });
-    let waited =
-        unused.filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }));
-    let waited = Vec::from_iter(waited);
-    let retired = Vec::from_iter(retired.into_iter().chain(&waited));
-    let mut rows = edits.finish()?;
-    rows.text = rows.text.map(|text| Decisions::with_retired(&text, "resolve", &retired));
+    let mut rows = rows(open, (&next, &after), &settled, request)?;
     let left = rows
         .still_naming(&next, open.conflicts.iter().filter(|it| !settled.contains(&it.id)).cloned());
     let resolved = Resolved { settled: chosen.len(), brought: brought.len(), open: left.len() };
     rows.add_to(&mut plan, &next);
     open.stored.replace(left, &mut plan);
     Ok((resolved, plan))
+}
+
+/// The decisions file once the conflicts in `settled` have their answer.
+fn rows(
+    open: &Open,
+    (next, after): (&Snapshot, &Audit),
+    settled: &HashSet<Id>,
+    request: &ResolveRequest<'_>,
+) -> Result<EditedRows> {
+    let (before, mut edits) = (&open.audit, RowEdits::new(next, after));
+    let is_settled = |finding: &&Finding| finding.conflicts().any(|id| settled.contains(&id));
+    let old_reason = before.findings.iter().filter(is_settled).find_map(Finding::old_reason);
+    let still_open: HashSet<_> =
+        open.conflicts.iter().map(|it| it.id).filter(|id| !settled.contains(id)).collect();
+    let known: HashMap<_, _> =
+        before.findings.iter().map(|it| (it.id, it.place.as_ref())).collect();
+    let new = after.opened_since(before).filter(|it| it.kind.is_difference() && !is_settled(it));
+    for finding in after.findings.iter().filter(is_settled).chain(new) {
+        let waiting = Vec::from_iter(finding.conflicts().filter(|id| still_open.contains(id)));
+        let (given, own) = (request.reason.cloned(), finding.old_reason());
+        // A row nearby that the answer has disturbed keeps its reason.
+        let reason =
+            if is_settled(&finding) { given.or(own) } else { own.or(given) }.or(old_reason.clone());
+        // Upstream's own text needs no reason. If it has made a new difference, someone must look.
+        let is_set_alike = |place: &Option<&Place>| {
+            place.and_then(|it| it.get(Clause::As))
+                == finding.place.as_ref().and_then(|it| it.get(Clause::As))
+        };
+        let is_unforeseen = request.answer == Answer::Upstream
+            && !finding.kind.is_about_file()
+            && !known.get(&finding.id).is_some_and(is_set_alike);
+        let reason = match reason {
+            reason if !waiting.is_empty() => {
+                Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default())
+            }
+            Some(reason) if !is_unforeseen => reason,
+            _ if request.answer == Answer::Upstream => Reason::default(),
+            _ => {
+                return Err(Error::in_file(
+                    &finding.file,
+                    "would still differ from upstream; say why with --reason",
+                ));
+            }
+        };
+        edits.explain(finding, &reason);
+    }
+    let retired = edits.follow(before, |_, _| false).into_iter().cloned();
+    let in_use: HashSet<_> = after.findings.iter().flat_map(Finding::rows).collect();
+    let rows = next.decisions.rows().iter().enumerate();
+    let unused = rows
+        .filter(|(index, row)| !in_use.contains(index) && row.reason.conflicts().next().is_some());
+    let waited =
+        unused.filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }));
+    let retired = Vec::from_iter(retired.chain(waited));
+    let rows = edits.finish()?;
+    let text =
+        rows.text.map(|text| Decisions::with_retired(&text, "resolve", &Vec::from_iter(&retired)));
+    Ok(EditedRows { text, ..rows })
 }
 
 /// What `answer` makes of the file that `conflicts` are in.
@@ -236,6 +247,11 @@ fn write(
     } else if let Some(path) = new_path.or(port.is_none().then_some(path)) {
         check_free(path, snapshot)?;
     }
+    if let (Some(whole), Answer::Upstream) = (whole, answer)
+        && open.text(path)? != whole.port
+    {
+        return Err(edited(path, 1));
+    }
     match (answer, whole.map(|it| &it.take), port) {
         (Answer::Text(_), ..) if new_path.is_some() => {
             Err(Error::in_file(path, "this conflict is about its name, and has no text"))
@@ -253,12 +269,18 @@ fn write(
                 .ok_or_else(|| Error::in_file(upstream, "is gone"))?;
             Ok(Some(Write::blob(port, path, context.adopted(file, path)?)))
         }
-        (_, Some(_), _) | (_, _, None) => Ok(port.map(Write::removal)),
+        (_, Some(_), _) => Ok(port.map(Write::removal)),
+        (_, None, None) => Err(Error::in_file(path, "is gone since the sync")),
         (_, None, Some(port)) => {
             let text = with_answer(open, port, conflicts, answer)?;
             Write::text(port, new_path.unwrap_or(path), text, None).map(Some)
         }
     }
+}
+
+fn edited(path: &str, line: usize) -> Error {
+    let remedy = "edit it further by hand, or keep it with --take port";
+    Error::on_line(path, line, format!("the text in conflict was edited since the sync; {remedy}"))
 }
 
 fn with_answer(
@@ -272,17 +294,15 @@ fn with_answer(
         conflicts.iter().flat_map(|it| &it.arrivals).filter(|_| *answer == Answer::Upstream);
     for conflict in conflicts.iter().copied().chain(arrivals) {
         let Take::Text { text, .. } = &conflict.take else { continue };
-        let edited = || {
-            let remedy =
-                "was edited since the sync; edit it further by hand, or keep it with --take port";
-            Error::on_line(&port.path, conflict.line, format!("the text in conflict {remedy}"))
-        };
         let text = if let Answer::Text(typed) = answer {
             splice::fitted(conflict, &with_line_feeds(typed))
         } else {
             text.clone()
         };
-        edits.push((splice::locate(conflict, &own).ok_or_else(edited)?, text));
+        edits.push((
+            splice::locate(conflict, &own).ok_or_else(|| edited(&port.path, conflict.line))?,
+            text,
+        ));
     }
     edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
     if !edits.is_sorted_by(|a, b| a.0.end <= b.0.start) {

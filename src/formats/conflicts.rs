@@ -20,7 +20,7 @@ pub struct Conflict {
     pub line: usize,
     /// What is in the way, where the three texts do not show it.
     pub note: Option<String>,
-    /// The other conflicts that text moves to from here, or comes from. They are settled together.
+    /// The other end of a move, or of an `if`. They are settled together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<Id>,
     /// The three texts, as they are typed.
@@ -38,7 +38,14 @@ pub struct Conflict {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Take {
     /// This text for the port's, which stands between these two.
-    Text { text: String, before: String, after: String },
+    Text {
+        text: String,
+        before: String,
+        after: String,
+        /// Where in the file the port's text was, and whether it was nowhere else.
+        offset: usize,
+        is_unique: bool,
+    },
     /// This file of upstream for the port's.
     File(String),
     /// The port's file goes to this path.

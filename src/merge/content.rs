@@ -4,6 +4,7 @@ use super::change::{Change, ChangeKind, Standing};
 use super::context::{Context, Sides};
 use super::markdown::Merge;
 use super::renames::Renamer;
+use super::splice::Noter;
 use super::versions::Versions;
 use super::{lines, summary};
 use crate::align::{Alignment, FilePair};
@@ -45,7 +46,7 @@ impl Context<'_> {
             }
             _ => {
                 let own = Standing::Conflict(
-                    self.refusals.get(&old.path, None),
+                    self.ledger.get(&old.path, None),
                     Some("the port changed this file too"),
                 );
                 let standing = if is_same(port, old) { Standing::Ready } else { own };
@@ -71,29 +72,51 @@ impl Context<'_> {
     }
 
     fn by_line(&self, sides: &Sides<'_>, texts: [&str; 3], changes: &mut Vec<Change>) -> String {
-        let (mut text, conflicts) = lines::merged(sides.path, texts);
-        let reason = sides.old.and_then(|old| self.refusals.get(&old.path, None));
-        let standing = if text == texts[2] {
-            conflicts.is_empty().then_some(Standing::Taken)
-        } else {
-            Some(Standing::Ready)
-        };
-        if let Some(standing) = standing
-            && !self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes)
-        {
-            text = texts[2].to_owned();
+        let mut stretches = lines::stretches(texts);
+        if stretches.is_empty() {
+            self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
         }
-        for conflict in conflicts {
-            let mut change =
-                sides.change(ChangeKind::FileChanged, Standing::Conflict(reason.clone(), None));
-            let Conflict { old, new, port, line, .. } = &conflict;
+        let (first, own) = (changes.len(), Noter::new(texts[2]));
+        changes.extend(stretches.iter().map(|stretch| {
+            let mut change = sides.change(ChangeKind::FileChanged, stretch.standing.clone());
             for (place, text) in
-                [(&mut change.old, old), (&mut change.new, new), (&mut change.port, port)]
+                [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(stretch.texts)
             {
-                *place = place.take().map(|place| Location::new(&place.path, *line, text.trim()));
+                *place = place
+                    .take()
+                    .map(|it| Location::new(&it.path, own.line(&stretch.port), text.trim()));
             }
-            change.typed = [old.clone(), new.clone()];
-            self.record(Change { conflict: Some(conflict), ..change }, sides, changes);
+            Change { typed: [0, 1].map(|side| stretch.texts[side].to_owned()), ..change }
+        }));
+        for (stretch, is_named) in stretches.iter_mut().zip(&self.stamp(changes, sides)[first..]) {
+            if let (Some(skip), true) = (&self.skip, is_named) {
+                stretch.standing = Standing::Skipped(skip.reason.clone());
+            }
+        }
+        lines::grow(&mut stretches, sides.path, texts);
+
+        let ((text, spans), changes) =
+            (lines::written(texts[2], &stretches), &mut changes[first..]);
+        let (noter, reason) =
+            (Noter::new(&text), sides.old.and_then(|old| self.ledger.get(&old.path, None)));
+        let mut tied = Vec::from_iter(
+            changes.iter().zip(&stretches).filter(|it| it.1.is_tied).map(|it| it.0.id),
+        );
+        for ((change, stretch), bytes) in changes.iter_mut().zip(stretches).zip(spans) {
+            let Standing::Conflict(_, note) = stretch.standing else {
+                change.set(stretch.standing);
+                continue;
+            };
+            change.set(Standing::Conflict(reason.clone(), note));
+            // The first names all the others, and each of those names the first.
+            let twins = if stretch.is_tied {
+                let first = vec![tied[0]];
+                std::mem::replace(&mut tied, first)
+            } else {
+                Vec::new()
+            };
+            let [old, new, _] = stretch.texts;
+            change.conflict = Some(Conflict { twins, ..noter.conflict(bytes, [old, new], new) });
         }
         text
     }
@@ -113,7 +136,7 @@ impl Context<'_> {
         let taken = Alignment::of(&pairs[1], [new, port], rules);
         let renamer = Renamer { renames: pair.renames(rules), habits: &self.habits };
         let versions = Versions::new([&released, &ported, &taken], own, renamer);
-        let reasons = self.refusals.in_file(&old.path, &port.path);
+        let reasons = self.ledger.in_file(&old.path, &port.path);
         let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
 
         let (known, paths) = (changes.len(), files.map(|file| &file.path));
@@ -149,7 +172,7 @@ impl Context<'_> {
             FilePair::of(&new, &nothing),
         ];
         let renames = pairs[2].renames(&self.snapshot.config.rename);
-        let reasons = self.refusals.in_file(&new.path, path);
+        let reasons = self.ledger.in_file(&new.path, path);
         if !new.is_markdown() || renames.is_empty() && !reasons.waives_any() {
             return Ok(blob);
         }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::change::{Change, ChangeKind, Standing};
 use super::history::{History, Skip};
-use super::reasons::Refusals;
+use super::reasons::Ledger;
 use super::renames::Habits;
 use crate::align::FilePair;
 use crate::audit::{Audit, Location, Snapshot};
@@ -17,7 +17,7 @@ pub struct Context<'a> {
     pub(super) audit: &'a Audit,
     /// By upstream's path.
     pub(super) ported: HashMap<&'a str, &'a FilePair>,
-    pub(super) refusals: Refusals<'a>,
+    pub(super) ledger: Ledger<'a>,
     pub(super) habits: Habits,
     history: History<'a>,
     pub(super) skip: Option<Skip<'a>>,
@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
             snapshot,
             audit,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
-            refusals: Refusals::new(snapshot, audit),
+            ledger: Ledger::new(snapshot, audit),
             habits: Habits::of(snapshot, audit)?,
             history: History::new(&[], ""),
             skip: None,

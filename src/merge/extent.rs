@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::draft::{Draft, Part};
-use super::growth;
+use super::harm::is_turned;
 use super::region::{Region, Side};
 use super::versions::Versions;
 
@@ -29,7 +29,7 @@ pub fn hull<'a>(runs: impl Iterator<Item = &'a Range<usize>>) -> Range<usize> {
 /// The conflicts of a draft. No two touch, so each can be settled alone.
 pub fn conflicts(regions: &[Region], draft: &Draft<'_>, versions: &Versions<'_>) -> Vec<Extent> {
     let (Draft { parts: all, places }, port) = (draft, &versions.port);
-    let is_held = |nth: &usize| regions[*nth].standing.is_conflict() && !regions[*nth].is_idle();
+    let is_held = |nth: &usize| regions[*nth].is_in_question(versions);
     let mut held = Vec::from_iter((0..regions.len()).filter(is_held));
     held.sort_by_key(|&nth| (places[nth].start, places[nth].end));
     // Up to this piece, the fate of the port's text hangs on the last conflict.
@@ -49,12 +49,14 @@ pub fn conflicts(regions: &[Region], draft: &Draft<'_>, versions: &Versions<'_>)
             all.get(last.parts.end..place.start).unwrap_or_default().iter().all(is_bridge)
         });
         extents.extend((!joins).then(|| Extent { regions: Vec::new(), parts: place.clone() }));
-        if !region.port.is_empty() && (region.new.is_empty() || growth::is_turned(region, versions))
-        {
+        if !region.port.is_empty() && (region.new.is_empty() || is_turned(region, versions)) {
             reach = reach.max(port.family(region.port.start).end);
         }
         if !region.port.is_empty() && region.new.is_empty() {
             let block = port.block(region.port.end - 1);
+            let fenced = port.frame(block.start).filter(|frame| frame.start == block.start);
+            let enclosed = port.enclosure(block.start).filter(|all| all.start == block.start);
+            reach = fenced.into_iter().chain(enclosed).fold(reach, |reach, all| reach.max(all.end));
             let is_last = all[place.end..]
                 .iter()
                 .take(block.end - region.port.end)

@@ -23,7 +23,7 @@ struct Upstream<'a> {
     old: Tree,
     folder: &'a str,
     /// The files of the new release with their partners in the port, by upstream's path.
-    ahead: HashMap<&'a str, &'a FilePair>,
+    destined: HashMap<&'a str, &'a FilePair>,
 }
 
 impl Context<'_> {
@@ -35,9 +35,10 @@ impl Context<'_> {
         let (maps, loader) = (Maps::single(folder, folder), &self.snapshot.loader);
         let released =
             Aligner { trees: [&old, &new], maps: &maps, renames: &[], loader }.pair_files();
-        let ahead = next.aligner().pair_files();
-        let ahead = ahead.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
-        let upstream = Upstream { old, folder, ahead };
+        let destined = next.aligner().pair_files();
+        let destined =
+            destined.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
+        let upstream = Upstream { old, folder, destined };
         let (mut changes, mut writes) = (self.excluded(next)?, Vec::new());
         for (found, write) in loader.pass(&released, |_, pair| self.of_file(pair, &upstream))? {
             changes.extend(found);
@@ -62,8 +63,8 @@ impl Context<'_> {
         {
             return Ok((Vec::new(), None));
         }
-        let ahead = new.map(|new| upstream.ahead[&*new.path]);
-        let Some(pair) = old.map(|old| self.ported[&*old.path]).or(ahead) else {
+        let destined = new.map(|new| upstream.destined[&*new.path]);
+        let Some(pair) = old.map(|old| self.ported[&*old.path]).or(destined) else {
             return Ok((Vec::new(), None));
         };
         let load = |file: Option<&File>, like: &Option<LoadedFile>| {
@@ -71,13 +72,13 @@ impl Context<'_> {
         };
         let old = load(old, &None)?;
         let (new, port) = (load(new, &old)?, load(pair.port.as_ref(), &old)?);
-        let path = if port.is_some() { pair } else { ahead.unwrap_or(pair) }.path();
+        let path = if port.is_some() { pair } else { destined.unwrap_or(pair) }.path();
         let sides = Sides { old: old.as_ref(), new: new.as_ref(), port: port.as_ref(), path };
-        let destination = ahead.and_then(|pair| pair.destination.as_deref());
+        let destination = destined.and_then(|pair| pair.destination.as_deref());
 
         let mut changes = Vec::new();
         let write = match (sides.old, sides.new, sides.port) {
-            (Some(old), Some(new), Some(port)) if self.refusals.of_own(path).is_none() => {
+            (Some(old), Some(new), Some(port)) if self.ledger.of_own(path).is_none() => {
                 self.of_kept(&sides, [old, new, port], destination, &mut changes)?
             }
             _ => self.of_whole(&sides, pair, upstream, &mut changes)?,
@@ -105,11 +106,11 @@ impl Context<'_> {
             (Some(old), Some(new)) if self.says_no_more(old, new, true) => return Ok(None),
             _ => ChangeKind::FileChanged,
         };
-        let own = sides.port.and_then(|port| self.refusals.of_own(&port.path));
+        let own = sides.port.and_then(|port| self.ledger.of_own(&port.path));
         let standing = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => Standing::Skipped(reason),
             (Some(_), None, None) => Standing::Taken,
-            (Some(old), _, None) => Standing::dropped(self.refusals.get(&old.path, None)),
+            (Some(old), _, None) => Standing::dropped(self.ledger.get(&old.path, None)),
             (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
             (Some(_), _, Some(_)) => Standing::blocked("the port has text of its own in this file"),
             (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
@@ -130,16 +131,16 @@ impl Context<'_> {
             self.ported[&*file.path]
                 .port
                 .as_ref()
-                .is_some_and(|it| self.refusals.of_own(&it.path).is_none())
+                .is_some_and(|it| self.ledger.of_own(&it.path).is_none())
         };
         let new = pair.upstream_path().unwrap_or_default();
-        match self.refusals.of_path(pair.path()).map(Standing::Skipped) {
+        match self.ledger.of_path(pair.path()).map(Standing::Skipped) {
             Some(skipped) => skipped,
             None => match neighbours::standing(
                 new,
                 (&upstream.old, upstream.folder),
                 is_carried,
-                &self.refusals,
+                &self.ledger,
             ) {
                 Standing::Ready => self.of_new_path(pair.destination.as_deref(), None),
                 standing => standing,

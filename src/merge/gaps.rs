@@ -119,7 +119,7 @@ impl<'a> Gaps<'a> {
             return gap;
         };
         let is_wrapped = |all: &Pieces<'_>, at: usize| {
-            all.block(at).skip(1).all(|at| all.between(at).contains('\n'))
+            all.block(at).skip(1).take(SIBLING_REACH).all(|at| all.between(at).contains('\n'))
         };
         let is_new = !self.adjacency(nth)[2] && gap == " ";
         if is_new && is_wrapped(port, kin.port.start) && !is_wrapped(old, kin.old.start) {
@@ -200,12 +200,14 @@ impl<'a> Gaps<'a> {
             })
         };
         let (own, kind) = (heads(part), kinds(part));
-        let side = match (own, kind[2]) {
-            ([None, Some(_), None], _) => 1,
-            ([None, None, Some(_)], Some((.., true))) => 2,
+        let side = match own {
+            [None, Some(_), None] => 1,
+            [None, None, Some(_)] => 2,
             _ => return merged(own),
         };
         let own = own[side].unwrap_or_default();
+        let (depth, level, opens_item) = kind[side].unwrap_or_default();
+        let is_code = self.each(part, |all, run| all.code(run.start))[side].is_some();
         let is_inside = |it: &&Part<'_>| side == 1 || pick(kinds(it)).is_none_or(|kind| kind.0 > 0);
         let before = self.parts[..nth].iter().rev().take(SIBLING_REACH).take_while(is_inside);
         let after = self.parts[nth + 1..].iter().take(SIBLING_REACH).take_while(is_inside);
@@ -218,11 +220,25 @@ impl<'a> Gaps<'a> {
                 && (parents(it)[side] == parents(part)[side]
                     || kind[side].is_some_and(|kind| !kind.2))
                 && self.each(it, |all, run| Some(all.starts_block(run.start))) == [Some(true); 3]
+                && self.each(it, |all, run| all.code(run.start))[side].is_some() == is_code
+                && (level == 0 || heads(it)[2].is_some_and(|head| head.contains('#')))
                 && kinds(it)[2].map(|kind| (kind.1 > 0, kind.2))
                     == kind[side].map(|kind| (kind.1 > 0, kind.2))
         };
-        let sibling = if own.is_empty() { None } else { before.chain(after).find(is_sibling) };
-        sibling.map_or_else(|| own.to_owned(), |sibling| numbered_as(&merged(heads(sibling)), own))
+        let has_siblings = if side == 1 { !own.is_empty() || is_code } else { opens_item };
+        if has_siblings && let Some(sibling) = before.clone().chain(after).find(is_sibling) {
+            return numbered_as(&merged(heads(sibling)), own);
+        }
+        // What is inside an item is indented by as much as the item's marker is wide.
+        let inside = depth.saturating_sub(opens_item.into());
+        let is_item =
+            |it: &&Part<'_>| pick(kinds(it)).is_some_and(|kind| kind.2 && kind.0 <= inside);
+        let item = if inside == 0 { None } else { before.into_iter().find(is_item) };
+        match item.and_then(|item| Some((heads(item)[side]?.len(), merged(heads(item)).len()))) {
+            Some((was, is)) if is > was => " ".repeat(is - was) + own,
+            Some((was, is)) => own.strip_prefix(&" ".repeat(was - is)).unwrap_or(own).to_owned(),
+            None => own.to_owned(),
+        }
     }
 
     fn end(&self) -> String {

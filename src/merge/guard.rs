@@ -32,7 +32,10 @@ impl Guard<'_> {
                 return Err(nth);
             }
         }
-        let is_valid = |all: &Pieces<'_>| all.document.has_valid_front_matter();
+        let is_valid = |all: &Pieces<'_>| {
+            let keys = all.document.fields().map(|field| field.key);
+            all.document.has_valid_front_matter() && keys.is_sorted_by(|a, b| a != b)
+        };
         if !is_valid(self.merged) && is_valid(new) && is_valid(port) { Err(0) } else { Ok(found) }
     }
 

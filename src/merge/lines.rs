@@ -2,38 +2,31 @@
 
 use std::ops::Range;
 
-use super::splice;
+use super::change::Standing;
 use crate::align::lines::hunks;
-use crate::formats::conflicts::Conflict;
 use crate::model::whole_lines;
-use crate::text::is_valid_yaml;
+use crate::text::is_sound_yaml;
 
-/// Lines of `old` that either side changed, and what each has for them.
-struct Stretch<'a> {
-    texts: [&'a str; 3],
+/// Lines of `old` that upstream changed, with those of the port that touch them.
+pub struct Stretch<'a> {
+    /// Those of the old, the new and the port's file.
+    pub texts: [&'a str; 3],
     /// Its bytes in the port.
-    port: Range<usize>,
-    is_conflict: bool,
+    pub port: Range<usize>,
+    pub standing: Standing,
+    /// Whether it stands or falls with the other stretches that are tied.
+    pub is_tied: bool,
 }
 
-/// The merged text, and its conflicts, where the port's lines stay. All three end lines with LF.
-pub fn merged(path: &str, texts: [&str; 3]) -> (String, Vec<Conflict>) {
-    let mut stretches = stretches(texts);
-    // An `if` must not come without its `fi`.
-    let is_half = |it: &Stretch<'_>| nesting(it.texts[0]) != nesting(it.texts[1]);
-    if stretches.iter().any(|it| it.is_conflict && is_half(it)) {
-        stretches.iter_mut().filter(|it| is_half(it)).for_each(|it| it.is_conflict = true);
+impl Stretch<'_> {
+    /// Whether it opens or closes something, as an `if` does without its `fi`.
+    fn is_half(&self) -> bool {
+        nesting(self.texts[0]) != nesting(self.texts[1])
     }
-    let merged = written(texts[2], &stretches);
-    if texts.iter().all(|text| is_valid(path, text)) && !is_valid(path, &merged.0) {
-        stretches.iter_mut().for_each(|it| it.is_conflict = true);
-        return written(texts[2], &stretches);
-    }
-    merged
 }
 
 /// The stretches that upstream changed, and the port does not have already.
-fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
+pub fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
     let starts = [old, new, port].map(|text| {
         let ends = whole_lines(text).scan(0, |end, line| {
             *end += line.len();
@@ -60,49 +53,84 @@ fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
             stretches.push(Stretch {
                 texts,
                 port: bytes[2].clone(),
-                is_conflict: texts[2] != texts[0],
+                standing: if texts[2] == texts[0] {
+                    Standing::Ready
+                } else {
+                    Standing::Conflict(None, None)
+                },
+                is_tied: false,
             });
         }
     }
     stretches
 }
 
-fn written(port: &str, stretches: &[Stretch<'_>]) -> (String, Vec<Conflict>) {
-    let (mut text, mut done, mut held) = (String::new(), 0, Vec::new());
+/// Holds back the stretches that cannot go ahead without those that are held already.
+pub fn grow(stretches: &mut [Stretch<'_>], path: &str, texts: [&str; 3]) {
+    let hold =
+        |stretches: &mut [Stretch<'_>], standing: &Standing, test: fn(&Stretch<'_>) -> bool| {
+            for stretch in stretches.iter_mut().filter(|it| test(it)) {
+                stretch.is_tied = true;
+                if matches!(stretch.standing, Standing::Ready) {
+                    stretch.standing = standing.clone();
+                }
+            }
+        };
+    if let Some(half) =
+        stretches.iter().find(|it| it.is_half() && !matches!(it.standing, Standing::Ready))
+    {
+        hold(stretches, &half.standing.clone(), |it| it.is_half());
+    }
+    let merged = written(texts[2], stretches).0;
+    if validators(path)
+        .iter()
+        .any(|is_valid| texts.iter().all(|text| is_valid(text)) && !is_valid(&merged))
+    {
+        hold(stretches, &Standing::blocked("the merged file would not be valid"), |_| true);
+    }
+}
+
+/// The port with the ready stretches made, and the bytes of each stretch in that.
+pub fn written(port: &str, stretches: &[Stretch<'_>]) -> (String, Vec<Range<usize>>) {
+    let (mut text, mut done, mut spans) = (String::new(), 0, Vec::new());
     for stretch in stretches {
         text += &port[done..stretch.port.start];
-        let start = text.len();
-        text += stretch.texts[if stretch.is_conflict { 2 } else { 1 }];
-        held.extend(stretch.is_conflict.then_some((stretch, start..text.len())));
+        let own = stretch.texts[if matches!(stretch.standing, Standing::Ready) { 1 } else { 2 }];
+        spans.push(text.len()..text.len() + own.len());
+        text += own;
         done = stretch.port.end;
     }
-    text += &port[done..];
-    let noter = splice::Noter::new(&text);
-    let conflict = |(stretch, bytes): (&Stretch<'_>, Range<usize>)| {
-        let [old, new, _] = stretch.texts;
-        noter.conflict(bytes, [old, new], new)
-    };
-    let conflicts = held.into_iter().map(conflict).collect();
-    (text, conflicts)
+    (text + &port[done..], spans)
 }
 
-/// How many more brackets and shell blocks some code opens than it closes.
-pub fn nesting(code: &str) -> isize {
-    let brackets = code.matches(['(', '[', '{']).count() as isize
-        - code.matches([')', ']', '}']).count() as isize;
-    let words = code.split(|c: char| c.is_whitespace() || c == ';').map(|word| match word {
-        "then" | "case" | "do" => 1,
-        "fi" | "elif" | "esac" | "done" => -1,
-        _ => 0,
-    });
-    brackets + words.sum::<isize>()
+/// For each kind of bracket and shell block, how many more some code opens than it closes.
+pub fn nesting(code: &str) -> [isize; 6] {
+    const BRACKETS: [[char; 2]; 3] = [['(', ')'], ['[', ']'], ['{', '}']];
+    const BLOCKS: [[&str; 2]; 3] = [["if", "fi"], ["case", "esac"], ["do", "done"]];
+    let mut open = [0; 6];
+    for line in code.lines().filter(|line| !line.trim_start().starts_with('#')) {
+        let line = line.split_once(" #").map_or(line, |(code, _)| code);
+        let commands =
+            || line.split([';', '&', '|']).filter_map(|command| command.split_whitespace().next());
+        let brackets = BRACKETS.map(|ends| ends.map(|end| line.matches(end).count()));
+        let blocks =
+            BLOCKS.map(|ends| ends.map(|end| commands().filter(|word| *word == end).count()));
+        for (open, [opens, closes]) in open.iter_mut().zip(brackets.into_iter().chain(blocks)) {
+            *open += opens as isize - closes as isize;
+        }
+    }
+    open
 }
 
-fn is_valid(path: &str, text: &str) -> bool {
+/// The checks that a file of this name can pass. Only the one for YAML sees a key that comes twice.
+fn validators(path: &str) -> &'static [fn(&str) -> bool] {
     match path.rsplit_once('.').map(|(_, extension)| extension) {
-        Some("json") => serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
-        Some("toml") => text.parse::<toml::Table>().is_ok(),
-        Some("yml" | "yaml") => is_valid_yaml(text),
-        _ => true,
+        Some("json") => &[
+            |text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
+            |text| is_sound_yaml(&text.replace('\t', " ")),
+        ],
+        Some("toml") => &[|text| text.parse::<toml::Table>().is_ok()],
+        Some("yml" | "yaml") => &[is_sound_yaml],
+        _ => &[],
     }
 }

@@ -7,9 +7,9 @@ use super::draft::Draft;
 use super::guard::Guard;
 use super::pieces::Pieces;
 use super::reasons::Reasons;
-use super::region::{self, Region};
+use super::region::{self, Region, holding};
 use super::versions::Versions;
-use super::{gaps, growth, standing, steps};
+use super::{gaps, growth, harm, standing, steps};
 use crate::formats::decisions::Reason;
 use crate::model::{File, spliced};
 use crate::text::{LoadedFile, Loader, Sentence, headline_block};
@@ -48,7 +48,7 @@ impl<'a> Merge<'a> {
     ) -> Self {
         let mut regions = region::cut(versions);
         standing::judge(&mut regions, versions, reasons);
-        growth::protect_own_text(&mut regions, versions);
+        harm::block_all(&mut regions, versions);
         let conflicts =
             (0..regions.len()).filter(|&nth| regions[nth].standing.is_conflict()).collect();
         growth::spread(&mut regions, conflicts, versions);
@@ -80,22 +80,50 @@ impl<'a> Merge<'a> {
         let mut tries =
             BUDGET / (self.versions.port.source.len() + self.versions.new.source.len() + 1);
         let mut result = self.attempt();
-        while let Err(fault) = result {
-            let regions = self.regions.clone();
-            let mended =
-                self.suspects(fault).into_iter().take(SUSPECTS.min(tries)).find_map(|suspect| {
-                    tries -= 1;
-                    self.hold(suspect.collect(), &Standing::blocked(UNSAFE));
-                    let next = self.attempt();
-                    if next.as_ref().is_err_and(|next| next.0 <= fault.0) {
-                        self.regions.clone_from(&regions);
-                        return None;
+        loop {
+            let fault = match result {
+                Ok(merged) => return merged,
+                Err(fault) => fault,
+            };
+            // First without the port's markup, if that is all it has of its own there.
+            let suspects = self.suspects(fault.region).into_iter().take(SUSPECTS).map(Some);
+            let (regions, remedies) = (self.regions.clone(), std::iter::once(None).chain(suspects));
+            let mended = remedies.take(tries).find_map(|suspect| {
+                tries -= 1;
+                match suspect {
+                    Some(run) => {
+                        self.hold(self.with_blocks(run).collect(), &Standing::blocked(UNSAFE))
                     }
-                    Some(next)
-                });
-            result = mended.unwrap_or_else(|| Ok(self.give_up()));
+                    None => self.take_as_typed(self.with_blocks(fault.region..fault.region + 1)),
+                }
+                let next = self.attempt();
+                if next.as_ref().is_err_and(|next| *next <= fault) {
+                    self.regions.clone_from(&regions);
+                    return None;
+                }
+                Some(next)
+            });
+            let Some(next) = mended else { return self.give_up() };
+            result = next;
         }
-        result.unwrap_or_else(|_| self.give_up())
+    }
+
+    /// `run`, with the rest of the paragraphs that it starts and ends in.
+    fn with_blocks(&self, run: Range<usize>) -> Range<usize> {
+        let (Versions { old, new, .. }, regions) = (self.versions, &self.regions);
+        let ends = [run.start, run.end - 1].into_iter().filter_map(|nth| regions.get(nth));
+        let blocks = ends.map(|it| match it.new.clone().next() {
+            Some(at) => holding(regions, |it| &it.new, &new.block(at)),
+            None => holding(regions, |it| &it.old, &old.block(it.old.start)),
+        });
+        let all = blocks.fold(run, |all, block| all.start.min(block.start)..all.end.max(block.end));
+        all.start..all.end.min(regions.len())
+    }
+
+    fn take_as_typed(&mut self, run: Range<usize>) {
+        for region in self.regions[run].iter_mut().filter(|it| it.is_plain && it.twin.is_none()) {
+            region.text = region.upstreams_text(self.versions);
+        }
     }
 
     /// Leaves the port's text as it is.
@@ -111,20 +139,15 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// The runs of ready regions that change a byte, the nearest to `fault` first.
-    fn suspects(&self, Fault(_, near): Fault) -> Vec<Range<usize>> {
+    /// The runs of ready regions that change a byte, the nearest to the region `near` first.
+    fn suspects(&self, near: usize) -> Vec<Range<usize>> {
         let Versions { old, new, .. } = self.versions;
         let writes = |it: &Region| {
             it.is_ready()
-                && (it.is_one_sided()
-                    || old.typed(it.old.clone()) != new.typed(it.new.clone())
+                && (it.is_retyped(self.versions)
                     || old.between(it.old.start) != new.between(it.new.start))
         };
-        let (mut runs, mut start) = (Vec::new(), 0);
-        for run in self.regions.chunk_by(|a, b| writes(a) && writes(b)) {
-            runs.extend(writes(&run[0]).then_some(start..start + run.len()));
-            start += run.len();
-        }
+        let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
         // The one region is tried before the run that it is in.
         let alone = self.regions.get(near).is_some_and(|it| writes(it) && !it.is_one_sided());
@@ -138,7 +161,7 @@ impl<'a> Merge<'a> {
         let fault = |nth: usize| {
             let before = || draft.parts.iter().take(nth + 1).rev();
             let region = before().find_map(|part| part.region).unwrap_or(0);
-            Fault((region, before().take_while(|part| part.region.is_none()).count()), region)
+            Fault { region, own_pieces: before().take_while(|part| part.region.is_none()).count() }
         };
         let file = self.split(&text).ok_or(fault(0))?;
         let merged = Pieces::new(file.document(), &text);
@@ -152,9 +175,12 @@ impl<'a> Merge<'a> {
         let sentences =
             found.into_iter().map(|run| merged.sentences(run).map(Sentence::index).collect());
         let numbers = steps::renumbered(&merged, &[new, port]);
+        let mut shifts = vec![0];
+        for (range, text) in &numbers {
+            shifts.push(shifts[shifts.len() - 1] + text.len() as isize - range.len() as isize);
+        }
         let shifted = |at: usize| {
-            let before = numbers.iter().take_while(|edit| edit.0.end <= at);
-            before.fold(at, |at, (range, number)| at + number.len() - range.len())
+            at.saturating_add_signed(shifts[numbers.partition_point(|edit| edit.0.end <= at)])
         };
         let spans = spans.iter().map(|span| shifted(span.start)..shifted(span.end)).collect();
         Ok(Merged { sentences: sentences.collect(), spans, text: spliced(&text, numbers) })
@@ -167,6 +193,9 @@ impl<'a> Merge<'a> {
     }
 }
 
-/// How far a text came out right, in regions and own pieces after the last of them; and that region.
-#[derive(Clone, Copy)]
-struct Fault((usize, usize), usize);
+/// How far a text came out right: up to this region, and so many of the port's own pieces after it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Fault {
+    region: usize,
+    own_pieces: usize,
+}

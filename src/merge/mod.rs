@@ -2,7 +2,7 @@
 //!
 //! A Markdown file goes through these steps, a module each: its three `versions` are cut into
 //! `pieces` and joined by `links`; those make a list of each `region`, which gets its `standing`;
-//! `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
+//! `harm` finds more conflicts, and `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
 //! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
 //! each conflict. Other text merges by `lines`.
 
@@ -15,6 +15,7 @@ mod files;
 mod gaps;
 mod growth;
 mod guard;
+mod harm;
 mod history;
 mod lines;
 mod links;

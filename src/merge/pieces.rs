@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::model::whole_lines;
-use crate::text::{Document, Medium, Role, Sentence};
+use crate::text::{Document, Enclosures, Medium, Role, Sentence};
 
 /// The pieces of one version of a file, in the order of its source.
 pub struct Pieces<'a> {
@@ -12,6 +14,8 @@ pub struct Pieces<'a> {
     pieces: Vec<Piece>,
     /// The piece of each sentence.
     of_sentence: Vec<usize>,
+    /// For each piece that opens or closes a tag or a directive, the pieces from end to end.
+    enclosures: HashMap<usize, Range<usize>>,
 }
 
 /// A sentence, or a line with no sentence: a fence, a rule, a link's definition.
@@ -39,7 +43,8 @@ impl<'a> Pieces<'a> {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.span().start);
         let (pieces, of_sentence) = (Vec::new(), vec![0; document.len()]);
-        let (mut all, mut done) = (Self { document, source, pieces, of_sentence }, 0);
+        let (mut all, mut done) =
+            (Self { document, source, pieces, of_sentence, enclosures: HashMap::default() }, 0);
         for sentence in sentences {
             let start = source.floor_char_boundary(sentence.span().start).max(done);
             all.push_lines(done..start);
@@ -51,6 +56,12 @@ impl<'a> Pieces<'a> {
         all.find_blocks();
         all.find_code();
         all.find_frames();
+        for [open, close] in
+            Enclosures::ends(document).map(|ends| ends.map(|it| all.of_sentence[it]))
+        {
+            all.enclosures
+                .extend([open, close].map(|end| (end, open.min(close)..open.max(close) + 1)));
+        }
         all
     }
 
@@ -207,6 +218,11 @@ impl<'a> Pieces<'a> {
 
     pub fn frame(&self, at: usize) -> Option<Range<usize>> {
         self.pieces.get(at)?.frame.clone()
+    }
+
+    /// The tag or directive that the piece `at` opens or closes, from end to end.
+    pub fn enclosure(&self, at: usize) -> Option<Range<usize>> {
+        self.enclosures.get(&at).cloned()
     }
 
     /// The pieces of the code block that `at` is in.

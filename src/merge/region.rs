@@ -58,6 +58,25 @@ impl Region {
         self.kind.is_none() && !self.is_one_sided()
     }
 
+    /// Whether upstream changed any byte of its pieces.
+    pub fn is_retyped(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
+        self.is_one_sided() || old.typed(self.old.clone()) != new.typed(self.new.clone())
+    }
+
+    /// Whether it is held back in a conflict, and upstream did change it.
+    pub fn is_in_question(&self, versions: &Versions<'_>) -> bool {
+        self.standing.is_conflict() && (self.kind.is_some() || self.is_retyped(versions))
+    }
+
+    /// Upstream's new text as it is typed, with the port's renames.
+    pub fn upstreams_text(
+        &self,
+        Versions { old, new, port, renamer, .. }: &Versions<'_>,
+    ) -> String {
+        let precedent = renamer.precedent(old, self.old.clone(), &port.text(self.port.clone()));
+        renamer.typed(new, self.new.clone(), &precedent)
+    }
+
     /// Whether upstream's text comes here or goes from here, and is not merely changed.
     pub fn is_one_sided(&self) -> bool {
         self.old.is_empty() || self.new.is_empty()
@@ -168,4 +187,14 @@ pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>>
         owners[region.port.clone()].fill(Some(nth));
     }
     owners
+}
+
+/// The longest runs of regions that all pass `test`.
+pub fn runs(regions: &[Region], test: impl Fn(&Region) -> bool) -> Vec<Range<usize>> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for run in regions.chunk_by(|a, b| test(a) && test(b)) {
+        runs.extend(test(&run[0]).then_some(start..start + run.len()));
+        start += run.len();
+    }
+    runs
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::pieces::Pieces;
 use super::steps;
 use crate::formats::conflicts::{Conflict, Take};
@@ -22,76 +24,86 @@ impl<'a> Noter<'a> {
         Self { text, newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
 
+    /// The line on which these `bytes` start, blank ones aside.
+    pub fn line(&self, bytes: &Range<usize>) -> usize {
+        let first = bytes.end - self.text[bytes.clone()].trim_start().len();
+        1 + self.newlines.partition_point(|&at| at < first.min(self.text.len().saturating_sub(1)))
+    }
+
     /// The conflict over these `bytes`, which become `taken` if upstream's side is taken.
     pub fn conflict(&self, bytes: Range<usize>, [old, new]: [&str; 2], taken: &str) -> Conflict {
         let (text, port) = (self.text, &self.text[bytes.clone()]);
         let before =
             &text[text.floor_char_boundary(bytes.start.saturating_sub(CONTEXT))..bytes.start];
         let after = &text[bytes.end..text.ceil_char_boundary(bytes.end + CONTEXT)];
-        let first = first_sign(text, &bytes);
+        let [old, new, taken, before, after] = [old, new, taken, before, after].map(str::to_owned);
+        let (offset, is_unique) =
+            (bytes.start, memmem::find_iter(text.as_bytes(), port).nth(1).is_none());
+        let take = Take::Text { text: taken, before, after, offset, is_unique };
         Conflict {
-            line: 1 + self.newlines.partition_point(|&at| at < first),
-            old: old.to_owned(),
-            new: new.to_owned(),
+            line: self.line(&bytes),
+            old,
+            new,
             port: port.to_owned(),
-            take: Take::Text {
-                text: taken.to_owned(),
-                before: before.to_owned(),
-                after: after.to_owned(),
-            },
+            take,
             ..Conflict::default()
         }
     }
 }
 
-fn first_sign(text: &str, bytes: &Range<usize>) -> usize {
-    (bytes.end - text[bytes.clone()].trim_start().len()).min(text.len().saturating_sub(1))
-}
-
-/// The line on which these `bytes` start, blank ones aside.
-pub fn line_of(text: &str, bytes: &Range<usize>) -> usize {
-    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..first_sign(text, bytes)]).count()
-}
-
-/// The bytes of `text` that `conflict` is about, unless the port's side of it is gone.
+/// The bytes of `text` that `conflict` is about, unless the port's side of it is gone from there.
 pub fn locate(conflict: &Conflict, text: &str) -> Option<Range<usize>> {
-    let Take::Text { before, after, .. } = &conflict.take else { return None };
-    find(&conflict.port, [before, after], conflict.line, text).map(|found| found.1)
+    let is_unique = matches!(conflict.take, Take::Text { is_unique: true, .. });
+    let found = find(&conflict.port, conflict, text)?;
+    (found.sides > 0 || is_unique).then_some(found.bytes)
 }
 
 /// Whether someone has put upstream's side of `conflict` in `text` by hand.
 pub fn is_taken(conflict: &Conflict, text: &str) -> bool {
-    let Take::Text { text: taken, before, after } = &conflict.take else { return false };
-    let fit = |side: &str| {
-        find(side, [before, after], conflict.line, text).map(|(fit, at)| fit + at.len())
-    };
-    let own = fit(&conflict.port);
-    fit(taken) > own && (own.is_none() || taken.contains(&conflict.port) || !taken.is_empty())
+    let Take::Text { text: taken, .. } = &conflict.take else { return false };
+    let is_there = |side: &str| find(side, conflict, text).is_some_and(|found| found.sides == 2);
+    !is_there(&conflict.port) && is_there(taken)
 }
 
-/// The place of `wanted` with the most of its context, and how much that is.
-fn find(
-    wanted: &str,
-    [before, after]: [&str; 2],
-    line: usize,
-    text: &str,
-) -> Option<(usize, Range<usize>)> {
-    /// An empty text is everywhere, so it needs this much of its context.
-    const LEAST: usize = 16;
-    let shared = |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| {
-        a.zip(b).take_while(|(a, b)| a == b).count()
+struct Found {
+    bytes: Range<usize>,
+    /// On how many sides it has its context.
+    sides: usize,
+}
+
+/// The place of `wanted`, as whole words, that has most of the context of `conflict`.
+fn find(wanted: &str, conflict: &Conflict, text: &str) -> Option<Found> {
+    /// A side has its context if this many bytes of that are there.
+    const ENOUGH: usize = 12;
+    let Take::Text { before, after, offset, .. } = &conflict.take else { return None };
+    let side = |own: &mut dyn Iterator<Item = u8>,
+                context: &mut dyn ExactSizeIterator<Item = u8>| {
+        let (mut own, length) = (own.peekable(), context.len());
+        let (is_end, is_space) =
+            (own.peek().is_none(), own.peek().is_some_and(u8::is_ascii_whitespace));
+        let shared = own.zip(context).take_while(|(a, b)| a == b).count();
+        let has_context = if length == 0 { is_end } else { shared >= ENOUGH.min(length) };
+        (shared > 0 || is_end || is_space).then_some((usize::from(has_context), shared))
     };
     let fit = |at: usize| {
-        shared(&mut text[..at].bytes().rev(), &mut before.bytes().rev())
-            + shared(&mut text[at + wanted.len()..].bytes(), &mut after.bytes())
+        let left = side(&mut text.get(..at)?.bytes().rev(), &mut before.bytes().rev())?;
+        let right = side(&mut text[at..].strip_prefix(wanted)?.bytes(), &mut after.bytes())?;
+        Some((left.0 + right.0, left.1 + right.1, std::cmp::Reverse(at.abs_diff(*offset)), at))
     };
-    let expected: usize =
-        text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-    let least = if wanted.is_empty() { LEAST.min(before.len() + after.len()) } else { 0 };
-    let places = text.match_indices(wanted).map(|(at, _)| (fit(at), at)).filter(|it| it.0 >= least);
-    let (fit, at) =
-        places.max_by_key(|&(fit, at)| (fit, std::cmp::Reverse(at.abs_diff(expected))))?;
-    Some((fit, at..at + wanted.len()))
+    let unmoved = fit(*offset).filter(|fit| fit.0 == 2 && fit.1 == before.len() + after.len());
+    let (sides, .., at) =
+        unmoved.or_else(|| memmem::find_iter(text.as_bytes(), wanted).filter_map(fit).max())?;
+    Some(Found { bytes: at..at + wanted.len(), sides })
+}
+
+/// Whether the `later` conflict is about the text of the `earlier`, which upstream changed again.
+pub fn supersedes(later: &Conflict, earlier: &Conflict) -> bool {
+    let overlap = |a: &str, b: &str| {
+        a.trim() == b.trim()
+            || a.lines().map(str::trim).any(|line| !line.is_empty() && b.contains(line))
+    };
+    later.id == earlier.id
+        || overlap(&earlier.new, &later.old) && overlap(&earlier.port, &later.port)
 }
 
 /// `typed` as it goes in for `conflict`: with the blank lines or the space that its region has.

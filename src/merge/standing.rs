@@ -12,6 +12,9 @@ use crate::formats::decisions::Reason;
 use crate::text::operative::Operative;
 use crate::text::{Role, Sentence};
 
+/// Stands for the region that holds a piece of the port, if the port took that from `new` itself.
+const CLAIMED: usize = usize::MAX;
+
 struct Judge<'a> {
     versions: &'a Versions<'a>,
     reasons: &'a Reasons<'a>,
@@ -82,7 +85,7 @@ impl Judge<'_> {
     fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: Standing) {
         let links = self.versions.taken.within(region.new.clone());
         region.is_in_order = links.iter().all(|link| link.is_in_order);
-        self.owners[port.clone()].fill(Some(usize::MAX));
+        self.owners[port.clone()].fill(Some(CLAIMED));
         (region.port, region.standing) = (port, standing);
     }
 
@@ -113,6 +116,14 @@ impl Judge<'_> {
             && typed != old.typed(region.old.clone());
         let is_same = released.plain_run(region.old.clone()) == Some(new.clone());
         if old.typed(region.old.clone()) == self.versions.new.typed(new.clone()) && !is_recast {
+            // The same bytes say something else if upstream has changed a link's definition.
+            if old.text(region.old.clone()) != self.versions.new.text(new)
+                && !region.is_plain
+                && typed == old.typed(region.old.clone())
+            {
+                let note = Some("the port has changed the definition of its link too");
+                region.standing = Standing::Conflict(self.reason(&region.old), note);
+            }
             return region.text = typed.to_owned();
         }
         let texts = [old.text(region.old.clone()), self.versions.new.text(new.clone())];
@@ -125,8 +136,14 @@ impl Judge<'_> {
         let merged = if is_recast {
             if region.is_plain { Ok(to) } else { Err(conflict(None)) }
         } else if is_same {
-            // Upstream's formatting gives way to the port's.
-            Ok(words::merged(sides, false).unwrap_or_else(|| typed.to_owned()))
+            // Upstream's formatting gives way to the port's, but for a fence or a table's rule.
+            let is_frame =
+                old.sentence(region.old.start).is_none() && old.frame(region.old.start).is_some();
+            Ok(if is_frame {
+                to.clone()
+            } else {
+                words::merged(sides, false).unwrap_or_else(|| typed.to_owned())
+            })
         } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {
             Err(conflict(Some("upstream changed a word that the port had renamed")))
         } else if region.is_plain {
@@ -191,7 +208,7 @@ impl Judge<'_> {
             Some(link)
                 if link.is_plain
                     && link.from.start < region.new.start
-                    && self.owners[link.to.start] == Some(usize::MAX) =>
+                    && self.owners[link.to.start] == Some(CLAIMED) =>
             {
                 return region.standing = Standing::Taken;
             }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::pieces::Pieces;
 
-/// The number of each step of one list, and where it is typed.
-type List = Vec<(u32, Range<usize>)>;
+/// The number of each step of one list, where that is typed, and the step's first piece.
+type List = Vec<(u32, Range<usize>, usize)>;
 
 /// The numbers to write in `merged`, ascending. A list that is numbered as one in `sources` stays,
 /// since its author may have meant it so.
@@ -16,17 +16,33 @@ pub fn renumbered(merged: &Pieces<'_>, sources: &[&Pieces<'_>]) -> Vec<(Range<us
     let is_uniform =
         |numbers: &[u32]| numbers.len() > 1 && numbers.iter().all(|it| *it == numbers[0]);
     let has_uniform = typed.iter().any(|it| is_uniform(it));
+    let has_gaps = |it: &Vec<u32>| it.windows(2).any(|pair| pair[0] + 1 < pair[1]);
+    let sparse: foldhash::HashSet<_> =
+        typed.iter().filter(|it| has_gaps(it)).map(|it| &it[..2]).collect();
     let mut edits = Vec::new();
     for list in lists(merged) {
         let own = numbers(&list);
-        if typed.contains(&own) || has_uniform && is_uniform(&own) {
+        let is_sparse =
+            own.is_sorted_by(|a, b| a < b) && has_gaps(&own) && sparse.contains(&own[..2]);
+        if typed.contains(&own) || has_uniform && is_uniform(&own) || is_sparse {
             continue;
         }
         let first = if typed.iter().any(|it| it[0] == own[0]) { own[0] } else { 1 };
         let wrong = list.into_iter().zip(first..).filter(|(step, right)| step.0 != *right);
-        edits.extend(wrong.map(|(step, right)| (step.1, right.to_string())));
+        for ((_, digits, at), right) in wrong {
+            // `10.` is wider than `9.`, and what is inside the step must move along.
+            let (right, inside) = (right.to_string(), merged.block(at).end..merged.family(at).end);
+            let indent = " ".repeat(right.len().saturating_sub(digits.len()));
+            let lines = inside.filter(|&at| merged.starts_block(at) && !indent.is_empty());
+            let starts = lines.map(|at| {
+                merged.span(at..at + 1).start
+                    - merged.gap(at).head.trim_start_matches(['>', ' ']).len()
+            });
+            edits.extend(starts.map(|start| (start..start, indent.clone())));
+            edits.push((digits, right));
+        }
     }
-    edits.sort_by_key(|edit| edit.0.start);
+    edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
     edits
 }
 
@@ -47,7 +63,7 @@ fn lists(pieces: &Pieces<'_>) -> Vec<List> {
             open.resize(depth, List::new());
             let start = pieces.span(at..at + 1).start
                 - head.trim_start_matches(|c: char| !c.is_ascii_digit()).len();
-            open[depth - 1].push((number, start..start + digits.len()));
+            open[depth - 1].push((number, start..start + digits.len(), at));
         }
     }
     lists.into_iter().chain(open).filter(|list| !list.is_empty()).collect()

@@ -21,9 +21,9 @@ pub fn conflict(
     noter: &Noter<'_>,
 ) -> Conflict {
     let (Versions { old, new, .. }, regions) = (merge.versions, &merge.regions);
-    let own = Stretch::of(&merged.text, &merged.spans, extent.parts.clone());
+    let own = Cut::of(&merged.text, &merged.spans, extent.parts.clone());
     let (text, spans, taken) = with_upstreams_side(extent, merge, draft);
-    let taken = Stretch::of(&text, &spans, taken);
+    let taken = Cut::of(&text, &spans, taken);
     let sides =
         [(old, extent.hull(regions, |it| &it.old)), (new, extent.hull(regions, |it| &it.new))];
     let is_in_a_block = |(all, run): &(&Pieces<'_>, Range<usize>)| {
@@ -46,17 +46,14 @@ fn with_upstreams_side(
     merge: &Merge<'_>,
     draft: &Draft<'_>,
 ) -> (String, Vec<Range<usize>>, Range<usize>) {
-    let (Versions { old, new, port, renamer, .. }, all) = (merge.versions, &draft.parts);
+    let all = &draft.parts;
     let regions = || extent.regions.iter().map(|&nth| (&merge.regions[nth], &draft.places[nth]));
-    let texts = Vec::from_iter(regions().map(|(region, _)| {
-        let precedent = renamer.precedent(old, region.old.clone(), &port.text(region.port.clone()));
-        renamer.typed(new, region.new.clone(), &precedent)
-    }));
+    let texts = Vec::from_iter(regions().map(|(region, _)| region.upstreams_text(merge.versions)));
     let mut parts = all[extent.parts.start.saturating_sub(NEIGHBOURS)..extent.parts.start].to_vec();
     let (first, mut kept_until) = (parts.len(), None);
     for ((region, place), text) in regions().zip(&texts) {
         // What the port did where upstream did nothing is not in question.
-        if region.is_idle() || !region.standing.is_conflict() {
+        if !region.is_in_question(merge.versions) {
             let own = kept_until.and_then(|end| all.get(end..place.start)).unwrap_or_default();
             parts.extend(
                 own.iter().filter(|it| it.region.is_none()).chain(&all[place.clone()]).cloned(),
@@ -83,13 +80,13 @@ fn with_upstreams_side(
 }
 
 /// Some parts of a text, with the gaps before and after them. With no part, those are one gap.
-struct Stretch<'a> {
+struct Cut<'a> {
     bytes: Range<usize>,
     lead: &'a str,
     trail: &'a str,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Cut<'a> {
     fn of(text: &'a str, spans: &[Range<usize>], parts: Range<usize>) -> Self {
         let start = parts.start.checked_sub(1).map_or(0, |before| spans[before].end);
         let end = spans.get(parts.end).map_or(text.len(), |after| after.start);
@@ -103,7 +100,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// How many bytes both start and end with, in whole lines where they have any.
-    fn shared_lines(&self, other: &Stretch<'_>) -> (usize, usize) {
+    fn shared_lines(&self, other: &Cut<'_>) -> (usize, usize) {
         let same = self.lead.chars().zip(other.lead.chars()).take_while(|(a, b)| a == b);
         let lead = &self.lead[..same.map(|(c, _)| c.len_utf8()).sum()];
         let start = match lead.rfind('\n') {

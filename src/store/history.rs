@@ -1,12 +1,19 @@
 //! What upstream's commits did between two releases.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::git::Repository;
 use crate::model::{Commit, Result, path};
 
-/// The commits after `old` and up to `new` that touch `folder`, oldest first.
-pub fn log(repository: &Repository, [old, new]: [&str; 2], folder: &str) -> Result<Vec<Commit>> {
+/// The commits after `old` and up to `new` that touch upstream, oldest first. It is in the first of
+/// `folders`, and may have been in the second.
+pub fn log(
+    repository: &Repository,
+    [old, new]: [&str; 2],
+    folders: [&str; 2],
+) -> Result<Vec<Commit>> {
     let range = format!("{old}..{new}");
     let log = |options: &[&str]| {
         let common = ["log", "--reverse", "--topo-order", "--no-show-signature", "-z"];
@@ -15,8 +22,11 @@ pub fn log(repository: &Repository, [old, new]: [&str; 2], folder: &str) -> Resu
     let commit = |entry: &str| {
         let mut fields = entry.split('\0').filter(|field| !field.is_empty());
         let (id, subject) = fields.next()?.split_once(' ')?;
-        let files = fields.filter_map(|file| path::below(folder, file.trim_start_matches('\n')));
-        let (id, files) = (id.to_owned(), Vec::from_iter(files.map(str::to_owned)));
+        let files = fields.filter_map(|file| {
+            folders.iter().find_map(|it| path::below(it, file.trim_start_matches('\n')))
+        });
+        let (id, files) =
+            (id.to_owned(), Vec::from_iter(BTreeSet::from_iter(files.map(str::to_owned))));
         let pull_request =
             subject.strip_suffix(')').and_then(|it| it.rsplit_once("(#")?.1.parse().ok());
         (!files.is_empty()).then(|| Commit {
@@ -30,7 +40,7 @@ pub fn log(repository: &Repository, [old, new]: [&str; 2], folder: &str) -> Resu
     let entries = log(&["--format=%x00%x00%H %s", "--no-renames", "--no-relative", "--name-only"])?;
     let mut commits: Vec<_> = entries.split("\0\0").filter_map(commit).collect();
     note_merges(&mut commits, &log(&["--format=%H %P%n%B"])?);
-    read_texts(&mut commits, repository, folder)?;
+    read_texts(&mut commits, repository, folders)?;
     Ok(commits)
 }
 
@@ -74,7 +84,7 @@ fn pull_request(message: &str) -> Option<(u32, &str)> {
 }
 
 /// Where several commits touch one file, only its texts tell which made a change.
-fn read_texts(commits: &mut [Commit], repository: &Repository, folder: &str) -> Result<()> {
+fn read_texts(commits: &mut [Commit], repository: &Repository, folders: [&str; 2]) -> Result<()> {
     let mut touches = HashMap::<_, usize>::default();
     commits
         .iter()
@@ -82,13 +92,15 @@ fn read_texts(commits: &mut [Commit], repository: &Repository, folder: &str) -> 
         .for_each(|file| *touches.entry(file.clone()).or_default() += 1);
     let is_wanted = |file: &&String| touches[*file] > 1 && !file.contains('\n');
     let names = commits.iter().flat_map(|Commit { id, files, .. }| {
-        let paths = files.iter().filter(is_wanted).map(|file| path::join(folder, file));
-        paths.flat_map(move |path| [format!("{id}^:{path}"), format!("{id}:{path}")])
+        let versions = files.iter().filter(is_wanted).flat_map(|file| [("^", file), ("", file)]);
+        versions.flat_map(move |(parent, file)| {
+            folders.map(|it| format!("{id}{parent}:{}", path::join(it, file)))
+        })
     });
-    let mut texts = repository
-        .contents(&Vec::from_iter(names))?
-        .into_iter()
-        .map(|it| String::from_utf8(it).unwrap_or_default());
+    let contents = repository.contents(&Vec::from_iter(names))?;
+    let mut texts = contents.as_chunks().0.iter().map(|[here, there]| {
+        str::from_utf8(if here.is_empty() { there } else { here }).unwrap_or_default().to_owned()
+    });
     for Commit { files, texts: own, .. } in commits {
         own.extend(
             files

@@ -8,7 +8,7 @@ use super::git::Repository;
 use super::history;
 use super::walk::Walk;
 use super::workspace::Workspace;
-use crate::formats::lock::{self, is_remote};
+use crate::formats::lock::{self, Pin, is_remote};
 use crate::model::{Commit, Error, File, Result, Tree, path};
 
 /// Where to get an upstream.
@@ -20,8 +20,8 @@ pub struct Source<'a> {
     pub rev: Option<&'a str>,
     /// The folder of the origin to take.
     pub subdir: Option<&'a str>,
-    /// A commit after which to list the history.
-    pub since: Option<&'a str>,
+    /// The pin after whose commit to list the history.
+    pub since: Option<&'a Pin>,
 }
 
 /// An upstream, as `pin` and `sync` get it.
@@ -165,9 +165,11 @@ fn from_git(
         .or_else(|| local.map_or_else(|| repository.fetched(source.origin, rev), |_| None))
         .ok_or_else(|| Error::in_file(&fetched.origin, format!("has no revision `{rev}`")))?;
     // A rewritten history may have lost the old commit; the sync needs only the two trees.
-    if let Some(since) = source.since.and_then(|since| repository.commit(since)) {
+    if let Some(since) = source.since.and_then(|pin| repository.commit(pin.commit.as_ref()?)) {
+        let before = source.since.and_then(|pin| pin.subdir.as_deref()).unwrap_or(".");
+        let before = path::tidy(&path::join(&repository.prefix()?, before));
         fetched.is_older = since != commit && repository.is_ancestor(&commit, &since);
-        fetched.commits = history::log(&repository, [&since, &commit], &folder)?;
+        fetched.commits = history::log(&repository, [&since, &commit], [&folder, &before])?;
     }
     repository.tree(fetched.commit.insert(commit), &folder)
 }

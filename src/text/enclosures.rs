@@ -1,5 +1,7 @@
 //! Tags and directives: the parents that end at a closing mark, and so may cut across headings.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashMap;
 
 use super::document::Document;
@@ -40,22 +42,32 @@ fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = Edge<'_>> {
     }))
 }
 
-impl<'a> Enclosures<'a> {
-    pub fn of(document: &'a Document) -> Self {
-        // A tag that is never closed, such as `<br>` or `<T>`, encloses nothing.
-        let (mut waiting, mut spans) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-        for (nth, edge) in document.sentences().flat_map(edges).enumerate() {
-            let same_name = waiting.entry(edge.name).or_default();
-            if !edge.closes {
-                same_name.push((nth, edge));
-            } else if let Some((nth, open)) = same_name.pop()
-                && open.sentence < edge.sentence
-            {
-                spans.push((nth, open.text, open.sentence + 1..=edge.sentence));
-            }
+/// Each enclosure in order: the rank of what opens it, the text of that, and the sentences inside.
+fn spans(document: &Document) -> Vec<(usize, &str, RangeInclusive<usize>)> {
+    // A tag that is never closed, such as `<br>` or `<T>`, encloses nothing.
+    let (mut waiting, mut spans) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+    for (nth, edge) in document.sentences().flat_map(edges).enumerate() {
+        let same_name = waiting.entry(edge.name).or_default();
+        if !edge.closes {
+            same_name.push((nth, edge));
+        } else if let Some((nth, open)) = same_name.pop()
+            && open.sentence < edge.sentence
+        {
+            spans.push((nth, open.text, open.sentence + 1..=edge.sentence));
         }
-        spans.sort_by_key(|span| span.0);
+    }
+    spans.sort_by_key(|span| span.0);
+    spans
+}
 
+impl<'a> Enclosures<'a> {
+    /// The sentences that open and close each enclosure of `document`.
+    pub fn ends(document: &Document) -> impl Iterator<Item = [usize; 2]> {
+        spans(document).into_iter().map(|(_, _, inside)| [inside.start() - 1, *inside.end()])
+    }
+
+    pub fn of(document: &'a Document) -> Self {
+        let spans = spans(document);
         let (mut all, mut innermost, mut open) = (Vec::new(), Vec::new(), Vec::<usize>::new());
         for index in 0..if spans.is_empty() { 0 } else { document.len() } {
             while open.pop_if(|&mut last| !spans[last].2.contains(&index)).is_some() {}

@@ -47,4 +47,4 @@ pub(crate) use prose::canonical;
 pub(crate) use record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax};
 pub use sentence::Sentence;
 pub(crate) use site::Site;
-pub(crate) use yaml::is_valid as is_valid_yaml;
+pub(crate) use yaml::is_sound as is_sound_yaml;

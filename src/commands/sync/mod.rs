@@ -3,7 +3,7 @@
 mod request;
 mod source;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 pub use self::request::SyncRequest;
 use super::init::preset;
@@ -11,9 +11,10 @@ use super::pin;
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
+use crate::formats::conflicts::Conflict;
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{self, Context, Release, Skip, Upgrade, Write};
+use crate::merge::{self, Context, Release, Skip, Upgrade, Write, splice};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report;
 use crate::store::{Fetched, Workspace};
@@ -68,8 +69,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
 
     let stored = workspace.conflicts()?;
     let new = Vec::from_iter(changes.iter().filter_map(|change| change.conflict.clone()));
-    let earlier = stored.all.iter().filter(|old| new.iter().all(|new| new.id != old.id)).cloned();
-    let open = rows.still_naming(&next, earlier.chain(new.clone()));
+    let open = rows.still_naming(&next, with_earlier(new, &stored.all, &writes).into_iter());
     let upgrade = Upgrade {
         name: name.to_owned(),
         origin: new_pin.public_origin().map(str::to_owned),
@@ -102,6 +102,23 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     Ok((synced, plan))
 }
 
+/// The `earlier` conflicts that none of the `new` ones supersedes, in the files that hold them now;
+/// and then the new ones.
+fn with_earlier(new: Vec<Conflict>, earlier: &[Conflict], writes: &[Write]) -> Vec<Conflict> {
+    let paths = writes
+        .iter()
+        .filter_map(|it| Some((&*it.before.as_ref()?.path, &*it.after.as_ref()?.path)));
+    let paths: HashMap<_, _> = paths.collect();
+    let mut by_file = HashMap::<_, Vec<_>>::default();
+    new.iter().for_each(|conflict| by_file.entry(&*conflict.file).or_default().push(conflict));
+    let mut all = earlier.to_vec();
+    all.retain_mut(|old| {
+        old.file = paths.get(&*old.file).map_or(old.file.clone(), ToString::to_string);
+        !by_file.get(&*old.file).into_iter().flatten().any(|new| splice::supersedes(new, old))
+    });
+    [all, new].concat()
+}
+
 fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
     let new = pin::describe(fetched)?;
     // A folder with the pinned files is no reason to forget the commit that they came from.
@@ -112,11 +129,8 @@ fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
 
 /// The lints that fail after a sync, and did not before.
 fn new_lints(before: &Audit, after: &Audit) -> Vec<Finding> {
-    let known: HashSet<_> =
-        before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
-    let is_lint = |kind: Kind| kind.is_explicable() && !kind.is_difference();
-    let is_new = |it: &&Finding| it.is_open() && !known.contains(&it.id) && is_lint(it.kind);
-    after.findings.iter().filter(is_new).cloned().collect()
+    let is_lint = |it: &&Finding| it.kind.is_explicable() && !it.kind.is_difference();
+    after.opened_since(before).filter(is_lint).cloned().collect()
 }
 
 /// The folder of the upstream called `name`, or of the only one.

@@ -15,11 +15,10 @@ pub fn fetch(
     pin: Option<&Pin>,
 ) -> Result<Fetched> {
     let SyncRequest { to, here, .. } = *request;
-    let (pinned, since) =
-        pin.map_or((None, None), |pin| (pin.subdir.as_deref(), pin.commit.as_deref()));
-    let (from_git, target) = (pin.filter(|pin| pin.commit.is_some()), here.join(to));
+    let (pinned, target) = (pin.and_then(|pin| pin.subdir.as_deref()), here.join(to));
+    let since = pin.filter(|pin| pin.commit.is_some());
     let origin = workspace.origin(here, to);
-    let source = match from_git {
+    let source = match since {
         _ if workspace.is_at(&target) => {
             return Err(Error::in_file(to, "is this workspace, and not a release of upstream"));
         }

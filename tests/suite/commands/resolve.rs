@@ -146,3 +146,52 @@ fn on_a_terminal_single_keys_take_undo_skip_and_edit() {
     assert_eq!(sandbox.read("port/a.md"), before.replace("red", "pink"));
     sandbox.run("score").passes();
 }
+
+#[test]
+fn upstreams_side_is_whole_markdown() {
+    for [old, port, new] in [
+        [
+            "| K | U |\n|-|-|\n| a | Adds. |\n",
+            "| Key | U |\n|-|-|\n| a | Adds. |\n",
+            "| K | M | U |\n|-|-|-|\n| a | x | Adds. |\n",
+        ],
+        ["---\nname: a\n---\n\nDig.\n", "---\nname: a\nmodel: x\n---\n\nDig.\n", "Dig.\n"],
+        [
+            "**Run it. Save it.** Stop it.\n",
+            "**Run it fast. Save it.** Stop it.\n",
+            "**Run it.** Stop it.\n",
+        ],
+    ] {
+        let sandbox = synced(one_file(old, port, new));
+        sandbox.run("resolve --take upstream").passes();
+        assert_eq!(sandbox.read("port/a.md"), new);
+        sandbox.run("score").passes();
+    }
+}
+
+#[test]
+fn text_that_was_edited_since_the_sync_is_not_overwritten() {
+    let old = "# Oven\n\nWait 30 minutes.\n\n# Sink\n\nWait 10 minutes.\n";
+    let sandbox = synced(one_file(old, &old.replace("30", "10"), &old.replace("30", "45")));
+    sandbox.write("port/a.md", old.replace("30", "15"));
+    sandbox.run("resolve --take upstream").refuses(&["edited since"]);
+
+    let old = [("a.md", "Dig."), ("b.md", "Sow.")];
+    let sandbox = synced(before_sync(&old, &[old[0], ("b.md", "Sow. Ours.")], &old[..1]));
+    sandbox.append("port/b.md", " Later work.");
+    sandbox.run("resolve --take upstream").refuses(&["edited since"]);
+}
+
+#[test]
+fn a_conflict_follows_its_file_and_gives_way_to_a_later_one() {
+    let side = |page, script| [("a.md", page), ("b.md", "Dig."), ("run.sh", script)];
+    let (port, new) = (OLD.replace("ten", "two"), OLD.replace("ten", "five"));
+    let sandbox =
+        synced(before_sync(&side(OLD, "x=1\n"), &side(&port, "x=2\n"), &side(&new, "x=3\n")));
+    sandbox.remove("new/a.md");
+    sandbox.write("new/c.md", &new);
+    sandbox.write("new/run.sh", "x=4\n");
+    let sandbox = synced(sandbox);
+    sandbox.run("resolve --take upstream").passes().says("Settled 2 conflicts");
+    assert_eq!([sandbox.read("port/c.md"), sandbox.read("port/run.sh")], [&*new, "x=4\n"]);
+}

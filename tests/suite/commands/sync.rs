@@ -360,3 +360,23 @@ fn the_saved_audit_lists_each_reason_that_was_retired() {
     let audit = String::from_utf8(sandbox.files("evidence").remove(0).1).unwrap();
     assert!(audit.contains("1 row of port/a.md: We have no bell. (the thread)"), "{audit}");
 }
+
+#[test]
+fn commits_are_told_apart_within_a_script_and_across_a_moved_folder() {
+    let sandbox =
+        Sandbox::with(&[("origin/kit/a.md", "Dig.\n"), ("origin/kit/run.sh", "a\nb\nc\nd\n")]);
+    sandbox.commit("origin", "Start");
+    sandbox.copy("origin/kit", "port");
+    sandbox.run("pin origin --subdir kit --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    for (from, to, subject) in [("a", "first", "One (#1)"), ("d", "last", "Two (#2)")] {
+        sandbox.replace("origin/kit/run.sh", from, to);
+        sandbox.commit("origin", subject);
+    }
+    sandbox.git("origin", "mv kit box");
+    sandbox.commit("origin", "Move");
+    sandbox.run("sync --to main").refuses(&["--subdir box"]);
+    sandbox.run("sync --to main --subdir box --skip '#2' --reason No. --apply").passes();
+    assert_eq!(sandbox.read("port/run.sh"), "first\nb\nc\nd\n");
+    sandbox.run("score").passes();
+}
