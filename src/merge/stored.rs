@@ -75,6 +75,12 @@ fn with_upstreams_side(
     }
     let taken = first..parts.len();
     parts.extend(all[extent.parts.end..].iter().take(NEIGHBOURS).cloned());
+    // What was held back only for the conflict's sake gets upstream's gaps with it.
+    for part in &mut parts {
+        if let Some(region) = part.region.map(|nth| &merge.regions[nth]).filter(|it| it.is_idle()) {
+            (part.old, part.new) = (region.old.clone(), region.new.clone());
+        }
+    }
     let (text, spans) = gaps::typed(&parts, merge.versions);
     (text, spans, taken)
 }
