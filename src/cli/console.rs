@@ -60,7 +60,7 @@ impl Console {
         if self.quiet || !io::stderr().is_terminal() {
             return workspace;
         }
-        workspace.heard_by(Arc::new(Bar(self.bar.clone(), Instant::now())))
+        workspace.heard_by(Arc::new(Meter(self.bar.clone(), Instant::now())))
     }
 
     /// A result for people.
@@ -115,9 +115,9 @@ fn written(result: io::Result<()>) -> Result<()> {
 
 /// The progress bar, and when the work began.
 #[derive(Debug)]
-struct Bar(ProgressBar, Instant);
+struct Meter(ProgressBar, Instant);
 
-impl Progress for Bar {
+impl Progress for Meter {
     fn start(&self, files: usize) {
         self.0.reset();
         self.0.set_length(files as u64);

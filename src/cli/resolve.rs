@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::console::{Console, Outcome};
 use super::resolving;
 use crate::audit::Target;
-use crate::commands::resolve::{self, Answer, Open, ResolveRequest, Resolved};
+use crate::commands::resolve::{self, Answer, ResolveRequest, Resolved, Waiting};
 use crate::formats::decisions::Reason;
 use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
@@ -21,7 +21,7 @@ pub struct ResolveFlags {
     targets: Vec<Target>,
     /// Whose text is to stand
     #[arg(long, value_name = "SIDE")]
-    take: Option<Side>,
+    take: Option<Whose>,
     /// Put the text of this file in place of the port's; `-` is standard input
     #[arg(long, value_name = "FILE", requires = "targets")]
     text: Option<PathBuf>,
@@ -34,7 +34,7 @@ pub struct ResolveFlags {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Side {
+enum Whose {
     Upstream,
     Port,
 }
@@ -50,8 +50,8 @@ impl ResolveFlags {
         let (workspace, reason) =
             (console.workspace()?, self.reason.as_ref().map(|it| Reason::new(it, None)));
         let answer = match (self.take, &self.text) {
-            (Some(Side::Upstream), _) => Answer::Upstream,
-            (Some(Side::Port), _) => Answer::Port,
+            (Some(Whose::Upstream), _) => Answer::Upstream,
+            (Some(Whose::Port), _) => Answer::Port,
             (_, Some(file)) if file.as_os_str() == "-" => Answer::Text(
                 io::read_to_string(io::stdin())
                     .map_err(|error| Error::in_file("standard input", error))?,
@@ -63,11 +63,11 @@ impl ResolveFlags {
             {
                 return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
             }
-            _ => return self.list(&Open::load(&workspace)?, console),
+            _ => return self.list(&Waiting::load(&workspace)?, console),
         };
         let request = ResolveRequest { targets: &self.targets, answer, reason: reason.as_ref() };
         let Resolved { settled, brought, open } =
-            workspace.carry_out(|| resolve::run(&Open::load(&workspace)?, &request))?;
+            workspace.carry_out(|| resolve::run(&Waiting::load(&workspace)?, &request))?;
         let brought = if brought > 0 {
             format!(", and brought in {}", counted(brought, "file"))
         } else {
@@ -81,7 +81,7 @@ impl ResolveFlags {
         Ok(Outcome::Passed)
     }
 
-    fn list(&self, open: &Open, console: &Console) -> Result<Outcome> {
+    fn list(&self, open: &Waiting, console: &Console) -> Result<Outcome> {
         let named = open.named(&self.targets);
         if self.format == Some(ListFormat::Json) {
             return console.emit(&conflicts::json(&named)).map(|()| Outcome::Passed);

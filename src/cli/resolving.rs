@@ -4,7 +4,7 @@ use console::{Key, Term};
 
 use super::console::{Console, Outcome};
 use crate::audit::Target;
-use crate::commands::resolve::{self, Answer, Open, ResolveRequest};
+use crate::commands::resolve::{self, Answer, ResolveRequest, Waiting};
 use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::{Reason, is_placeholder};
 use crate::model::visible::show;
@@ -38,7 +38,7 @@ pub fn run(
     reason: Option<&Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let mut open = Open::load(workspace)?;
+    let mut open = Waiting::load(workspace)?;
     let queue: Vec<_> = open.named(targets).iter().map(|conflict| conflict.id).collect();
     // For each answer: where in the queue it was given, and the plan that takes it back.
     let (mut history, mut nth) = (Vec::new(), 0);
@@ -64,7 +64,7 @@ pub fn run(
                 let request = ResolveRequest { targets, answer, reason: given.as_ref() };
                 // Each answer is written at once, so that an interruption loses none.
                 match workspace
-                    .carry_out_undoably(|| resolve::run(&Open::load(workspace)?, &request))
+                    .carry_out_undoably(|| resolve::run(&Waiting::load(workspace)?, &request))
                 {
                     Ok(undo) => history.push((at, Some(undo))),
                     Err(error) => console.error(&error),
@@ -82,7 +82,7 @@ pub fn run(
             }
             Choice::Quit => break,
         }
-        open = Open::load(workspace)?;
+        open = Waiting::load(workspace)?;
     }
     console.tell(&left(open.conflicts.len()))?;
     Ok(Outcome::Passed)

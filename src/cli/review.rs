@@ -14,7 +14,7 @@ use crate::report::terminal::{FAINT, clipped, painted};
 use crate::store::Workspace;
 use console::{Key, Term};
 
-enum Answer {
+enum Reply {
     Give(Reason),
     Skip,
     Quit,
@@ -40,9 +40,9 @@ pub fn run(
         let count = painted(FAINT, format_args!("{} of {}", nth + 1, findings.len()));
         console.print(&format!("\n{count}  {}", entry(finding, false)))?;
         let reason = match ask(finding, last.as_ref(), console)? {
-            Answer::Give(reason) => last.insert(reason).clone(),
-            Answer::Skip => continue,
-            Answer::Quit => break,
+            Reply::Give(reason) => last.insert(reason).clone(),
+            Reply::Skip => continue,
+            Reply::Quit => break,
         };
         // Each answer is written at once, so that an interruption loses none.
         let targets = vec![finding.id.to_string().parse().map_err(Error::new)?];
@@ -55,7 +55,7 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<Answer> {
+fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<Reply> {
     let (terminal, unreadable) = (Term::stdout(), |error| Error::in_file("the terminal", error));
     let old = finding.old_reason();
     let offer = |key: &str, reason: Option<&Reason>| {
@@ -81,12 +81,12 @@ fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<An
             Key::Char('l') => last.cloned(),
             Key::Char('o') => old.clone(),
             Key::Char('b') => Some(Reason::new("backlog", None)),
-            Key::Char('s') => return Ok(Answer::Skip),
-            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => return Ok(Answer::Quit),
+            Key::Char('s') => return Ok(Reply::Skip),
+            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => return Ok(Reply::Quit),
             _ => None,
         };
         if let Some(reason) = reason {
-            return Ok(Answer::Give(reason));
+            return Ok(Reply::Give(reason));
         }
     }
 }

@@ -72,50 +72,48 @@ impl Context<'_> {
     }
 
     fn by_line(&self, sides: &Sides<'_>, texts: [&str; 3], changes: &mut Vec<Change>) -> String {
-        let mut stretches = lines::stretches(texts);
-        if stretches.is_empty() {
+        let mut hunks = lines::hunks(texts);
+        if hunks.is_empty() {
             self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
         }
         let (first, own) = (changes.len(), Noter::new(texts[2]));
-        changes.extend(stretches.iter().map(|stretch| {
-            let mut change = sides.change(ChangeKind::FileChanged, stretch.standing.clone());
+        changes.extend(hunks.iter().map(|hunk| {
+            let mut change = sides.change(ChangeKind::FileChanged, hunk.standing.clone());
             for (place, text) in
-                [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(stretch.texts)
+                [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(hunk.texts)
             {
                 *place = place
                     .take()
-                    .map(|it| Location::new(&it.path, own.line(&stretch.port), text.trim()));
+                    .map(|it| Location::new(&it.path, own.line(&hunk.port), text.trim()));
             }
-            Change { typed: [0, 1].map(|side| stretch.texts[side].to_owned()), ..change }
+            Change { typed: [0, 1].map(|side| hunk.texts[side].to_owned()), ..change }
         }));
-        for (stretch, is_named) in stretches.iter_mut().zip(&self.stamp(changes, sides)[first..]) {
+        for (hunk, is_named) in hunks.iter_mut().zip(&self.stamp(changes, sides)[first..]) {
             if let (Some(skip), true) = (&self.skip, is_named) {
-                stretch.standing = Standing::Skipped(skip.reason.clone());
+                hunk.standing = Standing::Skipped(skip.reason.clone());
             }
         }
-        lines::grow(&mut stretches, sides.path, texts);
+        lines::grow(&mut hunks, sides.path, texts);
 
-        let ((text, spans), changes) =
-            (lines::written(texts[2], &stretches), &mut changes[first..]);
+        let ((text, spans), changes) = (lines::written(texts[2], &hunks), &mut changes[first..]);
         let (noter, reason) =
             (Noter::new(&text), sides.old.and_then(|old| self.ledger.get(&old.path, None)));
-        let mut tied = Vec::from_iter(
-            changes.iter().zip(&stretches).filter(|it| it.1.is_tied).map(|it| it.0.id),
-        );
-        for ((change, stretch), bytes) in changes.iter_mut().zip(stretches).zip(spans) {
-            let Standing::Conflict(_, note) = stretch.standing else {
-                change.set(stretch.standing);
+        let mut tied =
+            Vec::from_iter(changes.iter().zip(&hunks).filter(|it| it.1.is_tied).map(|it| it.0.id));
+        for ((change, hunk), bytes) in changes.iter_mut().zip(hunks).zip(spans) {
+            let Standing::Conflict(_, note) = hunk.standing else {
+                change.set(hunk.standing);
                 continue;
             };
             change.set(Standing::Conflict(reason.clone(), note));
             // The first names all the others, and each of those names the first.
-            let twins = if stretch.is_tied {
+            let twins = if hunk.is_tied {
                 let first = vec![tied[0]];
                 std::mem::replace(&mut tied, first)
             } else {
                 Vec::new()
             };
-            let [old, new, _] = stretch.texts;
+            let [old, new, _] = hunk.texts;
             change.conflict = Some(Conflict { twins, ..noter.conflict(bytes, [old, new], new) });
         }
         text
@@ -144,7 +142,9 @@ impl Context<'_> {
         let mut found = summary::changes(&merge, &merged, paths);
         let named = self.stamp(&mut found, sides).into_iter().zip(&found).filter(|it| it.0);
         let declined = Vec::from_iter(named.flat_map(|(_, change)| change.regions.iter().copied()));
-        if let Some(skip) = self.skip.as_ref().filter(|_| !declined.is_empty()) {
+        if let Some(skip) = &self.skip
+            && !declined.is_empty()
+        {
             merge.decline(declined, skip.reason);
             merged = merge.finish();
             found = summary::changes(&merge, &merged, paths);

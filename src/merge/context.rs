@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::change::{Change, ChangeKind, Standing};
-use super::history::{History, Skip};
+use super::history::{Authorship, Skip};
 use super::reasons::Ledger;
 use super::renames::Habits;
 use crate::align::FilePair;
@@ -19,7 +19,7 @@ pub struct Context<'a> {
     pub(super) ported: HashMap<&'a str, &'a FilePair>,
     pub(super) ledger: Ledger<'a>,
     pub(super) habits: Habits,
-    history: History<'a>,
+    history: Authorship<'a>,
     pub(super) skip: Option<Skip<'a>>,
 }
 
@@ -53,14 +53,14 @@ impl<'a> Context<'a> {
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
             ledger: Ledger::new(snapshot, audit),
             habits: Habits::of(snapshot, audit)?,
-            history: History::new(&[], ""),
+            history: Authorship::new(&[], ""),
             skip: None,
         })
     }
 
     /// The same, knowing the `commits` that led to the new upstream in `folder`, and what to skip.
     pub fn with_history(self, commits: &'a [Commit], folder: &str, skip: Option<Skip<'a>>) -> Self {
-        Self { history: History::new(commits, folder), skip, ..self }
+        Self { history: Authorship::new(commits, folder), skip, ..self }
     }
 
     /// Gives each change its id and its commit, and says whether `--skip` declines it.
@@ -86,7 +86,9 @@ impl<'a> Context<'a> {
         number(changes);
         let last = changes.len() - 1;
         let is_named = self.attribute(&mut changes[last], sides.paths());
-        if let Some(skip) = self.skip.as_ref().filter(|_| is_named) {
+        if let Some(skip) = &self.skip
+            && is_named
+        {
             changes[last].set(Standing::Skipped(skip.reason.clone()));
         }
         changes[last].is_ready()

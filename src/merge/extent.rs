@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::draft::{Draft, Part};
 use super::harm::is_turned;
-use super::region::{Region, Side};
+use super::region::{Region, Version};
 use super::versions::Versions;
 
 /// Neighbouring parts of a draft, and their regions in upstream's order.
@@ -15,7 +15,7 @@ pub struct Extent {
 
 impl Extent {
     /// From the first to the last of the pieces that `side` gives for its regions.
-    pub fn hull(&self, regions: &[Region], side: Side) -> Range<usize> {
+    pub fn hull(&self, regions: &[Region], side: Version) -> Range<usize> {
         hull(self.regions.iter().map(|&nth| side(&regions[nth])))
     }
 }

@@ -19,7 +19,7 @@ use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_f
 use crate::text::LoadedFile;
 
 /// The upstream that is synced.
-struct Upstream<'a> {
+struct Pinned<'a> {
     old: Tree,
     folder: &'a str,
     /// The files of the new release with their partners in the port, by upstream's path.
@@ -38,14 +38,16 @@ impl Context<'_> {
         let destined = next.aligner().pair_files();
         let destined =
             destined.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
-        let upstream = Upstream { old, folder, destined };
+        let upstream = Pinned { old, folder, destined };
         let (mut changes, mut writes) = (self.excluded(next)?, Vec::new());
         for (found, write) in loader.pass(&released, |_, pair| self.of_file(pair, &upstream))? {
             changes.extend(found);
             writes.extend(write);
         }
         // With no changes at all, this is the same command run once more.
-        if let Some(skip) = self.skip.as_ref().filter(|_| !changes.is_empty()) {
+        if let Some(skip) = &self.skip
+            && !changes.is_empty()
+        {
             skip.check()?;
         }
         changes.sort_by(|a, b| a.file.cmp(&b.file));
@@ -55,7 +57,7 @@ impl Context<'_> {
     fn of_file(
         &self,
         released: &FilePair,
-        upstream: &Upstream<'_>,
+        upstream: &Pinned<'_>,
     ) -> Result<(Vec<Change>, Option<Write>)> {
         let (old, new) = (released.upstream.as_ref(), released.port.as_ref());
         if let Some((old, new)) = old.zip(new)
@@ -96,7 +98,7 @@ impl Context<'_> {
         &self,
         sides: &Sides<'_>,
         pair: &FilePair,
-        upstream: &Upstream<'_>,
+        upstream: &Pinned<'_>,
         changes: &mut Vec<Change>,
     ) -> Result<Option<Write>> {
         let kind = match (sides.old, sides.new) {
@@ -126,7 +128,7 @@ impl Context<'_> {
         })
     }
 
-    fn of_added(&self, pair: &FilePair, upstream: &Upstream<'_>) -> Standing {
+    fn of_added(&self, pair: &FilePair, upstream: &Pinned<'_>) -> Standing {
         let is_carried = |file: &File| {
             self.ported[&*file.path]
                 .port

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::harm::is_turned;
-use super::region::{self, Region, Side, holding};
+use super::region::{self, Region, Version, holding};
 use super::versions::Versions;
 use crate::text::{Role, Sentence};
 
@@ -88,7 +88,7 @@ fn ties(
     if region.is_idle() {
         return ties;
     }
-    let sides: [(_, Side); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
+    let sides: [(_, Version); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
     let governs = region.is_one_sided() || is_turned(region, versions);
     for (pieces, side) in sides {
         for at in side(region).clone() {

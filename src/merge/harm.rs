@@ -10,7 +10,7 @@ use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::versions::Versions;
 use crate::text::operative::Operative;
-use crate::text::{Role, words};
+use crate::text::{Role, Sentence, words};
 
 /// Makes a conflict of each such region.
 pub fn block_all(regions: &mut [Region], versions: &Versions<'_>) {
@@ -80,8 +80,8 @@ pub fn is_turned(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> b
 
 /// Whether upstream takes this text away from here, or keeps few of its words.
 fn is_replaced(region: &Region, versions: &Versions<'_>) -> bool {
-    let links = versions.released.within(region.old.clone());
-    region.new.is_empty() || links.iter().any(|link| !link.is_alike)
+    let bonds = versions.released.within(region.old.clone());
+    region.new.is_empty() || bonds.iter().any(|bond| !bond.is_alike)
 }
 
 fn among_own_code(
@@ -209,7 +209,7 @@ fn harm_of_new(
         }
     }
     let before = if new.starts_block(at) { None } else { carried(at - 1) };
-    let container = |all: &Pieces<'_>, at: usize| all.sentence(at).map(|it| it.container());
+    let container = |all: &Pieces<'_>, at: usize| all.sentence(at).map(Sentence::container);
     if before.is_some_and(|it| container(old, it.old.start) != container(port, it.port.start)) {
         return Some("the port has quoted, struck or commented out its paragraph");
     }

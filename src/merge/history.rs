@@ -11,14 +11,14 @@ use crate::model::{Commit, Error, Result, path};
 
 /// For each path of upstream, the commits that touch it, oldest first, each with the letters of the
 /// file before and after it.
-pub struct History<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
+pub struct Authorship<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
 
 /// So that a commit which only wraps a sentence anew is not taken for its author.
 fn letters(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace() && !"*_`\\".contains(*c)).collect()
 }
 
-impl<'a> History<'a> {
+impl<'a> Authorship<'a> {
     pub fn new(commits: &'a [Commit], folder: &str) -> Self {
         let mut history = HashMap::<_, Vec<_>>::default();
         for commit in commits {

@@ -3,30 +3,37 @@
 use std::ops::Range;
 
 use super::change::Standing;
-use crate::align::lines::hunks;
+use crate::align::lines;
 use crate::model::whole_lines;
 use crate::text::is_sound_yaml;
 
 /// Lines of `old` that upstream changed, with those of the port that touch them.
-pub struct Stretch<'a> {
+pub struct Hunk<'a> {
     /// Those of the old, the new and the port's file.
     pub texts: [&'a str; 3],
     /// Its bytes in the port.
     pub port: Range<usize>,
     pub standing: Standing,
-    /// Whether it stands or falls with the other stretches that are tied.
+    /// Whether it stands or falls with the other hunks that are tied.
     pub is_tied: bool,
 }
 
-impl Stretch<'_> {
+impl Hunk<'_> {
+    fn tie(&mut self, standing: &Standing) {
+        self.is_tied = true;
+        if matches!(self.standing, Standing::Ready) {
+            self.standing = standing.clone();
+        }
+    }
+
     /// Whether it opens or closes something, as an `if` does without its `fi`.
     fn is_half(&self) -> bool {
         nesting(self.texts[0]) != nesting(self.texts[1])
     }
 }
 
-/// The stretches that upstream changed, and the port does not have already.
-pub fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
+/// The hunks that upstream changed, and the port does not have already.
+pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
     let starts = [old, new, port].map(|text| {
         let ends = whole_lines(text).scan(0, |end, line| {
             *end += line.len();
@@ -34,11 +41,12 @@ pub fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
         });
         Vec::from_iter(std::iter::once(0).chain(ends))
     });
-    let side = |side: usize, text| hunks(old, text).into_iter().map(move |hunk| (side, hunk));
+    let side =
+        |side: usize, text| lines::hunks(old, text).into_iter().map(move |hunk| (side, hunk));
     let mut all: Vec<_> = side(1, new).chain(side(2, port)).collect();
     all.sort_by_key(|(_, hunk)| hunk.0.start);
     // For each side, a line of `old` and the line that it is there.
-    let (mut all, mut level, mut stretches) = (all.into_iter().peekable(), [(0, 0); 3], Vec::new());
+    let (mut all, mut level, mut hunks) = (all.into_iter().peekable(), [(0, 0); 3], Vec::new());
     while let Some((_, (first, _))) = all.peek() {
         let line = |level: &[(usize, usize); 3], side: usize, at: usize| {
             starts[side][level[side].1 + at - level[side].0]
@@ -50,7 +58,7 @@ pub fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
         let bytes = [0, 1, 2].map(|side| from[side]..line(&level, side, end));
         let texts = [0, 1, 2].map(|side| &[old, new, port][side][bytes[side].clone()]);
         if texts[1] != texts[0] && texts[1] != texts[2] {
-            stretches.push(Stretch {
+            hunks.push(Hunk {
                 texts,
                 port: bytes[2].clone(),
                 standing: if texts[2] == texts[0] {
@@ -62,43 +70,36 @@ pub fn stretches([old, new, port]: [&str; 3]) -> Vec<Stretch<'_>> {
             });
         }
     }
-    stretches
+    hunks
 }
 
-/// Holds back the stretches that cannot go ahead without those that are held already.
-pub fn grow(stretches: &mut [Stretch<'_>], path: &str, texts: [&str; 3]) {
-    let hold =
-        |stretches: &mut [Stretch<'_>], standing: &Standing, test: fn(&Stretch<'_>) -> bool| {
-            for stretch in stretches.iter_mut().filter(|it| test(it)) {
-                stretch.is_tied = true;
-                if matches!(stretch.standing, Standing::Ready) {
-                    stretch.standing = standing.clone();
-                }
-            }
-        };
+/// Holds back the hunks that cannot go ahead without those that are held already.
+pub fn grow(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
     if let Some(half) =
-        stretches.iter().find(|it| it.is_half() && !matches!(it.standing, Standing::Ready))
+        hunks.iter().find(|it| it.is_half() && !matches!(it.standing, Standing::Ready))
     {
-        hold(stretches, &half.standing.clone(), |it| it.is_half());
+        let standing = half.standing.clone();
+        hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.tie(&standing));
     }
-    let merged = written(texts[2], stretches).0;
+    let merged = written(texts[2], hunks).0;
     if validators(path)
         .iter()
         .any(|is_valid| texts.iter().all(|text| is_valid(text)) && !is_valid(&merged))
     {
-        hold(stretches, &Standing::blocked("the merged file would not be valid"), |_| true);
+        let standing = Standing::blocked("the merged file would not be valid");
+        hunks.iter_mut().for_each(|it| it.tie(&standing));
     }
 }
 
-/// The port with the ready stretches made, and the bytes of each stretch in that.
-pub fn written(port: &str, stretches: &[Stretch<'_>]) -> (String, Vec<Range<usize>>) {
+/// The port with the ready hunks made, and the bytes of each hunk in that.
+pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut done, mut spans) = (String::new(), 0, Vec::new());
-    for stretch in stretches {
-        text += &port[done..stretch.port.start];
-        let own = stretch.texts[if matches!(stretch.standing, Standing::Ready) { 1 } else { 2 }];
+    for hunk in hunks {
+        text += &port[done..hunk.port.start];
+        let own = hunk.texts[if matches!(hunk.standing, Standing::Ready) { 1 } else { 2 }];
         spans.push(text.len()..text.len() + own.len());
         text += own;
-        done = stretch.port.end;
+        done = hunk.port.end;
     }
     (text + &port[done..], spans)
 }

@@ -92,7 +92,7 @@ impl<'a> Merge<'a> {
                 tries -= 1;
                 match suspect {
                     Some(run) => {
-                        self.hold(self.with_blocks(run).collect(), &Standing::blocked(UNSAFE))
+                        self.hold(self.with_blocks(run).collect(), &Standing::blocked(UNSAFE));
                     }
                     None => self.take_as_typed(self.with_blocks(fault.region..fault.region + 1)),
                 }
@@ -154,14 +154,17 @@ impl<'a> Merge<'a> {
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
-    fn attempt(&self) -> Result<Merged, Fault> {
+    fn attempt(&self) -> Result<Merged, Misreading> {
         let (Versions { new, port, .. }, draft) =
             (self.versions, Draft::new(&self.regions, self.versions));
         let (text, spans) = gaps::typed(&draft.parts, self.versions);
         let fault = |nth: usize| {
             let before = || draft.parts.iter().take(nth + 1).rev();
             let region = before().find_map(|part| part.region).unwrap_or(0);
-            Fault { region, own_pieces: before().take_while(|part| part.region.is_none()).count() }
+            Misreading {
+                region,
+                own_pieces: before().take_while(|part| part.region.is_none()).count(),
+            }
         };
         let file = self.split(&text).ok_or(fault(0))?;
         let merged = Pieces::new(file.document(), &text);
@@ -189,13 +192,13 @@ impl<'a> Merge<'a> {
     fn split(&self, text: &str) -> Option<LoadedFile> {
         let keeps_block =
             !headline_block::is_in(self.versions.port.source) || headline_block::is_in(text);
-        self.loader.load(&File::new(self.path, text).ok().filter(|_| keeps_block)?).ok()
+        if keeps_block { self.loader.load(&File::new(self.path, text).ok()?).ok() } else { None }
     }
 }
 
 /// How far a text came out right: up to this region, and so many of the port's own pieces after it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Fault {
+struct Misreading {
     region: usize,
     own_pieces: usize,
 }

@@ -1,11 +1,12 @@
 //! Merges a new upstream into the port.
 //!
 //! A Markdown file goes through these steps, a module each: its three `versions` are cut into
-//! `pieces` and joined by `links`; those make a list of each `region`, which gets its `standing`;
+//! `pieces` and joined by `bonds`; those make a list of each `region`, which gets its `standing`;
 //! `harm` finds more conflicts, and `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
 //! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
 //! each conflict. Other text merges by `lines`.
 
+mod bonds;
 mod change;
 mod content;
 mod context;
@@ -18,7 +19,6 @@ mod guard;
 mod harm;
 mod history;
 mod lines;
-mod links;
 mod markdown;
 mod neighbours;
 mod pieces;

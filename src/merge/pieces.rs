@@ -31,7 +31,7 @@ struct Piece {
 
 /// What lies between two blocks: `" |\n\n- "` is the tail `" |"`, two breaks and the head `"- "`.
 #[derive(Clone, Copy)]
-pub struct Gap<'a> {
+pub struct Spacing<'a> {
     pub tail: &'a str,
     pub breaks: &'a str,
     pub head: &'a str,
@@ -201,11 +201,11 @@ impl<'a> Pieces<'a> {
     }
 
     /// The same, in its parts.
-    pub fn gap(&self, at: usize) -> Gap<'a> {
+    pub fn gap(&self, at: usize) -> Spacing<'a> {
         let text = self.between(at);
         let first = if at == 0 { 0 } else { text.find('\n').unwrap_or(text.len()) };
         let last = text.rfind('\n').map_or(first, |newline| newline + 1);
-        Gap { tail: &text[..first], breaks: &text[first..last], head: &text[last..] }
+        Spacing { tail: &text[..first], breaks: &text[first..last], head: &text[last..] }
     }
 
     pub fn block(&self, at: usize) -> Range<usize> {

@@ -31,7 +31,7 @@ pub struct Region {
 }
 
 /// Picks the pieces of one version.
-pub type Side = fn(&Region) -> &Range<usize>;
+pub type Version = fn(&Region) -> &Range<usize>;
 
 impl Region {
     fn new(kind: Option<ChangeKind>, old: Range<usize>, new: Range<usize>) -> Self {
@@ -86,9 +86,9 @@ impl Region {
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let Versions { old, new, released, .. } = versions;
     let (mut regions, mut at, mut done) = (Vec::new(), 0, 0);
-    let arrivals = Vec::from_iter(released.all().filter(|link| !link.is_in_order));
+    let arrivals = Vec::from_iter(released.all().filter(|bond| !bond.is_in_order));
     let mut arriving = vec![None; new.len()];
-    arrivals.iter().for_each(|link| arriving[link.to.start] = Some(link.to.end));
+    arrivals.iter().for_each(|bond| arriving[bond.to.start] = Some(bond.to.end));
     let mut add = |regions: &mut Vec<Region>, at: usize, until: usize, next: usize| {
         while done < until {
             let end = arriving[done].map_or(done + 1, |end| end.min(until));
@@ -114,7 +114,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
                 let kind = if released.plain_run(run.clone()).is_none() {
                     Some(ChangeKind::Changed)
                 } else {
-                    kept.iter().any(|link| !link.is_in_place).then_some(ChangeKind::Moved)
+                    kept.iter().any(|bond| !bond.is_in_place).then_some(ChangeKind::Moved)
                 };
                 Region::new(kind, run.clone(), to)
             }
@@ -133,36 +133,36 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     regions
 }
 
-/// Where the region that starts at `start` ends: no link of either side may reach out of it.
+/// Where the region that starts at `start` ends: no bond of either side may reach out of it.
 fn reach(Versions { released, ported, .. }: &Versions<'_>, start: usize) -> usize {
     let (mut at, mut end) = (start, start + 1);
     while at < end {
-        let links = [released, ported].into_iter().filter_map(|links| links.of(at));
-        (at, end) = (at + 1, links.fold(end, |end, link| end.max(link.from.end)));
+        let bonds = [released, ported].into_iter().filter_map(|bonds| bonds.of(at));
+        (at, end) = (at + 1, bonds.fold(end, |end, bond| end.max(bond.from.end)));
     }
     end
 }
 
 fn find_in_port(region: &mut Region, Versions { ported, .. }: &Versions<'_>) {
-    let links = ported.within(region.old.clone());
-    let together = links.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
+    let bonds = ported.within(region.old.clone());
+    let together = bonds.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
     if let Some((first, last)) = together.first().zip(together.last()) {
         region.port = first.to.start..last.to.end;
-        region.is_in_order = together.iter().all(|link| link.is_in_order);
+        region.is_in_order = together.iter().all(|bond| bond.is_in_order);
         region.is_plain = ported.plain_run(region.old.clone()).is_some();
     }
 }
 
 fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) {
-    for link in released.all().filter(|link| !link.is_in_order) {
-        let from = regions.partition_point(|region| region.old.end <= link.from.start);
-        let to = regions.partition_point(|region| region.new.end <= link.to.start);
-        let is_clean = (&regions[from].old, &regions[to].new) == (&link.from, &link.to)
+    for bond in released.all().filter(|bond| !bond.is_in_order) {
+        let from = regions.partition_point(|region| region.old.end <= bond.from.start);
+        let to = regions.partition_point(|region| region.new.end <= bond.to.start);
+        let is_clean = (&regions[from].old, &regions[to].new) == (&bond.from, &bond.to)
             && regions[from].new.is_empty()
             && regions[to].old.is_empty();
         if is_clean {
             // Fields and footnotes may stand in any order.
-            let kind = match (link.is_in_place, link.is_plain) {
+            let kind = match (bond.is_in_place, bond.is_plain) {
                 (true, true) => None,
                 (true, false) => Some(ChangeKind::Changed),
                 (false, _) => Some(ChangeKind::Moved),
@@ -175,7 +175,7 @@ fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) 
 }
 
 /// The regions that hold any of these pieces of the side that `side` picks.
-pub fn holding(regions: &[Region], side: Side, pieces: &Range<usize>) -> Range<usize> {
+pub fn holding(regions: &[Region], side: Version, pieces: &Range<usize>) -> Range<usize> {
     regions.partition_point(|region| side(region).end <= pieces.start)
         ..regions.partition_point(|region| side(region).start < pieces.end)
 }

@@ -51,9 +51,9 @@ impl Judge<'_> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
     fn free_what_is_taken(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
-        for link in added.into_iter().filter_map(|at| self.versions.taken.of(at)) {
-            if let Some(owner) = self.owners[link.to.start].map(|nth| &mut regions[nth])
-                && (link.is_plain
+        for bond in added.into_iter().filter_map(|at| self.versions.taken.of(at)) {
+            if let Some(owner) = self.owners[bond.to.start].map(|nth| &mut regions[nth])
+                && (bond.is_plain
                     && !owner.is_plain
                     && owner.new.is_empty()
                     && owner.twin.is_none())
@@ -83,8 +83,8 @@ impl Judge<'_> {
     }
 
     fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: Standing) {
-        let links = self.versions.taken.within(region.new.clone());
-        region.is_in_order = links.iter().all(|link| link.is_in_order);
+        let bonds = self.versions.taken.within(region.new.clone());
+        region.is_in_order = bonds.iter().all(|bond| bond.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
         (region.port, region.standing) = (port, standing);
     }
@@ -161,10 +161,10 @@ impl Judge<'_> {
 
     /// "Push to staging" must not become "Do not push to release" unseen.
     fn may_blend(&self, region: &Region, old: &str, own: &str) -> bool {
-        let links = self.versions.ported.within(region.old.clone());
+        let bonds = self.versions.ported.within(region.old.clone());
         Operative::of(old).binds_like(&Operative::of(own))
             && self.reason(&region.old).is_some()
-            && links.iter().map(|link| link.to.len()).sum::<usize>() == region.port.len()
+            && bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == region.port.len()
     }
 
     fn removed(&self, region: &mut Region) {
@@ -189,7 +189,7 @@ impl Judge<'_> {
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
         } else if taken
             .iter()
-            .any(|link| link.is_in_order && link.is_plain && link.to == source.port)
+            .any(|bond| bond.is_in_order && bond.is_plain && bond.to == source.port)
         {
             (target.port, source.standing) = (std::mem::take(&mut source.port), Standing::Taken);
         } else {
@@ -201,27 +201,27 @@ impl Judge<'_> {
     /// `after` is the next piece of `new` that is not added.
     fn added(&mut self, region: &mut Region, after: usize) {
         let Versions { new, taken, renamer, .. } = self.versions;
-        let link = taken.of(region.new.start);
+        let bond = taken.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
-        match link.filter(|link| region.kind.is_some() || link.is_in_order) {
+        match bond.filter(|bond| region.kind.is_some() || bond.is_in_order) {
             // The port has one sentence for this one and the one before.
-            Some(link)
-                if link.is_plain
-                    && link.from.start < region.new.start
-                    && self.owners[link.to.start] == Some(CLAIMED) =>
+            Some(bond)
+                if bond.is_plain
+                    && bond.from.start < region.new.start
+                    && self.owners[bond.to.start] == Some(CLAIMED) =>
             {
                 return region.standing = Standing::Taken;
             }
-            Some(link)
-                if is_free(&link.to) && link.is_plain && self.is_near(link.to.start, region) =>
+            Some(bond)
+                if is_free(&bond.to) && bond.is_plain && self.is_near(bond.to.start, region) =>
             {
-                return self.claim(region, link.to.clone(), Standing::Taken);
+                return self.claim(region, bond.to.clone(), Standing::Taken);
             }
-            Some(link)
-                if is_free(&link.to) && !link.is_plain && link.is_alike && link.is_in_order =>
+            Some(bond)
+                if is_free(&bond.to) && !bond.is_plain && bond.is_alike && bond.is_in_order =>
             {
                 let note = "the port has added a sentence much like it";
-                return self.claim(region, link.to.clone(), Standing::blocked(note));
+                return self.claim(region, bond.to.clone(), Standing::blocked(note));
             }
             _ => {}
         }
@@ -241,8 +241,8 @@ impl Judge<'_> {
         let Versions { new, taken, .. } = self.versions;
         let Some(frame) = new.code(region.new.start) else { return true };
         let is_there = |at: &usize| {
-            taken.of(*at).is_some_and(|link| {
-                self.versions.port.code(link.to.start) == self.versions.port.code(port)
+            taken.of(*at).is_some_and(|bond| {
+                self.versions.port.code(bond.to.start) == self.versions.port.code(port)
             })
         };
         let around =

@@ -81,7 +81,8 @@ fn change(
         .iter()
         .flat_map(|&nth| draft.places[nth].clone())
         .chain(extent.parts.clone());
-    let arrival = told.twin.filter(|_| told.new.is_empty()).map_or(told, |twin| &all[twin]);
+    let arrival =
+        if told.new.is_empty() { told.twin.map_or(told, |twin| &all[twin]) } else { told };
     Change {
         regions: extent.regions.clone(),
         is_blended: told.is_blended && told.is_ready(),

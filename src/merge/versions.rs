@@ -1,6 +1,6 @@
 //! The three versions of a Markdown file, lined up.
 
-use super::links::Links;
+use super::bonds::Bonds;
 use super::pieces::Pieces;
 use super::renames::Renamer;
 use crate::align::{Alignment, Placement, Renames};
@@ -10,18 +10,18 @@ pub struct Versions<'a> {
     pub new: Pieces<'a>,
     pub port: Pieces<'a>,
     /// From `old` to `new`.
-    pub released: Links,
+    pub released: Bonds,
     /// From `old` to `port`.
-    pub ported: Links,
+    pub ported: Bonds,
     /// From `new` to `port`.
-    pub taken: Links,
+    pub taken: Bonds,
     /// The pieces of `old` that the port has in another file.
     pub elsewhere: Vec<bool>,
     pub renamer: Renamer<'a>,
 }
 
 impl<'a> Versions<'a> {
-    /// The alignments are those of the three links. `typed` is the port's source.
+    /// The alignments are those of the three bonds. `typed` is the port's source.
     pub fn new(
         [released, ported, taken]: [&'a Alignment<'_>; 3],
         typed: &'a str,
@@ -36,9 +36,9 @@ impl<'a> Versions<'a> {
             old.document.run(pair.upstream.range()).for_each(|it| elsewhere[old.of(it)] = true);
         }
         Self {
-            released: Links::new(released, [&old, &new], &Renames::default()),
-            ported: Links::new(ported, [&old, &port], &renamer.renames),
-            taken: Links::new(taken, [&new, &port], &renamer.renames),
+            released: Bonds::new(released, [&old, &new], &Renames::default()),
+            ported: Bonds::new(ported, [&old, &port], &renamer.renames),
+            taken: Bonds::new(taken, [&new, &port], &renamer.renames),
             old,
             new,
             port,

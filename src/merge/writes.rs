@@ -63,7 +63,9 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Result<Plan> {
             let remedy = "two upstream files would go here; map one elsewhere, or --skip it";
             return Err(Error::in_file(&after.path, remedy));
         }
-        if let Some(file) = write.gone().filter(|_| write.changes_only_case()) {
+        if let Some(file) = write.gone()
+            && write.changes_only_case()
+        {
             // Some file systems take the two names for one, so here the old one goes first.
             plan.push(&*file.path, Edit::Remove);
         } else if write.before.is_none() || write.gone().is_some() {

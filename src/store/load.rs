@@ -66,7 +66,7 @@ impl Workspace {
         Ok(snapshot)
     }
 
-    fn fill(&self, snapshot: &mut Snapshot, Sides { mut upstream, port, ignored }: Sides) {
+    fn fill(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
         let config = &snapshot.config;
         // Excluded upstream files are read for their digests, and a pipe or a device has none.
         upstream.retain(|Entry { kind, path, .. }| {
@@ -82,14 +82,14 @@ impl Workspace {
 }
 
 /// What the walks of both sides found.
-struct Sides {
+struct Listing {
     upstream: Vec<Entry>,
     port: Vec<Entry>,
     ignored: Ignored,
 }
 
 /// `own` are the paths of the workspace itself, which neither side takes in unasked.
-fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Result<Sides> {
+fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Result<Listing> {
     let (upstream, port) = rayon::join(
         || walk_upstream(workspace, snapshot, own).finish(),
         || walk_port(workspace, snapshot, own).finish(),
@@ -100,7 +100,7 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Resu
     ignored.sort();
     let (paths, rules) = ignored.into_iter().unzip();
     let ignored = Ignored { paths, rules };
-    Ok(Sides { upstream, port, ignored })
+    Ok(Listing { upstream, port, ignored })
 }
 
 /// Walks each root that no root above it has reached.
@@ -167,7 +167,10 @@ fn walk_port(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walk
 }
 
 /// A file system with no executable bit shows it as set everywhere, even on the config.
-fn forget_modes_if_all_are_set(workspace: &Workspace, Sides { upstream, port, .. }: &mut Sides) {
+fn forget_modes_if_all_are_set(
+    workspace: &Workspace,
+    Listing { upstream, port, .. }: &mut Listing,
+) {
     let is_set = |disk: &std::path::Path| disk.metadata().ok().as_ref().and_then(is_executable);
     let mut files = upstream.iter().chain(&*port).filter(|entry| entry.kind.is_file());
     if is_set(&workspace.locate(CONFIG)) == Some(true)

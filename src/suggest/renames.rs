@@ -165,7 +165,7 @@ fn note_swaps<'a>(finding: &'a Finding, swaps: &mut Swaps<'a>) {
     }
 }
 
-struct Candidate {
+struct Proposal {
     from: Term,
     to: String,
     pairs: usize,
@@ -174,19 +174,19 @@ struct Candidate {
 
 /// The candidates that are swapped in enough of the places where upstream has their word.
 fn consistent(
-    candidates: Vec<Candidate>,
+    candidates: Vec<Proposal>,
     snapshot: &Snapshot,
     pairs: &[FilePair],
-) -> Result<Vec<Candidate>> {
+) -> Result<Vec<Proposal>> {
     let uses: Vec<_> = candidates.iter().map(|_| AtomicUsize::new(0)).collect();
-    let stands = |(candidate, uses): &(&Candidate, &AtomicUsize)| {
+    let stands = |(candidate, uses): &(&Proposal, &AtomicUsize)| {
         uses.load(Ordering::Relaxed) <= candidate.pairs * 100 / candidate.percent
     };
     snapshot.loader.pass(pairs, |_, pair| {
         let mut standing = candidates.iter().zip(&uses).filter(stands).peekable();
         if let (Some(upstream), Some(_), Some(_)) = (&pair.upstream, &pair.port, standing.peek()) {
             let upstream = snapshot.loader.load(upstream)?;
-            for (Candidate { from, .. }, uses) in standing {
+            for (Proposal { from, .. }, uses) in standing {
                 uses.fetch_add(from.occurrences(upstream.document()).count(), Ordering::Relaxed);
             }
         }
@@ -196,7 +196,7 @@ fn consistent(
     Ok(standing.map(|(candidate, _)| candidate).collect())
 }
 
-fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candidate> {
+fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Proposal> {
     let names_something = |text: &str| {
         text.contains(char::is_alphanumeric)
             && !text.contains([',', '`'])
@@ -229,7 +229,7 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candi
         && names_something(from)
         && names_something(to);
     (is_sound && sightings.len() >= threshold.pairs && files.len() >= threshold.files).then(|| {
-        Candidate {
+        Proposal {
             from: Term::Literal(from_text),
             to: to_text,
             pairs: sightings.len(),
@@ -240,7 +240,7 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Candi
 
 /// Takes out the swaps that only change how identifiers start, as `OldClient` to `NewClient` does,
 /// and gives one pattern for each such start.
-fn patterns(swaps: &mut Swaps<'_>) -> Vec<Candidate> {
+fn patterns(swaps: &mut Swaps<'_>) -> Vec<Proposal> {
     let mut by_start = BTreeMap::<_, Vec<_>>::new();
     let is_identifier =
         |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -269,7 +269,7 @@ fn patterns(swaps: &mut Swaps<'_>) -> Vec<Candidate> {
                 .filter_map(|swap| swaps.remove(swap))
                 .map(|sightings| sightings.len())
                 .sum();
-            Some(Candidate { from, to: format!("{to}${{1}}"), pairs, percent: FOR_A_NAME.percent })
+            Some(Proposal { from, to: format!("{to}${{1}}"), pairs, percent: FOR_A_NAME.percent })
         })
         .collect()
 }

@@ -19,7 +19,7 @@ const LOOKAHEAD: usize = 200;
 const MOST_HASHES: usize = 8;
 
 /// A top-level field as typed. Comments and other stray lines are entries with no key.
-struct Entry<'a> {
+struct TypedField<'a> {
     key: Cow<'a, str>,
     start: usize,
     value: Range<usize>,
@@ -36,7 +36,7 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
         return 0;
     }
     // Comments and table names go with their fields, so their order says no more than that of fields.
-    let comment = |entry: &Entry<'_>| {
+    let comment = |entry: &TypedField<'_>| {
         Some(&source[entry.value.clone()])
             .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
     };
@@ -96,7 +96,12 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
 }
 
 /// Adds `entry`, whose value reads as `text`.
-fn add(source: &str, Entry { key, start, value }: &Entry<'_>, text: &str, prose: &mut Prose) {
+fn add(
+    source: &str,
+    TypedField { key, start, value }: &TypedField<'_>,
+    text: &str,
+    prose: &mut Prose,
+) {
     let typed = source[value.clone()].trim();
     let at = value.end - source[value.clone()].trim_start().len();
     if !key.is_empty() {
@@ -156,8 +161,8 @@ fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     None
 }
 
-fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> {
-    let (mut entries, mut table) = (Vec::<Entry<'_>>::new(), String::new());
+fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<'_>> {
+    let (mut entries, mut table) = (Vec::<TypedField<'_>>::new(), String::new());
     let mut arrays = HashMap::default();
     let (mut at, mut open) = (inside.start, None::<usize>);
     // All fields may be indented alike.
@@ -172,14 +177,14 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<Entry<'_>> 
         if line.is_empty() {
             continue;
         }
-        let stray = Entry { key: "".into(), start, value: start..end };
+        let stray = TypedField { key: "".into(), start, value: start..end };
         if is_toml && line.starts_with('[') {
             (table, open) = (key_prefix(line, &mut arrays), None);
             entries.push(stray);
         } else if let Some((key, length)) = key(line, is_toml) {
             let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
             open = Some(entries.len());
-            entries.push(Entry { key, start, value: start + length..end });
+            entries.push(TypedField { key, start, value: start + length..end });
         } else if let Some(open) = open
             && !line.starts_with('#')
         {

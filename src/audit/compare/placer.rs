@@ -19,13 +19,13 @@ pub struct Placer<'a> {
     upstream_names: OnceCell<UpstreamNames<'a>>,
     own_names: OnceCell<HashMap<usize, String>>,
     enclosures: OnceCell<Enclosures<'a>>,
-    standings: OnceCell<Vec<Standing>>,
+    standings: OnceCell<Vec<Position>>,
     lookup: OnceCell<Lookup>,
 }
 
 /// How one sentence of the port stands among the carried ones.
 #[derive(Clone, Copy, Default)]
-struct Standing {
+struct Position {
     is_carried: bool,
     /// The upstream sentences of its pair, unless they are in another file.
     upstream: Option<Run>,
@@ -238,7 +238,7 @@ impl<'a> Placer<'a> {
         })
     }
 
-    fn standings(&self) -> &[Standing] {
+    fn standings(&self) -> &[Position] {
         self.standings.get_or_init(|| standings(self.alignment))
     }
 
@@ -264,15 +264,15 @@ impl<'a> Placer<'a> {
     }
 }
 
-fn standings(alignment: &Alignment<'_>) -> Vec<Standing> {
+fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
     let port = alignment.documents().1;
-    let mut all = vec![Standing::default(); port.len()];
+    let mut all = vec![Position::default(); port.len()];
     alignment.arrivals().for_each(|index| all[index].is_carried = true);
     for pair in alignment.pairs_here() {
-        all[pair.port.range()].fill(Standing {
+        all[pair.port.range()].fill(Position {
             is_carried: true,
             upstream: Some(pair.upstream),
-            ..Standing::default()
+            ..Position::default()
         });
     }
     let mut carried = None;

@@ -66,17 +66,17 @@ pub fn tie(sheet: &mut Sheet<'_>) {
     sheet.forget_tied();
 }
 
-struct Piece<'a> {
+struct Fragment<'a> {
     row: usize,
     text: Shown<'a>,
     place: Option<&'a Place>,
 }
 
 /// How many of `keys`, from the first on, make up the same text as which rows.
-fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Piece<'a>>)> {
+fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment<'a>>)> {
     const KEPT: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
     let (marks, mut rest) = shown(&keys[0]);
-    let (mut count, mut parts) = (1, Vec::<Piece<'a>>::new());
+    let (mut count, mut parts) = (1, Vec::<Fragment<'a>>::new());
     while !rest.is_empty() && parts.len() < MAX_PARTS {
         let cuts = (1..=rest.len().min(LONGEST_PART))
             .rev()
@@ -91,7 +91,7 @@ fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Piece<'a
                 parts.iter().all(|part| part.row != row)
                     && place.is_none_or(|place| place.agrees(here, &KEPT))
             };
-            rows.iter().take(LONGEST_PART).find(fits).map(|&(row, place)| Piece {
+            rows.iter().take(LONGEST_PART).find(fits).map(|&(row, place)| Fragment {
                 row,
                 text,
                 place,

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::decisions::{Reason, Ref, is_placeholder};
 use crate::formats::paths::UPSTREAM;
-use crate::model::{Error, File, Result, path};
+use crate::model::{Error, File, Result, path, with_line_feeds};
 
 /// Resolves refs against a workspace, and reads each file that they name once.
 pub struct Checker<'a> {
@@ -110,7 +110,7 @@ fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
     for record in records {
         cells.extend(record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()));
     }
-    Ok(Referent { lines: text.lines().count(), cells })
+    Ok(Referent { lines: with_line_feeds(&text).lines().count(), cells })
 }
 
 /// Whether a row with this reason would count.

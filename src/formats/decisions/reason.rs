@@ -32,7 +32,7 @@ pub enum Ref<'a> {
 }
 
 /// What the `ref` cell is made of.
-enum Part<'a> {
+enum Item<'a> {
     Ref(&'a str),
     Earlier(Reason),
 }
@@ -106,34 +106,34 @@ impl Reason {
     }
 
     fn own_refs(&self) -> impl Iterator<Item = &str> {
-        self.parts().filter_map(|part| if let Part::Ref(text) = part { Some(text) } else { None })
+        self.parts().filter_map(|part| if let Item::Ref(text) = part { Some(text) } else { None })
     }
 
     fn earlier(&self) -> impl Iterator<Item = Self> {
-        self.parts().filter_map(|part| if let Part::Earlier(old) = part { Some(old) } else { None })
+        self.parts().filter_map(|part| if let Item::Earlier(old) = part { Some(old) } else { None })
     }
 
-    fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+    fn parts(&self) -> impl Iterator<Item = Item<'_>> {
         let mut rest = self.refs.as_deref().unwrap_or_default();
         std::iter::from_fn(move || {
             rest = Some(rest.trim_start_matches([';', ' '])).filter(|rest| !rest.is_empty())?;
             let part;
             (part, rest) = earlier_part(rest).unwrap_or_else(|| {
                 let (text, after) = rest.split_once(';').unwrap_or((rest, ""));
-                (Part::Ref(text.trim()), after)
+                (Item::Ref(text.trim()), after)
             });
             Some(part)
         })
     }
 }
 
-fn earlier_part(refs: &str) -> Option<(Part<'_>, &str)> {
+fn earlier_part(refs: &str) -> Option<(Item<'_>, &str)> {
     let (text, rest) = unquoted(refs.strip_prefix(WAS)?)?;
     let (refs, rest) = match rest.strip_prefix(" (").and_then(unquoted) {
         Some((refs, after)) => (Some(refs), after.strip_prefix(')')?),
         None => (None, rest),
     };
-    let part = Part::Earlier(Reason::new(&text, refs.as_deref()));
+    let part = Item::Earlier(Reason::new(&text, refs.as_deref()));
     (rest.is_empty() || rest.starts_with(';')).then_some((part, rest))
 }
 

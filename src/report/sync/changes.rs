@@ -89,7 +89,7 @@ fn entry(change: &Change) -> String {
 /// All of it, with the counts.
 pub fn json(sync: &Upgrade, applied: bool) -> String {
     #[derive(Serialize)]
-    struct Whole<'a> {
+    struct Printed<'a> {
         schema: u32,
         applied: bool,
         summary: BTreeMap<&'static str, usize>,
@@ -98,5 +98,5 @@ pub fn json(sync: &Upgrade, applied: bool) -> String {
     }
     let states = State::ALL.iter().map(|&state| (state.name(), sync.count(state)));
     let summary = states.chain([("changes", sync.changes.len())]).collect();
-    json::to_string(&Whole { schema: json::SCHEMA, applied, summary, sync })
+    json::to_string(&Printed { schema: json::SCHEMA, applied, summary, sync })
 }
