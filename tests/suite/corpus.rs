@@ -81,7 +81,8 @@ fn passes_with(
             (path.ends_with(".md") && is_plain(&document, sentence)).then(|| sentence.span())?;
         Some((path, document.source().to_owned(), span))
     };
-    let (path, mut text, span) = std::iter::repeat_with(pick).flatten().next().unwrap();
+    let picked = std::iter::repeat_with(pick).take(10_000).flatten().next();
+    let (path, mut text, span) = picked.expect("the port has plain English sentences");
     let typed = retype(&text[span.clone()]);
     text.replace_range(span, &typed);
     let planted = snapshot.with_port_files(vec![File::new(path, text).unwrap()]);
@@ -121,6 +122,10 @@ fn once_all_is_backlog_any_planted_change_is_red_and_any_reformat_is_green() {
         sandbox.run("score").passes();
         assert_eq!(count(&sandbox, "carried"), carried);
 
+        // The plants are for English sentences. The oracle mutates the Chinese ones.
+        if pair == PAIRS[5] {
+            continue;
+        }
         let (snapshot, port) =
             (Workspace::at(sandbox.path(".")).load().unwrap(), sandbox.files("port"));
         let (mut rng, rounds) = (Rng::with_seed(1), if pair == PAIRS[6] { 1 } else { 12 });
