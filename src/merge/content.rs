@@ -30,9 +30,11 @@ impl Context<'_> {
     ) -> Result<Content> {
         let [old, new, port] = files;
         let is_same = |a: &LoadedFile, b: &LoadedFile| a.fingerprint.has_content_of(b.fingerprint);
+        if is_same(old, new) {
+            return Ok(Content::Unchanged);
+        }
         let texts = [old.text()?, new.text()?, port.text()?];
         let text = match &texts {
-            _ if is_same(old, new) => return Ok(Content::Unchanged),
             [Some(_), Some(_), Some(own)] if files.iter().all(|file| file.is_markdown()) => {
                 self.by_sentence(sides, files, &with_line_feeds(own), changes)?
             }

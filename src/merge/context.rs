@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
 }
 
 /// Gives each change of one file its id.
-pub fn number(changes: &mut [Change]) {
+fn number(changes: &mut [Change]) {
     let mut ids = Ids::with_capacity(changes.len());
     for change in changes {
         let [old, new, _] = change.texts();

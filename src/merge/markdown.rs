@@ -49,10 +49,9 @@ impl<'a> Merge<'a> {
         let mut regions = region::cut(versions);
         standing::judge(&mut regions, versions, reasons);
         harm::block_all(&mut regions, versions);
-        let conflicts =
-            (0..regions.len()).filter(|&nth| regions[nth].standing.is_conflict()).collect();
-        growth::spread(&mut regions, conflicts, versions);
-        Self { versions, regions, path, loader }
+        let mut merge = Self { versions, regions, path, loader };
+        merge.spread_from(|region| region.standing.is_conflict());
+        merge
     }
 
     /// Skips these regions, and all that cannot stand without them.
@@ -62,9 +61,12 @@ impl<'a> Merge<'a> {
 
     /// Skips what stands under a skipped sentence.
     pub fn spread_skips(&mut self) {
-        let skipped =
-            (0..self.regions.len()).filter(|&nth| !self.regions[nth].is_ready()).collect();
-        growth::spread(&mut self.regions, skipped, self.versions);
+        self.spread_from(|region| !region.is_ready());
+    }
+
+    fn spread_from(&mut self, is_held: fn(&Region) -> bool) {
+        let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
+        growth::spread(&mut self.regions, held, self.versions);
     }
 
     fn hold(&mut self, mut held: Vec<usize>, standing: &Standing) {
