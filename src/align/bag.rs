@@ -18,6 +18,11 @@ pub fn id(hash: u64) -> u32 {
 }
 
 impl Bags {
+    /// With room for the words of `count` sentences, out of so many in `all`.
+    pub fn with_room(count: usize, all: usize) -> Self {
+        Self { ids: Vec::with_capacity(32 * count), starts: Vec::with_capacity(all) }
+    }
+
     /// Sentences come in order. A text with no words is taken by characters.
     pub fn push(&mut self, sentence: usize, text: &str) {
         let start = self.ids.len();

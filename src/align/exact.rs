@@ -1,5 +1,7 @@
 //! Pairs sentences that differ by formatting at most.
 
+use std::hash::{Hash, Hasher};
+
 use foldhash::HashMap;
 
 use super::matching::{Gap, Matching};
@@ -21,13 +23,13 @@ pub fn pair(matching: &mut Matching<'_>) {
     let mut middle = Gap { upstream: 0..upstream.len(), port: 0..port.len() };
     while pair_start(matching, &mut middle) {}
     while let (Some(i), Some(j)) = (middle.upstream.clone().last(), middle.port.clone().last())
-        && in_context(upstream.sentence(i)) == in_context(port.sentence(j))
+        && InContext(upstream.sentence(i)) == InContext(port.sentence(j))
     {
         matching.add(Run::one(i), Run::one(j), None);
         middle = Gap { upstream: middle.upstream.start..i, port: middle.port.start..j };
     }
     // Parents come first, so that a sentence that a file repeats pairs under the right heading.
-    pair_in_order(matching, &middle, in_context);
+    pair_in_order(matching, &middle, InContext);
     for gap in matching.gaps() {
         pair_resplit(matching, gap.clone());
         pair_in_order(matching, &gap, alone);
@@ -42,21 +44,40 @@ fn alone(sentence: Sentence<'_>) -> (&str, Container) {
     (sentence.text(), sentence.container())
 }
 
-fn in_context(sentence: Sentence<'_>) -> (&str, Container, Option<&str>) {
-    /// Enough of a parent to tell it from others; all of it would be read once per child.
-    const TELLING: usize = 64;
-    let parent = sentence.parent().map(Sentence::text);
-    let parent = parent.map(|text| &text[..text.floor_char_boundary(TELLING)]);
-    (sentence.text(), sentence.container(), parent)
+/// A sentence that equals another only under the same parent.
+#[derive(Clone, Copy)]
+struct InContext<'a>(Sentence<'a>);
+
+impl InContext<'_> {
+    /// Enough of the parent to tell it from others; all of it would be read once per child.
+    fn parent(&self) -> &[u8] {
+        const TELLING: usize = 64;
+        self.0.parent().map_or(&[], |it| &it.bytes()[..it.bytes().len().min(TELLING)])
+    }
 }
 
-fn pair_in_order<'a, K: std::hash::Hash + Eq>(
+impl PartialEq for InContext<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is_same(other.0) && self.parent() == other.parent()
+    }
+}
+
+impl Eq for InContext<'_> {}
+
+impl Hash for InContext<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.0.bytes());
+        state.write(self.parent());
+    }
+}
+
+fn pair_in_order<'a, K: Hash + Eq + Copy>(
     matching: &mut Matching<'a>,
     gap: &Gap,
     key: impl Fn(Sentence<'a>) -> K,
 ) {
-    let upstream: Vec<_> = matching.upstream.free_in(gap.upstream.clone()).collect();
-    let port: Vec<_> = matching.port.free_in(gap.port.clone()).collect();
+    let upstream = matching.upstream.list_free(gap.upstream.clone());
+    let port = matching.port.list_free(gap.port.clone());
     if upstream.is_empty() || port.is_empty() {
         return;
     }

@@ -132,8 +132,8 @@ struct Profile {
     /// Sorted. A file with no triple of words has its digest here, and so pairs only with a copy.
     triples: Vec<u32>,
     name: Vec<u32>,
+    /// That of a file that is not Markdown, which pairs only with its copy.
     digest: Option<Digest>,
-    is_markdown: bool,
 }
 
 impl Profile {
@@ -150,8 +150,8 @@ impl Profile {
         }
         triples.sort_unstable();
         triples.dedup();
-        if triples.is_empty() && file.fingerprint.digest != Digest::of("") {
-            words::hashes(&file.fingerprint.digest.to_string(), |digest| triples.push(id(digest)));
+        if triples.is_empty() && file.fingerprint().digest != Digest::of("") {
+            words::hashes(&file.fingerprint().digest.to_string(), |digest| triples.push(id(digest)));
         }
         let own = maps.within_port(path);
         let mut bags = Bags::default();
@@ -160,14 +160,13 @@ impl Profile {
         Self {
             triples,
             name,
-            digest: Some(file.fingerprint.digest),
-            is_markdown: file.is_markdown(),
+            digest: (!file.is_markdown()).then(|| file.fingerprint().digest),
         }
     }
 
     /// How well the two fit, if they do. Content counts four times as much as the name.
     fn fit(&self, other: &Self) -> Option<u32> {
-        let comparable = self.is_markdown && other.is_markdown || self.digest == other.digest;
+        let comparable = self.digest == other.digest;
         let (mut shared, mut rest) = (0, other.triples.iter().peekable());
         for triple in &self.triples {
             while rest.next_if(|&other| other < triple).is_some() {}

@@ -161,8 +161,8 @@ fn pair_gap(
     most: usize,
     good_enough: impl Fn(usize, usize, Similarity) -> bool,
 ) {
-    let upstream: Vec<_> = matching.upstream.free_in(gap.upstream.clone()).collect();
-    let port: Vec<_> = matching.port.free_in(gap.port.clone()).collect();
+    let upstream = matching.upstream.list_free(gap.upstream.clone());
+    let port = matching.port.list_free(gap.port.clone());
     if !(1..=most).contains(&(upstream.len() * port.len())) {
         return;
     }

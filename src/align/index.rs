@@ -13,6 +13,9 @@ use super::similarity::{Pattern, Similarity};
 /// A search reads at most this many entries, those of its rarest words first.
 const MAX_POSTINGS: usize = 128;
 
+/// So few texts are not indexed: each of them is looked at.
+const FEW: usize = 16;
+
 #[derive(Default)]
 struct Word {
     frequency: u32,
@@ -31,10 +34,14 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(texts: Vec<&'a [u32]>, threshold: Similarity) -> Self {
         let mut words = HashMap::<u32, Word>::default();
+        let sketches = texts.iter().map(|text| Sketch::new(text)).collect();
+        if texts.len() <= FEW {
+            return Self { texts, sketches, words, postings: Vec::new(), threshold };
+        }
+        words.reserve(4 * texts.len());
         for &word in texts.iter().copied().flatten() {
             words.entry(word).or_default().frequency += 1;
         }
-        let sketches = texts.iter().map(|text| Sketch::new(text)).collect();
         let mut index = Self { texts, sketches, words, postings: Vec::new(), threshold };
 
         let postings = |(position, text): (usize, &&[u32])| {
@@ -65,6 +72,11 @@ impl<'a> Index<'a> {
     /// The positions of the texts that might reach the threshold. Where a word has too many,
     /// those around position `near` are taken.
     pub fn candidates(&self, text: &[u32], near: usize) -> Vec<usize> {
+        let own = Sketch::new(text);
+        if self.texts.len() <= FEW {
+            let may_reach = |&at: &usize| own.may_reach(self.sketches[at], self.threshold);
+            return (0..self.texts.len()).filter(may_reach).collect();
+        }
         let mut found = Vec::with_capacity(MAX_POSTINGS.min(self.postings.len()));
         for word in self.prefix(text).filter_map(|word| self.words.get(&word)) {
             let all = &self.postings[word.postings.start as usize..word.postings.end as usize];
@@ -78,7 +90,6 @@ impl<'a> Index<'a> {
                 break;
             }
         }
-        let own = Sketch::new(text);
         found.retain(|&(_, sketch)| own.may_reach(sketch, self.threshold));
         let mut found: Vec<_> = found.iter().map(|&(position, _)| position).collect();
         found.sort_unstable();
@@ -143,7 +154,7 @@ mod tests {
 
         #[test]
         fn below_its_cap_the_index_finds_what_all_pairs_would(
-            texts in vec(text(), 0..MAX_POSTINGS / 7),
+            texts in vec(text(), 0..=MAX_POSTINGS / 7),
             query in text(),
             threshold in (20..=100u16).prop_map(Similarity::percent),
         ) {

@@ -39,6 +39,13 @@ impl<'a> Side<'a> {
         range.filter(|&index| !self.taken[index])
     }
 
+    /// The free sentences in `range`, as a list.
+    pub fn list_free(&self, range: Range<usize>) -> Vec<usize> {
+        let mut free = Vec::from_iter(range);
+        free.retain(|&index| !self.taken[index]);
+        free
+    }
+
     pub fn take(&mut self, run: Run) {
         run.range().for_each(|index| self.taken[index] = true);
         self.left -= run.range().len();
@@ -102,7 +109,7 @@ impl<'a> Matching<'a> {
     }
 
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
-        let (mut upstream, mut port) = (Bags::default(), Bags::default());
+        let [mut upstream, mut port] = [&self.upstream, &self.port].map(|side| Bags::with_room(side.left, side.taken.len()));
         for index in self.upstream.free() {
             let text = self.upstream.sentence(index).text();
             let renamed = renames.apply(text);

@@ -14,18 +14,23 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
     }
     // A pair under another parent has moved in any case, so it has no say in what is in order.
     let parentage = Parentage::new((upstream, port), &matching.pairs);
-    let here = |index: &usize| matching.pairs[*index].placement == Placement::Kept;
-    let (settled, reparented): (Vec<_>, Vec<_>) =
-        (0..matching.pairs.len()).filter(here).partition(|&index| parentage.keeps_parent(index));
-    let weigh = |&index: &usize| {
-        let pair = &matching.pairs[index];
-        let weight = if is_stray(upstream.sentence(pair.upstream.start())) { 1 } else { 4 };
-        (pair.port.start(), weight * pair.upstream.range().len())
-    };
-    let mut chain =
-        heaviest_chain(&settled.iter().map(weigh).collect::<Vec<_>>()).into_iter().peekable();
-    let out_of_order = (0..settled.len()).filter(|&nth| chain.next_if_eq(&nth).is_none());
-    let moved: Vec<_> = out_of_order.map(|nth| settled[nth]).chain(reparented).collect();
+    let (mut settled, mut moved) = (Vec::with_capacity(matching.pairs.len()), Vec::new());
+    for (index, pair) in matching.pairs.iter().enumerate() {
+        if pair.placement == Placement::Kept {
+            if parentage.keeps_parent(index) { &mut settled } else { &mut moved }.push(index);
+        }
+    }
+    if !settled.is_sorted_by_key(|&index| matching.pairs[index].port.start) {
+        let weigh = |&index: &usize| {
+            let pair = &matching.pairs[index];
+            let weight = if is_stray(upstream.sentence(pair.upstream.start())) { 1 } else { 4 };
+            (pair.port.start(), weight * pair.upstream.range().len())
+        };
+        let weights = Vec::from_iter(settled.iter().map(weigh));
+        let mut chain = heaviest_chain(&weights).into_iter().peekable();
+        let out_of_order = (0..settled.len()).filter(|&nth| chain.next_if_eq(&nth).is_none());
+        moved.extend(out_of_order.map(|nth| settled[nth]));
+    }
     if !moved.is_empty() {
         moved.into_iter().for_each(|index| matching.pairs[index].placement = Placement::Moved);
         release_strays(matching);

@@ -14,22 +14,30 @@ pub fn common<T: Hash + Eq>(
     a: impl Iterator<Item = T>,
     b: impl Iterator<Item = T>,
 ) -> Vec<(usize, usize)> {
-    let mut ids = HashMap::default();
-    ids.reserve(a.size_hint().0);
-    let intern = |item| {
-        let next = ids.len() as u32;
-        *ids.entry(item).or_insert(next)
+    let (items, mut ids) = (Vec::from_iter(a), HashMap::default());
+    ids.reserve(items.len());
+    // An item goes by the position of its first copy.
+    let a = Vec::from_iter(items.iter().zip(0..).map(|(item, at)| *ids.entry(item).or_insert(at)));
+    let mut next = 0;
+    let id = |(at, item): (usize, T)| {
+        // Most often it follows on from the last, and comparing costs less than hashing.
+        if items.get(next) != Some(&item) {
+            next = *ids.get(&item)? as usize;
+        }
+        next += 1;
+        Some((at, a[next - 1]))
     };
-    let a: Vec<u32> = a.map(intern).collect();
     // Items that the other side lacks can match nothing, and would only slow the diff.
-    let b: Vec<_> = b.enumerate().filter_map(|(at, item)| Some((at, *ids.get(&item)?))).collect();
-    let mut counts = vec![(0_u32, 0_u32, 0); ids.len()];
+    let mut shared = Vec::with_capacity(items.len());
+    shared.extend(b.enumerate().filter_map(id));
+    let b = shared;
+    let mut counts = vec![(0_u32, 0_u32, 0); a.len()];
     for (position, &(_, id)) in b.iter().enumerate() {
         let count = &mut counts[id as usize];
         (count.1, count.2) = (count.1 + 1, position);
     }
-    let a: Vec<_> =
-        a.into_iter().enumerate().filter(|&(_, id)| counts[id as usize].1 > 0).collect();
+    let mut a = Vec::from_iter(a.into_iter().enumerate());
+    a.retain(|&(_, id)| counts[id as usize].1 > 0);
     a.iter().for_each(|&(_, id)| counts[id as usize].0 += 1);
 
     let mut matches = Vec::with_capacity(a.len().min(b.len()));

@@ -78,13 +78,29 @@ impl Audit {
     /// When a file cannot be read or split. Also when upstream has no sentences: nothing to carry
     /// is never 100%.
     pub fn new(snapshot: &Snapshot) -> Result<Self> {
+        Self::run(snapshot, true)
+    }
+
+    /// The same, sooner, for a caller that shows no digest of a file.
+    pub(crate) fn without_digests(snapshot: &Snapshot) -> Result<Self> {
+        Self::run(snapshot, false)
+    }
+
+    fn run(snapshot: &Snapshot, takes_digests: bool) -> Result<Self> {
         let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
         let excluded =
             snapshot.loader.pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?;
         let (lints, live_renames) = (Lints::new(snapshot)?, LiveRenames::new(&config.rename));
         let (pairs, compared) = snapshot.aligner().stream(|alignment| {
             let differences = Differences::of(alignment, &config.rename);
-            let entry = FileEntry::compared(alignment, &differences, config);
+            let mut entry = FileEntry::compared(alignment, &differences, config);
+            // The lock will ask for upstream's digests, and now the texts are at hand.
+            if takes_digests || !snapshot.lock.0.is_empty() {
+                entry.upstream_sha256 = alignment.upstream.as_ref().map(|it| it.fingerprint().digest);
+            }
+            if takes_digests {
+                entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().digest);
+            }
             live_renames.note(alignment);
             Ok(Box::new(Compared { entry, differences, linted: lints.of_pair(alignment)? }))
         })?;

@@ -26,7 +26,7 @@ pub fn run(
     mut last: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let audit = Audit::new(&workspace.load()?)?;
+    let audit = Audit::without_digests(&workspace.load()?)?;
     let findings = selection.of(&audit)?;
     let can_ask = io::stdin().is_terminal() && io::stdout().is_terminal();
     if !findings.is_empty() && !can_ask {

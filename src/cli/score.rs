@@ -52,7 +52,7 @@ impl ScoreFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let workspace = self.trees.workspace(console)?;
         let request =
-            ScoreRequest { trees: self.trees.given(), floor: self.floor, allow: self.allow };
+            ScoreRequest { trees: self.trees.given(), floor: self.floor, allow: self.allow, shows_digests: self.files || matches!(self.format, ScoreFormat::Json) };
         let (snapshot, audit) = commands::score::run(&workspace, request)?;
         let view = View { only: self.only, files: self.files, trees: self.trees.given() };
         match self.format {

@@ -19,6 +19,8 @@ pub struct ScoreRequest {
     pub trees: Option<[String; 2]>,
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
+    /// Whether the digests of the files are wanted.
+    pub shows_digests: bool,
 }
 
 pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Audit)> {
@@ -29,7 +31,7 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Au
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
     gate.allow.extend(request.allow);
-    let mut audit = Audit::new(&snapshot)?;
+    let mut audit = if request.shows_digests { Audit::new(&snapshot) } else { Audit::without_digests(&snapshot) }?;
     let reopened =
         audit.findings.iter_mut().filter(|it| it.kind == Kind::FileAdded && it.was.is_some());
     for finding in reopened.take(MOST_LOOKED_UP) {

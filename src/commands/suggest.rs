@@ -15,7 +15,7 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
     let mut snapshot = workspace.load()?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
-    let before = Audit::new(&snapshot)?;
+    let before = Audit::without_digests(&snapshot)?;
     let mut suggestions = suggest::renames(&snapshot, &before, reason)?;
     for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
         let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
@@ -36,7 +36,7 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     let config = edit::appended(&old_config, &tables.collect::<String>())?;
     snapshot.config = Config::parse(&config)?;
 
-    let after = Audit::new(&snapshot)?;
+    let after = Audit::without_digests(&snapshot)?;
     let mut edits = RowEdits::new(&snapshot, &after);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
     let retired = edits.follow(&before, |_, _| true);

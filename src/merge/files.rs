@@ -178,7 +178,7 @@ impl Context<'_> {
             }
         }
         let mut executable = None;
-        if let [Some(old), Some(new), Some(own)] = files.map(|file| file.fingerprint.executable())
+        if let [Some(old), Some(new), Some(own)] = files.map(|file| file.executable())
             && old != new
         {
             let standing = if own == new { Standing::Taken } else { Standing::Ready };
@@ -186,8 +186,8 @@ impl Context<'_> {
                 .record(sides.change(ChangeKind::FileMode, standing), sides, changes)
                 .then_some(new);
         }
-        let with_mode = |blob: Blob| match (executable, blob.mode, port.fingerprint.mode) {
-            (Some(_), ..) => Blob { mode: new.fingerprint.mode, ..blob },
+        let with_mode = |blob: Blob| match (executable, blob.mode, port.mode()) {
+            (Some(_), ..) => Blob { mode: new.mode(), ..blob },
             (_, Some(Mode::Link), _) | (.., Some(Mode::Link)) => blob,
             (.., mode) => Blob { mode, ..blob },
         };
@@ -203,7 +203,7 @@ impl Context<'_> {
     /// whether it says all of that, in order.
     fn says_no_more(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
         if !(upstream.is_markdown() && other.is_markdown()) {
-            return upstream.fingerprint.has_content_of(other.fingerprint);
+            return upstream.fingerprint().has_content_of(other.fingerprint());
         }
         let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
         let (alignment, renames) =

@@ -26,6 +26,11 @@ impl Digest {
         Self::of(&*with_line_feeds(text))
     }
 
+    /// Enough of it to tell that a file has changed.
+    pub(super) fn checksum(self) -> u64 {
+        u64::from_le_bytes(self.0.as_chunks().0[0])
+    }
+
     /// The digest of a list of files, sorted by path, each as a line of `sha256sum`.
     pub(crate) fn of_list<'a>(files: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let mut files = Vec::from_iter(files);

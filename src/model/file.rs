@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::digest::Digest;
 use super::error::{Error, Result};
@@ -34,7 +35,10 @@ pub struct File {
 
 #[derive(Debug)]
 struct Shared<S: ?Sized> {
-    first_read: OnceLock<Fingerprint>,
+    /// A checksum of what the first read gave, and the mode at that time.
+    first_read: OnceLock<(u64, Option<Mode>)>,
+    /// That of Markdown is taken only when it is asked for: most runs never do.
+    digest: OnceLock<Digest>,
     storage: S,
 }
 
@@ -81,6 +85,11 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// The executable bit, where there is one to compare.
+    pub fn executable(self) -> Option<bool> {
+        (cfg!(unix) && self != Self::Link).then_some(self == Self::Executable)
+    }
+
     /// Its spelling in the lock.
     pub fn octal(self) -> &'static str {
         match self {
@@ -98,18 +107,10 @@ impl Storage for Blob {
 }
 
 impl Fingerprint {
-    pub fn is_link(self) -> bool {
-        self.mode == Some(Mode::Link)
-    }
-
-    /// The executable bit, where there is one to compare.
-    pub fn executable(self) -> Option<bool> {
-        self.mode.filter(|&mode| cfg!(unix) && mode != Mode::Link).map(|m| m == Mode::Executable)
-    }
-
     /// Whether the two are alike but for the executable bit.
     pub fn has_content_of(self, other: Self) -> bool {
-        self.digest == other.digest && self.is_link() == other.is_link()
+        let is_link = |it: Self| it.mode == Some(Mode::Link);
+        self.digest == other.digest && is_link(self) == is_link(other)
     }
 }
 
@@ -129,7 +130,7 @@ impl File {
     pub(crate) fn stored(path: impl Into<Arc<str>>, storage: impl Storage + 'static) -> Self {
         Self {
             path: path.into(),
-            shared: Arc::new(Shared { first_read: OnceLock::new(), storage }),
+            shared: Arc::new(Shared { first_read: OnceLock::new(), digest: OnceLock::new(), storage }),
         }
     }
 
@@ -138,22 +139,31 @@ impl File {
         Self { path: path.into(), shared: self.shared.clone() }
     }
 
-    /// Its fingerprint, if it has been read.
-    pub(crate) fn known(&self) -> Option<Fingerprint> {
-        self.shared.first_read.get().copied()
+    /// Its mode, if it has been read and its system keeps one.
+    pub(crate) fn mode(&self) -> Option<Mode> {
+        self.shared.first_read.get()?.1
     }
 
     /// Its fingerprint. Only Markdown is held whole for that, so other files may have any size.
     pub(crate) fn fingerprint(&self) -> Result<Fingerprint> {
-        if let Some(known) = self.known() {
-            return Ok(known);
+        if let Some(&digest) = self.shared.digest.get() {
+            return Ok(Fingerprint { digest, mode: self.mode() });
         }
         let opened = self.open()?;
-        if is_markdown(&self.path) || opened.mode == Some(Mode::Link) {
-            return self.confirm_blob(&self.read(opened)?);
-        }
-        let digest = Digest::of_stream(opened.reader).map_err(|error| self.error(error))?;
-        self.confirm(digest, opened.mode)
+        let digest = if is_markdown(&self.path) || opened.mode == Some(Mode::Link) {
+            let blob = self.read(opened)?;
+            self.confirm_blob(&blob)?;
+            self.markdown_in(&blob).map_or_else(|| self.digest_of(&blob), |it| Ok(Digest::of(it)))?
+        } else {
+            let digest = Digest::of_stream(opened.reader).map_err(|error| self.error(error))?;
+            self.confirm(digest.checksum(), opened.mode).map(|()| digest)?
+        };
+        Ok(self.with_digest(|| digest))
+    }
+
+    /// Its fingerprint, for a caller that has read it and so can tell its digest.
+    pub(crate) fn with_digest(&self, digest: impl FnOnce() -> Digest) -> Fingerprint {
+        Fingerprint { digest: *self.shared.digest.get_or_init(digest), mode: self.mode() }
     }
 
     /// Its bytes as they are.
@@ -175,9 +185,9 @@ impl File {
         Ok(text.filter(|text| is_markdown(&self.path) || !text.contains('\0')).map(Into::into))
     }
 
-    /// Its text with LF line ends, if it is Markdown. Here, what cannot be split is an error.
-    /// `twin` is a text that it may well be, with its digest: comparing costs less than hashing.
-    pub(crate) fn markdown(&self, twin: Option<(&str, Digest)>) -> Result<Option<String>> {
+    /// Its text with LF line ends and the checksum of that, if it is Markdown. Here, what cannot be
+    /// split is an error.
+    pub(crate) fn markdown(&self) -> Result<Option<(String, u64)>> {
         if !is_markdown(&self.path) {
             return Ok(None);
         }
@@ -190,9 +200,9 @@ impl File {
         }
         let blob = self.read(opened)?;
         let text = with_line_feeds(&decode(&blob.bytes, &self.path)?).into_owned();
-        let twin = twin.filter(|twin| twin.0 == text);
-        self.confirm(twin.map_or_else(|| Digest::of(&text), |twin| twin.1), blob.mode)?;
-        Ok(Some(text))
+        let checksum = xxh3_64(text.as_bytes());
+        self.confirm(checksum, blob.mode)?;
+        Ok(Some((text, checksum)))
     }
 
     fn open(&self) -> Result<Opened<'_>> {
@@ -205,26 +215,35 @@ impl File {
         Ok(Blob { bytes, mode })
     }
 
-    fn confirm_blob(&self, Blob { bytes, mode }: &Blob) -> Result<Fingerprint> {
-        let digest = if *mode == Some(Mode::Link) {
-            Digest::of(bytes)
-        } else if is_markdown(&self.path)
-            && let Ok(text) = decode(bytes, &self.path)
-        {
-            Digest::of_text(&text)
-        } else {
-            Digest::of_stream(&bytes[..]).map_err(|error| self.error(error))?
+    /// The text of `blob` with LF line ends, if it is Markdown.
+    fn markdown_in(&self, Blob { bytes, mode }: &Blob) -> Option<String> {
+        if *mode == Some(Mode::Link) || !is_markdown(&self.path) {
+            return None;
+        }
+        Some(with_line_feeds(&decode(bytes, &self.path).ok()?).into_owned())
+    }
+
+    fn digest_of(&self, Blob { bytes, mode }: &Blob) -> Result<Digest> {
+        match mode {
+            Some(Mode::Link) => Ok(Digest::of(bytes)),
+            _ => Digest::of_stream(&bytes[..]).map_err(|error| self.error(error)),
+        }
+    }
+
+    fn confirm_blob(&self, blob: &Blob) -> Result<()> {
+        let checksum = match self.markdown_in(blob) {
+            Some(text) => xxh3_64(text.as_bytes()),
+            None => self.digest_of(blob)?.checksum(),
         };
-        self.confirm(digest, *mode)
+        self.confirm(checksum, blob.mode)
     }
 
     /// Holds this read to the first one.
-    fn confirm(&self, digest: Digest, mode: Option<Mode>) -> Result<Fingerprint> {
-        let now = Fingerprint { digest, mode };
-        if *self.shared.first_read.get_or_init(|| now) != now {
+    fn confirm(&self, checksum: u64, mode: Option<Mode>) -> Result<()> {
+        if *self.shared.first_read.get_or_init(|| (checksum, mode)) != (checksum, mode) {
             return Err(self.error("changed while it was being read; run the command again"));
         }
-        Ok(now)
+        Ok(())
     }
 
     fn error(&self, cause: impl fmt::Display) -> Error {
@@ -255,7 +274,7 @@ mod tests {
     #[test]
     fn a_file_that_changes_between_two_reads_is_an_error() {
         let file = File::stored("a.md", Restless::default());
-        assert_eq!(file.markdown(None).unwrap().as_deref(), Some("a"));
+        assert_eq!(file.markdown().unwrap().unwrap().0, "a");
         assert!(file.text().unwrap_err().to_string().starts_with("a.md: changed while"));
     }
 }

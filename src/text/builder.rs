@@ -50,10 +50,9 @@ impl Nest {
 
 impl Builder {
     pub fn new(source_length: usize) -> Self {
-        let mut builder = Self::default();
-        builder.prose.text.reserve(source_length);
-        builder.prose.marks.reserve(source_length / 64);
-        builder.records.reserve(source_length / 40);
+        let mut builder = Self { prose: Prose::with_room(source_length), ..Self::default() };
+        builder.records.reserve(source_length / 32);
+        builder.seams.reserve(source_length / 64);
         builder
     }
 

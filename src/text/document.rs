@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::builder::Builder;
 use super::front_matter;
@@ -10,7 +11,7 @@ use super::markdown::{self, Dialect};
 use super::record::{MarkKind, Medium, Sentences, widen};
 use super::sentence::Sentence;
 use super::words::is_spaceless;
-use crate::model::{Error, MAX_FILE_BYTES, Result, with_line_feeds};
+use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
 /// The sentences of one Markdown file.
 ///
@@ -20,6 +21,7 @@ use crate::model::{Error, MAX_FILE_BYTES, Result, with_line_feeds};
 pub struct Document {
     all: Sentences,
     definitions: Vec<Range<usize>>,
+    digest: OnceLock<Digest>,
 }
 
 /// A front matter field.
@@ -67,12 +69,17 @@ impl Document {
             markdown::split(&source, body, dialect, &mut builder)?;
         }
         let definitions = std::mem::take(&mut builder.definitions);
-        Ok(Self { all: builder.finish(source), definitions })
+        Ok(Self { all: builder.finish(source), definitions, digest: OnceLock::new() })
     }
 
     /// The Markdown, with LF line ends and no byte order mark.
     pub fn source(&self) -> &str {
         &self.all.source
+    }
+
+    /// The digest of its source.
+    pub(super) fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest::of(self.source()))
     }
 
     /// How many sentences it has.

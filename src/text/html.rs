@@ -20,6 +20,10 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
+    pub fn with_room(length: usize) -> Self {
+        Self { text: String::with_capacity(length), parts: Vec::new() }
+    }
+
     pub fn push(&mut self, text: &str, origin: Range<usize>) {
         self.parts.push((self.text.len(), origin));
         self.text.push_str(text);

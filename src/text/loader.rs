@@ -8,20 +8,36 @@ use rayon::prelude::*;
 use super::document::Document;
 use super::headline_block;
 use super::markdown::Dialect;
-use crate::model::path::is_markdown;
-use crate::model::{Digest, Error, File, Fingerprint, Progress, Result};
+use crate::model::{Digest, Error, File, Fingerprint, Mode, Progress, Result};
 
 /// A file that has been read and, if it is Markdown, split.
 #[derive(Debug, Clone)]
 pub struct LoadedFile {
     pub file: File,
-    pub fingerprint: Fingerprint,
+    /// Its digest, unless that is the digest of its document's source.
+    digest: Option<Digest>,
     document: Option<Arc<Document>>,
 }
 
 impl LoadedFile {
     pub fn is_markdown(&self) -> bool {
         self.document.is_some()
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.mode() == Some(Mode::Link)
+    }
+
+    /// The executable bit, where there is one to compare.
+    pub fn executable(&self) -> Option<bool> {
+        self.mode()?.executable()
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        match self.digest {
+            Some(digest) => Fingerprint { digest, mode: self.mode() },
+            None => self.with_digest(|| self.document().digest()),
+        }
     }
 
     /// Its sentences: none, if it is not Markdown.
@@ -50,7 +66,7 @@ pub struct Loader {
     /// The path of the file with the headline block, which is no part of the port's text.
     readme: Option<String>,
     progress: Option<Arc<dyn Progress>>,
-    documents: Mutex<HashMap<(Digest, Dialect), Weak<Document>>>,
+    documents: Mutex<HashMap<(u64, Dialect), Weak<Document>>>,
 }
 
 impl Loader {
@@ -65,40 +81,34 @@ impl Loader {
 
     /// The same, and faster if much of the file is as it is in `like`.
     pub fn load_like(&self, file: &File, like: Option<&LoadedFile>) -> Result<LoadedFile> {
+        let loaded = |digest, document| Ok(LoadedFile { file: file.clone(), digest, document });
+        let Some((source, checksum)) = file.markdown()? else {
+            return loaded(Some(file.fingerprint()?.digest), None);
+        };
         let dialect = Dialect::of(&file.path);
-        let is_readme = self.readme.as_deref() == Some(&file.path);
-        if let Some(fingerprint) = file.known()
-            && (is_markdown(&file.path) && !fingerprint.is_link() && !is_readme)
-            && let Some(document) = self.held((fingerprint.digest, dialect))
-        {
-            return Ok(LoadedFile { file: file.clone(), fingerprint, document: Some(document) });
-        }
-        let twin =
-            like.filter(|like| like.is_markdown() && like.file.known() == Some(like.fingerprint));
-        let twin = twin.map(|twin| (twin.document().source(), twin.fingerprint.digest));
-        let (source, mut fingerprint) = (file.markdown(twin)?, file.fingerprint()?);
         let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
         let split = |source| {
             Document::of_source(source, dialect, like)
                 .map(Arc::new)
                 .map_err(|limit| Error::in_file(&file.path, limit))
         };
-        let document = match source {
-            Some(source) if is_readme && let Some(blanked) = headline_block::left_out(&source) => {
-                fingerprint.digest = blanked.1;
-                Some(split(blanked.0)?)
-            }
-            Some(_) if let Some(document) = self.held((fingerprint.digest, dialect)) => {
-                Some(document)
-            }
-            Some(source) => {
-                let document = split(source)?;
-                self.documents().insert((fingerprint.digest, dialect), Arc::downgrade(&document));
-                Some(document)
-            }
-            None => None,
-        };
-        Ok(LoadedFile { file: file.clone(), fingerprint, document })
+        if self.readme.as_deref() == Some(&file.path)
+            && let Some((blanked, digest)) = headline_block::left_out(&source)
+        {
+            return loaded(Some(digest), Some(split(blanked)?));
+        }
+        let held = self.documents().get(&(checksum, dialect)).and_then(Weak::upgrade);
+        if let Some(document) = held.filter(|held| held.source() == source) {
+            return loaded(None, Some(document));
+        }
+        let (document, mut all) = (split(source)?, self.documents());
+        if all.len() == all.capacity() {
+            all.retain(|_, held| held.strong_count() > 0);
+            let count = all.len();
+            all.reserve(count.max(64));
+        }
+        all.insert((checksum, dialect), Arc::downgrade(&document));
+        loaded(None, Some(document))
     }
 
     /// One pass over `items`, in parallel. It reports every error, and not only the first.
@@ -118,11 +128,8 @@ impl Loader {
         Error::gather(results.collect::<Vec<_>>())
     }
 
-    fn held(&self, content: (Digest, Dialect)) -> Option<Arc<Document>> {
-        self.documents().get(&content)?.upgrade()
-    }
 
-    fn documents(&self) -> MutexGuard<'_, HashMap<(Digest, Dialect), Weak<Document>>> {
+    fn documents(&self) -> MutexGuard<'_, HashMap<(u64, Dialect), Weak<Document>>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -137,8 +144,7 @@ mod tests {
         let load = |path, text| loader.load(&File::new(path, text).unwrap()).unwrap();
         let (unix, windows) = (load("a.md", "Stir.\n"), load("b.md", "Stir.\r\n"));
         assert!(std::ptr::eq(unix.document(), windows.document()));
-        let digest = unix.fingerprint.digest;
         drop((unix, windows));
-        assert!(loader.held((digest, Dialect::Markdown)).is_none());
+        assert!(loader.documents().values().all(|held| held.upgrade().is_none()));
     }
 }

@@ -31,6 +31,16 @@ pub struct Prose {
 }
 
 impl Prose {
+    /// With room for what a source of this length mostly holds.
+    pub fn with_room(length: usize) -> Self {
+        Self {
+            text: String::with_capacity(length),
+            marks: Vec::with_capacity(length / 64),
+            pieces: Vec::with_capacity(20),
+            ..Self::default()
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.pieces.is_empty()
     }

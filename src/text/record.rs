@@ -26,17 +26,28 @@ pub struct Sentences {
     pub marks: Vec<Mark>,
     /// The last is the end of the body. There are none if definitions tie the stretches together.
     pub seams: Vec<Seam>,
-    /// Where each line of the source ends. Most files have no finding, and are never asked.
+    /// How many lines end before each [`STRIDE`] of the source. Only a file with a finding is asked.
     pub newlines: OnceLock<Vec<u32>>,
 }
+
+/// Counting the line ends in so many bytes takes a few instructions, and their count fits a byte.
+const STRIDE: usize = 128;
 
 impl Sentences {
     /// The line of a byte of the source, from 1.
     pub fn line_at(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+        let (source, offset) = (self.source.as_bytes(), offset.min(self.source.len()));
         let newlines = self.newlines.get_or_init(|| {
-            memchr::memchr_iter(b'\n', self.source.as_bytes()).map(|at| at as u32).collect()
+            let mut sum = 0;
+            let sums = source.as_chunks::<STRIDE>().0.iter().map(|stride| {
+                sum += u32::from(count(stride));
+                sum
+            });
+            std::iter::once(0).chain(sums).collect()
         });
-        1 + newlines.partition_point(|&at| (at as usize) < offset)
+        let rest = &source[offset - offset % STRIDE..offset];
+        1 + newlines[offset / STRIDE] as usize + usize::from(count(rest))
     }
 }
 

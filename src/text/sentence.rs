@@ -28,6 +28,11 @@ impl<'a> Sentence<'a> {
         &self.all.text[widen(&self.record().text)]
     }
 
+    /// The same, with no look at where characters start.
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        &self.all.text.as_bytes()[widen(&self.record().text)]
+    }
+
     /// Its bytes in the source, with the inline markup that opens and closes it.
     pub fn span(self) -> Range<usize> {
         widen(&self.record().span)
@@ -154,7 +159,7 @@ impl<'a> Sentence<'a> {
 
     /// Whether the two have the same text in the same container.
     pub(crate) fn is_same(self, other: Self) -> bool {
-        self.container() == other.container() && self.text() == other.text()
+        self.container() == other.container() && self.bytes() == other.bytes()
     }
 
     /// Its text, showing whether it is struck out, commented out or quoted.

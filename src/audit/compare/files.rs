@@ -35,13 +35,13 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
                 let note = format!("was {}", upstream.path);
                 findings.push(finding(Kind::FileMoved).noting(note).bound_by(&*upstream.path, ""));
             }
-            let (before, after) = (upstream.fingerprint, port.fingerprint);
+            
             let note = match (upstream.is_markdown(), port.is_markdown()) {
-                _ if before.is_link() != after.is_link() => {
+                _ if upstream.is_link() != port.is_link() => {
                     Some("only one side is a symbolic link")
                 }
                 (true, true) => None,
-                (false, false) => (before.digest != after.digest).then_some("its content differs"),
+                (false, false) => (upstream.fingerprint().digest != port.fingerprint().digest).then_some("its content differs"),
                 _ => Some("only one side is Markdown"),
             };
             let changed = |note| {
@@ -50,7 +50,7 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
                     .bound_by(row_digest::of(upstream), row_digest::of(port))
             };
             findings.extend(note.map(changed));
-            if let Some((before, after)) = before.executable().zip(after.executable())
+            if let Some((before, after)) = upstream.executable().zip(port.executable())
                 && before != after
             {
                 let note =

@@ -1,5 +1,7 @@
 //! Short names for sentences, by which a place says what a sentence is under, or after.
 
+use std::cell::{Cell, OnceCell};
+
 use foldhash::HashMap;
 
 use crate::formats::decisions::place::quoted;
@@ -36,28 +38,47 @@ pub fn brief(text: &str) -> String {
 /// Upstream's sentences. No edit of the port changes their names.
 pub struct UpstreamNames<'a> {
     document: &'a Document,
+    /// How many names have been asked for.
+    asked: Cell<usize>,
     /// For each sentence, how many before it start with the same words.
-    earlier: Vec<u32>,
+    earlier: OnceCell<Vec<u32>>,
 }
 
 impl<'a> UpstreamNames<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let mut seen =
-            HashMap::<_, u32>::with_capacity_and_hasher(document.len(), Default::default());
-        let earlier = |sentence: Sentence<'a>| {
-            *seen.entry(start(sentence.text())).and_modify(|count| *count += 1).or_default()
-        };
-        Self { document, earlier: document.sentences().map(earlier).collect() }
+        Self { document, asked: Cell::new(0), earlier: OnceCell::new() }
     }
 
     pub fn of(&self, index: usize) -> String {
         let text = self.document.sentence(index).text();
-        name(text, start(text), self.earlier[index])
+        name(text, start(text), self.earlier(index))
     }
 
     /// Whether an earlier sentence starts with the same words.
     pub fn is_repeat(&self, index: usize) -> bool {
-        self.earlier[index] > 0
+        self.earlier(index) > 0
+    }
+
+    fn earlier(&self, index: usize) -> u32 {
+        /// Most files have a few findings, and a search for each costs less than a table of all.
+        const SEARCHES: usize = 24;
+        if self.asked.replace(self.asked.get() + 1) < SEARCHES {
+            let words = start(self.document.sentence(index).text());
+            let is_alike = |text: &&str| {
+                text.as_bytes().first() == words.as_bytes().first()
+                    && text.starts_with(words)
+                    && start(text).len() == words.len()
+            };
+            return self.document.run(0..index).map(Sentence::text).filter(is_alike).count() as u32;
+        }
+        self.earlier.get_or_init(|| {
+            let mut seen = HashMap::<_, u32>::default();
+            seen.reserve(self.document.len());
+            let earlier = |sentence: Sentence<'a>| {
+                *seen.entry(start(sentence.text())).and_modify(|count| *count += 1).or_default()
+            };
+            self.document.sentences().map(earlier).collect()
+        })[index]
     }
 }
 

@@ -16,7 +16,7 @@ const START: &str = "the start";
 /// The places of one pair of files. Each table is built when it is first needed.
 pub struct Placer<'a> {
     alignment: &'a Alignment<'a>,
-    upstream_names: OnceCell<UpstreamNames<'a>>,
+    upstream_names: UpstreamNames<'a>,
     own_names: OnceCell<HashMap<usize, String>>,
     enclosures: OnceCell<Enclosures<'a>>,
     standings: OnceCell<Vec<Position>>,
@@ -62,7 +62,7 @@ impl<'a> Placer<'a> {
     pub fn new(alignment: &'a Alignment<'a>) -> Self {
         Self {
             alignment,
-            upstream_names: OnceCell::new(),
+            upstream_names: UpstreamNames::new(alignment.documents().0),
             own_names: OnceCell::new(),
             enclosures: OnceCell::new(),
             standings: OnceCell::new(),
@@ -72,7 +72,7 @@ impl<'a> Placer<'a> {
 
     /// Which upstream sentence is meant, for a finding whose position the pairs already hold.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
-        let names = self.upstream_names();
+        let names = &self.upstream_names;
         let mut parents = self.alignment.documents().0.sentence(index).ancestors();
         let heading = parents.find(|parent| parent.role() == Role::Heading);
         let under = heading.map(|heading| (Clause::Under, names.of(heading.index())));
@@ -221,15 +221,12 @@ impl<'a> Placer<'a> {
     fn name(&self, index: usize, by_last: bool) -> String {
         match self.standings()[index].upstream {
             Some(run) => {
-                self.upstream_names().of(if by_last { run.end() - 1 } else { run.start() })
+                self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() })
             }
             None => self.own_names()[&index].clone(),
         }
     }
 
-    fn upstream_names(&self) -> &UpstreamNames<'a> {
-        self.upstream_names.get_or_init(|| UpstreamNames::new(self.alignment.documents().0))
-    }
 
     fn own_names(&self) -> &HashMap<usize, String> {
         self.own_names.get_or_init(|| {
@@ -258,7 +255,7 @@ impl<'a> Placer<'a> {
             (0..port.len())
                 .for_each(|index| by_name.entry(self.name(index, false)).or_default().push(index));
             let upstream =
-                (0..upstream.len()).map(|index| (self.upstream_names().of(index), index)).collect();
+                (0..upstream.len()).map(|index| (self.upstream_names.of(index), index)).collect();
             Lookup { upstream, port: by_name, carried }
         })
     }

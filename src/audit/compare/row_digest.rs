@@ -13,16 +13,16 @@ pub fn of(file: &LoadedFile) -> String {
     let (prefix, digest) = if file.is_markdown() {
         ("text", Digest::of(outline(file.document())))
     } else {
-        ("sha256", file.fingerprint.digest)
+        ("sha256", file.fingerprint().digest)
     };
-    let link = if file.fingerprint.is_link() { " link" } else { "" };
+    let link = if file.is_link() { " link" } else { "" };
     format!("{prefix}:{:.32}{link}", digest.to_string())
 }
 
 /// For a file that only the port has. No upstream is there to compare its mode with, so the row
 /// holds that too.
 pub fn of_added(file: &LoadedFile) -> String {
-    of(file) + if file.fingerprint.executable() == Some(true) { EXECUTABLE } else { "" }
+    of(file) + if file.executable() == Some(true) { EXECUTABLE } else { "" }
 }
 
 pub const EXECUTABLE: &str = " executable";

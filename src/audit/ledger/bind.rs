@@ -11,7 +11,7 @@ use super::waivers::Waivers;
 use super::{descent, holding, recut, renamed};
 use crate::audit::finding::{Finding, Fit, Location, Reopened};
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
-use crate::model::{Error, Fingerprint, Kind, Result, Status};
+use crate::model::{Error, Mode, Kind, Result, Status};
 
 /// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
 /// neither holds nor has reopened.
@@ -40,7 +40,7 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
     }
     // Where modes are not compared, a row about one has not stopped being true.
     let has_modes =
-        snapshot.port.iter().any(|file| file.known().and_then(Fingerprint::executable).is_some());
+        snapshot.port.iter().any(|file| file.mode().and_then(Mode::executable).is_some());
     let is_stale = |&(index, row): &(usize, &Row)| {
         // The row of a conflict that was settled by hand has done its work.
         !used[index]

@@ -136,7 +136,7 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
 pub fn digests_fit(cells: [&str; 2], ground: Ground<'_>, path: &str) -> Result<Option<Fit>> {
     let pairs = ground.load(path)?;
     let has_modes =
-        pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.fingerprint.mode.is_some());
+        pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.mode().is_some());
     let fit = |(side, now): (usize, String)| {
         let cell = cells[side].trim().to_ascii_lowercase();
         if cell == now || !has_modes && cell.strip_suffix(row_digest::EXECUTABLE) == Some(&now) {

@@ -36,14 +36,13 @@ pub fn check(
     for (rule, originals) in
         rules.iter().zip(originals).filter(|(rule, _)| rule.applies_to(&file.path))
     {
-        let found = match (&rule.what, originals.get(&file.fingerprint.digest)) {
-            (Forbidden::Term(term), _) => leftovers(file, text, term),
-            (Forbidden::CopiesOf(folder), Some(original))
-                if path::below(folder, &file.path).is_none() =>
+        let found = match &rule.what {
+            Forbidden::Term(term) => leftovers(file, text, term),
+            Forbidden::CopiesOf(folder) if path::below(folder, &file.path).is_none() && let Some(original) = originals.get(&file.fingerprint().digest) =>
             {
                 vec![(Location::of_file(&file.path), format!("a copy of {original}"))]
             }
-            (Forbidden::CopiesOf(_), _) => Vec::new(),
+            Forbidden::CopiesOf(_) => Vec::new(),
         };
         for (place, what) in found {
             let hint = rule.hint.as_ref().map_or_else(String::new, |hint| format!(": {hint}"));

@@ -58,7 +58,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     if let Some(reason) = &request.reason {
         refs::check_reason(reason, snapshot)?;
     }
-    let audit = Audit::new(snapshot)?;
+    let audit = Audit::without_digests(snapshot)?;
     let (mut edits, selection) = (RowEdits::new(snapshot, &audit), &request.selection);
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(&audit)?.into_iter().partition(|it| it.kind == Kind::Rename);

@@ -47,7 +47,7 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     if let Some(text) = &rows {
         snapshot = snapshot.with_decisions(text)?;
     }
-    let audit = Audit::new(&snapshot)?;
+    let audit = Audit::without_digests(&snapshot)?;
 
     let mut plan = Plan::default();
     plan.update(CONFIG, old_config.as_deref(), config);

@@ -79,7 +79,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::new(&next)?;
+    let after = Audit::without_digests(&next)?;
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(open, (&next, &after), &settled, request)?;

@@ -21,7 +21,7 @@ pub struct Waiting {
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let (snapshot, stored) = (workspace.load()?, workspace.conflicts()?);
-        let audit = Audit::new(&snapshot)?;
+        let audit = Audit::without_digests(&snapshot)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
         let mut open = Self { snapshot, audit, stored, conflicts: Vec::new() };
         let mut all = Vec::from_iter(open.stored.all.iter().filter(|it| waiting.contains(&it.id)));

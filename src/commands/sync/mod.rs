@@ -50,7 +50,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     if request.applies {
         check_applies(&next, folder, old_pin.is_some())?;
     }
-    let before = Audit::new(&snapshot)?;
+    let before = Audit::without_digests(&snapshot)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
@@ -60,7 +60,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let context = Context::new(&snapshot, &before)?.with_history(&fetched.commits, folder, skip);
     let (mut changes, writes) = context.changes(&next, folder)?;
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::new(&next)?;
+    let after = Audit::without_digests(&next)?;
     let (edits, retired) = merge::settle(&before, (&next, &after), &mut changes);
     let mut rows = edits.finish()?;
 

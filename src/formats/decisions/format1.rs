@@ -70,11 +70,11 @@ pub fn moved_sentences(port: &str) -> Option<usize> {
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =
-            if file.is_markdown() { digest(file.document()) } else { file.fingerprint.digest };
+            if file.is_markdown() { digest(file.document()) } else { file.fingerprint().digest };
         format!("sha256:{:.32}", digest.to_string())
     };
     cell.starts_with("sha256:")
-        && files.clone().any(|file| file.is_markdown() || file.fingerprint.is_link())
+        && files.clone().any(|file| file.is_markdown() || file.is_link())
         && cell == files.map(spelled).collect::<Vec<_>>().join(" ")
 }
 

@@ -41,7 +41,8 @@ pub(crate) struct Place(Box<str>);
 impl Place {
     pub fn new(mut clauses: Vec<(Clause, String)>) -> Self {
         clauses.sort_by_key(|clause| clause.0);
-        let mut words = String::new();
+        let length = clauses.iter().map(|(clause, text)| clause.name().len() + text.len() + 3);
+        let mut words = String::with_capacity(length.sum::<usize>().saturating_sub(2));
         for (clause, text) in &clauses {
             words.extend([if words.is_empty() { "" } else { ", " }, clause.name(), " ", text]);
         }
@@ -84,7 +85,9 @@ impl fmt::Display for Place {
 
 /// `text` in quotes, with those in it doubled.
 pub fn quoted(text: &str) -> String {
-    ["\"", &text.replace('"', "\"\""), "\""].concat()
+    let mut quoted = String::with_capacity(text.len() + 8);
+    text.split('"').for_each(|part| quoted.extend(["\"", part, "\""]));
+    quoted
 }
 
 /// What [`quoted`] made of the start of `text`, and what follows it.

@@ -133,9 +133,9 @@ impl<'a> Walker<'a, '_> {
                 {
                     self.label(label, &range);
                 }
-                self.raw = Some((Raw::Code { has_label }, Excerpt::default()));
+                self.raw = Some((Raw::Code { has_label }, Excerpt::with_room(range.len())));
             }
-            Tag::HtmlBlock => self.raw = Some((Raw::Html, Excerpt::default())),
+            Tag::HtmlBlock => self.raw = Some((Raw::Html, Excerpt::with_room(range.len()))),
             _ => {}
         }
     }

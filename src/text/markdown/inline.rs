@@ -116,7 +116,7 @@ impl<'a> Walker<'a, '_> {
                 let is_wrapped = self.text[range].contains('\n');
                 prose.marked(
                     kind,
-                    &if is_wrapped { unwrapped(&content).into() } else { content },
+                    &if is_wrapped { unwrapped(&content) } else { Cow::from(&*content) },
                     place,
                 );
             }
@@ -216,11 +216,14 @@ impl<'a> Walker<'a, '_> {
 }
 
 /// `text` with one space for each run of spaces and line ends.
-fn unwrapped(text: &str) -> String {
+fn unwrapped(text: &str) -> Cow<'_, str> {
+    if !text.contains("  ") && !text.contains(|c: char| c.is_ascii_control()) && text != " " {
+        return text.into();
+    }
     let edge = |is_spaced| if is_spaced { " " } else { "" };
     let (start, end) =
         (text.trim_ascii_start().len() < text.len(), text.trim_ascii_end().len() < text.len());
-    [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)].concat()
+    [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)].concat().into()
 }
 
 /// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
