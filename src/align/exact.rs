@@ -17,19 +17,16 @@ const SEARCHED_GAP: usize = 4096;
 pub fn pair(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
     if std::ptr::eq(upstream, port) {
-        return (0..port.len())
-            .for_each(|index| matching.add(Run::one(index), Run::one(index), None));
+        return matching.add_same(0, 0, port.len());
     }
     let mut middle = Gap { upstream: 0..upstream.len(), port: 0..port.len() };
     while pair_start(matching, &mut middle) {}
-    while let (Some(i), Some(j)) = (middle.upstream.clone().last(), middle.port.clone().last())
-        && InContext(upstream.sentence(i)) == InContext(port.sentence(j))
-    {
-        matching.add(Run::one(i), Run::one(j), None);
-        middle = Gap { upstream: middle.upstream.start..i, port: middle.port.start..j };
-    }
+    let ends = upstream.run(middle.upstream.clone()).rev().zip(port.run(middle.port.clone()).rev());
+    let same = ends.take_while(|&(a, b)| InContext(a) == InContext(b)).count();
+    (middle.upstream.end, middle.port.end) = (middle.upstream.end - same, middle.port.end - same);
     // Parents come first, so that a sentence that a file repeats pairs under the right heading.
     pair_in_order(matching, &middle, InContext);
+    matching.add_same(middle.upstream.end, middle.port.end, same);
     for gap in matching.gaps() {
         pair_resplit(matching, gap.clone());
         pair_in_order(matching, &gap, alone);
@@ -85,9 +82,11 @@ fn pair_in_order<'a, K: Hash + Eq + Copy>(
         upstream.iter().map(|&i| key(matching.upstream.sentence(i))),
         port.iter().map(|&j| key(matching.port.sentence(j))),
     );
-    matches
-        .into_iter()
-        .for_each(|(i, j)| matching.add(Run::one(upstream[i]), Run::one(port[j]), None));
+    let indices = |&(i, j): &(usize, usize)| (upstream[i], port[j]);
+    for run in matches.chunk_by(|a, b| (upstream[a.0] + 1, port[a.1] + 1) == indices(b)) {
+        let (i, j) = indices(&run[0]);
+        matching.add_same(i, j, run.len());
+    }
 }
 
 /// Pairs what `gap` starts with, if that is the same text on both sides, and takes it off.

@@ -64,12 +64,8 @@ impl FilePair {
     }
 }
 
-/// The pairs, sorted by [`FilePair::path`], and the files that had to be loaded to find them.
-pub fn pair(
-    [upstream, port]: [&Tree; 2],
-    maps: &Maps,
-    loader: &Loader,
-) -> (Vec<FilePair>, Vec<LoadedFile>) {
+/// The pairs that the maps make, and the files that those leave alone.
+pub fn by_path([upstream, port]: [&Tree; 2], maps: &Maps) -> (Vec<FilePair>, Alone) {
     let mut free: HashMap<&str, &File> = port.iter().map(|file| (&*file.path, file)).collect();
     let mut upstream: Vec<_> = upstream.iter().collect();
     // Where two maps lead to one port file, the more particular map has it.
@@ -79,23 +75,35 @@ pub fn pair(
         let port = destination.as_deref().and_then(|path| free.remove(path)).cloned();
         FilePair { upstream: Some(file.clone()), port, destination, ..FilePair::default() }
     };
-    let mut files: Vec<_> = upstream.into_iter().map(by_path).collect();
-    let mut added: Vec<_> =
-        port.iter().filter(|file| free.contains_key(&*file.path)).cloned().map(Some).collect();
-    let mut dropped: Vec<_> = files.iter_mut().filter(|file| file.port.is_none()).collect();
-    let loaded = if dropped.is_empty() || added.is_empty() {
-        Vec::new()
-    } else {
-        pair_by_content(&mut dropped, &mut added, maps, loader)
-    };
-    let alone = |port| FilePair { port, ..FilePair::default() };
-    files.extend(added.into_iter().filter(Option::is_some).map(alone));
-    files.sort_by(|a, b| a.path().cmp(b.path()));
-    (files, loaded)
+    let mut pairs: Vec<_> = upstream.into_iter().map(by_path).collect();
+    let dropped = pairs.extract_if(.., |pair| pair.port.is_none()).collect();
+    (pairs, Alone { dropped, added: Tree::from_iter(free.into_values().cloned()) })
+}
+
+/// The files of either side that no map pairs.
+pub struct Alone {
+    dropped: Vec<FilePair>,
+    added: Tree,
+}
+
+impl Alone {
+    /// Each of them in a pair, and the files that had to be loaded to find those.
+    pub fn by_content(self, maps: &Maps, loader: &Loader) -> (Vec<FilePair>, Vec<LoadedFile>) {
+        let (mut pairs, mut added) =
+            (self.dropped, Vec::from_iter(self.added.iter().cloned().map(Some)));
+        let loaded = if pairs.is_empty() || added.is_empty() {
+            Vec::new()
+        } else {
+            pair_by_content(&mut pairs, &mut added, maps, loader)
+        };
+        let alone = |port| FilePair { port, ..FilePair::default() };
+        pairs.extend(added.into_iter().filter(Option::is_some).map(alone));
+        (pairs, loaded)
+    }
 }
 
 fn pair_by_content(
-    dropped: &mut [&mut FilePair],
+    dropped: &mut [FilePair],
     added: &mut [Option<File>],
     maps: &Maps,
     loader: &Loader,
@@ -110,7 +118,7 @@ fn pair_by_content(
     let (port, in_port): (Vec<_>, Vec<_>) =
         added.par_iter().map(|file| profile(file.as_ref(), None)).unzip();
     let index = Index::new(port.iter().map(|file| &file.triples[..]).collect(), SAME_FILE_BY_NAME);
-    let search = |(from, pair): (usize, &&mut FilePair)| {
+    let search = |(from, pair): (usize, &FilePair)| {
         let (own, file) = profile(pair.upstream.as_ref(), Some(pair.path()));
         let candidates = index.candidates(&own.triples, from * port.len() / dropped.len());
         let scored = candidates.into_iter().filter_map(|to| Some((own.fit(&port[to])?, from, to)));
@@ -151,17 +159,15 @@ impl Profile {
         triples.sort_unstable();
         triples.dedup();
         if triples.is_empty() && file.fingerprint().digest != Digest::of("") {
-            words::hashes(&file.fingerprint().digest.to_string(), |digest| triples.push(id(digest)));
+            words::hashes(&file.fingerprint().digest.to_string(), |digest| {
+                triples.push(id(digest))
+            });
         }
         let own = maps.within_port(path);
         let mut bags = Bags::default();
         bags.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
         let name = bags.get(0).unwrap_or_default().to_vec();
-        Self {
-            triples,
-            name,
-            digest: (!file.is_markdown()).then(|| file.fingerprint().digest),
-        }
+        Self { triples, name, digest: (!file.is_markdown()).then(|| file.fingerprint().digest) }
     }
 
     /// How well the two fit, if they do. Content counts four times as much as the name.

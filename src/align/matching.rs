@@ -47,7 +47,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn take(&mut self, run: Run) {
-        run.range().for_each(|index| self.taken[index] = true);
+        self.taken[run.range()].fill(true);
         self.left -= run.range().len();
     }
 
@@ -102,6 +102,18 @@ impl<'a> Matching<'a> {
         self.pairs.push(Pair { upstream, port, similarity, placement: Placement::Kept });
     }
 
+    /// Pairs each of `count` sentences from these two on, which are the same.
+    pub fn add_same(&mut self, upstream: usize, port: usize, count: usize) {
+        self.upstream.take((upstream..upstream + count).into());
+        self.port.take((port..port + count).into());
+        self.pairs.extend((0..count).map(|nth| Pair {
+            upstream: Run::one(upstream + nth),
+            port: Run::one(port + nth),
+            similarity: None,
+            placement: Placement::Kept,
+        }));
+    }
+
     /// Pairs two sentences that were found by their words, and may yet be the same text.
     pub fn add_similar(&mut self, upstream: usize, port: usize, similarity: Similarity) {
         let same = self.upstream.sentence(upstream).is_same(self.port.sentence(port));
@@ -109,7 +121,8 @@ impl<'a> Matching<'a> {
     }
 
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
-        let [mut upstream, mut port] = [&self.upstream, &self.port].map(|side| Bags::with_room(side.left, side.taken.len()));
+        let [mut upstream, mut port] =
+            [&self.upstream, &self.port].map(|side| Bags::with_room(side.left, side.taken.len()));
         for index in self.upstream.free() {
             let text = self.upstream.sentence(index).text();
             let renamed = renames.apply(text);

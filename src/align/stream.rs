@@ -1,11 +1,13 @@
 //! Aligns two trees a pair of files at a time, so that neither is ever held whole.
 
+use rayon::prelude::*;
+
 use super::across::{self, Leftovers};
 use super::alignment::Alignment;
 use super::files::{self, FilePair};
 use super::pair::Placement;
 use crate::formats::config::{Maps, Rename};
-use crate::model::{File, Result, Tree};
+use crate::model::{Error, File, Result, Tree};
 use crate::text::{LoadedFile, Loader};
 
 /// Two trees, and the rules by which they are paired.
@@ -21,7 +23,10 @@ pub struct Aligner<'a> {
 impl Aligner<'_> {
     /// Pairs the files, and none of their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
-        files::pair(self.trees, self.maps, self.loader).0
+        let (mut pairs, alone) = files::by_path(self.trees, self.maps);
+        pairs.extend(alone.by_content(self.maps, self.loader).0);
+        pairs.sort_by(|a, b| a.path().cmp(b.path()));
+        pairs
     }
 
     /// Aligns each pair of files, and keeps only what `visit` makes of it. Both lists are sorted by
@@ -34,21 +39,29 @@ impl Aligner<'_> {
         &self,
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
     ) -> Result<(Vec<FilePair>, Vec<T>)> {
-        // While a loaded file is held, loading it again costs nothing.
-        let (mut files, held) = files::pair(self.trees, self.maps, self.loader);
-        let first = self.loader.pass(&files, |_, pair| {
+        let first = |pair: &FilePair| {
             let (alignment, leftovers) = self.align_with_leftovers(pair, &[])?;
             Ok((visit(&alignment)?, leftovers))
-        })?;
-        let (mut results, leftovers): (Vec<_>, Vec<_>) = first.into_iter().unzip();
+        };
+        let (mapped, alone) = files::by_path(self.trees, self.maps);
+        let of_alone = || {
+            // While a loaded file is held, it is not split again.
+            let (pairs, _held) = alone.by_content(self.maps, self.loader);
+            pairs.into_par_iter().map(|pair| (first(&pair), pair)).collect::<Vec<_>>()
+        };
+        let (mut all, results) =
+            rayon::join(of_alone, || self.loader.pass(&mapped, |_, pair| Ok(first(pair))));
+        all.splice(..0, results?.into_iter().zip(mapped));
+        all.sort_by(|a, b| a.1.path().cmp(b.1.path()));
+        let (first, mut files): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        let (mut results, leftovers): (Vec<_>, Vec<_>) = Error::gather(first)?.into_iter().unzip();
 
         let touched = across::pair(&mut files, leftovers);
-        let hosts =
+        let _held =
             self.loader.pass(&touched, |_, &index| self.load(files[index].port.as_ref()))?;
         let again =
             self.loader.pass(&touched, |_, &index| visit(&self.align(&files[index], &files)?))?;
         touched.into_iter().zip(again).for_each(|(index, result)| results[index] = result);
-        drop((held, hosts));
         Ok((files, results))
     }
 

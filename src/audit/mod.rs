@@ -20,7 +20,7 @@ pub(crate) use finding::{Fit, Reopened};
 pub(crate) use row_edits::{EditedRows, RowEdits};
 pub(crate) use rules::{ExcludeUse, RenameUse, WaiverUse};
 pub use run::Audit;
-pub(crate) use run::Failure;
+pub(crate) use run::{Detail, Failure};
 pub(crate) use selection::{Selection, Target};
 pub use snapshot::Snapshot;
 pub(crate) use snapshot::{IgnoreRule, Ignored, Surroundings};

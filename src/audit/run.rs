@@ -64,6 +64,18 @@ pub enum Failure {
     OverBacklog(usize),
 }
 
+/// How much of an audit its caller looks at. Each holds those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// The counts, and each finding with its status.
+    Findings,
+    /// The place of each finding, which its row would hold.
+    #[default]
+    Places,
+    /// The digest of each file.
+    Digests,
+}
+
 /// What is kept of one pair of files.
 struct Compared {
     entry: FileEntry,
@@ -78,27 +90,25 @@ impl Audit {
     /// When a file cannot be read or split. Also when upstream has no sentences: nothing to carry
     /// is never 100%.
     pub fn new(snapshot: &Snapshot) -> Result<Self> {
-        Self::run(snapshot, true)
+        Self::with(snapshot, Detail::Digests)
     }
 
-    /// The same, sooner, for a caller that shows no digest of a file.
-    pub(crate) fn without_digests(snapshot: &Snapshot) -> Result<Self> {
-        Self::run(snapshot, false)
-    }
-
-    fn run(snapshot: &Snapshot, takes_digests: bool) -> Result<Self> {
+    /// The same, and sooner the less `detail` is wanted.
+    pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
         let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
         let excluded =
             snapshot.loader.pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?;
         let (lints, live_renames) = (Lints::new(snapshot)?, LiveRenames::new(&config.rename));
+        let has_places = detail >= Detail::Places || !rows.is_empty();
         let (pairs, compared) = snapshot.aligner().stream(|alignment| {
-            let differences = Differences::of(alignment, &config.rename);
+            let differences = Differences::of(alignment, &config.rename, has_places);
             let mut entry = FileEntry::compared(alignment, &differences, config);
             // The lock will ask for upstream's digests, and now the texts are at hand.
-            if takes_digests || !snapshot.lock.0.is_empty() {
-                entry.upstream_sha256 = alignment.upstream.as_ref().map(|it| it.fingerprint().digest);
+            if detail == Detail::Digests || !snapshot.lock.0.is_empty() {
+                entry.upstream_sha256 =
+                    alignment.upstream.as_ref().map(|it| it.fingerprint().digest);
             }
-            if takes_digests {
+            if detail == Detail::Digests {
                 entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().digest);
             }
             live_renames.note(alignment);
@@ -107,20 +117,30 @@ impl Audit {
 
         let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(compared.len()));
         let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
-        let count =
-            compared.iter().map(|it| it.differences.findings.len() + it.linted.findings.len());
-        let mut findings = Vec::with_capacity(count.sum());
+        let mut groups = Vec::new();
         for (pair, compared) in pairs.iter().zip(compared) {
             let Compared { entry, differences, linted } = *compared;
             sentences += entry.sentences;
             entries.push(entry);
-            findings.extend(differences.findings.into_iter().chain(linted.findings));
+            groups.extend(
+                [differences.findings, linted.findings].into_iter().filter(|it| !it.is_empty()),
+            );
             renamed.extend(differences.renamed);
             skills.extend(linted.skill);
             arrivals.extend(
                 differences.arrivals.into_iter().map(|(at, place)| ((pair.path(), at), place)),
             );
         }
+        if sentences.upstream() == 0 {
+            return Err(no_sentences(snapshot));
+        }
+        let renames = live_renames.uses(&renamed);
+        groups.extend([
+            lints.of_whole_port(skills)?,
+            pinned::modified(snapshot)?,
+            rules::rename_findings(&renames, config),
+        ]);
+        let mut findings = sorted(groups);
         for finding in findings.iter_mut().filter(|it| it.kind == Kind::Moved && it.place.is_none())
         {
             finding.place = finding
@@ -129,13 +149,6 @@ impl Audit {
                 .and_then(|to| arrivals.get(&(&*to.path, to.sentences.start)))
                 .cloned();
         }
-        if sentences.upstream() == 0 {
-            return Err(no_sentences(snapshot));
-        }
-        let renames = live_renames.uses(&renamed);
-        findings.extend(lints.of_whole_port(skills)?);
-        findings.extend(pinned::modified(snapshot)?);
-        findings.extend(rules::rename_findings(&renames, config));
         explain(&mut findings, Ground { snapshot, pairs: &pairs })?;
 
         entries.par_iter_mut().for_each(|entry| entry.note_findings(&findings));
@@ -191,19 +204,18 @@ impl Audit {
     }
 }
 
-/// Sorts the findings, gives each its status and its id, and adds one for each stale row.
+/// Gives each finding its status and its id, and adds one for each stale row.
 fn explain(findings: &mut Vec<Finding>, ground: Ground<'_>) -> Result<()> {
-    sort(findings);
     let stale = ledger::bind(findings, ground)?;
-    if !stale.is_empty() {
-        findings.extend(stale);
-        sort(findings);
-    }
-    let mut ids = Ids::with_capacity(findings.len());
-    for finding in findings {
+    let at = findings.partition_point(|it| *it.file <= *ground.snapshot.config.decisions);
+    findings.splice(at..at, stale);
+    let hash = |finding: &Finding| {
         let [upstream, port] = finding.cells();
-        finding.id = ids.next(&[&finding.file, finding.kind.family().name(), upstream, port]);
-    }
+        Ids::hash(&[&finding.file, finding.kind.family().name(), upstream, port])
+    };
+    let hashes: Vec<_> = findings.par_iter().map(hash).collect();
+    let mut ids = Ids::with_capacity(findings.len());
+    findings.iter_mut().zip(hashes).for_each(|(finding, hash)| finding.id = ids.claim(hash));
     Ok(())
 }
 
@@ -218,9 +230,23 @@ fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
     )
 }
 
-/// By a cached key, since findings are large and each then moves once.
-fn sort(findings: &mut [Finding]) {
-    findings.par_sort_by_cached_key(|finding| (finding.file.clone(), order(finding)));
+/// All findings, by file and in their [`order`]. They are large, and most of `groups` are of one
+/// file each, so groups are sorted and not findings.
+fn sorted(groups: Vec<Vec<Finding>>) -> Vec<Finding> {
+    let (mut of_one_file, count) = (Vec::new(), groups.iter().map(Vec::len).sum());
+    for group in groups {
+        match group.first() {
+            Some(first) if group.iter().all(|it| it.file == first.file) => {
+                of_one_file.push((first.file.clone(), group));
+            }
+            _ => of_one_file.extend(group.into_iter().map(|it| (it.file.clone(), vec![it]))),
+        }
+    }
+    of_one_file.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut all = Vec::with_capacity(count);
+    of_one_file.into_iter().for_each(|(_, group)| all.extend(group));
+    all.par_chunk_by_mut(|a, b| a.file == b.file).for_each(|all| all.sort_by_cached_key(order));
+    all
 }
 
 fn no_sentences(snapshot: &Snapshot) -> Error {

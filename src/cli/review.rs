@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use super::console::{Console, Outcome};
-use crate::audit::{Audit, Finding, Selection};
+use crate::audit::{Audit, Detail, Finding, Selection};
 use crate::commands;
 use crate::commands::accept::AcceptRequest;
 use crate::formats::decisions::{Reason, is_placeholder};
@@ -26,7 +26,7 @@ pub fn run(
     mut last: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let audit = Audit::without_digests(&workspace.load()?)?;
+    let audit = Audit::with(&workspace.load()?, Detail::Places)?;
     let findings = selection.of(&audit)?;
     let can_ask = io::stdin().is_terminal() && io::stdout().is_terminal();
     if !findings.is_empty() && !can_ask {

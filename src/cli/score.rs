@@ -2,6 +2,7 @@
 
 use super::console::{Console, Outcome};
 use super::trees::Trees;
+use crate::audit::Detail;
 use crate::commands;
 use crate::commands::score::ScoreRequest;
 use crate::model::{Kind, Percent, Result};
@@ -51,8 +52,14 @@ pub fn explicable(name: &str) -> Result<Kind, String> {
 impl ScoreFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let workspace = self.trees.workspace(console)?;
-        let request =
-            ScoreRequest { trees: self.trees.given(), floor: self.floor, allow: self.allow, shows_digests: self.files || matches!(self.format, ScoreFormat::Json) };
+        let is_whole = self.files || matches!(self.format, ScoreFormat::Json);
+        let detail = if is_whole { Detail::Digests } else { Detail::Findings };
+        let request = ScoreRequest {
+            trees: self.trees.given(),
+            floor: self.floor,
+            allow: self.allow,
+            detail,
+        };
         let (snapshot, audit) = commands::score::run(&workspace, request)?;
         let view = View { only: self.only, files: self.files, trees: self.trees.given() };
         match self.format {

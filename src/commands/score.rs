@@ -2,7 +2,7 @@
 
 use crate::align::lines;
 use crate::audit::compare::row_digest;
-use crate::audit::{Audit, Reopened, Snapshot};
+use crate::audit::{Audit, Detail, Reopened, Snapshot};
 use crate::model::{File, Kind, Percent, Result, with_line_feeds};
 use crate::store::Workspace;
 use crate::text::Loader;
@@ -19,8 +19,7 @@ pub struct ScoreRequest {
     pub trees: Option<[String; 2]>,
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
-    /// Whether the digests of the files are wanted.
-    pub shows_digests: bool,
+    pub detail: Detail,
 }
 
 pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Audit)> {
@@ -31,7 +30,7 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Au
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
     gate.allow.extend(request.allow);
-    let mut audit = if request.shows_digests { Audit::new(&snapshot) } else { Audit::without_digests(&snapshot) }?;
+    let mut audit = Audit::with(&snapshot, request.detail)?;
     let reopened =
         audit.findings.iter_mut().filter(|it| it.kind == Kind::FileAdded && it.was.is_some());
     for finding in reopened.take(MOST_LOOKED_UP) {

@@ -1,7 +1,7 @@
 //! `suggest`: renames, folder maps and repeated findings, learned from the pairs.
 
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Finding, RowEdits};
+use crate::audit::{Audit, Detail, Finding, RowEdits};
 use crate::formats::config::{Config, edit};
 use crate::formats::decisions::{Decisions, Reason};
 use crate::formats::paths::CONFIG;
@@ -15,7 +15,7 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
     let mut snapshot = workspace.load()?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
-    let before = Audit::without_digests(&snapshot)?;
+    let before = Audit::with(&snapshot, Detail::Places)?;
     let mut suggestions = suggest::renames(&snapshot, &before, reason)?;
     for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
         let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
@@ -36,7 +36,7 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     let config = edit::appended(&old_config, &tables.collect::<String>())?;
     snapshot.config = Config::parse(&config)?;
 
-    let after = Audit::without_digests(&snapshot)?;
+    let after = Audit::with(&snapshot, Detail::Places)?;
     let mut edits = RowEdits::new(&snapshot, &after);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
     let retired = edits.follow(&before, |_, _| true);

@@ -29,7 +29,8 @@ impl Context<'_> {
         changes: &mut Vec<Change>,
     ) -> Result<Content> {
         let [old, new, port] = files;
-        let is_same = |a: &LoadedFile, b: &LoadedFile| a.fingerprint().has_content_of(b.fingerprint());
+        let is_same =
+            |a: &LoadedFile, b: &LoadedFile| a.fingerprint().has_content_of(b.fingerprint());
         if is_same(old, new) {
             return Ok(Content::Unchanged);
         }

@@ -130,7 +130,11 @@ impl File {
     pub(crate) fn stored(path: impl Into<Arc<str>>, storage: impl Storage + 'static) -> Self {
         Self {
             path: path.into(),
-            shared: Arc::new(Shared { first_read: OnceLock::new(), digest: OnceLock::new(), storage }),
+            shared: Arc::new(Shared {
+                first_read: OnceLock::new(),
+                digest: OnceLock::new(),
+                storage,
+            }),
         }
     }
 
@@ -153,7 +157,8 @@ impl File {
         let digest = if is_markdown(&self.path) || opened.mode == Some(Mode::Link) {
             let blob = self.read(opened)?;
             self.confirm_blob(&blob)?;
-            self.markdown_in(&blob).map_or_else(|| self.digest_of(&blob), |it| Ok(Digest::of(it)))?
+            self.markdown_in(&blob)
+                .map_or_else(|| self.digest_of(&blob), |it| Ok(Digest::of(it)))?
         } else {
             let digest = Digest::of_stream(opened.reader).map_err(|error| self.error(error))?;
             self.confirm(digest.checksum(), opened.mode).map(|()| digest)?

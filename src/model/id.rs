@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A finding's name on the command line. It comes from content, so edits elsewhere leave it alone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,8 +31,16 @@ impl Ids {
     }
 
     pub fn next(&mut self, content: &[&str]) -> Id {
-        use xxhash_rust::xxh3::xxh3_64_with_seed;
-        let hash = content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));
+        self.claim(Self::hash(content))
+    }
+
+    /// The costly half of [`next`](Self::next), which any thread can do.
+    pub fn hash(content: &[&str]) -> u64 {
+        content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+    }
+
+    /// The other half.
+    pub fn claim(&mut self, hash: u64) -> Id {
         let mut id = Id(hash as u32);
         while !self.used.insert(id) {
             let repeat = self.repeats.entry(hash).or_default();

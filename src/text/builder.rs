@@ -20,6 +20,7 @@ pub struct Builder {
     pub level: u8,
     pub records: Vec<Record>,
     pub seams: Vec<Seam>,
+    pub fields: Vec<[Seam; 2]>,
     /// The records of each footnote, and what was open around it.
     footnotes: Vec<Range<usize>>,
     around_footnotes: Vec<(Nest, usize)>,
@@ -65,20 +66,23 @@ impl Builder {
             records: self.records,
             marks,
             seams: self.seams,
+            fields: self.fields,
             newlines: OnceLock::new(),
         }
     }
 
-    /// Notes a seam at this byte of the source.
-    pub fn seam(&mut self, source: usize) {
-        let (text, record, mark) =
-            (self.prose.text.len(), self.records.len(), self.prose.marks.len());
-        self.seams.push(Seam { source, text, record, mark });
+    /// How far all has come, at this byte of the source.
+    pub fn seam(&self, source: usize) -> Seam {
+        let Self { prose, records, .. } = self;
+        Seam { source, text: prose.text.len(), record: records.len(), mark: prose.marks.len() }
+    }
+
+    pub fn note_seam(&mut self, source: usize) {
+        self.seams.push(self.seam(source));
     }
 
     /// Takes over the sentences that `like` has between two seams, for the same bytes at `source`.
     pub fn copy(&mut self, like: &Sentences, [from, to]: [Seam; 2], source: usize) {
-        self.seam(source);
         let shift = |range: &Range<u32>, from: usize, to: usize| {
             range.start - from as u32 + to as u32..range.end - from as u32 + to as u32
         };

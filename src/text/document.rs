@@ -57,7 +57,7 @@ impl Document {
         }
         let start = || {
             let mut builder = Builder::new(source.len());
-            (front_matter::split(&source, &mut builder), builder)
+            (front_matter::split(&source, like.map(|like| &like.all), &mut builder), builder)
         };
         let (body, mut builder) = start();
         if like.is_none_or(|like| {
@@ -179,6 +179,19 @@ mod tests {
         "---\n", "a: b\n", "!!! note\n", ":::\n", "$$\n", "$a\n", "b$c\n", "[it]\n", "end",
     ];
 
+    #[rustfmt::skip]
+    const FIELDS: &[&str] = &[
+        "a: b\n", "a: b\t\n", "b: Stir. Boil.\n", "c: [\"x\", 'y']\n", "d:\n", "  - e\n", "f: g: h\n", "# i\n", "j: k # l\n",
+        "m: >\n", "  more\n", "\n", "n = 1\n",
+    ];
+
+    fn assert_splits_the_same(source: String, other: String) {
+        let split = |source, like| Document::of_source(source, Dialect::Markdown, like).unwrap();
+        let like = split(other, None);
+        let (fast, plain) = (split(source.clone(), Some(&like)).all, split(source, None).all);
+        assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
+    }
+
     proptest::proptest! {
         #![proptest_config(proptest::test_runner::Config { cases: 4000, ..seeded() })]
 
@@ -191,10 +204,15 @@ mod tests {
             for (at, removed, new) in edits {
                 edited.splice(at.min(edited.len())..(at + removed).min(edited.len()), new);
             }
-            let split = |lines: &[&str], like| Document::of_source(lines.concat(), Dialect::Markdown, like).unwrap();
-            let like = split(&lines, None);
-            let (fast, plain) = (split(&edited, Some(&like)).all, split(&edited, None).all);
-            assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
+            assert_splits_the_same(edited.concat(), lines.concat());
+        }
+
+        #[test]
+        fn so_does_its_front_matter(
+            sides in [0, 1].map(|_| (select(&["---\n", "+++\n"][..]), vec(select(FIELDS), 0..6))),
+        ) {
+            let [own, other] = sides.map(|(fence, fields)| [fence, &fields.concat(), fence].concat());
+            assert_splits_the_same(own, other);
         }
     }
 }

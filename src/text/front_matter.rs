@@ -8,12 +8,15 @@ use foldhash::HashMap;
 
 use super::builder::Builder;
 use super::prose::Prose;
-use super::record::{Medium, Role, Syntax};
+use super::record::{Medium, Role, Sentences, Syntax};
 use super::yaml;
 use crate::model::{Digest, composed, whole_lines};
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
+
+/// Fields are sorted, so one that both files have is among the next few.
+const NEAR: usize = 4;
 
 /// Only this many `#` of a field are tried as the start of its comment.
 const MOST_HASHES: usize = 8;
@@ -26,7 +29,8 @@ struct TypedField<'a> {
 }
 
 /// Adds the sentences of the front matter, if there is any, and returns where the body starts.
-pub fn split(source: &str, builder: &mut Builder) -> usize {
+/// The fields that `like` has too are not read again.
+pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> usize {
     let Some((inside, body)) = bounds(source) else { return 0 };
     let is_toml = source.starts_with('+');
     let mut entries = entries(source, inside.clone(), is_toml);
@@ -42,57 +46,84 @@ pub fn split(source: &str, builder: &mut Builder) -> usize {
     };
     entries.sort_by(|a, b| (&a.key, comment(a)).cmp(&(&b.key, comment(b))));
     let is_valid = LazyCell::new(|| is_valid(source));
+    let mut next = 0;
+    builder.fields.reserve(entries.len());
     for entry in entries {
-        let typed = source[entry.value.clone()].trim();
-        let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
-            (true, _) => None,
-            (false, true) => toml_field(typed),
-            // A value that starts on the next line at the margin is valid for no parser but ours.
-            (false, false)
-                if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
-                    .ends_with('\n')
-                    && typed.starts_with(['"', '\'', '[', '{']) =>
-            {
-                None
-            }
-            (false, false) => yaml::value(field, typed),
-        };
-        let field = &source[entry.start..entry.value.end];
-        // A parser takes ` #12` for a comment and drops it. No text may be left out.
-        let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
-        let (text, syntax) = match read(field, typed) {
-            // Some parsers refuse a tab that is not inside a string.
-            Some(text)
-                if !is_toml
-                    && (field.contains('\t')
-                        || source[entry.value.end..].trim_start_matches(' ').starts_with('\t'))
-                    && !text.contains('⇥') =>
-            {
-                (yaml::as_typed(typed), Syntax::Annotated)
-            }
-            Some(text) if !typed.contains('#') || hashes(&text) >= hashes(typed) => {
-                (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
-            }
-            Some(text) => {
-                let comments =
-                    typed.match_indices(" #").take(MOST_HASHES).map(|(at, _)| typed.split_at(at));
-                let mut comments = comments.filter(|(value, comment)| {
-                    !comment.contains('\n')
-                        && read(&field[..field.len() - comment.len()], value).as_ref()
-                            == Some(&text)
-                });
-                let whole = comments.next().map(|(_, comment)| format!("{text}{comment}").into());
-                (whole.unwrap_or_else(|| yaml::as_typed(typed)), Syntax::Annotated)
-            }
-            None if entry.key.is_empty() && typed.starts_with('#') || *is_valid => {
-                (yaml::as_typed(typed), Syntax::Annotated)
-            }
-            None => (yaml::as_typed(typed), Syntax::Invalid),
-        };
+        let (start, field) = (builder.seam(entry.start), &source[entry.start..entry.value.end]);
+        let stands_alone = !is_toml && source[entry.value.end..].starts_with('\n');
+        if stands_alone
+            && let Some(like) = like
+            && let Some(nth) = (next..like.fields.len().min(next + NEAR)).find(|&nth| {
+                like.source[like.fields[nth][0].source..like.fields[nth][1].source] == *field
+            })
+        {
+            builder.copy(like, like.fields[nth], entry.start);
+            builder.fields.push([start, builder.seam(entry.value.end)]);
+            next = nth + 1;
+            continue;
+        }
+        let (text, syntax) = value(source, &entry, || *is_valid);
         add(source, &entry, &text, &mut builder.prose);
         builder.end_block(Medium::FrontMatter, Role::Field(syntax));
+        if stands_alone && syntax == Syntax::Yaml {
+            builder.fields.push([start, builder.seam(entry.value.end)]);
+        }
     }
     body
+}
+
+/// What `entry` reads as. `is_valid` says whether the front matter is, as a whole.
+fn value<'a>(
+    source: &'a str,
+    entry: &TypedField<'_>,
+    is_valid: impl Fn() -> bool,
+) -> (Cow<'a, str>, Syntax) {
+    let is_toml = source.starts_with('+');
+    let typed = source[entry.value.clone()].trim();
+    let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
+        (true, _) => None,
+        (false, true) => toml_field(typed),
+        // A value that starts on the next line at the margin is valid for no parser but ours.
+        (false, false)
+            if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
+                .ends_with('\n')
+                && typed.starts_with(['"', '\'', '[', '{']) =>
+        {
+            None
+        }
+        (false, false) => yaml::value(field, typed),
+    };
+    let field = &source[entry.start..entry.value.end];
+    // A parser takes ` #12` for a comment and drops it. No text may be left out.
+    let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
+    match read(field, typed) {
+        // Some parsers refuse a tab that is not inside a string.
+        Some(text)
+            if !is_toml
+                && (field.contains('\t')
+                    || source[entry.value.end..].trim_start_matches(' ').starts_with('\t'))
+                && !text.contains('⇥') =>
+        {
+            (yaml::as_typed(typed), Syntax::Annotated)
+        }
+        Some(text) if !typed.contains('#') || hashes(&text) >= hashes(typed) => {
+            (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
+        }
+        Some(text) => {
+            let comments =
+                typed.match_indices(" #").take(MOST_HASHES).map(|(at, _)| typed.split_at(at));
+            let mut comments = comments.filter(|(value, comment)| {
+                !comment.contains('\n')
+                    && read(&field[..field.len() - comment.len()], value).as_ref() == Some(&text)
+            });
+            let whole = comments.next().map(|(_, comment)| format!("{text}{comment}").into());
+            (whole.unwrap_or_else(|| yaml::as_typed(typed)), Syntax::Annotated)
+        }
+        None if entry.key.is_empty() && typed.starts_with('#') || is_valid() => {
+            (yaml::as_typed(typed), Syntax::Annotated)
+        }
+        None => (yaml::as_typed(typed), Syntax::Invalid),
+    }
 }
 
 /// Adds `entry`, whose value reads as `text`.

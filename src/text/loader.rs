@@ -128,7 +128,6 @@ impl Loader {
         Error::gather(results.collect::<Vec<_>>())
     }
 
-
     fn documents(&self) -> MutexGuard<'_, HashMap<(u64, Dialect), Weak<Document>>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -26,6 +26,8 @@ pub struct Sentences {
     pub marks: Vec<Mark>,
     /// The last is the end of the body. There are none if definitions tie the stretches together.
     pub seams: Vec<Seam>,
+    /// Where each YAML field starts and ends whose sentences depend on its bytes alone.
+    pub fields: Vec<[Seam; 2]>,
     /// How many lines end before each [`STRIDE`] of the source. Only a file with a finding is asked.
     pub newlines: OnceLock<Vec<u32>>,
 }

@@ -1,5 +1,6 @@
 //! Words: runs of letters and digits, or single CJK characters.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Han and kana: written without spaces, so each character is a word.
@@ -82,13 +83,25 @@ pub fn hashes(text: &str, visit: impl FnMut(u64)) {
     if text.is_ascii() { hashes_of_ascii(text, visit) } else { hashes_of_any_script(text, visit) }
 }
 
+/// Where a word ends cannot be foreseen, so this takes no branch on it.
 fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
-    let words =
-        text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    // Setting this bit makes a letter lower-case, and a digit has it already.
-    words.for_each(|word| {
-        visit(word.iter().fold(FNV_OFFSET, |hash, byte| fnv(hash, (byte | 0x20).into())));
-    });
+    let (mut hash, mut was_in_word) = (FNV_OFFSET, false);
+    for bytes in text.as_bytes().chunks(62) {
+        let (mut ended, mut count) = ([0; 32], 0);
+        for &byte in bytes {
+            // Setting this bit makes a letter lower-case, and a digit has it already.
+            let lower = byte | 0x20;
+            let is_in_word = (lower.wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
+            ended[count % 32] = hash;
+            count += usize::from(was_in_word & !is_in_word);
+            hash = select_unpredictable(is_in_word, fnv(hash, lower.into()), FNV_OFFSET);
+            was_in_word = is_in_word;
+        }
+        ended[..count].iter().copied().for_each(&mut visit);
+    }
+    if was_in_word {
+        visit(hash);
+    }
 }
 
 fn hashes_of_any_script(text: &str, mut visit: impl FnMut(u64)) {

@@ -44,7 +44,8 @@ struct Judged<'a> {
 }
 
 impl Differences {
-    pub fn of(alignment: &Alignment<'_>, renames: &[Rename]) -> Self {
+    /// Without `places`, only moves have one.
+    pub fn of(alignment: &Alignment<'_>, renames: &[Rename], places: bool) -> Self {
         let mut found = Self { findings: files::findings(alignment), ..Self::default() };
         found.counts.port = alignment.documents().1.len();
         found.counts.added = alignment.added.len();
@@ -64,18 +65,21 @@ impl Differences {
             Verdict::Verbatim,
             upstream.document().len() - alignment.dropped.len() - differing,
         );
-        judged.into_iter().for_each(|judged| found.pair(judged, upstream, &placer));
+        found.findings.reserve(judged.len());
+        judged
+            .into_iter()
+            .for_each(|judged| found.pair(judged, upstream, places.then_some(&placer)));
         found.findings.extend(moves::of(upstream, alignment, &placer));
         if let Some(port) = &alignment.port
             && (port.is_markdown() && upstream.is_markdown())
         {
-            found.unpaired(alignment, [upstream, port], &placer);
+            found.unpaired(alignment, [upstream, port], places.then_some(&placer));
         }
         found.findings.shrink_to_fit();
         found
     }
 
-    fn pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: &Placer<'_>) {
+    fn pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: Option<&Placer<'_>>) {
         let Judged { pair, port, judgement, breaks_otherwise } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
         let sides = [(upstream, pair.upstream), (port, pair.port)];
@@ -120,20 +124,24 @@ impl Differences {
             });
             format!("upstream has it {before}; the port {after}")
         });
-        let mut place = [placer.in_upstream(pair.upstream.start()), after].concat();
-        // A colon that only the port has makes a parent, which no pair stands for.
-        let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
-        if lasts[1].is_lead_in()
-            && !lasts[0].is_lead_in()
-            && !matches!(pair.placement, Placement::Elsewhere(_))
-        {
-            place.extend(placer.over(lasts[1].index()));
-        }
+        let place = placer.map(|placer| {
+            let mut place = placer.in_upstream(pair.upstream.start());
+            place.extend(after);
+            // A colon that only the port has makes a parent, which no pair stands for.
+            let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
+            if lasts[1].is_lead_in()
+                && !lasts[0].is_lead_in()
+                && !matches!(pair.placement, Placement::Elsewhere(_))
+            {
+                place.extend(placer.over(lasts[1].index()));
+            }
+            Place::new(place)
+        });
         self.findings.push(Finding {
             flags: judgement.flags,
             similarity: Some(pair.similarity.unwrap_or(Similarity::SAME_WORDS).ratio()),
             note,
-            place: Some(Place::new(place)),
+            place,
             ..Finding::new(kind, &port.path, Some(from), Some(to))
         });
     }
@@ -142,11 +150,12 @@ impl Differences {
         &mut self,
         alignment: &Alignment<'_>,
         [upstream, port]: [&LoadedFile; 2],
-        placer: &Placer<'_>,
+        placer: Option<&Placer<'_>>,
     ) {
         if alignment.dropped.is_empty() && alignment.added.is_empty() {
             return;
         }
+        self.findings.reserve_exact(alignment.dropped.len() + alignment.added.len());
         let mut breaks = HashMap::default();
         for pair in alignment.pairs_here() {
             let code_break = port.document().sentence(pair.port.start()).code_break();
@@ -164,12 +173,15 @@ impl Differences {
                 last = Some(pair.port.end() - 1);
             }
             let sentence = upstream.document().sentence(index);
-            let mut place = placer.in_upstream(index);
-            place.extend(then((Kind::Dropped, index)));
+            let place = placer.map(|placer| {
+                let mut place = placer.in_upstream(index);
+                place.extend(then((Kind::Dropped, index)));
+                Place::new(place)
+            });
             self.findings.push(Finding {
                 line: last.map_or(1, |last| port.document().sentence(last).line()),
                 flags: flags(sentence),
-                place: Some(Place::new(place)),
+                place,
                 ..Finding::new(
                     Kind::Dropped,
                     &port.path,
@@ -180,16 +192,18 @@ impl Differences {
         }
         for &index in &alignment.added {
             let sentence = port.document().sentence(index);
-            let mut place =
-                [placer.in_port(index), setting::clauses(port.document(), index..index + 1)]
-                    .concat();
-            place.extend(placer.over(index).into_iter().chain(then((Kind::Added, index))));
-            if sentence.code_break() != CodeBreak::default() {
-                place.push((Clause::Past, setting::code_break(sentence.code_break())));
-            }
+            let place = placer.map(|placer| {
+                let mut place = placer.in_port(index);
+                place.extend(setting::clauses(port.document(), index..index + 1));
+                place.extend(placer.over(index).into_iter().chain(then((Kind::Added, index))));
+                if sentence.code_break() != CodeBreak::default() {
+                    place.push((Clause::Past, setting::code_break(sentence.code_break())));
+                }
+                Place::new(place)
+            });
             self.findings.push(Finding {
                 flags: flags(sentence),
-                place: Some(Place::new(place)),
+                place,
                 ..Finding::new(
                     Kind::Added,
                     &port.path,

@@ -35,13 +35,14 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
                 let note = format!("was {}", upstream.path);
                 findings.push(finding(Kind::FileMoved).noting(note).bound_by(&*upstream.path, ""));
             }
-            
+
             let note = match (upstream.is_markdown(), port.is_markdown()) {
                 _ if upstream.is_link() != port.is_link() => {
                     Some("only one side is a symbolic link")
                 }
                 (true, true) => None,
-                (false, false) => (upstream.fingerprint().digest != port.fingerprint().digest).then_some("its content differs"),
+                (false, false) => (upstream.fingerprint().digest != port.fingerprint().digest)
+                    .then_some("its content differs"),
                 _ => Some("only one side is Markdown"),
             };
             let changed = |note| {

@@ -220,13 +220,10 @@ impl<'a> Placer<'a> {
     /// The name of a port sentence. Of several that upstream has for it, the first or the last.
     fn name(&self, index: usize, by_last: bool) -> String {
         match self.standings()[index].upstream {
-            Some(run) => {
-                self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() })
-            }
+            Some(run) => self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() }),
             None => self.own_names()[&index].clone(),
         }
     }
-
 
     fn own_names(&self) -> &HashMap<usize, String> {
         self.own_names.get_or_init(|| {

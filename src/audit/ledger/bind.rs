@@ -11,7 +11,7 @@ use super::waivers::Waivers;
 use super::{descent, holding, recut, renamed};
 use crate::audit::finding::{Finding, Fit, Location, Reopened};
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
-use crate::model::{Error, Mode, Kind, Result, Status};
+use crate::model::{Error, Kind, Mode, Result, Status};
 
 /// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
 /// neither holds nor has reopened.

@@ -38,7 +38,9 @@ pub fn check(
     {
         let found = match &rule.what {
             Forbidden::Term(term) => leftovers(file, text, term),
-            Forbidden::CopiesOf(folder) if path::below(folder, &file.path).is_none() && let Some(original) = originals.get(&file.fingerprint().digest) =>
+            Forbidden::CopiesOf(folder)
+                if path::below(folder, &file.path).is_none()
+                    && let Some(original) = originals.get(&file.fingerprint().digest) =>
             {
                 vec![(Location::of_file(&file.path), format!("a copy of {original}"))]
             }

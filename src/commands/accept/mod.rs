@@ -3,7 +3,9 @@
 mod waivers;
 
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, EditedRows, Finding, Fit, RenameUse, RowEdits, Selection, Snapshot};
+use crate::audit::{
+    Audit, Detail, EditedRows, Finding, Fit, RenameUse, RowEdits, Selection, Snapshot,
+};
 use crate::formats::config::edit;
 use crate::formats::decisions::{Reason, is_placeholder};
 use crate::formats::paths::CONFIG;
@@ -58,7 +60,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     if let Some(reason) = &request.reason {
         refs::check_reason(reason, snapshot)?;
     }
-    let audit = Audit::without_digests(snapshot)?;
+    let audit = Audit::with(snapshot, Detail::Places)?;
     let (mut edits, selection) = (RowEdits::new(snapshot, &audit), &request.selection);
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(&audit)?.into_iter().partition(|it| it.kind == Kind::Rename);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use crate::audit::{Audit, Finding, RowEdits, Snapshot};
+use crate::audit::{Audit, Detail, Finding, RowEdits, Snapshot};
 use crate::formats::decisions::import::Imported;
 use crate::model::{Kind, Result};
 use crate::text::{Document, canonical};
@@ -28,7 +28,7 @@ pub struct Import {
 /// # Errors
 /// When the trees cannot be audited.
 pub fn bind(snapshot: &Snapshot, rows: Vec<Imported>) -> Result<Import> {
-    let (audit, count) = (Audit::without_digests(snapshot)?, rows.len());
+    let (audit, count) = (Audit::with(snapshot, Detail::Places)?, rows.len());
     let (mut by_file, mut unbound) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for row in rows {
         match port_file(snapshot, &row.file) {

@@ -1,6 +1,6 @@
 //! `init`: starts a workspace, or adds a preset or imported reasons to one.
 
-use crate::audit::{Audit, Summary};
+use crate::audit::{Audit, Detail, Summary};
 use crate::formats::config::{Config, Map};
 use crate::formats::decisions::Decisions;
 use crate::formats::decisions::import::Imported;
@@ -47,7 +47,7 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     if let Some(text) = &rows {
         snapshot = snapshot.with_decisions(text)?;
     }
-    let audit = Audit::without_digests(&snapshot)?;
+    let audit = Audit::with(&snapshot, Detail::Places)?;
 
     let mut plan = Plan::default();
     plan.update(CONFIG, old_config.as_deref(), config);

@@ -15,6 +15,7 @@ pub use self::waiting::Waiting;
 use self::waiting::names;
 use self::writes::{check_free, write};
 use crate::audit::Audit;
+use crate::audit::Detail;
 use crate::audit::ledger::refs;
 use crate::formats::conflicts::Conflict;
 use crate::merge::{self, Context, Write};
@@ -79,7 +80,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::without_digests(&next)?;
+    let after = Audit::with(&next, Detail::Places)?;
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(open, (&next, &after), &settled, request)?;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::audit::{Audit, Finding, Snapshot, Target};
+use crate::audit::{Audit, Detail, Finding, Snapshot, Target};
 use crate::formats::conflicts::{Conflict, Conflicts, Take};
 use crate::formats::decisions::Reason;
 use crate::merge::splice;
@@ -21,7 +21,7 @@ pub struct Waiting {
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let (snapshot, stored) = (workspace.load()?, workspace.conflicts()?);
-        let audit = Audit::without_digests(&snapshot)?;
+        let audit = Audit::with(&snapshot, Detail::Places)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
         let mut open = Self { snapshot, audit, stored, conflicts: Vec::new() };
         let mut all = Vec::from_iter(open.stored.all.iter().filter(|it| waiting.contains(&it.id)));

@@ -9,7 +9,7 @@ pub use self::request::SyncRequest;
 use super::init::preset;
 use super::pin;
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Finding, Snapshot};
+use crate::audit::{Audit, Detail, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
 use crate::formats::conflicts::Conflict;
 use crate::formats::lock::{self, Pin};
@@ -50,7 +50,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     if request.applies {
         check_applies(&next, folder, old_pin.is_some())?;
     }
-    let before = Audit::without_digests(&snapshot)?;
+    let before = Audit::with(&snapshot, Detail::Places)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
@@ -60,7 +60,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let context = Context::new(&snapshot, &before)?.with_history(&fetched.commits, folder, skip);
     let (mut changes, writes) = context.changes(&next, folder)?;
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::without_digests(&next)?;
+    let after = Audit::with(&next, Detail::Places)?;
     let (edits, retired) = merge::settle(&before, (&next, &after), &mut changes);
     let mut rows = edits.finish()?;
 

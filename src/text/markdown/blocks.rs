@@ -29,7 +29,7 @@ impl<'a> Walker<'a, '_> {
                 if stop == Some(range.start) {
                     return Ok(true);
                 }
-                self.builder.seam(self.origin.place(range.clone()).start);
+                self.builder.note_seam(self.origin.place(range.clone()).start);
             }
             match event {
                 Event::Start(tag) => self.start(tag, range, events.reference_definitions())?,

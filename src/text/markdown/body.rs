@@ -25,7 +25,7 @@ pub fn split(
 ) -> Result<(), OverLimit> {
     let mut definitions = Definitions::default();
     walk(source, body..source.len(), None, dialect, (builder, &mut definitions))?;
-    builder.seam(source.len());
+    builder.note_seam(source.len());
     builder.gather_footnotes();
     definitions.add_unused(builder);
     if may_define(&source[body..]) {
@@ -76,6 +76,7 @@ pub fn split_like(
             {
                 return None;
             }
+            builder.note_seam(at);
             builder.copy(like, [like.seams[nth], like.seams[nth + 1]], at);
             (at, next) = (at + bytes(nth).len(), nth + 1);
             done = at;
@@ -83,7 +84,7 @@ pub fn split_like(
             at = source.len() - source[at + gap..].trim_start_matches('\n').len();
         } else {
             walk(source, done..source.len(), None, dialect, (builder, &mut definitions)).ok()?;
-            builder.seam(source.len());
+            builder.note_seam(source.len());
             return Some(());
         }
     }

@@ -223,7 +223,9 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
     let edge = |is_spaced| if is_spaced { " " } else { "" };
     let (start, end) =
         (text.trim_ascii_start().len() < text.len(), text.trim_ascii_end().len() < text.len());
-    [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)].concat().into()
+    [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)]
+        .concat()
+        .into()
 }
 
 /// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
