@@ -125,8 +125,11 @@ fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
     }
     for i in gap.upstream.clone() {
         for j in gap.port.clone() {
-            let (a, b) = (matching.upstream.sentence(i).text(), matching.port.sentence(j).text());
-            if a.len() != b.len() && (a.starts_with(b) || b.starts_with(a)) {
+            let (a, b) = (matching.upstream.sentence(i).bytes(), matching.port.sentence(j).bytes());
+            if a.len() != b.len()
+                && a.first() == b.first()
+                && (a.starts_with(b) || b.starts_with(a))
+            {
                 let mut rest = Gap { upstream: i..gap.upstream.end, port: j..gap.port.end };
                 while pair_start(matching, &mut rest) {}
             }

@@ -14,7 +14,7 @@ use super::similarity::{Pattern, Similarity};
 const MAX_POSTINGS: usize = 128;
 
 /// So few texts are not indexed: each of them is looked at.
-const FEW: usize = 16;
+const FEW: usize = 40;
 
 #[derive(Default)]
 struct Word {
@@ -154,10 +154,12 @@ mod tests {
 
         #[test]
         fn below_its_cap_the_index_finds_what_all_pairs_would(
-            texts in vec(text(), 0..=MAX_POSTINGS / 7),
+            texts in vec(text(), 0..MAX_POSTINGS / 7),
+            strangers in proptest::sample::select(&[0, FEW][..]),
             query in text(),
             threshold in (20..=100u16).prop_map(Similarity::percent),
         ) {
+            let texts = [texts, vec![vec![id(9)]; strangers]].concat();
             let scored = texts.iter().map(|text| Pattern::new(&query).similarity(text)).enumerate();
             let expected: Vec<_> = scored.filter(|found| found.1 >= threshold).collect();
             let index = Index::new(texts.iter().map(Vec::as_slice).collect(), threshold);

@@ -8,10 +8,10 @@ use super::sequence::heaviest_chain;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
-    matching.pairs.sort_by_key(|pair| pair.upstream.start);
     if std::ptr::eq(upstream, port) {
         return;
     }
+    matching.pairs.sort_by_key(|pair| pair.upstream.start);
     // A pair under another parent has moved in any case, so it has no say in what is in order.
     let parentage = Parentage::new((upstream, port), &matching.pairs);
     let (mut settled, mut moved) = (Vec::with_capacity(matching.pairs.len()), Vec::new());

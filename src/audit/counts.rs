@@ -94,20 +94,22 @@ pub struct Summary {
 
 impl Summary {
     pub(super) fn new(sentences: Counts, excluded: usize, findings: &[Finding]) -> Self {
-        let count = |status| findings.iter().filter(|finding| finding.status == status).count();
-        let incomplete = findings.iter().filter(|finding| finding.fit == Fit::Incomplete);
+        let (mut counts, mut incomplete) = ([0; 4], foldhash::HashSet::default());
+        for finding in findings {
+            counts[finding.status as usize] += 1;
+            if finding.fit == Fit::Incomplete {
+                incomplete.extend(finding.rows());
+            }
+        }
         Self {
-            incomplete_rows: incomplete
-                .flat_map(Finding::rows)
-                .collect::<foldhash::HashSet<_>>()
-                .len(),
+            incomplete_rows: incomplete.len(),
             sentences,
             excluded,
             findings: findings.len(),
-            explained: count(Status::Explained),
-            backlog: count(Status::Backlog),
-            waived: count(Status::Waived),
-            unexplained: count(Status::Unexplained),
+            explained: counts[Status::Explained as usize],
+            backlog: counts[Status::Backlog as usize],
+            waived: counts[Status::Waived as usize],
+            unexplained: counts[Status::Unexplained as usize],
         }
     }
 

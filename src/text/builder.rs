@@ -24,7 +24,9 @@ pub struct Builder {
     /// The records of each footnote, and what was open around it.
     footnotes: Vec<Range<usize>>,
     around_footnotes: Vec<(Nest, usize)>,
-    scratch: (Vec<usize>, Vec<Range<usize>>),
+    /// Room for the ends and the sentences of one block, which is used again for the next.
+    ends: Vec<usize>,
+    sentences: Vec<Range<usize>>,
 }
 
 /// What is open around the block that is being gathered.
@@ -137,17 +139,29 @@ impl Builder {
     }
 
     /// Splits the prose gathered so far into sentences.
+    #[inline]
     pub fn end_block(&mut self, medium: Medium, role: Role) {
-        if !self.prose.is_empty() {
-            if medium == Medium::Prose {
-                self.prose.mark_imports();
-            }
-            let (mut ends, mut sentences) = std::mem::take(&mut self.scratch);
-            stops::split(&self.prose, &mut ends, &mut sentences);
-            self.add(sentences.drain(..), medium, role);
-            self.scratch = (ends, sentences);
+        if self.prose.is_empty() {
+            self.prose.next_block();
+        } else {
+            self.split_block(medium, role);
         }
-        self.prose.next_block();
+    }
+
+    #[inline(never)]
+    fn split_block(&mut self, medium: Medium, role: Role) {
+        if medium == Medium::Prose {
+            self.prose.mark_imports();
+        }
+        if stops::may_split(&self.prose, &mut self.ends) {
+            let mut sentences = std::mem::take(&mut self.sentences);
+            stops::split(&self.prose, &self.ends, &mut sentences);
+            self.add(sentences.drain(..), medium, role);
+            self.sentences = sentences;
+            self.prose.next_block();
+        } else {
+            self.end_whole(medium, role);
+        }
     }
 
     /// Takes the prose gathered so far as one sentence.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::record::{Mark, MarkKind, narrow};
+use super::scan;
 use super::words::is_spaceless;
 use crate::model::composed;
 
@@ -197,13 +198,12 @@ pub fn canonical(text: &str) -> String {
     prose.text
 }
 
-/// Printable ASCII with single spaces: canonical already. Free of branches, so that it vectorises.
+/// Printable ASCII with single spaces: canonical already.
 fn is_tidy(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let odd = |byte: u8| byte.wrapping_sub(b' ') > b'~' - b' ';
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let untidy = pairs.fold(false, |any, (&a, &b)| any | odd(b) | ((a == b' ') & (b == b' ')));
-    !untidy && bytes.first().is_some_and(|&first| !odd(first))
+    let mut untidy = scan::positions(text, |[own, next, _]| {
+        own.are_outside(b' ', b'~') | own.are(b' ') & next.are(b' ')
+    });
+    !text.is_empty() && untidy.next().is_none()
 }
 
 fn straight(c: char) -> Option<&'static str> {

@@ -7,25 +7,34 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::false_stops::{after_citations, ends_sentence, is_closer, is_stop};
 use super::prose::Prose;
 use super::record::{MarkKind, widen};
+use super::scan;
 use super::words::is_spaceless;
 
 /// The segmenter is quadratic in a run of signs, so a longer one is broken up.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
 
-/// Appends to `sentences` the ranges into which the current block of `prose` splits.
-pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usize>>) {
+/// Lists in `ends` where a sentence of the current block may end, and says whether there is any.
+pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
     let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
     ends.clear();
     // A stop at the very end parts nothing.
-    let inner = &text.as_bytes()[..text.len() - 1];
-    let stops = memchr::memchr3_iter(b'.', b'!', b'?', inner);
-    if text.is_ascii() {
-        stops.for_each(|stop| {
-            ends.extend(ascii_end(text, stop).into_iter().chain(late_end(text, stop)));
-        });
-    } else {
+    let inner = &text[..text.floor_char_boundary(text.len() - 1)];
+    let signs = scan::positions(inner, |[own, next, _]| {
+        let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
+        is_stop & next.are_outside(b'a', b'z') | own.are_outside(0, 0x7F)
+    });
+    let mut is_ascii = inner.len() + 1 == text.len();
+    for stop in signs {
+        is_ascii &= text.as_bytes()[stop].is_ascii();
+        if !is_ascii {
+            break;
+        }
+        ends.extend(ascii_end(text, stop).into_iter().chain(late_end(text, stop)));
+    }
+    if !is_ascii {
+        ends.clear();
         uax_ends(text, ends);
-        ends.extend(stops.filter_map(|stop| late_end(text, stop)));
+        ends.extend(inner.match_indices(is_stop).filter_map(|(stop, _)| late_end(text, stop)));
     }
     let marks = &prose.marks[prose.first_mark..];
     for mark in marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Target | MarkKind::Tag)) {
@@ -33,9 +42,15 @@ pub fn split(prose: &Prose, ends: &mut Vec<usize>, sentences: &mut Vec<Range<usi
         ends.extend(end_after_markup(text, range.start - offset..range.end - offset));
     }
     ends.sort_unstable();
+    !ends.is_empty()
+}
 
+/// Appends to `sentences` the ranges into which the block splits, at those of `ends` that are real.
+pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
+    let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
+    let marks = &prose.marks[prose.first_mark..];
     let mut start = 0;
-    for &end in ends.iter() {
+    for &end in ends {
         let at = offset + end;
         let mark = marks.get(marks.partition_point(|mark| (mark.text.end as usize) < at));
         let in_mark = mark.is_some_and(|mark| {

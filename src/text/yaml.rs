@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
+use crate::model::quoted;
+
 /// A value nested deeper than this is taken as typed.
 const MAX_DEPTH: usize = 32;
 
@@ -20,7 +22,7 @@ pub fn is_valid(yaml: &str) -> bool {
 }
 
 /// Whether it is valid, and has no key twice in one mapping. Most parsers would take the last.
-pub fn is_sound(yaml: &str) -> bool {
+pub fn is_sound_yaml(yaml: &str) -> bool {
     // For each open mapping, its keys and whether a key comes next; nothing for a sequence.
     let mut open = Vec::<Option<(foldhash::HashSet<String>, bool)>>::new();
     Parser::new_from_str(yaml).all(|event| {
@@ -93,7 +95,7 @@ pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
         || is_collection
         || nested && text.bytes().fold(false, |any, byte| any | structural(byte))
     {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
+        quoted(&text).into()
     } else {
         text
     }
@@ -144,7 +146,7 @@ fn one_line(typed: &str) -> Option<Cow<'_, str>> {
             let is_cut = typed.ends_with(':') || typed.contains(": ") || typed.contains(" #");
             return (!is_cut).then(|| plain(typed, false));
         }
-        return quoted(typed)
+        return leading_string(typed)
             .filter(|(_, rest)| rest.is_empty())
             .map(|(text, _)| string(text, false));
     };
@@ -152,7 +154,7 @@ fn one_line(typed: &str) -> Option<Cow<'_, str>> {
     let mut list = String::with_capacity(typed.len());
     list.push('[');
     loop {
-        let (text, after) = quoted(rest)?;
+        let (text, after) = leading_string(rest)?;
         list.push_str(&string(text, true));
         if after.is_empty() {
             list.push(']');
@@ -164,7 +166,7 @@ fn one_line(typed: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The quoted string that `text` starts with, and what follows it.
-fn quoted(text: &str) -> Option<(&str, &str)> {
+fn leading_string(text: &str) -> Option<(&str, &str)> {
     let quote = text.bytes().next().filter(|quote| matches!(quote, b'"' | b'\''))?;
     let length = memchr::memchr(quote, &text.as_bytes()[1..])?;
     Some((&text[1..=length], &text[length + 2..]))

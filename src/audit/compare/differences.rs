@@ -57,7 +57,8 @@ impl Differences {
         let Some(upstream) = &alignment.upstream else { return found };
 
         // A manual can be one file.
-        let pairs = alignment.pairs.par_iter().with_min_len(4096);
+        let is_copy = std::ptr::eq(upstream.document(), alignment.documents().1);
+        let pairs = if is_copy { &[] } else { &alignment.pairs[..] }.par_iter().with_min_len(4096);
         let judged: Vec<_> =
             pairs.filter_map(|pair| Judged::of(pair, alignment, renames)).collect();
         let differing: usize = judged.iter().map(|it| it.pair.upstream.range().len()).sum();
@@ -109,24 +110,26 @@ impl Differences {
             }
             Verdict::Verbatim | Verdict::Dropped => return,
         };
-        let [before, after] = sides.map(|(file, run)| {
+        let setting = |side: usize| {
+            let (file, run) = sides[side];
             let mut clauses = setting::clauses(file.document(), run.range());
             let code_break = file.document().sentence(run.start()).code_break();
             clauses
                 .extend(breaks_otherwise.then(|| (Clause::Past, setting::code_break(code_break))));
             clauses
-        });
+        };
         let shows_nothing = judgement.is_same_text || firsts[0].role() != firsts[1].role();
-        let note = (shows_nothing && before != after).then(|| {
-            let [before, after] = [&before, &after].map(|clauses| match &clauses[..] {
+        let settings = shows_nothing.then(|| [0, 1].map(setting));
+        let note = settings.filter(|[before, after]| before != after).map(|settings| {
+            let [before, after] = settings.map(|clauses| match &clauses[..] {
                 [] => "as plain text".to_owned(),
-                _ => Place::new(clauses.clone()).to_string(),
+                _ => Place::new(clauses).to_string(),
             });
             format!("upstream has it {before}; the port {after}")
         });
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
-            place.extend(after);
+            place.extend(setting(1));
             // A colon that only the port has makes a parent, which no pair stands for.
             let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
             if lasts[1].is_lead_in()
@@ -219,9 +222,6 @@ impl<'a> Judged<'a> {
     fn of(pair: &'a Pair, alignment: &'a Alignment<'_>, renames: &[Rename]) -> Option<Self> {
         let (host, port) = alignment.host(pair)?;
         let documents = (alignment.documents().0, port.document());
-        if std::ptr::eq(documents.0, documents.1) && pair.upstream == pair.port {
-            return None;
-        }
         let breaks_otherwise = documents.0.sentence(pair.upstream.start()).code_break()
             != documents.1.sentence(pair.port.start()).code_break()
             && break_owner(pair, alignment).is_none();

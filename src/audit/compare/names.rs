@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use foldhash::HashMap;
 
-use crate::formats::decisions::place::quoted;
+use crate::model::quoted;
 use crate::text::{Document, Sentence};
 
 /// A name holds about this many bytes of its sentence.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::formats::decisions::Clause;
-use crate::formats::decisions::place::quoted;
 use crate::model::counted;
+use crate::model::quoted;
 use crate::text::{CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax};
 
 /// The container and the live markup of `run`, as clauses of a place. A plain paragraph has none.

@@ -17,6 +17,9 @@ use crate::model::{Error, Kind, Mode, Result, Status};
 /// neither holds nor has reopened.
 pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>> {
     let (rows, snapshot) = (ground.rows(), ground.snapshot);
+    if rows.is_empty() && snapshot.config.gate.allow.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut by_file = HashMap::<_, Vec<_>>::default();
     rows.iter()
         .enumerate()

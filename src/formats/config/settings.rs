@@ -87,6 +87,9 @@ impl Config {
 
     /// The files of `tree` that an `[[exclude]]` takes out, and the others.
     pub fn split_excluded(&self, tree: &Tree) -> (Tree, Tree) {
+        if self.exclude.is_empty() {
+            return (Tree::default(), tree.clone());
+        }
         let (excluded, compared): (Vec<_>, Vec<_>) =
             tree.iter().cloned().partition(|file| self.exclusion(&file.path).is_some());
         (Tree::from_iter(excluded), Tree::from_iter(compared))

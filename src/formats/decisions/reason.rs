@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::place::{quoted, unquoted};
 use crate::model::Id;
+use crate::model::{quoted, unquoted};
 
 /// The `reason` and `ref` of a row.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

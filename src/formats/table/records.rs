@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::model::quoted;
+
 /// A quoted cell that runs over more lines than this is a typed quote.
 const MOST_LINES: usize = 50;
 
@@ -66,7 +68,7 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
 pub fn quoted_if_needed(cell: &str, delimiter: char) -> Cow<'_, str> {
     let has_quote = if delimiter == '\t' { cell.starts_with('"') } else { cell.contains('"') };
     if has_quote || cell.contains([delimiter, '\r', '\n']) {
-        format!("\"{}\"", cell.replace('"', "\"\"")).into()
+        quoted(cell).into()
     } else {
         cell.into()
     }

@@ -16,6 +16,9 @@ use crate::text::definitions::Definitions;
 use crate::text::limits::{MAX_EXPANSION, OverLimit};
 use crate::text::record::Sentences;
 
+/// A stretch is looked for among this many after the last one that was found.
+const NEAR: usize = 6;
+
 /// Splits `source` from byte `body` on.
 pub fn split(
     source: &str,
@@ -60,11 +63,16 @@ pub fn split_like(
         })
     };
     let blank = memmem::Finder::new("\n\n");
-    let (mut done, mut at, mut next) = (body, body, 0);
+    let (mut done, mut at, mut next, mut misses) = (body, body, 0, 0);
     let mut definitions = Definitions::default();
     loop {
-        let near = (next..next + 3).find(|&nth| stands_at(nth, at));
+        let near = (next..next + NEAR).find(|&nth| stands_at(nth, at));
+        misses = if near.is_some() { 0 } else { misses + 1 };
         let found = near.or_else(|| {
+            // A few stretches that were changed are parsed sooner than all are put in a table.
+            if misses <= NEAR {
+                return None;
+            }
             by_first_line.get(first_line(&source[at..])).copied().filter(|&nth| stands_at(nth, at))
         });
         if let Some(nth) = found {

@@ -11,6 +11,7 @@ use crate::text::html::{self, SHIELD};
 use crate::text::limits::OverLimit;
 use crate::text::prose::canonical;
 use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::scan;
 use crate::text::words::joins;
 
 impl<'a> Walker<'a, '_> {
@@ -99,7 +100,7 @@ impl<'a> Walker<'a, '_> {
             return raw.push(&content, place);
         }
         // A bar inside a cell is not the bar between two.
-        let in_cell = matches!(self.role, Role::Header | Role::Row) && content.contains('|');
+        let in_cell = matches!(self.role, Role::Header | Role::Row) && scan::has(&content, b'|');
         let content = if in_cell { content.replace('|', "\\|").into() } else { content };
         let after_gap = self.covered < range.start || self.builder.prose.is_empty();
         self.begin_inline(&range);
@@ -113,7 +114,7 @@ impl<'a> Walker<'a, '_> {
             }
             Event::Code(_) => {
                 let kind = if prose.touches('!') { MarkKind::Command } else { MarkKind::Code };
-                let is_wrapped = self.text[range].contains('\n');
+                let is_wrapped = scan::has(&self.text[range], b'\n');
                 prose.marked(
                     kind,
                     &if is_wrapped { unwrapped(&content) } else { Cow::from(&*content) },

@@ -14,10 +14,8 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use crate::text::scan;
 use crate::text::words::joins;
 
 /// Stands for a `$` that starts no math.
@@ -51,12 +49,17 @@ impl Masks {
 
 /// The text to parse in place of `text`, and where it differs.
 pub fn masked(text: &str) -> (Cow<'_, str>, Masks) {
-    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u):::|!!!|\?\?\?|===[ +!]|\$\$|\t *\n|(?m:^\t>)").expect("valid")
+    let signs = scan::positions(text, |[own, second, third]| {
+        let is_mark = own.are(b':') | own.are(b'!') | own.are(b'?') | own.are(b'=');
+        let is_doubled = own.are_those_of(second);
+        is_doubled & (is_mark & own.are_those_of(third) | own.are(b'$')) | own.are(b'\t')
     });
     let (mut masks, mut at) = (Vec::<(Range<usize>, &str)>::new(), 0);
-    while let Some(sign) = SIGNS.find_at(text, at) {
-        let start = text[..sign.start()].rfind('\n').map_or(0, |newline| newline + 1);
+    for sign in signs {
+        if sign < at {
+            continue;
+        }
+        let start = text[..sign].rfind('\n').map_or(0, |newline| newline + 1);
         let line = text[start..].lines().next().unwrap_or_default();
         let content = without_margin(line);
         let range = start + line.len() - content.len()..start + line.len();
@@ -71,7 +74,9 @@ pub fn masked(text: &str) -> (Cow<'_, str>, Masks) {
             masks.push((range, "-   #"));
         } else if content.starts_with("$$") && content.matches("$$").count() == 1 {
             at = mask_math(text, range.start - start, range.end, &mut masks);
-        } else if line.contains('|')
+        } else if line.trim_end_matches(' ').ends_with('\t')
+            && at < text.len()
+            && line.contains('|')
             && line.trim_matches(['|', '-', ':', '>', ' ', '\t']).is_empty()
         {
             masks.push((start + line.trim_end().len()..range.end, ""));
@@ -142,7 +147,8 @@ fn is_admonition(line: &str) -> bool {
         |signs| line.strip_prefix(signs).map(|rest: &str| rest.trim_start_matches(['+', '!', ' ']));
     let kind =
         after("!!!").or(after("???")).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-    line.len() >= "-   #".len() && (kind || after("===").is_some_and(|rest| rest.starts_with('"')))
+    let is_tab = after("===").is_some_and(|rest| rest.starts_with('"') && rest != &line[3..]);
+    line.len() >= "-   #".len() && (kind || is_tab)
 }
 
 /// Masks the first sign of each line from `start` to the closing `$$`, and returns where that line

@@ -1,0 +1,80 @@
+//! Looks for a rare sign in sixteen bytes at once. Most texts here are a line long, and a search
+//! for each sign in turn would cost more to start than to run.
+
+use wide::u8x16;
+
+/// Sixteen bytes.
+#[derive(Clone, Copy)]
+pub struct Bytes(u8x16);
+
+impl Bytes {
+    pub fn are(self, byte: u8) -> u8x16 {
+        self.0.simd_eq(u8x16::splat(byte))
+    }
+
+    pub fn are_those_of(self, other: Self) -> u8x16 {
+        self.0.simd_eq(other.0)
+    }
+
+    pub fn are_outside(self, first: u8, last: u8) -> u8x16 {
+        let offset = self.0 - u8x16::splat(first);
+        !offset.min(u8x16::splat(last - first)).simd_eq(offset)
+    }
+}
+
+/// The positions in `text` that pass `test`. That gets the byte there and the next two, which are
+/// zero past the end.
+#[inline]
+pub fn positions(text: &str, test: impl Fn([Bytes; 3]) -> u8x16) -> impl Iterator<Item = usize> {
+    let (mut next, mut found) = (0, 0_u32);
+    std::iter::from_fn(move || {
+        while found == 0 {
+            let rest = text.as_bytes().get(next..).filter(|rest| !rest.is_empty())?;
+            let of = |window: &[u8; 18]| {
+                let from = |at: usize| {
+                    Bytes(u8x16::from_array(std::array::from_fn(|nth| window[at + nth])))
+                };
+                test([from(0), from(1), from(2)]).to_bitmask()
+            };
+            found = rest.first_chunk().map_or_else(
+                || {
+                    let mut padded = [0; 18];
+                    padded[..rest.len()].copy_from_slice(rest);
+                    of(&padded) & ((1 << rest.len()) - 1)
+                },
+                of,
+            );
+            next += 16;
+        }
+        let at = next - 16 + found.trailing_zeros() as usize;
+        found &= found - 1;
+        Some(at)
+    })
+}
+
+/// Whether a short `text` holds `byte`.
+pub fn has(text: &str, byte: u8) -> bool {
+    positions(text, |[own, ..]| own.are(byte)).next().is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn it_finds_what_a_loop_over_the_bytes_finds(text in "[ab.é]{0,50}") {
+            let byte = |at: usize| text.as_bytes().get(at).copied().unwrap_or(0);
+            let plain = (0..text.len()).filter(|&at| {
+                !byte(at).is_ascii_lowercase() && byte(at + 1) == byte(at + 2) || byte(at) == b'b'
+            });
+            let fast = positions(&text, |[own, second, third]| {
+                own.are_outside(b'a', b'z') & second.are_those_of(third) | own.are(b'b')
+            });
+            assert_eq!(Vec::from_iter(fast), Vec::from_iter(plain));
+        }
+    }
+}
