@@ -63,9 +63,7 @@ pub fn run(
                 let targets = &[conflict.id.to_string().parse().map_err(Error::new)?];
                 let request = ResolveRequest { targets, answer, reason: given.as_ref() };
                 // Each answer is written at once, so that an interruption loses none.
-                match workspace
-                    .carry_out_undoably(|| resolve::run(&Waiting::load(workspace)?, &request))
-                {
+                match workspace.carry_out_undoably(|| resolve::run(&open, &request)) {
                     Ok(undo) => history.push((at, Some(undo))),
                     Err(error) => console.error(&error),
                 }
@@ -74,6 +72,7 @@ pub fn run(
             Choice::Skip => {
                 history.push((at, None));
                 nth = at + 1;
+                continue;
             }
             Choice::Undo => {
                 let undo;

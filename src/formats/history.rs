@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::paths::HISTORY;
 use super::table::cell::{self, Holds};
-use super::table::records::{Record, Records, quoted_if_needed};
+use super::table::records::{Cells, Records, quoted_if_needed};
 use crate::model::{Error, Percent, Result};
 
 pub struct History {
@@ -32,7 +32,7 @@ impl History {
         let text = text.filter(|text| !text.trim().is_empty()).map_or_else(blank, |text| {
             text.to_owned() + if text.ends_with('\n') { "" } else { "\n" }
         });
-        let names = |record: &Record<'_>| {
+        let names = |record: &Cells<'_>| {
             Vec::from_iter(record.cells.iter().map(|cell| cell.trim().to_lowercase()))
         };
         let header = [b'\t', b',', b';'].into_iter().find_map(|delimiter| {
@@ -49,7 +49,7 @@ impl History {
                 "has no `label` and `carried_percent` columns, and so was not written by `report`; move it away",
             ));
         };
-        let is_row = |record: &Record<'_>| {
+        let is_row = |record: &Cells<'_>| {
             !record.cells[0].starts_with('#')
                 && record.cells.iter().any(|cell| !cell.trim().is_empty())
         };

@@ -49,7 +49,7 @@ impl Context<'_> {
             }
             _ => {
                 let own = Standing::Conflict(
-                    self.ledger.get(&old.path, None),
+                    self.given.get(&old.path, None),
                     Some("the port changed this file too"),
                 );
                 let standing = if is_same(port, old) { Standing::Ready } else { own };
@@ -100,7 +100,7 @@ impl Context<'_> {
 
         let ((text, spans), changes) = (lines::written(texts[2], &hunks), &mut changes[first..]);
         let (noter, reason) =
-            (Noter::new(&text), sides.old.and_then(|old| self.ledger.get(&old.path, None)));
+            (Noter::new(&text), sides.old.and_then(|old| self.given.get(&old.path, None)));
         let mut tied =
             Vec::from_iter(changes.iter().zip(&hunks).filter(|it| it.1.is_tied).map(|it| it.0.id));
         for ((change, hunk), bytes) in changes.iter_mut().zip(hunks).zip(spans) {
@@ -137,7 +137,7 @@ impl Context<'_> {
         let taken = Alignment::of(&pairs[1], [new, port], rules);
         let renamer = Renamer { renames: pair.renames(rules), habits: &self.habits };
         let versions = Versions::new([&released, &ported, &taken], own, renamer);
-        let reasons = self.ledger.in_file(&old.path, &port.path);
+        let reasons = self.given.in_file(&old.path, &port.path);
         let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
 
         let (known, paths) = (changes.len(), files.map(|file| &file.path));
@@ -175,7 +175,7 @@ impl Context<'_> {
             FilePair::of(&new, &nothing),
         ];
         let renames = pairs[2].renames(&self.snapshot.config.rename);
-        let reasons = self.ledger.in_file(&new.path, path);
+        let reasons = self.given.in_file(&new.path, path);
         if !new.is_markdown() || renames.is_empty() && !reasons.waives_any() {
             return Ok(blob);
         }

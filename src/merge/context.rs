@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::change::{Change, ChangeKind, Standing};
 use super::history::{Authorship, Skip};
-use super::reasons::Ledger;
+use super::reasons::GivenReasons;
 use super::renames::Habits;
 use crate::align::FilePair;
 use crate::audit::{Audit, Location, Snapshot};
@@ -17,7 +17,7 @@ pub struct Context<'a> {
     pub(super) audit: &'a Audit,
     /// By upstream's path.
     pub(super) ported: HashMap<&'a str, &'a FilePair>,
-    pub(super) ledger: Ledger<'a>,
+    pub(super) given: GivenReasons<'a>,
     pub(super) habits: Habits,
     history: Authorship<'a>,
     pub(super) skip: Option<Skip<'a>>,
@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
             snapshot,
             audit,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
-            ledger: Ledger::new(snapshot, audit),
+            given: GivenReasons::new(snapshot, audit),
             habits: Habits::of(snapshot, audit)?,
             history: Authorship::new(&[], ""),
             skip: None,

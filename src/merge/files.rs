@@ -19,7 +19,7 @@ use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_f
 use crate::text::LoadedFile;
 
 /// The upstream that is synced.
-struct Pinned<'a> {
+struct SyncedUpstream<'a> {
     old: Tree,
     folder: &'a str,
     /// The files of the new release with their partners in the port, by upstream's path.
@@ -38,7 +38,7 @@ impl Context<'_> {
         let destined = next.aligner().pair_files();
         let destined =
             destined.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
-        let upstream = Pinned { old, folder, destined };
+        let upstream = SyncedUpstream { old, folder, destined };
         let (mut changes, mut writes) = (self.excluded(next)?, Vec::new());
         for (found, write) in loader.pass(&released, |_, pair| self.of_file(pair, &upstream))? {
             changes.extend(found);
@@ -57,7 +57,7 @@ impl Context<'_> {
     fn of_file(
         &self,
         released: &FilePair,
-        upstream: &Pinned<'_>,
+        upstream: &SyncedUpstream<'_>,
     ) -> Result<(Vec<Change>, Option<Write>)> {
         let (old, new) = (released.upstream.as_ref(), released.port.as_ref());
         if let Some((old, new)) = old.zip(new)
@@ -80,7 +80,7 @@ impl Context<'_> {
 
         let mut changes = Vec::new();
         let write = match (sides.old, sides.new, sides.port) {
-            (Some(old), Some(new), Some(port)) if self.ledger.of_own(path).is_none() => {
+            (Some(old), Some(new), Some(port)) if self.given.of_own(path).is_none() => {
                 self.of_kept(&sides, [old, new, port], destination, &mut changes)?
             }
             _ => self.of_whole(&sides, pair, upstream, &mut changes)?,
@@ -98,7 +98,7 @@ impl Context<'_> {
         &self,
         sides: &Sides<'_>,
         pair: &FilePair,
-        upstream: &Pinned<'_>,
+        upstream: &SyncedUpstream<'_>,
         changes: &mut Vec<Change>,
     ) -> Result<Option<Write>> {
         let kind = match (sides.old, sides.new) {
@@ -108,11 +108,11 @@ impl Context<'_> {
             (Some(old), Some(new)) if self.says_no_more(old, new, true) => return Ok(None),
             _ => ChangeKind::FileChanged,
         };
-        let own = sides.port.and_then(|port| self.ledger.of_own(&port.path));
+        let own = sides.port.and_then(|port| self.given.of_own(&port.path));
         let standing = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => Standing::Skipped(reason),
             (Some(_), None, None) => Standing::Taken,
-            (Some(old), _, None) => Standing::dropped(self.ledger.get(&old.path, None)),
+            (Some(old), _, None) => Standing::dropped(self.given.get(&old.path, None)),
             (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
             (Some(_), _, Some(_)) => Standing::blocked("the port has text of its own in this file"),
             (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
@@ -128,21 +128,21 @@ impl Context<'_> {
         })
     }
 
-    fn of_added(&self, pair: &FilePair, upstream: &Pinned<'_>) -> Standing {
+    fn of_added(&self, pair: &FilePair, upstream: &SyncedUpstream<'_>) -> Standing {
         let is_carried = |file: &File| {
             self.ported[&*file.path]
                 .port
                 .as_ref()
-                .is_some_and(|it| self.ledger.of_own(&it.path).is_none())
+                .is_some_and(|it| self.given.of_own(&it.path).is_none())
         };
         let new = pair.upstream_path().unwrap_or_default();
-        match self.ledger.of_path(pair.path()).map(Standing::Skipped) {
+        match self.given.of_path(pair.path()).map(Standing::Skipped) {
             Some(skipped) => skipped,
             None => match neighbours::standing(
                 new,
                 (&upstream.old, upstream.folder),
                 is_carried,
-                &self.ledger,
+                &self.given,
             ) {
                 Standing::Ready => self.of_new_path(pair.destination.as_deref(), None),
                 standing => standing,

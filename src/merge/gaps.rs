@@ -64,8 +64,9 @@ impl<'a> Gaps<'a> {
 
     fn before(&mut self, nth: usize) -> String {
         let (part, adjacency) = (&self.parts[nth], self.adjacency(nth));
-        let where_adjacent =
-            |all: [Option<&'a str>; 3]| [0, 1, 2].map(|side| all[side].filter(|_| adjacency[side]));
+        let where_adjacent = |all: [Option<&'a str>; 3]| {
+            [0, 1, 2].map(|side| if adjacency[side] { all[side] } else { None })
+        };
         let [_, blocks @ ..] = self.each(part, |all, run| Some(all.block(run.start).start));
         let is_in_open = |side: usize| blocks[side].is_some() && self.open[side] == blocks[side];
         let is_beside_open = |side: usize| {
@@ -76,7 +77,8 @@ impl<'a> Gaps<'a> {
             && starts == Some(false)
             && (0..2).any(|side| is_in_open(side) || is_beside_open(side));
         let [_, last @ ..] = self.each(part, |all, run| Some(all.block(run.end - 1).start));
-        self.open = [0, 1].map(|side| last[side].or(self.open[side].filter(|_| continues)));
+        self.open =
+            [0, 1].map(|side| if continues { last[side].or(self.open[side]) } else { last[side] });
         if continues {
             let inside = self.each(part, |all, run| {
                 (!all.starts_block(run.start)).then(|| all.between(run.start))

@@ -95,7 +95,8 @@ fn ties(
             let is_fence = pieces.sentence(at).is_none_or(|it| it.role() == Role::Label);
             // Lines of code depend on each other in ways that no text shows.
             let is_code = pieces.code(at).is_some() && region.standing.is_conflict();
-            let frame = pieces.frame(at).filter(|_| is_code || is_fence && region.is_one_sided());
+            let holds_frame = is_code || is_fence && region.is_one_sided();
+            let frame = if holds_frame { pieces.frame(at) } else { None };
             let family = governs.then(|| pieces.family(at));
             let enclosure = if region.is_one_sided() { pieces.enclosure(at) } else { None };
             ties.extend(

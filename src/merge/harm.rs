@@ -48,7 +48,7 @@ fn under_own_text(
             let ancestors =
                 port.sentence(at).into_iter().flat_map(|it| it.ancestors().map(|it| port.of(it)));
             for (parent, nth) in
-                ancestors.filter_map(|it| Some((it, owners[it].filter(|_| parents.insert(it))?)))
+                ancestors.filter(|&it| parents.insert(it)).filter_map(|it| Some((it, owners[it]?)))
             {
                 if is_turned(&regions[nth], versions)
                     || port.is_under(at, parent) && is_replaced(&regions[nth], versions)
@@ -111,9 +111,7 @@ fn among_own_code(
         }
         // The port's lines may use a name that upstream's no longer have.
         let carried = || code.clone().filter_map(|at| owners[at]);
-        let kept = carried().find_map(|nth| {
-            new.code(regions[nth].new.start).filter(|_| !regions[nth].new.is_empty())
-        });
+        let kept = carried().find_map(|nth| new.code(regions[nth].new.clone().next()?));
         let kept: HashSet<_> = names(new.typed(kept.unwrap_or_default())).collect();
         let lost = own
             .iter()

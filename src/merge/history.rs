@@ -45,7 +45,7 @@ impl<'a> Authorship<'a> {
             let has_shift = |it: &&(&Commit, [String; 2])| {
                 it.1[less].matches(text).count() < it.1[more].matches(text).count()
             };
-            of(side).iter().rfind(has_shift).filter(|_| !text.is_empty()).map(|it| it.0)
+            if text.is_empty() { None } else { of(side).iter().rfind(has_shift).map(|it| it.0) }
         };
         // What has moved has other text before it.
         let moves = || {

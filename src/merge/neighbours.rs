@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change::Standing;
-use super::reasons::Ledger;
+use super::reasons::GivenReasons;
 use crate::audit::Snapshot;
 use crate::model::{File, Tree, path};
 
@@ -12,7 +12,7 @@ pub fn standing(
     new: &str,
     (old, top): (&Tree, &str),
     is_carried: impl Fn(&File) -> bool,
-    ledger: &Ledger<'_>,
+    given: &GivenReasons<'_>,
 ) -> Standing {
     let mut folders = new.rmatch_indices('/').map(|(slash, _)| &new[..slash]);
     let Some(folder) = folders.find(|folder| old.below(folder).next().is_some()) else {
@@ -28,7 +28,7 @@ pub fn standing(
 
     // A README and a licence that were left out at the top say nothing of a new folder there,
     // and one file says nothing of its folder unless it is the skill itself.
-    let refusal = |file: &File| ledger.get(&file.path, None).filter(|_| !is_carried(file));
+    let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
         && (!is_top && (files.len() > 1 || files[0].0.0 == "SKILL.md"))
         && files.iter().all(|it| refusal(it.1).is_some_and(|own| own.text == reason.text))

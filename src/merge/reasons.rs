@@ -6,7 +6,7 @@ use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::decisions::{Key, Reason, Row, Scope, Waiver, is_placeholder};
 use crate::model::{Kind, Status};
 
-pub struct Ledger<'a> {
+pub struct GivenReasons<'a> {
     /// The findings that have a reason, by upstream's path and the index of each of its sentences.
     findings: HashMap<(&'a str, Option<usize>), &'a Finding>,
     waivers: Vec<(&'a Row, &'a Waiver)>,
@@ -15,13 +15,13 @@ pub struct Ledger<'a> {
 
 /// The same for one file.
 pub struct Reasons<'a> {
-    ledger: &'a Ledger<'a>,
+    given: &'a GivenReasons<'a>,
     upstream: &'a str,
     /// The texts that are waived as dropped here.
     waived: HashMap<&'a str, &'a Reason>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> GivenReasons<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
         let mut findings = HashMap::default();
         for finding in audit.findings.iter().filter(|finding| !finding.is_open()) {
@@ -84,14 +84,14 @@ impl<'a> Ledger<'a> {
         let waivers = self.waivers_at(port, Kind::Dropped);
         let waived =
             waivers.filter_map(|(row, waiver)| Some((waiver.upstream.as_deref()?, &row.reason)));
-        Reasons { ledger: self, upstream, waived: waived.collect() }
+        Reasons { given: self, upstream, waived: waived.collect() }
     }
 }
 
 impl Reasons<'_> {
     /// Why the port does not have this sentence of the pinned upstream as it is.
     pub fn of(&self, sentence: usize) -> Option<Reason> {
-        self.ledger.get(self.upstream, Some(sentence))
+        self.given.get(self.upstream, Some(sentence))
     }
 
     /// Why the port drops this text wherever it comes.

@@ -1,5 +1,6 @@
 //! Where a conflict is in a file: noted by the sync, and found again after any number of edits.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -13,15 +14,24 @@ use crate::text::Document;
 /// This many bytes on each side tell a conflict from the same words elsewhere in its file.
 const CONTEXT: usize = 80;
 
+/// Past this much searching in one file, a conflict is later found by its context alone.
+const SEARCHED_BYTES: usize = 256 << 20;
+
 /// Notes the conflicts of one merged text.
 pub struct Noter<'a> {
     text: &'a str,
     newlines: Vec<usize>,
+    /// How many more times the whole text may be searched.
+    searches: Cell<usize>,
 }
 
 impl<'a> Noter<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+        Self {
+            text,
+            newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            searches: Cell::new(SEARCHED_BYTES / (text.len() + 1)),
+        }
     }
 
     /// The line on which these `bytes` start, blank ones aside.
@@ -37,9 +47,9 @@ impl<'a> Noter<'a> {
             &text[text.floor_char_boundary(bytes.start.saturating_sub(CONTEXT))..bytes.start];
         let after = &text[bytes.end..text.ceil_char_boundary(bytes.end + CONTEXT)];
         let [old, new, taken, before, after] = [old, new, taken, before, after].map(str::to_owned);
-        let (offset, is_unique) =
-            (bytes.start, memmem::find_iter(text.as_bytes(), port).nth(1).is_none());
-        let take = Take::Text { text: taken, before, after, offset, is_unique };
+        let may_search = self.searches.replace(self.searches.get().saturating_sub(1)) > 0;
+        let is_unique = may_search && memmem::find_iter(text.as_bytes(), port).nth(1).is_none();
+        let take = Take::Text { text: taken, before, after, offset: bytes.start, is_unique };
         Conflict {
             line: self.line(&bytes),
             old,

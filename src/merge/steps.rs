@@ -53,7 +53,8 @@ fn lists(pieces: &Pieces<'_>) -> Vec<List> {
         let Some(sentence) = pieces.subject(at) else { continue };
         let (head, depth) = (pieces.gap(at).head, usize::from(sentence.depth()));
         let digits = head.trim_matches(|c: char| !c.is_ascii_digit());
-        let number = digits.parse().ok().filter(|_| sentence.opens_item() && !sentence.floats());
+        let is_item = sentence.opens_item() && !sentence.floats();
+        let number = if is_item { digits.parse().ok() } else { None };
         let kept = depth
             - usize::from(
                 sentence.opens_item() && number.is_none() && pieces.sentence(at).is_some(),

@@ -53,7 +53,7 @@ impl Excerpt {
 }
 
 /// A stretch of an HTML block.
-pub enum Part {
+pub enum HtmlPart {
     /// What is inside a comment, and the whole comment.
     Comment(Range<usize>, Range<usize>),
     /// What is inside `<pre>` or its like.
@@ -63,7 +63,7 @@ pub enum Part {
 }
 
 /// Cuts an HTML block into comments, code and runs of Markdown.
-pub fn parts(block: &Excerpt) -> Vec<Part> {
+pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
     let mut cutter = Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0 };
     let (text, mut at, mut fenced) = (block.text.as_str(), 0, false);
     let mut line_end = 0;
@@ -81,12 +81,12 @@ pub fn parts(block: &Excerpt) -> Vec<Part> {
         } else if line.starts_with("<!--") {
             let (inside, end) = comment(text, start);
             cutter.end_run();
-            cutter.parts.push(Part::Comment(inside, start..end));
+            cutter.parts.push(HtmlPart::Comment(inside, start..end));
             at = end;
         } else if let Some(code) = first_raw_content(text, start..line_end) {
             cutter.alone(start..code.start);
             at = code.end;
-            cutter.parts.push(Part::Code(code));
+            cutter.parts.push(HtmlPart::Code(code));
         } else {
             let wrapped = !cutter.run.text.is_empty() && start - at > cutter.indent;
             if is_only_tags(line) && (line.starts_with("</") || !wrapped) {
@@ -106,7 +106,7 @@ pub fn parts(block: &Excerpt) -> Vec<Part> {
 
 struct Cutter<'a> {
     block: &'a Excerpt,
-    parts: Vec<Part>,
+    parts: Vec<HtmlPart>,
     run: Excerpt,
     /// The indentation of the run's first line, which is taken off every line.
     indent: usize,
@@ -138,7 +138,7 @@ impl Cutter<'_> {
     fn end_run(&mut self) {
         let run = std::mem::take(&mut self.run);
         if !run.text.trim().is_empty() {
-            self.parts.push(Part::Markdown(run));
+            self.parts.push(HtmlPart::Markdown(run));
         }
     }
 }

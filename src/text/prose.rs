@@ -8,7 +8,7 @@ use super::words::is_spaceless;
 use crate::model::composed;
 
 /// A stretch of canonical text and its source.
-struct Piece {
+struct Snippet {
     text: Range<usize>,
     source: Range<usize>,
     /// The source, widened by markup that leaves no text, such as emphasis.
@@ -26,7 +26,7 @@ pub struct Prose {
     pub strikes: Vec<Range<usize>>,
     pub block_start: usize,
     pub first_mark: usize,
-    pieces: Vec<Piece>,
+    pieces: Vec<Snippet>,
     space_is_due: bool,
     markup_opened_at: Option<usize>,
 }
@@ -92,7 +92,7 @@ impl Prose {
         let start = self.text.len();
         self.text.push_str(text);
         let outer = self.markup_opened_at.take().unwrap_or(source.start)..source.end;
-        self.pieces.push(Piece { text: start..self.text.len(), source, outer });
+        self.pieces.push(Snippet { text: start..self.text.len(), source, outer });
         start
     }
 
@@ -159,7 +159,7 @@ impl Prose {
 
     /// The source of a range of this block's text.
     pub fn span(&self, text: &Range<usize>) -> Range<usize> {
-        let inside = |piece: &Piece, at: usize| {
+        let inside = |piece: &Snippet, at: usize| {
             (piece.source.start + at.saturating_sub(piece.text.start)).min(piece.source.end)
         };
         let (first, last) = match &self.pieces[..] {

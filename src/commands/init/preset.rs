@@ -91,7 +91,7 @@ pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
             group.split('|').all(is_name)
                 && known.iter().all(|name| group.split('|').any(|it| it == *name))
         };
-        let list = groups.find(is_list).filter(|_| !known.is_empty())?;
+        let list = groups.find(|group| !known.is_empty() && is_list(group))?;
         let names = alternatives(list.split('|').chain(now.iter().copied()).collect());
         let is_longer = names.split('|').count() > list.split('|').count();
         is_longer.then(|| pattern.as_str().replacen(&format!("({list})"), &format!("({names})"), 1))

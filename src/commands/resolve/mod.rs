@@ -5,6 +5,7 @@ mod rows;
 mod waiting;
 mod writes;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
@@ -14,12 +15,11 @@ use self::rows::rows;
 pub use self::waiting::Waiting;
 use self::waiting::names;
 use self::writes::{check_free, write};
-use crate::audit::Audit;
-use crate::audit::Detail;
 use crate::audit::ledger::refs;
+use crate::audit::{Audit, Detail};
 use crate::formats::conflicts::Conflict;
 use crate::merge::{self, Context, Write};
-use crate::model::{Error, Plan, Result};
+use crate::model::{Error, File, Plan, Result};
 
 /// What `resolve` will do.
 pub struct Resolved {
@@ -68,15 +68,17 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
         }
     }
 
-    let context = Context::new(snapshot, before)?;
+    // Only a whole file needs the port's habits, and learning those reads all of the port.
+    let context = LazyCell::new(|| Context::new(snapshot, before));
+    let adopt = |file: &File, path: &str| context.as_ref().map_err(Error::new)?.adopted(file, path);
     let mut writes = Vec::new();
     chosen.sort_by_key(|conflict| &conflict.file);
     for conflicts in chosen.chunk_by(|a, b| a.file == b.file) {
-        writes.extend(write(open, conflicts, &request.answer, &context)?);
+        writes.extend(write(open, conflicts, &request.answer, &adopt)?);
     }
     for (path, file) in &brought {
         check_free(path, snapshot)?;
-        writes.push(Write::blob(None, path, context.adopted(file, path)?));
+        writes.push(Write::blob(None, path, adopt(file, path)?));
     }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;

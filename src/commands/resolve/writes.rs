@@ -4,8 +4,8 @@ use super::request::Answer;
 use super::waiting::Waiting;
 use crate::audit::Snapshot;
 use crate::formats::conflicts::{Conflict, Take};
-use crate::merge::{self, Context, Write, splice};
-use crate::model::{Error, File, Result, path, spliced, with_line_ends_of, with_line_feeds};
+use crate::merge::{self, Write, splice};
+use crate::model::{Blob, Error, File, Result, path, spliced, with_line_ends_of, with_line_feeds};
 use crate::text::Loader;
 
 /// What `answer` makes of the file that `conflicts` are in.
@@ -13,7 +13,7 @@ pub fn write(
     open: &Waiting,
     conflicts: &[&Conflict],
     answer: &Answer,
-    context: &Context<'_>,
+    adopt: impl Fn(&File, &str) -> Result<Blob>,
 ) -> Result<Option<Write>> {
     let (snapshot, path) = (&open.snapshot, &*conflicts[0].file);
     let port = snapshot.port.get(path);
@@ -46,7 +46,7 @@ pub fn write(
                 .upstream
                 .get(upstream)
                 .ok_or_else(|| Error::in_file(upstream, "is gone"))?;
-            Ok(Some(Write::blob(port, path, context.adopted(file, path)?)))
+            Ok(Some(Write::blob(port, path, adopt(file, path)?)))
         }
         (_, Some(_), _) => Ok(port.map(Write::removal)),
         (_, None, None) => Err(Error::in_file(path, "is gone since the sync")),
@@ -69,8 +69,8 @@ fn with_answer(
     answer: &Answer,
 ) -> Result<String> {
     let (own, mut edits) = (open.text(&port.path)?, Vec::new());
-    let arrivals =
-        conflicts.iter().flat_map(|it| &it.arrivals).filter(|_| *answer == Answer::Upstream);
+    let taken = if *answer == Answer::Upstream { conflicts } else { &[] };
+    let arrivals = taken.iter().flat_map(|it| &it.arrivals);
     for conflict in conflicts.iter().copied().chain(arrivals) {
         let Take::Text { text, .. } = &conflict.take else { continue };
         let text = if let Answer::Text(typed) = answer {

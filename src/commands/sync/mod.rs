@@ -36,7 +36,8 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     request.skip.iter().try_for_each(|(_, reason)| refs::check_reason(reason, &snapshot))?;
     let folder = &folder(&snapshot, request.name)?;
     let name = path::split(folder).1;
-    let old_pin = snapshot.lock.0.get(name).filter(|_| *folder == lock::folder(name)).cloned();
+    let old_pin =
+        if *folder == lock::folder(name) { snapshot.lock.0.get(name).cloned() } else { None };
     let fetched = source::fetch(workspace, request, (&snapshot, folder), old_pin.as_ref())?;
     let new_pin = next_pin(old_pin.as_ref(), &fetched)?;
 
@@ -83,7 +84,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
     };
     let mut synced = Synced { upgrade, writes, open_conflicts: open.len(), saved: None };
-    let Some(old_pin) = old_pin.filter(|_| request.applies) else {
+    let (Some(old_pin), true) = (old_pin, request.applies) else {
         return Ok((synced, Plan::default()));
     };
     rows.add_to(&mut plan, &next);

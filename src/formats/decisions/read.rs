@@ -10,7 +10,7 @@ use super::place::Place;
 use super::reason::Reason;
 use super::row::{Row, Scope, Waiver};
 use crate::formats::table::cell::{self, Holds};
-use crate::formats::table::records::{Record, Records, first_line};
+use crate::formats::table::records::{Cells, Records, first_line};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
@@ -53,7 +53,7 @@ fn is_comment(line: &str) -> bool {
 }
 
 /// Blank lines, comments and a repeated header are not rows.
-fn is_row(record: &Record<'_>) -> bool {
+fn is_row(record: &Cells<'_>) -> bool {
     let mut filled = record.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
     !is_comment(&record.cells[0])
         && filled.clone().next().is_some()
@@ -132,7 +132,7 @@ fn kind_cell(cell: &str) -> Result<KindCell, ()> {
 }
 
 fn row(
-    record: &Record<'_>,
+    record: &Cells<'_>,
     header: &Header,
     globs: &mut HashMap<String, Glob>,
 ) -> Result<Row, String> {

@@ -9,7 +9,7 @@ use crate::model::quoted;
 /// A quoted cell that runs over more lines than this is a typed quote.
 const MOST_LINES: usize = 50;
 
-pub struct Record<'a> {
+pub struct Cells<'a> {
     pub line: usize,
     /// With its line end.
     pub span: Range<usize>,
@@ -81,9 +81,9 @@ pub fn first_line(text: &str) -> (&str, usize) {
 }
 
 impl<'a, F: Fn(&str) -> bool> Iterator for Records<'a, F> {
-    type Item = Record<'a>;
+    type Item = Cells<'a>;
 
-    fn next(&mut self) -> Option<Record<'a>> {
+    fn next(&mut self) -> Option<Cells<'a>> {
         let (start, line, bytes) = (self.at, self.line, self.text.as_bytes());
         bytes.get(start)?;
         let mut cells = Vec::with_capacity(6);
@@ -100,7 +100,7 @@ impl<'a, F: Fn(&str) -> bool> Iterator for Records<'a, F> {
             self.line += lines;
             if bytes.get(end) != Some(&self.delimiter) {
                 (self.at, self.line) = (end + first_line(&self.text[end..]).1, self.line + 1);
-                return Some(Record { line, span: start..self.at, cells });
+                return Some(Cells { line, span: start..self.at, cells });
             }
             self.at = end + 1;
         }

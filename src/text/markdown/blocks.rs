@@ -6,7 +6,7 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs,
 
 use super::masks::masked;
 use super::walker::{Around, Dialect, Origin, Raw, Walker};
-use crate::text::html::{self, Excerpt, Part, SHIELD};
+use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
 use crate::text::limits::{MAX_NESTING, OverLimit};
 use crate::text::record::{MarkKind, Medium, Role};
 
@@ -277,21 +277,21 @@ impl<'a> Walker<'a, '_> {
         }
         for part in html::parts(block) {
             match part {
-                Part::Comment(inside, whole) => {
+                HtmlPart::Comment(inside, whole) => {
                     let whole = block.place(whole);
                     self.builder.prose.open_markup(whole.start);
                     self.typed(block, inside);
                     self.builder.prose.close_markup(whole.end);
                     self.builder.end_block(Medium::Comment, Role::Body);
                 }
-                Part::Code(code) => {
+                HtmlPart::Code(code) => {
                     // The line end after `<pre>`, and the margin before `</pre>`, are not code.
                     let start =
                         code.start + usize::from(block.text[code.clone()].starts_with('\n'));
                     let end = block.text[..code.end].trim_end_matches([' ', '\t']).len();
                     self.builder.code(block.lines(start..end.max(start)), false);
                 }
-                Part::Markdown(run) => {
+                HtmlPart::Markdown(run) => {
                     let first = self.builder.records.len();
                     self.inner(&run, references, true)?;
                     if self.dialect == Dialect::Markdown {
