@@ -1,25 +1,43 @@
 name: pstack-parity
-description: Fail on drift from upstream that has no reason, with annotations and a job summary.
+description: Fail on drift from upstream that has no reason, or take upstream's next release in a pull request.
 branding:
   icon: git-merge
   color: blue
 
 inputs:
+  mode:
+    description: "`check` runs the gate. `sync` applies upstream's changes on a branch, and opens a pull request."
+    default: check
   working-directory:
     description: A folder of the workspace.
     default: .
+  restore:
+    description: Whether to restore upstream/ from the lock first, for those who keep it out of git.
+    default: "false"
+  token:
+    description: The token for the comment, the pull request and the download of a release.
+    default: ${{ github.token }}
   floor:
     description: The least carried percentage, in place of the config's.
     default: ""
   allow:
     description: More kinds that pass without a reason, split by commas.
     default: ""
-  restore:
-    description: Whether to restore upstream/ from the lock first, for those who keep it out of git.
-    default: "false"
   check-report:
     description: Whether to fail when evidence/ is out of date.
     default: "false"
+  comment:
+    description: Whether to keep one comment with the summary on a pull request.
+    default: "false"
+  to:
+    description: In a sync, the tag, branch or commit of upstream to take.
+    default: HEAD
+  name:
+    description: In a sync, which upstream, when there are several.
+    default: ""
+  branch:
+    description: In a sync, the branch to push. By default parity/sync, or parity/sync-NAME.
+    default: ""
 
 runs:
   using: composite
@@ -27,46 +45,53 @@ runs:
     - name: Look for pstack-parity
       id: look
       shell: bash
-      run: |
-        command -v pstack-parity && exit
-        sources=$(cd "$GITHUB_ACTION_PATH" && find Cargo.* src -type f | sort | xargs git hash-object)
-        echo "key=$(git hash-object --stdin <<< "$sources")" >> "$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/pstack-parity/bin" >> "$GITHUB_PATH"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        GH_TOKEN: ${{ inputs.token }}
+      run: bash "$GITHUB_ACTION_PATH/action/look.sh"
 
     - name: Take it from the cache
       id: cache
       if: steps.look.outputs.key
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/pstack-parity
-        key: pstack-parity-${{ runner.os }}-${{ runner.arch }}-${{ steps.look.outputs.key }}
+        key: ${{ steps.look.outputs.key }}
 
+    # Rustup goes by the current folder, where the user may have a toolchain of their own.
     - name: Build it
       if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: |
-        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/pstack-parity"
+      working-directory: ${{ runner.temp }}
+      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/pstack-parity"
 
-    - name: Run the gate
+    # Saved here, since at the end of a job only a green one would save it.
+    - name: Put it in the cache
+      if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/pstack-parity
+        key: ${{ steps.look.outputs.key }}
+
+    - name: Run it
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        MODE: ${{ inputs.mode }}
+        RESTORE: ${{ inputs.restore }}
+        GH_TOKEN: ${{ inputs.token }}
         FLOOR: ${{ inputs.floor }}
         ALLOW: ${{ inputs.allow }}
-        RESTORE: ${{ inputs.restore }}
         CHECK_REPORT: ${{ inputs.check-report }}
+        COMMENT: ${{ inputs.comment }}
+        TO: ${{ inputs.to }}
+        NAME: ${{ inputs.name }}
+        BRANCH: ${{ inputs.branch }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        BASE: ${{ github.event.pull_request.base.sha }}
       run: |
-        is_on() {
-          case "$1" in
-            true | True | TRUE) return 0 ;;
-            false | False | FALSE | "") return 1 ;;
-            *) echo "::error::restore and check-report are true or false"; exit 2 ;;
-          esac
-        }
-        score=(pstack-parity score ${FLOOR:+"--floor=$FLOOR"} ${ALLOW:+"--allow=${ALLOW// /}"})
-        if is_on "$RESTORE"; then pstack-parity pin; fi
-        "${score[@]}" --format markdown --exit-zero >> "$GITHUB_STEP_SUMMARY"
-        status=0
-        "${score[@]}" --format github || status=$?
-        if is_on "$CHECK_REPORT"; then pstack-parity report --check || status=$?; fi
-        exit "$status"
+        case "${MODE:=check}" in
+          check | sync) bash "$GITHUB_ACTION_PATH/action/$MODE.sh" ;;
+          *) echo "::error::mode is check or sync"; exit 2 ;;
+        esac

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::spot::{Opening, Spot};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, Scope, conflicts_of, is_backlog, is_placeholder,
 };
@@ -23,11 +24,19 @@ pub struct Location {
     /// The indices of the sentences that the text is made of, if it is made of any.
     #[serde(skip)]
     pub(crate) sentences: Range<usize>,
+    #[serde(skip)]
+    pub(crate) opening: Opening,
 }
 
 impl Location {
     pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
-        Self { path: path.clone(), line, text: text.into(), sentences: 0..0 }
+        Self {
+            path: path.clone(),
+            line,
+            text: text.into(),
+            sentences: 0..0,
+            opening: Opening::Block,
+        }
     }
 
     pub(crate) fn of_file(path: &Arc<str>) -> Self {
@@ -45,7 +54,7 @@ impl Location {
     pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
         let first = file.document().sentence(sentences.start);
         let text = first.container().show(file.document().joined(sentences.clone()));
-        Self { sentences, ..Self::new(&file.path, first.line(), text) }
+        Self { sentences, opening: Opening::of(first), ..Self::new(&file.path, first.line(), text) }
     }
 
     pub(crate) fn of_sentence(file: &LoadedFile, sentence: Sentence<'_>) -> Self {
@@ -96,6 +105,9 @@ pub struct Finding {
     /// More rows that it has or had, where its text was once cut or paired otherwise.
     #[serde(skip)]
     pub(crate) other_rows: Vec<usize>,
+    /// Where it is read, if it is about a sentence.
+    #[serde(skip)]
+    pub(crate) spot: Spot,
     /// What a row holds for it, when that is not the texts of its two sides.
     #[serde(skip)]
     pub(super) cells: Option<Box<[String; 2]>>,
@@ -162,6 +174,7 @@ impl Finding {
             row: None,
             fit: Fit::Exact,
             other_rows: Vec::new(),
+            spot: Spot::default(),
             cells: None,
         }
     }

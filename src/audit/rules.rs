@@ -12,6 +12,7 @@ use crate::align::Alignment;
 use crate::formats::config::{Config, Exclude, Rename};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
+use crate::model::path::Glob;
 use crate::model::{Digest, File, Kind, Result, Status, counted};
 
 /// A `[[rename]]`, and how many sentences it explains.
@@ -42,7 +43,7 @@ pub struct ExcludeUse {
 impl ExcludeUse {
     /// Its globs, as one text.
     pub fn globs(&self) -> String {
-        self.rule.files.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        Glob::list(&self.rule.files)
     }
 }
 

@@ -2,16 +2,20 @@
 
 use std::ops::RangeInclusive;
 
+use regex::Regex;
+
 use super::finding::{Finding, Location};
+use super::passage::Passage;
 use super::run::Audit;
 use crate::model::path::Glob;
-use crate::model::{Error, Id, Kind, Result, Status};
+use crate::model::{Error, Id, Kind, PassageId, Result, Status};
 
-/// An `ID`, a `PATH` or a `PATH:LINES` on the command line.
+/// An `ID`, a `PASSAGE`, a `PATH` or a `PATH:LINES` on the command line.
 #[derive(Debug, Clone)]
 pub struct Target {
     typed: String,
     pub id: Option<Id>,
+    pub passage: Option<PassageId>,
     pub path: Glob,
     pub lines: Option<RangeInclusive<usize>>,
 }
@@ -25,7 +29,13 @@ impl std::str::FromStr for Target {
             Some((path, first.parse().ok()?..=last.parse().ok()?))
         });
         let (path, lines) = lines.map_or((typed, None), |(path, lines)| (path, Some(lines)));
-        Ok(Self { typed: typed.to_owned(), id: Id::parse(typed), path: path.parse()?, lines })
+        Ok(Self {
+            typed: typed.to_owned(),
+            id: Id::parse(typed),
+            passage: PassageId::parse(typed),
+            path: path.parse()?,
+            lines,
+        })
     }
 }
 
@@ -61,14 +71,39 @@ pub struct Selection {
     pub targets: Vec<Target>,
     /// Only these kinds, unless empty.
     pub kinds: Vec<Kind>,
+    /// Only those with a match in the text of either side.
+    pub pattern: Option<Regex>,
     /// The backlog too. An id or lines always reach it; a path alone does not.
     pub backlog: bool,
 }
 
 impl Selection {
+    /// The same, with the ids of its findings in place of each passage.
+    ///
+    /// # Errors
+    /// When no passage has such an id.
+    pub fn spelled_out(&self, audit: &Audit) -> Result<Self> {
+        let ids = self.targets.iter().filter_map(|target| target.passage).collect();
+        let passages = Passage::named(&audit.findings, &ids);
+        let spelled = |target: &Target| match target.passage.map(|id| passages.get(&id)) {
+            None => Ok(vec![target.clone()]),
+            Some(None) => Err(Error::new(unknown("passage", target))),
+            Some(Some(Passage { findings })) => {
+                findings.iter().map(|it| it.id.to_string().parse().map_err(Error::new)).collect()
+            }
+        };
+        Ok(Self {
+            targets: Error::gather(self.targets.iter().map(spelled))?.concat(),
+            ..self.clone()
+        })
+    }
+
     /// Whether `finding` is among those meant, whatever its status.
     pub fn covers(&self, finding: &Finding) -> bool {
+        let matches =
+            |it: &Regex| finding.texts().iter().any(|text| !text.is_empty() && it.is_match(text));
         (self.kinds.is_empty() || self.kinds.contains(&finding.kind))
+            && self.pattern.as_ref().is_none_or(matches)
             && (self.targets.is_empty()
                 || self.targets.iter().any(|target| target.names_finding(finding)))
     }
@@ -97,7 +132,7 @@ impl Selection {
         Ok(audit
             .findings
             .iter()
-            .filter(|f| (f.kind.is_explicable() || f.kind == Kind::Rename) && self.covers(f))
+            .filter(|f| f.kind.takes_reason() && self.covers(f))
             .filter(wanted)
             .collect())
     }
@@ -105,14 +140,9 @@ impl Selection {
 
 fn check(target: &Target, audit: &Audit) -> Result<()> {
     if let Some(finding) = audit.findings.iter().find(|finding| Some(finding.id) == target.id) {
-        if finding.kind == Kind::Rename {
-            return Ok(());
-        }
-        return finding
-            .kind
-            .explicable()
-            .map(drop)
-            .map_err(|cause| Error::new(format_args!("{target}: {cause}")));
+        let checked =
+            if finding.kind.takes_reason() { Ok(finding.kind) } else { finding.kind.explicable() };
+        return checked.map(drop).map_err(|cause| Error::new(format_args!("{target}: {cause}")));
     }
     let files = audit
         .files
@@ -121,11 +151,14 @@ fn check(target: &Target, audit: &Audit) -> Result<()> {
     let mut paths = files.chain(audit.findings.iter().map(|finding| &*finding.file));
     match paths.any(|path| target.path.matches(path)) {
         true => Ok(()),
-        false if target.id.is_some() => Err(Error::new(format_args!(
-            "no finding has the id {target}; `pstack-parity diff` lists them"
-        ))),
+        false if target.id.is_some() => Err(Error::new(unknown("finding", target))),
         false => Err(Error::new(format_args!(
             "`{target}` is no compared file; paths start at the folder that holds `parity/`"
         ))),
     }
+}
+
+/// The message for an id that no `thing` has.
+pub fn unknown(thing: &str, id: impl std::fmt::Display) -> String {
+    format!("no {thing} has the id {id}; `pstack-parity diff` lists them")
 }

@@ -1,20 +1,21 @@
 //! `accept`.
 
-use super::console::{Console, Outcome};
+use regex::Regex;
+
+use super::console::{Console, Outcome, input_name, read_input};
 use super::{review, score};
 use crate::audit::{Selection, Target};
-use crate::commands;
-use crate::commands::accept::{AcceptRequest, Accepted, RowShape};
+use crate::commands::accept::{self, AcceptRequest, Accepted, RowShape};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::model::visible::show;
 use crate::model::{Error, Kind, Result, counted};
 
-/// Record reasons; one by one on a terminal, when given none
+/// Record reasons; passage by passage on a terminal, when given none
 #[derive(clap::Args)]
 pub struct AcceptFlags {
-    /// Findings, by id, by file, folder or glob, or by lines such as a.md:12-20
-    #[arg(value_name = "ID|PATH[:LINES]")]
+    /// Findings, by their id or that of their passage, by file, folder or glob, or by lines such as a.md:12-20
+    #[arg(value_name = "ID|PASSAGE|PATH[:LINES]")]
     targets: Vec<Target>,
     /// Why the port differs; `backlog` for what nobody has reviewed yet
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -28,6 +29,14 @@ pub struct AcceptFlags {
     /// Only findings of this kind
     #[arg(long, value_delimiter = ',', value_parser = score::explicable)]
     kind: Vec<Kind>,
+    /// Only findings with a match in the text of either side
+    #[arg(
+        long = "match",
+        value_name = "REGEX",
+        conflicts_with = "waive",
+        allow_hyphen_values = true
+    )]
+    pattern: Option<Regex>,
     /// Findings in the backlog too
     #[arg(long)]
     backlog: bool,
@@ -43,15 +52,46 @@ pub struct AcceptFlags {
     /// Remove stale rows and dead renames
     #[arg(long)]
     prune: bool,
+    /// Take all reasons from a table of id, reason and ref, or none; `-` is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = SELECTING, conflicts_with = "reason")]
+    from: Option<String>,
+    /// Put --reason in place of this reason, in every row and rule
+    #[arg(long, value_name = "OLD", requires = "reason", conflicts_with_all = SELECTING, allow_hyphen_values = true)]
+    reword: Option<String>,
+    /// Take a merge's conflict markers out of the decisions file, and keep the rows of both sides
+    #[arg(long, conflicts_with_all = SELECTING, conflicts_with_all = ["reason", "from"])]
+    keep_both: bool,
 }
+
+/// The flags that say which findings, and what rows they get.
+const SELECTING: [&str; 9] =
+    ["targets", "all", "kind", "pattern", "backlog", "whole_file", "waive", "renew", "prune"];
 
 impl AcceptFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let workspace = console.workspace()?;
-        let selects = self.all || self.backlog || !self.targets.is_empty() || !self.kind.is_empty();
-        let selection =
-            Selection { targets: self.targets, kinds: self.kind, backlog: self.backlog };
+        let selects = self.all
+            || self.backlog
+            || !self.targets.is_empty()
+            || !self.kind.is_empty()
+            || self.pattern.is_some();
+        let selection = Selection {
+            targets: self.targets,
+            kinds: self.kind,
+            pattern: self.pattern,
+            backlog: self.backlog,
+        };
         let reason = self.reason.map(|text| Reason::new(&text, Some(&self.refs.join("; "))));
+        if self.keep_both {
+            console.tell(&match workspace.carry_out(|| accept::keep_both(&workspace))? {
+                Some(path) => format!(
+                    "Kept the rows of both sides in {}.\nNext: pstack-parity score\n",
+                    show(&path)
+                ),
+                None => "The decisions file has no conflict markers.\n".to_owned(),
+            })?;
+            return Ok(Outcome::Passed);
+        }
         let shape = match (self.whole_file, self.waive) {
             (true, _) => RowShape::WholeFile,
             (_, true) => RowShape::Waiver,
@@ -63,18 +103,26 @@ impl AcceptFlags {
                 "say which findings the reason is for: an id, a path, --kind or --all",
             ));
         }
-        if !(tidies || selects && reason.is_some()) {
+        let accepted = if let Some(path) = &self.from {
+            let text = read_input(path)?;
+            workspace.carry_out(|| accept::from_table(&workspace, input_name(path), &text))
+        } else if let Some((old, new)) = self.reword.as_ref().zip(reason.as_ref()) {
+            workspace.carry_out(|| accept::reword(&workspace, old, new))
+        } else if tidies || selects && reason.is_some() {
+            let request =
+                AcceptRequest { selection, reason, shape, renew: self.renew, prune: self.prune };
+            workspace.carry_out(|| accept::run(&workspace, &request))
+        } else {
             return review::run(&workspace, &selection, reason, console);
-        }
-        let request =
-            AcceptRequest { selection, reason, shape, renew: self.renew, prune: self.prune };
-        let accepted = workspace.carry_out(|| commands::accept::run(&workspace, &request))?;
+        }?;
         console.tell(&summary(&accepted))?;
         Ok(Outcome::Passed)
     }
 }
 
-fn summary(Accepted { path, rows, renames_explained, renames_removed }: &Accepted) -> String {
+fn summary(
+    Accepted { path, rows, rules_explained, renames_removed, left_in_backlog }: &Accepted,
+) -> String {
     let path = show(path);
     let mut text = match (rows.added, rows.removed) {
         (0, 0) => String::new(),
@@ -87,14 +135,22 @@ fn summary(Accepted { path, rows, renames_explained, renames_removed }: &Accepte
     if rows.updated > 0 {
         text += &format!("Brought {} of {path} up to date.\n", counted(rows.updated, "row"));
     }
-    if *renames_explained > 0 {
-        text +=
-            &format!("Gave the reason to {} in {CONFIG}.\n", counted(*renames_explained, "rename"));
+    if *rules_explained > 0 {
+        text += &format!("Gave the reason to {} in {CONFIG}.\n", counted(*rules_explained, "rule"));
     }
     text.extend(
         renames_removed
             .iter()
             .map(|rule| format!("Removed the rename {} from {CONFIG}.\n", show(rule))),
     );
-    if text.is_empty() { "Nothing to record.\n".to_owned() } else { text }
+    if text.is_empty() {
+        text += "Nothing to record.\n";
+    }
+    if *left_in_backlog > 0 {
+        text += &format!(
+            "To give it to {} in the backlog, add --backlog.\n",
+            counted(*left_in_backlog, "finding")
+        );
+    }
+    text
 }

@@ -1,16 +1,17 @@
 //! Standard output for results; standard error for progress, advice and errors.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::model::visible::show;
-use crate::model::{Error, Progress, Result};
-use crate::report::terminal::{RED, defused, painted};
-use crate::store::Workspace;
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::model::visible::show;
+use crate::model::{Error, Progress, Result, decode};
+use crate::report::terminal::{RED, defused, painted};
+use crate::store::{Workspace, read_text};
 
 /// Work that is done sooner than this shows no bar.
 const LONG_WORK: Duration = Duration::from_millis(400);
@@ -137,4 +138,25 @@ impl Progress for Meter {
             self.0.set_draw_target(ProgressDrawTarget::stderr());
         }
     }
+}
+
+/// How to print a list.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+}
+
+/// The text of the file at `path`, or with `-` that of standard input.
+pub fn read_input(path: &str) -> Result<String> {
+    if path != "-" {
+        return read_text(Path::new(path), path);
+    }
+    let (mut bytes, name) = (Vec::new(), input_name(path));
+    io::stdin().read_to_end(&mut bytes).map_err(|error| Error::in_file(name, error))?;
+    Ok(decode(&bytes, name)?.into_owned())
+}
+
+pub fn input_name(path: &str) -> &str {
+    if path == "-" { "standard input" } else { path }
 }

@@ -1,14 +1,16 @@
 //! `diff`.
 
-use super::console::{Console, Outcome};
-use super::trees::Trees;
-use crate::commands;
-use crate::commands::score::ScoreRequest;
-use crate::model::path::Glob;
-use crate::model::{Error, Result};
-use crate::report::diff::{Filter, render};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-/// Show every difference, word by word, with its reason
+use super::console::{Console, ListFormat, Outcome};
+use super::trees::Trees;
+use crate::audit::Detail;
+use crate::commands;
+use crate::model::path::Glob;
+use crate::model::{Error, Result, Status};
+use crate::report::diff::{self, Filter};
+
+/// Show every difference, passage by passage, with its reason
 #[derive(clap::Args)]
 pub struct DiffFlags {
     #[command(flatten)]
@@ -16,17 +18,44 @@ pub struct DiffFlags {
     /// Only the files that match, on either side; a path may leave out the mapped folder
     #[arg(long, value_name = "GLOB")]
     file: Vec<Glob>,
-    /// Only the differences that have no reason
+    /// Only the findings with this status
+    #[arg(long, value_delimiter = ',', value_parser = status())]
+    status: Vec<Status>,
+    /// The same as --status unexplained
     #[arg(long)]
     unexplained: bool,
+    /// At most this many passages, the worst first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// How many sentences to show on each side of a passage
+    #[arg(long, value_name = "N", default_value = "1")]
+    context: usize,
+    /// How to print the passages
+    #[arg(long, default_value = "text")]
+    format: ListFormat,
+}
+
+fn status() -> impl TypedValueParser<Value = Status> {
+    let named =
+        |name: String| Status::ALL.iter().copied().find(|it| it.name() == name).ok_or("unknown");
+    PossibleValuesParser::new(Status::ALL.iter().map(|status| status.name())).try_map(named)
 }
 
 impl DiffFlags {
-    pub fn run(self, console: &Console) -> Result<Outcome> {
-        let request = ScoreRequest { trees: self.trees.given(), ..ScoreRequest::default() };
-        let (snapshot, audit) = commands::score::run(&self.trees.workspace(console)?, request)?;
-        let filter =
-            Filter { files: self.file, unexplained: self.unexplained, maps: &snapshot.config.map };
+    pub fn run(mut self, console: &Console) -> Result<Outcome> {
+        let scored = commands::score::run(
+            &self.trees.workspace(console)?,
+            self.trees.request(Detail::Findings),
+        )?;
+        self.status.extend(self.unexplained.then_some(Status::Unexplained));
+        let (audit, maps) = (&scored.audit, &scored.snapshot.config.map);
+        let filter = Filter {
+            files: self.file,
+            statuses: self.status,
+            limit: self.limit,
+            context: self.context,
+            maps,
+        };
         let mut paths = audit
             .files
             .iter()
@@ -36,13 +65,18 @@ impl DiffFlags {
         {
             return Err(Error::new("--file matches no compared file; `score --files` lists them"));
         }
-        match render(&audit, &filter) {
-            text if text.is_empty() && self.unexplained => {
-                console.tell("Nothing is unexplained.\n")
-            }
-            text if text.is_empty() => console.tell("No differences.\n"),
-            text => console.print(&text),
-        }?;
+        if self.format == ListFormat::Json {
+            console.emit(&diff::json(&scored, &filter)?)?;
+        } else {
+            match (diff::text(&scored, &filter)?, &filter.statuses[..]) {
+                (text, _) if !text.is_empty() => console.print(&text),
+                (_, []) => console.tell("No differences.\n"),
+                (_, statuses) => {
+                    let names = Vec::from_iter(statuses.iter().map(|status| status.name()));
+                    console.tell(&format!("Nothing is {}.\n", names.join(" or ")))
+                }
+            }?;
+        }
         Ok(Outcome::Passed)
     }
 }

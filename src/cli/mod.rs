@@ -5,6 +5,7 @@ mod command;
 mod console;
 mod diff;
 mod init;
+mod keys;
 mod pin;
 mod report;
 mod resolve;

@@ -1,16 +1,13 @@
 //! `resolve`.
 
-use std::io::{self, IsTerminal};
-use std::path::PathBuf;
-
-use super::console::{Console, Outcome};
+use super::console::{Console, ListFormat, Outcome, read_input};
+use super::keys::can_ask;
 use super::resolving;
 use crate::audit::Target;
 use crate::commands::resolve::{self, Answer, ResolveRequest, Resolved, Waiting};
 use crate::formats::decisions::Reason;
-use crate::model::{Error, Result, counted};
+use crate::model::{Result, counted};
 use crate::report::conflicts;
-use crate::store::read_text;
 
 /// Settle the conflicts that a sync left
 #[derive(clap::Args)]
@@ -24,7 +21,7 @@ pub struct ResolveFlags {
     take: Option<Whose>,
     /// Put the text of this file in place of the port's; `-` is standard input
     #[arg(long, value_name = "FILE", requires = "targets")]
-    text: Option<PathBuf>,
+    text: Option<String>,
     /// Why the port still differs [default: the reason that it had]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
@@ -39,12 +36,6 @@ enum Whose {
     Port,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum ListFormat {
-    Text,
-    Json,
-}
-
 impl ResolveFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let (workspace, reason) =
@@ -52,15 +43,8 @@ impl ResolveFlags {
         let answer = match (self.take, &self.text) {
             (Some(Whose::Upstream), _) => Answer::Upstream,
             (Some(Whose::Port), _) => Answer::Port,
-            (_, Some(file)) if file.as_os_str() == "-" => Answer::Text(
-                io::read_to_string(io::stdin())
-                    .map_err(|error| Error::in_file("standard input", error))?,
-            ),
-            (_, Some(file)) => Answer::Text(read_text(file, &file.to_string_lossy())?),
-            _ if self.format.is_none()
-                && io::stdin().is_terminal()
-                && io::stdout().is_terminal() =>
-            {
+            (_, Some(file)) => Answer::Text(read_input(file)?),
+            _ if self.format.is_none() && can_ask() => {
                 return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
             }
             _ => return self.list(&Waiting::load(&workspace)?, console),

@@ -1,12 +1,11 @@
 //! `resolve` on a terminal: one conflict at a time, by single keys.
 
-use console::{Key, Term};
-
 use super::console::{Console, Outcome};
+use super::keys::{read_key, read_reason};
 use crate::audit::Target;
 use crate::commands::resolve::{self, Answer, ResolveRequest, Waiting};
 use crate::formats::conflicts::Conflict;
-use crate::formats::decisions::{Reason, is_placeholder};
+use crate::formats::decisions::Reason;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
@@ -87,27 +86,23 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-fn unreadable(error: std::io::Error) -> Error {
-    Error::in_file("the terminal", error)
-}
-
 fn ask(conflict: &Conflict, can_undo: bool, console: &Console) -> Result<Choice> {
     loop {
         let undo = if can_undo { "[z] undo  " } else { "" };
         console.print(&format!("[u]pstream's  [p]ort's  [e]dit  [s]kip  {undo}[q]uit\n"))?;
-        return Ok(match Term::stdout().read_key_raw().map_err(unreadable)? {
-            Key::Char('u') => Choice::Settle(Answer::Upstream),
-            Key::Char('p') => Choice::Settle(Answer::Port),
-            Key::Char('e') => match edit(conflict) {
+        return Ok(match read_key()? {
+            'u' => Choice::Settle(Answer::Upstream),
+            'p' => Choice::Settle(Answer::Port),
+            'e' => match edit(conflict) {
                 Ok(text) => Choice::Settle(Answer::Text(text)),
                 Err(error) => {
                     console.error(&error);
                     continue;
                 }
             },
-            Key::Char('s') => Choice::Skip,
-            Key::Char('z') if can_undo => Choice::Undo,
-            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => Choice::Quit,
+            's' => Choice::Skip,
+            'z' if can_undo => Choice::Undo,
+            'q' => Choice::Quit,
             _ => continue,
         });
     }
@@ -130,6 +125,5 @@ fn ask_why(old: Option<Reason>, console: &Console) -> Result<Option<Reason>> {
         return console.print(&format!("Keeping the reason: {}\n", show(&old.text))).map(|()| None);
     }
     console.print("Why does the port differ? ")?;
-    let text = Term::stdout().read_line().map_err(unreadable)?;
-    Ok((!is_placeholder(&text)).then(|| Reason::new(&text, None)))
+    read_reason()
 }

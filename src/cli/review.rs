@@ -1,92 +1,121 @@
-//! `accept` on a terminal: one finding at a time, by single keys.
-
-use std::io::{self, IsTerminal};
+//! `accept` on a terminal: one passage at a time, by single keys.
 
 use super::console::{Console, Outcome};
-use crate::audit::{Audit, Detail, Finding, Selection};
-use crate::commands;
-use crate::commands::accept::AcceptRequest;
-use crate::formats::decisions::{Reason, is_placeholder};
+use super::keys::{can_ask, read_key, read_reason};
+use crate::audit::{Passage, Selection};
+use crate::commands::accept::{Books, Review};
+use crate::formats::decisions::Reason;
 use crate::model::visible::show;
-use crate::model::{Error, Result, counted};
-use crate::report::entry;
+use crate::model::{Error, Result, counted, number};
+use crate::report::passage::{self, Length, Reading};
 use crate::report::terminal::{FAINT, clipped, painted};
 use crate::store::Workspace;
-use console::{Key, Term};
+
+/// So many reasons can be picked from, each by a digit.
+const PICKS: usize = 9;
 
 enum Reply {
     Give(Reason),
+    /// To this passage, and to the rest of its file.
+    GiveFile(Reason),
+    Split,
     Skip,
+    Undo,
     Quit,
 }
 
 pub fn run(
     workspace: &Workspace,
     selection: &Selection,
-    mut last: Option<Reason>,
+    given: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let audit = Audit::with(&workspace.load()?, Detail::Places)?;
-    let findings = selection.of(&audit)?;
-    let can_ask = io::stdin().is_terminal() && io::stdout().is_terminal();
-    if !findings.is_empty() && !can_ask {
-        let waiting = counted(findings.len(), "finding");
+    let books = Books::open(workspace)?;
+    let mut review = Review::new(&books, selection, given)?;
+    if review.next().is_some() && !can_ask() {
+        let waiting = counted(review.findings_left(), "finding");
         return Err(Error::new(format_args!(
             "there is no terminal to ask on about {waiting}; give --reason TEXT with an id, a path, --kind or --all"
         )));
     }
-    let mut recorded = 0;
-    for (nth, finding) in findings.iter().enumerate() {
-        let count = painted(FAINT, format_args!("{} of {}", nth + 1, findings.len()));
-        console.print(&format!("\n{count}  {}", entry(finding, false)))?;
-        let reason = match ask(finding, last.as_ref(), console)? {
-            Reply::Give(reason) => last.insert(reason).clone(),
-            Reply::Skip => continue,
+    while let Some(passage) = review.next() {
+        let (nth, all) = review.progress();
+        let count = painted(FAINT, format_args!("{} of {}", number(nth), number(all)));
+        let readings = Reading::all(std::slice::from_ref(passage), &books.snapshot, 1)?;
+        console.print(&format!("\n{count}  {}", passage::text(&readings[0], Length::Bounded)))?;
+        match ask(&review, passage, console)? {
+            Reply::Give(reason) => review.give(&reason, false),
+            Reply::GiveFile(reason) => review.give(&reason, true),
+            Reply::Split => review.split(),
+            Reply::Skip => review.skip(),
+            Reply::Undo => review.undo(),
             Reply::Quit => break,
-        };
+        }
         // Each answer is written at once, so that an interruption loses none.
-        let targets = vec![finding.id.to_string().parse().map_err(Error::new)?];
-        let selection = Selection { targets, ..Selection::default() };
-        let request = AcceptRequest { selection, reason: Some(reason), ..AcceptRequest::default() };
-        workspace.carry_out(|| commands::accept::run(workspace, &request))?;
-        recorded += 1;
+        workspace.carry_out(|| Ok(((), review.plan()?)))?;
     }
-    console.tell(&format!("Recorded {}.\n", counted(recorded, "reason")))?;
+    console
+        .tell(&format!("Gave reasons to {}.\n", counted(review.findings_answered(), "finding")))?;
     Ok(Outcome::Passed)
 }
 
-fn ask(finding: &Finding, last: Option<&Reason>, console: &Console) -> Result<Reply> {
-    let (terminal, unreadable) = (Term::stdout(), |error| Error::in_file("the terminal", error));
-    let old = finding.old_reason();
+fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<Reply> {
+    let (used, old) =
+        (review.reasons_used(), passage.findings.iter().find_map(|it| it.old_reason()));
     let offer = |key: &str, reason: Option<&Reason>| {
-        reason.map_or_else(String::new, |reason| {
-            format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24)))
-        })
+        reason
+            .map(|reason| format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24))))
+            .unwrap_or_default()
     };
+    let key_if = |is_offered: bool, key: &'static str| if is_offered { key } else { "" };
+    let (last, mut is_for_file) = (review.last_reason(), false);
+    let reasons = format!(
+        "[r]eason  {}{}{}[b]acklog  ",
+        offer("[l]ast", last),
+        offer("[o]ld", old.as_ref()),
+        key_if(!used.is_empty(), "[p]ick  ")
+    );
+    let (can_split, rest) = (passage.findings.len() > 1, review.passages_left_in_file());
     loop {
-        console.print(&format!(
-            "[r]eason  {}{}[b]acklog  [s]kip  [q]uit\n",
-            offer("[l]ast", last),
-            offer("[o]ld", old.as_ref())
-        ))?;
-        let reason = match terminal.read_key_raw().map_err(unreadable)? {
-            Key::Char('r') => {
+        console.print(&if is_for_file {
+            format!("For the {} left in this file: {reasons}[f] back\n", counted(rest, "passage"))
+        } else {
+            let steps =
+                [key_if(can_split, "[x] split  "), key_if(rest > 1, "[f]ile  "), "[s]kip  "]
+                    .concat();
+            format!("{reasons}{steps}{}[q]uit\n", key_if(review.can_undo(), "[z] undo  "))
+        })?;
+        let reason = match read_key()? {
+            'r' => {
                 console.print("Reason (empty to go back): ")?;
-                let text = terminal.read_line().map_err(unreadable)?;
-                if is_placeholder(&text) {
-                    console.print("A reason must say why.\n")?;
-                }
-                (!is_placeholder(&text)).then(|| Reason::new(&text, None))
+                read_reason()?
             }
-            Key::Char('l') => last.cloned(),
-            Key::Char('o') => old.clone(),
-            Key::Char('b') => Some(Reason::new("backlog", None)),
-            Key::Char('s') => return Ok(Reply::Skip),
-            Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC => return Ok(Reply::Quit),
+            'l' => last.cloned(),
+            'o' => old.clone(),
+            'p' if !used.is_empty() => pick(&used[..used.len().min(PICKS)], console)?,
+            'b' => Some(Reason::new("backlog", None)),
+            'f' => {
+                is_for_file = !is_for_file;
+                None
+            }
+            'x' if can_split && !is_for_file => return Ok(Reply::Split),
+            's' if !is_for_file => return Ok(Reply::Skip),
+            'z' if review.can_undo() => return Ok(Reply::Undo),
+            'q' => return Ok(Reply::Quit),
             _ => None,
         };
         if let Some(reason) = reason {
-            return Ok(Reply::Give(reason));
+            return Ok(if is_for_file { Reply::GiveFile(reason) } else { Reply::Give(reason) });
         }
     }
+}
+
+fn pick(reasons: &[Reason], console: &Console) -> Result<Option<Reason>> {
+    let lines = reasons
+        .iter()
+        .zip(1..)
+        .map(|(it, key)| format!("  [{key}] {}\n", show(&clipped(&it.text, 110))));
+    console.print(&(String::from_iter(lines) + "Which? Any other key goes back.\n"))?;
+    let nth = read_key()?.to_digit(10).and_then(|digit| digit.checked_sub(1));
+    Ok(nth.and_then(|nth| reasons.get(nth as usize)).cloned())
 }

@@ -54,27 +54,24 @@ impl ScoreFlags {
         let workspace = self.trees.workspace(console)?;
         let is_whole = self.files || matches!(self.format, ScoreFormat::Json);
         let detail = if is_whole { Detail::Digests } else { Detail::Findings };
-        let request = ScoreRequest {
-            trees: self.trees.given(),
-            floor: self.floor,
-            allow: self.allow,
-            detail,
-        };
-        let (snapshot, audit) = commands::score::run(&workspace, request)?;
+        let request =
+            ScoreRequest { floor: self.floor, allow: self.allow, ..self.trees.request(detail) };
+        let scored = commands::score::run(&workspace, request)?;
         let view = View { only: self.only, files: self.files, trees: self.trees.given() };
         match self.format {
-            ScoreFormat::Text => console.print(&text::render(&audit, &view)),
-            ScoreFormat::Json => console.emit(&json::render(&audit, &view)),
-            ScoreFormat::Markdown => console.print(&markdown::render(&audit, &view)),
-            ScoreFormat::Github => console.emit(&github::render(
-                &audit,
-                &view,
-                &workspace.path_in_checkout().unwrap_or_default(),
-            )),
+            ScoreFormat::Text => console.print(&text::render(&scored, &view)?),
+            ScoreFormat::Json => {
+                console.emit(&json::render(&scored.audit, scored.since.as_ref(), &view))
+            }
+            ScoreFormat::Markdown => console.print(&markdown::render(&scored, &view)?),
+            ScoreFormat::Github => {
+                let root = workspace.path_in_checkout().unwrap_or_default();
+                console.emit(&github::render(&scored, &view, &root)?)
+            }
         }?;
-        let outcome = Outcome::passed_if(audit.passed() || self.exit_zero);
+        let outcome = Outcome::passed_if(scored.audit.passed() || self.exit_zero);
         // The process is about to end, and freeing a manual's findings one by one takes a while.
-        std::mem::forget((audit, snapshot));
+        std::mem::forget(scored);
         Ok(outcome)
     }
 }

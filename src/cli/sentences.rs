@@ -1,6 +1,6 @@
 //! `sentences`.
 
-use super::console::{Console, Outcome};
+use super::console::{Console, ListFormat, Outcome};
 use crate::model::Result;
 use crate::model::visible::show;
 use crate::report::json;
@@ -15,13 +15,7 @@ pub struct SentencesFlags {
     file: String,
     /// How to print them
     #[arg(long, default_value = "text")]
-    format: SentencesFormat,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum SentencesFormat {
-    Text,
-    Json,
+    format: ListFormat,
 }
 
 #[derive(serde::Serialize)]
@@ -36,7 +30,7 @@ impl SentencesFlags {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.line());
         match self.format {
-            SentencesFormat::Text => {
+            ListFormat::Text => {
                 let lines = sentences.iter().map(|s| {
                     format!(
                         "{}  {}\n",
@@ -46,7 +40,7 @@ impl SentencesFlags {
                 });
                 console.print(&lines.collect::<String>())
             }
-            SentencesFormat::Json => {
+            ListFormat::Json => {
                 let lines: Vec<_> =
                     sentences.iter().map(|s| Line { line: s.line(), text: s.text() }).collect();
                 console.emit(&json::to_string(&lines))

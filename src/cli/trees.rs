@@ -1,6 +1,8 @@
-//! The optional `UPSTREAM PORT` of `score` and `diff`.
+//! What `score` and `diff` compare: the workspace, or `UPSTREAM PORT`.
 
 use super::console::Console;
+use crate::audit::Detail;
+use crate::commands::score::ScoreRequest;
 use crate::model::Result;
 use crate::store::Workspace;
 
@@ -12,9 +14,21 @@ pub struct Trees {
     /// The port's folder or file
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     port: Option<String>,
+    /// Report what has changed since this commit of the workspace's repository
+    #[arg(long, value_name = "REV", conflicts_with = "upstream")]
+    since: Option<String>,
 }
 
 impl Trees {
+    pub fn request(&self, detail: Detail) -> ScoreRequest {
+        ScoreRequest {
+            trees: self.given(),
+            since: self.since.clone(),
+            detail,
+            ..ScoreRequest::default()
+        }
+    }
+
     pub fn given(&self) -> Option<[String; 2]> {
         Some([self.upstream.clone()?, self.port.clone()?])
     }

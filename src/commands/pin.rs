@@ -102,8 +102,8 @@ pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
         if is_intact(pin, &workspace.vendored(name)?)? {
             continue;
         }
-        let (rev, subdir) = (pin.commit.as_deref(), pin.subdir.as_deref());
-        let fetched = workspace.fetch(Source { origin: &pin.origin, rev, subdir, since: None })?;
+
+        let fetched = workspace.fetch(Source::of_pin(pin))?;
         if !is_intact(pin, &fetched.files)? {
             let cause = format!("no longer holds the files that are locked as `{name}`");
             return Err(Error::in_file(&pin.origin, cause));

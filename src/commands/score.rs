@@ -2,8 +2,9 @@
 
 use crate::align::lines;
 use crate::audit::compare::row_digest;
-use crate::audit::{Audit, Detail, Reopened, Snapshot};
+use crate::audit::{Audit, Detail, Reopened, Since, Snapshot};
 use crate::model::{File, Kind, Percent, Result, with_line_feeds};
+use crate::report::Scored;
 use crate::store::Workspace;
 use crate::text::Loader;
 
@@ -20,13 +21,18 @@ pub struct ScoreRequest {
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
     pub detail: Detail,
+    /// A revision of the workspace to compare with.
+    pub since: Option<String>,
 }
 
-pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Audit)> {
+pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
+    let commit = request.since.map(|rev| workspace.commit(&rev)).transpose()?;
     let mut snapshot = match &request.trees {
         Some([upstream, port]) => workspace.load_trees(upstream, port)?,
         None => workspace.load()?,
     };
+    // What the flags add is no change of the workspace.
+    let as_stored = snapshot.config.gate.clone();
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
     gate.allow.extend(request.allow);
@@ -38,7 +44,22 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<(Snapshot, Au
             Arc::make_mut(was).diff = changes_since(was, file, workspace, &snapshot.loader);
         }
     }
-    Ok((snapshot, audit))
+    snapshot.config.gate = as_stored;
+    let since = commit.map(|commit| since(commit, workspace, (&snapshot, &audit)));
+    Ok(Scored { snapshot, audit, since })
+}
+
+/// A change may be the very one that mends the workspace, so a broken past is no error.
+fn since(commit: String, workspace: &Workspace, now: (&Snapshot, &Audit)) -> Since {
+    let audited = |old| Ok((Audit::with(&old, Detail::Findings)?, old));
+    match workspace.load_at(&commit, now.0).and_then(|old| old.map(audited).transpose()) {
+        Ok(Some((audit, old))) => Since::between(commit, [(&old, &audit), now]),
+        Ok(None) => Since::unknown(commit, "there was no workspace yet".to_owned(), now.1),
+        Err(error) => {
+            let cause = String::from_iter(error.problems().take(1).map(|it| it.to_string()));
+            Since::unknown(commit, format!("the workspace could not be audited ({cause})"), now.1)
+        }
+    }
 }
 
 /// What changed in an added file since its row was written, if git has the text of that time.

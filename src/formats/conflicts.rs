@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paths::CONFLICTS;
 use super::toml_file::from_toml;
-use crate::model::{Edit, Error, Id, Plan, Result};
+use crate::model::{Error, Id, Plan, Result};
 
 const FORMAT: u32 = 1;
 const PREAMBLE: &str =
@@ -84,15 +84,23 @@ impl Conflicts {
         Ok(Self { all, text })
     }
 
-    /// Plans to store `open` in place of these. With none, there is no file.
-    pub fn replace(&self, open: Vec<Conflict>, plan: &mut Plan) {
+    /// The text of the file, if there is one.
+    pub fn text(&self) -> Option<&str> {
+        self.text.as_deref()
+    }
+
+    /// The text of the file with `open` in place of these. With none, there is no file.
+    pub fn text_with(&self, open: Vec<Conflict>) -> Option<String> {
         if open == self.all {
-            return;
-        } else if open.is_empty() {
-            return plan.push(CONFLICTS, Edit::Remove);
+            return self.text.clone();
         }
-        let table = toml::to_string(&Table { format: FORMAT, conflict: open });
-        let text = PREAMBLE.to_owned() + &table.expect("a conflict is made of strings and tables");
-        plan.update(CONFLICTS, self.text.as_deref(), text);
+        let table = (!open.is_empty())
+            .then(|| toml::to_string(&Table { format: FORMAT, conflict: open }))?;
+        Some(PREAMBLE.to_owned() + &table.expect("a conflict is made of strings and tables"))
+    }
+
+    /// Plans to store `open` in place of these.
+    pub fn replace(&self, open: Vec<Conflict>, plan: &mut Plan) {
+        plan.replace(CONFLICTS, self.text(), self.text_with(open));
     }
 }

@@ -1,5 +1,7 @@
 //! The files that a workspace stores: text to values, and back.
 
+pub mod answers;
+pub mod attributes;
 pub mod config;
 pub mod conflicts;
 pub mod decisions;

@@ -18,3 +18,6 @@ pub const HISTORY: &str = "evidence/history.tsv";
 
 /// Where the conflicts are, while there are any.
 pub const CONFLICTS: &str = "parity/conflicts.toml";
+
+/// What tells git how to merge the decisions.
+pub const ATTRIBUTES: &str = "parity/.gitattributes";

@@ -171,9 +171,22 @@ impl<'a> Gaps<'a> {
         let is_framed =
             pick(self.each(part, |all, run| Some(all.frame(run.start)?.start < run.start)))
                 == Some(true);
+        let is_close = !leads(before)
+            && pick(self.each(before, |all, run| inner(all, all.block(run.start).start)))
+                == Some("\n");
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_framed => own,
+            // The next item follows what has come at the end of one as closely as it did before.
+            Some(own)
+                if leads(part)
+                    && is_listed(part)
+                    && is_listed(before)
+                    && is_close
+                    && part.new.is_empty() =>
+            {
+                own
+            }
             _ if leads(before) && leads(part) && is_listed(before) && is_listed(part) => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
             }

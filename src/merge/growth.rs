@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::change::State;
 use super::harm::is_turned;
 use super::region::{self, Region, Version, holding};
 use super::versions::Versions;
@@ -60,9 +61,9 @@ fn keep_out_what_is_empty(regions: &mut [Region], Versions { new, .. }: &Version
             regions.get(holding(regions, |it| &it.new, &inside)).unwrap_or_default().iter();
         let mut inside =
             inside.filter(|it| new.sentences(it.new.clone()).any(|it| is_content(&it)));
-        let is_absent = |it: &Region| it.port.is_empty() && !it.is_ready() && it.kind.is_some();
+        let is_absent = |it: &Region| it.port.is_empty() && !it.is_ready();
         if inside.clone().all(is_absent)
-            && let Some(first) = inside.next()
+            && let Some(first) = inside.find(|it| it.standing.state() != State::Taken)
         {
             regions[nth].standing = first.standing.clone();
             let standing = regions[nth].standing.clone();

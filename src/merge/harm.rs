@@ -20,6 +20,7 @@ pub fn block_all(regions: &mut [Region], versions: &Versions<'_>) {
     under_own_text(regions, versions, &owners, &own);
     among_own_code(regions, versions, &owners, &own);
     with_own_labels(regions, versions);
+    with_own_numbers(regions, versions, &owners);
     for nth in 0..regions.len() {
         if regions[nth].old.is_empty()
             && let Some(note) = harm_of_new(regions, nth, versions)
@@ -218,4 +219,40 @@ fn harm_of_new(
         .filter_map(region_of);
     let is_half = ends.into_iter().any(|it| it.old.is_empty() && !it.port.is_empty());
     is_half.then_some("the port has put a tag or a directive of its own around this text")
+}
+
+/// `Step 3` or `3`, for a heading that starts so.
+fn step(heading: Option<Sentence<'_>>) -> Option<&str> {
+    let heading = heading.filter(|it| it.role() == Role::Heading && it.starts_block())?;
+    let label = heading.text().split([':', ')']).next()?.split(". ").next()?;
+    let words = label.split(' ').take(2).position(|word| word.parse::<f32>().is_ok())?;
+    let end = label.split(' ').take(words + 1).map(|word| word.len() + 1).sum::<usize>() - 1;
+    Some(&label[..end])
+}
+
+/// The number of a heading is text, so none is changed. But no two steps may get one number.
+fn with_own_numbers(
+    regions: &mut [Region],
+    Versions { old, new, port, .. }: &Versions<'_>,
+    owners: &[Option<usize>],
+) {
+    // The port's own numbers, each by the region of the heading above it.
+    let own = (0..port.len()).filter_map(|at| {
+        let (own, region) = (step(port.sentence(at))?, owners[at].map(|nth| &regions[nth]));
+        let is_upstreams = region.is_some_and(|it| step(old.sentence(it.old.start)) == Some(own));
+        (!is_upstreams).then(|| (port.parent(at).and_then(|at| owners[at]), own))
+    });
+    let own: HashSet<_> = own.collect();
+    for nth in 0..if own.is_empty() { 0 } else { regions.len() } {
+        let Some(at) = regions[nth].new.clone().next() else { continue };
+        let parent = new.parent(at).map(|at| holding(regions, |it| &it.new, &(at..at + 1)).start);
+        let Some(number) = step(new.sentence(at)) else { continue };
+        let had_it = regions[nth].port.clone().any(|at| step(port.sentence(at)) == Some(number));
+        if !had_it
+            && own.contains(&(parent, number))
+            && regions[nth].old.clone().all(|at| step(old.sentence(at)) != Some(number))
+        {
+            block(&mut regions[nth], "the port has given this number to another step");
+        }
+    }
 }

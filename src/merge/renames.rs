@@ -96,6 +96,16 @@ pub struct Renamer<'a> {
 #[derive(Default)]
 pub struct Precedent(HashMap<(usize, Site), bool>);
 
+impl Precedent {
+    /// A word that the port has left stays so when upstream makes its sentence code, or prose.
+    fn of(&self, rule: usize, site: Site) -> Option<bool> {
+        let mut elsewhere = self.0.iter().filter(|it| it.0.0 == rule).map(|it| *it.1).peekable();
+        let is_left = elsewhere.peek().is_some() && elsewhere.all(|is_made| !is_made);
+        let is_recast = site == Site::CodeBlock || self.0.contains_key(&(rule, Site::CodeBlock));
+        self.0.get(&(rule, site)).copied().or((is_left && is_recast).then_some(false))
+    }
+}
+
 impl Renamer<'_> {
     pub fn precedent(&self, old: &Pieces<'_>, run: Range<usize>, own: &str) -> Precedent {
         let seen = old.sentences(run).flat_map(|sentence| {
@@ -121,7 +131,7 @@ impl Renamer<'_> {
                     None => return false,
                 };
                 let allow = || self.habits.allow((*rule, self.renames.rule(*rule)), site);
-                precedent.0.get(&(*rule, site)).copied().unwrap_or_else(allow)
+                precedent.of(*rule, site).unwrap_or_else(allow)
             });
             renamed.extend((at > run.start).then(|| pieces.between(at)));
             renamed +=

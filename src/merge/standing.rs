@@ -10,7 +10,7 @@ use super::versions::Versions;
 use super::words;
 use crate::formats::decisions::Reason;
 use crate::text::operative::Operative;
-use crate::text::{Role, Sentence};
+use crate::text::{CodeBreak, Role, Sentence};
 
 /// Stands for the region that holds a piece of the port, if the port took that from `new` itself.
 const CLAIMED: usize = usize::MAX;
@@ -97,10 +97,13 @@ impl Judge<'_> {
             }
             _ if region.port.is_empty() => {
                 let reason = self.reason(&region.old);
-                self.refused[region.new.clone()].fill(reason);
+                self.refused[region.new.clone()].fill(reason.clone());
                 region.kind = region.kind.filter(|&kind| kind != ChangeKind::Moved);
-                region.standing =
-                    if is_reworded { self.lacking(&region.old) } else { Standing::Taken };
+                region.standing = if is_reworded {
+                    self.lacking(&region.old)
+                } else {
+                    reason.map_or(Standing::Taken, Standing::Skipped)
+                };
             }
             _ => self.write(region, region.new.clone()),
         }
@@ -251,7 +254,7 @@ impl Judge<'_> {
     }
 
     /// Why the port does without the passage that a new sentence falls in: it follows a sentence
-    /// that was refused, and ends a refused paragraph, comes under a refused parent, or precedes
+    /// that was refused, and ends a refused paragraph or run of code, comes under a refused parent, or precedes
     /// another refused sentence.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {
         let new = &self.versions.new;
@@ -259,8 +262,11 @@ impl Judge<'_> {
         let before = (0..at).rfind(|&at| new.sentence(at).is_some())?;
         let reason = self.refused[before].as_ref()?;
         let is_refused = |it: Sentence<'_>| self.refused[new.of(it)].is_some();
-        let is_inside = !new.starts_block(at)
-            && new.sentences(new.block(at).start..at).all(is_refused)
+        let goes_on_with_code = new.code(at).is_some_and(|code| code.contains(&before))
+            && sentence.code_break() == CodeBreak::default()
+            && new.sentence(before).is_some_and(|it| it.role() != Role::Label);
+        let is_inside = goes_on_with_code
+            || !new.starts_block(at) && new.sentences(new.block(at).start..at).all(is_refused)
             || sentence.parent().is_some_and(is_refused)
             || !matches!(sentence.role(), Role::Field(_))
                 && new.sentences(after..new.len()).next().is_some_and(is_refused);

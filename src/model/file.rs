@@ -85,6 +85,15 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// The mode that git spells so, if it is that of a file.
+    pub fn of_git(octal: &str) -> Option<Self> {
+        match octal {
+            "120000" => Some(Self::Link),
+            "100755" => Some(Self::Executable),
+            _ => octal.starts_with("100").then_some(Self::Plain),
+        }
+    }
+
     /// The executable bit, where there is one to compare.
     pub fn executable(self) -> Option<bool> {
         (cfg!(unix) && self != Self::Link).then_some(self == Self::Executable)

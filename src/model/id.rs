@@ -69,3 +69,26 @@ impl<'de> Deserialize<'de> for Id {
         id.ok_or_else(|| serde::de::Error::custom("an id is eight hexadecimal digits"))
     }
 }
+
+/// A passage's name on the command line: `p` and ten hexadecimal digits. It comes from the ids of
+/// its findings, so it names no finding that was not shown under it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct PassageId(u64);
+
+impl PassageId {
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix(['p', 'P']).filter(|digits| digits.len() == 10)?;
+        u64::from_str_radix(digits, 16).ok().map(Self)
+    }
+
+    /// The id of the passage that has one finding more.
+    pub fn and(self, finding: Id) -> Self {
+        Self(xxh3_64_with_seed(&finding.0.to_le_bytes(), self.0) >> 24)
+    }
+}
+
+impl fmt::Display for PassageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "p{:010x}", self.0)
+    }
+}

@@ -25,6 +25,14 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// The way from `folder` to `path`. Both start at one place, and have no `..`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let parts = |path| str::split(path, '/').filter(|part| !matches!(*part, "" | "."));
+    let shared = parts(folder).zip(parts(path)).take_while(|(a, b)| a == b).count();
+    let up = parts(folder).skip(shared).map(|_| "..");
+    tidy(&Vec::from_iter(up.chain(parts(path).skip(shared))).join("/"))
+}
+
 /// The folder of `path`, and its name.
 pub fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or((".", path))
@@ -90,6 +98,11 @@ impl Glob {
         text.split_once('{')
             .and_then(|(_, rest)| rest.split_once('}'))
             .is_some_and(|(inside, _)| inside.contains(','))
+    }
+
+    /// `globs` as one text.
+    pub fn list(globs: &[Self]) -> String {
+        Vec::from_iter(globs.iter().map(|glob| &*glob.text)).join(", ")
     }
 
     /// Whether it covers `path`. A lone `*` covers all.

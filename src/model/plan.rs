@@ -58,6 +58,14 @@ impl Plan {
         }
     }
 
+    /// The same, where `None` is no file.
+    pub fn replace(&mut self, path: &str, old: Option<&str>, new: Option<String>) {
+        match new {
+            Some(new) => self.update(path, old, new),
+            None => self.edits.extend(old.map(|_| (path.to_owned(), Edit::Remove))),
+        }
+    }
+
     /// The paths that it touches.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.edits.iter().map(|(path, _)| &**path)

@@ -168,6 +168,11 @@ impl Kind {
         !matches!(self, Self::Stale | Self::UpstreamModified | Self::Rename)
     }
 
+    /// Whether `accept` can give it a reason: in a row or, for a rename, in the config.
+    pub(crate) fn takes_reason(self) -> bool {
+        self.is_explicable() || self == Self::Rename
+    }
+
     /// Itself, if it [can be explained](Self::is_explicable).
     ///
     /// # Errors

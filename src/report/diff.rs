@@ -2,21 +2,29 @@
 
 use rayon::prelude::*;
 
-use super::entry::entry;
+use super::json::{self, SinceJson};
+use super::passage::{self, Length, Reading};
+use super::since;
 use super::terminal::{FAINT, STRONG, marked, painted};
+use super::view::Scored;
 use crate::audit::compare::Renamed;
-use crate::audit::{Audit, Finding};
+use crate::audit::{Audit, Finding, Passage};
 use crate::formats::config::Maps;
 use crate::model::path::{self, Glob};
 use crate::model::visible::show;
+use crate::model::{Result, Status, counted};
 
 /// Which differences to show.
 #[derive(Debug)]
 pub struct Filter<'a> {
     /// Only those in these files, of either side, unless empty.
     pub files: Vec<Glob>,
-    /// Only those that fail the run.
-    pub unexplained: bool,
+    /// Only those with these statuses, unless empty.
+    pub statuses: Vec<Status>,
+    /// At most this many passages, the worst first.
+    pub limit: Option<usize>,
+    /// How many sentences to show on each side of a passage.
+    pub context: usize,
     /// A glob may leave out the folders that these name.
     pub maps: &'a Maps,
 }
@@ -33,29 +41,60 @@ impl Filter<'_> {
     }
 }
 
-/// The differences, by file and line.
-pub fn render(audit: &Audit, filter: &Filter<'_>) -> String {
-    let shows = |finding: &&Finding| {
+/// The passages to show, and how many there are before the limit.
+fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, usize) {
+    let shows = |finding: &Finding| {
         let upstream = finding.upstream.as_ref().map(|place| &*place.path);
-        (finding.is_open() || !filter.unexplained)
+        (filter.statuses.is_empty() || filter.statuses.contains(&finding.status))
+            && scored.is_new(finding)
             && filter.covers(upstream.into_iter().chain([&*finding.file]))
     };
-    let findings = audit
-        .findings
-        .par_iter()
-        .filter(shows)
-        .map(|finding| (&finding.file, finding.line, entry(finding, false)));
-    let renamed = audit.renamed.par_iter().filter(|pair| {
-        !filter.unexplained && filter.covers([&*pair.upstream.path, &pair.port.path])
-    });
-    let mut entries: Vec<_> = findings
-        .chain(renamed.map(|pair| (&pair.port.path, pair.port.line, renamed_entry(pair, audit))))
-        .collect();
-    entries.sort_by_key(|&(path, line, _)| (path, line));
-    let files = entries
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|file| file.iter().map(|entry| &*entry.2).collect::<String>());
-    files.collect::<Vec<_>>().join("\n")
+    let Some(limit) = filter.limit else {
+        let all = Passage::all(&scored.audit.findings, shows);
+        let total = all.len();
+        return (all, total);
+    };
+    let mut worst = scored.worst_of(shows);
+    let total = worst.len();
+    worst.truncate(limit);
+    (worst, total)
+}
+
+/// The passages by file and line, with the renamed pairs among them if nothing is filtered out.
+pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
+    let ((passages, total), audit) = (passages(scored, filter), &scored.audit);
+    let length = if filter.files.is_empty() { Length::Bounded } else { Length::Whole };
+    let readings = Reading::all(&passages, &scored.snapshot, filter.context)?;
+    let entry = |it: &Reading<'_>| {
+        (it.passage.first().file.clone(), it.passage.line(), passage::text(it, length))
+    };
+    let mut entries: Vec<_> = readings.par_iter().map(entry).collect();
+    if filter.statuses.is_empty() && filter.limit.is_none() && scored.since.is_none() {
+        let renamed = audit
+            .renamed
+            .par_iter()
+            .filter(|it| filter.covers([&*it.upstream.path, &it.port.path]));
+        entries.par_extend(
+            renamed.map(|it| (it.port.path.clone(), it.port.line, renamed_entry(it, audit))),
+        );
+        entries.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+    }
+    let rest = total - passages.len();
+    let rest = (rest > 0).then(|| format!("and {}\n", counted(rest, "more passage")));
+    let since = scored.since.iter().map(|it| since::text(it, audit));
+    Ok(Vec::from_iter(since.chain(entries.into_iter().map(|entry| entry.2)).chain(rest)).join("\n"))
+}
+
+/// The same, with each passage on a line of its own.
+pub fn json(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
+    let (passages, total) = passages(scored, filter);
+    let readings = Reading::all(&passages, &scored.snapshot, filter.context)?;
+    let lines: Vec<_> = readings.par_iter().map(passage::json).collect();
+    let since =
+        scored.since.as_ref().map(|since| json::to_line(&SinceJson::new(since, &scored.audit)));
+    let since = since.map(|since| format!("\"since\":{since},")).unwrap_or_default();
+    let (schema, lines) = (json::SCHEMA, lines.join(",\n"));
+    Ok(format!("{{\"schema\":{schema},\"total\":{total},{since}\"passages\":[\n{lines}\n]}}\n"))
 }
 
 fn renamed_entry(pair: &Renamed, audit: &Audit) -> String {

@@ -1,26 +1,30 @@
 //! `score --format github`: annotations on the port's lines.
 
-use super::entry::notes;
-use super::terminal::{clipped, defused, marked};
-use super::view::{CAVEAT, View};
-use super::{headline, remedy};
-use crate::audit::{Audit, Finding};
+use super::passage::{self, Length, Reading};
+use super::terminal::{clipped, defused};
+use super::view::{CAVEAT, Scored, View};
+use super::{headline, remedy, since};
+use crate::audit::Finding;
 use crate::model::visible::show;
-use crate::model::{Kind, number, path};
+use crate::model::{Kind, Result, counted, path};
 
 /// GitHub shows ten annotations of each level per step. One is kept for the result.
-const MOST_FINDINGS: usize = 9;
+const MOST_PASSAGES: usize = 9;
 
-/// An annotation holds 4,096 characters, and an escape takes three.
+/// An annotation holds 4,096 characters: this many lines and its remedies, with room for escapes.
+const MOST_LINES: usize = 10;
 const LONGEST_LINE: usize = 240;
 
 /// `root` is the workspace's path in the repository, which annotations are relative to.
-pub fn render(audit: &Audit, view: &View, root: &str) -> String {
-    let open: Vec<_> =
-        audit.findings.iter().filter(|finding| finding.is_open() && view.shows(finding)).collect();
-    let mut commands: String =
-        open.iter().take(MOST_FINDINGS).map(|finding| annotation(finding, view, root)).collect();
-
+pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
+    let (audit, mut open) = (&scored.audit, scored.worst_of(Finding::is_open));
+    let remedies = remedy::of_audit(audit, &open, view);
+    if !view.only.is_empty() {
+        open = scored.worst_of(|finding| finding.is_open() && view.shows(finding));
+    }
+    let stale = remedy::stale(&mut open);
+    let readings = Reading::all(&open[..open.len().min(MOST_PASSAGES)], &scored.snapshot, 1)?;
+    let mut commands: String = readings.iter().map(|it| annotation(it, view, root)).collect();
     let summary = &audit.summary;
     let mut lines = vec![format!(
         "{} {}; {}. {CAVEAT}",
@@ -29,49 +33,48 @@ pub fn render(audit: &Audit, view: &View, root: &str) -> String {
         headline::gate(audit)
     )];
     lines.extend(headline::left_out(audit, false).iter().map(|line| show(line).into_owned()));
-    if open.len() > MOST_FINDINGS {
-        lines.push(format!(
-            "{} more are not annotated: {}",
-            number(open.len() - MOST_FINDINGS),
-            view.command("diff")
-        ));
+    if let Some(since) = &scored.since {
+        lines.push(
+            show(&format!("{}. {}", since::trend(since, audit), since::counts(since))).into_owned(),
+        );
     }
-    lines.extend(
-        remedy::of_audit(audit, view).iter().map(|(what, command)| format!("{what}: {command}")),
-    );
+    if open.len() > MOST_PASSAGES {
+        let rest = counted(open.len() - MOST_PASSAGES, "more passage");
+        lines.push(format!("Not annotated, {rest}: {}", view.command("diff")));
+    }
+    lines.extend(stale.map(|stale| show(&stale).into_owned()));
+    lines.extend(remedies.iter().map(|(what, command)| format!("{what}: {command}")));
+    for change in scored.since.iter().flat_map(|since| &since.loosened).take(MOST_PASSAGES) {
+        let change = message(&[show(change).into_owned()]);
+        commands += &format!("::warning title=Parity%3A this may loosen the gate::{change}\n");
+    }
     let (level, title) =
         if audit.passed() { ("notice", "Parity passed") } else { ("error", "Parity failed") };
     commands += &format!("::{level} title={title}::{}\n", message(&lines));
-    commands
+    Ok(commands)
 }
 
-fn annotation(finding: &Finding, view: &View, root: &str) -> String {
-    let [upstream, port] = finding.texts();
-    let text = if finding.kind.is_wording() {
-        anstream::adapter::strip_str(&marked(upstream, port, true)).to_string()
-    } else {
-        show(port).into_owned()
-    };
-    let note = Some(show(&notes(finding).join("; ")).into_owned());
-    let was = finding.was.as_ref().map(|was| format!("Old reason: {}", show(&was.reason.text)));
-    let remedies = remedy::of_finding(finding, view)
+fn annotation(reading: &Reading<'_>, view: &View, root: &str) -> String {
+    let (passage, first) = (reading.passage, reading.passage.first());
+    let lines = passage::lines_as_text(reading, Length::Brief);
+    let lines =
+        lines.iter().take(MOST_LINES).map(|line| anstream::adapter::strip_str(line).to_string());
+    let remedies = remedy::of_passage(passage, view)
         .into_iter()
         .map(|(what, command)| format!("{what}: {command}"));
-    let lines: Vec<_> = [Some(text), note, was].into_iter().flatten().chain(remedies).collect();
-
-    let (file, line) = if finding.kind == Kind::FileDropped {
-        finding.location()
+    let (file, line) = if first.kind == Kind::FileDropped {
+        first.location()
     } else {
-        (&*finding.file, finding.line)
+        (&*first.file, passage.line())
     };
     let file = path::tidy(&path::join(if file.starts_with('/') { "." } else { root }, file));
-    let flags: String = finding.flags.iter().map(|flag| format!(", {flag}")).collect();
-    let title = format!("Parity: {}{flags}", finding.kind);
+    let last = passage.findings.iter().map(|finding| finding.line).fold(line, usize::max);
+    let end = if last > line { format!(",endLine={last}") } else { String::new() };
     format!(
-        "::error file={},line={line},title={}::{}\n",
+        "::error file={},line={line}{end},title={}::{}\n",
         property(&show(&file)),
-        property(&title),
-        message(&lines)
+        property(&format!("Parity: {}", passage::kinds(&passage.findings))),
+        message(&Vec::from_iter(lines.chain(remedies)))
     )
 }
 

@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::view::{CAVEAT, View};
 use crate::audit::{
-    Audit, ExcludeUse, FileEntry, Finding, IgnoreRule, RenameUse, Summary, WaiverUse,
+    Audit, ExcludeUse, Fall, FileEntry, Finding, IgnoreRule, RenameUse, Since, Summary, WaiverUse,
 };
 use crate::formats::config::Gate;
+use crate::model::{Id, Percent};
 
 /// The version of the JSON formats. New fields do not change it.
 pub const SCHEMA: u32 = 1;
@@ -30,6 +31,41 @@ pub(super) struct Score<'a> {
     /// Left out of the evidence, since it differs from one checkout to the next.
     #[serde(skip_serializing_if = "Option::is_none")]
     ignored: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<SinceJson<'a>>,
+}
+
+/// What `--since` adds.
+#[derive(Serialize)]
+pub(super) struct SinceJson<'a> {
+    commit: &'a str,
+    /// At that commit.
+    carried_percent: Option<Percent>,
+    new: Vec<Id>,
+    gone: usize,
+    fallen: &'a [Fall],
+    loosened: &'a [String],
+    /// Why that commit could not be audited.
+    note: Option<&'a str>,
+}
+
+impl<'a> SinceJson<'a> {
+    pub(super) fn new(since: &'a Since, audit: &Audit) -> Self {
+        Self {
+            commit: &since.commit,
+            carried_percent: since.summary.map(|summary| summary.sentences.percent()),
+            new: audit
+                .findings
+                .iter()
+                .map(|it| it.id)
+                .filter(|id| since.new.contains(id))
+                .collect(),
+            gone: since.gone.len(),
+            fallen: &since.fallen,
+            loosened: &since.loosened,
+            note: since.unknown_for.as_deref(),
+        }
+    }
 }
 
 impl<'a> Score<'a> {
@@ -47,25 +83,38 @@ impl<'a> Score<'a> {
             exclusions: &audit.exclusions,
             ignore_rules: &audit.ignored.rules,
             ignored: None,
+            since: None,
         }
     }
 }
 
 /// The whole audit.
-pub fn render(audit: &Audit, view: &View) -> String {
-    to_string(&Score { ignored: Some(&audit.ignored.paths), ..Score::new(audit, view) })
+pub fn render(audit: &Audit, since: Option<&Since>, view: &View) -> String {
+    let since = since.map(|since| SinceJson::new(since, audit));
+    to_string(&Score { ignored: Some(&audit.ignored.paths), since, ..Score::new(audit, view) })
 }
 
 impl Audit {
     /// The whole audit, as `score --format json` prints it.
     pub fn to_json(&self) -> String {
-        render(self, &View::default())
+        render(self, None, &View::default())
     }
 }
 
 /// Indented JSON with nothing in it that a terminal or a CI runner would act on.
 pub fn to_string(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
+    harmless(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
+}
+
+/// The same on one line, with no line end.
+pub fn to_line(value: &impl Serialize) -> String {
+    harmless(serde_json::to_string(value).expect("every key is a string"))
+}
+
+fn harmless(json: String) -> String {
+    if json.is_ascii() && !json.contains('\u{7F}') && !json.contains("##[") {
+        return json;
+    }
     // These can only stand inside strings, where an escape means the same.
     let is_control = |c: char| matches!(c, '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let mut safe = String::with_capacity(json.len());

@@ -2,142 +2,141 @@
 
 use std::fmt::Write;
 
-use super::entry::notes;
-use super::marks::{Stretch, marks};
+use super::escape::cell;
+use super::passage::{self, Reading};
 use super::terminal::clipped;
-use super::view::{CAVEAT, View};
-use super::{headline, remedy};
-use crate::audit::{Audit, FileEntry, Finding};
-use crate::model::visible::show;
-use crate::model::{Kind, counted, number};
+use super::view::{CAVEAT, Scored, View};
+use super::{headline, remedy, since};
+use crate::audit::{Audit, FileEntry, Finding, Passage};
+use crate::model::{Result, counted, number};
 
-/// A pull request comment holds 65,536 characters. This leaves room for all but the tables.
-const TABLE_BUDGET: usize = 56_000;
+/// A pull request comment holds 65,536 characters. This leaves room for what says that more is left.
+const BUDGET: usize = 58_000;
 
-/// A text in a table is cut to this many characters.
-const LONGEST_TEXT: usize = 400;
+const LONGEST_COMMAND: usize = 400;
+const DETAILS_SHOWN: usize = 40;
 
 const FILES_SHOWN: usize = 10;
 
-/// Users' text as Markdown that shows that text, and does nothing else: no markup, no link, no
-/// mention, and no end to a table's cell. It must not start a line.
-pub fn escaped(text: &str) -> String {
-    let text = show(text);
-    let mut escaped = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let rest = &text[at + c.len_utf8()..];
-        match c {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            '@' | '#' if rest.starts_with(char::is_alphanumeric) => {
-                _ = write!(escaped, "<span>{c}</span>");
-            }
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
-            ':' if rest.starts_with('/') => escaped.push_str("\\:"),
-            '.' if escaped.ends_with("www") => escaped.push_str("\\."),
-            _ => escaped.push(c),
+/// The result, the unexplained passages, and the files that drift most or what has changed.
+pub fn render(scored: &Scored, view: &View) -> Result<String> {
+    let (audit, mut open) = (&scored.audit, scored.worst_of(Finding::is_open));
+    let result = format!(
+        "Parity {}: {}",
+        if audit.passed() { "passed" } else { "failed" },
+        headline::gate(audit)
+    );
+    let (mut text, details) = match &scored.since {
+        Some(since) => {
+            let (summary, details) = since::markdown(since, audit);
+            (
+                format!("## {result}\n\n**{}.** {summary}\n{CAVEAT}\n", since::trend(since, audit)),
+                details,
+            )
+        }
+        None => (format!("## {result}\n\n{}", totals(audit)), Vec::new()),
+    };
+    for (what, command) in remedy::of_audit(audit, &open, view) {
+        let _ = write!(text, "\n{what}:\n\n    {}\n", clipped(&command, LONGEST_COMMAND));
+    }
+    if view.only.is_empty() {
+        text.extend(
+            remedy::stale(&mut open).map(|stale| format!("\nThere are {}.\n", cell(&stale))),
+        );
+    } else {
+        open = scored.worst_of(|finding| view.shows(finding) && scored.is_new(finding));
+    }
+    let mut page = Page { scored, view, budget: BUDGET.saturating_sub(text.len()) };
+    text += &page.passages(&open)?;
+    for (title, lines) in details.iter().filter(|(_, lines)| !lines.is_empty()) {
+        let lines = page.fitting(
+            lines.iter().take(DETAILS_SHOWN).cloned(),
+            (lines.len(), "line"),
+            "score --format json",
+        );
+        text += &folded(title, &lines);
+    }
+    if scored.since.is_some() && view.only.is_empty() {
+        let new = scored.worst_of(|finding| !finding.is_open() && scored.is_new(finding));
+        if !new.is_empty() {
+            text += &folded(
+                &format!("{} that passed", counted(new.len(), "new passage")),
+                &page.passages(&new)?,
+            );
         }
     }
-    escaped
-}
-
-/// Like [`escaped`], cut to a length that suits a table.
-pub fn cell(text: &str) -> String {
-    escaped(&clipped(text, LONGEST_TEXT))
-}
-
-/// A pair with its changed words struck out and underlined.
-pub fn marked(upstream: &str, port: &str) -> String {
-    let (upstream, port) = (clipped(upstream, LONGEST_TEXT), clipped(port, LONGEST_TEXT));
-    let wrapped = |tag: &str, text: &str| {
-        if text.is_empty() { String::new() } else { format!("<{tag}>{}</{tag}>", escaped(text)) }
+    let files = match scored.since {
+        _ if view.files => audit.files.iter().collect(),
+        Some(_) => Vec::new(),
+        None => audit.most_drifted().into_iter().take(FILES_SHOWN).collect(),
     };
-    let each = marks(&upstream, &port).into_iter().map(|mark| match mark {
-        Stretch::Same(text) => escaped(text),
-        Stretch::Changed(before, after) => wrapped("del", before) + &wrapped("ins", after),
-    });
-    each.collect()
-}
-
-/// The result, the unexplained findings and the files that drift most.
-pub fn render(audit: &Audit, view: &View) -> String {
-    let summary = &audit.summary;
-    let mut text = format!(
-        "## Parity {}: {}\n\n**{}** {}. {CAVEAT}\n\n- {}\n- {}\n",
-        if audit.passed() { "passed" } else { "failed" },
-        headline::gate(audit),
-        summary.sentences.percent(),
-        headline::carried(summary),
-        headline::verdicts(summary),
-        headline::statuses(summary),
+    let rows = page.fitting(
+        files.iter().map(|file| file_row(file)),
+        (files.len(), "file"),
+        "score --files",
     );
-    text.extend(headline::left_out(audit, false).iter().map(|line| format!("- {}\n", cell(line))));
-    for (what, command) in remedy::of_audit(audit, view) {
-        let _ = write!(text, "\n{what}:\n\n    {}\n", clipped(&command, LONGEST_TEXT));
-    }
-    let mut budget = TABLE_BUDGET;
-    let listed =
-        |finding: &&Finding| view.shows(finding) && (finding.is_open() || !view.only.is_empty());
-    let findings: Vec<_> = audit.findings.iter().filter(listed).collect();
-    let header = "| Finding | Where | What |\n|---|---|---|";
-    let command = view.command("diff");
-    text +=
-        &table(header, findings.iter().map(|finding| finding_row(finding)), &mut budget, &command);
-    let files = if view.files { audit.files.iter().collect() } else { audit.most_drifted() };
-    let files = &files[..files.len().min(if view.files { usize::MAX } else { FILES_SHOWN })];
-    let command = view.command("score") + " --files";
-    text + &table(FILE_HEADER, files.iter().map(|file| file_row(file)), &mut budget, &command)
+    Ok(if rows.starts_with('|') { format!("{text}\n{FILE_HEADER}\n{rows}") } else { text + &rows })
 }
 
-/// As many rows as the budget holds, and a line that says how many more there are.
-fn table(
-    header: &str,
-    rows: impl ExactSizeIterator<Item = String>,
-    budget: &mut usize,
-    command: &str,
-) -> String {
-    let total = rows.len();
-    let fitting = rows
-        .map_while(|row| budget.checked_sub(row.len()).map(|left| *budget = left).map(|()| row));
-    let shown: Vec<_> = fitting.collect();
-    let mut text =
-        if shown.is_empty() { String::new() } else { format!("\n{header}\n{}", shown.concat()) };
-    if shown.len() < total {
-        let _ = write!(
-            text,
-            "\nTo see {} more:\n\n    {}\n",
-            counted(total - shown.len(), "row"),
-            clipped(command, LONGEST_TEXT)
-        );
-    }
-    text
-}
-
-fn finding_row(finding: &Finding) -> String {
-    let ([upstream, port], (path, line)) = (finding.texts(), finding.location());
-    let text = if finding.kind.is_wording() { marked(upstream, port) } else { cell(port) };
-    let note = Some(cell(&notes(finding).join("; ")));
-    let was = finding.was.as_ref().map(|was| {
-        let before = Kind::named(&was.kind)
-            .filter(|kind| kind.is_wording())
-            .map(|_| marked(&was.upstream, &was.port) + "<br>");
-        format!("*Old row:* {}*Old reason:* {}", before.unwrap_or_default(), cell(&was.reason.text))
-    });
-    let reason = finding.reason.as_deref().map(|reason| format!("*Reason:* {}", cell(reason)));
-    let what: Vec<_> = [Some(text), note, was, reason]
-        .into_iter()
-        .flatten()
-        .filter(|part| !part.is_empty())
-        .collect();
-    let flags: String = finding.flags.iter().map(|flag| format!(", {flag}")).collect();
+fn totals(audit: &Audit) -> String {
+    let summary = &audit.summary;
+    let (percent, carried) = (summary.sentences.percent(), headline::carried(summary));
+    let lines = [headline::verdicts(summary), headline::statuses(summary)].into_iter();
+    let lines = lines.chain(headline::left_out(audit, false).into_iter().map(|line| cell(&line)));
     format!(
-        "| **{}**{flags} `{}` | {}:{line} | {} |\n",
-        finding.kind,
-        finding.id,
-        cell(path),
-        what.join("<br>")
+        "**{percent}** {carried}. {CAVEAT}\n\n{}",
+        String::from_iter(lines.map(|line| format!("- {line}\n")))
     )
+}
+
+fn folded(title: &str, body: &str) -> String {
+    format!("\n<details><summary>{title}</summary>\n\n{body}\n</details>\n")
+}
+
+/// A summary that is being written, and how many more bytes it may take.
+struct Page<'a> {
+    scored: &'a Scored,
+    view: &'a View,
+    budget: usize,
+}
+
+impl Page<'_> {
+    fn passages(&mut self, passages: &[Passage<'_>]) -> Result<String> {
+        /// None takes fewer bytes, so no more need be read than could fit.
+        const SMALLEST: usize = 100;
+        let readable = &passages[..passages.len().min(self.budget / SMALLEST)];
+        let readings = Reading::all(readable, &self.scored.snapshot, 1)?;
+        let since = self.scored.since.as_ref().map(|it| format!(" --since {:.12}", it.commit));
+        let command = format!("diff{}", since.unwrap_or_default());
+        Ok(self.fitting(
+            readings.iter().map(passage::markdown),
+            (passages.len(), "passage"),
+            &command,
+        ))
+    }
+
+    /// As many of `parts` as fit, and a line that says how many of the `total` are left.
+    fn fitting(
+        &mut self,
+        parts: impl Iterator<Item = String>,
+        (total, noun): (usize, &str),
+        command: &str,
+    ) -> String {
+        let fits = |part: &String| {
+            self.budget.checked_sub(part.len()).map(|left| self.budget = left).is_some()
+        };
+        let shown = Vec::from_iter(parts.take_while(fits));
+        if shown.len() == total {
+            return shown.concat();
+        }
+        let (rest, command) =
+            (counted(total - shown.len(), &format!("more {noun}")), self.view.command(command));
+        format!(
+            "{}\nTo see {rest}:\n\n    {}\n",
+            shown.concat(),
+            clipped(&command, LONGEST_COMMAND)
+        )
+    }
 }
 
 pub(super) const FILE_HEADER: &str =

@@ -2,19 +2,21 @@
 
 pub mod conflicts;
 pub mod diff;
-mod entry;
+mod escape;
 pub mod evidence;
 pub mod github;
 pub mod headline;
 pub mod json;
 pub mod markdown;
 pub mod marks;
+pub mod passage;
+pub mod reasons;
 mod remedy;
+mod since;
 pub mod suggestions;
 pub mod sync;
 pub mod terminal;
 pub mod text;
 mod view;
 
-pub use entry::entry;
-pub use view::View;
+pub use view::{Scored, View};

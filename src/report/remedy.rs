@@ -1,15 +1,22 @@
 //! The command that mends each failure.
 
+use foldhash::HashSet;
+
 use super::terminal::shell_word;
 use super::view::View;
-use crate::audit::{Audit, Failure, Finding};
+use crate::audit::{Audit, Failure, Finding, Passage};
 use crate::formats::paths::CONFIG;
-use crate::model::Kind;
+use crate::model::{Kind, counted};
 
 /// What to do, and the command that does it.
 pub type Remedy = (&'static str, String);
 
-pub fn of_finding(finding: &Finding, view: &View) -> Vec<Remedy> {
+pub fn of_passage(passage: &Passage<'_>, view: &View) -> Vec<Remedy> {
+    of_finding(passage.worst(), || passage.name(), view)
+}
+
+/// `name` is that of its passage.
+fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<Remedy> {
     let remedy = match finding.kind {
         _ if view.trees.is_some() => ("To record reasons, start a workspace", view.command("init")),
         Kind::UpstreamModified => ("Restore the pinned upstream", view.command("pin")),
@@ -39,7 +46,7 @@ pub fn of_finding(finding: &Finding, view: &View) -> Vec<Remedy> {
         ),
         _ => (
             "Mend the port, or give a reason",
-            view.command(&format!("accept {} --reason \"...\"", finding.id)),
+            view.command(&format!("accept {} --reason \"...\"", name())),
         ),
     };
     let is_own_file = finding.kind == Kind::FileAdded && finding.was.is_some();
@@ -49,15 +56,31 @@ pub fn of_finding(finding: &Finding, view: &View) -> Vec<Remedy> {
         .collect()
 }
 
-/// One remedy for each sort of failure.
-pub fn of_audit(audit: &Audit, view: &View) -> Vec<Remedy> {
+/// One remedy for each sort of failure. `open` are the passages that fail, the worst first.
+pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy> {
     let mut remedies = Vec::<Remedy>::new();
     for failure in audit.failures() {
         match failure {
             Failure::Unexplained(_) => {
-                let open = audit.findings.iter().filter(|finding| finding.is_open());
-                let open = open.take(if view.trees.is_some() { 1 } else { usize::MAX });
-                for remedy in open.flat_map(|finding| of_finding(finding, view)) {
+                // Findings that are alike in all this have the same sort of remedy.
+                let mut seen = HashSet::default();
+                let sort = |it: &Finding| {
+                    (
+                        it.kind,
+                        it.was.is_some(),
+                        it.refs.is_some(),
+                        it.conflicts().count(),
+                        &*it.file == CONFIG,
+                    )
+                };
+                let all = open
+                    .iter()
+                    .flat_map(|it| it.findings.iter().map(move |&finding| (finding, it)));
+                let sorts = all.filter(|(finding, _)| seen.insert(sort(finding)));
+                let sorts = sorts.take(if view.trees.is_some() { 1 } else { usize::MAX });
+                for remedy in
+                    sorts.flat_map(|(finding, it)| of_finding(finding, || it.name(), view))
+                {
                     if remedies.iter().all(|known| known.0 != remedy.0) {
                         remedies.push(remedy);
                     }
@@ -75,4 +98,17 @@ pub fn of_audit(audit: &Audit, view: &View) -> Vec<Remedy> {
         }
     }
     remedies
+}
+
+/// The stale rows and dead renames among `open`, which are taken out of it, in one line.
+pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
+    let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
+    let stale = Vec::from_iter(stale);
+    let places = stale.chunk_by(|a, b| a.file == b.file).map(|own| {
+        let (noun, file) =
+            (if *own[0].file == *CONFIG { "dead rename" } else { "stale row" }, &own[0].file);
+        let more = if own.len() > 1 { " and below" } else { "" };
+        format!("{} at {file}:{}{more}", counted(own.len(), noun), own[0].line)
+    });
+    (!stale.is_empty()).then(|| Vec::from_iter(places).join("; "))
 }

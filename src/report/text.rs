@@ -2,26 +2,32 @@
 
 use std::fmt::Write;
 
-use super::entry::entry;
-use super::terminal::{FAINT, GREEN, RED, STRONG, clipped, painted};
-use super::view::{CAVEAT, View};
-use super::{headline, remedy};
-use crate::audit::{Audit, FileEntry};
+use super::passage::{self, Length, Reading};
+use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, painted};
+use super::view::{CAVEAT, Scored, View};
+use super::{headline, remedy, since};
+use crate::audit::{Audit, FileEntry, Finding, Passage};
 use crate::model::visible::show;
-use crate::model::{Kind, number};
+use crate::model::{Result, counted, number};
 
 const FILES_SHOWN: usize = 4;
-const FINDINGS_SHOWN: usize = 5;
 
-/// The totals, the files that drift most, the first unexplained findings, and what to do next.
-pub fn render(audit: &Audit, view: &View) -> String {
-    let sections = [
-        totals(audit),
-        if view.files { file_map(audit) } else { most_drifted(audit) },
-        findings(audit, view),
-        result(audit, view),
-    ];
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+/// At most this many passages are shown, and none is begun past this many lines.
+const PASSAGES_SHOWN: usize = 5;
+const PASSAGE_LINES: usize = 14;
+
+/// The totals, the files that drift most or what has changed, the worst passages, and what to do.
+pub fn render(scored: &Scored, view: &View) -> Result<String> {
+    let (audit, open) = (&scored.audit, scored.worst_of(Finding::is_open));
+    let files = match &scored.since {
+        _ if view.files => file_map(audit),
+        Some(_) => String::new(),
+        None => most_drifted(audit),
+    };
+    let since = scored.since.iter().map(|since| since::text(since, audit)).collect();
+    let result = result(audit, &open, view);
+    let sections = [totals(audit), since, files, passages(scored, open, view)?, result];
+    Ok(Vec::from_iter(sections.into_iter().filter(|section| !section.is_empty())).join("\n"))
 }
 
 fn totals(audit: &Audit) -> String {
@@ -98,30 +104,30 @@ fn file_map(audit: &Audit) -> String {
     text
 }
 
-fn findings(audit: &Audit, view: &View) -> String {
+fn passages(scored: &Scored, mut open: Vec<Passage<'_>>, view: &View) -> Result<String> {
+    let brief = |reading: &Reading<'_>| passage::text(reading, Length::Brief);
     // Whoever names kinds wants to see them all, with or without a reason.
     if !view.only.is_empty() {
-        return audit
-            .findings
-            .iter()
-            .filter(|finding| view.shows(finding))
-            .map(|finding| entry(finding, true))
-            .collect();
+        let named = Passage::all(&scored.audit.findings, |it| view.shows(it) && scored.is_new(it));
+        let readings = Reading::all(&named, &scored.snapshot, 1)?;
+        return Ok(readings.iter().map(|it| passage::text(it, Length::Bounded)).collect());
     }
-    let mut open: Vec<_> = audit.findings.iter().filter(|finding| finding.is_open()).collect();
-    // A modified upstream makes every other finding suspect.
-    open.sort_by_key(|finding| finding.kind != Kind::UpstreamModified);
-    let mut text: String =
-        open.iter().take(FINDINGS_SHOWN).map(|finding| entry(finding, true)).collect();
-    if open.len() > FINDINGS_SHOWN {
+    let (stale, mut text, mut shown) = (remedy::stale(&mut open), String::new(), 0);
+    for reading in Reading::all(&open[..open.len().min(PASSAGES_SHOWN)], &scored.snapshot, 1)? {
+        if text.lines().count() < PASSAGE_LINES {
+            (text, shown) = (text + &brief(&reading), shown + 1);
+        }
+    }
+    if shown < open.len() {
         let command =
             view.command("diff") + if view.trees.is_some() { "" } else { " --unexplained" };
-        let _ = writeln!(text, "and {} more: {command}", number(open.len() - FINDINGS_SHOWN));
+        let _ = writeln!(text, "and {}: {command}", counted(open.len() - shown, "more passage"));
     }
-    text
+    text.extend(stale.map(|stale| format!("{}\n", painted(YELLOW, show(&stale)))));
+    Ok(text)
 }
 
-fn result(audit: &Audit, view: &View) -> String {
+fn result(audit: &Audit, open: &[Passage<'_>], view: &View) -> String {
     let result = if audit.passed() {
         painted(GREEN.bold(), "Passed:")
     } else {
@@ -129,7 +135,9 @@ fn result(audit: &Audit, view: &View) -> String {
     };
     let mut text = format!("{result} {}. {}\n", headline::gate(audit), painted(FAINT, CAVEAT));
     text.extend(
-        remedy::of_audit(audit, view).iter().map(|(what, command)| format!("{what}: {command}\n")),
+        remedy::of_audit(audit, open, view)
+            .iter()
+            .map(|(what, command)| format!("{what}: {command}\n")),
     );
     text
 }

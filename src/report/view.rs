@@ -1,7 +1,7 @@
 //! What every format of an audit shares.
 
 use super::terminal;
-use crate::audit::Finding;
+use crate::audit::{Audit, Finding, Passage, Since, Snapshot, worst_first};
 use crate::model::Kind;
 
 /// The line that every report carries.
@@ -28,5 +28,26 @@ impl View {
         let trees =
             self.trees.iter().flatten().map(|path| format!(" {}", terminal::shell_word(path)));
         format!("pstack-parity {verb}{}", trees.collect::<String>())
+    }
+}
+
+/// An audit, with the files that give its passages their context.
+pub struct Scored {
+    pub snapshot: Snapshot,
+    pub audit: Audit,
+    pub since: Option<Since>,
+}
+
+impl Scored {
+    /// Whether `finding` is one of those that the change brought; with no `--since`, all are.
+    pub fn is_new(&self, finding: &Finding) -> bool {
+        self.since.as_ref().is_none_or(|since| since.new.contains(&finding.id))
+    }
+
+    /// The passages of the `wanted` findings, the worst first.
+    pub(super) fn worst_of(&self, wanted: impl Fn(&Finding) -> bool + Sync) -> Vec<Passage<'_>> {
+        let mut passages = Passage::all(&self.audit.findings, wanted);
+        worst_first(&mut passages);
+        passages
     }
 }

@@ -24,6 +24,14 @@ pub struct Repository {
     _temporary: Option<TempDir>,
 }
 
+/// An entry of a commit.
+pub struct Listed {
+    pub path: String,
+    /// A submodule has none.
+    pub mode: Option<Mode>,
+    pub object: String,
+}
+
 impl Repository {
     pub fn local(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), _temporary: None }
@@ -88,40 +96,40 @@ impl Repository {
         self.run(&["rev-parse", "--show-prefix"])
     }
 
-    /// The files below `folder` at `commit`, by their paths from there, and the submodules that are
-    /// left out.
-    pub fn tree(&self, commit: &str, folder: &str) -> Result<(Tree, Vec<String>)> {
-        let listing = self.run_with(
-            &["ls-tree", "-r", "-z", "--full-tree", commit, "--", folder],
-            Stdio::null(),
-        )?;
-        let listing = String::from_utf8(listing)
+    /// What `commit` has below `folder`, by paths from there.
+    pub fn list(&self, commit: &str, folder: &str) -> Result<Vec<Listed>> {
+        let arguments = ["ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
+        let listing = String::from_utf8(self.run_with(&arguments, Stdio::null())?)
             .map_err(|_| Error::new("a file name in the source is not UTF-8"))?;
-        let (mut files, mut submodules, mut objects) = (Vec::new(), Vec::new(), String::new());
-        for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
-            let Some(path) = path::below(folder, path).filter(|path| !path.is_empty()) else {
-                continue;
-            };
-            let mode = match about.split(' ').next() {
-                Some("160000") => {
-                    submodules.push(path.to_owned());
-                    continue;
-                }
-                Some("120000") => Mode::Link,
-                Some("100755") => Mode::Executable,
-                _ => Mode::Plain,
-            };
-            files.push((path, mode));
-            objects.extend([about.rsplit(' ').next().unwrap_or_default(), "\n"]);
-        }
-        let answer = self.objects(&objects)?;
+        let entries = listing.split('\0').filter_map(|entry| {
+            let (about, path) = entry.split_once('\t')?;
+            let path = path::below(folder, path).filter(|path| !path.is_empty())?.to_owned();
+            let (mode, object) = (about.split(' ').next()?, about.rsplit(' ').next()?.to_owned());
+            Some(Listed { path, mode: Mode::of_git(mode), object })
+        });
+        Ok(entries.collect())
+    }
+
+    /// The files among `listed`, with their bytes.
+    pub fn read(&self, mut listed: Vec<Listed>) -> Result<Vec<File>> {
+        listed.retain(|entry| entry.mode.is_some());
+        let answer =
+            self.objects(&String::from_iter(listed.iter().flat_map(|it| [&it.object, "\n"])))?;
         let mut answer = &answer[..];
-        let file = |(path, mode): (&str, Mode)| {
+        let file = |Listed { path, mode, .. }| {
             let bytes = next_object(&mut answer)
-                .ok_or_else(|| Error::in_file(path, "git does not have its content"))?;
-            Ok(File::stored(path, Blob { bytes, mode: Some(mode) }))
+                .ok_or_else(|| Error::in_file(&path, "git does not have its content"))?;
+            Ok(File::stored(path, Blob { bytes, mode }))
         };
-        Ok((files.into_iter().map(file).collect::<Result<_>>()?, submodules))
+        listed.into_iter().map(file).collect()
+    }
+
+    /// The files below `folder` at `commit`, and the submodules that are left out.
+    pub fn tree(&self, commit: &str, folder: &str) -> Result<(Tree, Vec<String>)> {
+        let listed = self.list(commit, folder)?;
+        let submodules =
+            listed.iter().filter(|it| it.mode.is_none()).map(|it| it.path.clone()).collect();
+        Ok((Tree::from_iter(self.read(listed)?), submodules))
     }
 
     /// The answer of `git cat-file --batch` to `names`, one on each line.

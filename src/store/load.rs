@@ -39,7 +39,7 @@ impl Workspace {
         let own = snapshot.config.own_paths().map(str::to_owned);
         let mut sides = walk_both(self, &snapshot, &own)?;
         forget_modes_if_all_are_set(self, &mut sides);
-        self.fill(&mut snapshot, sides);
+        self.take_in(&mut snapshot, sides);
         let folders = snapshot.upstream_folders().into_iter().skip(snapshot.lock.0.len());
         snapshot.unpinned = folders.map(|(_, folder)| folder).collect();
         snapshot.surroundings = surroundings(self, &snapshot)?;
@@ -62,11 +62,11 @@ impl Workspace {
         check_map(self, &maps.0[0], |_, message| Error::new(message))?;
         let mut snapshot = Snapshot::of_trees(maps, Vec::new(), Vec::new());
         let sides = walk_both(self, &snapshot, &[])?;
-        self.fill(&mut snapshot, sides);
+        self.take_in(&mut snapshot, sides);
         Ok(snapshot)
     }
 
-    fn fill(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
+    fn take_in(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
         let config = &snapshot.config;
         // Excluded upstream files are read for their digests, and a pipe or a device has none.
         upstream.retain(|Entry { kind, path, .. }| {
@@ -74,9 +74,15 @@ impl Workspace {
         });
         let [upstream, port] =
             [upstream, port].map(|side| side.into_iter().map(Entry::into_file).collect());
-        (snapshot.excluded, snapshot.upstream) = config.split_excluded(&upstream);
-        (snapshot.excluded_port, snapshot.port) = config.split_excluded(&port);
         snapshot.ignored = ignored;
+        self.fill(snapshot, [&upstream, &port]);
+    }
+
+    /// Gives `snapshot` its two trees, less what its config excludes.
+    pub(super) fn fill(&self, snapshot: &mut Snapshot, [upstream, port]: [&Tree; 2]) {
+        let config = &snapshot.config;
+        (snapshot.excluded, snapshot.upstream) = config.split_excluded(upstream);
+        (snapshot.excluded_port, snapshot.port) = config.split_excluded(port);
         snapshot.loader = Loader::new(config.report.readme.clone(), self.progress.clone()).into();
     }
 }

@@ -9,6 +9,7 @@ mod git;
 mod history;
 mod ignores;
 mod load;
+mod past;
 mod source;
 mod walk;
 mod workspace;

@@ -24,6 +24,18 @@ pub struct Source<'a> {
     pub since: Option<&'a Pin>,
 }
 
+impl<'a> Source<'a> {
+    /// Where to get what `pin` locks.
+    pub fn of_pin(pin: &'a Pin) -> Self {
+        Self {
+            origin: &pin.origin,
+            rev: pin.commit.as_deref(),
+            subdir: pin.subdir.as_deref(),
+            since: None,
+        }
+    }
+}
+
 /// An upstream, as `pin` and `sync` get it.
 #[derive(Debug, Default)]
 pub struct Fetched {

@@ -132,6 +132,12 @@ impl<'a> Sentence<'a> {
         std::iter::successors(self.parent(), |parent| parent.parent())
     }
 
+    /// The first sentence of the heading that it is in, or else under.
+    pub(crate) fn heading(self) -> Option<Self> {
+        let mut chain = std::iter::once(self).chain(self.ancestors());
+        chain.find(|it| it.role() == Role::Heading && it.starts_block())
+    }
+
     /// Its code spans, link targets, tags and the like, as ranges of [`text`](Self::text).
     pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);

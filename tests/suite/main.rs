@@ -1,5 +1,6 @@
 //! Every test that uses the product from outside, in one binary so that it links once.
 
+mod action;
 mod cases;
 mod commands;
 mod corpus;

@@ -1,7 +1,7 @@
-//! The commands that the manual shows, and the script of the GitHub Action, run as they stand.
+//! The commands that the manual and the skill show, run as they stand.
 #![cfg(unix)]
 
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{CONFIG, Sandbox, repository};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(repository().join(path)).unwrap()
@@ -60,30 +60,44 @@ fn getting_started_can_be_followed() {
 }
 
 #[test]
+fn the_review_can_be_repeated() {
+    follow("docs/review.md", "pstack-parity");
+}
+
+#[test]
 fn the_sync_can_be_repeated() {
     follow("docs/sync.md", "pstack-parity");
 }
 
 #[test]
-fn the_action_annotates_summarises_and_fails_with_the_gate() {
-    let action = read("action.yml");
-    let script = action.rsplit("run: |\n").next().unwrap();
-    assert!(!script.contains("${{"), "inputs reach the shell through the environment only");
-    let sandbox = Sandbox::example();
-    let act = |inputs: &[(&str, &str)]| -> crate::sandbox::Run {
-        let mut bash = sandbox.command("bash");
-        bash.args(["-eo", "pipefail", "-c", script]).env("GITHUB_STEP_SUMMARY", "summary.md");
-        bash.envs(inputs.iter().copied()).output().unwrap().into()
-    };
-    act(&[("RESTORE", "true"), ("CHECK_REPORT", "true")]).passes().says("::notice ");
-    act(&[("FLOOR", "99")]).fails();
-    act(&[("FLOOR", "1; touch ran")]).refuses(&["--floor"]);
-    act(&[("CHECK_REPORT", "yes")]).refuses(&[]);
-    assert!(!sandbox.has("ran"));
+fn the_skill_passes_the_lints_and_its_commands_do_what_it_says() {
+    let skill = read("skills/pstack-parity/SKILL.md");
+    let linted = Sandbox::pair("Stir.\n", "Stir.\n");
+    linted.append(CONFIG, "[lint]\nskills = true\nlinks = true\nconflict-markers = true\n");
+    linted.write("port/pstack-parity/SKILL.md", &skill);
+    assert_eq!(linted.open(), ["file-added"]);
 
-    sandbox.append("parity/port/agents/reviewer.md", "\nBe brief.\n");
-    act(&[]).fails().says("::error file=parity/port/agents/reviewer.md,line=8,");
-    assert!(sandbox.read("summary.md").contains("Be brief."));
-    act(&[("ALLOW", "added, moved")]).passes();
-    act(&[("ALLOW", "added"), ("CHECK_REPORT", "true")]).fails().says("out of date");
+    let blocks = skill.split("```sh\n").skip(1);
+    let commands = blocks.flat_map(|block| block.lines().take_while(|line| *line != "```"));
+    let text = "# A\n\nWait 1 hour.\n\n# B\n\nAdd 2 eggs.\n\n# C\n\nUse 3 pans.\n";
+    let sandbox =
+        Sandbox::with(&[("kit/a.md", text), ("port/a.md", &text.replace(['1', '2', '3'], "5"))]);
+    sandbox.write("next/a.md", text.replace(['1', '2', '3'], "7"));
+    sandbox.run("pin kit --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    sandbox.run("accept port/a.md:5-11 --reason Ours.").passes();
+    let codes = commands.map(|command| {
+        let id = &sandbox.run("diff --unexplained --format json").json()["passages"][0]["id"];
+        let conflict = &sandbox.run("resolve --format json").json()[0]["id"];
+        let values = format!(
+            "ID={id} CONFLICT={conflict} REASON=Ours. REF= RELEASE=next TEXT='Use 6 pans.'"
+        );
+        sandbox.shell(&format!("{values}; {command}")).code.unwrap()
+    });
+    assert_eq!(Vec::from_iter(codes), [1, 0, 0, 1, 0, 0, 0, 0, 0]);
+    assert_eq!(
+        sandbox.read("port/a.md"),
+        text.replace('1', "7").replace('2', "5").replace('3', "6")
+    );
+    sandbox.run("score").passes();
 }

@@ -9,6 +9,7 @@ use super::{files, moves, setting};
 use crate::align::{Alignment, Pair, Placement, Similarity};
 use crate::audit::counts::Counts;
 use crate::audit::finding::{Finding, Location};
+use crate::audit::spot::Spot;
 use crate::formats::config::Rename;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
@@ -145,6 +146,7 @@ impl Differences {
             similarity: Some(pair.similarity.unwrap_or(Similarity::SAME_WORDS).ratio()),
             note,
             place,
+            spot: Spot::of(firsts[1]),
             ..Finding::new(kind, &port.path, Some(from), Some(to))
         });
     }
@@ -171,7 +173,7 @@ impl Differences {
         let mut kept =
             alignment.pairs.iter().filter(|pair| pair.placement == Placement::Kept).peekable();
         let mut last = None;
-        for &index in &alignment.dropped {
+        for (&index, spot) in alignment.dropped.iter().zip(Spot::of_dropped(alignment)) {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < index) {
                 last = Some(pair.port.end() - 1);
             }
@@ -185,6 +187,7 @@ impl Differences {
                 line: last.map_or(1, |last| port.document().sentence(last).line()),
                 flags: flags(sentence),
                 place,
+                spot,
                 ..Finding::new(
                     Kind::Dropped,
                     &port.path,
@@ -207,6 +210,7 @@ impl Differences {
             self.findings.push(Finding {
                 flags: flags(sentence),
                 place,
+                spot: Spot::of(sentence),
                 ..Finding::new(
                     Kind::Added,
                     &port.path,

@@ -3,6 +3,7 @@
 use super::placer::Placer;
 use crate::align::{Alignment, Pair, Parentage, Placement, Run};
 use crate::audit::finding::{Finding, Location};
+use crate::audit::spot::Spot;
 use crate::formats::decisions::Place;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
@@ -62,6 +63,8 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             (from.text.clone(), sentences.by_ref().skip(1).last().map(Sentence::shown));
         let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
             .bound_by(text, last.unwrap_or_default());
+        let finding =
+            Finding { spot: Spot::of(port.document().sentence(first.port.start())), ..finding };
         findings.push(if first.placement == Placement::Moved {
             let place = Some(Place::new(placer.in_port(first.port.start())));
             Finding { place, ..finding.noting(format!("{count} moved")) }

@@ -26,6 +26,16 @@ impl<'a> Checker<'a> {
         Self { files: Named { snapshot, by_name: OnceCell::new() }, targets: HashMap::default() }
     }
 
+    /// Whether a new row with `reason` would count.
+    pub fn check_new(&mut self, reason: &Reason) -> Result<(), String> {
+        if is_placeholder(&reason.text) {
+            return Err(
+                "the reason must say why; for what nobody has reviewed yet, give `backlog`".into(),
+            );
+        }
+        self.check(reason).map_err(|cause| format!("the row would not count: {cause}"))
+    }
+
     /// Whether every ref of `reason` resolves.
     ///
     /// # Errors
@@ -118,11 +128,5 @@ fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
 /// # Errors
 /// When it is a placeholder, or has a ref that does not resolve.
 pub fn check_reason(reason: &Reason, snapshot: &Snapshot) -> Result<()> {
-    if is_placeholder(&reason.text) {
-        return Err(Error::new(
-            "the reason must say why; for what nobody has reviewed yet, give `backlog`",
-        ));
-    }
-    let checked = Checker::new(snapshot).check(reason);
-    checked.map_err(|cause| Error::new(format_args!("the row would not count: {cause}")))
+    Checker::new(snapshot).check_new(reason).map_err(Error::new)
 }

@@ -4,7 +4,8 @@ use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Require;
 use crate::formats::paths::CONFIG;
-use crate::model::{File, Kind, Result, Tree, path};
+use crate::model::path::{self, Glob};
+use crate::model::{File, Kind, Result, Tree};
 use crate::text::{Document, Medium, canonical, words};
 
 /// The files that a rule can match: all but upstream's.
@@ -37,8 +38,7 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
         };
         match (rule.count, matching.len()) {
             (Some(count), found) if count != found => {
-                let globs =
-                    rule.files.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+                let globs = Glob::list(&rule.files);
                 unmet(
                     format!("{globs} = {found}"),
                     format!("{globs} matches {found} files, not {count}"),

@@ -1,15 +1,21 @@
 //! `accept`: records reasons.
 
+mod books;
+mod review;
+mod table;
+mod tidy;
 mod waivers;
 
+pub use books::{Accepted, Books};
+pub use review::Review;
+pub use table::from_table;
+pub use tidy::{keep_both, reword};
+
 use crate::audit::ledger::refs;
-use crate::audit::{
-    Audit, Detail, EditedRows, Finding, Fit, RenameUse, RowEdits, Selection, Snapshot,
-};
+use crate::audit::{Audit, Finding, Fit, RowEdits, Selection, Snapshot};
 use crate::formats::config::edit;
-use crate::formats::decisions::{Reason, is_placeholder};
-use crate::formats::paths::CONFIG;
-use crate::model::{Kind, Plan, Result};
+use crate::formats::decisions::{Reason, is_backlog, is_placeholder};
+use crate::model::{Kind, Plan, Result, Status};
 use crate::store::Workspace;
 
 /// The shape of the rows to write.
@@ -39,31 +45,19 @@ pub struct AcceptRequest {
     pub prune: bool,
 }
 
-/// What `accept` will do.
-#[derive(Debug, Default)]
-pub struct Accepted {
-    /// The path of the decisions file.
-    pub path: String,
-    pub rows: EditedRows,
-    /// How many renames get the reason.
-    pub renames_explained: usize,
-    /// The dead renames that are removed.
-    pub renames_removed: Vec<String>,
-}
-
 /// Plans the rows that `request` asks for.
 ///
 /// # Errors
 /// When a target names nothing, the reason says nothing, or a ref does not resolve.
 pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, Plan)> {
-    let snapshot = &workspace.load()?;
-    if let Some(reason) = &request.reason {
-        refs::check_reason(reason, snapshot)?;
-    }
-    let audit = Audit::with(snapshot, Detail::Places)?;
-    let (mut edits, selection) = (RowEdits::new(snapshot, &audit), &request.selection);
+    let books = Books::open(workspace)?;
+    let Books { snapshot, audit, .. } = &books;
+    request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
+    let request =
+        &AcceptRequest { selection: request.selection.spelled_out(audit)?, ..request.clone() };
+    let (mut edits, selection) = (RowEdits::new(snapshot, audit), &request.selection);
     let (rules, findings): (Vec<_>, Vec<_>) =
-        selection.of(&audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
+        selection.of(audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
     // A conflict is work that somebody must see, so it is renewed only when it is asked for.
     let is_renewed = |finding: &&Finding| {
         let has_reopened =
@@ -75,40 +69,40 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     let (renewed, given): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_renewed);
     renewed.into_iter().for_each(|finding| edits.renew(finding));
     if let Some(reason) = &request.reason {
-        give(&mut edits, &given, reason, request, (snapshot, &audit))?;
+        give(&mut edits, &given, reason, request, (snapshot, audit))?;
     }
     if request.renew {
         let covered = audit.findings.iter().filter(|finding| selection.covers(finding));
         covered.for_each(|finding| edits.update(finding, Fit::Incomplete));
     }
 
-    let (mut config, mut accepted) = (snapshot.config.text.clone(), Accepted::default());
-    let renames = |wanted: &dyn Fn(&RenameUse) -> bool| {
-        Vec::from_iter((0..audit.renames.len()).filter(|&rule| wanted(&audit.renames[rule])))
+    let rules = match (&request.reason, request.shape) {
+        (Some(reason), RowShape::Exact) => {
+            Vec::from_iter(rules.into_iter().map(|rule| (rule, reason)))
+        }
+        _ => Vec::new(),
     };
-    if let (Some(reason), RowShape::Exact, false) =
-        (&request.reason, request.shape, rules.is_empty())
-    {
-        let named =
-            renames(&|used| rules.iter().any(|rule| rule.texts()[1] == used.rule.to_string()));
-        config = edit::with_rename_reasons(&config, &named, &reason.text)?;
-        accepted.renames_explained = named.len();
-    }
     if request.prune {
         let stale = audit.findings.iter().filter(|finding| finding.kind == Kind::Stale);
         stale.filter_map(|finding| finding.row).for_each(|row| edits.remove(row));
-        let dead = renames(&|used| used.is_dead);
+    }
+    let (mut accepted, mut texts) = books.after(edits, &rules)?;
+    if request.prune {
+        let dead =
+            Vec::from_iter((0..audit.renames.len()).filter(|&rule| audit.renames[rule].is_dead));
         accepted
             .renames_removed
             .extend(dead.iter().map(|&rule| audit.renames[rule].rule.to_string()));
-        config = edit::without_renames(&config, &dead)?;
+        texts.config = edit::without_renames(&texts.config, &dead)?;
     }
-    let (mut plan, mut rows) = (Plan::default(), edits.finish()?);
-    plan.update(CONFIG, Some(&snapshot.config.text), config);
-    let conflicts = workspace.conflicts()?;
-    conflicts.replace(rows.still_naming(snapshot, conflicts.all.iter().cloned()), &mut plan);
-    rows.add_to(&mut plan, snapshot);
-    Ok((Accepted { path: snapshot.config.decisions.clone(), rows, ..accepted }, plan))
+    if given.is_empty()
+        && rules.is_empty()
+        && request.reason.as_ref().is_some_and(|it| !is_backlog(&it.text))
+    {
+        let is_left = |it: &&Finding| it.status == Status::Backlog && selection.covers(it);
+        accepted.left_in_backlog = audit.findings.iter().filter(is_left).count();
+    }
+    Ok((accepted, books.plan(&books.texts(), texts)))
 }
 
 fn give<'a>(

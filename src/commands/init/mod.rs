@@ -1,10 +1,11 @@
 //! `init`: starts a workspace, or adds a preset or imported reasons to one.
 
 use crate::audit::{Audit, Detail, Summary};
+use crate::formats::attributes;
 use crate::formats::config::{Config, Map};
 use crate::formats::decisions::Decisions;
 use crate::formats::decisions::import::Imported;
-use crate::formats::paths::{CONFIG, DECISIONS};
+use crate::formats::paths::{ATTRIBUTES, CONFIG, DECISIONS};
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
 
@@ -52,10 +53,16 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     let mut plan = Plan::default();
     plan.update(CONFIG, old_config.as_deref(), config);
     if let Some(text) = rows.or_else(|| old_rows.is_none().then(Decisions::blank)) {
-        plan.update(path, old_rows.as_deref(), text);
+        plan.update(&path, old_rows.as_deref(), text);
     }
     let (own_files, written) =
         (config::own_files(&audit, &snapshot), plan.paths().map(str::to_owned).collect());
+    let attributes = workspace.text(ATTRIBUTES)?;
+    plan.replace(
+        ATTRIBUTES,
+        attributes.as_deref(),
+        attributes::with_union(attributes.clone(), &path),
+    );
     Ok((Started { summary: audit.summary, import, own_files, written }, plan))
 }
 

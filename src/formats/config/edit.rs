@@ -75,11 +75,14 @@ pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
     Ok(text)
 }
 
-/// `config` with `reason` for the renames that have these indices.
-pub fn with_rename_reasons(config: &str, indices: &[usize], reason: &str) -> Result<String> {
+/// `config` with these reasons for the rules called `name` that have these indices.
+pub fn with_reasons(config: &str, name: &str, reasons: &[(usize, &str)]) -> Result<String> {
+    if reasons.is_empty() {
+        return Ok(config.to_owned());
+    }
     edited(config, |document| {
-        indices
-            .iter()
-            .for_each(|&index| document["rename"][index]["reason"] = toml_edit::value(reason));
+        for &(index, reason) in reasons {
+            document[name][index]["reason"] = toml_edit::value(reason);
+        }
     })
 }

@@ -8,4 +8,4 @@ mod settings;
 
 pub use maps::{Map, Maps};
 pub use rules::{Exclude, Forbid, Forbidden, Rename, Require, Term};
-pub use settings::{Config, Gate};
+pub use settings::{Config, Gate, Lint};

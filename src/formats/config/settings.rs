@@ -141,6 +141,19 @@ pub struct Lint {
     pub conflict_markers: bool,
 }
 
+impl Lint {
+    /// Each check that is on, in words.
+    pub fn checks(&self) -> Vec<String> {
+        let switches = [
+            ("links", self.links),
+            ("skills", self.skills),
+            ("conflict markers", self.conflict_markers),
+        ];
+        let on = switches.into_iter().filter(|switch| switch.1).map(|switch| switch.0.to_owned());
+        on.chain(self.unsupported_fields.iter().map(|key| format!("the field {key}"))).collect()
+    }
+}
+
 /// `[gate]`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -3,6 +3,7 @@
 mod file;
 pub mod format1;
 pub mod import;
+pub mod markers;
 pub mod place;
 mod read;
 mod reason;

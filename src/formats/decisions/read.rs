@@ -5,16 +5,14 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::file::{COLUMNS, Decisions, Header};
-use super::format1;
 use super::place::Place;
 use super::reason::Reason;
 use super::row::{Row, Scope, Waiver};
+use super::{format1, markers};
 use crate::formats::table::cell::{self, Holds};
-use crate::formats::table::records::{Cells, Records, first_line};
+use crate::formats::table::records::{Cells, DELIMITERS, Records, first_line};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
-
-const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
 impl Decisions {
     /// Reads the text of a decisions file. `path` is for messages.
@@ -22,6 +20,14 @@ impl Decisions {
     /// # Errors
     /// With the line and the cause of every row that cannot be read for certain.
     pub fn parse(path: &str, text: String) -> Result<Self> {
+        if let Some(line) = markers::first(&text) {
+            let remedy = "keep the rows of both sides with `pstack-parity accept --keep-both`";
+            return Err(Error::on_line(
+                path,
+                line,
+                format!("a merge left conflict markers here; {remedy}"),
+            ));
+        }
         let Some((header, line)) = find_header(path, &text)? else {
             return Ok(Self { text, ..Self::default() });
         };

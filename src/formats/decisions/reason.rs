@@ -78,6 +78,14 @@ impl Reason {
         Self::new(&self.text, Some(&refs.join("; ")))
     }
 
+    /// This reason in the words of `new`, and with its refs if it has any. Earlier reasons stay.
+    pub fn reworded(&self, new: &Self) -> Self {
+        match new.refs {
+            Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.keeping(&old)),
+            None => Self { text: new.text.clone(), refs: self.refs.clone() },
+        }
+    }
+
     /// The last real reason that this one took the place of, keeping all others.
     pub fn restored(&self) -> Option<Self> {
         Some(self.earlier().find(|old| !is_placeholder(&old.text))?.keeping(self))

@@ -2,8 +2,8 @@
 
 use super::place::Place;
 use super::reason::Reason;
-use crate::model::Kind;
 use crate::model::path::Glob;
+use crate::model::{Kind, quoted};
 
 /// One decision.
 #[derive(Debug, Clone)]
@@ -92,6 +92,24 @@ impl Row {
 
     pub fn is_waiver(&self) -> bool {
         matches!(self.scope, Scope::Waiver(_))
+    }
+
+    /// What it covers, if it is a waiver: `any added finding in skills/**`.
+    pub fn waiver_in_words(&self) -> Option<String> {
+        let Scope::Waiver(waiver) = &self.scope else { return None };
+        let kind =
+            waiver.kind.map_or("any finding".to_owned(), |kind| format!("any {kind} finding"));
+        let side = |name: &str, text: &Option<String>| {
+            text.as_ref()
+                .map(|text| format!(" where {name} has {}", quoted(text)))
+                .unwrap_or_default()
+        };
+        let file = if matches!(&*self.file, "*" | "**") { "any file" } else { &self.file };
+        Some(format!(
+            "{kind} in {file}{}{}",
+            side("upstream", &waiver.upstream),
+            side("the port", &waiver.port)
+        ))
     }
 
     /// Its kind and its two texts, as the file shows them.

@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use crate::model::quoted;
 
+/// What may split the cells of a table.
+pub const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
+
 /// A quoted cell that runs over more lines than this is a typed quote.
 const MOST_LINES: usize = 50;
 

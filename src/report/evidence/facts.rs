@@ -1,15 +1,13 @@
 //! What every file of the evidence is made from.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
-use crate::audit::{Audit, Finding, Snapshot};
+use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Config;
-use crate::model::{Digest, Status};
+use crate::model::Digest;
+use crate::report::escape::escaped;
 use crate::report::headline;
 use crate::report::json::{self, Score};
-use crate::report::markdown::escaped;
 use crate::report::view::{CAVEAT, View};
 
 /// Near the top of each file but the history, this says who may replace it.
@@ -84,20 +82,6 @@ impl<'a> Evidence<'a> {
         )
     }
 
-    /// The findings that share a status and a reason; the unexplained first, then the most.
-    pub fn by_reason(&self) -> Vec<Vec<&'a Finding>> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for finding in &self.audit.findings {
-            let reason = if finding.is_open() { None } else { finding.reason.as_deref() };
-            groups.entry((finding.status, reason)).or_default().push(finding);
-        }
-        let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort_by_key(|group| {
-            (group[0].status != Status::Unexplained, std::cmp::Reverse(group.len()))
-        });
-        groups
-    }
-
     pub fn json(&self, label: Option<&str>) -> String {
         #[derive(Serialize)]
         struct Whole<'a> {
@@ -118,14 +102,5 @@ impl<'a> Evidence<'a> {
             settings: self.config,
             score,
         })
-    }
-}
-
-/// What stands for a finding's reason.
-pub fn reason_of(finding: &Finding) -> &str {
-    match (finding.status, &finding.reason) {
-        (Status::Unexplained, _) => "No reason has been given.",
-        (_, Some(reason)) => reason,
-        (_, None) => "The gate allows this kind.",
     }
 }

@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
-use super::facts::{Evidence, SIGNATURE, reason_of};
+use super::facts::{Evidence, SIGNATURE};
 use crate::model::number;
+use crate::report::escape::cell;
 use crate::report::headline;
-use crate::report::markdown::{FILE_HEADER, cell, file_row};
+use crate::report::markdown::{FILE_HEADER, file_row};
+use crate::report::reasons::{by_reason, reason_of};
 
 /// Each table has at most this many rows; the page has the rest.
 const MOST_ROWS: usize = 10;
@@ -23,7 +25,7 @@ pub fn render(evidence: &Evidence<'_>) -> String {
             headline::left_out(audit, true).iter().map(|line| format!("- {}\n", cell(line)))
         ),
     );
-    let reasons = evidence.by_reason().into_iter().map(|group| {
+    let reasons = by_reason(&audit.findings).into_iter().map(|group| {
         row(&[number(group.len()), group[0].status.to_string(), cell(reason_of(group[0]))])
     });
     text += &table("Reasons", "| Findings | Status | Reason |\n|--:|---|---|", reasons.collect());

@@ -9,8 +9,8 @@ use super::wording::{counts, range, sides};
 use crate::audit::Finding;
 use crate::merge::{Change, State, Upgrade};
 use crate::model::{Commit, counted, number};
-use crate::report::entry::notes;
-use crate::report::markdown::{self, cell, escaped};
+use crate::report::escape::{cell, escaped, marked_up};
+use crate::report::passage::notes;
 use crate::report::view::CAVEAT;
 
 /// A job summary holds 1 MiB. This leaves room for what else a job writes there.
@@ -205,10 +205,8 @@ fn file_section(changes: &[Change]) -> String {
         let own = (has_own && !port.is_empty()).then(|| format!("<br>*The port:* {}", cell(port)));
         let why =
             change.note.into_iter().chain(change.reason.as_deref()).chain(change.refs.as_deref());
-        let (what, why) = (
-            markdown::marked(old, new) + &own.unwrap_or_default(),
-            Vec::from_iter(why.map(escaped)),
-        );
+        let (what, why) =
+            (marked_up(old, new) + &own.unwrap_or_default(), Vec::from_iter(why.map(escaped)));
         let commit =
             change.commit.as_ref().map(|commit| format!(" in `{commit:.7}`")).unwrap_or_default();
         format!(

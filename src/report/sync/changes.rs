@@ -9,8 +9,9 @@ use super::wording::{counts, range, sides};
 use crate::merge::{Change, State, Upgrade};
 use crate::model::counted;
 use crate::model::visible::show;
+use crate::report::json;
+use crate::report::passage::notes;
 use crate::report::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
-use crate::report::{self, json};
 
 /// A side of a conflict is cut to this many characters. `resolve` shows all of it.
 const LONGEST_TEXT: usize = 400;
@@ -25,7 +26,11 @@ pub fn text(sync: &Upgrade, applied: bool) -> String {
     let mut text: String = changes.map(entry).collect();
     if !sync.lints.is_empty() {
         let _ = writeln!(text, "After the sync, {} will fail:", counted(sync.lints.len(), "lint"));
-        text.extend(sync.lints.iter().map(|lint| report::entry(lint, true)));
+        text.extend(sync.lints.iter().map(|lint| {
+            let line =
+                format!("{} {}:{}: {}", lint.kind, lint.file, lint.line, notes(lint).join("; "));
+            format!("  {}\n", show(&line))
+        }));
     }
     let margin = if text.is_empty() { "" } else { "\n" };
     let _ = writeln!(text, "{margin}{}\n{}", painted(STRONG, show(&range(sync))), counts(sync));

@@ -9,11 +9,13 @@ mod init;
 #[cfg(unix)]
 mod input;
 mod lints;
+mod passages;
 mod pin;
 mod reasons;
 mod report;
 mod resolve;
 mod score;
+mod since;
 mod suggest;
 mod sync;
 mod text_stays_text;

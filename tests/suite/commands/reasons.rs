@@ -159,7 +159,7 @@ fn a_dead_rename_is_reported_on_its_own_line() {
     let sandbox = Sandbox::pair("Ask PotBot.", "Ask PanBot.");
     let rule = |from, to| format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n");
     sandbox.append(CONFIG, &(rule("PotBot", "PanBot") + &rule("PanBot", "WokBot")));
-    sandbox.run("score").fails().says("config.toml:9 ");
+    sandbox.run("score").fails().says("config.toml:9\n");
 }
 
 #[cfg(target_os = "linux")]
@@ -167,6 +167,7 @@ fn a_dead_rename_is_reported_on_its_own_line() {
 fn a_killed_write_leaves_nothing_beside_the_decisions() {
     let added: String = (0..300).map(|nth| format!("Step {nth}.\n\n")).collect();
     let sandbox = Sandbox::pair("Stir.", &added);
+    sandbox.run("init kit port").passes();
     let before = sandbox.files(".");
     let run = sandbox.shell("ulimit -c 0 -f 2; exec pstack-parity accept --all --reason Ours.");
     assert!(run.code.is_none() && sandbox.files(".") == before, "{run:?}");

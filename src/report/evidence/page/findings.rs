@@ -8,9 +8,9 @@ use super::paged::paged;
 use crate::audit::{Audit, Finding, Location};
 use crate::model::visible::show;
 use crate::model::{Kind, Status};
-use crate::report::entry::notes;
-use crate::report::evidence::facts::reason_of;
 use crate::report::marks::{Stretch, marks};
+use crate::report::passage::notes;
+use crate::report::reasons::reason_of;
 
 /// `groups` are the findings by reason.
 pub fn section(audit: &Audit, groups: &[Vec<&Finding>]) -> Markup {

@@ -7,13 +7,14 @@ use crate::model::visible::show;
 use crate::model::{Status, Verdict, counted, number};
 use crate::report::evidence::facts::{Evidence, SIGNATURE, Upstream};
 use crate::report::headline;
+use crate::report::reasons::by_reason;
 use crate::report::view::CAVEAT;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
 pub fn render(evidence: &Evidence<'_>, charts: &[String; 3]) -> String {
-    let (audit, groups) = (evidence.audit, evidence.by_reason());
+    let (audit, groups) = (evidence.audit, by_reason(&evidence.audit.findings));
     let page = html! {
         (DOCTYPE) "\n"
         (PreEscaped(format!("<!-- {SIGNATURE}. -->\n")))

@@ -6,8 +6,8 @@ use super::paged::paged;
 use crate::audit::{Audit, FileEntry, Finding};
 use crate::model::number;
 use crate::model::visible::show;
-use crate::report::evidence::facts::reason_of;
 use crate::report::headline;
+use crate::report::reasons::reason_of;
 
 /// A column's name, and whether it holds numbers.
 type Column = (&'static str, bool);

@@ -1,0 +1,215 @@
+//! Neighbouring findings under one heading: what a person reads, and answers, at once.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::finding::Finding;
+use super::spot::{Opening, Section};
+use crate::model::{Flag, Id, Kind, PassageId, Status};
+
+/// Two findings are neighbours across at most this many other sentences, or lines for lints.
+const REACH: usize = 4;
+
+/// About how many characters a passage may take on a screen, a line's end counting as [`LINE`].
+const LARGEST: usize = 3000;
+const LINE: usize = 80;
+
+/// Findings of one file that have one status and one reason, in the order in which they are read.
+#[derive(Debug, Clone)]
+pub struct Passage<'a> {
+    /// Never empty.
+    pub findings: Vec<&'a Finding>,
+}
+
+/// How much a finding needs to be seen, the most first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// A modified upstream makes every other finding suspect.
+    UpstreamModified,
+    Conflict,
+    Reversal,
+    Number,
+    Lint,
+    Loss,
+    Change,
+    Addition,
+    Stale,
+}
+
+impl Finding {
+    pub(crate) fn urgency(&self) -> Urgency {
+        let has = |flag| self.flags.contains(&flag);
+        match self.kind {
+            Kind::UpstreamModified => Urgency::UpstreamModified,
+            _ if self.conflicts().next().is_some() => Urgency::Conflict,
+            _ if has(Flag::Negation) || has(Flag::Obligation) => Urgency::Reversal,
+            _ if has(Flag::Number) => Urgency::Number,
+            Kind::Stale => Urgency::Stale,
+            Kind::Altered | Kind::Dropped | Kind::FileDropped | Kind::FileChanged => Urgency::Loss,
+            Kind::Added | Kind::FileAdded if self.was.is_none() => Urgency::Addition,
+            kind if kind.is_difference() || kind == Kind::Rename => Urgency::Change,
+            _ => Urgency::Lint,
+        }
+    }
+
+    /// The port's sentences that it is about: none, for what is dropped.
+    pub(crate) fn extent(&self) -> Range<usize> {
+        let at = self.spot.at as usize;
+        self.port.as_ref().map_or(at..at, |it| it.sentences.clone())
+    }
+}
+
+impl<'a> Passage<'a> {
+    /// The passages of the `findings` that are `wanted`, by file and in the order of each.
+    ///
+    /// Where they are cut depends on no reason, so answering one changes no other's id.
+    pub fn all(findings: &'a [Finding], wanted: impl Fn(&Finding) -> bool + Sync) -> Vec<Self> {
+        let of_file = |findings: &'a [Finding]| {
+            let mut passages = Vec::new();
+            let stretches =
+                if findings.iter().any(&wanted) { stretches(findings) } else { Vec::new() };
+            for alike in stretches.into_iter().flat_map(|stretch| grouped(stretch, answer)) {
+                let runs = alike.split(|finding| !wanted(finding)).filter(|run| !run.is_empty());
+                passages.extend(runs.map(|run| Self { findings: run.to_vec() }));
+            }
+            passages.sort_by_key(|it| (!it.first().kind.is_about_file(), it.line()));
+            passages
+        };
+        findings.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect()
+    }
+
+    /// The passage that has each of these ids, if any has. A filter may have shown only a part of
+    /// one, so every part is tried.
+    pub fn named(findings: &'a [Finding], ids: &HashSet<PassageId>) -> HashMap<PassageId, Self> {
+        let mut named = HashMap::default();
+        let all = if ids.is_empty() { Vec::new() } else { Self::all(findings, |_| true) };
+        for Self { findings } in all.iter().filter(|it| it.first().kind != Kind::Stale) {
+            for start in 0..findings.len() {
+                let mut id = PassageId::default();
+                for end in start..findings.len() {
+                    id = id.and(findings[end].id);
+                    if ids.contains(&id) {
+                        named.insert(id, Self { findings: findings[start..=end].to_vec() });
+                    }
+                }
+            }
+        }
+        named
+    }
+
+    pub fn id(&self) -> PassageId {
+        self.findings.iter().fold(PassageId::default(), |id, finding| id.and(finding.id))
+    }
+
+    /// What a person types for it: its own id, or that of its only finding.
+    pub fn name(&self) -> String {
+        match self.findings[..] {
+            [only] => only.id.to_string(),
+            _ => self.id().to_string(),
+        }
+    }
+
+    pub fn first(&self) -> &'a Finding {
+        self.findings[0]
+    }
+
+    pub fn worst(&self) -> &'a Finding {
+        self.findings.iter().copied().min_by_key(|it| it.urgency()).unwrap_or(self.first())
+    }
+
+    /// The port's line at which it starts, or would.
+    pub fn line(&self) -> usize {
+        let own = self.findings.iter().filter(|it| it.port.is_some()).map(|it| it.line);
+        own.min().unwrap_or(self.first().line)
+    }
+
+    /// Each of its findings as a passage of its own.
+    pub fn split(&self) -> Vec<Self> {
+        self.findings.iter().map(|&finding| Self { findings: vec![finding] }).collect()
+    }
+}
+
+/// Sorts `passages` by what most needs to be seen.
+pub fn worst_first(passages: &mut [Passage<'_>]) {
+    passages.sort_by_cached_key(|it| (!it.first().is_open(), it.worst().urgency()));
+}
+
+/// Findings are answered at once only if they have had the same answer so far.
+fn answer(finding: &Finding) -> (Status, Option<&str>) {
+    let has_reason = matches!(finding.status, Status::Explained | Status::Waived);
+    (finding.status, if has_reason { finding.reason.as_deref() } else { None })
+}
+
+/// `findings` by `key`, each group in the order that they have.
+fn grouped<'a, K: Hash + Eq>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    key: impl Fn(&'a Finding) -> K,
+) -> Vec<Vec<&'a Finding>> {
+    let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), HashMap::default());
+    for finding in findings {
+        let own = key(finding);
+        // Most findings go where the one before went.
+        let last =
+            groups.last().filter(|last| key(last[0]) == own).and(groups.len().checked_sub(1));
+        let nth = last.unwrap_or_else(|| *positions.entry(own).or_insert(groups.len()));
+        groups.extend((nth == groups.len()).then(Vec::new));
+        groups[nth].push(finding);
+    }
+    groups
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Topic {
+    Text(Section),
+    File,
+    Other(Kind),
+    /// A rule of the config has a reason of its own.
+    Rule(Id),
+}
+
+fn topic(finding: &Finding) -> Topic {
+    match finding.kind {
+        kind if kind.has_place() => Topic::Text(finding.spot.section),
+        kind if kind.is_difference() => Topic::File,
+        Kind::Rename => Topic::Rule(finding.id),
+        kind => Topic::Other(kind),
+    }
+}
+
+/// The findings of one file as stretches of neighbours, whatever their reasons.
+fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let mut stretches = Vec::new();
+    for mut all in grouped(findings, topic) {
+        let distance: fn(&Finding, &Finding) -> usize = match topic(all[0]) {
+            Topic::Text(_) => {
+                all.sort_by_key(|it| (it.spot.at, it.port.is_some()));
+                |a, b| b.extent().start.saturating_sub(a.extent().end)
+            }
+            Topic::Other(Kind::Stale) => |_, _| 0,
+            _ => |a, b| b.line.abs_diff(a.line),
+        };
+        for mut near in all.chunk_by(|a, b| distance(a, b) <= REACH) {
+            while !near.is_empty() {
+                stretches.extend(near.split_off(..fitting(near, distance)).map(<[_]>::to_vec));
+            }
+        }
+    }
+    stretches
+}
+
+/// How many of these neighbours make one passage. It ends with a paragraph, where it can.
+fn fitting(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
+    let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
+    let starts_block = |nth: &usize| sides(*nth).all(|it| it.opening != Opening::Inline);
+    let mut size = 0;
+    let over = (0..near.len()).position(|nth| {
+        let own =
+            sides(nth).map(|it| it.text.len() + LINE * usize::from(it.opening != Opening::Inline));
+        size += own.sum::<usize>() + LINE * distance(near[nth.saturating_sub(1)], near[nth]);
+        nth > 0 && size > LARGEST
+    });
+    over.map_or(near.len(), |over| (over.div_ceil(2)..=over).rfind(starts_block).unwrap_or(over))
+}

@@ -1,0 +1,106 @@
+//! The files that `accept` writes, before and after it.
+
+use crate::audit::{Audit, Detail, EditedRows, Finding, RowEdits, Snapshot};
+use crate::formats::attributes;
+use crate::formats::config::edit;
+use crate::formats::conflicts::Conflicts;
+use crate::formats::decisions::Reason;
+use crate::formats::paths::{ATTRIBUTES, CONFIG, CONFLICTS};
+use crate::model::{Kind, Plan, Result};
+use crate::store::Workspace;
+
+/// A workspace that has been read and audited, to give reasons in.
+pub struct Books {
+    pub snapshot: Snapshot,
+    pub audit: Audit,
+    conflicts: Conflicts,
+    attributes: Option<String>,
+}
+
+/// One state of those files.
+#[derive(Debug, Clone, Default)]
+pub struct Texts {
+    pub config: String,
+    decisions: String,
+    conflicts: Option<String>,
+    attributes: Option<String>,
+}
+
+/// What `accept` will do.
+#[derive(Debug, Default)]
+pub struct Accepted {
+    /// The path of the decisions file.
+    pub path: String,
+    pub rows: EditedRows,
+    /// How many rules of the config get a reason.
+    pub rules_explained: usize,
+    /// The dead renames that are removed.
+    pub renames_removed: Vec<String>,
+    /// How many findings would have been meant too, but for being in the backlog.
+    pub left_in_backlog: usize,
+}
+
+impl Books {
+    pub fn open(workspace: &Workspace) -> Result<Self> {
+        let snapshot = workspace.load()?;
+        let (conflicts, attributes) = (workspace.conflicts()?, workspace.text(ATTRIBUTES)?);
+        Ok(Self { audit: Audit::with(&snapshot, Detail::Places)?, snapshot, conflicts, attributes })
+    }
+
+    /// The files as they were read.
+    pub fn texts(&self) -> Texts {
+        Texts {
+            config: self.snapshot.config.text.clone(),
+            decisions: self.snapshot.decisions.text().to_owned(),
+            conflicts: self.conflicts.text().map(str::to_owned),
+            attributes: self.attributes.clone(),
+        }
+    }
+
+    /// The files once each of these findings has its reason, in place of any that it had.
+    pub fn answered(&self, answers: &[(&Finding, Reason)]) -> Result<(Accepted, Texts)> {
+        let mut edits = RowEdits::new(&self.snapshot, &self.audit);
+        let (rules, findings): (Vec<_>, Vec<_>) =
+            answers.iter().partition(|it| it.0.kind == Kind::Rename);
+        findings.into_iter().for_each(|(finding, reason)| edits.overrule(finding, reason.clone()));
+        self.after(
+            edits,
+            &Vec::from_iter(rules.into_iter().map(|(finding, reason)| (*finding, reason))),
+        )
+    }
+
+    /// The files after `edits`, and with reasons for the renames that these findings are.
+    pub fn after(
+        &self,
+        edits: RowEdits<'_>,
+        rules: &[(&Finding, &Reason)],
+    ) -> Result<(Accepted, Texts)> {
+        let Self { snapshot, conflicts, .. } = self;
+        let reasons = snapshot.config.rename.iter().enumerate().filter_map(|(index, rule)| {
+            let (_, reason) =
+                rules.iter().find(|(finding, _)| finding.texts()[1] == rule.to_string())?;
+            Some((index, &*reason.text))
+        });
+        let (reasons, mut rows, mut texts) =
+            (Vec::from_iter(reasons), edits.finish()?, self.texts());
+        texts.config = edit::with_reasons(&texts.config, "rename", &reasons)?;
+        texts.conflicts =
+            conflicts.text_with(rows.still_naming(snapshot, conflicts.all.iter().cloned()));
+        if let Some(text) = rows.text.take() {
+            texts.decisions = text;
+            texts.attributes = attributes::with_union(texts.attributes, &snapshot.config.decisions);
+        }
+        let path = snapshot.config.decisions.clone();
+        Ok((Accepted { path, rows, rules_explained: reasons.len(), ..Accepted::default() }, texts))
+    }
+
+    /// The plan that leads from one state to the next.
+    pub fn plan(&self, from: &Texts, to: Texts) -> Plan {
+        let mut plan = Plan::default();
+        plan.update(CONFIG, Some(&from.config), to.config);
+        plan.replace(CONFLICTS, from.conflicts.as_deref(), to.conflicts);
+        plan.replace(ATTRIBUTES, from.attributes.as_deref(), to.attributes);
+        plan.update(&self.snapshot.config.decisions, Some(&from.decisions), to.decisions);
+        plan
+    }
+}

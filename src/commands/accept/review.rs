@@ -1,0 +1,161 @@
+//! A review in progress: the passages that wait, the answers so far, and the way back.
+
+use foldhash::HashSet;
+
+use super::books::{Books, Texts};
+use crate::audit::{Finding, Passage, Selection};
+use crate::formats::decisions::{Reason, is_backlog};
+use crate::model::{Plan, Result, Status};
+use crate::report::reasons::{by_reason, reason_of};
+
+pub struct Review<'a> {
+    books: &'a Books,
+    /// Last first.
+    waiting: Vec<Passage<'a>>,
+    steps: Vec<Step<'a>>,
+    /// The reason that the command line gave.
+    given: Option<Reason>,
+    /// The reasons of the decisions file, the most used first.
+    known: Vec<Reason>,
+    /// The files as the last plan left them, and how many answers those hold.
+    written: (Texts, usize),
+}
+
+/// The passages that one key took from the queue, and what became of them.
+struct Step<'a>(Vec<Passage<'a>>, Fate);
+
+enum Fate {
+    Given(Reason),
+    Split,
+    Skipped,
+}
+
+impl<'a> Review<'a> {
+    pub fn new(books: &'a Books, selection: &Selection, given: Option<Reason>) -> Result<Self> {
+        let audit = &books.audit;
+        let meant: HashSet<_> =
+            selection.spelled_out(audit)?.of(audit)?.iter().map(|it| it.id).collect();
+        let mut waiting = Passage::all(&audit.findings, |finding| meant.contains(&finding.id));
+        waiting.reverse();
+        let explained = by_use(audit.findings.iter().filter(|it| it.status == Status::Explained));
+        Ok(Self {
+            books,
+            waiting,
+            steps: Vec::new(),
+            given,
+            known: explained,
+            written: (books.texts(), 0),
+        })
+    }
+
+    pub fn next(&self) -> Option<&Passage<'a>> {
+        self.waiting.last()
+    }
+
+    /// Which passage is next, from 1, and of how many.
+    pub fn progress(&self) -> (usize, usize) {
+        let passed = self.steps.iter().filter(|step| !matches!(step.1, Fate::Split));
+        let passed: usize = passed.map(|step| step.0.len()).sum();
+        (passed + 1, passed + self.waiting.len())
+    }
+
+    pub fn findings_left(&self) -> usize {
+        self.waiting.iter().map(|passage| passage.findings.len()).sum()
+    }
+
+    pub fn findings_answered(&self) -> usize {
+        self.answers().count()
+    }
+
+    /// The next passage among them.
+    pub fn passages_left_in_file(&self) -> usize {
+        let file = self.next().map(|next| &next.first().file);
+        self.waiting.iter().rev().take_while(|it| Some(&it.first().file) == file).count()
+    }
+
+    /// Those of this review, the latest first.
+    fn reasons_given(&self) -> impl Iterator<Item = &Reason> {
+        let given = self.steps.iter().rev().filter_map(|step| match &step.1 {
+            Fate::Given(reason) => Some(reason),
+            Fate::Split | Fate::Skipped => None,
+        });
+        given.chain(&self.given)
+    }
+
+    pub fn last_reason(&self) -> Option<&Reason> {
+        self.reasons_given().next()
+    }
+
+    /// Those of this review and then those of the decisions file, each once.
+    pub fn reasons_used(&self) -> Vec<Reason> {
+        let mut seen = HashSet::default();
+        let all = self.reasons_given().chain(&self.known);
+        all.filter(|it| !is_backlog(&it.text) && seen.insert(&it.text)).cloned().collect()
+    }
+
+    /// Answers the next passage, and with `to_file` the rest of its file too.
+    pub fn give(&mut self, reason: &Reason, to_file: bool) {
+        self.take(
+            if to_file { self.passages_left_in_file() } else { 1 },
+            Fate::Given(reason.clone()),
+        );
+    }
+
+    pub fn skip(&mut self) {
+        self.take(1, Fate::Skipped);
+    }
+
+    /// Asks about each finding of the next passage by itself.
+    pub fn split(&mut self) {
+        let parts = self.next().map(Passage::split).unwrap_or_default();
+        self.take(1, Fate::Split);
+        self.waiting.extend(parts.into_iter().rev());
+    }
+
+    fn take(&mut self, count: usize, fate: Fate) {
+        let taken = self.waiting.split_off(self.waiting.len().saturating_sub(count));
+        self.steps.push(Step(taken, fate));
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let Some(Step(taken, fate)) = self.steps.pop() else { return };
+        if matches!(fate, Fate::Split) {
+            self.waiting.truncate(self.waiting.len() - taken[0].findings.len());
+        }
+        self.waiting.extend(taken);
+    }
+
+    fn answers(&self) -> impl Iterator<Item = (&'a Finding, &Reason)> {
+        let given = self.steps.iter().filter_map(|Step(passages, fate)| match fate {
+            Fate::Given(reason) => Some((passages, reason)),
+            Fate::Split | Fate::Skipped => None,
+        });
+        given.flat_map(|(all, reason)| {
+            all.iter().flat_map(|it| &it.findings).map(move |&it| (it, reason))
+        })
+    }
+
+    /// The plan that brings the files up to the answers so far. Call it after each step. It works
+    /// from the one audit that the review began with.
+    pub fn plan(&mut self) -> Result<Plan> {
+        let answers =
+            Vec::from_iter(self.answers().map(|(finding, reason)| (finding, reason.clone())));
+        let texts = match answers.len() {
+            count if count == self.written.1 => return Ok(Plan::default()),
+            0 => self.books.texts(),
+            _ => self.books.answered(&answers)?.1,
+        };
+        let plan = self.books.plan(&self.written.0, texts.clone());
+        self.written = (texts, answers.len());
+        Ok(plan)
+    }
+}
+
+/// The reasons of `findings`, the most used first. Refs belong to their rows, and are left out.
+fn by_use<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Reason> {
+    by_reason(findings).iter().map(|group| Reason::new(reason_of(group[0]), None)).collect()
+}

@@ -1,0 +1,66 @@
+//! `accept --from`: a reason for each id of a table.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::books::{Accepted, Books};
+use crate::audit::ledger::refs::Checker;
+use crate::audit::{Passage, unknown};
+use crate::formats::answers::{self, TableRow};
+use crate::model::{Error, Id, PassageId, Plan, Result};
+use crate::store::Workspace;
+
+/// Plans every row of the table, whose `path` is for messages. A finding's own row outranks that of
+/// its passage.
+///
+/// # Errors
+/// With every row that is bad. Nothing is written then.
+pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
+    let (rows, books) = (answers::parse(path, text)?, Books::open(workspace)?);
+    let findings = &books.audit.findings;
+    let passages = Passage::named(
+        findings,
+        &rows.iter().flatten().filter_map(|row| PassageId::parse(&row.id)).collect(),
+    );
+    let by_id: HashMap<_, _> = findings.iter().map(|finding| (finding.id, finding)).collect();
+    let (mut checker, mut given) = (Checker::new(&books.snapshot), BTreeMap::new());
+    let mut take = |TableRow { line, id, reason }| -> Result<(), String> {
+        let (meant, is_own) = match (Id::parse(&id), PassageId::parse(&id)) {
+            (Some(own), _) => {
+                (vec![*by_id.get(&own).ok_or_else(|| unknown("finding", own))?], true)
+            }
+            (_, Some(own)) => {
+                (passages.get(&own).ok_or_else(|| unknown("passage", own))?.findings.clone(), false)
+            }
+            _ if id.is_empty() => return Err("the `id` cell is empty".to_owned()),
+            _ => {
+                return Err(format!(
+                    "`{id}` is no id; a spreadsheet may have taken it for a number"
+                ));
+            }
+        };
+        checker.check_new(&reason)?;
+        for finding in meant {
+            if !finding.kind.takes_reason() {
+                finding.kind.explicable()?;
+            }
+            let (_, first, other) =
+                given.entry((finding.id, is_own)).or_insert((finding, line, reason.clone()));
+            if *other != reason {
+                return Err(format!("line {first} gives {} another reason", finding.id));
+            }
+        }
+        Ok(())
+    };
+    Error::gather(rows.into_iter().map(|row| {
+        let row = row?;
+        let line = row.line;
+        take(row).map_err(|cause| Error::on_line(path, line, cause))
+    }))?;
+    // A finding's own row comes later, and so is the one that stays.
+    let answers =
+        BTreeMap::from_iter(given.into_values().map(|(it, _, reason)| (it.id, (it, reason))));
+    let (accepted, texts) = books.answered(&Vec::from_iter(answers.into_values()))?;
+    Ok((accepted, books.plan(&books.texts(), texts)))
+}

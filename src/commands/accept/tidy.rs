@@ -1,0 +1,72 @@
+//! Edits of the reasons that look at no finding.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use super::books::Accepted;
+use crate::audit::ledger::refs;
+use crate::audit::{EditedRows, Snapshot};
+use crate::formats::config::{Config, edit};
+use crate::formats::decisions::{Reason, Row, markers};
+use crate::formats::paths::CONFIG;
+use crate::model::{Error, Plan, Result, nearest};
+use crate::store::Workspace;
+
+/// Plans to put `new` in place of the reason `old`, in every row and rule. A row keeps its refs,
+/// unless `new` has any.
+pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepted, Plan)> {
+    let snapshot = workspace.load()?;
+    refs::check_reason(new, &snapshot)?;
+    let (Snapshot { config, decisions, .. }, old) = (&snapshot, old.trim());
+    let (mut indices, mut rows) = (HashSet::default(), Vec::new());
+    for (index, row) in
+        decisions.rows().iter().enumerate().filter(|(_, row)| *row.reason.text == *old)
+    {
+        indices.insert(index);
+        rows.push(Row { reason: row.reason.reworded(new), ..row.clone() });
+    }
+    let rules = [
+        ("rename", Vec::from_iter(config.rename.iter().map(|rule| &*rule.reason))),
+        ("exclude", Vec::from_iter(config.exclude.iter().map(|rule| &*rule.reason))),
+    ];
+    let (mut text, mut rules_explained) = (config.text.clone(), 0);
+    for (name, reasons) in &rules {
+        let named = (0..reasons.len())
+            .filter(|&nth| reasons[nth].trim() == old)
+            .map(|nth| (nth, &*new.text));
+        let named = Vec::from_iter(named);
+        (text, rules_explained) =
+            (edit::with_reasons(&text, name, &named)?, rules_explained + named.len());
+    }
+    if rows.is_empty() && rules_explained == 0 {
+        let known = decisions
+            .rows()
+            .iter()
+            .map(|row| &*row.reason.text)
+            .chain(rules.into_iter().flat_map(|it| it.1));
+        let hint = nearest(old, BTreeSet::from_iter(known).into_iter().take(MOST_COMPARED));
+        return Err(Error::new(format_args!("no row or rule has the reason `{old}`{hint}")));
+    }
+    let (mut plan, updated) = (Plan::default(), rows.len());
+    plan.update(CONFIG, Some(&config.text), text);
+    if updated > 0 {
+        plan.update(&config.decisions, Some(decisions.text()), decisions.edited(&indices, rows));
+    }
+    let (path, rows) = (config.decisions.clone(), EditedRows { updated, ..EditedRows::default() });
+    Ok((Accepted { path, rows, rules_explained, ..Accepted::default() }, plan))
+}
+
+/// The nearest reason is looked for among this many.
+const MOST_COMPARED: usize = 2000;
+
+/// Plans to take the conflict markers out of the decisions file. Gives its path, if it had any.
+pub fn keep_both(workspace: &Workspace) -> Result<(Option<String>, Plan)> {
+    let path = Config::parse(&workspace.text(CONFIG)?.unwrap_or_default())?.decisions;
+    let (text, mut plan) = (workspace.text(&path)?.unwrap_or_default(), Plan::default());
+    if markers::first(&text).is_none() {
+        return Ok((None, plan));
+    }
+    plan.update(&path, Some(&text), markers::both_sides(&text));
+    Ok((Some(path), plan))
+}

@@ -1,0 +1,109 @@
+//! A passage for a program. An agent pays for each byte, so what is empty is left out.
+
+use serde::Serialize;
+
+use super::reading::{Line, Reading, Sign};
+use super::wording::notes;
+use crate::audit::{Location, Reopened};
+use crate::model::{Flag, Id, Kind, Status};
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: String,
+    file: &'a str,
+    line: usize,
+    upstream_file: Option<&'a str>,
+    section: &'a str,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<&'a str>,
+    findings: Vec<Brief<'a>>,
+}
+
+/// A finding, without what its passage says.
+#[derive(Serialize)]
+struct Brief<'a> {
+    id: Id,
+    kind: Kind,
+    status: Status,
+    flags: &'a [Flag],
+    upstream: Option<Wording<'a>>,
+    port: Option<Wording<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    refs: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<&'a Reopened>,
+}
+
+/// One side of a finding.
+#[derive(Serialize)]
+struct Wording<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
+    line: usize,
+    text: &'a str,
+}
+
+impl<'a> Wording<'a> {
+    fn new(side: Option<&'a Location>, known: Option<&str>) -> Option<Self> {
+        side.map(|Location { path, line, text, .. }| Self {
+            path: unless(Some(path), known),
+            line: *line,
+            text,
+        })
+    }
+}
+
+fn unless<'a>(own: Option<&'a str>, known: Option<&str>) -> Option<&'a str> {
+    if own == known { None } else { own }
+}
+
+/// One line of JSON.
+pub fn json(reading: &Reading<'_>) -> String {
+    let (passage, lines) = (reading.passage, &reading.lines);
+    let is_context = |line: &&Line<'_>| line.sign == Sign::Same;
+    let joined = |lines: &[Line<'_>]| {
+        (!lines.is_empty()).then(|| Vec::from_iter(lines.iter().map(|line| &*line.text)).join("\n"))
+    };
+    let (before, after) = (
+        lines.iter().take_while(is_context).count(),
+        lines.iter().rev().take_while(is_context).count(),
+    );
+    let (file, reason) = (&*passage.first().file, passage.first().reason.as_deref());
+    let upstream_file = passage.findings.iter().find_map(|it| Some(&*it.upstream.as_ref()?.path));
+    let findings = passage.findings.iter().map(|finding| Brief {
+        id: finding.id,
+        kind: finding.kind,
+        status: finding.status,
+        flags: &finding.flags,
+        upstream: Wording::new(finding.upstream.as_ref(), upstream_file),
+        port: Wording::new(finding.port.as_ref(), Some(file)),
+        note: Some(notes(finding).join("; ")).filter(|note| !note.is_empty()),
+        reason: unless(finding.reason.as_deref(), reason),
+        refs: finding.refs.as_deref(),
+        was: finding.was.as_deref(),
+    });
+    crate::report::json::to_line(&Listed {
+        id: passage.id().to_string(),
+        file,
+        upstream_file,
+        reason,
+        line: passage.line(),
+        section: &reading.section,
+        status: passage.first().status,
+        before: joined(&lines[..before]),
+        after: joined(&lines[lines.len() - after..]),
+        diff: reading.diff.as_deref(),
+        findings: findings.collect(),
+    })
+}

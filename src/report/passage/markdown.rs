@@ -1,0 +1,94 @@
+//! A passage for a job summary or a comment.
+
+use super::reading::{Line, Reading, Sign};
+use super::wording::{self, notes};
+use crate::audit::{Finding, Opening};
+use crate::model::visible::show;
+use crate::model::{Kind, counted};
+use crate::report::escape::{cell, escaped, marked_up};
+use crate::report::terminal::clipped;
+
+/// A line is cut to this many characters, and a diff to this many lines.
+const LONGEST_LINE: usize = 1200;
+const DIFF_LINES: usize = 60;
+
+/// A line that names it, and then its lines in a quote.
+pub fn markdown(reading: &Reading<'_>) -> String {
+    let (passage, first) = (reading.passage, reading.passage.first());
+    let under = match &*reading.section {
+        "" => String::new(),
+        section => format!(" under “{}”", cell(section)),
+    };
+    let (kinds, path) = (wording::kinds(&passage.findings), cell(&first.file));
+    let title = format!("**{kinds}** in {path}:{}{under} `{}`", passage.line(), passage.name());
+    let mut blocks = Vec::new();
+    for lines in reading.lines.chunk_by(|a, b| is_code(a) && is_code(b)) {
+        if is_code(&lines[0]) {
+            blocks.push(fenced(lines.iter().map(|line| match line.sign {
+                Sign::Old => format!("-{}", line.text),
+                Sign::New => format!("+{}", line.text),
+                _ => format!(" {}", line.text),
+            })));
+        } else {
+            blocks.extend(prose(&lines[0]));
+        }
+        blocks.extend(lines.iter().flat_map(|line| &line.findings).flat_map(|it| remarks(it)));
+    }
+    blocks.extend(reading.diff.as_deref().map(diff));
+    blocks.extend(
+        wording::reason(passage, true).map(|(_, reason)| format!("*Reason:* {}", cell(&reason))),
+    );
+    let body = blocks.join("\n\n");
+    format!("\n{title}\n\n{}", String::from_iter(body.lines().map(|line| format!("> {line}\n"))))
+}
+
+fn is_code(line: &Line<'_>) -> bool {
+    line.opening == Opening::Code
+}
+
+/// Each starts with a tag, so that no text of a user's starts a line.
+fn prose(line: &Line<'_>) -> Option<String> {
+    let (marker, text) =
+        (escaped(line.marker().trim_start()), escaped(&clipped(&line.text, LONGEST_LINE)));
+    match line.sign {
+        Sign::Same => Some(format!("<sub>{marker}{text}</sub>")),
+        Sign::Old => Some(format!("<del>{marker}{text}</del>")),
+        Sign::New => Some(format!("<ins>{marker}{text}</ins>")),
+        Sign::Pair => Some(format!(
+            "<span>{marker}</span>{}",
+            marked_up(line.findings[0].texts()[0], &line.text)
+        )),
+        Sign::Other => (!text.is_empty()).then(|| format!("<span>{marker}{text}</span>")),
+    }
+}
+
+fn remarks(finding: &Finding) -> Vec<String> {
+    let mut remarks =
+        Vec::from_iter(notes(finding).iter().map(|note| format!("*Note:* {}", cell(note))));
+    if let Some(was) = &finding.was {
+        remarks.extend(was.diff.as_deref().map(diff));
+        let is_wording = Kind::named(&was.kind).is_some_and(Kind::is_wording);
+        remarks.extend(
+            is_wording.then(|| format!("*Old row:* {}", marked_up(&was.upstream, &was.port))),
+        );
+        remarks.push(format!("*Old reason:* {}", cell(&was.reason.text)));
+    }
+    remarks
+}
+
+fn diff(diff: &str) -> String {
+    let rest = diff.lines().count().saturating_sub(DIFF_LINES);
+    let rest = (rest > 0).then(|| format!("@@ and {} @@", counted(rest, "more line")));
+    fenced(diff.lines().take(DIFF_LINES).map(str::to_owned).chain(rest))
+}
+
+/// `lines` in a fence that none of them can close.
+fn fenced(lines: impl Iterator<Item = String>) -> String {
+    let shown = |line: String| {
+        show(&clipped(&line.replace('\t', "    "), LONGEST_LINE)).into_owned() + "\n"
+    };
+    let code = String::from_iter(lines.map(shown));
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}diff\n{code}{fence}")
+}

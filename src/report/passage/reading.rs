@@ -1,0 +1,260 @@
+//! Lays a passage out as lines: old paragraphs and new ones, marked pairs, and what is around them.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::align::lines;
+use crate::audit::{Finding, Location, Opening, Passage, Section, Snapshot, Urgency};
+use crate::model::{Error, File, Kind, Result, Tree, with_line_feeds};
+use crate::text::flow::needs_no_space;
+use crate::text::{Document, Role, Sentence, sentences_of};
+
+/// A passage, ready to be shown.
+pub struct Reading<'a> {
+    pub passage: &'a Passage<'a>,
+    /// The text of its heading; empty if it is under none.
+    pub section: String,
+    pub lines: Vec<Line<'a>>,
+    /// What differs in a file that is not Markdown, as a unified diff.
+    pub diff: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sign {
+    /// The port's text, as context.
+    Same,
+    /// Upstream's.
+    Old,
+    /// The port's.
+    New,
+    /// One pair, to be marked word by word.
+    Pair,
+    /// One finding that is not about wording.
+    Other,
+}
+
+/// A paragraph, or a part of one, or a line of code.
+#[derive(Debug, Clone)]
+pub struct Line<'a> {
+    pub sign: Sign,
+    pub opening: Opening,
+    pub text: String,
+    /// The findings that are told here. A pair that has two lines is told in the second.
+    pub findings: Vec<&'a Finding>,
+}
+
+impl<'a> Reading<'a> {
+    /// Each of `passages`, with `context` sentences on each side.
+    pub fn all(
+        passages: &'a [Passage<'a>],
+        snapshot: &Snapshot,
+        context: usize,
+    ) -> Result<Vec<Self>> {
+        let of_file = |passages: &'a [Passage<'a>]| {
+            let file = snapshot.port.get(&passages[0].first().file);
+            let has_text = passages.iter().any(|it| !it.first().kind.is_about_file());
+            let port =
+                if has_text { file.map(|it| snapshot.loader.load(it)).transpose()? } else { None };
+            let read = |passage| Self::new(passage, sentences_of(port.as_ref()), snapshot, context);
+            passages.iter().map(read).collect::<Result<Vec<_>>>()
+        };
+        let files = passages.par_chunk_by(|a, b| a.first().file == b.first().file).map(of_file);
+        Ok(Error::gather(files.collect::<Vec<_>>())?.into_iter().flatten().collect())
+    }
+
+    fn new(
+        passage: &'a Passage<'a>,
+        port: &Document,
+        snapshot: &Snapshot,
+        context: usize,
+    ) -> Result<Self> {
+        let (first, mut lines) = (passage.first(), Vec::new());
+        if first.kind.has_place() {
+            lines = with_context(&passage.findings, port, context);
+        } else {
+            passage.findings.iter().for_each(|&finding| push_alone(finding, &mut lines));
+        }
+        let changed = passage.findings.iter().find(|it| it.kind == Kind::FileChanged);
+        let diff = changed.map(|it| diff(it, snapshot)).transpose()?.flatten();
+        Ok(Self { passage, section: section(passage, port, snapshot)?, lines, diff })
+    }
+
+    /// The same with only the `most` lines that most need to be seen, and the context before them.
+    /// Also says how many findings that leaves out.
+    pub fn shortened(&self, most: usize) -> (Vec<&Line<'a>>, usize) {
+        let urgency = |line: &Line<'_>| line.findings.iter().map(|it| it.urgency()).min();
+        let mut changes =
+            Vec::from_iter((0..self.lines.len()).filter(|&nth| self.lines[nth].sign != Sign::Same));
+        if changes.len() <= most && self.lines.len() <= most + 2 {
+            return (self.lines.iter().collect(), 0);
+        }
+        // The old line of a pair goes with the new one, which tells it.
+        let is_code = |nth: usize| self.lines[nth].opening == Opening::Code;
+        changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
+        changes.truncate(most);
+        changes.sort_unstable();
+        let before = changes[0].checked_sub(1).filter(|&nth| self.lines[nth].sign == Sign::Same);
+        let lines = Vec::from_iter(before.into_iter().chain(changes).map(|nth| &self.lines[nth]));
+        let told: HashSet<_> =
+            lines.iter().flat_map(|line| &line.findings).map(|it| it.id).collect();
+        (lines, self.passage.findings.len() - told.len())
+    }
+}
+
+fn section(passage: &Passage<'_>, port: &Document, snapshot: &Snapshot) -> Result<String> {
+    let title = |document: &Document, lead: usize| {
+        document.joined(document.block_of(document.sentence(lead))).into_owned()
+    };
+    let first = passage.first();
+    Ok(match first.spot.section {
+        Section::Port(lead) => title(port, lead as usize),
+        Section::Dropped(lead) => {
+            let file = first.upstream.as_ref().and_then(|it| snapshot.upstream.get(&it.path));
+            let upstream = file.map(|file| snapshot.loader.load(file)).transpose()?;
+            upstream.map(|it| title(it.document(), lead as usize)).unwrap_or_default()
+        }
+        Section::None if first.kind.is_difference() => String::new(),
+        // A lint knows only its line.
+        Section::None => {
+            let above =
+                port.sentences().filter(|it| !it.floats()).take_while(|it| it.line() <= first.line);
+            above
+                .last()
+                .and_then(Sentence::heading)
+                .map(|it| title(port, it.index()))
+                .unwrap_or_default()
+        }
+    })
+}
+
+fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
+    let text = |tree: &Tree, side: &Option<Location>| {
+        side.as_ref()
+            .and_then(|it| tree.get(&it.path))
+            .map(File::text)
+            .transpose()
+            .map(Option::flatten)
+    };
+    let texts =
+        text(&snapshot.upstream, &changed.upstream)?.zip(text(&snapshot.port, &changed.port)?);
+    let diff =
+        texts.map(|(old, new)| lines::unified(&with_line_feeds(&old), &with_line_feeds(&new)));
+    Ok(diff.filter(|diff| !diff.is_empty()))
+}
+
+fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -> Vec<Line<'a>> {
+    let (start, section) = (findings[0].extent().start, findings[0].spot.section);
+    // Context ends at a heading, and where fields or footnotes meet the body.
+    let floats = port
+        .run(start..port.len())
+        .chain(port.sentences().next_back())
+        .next()
+        .is_some_and(Sentence::floats);
+    let belongs = |it: &Sentence<'_>| it.role() != Role::Heading && it.floats() == floats;
+    let starts_section = matches!(section, Section::Port(lead) if lead as usize == start);
+    let before =
+        port.run(0..start).rev().take(if starts_section { 0 } else { context }).take_while(belongs);
+    let (mut lines, mut done) = (Vec::new(), start - before.count());
+    let push_same = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
+        push(Sign::Same, (Opening::of(sentence), &sentence.shown()), None, lines);
+    };
+    let is_code =
+        |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening == Opening::Code);
+    let touch =
+        |a: &&Finding, b: &&Finding| b.extent().start <= a.extent().end && is_code(a) == is_code(b);
+    for run in findings.chunk_by(touch) {
+        port.run(done..run[0].extent().start.max(done)).for_each(|it| push_same(it, &mut lines));
+        done = run.iter().map(|it| it.extent().end).fold(done, usize::max);
+        push_run(run, is_code(run[0]), &mut lines);
+    }
+    port.run(done..port.len())
+        .take(context)
+        .take_while(belongs)
+        .for_each(|it| push_same(it, &mut lines));
+    lines
+}
+
+/// Findings with nothing between them. Code, and text that was mostly written anew, reads as all
+/// the old lines and then all the new ones.
+fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
+    let count = |kinds: &[Kind]| run.iter().filter(|it| kinds.contains(&it.kind)).count();
+    let is_rewritten = run.len() > 2
+        && count(&[Kind::Dropped, Kind::Added]) > count(&[Kind::Reworded, Kind::Altered]);
+    if !is_code && !is_rewritten {
+        return run.iter().for_each(|finding| push_alone(finding, lines));
+    }
+    let (wording, others): (Vec<&Finding>, Vec<_>) =
+        run.iter().partition(|it| it.kind.is_wording());
+    others.into_iter().for_each(|finding| push_alone(finding, lines));
+    let mut old =
+        Vec::from_iter(wording.iter().filter_map(|&it| Some((it.upstream.as_ref()?, it))));
+    old.sort_by_key(|(side, _)| (&side.path, side.sentences.start));
+    for (side, finding) in old {
+        push(
+            Sign::Old,
+            (side.opening, &side.text),
+            finding.port.is_none().then_some(finding),
+            lines,
+        );
+    }
+    // A changed "never" would be lost in two paragraphs, so it is told in a line of its own.
+    let is_pointed_out =
+        |it: &Finding| !is_code && it.upstream.is_some() && it.urgency() <= Urgency::Number;
+    for (side, finding) in wording.iter().filter_map(|&it| Some((it.port.as_ref()?, it))) {
+        push(
+            Sign::New,
+            (side.opening, &side.text),
+            (!is_pointed_out(finding)).then_some(finding),
+            lines,
+        );
+    }
+    wording
+        .into_iter()
+        .filter(|it| it.port.is_some() && is_pointed_out(it))
+        .for_each(|it| push_alone(it, lines));
+}
+
+fn push_alone<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
+    let (sign, side) = match finding.kind {
+        Kind::Dropped => (Sign::Old, &finding.upstream),
+        Kind::Added => (Sign::New, &finding.port),
+        Kind::Reworded | Kind::Altered => (Sign::Pair, &finding.port),
+        _ => (Sign::Other, &finding.port),
+    };
+    let side = side.as_ref().map_or((Opening::Block, ""), |it| (it.opening, &it.text));
+    push(sign, side, Some(finding), lines);
+}
+
+/// Adds a text to the last line if it goes on with that paragraph, and else starts a line.
+fn push<'a>(
+    sign: Sign,
+    (opening, text): (Opening, &str),
+    finding: Option<&'a Finding>,
+    lines: &mut Vec<Line<'a>>,
+) {
+    let may_join = opening == Opening::Inline && !matches!(sign, Sign::Pair | Sign::Other);
+    match lines.last_mut() {
+        Some(last) if may_join && last.sign == sign => {
+            last.text.extend((!needs_no_space(&last.text, text)).then_some(' '));
+            last.text += text.trim_start_matches("> ");
+            last.findings.extend(finding);
+        }
+        _ => lines.push(Line {
+            sign,
+            opening,
+            text: text.to_owned(),
+            findings: Vec::from_iter(finding),
+        }),
+    }
+}
+
+impl Line<'_> {
+    /// What Markdown puts before such a text.
+    pub fn marker(&self) -> String {
+        match self.opening {
+            Opening::Heading(level) => "#".repeat(level.into()) + " ",
+            Opening::Item(depth) => "  ".repeat(usize::from(depth).saturating_sub(1).min(4)) + "• ",
+            _ => String::new(),
+        }
+    }
+}
