@@ -158,16 +158,16 @@ impl Profile {
         }
         triples.sort_unstable();
         triples.dedup();
-        if triples.is_empty() && file.fingerprint().digest != Digest::of("") {
-            words::hashes(&file.fingerprint().digest.to_string(), |digest| {
-                triples.push(id(digest))
+        if triples.is_empty() && file.fingerprint().content() != Digest::of("") {
+            words::hashes(&file.fingerprint().content().to_string(), |digest| {
+                triples.push(id(digest));
             });
         }
         let own = maps.within_port(path);
         let mut bags = Bags::default();
         bags.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
         let name = bags.get(0).unwrap_or_default().to_vec();
-        Self { triples, name, digest: (!file.is_markdown()).then(|| file.fingerprint().digest) }
+        Self { triples, name, digest: (!file.is_markdown()).then(|| file.fingerprint().content()) }
     }
 
     /// How well the two fit, if they do. Content counts four times as much as the name.

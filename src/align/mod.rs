@@ -22,6 +22,7 @@ mod similarity;
 mod stream;
 
 pub use alignment::Alignment;
+pub use exact::is_stray;
 pub use files::FilePair;
 pub use pair::{Pair, Placement, Run};
 pub use parentage::Parentage;

@@ -54,7 +54,9 @@ fn gate(old: &Gate, new: &Gate) -> Vec<String> {
 fn lints(old: &Lint, new: &Lint) -> impl Iterator<Item = String> {
     let kept = new.checks();
     let lost = old.checks().into_iter().filter(move |check| !kept.contains(check));
+    let allowed = new.skills_allow.iter().filter(|it| old.skills && !old.skills_allow.contains(it));
     lost.map(|check| format!("The lint of {check} is off"))
+        .chain(allowed.map(|it| format!("Skills may have {it}")))
 }
 
 fn pins(old: &Lock, new: &Lock) -> impl Iterator<Item = String> {
@@ -106,7 +108,10 @@ fn renames(config: &Config) -> Vec<(String, String)> {
 
 fn forbidden(config: &Config) -> Vec<(String, String)> {
     let words = |rule: &Forbid| match &rule.what {
-        Forbidden::Term(term) => format!("{term}{}", within(&rule.files)),
+        Forbidden::Term(term) => {
+            let unless = rule.unless.iter().map(|it| format!(" unless {}", it.0));
+            format!("{term}{}{}", within(&rule.files), String::from_iter(unless))
+        }
         Forbidden::CopiesOf(folder) => format!("copies of {folder}{}", within(&rule.files)),
     };
     config.forbid.iter().map(|rule| (words(rule), String::new())).collect()
@@ -118,7 +123,12 @@ fn required(config: &Config) -> Vec<(String, String)> {
             Some(count) => format!("{count} of {}", Glob::list(&rule.files)),
             None => Glob::list(&rule.files),
         };
-        let texts = rule.text.iter().map(|text| format!("{}{}", quoted(text), within(&rule.files)));
+        let texts = rule
+            .text
+            .iter()
+            .map(String::as_str)
+            .chain(rule.pattern.iter().map(|it| it.0.as_str()))
+            .map(|text| format!("{}{}", quoted(text), within(&rule.files)));
         Vec::from_iter(texts.chain([files]))
     };
     config.require.iter().flat_map(words).map(|words| (words, String::new())).collect()

@@ -106,10 +106,10 @@ impl Audit {
             // The lock will ask for upstream's digests, and now the texts are at hand.
             if detail == Detail::Digests || !snapshot.lock.0.is_empty() {
                 entry.upstream_sha256 =
-                    alignment.upstream.as_ref().map(|it| it.fingerprint().digest);
+                    alignment.upstream.as_ref().map(|it| it.fingerprint().content());
             }
             if detail == Detail::Digests {
-                entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().digest);
+                entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().content());
             }
             live_renames.note(alignment);
             Ok(Box::new(Compared { entry, differences, linted: lints.of_pair(alignment)? }))

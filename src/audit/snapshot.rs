@@ -69,26 +69,50 @@ pub struct IgnoreRule {
 }
 
 /// The other files of a workspace. They are listed only if a lint or a ref asks about them.
-#[derive(Debug, Clone)]
-pub struct Surroundings(Arc<LazyLock<Tree, Box<dyn FnOnce() -> Tree + Send>>>);
+#[derive(Clone)]
+pub struct Surroundings {
+    files: Arc<LazyLock<Tree, Box<dyn FnOnce() -> Tree + Send>>>,
+    /// Whether anything is at a path that leads out of the workspace.
+    has_outside: Arc<dyn Fn(&str) -> bool + Send + Sync>,
+}
 
 impl Surroundings {
     pub fn new(list: impl FnOnce() -> Tree + Send + 'static) -> Self {
-        Self(Arc::new(LazyLock::new(Box::new(list))))
+        Self { files: Arc::new(LazyLock::new(Box::new(list))), has_outside: Arc::new(|_| false) }
+    }
+
+    /// The same, in a world that has what `has_outside` says.
+    pub fn among(self, has_outside: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+        Self { has_outside: Arc::new(has_outside), ..self }
+    }
+
+    /// Other files in the same world.
+    pub fn listing(self, list: impl FnOnce() -> Tree + Send + 'static) -> Self {
+        Self { has_outside: self.has_outside, ..Self::new(list) }
     }
 
     /// These, and those of `more` whose paths are new.
     pub fn with(self, more: Vec<File>) -> Self {
-        Self::new(move || {
-            let new = more.into_iter().filter(|file| self.0.get(&file.path).is_none());
-            self.0.iter().cloned().chain(new).collect()
+        let files = self.files.clone();
+        self.listing(move || {
+            files.replacing(|_| false, more.into_iter().filter(|it| files.get(&it.path).is_none()))
         })
+    }
+
+    pub fn has_outside(&self, path: &str) -> bool {
+        (self.has_outside)(path)
     }
 }
 
 impl Default for Surroundings {
     fn default() -> Self {
         Self::new(Tree::default)
+    }
+}
+
+impl std::fmt::Debug for Surroundings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.files.fmt(f)
     }
 }
 
@@ -139,7 +163,7 @@ impl Snapshot {
     /// since the first call lists the surroundings, on all threads.
     pub(crate) fn listing(&self) -> impl Iterator<Item = &File> {
         let Self { upstream, port, excluded, excluded_port, surroundings, .. } = self;
-        [upstream, port, excluded, excluded_port, &surroundings.0]
+        [upstream, port, excluded, excluded_port, &surroundings.files]
             .into_iter()
             .flat_map(|t| t.iter())
     }

@@ -3,9 +3,12 @@
 use std::num::NonZero;
 use std::process::ExitCode;
 
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
 use super::accept::AcceptFlags;
 use super::console::{Console, Outcome};
 use super::diff::DiffFlags;
+use super::fix::FixFlags;
 use super::init::InitFlags;
 use super::pin::PinFlags;
 use super::report::ReportFlags;
@@ -15,7 +18,6 @@ use super::sentences::SentencesFlags;
 use super::suggest::SuggestFlags;
 use super::sync::SyncFlags;
 use crate::model::{Error, Result};
-use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 /// Measures how much of upstream a Markdown port carries, and fails on drift that has no reason.
 #[derive(Parser)]
@@ -51,6 +53,7 @@ enum Command {
     Sentences(SentencesFlags),
     Init(InitFlags),
     Suggest(SuggestFlags),
+    Fix(FixFlags),
     Accept(AcceptFlags),
     Pin(PinFlags),
     Sync(SyncFlags),
@@ -84,6 +87,7 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
         Command::Sentences(command) => command.run(console),
         Command::Init(command) => command.run(console),
         Command::Suggest(command) => command.run(console),
+        Command::Fix(command) => command.run(console),
         Command::Accept(command) => command.run(console),
         Command::Pin(command) => command.run(console),
         Command::Sync(command) => command.run(console),

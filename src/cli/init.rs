@@ -1,16 +1,20 @@
 //! `init`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
 use super::console::{Console, Outcome, current_folder};
+use crate::audit::Audit;
 use crate::commands;
 use crate::commands::init::{Import, InitRequest, Started, hosts};
 use crate::formats::decisions::import;
+use crate::merge::Fix;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
-use crate::report::headline;
 use crate::report::terminal::{clipped, shell_word};
+use crate::report::{fixes, headline};
 use crate::store::read_text;
 
 /// Start a workspace in the current folder
@@ -25,6 +29,9 @@ pub struct InitFlags {
     /// Copy in the renames, forbidden terms and lints of a host
     #[arg(long, value_name = "HOST", value_parser = clap::builder::PossibleValuesParser::new(hosts()))]
     preset: Option<String>,
+    /// Start the port as a copy of upstream, with the preset's renames made
+    #[arg(long, requires = "upstream", conflicts_with = "import")]
+    copy: bool,
     /// Take reasons from a file in the Pi port's format
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     import: Option<String>,
@@ -44,7 +51,11 @@ impl InitFlags {
         } else {
             console.workspace()?
         };
-        let request = InitRequest { trees, preset, imported, decisions: self.decisions };
+        let here = current_folder()?;
+        let imported =
+            imported.zip(self.import.as_ref().map(|path| workspace.path_from(&here, path)));
+        let request =
+            InitRequest { trees, preset, imported, copies: self.copy, decisions: self.decisions };
         let started = workspace.carry_out(|| commands::init::run(&workspace, request))?;
 
         console.tell(&match &started.written[..] {
@@ -54,25 +65,65 @@ impl InitFlags {
         if let Some((import, path)) = started.import.as_ref().zip(self.import) {
             console.print(&imported_rows(import, &path))?;
         }
+        if let Some((files, fixes)) = &started.copied {
+            console.tell(&copied(*files, fixes, &started.audit))?;
+        }
         console.tell(&next_steps(&started))?;
         Ok(Outcome::Passed)
     }
 }
 
-/// How many rows of the file at `path` were bound, and which were not.
+/// How many rows of the file at `path` count, and why each of the others does not.
 fn imported_rows(import: &Import, path: &str) -> String {
-    let (rows, findings) = (counted(import.rows, "row"), counted(import.explained, "finding"));
+    let (counting, findings) =
+        (import.rows - import.uncounted.len(), counted(import.explained, "finding"));
     let mut text =
-        format!("Bound {} of {rows} to {findings}.\n", import.rows - import.unbound.len());
-    for (row, cause) in &import.unbound {
+        format!("{counting} of {} count, and explain {findings}.\n", counted(import.rows, "row"));
+    for (row, cause) in &import.uncounted {
         let place =
             format!("{path}:{}: {cause}: {}: {}", row.line, row.file, clipped(&row.prefix, 60));
-        let _ = writeln!(text, "not bound: {}", show(&place));
+        let _ = writeln!(text, "does not count: {}", show(&place));
     }
     text
 }
 
-fn next_steps(Started { summary, own_files, .. }: &Started) -> String {
+/// What a copy has, and what is left in it for a person: a line for each sort of finding.
+fn copied(files: usize, fixes: &[Fix], audit: &Audit) -> String {
+    const MOST_SORTS: usize = 20;
+    let renames = fixes::counts(fixes).map(|counts| format!(", and made the renames in {counts}"));
+    let mut text = format!("Copied {}{}.\n", counted(files, "file"), renames.unwrap_or_default());
+    let mut sorts = BTreeMap::<_, Vec<_>>::new();
+    audit
+        .findings
+        .iter()
+        .filter(|it| it.is_open())
+        .for_each(|it| sorts.entry((it.kind, &it.note)).or_default().push(it));
+    let mut sorts = Vec::from_iter(sorts.into_values());
+    sorts.sort_by_key(|sort| Reverse(sort.len()));
+    text.extend((!sorts.is_empty()).then_some("Left for you:\n"));
+    for sort in sorts.iter().take(MOST_SORTS) {
+        let (first, more) = (sort[0], if sort.len() > 1 { ", first" } else { "" });
+        let line = format!(
+            "{}: {} ({}{more} at {}:{})",
+            first.kind,
+            first.note.as_deref().unwrap_or_default(),
+            sort.len(),
+            first.file,
+            first.line
+        );
+        let _ = writeln!(text, "  {}", show(&line));
+    }
+    text.extend(
+        (sorts.len() > MOST_SORTS).then(|| format!("  and {} more\n", sorts.len() - MOST_SORTS)),
+    );
+    text.extend(
+        fixes.iter().filter(|fix| !fix.is_made).map(|fix| fixes::text(std::slice::from_ref(fix))),
+    );
+    text
+}
+
+fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
+    let summary = &audit.summary;
     let mut text = format!(
         "{} {}\n{}\n\nNext:\n",
         summary.sentences.percent(),
@@ -88,7 +139,9 @@ fn next_steps(Started { summary, own_files, .. }: &Started) -> String {
             &format!("accept {} --waive --reason \"The port's own.\"", own.join(" ")),
         );
     }
-    if summary.unexplained > 0 {
+    if summary.unexplained > 0 && copied.is_some() {
+        step("read what is left; mend it, or give reasons with `accept`", "diff --unexplained");
+    } else if summary.unexplained > 0 {
         step("see which rules would clear many findings at once; --write takes them", "suggest");
         step(
             "put the rest in the backlog, so that only new drift fails",

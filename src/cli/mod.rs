@@ -4,6 +4,7 @@ mod accept;
 mod command;
 mod console;
 mod diff;
+mod fix;
 mod init;
 mod keys;
 mod pin;

@@ -2,20 +2,22 @@
 
 use super::console::{Console, Outcome, current_folder};
 use crate::commands;
-use crate::commands::pin::Pinned;
+use crate::commands::pin::{PinRequest, Pinned};
 use crate::formats::lock;
 use crate::formats::paths::{CONFIG, LOCK};
 use crate::model::visible::show;
 use crate::model::{Result, counted};
+use crate::report::base;
+use crate::report::terminal::shell_word;
 use crate::store::{Source, Workspace};
 
 /// Vendor an upstream and lock it; with no arguments, restore all from the lock
 #[derive(clap::Args)]
 pub struct PinFlags {
     /// A git URL, a local repository or a plain folder
-    #[arg(requires = "name", value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
     source: Option<String>,
-    /// Its name, and so its folder: upstream/NAME
+    /// Its name, and so its folder: upstream/NAME [default: that of the source]
     #[arg(long, requires = "source", value_parser = name)]
     name: Option<String>,
     /// A tag, branch or commit [default: HEAD]
@@ -24,6 +26,9 @@ pub struct PinFlags {
     /// The folder of the source to take
     #[arg(long, requires = "source", value_name = "DIR")]
     subdir: Option<String>,
+    /// Pin the commit, up to --rev, that this port was made from, and find its folder
+    #[arg(long, requires = "source", value_name = "PORT", value_hint = clap::ValueHint::DirPath)]
+    find_base: Option<String>,
 }
 
 fn name(typed: &str) -> Result<String, &'static str> {
@@ -36,14 +41,17 @@ impl PinFlags {
         let here = current_folder()?;
         let found = Workspace::above(&here, CONFIG).or_else(|| Workspace::above(&here, LOCK));
         let workspace = found.unwrap_or_else(|| Workspace::at(&here));
-        let told = match self.source.as_deref().zip(self.name.as_deref()) {
-            Some((source, name)) => {
+        let told = match &self.source {
+            Some(source) => {
                 let (rev, subdir) = (self.rev.as_deref(), self.subdir.as_deref());
                 let source =
                     Source { origin: &workspace.origin(&here, source), rev, subdir, since: None };
-                let pinned =
-                    workspace.carry_out(|| commands::pin::vendor(&workspace, name, source))?;
-                summary(&pinned, &lock::folder(name), workspace.has(CONFIG))
+                let port = self.find_base.as_ref().map(|port| workspace.path_from(&here, port));
+                let request =
+                    PinRequest { source, name: self.name.as_deref(), port: port.as_deref() };
+                let pinned = workspace.carry_out(|| commands::pin::vendor(&workspace, &request))?;
+                pinned.base.iter().try_for_each(|base| console.print(&base::text(base)))?;
+                summary(&pinned, port.as_deref(), workspace.has(CONFIG))
             }
             None => match &workspace.carry_out(|| commands::pin::restore(&workspace))?[..] {
                 [] => "Every upstream is as it was pinned.\n".to_owned(),
@@ -55,12 +63,18 @@ impl PinFlags {
     }
 }
 
-fn summary(Pinned { pin, submodules }: &Pinned, folder: &str, has_config: bool) -> String {
+fn summary(
+    Pinned { name, pin, submodules, .. }: &Pinned,
+    port: Option<&str>,
+    has_config: bool,
+) -> String {
+    let (folder, port) = (lock::folder(name), port.map_or("PORT".to_owned(), shell_word));
     let mut text = format!("Pinned {} in {folder}", counted(pin.files.len(), "file"));
+    text.extend(pin.subdir.iter().map(|subdir| format!(", from the folder {}", show(subdir))));
     text.extend(pin.version.iter().map(|version| format!(", version {}", show(version))));
     text.extend(pin.commit.iter().map(|commit| format!(", commit {commit:.12}")));
     text += ".\n";
     text.extend(submodules.iter().map(|path| format!("Left out the submodule {}.\n", show(path))));
-    text.extend((!has_config).then(|| format!("Next: pstack-parity init {folder} PORT\n")));
+    text.extend((!has_config).then(|| format!("Next: pstack-parity init {folder} {port}\n")));
     text
 }

@@ -28,6 +28,9 @@ pub struct ScoreFlags {
     /// Let findings of this kind pass without a reason
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = explicable)]
     allow: Vec<Kind>,
+    /// Leave out the files that git does not track
+    #[arg(long, conflicts_with = "upstream")]
+    tracked: bool,
     /// Exit 0 even when the gate fails
     #[arg(long)]
     exit_zero: bool,
@@ -54,8 +57,12 @@ impl ScoreFlags {
         let workspace = self.trees.workspace(console)?;
         let is_whole = self.files || matches!(self.format, ScoreFormat::Json);
         let detail = if is_whole { Detail::Digests } else { Detail::Findings };
-        let request =
-            ScoreRequest { floor: self.floor, allow: self.allow, ..self.trees.request(detail) };
+        let request = ScoreRequest {
+            floor: self.floor,
+            allow: self.allow,
+            is_tracked_only: self.tracked,
+            ..self.trees.request(detail)
+        };
         let scored = commands::score::run(&workspace, request)?;
         let view = View { only: self.only, files: self.files, trees: self.trees.given() };
         match self.format {

@@ -1,6 +1,7 @@
 //! Each command as a function from a request to a result and a plan. None of them writes.
 
 pub mod accept;
+pub mod fix;
 pub mod init;
 pub mod pin;
 pub mod report;

@@ -21,6 +21,8 @@ pub struct ScoreRequest {
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
     pub detail: Detail,
+    /// Whether to leave out the files that git does not track.
+    pub is_tracked_only: bool,
     /// A revision of the workspace to compare with.
     pub since: Option<String>,
 }
@@ -31,6 +33,9 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
         Some([upstream, port]) => workspace.load_trees(upstream, port)?,
         None => workspace.load()?,
     };
+    if request.is_tracked_only {
+        workspace.forget_untracked(&mut snapshot)?;
+    }
     // What the flags add is no change of the workspace.
     let as_stored = snapshot.config.gate.clone();
     let gate = &mut snapshot.config.gate;

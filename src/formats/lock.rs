@@ -119,7 +119,7 @@ impl Lock {
 impl Locked {
     /// How a file differs from this entry, if it does. Not every system keeps modes.
     pub fn fault(&self, file: Fingerprint) -> Option<&'static str> {
-        if file.digest != self.sha256 {
+        if file.digest != self.sha256 && file.content() != self.sha256 {
             Some("its content differs from the lock")
         } else {
             file.mode

@@ -21,3 +21,9 @@ pub const CONFLICTS: &str = "parity/conflicts.toml";
 
 /// What tells git how to merge the decisions.
 pub const ATTRIBUTES: &str = "parity/.gitattributes";
+
+/// What keeps the port's ignore rules off the pinned files.
+pub const UPSTREAM_IGNORES: &str = "upstream/.gitignore";
+
+/// The same for its attributes.
+pub const UPSTREAM_ATTRIBUTES: &str = "upstream/.gitattributes";

@@ -10,8 +10,13 @@ use super::{lines, summary};
 use crate::align::{Alignment, FilePair};
 use crate::audit::Location;
 use crate::formats::conflicts::Conflict;
-use crate::model::{Blob, File, Result, decode, encoded_like, with_line_ends_of, with_line_feeds};
+use crate::model::{
+    Blob, Error, File, Result, decode, encoded_like, lfs, with_line_ends_of, with_line_feeds,
+};
 use crate::text::LoadedFile;
+
+/// A pointer whose file the port's repository lacks could not be pushed.
+pub const IN_LFS: &str = "upstream keeps this file in Git LFS; copy it into the port by hand";
 
 /// What the port's file is to hold.
 pub enum Content {
@@ -41,6 +46,14 @@ impl Context<'_> {
             }
             _ if is_same(port, new) => {
                 self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
+                return Ok(Content::Unchanged);
+            }
+            _ if new.fingerprint().lfs_target.is_some() => {
+                self.record(
+                    sides.change(ChangeKind::FileChanged, Standing::blocked(IN_LFS)),
+                    sides,
+                    changes,
+                );
                 return Ok(Content::Unchanged);
             }
             [Some(old), Some(new), Some(own)] if !port.is_markdown() => {
@@ -168,6 +181,9 @@ impl Context<'_> {
     /// texts that are waived as dropped.
     pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
         let (loader, blob) = (&self.snapshot.loader, new.blob()?);
+        if lfs::target(&blob.bytes).is_some() {
+            return Err(Error::in_file(&new.path, IN_LFS));
+        }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
         let pairs = [
             FilePair::of(&nothing, &new),

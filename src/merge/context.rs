@@ -52,7 +52,7 @@ impl<'a> Context<'a> {
             audit,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
             given: GivenReasons::new(snapshot, audit),
-            habits: Habits::of(snapshot, audit)?,
+            habits: Habits::of(snapshot, &audit.pairs)?,
             history: Authorship::new(&[], ""),
             skip: None,
         })

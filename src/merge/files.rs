@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::change::{Change, ChangeKind, Standing, State};
-use super::content::Content;
+use super::content::{Content, IN_LFS};
 use super::context::{Context, Sides};
 use super::neighbours;
 use super::writes::Write;
@@ -117,7 +117,12 @@ impl Context<'_> {
             (Some(_), _, Some(_)) => Standing::blocked("the port has text of its own in this file"),
             (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
             (None, _, Some(_)) => Standing::blocked("the port has another text for this file"),
-            (None, _, None) => self.of_added(pair, upstream),
+            (None, new, None) => match self.of_added(pair, upstream) {
+                Standing::Ready if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) => {
+                    Standing::blocked(IN_LFS)
+                }
+                standing => standing,
+            },
         };
         if !self.record(sides.change(kind, standing), sides, changes) {
             return Ok(None);
@@ -178,7 +183,7 @@ impl Context<'_> {
             }
         }
         let mut executable = None;
-        if let [Some(old), Some(new), Some(own)] = files.map(|file| file.executable())
+        if let [Some(old), Some(new), Some(own)] = files.map(LoadedFile::executable)
             && old != new
         {
             let standing = if own == new { Standing::Taken } else { Standing::Ready };

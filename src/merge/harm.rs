@@ -221,13 +221,8 @@ fn harm_of_new(
     is_half.then_some("the port has put a tag or a directive of its own around this text")
 }
 
-/// `Step 3` or `3`, for a heading that starts so.
 fn step(heading: Option<Sentence<'_>>) -> Option<&str> {
-    let heading = heading.filter(|it| it.role() == Role::Heading && it.starts_block())?;
-    let label = heading.text().split([':', ')']).next()?.split(". ").next()?;
-    let words = label.split(' ').take(2).position(|word| word.parse::<f32>().is_ok())?;
-    let end = label.split(' ').take(words + 1).map(|word| word.len() + 1).sum::<usize>() - 1;
-    Some(&label[..end])
+    heading?.step_label()
 }
 
 /// The number of a heading is text, so none is changed. But no two steps may get one number.

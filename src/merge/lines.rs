@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::change::Standing;
 use crate::align::lines;
 use crate::model::whole_lines;
-use crate::text::is_sound_yaml;
+use crate::text::yaml_values::is_sound_yaml;
 
 /// Lines of `old` that upstream changed, with those of the port that touch them.
 pub struct Hunk<'a> {

@@ -13,6 +13,7 @@ mod context;
 mod draft;
 mod extent;
 mod files;
+mod fix;
 mod gaps;
 mod growth;
 mod guard;
@@ -38,6 +39,7 @@ mod writes;
 
 pub use change::{Change, ChangeKind, State};
 pub use context::Context;
+pub use fix::{Fix, fixes};
 pub use history::Skip;
 pub use neighbours::is_free;
 pub use release::{Release, Upgrade};

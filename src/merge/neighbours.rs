@@ -14,7 +14,7 @@ pub fn standing(
     is_carried: impl Fn(&File) -> bool,
     given: &GivenReasons<'_>,
 ) -> Standing {
-    let mut folders = new.rmatch_indices('/').map(|(slash, _)| &new[..slash]);
+    let mut folders = path::folders(new).rev();
     let Some(folder) = folders.find(|folder| old.below(folder).next().is_some()) else {
         return Standing::Ready;
     };

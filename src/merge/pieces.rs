@@ -189,6 +189,11 @@ impl<'a> Pieces<'a> {
         &self.source[span.start - head..span.end + tail]
     }
 
+    /// The text of the sentence at `at`; or, if it is a line with none, that line.
+    pub fn said(&self, at: usize) -> &'a str {
+        self.sentence(at).map_or(self.typed(at..at + 1), Sentence::text)
+    }
+
     /// The texts of the sentences among these pieces, as one.
     pub fn text(&self, run: Range<usize>) -> String {
         Vec::from_iter(self.sentences(run).map(Sentence::text)).join(" ")

@@ -6,21 +6,33 @@ use foldhash::{HashMap, HashSet};
 
 use super::pieces::Pieces;
 use super::words::Tokens;
-use crate::align::{Alignment, Instance, Renames};
-use crate::audit::{Audit, Snapshot};
+use crate::align::{Alignment, FilePair, Instance, Renames};
+use crate::audit::Snapshot;
 use crate::formats::config::{Rename, Term};
 use crate::model::Result;
 use crate::text::{Sentence, Site};
 
-/// For each rule and site, how many more times the port has made the rename than left it.
+/// For each rule and site, how often the port has left the old term, and how often made the rename.
 #[derive(Default)]
-pub struct Habits(HashMap<(usize, Site), isize>);
+pub struct Habits {
+    counts: HashMap<(usize, Site), [usize; 2]>,
+    is_unfinished: bool,
+}
 
 impl Habits {
-    pub fn of(snapshot: &Snapshot, audit: &Audit) -> Result<Self> {
-        let (rules, mut habits) = (&snapshot.config.rename, Self::default());
-        let pairs = if rules.is_empty() { &[] } else { &audit.pairs[..] };
-        let seen = snapshot.loader.pass(pairs, |_, pair| {
+    pub fn of(snapshot: &Snapshot, pairs: &[FilePair]) -> Result<Self> {
+        Self::learn(snapshot, pairs, false)
+    }
+
+    /// For a port whose renames are still to be made. There, an old term shows a habit only in a file
+    /// that has had the rename, and only if the port never makes it in such a site.
+    pub fn of_unfinished(snapshot: &Snapshot, pairs: &[FilePair]) -> Result<Self> {
+        Self::learn(snapshot, pairs, true)
+    }
+
+    fn learn(snapshot: &Snapshot, all: &[FilePair], is_unfinished: bool) -> Result<Self> {
+        let rules = &snapshot.config.rename;
+        let seen = snapshot.loader.pass(if rules.is_empty() { &[] } else { all }, |_, pair| {
             let (Some(upstream), Some(_)) = (&pair.upstream, &pair.port) else {
                 return Ok(Vec::new());
             };
@@ -28,20 +40,25 @@ impl Habits {
             if !renames.rules().any(|(_, rule)| rule.from.is_in(upstream.document())) {
                 return Ok(Vec::new());
             }
-            Ok(uses(&snapshot.aligner().align(pair, &audit.pairs)?, &renames))
+            let mut uses = uses(&snapshot.aligner().align(pair, all)?, &renames);
+            let made: HashSet<_> = uses.iter().filter(|it| it.1).map(|it| it.0.0).collect();
+            uses.retain(|((rule, _), _)| !is_unfinished || made.contains(rule));
+            Ok(uses)
         })?;
+        let mut habits = Self { is_unfinished, ..Self::default() };
         for (key, is_made) in seen.into_iter().flatten() {
-            *habits.0.entry(key).or_default() += if is_made { 1 } else { -1 };
+            habits.counts.entry(key).or_default()[usize::from(is_made)] += 1;
         }
         Ok(habits)
     }
 
     fn allow(&self, (index, rule): (usize, &Rename), site: Site) -> bool {
         let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
-        match self.0.get(&(index, site)) {
+        let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
+        match self.counts.get(&(index, site)) {
             _ if !rule.sites.is_empty() => rule.applies_at(site),
-            Some(&lead) => lead >= 0,
-            None => !matches!(site, Site::CodeBlock | Site::Address) || is_address(),
+            Some(&[left, made]) => made >= left || self.is_unfinished && is_usual && made > 0,
+            None => is_usual,
         }
     }
 }
@@ -117,27 +134,35 @@ impl Renamer<'_> {
 
     /// These pieces as they are typed, with the renames made.
     pub fn typed(&self, pieces: &Pieces<'_>, run: Range<usize>, precedent: &Precedent) -> String {
-        let mut renamed = String::new();
-        for at in run.clone() {
-            let typed = pieces.typed(at..at + 1);
-            let sentence = pieces.sentence(at);
-            let text = sentence.map_or(typed, Sentence::text);
-            let mut edits = self.renames.edits(text);
-            edits.retain(|Instance { range, rule, .. }| {
-                let site = match sentence {
-                    Some(sentence) => sentence.site(range),
-                    // Of the lines with no sentence, only the address of a definition is text.
-                    None if text[..range.start].contains("]:") => Site::of_destination(text, range),
-                    None => return false,
-                };
-                let allow = || self.habits.allow((*rule, self.renames.rule(*rule)), site);
-                precedent.of(*rule, site).unwrap_or_else(allow)
-            });
-            renamed.extend((at > run.start).then(|| pieces.between(at)));
-            renamed +=
-                &if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) };
-        }
-        renamed
+        let piece = |at| {
+            let gap = if at > run.start { pieces.between(at) } else { "" };
+            gap.to_owned() + &self.piece(pieces, at, precedent, |_| true)
+        };
+        run.clone().map(piece).collect()
+    }
+
+    /// One piece as it is typed, with the renames made that are `wanted` in its text.
+    pub fn piece(
+        &self,
+        pieces: &Pieces<'_>,
+        at: usize,
+        precedent: &Precedent,
+        wanted: impl Fn(&Instance<'_>) -> bool,
+    ) -> String {
+        let (typed, sentence, text) =
+            (pieces.typed(at..at + 1), pieces.sentence(at), pieces.said(at));
+        let mut edits = self.renames.edits(text);
+        edits.retain(|instance @ Instance { range, rule, .. }| {
+            let site = match sentence {
+                Some(sentence) => sentence.site(range),
+                // Of the lines with no sentence, only the address of a definition is text.
+                None if text[..range.start].contains("]:") => Site::of_destination(text, range),
+                None => return false,
+            };
+            let allow = || self.habits.allow((*rule, self.renames.rule(*rule)), site);
+            precedent.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
+        });
+        if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
     }
 
     /// Whether `new` has another word in place of one that the port had renamed in `old`.

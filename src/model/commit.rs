@@ -37,3 +37,14 @@ impl Commit {
         }
     }
 }
+
+/// A commit on the main line of a history, by what it did to the one before.
+#[derive(Debug, Clone, Default)]
+pub struct Revision {
+    pub id: String,
+    /// As `2026-01-31`.
+    pub date: String,
+    pub subject: String,
+    /// Each path that it changed, and the name of its new content; none, if it removed the file.
+    pub files: Vec<(String, Option<String>)>,
+}

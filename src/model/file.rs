@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::digest::Digest;
 use super::error::{Error, Result};
+use super::lfs;
 use super::line_ends::with_line_feeds;
 use super::path::is_markdown;
 use super::unicode::decode;
@@ -38,13 +39,18 @@ struct Shared<S: ?Sized> {
     /// A checksum of what the first read gave, and the mode at that time.
     first_read: OnceLock<(u64, Option<Mode>)>,
     /// That of Markdown is taken only when it is asked for: most runs never do.
-    digest: OnceLock<Digest>,
+    fingerprint: OnceLock<Fingerprint>,
     storage: S,
 }
 
 /// Where the bytes of a [`File`] are kept: in memory, or somewhere that only `store` knows.
 pub trait Storage: fmt::Debug + Send + Sync {
     fn open(&self) -> io::Result<Opened<'_>>;
+
+    /// False if it is known to be no symbolic link without being opened.
+    fn may_be_link(&self) -> bool {
+        true
+    }
 }
 
 /// A file that is ready to be read.
@@ -59,6 +65,8 @@ pub struct Opened<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fingerprint {
     pub digest: Digest,
+    /// The digest of the file that it stands for, if it is a pointer of Git LFS.
+    pub lfs_target: Option<Digest>,
     /// `None` for a file on a system that keeps no executable bit.
     pub mode: Option<Mode>,
 }
@@ -116,10 +124,15 @@ impl Storage for Blob {
 }
 
 impl Fingerprint {
+    /// The digest of what it holds, or stands for.
+    pub fn content(self) -> Digest {
+        self.lfs_target.unwrap_or(self.digest)
+    }
+
     /// Whether the two are alike but for the executable bit.
     pub fn has_content_of(self, other: Self) -> bool {
         let is_link = |it: Self| it.mode == Some(Mode::Link);
-        self.digest == other.digest && is_link(self) == is_link(other)
+        self.content() == other.content() && is_link(self) == is_link(other)
     }
 }
 
@@ -141,14 +154,14 @@ impl File {
             path: path.into(),
             shared: Arc::new(Shared {
                 first_read: OnceLock::new(),
-                digest: OnceLock::new(),
+                fingerprint: OnceLock::new(),
                 storage,
             }),
         }
     }
 
-    /// The same file in another folder.
-    pub(super) fn at(&self, path: String) -> Self {
+    /// The same file at another path.
+    pub(crate) fn at(&self, path: String) -> Self {
         Self { path: path.into(), shared: self.shared.clone() }
     }
 
@@ -159,25 +172,41 @@ impl File {
 
     /// Its fingerprint. Only Markdown is held whole for that, so other files may have any size.
     pub(crate) fn fingerprint(&self) -> Result<Fingerprint> {
-        if let Some(&digest) = self.shared.digest.get() {
-            return Ok(Fingerprint { digest, mode: self.mode() });
+        if let Some(&known) = self.shared.fingerprint.get() {
+            return Ok(known);
         }
         let opened = self.open()?;
-        let digest = if is_markdown(&self.path) || opened.mode == Some(Mode::Link) {
+        let mode = opened.mode;
+        let (digest, lfs_target) = if is_markdown(&self.path)
+            || opened.size < lfs::LARGEST_POINTER
+            || mode == Some(Mode::Link)
+        {
             let blob = self.read(opened)?;
             self.confirm_blob(&blob)?;
-            self.markdown_in(&blob)
-                .map_or_else(|| self.digest_of(&blob), |it| Ok(Digest::of(it)))?
+            match self.markdown_in(&blob) {
+                Some(text) => (Digest::of(text), None),
+                None => (self.digest_of(&blob)?, lfs::target(&blob.bytes)),
+            }
         } else {
             let digest = Digest::of_stream(opened.reader).map_err(|error| self.error(error))?;
-            self.confirm(digest.checksum(), opened.mode).map(|()| digest)?
+            self.confirm(digest.checksum(), mode).map(|()| (digest, None))?
         };
-        Ok(self.with_digest(|| digest))
+        Ok(*self.shared.fingerprint.get_or_init(|| Fingerprint { digest, lfs_target, mode }))
     }
 
-    /// Its fingerprint, for a caller that has read it and so can tell its digest.
+    /// The fingerprint of Markdown, for a caller that has read it and so can tell its digest.
     pub(crate) fn with_digest(&self, digest: impl FnOnce() -> Digest) -> Fingerprint {
-        Fingerprint { digest: *self.shared.digest.get_or_init(digest), mode: self.mode() }
+        let fingerprint = || Fingerprint { digest: digest(), lfs_target: None, mode: self.mode() };
+        *self.shared.fingerprint.get_or_init(fingerprint)
+    }
+
+    /// Where it leads, if it is a symbolic link.
+    pub(crate) fn link_target(&self) -> Option<String> {
+        if !self.shared.storage.may_be_link() {
+            return None;
+        }
+        let Blob { bytes, mode } = self.blob().ok()?;
+        (mode == Some(Mode::Link)).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Its bytes as they are.

@@ -5,6 +5,7 @@ mod digest;
 mod error;
 mod file;
 mod id;
+pub mod lfs;
 mod line_ends;
 mod numbers;
 pub mod path;
@@ -17,7 +18,7 @@ mod unicode;
 pub mod visible;
 mod vocabulary;
 
-pub use commit::Commit;
+pub use commit::{Commit, Revision};
 pub use digest::Digest;
 pub use error::{Error, Result, nearest};
 pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Mode, Opened, Storage};

@@ -33,6 +33,11 @@ pub fn relative(folder: &str, path: &str) -> String {
     tidy(&Vec::from_iter(up.chain(parts(path).skip(shared))).join("/"))
 }
 
+/// The folders that hold `path`, from the outside in.
+pub fn folders(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
 /// The folder of `path`, and its name.
 pub fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or((".", path))
@@ -109,7 +114,7 @@ impl Glob {
     pub fn matches(&self, path: &str) -> bool {
         // A choice of folders covers what they hold, as one folder does.
         let is_plain = !Self::is_pattern(&self.text);
-        let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        let mut folders = folders(path);
         self.matcher.as_ref().is_some_and(|matcher| {
             self.text == "*"
                 || matcher.is_match(path)

@@ -1,9 +1,11 @@
 //! Values to text, JSON, Markdown, the page and charts.
 
+pub mod base;
 pub mod conflicts;
 pub mod diff;
 mod escape;
 pub mod evidence;
+pub mod fixes;
 pub mod github;
 pub mod headline;
 pub mod json;

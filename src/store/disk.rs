@@ -34,6 +34,10 @@ impl Entry {
 }
 
 impl Storage for Entry {
+    fn may_be_link(&self) -> bool {
+        self.kind.is_symlink()
+    }
+
     fn open(&self) -> io::Result<Opened<'_>> {
         if self.kind.is_symlink() {
             let target = fs::read_link(&self.disk)?;

@@ -20,8 +20,19 @@ const INHERITED: [&str; 6] = [
 ];
 
 pub struct Repository {
+    /// Where git runs.
     folder: PathBuf,
+    /// A bare repository is named to git, which may be set up not to look for one.
+    git_dir: Option<PathBuf>,
+    /// Settings for git, as variables of the environment: a command line can be read by anyone.
+    pub(super) settings: Vec<(String, String)>,
     _temporary: Option<TempDir>,
+}
+
+pub fn is_bare(folder: &Path) -> bool {
+    folder.join("HEAD").is_file()
+        && folder.join("objects").is_dir()
+        && !folder.join(".git").exists()
 }
 
 /// An entry of a commit.
@@ -34,30 +45,21 @@ pub struct Listed {
 
 impl Repository {
     pub fn local(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), _temporary: None }
+        let git_dir = is_bare(folder).then(|| PathBuf::from("."));
+        Self { folder: folder.to_owned(), git_dir, settings: Vec::new(), _temporary: None }
     }
 
-    fn temporary() -> Result<Self> {
-        let folder = TempDir::new()
-            .map_err(|error| Error::new(format_args!("cannot make a temporary folder: {error}")))?;
-        Ok(Self { folder: folder.path().to_owned(), _temporary: Some(folder) })
+    /// The bare repository in `temporary`, with git run in `folder`.
+    pub(super) fn temporary(
+        temporary: TempDir,
+        folder: &Path,
+        settings: Vec<(String, String)>,
+    ) -> Self {
+        let git_dir = Some(temporary.path().to_owned());
+        Self { folder: folder.to_owned(), git_dir, settings, _temporary: Some(temporary) }
     }
 
-    /// One revision without its history, as `FETCH_HEAD`. Not every server or revision allows it.
-    pub fn shallow(url: &str, rev: &str) -> Result<Self> {
-        let repository = Self::temporary()?;
-        repository.run(&["init", "--quiet", "--bare"])?;
-        repository.run(&["fetch", "--quiet", "--depth=1", "--", url, rev])?;
-        Ok(repository)
-    }
-
-    pub fn clone_of(url: &str) -> Result<Self> {
-        let repository = Self::temporary()?;
-        repository.run(&["clone", "--quiet", "--bare", "--", url, "."])?;
-        Ok(repository)
-    }
-
-    fn run_with(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
+    pub(super) fn run_with(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
         let mut git = Command::new("git");
         INHERITED.iter().for_each(|name| _ = git.env_remove(name));
         git.current_dir(&self.folder).args([
@@ -65,6 +67,11 @@ impl Repository {
             "-c",
             "protocol.ext.allow=never",
         ]);
+        if let Some(git_dir) = &self.git_dir {
+            git.arg("--git-dir").arg(git_dir);
+        }
+        // Some messages are looked at, so they must not be translated.
+        git.envs(self.settings.iter().cloned()).env("LANGUAGE", "en");
         let output = git.args(arguments).stdin(input).output();
         let output = output.map_err(|error| Error::new(format_args!("cannot run git: {error}")))?;
         if output.status.success() {
@@ -134,11 +141,7 @@ impl Repository {
 
     /// The answer of `git cat-file --batch` to `names`, one on each line.
     fn objects(&self, names: &str) -> Result<Vec<u8>> {
-        // The request goes by a file, since two pipes can each wait for the other.
-        let request = tempfile::tempfile().and_then(|mut file| {
-            file.write_all(names.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
-        });
-        self.run_with(&["cat-file", "--batch"], request.map_err(Error::new)?.into())
+        self.run_with(&["cat-file", "--batch"], input(names)?)
     }
 
     /// What the index and the last commits that touch it have at `path`, newest first.
@@ -175,10 +178,12 @@ impl Repository {
         refs.lines().any(|line| full.iter().any(|name| line.ends_with(name)))
     }
 
-    /// The commit at a ref that a clone leaves out, such as that of a pull request.
-    pub fn fetched(&self, url: &str, rev: &str) -> Option<String> {
-        self.run(&["fetch", "--quiet", "--", url, rev]).ok()?;
-        self.commit("FETCH_HEAD")
+    /// The name that each of these files would have as an object.
+    pub fn object_names(&self, files: &[PathBuf]) -> Result<Vec<String>> {
+        let paths = String::from_iter(files.iter().map(|file| format!("{}\n", file.display())));
+        let names =
+            self.run_with(&["hash-object", "--no-filters", "--stdin-paths"], input(&paths)?)?;
+        Ok(String::from_utf8_lossy(&names).lines().map(str::to_owned).collect())
     }
 
     /// The bytes of each of these objects. One that is not there has none.
@@ -199,4 +204,12 @@ fn next_object(answer: &mut &[u8]) -> Option<Vec<u8>> {
     answer.read_exact(&mut bytes).ok()?;
     bytes.pop();
     Some(bytes)
+}
+
+/// `text` as standard input. It goes by a file, since two pipes can each wait for the other.
+fn input(text: &str) -> Result<Stdio> {
+    let file = tempfile::tempfile().and_then(|mut file| {
+        file.write_all(text.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+    });
+    Ok(file.map_err(Error::new)?.into())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::git::Repository;
-use crate::model::{Commit, Result, path};
+use crate::model::{Commit, Mode, Result, Revision, path};
 
 /// The commits after `old` and up to `new` that touch upstream, oldest first. It is in the first of
 /// `folders`, and may have been in the second.
@@ -110,4 +110,46 @@ fn read_texts(commits: &mut [Commit], repository: &Repository, folders: [&str; 2
         );
     }
     Ok(())
+}
+
+/// The commits that lead to `tip` by first parents, oldest first, with their files in `folder`.
+pub fn main_line(repository: &Repository, tip: &str, folder: &str) -> Result<Vec<Revision>> {
+    let log = repository.run(&[
+        "log",
+        "--first-parent",
+        "--diff-merges=first-parent",
+        "--root",
+        "--reverse",
+        "--raw",
+        "-z",
+        "--no-abbrev",
+        "--no-renames",
+        "--no-relative",
+        "--no-show-signature",
+        "--format=%H %cs %s",
+        tip,
+        "--",
+    ])?;
+    let (mut revisions, mut fields) = (Vec::<Revision>::new(), log.split('\0'));
+    while let Some(field) = fields.next().map(str::trim_start) {
+        match (field.strip_prefix(':'), revisions.last_mut()) {
+            (Some(change), Some(revision)) => {
+                let (words, path) =
+                    (Vec::from_iter(change.split(' ')), fields.next().unwrap_or_default());
+                if let ([_, mode, _, object, ..], Some(path)) =
+                    (&words[..], path::below(folder, path))
+                {
+                    let is_file = Mode::of_git(mode).is_some_and(|mode| mode != Mode::Link);
+                    revision.files.push((path.to_owned(), is_file.then(|| (*object).to_owned())));
+                }
+            }
+            _ if field.is_empty() => {}
+            _ => {
+                let mut words = field.splitn(3, ' ').map(str::to_owned);
+                let [id, date, subject] = [(); 3].map(|()| words.next().unwrap_or_default());
+                revisions.push(Revision { id, date, subject, files: Vec::new() });
+            }
+        }
+    }
+    Ok(revisions)
 }

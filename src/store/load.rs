@@ -1,15 +1,15 @@
 //! Lists the two trees of a workspace, or of two paths, as a snapshot.
 
-use super::apply;
 use super::check::{check_folders, check_map};
 use super::disk::{Entry, is_executable};
 use super::walk::{Walk, Walked};
 use super::workspace::Workspace;
+use super::{apply, vendored};
 use crate::audit::{Ignored, Snapshot, Surroundings};
 use crate::formats::config::{Config, Maps};
 use crate::formats::decisions::Decisions;
 use crate::formats::lock;
-use crate::formats::paths::CONFIG;
+use crate::formats::paths::{CONFIG, EVIDENCE, PARITY, UPSTREAM};
 use crate::model::{Error, Result, Tree, composed, path};
 use crate::text::Loader;
 
@@ -24,6 +24,19 @@ impl Workspace {
 
     /// Like [`load`](Self::load), with a config that need not be on the disk.
     pub(crate) fn load_with(&self, config: &str) -> Result<Snapshot> {
+        self.load_checked(config, check_folders)
+    }
+
+    /// The same, where the port need not be there yet.
+    pub(crate) fn load_unported(&self, config: &str) -> Result<Snapshot> {
+        self.load_checked(config, |_, _| Ok(()))
+    }
+
+    fn load_checked(
+        &self,
+        config: &str,
+        check: fn(&Self, &Snapshot) -> Result<()>,
+    ) -> Result<Snapshot> {
         apply::refuse_if_unfinished(self)?;
         let config = Config::parse(config)?;
         if config.map.0.is_empty() {
@@ -35,11 +48,12 @@ impl Workspace {
         let (decisions, lock) = rayon::join(decisions, || self.lock());
         let mut snapshot =
             Snapshot { decisions: decisions?, lock: lock?, config, ..Snapshot::default() };
-        check_folders(self, &snapshot)?;
+        check(self, &snapshot)?;
         let own = snapshot.config.own_paths().map(str::to_owned);
         let mut sides = walk_both(self, &snapshot, &own)?;
         forget_modes_if_all_are_set(self, &mut sides);
         self.take_in(&mut snapshot, sides);
+        snapshot.port = self.with_links(snapshot.port.clone(), &snapshot);
         let folders = snapshot.upstream_folders().into_iter().skip(snapshot.lock.0.len());
         snapshot.unpinned = folders.map(|(_, folder)| folder).collect();
         snapshot.surroundings = surroundings(self, &snapshot)?;
@@ -66,6 +80,21 @@ impl Workspace {
         Ok(snapshot)
     }
 
+    /// The files of a port that may have no workspace yet, by their paths inside it.
+    pub(crate) fn load_port(&self, port: &str) -> Result<Tree> {
+        let skips = [PARITY, UPSTREAM, EVIDENCE]
+            .map(|own| inside(self, [port.to_owned()].iter(), own))
+            .concat();
+        let walked = Walk { ignores_from: Some(&self.root), skips: &skips }
+            .tree(&self.locate(port), port)
+            .finish()?;
+        let files =
+            walked.entries.into_iter().filter(|entry| entry.kind.is_file()).map(Entry::into_file);
+        Ok(files
+            .filter_map(|file| Some(file.at(path::below(port, &file.path)?.to_owned())))
+            .collect())
+    }
+
     fn take_in(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
         let config = &snapshot.config;
         // Excluded upstream files are read for their digests, and a pipe or a device has none.
@@ -81,7 +110,10 @@ impl Workspace {
     /// Gives `snapshot` its two trees, less what its config excludes.
     pub(super) fn fill(&self, snapshot: &mut Snapshot, [upstream, port]: [&Tree; 2]) {
         let config = &snapshot.config;
-        (snapshot.excluded, snapshot.upstream) = config.split_excluded(upstream);
+        let restored =
+            |tree, (name, pin): (&String, _)| vendored::restored(&tree, &lock::folder(name), pin);
+        let upstream = snapshot.lock.0.iter().fold(upstream.clone(), restored);
+        (snapshot.excluded, snapshot.upstream) = config.split_excluded(&upstream);
         (snapshot.excluded_port, snapshot.port) = config.split_excluded(port);
         snapshot.loader = Loader::new(config.report.readme.clone(), self.progress.clone()).into();
     }
@@ -195,7 +227,8 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
     let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
     let skips: Vec<_> =
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();
-    Ok(Surroundings::new(move || {
+    let outside = workspace.clone();
+    let listed = Surroundings::new(move || {
         // What cannot be listed here is not there for lints and refs, which then fail.
         let mut entries =
             Walk { ignores_from: Some(&root), skips: &skips }.tree(&root, ".").entries;
@@ -204,5 +237,6 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         entries.dedup_by(|a, b| a.path == b.path);
         entries.retain(|entry| sides.iter().all(|side| side.get(&entry.path).is_none()));
         entries.into_iter().map(Entry::into_file).collect()
-    }))
+    });
+    Ok(listed.among(move |path| outside.has(path)))
 }

@@ -10,12 +10,16 @@ mod history;
 mod ignores;
 mod load;
 mod past;
+mod remote;
 mod source;
+mod tracked;
+mod vendored;
 mod walk;
 mod workspace;
 mod write;
 
 pub use disk::{read_markdown, read_text};
 pub use editor::edited;
-pub use source::{Fetched, Source};
+pub use source::{Fetched, Source, Tip};
+pub use vendored::stored;
 pub use workspace::Workspace;

@@ -8,7 +8,7 @@ use super::disk::Entry;
 use super::git::{Listed, Repository};
 use super::source::Source;
 use super::workspace::Workspace;
-use crate::audit::{Snapshot, Surroundings};
+use crate::audit::Snapshot;
 use crate::formats::config::Config;
 use crate::formats::decisions::Decisions;
 use crate::formats::lock::{self, Lock};
@@ -71,8 +71,10 @@ impl Workspace {
 
         let mut snapshot = Snapshot { config, decisions, lock, ..Snapshot::default() };
         self.fill(&mut snapshot, [&upstream, &port]);
-        let is_compared = move |path: &str| upstream.get(path).or(port.get(path)).is_some();
-        snapshot.surroundings = Surroundings::new(move || all.replacing(is_compared, []));
+        let sides = [&snapshot.upstream, &snapshot.excluded, &upstream, &port].map(Tree::clone);
+        let is_compared = move |path: &str| sides.iter().any(|side| side.get(path).is_some());
+        snapshot.surroundings =
+            now.surroundings.clone().listing(move || all.replacing(is_compared, []));
         Ok(Some(snapshot))
     }
 

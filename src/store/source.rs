@@ -1,15 +1,16 @@
 //! Gets an upstream's files from a git URL, a local repository or a plain folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
 
 use super::credentials::without_credentials;
-use super::disk::Entry;
-use super::git::Repository;
-use super::history;
-use super::walk::Walk;
+use super::git::{self, Repository};
+use super::walk::folder_tree;
 use super::workspace::Workspace;
-use crate::formats::lock::{self, Pin, is_remote};
-use crate::model::{Commit, Error, File, Result, Tree, path};
+use super::{history, remote};
+use crate::formats::lock::{Pin, is_remote};
+use crate::model::{Commit, Error, File, Result, Revision, Tree, path};
 
 /// Where to get an upstream.
 #[derive(Debug, Clone, Copy, Default)]
@@ -84,59 +85,41 @@ impl Workspace {
     /// # Errors
     /// When the origin, the revision or the folder is not there.
     pub(crate) fn fetch(&self, source: Source<'_>) -> Result<Fetched> {
-        let origin = without_credentials(source.origin);
-        let subdir = source.subdir.map(path::typed).filter(|subdir| subdir != ".");
+        self.open(source, source.since.is_some())?.take(source.subdir, source.since)
+    }
+
+    /// Reaches the origin of `source` at its revision.
+    pub(crate) fn open(&self, source: Source<'_>, wants_history: bool) -> Result<Origin> {
+        let shown = without_credentials(source.origin);
         if let Some(bad) =
-            [Some(&*origin), source.rev].into_iter().flatten().find(|text| text.starts_with('-'))
+            [Some(&*shown), source.rev].into_iter().flatten().find(|text| text.starts_with('-'))
         {
             return Err(Error::new(format_args!(
                 "`{bad}` starts with `-`, and git would take it for an option"
             )));
         }
-        if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {
-            return Err(Error::new(format_args!(
-                "the subfolder `{bad}` does not stay inside the source"
-            )));
-        }
-        let mut fetched = Fetched { origin, subdir, ..Fetched::default() };
-        let folder = self.locate(source.origin);
-        let is_url =
-            source.origin.starts_with("file://") || is_remote(source.origin) && !folder.is_dir();
-        if !is_url && !folder.is_dir() {
-            return Err(Error::in_file(&fetched.origin, "is not a folder or a git URL"));
-        }
-        let is_repository = folder.join(".git").exists()
-            || folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-        (fetched.files, fetched.submodules) = if is_url || is_repository || source.rev.is_some() {
-            from_git(source, (!is_url).then_some(&folder), &mut fetched)?
+        let file_url = source
+            .origin
+            .strip_prefix("file://")
+            .map(|path| percent_decode_str(path).decode_utf8_lossy());
+        let local = file_url.as_deref().unwrap_or(source.origin);
+        let (folder, rev) = (self.locate(local), source.rev.unwrap_or("HEAD"));
+        let (name, repository) = if folder.is_dir() {
+            let is_git =
+                source.rev.is_some() || folder.join(".git").exists() || git::is_bare(&folder);
+            // The lock is published, and so holds no path that only this machine has.
+            (self.path_from(self.root(), local), is_git.then(|| Repository::local(&folder)))
+        } else if is_remote(source.origin) {
+            (shown, Some(remote::fetch(self.root(), source.origin, rev, wants_history)?))
         } else {
-            (from_folder(&folder, fetched.subdir.as_deref())?, Vec::new())
+            return Err(Error::in_file(&shown, "is not a folder or a git URL"));
         };
-        match &fetched.subdir {
-            _ if !fetched.files.is_empty() => Ok(fetched),
-            Some(subdir) => Err(Error::in_file(
-                &fetched.origin,
-                format!("has no folder `{subdir}` with files in it"),
-            )),
-            None => Err(Error::in_file(&fetched.origin, "has no files")),
-        }
-    }
-
-    /// The files in the folder of the upstream called `name`: none, if there is no such folder.
-    ///
-    /// # Errors
-    /// When something is there that `pin` cannot have made.
-    pub(crate) fn vendored(&self, name: &str) -> Result<Tree> {
-        let folder = lock::folder(name);
-        let disk = self.locate(&folder);
-        if self.has(&folder) && (disk.is_symlink() || !disk.is_dir() || disk.join(".git").exists())
-        {
-            return Err(Error::in_file(
-                &folder,
-                "is a link, a file or a repository; move it away first",
-            ));
-        }
-        from_folder(&disk, None)
+        let Some(repository) = repository else { return Ok(Origin { name, folder, git: None }) };
+        let prefix = repository.prefix()?;
+        let commit = repository
+            .commit(rev)
+            .ok_or_else(|| Error::in_file(&name, format!("has no revision `{rev}`")))?;
+        Ok(Origin { name, folder, git: Some(Tip { repository, prefix, commit }) })
     }
 
     /// A path that was typed in `folder`, as a path from the root.
@@ -156,44 +139,69 @@ impl Workspace {
     }
 }
 
-fn from_git(
-    source: Source<'_>,
-    local: Option<&Path>,
-    fetched: &mut Fetched,
-) -> Result<(Tree, Vec<String>)> {
-    let rev = source.rev.unwrap_or("HEAD");
-    let shallow = || Repository::shallow(source.origin, rev).ok();
-    let (repository, name) = match local {
-        Some(folder) => (Repository::local(folder), rev),
-        None => match source.since.is_none().then(shallow).flatten() {
-            Some(repository) => (repository, "FETCH_HEAD"),
-            None => (Repository::clone_of(source.origin)?, rev),
-        },
-    };
-    let folder =
-        path::tidy(&path::join(&repository.prefix()?, fetched.subdir.as_deref().unwrap_or(".")));
-    let commit = repository
-        .commit(name)
-        .or_else(|| local.map_or_else(|| repository.fetched(source.origin, rev), |_| None))
-        .ok_or_else(|| Error::in_file(&fetched.origin, format!("has no revision `{rev}`")))?;
-    // A rewritten history may have lost the old commit; the sync needs only the two trees.
-    if let Some(since) = source.since.and_then(|pin| repository.commit(pin.commit.as_ref()?)) {
-        let before = source.since.and_then(|pin| pin.subdir.as_deref()).unwrap_or(".");
-        let before = path::tidy(&path::join(&repository.prefix()?, before));
-        fetched.is_older = since != commit && repository.is_ancestor(&commit, &since);
-        fetched.commits = history::log(&repository, [&since, &commit], [&folder, &before])?;
-    }
-    repository.tree(fetched.commit.insert(commit), &folder)
+/// An origin that has been reached.
+pub struct Origin {
+    /// As the lock records it.
+    name: String,
+    folder: PathBuf,
+    git: Option<Tip>,
 }
 
-fn from_folder(folder: &Path, subdir: Option<&str>) -> Result<Tree> {
-    let top = folder.join(subdir.unwrap_or("."));
-    let stays_inside = top
-        .canonicalize()
-        .is_ok_and(|top| folder.canonicalize().is_ok_and(|folder| top.starts_with(folder)));
-    if !top.is_dir() || !stays_inside {
-        return Ok(Tree::default());
+/// A commit of a repository, and the folder in it that the origin is.
+pub struct Tip {
+    pub repository: Repository,
+    pub prefix: String,
+    pub commit: String,
+}
+
+impl Tip {
+    /// The commits that lead to it, with their files in `subdir`.
+    pub fn history(&self, subdir: Option<&str>) -> Result<Vec<Revision>> {
+        history::main_line(&self.repository, &self.commit, &self.folder(subdir))
     }
-    let entries = Walk::EVERYTHING.tree(&top, ".").finish()?.entries;
-    Ok(entries.into_iter().map(Entry::into_file).collect())
+
+    /// The path of `subdir` in the repository.
+    pub fn folder(&self, subdir: Option<&str>) -> String {
+        path::tidy(&path::join(&self.prefix, subdir.unwrap_or(".")))
+    }
+}
+
+impl Origin {
+    pub fn tip(&mut self) -> Option<&mut Tip> {
+        self.git.as_mut()
+    }
+
+    /// Its files in `subdir`, with the commits after the pinned one.
+    pub fn take(&self, subdir: Option<&str>, since: Option<&Pin>) -> Result<Fetched> {
+        let subdir = subdir.map(path::typed).filter(|subdir| subdir != ".");
+        if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {
+            return Err(Error::new(format_args!(
+                "the subfolder `{bad}` does not stay inside the source"
+            )));
+        }
+        let mut fetched = Fetched { origin: self.name.clone(), subdir, ..Fetched::default() };
+        if let Some(tip @ Tip { repository, commit, .. }) = &self.git {
+            let folder = tip.folder(fetched.subdir.as_deref());
+            // A rewritten history may have lost the old commit; the sync needs only the two trees.
+            if let Some(pin) = since
+                && let Some(old) = pin.commit.as_ref().and_then(|old| repository.commit(old))
+            {
+                fetched.is_older = old != *commit && repository.is_ancestor(commit, &old);
+                let folders = [&*folder, &tip.folder(pin.subdir.as_deref())];
+                fetched.commits = history::log(repository, [&old, commit], folders)?;
+            }
+            (fetched.files, fetched.submodules) = repository.tree(commit, &folder)?;
+            fetched.commit = Some(commit.clone());
+        } else {
+            fetched.files = folder_tree(&self.folder, fetched.subdir.as_deref())?;
+        }
+        match &fetched.subdir {
+            _ if !fetched.files.is_empty() => Ok(fetched),
+            Some(subdir) => Err(Error::in_file(
+                &self.name,
+                format!("has no folder `{subdir}` with files in it"),
+            )),
+            None => Err(Error::in_file(&self.name, "has no files")),
+        }
+    }
 }

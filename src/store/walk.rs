@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::disk::Entry;
 use super::ignores::Ignores;
 use crate::audit::IgnoreRule;
-use crate::model::{Error, Result, composed, path};
+use crate::model::{Error, Result, Tree, composed, path};
 
 #[derive(Default)]
 pub struct Walked {
@@ -115,4 +115,17 @@ fn children(disk: &Path, path: &str) -> Result<Vec<Entry>> {
         children.push(Entry { path, disk: child.path(), kind, has_mode: true });
     }
     Ok(children)
+}
+
+/// Every file in `subdir` of `folder`, by its path from there.
+pub fn folder_tree(folder: &Path, subdir: Option<&str>) -> Result<Tree> {
+    let top = folder.join(subdir.unwrap_or("."));
+    let stays_inside = top
+        .canonicalize()
+        .is_ok_and(|top| folder.canonicalize().is_ok_and(|folder| top.starts_with(folder)));
+    if !top.is_dir() || !stays_inside {
+        return Ok(Tree::default());
+    }
+    let entries = Walk::EVERYTHING.tree(&top, ".").finish()?.entries;
+    Ok(entries.into_iter().map(Entry::into_file).collect())
 }

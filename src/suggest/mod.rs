@@ -1,5 +1,6 @@
 //! Renames, folder maps and repeated findings, learned from an audit.
 
+pub mod base;
 mod maps;
 mod renames;
 mod repeated;

@@ -29,8 +29,7 @@ pub struct Document {
 pub struct Field<'a> {
     /// Its key.
     pub key: &'a str,
-    /// Its value, unquoted and unfolded.
-    pub value: &'a str,
+
     /// Its first sentence.
     pub lead: Sentence<'a>,
 }
@@ -151,6 +150,16 @@ impl Document {
         front_matter::is_valid(self.source())
     }
 
+    /// Its front matter as it is typed, if that is YAML.
+    pub(crate) fn yaml(&self) -> Option<&str> {
+        front_matter::yaml(self.source())
+    }
+
+    /// Where its front matter ends.
+    pub(super) fn body(&self) -> usize {
+        front_matter::split(self.source(), None, &mut Builder::default())
+    }
+
     /// The front matter fields, sorted by key.
     pub(crate) fn fields(&self) -> impl Iterator<Item = Field<'_>> {
         let front = self.sentences().take_while(|s| s.container().medium == Medium::FrontMatter);
@@ -158,8 +167,7 @@ impl Document {
             let block = self.block_of(lead);
             let whole =
                 self.all.records[block.start].text.start..self.all.records[block.end - 1].text.end;
-            let (key, value) = self.all.text[widen(&whole)].split_once(':')?;
-            Some(Field { key, value: value.trim_start(), lead })
+            Some(Field { key: self.all.text[widen(&whole)].split_once(':')?.0, lead })
         })
     }
 }

@@ -177,6 +177,12 @@ pub fn is_valid(source: &str) -> bool {
     })
 }
 
+/// The front matter of `source`, if that is YAML.
+pub fn yaml(source: &str) -> Option<&str> {
+    let (inside, _) = bounds(source)?;
+    source.starts_with('-').then(|| &source[inside])
+}
+
 /// What lies between the fences, and where the body starts.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     let mut lines = whole_lines(source);

@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use super::document::Document;
 use super::headline_block;
 use super::markdown::Dialect;
-use crate::model::{Digest, Error, File, Fingerprint, Mode, Progress, Result};
+use crate::model::{Error, File, Fingerprint, Mode, Progress, Result};
 
 /// A file that has been read and, if it is Markdown, split.
 #[derive(Debug, Clone)]
 pub struct LoadedFile {
     pub file: File,
-    /// Its digest, unless that is the digest of its document's source.
-    digest: Option<Digest>,
+    /// Unless that comes from its document's source.
+    fingerprint: Option<Fingerprint>,
     document: Option<Arc<Document>>,
 }
 
@@ -34,10 +34,7 @@ impl LoadedFile {
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
-        match self.digest {
-            Some(digest) => Fingerprint { digest, mode: self.mode() },
-            None => self.with_digest(|| self.document().digest()),
-        }
+        self.fingerprint.unwrap_or_else(|| self.with_digest(|| self.document().digest()))
     }
 
     /// Its sentences: none, if it is not Markdown.
@@ -81,9 +78,10 @@ impl Loader {
 
     /// The same, and faster if much of the file is as it is in `like`.
     pub fn load_like(&self, file: &File, like: Option<&LoadedFile>) -> Result<LoadedFile> {
-        let loaded = |digest, document| Ok(LoadedFile { file: file.clone(), digest, document });
+        let loaded =
+            |fingerprint, document| Ok(LoadedFile { file: file.clone(), fingerprint, document });
         let Some((source, checksum)) = file.markdown()? else {
-            return loaded(Some(file.fingerprint()?.digest), None);
+            return loaded(Some(file.fingerprint()?), None);
         };
         let dialect = Dialect::of(&file.path);
         let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
@@ -95,7 +93,10 @@ impl Loader {
         if self.readme.as_deref() == Some(&file.path)
             && let Some((blanked, digest)) = headline_block::left_out(&source)
         {
-            return loaded(Some(digest), Some(split(blanked)?));
+            return loaded(
+                Some(Fingerprint { digest, lfs_target: None, mode: file.mode() }),
+                Some(split(blanked)?),
+            );
         }
         let held = self.documents().get(&(checksum, dialect)).and_then(Weak::upgrade);
         if let Some(document) = held.filter(|held| held.source() == source) {

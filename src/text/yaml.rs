@@ -21,28 +21,6 @@ pub fn is_valid(yaml: &str) -> bool {
     Parser::new_from_str(yaml).all(|event| event.is_ok())
 }
 
-/// Whether it is valid, and has no key twice in one mapping. Most parsers would take the last.
-pub fn is_sound_yaml(yaml: &str) -> bool {
-    // For each open mapping, its keys and whether a key comes next; nothing for a sequence.
-    let mut open = Vec::<Option<(foldhash::HashSet<String>, bool)>>::new();
-    Parser::new_from_str(yaml).all(|event| {
-        let Ok((event, _)) = event else { return false };
-        let mut is_new = true;
-        if matches!(event, Event::MappingEnd | Event::SequenceEnd) {
-            open.pop();
-        } else if let Some(Some((keys, is_key))) = open.last_mut() {
-            is_new = !matches!(&event, Event::Scalar(key, ..) if *is_key && !keys.insert(key.to_string()));
-            *is_key = !*is_key;
-        }
-        match event {
-            Event::MappingStart(..) => open.push(Some((foldhash::HashSet::default(), true))),
-            Event::SequenceStart(..) => open.push(None),
-            _ => {}
-        }
-        is_new
-    })
-}
-
 /// Whether a value reads as sentences do, and so may be wrapped and spaced in any way.
 pub fn is_prose(value: &str) -> bool {
     let value = value.trim();
@@ -102,7 +80,7 @@ pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
 }
 
 /// Whether a parser of YAML 1.1 or 1.2 reads `plain` as a switch, a number, a date or nothing.
-fn is_typed(plain: &str) -> bool {
+pub fn is_typed(plain: &str) -> bool {
     static TYPED: LazyLock<Regex> = LazyLock::new(|| {
         let number =
             r"[-+]?(\d[\d_]*(:[0-5]?\d)*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?|[-+]?0[xob][\da-f_]+";

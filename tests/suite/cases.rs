@@ -9,6 +9,9 @@ use serde_json::Value;
 
 use crate::sandbox::{CONFIG, Sandbox, list, strings};
 
+const LINTS: [&str; 5] =
+    ["broken-link", "conflict-marker", "forbidden", "front-matter", "required"];
+
 #[derive(Deserialize)]
 struct Cases {
     case: Vec<Case>,
@@ -28,6 +31,7 @@ struct Case {
     release: Option<Side>,
     findings: Option<Vec<String>>,
     count: Option<usize>,
+    lints: Option<Vec<String>>,
     drift: Option<bool>,
     unexplained: Option<u64>,
     sentences: Option<u64>,
@@ -102,9 +106,12 @@ impl Case {
             .into_iter()
             .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()));
         let port: Vec<_> = port.collect();
+        let mut lints = sorted(strings(findings, "kind"));
+        lints.retain(|kind| LINTS.contains(&&**kind));
         let checks = [
             self.findings.clone().map(|kinds| sorted(kinds) == sorted(strings(findings, "kind"))),
             self.count.map(|count| count == findings.len()),
+            self.lints.as_ref().map(|expected| *expected == lints),
             self.drift.map(|drift| score["passed"] != drift),
             self.unexplained.map(|expected| count("unexplained") == Some(expected)),
             self.sentences.map(|expected| count("upstream") == Some(expected)),
@@ -161,4 +168,9 @@ fn a_sync_writes_the_right_bytes_or_leaves_a_conflict() {
 #[test]
 fn a_row_covers_what_it_was_written_for() {
     check(include_str!("../data/gate.toml"));
+}
+
+#[test]
+fn lints_agree_with_hosts_and_with_github() {
+    check(include_str!("../data/lints.toml"));
 }

@@ -226,3 +226,18 @@ fn a_real_sync_leaves_little_for_a_person() {
     assert!(4 * ready >= 3 * changes.count());
     assert!(count(&sandbox, "unexplained") <= 40.0);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_base_of_each_real_port_is_found_or_ties() {
+    let history = corpus().join("pstack-history").display().to_string();
+    for [upstream, port] in &PAIRS[..3] {
+        let sandbox = Sandbox::with(&[]);
+        sandbox.copy(corpus().join(port), "port");
+        let base = sandbox
+            .git(&history, &format!("rev-parse {}^{{commit}}", &upstream["pstack/".len()..]));
+        let said = sandbox.run(&format!("pin '{history}' --find-base port")).passes().out;
+        assert!(said.split("already taken").next().unwrap().contains(&base[..12]), "{said}");
+        assert!(said.contains("from the folder pstack,"), "{said}");
+    }
+}

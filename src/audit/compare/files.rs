@@ -41,8 +41,9 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
                     Some("only one side is a symbolic link")
                 }
                 (true, true) => None,
-                (false, false) => (upstream.fingerprint().digest != port.fingerprint().digest)
-                    .then_some("its content differs"),
+                (false, false) => (upstream.fingerprint().content()
+                    != port.fingerprint().content())
+                .then_some("its content differs"),
                 _ => Some("only one side is Markdown"),
             };
             let changed = |note| {

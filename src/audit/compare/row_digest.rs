@@ -13,7 +13,7 @@ pub fn of(file: &LoadedFile) -> String {
     let (prefix, digest) = if file.is_markdown() {
         ("text", Digest::of(outline(file.document())))
     } else {
-        ("sha256", file.fingerprint().digest)
+        ("sha256", file.fingerprint().content())
     };
     let link = if file.is_link() { " link" } else { "" };
     format!("{prefix}:{:.32}{link}", digest.to_string())

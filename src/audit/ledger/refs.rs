@@ -1,8 +1,10 @@
 //! Whether the refs of a row lead anywhere.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::ops::Bound::{Included, Unbounded};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::audit::snapshot::Snapshot;
 use crate::formats::decisions::{Reason, Ref, is_placeholder};
@@ -17,7 +19,21 @@ pub struct Checker<'a> {
 
 struct Referent {
     lines: usize,
-    cells: HashSet<String>,
+    cells: BTreeSet<String>,
+}
+
+impl Referent {
+    /// Whether a cell starts with `id`, and not with a longer one such as `Q15` or `Q1.2` for `Q1`.
+    fn has_id(&self, id: &str) -> bool {
+        let mut rests = self
+            .cells
+            .range::<str, _>((Included(id), Unbounded))
+            .map_while(|cell| cell.strip_prefix(id));
+        let goes_on = |rest: &str| {
+            rest.strip_prefix(['.', '-', '_']).unwrap_or(rest).starts_with(char::is_alphanumeric)
+        };
+        !id.is_empty() && !rests.all(goes_on)
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -54,8 +70,8 @@ impl<'a> Checker<'a> {
                         target.lines
                     ))
                 }
-                (Ref::Cell(_, id), target) if !target.cells.contains(id) => {
-                    Err(format!("its ref names `{id}`, which is not a cell of {name}"))
+                (Ref::Cell(_, id), target) if !target.has_id(id) => {
+                    Err(format!("its ref names `{id}`, which starts no cell of {name}"))
                 }
                 _ => Ok(()),
             }
@@ -70,8 +86,8 @@ struct Named<'a> {
 }
 
 impl<'a> Named<'a> {
-    /// The files that `name` can mean: the one at that path, or else those whose path ends so,
-    /// the workspace's own before upstream's.
+    /// The files that `name` can mean: the one at that path, or beside the decisions file; or else
+    /// those whose path ends so, the workspace's own before upstream's.
     fn get(&self, name: &str) -> Vec<&'a File> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::default();
@@ -82,7 +98,10 @@ impl<'a> Named<'a> {
         });
         let name = path::typed(name);
         let all = || by_name.get(path::split(&name).1).into_iter().flatten().copied();
-        if let Some(exact) = all().find(|file| *file.path == name) {
+        let beside = path::join(path::split(&self.snapshot.config.decisions).0, &name);
+        if let Some(exact) =
+            [&name, &beside].iter().find_map(|path| all().find(|file| *file.path == ***path))
+        {
             return vec![exact];
         }
         let ending = format!("/{name}");
@@ -116,7 +135,7 @@ fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
         reader.delimiter(delimiter).quoting(false).flexible(true).has_headers(false);
         reader.from_reader(text.as_bytes()).into_records().flatten()
     });
-    let mut cells = HashSet::default();
+    let mut cells = BTreeSet::new();
     for record in records {
         cells.extend(record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()));
     }

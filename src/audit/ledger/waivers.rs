@@ -30,7 +30,7 @@ impl<'a> Waivers<'a> {
             return Vec::new();
         }
         let (file, [upstream, port]) = (&*finding.file, finding.cells());
-        let folders = file.match_indices('/').map(|(slash, _)| &file[..slash]).chain([".", file]);
+        let folders = path::folders(file).chain([".", file]);
         let texts = [
             (Some(upstream), Some(port)),
             (Some(upstream), None),

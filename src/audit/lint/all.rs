@@ -3,7 +3,7 @@
 use super::forbid::{self, Originals};
 use super::links::Links;
 use super::skills::{self, SkillName};
-use super::{conflict_markers, require};
+use super::{conflict_markers, require, steps};
 use crate::align::Alignment;
 use crate::audit::finding::Finding;
 use crate::audit::snapshot::Snapshot;
@@ -41,17 +41,24 @@ impl<'a> Lints<'a> {
 
         let mut findings = forbid::check(port, text, forbid, &self.originals);
         findings.extend(skills::unsupported_fields(port, &lint.unsupported_fields));
-        findings.extend(self.links.iter().flat_map(|links| links.check(port, alignment)));
-        if lint.conflict_markers {
-            findings.extend(conflict_markers::check(port, text));
+        if let Some(links) = &self.links {
+            findings.extend(links.check(port, alignment)?);
+            findings.extend(steps::check(port, alignment));
         }
-        let skill = if lint.skills { skills::check(port, &mut findings) } else { None };
+        if lint.conflict_markers {
+            findings.extend(conflict_markers::check(port, text, alignment.upstream.as_ref())?);
+        }
+        let skill =
+            if lint.skills { skills::check(port, &lint.skills_allow, &mut findings) } else { None };
         Ok(Linted { findings, skill })
     }
 
     /// The lints that look at all files together.
     pub fn of_whole_port(&self, skills: Vec<SkillName>) -> Result<Vec<Finding>> {
         let mut findings = skills::doubled(skills);
+        if self.snapshot.config.lint.skills {
+            findings.extend(skills::without_their_file(self.snapshot));
+        }
         findings.extend(require::check(self.snapshot)?);
         Ok(findings)
     }

@@ -1,24 +1,50 @@
 //! Lines left from a merge.
 
 use crate::audit::finding::{Finding, Location};
-use crate::model::{File, Kind};
+use crate::model::{File, Kind, Result};
+use crate::text::LoadedFile;
 
-/// One finding per conflict. A row of `=` alone is a setext underline, so it never counts.
-pub fn check(file: &File, text: &str) -> Vec<Finding> {
-    if !text.contains("<<<<<<<") && !text.contains(">>>>>>>") {
+/// One finding for each conflict in `text` that `upstream` does not have too, as an example.
+pub fn check(file: &File, text: &str, upstream: Option<&LoadedFile>) -> Result<Vec<Finding>> {
+    let own = conflicts(text);
+    let theirs =
+        if own.is_empty() { None } else { upstream.map(|it| it.text()).transpose()?.flatten() };
+    let mut examples =
+        Vec::from_iter(conflicts(theirs.as_deref().unwrap_or_default()).into_iter().map(|it| it.2));
+    let is_new = |(.., marker): &(usize, &str, String)| {
+        examples.iter().position(|it| it == marker).map(|nth| examples.swap_remove(nth)).is_none()
+    };
+    let finding = |(number, line, _)| {
+        Finding::in_port(
+            Kind::ConflictMarker,
+            Location::of_line(&file.path, number, line),
+            "left from a merge",
+        )
+    };
+    Ok(own.into_iter().filter(is_new).map(finding).collect())
+}
+
+/// The first marker of each conflict: its line, as it is typed, and without what a formatter adds.
+/// A row of `=` alone is a setext underline, so it never counts.
+fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
+    const SIGNS: [&str; 4] = ["<<<<<", r"\<\<\<", ">>>>>>>", "> > > > > > >"];
+    if !SIGNS.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some()) {
         return Vec::new();
     }
-    let (mut findings, mut open) = (Vec::new(), false);
+    let (mut found, mut is_open) = (Vec::new(), false);
     for (line, number) in text.lines().zip(1..) {
-        let is_marker = |marker| {
-            line.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        // A formatter indents a marker, escapes it, or takes it for a heading or for seven quotes.
+        let bare = line.replace('\\', "").replace(SIGNS[3], SIGNS[2]);
+        let bare = bare.trim_start_matches([' ', '\t', '#', '-', '*', '|']).trim_end();
+        let is_marker = |text: &str, marker| {
+            text.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
         };
-        let (opens, closes) = (is_marker("<<<<<<<"), is_marker(">>>>>>>"));
-        if opens || closes && !open {
-            let place = Location::of_line(&file.path, number, line);
-            findings.push(Finding::in_port(Kind::ConflictMarker, place, "left from a merge"));
+        let (opens, closes) =
+            (is_marker(bare.trim_start_matches("> "), "<<<<<<<"), is_marker(bare, SIGNS[2]));
+        if opens || closes && !is_open {
+            found.push((number, line, bare.to_owned()));
         }
-        open = opens || open && !closes;
+        is_open = opens || is_open && !closes;
     }
-    findings
+    found
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
-use crate::formats::config::{Forbid, Forbidden, Term};
+use crate::formats::config::{Expression, Forbid, Forbidden, Term};
 use crate::model::{Digest, Kind, Result, Tree, path};
 use crate::text::LoadedFile;
 
@@ -37,7 +37,7 @@ pub fn check(
         rules.iter().zip(originals).filter(|(rule, _)| rule.applies_to(&file.path))
     {
         let found = match &rule.what {
-            Forbidden::Term(term) => leftovers(file, text, term),
+            Forbidden::Term(term) => leftovers(file, text, term, rule.unless.as_ref()),
             Forbidden::CopiesOf(folder)
                 if path::below(folder, &file.path).is_none()
                     && let Some(original) = originals.get(&file.fingerprint().digest) =>
@@ -54,16 +54,23 @@ pub fn check(
     findings
 }
 
-fn leftovers(file: &LoadedFile, text: &str, term: &Term) -> Vec<(Location, String)> {
-    let forbidden = |found: &str| format!("`{found}` is forbidden");
+fn leftovers(
+    file: &LoadedFile,
+    text: &str,
+    term: &Term,
+    unless: Option<&Expression>,
+) -> Vec<(Location, String)> {
+    let forbidden = |found: &str| format!("`{}` is forbidden", found.trim());
+    let counts = |text: &str| unless.is_none_or(|unless| !unless.0.is_match(text));
     if !file.is_markdown() {
         let first = |(line, number): (&str, usize)| {
             let found = &line[term.find(line).next()?];
-            Some((Location::of_line(&file.path, number, line), forbidden(found)))
+            counts(line).then(|| (Location::of_line(&file.path, number, line), forbidden(found)))
         };
         return text.lines().zip(1..).filter_map(first).collect();
     }
-    let mut found: Vec<_> = term.occurrences(file.document()).collect();
+    let mut found: Vec<_> =
+        term.occurrences(file.document()).filter(|it| counts(it.0.text())).collect();
     found.dedup_by_key(|(sentence, _)| sentence.index());
     found
         .into_iter()

@@ -1,26 +1,36 @@
 //! Relative links, anchors and paths that the port broke.
 
 use std::cell::LazyCell;
-use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 
+use super::targets::Targets;
 use crate::align::Alignment;
 use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
-use crate::model::{File, Kind, composed, path};
-use crate::text::{LoadedFile, MarkKind, Sentence};
+use crate::model::{Kind, Result, composed, path};
+use crate::text::{Document, LoadedFile, MarkKind, Sentence};
 
 pub struct Links<'a> {
     snapshot: &'a Snapshot,
     upstreams: Vec<(&'a str, String)>,
-    files: HashMap<&'a str, (&'a File, Anchors)>,
-    folders: HashSet<&'a str>,
+    targets: Targets<'a>,
 }
 
-/// The anchors of a file, found when a link first asks. A file that is not Markdown has no list.
-type Anchors = OnceLock<Option<HashSet<String>>>;
+/// From the top of a repository, GitHub has these at `../../NAME`.
+const PAGES: [&str; 10] = [
+    "actions",
+    "blob",
+    "commits",
+    "discussions",
+    "issues",
+    "labels",
+    "pulls",
+    "releases",
+    "security",
+    "wiki",
+];
 
 /// The file that a relative `destination` in the file `from` names, and its fragment.
 fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
@@ -40,21 +50,23 @@ fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
 
 impl<'a> Links<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let (mut files, mut folders) = (HashMap::default(), HashSet::from_iter(["."]));
-        for file in snapshot.listing() {
-            files.insert(&*file.path, (file, Anchors::new()));
-            let mut above = file.path.rmatch_indices('/').map(|(slash, _)| &file.path[..slash]);
-            above.all(|folder| folders.insert(folder));
+        Self { snapshot, upstreams: snapshot.upstream_folders(), targets: Targets::new(snapshot) }
+    }
+
+    pub fn check(&self, port: &LoadedFile, pair: &Alignment<'_>) -> Result<Vec<Finding>> {
+        if port.is_link() {
+            let is_as_broken = |it: &LoadedFile| {
+                it.fingerprint() == port.fingerprint() && self.targets.find(&it.path).is_none()
+            };
+            let dangles = self.targets.find(&port.path).is_none()
+                && !pair.upstream.as_ref().is_some_and(is_as_broken);
+            let location =
+                Location::new(&port.path, 1, String::from_utf8_lossy(&port.blob()?.bytes));
+            let note = "this symbolic link leads nowhere";
+            return Ok(Vec::from_iter(
+                dangles.then(|| Finding::in_port(Kind::BrokenLink, location, note)),
+            ));
         }
-        Self { snapshot, upstreams: snapshot.upstream_folders(), files, folders }
-    }
-
-    /// Whether there is such a file or folder, in this letter case.
-    fn has(&self, path: &str) -> bool {
-        self.files.contains_key(path) || self.folders.contains(path)
-    }
-
-    pub fn check(&self, port: &LoadedFile, pair: &Alignment<'_>) -> Vec<Finding> {
         let broken_upstream = LazyCell::new(|| {
             let renames = pair.files.renames(&self.snapshot.config.rename);
             let links = pair.upstream.iter().flat_map(|file| self.broken(file));
@@ -67,7 +79,11 @@ impl<'a> Links<'a> {
             let place = Location::new(&port.path, sentence.line(), link);
             Finding::in_port(Kind::BrokenLink, place, note)
         };
-        links.chain(paths).map(finding).collect()
+        Ok(links
+            .chain(paths)
+            .chain(self.own_paths(port, pair.documents().0))
+            .map(finding)
+            .collect())
     }
 
     fn broken<'f>(
@@ -82,23 +98,20 @@ impl<'a> Links<'a> {
 
     fn fault(&self, from: &LoadedFile, destination: &str) -> Option<String> {
         let (target, fragment) = resolve(&from.path, destination)?;
-        if !self.has(&target) {
-            return Some(format!("there is no {target}"));
-        }
+        let page = target.trim_start_matches("../").split('/').next().unwrap_or_default();
+        let Some(target) = self.targets.find_page(&target, &from.path) else {
+            let is_forges = target.starts_with("../../") && PAGES.contains(&page);
+            return (!is_forges).then(|| format!("there is no {target}"));
+        };
         let is_line = fragment
             .strip_prefix('L')
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         if matches!(fragment, "" | "top") || is_line {
             return None;
         }
-        let (file, anchors) = self.files.get(&*target)?;
-        let anchors = anchors.get_or_init(|| {
-            let file = self.snapshot.loader.load(file).ok().filter(LoadedFile::is_markdown)?;
-            Some(file.document().anchors())
-        });
-        let anchors = anchors.as_ref()?;
+        let anchors = self.targets.anchors(&target)?;
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        (!anchors.contains(&*composed(&fragment)))
+        (!anchors.contains(composed(&fragment).trim_start_matches("user-content-")))
             .then(|| format!("{target} has no anchor #{fragment}"))
     }
 
@@ -127,6 +140,35 @@ impl<'a> Links<'a> {
         })
     }
 
+    /// Code spans of the port's own that lead up to a file which is not there. A path that does not
+    /// start so is mostly one in the user's project.
+    fn own_paths<'f>(
+        &self,
+        port: &'f LoadedFile,
+        upstream: &Document,
+    ) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
+        let is_path = |code: &str| {
+            let has_extension = code
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.trim_start_matches('.').contains('.'));
+            code.starts_with("../")
+                && has_extension
+                && code.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c))
+        };
+        let spans = port
+            .document()
+            .marked()
+            .filter(move |&(kind, code, _)| kind == MarkKind::Code && is_path(code));
+        spans.filter_map(move |(_, code, sentence)| {
+            let is_own = !upstream.all_text().contains(code);
+            let note = || {
+                format!("there is no {}", path::tidy(&path::join(path::split(&port.path).0, code)))
+            };
+            (is_own && self.find(code, &port.path, ".").is_none()).then(|| (code, sentence, note()))
+        })
+    }
+
     /// A path is written from the file's folder or from one above it, up to `top`. A bare name
     /// counts in the file's own folder only: further up, `README.md` is anybody's.
     fn find(&self, code: &str, from: &str, top: &str) -> Option<String> {
@@ -136,6 +178,7 @@ impl<'a> Links<'a> {
         let reach = if code.trim_end_matches('/').contains('/') { usize::MAX } else { 1 };
         let mut candidates =
             folders.take(reach).map(|folder| path::tidy(&path::join(folder, code)));
-        candidates.find(|found| path::below(top, found).is_some() && self.has(found))
+        candidates
+            .find(|found| path::below(top, found).is_some() && self.targets.find(found).is_some())
     }
 }

@@ -6,5 +6,7 @@ mod forbid;
 mod links;
 mod require;
 mod skills;
+mod steps;
+mod targets;
 
 pub use all::{Linted, Lints};

@@ -1,12 +1,16 @@
 //! `[[require]]`: files that must exist, how many, and text that they must hold.
 
+use std::borrow::Cow;
+
+use regex::Regex;
+
 use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Require;
 use crate::formats::paths::CONFIG;
 use crate::model::path::{self, Glob};
 use crate::model::{File, Kind, Result, Tree};
-use crate::text::{Document, Medium, canonical, words};
+use crate::text::{Document, Medium, Sentence, canonical, words};
 
 /// The files that a rule can match: all but upstream's.
 fn port_files(snapshot: &Snapshot) -> Tree {
@@ -54,13 +58,12 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
                     .for_each(|glob| unmet(glob.to_string(), format!("{glob} matches no file")));
             }
         }
-        if rule.text.is_empty() {
+        if rule.text.is_empty() && rule.pattern.is_empty() {
             continue;
         }
         for file in matching {
-            for text in missing(file, &rule.text)? {
-                let (place, note) =
-                    (Location::new(&file.path, 1, text), format!("this text is missing{hint}"));
+            for (text, note) in missing(file, rule)? {
+                let (place, note) = (Location::new(&file.path, 1, text), format!("{note}{hint}"));
                 findings.push(Finding::in_port(Kind::Required, place, note));
             }
         }
@@ -68,34 +71,47 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// Those of `wanted` that `file` does not hold.
-fn missing<'a>(file: &File, wanted: &'a [String]) -> Result<Vec<&'a String>> {
-    let text = file.text()?.unwrap_or_default().replace("\r\n", "\n");
+/// The texts and patterns of `rule` that `file` does not hold, each with a note.
+fn missing<'a>(file: &File, rule: &'a Require) -> Result<Vec<(&'a str, &'static str)>> {
+    let source = file.text()?.unwrap_or_default().replace("\r\n", "\n");
     let document =
-        path::is_markdown(&file.path).then(|| Document::parse(&text).unwrap_or_default());
-    let is_there = |wanted: &str| match &document {
-        Some(document) => holds(document, wanted),
-        None => text.contains(wanted),
+        path::is_markdown(&file.path).then(|| Document::parse(&source).unwrap_or_default());
+    let (runs, parts) = match &document {
+        Some(document) => live_text(document),
+        None => (vec![Cow::from(&source)], source.lines().collect()),
     };
-    Ok(wanted.iter().filter(|wanted| !is_there(wanted)).collect())
+    let is_there = |wanted: &str| {
+        if document.is_some() { holds(&runs, wanted) } else { source.contains(wanted) }
+    };
+    let texts =
+        rule.text.iter().filter(|it| !is_there(it)).map(|it| (&**it, "this text is missing"));
+    let matches = |it: &Regex| {
+        runs.iter().map(|run| &**run).chain(parts.iter().copied()).any(|text| it.is_match(text))
+    };
+    let patterns = rule.pattern.iter().filter(|it| !matches(&it.0));
+    Ok(texts.chain(patterns.map(|it| (it.0.as_str(), "nothing matches this pattern"))).collect())
 }
 
-/// In Markdown, formatting does not matter, and text that is struck or commented out is not there.
-fn holds(document: &Document, wanted: &str) -> bool {
-    let is_live = |index: &usize| {
-        let container = document.sentence(*index).container();
-        !container.struck && container.medium != Medium::Comment
-    };
-    let indices: Vec<_> = (0..document.len()).filter(is_live).collect();
+/// What is not struck or commented out: as runs of neighbours, and sentence by sentence.
+fn live_text(document: &Document) -> (Vec<Cow<'_, str>>, Vec<&str>) {
+    let is_live =
+        |it: &Sentence<'_>| !it.container().struck && it.container().medium != Medium::Comment;
+    let live = Vec::from_iter(document.sentences().filter(is_live));
+    let runs = live.chunk_by(|a, b| a.index() + 1 == b.index());
+    let runs = runs.map(|run| document.joined(run[0].index()..run[0].index() + run.len()));
+    (runs.collect(), live.iter().map(|it| it.text()).collect())
+}
+
+/// In Markdown, formatting does not matter.
+fn holds(runs: &[Cow<'_, str>], wanted: &str) -> bool {
     let as_markdown =
         Document::parse(wanted).map(|wanted| wanted.joined(0..wanted.len()).into_owned());
     let spellings = [canonical(wanted), as_markdown.unwrap_or_default()];
-    indices.chunk_by(|a, b| a + 1 == *b).any(|run| {
-        let text = document.joined(run[0]..run[0] + run.len());
+    runs.iter().any(|text| {
         let mut found = spellings
             .iter()
             .filter(|wanted| !wanted.is_empty())
             .flat_map(|wanted| text.match_indices(wanted));
-        found.any(|(at, found)| words::is_whole(&text, &(at..at + found.len())))
+        found.any(|(at, found)| words::is_whole(text, &(at..at + found.len())))
     })
 }

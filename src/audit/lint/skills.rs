@@ -1,18 +1,27 @@
 //! The rules for `SKILL.md`, and front matter fields that the host does not support.
 
-use foldhash::HashMap;
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::audit::finding::{Finding, Location};
+use crate::audit::snapshot::Snapshot;
+use crate::formats::config::Leeway;
 use crate::model::{Kind, path};
-use crate::text::{Field, LoadedFile};
+use crate::text::yaml_values::{self, Value};
+use crate::text::{Field, LoadedFile, Role, Syntax};
 
 const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;
+const LONGEST_COMPATIBILITY: usize = 500;
 
 /// What can be wrong with front matter.
 enum Fault<'a> {
     Unsupported(&'a str),
+    NoFile,
+    Invalid,
     Missing(&'a str),
+    NoText(&'a str),
     /// With the most characters that the field may have.
     Long(&'a str, usize),
     MalformedName(&'a str),
@@ -28,13 +37,24 @@ fn finding(location: Location, fault: &Fault<'_>) -> Finding {
         Fault::Unsupported(key) => {
             (format!("unsupported:{key}"), format!("the host does not support `{key}`"))
         }
+        Fault::NoFile => {
+            ("no-file".to_owned(), "this folder of a skill has no SKILL.md".to_owned())
+        }
+        Fault::Invalid => (
+            "invalid".to_owned(),
+            "the front matter is not valid YAML, or has a key twice".to_owned(),
+        ),
+        Fault::NoText(key) => (
+            format!("no-text:{key}"),
+            format!("YAML reads the `{key}` as something else than a text; put it in quotes"),
+        ),
         Fault::Missing(key) => (format!("missing:{key}"), format!("a skill needs a `{key}`")),
         Fault::Long(key, most) => {
             (format!("long:{key}"), format!("the {key} is over {most} characters"))
         }
         Fault::MalformedName(name) => (
             format!("malformed-name:{name}"),
-            format!("the name `{name}` is not lower-case letters, digits and hyphens"),
+            format!("the name `{name}` is not lower-case letters, digits and single inner hyphens"),
         ),
         Fault::FolderName(name, folder) => (
             format!("folder-name:{name}"),
@@ -72,43 +92,99 @@ pub struct SkillName {
 }
 
 /// Adds the faults of `file`, if it is a skill, and gives its name.
-pub fn check(file: &LoadedFile, findings: &mut Vec<Finding>) -> Option<SkillName> {
+pub fn check(
+    file: &LoadedFile,
+    allowed: &[Leeway],
+    findings: &mut Vec<Finding>,
+) -> Option<SkillName> {
     let (folder, "SKILL.md") = path::split(&file.path) else { return None };
     if !file.is_markdown() {
         return None;
     }
-    let field = |key: &str| {
-        file.document().fields().find(|field| field.key == key && !field.value.is_empty())
+    let at = |key: &str| {
+        location(file, file.document().fields().find(|field| field.key == key).as_ref())
     };
-    let (name, description) = (field("name"), field("description"));
-    let of_name = match &name {
-        None => Some(Fault::Missing("name")),
-        Some(name) => name_fault(name.value, path::split(folder).1),
+    let yaml = file.document().yaml().unwrap_or_default();
+    let lenient = || {
+        allowed
+            .contains(&Leeway::UnquotedColon)
+            .then(|| yaml_values::values(&yaml_values::with_colons_quoted(yaml)))?
     };
-    let of_description = match description.as_ref().map(|field| field.value.chars().count()) {
-        None => Some(Fault::Missing("description")),
-        Some(..=LONGEST_DESCRIPTION) => None,
-        Some(_) => Some(Fault::Long("description", LONGEST_DESCRIPTION)),
+    let Some(values) = yaml_values::values(yaml).or_else(lenient) else {
+        let invalid =
+            file.document().fields().find(|it| it.lead.role() == Role::Field(Syntax::Invalid));
+        findings.push(finding(location(file, invalid.as_ref()), &Fault::Invalid));
+        return None;
     };
-    findings.extend(of_name.map(|fault| finding(location(file, name.as_ref()), &fault)));
-    findings
-        .extend(of_description.map(|fault| finding(location(file, description.as_ref()), &fault)));
-    Some(SkillName {
-        name: name.as_ref()?.value.to_owned(),
-        location: location(file, name.as_ref()),
-    })
+    let value = |key: &str| match values.iter().find(|field| field.0 == key) {
+        Some((_, Value::Text(text))) if text.trim().is_empty() => &Value::Null,
+        found => found.map_or(&Value::Null, |field| &field.1),
+    };
+    let mut name = None;
+    for (key, longest, is_needed) in [
+        ("name", LONGEST_NAME, !allowed.contains(&Leeway::NoName)),
+        ("description", LONGEST_DESCRIPTION, !allowed.contains(&Leeway::NoDescription)),
+        ("compatibility", LONGEST_COMPATIBILITY, false),
+    ] {
+        let fault = match (key, value(key)) {
+            (_, Value::Null) => is_needed.then_some(Fault::Missing(key)),
+            ("name", Value::Text(text) | Value::Scalar(text)) => {
+                name = Some(SkillName { name: text.clone(), location: at(key) });
+                name_fault(text, path::split(folder).1, allowed)
+            }
+            (_, Value::Text(text)) => {
+                (text.chars().count() > longest).then_some(Fault::Long(key, longest))
+            }
+            (_, Value::Scalar(_) | Value::Collection) => Some(Fault::NoText(key)),
+        };
+        findings.extend(fault.map(|fault| finding(at(key), &fault)));
+    }
+    name
 }
 
-fn name_fault<'a>(name: &'a str, folder: &'a str) -> Option<Fault<'a>> {
-    if !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[Leeway]) -> Option<Fault<'a>> {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'))
+    };
+    if !name.split('-').all(is_word) {
         Some(Fault::MalformedName(name))
     } else if name.len() > LONGEST_NAME {
         Some(Fault::Long("name", LONGEST_NAME))
-    } else if name != folder && folder != "." {
-        Some(Fault::FolderName(name, folder))
     } else {
-        None
+        let may_differ = folder == "." || allowed.contains(&Leeway::OtherName);
+        (name != folder && !may_differ).then_some(Fault::FolderName(name, folder))
     }
+}
+
+/// A fault for each folder that has files and no `SKILL.md`, though it stands among skills in a
+/// folder called `skills`, or is a skill upstream.
+pub fn without_their_file(
+    Snapshot { port, excluded_port, upstream, config, .. }: &Snapshot,
+) -> Vec<Finding> {
+    let skills =
+        || port.iter().chain(excluded_port.iter()).filter(|file| file.path.ends_with("/SKILL.md"));
+    let has_skill: HashSet<_> = skills().flat_map(|file| path::folders(&file.path)).collect();
+    let homes: HashSet<_> = skills().map(|file| path::split(&file.path).0).collect();
+    let theirs = upstream.iter().filter(|file| file.path.ends_with("/SKILL.md"));
+    let theirs: HashSet<_> =
+        theirs.filter_map(|file| config.map.destination(path::split(&file.path).0)).collect();
+    let is_skills = |folder: &str| {
+        let (parent, name) = path::split(folder);
+        let is_among_skills = path::split(parent).1 == "skills"
+            && (has_skill.contains(parent) || has_skill.is_empty());
+        theirs.contains(folder)
+            || is_among_skills
+                && !name.starts_with(['.', '_'])
+                && !path::folders(folder).any(|it| homes.contains(it))
+    };
+    let folders: BTreeSet<_> = port.iter().flat_map(|file| path::folders(&file.path)).collect();
+    let lacking =
+        folders.into_iter().filter(|folder| !has_skill.contains(folder) && is_skills(folder));
+    lacking
+        .map(|folder| {
+            finding(Location::of_file(&path::join(folder, "SKILL.md").into()), &Fault::NoFile)
+        })
+        .collect()
 }
 
 /// A fault for each skill whose name an earlier one has.

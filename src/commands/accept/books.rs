@@ -1,10 +1,10 @@
 //! The files that `accept` writes, before and after it.
 
 use crate::audit::{Audit, Detail, EditedRows, Finding, RowEdits, Snapshot};
-use crate::formats::attributes;
 use crate::formats::config::edit;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::decisions::Reason;
+use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, CONFLICTS};
 use crate::model::{Kind, Plan, Result};
 use crate::store::Workspace;
@@ -88,7 +88,7 @@ impl Books {
             conflicts.text_with(rows.still_naming(snapshot, conflicts.all.iter().cloned()));
         if let Some(text) = rows.text.take() {
             texts.decisions = text;
-            texts.attributes = attributes::with_union(texts.attributes, &snapshot.config.decisions);
+            texts.attributes = git_rules::with_union(texts.attributes, &snapshot.config.decisions);
         }
         let path = snapshot.config.decisions.clone();
         Ok((Accepted { path, rows, rules_explained: reasons.len(), ..Accepted::default() }, texts))

@@ -60,7 +60,8 @@ pub fn first_config(map: &Map, decisions: &str) -> String {
     format!("{HEADER}{decisions}{}", edit::table("map", map))
 }
 
-/// The config of `snapshot`, with the folder maps that its trees show, a preset, and examples.
+/// The config of `snapshot`, with the folder maps that its trees show, the lints that any host
+/// needs, a preset, and examples.
 ///
 /// # Errors
 /// When the preset does not fit the config.
@@ -68,7 +69,16 @@ pub fn full_config(snapshot: &Snapshot, preset: Option<&Preset>) -> Result<Strin
     let maps = suggest::maps(snapshot, &snapshot.aligner().pair_files());
     let maps = maps.iter().filter(|found| found.1 >= LEAST_FILES_MAPPED);
     let maps: String = maps.map(|(map, _)| edit::table("map", map)).collect();
-    let config = snapshot.config.text.clone() + &maps;
+    let has_skills = snapshot
+        .upstream
+        .iter()
+        .chain(snapshot.port.iter())
+        .any(|it| it.path.ends_with("SKILL.md"));
+    let skills = if has_skills { "skills = true\n" } else { "" };
+    let config = format!(
+        "{}{maps}\n[lint]\nlinks = true\nconflict-markers = true\n{skills}",
+        snapshot.config.text
+    );
     let config = match preset {
         Some(preset) => preset.added_to(&config, snapshot)?,
         None => config,

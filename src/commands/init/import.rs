@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use crate::audit::ledger::refs::Checker;
 use crate::audit::{Audit, Detail, Finding, RowEdits, Snapshot};
 use crate::formats::decisions::import::Imported;
-use crate::model::{Kind, Result};
+use crate::formats::decisions::{Reason, is_placeholder};
+use crate::model::{Kind, Result, Status, path};
 use crate::text::{Document, canonical};
 
 /// What an import will do.
@@ -17,58 +19,147 @@ pub struct Import {
     pub decisions: Option<String>,
     /// How many rows there are.
     pub rows: usize,
-    /// How many findings get a reason.
+    /// How many findings pass by them.
     pub explained: usize,
-    /// The rows that bind to nothing, each with the cause.
-    pub unbound: Vec<(Imported, &'static str)>,
+    /// The rows that let nothing pass, each with the cause.
+    pub uncounted: Vec<(Imported, String)>,
 }
 
-/// Makes a row for each finding whose port sentence a prefix starts, or runs into.
+/// Makes a row for each finding whose port sentence a prefix starts, or runs into. `folder` is that
+/// of the file that the rows are from.
 ///
 /// # Errors
 /// When the trees cannot be audited.
-pub fn bind(snapshot: &Snapshot, rows: Vec<Imported>) -> Result<Import> {
+pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
     let (audit, count) = (Audit::with(snapshot, Detail::Places)?, rows.len());
-    let (mut by_file, mut unbound) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    // A ref means the file beside the reasons, which a name alone may not say in another folder.
+    let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
+    let has_moved = folder != path::split(&snapshot.config.decisions).0;
+    let beside = |name: &str| {
+        Some(path::join(folder, name))
+            .filter(|path| files.contains(&**path) && (has_moved || files.contains(name)))
+    };
+    rows.iter_mut().for_each(|row| row.reason = row.reason.with_paths(beside));
+    let (mut by_file, mut uncounted) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for row in rows {
         match port_file(snapshot, &row.file) {
             Some(index) => by_file.entry(index).or_default().push(row),
-            None => unbound.push((row, "the port has no such file, or several")),
+            None => uncounted.push((row, "the port has no such file, or several".to_owned())),
         }
     }
-    let (mut edits, mut taken) = (RowEdits::new(snapshot, &audit), HashSet::default());
+    let (mut edits, mut checker, mut explained) =
+        (RowEdits::new(snapshot, &audit), Checker::new(snapshot), 0);
     for (index, mut rows) in by_file {
         let file = snapshot.loader.load(&snapshot.port[index])?;
-        let bare_text = BareText::new(file.document());
         let own =
             &audit.findings[audit.findings.partition_point(|finding| finding.file < file.path)..];
-        let own: Vec<_> = own.iter().take_while(|finding| finding.file == file.path).collect();
+        let own = Vec::from_iter(own.iter().take_while(|finding| finding.file == file.path));
         rows.sort_by_key(|row| std::cmp::Reverse(row.prefix.len()));
-        let places: Vec<_> = rows.iter().map(|row| bare_text.find(&row.prefix)).collect();
-        // Each row first takes one place of its own; then it covers the repeats that none took.
-        for repeats in [false, true] {
-            for (row, places) in rows.iter().zip(&places) {
-                for place in places {
-                    let free =
-                        own.iter().filter(|f| is_at(f, place) && f.is_open() && f.row.is_none());
-                    let free: Vec<_> = free.filter(|finding| taken.insert(finding.id)).collect();
-                    free.iter().for_each(|finding| edits.explain(finding, &row.reason));
-                    if !repeats && !free.is_empty() {
-                        break;
-                    }
+        let bare_text = BareText::new(file.document());
+        let places = Vec::from_iter(rows.iter().map(|row| bare_text.find(&row.prefix)));
+        let faults = Vec::from_iter(rows.iter().map(|row| fault(&row.reason, &mut checker)));
+        let outcomes = match own.iter().find(|finding| finding.kind == Kind::FileAdded) {
+            Some(added) => {
+                of_added_file(added, &rows, (&places, &faults), file.document(), &mut edits)
+            }
+            None => of_sentences(&own, &rows, &places, &mut edits),
+        };
+        for (((row, places), outcome), fault) in
+            rows.into_iter().zip(places).zip(outcomes).zip(faults)
+        {
+            match (outcome, fault) {
+                _ if places.is_empty() => {
+                    uncounted.push((row, "no sentence of the file starts so".to_owned()));
+                }
+                (Err(cause), _) => uncounted.push((row, cause.to_owned())),
+                (_, Some(cause)) => uncounted.push((row, cause)),
+                (Ok(findings), None) => explained += findings,
+            }
+        }
+    }
+    uncounted.sort_by_key(|(row, _)| row.line);
+    Ok(Import { decisions: edits.finish()?.text, rows: count, explained, uncounted })
+}
+
+/// Why a row with `reason` is written, and yet lets nothing pass.
+fn fault(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
+    if is_placeholder(&reason.text) {
+        return Some("it gives no reason".to_owned());
+    }
+    checker
+        .check(reason)
+        .err()
+        .map(|cause| format!("{cause}; its reason is kept, and counts once the ref is mended"))
+}
+
+/// For each row, how many findings get its reason, or why none does.
+type Outcomes = Vec<Result<usize, &'static str>>;
+
+fn of_sentences<'a>(
+    own: &[&'a Finding],
+    rows: &[Imported],
+    places: &[Vec<Range<usize>>],
+    edits: &mut RowEdits<'a>,
+) -> Outcomes {
+    let (mut taken, mut counts) = (HashSet::default(), vec![0; rows.len()]);
+    // Each row first takes one place of its own; then it covers the repeats that none took.
+    for repeats in [false, true] {
+        for ((row, places), count) in rows.iter().zip(places).zip(&mut counts) {
+            for place in places {
+                let is_free = |it: &&&Finding| {
+                    is_at(it, place)
+                        && (wants_reason(it) || it.reason.as_ref() == Some(&row.reason.text))
+                };
+                let free =
+                    Vec::from_iter(own.iter().filter(is_free).filter(|it| taken.insert(it.id)));
+                free.iter()
+                    .filter(|it| wants_reason(it))
+                    .for_each(|it| edits.explain(it, &row.reason));
+                *count += free.len();
+                if !repeats && !free.is_empty() {
+                    break;
                 }
             }
         }
-        for (row, places) in rows.into_iter().zip(places) {
-            if places.is_empty() {
-                unbound.push((row, "no sentence of the file starts so"));
-            } else if !places.iter().any(|place| own.iter().any(|finding| is_at(finding, place))) {
-                unbound.push((row, "the sentence is carried, and needs no reason"));
-            }
-        }
     }
-    unbound.sort_by_key(|(row, _)| row.line);
-    Ok(Import { decisions: edits.finish()?.text, rows: count, explained: taken.len(), unbound })
+    let outcome = |(count, places): (usize, &Vec<Range<usize>>)| match count {
+        0 if places.iter().any(|place| own.iter().any(|it| is_at(it, place))) => {
+            Err("the sentence has another reason already")
+        }
+        0 => Err("the sentence is carried, and needs no reason"),
+        count => Ok(count),
+    };
+    counts.into_iter().zip(places).map(outcome).collect()
+}
+
+fn wants_reason(finding: &Finding) -> bool {
+    finding.status == Status::Backlog || finding.is_open() && finding.row.is_none()
+}
+
+/// A file that only the port has is one finding. It passes only if each of its sentences has a row
+/// that counts. Either way its row keeps all their reasons.
+fn of_added_file<'a>(
+    added: &'a Finding,
+    rows: &[Imported],
+    (places, faults): (&[Vec<Range<usize>>], &[Option<String>]),
+    document: &Document,
+    edits: &mut RowEdits<'a>,
+) -> Outcomes {
+    let counting =
+        || (0..rows.len()).filter(|&nth| faults[nth].is_none() && !places[nth].is_empty());
+    let covered: HashSet<_> =
+        counting().flat_map(|nth| places[nth].iter().cloned().flatten()).collect();
+    let first = if covered.len() == document.len() {
+        counting().min_by_key(|&nth| rows[nth].line)
+    } else {
+        None
+    };
+    let reason = first.map_or_else(Reason::default, |nth| rows[nth].reason.clone());
+    if added.is_open() && added.row.is_none() || first.is_some() && wants_reason(added) {
+        edits.explain(added, &rows.iter().fold(reason, |reason, row| reason.keeping(&row.reason)));
+    }
+    let cause = "upstream has no such file, and one sentence's reason does not pass all of it; accept the file";
+    (0..rows.len()).map(|nth| first.map(|first| usize::from(nth == first)).ok_or(cause)).collect()
 }
 
 /// The path may start at the root, or at a mapped folder.
@@ -87,9 +178,8 @@ fn port_file(snapshot: &Snapshot, name: &str) -> Option<usize> {
 
 fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
     let overlaps = |own: &Range<usize>| own.start < sentences.end && sentences.start < own.end;
-    finding.kind == Kind::FileAdded
-        || finding.kind.is_wording()
-            && finding.port.as_ref().is_some_and(|place| overlaps(&place.sentences))
+    finding.kind.is_wording()
+        && finding.port.as_ref().is_some_and(|place| overlaps(&place.sentences))
 }
 
 /// A file's sentences as typed, without the spaces and marks that two splitters disagree on.

@@ -1,15 +1,17 @@
 //! `init`: starts a workspace, or adds a preset or imported reasons to one.
 
-use crate::audit::{Audit, Detail, Summary};
-use crate::formats::attributes;
+use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Config, Map};
 use crate::formats::decisions::Decisions;
 use crate::formats::decisions::import::Imported;
+use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, DECISIONS};
-use crate::model::{Error, Plan, Result};
+use crate::merge::Fix;
+use crate::model::{Error, Plan, Result, path};
 use crate::store::Workspace;
 
 mod config;
+mod copy;
 mod import;
 pub mod preset;
 
@@ -21,15 +23,19 @@ pub struct InitRequest {
     /// Upstream and the port, as typed. An existing workspace needs neither.
     pub trees: Option<[String; 2]>,
     pub preset: Option<Preset>,
-    /// The rows of a reasons file in the Pi port's format.
-    pub imported: Option<Vec<Imported>>,
+    /// The rows of a reasons file in the Pi port's format, and its path from the root.
+    pub imported: Option<(Vec<Imported>, String)>,
+    /// Whether the port is to start as a copy of upstream.
+    pub copies: bool,
     /// Where to keep the reasons, as typed.
     pub decisions: Option<String>,
 }
 
 /// The workspace as it will be.
 pub struct Started {
-    pub summary: Summary,
+    pub audit: Audit,
+    /// If the port is a new copy: how many files it has, and the renames in them.
+    pub copied: Option<(usize, Vec<Fix>)>,
     pub import: Option<Import>,
     /// The files that are plainly the port's own, and fail the run.
     pub own_files: Vec<String>,
@@ -40,30 +46,45 @@ pub struct Started {
 pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan)> {
     let old_config = workspace.text(CONFIG)?;
     let config = final_config(workspace, &request, old_config.as_deref())?;
-    let mut snapshot = workspace.load_with(&config)?;
+    let mut snapshot = load(workspace, &config, &request)?;
+    let (copied, mut plan) = if request.copies {
+        let (fixes, plan) = copy::port(workspace, &mut snapshot)?;
+        (Some((plan.edits.len(), fixes)), plan)
+    } else {
+        (None, Plan::default())
+    };
+    let copies = plan.edits.len();
     let path = snapshot.config.decisions.clone();
     let old_rows = workspace.text(&path)?;
-    let import = request.imported.map(|rows| import::bind(&snapshot, rows)).transpose()?;
+    let import = request
+        .imported
+        .map(|(rows, file)| import::bind(&snapshot, rows, path::split(&file).0))
+        .transpose()?;
     let rows = import.as_ref().and_then(|import| import.decisions.clone());
     if let Some(text) = &rows {
         snapshot = snapshot.with_decisions(text)?;
     }
-    let audit = Audit::with(&snapshot, Detail::Places)?;
+    let audit = Audit::with(&snapshot, Detail::Findings)?;
 
-    let mut plan = Plan::default();
     plan.update(CONFIG, old_config.as_deref(), config);
     if let Some(text) = rows.or_else(|| old_rows.is_none().then(Decisions::blank)) {
         plan.update(&path, old_rows.as_deref(), text);
     }
-    let (own_files, written) =
-        (config::own_files(&audit, &snapshot), plan.paths().map(str::to_owned).collect());
+    let (own_files, written) = (
+        config::own_files(&audit, &snapshot),
+        plan.paths().skip(copies).map(str::to_owned).collect(),
+    );
     let attributes = workspace.text(ATTRIBUTES)?;
     plan.replace(
         ATTRIBUTES,
         attributes.as_deref(),
-        attributes::with_union(attributes.clone(), &path),
+        git_rules::with_union(attributes.clone(), &path),
     );
-    Ok((Started { summary: audit.summary, import, own_files, written }, plan))
+    Ok((Started { audit, copied, import, own_files, written }, plan))
+}
+
+fn load(workspace: &Workspace, config: &str, request: &InitRequest) -> Result<Snapshot> {
+    if request.copies { workspace.load_unported(config) } else { workspace.load_with(config) }
 }
 
 /// The config to end with. One that is there is only ever added to.
@@ -80,10 +101,19 @@ fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>)
             map.expect("a workspace without a config is started with two paths"),
             decisions.as_deref().unwrap_or(DECISIONS),
         );
-        if let Some(missing) =
-            [&map.upstream, &map.port].into_iter().find(|path| !workspace.has(path))
+        if let Some(missing) = [&map.upstream, &map.port]
+            .into_iter()
+            .take(if request.copies { 1 } else { 2 })
+            .find(|path| !workspace.has(path))
         {
-            return Err(Error::in_file(missing, "there is no such file or folder"));
+            return Err(Error::in_file(
+                missing,
+                if *missing == map.port {
+                    "is not there; to start a new port, add --copy"
+                } else {
+                    "there is no such file or folder"
+                },
+            ));
         }
         if workspace.text(decisions)?.is_some_and(|text| Decisions::parse(decisions, text).is_err())
         {
@@ -91,7 +121,7 @@ fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>)
             return Err(Error::in_file(decisions, advice));
         }
         return config::full_config(
-            &workspace.load_with(&config::first_config(&map, decisions))?,
+            &load(workspace, &config::first_config(&map, decisions), request)?,
             preset,
         );
     };
@@ -104,5 +134,8 @@ fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>)
             "is there already, with other settings; edit it, or remove it first",
         ));
     }
-    preset.map_or_else(|| Ok(old.to_owned()), |preset| preset.added_to(old, &workspace.load()?))
+    preset.map_or_else(
+        || Ok(old.to_owned()),
+        |preset| preset.added_to(old, &load(workspace, old, request)?),
+    )
 }

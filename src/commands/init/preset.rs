@@ -1,16 +1,21 @@
 //! Starting rules for known hosts: one file each in `presets/`.
 
+use std::collections::BTreeSet;
+
 use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item};
 
 use crate::audit::Snapshot;
-use crate::formats::config::{Config, Rename, Term, edit};
-use crate::model::{Result, nearest, path};
+use crate::formats::config::{Config, Forbid, Forbidden, Rename, Term, edit};
+use crate::formats::{lock, manifest};
+use crate::model::path::{self, Glob};
+use crate::model::{Result, nearest};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
 
-/// In a preset, this stands for the names of upstream's skills.
+/// In a preset, these stand for the names of upstream's skills, and for its own name.
 const SKILLS: &str = "SKILL_NAMES";
+const PLUGIN: &str = "PLUGIN_NAME";
 
 /// The renames, forbidden terms and lints of one host.
 #[derive(Debug, Clone)]
@@ -44,8 +49,11 @@ impl Preset {
     /// # Errors
     /// When `config` is not valid.
     pub fn added_to(&self, config: &str, snapshot: &Snapshot) -> Result<String> {
-        let text =
-            self.text.replace("\r\n", "\n").replace(SKILLS, &alternatives(skill_names(snapshot)));
+        let text = self
+            .text
+            .replace("\r\n", "\n")
+            .replace(SKILLS, &alternatives(skill_names(snapshot)))
+            .replace(PLUGIN, &plugin_name(snapshot));
         let (rules, own) = (Config::parse(&text)?, Config::parse(config)?);
         let is_new = |rule: &&Rename| {
             own.rename.iter().all(|known| known.from.to_string() != rule.from.to_string())
@@ -57,12 +65,14 @@ impl Preset {
         })?;
         let occurring = (0..renames.len()).filter(|&rule| found.iter().any(|file| file[rule]));
         let renames = occurring.map(|rule| edit::table("rename", renames[rule]));
-        let known: Vec<_> = own.forbid.iter().map(|rule| edit::table("forbid", rule)).collect();
-        let forbids = rules
-            .forbid
-            .iter()
-            .map(|rule| edit::table("forbid", rule))
-            .filter(|rule| !known.contains(rule));
+        let term = |rule: &Forbid| match &rule.what {
+            Forbidden::Term(term) => term.to_string(),
+            Forbidden::CopiesOf(folder) => folder.clone(),
+        };
+        let (known, files) = (Vec::from_iter(own.forbid.iter().map(term)), instructions(snapshot));
+        let forbids = rules.forbid.iter().filter(|rule| !known.contains(&term(rule)));
+        let forbids = forbids
+            .map(|rule| edit::table("forbid", &Forbid { files: files.clone(), ..rule.clone() }));
         let config = edit::appended(config, &renames.chain(forbids).collect::<String>())?;
 
         let lints = text
@@ -80,11 +90,42 @@ impl Preset {
     }
 }
 
-/// The config of `old`, where each rename that lists all its skills lists those of `new` too.
+/// The name in upstream's manifest, or else the one that it is pinned under.
+fn plugin_name(snapshot: &Snapshot) -> String {
+    let (name, folder) = snapshot.upstream_folders().into_iter().next().unwrap_or_default();
+    let files = snapshot
+        .upstream
+        .iter()
+        .filter_map(|file| Some(file.at(path::below(&folder, &file.path)?.to_owned())));
+    let own = manifest::field(&files.collect(), "name").filter(|name| lock::is_valid_name(name));
+    own.unwrap_or_else(|| name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-"))
+}
+
+/// The files that a host reads as instructions: skills and agents. A README may well name the old host.
+fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
+    let is_usual = |path: &str| path.split('/').any(|name| matches!(name, "skills" | "agents"));
+    let places = snapshot.upstream.iter().filter_map(|file| {
+        let is_instruction = file.path.ends_with("/SKILL.md") || is_usual(&file.path);
+        let path = snapshot
+            .config
+            .map
+            .destination(&file.path)
+            .filter(|path| is_instruction && !is_usual(path))?;
+        let mut ports = snapshot.config.map.0.iter().map(|map| &map.port);
+        ports.find(|port| path::below(port, &path).is_some()).map(|port| path::join(port, "**"))
+    });
+    let globs = ["**/skills/**", "**/agents/**"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(BTreeSet::from_iter(places));
+    globs.filter_map(|glob| glob.parse().ok()).collect()
+}
+
+/// The config of `old`, where each rule that lists all its skills lists those of `new` too.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
     let (known, now) = (skill_names(old), skill_names(new));
-    let widened = |rule: &Rename| {
-        let Term::Pattern(pattern) = &rule.from else { return None };
+    let widened = |term: &Term| {
+        let Term::Pattern(pattern) = term else { return None };
         let mut groups =
             pattern.as_str().split('(').filter_map(|rest| Some(rest.split_once(')')?.0));
         let is_list = |group: &&str| {
@@ -96,13 +137,19 @@ pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
         let is_longer = names.split('|').count() > list.split('|').count();
         is_longer.then(|| pattern.as_str().replacen(&format!("({list})"), &format!("({names})"), 1))
     };
+    let renames =
+        old.config.rename.iter().enumerate().map(|(nth, rule)| ("rename", nth, &rule.from));
+    let forbids = old.config.forbid.iter().enumerate().filter_map(|(nth, rule)| match &rule.what {
+        Forbidden::Term(term) => Some(("forbid", nth, term)),
+        Forbidden::CopiesOf(_) => None,
+    });
     let patterns =
-        old.config.rename.iter().enumerate().filter_map(|(nth, rule)| Some((nth, widened(rule)?)));
+        renames.chain(forbids).filter_map(|(name, nth, term)| Some((name, nth, widened(term)?)));
     match Vec::from_iter(patterns) {
         patterns if patterns.is_empty() => Ok(old.config.text.clone()),
         patterns => edit::edited(&old.config.text, |document| {
-            for (nth, pattern) in patterns {
-                document["rename"][nth]["pattern"] = toml_edit::value(pattern);
+            for (name, nth, pattern) in patterns {
+                document[name][nth]["pattern"] = toml_edit::value(pattern);
             }
         }),
     }

@@ -74,7 +74,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let mut writes = Vec::new();
     chosen.sort_by_key(|conflict| &conflict.file);
     for conflicts in chosen.chunk_by(|a, b| a.file == b.file) {
-        writes.extend(write(open, conflicts, &request.answer, &adopt)?);
+        writes.extend(write(open, conflicts, &request.answer, adopt)?);
     }
     for (path, file) in &brought {
         check_free(path, snapshot)?;

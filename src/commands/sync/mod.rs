@@ -90,9 +90,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     rows.add_to(&mut plan, &next);
     stored.replace(open, &mut plan);
     plan.update(CONFIG, Some(&old_config), edit::without_renames(&next.config.text, &dead)?);
-    if old_pin.files != new_pin.files {
-        plan.push(folder, Edit::Tree(fetched.files));
-    }
+    workspace.vendor(name, &fetched.files, old_pin.files == new_pin.files, &mut plan)?;
     if old_pin != new_pin {
         plan.push(LOCK, Edit::Text(next.lock.to_toml()));
     }

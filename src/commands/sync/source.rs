@@ -45,15 +45,14 @@ pub fn fetch(
     };
     let files = snapshot.upstream.iter().chain(snapshot.excluded.iter());
     let old = Vec::from_iter(files.filter_map(|file| path::below(folder, &file.path)));
-    let level = || {
-        let whole = workspace.fetch(Source { subdir: None, since: None, ..source }).ok()?;
-        fitting_level(&old, &whole.files)
-    };
-    let fetched =
-        workspace.fetch(source).map_err(|error| match source.subdir.and_then(|_| level()) {
+    let origin = workspace.open(source, since.is_some())?;
+    let level = || fitting_level(&old, &origin.take(None, None).ok()?.files);
+    let fetched = origin.take(source.subdir, since).map_err(|error| {
+        match source.subdir.and_then(|_| level()) {
             Some(level) => error.and(Error::new(level)),
             None => error,
-        })?;
+        }
+    })?;
     let found = old.iter().filter(|path| fetched.files.get(path).is_some()).count();
     if request.force {
         Ok(fetched)

@@ -5,7 +5,10 @@ mod fields;
 mod maps;
 mod rules;
 mod settings;
+mod term;
 
 pub use maps::{Map, Maps};
-pub use rules::{Exclude, Forbid, Forbidden, Rename, Require, Term};
-pub use settings::{Config, Gate, Lint};
+pub use rules::{Exclude, Forbid, Forbidden, Rename, Require};
+pub use settings::{Config, Gate, Leeway, Lint};
+pub(crate) use term::Expression;
+pub use term::Term;

@@ -8,97 +8,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::fields::one_or_many;
+use super::term::{Expression, Term, as_in_a_sentence};
 use crate::formats::decisions::is_placeholder;
 use crate::model::path::{self, Glob};
-use crate::text::{Document, Sentence, Site, canonical, words};
-
-/// Whole words, given as they are or by a pattern.
-#[derive(Debug, Clone)]
-pub enum Term {
-    /// This text.
-    Literal(String),
-    /// Whatever this matches.
-    Pattern(Regex),
-}
-
-impl Term {
-    fn new(literal: Option<&str>, pattern: Option<String>, key: &str) -> Result<Self, String> {
-        match (literal.map(as_in_a_sentence), pattern) {
-            (Some(text), None) if !text.is_empty() => Ok(Self::Literal(text)),
-            (Some(_), None) => Err(format!("`{key}` is empty")),
-            (None, Some(pattern)) => Regex::new(&pattern).map(Self::Pattern).map_err(|error| {
-                let cause = error.to_string();
-                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                format!("`{pattern}` is not a valid pattern: {cause}")
-            }),
-            _ => Err(format!("give either `{key}` or `pattern`")),
-        }
-    }
-
-    /// Where it stands in `text`.
-    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-        let mut from = 0;
-        std::iter::from_fn(move || {
-            while from < text.len() {
-                let found = match self {
-                    Self::Literal(literal) => {
-                        let at = from
-                            + memchr::memmem::find(&text.as_bytes()[from..], literal.as_bytes())?;
-                        at..at + literal.len()
-                    }
-                    Self::Pattern(pattern) => pattern.find_at(text, from)?.range(),
-                };
-                let counts = !found.is_empty() && words::is_whole(text, &found);
-                from = text.ceil_char_boundary(match self {
-                    Self::Literal(_) if !counts => found.start + 1,
-                    _ => found.end.max(found.start + 1),
-                });
-                if counts {
-                    return Some(found);
-                }
-            }
-            None
-        })
-    }
-
-    /// Each sentence of `document` that holds it, once for each place there.
-    pub fn occurrences<'a>(
-        &'a self,
-        document: &'a Document,
-    ) -> impl Iterator<Item = (Sentence<'a>, Range<usize>)> {
-        // Searching all the text at once is much faster than asking each sentence, mostly in vain.
-        let is_absent = matches!(self, Self::Literal(text) if !document.all_text().contains(text));
-        let sentences = document.run(0..if is_absent { 0 } else { document.len() });
-        sentences.flat_map(|sentence| self.find(sentence.text()).map(move |at| (sentence, at)))
-    }
-
-    /// Whether a sentence of `document` holds it.
-    pub fn is_in(&self, document: &Document) -> bool {
-        self.occurrences(document).next().is_some()
-    }
-
-    fn parts(self) -> (Option<String>, Option<String>) {
-        match self {
-            Self::Literal(text) => (Some(text), None),
-            Self::Pattern(pattern) => (None, Some(pattern.as_str().to_owned())),
-        }
-    }
-}
-
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Literal(text) => f.write_str(text),
-            Self::Pattern(pattern) => f.write_str(pattern.as_str()),
-        }
-    }
-}
-
-/// People type a term as it stands in their Markdown, and sentences have no backticks.
-fn as_in_a_sentence(typed: &str) -> String {
-    let is_paired = typed.matches('`').count().is_multiple_of(2);
-    canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })
-}
+use crate::text::Site;
 
 /// A group that is not there would expand to nothing, and the rule would never fit.
 fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
@@ -275,6 +188,8 @@ impl Rename {
 pub struct Forbid {
     /// What is forbidden.
     pub what: Forbidden,
+    /// What excuses a sentence, or a line of a file that is not Markdown.
+    pub unless: Option<Expression>,
     /// What to do instead.
     pub hint: Option<String>,
     /// Where it applies: everywhere, if empty.
@@ -300,6 +215,8 @@ struct ForbidTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     copies_of: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    unless: Option<Expression>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     files: Vec<Glob>,
@@ -310,23 +227,26 @@ impl TryFrom<ForbidTable> for Forbid {
 
     fn try_from(table: ForbidTable) -> Result<Self, String> {
         let what = match (table.text, table.pattern, table.copies_of) {
+            (None, None, Some(_)) if table.unless.is_some() => {
+                return Err("`unless` is for `text` and `pattern`".to_owned());
+            }
             (None, None, Some(folder)) => Forbidden::CopiesOf(path::typed(&folder)),
             (text, pattern, None) if text.is_some() != pattern.is_some() => {
                 Forbidden::Term(Term::new(text.as_deref(), pattern, "text")?)
             }
             _ => return Err("give one of `text`, `pattern` and `copies-of`".to_owned()),
         };
-        Ok(Self { what, hint: table.hint, files: table.files })
+        Ok(Self { what, unless: table.unless, hint: table.hint, files: table.files })
     }
 }
 
 impl From<Forbid> for ForbidTable {
-    fn from(Forbid { what, hint, files }: Forbid) -> Self {
+    fn from(Forbid { what, unless, hint, files }: Forbid) -> Self {
         let ((text, pattern), copies_of) = match what {
             Forbidden::Term(term) => (term.parts(), None),
             Forbidden::CopiesOf(folder) => ((None, None), Some(folder)),
         };
-        Self { text, pattern, copies_of, hint, files }
+        Self { text, pattern, copies_of, unless, hint, files }
     }
 }
 
@@ -349,6 +269,9 @@ pub struct Require {
     /// What every one of the files must hold.
     #[serde(default, deserialize_with = "one_or_many")]
     pub text: Vec<String>,
+    /// What every one of the files must have a match for.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub pattern: Vec<Expression>,
     /// What to do when it fails.
     pub hint: Option<String>,
 }

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::fields::{allowed, one_or_many, some_typed_path, typed_path};
 use super::maps::{Map, Maps};
 use super::rules::{Exclude, Forbid, Forbidden, Rename, Require};
-use crate::formats::paths::{CONFIG, DECISIONS, EVIDENCE, LOCK, PARITY, UPSTREAM};
+use crate::formats::paths::{
+    CONFIG, DECISIONS, EVIDENCE, LOCK, PARITY, UPSTREAM, UPSTREAM_ATTRIBUTES, UPSTREAM_IGNORES,
+};
 use crate::formats::toml_file::from_toml;
-use crate::model::{Error, Kind, Percent, Result, Tree, path};
+use crate::model::{Error, Kind, Percent, Result, Tree, nearest, path, vocabulary};
 
 /// The settings of a workspace.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -81,8 +83,17 @@ impl Config {
     }
 
     /// The workspace's own files and folders, which are no port text unless a map names them.
-    pub fn own_paths(&self) -> [&str; 6] {
-        [PARITY, UPSTREAM, EVIDENCE, CONFIG, LOCK, &self.decisions]
+    pub fn own_paths(&self) -> [&str; 8] {
+        [
+            PARITY,
+            UPSTREAM,
+            UPSTREAM_IGNORES,
+            UPSTREAM_ATTRIBUTES,
+            EVIDENCE,
+            CONFIG,
+            LOCK,
+            &self.decisions,
+        ]
     }
 
     /// The files of `tree` that an `[[exclude]]` takes out, and the others.
@@ -134,11 +145,43 @@ pub struct Lint {
     pub links: bool,
     /// Each `SKILL.md` must have a valid name and description.
     pub skills: bool,
+    /// What the host puts up with in a skill, though the specification does not.
+    #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub skills_allow: Vec<Leeway>,
     /// Front matter fields that the host does not support.
     #[serde(deserialize_with = "one_or_many")]
     pub unsupported_fields: Vec<String>,
     /// No line may be left from a merge.
     pub conflict_markers: bool,
+}
+
+vocabulary! {
+    /// A value of `skills-allow`.
+    Leeway {
+        /// A value with `: ` in it and no quotes.
+        UnquotedColon = "unquoted-colon",
+        /// No `name`.
+        NoName = "no-name",
+        /// A `name` that is not that of the folder.
+        OtherName = "other-name",
+        /// No `description`.
+        NoDescription = "no-description",
+    }
+}
+
+impl std::str::FromStr for Leeway {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known =
+            Self::ALL.iter().copied().find(|it| it.name().eq_ignore_ascii_case(name.trim()));
+        known.ok_or_else(|| {
+            format!(
+                "`skills-allow` has no `{name}`{}",
+                nearest(name, Self::ALL.iter().map(|it| it.name()))
+            )
+        })
+    }
 }
 
 impl Lint {

@@ -66,7 +66,8 @@ pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` is what a row held for `files`. That differs from today for Markdown and links.
+/// Whether `cell` is what a row held for `files`. That differs from today for Markdown, links and
+/// pointers of Git LFS.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =
@@ -74,7 +75,9 @@ pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> 
         format!("sha256:{:.32}", digest.to_string())
     };
     cell.starts_with("sha256:")
-        && files.clone().any(|file| file.is_markdown() || file.is_link())
+        && files.clone().any(|file| {
+            file.is_markdown() || file.is_link() || file.fingerprint().lfs_target.is_some()
+        })
         && cell == files.map(spelled).collect::<Vec<_>>().join(" ")
 }
 

@@ -1,7 +1,10 @@
 //! The reasons file of the Pi port: `file`, `sentence-prefix`, `reason`, `decision-ref`.
 
+use std::borrow::Cow;
+
 use super::reason::Reason;
-use crate::model::{Error, Result, path};
+use crate::formats::table::records::{DELIMITERS, Records};
+use crate::model::{Error, Result, path, with_line_feeds};
 
 const COLUMNS: [&str; 4] = ["file", "sentence-prefix", "reason", "decision-ref"];
 
@@ -18,34 +21,40 @@ pub struct Imported {
     pub reason: Reason,
 }
 
-/// Reads the file, which is tab-separated with no quoting. `path` is for messages.
+/// Reads the file. With tabs, as its script writes it, a quote is text. `path` is for messages.
 ///
 /// # Errors
 /// When it has no such header.
 pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
-    let text = text.replace("\r\n", "\n");
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(b'\t').quoting(false).flexible(true).has_headers(false);
-    // The reader skips empty lines without counting them, so lines are counted here.
-    let numbers = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.is_empty());
-    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let mut records = records.zip(numbers.map(|(_, number)| number));
-    let header = records.find_map(|(record, _)| {
-        let position =
-            |name: &str| record.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
-        let positions = COLUMNS.map(position);
-        positions[..3].iter().all(Option::is_some).then_some(positions)
+    let text = with_line_feeds(text);
+    let table = DELIMITERS.into_iter().find_map(|delimiter| {
+        let mut records = records(&text, delimiter).into_iter();
+        let header = records.find_map(|(_, cells)| {
+            let position =
+                |name: &str| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
+            Some(COLUMNS.map(position)).filter(|all| all[..3].iter().all(Option::is_some))
+        });
+        Some((header?, records))
     });
     let expected = || Error::in_file(path, format!("expected the header {}", COLUMNS.join(", ")));
-    let header = header.ok_or_else(expected)?;
-    let is_row = |record: &csv::StringRecord| {
-        !record.as_slice().trim().is_empty() && !record.as_slice().starts_with('#')
+    let (header, records) = table.ok_or_else(expected)?;
+    let is_row = |cells: &[Cow<'_, str>]| {
+        cells.iter().any(|cell| !cell.trim().is_empty()) && !cells[0].starts_with('#')
     };
-    let rows = records.filter(|(record, _)| is_row(record)).map(|(record, line)| {
+    let rows = records.filter(|(_, cells)| is_row(cells)).map(|(line, cells)| {
         let [file, prefix, reason, refs] =
-            header.map(|at| at.and_then(|at| record.get(at)).unwrap_or_default());
+            header.map(|at| at.and_then(|at| cells.get(at)).map_or("", |it| it.trim()));
         let reason = Reason::new(reason, Some(refs));
-        Imported { line, file: path::typed(file.trim()), prefix: prefix.trim().to_owned(), reason }
+        Imported { line, file: path::typed(file), prefix: prefix.to_owned(), reason }
     });
     Ok(rows.collect())
+}
+
+/// The cells of each row, with its line.
+fn records(text: &str, delimiter: u8) -> Vec<(usize, Vec<Cow<'_, str>>)> {
+    if delimiter == b'\t' {
+        (1..).zip(text.lines().map(|line| line.split('\t').map(Cow::from).collect())).collect()
+    } else {
+        Records::new(text, (0, 1), delimiter, |_| false).map(|it| (it.line, it.cells)).collect()
+    }
 }

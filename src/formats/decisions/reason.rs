@@ -78,6 +78,18 @@ impl Reason {
         Self::new(&self.text, Some(&refs.join("; ")))
     }
 
+    /// This reason, with the path that `locate` gives for the file of each ref, where it gives any.
+    pub fn with_paths(&self, locate: impl Fn(&str) -> Option<String>) -> Self {
+        let moved = |text: &str| {
+            let file = Ref::parse(text)?.file();
+            Some(locate(file)? + &text[file.len()..])
+        };
+        let refs = Vec::from_iter(
+            self.own_refs().map(|text| moved(text).unwrap_or_else(|| text.to_owned())),
+        );
+        self.reworded(&Self::new(&self.text, Some(&refs.join("; "))))
+    }
+
     /// This reason in the words of `new`, and with its refs if it has any. Earlier reasons stay.
     pub fn reworded(&self, new: &Self) -> Self {
         match new.refs {

@@ -46,11 +46,7 @@ pub fn verdicts(evidence: &Evidence<'_>) -> String {
     let skills: foldhash::HashSet<_> =
         files.iter().filter_map(|file| file.path().strip_suffix("/SKILL.md")).collect();
     let folder = |file: &FileEntry| {
-        let skill = file
-            .path()
-            .rmatch_indices('/')
-            .map(|(slash, _)| &file.path()[..slash])
-            .find(|folder| skills.contains(folder));
+        let skill = path::folders(file.path()).rev().find(|folder| skills.contains(folder));
         let top = || {
             inside(file)
                 .split_once('/')

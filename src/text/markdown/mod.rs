@@ -7,5 +7,7 @@ mod masks;
 mod references;
 mod walker;
 
+pub use blocks::OPTIONS;
 pub use body::{split, split_like};
+pub use masks::masked;
 pub use walker::Dialect;

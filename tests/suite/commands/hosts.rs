@@ -1,6 +1,6 @@
 //! The example upstream ported to each host: green, and red for each thing that its port checks.
 
-use crate::sandbox::{CONFIG, Sandbox, repository};
+use crate::sandbox::{CONFIG, Sandbox, repository, strings};
 
 const SKILL: &str = "port/skills/cut-release/SKILL.md";
 const SKILLS: [&str; 3] = ["cut-release", "write-notes", "roll-back"];
@@ -88,7 +88,7 @@ fn hermes() {
     let config = "[[require]]\nfiles = ['port/skills/*/SKILL.md']\ncount = 4\n\
                   [[require]]\nfiles = ['port/skills/cut-release/SKILL.md']\n\
                   text = 'Never tag a commit whose checks have not finished.'\n";
-    let sandbox = ported("hermes", "pstack:", &renames, config);
+    let sandbox = ported("hermes", "galley:", &renames, config);
     assert_eq!(sandbox.open(), ["dropped", "dropped", "reworded"]);
     sandbox.run("accept --all --reason 'Not on Hermes.'").passes();
     each_is_found(
@@ -120,7 +120,7 @@ fn devin() {
         ("~/.cursor/", "$HOME/.config/devin/"),
         (".cursor/skills", ".devin/skills"),
     ];
-    let sandbox = ported("devin", "/pstack:", &renames, "");
+    let sandbox = ported("devin", "/galley:", &renames, "");
     assert_eq!(sandbox.open(), ["forbidden"]);
     sandbox.remove("port/skills/release-mode");
     sandbox.run("accept --all --reason 'Cut on purpose.'").passes();
@@ -132,6 +132,53 @@ fn devin() {
     sandbox.commit("origin", "Three edits");
     let sync = "sync --to main --skip port/agents --reason 'Too terse.' --apply --format markdown";
     sandbox.run(sync).passes().says("Three edits").says("Cut on purpose.").says("Too terse.");
-    assert!(sandbox.read("port/skills/roll-back/SKILL.md").contains("`/pstack:write-notes` too"));
+    assert!(sandbox.read("port/skills/roll-back/SKILL.md").contains("`/galley:write-notes` too"));
     sandbox.run("score").passes();
+}
+
+#[test]
+fn on_every_host_a_copy_has_only_lints_and_fix_gives_the_same_bytes() {
+    for (host, call) in [
+        ("pi", "`/skill:write-notes`"),
+        ("hermes", "`galley:write-notes`"),
+        ("devin", "`/galley:write-notes`"),
+        ("claude-code", "`/write-notes`"),
+        ("codex", "`$write-notes`"),
+        ("opencode", "`/write-notes`"),
+        ("copilot", "`/write-notes`"),
+        ("gemini", "`/write-notes`"),
+    ] {
+        let [copied, fixed] = [(); 2].map(|()| {
+            let sandbox = Sandbox::with(&[]);
+            sandbox.copy(repository().join("upstream/galley"), "origin");
+            sandbox.run("pin origin --name up").passes();
+            sandbox
+        });
+        copied
+            .run(&format!("init upstream/up port --copy --preset {host}"))
+            .passes()
+            .says("Left for you");
+        assert!(copied.open().iter().all(|kind| kind == "forbidden" || kind == "front-matter"));
+        assert!(copied.read(SKILL).contains(call), "{host}");
+
+        fixed.copy("upstream/up", "port");
+        fixed.run(&format!("init upstream/up port --preset {host}")).passes();
+        fixed.run("fix --check").fails();
+        fixed.run("fix").passes();
+        assert!(fixed.files("port") == copied.files("port"), "{host}");
+        fixed.run("fix --check").passes();
+    }
+}
+
+#[test]
+fn a_preset_forbids_leftovers_only_in_skills_and_agents() {
+    let text = "Run /plan, but not /plan-b or src/plan. See `.cursor/rules`.\n";
+    let sandbox = Sandbox::with(&[("kit/skills/plan/SKILL.md", text), ("kit/README.md", text)]);
+    sandbox.copy("kit", "port");
+    sandbox.run("init kit port --preset pi").passes();
+    let mut found = sandbox.findings("unexplained");
+    found.retain(|finding| finding["kind"] == "forbidden");
+    assert_eq!(strings(&found, "file"), ["port/skills/plan/SKILL.md"; 2]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/README.md"), text.replace("Run /", "Run /skill:"));
 }

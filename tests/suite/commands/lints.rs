@@ -54,8 +54,7 @@ fn a_skill_needs_a_valid_name_of_its_own_and_a_description() {
         ("z/peel", "name: peel\ndescription: a", "has the name `peel` too"),
     ] {
         let sandbox = linted("Stir.", "Stir.", "[lint]\nskills = true\n");
-        sandbox
-            .write("port/peel/SKILL.md", "---\nname: peel\ndescription: Use when: hungry\n---\n");
+        sandbox.write("port/peel/SKILL.md", "---\nname: peel\ndescription: Peels.\n---\n");
         sandbox.write(&format!("port/{folder}/SKILL.md"), format!("---\n{fields}\n---\n"));
         let notes = notes(&sandbox, "front-matter");
         assert!(matches!(&notes[..], [only] if only.contains(note)), "{notes:?}");
@@ -67,7 +66,7 @@ fn a_conflict_marker_is_found_and_a_setext_underline_is_not_one() {
     let config = "[lint]\nconflict-markers = true\n";
     linted("Soup\n=======\n", "Soup\n=======\n", config).run("score").passes();
     let text = "<<<<<<< ours\nStir.\n=======\nBoil.\n>>>>>>> theirs\n";
-    assert_eq!(linted(text, text, config).open(), ["conflict-marker"]);
+    assert_eq!(notes(&linted("Stir.\n", text, config), "conflict-marker").len(), 1);
 }
 
 #[test]
@@ -80,4 +79,13 @@ fn required_text_may_be_reformatted_but_not_struck_or_commented_out() {
     ] {
         assert_eq!(notes(&linted(text, text, config), "required").len(), missing, "{text}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symbolic_link_must_lead_somewhere_and_links_go_through_it() {
+    let sandbox = linted("Stir.", "Stir. [Rice](more/rice.md#wash)", "[lint]\nlinks = true\n");
+    sandbox.write("port/docs/rice.md", "# Wash\n");
+    sandbox.shell("ln -s docs port/more && ln -s nowhere.md port/gone.md").passes();
+    assert_eq!(notes(&sandbox, "broken-link"), ["this symbolic link leads nowhere"]);
 }

@@ -1,8 +1,11 @@
 //! Each command, run as a user would run it.
 
 mod accept;
+mod base;
+mod clones;
 mod config;
 mod decisions;
+mod fix;
 mod hosts;
 mod ignored;
 mod init;
@@ -15,6 +18,7 @@ mod reasons;
 mod report;
 mod resolve;
 mod score;
+mod server;
 mod since;
 mod suggest;
 mod sync;

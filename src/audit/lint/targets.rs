@@ -1,0 +1,101 @@
+//! What a link can lead to.
+
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::audit::snapshot::Snapshot;
+use crate::model::{File, path};
+use crate::text::LoadedFile;
+
+/// A path is followed through at most this many symbolic links.
+const MOST_LINKS: usize = 8;
+
+/// The files and folders of a workspace.
+pub struct Targets<'a> {
+    snapshot: &'a Snapshot,
+    files: HashMap<&'a str, Known<'a>>,
+    folders: HashSet<&'a str>,
+}
+
+/// A file, and what has been found out about it so far.
+struct Known<'a> {
+    file: &'a File,
+    /// Where it leads, if it is a symbolic link.
+    link: OnceLock<Option<String>>,
+    /// A file that is not Markdown has no list.
+    anchors: OnceLock<Option<HashSet<String>>>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let (mut files, mut folders) = (HashMap::default(), HashSet::from_iter(["."]));
+        for file in snapshot.listing() {
+            files.insert(
+                &*file.path,
+                Known { file, link: OnceLock::new(), anchors: OnceLock::new() },
+            );
+            path::folders(&file.path).rev().all(|folder| folders.insert(folder));
+        }
+        Self { snapshot, files, folders }
+    }
+
+    /// The file or folder that `path` leads to in this letter case, through symbolic links.
+    pub fn find(&self, path: &str) -> Option<String> {
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            if self.folders.contains(&*path) {
+                return Some(path);
+            }
+            let mut ends =
+                std::iter::once(path.len()).chain(path.rmatch_indices('/').map(|(slash, _)| slash));
+            let Some((known, end)) =
+                ends.find_map(|end| Some((self.files.get(&path[..end])?, end)))
+            else {
+                let is_outside =
+                    path.starts_with("../") && self.snapshot.surroundings.has_outside(&path);
+                return is_outside.then_some(path);
+            };
+            match known.link.get_or_init(|| known.file.link_target()) {
+                // Where that leads differs from one machine to the next.
+                Some(target) if target.starts_with('/') => return Some(path),
+                Some(target) => {
+                    path = path::tidy(
+                        &(path::join(path::split(&path[..end]).0, target) + &path[end..]),
+                    );
+                }
+                None => return (end == path.len()).then_some(path),
+            }
+        }
+        None
+    }
+
+    /// The same, or else the file of which a site generator makes the page at `path`. Most give a
+    /// page a folder of its own, so that a link in the file `from` starts one level deeper.
+    pub fn find_page(&self, path: &str, from: &str) -> Option<String> {
+        let source = |page: &str| {
+            let stem = page.strip_suffix(".html").unwrap_or(page);
+            let is_index = path::split(stem).1 == "index";
+            let readme = is_index.then(|| path::join(path::split(stem).0, "README.md"));
+            [format!("{stem}.md"), format!("{stem}.mdx")]
+                .into_iter()
+                .chain(readme)
+                .find_map(|it| self.find(&it))
+        };
+        let deeper = || {
+            let (folder, name) = path::split(from);
+            let page = path::tidy(&[folder, name, &path::relative(folder, path)].join("/"));
+            let is_page = !path::split(path).1.contains('.')
+                && !matches!(name, "README.md" | "index.md" | "_index.md" | "SKILL.md");
+            if is_page { source(&page) } else { None }
+        };
+        self.find(path).or_else(|| source(path)).or_else(deeper)
+    }
+
+    /// The anchors of the file at `path`, if it is Markdown.
+    pub fn anchors(&self, path: &str) -> Option<&HashSet<String>> {
+        let Known { file, anchors, .. } = self.files.get(path)?;
+        let load = || self.snapshot.loader.load(file).ok().filter(LoadedFile::is_markdown);
+        anchors.get_or_init(|| Some(load()?.document().anchors())).as_ref()
+    }
+}

@@ -1,0 +1,38 @@
+//! `fix`: makes the declared renames in the text that the port carries.
+
+use crate::audit::{Audit, Detail, RowEdits};
+use crate::formats::decisions::Decisions;
+use crate::merge::{self, Fix};
+use crate::model::path::Glob;
+use crate::model::{Error, Plan, Result};
+use crate::store::Workspace;
+
+/// Plans the renames in the files that `paths` name; in all, if there are none.
+///
+/// # Errors
+/// When a path names no file of the port.
+pub fn run(workspace: &Workspace, paths: &[Glob]) -> Result<(Vec<Fix>, Plan)> {
+    let snapshot = workspace.load()?;
+    if let Some(stray) =
+        paths.iter().find(|it| !snapshot.port.iter().any(|file| it.matches(&file.path)))
+    {
+        return Err(Error::new(format_args!(
+            "`{stray}` is no file of the port; paths start at the folder that holds `parity/`"
+        )));
+    }
+    let before = Audit::with(&snapshot, Detail::Findings)?;
+    let is_named = |path: &str| paths.is_empty() || paths.iter().any(|it| it.matches(path));
+    let (fixes, writes) = merge::fixes(&snapshot, &before, is_named)?;
+    let mut next = snapshot.clone();
+    let mut plan = merge::write_into(&mut next, &writes)?;
+    if !writes.is_empty() && !next.decisions.rows().is_empty() {
+        let after = Audit::with(&next, Detail::Places)?;
+        let mut edits = RowEdits::new(&next, &after);
+        // Only declared renames were made, so every reason that held still does.
+        let retired = edits.follow(&before, |_, _| true);
+        let mut rows = edits.finish()?;
+        rows.text = rows.text.map(|text| Decisions::with_retired(&text, "`fix`", &retired));
+        rows.add_to(&mut plan, &next);
+    }
+    Ok((fixes, plan))
+}

@@ -1,0 +1,141 @@
+//! `pin`: vendors an upstream and locks it.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::formats::lock::{self, Lock, Locked, Pin};
+use crate::formats::manifest;
+use crate::formats::paths::LOCK;
+use crate::model::{Edit, Error, File, Fingerprint, Mode, Plan, Result, Tree, composed, path};
+use crate::store::{self, Fetched, Source, Workspace};
+use crate::suggest::base::Base;
+
+mod base;
+
+/// What `pin SOURCE` is asked to do.
+pub struct PinRequest<'a> {
+    pub source: Source<'a>,
+    /// By default, that of its folder or its repository.
+    pub name: Option<&'a str>,
+    /// The port whose base is to be pinned, by its path from the root.
+    pub port: Option<&'a str>,
+}
+
+/// What `pin SOURCE` pinned.
+pub struct Pinned {
+    pub name: String,
+    pub pin: Pin,
+    pub base: Option<Base>,
+    /// The submodules of the source, which are left out.
+    pub submodules: Vec<String>,
+}
+
+fn fingerprints(files: &Tree) -> Result<BTreeMap<String, Fingerprint>> {
+    let entry = |file: &File| Ok((composed(&file.path).into_owned(), file.fingerprint()?));
+    Ok(Error::gather(files.par_iter().map(entry).collect::<Vec<_>>())?.into_iter().collect())
+}
+
+/// Whether `files` are just what the lock says.
+fn is_intact(pin: &Pin, files: &Tree) -> Result<bool> {
+    let found = fingerprints(files)?;
+    Ok(found.keys().eq(pin.files.keys())
+        && found.values().zip(pin.files.values()).all(|(&file, entry)| entry.fault(file).is_none()))
+}
+
+/// The entry of the lock for a fetched upstream.
+///
+/// # Errors
+/// When a path of the source would lie outside its folder.
+pub fn describe(fetched: &Fetched) -> Result<Pin> {
+    let locked = |(path, Fingerprint { digest, mode, .. })| {
+        (path, Locked { sha256: digest, mode: mode.unwrap_or(Mode::Plain) })
+    };
+    let files: BTreeMap<_, _> = fingerprints(&fetched.files)?.into_iter().map(locked).collect();
+    if let Some(path) = files.keys().find(|path| !path::is_confined(path)) {
+        return Err(Error::in_file(
+            &fetched.origin,
+            format!("holds `{path}`, which would lie outside the upstream"),
+        ));
+    }
+    if files.len() < fetched.files.len() {
+        return Err(Error::in_file(&fetched.origin, "holds two files of one name"));
+    }
+    let Fetched { origin, commit, subdir, .. } = fetched;
+    Ok(Pin {
+        origin: origin.clone(),
+        commit: commit.clone(),
+        subdir: subdir.clone(),
+        version: manifest::field(&fetched.files, "version"),
+        files,
+    })
+}
+
+/// Plans to vendor an upstream, and to lock it.
+pub fn vendor(
+    workspace: &Workspace,
+    &PinRequest { mut source, name, port }: &PinRequest<'_>,
+) -> Result<(Pinned, Plan)> {
+    let mut lock = workspace.lock()?;
+    source.rev = source.rev.or(port.and(Some("HEAD")));
+    let (mut origin, mut subdir, mut base) =
+        (workspace.open(source, port.is_some())?, source.subdir.map(path::typed), None);
+    if let Some((port, tip)) = port.zip(origin.tip()) {
+        let (found, folder) = base::find(workspace, tip, subdir.as_deref(), port)?;
+        (tip.commit, subdir) = (found.revision.id.clone(), Some(folder));
+        base = Some(found);
+    }
+    let fetched = origin.take(subdir.as_deref(), None)?;
+    let pin = describe(&fetched)?;
+    let name = name.map_or_else(|| default_name(&pin, &lock), |name| Ok(name.to_owned()))?;
+    let vendored = workspace.vendored(&name, lock.0.get(&name))?;
+    let (is_there, mut plan) = (is_intact(&pin, &vendored)?, Plan::default());
+    if !is_there && !lock.0.contains_key(&name) && !vendored.is_empty() {
+        let cause =
+            "holds files that `pin` did not put there; move it away, or give another --name";
+        return Err(Error::in_file(&lock::folder(&name), cause));
+    }
+    workspace.vendor(&name, &fetched.files, is_there, &mut plan)?;
+    if lock.0.insert(name.clone(), pin.clone()).as_ref() != Some(&pin) {
+        plan.push(LOCK, Edit::Text(lock.to_toml()));
+    }
+    Ok((Pinned { name, pin, base, submodules: fetched.submodules }, plan))
+}
+
+/// The name that this source is pinned under, or else that of its folder or its repository.
+fn default_name(pin: &Pin, lock: &Lock) -> Result<String> {
+    if let Some((name, _)) =
+        lock.0.iter().find(|(_, it)| (&it.origin, &it.subdir) == (&pin.origin, &pin.subdir))
+    {
+        return Ok(name.clone());
+    }
+    let path = [&pin.origin, pin.subdir.as_deref().unwrap_or_default()].join("/");
+    let mut names = path.rsplit(['/', ':']).map(|name| name.trim_end_matches(".git"));
+    match names.find(|name| !matches!(*name, "" | "skills" | "docs" | "src")) {
+        Some(name) if lock::is_valid_name(name) && !lock.0.contains_key(name) => {
+            Ok(name.to_owned())
+        }
+        _ => Err(Error::new("say what to call this upstream, with --name")),
+    }
+}
+
+/// Plans to bring back each upstream that differs from the lock, and gives their folders.
+pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
+    let (lock, mut plan) = (workspace.lock()?, Plan::default());
+    if lock.0.is_empty() {
+        let remedy = "nothing is pinned; start with `pstack-parity pin SOURCE --name NAME`";
+        return Err(Error::in_file(LOCK, remedy));
+    }
+    for (name, pin) in &lock.0 {
+        if is_intact(pin, &workspace.vendored(name, Some(pin))?)? {
+            continue;
+        }
+        let fetched = workspace.fetch(Source::of_pin(pin))?;
+        if !is_intact(pin, &fetched.files)? {
+            let cause = format!("no longer holds the files that are locked as `{name}`");
+            return Err(Error::in_file(&pin.origin, cause));
+        }
+        plan.push(lock::folder(name), Edit::Tree(store::stored(&fetched.files)?));
+    }
+    Ok((plan.paths().map(str::to_owned).collect(), plan))
+}

@@ -1,0 +1,139 @@
+//! What a rule looks for in a text.
+
+use std::fmt;
+use std::ops::Range;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{Document, Sentence, canonical, words};
+
+/// A regular expression of the config.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Expression(pub Regex);
+
+impl std::str::FromStr for Expression {
+    type Err = String;
+
+    fn from_str(pattern: &str) -> Result<Self, String> {
+        Regex::new(pattern).map(Self).map_err(|error| {
+            let cause = error.to_string();
+            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("`{pattern}` is not a valid pattern: {cause}")
+        })
+    }
+}
+
+impl TryFrom<String> for Expression {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, String> {
+        pattern.parse()
+    }
+}
+
+impl From<Expression> for String {
+    fn from(pattern: Expression) -> Self {
+        pattern.0.to_string()
+    }
+}
+
+/// Whole words, given as they are or by a pattern.
+#[derive(Debug, Clone)]
+pub enum Term {
+    /// This text.
+    Literal(String),
+    /// Whatever this matches.
+    Pattern(Regex),
+}
+
+impl Term {
+    pub(super) fn new(
+        literal: Option<&str>,
+        pattern: Option<String>,
+        key: &str,
+    ) -> Result<Self, String> {
+        match (literal.map(as_in_a_sentence), pattern) {
+            (Some(text), None) if !text.is_empty() => Ok(Self::Literal(text)),
+            (Some(_), None) => Err(format!("`{key}` is empty")),
+            (None, Some(pattern)) => Ok(Self::Pattern(pattern.parse::<Expression>()?.0)),
+            _ => Err(format!("give either `{key}` or `pattern`")),
+        }
+    }
+
+    /// Where it stands in `text`.
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            while from < text.len() {
+                let found = match self {
+                    Self::Literal(literal) => {
+                        let at = from
+                            + memchr::memmem::find(&text.as_bytes()[from..], literal.as_bytes())?;
+                        at..at + literal.len()
+                    }
+                    Self::Pattern(pattern) => pattern.find_at(text, from)?.range(),
+                };
+                let counts = !found.is_empty()
+                    && words::is_whole(text, &found)
+                    && !self.is_excepted(text, &found);
+                from = text.ceil_char_boundary(match self {
+                    Self::Literal(_) if !counts => found.start + 1,
+                    _ => found.end.max(found.start + 1),
+                });
+                if counts {
+                    return Some(found);
+                }
+            }
+            None
+        })
+    }
+
+    /// A pattern cannot look ahead. In its place, a match with a group called `not` does not count.
+    fn is_excepted(&self, text: &str, found: &Range<usize>) -> bool {
+        let Self::Pattern(pattern) = self else { return false };
+        pattern.capture_names().any(|name| name == Some("not"))
+            && pattern
+                .captures_at(text, found.start)
+                .is_some_and(|groups| groups.name("not").is_some())
+    }
+
+    /// Each sentence of `document` that holds it, once for each place there.
+    pub fn occurrences<'a>(
+        &'a self,
+        document: &'a Document,
+    ) -> impl Iterator<Item = (Sentence<'a>, Range<usize>)> {
+        // Searching all the text at once is much faster than asking each sentence, mostly in vain.
+        let is_absent = matches!(self, Self::Literal(text) if !document.all_text().contains(text));
+        let sentences = document.run(0..if is_absent { 0 } else { document.len() });
+        sentences.flat_map(|sentence| self.find(sentence.text()).map(move |at| (sentence, at)))
+    }
+
+    /// Whether a sentence of `document` holds it.
+    pub fn is_in(&self, document: &Document) -> bool {
+        self.occurrences(document).next().is_some()
+    }
+
+    pub(super) fn parts(self) -> (Option<String>, Option<String>) {
+        match self {
+            Self::Literal(text) => (Some(text), None),
+            Self::Pattern(pattern) => (None, Some(pattern.as_str().to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(text) => f.write_str(text),
+            Self::Pattern(pattern) => f.write_str(pattern.as_str()),
+        }
+    }
+}
+
+/// People type a term as it stands in their Markdown, and sentences have no backticks.
+pub(super) fn as_in_a_sentence(typed: &str) -> String {
+    let is_paired = typed.matches('`').count().is_multiple_of(2);
+    canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })
+}

@@ -1,0 +1,18 @@
+//! The manifest of a plugin.
+
+use crate::model::{Tree, path};
+
+/// The text of `key` in the manifest at the top of `files`, or else in their `package.json`.
+pub fn field(files: &Tree, key: &str) -> Option<String> {
+    let rank = |path: &str| match path::split(path) {
+        (folder, "plugin.json") if folder.starts_with('.') && !folder.contains('/') => Some(0),
+        (".", "package.json") => Some(1),
+        _ => None,
+    };
+    let values = files.iter().filter_map(|file| {
+        let rank = rank(&file.path)?;
+        let manifest: serde_json::Value = serde_json::from_str(&file.text().ok()??).ok()?;
+        Some((rank, &file.path, manifest.get(key)?.as_str()?.to_owned()))
+    });
+    values.min().map(|(.., value)| value)
+}

@@ -1,0 +1,188 @@
+//! Makes the declared renames in text that the port carries already.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::bonds::Bonds;
+use super::pieces::Pieces;
+use super::reasons::GivenReasons;
+use super::renames::{Habits, Precedent, Renamer};
+use super::splice::Noter;
+use super::words::Tokens;
+use super::writes::Write;
+use crate::align::{Alignment, FilePair, Instance, Renames};
+use crate::audit::compare::Differences;
+use crate::audit::{Audit, Snapshot};
+use crate::formats::config::Rename;
+use crate::model::{File, Kind, Result, spliced, with_line_ends_of, with_line_feeds};
+use crate::text::{LoadedFile, Loader};
+
+/// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
+const MOST_REFUSED: usize = 64;
+
+/// A sentence that gets a rename.
+#[derive(Debug)]
+pub struct Fix {
+    pub file: Arc<str>,
+    pub line: usize,
+    /// As it is typed, and as it will be.
+    pub texts: [String; 2],
+    /// False if the rename would change how the file is read, and so is left to a person.
+    pub is_made: bool,
+}
+
+/// The fixes in the files of the port that are `wanted`, and the writes that make them.
+pub fn fixes(
+    snapshot: &Snapshot,
+    audit: &Audit,
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<(Vec<Fix>, Vec<Write>)> {
+    let (habits, given) =
+        (Habits::of_unfinished(snapshot, &audit.pairs)?, GivenReasons::new(snapshot, audit));
+    let altered = audit
+        .findings
+        .iter()
+        .filter(|it| it.kind == Kind::Altered)
+        .filter_map(|it| it.port.as_ref());
+    let altered: HashSet<_> =
+        altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
+    let results = snapshot.loader.pass(&audit.pairs, |_, pair| {
+        let renamer = Renamer { renames: pair.renames(&snapshot.config.rename), habits: &habits };
+        let is_meant = |port: &&File| {
+            wanted(&port.path) && !renamer.renames.is_empty() && given.of_own(&port.path).is_none()
+        };
+        let (Some(_), Some(port)) = (&pair.upstream, pair.port.as_ref().filter(is_meant)) else {
+            return Ok(None);
+        };
+        let loaded = snapshot.loader.load(port)?;
+        if !renamer.renames.rules().any(|(_, rule)| rule.from.is_in(loaded.document())) {
+            return Ok(None);
+        }
+        let (own, alignment) =
+            (port.text()?.unwrap_or_default(), snapshot.aligner().align(pair, &audit.pairs)?);
+        let source = with_line_feeds(&own);
+        let mut edits =
+            edits(&alignment, &source, &renamer, |at| !altered.contains(&(&*port.path, at)));
+        let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
+        let (all, noter) = (
+            edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false))),
+            Noter::new(&source),
+        );
+        let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
+            file: port.path.clone(),
+            line: noter.line(bytes),
+            texts: [source[bytes.clone()].to_owned(), new.clone()],
+            is_made,
+        };
+        let write = (!edits.is_empty())
+            .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None));
+        Ok(Some((Vec::from_iter(all.map(fix)), write.transpose()?)))
+    })?;
+    let (fixes, writes): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+    Ok((fixes.into_iter().flatten().collect(), writes.into_iter().flatten().collect()))
+}
+
+/// Some bytes of a source with LF line ends, and what goes in their place.
+type Replacement = (Range<usize>, String);
+
+/// An edit for each piece of the port that still has a term which its partner upstream has.
+fn edits(
+    alignment: &Alignment<'_>,
+    source: &str,
+    renamer: &Renamer<'_>,
+    is_carried: impl Fn(usize) -> bool,
+) -> Vec<Replacement> {
+    let (upstream, port) = alignment.documents();
+    let (upstream, port) = (Pieces::new(upstream, upstream.source()), Pieces::new(port, source));
+    let (bonds, mut edits) =
+        (Bonds::new(alignment, [&upstream, &port], &renamer.renames), Vec::new());
+    for bond in bonds.all() {
+        let theirs = Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ");
+        for at in
+            bond.to.clone().filter(|&at| port.sentence(at).is_none_or(|it| is_carried(it.index())))
+        {
+            let is_left = |instance: &Instance<'_>| {
+                is_left(instance, port.said(at), &theirs, &renamer.renames)
+            };
+            let typed = renamer.piece(&port, at, &Precedent::default(), is_left);
+            edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
+        }
+    }
+    edits.sort_by_key(|edit| edit.0.start);
+    edits
+}
+
+/// Whether `instance` in the port's `own` text is upstream's term, and no part of what a rename has
+/// put there: `kit` in `kit-plus` is not.
+fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'_>) -> bool {
+    if own == theirs {
+        return true;
+    }
+    let (in_own, in_theirs, all) = (Tokens::of(own), Tokens::of(theirs), renames.edits(theirs));
+    let overlaps = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
+    let mut partners = in_own
+        .common(&in_theirs)
+        .into_iter()
+        .filter(|it| overlaps(&in_own.ranges[it.0], &instance.range));
+    let is_theirs = partners.any(|(_, at)| {
+        all.iter().any(|it| it.rule == instance.rule && overlaps(&it.range, &in_theirs.ranges[at]))
+    });
+    let to = instance.to.trim();
+    is_theirs
+        && !own.match_indices(to).any(|(at, _)| {
+            at <= instance.range.start + 1
+                && instance.range.end <= at + to.len()
+                && to.len() > instance.range.len()
+        })
+}
+
+/// Takes out of `edits` those after which the file would not read as itself with renames.
+fn refused(
+    edits: &mut Vec<Replacement>,
+    source: &str,
+    before: &LoadedFile,
+    renames: &Renames<'_>,
+    loader: &Loader,
+) -> Vec<Replacement> {
+    let pair = FilePair::of(before, before);
+    let is_sound = |edits: &[Replacement]| {
+        let after = File::new(&before.path, spliced(source, edits.iter().cloned()))
+            .and_then(|it| loader.load(&it));
+        after.is_ok_and(|after| {
+            let rules = Vec::from_iter(
+                renames.rules().map(|(_, rule)| Rename { files: Vec::new(), ..rule.clone() }),
+            );
+            let alignment = Alignment::of(&pair, [before, &after], &rules);
+            Differences::of(&alignment, &rules, false)
+                .findings
+                .iter()
+                .all(|it| it.kind.is_about_file())
+        })
+    };
+    let (mut refused, mut sound) = (Vec::new(), 0);
+    while !edits.is_empty() && !is_sound(edits) {
+        if refused.len() == MOST_REFUSED {
+            refused.extend(edits.drain(sound..));
+            break;
+        }
+        let ends = Vec::from_iter(sound + 1..=edits.len());
+        sound = (sound + ends.partition_point(|&end| is_sound(&edits[..end]))).min(edits.len() - 1);
+        refused.push(edits.remove(sound));
+    }
+    refused
+}
+
+/// `own` with `edits` made. Each of its lines keeps its own line end, and so they may be mixed.
+fn spliced_as_typed(own: &str, edits: &[Replacement]) -> String {
+    let dropped = own.match_indices("\r\n").enumerate().map(|(nth, (at, _))| at - nth);
+    let dropped = Vec::from_iter(dropped);
+    let widened = |at: usize| at + dropped.partition_point(|&line_end| line_end < at);
+    let edits = edits.iter().map(|(bytes, new)| {
+        let bytes = widened(bytes.start)..widened(bytes.end);
+        let new = with_line_ends_of(&own[bytes.clone()], new);
+        (bytes, new)
+    });
+    spliced(own, edits)
+}

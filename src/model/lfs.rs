@@ -1,0 +1,15 @@
+//! Git LFS keeps a pointer in git, in place of a large file.
+
+use super::digest::Digest;
+
+/// No pointer has this many bytes.
+pub const LARGEST_POINTER: usize = 1024;
+
+/// The digest of the file that `bytes` stand for, if they are a pointer.
+pub fn target(bytes: &[u8]) -> Option<Digest> {
+    let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/v1")?;
+    let mut lines = str::from_utf8(rest).ok()?.lines();
+    let digest = lines.find_map(|line| line.strip_prefix("oid sha256:"))?;
+    let is_whole = bytes.len() < LARGEST_POINTER && lines.next()?.starts_with("size ");
+    if is_whole { digest.to_owned().try_into().ok() } else { None }
+}

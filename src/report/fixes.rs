@@ -1,0 +1,33 @@
+//! `fix`, for a terminal.
+
+use super::terminal::{STRONG, marked, painted};
+use crate::merge::Fix;
+use crate::model::counted;
+use crate::model::visible::show;
+use crate::text::canonical;
+
+/// Each sentence with its rename marked.
+pub fn text(fixes: &[Fix]) -> String {
+    let entry = |Fix { file, line, texts, is_made }: &Fix| {
+        let [old, new] = texts.each_ref().map(|text| canonical(text));
+        let note = if *is_made {
+            ""
+        } else {
+            "  = left as it is, since the rename would change how the file is read\n"
+        };
+        format!(
+            "{}\n  ~ {}\n{note}",
+            painted(STRONG, format_args!("{}:{line}", show(file))),
+            marked(&old, &new, true)
+        )
+    };
+    fixes.iter().map(entry).collect()
+}
+
+/// `3 sentences of 2 files`, for those that are made.
+pub fn counts(fixes: &[Fix]) -> Option<String> {
+    let made = Vec::from_iter(fixes.iter().filter(|fix| fix.is_made));
+    let files = made.chunk_by(|a, b| a.file == b.file).count();
+    (files > 0)
+        .then(|| format!("{} of {}", counted(made.len(), "sentence"), counted(files, "file")))
+}

@@ -1,0 +1,101 @@
+//! Gets a repository from its URL: wherever `git fetch` works in the workspace, and with one
+//! connection, so that credentials are asked for once.
+
+use std::path::Path;
+use tempfile::TempDir;
+
+use super::credentials::without_credentials;
+use super::git::Repository;
+use crate::model::{Error, Result};
+
+/// The settings that say how a server is reached.
+const REACH: &str = r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
+
+/// A temporary repository with `rev` of `url`, and with its history if that is wanted.
+pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Result<Repository> {
+    let is_hex = rev.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_commit = is_hex && matches!(rev.len(), 40 | 64);
+    let is_name =
+        !is_hex && rev.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+".contains(&byte));
+    let shallow = match rev {
+        _ if wants_history => None,
+        "HEAD" => Some(clone(workspace, url, &["--depth=1"])),
+        _ if is_name => Some(clone(workspace, url, &["--depth=1", "--branch", rev])),
+        _ if is_commit => Some(one_commit(workspace, url, rev)),
+        _ => None,
+    };
+    let is_unsupported = |error: &Error| {
+        ["shallow", "unadvertised", "not our ref"].iter().any(|it| error.to_string().contains(it))
+    };
+    match shallow {
+        Some(Err(error)) if error.to_string().contains("not found in upstream") => {
+            return Err(Error::in_file(
+                &without_credentials(url),
+                format!("has no revision `{rev}`"),
+            ));
+        }
+        Some(result) if !result.as_ref().is_err_and(is_unsupported) => return result,
+        _ => {}
+    }
+    // A clone has only branches and tags. With the star, asking for another ref cannot fail.
+    let name = rev.split(['~', '^']).next().unwrap_or_default().trim_start_matches("refs/");
+    let is_other = name.contains('/')
+        && !name.starts_with("heads/")
+        && !name.starts_with("tags/")
+        && !name.contains([':', '*', ' ', '@']);
+    let other = format!("--config=remote.origin.fetch=+refs/{name}*:refs/{name}*");
+    let repository = clone(workspace, url, &Vec::from_iter(is_other.then_some(&*other)))?;
+    if is_commit && repository.commit(rev).is_none() {
+        _ = repository.run(&["fetch", "--quiet", "--", url, rev]);
+    }
+    Ok(repository)
+}
+
+fn clone(workspace: &Path, url: &str, options: &[&str]) -> Result<Repository> {
+    created(
+        workspace,
+        &[&["clone", "--quiet", "--bare", "--origin=origin"], options, &["--", url]].concat(),
+    )
+}
+
+fn one_commit(workspace: &Path, url: &str, commit: &str) -> Result<Repository> {
+    let format = if commit.len() == 40 { "--object-format=sha1" } else { "--object-format=sha256" };
+    let repository = created(workspace, &["init", "--quiet", "--bare", format])?;
+    repository.run(&["fetch", "--quiet", "--depth=1", "--", url, commit]).map(|_| repository)
+}
+
+/// Runs a command of git that makes a repository in the folder that is its last argument.
+fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
+    let folder = TempDir::new()
+        .map_err(|error| Error::new(format_args!("cannot make a temporary folder: {error}")))?;
+    let mut git = Repository::local(workspace);
+    git.settings = own_settings(workspace, folder.path());
+    git.run(&[command, &[&folder.path().to_string_lossy()]].concat())?;
+    Ok(Repository::temporary(folder, workspace, git.settings))
+}
+
+/// The settings that hold in the workspace's repository and not `elsewhere`, such as the header
+/// with which a CI job signs in. The others would count twice.
+fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
+    let [own, common] = [workspace, elsewhere].map(|folder| {
+        Repository::local(folder).run(&["config", "-z", "--get-regexp", REACH]).unwrap_or_default()
+    });
+    let mut common = Vec::from_iter(common.split_terminator('\0'));
+    let is_own = |entry: &&str| {
+        common.iter().position(|it| it == entry).map(|nth| common.remove(nth)).is_none()
+    };
+    let first = std::env::var("GIT_CONFIG_COUNT")
+        .ok()
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(0_usize);
+    let mut settings = Vec::new();
+    for (entry, nth) in own.split_terminator('\0').filter(is_own).zip(first..) {
+        let (key, value) = entry.split_once('\n').unwrap_or((entry, "true"));
+        settings.extend([
+            (format!("GIT_CONFIG_KEY_{nth}"), key.to_owned()),
+            (format!("GIT_CONFIG_VALUE_{nth}"), value.to_owned()),
+            ("GIT_CONFIG_COUNT".to_owned(), (nth + 1).to_string()),
+        ]);
+    }
+    settings
+}

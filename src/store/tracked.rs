@@ -1,0 +1,75 @@
+//! What git's index says of the files on the disk.
+
+use foldhash::HashSet;
+
+use super::git::Repository;
+use super::vendored;
+use super::workspace::Workspace;
+use crate::audit::Snapshot;
+use crate::formats::lock;
+use crate::model::{Mode, Result, Tree, composed, path};
+
+impl Workspace {
+    /// The way from the root to the top of its repository.
+    fn top(&self) -> String {
+        path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
+    }
+
+    /// `port`, where each file that git has as a link is one. Asking costs a process, so git is
+    /// asked only on a sign that there are links, or that it checks them out as plain files.
+    pub(super) fn with_links(
+        &self,
+        port: Tree,
+        Snapshot { lock, decisions, .. }: &Snapshot,
+    ) -> Tree {
+        let config =
+            || Self::above(&self.root.canonicalize().ok()?, ".git")?.text(".git/config").ok()?;
+        let has_sign =
+            lock.0.values().flat_map(|pin| pin.files.values()).any(|it| it.mode == Mode::Link)
+                || decisions.rows().iter().any(|row| row.cells()[2].ends_with(" link"))
+                || config().is_some_and(|config| config.contains("symlinks"));
+        let listing = has_sign.then(|| {
+            Repository::local(&self.root).run(&["ls-files", "-z", "--stage", "--", &self.top()])
+        });
+        let Some(Ok(listing)) = listing else { return port };
+        let links =
+            listing.split('\0').filter_map(|entry| entry.strip_prefix("120000 ")?.split_once('\t'));
+        let links: HashSet<_> = links.map(|(_, path)| composed(path)).collect();
+        port.iter()
+            .map(
+                |file| {
+                    if links.contains(&*file.path) { vendored::as_link(file) } else { file.clone() }
+                },
+            )
+            .collect()
+    }
+
+    /// Takes out of `snapshot` what git does not track, and so would be in no commit. A pinned file
+    /// stays, since `pin` restores it.
+    ///
+    /// # Errors
+    /// When the workspace is in no repository.
+    pub(crate) fn forget_untracked(&self, snapshot: &mut Snapshot) -> Result<()> {
+        let others = Repository::local(&self.root).run(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--directory",
+            "--",
+            &self.top(),
+        ])?;
+        let others: HashSet<_> = others.split_terminator('\0').map(path::typed).collect();
+        let is_untracked =
+            |path: &str| path::folders(path).chain([path]).any(|it| others.contains(it));
+        let is_extra = |path: &str| {
+            let mut pins = snapshot.lock.0.iter();
+            pins.any(|(name, pin)| {
+                path::below(&lock::folder(name), path).is_some_and(|it| !pin.files.contains_key(it))
+            })
+        };
+        snapshot.upstream =
+            snapshot.upstream.replacing(|path| is_extra(path) && is_untracked(path), []);
+        snapshot.port = snapshot.port.replacing(is_untracked, []);
+        Ok(())
+    }
+}

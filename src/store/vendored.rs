@@ -1,0 +1,136 @@
+//! How a pinned upstream lies on the disk, so that it is the same after a commit and a clone.
+//!
+//! Some of its files would act on the port's repository: a `.gitignore`, a `.gitattributes`, a
+//! pointer of Git LFS. Those get a suffix on the disk, and have their own names everywhere else.
+
+use std::io;
+
+use super::walk::folder_tree;
+use super::workspace::Workspace;
+use crate::formats::git_rules;
+use crate::formats::lock::{self, Pin};
+use crate::model::{Blob, Edit, Error, File, Mode, Opened, Plan, Result, Storage, Tree, path};
+
+const SUFFIX: &str = ".vendored";
+
+/// Git LFS knows a pointer by its first line, whatever the name of its file.
+const BEFORE_A_POINTER: &[u8] = b"# A pointer of Git LFS, as upstream has it:\n";
+
+/// A file that is read through a change of its bytes or its mode.
+#[derive(Debug)]
+struct Converted(File, fn(Blob) -> Blob);
+
+impl Storage for Converted {
+    fn open(&self) -> io::Result<Opened<'_>> {
+        let Blob { bytes, mode } = self.1(self.0.blob().map_err(io::Error::other)?);
+        Ok(Opened { size: bytes.len(), reader: Box::new(io::Cursor::new(bytes)), mode })
+    }
+}
+
+fn acts_on_git(path: &str) -> bool {
+    [".gitignore", ".gitattributes"]
+        .iter()
+        .any(|name| path::split(path).1.eq_ignore_ascii_case(name))
+}
+
+/// The files of an upstream as they are to lie on the disk.
+pub fn stored(files: &Tree) -> Result<Tree> {
+    let store = |file: &File| {
+        let is_pointer = file.fingerprint()?.lfs_target.is_some();
+        if !is_pointer && !acts_on_git(&file.path) {
+            return Ok(file.clone());
+        }
+        let mut path = format!("{}{SUFFIX}", file.path);
+        while files.below(&path).next().is_some() {
+            path += SUFFIX;
+        }
+        let wrap = |blob: Blob| Blob { bytes: [BEFORE_A_POINTER, &blob.bytes].concat(), ..blob };
+        Ok(if is_pointer {
+            File::stored(path, Converted(file.clone(), wrap))
+        } else {
+            file.at(path)
+        })
+    };
+    files.iter().map(store).collect()
+}
+
+/// The reverse, for the files of `tree` that are in `folder` and that `pin` locks.
+pub fn restored(tree: &Tree, folder: &str, pin: &Pin) -> Tree {
+    let locked = |path: &str| pin.files.get(path::below(folder, path)?);
+    let restore = |file: &File| {
+        let names = std::iter::successors(Some(&*file.path), |path| path.strip_suffix(SUFFIX));
+        let own = names.skip(1).find(|path| locked(path).is_some() && tree.get(path).is_none());
+        match own {
+            Some(path) if locked(&file.path).is_none() => {
+                File::stored(path, Converted(file.clone(), unwrapped))
+            }
+            _ => file.clone(),
+        }
+    };
+    let has_links = pin.files.values().any(|it| it.mode == Mode::Link);
+    let relink = |file: File| {
+        let is_link = has_links && locked(&file.path).is_some_and(|it| it.mode == Mode::Link);
+        if is_link { as_link(&file) } else { file }
+    };
+    tree.iter().map(restore).map(relink).collect()
+}
+
+fn unwrapped(mut blob: Blob) -> Blob {
+    if blob.bytes.starts_with(BEFORE_A_POINTER) {
+        blob.bytes.drain(..BEFORE_A_POINTER.len());
+    }
+    blob
+}
+
+/// With `core.symlinks=false`, git checks a link out as a plain file that holds its target.
+pub fn as_link(file: &File) -> File {
+    let link = |blob: Blob| {
+        let is_target =
+            !blob.bytes.is_empty() && !blob.bytes.contains(&b'\n') && !blob.bytes.contains(&0);
+        Blob { mode: if is_target { Some(Mode::Link) } else { blob.mode }, ..blob }
+    };
+    File::stored(file.path.clone(), Converted(file.clone(), link))
+}
+
+impl Workspace {
+    /// The files in the folder of the upstream called `name`: none, if there is no such folder.
+    ///
+    /// # Errors
+    /// When something is there that `pin` cannot have made.
+    pub(crate) fn vendored(&self, name: &str, pin: Option<&Pin>) -> Result<Tree> {
+        let folder = lock::folder(name);
+        let disk = self.locate(&folder);
+        if self.has(&folder) && (disk.is_symlink() || !disk.is_dir() || disk.join(".git").exists())
+        {
+            return Err(Error::in_file(
+                &folder,
+                "is a link, a file or a repository; move it away first",
+            ));
+        }
+        let files = folder_tree(&disk, None)?;
+        Ok(pin.map_or(files.clone(), |pin| restored(&files, ".", pin)))
+    }
+
+    /// Plans to make `files` the upstream called `name`, and to tell git to keep them as they are.
+    /// With `is_there`, the folder has them already, and is written only if they lie otherwise.
+    pub(crate) fn vendor(
+        &self,
+        name: &str,
+        files: &Tree,
+        is_there: bool,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let (folder, stored) = (lock::folder(name), stored(files)?);
+        let lies_right = |file: &File| {
+            files.get(&file.path).is_some() || self.has(&path::join(&folder, &file.path))
+        };
+        if !is_there || !stored.iter().all(lies_right) {
+            plan.push(folder, Edit::Tree(stored));
+        }
+        for (path, line) in git_rules::for_upstream(name) {
+            let text = self.text(path)?;
+            plan.replace(path, text.as_deref(), Some(git_rules::with_rule(text.clone(), &line)));
+        }
+        Ok(())
+    }
+}

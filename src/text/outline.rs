@@ -1,0 +1,165 @@
+//! What can be pointed at in a rendered document: its anchors, and its numbered steps.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use regex::Regex;
+
+use super::document::Document;
+use super::links::attributes;
+use super::markdown::{OPTIONS, masked};
+use super::record::{MarkKind, Role};
+use super::sentence::Sentence;
+use super::words::joins;
+use crate::model::composed;
+
+/// An item of a numbered list, or a heading that starts with a number.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub number: u32,
+    pub bytes: Range<usize>,
+    /// The same for the items of one list. Headings have none.
+    pub list: Option<usize>,
+}
+
+impl Document {
+    /// Gives `visit` each event of the body, with its bytes in the source.
+    fn render(&self, mut visit: impl FnMut(Event<'_>, Range<usize>)) {
+        let body = self.body();
+        let (text, _) = masked(&self.source()[body..]);
+        for (event, bytes) in Parser::new_ext(&text, OPTIONS).into_offset_iter() {
+            visit(event, body + bytes.start..body + bytes.end);
+        }
+    }
+
+    /// The text of each heading as a browser has it: with its spaces, and without its images.
+    fn headings(&self) -> Vec<String> {
+        let (mut headings, mut open, mut images, mut html) =
+            (Vec::new(), None::<String>, 0, String::new());
+        self.render(|event, _| match event {
+            Event::Start(Tag::Heading { .. }) => open = Some(String::new()),
+            Event::End(TagEnd::Heading(_)) => headings.extend(open.take()),
+            Event::Start(Tag::Image { .. }) => images += 1,
+            Event::End(TagEnd::Image) => images -= 1,
+            Event::Text(text) | Event::Code(text) | Event::InlineMath(text) if images == 0 => {
+                open.iter_mut().for_each(|open| open.push_str(&text));
+            }
+            Event::Html(text) => html.push_str(&text),
+            Event::End(TagEnd::HtmlBlock) => {
+                headings.extend(html_headings(&std::mem::take(&mut html)));
+            }
+            _ => {}
+        });
+        headings
+    }
+
+    /// The names that a `#fragment` can take: headings as GitHub spells them, `{#ids}` after
+    /// headings, and the `id` or `name` of tags.
+    pub(crate) fn anchors(&self) -> HashSet<String> {
+        let (mut anchors, mut repeats, mut own) =
+            (HashSet::default(), HashMap::<_, usize>::default(), Vec::new());
+        for heading in self.headings() {
+            let custom = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
+            own.extend(custom.map(|(_, id)| id.to_owned()));
+            let slug = slug(&composed(&heading));
+            let (mut anchor, repeats) = (slug.clone(), repeats.entry(slug.clone()).or_default());
+            while !anchors.insert(anchor) {
+                *repeats += 1;
+                anchor = format!("{slug}-{repeats}");
+            }
+        }
+        let tags = self.marked().filter(|(kind, ..)| *kind == MarkKind::Tag);
+        anchors.extend(
+            tags.flat_map(|(_, tag, _)| attributes(tag, &["id", "name"]))
+                .map(str::to_owned)
+                .chain(own),
+        );
+        anchors
+    }
+
+    /// Its steps, each with the number that a reader gives it.
+    pub(crate) fn steps(&self) -> Vec<Step> {
+        let (mut steps, mut open, mut lists) = (Vec::<Step>::new(), Vec::new(), 0);
+        self.render(|event, bytes| match event {
+            Event::Start(Tag::List(start)) => {
+                // A list that goes on counting after a paragraph is still that list.
+                let goes_on = steps.last().filter(|last| start == Some(u64::from(last.number) + 1));
+                lists += 1;
+                open.push((goes_on.and_then(|last| last.list).unwrap_or(lists), None::<[u32; 2]>));
+            }
+            Event::End(TagEnd::List(_)) => _ = open.pop(),
+            Event::Start(Tag::Item) => {
+                let typed = leading_number(self.source()[bytes.clone()].trim_start());
+                if let (Some(typed), Some((list, before))) = (typed, open.last_mut()) {
+                    // Where every item is typed as `1.`, a reader counts.
+                    let number = before.filter(|it| it[0] == typed).map_or(typed, |it| it[1] + 1);
+                    *before = Some([typed, number]);
+                    steps.push(Step { number, bytes, list: Some(*list) });
+                }
+            }
+            _ => {}
+        });
+        for heading in self.sentences().filter(|it| it.role() == Role::Heading && it.starts_block())
+        {
+            let number = heading.step_label().and_then(|label| {
+                leading_number(label.trim_start_matches(|c: char| !c.is_ascii_digit()))
+            });
+            let is_step = heading.text().starts_with(|c: char| c.is_ascii_digit())
+                || heading.text().to_lowercase().starts_with("step ");
+            if let (Some(number), true) = (number, is_step) {
+                steps.push(Step { number, bytes: heading.span(), list: None });
+            }
+        }
+        steps
+    }
+}
+
+impl<'a> Sentence<'a> {
+    /// `Step 3` or `3`, for a heading that starts so.
+    pub(crate) fn step_label(self) -> Option<&'a str> {
+        let label = self.text().split([':', ')']).next()?.split(". ").next()?;
+        let is_number = |word: &str| {
+            word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f32>().is_ok()
+        };
+        let words = label.split(' ').take(2).position(is_number)?;
+        let end = label.split(' ').take(words + 1).map(|word| word.len() + 1).sum::<usize>() - 1;
+        (self.role() == Role::Heading && self.starts_block()).then(|| &label[..end])
+    }
+}
+
+fn leading_number(text: &str) -> Option<u32> {
+    let (digits, rest) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let has_fraction =
+        rest.strip_prefix('.').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    if has_fraction { None } else { digits.parse().ok() }
+}
+
+fn html_headings(html: &str) -> Vec<String> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?is)<!--.*?-->|<h[1-6](?:\s[^>]*)?>(.*?)</h[1-6]\s*>").expect("valid")
+    });
+    static MARKUP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"<[^>]*>|&#?\w+;").expect("valid"));
+    if !html.contains("</h") && !html.contains("</H") {
+        return Vec::new();
+    }
+    // A tag leaves no text, and the parser knows every entity.
+    let text = |markup: &regex::Captures<'_>| {
+        let texts = Parser::new(&markup[0]).filter_map(|event| match event {
+            Event::Text(text) if markup[0].starts_with('&') => Some(text.to_string()),
+            _ => None,
+        });
+        String::from_iter(texts)
+    };
+    let headings = HEADING.captures_iter(html).filter_map(|found| found.get(1));
+    headings.map(|inside| MARKUP.replace_all(inside.as_str(), text).into_owned()).collect()
+}
+
+fn slug(heading: &str) -> String {
+    let kept = |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || joins(*c);
+    let letters = heading.chars().filter(kept).flat_map(char::to_lowercase);
+    letters.map(|c| if c == ' ' { '-' } else { c }).collect()
+}

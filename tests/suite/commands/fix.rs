@@ -1,0 +1,60 @@
+use crate::sandbox::{CONFIG, Sandbox, strings};
+
+fn renaming(upstream: &str, port: &str, [from, to]: [&str; 2]) -> Sandbox {
+    let sandbox = Sandbox::pair(upstream, port);
+    sandbox
+        .append(CONFIG, &format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n"));
+    sandbox
+}
+
+#[test]
+fn only_the_term_in_carried_text_changes() {
+    let upstream =
+        "# The Oven\n\nHeat the Oven well. Shut the `Oven` door.\n\n```\nOven.heat()\n```\n";
+    let port = "\u{feff}The Oven\r\n===\n\nHeat   the **Oven**\r\nwell. Shut the `Oven` door.\n\n\
+                Upstream says Oven for it.\n\n~~~\nOven.heat()\n~~~";
+    let sandbox = renaming(upstream, port, ["Oven", "Stove"]);
+    sandbox.run("fix --check").fails().says("3 sentences of 1 file");
+    assert_eq!(sandbox.read("port/a.md"), port);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), port.replacen("Oven", "Stove", 3));
+}
+
+#[test]
+fn a_rename_that_holds_its_old_term_is_made_once() {
+    let text = "Install kit first.\n";
+    let sandbox = renaming(text, text, ["kit", "my kit"]);
+    (0..2).for_each(|_| _ = sandbox.run("fix").passes());
+    assert_eq!(sandbox.read("port/a.md"), "Install my kit first.\n");
+}
+
+#[test]
+fn a_reason_stays_with_its_sentence() {
+    let upstream = "Heat the Oven before you start on the dough.\n";
+    let sandbox = renaming(upstream, &upstream.replace("dough", "crust"), ["Oven", "Stove"]);
+    sandbox.run("accept --all --reason Pies.").passes();
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), "Heat the Stove before you start on the crust.\n");
+    sandbox.run("score").passes();
+    assert_eq!(strings(&sandbox.findings("explained"), "reason"), ["Pies."]);
+}
+
+#[test]
+fn a_rename_that_would_break_the_front_matter_is_left_to_a_person() {
+    let text = "---\ndescription: Oven heats it\n---\nShut the Oven.\n";
+    let sandbox = renaming(text, text, ["Oven", "@stove"]);
+    sandbox.run("fix").passes().says("left as it is");
+    assert_eq!(sandbox.read("port/a.md"), text.replace("the Oven", "the @stove"));
+}
+
+#[test]
+fn paths_choose_the_files() {
+    let sandbox = renaming("Heat the Oven.", "Heat the Oven.", ["Oven", "Stove"]);
+    ["kit/b.md", "port/b.md"].iter().for_each(|path| sandbox.write(path, "Shut the Oven."));
+    sandbox.run("fix port/c.md").refuses(&["port/c.md"]);
+    sandbox.run("fix port/b.md").passes();
+    assert_eq!(
+        sandbox.read("port/a.md") + &sandbox.read("port/b.md"),
+        "Heat the Oven.Shut the Stove."
+    );
+}
