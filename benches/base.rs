@@ -61,7 +61,8 @@ fn generate(root: &Path, [commits, files]: [usize; 2]) -> std::io::Result<String
     let mut pages = Vec::from_iter((0..files).map(|_| writer.sentences(SENTENCES_PER_FILE)));
     for commit in 0..commits {
         let changed = commit % files;
-        pages[changed][commit / files % SENTENCES_PER_FILE] = writer.sentences(1).remove(0);
+        // The port rewords the first sentence of each file, so that one would tell nothing.
+        pages[changed][(1 + commit / files) % SENTENCES_PER_FILE] = writer.sentences(1).remove(0);
         writeln!(
             input,
             "commit refs/heads/main\ncommitter bench <> {commit} +0000\ndata <<END\nchange {commit}\nEND"

@@ -63,6 +63,28 @@ impl<'a> RowEdits<'a> {
         self.removed.insert(index);
     }
 
+    /// Removes the stale rows. Where a merge left one beside the row that holds, that keeps its reason.
+    pub fn prune(&mut self) {
+        let stale =
+            self.findings.iter().filter(|it| it.kind == Kind::Stale).filter_map(|it| it.row);
+        let mut twins = HashMap::<_, Vec<_>>::default();
+        for index in stale {
+            self.remove(index);
+            let row = self.row(index);
+            row.key().into_iter().for_each(|key| twins.entry(key).or_default().push(&row.reason));
+        }
+        for finding in self.findings.iter().filter(|it| it.kind != Kind::Stale) {
+            if let Some(own) = finding.row.map(|row| self.row(row))
+                && let Some(others) = own.key().and_then(|key| twins.remove(&key))
+            {
+                self.overrule(
+                    finding,
+                    others.into_iter().fold(own.reason.clone(), |it, old| it.keeping(old)),
+                );
+            }
+        }
+    }
+
     pub fn is_answered(&self, finding: &Finding) -> bool {
         self.answered.contains(&finding.id)
     }

@@ -1,5 +1,7 @@
 //! The table that `accept --from` reads: `id`, `reason` and `ref`.
 
+use std::borrow::Cow;
+
 use super::decisions::Reason;
 use super::table::cell::{self, Holds};
 use super::table::records::{Cells, DELIMITERS, Records};
@@ -46,12 +48,28 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
             "expected a table with the columns id, reason and ref, split by tabs",
         ));
     };
+    let is_name = |cell: &Cow<'_, str>| cell.trim().eq_ignore_ascii_case("id");
+    if let Some(above) =
+        records[..start].last().filter(|it| header(it).is_none() && it.cells.iter().any(is_name))
+    {
+        return Err(Error::on_line(path, above.line, "the header has no `reason` column"));
+    }
     let is_row = |record: &&Cells<'_>| {
-        let is_filled = record.cells.iter().any(|cell| !cell.trim().is_empty());
-        is_filled && !record.cells[0].trim_start().starts_with('#') && header(record).is_none()
+        // A table may be in Markdown, or in a code block.
+        let is_filled =
+            record.cells.iter().any(|cell| !cell.trim_matches([' ', '\t', '-', ':']).is_empty());
+        is_filled
+            && !record.cells[0].trim_start().starts_with(['#', '`'])
+            && header(record).is_none()
     };
     let row = |record: &Cells<'_>| {
-        if record.cells.iter().skip(columns.1).any(|cell| !cell.trim().is_empty()) {
+        // In `ID,Ours, for now` the second comma is the reason's own.
+        let is_spaced = |at: usize| {
+            record.cells.get(at).is_some_and(|it| it.starts_with(' ') && it.trim() != "")
+        };
+        let is_cut = delimiter != b'\t'
+            && columns.0[1].is_some_and(|at| !is_spaced(at) && is_spaced(at + 1));
+        if is_cut || record.cells.iter().skip(columns.1).any(|cell| !cell.trim().is_empty()) {
             let cause = format!(
                 "too many cells; put quotes around one that holds a {:?}",
                 char::from(delimiter)

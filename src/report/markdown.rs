@@ -41,7 +41,8 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
     }
     if view.only.is_empty() {
         text.extend(
-            remedy::stale(&mut open).map(|stale| format!("\nThere are {}.\n", cell(&stale))),
+            remedy::stale(&mut open)
+                .map(|stale| format!("\nThe workspace has {}.\n", cell(&stale))),
         );
     } else {
         open = scored.worst_of(|finding| view.shows(finding) && scored.is_new(finding));

@@ -1,5 +1,6 @@
 //! Gives each finding the most exact row that fits it, and so its status.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -51,12 +52,15 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
             && (has_modes || row.cells()[0] != Kind::FileMode.name())
     };
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
-    Ok(rows
-        .iter()
-        .enumerate()
-        .filter(is_stale)
-        .map(|(index, row)| Finding { row: Some(index), ..stale(&path, row) })
-        .collect())
+    let in_use = LazyCell::new(|| {
+        let rows = rows.iter().zip(&used).filter(|it| *it.1);
+        HashMap::from_iter(rows.filter_map(|(row, _)| Some((row.key()?, row.line))))
+    });
+    let finding = |(index, row): (usize, &Row)| {
+        let twin = row.key().and_then(|key| in_use.get(&key).copied());
+        Finding { row: Some(index), ..stale(&path, row, twin) }
+    };
+    Ok(rows.iter().enumerate().filter(is_stale).map(finding).collect())
 }
 
 /// Ties the findings of one file to its `own` rows and to the waivers. Returns the rows in use.
@@ -227,9 +231,12 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     }
 }
 
-fn stale(path: &Arc<str>, row: &Row) -> Finding {
+/// `twin` is the line of another row that says the same, and holds.
+fn stale(path: &Arc<str>, row: &Row, twin: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
     let text = [&row.file, kind, upstream, port].into_iter().filter(|cell| !cell.is_empty());
     let place = Location::new(path, row.line, text.collect::<Vec<_>>().join(" | "));
-    Finding::in_port(Kind::Stale, place, "this row matches nothing")
+    let note = twin
+        .map(|line| format!("this row matches nothing but what the row on line {line} explains"));
+    Finding::in_port(Kind::Stale, place, note.unwrap_or("this row matches nothing".to_owned()))
 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::sheet::{Ground, Sheet, Tie};
 use crate::audit::compare::{Placer, Unsettled, row_digest};
 use crate::audit::finding::{Finding, Fit};
-use crate::formats::decisions::{Clause, Key, format1};
+use crate::formats::decisions::{Clause, Key, format1, is_backlog, is_placeholder};
 use crate::model::{Kind, Result};
 use crate::text::{canonical, canonical_destination};
 
@@ -43,6 +43,23 @@ pub fn by_key(sheet: &mut Sheet<'_>) {
         (*first, sheet.ties[nth]) = (next[nth], Tie { rows: vec![*row], fit: Some(Fit::Exact) });
         false
     });
+    prefer_reviewed(sheet);
+}
+
+/// A merge of branches can leave two rows for one finding. A reason then outranks `backlog`.
+fn prefer_reviewed(Sheet { ground, findings, ties, spare }: &mut Sheet<'_>) {
+    let waits = |row: usize| is_backlog(&ground.rows()[row].reason.text);
+    let is_reviewed = |row: usize| !waits(row) && !is_placeholder(&ground.rows()[row].reason.text);
+    let twins = spare.iter_mut().filter(|(row, _)| is_reviewed(*row));
+    let mut twins: HashMap<_, _> = twins.map(|(row, key)| (*key, row)).collect();
+    for (finding, tie) in findings.iter().zip(ties) {
+        if !twins.is_empty()
+            && let Some(own) = tie.rows.first_mut().filter(|own| waits(**own))
+            && let Some(twin) = twins.remove(&finding.key())
+        {
+            std::mem::swap(own, twin);
+        }
+    }
 }
 
 /// Ties each row that has a finding's texts, and a place or digests that are left out or still true.

@@ -83,8 +83,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
         _ => Vec::new(),
     };
     if request.prune {
-        let stale = audit.findings.iter().filter(|finding| finding.kind == Kind::Stale);
-        stale.filter_map(|finding| finding.row).for_each(|row| edits.remove(row));
+        edits.prune();
     }
     let (mut accepted, mut texts) = books.after(edits, &rules)?;
     if request.prune {

@@ -6,8 +6,8 @@ use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// Adds one waiver for each target and kind that has a finding. It takes the place of the rows that
-/// the selected `findings` have, which would outrank it.
+/// Adds one waiver for each target and kind that has a finding. With neither, it is one for each
+/// file of the selected `findings`: a waiver of everything would switch the gate off.
 pub fn add<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],
@@ -15,6 +15,19 @@ pub fn add<'a>(
     selection: &Selection,
     (maps, audit): (&Maps, &Audit),
 ) -> Result<()> {
+    if selection.targets.is_empty() && selection.kinds.is_empty() {
+        for own in findings.chunk_by(|a, b| a.file == b.file) {
+            let scope = Scope::Waiver(Box::new(Waiver {
+                glob: None,
+                kind: None,
+                upstream: None,
+                port: None,
+            }));
+            let row = Row { line: 0, file: own[0].file.to_string(), scope, reason: reason.clone() };
+            put(edits, vec![row], own, reason, audit);
+        }
+        return Ok(());
+    }
     let everywhere = ["**".parse().map_err(Error::new)?];
     let targets = if selection.targets.is_empty() { &everywhere[..] } else { &selection.targets };
     let kinds =
@@ -40,6 +53,18 @@ pub fn add<'a>(
             }
         }
     }
+    put(edits, rows, findings, reason, audit);
+    Ok(())
+}
+
+/// Adds those of `rows` that are new, in place of the rows of `findings`, which would outrank them.
+fn put<'a>(
+    edits: &mut RowEdits<'a>,
+    rows: Vec<Row>,
+    findings: &[&'a Finding],
+    reason: &Reason,
+    audit: &Audit,
+) {
     let same = |a: &Row, b: &Row| (&a.file, a.cells()) == (&b.file, b.cells());
     let is_written = |row: &Row| {
         audit
@@ -64,7 +89,6 @@ pub fn add<'a>(
         }
     }
     new.into_iter().for_each(|row| edits.add(row));
-    Ok(())
 }
 
 fn covers(row: &Row, finding: &Finding) -> bool {

@@ -69,7 +69,7 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
         {
             match (outcome, fault) {
                 _ if places.is_empty() => {
-                    uncounted.push((row, "no sentence of the file starts so".to_owned()));
+                    uncounted.push((row, "no sentence of the port's file starts so".to_owned()));
                 }
                 (Err(cause), _) => uncounted.push((row, cause.to_owned())),
                 (_, Some(cause)) => uncounted.push((row, cause)),

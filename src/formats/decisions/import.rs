@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::reason::Reason;
-use crate::formats::table::records::{DELIMITERS, Records};
+use crate::formats::table::records::{Cells, DELIMITERS, Records};
 use crate::model::{Error, Result, path, with_line_feeds};
 
 const COLUMNS: [&str; 4] = ["file", "sentence-prefix", "reason", "decision-ref"];
@@ -21,7 +21,7 @@ pub struct Imported {
     pub reason: Reason,
 }
 
-/// Reads the file. With tabs, as its script writes it, a quote is text. `path` is for messages.
+/// Reads the file. `path` is for messages.
 ///
 /// # Errors
 /// When it has no such header.
@@ -51,10 +51,13 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
 }
 
 /// The cells of each row, with its line.
-fn records(text: &str, delimiter: u8) -> Vec<(usize, Vec<Cow<'_, str>>)> {
-    if delimiter == b'\t' {
-        (1..).zip(text.lines().map(|line| line.split('\t').map(Cow::from).collect())).collect()
-    } else {
-        Records::new(text, (0, 1), delimiter, |_| false).map(|it| (it.line, it.cells)).collect()
-    }
+fn records<'a>(text: &'a str, delimiter: u8) -> Vec<(usize, Vec<Cow<'a, str>>)> {
+    let records = Records::new(text, (0, 1), delimiter, |line| line.contains('\t'));
+    let cells = |record: Cells<'a>| {
+        // The script of that port quotes nothing, so a quote that would swallow a tab is text.
+        let is_typed = delimiter == b'\t' && record.cells.iter().any(|cell| cell.contains('\t'));
+        let typed = text[record.span].trim_end_matches('\n').split('\t').map(Cow::from);
+        (record.line, if is_typed { typed.collect() } else { record.cells })
+    };
+    records.map(cells).collect()
 }

@@ -252,3 +252,57 @@ fn the_review_goes_by_single_keys_on_a_terminal() {
     assert_eq!(sandbox.read(DECISIONS).matches("\tClean.\t").count(), 3);
     assert_eq!(sandbox.open(), ["dropped"]);
 }
+
+#[test]
+fn waiving_all_leaves_the_other_files_under_the_gate() {
+    let sandbox = Sandbox::pair("Stir.\n", "Stir. Ours.\n");
+    ["kit/b.md", "port/b.md"].into_iter().for_each(|path| sandbox.write(path, "Never boil.\n"));
+    sandbox.run("accept --all --waive --reason Ours").passes();
+    sandbox.append("port/a.md", "\nMore.\n");
+    sandbox.run("score").passes();
+    sandbox.write("port/b.md", "Boil.\n");
+    sandbox.run("score").fails();
+}
+
+#[test]
+fn of_two_rows_for_one_finding_no_reason_is_lost() {
+    for (other, kept) in [("backlog", "\tOurs\t\t"), ("Theirs", "\tTheirs\twas: \"Ours\"\t")] {
+        let sandbox = Sandbox::pair("Stir.\n", "Stir. Taste.\n");
+        sandbox.run(&format!("accept --all --reason {other}")).passes();
+        let rows = sandbox.read("parity/decisions.tsv");
+        let twin = rows.lines().last().unwrap().replace(other, "Ours");
+        sandbox.append("parity/decisions.tsv", &format!("{twin}\n"));
+        sandbox.run("diff").says("but what the row on line");
+        sandbox.run("accept --prune").passes();
+        sandbox.run("score").passes().says("1 explained");
+        assert!(sandbox.read("parity/decisions.tsv").contains(kept), "{other}");
+    }
+}
+
+#[test]
+fn a_table_of_answers_is_read_as_it_is_meant_or_refused() {
+    let sandbox = Sandbox::pair("Stir.\n", "Stir. Taste.\n");
+    let json: serde_json::Value =
+        serde_json::from_str(&sandbox.run("diff --format json").out).unwrap();
+    let id = json["passages"][0]["findings"][0]["id"].as_str().unwrap();
+    for (table, cause) in [
+        (format!("id\tfile\twhy\n{id}\ta.md\tOurs\n"), "t:1: the header has no `reason`"),
+        (format!("id,reason,ref\n{id},Ours, for now\n"), "t:2: too many cells"),
+    ] {
+        sandbox.write("t", table);
+        sandbox.run("accept --from t").refuses(&[cause]);
+    }
+    sandbox.write("t", format!("```\n| id | reason |\n|---|:--|\n| {id} | Ours, for now |\n```\n"));
+    sandbox.run("accept --from t").passes();
+    sandbox.run("diff").says("explained: Ours, for now");
+}
+
+#[test]
+fn imported_reasons_may_be_quoted_as_a_spreadsheet_does() {
+    let sandbox = Sandbox::pair("Stir.\n", "Stir. Taste it.\n\n\"Hot. Very.\"\n");
+    let header = "\"file\"\t\"sentence-prefix\"\t\"reason\"\n";
+    sandbox
+        .write("t", format!("{header}\"a.md\"\tTaste\t\"Said \"\"no\"\"\"\na.md\t\"Hot\tAt 5\"\n"));
+    sandbox.run("init --import t").passes().says("2 of 2 rows count");
+    sandbox.run("diff").says("explained: Said \"no\"").says("explained: At 5\"");
+}
