@@ -63,6 +63,12 @@ pub struct WaiverUse {
     pub reason: Reason,
     /// The findings that it covers.
     pub waives: usize,
+    /// Its index among the rows.
+    #[serde(skip)]
+    pub row: usize,
+    /// What it covers, in words.
+    #[serde(skip)]
+    pub words: String,
 }
 
 /// Which renames have their `from` somewhere upstream. All threads note that as they go.
@@ -166,18 +172,11 @@ pub fn waivers(rows: &[Row], findings: &[Finding]) -> Vec<WaiverUse> {
         .filter(|f| !f.is_open())
         .filter_map(|f| f.row)
         .for_each(|row| covered[row] += 1);
-    let waivers = rows.iter().zip(covered).filter(|(row, _)| row.is_waiver());
-    waivers
-        .map(|(row, waives)| {
-            let [kind, upstream, port] = row.cells().map(str::to_owned);
-            WaiverUse {
-                file: row.file.clone(),
-                kind,
-                upstream,
-                port,
-                reason: row.reason.clone(),
-                waives,
-            }
-        })
-        .collect()
+    let waiver = |(index, (row, waives)): (usize, (&Row, usize))| {
+        let words = row.waiver_in_words()?;
+        let [kind, upstream, port] = row.cells().map(str::to_owned);
+        let (file, reason) = (row.file.clone(), row.reason.clone());
+        Some(WaiverUse { file, kind, upstream, port, reason, waives, row: index, words })
+    };
+    rows.iter().zip(covered).enumerate().filter_map(waiver).collect()
 }

@@ -19,6 +19,8 @@ pub struct Spot {
     pub section: Section,
     /// The port's sentence that is there, or before which dropped text would be.
     pub at: u32,
+    /// Whether that sentence goes on with the paragraph of the dropped text.
+    pub runs_on: bool,
 }
 
 /// How a text starts, which is enough to lay it out again.
@@ -33,6 +35,10 @@ pub enum Opening {
     /// A heading of this level.
     Heading(u8),
     Code,
+    /// A row of a table.
+    Row,
+    /// A front matter field.
+    Field,
 }
 
 impl Opening {
@@ -41,6 +47,8 @@ impl Opening {
             _ if sentence.container().medium == Medium::Code => Self::Code,
             _ if !sentence.starts_block() => Self::Inline,
             Role::Heading => Self::Heading(sentence.level()),
+            Role::Header | Role::Row => Self::Row,
+            Role::Field(_) => Self::Field,
             _ if sentence.opens_item() && !sentence.floats() => Self::Item(sentence.depth()),
             _ => Self::Block,
         }
@@ -51,7 +59,7 @@ impl Spot {
     pub fn of(sentence: Sentence<'_>) -> Self {
         let section =
             sentence.heading().map_or(Section::None, |it| Section::Port(it.index() as u32));
-        Self { section, at: sentence.index() as u32 }
+        Self { section, at: sentence.index() as u32, runs_on: false }
     }
 
     /// The spot of each dropped sentence.
@@ -76,14 +84,19 @@ impl Spot {
             let dropped = gap.iter().map(|&index| upstream.sentence(index));
             let mut left = dropped.clone().filter(is_heading).count();
             let own = Vec::from_iter(port.run(start..ends.1).rev().filter(is_heading).take(left));
-            let mut spot = Self { section, at: start as u32 };
+            let mut spot = Self { section, at: start as u32, runs_on: false };
             for sentence in dropped {
                 if is_heading(&sentence) {
                     left -= 1;
                     let alone = Self { section: Section::Dropped(sentence.index() as u32), ..spot };
                     spot = own.get(left).map_or(alone, |&heading| Self::of(heading));
                 }
-                spots.push(spot);
+                let mut next = upstream.run(sentence.index() + 1..upstream.len());
+                let is_inside = |next: Sentence<'_>| next.index() == ends.0 && !next.starts_block();
+                spots.push(Self {
+                    runs_on: start == ends.1 && next.next().is_some_and(is_inside),
+                    ..spot
+                });
             }
         }
         spots

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use crate::audit::{Audit, IgnoreRule, Snapshot};
 use crate::formats::history::History;
-use crate::formats::paths::HISTORY;
+use crate::formats::paths::{EVIDENCE, HISTORY};
 use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
-use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed};
+use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed, is_sync_audit};
 use crate::store::Workspace;
 
 /// What `parity.json` says of the run that wrote it.
@@ -71,7 +71,9 @@ pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>
 fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
     let mut snapshot = workspace.load()?;
     let mut existing = Existing::new();
-    for path in OWNED.into_iter().chain(snapshot.config.report.readme.as_deref()) {
+    let others = workspace.paths_in(EVIDENCE)?;
+    let syncs = others.iter().map(String::as_str).filter(|path| is_sync_audit(path));
+    for path in OWNED.into_iter().chain(snapshot.config.report.readme.as_deref()).chain(syncs) {
         existing.extend(workspace.text(path)?.map(|text| (path.to_owned(), text)));
     }
     // Links to the evidence will resolve once it is written, and the first report must say the same.

@@ -6,6 +6,7 @@ pub mod diff;
 mod escape;
 pub mod evidence;
 pub mod fixes;
+mod forge;
 pub mod github;
 pub mod headline;
 pub mod json;

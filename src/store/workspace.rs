@@ -7,7 +7,7 @@ use super::disk::read_text;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::lock::Lock;
 use crate::formats::paths::{CONFIG, CONFLICTS, LOCK};
-use crate::model::{Error, Progress, Result, composed};
+use crate::model::{Error, Progress, Result, composed, path};
 
 /// The folder that holds `parity/`. All paths are relative to it.
 ///
@@ -91,6 +91,18 @@ impl Workspace {
     /// When it cannot be read, or is not text.
     pub(crate) fn text(&self, path: &str) -> Result<Option<String>> {
         self.has(path).then(|| read_text(&self.locate(path), path)).transpose()
+    }
+
+    /// The files right inside `folder`, which need not exist.
+    pub(crate) fn paths_in(&self, folder: &str) -> Result<Vec<String>> {
+        if !self.locate(folder).is_dir() {
+            return Ok(Vec::new());
+        }
+        let entries =
+            self.locate(folder).read_dir().map_err(|error| Error::in_file(folder, error))?;
+        let files =
+            entries.flatten().filter(|entry| entry.file_type().is_ok_and(|it| it.is_file()));
+        Ok(files.filter_map(|file| Some(path::join(folder, file.file_name().to_str()?))).collect())
     }
 
     /// The conflicts that syncs have stored.

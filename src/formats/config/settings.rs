@@ -217,4 +217,7 @@ pub struct Report {
     /// A file whose headline block is kept current.
     #[serde(deserialize_with = "some_typed_path")]
     pub readme: Option<String>,
+    /// What the page calls the port.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }

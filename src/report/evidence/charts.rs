@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
+use super::address::{address, of_verdict};
 use super::facts::Evidence;
-use super::svg::{self, Canvas, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style};
+use super::svg::{
+    self, Area, Canvas, Chart, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style,
+};
 use crate::audit::{Counts, FileEntry};
 use crate::model::{Percent, Verdict, counted, number, path};
 
@@ -28,6 +31,8 @@ const SERIES: [Series; 6] = [
 
 struct Bar {
     label: String,
+    /// The view that it leads to.
+    address: String,
     value: String,
     /// One count for each series, and the count that fills the width.
     parts: Vec<usize>,
@@ -39,29 +44,38 @@ fn parts(counts: &Counts) -> Vec<usize> {
 }
 
 /// The verdicts of each skill, or else of each top folder, or else of each file.
-pub fn verdicts(evidence: &Evidence<'_>) -> String {
-    let inside = |file: &'_ FileEntry| evidence.config.map.within_port(file.path()).to_owned();
+pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
+    let maps = &evidence.snapshot.config.map;
     let files: Vec<_> =
         evidence.audit.files.iter().filter(|file| file.sentences.upstream() > 0).collect();
     let skills: foldhash::HashSet<_> =
         files.iter().filter_map(|file| file.path().strip_suffix("/SKILL.md")).collect();
-    let folder = |file: &FileEntry| {
-        let skill = path::folders(file.path()).rev().find(|folder| skills.contains(folder));
-        let top = || {
-            inside(file)
-                .split_once('/')
-                .map_or("(top level)".to_owned(), |(top, _)| format!("{top}/"))
-        };
-        skill.map_or_else(top, |skill| path::split(skill).1.to_owned())
+    let around_skills: foldhash::HashSet<_> =
+        skills.iter().flat_map(|it| path::folders(it)).collect();
+    // Each gives the label of a file's bar, and its address.
+    let alone = |file: &FileEntry| {
+        [maps.within_port(file.path()).to_owned(), address("file", "path", evidence.path_of(file))]
     };
-    let grouped = |name: &dyn Fn(&FileEntry) -> String| {
+    let folder = |file: &FileEntry| {
+        let (whole, inside) = (file.path(), maps.within_port(file.path()));
+        if let Some(skill) = path::folders(whole).rev().find(|folder| skills.contains(folder)) {
+            return [path::split(skill).1.to_owned(), address("files", "folder", skill)];
+        }
+        let Some((top, rest)) = inside.split_once('/') else {
+            return ["(top level)".to_owned(), "#files".to_owned()];
+        };
+        let folder = &whole[..whole.len() - rest.len() - 1];
+        let others = if around_skills.contains(folder) { " (the rest)" } else { "" };
+        [format!("{top}/{others}"), address("files", "folder", folder)]
+    };
+    let grouped = |bar: &dyn Fn(&FileEntry) -> [String; 2]| {
         let mut groups = BTreeMap::<_, Counts>::new();
-        files.iter().for_each(|file| *groups.entry(name(file)).or_default() += file.sentences);
+        files.iter().for_each(|file| *groups.entry(bar(file)).or_default() += file.sentences);
         Vec::from_iter(groups)
     };
     let (mut groups, noun) = match grouped(&folder) {
         groups if groups.len() > 1 => (groups, "folder"),
-        _ => (grouped(&inside), "file"),
+        _ => (grouped(&alone), "file"),
     };
     groups.sort_by_key(|(_, counts)| {
         std::cmp::Reverse((counts.upstream() - counts.carried(), counts.drift()))
@@ -69,11 +83,11 @@ pub fn verdicts(evidence: &Evidence<'_>) -> String {
     if groups.len() > MOST_BARS {
         let (rest, mut sum) = (groups.split_off(MOST_BARS - 1), Counts::default());
         rest.iter().for_each(|group| sum += group.1);
-        groups.push((counted(rest.len(), &format!("other {noun}")), sum));
+        groups.push(([counted(rest.len(), &format!("other {noun}")), "#files".to_owned()], sum));
     }
-    let bar = |(label, counts): (String, Counts)| {
+    let bar = |([label, address], counts): ([String; 2], Counts)| {
         let value = format!("{} of {}", counts.percent(), number(counts.upstream()));
-        Bar { label, value, parts: parts(&counts)[..5].to_vec(), full: counts.upstream() }
+        Bar { label, address, value, parts: parts(&counts)[..5].to_vec(), full: counts.upstream() }
     };
     let title = format!(
         "Verdicts by {}",
@@ -83,11 +97,12 @@ pub fn verdicts(evidence: &Evidence<'_>) -> String {
 }
 
 /// The files with the most sentences that need a reason.
-pub fn drift(evidence: &Evidence<'_>) -> String {
+pub fn drift(evidence: &Evidence<'_>) -> Chart {
     let files = evidence.audit.most_drifted();
     let full = files.first().map_or(0, |file| file.sentences.drift());
     let bar = |file: &&FileEntry| Bar {
-        label: evidence.config.map.within_port(file.path()).to_owned(),
+        label: evidence.snapshot.config.map.within_port(file.path()).to_owned(),
+        address: address("file", "path", evidence.path_of(file)),
         value: number(file.sentences.drift()),
         parts: parts(&file.sentences)[2..].to_vec(),
         full,
@@ -101,10 +116,10 @@ pub fn drift(evidence: &Evidence<'_>) -> String {
 }
 
 /// Stacked bars, each under its own label, so that a long name takes no room from its bar.
-fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> String {
+fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> Chart {
     const TOP: i32 = 88;
-    svg::chart(id, title, TOP + BAR_PITCH * bars.len().max(1) as i32 + 4, |canvas| {
-        legend(canvas, series)?;
+    svg::chart(id, title, TOP + BAR_PITCH * bars.len().max(1) as i32 + 4, |canvas, areas| {
+        legend(canvas, series, areas)?;
         if bars.is_empty() {
             canvas.draw_text(
                 "No sentence needs a reason.",
@@ -113,6 +128,11 @@ fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> String {
             )?;
         }
         for (bar, top) in bars.iter().zip((TOP..).step_by(BAR_PITCH as usize)) {
+            areas.push(Area {
+                bounds: [MARGIN / 2, top - 6, WIDTH - MARGIN, BAR_PITCH],
+                address: bar.address.clone(),
+                label: format!("{}: {}", bar.label, bar.value),
+            });
             let label = fitted(&bar.label, INNER - svg::width(&bar.value) - 10);
             canvas.draw_text(&label, &style(12, INK, HPos::Left), (MARGIN, top + 4))?;
             canvas.draw_text(
@@ -151,19 +171,21 @@ fn widths(bar: &Bar) -> Vec<i32> {
     widths
 }
 
-fn legend(canvas: &Canvas<'_>, series: &[Series]) -> Drawn {
+fn legend(canvas: &Canvas<'_>, series: &[Series], areas: &mut Vec<Area>) -> Drawn {
     const COLUMN: i32 = 100;
     let columns = if series.len() == 4 { 2 } else { 3 };
     for (nth, (name, colour)) in (0..).zip(series) {
         let (x, y) = (MARGIN + COLUMN * (nth % columns), 46 + 18 * (nth / columns));
         canvas.draw(&Rectangle::new([(x, y - 6), (x + 12, y + 6)], colour.filled()))?;
         canvas.draw_text(name, &style(12, FAINT_INK, HPos::Left), (x + 18, y))?;
+        let (bounds, label) = ([x - 4, y - 9, COLUMN - 4, 18], (*name).to_owned());
+        areas.push(Area { bounds, address: of_verdict(name), label });
     }
     Ok(())
 }
 
 /// The carried percentage of each release.
-pub fn history(points: &[(&str, Percent)]) -> String {
+pub fn history(points: &[(&str, Percent)]) -> Chart {
     const HEIGHT: i32 = 230;
     const AXIS: i32 = 42;
     const MOST_LABELS: usize = 4;
@@ -174,7 +196,7 @@ pub fn history(points: &[(&str, Percent)]) -> String {
         points.len().saturating_sub(1),
         (INNER - AXIS) / points.len().clamp(1, MOST_LABELS) as i32,
     );
-    svg::chart("history", "Carried over time", HEIGHT, |canvas| {
+    svg::chart("history", "Carried over time", HEIGHT, |canvas, areas| {
         let plot = canvas.margin(58, 36, MARGIN + AXIS + room / 2, MARGIN + room / 2);
         let across = if last == 0 { -1.0..1.0 } else { 0.0..last as f64 };
         let mut chart =
@@ -188,6 +210,12 @@ pub fn history(points: &[(&str, Percent)]) -> String {
                 (MARGIN + AXIS - 6, y),
             )?;
         }
+        let bounds = [MARGIN / 2, 36, WIDTH - MARGIN, HEIGHT - 42];
+        areas.push(Area {
+            bounds,
+            address: "#history".to_owned(),
+            label: "The history, as a table".to_owned(),
+        });
         let line: Vec<_> =
             points.iter().enumerate().map(|(nth, point)| (nth as f64, point.1.value())).collect();
         chart.draw_series(LineSeries::new(line.iter().copied(), svg::VERBATIM.stroke_width(2)))?;

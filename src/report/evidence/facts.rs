@@ -1,10 +1,13 @@
 //! What every file of the evidence is made from.
 
+use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::audit::{Audit, Snapshot};
-use crate::formats::config::Config;
-use crate::model::Digest;
+use super::provenance::SyncAudit;
+use crate::audit::compare::Renamed;
+use crate::audit::{Audit, FileEntry, Snapshot};
+use crate::formats::config::{Config, Term};
+use crate::model::{Digest, Percent};
 use crate::report::escape::escaped;
 use crate::report::headline;
 use crate::report::json::{self, Score};
@@ -22,6 +25,9 @@ pub struct Upstream<'a> {
     pub version: Option<&'a str>,
     pub commit: Option<&'a str>,
     pub pinned: bool,
+    /// Where it lies in the workspace.
+    #[serde(skip)]
+    pub folder: String,
 }
 
 impl Upstream<'_> {
@@ -44,30 +50,65 @@ pub struct Digests {
 
 /// What every file of the evidence is made from.
 pub struct Evidence<'a> {
+    pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
-    pub config: &'a Config,
     pub upstreams: Vec<Upstream<'a>>,
     pub digests: Digests,
+    /// The label and the carried percentage of each row of the history.
+    pub history: Vec<(&'a str, Percent)>,
+    pub syncs: Vec<SyncAudit<'a>>,
+    /// The port's paths at which the maps put more than one file.
+    pub shared_paths: HashSet<&'a str>,
 }
 
 pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
-    let named =
-        snapshot.upstream_folders().into_iter().map(|(name, _)| (name, snapshot.lock.0.get(name)));
-    named
-        .map(|(name, pin)| Upstream {
+    let upstream = |(name, folder)| {
+        let pin = snapshot.lock.0.get(name);
+        Upstream {
             name,
             origin: pin.and_then(|pin| pin.public_origin()),
             subdir: pin.and_then(|pin| pin.subdir.as_deref()),
             version: pin.and_then(|pin| pin.version.as_deref()),
             commit: pin.and_then(|pin| pin.commit.as_deref()),
             pinned: pin.is_some(),
-        })
-        .collect()
+            folder,
+        }
+    };
+    snapshot.upstream_folders().into_iter().map(upstream).collect()
+}
+
+pub fn shared_paths(audit: &Audit) -> HashSet<&str> {
+    let mut seen = HashSet::default();
+    audit.files.iter().map(FileEntry::path).filter(|path| !seen.insert(*path)).collect()
 }
 
 impl<'a> Evidence<'a> {
     pub fn title(&self) -> String {
         self.upstreams.iter().map(Upstream::title).collect::<Vec<_>>().join(" and ")
+    }
+
+    /// The path by which the page knows a file. No two have the same.
+    pub fn path_of(&self, file: &'a FileEntry) -> &'a str {
+        match &file.upstream {
+            Some(upstream) if file.port.is_none() && self.shared_paths.contains(file.path()) => {
+                upstream
+            }
+            _ => file.path(),
+        }
+    }
+
+    /// What the rename with this index replaces, and with what. A pattern is told by an example.
+    pub fn example(&self, index: usize) -> Option<[String; 2]> {
+        let rule = &self.audit.renames[index].rule;
+        if let Term::Literal(from) = &rule.from {
+            return Some([from.clone(), rule.to.clone()]);
+        }
+        let mut pairs = self.audit.renamed.iter().filter(|pair| pair.rules.contains(&index));
+        pairs.find_map(|Renamed { upstream, port, .. }| {
+            let mut all = rule.replacements(&upstream.text).into_iter();
+            let (range, to) = all.find(|(_, to)| port.text.contains(&**to))?;
+            Some([upstream.text[range].trim().to_owned(), to.trim().to_owned()])
+        })
     }
 
     /// The sentence for a README, in Markdown.
@@ -99,7 +140,7 @@ impl<'a> Evidence<'a> {
             label,
             upstreams: &self.upstreams,
             sha256: &self.digests,
-            settings: self.config,
+            settings: &self.snapshot.config,
             score,
         })
     }

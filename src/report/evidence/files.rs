@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::facts::{self, Digests, Evidence, SIGNATURE, Upstream};
-use super::{badge, charts, page, readme};
+use super::{badge, charts, page, provenance, readme};
 use crate::audit::{Audit, Snapshot, Summary};
 use crate::formats::history::History;
 use crate::formats::lock::Pin;
@@ -21,7 +21,7 @@ const CHARTS: [&str; 3] = ["evidence/verdicts.svg", "evidence/drift.svg", "evide
 /// Every file that `report` owns in `evidence/`.
 pub const OWNED: [&str; 8] = [PAGE, README, JSON, HISTORY, BADGE, CHARTS[0], CHARTS[1], CHARTS[2]];
 
-/// The text that each owned file and the README have now, for those that exist.
+/// The text that each owned file, each audit of a sync and the README have now, for those that exist.
 pub type Existing = BTreeMap<String, String>;
 
 /// Each file as it should be. `label` names this run's row of the history.
@@ -46,14 +46,22 @@ pub fn render<'a>(
         decisions: Digest::of_text(snapshot.decisions.text()),
         history: Digest::of_text(history.text()),
     };
-    let evidence = Evidence { audit, config: &snapshot.config, upstreams, digests };
+    let evidence = Evidence {
+        snapshot,
+        audit,
+        upstreams,
+        digests,
+        history: history.points(),
+        syncs: provenance::sync_audits(existing),
+        shared_paths: facts::shared_paths(audit),
+    };
     let charts =
-        [charts::verdicts(&evidence), charts::drift(&evidence), charts::history(&history.points())];
+        [charts::verdicts(&evidence), charts::drift(&evidence), charts::history(&evidence.history)];
     let (page, json) = rayon::join(|| page::render(&evidence, &charts), || evidence.json(label));
 
-    let mut files = vec![(PAGE, page), (README, readme::render(&evidence)), (JSON, json)];
+    let mut files = vec![(PAGE, page?), (README, readme::render(&evidence)), (JSON, json)];
     files.extend([(HISTORY, history.text().to_owned()), (BADGE, badge::render(audit))]);
-    files.extend(CHARTS.into_iter().zip(charts));
+    files.extend(CHARTS.into_iter().zip(charts.map(|chart| chart.picture())));
     if let Some(path) = &snapshot.config.report.readme {
         let text = existing
             .get(path)

@@ -1,11 +1,14 @@
 //! The files of `evidence/`. The same input gives the same bytes.
 
+mod address;
 mod badge;
 mod charts;
 mod facts;
 mod files;
 mod page;
+mod provenance;
 mod readme;
 mod svg;
 
 pub use files::{Existing, JSON, OWNED, PAGE, is_signed, render};
+pub use provenance::is_sync_audit;

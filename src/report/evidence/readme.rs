@@ -15,8 +15,8 @@ const MOST_ROWS: usize = 10;
 pub fn render(evidence: &Evidence<'_>) -> String {
     let audit = evidence.audit;
     let mut text = format!(
-        "<!-- {SIGNATURE}. -->\n# Parity with upstream\n\n![The carried percentage](badge.svg)\n\n{}\n\n- {}\n- {}\n{}\n\
-         [index.html](index.html) shows every finding with its reason. [parity.json](parity.json) has the same for programs.\n\n\
+        "<!-- {SIGNATURE}. -->\n# Parity with upstream\n\n[![The carried percentage](badge.svg)](index.html)\n\n{}\n\n- {}\n- {}\n{}\n\
+         [index.html](index.html) shows each file with its findings and their reasons. [parity.json](parity.json) has the same for programs.\n\n\
          ![Verdicts by folder](verdicts.svg) ![Files that drift most](drift.svg)\n\n![Carried over time](history.svg)\n",
         evidence.headline(),
         headline::verdicts(&audit.summary),
@@ -34,28 +34,20 @@ pub fn render(evidence: &Evidence<'_>) -> String {
         FILE_HEADER,
         audit.most_drifted().into_iter().map(file_row).collect(),
     );
-    let renames = audit.renames.iter().map(|used| {
-        let rule = &used.rule;
-        row(&[
-            cell(&rule.from.to_string()),
-            cell(&rule.to),
-            number(used.explains),
-            cell(&rule.reason),
-        ])
+    let renames = audit.renames.iter().enumerate().map(|(index, used)| {
+        let [from, to] = evidence.example(index).unwrap_or(["(a pattern)".into(), String::new()]);
+        row(&[cell(&from), cell(&to), number(used.explains), cell(&used.rule.reason)])
     });
     text += &table(
         "Renames",
         "| Upstream | Port | Sentences | Reason |\n|---|---|--:|---|",
         renames.collect(),
     );
-    let waivers = audit.waivers.iter().map(|used| {
-        row(&[cell(&used.file), cell(&used.kind), number(used.waives), cell(&used.reason.text)])
-    });
-    text += &table(
-        "Waived",
-        "| Files | Kind | Findings | Reason |\n|---|---|--:|---|",
-        waivers.collect(),
-    );
+    let waivers = audit
+        .waivers
+        .iter()
+        .map(|used| row(&[cell(&used.words), number(used.waives), cell(&used.reason.text)]));
+    text += &table("Waived", "| What | Findings | Reason |\n|---|--:|---|", waivers.collect());
     let exclusions = audit
         .exclusions
         .iter()

@@ -31,13 +31,56 @@ const THEME: &str = r##"<style>@media (prefers-color-scheme:dark){.parity-chart 
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
+/// A chart, and the parts of it that lead to a view of the page.
+pub struct Chart {
+    height: i32,
+    /// All that is inside the `svg` element.
+    inside: String,
+    areas: Vec<Area>,
+}
+
+/// A part of a chart that is a link.
+pub struct Area {
+    /// Left, top, width and height.
+    pub bounds: [i32; 4],
+    pub address: String,
+    /// What a screen reader says for it.
+    pub label: String,
+}
+
+impl Chart {
+    /// As a file of its own.
+    pub fn picture(&self) -> String {
+        self.svg("img", "")
+    }
+
+    /// As part of the page.
+    pub fn with_links(&self) -> String {
+        let links = html! {
+            @for Area { bounds: [x, y, width, height], address, label } in &self.areas {
+                a href=(address) aria-label=(show(label)) { rect x=(x) y=(y) width=(width) height=(height) rx="4" {} }
+            }
+        };
+        self.svg("group", &links.into_string())
+    }
+
+    fn svg(&self, role: &str, links: &str) -> String {
+        let Self { height, inside, .. } = self;
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"parity-chart\" role=\"{role}\" width=\"{WIDTH}\" \
+             height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\">\n<!-- {SIGNATURE}. -->\n{inside}{links}</svg>\n"
+        )
+    }
+}
+
 /// A chart with a title. `id` keeps its patterns apart from those of others on one page.
 pub fn chart(
     id: &str,
     title: &str,
     height: i32,
-    draw: impl FnOnce(&Canvas<'_>) -> Drawn,
-) -> String {
+    draw: impl FnOnce(&Canvas<'_>, &mut Vec<Area>) -> Drawn,
+) -> Chart {
+    let mut areas = Vec::new();
     let mut drawn = String::new();
     {
         let canvas =
@@ -46,7 +89,7 @@ pub fn chart(
         let heading = TextStyle { font: heading.font.style(FontStyle::Bold), ..heading };
         let all =
             canvas.fill(&PAPER).and_then(|()| canvas.draw_text(title, &heading, (MARGIN, 22)));
-        all.and_then(|()| draw(&canvas))
+        all.and_then(|()| draw(&canvas, &mut areas))
             .and_then(|()| canvas.present())
             .expect("a string takes any drawing");
     }
@@ -56,18 +99,15 @@ pub fn chart(
             path d=(lines) stroke="#fff" stroke-opacity=".55" {}
         } }
     };
-    let body = drawn.split_once('>').map_or("", |(_, body)| body);
+    let body =
+        drawn.split_once('>').map_or("", |(_, body)| body.trim_end().trim_end_matches("</svg>"));
     let body = body.replace("fill=\"#E69F00\"", &format!("fill=\"url(#{id}-altered)\""));
     let body = body.replace("fill=\"#C2450C\"", &format!("fill=\"url(#{id}-dropped)\""));
     let head = html! {
         title { (title) }
         defs { (hatch("altered", "#E69F00", "M0 6L6 0")) (hatch("dropped", "#C2450C", "M0 6L6 0M0 0L6 6")) }
     };
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"parity-chart\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\">\n<!-- {SIGNATURE}. -->\n{}{THEME}{body}",
-        head.into_string()
-    )
+    Chart { height, inside: [&head.into_string(), THEME, &body].concat(), areas }
 }
 
 /// Text of `size` pixels, centred on its line.

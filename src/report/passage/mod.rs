@@ -8,6 +8,6 @@ mod wording;
 
 pub use json::json;
 pub use markdown::markdown;
-pub use reading::Reading;
+pub use reading::{Reading, diff};
 pub use text::{Length, lines_as_text, text};
 pub use wording::{kinds, notes};

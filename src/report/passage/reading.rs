@@ -127,7 +127,8 @@ fn section(passage: &Passage<'_>, port: &Document, snapshot: &Snapshot) -> Resul
     })
 }
 
-fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
+/// What differs in a file that is not Markdown, if both sides are text.
+pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
     let text = |tree: &Tree, side: &Option<Location>| {
         side.as_ref()
             .and_then(|it| tree.get(&it.path))

@@ -10,6 +10,7 @@ use crate::audit::Finding;
 use crate::merge::{Change, State, Upgrade};
 use crate::model::{Commit, counted, number};
 use crate::report::escape::{cell, escaped, marked_up};
+use crate::report::forge::Forge;
 use crate::report::passage::notes;
 use crate::report::view::CAVEAT;
 
@@ -62,7 +63,7 @@ fn commits(sync: &Upgrade) -> String {
             .map_or(format!("`{:.7}`", commit.id), |number| format!("`#{number}`"));
         let name = forge
             .as_ref()
-            .map_or(name.clone(), |forge| format!("[{name}]({})", forge.link(commit)));
+            .map_or(name.clone(), |forge| format!("[{name}]({})", forge.change(commit)));
         let title = commit.merge.as_ref().map_or(&commit.subject, |merge| &merge.1);
         format!("| {name} | {} | {} | {} |\n", cell(title), verdict(&changes), reasons(&changes))
     };
@@ -95,37 +96,6 @@ fn reasons(changes: &[&Change]) -> String {
     let more = (reasons.len() > REASONS_SHOWN)
         .then(|| format!("and {} more", reasons.len() - REASONS_SHOWN));
     Vec::from_iter(reasons.into_iter().take(REASONS_SHOWN).map(cell).chain(more)).join("<br>")
-}
-
-/// A site that has a page for each commit and pull request.
-struct Forge {
-    repository: String,
-    commits: &'static str,
-    requests: &'static str,
-}
-
-impl Forge {
-    fn of(origin: &str) -> Option<Self> {
-        let address = origin.split_once("://").map_or(origin, |(_, rest)| rest);
-        let (host, path) = address.rsplit('@').next()?.split_once(['/', ':'])?;
-        let (commits, requests) = match host {
-            "github.com" => ("commit", "pull"),
-            "gitlab.com" => ("-/commit", "-/merge_requests"),
-            "codeberg.org" => ("commit", "pulls"),
-            "bitbucket.org" => ("commits", "pull-requests"),
-            _ => return None,
-        };
-        let path = path.trim_end_matches('/').trim_end_matches(".git");
-        let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "._-/".contains(c));
-        is_plain.then(|| Self { repository: format!("https://{host}/{path}"), commits, requests })
-    }
-
-    fn link(&self, commit: &Commit) -> String {
-        match commit.pull_request {
-            Some(number) => format!("{}/{}/{number}", self.repository, self.requests),
-            None => format!("{}/{}/{}", self.repository, self.commits, commit.id),
-        }
-    }
 }
 
 fn releases(sync: &Upgrade, applied: bool) -> String {
@@ -219,24 +189,4 @@ fn file_section(changes: &[Change]) -> String {
     });
     let header = "| State | Change | What | Reason |\n|---|---|---|---|\n".to_owned();
     section(&escaped(&changes[0].file), std::iter::once(header).chain(rows))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_known_forge_is_linked_however_its_address_is_written() {
-        let commit = Commit { pull_request: Some(7), ..Commit::default() };
-        let link = |origin| Forge::of(origin).map(|forge| forge.link(&commit));
-        for origin in
-            ["https://github.com/a/b", "git@github.com:a/b.git", "ssh://git@github.com/a/b.git/"]
-        {
-            assert_eq!(link(origin).as_deref(), Some("https://github.com/a/b/pull/7"));
-        }
-        assert_eq!(
-            [link("https://example.org/a/b"), link("https://github.com/a/b)[")],
-            [None, None]
-        );
-    }
 }

@@ -1,4 +1,4 @@
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{CONFIG, Sandbox, repository};
 
 const HISTORY: &str = "evidence/history.tsv";
 const SKILL: &str = "parity/port/skills/roll-back/SKILL.md";
@@ -37,6 +37,15 @@ fn a_red_gate_gets_an_honest_report_that_keeps_to_the_schema() {
     schema.validate(&json).unwrap();
     json["findings"][0]["kind"] = "other".into();
     assert!(!schema.is_valid(&json));
+
+    // With every setting that the example leaves out.
+    sandbox.replace(CONFIG, "to = \"Agent\"", "to = 'Agent'\nin = 'prose'\nfiles = '**'");
+    sandbox.replace(CONFIG, "hint = \"Use .claude/.\"", "unless = 'was'");
+    sandbox.replace(CONFIG, "count = 3", "pattern = 'name'");
+    sandbox.replace(CONFIG, "skills = true", "skills-allow = 'no-name'");
+    sandbox.append(CONFIG, "name = 'Ours'\n");
+    sandbox.run("report").passes();
+    schema.validate(&serde_json::from_str(&sandbox.read("evidence/parity.json")).unwrap()).unwrap();
 }
 
 #[test]
@@ -68,7 +77,7 @@ fn files_of_the_user_are_safe() {
 #[test]
 fn the_headline_block_alone_is_left_out_of_the_comparison() {
     let sandbox = Sandbox::pair("# Kit\n", "# Kit\n\n<!-- parity:begin -->\n<!-- parity:end -->\n");
-    sandbox.append(crate::sandbox::CONFIG, "[report]\nreadme = 'port/a.md'\n");
+    sandbox.append(CONFIG, "[report]\nreadme = 'port/a.md'\n");
     sandbox.run("report").passes();
     assert!(sandbox.read("port/a.md").contains("**100.00%** carried"));
     sandbox.run("report --check").passes();

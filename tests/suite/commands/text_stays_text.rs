@@ -49,7 +49,7 @@ fn no_file_of_the_evidence_takes_it_for_markup() {
     for (path, _) in sandbox.files("evidence") {
         let text = sandbox.read(&path);
         assert!(!has_control(&text), "{path}");
-        let own_scripts = usize::from(path.ends_with(".html"));
+        let own_scripts = if path.ends_with(".html") { 2 } else { 0 };
         assert!(
             path.ends_with(".json")
                 || path.ends_with(".tsv")

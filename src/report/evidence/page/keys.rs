@@ -1,0 +1,89 @@
+//! The reasons and the rules, with the keys by which an address names them.
+//!
+//! A key comes from content, so a link that was shared still works after the next report.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::shown::Shown;
+use crate::audit::{FileEntry, Finding};
+use crate::model::{Id, Ids, Status};
+use crate::report::evidence::facts::Evidence;
+use crate::report::reasons::reason_of;
+
+#[derive(Serialize)]
+pub struct Keys<'a> {
+    reasons: Vec<KeyedReason<'a>>,
+    /// The renames, then the waivers, then the exclusions.
+    pub rules: Vec<KeyedRule<'a>>,
+    #[serde(skip)]
+    by_reason: HashMap<(Status, &'a str), usize>,
+    /// The index among `rules` of each waiver, by its row.
+    #[serde(skip)]
+    by_row: HashMap<usize, usize>,
+    /// The same for each exclusion, by each path that it keeps out.
+    #[serde(skip)]
+    by_path: HashMap<&'a str, usize>,
+}
+
+#[derive(Serialize)]
+struct KeyedReason<'a> {
+    key: Id,
+    status: Status,
+    text: Shown<'a>,
+}
+
+#[derive(Serialize)]
+pub struct KeyedRule<'a> {
+    pub key: Id,
+    /// What it covers.
+    words: Shown<'a>,
+    reason: Shown<'a>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(evidence: &Evidence<'a>) -> Self {
+        let (audit, mut ids) = (evidence.audit, Ids::default());
+        let (mut reasons, mut by_reason) = (Vec::new(), HashMap::default());
+        for (status, text) in audit.findings.iter().map(|it| (it.status, reason_of(it))) {
+            by_reason.entry((status, text)).or_insert_with(|| {
+                let key = ids.next(&[status.name(), text]);
+                reasons.push(KeyedReason { key, status, text: Shown::new(text) });
+                reasons.len() - 1
+            });
+        }
+        let mut rules = Vec::new();
+        let mut add = |content: &str, words: String, reason: &'a str| {
+            let key = ids.next(&[content]);
+            rules.push(KeyedRule { key, words: Shown::new(words), reason: Shown::new(reason) });
+            rules.len() - 1
+        };
+        for (index, used) in audit.renames.iter().enumerate() {
+            let words = evidence.example(index).map_or("a pattern".into(), |it| it.join(" → "));
+            add(&used.rule.to_string(), words, &used.rule.reason);
+        }
+        let waivers = audit.waivers.iter();
+        let by_row =
+            waivers.map(|it| (it.row, add(&it.words, it.words.clone(), &it.reason.text))).collect();
+        let mut by_path = HashMap::default();
+        for used in &audit.exclusions {
+            let rule = add(&used.globs(), used.globs(), &used.rule.reason);
+            by_path.extend(used.paths.iter().map(|path| (&**path, rule)));
+        }
+        Self { reasons, rules, by_reason, by_row, by_path }
+    }
+
+    pub fn reason(&self, finding: &Finding) -> usize {
+        self.by_reason[&(finding.status, reason_of(finding))]
+    }
+
+    /// The waiver that lets `finding` pass.
+    pub fn waiver(&self, finding: &Finding) -> Option<usize> {
+        if finding.is_open() { None } else { self.by_row.get(&finding.row?).copied() }
+    }
+
+    /// The exclusion that keeps `file` out.
+    pub fn exclusion(&self, file: &FileEntry) -> Option<usize> {
+        self.by_path.get(file.upstream.as_deref()?).copied()
+    }
+}

@@ -1,0 +1,53 @@
+//! The first view: the counts and the charts, each a link to what it counts.
+
+use maud::{Markup, PreEscaped, html};
+
+use crate::model::{Status, Verdict, counted, number};
+use crate::report::evidence::address::{address, of_verdict};
+use crate::report::evidence::facts::Evidence;
+use crate::report::evidence::svg::Chart;
+use crate::report::view::CAVEAT;
+
+pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
+    let summary = &evidence.audit.summary;
+    let counts = &summary.sentences;
+    html! {
+        p.lede {
+            "The port carries " (number(counts.carried())) " of " (counted(counts.upstream(), "upstream sentence"))
+            @if summary.excluded > 0 {
+                ", with " a href=(address("files", "show", "excluded")) { (number(summary.excluded)) " more excluded" }
+            }
+            ", and " a href=(of_verdict("added")) { "adds " (number(counts.added)) } " of its own. " (CAVEAT)
+        }
+        // The list below has the same links, for keys and screen readers.
+        div.stack aria-hidden="true" {
+            @for &verdict in Verdict::ALL.iter().filter(|&&verdict| counts.of(verdict) > 0) {
+                a.(verdict) href=(of_verdict(verdict.name())) tabindex="-1" style={ "flex-grow:" (counts.of(verdict)) } {}
+            }
+        }
+        div.verdicts {
+            @for &verdict in Verdict::ALL {
+                a href=(of_verdict(verdict.name())) {
+                    span { i.(verdict) {} (verdict) } " " b { (number(counts.of(verdict))) } " " small { (meaning(verdict)) }
+                }
+            }
+        }
+        p.statuses {
+            a href="#findings" { (counted(summary.findings, "finding")) }
+            @for &status in Status::ALL.iter().filter(|&&status| summary.of(status) > 0) {
+                " " a.tag.(status) href=(address("findings", "status", status.name())) { (number(summary.of(status))) " " (status) }
+            }
+        }
+        div.charts { @for chart in charts { figure { (PreEscaped(chart.with_links())) } } }
+    }
+}
+
+fn meaning(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Verbatim => "the same but for formatting",
+        Verdict::Renamed => "differs only by declared renames",
+        Verdict::Reworded => "changed, and still carried",
+        Verdict::Altered => "changed too much to count",
+        Verdict::Dropped => "not in the port",
+    }
+}

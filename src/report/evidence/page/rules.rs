@@ -1,0 +1,75 @@
+//! The view of the rules: renames, waivers and exclusions, each by its reason.
+
+use maud::{Markup, html};
+
+use super::keys::{KeyedRule, Keys};
+use crate::audit::{ExcludeUse, RenameUse};
+use crate::formats::config::Term;
+use crate::model::counted;
+use crate::model::path::Glob;
+use crate::model::visible::show;
+use crate::report::evidence::address::address;
+use crate::report::evidence::facts::Evidence;
+use crate::report::headline;
+
+pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
+    let audit = evidence.audit;
+    let (renames, rest) = keys.rules.split_at(audit.renames.len());
+    let (waivers, exclusions) = rest.split_at(audit.waivers.len());
+    html! {
+        h2 { "Rules" }
+        h3 { "Renames" }
+        @if renames.is_empty() { p.empty { "None are declared." } }
+        ul.cards {
+            @for (index, (used, keyed)) in audit.renames.iter().zip(renames).enumerate() {
+                (card(&used.rule.reason, &rename(used, evidence.example(index)), &count("findings", keyed, used.explains, "sentence")))
+            }
+        }
+        h3 { "Waived" }
+        @for kind in &audit.gate.allow {
+            p { "Any " a href=(address("findings", "kind", kind.name())) { (kind) " finding" } " passes with no reason." }
+        }
+        @if waivers.is_empty() && audit.gate.allow.is_empty() { p.empty { "Nothing is waived." } }
+        ul.cards {
+            @for (used, keyed) in audit.waivers.iter().zip(waivers) {
+                (card(&used.reason.text, &html! { "Waives " (show(&used.words)) }, &count("findings", keyed, used.waives, "finding")))
+            }
+        }
+        h3 { "Excluded" }
+        @for line in headline::left_out(audit, true) { p { (show(&line)) "." } }
+        @if exclusions.is_empty() { p.empty { "Nothing is excluded." } }
+        ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion(used, keyed)) } }
+    }
+}
+
+fn card(reason: &str, what: &Markup, count: &Markup) -> Markup {
+    html! { li { div { p { (show(reason)) } div.what { (what) } } (count) } }
+}
+
+/// How much a rule covers, as a link to that in `view`.
+fn count(view: &str, rule: &KeyedRule<'_>, count: usize, noun: &str) -> Markup {
+    html! {
+        @if count == 0 {
+            span.empty { (counted(count, noun)) }
+        } @else {
+            a href=(address(view, "rule", &rule.key.to_string())) { (counted(count, noun)) }
+        }
+    }
+}
+
+fn rename(RenameUse { rule, .. }: &RenameUse, example: Option<[String; 2]>) -> Markup {
+    let is_pattern = matches!(rule.from, Term::Pattern(_));
+    html! {
+        @if let Some([from, to]) = example {
+            @if is_pattern { "Such as " }
+            del { (show(&from)) } " → " ins { (show(&to)) }
+        }
+        @if !rule.files.is_empty() { " in " code { (show(&Glob::list(&rule.files))) } }
+        @if is_pattern { details { summary { "The pattern" } code { (show(&rule.to_string())) } } }
+    }
+}
+
+fn exclusion(used: &ExcludeUse, keyed: &KeyedRule<'_>) -> Markup {
+    let what = html! { "Leaves out " code { (show(&used.globs())) } ": " (counted(used.paths.len(), "file")) " of either side" };
+    card(&used.rule.reason, &what, &count("files", keyed, used.sentences, "upstream sentence"))
+}

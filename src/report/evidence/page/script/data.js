@@ -1,0 +1,51 @@
+// The audit, and where each marking stands in its file.
+
+/** @type {Data} */
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** @type {Map<Subject, Placed[]>} */
+const placedByFile = new Map();
+
+/** The markings of a file, from the top down. @param {Subject} file */
+export function placedIn(file) {
+  const known = placedByFile.get(file);
+  if (known) return known;
+  const placed = file.text.flatMap(([, , , , spans], at) =>
+    spans.flatMap((span) => {
+      const marking = typeof span !== "string" && file.markings[span[0]];
+      if (!marking) return [];
+      const passage = marking.passage ?? marking.id ?? `${file.path} ${at}`;
+      return [{ marking, file, at, words: span[1], passage, reason: reasonOf(marking) }];
+    }),
+  );
+  placedByFile.set(file, placed);
+  return placed;
+}
+
+/** @param {Marking} marking */
+export function reasonOf(marking) {
+  return data.keys.reasons[marking.reason ?? -1];
+}
+
+/** @param {Marking} marking */
+export function rulesOf(marking) {
+  return (marking.rules ?? []).flatMap((nth) => data.keys.rules[nth] ?? []);
+}
+
+/** Whether `name` is the id of a finding, or of its passage. @param {Marking} marking @param {string} name */
+export function isNamed(marking, name) {
+  return marking.id === name || marking.passage === name;
+}
+
+/** @param {Subject} file @param {string} [status] Any, if none is given. */
+export function countFindings(file, status) {
+  return file.markings.filter((it) => it.id && (!status || reasonOf(it)?.status === status)).length;
+}
+
+/** The address of a line of upstream, if its forge is known. @param {string} path @param {number} line */
+export function sourceOf(path, line) {
+  const source = data.sources.find(({ folder }) => path.startsWith(`${folder}/`));
+  if (!source) return undefined;
+  const names = path.slice(source.folder.length + 1).split("/");
+  return source.before + names.map(encodeURIComponent).join("/") + source.after + line;
+}

@@ -1,0 +1,136 @@
+// The view of one file: its text, with each passage's reason beside it.
+
+import { addressOf, addressWith } from "./address.js";
+import { paged } from "./controls.js";
+import { bar, percent, sum, VERDICTS } from "./counts.js";
+import { countFindings, data, isNamed, sourceOf } from "./data.js";
+import { appended, counted, element, link, notice, number, separated } from "./dom.js";
+import { rowElement, rowsOf } from "./rows.js";
+import { breadcrumbs } from "./tree.js";
+
+const ROWS_PER_PAGE = 600;
+
+/** @param {Record<string, string>} options @returns {View} */
+export function fileView({ path, finding = "", line, layout, carried }) {
+  // A finding is found wherever it is now.
+  const holder = finding && data.files.find((it) => it.markings.some((marking) => isNamed(marking, finding)));
+  const file = holder || data.files.find((it) => it.path === path);
+  const gone =
+    finding && !holder && notice(`This report has no finding ${finding}. It was mended, or its text has changed.`);
+  if (!file) {
+    const body = [gone || notice(`This report has no file ${path ?? ""}.`), link("#files", "All files")];
+    return { title: "Not found", head: [element("h2", {}, "Not found")], body };
+  }
+  const hasBothSides = ["copied", "adapted", "replaced"].includes(file.disposition) && sum(file.counts) > 0;
+  const isSideBySide = hasBothSides && layout === "sides";
+  const folds = hasBothSides && carried !== "open";
+  const rows = rowsOf(file, folds);
+  /** @param {Placed} placed */
+  const isWanted = ({ marking }) => (finding ? isNamed(marking, finding) : String(marking.line) === line);
+  const wanted = rows.findIndex((row) => row.placed.some(isWanted));
+  const [shown, pages] = paged(rows, ROWS_PER_PAGE, wanted);
+  const elements = shown.map((row) => {
+    const made = row.isFolded ? foldOf(file, row, isSideBySide) : rowElement(file, row, isSideBySide);
+    if (row === rows[wanted]) markAsTarget(made, finding);
+    return made;
+  });
+  const columns = isSideBySide && element("div.passage.columns", {}, element("div.words.sides", {}, sideNames(file)));
+  const sheet = element(
+    `div.sheet${isSideBySide ? ".wide" : ""}`,
+    { "data-disposition": file.disposition },
+    columns,
+    elements,
+  );
+  const body = [gone, hasBothSides && toolbar(isSideBySide, folds), remarkOn(file), pages(), rows.length > 0 && sheet];
+  return { title: file.path, head: headOf(file), body: [body, pages(), neighboursOf(file)] };
+}
+
+/** @param {HTMLElement} row @param {string} finding */
+function markAsTarget(row, finding) {
+  row.classList.add("target");
+  for (const words of row.querySelectorAll(".marking")) {
+    words.classList.toggle("named", finding !== "" && words.getAttribute("data-id") === finding);
+  }
+}
+
+/** @param {Subject} file */
+function sideNames(file) {
+  return [element("b", { title: file.upstream ?? "" }, "Upstream"), element("b", { title: file.path }, "Port")];
+}
+
+/** @param {Subject} file */
+function headOf(file) {
+  const { path, upstream, disposition, counts } = file;
+  const slash = path.lastIndexOf("/");
+  const href = upstream ? sourceOf(upstream, 1) : undefined;
+  const origin = upstream && [
+    "Upstream: ",
+    element(href ? "a" : "span", { href, rel: href && "noreferrer" }, upstream),
+  ];
+  const verdicts = VERDICTS.flatMap((verdict, nth) => (counts[nth] ? `${number(counts[nth])} ${verdict}` : []));
+  const statuses = ["unexplained", "backlog", "waived", "explained"].map((status) => {
+    const [count, href] = [countFindings(file, status), addressOf("findings", { path, status })];
+    return count > 0 && element(`a.tag.${status}`, { href }, `${number(count)} ${status}`);
+  });
+  const carried = percent(counts) && [bar(counts), element("b", {}, `${percent(counts)} carried`)];
+  const facts = [carried, element("span", {}, verdicts.join(", ")), element("span.flag", {}, disposition), statuses];
+  return [
+    element("h2.path", {}, slash > 0 && breadcrumbs(path.slice(0, slash)), path.slice(slash + 1)),
+    origin && element("p.origin", {}, origin),
+    element("p.facts", {}, facts),
+  ];
+}
+
+/** @param {boolean} isSideBySide @param {boolean} folds */
+function toolbar(isSideBySide, folds) {
+  /** @param {string} words @param {boolean} isOn @param {Record<string, string | undefined>} options */
+  const choice = (words, isOn, options) =>
+    element("a", { href: addressWith(options), "aria-current": isOn && "true" }, words);
+  const layouts = [
+    choice("Inline", !isSideBySide, { layout: undefined }),
+    choice("Side by side", isSideBySide, { layout: "sides" }),
+  ];
+  const extents = [
+    choice("Differences", folds, { carried: undefined }),
+    choice("Whole text", !folds, { carried: "open" }),
+  ];
+  const key = element("span.key", {}, element("del", {}, "upstream"), " ", element("ins", {}, "port"));
+  return element("p.toolbar", {}, element("span.choices", {}, layouts), element("span.choices", {}, extents), key);
+}
+
+/** Why the view has less than the port's whole text, if it has. @param {Subject} file */
+function remarkOn(file) {
+  const rule = data.keys.rules[file.rule ?? -1];
+  if (rule) return notice(`This file is not compared, as it is among ${rule.words}. `, link("#rules", rule.reason));
+  if (file.abridged) {
+    return notice(
+      `This page has room for ${number(data.whole)} sentences of whole files. Of this one, it has only the paragraphs that differ.`,
+    );
+  }
+  if (sum(file.counts) === 0)
+    return file.disposition !== "other" && notice("This file has no sentences, and is compared as a whole.");
+  return file.disposition === "omitted" && notice("The port does not have this file. Below is upstream's text.");
+}
+
+/** Its paragraphs are built when it is opened. @param {Subject} file @param {Row} row @param {boolean} isSideBySide */
+function foldOf(file, row, isSideBySide) {
+  const sentences = sum(file.text.slice(row.start, row.end).map(([, , , carried]) => carried));
+  const fold = element("details.fold", {}, element("summary", {}, counted(sentences, "carried sentence")));
+  fold.addEventListener("toggle", () => appended(fold, rowElement(file, row, isSideBySide)), { once: true });
+  return fold;
+}
+
+/** Links to the files before and after it that have findings. @param {Subject} file */
+function neighboursOf(file) {
+  const nth = data.files.indexOf(file);
+  /** @param {Subject} it */
+  const differs = (it) => countFindings(it) > 0;
+  const [before, after] = [data.files.slice(0, nth).findLast(differs), data.files.slice(nth + 1).find(differs)];
+  /** @param {Subject} it */
+  const addressFor = (it) => addressWith({ path: it.path, finding: undefined, line: undefined });
+  const links = [
+    before && link(addressFor(before), `← ${before.path}`),
+    after && link(addressFor(after), `${after.path} →`),
+  ];
+  return element("p.neighbours", {}, separated(links, " "));
+}

@@ -1,0 +1,108 @@
+// The view of the files: a tree that can be searched and sorted.
+
+import { addressOf, addressWith } from "./address.js";
+import { filterForm, matches, paged, searchField, selectField } from "./controls.js";
+import { bar, countsOf, percent, sum } from "./counts.js";
+import { countFindings, data } from "./data.js";
+import { counted, element, link, number } from "./dom.js";
+import { branchesOf, breadcrumbs, commonFolder, flattened } from "./tree.js";
+
+/** @import { Branch } from "./tree.js" */
+
+const BRANCHES_PER_PAGE = 400;
+const COLUMNS = ["name", "carried", "drift", "findings", "unexplained"];
+
+/** @param {Record<string, string>} options @returns {View} */
+export function filesView({ folder, name = "", show, rule, sort = "name" }) {
+  const inside = folder ? `${folder.replace(/\/$/, "")}/` : "";
+  const files = data.files.filter(
+    (file) =>
+      file.path.startsWith(inside) &&
+      [file.path, file.upstream].some((path) => path?.toLowerCase().includes(name.trim().toLowerCase())) &&
+      (!show || isShown(file, show)) &&
+      (!rule || data.keys.rules[file.rule ?? -1]?.key === rule),
+  );
+  const root = commonFolder(files);
+  const [rows, pages] = paged(flattened(branchesOf(files, root), orderBy(sort), BRANCHES_PER_PAGE), BRANCHES_PER_PAGE);
+  const counts = countsOf(files);
+  const total = percent(counts) && `; ${percent(counts)} of ${counted(sum(counts.slice(0, 5)), "sentence")} carried`;
+  const count = files.length < data.files.length ? `${number(files.length)} of ` : "";
+  const ruleWords = rule && (data.keys.rules.find(({ key }) => key === rule)?.words ?? "one that is gone");
+  const table = element(
+    "table.tree",
+    {},
+    root && element("caption", {}, breadcrumbs(root.slice(0, -1))),
+    element(
+      "thead",
+      {},
+      element(
+        "tr",
+        {},
+        COLUMNS.map((column) => columnHeader(column, sort)),
+      ),
+    ),
+    element("tbody", {}, rows.map(branchRow)),
+  );
+  const choices = ["unexplained", "with findings", ...new Set(data.files.map((file) => file.disposition))];
+  return {
+    title: folder ?? "Files",
+    head: [element("h2", {}, "Files"), filterForm(searchField("Path", "name"), selectField("Show", "show", choices))],
+    body: [
+      matches(count + counted(data.files.length, "file") + total, { folder, name, show, rule: ruleWords }),
+      files.length > 0 && table,
+      pages(),
+    ],
+  };
+}
+
+/** @param {Subject} file @param {string} show */
+function isShown(file, show) {
+  if (show === "unexplained") return countFindings(file, show) > 0;
+  return show === "with findings" ? countFindings(file) > 0 : file.disposition === show;
+}
+
+/** @param {string} sort A column, after a minus to descend. @returns {(a: Branch, b: Branch) => number} */
+function orderBy(sort) {
+  const [column, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+  const names = new Intl.Collator("en", { numeric: true });
+  return (a, b) => {
+    const [first, second] = [a.figures[column], b.figures[column]];
+    if (first === undefined || second === undefined) {
+      return Number(b.isFolder) - Number(a.isFolder) || sign * names.compare(a.name, b.name);
+    }
+    // What has no percentage comes last, either way.
+    return Number(first < 0) - Number(second < 0) || sign * (first - second) || names.compare(a.name, b.name);
+  };
+}
+
+/** @param {string} column @param {string} sort */
+function columnHeader(column, sort) {
+  const [first, then] = ["name", "carried"].includes(column) ? [column, `-${column}`] : [`-${column}`, column];
+  const direction = (sort === column && "ascending") || (sort === `-${column}` && "descending");
+  const title = column === "drift" && "The sentences that need a reason";
+  const sorts = element("a", { href: addressWith({ sort: sort === first ? then : first }), title }, column);
+  return element(column === "name" ? "th" : "th.n", { scope: "col", "aria-sort": direction }, sorts);
+}
+
+/** @param {{ branch: Branch, depth: number, isOpen: boolean }} row */
+function branchRow({ branch: { name, path, isFolder, files, counts, figures }, depth, isOpen }) {
+  const href = isFolder ? addressWith({ folder: path.slice(0, -1) }) : addressOf("file", { path });
+  const about = isFolder ? counted(files.length, "file") : files[0]?.disposition;
+  /** @param {string} column @param {string | undefined} status */
+  const findings = (column, status) => {
+    const count = figures[column] ?? 0;
+    const href = addressOf("findings", { path, status });
+    const figure = count > 0 && element(status ? "a.tag.unexplained" : "a", { href }, number(count));
+    return element("td.n", { "data-name": column }, figure);
+  };
+  const sign = isFolder ? (isOpen ? "▾" : "▸") : " ";
+  return element(
+    isFolder ? "tr.folder" : "tr",
+    { style: `--level:${Math.min(depth, 5)}` },
+    element("th", { scope: "row", "data-sign": sign }, link(href, name), " ", element("small", {}, about)),
+    element("td.n.share", {}, percent(counts) && [bar(counts), percent(counts)]),
+    element("td.n", { "data-name": "drift" }, !!figures.drift && number(figures.drift)),
+    findings("findings", undefined),
+    findings("unexplained", "unexplained"),
+  );
+}

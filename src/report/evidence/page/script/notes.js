@@ -1,0 +1,75 @@
+// What stands beside a passage: its findings, and their reason.
+
+import { addressOf, addressOfMarking } from "./address.js";
+import { rulesOf, sourceOf } from "./data.js";
+import { counted, element, link, separated } from "./dom.js";
+
+/** One note for each passage, and one for all that is renamed. @param {Placed[]} placed */
+export function notesOn(placed) {
+  const groups = Map.groupBy(placed, ({ marking, passage }) => (marking.id ? passage : ""));
+  return [...groups].map(([passage, group]) => (passage ? noteOnPassage(group) : noteOnRenames(group)));
+}
+
+/** @param {Placed[]} placed */
+function noteOnPassage(placed) {
+  const [first] = placed;
+  if (!first?.reason) return undefined;
+  const { status } = first.reason;
+  const kinds = [...Map.groupBy(placed, ({ marking }) => marking.kind)];
+  const what = kinds.map(([kind, all]) => (placed.length > 1 ? `${all.length} ${kind}` : kind)).join(", ");
+  /** @param {(marking: Marking) => string[] | undefined} texts */
+  const distinct = (texts) => [...new Set(placed.flatMap(({ marking }) => texts(marking) ?? []))];
+  const reasons = [...new Set(placed.flatMap(({ reason }) => reason ?? []))];
+  const flags = distinct((it) => it.flags).map((flag) => element("span.flag", {}, flag));
+  return element(
+    "div.note",
+    { "data-status": status },
+    element("p", {}, separated([link(addressOfMarking(first), element("b", {}, what)), ...flags], " ")),
+    distinct((it) => it.notes).map((note) => element("p.remark", {}, note)),
+    element("p.why", {}, element(`span.tag.${status}`, {}, status), " ", separated(reasons.map(reasonLink), " ")),
+    distinct((it) => (it.refs ? [it.refs] : [])).map((refs) => element("p.remark", {}, `Ref: ${refs}`)),
+    placed.length === 1 ? element("p.where", {}, whereOf(first)) : listOf(placed),
+  );
+}
+
+/** @param {Reason} reason */
+function reasonLink({ key, text }) {
+  return element("a.plain", { href: addressOf("findings", { reason: key }) }, text);
+}
+
+/** Each finding of a passage, on request. @param {Placed[]} placed */
+function listOf(placed) {
+  const items = placed.map((it) => element("li", {}, `${it.marking.kind} `, whereOf(it)));
+  const summary = element("summary", {}, `${counted(placed.length, "finding")}, ${placed[0]?.passage}`);
+  return element("details.where", {}, summary, element("ul", {}, items));
+}
+
+/** Its id, and its lines on both sides. @param {Placed} placed */
+function whereOf(placed) {
+  const { marking, file } = placed;
+  const hasLine = marking.kind !== "dropped" && file.text[placed.at]?.[0] !== "about";
+  const id = link(addressOfMarking(placed), element("code", {}, marking.id));
+  return separated([id, hasLine && `line ${marking.line}`, upstreamLine(placed)], " · ");
+}
+
+/** @param {Placed} placed */
+function upstreamLine({ marking, file }) {
+  const path = marking.upstream ?? file.upstream;
+  if (!path || !marking.from) return undefined;
+  const words = marking.upstream ? `${path}, line ${marking.from}` : `upstream line ${marking.from}`;
+  const href = sourceOf(path, marking.from);
+  return element(href ? "a" : "span", { href, rel: href && "noreferrer", title: path }, words);
+}
+
+/** @param {Placed[]} placed */
+function noteOnRenames(placed) {
+  const rules = new Set(placed.flatMap(({ marking }) => rulesOf(marking)));
+  const reasons = [...Map.groupBy(rules, (rule) => rule.reason)].map(([reason, alike]) => {
+    const links = alike.map(({ key, words }) => link(addressOf("findings", { rule: key }), words));
+    return [element("p", {}, reason), element("p.where", {}, separated(links, ", "))];
+  });
+  const [first] = placed;
+  const what = element("b", {}, placed.length > 1 ? `${placed.length} renamed` : "renamed");
+  const title = first && element("p", {}, link(addressOfMarking(first), what));
+  return element("div.note", { "data-status": "renamed" }, title, reasons);
+}
