@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::spot::{Opening, Spot};
+use super::spot::{Journey, Opening, Spot};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, Scope, conflicts_of, is_backlog, is_placeholder,
 };
@@ -21,7 +21,7 @@ pub struct Location {
     pub line: usize,
     /// The sentence; empty when the finding is about the whole file.
     pub text: String,
-    /// The indices of the sentences that the text is made of, if it is made of any.
+    /// The indices of the sentences that the text is from, if it is from any.
     #[serde(skip)]
     pub(crate) sentences: Range<usize>,
     #[serde(skip)]
@@ -108,6 +108,9 @@ pub struct Finding {
     /// Where it is read, if it is about a sentence.
     #[serde(skip)]
     pub(crate) spot: Spot,
+    /// Where a `moved` run stood, and how far it reaches now.
+    #[serde(skip)]
+    pub(crate) journey: Option<Box<Journey>>,
     /// What a row holds for it, when that is not the texts of its two sides.
     #[serde(skip)]
     pub(super) cells: Option<Box<[String; 2]>>,
@@ -175,6 +178,7 @@ impl Finding {
             fit: Fit::Exact,
             other_rows: Vec::new(),
             spot: Spot::default(),
+            journey: None,
             cells: None,
         }
     }

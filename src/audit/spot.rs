@@ -1,5 +1,8 @@
 //! Where a finding stands when its file is read from the top, with dropped text where it was.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use crate::align::{Alignment, Placement};
 use crate::text::{Medium, Role, Sentence};
 
@@ -21,6 +24,15 @@ pub struct Spot {
     pub at: u32,
     /// Whether that sentence goes on with the paragraph of the dropped text.
     pub runs_on: bool,
+}
+
+/// The two ends of a move.
+#[derive(Debug, Clone)]
+pub struct Journey {
+    /// The port's file in which the run would stand, and the sentence before which it would.
+    pub from: (Arc<str>, usize),
+    /// The sentences that it is now.
+    pub to: Range<usize>,
 }
 
 /// How a text starts, which is enough to lay it out again.

@@ -270,3 +270,41 @@ test("past its room for whole files, the page keeps what differs and says so", a
     "Never stop.",
   ]);
 });
+
+test("moved text is marked where it is, and where it stood", async () => {
+  const [stays, moves] = [
+    "# Pots\n\nScrub the pots.\n\nDry the pots.\n\n",
+    "Hang every pan on its own hook above the stove.\n\n",
+  ];
+  const site = new Site("moved", {
+    "kit/a.md": stays + moves,
+    "kit/b.md": "Sweep.",
+    "port/a.md": stays,
+    "port/b.md": `Sweep.\n\n${moves}`,
+  });
+  site.run("init", "kit", "port");
+  site.run("report");
+  const page = await site.open("#file?path=port/a.md");
+  await page.click(".fold > summary");
+  await shows(page, ".fold", "Dry the pots.");
+  await page.click("a:text('Moved from here')");
+  await shows(page, ".target [data-moved]", "Hang every pan");
+  await page.goBack();
+  await shows(page, ".fold .words", "Dry the pots.");
+});
+
+test("files that the maps put at one path each have a view, in that folder", async () => {
+  const site = new Site("shared", {
+    "kit/a/f.md": "One.",
+    "kit/b/f.md": "Two.",
+    "kit/c/f.md": "Three.",
+    "port/m/f.md": "One.",
+  });
+  const maps = ["a", "b", "c"].map((name) => `[[map]]\nupstream = "kit/${name}"\nport = "port/m"\n`);
+  site.write("parity/config.toml", maps.join(""));
+  site.run("report");
+  await shows(await site.open("#files?folder=port/m"), ".matches", "3 files; 33.33% of 3");
+  const page = await site.open("#findings?text=three");
+  await page.click("article a:text('port/m/f.md (3)')");
+  await shows(page, ".origin", "kit/c/f.md");
+});

@@ -3,7 +3,7 @@
 use super::placer::Placer;
 use crate::align::{Alignment, Pair, Parentage, Placement, Run};
 use crate::audit::finding::{Finding, Location};
-use crate::audit::spot::Spot;
+use crate::audit::spot::{Journey, Spot};
 use crate::formats::decisions::Place;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
@@ -44,9 +44,10 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             || is_alike && to == parentage.parents(first)[1]
     };
 
-    let (mut findings, mut end) = (Vec::new(), 0);
+    let (mut findings, mut end, mut kept) = (Vec::new(), 0, 0);
     while let Some(start) = (end..pairs.len()).find(|&nth| pairs[nth].placement != Placement::Kept)
     {
+        kept = pairs[end..start].last().map_or(kept, |pair| pair.port.end());
         end = start + 1;
         while end < pairs.len() && follows(&pairs[end - 1], &pairs[end]) && belongs(start, end) {
             end += 1;
@@ -63,8 +64,12 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             (from.text.clone(), sentences.by_ref().skip(1).last().map(Sentence::shown));
         let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
             .bound_by(text, last.unwrap_or_default());
-        let finding =
-            Finding { spot: Spot::of(port.document().sentence(first.port.start())), ..finding };
+        let to = first.port.start()..pairs[end - 1].port.end();
+        let (spot, journey) = (
+            Spot::of(port.document().sentence(to.start)),
+            Journey { from: (alignment.path(), kept), to },
+        );
+        let finding = Finding { spot, journey: Some(Box::new(journey)), ..finding };
         findings.push(if first.placement == Placement::Moved {
             let place = Some(Place::new(placer.in_port(first.port.start())));
             Finding { place, ..finding.noting(format!("{count} moved")) }

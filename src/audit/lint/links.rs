@@ -76,7 +76,8 @@ impl<'a> Links<'a> {
         let links = self.broken(port).filter(|(link, ..)| !broken_upstream.contains(*link));
         let paths = pair.upstream.iter().flat_map(|upstream| self.lost_paths(port, upstream));
         let finding = |(link, sentence, note): (&str, Sentence<'_>, String)| {
-            let place = Location::new(&port.path, sentence.line(), link);
+            let sentences = sentence.index()..sentence.index() + 1;
+            let place = Location { sentences, ..Location::new(&port.path, sentence.line(), link) };
             Finding::in_port(Kind::BrokenLink, place, note)
         };
         Ok(links

@@ -54,7 +54,10 @@ pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
         skills.iter().flat_map(|it| path::folders(it)).collect();
     // Each gives the label of a file's bar, and its address.
     let alone = |file: &FileEntry| {
-        [maps.within_port(file.path()).to_owned(), address("file", "path", evidence.path_of(file))]
+        [
+            maps.within_port(evidence.path_of(file)).to_owned(),
+            address("file", "path", evidence.path_of(file)),
+        ]
     };
     let folder = |file: &FileEntry| {
         let (whole, inside) = (file.path(), maps.within_port(file.path()));
@@ -101,7 +104,7 @@ pub fn drift(evidence: &Evidence<'_>) -> Chart {
     let files = evidence.audit.most_drifted();
     let full = files.first().map_or(0, |file| file.sentences.drift());
     let bar = |file: &&FileEntry| Bar {
-        label: evidence.snapshot.config.map.within_port(file.path()).to_owned(),
+        label: evidence.snapshot.config.map.within_port(evidence.path_of(file)).to_owned(),
         address: address("file", "path", evidence.path_of(file)),
         value: number(file.sentences.drift()),
         parts: parts(&file.sentences)[2..].to_vec(),

@@ -1,6 +1,6 @@
 //! What every file of the evidence is made from.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::provenance::SyncAudit;
@@ -57,8 +57,7 @@ pub struct Evidence<'a> {
     /// The label and the carried percentage of each row of the history.
     pub history: Vec<(&'a str, Percent)>,
     pub syncs: Vec<SyncAudit<'a>>,
-    /// The port's paths at which the maps put more than one file.
-    pub shared_paths: HashSet<&'a str>,
+    pub aliases: HashMap<&'a str, String>,
 }
 
 pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
@@ -77,9 +76,18 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-pub fn shared_paths(audit: &Audit) -> HashSet<&str> {
-    let mut seen = HashSet::default();
-    audit.files.iter().map(FileEntry::path).filter(|path| !seen.insert(*path)).collect()
+/// The maps may put several upstream files at one path. Each after the first goes by a number, as
+/// in `a.md (2)`. The keys are their paths upstream.
+pub fn aliases(audit: &Audit) -> HashMap<&str, String> {
+    let ported = audit.files.iter().filter_map(|file| Some((file.port.as_deref()?, 1)));
+    let (mut counts, mut aliases) = (HashMap::from_iter(ported), HashMap::default());
+    for file in audit.files.iter().filter(|file| file.port.is_none()) {
+        let count = *counts.entry(file.path()).and_modify(|count| *count += 1).or_insert(1);
+        if let (Some(upstream), 2..) = (file.upstream.as_deref(), count) {
+            aliases.insert(upstream, format!("{} ({count})", file.path()));
+        }
+    }
+    aliases
 }
 
 impl<'a> Evidence<'a> {
@@ -88,13 +96,9 @@ impl<'a> Evidence<'a> {
     }
 
     /// The path by which the page knows a file. No two have the same.
-    pub fn path_of(&self, file: &'a FileEntry) -> &'a str {
-        match &file.upstream {
-            Some(upstream) if file.port.is_none() && self.shared_paths.contains(file.path()) => {
-                upstream
-            }
-            _ => file.path(),
-        }
+    pub fn path_of(&self, file: &'a FileEntry) -> &str {
+        let alias = file.upstream.as_deref().and_then(|upstream| self.aliases.get(upstream));
+        alias.map_or(file.path(), String::as_str)
     }
 
     /// What the rename with this index replaces, and with what. A pattern is told by an example.

@@ -53,7 +53,7 @@ pub fn render<'a>(
         digests,
         history: history.points(),
         syncs: provenance::sync_audits(existing),
-        shared_paths: facts::shared_paths(audit),
+        aliases: facts::aliases(audit),
     };
     let charts =
         [charts::verdicts(&evidence), charts::drift(&evidence), charts::history(&evidence.history)];

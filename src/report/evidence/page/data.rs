@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::marking::{Marked, Marking};
 use super::paragraphs::{Paragraph, paragraphs};
 use super::shown::{Shown, embedded};
-use crate::audit::{FileEntry, Passage};
+use crate::audit::{FileEntry, Finding, Passage};
 use crate::model::{Kind, Result, Verdict};
 use crate::report::evidence::address::encoded;
 use crate::report::evidence::facts::{Evidence, Upstream};
@@ -27,6 +27,8 @@ struct Subject<'a> {
     path: &'a str,
     entry: Option<&'a FileEntry>,
     marked: Vec<Marked<'a>>,
+    /// The moves that start in it.
+    departures: Vec<&'a Finding>,
     is_abridged: bool,
 }
 
@@ -77,32 +79,35 @@ fn source<'a>(upstream: &'a Upstream<'_>) -> Option<Source<'a>> {
 }
 
 /// Sorted by path.
-fn subjects<'a>(evidence: &Evidence<'a>) -> Vec<Subject<'a>> {
+fn subjects<'a>(evidence: &'a Evidence<'_>) -> Vec<Subject<'a>> {
     let audit = evidence.audit;
     let of_entry = |entry| {
         let path = evidence.path_of(entry);
         (path, Subject { path, entry: Some(entry), ..Subject::default() })
     };
     let mut subjects = BTreeMap::from_iter(audit.files.iter().map(of_entry));
-    let mut add = |path, marked| {
-        subjects
-            .entry(path)
-            .or_insert_with(|| Subject { path, ..Subject::default() })
-            .marked
-            .push(marked);
-    };
     for passage in Passage::all(&audit.findings, |_| true) {
         let id = (passage.findings.len() > 1).then(|| passage.id());
         for finding in passage.findings {
-            let is_aside =
-                finding.kind == Kind::FileDropped && evidence.shared_paths.contains(&*finding.file);
-            add(
-                if is_aside { finding.location().0 } else { &finding.file },
-                Marked::Finding(finding, id),
-            );
+            let alias = if finding.kind == Kind::FileDropped {
+                evidence.aliases.get(finding.location().0)
+            } else {
+                None
+            };
+            let path = alias.map_or(&*finding.file, String::as_str);
+            let subject =
+                subjects.entry(path).or_insert_with(|| Subject { path, ..Subject::default() });
+            subject.marked.push(Marked::Finding(finding, id));
+            if let Some(origin) =
+                finding.journey.as_ref().and_then(|it| subjects.get_mut(&*it.from.0))
+            {
+                origin.departures.push(finding);
+            }
         }
     }
-    audit.renamed.iter().for_each(|pair| add(&pair.port.path, Marked::Renamed(pair)));
+    for pair in &audit.renamed {
+        subjects.entry(&pair.port.path).and_modify(|it| it.marked.push(Marked::Renamed(pair)));
+    }
 
     let mut subjects = Vec::from_iter(subjects.into_values());
     let mut by_drift =
@@ -118,7 +123,8 @@ fn subjects<'a>(evidence: &Evidence<'a>) -> Vec<Subject<'a>> {
 }
 
 fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<String> {
-    let (Subject { path, entry, marked, is_abridged }, snapshot) = (subject, evidence.snapshot);
+    let (Subject { path, entry, marked, departures, is_abridged }, snapshot) =
+        (subject, evidence.snapshot);
     let upstream = entry.and_then(|it| it.upstream.as_deref());
     let has_sentences =
         |it: &Marked<'_>| it.sides().iter().flatten().any(|side| !side.text.is_empty());
@@ -132,6 +138,11 @@ fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) ->
     let file = file.map(|file| snapshot.loader.load(file)).transpose()?;
     let counts = entry.map(|it| it.sentences).unwrap_or_default();
     let markings = marked.iter().map(|&it| Marking::new(it, upstream, keys, snapshot));
+    let departures = if entry.is_some_and(|it| it.port.is_some()) && file.is_some() {
+        &departures[..]
+    } else {
+        &[]
+    };
     Ok(embedded(&FileView {
         path: Shown::new(*path),
         upstream: upstream.map(Shown::new),
@@ -143,6 +154,6 @@ fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) ->
         rule: entry.and_then(|entry| keys.exclusion(entry)),
         abridged: *is_abridged,
         markings: markings.collect::<Result<_>>()?,
-        text: paragraphs(sentences_of(file.as_ref()), marked, !is_abridged),
+        text: paragraphs(sentences_of(file.as_ref()), marked, departures, !is_abridged),
     }))
 }

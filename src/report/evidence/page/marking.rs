@@ -12,7 +12,7 @@ use crate::report::passage::{diff, notes};
 /// The diff of a file that is not Markdown is cut to this many bytes.
 const LONGEST_DIFF: usize = 100_000;
 
-/// One of them, as the audit has it.
+/// A finding or a renamed sentence, as the audit has it.
 #[derive(Clone, Copy)]
 pub enum Marked<'a> {
     /// With its passage, if that has other findings too.
@@ -30,7 +30,7 @@ impl<'a> Marked<'a> {
     }
 }
 
-/// One of them, as the script has it. Its words are in the paragraph that holds it.
+/// What the script needs to know of a [`Marked`]. Its words are in the paragraph that holds it.
 #[derive(Default, Serialize)]
 pub struct Marking<'a> {
     kind: &'static str,

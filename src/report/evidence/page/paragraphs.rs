@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::marking::Marked;
 use super::shown::Shown;
-use crate::audit::{Location, Opening};
+use crate::audit::{Finding, Location, Opening};
 use crate::model::Kind;
 use crate::report::marks::{Stretch, marks};
 use crate::text::flow::needs_no_space;
@@ -21,13 +21,15 @@ pub struct Paragraph<'a> {
     form: &'static str,
     /// The level of a heading, or else how many items are around it.
     level: u8,
-    /// The number of an item, as it is typed.
-    number: &'a str,
+    /// The number of an item, as it is typed; or the id of a move that starts here.
+    label: Cow<'a, str>,
     /// How many of its sentences are not marked.
     carried: usize,
     spans: Vec<Span<'a>>,
-    /// Where it starts in the source, or would.
-    start: usize,
+    /// Whether upstream has any of it at another place.
+    has_moved: bool,
+    /// The line of a field, on whichever side has it.
+    line: usize,
     /// Whether it starts with dropped text.
     is_dropped: bool,
 }
@@ -51,7 +53,8 @@ enum Words<'a> {
 /// As a list, since the names of the fields would outweigh a manual's text.
 impl Serialize for Paragraph<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.form, self.level, self.number, self.carried, &self.spans).serialize(serializer)
+        (self.form, self.level, &self.label, self.carried, &self.spans, u8::from(self.has_moved))
+            .serialize(serializer)
     }
 }
 
@@ -60,23 +63,34 @@ impl Serialize for Paragraph<'_> {
 pub fn paragraphs<'a>(
     document: &'a Document,
     marked: &[Marked<'a>],
+    departures: &[&'a Finding],
     whole: bool,
 ) -> Vec<Paragraph<'a>> {
-    let mut order =
-        Vec::from_iter((0..marked.len()).map(|nth| (position(marked[nth], document), nth)));
+    let mut order = Vec::from_iter((0..marked.len()).map(|nth| (position(marked[nth]), nth)));
     order.sort_unstable();
     let mut order = order.into_iter().peekable();
     let mut layout = Layout::default();
     while let Some((_, nth)) = order.next_if(|(position, _)| position.is_none()) {
         layout.add_above(nth, marked[nth]);
     }
-    let (above, mut covered) = (layout.paragraphs.len(), 0);
+    let origin = |it: &Finding| it.journey.as_ref().map(|journey| journey.from.1);
+    let mut departures = departures.to_vec();
+    departures.sort_by_key(|it| origin(it));
+    let mut departures = departures.into_iter().peekable();
+    // Up to which sentences the last pair and the last move reach.
+    let (above, mut covered, mut moved) = (layout.paragraphs.len(), 0, 0);
     for index in 0..=document.len() {
         let mut next = |role| order.next_if(|it| it.0 == Some((index, role))).map(|it| it.1);
         while let Some(nth) = next(Stands::Before) {
             layout.add_dropped(nth, marked[nth]);
         }
-        let Some(sentence) = document.run(index..document.len()).next() else { break };
+        let sentence = document.run(index..document.len()).next();
+        let is_between =
+            sentence.is_none_or(|it| it.starts_block() && !it.floats()) && index >= covered;
+        while let Some(finding) = departures.next_if(|it| is_between && origin(it) <= Some(index)) {
+            layout.add_departure(finding);
+        }
+        let Some(sentence) = sentence else { break };
         if index >= covered {
             layout.open(sentence, document.source());
         }
@@ -88,13 +102,17 @@ pub fn paragraphs<'a>(
             layout.add_carried(sentence);
         }
         while let Some(nth) = next(Stands::Beside) {
+            if let Marked::Finding(Finding { journey: Some(journey), .. }, _) = marked[nth] {
+                moved = journey.to.end;
+            }
             layout.last().spans.push(Span::Marked(nth, Vec::new()));
         }
+        layout.last().has_moved |= index < moved;
     }
     // A document has its fields sorted by key, and a reader expects them as they are typed.
     let body = &mut layout.paragraphs[above..];
     let fields = body.iter().take_while(|it| it.form == "field").count();
-    body[..fields].sort_by_key(|it| it.start);
+    body[..fields].sort_by_key(|it| it.line);
     if whole { layout.paragraphs } else { abridged(layout.paragraphs) }
 }
 
@@ -110,7 +128,7 @@ enum Stands {
 }
 
 /// The sentence at which `marked` is shown. What is about none is shown above the text.
-fn position(marked: Marked<'_>, document: &Document) -> Option<(usize, Stands)> {
+fn position(marked: Marked<'_>) -> Option<(usize, Stands)> {
     let finding = match marked {
         Marked::Renamed(pair) => return Some((pair.port.sentences.start, Stands::For)),
         Marked::Finding(finding, _) => finding,
@@ -120,13 +138,6 @@ fn position(marked: Marked<'_>, document: &Document) -> Option<(usize, Stands)> 
         Kind::Dropped => Some((run.start, Stands::Before)),
         kind if kind.is_wording() => Some((run.start, Stands::For)),
         _ if !run.is_empty() => Some((run.start, Stands::Beside)),
-        Kind::BrokenLink => {
-            let text = finding.texts()[1];
-            let mut sentences = document.sentences();
-            let holder =
-                sentences.find(|it| it.text().contains(text) && it.line() == finding.line)?;
-            Some((holder.index(), Stands::Beside))
-        }
         _ => None,
     }
 }
@@ -150,7 +161,7 @@ impl<'a> Layout<'a> {
 
     /// Starts the paragraph that `sentence` starts, if it starts one.
     fn open(&mut self, sentence: Sentence<'a>, source: &'a str) {
-        let (opening, start) = (Opening::of(sentence), sentence.span().start);
+        let opening = Opening::of(sentence);
         let runs_on = std::mem::take(&mut self.runs_on);
         if opening == Opening::Inline
             && self.paragraphs.last().is_some_and(|last| runs_on || !last.is_dropped)
@@ -158,10 +169,13 @@ impl<'a> Layout<'a> {
             return;
         }
         let is_quoted = sentence.container().quotes > 0;
-        let mut paragraph = Paragraph { start, ..Paragraph::new(opening, is_quoted) };
+        let mut paragraph = Paragraph::new(opening, is_quoted);
         match opening {
-            Opening::Item(_) => paragraph.number = item_number(&source[..start]),
-            Opening::Heading(_) | Opening::Field => {}
+            Opening::Item(_) => {
+                paragraph.label = item_number(&source[..sentence.span().start]).into()
+            }
+            Opening::Field => paragraph.line = sentence.line(),
+            Opening::Heading(_) => {}
             _ => paragraph.level = sentence.depth(),
         }
         if sentence.role() == Role::Header {
@@ -186,19 +200,28 @@ impl<'a> Layout<'a> {
         });
     }
 
+    fn add_departure(&mut self, finding: &'a Finding) {
+        let (label, spans) =
+            (finding.id.to_string().into(), vec![Span::Carried(Shown::new(finding.texts()[0]))]);
+        self.paragraphs.push(Paragraph { form: "departure", label, spans, ..Paragraph::default() });
+    }
+
     fn add_dropped(&mut self, nth: usize, marked: Marked<'a>) {
-        let (Marked::Finding(finding, _), [Some(Location { opening, text, .. }), _]) =
+        let (Marked::Finding(finding, _), [Some(Location { opening, text, line, .. }), _]) =
             (marked, marked.sides())
         else {
             return;
         };
-        let last = self.paragraphs.last().map(|last| (last.form, last.start));
-        if *opening != Opening::Inline
-            || last.is_none_or(|(form, _)| form.starts_with("code") || form == "about")
-        {
-            let start = last.map_or(0, |(_, start)| start);
+        let takes_more = |last: &Paragraph<'_>| {
+            !last.form.starts_with("code") && !matches!(last.form, "about" | "departure")
+        };
+        if *opening != Opening::Inline || !self.paragraphs.last().is_some_and(takes_more) {
+            // A dropped step has no number in the port.
+            let (label, line) =
+                (if matches!(opening, Opening::Item(_)) { "–" } else { "" }.into(), *line);
             self.paragraphs.push(Paragraph {
-                start,
+                label,
+                line,
                 is_dropped: true,
                 ..Paragraph::new(*opening, text.starts_with(QUOTE))
             });
@@ -277,7 +300,8 @@ fn item_number(before: &str) -> &str {
 
 /// `paragraphs` with one gap for each run of those that are neither marked nor headings.
 fn abridged(mut paragraphs: Vec<Paragraph<'_>>) -> Vec<Paragraph<'_>> {
-    for paragraph in paragraphs.iter_mut().filter(|it| it.form != "heading") {
+    for paragraph in paragraphs.iter_mut().filter(|it| !matches!(it.form, "heading" | "departure"))
+    {
         if paragraph.spans.iter().all(|span| matches!(span, Span::Carried(_))) {
             *paragraph =
                 Paragraph { form: "gap", carried: paragraph.carried, ..Paragraph::default() };

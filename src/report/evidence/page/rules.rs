@@ -38,7 +38,7 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
         h3 { "Excluded" }
         @for line in headline::left_out(audit, true) { p { (show(&line)) "." } }
         @if exclusions.is_empty() { p.empty { "Nothing is excluded." } }
-        ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion(used, keyed)) } }
+        ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion(used, keyed, evidence)) } }
     }
 }
 
@@ -69,7 +69,12 @@ fn rename(RenameUse { rule, .. }: &RenameUse, example: Option<[String; 2]>) -> M
     }
 }
 
-fn exclusion(used: &ExcludeUse, keyed: &KeyedRule<'_>) -> Markup {
-    let what = html! { "Leaves out " code { (show(&used.globs())) } ": " (counted(used.paths.len(), "file")) " of either side" };
-    card(&used.rule.reason, &what, &count("files", keyed, used.sentences, "upstream sentence"))
+fn exclusion(used: &ExcludeUse, keyed: &KeyedRule<'_>, evidence: &Evidence<'_>) -> Markup {
+    let upstream =
+        used.paths.iter().filter(|path| evidence.snapshot.excluded.get(path).is_some()).count();
+    let what = html! {
+        "Leaves out " code { (show(&used.globs())) } ": " (counted(used.sentences, "upstream sentence"))
+        @if upstream < used.paths.len() { ", and " (counted(used.paths.len() - upstream, "file")) " of the port" }
+    };
+    card(&used.rule.reason, &what, &count("files", keyed, upstream, "upstream file"))
 }

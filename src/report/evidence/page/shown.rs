@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
-use crate::model::visible::show;
+use crate::report::evidence::address::spelled;
 use crate::report::json;
 
-/// A text whose invisible characters are spelled out. Tabs and line ends stay: a page can show them.
+/// A text that is written as it is [`spelled`].
 pub struct Shown<'a>(pub Cow<'a, str>);
 
 impl<'a> Shown<'a> {
@@ -18,12 +18,7 @@ impl<'a> Shown<'a> {
 
 impl Serialize for Shown<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match show(&self.0) {
-            Cow::Borrowed(text) => serializer.serialize_str(text),
-            Cow::Owned(text) => {
-                serializer.serialize_str(&text.replace("<U+0009>", "\t").replace("<U+000A>", "\n"))
-            }
-        }
+        serializer.serialize_str(&spelled(&self.0))
     }
 }
 

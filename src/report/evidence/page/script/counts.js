@@ -10,7 +10,7 @@ export function sum(numbers) {
   return numbers.reduce((total, each) => total + each, 0);
 }
 
-/** @param {Subject[]} files @returns {number[]} */
+/** @param {FileView[]} files @returns {number[]} */
 export function countsOf(files) {
   return VERDICTS.map((_, nth) => sum(files.map((file) => file.counts[nth] ?? 0)));
 }

@@ -3,10 +3,10 @@
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-/** @type {Map<Subject, Placed[]>} */
+/** @type {Map<FileView, Placed[]>} */
 const placedByFile = new Map();
 
-/** The markings of a file, from the top down. @param {Subject} file */
+/** The markings of a file, from the top down. @param {FileView} file */
 export function placedIn(file) {
   const known = placedByFile.get(file);
   if (known) return known;
@@ -14,7 +14,7 @@ export function placedIn(file) {
     spans.flatMap((span) => {
       const marking = typeof span !== "string" && file.markings[span[0]];
       if (!marking) return [];
-      const passage = marking.passage ?? marking.id ?? `${file.path} ${at}`;
+      const passage = `${marking.passage ?? marking.id ?? at} ${file.path}`;
       return [{ marking, file, at, words: span[1], passage, reason: reasonOf(marking) }];
     }),
   );
@@ -37,7 +37,7 @@ export function isNamed(marking, name) {
   return marking.id === name || marking.passage === name;
 }
 
-/** @param {Subject} file @param {string} [status] Any, if none is given. */
+/** @param {FileView} file @param {string} [status] Any, if none is given. */
 export function countFindings(file, status) {
   return file.markings.filter((it) => it.id && (!status || reasonOf(it)?.status === status)).length;
 }

@@ -53,12 +53,12 @@ function markAsTarget(row, finding) {
   }
 }
 
-/** @param {Subject} file */
+/** @param {FileView} file */
 function sideNames(file) {
   return [element("b", { title: file.upstream ?? "" }, "Upstream"), element("b", { title: file.path }, "Port")];
 }
 
-/** @param {Subject} file */
+/** @param {FileView} file */
 function headOf(file) {
   const { path, upstream, disposition, counts } = file;
   const slash = path.lastIndexOf("/");
@@ -67,13 +67,22 @@ function headOf(file) {
     "Upstream: ",
     element(href ? "a" : "span", { href, rel: href && "noreferrer" }, upstream),
   ];
-  const verdicts = VERDICTS.flatMap((verdict, nth) => (counts[nth] ? `${number(counts[nth])} ${verdict}` : []));
+  const verdicts = VERDICTS.map((kind, nth) => {
+    const isListed = file.markings.some((marking) => marking.kind === kind);
+    const href = isListed ? addressOf("findings", { path, kind }) : addressWith({ carried: "open" });
+    return !!counts[nth] && link(href, `${number(counts[nth])} ${kind}`);
+  });
   const statuses = ["unexplained", "backlog", "waived", "explained"].map((status) => {
     const [count, href] = [countFindings(file, status), addressOf("findings", { path, status })];
     return count > 0 && element(`a.tag.${status}`, { href }, `${number(count)} ${status}`);
   });
   const carried = percent(counts) && [bar(counts), element("b", {}, `${percent(counts)} carried`)];
-  const facts = [carried, element("span", {}, verdicts.join(", ")), element("span.flag", {}, disposition), statuses];
+  const facts = [
+    carried,
+    element("span", {}, separated(verdicts, ", ")),
+    element("span.flag", {}, disposition),
+    statuses,
+  ];
   return [
     element("h2.path", {}, slash > 0 && breadcrumbs(path.slice(0, slash)), path.slice(slash + 1)),
     origin && element("p.origin", {}, origin),
@@ -98,7 +107,7 @@ function toolbar(isSideBySide, folds) {
   return element("p.toolbar", {}, element("span.choices", {}, layouts), element("span.choices", {}, extents), key);
 }
 
-/** Why the view has less than the port's whole text, if it has. @param {Subject} file */
+/** Why the view has less than the port's whole text, if it has. @param {FileView} file */
 function remarkOn(file) {
   const rule = data.keys.rules[file.rule ?? -1];
   if (rule) return notice(`This file is not compared, as it is among ${rule.words}. `, link("#rules", rule.reason));
@@ -112,21 +121,28 @@ function remarkOn(file) {
   return file.disposition === "omitted" && notice("The port does not have this file. Below is upstream's text.");
 }
 
-/** Its paragraphs are built when it is opened. @param {Subject} file @param {Row} row @param {boolean} isSideBySide */
+/** Its paragraphs are built when it is opened. @param {FileView} file @param {Row} row @param {boolean} isSideBySide */
 function foldOf(file, row, isSideBySide) {
   const sentences = sum(file.text.slice(row.start, row.end).map(([, , , carried]) => carried));
   const fold = element("details.fold", {}, element("summary", {}, counted(sentences, "carried sentence")));
-  fold.addEventListener("toggle", () => appended(fold, rowElement(file, row, isSideBySide)), { once: true });
+  const fill = () => fold.childElementCount === 1 && appended(fold, rowElement(file, row, isSideBySide));
+  // The history remembers which are open, so that Back finds the page as it was left.
+  const name = `fold ${row.start}`;
+  fold.addEventListener("toggle", () => {
+    fill();
+    history.replaceState({ ...history.state, [name]: fold.hasAttribute("open") }, "");
+  });
+  if (fold.toggleAttribute("open", Boolean(history.state?.[name]))) fill();
   return fold;
 }
 
-/** Links to the files before and after it that have findings. @param {Subject} file */
+/** Links to the files before and after it that have findings. @param {FileView} file */
 function neighboursOf(file) {
   const nth = data.files.indexOf(file);
-  /** @param {Subject} it */
+  /** @param {FileView} it */
   const differs = (it) => countFindings(it) > 0;
   const [before, after] = [data.files.slice(0, nth).findLast(differs), data.files.slice(nth + 1).find(differs)];
-  /** @param {Subject} it */
+  /** @param {FileView} it */
   const addressFor = (it) => addressWith({ path: it.path, finding: undefined, line: undefined });
   const links = [
     before && link(addressFor(before), `← ${before.path}`),

@@ -55,7 +55,7 @@ export function filesView({ folder, name = "", show, rule, sort = "name" }) {
   };
 }
 
-/** @param {Subject} file @param {string} show */
+/** @param {FileView} file @param {string} show */
 function isShown(file, show) {
   if (show === "unexplained") return countFindings(file, show) > 0;
   return show === "with findings" ? countFindings(file) > 0 : file.disposition === show;
@@ -100,8 +100,16 @@ function branchRow({ branch: { name, path, isFolder, files, counts, figures }, d
     isFolder ? "tr.folder" : "tr",
     { style: `--level:${Math.min(depth, 5)}` },
     element("th", { scope: "row", "data-sign": sign }, link(href, name), " ", element("small", {}, about)),
-    element("td.n.share", {}, percent(counts) && [bar(counts), percent(counts)]),
-    element("td.n", { "data-name": "drift" }, !!figures.drift && number(figures.drift)),
+    element(
+      "td.n.share",
+      {},
+      percent(counts) && element("a.plain", { href, tabindex: "-1" }, bar(counts), percent(counts)),
+    ),
+    element(
+      "td.n",
+      { "data-name": "drift" },
+      !!figures.drift && element("a.plain", { href, tabindex: "-1" }, number(figures.drift)),
+    ),
     findings("findings", undefined),
     findings("unexplained", "unexplained"),
   );

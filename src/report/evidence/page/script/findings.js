@@ -54,36 +54,37 @@ export function findingsView(options) {
 
 /** @param {Record<string, string>} options @returns {(placed: Placed) => boolean} */
 function matcher({ kind, status, reason, rule, path = "", text = "" }) {
-  const [folder, words] = [path.trim().toLowerCase(), text.trim().toLowerCase()];
+  const [part, words] = [path.trim().toLowerCase(), text.trim().toLowerCase()];
   // A link from a file or a folder means that one, and not all that have its path in theirs.
   const isFile = data.files.some((file) => file.path === path);
   const isFolder = path.endsWith("/") && data.files.some((file) => file.path.startsWith(path));
   /** @param {string} own */
   const isInPath = (own) =>
-    isFile ? own === path : isFolder ? own.startsWith(path) : own.toLowerCase().includes(folder);
+    isFile ? own === path : isFolder ? own.startsWith(path) : own.toLowerCase().includes(part);
   return (placed) =>
     // Renamed sentences are no findings, so they are listed only when they are asked for.
     (kind ? placed.marking.kind === kind : Boolean(placed.marking.id || rule)) &&
     (!status || placed.reason?.status === status) &&
     (!reason || placed.reason?.key === reason) &&
     (!rule || rulesOf(placed.marking).some(({ key }) => key === rule)) &&
-    (!folder || isInPath(placed.file.path)) &&
+    (!part || isInPath(placed.file.path)) &&
     (!words || textsOf(placed).some((each) => each.toLowerCase().includes(words)));
 }
 
 /** What a search reads: the words of upstream, of the port and of the reason, and none of ours. @param {Placed} placed */
 function textsOf({ marking, words, reason, file, at }) {
-  // A move or a lint has no words but those of the paragraph that it stands beside.
-  const beside = words.length > 0 ? [] : (file.text[at]?.[4] ?? []).filter((span) => typeof span === "string");
+  // A move or a lint has no words but those of its paragraph, and a whole file has those of all.
+  const isWhole = marking.kind === "file-added" || marking.kind === "file-dropped";
+  const beside = isWhole ? file.text.map(wordsIn) : words.length > 0 ? [] : file.text.slice(at, at + 1).map(wordsIn);
   const given = reason ? [reason.status === "unexplained" ? "" : reason.text] : rulesOf(marking).map((it) => it.reason);
   return [...sidesOf(words), ...beside, ...given, marking.refs ?? "", marking.diff ?? "", marking.id ?? ""];
 }
 
 /** @param {Placed[]} placed @param {string | undefined} order */
 function rankOf(placed, order) {
-  const passes = placed[0]?.reason?.status === "unexplained" ? 0 : 100;
-  if (order === "worst first") return passes + Math.min(...placed.map(({ marking }) => marking.urgency ?? 99));
-  return order === "by file" ? 0 : passes;
+  const byStatus = placed[0]?.reason?.status === "unexplained" ? 0 : 100;
+  if (order === "worst first") return byStatus + Math.min(...placed.map(({ marking }) => marking.urgency ?? 99));
+  return order === "by file" ? 0 : byStatus;
 }
 
 /** Why the overview has another figure for this kind, if it has. @param {string} kind @param {number} listed */
@@ -103,9 +104,7 @@ function cardOf(placed) {
   if (!first || !last) return undefined;
   const { file } = first;
   const heading = file.text.slice(0, first.at).findLast(([form]) => form === "heading");
-  const section = heading?.[4]
-    .map((span) => (typeof span === "string" ? span : sidesOf(span[1]).findLast(Boolean)))
-    .join("");
+  const section = heading && wordsIn(heading);
   const title = element(
     "h3",
     {},
@@ -119,4 +118,9 @@ function cardOf(placed) {
 /** Upstream's text, and the port's. @param {Words[]} words */
 function sidesOf(words) {
   return [0, 1].map((side) => words.map((each) => (typeof each === "string" ? each : each[side])).join(""));
+}
+
+/** The port's words; or upstream's, where they are dropped. @param {Paragraph} paragraph */
+function wordsIn([, , , , spans]) {
+  return spans.map((span) => (typeof span === "string" ? span : sidesOf(span[1]).findLast(Boolean))).join("");
 }

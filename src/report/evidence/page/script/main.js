@@ -50,7 +50,7 @@ function arrive(isFirst) {
     // On the way back, the browser scrolls to where the reader was.
     if (!history.state) scrollTo(0, 0);
   }
-  history.replaceState({ typedIn: null }, "");
+  history.replaceState({ ...history.state, typedIn: null }, "");
 }
 
 /** Puts a field into the address. What is typed in one go is one step of the history. @param {Event} event */
@@ -71,8 +71,13 @@ the(".skip").addEventListener("click", (event) => {
   the("main").focus();
 });
 addEventListener("popstate", () => {
+  // A link that only sorts the view or lays it out keeps the focus.
+  const SWITCHES = "thead a, .choices a";
+  const used = document.activeElement?.closest(SWITCHES)?.textContent;
   showView(false);
   arrive(false);
+  const again = [...document.querySelectorAll(SWITCHES)].find((each) => each.textContent === used);
+  if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 });
 showView(false);
 arrive(true);

@@ -40,7 +40,7 @@ function reasonLink({ key, text }) {
 /** Each finding of a passage, on request. @param {Placed[]} placed */
 function listOf(placed) {
   const items = placed.map((it) => element("li", {}, `${it.marking.kind} `, whereOf(it)));
-  const summary = element("summary", {}, `${counted(placed.length, "finding")}, ${placed[0]?.passage}`);
+  const summary = element("summary", {}, `${counted(placed.length, "finding")}, ${placed[0]?.marking.passage}`);
   return element("details.where", {}, summary, element("ul", {}, items));
 }
 

@@ -8,7 +8,7 @@ import { textOf } from "./text.js";
 /** A row of renames ends after this many paragraphs, so that its note stays in sight. */
 const MOST_RENAMED = 6;
 
-/** @param {Subject} file @param {boolean} folds Whether carried stretches are folded. @returns {Row[]} */
+/** @param {FileView} file @param {boolean} folds Whether carried stretches are folded. @returns {Row[]} */
 export function rowsOf(file, folds) {
   const marked = new Map(markedRows(file).map((row) => [row.start, row]));
   const headings = headingsAbove(file);
@@ -16,7 +16,7 @@ export function rowsOf(file, folds) {
   const rows = [];
   for (let at = 0; at < file.text.length; at = rows.at(-1)?.end ?? at + 1) {
     const [row, last] = [marked.get(at), rows.at(-1)];
-    const isFolded = !headings.has(at);
+    const isFolded = !headings.has(at) && file.text[at]?.[0] !== "departure";
     if (row) rows.push(row);
     else if (isFolded && last?.isFolded) last.end += 1;
     else rows.push({ start: at, end: at + 1, placed: [], isFolded });
@@ -25,7 +25,7 @@ export function rowsOf(file, folds) {
   return rows.map((row) => ({ ...row, isFolded: folds && row.isFolded && row.end - row.start > 1 }));
 }
 
-/** Passages that share a paragraph share a row. @param {Subject} file */
+/** Passages that share a paragraph share a row. @param {FileView} file */
 function markedRows(file) {
   const all = placedIn(file);
   const ends = new Map(all.map(({ passage, at }) => [passage, at + 1]));
@@ -44,7 +44,7 @@ function markedRows(file) {
   return rows;
 }
 
-/** The headings that something marked is under, by index. @param {Subject} file */
+/** The headings that something marked is under, by index. @param {FileView} file */
 function headingsAbove(file) {
   const marked = new Set(placedIn(file).map(({ at }) => at));
   const headings = new Set();
@@ -59,7 +59,7 @@ function headingsAbove(file) {
   return headings;
 }
 
-/** @param {Subject} file @param {Omit<Row, "isFolded">} row @param {boolean} isSideBySide */
+/** @param {FileView} file @param {Omit<Row, "isFolded">} row @param {boolean} isSideBySide */
 export function rowElement(file, row, isSideBySide) {
   const text = element("div.words", {}, textOf(file, row, isSideBySide));
   if (row.placed.length === 0) return element("div.passage", {}, text);

@@ -1,14 +1,15 @@
 // Paragraphs, with upstream's wording marked in place.
 
-import { counted, element } from "./dom.js";
+import { counted, element, link } from "./dom.js";
 
 /**
  * The paragraphs of `file` from `start` up to `end`.
- * @param {Subject} file @param {{start: number, end: number}} range @param {boolean} isSideBySide
+ * @param {FileView} file @param {{start: number, end: number}} range @param {boolean} isSideBySide
  */
 export function textOf(file, { start, end }, isSideBySide) {
   return file.text.slice(start, end).map((paragraph) => {
-    const [form, , , carried, spans] = paragraph;
+    const [form, , label, carried, spans] = paragraph;
+    if (form === "departure") return element("p.gap", {}, link(`#${label}`, "Moved from here"), `: “${spans[0]}”`);
     if (form === "gap") return element("p.gap", {}, `${counted(carried, "sentence")}, left out of this page`);
     if (form === "about") return spans.map((span) => typeof span !== "string" && diffOf(file.markings[span[0]]));
     if (!isSideBySide) return paragraphOf(paragraph, file, "both");
@@ -16,8 +17,8 @@ export function textOf(file, { start, end }, isSideBySide) {
   });
 }
 
-/** @param {Paragraph} paragraph @param {Subject} file @param {Side} side */
-function paragraphOf([form, level, number, , spans], file, side) {
+/** @param {Paragraph} paragraph @param {FileView} file @param {Side} side */
+function paragraphOf([form, level, label, , spans, hasMoved], file, side) {
   const children = spans.map((span) => {
     if (typeof span === "string") return withQuietTargets(span);
     const marking = file.markings[span[0]];
@@ -28,7 +29,9 @@ function paragraphOf([form, level, number, , spans], file, side) {
   const made = element(`${isHeading ? `h${Math.min(level + 2, 6)}` : "p"}.${form}`, {}, children);
   if (!made.textContent?.trim()) return element("div");
   if (level > 0 && !isHeading) made.style.setProperty("--level", String(Math.min(level, 4)));
-  if (form === "item") made.dataset.marker = number || "•";
+  // The numbers of steps are the port's.
+  if (form === "item") made.dataset.marker = (side !== "upstream" && label) || "•";
+  if (hasMoved) made.dataset.moved = side;
   return made;
 }
 

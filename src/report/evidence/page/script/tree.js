@@ -7,7 +7,7 @@ import { element, link } from "./dom.js";
 
 /**
  * A file or, with `files` under its `path`, a folder.
- * @typedef {{ name: string, path: string, isFolder: boolean, files: Subject[], counts: number[],
+ * @typedef {{ name: string, path: string, isFolder: boolean, files: FileView[], counts: number[],
  *   figures: Record<string, number> }} Branch
  */
 
@@ -24,7 +24,7 @@ export function breadcrumbs(path) {
 
 /**
  * What is right inside `folder`. A folder that holds only another goes by both names.
- * @param {Subject[]} files @param {string} folder With its last slash. @returns {Branch[]}
+ * @param {FileView[]} files @param {string} folder With its last slash. @returns {Branch[]}
  */
 export function branchesOf(files, folder) {
   const groups = Map.groupBy(files, ({ path }) => /^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? "");
@@ -42,7 +42,7 @@ export function branchesOf(files, folder) {
   });
 }
 
-/** The deepest folder that holds all of `files`, with its last slash. @param {Subject[]} files */
+/** The deepest folder that holds all of `files`, with its last slash. @param {FileView[]} files */
 export function commonFolder(files) {
   const names = files[0]?.path.split("/").slice(0, -1) ?? [];
   while (names.length > 0 && !files.every(({ path }) => path.startsWith(`${names.join("/")}/`))) names.pop();

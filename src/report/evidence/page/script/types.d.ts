@@ -5,7 +5,7 @@ interface Data {
   sources: Source[];
   /** For how many sentences of whole files the page has room. */
   whole: number;
-  files: Subject[];
+  files: FileView[];
 }
 
 interface Reason {
@@ -28,8 +28,7 @@ interface Source {
   after: string;
 }
 
-/** A file. */
-interface Subject {
+interface FileView {
   path: string;
   upstream: string | null;
   disposition: string;
@@ -49,7 +48,7 @@ interface Marking {
   line: number;
   /** Its line upstream. */
   from?: number;
-  /** Its file upstream, where that is not the one of its subject. */
+  /** Its file upstream, where that is not the one of its view. */
   upstream?: string;
   rules?: number[];
   id?: string;
@@ -65,7 +64,7 @@ interface Marking {
 /** A marking, with where it stands. */
 interface Placed {
   marking: Marking;
-  file: Subject;
+  file: FileView;
   /** The index of its paragraph. */
   at: number;
   words: Words[];
@@ -74,7 +73,7 @@ interface Placed {
   reason: Reason | undefined;
 }
 
-type Paragraph = [form: string, level: number, number: string, carried: number, spans: Span[]];
+type Paragraph = [form: string, level: number, label: string, carried: number, spans: Span[], hasMoved: number];
 type Span = string | [marking: number, words: Words[]];
 type Words = string | [upstream: string, port: string];
 
