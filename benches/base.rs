@@ -6,6 +6,7 @@
 #[expect(dead_code, reason = "shared with the other benchmarks")]
 #[path = "support/generate.rs"]
 mod generate;
+#[expect(dead_code, reason = "shared with the other benchmarks")]
 #[path = "support/measure.rs"]
 mod measure;
 
@@ -15,7 +16,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use generate::{Writer, markdown};
-use measure::{BINARY, command, once, side_by_side};
+use measure::{BINARY, Runner, command, once, side_by_side};
 
 /// Commits and files. Each commit changes one file.
 const HISTORIES: [[usize; 2]; 4] = [[500, 100], [5_000, 100], [500, 1_000], [5_000, 1_000]];
@@ -46,7 +47,10 @@ fn race(repository: &str, port: &str) {
     let root = tempfile::tempdir().expect("a temporary folder");
     let mut every = command("sh", &["-c", EVERY_COMMIT, BINARY, &repository, &port]);
     every.current_dir(root.path());
-    let costs = side_by_side(&mut [find_base(root.path(), &repository, &port), every], 3);
+    let costs = side_by_side(
+        &mut [find_base(root.path(), &repository, &port), every].map(|it| Runner::new("", it)),
+        3,
+    );
     let [find, every] = [0, 1].map(|nth| costs[nth].seconds * 1e3);
     println!("--find-base {find:.0} ms; every commit {every:.0} ms; ratio {:.3}", find / every);
 }
@@ -102,7 +106,7 @@ fn grow() {
             .take(1)
             .any(|it| it.contains(&subject))
     }));
-    let costs = side_by_side(&mut roots.each_ref().map(find), 5);
+    let costs = side_by_side(&mut roots.each_ref().map(|root| Runner::new("", find(root))), 5);
     for (([commits, files], cost), found) in HISTORIES.into_iter().zip(costs).zip(found) {
         let (distinct, time) = (commits + files - 1, cost.seconds * 1e3);
         println!(

@@ -1,8 +1,10 @@
-//! Races the binary against the floor, git and RapidFuzz on any two folders:
+//! Races every command against the floor, git and RapidFuzz on any two folders:
 //! `cargo bench --bench race -- UPSTREAM PORT`. With no folders it takes the example.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
+#[path = "support/commands.rs"]
+mod commands;
 #[path = "support/measure.rs"]
 mod measure;
 
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use measure::{BINARY, command, once, side_by_side};
+use measure::{BINARY, Runner, command, side_by_side};
 use pulldown_cmark::{Options, Parser};
 use rayon::prelude::*;
 
@@ -61,24 +63,6 @@ fn floor(folders: &[&str]) -> usize {
         .sum()
 }
 
-/// A pinned upstream, a row for every finding, and the lints on.
-fn workspace(root: &Path, upstream: &str, port: &str) -> Command {
-    let inside = |arguments: &[&str]| {
-        let mut command = command(BINARY, arguments);
-        command.current_dir(root);
-        command
-    };
-    let absolute = |folder: &str| fs::canonicalize(folder).expect("a folder").display().to_string();
-    once(&mut command("cp", &["-R", &absolute(port), &root.join("port").display().to_string()]));
-    once(&mut inside(&["pin", &absolute(upstream), "--name", "it"]));
-    let config = "[[map]]\nupstream = 'upstream/it'\nport = 'port'\n\
-                  [[forbid]]\ntext = '.cursor/'\n\
-                  [lint]\nlinks = true\nskills = true\nconflict-markers = true\n";
-    fs::write(root.join("parity/config.toml"), config).expect("a writable folder");
-    once(&mut inside(&["accept", "--all", "--reason", "backlog"]));
-    inside(&["score"])
-}
-
 fn race(upstream: &str, port: &str) {
     let files = [upstream, port].map(|folder| markdown_files(Path::new(folder))).concat();
     let megabytes =
@@ -86,36 +70,41 @@ fn race(upstream: &str, port: &str) {
             as f64
             / 1e6;
     let root = tempfile::tempdir().expect("a temporary folder");
-    let mut runners = vec![
-        (
-            "floor: walk, read, parse",
-            command(env::current_exe().expect("a path"), &["--floor", upstream, port]),
-        ),
-        ("`score`", command(BINARY, &["score", upstream, port])),
-        ("`score --threads 1`", command(BINARY, &["score", upstream, port, "--threads", "1"])),
-        ("`score` in a workspace", workspace(root.path(), upstream, port)),
-        (
+    let floor = || command(env::current_exe().expect("a path"), &["--floor", upstream, port]);
+    let score = |more: &[&str]| command(BINARY, &[&["score", upstream, port], more].concat());
+    // A machine that has idled is slow to hand out fresh memory.
+    let pause = || command("sleep", &[if megabytes > 10.0 { "4" } else { "1" }]);
+    let mut runners = vec![Runner::new("floor: walk, read, parse", floor())];
+    runners.extend(commands::all(root.path(), upstream, port));
+    runners.extend([
+        Runner::new("floor, after a pause", floor()).after(pause()),
+        Runner::new("`score`, after a pause", score(&[])).after(pause()),
+        Runner::new("`score --threads 1`", score(&["--threads", "1"])),
+        Runner::new(
             "`git diff --word-diff`",
             command("git", &["diff", "--no-index", "--word-diff", upstream, port]),
         ),
-    ];
+    ]);
     let python = env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
     match Command::new(&python).args(["-c", "import numpy, rapidfuzz"]).output() {
         Ok(found) if found.status.success() => {
-            runners.push(("Python and RapidFuzz", command(&python, &[PEER, upstream, port])));
+            runners.push(Runner::new(
+                "Python and RapidFuzz",
+                command(&python, &[PEER, upstream, port]),
+            ));
         }
         _ => println!("RapidFuzz is left out: `{python}` (set PYTHON) lacks rapidfuzz or numpy.\n"),
     }
-    let (names, mut commands): (Vec<_>, Vec<_>) = runners.into_iter().unzip();
-    let rounds = if megabytes > 10.0 { 11 } else { 51 };
-    let costs = side_by_side(&mut commands, rounds);
+
+    let rounds = if megabytes > 10.0 { 7 } else { 15 };
+    let costs = side_by_side(&mut runners, rounds);
 
     println!(
         "{megabytes:.1} MB of Markdown in {} files; medians of {rounds} rounds.\n",
         files.len()
     );
     println!("| | Time | × floor | × `score` | Peak memory | × input |\n|---|--:|--:|--:|--:|--:|");
-    for (name, cost) in names.iter().zip(&costs) {
+    for (Runner { name, .. }, cost) in runners.iter().zip(&costs) {
         let [to_floor, to_score] = [0, 1].map(|other| cost.seconds / costs[other].seconds);
         let (time, memory) = (cost.seconds * 1e3, cost.megabytes);
         println!(

@@ -1,8 +1,10 @@
-//! What ten times the input costs, on the shapes that make a matcher quadratic:
+//! What ten times the input costs each command, on the shapes that make a matcher quadratic:
 //! `cargo bench --bench shapes`.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
+#[path = "support/commands.rs"]
+mod commands;
 #[path = "support/generate.rs"]
 mod generate;
 #[path = "support/measure.rs"]
@@ -12,7 +14,7 @@ use std::fs;
 use std::path::Path;
 
 use generate::{Writer, markdown};
-use measure::{BINARY, command, side_by_side};
+use measure::{command, side_by_side};
 
 const SIZES: [usize; 2] = [10_000, 100_000];
 const SENTENCES_PER_FILE: usize = 100;
@@ -69,30 +71,35 @@ fn main() {
         let numbers: Vec<usize> = numbers.iter().flat_map(|number| number.parse()).collect();
         return write(Path::new(root), numbers[0], numbers[1], numbers[2]);
     }
-    println!(
-        "| Shape | In | {} | {} | × time | × memory |\n|---|---|--:|--:|--:|--:|",
-        SIZES[0], SIZES[1]
-    );
+    println!("{} sentences a side, over {}: × time / × memory.\n", SIZES[1], SIZES[0]);
     for (shape, name) in SHAPES.iter().enumerate() {
         for (layout, per_file) in [("many files", SENTENCES_PER_FILE), ("one file", usize::MAX)] {
             let folder = tempfile::tempdir().expect("a temporary folder");
-            let mut commands = SIZES.map(|size| {
+            let [small, large] = SIZES.map(|size| {
                 let root = folder.path().join(size.to_string()).display().to_string();
                 let [shape, size, per_file] =
                     [shape, size, per_file].map(|number| number.to_string());
-                measure::once(&mut command(
-                    std::env::current_exe().expect("a path"),
-                    &["--write", &root, &shape, &size, &per_file],
-                ));
-                command(BINARY, &["score", &format!("{root}/upstream"), &format!("{root}/port")])
+                let this = std::env::current_exe().expect("a path");
+                measure::once(&mut command(this, &["--write", &root, &shape, &size, &per_file]));
+                commands::all(
+                    Path::new(&root),
+                    &format!("{root}/upstream"),
+                    &format!("{root}/port"),
+                )
             });
-            let costs = side_by_side(&mut commands, 11);
-            let (small, large) = (costs[0].seconds * 1e3, costs[1].seconds * 1e3);
-            let memory = costs[1].megabytes / costs[0].megabytes;
-            println!(
-                "| {name} | {layout} | {small:.0} ms | {large:.0} ms | {:.1} | {memory:.1} |",
-                large / small
-            );
+            if shape == 0 && per_file == SENTENCES_PER_FILE {
+                let names = Vec::from_iter(small.iter().map(|runner| runner.name));
+                println!("| Shape | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
+            }
+            let ratios = small.into_iter().zip(large).map(|(small, large)| {
+                let costs = side_by_side(&mut [small, large], 3);
+                format!(
+                    "{:.1} / {:.1}",
+                    costs[1].seconds / costs[0].seconds,
+                    costs[1].megabytes / costs[0].megabytes
+                )
+            });
+            println!("| {name}, {layout} | {} |", Vec::from_iter(ratios).join(" | "));
         }
     }
 }

@@ -28,16 +28,39 @@ pub fn once(command: &mut Command) -> Cost {
     Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
 }
 
-/// Runs the commands in turn, round after round, so that a busy moment costs them all alike.
-/// Each runs twice and the second counts, so that none pays for what the one before it evicted.
-pub fn side_by_side(commands: &mut [Command], rounds: usize) -> Vec<Cost> {
-    let warm = |command: &mut Command| [once(command), once(command)][1];
-    let runs: Vec<Vec<_>> = (0..rounds).map(|_| commands.iter_mut().map(warm).collect()).collect();
+/// A command to time.
+pub struct Runner {
+    pub name: &'static str,
+    /// What runs before it, untimed. By default that is the command itself, so that it does not pay
+    /// for what another has evicted.
+    before: Option<Command>,
+    command: Command,
+}
+
+impl Runner {
+    pub fn new(name: &'static str, command: Command) -> Self {
+        Self { name, before: None, command }
+    }
+
+    pub fn after(self, before: Command) -> Self {
+        Self { before: Some(before), ..self }
+    }
+
+    fn run(&mut self) -> Cost {
+        once(self.before.as_mut().unwrap_or(&mut self.command));
+        once(&mut self.command)
+    }
+}
+
+/// Runs them in turn, round after round, so that a busy moment costs them all alike.
+pub fn side_by_side(runners: &mut [Runner], rounds: usize) -> Vec<Cost> {
+    let runs: Vec<Vec<_>> =
+        (0..rounds).map(|_| runners.iter_mut().map(Runner::run).collect()).collect();
     let summary = |nth: usize| {
         let mut costs: Vec<Cost> = runs.iter().map(|round| round[nth]).collect();
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let megabytes = costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max);
         Cost { seconds: costs[costs.len() / 2].seconds, megabytes }
     };
-    (0..commands.len()).map(summary).collect()
+    (0..runners.len()).map(summary).collect()
 }

@@ -3,54 +3,84 @@
 use super::files::FilePair;
 use super::fuzzy::{Query, TELLING_LENGTH, candidates};
 use super::index::Index;
-use super::matching::Matching;
+use super::matching::{Matching, Side};
 use super::pair::{Pair, Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use crate::text::Container;
 
 /// What upstream and the port have left in one pair of files. It outlives their documents.
-pub struct Leftovers([Vec<Leftover>; 2]);
+pub struct Leftovers([Kept; 2]);
 
-struct Leftover {
-    /// The index of its pair of files, once the leftovers of all are in one list.
-    file: usize,
-    sentence: usize,
-    container: Container,
-    text: Box<str>,
+/// The free sentences of one file, with their texts and words one after another.
+#[derive(Default)]
+struct Kept {
+    /// The index of each, its container, and where its text and its words end.
+    sentences: Box<[(u32, Container, [u32; 2])]>,
+    texts: Box<str>,
     words: Box<[u32]>,
+}
+
+struct Leftover<'a> {
+    /// The index of its pair of files.
+    file: u32,
+    sentence: u32,
+    container: Container,
+    text: &'a str,
+    words: &'a [u32],
     is_taken: bool,
 }
 
 impl Leftovers {
-    /// Only a long sentence starts a pair, so a side that has none keeps nothing.
     pub fn of(matching: &Matching<'_>) -> Self {
-        Self([&matching.upstream, &matching.port].map(|side| {
-            if side.free().all(|index| side.words(index).len() < TELLING_LENGTH) {
-                return Vec::new();
-            }
-            let leftover = |sentence| Leftover {
-                file: 0,
+        Self([&matching.upstream, &matching.port].map(Kept::of))
+    }
+}
+
+impl Kept {
+    /// Only a long sentence starts a pair, so a side that has none keeps nothing.
+    fn of(side: &Side<'_>) -> Self {
+        if side.free().all(|index| side.words(index).len() < TELLING_LENGTH) {
+            return Self::default();
+        }
+        let (mut texts, mut words) = (String::new(), Vec::new());
+        let keep = |index| {
+            texts += side.sentence(index).text();
+            words.extend(side.words(index));
+            (
+                index as u32,
+                side.sentence(index).container(),
+                [texts.len() as u32, words.len() as u32],
+            )
+        };
+        let sentences = side.free().map(keep).collect();
+        // Copied, so that no spare room is held while all other files are read.
+        Self { sentences, texts: (*texts).into(), words: (*words).into() }
+    }
+
+    fn leftovers(&self, file: u32) -> impl Iterator<Item = Leftover<'_>> {
+        self.sentences.iter().scan([0; 2], move |starts, &(sentence, container, ends)| {
+            let [text, words] = [0, 1].map(|nth| starts[nth] as usize..ends[nth] as usize);
+            *starts = ends;
+            Some(Leftover {
+                file,
                 sentence,
-                container: side.sentence(sentence).container(),
-                text: side.sentence(sentence).text().into(),
-                words: side.words(sentence).into(),
+                container,
+                text: &self.texts[text],
+                words: &self.words[words],
                 is_taken: false,
-            };
-            side.free().map(leftover).collect::<Box<_>>().into_vec()
-        }))
+            })
+        })
     }
 }
 
 /// Notes in `files` which sentences went where, and returns the indices of the files that touches.
-pub fn pair(files: &mut [FilePair], leftovers: Vec<Leftovers>) -> Vec<usize> {
-    let room = |side: usize| leftovers.iter().map(|own| own.0[side].len()).sum();
-    let mut sides = [0, 1].map(|side| Vec::with_capacity(room(side)));
-    for (file, Leftovers(own)) in leftovers.into_iter().enumerate() {
-        for (side, own) in sides.iter_mut().zip(own) {
-            side.extend(own.into_iter().map(|leftover| Leftover { file, ..leftover }));
-        }
-    }
-    let [upstream, port] = sides;
+pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) -> Vec<usize> {
+    let [upstream, port] = [0, 1].map(|side| {
+        let mut all =
+            Vec::with_capacity(leftovers.iter().map(|own| own.0[side].sentences.len()).sum());
+        all.extend(leftovers.iter().zip(0..).flat_map(|(own, file)| own.0[side].leftovers(file)));
+        all
+    });
     let found = likely_pairs(&upstream, &port);
     let mut crossing = Crossing { upstream, port, files };
     let seeds: Vec<_> = found
@@ -73,7 +103,10 @@ pub fn replay(files: &FilePair, matching: &mut Matching<'_>) {
 }
 
 /// Positions in the two lists whose long sentences are alike, best first.
-fn likely_pairs(upstream: &[Leftover], port: &[Leftover]) -> Vec<(usize, usize, Similarity)> {
+fn likely_pairs(
+    upstream: &[Leftover<'_>],
+    port: &[Leftover<'_>],
+) -> Vec<(usize, usize, Similarity)> {
     let [from, to] = [upstream, port].map(|side| {
         Vec::from_iter((0..side.len()).filter(|&at| side[at].words.len() >= TELLING_LENGTH))
     });
@@ -84,20 +117,19 @@ fn likely_pairs(upstream: &[Leftover], port: &[Leftover]) -> Vec<(usize, usize, 
     for of_file in from.chunk_by(|&a, &b| upstream[a].file == upstream[b].file) {
         let first = to.partition_point(|&at| port[at].file < upstream[of_file[0]].file);
         queries.extend(of_file.iter().zip(first..).map(|(&at, near)| Query {
-            words: &upstream[at].words,
-            text: &upstream[at].text,
+            words: upstream[at].words,
+            text: upstream[at].text,
             near,
         }));
     }
-    let index =
-        Index::new(to.iter().map(|&at| &*port[at].words).collect(), Similarity::ACROSS_FILES);
-    let found = candidates(&queries, &index, |at| &port[to[at]].text);
+    let index = Index::new(to.iter().map(|&at| port[at].words).collect(), Similarity::ACROSS_FILES);
+    let found = candidates(&queries, &index, |at| port[to[at]].text);
     found.iter().map(|found| (from[found.upstream], to[found.port], found.similarity)).collect()
 }
 
 struct Crossing<'a> {
-    upstream: Vec<Leftover>,
-    port: Vec<Leftover>,
+    upstream: Vec<Leftover<'a>>,
+    port: Vec<Leftover<'a>>,
     files: &'a mut [FilePair],
 }
 
@@ -110,12 +142,12 @@ impl Crossing<'_> {
         }
         (from.is_taken, to.is_taken) = (true, true);
         let differs = from.container != to.container || from.text != to.text;
-        self.files[to.file].arrivals.push(Run::one(to.sentence));
-        self.files[from.file].departures.push(Pair {
-            upstream: Run::one(from.sentence),
-            port: Run::one(to.sentence),
+        self.files[to.file as usize].arrivals.push(Run::one(to.sentence as usize));
+        self.files[from.file as usize].departures.push(Pair {
+            upstream: Run::one(from.sentence as usize),
+            port: Run::one(to.sentence as usize),
             similarity: differs.then_some(similarity),
-            placement: Placement::Elsewhere(to.file as u32),
+            placement: Placement::Elsewhere(to.file),
         });
         true
     }
@@ -127,7 +159,7 @@ impl Crossing<'_> {
         {
             (from, to) = next;
             let similarity =
-                Pattern::new(&self.upstream[from].words).similarity(&self.port[to].words);
+                Pattern::new(self.upstream[from].words).similarity(self.port[to].words);
             if similarity < Similarity::CARRIED || !self.add(from, to, similarity) {
                 return;
             }
@@ -136,7 +168,7 @@ impl Crossing<'_> {
 }
 
 /// The position of the sentence right before or after the one at `at`, if that is left over too.
-fn neighbour(side: &[Leftover], at: usize, step: isize) -> Option<usize> {
+fn neighbour(side: &[Leftover<'_>], at: usize, step: isize) -> Option<usize> {
     let next = at.checked_add_signed(step)?;
     let (own, other) = (&side[at], side.get(next)?);
     (own.file == other.file && own.sentence.abs_diff(other.sentence) == 1).then_some(next)

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::formats::config::Rename;
 use crate::model::spliced;
+use crate::text::Document;
 use crate::text::operative::Operative;
 
 /// At most this many ways of reading a sentence as renamed are followed at once.
@@ -26,6 +27,12 @@ impl<'a> Renames<'a> {
     pub(crate) fn for_paths(all: &'a [Rename], paths: &[&str]) -> Self {
         let applies = |(_, rule): &(usize, &Rename)| paths.iter().any(|path| rule.applies_to(path));
         Self(all.iter().enumerate().filter(applies).collect())
+    }
+
+    /// Those whose term is in `document`, if any is.
+    pub fn found_in(mut self, document: &Document) -> Option<Self> {
+        self.0.retain(|(_, rule)| rule.from.is_in(document));
+        (!self.is_empty()).then_some(self)
     }
 
     /// Each rule, with its index among all.

@@ -81,9 +81,9 @@ pub struct Finding {
     /// The line of that file at which it stands, or at which what is missing would.
     pub line: usize,
     /// Upstream's side.
-    pub upstream: Option<Location>,
+    pub upstream: Option<Box<Location>>,
     /// The port's side.
-    pub port: Option<Location>,
+    pub port: Option<Box<Location>>,
     /// Where it stands, in the words of its row.
     #[serde(rename = "where")]
     pub(crate) place: Option<Place>,
@@ -104,7 +104,7 @@ pub struct Finding {
     pub(crate) fit: Fit,
     /// More rows that it has or had, where its text was once cut or paired otherwise.
     #[serde(skip)]
-    pub(crate) other_rows: Vec<usize>,
+    pub(crate) other_rows: Box<[usize]>,
     /// Where it is read, if it is about a sentence.
     #[serde(skip)]
     pub(crate) spot: Spot,
@@ -167,8 +167,8 @@ impl Finding {
             similarity: None,
             file: file.clone(),
             line: port.as_ref().map_or(1, |place| place.line),
-            upstream,
-            port,
+            upstream: upstream.map(Box::new),
+            port: port.map(Box::new),
             place: None,
             note: None,
             reason: None,
@@ -176,7 +176,7 @@ impl Finding {
             was: None,
             row: None,
             fit: Fit::Exact,
-            other_rows: Vec::new(),
+            other_rows: Box::default(),
             spot: Spot::default(),
             journey: None,
             cells: None,

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::compare::row_digest;
 use super::finding::{Finding, Fit};
 use super::ledger::Ground;
-use super::run::Audit;
+use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::{Reason, Row, Scope, conflicts_of};

@@ -9,7 +9,7 @@ use super::compare::Renamed;
 use super::finding::{Finding, Location};
 use super::snapshot::Snapshot;
 use crate::align::Alignment;
-use crate::formats::config::{Config, Exclude, Rename};
+use crate::formats::config::{Config, Exclude, Rename, Sieve};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
 use crate::model::path::Glob;
@@ -74,15 +74,23 @@ pub struct WaiverUse {
 /// Which renames have their `from` somewhere upstream. All threads note that as they go.
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
+    sieve: Sieve,
     is_live: Vec<AtomicBool>,
 }
 
 impl<'a> LiveRenames<'a> {
     pub fn new(rules: &'a [Rename]) -> Self {
-        Self { rules, is_live: rules.iter().map(|_| AtomicBool::new(false)).collect() }
+        Self {
+            rules,
+            sieve: Sieve::new(rules.iter().map(|rule| &rule.from)),
+            is_live: rules.iter().map(|_| AtomicBool::new(false)).collect(),
+        }
     }
 
     pub fn note(&self, alignment: &Alignment<'_>) {
+        if self.rules.is_empty() || !self.sieve.may_hold_any(alignment.documents().0) {
+            return;
+        }
         for (index, rule) in alignment.files.renames(self.rules).rules() {
             if !self.is_live[index].load(Ordering::Relaxed)
                 && rule.from.is_in(alignment.documents().0)

@@ -1,68 +1,20 @@
 //! One run: each pair of files is compared and linted, and then the findings get their reasons.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::compare::{Differences, Renamed};
+use super::compare::Differences;
 use super::counts::{Counts, Summary};
 use super::file_map::FileEntry;
 use super::finding::Finding;
 use super::ledger::{self, Ground};
 use super::lint::{Linted, Lints};
 use super::pinned;
-use super::rules::{self, ExcludeUse, Excluded, LiveRenames, RenameUse, WaiverUse};
-use super::snapshot::{Ignored, Snapshot};
-use crate::align::FilePair;
-use crate::formats::config::Gate;
-use crate::model::{Error, Ids, Kind, Percent, Result};
-
-/// How much of upstream a port carries, what differs, and why.
-///
-/// ```no_run
-/// use pstack_parity::{Audit, Workspace};
-///
-/// let audit = Audit::new(&Workspace::find(&std::env::current_dir()?)?.load()?)?;
-/// for finding in audit.findings.iter().filter(|finding| finding.is_open()) {
-///     println!("{} {}:{}", finding.kind, finding.file, finding.line);
-/// }
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Debug)]
-pub struct Audit {
-    /// The totals.
-    pub summary: Summary,
-    /// What makes the run fail.
-    pub(crate) gate: Gate,
-    /// Every upstream file, sorted, then the files that only the port has.
-    pub files: Vec<FileEntry>,
-    /// Sorted by file and line.
-    pub findings: Vec<Finding>,
-    /// The differences that are not findings, because renames explain them.
-    pub(crate) renamed: Vec<Renamed>,
-    /// What each rename explains.
-    pub(crate) renames: Vec<RenameUse>,
-    /// What each waiver lets pass.
-    pub(crate) waivers: Vec<WaiverUse>,
-    /// What each exclusion keeps out.
-    pub(crate) exclusions: Vec<ExcludeUse>,
-    /// The files and folders that a `.gitignore` keeps out.
-    pub(crate) ignored: Ignored,
-    /// The upstream folders of a workspace that no lock vouches for.
-    pub(crate) unpinned: Vec<String>,
-    /// Which file goes with which, from which any pair can be aligned again.
-    pub(crate) pairs: Vec<FilePair>,
-}
-
-/// Why a run fails.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Failure {
-    /// This many findings have no reason.
-    Unexplained(usize),
-    /// Less is carried than this floor.
-    UnderFloor(Percent),
-    /// There is more backlog than this ceiling.
-    OverBacklog(usize),
-}
+use super::result::Audit;
+use super::rules::{self, Excluded, LiveRenames};
+use super::snapshot::Snapshot;
+use crate::align::{Aligner, Alignment, FilePair};
+use crate::model::{Error, Ids, Kind, Result};
 
 /// How much of an audit its caller looks at. Each holds those before it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -74,13 +26,6 @@ pub enum Detail {
     Places,
     /// The digest of each file.
     Digests,
-}
-
-/// What is kept of one pair of files.
-struct Compared {
-    entry: FileEntry,
-    differences: Differences,
-    linted: Linted,
 }
 
 impl Audit {
@@ -95,26 +40,98 @@ impl Audit {
 
     /// The same, and sooner the less `detail` is wanted.
     pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
-        let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
-        let excluded =
-            snapshot.loader.pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?;
-        let (lints, live_renames) = (Lints::new(snapshot)?, LiveRenames::new(&config.rename));
-        let has_places = detail >= Detail::Places || !rows.is_empty();
-        let (pairs, compared) = snapshot.aligner().stream(|alignment| {
-            let differences = Differences::of(alignment, &config.rename, has_places);
-            let mut entry = FileEntry::compared(alignment, &differences, config);
-            // The lock will ask for upstream's digests, and now the texts are at hand.
-            if detail == Detail::Digests || !snapshot.lock.0.is_empty() {
-                entry.upstream_sha256 =
-                    alignment.upstream.as_ref().map(|it| it.fingerprint().content());
-            }
-            if detail == Detail::Digests {
-                entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().content());
-            }
-            live_renames.note(alignment);
-            Ok(Box::new(Compared { entry, differences, linted: lints.of_pair(alignment)? }))
-        })?;
+        Ok(Self::observed(snapshot, detail, |_| ())?.0)
+    }
 
+    /// The same, with what `observe` makes of each of its pairs while that is loaded.
+    pub(crate) fn observed<T: Send>(
+        snapshot: &Snapshot,
+        detail: Detail,
+        observe: impl Fn(&Alignment<'_>) -> T + Sync,
+    ) -> Result<(Self, Vec<T>)> {
+        let run = Run::new(snapshot, detail)?;
+        let [stream] =
+            Aligner::stream([snapshot.aligner()], |_, it| Ok((run.compare(it)?, observe(it))));
+        let (pairs, results) = stream?;
+        let (compared, observed) = results.into_iter().unzip();
+        Ok((run.finish(pairs, compared)?, observed))
+    }
+
+    /// The same, and the audit of an `earlier` snapshot. A file that the two share is read once.
+    pub(crate) fn with_earlier(
+        snapshot: &Snapshot,
+        detail: Detail,
+        earlier: &Snapshot,
+    ) -> Result<(Self, Result<Self>)> {
+        let runs = match Run::new(earlier, Detail::Findings) {
+            Ok(earlier) => [Run::new(snapshot, detail)?, earlier],
+            Err(error) => return Ok((Self::with(snapshot, detail)?, Err(error))),
+        };
+        let [now, then] = Aligner::stream([snapshot.aligner(), earlier.aligner()], |nth, it| {
+            runs[nth].compare(it)
+        });
+        let ([run, earlier], (pairs, compared)) = (runs, now?);
+        Ok((
+            run.finish(pairs, compared)?,
+            then.and_then(|(pairs, compared)| earlier.finish(pairs, compared)),
+        ))
+    }
+}
+
+/// An audit that is under way.
+struct Run<'a> {
+    snapshot: &'a Snapshot,
+    detail: Detail,
+    excluded: Vec<Excluded<'a>>,
+    lints: Lints<'a>,
+    live_renames: LiveRenames<'a>,
+}
+
+/// What is kept of one pair of files.
+struct Compared {
+    entry: FileEntry,
+    differences: Differences,
+    linted: Linted,
+}
+
+impl<'a> Run<'a> {
+    fn new(snapshot: &'a Snapshot, detail: Detail) -> Result<Self> {
+        Ok(Self {
+            snapshot,
+            detail,
+            excluded: snapshot
+                .loader
+                .pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?,
+            lints: Lints::new(snapshot)?,
+            live_renames: LiveRenames::new(&snapshot.config.rename),
+        })
+    }
+
+    fn compare(&self, alignment: &Alignment<'_>) -> Result<Box<Compared>> {
+        let (Snapshot { config, decisions, lock, .. }, detail) = (self.snapshot, self.detail);
+        let has_places = detail >= Detail::Places || !decisions.rows().is_empty();
+        let differences = Differences::of(alignment, &config.rename, has_places);
+        let mut entry = FileEntry::compared(alignment, &differences, config);
+        // The lock will ask for upstream's digests, and now the texts are at hand.
+        if detail == Detail::Digests || !lock.0.is_empty() {
+            entry.upstream_sha256 =
+                alignment.upstream.as_ref().map(|it| it.fingerprint().content());
+        }
+        if detail == Detail::Digests {
+            entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().content());
+        }
+        self.live_renames.note(alignment);
+        Ok(Box::new(Compared { entry, differences, linted: self.lints.of_pair(alignment)? }))
+    }
+
+    #[expect(clippy::vec_box, reason = "they are large, and were moved often on their way here")]
+    fn finish(self, pairs: Vec<FilePair>, mut compared: Vec<Box<Compared>>) -> Result<Audit> {
+        let Self { snapshot, excluded, lints, live_renames, .. } = self;
+        let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
+        lints.check_anchors(
+            &pairs,
+            &mut Vec::from_iter(compared.iter_mut().map(|it| &mut it.linted)),
+        )?;
         let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(compared.len()));
         let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
         let mut groups = Vec::new();
@@ -123,7 +140,9 @@ impl Audit {
             sentences += entry.sentences;
             entries.push(entry);
             groups.extend(
-                [differences.findings, linted.findings].into_iter().filter(|it| !it.is_empty()),
+                [differences.findings, linted.links, linted.findings]
+                    .into_iter()
+                    .filter(|it| !it.is_empty()),
             );
             renamed.extend(differences.renamed);
             skills.extend(linted.skill);
@@ -157,7 +176,7 @@ impl Audit {
             (a.upstream.is_none(), &a.upstream).cmp(&(b.upstream.is_none(), &b.upstream))
         });
         let left_out = excluded.iter().map(|file| file.sentences).sum();
-        Ok(Self {
+        Ok(Audit {
             summary: Summary::new(sentences, left_out, &findings),
             gate: config.gate.clone(),
             files: entries,
@@ -170,37 +189,6 @@ impl Audit {
             findings,
             pairs,
         })
-    }
-
-    /// Every reason for which the run fails.
-    pub(crate) fn failures(&self) -> Vec<Failure> {
-        let Summary { sentences, unexplained, backlog, .. } = self.summary;
-        let failures = [
-            (unexplained > 0).then_some(Failure::Unexplained(unexplained)),
-            self.gate.floor.filter(|&floor| sentences.percent() < floor).map(Failure::UnderFloor),
-            self.gate.max_backlog.filter(|&ceiling| backlog > ceiling).map(Failure::OverBacklog),
-        ];
-        failures.into_iter().flatten().collect()
-    }
-
-    /// The findings that fail the run, and did not in the audit `before`.
-    pub(crate) fn opened_since(&self, before: &Self) -> impl Iterator<Item = &Finding> {
-        let known: HashSet<_> =
-            before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
-        self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
-    }
-
-    /// Whether the gate is green.
-    pub fn passed(&self) -> bool {
-        self.failures().is_empty()
-    }
-
-    /// The compared files with any drift, most first.
-    pub(crate) fn most_drifted(&self) -> Vec<&FileEntry> {
-        let mut files: Vec<_> =
-            self.files.iter().filter(|file| file.sentences.drift() > 0).collect();
-        files.sort_by_key(|file| std::cmp::Reverse(file.sentences.drift()));
-        files
     }
 }
 

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use regex::Regex;
 
-use super::finding::{Finding, Location};
+use super::finding::Finding;
 use super::passage::Passage;
-use super::run::Audit;
+use super::result::Audit;
 use crate::model::path::Glob;
 use crate::model::{Error, Id, Kind, PassageId, Result, Status};
 
@@ -53,7 +53,7 @@ impl Target {
     pub fn names_finding(&self, finding: &Finding) -> bool {
         // What the port lacks is on none of its lines.
         let line = finding.port.as_ref().map_or(0, |place| place.line);
-        let upstream = finding.upstream.as_ref().map(|place: &Location| (&*place.path, place.line));
+        let upstream = finding.upstream.as_ref().map(|place| (&*place.path, place.line));
         self.names(finding.id, std::iter::once((&*finding.file, line)).chain(upstream))
     }
 }

@@ -7,7 +7,7 @@ use super::counts::{Counts, Summary};
 use super::file_map::FileEntry;
 use super::finding::Finding;
 use super::loosened;
-use super::run::Audit;
+use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::model::{Id, Percent, Status};
 

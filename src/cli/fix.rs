@@ -20,7 +20,7 @@ pub struct FixFlags {
 impl FixFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let workspace = console.workspace()?;
-        let plan = || commands::fix::run(&workspace, &self.paths);
+        let plan = || commands::fix::run(&workspace, &self.paths, self.check);
         let found = if self.check { plan()?.0 } else { workspace.carry_out(plan)? };
         let (list, counts) = (fixes::text(&found), fixes::counts(&found));
         if self.check { console.print(&list) } else { console.tell(&list) }?;

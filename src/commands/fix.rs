@@ -2,17 +2,18 @@
 
 use crate::audit::{Audit, Detail, RowEdits};
 use crate::formats::decisions::Decisions;
-use crate::merge::{self, Fix};
+use crate::merge::{self, Fix, Habits};
 use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans the renames in the files that `paths` name; in all, if there are none.
+/// Plans the renames in the files that `paths` name; in all, if there are none. The plan is empty if
+/// they are only to be `listed`.
 ///
 /// # Errors
 /// When a path names no file of the port.
-pub fn run(workspace: &Workspace, paths: &[Glob]) -> Result<(Vec<Fix>, Plan)> {
-    let snapshot = workspace.load()?;
+pub fn run(workspace: &Workspace, paths: &[Glob], listed: bool) -> Result<(Vec<Fix>, Plan)> {
+    let mut snapshot = workspace.load()?;
     if let Some(stray) =
         paths.iter().find(|it| !snapshot.port.iter().any(|file| it.matches(&file.path)))
     {
@@ -20,9 +21,16 @@ pub fn run(workspace: &Workspace, paths: &[Glob]) -> Result<(Vec<Fix>, Plan)> {
             "`{stray}` is no file of the port; paths start at the folder that holds `parity/`"
         )));
     }
-    let before = Audit::with(&snapshot, Detail::Findings)?;
+    if listed || snapshot.decisions.rows().is_empty() {
+        // Lints matter here only for their rows.
+        snapshot.config = snapshot.config.without_lints();
+    }
+    let (before, habits) = Habits::audit_unfinished(&snapshot)?;
     let is_named = |path: &str| paths.is_empty() || paths.iter().any(|it| it.matches(path));
-    let (fixes, writes) = merge::fixes(&snapshot, &before, is_named)?;
+    let (fixes, writes) = merge::fixes(&snapshot, (&before, &habits), is_named)?;
+    if listed {
+        return Ok((fixes, Plan::default()));
+    }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;
     if !writes.is_empty() && !next.decisions.rows().is_empty() {

@@ -41,7 +41,14 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
     gate.allow.extend(request.allow);
-    let mut audit = Audit::with(&snapshot, request.detail)?;
+    let past = commit.as_ref().map(|commit| workspace.load_at(commit, &snapshot));
+    let (mut audit, past) = match past {
+        Some(Ok(Some(old))) => {
+            let (audit, before) = Audit::with_earlier(&snapshot, request.detail, &old)?;
+            (audit, before.map(|before| Some((old, before))))
+        }
+        other => (Audit::with(&snapshot, request.detail)?, other.transpose().map(|_| None)),
+    };
     let reopened =
         audit.findings.iter_mut().filter(|it| it.kind == Kind::FileAdded && it.was.is_some());
     for finding in reopened.take(MOST_LOOKED_UP) {
@@ -50,15 +57,18 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
         }
     }
     snapshot.config.gate = as_stored;
-    let since = commit.map(|commit| since(commit, workspace, (&snapshot, &audit)));
+    let since = commit.map(|commit| since(commit, past, (&snapshot, &audit)));
     Ok(Scored { snapshot, audit, since })
 }
 
 /// A change may be the very one that mends the workspace, so a broken past is no error.
-fn since(commit: String, workspace: &Workspace, now: (&Snapshot, &Audit)) -> Since {
-    let audited = |old| Ok((Audit::with(&old, Detail::Findings)?, old));
-    match workspace.load_at(&commit, now.0).and_then(|old| old.map(audited).transpose()) {
-        Ok(Some((audit, old))) => Since::between(commit, [(&old, &audit), now]),
+fn since(
+    commit: String,
+    past: Result<Option<(Snapshot, Audit)>>,
+    now: (&Snapshot, &Audit),
+) -> Since {
+    match past {
+        Ok(Some((old, audit))) => Since::between(commit, [(&old, &audit), now]),
         Ok(None) => Since::unknown(commit, "there was no workspace yet".to_owned(), now.1),
         Err(error) => {
             let cause = String::from_iter(error.problems().take(1).map(|it| it.to_string()));

@@ -15,8 +15,10 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
     let mut snapshot = workspace.load()?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
-    let before = Audit::with(&snapshot, Detail::Places)?;
-    let mut suggestions = suggest::renames(&snapshot, &before, reason)?;
+    snapshot.config = snapshot.config.without_lints();
+    let (before, ported) = Audit::observed(&snapshot, Detail::Places, suggest::ported_text)?;
+    let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
+    drop(ported);
     for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
         let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
         let mut paths =
@@ -34,7 +36,7 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     });
     let old_config = snapshot.config.text.clone();
     let config = edit::appended(&old_config, &tables.collect::<String>())?;
-    snapshot.config = Config::parse(&config)?;
+    snapshot.config = Config::parse(&config)?.without_lints();
 
     let after = Audit::with(&snapshot, Detail::Places)?;
     let mut edits = RowEdits::new(&snapshot, &after);

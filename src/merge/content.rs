@@ -146,7 +146,11 @@ impl Context<'_> {
         let pair = self.ported[&*old.path];
         let pairs = [FilePair::of(old, new), FilePair::of(new, port)];
         let released = Alignment::of(&pairs[0], [old, new], &[]);
-        let ported = self.snapshot.aligner().align(pair, &self.audit.pairs)?;
+        let ported = self.snapshot.aligner().align_held(
+            pair,
+            &self.audit.pairs,
+            &[old.clone(), port.clone()],
+        )?;
         let taken = Alignment::of(&pairs[1], [new, port], rules);
         let renamer = Renamer { renames: pair.renames(rules), habits: &self.habits };
         let versions = Versions::new([&released, &ported, &taken], own, renamer);

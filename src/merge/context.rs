@@ -8,7 +8,7 @@ use super::reasons::GivenReasons;
 use super::renames::Habits;
 use crate::align::FilePair;
 use crate::audit::{Audit, Location, Snapshot};
-use crate::model::{Commit, Ids, Result};
+use crate::model::{Commit, Ids};
 use crate::text::LoadedFile;
 
 /// All that is known of the port before a sync.
@@ -46,16 +46,16 @@ impl Sides<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Result<Self> {
-        Ok(Self {
+    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, habits: Habits) -> Self {
+        Self {
             snapshot,
             audit,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
             given: GivenReasons::new(snapshot, audit),
-            habits: Habits::of(snapshot, &audit.pairs)?,
+            habits,
             history: Authorship::new(&[], ""),
             skip: None,
-        })
+        }
     }
 
     /// The same, knowing the `commits` that led to the new upstream in `folder`, and what to skip.

@@ -1,5 +1,6 @@
 //! What upstream did to each file, and how the port stands to that.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -258,9 +259,9 @@ fn store(change: &mut Change, sides: &Sides<'_>, destination: Option<&str>) -> R
         let is_move = change.kind == ChangeKind::FileRenamed && sides.port.is_some();
         let text = |file: Option<&LoadedFile>| -> Result<String> {
             let text = if is_move {
-                file.map(|it| it.path.to_string())
+                file.map(|it| Cow::from(&*it.path))
             } else {
-                file.map(|it| it.text()).transpose()?.flatten()
+                file.map(LoadedFile::text).transpose()?.flatten()
             };
             Ok(with_line_feeds(&text.unwrap_or_default()).into_owned())
         };

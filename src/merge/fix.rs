@@ -1,5 +1,6 @@
 //! Makes the declared renames in text that the port carries already.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -36,11 +37,10 @@ pub struct Fix {
 /// The fixes in the files of the port that are `wanted`, and the writes that make them.
 pub fn fixes(
     snapshot: &Snapshot,
-    audit: &Audit,
+    (audit, habits): (&Audit, &Habits),
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<(Vec<Fix>, Vec<Write>)> {
-    let (habits, given) =
-        (Habits::of_unfinished(snapshot, &audit.pairs)?, GivenReasons::new(snapshot, audit));
+    let given = GivenReasons::new(snapshot, audit);
     let altered = audit
         .findings
         .iter()
@@ -48,23 +48,29 @@ pub fn fixes(
         .filter_map(|it| it.port.as_ref());
     let altered: HashSet<_> =
         altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
-    let results = snapshot.loader.pass(&audit.pairs, |_, pair| {
-        let renamer = Renamer { renames: pair.renames(&snapshot.config.rename), habits: &habits };
+    let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
+        let renamer = Renamer { renames: pair.renames(&snapshot.config.rename), habits };
         let is_meant = |port: &&File| {
-            wanted(&port.path) && !renamer.renames.is_empty() && given.of_own(&port.path).is_none()
+            habits.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
         };
         let (Some(_), Some(port)) = (&pair.upstream, pair.port.as_ref().filter(is_meant)) else {
             return Ok(None);
         };
         let loaded = snapshot.loader.load(port)?;
-        if !renamer.renames.rules().any(|(_, rule)| rule.from.is_in(loaded.document())) {
+        // Only these rules can apply, and each sentence would be searched for all others too.
+        let Some(renames) = pair.renames(&snapshot.config.rename).found_in(loaded.document())
+        else {
             return Ok(None);
-        }
-        let (own, alignment) =
-            (port.text()?.unwrap_or_default(), snapshot.aligner().align(pair, &audit.pairs)?);
+        };
+        let (own, alignment) = (
+            loaded.text()?.unwrap_or_default(),
+            snapshot.aligner().align_held(pair, &audit.pairs, std::slice::from_ref(&loaded))?,
+        );
         let source = with_line_feeds(&own);
         let mut edits =
-            edits(&alignment, &source, &renamer, |at| !altered.contains(&(&*port.path, at)));
+            edits(&alignment, &source, [&renamer, &Renamer { renames, habits }], |at| {
+                !altered.contains(&(&*port.path, at))
+            });
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
         let (all, noter) = (
             edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false))),
@@ -88,10 +94,11 @@ pub fn fixes(
 type Replacement = (Range<usize>, String);
 
 /// An edit for each piece of the port that still has a term which its partner upstream has.
+/// `own` has just those of the rules whose term is in the port's file.
 fn edits(
     alignment: &Alignment<'_>,
     source: &str,
-    renamer: &Renamer<'_>,
+    [renamer, own]: [&Renamer<'_>; 2],
     is_carried: impl Fn(usize) -> bool,
 ) -> Vec<Replacement> {
     let (upstream, port) = alignment.documents();
@@ -99,14 +106,16 @@ fn edits(
     let (bonds, mut edits) =
         (Bonds::new(alignment, [&upstream, &port], &renamer.renames), Vec::new());
     for bond in bonds.all() {
-        let theirs = Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ");
+        let theirs = LazyCell::new(|| {
+            Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ")
+        });
         for at in
             bond.to.clone().filter(|&at| port.sentence(at).is_none_or(|it| is_carried(it.index())))
         {
             let is_left = |instance: &Instance<'_>| {
                 is_left(instance, port.said(at), &theirs, &renamer.renames)
             };
-            let typed = renamer.piece(&port, at, &Precedent::default(), is_left);
+            let typed = own.piece(&port, at, &Precedent::default(), is_left);
             edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
         }
     }

@@ -43,5 +43,6 @@ pub use fix::{Fix, fixes};
 pub use history::Skip;
 pub use neighbours::is_free;
 pub use release::{Release, Upgrade};
+pub use renames::Habits;
 pub use rows::settle;
 pub use writes::{Write, write_into};

@@ -208,8 +208,11 @@ impl<'a> Pieces<'a> {
     /// The same, in its parts.
     pub fn gap(&self, at: usize) -> Spacing<'a> {
         let text = self.between(at);
-        let first = if at == 0 { 0 } else { text.find('\n').unwrap_or(text.len()) };
-        let last = text.rfind('\n').map_or(first, |newline| newline + 1);
+        // A gap is a few bytes long, too short for a search to pay.
+        let is_newline = |byte| byte == b'\n';
+        let first =
+            if at == 0 { 0 } else { text.bytes().position(is_newline).unwrap_or(text.len()) };
+        let last = text.bytes().rposition(is_newline).map_or(first, |newline| newline + 1);
         Spacing { tail: &text[..first], breaks: &text[first..last], head: &text[last..] }
     }
 

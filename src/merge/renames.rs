@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::pieces::Pieces;
 use super::words::Tokens;
-use crate::align::{Alignment, FilePair, Instance, Renames};
-use crate::audit::Snapshot;
-use crate::formats::config::{Rename, Term};
+use crate::align::{Alignment, Instance, Renames};
+use crate::audit::{Audit, Detail, Snapshot};
+use crate::formats::config::{Rename, Sieve, Term};
 use crate::model::Result;
 use crate::text::{Sentence, Site};
 
@@ -17,39 +17,42 @@ use crate::text::{Sentence, Site};
 pub struct Habits {
     counts: HashMap<(usize, Site), [usize; 2]>,
     is_unfinished: bool,
+    /// For each pair of the audit, whether its upstream file has a term of any rule.
+    pub(super) has_terms: Vec<bool>,
 }
 
 impl Habits {
-    pub fn of(snapshot: &Snapshot, pairs: &[FilePair]) -> Result<Self> {
-        Self::learn(snapshot, pairs, false)
+    /// Audits `snapshot`, and learns them on the way.
+    pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
+        Self::learn(snapshot, Detail::Places, false)
     }
 
     /// For a port whose renames are still to be made. There, an old term shows a habit only in a file
     /// that has had the rename, and only if the port never makes it in such a site.
-    pub fn of_unfinished(snapshot: &Snapshot, pairs: &[FilePair]) -> Result<Self> {
-        Self::learn(snapshot, pairs, true)
+    pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
+        Self::learn(snapshot, Detail::Findings, true)
     }
 
-    fn learn(snapshot: &Snapshot, all: &[FilePair], is_unfinished: bool) -> Result<Self> {
+    fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
         let rules = &snapshot.config.rename;
-        let seen = snapshot.loader.pass(if rules.is_empty() { &[] } else { all }, |_, pair| {
-            let (Some(upstream), Some(_)) = (&pair.upstream, &pair.port) else {
-                return Ok(Vec::new());
-            };
-            let (upstream, renames) = (snapshot.loader.load(upstream)?, pair.renames(rules));
-            if !renames.rules().any(|(_, rule)| rule.from.is_in(upstream.document())) {
-                return Ok(Vec::new());
+        let sieve = Sieve::new(rules.iter().map(|rule| &rule.from));
+        let (audit, seen) = Audit::observed(snapshot, detail, |alignment| {
+            let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
+            if renames.is_empty() || !sieve.may_hold_any(upstream) {
+                return None;
             }
-            let mut uses = uses(&snapshot.aligner().align(pair, all)?, &renames);
+            let renames = renames.found_in(upstream)?;
+            let mut uses = uses(alignment, &renames);
             let made: HashSet<_> = uses.iter().filter(|it| it.1).map(|it| it.0.0).collect();
             uses.retain(|((rule, _), _)| !is_unfinished || made.contains(rule));
-            Ok(uses)
+            Some(uses)
         })?;
-        let mut habits = Self { is_unfinished, ..Self::default() };
-        for (key, is_made) in seen.into_iter().flatten() {
+        let has_terms = seen.iter().map(Option::is_some).collect();
+        let mut habits = Self { is_unfinished, has_terms, ..Self::default() };
+        for (key, is_made) in seen.into_iter().flatten().flatten() {
             habits.counts.entry(key).or_default()[usize::from(is_made)] += 1;
         }
-        Ok(habits)
+        Ok((audit, habits))
     }
 
     fn allow(&self, (index, rule): (usize, &Rename), site: Site) -> bool {

@@ -78,6 +78,15 @@ pub struct Blob {
     pub mode: Option<Mode>,
 }
 
+/// The text of a Markdown file, ready to be split.
+pub struct Markdown {
+    /// With LF line ends and no byte order mark.
+    pub source: String,
+    pub checksum: u64,
+    /// Whether the file has just these bytes.
+    pub is_as_stored: bool,
+}
+
 /// A file's mode, as git spells it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
@@ -165,6 +174,11 @@ impl File {
         Self { path: path.into(), shared: self.shared.clone() }
     }
 
+    /// Whether the two are one file, and not merely alike.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared) && self.path == other.path
+    }
+
     /// Its mode, if it has been read and its system keeps one.
     pub(crate) fn mode(&self) -> Option<Mode> {
         self.shared.first_read.get()?.1
@@ -228,9 +242,8 @@ impl File {
         Ok(text.filter(|text| is_markdown(&self.path) || !text.contains('\0')).map(Into::into))
     }
 
-    /// Its text with LF line ends and the checksum of that, if it is Markdown. Here, what cannot be
-    /// split is an error.
-    pub(crate) fn markdown(&self) -> Result<Option<(String, u64)>> {
+    /// Its text, if it is Markdown. Here, what cannot be split is an error.
+    pub(crate) fn markdown(&self) -> Result<Option<Markdown>> {
         if !is_markdown(&self.path) {
             return Ok(None);
         }
@@ -242,10 +255,12 @@ impl File {
             return Err(too_large(&self.path));
         }
         let blob = self.read(opened)?;
-        let text = with_line_feeds(&decode(&blob.bytes, &self.path)?).into_owned();
+        let decoded = decode(&blob.bytes, &self.path)?;
+        let text = with_line_feeds(&decoded);
+        let is_as_stored = std::ptr::eq(text.as_bytes(), &*blob.bytes);
         let checksum = xxh3_64(text.as_bytes());
         self.confirm(checksum, blob.mode)?;
-        Ok(Some((text, checksum)))
+        Ok(Some(Markdown { source: text.into_owned(), checksum, is_as_stored }))
     }
 
     fn open(&self) -> Result<Opened<'_>> {
@@ -317,7 +332,7 @@ mod tests {
     #[test]
     fn a_file_that_changes_between_two_reads_is_an_error() {
         let file = File::stored("a.md", Restless::default());
-        assert_eq!(file.markdown().unwrap().unwrap().0, "a");
+        assert_eq!(file.markdown().unwrap().unwrap().source, "a");
         assert!(file.text().unwrap_err().to_string().starts_with("a.md: changed while"));
     }
 }

@@ -21,7 +21,7 @@ mod vocabulary;
 pub use commit::{Commit, Revision};
 pub use digest::Digest;
 pub use error::{Error, Result, nearest};
-pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Mode, Opened, Storage};
+pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Markdown, Mode, Opened, Storage};
 pub use id::{Id, Ids, PassageId};
 pub use line_ends::{spliced, whole_lines, with_line_ends_of, with_line_feeds};
 pub use numbers::{counted, number};

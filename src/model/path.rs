@@ -45,18 +45,20 @@ pub fn split(path: &str) -> (&str, &str) {
 
 /// `path` with no `.`, no doubled `/`, and `..` at its start only.
 pub fn tidy(path: &str) -> String {
-    let mut parts = Vec::new();
+    let mut tidy = String::with_capacity(path.len());
+    tidy.extend(path.starts_with('/').then_some('/'));
+    // How many names at its end a `..` can take back, and the length of its root.
+    let (mut names, root) = (0, tidy.len());
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match parts.last() {
-            Some(&last) if part == ".." && last != ".." => _ = parts.pop(),
-            _ => parts.push(part),
+        if part == ".." && names > 0 {
+            tidy.truncate(tidy.rfind('/').unwrap_or(0).max(root));
+            names -= 1;
+        } else {
+            tidy.extend([if tidy.len() > root { "/" } else { "" }, part]);
+            names += usize::from(part != "..");
         }
     }
-    match parts.join("/") {
-        tidy if path.starts_with('/') => format!("/{tidy}"),
-        tidy if tidy.is_empty() => ".".to_owned(),
-        tidy => tidy,
-    }
+    if tidy.is_empty() { ".".to_owned() } else { tidy }
 }
 
 /// A path as a person typed it, on any system, in the form that is compared.

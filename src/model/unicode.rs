@@ -18,7 +18,16 @@ pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
 
 /// `text` in Unicode normal form C.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+    if text.is_ascii() || text.chars().all(is_settled) || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect()
+    }
+}
+
+/// Common characters that no normalising changes or joins, and that so need no look at a table.
+fn is_settled(c: char) -> bool {
+    matches!(c, '\0'..='\u{2FF}' | '\u{2010}'..='\u{2027}' | '\u{3001}'..='\u{3029}' | '\u{4E00}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF60}')
 }
 
 /// `text` in the encoding of the file that starts with these bytes.
@@ -29,5 +38,22 @@ pub fn encoded_like(start: &[u8], text: &str) -> Vec<u8> {
         [0xFF, 0xFE, ..] => marked().flat_map(u16::to_le_bytes).collect(),
         [0xFE, 0xFF, ..] => marked().flat_map(u16::to_be_bytes).collect(),
         _ => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use unicode_normalization::char::canonical_combining_class;
+    use unicode_normalization::{IsNormalized, is_nfc_quick};
+
+    #[test]
+    fn a_settled_character_is_one_that_the_tables_leave_alone() {
+        for c in ('\0'..=char::MAX).filter(|&c| super::is_settled(c)) {
+            assert!(
+                is_nfc_quick([c].into_iter()) == IsNormalized::Yes
+                    && canonical_combining_class(c) == 0,
+                "{c:?}"
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::disk::Entry;
@@ -142,7 +143,7 @@ impl Writer<'_> {
                 "changed while the command ran, so nothing was written; run it again",
             )
         };
-        plan.premises.iter().try_for_each(|premise| match premise {
+        plan.premises.par_iter().try_for_each(|premise| match premise {
             Premise::Unchanged(file) => file.blob().map(drop).map_err(|_| changed(&file.path)),
             Premise::Absent(path) if self.workspace.has(path) => Err(changed(path)),
             Premise::Text(path, text)
@@ -176,22 +177,17 @@ impl Writer<'_> {
         let (root, failed) = (&self.workspace.root, |error| Error::in_file(PENDING, error));
         fs::create_dir_all(root.join(PENDING)).map_err(failed)?;
         fs::write(root.join(PENDING).join(".gitignore"), "*\n").map_err(failed)?;
-        let mut steps = Vec::new();
-        for (nth, (path, edit)) in plan.edits.iter().enumerate() {
-            let path = &if matches!(edit, Edit::Text(_)) {
-                self.through_link(path)?
-            } else {
-                path.clone()
-            };
-            let target = self.workspace.locate(path);
+        let step = |(nth, (path, edit)): (usize, &(String, Edit))| {
+            let path =
+                if matches!(edit, Edit::Text(_)) { self.through_link(path)? } else { path.clone() };
+            let target = self.workspace.locate(&path);
             stage(edit, &target, &self.staged(nth), self.workspace)
-                .map_err(|error| Error::in_file(path, error))?;
-            steps.push(Move {
-                path: path.clone(),
-                removes: matches!(edit, Edit::Remove),
-                before: digest(&target),
-            });
-        }
+                .map_err(|error| Error::in_file(&path, error))?;
+            Ok(Move { path, removes: matches!(edit, Edit::Remove), before: digest(&target) })
+        };
+        let steps: Vec<Result<_>> = plan.edits.par_iter().enumerate().map(step).collect();
+        // One cause, such as a full disk, may fail them all.
+        let steps = steps.into_iter().collect::<Result<_>>()?;
         // After the digests are taken, so that an edit is seen here or else by its digest.
         self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };

@@ -35,7 +35,7 @@ impl Workspace {
 
     /// The workspace at `commit`, if there was one. What git never had is taken from `now`.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
-        let all = self.files_at(commit)?;
+        let all = self.files_at(commit, now)?;
         let text = |path: &str| all.get(path).map(File::text).transpose().map(Option::flatten);
         let Some(config) = text(CONFIG)? else { return Ok(None) };
         let config = Config::parse(&config)?;
@@ -79,8 +79,9 @@ impl Workspace {
     }
 
     /// Every file of the repository at `commit`, by its path from the root. One that has not changed
-    /// since is read from the disk, which is faster and has been through git's filters.
-    fn files_at(&self, commit: &str) -> Result<Tree> {
+    /// since is read from the disk, which is faster and has been through git's filters. If `now`
+    /// has it too, the two share it.
+    fn files_at(&self, commit: &str, now: &Snapshot) -> Result<Tree> {
         let repository = Repository::local(self.root());
         let arguments =
             ["diff", "--name-only", "-z", "--no-renames", "--no-relative", commit, "--"];
@@ -90,11 +91,18 @@ impl Workspace {
         let changed: HashSet<_> = changed.split('\0').collect();
         let (on_disk, in_git): (Vec<_>, Vec<_>) = listed?.into_par_iter().partition_map(|entry| {
             let path = composed(&path::relative(&root, &entry.path)).into_owned();
-            match Entry::at(self.locate(&path), &path) {
-                Some(found) if entry.mode.is_some() && !changed.contains(&*entry.path) => {
-                    Either::Left(found.into_file())
-                }
-                _ => Either::Right(Listed { path, ..entry }),
+            let is_unchanged = entry.mode.is_some() && !changed.contains(&*entry.path);
+            let known = now
+                .upstream
+                .get(&path)
+                .or(now.port.get(&path))
+                .filter(|it| path::is_markdown(&it.path))
+                .cloned();
+            let found =
+                || known.or_else(|| Entry::at(self.locate(&path), &path).map(Entry::into_file));
+            match is_unchanged.then(found).flatten() {
+                Some(file) => Either::Left(file),
+                None => Either::Right(Listed { path, ..entry }),
             }
         });
         Ok(on_disk.into_iter().chain(repository.read(in_git)?).collect())

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use rayon::prelude::*;
 
 use super::workspace::Workspace;
-use crate::model::{Blob, Edit, Mode, encoded_like, path};
+use crate::model::{Blob, Edit, File, Mode, Tree, encoded_like, path};
 
 pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result
@@ -46,21 +47,38 @@ pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -
         }
         Edit::Blob(blob) => create(staged, blob),
         Edit::Remove => fs::write(staged, ""),
-        Edit::Tree(files) => {
-            fs::create_dir(staged)?;
-            for stored in files.iter() {
-                let (file, blob) = (&*stored.path, &stored.blob().map_err(io::Error::other)?);
-                // Nothing is written through a link, whatever the source holds.
-                let at = staged.join(file);
-                let mut folders = at.ancestors().skip(1).take_while(|folder| *folder != staged);
-                if !path::is_confined(file) || folders.any(Path::is_symlink) {
-                    return Err(io::Error::other(format!("`{file}` would lie outside it")));
-                }
-                make_parent(&at).and_then(|()| create(&at, blob))?;
-            }
-            Ok(())
-        }
+        Edit::Tree(files) => create_tree(staged, files),
     }
+}
+
+/// Nothing is written through a link, whatever the source holds: links are made last, one by one.
+fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
+    let outside = |file: &File| io::Error::other(format!("`{}` would lie outside it", file.path));
+    let write = |file: &File, blob: &Blob| {
+        let at = folder.join(&*file.path);
+        match create(&at, blob) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                make_parent(&at).and_then(|()| create(&at, blob))
+            }
+            result => result,
+        }
+    };
+    fs::create_dir(folder)?;
+    let unless_link = |file| {
+        let blob = File::blob(file).map_err(io::Error::other)?;
+        match blob.mode {
+            _ if !path::is_confined(&file.path) => Err(outside(file)),
+            Some(Mode::Link) => Ok(Some((file, blob))),
+            _ => write(file, &blob).map(|()| None),
+        }
+    };
+    let links: io::Result<Vec<_>> =
+        files.par_iter().map(unless_link).filter_map(Result::transpose).collect();
+    links?.into_iter().try_for_each(|(link, blob)| {
+        let is_through_link =
+            path::folders(&link.path).any(|inner| folder.join(inner).is_symlink());
+        if is_through_link { Err(outside(link)) } else { write(link, &blob) }
+    })
 }
 
 /// Writes `text` with the encoding and the permissions of `model`, if there is such a file.

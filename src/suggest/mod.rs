@@ -7,6 +7,6 @@ mod repeated;
 mod suggestion;
 
 pub use maps::maps;
-pub use renames::renames;
+pub use renames::{ported_text, renames};
 pub use repeated::repeated;
 pub use suggestion::{Rule, Suggested, Suggestion};

@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::suggestion::{Rule, Suggestion};
-use crate::align::{FilePair, Renames, sequence};
+use crate::align::{Alignment, Renames, sequence};
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Rename, Term};
 use crate::formats::decisions::Reason;
-use crate::model::{Kind, Result};
+use crate::model::Kind;
 use crate::text::operative::Operative;
-use crate::text::words;
+use crate::text::{sentences_of, words};
 
 /// A swap of more tokens than this is a rewording.
 const LONGEST_SWAP: usize = 3;
@@ -52,16 +52,27 @@ struct Sighting<'a> {
 
 type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
 
-/// The renames that the pairs of `audit` bear out, each with what it clears.
+/// The sentences of an upstream file that the port has too, one on each line.
+pub fn ported_text(alignment: &Alignment<'_>) -> String {
+    let upstream = sentences_of(alignment.port.as_ref().and(alignment.upstream.as_ref()));
+    let mut text = String::with_capacity(upstream.all_text().len() + upstream.len());
+    upstream.sentences().for_each(|sentence| text.extend([sentence.text(), "\n"]));
+    text
+}
+
+/// The renames that the pairs of `audit` bear out, each with what it clears. `ported` has the
+/// [text](ported_text) of each pair of files.
 pub fn renames(
     snapshot: &Snapshot,
     audit: &Audit,
+    ported: &[String],
     reason: Option<&Reason>,
-) -> Result<Vec<Suggestion>> {
+) -> Vec<Suggestion> {
     let is_pair = |finding: &&Finding| matches!(finding.kind, Kind::Reworded | Kind::Altered);
     let pairs: Vec<_> = audit.findings.iter().filter(is_pair).collect();
     let mut swaps = Swaps::new();
-    pairs.iter().for_each(|finding| note_swaps(finding, &mut swaps));
+    let seen: Vec<_> = pairs.par_iter().flat_map_iter(|finding| swaps_in(finding)).collect();
+    seen.into_iter().for_each(|(swap, sighting)| swaps.entry(swap).or_default().push(sighting));
     let mut candidates = patterns(&mut swaps);
     candidates.extend(swaps.iter().filter_map(|(&swap, sightings)| literal(swap, sightings)));
     candidates.retain(|candidate| {
@@ -73,7 +84,7 @@ pub fn renames(
     });
     candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pairs));
     candidates.truncate(MOST_WEIGHED);
-    let believed = consistent(candidates, snapshot, &audit.pairs)?;
+    let believed = consistent(candidates, ported);
 
     // One word, one new name: a sync could not choose between two.
     let (mut rules, mut taken) = (snapshot.config.rename.clone(), BTreeSet::new());
@@ -115,7 +126,7 @@ pub fn renames(
             ((example.file.clone(), example.line), example.texts().map(str::to_owned));
         Some(Suggestion { rule: Rule::Rename(rule), clears: cleared.len(), place, example })
     });
-    Ok(suggestions.collect())
+    suggestions.collect()
 }
 
 /// Words with what binds them into a name, such as `claude-opus-4`, `.cursor` or `kit:deploy`,
@@ -140,7 +151,8 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-fn note_swaps<'a>(finding: &'a Finding, swaps: &mut Swaps<'a>) {
+fn swaps_in(finding: &Finding) -> Vec<((&str, &str), Sighting<'_>)> {
+    let mut swaps = Vec::new();
     let [upstream, port] = finding.texts();
     let (a, b) = (tokens(upstream), tokens(port));
     let common = sequence::common(
@@ -160,9 +172,10 @@ fn note_swaps<'a>(finding: &'a Finding, swaps: &mut Swaps<'a>) {
                 shared(upstream[from.end..].chars().next(), port[to.end..].chars().next()),
             ];
             let sighting = Sighting { file: &finding.file, around, starts_sentence: x.start == 0 };
-            swaps.entry((&upstream[from], &port[to])).or_default().push(sighting);
+            swaps.push(((&upstream[from], &port[to]), sighting));
         }
     }
+    swaps
 }
 
 struct Proposal {
@@ -173,27 +186,20 @@ struct Proposal {
 }
 
 /// The candidates that are swapped in enough of the places where upstream has their word.
-fn consistent(
-    candidates: Vec<Proposal>,
-    snapshot: &Snapshot,
-    pairs: &[FilePair],
-) -> Result<Vec<Proposal>> {
-    let uses: Vec<_> = candidates.iter().map(|_| AtomicUsize::new(0)).collect();
-    let stands = |(candidate, uses): &(&Proposal, &AtomicUsize)| {
-        uses.load(Ordering::Relaxed) <= candidate.pairs * 100 / candidate.percent
+fn consistent(candidates: Vec<Proposal>, ported: &[String]) -> Vec<Proposal> {
+    /// All candidates search so many files while those are in the cache.
+    const BATCH: usize = 32;
+    let uses = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
+    let stands = |it: &Proposal, uses: &AtomicUsize| {
+        uses.load(Ordering::Relaxed) <= it.pairs * 100 / it.percent
     };
-    snapshot.loader.pass(pairs, |_, pair| {
-        let mut standing = candidates.iter().zip(&uses).filter(stands).peekable();
-        if let (Some(upstream), Some(_), Some(_)) = (&pair.upstream, &pair.port, standing.peek()) {
-            let upstream = snapshot.loader.load(upstream)?;
-            for (Proposal { from, .. }, uses) in standing {
-                uses.fetch_add(from.occurrences(upstream.document()).count(), Ordering::Relaxed);
-            }
+    ported.par_chunks(BATCH).map(<[_]>::concat).for_each(|text| {
+        for (candidate, uses) in candidates.iter().zip(&uses).filter(|(it, uses)| stands(it, uses))
+        {
+            uses.fetch_add(candidate.from.find(&text).count(), Ordering::Relaxed);
         }
-        Ok(())
-    })?;
-    let standing = candidates.into_iter().zip(&uses).filter(|(own, uses)| stands(&(own, uses)));
-    Ok(standing.map(|(candidate, _)| candidate).collect())
+    });
+    candidates.into_iter().zip(&uses).filter(|(it, uses)| stands(it, uses)).map(|it| it.0).collect()
 }
 
 fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Proposal> {

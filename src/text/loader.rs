@@ -1,5 +1,6 @@
 //! Files to documents. While anyone holds a document, an equal file is not split again.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
 use foldhash::HashMap;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use super::document::Document;
 use super::headline_block;
 use super::markdown::Dialect;
-use crate::model::{Error, File, Fingerprint, Mode, Progress, Result};
+use crate::model::{Blob, Error, File, Fingerprint, Markdown, Mode, Progress, Result};
 
 /// A file that has been read and, if it is Markdown, split.
 #[derive(Debug, Clone)]
@@ -17,6 +18,8 @@ pub struct LoadedFile {
     /// Unless that comes from its document's source.
     fingerprint: Option<Fingerprint>,
     document: Option<Arc<Document>>,
+    /// Whether its bytes are just those of its document's source.
+    is_as_split: bool,
 }
 
 impl LoadedFile {
@@ -35,6 +38,24 @@ impl LoadedFile {
 
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint.unwrap_or_else(|| self.with_digest(|| self.document().digest()))
+    }
+
+    /// As [`File::text`], mostly with no second read.
+    pub fn text(&self) -> Result<Option<Cow<'_, str>>> {
+        if self.is_as_split {
+            Ok(Some(self.document().source().into()))
+        } else {
+            Ok(self.file.text()?.map(Cow::Owned))
+        }
+    }
+
+    /// As [`File::blob`], mostly with no second read.
+    pub fn blob(&self) -> Result<Blob> {
+        if self.is_as_split {
+            Ok(Blob { bytes: self.document().source().into(), mode: self.mode() })
+        } else {
+            self.file.blob()
+        }
     }
 
     /// Its sentences: none, if it is not Markdown.
@@ -78,10 +99,24 @@ impl Loader {
 
     /// The same, and faster if much of the file is as it is in `like`.
     pub fn load_like(&self, file: &File, like: Option<&LoadedFile>) -> Result<LoadedFile> {
-        let loaded =
-            |fingerprint, document| Ok(LoadedFile { file: file.clone(), fingerprint, document });
-        let Some((source, checksum)) = file.markdown()? else {
-            return loaded(Some(file.fingerprint()?), None);
+        let other = |fingerprint, document| {
+            Ok(LoadedFile {
+                file: file.clone(),
+                fingerprint: Some(fingerprint),
+                document,
+                is_as_split: false,
+            })
+        };
+        let Some(Markdown { source, checksum, is_as_stored }) = file.markdown()? else {
+            return other(file.fingerprint()?, None);
+        };
+        let loaded = |document| {
+            Ok(LoadedFile {
+                file: file.clone(),
+                fingerprint: None,
+                document: Some(document),
+                is_as_split: is_as_stored,
+            })
         };
         let dialect = Dialect::of(&file.path);
         let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
@@ -93,14 +128,14 @@ impl Loader {
         if self.readme.as_deref() == Some(&file.path)
             && let Some((blanked, digest)) = headline_block::left_out(&source)
         {
-            return loaded(
-                Some(Fingerprint { digest, lfs_target: None, mode: file.mode() }),
+            return other(
+                Fingerprint { digest, lfs_target: None, mode: file.mode() },
                 Some(split(blanked)?),
             );
         }
         let held = self.documents().get(&(checksum, dialect)).and_then(Weak::upgrade);
         if let Some(document) = held.filter(|held| held.source() == source) {
-            return loaded(None, Some(document));
+            return loaded(document);
         }
         let (document, mut all) = (split(source)?, self.documents());
         if all.len() == all.capacity() {
@@ -109,7 +144,12 @@ impl Loader {
             all.reserve(count.max(64));
         }
         all.insert((checksum, dialect), Arc::downgrade(&document));
-        loaded(None, Some(document))
+        loaded(document)
+    }
+
+    /// Whether `held`, which any loader may have loaded, is what this one would make of `file`.
+    pub fn can_take(&self, held: &LoadedFile, file: &File) -> bool {
+        held.is(file) && held.fingerprint.is_none() && self.readme.as_deref() != Some(&file.path)
     }
 
     /// One pass over `items`, in parallel. It reports every error, and not only the first.
@@ -118,6 +158,15 @@ impl Loader {
         items: &'a [I],
         visit: impl Fn(usize, &'a I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        Error::gather(self.each(items, visit))
+    }
+
+    /// The same, for work that cannot fail as a whole.
+    pub fn each<'a, I: Sync, T: Send>(
+        &self,
+        items: &'a [I],
+        visit: impl Fn(usize, &'a I) -> T + Sync,
+    ) -> Vec<T> {
         /// Files differ much in size, so threads take few at a time.
         const BATCH: usize = 16;
         self.progress.iter().for_each(|progress| progress.start(items.len()));
@@ -126,7 +175,7 @@ impl Loader {
             self.progress.iter().for_each(|progress| progress.advance());
             result
         });
-        Error::gather(results.collect::<Vec<_>>())
+        results.collect()
     }
 
     fn documents(&self) -> MutexGuard<'_, HashMap<(u64, Dialect), Weak<Document>>> {

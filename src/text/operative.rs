@@ -13,7 +13,7 @@ pub struct Operative<'a> {
 const NEGATIONS: [&str; 10] =
     ["not", "no", "never", "none", "nothing", "nobody", "nowhere", "neither", "nor", "without"];
 const OBLIGATIONS: [&str; 6] = ["must", "may", "always", "only", "should", "shall"];
-const CJK_NEGATIONS: [&str; 4] = ["不", "没", "未", "勿"];
+const CJK_NEGATIONS: [(char, &str); 4] = [('不', "不"), ('没', "没"), ('未', "未"), ('勿', "勿")];
 const CJK_OBLIGATION: &str = "必须";
 
 #[rustfmt::skip]
@@ -35,12 +35,12 @@ impl<'a> Operative<'a> {
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
         let parts = |c: char| matches!(c, ' ' | '—' | '|') || is_spaceless(c);
-        for token in text.split(parts) {
+        for token in text.split(parts).filter(|token| !token.is_empty()) {
             let token = token.trim_end_matches(|c| ".,;:!?\"')]~…".contains(c));
             found.note(token.trim_start_matches(['"', '\'', '(', '[', '~']));
         }
         if !text.is_ascii() {
-            let negation = |c: char| CJK_NEGATIONS.into_iter().find(|word| word.starts_with(c));
+            let negation = |c: char| Some(CJK_NEGATIONS.iter().find(|word| word.0 == c)?.1);
             found.negations.extend(text.chars().filter_map(negation));
             found.obligations.extend(text.matches(CJK_OBLIGATION).map(|_| CJK_OBLIGATION));
         }

@@ -13,7 +13,7 @@ use super::markdown::{OPTIONS, masked};
 use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
 use super::words::joins;
-use crate::model::composed;
+use crate::model::{composed, whole_lines};
 
 /// An item of a numbered list, or a heading that starts with a number.
 #[derive(Debug, Clone)]
@@ -63,7 +63,7 @@ impl Document {
         for heading in self.headings() {
             let custom = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
             own.extend(custom.map(|(_, id)| id.to_owned()));
-            let slug = slug(&composed(&heading));
+            let slug = slug(&composed(&heading), &mut String::new()).to_owned();
             let (mut anchor, repeats) = (slug.clone(), repeats.entry(slug.clone()).or_default());
             while !anchors.insert(anchor) {
                 *repeats += 1;
@@ -77,6 +77,29 @@ impl Document {
                 .chain(own),
         );
         anchors
+    }
+
+    /// Gives `visit` those of its [anchors](Self::anchors) that show with no second parse. Those are
+    /// nearly all: of a heading with no markup but code spans, and of `<a name="x">`.
+    pub(crate) fn plain_anchors(&self, mut visit: impl FnMut(&str)) {
+        let mut anchor = String::new();
+        for sentence in self.sentences() {
+            if sentence.role() == Role::Heading
+                && sentence.starts_block()
+                && !sentence.container().is_unrendered
+            {
+                let (source, at) = (self.source().as_bytes(), sentence.span().start);
+                let start = memchr::memrchr(b'\n', &source[..at]).map_or(0, |newline| newline + 1);
+                let line = whole_lines(&self.source()[start..]).next().and_then(plain_heading);
+                line.into_iter().for_each(|heading| visit(slug(&composed(heading), &mut anchor)));
+            }
+            for (_, tag) in sentence.marked().filter(|(kind, _)| *kind == MarkKind::Tag) {
+                let name = tag.strip_prefix("<a name=\"").or(tag.strip_prefix("<a id=\""));
+                name.and_then(|rest| rest.split_once('"'))
+                    .into_iter()
+                    .for_each(|(name, _)| visit(name));
+            }
+        }
     }
 
     /// Its steps, each with the number that a reader gives it.
@@ -119,13 +142,15 @@ impl Document {
 impl<'a> Sentence<'a> {
     /// `Step 3` or `3`, for a heading that starts so.
     pub(crate) fn step_label(self) -> Option<&'a str> {
-        let label = self.text().split([':', ')']).next()?.split(". ").next()?;
+        let is_heading = self.role() == Role::Heading && self.starts_block();
+        let label =
+            is_heading.then(|| self.text().split([':', ')']).next())??.split(". ").next()?;
         let is_number = |word: &str| {
             word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f32>().is_ok()
         };
         let words = label.split(' ').take(2).position(is_number)?;
         let end = label.split(' ').take(words + 1).map(|word| word.len() + 1).sum::<usize>() - 1;
-        (self.role() == Role::Heading && self.starts_block()).then(|| &label[..end])
+        Some(&label[..end])
     }
 }
 
@@ -158,8 +183,65 @@ fn html_headings(html: &str) -> Vec<String> {
     headings.map(|inside| MARKUP.replace_all(inside.as_str(), text).into_owned()).collect()
 }
 
-fn slug(heading: &str) -> String {
-    let kept = |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || joins(*c);
-    let letters = heading.chars().filter(kept).flat_map(char::to_lowercase);
-    letters.map(|c| if c == ' ' { '-' } else { c }).collect()
+/// The text of the heading on `line`, if a renderer would change nothing of it that a slug keeps.
+fn plain_heading(line: &str) -> Option<&str> {
+    let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim_ascii();
+    let (bytes, mut is_code) = (text.as_bytes(), false);
+    let is_plain = bytes.iter().enumerate().all(|(at, &byte)| {
+        let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| bytes.get(at).unwrap_or(&b' '));
+        is_code ^= byte == b'`';
+        match byte {
+            // A code span loses the spaces that pad it.
+            b'`' => *after != b'`' && !(is_code && *after == b' '),
+            b'_' => is_code || before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric(),
+            _ => {
+                !byte.is_ascii()
+                    || byte.is_ascii_alphanumeric()
+                    || b" -.,:;()/?'\"+=".contains(&byte)
+            }
+        }
+    });
+    (is_plain && !is_code).then_some(text)
+}
+
+/// Writes into `slug`, so that one string can serve all headings of a manual.
+fn slug<'s>(heading: &str, slug: &'s mut String) -> &'s str {
+    slug.clear();
+    for c in heading.chars() {
+        match c {
+            ' ' | '-' => slug.push('-'),
+            _ if c.is_ascii_alphanumeric() || c == '_' => slug.push(c.to_ascii_lowercase()),
+            _ if !c.is_ascii() && (c.is_alphanumeric() || joins(c)) => {
+                slug.extend(c.to_lowercase());
+            }
+            _ => {}
+        }
+    }
+    slug
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_anchor_is_one_that_a_second_parse_finds_too() {
+        #[rustfmt::skip]
+        const SCRAPS: &[&str] = &[
+            "\n# ", "\n## ", "\n\n", "Pot", "a b", " ", "  ", "`", "`x_`", "` y `", "_", "a_b", "*", "::", ". ", " #", "&amp;", "é", "e\u{301}", "\u{A0}", "字，",
+            "\\", "<a name=\"n\">", "<a id=\"i\"></a>", "<div>\n", "<!-- ", " -->", "\n```\n", "\n> ", "\n- ", "\n---", "[a](b)",
+        ];
+        let (mut rng, mut found) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let markdown =
+                String::from_iter((0..rng.usize(..9)).map(|_| SCRAPS[rng.usize(..SCRAPS.len())]));
+            let document = Document::parse(format!("# {markdown}")).unwrap();
+            let anchors = document.anchors();
+            document.plain_anchors(|anchor| {
+                assert!(anchors.contains(anchor), "{anchor:?} of {markdown:?}");
+                found += 1;
+            });
+        }
+        assert!(found > 5000, "{found}");
+    }
 }

@@ -8,7 +8,7 @@ use super::false_stops::{after_citations, ends_sentence, is_closer, is_stop};
 use super::prose::Prose;
 use super::record::{MarkKind, widen};
 use super::scan;
-use super::words::is_spaceless;
+use super::words::{is_letter_or_digit, is_spaceless};
 
 /// The segmenter is quadratic in a run of signs, so a longer one is broken up.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
@@ -88,14 +88,14 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let (mut last, mut signs) = (' ', 0);
     for (at, c) in text.char_indices() {
         let drawn = match c {
-            _ if c.is_alphanumeric() && is_spaceless(c) => '字',
+            _ if is_spaceless(c) && is_letter_or_digit(c) => '字',
             _ if last == ' ' || c.is_alphanumeric() => 'A',
             _ if is_closer(c) => ')',
             _ if c == ' ' || is_stop(c) => c,
             _ if c.is_ascii() || signs >= LONGEST_RUN_OF_SIGNS => 'A',
             _ => c,
         };
-        signs = if drawn.is_alphabetic() { 0 } else { signs + 1 };
+        signs = if matches!(drawn, 'A' | '字') { 0 } else { signs + 1 };
         if drawn != last || !matches!(drawn, 'A' | '字' | ')') {
             origins.push((outline.len(), at));
             outline.push(drawn);

@@ -19,6 +19,11 @@ pub fn is_spaceless(c: char) -> bool {
         && (is_ideograph(c) || matches!(c, '\u{3001}'..='\u{303F}' | '\u{FF01}'..='\u{FF60}'))
 }
 
+/// As `char::is_alphanumeric`, which takes long to look a Han character up.
+pub fn is_letter_or_digit(c: char) -> bool {
+    matches!(c, '\u{4E00}'..='\u{9FFF}') || c.is_alphanumeric()
+}
+
 /// Whether `c` makes one word with the letters and digits beside it.
 pub fn joins(c: char) -> bool {
     if c.is_ascii() {
@@ -106,7 +111,9 @@ fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
 
 fn hashes_of_any_script(text: &str, mut visit: impl FnMut(u64)) {
     for word in ranges(text) {
-        visit(text[word].chars().flat_map(char::to_lowercase).fold(FNV_OFFSET, fnv));
+        let lowered =
+            |hash, c: char| if is_cjk(c) { fnv(hash, c) } else { c.to_lowercase().fold(hash, fnv) };
+        visit(text[word].chars().fold(FNV_OFFSET, lowered));
     }
 }
 

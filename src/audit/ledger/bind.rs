@@ -123,7 +123,7 @@ fn attach(
         }
         used.extend(&rows);
         let Some((&row, others)) = rows.split_first() else { continue };
-        finding.other_rows = others.to_vec();
+        finding.other_rows = others.into();
         match fit {
             Some(fit) => (finding.row, finding.fit) = (Some(row), fit),
             None => {

@@ -1,14 +1,17 @@
 //! Runs the lints that the config turns on.
 
+use rayon::prelude::*;
+
+use super::anchors::{Anchors, Offered};
 use super::forbid::{self, Originals};
 use super::links::Links;
 use super::skills::{self, SkillName};
 use super::{conflict_markers, require, steps};
-use crate::align::Alignment;
+use crate::align::{Alignment, FilePair};
 use crate::audit::finding::Finding;
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Config;
-use crate::model::Result;
+use crate::model::{Error, Result};
 
 /// The lints of one run.
 pub struct Lints<'a> {
@@ -20,7 +23,10 @@ pub struct Lints<'a> {
 /// What the lints keep of one port file.
 #[derive(Default)]
 pub struct Linted {
+    /// Its broken links, which come before its other findings.
+    pub links: Vec<Finding>,
     pub findings: Vec<Finding>,
+    anchors: Anchors,
     /// The name that it takes, if it is a skill.
     pub skill: Option<SkillName>,
 }
@@ -41,8 +47,13 @@ impl<'a> Lints<'a> {
 
         let mut findings = forbid::check(port, text, forbid, &self.originals);
         findings.extend(skills::unsupported_fields(port, &lint.unsupported_fields));
-        if let Some(links) = &self.links {
-            findings.extend(links.check(port, alignment)?);
+        let (mut links, mut anchors) = (Vec::new(), Anchors::default());
+        if let Some(lint) = &self.links {
+            anchors = Anchors::offered_by(port);
+            links = lint.check(port, alignment, &mut |path, name| {
+                anchors.cite(path, name);
+                true
+            })?;
             findings.extend(steps::check(port, alignment));
         }
         if lint.conflict_markers {
@@ -50,7 +61,24 @@ impl<'a> Lints<'a> {
         }
         let skill =
             if lint.skills { skills::check(port, &lint.skills_allow, &mut findings) } else { None };
-        Ok(Linted { findings, skill })
+        Ok(Linted { links, findings, anchors, skill })
+    }
+
+    /// Checks the links of those files again whose anchors were wrongly taken on trust.
+    pub fn check_anchors(&self, pairs: &[FilePair], linted: &mut [&mut Linted]) -> Result<()> {
+        let Some(lint) = &self.links else { return Ok(()) };
+        let offered = Offered::by(linted.iter().map(|it| &it.anchors));
+        let check = |(pair, linted): (&FilePair, &mut &mut Linted)| {
+            if !offered.has_all_cited_in(&linted.anchors) {
+                let alignment = self.snapshot.aligner().align(pair, pairs)?;
+                let Some(port) = &alignment.port else { return Ok(()) };
+                linted.links =
+                    lint.check(port, &alignment, &mut |path, name| offered.has(path, name))?;
+            }
+            Ok(())
+        };
+        Error::gather(pairs.par_iter().zip(linted).with_max_len(16).map(check).collect::<Vec<_>>())
+            .map(drop)
     }
 
     /// The lints that look at all files together.

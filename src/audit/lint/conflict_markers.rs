@@ -8,7 +8,7 @@ use crate::text::LoadedFile;
 pub fn check(file: &File, text: &str, upstream: Option<&LoadedFile>) -> Result<Vec<Finding>> {
     let own = conflicts(text);
     let theirs =
-        if own.is_empty() { None } else { upstream.map(|it| it.text()).transpose()?.flatten() };
+        if own.is_empty() { None } else { upstream.map(LoadedFile::text).transpose()?.flatten() };
     let mut examples =
         Vec::from_iter(conflicts(theirs.as_deref().unwrap_or_default()).into_iter().map(|it| it.2));
     let is_new = |(.., marker): &(usize, &str, String)| {

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
 use super::targets::Targets;
@@ -17,6 +17,8 @@ pub struct Links<'a> {
     upstreams: Vec<(&'a str, String)>,
     targets: Targets<'a>,
 }
+
+type Vouches<'a> = dyn FnMut(&str, &str) -> bool + 'a;
 
 /// From the top of a repository, GitHub has these at `../../NAME`.
 const PAGES: [&str; 10] = [
@@ -53,7 +55,13 @@ impl<'a> Links<'a> {
         Self { snapshot, upstreams: snapshot.upstream_folders(), targets: Targets::new(snapshot) }
     }
 
-    pub fn check(&self, port: &LoadedFile, pair: &Alignment<'_>) -> Result<Vec<Finding>> {
+    /// `vouches` says whether the file at a path may be taken to have an anchor, unread.
+    pub fn check(
+        &self,
+        port: &LoadedFile,
+        pair: &Alignment<'_>,
+        vouches: &mut Vouches<'_>,
+    ) -> Result<Vec<Finding>> {
         if port.is_link() {
             let is_as_broken = |it: &LoadedFile| {
                 it.fingerprint() == port.fingerprint() && self.targets.find(&it.path).is_none()
@@ -67,13 +75,29 @@ impl<'a> Links<'a> {
                 dangles.then(|| Finding::in_port(Kind::BrokenLink, location, note)),
             ));
         }
-        let broken_upstream = LazyCell::new(|| {
-            let renames = pair.files.renames(&self.snapshot.config.rename);
-            let links = pair.upstream.iter().flat_map(|file| self.broken(file));
-            let spellings = links.flat_map(|(link, ..)| [link.into(), renames.apply(link)]);
-            spellings.collect::<HashSet<_>>()
+        // Upstream's links, by the ways in which the port may spell them.
+        let theirs = LazyCell::new(|| {
+            let (renames, mut all) = (
+                pair.files.renames(&self.snapshot.config.rename),
+                HashMap::<_, HashSet<_>>::default(),
+            );
+            for link in pair.documents().0.links().into_iter().map(|link| link.destination) {
+                [link.into(), renames.apply(link)]
+                    .into_iter()
+                    .for_each(|it| _ = all.entry(it).or_default().insert(link));
+            }
+            all
         });
-        let links = self.broken(port).filter(|(link, ..)| !broken_upstream.contains(*link));
+        let is_broken_upstream = |link: &str| {
+            let is_broken = |link: &&str| {
+                pair.upstream.iter().any(|it| self.fault(it, link, &mut |_, _| false).is_some())
+            };
+            theirs.get(link).is_some_and(|all| all.iter().any(is_broken))
+        };
+        let links = port.document().links().into_iter().filter_map(|link| {
+            Some((link.destination, link.sentence, self.fault(port, link.destination, vouches)?))
+        });
+        let links = links.filter(|(link, ..)| !is_broken_upstream(link));
         let paths = pair.upstream.iter().flat_map(|upstream| self.lost_paths(port, upstream));
         let finding = |(link, sentence, note): (&str, Sentence<'_>, String)| {
             let sentences = sentence.index()..sentence.index() + 1;
@@ -87,17 +111,12 @@ impl<'a> Links<'a> {
             .collect())
     }
 
-    fn broken<'f>(
+    fn fault(
         &self,
-        file: &'f LoadedFile,
-    ) -> impl Iterator<Item = (&'f str, Sentence<'f>, String)> {
-        let links = file.document().links().into_iter();
-        links.filter_map(|link| {
-            Some((link.destination, link.sentence, self.fault(file, link.destination)?))
-        })
-    }
-
-    fn fault(&self, from: &LoadedFile, destination: &str) -> Option<String> {
+        from: &LoadedFile,
+        destination: &str,
+        vouches: &mut Vouches<'_>,
+    ) -> Option<String> {
         let (target, fragment) = resolve(&from.path, destination)?;
         let page = target.trim_start_matches("../").split('/').next().unwrap_or_default();
         let Some(target) = self.targets.find_page(&target, &from.path) else {
@@ -110,10 +129,13 @@ impl<'a> Links<'a> {
         if matches!(fragment, "" | "top") || is_line {
             return None;
         }
-        let anchors = self.targets.anchors(&target)?;
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        (!anchors.contains(composed(&fragment).trim_start_matches("user-content-")))
-            .then(|| format!("{target} has no anchor #{fragment}"))
+        let name = composed(&fragment);
+        let name = name.trim_start_matches("user-content-");
+        (path::is_markdown(&target)
+            && !vouches(&target, name)
+            && !self.targets.anchors(&target)?.contains(name))
+        .then(|| format!("{target} has no anchor #{fragment}"))
     }
 
     /// Code spans that name a file or folder upstream, and none in the port.

@@ -1,6 +1,7 @@
 //! Checks of the port alone. Their findings take reasons like any other.
 
 mod all;
+mod anchors;
 mod conflict_markers;
 mod forbid;
 mod links;

@@ -18,7 +18,7 @@ use self::writes::{check_free, write};
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Detail};
 use crate::formats::conflicts::Conflict;
-use crate::merge::{self, Context, Write};
+use crate::merge::{self, Context, Habits, Write};
 use crate::model::{Error, File, Plan, Result};
 
 /// What `resolve` will do.
@@ -69,7 +69,9 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     }
 
     // Only a whole file needs the port's habits, and learning those reads all of the port.
-    let context = LazyCell::new(|| Context::new(snapshot, before));
+    let context = LazyCell::new(|| {
+        Habits::audit(snapshot).map(|(_, habits)| Context::new(snapshot, before, habits))
+    });
     let adopt = |file: &File, path: &str| context.as_ref().map_err(Error::new)?.adopted(file, path);
     let mut writes = Vec::new();
     chosen.sort_by_key(|conflict| &conflict.file);

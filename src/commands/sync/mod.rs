@@ -14,7 +14,7 @@ use crate::formats::config::{Config, edit};
 use crate::formats::conflicts::Conflict;
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{self, Context, Release, Skip, Upgrade, Write, splice};
+use crate::merge::{self, Context, Habits, Release, Skip, Upgrade, Write, splice};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report;
 use crate::store::{Fetched, Workspace};
@@ -51,14 +51,15 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     if request.applies {
         check_applies(&next, folder, old_pin.is_some())?;
     }
-    let before = Audit::with(&snapshot, Detail::Places)?;
+    let (before, habits) = Habits::audit(&snapshot)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
     }
 
     let skip = request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits));
-    let context = Context::new(&snapshot, &before)?.with_history(&fetched.commits, folder, skip);
+    let context =
+        Context::new(&snapshot, &before, habits).with_history(&fetched.commits, folder, skip);
     let (mut changes, writes) = context.changes(&next, folder)?;
     let mut plan = merge::write_into(&mut next, &writes)?;
     let after = Audit::with(&next, Detail::Places)?;

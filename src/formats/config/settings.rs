@@ -106,6 +106,11 @@ impl Config {
         (Tree::from_iter(excluded), Tree::from_iter(compared))
     }
 
+    /// The same with no lints, for a command that looks only at differences.
+    pub fn without_lints(self) -> Self {
+        Self { lint: Lint::default(), forbid: Vec::new(), require: Vec::new(), ..self }
+    }
+
     /// The folders whose files the port may not copy.
     pub fn copied_folders(&self) -> impl Iterator<Item = &String> {
         self.forbid.iter().filter_map(|rule| match &rule.what {

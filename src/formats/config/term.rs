@@ -64,10 +64,15 @@ impl Term {
 
     /// Where it stands in `text`.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        const SHORT: usize = 512;
         let mut from = 0;
         std::iter::from_fn(move || {
             while from < text.len() {
                 let found = match self {
+                    // A sentence is mostly searched in vain, and `contains` has nothing to set up.
+                    Self::Literal(literal) if text.len() < SHORT && !text.contains(literal) => {
+                        return None;
+                    }
                     Self::Literal(literal) => {
                         let at = from
                             + memchr::memmem::find(&text.as_bytes()[from..], literal.as_bytes())?;
@@ -120,6 +125,24 @@ impl Term {
             Self::Literal(text) => (Some(text), None),
             Self::Pattern(pattern) => (None, Some(pattern.as_str().to_owned())),
         }
+    }
+}
+
+/// One search for many terms, which tells that most documents hold none of them.
+pub struct Sieve(Option<Regex>);
+
+impl Sieve {
+    pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
+        // A pattern may hang on where a sentence starts, so with one, any document may hold a term.
+        let literal = |term: &Term| {
+            if let Term::Literal(text) = term { Some(regex::escape(text)) } else { None }
+        };
+        let literals: Option<Vec<_>> = terms.map(literal).collect();
+        Self(literals.filter(|all| !all.is_empty()).and_then(|all| Regex::new(&all.join("|")).ok()))
+    }
+
+    pub fn may_hold_any(&self, document: &Document) -> bool {
+        self.0.as_ref().is_none_or(|terms| terms.is_match(document.all_text()))
     }
 }
 

@@ -129,7 +129,7 @@ fn section(passage: &Passage<'_>, port: &Document, snapshot: &Snapshot) -> Resul
 
 /// What differs in a file that is not Markdown, if both sides are text.
 pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
-    let text = |tree: &Tree, side: &Option<Location>| {
+    let text = |tree: &Tree, side: &Option<Box<Location>>| {
         side.as_ref()
             .and_then(|it| tree.get(&it.path))
             .map(File::text)

@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+use rayon::prelude::*;
+
 use super::wording::{counts, range, sides};
 use crate::merge::{Change, State, Upgrade};
 use crate::model::counted;
@@ -23,7 +25,7 @@ pub fn text(sync: &Upgrade, applied: bool) -> String {
         .iter()
         .rev()
         .flat_map(|&state| sync.changes.iter().filter(move |change| change.state == state));
-    let mut text: String = changes.map(entry).collect();
+    let mut text: String = Vec::from_iter(changes).into_par_iter().map(entry).collect();
     if !sync.lints.is_empty() {
         let _ = writeln!(text, "After the sync, {} will fail:", counted(sync.lints.len(), "lint"));
         text.extend(sync.lints.iter().map(|lint| {

@@ -24,7 +24,7 @@ impl<'a> Marked<'a> {
     /// Upstream's side and the port's.
     pub fn sides(self) -> [Option<&'a Location>; 2] {
         match self {
-            Self::Finding(it, _) => [it.upstream.as_ref(), it.port.as_ref()],
+            Self::Finding(it, _) => [it.upstream.as_deref(), it.port.as_deref()],
             Self::Renamed(it) => [Some(&it.upstream), Some(&it.port)],
         }
     }

@@ -172,7 +172,7 @@ impl<'a> Layout<'a> {
         let mut paragraph = Paragraph::new(opening, is_quoted);
         match opening {
             Opening::Item(_) => {
-                paragraph.label = item_number(&source[..sentence.span().start]).into()
+                paragraph.label = item_number(&source[..sentence.span().start]).into();
             }
             Opening::Field => paragraph.line = sentence.line(),
             Opening::Heading(_) => {}

@@ -1,0 +1,51 @@
+//! Checks links to anchors without holding, or reading again, the files that they lead to.
+//!
+//! While the files stream by, each notes the anchors that it plainly offers, and those that it
+//! cites. Only a file that cites one which none has offered needs the thorough check.
+
+use foldhash::HashSet;
+
+use crate::model::Ids;
+use crate::text::{Dialect, LoadedFile};
+
+/// The anchors of one file, each as a hash of a path and a name.
+#[derive(Default)]
+pub struct Anchors {
+    offered: Vec<u64>,
+    cited: Vec<u64>,
+}
+
+/// Those that all files offer.
+#[derive(Default)]
+pub struct Offered(HashSet<u64>);
+
+impl Anchors {
+    pub fn offered_by(file: &LoadedFile) -> Self {
+        let mut offered = Vec::new();
+        if Dialect::of(&file.path) == Dialect::Markdown {
+            file.document().plain_anchors(|name| offered.push(Ids::hash(&[&file.path, name])));
+        }
+        Self { offered, cited: Vec::new() }
+    }
+
+    pub fn cite(&mut self, path: &str, name: &str) {
+        self.cited.push(Ids::hash(&[path, name]));
+    }
+}
+
+impl Offered {
+    pub fn by<'a>(all: impl Iterator<Item = &'a Anchors> + Clone) -> Self {
+        let mut offered = HashSet::default();
+        offered.reserve(all.clone().map(|it| it.offered.len()).sum());
+        offered.extend(all.flat_map(|it| &it.offered));
+        Self(offered)
+    }
+
+    pub fn has(&self, path: &str, name: &str) -> bool {
+        self.0.contains(&Ids::hash(&[path, name]))
+    }
+
+    pub fn has_all_cited_in(&self, file: &Anchors) -> bool {
+        file.cited.iter().all(|cited| self.0.contains(cited))
+    }
+}
