@@ -13,7 +13,7 @@ use crate::text::operative::Operative;
 const MAX_READINGS: usize = 64;
 
 /// The `[[rename]]` rules that apply to one file, each with its index among all.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Renames<'a>(Vec<(usize, &'a Rename)>);
 
 /// A place in a text where a rule applies, and what it puts there.

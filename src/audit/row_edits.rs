@@ -11,7 +11,7 @@ use super::ledger::Ground;
 use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::formats::conflicts::Conflict;
-use crate::formats::decisions::{Reason, Row, Scope, conflicts_of};
+use crate::formats::decisions::{Decisions, Reason, Row, Scope, conflicts_of};
 use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
@@ -241,6 +241,11 @@ impl<'a> RowEdits<'a> {
 }
 
 impl EditedRows {
+    /// The same, with a comment for each reason of `rows`, which `cause` has made needless.
+    pub fn retiring(self, rows: &[&Row], cause: &str) -> Self {
+        Self { text: self.text.map(|text| Decisions::with_retired(&text, cause, rows)), ..self }
+    }
+
     /// Those of `conflicts` that a row still waits for.
     pub fn still_naming(
         &self,

@@ -49,7 +49,7 @@ impl Audit {
         detail: Detail,
         observe: impl Fn(&Alignment<'_>) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let run = Run::new(snapshot, detail)?;
+        let run = Auditor::new(snapshot, detail)?;
         let [stream] =
             Aligner::stream([snapshot.aligner()], |_, it| Ok((run.compare(it)?, observe(it))));
         let (pairs, results) = stream?;
@@ -63,8 +63,8 @@ impl Audit {
         detail: Detail,
         earlier: &Snapshot,
     ) -> Result<(Self, Result<Self>)> {
-        let runs = match Run::new(earlier, Detail::Findings) {
-            Ok(earlier) => [Run::new(snapshot, detail)?, earlier],
+        let runs = match Auditor::new(earlier, Detail::Findings) {
+            Ok(earlier) => [Auditor::new(snapshot, detail)?, earlier],
             Err(error) => return Ok((Self::with(snapshot, detail)?, Err(error))),
         };
         let [now, then] = Aligner::stream([snapshot.aligner(), earlier.aligner()], |nth, it| {
@@ -78,8 +78,8 @@ impl Audit {
     }
 }
 
-/// An audit that is under way.
-struct Run<'a> {
+/// What an audit needs while it is under way.
+struct Auditor<'a> {
     snapshot: &'a Snapshot,
     detail: Detail,
     excluded: Vec<Excluded<'a>>,
@@ -94,7 +94,7 @@ struct Compared {
     linted: Linted,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Auditor<'a> {
     fn new(snapshot: &'a Snapshot, detail: Detail) -> Result<Self> {
         Ok(Self {
             snapshot,

@@ -154,6 +154,14 @@ impl Snapshot {
         }
     }
 
+    /// Turns the lints off for a command that looks only at differences. They stay on if there are
+    /// rows, since a row that explains a lint would look stale without it.
+    pub(crate) fn skip_needless_lints(&mut self) {
+        if self.decisions.rows().is_empty() {
+            self.config.turn_lints_off();
+        }
+    }
+
     pub(crate) fn aligner(&self) -> Aligner<'_> {
         let Self { upstream, port, config, loader, .. } = self;
         Aligner { trees: [upstream, port], maps: &config.map, renames: &config.rename, loader }

@@ -108,7 +108,7 @@ impl Completions {
     fn run(self, console: &Console) -> Result<Outcome> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "pstack-parity", &mut script);
-        console.emit(&String::from_utf8_lossy(&script))?;
+        console.emit(script)?;
         Ok(Outcome::Passed)
     }
 }

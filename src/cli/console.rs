@@ -66,17 +66,16 @@ impl Console {
 
     /// A result for people.
     pub fn print(&self, text: &str) -> Result<()> {
-        self.bar.finish_and_clear();
         let mut stream =
             AutoStream::new(Vec::new(), AutoStream::new(io::stdout(), self.color).current_choice());
         written(stream.write_all(defused(text).as_bytes()))?;
-        written(io::stdout().write_all(&stream.into_inner()).and_then(|()| io::stdout().flush()))
+        self.emit(stream.into_inner())
     }
 
     /// A result for programs, which its format has made safe.
-    pub fn emit(&self, text: &str) -> Result<()> {
+    pub fn emit(&self, text: impl AsRef<[u8]>) -> Result<()> {
         self.bar.finish_and_clear();
-        written(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+        written(io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()))
     }
 
     /// A result with users' text in it as it is: exact for a program, and made safe for a terminal.

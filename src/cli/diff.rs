@@ -66,7 +66,7 @@ impl DiffFlags {
             return Err(Error::new("--file matches no compared file; `score --files` lists them"));
         }
         if self.format == ListFormat::Json {
-            console.emit(&diff::json(&scored, &filter)?)?;
+            console.emit(diff::json(&scored, &filter)?)?;
         } else {
             match (diff::text(&scored, &filter)?, &filter.statuses[..]) {
                 (text, _) if !text.is_empty() => console.print(&text),

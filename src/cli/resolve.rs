@@ -68,7 +68,7 @@ impl ResolveFlags {
     fn list(&self, open: &Waiting, console: &Console) -> Result<Outcome> {
         let named = open.named(&self.targets);
         if self.format == Some(ListFormat::Json) {
-            return console.emit(&conflicts::json(&named)).map(|()| Outcome::Passed);
+            return console.emit(conflicts::json(&named)).map(|()| Outcome::Passed);
         }
         console.print(&conflicts::list(&named))?;
         console.tell(&resolving::left(open.conflicts.len()))?;

@@ -68,12 +68,12 @@ impl ScoreFlags {
         match self.format {
             ScoreFormat::Text => console.print(&text::render(&scored, &view)?),
             ScoreFormat::Json => {
-                console.emit(&json::render(&scored.audit, scored.since.as_ref(), &view))
+                console.emit(json::render(&scored.audit, scored.since.as_ref(), &view))
             }
             ScoreFormat::Markdown => console.print(&markdown::render(&scored, &view)?),
             ScoreFormat::Github => {
                 let root = workspace.path_in_checkout().unwrap_or_default();
-                console.emit(&github::render(&scored, &view, &root)?)
+                console.emit(github::render(&scored, &view, &root)?)
             }
         }?;
         let outcome = Outcome::passed_if(scored.audit.passed() || self.exit_zero);

@@ -19,7 +19,7 @@ pub struct SentencesFlags {
 }
 
 #[derive(serde::Serialize)]
-struct Line<'a> {
+struct SentenceJson<'a> {
     line: usize,
     text: &'a str,
 }
@@ -41,9 +41,11 @@ impl SentencesFlags {
                 console.print(&lines.collect::<String>())
             }
             ListFormat::Json => {
-                let lines: Vec<_> =
-                    sentences.iter().map(|s| Line { line: s.line(), text: s.text() }).collect();
-                console.emit(&json::to_string(&lines))
+                let lines: Vec<_> = sentences
+                    .iter()
+                    .map(|s| SentenceJson { line: s.line(), text: s.text() })
+                    .collect();
+                console.emit(json::to_string(&lines))
             }
         }?;
         Ok(Outcome::Passed)

@@ -72,7 +72,7 @@ impl SyncFlags {
         match self.format {
             _ if let Some(patch) = patch => console.emit_text(&patch),
             SyncFormat::Text => console.print(&report::sync::text(sync, self.apply)),
-            SyncFormat::Json => console.emit(&report::sync::json(sync, self.apply)),
+            SyncFormat::Json => console.emit(report::sync::json(sync, self.apply)),
             SyncFormat::Markdown => {
                 console.print(&report::sync::audit(sync, self.apply, report::sync::JOB_SUMMARY))
             }

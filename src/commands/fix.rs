@@ -1,18 +1,17 @@
 //! `fix`: makes the declared renames in the text that the port carries.
 
 use crate::audit::{Audit, Detail, RowEdits};
-use crate::formats::decisions::Decisions;
 use crate::merge::{self, Fix, Habits};
 use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans the renames in the files that `paths` name; in all, if there are none. The plan is empty if
-/// they are only to be `listed`.
+/// Plans the renames in the files that `paths` name; in all, if there are none. The plan of a dry
+/// run is empty.
 ///
 /// # Errors
 /// When a path names no file of the port.
-pub fn run(workspace: &Workspace, paths: &[Glob], listed: bool) -> Result<(Vec<Fix>, Plan)> {
+pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(Vec<Fix>, Plan)> {
     let mut snapshot = workspace.load()?;
     if let Some(stray) =
         paths.iter().find(|it| !snapshot.port.iter().any(|file| it.matches(&file.path)))
@@ -21,14 +20,14 @@ pub fn run(workspace: &Workspace, paths: &[Glob], listed: bool) -> Result<(Vec<F
             "`{stray}` is no file of the port; paths start at the folder that holds `parity/`"
         )));
     }
-    if listed || snapshot.decisions.rows().is_empty() {
-        // Lints matter here only for their rows.
-        snapshot.config = snapshot.config.without_lints();
+    if is_dry_run {
+        snapshot.config.turn_lints_off();
     }
+    snapshot.skip_needless_lints();
     let (before, habits) = Habits::audit_unfinished(&snapshot)?;
     let is_named = |path: &str| paths.is_empty() || paths.iter().any(|it| it.matches(path));
     let (fixes, writes) = merge::fixes(&snapshot, (&before, &habits), is_named)?;
-    if listed {
+    if is_dry_run {
         return Ok((fixes, Plan::default()));
     }
     let mut next = snapshot.clone();
@@ -38,9 +37,7 @@ pub fn run(workspace: &Workspace, paths: &[Glob], listed: bool) -> Result<(Vec<F
         let mut edits = RowEdits::new(&next, &after);
         // Only declared renames were made, so every reason that held still does.
         let retired = edits.follow(&before, |_, _| true);
-        let mut rows = edits.finish()?;
-        rows.text = rows.text.map(|text| Decisions::with_retired(&text, "`fix`", &retired));
-        rows.add_to(&mut plan, &next);
+        edits.finish()?.retiring(&retired, "`fix`").add_to(&mut plan, &next);
     }
     Ok((fixes, plan))
 }

@@ -3,7 +3,7 @@
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Detail, Finding, RowEdits};
 use crate::formats::config::{Config, edit};
-use crate::formats::decisions::{Decisions, Reason};
+use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::model::{Kind, Plan, Result, path};
 use crate::store::Workspace;
@@ -15,7 +15,7 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
     let mut snapshot = workspace.load()?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
-    snapshot.config = snapshot.config.without_lints();
+    snapshot.skip_needless_lints();
     let (before, ported) = Audit::observed(&snapshot, Detail::Places, suggest::ported_text)?;
     let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
     drop(ported);
@@ -36,7 +36,8 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     });
     let old_config = snapshot.config.text.clone();
     let config = edit::appended(&old_config, &tables.collect::<String>())?;
-    snapshot.config = Config::parse(&config)?.without_lints();
+    snapshot.config = Config::parse(&config)?;
+    snapshot.skip_needless_lints();
 
     let after = Audit::with(&snapshot, Detail::Places)?;
     let mut edits = RowEdits::new(&snapshot, &after);
@@ -53,9 +54,8 @@ pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested,
     }
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
-    let (mut plan, mut rows) = (Plan::default(), edits.finish()?);
-    rows.text =
-        rows.text.map(|text| Decisions::with_retired(&text, "a rule of `suggest`", &retired));
+    let (mut plan, mut rows) =
+        (Plan::default(), edits.finish()?.retiring(&retired, "a rule of `suggest`"));
     plan.update(CONFIG, Some(&old_config), config);
     rows.add_to(&mut plan, &snapshot);
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))

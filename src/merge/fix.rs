@@ -17,7 +17,7 @@ use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::compare::Differences;
 use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Rename;
-use crate::model::{File, Kind, Result, spliced, with_line_ends_of, with_line_feeds};
+use crate::model::{File, Kind, Result, overlap, spliced, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Loader};
 
 /// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
@@ -58,8 +58,7 @@ pub fn fixes(
         };
         let loaded = snapshot.loader.load(port)?;
         // Only these rules can apply, and each sentence would be searched for all others too.
-        let Some(renames) = pair.renames(&snapshot.config.rename).found_in(loaded.document())
-        else {
+        let Some(renames) = renamer.renames.clone().found_in(loaded.document()) else {
             return Ok(None);
         };
         let (own, alignment) = (
@@ -94,17 +93,16 @@ pub fn fixes(
 type Replacement = (Range<usize>, String);
 
 /// An edit for each piece of the port that still has a term which its partner upstream has.
-/// `own` has just those of the rules whose term is in the port's file.
 fn edits(
     alignment: &Alignment<'_>,
     source: &str,
-    [renamer, own]: [&Renamer<'_>; 2],
+    [all_rules, rules_in_file]: [&Renamer<'_>; 2],
     is_carried: impl Fn(usize) -> bool,
 ) -> Vec<Replacement> {
     let (upstream, port) = alignment.documents();
     let (upstream, port) = (Pieces::new(upstream, upstream.source()), Pieces::new(port, source));
     let (bonds, mut edits) =
-        (Bonds::new(alignment, [&upstream, &port], &renamer.renames), Vec::new());
+        (Bonds::new(alignment, [&upstream, &port], &all_rules.renames), Vec::new());
     for bond in bonds.all() {
         let theirs = LazyCell::new(|| {
             Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ")
@@ -113,9 +111,9 @@ fn edits(
             bond.to.clone().filter(|&at| port.sentence(at).is_none_or(|it| is_carried(it.index())))
         {
             let is_left = |instance: &Instance<'_>| {
-                is_left(instance, port.said(at), &theirs, &renamer.renames)
+                is_left(instance, port.said(at), &theirs, &all_rules.renames)
             };
-            let typed = own.piece(&port, at, &Precedent::default(), is_left);
+            let typed = rules_in_file.piece(&port, at, &Precedent::default(), is_left);
             edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
         }
     }
@@ -130,13 +128,12 @@ fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'
         return true;
     }
     let (in_own, in_theirs, all) = (Tokens::of(own), Tokens::of(theirs), renames.edits(theirs));
-    let overlaps = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
     let mut partners = in_own
         .common(&in_theirs)
         .into_iter()
-        .filter(|it| overlaps(&in_own.ranges[it.0], &instance.range));
+        .filter(|it| overlap(&in_own.ranges[it.0], &instance.range));
     let is_theirs = partners.any(|(_, at)| {
-        all.iter().any(|it| it.rule == instance.rule && overlaps(&it.range, &in_theirs.ranges[at]))
+        all.iter().any(|it| it.rule == instance.rule && overlap(&it.range, &in_theirs.ranges[at]))
     });
     let to = instance.to.trim();
     is_theirs

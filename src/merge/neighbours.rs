@@ -18,37 +18,33 @@ pub fn standing(
     let Some(folder) = folders.find(|folder| old.below(folder).next().is_some()) else {
         return Standing::Ready;
     };
-    let inside = |file: &'_ str| -> (String, Option<String>) {
-        let rest = path::below(folder, file).unwrap_or(file);
-        rest.split_once('/')
-            .map_or((rest.into(), None), |(entry, rest)| (entry.into(), Some(rest.into())))
-    };
-    let files = Vec::from_iter(old.below(folder).map(|file| (inside(&file.path), file)));
+    let files =
+        Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
     let is_top = path::below(top, folder).is_none_or(str::is_empty);
 
     // A README and a licence that were left out at the top say nothing of a new folder there,
     // and one file says nothing of its folder unless it is the skill itself.
     let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
-        && (!is_top && (files.len() > 1 || files[0].0.0 == "SKILL.md"))
+        && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))
         && files.iter().all(|it| refusal(it.1).is_some_and(|own| own.text == reason.text))
     {
         return Standing::Skipped(reason);
     }
     // A skill is like the skills beside it, and a file like the files.
-    let is_folder = inside(new).1.is_some();
-    let is_skill = |(_, rest): &(String, Option<String>)| rest.as_deref() == Some("SKILL.md");
+    let is_folder = Inside::of(folder, new).rest.is_some();
+    let is_skill = |place: &Inside<'_>| place.rest == Some("SKILL.md");
     let among_skills = is_folder && files.iter().any(|it| is_skill(&it.0));
-    let has_files = files.iter().any(|it| it.0.1.is_none());
+    let has_files = files.iter().any(|it| it.0.rest.is_none());
     let mut entries = BTreeMap::<_, bool>::new();
     for (place, file) in &files {
         let is_like = if among_skills {
             is_skill(place)
         } else {
-            is_folder || !has_files || place.1.is_none()
+            is_folder || !has_files || place.rest.is_none()
         };
         if is_like {
-            *entries.entry(&place.0).or_default() |= is_carried(file);
+            *entries.entry(place.entry).or_default() |= is_carried(file);
         }
     }
     // The top of a repository holds things of all kinds, so there only a whole copy takes more.
@@ -87,4 +83,19 @@ pub fn is_free(
             && path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
     };
     !taken.any(|there| starts(new, there) || starts(there, new))
+}
+
+/// A path inside a folder: `a/b/c.md` has the entry `a` and the rest `b/c.md`.
+struct Inside<'a> {
+    entry: &'a str,
+    rest: Option<&'a str>,
+}
+
+impl<'a> Inside<'a> {
+    fn of(folder: &str, path: &'a str) -> Self {
+        let path = path::below(folder, path).unwrap_or(path);
+        let (entry, rest) =
+            path.split_once('/').map_or((path, None), |(entry, rest)| (entry, Some(rest)));
+        Self { entry, rest }
+    }
 }

@@ -85,24 +85,22 @@ impl Region {
 
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let Versions { old, new, released, .. } = versions;
-    let (mut regions, mut at, mut done) = (Vec::new(), 0, 0);
-    let arrivals = Vec::from_iter(released.all().filter(|bond| !bond.is_in_order));
     let mut arriving = vec![None; new.len()];
-    arrivals.iter().for_each(|bond| arriving[bond.to.start] = Some(bond.to.end));
-    let mut add = |regions: &mut Vec<Region>, at: usize, until: usize, next: usize| {
-        while done < until {
-            let end = arriving[done].map_or(done + 1, |end| end.min(until));
+    let arrivals = released.all().filter(|bond| !bond.is_in_order);
+    arrivals.for_each(|bond| arriving[bond.to.start] = Some(bond.to.end));
+    // One region for each piece of `added`, or for each run of them that moved there.
+    let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
+        while let Some(first) = added.next() {
+            added.start = arriving[first].map_or(added.start, |end| end.min(added.end));
             regions.push(Region::new(
-                new.sentence(done).map(|_| ChangeKind::Added),
+                new.sentence(first).map(|_| ChangeKind::Added),
                 at..at,
-                done..end,
+                first..added.start,
             ));
-            done = end;
         }
-        done = next;
-        done
     };
-    let mut passed = 0;
+    // The next pieces of `old` and of `new` that are in no region yet.
+    let (mut regions, mut at, mut next_new) = (Vec::new(), 0, 0);
     while at < old.len() {
         let run = at..reach(versions, at);
         let kept: Vec<_> =
@@ -110,7 +108,8 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
         let mut region = match kept.first().zip(kept.last()) {
             Some((first, last)) => {
                 let to = first.to.start..last.to.end;
-                passed = add(&mut regions, at, to.start, to.end);
+                push_added(&mut regions, at, next_new..to.start);
+                next_new = to.end;
                 let kind = if released.plain_run(run.clone()).is_none() {
                     Some(ChangeKind::Changed)
                 } else {
@@ -121,14 +120,14 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
             None => Region::new(
                 old.sentence(at).map(|_| ChangeKind::Removed),
                 run.clone(),
-                passed..passed,
+                next_new..next_new,
             ),
         };
         find_in_port(&mut region, versions);
         regions.push(region);
         at = run.end;
     }
-    add(&mut regions, at, new.len(), new.len());
+    push_added(&mut regions, at, next_new..new.len());
     pair_moves(&mut regions, versions);
     regions
 }

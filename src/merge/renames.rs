@@ -9,7 +9,7 @@ use super::words::Tokens;
 use crate::align::{Alignment, Instance, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Rename, Sieve, Term};
-use crate::model::Result;
+use crate::model::{Result, overlap};
 use crate::text::{Sentence, Site};
 
 /// For each rule and site, how often the port has left the old term, and how often made the rename.
@@ -17,12 +17,12 @@ use crate::text::{Sentence, Site};
 pub struct Habits {
     counts: HashMap<(usize, Site), [usize; 2]>,
     is_unfinished: bool,
-    /// For each pair of the audit, whether its upstream file has a term of any rule.
+    /// For each pair of the audit that they come with, whether its upstream file has a term of any rule.
     pub(super) has_terms: Vec<bool>,
 }
 
 impl Habits {
-    /// Audits `snapshot`, and learns them on the way.
+    /// Audits `snapshot`, and counts where the port makes each rename.
     pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Places, false)
     }
@@ -175,9 +175,8 @@ impl Renamer<'_> {
         let kept = self.renames.edits(new);
         let mut lost = self.renames.edits(old);
         lost.retain(|it| made.contains(&it.rule) && kept.iter().all(|kept| kept.rule != it.rule));
-        let overlaps = |all: &[Instance<'_>], at: Range<usize>| {
-            all.iter().any(|it| it.range.start < at.end && at.start < it.range.end)
-        };
+        let overlaps =
+            |all: &[Instance<'_>], at: Range<usize>| all.iter().any(|it| overlap(&it.range, &at));
         let (old, new) = (Tokens::of(old), Tokens::of(new));
         !lost.is_empty()
             && old.edits(&new).into_iter().any(|(from, to)| {

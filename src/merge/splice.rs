@@ -1,6 +1,7 @@
 //! Where a conflict is in a file: noted by the sync, and found again after any number of edits.
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -98,12 +99,24 @@ fn find(wanted: &str, conflict: &Conflict, text: &str) -> Option<Found> {
     let fit = |at: usize| {
         let left = side(&mut text.get(..at)?.bytes().rev(), &mut before.bytes().rev())?;
         let right = side(&mut text[at..].strip_prefix(wanted)?.bytes(), &mut after.bytes())?;
-        Some((left.0 + right.0, left.1 + right.1, std::cmp::Reverse(at.abs_diff(*offset)), at))
+        let nearness = Reverse(at.abs_diff(*offset));
+        Some(Likelihood { sides: left.0 + right.0, shared_bytes: left.1 + right.1, nearness, at })
     };
-    let unmoved = fit(*offset).filter(|fit| fit.0 == 2 && fit.1 == before.len() + after.len());
-    let (sides, .., at) =
+    let unmoved =
+        fit(*offset).filter(|it| it.sides == 2 && it.shared_bytes == before.len() + after.len());
+    let Likelihood { sides, at, .. } =
         unmoved.or_else(|| memmem::find_iter(text.as_bytes(), wanted).filter_map(fit).max())?;
     Some(Found { bytes: at..at + wanted.len(), sides })
+}
+
+/// How well the text `at` a byte fits a conflict. Each field outweighs those after it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likelihood {
+    /// On how many sides it has the conflict's context.
+    sides: usize,
+    shared_bytes: usize,
+    nearness: Reverse<usize>,
+    at: usize,
 }
 
 /// Whether the `later` conflict is about the text of the `earlier`, which upstream changed again.

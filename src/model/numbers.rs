@@ -1,4 +1,6 @@
-//! Counts, as prose has them.
+//! Counts as prose has them, and ranges.
+
+use std::ops::Range;
 
 /// `4933` as `4,933`.
 pub fn number(count: usize) -> String {
@@ -11,4 +13,9 @@ pub fn number(count: usize) -> String {
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// Whether two ranges have a number in common.
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
 }

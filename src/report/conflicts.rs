@@ -19,7 +19,7 @@ const CONTEXT: usize = 3;
 
 pub fn json(conflicts: &[&Conflict]) -> String {
     #[derive(Serialize)]
-    struct Listed<'a> {
+    struct ConflictJson<'a> {
         id: Id,
         file: &'a str,
         line: usize,
@@ -31,7 +31,7 @@ pub fn json(conflicts: &[&Conflict]) -> String {
     let listed = conflicts.iter().map(
         |Conflict { id, file, line, old, new, port, note, arrivals, .. }| {
             let new = arrivals.iter().fold(new.clone(), |new, moved| new + &moved.new);
-            Listed { id: *id, file, line: *line, old, new, port, note: note.as_deref() }
+            ConflictJson { id: *id, file, line: *line, old, new, port, note: note.as_deref() }
         },
     );
     json::to_string(&Vec::from_iter(listed))

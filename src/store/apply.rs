@@ -143,7 +143,7 @@ impl Writer<'_> {
                 "changed while the command ran, so nothing was written; run it again",
             )
         };
-        plan.premises.par_iter().try_for_each(|premise| match premise {
+        let results = plan.premises.par_iter().map(|premise| match premise {
             Premise::Unchanged(file) => file.blob().map(drop).map_err(|_| changed(&file.path)),
             Premise::Absent(path) if self.workspace.has(path) => Err(changed(path)),
             Premise::Text(path, text)
@@ -152,7 +152,8 @@ impl Writer<'_> {
                 Err(changed(path))
             }
             _ => Ok(()),
-        })
+        });
+        results.find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
     /// A text that is kept behind a link is written there, and the link stays.

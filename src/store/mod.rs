@@ -1,4 +1,4 @@
-//! The only disk and git: a tree from a folder or a commit, and the carrying out of plans.
+//! All access to the disk and to git: a tree from a folder or a commit, and the carrying out of plans.
 
 mod apply;
 mod check;

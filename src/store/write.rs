@@ -72,9 +72,10 @@ fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
             _ => write(file, &blob).map(|()| None),
         }
     };
-    let links: io::Result<Vec<_>> =
+    let links: Vec<io::Result<_>> =
         files.par_iter().map(unless_link).filter_map(Result::transpose).collect();
-    links?.into_iter().try_for_each(|(link, blob)| {
+    links.into_iter().try_for_each(|link| {
+        let (link, blob) = link?;
         let is_through_link =
             path::folders(&link.path).any(|inner| folder.join(inner).is_symlink());
         if is_through_link { Err(outside(link)) } else { write(link, &blob) }

@@ -19,7 +19,7 @@ pub struct LoadedFile {
     fingerprint: Option<Fingerprint>,
     document: Option<Arc<Document>>,
     /// Whether its bytes are just those of its document's source.
-    is_as_split: bool,
+    is_as_stored: bool,
 }
 
 impl LoadedFile {
@@ -42,7 +42,7 @@ impl LoadedFile {
 
     /// As [`File::text`], mostly with no second read.
     pub fn text(&self) -> Result<Option<Cow<'_, str>>> {
-        if self.is_as_split {
+        if self.is_as_stored {
             Ok(Some(self.document().source().into()))
         } else {
             Ok(self.file.text()?.map(Cow::Owned))
@@ -51,7 +51,7 @@ impl LoadedFile {
 
     /// As [`File::blob`], mostly with no second read.
     pub fn blob(&self) -> Result<Blob> {
-        if self.is_as_split {
+        if self.is_as_stored {
             Ok(Blob { bytes: self.document().source().into(), mode: self.mode() })
         } else {
             self.file.blob()
@@ -104,7 +104,7 @@ impl Loader {
                 file: file.clone(),
                 fingerprint: Some(fingerprint),
                 document,
-                is_as_split: false,
+                is_as_stored: false,
             })
         };
         let Some(Markdown { source, checksum, is_as_stored }) = file.markdown()? else {
@@ -115,7 +115,7 @@ impl Loader {
                 file: file.clone(),
                 fingerprint: None,
                 document: Some(document),
-                is_as_split: is_as_stored,
+                is_as_stored,
             })
         };
         let dialect = Dialect::of(&file.path);

@@ -40,7 +40,7 @@ impl Document {
             (Vec::new(), None::<String>, 0, String::new());
         self.render(|event, _| match event {
             Event::Start(Tag::Heading { .. }) => open = Some(String::new()),
-            Event::End(TagEnd::Heading(_)) => headings.extend(open.take()),
+            Event::End(TagEnd::Heading(_)) => headings.extend(open.take().map(without_tabs_at_end)),
             Event::Start(Tag::Image { .. }) => images += 1,
             Event::End(TagEnd::Image) => images -= 1,
             Event::Text(text) | Event::Code(text) | Event::InlineMath(text) if images == 0 => {
@@ -154,6 +154,11 @@ impl<'a> Sentence<'a> {
     }
 }
 
+/// The parser leaves a tab at the end of a heading, with the spaces before it, and GitHub does not.
+fn without_tabs_at_end(heading: String) -> String {
+    if heading.ends_with('\t') { heading.trim_ascii_end().to_owned() } else { heading }
+}
+
 fn leading_number(text: &str) -> Option<u32> {
     let (digits, rest) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
@@ -228,7 +233,7 @@ mod tests {
     fn a_plain_anchor_is_one_that_a_second_parse_finds_too() {
         #[rustfmt::skip]
         const SCRAPS: &[&str] = &[
-            "\n# ", "\n## ", "\n\n", "Pot", "a b", " ", "  ", "`", "`x_`", "` y `", "_", "a_b", "*", "::", ". ", " #", "&amp;", "é", "e\u{301}", "\u{A0}", "字，",
+            "\n# ", "\n## ", "\n\n", "Pot", "a b", " ", "  ", "`", "`x_`", "` y `", "_", "a_b", "*", "::", ". ", " #", "&amp;", "é", "e\u{301}", "\u{A0}", "字，", "\t",
             "\\", "<a name=\"n\">", "<a id=\"i\"></a>", "<div>\n", "<!-- ", " -->", "\n```\n", "\n> ", "\n- ", "\n---", "[a](b)",
         ];
         let (mut rng, mut found) = (fastrand::Rng::with_seed(1), 0);

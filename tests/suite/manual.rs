@@ -60,6 +60,11 @@ fn getting_started_can_be_followed() {
 }
 
 #[test]
+fn the_split_is_as_shown() {
+    follow("docs/sentences.md", ".");
+}
+
+#[test]
 fn the_review_can_be_repeated() {
     follow("docs/review.md", "pstack-parity");
 }

@@ -16,12 +16,12 @@ const MAX_PARTS: usize = 6;
 const LONGEST_PART: usize = 1000;
 
 /// A text as a row shows it: the marks of its quotes or comment, and its words.
-type Shown<'a> = (&'a str, &'a str);
+type RowText<'a> = (&'a str, &'a str);
 
 /// Rows by their text, each with its place.
-type Spare<'a> = BTreeMap<Shown<'a>, Vec<(usize, Option<&'a Place>)>>;
+type Spare<'a> = BTreeMap<RowText<'a>, Vec<(usize, Option<&'a Place>)>>;
 
-fn shown<'a>(key: &Key<'a>) -> Shown<'a> {
+fn shown<'a>(key: &Key<'a>) -> RowText<'a> {
     let text = if key.kind == Kind::Added { key.port } else { key.upstream };
     let words = text.trim_start_matches("> ");
     let inside = words.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
@@ -68,7 +68,7 @@ pub fn tie(sheet: &mut Sheet<'_>) {
 
 struct Fragment<'a> {
     row: usize,
-    text: Shown<'a>,
+    text: RowText<'a>,
     place: Option<&'a Place>,
 }
 

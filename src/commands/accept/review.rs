@@ -12,7 +12,7 @@ pub struct Review<'a> {
     books: &'a Books,
     /// Last first.
     waiting: Vec<Passage<'a>>,
-    steps: Vec<Step<'a>>,
+    turns: Vec<Turn<'a>>,
     /// The reason that the command line gave.
     given: Option<Reason>,
     /// The reasons of the decisions file, the most used first.
@@ -22,7 +22,7 @@ pub struct Review<'a> {
 }
 
 /// The passages that one key took from the queue, and what became of them.
-struct Step<'a>(Vec<Passage<'a>>, Fate);
+struct Turn<'a>(Vec<Passage<'a>>, Fate);
 
 enum Fate {
     Given(Reason),
@@ -41,7 +41,7 @@ impl<'a> Review<'a> {
         Ok(Self {
             books,
             waiting,
-            steps: Vec::new(),
+            turns: Vec::new(),
             given,
             known: explained,
             written: (books.texts(), 0),
@@ -54,8 +54,8 @@ impl<'a> Review<'a> {
 
     /// Which passage is next, from 1, and of how many.
     pub fn progress(&self) -> (usize, usize) {
-        let passed = self.steps.iter().filter(|step| !matches!(step.1, Fate::Split));
-        let passed: usize = passed.map(|step| step.0.len()).sum();
+        let passed = self.turns.iter().filter(|turn| !matches!(turn.1, Fate::Split));
+        let passed: usize = passed.map(|turn| turn.0.len()).sum();
         (passed + 1, passed + self.waiting.len())
     }
 
@@ -75,7 +75,7 @@ impl<'a> Review<'a> {
 
     /// Those of this review, the latest first.
     fn reasons_given(&self) -> impl Iterator<Item = &Reason> {
-        let given = self.steps.iter().rev().filter_map(|step| match &step.1 {
+        let given = self.turns.iter().rev().filter_map(|turn| match &turn.1 {
             Fate::Given(reason) => Some(reason),
             Fate::Split | Fate::Skipped => None,
         });
@@ -114,15 +114,15 @@ impl<'a> Review<'a> {
 
     fn take(&mut self, count: usize, fate: Fate) {
         let taken = self.waiting.split_off(self.waiting.len().saturating_sub(count));
-        self.steps.push(Step(taken, fate));
+        self.turns.push(Turn(taken, fate));
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.steps.is_empty()
+        !self.turns.is_empty()
     }
 
     pub fn undo(&mut self) {
-        let Some(Step(taken, fate)) = self.steps.pop() else { return };
+        let Some(Turn(taken, fate)) = self.turns.pop() else { return };
         if matches!(fate, Fate::Split) {
             self.waiting.truncate(self.waiting.len() - taken[0].findings.len());
         }
@@ -130,7 +130,7 @@ impl<'a> Review<'a> {
     }
 
     fn answers(&self) -> impl Iterator<Item = (&'a Finding, &Reason)> {
-        let given = self.steps.iter().filter_map(|Step(passages, fate)| match fate {
+        let given = self.turns.iter().filter_map(|Turn(passages, fate)| match fate {
             Fate::Given(reason) => Some((passages, reason)),
             Fate::Split | Fate::Skipped => None,
         });
@@ -139,7 +139,7 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// The plan that brings the files up to the answers so far. Call it after each step. It works
+    /// The plan that brings the files up to the answers so far. Call it after each turn. It works
     /// from the one audit that the review began with.
     pub fn plan(&mut self) -> Result<Plan> {
         let answers =

@@ -9,7 +9,7 @@ use crate::audit::ledger::refs::Checker;
 use crate::audit::{Audit, Detail, Finding, RowEdits, Snapshot};
 use crate::formats::decisions::import::Imported;
 use crate::formats::decisions::{Reason, is_placeholder};
-use crate::model::{Kind, Result, Status, path};
+use crate::model::{Kind, Result, Status, overlap, path};
 use crate::text::{Document, canonical};
 
 /// What an import will do.
@@ -177,9 +177,8 @@ fn port_file(snapshot: &Snapshot, name: &str) -> Option<usize> {
 }
 
 fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
-    let overlaps = |own: &Range<usize>| own.start < sentences.end && sentences.start < own.end;
     finding.kind.is_wording()
-        && finding.port.as_ref().is_some_and(|place| overlaps(&place.sentences))
+        && finding.port.as_ref().is_some_and(|place| overlap(&place.sentences, sentences))
 }
 
 /// A file's sentences as typed, without the spaces and marks that two splitters disagree on.

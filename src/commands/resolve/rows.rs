@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::request::{Answer, ResolveRequest};
 use super::waiting::Waiting;
 use crate::audit::{Audit, EditedRows, Finding, RowEdits, Snapshot};
-use crate::formats::decisions::{Clause, Decisions, Place, Reason, Row};
+use crate::formats::decisions::{Clause, Place, Reason, Row};
 use crate::model::{Error, Id, Result};
 
 /// The decisions file once the conflicts in `settled` have their answer.
@@ -60,8 +60,5 @@ pub fn rows(
     let waited =
         unused.filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }));
     let retired = Vec::from_iter(retired.chain(waited));
-    let rows = edits.finish()?;
-    let text =
-        rows.text.map(|text| Decisions::with_retired(&text, "resolve", &Vec::from_iter(&retired)));
-    Ok(EditedRows { text, ..rows })
+    Ok(edits.finish()?.retiring(&Vec::from_iter(&retired), "`resolve`"))
 }

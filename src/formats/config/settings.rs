@@ -106,9 +106,8 @@ impl Config {
         (Tree::from_iter(excluded), Tree::from_iter(compared))
     }
 
-    /// The same with no lints, for a command that looks only at differences.
-    pub fn without_lints(self) -> Self {
-        Self { lint: Lint::default(), forbid: Vec::new(), require: Vec::new(), ..self }
+    pub fn turn_lints_off(&mut self) {
+        (self.lint, self.forbid, self.require) = Default::default();
     }
 
     /// The folders whose files the port may not copy.

@@ -8,7 +8,7 @@ use crate::audit::{Location, Reopened};
 use crate::model::{Flag, Id, Kind, Status};
 
 #[derive(Serialize)]
-struct Listed<'a> {
+struct PassageJson<'a> {
     id: String,
     file: &'a str,
     line: usize,
@@ -93,7 +93,7 @@ pub fn json(reading: &Reading<'_>) -> String {
         refs: finding.refs.as_deref(),
         was: finding.was.as_deref(),
     });
-    crate::report::json::to_line(&Listed {
+    crate::report::json::to_line(&PassageJson {
         id: passage.id().to_string(),
         file,
         upstream_file,

@@ -29,7 +29,7 @@ vocabulary! {
     Confidence {
         /// Most of the port is from it, and nearly all commits agree.
         High = "high",
-        /// Neither.
+        /// Between high and low.
         Medium = "medium",
         /// Little of the port is from it, or many commits disagree.
         Low = "low",
@@ -56,14 +56,17 @@ impl Effect {
     fn vote(&self) -> isize {
         /// A commit shares a heading or two with the port by chance.
         const CHANCE: isize = 10;
+        /// The weight of a vote. Old text that the port still has counts a little more, since a
+        /// base that is too new hides upstream's changes.
+        const VOTE: isize = 4;
         match self {
             Self { gained, lost, lacking, .. }
                 if gained > lost && *gained as isize * CHANCE >= *lacking =>
             {
-                4
+                VOTE
             }
-            Self { lost: 1.., .. } => -5,
-            Self { lacking: 1.., .. } => -4,
+            Self { lost: 1.., .. } => -VOTE - 1,
+            Self { lacking: 1.., .. } => -VOTE,
             Self { has_absent_file, .. } => -isize::from(*has_absent_file),
         }
     }

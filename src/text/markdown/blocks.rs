@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs, Tag, TagEnd};
 
 use super::masks::masked;
-use super::walker::{Around, Dialect, Origin, Raw, Walker};
+use super::walker::{Around, Dialect, Raw, Walker, Whereabouts};
 use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
 use crate::text::limits::{MAX_NESTING, OverLimit};
 use crate::text::record::{MarkKind, Medium, Role};
@@ -311,15 +311,16 @@ impl<'a> Walker<'a, '_> {
         in_html: bool,
     ) -> Result<(), OverLimit> {
         let (references, file) = match self.origin {
-            Origin::Inner(_, references, file) => (references, *file),
-            file @ Origin::File { .. } => (references, file),
+            Whereabouts::Inner(_, references, file) => (references, *file),
+            file @ Whereabouts::File { .. } => (references, file),
         };
         let resolve = |link: BrokenLink<'_>| {
             let found = references.get(&link.reference)?;
             let title = found.title.as_deref().unwrap_or_default();
             Some((found.dest.to_string().into(), title.to_owned().into()))
         };
-        let ((parsed, masks), origin) = (masked(&run.text), Origin::Inner(run, references, &file));
+        let ((parsed, masks), origin) =
+            (masked(&run.text), Whereabouts::Inner(run, references, &file));
         let mut inner =
             Walker::new((&run.text, masks), (origin, self.dialect), self.builder, self.definitions);
         (inner.nesting, inner.in_html) = (self.nesting + 1, in_html);

@@ -10,7 +10,7 @@ use pulldown_cmark::Parser;
 use super::blocks::OPTIONS;
 use super::masks::masked;
 use super::references::fuel_needed;
-use super::walker::{Dialect, LEAST_FUEL, Origin, Walker};
+use super::walker::{Dialect, LEAST_FUEL, Walker, Whereabouts};
 use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::limits::{MAX_EXPANSION, OverLimit};
@@ -118,7 +118,7 @@ fn walk(
     let (parsed, masks) = masked(text);
     let parser = Parser::new_ext(&parsed, OPTIONS);
     let needed = fuel_needed(text, parser.reference_definitions());
-    let origin = (Origin::File { body: range.start, length: text.len() }, dialect);
+    let origin = (Whereabouts::File { body: range.start, length: text.len() }, dialect);
     if needed < text.len().max(LEAST_FUEL) {
         return Walker::new((text, masks), origin, builder, definitions).walk(parser, stop);
     }

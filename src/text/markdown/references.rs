@@ -2,7 +2,7 @@
 
 use pulldown_cmark::RefDefs;
 
-use super::walker::{Origin, Walker};
+use super::walker::{Walker, Whereabouts};
 use crate::text::limits::{MAX_EXPANSION, OverLimit};
 
 pub fn fuel_needed(text: &str, references: &RefDefs<'_>) -> usize {
@@ -20,10 +20,10 @@ impl Walker<'_, '_> {
     ) -> Result<(), OverLimit> {
         let definition = match (references.get(label), self.origin) {
             (Some(own), origin) => Some(origin.place(own.span.clone())),
-            (None, Origin::Inner(_, outer, origin)) => {
+            (None, Whereabouts::Inner(_, outer, origin)) => {
                 outer.get(label).map(|definition| origin.place(definition.span.clone()))
             }
-            (None, Origin::File { .. }) => None,
+            (None, Whereabouts::File { .. }) => None,
         };
         self.definitions.used.extend(definition.map(|span| span.start));
         self.definitions.expanded += size;

@@ -42,17 +42,17 @@ impl Dialect {
 
 /// Where the text being walked lies in the file.
 #[derive(Clone, Copy)]
-pub enum Origin<'a> {
+pub enum Whereabouts<'a> {
     File {
         body: usize,
         length: usize,
     },
     /// Markdown from inside a block that the parser passed on raw, with the definitions of the
     /// file and their origin.
-    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
+    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Whereabouts<'a>),
 }
 
-impl Origin<'_> {
+impl Whereabouts<'_> {
     pub fn place(self, range: Range<usize>) -> Range<usize> {
         match self {
             Self::File { body, length } => {
@@ -75,7 +75,7 @@ pub struct Walker<'a, 'b> {
     /// As typed. The parser reads it with the masks on.
     pub text: &'a str,
     pub masks: Masks,
-    pub origin: Origin<'a>,
+    pub origin: Whereabouts<'a>,
     pub dialect: Dialect,
     /// Whether the text is from an HTML block.
     pub in_html: bool,
@@ -112,7 +112,7 @@ pub enum Raw {
 impl<'a, 'b> Walker<'a, 'b> {
     pub fn new(
         (text, masks): (&'a str, Masks),
-        (origin, dialect): (Origin<'a>, Dialect),
+        (origin, dialect): (Whereabouts<'a>, Dialect),
         builder: &'b mut Builder,
         definitions: &'b mut Definitions,
     ) -> Self {

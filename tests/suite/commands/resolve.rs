@@ -88,7 +88,7 @@ fn taking_upstreams_side_of_a_region_gives_upstreams_text() {
         sandbox.run("resolve --take upstream").passes();
         assert_eq!(sandbox.read("port/a.md"), new);
         sandbox.run("score").passes();
-        assert!(sandbox.read(DECISIONS).contains("# Retired by resolve: Ours."));
+        assert!(sandbox.read(DECISIONS).contains("# Retired by `resolve`: Ours."));
     }
 }
 

@@ -42,3 +42,13 @@ fn what_changes_the_meaning_is_never_a_rename() {
         assert_eq!(sandbox.score()["renames"], serde_json::json!([]), "{from}");
     }
 }
+
+#[test]
+fn a_waiver_that_a_lint_needs_outlives_a_new_rename() {
+    let text = "Open the OldTool now and wait.\n\nThen call OldTool again for this step.\n";
+    let sandbox = Sandbox::pair(text, &text.replace("Old", "New"));
+    sandbox.append(crate::sandbox::CONFIG, "[[forbid]]\ntext = 'NewTool'\n");
+    sandbox.run("accept port/a.md --waive --reason Ours").passes();
+    sandbox.run("suggest --write --reason Ours").passes().says("OldTool -> NewTool");
+    sandbox.run("score").passes();
+}

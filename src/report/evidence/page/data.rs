@@ -49,7 +49,7 @@ struct FileView<'a> {
 
 /// The folder of an upstream, and what stands around a path inside it in the address of a line.
 #[derive(Serialize)]
-struct Source<'a> {
+struct SourceLinks<'a> {
     folder: Shown<'a>,
     before: String,
     after: String,
@@ -72,10 +72,10 @@ pub fn json(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<(Vec<String>, us
     Ok((std::iter::once(start).chain(files).collect(), abridged))
 }
 
-fn source<'a>(upstream: &'a Upstream<'_>) -> Option<Source<'a>> {
+fn source<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
     let [before, after] = Forge::of(upstream.origin?)?.source(&encoded(upstream.commit?));
     let subdir = upstream.subdir.map(|subdir| encoded(subdir) + "/").unwrap_or_default();
-    Some(Source { folder: Shown::new(&upstream.folder), before: before + &subdir, after })
+    Some(SourceLinks { folder: Shown::new(&upstream.folder), before: before + &subdir, after })
 }
 
 /// Sorted by path.
