@@ -180,6 +180,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_tidy_path_has_its_steps_up_at_the_start() {
+        for (path, tidied) in [
+            ("a/./b//../c/", "a/c"),
+            ("a/../../b/..", ".."),
+            ("/a/..", "/"),
+            ("/../a", "/../a"),
+            ("a/..", "."),
+        ] {
+            assert_eq!(tidy(path), tidied);
+        }
+    }
+
+    #[test]
     fn a_star_stays_in_its_folder_and_brackets_are_literal() {
         let matches = |glob: &str, path| glob.parse::<Glob>().unwrap().matches(path);
         assert!(matches("skills/*/SKILL.md", "skills/a/SKILL.md"));

@@ -64,7 +64,11 @@ pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
             continue;
         }
         let next = end + usize::from(text[end..].starts_with(' '));
-        if next < text.len() && ends_sentence(&text[start..end], &text[next..]) {
+        // In ``a.` b` `` the space is the code's own, and parts nothing.
+        let next_mark = marks.get(marks.partition_point(|mark| (mark.text.start as usize) < at));
+        let is_marks_space =
+            next > end && next_mark.is_some_and(|mark| mark.text.start as usize == at);
+        if next < text.len() && !is_marks_space && ends_sentence(&text[start..end], &text[next..]) {
             sentences.push(offset + start..at);
             start = next;
         }

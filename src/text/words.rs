@@ -136,6 +136,14 @@ mod tests {
         assert_eq!(words, ["C", "naïve2", "先", "洗"]);
     }
 
+    #[test]
+    fn the_short_cuts_for_cjk_agree_with_the_tables() {
+        for c in '\0'..=char::MAX {
+            assert_eq!(is_letter_or_digit(c), c.is_alphanumeric());
+            assert!(!is_cjk(c) || c.to_lowercase().eq([c]), "{c}");
+        }
+    }
+
     proptest::proptest! {
         #![proptest_config(seeded())]
 

@@ -160,3 +160,23 @@ pub(super) fn as_in_a_sentence(typed: &str) -> String {
     let is_paired = typed.matches('`').count().is_multiple_of(2);
     canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_sieve_passes_every_document_that_holds_a_term(
+            texts in proptest::collection::vec("[ab.|(]{1,3}", 1..4),
+            markdown in "[ab.|( \n`]{0,30}",
+        ) {
+            let (terms, document) = (Vec::from_iter(texts.into_iter().map(Term::Literal)), Document::parse(markdown).unwrap());
+            let holds_any = terms.iter().any(|term| term.is_in(&document));
+            assert!(Sieve::new(terms.iter()).may_hold_any(&document) || !holds_any);
+        }
+    }
+}

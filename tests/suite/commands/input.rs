@@ -82,3 +82,9 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     sandbox.shell(&format!("{full} report")).refuses(&["evidence/"]);
     assert!(sandbox.files(".") == before);
 }
+
+#[test]
+fn a_code_span_may_start_with_a_space_right_after_a_stop() {
+    let sandbox = Sandbox::pair("Stop.` m` now here.\n", "Stop.` m` now there.\n");
+    assert_eq!(sandbox.open(), ["reworded"]);
+}
