@@ -1,5 +1,6 @@
 //! What ten times the input costs each command, on the shapes that make a matcher quadratic:
-//! `cargo bench --bench shapes`.
+//! `cargo bench --bench shapes`. It takes a quarter of an hour; `-- WORDS...` runs only the rows
+//! whose names hold any of those.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -72,8 +73,14 @@ fn main() {
         return write(Path::new(root), numbers[0], numbers[1], numbers[2]);
     }
     println!("{} sentences a side, over {}: × time / × memory.\n", SIZES[1], SIZES[0]);
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
+    let mut has_header = false;
     for (shape, name) in SHAPES.iter().enumerate() {
         for (layout, per_file) in [("many files", SENTENCES_PER_FILE), ("one file", usize::MAX)] {
+            let row = format!("{name}, {layout}");
+            if !wanted.is_empty() && !wanted.iter().any(|words| row.contains(words)) {
+                continue;
+            }
             let folder = tempfile::tempdir().expect("a temporary folder");
             let [small, large] = SIZES.map(|size| {
                 let root = folder.path().join(size.to_string()).display().to_string();
@@ -87,7 +94,7 @@ fn main() {
                     &format!("{root}/port"),
                 )
             });
-            if shape == 0 && per_file == SENTENCES_PER_FILE {
+            if !std::mem::replace(&mut has_header, true) {
                 let names = Vec::from_iter(small.iter().map(|runner| runner.name));
                 println!("| Shape | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
             }
@@ -99,7 +106,7 @@ fn main() {
                     costs[1].megabytes / costs[0].megabytes
                 )
             });
-            println!("| {name}, {layout} | {} |", Vec::from_iter(ratios).join(" | "));
+            println!("| {row} | {} |", Vec::from_iter(ratios).join(" | "));
         }
     }
 }

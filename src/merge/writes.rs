@@ -19,11 +19,8 @@ impl Write {
 
     /// These very bytes.
     pub fn blob(port: Option<&File>, path: &str, blob: Blob) -> Self {
-        Self {
-            before: port.cloned(),
-            after: Some(File::stored(path, blob.clone())),
-            edit: Edit::Blob(blob),
-        }
+        let after = File::stored(path, blob);
+        Self { before: port.cloned(), edit: Edit::Copy(after.clone()), after: Some(after) }
     }
 
     /// A text, in the encoding and with the permissions that `port` has.

@@ -1,6 +1,6 @@
 //! What a writing command means to do, as a value. `store` carries it out.
 
-use super::file::{Blob, File};
+use super::file::File;
 use super::tree::Tree;
 
 /// Edits that take effect together or not at all.
@@ -35,8 +35,8 @@ pub enum Edit {
         /// Its executable bit, if that changes.
         executable: Option<bool>,
     },
-    /// The file gets these bytes and this mode.
-    Blob(Blob),
+    /// The file gets the bytes and the mode of this one.
+    Copy(File),
     /// The file goes, and so do the folders that this leaves empty.
     Remove,
     /// The folder gets exactly these files.

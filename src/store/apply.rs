@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::disk::Entry;
 use super::workspace::Workspace;
 use super::write::{encoded, remove, replace, stage, unless_missing, write_atomically};
-use crate::model::{Digest, Edit, Error, Plan, Premise, Result, path};
+use crate::model::{Digest, Edit, Error, File, Plan, Premise, Result, path};
 
 const PENDING: &str = "parity/.pending";
 const JOURNAL: &str = "parity/.pending/journal.json";
@@ -68,7 +68,9 @@ impl Workspace {
         for path in plan.paths() {
             undo.push(
                 path,
-                read(path).map_or(Ok(Edit::Remove), |file| file.blob().map(Edit::Blob))?,
+                read(path).map_or(Ok(Edit::Remove), |file| {
+                    file.blob().map(|blob| Edit::Copy(File::stored(path, blob)))
+                })?,
             );
         }
         writer.apply(&plan)?;

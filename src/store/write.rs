@@ -36,7 +36,7 @@ pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
 
 pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -> io::Result<()> {
     match edit {
-        Edit::Text(_) | Edit::Derived { .. } | Edit::Blob(_)
+        Edit::Text(_) | Edit::Derived { .. } | Edit::Copy(_)
             if target.is_dir() && !target.is_symlink() =>
         {
             Err(io::ErrorKind::IsADirectory.into())
@@ -45,7 +45,7 @@ pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -
         Edit::Derived { from, text, executable } => {
             write_like(&workspace.locate(from), staged, text, *executable)
         }
-        Edit::Blob(blob) => create(staged, blob),
+        Edit::Copy(file) => create(staged, &file.blob().map_err(io::Error::other)?),
         Edit::Remove => fs::write(staged, ""),
         Edit::Tree(files) => create_tree(staged, files),
     }
@@ -84,7 +84,8 @@ fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
 
 /// Writes `text` with the encoding and the permissions of `model`, if there is such a file.
 fn write_like(model: &Path, file: &Path, text: &str, executable: Option<bool>) -> io::Result<()> {
-    write_atomically(file, &encoded(model, text))?;
+    let mut written = fs::File::create_new(file)?;
+    written.write_all(&encoded(model, text)).and_then(|()| written.sync_all())?;
     let Ok(permissions) = model.metadata().map(|model| model.permissions()) else { return Ok(()) };
     fs::set_permissions(file, with_executable_bit(permissions, executable))
 }

@@ -39,7 +39,7 @@ pub fn port(workspace: &Workspace, snapshot: &mut Snapshot) -> Result<(Vec<Fix>,
     let mut plan = Plan::default();
     for file in snapshot.port.iter().filter(|file| copies.get(&file.path).is_some()) {
         plan.premises.push(Premise::Absent(file.path.to_string()));
-        plan.push(&*file.path, Edit::Blob(file.blob()?));
+        plan.push(&*file.path, Edit::Copy(file.clone()));
     }
     Ok((fixes, plan))
 }
