@@ -35,7 +35,7 @@ const kitchen = new Site("kitchen", {
     .replace("Cook", "Chef")
     .replace("Add salt to taste. ", ""),
   "kit/gone.md": "# Gone\n\nOnly upstream has this. And this.",
-  "port/own #1?.md": "Only the port has this.",
+  "port/own #1?.md": "Only our kitchen has this.",
   "kit/run.sh": "echo one\n",
   "port/run.sh": "echo two\n",
   "port/secret.env": "TOKEN=hunter2",
@@ -135,7 +135,8 @@ test("every finding is listed, and has an address that leads to it", async () =>
 });
 
 test("a search reads sentences and reasons, and not the labels of the page", async () => {
-  for (const [text, count] of Object.entries({ port: 0, unexplained: 0, "no salt": 1, "never boil": 1 })) {
+  const counts = { port: 0, unexplained: 0, "no salt": 1, "never boil": 1, "only our kitchen": 1 };
+  for (const [text, count] of Object.entries(counts)) {
     await shows(await kitchen.open(`#findings?text=${text}`), ".matches", new RegExp(`^${count} of`));
   }
 });
@@ -157,7 +158,7 @@ test("each count leads to as many, or says why not", async () => {
 test("dropped, added and changed files can be read, but for what is not Markdown", async () => {
   for (const [name, text] of Object.entries({
     "gone.md": "And this.",
-    "own #1?.md": "Only the port",
+    "own #1?.md": "Only our kitchen",
     "run.sh": "+echo two",
   })) {
     const page = await kitchen.open("#files");

@@ -162,7 +162,11 @@ fn an_exact_copy_ends_as_upstreams_bytes() {
         let sandbox = workspace([old; 2]);
         apply(&sandbox, new);
         assert!(texts(&sandbox, "port") == texts(&sandbox, "upstream/it"), "{new}");
-        sandbox.run("score").passes().says("no findings");
+        let [verbatim, upstream, port] =
+            ["verbatim", "upstream", "port"].map(|it| count(&sandbox, it));
+        assert_eq!([verbatim; 2], [upstream, port], "{new}");
+        // A copy breaks the lints that upstream itself breaks.
+        assert_eq!(sandbox.open(), workspace([new; 2]).open(), "{new}");
     }
 }
 
