@@ -81,20 +81,30 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
-/// Output in which nothing reads as a command to GitHub's runner, which obeys `::` at the start
-/// of a line and `##[` anywhere.
+/// Output in which nothing reads as a command to GitHub's runner, which obeys `::name::` at the
+/// start of a line and `##[` anywhere.
 pub fn defused(output: &str) -> Cow<'_, str> {
     if !output.contains("##[") && !output.contains("::") {
         return output.into();
     }
     let line = |line: &str| {
         let line = line.replace("##[", "##<U+005B>");
-        let plain = anstream::adapter::strip_str(&line).find(|part| !part.trim().is_empty());
-        if plain.is_some_and(|start| start.trim_start().starts_with("::")) {
-            line.replacen(':', "<U+003A>", 1)
-        } else {
-            line
-        }
+        let is_command = line.contains("::")
+            && is_workflow_command(&anstream::adapter::strip_str(&line).to_string());
+        if is_command { line.replacen(':', "<U+003A>", 1) } else { line }
     };
     output.split_inclusive('\n').map(line).collect()
+}
+
+/// Whether the runner would obey `line`. It passes over `:::note` and `::std::vector`.
+fn is_workflow_command(line: &str) -> bool {
+    /// The names of all other commands have a hyphen.
+    const ONE_WORD: [&str; 7] =
+        ["debug", "echo", "endgroup", "error", "group", "notice", "warning"];
+    let command = line.trim_start().strip_prefix("::").and_then(|rest| rest.split_once("::"));
+    let name = command.and_then(|(command, _)| command.split_whitespace().next());
+    name.is_some_and(|name| {
+        name.starts_with(char::is_alphabetic)
+            && (name.contains('-') || ONE_WORD.iter().any(|it| name.eq_ignore_ascii_case(it)))
+    })
 }

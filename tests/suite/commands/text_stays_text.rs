@@ -76,3 +76,20 @@ fn no_file_of_the_evidence_takes_it_for_markup() {
         );
     }
 }
+
+#[test]
+fn only_a_line_that_the_runner_would_obey_is_spelled_otherwise() {
+    for (line, is_obeyed) in [
+        (":::note", false),
+        (":::my-tab a::b", false),
+        ("::video[Soup]{#a-b}", false),
+        ("::std::vector<int> pots;", false),
+        ("::ERROR file=a::b", true),
+        ("::add-mask::pot", true),
+    ] {
+        let text = |last| format!("```\n{line}\n{last}\n```\n");
+        let out = Sandbox::pair(&text("stir"), &text("stir well")).run("diff").out;
+        assert_eq!(out.contains(line), !is_obeyed, "{out}");
+        assert!(out.contains(&line[1..]), "{out}");
+    }
+}
