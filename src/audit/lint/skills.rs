@@ -19,6 +19,8 @@ const LONGEST_COMPATIBILITY: usize = 500;
 enum Fault<'a> {
     Unsupported(&'a str),
     NoFile,
+    /// With what is wrong with its first line.
+    FirstLine(&'a str),
     Invalid,
     Missing(&'a str),
     NoText(&'a str),
@@ -39,6 +41,9 @@ fn finding(location: Location, fault: &Fault<'_>) -> Finding {
         }
         Fault::NoFile => {
             ("no-file".to_owned(), "this folder of a skill has no SKILL.md".to_owned())
+        }
+        Fault::FirstLine(cause) => {
+            ("first-line".to_owned(), format!("some hosts skip a skill that starts with {cause}"))
         }
         Fault::Invalid => (
             "invalid".to_owned(),
@@ -104,6 +109,8 @@ pub fn check(
     let at = |key: &str| {
         location(file, file.document().fields().find(|field| field.key == key).as_ref())
     };
+    let cause = first_line_fault(file);
+    findings.extend(cause.map(|it| finding(location(file, None), &Fault::FirstLine(it))));
     let yaml = file.document().yaml().unwrap_or_default();
     let lenient = || {
         allowed
@@ -140,6 +147,16 @@ pub fn check(
         findings.extend(fault.map(|fault| finding(at(key), &fault)));
     }
     name
+}
+
+/// Hosts look for `---` and a line end in the first bytes, before any YAML parser sees them.
+fn first_line_fault(file: &LoadedFile) -> Option<&'static str> {
+    let bytes = file.blob().ok()?.bytes;
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        Some("a byte order mark")
+    } else {
+        matches!(bytes.strip_prefix(b"---")?, [b' ' | b'\t', ..]).then_some("a space after `---`")
+    }
 }
 
 fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[Leeway]) -> Option<Fault<'a>> {
