@@ -25,7 +25,8 @@ download() {
     echo "::warning::$archive does not have the digest that its release lists, so it is not used"
     return 1
   fi
-  mkdir -p "$bin" && tar -xzf - -C "$bin" < "$archive" && "$bin/pstack-parity" --version
+  # tar gets no path, since it would read the backslashes of a Windows one as escapes.
+  mkdir -p "$bin" && (cd "$bin" && tar -xzf -) < "$archive" && "$bin/pstack-parity" --version
 }
 (download) && exit
 

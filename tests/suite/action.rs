@@ -151,6 +151,8 @@ fn a_scheduled_sync_keeps_one_pull_request_and_what_people_pushed_to_it() {
 
 #[test]
 fn a_released_binary_is_used_only_with_its_digest() {
+    /// As on Windows.
+    const TEMP: &str = r"D:\a\temp";
     let sandbox = with_gh(Sandbox::with(&[("pack/pstack-parity", "#!/bin/sh\n")]));
     let archive = "pstack-parity-x86_64-unknown-linux-gnu.tar.gz";
     let pack = format!(
@@ -160,7 +162,7 @@ fn a_released_binary_is_used_only_with_its_digest() {
     let is_built = |reference: &str| {
         let own = std::path::Path::new(BINARY).parent().unwrap().display();
         let script = format!(
-            "rm -rf temp; : > output; PATH=$PWD/gh:${{PATH#{own}:}} bash $GITHUB_ACTION_PATH/action/look.sh"
+            "rm -rf \"$RUNNER_TEMP\"; : > output; PATH=$PWD/gh:${{PATH#{own}:}} bash $GITHUB_ACTION_PATH/action/look.sh"
         );
         let mut bash = sandbox.command("bash");
         bash.args(["-c", &script])
@@ -172,12 +174,12 @@ fn a_released_binary_is_used_only_with_its_digest() {
             ("ACTION_REPOSITORY", "o/tool"),
         ]);
         bash.envs(
-            [("RUNNER_TEMP", "temp"), ("GITHUB_PATH", "path"), ("GITHUB_OUTPUT", "output")]
+            [("RUNNER_TEMP", TEMP), ("GITHUB_PATH", "path"), ("GITHUB_OUTPUT", "output")]
                 .map(|(name, path)| (name, sandbox.path(path))),
         );
         Run::from(bash.output().unwrap()).passes();
         let is_built = sandbox.read("output").starts_with("key=pstack-parity-Linux-X64-");
-        assert_ne!(is_built, sandbox.has("temp/pstack-parity/bin/pstack-parity"));
+        assert_ne!(is_built, sandbox.has(&format!("{TEMP}/pstack-parity/bin/pstack-parity")));
         is_built
     };
     assert!(!is_built("v1.0.0") && is_built("v1") && is_built("main"));
