@@ -62,11 +62,8 @@ impl Repository {
     pub(super) fn run_with(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
         let mut git = Command::new("git");
         INHERITED.iter().for_each(|name| _ = git.env_remove(name));
-        git.current_dir(&self.folder).args([
-            "--literal-pathspecs",
-            "-c",
-            "protocol.ext.allow=never",
-        ]);
+        git.current_dir(&self.folder).arg("--literal-pathspecs");
+        git.args(["-c", "protocol.ext.allow=never", "-c", "clone.defaultRemoteName=origin"]);
         if let Some(git_dir) = &self.git_dir {
             git.arg("--git-dir").arg(git_dir);
         }

@@ -52,10 +52,7 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
 }
 
 fn clone(workspace: &Path, url: &str, options: &[&str]) -> Result<Repository> {
-    created(
-        workspace,
-        &[&["clone", "--quiet", "--bare", "--origin=origin"], options, &["--", url]].concat(),
-    )
+    created(workspace, &[&["clone", "--quiet", "--bare"], options, &["--", url]].concat())
 }
 
 fn one_commit(workspace: &Path, url: &str, commit: &str) -> Result<Repository> {
