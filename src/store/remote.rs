@@ -20,15 +20,18 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
     let shallow = match rev {
         _ if wants_history => None,
         "HEAD" => Some(clone(workspace, url, &["--depth=1"])),
-        _ if is_name => Some(clone(workspace, url, &["--depth=1", "--branch", rev])),
-        _ if is_commit => Some(one_commit(workspace, url, rev)),
+        // `clone --branch` would prefer a branch to a tag of its name, unlike all else in git.
+        _ if is_name => Some(one_commit(workspace, url, &format!("{rev}:refs/{rev}"), "sha1")),
+        _ if is_commit && rev.len() == 40 => Some(one_commit(workspace, url, rev, "sha1")),
+        _ if is_commit => Some(one_commit(workspace, url, rev, "sha256")),
         _ => None,
     };
     let is_unsupported = |error: &Error| {
-        ["shallow", "unadvertised", "not our ref"].iter().any(|it| error.to_string().contains(it))
+        let causes = ["shallow", "unadvertised", "not our ref", "mismatched algorithms"];
+        causes.iter().any(|it| error.to_string().contains(it))
     };
     match shallow {
-        Some(Err(error)) if error.to_string().contains("not found in upstream") => {
+        Some(Err(error)) if error.to_string().contains("couldn't find remote ref") => {
             return Err(Error::in_file(
                 &without_credentials(url),
                 format!("has no revision `{rev}`"),
@@ -55,10 +58,11 @@ fn clone(workspace: &Path, url: &str, options: &[&str]) -> Result<Repository> {
     created(workspace, &[&["clone", "--quiet", "--bare"], options, &["--", url]].concat())
 }
 
-fn one_commit(workspace: &Path, url: &str, commit: &str) -> Result<Repository> {
-    let format = if commit.len() == 40 { "--object-format=sha1" } else { "--object-format=sha256" };
-    let repository = created(workspace, &["init", "--quiet", "--bare", format])?;
-    repository.run(&["fetch", "--quiet", "--depth=1", "--", url, commit]).map(|_| repository)
+fn one_commit(workspace: &Path, url: &str, refspec: &str, hash: &str) -> Result<Repository> {
+    let format = format!("--object-format={hash}");
+    let repository = created(workspace, &["init", "--quiet", "--bare", &format])?;
+    repository.run(&["fetch", "--quiet", "--depth=1", "--no-tags", "--", url, refspec])?;
+    Ok(repository)
 }
 
 /// Runs a command of git that makes a repository in the folder that is its last argument.

@@ -98,3 +98,15 @@ fn each_command_asks_once_for_credentials() {
         assert!(!sandbox.read("work/parity/upstream.lock").contains("secret"));
     }
 }
+
+#[test]
+fn a_name_that_is_a_tag_and_a_branch_is_the_tag_to_pin_and_to_sync() {
+    let (sandbox, url, first) = served();
+    sandbox.git("origin", "branch v1");
+    sandbox.git("work", &format!("config http.extraheader 'Authorization: {CREDENTIALS}'"));
+    let run = |arguments: &str| sandbox.shell(&format!("{START} {arguments}"));
+    run(&format!("pin {url} --name kit --rev v1")).passes().says(&first[..12]);
+    run("init upstream/kit port").passes();
+    run("sync --to v1").passes();
+    run("sync --to heads/v1").fails().says("Boil.");
+}
