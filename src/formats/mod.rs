@@ -8,6 +8,7 @@ pub mod git_rules;
 pub mod history;
 pub mod lock;
 pub mod manifest;
+pub mod merge_message;
 pub mod paths;
 pub mod table;
 mod toml_file;

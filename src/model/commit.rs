@@ -38,13 +38,23 @@ impl Commit {
     }
 }
 
-/// A commit on the main line of a history, by what it did to the one before.
+/// A commit of a history, by what it did to its first parent.
 #[derive(Debug, Clone, Default)]
 pub struct Revision {
     pub id: String,
+    pub parents: Vec<String>,
     /// As `2026-01-31`.
     pub date: String,
     pub subject: String,
-    /// Each path that it changed, and the name of its new content; none, if it removed the file.
-    pub files: Vec<(String, Option<String>)>,
+    pub message: String,
+    pub files: Vec<FileChange>,
+}
+
+/// A path that a commit changed, with git's names for its content before and after. Where there
+/// was no regular file, there is no name.
+#[derive(Debug, Clone)]
+pub struct FileChange {
+    pub path: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
 }

@@ -18,7 +18,7 @@ mod unicode;
 pub mod visible;
 mod vocabulary;
 
-pub use commit::{Commit, Revision};
+pub use commit::{Commit, FileChange, Revision};
 pub use digest::Digest;
 pub use error::{Error, Result, nearest};
 pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Markdown, Mode, Opened, Storage};

@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use tempfile::TempDir;
 
@@ -19,6 +20,7 @@ const INHERITED: [&str; 6] = [
     "GIT_PREFIX",
 ];
 
+#[derive(Debug)]
 pub struct Repository {
     /// Where git runs.
     folder: PathBuf,
@@ -26,6 +28,7 @@ pub struct Repository {
     git_dir: Option<PathBuf>,
     /// Settings for git, as variables of the environment: a command line can be read by anyone.
     pub(super) settings: Vec<(String, String)>,
+    is_partial: OnceLock<bool>,
     _temporary: Option<TempDir>,
 }
 
@@ -46,7 +49,13 @@ pub struct Listed {
 impl Repository {
     pub fn local(folder: &Path) -> Self {
         let git_dir = is_bare(folder).then(|| PathBuf::from("."));
-        Self { folder: folder.to_owned(), git_dir, settings: Vec::new(), _temporary: None }
+        Self {
+            folder: folder.to_owned(),
+            git_dir,
+            settings: Vec::new(),
+            is_partial: OnceLock::new(),
+            _temporary: None,
+        }
     }
 
     /// The bare repository in `temporary`, with git run in `folder`.
@@ -56,7 +65,13 @@ impl Repository {
         settings: Vec<(String, String)>,
     ) -> Self {
         let git_dir = Some(temporary.path().to_owned());
-        Self { folder: folder.to_owned(), git_dir, settings, _temporary: Some(temporary) }
+        Self {
+            folder: folder.to_owned(),
+            git_dir,
+            settings,
+            is_partial: false.into(),
+            _temporary: Some(temporary),
+        }
     }
 
     pub(super) fn run_with(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
@@ -117,8 +132,9 @@ impl Repository {
     /// The files among `listed`, with their bytes.
     pub fn read(&self, mut listed: Vec<Listed>) -> Result<Vec<File>> {
         listed.retain(|entry| entry.mode.is_some());
-        let answer =
-            self.objects(&String::from_iter(listed.iter().flat_map(|it| [&it.object, "\n"])))?;
+        let objects = Vec::from_iter(listed.iter().map(|it| &*it.object));
+        self.fetch_missing(&objects)?;
+        let answer = self.objects(&objects.join("\n"))?;
         let mut answer = &answer[..];
         let file = |Listed { path, mode, .. }| {
             let bytes = next_object(&mut answer)
@@ -183,10 +199,28 @@ impl Repository {
         Ok(String::from_utf8_lossy(&names).lines().map(str::to_owned).collect())
     }
 
+    /// In a partial clone, gets all of these objects that it lacks at once. `cat-file` would open a
+    /// connection for each, while `pack-objects` asks for them together. Its pack is not needed.
+    pub fn fetch_missing(&self, names: &[&str]) -> Result<()> {
+        let is_partial = || {
+            let promisors = r"^extensions\.partialclone$|^remote\..*\.promisor$";
+            self.run(&["config", "--get-regexp", promisors]).is_ok()
+        };
+        if names.len() > 1 && *self.is_partial.get_or_init(is_partial) {
+            let arguments = ["pack-objects", "--quiet", "--stdout", "--window=0"];
+            self.run_with(&arguments, input(&(names.join("\n") + "\n"))?)?;
+        }
+        Ok(())
+    }
+
+    /// Whether it was cloned with only the newest part of its history.
+    pub fn is_shallow(&self) -> Result<bool> {
+        Ok(self.run(&["rev-parse", "--is-shallow-repository"])? == "true")
+    }
+
     /// The bytes of each of these objects. One that is not there has none.
-    pub fn contents(&self, names: &[String]) -> Result<Vec<Vec<u8>>> {
-        let answer =
-            self.objects(&String::from_iter(names.iter().flat_map(|name| [name, "\n"])))?;
+    pub fn contents(&self, names: &[&str]) -> Result<Vec<Vec<u8>>> {
+        let answer = self.objects(&names.join("\n"))?;
         let mut answer = &answer[..];
         Ok(names.iter().map(|_| next_object(&mut answer).unwrap_or_default()).collect())
     }

@@ -9,6 +9,7 @@ mod git;
 mod history;
 mod ignores;
 mod load;
+mod log;
 mod past;
 mod remote;
 mod source;

@@ -23,8 +23,8 @@ impl Workspace {
     pub(crate) fn commit(&self, rev: &str) -> Result<String> {
         let repository = Repository::local(self.root());
         repository.commit(rev).ok_or_else(|| {
-            Error::new(match repository.run(&["rev-parse", "--is-shallow-repository"]).as_deref() {
-                Ok("true") => format!(
+            Error::new(match repository.is_shallow() {
+                Ok(true) => format!(
                     "this clone is shallow, and lacks `{rev}`; get it with `git fetch --unshallow`, or with `fetch-depth: 0` in a workflow"
                 ),
                 Ok(_) => format!("this repository has no commit `{rev}`"),

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::credentials::without_credentials;
 use super::git::{self, Repository};
+use super::log::{self, Merges};
 use super::walk::folder_tree;
 use super::workspace::Workspace;
 use super::{history, remote};
@@ -155,9 +156,17 @@ pub struct Tip {
 }
 
 impl Tip {
-    /// The commits that lead to it, with their files in `subdir`.
+    /// It and all its ancestors, each after its parents, with their files in `subdir`.
     pub fn history(&self, subdir: Option<&str>) -> Result<Vec<Revision>> {
-        history::main_line(&self.repository, &self.commit, &self.folder(subdir))
+        let folder = self.folder(subdir);
+        let mut revisions = log::revisions(&self.repository, &self.commit, Merges::WithFiles)?;
+        for revision in &mut revisions {
+            revision.files.retain_mut(|file| {
+                let inside = path::below(&folder, &file.path).map(str::to_owned);
+                inside.map(|inside| file.path = inside).is_some()
+            });
+        }
+        Ok(revisions)
     }
 
     /// The path of `subdir` in the repository.

@@ -1,12 +1,12 @@
 //! `pin --find-base`: reads each distinct file of a history once, for the search.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::model::path::{self, is_markdown};
-use crate::model::{Blob, Error, File, Result};
+use crate::model::{Blob, Error, File, Result, Revision};
 use crate::store::{Tip, Workspace};
-use crate::suggest::base::{self, Base, PortIndex};
+use crate::suggest::base::{self, Base, Likeness, PortIndex};
 use crate::text::Loader;
 
 /// So many versions are held at a time.
@@ -19,44 +19,56 @@ pub fn find(
     subdir: Option<&str>,
     port: &str,
 ) -> Result<(Base, String)> {
-    let (history, index) = rayon::join(|| tip.history(subdir), || index(workspace, tip, port));
-    let (mut history, index) = (history?, index?);
-    // A version goes by its content and its kind, and is held against the port under its first path.
-    let mut paths = HashMap::default();
-    for (path, object) in history.iter().flat_map(|it| &it.files) {
-        object.iter().for_each(|object| {
-            _ = paths.entry((object.clone(), is_markdown(path))).or_insert(&**path);
-        });
-    }
-    let mut versions = HashMap::default();
-    for batch in Vec::from_iter(paths).chunks(BATCH) {
-        let names = batch.iter().filter(|it| it.0.1).map(|it| it.0.0.clone());
-        let mut contents = tip.repository.contents(&Vec::from_iter(names))?.into_iter();
-        let batch = Vec::from_iter(
-            batch.iter().map(|it| (it, if it.0.1 { contents.next() } else { None })),
-        );
-        versions.par_extend(batch.into_par_iter().map(|((key, path), bytes)| {
-            let keys = match bytes {
-                Some(bytes) => keys(&File::stored(*path, Blob { bytes, mode: None })),
-                None => PortIndex::keys_of_object(&key.0),
-            };
-            (key.clone(), index.likeness(path, &keys))
-        }));
-    }
+    let (history, (index, is_shallow)) = rayon::join(
+        || tip.history(subdir),
+        || (index(workspace, tip, port), tip.repository.is_shallow()),
+    );
+    let mut history = history?;
+    let index = index?;
+    let versions = read_versions(&history, tip, &index)?;
     let likeness = |path: &str, object: &str| &versions[&(object.to_owned(), is_markdown(path))];
-    let all = history
-        .iter()
-        .flat_map(|it| &it.files)
-        .filter_map(|(path, object)| Some((&**path, likeness(path, object.as_ref()?))));
-    let folder = if subdir.is_some() { "." } else { base::folder(&index, all) }.to_owned();
-    history.retain_mut(|revision| {
-        revision.files.retain(|(path, _)| path::below(&folder, path).is_some());
-        !revision.files.is_empty()
-    });
-    let base = base::search(&history, &index, likeness);
-    let base = base
+    let folder = match subdir {
+        Some(_) => ".".to_owned(),
+        None => {
+            let all = all_versions(&history).map(|(path, object)| (path, likeness(path, object)));
+            base::folder(&index, all).to_owned()
+        }
+    };
+    for revision in &mut history {
+        revision.files.retain(|file| path::below(&folder, &file.path).is_some());
+    }
+    let base = base::search(&history, is_shallow?, &index, likeness)
         .ok_or_else(|| Error::in_file(port, "has no sentence that any commit of the source has"))?;
     Ok((base, subdir.map_or(folder, str::to_owned)))
+}
+
+/// The path and the object of every file that a commit wrote.
+fn all_versions(history: &[Revision]) -> impl Iterator<Item = (&str, &str)> {
+    let files = history.iter().flat_map(|revision| &revision.files);
+    files.filter_map(|file| Some((&*file.path, file.new.as_deref()?)))
+}
+
+/// A version of a file goes by its object, and by whether it is Markdown.
+type Versions = HashMap<(String, bool), Likeness>;
+
+/// Holds each version against the port, under the first path that it had.
+fn read_versions(history: &[Revision], tip: &Tip, index: &PortIndex) -> Result<Versions> {
+    let mut seen = HashSet::default();
+    let distinct = all_versions(history).filter(|&(path, it)| seen.insert((it, is_markdown(path))));
+    let (markdown, others): (Vec<_>, Vec<_>) = distinct.partition(|(path, _)| is_markdown(path));
+    let mut versions = Versions::from_iter(others.into_iter().map(|(path, object)| {
+        ((object.to_owned(), false), index.likeness(path, &PortIndex::keys_of_object(object)))
+    }));
+    let objects = Vec::from_iter(markdown.iter().map(|&(_, object)| object));
+    tip.repository.fetch_missing(&objects)?;
+    for (batch, objects) in markdown.chunks(BATCH).zip(objects.chunks(BATCH)) {
+        let files = batch.par_iter().zip(tip.repository.contents(objects)?);
+        versions.par_extend(files.map(|(&(path, object), bytes)| {
+            let keys = keys(&File::stored(path, Blob { bytes, mode: None }));
+            ((object.to_owned(), true), index.likeness(path, &keys))
+        }));
+    }
+    Ok(versions)
 }
 
 /// A file that cannot be split has nothing in common with any other.

@@ -31,8 +31,8 @@ pub struct Likeness {
     pub partner: Option<usize>,
     /// The numbers of the sentences that both have.
     pub shared: Vec<u32>,
-    /// How many of its sentences that file lacks.
-    pub lacking: usize,
+    /// The keys of its sentences that the port's file lacks.
+    pub lacking: Vec<u64>,
 }
 
 impl PortIndex {
@@ -75,9 +75,15 @@ impl PortIndex {
                 || votes >= 3 && 5 * votes >= keys.len()
         };
         let Some((file, _)) = best.filter(is_like) else { return Likeness::default() };
-        let shared =
-            Vec::from_iter(keys.iter().filter_map(|key| self.numbers[file].get(key).copied()));
-        Likeness { partner: Some(file), lacking: keys.len() - shared.len(), shared }
+        let mut likeness = Likeness { partner: Some(file), ..Likeness::default() };
+        for key in keys {
+            match self.numbers[file].get(key) {
+                Some(&number) => likeness.shared.push(number),
+                // Each file of the port lacks a sentence for itself.
+                None => likeness.lacking.push(key.wrapping_add(file as u64)),
+            }
+        }
+        likeness
     }
 }
 

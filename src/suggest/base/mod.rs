@@ -3,7 +3,9 @@
 mod folder;
 mod likeness;
 mod search;
+mod trees;
+mod votes;
 
 pub use folder::folder;
-pub use likeness::PortIndex;
+pub use likeness::{Likeness, PortIndex};
 pub use search::{Base, Confidence, search};

@@ -1,151 +1,132 @@
-//! Walks a history once, and asks of each commit whether the port has taken it.
-//!
-//! The base is where "taken" turns into "not taken". Commits are counted, and not their sentences:
-//! else one large change that the port took later would outweigh all the small ones before it.
+//! Picks the base by the votes of the commits, and holds it against the trees that fit best.
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
-
 use super::likeness::{Likeness, PortIndex};
+use super::trees::{self, Effect, Graph, Item};
+use super::votes::{self, Fit, VOTE};
 use crate::model::{Revision, vocabulary};
 
 /// The commit that a port was made from.
 #[derive(Debug)]
 pub struct Base {
     pub revision: Revision,
-    /// Later commits that the port fits as well.
+    pub fit: Fit,
+    /// The commit whose text is nearest to the port's, of those that differ from the base.
+    pub rival: Option<(Revision, Fit)>,
+    /// Later commits that change nothing which the port has.
     pub ties: Vec<Revision>,
     /// Later commits that the port has taken all the same, each with how many of its sentences.
     pub taken: Vec<(Revision, usize)>,
-    /// How many of the port's sentences it has word for word, and how many the port has.
-    pub shared: [usize; 2],
-    /// How many commits speak for it, and how many against.
-    pub votes: [usize; 2],
+    /// How many sentences the port has.
+    pub sentences: usize,
+    /// How many commits speak for it.
+    pub agreeing: usize,
+    /// How many speak against it.
+    pub disagreeing: usize,
+    /// Whether no commit before it was seen.
+    pub is_first: bool,
+    /// Whether the source lacks the start of its history.
+    pub is_shallow: bool,
 }
 
 vocabulary! {
     /// How far a base can be trusted.
     Confidence {
-        /// Most of the port is from it, and nearly all commits agree.
+        /// Most of the port is from it, nearly all commits agree, and no rival is much nearer.
         High = "high",
         /// Between high and low.
         Medium = "medium",
-        /// Little of the port is from it, or many commits disagree.
+        /// Little of the port is from it, many commits disagree, or a rival is far nearer.
         Low = "low",
     }
 }
 
-/// What one commit did to the sentences of the port.
-#[derive(Default)]
-struct Effect {
-    /// Those that upstream has now and had not, and the reverse.
-    gained: usize,
-    lost: usize,
-    /// Those that it has after it.
-    shared: usize,
-    /// How many more the port lacks in the files that it has.
-    lacking: isize,
-    /// Whether it added a file that the port does not have.
-    has_absent_file: bool,
-}
-
-impl Effect {
-    /// Above zero if the port has taken the commit. Old text that the port still has says most.
-    /// A file that it lacks says least, since ports leave out whole folders.
-    fn vote(&self) -> isize {
-        /// A commit shares a heading or two with the port by chance.
-        const CHANCE: isize = 10;
-        /// The weight of a vote. Old text that the port still has counts a little more, since a
-        /// base that is too new hides upstream's changes.
-        const VOTE: isize = 4;
-        match self {
-            Self { gained, lost, lacking, .. }
-                if gained > lost && *gained as isize * CHANCE >= *lacking =>
-            {
-                VOTE
-            }
-            Self { lost: 1.., .. } => -VOTE - 1,
-            Self { lacking: 1.., .. } => -VOTE,
-            Self { has_absent_file, .. } => -isize::from(*has_absent_file),
-        }
-    }
-}
-
-/// The base among `history`, unless no commit has anything of the port. Of equals it is the oldest.
-/// `likeness` knows each version of a file.
+/// The base among `history`, unless no commit has anything of the port. `likeness` knows each
+/// version of a file.
 pub fn search<'a>(
     history: &'a [Revision],
+    is_shallow: bool,
     port: &PortIndex,
     likeness: impl Fn(&str, &str) -> &'a Likeness,
 ) -> Option<Base> {
-    let effects = effects(history, port, likeness);
-    let scores = effects.iter().scan(0, |score, effect| {
-        *score += effect.vote();
-        Some(*score)
-    });
-    let scores = Vec::from_iter(scores);
-    let most = effects.iter().map(|effect| effect.shared).max().filter(|&most| most > 0)?;
+    let graph = Graph::new(history);
+    let effects = trees::effects(history, &graph, likeness);
+    let (ballots, fits) = votes::count(&graph, &effects);
+    let differences = |commit: usize| fits[commit].differences(port.sentences);
+
+    // Commits that change nothing which the port has go by the oldest, so that none passes unseen.
+    let mut oldest = Vec::with_capacity(history.len());
+    for (commit, effect) in effects.iter().enumerate() {
+        let parent = graph.first_parent(commit).filter(|_| !touches_port(effect));
+        oldest.push(parent.map_or(commit, |parent| oldest[parent]));
+    }
+    let mut is_on_main_line = vec![false; history.len()];
+    std::iter::successors(history.len().checked_sub(1), |&commit| graph.first_parent(commit))
+        .for_each(|commit| is_on_main_line[commit] = true);
+    let preference = |commit: usize| (is_on_main_line[commit], Reverse(commit));
+
+    let most = fits.iter().map(|fit| fit.shared).max().filter(|&most| most > 0)?;
     // Votes are of no use before upstream had the bulk of the port.
-    let candidates = (0..history.len()).filter(|&nth| 2 * effects[nth].shared >= most);
-    let base = candidates.max_by_key(|&nth| (scores[nth], Reverse(nth)))?;
-    let silent = effects[base + 1..].iter().take_while(|it| it.gained + it.lost == 0).count();
-    let later = || (base + 1..history.len()).map(|nth| (nth, &effects[nth]));
-    let ties = later().filter(|&(nth, _)| nth <= base + silent || scores[nth] == scores[base]);
-    let taken = later().filter(|(_, effect)| effect.vote() > 0);
-    let clear = effects.iter().map(Effect::vote).enumerate().filter(|(_, vote)| vote.abs() > 1);
-    let agreeing = clear.clone().filter(|&(nth, vote)| (nth <= base) == (vote > 0)).count();
+    let candidates = || (0..history.len()).filter(|&commit| 2 * fits[commit].shared >= most);
+    let nearness = |&commit: &usize| (Reverse(differences(commit)), preference(commit));
+    let elected = oldest[candidates().max_by_key(|&it| (fits[it].votes, preference(it)))?];
+    let nearest = candidates().max_by_key(nearness)?;
+    let base = if differences(nearest) == 0 {
+        nearest
+    } else if fits[oldest[nearest]].surpasses(&fits[elected]) {
+        oldest[nearest]
+    } else {
+        elected
+    };
+
+    let is_ancestor = graph.ancestors(base);
+    let is_rival = |&it: &usize| {
+        oldest[it] != oldest[base]
+            && (fits[it].shared, fits[it].removed) != (fits[base].shared, fits[base].removed)
+    };
+    let rival = (0..history.len()).filter(is_rival).max_by_key(nearness);
+    let later = || (0..history.len()).filter(|&commit| !is_ancestor[commit]);
+    let ties = later().filter(|&it| oldest[it] == oldest[base] && !history[it].files.is_empty());
+    let taken = later().filter(|&commit| ballots[commit].vote() > 0);
+    let untaken = later().filter(|&commit| ballots[commit].vote() <= -VOTE);
     Some(Base {
         revision: history[base].clone(),
-        ties: ties.map(|(nth, _)| history[nth].clone()).collect(),
-        taken: taken.map(|(nth, effect)| (history[nth].clone(), effect.gained)).collect(),
-        shared: [effects[base].shared, port.sentences],
-        votes: [agreeing, clear.count() - agreeing],
+        fit: fits[base],
+        rival: rival.map(|commit| (history[commit].clone(), fits[commit])),
+        ties: ties.map(|commit| history[commit].clone()).collect(),
+        sentences: port.sentences,
+        agreeing: fits[base].taken + untaken.count(),
+        disagreeing: fits[base].untaken + taken.clone().count(),
+        taken: taken.map(|commit| (history[commit].clone(), ballots[commit].gained)).collect(),
+        is_first: graph.first_parent(base).is_none(),
+        is_shallow,
     })
 }
 
-fn effects<'a>(
-    history: &'a [Revision],
-    port: &PortIndex,
-    likeness: impl Fn(&str, &str) -> &'a Likeness,
-) -> Vec<Effect> {
-    // The version that each path has by now, and how many of those have each sentence.
-    let (mut tree, mut holders, mut shared) = (HashMap::default(), vec![0_u32; port.sentences], 0);
-    let effect = |revision: &'a Revision| {
-        let (mut effect, mut replaced) = (Effect::default(), Vec::<&Likeness>::new());
-        for (path, object) in &revision.files {
-            let old = tree.remove(path);
-            if let Some(new) = object.as_ref().map(|object| likeness(path, object)) {
-                for &sentence in &new.shared {
-                    effect.gained += usize::from(holders[sentence as usize] == 0);
-                    holders[sentence as usize] += 1;
-                }
-                effect.lacking += new.lacking as isize;
-                effect.has_absent_file |= old.is_none() && new.partner.is_none();
-                tree.insert(path, new);
-            }
-            replaced.extend(old);
-        }
-        // Last, so that text which only moves is neither lost nor gained.
-        for old in replaced {
-            for &sentence in &old.shared {
-                holders[sentence as usize] -= 1;
-                effect.lost += usize::from(holders[sentence as usize] == 0);
-            }
-            effect.lacking -= old.lacking as isize;
-        }
-        shared = shared + effect.gained - effect.lost;
-        Effect { shared, ..effect }
-    };
-    history.iter().map(effect).collect()
+fn touches_port(effect: &Effect<'_>) -> bool {
+    effect.gained.iter().chain(&effect.lost).any(|item| matches!(item, Item::Shared(_)))
 }
 
 impl Base {
     pub fn confidence(&self) -> Confidence {
-        let ([shared, all], [agreeing, against]) = (self.shared, self.votes);
-        if 5 * shared < all || agreeing < 2 * against {
+        let own = self.fit.differences(self.sentences);
+        // By how many sentences the rival is nearer to the port.
+        let lead = self
+            .rival
+            .as_ref()
+            .map_or(0, |(_, rival)| own.saturating_sub(rival.differences(self.sentences)));
+        if 5 * self.fit.shared < self.sentences
+            || self.agreeing < 2 * self.disagreeing
+            || 10 * lead > self.sentences
+            || self.is_shallow && self.is_first
+        {
             Confidence::Low
-        } else if 2 * shared >= all && agreeing >= 5 * against {
+        } else if 2 * self.fit.shared >= self.sentences
+            && self.agreeing >= 5 * self.disagreeing
+            && 100 * lead <= self.sentences
+            && !self.is_shallow
+        {
             Confidence::High
         } else {
             Confidence::Medium

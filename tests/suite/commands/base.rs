@@ -60,3 +60,80 @@ fn a_port_of_something_else_pins_nothing() {
     sandbox.run("pin port --find-base port").refuses(&["git"]);
     assert!(!sandbox.has("parity") && !sandbox.has("upstream"));
 }
+
+#[test]
+fn a_base_that_no_first_parent_leads_to_is_found() {
+    let (sandbox, commits) = history();
+    sandbox.git("origin", &format!("switch --quiet --create old {}", commits[0]));
+    sandbox.write("origin/kit/late.md", page("dessert", 2));
+    sandbox.commit("origin", "Late");
+    sandbox.git("origin", "merge --quiet --no-edit main");
+    sandbox.run("pin origin --find-base port").passes().says("high");
+    assert!(sandbox.read("parity/upstream.lock").contains(&commits[2]));
+}
+
+#[test]
+fn what_upstream_removed_and_restored_has_no_say() {
+    let sandbox = Sandbox::with(&[("origin/README.md", &page("kitchen", 2))]);
+    sandbox.write("origin/old/soup.md", page("soup", 20));
+    sandbox.commit("origin", "First");
+    for nth in 0..8 {
+        sandbox.append("origin/old/soup.md", &page(&format!("remark {nth}"), 1));
+        sandbox.commit("origin", "Remark");
+    }
+    sandbox.remove("origin/old");
+    sandbox.commit("origin", "Remove");
+    sandbox.write("origin/new/soup.md", page("soup", 20));
+    sandbox.commit("origin", "Restore");
+    sandbox.append("origin/new/soup.md", &page("broth", 1));
+    let base = sandbox.commit("origin", "Broth");
+    sandbox.copy("origin/new", "port/new");
+    sandbox.write("port/README.md", page("kitchen", 2) + &page("port", 2));
+    sandbox.write("origin/new/soup.md", page("soup", 18) + &page("broth", 3));
+    sandbox.commit("origin", "Later");
+    sandbox.run("pin origin --find-base port").passes().says("high");
+    assert!(sandbox.read("parity/upstream.lock").contains(&base));
+}
+
+#[test]
+fn an_exact_copy_of_any_commit_gets_the_files_of_that_commit() {
+    let (sandbox, commits) = history();
+    sandbox.write("origin/kit/skills/bread/SKILL.md", page("bread", 15));
+    let shorter = sandbox.commit("origin", "Shorter");
+    for commit in commits.iter().chain([&shorter]) {
+        sandbox.git("origin", &format!("switch --quiet --detach {commit}"));
+        sandbox.copy("origin/kit", &format!("{commit}/port"));
+        let pin = format!("pin origin --rev {shorter} --subdir kit --find-base {commit}/port");
+        sandbox.run(&pin).passes().says(&format!("The base is {commit:.12}")).says("high");
+    }
+}
+
+#[test]
+fn a_rival_that_is_much_nearer_lowers_the_confidence() {
+    let (sandbox, commits) = history();
+    sandbox.copy("origin/kit/skills/bread", "port/skills/bread");
+    let run = sandbox.run("pin origin --find-base port").passes().says("Confidence is low");
+    run.says(&format!("rival, {:.12}", commits[6]));
+}
+
+#[test]
+fn a_shallow_clone_is_never_trusted() {
+    let (sandbox, _) = history();
+    let url = format!("file://{}", sandbox.path("origin").display());
+    for (depth, confidence) in [(2, "low"), (6, "medium")] {
+        sandbox.git(".", &format!("clone --quiet --depth={depth} '{url}' depth-{depth}"));
+        let run = sandbox.run(&format!("pin depth-{depth} --name kit --find-base port")).passes();
+        run.says(&format!("Confidence is {confidence}")).says("--unshallow");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_partial_clone_gets_what_it_lacks_at_once() {
+    let (sandbox, commits) = history();
+    sandbox.git("origin", "config uploadpack.allowFilter true");
+    let script = "git clone -q --filter=blob:none --no-checkout file://$PWD/origin partial && \
+                  GIT_TRACE=$PWD/trace pstack-parity pin partial --name kit --find-base port";
+    sandbox.shell(script).passes().says(&commits[2][..12]);
+    assert_eq!(sandbox.read("trace").matches("built-in: git fetch").count(), 1);
+}

@@ -330,6 +330,22 @@ fn a_merged_pull_request_is_one_row() {
         .says("| `#9` | Both | ready |  |\n\n");
 }
 
+#[test]
+fn pull_requests_keep_their_rows_when_the_main_line_is_a_second_parent() {
+    let (sandbox, _) = behind_by_two_commits();
+    sandbox.git("origin", "switch --quiet --create real first");
+    sandbox.git(
+        "origin",
+        "merge --quiet --no-ff main --message 'Merged in b (pull request #9)' --message Both",
+    );
+    sandbox.git("origin", "switch --quiet --create old first");
+    sandbox.write("origin/b.md", "Wash up.\n");
+    sandbox.commit("origin", "Late (#10)");
+    sandbox.git("origin", "merge --quiet --no-edit real");
+    let run = sandbox.run("sync --to old --format markdown").says("| `#9` | Both | ready |  |\n");
+    assert_eq!(run.says("| `#10` | Late").out.matches("\n| `").count(), 2);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_ref_that_a_clone_leaves_out_is_fetched() {
