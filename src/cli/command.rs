@@ -25,6 +25,10 @@ use crate::model::{Error, Result};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    #[arg(help_heading = "Options of every command")]
+    folder: Option<String>,
     /// How many threads to use [default: one per core]
     #[arg(long, global = true, value_name = "N", help_heading = "Options of every command")]
     threads: Option<NonZero<u8>>,
@@ -77,6 +81,9 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder).map_err(|error| Error::in_file(folder, error))?;
+    }
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
     pool.build_global()
