@@ -41,7 +41,7 @@ pub struct Audit {
     pub(crate) waivers: Vec<WaiverUse>,
     /// What each exclusion keeps out.
     pub(crate) exclusions: Vec<ExcludeUse>,
-    /// The files and folders that a `.gitignore` keeps out.
+    /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
     /// The upstream folders of a workspace that no lock vouches for.
     pub(crate) unpinned: Vec<String>,

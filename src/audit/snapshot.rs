@@ -44,7 +44,7 @@ pub struct Snapshot {
     pub(crate) excluded: Tree,
     /// The port files that an `[[exclude]]` takes out.
     pub(crate) excluded_port: Tree,
-    /// The files and folders that a `.gitignore` takes out.
+    /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
     /// The upstream folders of a workspace that no lock vouches for.
     pub(crate) unpinned: Vec<String>,
@@ -52,12 +52,12 @@ pub struct Snapshot {
     pub(crate) loader: Arc<Loader>,
 }
 
-/// What `.gitignore` files take out of the comparison.
+/// What git's ignore rules take out of the comparison.
 #[derive(Debug, Clone, Default)]
 pub struct Ignored {
     /// Files and folders. Git does not track them, so their names may be private.
     pub paths: Vec<String>,
-    /// The rules that match them. Those are committed, and so can be published.
+    /// Those of the rules that are committed, and so can be published.
     pub rules: BTreeSet<IgnoreRule>,
 }
 

@@ -71,7 +71,7 @@ pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
         }));
     } else if let Some(first) = paths.first() {
         lines.push(format!(
-            "{} left out by .gitignore, such as {first}",
+            "{} left out by git's ignore rules, such as {first}",
             counted(paths.len(), "path")
         ));
     }

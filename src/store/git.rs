@@ -178,6 +178,22 @@ impl Repository {
             .collect())
     }
 
+    /// The files with the ignore rules that no clone has, the weakest first. They need not exist.
+    pub fn exclude_files(&self) -> Vec<PathBuf> {
+        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let by_default = || {
+            let home = || Some(variable("HOME").or_else(std::env::home_dir)?.join(".config"));
+            Some(variable("XDG_CONFIG_HOME").or_else(home)?.join("git/ignore"))
+        };
+        let global = self.run(&["config", "--path", "core.excludesFile"]).ok().map(PathBuf::from);
+        let own = if self.folder.join(".git").is_dir() {
+            Some(".git/info/exclude".to_owned())
+        } else {
+            self.run(&["rev-parse", "--git-path", "info/exclude"]).ok()
+        };
+        global.or_else(by_default).into_iter().chain(own.map(PathBuf::from)).collect()
+    }
+
     /// Whether `old` is `new`, or comes before it.
     pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
         self.run(&["merge-base", "--is-ancestor", old, new]).is_ok()

@@ -1,5 +1,4 @@
-//! What git would leave out: what a `.gitignore` of the folder or of one above it matches, unless
-//! it is tracked. Rules that are not committed, such as a user's global ones, do not count.
+//! What git would leave out: what one of its ignore rules matches, unless it is tracked.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -19,8 +18,19 @@ pub struct Ignores {
     folder: PathBuf,
     innermost: Option<Arc<Rules>>,
     /// The rule that took out the folder itself, which is walked only for what is tracked in it.
-    inherited: Option<IgnoreRule>,
+    inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
+    /// Whether the walk began in a folder that is ignored. Then only the rules inside it count.
+    pub starts_ignored: bool,
+}
+
+/// Why a file is ignored.
+#[derive(Clone)]
+pub enum Cause {
+    /// By a rule that a clone has too.
+    Shared(IgnoreRule),
+    /// By one that only this machine has, and whose very words may be private.
+    Local,
 }
 
 /// One `.gitignore`, by its path from the root, and the next one above it.
@@ -30,6 +40,8 @@ struct Checkout {
     top: PathBuf,
     /// Sorted. Git is asked only once a rule has matched. `None` if it would not say.
     tracked: OnceLock<Option<Vec<String>>>,
+    /// The user's global rules, and then those of `.git/info/exclude`.
+    local_rules: OnceLock<Gitignore>,
 }
 
 impl Ignores {
@@ -60,6 +72,7 @@ impl Ignores {
                 .is_some_and(|next| ignores.matching(next, true).is_some())
             {
                 ignores.innermost = None;
+                ignores.starts_ignored = true;
             }
         }
         Self { folder, ..ignores }
@@ -68,8 +81,9 @@ impl Ignores {
     /// With what the folder, which goes by `path`, adds itself. `has` says whether it holds a name.
     pub fn entered(mut self, path: &str, has: impl Fn(&str) -> bool) -> Self {
         if has(".git") && self.inherited.is_none() {
-            let checkout = Checkout { top: self.folder.clone(), tracked: OnceLock::new() };
-            (self.innermost, self.checkout) = (None, Some(checkout.into()));
+            let top = self.folder.clone();
+            let checkout = Checkout { top, tracked: OnceLock::new(), local_rules: OnceLock::new() };
+            self = Self { folder: self.folder, checkout: Some(checkout.into()), ..Self::default() };
         }
         let file = self.folder.join(".gitignore");
         if has(".gitignore") && file.symlink_metadata().is_ok_and(|found| found.is_file()) {
@@ -84,31 +98,50 @@ impl Ignores {
     }
 
     /// The rules for what lies in `entry`, or else the rule that takes it out.
-    pub fn judge(&self, entry: &Entry) -> Result<Option<Self>, IgnoreRule> {
+    pub fn judge(&self, entry: &Entry) -> Result<Option<Self>, Cause> {
         let is_dir = entry.kind.is_dir();
-        if self.innermost.is_none() && !is_dir {
+        if self.innermost.is_none() && self.checkout.is_none() && !is_dir {
             return Ok(None);
         }
         let disk = self.folder.join(entry.disk.file_name().unwrap_or_default());
         match self.inherited.clone().or_else(|| self.matching(&disk, is_dir)) {
-            Some(rule) if !self.checkout.as_ref().is_some_and(|it| it.tracks(&disk)) => Err(rule),
+            Some(cause) if !self.checkout.as_ref().is_some_and(|it| it.tracks(&disk)) => Err(cause),
             inherited => Ok(is_dir.then(|| Self { folder: disk, inherited, ..self.clone() })),
         }
     }
 
-    fn matching(&self, disk: &Path, is_dir: bool) -> Option<IgnoreRule> {
-        let mut all = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
-        all.find_map(|Rules(rules, file, _)| match rules.matched(disk, is_dir) {
-            Match::None => None,
-            Match::Whitelist(_) => Some(None),
-            Match::Ignore(rule) => {
-                Some(Some(IgnoreRule { file: file.clone(), pattern: rule.original().to_owned() }))
+    fn matching(&self, disk: &Path, is_dir: bool) -> Option<Cause> {
+        let all = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
+        for Rules(rules, file, _) in all {
+            match rules.matched(disk, is_dir) {
+                Match::None => {}
+                Match::Whitelist(_) => return None,
+                Match::Ignore(rule) => {
+                    let is_tracked =
+                        |it: &Arc<Checkout>| it.tracks(&rules.path().join(".gitignore"));
+                    let rule =
+                        IgnoreRule { file: file.clone(), pattern: rule.original().to_owned() };
+                    let is_shared = self.checkout.as_ref().is_none_or(is_tracked);
+                    return Some(if is_shared { Cause::Shared(rule) } else { Cause::Local });
+                }
             }
-        })?
+        }
+        let checkout = self.checkout.as_ref().filter(|_| !self.starts_ignored)?;
+        checkout.local_rules().matched(disk, is_dir).is_ignore().then_some(Cause::Local)
     }
 }
 
 impl Checkout {
+    fn local_rules(&self) -> &Gitignore {
+        self.local_rules.get_or_init(|| {
+            let mut rules = GitignoreBuilder::new(&self.top);
+            for file in Repository::local(&self.top).exclude_files() {
+                rules.add(self.top.join(file));
+            }
+            rules.build().unwrap_or_else(|_| Gitignore::empty())
+        })
+    }
+
     /// Whether git tracks the file at `disk`, or one in that folder. In doubt it does, so that
     /// nothing goes uncompared.
     fn tracks(&self, disk: &Path) -> bool {

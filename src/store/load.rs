@@ -2,6 +2,7 @@
 
 use super::check::{check_folders, check_map};
 use super::disk::{Entry, is_executable};
+use super::ignores::Cause;
 use super::walk::{Walk, Walked};
 use super::workspace::Workspace;
 use super::{apply, vendored};
@@ -135,10 +136,13 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Resu
     let (Walked { entries: upstream, mut ignored, .. }, port) = (upstream?, port?);
     ignored.extend(port.ignored);
     let port = port.entries;
-    ignored.sort();
-    let (paths, rules) = ignored.into_iter().unzip();
-    let ignored = Ignored { paths, rules };
-    Ok(Listing { upstream, port, ignored })
+    ignored.sort_by(|a, b| a.0.cmp(&b.0));
+    let (paths, causes): (_, Vec<_>) = ignored.into_iter().unzip();
+    let rules = causes.into_iter().filter_map(|cause| match cause {
+        Cause::Shared(rule) => Some(rule),
+        Cause::Local => None,
+    });
+    Ok(Listing { upstream, port, ignored: Ignored { paths, rules: rules.collect() } })
 }
 
 /// Walks each root that no root above it has reached.

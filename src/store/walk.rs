@@ -6,20 +6,19 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::disk::Entry;
-use super::ignores::Ignores;
-use crate::audit::IgnoreRule;
+use super::ignores::{Cause, Ignores};
 use crate::model::{Error, Result, Tree, composed, path};
 
 #[derive(Default)]
 pub struct Walked {
     pub entries: Vec<Entry>,
-    /// What a `.gitignore` took out.
-    pub ignored: Vec<(String, IgnoreRule)>,
+    /// What git ignores.
+    pub ignored: Vec<(String, Cause)>,
     pub errors: Vec<Error>,
 }
 
 pub struct Walk<'a> {
-    /// If `.gitignore` files count: the folder up to which they do, outside a repository.
+    /// If ignore rules count: the folder up to which they do, outside a repository.
     pub ignores_from: Option<&'a Path>,
     /// Files and folders to leave out, by path.
     pub skips: &'a [String],
@@ -85,7 +84,7 @@ impl Walk<'_> {
         let mut folders = Vec::new();
         for entry in children {
             match ignores.as_ref().map_or(Ok(None), |ignores| ignores.judge(&entry)) {
-                Err(rule) => walked.ignored.push((entry.path.to_string(), rule)),
+                Err(cause) => walked.ignored.push((entry.path.to_string(), cause)),
                 Ok(inside) if entry.kind.is_dir() => folders.push((entry, inside)),
                 Ok(_) => walked.entries.push(entry),
             }

@@ -107,6 +107,7 @@ impl Sandbox {
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command.env("PATH", std::env::join_paths(paths).unwrap()).env_remove("CLICOLOR_FORCE");
         command.env("GIT_CONFIG_GLOBAL", self.path("no-config")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("XDG_CONFIG_HOME", self.path("home"));
         command
     }
 

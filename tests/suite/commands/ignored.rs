@@ -1,6 +1,6 @@
 //! What git tracks is compared, and what is left out is said.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, list, strings};
 
 #[test]
 fn a_tracked_file_counts_whatever_rule_matches_it() {
@@ -53,4 +53,32 @@ fn init_advises_no_waiver_that_could_cover_instructions() {
         .run("init kit port")
         .passes()
         .says("accept port/.github/workflows/ci.yml port/CHANGELOG.md --waive");
+}
+
+#[test]
+fn every_rule_of_git_counts_and_only_a_committed_one_is_named() {
+    let sandbox = Sandbox::pair("Stir.", "Stir.");
+    sandbox.write(".gitignore", "shared.md\n!kept.md\n");
+    sandbox.commit(".", "first");
+    sandbox.git(".", "worktree add --quiet linked");
+    sandbox.write(".git/info/exclude", "own.md\nkept.md\n");
+    sandbox.write("home/git/ignore", "global.md\n");
+    sandbox.write("set", "set.md\n");
+    for top in [".", "linked"] {
+        sandbox.write(&format!("{top}/port/.gitignore"), ".gitignore\nnear.md\n");
+        for name in ["shared", "kept", "own", "global", "set", "near"] {
+            sandbox.write(&format!("{top}/port/{name}.md"), "Hush.");
+        }
+    }
+    for setting in
+        ["user.name test", &format!("core.excludesFile '{}'", sandbox.path("set").display())]
+    {
+        sandbox.git(".", &format!("config {setting}"));
+        for top in [".", "linked"] {
+            let ignored = sandbox.git(top, "ls-files --others --ignored --exclude-standard port");
+            let score = sandbox.run(&format!("-C {top} score --format json")).json();
+            assert_eq!(score["ignored"], serde_json::json!(Vec::from_iter(ignored.lines())));
+            assert_eq!(strings(list(&score["ignore_rules"]), "pattern"), ["shared.md"]);
+        }
+    }
 }
