@@ -9,6 +9,7 @@ mod lint;
 mod loosened;
 mod passage;
 mod pinned;
+pub(crate) mod private;
 mod result;
 mod row_edits;
 mod rules;
@@ -31,7 +32,7 @@ pub(crate) use run::Detail;
 pub(crate) use selection::{Selection, Target, unknown};
 pub(crate) use since::{Fall, Since};
 pub use snapshot::Snapshot;
-pub(crate) use snapshot::{IgnoreRule, Ignored, Surroundings};
+pub(crate) use snapshot::{IgnoreRule, Ignored, Surroundings, Untracked};
 pub(crate) use spot::{Opening, Section};
 
 pub use crate::model::{Disposition, Flag, Id, Kind, Percent, Status, Verdict};

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::compare::row_digest;
 use super::finding::{Finding, Fit};
 use super::ledger::Ground;
+use super::private;
 use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::formats::conflicts::Conflict;
@@ -226,6 +227,7 @@ impl<'a> RowEdits<'a> {
         });
         self.removed.extend(settled.map(|(index, _)| index));
 
+        self.check_private()?;
         let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
         self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
             let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
@@ -237,6 +239,18 @@ impl<'a> RowEdits<'a> {
         let changes = !self.added.is_empty() || !self.removed.is_empty();
         let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
         Ok(EditedRows { text, added, removed, updated: self.updated })
+    }
+
+    /// Fails if a new row would quote a file that the user has not given to git.
+    fn check_private(&self) -> Result<()> {
+        let exact = self.added.iter().filter_map(Row::key).filter(|it| !it.kind.is_about_file());
+        // A waiver of a text may name any files, so it goes by the findings that it answers.
+        let waives_text = self.added.iter().any(|row| {
+            matches!(&row.scope, Scope::Waiver(it) if it.upstream.is_some() || it.port.is_some())
+        });
+        let waived = self.findings.iter().filter(|it| waives_text && self.is_answered(it));
+        let paths = exact.map(|key| key.file).chain(waived.map(|finding| &*finding.file));
+        private::check(self.ground, self.findings, paths, &self.ground.snapshot.config.decisions)
     }
 }
 

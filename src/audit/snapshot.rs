@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::align::Aligner;
@@ -46,6 +47,8 @@ pub struct Snapshot {
     pub(crate) excluded_port: Tree,
     /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
+    /// Known only to a command that writes what the user is to commit.
+    pub(crate) untracked: Arc<Untracked>,
     /// The upstream folders of a workspace that no lock vouches for.
     pub(crate) unpinned: Vec<String>,
     pub(crate) surroundings: Surroundings,
@@ -59,6 +62,14 @@ pub struct Ignored {
     pub paths: Vec<String>,
     /// Those of the rules that are committed, and so can be published.
     pub rules: BTreeSet<IgnoreRule>,
+}
+
+/// The compared files that the user has not given to git.
+#[derive(Debug, Default)]
+pub struct Untracked {
+    pub paths: HashSet<Arc<str>>,
+    /// The words of the tracked files that are not on the disk as git has them, such as moved ones.
+    pub indexed_words: HashSet<String>,
 }
 
 /// A line of a `.gitignore`.

@@ -22,7 +22,7 @@ impl SuggestFlags {
         let workspace = console.workspace()?;
         let writer = self.write.then(|| workspace.writer()).transpose()?;
         let reason = self.reason.map(|text| Reason::new(&text, None));
-        let (suggested, plan) = commands::suggest::run(&workspace, reason.as_ref())?;
+        let (suggested, plan) = commands::suggest::run(&workspace, reason.as_ref(), self.write)?;
         writer.iter().try_for_each(|writer| writer.apply(&plan))?;
         console.print(&suggestions::render(&suggested))?;
         console.tell(&suggestions::outcome(&suggested, self.write))?;

@@ -12,7 +12,7 @@ use crate::store::Workspace;
 /// # Errors
 /// When a path names no file of the port.
 pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(Vec<Fix>, Plan)> {
-    let mut snapshot = workspace.load()?;
+    let mut snapshot = if is_dry_run { workspace.load() } else { workspace.load_to_write() }?;
     if let Some(stray) =
         paths.iter().find(|it| !snapshot.port.iter().any(|file| it.matches(&file.path)))
     {

@@ -9,7 +9,7 @@ use crate::formats::history::History;
 use crate::formats::paths::{EVIDENCE, HISTORY};
 use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
 use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed, is_sync_audit};
-use crate::store::Workspace;
+use crate::store::{NewPort, Workspace};
 
 /// What `parity.json` says of the run that wrote it.
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
         ))
     };
     Error::gather(OWNED.into_iter().filter(is_foreign).map(refusal))?;
-    plan(&snapshot, &existing, label)
+    plan(&workspace.with_untracked(snapshot, NewPort::Private)?, &existing, label)
 }
 
 /// The files that are missing, out of date or edited. With no `label`, the last run's is meant.
@@ -83,8 +83,11 @@ fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
 }
 
 fn plan(snapshot: &Snapshot, existing: &Existing, label: Option<&str>) -> Result<Plan> {
+    let mut audit = Audit::new(snapshot)?;
+    audit.check_publishable(snapshot)?;
+    audit.forget_uncompared_text(snapshot);
     let mut plan = Plan::default();
-    for (path, text) in evidence::render((snapshot, &Audit::new(snapshot)?), existing, label)? {
+    for (path, text) in evidence::render((snapshot, &audit), existing, label)? {
         // A checkout may have changed the line ends, and nothing else.
         if existing.get(path).is_none_or(|old| with_line_feeds(old) != with_line_feeds(&text)) {
             plan.push(path, Edit::Text(text));

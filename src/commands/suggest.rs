@@ -12,13 +12,22 @@ use crate::suggest::{self, Rule, Suggested, Suggestion};
 /// Learns from the workspace, and plans to take all that it learns.
 ///
 /// With no `reason`, rules and rows are backlog.
-pub fn run(workspace: &Workspace, reason: Option<&Reason>) -> Result<(Suggested, Plan)> {
-    let mut snapshot = workspace.load()?;
+pub fn run(
+    workspace: &Workspace,
+    reason: Option<&Reason>,
+    writes: bool,
+) -> Result<(Suggested, Plan)> {
+    let mut snapshot = if writes { workspace.load_to_write() } else { workspace.load() }?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
     snapshot.skip_needless_lints();
     let (before, ported) = Audit::observed(&snapshot, Detail::Places, suggest::ported_text)?;
     let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
     drop(ported);
+    if !suggestions.is_empty() {
+        // A rename is made of words from the port's side of a pair.
+        let pairs = before.findings.iter().filter(|it| it.kind.family() == Kind::Reworded);
+        before.check_private(&snapshot, pairs.map(|it| &*it.file), CONFIG)?;
+    }
     for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
         let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
         let mut paths =

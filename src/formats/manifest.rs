@@ -2,6 +2,11 @@
 
 use crate::model::{Tree, path};
 
+/// Whether a file has the name of a manifest.
+pub fn may_be_at(path: &str) -> bool {
+    matches!(path::split(path).1, "plugin.json" | "package.json")
+}
+
 /// The text of `key` in the manifest at the top of `files`, or else in their `package.json`.
 pub fn field(files: &Tree, key: &str) -> Option<String> {
     let rank = |path: &str| match path::split(path) {

@@ -234,9 +234,13 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
 /// `twin` is the line of another row that says the same, and holds.
 fn stale(path: &Arc<str>, row: &Row, twin: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
-    let text = [&row.file, kind, upstream, port].into_iter().filter(|cell| !cell.is_empty());
-    let place = Location::new(path, row.line, text.collect::<Vec<_>>().join(" | "));
+    let place = Location::new(path, row.line, row_in_short([&row.file, kind, upstream, port]));
     let note = twin
         .map(|line| format!("this row matches nothing but what the row on line {line} explains"));
     Finding::in_port(Kind::Stale, place, note.unwrap_or("this row matches nothing".to_owned()))
+}
+
+/// The file, the kind and the texts of a row, on one line.
+pub fn row_in_short(cells: [&str; 4]) -> String {
+    Vec::from_iter(cells.into_iter().filter(|cell| !cell.is_empty())).join(" | ")
 }

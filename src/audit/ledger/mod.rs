@@ -9,6 +9,6 @@ mod renamed;
 mod sheet;
 mod waivers;
 
-pub use bind::bind;
+pub use bind::{bind, row_in_short};
 pub use holding::subject;
 pub use sheet::Ground;

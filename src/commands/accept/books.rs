@@ -42,7 +42,7 @@ pub struct Accepted {
 
 impl Books {
     pub fn open(workspace: &Workspace) -> Result<Self> {
-        let snapshot = workspace.load()?;
+        let snapshot = workspace.load_to_write()?;
         let (conflicts, attributes) = (workspace.conflicts()?, workspace.text(ATTRIBUTES)?);
         Ok(Self { audit: Audit::with(&snapshot, Detail::Places)?, snapshot, conflicts, attributes })
     }

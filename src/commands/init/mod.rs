@@ -8,7 +8,7 @@ use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, DECISIONS};
 use crate::merge::Fix;
 use crate::model::{Error, Plan, Result, path};
-use crate::store::Workspace;
+use crate::store::{NewPort, Workspace};
 
 mod config;
 mod copy;
@@ -56,6 +56,9 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     let copies = plan.edits.len();
     let path = snapshot.config.decisions.clone();
     let old_rows = workspace.text(&path)?;
+    if request.imported.is_some() {
+        snapshot = workspace.with_untracked(snapshot, NewPort::OutsideGit)?;
+    }
     let import = request
         .imported
         .map(|(rows, file)| import::bind(&snapshot, rows, path::split(&file).0))

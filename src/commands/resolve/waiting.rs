@@ -20,7 +20,7 @@ pub struct Waiting {
 
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
-        let (snapshot, stored) = (workspace.load()?, workspace.conflicts()?);
+        let (snapshot, stored) = (workspace.load_to_write()?, workspace.conflicts()?);
         let audit = Audit::with(&snapshot, Detail::Places)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
         let mut open = Self { snapshot, audit, stored, conflicts: Vec::new() };

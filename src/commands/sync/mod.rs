@@ -32,7 +32,7 @@ pub struct Synced {
 
 /// Gives each change of upstream its state. The plan is empty unless the request applies them.
 pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, Plan)> {
-    let mut snapshot = workspace.load()?;
+    let mut snapshot = if request.applies { workspace.load_to_write() } else { workspace.load() }?;
     request.skip.iter().try_for_each(|(_, reason)| refs::check_reason(reason, &snapshot))?;
     let folder = &folder(&snapshot, request.name)?;
     let name = path::split(folder).1;
@@ -63,6 +63,11 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let (mut changes, writes) = context.changes(&next, folder)?;
     let mut plan = merge::write_into(&mut next, &writes)?;
     let after = Audit::with(&next, Detail::Places)?;
+    let lints = new_lints(&before, &after);
+    // The saved audit and the stored conflicts quote the port.
+    let touched = changes.iter().filter(|it| it.is_pending()).filter_map(|it| it.port.as_ref());
+    let quoted = touched.map(|it| &*it.path).chain(lints.iter().map(|it| &*it.file));
+    before.check_private(&snapshot, quoted, "the record of this sync")?;
     let (edits, retired) = merge::settle(&before, (&next, &after), &mut changes);
     let mut rows = edits.finish()?;
 
@@ -80,7 +85,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         changes,
         commits: fetched.commits.clone(),
         submodules: fetched.submodules,
-        lints: new_lints(&before, &after),
+        lints,
         retired: retired.into_iter().cloned().collect(),
         retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
     };

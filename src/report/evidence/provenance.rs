@@ -11,11 +11,11 @@ use crate::text::{Document, Role};
 /// The name in the config, or in the port's manifest; or else the title of its README, or the name
 /// of its folder.
 pub fn port_name(snapshot: &Snapshot) -> Option<String> {
-    let Snapshot { config, port, excluded_port, .. } = snapshot;
+    let Snapshot { config, port, .. } = snapshot;
     let root = config.map.0.iter().map(|map| &*map.port).min_by_key(|port| port.len())?;
-    let files = port.iter().chain(excluded_port.iter());
-    let files =
-        files.filter(|file| file.path.ends_with(".json") || file.path.ends_with("README.md"));
+    let files = port
+        .iter()
+        .filter(|file| manifest::may_be_at(&file.path) || file.path.ends_with("README.md"));
     let files: Tree =
         files.filter_map(|file| Some(file.at(path::below(root, &file.path)?.to_owned()))).collect();
     let readme = || title(&files.get("README.md")?.text().ok()??);

@@ -14,6 +14,7 @@ mod input;
 mod lints;
 mod passages;
 mod pin;
+mod private;
 mod reasons;
 mod report;
 mod resolve;

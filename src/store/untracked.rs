@@ -1,0 +1,147 @@
+//! Which of the compared files the user has not given to git.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::git::{Listed, Repository};
+use super::ignores::Ignores;
+use super::workspace::Workspace;
+use crate::audit::{Snapshot, Untracked, private};
+use crate::formats::lock;
+use crate::model::{File, Mode, Result, composed, path};
+
+/// How to take a port of which git tracks no file at all.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NewPort {
+    /// As private, file by file.
+    Private,
+    /// As a folder outside git: its reasons go into its first commit, along with its text.
+    OutsideGit,
+}
+
+/// What git's index has in one folder, by paths from the root.
+#[derive(Default)]
+pub struct Index {
+    /// The files whose text on the disk a commit would take.
+    pub tracked: HashSet<String>,
+    /// The others: git was told to overlook their edits, or they are gone.
+    overlooked: Vec<Listed>,
+}
+
+impl Index {
+    /// The index for the folder at `disk`, which goes by `path`. `None` if that is in no repository.
+    pub fn of(disk: &Path, path: &str) -> Result<Option<Self>> {
+        let real = disk.canonicalize().unwrap_or_default();
+        if Workspace::above(&real, ".git").is_none() {
+            return Ok(None);
+        }
+        let arguments = ["ls-files", "-z", "-v", "--stage", "--recurse-submodules"];
+        let listing = match Repository::local(disk).run(&arguments) {
+            Err(error) if error.to_string().contains("not a git repository") => return Ok(None),
+            listing => listing?,
+        };
+        let mut index = Self::default();
+        // Each entry is `<tag> <mode> <object> <stage>\t<path>`.
+        for (about, name) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+            let [tag, mode, object, _] = Vec::from_iter(about.split(' '))[..] else { continue };
+            let is_there = disk.join(name).symlink_metadata().is_ok();
+            let path = path::join(path, &composed(name));
+            let is_plain = matches!(tag, "H" | "M");
+            // A file that is overlooked and not there is outside a sparse checkout.
+            if is_plain != is_there {
+                let (mode, object) = (Mode::of_git(mode), object.to_owned());
+                index.overlooked.push(Listed { path, mode, object });
+            } else {
+                index.tracked.insert(path);
+            }
+        }
+        Ok(Some(index))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tracked.is_empty() && self.overlooked.is_empty()
+    }
+}
+
+impl Workspace {
+    /// Like [`load`](Self::load), for a command that writes reasons or rules.
+    pub(crate) fn load_to_write(&self) -> Result<Snapshot> {
+        self.with_untracked(self.load()?, NewPort::OutsideGit)
+    }
+
+    /// `snapshot`, knowing which of its files are untracked.
+    ///
+    /// # Errors
+    /// When they are in a repository, and git does not say.
+    pub(crate) fn with_untracked(&self, snapshot: Snapshot, new: NewPort) -> Result<Snapshot> {
+        let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
+        for map in &snapshot.config.map.0 {
+            // A map inside another one is searched with that.
+            let is_inner = |outer: &str| outer != map.port && holds(outer, &map.port);
+            if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
+                let files = snapshot.port.iter().filter(|file| holds(&map.port, &file.path));
+                found.add(&map.port, files, new)?;
+            }
+        }
+        for (name, folder) in snapshot.upstream_folders() {
+            let files = snapshot.upstream.below(&folder);
+            match snapshot.lock.0.get(name).filter(|_| folder == lock::folder(name)) {
+                // What the lock lists is upstream's own, whether or not it is committed.
+                Some(pin) => {
+                    let is_locked = |file: &File| {
+                        path::below(&folder, &file.path)
+                            .is_some_and(|it| pin.files.contains_key(it))
+                    };
+                    found.add(&folder, files.filter(|file| !is_locked(file)), NewPort::Private)?;
+                }
+                None => found.add(&folder, files, NewPort::OutsideGit)?,
+            }
+        }
+        let words = found.moved.iter().filter_map(|file| private::words(file, &snapshot).ok());
+        let untracked = Untracked { paths: found.paths, indexed_words: words.flatten().collect() };
+        Ok(Snapshot { untracked: untracked.into(), ..snapshot })
+    }
+}
+
+fn holds(folder: &str, path: &str) -> bool {
+    path::below(folder, path).is_some_and(|rest| !rest.starts_with("../") && rest != "..")
+}
+
+struct Search<'a> {
+    workspace: &'a Workspace,
+    paths: HashSet<Arc<str>>,
+    /// Git's versions of the files that are not on the disk as it has them.
+    moved: Vec<File>,
+}
+
+impl Search<'_> {
+    /// Adds the untracked ones of `files`, which are at or below `root`.
+    fn add<'a>(
+        &mut self,
+        root: &str,
+        files: impl Iterator<Item = &'a File>,
+        new: NewPort,
+    ) -> Result<()> {
+        let mut files = files.peekable();
+        if files.peek().is_none() {
+            return Ok(());
+        }
+        let folder = if self.workspace.locate(root).is_dir() { root } else { path::split(root).0 };
+        let disk = self.workspace.locate(folder);
+        let Some(index) = Index::of(&disk, folder)? else { return Ok(()) };
+        // A folder that is ignored and still mapped is built, and cannot be given to git.
+        let is_built = || Ignores::above(&disk, folder, self.workspace.root()).starts_ignored;
+        if index.is_empty() && (new == NewPort::OutsideGit || is_built()) {
+            return Ok(());
+        }
+        let before = self.paths.len();
+        self.paths
+            .extend(files.map(|it| it.path.clone()).filter(|it| !index.tracked.contains(&**it)));
+        if self.paths.len() > before {
+            self.moved.extend(Repository::local(&disk).read(index.overlooked)?);
+        }
+        Ok(())
+    }
+}
