@@ -7,8 +7,8 @@ use crate::formats::lock;
 use crate::formats::paths::{CONFIG, LOCK};
 use crate::model::visible::show;
 use crate::model::{Result, counted};
-use crate::report::base;
 use crate::report::terminal::shell_word;
+use crate::report::{base, left_out};
 use crate::store::{Source, Workspace};
 
 /// Vendor an upstream and lock it; with no arguments, restore all from the lock
@@ -44,8 +44,7 @@ impl PinFlags {
         let told = match &self.source {
             Some(source) => {
                 let (rev, subdir) = (self.rev.as_deref(), self.subdir.as_deref());
-                let source =
-                    Source { origin: &workspace.origin(&here, source), rev, subdir, since: None };
+                let source = Source { origin: &workspace.origin(&here, source), rev, subdir };
                 let port = self.find_base.as_ref().map(|port| workspace.path_from(&here, port));
                 let request =
                     PinRequest { source, name: self.name.as_deref(), port: port.as_deref() };
@@ -64,7 +63,7 @@ impl PinFlags {
 }
 
 fn summary(
-    Pinned { name, pin, submodules, .. }: &Pinned,
+    Pinned { name, pin, submodules, private, .. }: &Pinned,
     port: Option<&str>,
     has_config: bool,
 ) -> String {
@@ -75,6 +74,7 @@ fn summary(
     text.extend(pin.commit.iter().map(|commit| format!(", commit {commit:.12}")));
     text += ".\n";
     text.extend(submodules.iter().map(|path| format!("Left out the submodule {}.\n", show(path))));
+    text += &left_out::private(private);
     text.extend((!has_config).then(|| format!("Next: pstack-parity init {folder} {port}\n")));
     text
 }

@@ -78,6 +78,7 @@ impl SyncFlags {
             }
         }?;
         if self.format == SyncFormat::Text && !self.patch {
+            console.print(&report::left_out::private(&synced.private))?;
             console.tell(&self.next_step(&synced))?;
         }
         Ok(Outcome::passed_if(self.apply || !sync.changes.iter().any(Change::is_pending)))

@@ -110,6 +110,11 @@ impl Ignores {
         }
     }
 
+    /// Whether a rule matches `path`, which starts at this folder and need not exist.
+    pub fn would_ignore(&self, path: &str, is_dir: bool) -> bool {
+        self.matching(&self.folder.join(path), is_dir).is_some()
+    }
+
     fn matching(&self, disk: &Path, is_dir: bool) -> Option<Cause> {
         let all = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
         for Rules(rules, file, _) in all {

@@ -5,6 +5,7 @@ mod check;
 mod credentials;
 mod disk;
 mod editor;
+mod folder;
 mod git;
 mod history;
 mod ignores;

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::disk::Entry;
 use super::git::{Listed, Repository};
-use super::source::Source;
 use super::workspace::Workspace;
 use crate::audit::Snapshot;
 use crate::formats::config::Config;
@@ -55,9 +54,7 @@ impl Workspace {
             if all.below(&folder).next().is_none()
                 && now.lock.0.get(name).is_none_or(|it| it.files != pin.files)
             {
-                upstream.extend(
-                    self.fetch(Source::of_pin(pin))?.files.moved_into(&folder).iter().cloned(),
-                );
+                upstream.extend(self.fetch(pin)?.moved_into(&folder).iter().cloned());
             }
         }
         let tracked = Tree::from_iter(upstream);

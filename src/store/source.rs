@@ -11,7 +11,7 @@ use super::walk::folder_tree;
 use super::workspace::Workspace;
 use super::{history, remote};
 use crate::formats::lock::{Pin, is_remote};
-use crate::model::{Commit, Error, File, Result, Revision, Tree, path};
+use crate::model::{Commit, Error, File, Result, Revision, Tree, composed, path};
 
 /// Where to get an upstream.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,20 +22,6 @@ pub struct Source<'a> {
     pub rev: Option<&'a str>,
     /// The folder of the origin to take.
     pub subdir: Option<&'a str>,
-    /// The pin after whose commit to list the history.
-    pub since: Option<&'a Pin>,
-}
-
-impl<'a> Source<'a> {
-    /// Where to get what `pin` locks.
-    pub fn of_pin(pin: &'a Pin) -> Self {
-        Self {
-            origin: &pin.origin,
-            rev: pin.commit.as_deref(),
-            subdir: pin.subdir.as_deref(),
-            since: None,
-        }
-    }
 }
 
 /// An upstream, as `pin` and `sync` get it.
@@ -51,6 +37,8 @@ pub struct Fetched {
     pub files: Tree,
     /// The submodules in it, which are left out.
     pub submodules: Vec<String>,
+    /// The files and folders of a plain folder that are left out, since git would not commit them.
+    pub private: Vec<String>,
     /// The commits after the pinned one, oldest first.
     pub commits: Vec<Commit>,
     /// Whether it comes before the pinned commit.
@@ -81,12 +69,21 @@ impl Workspace {
         }
     }
 
-    /// Reads an upstream. Nothing in the workspace changes.
+    /// Reaches the origin of `pin`, at its commit. Nothing in the workspace changes.
+    pub(crate) fn open_pinned(&self, pin: &Pin) -> Result<Origin> {
+        self.open(Source { origin: &pin.origin, rev: pin.commit.as_deref(), subdir: None }, false)
+    }
+
+    /// The files that the origin of `pin` has for it.
     ///
     /// # Errors
     /// When the origin, the revision or the folder is not there.
-    pub(crate) fn fetch(&self, source: Source<'_>) -> Result<Fetched> {
-        self.open(source, source.since.is_some())?.take(source.subdir, source.since)
+    pub(crate) fn fetch(&self, pin: &Pin) -> Result<Tree> {
+        let files = self.open_pinned(pin)?.take(pin.subdir.as_deref(), None)?.files;
+        // A plain folder may hold private files beside the pinned ones.
+        let is_extra =
+            |path: &str| pin.commit.is_none() && !pin.files.contains_key(&*composed(path));
+        Ok(files.replacing(is_extra, []))
     }
 
     /// Reaches the origin of `source` at its revision.

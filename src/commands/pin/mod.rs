@@ -29,6 +29,8 @@ pub struct Pinned {
     pub base: Option<Base>,
     /// The submodules of the source, which are left out.
     pub submodules: Vec<String>,
+    /// What is left out of a plain folder, since git would not commit it.
+    pub private: Vec<String>,
 }
 
 fn fingerprints(files: &Tree) -> Result<BTreeMap<String, Fingerprint>> {
@@ -85,9 +87,10 @@ pub fn vendor(
         (tip.commit, subdir) = (found.revision.id.clone(), Some(folder));
         base = Some(found);
     }
-    let fetched = origin.take(subdir.as_deref(), None)?;
+    let mut fetched = origin.take(subdir.as_deref(), None)?;
+    let name = name.map_or_else(|| default_name(&fetched, &lock), |name| Ok(name.to_owned()))?;
+    workspace.leave_out_private(&mut fetched, &name, None)?;
     let pin = describe(&fetched)?;
-    let name = name.map_or_else(|| default_name(&pin, &lock), |name| Ok(name.to_owned()))?;
     let vendored = workspace.vendored(&name, lock.0.get(&name))?;
     let (is_there, mut plan) = (is_intact(&pin, &vendored)?, Plan::default());
     if !is_there && !lock.0.contains_key(&name) && !vendored.is_empty() {
@@ -99,17 +102,17 @@ pub fn vendor(
     if lock.0.insert(name.clone(), pin.clone()).as_ref() != Some(&pin) {
         plan.push(LOCK, Edit::Text(lock.to_toml()));
     }
-    Ok((Pinned { name, pin, base, submodules: fetched.submodules }, plan))
+    Ok((Pinned { name, pin, base, submodules: fetched.submodules, private: fetched.private }, plan))
 }
 
 /// The name that this source is pinned under, or else that of its folder or its repository.
-fn default_name(pin: &Pin, lock: &Lock) -> Result<String> {
+fn default_name(fetched: &Fetched, lock: &Lock) -> Result<String> {
     if let Some((name, _)) =
-        lock.0.iter().find(|(_, it)| (&it.origin, &it.subdir) == (&pin.origin, &pin.subdir))
+        lock.0.iter().find(|(_, it)| (&it.origin, &it.subdir) == (&fetched.origin, &fetched.subdir))
     {
         return Ok(name.clone());
     }
-    let path = [&pin.origin, pin.subdir.as_deref().unwrap_or_default()].join("/");
+    let path = [&fetched.origin, fetched.subdir.as_deref().unwrap_or_default()].join("/");
     let mut names = path.rsplit(['/', ':']).map(|name| name.trim_end_matches(".git"));
     match names.find(|name| !matches!(*name, "" | "skills" | "docs" | "src")) {
         Some(name) if lock::is_valid_name(name) && !lock.0.contains_key(name) => {
@@ -130,12 +133,12 @@ pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
         if is_intact(pin, &workspace.vendored(name, Some(pin))?)? {
             continue;
         }
-        let fetched = workspace.fetch(Source::of_pin(pin))?;
-        if !is_intact(pin, &fetched.files)? {
+        let files = workspace.fetch(pin)?;
+        if !is_intact(pin, &files)? {
             let cause = format!("no longer holds the files that are locked as `{name}`");
             return Err(Error::in_file(&pin.origin, cause));
         }
-        plan.push(lock::folder(name), Edit::Tree(store::stored(&fetched.files)?));
+        plan.push(lock::folder(name), Edit::Tree(store::stored(&files)?));
     }
     Ok((plan.paths().map(str::to_owned).collect(), plan))
 }

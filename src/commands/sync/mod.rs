@@ -28,6 +28,8 @@ pub struct Synced {
     pub open_conflicts: usize,
     /// Where the plan saves the audit of it.
     pub saved: Option<String>,
+    /// What is left out of a plain folder. These names are private too, so no report has them.
+    pub private: Vec<String>,
 }
 
 /// Gives each change of upstream its state. The plan is empty unless the request applies them.
@@ -89,7 +91,13 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         retired: retired.into_iter().cloned().collect(),
         retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
     };
-    let mut synced = Synced { upgrade, writes, open_conflicts: open.len(), saved: None };
+    let mut synced = Synced {
+        upgrade,
+        writes,
+        open_conflicts: open.len(),
+        saved: None,
+        private: fetched.private,
+    };
     let (Some(old_pin), true) = (old_pin, request.applies) else {
         return Ok((synced, Plan::default()));
     };

@@ -31,10 +31,10 @@ pub fn fetch(
         _ if target.is_dir() => {
             // The folder may be the whole origin, or just the part of it that is pinned.
             let subdir = request.subdir.or(pinned.filter(|subdir| target.join(subdir).is_dir()));
-            Source { origin: &origin, rev: None, subdir, since }
+            Source { origin: &origin, rev: None, subdir }
         }
         Some(pin) => {
-            Source { origin: &pin.origin, rev: Some(to), subdir: request.subdir.or(pinned), since }
+            Source { origin: &pin.origin, rev: Some(to), subdir: request.subdir.or(pinned) }
         }
         None => {
             return Err(Error::in_file(
@@ -47,12 +47,13 @@ pub fn fetch(
     let old = Vec::from_iter(files.filter_map(|file| path::below(folder, &file.path)));
     let origin = workspace.open(source, since.is_some())?;
     let level = || fitting_level(&old, &origin.take(None, None).ok()?.files);
-    let fetched = origin.take(source.subdir, since).map_err(|error| {
+    let mut fetched = origin.take(source.subdir, since).map_err(|error| {
         match source.subdir.and_then(|_| level()) {
             Some(level) => error.and(Error::new(level)),
             None => error,
         }
     })?;
+    workspace.leave_out_private(&mut fetched, path::split(folder).1, pin)?;
     let found = old.iter().filter(|path| fetched.files.get(path).is_some()).count();
     if request.force {
         Ok(fetched)

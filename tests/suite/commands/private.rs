@@ -149,3 +149,40 @@ fn what_a_sync_adds_and_moves_can_be_reported_before_it_is_committed() {
     sandbox.commit(".", "Sync");
     sandbox.run("report --check").passes();
 }
+
+#[test]
+fn a_plain_folder_is_pinned_without_what_git_would_not_commit() {
+    let sandbox = Sandbox::with(&[
+        ("clone/kit/a.md", "Stir.\n"),
+        ("clone/kit/.gitignore", "cache/\n"),
+        ("work/.gitignore", ".env\n"),
+        ("work/port/a.md", "Stir.\n"),
+    ]);
+    sandbox.commit("clone", "One");
+    sandbox.copy("clone/kit", "plain");
+    sandbox.commit("work", "Port");
+    for path in ["plain/cache/b.md", "plain/.env", "clone/kit/draft.md", "clone/kit/cache/b.md"] {
+        sandbox.write(path, SECRET);
+    }
+    for (source, named) in [("clone/kit", "cache, draft.md."), ("plain", ".env, cache.")] {
+        sandbox.run(&format!("-C work pin ../{source} --name kit")).passes().says(named);
+        sandbox.run("-C work init upstream/kit port").passes();
+        sandbox.run(&format!("-C work sync --to ../{source} --apply")).passes().says(named);
+        sandbox.remove("work/upstream/kit");
+        sandbox.run("-C work pin").passes();
+        let pinned = Vec::from_iter(sandbox.files("work/upstream/kit").into_iter().map(|it| it.0));
+        assert_eq!(pinned, ["work/upstream/kit/.gitignore.vendored", "work/upstream/kit/a.md"]);
+    }
+}
+
+#[test]
+fn a_pinned_file_that_a_rule_matches_is_not_taken_for_removed() {
+    let sandbox = Sandbox::with(&[("origin/a.md", "Stir.\n"), ("origin/dist/b.md", "Boil.\n")]);
+    sandbox.copy("origin", "port");
+    sandbox.copy("origin", "next");
+    sandbox.commit("origin", "One");
+    sandbox.write("next/.gitignore", ".gitignore\ndist/\n");
+    sandbox.run("pin origin --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    sandbox.run("sync --to next").passes().says("0 changes");
+}

@@ -1,0 +1,72 @@
+//! An upstream from a plain folder. No commit says which of its files are meant for others, and
+//! all that is pinned gets committed, so what git would keep private is left out.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::ignores::Ignores;
+use super::source::Fetched;
+use super::untracked::Index;
+use super::walk::Walk;
+use super::workspace::Workspace;
+use crate::formats::lock::{self, Pin};
+use crate::formats::paths::UPSTREAM;
+use crate::model::{Error, Result, path};
+
+impl Workspace {
+    /// Takes the private files out of `fetched`, which is to be the upstream called `name`. Those
+    /// that are `pinned` already stay, as a tracked file does in git.
+    pub(crate) fn leave_out_private(
+        &self,
+        fetched: &mut Fetched,
+        name: &str,
+        pinned: Option<&Pin>,
+    ) -> Result<()> {
+        if fetched.commit.is_some() {
+            return Ok(());
+        }
+        let origin = self.locate(&fetched.origin);
+        let disk = origin.join(fetched.subdir.as_deref().unwrap_or("."));
+        let hidden = Walk { ignores_from: Some(&origin), skips: &[] }.tree(&disk, ".").ignored;
+        let hidden: HashSet<_> = hidden.into_iter().map(|(path, _)| path).collect();
+
+        // In the port's own repository, a release is often unpacked beside or over tracked files.
+        let checkout =
+            |folder: &Path| Self::above(&folder.canonicalize().ok()?, ".git").map(|it| it.root);
+        let index =
+            if checkout(&disk) == checkout(&self.root) { None } else { Index::of(&disk, ".")? };
+        let index = index.filter(|index| !index.is_empty());
+
+        let folder = lock::folder(name);
+        let rules = Ignores::above(&self.root, ".", &self.root).entered(".", |it| self.has(it));
+        let is_committed = ![UPSTREAM, &folder].iter().any(|it| rules.would_ignore(it, true));
+
+        // The outermost path that is private, so that a folder of thousands is named once.
+        let private_part = |file: &str| -> Option<String> {
+            let is_ours = |part: &str, is_dir: bool| {
+                is_committed && rules.would_ignore(&path::join(&folder, part), is_dir)
+            };
+            let is_untracked = index.as_ref().is_some_and(|it| !it.tracked.contains(file));
+            let part =
+                path::folders(file).find(|part| hidden.contains(*part) || is_ours(part, true));
+            let whole =
+                (is_untracked || hidden.contains(file) || is_ours(file, false)).then_some(file);
+            part.or(whole).map(str::to_owned)
+        };
+        let mut kept = Vec::new();
+        for file in fetched.files.iter() {
+            let is_pinned = pinned.is_some_and(|pin| pin.files.contains_key(&*file.path));
+            match private_part(&file.path).filter(|_| !is_pinned) {
+                Some(part) => fetched.private.push(part),
+                None => kept.push(file.clone()),
+            }
+        }
+        fetched.private.dedup();
+        if kept.is_empty() {
+            return Err(Error::in_file(&fetched.origin, "has only files that git would ignore"));
+        }
+        fetched.files = kept.into_iter().collect();
+        Ok(())
+    }
+}
