@@ -199,6 +199,17 @@ impl Repository {
         self.run(&["merge-base", "--is-ancestor", old, new]).is_ok()
     }
 
+    /// Whether `commit` is one of `tips`, or comes before one. Tips that it lacks do not count.
+    pub fn is_reached<'a>(&self, commit: &str, tips: impl Iterator<Item = &'a str>) -> bool {
+        let range = format!("{commit}\n") + &String::from_iter(tips.map(|tip| format!("^{tip}\n")));
+        // With `--missing`, a partial clone does not fetch those tips.
+        let arguments =
+            ["rev-list", "--max-count=1", "--missing=allow-any", "--ignore-missing", "--stdin"];
+        input(&range)
+            .and_then(|range| self.run_with(&arguments, range))
+            .is_ok_and(|it| it.is_empty())
+    }
+
     /// Whether the repository at `url` has a branch, a tag or another ref of this name.
     pub fn has_ref(&self, url: &str, name: &str) -> bool {
         let refs = self.run(&["ls-remote", "--", url, name]).unwrap_or_default();

@@ -100,3 +100,25 @@ fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     }
     settings
 }
+
+/// The address of a remote of the local `clone` that has `commit`, as its config spells it.
+pub fn holding(clone: &Repository, commit: &str) -> Option<String> {
+    let names = clone.run(&["remote"]).ok()?;
+    let mut names = Vec::from_iter(names.lines());
+    names.sort_by_key(|&name| name != "origin");
+    let is_known_there = |name: &str| {
+        let branches = format!("refs/remotes/{name}");
+        let found = clone.run(&["for-each-ref", "--count=1", "--contains", commit, &branches]);
+        found.is_ok_and(|found| !found.is_empty())
+    };
+    // A bare clone, or one of a single tag, keeps no note of the remote's branches.
+    let is_there = |name: &str| {
+        let refs = clone.run(&["ls-remote", "--", name]).unwrap_or_default();
+        clone.is_reached(commit, refs.lines().filter_map(|line| line.split('\t').next()))
+    };
+    let name = names
+        .iter()
+        .find(|it| is_known_there(it))
+        .or_else(|| names.iter().find(|it| is_there(it)))?;
+    clone.run(&["config", &format!("remote.{name}.url")]).ok()
+}

@@ -1,5 +1,6 @@
 //! Gets an upstream's files from a git URL, a local repository or a plain folder.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
@@ -96,11 +97,7 @@ impl Workspace {
                 "`{bad}` starts with `-`, and git would take it for an option"
             )));
         }
-        let file_url = source
-            .origin
-            .strip_prefix("file://")
-            .map(|path| percent_decode_str(path).decode_utf8_lossy());
-        let local = file_url.as_deref().unwrap_or(source.origin);
+        let local = &*local_path(source.origin);
         let (folder, rev) = (self.locate(local), source.rev.unwrap_or("HEAD"));
         let (name, repository) = if folder.is_dir() {
             let is_git =
@@ -120,6 +117,23 @@ impl Workspace {
         Ok(Origin { name, folder, git: Some(Tip { repository, prefix, commit }) })
     }
 
+    /// Where `origin` is a local clone, makes `fetched` name the remote that has its commit, so
+    /// that others can check it and sync from it.
+    pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
+        let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
+        let Some(url) = remote::holding(&tip.repository, &tip.commit) else { return };
+        let top = origin.folder.join(path::relative(&tip.prefix, "."));
+        let local = local_path(&url);
+        fetched.origin = if top.join(&*local).is_dir() {
+            self.path_from(&top, &local)
+        } else if is_remote(&url) {
+            without_credentials(&url)
+        } else {
+            return;
+        };
+        fetched.subdir = Some(tip.folder(fetched.subdir.as_deref())).filter(|it| it != ".");
+    }
+
     /// A path that was typed in `folder`, as a path from the root.
     pub(crate) fn path_from(&self, folder: &Path, typed: &str) -> String {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -135,6 +149,12 @@ impl Workspace {
             .chain(target.iter().skip(shared).map(|part| part.to_string_lossy()));
         path::typed(&parts.collect::<Vec<_>>().join("/"))
     }
+}
+
+/// The path that a `file://` URL stands for. Anything else is left as it is.
+fn local_path(origin: &str) -> Cow<'_, str> {
+    let decoded = |path| percent_decode_str(path).decode_utf8_lossy();
+    origin.strip_prefix("file://").map_or(origin.into(), decoded)
 }
 
 /// An origin that has been reached.

@@ -88,7 +88,13 @@ pub fn vendor(
         base = Some(found);
     }
     let mut fetched = origin.take(subdir.as_deref(), None)?;
-    let name = name.map_or_else(|| default_name(&fetched, &lock), |name| Ok(name.to_owned()))?;
+    let typed = [&fetched.origin, fetched.subdir.as_deref().unwrap_or_default()].join("/");
+    let known = pinned_as(&fetched, &lock);
+    workspace.prefer_remote(&origin, &mut fetched);
+    let name = match name.or(known).or_else(|| pinned_as(&fetched, &lock)) {
+        Some(name) => name.to_owned(),
+        None => default_name(&typed, &lock)?,
+    };
     workspace.leave_out_private(&mut fetched, &name, None)?;
     let pin = describe(&fetched)?;
     let vendored = workspace.vendored(&name, lock.0.get(&name))?;
@@ -105,14 +111,14 @@ pub fn vendor(
     Ok((Pinned { name, pin, base, submodules: fetched.submodules, private: fetched.private }, plan))
 }
 
-/// The name that this source is pinned under, or else that of its folder or its repository.
-fn default_name(fetched: &Fetched, lock: &Lock) -> Result<String> {
-    if let Some((name, _)) =
-        lock.0.iter().find(|(_, it)| (&it.origin, &it.subdir) == (&fetched.origin, &fetched.subdir))
-    {
-        return Ok(name.clone());
-    }
-    let path = [&fetched.origin, fetched.subdir.as_deref().unwrap_or_default()].join("/");
+/// The name that this source is pinned under.
+fn pinned_as<'a>(fetched: &Fetched, lock: &'a Lock) -> Option<&'a str> {
+    let is_same = |pin: &Pin| pin.origin == fetched.origin && pin.subdir == fetched.subdir;
+    lock.0.iter().find(|(_, pin)| is_same(pin)).map(|(name, _)| &**name)
+}
+
+/// The name of the folder or the repository at `path`.
+fn default_name(path: &str, lock: &Lock) -> Result<String> {
     let mut names = path.rsplit(['/', ':']).map(|name| name.trim_end_matches(".git"));
     match names.find(|name| !matches!(*name, "" | "skills" | "docs" | "src")) {
         Some(name) if lock::is_valid_name(name) && !lock.0.contains_key(name) => {

@@ -53,6 +53,10 @@ pub fn fetch(
             None => error,
         }
     })?;
+    // The pinned origin stays, though it may have a remote itself.
+    if source.rev.is_none() {
+        workspace.prefer_remote(&origin, &mut fetched);
+    }
     workspace.leave_out_private(&mut fetched, path::split(folder).1, pin)?;
     let found = old.iter().filter(|path| fetched.files.get(path).is_some()).count();
     if request.force {

@@ -133,3 +133,24 @@ fn a_folder_with_the_same_files_leaves_the_commit_in_the_lock() {
     sandbox.run("sync --to port --apply").passes();
     assert_eq!(sandbox.read(LOCK), lock);
 }
+
+#[test]
+fn a_clone_is_locked_by_its_remote_if_that_has_the_commit() {
+    let (sandbox, _) = with_origin();
+    let url = "https://example.com/kit";
+    let stand_in = format!("url.'file://{}'.insteadOf {url}", sandbox.path("origin").display());
+    sandbox.git(".", &format!("config --global {stand_in}"));
+    let clones = [("whole", ""), ("bare", "--bare"), ("tag", "--depth=1 --branch v1")];
+    for (clone, options) in clones {
+        sandbox.git(".", &format!("clone --quiet {options} {url} {clone}"));
+        sandbox.run(&format!("pin {clone} --subdir kit")).passes();
+        assert!(sandbox.read(LOCK).contains(&format!("kit]\norigin = \"{url}\"")), "{clone}");
+    }
+    sandbox.run("pin whole/kit --rev HEAD").passes();
+    assert!(sandbox.read(LOCK).contains(url) && sandbox.read(LOCK).contains("subdir = \"kit\""));
+
+    sandbox.write("whole/kit/a.md", "Unpushed.\n");
+    sandbox.commit("whole", "Three");
+    sandbox.run("pin whole --subdir kit --name kit").passes();
+    assert!(sandbox.read(LOCK).contains("origin = \"whole\""));
+}
