@@ -124,7 +124,8 @@ impl Workspace {
         let Some(url) = remote::holding(&tip.repository, &tip.commit) else { return };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
-        fetched.origin = if top.join(&*local).is_dir() {
+        // A bare repository is a better place to fetch from than the folder that it was made of.
+        fetched.origin = if top.join(&*local).is_dir() && !git::is_bare(&origin.folder) {
             self.path_from(&top, &local)
         } else if is_remote(&url) {
             without_credentials(&url)
