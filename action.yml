@@ -23,6 +23,9 @@ inputs:
   allow:
     description: More kinds that pass without a reason, split by commas.
     default: ""
+  check-pin:
+    description: Whether to fetch each locked commit, and fail when the lock differs from it.
+    default: "true"
   check-report:
     description: Whether to fail when evidence/ is out of date.
     default: "false"
@@ -83,6 +86,7 @@ runs:
         GH_TOKEN: ${{ inputs.token }}
         FLOOR: ${{ inputs.floor }}
         ALLOW: ${{ inputs.allow }}
+        CHECK_PIN: ${{ inputs.check-pin }}
         CHECK_REPORT: ${{ inputs.check-report }}
         COMMENT: ${{ inputs.comment }}
         TO: ${{ inputs.to }}

@@ -33,6 +33,18 @@ comment() {
   fi
 }
 
+# With nothing pinned, or an origin that is a folder of someone's machine, there is nothing to fetch.
+check_pin() {
+  local status=0
+  pstack-parity pin --check 2> "$work/errors" || status=$?
+  if [[ $status == 2 ]] && ! grep -qv 'nothing is pinned\|is a folder on another machine' "$work/errors"; then
+    echo "::warning::upstream is not pinned from a URL, so it was not checked against its origin"
+    return
+  fi
+  cat "$work/errors" >&2
+  return "$status"
+}
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 score=(pstack-parity score ${FLOOR:+"--floor=$FLOOR"} ${ALLOW:+"--allow=${ALLOW// /}"})
@@ -52,5 +64,6 @@ if is_on "$COMMENT" && [[ $PULL_REQUEST ]] && ! comment; then
 fi
 status=0
 "${score[@]}" --format github || status=$?
+if is_on "${CHECK_PIN:-true}"; then check_pin || status=$?; fi
 if is_on "$CHECK_REPORT"; then pstack-parity report --check || status=$?; fi
 exit "$status"

@@ -6,6 +6,6 @@ is_on() {
   case "$1" in
     true | True | TRUE) return 0 ;;
     false | False | FALSE | "") return 1 ;;
-    *) echo "::error::restore, check-report and comment are true or false"; exit 2 ;;
+    *) echo "::error::restore, check-pin, check-report and comment are true or false"; exit 2 ;;
   esac
 }

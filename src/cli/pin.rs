@@ -2,12 +2,13 @@
 
 use super::console::{Console, Outcome, current_folder};
 use crate::commands;
+use crate::commands::pin::check::{Checked, LockState};
 use crate::commands::pin::{PinRequest, Pinned};
 use crate::formats::lock;
 use crate::formats::paths::{CONFIG, LOCK};
 use crate::model::visible::show;
-use crate::model::{Result, counted};
-use crate::report::terminal::shell_word;
+use crate::model::{Error, Result, counted};
+use crate::report::terminal::{listed, shell_word};
 use crate::report::{base, left_out};
 use crate::store::{Source, Workspace};
 
@@ -29,6 +30,9 @@ pub struct PinFlags {
     /// Pin the commit, up to --rev, that this port was made from, and find its folder
     #[arg(long, requires = "source", value_name = "PORT", value_hint = clap::ValueHint::DirPath)]
     find_base: Option<String>,
+    /// Fetch each locked commit, and fail if the lock or the copy differs from it
+    #[arg(long, conflicts_with = "source")]
+    check: bool,
 }
 
 fn name(typed: &str) -> Result<String, &'static str> {
@@ -41,6 +45,9 @@ impl PinFlags {
         let here = current_folder()?;
         let found = Workspace::above(&here, CONFIG).or_else(|| Workspace::above(&here, LOCK));
         let workspace = found.unwrap_or_else(|| Workspace::at(&here));
+        if self.check {
+            return check(&workspace, console);
+        }
         let told = match &self.source {
             Some(source) => {
                 let (rev, subdir) = (self.rev.as_deref(), self.subdir.as_deref());
@@ -53,13 +60,47 @@ impl PinFlags {
                 summary(&pinned, port.as_deref(), workspace.has(CONFIG))
             }
             None => match &workspace.carry_out(|| commands::pin::restore(&workspace))?[..] {
-                [] => "Every upstream is as it was pinned.\n".to_owned(),
+                [] => "Every upstream is as it was pinned, says the lock. To check the lock itself: pstack-parity pin --check\n".to_owned(),
                 folders => folders.iter().map(|folder| format!("Restored {folder}.\n")).collect(),
             },
         };
         console.tell(&told)?;
         Ok(Outcome::Passed)
     }
+}
+
+fn check(workspace: &Workspace, console: &Console) -> Result<Outcome> {
+    let all = commands::pin::check::run(workspace)?;
+    let differs = all.iter().any(Checked::differs);
+    let mut unreachable = Vec::new();
+    for Checked { name, lock, edited } in all {
+        let state = match lock {
+            LockState::Matches(commit) => {
+                format!("the lock matches commit {commit:.12} of its origin")
+            }
+            LockState::Differs(parts) => format!(
+                "the lock differs from its commit in {}; pin that commit again",
+                listed(&parts)
+            ),
+            LockState::NotThere(error) => format!("the lock names what is not there: {error}"),
+            LockState::NoCommit => {
+                "it is from a plain folder, so only its copy can be checked".to_owned()
+            }
+            LockState::Unreachable(error) => {
+                unreachable.push(Err::<(), _>(error));
+                "the lock was not checked, since its origin cannot be reached".to_owned()
+            }
+        };
+        console.print(&format!("{name}: {state}.\n"))?;
+        if !edited.is_empty() {
+            let remedy = "restore it with `pstack-parity pin`";
+            let edited = listed(&edited);
+            console.print(&format!(
+                "{name}: the copy differs from the lock in {edited}; {remedy}.\n"
+            ))?;
+        }
+    }
+    if differs { Ok(Outcome::Failed) } else { Error::gather(unreachable).map(|_| Outcome::Passed) }
 }
 
 fn summary(

@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::marks::{Stretch, marks};
+use crate::model::number;
 use crate::model::visible::show;
 
 /// For what matters most.
@@ -30,6 +31,16 @@ pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }
+}
+
+/// The first few of `names`, and how many more there are.
+pub fn listed(names: &[String]) -> String {
+    const MOST_NAMED: usize = 10;
+    let mut shown = Vec::from_iter(names.iter().take(MOST_NAMED).map(|name| show(name)));
+    if names.len() > MOST_NAMED {
+        shown.push(format!("and {} more", number(names.len() - MOST_NAMED)).into());
+    }
+    shown.join(", ")
 }
 
 /// A pair on one line, as `[-upstream-]{+port+}`. A `brief` one leaves out most of what is the same.

@@ -23,6 +23,7 @@ mod write;
 
 pub use disk::{read_markdown, read_text};
 pub use editor::edited;
+pub use remote::NO_REVISION;
 pub use source::{Fetched, Source, Tip};
 pub use untracked::NewPort;
 pub use vendored::stored;

@@ -11,6 +11,9 @@ use crate::model::{Error, Result};
 /// The settings that say how a server is reached.
 const REACH: &str = r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
 
+/// What is said of an origin that was reached, and lacks what was asked for.
+pub const NO_REVISION: &str = "has no revision";
+
 /// A temporary repository with `rev` of `url`, and with its history if that is wanted.
 pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Result<Repository> {
     let is_hex = rev.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -34,7 +37,7 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
         Some(Err(error)) if error.to_string().contains("couldn't find remote ref") => {
             return Err(Error::in_file(
                 &without_credentials(url),
-                format!("has no revision `{rev}`"),
+                format!("{NO_REVISION} `{rev}`"),
             ));
         }
         Some(result) if !result.as_ref().is_err_and(is_unsupported) => return result,

@@ -72,6 +72,10 @@ impl Workspace {
 
     /// Reaches the origin of `pin`, at its commit. Nothing in the workspace changes.
     pub(crate) fn open_pinned(&self, pin: &Pin) -> Result<Origin> {
+        if !is_remote(&pin.origin) && !self.locate(&local_path(&pin.origin)).is_dir() {
+            let remedy = "is a folder on another machine; pin upstream from its URL";
+            return Err(Error::in_file(&pin.origin, remedy));
+        }
         self.open(Source { origin: &pin.origin, rev: pin.commit.as_deref(), subdir: None }, false)
     }
 
@@ -113,7 +117,7 @@ impl Workspace {
         let prefix = repository.prefix()?;
         let commit = repository
             .commit(rev)
-            .ok_or_else(|| Error::in_file(&name, format!("has no revision `{rev}`")))?;
+            .ok_or_else(|| Error::in_file(&name, format!("{} `{rev}`", remote::NO_REVISION)))?;
         Ok(Origin { name, folder, git: Some(Tip { repository, prefix, commit }) })
     }
 

@@ -117,6 +117,14 @@ impl Workspace {
             .is_ok_and(|folder| self.root.canonicalize().is_ok_and(|root| root == folder))
     }
 
+    /// The lock, for a command that has nothing to do without one.
+    pub(crate) fn pins(&self) -> Result<Lock> {
+        let remedy = "nothing is pinned; start with `pstack-parity pin SOURCE --name NAME`";
+        Some(self.lock()?)
+            .filter(|lock| !lock.0.is_empty())
+            .ok_or_else(|| Error::in_file(LOCK, remedy))
+    }
+
     /// The lock, which is empty if there is none.
     ///
     /// # Errors

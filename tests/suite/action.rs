@@ -86,6 +86,20 @@ fn the_check_annotates_summarises_and_fails_with_the_gate() {
 }
 
 #[test]
+fn the_check_holds_the_lock_against_its_origin() {
+    let sandbox = pushed_port();
+    act(&sandbox, "work", &[]).passes().says("matches commit");
+    sandbox.replace("work/parity/upstream.lock", "commit =", "version = '9'\ncommit =");
+    act(&sandbox, "work", &[]).fails().says("the lock differs");
+    act(&sandbox, "work", &[("CHECK_PIN", "false")]).passes();
+    sandbox.remove("kit");
+    act(&sandbox, "work", &[]).passes().says("::warning::upstream is not pinned from a URL");
+    // Git refuses this protocol before it reaches anything.
+    sandbox.replace("work/parity/upstream.lock", "../kit", "ext::kit");
+    act(&sandbox, "work", &[]).refuses(&["git"]);
+}
+
+#[test]
 fn a_pull_request_is_shown_what_it_changed_in_one_comment() {
     let sandbox = pushed_port();
     let base = sandbox.git("work", "rev-parse HEAD");

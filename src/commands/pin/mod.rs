@@ -1,17 +1,16 @@
 //! `pin`: vendors an upstream and locks it.
 
-use std::collections::BTreeMap;
+mod base;
+pub mod check;
+mod describe;
 
-use rayon::prelude::*;
-
-use crate::formats::lock::{self, Lock, Locked, Pin};
-use crate::formats::manifest;
+pub use self::describe::describe;
+use self::describe::differing;
+use crate::formats::lock::{self, Lock, Pin};
 use crate::formats::paths::LOCK;
-use crate::model::{Edit, Error, File, Fingerprint, Mode, Plan, Result, Tree, composed, path};
+use crate::model::{Edit, Error, Plan, Result, path};
 use crate::store::{self, Fetched, Source, Workspace};
 use crate::suggest::base::Base;
-
-mod base;
 
 /// What `pin SOURCE` is asked to do.
 pub struct PinRequest<'a> {
@@ -31,46 +30,6 @@ pub struct Pinned {
     pub submodules: Vec<String>,
     /// What is left out of a plain folder, since git would not commit it.
     pub private: Vec<String>,
-}
-
-fn fingerprints(files: &Tree) -> Result<BTreeMap<String, Fingerprint>> {
-    let entry = |file: &File| Ok((composed(&file.path).into_owned(), file.fingerprint()?));
-    Ok(Error::gather(files.par_iter().map(entry).collect::<Vec<_>>())?.into_iter().collect())
-}
-
-/// Whether `files` are just what the lock says.
-fn is_intact(pin: &Pin, files: &Tree) -> Result<bool> {
-    let found = fingerprints(files)?;
-    Ok(found.keys().eq(pin.files.keys())
-        && found.values().zip(pin.files.values()).all(|(&file, entry)| entry.fault(file).is_none()))
-}
-
-/// The entry of the lock for a fetched upstream.
-///
-/// # Errors
-/// When a path of the source would lie outside its folder.
-pub fn describe(fetched: &Fetched) -> Result<Pin> {
-    let locked = |(path, Fingerprint { digest, mode, .. })| {
-        (path, Locked { sha256: digest, mode: mode.unwrap_or(Mode::Plain) })
-    };
-    let files: BTreeMap<_, _> = fingerprints(&fetched.files)?.into_iter().map(locked).collect();
-    if let Some(path) = files.keys().find(|path| !path::is_confined(path)) {
-        return Err(Error::in_file(
-            &fetched.origin,
-            format!("holds `{path}`, which would lie outside the upstream"),
-        ));
-    }
-    if files.len() < fetched.files.len() {
-        return Err(Error::in_file(&fetched.origin, "holds two files of one name"));
-    }
-    let Fetched { origin, commit, subdir, .. } = fetched;
-    Ok(Pin {
-        origin: origin.clone(),
-        commit: commit.clone(),
-        subdir: subdir.clone(),
-        version: manifest::field(&fetched.files, "version"),
-        files,
-    })
 }
 
 /// Plans to vendor an upstream, and to lock it.
@@ -98,7 +57,7 @@ pub fn vendor(
     workspace.leave_out_private(&mut fetched, &name, None)?;
     let pin = describe(&fetched)?;
     let vendored = workspace.vendored(&name, lock.0.get(&name))?;
-    let (is_there, mut plan) = (is_intact(&pin, &vendored)?, Plan::default());
+    let (is_there, mut plan) = (differing(&pin, &vendored)?.is_empty(), Plan::default());
     if !is_there && !lock.0.contains_key(&name) && !vendored.is_empty() {
         let cause =
             "holds files that `pin` did not put there; move it away, or give another --name";
@@ -130,17 +89,14 @@ fn default_name(path: &str, lock: &Lock) -> Result<String> {
 
 /// Plans to bring back each upstream that differs from the lock, and gives their folders.
 pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
-    let (lock, mut plan) = (workspace.lock()?, Plan::default());
-    if lock.0.is_empty() {
-        let remedy = "nothing is pinned; start with `pstack-parity pin SOURCE --name NAME`";
-        return Err(Error::in_file(LOCK, remedy));
-    }
+    let lock = workspace.pins()?;
+    let mut plan = Plan::default();
     for (name, pin) in &lock.0 {
-        if is_intact(pin, &workspace.vendored(name, Some(pin))?)? {
+        if differing(pin, &workspace.vendored(name, Some(pin))?)?.is_empty() {
             continue;
         }
         let files = workspace.fetch(pin)?;
-        if !is_intact(pin, &files)? {
+        if !differing(pin, &files)?.is_empty() {
             let cause = format!("no longer holds the files that are locked as `{name}`");
             return Err(Error::in_file(&pin.origin, cause));
         }

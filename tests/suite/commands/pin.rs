@@ -154,3 +154,32 @@ fn a_clone_is_locked_by_its_remote_if_that_has_the_commit() {
     sandbox.run("pin whole --subdir kit --name kit").passes();
     assert!(sandbox.read(LOCK).contains("origin = \"whole\""));
 }
+
+#[test]
+fn only_the_origin_can_tell_that_the_lock_was_edited_too() {
+    let sandbox = pinned();
+    sandbox.run("pin --check").passes().says("matches commit");
+    let honest = sandbox.read(LOCK);
+    sandbox.write(FILE, "Other.\n");
+    sandbox.run("pin --check").fails().says("the copy differs from the lock in a.md");
+
+    // The digests of the two texts, by `sha256sum`.
+    let second = "2afb80cbbc29227e19f3de1605d87e5bfd561ca689835abf92096a66af79f600";
+    let other = "3b09895c90b8d91c40add01d76fb8766d11fb9249cf8def9cbbabfb68580d9d6";
+    sandbox.write("port/a.md", "Other.\n");
+    sandbox.replace(LOCK, second, other);
+    sandbox.run("score").passes();
+    sandbox.run("pin --check").fails().says("the lock differs from its commit in a.md");
+
+    sandbox.write(FILE, "Second.\n");
+    let commit = sandbox.git("origin", "rev-parse HEAD");
+    for (from, to) in
+        [(&*commit, "main"), (&commit, &"7".repeat(40)), ("1.0.0", "2.0.0"), ("\"kit\"", "\"no\"")]
+    {
+        sandbox.write(LOCK, honest.replace(from, to));
+        sandbox.run("pin --check").fails();
+    }
+    sandbox.write(LOCK, honest);
+    sandbox.remove("origin");
+    sandbox.run("pin --check").refuses(&["origin", "another machine"]);
+}

@@ -1,0 +1,70 @@
+//! `pin --check`: holds the lock against its origins, and the copies against the lock.
+
+use std::collections::BTreeSet;
+
+use super::describe::{describe, differing};
+use crate::formats::lock::Pin;
+use crate::model::{Error, Result};
+use crate::store::{NO_REVISION, Workspace};
+
+/// What the check found of one upstream.
+pub struct Checked {
+    pub name: String,
+    pub lock: LockState,
+    /// The paths at which the copy differs from the lock.
+    pub edited: Vec<String>,
+}
+
+/// How the lock of an upstream stands to its origin.
+pub enum LockState {
+    /// It is just what this commit has.
+    Matches(String),
+    /// It differs from its commit in these files or fields.
+    Differs(Vec<String>),
+    /// The origin has no such commit, or no such folder in it.
+    NotThere(Error),
+    /// It came from a plain folder, which has no commit to hold it against.
+    NoCommit,
+    Unreachable(Error),
+}
+
+impl Checked {
+    pub fn differs(&self) -> bool {
+        !self.edited.is_empty()
+            || matches!(self.lock, LockState::Differs(_) | LockState::NotThere(_))
+    }
+}
+
+pub fn run(workspace: &Workspace) -> Result<Vec<Checked>> {
+    let check = |(name, pin): (String, Pin)| {
+        let edited = differing(&pin, &workspace.vendored(&name, Some(&pin))?)?;
+        Ok(Checked { lock: lock_state(workspace, &pin)?, edited, name })
+    };
+    workspace.pins()?.0.into_iter().map(check).collect()
+}
+
+fn lock_state(workspace: &Workspace, pin: &Pin) -> Result<LockState> {
+    let Some(commit) = &pin.commit else { return Ok(LockState::NoCommit) };
+    let origin = match workspace.open_pinned(pin) {
+        Ok(origin) => origin,
+        Err(error) if error.to_string().contains(NO_REVISION) => {
+            return Ok(LockState::NotThere(error));
+        }
+        Err(error) => return Ok(LockState::Unreachable(error)),
+    };
+    let real = match origin.take(pin.subdir.as_deref(), None) {
+        Ok(fetched) => describe(&fetched)?,
+        Err(error) => return Ok(LockState::NotThere(error)),
+    };
+    let paths = BTreeSet::from_iter(real.files.keys().chain(pin.files.keys()));
+    let files = paths.into_iter().filter(|&path| real.files.get(path) != pin.files.get(path));
+    let mut differences = Vec::from_iter(files.cloned());
+    // A branch or a short name in place of the commit could come to mean another one.
+    differences.extend((real.commit != pin.commit).then(|| "the commit's full name".to_owned()));
+    differences.extend((real.version != pin.version).then(|| "the version".to_owned()));
+    Ok(if differences.is_empty() {
+        LockState::Matches(commit.clone())
+    } else {
+        LockState::Differs(differences)
+    })
+}
