@@ -25,6 +25,11 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// Whether `path` is `folder` or lies in it. Unlike [`below`], this knows that `.` does not hold `../a`.
+pub fn holds(folder: &str, path: &str) -> bool {
+    below(folder, path).is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
+}
+
 /// The way from `folder` to `path`. Both start at one place, and have no `..`.
 pub fn relative(folder: &str, path: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !matches!(*part, "" | "."));

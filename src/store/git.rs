@@ -115,16 +115,16 @@ impl Repository {
         self.run(&["rev-parse", "--show-prefix"])
     }
 
-    /// What `commit` has below `folder`, by paths from there.
-    pub fn list(&self, commit: &str, folder: &str) -> Result<Vec<Listed>> {
-        let arguments = ["ls-tree", "-r", "-z", "--full-tree", commit, "--", folder];
+    /// What `commit` has at or below `paths`. All paths start at the top of the repository.
+    pub fn list(&self, commit: &str, paths: &[String]) -> Result<Vec<Listed>> {
+        let mut arguments = vec!["ls-tree", "-r", "-z", "--full-tree", commit, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
         let listing = String::from_utf8(self.run_with(&arguments, Stdio::null())?)
             .map_err(|_| Error::new("a file name in the source is not UTF-8"))?;
         let entries = listing.split('\0').filter_map(|entry| {
             let (about, path) = entry.split_once('\t')?;
-            let path = path::below(folder, path).filter(|path| !path.is_empty())?.to_owned();
             let (mode, object) = (about.split(' ').next()?, about.rsplit(' ').next()?.to_owned());
-            Some(Listed { path, mode: Mode::of_git(mode), object })
+            Some(Listed { path: path.to_owned(), mode: Mode::of_git(mode), object })
         });
         Ok(entries.collect())
     }
@@ -146,7 +146,12 @@ impl Repository {
 
     /// The files below `folder` at `commit`, and the submodules that are left out.
     pub fn tree(&self, commit: &str, folder: &str) -> Result<(Tree, Vec<String>)> {
-        let listed = self.list(commit, folder)?;
+        let inside = |entry: Listed| {
+            let path = path::below(folder, &entry.path).filter(|path| !path.is_empty())?.to_owned();
+            Some(Listed { path, ..entry })
+        };
+        let listed = self.list(commit, &[folder.to_owned()])?;
+        let listed = Vec::from_iter(listed.into_iter().filter_map(inside));
         let submodules =
             listed.iter().filter(|it| it.mode.is_none()).map(|it| it.path.clone()).collect();
         Ok((Tree::from_iter(self.read(listed)?), submodules))
@@ -155,6 +160,13 @@ impl Repository {
     /// The answer of `git cat-file --batch` to `names`, one on each line.
     fn objects(&self, names: &str) -> Result<Vec<u8>> {
         self.run_with(&["cat-file", "--batch"], input(names)?)
+    }
+
+    /// The file that `commit` has at `path`, which starts at its folder.
+    pub fn file(&self, commit: &str, path: &str) -> Result<Option<File>> {
+        let answer = self.objects(&format!("{commit}:./{path}\n"))?;
+        Ok(next_object(&mut &answer[..])
+            .map(|bytes| File::stored(path, Blob { bytes, mode: None })))
     }
 
     /// What the index and the last commits that touch it have at `path`, newest first.

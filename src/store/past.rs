@@ -1,5 +1,8 @@
 //! A workspace as it was at a commit of its own repository. Nothing is checked out.
 
+use std::io;
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -11,8 +14,8 @@ use crate::audit::Snapshot;
 use crate::formats::config::Config;
 use crate::formats::decisions::Decisions;
 use crate::formats::lock::{self, Lock};
-use crate::formats::paths::{CONFIG, LOCK};
-use crate::model::{Error, File, Result, Tree, composed, path};
+use crate::formats::paths::{CONFIG, LOCK, UPSTREAM};
+use crate::model::{Error, File, Mode, Opened, Result, Storage, Tree, composed, path};
 
 impl Workspace {
     /// The full name of the commit at `rev`.
@@ -32,21 +35,36 @@ impl Workspace {
         })
     }
 
-    /// The workspace at `commit`, if there was one. What git never had is taken from `now`.
+    /// The workspace at `commit`, which may also be a tree, if there was one. What git never had
+    /// is taken from `now`.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
-        let all = self.files_at(commit, now)?;
+        let repository = Arc::new(Repository::local(self.root()));
+        let Some(config) = repository.file(commit, CONFIG)? else { return Ok(None) };
+        let config = Config::parse(&config.text()?.unwrap_or_default())?;
+        let (on_disk, in_git) = self.files_at(&repository, commit, &config, now)?;
+
+        // Only what is compared is read now: in a partial clone, each other file would be fetched.
+        let maps = &config.map.0;
+        let own = config.own_paths();
+        let ports = Vec::from_iter(maps.iter().map(|map| &*map.port));
+        let mut upstreams = Vec::from_iter(maps.iter().map(|map| &*map.upstream));
+        let is_needed = |entry: &Listed| {
+            let mut folders = ports.iter().chain(&upstreams).chain(&[UPSTREAM, LOCK]);
+            entry.path == config.decisions || folders.any(|it| path::holds(it, &entry.path))
+        };
+        let (needed, others): (Vec<_>, Vec<_>) = in_git.into_iter().partition(is_needed);
+        let others = others.into_iter().map(|Listed { path, mode, object }| {
+            File::stored(path, Unread { repository: repository.clone(), object, mode })
+        });
+        let all =
+            Tree::from_iter(on_disk.into_iter().chain(repository.read(needed)?).chain(others));
+
         let text = |path: &str| all.get(path).map(File::text).transpose().map(Option::flatten);
-        let Some(config) = text(CONFIG)? else { return Ok(None) };
-        let config = Config::parse(&config)?;
         let decisions =
             Decisions::parse(&config.decisions, text(&config.decisions)?.unwrap_or_default())?;
         let lock = text(LOCK)?.map_or_else(|| Ok(Lock::default()), |text| Lock::parse(&text))?;
-
-        let (maps, own) = (&config.map.0, config.own_paths());
         let pinned = Vec::from_iter(lock.0.keys().map(|name| lock::folder(name)));
-        let ports = Vec::from_iter(maps.iter().map(|map| &*map.port));
-        let upstreams =
-            Vec::from_iter(maps.iter().map(|map| &map.upstream).chain(&pinned).map(String::as_str));
+        upstreams.extend(pinned.iter().map(String::as_str));
         let [mut upstream, port] = [(&upstreams, &ports), (&ports, &upstreams)]
             .map(|(roots, others)| side(&all, roots, &[others, &own[..]].concat()));
         for (name, pin) in &lock.0 {
@@ -75,20 +93,36 @@ impl Workspace {
         Ok(Some(snapshot))
     }
 
-    /// Every file of the repository at `commit`, by its path from the root. One that has not changed
-    /// since is read from the disk, which is faster and has been through git's filters. If `now`
-    /// has it too, the two share it.
-    fn files_at(&self, commit: &str, now: &Snapshot) -> Result<Tree> {
-        let repository = Repository::local(self.root());
-        let arguments =
-            ["diff", "--name-only", "-z", "--no-renames", "--no-relative", commit, "--"];
+    /// The files of the workspace at `commit`, and those outside it that `config` names, by their
+    /// paths from the root. First come those that have not changed since: they are read from the
+    /// disk, which is faster and has been through git's filters. If `now` has one, the two share it.
+    fn files_at(
+        &self,
+        repository: &Repository,
+        commit: &str,
+        config: &Config,
+        now: &Snapshot,
+    ) -> Result<(Vec<File>, Vec<Listed>)> {
+        let root = repository.prefix()?;
+        let mapped = config.map.0.iter().flat_map(|map| [&map.upstream, &map.port]);
+        let named = mapped.chain(config.copied_folders()).chain([&config.decisions]);
+        let outside = named.filter(|it| !path::holds(".", it));
+        let from_top =
+            outside.map(|it| path::tidy(&path::join(&root, it))).chain([path::tidy(&root)]);
+        let from_top =
+            Vec::from_iter(from_top.filter(|it| path::holds(".", it) && !it.starts_with('/')));
+        let from_root = Vec::from_iter(from_top.iter().map(|it| path::relative(&root, it)));
+
+        let mut diff =
+            vec!["diff", "--name-only", "-z", "--no-renames", "--no-relative", commit, "--"];
+        diff.extend(from_root.iter().map(String::as_str));
         let (changed, listed) =
-            rayon::join(|| repository.run(&arguments), || repository.list(commit, "."));
-        let (changed, root) = (changed?, repository.prefix()?);
+            rayon::join(|| repository.run(&diff), || repository.list(commit, &from_top));
+        let changed = changed?;
         let changed: HashSet<_> = changed.split('\0').collect();
-        let (on_disk, in_git): (Vec<_>, Vec<_>) = listed?.into_par_iter().partition_map(|entry| {
+        let files = listed?.into_par_iter().filter(|entry| entry.mode.is_some());
+        Ok(files.partition_map(|entry| {
             let path = composed(&path::relative(&root, &entry.path)).into_owned();
-            let is_unchanged = entry.mode.is_some() && !changed.contains(&*entry.path);
             let known = now
                 .upstream
                 .get(&path)
@@ -97,24 +131,43 @@ impl Workspace {
                 .cloned();
             let found =
                 || known.or_else(|| Entry::at(self.locate(&path), &path).map(Entry::into_file));
-            match is_unchanged.then(found).flatten() {
+            match (!changed.contains(&*entry.path)).then(found).flatten() {
                 Some(file) => Either::Left(file),
                 None => Either::Right(Listed { path, ..entry }),
             }
-        });
-        Ok(on_disk.into_iter().chain(repository.read(in_git)?).collect())
+        }))
+    }
+}
+
+/// A file of a commit that git is asked for only if a lint or a ref looks into it.
+#[derive(Debug)]
+struct Unread {
+    repository: Arc<Repository>,
+    object: String,
+    mode: Option<Mode>,
+}
+
+impl Storage for Unread {
+    fn open(&self) -> io::Result<Opened<'_>> {
+        let contents = self.repository.contents(&[&self.object]).map_err(io::Error::other)?;
+        let bytes = contents.concat();
+        Ok(Opened { size: bytes.len(), reader: Box::new(io::Cursor::new(bytes)), mode: self.mode })
+    }
+
+    fn may_be_link(&self) -> bool {
+        self.mode == Some(Mode::Link)
     }
 }
 
 /// The files of `all` that a walk from one of `roots` would reach, if it passed over `skips`.
 fn side(all: &Tree, roots: &[&str], skips: &[&str]) -> Vec<File> {
-    let holds = |folder: &str, path: &str| {
-        path::below(folder, path).is_some_and(|rest| !rest.starts_with("../"))
-    };
     let is_reached = |file: &&File| {
-        let is_skipped =
-            |root| skips.iter().any(|&it| it != root && holds(root, it) && holds(it, &file.path));
-        roots.iter().any(|&root| holds(root, &file.path) && !is_skipped(root))
+        let is_skipped = |root| {
+            skips
+                .iter()
+                .any(|&it| it != root && path::holds(root, it) && path::holds(it, &file.path))
+        };
+        roots.iter().any(|&root| path::holds(root, &file.path) && !is_skipped(root))
     };
     all.iter().filter(is_reached).cloned().collect()
 }

@@ -79,9 +79,9 @@ impl Workspace {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
             // A map inside another one is searched with that.
-            let is_inner = |outer: &str| outer != map.port && holds(outer, &map.port);
+            let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
-                let files = snapshot.port.iter().filter(|file| holds(&map.port, &file.path));
+                let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
                 found.add(&map.port, files, new)?;
             }
         }
@@ -103,10 +103,6 @@ impl Workspace {
         let untracked = Untracked { paths: found.paths, indexed_words: words.flatten().collect() };
         Ok(Snapshot { untracked: untracked.into(), ..snapshot })
     }
-}
-
-fn holds(folder: &str, path: &str) -> bool {
-    path::below(folder, path).is_some_and(|rest| !rest.starts_with("../") && rest != "..")
 }
 
 struct Search<'a> {

@@ -123,3 +123,29 @@ fn a_past_that_cannot_be_audited_gets_a_plain_answer() {
         "git clone -q --depth=1 file://$PWD job && cd job && pstack-parity score --since HEAD~";
     sandbox.shell(shallow).refuses(&["shallow", "git fetch --unshallow"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn in_a_partial_clone_only_the_workspace_is_fetched_and_all_at_once() {
+    let sandbox = Sandbox::with(&[(
+        "mono/docs/parity/config.toml",
+        "[[map]]\nupstream = '../kit'\nport = 'port'\n",
+    )]);
+    for version in ["Stir.", "Stir well."] {
+        for nth in 0..9 {
+            sandbox.write(&format!("mono/kit/{nth}.md"), format!("Pot {nth}.\nStir."));
+            sandbox.write(&format!("mono/docs/port/{nth}.md"), format!("Pot {nth}. {version}"));
+            sandbox.write(&format!("mono/docs/notes/{nth}.txt"), format!("note {nth} {version}"));
+            sandbox.write(&format!("mono/app/{nth}.c"), format!("code {nth} {version}"));
+        }
+        sandbox.commit("mono", version);
+        sandbox.git("mono", "config uploadpack.allowFilter true");
+    }
+    let script = "git clone -q --filter=blob:none --sparse file://$PWD/mono job && cd job && \
+                  git sparse-checkout set docs kit && \
+                  GIT_TRACE=$PWD/../trace pstack-parity -C docs score --since HEAD^";
+    sandbox.shell(script).fails().says("9 new findings");
+    assert_eq!(sandbox.read("trace").matches("built-in: git fetch").count(), 1);
+    let missing = sandbox.git("job", "rev-list --objects --missing=print HEAD");
+    assert_eq!(missing.matches('?').count(), 18 + 9);
+}
