@@ -58,6 +58,20 @@ impl Repository {
         }
     }
 
+    /// The repository at `folder` with the index of the commit that is being made, if one of its
+    /// hooks is running. `git commit PATH` and `git commit -a` make their own.
+    pub fn committing(folder: &Path) -> Option<Self> {
+        let index = std::env::var("GIT_INDEX_FILE").ok()?;
+        let mut repository = Self::local(folder);
+        let places =
+            repository.run(&["rev-parse", "--show-toplevel", "--absolute-git-dir"]).ok()?;
+        let (top, git_dir) = places.split_once('\n')?;
+        let index = Path::new(top).join(index).canonicalize().ok()?;
+        let is_own = index.parent() == Some(&Path::new(git_dir).canonicalize().ok()?);
+        repository.settings.push(("GIT_INDEX_FILE".to_owned(), index.to_str()?.to_owned()));
+        is_own.then_some(repository)
+    }
+
     /// The bare repository in `temporary`, with git run in `folder`.
     pub(super) fn temporary(
         temporary: TempDir,

@@ -45,12 +45,19 @@ impl Workspace {
     }
 
     /// Takes out of `snapshot` what git does not track, and so would be in no commit. A pinned file
-    /// stays, since `pin` restores it.
+    /// stays, since `pin` restores it. In a hook, the files become those of the commit being made.
     ///
     /// # Errors
     /// When the workspace is in no repository.
     pub(crate) fn forget_untracked(&self, snapshot: &mut Snapshot) -> Result<()> {
-        let others = Repository::local(&self.root).run(&[
+        let committing = Repository::committing(&self.root);
+        if let Some(repository) = &committing
+            && let Some(staged) = self.load_at(&repository.run(&["write-tree"])?, snapshot)?
+        {
+            *snapshot = Snapshot { unpinned: std::mem::take(&mut snapshot.unpinned), ..staged };
+            return Ok(());
+        }
+        let others = committing.unwrap_or_else(|| Repository::local(&self.root)).run(&[
             "ls-files",
             "-z",
             "--others",

@@ -135,3 +135,29 @@ fn a_tree_with_the_rules_of_upstream_under_their_own_names_is_still_valid() {
     shell(&sandbox, "work", as_in_0_1_0);
     holds_in_a_clone(&sandbox, "");
 }
+
+#[test]
+fn the_hook_judges_the_commit_that_is_being_made() {
+    let sandbox = Sandbox::with(&[
+        ("docs/parity/config.toml", "[[map]]\nupstream = 'kit'\nport = 'port'\n"),
+        ("docs/kit/a.md", "Stir.\n"),
+        ("docs/port/a.md", "Stir.\n"),
+        ("other", "0"),
+    ]);
+    sandbox.commit(".", "One");
+    sandbox.write(".git/hooks/pre-commit", "#!/bin/sh\npstack-parity score --tracked -C docs\n");
+    shell(&sandbox, ".", "chmod +x .git/hooks/pre-commit");
+    let draft = "echo Draft. > docs/port/b.md";
+    let drift = "echo Burn. > docs/port/a.md";
+    for (script, passes) in [
+        (format!("{draft}; git add docs; git commit -qm Two other"), true),
+        (format!("{draft}; git add docs; git commit -qm Two"), false),
+        (format!("{drift}; git add other; git commit -qm Two"), true),
+        (format!("{drift}; git commit -qam Two"), false),
+        (format!("{drift}; git add .; echo Stir. > docs/port/a.md; git commit -qm Two"), false),
+    ] {
+        let run = sandbox.shell(&format!("{GIT} git reset -q --hard; echo 1 >> other; {script}"));
+        assert_eq!(run.error.contains("Passed"), passes, "{script}: {run:?}");
+        assert_eq!(run.code == Some(0), passes, "{script}: {run:?}");
+    }
+}
