@@ -14,7 +14,7 @@ use crate::merge::Fix;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
 use crate::report::terminal::{clipped, shell_word};
-use crate::report::{fixes, headline};
+use crate::report::{fixes, headline, left_out};
 use crate::store::read_text;
 
 /// Start a workspace in the current folder
@@ -56,7 +56,8 @@ impl InitFlags {
             imported.zip(self.import.as_ref().map(|path| workspace.path_from(&here, path)));
         let request =
             InitRequest { trees, preset, imported, copies: self.copy, decisions: self.decisions };
-        let started = workspace.carry_out(|| commands::init::run(&workspace, request))?;
+        let mut started = workspace.carry_out(|| commands::init::run(&workspace, request))?;
+        let ignored = started.ignored_copies(&workspace)?;
 
         console.tell(&match &started.written[..] {
             [] => "The workspace is there already.\n".to_owned(),
@@ -66,8 +67,9 @@ impl InitFlags {
             console.print(&imported_rows(import, &path))?;
         }
         if let Some((files, fixes)) = &started.copied {
-            console.tell(&copied(*files, fixes, &started.audit))?;
+            console.tell(&copied(files.len(), fixes, &started.audit))?;
         }
+        console.print(&left_out::ignored(&ignored))?;
         console.tell(&next_steps(&started))?;
         Ok(Outcome::Passed)
     }

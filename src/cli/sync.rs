@@ -4,7 +4,7 @@ use super::console::{Console, Outcome, current_folder};
 use crate::audit::Target;
 use crate::commands::sync::{SyncRequest, Synced};
 use crate::formats::decisions::Reason;
-use crate::merge::Change;
+use crate::merge::{Change, Write};
 use crate::model::{Result, counted};
 use crate::report::terminal::shell_word;
 use crate::{commands, report};
@@ -79,6 +79,8 @@ impl SyncFlags {
         }?;
         if self.format == SyncFormat::Text && !self.patch {
             console.print(&report::left_out::private(&synced.private))?;
+            let new = synced.writes.iter().filter(|_| self.apply).filter_map(Write::new_path);
+            console.print(&report::left_out::ignored(&workspace.ignored_among(new)?))?;
             console.tell(&self.next_step(&synced))?;
         }
         Ok(Outcome::passed_if(self.apply || !sync.changes.iter().any(Change::is_pending)))

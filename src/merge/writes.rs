@@ -32,6 +32,12 @@ impl Write {
         Ok(Self { before: Some(port.clone()), after: Some(after), edit })
     }
 
+    /// The path that it writes to, if no file was there.
+    pub fn new_path(&self) -> Option<&str> {
+        let after = self.after.as_ref()?;
+        self.before.as_ref().is_none_or(|before| before.path != after.path).then_some(&after.path)
+    }
+
     fn changes_only_case(&self) -> bool {
         self.gone()
             .zip(self.after.as_ref())

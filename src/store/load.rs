@@ -96,6 +96,21 @@ impl Workspace {
             .collect())
     }
 
+    /// Those of `paths` that are there, and that git ignores.
+    pub(crate) fn ignored_among<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<String>> {
+        let mut paths = paths.peekable();
+        let ignored = if paths.peek().is_some() { self.load()?.ignored.paths } else { Vec::new() };
+        let is_ignored = |path: &&str| {
+            path::folders(path)
+                .chain([*path])
+                .any(|it| ignored.binary_search_by(|own| own.as_str().cmp(it)).is_ok())
+        };
+        Ok(paths.filter(is_ignored).map(str::to_owned).collect())
+    }
+
     fn take_in(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
         let config = &snapshot.config;
         // Excluded upstream files are read for their digests, and a pipe or a device has none.

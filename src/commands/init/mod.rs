@@ -34,8 +34,8 @@ pub struct InitRequest {
 /// The workspace as it will be.
 pub struct Started {
     pub audit: Audit,
-    /// If the port is a new copy: how many files it has, and the renames in them.
-    pub copied: Option<(usize, Vec<Fix>)>,
+    /// If the port is a new copy: its files, and the renames in them.
+    pub copied: Option<(Vec<String>, Vec<Fix>)>,
     pub import: Option<Import>,
     /// The files that are plainly the port's own, and fail the run.
     pub own_files: Vec<String>,
@@ -49,7 +49,7 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     let mut snapshot = load(workspace, &config, &request)?;
     let (copied, mut plan) = if request.copies {
         let (fixes, plan) = copy::port(workspace, &mut snapshot)?;
-        (Some((plan.edits.len(), fixes)), plan)
+        (Some((plan.paths().map(str::to_owned).collect(), fixes)), plan)
     } else {
         (None, Plan::default())
     };
@@ -84,6 +84,19 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
         git_rules::with_union(attributes.clone(), &path),
     );
     Ok((Started { audit, copied, import, own_files, written }, plan))
+}
+
+impl Started {
+    /// Once the plan is carried out: the copied files that git ignores, perhaps by a rule that was
+    /// copied with them. The audit then counts them as dropped, as `score` will.
+    pub fn ignored_copies(&mut self, workspace: &Workspace) -> Result<Vec<String>> {
+        let copies = self.copied.iter().flat_map(|(paths, _)| paths);
+        let ignored = workspace.ignored_among(copies.map(String::as_str))?;
+        if !ignored.is_empty() {
+            self.audit = Audit::with(&workspace.load()?, Detail::Findings)?;
+        }
+        Ok(ignored)
+    }
 }
 
 fn load(workspace: &Workspace, config: &str, request: &InitRequest) -> Result<Snapshot> {

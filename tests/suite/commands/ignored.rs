@@ -82,3 +82,24 @@ fn every_rule_of_git_counts_and_only_a_committed_one_is_named() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_written_file_that_git_ignores_is_named_with_the_command_that_carries_it() {
+    let sandbox = Sandbox::with(&[("origin/a.md", "Stir.\n"), ("origin/dist/b.md", "Boil.\n")]);
+    sandbox.commit("origin", "One");
+    sandbox.write("origin/.gitignore", "dist/\n*.log\n");
+    sandbox.commit("origin", "Two");
+    sandbox.git(".", "init --quiet work");
+    sandbox.run("-C work pin ../origin --name kit").passes();
+    sandbox.write("origin/c.log", "Hot.\n");
+    sandbox.git("origin", "add --force c.log");
+    sandbox.commit("origin", "Three");
+    for command in ["init upstream/kit . --copy", "sync --to main --apply"] {
+        let said = sandbox.run(&format!("-C work {command}")).passes().out;
+        assert!(!said.contains("no findings"), "{said}");
+        sandbox.run("-C work score").fails();
+        let remedy = said.split_once("or run: ").unwrap().1.lines().next().unwrap();
+        sandbox.shell(&format!("cd work && {remedy} && pstack-parity score")).passes();
+    }
+}
