@@ -39,6 +39,16 @@ fi
 cat "$work/audit.md" >> "$GITHUB_STEP_SUMMARY"
 root=$PWD
 until [[ -f $root/parity/config.toml ]]; do root=$(dirname "$root"); done
+
+# GitHub refuses the job's token a push that changes a workflow, and upstream's code should not run
+# before someone has read it. Such changes wait in a patch.
+workflows=:/.github/workflows
+held=$root/parity/workflows.patch
+git add --all -- :/
+if ! git diff --cached --quiet -- "$workflows"; then
+  git diff --cached --binary --no-relative --no-ext-diff --src-prefix=a/ --dst-prefix=b/ -- "$workflows" >> "$held"
+  git restore --staged --worktree -- "$workflows"
+fi
 if [[ -f $root/evidence/parity.json ]]; then pstack-parity report; fi
 
 title=$(sed -n '1{s/^# Port audit: /Sync /;s/\\//g;p;}' "$work/audit.md")
@@ -52,9 +62,16 @@ git push --quiet "--force-with-lease=refs/heads/$branch:$pushed" origin "HEAD:re
   if [[ -f $root/parity/conflicts.toml ]]; then
     printf '%s\n\n' "To settle the conflicts, run \`pstack-parity resolve\` on this branch."
   fi
+  if [[ -f $held ]]; then
+    patch=$(git ls-files --full-name -- "$held")
+    printf '%s\n\n' "**Changes to \`.github/workflows\` were held back.** Read \`$patch\`, apply it with \`git apply\` at the top of this branch, and remove it."
+  fi
   git -C "$root" diff --name-only --relative --no-renames --diff-filter=A "$start" HEAD -- 'evidence/sync-*.md' |
     while read -r audit; do cat "$root/$audit"; echo; done
-} > "$work/whole.md"
+} > "$work/links.md"
+# Any other link to one of upstream's pull requests would leave a note about ours there.
+sed -E 's#]\(https://github\.com/([^)]*/pull/[0-9]+)\)#](https://redirect.github.com/\1)#g' \
+  "$work/links.md" > "$work/whole.md"
 # A pull request's body holds 65,536 characters.
 LC_ALL=C awk '{ size += length + 1 } size > 64000 { print "\nThe rest is in `evidence/` on this branch."; exit } 1' \
   "$work/whole.md" > "$work/body.md"

@@ -23,6 +23,10 @@ pub fn escaped(text: &str) -> String {
             '@' | '#' if rest.starts_with(char::is_alphanumeric) => {
                 _ = write!(escaped, "<span>{c}</span>");
             }
+            // `GH-12` is a reference, as `#12` is.
+            '-' if rest.starts_with(|c: char| c.is_ascii_digit()) && ends_in_gh(&escaped) => {
+                escaped.push_str("<span>-</span>");
+            }
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             ':' if rest.starts_with('/') => escaped.push_str("\\:"),
             '.' if escaped.ends_with("www") => escaped.push_str("\\."),
@@ -30,6 +34,10 @@ pub fn escaped(text: &str) -> String {
         }
     }
     escaped
+}
+
+fn ends_in_gh(text: &str) -> bool {
+    text.as_bytes().last_chunk::<2>().is_some_and(|end| end.eq_ignore_ascii_case(b"gh"))
 }
 
 /// Like [`escaped`], cut to a length that suits a table.

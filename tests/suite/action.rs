@@ -200,3 +200,43 @@ fn a_released_binary_is_used_only_with_its_digest() {
     sandbox.shell(&format!("echo >> gh/release/{archive}")).passes();
     assert!(is_built("v1.0.0"));
 }
+
+#[test]
+fn a_scheduled_sync_holds_workflows_back_and_leaves_no_backlinks() {
+    let sandbox = with_gh(Sandbox::with(&[
+        ("kit/a.md", "Stir.\n"),
+        ("kit/.github/workflows/ci.yml", "on: push\n"),
+    ]));
+    sandbox.copy("kit", "work");
+    sandbox.commit("kit", "First");
+    let url = "https://github.com/up/kit";
+    sandbox.git(
+        ".",
+        &format!("config --global url.'file://{}'.insteadOf {url}", sandbox.path("kit").display()),
+    );
+    for command in [&format!("pin {url}"), "init upstream/kit .", "report"] {
+        sandbox.run(&format!("-C work {command}")).passes();
+    }
+    sandbox.commit("work", "Port");
+    sandbox.git(".", "clone --quiet --bare work origin.git");
+    sandbox.append("kit/.github/workflows/ci.yml", "# Newer.\n");
+    sandbox.write("kit/.github/workflows/new.yml", "on: fork\n");
+    sandbox.append("kit/a.md", "\nBoil.\n");
+    sandbox.commit("kit", "Boil, fixes GH-12 (#21)");
+    check_out(&sandbox, "main");
+    act(&sandbox, "job", &[("MODE", "sync")]).passes();
+
+    let pushed = sandbox.git("origin.git", "diff --name-only main parity/sync -- a.md .github");
+    assert_eq!(pushed, "a.md");
+    let body = sandbox.read("gh/pull");
+    assert!(
+        body.starts_with("**Parity failed") && body.contains("`parity/workflows.patch`"),
+        "{body}"
+    );
+    assert!(body.contains("https://redirect.github.com/up/kit/pull/21"), "{body}");
+    assert!(!body.contains("//github.com/up/kit/pull") && !body.contains("GH-12"), "{body}");
+
+    sandbox.git("work", "pull --quiet ../origin.git parity/sync");
+    sandbox.git("work", "apply parity/workflows.patch");
+    sandbox.run("-C work score").passes();
+}
