@@ -33,7 +33,7 @@ pub enum Step {
 /// The shape of a history. Commits go by their index in it, and come after their parents.
 pub struct Graph {
     pub parents: Vec<Vec<usize>>,
-    /// Reaches each commit from its first parent, and goes back the same way.
+    /// Reaches each commit from its first parent, and goes back the same way to reach the next.
     pub tour: Vec<Step>,
 }
 
@@ -57,6 +57,7 @@ impl Graph {
                 pending.append(&mut children[commit]);
             }
         }
+        while tour.pop_if(|step| matches!(step, Step::Leave(_))).is_some() {}
         Self { parents, tour }
     }
 
