@@ -176,11 +176,16 @@ impl Repository {
         self.run_with(&["cat-file", "--batch"], input(names)?)
     }
 
-    /// The file that `commit` has at `path`, which starts at its folder.
-    pub fn file(&self, commit: &str, path: &str) -> Result<Option<File>> {
-        let answer = self.objects(&format!("{commit}:./{path}\n"))?;
-        Ok(next_object(&mut &answer[..])
-            .map(|bytes| File::stored(path, Blob { bytes, mode: None })))
+    /// The files that `commit` has at `paths`, which start at its folder. An empty one is the index.
+    pub fn files(&self, commit: &str, paths: &[String]) -> Result<Vec<File>> {
+        let paths = || paths.iter().filter(|path| !path.contains('\n'));
+        let answer =
+            self.objects(&String::from_iter(paths().map(|it| format!("{commit}:./{it}\n"))))?;
+        let mut answer = &answer[..];
+        let file = |path: &String| {
+            Some(File::stored(&**path, Blob { bytes: next_object(&mut answer)?, mode: None }))
+        };
+        Ok(paths().filter_map(file).collect())
     }
 
     /// What the index and the last commits that touch it have at `path`, newest first.

@@ -39,7 +39,9 @@ impl Workspace {
     /// is taken from `now`.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
         let repository = Arc::new(Repository::local(self.root()));
-        let Some(config) = repository.file(commit, CONFIG)? else { return Ok(None) };
+        let Some(config) = repository.files(commit, &[CONFIG.to_owned()])?.pop() else {
+            return Ok(None);
+        };
         let config = Config::parse(&config.text()?.unwrap_or_default())?;
         let (on_disk, in_git) = self.files_at(&repository, commit, &config, now)?;
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::git::{Listed, Repository};
+use super::git::Repository;
 use super::ignores::Ignores;
 use super::workspace::Workspace;
 use crate::audit::{Snapshot, Untracked, private};
 use crate::formats::lock;
-use crate::model::{File, Mode, Result, composed, path};
+use crate::model::{File, Result, composed, path};
 
 /// How to take a port of which git tracks no file at all.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,8 +26,8 @@ pub enum NewPort {
 pub struct Index {
     /// The files whose text on the disk a commit would take.
     pub tracked: HashSet<String>,
-    /// The others: git was told to overlook their edits, or they are gone.
-    overlooked: Vec<Listed>,
+    /// The others, by their paths in the folder: git was told to overlook their edits, or they are gone.
+    overlooked: Vec<String>,
 }
 
 impl Index {
@@ -37,24 +37,20 @@ impl Index {
         if Workspace::above(&real, ".git").is_none() {
             return Ok(None);
         }
-        let arguments = ["ls-files", "-z", "-v", "--stage", "--recurse-submodules"];
+        let arguments = ["ls-files", "-z", "-v", "--recurse-submodules"];
         let listing = match Repository::local(disk).run(&arguments) {
             Err(error) if error.to_string().contains("not a git repository") => return Ok(None),
             listing => listing?,
         };
         let mut index = Self::default();
-        // Each entry is `<tag> <mode> <object> <stage>\t<path>`.
-        for (about, name) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
-            let [tag, mode, object, _] = Vec::from_iter(about.split(' '))[..] else { continue };
+        for (tag, name) in listing.split('\0').filter_map(|entry| entry.split_once(' ')) {
             let is_there = disk.join(name).symlink_metadata().is_ok();
-            let path = path::join(path, &composed(name));
             let is_plain = matches!(tag, "H" | "M");
             // A file that is overlooked and not there is outside a sparse checkout.
             if is_plain != is_there {
-                let (mode, object) = (Mode::of_git(mode), object.to_owned());
-                index.overlooked.push(Listed { path, mode, object });
+                index.overlooked.push(name.to_owned());
             } else {
-                index.tracked.insert(path);
+                index.tracked.insert(path::join(path, &composed(name)));
             }
         }
         Ok(Some(index))
@@ -136,7 +132,7 @@ impl Search<'_> {
         self.paths
             .extend(files.map(|it| it.path.clone()).filter(|it| !index.tracked.contains(&**it)));
         if self.paths.len() > before {
-            self.moved.extend(Repository::local(&disk).read(index.overlooked)?);
+            self.moved.extend(Repository::local(&disk).files("", &index.overlooked)?);
         }
         Ok(())
     }
