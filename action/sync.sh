@@ -29,26 +29,28 @@ else
 fi
 trap 'git switch --quiet --discard-changes "$base"; rm -rf "$work"' EXIT
 
+# GitHub refuses the job's token a push that changes a workflow, and upstream's code should not run
+# before someone has read it. Such changes wait in a patch, which the next run takes up again.
+root=$PWD
+until [[ -f $root/parity/config.toml || $root == / ]]; do root=$(dirname "$root"); done
+workflows=:/.github/workflows
+held=$root/parity/workflows.patch
+if [[ -f $held ]] && git -C "$(git rev-parse --show-toplevel)" apply "$held"; then rm "$held"; fi
+
 if is_on "$RESTORE"; then pstack-parity pin; fi
 pstack-parity sync "--to=${TO:-HEAD}" ${NAME:+"--name=$NAME"} --apply --format markdown > "$work/audit.md"
+git add --all -- :/
+if ! git diff --cached --quiet -- "$workflows"; then
+  git diff --cached --binary --no-relative --no-ext-diff --src-prefix=a/ --dst-prefix=b/ -- "$workflows" >> "$held"
+  git restore --staged --worktree -- "$workflows"
+  git add --force -- "$held"
+fi
 # A commit that changes nothing of ours moves the pin alone, and is not worth a review.
 if [[ ! $(git status --porcelain -- :/ ':(top,exclude,glob)**/parity/upstream.lock') ]]; then
   echo "Upstream has nothing new." | tee -a "$GITHUB_STEP_SUMMARY"
   exit
 fi
 cat "$work/audit.md" >> "$GITHUB_STEP_SUMMARY"
-root=$PWD
-until [[ -f $root/parity/config.toml ]]; do root=$(dirname "$root"); done
-
-# GitHub refuses the job's token a push that changes a workflow, and upstream's code should not run
-# before someone has read it. Such changes wait in a patch.
-workflows=:/.github/workflows
-held=$root/parity/workflows.patch
-git add --all -- :/
-if ! git diff --cached --quiet -- "$workflows"; then
-  git diff --cached --binary --no-relative --no-ext-diff --src-prefix=a/ --dst-prefix=b/ -- "$workflows" >> "$held"
-  git restore --staged --worktree -- "$workflows"
-fi
 if [[ -f $root/evidence/parity.json ]]; then pstack-parity report; fi
 
 title=$(sed -n '1{s/^# Port audit: /Sync /;s/\\//g;p;}' "$work/audit.md")

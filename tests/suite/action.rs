@@ -219,12 +219,20 @@ fn a_scheduled_sync_holds_workflows_back_and_leaves_no_backlinks() {
     }
     sandbox.commit("work", "Port");
     sandbox.git(".", "clone --quiet --bare work origin.git");
+    sandbox.write("home/git/ignore", "*.patch\n");
     sandbox.append("kit/.github/workflows/ci.yml", "# Newer.\n");
     sandbox.write("kit/.github/workflows/new.yml", "on: fork\n");
     sandbox.append("kit/a.md", "\nBoil.\n");
     sandbox.commit("kit", "Boil, fixes GH-12 (#21)");
-    check_out(&sandbox, "main");
-    act(&sandbox, "job", &[("MODE", "sync")]).passes();
+    let sync = || {
+        check_out(&sandbox, "main");
+        act(&sandbox, "job", &[("MODE", "sync")]).passes()
+    };
+    sync();
+    sync().says("nothing new");
+    sandbox.replace("kit/.github/workflows/ci.yml", "Newer", "Newest");
+    sandbox.commit("kit", "Again");
+    sync();
 
     let pushed = sandbox.git("origin.git", "diff --name-only main parity/sync -- a.md .github");
     assert_eq!(pushed, "a.md");
