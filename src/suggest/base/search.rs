@@ -72,18 +72,28 @@ pub fn search<'a>(
     let nearness = |&commit: &usize| (Reverse(differences(commit)), preference(commit));
     let elected = oldest[candidates().max_by_key(|&it| (fits[it].votes, preference(it)))?];
     let nearest = candidates().max_by_key(nearness)?;
-    let base = if differences(nearest) == 0 {
+    let winner = if differences(nearest) == 0 {
         nearest
     } else if fits[oldest[nearest]].surpasses(&fits[elected]) {
         oldest[nearest]
     } else {
         elected
     };
+    // The port has also taken the commits right after that which only remove what it lacks.
+    let mut only_removes = vec![false; history.len()];
+    only_removes[winner] = true;
+    for (commit, effect) in effects.iter().enumerate().skip(winner + 1) {
+        only_removes[commit] = graph.first_parent(commit).is_some_and(|it| only_removes[it])
+            && effect.gained.is_empty()
+            && !touches_port(effect);
+    }
+    let base = (winner..history.len()).filter(|&it| only_removes[it]).max_by_key(nearness)?;
 
     let is_ancestor = graph.ancestors(base);
     let is_rival = |&it: &usize| {
-        oldest[it] != oldest[base]
-            && (fits[it].shared, fits[it].removed) != (fits[base].shared, fits[base].removed)
+        let has_same_of_port =
+            (fits[it].shared, fits[it].removed) == (fits[base].shared, fits[base].removed);
+        !has_same_of_port || differences(it) < differences(base)
     };
     let rival = (0..history.len()).filter(is_rival).max_by_key(nearness);
     let later = || (0..history.len()).filter(|&commit| !is_ancestor[commit]);

@@ -109,6 +109,16 @@ fn an_exact_copy_of_any_commit_gets_the_files_of_that_commit() {
 }
 
 #[test]
+fn a_removal_that_the_port_has_followed_counts_though_it_has_text_of_its_own() {
+    let (sandbox, _) = history();
+    sandbox.write("origin/kit/skills/bread/SKILL.md", page("bread", 9));
+    let shorter = sandbox.commit("origin", "Shorter");
+    sandbox.copy("origin/kit", "copy");
+    sandbox.append("copy/drafts/cake.md", &page("port", 1));
+    sandbox.run("pin origin --find-base copy").passes().says(&format!("base is {shorter:.12}"));
+}
+
+#[test]
 fn a_rival_that_is_much_nearer_lowers_the_confidence() {
     let (sandbox, commits) = history();
     sandbox.copy("origin/kit/skills/bread", "port/skills/bread");
