@@ -115,15 +115,24 @@ impl Workspace {
             Vec::from_iter(from_top.filter(|it| path::holds(".", it) && !it.starts_with('/')));
         let from_root = Vec::from_iter(from_top.iter().map(|it| path::relative(&root, it)));
 
-        let mut diff =
-            vec!["diff", "--name-only", "-z", "--no-renames", "--no-relative", commit, "--"];
+        let mut diff = vec![
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-relative",
+            "--ignore-submodules=dirty",
+            commit,
+            "--",
+        ];
         diff.extend(from_root.iter().map(String::as_str));
         let (changed, listed) =
             rayon::join(|| repository.run(&diff), || repository.list(commit, &from_top));
         let changed = changed?;
         let changed: HashSet<_> = changed.split('\0').collect();
-        let files = listed?.into_par_iter().filter(|entry| entry.mode.is_some());
-        Ok(files.partition_map(|entry| {
+        let (files, submodules): (Vec<_>, Vec<_>) =
+            listed?.into_iter().partition(|it| it.mode.is_some());
+        let (mut on_disk, in_git): (Vec<_>, _) = files.into_par_iter().partition_map(|entry| {
             let path = composed(&path::relative(&root, &entry.path)).into_owned();
             let known = now
                 .upstream
@@ -137,7 +146,12 @@ impl Workspace {
                 Some(file) => Either::Left(file),
                 None => Either::Right(Listed { path, ..entry }),
             }
-        }))
+        });
+        for submodule in submodules.iter().filter(|it| !changed.contains(&*it.path)) {
+            let folder = path::relative(&root, &submodule.path);
+            on_disk.extend(now.upstream.below(&folder).chain(now.port.below(&folder)).cloned());
+        }
+        Ok((on_disk, in_git))
     }
 }
 

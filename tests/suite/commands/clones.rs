@@ -142,8 +142,11 @@ fn the_hook_judges_the_commit_that_is_being_made() {
         ("docs/parity/config.toml", "[[map]]\nupstream = 'kit'\nport = 'port'\n"),
         ("docs/kit/a.md", "Stir.\n"),
         ("docs/port/a.md", "Stir.\n"),
+        ("docs/kit/inner/a.md", "Boil.\n"),
+        ("docs/port/inner/a.md", "Boil.\n"),
         ("other", "0"),
     ]);
+    sandbox.commit("docs/port/inner", "A submodule");
     sandbox.commit(".", "One");
     sandbox.write(".git/hooks/pre-commit", "#!/bin/sh\npstack-parity score --tracked -C docs\n");
     shell(&sandbox, ".", "chmod +x .git/hooks/pre-commit");
