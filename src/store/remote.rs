@@ -105,10 +105,13 @@ fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
 }
 
 /// The address of a remote of the local `clone` that has `commit`, as its config spells it.
-pub fn holding(clone: &Repository, commit: &str) -> Option<String> {
+/// `rev` is what the user called the commit, which may name the remote.
+pub fn holding(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
     let names = clone.run(&["remote"]).ok()?;
     let mut names = Vec::from_iter(names.lines());
-    names.sort_by_key(|&name| name != "origin");
+    // A fork's own remote has upstream's commits too, and is no place to sync from.
+    let is_named = |name: &str| rev.split('/').rev().skip(1).any(|part| part == name);
+    names.sort_by_key(|&name| (!is_named(name), name != "upstream", name != "origin"));
     let is_known_there = |name: &str| {
         let branches = format!("refs/remotes/{name}");
         let found = clone.run(&["for-each-ref", "--count=1", "--contains", commit, &branches]);

@@ -118,14 +118,18 @@ impl Workspace {
         let commit = repository
             .commit(rev)
             .ok_or_else(|| Error::in_file(&name, format!("{} `{rev}`", remote::NO_REVISION)))?;
-        Ok(Origin { name, folder, git: Some(Tip { repository, prefix, commit }) })
+        Ok(Origin {
+            name,
+            folder,
+            git: Some(Tip { repository, prefix, commit, rev: rev.to_owned() }),
+        })
     }
 
     /// Where `origin` is a local clone, makes `fetched` name the remote that has its commit, so
     /// that others can check it and sync from it.
     pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
         let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
-        let Some(url) = remote::holding(&tip.repository, &tip.commit) else { return };
+        let Some(url) = remote::holding(&tip.repository, &tip.commit, &tip.rev) else { return };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
         // A bare repository is a better place to fetch from than the folder that it was made of.
@@ -175,6 +179,8 @@ pub struct Tip {
     pub repository: Repository,
     pub prefix: String,
     pub commit: String,
+    /// What the user called the commit.
+    rev: String,
 }
 
 impl Tip {

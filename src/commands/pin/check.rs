@@ -44,7 +44,11 @@ pub fn run(workspace: &Workspace) -> Result<Vec<Checked>> {
 }
 
 fn lock_state(workspace: &Workspace, pin: &Pin) -> Result<LockState> {
-    let Some(commit) = &pin.commit else { return Ok(LockState::NoCommit) };
+    let Some(commit) = &pin.commit else {
+        // Only a plain folder has no commit.
+        let missing = || LockState::Differs(vec!["the commit, which it does not name".to_owned()]);
+        return Ok(pin.public_origin().map_or(LockState::NoCommit, |_| missing()));
+    };
     let origin = match workspace.open_pinned(pin) {
         Ok(origin) => origin,
         Err(error) if error.to_string().contains(NO_REVISION) => {

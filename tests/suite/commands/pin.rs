@@ -149,6 +149,11 @@ fn a_clone_is_locked_by_its_remote_if_that_has_the_commit() {
     sandbox.run("pin whole/kit --rev HEAD").passes();
     assert!(sandbox.read(LOCK).contains(url) && sandbox.read(LOCK).contains("subdir = \"kit\""));
 
+    sandbox.git(".", "clone --quiet whole fork");
+    sandbox.git("fork", &format!("remote add -f source {url}"));
+    sandbox.run("pin fork --rev source/main --subdir kit --name kit").passes();
+    assert!(sandbox.read(LOCK).contains(url));
+
     sandbox.write("whole/kit/a.md", "Unpushed.\n");
     sandbox.commit("whole", "Three");
     sandbox.run("pin whole --subdir kit --name kit").passes();
@@ -179,6 +184,8 @@ fn only_the_origin_can_tell_that_the_lock_was_edited_too() {
         sandbox.write(LOCK, honest.replace(from, to));
         sandbox.run("pin --check").fails();
     }
+    sandbox.write(LOCK, honest.replace("\"origin\"\ncommit", "\"ext::origin\"\n# commit"));
+    sandbox.run("pin --check").fails().says("does not name");
     sandbox.write(LOCK, honest);
     sandbox.remove("origin");
     sandbox.run("pin --check").refuses(&["origin", "another machine"]);
