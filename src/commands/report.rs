@@ -9,7 +9,7 @@ use crate::formats::history::History;
 use crate::formats::paths::{EVIDENCE, HISTORY};
 use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
 use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed, is_sync_audit};
-use crate::store::{NewPort, Workspace};
+use crate::store::{Leniency, Workspace};
 
 /// What `parity.json` says of the run that wrote it.
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
         ))
     };
     Error::gather(OWNED.into_iter().filter(is_foreign).map(refusal))?;
-    plan(&workspace.with_untracked(snapshot, NewPort::Private)?, &existing, label)
+    plan(&workspace.with_untracked(snapshot, Leniency::None)?, &existing, label)
 }
 
 /// The files that are missing, out of date or edited. With no `label`, the last run's is meant.

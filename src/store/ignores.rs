@@ -20,8 +20,8 @@ pub struct Ignores {
     /// The rule that took out the folder itself, which is walked only for what is tracked in it.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// Whether the walk began in a folder that is ignored. Then only the rules inside it count.
-    pub starts_ignored: bool,
+    /// The patterns that match the folder in which the walk began, or one above. They do not count.
+    overruled: Vec<String>,
 }
 
 /// Why a file is ignored.
@@ -66,13 +66,9 @@ impl Ignores {
             ignores = Self { folder: above.to_owned(), ..ignores }
                 .entered(&path, |name| above.join(name).exists());
             // Whoever names an ignored folder, such as a build's output, wants it compared.
-            if folder
-                .ancestors()
-                .nth(level - 1)
-                .is_some_and(|next| ignores.matching(next, true).is_some())
-            {
-                ignores.innermost = None;
-                ignores.starts_ignored = true;
+            let Some(next) = folder.ancestors().nth(level - 1) else { continue };
+            while let Some((_, pattern)) = ignores.rule_for(next, true) {
+                ignores.overruled.push(pattern);
             }
         }
         Self { folder, ..ignores }
@@ -115,24 +111,36 @@ impl Ignores {
         self.matching(&self.folder.join(path), is_dir).is_some()
     }
 
+    /// Whether the walk began in a folder that git ignores.
+    pub fn starts_ignored(&self) -> bool {
+        !self.overruled.is_empty()
+    }
+
     fn matching(&self, disk: &Path, is_dir: bool) -> Option<Cause> {
-        let all = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
-        for Rules(rules, file, _) in all {
+        let (rules, pattern) = self.rule_for(disk, is_dir)?;
+        let Some(Rules(rules, file, _)) = rules else { return Some(Cause::Local) };
+        let is_tracked = |it: &Arc<Checkout>| it.tracks(&rules.path().join(".gitignore"));
+        Some(if self.checkout.as_ref().is_none_or(is_tracked) {
+            Cause::Shared(IgnoreRule { file: file.clone(), pattern })
+        } else {
+            Cause::Local
+        })
+    }
+
+    /// The pattern that ignores `disk`, and its `.gitignore` if it is in one.
+    fn rule_for(&self, disk: &Path, is_dir: bool) -> Option<(Option<&Rules>, String)> {
+        let files = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
+        let local = self.checkout.iter().map(|checkout| (None, checkout.local_rules()));
+        for (file, rules) in files.map(|file| (Some(file), &file.0)).chain(local) {
             match rules.matched(disk, is_dir) {
-                Match::None => {}
                 Match::Whitelist(_) => return None,
-                Match::Ignore(rule) => {
-                    let is_tracked =
-                        |it: &Arc<Checkout>| it.tracks(&rules.path().join(".gitignore"));
-                    let rule =
-                        IgnoreRule { file: file.clone(), pattern: rule.original().to_owned() };
-                    let is_shared = self.checkout.as_ref().is_none_or(is_tracked);
-                    return Some(if is_shared { Cause::Shared(rule) } else { Cause::Local });
+                Match::Ignore(rule) if !self.overruled.iter().any(|it| it == rule.original()) => {
+                    return Some((file, rule.original().to_owned()));
                 }
+                Match::Ignore(_) | Match::None => {}
             }
         }
-        let checkout = self.checkout.as_ref().filter(|_| !self.starts_ignored)?;
-        checkout.local_rules().matched(disk, is_dir).is_ignore().then_some(Cause::Local)
+        None
     }
 }
 

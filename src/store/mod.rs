@@ -25,6 +25,6 @@ pub use disk::{read_markdown, read_text};
 pub use editor::edited;
 pub use remote::NO_REVISION;
 pub use source::{Fetched, Source, Tip};
-pub use untracked::NewPort;
+pub use untracked::Leniency;
 pub use vendored::stored;
 pub use workspace::Workspace;

@@ -11,7 +11,7 @@ use crate::model::{Mode, Result, Tree, composed, path};
 
 impl Workspace {
     /// The way from the root to the top of its repository.
-    fn top(&self) -> String {
+    pub(super) fn top(&self) -> String {
         path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
     }
 

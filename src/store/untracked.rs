@@ -12,13 +12,15 @@ use crate::audit::{Snapshot, Untracked, private};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 
-/// How to take a port of which git tracks no file at all.
+/// What counts as a folder outside git, in which no file is private.
 #[derive(Clone, Copy, PartialEq)]
-pub enum NewPort {
-    /// As private, file by file.
-    Private,
-    /// As a folder outside git: its reasons go into its first commit, along with its text.
-    OutsideGit,
+pub enum Leniency {
+    /// Only what is in no repository.
+    None,
+    /// Also a repository that tracks nothing yet: its first reasons go into its first commit.
+    NewRepository,
+    /// Also a folder in which git tracks nothing, such as a download of upstream.
+    UntrackedFolder,
 }
 
 /// What git's index has in one folder, by paths from the root.
@@ -64,21 +66,25 @@ impl Index {
 impl Workspace {
     /// Like [`load`](Self::load), for a command that writes reasons or rules.
     pub(crate) fn load_to_write(&self) -> Result<Snapshot> {
-        self.with_untracked(self.load()?, NewPort::OutsideGit)
+        self.with_untracked(self.load()?, Leniency::NewRepository)
     }
 
     /// `snapshot`, knowing which of its files are untracked.
     ///
     /// # Errors
     /// When they are in a repository, and git does not say.
-    pub(crate) fn with_untracked(&self, snapshot: Snapshot, new: NewPort) -> Result<Snapshot> {
+    pub(crate) fn with_untracked(
+        &self,
+        snapshot: Snapshot,
+        leniency: Leniency,
+    ) -> Result<Snapshot> {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
             // A map inside another one is searched with that.
             let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
                 let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
-                found.add(&map.port, files, new)?;
+                found.add(&map.port, files, leniency)?;
             }
         }
         for (name, folder) in snapshot.upstream_folders() {
@@ -90,9 +96,9 @@ impl Workspace {
                         path::below(&folder, &file.path)
                             .is_some_and(|it| pin.files.contains_key(it))
                     };
-                    found.add(&folder, files.filter(|file| !is_locked(file)), NewPort::Private)?;
+                    found.add(&folder, files.filter(|file| !is_locked(file)), Leniency::None)?;
                 }
-                None => found.add(&folder, files, NewPort::OutsideGit)?,
+                None => found.add(&folder, files, Leniency::UntrackedFolder)?,
             }
         }
         let words = found.moved.iter().filter_map(|file| private::words(file, &snapshot).ok());
@@ -114,7 +120,7 @@ impl Search<'_> {
         &mut self,
         root: &str,
         files: impl Iterator<Item = &'a File>,
-        new: NewPort,
+        leniency: Leniency,
     ) -> Result<()> {
         let mut files = files.peekable();
         if files.peek().is_none() {
@@ -124,8 +130,17 @@ impl Search<'_> {
         let disk = self.workspace.locate(folder);
         let Some(index) = Index::of(&disk, folder)? else { return Ok(()) };
         // A folder that is ignored and still mapped is built, and cannot be given to git.
-        let is_built = || Ignores::above(&disk, folder, self.workspace.root()).starts_ignored;
-        if index.is_empty() && (new == NewPort::OutsideGit || is_built()) {
+        let is_built = || Ignores::above(&disk, folder, self.workspace.root()).starts_ignored();
+        let is_excused = || match leniency {
+            Leniency::None => false,
+            Leniency::NewRepository => {
+                let everything =
+                    Repository::local(&disk).run(&["ls-files", "--", &Workspace::at(&disk).top()]);
+                everything.is_ok_and(|files| files.is_empty())
+            }
+            Leniency::UntrackedFolder => true,
+        };
+        if index.is_empty() && (is_excused() || is_built()) {
             return Ok(());
         }
         let before = self.paths.len();

@@ -8,7 +8,7 @@ use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, DECISIONS};
 use crate::merge::Fix;
 use crate::model::{Error, Plan, Result, path};
-use crate::store::{NewPort, Workspace};
+use crate::store::{Leniency, Workspace};
 
 mod config;
 mod copy;
@@ -57,7 +57,7 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     let path = snapshot.config.decisions.clone();
     let old_rows = workspace.text(&path)?;
     if request.imported.is_some() {
-        snapshot = workspace.with_untracked(snapshot, NewPort::OutsideGit)?;
+        snapshot = workspace.with_untracked(snapshot, Leniency::NewRepository)?;
     }
     let import = request
         .imported

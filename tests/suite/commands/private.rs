@@ -186,3 +186,17 @@ fn a_pinned_file_that_a_rule_matches_is_not_taken_for_removed() {
     sandbox.run("init upstream/kit port").passes();
     sandbox.run("sync --to next").passes().says("0 changes");
 }
+
+#[test]
+fn a_port_that_is_untracked_or_ignored_as_a_whole_keeps_its_secrets() {
+    let sandbox = committed();
+    sandbox.git(".", "rm -r --quiet --cached port");
+    sandbox.write("port/.env", "KEY=hush\n");
+    sandbox.run(NEXT).refuses(&["port/.env"]);
+    sandbox.write(".gitignore", "port/\n");
+    sandbox.write(".git/info/exclude", ".env\n");
+    for command in [NEXT, "report"] {
+        sandbox.run(command).passes();
+    }
+    assert_eq!(leaks(&sandbox, ""), [""; 0]);
+}
