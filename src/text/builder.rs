@@ -7,66 +7,43 @@ use super::prose::Prose;
 use super::record::{
     CodeBreak, Container, Mark, MarkKind, Medium, Record, Role, Seam, Sentences, narrow, widen,
 };
+use super::tree::{BlockKind, TreeBuilder};
 use super::{parents, stops};
 use crate::model::composed;
 
-#[derive(Default)]
 pub struct Builder {
     pub prose: Prose,
-    /// Where the link definitions are, used or not.
-    pub definitions: Vec<Range<usize>>,
-    pub nest: Nest,
-    /// The level of the heading that is being gathered.
-    pub level: u8,
+    pub tree: TreeBuilder,
     pub records: Vec<Record>,
     pub seams: Vec<Seam>,
     pub fields: Vec<[Seam; 2]>,
-    /// The records of each footnote, and what was open around it.
-    footnotes: Vec<Range<usize>>,
-    around_footnotes: Vec<(Nest, usize)>,
     /// Room for the ends and the sentences of one block, which is used again for the next.
     ends: Vec<usize>,
     sentences: Vec<Range<usize>>,
 }
 
-/// What is open around the block that is being gathered.
-#[derive(Default, Clone, Copy)]
-pub struct Nest {
-    pub quotes: u8,
-    /// List items, admonitions and footnotes.
-    pub depth: u8,
-    /// How many of those have no sentence yet.
-    empty: u8,
-}
-
-impl Nest {
-    pub fn open(&mut self) {
-        (self.depth, self.empty) = (self.depth + 1, self.empty + 1);
-    }
-
-    /// Closes all but the outermost `depth`.
-    pub fn close_to(&mut self, depth: u8) {
-        self.empty = self.empty.saturating_sub(self.depth.saturating_sub(depth));
-        self.depth = self.depth.min(depth);
-    }
-}
-
 impl Builder {
     pub fn new(source_length: usize) -> Self {
-        let mut builder = Self { prose: Prose::with_room(source_length), ..Self::default() };
-        builder.records.reserve(source_length / 32);
-        builder.seams.reserve(source_length / 64);
-        builder
+        Self {
+            prose: Prose::with_room(source_length),
+            tree: TreeBuilder::new(source_length),
+            records: Vec::with_capacity(source_length / 32),
+            seams: Vec::with_capacity(source_length / 64),
+            fields: Vec::new(),
+            ends: Vec::new(),
+            sentences: Vec::new(),
+        }
     }
 
     pub fn finish(mut self, source: String) -> Sentences {
-        parents::assign(&mut self.records, &self.prose.text);
-        let (text, marks) = (self.prose.text, self.prose.marks);
+        let nodes = self.tree.finish(self.records.iter().map(|record| record.block));
+        parents::assign(&nodes, &mut self.records, &self.prose.text);
         Sentences {
             source,
-            text,
+            text: self.prose.text,
             records: self.records,
-            marks,
+            marks: self.prose.marks,
+            nodes,
             seams: self.seams,
             fields: self.fields,
             newlines: OnceLock::new(),
@@ -75,16 +52,35 @@ impl Builder {
 
     /// How far all has come, at this byte of the source.
     pub fn seam(&self, source: usize) -> Seam {
-        let Self { prose, records, .. } = self;
-        Seam { source, text: prose.text.len(), record: records.len(), mark: prose.marks.len() }
+        Seam {
+            source,
+            text: self.prose.text.len(),
+            record: self.records.len(),
+            mark: self.prose.marks.len(),
+            node: self.tree.nodes.len(),
+        }
     }
 
     pub fn note_seam(&mut self, source: usize) {
         self.seams.push(self.seam(source));
     }
 
-    /// Takes over the sentences that `like` has between two seams, for the same bytes at `source`.
+    /// Takes over the blocks that `like` has between two seams, for the same bytes at `source`.
     pub fn copy(&mut self, like: &Sentences, [from, to]: [Seam; 2], source: usize) {
+        let first = self.tree.nodes.len() as u32;
+        let shift = |offset: u32| offset - from.source as u32 + source as u32;
+        self.tree.copy(&like.nodes, from.node..to.node, shift);
+        self.copy_sentences(like, [from, to], source, |block| block - from.node as u32 + first);
+    }
+
+    /// Takes over only the sentences. `block` takes each one's block in `like` to one of ours.
+    pub fn copy_sentences(
+        &mut self,
+        like: &Sentences,
+        [from, to]: [Seam; 2],
+        source: usize,
+        block: impl Fn(u32) -> u32,
+    ) {
         let shift = |range: &Range<u32>, from: usize, to: usize| {
             range.start - from as u32 + to as u32..range.end - from as u32 + to as u32
         };
@@ -98,6 +94,7 @@ impl Builder {
             text: shift(&it.text, from.text, text),
             span: shift(&it.span, from.source, source),
             marks: shift(&it.marks, from.mark, mark),
+            block: block(it.block),
             ..*it
         }));
         self.prose.next_block();
@@ -113,29 +110,29 @@ impl Builder {
         }
     }
 
-    /// Where a footnote is defined says nothing, so nothing that is open there holds it.
-    pub fn open_footnote(&mut self) {
-        self.around_footnotes.push((std::mem::take(&mut self.nest), self.records.len()));
-        self.nest.open();
+    /// Moves the sentences of the footnotes after the body, sorted by label. The body starts with
+    /// the record `first`.
+    pub fn gather_footnotes(&mut self, first: usize) {
+        let nodes = &self.tree.nodes;
+        let floats = |record: &mut Record| nodes[record.block as usize].floats;
+        let mut notes = Vec::from_iter(self.records.extract_if(first.., floats));
+        let footnote = |record: &Record| {
+            let mut block = record.block as usize;
+            while nodes[block].kind != BlockKind::Footnote {
+                block = nodes[block].parent as usize;
+            }
+            block
+        };
+        notes.sort_by_key(footnote);
+        let mut notes = Vec::from_iter(notes.chunk_by(|a, b| footnote(a) == footnote(b)));
+        notes.sort_by_key(|note| self.prose.text[widen(&note[0].text)].split(']').next());
+        self.records.extend(notes.into_iter().flatten().cloned());
     }
 
-    pub fn close_footnote(&mut self) {
-        let Some((nest, first)) = self.around_footnotes.pop() else { return };
-        self.nest = nest;
-        if self.around_footnotes.is_empty() && first < self.records.len() {
-            self.footnotes.push(first..self.records.len());
-        }
-    }
-
-    /// Moves the footnotes after the body, sorted by label.
-    pub fn gather_footnotes(&mut self) {
-        let text = |note: &Range<usize>| &self.prose.text[widen(&self.records[note.start].text)];
-        self.footnotes.sort_by_key(|note| text(note).split(']').next());
-        let Some(first) = self.footnotes.iter().map(|note| note.start).min() else { return };
-        let notes: Vec<_> =
-            self.footnotes.drain(..).flat_map(|note| self.records[note].to_vec()).collect();
-        self.records.extract_if(first.., |record| record.floats).for_each(drop);
-        self.records.extend(notes);
+    /// Whether the open leaf has no text yet.
+    pub fn leaf_is_empty(&self) -> bool {
+        let last = self.tree.nodes.len() as u32 - 1;
+        self.prose.is_empty() && self.records.last().is_none_or(|record| record.block != last)
     }
 
     /// Splits the prose gathered so far into sentences.
@@ -212,7 +209,7 @@ impl Builder {
 
     fn add(&mut self, texts: impl Iterator<Item = Range<usize>>, medium: Medium, role: Role) {
         let mut mark = self.prose.first_mark;
-        for (nth, text) in texts.enumerate() {
+        for text in texts {
             let (strikes, marks) = (&self.prose.strikes, &self.prose.marks);
             let strike = strikes.get(strikes.partition_point(|strike| strike.end <= text.start));
             let struck = strike.is_some_and(|strike| strike.start < text.end);
@@ -222,7 +219,6 @@ impl Builder {
             let span = self.prose.span(&text);
             let mut record = self.record(text, span, medium, role);
             (record.marks, record.container.struck) = (narrow(first_mark..mark), struck);
-            record.starts_block = nth == 0;
             self.records.push(record);
         }
     }
@@ -234,6 +230,7 @@ impl Builder {
         medium: Medium,
         role: Role,
     ) -> Record {
+        let block = self.tree.leaf(span.start);
         Record {
             text: narrow(text),
             span: narrow(span),
@@ -242,18 +239,13 @@ impl Builder {
             container: Container {
                 medium,
                 role,
-                quotes: self.nest.quotes,
+                quotes: self.tree.nodes[block as usize].quotes,
                 hollow_items: 0,
                 is_unrendered: false,
                 struck: false,
             },
             code_break: CodeBreak::default(),
-            level: if role == Role::Heading { self.level } else { 0 },
-            depth: self.nest.depth,
-            opens: std::mem::take(&mut self.nest.empty),
-            starts_block: true,
-            floats: matches!(role, Role::Field(_) | Role::Definition)
-                || !self.around_footnotes.is_empty(),
+            block,
         }
     }
 }

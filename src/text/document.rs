@@ -4,23 +4,24 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::block::Block;
 use super::builder::Builder;
 use super::front_matter;
 use super::limits::OverLimit;
 use super::markdown::{self, Dialect};
 use super::record::{MarkKind, Medium, Sentences, widen};
 use super::sentence::Sentence;
+use super::tree::BlockKind;
 use super::words::is_spaceless;
 use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
-/// The sentences of one Markdown file.
+/// The blocks and the sentences of one Markdown file.
 ///
-/// They come in the order that counts: front matter fields sorted by key, the body as written,
+/// Sentences come in the order that counts: front matter fields sorted by key, the body as written,
 /// then footnotes and unused link definitions, sorted. Where those are defined thus changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
     all: Sentences,
-    definitions: Vec<Range<usize>>,
     digest: OnceLock<Digest>,
 }
 
@@ -67,8 +68,7 @@ impl Document {
             }
             markdown::split(&source, body, dialect, &mut builder)?;
         }
-        let definitions = std::mem::take(&mut builder.definitions);
-        Ok(Self { all: builder.finish(source), definitions, digest: OnceLock::new() })
+        Ok(Self { all: builder.finish(source), digest: OnceLock::new() })
     }
 
     /// The Markdown, with LF line ends and no byte order mark.
@@ -99,6 +99,15 @@ impl Document {
     /// All sentences.
     pub fn sentences(&self) -> impl DoubleEndedIterator<Item = Sentence<'_>> + Clone {
         self.run(0..self.len())
+    }
+
+    /// All blocks, in source order and each before those that it holds. The first is the whole file.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block<'_>> + ExactSizeIterator + Clone {
+        (0..self.all.nodes.len()).map(|index| self.block(index))
+    }
+
+    pub(crate) fn block(&self, index: usize) -> Block<'_> {
+        Block { all: &self.all, index }
     }
 
     /// The sentences with these indices.
@@ -134,15 +143,16 @@ impl Document {
 
     /// The indices of the sentences of the heading or field that `lead` starts.
     pub(crate) fn block_of(&self, lead: Sentence<'_>) -> Range<usize> {
-        let rest = self.run(lead.index() + 1..self.len());
-        let more = rest.take_while(|next| next.role() == lead.role() && !next.leads()).count();
-        lead.index()..lead.index() + 1 + more
+        let rest = self.run(lead.index()..lead.block().sentences().end);
+        lead.index()..lead.index() + rest.take_while(|next| next.role() == lead.role()).count()
     }
 
     /// The label of each link definition, used or not, and its bytes in the source.
     pub fn definitions(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
-        let label = |span: &Range<usize>| self.source()[span.clone()].split_inclusive(']').next();
-        self.definitions.iter().filter_map(move |span| Some((label(span)?, span.clone())))
+        let definitions = self.blocks().filter(|block| block.kind() == BlockKind::Definition);
+        definitions.filter_map(|it| {
+            Some((self.source()[it.span()].split_inclusive(']').next()?, it.span()))
+        })
     }
 
     /// Whether a strict parser would read its front matter. Splitting does not need that; hosts may.
@@ -157,13 +167,14 @@ impl Document {
 
     /// Where its front matter ends.
     pub(super) fn body(&self) -> usize {
-        front_matter::split(self.source(), None, &mut Builder::default())
+        let front = self.blocks().nth(1).filter(|block| block.kind() == BlockKind::FrontMatter);
+        front.map_or(0, |block| block.node().bytes.end as usize)
     }
 
     /// The front matter fields, sorted by key.
     pub(crate) fn fields(&self) -> impl Iterator<Item = Field<'_>> {
         let front = self.sentences().take_while(|s| s.container().medium == Medium::FrontMatter);
-        front.filter(|lead| lead.leads()).filter_map(|lead| {
+        front.filter(|lead| lead.starts_block()).filter_map(|lead| {
             let block = self.block_of(lead);
             let whole =
                 self.all.records[block.start].text.start..self.all.records[block.end - 1].text.end;
@@ -198,6 +209,7 @@ mod tests {
         let like = split(other, None);
         let (fast, plain) = (split(source.clone(), Some(&like)).all, split(source, None).all);
         assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
+        assert_eq!(fast.nodes, plain.nodes);
     }
 
     proptest::proptest! {

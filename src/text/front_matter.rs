@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::builder::Builder;
 use super::prose::Prose;
 use super::record::{Medium, Role, Sentences, Syntax};
+use super::tree::BlockKind;
 use super::yaml;
 use crate::model::{Digest, composed, whole_lines};
 
@@ -26,6 +27,7 @@ struct TypedField<'a> {
     key: Cow<'a, str>,
     start: usize,
     value: Range<usize>,
+    block: u32,
 }
 
 /// Adds the sentences of the front matter, if there is any, and returns where the body starts.
@@ -39,6 +41,11 @@ pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> u
     {
         return 0;
     }
+    let front = builder.tree.open(BlockKind::FrontMatter, 0);
+    for entry in &mut entries {
+        entry.block = builder.tree.add(BlockKind::Field, entry.start..entry.value.end);
+    }
+    builder.tree.close(front, body);
     // Comments and table names go with their fields, so their order says no more than that of fields.
     let comment = |entry: &TypedField<'_>| {
         Some(&source[entry.value.clone()])
@@ -57,14 +64,16 @@ pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> u
                 like.source[like.fields[nth][0].source..like.fields[nth][1].source] == *field
             })
         {
-            builder.copy(like, like.fields[nth], entry.start);
+            builder.copy_sentences(like, like.fields[nth], entry.start, |_| entry.block);
             builder.fields.push([start, builder.seam(entry.value.end)]);
             next = nth + 1;
             continue;
         }
         let (text, syntax) = value(source, &entry, || *is_valid);
         add(source, &entry, &text, &mut builder.prose);
+        builder.tree.resume(entry.block);
         builder.end_block(Medium::FrontMatter, Role::Field(syntax));
+        builder.tree.close_leaf(entry.value.end);
         if stands_alone && syntax == Syntax::Yaml {
             builder.fields.push([start, builder.seam(entry.value.end)]);
         }
@@ -129,7 +138,7 @@ fn value<'a>(
 /// Adds `entry`, whose value reads as `text`.
 fn add(
     source: &str,
-    TypedField { key, start, value }: &TypedField<'_>,
+    TypedField { key, start, value, .. }: &TypedField<'_>,
     text: &str,
     prose: &mut Prose,
 ) {
@@ -214,14 +223,14 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
         if line.is_empty() {
             continue;
         }
-        let stray = TypedField { key: "".into(), start, value: start..end };
+        let stray = TypedField { key: "".into(), start, value: start..end, block: 0 };
         if is_toml && line.starts_with('[') {
             (table, open) = (key_prefix(line, &mut arrays), None);
             entries.push(stray);
         } else if let Some((key, length)) = key(line, is_toml) {
             let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
             open = Some(entries.len());
-            entries.push(TypedField { key, start, value: start + length..end });
+            entries.push(TypedField { key, start, value: start + length..end, block: 0 });
         } else if let Some(open) = open
             && !line.starts_with('#')
         {

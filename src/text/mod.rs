@@ -1,4 +1,4 @@
-//! Markdown to sentences.
+//! Markdown to a tree of blocks, whose leaves are sentences.
 //!
 //! A sentence's text is canonical: formatting has been taken out and nothing else has, so two
 //! sentences differ by more than formatting exactly when their texts or containers differ.
@@ -12,6 +12,7 @@
 //! # Ok::<(), pstack_parity::Error>(())
 //! ```
 
+mod block;
 mod builder;
 mod definitions;
 mod destination;
@@ -26,6 +27,7 @@ mod limits;
 mod links;
 mod loader;
 mod markdown;
+mod offsets;
 pub(crate) mod operative;
 mod outline;
 mod parents;
@@ -35,10 +37,12 @@ mod scan;
 mod sentence;
 mod site;
 mod stops;
+mod tree;
 pub(crate) mod words;
 mod yaml;
 pub(crate) mod yaml_values;
 
+pub use block::Block;
 pub(crate) use destination::canonical_destination;
 pub use document::Document;
 pub(crate) use document::Field;
@@ -51,3 +55,4 @@ pub(crate) use prose::canonical;
 pub(crate) use record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax};
 pub use sentence::Sentence;
 pub(crate) use site::Site;
+pub use tree::BlockKind;

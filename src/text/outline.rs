@@ -7,11 +7,13 @@ use foldhash::{HashMap, HashSet};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::Regex;
 
+use super::block::Block;
 use super::document::Document;
 use super::links::attributes;
 use super::markdown::{OPTIONS, masked};
 use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
+use super::tree::BlockKind;
 use super::words::joins;
 use crate::model::{composed, whole_lines};
 
@@ -104,26 +106,25 @@ impl Document {
 
     /// Its steps, each with the number that a reader gives it.
     pub(crate) fn steps(&self) -> Vec<Step> {
-        let (mut steps, mut open, mut lists) = (Vec::<Step>::new(), Vec::new(), 0);
-        self.render(|event, bytes| match event {
-            Event::Start(Tag::List(start)) => {
+        let mut steps = Vec::<Step>::new();
+        // For each list: the list that it is to a reader, and its last number as typed and as read.
+        let mut lists = HashMap::default();
+        for item in self.blocks().filter(|block| block.kind() == BlockKind::Item) {
+            let Some(typed) = leading_number(&self.source()[item.span()]) else { continue };
+            let own = item.parent().map_or(0, Block::index);
+            let (list, number) = match lists.get(&own) {
+                // Where every item is typed as `1.`, a reader counts.
+                Some(&(list, last_typed, last)) if last_typed == typed => (list, last + 1),
+                Some(&(list, ..)) => (list, typed),
                 // A list that goes on counting after a paragraph is still that list.
-                let goes_on = steps.last().filter(|last| start == Some(u64::from(last.number) + 1));
-                lists += 1;
-                open.push((goes_on.and_then(|last| last.list).unwrap_or(lists), None::<[u32; 2]>));
-            }
-            Event::End(TagEnd::List(_)) => _ = open.pop(),
-            Event::Start(Tag::Item) => {
-                let typed = leading_number(self.source()[bytes.clone()].trim_start());
-                if let (Some(typed), Some((list, before))) = (typed, open.last_mut()) {
-                    // Where every item is typed as `1.`, a reader counts.
-                    let number = before.filter(|it| it[0] == typed).map_or(typed, |it| it[1] + 1);
-                    *before = Some([typed, number]);
-                    steps.push(Step { number, bytes, list: Some(*list) });
+                None => {
+                    let goes_on = steps.last().filter(|last| last.number + 1 == typed);
+                    (goes_on.and_then(|last| last.list).unwrap_or(own), typed)
                 }
-            }
-            _ => {}
-        });
+            };
+            lists.insert(own, (list, typed, number));
+            steps.push(Step { number, bytes: item.span(), list: Some(list) });
+        }
         for heading in self.sentences().filter(|it| it.role() == Role::Heading && it.starts_block())
         {
             let number = heading.step_label().and_then(|label| {

@@ -1,27 +1,19 @@
-//! Works out which sentence governs each other one.
+//! Works out from the tree which sentence governs each other one.
 
 use super::record::{Medium, Record, Role, widen};
+use super::tree::{BlockKind, Node};
 
-/// A way in which a sentence governs those that follow it.
-#[derive(Clone, Copy)]
-enum Reach {
-    /// A heading: up to the next one of its level or above.
-    Section,
-    /// The first sentence of a list item, an admonition or a footnote: the rest of that.
-    Item,
-    /// The first sentence of a field, a row or a heading in an item: the rest of that block.
-    Block,
-    /// The header of a table: its rows.
-    Table,
-    /// A paragraph that ends in a colon: the list, table or code right below it.
-    LeadIn(Led),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Led {
-    List,
-    Table,
-    Code,
+/// What governs the sentences of one block. Each is a sentence's index plus one, or zero for none.
+#[derive(Clone, Copy, Default)]
+struct Governors {
+    /// That of its first sentence.
+    first: u32,
+    /// That of the others.
+    rest: u32,
+    /// Its lead-in, if it is a list, a table or code.
+    lead_in: u32,
+    /// How many of the items around it have no text of their own.
+    hollow_items: u8,
 }
 
 /// Whether `text` can be a lead-in.
@@ -30,69 +22,83 @@ pub fn announces(text: &str) -> bool {
 }
 
 /// Sets the parent of each record. `text` holds their texts.
-pub fn assign(records: &mut [Record], text: &str) {
-    let mut open = Vec::<(usize, Reach)>::new();
-    for index in 0..records.len() {
-        let record = &records[index];
-        if record.starts_block {
-            // What is closed closes all that was opened within it.
-            let kept =
-                open.iter().take_while(|&&(lead, reach)| holds(&records[lead], reach, record));
-            open.truncate(kept.count());
-            if let Some(before) = index.checked_sub(1)
-                && let Some(led) = led_by(&records[before], record)
-                && announces(&text[widen(&records[before].text)])
-            {
-                open.push((before, Reach::LeadIn(led)));
+pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
+    let mut all = vec![Governors::default(); nodes.len()];
+    for (index, node) in nodes.iter().enumerate().skip(1) {
+        if node.sentences.is_empty() {
+            continue;
+        }
+        let start = node.sentences.start;
+        let mut own = Governors::default();
+        if !node.kind.floats() {
+            let outer = all[node.parent as usize];
+            let starts_parent = start == nodes[node.parent as usize].sentences.start;
+            let first = if starts_parent { outer.first } else { outer.rest };
+            own = Governors { first, lead_in: 0, ..outer };
+        }
+        let is_led_by_its_start = match node.kind {
+            BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
+            BlockKind::Table => records[start as usize].container.role == Role::Header,
+            // In `- - Stir.`, the text is the inner item's.
+            kind if kind.is_item() => {
+                nodes[records[start as usize].block as usize].depth == node.depth
             }
-        }
-        let parent = open.last().map_or(0, |&(lead, _)| lead as u32 + 1);
-        if record.opens > 0 {
-            open.push((index, Reach::Item));
-        }
-        let reach = match record.container.role {
-            _ if !record.starts_block => None,
-            Role::Heading if record.depth == 0 => Some(Reach::Section),
-            Role::Header => Some(Reach::Table),
-            Role::Heading | Role::Row | Role::Field(_) => Some(Reach::Block),
-            _ => None,
+            _ => false,
         };
-        open.extend(reach.map(|reach| (index, reach)));
-        if record.depth > 0 {
-            let items = open.iter().filter(|(_, reach)| matches!(reach, Reach::Item)).count() as u8;
-            records[index].container.hollow_items = record.depth.saturating_sub(items);
+        if let Some(lead_in) = lead_in(node, nodes, records, text, &all) {
+            own = Governors { first: lead_in, rest: lead_in, lead_in, ..own };
         }
-        records[index].parent = parent;
+        if is_led_by_its_start {
+            own.rest = start + 1;
+        } else if node.kind.is_item() {
+            own.hollow_items = own.hollow_items.saturating_add(1);
+        }
+        all[index] = own;
+    }
+    for (record, index) in records.iter_mut().zip(0..) {
+        let own = all[record.block as usize];
+        let is_first = index == nodes[record.block as usize].sentences.start;
+        record.parent = if is_first { own.first } else { own.rest };
+        record.container.hollow_items = own.hollow_items;
     }
 }
 
-/// Whether the block that starts with `next` is still under `lead`.
-fn holds(lead: &Record, reach: Reach, next: &Record) -> bool {
-    match reach {
-        Reach::Section => {
-            let is_section = next.container.role == Role::Heading && next.depth == 0;
-            !(next.floats || is_section && next.level <= lead.level)
-        }
-        Reach::Item => next.depth - next.opens >= lead.depth,
-        Reach::Block => false,
-        Reach::Table => next.container.role == Role::Row,
-        Reach::LeadIn(Led::Table) => next.container.role == Role::Row,
-        Reach::LeadIn(Led::List) if next.depth - next.opens > lead.depth => true,
-        Reach::LeadIn(led) => led_by(lead, next) == Some(led),
+/// The lead-in of a list, a table or code: the paragraph right before it, if that ends in a colon.
+/// Where one list or code block ends and the next starts is formatting, so the next has it too.
+fn lead_in(
+    node: &Node,
+    nodes: &[Node],
+    records: &[Record],
+    text: &str,
+    known: &[Governors],
+) -> Option<u32> {
+    if !matches!(node.kind, BlockKind::List | BlockKind::Table | BlockKind::Code) {
+        return None;
     }
-}
-
-/// What `next` is, if `lead` is a paragraph and `next` a list, a table or code at its level.
-fn led_by(lead: &Record, next: &Record) -> Option<Led> {
-    let (own, other) = (lead.container, next.container);
-    let is_beside = next.depth - next.opens == lead.depth && lead.floats == next.floats;
-    match (other.medium, other.role) {
-        _ if (own.medium, own.role) != (Medium::Prose, Role::Body) || !is_beside => None,
-        (_, Role::Title) => None,
-        _ if next.opens > 0 => (other.quotes >= own.quotes).then_some(Led::List),
-        _ if other.quotes != own.quotes => None,
-        (_, Role::Header) => Some(Led::Table),
-        (Medium::Code, _) => Some(Led::Code),
-        _ => None,
+    let start = node.sentences.start;
+    let before = &records[start.checked_sub(1)? as usize];
+    let mut holder = node;
+    while holder.kind != BlockKind::Document && !holder.kind.is_item() {
+        holder = &nodes[holder.parent as usize];
     }
+    // The item that holds both must have begun before this block.
+    if !holder.sentences.contains(&(start - 1)) {
+        return None;
+    }
+    let fits = |lead_in: &Record| match node.kind {
+        BlockKind::List => node.quotes >= lead_in.container.quotes,
+        _ => node.quotes == lead_in.container.quotes,
+    };
+    let mut block = before.block as usize;
+    if nodes[block].depth == node.depth && before.container.medium == Medium::Prose {
+        let is_lead_in =
+            before.container.role == Role::Body && announces(&text[widen(&before.text)]);
+        return (is_lead_in && fits(before)).then_some(start);
+    }
+    while nodes[block].depth > node.depth {
+        block = nodes[block].parent as usize;
+    }
+    let lead_in = known[block].lead_in;
+    let goes_on = nodes[block].kind == node.kind && node.kind != BlockKind::Table && lead_in > 0;
+    (goes_on && fits(&records[lead_in as usize - 1])).then_some(lead_in)
 }

@@ -4,15 +4,19 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// A line at the margin, after a blank one, at which no block is open. How the source from one seam
+pub use super::offsets::{narrow, widen};
+use super::tree::Node;
+
+/// A line at the margin, after a blank one, at which no block is open and no item starts. How the source from one seam
 /// to the next is split depends on nothing outside that stretch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Seam {
-    /// Where it is in the source, the text, the records and the marks.
+    /// Where it is in the source, the text, the records, the marks and the blocks.
     pub source: usize,
     pub text: usize,
     pub record: usize,
     pub mark: usize,
+    pub node: usize,
 }
 
 /// The sentences of one file, as flat lists.
@@ -24,6 +28,7 @@ pub struct Sentences {
     pub text: String,
     pub records: Vec<Record>,
     pub marks: Vec<Mark>,
+    pub nodes: Vec<Node>,
     /// The last is the end of the body. There are none if definitions tie the stretches together.
     pub seams: Vec<Seam>,
     /// Where each YAML field starts and ends whose sentences depend on its bytes alone.
@@ -171,24 +176,8 @@ pub struct Record {
     pub parent: u32,
     pub container: Container,
     pub code_break: CodeBreak,
-    /// The level of a heading.
-    pub level: u8,
-    /// How many list items, admonitions and footnotes are around it.
-    pub depth: u8,
-    /// How many of those start with it.
-    pub opens: u8,
-    pub starts_block: bool,
-    /// Whether it may stand anywhere in the file, as a field, a footnote or a definition may.
-    pub floats: bool,
-}
-
-pub fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-/// The limits on size and expansion keep every offset far below `u32::MAX`.
-pub fn narrow(range: Range<usize>) -> Range<u32> {
-    range.start as u32..range.end as u32
+    /// The innermost block that holds it.
+    pub block: u32,
 }
 
 impl Container {

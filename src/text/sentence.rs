@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::block::Block;
 use super::parents;
 use super::record::{CodeBreak, Container, MarkKind, Medium, Record, Role, Sentences, widen};
+use super::tree::BlockKind;
 
 /// One sentence of a [`Document`](super::Document).
 #[derive(Clone, Copy)]
@@ -58,9 +60,17 @@ impl<'a> Sentence<'a> {
         self.container().role
     }
 
+    /// The innermost block that holds it.
+    pub fn block(self) -> Block<'a> {
+        Block { all: self.all, index: self.record().block as usize }
+    }
+
     /// The level of its heading, if it is in one.
     pub(crate) fn level(self) -> u8 {
-        self.record().level
+        match self.block().parent().map(Block::kind) {
+            Some(BlockKind::Section(level)) if self.role() == Role::Heading => level,
+            _ => 0,
+        }
     }
 
     /// What parts it from the line before, if it is a line of code.
@@ -76,17 +86,18 @@ impl<'a> Sentence<'a> {
 
     /// Whether it is in a field, a footnote or a link definition, which may stand in any order.
     pub(crate) fn floats(self) -> bool {
-        self.record().floats
+        self.block().node().floats
     }
 
     /// How many list items, admonitions and footnotes are around it.
     pub(crate) fn depth(self) -> u8 {
-        self.record().depth
+        self.block().depth()
     }
 
     /// Whether it is the first sentence of a list item, an admonition or a footnote.
     pub(crate) fn opens_item(self) -> bool {
-        self.record().opens > 0
+        let mut opened = self.block().outward().take_while(|it| it.sentences().start == self.index);
+        opened.any(|block| block.kind().is_item())
     }
 
     /// Whether it is the first sentence of an item, or of a block that is not a paragraph or code.
@@ -101,23 +112,22 @@ impl<'a> Sentence<'a> {
 
     /// The first sentence of the item, row or field that it is directly in; that may be itself.
     pub(crate) fn item(self) -> Option<Self> {
-        let is_item = |it: Self| {
-            it.leads() && matches!(it.role(), Role::Row | Role::Field(_))
-                || it.opens_item() && it.role() != Role::Title
+        let is_item = |block: &Block<'_>| {
+            block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
         };
-        if is_item(self) {
-            return Some(self);
-        } else if self.depth() == 0 && !matches!(self.role(), Role::Row | Role::Field(_)) {
-            return None;
-        }
-        // Code in an item can have a lead-in of that item between itself and the item's start.
-        let mut beside = self.ancestors().take_while(|parent| parent.depth() == self.depth());
-        if self.opens_item() { None } else { beside.find(|&parent| is_item(parent)) }
+        let item = self.block().outward().find(is_item)?;
+        let first = Self { index: item.sentences().start, ..self };
+        // An admonition goes by its title, and an item that starts with another has no text to go by.
+        (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
     }
 
-    /// Whether it is the first sentence of its paragraph, row or line.
+    /// Whether it is the first sentence of its paragraph or row, a line of code, or at the edge of
+    /// a comment.
     pub(crate) fn starts_block(self) -> bool {
-        self.record().starts_block
+        let medium = self.container().medium;
+        self.index == self.block().sentences().start
+            || medium == Medium::Code
+            || medium != self.all.records[self.index - 1].container.medium
     }
 
     /// What governs it: the first sentence of its heading, list item, admonition, row or field, the
@@ -134,8 +144,9 @@ impl<'a> Sentence<'a> {
 
     /// The first sentence of the heading that it is in, or else under.
     pub(crate) fn heading(self) -> Option<Self> {
-        let mut chain = std::iter::once(self).chain(self.ancestors());
-        chain.find(|it| it.role() == Role::Heading && it.starts_block())
+        let section =
+            self.block().outward().find(|it| matches!(it.kind(), BlockKind::Section(_)))?;
+        Some(Self { index: section.sentences().start, ..self })
     }
 
     /// Its code spans, link targets, tags and the like, as ranges of [`text`](Self::text).

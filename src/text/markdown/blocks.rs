@@ -9,6 +9,7 @@ use super::walker::{Around, Dialect, Raw, Walker, Whereabouts};
 use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
 use crate::text::limits::{MAX_NESTING, OverLimit};
 use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::tree::BlockKind;
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -26,6 +27,7 @@ impl<'a> Walker<'a, '_> {
         let mut events = parser.into_offset_iter();
         while let Some((event, range)) = events.next() {
             if self.is_seam(&event, range.start) {
+                self.begin_block(range.start, range.start);
                 if stop == Some(range.start) {
                     return Ok(true);
                 }
@@ -44,7 +46,7 @@ impl<'a> Walker<'a, '_> {
 
     fn is_seam(&self, event: &Event<'_>, at: usize) -> bool {
         self.nesting == 0
-            && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_)))
+            && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_) | Tag::Item))
             && (at == 0 || self.text[..at].ends_with("\n\n"))
             && !self.text[at..].starts_with([' ', '\t', '\n'])
     }
@@ -80,37 +82,56 @@ impl<'a> Walker<'a, '_> {
         self.begin_block(range.start, range.start);
         let place = self.origin.place(range.clone());
         match tag {
+            Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, place.start),
             Tag::Heading { level, .. } => {
                 match self.masks.within(&(range.start..range.start + 1)) {
                     Some(line) if self.text[line.clone()].starts_with(':') => {
                         self.title(line, Role::Directive);
                     }
                     Some(line) => self.title(line, Role::Title),
-                    None => (self.role, self.builder.level) = (Role::Heading, *level as u8),
+                    None => {
+                        self.builder.tree.open(BlockKind::Section(*level as u8), place.start);
+                        self.builder.tree.open_leaf(BlockKind::Heading, place.start);
+                        self.role = Role::Heading;
+                    }
                 }
             }
+            Tag::Table(_) => self.open_container(BlockKind::Table, range, None),
             Tag::TableHead | Tag::TableRow => {
                 self.role = self.row_role(*tag == Tag::TableHead, &range);
+                let kind = match self.role {
+                    Role::Header => BlockKind::Header,
+                    Role::Row => BlockKind::Row,
+                    _ => BlockKind::Paragraph,
+                };
+                self.builder.tree.open_leaf(kind, place.start);
                 self.builder.prose.open_markup(place.start);
             }
             Tag::BlockQuote(alert) => {
-                self.around.push(Around { depth: self.builder.nest.depth, column: None });
-                self.builder.nest.quotes += 1;
+                self.open_container(BlockKind::Quote, range.clone(), None);
                 let line = self.text[range.clone()].lines().next().unwrap_or_default();
                 if let (Some(_), Some(start)) = (alert, line.find('[')) {
-                    self.builder.nest.open();
+                    self.builder.tree.open(BlockKind::Admonition, self.place(range.start + start));
                     self.title(range.start + start..range.start + line.len(), Role::Title);
                 }
             }
             Tag::Item => {
-                let marker = range.end - self.text[range].trim_start().len();
-                let is_admonition = self.masks.within(&(marker..marker + 1)).is_some();
-                let column = is_admonition.then(|| self.column(marker) + 4);
-                self.around.push(Around { depth: self.builder.nest.depth, column });
-                self.builder.nest.open();
+                let marker = range.end - self.text[range.clone()].trim_start().len();
+                // An admonition is masked as an item, and is in no list.
+                if self.masks.within(&(marker..marker + 1)).is_some() {
+                    self.builder.tree.close_if(BlockKind::List);
+                    let column = Some(self.column(marker) + 4);
+                    self.open_container(BlockKind::Admonition, marker..range.end, column);
+                } else {
+                    if self.builder.tree.container().kind != BlockKind::List {
+                        self.builder.tree.open(BlockKind::List, self.place(marker));
+                    }
+                    self.open_container(BlockKind::Item, marker..range.end, None);
+                }
             }
             Tag::FootnoteDefinition(label) => {
-                self.builder.open_footnote();
+                self.open_container(BlockKind::Footnote, range.clone(), None);
+                self.builder.tree.open_leaf(BlockKind::Paragraph, place.start);
                 let length = self.text[range.clone()].find("]:").map_or(0, |at| at + 2);
                 self.covered = range.start + length;
                 let prose = &mut self.builder.prose;
@@ -127,6 +148,7 @@ impl<'a> Walker<'a, '_> {
                 self.raw = Some((Raw::Markdown, Excerpt::default()));
             }
             Tag::CodeBlock(kind) => {
+                self.builder.tree.open_leaf(BlockKind::Code, place.start);
                 let has_label = matches!(kind, CodeBlockKind::Fenced(label) if !label.is_empty());
                 if let CodeBlockKind::Fenced(label) = kind
                     && has_label
@@ -140,6 +162,11 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
+    fn open_container(&mut self, kind: BlockKind, range: Range<usize>, column: Option<usize>) {
+        let block = self.builder.tree.open(kind, self.place(range.start));
+        self.around.push(Around { block, end: range.end, column });
+    }
+
     /// A rule is formatting, but for hyphens right below a link definition: GitHub shows those.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
@@ -149,14 +176,19 @@ impl<'a> Walker<'a, '_> {
             && start > 1
         {
             self.title(range, Role::Body);
+        } else {
+            self.builder.tree.add(BlockKind::Rule, self.origin.place(range));
         }
     }
 
     /// Takes a line as typed, for one sentence.
     fn title(&mut self, line: Range<usize>, role: Role) {
         let text = self.text[line.clone()].trim_end();
-        self.builder.prose.words(text, self.origin.place(line.start..line.start + text.len()));
+        let place = self.origin.place(line.start..line.start + text.len());
+        self.builder.tree.open_leaf(BlockKind::Line, place.start);
+        self.builder.prose.words(text, place.clone());
         self.builder.end_whole(Medium::Prose, role);
+        self.builder.tree.close_leaf(place.end);
         self.covered = self.covered.max(line.end);
     }
 
@@ -204,23 +236,20 @@ impl<'a> Walker<'a, '_> {
                 self.bars_due += 1;
                 self.covered = self.covered.max(range.end);
             }
-            TagEnd::FootnoteDefinition => {
-                self.end_block();
+            TagEnd::FootnoteDefinition | TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::Table => {
+                self.begin_block(range.end, range.end);
                 self.after_footnote_label = false;
-                self.builder.close_footnote();
+                if let Some(Around { block, .. }) = self.around.pop() {
+                    self.builder.tree.close(block, self.origin.place(range).end);
+                }
             }
-            TagEnd::Item | TagEnd::BlockQuote(_) => {
-                self.end_block();
-                self.builder.nest.quotes -= u8::from(tag != TagEnd::Item);
-                self.builder.nest.close_to(self.around.pop().map_or(0, |around| around.depth));
-            }
-            TagEnd::List(_) => {}
+            TagEnd::List(_) => self.builder.tree.close_if(BlockKind::List),
             leaf => {
                 match (leaf, self.raw.take()) {
                     (TagEnd::TableHead | TagEnd::TableRow, _) => self.end_row(range.end),
                     // An empty heading still ends the section above it.
                     (TagEnd::Heading(_), _)
-                        if self.role == Role::Heading && self.builder.prose.is_empty() =>
+                        if self.role == Role::Heading && self.builder.leaf_is_empty() =>
                     {
                         self.builder
                             .prose
@@ -239,9 +268,10 @@ impl<'a> Walker<'a, '_> {
                     }
                     (_, None) => {}
                 }
-                self.end_block();
-                (self.role, self.bars_due) = (Role::Body, 0);
                 self.covered = self.covered.max(range.end);
+                self.end_block();
+                self.role = Role::Body;
+                self.bars_due = 0;
             }
         }
         Ok(())
@@ -272,6 +302,7 @@ impl<'a> Walker<'a, '_> {
 
     fn html_block(&mut self, block: &Excerpt, references: &RefDefs<'_>) -> Result<(), OverLimit> {
         if self.in_html || block.text.contains(SHIELD) {
+            self.builder.tree.open_leaf(BlockKind::Paragraph, block.place(0..0).start);
             self.typed(block, 0..block.text.len());
             return Ok(());
         }
@@ -279,17 +310,22 @@ impl<'a> Walker<'a, '_> {
             match part {
                 HtmlPart::Comment(inside, whole) => {
                     let whole = block.place(whole);
+                    self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
                     self.builder.prose.open_markup(whole.start);
                     self.typed(block, inside);
                     self.builder.prose.close_markup(whole.end);
                     self.builder.end_block(Medium::Comment, Role::Body);
+                    self.builder.tree.close_leaf(whole.end);
                 }
                 HtmlPart::Code(code) => {
                     // The line end after `<pre>`, and the margin before `</pre>`, are not code.
                     let start =
                         code.start + usize::from(block.text[code.clone()].starts_with('\n'));
                     let end = block.text[..code.end].trim_end_matches([' ', '\t']).len();
+                    let place = block.place(start..end.max(start));
+                    self.builder.tree.open_leaf(BlockKind::Code, place.start);
                     self.builder.code(block.lines(start..end.max(start)), false);
+                    self.builder.tree.close_leaf(place.end);
                 }
                 HtmlPart::Markdown(run) => {
                     let first = self.builder.records.len();

@@ -8,7 +8,7 @@ use memchr::memmem;
 use pulldown_cmark::Parser;
 
 use super::blocks::OPTIONS;
-use super::masks::masked;
+use super::masks::{after_marker, masked};
 use super::references::fuel_needed;
 use super::walker::{Dialect, LEAST_FUEL, Walker, Whereabouts};
 use crate::text::builder::Builder;
@@ -27,11 +27,12 @@ pub fn split(
     builder: &mut Builder,
 ) -> Result<(), OverLimit> {
     let mut definitions = Definitions::default();
+    let first = builder.records.len();
     walk(source, body..source.len(), None, dialect, (builder, &mut definitions))?;
     builder.note_seam(source.len());
-    builder.gather_footnotes();
-    definitions.add_unused(builder);
     if may_define(&source[body..]) {
+        builder.gather_footnotes(first);
+        definitions.add_unused(builder);
         builder.seams.clear();
     }
     Ok(())
@@ -59,7 +60,9 @@ pub fn split_like(
     let stands_at = |nth: usize, at: usize| {
         let rest = if nth < stretches { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {
-            rest.is_empty() == (nth + 1 == stretches) && !rest.starts_with([' ', '\t', '\n'])
+            rest.is_empty() == (nth + 1 == stretches)
+                && !rest.starts_with([' ', '\t', '\n'])
+                && after_marker(rest).is_none()
         })
     };
     let blank = memmem::Finder::new("\n\n");

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
-use super::walker::{Open, Walker};
+use super::walker::{Around, Open, Walker};
 use crate::text::destination::canonical_destination;
 use crate::text::html::{self, SHIELD};
 use crate::text::limits::OverLimit;
 use crate::text::prose::canonical;
 use crate::text::record::{MarkKind, Medium, Role};
 use crate::text::scan;
+use crate::text::tree::BlockKind;
 use crate::text::words::joins;
 
 impl<'a> Walker<'a, '_> {
@@ -164,7 +165,7 @@ impl<'a> Walker<'a, '_> {
     /// Source that runs over several lines, without the marks of the quotes around it.
     fn without_quote_marks(&self, source: &str) -> String {
         let unquoted = |line| {
-            (0..self.builder.nest.quotes)
+            (0..self.builder.tree.container().quotes)
                 .fold(line, |rest: &str, _| rest.trim_start().strip_prefix('>').unwrap_or(rest))
         };
         let mut lines = source.split_inclusive('\n');
@@ -180,9 +181,17 @@ impl<'a> Walker<'a, '_> {
         let rest = self.text[next_line..].trim_start_matches([' ', '\t', '>']);
         let column = self.column(self.text.len() - rest.len());
         if let Some(left) = self.around.iter().find(|around| around.column > Some(column)) {
-            self.builder.end_block(Medium::Prose, self.role);
-            self.builder.nest.close_to(left.depth);
+            self.leave(left.block, next_line);
         }
+    }
+
+    /// Ends the paragraph and closes `block` at `end`, where the parser goes on with both.
+    fn leave(&mut self, block: u32, end: usize) {
+        let end = self.origin.place(0..end).end;
+        self.builder.end_block(Medium::Prose, self.role);
+        self.builder.tree.close_leaf(end);
+        self.builder.tree.close(block, end);
+        self.builder.tree.close_if(BlockKind::List);
     }
 
     fn inline_html(&mut self, html: &str, range: Range<usize>) {
@@ -198,20 +207,31 @@ impl<'a> Walker<'a, '_> {
             self.builder.prose.close_markup(place.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
         }
-        // CommonMark takes a closing tag at the margin for more of the list item above it.
         let at_margin = html.starts_with("</")
             && may_break
             && self.text[..range.start].ends_with('\n')
             && matches!(self.text[range.end..].chars().next(), None | Some('\n'));
         if at_margin {
             self.builder.end_block(Medium::Prose, self.role);
+            self.leave_list(range.start);
         }
         self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
         if at_margin {
-            let nest = self.builder.nest;
-            self.builder.nest.close_to(0);
             self.builder.end_whole(Medium::Prose, Role::Body);
-            self.builder.nest = nest;
+        }
+    }
+
+    /// CommonMark takes a closing tag at the margin for more of the list item above it. It ends
+    /// that list, unless the item goes on below with an indented line.
+    fn leave_list(&mut self, tag: usize) {
+        let Some(&Around { block, end, .. }) = self.around.first() else { return };
+        let rest = &self.text[tag..end.max(tag)];
+        let is_indented =
+            |line: &str| line.starts_with([' ', '\t', '>']) && !line.trim().is_empty();
+        let is_open = self.builder.tree.open_blocks().any(|open| open == block);
+        if is_open && !rest.lines().any(is_indented) {
+            self.leave(block, tag);
+            self.builder.tree.open_leaf(BlockKind::Paragraph, self.place(tag));
         }
     }
 }

@@ -129,12 +129,16 @@ fn false_openers(text: &str) -> Vec<usize> {
 /// `line` without its indentation, the marks of its quotes, and its bullet or number.
 fn without_margin(line: &str) -> &str {
     let line = line.trim_start_matches([' ', '\t', '>']);
-    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let markers: &[char] = if numbered.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    after_marker(line).map_or(line, str::trim_start)
+}
+
+/// What follows the bullet or the number that `text` starts with.
+pub fn after_marker(text: &str) -> Option<&str> {
+    let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
     numbered
         .strip_prefix(markers)
-        .filter(|rest| rest.starts_with(' '))
-        .map_or(line, str::trim_start)
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n']))
 }
 
 /// One that closes on its own line, such as `:::image a.png:::`, is part of its paragraph.

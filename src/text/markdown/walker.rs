@@ -9,6 +9,7 @@ use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::html::Excerpt;
 use crate::text::record::{Medium, Role};
+use crate::text::tree::BlockKind;
 
 /// The parser stops resolving references, silently, once they have expanded to the length of the
 /// text or to this many bytes, whichever is more.
@@ -63,10 +64,11 @@ impl Whereabouts<'_> {
     }
 }
 
-/// A list item, an admonition or a quote that has opened and not closed yet.
+/// A block of the parser's that holds other blocks, and has not closed yet.
 pub struct Around {
-    /// The builder's depth outside it.
-    pub depth: u8,
+    pub block: u32,
+    /// Where it ends in the text.
+    pub end: usize,
     /// For an admonition, the column at which its body stands.
     pub column: Option<usize>,
 }
@@ -88,7 +90,6 @@ pub struct Walker<'a, 'b> {
     pub fuel: usize,
     /// Everything before this has been seen in an event or searched for definitions.
     pub covered: usize,
-    pub in_leaf: bool,
     /// A footnote's label is the start of its first paragraph.
     pub after_footnote_label: bool,
     /// The block being gathered that the parser passes on raw.
@@ -130,7 +131,6 @@ impl<'a, 'b> Walker<'a, 'b> {
             nesting: 0,
             fuel: text.len().max(LEAST_FUEL),
             covered: 0,
-            in_leaf: false,
             after_footnote_label: false,
             raw: None,
             bars_due: 0,
@@ -145,9 +145,17 @@ impl<'a, 'b> Walker<'a, 'b> {
             .fold(0, |column, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 })
     }
 
+    /// Where the byte at `offset` is in the file.
+    pub fn place(&self, offset: usize) -> usize {
+        self.origin.place(offset..offset).start
+    }
+
+    /// Ends the open leaf after all that has been seen.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
-        self.in_leaf = false;
+        if self.builder.tree.open_leaf_kind().is_some() {
+            self.builder.tree.close_leaf(self.origin.place(0..self.covered).end);
+        }
     }
 
     pub fn begin_block(&mut self, start: usize, covers: usize) {
@@ -160,14 +168,17 @@ impl<'a, 'b> Walker<'a, 'b> {
         let (start, origin) = (self.covered, self.origin);
         if end > start + "[a]:".len() {
             let place = |range: Range<usize>| origin.place(start + range.start..start + range.end);
-            self.definitions.scan(&self.text[start..end], place);
+            self.definitions.scan(&self.text[start..end], place, &mut self.builder.tree);
         }
     }
 
     /// Prepares for inline content, which a tight list item holds with no paragraph around it.
     pub fn begin_inline(&mut self, range: &Range<usize>) {
-        if !std::mem::replace(&mut self.in_leaf, true) {
+        if self.builder.tree.open_leaf_kind().is_none() {
             self.search_gap(range.start);
+            // The parser leaves an escape's backslash out of its text.
+            let start = range.start - usize::from(self.text[..range.start].ends_with('\\'));
+            self.builder.tree.open_leaf(BlockKind::Paragraph, self.place(start));
         }
         self.covered = self.covered.max(range.end);
         for _ in 0..std::mem::take(&mut self.bars_due) {

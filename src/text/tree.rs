@@ -1,0 +1,242 @@
+//! How the blocks of a file are stored, and built: one flat array, in source order.
+
+use std::ops::Range;
+
+use super::offsets::narrow;
+
+/// What a block is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlockKind {
+    /// The whole file.
+    Document,
+    /// Both fences, and the fields.
+    FrontMatter,
+    /// A field of the front matter, or a comment among them.
+    Field,
+    /// A heading of this level, and all up to the next one of its level or above.
+    Section(u8),
+    /// The first block of a section.
+    Heading,
+    /// Sentences of prose.
+    Paragraph,
+    /// Items.
+    List,
+    /// A bullet or a number, and the blocks behind it.
+    Item,
+    /// A block quote.
+    Quote,
+    /// An alert, an admonition or a tab: a title, and the blocks below it.
+    Admonition,
+    /// The definition of a footnote.
+    Footnote,
+    /// A header, and rows.
+    Table,
+    /// The first row of a table.
+    Header,
+    /// Any other row of a table.
+    Row,
+    /// Both fences, the language and the lines.
+    Code,
+    /// A line that is read by itself: a title, a directive, a template's tag.
+    Line,
+    /// An HTML comment that is in no paragraph.
+    Comment,
+    /// A horizontal rule.
+    Rule,
+    /// The definition of a link.
+    Definition,
+}
+
+impl BlockKind {
+    /// Whether it indents the blocks that it holds, as a list item does.
+    pub(crate) fn is_item(self) -> bool {
+        matches!(self, Self::Item | Self::Admonition | Self::Footnote)
+    }
+
+    /// Whether it means the same wherever it stands.
+    pub(crate) fn floats(self) -> bool {
+        matches!(self, Self::Field | Self::Footnote | Self::Definition)
+    }
+}
+
+/// How a document stores a block. The first is the document itself, and is its own parent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Node {
+    pub kind: BlockKind,
+    pub parent: u32,
+    pub bytes: Range<u32>,
+    /// All sentences in it, but for those of a block that floats.
+    pub sentences: Range<u32>,
+    /// How many items it is or lies in.
+    pub depth: u8,
+    /// How many quotes it is or lies in.
+    pub quotes: u8,
+    /// Whether it is or lies in a block that floats. What is around that block does not count.
+    pub floats: bool,
+}
+
+/// A tree that is still growing at its end.
+pub struct TreeBuilder {
+    pub nodes: Vec<Node>,
+    /// The innermost block that is open and holds other blocks.
+    container: u32,
+    /// The block that gets the next sentences.
+    leaf: Option<u32>,
+}
+
+impl TreeBuilder {
+    pub fn new(source_length: usize) -> Self {
+        let mut nodes = Vec::with_capacity(source_length / 48 + 1);
+        nodes.push(Node {
+            kind: BlockKind::Document,
+            parent: 0,
+            bytes: narrow(0..source_length),
+            sentences: 0..0,
+            depth: 0,
+            quotes: 0,
+            floats: false,
+        });
+        Self { nodes, container: 0, leaf: None }
+    }
+
+    pub fn container(&self) -> &Node {
+        &self.nodes[self.container as usize]
+    }
+
+    /// Adds a block to the open container.
+    pub fn add(&mut self, kind: BlockKind, bytes: Range<usize>) -> u32 {
+        let (depth, quotes, floats) = match self.container() {
+            _ if kind.floats() => (0, 0, true),
+            outer => (outer.depth, outer.quotes, outer.floats),
+        };
+        self.nodes.push(Node {
+            kind,
+            parent: self.container,
+            bytes: narrow(bytes),
+            sentences: 0..0,
+            depth: depth.saturating_add(kind.is_item().into()),
+            quotes: quotes.saturating_add((kind == BlockKind::Quote).into()),
+            floats,
+        });
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Opens a block that holds other blocks.
+    pub fn open(&mut self, kind: BlockKind, start: usize) -> u32 {
+        if let BlockKind::Section(level) = kind {
+            self.close_sections(level);
+        }
+        self.container = self.add(kind, start..start);
+        self.container
+    }
+
+    fn close_sections(&mut self, level: u8) {
+        while matches!(self.container().kind, BlockKind::Section(open) if open >= level) {
+            self.container = self.container().parent;
+        }
+    }
+
+    /// Closes `block` and all that is open in it, unless it is closed already.
+    pub fn close(&mut self, block: u32, end: usize) {
+        if self.open_blocks().any(|open| open == block) {
+            self.extend(block, end);
+            self.container = self.nodes[block as usize].parent;
+        }
+    }
+
+    /// Closes the open container, if it is of this kind.
+    pub fn close_if(&mut self, kind: BlockKind) {
+        if self.container().kind == kind {
+            self.container = self.container().parent;
+        }
+    }
+
+    /// The open containers, from the inside out.
+    pub fn open_blocks(&self) -> impl Iterator<Item = u32> {
+        let outer = |&block: &u32| (block > 0).then(|| self.nodes[block as usize].parent);
+        std::iter::successors(Some(self.container), outer)
+    }
+
+    /// Opens a block that holds sentences.
+    pub fn open_leaf(&mut self, kind: BlockKind, start: usize) {
+        self.leaf = Some(self.add(kind, start..start));
+    }
+
+    /// Gives the next sentences to a block that was added earlier.
+    pub fn resume(&mut self, leaf: u32) {
+        self.leaf = Some(leaf);
+    }
+
+    pub fn open_leaf_kind(&self) -> Option<BlockKind> {
+        Some(self.nodes[self.leaf? as usize].kind)
+    }
+
+    /// The block of a sentence that starts at `start`. Text in no other block is a paragraph.
+    pub fn leaf(&mut self, start: usize) -> u32 {
+        let leaf = self.leaf.unwrap_or_else(|| self.add(BlockKind::Paragraph, start..start));
+        *self.leaf.insert(leaf)
+    }
+
+    pub fn close_leaf(&mut self, end: usize) {
+        if let Some(leaf) = self.leaf.take() {
+            self.extend(leaf, end);
+        }
+    }
+
+    pub fn extend(&mut self, block: u32, end: usize) {
+        let bytes = &mut self.nodes[block as usize].bytes;
+        bytes.end = bytes.end.max(end as u32);
+    }
+
+    /// Appends the blocks `range` of another tree, before and after which only sections are open.
+    /// `shift` takes an offset of its source to one of ours.
+    pub fn copy(&mut self, other: &[Node], range: Range<usize>, shift: impl Fn(u32) -> u32) {
+        let is_top = |node: &Node| match node.kind {
+            BlockKind::Document | BlockKind::Section(_) => node.depth == 0 && node.quotes == 0,
+            _ => false,
+        };
+        let first = self.nodes.len() as u32;
+        for node in &other[range.clone()] {
+            let bytes = shift(node.bytes.start)..shift(node.bytes.end);
+            if is_top(node) {
+                self.open(node.kind, bytes.start as usize);
+                continue;
+            }
+            let parent = if is_top(&other[node.parent as usize]) {
+                self.container
+            } else {
+                node.parent - range.start as u32 + first
+            };
+            self.nodes.push(Node { parent, bytes, sentences: 0..0, ..*node });
+        }
+    }
+
+    /// The tree, in which each block has all that it holds. `leaves` gives the block of each
+    /// sentence, in their final order.
+    pub fn finish(mut self, leaves: impl Iterator<Item = u32>) -> Vec<Node> {
+        let nodes = &mut self.nodes[..];
+        for (leaf, index) in leaves.zip(0..) {
+            let leaf = &mut nodes[leaf as usize];
+            leaf.sentences = joined(&leaf.sentences, &(index..index + 1));
+        }
+        for index in (1..nodes.len()).rev() {
+            let Node { kind, parent, bytes, sentences, .. } = nodes[index].clone();
+            let parent = &mut nodes[parent as usize];
+            parent.bytes.end = parent.bytes.end.max(bytes.end);
+            if !kind.floats() {
+                parent.sentences = joined(&parent.sentences, &sentences);
+            }
+        }
+        self.nodes
+    }
+}
+
+/// The smallest range that holds both. An empty one has no place.
+fn joined(a: &Range<u32>, b: &Range<u32>) -> Range<u32> {
+    match (a.is_empty(), b.is_empty()) {
+        (true, _) => b.clone(),
+        (_, true) => a.clone(),
+        _ => a.start.min(b.start)..a.end.max(b.end),
+    }
+}
