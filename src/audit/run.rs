@@ -242,7 +242,7 @@ fn no_sentences(snapshot: &Snapshot) -> Error {
     let cause = match (snapshot.excluded.is_empty(), snapshot.ignored.paths.is_empty()) {
         (false, _) => "that an [[exclude]] leaves in",
         (_, false) => "that a .gitignore leaves in",
-        _ => "(.md, .markdown, .mdx, .mdc)",
+        _ => "(.md, .markdown, .mdx, .mdc, .qmd, .Rmd)",
     };
     Error::in_file(
         &folders.join(", "),

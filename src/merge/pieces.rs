@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::model::whole_lines;
-use crate::text::{Document, Enclosures, Medium, Role, Sentence};
+use crate::text::{BlockKind, Document, Enclosures, Role, Sentence};
 
 /// The pieces of one version of a file, in the order of its source.
 pub struct Pieces<'a> {
@@ -54,11 +54,9 @@ impl<'a> Pieces<'a> {
         }
         all.push_lines(done..source.len());
         all.find_blocks();
-        all.find_code();
         all.find_frames();
-        for [open, close] in
-            Enclosures::ends(document).map(|ends| ends.map(|it| all.of_sentence[it]))
-        {
+        for enclosure in Enclosures::of(document).all {
+            let [open, close] = [enclosure.open, enclosure.close].map(|it| all.of_sentence[it]);
             all.enclosures
                 .extend([open, close].map(|end| (end, open.min(close)..open.max(close) + 1)));
         }
@@ -95,51 +93,28 @@ impl<'a> Pieces<'a> {
         }
     }
 
-    fn find_code(&mut self) {
-        let mut start = 0;
-        while start < self.len() {
-            let is_line = |at: &usize| {
-                self.sentence(*at).is_some_and(|it| {
-                    (it.container().medium, it.role()) == (Medium::Code, Role::Body)
-                })
-            };
-            let is_label = self.sentence(start).is_some_and(|it| it.role() == Role::Label);
-            let is_fenced = is_label || self.is_fence(start);
-            let first = start + usize::from(is_fenced);
-            let mut end = first + (first..self.len()).take_while(is_line).count();
-            end += usize::from(is_fenced && end < self.len() && self.is_fence(end));
-            for piece in &mut self.pieces[start..end] {
-                (piece.frame, piece.is_code) = (Some(start..end), true);
-            }
-            start = end.max(start + 1);
-        }
-    }
-
-    fn is_fence(&self, at: usize) -> bool {
-        let text = self.typed(at..at + 1);
-        self.sentence(at).is_none() && (text.contains("```") || text.contains("~~~"))
-    }
-
-    /// Ties the fences of front matter to its fields, and a table's rule to its header.
+    /// Ties the fences of code and of front matter to what they hold, and a table's rule to its header.
     fn find_frames(&mut self) {
-        let mut start = 0;
-        while start < self.len() {
-            let role = |at: usize| self.sentence(at).map(Sentence::role);
-            let frame = match role(start) {
-                Some(Role::Field(_)) => {
-                    let is_field = |at: &usize| matches!(role(*at), Some(Role::Field(_)));
-                    start.saturating_sub(1)
-                        ..start + (start..self.len()).take_while(is_field).count()
+        let first_from =
+            |pieces: &[Piece], at: usize| pieces.partition_point(|it| it.span.end <= at);
+        for block in self.document.blocks() {
+            let (span, is_code) = (block.span(), block.kind() == BlockKind::Code);
+            let start = first_from(&self.pieces, span.start);
+            let end = match block.kind() {
+                BlockKind::Code | BlockKind::FrontMatter => {
+                    let last = block.sentences().last().filter(|_| is_code);
+                    let end = self.pieces.partition_point(|it| it.span.start < span.end);
+                    end.max(last.map_or(0, |last| self.of_sentence[last] + 1))
                 }
-                Some(Role::Header) => self.block(start),
-                _ => {
-                    start += 1;
-                    continue;
+                BlockKind::Header if start < self.len() => {
+                    self.len().min(self.block(start).end + 1)
                 }
+                _ => continue,
             };
-            let frame = frame.start..self.len().min(frame.end + 1);
-            self.pieces[frame.clone()].iter_mut().for_each(|it| it.frame = Some(frame.clone()));
-            start = frame.end;
+            for piece in &mut self.pieces[start..end.max(start)] {
+                piece.frame = Some(start..end);
+                piece.is_code = is_code;
+            }
         }
     }
 

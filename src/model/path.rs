@@ -74,7 +74,9 @@ pub fn typed(path: &str) -> String {
 /// Whether a file of this name is split into sentences.
 pub fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
-        ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        ["md", "markdown", "mdx", "mdc", "qmd", "rmd"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
     })
 }
 

@@ -1,80 +1,91 @@
-//! Tags and directives: the parents that end at a closing mark, and so may cut across headings.
-
-use std::ops::RangeInclusive;
+//! The blocks that end at a closing tag. They may cut across sections and lists, so they lie beside
+//! the tree, in an array of their own.
 
 use foldhash::HashMap;
 
 use super::document::Document;
 use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
+use super::syntax::{self, Edge, Line, Template};
 
-/// For each sentence of a document, the tags and directives that are open around it.
+/// Both ends of an HTML or JSX element, a directive, a shortcode or a template's statement; or one
+/// of its branches, from an `else` on.
+pub struct Enclosure<'a> {
+    /// The tag that opens it, as typed.
+    pub opening: &'a str,
+    /// The sentences that open and close it.
+    pub open: usize,
+    pub close: usize,
+    /// The enclosure that it lies in.
+    parent: Option<usize>,
+}
+
+/// The enclosures of one document.
 pub struct Enclosures<'a> {
-    /// What opens each, and the enclosure that it lies in.
-    all: Vec<(&'a str, Option<usize>)>,
+    /// In the order in which they open.
+    pub all: Vec<Enclosure<'a>>,
     /// The innermost of each sentence. Empty if the document has none.
     innermost: Vec<Option<usize>>,
 }
 
-/// A tag or a directive's line: its sentence, its text, and the name that its other end has.
-struct Edge<'a> {
-    sentence: usize,
-    text: &'a str,
-    name: &'a str,
-    closes: bool,
-}
-
-fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = Edge<'_>> {
-    let edge = move |text, name, closes| Edge { sentence: sentence.index(), text, name, closes };
-    let directive = (sentence.role() == Role::Directive).then(|| {
-        let name = sentence.text().trim_start_matches([':', ' ']);
-        edge(
-            sentence.text(),
-            ":::",
-            name.is_empty() || name.ends_with("-end") && !name.contains(' '),
-        )
-    });
-    let tags =
-        sentence.marked().filter(|(kind, tag)| *kind == MarkKind::Tag && !tag.ends_with("/>"));
-    directive.into_iter().chain(tags.map(move |(_, tag)| {
-        let name = tag.trim_start_matches(['<', '/']).split([' ', '>']).next().unwrap_or_default();
-        edge(tag, name, tag.starts_with("</"))
+/// The tags of a sentence that may bound an enclosure.
+fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
+    let line = (sentence.role() == Role::Directive).then(|| sentence.text());
+    let line = line.and_then(|line| Some((line, Line::edge(line)?)));
+    line.into_iter().chain(sentence.marked().filter_map(|(kind, tag)| match kind {
+        MarkKind::Tag => Some((tag, syntax::edge_of_tag(tag)?)),
+        MarkKind::Template => Some((tag, Template::at_start_of(tag)?.edge(tag))),
+        _ => None,
     }))
 }
 
-/// Each enclosure in order: the rank of what opens it, the text of that, and the sentences inside.
-fn spans(document: &Document) -> Vec<(usize, &str, RangeInclusive<usize>)> {
-    // A tag that is never closed, such as `<br>` or `<T>`, encloses nothing.
-    let (mut waiting, mut spans) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-    for (nth, edge) in document.sentences().flat_map(edges).enumerate() {
-        let same_name = waiting.entry(edge.name).or_default();
-        if !edge.closes {
-            same_name.push((nth, edge));
-        } else if let Some((nth, open)) = same_name.pop()
-            && open.sentence < edge.sentence
-        {
-            spans.push((nth, open.text, open.sentence + 1..=edge.sentence));
-        }
-    }
-    spans.sort_by_key(|span| span.0);
-    spans
-}
-
 impl<'a> Enclosures<'a> {
-    /// The sentences that open and close each enclosure of `document`.
-    pub fn ends(document: &Document) -> impl Iterator<Item = [usize; 2]> {
-        spans(document).into_iter().map(|(_, _, inside)| [inside.start() - 1, *inside.end()])
+    pub fn of(document: &'a Document) -> Self {
+        let tags =
+            document.sentences().flat_map(|it| edges(it).map(move |edge| (it.index(), edge)));
+        let tags = Vec::from_iter(tags);
+        // For each tag, the one that closes it. One such as `<br>` or `<T>` has none.
+        let mut closings = vec![None; tags.len()];
+        let mut waiting = HashMap::<_, Vec<_>>::default();
+        for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
+            match edge {
+                Edge::Opens(name) => waiting.entry((is_template(tag), name)).or_default().push(nth),
+                Edge::Closes(name) => {
+                    if let Some(open) = waiting.entry((is_template(tag), name)).or_default().pop() {
+                        closings[open] = Some(nth);
+                    }
+                }
+                Edge::Branches => {}
+            }
+        }
+        // A branch ends with the next one, or else with its statement.
+        let mut statements = Vec::<(usize, Option<usize>)>::new();
+        for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
+            while statements.pop_if(|&mut (closing, _)| closing <= nth).is_some() {}
+            if let (Edge::Branches, Some((closing, last_branch))) = (edge, statements.last_mut()) {
+                closings[nth] = Some(*closing);
+                last_branch.replace(nth).into_iter().for_each(|last| closings[last] = Some(nth));
+            } else if is_template(tag) {
+                statements.extend(closings[nth].map(|closing| (closing, None)));
+            }
+        }
+        let all = tags.iter().zip(closings).filter_map(|(&(open, (opening, _)), closing)| {
+            let close = tags[closing?].0;
+            (open < close).then_some(Enclosure { opening, open, close, parent: None })
+        });
+        Self::nested(all.collect(), document.len())
     }
 
-    pub fn of(document: &'a Document) -> Self {
-        let spans = spans(document);
-        let (mut all, mut innermost, mut open) = (Vec::new(), Vec::new(), Vec::<usize>::new());
-        for index in 0..if spans.is_empty() { 0 } else { document.len() } {
-            while open.pop_if(|&mut last| !spans[last].2.contains(&index)).is_some() {}
-            while let Some((_, text, _)) = spans.get(all.len()).filter(|it| *it.2.start() == index)
-            {
-                all.push((*text, open.last().copied()));
-                open.push(all.len() - 1);
+    fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
+        let mut innermost = Vec::new();
+        let mut open = Vec::<usize>::new();
+        let mut next = 0;
+        for index in 0..if all.is_empty() { 0 } else { sentences } {
+            while open.pop_if(|&mut last| all[last].close < index).is_some() {}
+            while let Some(enclosure) = all.get_mut(next).filter(|it| it.open < index) {
+                enclosure.parent = open.last().copied();
+                open.push(next);
+                next += 1;
             }
             innermost.push(open.last().copied());
         }
@@ -84,6 +95,10 @@ impl<'a> Enclosures<'a> {
     /// What opens each enclosure around the sentence at `index`, from the inside out.
     pub fn around(&self, index: usize) -> impl Iterator<Item = &'a str> {
         let first = self.innermost.get(index).copied().flatten();
-        std::iter::successors(first, |&inner| self.all[inner].1).map(|nth| self.all[nth].0)
+        std::iter::successors(first, |&inner| self.all[inner].parent).map(|it| self.all[it].opening)
     }
+}
+
+fn is_template(tag: &str) -> bool {
+    tag.starts_with('{')
 }

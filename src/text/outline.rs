@@ -13,6 +13,7 @@ use super::links::attributes;
 use super::markdown::{OPTIONS, masked};
 use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
+use super::syntax::{self, Dialect};
 use super::tree::BlockKind;
 use super::words::joins;
 use crate::model::{composed, whole_lines};
@@ -27,44 +28,40 @@ pub struct Step {
 }
 
 impl Document {
-    /// Gives `visit` each event of the body, with its bytes in the source.
-    fn render(&self, mut visit: impl FnMut(Event<'_>, Range<usize>)) {
-        let body = self.body();
-        let (text, _) = masked(&self.source()[body..]);
-        for (event, bytes) in Parser::new_ext(&text, OPTIONS).into_offset_iter() {
-            visit(event, body + bytes.start..body + bytes.end);
-        }
-    }
-
     /// The text of each heading as a browser has it: with its spaces, and without its images.
     fn headings(&self) -> Vec<String> {
         let (mut headings, mut open, mut images, mut html) =
             (Vec::new(), None::<String>, 0, String::new());
-        self.render(|event, _| match event {
-            Event::Start(Tag::Heading { .. }) => open = Some(String::new()),
-            Event::End(TagEnd::Heading(_)) => headings.extend(open.take().map(without_tabs_at_end)),
-            Event::Start(Tag::Image { .. }) => images += 1,
-            Event::End(TagEnd::Image) => images -= 1,
-            Event::Text(text) | Event::Code(text) | Event::InlineMath(text) if images == 0 => {
-                open.iter_mut().for_each(|open| open.push_str(&text));
-            }
-            Event::Html(text) => html.push_str(&text),
-            Event::End(TagEnd::HtmlBlock) => {
-                headings.extend(html_headings(&std::mem::take(&mut html)));
-            }
-            _ => {}
-        });
+        let body = &self.source()[self.body()..];
+        let (parsed, masks) = masked(body, Dialect::Markdown);
+        Parser::new_ext(&parsed, OPTIONS).into_offset_iter().for_each(
+            |(event, bytes)| match event {
+                Event::Start(Tag::Heading { .. }) => open = Some(String::new()),
+                Event::End(TagEnd::Heading(_)) => {
+                    headings.extend(open.take().map(without_tabs_at_end))
+                }
+                Event::Start(Tag::Image { .. }) => images += 1,
+                Event::End(TagEnd::Image) => images -= 1,
+                Event::Text(text) | Event::Code(text) | Event::InlineMath(text) if images == 0 => {
+                    let text = if masks.within(&bytes).is_some() { &body[bytes] } else { &text };
+                    open.iter_mut().for_each(|open| open.push_str(text));
+                }
+                Event::Html(text) => html.push_str(&text),
+                Event::End(TagEnd::HtmlBlock) => {
+                    headings.extend(html_headings(&std::mem::take(&mut html)));
+                }
+                _ => {}
+            },
+        );
         headings
     }
 
-    /// The names that a `#fragment` can take: headings as GitHub spells them, `{#ids}` after
-    /// headings, and the `id` or `name` of tags.
+    /// The names that a `#fragment` can take: headings as GitHub spells them, the ids that
+    /// blocks give themselves, and the `id` or `name` of tags.
     pub(crate) fn anchors(&self) -> HashSet<String> {
-        let (mut anchors, mut repeats, mut own) =
-            (HashSet::default(), HashMap::<_, usize>::default(), Vec::new());
+        let mut anchors = HashSet::default();
+        let mut repeats = HashMap::<_, usize>::default();
         for heading in self.headings() {
-            let custom = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
-            own.extend(custom.map(|(_, id)| id.to_owned()));
             let slug = slug(&composed(&heading), &mut String::new()).to_owned();
             let (mut anchor, repeats) = (slug.clone(), repeats.entry(slug.clone()).or_default());
             while !anchors.insert(anchor) {
@@ -73,11 +70,13 @@ impl Document {
             }
         }
         let tags = self.marked().filter(|(kind, ..)| *kind == MarkKind::Tag);
-        anchors.extend(
-            tags.flat_map(|(_, tag, _)| attributes(tag, &["id", "name"]))
-                .map(str::to_owned)
-                .chain(own),
-        );
+        let of_tags = tags.flat_map(|(_, tag, _)| attributes(tag, &["id", "name"]));
+        let headings = self.blocks().filter(|block| block.kind() == BlockKind::Heading);
+        let of_headings = headings.filter_map(|it| syntax::heading_id(&self.source()[it.span()]));
+        // An attribute list on a line of its own gives an id to any block.
+        let lists = self.sentences().filter(|it| it.role() == Role::Directive);
+        let of_lists = lists.filter_map(|it| syntax::heading_id(it.text()));
+        anchors.extend(of_tags.chain(of_headings).chain(of_lists).map(str::to_owned));
         anchors
     }
 

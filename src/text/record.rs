@@ -87,7 +87,7 @@ pub enum Role {
     Label,
     /// The line that opens an alert, an admonition or a tab, such as `!!! note "Backups"`.
     Title,
-    /// The line that opens or closes a directive, such as `:::tip`.
+    /// A line for a site generator, such as `:::tip` or `{% endif %}`.
     Directive,
     /// A link definition that no link uses.
     Definition,
@@ -120,7 +120,7 @@ pub struct Container {
     pub struck: bool,
 }
 
-/// What parts a line of code from the one before. Outside code there is nothing.
+/// What parts a line of code, or an attribute list, from the line before.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CodeBreak {
     pub blank_lines: u16,
@@ -143,10 +143,12 @@ pub enum MarkKind {
     Footnote,
     /// The `[x]` of a task.
     TaskBox,
-    /// A code span right after a `!`, which an agent's host runs.
+    /// A code span that is run: by an agent's host after a `!`, or by Quarto.
     Command,
     /// `@docs/rules.md` outside code, for which an agent's host reads in that file.
     Import,
+    /// What a site generator acts on: `{{ name }}`, `{% if a %}`, `{: .lead }`, an import of MDX.
+    Template,
     /// The spaces at the end of a line of code. They lie after its text, and not in it.
     Margin,
 }

@@ -39,7 +39,7 @@ impl Sentence<'_> {
             _ if is_in_address(self.text(), range) => Site::Address,
             _ if self.container().medium == Medium::Code => Site::CodeBlock,
             Some(MarkKind::Target | MarkKind::Import) => Site::Path,
-            Some(MarkKind::Code | MarkKind::Command) => Site::CodeSpan,
+            Some(MarkKind::Code | MarkKind::Command | MarkKind::Template) => Site::CodeSpan,
             _ => Site::Prose,
         }
     }

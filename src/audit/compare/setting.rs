@@ -23,6 +23,7 @@ pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> 
             MarkKind::Footnote => ("footnote".into(), 1),
             MarkKind::TaskBox => ("checkmark".into(), 1),
             MarkKind::Import => ("import".into(), 1),
+            MarkKind::Template => ("template".into(), 1),
             MarkKind::Margin => ("trailing space".into(), text.len()),
             MarkKind::Command | MarkKind::Code => {
                 (Cow::from(format!("{} command", quoted(text))), 1)

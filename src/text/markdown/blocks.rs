@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs, Tag, TagEnd};
 
-use super::masks::masked;
-use super::walker::{Around, Dialect, Raw, Walker, Whereabouts};
+use super::masker::masked;
+use super::masks::MaskKind;
+use super::walker::{Around, Raw, Walker, Whereabouts};
 use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
 use crate::text::limits::{MAX_NESTING, OverLimit};
 use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_MATH)
-    .union(Options::ENABLE_GFM);
+    .union(Options::ENABLE_MATH);
 
 impl<'a> Walker<'a, '_> {
     /// Walks all events or, if there is a seam at `stop`, those before it. Says whether it stopped.
@@ -47,6 +48,7 @@ impl<'a> Walker<'a, '_> {
     fn is_seam(&self, event: &Event<'_>, at: usize) -> bool {
         self.nesting == 0
             && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_) | Tag::Item))
+            && self.template_end <= at
             && (at == 0 || self.text[..at].ends_with("\n\n"))
             && !self.text[at..].starts_with([' ', '\t', '\n'])
     }
@@ -84,11 +86,10 @@ impl<'a> Walker<'a, '_> {
         match tag {
             Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, place.start),
             Tag::Heading { level, .. } => {
-                match self.masks.within(&(range.start..range.start + 1)) {
-                    Some(line) if self.text[line.clone()].starts_with(':') => {
-                        self.title(line, Role::Directive);
-                    }
-                    Some(line) => self.title(line, Role::Title),
+                match self.masks.within(&(range.start..range.start + 1)).cloned() {
+                    // The further lines of a mask are taken with its first.
+                    Some(_) if range.start < self.template_end => {}
+                    Some(mask) => self.masked_block(&mask),
                     None => {
                         self.builder.tree.open(BlockKind::Section(*level as u8), place.start);
                         self.builder.tree.open_leaf(BlockKind::Heading, place.start);
@@ -107,18 +108,15 @@ impl<'a> Walker<'a, '_> {
                 self.builder.tree.open_leaf(kind, place.start);
                 self.builder.prose.open_markup(place.start);
             }
-            Tag::BlockQuote(alert) => {
-                self.open_container(BlockKind::Quote, range.clone(), None);
-                let line = self.text[range.clone()].lines().next().unwrap_or_default();
-                if let (Some(_), Some(start)) = (alert, line.find('[')) {
-                    self.builder.tree.open(BlockKind::Admonition, self.place(range.start + start));
-                    self.title(range.start + start..range.start + line.len(), Role::Title);
-                }
-            }
+            Tag::BlockQuote(_) => self.open_container(BlockKind::Quote, range, None),
             Tag::Item => {
                 let marker = range.end - self.text[range.clone()].trim_start().len();
                 // An admonition is masked as an item, and is in no list.
-                if self.masks.within(&(marker..marker + 1)).is_some() {
+                if self
+                    .masks
+                    .within(&(marker..marker + 1))
+                    .is_some_and(|it| it.kind == MaskKind::Admonition)
+                {
                     self.builder.tree.close_if(BlockKind::List);
                     let column = Some(self.column(marker) + 4);
                     self.open_container(BlockKind::Admonition, marker..range.end, column);
@@ -182,7 +180,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Takes a line as typed, for one sentence.
-    fn title(&mut self, line: Range<usize>, role: Role) {
+    pub(super) fn title(&mut self, line: Range<usize>, role: Role) {
         let text = self.text[line.clone()].trim_end();
         let place = self.origin.place(line.start..line.start + text.len());
         self.builder.tree.open_leaf(BlockKind::Line, place.start);
@@ -309,8 +307,16 @@ impl<'a> Walker<'a, '_> {
         for part in html::parts(block) {
             match part {
                 HtmlPart::Comment(inside, whole) => {
+                    let is_open = !block.text[whole.clone()].ends_with("-->");
+                    let is_empty = block.text[inside.clone()].trim().is_empty();
                     let whole = block.place(whole);
                     self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
+                    // One that is never closed hides what follows, and any breaks the build of MDX.
+                    if is_open || is_empty && self.dialect == Dialect::Mdx {
+                        let end = if is_open { whole.start + "<!--".len() } else { whole.end };
+                        self.builder.prose.marked(MarkKind::Template, "<!--", whole.start..end);
+                        self.builder.end_whole(Medium::Prose, Role::Directive);
+                    }
                     self.builder.prose.open_markup(whole.start);
                     self.typed(block, inside);
                     self.builder.prose.close_markup(whole.end);
@@ -330,7 +336,7 @@ impl<'a> Walker<'a, '_> {
                 HtmlPart::Markdown(run) => {
                     let first = self.builder.records.len();
                     self.inner(&run, references, true)?;
-                    if self.dialect == Dialect::Markdown {
+                    if self.dialect != Dialect::Mdx {
                         self.builder.unrendered(first);
                     }
                 }
@@ -356,7 +362,7 @@ impl<'a> Walker<'a, '_> {
             Some((found.dest.to_string().into(), title.to_owned().into()))
         };
         let ((parsed, masks), origin) =
-            (masked(&run.text), Whereabouts::Inner(run, references, &file));
+            (masked(&run.text, self.dialect), Whereabouts::Inner(run, references, &file));
         let mut inner =
             Walker::new((&run.text, masks), (origin, self.dialect), self.builder, self.definitions);
         (inner.nesting, inner.in_html) = (self.nesting + 1, in_html);

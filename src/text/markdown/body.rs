@@ -8,13 +8,14 @@ use memchr::memmem;
 use pulldown_cmark::Parser;
 
 use super::blocks::OPTIONS;
-use super::masks::{after_marker, masked};
+use super::masker::{after_marker, masked};
 use super::references::fuel_needed;
-use super::walker::{Dialect, LEAST_FUEL, Walker, Whereabouts};
+use super::walker::{LEAST_FUEL, Walker, Whereabouts};
 use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::limits::{MAX_EXPANSION, OverLimit};
 use crate::text::record::Sentences;
+use crate::text::syntax::{self, Dialect};
 
 /// A stretch is looked for among this many after the last one that was found.
 const NEAR: usize = 6;
@@ -30,7 +31,7 @@ pub fn split(
     let first = builder.records.len();
     walk(source, body..source.len(), None, dialect, (builder, &mut definitions))?;
     builder.note_seam(source.len());
-    if may_define(&source[body..]) {
+    if is_one_piece(&source[body..]) {
         builder.gather_footnotes(first);
         definitions.add_unused(builder);
         builder.seams.clear();
@@ -51,7 +52,7 @@ pub fn split_like(
         .seams
         .len()
         .checked_sub(1)
-        .filter(|&count| count > 0 && !may_define(&source[body..]))?;
+        .filter(|&count| count > 0 && !is_one_piece(&source[body..]))?;
     let bytes = |nth: usize| &like.source[like.seams[nth].source..like.seams[nth + 1].source];
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..stretches).rev().map(|nth| (first_line(bytes(nth)), nth)))
@@ -101,9 +102,9 @@ pub fn split_like(
     }
 }
 
-/// A link definition or a footnote acts on the whole file.
-fn may_define(text: &str) -> bool {
-    memmem::find(text.as_bytes(), b"]:").is_some()
+/// Whether `text` must be parsed whole. A link definition, a footnote and some tags act far away.
+fn is_one_piece(text: &str) -> bool {
+    memmem::find(text.as_bytes(), b"]:").is_some() || syntax::may_reach_far(text)
 }
 
 fn first_line(text: &str) -> &str {
@@ -118,7 +119,7 @@ fn walk(
     (builder, definitions): (&mut Builder, &mut Definitions),
 ) -> Result<bool, OverLimit> {
     let text = &source[range.clone()];
-    let (parsed, masks) = masked(text);
+    let (parsed, masks) = masked(text, dialect);
     let parser = Parser::new_ext(&parsed, OPTIONS);
     let needed = fuel_needed(text, parser.reference_definitions());
     let origin = (Whereabouts::File { body: range.start, length: text.len() }, dialect);

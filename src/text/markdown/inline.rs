@@ -12,6 +12,7 @@ use crate::text::limits::OverLimit;
 use crate::text::prose::canonical;
 use crate::text::record::{MarkKind, Medium, Role};
 use crate::text::scan;
+use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 use crate::text::words::joins;
 
@@ -53,8 +54,9 @@ impl<'a> Walker<'a, '_> {
                     self.use_reference(&id, url.len() + title.len(), references)?;
                 }
                 // A link whose text is its own URL is an autolink, spelled out.
-                let rest =
-                    self.text[range].strip_prefix('[').and_then(|rest| rest.strip_prefix(&*url));
+                let rest = self.text[range.clone()]
+                    .strip_prefix('[')
+                    .and_then(|rest| rest.strip_prefix(&*url));
                 if rest.is_some_and(|rest| rest.starts_with(']'))
                     && title.is_empty()
                     && url.contains("://")
@@ -64,6 +66,7 @@ impl<'a> Walker<'a, '_> {
                     return Ok(());
                 }
                 let start = self.builder.prose.literal(opening, place.start..place.start);
+                self.inline_end = range.start;
                 self.open.push(Open::Link(start, url, title));
             }
             _ => {}
@@ -72,12 +75,22 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn end_inline(&mut self, range: Range<usize>) {
-        let (end, prose) = (self.origin.place(range).end, &mut self.builder.prose);
+        let end = self.origin.place(range.clone()).end;
+        let tail = std::mem::replace(&mut self.inline_end, range.end).min(range.end)..range.end;
+        let prose = &mut self.builder.prose;
         match self.open.pop() {
             Some(Open::Emphasis(kept)) => _ = prose.literal(kept, end..end),
             Some(Open::Strike(start)) => {
                 prose.literal("~~", end..end);
                 enclose(&mut prose.strikes, start..prose.text.len());
+            }
+            // The parser has seen only the mask of a template in the destination.
+            Some(Open::Link(start, ..)) if self.masks.within(&tail).is_some() => {
+                let tail = &self.text[tail];
+                let target =
+                    prose.literal(&unwrapped(&tail[tail.find(']').unwrap_or(0)..]), end..end);
+                prose.mark(MarkKind::Target, target);
+                enclose(&mut prose.links, start..prose.text.len());
             }
             Some(Open::Link(start, destination, title)) => {
                 let target = prose.literal("](", end..end);
@@ -100,21 +113,27 @@ impl<'a> Walker<'a, '_> {
         if let Some((_, raw)) = &mut self.raw {
             return raw.push(&content, place);
         }
-        // A bar inside a cell is not the bar between two.
-        let in_cell = matches!(self.role, Role::Header | Role::Row) && scan::has(&content, b'|');
-        let content = if in_cell { content.replace('|', "\\|").into() } else { content };
+        let content = self.in_cell(content);
         let after_gap = self.covered < range.start || self.builder.prose.is_empty();
         self.begin_inline(&range);
+        self.inline_end = range.end;
         let prose = &mut self.builder.prose;
         match event {
             Event::Text(_) => {
                 if after_gap && self.text[..range.start].ends_with('\\') {
                     prose.open_markup(place.start.saturating_sub(1));
                 }
-                prose.words(&content, place);
+                if self.masks.within(&range).is_some() {
+                    self.masked_text(range);
+                } else if self.dialect == Dialect::Mdx && self.text[range.clone()].contains('<') {
+                    self.typed_text(range);
+                } else {
+                    prose.words(&content, place);
+                }
             }
             Event::Code(_) => {
-                let kind = if prose.touches('!') { MarkKind::Command } else { MarkKind::Code };
+                let is_run = prose.touches('!') || self.dialect.runs(&content);
+                let kind = if is_run { MarkKind::Command } else { MarkKind::Code };
                 let is_wrapped = scan::has(&self.text[range], b'\n');
                 prose.marked(
                     kind,
@@ -133,6 +152,7 @@ impl<'a> Walker<'a, '_> {
                 prose.space();
             }
             Event::InlineHtml(_) | Event::Html(_) => self.inline_html(&content, range),
+            _ if range.start < self.template_end => {}
             _ => self.line_break(range.end),
         }
     }
@@ -147,19 +167,39 @@ impl<'a> Walker<'a, '_> {
                     self.without_quote_marks(&typed()[fence.len()..range.len() - fence.len()]);
                 [fence, inside.trim(), fence].concat().into()
             }
-            Event::Code(_) if is_masked => typed().trim_matches('`').into(),
+            Event::Code(_) if is_masked => self.code_span(typed()).into(),
             Event::Text(_) | Event::Html(_) | Event::InlineHtml(_) if is_masked => typed().into(),
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 (&**text).into()
             }
             _ => "".into(),
         };
-        let content = self.masks.undone(content);
-        if self.in_html && content.contains(SHIELD) {
-            content.replace(SHIELD, "").into()
-        } else {
-            content
+        self.unshielded(self.masks.undone(content))
+    }
+
+    pub(super) fn unshielded<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
+        if self.in_html && text.contains(SHIELD) { text.replace(SHIELD, "").into() } else { text }
+    }
+
+    /// `text` as it reads in a row, if the walk is in one: a bar inside a cell is not the bar
+    /// between two.
+    pub(super) fn in_cell<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
+        let has_bar = matches!(self.role, Role::Header | Role::Row) && scan::has(&text, b'|');
+        if has_bar { text.replace('|', "\\|").into() } else { text }
+    }
+
+    /// What the parser would make of the code span that is `typed` so.
+    fn code_span(&self, typed: &str) -> String {
+        let fence = typed.len() - typed.trim_start_matches('`').len();
+        let mut code = self.without_quote_marks(&typed[fence..typed.len() - fence]);
+        if matches!(self.role, Role::Header | Role::Row) {
+            code = code.replace("\\|", "|");
         }
+        let padding = [' ', '\n'];
+        code.strip_prefix(padding)
+            .and_then(|it| it.strip_suffix(padding))
+            .unwrap_or(&code)
+            .to_owned()
     }
 
     /// Source that runs over several lines, without the marks of the quotes around it.
@@ -198,9 +238,12 @@ impl<'a> Walker<'a, '_> {
         let place = self.origin.place(range.clone());
         // Inside a link or a strike, a break would cut the markup in two; there it stays a tag.
         let may_break = self.open.iter().all(|open| matches!(open, Open::Emphasis(_)));
-        if html.starts_with("<!--") && may_break {
+        let inside = html.starts_with("<!--").then(|| html::comment(html, 0).0);
+        // An empty comment is formatting, but breaks the build of MDX. There it stays a tag.
+        let inside =
+            inside.filter(|it| self.dialect != Dialect::Mdx || !html[it.clone()].trim().is_empty());
+        if let Some(inside) = inside.filter(|_| may_break) {
             self.builder.end_block(Medium::Prose, self.role);
-            let inside = html::comment(html, 0).0;
             self.builder.prose.open_markup(place.start);
             let text = self.without_quote_marks(&html[inside.clone()]);
             self.builder.prose.words(&text, place.start + inside.start..place.end);

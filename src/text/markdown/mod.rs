@@ -2,12 +2,14 @@
 
 mod blocks;
 mod body;
+mod dollars;
 mod inline;
+mod masker;
 mod masks;
 mod references;
+mod templates;
 mod walker;
 
 pub use blocks::OPTIONS;
 pub use body::{split, split_like};
-pub use masks::masked;
-pub use walker::Dialect;
+pub use masker::masked;

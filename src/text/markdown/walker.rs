@@ -9,6 +9,7 @@ use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::html::Excerpt;
 use crate::text::record::{Medium, Role};
+use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 
 /// The parser stops resolving references, silently, once they have expanded to the length of the
@@ -24,21 +25,6 @@ pub enum Open<'a> {
     /// With its start in the canonical text, its destination and its title.
     Link(usize, CowStr<'a>, CowStr<'a>),
     Autolink,
-}
-
-/// How a file's name says that it is to be read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Dialect {
-    Markdown,
-    /// Markdown with JSX, which has no indented code.
-    Mdx,
-}
-
-impl Dialect {
-    pub fn of(path: &str) -> Self {
-        let is_mdx = path.rsplit('.').next().is_some_and(|end| end.eq_ignore_ascii_case("mdx"));
-        if is_mdx { Self::Mdx } else { Self::Markdown }
-    }
 }
 
 /// Where the text being walked lies in the file.
@@ -90,6 +76,10 @@ pub struct Walker<'a, 'b> {
     pub fuel: usize,
     /// Everything before this has been seen in an event or searched for definitions.
     pub covered: usize,
+    /// Where the last template ends that has been taken, whole.
+    pub template_end: usize,
+    /// Where the last text or markup in a sentence ends.
+    pub inline_end: usize,
     /// A footnote's label is the start of its first paragraph.
     pub after_footnote_label: bool,
     /// The block being gathered that the parser passes on raw.
@@ -131,6 +121,8 @@ impl<'a, 'b> Walker<'a, 'b> {
             nesting: 0,
             fuel: text.len().max(LEAST_FUEL),
             covered: 0,
+            template_end: 0,
+            inline_end: 0,
             after_footnote_label: false,
             raw: None,
             bars_due: 0,

@@ -1,0 +1,356 @@
+//! Finds what needs a mask. Only the lines that have a telling sign are looked at.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::masks::{Mask, MaskKind, Masks, without_indent};
+use crate::model::whole_lines;
+use crate::text::scan;
+use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template};
+
+/// The text to parse in place of `text`, and where it differs.
+pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
+    // Any line of MDX may start a script.
+    let newline = if dialect == Dialect::Mdx { b'\n' } else { b'\t' };
+    let signs = scan::positions(text, |[own, second, third]| {
+        let is_doubled = own.are_those_of(second);
+        // `!!!`, and the signs from `///` to `???`.
+        let is_fence_sign = own.are(b'!') | !own.are_outside(b'/', b'?');
+        is_doubled & own.are_those_of(third) & is_fence_sign
+            | is_doubled & own.are(b'$')
+            | second.are(b':') & third.are(b' ') & own.are_outside(b'!', u8::MAX)
+            | own.are(b'[') & second.are(b'!')
+            | own.are(b'8') & second.are(b'<')
+            | own.are(b'{')
+            | own.are(b'@')
+            | own.are(b'\t')
+            | own.are(newline)
+    });
+    let mut masker = Masker {
+        text,
+        dialect,
+        masks: Vec::new(),
+        unclosed: Vec::new(),
+        paragraph_end: 0,
+        last_row_end: 0,
+    };
+    let mut done = 0;
+    // The sign before a colon may be the end of the line above.
+    let signs = signs.map(|sign| sign + usize::from(text.as_bytes()[sign..].starts_with(b"\n: ")));
+    for sign in signs.chain(text.len().checked_sub(1)) {
+        if sign >= done {
+            let start = memchr::memrchr(b'\n', &text.as_bytes()[..sign]).map_or(0, |at| at + 1);
+            done = masker.line(start) + 1;
+        }
+    }
+    Masks::put_on(text, masker.masks)
+}
+
+struct Masker<'a> {
+    text: &'a str,
+    dialect: Dialect,
+    masks: Vec<Mask>,
+    /// Each closing that was looked for in vain, and up to where. It is not looked for there again.
+    unclosed: Vec<(&'a str, usize)>,
+    /// Where the paragraph of the last template ends.
+    paragraph_end: usize,
+    /// Where the last tag ends that stands among the rows of a table.
+    last_row_end: usize,
+}
+
+impl<'a> Masker<'a> {
+    fn push(&mut self, kind: MaskKind, range: Range<usize>, margin: usize) -> usize {
+        let end = range.end;
+        self.masks.push(Mask { kind, range, margin });
+        end
+    }
+
+    fn line_end(&self, at: usize) -> usize {
+        memchr::memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |end| at + end)
+    }
+
+    /// The line above the one at `start`.
+    fn line_above(&self, start: usize) -> &'a str {
+        self.text[..start.saturating_sub(1)].rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// The lines below the one that ends at `end`, each with its own end, up to a fence of code.
+    fn lines_below(&self, end: usize) -> impl Iterator<Item = (&'a str, usize)> + use<'a> {
+        let lines = whole_lines(self.text.get(end + 1..).unwrap_or_default());
+        let lines = lines.scan(end, |end, line| {
+            let line = line.strip_suffix('\n').unwrap_or(line);
+            *end += line.len() + 1;
+            Some((line, *end))
+        });
+        lines.take_while(|(line, _)| !is_fence(without_margin(line)))
+    }
+
+    /// Where the text ends that goes on from the line at `at` with no blank line.
+    fn paragraph_end(&self, at: usize) -> usize {
+        let end = self.line_end(at);
+        let lines = self
+            .lines_below(end)
+            .take_while(|(line, _)| !without_indent(line, usize::MAX).is_empty());
+        lines.last().map_or(end, |(_, end)| end)
+    }
+
+    /// Masks the line at `start` and those that go with it, and returns where the last ends.
+    fn line(&mut self, start: usize) -> usize {
+        let end = self.line_end(start);
+        let line = &self.text[start..end];
+        let content = without_margin(line);
+        let margin = line.len() - content.len();
+        let range = start + margin..end;
+        let quotes =
+            |line: &str| line[..line.len() - without_margin(line).len()].matches('>').count();
+        match Line::of(content) {
+            _ if is_fence(content) => end,
+            _ if line.starts_with("\t>") && self.line_above(start).starts_with('>') => {
+                self.push(MaskKind::Sign, start + 1..start + 2, 0);
+                end
+            }
+            Some(Line::Directive) => self.push(MaskKind::Directive, range, margin),
+            Some(Line::Block) => {
+                self.push(MaskKind::Directive, range, margin);
+                self.options(end, margin)
+            }
+            Some(Line::Admonition) if content.len() >= "-   #".len() => {
+                self.push(MaskKind::Admonition, range, margin)
+            }
+            Some(Line::Callout) if starts_quote(line, self.line_above(start)) => {
+                self.push(MaskKind::Callout, range, margin)
+            }
+            Some(Line::Include) => self.push(MaskKind::Statement, range, margin),
+            _ if content.trim_end() == SNIPPET => {
+                let closing = self.closing_line(end, |line| line == SNIPPET);
+                closing.map_or(end, |end| self.push(MaskKind::TaggedCode, range.start..end, margin))
+            }
+            _ if self.dialect.starts_script(line) && self.line_above(start).trim().is_empty() => {
+                self.push(MaskKind::Script, start..self.paragraph_end(start), 0)
+            }
+            _ if content.starts_with("$$") && content.matches("$$").count() == 1 => {
+                self.math(end, margin)
+            }
+            _ if end < self.text.len() && is_delimiter_row_with_tab(line) => {
+                self.push(MaskKind::Space, start + line.trim_end().len()..end, 0)
+            }
+            // The parser gives a definition's destination only as it has read it.
+            _ if is_definition(content) || self.line_above(start).trim_end().ends_with("]:") => end,
+            _ => self.templates(start, margin),
+        }
+    }
+
+    /// Masks the options of the block whose first line ends at `end`.
+    fn options(&mut self, end: usize, margin: usize) -> usize {
+        let is_option = |line: &str| {
+            let own = without_indent(line, margin);
+            own.starts_with("    ") && !own.trim().is_empty()
+        };
+        let mut options = self.lines_below(end).take_while(|(line, _)| is_option(line)).peekable();
+        let start = options.peek().map(|(line, end)| end - without_indent(line, margin).len());
+        match start.zip(options.last()) {
+            Some((start, (_, end))) => self.push(MaskKind::Script, start..end, margin),
+            None => end,
+        }
+    }
+
+    /// Masks the first sign of each line from `end` to the closing `$$`.
+    fn math(&mut self, end: usize, margin: usize) -> usize {
+        let before = self.masks.len();
+        for (line, line_end) in self.lines_below(end) {
+            let content = without_indent(line, margin).trim_start();
+            if content.is_empty() {
+                break;
+            }
+            if content.starts_with(|c: char| c.is_ascii_digit() || "+-*>#=_|<:".contains(c)) {
+                self.push(
+                    MaskKind::Sign,
+                    line_end - content.len()..line_end - content.len() + 1,
+                    0,
+                );
+            }
+            if content.contains("$$") {
+                return line_end;
+            }
+        }
+        self.masks.truncate(before);
+        end
+    }
+
+    /// Masks the template syntax in the line at `start`.
+    fn templates(&mut self, start: usize, margin: usize) -> usize {
+        let first = start + margin;
+        let mut end = self.line_end(start);
+        let mut at = first;
+        if self.text[first..end].starts_with(": ") {
+            at = self.push(MaskKind::Colon, first..first + 1, margin);
+        }
+        let mut is_in_code = false;
+        while let Some(found) = memchr::memchr2(b'{', b'`', &self.text.as_bytes()[at..end]) {
+            let open = at + found;
+            at = open + 1;
+            if self.text[open..].starts_with('`') {
+                is_in_code = !is_in_code;
+                continue;
+            }
+            // A heading and a row end with their line, and so does whatever opens in them.
+            let may_wrap = !self.text[first..].starts_with(['#', '|']);
+            let Some((kind, close)) = self.template(open, if may_wrap { None } else { Some(end) })
+            else {
+                continue;
+            };
+            // What opens in a code span does not close outside it.
+            if is_in_code && self.text[open..close].contains('`') {
+                continue;
+            }
+            end = if close > end { self.line_end(close) } else { end };
+            let is_alone = open == first && self.text[close..end].trim().is_empty();
+            if is_alone && let Some(end) = self.statement(start, open..close) {
+                return end;
+            }
+            let kind = if is_alone { kind } else { MaskKind::Inline };
+            at = self.push(kind, open..close, margin);
+        }
+        end
+    }
+
+    /// What the syntax at `open` would be on a line of its own, and where it ends: before `limit`,
+    /// or else in its paragraph.
+    fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
+        let (before, rest) = self.text.split_at(open);
+        let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+        if self.dialect == Dialect::Mdx {
+            // A brace that nothing closes breaks the build, so it is live too.
+            let close =
+                (!is_escaped).then(|| self.closing(open, limit, "}", balanced).unwrap_or(open + 1));
+            return close.map(|close| (MaskKind::Inline, close));
+        }
+        // A template engine runs before Markdown, and knows no backslash.
+        let tag =
+            Template::at_start_of(rest).and_then(|Template { open: opening, close, .. }| {
+                let find = |text: &str| {
+                    Some(opening.len() + text.get(opening.len()..)?.find(close)? + close.len())
+                };
+                self.closing(open, limit, close, find)
+            });
+        let attributes =
+            || syntax::attribute_list(rest, before.ends_with([')', ']'])).filter(|_| !is_escaped);
+        tag.map(|close| (MaskKind::Inline, close))
+            .or_else(|| attributes().map(|length| (MaskKind::Attributes, open + length)))
+    }
+
+    /// Where what opens at `open` ends. `length` finds that in a text, which `sign` is to close.
+    fn closing(
+        &mut self,
+        open: usize,
+        limit: Option<usize>,
+        sign: &'a str,
+        length: impl Fn(&str) -> Option<usize>,
+    ) -> Option<usize> {
+        self.unclosed.retain(|&(_, end)| open < end);
+        if self.unclosed.iter().any(|&(known, _)| known == sign) {
+            return None;
+        }
+        if self.paragraph_end <= open {
+            self.paragraph_end = self.paragraph_end(open);
+        }
+        let end = limit.unwrap_or(self.paragraph_end);
+        let length = length(&self.text[open..end]);
+        self.unclosed.extend(length.is_none().then_some((sign, end)));
+        Some(open + length?)
+    }
+
+    /// Masks the tag in `range`, which has its lines to itself, if it is no part of a paragraph.
+    fn statement(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
+        let tag = &self.text[range.clone()];
+        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
+        let end = self.line_end(range.end);
+        let margin = range.start - start;
+        if !template.stands_alone(tag) {
+            return None;
+        }
+        // Among the rows of a table, it is one of them.
+        let follows_row = without_margin(self.line_above(start)).starts_with('|');
+        if follows_row || start > 1 && self.last_row_end + 1 == start {
+            self.last_row_end = end;
+            return None;
+        }
+        let code_end = template.opens_code(tag).filter(|_| !tag.contains('\n')).and_then(|name| {
+            let closes = |line: &str| {
+                line.starts_with(template.open)
+                    && line.find(template.close).map(|at| at + template.close.len())
+                        == Some(line.len())
+                    && template.edge(line) == Edge::Closes(name)
+            };
+            self.closing_line(end, closes)
+        });
+        Some(match code_end {
+            Some(end) => self.push(MaskKind::TaggedCode, range.start..end, margin),
+            None => self.push(MaskKind::Statement, range.start..end, margin),
+        })
+    }
+
+    /// The end of the first line below `end` that `closes`, unless a fence comes first: then what
+    /// the tags hold is Markdown.
+    fn closing_line(&self, end: usize, closes: impl Fn(&str) -> bool) -> Option<usize> {
+        /// So that many tags which never close do not each search the whole file.
+        const MOST_LINES_OF_CODE: usize = 2000;
+        let mut lines = self.lines_below(end).take(MOST_LINES_OF_CODE);
+        lines
+            .find(|(line, _)| closes(without_indent(line, usize::MAX).trim_end()))
+            .map(|(_, end)| end)
+    }
+}
+
+/// The length of the expression that `text` starts with, up to the brace that closes its first.
+fn balanced(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    let end = memchr::memchr2_iter(b'{', b'}', text.as_bytes()).find(|&at| {
+        depth = if text.as_bytes()[at] == b'{' { depth + 1 } else { depth - 1 };
+        depth == 0
+    });
+    end.map(|end| end + 1)
+}
+
+/// Whether `line` is the first of a quote.
+fn starts_quote(line: &str, above: &str) -> bool {
+    let margin =
+        |line: &'_ str| line[..line.len() - without_margin(line).len()].trim_end().to_owned();
+    let (own, above) = (margin(line), margin(above));
+    let starts_item = !without_indent(&own, usize::MAX).is_empty();
+    own.ends_with('>') && (starts_item || own.matches('>').count() > above.matches('>').count())
+}
+
+fn is_fence(content: &str) -> bool {
+    content.starts_with("```") || content.starts_with("~~~")
+}
+
+fn is_definition(content: &str) -> bool {
+    content.starts_with('[')
+        && !content.starts_with("[^")
+        && content.split_once(']').is_some_and(|(_, rest)| rest.starts_with(':'))
+}
+
+fn is_delimiter_row_with_tab(line: &str) -> bool {
+    line.trim_end_matches(' ').ends_with('\t')
+        && line.contains('|')
+        && line.trim_matches(['|', '-', ':', '>', ' ', '\t']).is_empty()
+}
+
+/// `line` without its indentation, the marks of its quotes, and its bullets or numbers.
+fn without_margin(line: &str) -> &str {
+    let mut rest = without_indent(line, usize::MAX);
+    while let Some(after) = after_marker(rest) {
+        rest = without_indent(after, usize::MAX);
+    }
+    rest
+}
+
+/// What follows the bullet or the number that `text` starts with.
+pub fn after_marker(text: &str) -> Option<&str> {
+    let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    numbered
+        .strip_prefix(markers)
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n']))
+}

@@ -1,0 +1,130 @@
+//! Takes what lies under a mask as it is typed: a generator's lines, tags and expressions.
+
+use std::ops::Range;
+
+use super::masks::{Mask, MaskKind};
+use super::walker::{Open, Walker};
+use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::syntax::Dialect;
+use crate::text::tree::BlockKind;
+
+impl Walker<'_, '_> {
+    /// Takes the lines of `mask`, of which the parser has met the first as a heading.
+    pub(super) fn masked_block(&mut self, mask: &Mask) {
+        let place = self.origin.place(mask.range.clone());
+        match mask.kind {
+            MaskKind::Directive => return self.title(mask.range.clone(), Role::Directive),
+            MaskKind::Admonition => return self.title(mask.range.clone(), Role::Title),
+            MaskKind::Callout => {
+                self.builder.tree.open(BlockKind::Admonition, place.start);
+                return self.title(mask.range.clone(), Role::Title);
+            }
+            MaskKind::TaggedCode => {
+                self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                let lines = Vec::from_iter(mask.lines(self.text));
+                self.template(&Mask { range: lines[0].clone(), ..*mask });
+                self.builder.end_whole(Medium::Code, Role::Label);
+                let code = lines[1..lines.len() - 1].iter().cloned();
+                let code = code.map(|line| (&self.text[line.clone()], self.origin.place(line)));
+                self.builder.code(code, true);
+            }
+            MaskKind::Script => {
+                self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                for line in mask.lines(self.text) {
+                    let text = self.text[line.clone()].trim_end();
+                    self.builder.prose.marked(MarkKind::Template, text, self.origin.place(line));
+                    self.builder.end_whole(Medium::Code, Role::Body);
+                }
+            }
+            _ => {
+                self.builder.tree.open_leaf(BlockKind::Line, place.start);
+                self.template(mask);
+                self.builder.end_whole(Medium::Prose, Role::Directive);
+            }
+        }
+        self.builder.tree.close_leaf(place.end);
+        self.template_end = mask.range.end;
+        self.covered = self.covered.max(mask.range.end);
+    }
+
+    /// Adds the text of `mask` to the sentence, with a sign for each of its line ends.
+    fn template(&mut self, mask: &Mask) {
+        let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script);
+        let lines = mask.lines(self.text).map(|line| self.text[line].trim_end());
+        let lines = lines.map(|line| if keeps_indentation { line } else { line.trim_start() });
+        let text = Vec::from_iter(lines).join("⏎");
+        let end = self.text[..mask.range.end].trim_end().len();
+        self.builder.prose.marked(
+            MarkKind::Template,
+            &text,
+            self.origin.place(mask.range.start..end),
+        );
+        self.template_end = mask.range.end;
+    }
+
+    /// Takes a stretch of plain text that has masks in it.
+    pub(super) fn masked_text(&mut self, range: Range<usize>) {
+        use MaskKind::{Admonition, Callout, Directive, Sign, Space};
+        let mut at = range.start.max(self.template_end);
+        while at < range.end {
+            let Some(mask) = self.masks.within(&(at..range.end)).cloned() else { break };
+            // One that began in a code span or a tag is no template.
+            if mask.range.start < at
+                || matches!(mask.kind, Sign | Space | Admonition | Callout | Directive)
+            {
+                self.typed_text(at..mask.range.end.min(range.end));
+            } else {
+                self.typed_text(at..mask.range.start);
+                self.inline_template(&mask);
+            }
+            at = mask.range.end;
+        }
+        self.typed_text(at.min(range.end)..range.end);
+    }
+
+    fn inline_template(&mut self, mask: &Mask) {
+        let may_break = self.open.iter().all(|open| matches!(open, Open::Emphasis(_)));
+        if may_break && matches!(mask.kind, MaskKind::Attributes | MaskKind::Colon) {
+            self.builder.end_block(Medium::Prose, self.role);
+        }
+        self.template(mask);
+        if may_break && mask.kind == MaskKind::Attributes {
+            self.builder.end_whole(Medium::Prose, Role::Directive);
+            // It belongs to the block right above it, and to none after a blank line.
+            let mut above = self.text[..mask.range.start].rsplit('\n').skip(1);
+            let is_detached =
+                above.next().is_none_or(|it| it.trim_matches([' ', '\t', '>']).is_empty());
+            if let Some(record) = self.builder.records.last_mut() {
+                record.code_break.blank_lines = is_detached.into();
+            }
+        }
+    }
+
+    /// Takes plain text from the source. In MDX, a `<` with no space after it must start a tag, so
+    /// one that does not is live: it breaks the build.
+    pub(super) fn typed_text(&mut self, range: Range<usize>) {
+        let mut at = range.start;
+        if self.dialect == Dialect::Mdx {
+            for sign in memchr::memchr_iter(b'<', &self.text.as_bytes()[range.clone()]) {
+                let sign = range.start + sign;
+                if !self.text[..sign].ends_with('\\')
+                    && !self.text[sign + 1..].starts_with([' ', '\n'])
+                {
+                    self.words(at..sign);
+                    self.builder.prose.marked(
+                        MarkKind::Template,
+                        "<",
+                        self.origin.place(sign..sign + 1),
+                    );
+                    at = sign + 1;
+                }
+            }
+        }
+        self.words(at..range.end);
+    }
+
+    fn words(&mut self, range: Range<usize>) {
+        let text = self.in_cell(self.unshielded(self.text[range.clone()].into()));
+        self.builder.prose.words(&text, self.origin.place(range));
+    }
+}

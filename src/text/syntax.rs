@@ -1,0 +1,213 @@
+//! What site generators add to Markdown, in one table. The rest of the parser asks here, and names
+//! no generator.
+
+/// How a file's name says that it is to be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Markdown,
+    /// Markdown with JSX, imports and expressions, and with no indented code.
+    Mdx,
+    /// Quarto and R Markdown, in which a code span such as `r x` is run.
+    Quarto,
+}
+
+impl Dialect {
+    pub fn of(path: &str) -> Self {
+        match path.rsplit('.').next().unwrap_or_default() {
+            end if end.eq_ignore_ascii_case("mdx") => Self::Mdx,
+            end if end.eq_ignore_ascii_case("qmd") || end.eq_ignore_ascii_case("rmd") => {
+                Self::Quarto
+            }
+            _ => Self::Markdown,
+        }
+    }
+
+    /// Whether a code span with this text is run when the page is built.
+    pub fn runs(self, code: &str) -> bool {
+        let language = code.split(' ').next().filter(|word| word.len() < code.len());
+        self == Self::Quarto
+            && language.is_some_and(|it| it == "r" || it.starts_with('{') && it.ends_with('}'))
+    }
+
+    /// Whether a block that starts with `line` is a script's imports and exports.
+    pub fn starts_script(self, line: &str) -> bool {
+        self == Self::Mdx && (line.starts_with("import ") || line.starts_with("export "))
+    }
+}
+
+/// One kind of template tag.
+pub struct Template {
+    pub open: &'static str,
+    pub close: &'static str,
+    /// Whether it is a statement, which may have a line to itself, and not a value in a sentence.
+    is_statement: bool,
+}
+
+/// Where one opening is the start of another, the longer comes first.
+#[rustfmt::skip]
+const TEMPLATES: [Template; 7] = [
+    Template { open: "{{<", close: ">}}", is_statement: true },  // Hugo, Quarto
+    Template { open: "{{%", close: "%}}", is_statement: true },  // Hugo
+    Template { open: "{{#", close: "}}", is_statement: true },   // mdBook, Handlebars
+    Template { open: "{{/", close: "}}", is_statement: true },   // Handlebars
+    Template { open: "{{", close: "}}", is_statement: false },   // Liquid, Jinja, Go
+    Template { open: "{%", close: "%}", is_statement: true },    // Liquid, Jinja, Markdoc
+    Template { open: "{#", close: "#}", is_statement: false },   // a comment in Jinja
+];
+
+/// The statements of Go's templates that `end` closes.
+const CLOSED_BY_END: [&str; 5] = ["if", "range", "with", "define", "block"];
+/// The statements that start another branch.
+const BRANCHES: [&str; 5] = ["else", "elif", "elsif", "elseif", "when"];
+/// The shortcodes that give a value, and so may have a line to themselves by mere wrapping.
+const VALUES: [&str; 3] = ["ref", "relref", "param"];
+/// A shortcode holds code if its name has one of these in it, or if it is given a language.
+const CODE_NAMES: [&str; 9] =
+    ["highlight", "code", "example", "terminal", "console", "shell", "mermaid", "math", "katex"];
+
+/// MkDocs includes the file named after this, or those between two such lines.
+pub const SNIPPET: &str = "--8<--";
+/// A line that starts so includes a file.
+const INCLUDES: [&str; 3] = ["--8<-- ", "@include ", "<<< "];
+
+/// What a tag does to an enclosure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edge<'a> {
+    /// It opens one, if a later tag closes this name.
+    Opens(&'a str),
+    /// It is an `else`.
+    Branches,
+    Closes(&'a str),
+}
+
+impl Template {
+    /// The kind of the tag that `text` starts with.
+    pub fn at_start_of(text: &str) -> Option<&'static Self> {
+        TEMPLATES.iter().find(|template| text.starts_with(template.open))
+    }
+
+    /// The first word inside `tag`, and whether a slash stands before it.
+    fn name<'a>(&self, tag: &'a str) -> (&'a str, bool) {
+        let inside = tag[self.open.len()..].trim_start_matches([' ', '-', '+', '~']);
+        let name = inside.trim_start_matches(['/', ' ']);
+        let end = name.find(|c: char| !c.is_alphanumeric() && !"_-/".contains(c));
+        let has_slash = name.len() < inside.len() || self.open.ends_with('/');
+        (name[..end.unwrap_or(name.len())].trim_end_matches(['-', '/']), has_slash)
+    }
+
+    pub fn edge<'a>(&self, tag: &'a str) -> Edge<'a> {
+        match self.name(tag) {
+            (name, true) => Edge::Closes(name),
+            (name, _) if BRANCHES.contains(&name) => Edge::Branches,
+            (name, _) if self.open == "{{" && CLOSED_BY_END.contains(&name) => Edge::Opens(""),
+            (name, _) if !self.is_statement && name != "end" => Edge::Opens(self.open),
+            (name, _) => match name.strip_prefix("end") {
+                Some(name) if !self.close.ends_with(">}}") => Edge::Closes(name),
+                _ => Edge::Opens(name),
+            },
+        }
+    }
+
+    /// Whether `tag` is no part of a paragraph, if it has its lines to itself.
+    pub fn stands_alone(&self, tag: &str) -> bool {
+        if self.is_statement {
+            !VALUES.contains(&self.name(tag).0)
+        } else {
+            self.edge(tag) != Edge::Opens(self.open)
+        }
+    }
+
+    /// The name of the shortcode that `tag` opens, if that holds code.
+    pub fn opens_code<'a>(&self, tag: &'a str) -> Option<&'a str> {
+        let Edge::Opens(name) = self.edge(tag) else { return None };
+        let has_language = tag.contains("lang=") || tag.contains("language=");
+        let holds_code =
+            CODE_NAMES.iter().any(|part| name.contains(part)) || has_language && self.open == "{{<";
+        // What `{{%` holds is Markdown, and `{{#` only includes.
+        (holds_code && matches!(self.open, "{{<" | "{%")).then_some(name)
+    }
+}
+
+/// Whether a tag in `text` may act on lines past the next blank one.
+pub fn may_reach_far(text: &str) -> bool {
+    let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+    has("{{<") || has("{%") || has(SNIPPET)
+}
+
+/// A line that is read by itself, and as it is typed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Line {
+    /// `:::tip`, or the `:::` that closes it.
+    Directive,
+    /// `/// warning`, or the `///` that closes it. Its options are indented right below it.
+    Block,
+    /// `!!! note` or `=== "Tab"`. What is indented below it lies in it.
+    Admonition,
+    /// `[!note] Title`, at the start of a quote.
+    Callout,
+    Include,
+}
+
+impl Line {
+    /// What `line` is, once its indentation, its bullet and the marks of its quotes are taken off.
+    pub fn of(line: &str) -> Option<Self> {
+        let after = |signs| Some(line.strip_prefix(signs)?.trim_start_matches(['+', '!', ' ']));
+        let is_named = |rest: &str| rest.starts_with(char::is_alphabetic);
+        let is_tab = |rest: &str| rest.starts_with('"') && rest != &line[3..];
+        match line.as_bytes().first()? {
+            // One that closes on its own line, such as `:::image a.png:::`, is part of its paragraph.
+            b':' if line.starts_with(":::") && !line.trim_start_matches(':').contains(":::") => {
+                Some(Self::Directive)
+            }
+            b'/' if line.starts_with("///") => {
+                let name = line.trim_start_matches('/').trim();
+                (name.is_empty() || is_named(name)).then_some(Self::Block)
+            }
+            b'[' => {
+                let (name, _) = line.strip_prefix("[!")?.split_once(']')?;
+                let is_word = name.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
+                (is_word && is_named(name)).then_some(Self::Callout)
+            }
+            _ if after("!!!").or(after("???")).is_some_and(is_named) => Some(Self::Admonition),
+            _ if after("===").is_some_and(is_tab) => Some(Self::Admonition),
+            _ => INCLUDES.iter().any(|start| line.starts_with(start)).then_some(Self::Include),
+        }
+    }
+
+    /// What the directive or block on `line` does to an enclosure.
+    pub fn edge(line: &str) -> Option<Edge<'static>> {
+        let fence = [":::", "///"].into_iter().find(|fence| line.starts_with(fence))?;
+        let name = line.trim_start_matches([':', '/', ' ']);
+        let closes = name.is_empty() || name.ends_with("-end") && !name.contains(' ');
+        Some(if closes { Edge::Closes(fence) } else { Edge::Opens(fence) })
+    }
+}
+
+/// What an HTML or JSX tag does to an enclosure.
+pub fn edge_of_tag(tag: &str) -> Option<Edge<'_>> {
+    let name = tag.trim_start_matches(['<', '/']).split([' ', '>']).next()?;
+    let edge = if tag.starts_with("</") { Edge::Closes(name) } else { Edge::Opens(name) };
+    (!tag.ends_with("/>")).then_some(edge)
+}
+
+/// The length of the attribute list that `text` starts with, such as `{: .lead }` or `{#id}`. Right
+/// after a link, `{target=_blank}` is one too.
+pub fn attribute_list(text: &str, follows_link: bool) -> Option<usize> {
+    let length = 1 + text.get(1..)?.find(['{', '}', '\n'])?;
+    let inside = text[1..length].trim_start_matches(' ');
+    let is_list = inside.starts_with(':')
+        || inside
+            .strip_prefix(['.', '#'])
+            .is_some_and(|name| name.starts_with(char::is_alphanumeric))
+        || follows_link && inside.contains('=');
+    (is_list && text[length..].starts_with('}')).then_some(length + 1)
+}
+
+/// The id that a heading gives itself: `{#id}`, `{: .wide #id }`, `{/* #id */}` or `<!-- #id -->`.
+pub fn heading_id(heading: &str) -> Option<&str> {
+    let heading = heading.lines().next()?.trim_end_matches([' ', '\t', '#']);
+    let in_braces = || Some(heading.strip_suffix('}')?.rsplit_once('{')?.1);
+    let in_comment = || Some(heading.strip_suffix("-->")?.rsplit_once("<!--")?.1);
+    let inside = in_braces().or_else(in_comment)?.trim_matches([':', '/', '*']);
+    inside.split_whitespace().find_map(|word| word.strip_prefix('#'))
+}
