@@ -1,6 +1,9 @@
 //! Sentences as word ids.
 
-use crate::text::words;
+use std::borrow::Cow;
+
+use crate::model::spliced;
+use crate::text::{MarkKind, Medium, Sentence, words};
 
 /// The words of many sentences, in one allocation.
 ///
@@ -38,4 +41,29 @@ impl Bags {
         let end = self.starts.get(sentence + 1).map_or(self.ids.len(), |&end| end as usize);
         (start < end).then(|| &self.ids[start..end])
     }
+}
+
+/// The part of `sentence` whose words decide what it is like. The address of a link is left out,
+/// unless nothing else is there.
+pub fn without_addresses(sentence: Sentence<'_>) -> Cow<'_, str> {
+    let text = sentence.text();
+    let mut addresses = Vec::new();
+    for (kind, range) in sentence.marks() {
+        let is_link = kind == MarkKind::Tag && text[range.clone()].contains("href=");
+        addresses.extend((kind == MarkKind::Target || is_link).then_some((range, " ")));
+    }
+    if addresses.is_empty() {
+        return text.into();
+    }
+    let rest = spliced(text, addresses);
+    if words::ranges(&rest).next().is_some() { rest.into() } else { text.into() }
+}
+
+/// `text` without the prompt that it starts with, such as `redis>` or `$`, if it is a line of code.
+pub fn without_prompt<'t>(text: &'t str, sentence: Sentence<'_>) -> &'t str {
+    let (first, rest) = text.split_once(' ').unwrap_or_default();
+    let is_prompt = sentence.container().medium == Medium::Code
+        && first.ends_with(['>', '$'])
+        && !first.contains(['<', '=']);
+    if is_prompt && words::ranges(rest).next().is_some() { rest } else { text }
 }

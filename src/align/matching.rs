@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bag::Bags;
+use super::bag::{Bags, without_addresses, without_prompt};
 use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
 use super::sequence::heaviest_chain;
@@ -124,14 +124,17 @@ impl<'a> Matching<'a> {
         let [mut upstream, mut port] =
             [&self.upstream, &self.port].map(|side| Bags::with_room(side.left, side.taken.len()));
         for index in self.upstream.free() {
-            let text = self.upstream.sentence(index).text();
-            let renamed = renames.apply(text);
-            upstream.push(index, &renamed);
+            let sentence = self.upstream.sentence(index);
+            let text = without_addresses(sentence);
+            let renamed = renames.apply(&text);
+            upstream.push(index, without_prompt(&renamed, sentence));
             if renamed != text {
-                self.unrenamed.push(index, text);
+                self.unrenamed.push(index, without_prompt(&text, sentence));
             }
         }
-        self.port.free().for_each(|index| port.push(index, self.port.sentence(index).text()));
+        for sentence in self.port.free().map(|index| self.port.sentence(index)) {
+            port.push(sentence.index(), without_prompt(&without_addresses(sentence), sentence));
+        }
         (self.upstream.bags, self.port.bags) = (upstream, port);
     }
 

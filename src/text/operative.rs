@@ -5,7 +5,8 @@ use super::words::is_spaceless;
 /// The operative words of a text, in order, in one spelling each.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Operative<'a> {
-    pub negations: Vec<&'static str>,
+    /// Only their number counts: "Do not" says what "Never" says.
+    pub negations: usize,
     pub obligations: Vec<&'static str>,
     pub numbers: Vec<&'a str>,
 }
@@ -13,7 +14,7 @@ pub struct Operative<'a> {
 const NEGATIONS: [&str; 10] =
     ["not", "no", "never", "none", "nothing", "nobody", "nowhere", "neither", "nor", "without"];
 const OBLIGATIONS: [&str; 6] = ["must", "may", "always", "only", "should", "shall"];
-const CJK_NEGATIONS: [(char, &str); 4] = [('不', "不"), ('没', "没"), ('未', "未"), ('勿', "勿")];
+const CJK_NEGATIONS: [char; 5] = ['不', '没', '未', '勿', '无'];
 const CJK_OBLIGATION: &str = "必须";
 
 #[rustfmt::skip]
@@ -35,13 +36,24 @@ impl<'a> Operative<'a> {
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
         let parts = |c: char| matches!(c, ' ' | '—' | '|') || is_spaceless(c);
-        for token in text.split(parts).filter(|token| !token.is_empty()) {
-            let token = token.trim_end_matches(|c| ".,;:!?\"')]~…".contains(c));
-            found.note(token.trim_start_matches(['"', '\'', '(', '[', '~']));
+        let mut tokens = text.split(parts).filter(|token| !token.is_empty()).peekable();
+        let mut before = "";
+        let mut is_in_brackets = false;
+        while let Some(token) = tokens.next() {
+            is_in_brackets |= token.contains('(');
+            let word = token.trim_end_matches(|c| ".,;:!?\"')]~…".contains(c));
+            let is_marker =
+                is_list_marker(token, before.is_empty(), is_in_brackets) && tokens.peek().is_some();
+            let next = tokens.peek().copied().filter(|_| word.len() == token.len());
+            let word = word.trim_start_matches(['"', '\'', '(', '[', '~']);
+            if !is_marker && !is_pronoun(before, word, next) {
+                found.note(word);
+            }
+            is_in_brackets &= !token.contains(')');
+            before = word;
         }
         if !text.is_ascii() {
-            let negation = |c: char| Some(CJK_NEGATIONS.iter().find(|word| word.0 == c)?.1);
-            found.negations.extend(text.chars().filter_map(negation));
+            found.negations += text.matches(CJK_NEGATIONS).count();
             found.obligations.extend(text.matches(CJK_OBLIGATION).map(|_| CJK_OBLIGATION));
         }
         found
@@ -50,7 +62,8 @@ impl<'a> Operative<'a> {
     fn note(&mut self, token: &'a str) {
         if token.contains(|c: char| c.is_ascii_digit()) {
             if !token.contains(|c: char| c.is_alphabetic() || c == '_') {
-                self.numbers.push(token);
+                // `2^32` may be typed `2<sup>32</sup>`.
+                self.numbers.extend(token.split('^'));
             }
             return;
         }
@@ -64,7 +77,7 @@ impl<'a> Operative<'a> {
                 words.iter().copied().find(|w| w.eq_ignore_ascii_case(contracted.unwrap_or(token)))
             };
             let is_not = contracted.is_some() || token.eq_ignore_ascii_case("cannot");
-            self.negations.extend(if is_not { Some("not") } else { among(&NEGATIONS) });
+            self.negations += usize::from(is_not || among(&NEGATIONS).is_some());
             self.obligations.extend(among(&OBLIGATIONS));
             self.numbers.extend(number(token).map(|&(_, digits)| digits));
         }
@@ -76,6 +89,30 @@ impl<'a> Operative<'a> {
     }
 }
 
+/// Whether `token` numbers an item: `1.` at the start of a text, or `1)` that closes no bracket.
+fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
+    let digits = token.strip_suffix(')').filter(|_| !is_in_brackets);
+    let digits = digits.or(token.strip_suffix('.').filter(|_| is_first));
+    digits.is_some_and(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether `word` is a "one" that counts nothing, as in "the old one" or "one of them". `next` is
+/// the word after it, unless its clause ends.
+fn is_pronoun(before: &str, word: &str, next: Option<&str>) -> bool {
+    const LIMITS: [&str; 8] = ["least", "most", "than", "exactly", "only", "just", "to", "by"];
+    const DETERMINERS: [&str; 10] =
+        ["the", "this", "that", "each", "every", "any", "no", "which", "another", "some"];
+    /// A number would have a noun after it.
+    const NO_NOUNS: [&str; 16] = [
+        "of", "that", "which", "who", "another", "is", "was", "has", "can", "may", "must",
+        "should", "will", "with", "in", "for",
+    ];
+    let is_among = |word: &str, all: &[&str]| all.iter().any(|it| it.eq_ignore_ascii_case(word));
+    word.eq_ignore_ascii_case("one")
+        && !is_among(before, &LIMITS)
+        && (is_among(before, &DETERMINERS) || next.is_none_or(|next| is_among(next, &NO_NOUNS)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,6 +120,19 @@ mod tests {
     #[test]
     fn spellings_of_one_meaning_are_equal() {
         assert_eq!(Operative::of("You mustn't try two."), Operative::of("You MUST not (try 2)."));
+    }
+
+    #[test]
+    fn a_marker_and_a_pronoun_are_no_numbers() {
+        for (text, numbers) in [
+            ("1) \"a\" 2) \"b\"", &[][..]),
+            ("Peel the old one, or one of those.", &[]),
+            ("Stir (up to 3) times.", &["3"]),
+            ("Add one egg, and at most one.", &["1", "1"]),
+            ("Count to 4.", &["4"]),
+        ] {
+            assert_eq!(Operative::of(text).numbers, numbers, "{text}");
+        }
     }
 
     #[test]

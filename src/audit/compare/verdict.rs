@@ -188,7 +188,6 @@ fn operative_flags(
         return Vec::new();
     }
     let changed = |before: &str, after: &str| {
-        let (before, after) = without_shared_ends(before, after);
         let (before, after) = (Operative::of(before), Operative::of(after));
         [
             before.negations != after.negations,
@@ -208,14 +207,4 @@ fn operative_flags(
         .filter(|&(nth, _)| in_prose[nth] && renamed[nth] && with_code[nth])
         .map(|(_, flag)| flag)
         .collect()
-}
-
-/// The two texts without the whole words that both start and end with.
-fn without_shared_ends<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
-    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    let start = memchr::memrchr(b' ', &a.as_bytes()[..same]).unwrap_or(0);
-    let (a, b) = (&a[start..], &b[start..]);
-    let same = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
-    let end = memchr::memchr(b' ', &a.as_bytes()[a.len() - same..]).map_or(0, |space| same - space);
-    (&a[..a.len() - end], &b[..b.len() - end])
 }

@@ -101,8 +101,6 @@ impl<'a> Masker<'a> {
         let content = without_margin(line);
         let margin = line.len() - content.len();
         let range = start + margin..end;
-        let quotes =
-            |line: &str| line[..line.len() - without_margin(line).len()].matches('>').count();
         match Line::of(content) {
             _ if is_fence(content) => end,
             _ if line.starts_with("\t>") && self.line_above(start).starts_with('>') => {
