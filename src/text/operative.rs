@@ -9,6 +9,8 @@ pub struct Operative<'a> {
     pub negations: usize,
     pub obligations: Vec<&'static str>,
     pub numbers: Vec<&'a str>,
+    /// Where among those a "one" stands that looks like a pronoun, and is left out.
+    pronouns: Vec<usize>,
 }
 
 const NEGATIONS: [&str; 10] =
@@ -46,7 +48,9 @@ impl<'a> Operative<'a> {
                 is_list_marker(token, before.is_empty(), is_in_brackets) && tokens.peek().is_some();
             let next = tokens.peek().copied().filter(|_| word.len() == token.len());
             let word = word.trim_start_matches(['"', '\'', '(', '[', '~']);
-            if !is_marker && !is_pronoun(before, word, next) {
+            if is_pronoun(before, word, next) {
+                found.pronouns.push(found.numbers.len());
+            } else if !is_marker {
                 found.note(word);
             }
             is_in_brackets &= !token.contains(')');
@@ -81,6 +85,17 @@ impl<'a> Operative<'a> {
             self.obligations.extend(among(&OBLIGATIONS));
             self.numbers.extend(number(token).map(|&(_, digits)| digits));
         }
+    }
+
+    /// Whether both have the same numbers, be a doubtful "one" a pronoun or not.
+    pub fn counts_like(&self, other: &Operative<'_>) -> bool {
+        self.numbers == other.numbers || self.with_pronouns() == other.with_pronouns()
+    }
+
+    fn with_pronouns(&self) -> Vec<&'a str> {
+        let mut numbers = self.numbers.clone();
+        self.pronouns.iter().rev().for_each(|&at| numbers.insert(at, "1"));
+        numbers
     }
 
     /// Whether both forbid and demand alike.

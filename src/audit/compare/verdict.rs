@@ -192,7 +192,7 @@ fn operative_flags(
         [
             before.negations != after.negations,
             before.obligations != after.obligations,
-            before.numbers != after.numbers,
+            !before.counts_like(&after),
         ]
     };
     let (before, after) = (upstream.prose(), port.prose());
