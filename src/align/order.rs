@@ -5,6 +5,7 @@ use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::parentage::Parentage;
 use super::sequence::heaviest_chain;
+use crate::text::Sentence;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
@@ -17,6 +18,9 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
     let (mut settled, mut moved) = (Vec::with_capacity(matching.pairs.len()), Vec::new());
     for (index, pair) in matching.pairs.iter().enumerate() {
         if pair.placement == Placement::Kept {
+            if is_sorted_elsewhere(pair, matching) && parentage.keeps_parent(index) {
+                continue;
+            }
             if parentage.keeps_parent(index) { &mut settled } else { &mut moved }.push(index);
         }
     }
@@ -35,6 +39,19 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
         moved.into_iter().for_each(|index| matching.pairs[index].placement = Placement::Moved);
         release_strays(matching);
     }
+}
+
+/// Whether `pair` is in a field or a footnote whose name has changed. Those are sorted by their
+/// names, so where it stands says nothing.
+fn is_sorted_elsewhere(pair: &Pair, matching: &Matching<'_>) -> bool {
+    fn name(sentence: Sentence<'_>) -> Option<&str> {
+        let first = sentence.floats().then(|| sentence.ancestors().last().unwrap_or(sentence))?;
+        first.text().split(':').next()
+    }
+    let upstream = name(matching.upstream.sentence(pair.upstream.start()));
+    upstream.is_some_and(|old| {
+        name(matching.port.sentence(pair.port.start())).is_some_and(|new| old != new)
+    })
 }
 
 /// A moved run of nothing but strays is no evidence of a move: it is dropped and added.

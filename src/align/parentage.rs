@@ -1,7 +1,7 @@
 //! The parents of both files, in terms of their pairs.
 
 use super::pair::{Pair, Placement, Run};
-use crate::text::{Document, Role, Sentence};
+use crate::text::{BlockKind, Document, Role, Sentence};
 
 /// Says which pair governs each other pair, upstream and in the port.
 pub struct Parentage<'a> {
@@ -26,13 +26,18 @@ impl<'a> Parentage<'a> {
             let announces =
                 |side: usize| documents[side].sentence(runs[side].end() - 1).is_lead_in();
             let is_lead_in = announces(0) && announces(1);
+            // A line that becomes a heading governs on one side only.
+            let is_title = |side: usize| {
+                let first = documents[side].sentence(runs[side].start());
+                matches!(first.block().kind(), BlockKind::Heading | BlockKind::Header)
+                    || first.role() == Role::Title
+            };
+            let is_title = is_title(0) && is_title(1);
             for (side, standing) in standing.iter_mut().enumerate() {
                 for sentence in documents[side].run(runs[side].range()) {
                     // An item goes by its first sentence that has a partner, so that a sentence
                     // added or dropped at its start moves nothing.
                     let item = sentence.item().map(Sentence::index);
-                    let is_title =
-                        matches!(sentence.role(), Role::Heading | Role::Header | Role::Title);
                     if let Some(item) = item {
                         standing[item].get_or_insert(index);
                     }
@@ -58,7 +63,26 @@ impl<'a> Parentage<'a> {
             let mut rest = self.documents[side].run(run.start() + 1..run.end());
             rest.all(|sentence| self.parent(side, sentence, index) == from)
         };
-        from == to && rest_follows(0, pair.upstream) && rest_follows(1, pair.port)
+        if from != to {
+            return self.is_under_new_heading(index, from);
+        }
+        rest_follows(0, pair.upstream) && rest_follows(1, pair.port)
+    }
+
+    /// Whether the pair at `index`, whose parent upstream is `from`, is or has come under a heading
+    /// that only the port has. The finding of that heading says where it stands and what it governs.
+    fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
+        let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
+        let own = self.documents[1].run(self.pairs[index].port.range());
+        let is_right_under = |sentence: Sentence<'_>| {
+            let mut unpaired = sentence.ancestors().take_while(|parent| {
+                self.standing[1][parent.index()].is_none_or(|pair| pair as usize == index)
+            });
+            let is_new =
+                |it: Sentence<'_>| is_heading(it) && self.standing[1][it.index()].is_none();
+            is_new(sentence) || unpaired.any(is_new)
+        };
+        from.is_none_or(|from| is_heading(self.first(0, from))) && own.clone().all(is_right_under)
     }
 
     fn first(&self, side: usize, index: usize) -> Sentence<'a> {

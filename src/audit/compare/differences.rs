@@ -13,7 +13,7 @@ use crate::audit::spot::Spot;
 use crate::formats::config::Rename;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
-use crate::text::{CodeBreak, LoadedFile, Medium, Sentence};
+use crate::text::{CodeBreak, LoadedFile, Medium, Role, Sentence};
 
 #[derive(Default)]
 pub struct Differences {
@@ -131,13 +131,18 @@ impl Differences {
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
             place.extend(setting(1));
-            // A colon that only the port has makes a parent, which no pair stands for.
+            // A colon or a heading that only the port has makes a parent, which no pair stands for.
             let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
-            if lasts[1].is_lead_in()
-                && !lasts[0].is_lead_in()
-                && !matches!(pair.placement, Placement::Elsewhere(_))
-            {
-                place.extend(placer.over(lasts[1].index()));
+            let is_heading = firsts.map(|it| it.role() == Role::Heading);
+            if !matches!(pair.placement, Placement::Elsewhere(_)) {
+                if lasts[1].is_lead_in() && !lasts[0].is_lead_in() {
+                    place.extend(placer.over(lasts[1].index()));
+                } else if is_heading == [false, true] {
+                    let is_under = |(clause, _): &(Clause, String)| *clause == Clause::Under;
+                    place.retain(|clause| !is_under(clause));
+                    place.extend(placer.in_port(firsts[1].index()).into_iter().find(is_under));
+                    place.extend(placer.over(firsts[1].index()));
+                }
             }
             Place::new(place)
         });
