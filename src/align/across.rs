@@ -3,7 +3,7 @@
 use super::files::FilePair;
 use super::fuzzy::{Query, TELLING_LENGTH, candidates};
 use super::index::Index;
-use super::matching::{Matching, Side};
+use super::matching::{Matching, Side, may_pair};
 use super::pair::{Pair, Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use crate::text::Container;
@@ -137,7 +137,8 @@ impl Crossing<'_> {
     /// Pairs the leftovers at two positions, if both are free and they lie in different files.
     fn add(&mut self, from: usize, to: usize, similarity: Similarity) -> bool {
         let (from, to) = (&mut self.upstream[from], &mut self.port[to]);
-        if from.is_taken || to.is_taken || from.file == to.file {
+        let may_pair = may_pair([from.container, to.container], similarity);
+        if from.is_taken || to.is_taken || from.file == to.file || !may_pair {
             return false;
         }
         (from.is_taken, to.is_taken) = (true, true);

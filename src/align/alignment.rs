@@ -6,7 +6,7 @@ use super::across::{self, Leftovers};
 use super::files::FilePair;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
-use super::{exact, fuzzy, order, rows};
+use super::{blocks, exact, fuzzy, order, rows};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
@@ -49,6 +49,7 @@ impl<'a> Alignment<'a> {
         let leftovers = Leftovers::of(&matching);
         across::replay(files, &mut matching);
         fuzzy::pair_loose(&mut matching);
+        blocks::correct_heads(&mut matching);
         order::mark_moves(&mut matching);
 
         let (dropped, added) = (matching.upstream.free().collect(), matching.port.free().collect());

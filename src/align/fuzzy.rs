@@ -113,7 +113,8 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     }
     let index =
         Index::new(port.iter().map(|&j| matching.port.words(j)).collect(), Similarity::CARRIED);
-    let found = candidates(&queries, &index, |at| matching.port.sentence(port[at]).text());
+    let mut found = candidates(&queries, &index, |at| matching.port.sentence(port[at]).text());
+    found.retain(|it| matching.may_pair(upstream[it.upstream], port[it.port], it.similarity));
 
     let mut best_upstream = vec![Similarity::default(); matching.upstream.document.len()];
     let mut best_port = vec![Similarity::default(); matching.port.document.len()];
@@ -177,7 +178,7 @@ fn pair_gap(
             let (below, beside) = (best[cell + width], best[cell + 1]);
             best[cell] = if below.0 > beside.0 { below } else { beside };
             let similarity = score(port_words[column]);
-            if good_enough(i, j, similarity) {
+            if good_enough(i, j, similarity) && matching.may_pair(i, j, similarity) {
                 let (a, b) = (matching.upstream.sentence(i), matching.port.sentence(j));
                 let tie_break = 32
                     * u32::from(a.role() == b.role() && a.container() == b.container())

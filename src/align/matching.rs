@@ -7,7 +7,7 @@ use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
 use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
-use crate::text::{Document, Sentence};
+use crate::text::{Container, Document, Medium, Role, Sentence};
 
 pub struct Side<'a> {
     pub document: &'a Document,
@@ -148,6 +148,19 @@ impl<'a> Matching<'a> {
         }
     }
 
+    /// How alike two sentences are, if both were cut into words.
+    pub fn similarity(&self, upstream: usize, port: usize) -> Option<Similarity> {
+        self.upstream.bags.get(upstream)?;
+        Some(self.scorer(upstream)(self.port.bags.get(port)?))
+    }
+
+    /// Whether two sentences that are so alike may pair.
+    pub fn may_pair(&self, upstream: usize, port: usize, similarity: Similarity) -> bool {
+        let containers =
+            [self.upstream.sentence(upstream), self.port.sentence(port)].map(Sentence::container);
+        may_pair(containers, similarity)
+    }
+
     /// The gaps between the pairs that are in order, the ends of the files counting as such.
     pub fn gaps(&mut self) -> Vec<Gap> {
         if !self.can_pair() {
@@ -173,4 +186,15 @@ impl<'a> Matching<'a> {
         }
         gaps
     }
+}
+
+/// Whether words alone can pair two sentences in these containers. The language of a fence stands
+/// only for another, and a line of code that shares some words with a heading does so by chance.
+pub fn may_pair([a, b]: [Container; 2], similarity: Similarity) -> bool {
+    let is_code_and_title = |a: Container, b: Container| {
+        a.medium == Medium::Code && matches!(b.role, Role::Heading | Role::Header | Role::Title)
+    };
+    (a.role == Role::Label) == (b.role == Role::Label)
+        && (similarity == Similarity::SAME_WORDS
+            || !is_code_and_title(a, b) && !is_code_and_title(b, a))
 }

@@ -6,6 +6,7 @@
 mod across;
 mod alignment;
 mod bag;
+mod blocks;
 mod exact;
 mod files;
 mod fuzzy;

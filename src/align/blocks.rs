@@ -1,0 +1,236 @@
+//! Pairs blocks by the sentences that they share, and then puts right the sentences at their heads.
+//!
+//! A heading, the language of a fence and the header of a table say little by their own words: a
+//! file has many a "Never" and many a "Step 2". So each goes where the body of its block goes.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::bag::Bags;
+use super::exact::is_stray;
+use super::matching::Matching;
+use super::pair::{Pair, Placement, Run};
+use super::similarity::{Pattern, Similarity};
+use crate::text::flow::same_text;
+use crate::text::{Block, BlockKind, Document, Role, Sentence};
+
+/// A section, a table or a code block.
+#[derive(Clone)]
+struct Headed<'a> {
+    block: Block<'a>,
+    /// The sentences of its heading, header or language. Code may have none.
+    head: Range<usize>,
+}
+
+impl<'a> Headed<'a> {
+    fn new(block: Block<'a>, document: &'a Document) -> Option<Self> {
+        let start = Some(block.sentences()).filter(|it| !it.is_empty())?.start;
+        let first = document.sentence(start);
+        let head = match block.kind() {
+            BlockKind::Section(_) => first.block().sentences(),
+            BlockKind::Table if first.role() == Role::Header => first.block().sentences(),
+            BlockKind::Code => start..start + usize::from(first.role() == Role::Label),
+            _ => return None,
+        };
+        Some(Self { block, head })
+    }
+
+    fn body(&self) -> Range<usize> {
+        self.head.end..self.block.sentences().end
+    }
+
+    fn is_kind_of(&self, other: Block<'_>) -> bool {
+        std::mem::discriminant(&self.block.kind()) == std::mem::discriminant(&other.kind())
+    }
+}
+
+/// One of the two files, with the partner of each sentence in the other.
+struct Paired<'a> {
+    document: &'a Document,
+    other: &'a Document,
+    partners: Vec<Option<u32>>,
+}
+
+impl<'a> Paired<'a> {
+    fn partner(&self, index: usize) -> Option<Sentence<'a>> {
+        self.partners[index].map(|partner| self.other.sentence(partner as usize))
+    }
+
+    fn set(&mut self, own: Run, partner: Option<Run>) {
+        self.partners[own.range()].fill(partner.map(|it| it.start));
+    }
+
+    /// The block of the other file whose head is paired with that of `own`.
+    fn by_head(&self, own: &Headed<'_>) -> Option<Headed<'a>> {
+        let partner = own.head.clone().find_map(|index| self.partner(index))?;
+        let block = partner.block().outward().find(|it| own.is_kind_of(*it))?;
+        Headed::new(block, self.other).filter(|it| it.head.contains(&partner.index()))
+    }
+
+    /// Whether any sentence of the body of `own` is in the body of `other`.
+    fn shares(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+        let is_there = |index: usize| {
+            self.partner(index)
+                .is_some_and(|it| other.body().contains(&it.index()) && !is_stray(it))
+        };
+        own.body().any(is_there)
+    }
+
+    /// The sentences that speak for a block: those of its body, with a subsection's heading for all
+    /// of that subsection.
+    fn voters(&self, own: &Headed<'a>) -> impl Iterator<Item = usize> {
+        let end = own.body().end;
+        let next = move |&index: &usize| {
+            let subsection = self.document.sentence(index).block().parent().filter(|parent| {
+                matches!(parent.kind(), BlockKind::Section(_)) && parent.sentences().start == index
+            });
+            Some(subsection.map_or(index + 1, |it| it.sentences().end)).filter(|&next| next < end)
+        };
+        std::iter::successors(own.body().next(), next)
+    }
+
+    /// The block of the other file that has most of what is paired in the body of `own`, with how
+    /// many sentences it has of how many in all.
+    fn by_body(&self, own: &Headed<'a>) -> Option<(Headed<'a>, usize, usize)> {
+        let mut votes = HashMap::<_, usize>::default();
+        let mut voters = 0;
+        let mut paired = 0;
+        for index in self.voters(own).filter(|&it| !is_stray(self.document.sentence(it))) {
+            voters += 1;
+            let Some(partner) = self.partner(index) else { continue };
+            paired += 1;
+            let blocks = partner.block().outward().filter(|it| own.is_kind_of(*it));
+            let mut blocks = blocks.filter_map(|block| Headed::new(block, self.other));
+            if let Some(holder) = blocks.find(|it| !it.head.contains(&partner.index())) {
+                *votes.entry(holder.block.index()).or_default() += 1;
+            }
+        }
+        let (block, votes) = votes.into_iter().find(|&(_, votes)| 2 * votes > paired)?;
+        Some((Headed::new(self.other.block(block), self.other)?, votes, voters))
+    }
+
+    /// The block that `own` pairs with: each has most of the other, and they share half of the smaller.
+    fn counterpart(&self, own: &Headed<'a>, reverse: &Self) -> Option<Headed<'a>> {
+        let (other, shared, own_size) = self.by_body(own)?;
+        let (back, _, other_size) = reverse.by_body(&other)?;
+        let is_mutual = back.block.index() == own.block.index();
+        (is_mutual && 2 * shared >= own_size.min(other_size)).then_some(other)
+    }
+
+    /// Whether the two stand under headings that are each paired with another.
+    fn has_other_parent(&self, own: &Headed<'a>, other: &Headed<'a>, reverse: &Self) -> bool {
+        let parent = |document: &'a Document, it: &Headed<'_>| {
+            document.sentence(it.head.start).parent()?.heading()
+        };
+        let parents = parent(self.document, own).zip(parent(self.other, other));
+        parents.is_some_and(|(own, other)| {
+            self.partner(own.index()).is_some_and(|partner| partner.index() != other.index())
+                && reverse.partner(other.index()).is_some()
+        })
+    }
+}
+
+pub fn correct_heads(matching: &mut Matching<'_>) {
+    let (upstream, port) = (matching.upstream.document, matching.port.document);
+    if std::ptr::eq(upstream, port) || upstream.is_empty() || port.is_empty() {
+        return;
+    }
+    let side = |document: &'_ Document| vec![None; document.len()];
+    let mut from = Paired { document: upstream, other: port, partners: side(upstream) };
+    let mut to = Paired { document: port, other: upstream, partners: side(port) };
+    for pair in &matching.pairs {
+        if pair.placement == Placement::Kept {
+            from.set(pair.upstream, Some(pair.port));
+            to.set(pair.port, Some(pair.upstream));
+        }
+    }
+    let mut released = Vec::new();
+    let mut found = Vec::new();
+    // From the leaves up, since a subsection's heading speaks for the section above.
+    for own in upstream.blocks().rev().filter_map(|block| Headed::new(block, upstream)) {
+        let current = from.by_head(&own);
+        if current.as_ref().is_some_and(|current| from.shares(&own, current)) {
+            continue;
+        }
+        let counterpart = from.counterpart(&own, &to);
+        let mut release =
+            |own: &Headed<'_>, other: &Headed<'_>, from: &mut Paired<'_>, to: &mut Paired<'_>| {
+                from.set(own.head.clone().into(), None);
+                to.set(other.head.clone().into(), None);
+                released.push((own.head.clone(), other.head.clone()));
+            };
+        if let Some(current) = current {
+            let is_chance = !own.body().is_empty()
+                && !current.body().is_empty()
+                && (from.has_other_parent(&own, &current, &to)
+                    || shares_only_step(&from, &own, &current));
+            if counterpart.is_some() || to.counterpart(&current, &from).is_some() || is_chance {
+                release(&own, &current, &mut from, &mut to);
+            }
+        }
+        let Some(other) = counterpart else { continue };
+        if let Some(rival) = to.by_head(&other).filter(|rival| !to.shares(&other, rival)) {
+            release(&rival, &other, &mut from, &mut to);
+        }
+        let is_free = |side: &Paired<'_>, it: &Headed<'_>| {
+            !it.head.is_empty() && it.head.clone().all(|index| side.partners[index].is_none())
+        };
+        if is_free(&from, &own) && is_free(&to, &other) {
+            from.set(own.head.clone().into(), Some(other.head.clone().into()));
+            to.set(other.head.clone().into(), Some(own.head.clone().into()));
+            found.push((own.head, other.head));
+        }
+    }
+    apply(matching, &released, found);
+}
+
+/// Whether two headings such as "Step 2: Rinse" and "Step 2: Pour" are alike by their number alone.
+fn shares_only_step(from: &Paired<'_>, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+    let title = |document: &Document, head: &Range<usize>| {
+        let label = document.sentence(head.start).step_label()?;
+        Some(document.joined(head.clone())[label.len()..].to_owned())
+    };
+    let titles = title(from.document, &own.head).zip(title(from.other, &other.head));
+    titles
+        .is_some_and(|(own, other)| own != other && similarity(&own, &other) < Similarity::IN_A_GAP)
+}
+
+fn similarity(upstream: &str, port: &str) -> Similarity {
+    let mut bags = Bags::default();
+    bags.push(0, upstream);
+    bags.push(1, port);
+    Pattern::new(bags.get(0).unwrap_or_default()).similarity(bags.get(1).unwrap_or_default())
+}
+
+/// The heads of an upstream block and of a block of the port.
+type Heads = (Range<usize>, Range<usize>);
+
+fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
+    let upstream: HashSet<_> = released.iter().flat_map(|heads| heads.0.clone()).collect();
+    let port: HashSet<_> = released.iter().flat_map(|heads| heads.1.clone()).collect();
+    let is_released = |pair: &mut Pair| {
+        pair.placement == Placement::Kept
+            && (upstream.contains(&pair.upstream.start()) || port.contains(&pair.port.start()))
+    };
+    if !released.is_empty() {
+        for pair in matching.pairs.extract_if(.., is_released) {
+            matching.upstream.release(pair.upstream);
+            matching.port.release(pair.port);
+        }
+    }
+    for (from, to) in found {
+        // A head that went to another file stays there.
+        if from.clone().all(|it| matching.upstream.is_free(it))
+            && to.clone().all(|it| matching.port.is_free(it))
+        {
+            let (upstream, port) = (matching.upstream.document, matching.port.document);
+            let is_same = same_text((upstream, from.clone()), (port, to.clone()));
+            let renamed =
+                matching.similarity(from.start, to.start).filter(|_| from.len() + to.len() == 2);
+            let likeness = || similarity(&upstream.joined(from.clone()), &port.joined(to.clone()));
+            let similarity = (!is_same).then(|| renamed.unwrap_or_else(likeness));
+            matching.add(from.into(), to.into(), similarity);
+        }
+    }
+}
