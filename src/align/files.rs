@@ -11,7 +11,7 @@ use super::pair::{Pair, Run};
 use super::rename::Renames;
 use super::similarity::{Pattern, Similarity};
 use crate::formats::config::{Maps, Rename};
-use crate::model::{Digest, File, Tree};
+use crate::model::{Digest, File, Tree, path};
 use crate::text::{LoadedFile, Loader, words};
 
 /// Two files pair when they share this much of their word triples.
@@ -20,6 +20,10 @@ const SAME_FILE: Similarity = Similarity::percent(40);
 /// This much is enough when their paths are [`ALIKE_NAMES`].
 const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
+
+/// A file with a name of its own needs this many hundredths of upstream's triples. A third of the
+/// sentences have about that, since the triples across their ends are lost.
+const KEPT_BY_NAMESAKE: usize = 28;
 
 /// An upstream file and its port. One side may be missing.
 #[derive(Debug, Clone, Default)]
@@ -118,10 +122,16 @@ fn pair_by_content(
     let (port, in_port): (Vec<_>, Vec<_>) =
         added.par_iter().map(|file| profile(file.as_ref(), None)).unzip();
     let index = Index::new(port.iter().map(|file| &file.triples[..]).collect(), SAME_FILE_BY_NAME);
+    let upstream_names = by_own_name(dropped.iter().map(FilePair::path));
+    let port_names = by_own_name(added.iter().flatten().map(|file| &*file.path));
     let search = |(from, pair): (usize, &FilePair)| {
         let (own, file) = profile(pair.upstream.as_ref(), Some(pair.path()));
+        let name = own_name(pair.path());
+        let namesake = upstream_names[&name].and(port_names.get(&name).copied().flatten());
         let candidates = index.candidates(&own.triples, from * port.len() / dropped.len());
-        let scored = candidates.into_iter().filter_map(|to| Some((own.fit(&port[to])?, from, to)));
+        let candidates = candidates.into_iter().filter(|&to| Some(to) != namesake).chain(namesake);
+        let scored =
+            candidates.filter_map(|to| Some((own.fit(&port[to], Some(to) == namesake)?, from, to)));
         (scored.collect::<Vec<_>>(), file)
     };
     let (found, in_upstream): (Vec<_>, Vec<_>) = dropped.par_iter().enumerate().map(search).unzip();
@@ -133,6 +143,23 @@ fn pair_by_content(
         }
     }
     in_upstream.into_iter().chain(in_port).flatten().collect()
+}
+
+/// What a file is called, wherever it lies: `plan` for `docs/plan.md` and for `plan/SKILL.md`.
+fn own_name(path: &str) -> String {
+    let (folder, name) = path::split(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
+    let is_common = matches!(&*stem, "readme" | "index" | "_index" | "skill");
+    if is_common { path::split(folder).1.to_lowercase() } else { stem }
+}
+
+/// For each name among `paths`, the position of its file, unless several have it.
+fn by_own_name<'a>(paths: impl Iterator<Item = &'a str>) -> HashMap<String, Option<usize>> {
+    let mut names = HashMap::default();
+    for (position, path) in paths.enumerate() {
+        names.entry(own_name(path)).and_modify(|only| *only = None).or_insert(Some(position));
+    }
+    names
 }
 
 #[derive(Default)]
@@ -171,7 +198,7 @@ impl Profile {
     }
 
     /// How well the two fit, if they do. Content counts four times as much as the name.
-    fn fit(&self, other: &Self) -> Option<u32> {
+    fn fit(&self, other: &Self, is_namesake: bool) -> Option<u32> {
         let comparable = self.digest == other.digest;
         let (mut shared, mut rest) = (0, other.triples.iter().peekable());
         for triple in &self.triples {
@@ -181,6 +208,8 @@ impl Profile {
         let content = Similarity::of_shared(shared, self.triples.len() + other.triples.len());
         let name = Pattern::new(&self.name).similarity(&other.name);
         let needed = if name >= ALIKE_NAMES { SAME_FILE_BY_NAME } else { SAME_FILE };
-        (comparable && content >= needed).then(|| 4 * content.points() + name.points())
+        let is_kept =
+            is_namesake && shared > 0 && 100 * shared >= KEPT_BY_NAMESAKE * self.triples.len();
+        (comparable && (content >= needed || is_kept)).then(|| 4 * content.points() + name.points())
     }
 }
