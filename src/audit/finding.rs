@@ -196,6 +196,14 @@ impl Finding {
         Self { cells: Some(Box::new([upstream.into(), port.into()])), ..self }
     }
 
+    /// Whether it is about the language of a code block, which says nothing apart from that block.
+    pub(crate) fn is_label(&self) -> bool {
+        self.upstream
+            .iter()
+            .chain(&self.port)
+            .any(|it| it.opening == Opening::Code { is_label: true })
+    }
+
     /// Whether it fails the run.
     pub fn is_open(&self) -> bool {
         self.status == Status::Unexplained

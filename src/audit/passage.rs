@@ -191,7 +191,7 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
             Topic::Other(Kind::Stale) => |_, _| 0,
             _ => |a, b| b.line.abs_diff(a.line),
         };
-        for mut near in all.chunk_by(|a, b| distance(a, b) <= REACH) {
+        for mut near in all.chunk_by(|a, b| distance(a, b) <= REACH || is_in_block_of(b, a)) {
             while !near.is_empty() {
                 stretches.extend(near.split_off(..fitting(near, distance)).map(<[_]>::to_vec));
             }
@@ -200,16 +200,26 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     stretches
 }
 
+/// Whether `label` is the language of the code block that `finding` is in.
+fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
+    label.is_label()
+        && finding.port.is_some()
+        && label.port.is_some()
+        && finding.spot.block == label.spot.block
+}
+
 /// How many of these neighbours make one passage. It ends with a paragraph, where it can.
 fn fitting(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
-    let starts_block = |nth: &usize| sides(*nth).all(|it| it.opening != Opening::Inline);
+    let starts_block = |&nth: &usize| {
+        sides(nth).all(|it| it.opening != Opening::Inline) && !near[nth - 1].is_label()
+    };
     let mut size = 0;
     let over = (0..near.len()).position(|nth| {
         let own =
             sides(nth).map(|it| it.text.len() + LINE * usize::from(it.opening != Opening::Inline));
         size += own.sum::<usize>() + LINE * distance(near[nth.saturating_sub(1)], near[nth]);
-        nth > 0 && size > LARGEST
+        nth > 0 && size > LARGEST && !near[nth - 1].is_label()
     });
     over.map_or(near.len(), |over| (over.div_ceil(2)..=over).rfind(starts_block).unwrap_or(over))
 }

@@ -22,6 +22,8 @@ pub struct Spot {
     pub section: Section,
     /// The port's sentence that is there, or before which dropped text would be.
     pub at: u32,
+    /// The block of the port's sentence, by its index.
+    pub block: u32,
     /// Whether that sentence goes on with the paragraph of the dropped text.
     pub runs_on: bool,
 }
@@ -46,7 +48,8 @@ pub enum Opening {
     Item(u8),
     /// A heading of this level.
     Heading(u8),
-    Code,
+    /// A line of code, or the language above it.
+    Code { is_label: bool },
     /// A row of a table.
     Row,
     /// A front matter field.
@@ -54,9 +57,15 @@ pub enum Opening {
 }
 
 impl Opening {
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Code { .. })
+    }
+
     pub fn of(sentence: Sentence<'_>) -> Self {
         match sentence.role() {
-            _ if sentence.container().medium == Medium::Code => Self::Code,
+            _ if sentence.container().medium == Medium::Code => {
+                Self::Code { is_label: sentence.role() == Role::Label }
+            }
             _ if !sentence.starts_block() => Self::Inline,
             Role::Heading => Self::Heading(sentence.level()),
             Role::Header | Role::Row => Self::Row,
@@ -71,7 +80,12 @@ impl Spot {
     pub fn of(sentence: Sentence<'_>) -> Self {
         let section =
             sentence.heading().map_or(Section::None, |it| Section::Port(it.index() as u32));
-        Self { section, at: sentence.index() as u32, runs_on: false }
+        Self {
+            section,
+            at: sentence.index() as u32,
+            block: sentence.block().index() as u32,
+            runs_on: false,
+        }
     }
 
     /// The spot of each dropped sentence.
@@ -96,7 +110,7 @@ impl Spot {
             let dropped = gap.iter().map(|&index| upstream.sentence(index));
             let mut left = dropped.clone().filter(is_heading).count();
             let own = Vec::from_iter(port.run(start..ends.1).rev().filter(is_heading).take(left));
-            let mut spot = Self { section, at: start as u32, runs_on: false };
+            let mut spot = Self { section, at: start as u32, block: 0, runs_on: false };
             for sentence in dropped {
                 if is_heading(&sentence) {
                     left -= 1;

@@ -68,7 +68,8 @@ pub fn renames(
     ported: &[String],
     reason: Option<&Reason>,
 ) -> Vec<Suggestion> {
-    let is_pair = |finding: &&Finding| matches!(finding.kind, Kind::Reworded | Kind::Altered);
+    let is_pair =
+        |finding: &&Finding| finding.kind.family() == Kind::Reworded && !finding.is_label();
     let pairs: Vec<_> = audit.findings.iter().filter(is_pair).collect();
     let mut swaps = Swaps::new();
     let seen: Vec<_> = pairs.par_iter().flat_map_iter(|finding| swaps_in(finding)).collect();

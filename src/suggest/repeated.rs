@@ -10,10 +10,11 @@ use crate::text::words;
 const LEAST_REPEATS: usize = 3;
 
 /// Findings with the same texts. One that turns a sentence's meaning is for a person to see, and
-/// so is a `}` or an `OK` in code, whose copies have nothing to do with each other.
+/// so is a `}`, an `OK` or a language in code, whose copies have nothing to do with each other.
 pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let is_plain = |finding: &&Finding| {
         finding.kind.is_wording()
+            && !finding.is_label()
             && !finding
                 .flags
                 .iter()
@@ -32,6 +33,6 @@ pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a 
 
 fn is_telling(text: &str, is_code: bool) -> bool {
     const LEAST_WORDS_OF_CODE: usize = 4;
-    let least = if is_code && !text.starts_with("```") { LEAST_WORDS_OF_CODE } else { 1 };
+    let least = if is_code { LEAST_WORDS_OF_CODE } else { 1 };
     words::ranges(text).count() >= least
 }

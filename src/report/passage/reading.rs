@@ -89,7 +89,7 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         // The old line of a pair goes with the new one, which tells it.
-        let is_code = |nth: usize| self.lines[nth].opening == Opening::Code;
+        let is_code = |nth: usize| self.lines[nth].opening.is_code();
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(most);
         changes.sort_unstable();
@@ -159,8 +159,7 @@ fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -
     let push_same = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
         push(Sign::Same, (Opening::of(sentence), &sentence.shown()), None, lines);
     };
-    let is_code =
-        |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening == Opening::Code);
+    let is_code = |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening.is_code());
     let touch =
         |a: &&Finding, b: &&Finding| b.extent().start <= a.extent().end && is_code(a) == is_code(b);
     for run in findings.chunk_by(touch) {

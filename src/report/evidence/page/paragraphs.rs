@@ -277,7 +277,7 @@ impl Paragraph<'_> {
         let (form, level) = match opening {
             Opening::Heading(level) => ("heading", level),
             Opening::Item(depth) => ("item", depth),
-            Opening::Code => ("code", 0),
+            Opening::Code { .. } => ("code", 0),
             Opening::Row => ("row", 0),
             Opening::Field => ("field", 0),
             Opening::Block | Opening::Inline => (if is_quoted { "quote" } else { "text" }, 0),
