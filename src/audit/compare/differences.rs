@@ -205,6 +205,7 @@ impl Differences {
             let sentence = port.document().sentence(index);
             let place = placer.map(|placer| {
                 let mut place = placer.in_port(index);
+                place.extend(placer.behind(index));
                 place.extend(setting::clauses(port.document(), index..index + 1));
                 place.extend(placer.over(index).into_iter().chain(then((Kind::Added, index))));
                 if sentence.code_break() != CodeBreak::default() {

@@ -35,6 +35,11 @@ pub fn brief(text: &str) -> String {
     name(text, start(text), 0)
 }
 
+/// `"Example"` for `"Example" (2)`.
+pub fn without_count(name: &str) -> &str {
+    name.rfind('"').map_or(name, |end| &name[..=end])
+}
+
 /// Upstream's sentences. No edit of the port changes their names.
 pub struct UpstreamNames<'a> {
     document: &'a Document,

@@ -36,6 +36,8 @@ struct Position {
     reach: u32,
     /// If it starts an item: the first carried sentence that is directly in that.
     namesake: Option<u32>,
+    /// If it is the port's own: the last other one under its parent, unless a carried one is between.
+    behind: Option<u32>,
 }
 
 /// What only the check of a recorded place needs.
@@ -56,6 +58,8 @@ pub struct Unsettled<'a> {
     pub new: HashSet<usize>,
     /// The texts of `dropped` rows that match nothing: the port has those sentences again.
     pub restored: HashSet<&'a str>,
+    /// For the name of each `added` row that matches nothing, what it stood behind.
+    pub gone: HashMap<String, Option<&'a str>>,
 }
 
 impl<'a> Placer<'a> {
@@ -110,6 +114,16 @@ impl<'a> Placer<'a> {
         clauses
     }
 
+    /// Which sentence of the port's own another one follows. That holds their order.
+    pub fn behind(&self, index: usize) -> Option<(Clause, String)> {
+        Some((Clause::Behind, self.name(self.standings()[index].behind? as usize, false)))
+    }
+
+    /// Whether the sentence that the one at `index` follows is new.
+    pub fn is_behind_new(&self, index: usize, unsettled: &Unsettled<'_>) -> bool {
+        self.standings()[index].behind.is_some_and(|it| unsettled.new.contains(&(it as usize)))
+    }
+
     /// The last carried sentence that a port sentence governs.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.standings()[self.reach(index)].last_carried? as usize;
@@ -130,7 +144,39 @@ impl<'a> Placer<'a> {
         recorded.agrees(now, &[Clause::Under, Clause::Inside])
             && self.is_in_item(sentence, recorded.get(Clause::Item), unsettled)
             && follows(index, after)
+            && self.stays_behind(sentence, recorded.get(Clause::Behind), unsettled)
             && (over == now.get(Clause::Over) || follows(self.reach(index) + 1, over.or(after)))
+    }
+
+    /// Whether `own` has not come before the sentence called `name`. If that one is gone, what
+    /// counts is the sentence that it stood behind in turn.
+    fn stays_behind(
+        &self,
+        own: Sentence<'_>,
+        name: Option<&str>,
+        unsettled: &Unsettled<'_>,
+    ) -> bool {
+        /// A longer search would make a file quadratic in which all was replaced.
+        const MOST_GONE: usize = 16;
+        let port = self.alignment.documents().1;
+        let parent = |it: Sentence<'_>| it.parent().map(Sentence::index);
+        let is_later = |name: &str| {
+            let named = self.lookup().port.get(name).into_iter().flatten();
+            named.copied().any(|at| {
+                at > own.index()
+                    && !self.standings()[at].is_carried
+                    && parent(port.sentence(at)) == parent(own)
+            })
+        };
+        let mut name = name;
+        for _ in 0..MOST_GONE {
+            let Some(current) = name else { return true };
+            match unsettled.gone.get(names::without_count(current)) {
+                Some(&before) => name = before,
+                None => return !is_later(current),
+            }
+        }
+        true
     }
 
     /// Whether the sentence called `name`, or with `None` the start, may be the last carried one
@@ -189,7 +235,7 @@ impl<'a> Placer<'a> {
         }
     }
 
-    fn is_unsettled(&self, index: usize, Unsettled { new, restored }: &Unsettled<'_>) -> bool {
+    fn is_unsettled(&self, index: usize, Unsettled { new, restored, .. }: &Unsettled<'_>) -> bool {
         let is_restored = |run: Run| {
             self.alignment.documents().0.run(run.range()).all(|it| restored.contains(&*it.shown()))
         };
@@ -273,6 +319,15 @@ fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
     for (standing, index) in all.iter_mut().zip(0..) {
         carried = if standing.is_carried { Some(index) } else { carried };
         (standing.last_carried, standing.reach) = (carried, index);
+    }
+    // The last sentence of the port's own under each parent. Fields and footnotes have no order.
+    let mut last_own = HashMap::default();
+    for sentence in alignment.added.iter().map(|&index| port.sentence(index)) {
+        let (index, parent) = (sentence.index(), sentence.parent().map(Sentence::index));
+        if parent.is_some() || !sentence.floats() {
+            let last = last_own.insert(parent, index as u32);
+            all[index].behind = last.filter(|&last| all[index].last_carried < Some(last));
+        }
     }
     carried = None;
     for sentence in port.sentences().rev() {

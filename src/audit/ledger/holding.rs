@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::sheet::{Ground, Sheet, Tie};
-use crate::audit::compare::{Placer, Unsettled, row_digest};
+use crate::audit::compare::{Placer, Unsettled, brief, row_digest};
 use crate::audit::finding::{Finding, Fit};
-use crate::formats::decisions::{Clause, Key, format1, is_backlog, is_placeholder};
+use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
 use crate::model::{Kind, Result};
 use crate::text::{canonical, canonical_destination};
 
@@ -113,9 +113,13 @@ pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
                     ["", finding.cells()[0]].contains(&key.upstream).then_some(Fit::Exact)
                 }
                 (kind, None) => Some(if kind.has_place() { Fit::Incomplete } else { Fit::Exact }),
-                (_, Some(_)) => {
-                    changes.admit(key, finding, placer.as_ref()).then_some(Fit::Outdated)
-                }
+                (_, Some(recorded)) => changes.admit(key, finding, placer.as_ref()).then(|| {
+                    if changes.lacks_order(recorded, finding, placer.as_ref()) {
+                        Fit::Incomplete
+                    } else {
+                        Fit::Outdated
+                    }
+                }),
             };
             if fit.is_some() {
                 sheet.ties[nth] = Tie { rows: vec![row], fit };
@@ -181,6 +185,12 @@ impl<'a> Changes<'a> {
         let added =
             fresh.iter().filter(|it| it.kind == Kind::Added).filter_map(|it| it.port.as_ref());
         let dropped = unclaimed.iter().filter(|key| key.kind == Kind::Dropped);
+        let gone = unclaimed.iter().filter(|key| key.kind == Kind::Added).map(|key| {
+            (
+                brief(key.port.trim_start_matches("> ")),
+                key.place.and_then(|it| it.get(Clause::Behind)),
+            )
+        });
         let mut lines: Vec<_> =
             fresh.iter().filter(|it| it.kind.is_wording()).map(|it| it.line).collect();
         lines.sort_unstable();
@@ -188,6 +198,7 @@ impl<'a> Changes<'a> {
             unsettled: Unsettled {
                 new: added.map(|location| location.sentences.start).collect(),
                 restored: dropped.map(|key| key.upstream).collect(),
+                gone: gone.collect(),
             },
             lines,
             parents: unclaimed
@@ -195,6 +206,22 @@ impl<'a> Changes<'a> {
                 .filter_map(|key| Some(key.place?.get(Clause::Under)))
                 .collect(),
         }
+    }
+
+    /// Whether `recorded` leaves out what `finding` stands behind, though nothing there has changed.
+    fn lacks_order(
+        &self,
+        recorded: &Place,
+        finding: &Finding,
+        placer: Option<&Placer<'_>>,
+    ) -> bool {
+        let (Some(now), Some(port), Some(placer)) = (&finding.place, &finding.port, placer) else {
+            return false;
+        };
+        recorded.get(Clause::Behind).is_none()
+            && now.get(Clause::Behind).is_some()
+            && recorded.agrees(now, &[Clause::After])
+            && !placer.is_behind_new(port.sentences.start, &self.unsettled)
     }
 
     /// Whether the place in `key` is that of `finding`, but for these changes.

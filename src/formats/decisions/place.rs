@@ -27,6 +27,8 @@ vocabulary! {
         Then = "then",
         /// The last carried sentence before it.
         After = "after",
+        /// The sentence of the port's own right before it, under the same parent.
+        Behind = "behind",
         /// The last carried sentence that it governs.
         Over = "over",
         /// Which of several sentences that start alike it is, or that nothing is above or before it.

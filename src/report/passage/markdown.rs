@@ -2,7 +2,7 @@
 
 use super::reading::{Line, Reading, Sign};
 use super::wording::{self, notes};
-use crate::audit::{Finding, Opening};
+use crate::audit::Finding;
 use crate::model::visible::show;
 use crate::model::{Kind, counted};
 use crate::report::escape::{cell, escaped, marked_up};
