@@ -61,9 +61,16 @@ pub fn without_addresses(sentence: Sentence<'_>) -> Cow<'_, str> {
 
 /// `text` without the prompt that it starts with, such as `redis>` or `$`, if it is a line of code.
 pub fn without_prompt<'t>(text: &'t str, sentence: Sentence<'_>) -> &'t str {
-    let (first, rest) = text.split_once(' ').unwrap_or_default();
-    let is_prompt = sentence.container().medium == Medium::Code
-        && first.ends_with(['>', '$'])
-        && !first.contains(['<', '=']);
-    if is_prompt && words::ranges(rest).next().is_some() { rest } else { text }
+    if sentence.container().medium != Medium::Code {
+        return text;
+    }
+    // A prompt may have two words, as in `redis 127.0.0.1:6379>`.
+    let mut cuts = text.match_indices(' ').take(2).map(|(space, _)| text.split_at(space));
+    let is_prompt = |start: &str| {
+        let is_operator =
+            start.ends_with(" >") || start.ends_with("->") || start.contains(['<', '=']);
+        start.ends_with(['>', '$']) && !is_operator
+    };
+    let rest = cuts.find(|(start, _)| is_prompt(start)).map(|(_, rest)| rest);
+    rest.filter(|rest| words::ranges(rest).next().is_some()).unwrap_or(text)
 }

@@ -77,6 +77,23 @@ impl<'a> Paired<'a> {
         own.body().any(is_there)
     }
 
+    /// Whether the two share more than one sentence that is merely alike. It takes that to part two
+    /// heads with the same words.
+    fn is_firm(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+        let shared = own.body().filter_map(|index| Some((index, self.partner(index)?)));
+        let shared = shared.filter(|(_, it)| other.body().contains(&it.index()) && !is_stray(*it));
+        shared
+            .enumerate()
+            .any(|(nth, (index, it))| nth > 0 || it.is_same(self.document.sentence(index)))
+    }
+
+    fn has_same_head(&self, own: &Headed<'_>) -> bool {
+        let first = own.head.clone().next();
+        first.is_some_and(|it| {
+            self.partner(it).is_some_and(|other| other.is_same(self.document.sentence(it)))
+        })
+    }
+
     /// The sentences that speak for a block: those of its body, with a subsection's heading for all
     /// of that subsection.
     fn voters(&self, own: &Headed<'a>) -> impl Iterator<Item = usize> {
@@ -153,7 +170,9 @@ pub fn correct_heads(matching: &mut Matching<'_>) {
         if current.as_ref().is_some_and(|current| from.shares(&own, current)) {
             continue;
         }
-        let counterpart = from.counterpart(&own, &to);
+        let counterpart = from.counterpart(&own, &to).filter(|other| {
+            !from.has_same_head(&own) && !to.has_same_head(other) || from.is_firm(&own, other)
+        });
         let mut release =
             |own: &Headed<'_>, other: &Headed<'_>, from: &mut Paired<'_>, to: &mut Paired<'_>| {
                 from.set(own.head.clone().into(), None);
@@ -165,7 +184,10 @@ pub fn correct_heads(matching: &mut Matching<'_>) {
                 && !current.body().is_empty()
                 && (from.has_other_parent(&own, &current, &to)
                     || shares_only_step(&from, &own, &current));
-            if counterpart.is_some() || to.counterpart(&current, &from).is_some() || is_chance {
+            if counterpart.is_some()
+                || to.counterpart(&current, &from).is_some_and(|it| to.is_firm(&current, &it))
+                || is_chance
+            {
                 release(&own, &current, &mut from, &mut to);
             }
         }
