@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::row_digest;
 use super::finding::{Finding, Fit};
-use super::ledger::Ground;
+use super::ledger::{Ground, needless};
 use super::private;
 use super::result::Audit;
 use super::snapshot::Snapshot;
@@ -84,6 +84,15 @@ impl<'a> RowEdits<'a> {
                 );
             }
         }
+    }
+
+    /// Removes and returns the stale rows that are `wanted`, and whose text has not changed.
+    pub fn retire_needless(&mut self, wanted: impl Fn(&Finding) -> bool) -> Result<Vec<&'a Row>> {
+        let stale = self.findings.iter().filter(|it| it.kind == Kind::Stale && wanted(it));
+        let rows = stale.filter_map(|it| it.row).map(|index| (index, self.row(index)));
+        let needless = needless::among(rows.collect(), self.ground)?;
+        self.removed.extend(needless.iter().map(|(index, _)| index));
+        Ok(needless.into_iter().map(|(_, row)| row).collect())
     }
 
     pub fn is_answered(&self, finding: &Finding) -> bool {

@@ -37,6 +37,7 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
         .flatten()
         .for_each(|row| used[row] = true);
     follow_renames(findings, &by_file, &mut used, ground)?;
+    follow_sentences(findings, &mut used, ground);
 
     let mut refs = Checker::new(snapshot);
     for finding in findings.iter_mut().filter(|finding| finding.kind.is_explicable()) {
@@ -103,6 +104,12 @@ fn bind_file(
     if !sheet.spare.is_empty() {
         descent::tie(&mut sheet);
     }
+    // A file that was judged whole may be paired by its sentences now, or have some from elsewhere.
+    let is_for_file = |&row: &usize| {
+        let key = ground.rows()[row].key();
+        key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
+    };
+    let outworn = outworn.or_else(|| own.iter().copied().find(is_for_file));
     let ties = sheet.ties;
     used.extend(attach(findings, ties, outworn, ground));
     Ok(used)
@@ -168,6 +175,25 @@ fn follow_renames(
         attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);
     }
     Ok(())
+}
+
+/// Reopens a row that nothing in its own file fits, if its upstream sentence is a finding elsewhere.
+fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: Ground<'_>) {
+    let spare = ground.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
+    let spare = spare.filter_map(|(index, row)| Some((index, row.key()?)));
+    let spare = spare.filter(|(_, key)| key.kind.has_place() && !key.upstream.is_empty());
+    let by_text = HashMap::from_iter(spare.map(|(index, key)| (key.upstream, index)));
+    if by_text.is_empty() {
+        return;
+    }
+    for finding in
+        findings.iter_mut().filter(|it| it.kind.has_place() && it.rows().next().is_none())
+    {
+        if let Some(&row) = by_text.get(finding.texts()[0]) {
+            finding.was = Some(reopen(row, ground));
+            used[row] = true;
+        }
+    }
 }
 
 fn reopen(index: usize, ground: Ground<'_>) -> Arc<Reopened> {

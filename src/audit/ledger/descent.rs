@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::holding::subject;
+use super::needless::letters;
 use super::sheet::Sheet;
 use crate::audit::finding::Finding;
 use crate::formats::decisions::{Key, format1};
@@ -34,6 +35,9 @@ pub fn tie(sheet: &mut Sheet<'_>) {
     by_likeness(sheet);
     by_part(sheet, &open, &rows);
     by_run(sheet);
+    by_any_text(sheet, &rows);
+    by_moved_text(sheet);
+    by_code(sheet);
     sheet.forget_tied();
 }
 
@@ -127,6 +131,62 @@ fn by_run(sheet: &mut Sheet<'_>) {
                 sheet.ties[nth].rows.push(row);
             }
             (None, _) => {}
+        }
+    }
+}
+
+/// Text that was paired or cut otherwise may be another kind of finding now, such as a move. It
+/// descends from any of the `rows` that had it, or a part of it.
+fn by_any_text(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) {
+    let open = Vec::from_iter(sheet.open().filter(|it| it.1.kind.has_place()).take(MOST_COMPARED));
+    let rows = rows.iter().filter(|(_, key)| key.kind.has_place() && !open.is_empty());
+    let rows = Vec::from_iter(
+        rows.map(|(row, key)| (*row, key.kind, [key.upstream, key.port].map(letters))),
+    );
+    for (nth, finding) in open {
+        let own = finding.texts().map(letters);
+        let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
+        let row = rows.iter().find(|(_, kind, [upstream, port])| {
+            // The second text of a move is its last sentence upstream.
+            let side = if *kind == Kind::Moved { &own[0] } else { &own[1] };
+            is_part(&own[0], upstream) || is_part(side, port) || is_part(&last, upstream)
+        });
+        sheet.ties[nth].rows.extend(row.map(|it| it.0));
+    }
+}
+
+/// Whether the letters `a` and `b` are the same, or one is a telling part of the other.
+fn is_part(a: &str, b: &str) -> bool {
+    const TELLING: usize = 16;
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    !short.is_empty() && (short == long || short.len() >= TELLING && long.contains(short))
+}
+
+/// A move descends from a row that has reopened within it. Or else from a move that is gone, since
+/// either of two runs that changed places may count as the one that moved.
+fn by_moved_text(sheet: &mut Sheet<'_>) {
+    sheet.forget_tied();
+    let gone = sheet.spare.iter().find(|(_, key)| key.kind == Kind::Moved).map(|&(row, _)| row);
+    let moves = sheet.open().filter_map(|(nth, it)| Some((nth, &it.journey.as_ref()?.to)));
+    for (nth, run) in Vec::from_iter(moves.take(MOST_COMPARED)) {
+        let reopened = sheet.findings.iter().zip(&sheet.ties).filter(|(_, tie)| tie.fit.is_none());
+        let mut inside =
+            reopened.filter(|(it, _)| it.port.is_some() && run.contains(&it.extent().start));
+        let row = inside.find_map(|(_, tie)| tie.rows.first().copied());
+        sheet.ties[nth].rows.extend(row.or(gone));
+    }
+}
+
+/// Two equal languages that have come apart, because their code went different ways, descend from
+/// the row of the nearest finding.
+fn by_code(sheet: &mut Sheet<'_>) {
+    let labels = Vec::from_iter(sheet.open().filter(|it| it.1.is_label()).take(MOST_COMPARED));
+    for &(nth, label) in &labels {
+        let [upstream, port] = label.texts();
+        if labels.iter().any(|(_, other)| other.texts() == [port, upstream]) {
+            let mut nearest = sheet.ties[nth..].iter().chain(sheet.ties[..nth].iter().rev());
+            let row = nearest.find_map(|tie| tie.rows.first().copied());
+            sheet.ties[nth].rows.extend(row);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod bind;
 mod descent;
 mod holding;
+pub mod needless;
 mod recut;
 pub mod refs;
 mod renamed;

@@ -21,7 +21,7 @@ pub struct Books {
 #[derive(Debug, Clone, Default)]
 pub struct Texts {
     pub config: String,
-    decisions: String,
+    pub decisions: String,
     conflicts: Option<String>,
     attributes: Option<String>,
 }

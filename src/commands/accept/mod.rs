@@ -14,7 +14,7 @@ pub use tidy::{keep_both, reword};
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Finding, Fit, RowEdits, Selection, Snapshot};
 use crate::formats::config::edit;
-use crate::formats::decisions::{Reason, is_backlog, is_placeholder};
+use crate::formats::decisions::{Decisions, Reason, is_backlog, is_placeholder};
 use crate::model::{Kind, Plan, Result, Status};
 use crate::store::Workspace;
 
@@ -82,10 +82,14 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
         }
         _ => Vec::new(),
     };
+    let mut retired = Vec::new();
     if request.prune {
         edits.prune();
+    } else if request.renew {
+        retired = edits.retire_needless(|finding| selection.covers(finding))?;
     }
     let (mut accepted, mut texts) = books.after(edits, &rules)?;
+    texts.decisions = Decisions::with_retired(&texts.decisions, "`accept --renew`", &retired);
     if request.prune {
         let dead =
             Vec::from_iter((0..audit.renames.len()).filter(|&rule| audit.renames[rule].is_dead));

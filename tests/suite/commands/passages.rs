@@ -44,7 +44,7 @@ fn a_replaced_heading_stays_with_its_text_and_a_dropped_section_stands_alone() {
         &Sandbox::pair(upstream, "# Soup\n\nStir it.\n\n## At table\n\nUse warm bowls.\n"),
         "",
     );
-    assert_eq!(sizes(&all), [2, 2]);
+    assert_eq!(sizes(&all), [2, 1]);
     assert_eq!(strings(&all, "section"), ["Toppings", "At table"]);
 }
 

@@ -138,10 +138,13 @@ fn a_typed_row_binds_by_the_rest_until_it_is_completed() {
 fn a_workspace_of_the_first_release_opens_whole() {
     let sandbox = Sandbox::with(&[]);
     sandbox.copy(repository().join("tests/data/format1"), ".");
-    // The one open finding is the conflict of a sync.
-    assert_eq!(sandbox.open(), ["altered"]);
+    // One is the conflict of a sync. The other is for text under a new heading, which has not moved.
+    assert_eq!(sandbox.open(), ["altered", "stale"]);
+    assert_eq!(reasons(&sandbox)[0].len(), 16);
+    sandbox.run("accept --renew --kind stale").passes();
+    assert!(sandbox.read(DECISIONS).ends_with("--renew`: Ours; for now. (port/notes.md:1)\n"));
     let before = reasons(&sandbox);
-    assert_eq!(before[0].len(), 16);
+    assert_eq!(before[0].len(), 15);
     sandbox.run("accept --renew").passes();
     assert_eq!(
         (reasons(&sandbox), sandbox.score()["summary"]["incomplete_rows"].as_u64()),

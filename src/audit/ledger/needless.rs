@@ -1,0 +1,43 @@
+//! Tells the stale rows whose text is still there from those whose text is gone.
+
+use super::sheet::Ground;
+use crate::formats::decisions::Row;
+use crate::model::{Kind, Result};
+use crate::text::LoadedFile;
+
+/// Those of the stale `rows` that are about text which the port still has. It needs no reason any
+/// more, as when a new release pairs it better.
+pub fn among<'a>(
+    mut rows: Vec<(usize, &'a Row)>,
+    ground: Ground<'_>,
+) -> Result<Vec<(usize, &'a Row)>> {
+    rows.sort_by_key(|(_, row)| &row.file);
+    let mut needless = Vec::new();
+    for rows in rows.chunk_by(|a, b| a.1.file == b.1.file) {
+        let path = &*rows[0].1.file;
+        let pairs = ground.load(path)?;
+        let port =
+            String::from_iter(pairs.iter().filter_map(|[_, port]| port.as_ref()).map(letters_of));
+        let is_paired = || {
+            let mut paired =
+                ground.pairs.iter().filter(|it| it.upstream.is_some() && it.port.is_some());
+            paired.any(|pair| pair.path() == path || pair.destination.as_deref() == Some(path))
+        };
+        needless.extend(rows.iter().filter(|(_, row)| match row.key() {
+            Some(key) if key.kind.is_about_file() => is_paired(),
+            Some(key) if key.kind == Kind::Moved => !pairs.is_empty(),
+            Some(key) => !pairs.is_empty() && port.contains(&letters(key.port)),
+            None => false,
+        }));
+    }
+    Ok(needless)
+}
+
+/// Releases differ in what they take for markup, and agree on letters and digits.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+fn letters_of(file: &LoadedFile) -> String {
+    letters(file.document().all_text()) + " " + &letters(file.document().source())
+}
