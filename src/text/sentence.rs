@@ -115,7 +115,11 @@ impl<'a> Sentence<'a> {
         let is_item = |block: &Block<'_>| {
             block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
         };
-        let item = self.block().outward().find(is_item)?;
+        let item = self
+            .block()
+            .outward()
+            .find(is_item)
+            .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
         // An admonition goes by its title, and an item that starts with another has no text to go by.
         (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)

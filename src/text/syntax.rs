@@ -117,6 +117,14 @@ impl Template {
         }
     }
 
+    /// Whether `tag` only steers the template, and so leaves a blank line where it stood.
+    pub fn leaves_nothing(&self, tag: &str) -> bool {
+        match self.open {
+            "{%" => !self.name(tag).0.starts_with("include"),
+            _ => !self.is_statement,
+        }
+    }
+
     /// The name of the shortcode that `tag` opens, if that holds code.
     pub fn opens_code<'a>(&self, tag: &'a str) -> Option<&'a str> {
         let Edge::Opens(name) = self.edge(tag) else { return None };
@@ -131,7 +139,7 @@ impl Template {
 /// Whether a tag in `text` may act on lines past the next blank one.
 pub fn may_reach_far(text: &str) -> bool {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
-    has("{{<") || has("{%") || has(SNIPPET)
+    has("{{") || has("{%") || has(SNIPPET)
 }
 
 /// A line that is read by itself, and as it is typed.

@@ -38,8 +38,10 @@ pub enum BlockKind {
     Row,
     /// Both fences, the language and the lines.
     Code,
-    /// A line that is read by itself: a title, a directive, a template's tag.
+    /// A line that is read by itself: a title, a directive, a shortcode.
     Line,
+    /// A template's tag that leaves nothing in the page, such as `{% endif %}`.
+    Control,
     /// An HTML comment that is in no paragraph.
     Comment,
     /// A horizontal rule.

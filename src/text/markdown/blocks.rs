@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs, Tag, TagEnd};
 
 use super::masker::masked;
-use super::masks::MaskKind;
+use super::masks::{Mask, MaskKind};
 use super::walker::{Around, Raw, Walker, Whereabouts};
 use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
 use crate::text::limits::{MAX_NESTING, OverLimit};
@@ -86,9 +86,15 @@ impl<'a> Walker<'a, '_> {
         match tag {
             Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, place.start),
             Tag::Heading { level, .. } => {
-                match self.masks.within(&(range.start..range.start + 1)).cloned() {
+                let mask = self.masks.within(&(range.start..range.start + 1));
+                match mask.filter(|mask| mask.is_heading()).cloned() {
                     // The further lines of a mask are taken with its first.
                     Some(_) if range.start < self.template_end => {}
+                    // Its first lines were in an HTML block, which has taken them as typed.
+                    Some(mask) if self.text[mask.range.start..range.start].contains('\n') => {
+                        let range = range.start..mask.range.end;
+                        self.masked_block(&Mask { kind: MaskKind::Script, range, ..mask });
+                    }
                     Some(mask) => self.masked_block(&mask),
                     None => {
                         self.builder.tree.open(BlockKind::Section(*level as u8), place.start);

@@ -108,9 +108,13 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn leaf(&mut self, event: &Event<'a>, range: Range<usize>) {
+        // In code, the parser takes the start of a masked control tag for indentation.
+        let missed = self.raw.as_ref().and(self.masks.control_in(&(self.covered..range.start)));
+        let range = missed.map_or(range.start, |mask| mask.range.start)..range.end;
         let place = self.origin.place(range.clone());
         let content = self.content(event, &range);
         if let Some((_, raw)) = &mut self.raw {
+            self.covered = self.covered.max(range.end);
             return raw.push(&content, place);
         }
         let content = self.in_cell(content);

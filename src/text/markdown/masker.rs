@@ -284,6 +284,9 @@ impl<'a> Masker<'a> {
         });
         Some(match code_end {
             Some(end) => self.push(MaskKind::TaggedCode, range.start..end, margin),
+            None if template.leaves_nothing(tag) => {
+                self.push(MaskKind::Control, range.start..end, margin)
+            }
             None => self.push(MaskKind::Statement, range.start..end, margin),
         })
     }

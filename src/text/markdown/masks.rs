@@ -3,7 +3,8 @@
 //! | Typed | Parsed as | So that |
 //! |---|---|---|
 //! | `!!! note "Title"` | `-   #` | what is indented below it lies in it, and is no code |
-//! | `:::tip`, or `{% if a %}` on a line of its own | `#` | the line stands alone |
+//! | `:::tip`, or `{{< note >}}` on a line of its own | `#` | the line stands alone |
+//! | `{% if a %}` on a line of its own | a blank line | the blocks are those of the built page |
 //! | `{{ a * b }}` in a sentence | `xxxxxxxxxxx` | nothing in it is markup |
 //! | `+ b` between `$$` lines | `x b` | it starts no list |
 //! | the first `$` of `$HOME/$USER` | another character | it starts no math |
@@ -30,8 +31,10 @@ pub enum MaskKind {
     Callout,
     /// A line that opens or closes a directive.
     Directive,
-    /// A template's tag that has its lines to itself.
+    /// A shortcode or an include that has its lines to itself.
     Statement,
+    /// A tag such as `{% endif %}` that has its lines to itself. They are blank in the result.
+    Control,
     /// Template syntax in a sentence.
     Inline,
     /// An attribute list that has a line to itself.
@@ -64,12 +67,17 @@ impl Mask {
         })
     }
 
+    /// Whether the parser meets each of its lines as a heading.
+    pub fn is_heading(&self) -> bool {
+        self.cover().0.ends_with('#')
+    }
+
     /// What each of its lines is parsed as: a start, and the sign that fills the rest.
     fn cover(&self) -> (&'static str, char) {
-        use MaskKind::{Admonition, Attributes, Colon, Inline, Sign, Space};
+        use MaskKind::{Admonition, Attributes, Colon, Control, Inline, Sign, Space};
         match self.kind {
             Sign | Inline | Attributes | Colon => ("", 'x'),
-            Space => ("", ' '),
+            Space | Control => ("", ' '),
             Admonition => ("-   #", ' '),
             _ => ("#", ' '),
         }
@@ -124,6 +132,15 @@ impl Masks {
         } else {
             text
         }
+    }
+
+    /// The first control tag that starts in `range`.
+    pub fn control_in(&self, range: &Range<usize>) -> Option<&Mask> {
+        let later = &self.all[self.all.partition_point(|it| it.range.start < range.start)..];
+        later
+            .iter()
+            .take_while(|it| it.range.start < range.end)
+            .find(|it| it.kind == MaskKind::Control)
     }
 
     /// The first mask that has a byte in `range`.

@@ -30,36 +30,17 @@ impl Walker<'_, '_> {
             }
             MaskKind::Script => {
                 self.builder.tree.open_leaf(BlockKind::Code, place.start);
-                for line in mask.lines(self.text) {
+                for line in mask.lines(self.text).filter(|line| !line.is_empty()) {
                     let text = self.text[line.clone()].trim_end();
                     self.builder.prose.marked(MarkKind::Template, text, self.origin.place(line));
                     self.builder.end_whole(Medium::Code, Role::Body);
                 }
             }
-            _ => {
-                self.builder.tree.open_leaf(BlockKind::Line, place.start);
-                self.template(mask);
-                self.builder.end_whole(Medium::Prose, Role::Directive);
-            }
+            _ => return self.statement(mask, BlockKind::Line),
         }
         self.builder.tree.close_leaf(place.end);
         self.template_end = mask.range.end;
         self.covered = self.covered.max(mask.range.end);
-    }
-
-    /// Adds the text of `mask` to the sentence, with a sign for each of its line ends.
-    fn template(&mut self, mask: &Mask) {
-        let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script);
-        let lines = mask.lines(self.text).map(|line| self.text[line].trim_end());
-        let lines = lines.map(|line| if keeps_indentation { line } else { line.trim_start() });
-        let text = Vec::from_iter(lines).join("⏎");
-        let end = self.text[..mask.range.end].trim_end().len();
-        self.builder.prose.marked(
-            MarkKind::Template,
-            &text,
-            self.origin.place(mask.range.start..end),
-        );
-        self.template_end = mask.range.end;
     }
 
     /// Takes a stretch of plain text that has masks in it.

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{CowStr, RefDefs};
 
-use super::masks::Masks;
+use super::masks::{Mask, MaskKind, Masks};
 use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::html::Excerpt;
-use crate::text::record::{Medium, Role};
+use crate::text::record::{MarkKind, Medium, Role};
 use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 
@@ -156,12 +156,45 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.covered = self.covered.max(covers);
     }
 
+    /// Takes what the parser has no event for, up to `end`: definitions, and control tags.
     fn search_gap(&mut self, end: usize) {
+        while let Some(mask) = self.masks.control_in(&(self.covered..end)).cloned() {
+            self.search_definitions(mask.range.start);
+            self.statement(&mask, BlockKind::Control);
+        }
+        self.search_definitions(end);
+    }
+
+    fn search_definitions(&mut self, end: usize) {
         let (start, origin) = (self.covered, self.origin);
         if end > start + "[a]:".len() {
             let place = |range: Range<usize>| origin.place(start + range.start..start + range.end);
             self.definitions.scan(&self.text[start..end], place, &mut self.builder.tree);
         }
+    }
+
+    /// Takes the tag under `mask` as a block of its own.
+    pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
+        self.builder.tree.open_leaf(kind, self.place(mask.range.start));
+        self.template(mask);
+        self.builder.end_whole(Medium::Prose, Role::Directive);
+        self.covered = self.covered.max(mask.range.end);
+        self.end_block();
+    }
+
+    /// Adds the text of `mask` to the sentence, with a sign for each of its line ends.
+    pub fn template(&mut self, mask: &Mask) {
+        let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script);
+        let lines = mask.lines(self.text).map(|line| self.text[line].trim_end());
+        let lines = lines.map(|line| if keeps_indentation { line } else { line.trim_start() });
+        let text = Vec::from_iter(lines).join("⏎");
+        let end = self.text[..mask.range.end].trim_end().len();
+        self.builder.prose.marked(
+            MarkKind::Template,
+            &text,
+            self.origin.place(mask.range.start..end),
+        );
+        self.template_end = mask.range.end;
     }
 
     /// Prepares for inline content, which a tight list item holds with no paragraph around it.
