@@ -23,7 +23,7 @@ const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
 /// A file with a name of its own needs this many hundredths of upstream's triples. A third of the
 /// sentences have about that, since the triples across their ends are lost.
-const KEPT_BY_NAMESAKE: usize = 28;
+const KEPT_BY_NAMESAKE: usize = 25;
 
 /// An upstream file and its port. One side may be missing.
 #[derive(Debug, Clone, Default)]

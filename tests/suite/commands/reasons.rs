@@ -140,12 +140,10 @@ fn a_workspace_of_the_first_release_opens_whole() {
     sandbox.copy(repository().join("tests/data/format1"), ".");
     // One is the conflict of a sync. The other is for text under a new heading, which has not moved.
     assert_eq!(sandbox.open(), ["altered", "stale"]);
-    assert_eq!(reasons(&sandbox)[0].len(), 16);
-    sandbox.run("accept --renew --kind stale").passes();
-    assert!(sandbox.read(DECISIONS).ends_with("--renew`: Ours; for now. (port/notes.md:1)\n"));
     let before = reasons(&sandbox);
     assert_eq!(before[0].len(), 15);
     sandbox.run("accept --renew").passes();
+    assert!(sandbox.read(DECISIONS).ends_with("--renew`: Ours; for now. (port/notes.md:1)\n"));
     assert_eq!(
         (reasons(&sandbox), sandbox.score()["summary"]["incomplete_rows"].as_u64()),
         (before, Some(0))

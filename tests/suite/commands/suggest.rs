@@ -52,3 +52,14 @@ fn a_waiver_that_a_lint_needs_outlives_a_new_rename() {
     sandbox.run("suggest --write --reason Ours").passes().says("OldTool -> NewTool");
     sandbox.run("score").passes();
 }
+
+#[test]
+fn the_language_of_a_fence_is_never_offered_alone() {
+    let blocks = |language: &str| {
+        String::from_iter((0..9).map(|nth| format!("```{language}\nstir pot {nth}\n```\n\n")))
+    };
+    for upstream in ["", "potsh"] {
+        let said = Sandbox::pair(&blocks(upstream), &blocks("pansh")).run("suggest").passes().out;
+        assert!(!said.contains("pansh"), "{said}");
+    }
+}
