@@ -6,7 +6,7 @@ mod page;
 mod style;
 
 use fastrand::Rng;
-use pstack_parity::text::Document;
+use pstack_parity::text::{BlockKind, Document};
 
 use crate::cases::audit;
 use crate::sandbox::Sandbox;
@@ -24,7 +24,9 @@ fn jumble(rng: &mut Rng) -> (String, usize) {
         " ", " ", ". ", "\n", "\n\n", "\n# ", "\n- ", "\n  - ", "\n1. ", "\n> ", "\n    ", "\n```", "\n```\n",
         "\n---\n", "\n+++\n", ": ", " | ", "\n|-|-|\n", "`", "*", "**", "~~", " [", "](", ") ", "] ", "\n[a]: ",
         " [a] ", "[^n] ", "\n[^n]: ", "<", ">", "\n<b>\n", "</b>", "<!-- ", " -->", "\n<pre>", " \"", "' ", "\\",
-        "。", " #", " = ", "![", "\t", "\r\n",
+        "。", " #", " = ", "![", "\t", "\r\n", "{{ ", " }}", "\n{% if a %}\n", "\n{% endif %}\n", "{% ", " %}",
+        "\n{{< code >}}\n", "\n{{< /code >}}\n", "\n{: .a }\n", "\n: ", "\n/// note\n", "\n!!! note\n", "\n> [!tip] ",
+        "\n--8<--\n", "\n</b>\n", "\n<!--\n",
     ];
     let start = ["", "---\n", "+++\n"][rng.usize(..3)].to_owned();
     let count = rng.usize(1..25);
@@ -42,6 +44,33 @@ fn no_word_of_a_file_is_missing_from_its_sentences() {
         let mut words = (0..count).map(|nth| format!("w{nth}x"));
         let lost = words.find(|word| !text.contains(word) && !is_label(word));
         assert_eq!(lost, None, "{markdown:?} gives {text:?}");
+    }
+}
+
+#[test]
+fn the_blocks_of_any_file_nest_and_cover_its_bytes() {
+    for (markdown, _) in seeds(20_000).map(|mut rng| jumble(&mut rng)) {
+        let document = Document::parse(&markdown).unwrap();
+        let source = document.source();
+        let context = || format!("{markdown:?}: {:?}", Vec::from_iter(document.blocks()));
+        // For each block, where its last child so far ends.
+        let mut ends = Vec::from_iter(document.blocks().map(|block| block.span().start));
+        let mut uncovered = source.as_bytes().to_vec();
+        for block in document.blocks().skip(1) {
+            let (parent, span) = (block.parent().unwrap(), block.span());
+            let is_inside = ends[parent.index()] <= span.start && span.end <= parent.span().end;
+            assert!(span.is_empty() || is_inside, "{block:?} of {}", context());
+            ends[parent.index()] = span.end;
+            if !matches!(block.kind(), BlockKind::Section(_)) {
+                uncovered[span].fill(b' ');
+            }
+        }
+        assert!(uncovered.trim_ascii().is_empty(), "{}", context());
+        for sentence in document.sentences() {
+            let block = sentence.block();
+            assert!(block.sentences().contains(&sentence.index()), "{}", context());
+            assert!(block.span().start <= sentence.span().start, "{sentence:?} of {}", context());
+        }
     }
 }
 
