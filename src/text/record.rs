@@ -113,8 +113,8 @@ pub struct Container {
     pub quotes: u8,
     /// How many of the list items around it have no text of their own, as in `- - Stir.`
     pub hollow_items: u8,
-    /// Whether it has a link, or is more than a paragraph, in an HTML block. A renderer shows such
-    /// Markdown as it is typed.
+    /// Whether it has a link, or is more than a paragraph, in an HTML block: a renderer shows such
+    /// Markdown as it is typed. Or whether it ends a paragraph of MDX that has half an element.
     pub is_unrendered: bool,
     /// Whether any of it is struck out.
     pub struck: bool,
@@ -185,6 +185,10 @@ pub struct Record {
 impl Container {
     /// Puts the container's marks around `text`.
     pub fn show(self, mut text: Cow<'_, str>) -> Cow<'_, str> {
+        // Text that only looks like a quote or a comment must not pass for one.
+        if self.medium == Medium::Prose && (text.starts_with("> ") || text.starts_with("<!-- ")) {
+            text = format!("\\{text}").into();
+        }
         if self.struck && !text.contains("~~") {
             text = format!("~~{text}~~").into();
         }

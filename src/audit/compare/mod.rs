@@ -10,6 +10,6 @@ mod setting;
 mod verdict;
 
 pub use differences::{Differences, Renamed};
-pub use names::brief;
+pub use names::{brief, is_name_of};
 pub use placer::{Placer, Unsettled};
 pub use verdict::is_plain;

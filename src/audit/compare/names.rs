@@ -40,6 +40,12 @@ pub fn without_count(name: &str) -> &str {
     name.rfind('"').map_or(name, |end| &name[..=end])
 }
 
+/// Whether a sentence of the port's own with this text may be called `name`.
+pub fn is_name_of(name: &str, text: &str) -> bool {
+    let name = without_count(name);
+    name == brief(text) || name == quoted(text)
+}
+
 /// Upstream's sentences. No edit of the port changes their names.
 pub struct UpstreamNames<'a> {
     document: &'a Document,

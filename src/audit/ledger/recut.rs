@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::sheet::{Sheet, Tie};
+use crate::audit::compare::is_name_of;
 use crate::audit::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::Kind;
@@ -45,10 +46,16 @@ pub fn tie(sheet: &mut Sheet<'_>) {
             finding.port.as_ref().or(finding.upstream.as_ref()).map(|it| it.sentences.start)
         };
         for mut run in open.chunk_by(|a, b| sentence(a.1).map(|index| index + 1) == sentence(b.1)) {
+            let mut follows_recut = false;
             while !run.is_empty() {
                 let keys: Vec<_> =
                     run.iter().take(MAX_PARTS).map(|(_, finding)| finding.key()).collect();
-                let Some((count, parts)) = cover(&keys, &spare) else {
+                let covered = cover(&keys, &spare);
+                let Some((count, parts)) = covered.filter(|(_, parts)| {
+                    parts.is_sorted_by(|a, b| b.may_follow(a))
+                        && (follows_recut || parts[0].stands_as(&keys[0]))
+                }) else {
+                    follows_recut = false;
                     run = &run[1..];
                     continue;
                 };
@@ -59,7 +66,7 @@ pub fn tie(sheet: &mut Sheet<'_>) {
                 parts.iter().for_each(|part| {
                     spare.entry(part.text).or_default().retain(|it| it.0 != part.row);
                 });
-                run = &run[count..];
+                (run, follows_recut) = (&run[count..], true);
             }
         }
     }
@@ -70,6 +77,23 @@ struct Fragment<'a> {
     row: usize,
     text: RowText<'a>,
     place: Option<&'a Place>,
+}
+
+impl Fragment<'_> {
+    fn behind(&self) -> Option<&str> {
+        self.place?.get(Clause::Behind)
+    }
+
+    /// Whether no other sentence of the port's own stood between `other` and it.
+    fn may_follow(&self, other: &Self) -> bool {
+        self.behind().is_none_or(|name| is_name_of(name, other.text.1))
+    }
+
+    /// Whether `finding` stands behind the sentence that it stood behind.
+    fn stands_as(&self, finding: &Key<'_>) -> bool {
+        self.behind()
+            .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))
+    }
 }
 
 /// How many of `keys`, from the first on, make up the same text as which rows.
