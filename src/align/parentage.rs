@@ -66,7 +66,18 @@ impl<'a> Parentage<'a> {
         if from != to {
             return self.is_under_new_heading(index, from);
         }
-        rest_follows(0, pair.upstream) && rest_follows(1, pair.port)
+        rest_follows(0, pair.upstream)
+            && rest_follows(1, pair.port)
+            && from.is_none_or(|parent| self.keeps_nesting(index, parent))
+    }
+
+    /// Inside an item, a bullet is no formatting: it makes its text an item below that one.
+    fn keeps_nesting(&self, index: usize, parent: usize) -> bool {
+        let [upstream, port] = [0, 1].map(|side| {
+            let outer = self.first(side, parent).depth();
+            (outer > 0).then(|| self.first(side, index).depth() > outer)
+        });
+        upstream.zip(port).is_none_or(|(upstream, port)| upstream == port)
     }
 
     /// Whether the pair at `index`, whose parent upstream is `from`, is or has come under a heading

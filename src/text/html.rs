@@ -172,7 +172,7 @@ fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
     Some(tag + 1..closers.find(|&at| names(at + 2, name)).unwrap_or(text.len()))
 }
 
-fn is_only_tags(line: &str) -> bool {
+pub fn is_only_tags(line: &str) -> bool {
     line.trim_end().ends_with('>')
         && line.split('>').map(str::trim_start).all(|tag| tag.is_empty() || tag.starts_with('<'))
 }

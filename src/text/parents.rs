@@ -47,9 +47,11 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         let is_led_by_its_start = match node.kind {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
             BlockKind::Table => records[start as usize].container.role == Role::Header,
-            // In `- - Stir.`, the text is the inner item's.
+            // In `- - Stir.`, the text is the inner item's. A bullet switches a directive off.
             kind if kind.is_item() => {
-                nodes[records[start as usize].block as usize].depth == node.depth
+                let first = &records[start as usize];
+                nodes[first.block as usize].depth == node.depth
+                    && first.container.role != Role::Directive
             }
             _ => false,
         };

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
+use super::masks::without_indent;
 use super::walker::{Around, Open, Walker};
 use crate::text::destination::canonical_destination;
 use crate::text::html::{self, SHIELD};
@@ -12,7 +13,7 @@ use crate::text::limits::OverLimit;
 use crate::text::prose::canonical;
 use crate::text::record::{MarkKind, Medium, Role};
 use crate::text::scan;
-use crate::text::syntax::Dialect;
+use crate::text::syntax::{self, Dialect, Edge};
 use crate::text::tree::BlockKind;
 use crate::text::words::joins;
 
@@ -254,6 +255,9 @@ impl<'a> Walker<'a, '_> {
             self.builder.prose.close_markup(place.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
         }
+        if self.dialect == Dialect::Mdx {
+            self.count_tag(html, &range);
+        }
         let at_margin = html.starts_with("</")
             && may_break
             && self.text[..range.start].ends_with('\n')
@@ -265,6 +269,26 @@ impl<'a> Walker<'a, '_> {
         self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
         if at_margin {
             self.builder.end_whole(Medium::Prose, Role::Body);
+        }
+    }
+
+    /// MDX refuses a tag that has text on its line, unless its paragraph holds both of its ends.
+    fn count_tag(&mut self, tag: &str, range: &Range<usize>) {
+        /// No further is looked for text, so that a long line of tags is not searched for each.
+        const NEAR: usize = 400;
+        let before = &self.text
+            [self.text.floor_char_boundary(range.start.saturating_sub(NEAR))..range.start];
+        let after = &self.text[range.end..self.text.floor_char_boundary(range.end + NEAR)];
+        let ends = [before.rsplit('\n').next(), after.split('\n').next()];
+        let ends = ends.map(|end| {
+            without_indent(end.unwrap_or_default(), usize::MAX).trim_matches([SHIELD, ' '])
+        });
+        if !ends.iter().all(|end| end.is_empty() || html::is_only_tags(end)) {
+            self.open_tags += match syntax::edge_of_tag(&unwrapped(tag)) {
+                Some(Edge::Opens(_)) => 1,
+                Some(_) => -1,
+                None => 0,
+            };
         }
     }
 

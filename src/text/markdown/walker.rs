@@ -88,6 +88,8 @@ pub struct Walker<'a, 'b> {
     pub bars_due: usize,
     /// The column at which the header of the last table starts.
     pub table_column: usize,
+    /// In MDX, how many more tags the text of this block has opened than closed.
+    pub open_tags: isize,
 }
 
 /// What a raw block holds.
@@ -127,6 +129,7 @@ impl<'a, 'b> Walker<'a, 'b> {
             raw: None,
             bars_due: 0,
             table_column: 0,
+            open_tags: 0,
         }
     }
 
@@ -145,6 +148,11 @@ impl<'a, 'b> Walker<'a, 'b> {
     /// Ends the open leaf after all that has been seen.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
+        if std::mem::take(&mut self.open_tags) != 0
+            && let Some(last) = self.builder.records.last_mut()
+        {
+            last.container.is_unrendered = true;
+        }
         if self.builder.tree.open_leaf_kind().is_some() {
             self.builder.tree.close_leaf(self.origin.place(0..self.covered).end);
         }
