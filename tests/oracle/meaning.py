@@ -112,9 +112,6 @@ def meaning(source: str) -> list[str]:
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     extensions = ["table", "strikethrough", "autolink", "tasklist"]
     page = cmarkgfm.markdown_to_html_with_extensions(source, options, extensions)
-    reader = Reader()
-    reader.feed(page)
-    reader.close()
     # An agent reads the source, where a definition that no link uses is text too; and a site's
     # generator reads the line of a directive as typed.
     rendered = unquote(html.unescape(page))
@@ -122,8 +119,18 @@ def meaning(source: str) -> list[str]:
     links = {unquote(link.replace("\\", "")) for link in defined}
     lines += sorted(link for link in links if f'"{link}"' not in rendered)
     lines += [" ".join(line.split()) for line in re.findall(r"(?m)^ *(:::(?!.*:::).*)", source)]
+    # So does a template engine, before any Markdown is read.
+    lines += re.findall(r"\{\{.*?\}\}|\{%.*?%\}", source)
     # Marks that touch a file's name may be its own, as in `*test*.py`.
     lines += re.findall(r"[*_]+\w+[*_]+\.\w", source)
+    return lines + meaning_of_page(page)
+
+
+def meaning_of_page(page: str) -> list[str]:
+    reader = Reader()
+    reader.feed(page)
+    reader.close()
+    lines = []
     for around, text in reader.lines:
         is_code = not around.endswith("0")
         text = re.sub(r"(?m)^[ \t]+$", "", text) if is_code else prose(text)

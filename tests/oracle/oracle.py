@@ -1,4 +1,6 @@
-"""Holds the gate to cmark-gfm and PyYAML on real files: oracle.py BINARY CORPUS [MUTANTS [SEED]]
+"""Holds the gate to other readers of real files: oracle.py BINARY CORPUS [MUTANTS [SEED]]
+
+The readers are cmark-gfm and PyYAML, the MDX compiler, and Jinja on generated templates.
 
 No mutant that the gate passes may mean something else. No formatter's output that means the same
 may fail it. Both are tried against upstream, and against the port's own accepted text.
@@ -18,6 +20,7 @@ from pathlib import Path
 from random import Random
 
 import mdformat
+from builders import REFUSED, by_jinja, by_mdx, templated
 from meaning import meaning
 from mutate import mutated
 
@@ -31,21 +34,23 @@ PAIRS = [
 LARGEST = 20_000
 
 Edit = Callable[[list[str]], list[str]]
+Judge = Callable[[list[str]], list[list[str]]]
+Pair = tuple[str | None, str]
 
 
 def read(file: Path) -> str:
     return file.read_text("utf-8-sig")
 
 
-def write(folder: Path, texts: list[str | None]) -> None:
+def write(folder: Path, texts: list[str | None], ending: str = "md") -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for nth, text in enumerate(texts):
         if text is not None:
-            (folder / f"{nth}.md").write_text(text)
+            (folder / f"{nth}.{ending}").write_text(text)
 
 
 def failing(
-    binary: str, upstream: list[str | None], port: list[str], edited: list[str]
+    binary: str, upstream: list[str | None], port: list[str], edited: list[str], ending: str
 ) -> set[int]:
     """The files that fail the gate once `port`, with all its findings accepted, becomes `edited`."""
     with tempfile.TemporaryDirectory() as root:
@@ -58,20 +63,18 @@ def failing(
                 sys.exit(done.stderr)
             return done.stdout
 
-        write(Path(root, "kit"), upstream)
-        write(Path(root, "port"), list(port))
+        write(Path(root, "kit"), upstream, ending)
+        write(Path(root, "port"), list(port), ending)
         Path(root, "parity").mkdir()
         Path(root, "parity/config.toml").write_text("[[map]]\nupstream = 'kit'\nport = 'port'\n")
         run("accept", "--all", "--reason", "Ours.")
-        write(Path(root, "port"), list(edited))
+        write(Path(root, "port"), list(edited), ending)
         findings = json.loads(run("score", "--format", "json"))["findings"]
     unexplained = [finding for finding in findings if finding["status"] == "unexplained"]
     paths = [
         it["port"]["text"].split(" | ")[0] if it["kind"] == "stale" else it["file"]
         for it in unexplained
     ]
-    # A sentence that one mutant lost may pair with the copy that another gained.
-    paths += [it["upstream"]["path"] for it in unexplained if it["upstream"]]
     return {int(Path(path).stem) for path in paths}
 
 
@@ -87,18 +90,14 @@ def with_mdformat(texts: list[str]) -> list[str]:
     return [mdformat.text(text, extensions={"gfm", "frontmatter", "footnote"}) for text in texts]
 
 
-def reorders_own_lines(upstream: str | None, before: str, after: str) -> bool:
-    """The manual says that a row does not hold the order of the port's own text under one parent."""
-    old, new = before.split("\n"), after.split("\n")
-    shifted = [
-        line for line, other in zip(old, new, strict=False) if line != other and line.strip()
-    ]
-    carried = set((upstream or "").split("\n"))
-    return upstream is not None and sorted(old) == sorted(new) and not carried.intersection(shifted)
+def by_cmark(texts: list[str]) -> list[list[str]]:
+    return [meaning(text) for text in texts]
 
 
 def words(text: str) -> Counter[str]:
-    return Counter(re.findall(r"(?<![&\w])[a-z]{3,}(?= )", re.sub(r"[\n|_*]", " ", text.lower())))
+    spaced = re.sub(r"[\n|_*]", " ", text.lower())
+    ticks_in_rows = re.findall(r"`(?=.*\|)", text)
+    return Counter(re.findall(r"(?<![&\w])[a-z]{3,}(?= )", spaced) + ticks_in_rows)
 
 
 def keep(name: str, nth: int, texts: list[str | None]) -> None:
@@ -107,46 +106,62 @@ def keep(name: str, nth: int, texts: list[str | None]) -> None:
         write(Path(folder, f"{name}-{nth}".replace(" ", "-").replace(",", "")), texts)
 
 
+def sample(
+    corpus: Path, upstream: str, port: str, ending: str, rng: Random, most: int
+) -> list[Pair]:
+    """Files of the port, each with the upstream file at its path."""
+    found = (corpus / port).rglob(f"*.{ending}")
+    paths = sorted(path for path in found if 0 < path.stat().st_size < LARGEST)
+    chosen = rng.sample(paths, min(most, len(paths)))
+    twins = [(corpus / upstream / path.relative_to(corpus / port), path) for path in chosen]
+    return [(read(twin) if twin.exists() else None, read(path)) for twin, path in twins]
+
+
+def buildable(pairs: list[Pair], judge: Judge) -> list[Pair]:
+    built = judge([port for _, port in pairs])
+    return [pair for pair, page in zip(pairs, built, strict=True) if page != REFUSED]
+
+
 def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
-    rng, files = Random(seed), list[list[tuple[str | None, str]]]()
-    for upstream, port in PAIRS:
-        paths = sorted(
-            path for path in (corpus / port).rglob("*.md") if 0 < path.stat().st_size < LARGEST
-        )
-        twins = [
-            (corpus / upstream / path.relative_to(corpus / port), path)
-            for path in rng.sample(paths, len(paths))
-        ]
-        files.append(
-            [(read(twin) if twin.exists() else None, read(path)) for twin, path in twins[:mutants]]
-        )
+    rng = Random(seed)
+    files = [sample(corpus, upstream, port, "md", rng, mutants) for upstream, port in PAIRS]
     for_mutants = [rng.choice(files[nth % len(files)]) for nth in range(mutants)]
     for_formatters = [pair for of_port in files for pair in of_port[: mutants // 20]]
-    trials: list[tuple[str, list[tuple[str | None, str]], Edit]] = [
-        ("mutants", for_mutants, lambda texts: [mutated(text, rng) for text in texts]),
-        ("Prettier", for_formatters, with_prettier),
-        ("mdformat", for_formatters, with_mdformat),
+    mdx = buildable(sample(corpus, "vault-docs", "openbao-docs", "mdx", rng, mutants), by_mdx)
+    templates: list[Pair] = [
+        (templated(port, rng), templated(port, rng)) for _, port in for_mutants[: mutants // 2]
+    ]
+
+    def mutate(texts: list[str]) -> list[str]:
+        return [mutated(text, rng) for text in texts]
+
+    trials: list[tuple[str, list[Pair], Edit, Judge, str]] = [
+        ("mutants", for_mutants, mutate, by_cmark, "md"),
+        ("MDX mutants", rng.choices(mdx, k=mutants // 4), mutate, by_mdx, "mdx"),
+        ("template mutants", buildable(templates, by_jinja), mutate, by_jinja, "md"),
+        ("Prettier", for_formatters, with_prettier, by_cmark, "md"),
+        ("mdformat", for_formatters, with_mdformat, by_cmark, "md"),
     ]
     faults = 0
     print("| Edit | Files | Mean something else | Fail the gate | Wrong |\n|---|--:|--:|--:|--:|")
-    for name, pairs, edit in trials:
+    for name, pairs, edit, judge, ending in trials:
         before = [pair[1] for pair in pairs]
         after = edit(before)
-        changed = {nth for nth in range(len(before)) if meaning(before[nth]) != meaning(after[nth])}
+        meanings = zip(judge(before), judge(after), strict=True)
+        changed = {nth for nth, (old, new) in enumerate(meanings) if old != new}
         # The cells past a header's count are not rendered, but an agent reads them.
         shortened = {nth for nth in range(len(before)) if words(before[nth]) - words(after[nth])}
         for against, base in [
             ("a copy", list[str | None](before)),
             ("accepted", [pair[0] for pair in pairs]),
         ]:
-            red = failing(binary, base, before, after)
-            # The gate knows more readers than these two, so it may fail a mutant that they pass.
-            missed = {
-                nth
-                for nth in changed - red
-                if not reorders_own_lines(base[nth], before[nth], after[nth])
-            }
-            wrong = missed if name == "mutants" else missed | red - changed - shortened
+            red = failing(binary, base, before, after, ending)
+            # A sentence that one mutant lost may pair with the copy that another gained.
+            alone = {nth: ([base[nth]], [before[nth]], [after[nth]]) for nth in changed - red}
+            red |= {nth for nth, texts in alone.items() if failing(binary, *texts, ending)}
+            # The gate knows more readers than one, so it may fail a mutant that this one passes.
+            missed = changed - red
+            wrong = missed if edit == mutate else missed | red - changed - shortened
             print(
                 f"| {name}, {against} | {len(before)} | {len(changed)} | {len(red)} | {len(wrong)} |"
             )
