@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use super::prose::Prose;
 use super::record::{
-    CodeBreak, Container, Mark, MarkKind, Medium, Record, Role, Seam, Sentences, narrow, widen,
+    CodeBreak, Container, Mark, MarkKind, Medium, Record, Role, Seam, Sentences, Unrendered,
+    narrow, widen,
 };
 use super::tree::{BlockKind, TreeBuilder};
 use super::{parents, stops};
@@ -101,12 +102,19 @@ impl Builder {
     }
 
     /// Notes that the sentences from `first` on are from an HTML block.
-    pub fn unrendered(&mut self, first: usize) {
+    pub fn in_html(&mut self, first: usize) {
         for Record { container, marks, .. } in &mut self.records[first..] {
             let has_link =
                 self.prose.marks[widen(marks)].iter().any(|mark| mark.kind == MarkKind::Target);
-            container.is_unrendered =
-                has_link || container.role != Role::Body || container.medium == Medium::Code;
+            if has_link || container.role != Role::Body || container.medium == Medium::Code {
+                container.unrendered = Some(Unrendered::InHtml);
+            }
+        }
+    }
+
+    pub fn last_is(&mut self, unrendered: Unrendered) {
+        if let Some(last) = self.records.last_mut() {
+            last.container.unrendered = Some(unrendered);
         }
     }
 
@@ -241,7 +249,7 @@ impl Builder {
                 role,
                 quotes: self.tree.nodes[block as usize].quotes,
                 hollow_items: 0,
-                is_unrendered: false,
+                unrendered: None,
                 struck: false,
             },
             code_break: CodeBreak::default(),

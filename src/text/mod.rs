@@ -52,7 +52,7 @@ pub(crate) use limits::{MAX_NESTING, OverLimit};
 pub(crate) use loader::{LoadedFile, Loader, sentences_of};
 pub(crate) use outline::Step;
 pub(crate) use prose::canonical;
-pub(crate) use record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax};
+pub(crate) use record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax, Unrendered};
 pub use sentence::Sentence;
 pub(crate) use site::Site;
 pub(crate) use syntax::Dialect;

@@ -11,7 +11,7 @@ use super::block::Block;
 use super::document::Document;
 use super::links::attributes;
 use super::markdown::{OPTIONS, masked};
-use super::record::{MarkKind, Role};
+use super::record::{MarkKind, Role, Unrendered};
 use super::sentence::Sentence;
 use super::syntax::{self, Dialect};
 use super::tree::BlockKind;
@@ -87,7 +87,7 @@ impl Document {
         for sentence in self.sentences() {
             if sentence.role() == Role::Heading
                 && sentence.starts_block()
-                && !sentence.container().is_unrendered
+                && sentence.container().unrendered != Some(Unrendered::InHtml)
             {
                 let (source, at) = (self.source().as_bytes(), sentence.span().start);
                 let start = memchr::memrchr(b'\n', &source[..at]).map_or(0, |newline| newline + 1);

@@ -36,13 +36,22 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
             let first = if starts_parent { outer.first } else { outer.rest };
             own = Governors { first, lead_in: 0, ..outer };
         }
-        // The item that a blank line falls in is chance, so a control tag goes by its section.
-        if node.kind == BlockKind::Control {
-            let mut outer = std::iter::successors(Some(node.parent as usize), |&it| {
-                (it > 0).then(|| nodes[it].parent as usize)
-            });
-            let section = outer.find(|&it| matches!(nodes[it].kind, BlockKind::Section(_)));
-            own.first = section.map_or(0, |section| all[section].rest);
+        let mut outer = std::iter::successors(Some(node.parent as usize), |&it| {
+            (it > 0).then(|| nodes[it].parent as usize)
+        });
+        match node.kind {
+            // The item that a blank line falls in is chance, so a control tag goes by its section.
+            BlockKind::Control => {
+                let section = outer.find(|&it| matches!(nodes[it].kind, BlockKind::Section(_)));
+                own.first = section.map_or(0, |section| all[section].rest);
+            }
+            // A heading in a quote is not under one that it outranks.
+            BlockKind::Section(level) if node.depth == 0 && node.quotes > 0 => {
+                let section = outer
+                    .find(|&it| matches!(nodes[it].kind, BlockKind::Section(it) if it < level));
+                own.first = section.map_or(0, |section| all[section].rest);
+            }
+            _ => {}
         }
         let is_led_by_its_start = match node.kind {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,

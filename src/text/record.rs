@@ -113,11 +113,20 @@ pub struct Container {
     pub quotes: u8,
     /// How many of the list items around it have no text of their own, as in `- - Stir.`
     pub hollow_items: u8,
-    /// Whether it has a link, or is more than a paragraph, in an HTML block: a renderer shows such
-    /// Markdown as it is typed. Or whether it ends a paragraph of MDX that has half an element.
-    pub is_unrendered: bool,
+    pub unrendered: Option<Unrendered>,
     /// Whether any of it is struck out.
     pub struck: bool,
+}
+
+/// Why a renderer does not show a sentence as what it seems to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Unrendered {
+    /// It has a link, or is more than a paragraph, in an HTML block, and so is shown as it is typed.
+    InHtml,
+    /// Its paragraph holds one end of an element, which MDX refuses.
+    HalfElement,
+    /// It is a generator's line that a plain renderer takes into the block next to it.
+    Touching,
 }
 
 /// What parts a line of code, or an attribute list, from the line before.

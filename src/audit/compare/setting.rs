@@ -7,7 +7,9 @@ use std::ops::Range;
 use crate::formats::decisions::Clause;
 use crate::model::counted;
 use crate::model::quoted;
-use crate::text::{CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax};
+use crate::text::{
+    CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax, Unrendered,
+};
 
 /// The container and the live markup of `run`, as clauses of a place. A plain paragraph has none.
 pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> {
@@ -40,10 +42,10 @@ pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> 
 
 /// Quotes, comments and strikethrough show in a sentence's text, so they are not named here.
 pub fn container(sentence: Sentence<'_>) -> Option<String> {
-    let Container { role, medium, is_unrendered, .. } = sentence.container();
+    let Container { role, medium, unrendered, .. } = sentence.container();
     let words = match role {
         Role::Body if medium == Medium::Code => "code",
-        Role::Body if is_unrendered => "text",
+        Role::Body if unrendered.is_some() => "text",
         Role::Body => return None,
         Role::Heading => "a heading",
         Role::Header => "a table's header",
@@ -57,7 +59,13 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
         Role::Directive => "a directive",
         Role::Definition => "a link definition",
     };
-    Some([words, if is_unrendered { " in raw HTML" } else { "" }].concat())
+    let why = match unrendered {
+        Some(Unrendered::InHtml) => " in raw HTML",
+        Some(Unrendered::HalfElement) => " with half an element",
+        Some(Unrendered::Touching) => " that touches another block",
+        None => "",
+    };
+    Some([words, why].concat())
 }
 
 pub fn code_break(CodeBreak { blank_lines, is_new_block }: CodeBreak) -> String {

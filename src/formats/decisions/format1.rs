@@ -128,7 +128,7 @@ fn runs_on(last: Sentence<'_>, next: Sentence<'_>) -> bool {
         |it: Sentence<'_>| it.ancestors().chain([it]).filter(|it| it.role() == Role::Title).count();
     let form = |it: Sentence<'_>| {
         (
-            Container { role: Role::Body, hollow_items: 0, is_unrendered: false, ..it.container() },
+            Container { role: Role::Body, hollow_items: 0, unrendered: None, ..it.container() },
             usize::from(it.depth()) - titles(it),
         )
     };

@@ -171,13 +171,14 @@ impl<'a> Walker<'a, '_> {
         self.around.push(Around { block, end: range.end, column });
     }
 
-    /// A rule is formatting, but for hyphens right below a link definition: GitHub shows those.
+    /// A rule is formatting, but where GitHub shows it as typed: in an HTML block, and hyphens
+    /// right below a link definition.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
         let start = self.origin.place(range.clone()).start;
-        if self.text[range.clone()].starts_with("--")
-            && self.definitions.end() + 1 == start
-            && start > 1
+        let follows_definition = self.definitions.end() + 1 == start && start > 1;
+        if self.in_html && self.dialect != Dialect::Mdx
+            || follows_definition && self.text[range.clone()].starts_with("--")
         {
             self.title(range, Role::Body);
         } else {
@@ -343,7 +344,7 @@ impl<'a> Walker<'a, '_> {
                     let first = self.builder.records.len();
                     self.inner(&run, references, true)?;
                     if self.dialect != Dialect::Mdx {
-                        self.builder.unrendered(first);
+                        self.builder.in_html(first);
                     }
                 }
             }

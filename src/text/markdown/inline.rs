@@ -66,6 +66,9 @@ impl<'a> Walker<'a, '_> {
                     self.open.push(Open::Autolink);
                     return Ok(());
                 }
+                // The parser takes `[a]\[b]` for a link. GitHub does not.
+                let is_parted = !id.is_empty() && self.text[range.clone()].contains("]\\[");
+                let opening = if is_parted { "\\[" } else { opening };
                 let start = self.builder.prose.literal(opening, place.start..place.start);
                 self.inline_end = range.start;
                 self.open.push(Open::Link(start, url, title));

@@ -107,7 +107,7 @@ impl<'a> Masker<'a> {
                 self.push(MaskKind::Sign, start + 1..start + 2, 0);
                 end
             }
-            Some(Line::Directive) => self.standing_line(MaskKind::Directive, range, margin),
+            Some(Line::Directive) => self.push(MaskKind::Directive, range, margin),
             Some(Line::Block) => {
                 self.push(MaskKind::Directive, range, margin);
                 self.options(end, margin)
@@ -118,7 +118,7 @@ impl<'a> Masker<'a> {
             Some(Line::Callout) if starts_quote(line, self.line_above(start)) => {
                 self.push(MaskKind::Callout, range, margin)
             }
-            Some(Line::Include) => self.standing_line(MaskKind::Statement, range, margin),
+            Some(Line::Include) => self.push(MaskKind::Statement, range, margin),
             _ if content.trim_end() == SNIPPET => {
                 let closing = self.closing_line(end, |line| line == SNIPPET);
                 closing.map_or(end, |end| self.push(MaskKind::TaggedCode, range.start..end, margin))
@@ -136,19 +136,6 @@ impl<'a> Masker<'a> {
             _ if is_definition(content) || self.line_above(start).trim_end().ends_with("]:") => end,
             _ => self.templates(start, margin),
         }
-    }
-
-    /// Masks a line that stands alone, and an underline right below it: to a renderer that does
-    /// not know the line, the two are a heading.
-    fn standing_line(&mut self, kind: MaskKind, range: Range<usize>, margin: usize) -> usize {
-        let end = self.push(kind, range, margin);
-        let Some((line, below)) = self.lines_below(end).next() else { return end };
-        let own = without_indent(line, margin + 3);
-        let is_of = |sign| own.starts_with(sign) && own.trim_start_matches(sign).trim().is_empty();
-        if line.len() - own.len() >= margin && (is_of('-') || is_of('=')) {
-            return self.push(MaskKind::Directive, below - own.len()..below, margin);
-        }
-        end
     }
 
     /// Masks the options of the block whose first line ends at `end`.
@@ -300,7 +287,7 @@ impl<'a> Masker<'a> {
             None if template.leaves_nothing(tag) => {
                 self.push(MaskKind::Control, range.start..end, margin)
             }
-            None => self.standing_line(MaskKind::Statement, range.start..end, margin),
+            None => self.push(MaskKind::Statement, range.start..end, margin),
         })
     }
 

@@ -111,8 +111,11 @@ impl Masks {
                 filler == ' ' && !start.is_empty() && text[line.clone()].trim().is_empty()
             };
             for line in mask.lines(text).filter(|line| !is_blank(line)) {
-                parsed.extend([&text[parsed.len()..line.start], start]);
-                parsed.extend(std::iter::repeat_n(filler, line.len() - start.len()));
+                // In a block of code, how far a line is indented must still show.
+                let own = &text[line.clone()];
+                let length = if filler == 'x' { own.trim_start().len() } else { own.len() };
+                parsed.extend([&text[parsed.len()..line.end - length], start]);
+                parsed.extend(std::iter::repeat_n(filler, length - start.len()));
             }
         }
         parsed.push_str(&text[parsed.len()..]);

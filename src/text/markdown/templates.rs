@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::masks::{Mask, MaskKind};
+use super::masker::after_marker;
+use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{Open, Walker};
-use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::record::{MarkKind, Medium, Role, Unrendered};
 use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 
@@ -13,7 +14,10 @@ impl Walker<'_, '_> {
     pub(super) fn masked_block(&mut self, mask: &Mask) {
         let place = self.origin.place(mask.range.clone());
         match mask.kind {
-            MaskKind::Directive => return self.title(mask.range.clone(), Role::Directive),
+            MaskKind::Directive => {
+                self.title(mask.range.clone(), Role::Directive);
+                return self.note_touching(mask);
+            }
             MaskKind::Admonition => return self.title(mask.range.clone(), Role::Title),
             MaskKind::Callout => {
                 self.builder.tree.open(BlockKind::Admonition, place.start);
@@ -36,11 +40,33 @@ impl Walker<'_, '_> {
                     self.builder.end_whole(Medium::Code, Role::Body);
                 }
             }
-            _ => return self.statement(mask, BlockKind::Line),
+            _ => {
+                self.statement(mask, BlockKind::Line);
+                return self.note_touching(mask);
+            }
         }
         self.builder.tree.close_leaf(place.end);
         self.template_end = mask.range.end;
         self.covered = self.covered.max(mask.range.end);
+    }
+
+    /// To a renderer that does not know it, the line of `mask` is a paragraph. That joins a table
+    /// above it, and takes in an underline or an item that cannot interrupt a paragraph.
+    fn note_touching(&mut self, mask: &Mask) {
+        let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
+        let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
+        let is_in_same_block =
+            below.len() - without_indent(below, mask.margin).len() == mask.margin;
+        let [above, below] = [above, below].map(|it| without_indent(it, usize::MAX).trim_end());
+        let is_of = |sign| !below.is_empty() && below.trim_start_matches(sign).is_empty();
+        let is_weak_item = after_marker(below).is_some_and(|rest| {
+            rest.is_empty()
+                || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
+        });
+        if above.starts_with('|') || is_in_same_block && (is_of('-') || is_of('=') || is_weak_item)
+        {
+            self.builder.last_is(Unrendered::Touching);
+        }
     }
 
     /// Takes a stretch of plain text that has masks in it.

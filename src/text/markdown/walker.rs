@@ -8,7 +8,7 @@ use super::masks::{Mask, MaskKind, Masks};
 use crate::text::builder::Builder;
 use crate::text::definitions::Definitions;
 use crate::text::html::Excerpt;
-use crate::text::record::{MarkKind, Medium, Role};
+use crate::text::record::{MarkKind, Medium, Role, Unrendered};
 use crate::text::syntax::Dialect;
 use crate::text::tree::BlockKind;
 
@@ -148,10 +148,8 @@ impl<'a, 'b> Walker<'a, 'b> {
     /// Ends the open leaf after all that has been seen.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
-        if std::mem::take(&mut self.open_tags) != 0
-            && let Some(last) = self.builder.records.last_mut()
-        {
-            last.container.is_unrendered = true;
+        if std::mem::take(&mut self.open_tags) != 0 {
+            self.builder.last_is(Unrendered::HalfElement);
         }
         if self.builder.tree.open_leaf_kind().is_some() {
             self.builder.tree.close_leaf(self.origin.place(0..self.covered).end);
