@@ -49,6 +49,7 @@ def by_jinja(sources: list[str]) -> list[list[str]]:
 def templated(text: str, rng: Random) -> str:
     """The first lines of the body of `text`, with statements between and values in them."""
     lines = re.sub(r"\A---\n.*?\n---\n|\{[{%#]", "", text, flags=re.DOTALL).split("\n")[:24]
+    lines += ["```"] * (sum(line.lstrip().startswith("```") for line in lines) % 2)
     for at in rng.choices(range(len(lines)), k=3):
         lines[at] = re.sub(r"(?<=\w )(?=\w)", rng.choice(VALUES) + " ", lines[at], count=1)
     for tags in rng.choices(STATEMENTS, k=2):
@@ -59,5 +60,9 @@ def templated(text: str, rng: Random) -> str:
         gaps = [at for at, block in enumerate(blocks) if block == chosen]
         places = sorted(rng.choices(gaps, k=len(tags)))
         for at, tag in reversed(list(zip(places, tags, strict=True))):
-            lines.insert(at, tag)
+            # A blank line would end a table, so there the tag takes its line end with it.
+            is_in_table = any(
+                line.lstrip().startswith("|") for line in lines[max(at - 1, 0) : at + 1]
+            )
+            lines.insert(at, tag.replace(" %}", " -%}") if is_in_table else tag)
     return "\n".join(lines) + "\n"

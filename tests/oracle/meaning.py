@@ -122,7 +122,7 @@ def meaning(source: str) -> list[str]:
     # So does a template engine, before any Markdown is read.
     lines += re.findall(r"\{\{.*?\}\}|\{%.*?%\}", source)
     # Marks that touch a file's name may be its own, as in `*test*.py`.
-    lines += re.findall(r"[*_]+\w+[*_]+\.\w", source)
+    lines += re.findall(r"[*_]+\w+[*_]+\.[^\W_]", source)
     return lines + meaning_of_page(page)
 
 

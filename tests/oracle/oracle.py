@@ -65,6 +65,9 @@ def failing(
 
         write(Path(root, "kit"), upstream, ending)
         write(Path(root, "port"), list(port), ending)
+        # An upstream with no sentence at all is refused.
+        for side in ("kit", "port"):
+            Path(root, side, "same.md").write_text("Stir.\n")
         Path(root, "parity").mkdir()
         Path(root, "parity/config.toml").write_text("[[map]]\nupstream = 'kit'\nport = 'port'\n")
         run("accept", "--all", "--reason", "Ours.")
