@@ -140,16 +140,21 @@ fn by_run(sheet: &mut Sheet<'_>) {
 fn by_any_text(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) {
     let open = Vec::from_iter(sheet.open().filter(|it| it.1.kind.has_place()).take(MOST_COMPARED));
     let rows = rows.iter().filter(|(_, key)| key.kind.has_place() && !open.is_empty());
-    let rows = Vec::from_iter(
-        rows.map(|(row, key)| (*row, key.kind, [key.upstream, key.port].map(letters))),
-    );
+    let rows =
+        Vec::from_iter(rows.map(|(row, key)| (*row, key, [key.upstream, key.port].map(letters))));
     for (nth, finding) in open {
         let own = finding.texts().map(letters);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
-        let row = rows.iter().find(|(_, kind, [upstream, port])| {
+        let row = rows.iter().find(|(_, key, [upstream, port])| {
             // The second text of a move is its last sentence upstream.
-            let side = if *kind == Kind::Moved { &own[0] } else { &own[1] };
-            is_part(&own[0], upstream) || is_part(side, port) || is_part(&last, upstream)
+            let side = if key.kind == Kind::Moved { &own[0] } else { &own[1] };
+            // A template's tag is telling however short it is.
+            let mut tags = finding.texts().into_iter().zip([key.upstream, key.port]);
+            tags.any(|(tag, text)| {
+                tag.starts_with(['{', ':']) && tag.len() > 2 && text.contains(tag)
+            }) || is_part(&own[0], upstream)
+                || is_part(side, port)
+                || is_part(&last, upstream)
         });
         sheet.ties[nth].rows.extend(row.map(|it| it.0));
     }

@@ -156,6 +156,24 @@ fn a_workspace_of_the_first_release_opens_whole() {
 }
 
 #[test]
+fn a_workspace_of_the_second_release_opens_whole() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.copy(repository().join("tests/data/format2"), ".");
+    sandbox.run("accept --renew").passes();
+    // The conflict of a sync is still open, and still has all that `resolve` needs.
+    assert_eq!(sandbox.open().len(), 1);
+    let decisions = sandbox.read(DECISIONS);
+    assert!(decisions.contains("\tStep 2: Pour\tStep 3: Pour\tOur stove is slow.\tthe thread\t"));
+    assert!(decisions.contains("\tadded\t\t{{< warning >}}\tOurs.\t"));
+    assert!(decisions.contains("# Retired by `accept --renew`: Our stove is slow. (the thread)"));
+    sandbox.run("resolve --take upstream").passes();
+    assert!(sandbox.read("port/soup.md").contains("Simmer the stock for two hours."));
+    sandbox.run("score").passes();
+    sandbox.run("report").passes();
+    assert_eq!(sandbox.read("evidence/history.tsv").lines().count(), 3);
+}
+
+#[test]
 fn a_dead_rename_is_reported_on_its_own_line() {
     let sandbox = Sandbox::pair("Ask PotBot.", "Ask PanBot.");
     let rule = |from, to| format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n");
