@@ -199,17 +199,29 @@ impl Profile {
 
     /// How well the two fit, if they do. Content counts four times as much as the name.
     fn fit(&self, other: &Self, is_namesake: bool) -> Option<u32> {
-        let comparable = self.digest == other.digest;
-        let (mut shared, mut rest) = (0, other.triples.iter().peekable());
-        for triple in &self.triples {
-            while rest.next_if(|&other| other < triple).is_some() {}
-            shared += usize::from(rest.peek() == Some(&triple));
-        }
-        let content = Similarity::of_shared(shared, self.triples.len() + other.triples.len());
         let name = Pattern::new(&self.name).similarity(&other.name);
         let needed = if name >= ALIKE_NAMES { SAME_FILE_BY_NAME } else { SAME_FILE };
+        let sizes = [self.triples.len(), other.triples.len()];
+        let may_fit = needed.is_reached(sizes[0].min(sizes[1]), sizes[0] + sizes[1]);
+        if self.digest != other.digest || !may_fit && !is_namesake {
+            return None;
+        }
+        let shared = count_shared(&self.triples, &other.triples);
+        let content = Similarity::of_shared(shared, sizes[0] + sizes[1]);
         let is_kept =
             is_namesake && shared > 0 && 100 * shared >= KEPT_BY_NAMESAKE * self.triples.len();
-        (comparable && (content >= needed || is_kept)).then(|| 4 * content.points() + name.points())
+        (content >= needed || is_kept).then(|| 4 * content.points() + name.points())
     }
+}
+
+/// How many values two sorted sets share. Which is smaller cannot be foreseen, so this takes no
+/// branch on it.
+fn count_shared(a: &[u32], b: &[u32]) -> usize {
+    let (mut i, mut j, mut shared) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+        shared += usize::from(x == y);
+        i += usize::from(x <= y);
+        j += usize::from(y <= x);
+    }
+    shared
 }

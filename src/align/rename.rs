@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::formats::config::Rename;
+use crate::formats::config::{BytePairs, Rename};
 use crate::model::spliced;
 use crate::text::Document;
 use crate::text::operative::Operative;
@@ -47,8 +47,13 @@ impl<'a> Renames<'a> {
 
     /// Leftmost first, then longest. No rename may add, drop or swap a negation or an obligation.
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {
+        /// So many rules are searched for sooner than the pairs of a text are noted.
+        const FEW: usize = 6;
+        let pairs = (self.0.len() > FEW).then(|| BytePairs::of(text));
+        let may_apply =
+            |it: &&(_, &Rename)| pairs.as_ref().is_none_or(|pairs| pairs.may_hold(&it.1.from));
         let mut instances = Vec::new();
-        for &(rule, rename) in &self.0 {
+        for &(rule, rename) in self.0.iter().filter(may_apply) {
             for (range, to) in rename.replacements(text) {
                 if Operative::of(&text[range.clone()]).binds_like(&Operative::of(&to)) {
                     instances.push(Instance { range, to, rule });

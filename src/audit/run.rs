@@ -110,7 +110,8 @@ impl<'a> Auditor<'a> {
     fn compare(&self, alignment: &Alignment<'_>) -> Result<Box<Compared>> {
         let (Snapshot { config, decisions, lock, .. }, detail) = (self.snapshot, self.detail);
         let has_places = detail >= Detail::Places || !decisions.rows().is_empty();
-        let differences = Differences::of(alignment, &config.rename, has_places);
+        let mut differences = Differences::of(alignment, &config.rename, has_places);
+        differences.findings.shrink_to_fit();
         let mut entry = FileEntry::compared(alignment, &differences, config);
         // The lock will ask for upstream's digests, and now the texts are at hand.
         if detail == Detail::Digests || !lock.0.is_empty() {

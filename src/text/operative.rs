@@ -13,8 +13,10 @@ pub struct Operative<'a> {
     pronouns: Vec<usize>,
 }
 
-const NEGATIONS: [&str; 10] =
-    ["not", "no", "never", "none", "nothing", "nobody", "nowhere", "neither", "nor", "without"];
+const NEGATIONS: [&str; 11] = [
+    "not", "cannot", "no", "never", "none", "nothing", "nobody", "nowhere", "neither", "nor",
+    "without",
+];
 const OBLIGATIONS: [&str; 6] = ["must", "may", "always", "only", "should", "shall"];
 const CJK_NEGATIONS: [char; 5] = ['不', '没', '未', '勿', '无'];
 const CJK_OBLIGATION: &str = "必须";
@@ -30,7 +32,7 @@ const NUMBERS: [(&str, &str); 36] = [
     ("billion", "1e9"), ("half", "1/2"), ("dozen", "12"), ("twice", "2x"), ("thrice", "3x"),
 ];
 
-/// No operative word is longer: `shouldn't`, `seventeen`.
+/// No operative word is longer: `seventeen`.
 const LONGEST: usize = 9;
 
 impl<'a> Operative<'a> {
@@ -42,8 +44,16 @@ impl<'a> Operative<'a> {
         let mut before = "";
         let mut is_in_brackets = false;
         while let Some(token) = tokens.next() {
+            // Most tokens are plain words, which need none of the care below.
+            let is_plain = token.bytes().all(|byte| byte.is_ascii_alphabetic());
+            if is_plain && !token.eq_ignore_ascii_case("one") {
+                found.note_word(token);
+                before = token;
+                continue;
+            }
             is_in_brackets |= token.contains('(');
-            let word = token.trim_end_matches(|c| ".,;:!?\"')]~…".contains(c));
+            let word = token
+                .trim_end_matches(['.', ',', ';', ':', '!', '?', '"', '\'', ')', ']', '~', '…']);
             let is_marker =
                 is_list_marker(token, before.is_empty(), is_in_brackets) && tokens.peek().is_some();
             let next = tokens.peek().copied().filter(|_| word.len() == token.len());
@@ -71,19 +81,22 @@ impl<'a> Operative<'a> {
             }
             return;
         }
-        let number = |word: &str| NUMBERS.iter().find(|n| n.0.eq_ignore_ascii_case(word));
         if let Some((tens, units)) = token.split_once('-') {
             let both = number(tens).zip(number(units));
-            self.numbers.extend(both.into_iter().flat_map(|(tens, units)| [tens.1, units.1]));
-        } else if token.len() <= LONGEST {
-            let contracted = token.strip_suffix("n't").or(token.strip_suffix("N'T"));
-            let among = |words: &[&'static str]| {
-                words.iter().copied().find(|w| w.eq_ignore_ascii_case(contracted.unwrap_or(token)))
-            };
-            let is_not = contracted.is_some() || token.eq_ignore_ascii_case("cannot");
-            self.negations += usize::from(is_not || among(&NEGATIONS).is_some());
-            self.obligations.extend(among(&OBLIGATIONS));
-            self.numbers.extend(number(token).map(|&(_, digits)| digits));
+            self.numbers.extend(both.into_iter().flat_map(<[_; 2]>::from));
+        } else if let Some(verb) = token.strip_suffix("n't").or(token.strip_suffix("N'T")) {
+            self.negations += 1;
+            self.obligations.extend(among(&OBLIGATIONS, verb));
+        } else {
+            self.note_word(token);
+        }
+    }
+
+    fn note_word(&mut self, word: &str) {
+        if word.len() <= LONGEST {
+            self.negations += usize::from(among(&NEGATIONS, word).is_some());
+            self.obligations.extend(among(&OBLIGATIONS, word));
+            self.numbers.extend(number(word));
         }
     }
 
@@ -104,6 +117,15 @@ impl<'a> Operative<'a> {
     }
 }
 
+fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
+    words.iter().copied().find(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// The digits of a number that is spelled out.
+fn number(word: &str) -> Option<&'static str> {
+    NUMBERS.iter().find(|it| it.0.eq_ignore_ascii_case(word)).map(|it| it.1)
+}
+
 /// Whether `token` numbers an item: `1.` at the start of a text, or `1)` that closes no bracket.
 fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
     let digits = token.strip_suffix(')').filter(|_| !is_in_brackets);
@@ -122,7 +144,7 @@ fn is_pronoun(before: &str, word: &str, next: Option<&str>) -> bool {
         "of", "that", "which", "who", "another", "is", "was", "has", "can", "may", "must",
         "should", "will", "with", "in", "for",
     ];
-    let is_among = |word: &str, all: &[&str]| all.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let is_among = |word, all| among(all, word).is_some();
     word.eq_ignore_ascii_case("one")
         && !is_among(before, &LIMITS)
         && (is_among(before, &DETERMINERS) || next.is_none_or(|next| is_among(next, &NO_NOUNS)))

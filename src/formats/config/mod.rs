@@ -11,4 +11,4 @@ pub use maps::{Map, Maps};
 pub use rules::{Exclude, Forbid, Forbidden, Rename, Require};
 pub use settings::{Config, Gate, Leeway, Lint};
 pub(crate) use term::Expression;
-pub use term::{Sieve, Term};
+pub use term::{BytePairs, Sieve, Term};

@@ -128,6 +128,26 @@ impl Term {
     }
 }
 
+/// Which bytes stand next to each other in a text. That rules most terms out at a glance.
+pub struct BytePairs([u64; 32]);
+
+impl BytePairs {
+    pub fn of(text: &str) -> Self {
+        let mut bits = [0; 32];
+        Self::slots(text).for_each(|(word, bit)| bits[word] |= bit);
+        Self(bits)
+    }
+
+    fn slots(text: &str) -> impl Iterator<Item = (usize, u64)> {
+        text.as_bytes().windows(2).map(|pair| (usize::from(pair[0] % 32), 1 << (pair[1] % 64)))
+    }
+
+    pub fn may_hold(&self, term: &Term) -> bool {
+        let Term::Literal(text) = term else { return true };
+        Self::slots(text).all(|(word, bit)| self.0[word] & bit != 0)
+    }
+}
+
 /// One search for many terms, which tells that most documents hold none of them.
 pub struct Sieve(Option<Regex>);
 
@@ -176,6 +196,8 @@ mod tests {
         ) {
             let (terms, document) = (Vec::from_iter(texts.into_iter().map(Term::Literal)), Document::parse(markdown).unwrap());
             let holds_any = terms.iter().any(|term| term.is_in(&document));
+            let pairs = BytePairs::of(document.all_text());
+            assert!(terms.iter().all(|term| pairs.may_hold(term) || !term.is_in(&document)));
             assert!(Sieve::new(terms.iter()).may_hold_any(&document) || !holds_any);
         }
     }
