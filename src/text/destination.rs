@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::model::composed;
 
 /// `destination` with every character as itself, but for those whose encoding says something: a
-/// `%2F` is no `/`, and a space would end it.
+/// `%2F` is no `/`, a `%7B` opens no template, and a space would end it.
 pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
     if memchr::memchr2(b'%', b' ', destination.as_bytes()).is_none() {
         return composed(destination);
@@ -17,7 +17,7 @@ pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
         let (c, length) = encoded(rest).unwrap_or((first, first.len_utf8()));
         match c {
             ' ' => spelled.push_str("%20"),
-            _ if length > first.len_utf8() && (c.is_control() || "%/?#&=+;:@".contains(c)) => {
+            _ if length > first.len_utf8() && (c.is_control() || "%/?#&=+;:@{}".contains(c)) => {
                 spelled.push_str(&rest[..length].to_ascii_uppercase());
             }
             _ => spelled.push(c),

@@ -55,6 +55,15 @@ impl Prose {
         }
     }
 
+    /// As [`words`](Self::words), for a line in which only a straight quote encloses a value.
+    pub fn syntax(&mut self, text: &str, source: Range<usize>) {
+        if text.contains(['“', '”']) {
+            self.literal(&composed(text), source);
+        } else {
+            self.words(text, source);
+        }
+    }
+
     fn tidy_words(&mut self, text: &str, source: Range<usize>) {
         let (before, after) = (text.starts_with(' '), text.len() > 1 && text.ends_with(' '));
         let inner = usize::from(before)..text.len() - usize::from(after);

@@ -206,7 +206,7 @@ pub fn attribute_list(text: &str, follows_link: bool) -> Option<usize> {
     let is_list = inside.starts_with(':')
         || inside
             .strip_prefix(['.', '#'])
-            .is_some_and(|name| name.starts_with(char::is_alphanumeric))
+            .is_some_and(|name| name.starts_with(char::is_alphanumeric) && !name.contains(','))
         || follows_link && inside.contains('=');
     (is_list && text[length..].starts_with('}')).then_some(length + 1)
 }

@@ -191,7 +191,7 @@ impl<'a> Walker<'a, '_> {
         let text = self.text[line.clone()].trim_end();
         let place = self.origin.place(line.start..line.start + text.len());
         self.builder.tree.open_leaf(BlockKind::Line, place.start);
-        self.builder.prose.words(text, place.clone());
+        self.builder.prose.syntax(text, place.clone());
         self.builder.end_whole(Medium::Prose, role);
         self.builder.tree.close_leaf(place.end);
         self.covered = self.covered.max(line.end);
@@ -222,7 +222,7 @@ impl<'a> Walker<'a, '_> {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
         let place = self.origin.place(range.start..range.start + fence);
         self.builder.prose.literal("```", place.start..place.start);
-        self.builder.prose.words(&self.masks.undone(label.into()), place.clone());
+        self.builder.prose.syntax(&self.masks.undone(label.into()), place.clone());
         self.builder.prose.close_markup(place.end);
         self.builder.end_whole(Medium::Code, Role::Label);
     }
@@ -244,6 +244,9 @@ impl<'a> Walker<'a, '_> {
             TagEnd::FootnoteDefinition | TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::Table => {
                 self.begin_block(range.end, range.end);
                 self.after_footnote_label = false;
+                if tag == TagEnd::Item && self.dialect == Dialect::Mdx {
+                    self.note_open_element(&range);
+                }
                 if let Some(Around { block, .. }) = self.around.pop() {
                     self.builder.tree.close(block, self.origin.place(range).end);
                 }

@@ -47,6 +47,8 @@ impl<'a> Walker<'a, '_> {
             }
             Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
                 self.builder.prose.open_markup(place.start);
+                // MDX takes it for the start of a tag.
+                self.open_tags += isize::from(self.dialect == Dialect::Mdx);
                 self.open.push(Open::Autolink);
             }
             Tag::Link { dest_url: url, title, id, .. }
@@ -130,6 +132,11 @@ impl<'a> Walker<'a, '_> {
             Event::Text(_) => {
                 if after_gap && self.text[..range.start].ends_with('\\') {
                     prose.open_markup(place.start.saturating_sub(1));
+                    // This escape parts the signs that open a template's tag.
+                    if self.text[..range.start].ends_with("{\\") && content.starts_with(['{', '%'])
+                    {
+                        prose.literal("\\", place.start - 1..place.start);
+                    }
                 }
                 if self.masks.within(&range).is_some() {
                     self.masked_text(range);
@@ -269,7 +276,12 @@ impl<'a> Walker<'a, '_> {
             self.builder.end_block(Medium::Prose, self.role);
             self.leave_list(range.start);
         }
-        self.builder.prose.marked(MarkKind::Tag, &unwrapped(html), place);
+        // In a script, a line end closes a comment and is part of a string.
+        let script = html.split_once('{').filter(|_| self.dialect == Dialect::Mdx).map(|it| it.1);
+        let has_lines =
+            script.is_some_and(|it| it.contains('`') || it.replace("://", "").contains("//"));
+        let tag = if has_lines { html.replace('\n', "⏎").into() } else { unwrapped(html) };
+        self.builder.prose.marked(MarkKind::Tag, &tag, place);
         if at_margin {
             self.builder.end_whole(Medium::Prose, Role::Body);
         }

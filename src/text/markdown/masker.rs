@@ -10,8 +10,10 @@ use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template};
 
 /// The text to parse in place of `text`, and where it differs.
 pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
-    // Any line of MDX may start a script.
-    let newline = if dialect == Dialect::Mdx { b'\n' } else { b'\t' };
+    let scripts =
+        memchr::memchr_iter(b'\n', if dialect == Dialect::Mdx { text.as_bytes() } else { &[] });
+    let scripts = std::iter::once(0).chain(scripts.map(|newline| newline + 1));
+    let scripts = scripts.filter(|&start| dialect.starts_script(&text[start..]));
     let signs = scan::positions(text, |[own, second, third]| {
         let is_doubled = own.are_those_of(second);
         // `!!!`, and the signs from `///` to `???`.
@@ -24,7 +26,6 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
             | own.are(b'{')
             | own.are(b'@')
             | own.are(b'\t')
-            | own.are(newline)
     });
     let mut masker = Masker {
         text,
@@ -37,7 +38,9 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
     let mut done = 0;
     // The sign before a colon may be the end of the line above.
     let signs = signs.map(|sign| sign + usize::from(text.as_bytes()[sign..].starts_with(b"\n: ")));
-    for sign in signs.chain(text.len().checked_sub(1)) {
+    let mut signs = Vec::from_iter(signs.chain(scripts));
+    signs.sort_unstable();
+    for sign in signs {
         if sign >= done {
             let start = memchr::memrchr(b'\n', &text.as_bytes()[..sign]).map_or(0, |at| at + 1);
             done = masker.line(start) + 1;
@@ -120,7 +123,7 @@ impl<'a> Masker<'a> {
             }
             Some(Line::Include) => self.push(MaskKind::Statement, range, margin),
             _ if content.trim_end() == SNIPPET => {
-                let closing = self.closing_line(end, |line| line == SNIPPET);
+                let closing = self.closing_line(end, SNIPPET, |line| line == SNIPPET);
                 closing.map_or(end, |end| self.push(MaskKind::TaggedCode, range.start..end, margin))
             }
             _ if self.dialect.starts_script(line) && self.line_above(start).trim().is_empty() => {
@@ -202,6 +205,11 @@ impl<'a> Masker<'a> {
                 continue;
             }
             end = if close > end { self.line_end(close) } else { end };
+            if open == first
+                && let Some(end) = self.tagged_code(start, open..close)
+            {
+                return end;
+            }
             let is_alone = open == first && self.text[close..end].trim().is_empty();
             if is_alone && let Some(end) = self.statement(start, open..close) {
                 return end;
@@ -245,8 +253,7 @@ impl<'a> Masker<'a> {
         sign: &'a str,
         length: impl Fn(&str) -> Option<usize>,
     ) -> Option<usize> {
-        self.unclosed.retain(|&(_, end)| open < end);
-        if self.unclosed.iter().any(|&(known, _)| known == sign) {
+        if self.is_unclosed(sign, open) {
             return None;
         }
         if self.paragraph_end <= open {
@@ -273,33 +280,53 @@ impl<'a> Masker<'a> {
             self.last_row_end = end;
             return None;
         }
-        let code_end = template.opens_code(tag).filter(|_| !tag.contains('\n')).and_then(|name| {
-            let closes = |line: &str| {
-                line.starts_with(template.open)
-                    && line.find(template.close).map(|at| at + template.close.len())
-                        == Some(line.len())
-                    && template.edge(line) == Edge::Closes(name)
-            };
-            self.closing_line(end, closes)
-        });
-        Some(match code_end {
-            Some(end) => self.push(MaskKind::TaggedCode, range.start..end, margin),
-            None if template.leaves_nothing(tag) => {
-                self.push(MaskKind::Control, range.start..end, margin)
-            }
-            None => self.push(MaskKind::Statement, range.start..end, margin),
-        })
+        let kind =
+            if template.leaves_nothing(tag) { MaskKind::Control } else { MaskKind::Statement };
+        Some(self.push(kind, range.start..end, margin))
     }
 
-    /// The end of the first line below `end` that `closes`, unless a fence comes first: then what
-    /// the tags hold is Markdown.
-    fn closing_line(&self, end: usize, closes: impl Fn(&str) -> bool) -> Option<usize> {
+    /// Masks from the tag in `range`, which starts its line, to its closing tag, if they hold code.
+    fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
+        let (tag, end) = (&self.text[range.clone()], self.line_end(range.end));
+        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
+        let has_other = self.text[range.end..end].contains(template.open);
+        let name = template.opens_code(tag).filter(|_| !tag.contains('\n') && !has_other)?;
+        let closes = |line: &str| {
+            let last = line.ends_with(template.close).then(|| line.rfind(template.open));
+            last.flatten().is_some_and(|at| template.edge(&line[at..]) == Edge::Closes(name))
+        };
+        let end = self.closing_line(end, name, closes)?;
+        Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
+    }
+
+    /// The end of the first line below `end` that `closes` what is called `name`, unless a fence
+    /// comes first: then what the tags hold is Markdown.
+    fn closing_line(
+        &mut self,
+        end: usize,
+        name: &'a str,
+        closes: impl Fn(&str) -> bool,
+    ) -> Option<usize> {
         /// So that many tags which never close do not each search the whole file.
         const MOST_LINES_OF_CODE: usize = 2000;
-        let mut lines = self.lines_below(end).take(MOST_LINES_OF_CODE);
-        lines
-            .find(|(line, _)| closes(without_indent(line, usize::MAX).trim_end()))
-            .map(|(_, end)| end)
+        if self.is_unclosed(name, end) {
+            return None;
+        }
+        let mut searched = end;
+        for (line, end) in self.lines_below(end).take(MOST_LINES_OF_CODE) {
+            if closes(without_indent(line, usize::MAX).trim_end()) {
+                return Some(end);
+            }
+            searched = end;
+        }
+        self.unclosed.push((name, searched));
+        None
+    }
+
+    /// Whether `sign` was looked for in vain from before `at` to past it.
+    fn is_unclosed(&mut self, sign: &str, at: usize) -> bool {
+        self.unclosed.retain(|&(_, end)| at < end);
+        self.unclosed.iter().any(|&(known, _)| known == sign)
     }
 }
 

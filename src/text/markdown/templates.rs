@@ -28,7 +28,10 @@ impl Walker<'_, '_> {
                 let lines = Vec::from_iter(mask.lines(self.text));
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
                 self.builder.end_whole(Medium::Code, Role::Label);
-                let code = lines[1..lines.len() - 1].iter().cloned();
+                // The closing tag is left out, as a fence is, unless it has code before it.
+                let last = self.text[lines[lines.len() - 1].clone()].trim_start();
+                let is_bare = !last.trim_start_matches('{').contains('{');
+                let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
                 let code = code.map(|line| (&self.text[line.clone()], self.origin.place(line)));
                 self.builder.code(code, true);
             }
@@ -66,6 +69,17 @@ impl Walker<'_, '_> {
         if above.starts_with('|') || is_in_same_block && (is_of('-') || is_of('=') || is_weak_item)
         {
             self.builder.last_is(Unrendered::Touching);
+        }
+    }
+
+    /// MDX refuses an element that opens behind the bullet of `item`, and does not close in it.
+    pub(super) fn note_open_element(&mut self, item: &Range<usize>) {
+        let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
+        let name = content.trim_start().strip_prefix('<');
+        if name.is_some_and(|it| {
+            it.starts_with(char::is_alphabetic) && !it.contains("</") && !it.contains("/>")
+        }) {
+            self.builder.last_is(Unrendered::HalfElement);
         }
     }
 

@@ -190,7 +190,9 @@ impl<'a, 'b> Walker<'a, 'b> {
 
     /// Adds the text of `mask` to the sentence, with a sign for each of its line ends.
     pub fn template(&mut self, mask: &Mask) {
-        let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script);
+        // Between backticks, a script's string may have several lines.
+        let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script)
+            || self.text[mask.range.clone()].contains('`');
         let lines = mask.lines(self.text).map(|line| self.text[line].trim_end());
         let lines = lines.map(|line| if keeps_indentation { line } else { line.trim_start() });
         let text = Vec::from_iter(lines).join("⏎");
