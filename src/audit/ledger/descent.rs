@@ -9,7 +9,7 @@ use super::needless::letters;
 use super::sheet::Sheet;
 use crate::audit::finding::Finding;
 use crate::formats::decisions::{Key, format1};
-use crate::model::Kind;
+use crate::model::{Flag, Kind};
 
 /// A row is compared by characters with at most this many findings of its file.
 const MOST_COMPARED: usize = 64;
@@ -144,15 +144,16 @@ fn by_any_text(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) {
         Vec::from_iter(rows.map(|(row, key)| (*row, key, [key.upstream, key.port].map(letters))));
     for (nth, finding) in open {
         let own = finding.texts().map(letters);
+        // A tag or a line of code was once part of a sentence, however short it is.
+        let is_tag = finding.texts().iter().any(|text| text.starts_with(['{', ':']));
+        let is_literal = is_tag || finding.flags.contains(&Flag::Code);
+        let holds = |whole: &str, part: &str| !part.is_empty() && whole.contains(part);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // The second text of a move is its last sentence upstream.
             let side = if key.kind == Kind::Moved { &own[0] } else { &own[1] };
-            // A template's tag is telling however short it is.
-            let mut tags = finding.texts().into_iter().zip([key.upstream, key.port]);
-            tags.any(|(tag, text)| {
-                tag.starts_with(['{', ':']) && tag.len() > 2 && text.contains(tag)
-            }) || is_part(&own[0], upstream)
+            is_literal && (holds(upstream, &own[0]) || holds(port, &own[1]))
+                || is_part(&own[0], upstream)
                 || is_part(side, port)
                 || is_part(&last, upstream)
         });

@@ -174,6 +174,19 @@ fn a_workspace_of_the_second_release_opens_whole() {
 }
 
 #[test]
+fn tags_and_code_keep_the_reason_of_the_sentence_that_they_were_part_of() {
+    let sandbox =
+        Sandbox::pair("Hi.", "Hi.\n\n{{< highlight go >}}\nx := 1\ny := 2\n{{< /highlight >}}\n");
+    sandbox.run("init kit port").passes();
+    let row = |text| format!("port/a.md\tadded\t\t{text}\tOurs.\t\tafter \"Hi.\"\n");
+    let rows = ["{{< highlight go >}} x := 1 y := 2", "{{< /highlight >}}"].map(row);
+    sandbox.append(DECISIONS, &rows.concat());
+    sandbox.run("accept --renew").passes();
+    sandbox.run("score").passes();
+    assert!(sandbox.read(DECISIONS).contains("\ty := 2\tOurs.\t"));
+}
+
+#[test]
 fn a_dead_rename_is_reported_on_its_own_line() {
     let sandbox = Sandbox::pair("Ask PotBot.", "Ask PanBot.");
     let rule = |from, to| format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n");
