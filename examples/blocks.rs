@@ -2,7 +2,7 @@
 
 #![expect(clippy::print_stdout, reason = "the blocks are the result")]
 
-use pstack_parity::text::Document;
+use pstack_parity::text::{Block, Document};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     for path in std::env::args().skip(1) {
@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let blocks = document.blocks().map(|block| {
             serde_json::json!({
                 "kind": format!("{:?}", block.kind()),
-                "parent": block.parent().map(|parent| parent.index()),
+                "parent": block.parent().map(Block::index),
                 "bytes": [block.span().start, block.span().end],
             })
         });

@@ -77,9 +77,15 @@ impl<'a> Paired<'a> {
         own.body().any(is_there)
     }
 
-    /// Whether the two share more than one sentence that is merely alike. It takes that to part two
-    /// heads with the same words.
+    /// Whether the two share more than one sentence that is merely alike, and are no sections with
+    /// unlike headings: one of those is simply new. It takes that to part two heads with the same words.
     fn is_firm(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+        let heads = [self.document.joined(own.head.clone()), self.other.joined(other.head.clone())];
+        if matches!(own.block.kind(), BlockKind::Section(_))
+            && similarity(&heads[0], &heads[1]) < Similarity::CARRIED
+        {
+            return false;
+        }
         let shared = own.body().filter_map(|index| Some((index, self.partner(index)?)));
         let shared = shared.filter(|(_, it)| other.body().contains(&it.index()) && !is_stray(*it));
         shared

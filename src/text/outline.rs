@@ -38,7 +38,7 @@ impl Document {
             |(event, bytes)| match event {
                 Event::Start(Tag::Heading { .. }) => open = Some(String::new()),
                 Event::End(TagEnd::Heading(_)) => {
-                    headings.extend(open.take().map(without_tabs_at_end))
+                    headings.extend(open.take().map(without_tabs_at_end));
                 }
                 Event::Start(Tag::Image { .. }) => images += 1,
                 Event::End(TagEnd::Image) => images -= 1,

@@ -38,7 +38,7 @@ pub enum BlockKind {
     Row,
     /// Both fences, the language and the lines.
     Code,
-    /// A line that is read by itself: a title, a directive, a shortcode.
+    /// A line that is read by itself: a title, a directive, a shortcode; or the lines of a script.
     Line,
     /// A template's tag that leaves nothing in the page, such as `{% endif %}`.
     Control,

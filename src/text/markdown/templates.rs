@@ -36,7 +36,7 @@ impl Walker<'_, '_> {
                 self.builder.code(code, true);
             }
             MaskKind::Script => {
-                self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                self.builder.tree.open_leaf(BlockKind::Line, place.start);
                 for line in mask.lines(self.text).filter(|line| !line.is_empty()) {
                     let text = self.text[line.clone()].trim_end();
                     self.builder.prose.marked(MarkKind::Template, text, self.origin.place(line));
