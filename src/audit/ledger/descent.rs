@@ -6,10 +6,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::holding::subject;
 use super::needless::letters;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, Tie};
 use crate::audit::finding::Finding;
+use crate::audit::spot::Opening;
 use crate::formats::decisions::{Key, format1};
-use crate::model::{Flag, Kind};
+use crate::model::Kind;
 
 /// A row is compared by characters with at most this many findings of its file.
 const MOST_COMPARED: usize = 64;
@@ -37,7 +38,7 @@ pub fn tie(sheet: &mut Sheet<'_>) {
     by_run(sheet);
     by_any_text(sheet, &rows);
     by_moved_text(sheet);
-    by_code(sheet);
+    by_body(sheet);
     sheet.forget_tied();
 }
 
@@ -88,11 +89,15 @@ fn by_likeness(sheet: &mut Sheet<'_>) {
     sheet.forget_tied();
 }
 
-/// A row with no place was typed, or is of a release that split sentences otherwise. So it may hold
-/// several of today's sentences, or part of one.
+/// A row with no place was typed, and one with a template's tag may be of a release that split
+/// sentences otherwise. So it may hold several of today's sentences, or part of one.
 fn by_part(sheet: &mut Sheet<'_>, open: &[(usize, &Finding)], rows: &[(usize, Key<'_>)]) {
     let spare: HashSet<_> = sheet.spare.iter().map(|(row, _)| *row).collect();
-    let rows = rows.iter().filter(|(_, key)| key.kind.has_place() && key.place.is_none());
+    let has_tag =
+        |key: &Key<'_>| sides(key).iter().any(|it| it.contains('{') || it.contains(":::"));
+    let rows = rows
+        .iter()
+        .filter(|(_, key)| key.kind.has_place() && (key.place.is_none() || has_tag(key)));
     let holds = |whole: [&str; 2], part: [&str; 2]| {
         let words = part.map(|text| text.trim_start_matches("> "));
         (0..2).any(|side| words[side].len() > 2 && whole[side].contains(words[side]))
@@ -144,18 +149,11 @@ fn by_any_text(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) {
         Vec::from_iter(rows.map(|(row, key)| (*row, key, [key.upstream, key.port].map(letters))));
     for (nth, finding) in open {
         let own = finding.texts().map(letters);
-        // A tag or a line of code was once part of a sentence, however short it is.
-        let is_tag = finding.texts().iter().any(|text| text.starts_with(['{', ':']));
-        let is_literal = is_tag || finding.flags.contains(&Flag::Code);
-        let holds = |whole: &str, part: &str| !part.is_empty() && whole.contains(part);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // The second text of a move is its last sentence upstream.
             let side = if key.kind == Kind::Moved { &own[0] } else { &own[1] };
-            is_literal && (holds(upstream, &own[0]) || holds(port, &own[1]))
-                || is_part(&own[0], upstream)
-                || is_part(side, port)
-                || is_part(&last, upstream)
+            is_part(&own[0], upstream) || is_part(side, port) || is_part(&last, upstream)
         });
         sheet.ties[nth].rows.extend(row.map(|it| it.0));
     }
@@ -169,10 +167,18 @@ fn is_part(a: &str, b: &str) -> bool {
 }
 
 /// A move descends from a row that has reopened within it. Or else from a move that is gone, since
-/// either of two runs that changed places may count as the one that moved.
+/// either of two runs that changed places may count as the one that moved. Or else from a heading
+/// that has found a partner, and so has become the parent of what it stands over.
 fn by_moved_text(sheet: &mut Sheet<'_>) {
     sheet.forget_tied();
     let gone = sheet.spare.iter().find(|(_, key)| key.kind == Kind::Moved).map(|&(row, _)| row);
+    let is_newly_paired = |(it, tie): &(&Finding, &Tie)| {
+        let key = tie.rows.first().and_then(|&row| sheet.ground.rows()[row].key());
+        let was_alone = key.is_some_and(|key| matches!(key.kind, Kind::Added | Kind::Dropped));
+        was_alone && it.upstream.is_some() && it.port.is_some() && is_heading(it)
+    };
+    let heading = sheet.findings.iter().zip(&sheet.ties).find(is_newly_paired);
+    let gone = gone.or(heading.map(|(_, tie)| tie.rows[0]));
     let moves = sheet.open().filter_map(|(nth, it)| Some((nth, &it.journey.as_ref()?.to)));
     for (nth, run) in Vec::from_iter(moves.take(MOST_COMPARED)) {
         let reopened = sheet.findings.iter().zip(&sheet.ties).filter(|(_, tie)| tie.fit.is_none());
@@ -183,18 +189,28 @@ fn by_moved_text(sheet: &mut Sheet<'_>) {
     }
 }
 
-/// Two equal languages that have come apart, because their code went different ways, descend from
-/// the row of the nearest finding.
-fn by_code(sheet: &mut Sheet<'_>) {
-    let labels = Vec::from_iter(sheet.open().filter(|it| it.1.is_label()).take(MOST_COMPARED));
-    for &(nth, label) in &labels {
-        let [upstream, port] = label.texts();
-        if labels.iter().any(|(_, other)| other.texts() == [port, upstream]) {
+/// Two equal languages or headings that have come apart, because their blocks went different ways,
+/// descend from the row of the nearest finding.
+fn by_body(sheet: &mut Sheet<'_>) {
+    let heads = sheet.open().filter(|(_, it)| it.is_label() || is_heading(it));
+    let heads = Vec::from_iter(heads.take(MOST_COMPARED));
+    for &(nth, head) in &heads {
+        let [upstream, port] = head.texts();
+        let has_twin = |side: usize, text: &str| {
+            let mut others = sheet.findings.iter().take(MOST_COMPARED);
+            !text.is_empty() && others.any(|other| other.texts()[side] == text)
+        };
+        if has_twin(1, upstream) || has_twin(0, port) {
             let mut nearest = sheet.ties[nth..].iter().chain(sheet.ties[..nth].iter().rev());
             let row = nearest.find_map(|tie| tie.rows.first().copied());
             sheet.ties[nth].rows.extend(row);
         }
     }
+}
+
+fn is_heading(finding: &Finding) -> bool {
+    let mut sides = finding.upstream.iter().chain(&finding.port);
+    sides.all(|side| matches!(side.opening, Opening::Heading(_)))
 }
 
 fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {
