@@ -79,10 +79,11 @@ pub fn is_turned(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> b
         || !Operative::of(&before).binds_like(&Operative::of(&after))
 }
 
-/// Whether upstream takes this text away from here, or keeps few of its words.
+/// Whether upstream takes this text away from here, or keeps few of its words. A new title over
+/// the same text is neither.
 fn is_replaced(region: &Region, versions: &Versions<'_>) -> bool {
     let bonds = versions.released.within(region.old.clone());
-    region.new.is_empty() || bonds.iter().any(|bond| !bond.is_alike)
+    region.new.is_empty() || bonds.iter().any(|bond| !bond.is_alike && !bond.is_by_body)
 }
 
 fn among_own_code(
