@@ -41,7 +41,7 @@ fn markdown_files(folder: &Path) -> Vec<PathBuf> {
                 entry
                     .file_name()
                     .to_str()
-                    .filter(|name| name.ends_with(".md"))
+                    .filter(|name| [".md", ".mdx"].iter().any(|end| name.ends_with(end)))
                     .map(|_| entry.path()),
             )
         }

@@ -20,12 +20,13 @@ use measure::{command, side_by_side};
 const SIZES: [usize; 2] = [10_000, 100_000];
 const SENTENCES_PER_FILE: usize = 100;
 
-const SHAPES: [&str; 5] = [
+const SHAPES: [&str; 6] = [
     "nothing in common",
     "every sentence edited and shuffled",
     "all sentences nearly alike",
     "two sentences repeated throughout",
     "every file renamed",
+    "every second section dropped",
 ];
 
 fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
@@ -49,7 +50,13 @@ fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
         }),
         3 => [(); 2]
             .map(|()| writer.shuffled(plain[..2].iter().cycle().take(size).cloned().collect())),
-        _ => [writer.edited(&plain, 10), plain],
+        4 => [writer.edited(&plain, 10), plain],
+        _ => {
+            let section = |(nth, text)| format!("\n\n## Part {nth}\n\n{text}");
+            let all = Vec::from_iter(plain.into_iter().enumerate().map(section));
+            let kept = all.iter().step_by(2).cloned().collect();
+            [all, kept]
+        }
     }
 }
 

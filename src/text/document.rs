@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::front_matter;
 use super::limits::OverLimit;
 use super::markdown;
+use super::record::Record;
 use super::record::{MarkKind, Medium, Sentences, widen};
 use super::sentence::Sentence;
 use super::syntax::Dialect;
@@ -100,6 +101,14 @@ impl Document {
     /// All sentences.
     pub fn sentences(&self) -> impl DoubleEndedIterator<Item = Sentence<'_>> + Clone {
         self.run(0..self.len())
+    }
+
+    /// The last sentence of the body that starts on `line` or above it.
+    pub(crate) fn last_up_to(&self, line: usize) -> Option<Sentence<'_>> {
+        let body = self.blocks().next()?.sentences();
+        let is_above = |it: &Record| self.all.line_at(it.span.start as usize) <= line;
+        let count = self.all.records[body.clone()].partition_point(is_above);
+        count.checked_sub(1).map(|nth| self.sentence(body.start + nth))
     }
 
     /// All blocks, in source order and each before those that it holds. The first is the whole file.

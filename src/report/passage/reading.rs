@@ -7,7 +7,7 @@ use crate::align::lines;
 use crate::audit::{Finding, Location, Opening, Passage, Section, Snapshot, Urgency};
 use crate::model::{Error, File, Kind, Result, Tree, with_line_feeds};
 use crate::text::flow::needs_no_space;
-use crate::text::{Document, Role, Sentence, sentences_of};
+use crate::text::{Document, LoadedFile, Role, Sentence, sentences_of};
 
 /// A passage, ready to be shown.
 pub struct Reading<'a> {
@@ -55,7 +55,19 @@ impl<'a> Reading<'a> {
             let has_text = passages.iter().any(|it| !it.first().kind.is_about_file());
             let port =
                 if has_text { file.map(|it| snapshot.loader.load(it)).transpose()? } else { None };
-            let read = |passage| Self::new(passage, sentences_of(port.as_ref()), snapshot, context);
+            // A dropped heading is read from upstream's file, which is split once for all of them.
+            let mut upstream = None::<LoadedFile>;
+            let read = |passage: &'a Passage<'a>| {
+                let first = passage.first();
+                if let (Section::Dropped(_), Some(side)) = (first.spot.section, &first.upstream)
+                    && upstream.as_ref().is_none_or(|file| file.path != side.path)
+                {
+                    let file = snapshot.upstream.get(&side.path);
+                    upstream = file.map(|file| snapshot.loader.load(file)).transpose()?;
+                }
+                let documents = [&upstream, &port].map(|file| sentences_of(file.as_ref()));
+                Self::new(passage, documents, snapshot, context)
+            };
             passages.iter().map(read).collect::<Result<Vec<_>>>()
         };
         let files = passages.par_chunk_by(|a, b| a.first().file == b.first().file).map(of_file);
@@ -64,7 +76,7 @@ impl<'a> Reading<'a> {
 
     fn new(
         passage: &'a Passage<'a>,
-        port: &Document,
+        [upstream, port]: [&Document; 2],
         snapshot: &Snapshot,
         context: usize,
     ) -> Result<Self> {
@@ -76,7 +88,7 @@ impl<'a> Reading<'a> {
         }
         let changed = passage.findings.iter().find(|it| it.kind == Kind::FileChanged);
         let diff = changed.map(|it| diff(it, snapshot)).transpose()?.flatten();
-        Ok(Self { passage, section: section(passage, port, snapshot)?, lines, diff })
+        Ok(Self { passage, section: section(first, upstream, port), lines, diff })
     }
 
     /// The same with only the `most` lines that most need to be seen, and the context before them.
@@ -101,30 +113,21 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn section(passage: &Passage<'_>, port: &Document, snapshot: &Snapshot) -> Result<String> {
-    let title = |document: &Document, lead: usize| {
-        document.joined(document.block_of(document.sentence(lead))).into_owned()
-    };
-    let first = passage.first();
-    Ok(match first.spot.section {
-        Section::Port(lead) => title(port, lead as usize),
-        Section::Dropped(lead) => {
-            let file = first.upstream.as_ref().and_then(|it| snapshot.upstream.get(&it.path));
-            let upstream = file.map(|file| snapshot.loader.load(file)).transpose()?;
-            upstream.map(|it| title(it.document(), lead as usize)).unwrap_or_default()
-        }
-        Section::None if first.kind.is_difference() => String::new(),
+/// The text of the heading that `finding` is under.
+fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
+    let heading = match finding.spot.section {
+        Section::Port(lead) => Some((port, lead as usize)),
+        Section::Dropped(lead) => Some((upstream, lead as usize)).filter(|_| !upstream.is_empty()),
+        Section::None if finding.kind.is_difference() => None,
         // A lint knows only its line.
         Section::None => {
-            let above =
-                port.sentences().filter(|it| !it.floats()).take_while(|it| it.line() <= first.line);
-            above
-                .last()
-                .and_then(Sentence::heading)
-                .map(|it| title(port, it.index()))
-                .unwrap_or_default()
+            port.last_up_to(finding.line).and_then(Sentence::heading).map(|it| (port, it.index()))
         }
-    })
+    };
+    let title = |(document, lead): (&Document, usize)| {
+        document.joined(document.block_of(document.sentence(lead))).into_owned()
+    };
+    heading.map(title).unwrap_or_default()
 }
 
 /// What differs in a file that is not Markdown, if both sides are text.
