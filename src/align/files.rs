@@ -25,6 +25,9 @@ const ALIKE_NAMES: Similarity = Similarity::percent(75);
 /// sentences have about that, since the triples across their ends are lost.
 const KEPT_BY_NAMESAKE: usize = 25;
 
+/// A file is looked up by so many of its triples. Of those, the least alike partner has nine.
+const SAMPLED: usize = 128;
+
 /// An upstream file and its port. One side may be missing.
 #[derive(Debug, Clone, Default)]
 pub struct FilePair {
@@ -121,14 +124,14 @@ fn pair_by_content(
     };
     let (port, in_port): (Vec<_>, Vec<_>) =
         added.par_iter().map(|file| profile(file.as_ref(), None)).unzip();
-    let index = Index::new(port.iter().map(|file| &file.triples[..]).collect(), SAME_FILE_BY_NAME);
+    let index = Index::new(port.iter().map(Profile::sample).collect(), Similarity::percent(1));
     let upstream_names = by_own_name(dropped.iter().map(FilePair::path));
     let port_names = by_own_name(added.iter().flatten().map(|file| &*file.path));
     let search = |(from, pair): (usize, &FilePair)| {
         let (own, file) = profile(pair.upstream.as_ref(), Some(pair.path()));
         let name = own_name(pair.path());
         let namesake = upstream_names[&name].and(port_names.get(&name).copied().flatten());
-        let candidates = index.candidates(&own.triples, from * port.len() / dropped.len());
+        let candidates = index.candidates(own.sample(), from * port.len() / dropped.len());
         let candidates = candidates.into_iter().filter(|&to| Some(to) != namesake).chain(namesake);
         let scored =
             candidates.filter_map(|to| Some((own.fit(&port[to], Some(to) == namesake)?, from, to)));
@@ -197,12 +200,22 @@ impl Profile {
         Self { triples, name, digest: (!file.is_markdown()).then(|| file.fingerprint().content()) }
     }
 
+    /// The triples with the least hashes. Two files that fit are all but sure to share one of them.
+    fn sample(&self) -> &[u32] {
+        &self.triples[..self.triples.len().min(SAMPLED)]
+    }
+
     /// How well the two fit, if they do. Content counts four times as much as the name.
     fn fit(&self, other: &Self, is_namesake: bool) -> Option<u32> {
         let name = Pattern::new(&self.name).similarity(&other.name);
         let needed = if name >= ALIKE_NAMES { SAME_FILE_BY_NAME } else { SAME_FILE };
         let sizes = [self.triples.len(), other.triples.len()];
-        let may_fit = needed.is_reached(sizes[0].min(sizes[1]), sizes[0] + sizes[1]);
+        // A quarter of what the samples would share, if the files just fitted.
+        let is_likely = || {
+            let sampled = count_shared(self.sample(), other.sample());
+            sizes[0].max(sizes[1]) <= SAMPLED || needed.is_reached(4 * sampled, SAMPLED)
+        };
+        let may_fit = needed.is_reached(sizes[0].min(sizes[1]), sizes[0] + sizes[1]) && is_likely();
         if self.digest != other.digest || !may_fit && !is_namesake {
             return None;
         }

@@ -3,10 +3,7 @@
 //! Two texts that reach a threshold must share some of their rarest words, so only those are
 //! indexed and looked up (the prefix filter). Length and a sketch rule out most of the rest.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::similarity::{Pattern, Similarity};
 
@@ -16,57 +13,79 @@ const MAX_POSTINGS: usize = 128;
 /// So few texts are not indexed: each of them is looked at.
 const FEW: usize = 40;
 
-#[derive(Default)]
-struct Word {
-    frequency: u32,
-    postings: Range<u32>,
-}
-
 pub struct Index<'a> {
     texts: Vec<&'a [u32]>,
     sketches: Vec<Sketch>,
-    words: HashMap<u32, Word>,
+    /// For each word, its position in the two lists below.
+    words: HashMap<u32, u32>,
+    ranks: Vec<Rank>,
+    /// Where the postings of each word end, which is where those of the next one start.
+    ends: Vec<u32>,
     /// For each word, the texts whose prefix holds it, ascending.
     postings: Vec<u32>,
     threshold: Similarity,
 }
 
+/// How often a word occurs in the upper half, and the word in the lower: the rarest sorts first.
+type Rank = u64;
+
 impl<'a> Index<'a> {
     pub fn new(texts: Vec<&'a [u32]>, threshold: Similarity) -> Self {
-        let mut words = HashMap::<u32, Word>::default();
         let sketches = texts.iter().map(|text| Sketch::new(text)).collect();
-        if texts.len() <= FEW {
-            return Self { texts, sketches, words, postings: Vec::new(), threshold };
-        }
-        words.reserve(4 * texts.len());
-        for &word in texts.iter().copied().flatten() {
-            words.entry(word).or_default().frequency += 1;
-        }
-        let mut index = Self { texts, sketches, words, postings: Vec::new(), threshold };
-
-        let postings = |(position, text): (usize, &&[u32])| {
-            index.prefix(text).map(move |word| (word, position as u32))
+        let indexed = if texts.len() <= FEW { &[] } else { &texts[..] };
+        let (mut words, mut ranks) = (HashMap::default(), Vec::<Rank>::new());
+        words.reserve(4 * indexed.len());
+        let mut count = |&word: &u32| {
+            let at = *words.entry(word).or_insert(ranks.len() as u32);
+            if at as usize == ranks.len() {
+                ranks.push(word.into());
+            }
+            ranks[at as usize] += 1 << 32;
+            at
         };
-        let texts = index.texts.par_iter().with_min_len(1024).enumerate();
-        let mut entries: Vec<_> = texts.flat_map_iter(postings).collect();
-        entries.par_sort_unstable();
-        for list in entries.chunk_by(|a, b| a.0 == b.0) {
-            let start = index.postings.len() as u32;
-            index.postings.extend(list.iter().map(|entry| entry.1));
-            index.words.entry(list[0].0).or_default().postings = start..index.postings.len() as u32;
+        let all = Vec::from_iter(indexed.iter().copied().flatten().map(&mut count));
+
+        // A counting sort by word, which leaves the texts of each in their order.
+        let (mut entries, mut ends) = (Vec::new(), vec![0; ranks.len()]);
+        let (mut rest, mut ranked) = (&all[..], Vec::new());
+        let mut last_text = vec![u32::MAX; ranks.len()];
+        for (text, position) in indexed.iter().zip(0..) {
+            let own = rest.split_off(..text.len()).unwrap_or_default();
+            ranked.clear();
+            ranked.extend(own.iter().map(|&at| (ranks[at as usize], at)));
+            // So many of its rarest words that a similar text cannot miss them all.
+            let length = text.len() + 1 - threshold.least_shared(text.len());
+            for &(_, at) in keep_least(&mut ranked, length) {
+                if std::mem::replace(&mut last_text[at as usize], position) != position {
+                    ends[at as usize] += 1;
+                    entries.push((at, position));
+                }
+            }
         }
-        index
+        let mut start = 0;
+        ends.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+        let mut postings = vec![0; entries.len()];
+        for (at, position) in entries {
+            postings[ends[at as usize] as usize] = position;
+            ends[at as usize] += 1;
+        }
+        Self { texts, sketches, words, ranks, ends, postings, threshold }
     }
 
-    /// The rarest words of `text`: so many that a similar text cannot miss them all.
-    fn prefix(&self, text: &[u32]) -> impl Iterator<Item = u32> + use<> {
-        let frequency = |word| self.words.get(&word).map_or(0, |known| known.frequency);
-        let rank = |&word: &u32| u64::from(frequency(word)) << 32 | u64::from(word);
-        let mut ranked: Vec<_> = text.iter().map(rank).collect();
-        ranked.sort_unstable();
-        ranked.truncate(text.len() + 1 - self.threshold.least_shared(text.len()));
+    /// The postings of each word in the prefix of `text`, the rarest first.
+    fn lists(&self, text: &[u32]) -> impl Iterator<Item = &[u32]> {
+        // A word that no text has is the rarest of all, and has no postings.
+        let known = text.iter().filter_map(|word| self.words.get(word));
+        let mut ranked = Vec::from_iter(known.map(|&at| (self.ranks[at as usize], at as usize)));
+        let length = (ranked.len() + 1).saturating_sub(self.threshold.least_shared(text.len()));
+        let length = keep_least(&mut ranked, length).len();
+        ranked.truncate(length);
+        ranked.sort_unstable_by_key(|&(rank, _)| rank);
         ranked.dedup();
-        ranked.into_iter().map(|rank| rank as u32)
+        ranked.into_iter().map(|(_, at)| {
+            let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
+            &self.postings[start as usize..self.ends[at] as usize]
+        })
     }
 
     /// The positions of the texts that might reach the threshold. Where a word has too many,
@@ -78,8 +97,7 @@ impl<'a> Index<'a> {
             return (0..self.texts.len()).filter(may_reach).collect();
         }
         let mut found = Vec::with_capacity(MAX_POSTINGS.min(self.postings.len()));
-        for word in self.prefix(text).filter_map(|word| self.words.get(&word)) {
-            let all = &self.postings[word.postings.start as usize..word.postings.end as usize];
+        for all in self.lists(text) {
             let count = all.len().min(MAX_POSTINGS - found.len());
             let middle = all.partition_point(|&position| (position as usize) < near);
             let first = middle.saturating_sub(count / 2).min(all.len() - count);
@@ -108,6 +126,14 @@ impl<'a> Index<'a> {
         let scored = candidates.into_iter().zip(texts.iter().map(|text| pattern.similarity(text)));
         scored.filter(|&(_, similarity)| similarity >= self.threshold).collect()
     }
+}
+
+/// The `count` words of the least rank, in any order.
+fn keep_least<T>(ranked: &mut [(Rank, T)], count: usize) -> &[(Rank, T)] {
+    if count < ranked.len() {
+        ranked.select_nth_unstable_by_key(count, |it| it.0);
+    }
+    &ranked[..count.min(ranked.len())]
 }
 
 /// A text's length, and one bit for each word: sixteen bytes, so that many stay in the cache.
