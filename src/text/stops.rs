@@ -91,9 +91,13 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let (mut outline, mut origins) = (String::new(), Vec::new());
     let (mut last, mut signs) = (' ', 0);
     for (at, c) in text.char_indices() {
+        // Most of a Chinese text lies inside a run of Han characters, and needs none of the below.
+        if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
+            continue;
+        }
         let drawn = match c {
             _ if is_spaceless(c) && is_letter_or_digit(c) => '字',
-            _ if last == ' ' || c.is_alphanumeric() => 'A',
+            _ if last == ' ' || is_letter_or_digit(c) => 'A',
             _ if is_closer(c) => ')',
             _ if c == ' ' || is_stop(c) => c,
             _ if c.is_ascii() || signs >= LONGEST_RUN_OF_SIGNS => 'A',

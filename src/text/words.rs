@@ -19,9 +19,13 @@ pub fn is_spaceless(c: char) -> bool {
         && (is_ideograph(c) || matches!(c, '\u{3001}'..='\u{303F}' | '\u{FF01}'..='\u{FF60}'))
 }
 
-/// As `char::is_alphanumeric`, which takes long to look a Han character up.
+/// As `char::is_alphanumeric`, which takes long to look up a Han character and the signs around it.
 pub fn is_letter_or_digit(c: char) -> bool {
-    matches!(c, '\u{4E00}'..='\u{9FFF}') || c.is_alphanumeric()
+    matches!(c, '\u{4E00}'..='\u{9FFF}') || !is_common_sign(c) && c.is_alphanumeric()
+}
+
+fn is_common_sign(c: char) -> bool {
+    matches!(c, '\u{2010}'..='\u{2027}' | '、' | '。' | '〈'..='】' | '！'..='／' | '：'..='？')
 }
 
 /// Whether `c` makes one word with the letters and digits beside it.
@@ -29,7 +33,9 @@ pub fn joins(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
     }
-    !is_cjk(c) && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
+    !is_cjk(c)
+        && !is_common_sign(c)
+        && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
 }
 
 /// The byte range of each word of `text`.
@@ -110,11 +116,23 @@ fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
 }
 
 fn hashes_of_any_script(text: &str, mut visit: impl FnMut(u64)) {
-    for word in ranges(text) {
-        let lowered =
-            |hash, c: char| if is_cjk(c) { fnv(hash, c) } else { c.to_lowercase().fold(hash, fnv) };
-        visit(text[word].chars().fold(FNV_OFFSET, lowered));
+    let mut word = None;
+    for c in text.chars() {
+        if joins(c) {
+            let hash = word.unwrap_or(FNV_OFFSET);
+            word = Some(if c.is_ascii() {
+                fnv(hash, c.to_ascii_lowercase())
+            } else {
+                c.to_lowercase().fold(hash, fnv)
+            });
+        } else {
+            word.take()
+                .into_iter()
+                .chain(is_cjk(c).then(|| fnv(FNV_OFFSET, c)))
+                .for_each(&mut visit);
+        }
     }
+    word.into_iter().for_each(visit);
 }
 
 /// Whether `text[range]` neither starts nor ends in the middle of a word or an identifier.
@@ -128,6 +146,13 @@ pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
 mod tests {
     use super::*;
     use crate::testing::seeded;
+
+    #[test]
+    fn a_common_sign_is_no_letter_and_joins_none() {
+        let is_part =
+            |c: char| c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c);
+        assert!(!('\0'..=char::MAX).any(|c| is_common_sign(c) && is_part(c)));
+    }
 
     #[test]
     fn a_cjk_character_is_a_word_and_an_operator_is_not() {
