@@ -160,7 +160,9 @@ impl<'a> Auditor<'a> {
             pinned::modified(snapshot)?,
             rules::rename_findings(&renames, config),
         ]);
-        let mut findings = sorted(groups);
+        let mut findings = Vec::with_capacity(groups.iter().map(Vec::len).sum());
+        findings.extend(groups.into_iter().flatten());
+        findings.par_sort_by_cached_key(|it| (it.file.clone(), order(it)));
         for finding in findings.iter_mut().filter(|it| it.kind == Kind::Moved && it.place.is_none())
         {
             finding.place = finding
@@ -217,25 +219,6 @@ fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
         finding.kind == Kind::Dropped,
         finding.kind.family(),
     )
-}
-
-/// All findings, by file and in their [`order`]. They are large, and most of `groups` are of one
-/// file each, so groups are sorted and not findings.
-fn sorted(groups: Vec<Vec<Finding>>) -> Vec<Finding> {
-    let (mut of_one_file, count) = (Vec::new(), groups.iter().map(Vec::len).sum());
-    for group in groups {
-        match group.first() {
-            Some(first) if group.iter().all(|it| it.file == first.file) => {
-                of_one_file.push((first.file.clone(), group));
-            }
-            _ => of_one_file.extend(group.into_iter().map(|it| (it.file.clone(), vec![it]))),
-        }
-    }
-    of_one_file.sort_by(|a, b| a.0.cmp(&b.0));
-    let mut all = Vec::with_capacity(count);
-    of_one_file.into_iter().for_each(|(_, group)| all.extend(group));
-    all.par_chunk_by_mut(|a, b| a.file == b.file).for_each(|all| all.sort_by_cached_key(order));
-    all
 }
 
 fn no_sentences(snapshot: &Snapshot) -> Error {

@@ -1,6 +1,6 @@
 //! Short names for sentences, by which a place says what a sentence is under, or after.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
@@ -49,15 +49,13 @@ pub fn is_name_of(name: &str, text: &str) -> bool {
 /// Upstream's sentences. No edit of the port changes their names.
 pub struct UpstreamNames<'a> {
     document: &'a Document,
-    /// How many names have been asked for.
-    asked: Cell<usize>,
     /// For each sentence, how many before it start with the same words.
     earlier: OnceCell<Vec<u32>>,
 }
 
 impl<'a> UpstreamNames<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, asked: Cell::new(0), earlier: OnceCell::new() }
+        Self { document, earlier: OnceCell::new() }
     }
 
     pub fn of(&self, index: usize) -> String {
@@ -71,17 +69,6 @@ impl<'a> UpstreamNames<'a> {
     }
 
     fn earlier(&self, index: usize) -> u32 {
-        /// Most files have a few findings, and a search for each costs less than a table of all.
-        const SEARCHES: usize = 24;
-        if self.asked.replace(self.asked.get() + 1) < SEARCHES {
-            let words = start(self.document.sentence(index).text());
-            let is_alike = |text: &&str| {
-                text.as_bytes().first() == words.as_bytes().first()
-                    && text.starts_with(words)
-                    && start(text).len() == words.len()
-            };
-            return self.document.run(0..index).map(Sentence::text).filter(is_alike).count() as u32;
-        }
         self.earlier.get_or_init(|| {
             let mut seen = HashMap::<_, u32>::default();
             seen.reserve(self.document.len());
