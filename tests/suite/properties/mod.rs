@@ -75,6 +75,30 @@ fn the_blocks_of_any_file_nest_and_cover_its_bytes() {
 }
 
 #[test]
+fn long_files_that_keep_half_of_their_text_are_found_among_many() {
+    let mut rng = Rng::with_seed(1);
+    let mut text = || {
+        String::from_iter((0..40).map(|_| {
+            let words = Vec::from_iter((0..10).map(|_| format!("w{}", rng.u16(..))));
+            words.join(" ") + ".\n\n"
+        }))
+    };
+    let sandbox = Sandbox::with(&[]);
+    for nth in 0..60 {
+        let kept = text();
+        sandbox.write(&format!("kit/old{nth}.md"), text() + &kept);
+        sandbox.write(&format!("port/new{nth}.md"), kept + &text());
+    }
+    let score = sandbox.run("score kit port --format json").json();
+    let findings = score["findings"].as_array().unwrap().iter();
+    let moved = findings.filter(|it| it["kind"] == "file-moved");
+    let is_right = |it: &&serde_json::Value| {
+        it["upstream"]["path"].as_str().unwrap().replace("kit/old", "port/new") == it["file"]
+    };
+    assert_eq!(moved.filter(is_right).count(), 60);
+}
+
+#[test]
 fn formatting_gives_no_finding() {
     for mut rng in seeds(500) {
         let page = Page::random(&mut rng);
