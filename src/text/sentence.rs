@@ -97,7 +97,7 @@ impl<'a> Sentence<'a> {
     /// Whether it is the first sentence of a list item, an admonition or a footnote.
     pub(crate) fn opens_item(self) -> bool {
         let mut opened = self.block().outward().take_while(|it| it.sentences().start == self.index);
-        opened.any(|block| block.kind().is_item())
+        self.depth() > 0 && opened.any(|block| block.kind().is_item())
     }
 
     /// Whether it is the first sentence of an item, or of a block that is not a paragraph or code.
@@ -115,9 +115,11 @@ impl<'a> Sentence<'a> {
         let is_item = |block: &Block<'_>| {
             block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
         };
+        // A block that lies in no item need not be followed up through its sections.
         let item = self
             .block()
             .outward()
+            .take_while(|block| block.depth() > 0 || is_item(block))
             .find(is_item)
             .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
