@@ -15,8 +15,6 @@ pub struct Bond {
     pub is_plain: bool,
     /// Whether most of their words are the same.
     pub is_alike: bool,
-    /// Whether they share so few words that only the text below them makes them a pair.
-    pub is_by_body: bool,
     /// Whether it is one of the bonds that cross no other.
     pub is_in_order: bool,
     /// Whether it is in order, and under the same parent too.
@@ -41,7 +39,6 @@ impl Bonds {
                 to: to.of_run(pair.port.range())?,
                 is_plain: is_plain(pair, alignment.documents(), renames),
                 is_alike: pair.similarity.is_none_or(|it| it >= Similarity::CARRIED),
-                is_by_body: pair.similarity.is_some_and(|it| it < Similarity::IN_A_GAP),
                 is_in_order: false,
                 is_in_place: pair.placement == Placement::Kept,
             })
@@ -128,7 +125,6 @@ fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2]) -> Vec<Bond> {
         to: to[j].0..to[j].0 + 1,
         is_plain: true,
         is_alike: true,
-        is_by_body: false,
         is_in_order: true,
         is_in_place: true,
     };

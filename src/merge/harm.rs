@@ -79,11 +79,10 @@ pub fn is_turned(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> b
         || !Operative::of(&before).binds_like(&Operative::of(&after))
 }
 
-/// Whether upstream takes this text away from here, or keeps few of its words. A new title over
-/// the same text is neither.
+/// Whether upstream takes this text away from here, or keeps few of its words.
 fn is_replaced(region: &Region, versions: &Versions<'_>) -> bool {
     let bonds = versions.released.within(region.old.clone());
-    region.new.is_empty() || bonds.iter().any(|bond| !bond.is_alike && !bond.is_by_body)
+    region.new.is_empty() || bonds.iter().any(|bond| !bond.is_alike)
 }
 
 fn among_own_code(

@@ -214,7 +214,8 @@ fn a_section_of_the_ports_own_stays_after_upstreams_bytes() {
         for path in pages.keys().filter(|path| !conflicts.contains(&format!("port{path}"))) {
             assert!(port[path] == with_own(&upstream[path]), "{new}{path}");
         }
-        assert!(100 * conflicts.len() <= pages.len(), "{conflicts:?}");
+        // A title that gains or loses a negation is a conflict for the port's section under it.
+        assert!(conflicts.len() <= pages.len().div_ceil(100), "{conflicts:?}");
     }
 }
 
