@@ -18,10 +18,11 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
     let (mut settled, mut moved) = (Vec::with_capacity(matching.pairs.len()), Vec::new());
     for (index, pair) in matching.pairs.iter().enumerate() {
         if pair.placement == Placement::Kept {
-            if is_sorted_elsewhere(pair, matching) && parentage.keeps_parent(index) {
-                continue;
+            if !parentage.keeps_parent(index) {
+                moved.push(index);
+            } else if !is_sorted_elsewhere(pair, matching) {
+                settled.push(index);
             }
-            if parentage.keeps_parent(index) { &mut settled } else { &mut moved }.push(index);
         }
     }
     if !settled.is_sorted_by_key(|&index| matching.pairs[index].port.start) {
