@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::syntax::is_fence;
 use crate::model::whole_lines;
 
 /// Put before a `<` that starts a line, so that a second parse reads the tag as inline.
@@ -73,7 +74,7 @@ pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
         }
         let line = text[at..line_end].trim_start_matches([' ', '\t']);
         let start = line_end - line.len();
-        fenced ^= line.starts_with("```") || line.starts_with("~~~");
+        fenced ^= is_fence(line);
         if fenced || !line.starts_with('<') {
             // As Markdown, a lone `>` would be an empty quote, and vanish.
             cutter.take(at..line_end, !fenced && line.trim_end() == ">");

@@ -136,6 +136,11 @@ impl Template {
     }
 }
 
+/// Whether `line`, without its margin, opens or closes a block of code.
+pub fn is_fence(line: &str) -> bool {
+    line.starts_with("```") || line.starts_with("~~~")
+}
+
 /// Whether a tag in `text` may act on lines past the next blank one.
 pub fn may_reach_far(text: &str) -> bool {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();

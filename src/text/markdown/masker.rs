@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
 use crate::text::scan;
-use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template};
+use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
 
 /// The text to parse in place of `text`, and where it differs.
 pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
@@ -347,10 +347,6 @@ fn starts_quote(line: &str, above: &str) -> bool {
     let (own, above) = (margin(line), margin(above));
     let starts_item = !without_indent(&own, usize::MAX).is_empty();
     own.ends_with('>') && (starts_item || own.matches('>').count() > above.matches('>').count())
-}
-
-fn is_fence(content: &str) -> bool {
-    content.starts_with("```") || content.starts_with("~~~")
 }
 
 fn is_definition(content: &str) -> bool {
