@@ -55,7 +55,7 @@ impl<'a> Pieces<'a> {
         all.push_lines(done..source.len());
         all.find_blocks();
         all.find_frames();
-        for enclosure in Enclosures::of(document).all {
+        for enclosure in Enclosures::of(document.sentences()).all {
             let [open, close] = [enclosure.open, enclosure.close].map(|it| all.of_sentence[it]);
             all.enclosures
                 .extend([open, close].map(|end| (end, open.min(close)..open.max(close) + 1)));

@@ -12,6 +12,7 @@ use super::markdown;
 use super::record::Record;
 use super::record::{MarkKind, Medium, Sentences, widen};
 use super::sentence::Sentence;
+use super::statements;
 use super::syntax::Dialect;
 use super::tree::BlockKind;
 use super::words::is_spaceless;
@@ -70,7 +71,9 @@ impl Document {
             }
             markdown::split(&source, body, dialect, &mut builder)?;
         }
-        Ok(Self { all: builder.finish(source), digest: OnceLock::new() })
+        let mut all = builder.finish(source);
+        statements::note_surroundings(&mut all);
+        Ok(Self { all, digest: OnceLock::new() })
     }
 
     /// The Markdown, with LF line ends and no byte order mark.
@@ -99,7 +102,9 @@ impl Document {
     }
 
     /// All sentences.
-    pub fn sentences(&self) -> impl DoubleEndedIterator<Item = Sentence<'_>> + Clone {
+    pub fn sentences(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Sentence<'_>> + ExactSizeIterator + Clone {
         self.run(0..self.len())
     }
 
@@ -124,7 +129,7 @@ impl Document {
     pub(crate) fn run(
         &self,
         run: Range<usize>,
-    ) -> impl DoubleEndedIterator<Item = Sentence<'_>> + Clone {
+    ) -> impl DoubleEndedIterator<Item = Sentence<'_>> + ExactSizeIterator + Clone {
         run.map(|index| self.sentence(index))
     }
 

@@ -3,7 +3,6 @@
 
 use foldhash::HashMap;
 
-use super::document::Document;
 use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
 use super::syntax::{self, Edge, Line, Template};
@@ -40,9 +39,10 @@ fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
 }
 
 impl<'a> Enclosures<'a> {
-    pub fn of(document: &'a Document) -> Self {
-        let tags =
-            document.sentences().flat_map(|it| edges(it).map(move |edge| (it.index(), edge)));
+    /// `sentences` are all those of a document.
+    pub fn of(sentences: impl ExactSizeIterator<Item = Sentence<'a>>) -> Self {
+        let count = sentences.len();
+        let tags = sentences.flat_map(|it| edges(it).map(move |edge| (it.index(), edge)));
         let tags = Vec::from_iter(tags);
         // For each tag, the one that closes it. One such as `<br>` or `<T>` has none.
         let mut closings = vec![None; tags.len()];
@@ -73,7 +73,7 @@ impl<'a> Enclosures<'a> {
             let close = tags[closing?].0;
             (open < close).then_some(Enclosure { opening, open, close, parent: None })
         });
-        Self::nested(all.collect(), document.len())
+        Self::nested(all.collect(), count)
     }
 
     fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {

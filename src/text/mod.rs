@@ -36,6 +36,7 @@ mod record;
 mod scan;
 mod sentence;
 mod site;
+mod statements;
 mod stops;
 mod syntax;
 mod tree;

@@ -127,9 +127,12 @@ pub enum Unrendered {
     HalfElement,
     /// It is a generator's line that a plain renderer takes into the block next to it.
     Touching,
+    /// It is a tag of a statement that holds a heading. These are the levels of the nearest
+    /// headings, or zero; they decide what is under what once the statement is skipped or repeated.
+    BetweenHeadings { above: u8, below: u8 },
 }
 
-/// What parts a line of code, or an attribute list, from the line before.
+/// What parts a line of code, an attribute list or the edge of a statement from the line before.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CodeBreak {
     pub blank_lines: u16,

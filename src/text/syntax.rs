@@ -136,6 +136,12 @@ impl Template {
     }
 }
 
+/// Whether a template's `tag` removes the spaces and line ends beside it, as `{%- if a -%}` does.
+pub fn trims_whitespace(tag: &str) -> bool {
+    let inside = tag.trim_start_matches(['{', '%', '#']).trim_end_matches(['}', '%', '#']);
+    inside.starts_with(['-', '~']) || inside.ends_with(['-', '~'])
+}
+
 /// Whether `line`, without its margin, opens or closes a block of code.
 pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")

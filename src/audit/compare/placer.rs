@@ -99,7 +99,7 @@ impl<'a> Placer<'a> {
                 break;
             }
         }
-        let enclosures = self.enclosures.get_or_init(|| Enclosures::of(port));
+        let enclosures = self.enclosures.get_or_init(|| Enclosures::of(port.sentences()));
         let inside = enclosures.around(index).take(MAX_NESTING).map(names::brief).collect();
         for (clause, mut names) in [(Clause::Under, under), (Clause::Inside, inside)] {
             names.reverse();

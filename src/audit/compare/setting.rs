@@ -63,6 +63,9 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
         Some(Unrendered::InHtml) => " in raw HTML",
         Some(Unrendered::HalfElement) => " with half an element",
         Some(Unrendered::Touching) => " that touches another block",
+        Some(Unrendered::BetweenHeadings { above, below }) => {
+            &format!(" between heading levels {above} and {below}")
+        }
         None => "",
     };
     Some([words, why].concat())
