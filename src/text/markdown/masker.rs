@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::cut_tables;
 use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
 use crate::text::scan;
@@ -34,6 +35,7 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
         unclosed: Vec::new(),
         paragraph_end: 0,
         last_row_end: 0,
+        table_end: 0,
     };
     let mut done = 0;
     // The sign before a colon may be the end of the line above.
@@ -59,6 +61,8 @@ struct Masker<'a> {
     paragraph_end: usize,
     /// Where the last tag ends that stands among the rows of a table.
     last_row_end: usize,
+    /// Where the last table ends that has been checked for a statement that cuts it.
+    table_end: usize,
 }
 
 impl<'a> Masker<'a> {
@@ -278,11 +282,24 @@ impl<'a> Masker<'a> {
         let follows_row = without_margin(self.line_above(start)).starts_with('|');
         if follows_row || start > 1 && self.last_row_end + 1 == start {
             self.last_row_end = end;
-            return None;
+            return self.cut_table(start);
         }
         let kind =
             if template.leaves_nothing(tag) { MaskKind::Control } else { MaskKind::Statement };
         Some(self.push(kind, range.start..end, margin))
+    }
+
+    /// Masks the table that has a tag on the line at `start`, if a statement cuts through it.
+    fn cut_table(&mut self, start: usize) -> Option<usize> {
+        if start <= self.table_end {
+            return None;
+        }
+        let rows = cut_tables::rows_around(self.text, start);
+        self.table_end = self.paragraph_end(start);
+        let typed = Some(&self.text[rows.clone()]).filter(|it| cut_tables::is_cut(it))?;
+        let margin = typed.len() - without_indent(typed, usize::MAX).len();
+        self.masks.truncate(self.masks.partition_point(|mask| mask.range.end <= rows.start));
+        Some(self.push(MaskKind::Script, rows.start + margin..rows.end, margin))
     }
 
     /// Masks from the tag in `range`, which starts its line, to its closing tag, if they hold code.

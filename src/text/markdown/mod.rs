@@ -2,6 +2,7 @@
 
 mod blocks;
 mod body;
+mod cut_tables;
 mod dollars;
 mod inline;
 mod masker;
