@@ -76,8 +76,7 @@ pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
         let start = line_end - line.len();
         fenced ^= is_fence(line);
         if fenced || !line.starts_with('<') {
-            // As Markdown, a lone `>` would be an empty quote, and vanish.
-            cutter.take(at..line_end, !fenced && line.trim_end() == ">");
+            cutter.take(at..line_end, !fenced && is_lone_marker(line.trim_end()));
             at = line_end;
         } else if line.starts_with("<!--") {
             let (inside, end) = comment(text, start);
@@ -103,6 +102,12 @@ pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
     }
     cutter.end_run();
     cutter.parts
+}
+
+/// Whether Markdown would take `line` for an empty quote or item, which has no text to compare.
+fn is_lone_marker(line: &str) -> bool {
+    let sign = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    matches!(line, ">" | "-" | "+" | "*") || sign.len() < line.len() && matches!(sign, "." | ")")
 }
 
 struct Cutter<'a> {
