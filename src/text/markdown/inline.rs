@@ -99,6 +99,11 @@ impl<'a> Walker<'a, '_> {
                 enclose(&mut prose.links, start..prose.text.len());
             }
             Some(Open::Link(start, destination, title)) => {
+                // With a bracket left over, the text alone does not show where the link starts.
+                let count = |bracket| prose.text[start..].matches(bracket).count();
+                if count('[') != count(']') + 1 {
+                    prose.literal("\\", end..end);
+                }
                 let target = prose.literal("](", end..end);
                 prose.extend(&canonical_destination(&self.masks.undone(destination.into())));
                 if !title.is_empty() {
