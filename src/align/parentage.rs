@@ -75,9 +75,9 @@ impl<'a> Parentage<'a> {
     fn keeps_nesting(&self, index: usize, parent: usize) -> bool {
         let [upstream, port] = [0, 1].map(|side| {
             let outer = self.first(side, parent).depth();
-            (outer > 0).then(|| self.first(side, index).depth() > outer)
+            outer > 0 && self.first(side, index).depth() > outer
         });
-        upstream.zip(port).is_none_or(|(upstream, port)| upstream == port)
+        upstream == port
     }
 
     /// Whether the pair at `index`, whose parent upstream is `from`, is or has come under a heading
