@@ -1,4 +1,4 @@
-//! Paragraphs, headings, lists, tables, code blocks and HTML blocks.
+//! Paragraphs, headings, lists, code blocks and HTML blocks.
 
 use std::ops::Range;
 
@@ -53,7 +53,7 @@ impl<'a> Walker<'a, '_> {
             && !self.text[at..].starts_with([' ', '\t', '\n'])
     }
 
-    fn start(
+    pub(super) fn start(
         &mut self,
         tag: Tag<'a>,
         range: Range<usize>,
@@ -197,26 +197,6 @@ impl<'a> Walker<'a, '_> {
         self.covered = self.covered.max(line.end);
     }
 
-    /// The parser takes more for a table than GitHub does: a row that is indented as code is, and a
-    /// header whose delimiter row has a stray sign. Those are mere lines.
-    fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
-        let column = self.column(row.end - self.text[row.clone()].trim_start().len());
-        if !is_header {
-            return if column < self.table_column + 4 { Role::Row } else { Role::Body };
-        }
-        self.table_column = column;
-        let delimiters =
-            self.text[row.end..].trim_start_matches(['\n', ' ', '\t', '>']).lines().next();
-        let is_delimiter = |cell: &str| {
-            let cell = cell.trim().strip_prefix(':').unwrap_or(cell.trim());
-            let hyphens = cell.strip_suffix(':').unwrap_or(cell);
-            !hyphens.is_empty() && hyphens.bytes().all(|byte| byte == b'-')
-        };
-        let cells = delimiters.unwrap_or_default().trim_end();
-        let cells = cells.strip_prefix('|').unwrap_or(cells);
-        if cells.split_terminator('|').all(is_delimiter) { Role::Header } else { Role::Body }
-    }
-
     /// The opening fence of the code block at `range`.
     fn label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
@@ -227,7 +207,7 @@ impl<'a> Walker<'a, '_> {
         self.builder.end_whole(Medium::Code, Role::Label);
     }
 
-    fn end(
+    pub(super) fn end(
         &mut self,
         tag: TagEnd,
         range: Range<usize>,
@@ -254,7 +234,9 @@ impl<'a> Walker<'a, '_> {
             TagEnd::List(_) => self.builder.tree.close_if(BlockKind::List),
             leaf => {
                 match (leaf, self.raw.take()) {
-                    (TagEnd::TableHead | TagEnd::TableRow, _) => self.end_row(range.end),
+                    (TagEnd::TableHead | TagEnd::TableRow, _) => {
+                        self.end_row(range.end, references)?;
+                    }
                     // An empty heading still ends the section above it.
                     (TagEnd::Heading(_), _)
                         if self.role == Role::Heading && self.builder.leaf_is_empty() =>
@@ -283,22 +265,6 @@ impl<'a> Walker<'a, '_> {
             }
         }
         Ok(())
-    }
-
-    /// The parser drops the cells past the header's count; they are taken as typed.
-    fn end_row(&mut self, row_end: usize) {
-        let mut at = self.covered.min(row_end);
-        for (nth, cell) in self.text[at..row_end].split('|').enumerate() {
-            let range = at..at + cell.len();
-            at = range.end + 1;
-            self.bars_due += usize::from(nth > 1);
-            if !cell.trim().is_empty() {
-                self.begin_inline(&range);
-                self.builder.prose.words(cell, self.origin.place(range));
-            }
-        }
-        let end = self.text[..row_end].trim_end().len();
-        self.builder.prose.close_markup(self.origin.place(0..end).end);
     }
 
     fn typed(&mut self, block: &Excerpt, range: Range<usize>) {

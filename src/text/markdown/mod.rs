@@ -8,6 +8,7 @@ mod inline;
 mod masker;
 mod masks;
 mod references;
+mod rows;
 mod templates;
 mod walker;
 

@@ -1,0 +1,82 @@
+//! The rows of a table, where the parser and GitHub read them differently.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, RefDefs, Tag, TagEnd};
+
+use super::walker::Walker;
+use crate::text::limits::OverLimit;
+use crate::text::record::Role;
+
+impl Walker<'_, '_> {
+    /// The parser takes more for a table than GitHub does: a row that is indented as code is, and a
+    /// header whose delimiter row has a stray sign. Those are mere lines.
+    pub(super) fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
+        let column = self.column(row.end - self.text[row.clone()].trim_start().len());
+        if !is_header {
+            return if column < self.table_column + 4 { Role::Row } else { Role::Body };
+        }
+        self.table_column = column;
+        let delimiters =
+            self.text[row.end..].trim_start_matches(['\n', ' ', '\t', '>']).lines().next();
+        let is_delimiter = |cell: &str| {
+            let cell = cell.trim().strip_prefix(':').unwrap_or(cell.trim());
+            let hyphens = cell.strip_suffix(':').unwrap_or(cell);
+            !hyphens.is_empty() && hyphens.bytes().all(|byte| byte == b'-')
+        };
+        let cells = delimiters.unwrap_or_default().trim_end();
+        let cells = cells.strip_prefix('|').unwrap_or(cells);
+        if cells.split_terminator('|').all(is_delimiter) { Role::Header } else { Role::Body }
+    }
+
+    /// The parser drops the cells past the header's count. An agent still reads them.
+    pub(super) fn end_row(
+        &mut self,
+        row_end: usize,
+        references: &RefDefs<'_>,
+    ) -> Result<(), OverLimit> {
+        let mut at = self.covered.min(row_end);
+        for (nth, cell) in self.text[at..row_end].split('|').enumerate() {
+            self.bars_due += usize::from(nth > 1);
+            if !cell.trim().is_empty() {
+                self.extra_cell(at..at + cell.len(), references)?;
+            }
+            at += cell.len() + 1;
+        }
+        let end = self.text[..row_end].trim_end().len();
+        self.builder.prose.close_markup(self.origin.place(0..end).end);
+        Ok(())
+    }
+
+    /// Takes a cell as it is typed, but for its emphasis, which formatters respell.
+    fn extra_cell(
+        &mut self,
+        cell: Range<usize>,
+        references: &RefDefs<'_>,
+    ) -> Result<(), OverLimit> {
+        let mut done = cell.start;
+        for (event, range) in Parser::new(&self.text[cell.clone()]).into_offset_iter() {
+            let range = cell.start + range.start..cell.start + range.end;
+            match event {
+                Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) => {
+                    self.typed_in_row(done..range.start);
+                    done = range.start + if tag == Tag::Strong { 2 } else { 1 };
+                    self.start(tag, range, references)?;
+                }
+                Event::End(tag @ (TagEnd::Emphasis | TagEnd::Strong)) => {
+                    self.typed_in_row(done..range.end - if tag == TagEnd::Strong { 2 } else { 1 });
+                    done = range.end;
+                    self.end(tag, range, references)?;
+                }
+                _ => {}
+            }
+        }
+        self.typed_in_row(done..cell.end);
+        Ok(())
+    }
+
+    fn typed_in_row(&mut self, range: Range<usize>) {
+        self.begin_inline(&range);
+        self.builder.prose.words(&self.text[range.clone()], self.origin.place(range));
+    }
+}
