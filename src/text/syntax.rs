@@ -69,6 +69,8 @@ const CODE_NAMES: [&str; 9] =
 pub const SNIPPET: &str = "--8<--";
 /// A line that starts so includes a file.
 const INCLUDES: [&str; 3] = ["--8<-- ", "@include ", "<<< "];
+/// Whole lines that stand for a table of contents, or end the summary of a post.
+const MARKERS: [&str; 4] = ["[TOC]", "[[_TOC_]]", "[[toc]]", "<!--more-->"];
 
 /// What a tag does to an enclosure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -164,7 +166,8 @@ pub enum Line {
     Admonition,
     /// `[!note] Title`, at the start of a quote.
     Callout,
-    Include,
+    /// An include, a marker such as `[TOC]`, or the definition of an abbreviation.
+    Statement,
 }
 
 impl Line {
@@ -174,6 +177,11 @@ impl Line {
         let is_named = |rest: &str| rest.starts_with(char::is_alphabetic);
         let is_tab = |rest: &str| rest.starts_with('"') && rest != &line[3..];
         match line.as_bytes().first()? {
+            _ if MARKERS.contains(&line.trim_end()) => Some(Self::Statement),
+            b'*' => {
+                let (_, rest) = line.strip_prefix("*[")?.split_once(']')?;
+                rest.starts_with(':').then_some(Self::Statement)
+            }
             // One that closes on its own line, such as `:::image a.png:::`, is part of its paragraph.
             b':' if line.starts_with(":::") && !line.trim_start_matches(':').contains(":::") => {
                 Some(Self::Directive)
@@ -189,7 +197,7 @@ impl Line {
             }
             _ if after("!!!").or(after("???")).is_some_and(is_named) => Some(Self::Admonition),
             _ if after("===").is_some_and(is_tab) => Some(Self::Admonition),
-            _ => INCLUDES.iter().any(|start| line.starts_with(start)).then_some(Self::Include),
+            _ => INCLUDES.iter().any(|start| line.starts_with(start)).then_some(Self::Statement),
         }
     }
 

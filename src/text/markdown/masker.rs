@@ -23,6 +23,9 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
             | is_doubled & own.are(b'$')
             | second.are(b':') & third.are(b' ') & own.are_outside(b'!', u8::MAX)
             | own.are(b'[') & second.are(b'!')
+            | own.are(b'[') & second.are(b'T') & third.are(b'O')
+            | second.are(b'[') & (is_doubled | own.are(b'*') | own.are(b'^'))
+            | is_doubled & third.are(b'm') & own.are(b'-')
             | own.are(b'8') & second.are(b'<')
             | own.are(b'{')
             | own.are(b'@')
@@ -125,7 +128,7 @@ impl<'a> Masker<'a> {
             Some(Line::Callout) if starts_quote(line, self.line_above(start)) => {
                 self.push(MaskKind::Callout, range, margin)
             }
-            Some(Line::Include) => self.push(MaskKind::Statement, range, margin),
+            Some(Line::Statement) => self.push(MaskKind::Statement, range, margin),
             _ if content.trim_end() == SNIPPET => {
                 let closing = self.closing_line(end, SNIPPET, |line| line == SNIPPET);
                 closing.map_or(end, |end| self.push(MaskKind::TaggedCode, range.start..end, margin))
