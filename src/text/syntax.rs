@@ -7,7 +7,7 @@ pub enum Dialect {
     Markdown,
     /// Markdown with JSX, imports and expressions, and with no indented code.
     Mdx,
-    /// Quarto and R Markdown, in which a code span such as `r x` is run.
+    /// Quarto and R Markdown: Pandoc's Markdown, in which a code span such as `r x` is run.
     Quarto,
 }
 
@@ -27,6 +27,18 @@ impl Dialect {
         let language = code.split(' ').next().filter(|word| word.len() < code.len());
         self == Self::Quarto
             && language.is_some_and(|it| it == "r" || it.starts_with('{') && it.ends_with('}'))
+    }
+
+    /// The length of the citation or cross-reference that `text` starts with, such as `@fig-pot`;
+    /// or of the caret that makes a note of `^[this]`.
+    pub fn citation(self, text: &str) -> Option<usize> {
+        if self != Self::Quarto {
+            return None;
+        }
+        let Some(key) = text.strip_prefix('@') else { return text.starts_with("^[").then_some(1) };
+        let key = key.split(|c: char| !c.is_alphanumeric() && !"-_:.".contains(c)).next()?;
+        let key = key.trim_end_matches(['-', '_', ':', '.']);
+        key.starts_with(char::is_alphanumeric).then_some(1 + key.len())
     }
 
     /// Whether a block that starts with `line` is a script's imports and exports.

@@ -201,7 +201,11 @@ impl<'a> Walker<'a, '_> {
     fn label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
         let place = self.origin.place(range.start..range.start + fence);
-        self.builder.prose.literal("```", place.start..place.start);
+        // Only between backticks is a chunk of R Markdown run.
+        let is_chunk = self.dialect == Dialect::Quarto && label.starts_with('{');
+        let sign =
+            if is_chunk && self.text[range.clone()].starts_with('~') { "~~~" } else { "```" };
+        self.builder.prose.literal(sign, place.start..place.start);
         self.builder.prose.syntax(&self.masks.undone(label.into()), place.clone());
         self.builder.prose.close_markup(place.end);
         self.builder.end_whole(Medium::Code, Role::Label);
@@ -260,6 +264,9 @@ impl<'a> Walker<'a, '_> {
                 }
                 self.covered = self.covered.max(range.end);
                 self.end_block();
+                if matches!(leaf, TagEnd::Heading(_)) && self.dialect == Dialect::Quarto {
+                    self.note_paragraph_above(range.start);
+                }
                 self.role = Role::Body;
                 self.bars_due = 0;
             }

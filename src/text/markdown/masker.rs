@@ -8,6 +8,7 @@ use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
 use crate::text::scan;
 use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
+use crate::text::words::joins;
 
 /// The text to parse in place of `text`, and where it differs.
 pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
@@ -194,7 +195,7 @@ impl<'a> Masker<'a> {
             at = self.push(MaskKind::Colon, first..first + 1, margin);
         }
         let mut is_in_code = false;
-        while let Some(found) = memchr::memchr2(b'{', b'`', &self.text.as_bytes()[at..end]) {
+        while let Some(found) = self.next_opening(at..end) {
             let open = at + found;
             at = open + 1;
             if self.text[open..].starts_with('`') {
@@ -227,11 +228,24 @@ impl<'a> Masker<'a> {
         end
     }
 
+    /// How far into `range` a code span or a template may open.
+    fn next_opening(&self, range: Range<usize>) -> Option<usize> {
+        match self.dialect {
+            Dialect::Quarto => self.text[range].find(['{', '`', '@', '^']),
+            _ => memchr::memchr2(b'{', b'`', &self.text.as_bytes()[range]),
+        }
+    }
+
     /// What the syntax at `open` would be on a line of its own, and where it ends: before `limit`,
     /// or else in its paragraph.
     fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
         let (before, rest) = self.text.split_at(open);
         let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+        if !rest.starts_with('{') {
+            let is_in_address = rest.starts_with('@') && before.ends_with(|c| joins(c) || c == '/');
+            let length = self.dialect.citation(rest).filter(|_| !is_escaped && !is_in_address)?;
+            return Some((MaskKind::Inline, open + length));
+        }
         if self.dialect == Dialect::Mdx {
             // A brace that nothing closes breaks the build, so it is live too.
             let close =

@@ -6,7 +6,7 @@ use super::masker::after_marker;
 use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{Open, Walker};
 use crate::text::record::{MarkKind, Medium, Role, Unrendered};
-use crate::text::syntax::Dialect;
+use crate::text::syntax::{Dialect, Edge, Line, is_fence};
 use crate::text::tree::BlockKind;
 
 impl Walker<'_, '_> {
@@ -68,6 +68,17 @@ impl Walker<'_, '_> {
         });
         if above.starts_with('|') || is_in_same_block && (is_of('-') || is_of('=') || is_weak_item)
         {
+            self.builder.last_is(Unrendered::Touching);
+        }
+    }
+
+    /// To Pandoc, a heading or an opening `:::` at `start` is more of a paragraph right above it.
+    pub(super) fn note_paragraph_above(&mut self, start: usize) {
+        let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
+        let above = without_indent(above, usize::MAX);
+        let own = self.text[start..].lines().next().unwrap_or_default();
+        let opens = own.starts_with('#') || matches!(Line::edge(own), Some(Edge::Opens(_)));
+        if opens && !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above) {
             self.builder.last_is(Unrendered::Touching);
         }
     }
