@@ -333,23 +333,29 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
     }
 
-    /// The end of the first line below `end` that `closes` what is called `name`, unless a fence
-    /// comes first: then what the tags hold is Markdown.
+    /// The end of the first line below `end` that `closes` what is called `name`, unless other code
+    /// starts first: then what the tags hold is Markdown.
     fn closing_line(
         &mut self,
         end: usize,
         name: &'a str,
         closes: impl Fn(&str) -> bool,
     ) -> Option<usize> {
-        /// So that many tags which never close do not each search the whole file.
-        const MOST_LINES_OF_CODE: usize = 2000;
         if self.is_unclosed(name, end) {
             return None;
         }
+        // Such tags do not nest, so many that never close do not each search the whole file.
+        let opens_code = |line: &str| {
+            Template::at_start_of(line).is_some_and(|it| it.opens_code(line).is_some())
+        };
         let mut searched = end;
-        for (line, end) in self.lines_below(end).take(MOST_LINES_OF_CODE) {
-            if closes(without_indent(line, usize::MAX).trim_end()) {
+        for (line, end) in self.lines_below(end) {
+            let line = without_indent(line, usize::MAX).trim_end();
+            if closes(line) {
                 return Some(end);
+            }
+            if opens_code(line) {
+                break;
             }
             searched = end;
         }
