@@ -49,7 +49,9 @@ def by_jinja(sources: list[str]) -> list[list[str]]:
 def templated(text: str, rng: Random) -> str:
     """The first lines of the body of `text`, with statements between and values in them."""
     lines = re.sub(r"\A---\n.*?\n---\n|\{[{%#]", "", text, flags=re.DOTALL).split("\n")[:24]
-    lines += ["```"] * (sum(line.lstrip().startswith("```") for line in lines) % 2)
+    fence_lines = [line for line in lines if line.lstrip().startswith("```")]
+    if len(fence_lines) % 2:
+        lines.append(fence_lines[-1].split("```")[0] + "```")
     for at in rng.choices(range(len(lines)), k=3):
         lines[at] = re.sub(r"(?<=\w )(?=\w)", rng.choice(VALUES) + " ", lines[at], count=1)
     for tags in rng.choices(STATEMENTS, k=2):

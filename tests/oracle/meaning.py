@@ -109,6 +109,8 @@ def meaning(source: str) -> list[str]:
             lines.append(repr(fields(yaml.safe_load(front[1]))))
         except (yaml.YAMLError, ValueError):
             lines.append("invalid front matter")
+        # YAML wants the further lines of a list in brackets indented. PyYAML does not mind.
+        lines += ["unindented"] * bool(re.search(r"(?m)^\S+: \[.*, *\n\S", front[1]))
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
     extensions = ["table", "strikethrough", "autolink", "tasklist"]
     page = cmarkgfm.markdown_to_html_with_extensions(source, options, extensions)
