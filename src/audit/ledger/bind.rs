@@ -102,7 +102,7 @@ fn bind_file(
         }
     }
     if !sheet.spare.is_empty() {
-        descent::tie(&mut sheet);
+        descent::tie(&mut sheet)?;
     }
     // A file that was judged whole may be paired by its sentences now, or have some from elsewhere.
     let is_for_file = |&row: &usize| {
@@ -169,7 +169,7 @@ fn follow_renames(
             ..findings.partition_point(|it| *it.file <= *path);
         let findings = &mut findings[range];
         let mut sheet = Sheet::new(ground, findings, rows);
-        descent::tie(&mut sheet);
+        descent::tie(&mut sheet)?;
         let (ties, fallback) =
             (sheet.ties, rows.iter().copied().find(|&row| ground.rows()[row].key().is_none()));
         attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);

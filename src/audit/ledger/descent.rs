@@ -6,11 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::holding::subject;
 use super::needless::letters;
-use super::sheet::{Sheet, Tie};
-use crate::audit::finding::Finding;
-use crate::audit::spot::Opening;
+use super::sheet::Sheet;
+use crate::audit::finding::{Finding, Location};
+use crate::audit::spot::{Journey, Opening};
 use crate::formats::decisions::{Key, format1};
-use crate::model::Kind;
+use crate::model::{Flag, Kind, Result};
+use crate::text::{Block, Document, Sentence};
 
 /// A row is compared by characters with at most this many findings of its file.
 const MOST_COMPARED: usize = 64;
@@ -19,8 +20,9 @@ const MOST_COMPARED: usize = 64;
 const LEAST_ALIKE: f64 = 0.5;
 
 /// Ties open findings to the spare rows that they descend from, as reopened: by the same texts, by
-/// one side that is unchanged, by the nearest text, and last by a text that holds another.
-pub fn tie(sheet: &mut Sheet<'_>) {
+/// one side that is unchanged, by the nearest text, by a text that holds another, and last by the
+/// text around them.
+pub fn tie(sheet: &mut Sheet<'_>) -> Result<()> {
     let mut by_subject = HashMap::<_, VecDeque<_>>::default();
     sheet
         .open()
@@ -37,9 +39,10 @@ pub fn tie(sheet: &mut Sheet<'_>) {
     by_part(sheet, &open, &rows);
     by_run(sheet);
     by_any_text(sheet, &rows);
-    by_moved_text(sheet);
-    by_body(sheet);
+    by_surroundings(sheet, &rows)?;
+    by_other_code(sheet);
     sheet.forget_tied();
+    Ok(())
 }
 
 fn sides<'a>(key: &Key<'a>) -> [&'a str; 2] {
@@ -89,8 +92,8 @@ fn by_likeness(sheet: &mut Sheet<'_>) {
     sheet.forget_tied();
 }
 
-/// A row with no place was typed, and one with a template's tag may be of a release that split
-/// sentences otherwise. So it may hold several of today's sentences, or part of one.
+/// A row with no place was typed, and a template's tag is a sentence or part of one by how it is
+/// wrapped. So such a row may hold several sentences, or part of one.
 fn by_part(sheet: &mut Sheet<'_>, open: &[(usize, &Finding)], rows: &[(usize, Key<'_>)]) {
     let spare: HashSet<_> = sheet.spare.iter().map(|(row, _)| *row).collect();
     let has_tag =
@@ -166,45 +169,60 @@ fn is_part(a: &str, b: &str) -> bool {
     !short.is_empty() && (short == long || short.len() >= TELLING && long.contains(short))
 }
 
-/// A move descends from a row that has reopened within it. Or else from a move that is gone, since
-/// either of two runs that changed places may count as the one that moved. Or else from a heading
-/// that has found a partner, and so has become the parent of what it stands over.
-fn by_moved_text(sheet: &mut Sheet<'_>) {
-    sheet.forget_tied();
-    let gone = sheet.spare.iter().find(|(_, key)| key.kind == Kind::Moved).map(|&(row, _)| row);
-    let is_newly_paired = |(it, tie): &(&Finding, &Tie)| {
-        let key = tie.rows.first().and_then(|&row| sheet.ground.rows()[row].key());
-        let was_alone = key.is_some_and(|key| matches!(key.kind, Kind::Added | Kind::Dropped));
-        was_alone && it.upstream.is_some() && it.port.is_some() && is_heading(it)
-    };
-    let heading = sheet.findings.iter().zip(&sheet.ties).find(is_newly_paired);
-    let gone = gone.or(heading.map(|(_, tie)| tie.rows[0]));
-    let moves = sheet.open().filter_map(|(nth, it)| Some((nth, &it.journey.as_ref()?.to)));
-    for (nth, run) in Vec::from_iter(moves.take(MOST_COMPARED)) {
-        let reopened = sheet.findings.iter().zip(&sheet.ties).filter(|(_, tie)| tie.fit.is_none());
-        let mut inside =
-            reopened.filter(|(it, _)| it.port.is_some() && run.contains(&it.extent().start));
-        let row = inside.find_map(|(_, tie)| tie.rows.first().copied());
-        sheet.ties[nth].rows.extend(row.or(gone));
+/// A move or a heading is a finding because of the text around it. So each descends from any of the
+/// `rows` that is about a sentence which it has crossed, or which is under the same heading.
+fn by_surroundings(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) -> Result<()> {
+    let open = sheet
+        .open()
+        .filter(|(_, it)| it.kind == Kind::Moved || it.kind.has_place() && is_heading(it));
+    let open = Vec::from_iter(open.take(MOST_COMPARED));
+    if open.is_empty() {
+        return Ok(());
     }
+    let rows = rows.iter().rev().filter(|(_, key)| key.kind.has_place());
+    let texts = rows.flat_map(|(row, key)| [key.upstream, key.port].map(|it| (letters(it), *row)));
+    let by_text: HashMap<_, _> = texts.filter(|(text, _)| !text.is_empty()).collect();
+    let files = sheet.ground.load(&sheet.findings[0].file)?;
+    for (nth, finding) in open {
+        let sides = [&finding.upstream, &finding.port].into_iter().flatten();
+        let mut sentences = sides.flat_map(|side| {
+            let file = files.iter().flatten().flatten().find(|file| file.path == side.path);
+            file.into_iter().flat_map(|it| surroundings(finding, side, it.document()))
+        });
+        let row = sentences.find_map(|sentence| by_text.get(&letters(sentence.text())));
+        sheet.ties[nth].rows.extend(row);
+    }
+    Ok(())
 }
 
-/// Two equal languages or headings that have come apart, because their blocks went different ways,
-/// descend from the row of the nearest finding.
-fn by_body(sheet: &mut Sheet<'_>) {
-    let heads = sheet.open().filter(|(_, it)| it.is_label() || is_heading(it));
-    let heads = Vec::from_iter(heads.take(MOST_COMPARED));
-    for &(nth, head) in &heads {
-        let [upstream, port] = head.texts();
-        let has_twin = |side: usize, text: &str| {
-            let mut others = sheet.findings.iter().take(MOST_COMPARED);
-            !text.is_empty() && others.any(|other| other.texts()[side] == text)
-        };
-        if has_twin(1, upstream) || has_twin(0, port) {
-            let mut nearest = sheet.ties[nth..].iter().chain(sheet.ties[..nth].iter().rev());
-            let row = nearest.find_map(|tie| tie.rows.first().copied());
-            sheet.ties[nth].rows.extend(row);
+/// The sentences around one `side` of `finding`: what it has crossed, and its section. That of a
+/// heading which has moved is the one above its own.
+fn surroundings<'a>(
+    finding: &Finding,
+    side: &Location,
+    document: &'a Document,
+) -> impl Iterator<Item = Sentence<'a>> + use<'a> {
+    let own = document.sentence(side.sentences.start);
+    let (crossed, heading) = match finding.journey.as_deref() {
+        Some(Journey { from: (path, from), to }) => {
+            let crossed = to.start.min(*from)..to.end.max(*from);
+            (if *path == side.path { crossed } else { 0..0 }, own.parent().unwrap_or(own).heading())
         }
+        None => (0..0, own.heading()),
+    };
+    let section = heading.and_then(|it| it.block().parent()).map_or(0..0, Block::sentences);
+    document.run(crossed).chain(document.run(section))
+}
+
+/// The language of a fence says nothing by itself, so it descends from the row of other code under
+/// the same heading.
+fn by_other_code(sheet: &mut Sheet<'_>) {
+    let code =
+        sheet.findings.iter().zip(&sheet.ties).filter(|(it, _)| it.flags.contains(&Flag::Code));
+    let rows = code.rev().filter_map(|(it, tie)| Some((it.spot.section, *tie.rows.first()?)));
+    let rows = HashMap::from_iter(rows);
+    for (nth, label) in Vec::from_iter(sheet.open().filter(|(_, it)| it.is_label())) {
+        sheet.ties[nth].rows.extend(rows.get(&label.spot.section));
     }
 }
 

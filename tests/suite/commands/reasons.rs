@@ -204,3 +204,21 @@ fn a_killed_write_leaves_nothing_beside_the_decisions() {
     let run = sandbox.shell("ulimit -c 0 -f 2; exec pstack-parity accept --all --reason Ours.");
     assert!(run.code.is_none() && sandbox.files(".") == before, "{run:?}");
 }
+
+#[test]
+fn a_new_move_does_not_inherit_the_reason_of_one_in_another_section() {
+    let soup = [
+        "# Soup\n\nPeel the roots.\n\nBoil the stock.\n\n",
+        "# Soup\n\nBoil the stock.\n\nPeel the roots.\n\n",
+    ];
+    let cake = [
+        "# Cake\n\nSift the flour.\n\nBeat the eggs.\n",
+        "# Cake\n\nBeat the eggs.\n\nSift the flour.\n",
+    ];
+    let sandbox = Sandbox::pair(&[soup[0], cake[0]].concat(), &[soup[1], cake[0]].concat());
+    sandbox.run("accept --all --reason 'Stock takes longer.'").passes();
+    sandbox.write("port/a.md", [soup[0], cake[1]].concat());
+    let open = sandbox.findings("unexplained");
+    assert_eq!(strings(&open, "kind"), ["stale", "moved"]);
+    assert!(open[1]["was"].is_null());
+}
