@@ -1,5 +1,7 @@
 //! Pairs sentences that went to another file.
 
+use std::sync::Arc;
+
 use super::files::FilePair;
 use super::fuzzy::{Query, TELLING_LENGTH, candidates};
 use super::index::Index;
@@ -9,10 +11,11 @@ use super::similarity::{Pattern, Similarity};
 use crate::text::Container;
 
 /// What upstream and the port have left in one pair of files. It outlives their documents.
-pub struct Leftovers([Kept; 2]);
+#[derive(Debug, Clone, Default)]
+pub struct Leftovers(Option<Arc<[Kept; 2]>>);
 
 /// The free sentences of one file, with their texts and words one after another.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Kept {
     /// The index of each, its container, and where its text and its words end.
     sentences: Box<[(u32, Container, [u32; 2])]>,
@@ -32,7 +35,12 @@ struct Leftover<'a> {
 
 impl Leftovers {
     pub fn of(matching: &Matching<'_>) -> Self {
-        Self([&matching.upstream, &matching.port].map(Kept::of))
+        let sides = [&matching.upstream, &matching.port].map(Kept::of);
+        Self(sides.iter().any(|side| !side.sentences.is_empty()).then(|| sides.into()))
+    }
+
+    fn side(&self, side: usize) -> Option<&Kept> {
+        Some(&self.0.as_ref()?[side])
     }
 }
 
@@ -73,12 +81,13 @@ impl Kept {
     }
 }
 
-/// Notes in `files` which sentences went where, and returns the indices of the files that touches.
-pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) -> Vec<usize> {
+/// Notes in `files` which sentences went where.
+pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
     let [upstream, port] = [0, 1].map(|side| {
-        let mut all =
-            Vec::with_capacity(leftovers.iter().map(|own| own.0[side].sentences.len()).sum());
-        all.extend(leftovers.iter().zip(0..).flat_map(|(own, file)| own.0[side].leftovers(file)));
+        let kept =
+            leftovers.iter().zip(0..).filter_map(|(own, file)| Some((own.side(side)?, file)));
+        let mut all = Vec::with_capacity(kept.clone().map(|(own, _)| own.sentences.len()).sum());
+        all.extend(kept.flat_map(|(own, file)| own.leftovers(file)));
         all
     });
     let found = likely_pairs(&upstream, &port);
@@ -91,8 +100,17 @@ pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) -> Vec<usize> {
         crossing.spread(from, to, 1);
         crossing.spread(from, to, -1);
     }
-    let is_touched = |file: &FilePair| !file.departures.is_empty() || !file.arrivals.is_empty();
-    (0..files.len()).filter(|&index| is_touched(&files[index])).collect()
+}
+
+/// Whether the same sentences have left `files` for the same files as in an earlier run, and the
+/// same have come. `earlier` gives the index in that run of each pair that has not changed.
+pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize>]) -> bool {
+    let as_before = |pair: &Pair| {
+        let Placement::Elsewhere(host) = pair.placement else { return None };
+        Some(Pair { placement: Placement::Elsewhere(earlier[host as usize]? as u32), ..*pair })
+    };
+    files.arrivals == before.arrivals
+        && files.departures.iter().map(as_before).eq(before.departures.iter().copied().map(Some))
 }
 
 /// Takes what [`pair`] found for these files out of their matching.

@@ -22,6 +22,8 @@ pub struct Alignment<'a> {
     pub dropped: Vec<usize>,
     /// The port sentences with no partner.
     pub added: Vec<usize>,
+    /// The upstream sentences that were looked for by their words.
+    pub(super) searched: Vec<usize>,
     /// The other port files that hold sentences of this upstream file, by their index among all.
     pub(super) hosts: Vec<(u32, &'a FilePair, LoadedFile)>,
 }
@@ -41,6 +43,7 @@ impl<'a> Alignment<'a> {
         let mut matching =
             Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
         exact::pair(&mut matching);
+        let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
             matching.tokenise(&files.renames(renames));
             rows::pair(&mut matching);
@@ -54,7 +57,10 @@ impl<'a> Alignment<'a> {
 
         let (dropped, added) = (matching.upstream.free().collect(), matching.port.free().collect());
         let pairs = matching.pairs;
-        (Self { files, upstream, port, pairs, dropped, added, hosts: Vec::new() }, leftovers)
+        (
+            Self { files, upstream, port, pairs, dropped, added, searched, hosts: Vec::new() },
+            leftovers,
+        )
     }
 
     /// The port's path, or the path that the missing file would have.
@@ -70,6 +76,18 @@ impl<'a> Alignment<'a> {
     /// The pairs that the port has in this file, moved or not.
     pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
         self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
+    }
+
+    /// The upstream sentences in which a rename could change this alignment or a verdict, a line each.
+    pub fn inexact_text(&self) -> String {
+        let differing = self.pairs.iter().filter(|pair| pair.similarity.is_some());
+        let mut all = Vec::from_iter(differing.flat_map(|pair| pair.upstream.range()));
+        all.extend(&self.searched);
+        all.sort_unstable();
+        all.dedup();
+        all.into_iter()
+            .flat_map(|index| [self.documents().0.sentence(index).text(), "\n"])
+            .collect()
     }
 
     /// The port's sentences that came from other files.

@@ -65,6 +65,22 @@ impl FilePair {
             && self.destination.as_deref() != Some(self.path())
     }
 
+    /// Whether both pairs are of the same files.
+    pub(super) fn has_files_of(&self, other: &Self) -> bool {
+        let is_same = |a: &Option<File>, b: &Option<File>| match (a, b) {
+            (Some(a), Some(b)) => a.is_unchanged_from(b),
+            _ => a.is_none() && b.is_none(),
+        };
+        is_same(&self.upstream, &other.upstream)
+            && is_same(&self.port, &other.port)
+            && self.destination == other.destination
+    }
+
+    /// Whether a sentence has left for another file, or come from one.
+    pub(super) fn crosses_files(&self) -> bool {
+        !self.departures.is_empty() || !self.arrivals.is_empty()
+    }
+
     /// The rules among `all` that apply here.
     pub fn renames<'r>(&self, all: &'r [Rename]) -> Renames<'r> {
         Renames::for_paths(all, &[self.path(), self.upstream_path().unwrap_or(self.path())])

@@ -22,6 +22,7 @@ pub mod sequence;
 mod similarity;
 mod stream;
 
+pub use across::Leftovers;
 pub use alignment::Alignment;
 pub use exact::is_stray;
 pub use files::FilePair;
@@ -29,4 +30,4 @@ pub use pair::{Pair, Placement, Run};
 pub use parentage::Parentage;
 pub use rename::{Instance, Renames};
 pub use similarity::Similarity;
-pub use stream::Aligner;
+pub use stream::{Aligner, Earlier, Streamed};

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::across::{self, Leftovers};
 use super::alignment::Alignment;
-use super::files::{self, Alone, FilePair};
+use super::files::{self, FilePair};
 use super::pair::Placement;
 use crate::formats::config::{Maps, Rename};
 use crate::model::{Error, File, Result, Tree};
@@ -20,6 +20,39 @@ pub struct Aligner<'a> {
     pub loader: &'a Loader,
 }
 
+/// What a run over two trees gives. The lists go together, and are sorted by [`FilePair::path`].
+pub struct Streamed<T> {
+    pub pairs: Vec<FilePair>,
+    pub results: Vec<T>,
+    pub leftovers: Vec<Leftovers>,
+}
+
+/// A run over trees that share most of their files with those of the next.
+pub struct Earlier<'a, T> {
+    pub pairs: &'a [FilePair],
+    pub leftovers: &'a [Leftovers],
+    /// The result for the pair at an index, unless more than its two files decides that, and has changed.
+    pub result: &'a (dyn Fn(usize) -> Option<T> + Sync),
+}
+
+/// What is known of one pair before the search across files.
+struct Visit<T> {
+    result: T,
+    leftovers: Leftovers,
+    /// The pair of the earlier run that this is taken from.
+    earlier: Option<usize>,
+}
+
+impl<T> Earlier<'_, T> {
+    fn visit_of(&self, pair: &FilePair) -> Option<Visit<T>> {
+        let first = self.pairs.partition_point(|it| it.path() < pair.path());
+        let mut at_path = self.pairs[first..].iter().take_while(|it| it.path() == pair.path());
+        let index = first + at_path.position(|it| it.has_files_of(pair))?;
+        let leftovers = self.leftovers[index].clone();
+        Some(Visit { result: (self.result)(index)?, leftovers, earlier: Some(index) })
+    }
+}
+
 impl Aligner<'_> {
     /// Pairs the files, and none of their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
@@ -29,80 +62,61 @@ impl Aligner<'_> {
         pairs
     }
 
-    /// Aligns each pair of files, and keeps only what `visit` makes of it. Both lists are sorted by
-    /// [`FilePair::path`], and are the same on any number of threads.
-    ///
-    /// Several aligners go through their files in step, so that a file which they share is split
-    /// once. `visit` gets the index of the aligner.
-    pub fn stream<T: Send, const N: usize>(
-        all: [Self; N],
-        visit: impl Fn(usize, &Alignment<'_>) -> Result<T> + Sync,
-    ) -> [Result<(Vec<FilePair>, Vec<T>)>; N] {
-        let first = |nth: usize, pair: &FilePair, held: &mut Vec<LoadedFile>| {
-            let (alignment, leftovers) = all[nth].align_with_leftovers(pair, &[], held)?;
-            let result = visit(nth, &alignment)?;
-            held.extend([alignment.upstream, alignment.port].into_iter().flatten());
-            Ok((result, leftovers))
+    /// Aligns each pair of files, and keeps only what `visit` makes of it. The result is the same on
+    /// any number of threads. A pair that an `earlier` run had too is not aligned again.
+    pub fn stream<T: Send>(
+        &self,
+        earlier: Option<Earlier<'_, T>>,
+        visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
+    ) -> Result<Streamed<T>> {
+        let first_visit = |pair: &FilePair| {
+            if let Some(known) = earlier.as_ref().and_then(|it| it.visit_of(pair)) {
+                return Ok(known);
+            }
+            let (alignment, leftovers) = self.align_with_leftovers(pair, &[], &[])?;
+            Ok(Visit { result: visit(&alignment)?, leftovers, earlier: None })
         };
-        let (mut mapped, mut alone) = (Vec::new(), Vec::new());
-        for (nth, aligner) in all.iter().enumerate() {
-            let (pairs, rest) = files::by_path(aligner.trees, aligner.maps);
-            mapped.extend(pairs.into_iter().map(|pair| (nth, pair)));
-            alone.push(rest);
-        }
-        mapped.sort_by(|a, b| a.1.path().cmp(b.1.path()));
-        let of_mapped = || {
-            let paths = Vec::from_iter(mapped.chunk_by(|a, b| a.1.path() == b.1.path()));
-            all[0].loader.each(&paths, |_, pairs| {
-                let mut held = Vec::new();
-                Vec::from_iter(pairs.iter().map(|(nth, pair)| first(*nth, pair, &mut held)))
-            })
-        };
-        let of_alone = |(nth, alone): (usize, Alone)| {
+        let (mapped, alone) = files::by_path(self.trees, self.maps);
+        let of_alone = || {
             // While a loaded file is held, it is not split again.
-            let (pairs, _held) = alone.by_content(all[nth].maps, all[nth].loader);
-            pairs
-                .into_par_iter()
-                .map(|pair| (first(nth, &pair, &mut Vec::new()), pair))
-                .collect::<Vec<_>>()
+            let (pairs, _held) = alone.by_content(self.maps, self.loader);
+            pairs.into_par_iter().map(|pair| (first_visit(&pair), pair)).collect::<Vec<_>>()
         };
-        let (alone, results) =
-            rayon::join(|| Vec::from_iter(alone.into_iter().enumerate().map(of_alone)), of_mapped);
-        let mut visited = [(); N].map(|()| Vec::with_capacity(mapped.len() / N));
-        results
-            .into_iter()
-            .flatten()
-            .zip(mapped)
-            .for_each(|(result, (nth, pair))| visited[nth].push((result, pair)));
-        visited.iter_mut().zip(alone).for_each(|(visited, alone)| visited.extend(alone));
-        std::array::from_fn(|nth| {
-            all[nth].across_files(std::mem::take(&mut visited[nth]), |it| visit(nth, it))
-        })
+        let (alone, visits) =
+            rayon::join(of_alone, || self.loader.each(&mapped, |_, pair| first_visit(pair)));
+        let mut all = Vec::from_iter(visits.into_iter().zip(mapped).chain(alone));
+        all.sort_by(|a, b| a.1.path().cmp(b.1.path()));
+        let (visits, pairs): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
     /// Whether a sentence went to another file is known only once all have been seen. That is rare,
-    /// so each pair was `visited` as if none did, and the few that this was wrong for are visited again.
+    /// so each pair was visited as if none did, and the few that this was wrong for are visited again.
     fn across_files<T: Send>(
         &self,
-        mut visited: Vec<(Result<(T, Leftovers)>, FilePair)>,
+        mut pairs: Vec<FilePair>,
+        visits: Vec<Visit<T>>,
+        earlier_pairs: &[FilePair],
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
-    ) -> Result<(Vec<FilePair>, Vec<T>)> {
-        visited.sort_by(|a, b| a.1.path().cmp(b.1.path()));
-        let (first, mut files): (Vec<_>, Vec<_>) = visited.into_iter().unzip();
-        let first =
-            Error::gather(first)?.into_iter().map(|(result, leftovers)| (Some(result), leftovers));
-        let (mut results, leftovers): (Vec<_>, Vec<_>) = first.unzip();
-        let touched = across::pair(&mut files, &leftovers);
-        drop(leftovers);
-        touched.iter().for_each(|&index| results[index] = None);
-        let load = |_, &index: &usize| {
-            files[index].port.as_ref().map(|it| self.loader.load(it)).transpose()
+    ) -> Result<Streamed<T>> {
+        let leftovers = Vec::from_iter(visits.iter().map(|it| it.leftovers.clone()));
+        across::pair(&mut pairs, &leftovers);
+        let earlier = Vec::from_iter(visits.iter().map(|it| it.earlier));
+        let holds = |index: usize| match earlier[index] {
+            Some(old) => across::is_unchanged(&pairs[index], &earlier_pairs[old], &earlier),
+            None => !pairs[index].crosses_files(),
         };
-        let _held = self.loader.pass(&touched, load)?;
+        let outdated = Vec::from_iter((0..pairs.len()).filter(|&index| !holds(index)));
+        let results = visits.into_iter().enumerate();
+        let mut results = Vec::from_iter(results.map(|(nth, it)| holds(nth).then_some(it.result)));
+        let load = |_, &index: &usize| {
+            pairs[index].port.as_ref().map(|it| self.loader.load(it)).transpose()
+        };
+        let _held = self.loader.pass(&outdated, load)?;
         let again =
-            self.loader.pass(&touched, |_, &index| visit(&self.align(&files[index], &files)?))?;
-        touched.into_iter().zip(again).for_each(|(index, result)| results[index] = Some(result));
-        Ok((files, results.into_iter().flatten().collect()))
+            self.loader.pass(&outdated, |_, &index| visit(&self.align(&pairs[index], &pairs)?))?;
+        outdated.iter().zip(again).for_each(|(&index, result)| results[index] = Some(result));
+        Ok(Streamed { results: results.into_iter().flatten().collect(), pairs, leftovers })
     }
 
     /// Aligns one of the pairs that [`stream`](Self::stream) gave, with the same result.

@@ -6,6 +6,7 @@ use super::compare::Renamed;
 use super::counts::Summary;
 use super::file_map::FileEntry;
 use super::finding::Finding;
+use super::memory::Memory;
 use super::rules::{ExcludeUse, RenameUse, WaiverUse};
 use super::snapshot::Ignored;
 use crate::align::FilePair;
@@ -47,6 +48,8 @@ pub struct Audit {
     pub(crate) unpinned: Vec<String>,
     /// Which file goes with which, from which any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
+    /// What the next audit can take over, if one is to follow.
+    pub(super) memory: Option<Memory>,
 }
 
 /// Why a run fails.

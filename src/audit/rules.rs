@@ -3,17 +3,20 @@
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use foldhash::HashSet;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::compare::Renamed;
 use super::finding::{Finding, Location};
 use super::snapshot::Snapshot;
-use crate::align::Alignment;
+use crate::align::FilePair;
 use crate::formats::config::{Config, Exclude, Rename, Sieve};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
 use crate::model::path::Glob;
 use crate::model::{Digest, File, Kind, Result, Status, counted};
+use crate::text::Document;
 
 /// A `[[rename]]`, and how many sentences it explains.
 #[derive(Debug, Clone, Serialize)]
@@ -87,17 +90,44 @@ impl<'a> LiveRenames<'a> {
         }
     }
 
-    pub fn note(&self, alignment: &Alignment<'_>) {
-        if self.rules.is_empty() || !self.sieve.may_hold_any(alignment.documents().0) {
+    /// Notes the renames whose `from` is in `upstream`, the document of `pair`.
+    pub fn note(&self, pair: &FilePair, upstream: &Document) {
+        if self.rules.is_empty() || !self.sieve.may_hold_any(upstream) {
             return;
         }
-        for (index, rule) in alignment.files.renames(self.rules).rules() {
-            if !self.is_live[index].load(Ordering::Relaxed)
-                && rule.from.is_in(alignment.documents().0)
-            {
+        for (index, rule) in pair.renames(self.rules).rules() {
+            if !self.is_noted(index) && rule.from.is_in(upstream) {
                 self.is_live[index].store(true, Ordering::Relaxed);
             }
         }
+    }
+
+    fn is_noted(&self, index: usize) -> bool {
+        self.is_live[index].load(Ordering::Relaxed)
+    }
+
+    /// For an audit that has not read all `pairs`: reads on until each rule is accounted for. One
+    /// that was dead in the `earlier` audit is in none of the files that have not been read.
+    pub fn search<'r>(
+        &self,
+        snapshot: &Snapshot,
+        pairs: &[FilePair],
+        renamed: impl Iterator<Item = &'r Renamed>,
+        earlier: &[RenameUse],
+    ) -> Result<()> {
+        let in_use: HashSet<_> = renamed.flat_map(|pair| &pair.rules).collect();
+        let was_dead = |index: usize| earlier.get(index).is_some_and(|it| it.is_dead);
+        let open = Vec::from_iter(
+            (0..self.rules.len()).filter(|it| !in_use.contains(it) && !was_dead(*it)),
+        );
+        pairs.par_iter().try_for_each(|pair| {
+            if let Some(file) = &pair.upstream
+                && !open.iter().all(|&index| self.is_noted(index))
+            {
+                self.note(pair, snapshot.loader.load(file)?.document());
+            }
+            Ok(())
+        })
     }
 
     pub fn uses(self, renamed: &[Renamed]) -> Vec<RenameUse> {

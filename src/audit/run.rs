@@ -1,5 +1,7 @@
 //! One run: each pair of files is compared and linted, and then the findings get their reasons.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -8,25 +10,15 @@ use super::counts::{Counts, Summary};
 use super::file_map::FileEntry;
 use super::finding::Finding;
 use super::ledger::{self, Ground};
-use super::lint::{Linted, Lints};
+use super::lint::Lints;
+use super::memory::{Compared, Detail, Memory, Wanted};
 use super::pinned;
 use super::result::Audit;
 use super::rules::{self, Excluded, LiveRenames};
 use super::snapshot::Snapshot;
-use crate::align::{Aligner, Alignment, FilePair};
+use crate::align::{Alignment, Earlier, Streamed};
 use crate::model::{Error, Ids, Kind, Result};
-
-/// How much of an audit its caller looks at. Each holds those before it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
-pub enum Detail {
-    /// The counts, and each finding with its status.
-    Findings,
-    /// The place of each finding, which its row would hold.
-    #[default]
-    Places,
-    /// The digest of each file.
-    Digests,
-}
+use crate::text::LoadedFile;
 
 impl Audit {
     /// Compares the two trees of `snapshot`, and ties what it finds to the reasons there.
@@ -38,43 +30,45 @@ impl Audit {
         Self::with(snapshot, Detail::Digests)
     }
 
-    /// The same, and sooner the less `detail` is wanted.
+    /// Audits `snapshot`, sooner the less `detail` is wanted.
     pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
-        Ok(Self::observed(snapshot, detail, |_| ())?.0)
+        let run = Auditor::new(snapshot, detail, false)?;
+        let streamed = snapshot.aligner().stream(None, |it| run.compare(it))?;
+        run.finish(streamed)
     }
 
-    /// The same, with what `observe` makes of each of its pairs while that is loaded.
-    pub(crate) fn observed<T: Send>(
+    /// An audit that remembers enough for [`after`](Self::after) to be quick, with what `observe`
+    /// makes of each pair while that is loaded.
+    pub(crate) fn remembering<T: Send>(
         snapshot: &Snapshot,
         detail: Detail,
         observe: impl Fn(&Alignment<'_>) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let run = Auditor::new(snapshot, detail)?;
-        let [stream] =
-            Aligner::stream([snapshot.aligner()], |_, it| Ok((run.compare(it)?, observe(it))));
-        let (pairs, results) = stream?;
-        let (compared, observed) = results.into_iter().unzip();
-        Ok((run.finish(pairs, compared)?, observed))
+        let run = Auditor::new(snapshot, detail, true)?;
+        let Streamed { pairs, results, leftovers } =
+            snapshot.aligner().stream(None, |it| Ok((run.compare(it)?, observe(it))))?;
+        let (results, observed) = results.into_iter().unzip();
+        Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
     }
 
-    /// The same, and the audit of an `earlier` snapshot. A file that the two share is read once.
-    pub(crate) fn with_earlier(
-        snapshot: &Snapshot,
-        detail: Detail,
-        earlier: &Snapshot,
-    ) -> Result<(Self, Result<Self>)> {
-        let runs = match Auditor::new(earlier, Detail::Findings) {
-            Ok(earlier) => [Auditor::new(snapshot, detail)?, earlier],
-            Err(error) => return Ok((Self::with(snapshot, detail)?, Err(error))),
+    /// The audit of `next`, in which a few files or rules have changed since this one. Only the
+    /// pairs that the change touches are compared again.
+    pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
+        let Some(memory) = &self.memory else { return Self::new(next) };
+        let mut run = Auditor::new(next, memory.detail, true)?;
+        // More detail than is needed does no harm, and lets each comparison be taken over.
+        run.wanted = run.wanted.or(memory.wanted);
+        let change = memory.change_to(next, run.wanted, &run.lints)?;
+        let result = |index: usize| {
+            let compared = &memory.compared[index];
+            change.as_ref()?.spares(compared).then(|| compared.clone())
         };
-        let [now, then] = Aligner::stream([snapshot.aligner(), earlier.aligner()], |nth, it| {
-            runs[nth].compare(it)
-        });
-        let ([run, earlier], (pairs, compared)) = (runs, now?);
-        Ok((
-            run.finish(pairs, compared)?,
-            then.and_then(|(pairs, compared)| earlier.finish(pairs, compared)),
-        ))
+        let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };
+        let streamed = next.aligner().stream(Some(earlier), |it| run.compare(it))?;
+        let renamed = streamed.results.iter().flat_map(|it| &it.differences.renamed);
+        let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
+        run.live_renames.search(next, &streamed.pairs, renamed, known_dead)?;
+        run.finish(streamed)
     }
 }
 
@@ -82,23 +76,20 @@ impl Audit {
 struct Auditor<'a> {
     snapshot: &'a Snapshot,
     detail: Detail,
+    wanted: Wanted,
+    remembers: bool,
     excluded: Vec<Excluded<'a>>,
     lints: Lints<'a>,
     live_renames: LiveRenames<'a>,
 }
 
-/// What is kept of one pair of files.
-struct Compared {
-    entry: FileEntry,
-    differences: Differences,
-    linted: Linted,
-}
-
 impl<'a> Auditor<'a> {
-    fn new(snapshot: &'a Snapshot, detail: Detail) -> Result<Self> {
+    fn new(snapshot: &'a Snapshot, detail: Detail, remembers: bool) -> Result<Self> {
         Ok(Self {
             snapshot,
             detail,
+            wanted: Wanted::new(detail, snapshot),
+            remembers,
             excluded: snapshot
                 .loader
                 .pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?,
@@ -107,41 +98,46 @@ impl<'a> Auditor<'a> {
         })
     }
 
-    fn compare(&self, alignment: &Alignment<'_>) -> Result<Box<Compared>> {
-        let (Snapshot { config, decisions, lock, .. }, detail) = (self.snapshot, self.detail);
-        let has_places = detail >= Detail::Places || !decisions.rows().is_empty();
-        let mut differences = Differences::of(alignment, &config.rename, has_places);
-        differences.findings.shrink_to_fit();
+    fn compare(&self, alignment: &Alignment<'_>) -> Result<Arc<Compared>> {
+        let config = &self.snapshot.config;
+        let differences = Differences::of(alignment, &config.rename, self.wanted.places);
         let mut entry = FileEntry::compared(alignment, &differences, config);
-        // The lock will ask for upstream's digests, and now the texts are at hand.
-        if detail == Detail::Digests || !lock.0.is_empty() {
-            entry.upstream_sha256 =
-                alignment.upstream.as_ref().map(|it| it.fingerprint().content());
+        let digest = |file: &Option<LoadedFile>, is_wanted: bool| {
+            file.as_ref().filter(|_| is_wanted).map(|it| it.fingerprint().content())
+        };
+        entry.upstream_sha256 = digest(&alignment.upstream, self.wanted.upstream_digests);
+        entry.port_sha256 = digest(&alignment.port, self.wanted.port_digests);
+        self.live_renames.note(alignment.files, alignment.documents().0);
+        let mut linted = self.lints.of_pair(alignment)?;
+        if !self.remembers {
+            linted.asked = Vec::new();
         }
-        if detail == Detail::Digests {
-            entry.port_sha256 = alignment.port.as_ref().map(|it| it.fingerprint().content());
-        }
-        self.live_renames.note(alignment);
-        Ok(Box::new(Compared { entry, differences, linted: self.lints.of_pair(alignment)? }))
+        let inexact_text = if self.remembers { alignment.inexact_text() } else { String::new() };
+        Ok(Arc::new(Compared { entry, differences, linted, inexact_text: inexact_text.into() }))
     }
 
-    #[expect(clippy::vec_box, reason = "they are large, and were moved often on their way here")]
-    fn finish(self, pairs: Vec<FilePair>, mut compared: Vec<Box<Compared>>) -> Result<Audit> {
+    fn finish(self, streamed: Streamed<Arc<Compared>>) -> Result<Audit> {
+        let Streamed { pairs, results, leftovers } = streamed;
+        let memory = self.remembers.then(|| Memory {
+            snapshot: self.snapshot.clone(),
+            detail: self.detail,
+            wanted: self.wanted,
+            compared: results.clone(),
+            leftovers,
+        });
         let Self { snapshot, excluded, lints, live_renames, .. } = self;
         let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
-        lints.check_anchors(
-            &pairs,
-            &mut Vec::from_iter(compared.iter_mut().map(|it| &mut it.linted)),
-        )?;
-        let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(compared.len()));
+        let anchors = Vec::from_iter(results.iter().map(|it| &it.linted.anchors));
+        let checked_links = lints.check_anchors(&pairs, &anchors)?;
+        let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(results.len()));
         let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
         let mut groups = Vec::new();
-        for (pair, compared) in pairs.iter().zip(compared) {
-            let Compared { entry, differences, linted } = *compared;
+        for ((pair, compared), links) in pairs.iter().zip(results).zip(checked_links) {
+            let Compared { entry, differences, linted, .. } = Arc::unwrap_or_clone(compared);
             sentences += entry.sentences;
             entries.push(entry);
             groups.extend(
-                [differences.findings, linted.links, linted.findings]
+                [differences.findings, links.unwrap_or(linted.links), linted.findings]
                     .into_iter()
                     .filter(|it| !it.is_empty()),
             );
@@ -191,6 +187,7 @@ impl<'a> Auditor<'a> {
             unpinned: snapshot.unpinned.clone(),
             findings,
             pairs,
+            memory,
         })
     }
 }
@@ -232,4 +229,83 @@ fn no_sentences(snapshot: &Snapshot) -> Error {
         &folders.join(", "),
         format!("upstream has no sentences in any Markdown file {cause}"),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_map, vec};
+    use proptest::option;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::formats::config::Config;
+    use crate::model::{File, Tree};
+    use crate::testing::seeded;
+
+    const CONFIG: &str = "map = [{ upstream = 'kit', port = 'port' }]\nlint.links = true\n";
+    const RENAMES: [&str; 3] = ["pot", "sub/c", "ladle"];
+
+    /// Long ones can move to another file, and links depend on other files.
+    #[rustfmt::skip]
+    const BLOCKS: &[&str] = &[
+        "# Soup", "# Stew", "Stir the pot.", "Stir the pan.", "Hang up the ladle.",
+        "Peel all of the roots before they go in the pot.", "Peel all of the roots before they go in the pan.",
+        "Leave the stock to cool for an hour or two.", "See [it](a.md#soup).", "See [it](b.md).",
+        "See [it](sub/c.md#stew).", "See [it](pan.md#stew).", "Read `sub/c.md` or [all](sub).",
+    ];
+
+    type Edit = (&'static str, Option<Vec<&'static str>>);
+
+    fn edits(most: usize) -> impl Strategy<Value = Vec<Edit>> {
+        let paths =
+            &["kit/a", "kit/b", "kit/sub/c", "port/a", "port/b", "port/sub/c", "port/d"][..];
+        let text = option::weighted(0.8, vec(select(BLOCKS), 0..5));
+        btree_map(select(paths), text, 0..most).prop_map(Vec::from_iter)
+    }
+
+    fn edited(mut snapshot: Snapshot, edits: Vec<Edit>, renames: usize) -> Snapshot {
+        for (name, blocks) in edits {
+            let path = format!("{name}.md");
+            let file = blocks.map(|blocks| File::new(&path, blocks.join("\n\n")).unwrap());
+            let tree =
+                if name.starts_with("kit") { &mut snapshot.upstream } else { &mut snapshot.port };
+            *tree = tree.replacing(|it| it == path, file);
+        }
+        let rule = |from| format!("[[rename]]\nfrom = '{from}'\nto = 'pan'\nreason = 'Ours.'\n");
+        let rules = String::from_iter(RENAMES[..renames].iter().map(rule));
+        Snapshot { config: Config::parse(&(CONFIG.to_owned() + &rules)).unwrap(), ..snapshot }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1500, ..seeded() })]
+
+        #[test]
+        fn an_audit_that_follows_a_change_is_a_fresh_one(
+            start in edits(8),
+            changes in vec((edits(3), 0..=RENAMES.len()), 1..4),
+        ) {
+            let upstream = Tree::from_iter([File::new("kit/z.md", "Serve.").unwrap()]);
+            let mut snapshot = edited(Snapshot { upstream, ..Snapshot::default() }, start, 1);
+            let (mut audit, _) = Audit::remembering(&snapshot, Detail::Digests, |_| ()).unwrap();
+            for (edits, renames) in changes {
+                snapshot = edited(snapshot, edits, renames);
+                audit = audit.after(&snapshot).unwrap();
+                let shown = |it: &Audit| format!("{:#?}", (it.summary, &it.files, &it.findings, &it.renamed, &it.renames));
+                prop_assert_eq!(shown(&audit), shown(&Audit::new(&snapshot).unwrap()));
+            }
+        }
+    }
+
+    #[test]
+    fn a_pair_that_no_change_touches_is_not_compared_again() {
+        let files =
+            ["kit/a", "kit/b", "port/a", "port/b"].map(|it| (it, Some(vec!["Stir the pot."])));
+        let snapshot = edited(Snapshot::default(), files.into(), 0);
+        let (before, _) = Audit::remembering(&snapshot, Detail::Places, |_| ()).unwrap();
+        let next = edited(snapshot, vec![("port/b", Some(vec!["Stir the pan."]))], 1);
+        let [after, before] =
+            [before.after(&next).unwrap(), before].map(|it| it.memory.unwrap().compared);
+        assert!(Arc::ptr_eq(&before[0], &after[0]) && !Arc::ptr_eq(&before[1], &after[1]));
+    }
 }

@@ -35,7 +35,7 @@ use crate::text::Loader;
 #[derive(Debug, Clone, Default)]
 pub struct Snapshot {
     pub(crate) config: Config,
-    pub(crate) decisions: Decisions,
+    pub(crate) decisions: Arc<Decisions>,
     pub(crate) lock: Lock,
     /// The upstream files that are compared.
     pub(crate) upstream: Tree,
@@ -143,7 +143,10 @@ impl Snapshot {
     /// # Errors
     /// With the line and the cause of every row that cannot be read for certain.
     pub fn with_decisions(self, text: impl Into<String>) -> Result<Self> {
-        Ok(Self { decisions: Decisions::parse(&self.config.decisions, text.into())?, ..self })
+        Ok(Self {
+            decisions: Decisions::parse(&self.config.decisions, text.into())?.into(),
+            ..self
+        })
     }
 
     /// The same, with `files` for those of the port that have their paths, or beside them.

@@ -1,6 +1,6 @@
 //! `fix`: makes the declared renames in the text that the port carries.
 
-use crate::audit::{Audit, Detail, RowEdits};
+use crate::audit::RowEdits;
 use crate::merge::{self, Fix, Habits};
 use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
@@ -33,7 +33,7 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;
     if !writes.is_empty() && !next.decisions.rows().is_empty() {
-        let after = Audit::with(&next, Detail::Places)?;
+        let after = before.after(&next)?;
         let mut edits = RowEdits::new(&next, &after);
         // Only declared renames were made, so every reason that held still does.
         let retired = edits.follow(&before, |_, _| true);

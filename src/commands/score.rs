@@ -44,7 +44,8 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     let past = commit.as_ref().map(|commit| workspace.load_at(commit, &snapshot));
     let (mut audit, past) = match past {
         Some(Ok(Some(old))) => {
-            let (audit, before) = Audit::with_earlier(&snapshot, request.detail, &old)?;
+            let (audit, _) = Audit::remembering(&snapshot, request.detail, |_| ())?;
+            let before = audit.after(&old);
             (audit, before.map(|before| Some((old, before))))
         }
         other => (Audit::with(&snapshot, request.detail)?, other.transpose().map(|_| None)),

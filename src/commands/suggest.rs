@@ -20,7 +20,7 @@ pub fn run(
     let mut snapshot = if writes { workspace.load_to_write() } else { workspace.load() }?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
     snapshot.skip_needless_lints();
-    let (before, ported) = Audit::observed(&snapshot, Detail::Places, suggest::ported_text)?;
+    let (before, ported) = Audit::remembering(&snapshot, Detail::Places, suggest::ported_text)?;
     let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
     drop(ported);
     if !suggestions.is_empty() {
@@ -48,7 +48,7 @@ pub fn run(
     snapshot.config = Config::parse(&config)?;
     snapshot.skip_needless_lints();
 
-    let after = Audit::with(&snapshot, Detail::Places)?;
+    let after = before.after(&snapshot)?;
     let mut edits = RowEdits::new(&snapshot, &after);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
     let retired = edits.follow(&before, |_, _| true);

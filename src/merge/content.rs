@@ -152,7 +152,7 @@ impl Context<'_> {
             &[old.clone(), port.clone()],
         )?;
         let taken = Alignment::of(&pairs[1], [new, port], rules);
-        let renamer = Renamer { renames: pair.renames(rules), habits: &self.habits };
+        let renamer = Renamer { renames: pair.renames(rules), habits: self.habits };
         let versions = Versions::new([&released, &ported, &taken], own, renamer);
         let reasons = self.given.in_file(&old.path, &port.path);
         let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
@@ -202,7 +202,7 @@ impl Context<'_> {
         let files = [[&nothing, &new], [&nothing, &nothing], [&new, &nothing]];
         let alignments = [0, 1, 2].map(|nth| Alignment::of(&pairs[nth], files[nth], &[]));
         let versions =
-            Versions::new(alignments.each_ref(), "", Renamer { renames, habits: &self.habits });
+            Versions::new(alignments.each_ref(), "", Renamer { renames, habits: self.habits });
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.spread_skips();
         let text = merge.finish().text;

@@ -18,7 +18,7 @@ pub struct Context<'a> {
     /// By upstream's path.
     pub(super) ported: HashMap<&'a str, &'a FilePair>,
     pub(super) given: GivenReasons<'a>,
-    pub(super) habits: Habits,
+    pub(super) habits: &'a Habits,
     history: Authorship<'a>,
     pub(super) skip: Option<Skip<'a>>,
 }
@@ -46,7 +46,7 @@ impl Sides<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, habits: Habits) -> Self {
+    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, habits: &'a Habits) -> Self {
         Self {
             snapshot,
             audit,

@@ -36,7 +36,7 @@ impl Habits {
     fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
         let rules = &snapshot.config.rename;
         let sieve = Sieve::new(rules.iter().map(|rule| &rule.from));
-        let (audit, seen) = Audit::observed(snapshot, detail, |alignment| {
+        let (audit, seen) = Audit::remembering(snapshot, detail, |alignment| {
             let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
             if renames.is_empty() || !sieve.may_hold_any(upstream) {
                 return None;

@@ -130,6 +130,10 @@ impl Storage for Blob {
     fn open(&self) -> io::Result<Opened<'_>> {
         Ok(Opened { reader: Box::new(&self.bytes[..]), size: self.bytes.len(), mode: self.mode })
     }
+
+    fn may_be_link(&self) -> bool {
+        self.mode == Some(Mode::Link)
+    }
 }
 
 impl Fingerprint {
@@ -177,6 +181,12 @@ impl File {
     /// Whether the two are one file, and not merely alike.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared) && self.path == other.path
+    }
+
+    /// Whether the two are known, with no further read, to have one path, content and mode.
+    pub(crate) fn is_unchanged_from(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|file| file.shared.fingerprint.get());
+        self.is(other) || self.path == other.path && own.is_some() && own == others
     }
 
     /// Its mode, if it has been read and its system keeps one.

@@ -48,7 +48,7 @@ impl Workspace {
         };
         let (decisions, lock) = rayon::join(decisions, || self.lock());
         let mut snapshot =
-            Snapshot { decisions: decisions?, lock: lock?, config, ..Snapshot::default() };
+            Snapshot { decisions: decisions?.into(), lock: lock?, config, ..Snapshot::default() };
         check(self, &snapshot)?;
         let own = snapshot.config.own_paths().map(str::to_owned);
         let mut sides = walk_both(self, &snapshot, &own)?;

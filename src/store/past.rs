@@ -86,7 +86,8 @@ impl Workspace {
         let (upstream, port) =
             (tracked.replacing(|_| false, present.cloned()), Tree::from_iter(port));
 
-        let mut snapshot = Snapshot { config, decisions, lock, ..Snapshot::default() };
+        let mut snapshot =
+            Snapshot { config, decisions: decisions.into(), lock, ..Snapshot::default() };
         self.fill(&mut snapshot, [&upstream, &port]);
         let sides = [&snapshot.upstream, &snapshot.excluded, &upstream, &port].map(Tree::clone);
         let is_compared = move |path: &str| sides.iter().any(|side| side.get(path).is_some());

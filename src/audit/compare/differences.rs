@@ -15,7 +15,7 @@ use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
 use crate::text::{CodeBreak, LoadedFile, Medium, Role, Sentence};
 
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Differences {
     pub findings: Vec<Finding>,
     pub counts: Counts,

@@ -1,11 +1,13 @@
 //! Runs the lints that the config turns on.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::anchors::{Anchors, Offered};
 use super::forbid::{self, Originals};
 use super::links::Links;
 use super::skills::{self, SkillName};
+use super::targets::{Lookup, Question, Targets};
 use super::{conflict_markers, require, steps};
 use crate::align::{Alignment, FilePair};
 use crate::audit::finding::Finding;
@@ -17,24 +19,46 @@ use crate::model::{Error, Result};
 pub struct Lints<'a> {
     snapshot: &'a Snapshot,
     originals: Originals,
-    links: Option<Links<'a>>,
+    upstreams: Vec<(&'a str, String)>,
+    /// Only if links are checked.
+    targets: Option<Targets<'a>>,
 }
 
 /// What the lints keep of one port file.
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Linted {
     /// Its broken links, which come before its other findings.
     pub links: Vec<Finding>,
     pub findings: Vec<Finding>,
-    anchors: Anchors,
+    pub anchors: Anchors,
+    /// What was asked about other files.
+    pub asked: Vec<Question>,
     /// The name that it takes, if it is a skill.
     pub skill: Option<SkillName>,
 }
 
 impl<'a> Lints<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Result<Self> {
-        let links = snapshot.config.lint.links.then(|| Links::new(snapshot));
-        Ok(Self { snapshot, originals: forbid::originals(snapshot)?, links })
+        let targets = snapshot.config.lint.links.then(|| Targets::new(snapshot));
+        let upstreams = snapshot.upstream_folders();
+        Ok(Self { snapshot, originals: forbid::originals(snapshot)?, upstreams, targets })
+    }
+
+    fn links(&self) -> Option<Links<'_>> {
+        let targets = Lookup::new(self.targets.as_ref()?);
+        Some(Links { snapshot: self.snapshot, upstreams: &self.upstreams, targets })
+    }
+
+    /// The questions that have another answer than they had for the lints of `earlier`, which has
+    /// the same settings. `None` if all files must be linted again.
+    pub fn changes_since(&self, earlier: &Lints<'_>) -> Option<HashSet<Question>> {
+        if self.originals != earlier.originals || self.upstreams != earlier.upstreams {
+            return None;
+        }
+        match self.targets.as_ref().zip(earlier.targets.as_ref()) {
+            Some((now, then)) => now.changes_since(then),
+            None => Some(HashSet::default()),
+        }
     }
 
     /// The lints that look at one port file, beside its upstream.
@@ -48,37 +72,41 @@ impl<'a> Lints<'a> {
         let mut findings = forbid::check(port, text, forbid, &self.originals);
         findings.extend(skills::unsupported_fields(port, &lint.unsupported_fields));
         let (mut links, mut anchors) = (Vec::new(), Anchors::default());
-        if let Some(lint) = &self.links {
+        let mut asked = Vec::new();
+        if let Some(lint) = self.links() {
             anchors = Anchors::offered_by(port);
             links = lint.check(port, alignment, &mut |path, name| {
                 anchors.cite(path, name);
                 true
             })?;
             findings.extend(steps::check(port, alignment));
+            asked = lint.targets.asked.into_inner();
         }
         if lint.conflict_markers {
             findings.extend(conflict_markers::check(port, text, alignment.upstream.as_ref())?);
         }
         let skill =
             if lint.skills { skills::check(port, &lint.skills_allow, &mut findings) } else { None };
-        Ok(Linted { links, findings, anchors, skill })
+        Ok(Linted { links, findings, anchors, asked, skill })
     }
 
-    /// Checks the links of those files again whose anchors were wrongly taken on trust.
-    pub fn check_anchors(&self, pairs: &[FilePair], linted: &mut [&mut Linted]) -> Result<()> {
-        let Some(lint) = &self.links else { return Ok(()) };
-        let offered = Offered::by(linted.iter().map(|it| &it.anchors));
-        let check = |(pair, linted): (&FilePair, &mut &mut Linted)| {
-            if !offered.has_all_cited_in(&linted.anchors) {
-                let alignment = self.snapshot.aligner().align(pair, pairs)?;
-                let Some(port) = &alignment.port else { return Ok(()) };
-                linted.links =
-                    lint.check(port, &alignment, &mut |path, name| offered.has(path, name))?;
-            }
-            Ok(())
+    /// For each pair whose `anchors` were wrongly taken on trust, its broken links after all.
+    pub fn check_anchors(
+        &self,
+        pairs: &[FilePair],
+        anchors: &[&Anchors],
+    ) -> Result<Vec<Option<Vec<Finding>>>> {
+        let offered = Offered::by(anchors.iter().copied());
+        let check = |(pair, anchors): (&FilePair, &&Anchors)| {
+            let Some(lint) = self.links().filter(|_| !offered.has_all_cited_in(anchors)) else {
+                return Ok(None);
+            };
+            let alignment = self.snapshot.aligner().align(pair, pairs)?;
+            let check =
+                |port| lint.check(port, &alignment, &mut |path, name| offered.has(path, name));
+            alignment.port.as_ref().map(check).transpose()
         };
-        Error::gather(pairs.par_iter().zip(linted).with_max_len(16).map(check).collect::<Vec<_>>())
-            .map(drop)
+        Error::gather(pairs.par_iter().zip(anchors).with_max_len(16).map(check).collect::<Vec<_>>())
     }
 
     /// The lints that look at all files together.

@@ -9,7 +9,7 @@ use crate::model::Ids;
 use crate::text::{Dialect, LoadedFile};
 
 /// The anchors of one file, each as a hash of a path and a name.
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Anchors {
     offered: Vec<u64>,
     cited: Vec<u64>,

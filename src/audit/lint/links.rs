@@ -5,17 +5,19 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
-use super::targets::Targets;
+use super::targets::{Lookup, Question};
 use crate::align::Alignment;
 use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::model::{Kind, Result, composed, path};
 use crate::text::{Document, LoadedFile, MarkKind, Sentence};
 
+/// The lint, for one file.
 pub struct Links<'a> {
-    snapshot: &'a Snapshot,
-    upstreams: Vec<(&'a str, String)>,
-    targets: Targets<'a>,
+    pub snapshot: &'a Snapshot,
+    /// The name and the folder of each upstream.
+    pub upstreams: &'a [(&'a str, String)],
+    pub targets: Lookup<'a>,
 }
 
 type Vouches<'a> = dyn FnMut(&str, &str) -> bool + 'a;
@@ -50,11 +52,7 @@ fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
     }
 }
 
-impl<'a> Links<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, upstreams: snapshot.upstream_folders(), targets: Targets::new(snapshot) }
-    }
-
+impl Links<'_> {
     /// `vouches` says whether the file at a path may be taken to have an anchor, unread.
     pub fn check(
         &self,
@@ -77,6 +75,7 @@ impl<'a> Links<'a> {
         }
         // Upstream's links, by the ways in which the port may spell them.
         let theirs = LazyCell::new(|| {
+            self.targets.asked.borrow_mut().push(Question::RENAMES);
             let (renames, mut all) = (
                 pair.files.renames(&self.snapshot.config.rename),
                 HashMap::<_, HashSet<_>>::default(),

@@ -11,3 +11,4 @@ mod steps;
 mod targets;
 
 pub use all::{Linted, Lints};
+pub use targets::Question;

@@ -91,6 +91,7 @@ pub fn unsupported_fields(file: &LoadedFile, unsupported: &[String]) -> Vec<Find
 }
 
 /// The name of a skill, and where it is given.
+#[derive(Debug, Clone)]
 pub struct SkillName {
     name: String,
     location: Location,

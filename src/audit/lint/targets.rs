@@ -1,11 +1,12 @@
 //! What a link can lead to.
 
+use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::audit::snapshot::Snapshot;
-use crate::model::{File, path};
+use crate::model::{File, Ids, path};
 use crate::text::LoadedFile;
 
 /// A path is followed through at most this many symbolic links.
@@ -40,20 +41,73 @@ impl<'a> Targets<'a> {
         Self { snapshot, files, folders }
     }
 
+    /// What a [`Lookup`] would find otherwise here than in `earlier`. `None` if a symbolic link
+    /// has changed, since any path may lead through that.
+    pub fn changes_since(&self, earlier: &Targets<'_>) -> Option<HashSet<Question>> {
+        let mut changes = HashSet::default();
+        for (own, other) in [(self, earlier), (earlier, self)] {
+            let folders = own.folders.iter().filter(|it| !other.folders.contains(**it));
+            changes.extend(folders.map(|folder| Question::is_there(folder)));
+            for (path, Known { file, .. }) in &own.files {
+                let counterpart = other.files.get(path).map(|it| it.file);
+                if counterpart.is_some_and(|it| it.is_unchanged_from(file)) {
+                    continue;
+                }
+                if file.link_target() != counterpart.and_then(File::link_target) {
+                    return None;
+                }
+                changes.insert(Question::anchors_of(path));
+                changes.extend(counterpart.is_none().then(|| Question::is_there(path)));
+            }
+        }
+        Some(changes)
+    }
+}
+
+/// Something that the lint of one file has asked about the others, as a hash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Question(u64);
+
+impl Question {
+    /// How the port may spell upstream's links.
+    pub const RENAMES: Self = Self(0);
+
+    fn is_there(path: &str) -> Self {
+        Self(Ids::hash(&[path]))
+    }
+
+    fn anchors_of(path: &str) -> Self {
+        Self(Ids::hash(&[path, "#"]))
+    }
+}
+
+/// The way to the targets for the lint of one file. It notes each question, so that a later audit
+/// can tell whether that lint still holds.
+pub struct Lookup<'a> {
+    targets: &'a Targets<'a>,
+    pub asked: RefCell<Vec<Question>>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(targets: &'a Targets<'a>) -> Self {
+        Self { targets, asked: RefCell::default() }
+    }
+
     /// The file or folder that `path` leads to in this letter case, through symbolic links.
     pub fn find(&self, path: &str) -> Option<String> {
+        let Targets { snapshot, files, folders } = self.targets;
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
-            if self.folders.contains(&*path) {
+            self.asked.borrow_mut().push(Question::is_there(&path));
+            if folders.contains(&*path) {
                 return Some(path);
             }
             let mut ends =
                 std::iter::once(path.len()).chain(path.rmatch_indices('/').map(|(slash, _)| slash));
-            let Some((known, end)) =
-                ends.find_map(|end| Some((self.files.get(&path[..end])?, end)))
+            let Some((known, end)) = ends.find_map(|end| Some((files.get(&path[..end])?, end)))
             else {
                 let is_outside =
-                    path.starts_with("../") && self.snapshot.surroundings.has_outside(&path);
+                    path.starts_with("../") && snapshot.surroundings.has_outside(&path);
                 return is_outside.then_some(path);
             };
             match known.link.get_or_init(|| known.file.link_target()) {
@@ -94,8 +148,9 @@ impl<'a> Targets<'a> {
 
     /// The anchors of the file at `path`, if it is Markdown.
     pub fn anchors(&self, path: &str) -> Option<&HashSet<String>> {
-        let Known { file, anchors, .. } = self.files.get(path)?;
-        let load = || self.snapshot.loader.load(file).ok().filter(LoadedFile::is_markdown);
+        self.asked.borrow_mut().push(Question::anchors_of(path));
+        let Known { file, anchors, .. } = self.targets.files.get(path)?;
+        let load = || self.targets.snapshot.loader.load(file).ok().filter(LoadedFile::is_markdown);
         anchors.get_or_init(|| Some(load()?.document().anchors())).as_ref()
     }
 }

@@ -5,7 +5,6 @@ mod rows;
 mod waiting;
 mod writes;
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
@@ -16,9 +15,8 @@ pub use self::waiting::Waiting;
 use self::waiting::names;
 use self::writes::{check_free, write};
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Detail};
 use crate::formats::conflicts::Conflict;
-use crate::merge::{self, Context, Habits, Write};
+use crate::merge::{self, Context, Write};
 use crate::model::{Error, File, Plan, Result};
 
 /// What `resolve` will do.
@@ -68,11 +66,8 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
         }
     }
 
-    // Only a whole file needs the port's habits, and learning those reads all of the port.
-    let context = LazyCell::new(|| {
-        Habits::audit(snapshot).map(|(_, habits)| Context::new(snapshot, before, habits))
-    });
-    let adopt = |file: &File, path: &str| context.as_ref().map_err(Error::new)?.adopted(file, path);
+    let context = Context::new(snapshot, before, &open.habits);
+    let adopt = |file: &File, path: &str| context.adopted(file, path);
     let mut writes = Vec::new();
     chosen.sort_by_key(|conflict| &conflict.file);
     for conflicts in chosen.chunk_by(|a, b| a.file == b.file) {
@@ -84,7 +79,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::with(&next, Detail::Places)?;
+    let after = before.after(&next)?;
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(open, (&next, &after), &settled, request)?;

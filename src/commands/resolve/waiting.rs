@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use crate::audit::{Audit, Detail, Finding, Snapshot, Target};
+use crate::audit::{Audit, Finding, Snapshot, Target};
 use crate::formats::conflicts::{Conflict, Conflicts, Take};
 use crate::formats::decisions::Reason;
-use crate::merge::splice;
+use crate::merge::{Habits, splice};
 use crate::model::{File, Result, with_line_feeds};
 use crate::store::Workspace;
 
@@ -13,6 +13,7 @@ use crate::store::Workspace;
 pub struct Waiting {
     pub(super) snapshot: Snapshot,
     pub(super) audit: Audit,
+    pub(super) habits: Habits,
     pub(super) stored: Conflicts,
     /// Those that still wait, at the lines that they are on now.
     pub conflicts: Vec<Conflict>,
@@ -21,9 +22,9 @@ pub struct Waiting {
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let (snapshot, stored) = (workspace.load_to_write()?, workspace.conflicts()?);
-        let audit = Audit::with(&snapshot, Detail::Places)?;
+        let (audit, habits) = Habits::audit(&snapshot)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
-        let mut open = Self { snapshot, audit, stored, conflicts: Vec::new() };
+        let mut open = Self { snapshot, audit, habits, stored, conflicts: Vec::new() };
         let mut all = Vec::from_iter(open.stored.all.iter().filter(|it| waiting.contains(&it.id)));
         all.sort_by_key(|conflict| &conflict.file);
         for conflicts in all.chunk_by(|a, b| a.file == b.file) {

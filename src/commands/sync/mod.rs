@@ -9,7 +9,7 @@ pub use self::request::SyncRequest;
 use super::init::preset;
 use super::pin;
 use crate::audit::ledger::refs;
-use crate::audit::{Audit, Detail, Finding, Snapshot};
+use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
 use crate::formats::conflicts::Conflict;
 use crate::formats::lock::{self, Pin};
@@ -61,10 +61,10 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
 
     let skip = request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits));
     let context =
-        Context::new(&snapshot, &before, habits).with_history(&fetched.commits, folder, skip);
+        Context::new(&snapshot, &before, &habits).with_history(&fetched.commits, folder, skip);
     let (mut changes, writes) = context.changes(&next, folder)?;
     let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = Audit::with(&next, Detail::Places)?;
+    let after = before.after(&next)?;
     let lints = new_lints(&before, &after);
     // The saved audit and the stored conflicts quote the port.
     let touched = changes.iter().filter(|it| it.is_pending()).filter_map(|it| it.port.as_ref());

@@ -120,6 +120,14 @@ impl Term {
         self.occurrences(document).next().is_some()
     }
 
+    /// False if it is in no text made of the words of `text`, whatever is left out between them.
+    pub fn may_be_among(&self, text: &str) -> bool {
+        match self {
+            Self::Literal(own) => words::ranges(own).all(|word| text.contains(&own[word])),
+            Self::Pattern(_) => !text.is_empty(),
+        }
+    }
+
     pub(super) fn parts(self) -> (Option<String>, Option<String>) {
         match self {
             Self::Literal(text) => (Some(text), None),
