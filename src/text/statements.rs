@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::enclosures::Enclosures;
-use super::record::{Sentences, Unrendered};
+use super::record::{MarkKind, Sentences, Unrendered};
 use super::sentence::Sentence;
 use super::syntax;
 use super::tree::BlockKind;
@@ -31,11 +31,20 @@ pub fn note_surroundings(all: &mut Sentences) {
             }
         }
         // Any other tag leaves a blank line of its own.
-        if tags.iter().any(|tag| syntax::trims_whitespace(tag.text())) {
+        let mut marks = sentences(statement.clone()).flat_map(Sentence::marked);
+        if marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims_whitespace(tag)) {
             let end = |tag: &Sentence<'_>| all.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
         }
+        // If an item starts in the statement and goes on below it, that rest may become code.
+        let below = sentences(statement.end..all.records.len());
+        let is_rest = |it: &Sentence<'_>| {
+            let mut items = it.block().outward().filter(|block| block.kind().is_item());
+            items.any(|item| statement.contains(&item.sentences().start))
+        };
+        let rest = below.take_while(is_rest).filter(follows_blank_line);
+        past_blank_line.extend(rest.map(Sentence::index));
     }
     for (tag, levels) in levels {
         all.records[tag].container.unrendered = Some(levels);

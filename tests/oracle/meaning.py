@@ -117,7 +117,7 @@ def meaning(source: str) -> list[str]:
     # An agent reads the source, where a definition that no link uses is text too; and a site's
     # generator reads the line of a directive as typed.
     rendered = unquote(html.unescape(page))
-    defined = re.findall(r"(?m)^ {0,3}\[[^^\]]+\]: +<?([^\s>]+)", source)
+    defined = re.findall(r"(?m)^ {0,3}(?:[-*+] |\d+\. )?\[[^^\]]+\]: +<?([^\s>]+)", source)
     links = {unquote(link.replace("\\", "")) for link in defined}
     lines += sorted(link for link in links if f'"{link}"' not in rendered)
     lines += [" ".join(line.split()) for line in re.findall(r"(?m)^ *(:::(?!.*:::).*)", source)]

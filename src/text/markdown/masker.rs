@@ -316,7 +316,7 @@ impl<'a> Masker<'a> {
         let typed = Some(&self.text[rows.clone()]).filter(|it| cut_tables::is_cut(it))?;
         let margin = typed.len() - without_indent(typed, usize::MAX).len();
         self.masks.truncate(self.masks.partition_point(|mask| mask.range.end <= rows.start));
-        Some(self.push(MaskKind::Script, rows.start + margin..rows.end, margin))
+        Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
     /// Masks from the tag in `range`, which starts its line, to its closing tag, if they hold code.

@@ -45,6 +45,8 @@ pub enum MaskKind {
     TaggedCode,
     /// Lines of code that the generator runs or reads.
     Script,
+    /// The lines of a table that a statement cuts through.
+    CutTable,
 }
 
 #[derive(Debug, Clone)]

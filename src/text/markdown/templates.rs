@@ -35,12 +35,17 @@ impl Walker<'_, '_> {
                 let code = code.map(|line| (&self.text[line.clone()], self.origin.place(line)));
                 self.builder.code(code, true);
             }
-            MaskKind::Script => {
+            MaskKind::Script | MaskKind::CutTable => {
+                let first = self.builder.records.len();
                 self.builder.tree.open_leaf(BlockKind::Line, place.start);
                 for line in mask.lines(self.text).filter(|line| !line.is_empty()) {
                     let text = self.text[line.clone()].trim_end();
                     self.builder.prose.marked(MarkKind::Template, text, self.origin.place(line));
                     self.builder.end_whole(Medium::Code, Role::Body);
+                }
+                // A blank line ends a table, and means nothing to a script.
+                if let Some(first) = self.builder.records.get_mut(first) {
+                    first.code_break.is_new_block = mask.kind == MaskKind::CutTable;
                 }
             }
             _ => {
