@@ -17,24 +17,10 @@ const LONGEST_RUN_OF_SIGNS: usize = 16;
 pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
     let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
     ends.clear();
-    // A stop at the very end parts nothing.
-    let inner = &text[..text.floor_char_boundary(text.len() - 1)];
-    let signs = scan::positions(inner, |[own, next, _]| {
-        let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
-        is_stop & next.are_outside(b'a', b'z') | own.are_outside(0, 0x7F)
-    });
-    let mut is_ascii = inner.len() + 1 == text.len();
-    for stop in signs {
-        is_ascii &= text.as_bytes()[stop].is_ascii();
-        if !is_ascii {
-            break;
-        }
-        ends.extend(ascii_end(text, stop).into_iter().chain(late_end(text, stop)));
-    }
-    if !is_ascii {
+    if common_ends(text, ends).is_none() {
         ends.clear();
         uax_ends(text, ends);
-        ends.extend(inner.match_indices(is_stop).filter_map(|(stop, _)| late_end(text, stop)));
+        ends.extend(text.match_indices(is_stop).filter_map(|(stop, _)| late_end(text, stop)));
     }
     let marks = &prose.marks[prose.first_mark..];
     for mark in marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Target | MarkKind::Tag)) {
@@ -76,7 +62,43 @@ pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
     sentences.push(offset + start..offset + text.len());
 }
 
-/// What [`uax_ends`] finds at one stop of ASCII text, several times as fast.
+/// Finds the ends without the segmenter, several times as fast. `None` if `text` has a rare stop,
+/// or a rare sign beside one.
+fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
+    let signs = scan::positions(text, |[own, next, _]| {
+        let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
+        // The first byte of any character that is neither ASCII nor Han.
+        let starts_other = own.are_outside(0, 0xBF) & own.are_outside(0xE4, 0xE9);
+        is_stop & next.are_outside(b'a', b'z') | starts_other
+    });
+    for at in signs {
+        let mut rest = text[at..].chars();
+        match (rest.next()?, rest.next()) {
+            // A stop at the very end parts nothing.
+            ('.' | '!' | '?' | '。' | '！' | '？', None) => {}
+            ('.' | '!' | '?', _) => {
+                let past_closers =
+                    text[at + 1..].trim_start_matches(|c: char| c.is_ascii() && is_closer(c));
+                past_closers.chars().next().is_none_or(|next| next.is_ascii()).then_some(())?;
+                ends.extend(ascii_end(text, at).into_iter().chain(late_end(text, at)));
+            }
+            (stop @ ('。' | '！' | '？'), Some(next)) => {
+                let is_plain = is_letter_or_digit(next) && text[..at].ends_with(|c| c != ' ');
+                ends.push(is_plain.then_some(at + stop.len_utf8())?);
+            }
+            (other, _) => ends_nothing(other).then_some(())?,
+        }
+    }
+    Some(())
+}
+
+/// Common letters and signs at which UAX #29 ends no sentence.
+fn ends_nothing(c: char) -> bool {
+    matches!(c, '\u{A1}'..='\u{52F}' | '\u{2010}'..='\u{2023}' | '\u{2190}'..='\u{2BFF}' | '、' | '〈'..='】'
+        | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
+}
+
+/// What [`uax_ends`] finds at an ASCII stop that ASCII follows.
 fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
@@ -163,18 +185,33 @@ fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prop_oneof;
+
     use super::*;
     use crate::testing::seeded;
 
     proptest::proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(proptest::test_runner::Config { cases: 10_000, ..seeded() })]
 
         #[test]
-        fn the_ascii_loop_finds_the_bounds_of_uax_29(text in "([aZ1.!?\"')(\\]~,;:/-]{1,4} ){0,9}x") {
-            let stops = text.match_indices(is_stop).map(|(at, _)| at);
-            let (fast, mut plain) = (Vec::from_iter(stops.filter_map(|stop| ascii_end(&text, stop))), Vec::new());
+        fn the_short_way_finds_the_bounds_of_uax_29(
+            text in prop_oneof!["([aZ1.!?\"')(\\]~,;:/-]{1,4} ){0,9}x", "([aZ1.?)é—→»字字字。。！，（）✅]{1,4} ?){0,5}x"],
+        ) {
+            let (mut fast, mut plain) = (Vec::new(), Vec::new());
             uax_ends(&text, &mut plain);
-            assert_eq!(fast, plain);
+            plain.extend(text.match_indices(is_stop).filter_map(|(stop, _)| late_end(&text, stop)));
+            if common_ends(&text, &mut fast).is_some() {
+                assert_eq!(BTreeSet::from_iter(fast), BTreeSet::from_iter(plain));
+            }
+        }
+    }
+
+    #[test]
+    fn no_common_sign_is_a_stop() {
+        for c in ('\0'..=char::MAX).filter(|&c| ends_nothing(c)) {
+            assert!(!is_stop(c) && format!("A{c} A").split_sentence_bounds().count() == 1, "{c:?}");
         }
     }
 }
