@@ -49,12 +49,16 @@ impl Similarity {
 /// Words prepared for comparison with many others.
 pub struct Pattern<'a> {
     words: &'a [u32],
+    /// The first 64 words, and then each 64 more, up to [`MAX_WORDS`].
     first: Block,
+    further: Vec<Block>,
 }
 
 impl<'a> Pattern<'a> {
     pub fn new(words: &'a [u32]) -> Self {
-        Self { words, first: Block::new(&words[..words.len().min(64)]) }
+        let mut blocks = words[..words.len().min(MAX_WORDS)].chunks(64).map(Block::new);
+        let first = blocks.next().unwrap_or_else(|| Block::new(&[]));
+        Self { words, first, further: blocks.collect() }
     }
 
     pub fn similarity(&self, other: &[u32]) -> Similarity {
@@ -63,14 +67,28 @@ impl<'a> Pattern<'a> {
 
     /// The length of the longest common subsequence; past [`MAX_WORDS`], a lower bound.
     pub fn shared(&self, other: &[u32]) -> usize {
-        if self.words.len() > 64 || other.len() > MAX_WORDS {
+        if self.words.len().max(other.len()) > MAX_WORDS {
             return long_shared(self.words, other);
         }
-        let step = |row: u64, &word| {
-            let mask = self.first.mask(word);
-            row.wrapping_add(row & mask) | (row & !mask)
-        };
-        other.iter().fold(u64::MAX, step).count_zeros() as usize
+        if self.further.is_empty() {
+            let step = |row: u64, &word| {
+                let mask = self.first.mask(word);
+                row.wrapping_add(row & mask) | (row & !mask)
+            };
+            return other.iter().fold(u64::MAX, step).count_zeros() as usize;
+        }
+        let mut carries = vec![false; other.len()];
+        let shared = std::iter::once(&self.first).chain(&self.further).map(|block| {
+            let mut row = u64::MAX;
+            for (&word, carry) in other.iter().zip(&mut carries) {
+                let mask = block.mask(word);
+                let sum;
+                (sum, *carry) = row.carrying_add(row & mask, *carry);
+                row = sum | (row & !mask);
+            }
+            row.count_zeros() as usize
+        });
+        shared.sum()
     }
 }
 
@@ -78,49 +96,49 @@ fn long_shared(a: &[u32], b: &[u32]) -> usize {
     let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (a, b) = (&a[start..], &b[start..]);
     let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[..(a.len() - end).min(MAX_WORDS)], &b[..(b.len() - end).min(MAX_WORDS)]);
-
-    let mut carries = vec![false; b.len()];
-    let middle = a.chunks(64).map(Block::new).map(|block| {
-        let mut row = u64::MAX;
-        for (&word, carry) in b.iter().zip(&mut carries) {
-            let mask = block.mask(word);
-            let sum;
-            (sum, *carry) = row.carrying_add(row & mask, *carry);
-            row = sum | (row & !mask);
-        }
-        row.count_zeros() as usize
-    });
-    start + end + middle.sum::<usize>()
+    let [a, b] = [a, b].map(|words| &words[..(words.len() - end).min(MAX_WORDS)]);
+    start + end + Pattern::new(a).shared(b)
 }
 
-/// For up to 64 words, the positions of each as bits: an open hash table, at most half full.
+/// For up to 64 words, the positions of each as bits. It is an open hash table so empty that a
+/// lookup nearly always ends at its first slot, which the processor can then foresee.
 struct Block {
-    words: [u32; 128],
-    masks: [u64; 128],
+    /// Indices into the two lists, whose first entries stand for no word.
+    slots: [u8; SLOTS],
+    words: [u32; 65],
+    masks: [u64; 65],
 }
+
+const SLOTS: usize = 1024;
 
 impl Block {
     fn new(words: &[u32]) -> Self {
-        let mut block = Self { words: [0; 128], masks: [0; 128] };
+        let mut block = Self { slots: [0; SLOTS], words: [0; 65], masks: [0; 65] };
         for (position, &word) in words.iter().enumerate() {
             let slot = block.slot(word);
-            block.words[slot] = word;
-            block.masks[slot] |= 1 << position;
+            let known = block.slots[slot];
+            block.slots[slot] = if known == 0 { position as u8 + 1 } else { known };
+            let entry = usize::from(block.slots[slot]);
+            block.words[entry] = word;
+            block.masks[entry] |= 1 << position;
         }
         block
     }
 
     fn slot(&self, word: u32) -> usize {
-        let mut slot = word as usize % 128;
-        while self.masks[slot] != 0 && self.words[slot] != word {
-            slot = (slot + 1) % 128;
+        let mut slot = word as usize % SLOTS;
+        loop {
+            let entry = self.slots[slot];
+            // One test, not two: whether the word is there cannot be foreseen.
+            if u64::from(entry) * u64::from(self.words[usize::from(entry)] ^ word) == 0 {
+                return slot;
+            }
+            slot = (slot + 1) % SLOTS;
         }
-        slot
     }
 
     fn mask(&self, word: u32) -> u64 {
-        self.masks[self.slot(word)]
+        self.masks[usize::from(self.slots[self.slot(word)])]
     }
 }
 
@@ -155,7 +173,7 @@ mod tests {
 
         #[test]
         fn the_bit_parallel_lcs_is_the_lcs(a in vec(0..9u32, 0..150), b in vec(0..9u32, 0..150)) {
-            let collide = |words: Vec<u32>| words.iter().map(|word| word * 64).collect::<Vec<_>>();
+            let collide = |words: Vec<u32>| words.iter().map(|word| word * 512).collect::<Vec<_>>();
             let (a, b) = (collide(a), collide(b));
             assert_eq!(Pattern::new(&a).shared(&b), by_table(&a, &b));
         }
