@@ -1,5 +1,8 @@
 //! The few words that turn what a sentence asks for: negations, obligations and numbers.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use super::words::is_spaceless;
 
 /// The operative words of a text, in order, in one spelling each.
@@ -32,15 +35,27 @@ const NUMBERS: [(&str, &str); 36] = [
     ("billion", "1e9"), ("half", "1/2"), ("dozen", "12"), ("twice", "2x"), ("thrice", "3x"),
 ];
 
-/// No operative word is longer: `seventeen`.
-const LONGEST: usize = 9;
+/// Rules out most words by their length and their first and last letter.
+fn may_be_listed(word: &str) -> bool {
+    fn slot(word: &str) -> Option<(usize, u32)> {
+        let letter = |byte: u8| usize::from(byte % 32);
+        let (first, last) = (word.bytes().next()?, word.bytes().next_back()?);
+        Some((32 * letter(first) + letter(last), 1 << word.len().min(31)))
+    }
+    static LENGTHS: LazyLock<[u32; 1024]> = LazyLock::new(|| {
+        let mut lengths = [0; 1024];
+        let all = NEGATIONS.into_iter().chain(OBLIGATIONS).chain(NUMBERS.map(|it| it.0));
+        all.filter_map(slot).for_each(|(letters, length)| lengths[letters] |= length);
+        lengths
+    });
+    slot(word).is_some_and(|(letters, length)| LENGTHS[letters] & length != 0)
+}
 
 impl<'a> Operative<'a> {
     /// Only words that stand alone count: not the `no` of `no-op` or the `2` of `v2`.
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
-        let parts = |c: char| matches!(c, ' ' | '—' | '|') || is_spaceless(c);
-        let mut tokens = text.split(parts).filter(|token| !token.is_empty()).peekable();
+        let mut tokens = text.split(parts_words).filter(|token| !token.is_empty()).peekable();
         let mut before = "";
         let mut is_in_brackets = false;
         while let Some(token) = tokens.next() {
@@ -73,6 +88,21 @@ impl<'a> Operative<'a> {
         found
     }
 
+    /// False if the two texts plainly have the same operative words: none is where they differ.
+    pub fn may_differ(a: &str, b: &str) -> bool {
+        let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+        let ends = a.bytes().rev().zip(b.bytes().rev()).take(a.len().min(b.len()) - start);
+        let end = ends.take_while(|(a, b)| a == b).count();
+        [a, b].into_iter().any(|text| {
+            let differing =
+                text.floor_char_boundary(start)..text.ceil_char_boundary(text.len() - end);
+            let around = &text[with_neighbours(text, differing)];
+            // A bracket decides whether any later `1)` is a number.
+            around.contains(|c: char| c.is_ascii_digit() || "()".contains(c))
+                || Operative::of(around) != Operative::default()
+        })
+    }
+
     fn note(&mut self, token: &'a str) {
         if token.contains(|c: char| c.is_ascii_digit()) {
             if !token.contains(|c: char| c.is_alphabetic() || c == '_') {
@@ -93,7 +123,7 @@ impl<'a> Operative<'a> {
     }
 
     fn note_word(&mut self, word: &str) {
-        if word.len() <= LONGEST {
+        if may_be_listed(word) {
             self.negations += usize::from(among(&NEGATIONS, word).is_some());
             self.obligations.extend(among(&OBLIGATIONS, word));
             self.numbers.extend(number(word));
@@ -115,6 +145,20 @@ impl<'a> Operative<'a> {
     pub fn binds_like(&self, other: &Operative<'_>) -> bool {
         self.negations == other.negations && self.obligations == other.obligations
     }
+}
+
+fn parts_words(c: char) -> bool {
+    matches!(c, ' ' | '—' | '|') || is_spaceless(c)
+}
+
+/// `range` widened to whole words, and by one more on each side, since "one" depends on those.
+fn with_neighbours(text: &str, range: Range<usize>) -> Range<usize> {
+    let word_start = |text: &'_ str| text.trim_end_matches(|c| !parts_words(c)).len();
+    let own = word_start(&text[..range.start]);
+    let start = word_start(text[..own].trim_end_matches(parts_words));
+    let rest =
+        text[range.end..].trim_start_matches(|c| !parts_words(c)).trim_start_matches(parts_words);
+    start..text.len() - rest.trim_start_matches(|c| !parts_words(c)).len()
 }
 
 fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
@@ -169,6 +213,19 @@ mod tests {
             ("Count to 4.", &["4"]),
         ] {
             assert_eq!(Operative::of(text).numbers, numbers, "{text}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 4000, ..crate::testing::seeded() })]
+
+        #[test]
+        fn texts_that_plainly_agree_do_agree(
+            parts in [(); 4].map(|()| "(one|the|of|no|t|2|\\(|\\)|\\.|pot|不|必|须| | | ){0,4}"),
+        ) {
+            let [start, a, b, end] = parts;
+            let [a, b] = [a, b].map(|middle| [&*start, &middle, &end].concat());
+            assert!(Operative::may_differ(&a, &b) || Operative::of(&a) == Operative::of(&b));
         }
     }
 

@@ -196,6 +196,9 @@ fn operative_flags(
         ]
     };
     let (before, after) = (upstream.prose(), port.prose());
+    if !Operative::may_differ(&before, &after) {
+        return Vec::new();
+    }
     let in_prose = changed(&before, &after);
     if !in_prose.contains(&true) {
         return Vec::new();
