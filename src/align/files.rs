@@ -11,8 +11,8 @@ use super::pair::{Pair, Run};
 use super::rename::Renames;
 use super::similarity::{Pattern, Similarity};
 use crate::formats::config::{Maps, Rename};
-use crate::model::{Digest, File, Tree, path};
-use crate::text::{LoadedFile, Loader, words};
+use crate::model::{Digest, File, Fingerprint, Result, Tree, path};
+use crate::text::words;
 
 /// Two files pair when they share this much of their word triples.
 const SAME_FILE: Similarity = Similarity::percent(40);
@@ -110,58 +110,46 @@ pub struct Alone {
 }
 
 impl Alone {
-    /// Each of them in a pair, and the files that had to be loaded to find those.
-    pub fn by_content(self, maps: &Maps, loader: &Loader) -> (Vec<FilePair>, Vec<LoadedFile>) {
-        let (mut pairs, mut added) =
-            (self.dropped, Vec::from_iter(self.added.iter().cloned().map(Some)));
-        let loaded = if pairs.is_empty() || added.is_empty() {
-            Vec::new()
-        } else {
-            pair_by_content(&mut pairs, &mut added, maps, loader)
-        };
+    /// Each of them in a pair.
+    pub fn by_content(self, maps: &Maps) -> Vec<FilePair> {
+        let mut pairs = self.dropped;
+        let mut added = Vec::from_iter(self.added.iter().cloned().map(Some));
+        if !pairs.is_empty() && !added.is_empty() {
+            pair_by_content(&mut pairs, &mut added, maps);
+        }
         let alone = |port| FilePair { port, ..FilePair::default() };
         pairs.extend(added.into_iter().filter(Option::is_some).map(alone));
-        (pairs, loaded)
+        pairs
     }
 }
 
-fn pair_by_content(
-    dropped: &mut [FilePair],
-    added: &mut [Option<File>],
-    maps: &Maps,
-    loader: &Loader,
-) -> Vec<LoadedFile> {
-    // A file that cannot be loaded pairs with nothing. Aligning it reports why, among all errors.
+fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &Maps) {
+    // A file that cannot be read pairs with nothing. Aligning it reports why, among all errors.
     let profile = |file: Option<&File>, path: Option<&str>| {
-        let file = file.and_then(|file| loader.load(file).ok());
-        let profile =
-            file.as_ref().map(|file| Profile::new(file, path.unwrap_or(&file.path), maps));
-        (profile.unwrap_or_default(), file)
+        let profile = file.and_then(|it| Profile::new(it, path.unwrap_or(&it.path), maps).ok());
+        profile.unwrap_or_default()
     };
-    let (port, in_port): (Vec<_>, Vec<_>) =
-        added.par_iter().map(|file| profile(file.as_ref(), None)).unzip();
+    let port: Vec<_> = added.par_iter().map(|file| profile(file.as_ref(), None)).collect();
     let index = Index::new(port.iter().map(Profile::sample).collect(), Similarity::percent(1));
     let upstream_names = by_own_name(dropped.iter().map(FilePair::path));
     let port_names = by_own_name(added.iter().flatten().map(|file| &*file.path));
     let search = |(from, pair): (usize, &FilePair)| {
-        let (own, file) = profile(pair.upstream.as_ref(), Some(pair.path()));
+        let own = profile(pair.upstream.as_ref(), Some(pair.path()));
         let name = own_name(pair.path());
         let namesake = upstream_names[&name].and(port_names.get(&name).copied().flatten());
         let candidates = index.candidates(own.sample(), from * port.len() / dropped.len());
         let candidates = candidates.into_iter().filter(|&to| Some(to) != namesake).chain(namesake);
         let scored =
             candidates.filter_map(|to| Some((own.fit(&port[to], Some(to) == namesake)?, from, to)));
-        (scored.collect::<Vec<_>>(), file)
+        scored.collect::<Vec<_>>()
     };
-    let (found, in_upstream): (Vec<_>, Vec<_>) = dropped.par_iter().enumerate().map(search).unzip();
-    let mut found = found.concat();
+    let mut found: Vec<_> = dropped.par_iter().enumerate().flat_map_iter(search).collect();
     found.sort_unstable_by_key(|&(fit, from, to)| (Reverse(fit), from, to));
     for (_, from, to) in found {
         if dropped[from].port.is_none() {
             dropped[from].port = added[to].take();
         }
     }
-    in_upstream.into_iter().chain(in_port).flatten().collect()
 }
 
 /// What a file is called, wherever it lies: `plan` for `docs/plan.md` and for `plan/SKILL.md`.
@@ -186,15 +174,18 @@ struct Profile {
     /// Sorted. A file with no triple of words has its digest here, and so pairs only with a copy.
     triples: Vec<u32>,
     name: Vec<u32>,
-    /// That of a file that is not Markdown, which pairs only with its copy.
+    /// That of a file with no triples of its own.
     digest: Option<Digest>,
 }
 
 impl Profile {
-    fn new(file: &LoadedFile, path: &str, maps: &Maps) -> Self {
+    /// Words are taken from the source, so that no file is split and held before its turn.
+    fn new(file: &File, path: &str, maps: &Maps) -> Result<Self> {
+        let source = file.markdown()?.map(|it| it.source);
         let (mut triples, mut last, mut count) = (Vec::new(), [0_u64; 2], 0);
-        for sentence in file.document().sentences() {
-            words::hashes(sentence.text(), |word| {
+        triples.reserve(source.as_ref().map_or(0, |it| it.len() / 6));
+        for paragraph in source.iter().flat_map(|source| source.split("\n\n")) {
+            words::hashes(paragraph, |word| {
                 count += 1;
                 if count > 2 {
                     triples.push(id(last[0].rotate_left(42) ^ last[1].rotate_left(21) ^ word));
@@ -204,16 +195,16 @@ impl Profile {
         }
         triples.sort_unstable();
         triples.dedup();
-        if triples.is_empty() && file.fingerprint().content() != Digest::of("") {
-            words::hashes(&file.fingerprint().content().to_string(), |digest| {
-                triples.push(id(digest));
-            });
+        let digest = (source.is_none() || triples.is_empty()).then(|| file.fingerprint());
+        let digest = digest.transpose()?.map(Fingerprint::content);
+        if let Some(digest) = digest.filter(|it| *it != Digest::of("")) {
+            words::hashes(&digest.to_string(), |digest| triples.push(id(digest)));
         }
         let own = maps.within_port(path);
         let mut bags = Bags::default();
         bags.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
         let name = bags.get(0).unwrap_or_default().to_vec();
-        Self { triples, name, digest: (!file.is_markdown()).then(|| file.fingerprint().content()) }
+        Ok(Self { triples, name, digest })
     }
 
     /// The triples with the least hashes. Two files that fit are all but sure to share one of them.

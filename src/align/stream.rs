@@ -1,7 +1,5 @@
 //! Aligns two trees a pair of files at a time, so that neither is ever held whole.
 
-use rayon::prelude::*;
-
 use super::across::{self, Leftovers};
 use super::alignment::Alignment;
 use super::files::{self, FilePair};
@@ -57,7 +55,7 @@ impl Aligner<'_> {
     /// Pairs the files, and none of their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
         let (mut pairs, alone) = files::by_path(self.trees, self.maps);
-        pairs.extend(alone.by_content(self.maps, self.loader).0);
+        pairs.extend(alone.by_content(self.maps));
         pairs.sort_by(|a, b| a.path().cmp(b.path()));
         pairs
     }
@@ -76,17 +74,8 @@ impl Aligner<'_> {
             let (alignment, leftovers) = self.align_with_leftovers(pair, &[], &[])?;
             Ok(Visit { result: visit(&alignment)?, leftovers, earlier: None })
         };
-        let (mapped, alone) = files::by_path(self.trees, self.maps);
-        let of_alone = || {
-            // While a loaded file is held, it is not split again.
-            let (pairs, _held) = alone.by_content(self.maps, self.loader);
-            pairs.into_par_iter().map(|pair| (first_visit(&pair), pair)).collect::<Vec<_>>()
-        };
-        let (alone, visits) =
-            rayon::join(of_alone, || self.loader.each(&mapped, |_, pair| first_visit(pair)));
-        let mut all = Vec::from_iter(visits.into_iter().zip(mapped).chain(alone));
-        all.sort_by(|a, b| a.1.path().cmp(b.1.path()));
-        let (visits, pairs): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        let pairs = self.pair_files();
+        let visits = self.loader.each(&pairs, |_, pair| first_visit(pair));
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
