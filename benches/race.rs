@@ -13,6 +13,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use measure::{BINARY, Runner, command, side_by_side};
+use pstack_parity::text::Document;
 use pulldown_cmark::{Options, Parser};
 use rayon::prelude::*;
 
@@ -25,7 +26,8 @@ const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rapidfuzz_peer.
 fn main() {
     let arguments: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--floor", upstream, port] => println!("{}", floor(&[upstream, port])),
+        ["--floor", upstream, port] => println!("{}", each_file(&[upstream, port], parse)),
+        ["--split", upstream, port] => println!("{}", each_file(&[upstream, port], split)),
         [upstream, port] => race(upstream, port),
         _ => race("upstream/galley", "parity/port"),
     }
@@ -49,18 +51,23 @@ fn markdown_files(folder: &Path) -> Vec<PathBuf> {
     entries.into_par_iter().flat_map_iter(below).collect()
 }
 
-/// Walks, reads and parses both trees, and does nothing else.
-fn floor(folders: &[&str]) -> usize {
+/// Walks and reads both trees, and does nothing else than `count` something in each file.
+fn each_file(folders: &[&str], count: fn(&str) -> usize) -> usize {
+    let files: Vec<_> =
+        folders.par_iter().flat_map(|folder| markdown_files(Path::new(folder))).collect();
+    files.par_iter().map(|file| count(&fs::read_to_string(file).unwrap_or_default())).sum()
+}
+
+fn parse(markdown: &str) -> usize {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS;
-    let files: Vec<_> =
-        folders.par_iter().flat_map(|folder| markdown_files(Path::new(folder))).collect();
-    files
-        .par_iter()
-        .map(|file| Parser::new_ext(&fs::read_to_string(file).unwrap_or_default(), options).count())
-        .sum()
+    Parser::new_ext(markdown, options).count()
+}
+
+fn split(markdown: &str) -> usize {
+    Document::parse(markdown).map_or(0, |document| document.len())
 }
 
 fn race(upstream: &str, port: &str) {
@@ -70,13 +77,15 @@ fn race(upstream: &str, port: &str) {
             as f64
             / 1e6;
     let root = tempfile::tempdir().expect("a temporary folder");
-    let floor = || command(env::current_exe().expect("a path"), &["--floor", upstream, port]);
+    let only = |flag| command(env::current_exe().expect("a path"), &[flag, upstream, port]);
+    let floor = || only("--floor");
     let score = |more: &[&str]| command(BINARY, &[&["score", upstream, port], more].concat());
     // A machine that has idled is slow to hand out fresh memory.
     let pause = || command("sleep", &[if megabytes > 10.0 { "4" } else { "1" }]);
     let mut runners = vec![Runner::new("floor: walk, read, parse", floor())];
     runners.extend(commands::all(root.path(), upstream, port));
     runners.extend([
+        Runner::new("walk, read, split into sentences", only("--split")),
         Runner::new("floor, after a pause", floor()).after(pause()),
         Runner::new("`score`, after a pause", score(&[])).after(pause()),
         Runner::new("`score --threads 1`", score(&["--threads", "1"])),
