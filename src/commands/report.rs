@@ -43,15 +43,17 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
 
 /// The files that are missing, out of date or edited. With no `label`, the last run's is meant.
 pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>> {
-    let (mut snapshot, existing) = load(workspace)?;
+    let (mut snapshot, mut existing) = load(workspace)?;
     let last: Option<LastRun> = existing.get(JSON).and_then(|text| serde_json::from_str(text).ok());
     // Which rules match anything differs from one checkout to the next.
     snapshot.ignored.rules =
         last.as_ref().map(|last| last.ignore_rules.clone()).unwrap_or_default();
-    let mut readable = existing.clone();
-    readable.retain(|path, text| path != HISTORY || History::parse(Some(text), &[]).is_ok());
+    let is_damaged = |text: &String| History::parse(Some(text), &[]).is_err();
+    let damaged =
+        existing.get(HISTORY).is_some_and(is_damaged).then(|| existing.remove_entry(HISTORY));
     let label = label.or(last.as_ref().and_then(|last| last.label.as_deref()));
-    let mut paths: Vec<_> = plan(&snapshot, &readable, label)?.paths().map(str::to_owned).collect();
+    let mut paths: Vec<_> = plan(&snapshot, &existing, label)?.paths().map(str::to_owned).collect();
+    existing.extend(damaged.flatten());
     // Rows of earlier runs cannot be made again, but the last run recorded their digest.
     let recorded = last.as_ref().and_then(|last| last.sha256.get("history"));
     if recorded
