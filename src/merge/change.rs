@@ -97,7 +97,7 @@ pub struct Change {
 
 /// A state, with what goes with it.
 #[derive(Debug, Clone)]
-pub(super) enum Standing {
+pub enum Standing {
     Ready,
     Taken,
     Skipped(Reason),

@@ -6,43 +6,23 @@
 //! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
 //! each conflict. Other text merges by `lines`.
 
-mod bonds;
 mod change;
-mod content;
-mod context;
-mod draft;
-mod extent;
+mod conflicts;
 mod files;
-mod fix;
-mod gaps;
-mod growth;
-mod guard;
-mod harm;
-mod history;
 mod lines;
 mod markdown;
-mod neighbours;
-mod pieces;
 mod reasons;
-mod region;
 mod release;
 mod renames;
-mod rows;
-pub mod splice;
-mod standing;
-mod steps;
-mod stored;
-mod summary;
-mod versions;
-mod words;
 mod writes;
 
 pub use change::{Change, ChangeKind, State};
-pub use context::Context;
-pub use fix::{Fix, fixes};
-pub use history::Skip;
-pub use neighbours::is_free;
+pub use conflicts::rows::settle;
+pub use conflicts::splice;
+pub use files::context::Context;
+pub use files::history::Skip;
+pub use files::neighbours::is_free;
 pub use release::{Release, Upgrade};
-pub use renames::Habits;
-pub use rows::settle;
+pub use renames::fix::{Fix, fixes};
+pub use renames::renamer::Habits;
 pub use writes::{Write, write_into};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::change::Standing;
-use super::reasons::GivenReasons;
 use crate::audit::Snapshot;
+use crate::merge::change::Standing;
+use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
 
 /// `is_carried` says whether the port follows a file of `old`, which is all of `top`.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::change::{ChangeKind, Standing};
 use super::versions::Versions;
+use crate::merge::change::{ChangeKind, Standing};
 
 /// Pieces of `old`, what upstream made of them, and what the port made of them.
 ///

@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::change::{Change, ChangeKind, Standing, State};
 use super::content::{Content, IN_LFS};
 use super::context::{Context, Sides};
 use super::neighbours;
-use super::writes::Write;
 use crate::align::{Aligner, Alignment, FilePair, Placement};
 use crate::audit::compare::is_plain;
 use crate::audit::{Location, Snapshot};
 use crate::formats::config::Maps;
 use crate::formats::conflicts::{Conflict, Take};
 use crate::formats::decisions::Reason;
+use crate::merge::change::{Change, ChangeKind, Standing, State};
+use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_feeds};
 use crate::text::LoadedFile;
 

@@ -1,15 +1,16 @@
 //! What upstream did inside one file that the port has too.
 
-use super::change::{Change, ChangeKind, Standing};
 use super::context::{Context, Sides};
-use super::markdown::Merge;
-use super::renames::Renamer;
-use super::splice::Noter;
-use super::versions::Versions;
-use super::{lines, summary};
 use crate::align::{Alignment, FilePair};
 use crate::audit::Location;
 use crate::formats::conflicts::Conflict;
+use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::conflicts::splice::Noter;
+use crate::merge::lines;
+use crate::merge::markdown::merge::Merge;
+use crate::merge::markdown::summary;
+use crate::merge::markdown::versions::Versions;
+use crate::merge::renames::renamer::Renamer;
 use crate::model::{
     Blob, Error, File, Result, decode, encoded_like, lfs, with_line_ends_of, with_line_feeds,
 };
@@ -27,7 +28,7 @@ pub enum Content {
 
 impl Context<'_> {
     /// Appends the changes from `old` to `new` inside the port's file.
-    pub(super) fn content(
+    pub fn content(
         &self,
         sides: &Sides<'_>,
         files: [&LoadedFile; 3],

@@ -2,8 +2,8 @@
 
 use super::bonds::Bonds;
 use super::pieces::Pieces;
-use super::renames::Renamer;
 use crate::align::{Alignment, Placement, Renames};
+use crate::merge::renames::renamer::Renamer;
 
 pub struct Versions<'a> {
     pub old: Pieces<'a>,

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::change::{ChangeKind, Standing};
-use super::reasons::Reasons;
 use super::region::{self, Region};
-use super::renames::Precedent;
 use super::versions::Versions;
 use super::words;
 use crate::formats::decisions::Reason;
+use crate::merge::change::{ChangeKind, Standing};
+use crate::merge::reasons::Reasons;
+use crate::merge::renames::renamer::Precedent;
 use crate::text::operative::Operative;
 use crate::text::{CodeBreak, Role, Sentence};
 

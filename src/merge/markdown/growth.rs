@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::change::State;
 use super::harm::is_turned;
 use super::region::{self, Region, Version, holding};
 use super::versions::Versions;
+use crate::merge::change::State;
 use crate::text::{Role, Sentence};
 
 /// Spreads the standing of each region in `held` to the regions that depend on it.

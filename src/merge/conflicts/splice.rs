@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::pieces::Pieces;
-use super::steps;
 use crate::formats::conflicts::{Conflict, Take};
+use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::steps;
 use crate::model::spliced;
 use crate::text::Document;
 

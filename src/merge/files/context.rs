@@ -2,25 +2,25 @@
 
 use foldhash::HashMap;
 
-use super::change::{Change, ChangeKind, Standing};
 use super::history::{Authorship, Skip};
-use super::reasons::GivenReasons;
-use super::renames::Habits;
 use crate::align::FilePair;
 use crate::audit::{Audit, Location, Snapshot};
+use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::reasons::GivenReasons;
+use crate::merge::renames::renamer::Habits;
 use crate::model::{Commit, Ids};
 use crate::text::LoadedFile;
 
 /// All that is known of the port before a sync.
 pub struct Context<'a> {
-    pub(super) snapshot: &'a Snapshot,
-    pub(super) audit: &'a Audit,
+    pub snapshot: &'a Snapshot,
+    pub audit: &'a Audit,
     /// By upstream's path.
-    pub(super) ported: HashMap<&'a str, &'a FilePair>,
-    pub(super) given: GivenReasons<'a>,
-    pub(super) habits: &'a Habits,
+    pub ported: HashMap<&'a str, &'a FilePair>,
+    pub given: GivenReasons<'a>,
+    pub habits: &'a Habits,
     history: Authorship<'a>,
-    pub(super) skip: Option<Skip<'a>>,
+    pub skip: Option<Skip<'a>>,
 }
 
 /// The versions of one file.
@@ -64,24 +64,19 @@ impl<'a> Context<'a> {
     }
 
     /// Gives each change its id and its commit, and says whether `--skip` declines it.
-    pub(super) fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<bool> {
+    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<bool> {
         number(changes);
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }
 
-    pub(super) fn attribute(&self, change: &mut Change, paths: [Option<&str>; 2]) -> bool {
+    pub fn attribute(&self, change: &mut Change, paths: [Option<&str>; 2]) -> bool {
         let authors = self.history.authors(change, paths);
         change.commit = authors.last().map(|commit| commit.id.clone());
         self.skip.as_ref().is_some_and(|skip| skip.names(change, &authors)) && change.is_pending()
     }
 
     /// Appends `change`, skipped if it is declined, and says whether it is ready.
-    pub(super) fn record(
-        &self,
-        change: Change,
-        sides: &Sides<'_>,
-        changes: &mut Vec<Change>,
-    ) -> bool {
+    pub fn record(&self, change: Change, sides: &Sides<'_>, changes: &mut Vec<Change>) -> bool {
         changes.push(change);
         number(changes);
         let last = changes.len() - 1;

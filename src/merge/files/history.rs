@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 
-use super::change::{Change, ChangeKind};
 use crate::audit::Target;
 use crate::formats::decisions::Reason;
+use crate::merge::change::{Change, ChangeKind};
 use crate::model::{Commit, Error, Result, path};
 
 /// For each path of upstream, the commits that touch it, oldest first, each with the letters of the

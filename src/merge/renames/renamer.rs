@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::pieces::Pieces;
-use super::words::Tokens;
 use crate::align::{Alignment, Instance, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Rename, Sieve, Term};
+use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::words::Tokens;
 use crate::model::{Result, overlap};
 use crate::text::{Sentence, Site};
 
@@ -18,7 +18,7 @@ pub struct Habits {
     counts: HashMap<(usize, Site), [usize; 2]>,
     is_unfinished: bool,
     /// For each pair of the audit that they come with, whether its upstream file has a term of any rule.
-    pub(super) has_terms: Vec<bool>,
+    pub has_terms: Vec<bool>,
 }
 
 impl Habits {

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::change::{Change, ChangeKind};
 use super::draft::Draft;
 use super::extent::{self, Extent, hull};
-use super::markdown::{Merge, Merged};
+use super::merge::{Merge, Merged};
 use super::pieces::Pieces;
 use super::region::Region;
-use super::splice::Noter;
 use super::stored;
 use super::versions::Versions;
 use crate::audit::Location;
+use crate::merge::change::{Change, ChangeKind};
+use crate::merge::conflicts::splice::Noter;
 use crate::text::Sentence;
 
 /// `paths` are those of the old, the new and the port's file.

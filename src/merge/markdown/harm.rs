@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::change::{ChangeKind, Standing};
-use super::lines::nesting;
 use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::versions::Versions;
+use crate::merge::change::{ChangeKind, Standing};
+use crate::merge::lines::nesting;
 use crate::text::operative::Operative;
 use crate::text::{Role, Sentence, words};
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::draft::{Draft, Part};
 use super::extent::Extent;
 use super::gaps;
-use super::markdown::{Merge, Merged};
+use super::merge::{Merge, Merged};
 use super::pieces::Pieces;
-use super::splice::Noter;
 use super::versions::Versions;
 use crate::formats::conflicts::Conflict;
+use crate::merge::conflicts::splice::Noter;
 
 /// Upstream's side of a conflict is set among this many parts on each side.
 const NEIGHBOURS: usize = 32;

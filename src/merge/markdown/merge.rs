@@ -2,15 +2,19 @@
 
 use std::ops::Range;
 
-use super::change::Standing;
 use super::draft::Draft;
+use super::gaps;
+use super::growth;
 use super::guard::Guard;
+use super::harm;
 use super::pieces::Pieces;
-use super::reasons::Reasons;
 use super::region::{self, Region, holding};
+use super::standing;
+use super::steps;
 use super::versions::Versions;
-use super::{gaps, growth, harm, standing, steps};
 use crate::formats::decisions::Reason;
+use crate::merge::change::Standing;
+use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
 use crate::text::{LoadedFile, Loader, Sentence, headline_block};
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::change::{Change, ChangeKind, Standing, State};
 use crate::audit::ledger::subject;
 use crate::audit::{Audit, Finding, Location, Reopened, RowEdits, Snapshot};
 use crate::formats::decisions::{Key, Reason, Row};
+use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::model::{Id, Kind, Status};
 
 /// Carries over the rows that still hold, and removes those that the sync settled, which it also

@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::bonds::Bonds;
-use super::pieces::Pieces;
-use super::reasons::GivenReasons;
-use super::renames::{Habits, Precedent, Renamer};
-use super::splice::Noter;
-use super::words::Tokens;
-use super::writes::Write;
+use super::renamer::{Habits, Precedent, Renamer};
 use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::compare::Differences;
 use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Rename;
+use crate::merge::conflicts::splice::Noter;
+use crate::merge::markdown::bonds::Bonds;
+use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::words::Tokens;
+use crate::merge::reasons::GivenReasons;
+use crate::merge::writes::Write;
 use crate::model::{File, Kind, Result, overlap, spliced, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Loader};
 

@@ -1,0 +1,7 @@
+//! Decides what becomes of each file.
+
+pub mod changes;
+pub mod content;
+pub mod context;
+pub mod history;
+pub mod neighbours;

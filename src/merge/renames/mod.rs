@@ -1,0 +1,4 @@
+//! Makes the port's renames.
+
+pub mod fix;
+pub mod renamer;
