@@ -14,6 +14,7 @@
 
 mod block;
 mod builder;
+pub(crate) mod citations;
 mod definitions;
 mod destination;
 mod document;

@@ -23,6 +23,7 @@ use crate::model::{composed, whole_lines};
 pub struct Step {
     pub number: u32,
     pub bytes: Range<usize>,
+    pub sentences: Range<usize>,
     /// The same for the items of one list. Headings have none.
     pub list: Option<usize>,
 }
@@ -122,7 +123,12 @@ impl Document {
                 }
             };
             lists.insert(own, (list, typed, number));
-            steps.push(Step { number, bytes: item.span(), list: Some(list) });
+            steps.push(Step {
+                number,
+                bytes: item.span(),
+                sentences: item.sentences(),
+                list: Some(list),
+            });
         }
         for heading in self.sentences().filter(|it| it.role() == Role::Heading && it.starts_block())
         {
@@ -132,7 +138,8 @@ impl Document {
             let is_step = heading.text().starts_with(|c: char| c.is_ascii_digit())
                 || heading.text().to_lowercase().starts_with("step ");
             if let (Some(number), true) = (number, is_step) {
-                steps.push(Step { number, bytes: heading.span(), list: None });
+                let sentences = heading.index()..heading.index() + 1;
+                steps.push(Step { number, bytes: heading.span(), sentences, list: None });
             }
         }
         steps
