@@ -11,7 +11,7 @@ use super::pair::{Pair, Run};
 use super::rename::Renames;
 use super::similarity::{Pattern, Similarity};
 use crate::formats::config::{Maps, Rename};
-use crate::model::{Digest, File, Fingerprint, Result, Tree, path};
+use crate::model::{Digest, File, Fingerprint, Result, Tree, path, whole_lines};
 use crate::text::words;
 
 /// Two files pair when they share this much of their word triples.
@@ -184,14 +184,18 @@ impl Profile {
         let source = file.markdown()?.map(|it| it.source);
         let (mut triples, mut last, mut count) = (Vec::new(), [0_u64; 2], 0);
         triples.reserve(source.as_ref().map_or(0, |it| it.len() / 6));
-        for paragraph in source.iter().flat_map(|source| source.split("\n\n")) {
-            words::hashes(paragraph, |word| {
-                count += 1;
-                if count > 2 {
-                    triples.push(id(last[0].rotate_left(42) ^ last[1].rotate_left(21) ^ word));
-                }
-                last = [last[1], word];
-            });
+        for line in source.iter().flat_map(|source| whole_lines(source)) {
+            // The number of a step is formatting.
+            words::hashes(
+                line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()),
+                |word| {
+                    count += 1;
+                    if count > 2 {
+                        triples.push(id(last[0].rotate_left(42) ^ last[1].rotate_left(21) ^ word));
+                    }
+                    last = [last[1], word];
+                },
+            );
         }
         triples.sort_unstable();
         triples.dedup();
