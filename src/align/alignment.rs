@@ -6,6 +6,7 @@ use super::across::{self, Leftovers};
 use super::files::FilePair;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
+use super::rename::Renames;
 use super::{blocks, exact, fuzzy, order, rows};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
@@ -31,6 +32,15 @@ pub struct Alignment<'a> {
 impl<'a> Alignment<'a> {
     /// Aligns two files that stand alone: none of their sentences can be in a third.
     pub fn of(files: &'a FilePair, loaded: [&LoadedFile; 2], renames: &[Rename]) -> Self {
+        Self::with_renames(files, loaded, &files.renames(renames))
+    }
+
+    /// Aligns two files that stand alone, with `renames` whatever their paths.
+    pub fn with_renames(
+        files: &'a FilePair,
+        loaded: [&LoadedFile; 2],
+        renames: &Renames<'_>,
+    ) -> Self {
         Self::new(files, loaded.map(|file| Some(file.clone())), renames).0
     }
 
@@ -38,14 +48,14 @@ impl<'a> Alignment<'a> {
     pub(super) fn new(
         files: &'a FilePair,
         [upstream, port]: [Option<LoadedFile>; 2],
-        renames: &[Rename],
+        renames: &Renames<'_>,
     ) -> (Self, Leftovers) {
         let mut matching =
             Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
         exact::pair(&mut matching);
         let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
-            matching.tokenise(&files.renames(renames));
+            matching.tokenise(renames);
             rows::pair(&mut matching);
             fuzzy::pair_close(&mut matching);
         }

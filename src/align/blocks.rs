@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::bag::Bags;
 use super::exact::is_stray;
 use super::matching::Matching;
 use super::pair::{Pair, Placement, Run};
-use super::similarity::{Pattern, Similarity};
+use super::similarity::Similarity;
 use crate::text::flow::same_text;
 use crate::text::{Block, BlockKind, Document, Role, Sentence};
 
@@ -82,7 +81,7 @@ impl<'a> Paired<'a> {
     fn is_firm(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
         let heads = [self.document.joined(own.head.clone()), self.other.joined(other.head.clone())];
         if matches!(own.block.kind(), BlockKind::Section(_))
-            && similarity(&heads[0], &heads[1]) < Similarity::CARRIED
+            && Similarity::of(&heads[0], &heads[1]) < Similarity::CARRIED
         {
             return false;
         }
@@ -220,15 +219,9 @@ fn shares_only_step(from: &Paired<'_>, own: &Headed<'_>, other: &Headed<'_>) -> 
         Some(document.joined(head.clone())[label.len()..].to_owned())
     };
     let titles = title(from.document, &own.head).zip(title(from.other, &other.head));
-    titles
-        .is_some_and(|(own, other)| own != other && similarity(&own, &other) < Similarity::IN_A_GAP)
-}
-
-fn similarity(upstream: &str, port: &str) -> Similarity {
-    let mut bags = Bags::default();
-    bags.push(0, upstream);
-    bags.push(1, port);
-    Pattern::new(bags.get(0).unwrap_or_default()).similarity(bags.get(1).unwrap_or_default())
+    titles.is_some_and(|(own, other)| {
+        own != other && Similarity::of(&own, &other) < Similarity::IN_A_GAP
+    })
 }
 
 /// The heads of an upstream block and of a block of the port.
@@ -256,7 +249,8 @@ fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
             let is_same = same_text((upstream, from.clone()), (port, to.clone()));
             let renamed =
                 matching.similarity(from.start, to.start).filter(|_| from.len() + to.len() == 2);
-            let likeness = || similarity(&upstream.joined(from.clone()), &port.joined(to.clone()));
+            let likeness =
+                || Similarity::of(&upstream.joined(from.clone()), &port.joined(to.clone()));
             let similarity = (!is_same).then(|| renamed.unwrap_or_else(likeness));
             matching.add(from.into(), to.into(), similarity);
         }

@@ -1,5 +1,7 @@
 //! 2·LCS / (a + b) over word ids, with a bit-parallel LCS.
 
+use super::bag::Bags;
+
 /// Only this many words of a sentence are aligned, besides a shared start and end.
 const MAX_WORDS: usize = 1024;
 
@@ -20,6 +22,14 @@ impl Similarity {
 
     pub(super) const fn percent(percent: u16) -> Self {
         Self(percent * 100)
+    }
+
+    /// How alike two texts are.
+    pub fn of(a: &str, b: &str) -> Self {
+        let mut bags = Bags::default();
+        bags.push(0, a);
+        bags.push(1, b);
+        Pattern::new(bags.get(0).unwrap_or_default()).similarity(bags.get(1).unwrap_or_default())
     }
 
     pub(super) fn of_shared(shared: usize, total: usize) -> Self {

@@ -143,7 +143,8 @@ impl Aligner<'_> {
             [Err(first), Err(second)] => return Err(first.and(second)),
             [Err(error), _] | [_, Err(error)] => return Err(error),
         };
-        let (alignment, leftovers) = Alignment::new(files, [upstream, port], self.renames);
+        let (alignment, leftovers) =
+            Alignment::new(files, [upstream, port], &files.renames(self.renames));
         Ok((Alignment { hosts: self.hosts(files, all)?, ..alignment }, leftovers))
     }
 

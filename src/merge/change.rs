@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::cause::Cause;
 use crate::audit::Location;
 use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::Reason;
@@ -72,7 +73,9 @@ pub struct Change {
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
     /// What is in the way, where the three sides do not show it.
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
+    /// Why it is a conflict, by a fixed name.
+    pub cause: Option<Cause>,
     /// The commit that made it, when the source is git.
     pub commit: Option<String>,
     /// What is stored of it, if it is a conflict.
@@ -87,27 +90,39 @@ pub struct Change {
     /// The port's path after the sync.
     #[serde(skip)]
     pub(super) left_in: Arc<str>,
-    /// The indices of its sentences in the new upstream, and in the port after the sync.
+    /// The indices of its sentences in the new upstream.
     #[serde(skip)]
-    pub(super) sentences: [Vec<usize>; 2],
+    pub(super) new_sentences: Vec<usize>,
+    /// The sentences that the port has for it.
+    #[serde(skip)]
+    pub(super) port_texts: Vec<String>,
     /// Whether it was merged by word with an edit of the port.
     #[serde(rename = "merged_by_word")]
     pub is_blended: bool,
 }
 
-/// A state, with what goes with it.
+/// A state, with its reason or its cause.
 #[derive(Debug, Clone)]
 pub enum Standing {
     Ready,
     Taken,
     Skipped(Reason),
-    /// With the reason that the port had for differing, or with a note.
-    Conflict(Option<Reason>, Option<&'static str>),
+    Conflict {
+        cause: Cause,
+        /// The sentence or the name for which a law would be broken.
+        subject: Option<Arc<str>>,
+        /// Why the port differs there.
+        reason: Option<Reason>,
+    },
 }
 
 impl Standing {
-    pub fn blocked(note: &'static str) -> Self {
-        Self::Conflict(None, Some(note))
+    pub fn conflict(cause: Cause, reason: Option<Reason>) -> Self {
+        Self::Conflict { cause, subject: None, reason }
+    }
+
+    pub fn breaking(cause: Cause, subject: &str) -> Self {
+        Self::Conflict { cause, subject: Some(subject.into()), reason: None }
     }
 
     pub fn state(&self) -> State {
@@ -115,7 +130,7 @@ impl Standing {
             Self::Ready => State::Ready,
             Self::Taken => State::Taken,
             Self::Skipped(_) => State::Skipped,
-            Self::Conflict(..) => State::Conflict,
+            Self::Conflict { .. } => State::Conflict,
         }
     }
 
@@ -125,7 +140,7 @@ impl Standing {
 
     /// For a change to what the port left out: a past refusal is remembered if it had a reason.
     pub fn dropped(reason: Option<Reason>) -> Self {
-        reason.map_or(Self::blocked("the port left this out, and gave no reason"), Self::Skipped)
+        reason.map_or(Self::conflict(Cause::NoReason, None), Self::Skipped)
     }
 }
 
@@ -149,11 +164,13 @@ impl Change {
             reason: None,
             refs: None,
             note: None,
+            cause: None,
             commit: None,
             conflict: None,
             regions: Vec::new(),
             typed: Default::default(),
-            sentences: Default::default(),
+            new_sentences: Vec::new(),
+            port_texts: Vec::new(),
             is_blended: false,
         };
         change.set(standing);
@@ -162,11 +179,15 @@ impl Change {
 
     pub(super) fn set(&mut self, standing: Standing) {
         self.state = standing.state();
-        let reason;
-        (reason, self.note) = match standing {
-            Standing::Ready | Standing::Taken => (None, None),
-            Standing::Skipped(reason) => (Some(reason), None),
-            Standing::Conflict(reason, note) => (reason, note),
+        (self.cause, self.note) = (None, None);
+        let reason = match standing {
+            Standing::Ready | Standing::Taken => None,
+            Standing::Skipped(reason) => Some(reason),
+            Standing::Conflict { cause, subject, reason } => {
+                self.cause = Some(cause);
+                self.note = cause.note_on(subject.as_deref());
+                reason
+            }
         };
         (self.reason, self.refs) =
             reason.map_or((None, None), |reason| (Some(reason.text), reason.refs));

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use super::cause::Cause;
 use super::change::Standing;
+use super::laws::script::{self, nesting};
+use super::laws::{Text, Violation};
 use crate::align::lines;
 use crate::model::whole_lines;
-use crate::text::yaml_values::is_sound_yaml;
 
 /// Lines of `old` that upstream changed, with those of the port that touch them.
 pub struct Hunk<'a> {
     /// Those of the old, the new and the port's file.
     pub texts: [&'a str; 3],
-    /// Its bytes in the port.
+    /// Its bytes in the new file and in the port.
+    pub new: Range<usize>,
     pub port: Range<usize>,
     pub standing: Standing,
     /// Whether it stands or falls with the other hunks that are tied.
@@ -19,9 +22,13 @@ pub struct Hunk<'a> {
 }
 
 impl Hunk<'_> {
+    pub fn is_ready(&self) -> bool {
+        matches!(self.standing, Standing::Ready)
+    }
+
     fn tie(&mut self, standing: &Standing) {
         self.is_tied = true;
-        if matches!(self.standing, Standing::Ready) {
+        if self.is_ready() {
             self.standing = standing.clone();
         }
     }
@@ -60,11 +67,12 @@ pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
         if texts[1] != texts[0] && texts[1] != texts[2] {
             hunks.push(Hunk {
                 texts,
+                new: bytes[1].clone(),
                 port: bytes[2].clone(),
                 standing: if texts[2] == texts[0] {
                     Standing::Ready
                 } else {
-                    Standing::Conflict(None, None)
+                    Standing::conflict(Cause::BothChanged, None)
                 },
                 is_tied: false,
             });
@@ -73,21 +81,35 @@ pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
     hunks
 }
 
-/// Holds back the hunks that cannot go ahead without those that are held already.
-pub fn grow(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
-    if let Some(half) =
-        hunks.iter().find(|it| it.is_half() && !matches!(it.standing, Standing::Ready))
-    {
-        let standing = half.standing.clone();
-        hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.tie(&standing));
-    }
-    let merged = written(texts[2], hunks).0;
-    if validators(path)
-        .iter()
-        .any(|is_valid| texts.iter().all(|text| is_valid(text)) && !is_valid(&merged))
-    {
-        let standing = Standing::blocked("the merged file would not be valid");
-        hunks.iter_mut().for_each(|it| it.tie(&standing));
+/// Holds back the hunks that cannot go ahead without those that are held, or that break a law.
+pub fn hold_unlawful(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
+    loop {
+        if let Some(half) = hunks.iter().find(|it| it.is_half() && !it.is_ready()) {
+            let standing = half.standing.clone();
+            hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.tie(&standing));
+        }
+        let (text, spans) = written(texts[2], hunks);
+        let violations = script::check(path, texts, &text);
+        let ready = hunks.iter().filter(|it| it.is_ready()).count();
+        if violations.is_empty() || ready == 0 {
+            return;
+        }
+        for Violation { cause, subject, culprits, .. } in &violations {
+            for (hunk, made) in hunks.iter_mut().zip(&spans) {
+                let is_blamed = culprits.iter().any(|(text, at)| match text {
+                    Text::New => hunk.new.contains(at),
+                    Text::Port => hunk.port.contains(at),
+                    Text::Result => made.contains(at),
+                });
+                if is_blamed {
+                    hunk.tie(&Standing::breaking(*cause, subject));
+                }
+            }
+        }
+        if hunks.iter().filter(|it| it.is_ready()).count() == ready {
+            let standing = Standing::breaking(violations[0].cause, &violations[0].subject);
+            hunks.iter_mut().for_each(|it| it.tie(&standing));
+        }
     }
 }
 
@@ -96,42 +118,10 @@ pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut done, mut spans) = (String::new(), 0, Vec::new());
     for hunk in hunks {
         text += &port[done..hunk.port.start];
-        let own = hunk.texts[if matches!(hunk.standing, Standing::Ready) { 1 } else { 2 }];
+        let own = hunk.texts[if hunk.is_ready() { 1 } else { 2 }];
         spans.push(text.len()..text.len() + own.len());
         text += own;
         done = hunk.port.end;
     }
     (text + &port[done..], spans)
-}
-
-/// For each kind of bracket and shell block, how many more some code opens than it closes.
-pub fn nesting(code: &str) -> [isize; 6] {
-    const BRACKETS: [[char; 2]; 3] = [['(', ')'], ['[', ']'], ['{', '}']];
-    const BLOCKS: [[&str; 2]; 3] = [["if", "fi"], ["case", "esac"], ["do", "done"]];
-    let mut open = [0; 6];
-    for line in code.lines().filter(|line| !line.trim_start().starts_with('#')) {
-        let line = line.split_once(" #").map_or(line, |(code, _)| code);
-        let commands =
-            || line.split([';', '&', '|']).filter_map(|command| command.split_whitespace().next());
-        let brackets = BRACKETS.map(|ends| ends.map(|end| line.matches(end).count()));
-        let blocks =
-            BLOCKS.map(|ends| ends.map(|end| commands().filter(|word| *word == end).count()));
-        for (open, [opens, closes]) in open.iter_mut().zip(brackets.into_iter().chain(blocks)) {
-            *open += opens as isize - closes as isize;
-        }
-    }
-    open
-}
-
-/// The checks that a file of this name can pass. Only the one for YAML sees a key that comes twice.
-fn validators(path: &str) -> &'static [fn(&str) -> bool] {
-    match path.rsplit_once('.').map(|(_, extension)| extension) {
-        Some("json") => &[
-            |text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
-            |text| is_sound_yaml(&text.replace('\t', " ")),
-        ],
-        Some("toml") => &[|text| text.parse::<toml::Table>().is_ok()],
-        Some("yml" | "yaml") => &[is_sound_yaml],
-        _ => &[],
-    }
 }

@@ -6,9 +6,11 @@
 //! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
 //! each conflict. Other text merges by `lines`.
 
+mod cause;
 mod change;
 mod conflicts;
 mod files;
+mod laws;
 mod lines;
 mod markdown;
 mod reasons;

@@ -92,6 +92,11 @@ impl<'a> Enclosures<'a> {
         Self { all, innermost }
     }
 
+    /// The sentence that opens the innermost enclosure around the one at `index`.
+    pub fn opener(&self, index: usize) -> Option<usize> {
+        Some(self.all[self.innermost.get(index).copied()??].open)
+    }
+
     /// What opens each enclosure around the sentence at `index`, from the inside out.
     pub fn around(&self, index: usize) -> impl Iterator<Item = &'a str> {
         let first = self.innermost.get(index).copied().flatten();

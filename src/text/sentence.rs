@@ -143,6 +143,11 @@ impl<'a> Sentence<'a> {
         Some(Self { index, ..self })
     }
 
+    /// The sentence before it.
+    pub(crate) fn previous(self) -> Option<Self> {
+        Some(Self { index: self.index.checked_sub(1)?, ..self })
+    }
+
     /// Its parent, and that one's, up to the top.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |parent| parent.parent())

@@ -77,12 +77,15 @@ struct Findings<'a> {
     in_file: HashMap<&'a str, Vec<&'a Finding>>,
     /// By the path of either side, and the index of each of its sentences.
     on_sentence: HashMap<(&'a str, usize), Vec<&'a Finding>>,
+    /// By the port's path and text.
+    on_text: HashMap<(&'a str, &'a str), Vec<&'a Finding>>,
 }
 
 impl<'a> Findings<'a> {
     fn new(after: &'a Audit) -> Self {
         let mut all = Self::default();
         for finding in after.findings.iter().filter(|finding| finding.kind.is_difference()) {
+            all.on_text.entry((&finding.file, finding.texts()[1])).or_default().push(finding);
             for place in [&finding.upstream, &finding.port].into_iter().flatten() {
                 all.in_file.entry(&place.path).or_default().push(finding);
                 for index in place.sentences.clone() {
@@ -107,12 +110,15 @@ impl<'a> Findings<'a> {
                 .filter(among(&[Kind::FileAdded, Kind::FileMoved, Kind::FileDropped]))
                 .collect(),
             _ => {
-                let on = |side: usize| {
-                    change.sentences[side]
-                        .iter()
-                        .filter_map(move |&at| self.on_sentence.get(&(paths[side], at)))
-                };
-                let mut left: Vec<_> = on(0).chain(on(1)).flatten().copied().collect();
+                let in_new = change
+                    .new_sentences
+                    .iter()
+                    .filter_map(|&at| self.on_sentence.get(&(paths[0], at)));
+                let in_port = change
+                    .port_texts
+                    .iter()
+                    .filter_map(|text| self.on_text.get(&(paths[1], &**text)));
+                let mut left: Vec<_> = in_new.chain(in_port).flatten().copied().collect();
                 // Either of two runs that changed places may count as the one that moved.
                 if change.kind == ChangeKind::Moved && left.iter().all(|it| it.kind != Kind::Moved)
                 {

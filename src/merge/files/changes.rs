@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::content::{Content, IN_LFS};
+use super::content::Content;
 use super::context::{Context, Sides};
 use super::neighbours;
 use crate::align::{Aligner, Alignment, FilePair, Placement};
@@ -14,6 +14,7 @@ use crate::audit::{Location, Snapshot};
 use crate::formats::config::Maps;
 use crate::formats::conflicts::{Conflict, Take};
 use crate::formats::decisions::Reason;
+use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_feeds};
@@ -115,12 +116,12 @@ impl Context<'_> {
             (Some(_), None, None) => Standing::Taken,
             (Some(old), _, None) => Standing::dropped(self.given.get(&old.path, None)),
             (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
-            (Some(_), _, Some(_)) => Standing::blocked("the port has text of its own in this file"),
+            (Some(_), _, Some(_)) => Standing::conflict(Cause::OwnFile, None),
             (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
-            (None, _, Some(_)) => Standing::blocked("the port has another text for this file"),
+            (None, _, Some(_)) => Standing::conflict(Cause::BothAdded, None),
             (None, new, None) => match self.of_added(pair, upstream) {
                 Standing::Ready if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) => {
-                    Standing::blocked(IN_LFS)
+                    Standing::conflict(Cause::Lfs, None)
                 }
                 standing => standing,
             },
@@ -159,8 +160,8 @@ impl Context<'_> {
     fn of_new_path(&self, destination: Option<&str>, leaving: Option<&str>) -> Standing {
         match destination {
             Some(path) if neighbours::is_free(path, leaving, self.snapshot) => Standing::Ready,
-            Some(_) => Standing::blocked("something else is at its path in the port"),
-            None => Standing::blocked("no map reaches it"),
+            Some(_) => Standing::conflict(Cause::PathTaken, None),
+            None => Standing::conflict(Cause::NoMap, None),
         }
     }
 
@@ -273,7 +274,7 @@ fn store(change: &mut Change, sides: &Sides<'_>, destination: Option<&str>) -> R
         let (old, new, port) = (text(sides.old)?, text(sides.new)?, text(sides.port)?);
         Ok(Conflict { line: 1, old, new, port, take, ..Conflict::default() })
     };
-    let (id, file, note) = (change.id, change.left_in.to_string(), change.note.map(str::to_owned));
+    let (id, file, note) = (change.id, change.left_in.to_string(), change.note.clone());
     change.conflict = Some(Conflict { id, file, note, ..conflict.map_or_else(whole, Ok)? });
     Ok(())
 }

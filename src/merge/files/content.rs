@@ -4,6 +4,7 @@ use super::context::{Context, Sides};
 use crate::align::{Alignment, FilePair};
 use crate::audit::Location;
 use crate::formats::conflicts::Conflict;
+use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing};
 use crate::merge::conflicts::splice::Noter;
 use crate::merge::lines;
@@ -15,9 +16,6 @@ use crate::model::{
     Blob, Error, File, Result, decode, encoded_like, lfs, with_line_ends_of, with_line_feeds,
 };
 use crate::text::LoadedFile;
-
-/// A pointer whose file the port's repository lacks could not be pushed.
-pub const IN_LFS: &str = "upstream keeps this file in Git LFS; copy it into the port by hand";
 
 /// What the port's file is to hold.
 pub enum Content {
@@ -51,7 +49,7 @@ impl Context<'_> {
             }
             _ if new.fingerprint().lfs_target.is_some() => {
                 self.record(
-                    sides.change(ChangeKind::FileChanged, Standing::blocked(IN_LFS)),
+                    sides.change(ChangeKind::FileChanged, Standing::conflict(Cause::Lfs, None)),
                     sides,
                     changes,
                 );
@@ -62,10 +60,7 @@ impl Context<'_> {
                 self.by_line(sides, texts.each_ref().map(String::as_str), changes)
             }
             _ => {
-                let own = Standing::Conflict(
-                    self.given.get(&old.path, None),
-                    Some("the port changed this file too"),
-                );
+                let own = Standing::conflict(Cause::BothChanged, self.given.get(&old.path, None));
                 let standing = if is_same(port, old) { Standing::Ready } else { own };
                 let is_ready =
                     self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes);
@@ -110,7 +105,7 @@ impl Context<'_> {
                 hunk.standing = Standing::Skipped(skip.reason.clone());
             }
         }
-        lines::grow(&mut hunks, sides.path, texts);
+        lines::hold_unlawful(&mut hunks, sides.path, texts);
 
         let ((text, spans), changes) = (lines::written(texts[2], &hunks), &mut changes[first..]);
         let (noter, reason) =
@@ -118,11 +113,11 @@ impl Context<'_> {
         let mut tied =
             Vec::from_iter(changes.iter().zip(&hunks).filter(|it| it.1.is_tied).map(|it| it.0.id));
         for ((change, hunk), bytes) in changes.iter_mut().zip(hunks).zip(spans) {
-            let Standing::Conflict(_, note) = hunk.standing else {
+            let Standing::Conflict { cause, subject, .. } = hunk.standing else {
                 change.set(hunk.standing);
                 continue;
             };
-            change.set(Standing::Conflict(reason.clone(), note));
+            change.set(Standing::Conflict { cause, subject, reason: reason.clone() });
             // The first names all the others, and each of those names the first.
             let twins = if hunk.is_tied {
                 let first = vec![tied[0]];
@@ -166,7 +161,7 @@ impl Context<'_> {
         if let Some(skip) = &self.skip
             && !declined.is_empty()
         {
-            merge.decline(declined, skip.reason);
+            merge.hold_each(vec![(declined, Standing::Skipped(skip.reason.clone()))]);
             merged = merge.finish();
             found = summary::changes(&merge, &merged, paths);
             self.stamp(&mut found, sides);
@@ -187,7 +182,7 @@ impl Context<'_> {
     pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
         let (loader, blob) = (&self.snapshot.loader, new.blob()?);
         if lfs::target(&blob.bytes).is_some() {
-            return Err(Error::in_file(&new.path, IN_LFS));
+            return Err(Error::in_file(&new.path, Cause::Lfs.note_on(None).unwrap_or_default()));
         }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
         let pairs = [
@@ -205,7 +200,7 @@ impl Context<'_> {
         let versions =
             Versions::new(alignments.each_ref(), "", Renamer { renames, habits: self.habits });
         let mut merge = Merge::new(&versions, &reasons, path, loader);
-        merge.spread_skips();
+        merge.spread_from(|region| !region.is_ready());
         let text = merge.finish().text;
         // Should a rename break the file, it comes as it is, and the lints can say what is left.
         if text == new.document().source()

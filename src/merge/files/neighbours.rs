@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::audit::Snapshot;
+use crate::merge::cause::Cause;
 use crate::merge::change::Standing;
 use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
@@ -52,7 +53,7 @@ pub fn standing(
     if carried == entries.len() || (among_skills || !is_top) && 2 * carried >= entries.len() {
         Standing::Ready
     } else {
-        Standing::blocked("the port does not carry the files beside it")
+        Standing::conflict(Cause::Neighbours, None)
     }
 }
 

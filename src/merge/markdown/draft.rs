@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::pieces::Pieces;
 use super::region::{self, Region};
 use super::versions::Versions;
+use crate::merge::change::State;
 use crate::text::{Role, Sentence};
 
 /// A stretch of the merged file, and the pieces that it stands for in each version. It stands for
@@ -56,7 +57,10 @@ impl<'a> Draft<'a> {
             self.parts.push(Part { text: &region.text, old, new, port, region: Some(nth) });
         } else if !region.is_ready() && !port.is_empty() {
             let text = versions.port.typed(port.clone());
-            self.parts.push(Part { text, old: 0..0, new: 0..0, port, region: Some(nth) });
+            // New text that follows what the port has taken already goes on with its paragraph.
+            let new =
+                if old.is_empty() && region.standing.state() == State::Taken { new } else { 0..0 };
+            self.parts.push(Part { text, old: 0..0, new, port, region: Some(nth) });
         }
         self.places[nth] = start..self.parts.len();
     }
@@ -78,6 +82,10 @@ fn arrivals(
             }
             continue;
         }
+        if let Some(beside) = beside_moved_text(regions, nth, versions, arrivals.last()) {
+            arrivals.push((beside, nth, true));
+            continue;
+        }
         let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
             let is_own = |at: usize| owners.get(at).is_some_and(Option::is_none);
@@ -97,9 +105,45 @@ fn arrivals(
             }
         }
         follows_dropped |= !region.old.is_empty() && !region.new.is_empty();
-        arrivals.push((at, nth));
+        arrivals.push((at, nth, false));
     }
-    arrivals
+    // What goes on with moved text comes before anything else that arrives behind that.
+    arrivals.sort_by_key(|&(at, _, is_beside)| (at, !is_beside));
+    arrivals.into_iter().map(|(at, nth, _)| (at, nth)).collect()
+}
+
+/// Where the `nth` region goes, if it is new in a paragraph, a list or a section that the port has
+/// moved. `last` is the arrival before it, and says whether that was such a one.
+fn beside_moved_text(
+    regions: &[Region],
+    nth: usize,
+    Versions { new, .. }: &Versions<'_>,
+    last: Option<&(usize, usize, bool)>,
+) -> Option<usize> {
+    let piece = Some(&regions[nth]).filter(|it| it.old.is_empty())?.new.start;
+    let is_moved = |it: &Region| !it.port.is_empty() && !it.is_in_order && !it.old.is_empty();
+    let before = (0..nth).rfind(|&it| !regions[it].new.is_empty());
+    let mut in_block =
+        regions[nth + 1..].iter().take_while(|it| it.new.start < new.block(piece).end);
+    let after = in_block.find(|it| !it.old.is_empty() && !it.new.is_empty());
+    let goes_on = |other: usize| {
+        let is_listed =
+            |at: usize| new.subject(at).is_some_and(|it| it.depth() > 0 || it.role() == Role::Row);
+        new.block(piece).contains(&other)
+            || new.frame(piece).is_some_and(|frame| frame.contains(&other))
+            || new.is_under(piece, other)
+            || is_listed(piece) && is_listed(other)
+    };
+    let follows =
+        before.filter(|&it| goes_on(regions[it].new.end - 1)).and_then(|before| match last {
+            Some(&(at, region, true)) if region == before => Some(at),
+            _ => is_moved(&regions[before]).then_some(regions[before].port.end),
+        });
+    let opens = after.filter(|it| is_moved(it) && new.block(piece).contains(&it.new.start));
+    let is_first = before.is_none_or(|it| {
+        regions[it].port.is_empty() || !new.block(piece).contains(&regions[it].new.start)
+    });
+    follows.or(opens.filter(|_| is_first).map(|it| it.port.start))
 }
 
 /// Whether the port's `own` piece stays before the `new` one that upstream puts at the same place.

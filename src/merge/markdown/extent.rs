@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::draft::{Draft, Part};
-use super::harm::is_turned;
 use super::region::{Region, Version};
+use super::ties::changes_meaning;
 use super::versions::Versions;
 
 /// Neighbouring parts of a draft, and their regions in upstream's order.
@@ -49,7 +49,7 @@ pub fn conflicts(regions: &[Region], draft: &Draft<'_>, versions: &Versions<'_>)
             all.get(last.parts.end..place.start).unwrap_or_default().iter().all(is_bridge)
         });
         extents.extend((!joins).then(|| Extent { regions: Vec::new(), parts: place.clone() }));
-        if !region.port.is_empty() && (region.new.is_empty() || is_turned(region, versions)) {
+        if !region.port.is_empty() && (region.new.is_empty() || changes_meaning(region, versions)) {
             reach = reach.max(port.family(region.port.start).end);
         }
         if !region.port.is_empty() && region.new.is_empty() {

@@ -3,20 +3,20 @@
 //! Gaps are not merged as text. Each is chosen for its two neighbours, from the versions in which
 //! they are neighbours too, so no list marker is ever left over or missing.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::draft::Part;
 use super::pieces::Pieces;
-use super::versions::Versions;
 use crate::text::{Role, Sentence};
 
 /// A part takes its list marker from a sibling at most this many parts away.
 const SIBLING_REACH: usize = 200;
 
-/// The text of `parts`, and the bytes of each in it.
-pub fn typed(parts: &[Part<'_>], versions: &Versions<'_>) -> (String, Vec<Range<usize>>) {
+/// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
+pub fn typed(parts: &[Part<'_>], versions: [&Pieces<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut spans) = (String::new(), Vec::new());
-    let mut gaps = Gaps { parts, versions, open: [None; 2] };
+    let mut gaps = Gaps { parts, versions, open: [None; 2], nesting: OnceCell::new() };
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
         spans.push(text.len()..text.len() + part.text.len());
@@ -32,9 +32,10 @@ fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
 
 struct Gaps<'a> {
     parts: &'a [Part<'a>],
-    versions: &'a Versions<'a>,
+    versions: [&'a Pieces<'a>; 3],
     /// The blocks of `new` and of the port that the last parts are from.
     open: [Option<usize>; 2],
+    nesting: OnceCell<Option<usize>>,
 }
 
 impl<'a> Gaps<'a> {
@@ -44,7 +45,7 @@ impl<'a> Gaps<'a> {
         part: &Part<'_>,
         get: impl Fn(&Pieces<'a>, &Range<usize>) -> Option<T>,
     ) -> [Option<T>; 3] {
-        let Versions { old, new, port, .. } = self.versions;
+        let [old, new, port] = self.versions;
         let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
         sides.map(|(pieces, run)| if run.is_empty() { None } else { get(pieces, run) })
     }
@@ -101,7 +102,7 @@ impl<'a> Gaps<'a> {
     /// Whether the open block, which is from `side` alone, has a later part in common with the
     /// block of the `nth` part. Or else, whether it stands where the start of that block stood.
     fn is_shared(&self, nth: usize, side: usize) -> bool {
-        let Versions { new, port, .. } = self.versions;
+        let [_, new, port] = self.versions;
         let block = |part: &Part<'_>, side: usize| {
             let (pieces, run) = [(new, &part.new), (port, &part.port)][side];
             (!run.is_empty()).then(|| pieces.block(run.start).start)
@@ -116,7 +117,8 @@ impl<'a> Gaps<'a> {
 
     /// A port that puts each sentence on a line of its own gets new sentences that way too.
     fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
-        let (Versions { old, port, .. }, before) = (self.versions, &self.parts[nth - 1]);
+        let [old, _, port] = self.versions;
+        let before = &self.parts[nth - 1];
         let Some(kin) = [&self.parts[nth], before].into_iter().find(|it| !it.old.is_empty()) else {
             return gap;
         };
@@ -137,10 +139,11 @@ impl<'a> Gaps<'a> {
 
     /// Text that the port put after the end of upstream's file stays after its new end.
     fn after_the_end(&self, nth: usize) -> Option<String> {
-        let (Versions { old, new, port, ported, .. }, part) = (self.versions, &self.parts[nth]);
-        let last = ported.of(old.len().checked_sub(1)?)?;
+        let [old, new, port] = self.versions;
+        let part = &self.parts[nth];
         let before = &self.parts[nth.checked_sub(1)?];
-        if part.region.is_some() || last.to.end != part.port.start || before.new.end != new.len() {
+        let is_rest_own = || self.parts[nth..].iter().all(|it| it.region.is_none());
+        if before.new.is_empty() || before.new.end != new.len() || !is_rest_own() {
             return None;
         }
         let own = port.gap(part.port.start).breaks;
@@ -249,6 +252,13 @@ impl<'a> Gaps<'a> {
         let is_item =
             |it: &&Part<'_>| pick(kinds(it)).is_some_and(|kind| kind.2 && kind.0 <= inside);
         let item = if inside == 0 { None } else { before.into_iter().find(is_item) };
+        if let Some(item) = item.filter(|_| side == 1 && opens_item && !own.contains('>'))
+            && let Some(nesting) = self.ports_nesting()
+        {
+            let outer = merged(heads(item));
+            let column = outer.len().max(indentation(&outer) + nesting);
+            return " ".repeat(column) + own.trim_start();
+        }
         match item.and_then(|item| Some((heads(item)[side]?.len(), merged(heads(item)).len()))) {
             Some((was, is)) if is > was => " ".repeat(is - was) + own,
             Some((was, is)) => own.strip_prefix(&" ".repeat(was - is)).unwrap_or(own).to_owned(),
@@ -256,8 +266,23 @@ impl<'a> Gaps<'a> {
         }
     }
 
+    /// By how much the port indents a list inside an item, if upstream does otherwise.
+    fn ports_nesting(&self) -> Option<usize> {
+        *self.nesting.get_or_init(|| {
+            let nesting = |all: &Pieces<'_>| {
+                let is_item = |at: usize| all.sentence(at).is_some_and(Sentence::opens_item);
+                (0..all.len()).filter(|&at| is_item(at)).find_map(|at| {
+                    let outer = all.parent(at).filter(|&outer| is_item(outer))?;
+                    indentation(all.gap(at).head).checked_sub(indentation(all.gap(outer).head))
+                })
+            };
+            let [old, _, port] = self.versions.map(nesting);
+            port.filter(|_| port != old)
+        })
+    }
+
     fn end(&self) -> String {
-        let Versions { old, new, port, .. } = self.versions;
+        let [old, new, port] = self.versions;
         let end = |all: &Pieces<'a>| {
             let gap = all.gap(all.len());
             Some([gap.breaks, gap.head].concat())
@@ -273,6 +298,10 @@ impl<'a> Gaps<'a> {
         };
         self.tail(last).unwrap_or_default().to_owned() + &ends.unwrap_or_default()
     }
+}
+
+fn indentation(head: &str) -> usize {
+    head.len() - head.trim_start_matches(' ').len()
 }
 
 /// Whether two heads are the same but for the number of a step.

@@ -1,46 +1,57 @@
-//! The merge of one Markdown file, from regions to a text that has passed the guard.
+//! The merge of one Markdown file, from regions to a text that obeys the laws.
 
 use std::ops::Range;
 
-use super::draft::Draft;
-use super::gaps;
-use super::growth;
-use super::guard::Guard;
-use super::harm;
+use super::draft::{Draft, Part};
 use super::pieces::Pieces;
 use super::region::{self, Region, holding};
-use super::standing;
-use super::steps;
+use super::ties::Ties;
 use super::versions::Versions;
-use crate::formats::decisions::Reason;
+use super::{gaps, standing, steps};
+use crate::merge::cause::Cause;
 use crate::merge::change::Standing;
+use crate::merge::laws::{self, Text, Violation};
 use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
-use crate::text::{LoadedFile, Loader, Sentence, headline_block};
+use crate::text::{LoadedFile, Loader, headline_block};
 
 /// Each check splits the file again. After this many bytes of that, all of it is left to a person.
-const BUDGET: usize = 256 << 20;
+const BUDGET: usize = 128 << 20;
 
-/// A fault is looked for in this many of the nearest edits.
+/// Where no block is plainly to blame, so many of the nearest edits are tried.
 const SUSPECTS: usize = 24;
-
-const UNSAFE: &str = "it cannot be written into the port's text without changing more";
 
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
     pub regions: Vec<Region>,
+    pub ties: Ties,
     /// The port's path, by which its text is split.
     path: &'a str,
     loader: &'a Loader,
 }
 
-/// A merged text that reads as it was meant to.
+/// The port's text with the ready regions written.
 pub struct Merged {
     pub text: String,
     /// The bytes of each part of the draft.
     pub spans: Vec<Range<usize>>,
-    /// The indices of the sentences of each part.
-    pub sentences: Vec<Vec<usize>>,
+    /// The region of each part, unless it is the port's own.
+    regions: Vec<Option<usize>>,
+    pub violations: Vec<Violation>,
+}
+
+impl Merged {
+    fn part_at(&self, byte: usize) -> usize {
+        self.spans.partition_point(|span| span.end <= byte).min(self.spans.len().saturating_sub(1))
+    }
+
+    /// How far it is right: up to this region, and so many of the port's own parts after it.
+    fn progress(&self) -> Option<(bool, usize, usize)> {
+        let violation = self.violations.first()?;
+        let before = || self.regions.iter().take(self.part_at(violation.at) + 1).rev();
+        let region = before().find_map(|it| *it).unwrap_or(0);
+        Some((!violation.is_final(), region, before().take_while(|it| it.is_none()).count()))
+    }
 }
 
 impl<'a> Merge<'a> {
@@ -52,66 +63,131 @@ impl<'a> Merge<'a> {
     ) -> Self {
         let mut regions = region::cut(versions);
         standing::judge(&mut regions, versions, reasons);
-        harm::block_all(&mut regions, versions);
-        let mut merge = Self { versions, regions, path, loader };
-        merge.spread_from(|region| region.standing.is_conflict());
-        merge
+        Self { versions, ties: Ties::new(regions.len()), regions, path, loader }
     }
 
-    /// Skips these regions, and all that cannot stand without them.
-    pub fn decline(&mut self, regions: Vec<usize>, reason: &Reason) {
-        self.hold(regions, &Standing::Skipped(reason.clone()));
-    }
-
-    /// Skips what stands under a skipped sentence.
-    pub fn spread_skips(&mut self) {
-        self.spread_from(|region| !region.is_ready());
-    }
-
-    fn spread_from(&mut self, is_held: fn(&Region) -> bool) {
+    /// Holds back all that cannot stand without a region that `is_held`.
+    pub fn spread_from(&mut self, is_held: fn(&Region) -> bool) {
         let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
-        growth::spread(&mut self.regions, held, self.versions);
+        self.ties.spread(&mut self.regions, held, self.versions);
     }
 
-    fn hold(&mut self, mut held: Vec<usize>, standing: &Standing) {
-        held.retain(|&nth| {
-            self.regions[nth].is_ready() || self.regions[nth].standing.is_conflict()
-        });
-        held.iter().for_each(|&nth| self.regions[nth].standing = standing.clone());
-        growth::spread(&mut self.regions, held, self.versions);
-    }
-
-    /// Writes the ready regions. Those that would come out wrong become conflicts.
-    pub fn finish(&mut self) -> Merged {
-        let mut tries =
-            BUDGET / (self.versions.port.source.len() + self.versions.new.source.len() + 1);
-        let mut result = self.attempt();
-        loop {
-            let fault = match result {
-                Ok(merged) => return merged,
-                Err(fault) => fault,
-            };
-            // First without the port's markup, if that is all it has of its own there.
-            let suspects = self.suspects(fault.region).into_iter().take(SUSPECTS).map(Some);
-            let (regions, remedies) = (self.regions.clone(), std::iter::once(None).chain(suspects));
-            let mended = remedies.take(tries).find_map(|suspect| {
-                tries -= 1;
-                match suspect {
-                    Some(run) => {
-                        self.hold(self.with_blocks(run).collect(), &Standing::blocked(UNSAFE));
-                    }
-                    None => self.take_as_typed(self.with_blocks(fault.region..fault.region + 1)),
-                }
-                let next = self.attempt();
-                if next.as_ref().is_err_and(|next| *next <= fault) {
-                    self.regions.clone_from(&regions);
-                    return None;
-                }
-                Some(next)
+    /// Gives the regions of each set its standing, with all that cannot stand without them.
+    pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, Standing)>) {
+        let mut all = Vec::new();
+        for (mut held, standing) in sets {
+            held.retain(|&nth| {
+                self.regions[nth].is_ready() || self.regions[nth].standing.is_conflict()
             });
-            let Some(next) = mended else { return self.give_up() };
-            result = next;
+            for &nth in &held {
+                let own = &mut self.regions[nth].standing;
+                if !(own.is_conflict() && standing.is_conflict()) {
+                    *own = standing.clone();
+                }
+                self.ties.join(held[0], nth);
+            }
+            all.extend(held);
         }
+        self.ties.spread(&mut self.regions, all, self.versions);
+        self.ties.keep_out_what_is_empty(&mut self.regions, self.versions);
+    }
+
+    fn hold(&mut self, held: Vec<usize>, standing: &Standing) {
+        self.hold_each(vec![(held, standing.clone())]);
+    }
+
+    /// Writes the ready regions. Those that would break a law become conflicts.
+    pub fn finish(&mut self) -> Merged {
+        self.spread_from(|region| region.standing.is_conflict());
+        self.ties.keep_out_what_is_empty(&mut self.regions, self.versions);
+        let Versions { new, port, .. } = self.versions;
+        let mut tries = BUDGET / (port.source.len() + new.source.len() + 1);
+        let mut merged = self.attempt();
+        while let Some(violation) = merged.violations.first() {
+            let standing = Standing::breaking(violation.cause, &violation.subject);
+            let next = match tries.checked_sub(1) {
+                Some(left) if self.hold_culprits(&merged) => {
+                    tries = left;
+                    Some(self.attempt())
+                }
+                _ => self.try_suspects(&merged, &standing, &mut tries),
+            };
+            merged = match next {
+                Some(next) => next,
+                None => return self.give_up(&standing),
+            };
+        }
+        merged
+    }
+
+    /// Holds back what the checker blames. False if it blames nothing that is written.
+    fn hold_culprits(&mut self, merged: &Merged) -> bool {
+        let Versions { new, port, .. } = self.versions;
+        let owners = region::owners(&self.regions, self.versions);
+        let region_at = |regions: &[Region], &(text, byte): &(Text, usize)| match text {
+            Text::Result => *merged.regions.get(merged.part_at(byte))?,
+            Text::Port => *owners.get(port.at_byte(byte))?,
+            Text::New => {
+                let piece = new.at_byte(byte);
+                holding(regions, |it| &it.new, &(piece..piece + 1)).next()
+            }
+        };
+        let mut has_held = false;
+        let mut holds = Vec::new();
+        for Violation { cause, subject, culprits, related, .. } in &merged.violations {
+            let regions = &self.regions;
+            let is_held = |nth: &usize| regions[*nth].standing.is_conflict();
+            let blamed = culprits.iter().filter_map(|it| region_at(regions, it));
+            let blamed = blamed.filter(|nth| is_held(nth) || regions[*nth].writes(self.versions));
+            let related = related.iter().filter_map(|it| region_at(regions, it)).filter(is_held);
+            let held = Vec::from_iter(blamed.chain(related));
+            has_held |= !held.iter().all(is_held);
+            holds.push((held, Standing::breaking(*cause, subject)));
+        }
+        self.hold_each(holds);
+        has_held
+    }
+
+    /// Tries to get further than `merged` does: first without the port's markup, if that is all it
+    /// has of its own there, and then without each of the nearest edits.
+    fn try_suspects(
+        &mut self,
+        merged: &Merged,
+        standing: &Standing,
+        tries: &mut usize,
+    ) -> Option<Merged> {
+        let progress = merged.progress()?;
+        let (_, near, _) = progress;
+        let suspects = self.suspects(near).into_iter().take(SUSPECTS).map(Some);
+        let before = (self.regions.clone(), self.ties.clone());
+        std::iter::once(None).chain(suspects).take(*tries).find_map(|suspect| {
+            *tries -= 1;
+            match suspect {
+                Some(run) => self.hold(self.with_blocks(run).collect(), standing),
+                None => self.take_as_typed(near),
+            }
+            let next = self.attempt();
+            if next.progress().is_some_and(|next| next <= progress) {
+                (self.regions, self.ties) = before.clone();
+                return None;
+            }
+            Some(next)
+        })
+    }
+
+    /// Writes the ready regions for a person who has asked for them, and so holds back none.
+    /// The result may still break a law.
+    pub fn insist(&mut self) -> Merged {
+        let mut merged = self.attempt();
+        while let Some(progress @ (false, near, _)) = merged.progress() {
+            self.take_as_typed(near);
+            let next = self.attempt();
+            if next.progress().is_some_and(|next| next <= progress) {
+                break;
+            }
+            merged = next;
+        }
+        merged
     }
 
     /// `run`, with the rest of the paragraphs that it starts and ends in.
@@ -126,33 +202,31 @@ impl<'a> Merge<'a> {
         all.start..all.end.min(regions.len())
     }
 
-    fn take_as_typed(&mut self, run: Range<usize>) {
+    /// Gives the paragraph of the `nth` region upstream's markup, where the port's words are upstream's.
+    fn take_as_typed(&mut self, nth: usize) {
+        let run = self.with_blocks(nth..nth + 1);
         for region in self.regions[run].iter_mut().filter(|it| it.is_plain && it.twin.is_none()) {
             region.text = region.upstreams_text(self.versions);
         }
     }
 
     /// Leaves the port's text as it is.
-    fn give_up(&mut self) -> Merged {
+    fn give_up(&mut self, standing: &Standing) -> Merged {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
-        self.hold(ready.collect(), &Standing::blocked(UNSAFE));
-        let (port, draft) = (&self.versions.port, Draft::new(&self.regions, self.versions));
-        let runs = draft.parts.iter().map(|part| part.port.clone());
+        self.hold(ready.collect(), standing);
+        let port = &self.versions.port;
+        let Draft { parts, .. } = Draft::new(&self.regions, self.versions);
         Merged {
             text: port.source.to_owned(),
-            spans: runs.clone().map(|run| port.span(run)).collect(),
-            sentences: runs.map(|run| port.sentences(run).map(Sentence::index).collect()).collect(),
+            spans: parts.iter().map(|part| port.span(part.port.clone())).collect(),
+            regions: parts.iter().map(|part| part.region).collect(),
+            violations: Vec::new(),
         }
     }
 
-    /// The runs of ready regions that change a byte, the nearest to the region `near` first.
+    /// The runs of regions that change a byte, the nearest to the region `near` first.
     fn suspects(&self, near: usize) -> Vec<Range<usize>> {
-        let Versions { old, new, .. } = self.versions;
-        let writes = |it: &Region| {
-            it.is_ready()
-                && (it.is_retyped(self.versions)
-                    || old.between(it.old.start) != new.between(it.new.start))
-        };
+        let writes = |it: &Region| it.writes(self.versions);
         let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
         // The one region is tried before the run that it is in.
@@ -160,51 +234,38 @@ impl<'a> Merge<'a> {
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
-    fn attempt(&self) -> Result<Merged, Misreading> {
-        let (Versions { new, port, .. }, draft) =
-            (self.versions, Draft::new(&self.regions, self.versions));
-        let (text, spans) = gaps::typed(&draft.parts, self.versions);
-        let fault = |nth: usize| {
-            let before = || draft.parts.iter().take(nth + 1).rev();
-            let region = before().find_map(|part| part.region).unwrap_or(0);
-            Misreading {
-                region,
-                own_pieces: before().take_while(|part| part.region.is_none()).count(),
+    fn attempt(&self) -> Merged {
+        let Draft { parts, .. } = Draft::new(&self.regions, self.versions);
+        self.checked(&parts)
+    }
+
+    /// The text of `parts`, with its steps numbered again, and what the checker says of it.
+    fn checked(&self, parts: &[Part<'_>]) -> Merged {
+        let Versions { old, new, port, .. } = self.versions;
+        let (mut text, mut spans) = gaps::typed(parts, [old, new, port]);
+        let mut file = self.split(&text);
+        if let Some(unnumbered) =
+            file.as_ref().filter(|_| text != new.source && text != port.source)
+        {
+            let numbers =
+                steps::renumbered(&Pieces::new(unnumbered.document(), &text), &[new, port]);
+            if !numbers.is_empty() {
+                steps::shift(&mut spans, &numbers);
+                text = spliced(&text, numbers);
+                file = self.split(&text);
             }
-        };
-        let file = self.split(&text).ok_or(fault(0))?;
-        let merged = Pieces::new(file.document(), &text);
-        let guard = Guard {
-            versions: self.versions,
-            regions: &self.regions,
-            parts: &draft.parts,
-            merged: &merged,
-        };
-        let found = guard.check(&spans).map_err(fault)?;
-        let sentences =
-            found.into_iter().map(|run| merged.sentences(run).map(Sentence::index).collect());
-        let numbers = steps::renumbered(&merged, &[new, port]);
-        let mut shifts = vec![0];
-        for (range, text) in &numbers {
-            shifts.push(shifts[shifts.len() - 1] + text.len() as isize - range.len() as isize);
         }
-        let shifted = |at: usize| {
-            at.saturating_add_signed(shifts[numbers.partition_point(|edit| edit.0.end <= at)])
+        let violations = match file {
+            Some(file) => laws::check(&self.versions.sources(), &file),
+            None => vec![Violation::at(Cause::NotWhole, self.path, 0)],
         };
-        let spans = spans.iter().map(|span| shifted(span.start)..shifted(span.end)).collect();
-        Ok(Merged { sentences: sentences.collect(), spans, text: spliced(&text, numbers) })
+        Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }
     }
 
     fn split(&self, text: &str) -> Option<LoadedFile> {
         let keeps_block =
             !headline_block::is_in(self.versions.port.source) || headline_block::is_in(text);
-        if keeps_block { self.loader.load(&File::new(self.path, text).ok()?).ok() } else { None }
+        let like = self.versions.sources().released.port.as_ref();
+        self.loader.load_like(&File::new(self.path, text).ok()?, like).ok().filter(|_| keeps_block)
     }
-}
-
-/// How far a text came out right: up to this region, and so many of the port's own pieces after it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Misreading {
-    region: usize,
-    own_pieces: usize,
 }

@@ -140,6 +140,11 @@ impl<'a> Pieces<'a> {
         self.sentences(pieces.clone()).map(Sentence::index).eq(run).then_some(pieces)
     }
 
+    /// The piece that has the byte at `offset`, or else the next one.
+    pub fn at_byte(&self, offset: usize) -> usize {
+        self.pieces.partition_point(|piece| piece.span.end <= offset)
+    }
+
     pub fn span(&self, run: Range<usize>) -> Range<usize> {
         if run.is_empty() {
             return 0..0;

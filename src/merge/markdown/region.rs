@@ -26,6 +26,8 @@ pub struct Region {
     pub text: String,
     /// Whether that text has edits of the port in it, merged by word.
     pub is_blended: bool,
+    /// For a conflict in one sentence, the merge by word that a person may take.
+    pub proposal: Option<String>,
     /// The other half of a move.
     pub twin: Option<usize>,
 }
@@ -45,6 +47,7 @@ impl Region {
             standing: Standing::Ready,
             text: String::new(),
             is_blended: false,
+            proposal: None,
             twin: None,
         }
     }
@@ -61,6 +64,17 @@ impl Region {
     /// Whether upstream changed any byte of its pieces.
     pub fn is_retyped(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
         self.is_one_sided() || old.typed(self.old.clone()) != new.typed(self.new.clone())
+    }
+
+    /// Whether it is ready, and upstream changed its text, its place, or what stands before it.
+    pub fn writes(&self, versions: &Versions<'_>) -> bool {
+        self.is_ready() && self.is_touched(versions)
+    }
+
+    pub fn is_touched(&self, versions: &Versions<'_>) -> bool {
+        self.kind.is_some()
+            || self.is_retyped(versions)
+            || versions.old.between(self.old.start) != versions.new.between(self.new.start)
     }
 
     /// Whether it is held back in a conflict, and upstream did change it.

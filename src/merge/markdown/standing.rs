@@ -6,14 +6,18 @@ use super::region::{self, Region};
 use super::versions::Versions;
 use super::words;
 use crate::formats::decisions::Reason;
+use crate::merge::cause::Cause;
 use crate::merge::change::{ChangeKind, Standing};
+use crate::merge::laws::script::nesting;
 use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Precedent;
-use crate::text::operative::Operative;
-use crate::text::{CodeBreak, Role, Sentence};
+use crate::text::{self, CodeBreak, Role, Sentence};
 
 /// Stands for the region that holds a piece of the port, if the port took that from `new` itself.
 const CLAIMED: usize = usize::MAX;
+
+/// A sentence of so many words is the same wherever the port has it.
+const TELLING: usize = 4;
 
 struct Judge<'a> {
     versions: &'a Versions<'a>,
@@ -41,6 +45,7 @@ pub fn judge(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<
         let after = run[run.len() - 1].new.end;
         run.iter_mut().filter(|region| is_added(region)).for_each(|it| judge.added(it, after));
     }
+    judge.among_own_code(regions);
 }
 
 fn is_added(region: &Region) -> bool {
@@ -70,7 +75,7 @@ impl Judge<'_> {
     /// For pieces of `old` that the port does not have in this file.
     fn lacking(&self, old: &Range<usize>) -> Standing {
         if self.versions.elsewhere[old.clone()].contains(&true) {
-            Standing::blocked("the port has this text in another file")
+            Standing::conflict(Cause::BothMoved, None)
         } else {
             Standing::dropped(self.reason(old))
         }
@@ -124,8 +129,7 @@ impl Judge<'_> {
                 && !region.is_plain
                 && typed == old.typed(region.old.clone())
             {
-                let note = Some("the port has changed the definition of its link too");
-                region.standing = Standing::Conflict(self.reason(&region.old), note);
+                region.standing = Standing::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             return region.text = typed.to_owned();
         }
@@ -134,10 +138,9 @@ impl Judge<'_> {
         let precedent = renamer.precedent(old, region.old.clone(), &own);
         let from = renamer.typed(old, region.old.clone(), &precedent);
         let to = renamer.typed(&self.versions.new, new.clone(), &precedent);
-        let (sides, conflict) =
-            ([&*from, &*to, typed], |note| Standing::Conflict(self.reason(&region.old), note));
+        let sides = [&*from, &*to, typed];
         let merged = if is_recast {
-            if region.is_plain { Ok(to) } else { Err(conflict(None)) }
+            if region.is_plain { Ok(to) } else { Err(Cause::BothChanged) }
         } else if is_same {
             // Upstream's formatting gives way to the port's, but for a fence or a table's rule.
             let is_frame =
@@ -148,32 +151,43 @@ impl Judge<'_> {
                 words::merged(sides, false).unwrap_or_else(|| typed.to_owned())
             })
         } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {
-            Err(conflict(Some("upstream changed a word that the port had renamed")))
+            Err(Cause::RenamedWord)
         } else if region.is_plain {
             Ok(words::merged(sides, true).unwrap_or_else(|| to.clone()))
-        } else if self.may_blend(region, &texts[0], &own) {
-            words::merged(sides, false).ok_or_else(|| conflict(None))
         } else {
-            Err(conflict(None))
+            region.proposal = words::merged(sides, false).filter(|_| self.is_whole_in_port(region));
+            region
+                .proposal
+                .take_if(|_| self.may_blend(region.old.clone(), region.port.clone()))
+                .ok_or(Cause::BothChanged)
         };
         match merged {
-            Ok(text) => (region.text, region.is_blended) = (text, !region.is_plain && !is_same),
-            Err(standing) => region.standing = standing,
+            Ok(text) => {
+                region.text = text;
+                region.is_blended = !region.is_plain && !is_same;
+            }
+            Err(cause) => region.standing = Standing::conflict(cause, self.reason(&region.old)),
         }
     }
 
-    /// "Push to staging" must not become "Do not push to release" unseen.
-    fn may_blend(&self, region: &Region, old: &str, own: &str) -> bool {
+    fn is_whole_in_port(&self, region: &Region) -> bool {
         let bonds = self.versions.ported.within(region.old.clone());
-        Operative::of(old).binds_like(&Operative::of(own))
-            && self.reason(&region.old).is_some()
-            && bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == region.port.len()
+        bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == region.port.len()
+    }
+
+    /// "Wait 30 minutes" and "Wait 500 seconds" must not become "Wait 500 minutes" unseen.
+    fn may_blend(&self, old: Range<usize>, port: Range<usize>) -> bool {
+        let has_reason = self.reason(&old).is_some();
+        has_reason
+            && words::replaces_only_names((&self.versions.old, old), (&self.versions.port, port))
     }
 
     fn removed(&self, region: &mut Region) {
         region.standing = match self.lacking(&region.old) {
             _ if region.is_plain => Standing::Ready,
-            _ if !region.port.is_empty() => Standing::Conflict(self.reason(&region.old), None),
+            _ if !region.port.is_empty() => {
+                Standing::conflict(Cause::BothChanged, self.reason(&region.old))
+            }
             lacking if self.versions.elsewhere[region.old.start] => lacking,
             _ => Standing::Taken,
         };
@@ -196,16 +210,17 @@ impl Judge<'_> {
         {
             (target.port, source.standing) = (std::mem::take(&mut source.port), Standing::Taken);
         } else {
-            source.standing = Standing::blocked("the port has moved this text too");
+            source.standing = Standing::conflict(Cause::BothMoved, None);
         }
         target.standing = source.standing.clone();
     }
 
     /// `after` is the next piece of `new` that is not added.
     fn added(&mut self, region: &mut Region, after: usize) {
-        let Versions { new, taken, renamer, .. } = self.versions;
+        let Versions { new, port, taken, renamer, .. } = self.versions;
         let bond = taken.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
+        let both_added = Standing::conflict(Cause::BothAdded, None);
         match bond.filter(|bond| region.kind.is_some() || bond.is_in_order) {
             // The port has one sentence for this one and the one before.
             Some(bond)
@@ -215,18 +230,27 @@ impl Judge<'_> {
             {
                 return region.standing = Standing::Taken;
             }
-            Some(bond)
-                if is_free(&bond.to) && bond.is_plain && self.is_near(bond.to.start, region) =>
-            {
-                return self.claim(region, bond.to.clone(), Standing::Taken);
-            }
-            Some(bond)
-                if is_free(&bond.to) && !bond.is_plain && bond.is_alike && bond.is_in_order =>
-            {
-                let note = "the port has added a sentence much like it";
-                return self.claim(region, bond.to.clone(), Standing::blocked(note));
+            Some(bond) if is_free(&bond.to) && self.is_near(bond.to.start, region) => {
+                let is_in_place = bond.is_in_place && bond.is_in_order;
+                if bond.is_plain && is_in_place {
+                    return self.claim(region, bond.to.clone(), Standing::Taken);
+                }
+                // A file may have many a "Never", and many a line of code.
+                let is_telling = port.sentence(bond.to.start).is_some_and(|it| {
+                    it.is_prose()
+                        && !it.is_lead_in()
+                        && text::words::ranges(it.text()).count() >= TELLING
+                });
+                if bond.is_alike && is_in_place || bond.is_plain && is_telling {
+                    return self.claim(region, bond.to.clone(), both_added);
+                }
             }
             _ => {}
+        }
+        if let Some(field) = self.own_field(region.new.start).filter(is_free) {
+            let is_same = taken.plain_run(region.new.clone()) == Some(field.clone());
+            self.claim(region, field, if is_same { Standing::Taken } else { both_added });
+            return region.is_in_order = false;
         }
         let sentence = new.sentence(region.new.start);
         let waived = sentence.and_then(|it| self.reasons.of_waived(&it.shown()));
@@ -236,6 +260,43 @@ impl Judge<'_> {
                 region.standing = Standing::Skipped(reason);
             }
             None => region.text = renamer.typed(new, region.new.clone(), &Precedent::default()),
+        }
+    }
+
+    /// The port's field with the key of the one that starts at the piece `at` of `new`.
+    fn own_field(&self, at: usize) -> Option<Range<usize>> {
+        let Versions { new, port, .. } = self.versions;
+        let lead = new.sentence(at).filter(|it| matches!(it.role(), Role::Field(_)))?;
+        let key = new.document.fields().find(|it| it.lead.index() == lead.index())?.key;
+        let own = port.document.fields().find(|it| it.key == key)?;
+        port.of_run(port.document.block_of(own.lead))
+    }
+
+    /// Nothing tells which of two new lines of code must run first. So where the port has lines of
+    /// its own, upstream may add none, and may not take away all that is around them.
+    fn among_own_code(&self, regions: &mut [Region]) {
+        let Versions { old, port, .. } = self.versions;
+        let owners = region::owners(regions, self.versions);
+        let own = Vec::from_iter(
+            (0..port.len()).filter(|&at| owners[at].is_none() && port.code(at).is_some()),
+        );
+        for lines in own.chunk_by(|a, b| a + 1 == *b) {
+            let code = port.code(lines[0]).unwrap_or_default();
+            let ends = [lines[0].wrapping_sub(1), lines[lines.len() - 1] + 1];
+            let [Some(before), Some(after)] =
+                ends.map(|at| owners.get(at).copied().flatten().filter(|_| code.contains(&at)))
+            else {
+                continue;
+            };
+            let around = regions.get_mut(before..=after).unwrap_or_default();
+            let is_inside = around.iter().all(|region| region.new.is_empty());
+            for region in around.iter_mut().filter(|it| it.is_ready() && it.kind.is_some()) {
+                let is_half =
+                    region.new.is_empty() && nesting(old.typed(region.old.clone())) != nesting("");
+                if region.old.is_empty() || is_inside || is_half {
+                    region.standing = Standing::conflict(Cause::CodeOrder, None);
+                }
+            }
         }
     }
 

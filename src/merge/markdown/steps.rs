@@ -46,6 +46,18 @@ pub fn renumbered(merged: &Pieces<'_>, sources: &[&Pieces<'_>]) -> Vec<(Range<us
     edits
 }
 
+/// Moves `spans` of a text to where they are once `edits` are made in it.
+pub fn shift(spans: &mut [Range<usize>], edits: &[(Range<usize>, String)]) {
+    let mut shifts = vec![0];
+    for (range, text) in edits {
+        shifts.push(shifts[shifts.len() - 1] + text.len() as isize - range.len() as isize);
+    }
+    let shifted = |at: usize| {
+        at.saturating_add_signed(shifts[edits.partition_point(|edit| edit.0.end <= at)])
+    };
+    spans.iter_mut().for_each(|span| *span = shifted(span.start)..shifted(span.end));
+}
+
 fn lists(pieces: &Pieces<'_>) -> Vec<List> {
     // The list that is open at each depth.
     let (mut open, mut lists) = (Vec::<List>::new(), Vec::new());

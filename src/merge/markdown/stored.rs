@@ -81,7 +81,8 @@ fn with_upstreams_side(
             (part.old, part.new) = (region.old.clone(), region.new.clone());
         }
     }
-    let (text, spans) = gaps::typed(&parts, merge.versions);
+    let (text, spans) =
+        gaps::typed(&parts, [&merge.versions.old, &merge.versions.new, &merge.versions.port]);
     (text, spans, taken)
 }
 

@@ -21,8 +21,7 @@ use crate::text::Sentence;
 pub fn changes(merge: &Merge<'_>, merged: &Merged, paths: [&Arc<str>; 3]) -> Vec<Change> {
     let (regions, noter) = (&merge.regions, Noter::new(&merged.text));
     let draft = Draft::new(regions, merge.versions);
-    let change =
-        |extent: &Extent, told: usize| change(extent, told, (merge, merged), &draft, paths);
+    let change = |extent: &Extent, told: usize| change(extent, told, merge, &draft, paths);
     let mut changes = Vec::new();
     for extent in extent::conflicts(regions, &draft, merge.versions) {
         let is_told =
@@ -56,7 +55,7 @@ pub fn changes(merge: &Merge<'_>, merged: &Merged, paths: [&Arc<str>; 3]) -> Vec
 fn change(
     extent: &Extent,
     told: usize,
-    (merge, merged): (&Merge<'_>, &Merged),
+    merge: &Merge<'_>,
     draft: &Draft<'_>,
     paths: [&Arc<str>; 3],
 ) -> Change {
@@ -76,20 +75,19 @@ fn change(
         }
         (Some(kind), _) => kind,
     };
-    let parts = extent
-        .regions
-        .iter()
-        .flat_map(|&nth| draft.places[nth].clone())
-        .chain(extent.parts.clone());
     let arrival =
         if told.new.is_empty() { told.twin.map_or(told, |twin| &all[twin]) } else { told };
     Change {
         regions: extent.regions.clone(),
         is_blended: told.is_blended && told.is_ready(),
-        sentences: [
-            regions().flat_map(|it| new.sentences(it.new.clone())).map(Sentence::index).collect(),
-            parts.flat_map(|part| merged.sentences[part].iter().copied()).collect(),
-        ],
+        new_sentences: regions()
+            .flat_map(|it| new.sentences(it.new.clone()))
+            .map(Sentence::index)
+            .collect(),
+        port_texts: regions()
+            .flat_map(|it| port.sentences(it.port.clone()))
+            .map(|it| it.shown().into_owned())
+            .collect(),
         typed: [old.typed(told.old.clone()), new.typed(arrival.new.clone())].map(str::to_owned),
         ..Change::new(kind, paths[2], places, told.standing.clone())
     }
@@ -118,7 +116,7 @@ fn with_moves_whole(mut changes: Vec<Change>, regions: &[Region]) -> Vec<Change>
             && let Some((conflict, place)) = source.conflict.as_mut().zip(arrival.conflict.take())
         {
             source.new = source.new.take().or(arrival.new.take());
-            source.sentences[0].append(&mut arrival.sentences[0]);
+            source.new_sentences.append(&mut arrival.new_sentences);
             source.regions.append(&mut arrival.regions);
             conflict.arrivals.push(place);
             has_joined[nth] = true;

@@ -1,39 +1,121 @@
-//! What is held back takes with it all that cannot stand without it.
+//! Which regions stand or fall together. What is held back takes these with it, and a person
+//! decides them at once.
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-use super::harm::is_turned;
 use super::region::{self, Region, Version, holding};
 use super::versions::Versions;
-use crate::merge::change::State;
+use crate::merge::change::{ChangeKind, State};
+use crate::text::operative::Operative;
 use crate::text::{Role, Sentence};
 
-/// Spreads the standing of each region in `held` to the regions that depend on it.
-pub fn spread(regions: &mut [Region], mut held: Vec<usize>, versions: &Versions<'_>) {
-    let (owners, replacements) = (region::owners(regions, versions), replacements(regions));
-    let mut done = HashSet::default();
-    while let Some(nth) = held.pop() {
-        let (standing, mut ties) =
-            (regions[nth].standing.clone(), ties(regions, nth, versions, &owners));
-        // What upstream puts in place of a text must not come in beside it.
-        if standing.is_conflict() && regions[nth].new.is_empty() && regions[nth].twin.is_none() {
-            let run = replacements.get(replacements.partition_point(|run| run.end <= nth));
-            ties.extend(
-                run.filter(|run| run.contains(&nth) && !regions[nth].port.is_empty()).cloned(),
-            );
+/// Sets of regions, as a disjoint-set forest.
+#[derive(Clone)]
+pub struct Ties(Vec<usize>);
+
+impl Ties {
+    pub fn new(regions: usize) -> Self {
+        Self((0..regions).collect())
+    }
+
+    /// The first region of the set of the `nth`.
+    pub fn first(&mut self, mut nth: usize) -> usize {
+        while self.0[nth] != nth {
+            self.0[nth] = self.0[self.0[nth]];
+            nth = self.0[nth];
         }
-        ties.retain(|run| done.insert((run.clone(), standing.state())));
-        for other in ties.into_iter().flatten() {
-            let region = &mut regions[other];
-            if region.is_ready() || region.standing.is_conflict() && !standing.is_conflict() {
-                region.standing = standing.clone();
-                held.push(other);
+        nth
+    }
+
+    pub fn join(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|it| self.first(it));
+        self.0[a.max(b)] = a.min(b);
+    }
+
+    /// Spreads the standing of each region in `held` to the regions that depend on it.
+    pub fn spread(
+        &mut self,
+        regions: &mut [Region],
+        mut held: Vec<usize>,
+        versions: &Versions<'_>,
+    ) {
+        if held.is_empty() {
+            return;
+        }
+        let owners = region::owners(regions, versions);
+        let replacements = replacements(regions);
+        // Each run is gone through once. For the next region that reaches it, any of it will do.
+        let mut done = HashMap::default();
+        while let Some(nth) = held.pop() {
+            let standing = regions[nth].standing.clone();
+            let mut runs = dependents(regions, nth, versions, &owners);
+            // What upstream puts in place of a text must not come in beside it.
+            let region = &regions[nth];
+            if standing.is_conflict()
+                && region.new.is_empty()
+                && region.twin.is_none()
+                && !region.port.is_empty()
+            {
+                let run = replacements.get(replacements.partition_point(|run| run.end <= nth));
+                runs.extend(run.filter(|run| run.contains(&nth)).cloned());
+            }
+            for run in runs {
+                let first = *done.entry((run.clone(), standing.state())).or_insert(nth);
+                for other in if first == nth { run } else { first..first + 1 } {
+                    let region = &mut regions[other];
+                    if region.is_ready() || region.standing.is_conflict() && !standing.is_conflict()
+                    {
+                        region.standing = standing.clone();
+                        held.push(other);
+                    }
+                    if standing.is_conflict() && region.standing.is_conflict() {
+                        self.join(nth, other);
+                    }
+                }
             }
         }
     }
-    keep_out_what_is_empty(regions, versions);
+
+    /// A new fence, header or heading stays out if all that it is there for does.
+    pub fn keep_out_what_is_empty(
+        &mut self,
+        regions: &mut [Region],
+        Versions { new, .. }: &Versions<'_>,
+    ) {
+        for nth in (0..regions.len()).rev() {
+            let (region, at) = (&regions[nth], regions[nth].new.start);
+            if !region.old.is_empty() || !region.is_ready() || region.twin.is_some() {
+                continue;
+            }
+            let is_content = |it: &Sentence<'_>| it.role() != Role::Label;
+            let inside = match new.sentence(at).filter(is_content) {
+                Some(it)
+                    if matches!(it.role(), Role::Heading | Role::Header) || it.is_lead_in() =>
+                {
+                    new.block(at).end..new.family(at).end
+                }
+                Some(_) => continue,
+                None => new.frame(at).unwrap_or_default(),
+            };
+            let inside = holding(regions, |it| &it.new, &inside);
+            let mut inside = inside
+                .filter(|&it| new.sentences(regions[it].new.clone()).any(|it| is_content(&it)));
+            if inside.clone().all(|it| regions[it].port.is_empty() && !regions[it].is_ready())
+                && let Some(first) = inside.find(|&it| regions[it].standing.state() != State::Taken)
+            {
+                // The rule under a header goes with that.
+                let frame = holding(regions, |it| &it.new, &new.frame(at).unwrap_or_default());
+                let lines =
+                    frame.filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
+                for other in Vec::from_iter(lines.chain([nth])) {
+                    regions[other].standing = regions[first].standing.clone();
+                    self.join(first, other);
+                }
+            }
+        }
+    }
 }
 
 /// The runs of regions in which upstream only removes and adds, and does add.
@@ -42,43 +124,20 @@ fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
     runs.filter(|run| regions[run.clone()].iter().any(|it| it.old.is_empty())).collect()
 }
 
-/// A new fence, header or heading stays out if all that it is there for does.
-fn keep_out_what_is_empty(regions: &mut [Region], Versions { new, .. }: &Versions<'_>) {
-    for nth in (0..regions.len()).rev() {
-        let (region, at) = (&regions[nth], regions[nth].new.start);
-        if !region.old.is_empty() || !region.is_ready() || region.twin.is_some() {
-            continue;
-        }
-        let is_content = |it: &Sentence<'_>| it.role() != Role::Label;
-        let inside = match new.sentence(at).filter(is_content) {
-            Some(it) if matches!(it.role(), Role::Heading | Role::Header) || it.is_lead_in() => {
-                new.block(at).end..new.family(at).end
-            }
-            Some(_) => continue,
-            None => new.frame(at).unwrap_or_default(),
-        };
-        let inside =
-            regions.get(holding(regions, |it| &it.new, &inside)).unwrap_or_default().iter();
-        let mut inside =
-            inside.filter(|it| new.sentences(it.new.clone()).any(|it| is_content(&it)));
-        let is_absent = |it: &Region| it.port.is_empty() && !it.is_ready();
-        if inside.clone().all(is_absent)
-            && let Some(first) = inside.find(|it| it.standing.state() != State::Taken)
-        {
-            regions[nth].standing = first.standing.clone();
-            let standing = regions[nth].standing.clone();
-            // The rule under a header goes with that.
-            let frame = holding(regions, |it| &it.new, &new.frame(at).unwrap_or_default());
-            let lines = regions.get_mut(frame).unwrap_or_default().iter_mut();
-            lines
-                .filter(|it| it.old.is_empty() && it.kind.is_none())
-                .for_each(|it| it.standing = standing.clone());
-        }
+/// Whether upstream makes a parent say something else of all its children: "Always" becomes
+/// "Never", or the columns change.
+pub fn changes_meaning(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
+    if region.kind != Some(ChangeKind::Changed) || region.is_one_sided() {
+        return false;
     }
+    let before = old.text(region.old.clone());
+    let after = new.text(region.new.clone());
+    old.sentences(region.old.clone()).any(|it| it.role() == Role::Header)
+        || !Operative::of(&before).binds_like(&Operative::of(&after))
 }
 
 /// The regions that cannot go ahead while the `nth` does not.
-fn ties(
+fn dependents(
     regions: &[Region],
     nth: usize,
     versions: &Versions<'_>,
@@ -90,7 +149,7 @@ fn ties(
         return ties;
     }
     let sides: [(_, Version); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
-    let governs = region.is_one_sided() || is_turned(region, versions);
+    let is_turned = changes_meaning(region, versions);
     for (pieces, side) in sides {
         for at in side(region).clone() {
             let is_fence = pieces.sentence(at).is_none_or(|it| it.role() == Role::Label);
@@ -98,15 +157,16 @@ fn ties(
             let is_code = pieces.code(at).is_some() && region.standing.is_conflict();
             let holds_frame = is_code || is_fence && region.is_one_sided();
             let frame = if holds_frame { pieces.frame(at) } else { None };
-            let family = governs.then(|| pieces.family(at));
-            let enclosure = if region.is_one_sided() { pieces.enclosure(at) } else { None };
-            ties.extend(
-                frame
-                    .into_iter()
-                    .chain(family)
-                    .chain(enclosure)
-                    .map(|all| holding(regions, side, &all)),
-            );
+            let ends = pieces.enclosure(at).into_iter().flat_map(|all| [all.start, all.end - 1]);
+            let enclosure = ends.map(|end| end..end + 1);
+            ties.extend(frame.into_iter().chain(enclosure).map(|all| holding(regions, side, &all)));
+            // What comes, goes or moves with its parent waits for it. Other edits below it need not.
+            if is_turned || region.is_one_sided() {
+                let inside = pieces.enclosure(at).into_iter().chain([pieces.family(at)]);
+                let inside = inside.flat_map(|all| holding(regions, side, &all));
+                let waits = |it: &Region| is_turned || it.is_one_sided() && !side(it).is_empty();
+                ties.extend(inside.filter(|&it| waits(&regions[it])).map(|it| it..it + 1));
+            }
         }
     }
     // Text that stays keeps the parent and the fences that upstream removes.

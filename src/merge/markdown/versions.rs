@@ -3,6 +3,7 @@
 use super::bonds::Bonds;
 use super::pieces::Pieces;
 use crate::align::{Alignment, Placement, Renames};
+use crate::merge::laws::Sources;
 use crate::merge::renames::renamer::Renamer;
 
 pub struct Versions<'a> {
@@ -18,12 +19,14 @@ pub struct Versions<'a> {
     /// The pieces of `old` that the port has in another file.
     pub elsewhere: Vec<bool>,
     pub renamer: Renamer<'a>,
+    /// Those of `released` and `ported`, for the checker.
+    alignments: [&'a Alignment<'a>; 2],
 }
 
 impl<'a> Versions<'a> {
     /// The alignments are those of the three bonds. `typed` is the port's source.
     pub fn new(
-        [released, ported, taken]: [&'a Alignment<'_>; 3],
+        [released, ported, taken]: [&'a Alignment<'a>; 3],
         typed: &'a str,
         renamer: Renamer<'a>,
     ) -> Self {
@@ -44,6 +47,12 @@ impl<'a> Versions<'a> {
             port,
             elsewhere,
             renamer,
+            alignments: [released, ported],
         }
+    }
+
+    pub fn sources(&self) -> Sources<'_> {
+        let [released, ported] = self.alignments;
+        Sources { released, ported, renames: &self.renamer.renames }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::pieces::Pieces;
 use crate::align::sequence;
-use crate::text::words;
+use crate::text::operative::Operative;
+use crate::text::{MarkKind, words};
 
 /// A text, and the range of each of its words and signs.
 pub struct Tokens<'a> {
@@ -95,6 +97,56 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
         done = there.end;
     }
     Some(merged + &port.text[done..])
+}
+
+/// Whether the port's pieces are the old ones but for names, link targets and markup. Only then is
+/// it plain that the port's edit has nothing to do with upstream's.
+pub fn replaces_only_names(
+    old: (&Pieces<'_>, Range<usize>),
+    port: (&Pieces<'_>, Range<usize>),
+) -> bool {
+    let [(before, before_marks), (after, after_marks)] = [old, port].map(|(pieces, run)| {
+        let mut text = String::new();
+        let mut marks = Vec::new();
+        for sentence in pieces.sentences(run) {
+            let start = text.len();
+            marks.extend(
+                sentence.marks().map(|(kind, it)| (kind, start + it.start..start + it.end)),
+            );
+            text.extend([sentence.text(), " "]);
+        }
+        (text, marks)
+    });
+    let is_marked =
+        |marks: &[(MarkKind, Range<usize>)], token: &Range<usize>, kinds: &[MarkKind]| {
+            marks.iter().any(|(kind, range)| kinds.contains(kind) && range.contains(&token.start))
+        };
+    let is_markup = |text: &str, marks: &[_], token: &Range<usize>| {
+        matches!(&text[token.clone()], "[" | "]")
+            || is_marked(marks, token, &[MarkKind::Target, MarkKind::Tag])
+    };
+    // `Quill` inside a sentence, `quill.toml`, or anything in backticks.
+    let is_name = |token: &Range<usize>| {
+        let start = before[..token.start].rfind(' ').map_or(0, |space| space + 1);
+        let word = before[start..].split(' ').next().unwrap_or_default();
+        let inner = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/');
+        is_marked(&before_marks, token, &[MarkKind::Code])
+            || start > 0 && inner.starts_with(char::is_uppercase)
+            || inner.contains(char::is_alphabetic) && inner.contains(['/', '_', '.', ':'])
+    };
+    let [from, to] = [&before, &after].map(|text| Tokens::of(text));
+    let is_harmless = |(gone, put): (Range<usize>, Range<usize>)| {
+        let mut gone =
+            from.ranges[gone].iter().filter(|it| !is_markup(&before, &before_marks, it)).peekable();
+        let mut put = to.ranges[put].iter().filter(|it| !is_markup(&after, &after_marks, it));
+        if gone.peek().is_some() {
+            gone.all(is_name)
+        } else {
+            put.all(|it| is_marked(&after_marks, it, &[MarkKind::Code]))
+        }
+    };
+    let [old, port] = [&before, &after].map(|text| Operative::of(text));
+    old.binds_like(&port) && old.counts_like(&port) && from.edits(&to).into_iter().all(is_harmless)
 }
 
 #[cfg(test)]

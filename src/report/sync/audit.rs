@@ -90,8 +90,9 @@ fn verdict(changes: &[&Change]) -> String {
 }
 
 fn reasons(changes: &[&Change]) -> String {
-    let reasons =
-        changes.iter().flat_map(|change| change.note.into_iter().chain(change.reason.as_deref()));
+    let reasons = changes
+        .iter()
+        .flat_map(|change| change.note.as_deref().into_iter().chain(change.reason.as_deref()));
     let reasons = BTreeSet::from_iter(reasons);
     let more = (reasons.len() > REASONS_SHOWN)
         .then(|| format!("and {} more", reasons.len() - REASONS_SHOWN));
@@ -173,8 +174,12 @@ fn file_section(changes: &[Change]) -> String {
         let ([old, new], port) = (sides(change), change.texts()[2]);
         let has_own = change.state == State::Conflict || change.is_blended;
         let own = (has_own && !port.is_empty()).then(|| format!("<br>*The port:* {}", cell(port)));
-        let why =
-            change.note.into_iter().chain(change.reason.as_deref()).chain(change.refs.as_deref());
+        let why = change
+            .note
+            .as_deref()
+            .into_iter()
+            .chain(change.reason.as_deref())
+            .chain(change.refs.as_deref());
         let (what, why) =
             (marked_up(old, new) + &own.unwrap_or_default(), Vec::from_iter(why.map(escaped)));
         let commit =

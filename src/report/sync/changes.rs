@@ -84,8 +84,8 @@ fn entry(change: &Change) -> String {
     if change.is_blended {
         add("= merged by word with:", &show(change.texts()[2]));
     }
-    if let Some(note) = change.note {
-        add("=", note);
+    if let Some(note) = &change.note {
+        add("=", &show(note));
     }
     if let Some(reason) = &change.reason {
         add("reason:", &show(reason));

@@ -1,0 +1,82 @@
+//! Why a change of upstream is a conflict.
+
+use crate::audit::compare::brief;
+use crate::model::vocabulary;
+
+vocabulary! {
+    /// What is in the way of a change.
+    Cause {
+        /// Both sides changed the same text.
+        BothChanged = "both-changed",
+        /// Both sides moved the same text.
+        BothMoved = "both-moved",
+        /// Both sides added much the same text, or a field of one name.
+        BothAdded = "both-added",
+        /// Both sides changed the same place in a block of code.
+        CodeOrder = "code-order",
+        /// Upstream replaced a word for which the port has a rename.
+        RenamedWord = "renamed-word",
+        /// The port lacks the text, and no row says why.
+        NoReason = "no-reason",
+        /// Upstream put text that the port has declined where the port carries it.
+        Declined = "declined",
+        /// The result would be read as other words or another kind of block, or would be invalid.
+        NotWhole = "not-whole",
+        /// A sentence would come under another parent, or into another enclosure.
+        OtherParent = "other-parent",
+        /// What a sentence stands under would say something else.
+        ChangedParent = "changed-parent",
+        /// A sentence would lose its paragraph, or would be quoted or nested anew.
+        OtherParagraph = "other-paragraph",
+        /// Text of the port would be lost, or a sentence would be there twice.
+        NotOnce = "not-once",
+        /// A name would be defined twice.
+        NameTwice = "name-twice",
+        /// A name that is used would be gone, or would mean something else.
+        NameGone = "name-gone",
+        /// The port has text of its own in a file that upstream removes.
+        OwnFile = "own-file",
+        /// The port leaves out files like a new one.
+        Neighbours = "neighbours",
+        /// Something else is at the path of a new file.
+        PathTaken = "path-taken",
+        /// No map reaches a new file.
+        NoMap = "no-map",
+        /// The file is a pointer of Git LFS.
+        Lfs = "lfs",
+    }
+}
+
+impl Cause {
+    /// The cause in words, with the start of its `subject`; unless the three texts show it.
+    pub fn note_on(self, subject: Option<&str>) -> Option<String> {
+        let subject =
+            subject.filter(|_| self != Self::NotWhole).map(|it| format!(": {}", brief(it)));
+        Some(self.note()?.to_owned() + &subject.unwrap_or_default())
+    }
+
+    fn note(self) -> Option<&'static str> {
+        Some(match self {
+            Self::BothChanged => return None,
+            Self::BothMoved => "the port has moved this text too",
+            Self::BothAdded => "the port has added something much like it",
+            Self::CodeOrder => "the port has code of its own here",
+            Self::RenamedWord => "upstream changed a word that the port had renamed",
+            Self::NoReason => "the port left this out, and gave no reason",
+            Self::Declined => "the port has declined this elsewhere",
+            Self::NotWhole => "it cannot be written into the port's text without changing more",
+            Self::OtherParent => "text would come under another heading, item or tag",
+            Self::ChangedParent => "what text stands under would say something else",
+            Self::OtherParagraph => "text would be parted from its paragraph, or be set otherwise",
+            Self::NotOnce => "text would be lost, or be there twice",
+            Self::NameTwice => "a name would be defined twice",
+            Self::NameGone => "a name would be gone, or mean something else",
+            Self::OwnFile => "the port has text of its own in this file",
+            Self::Neighbours => "the port does not carry the files beside it",
+            Self::PathTaken => "something else is at its path in the port",
+            Self::NoMap => "no map reaches it",
+            // The port's repository would lack the file, and so could not be pushed.
+            Self::Lfs => "upstream keeps this file in Git LFS; copy it into the port by hand",
+        })
+    }
+}

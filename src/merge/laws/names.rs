@@ -1,0 +1,233 @@
+//! The law of *names*: none is defined twice, and none is used that is gone or now means something
+//! else, unless a side already did so. Links to other files are for the audit that follows.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use foldhash::HashMap;
+
+use super::code::CodeNames;
+use super::lineage::{Lineage, Side};
+use super::violation::{Text, Violation};
+use crate::merge::cause::Cause;
+use crate::text::citations::{cited, meant};
+use crate::text::{BlockKind, Document, MarkKind, Medium, Role, Sentence, Step};
+
+pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    let definitions = [new.document, port.document, result].map(definitions);
+    let mut violations = defined_twice(&definitions);
+    violations.extend(labels(lineage, &definitions));
+    violations.extend(steps(lineage));
+    violations.extend(code(lineage));
+    violations.sort_by_key(|violation| violation.at);
+    violations
+}
+
+/// Something that a file may define once.
+#[derive(PartialEq, Eq, Hash)]
+struct Name<'a> {
+    kind: NameKind,
+    text: Cow<'a, str>,
+    /// The text of the heading or the header that it stands under.
+    scope: &'a str,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum NameKind {
+    /// `Step 2` in a heading.
+    Step,
+    /// The first cell of a row.
+    Row,
+    /// That of a link or a footnote.
+    Label,
+}
+
+impl Name<'_> {
+    fn label(label: &str) -> Self {
+        Self { kind: NameKind::Label, text: label.to_lowercase().into(), scope: "" }
+    }
+}
+
+/// For each name, the bytes at which it is defined, each with what is typed there.
+type Definitions<'a> = HashMap<Name<'a>, Vec<(usize, &'a str)>>;
+
+fn definitions(document: &Document) -> Definitions<'_> {
+    let mut all = Definitions::default();
+    for sentence in document.sentences().filter(|it| it.starts_block()) {
+        let scope = sentence.parent().map_or("", Sentence::text);
+        let cell = sentence.text().split_once(" | ").filter(|_| sentence.role() == Role::Row);
+        let row = cell.map(|(key, _)| (NameKind::Row, key));
+        if let Some((kind, text)) = sentence.step_label().map(|it| (NameKind::Step, it)).or(row) {
+            all.entry(Name { kind, text: text.into(), scope })
+                .or_default()
+                .push((sentence.span().start, sentence.text()));
+        }
+    }
+    for block in document
+        .blocks()
+        .filter(|it| matches!(it.kind(), BlockKind::Definition | BlockKind::Footnote))
+    {
+        let typed =
+            document.source().get(block.span()).unwrap_or_default().trim_start_matches([' ', '[']);
+        if let Some((label, value)) = typed.split_once("]:") {
+            let at = block.span().end - value.trim_start().len();
+            all.entry(Name::label(label)).or_default().push((at, value.trim()));
+        }
+    }
+    all
+}
+
+fn defined_twice([new, port, result]: &[Definitions<'_>; 3]) -> Vec<Violation> {
+    let doubled = result.iter().filter(|(name, made)| {
+        made.len()
+            > [new, port]
+                .map(|side| side.get(name).map_or(1, Vec::len))
+                .into_iter()
+                .fold(1, usize::max)
+    });
+    let violation = |(name, made): (&Name<'_>, &Vec<(usize, &str)>)| Violation {
+        culprits: made.iter().map(|it| (Text::Result, it.0)).collect(),
+        ..Violation::at(Cause::NameTwice, &name.text, made[0].0)
+    };
+    doubled.map(violation).collect()
+}
+
+/// The labels in brackets in `sentence`, as it is typed in `document`.
+fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
+    let typed = document
+        .source()
+        .get(sentence.span())
+        .filter(|_| sentence.container().medium != Medium::Code);
+    let opened = typed.unwrap_or_default().split('[').skip(1);
+    opened.filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase())).collect()
+}
+
+/// Each label must be defined as it is on a side that uses it in that sentence.
+fn labels(
+    lineage: &Lineage<'_>,
+    [in_new, in_port, in_result]: &[Definitions<'_>; 3],
+) -> Vec<Violation> {
+    let in_old = LazyCell::new(|| definitions(lineage.old));
+    let mut violations = Vec::new();
+    for sentence in lineage.result.sentences().filter(|it| it.role() != Role::Definition) {
+        for label in labels_in(lineage.result, sentence) {
+            let users = lineage
+                .origins(sentence)
+                .filter(|(side, own)| labels_in(side.document, *own).contains(&label));
+            let first = |all: &'_ Definitions<'_>| {
+                let (at, value) = *all.get(&Name::label(&label))?.first()?;
+                Some((at, value.to_owned()))
+            };
+            let now = first(in_result);
+            let meant = users.map(|(side, _)| {
+                (side, first(if side.text == Text::New { in_new } else { in_port }))
+            });
+            let meant = Vec::from_iter(meant);
+            let is_right = |(_, then): &(&Side<'_>, Option<(usize, String)>)| match then
+                .as_ref()
+                .zip(now.as_ref())
+            {
+                // The other side may have corrected the address, or reworded the footnote.
+                Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
+                None => then.is_none(),
+            };
+            if !meant.is_empty() && !meant.iter().any(is_right) {
+                let mut violation =
+                    Violation::at(Cause::NameGone, &format!("[{label}]"), sentence.span().start);
+                violation.culprits.extend(
+                    meant.iter().filter_map(|(side, then)| Some((side.text, then.as_ref()?.0))),
+                );
+                violation.culprits.extend(now.map(|it| (Text::Result, it.0)));
+                violations.push(violation.blaming(Text::Result, [sentence]));
+            }
+        }
+    }
+    violations
+}
+
+/// Each "step 2" must mean the step that it means on a side that has those words.
+fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    if !result.all_text().contains("tep") {
+        return Vec::new();
+    }
+    let [in_new, in_port, in_result] = [new.document, port.document, result].map(Document::steps);
+    let first = |document: &'_ Document, step: &Step| {
+        step.sentences.clone().next().map(|it| document.sentence(it).span().start)
+    };
+    let mut violations = Vec::new();
+    for (sentence, number) in result.sentences().flat_map(|it| cited(it).map(move |nth| (it, nth)))
+    {
+        let users = lineage.origins(sentence).filter(|(_, own)| cited(*own).any(|it| it == number));
+        let then = Vec::from_iter(users.map(|(side, own)| {
+            let steps = if side.text == Text::New { &in_new } else { &in_port };
+            (side, meant(own, number, steps, side.document))
+        }));
+        let is_same_step = |side: &Side<'_>, then: &Step, now: &Step| {
+            let mut made =
+                side.document.run(then.sentences.clone()).filter_map(|it| side.to_result.of(it));
+            now.number == number && made.any(|it| now.sentences.contains(&it.index()))
+        };
+        let is_right = |(side, then): &(&Side<'_>, Option<&Step>)| {
+            then.is_none_or(|then| in_result.iter().any(|now| is_same_step(side, then, now)))
+        };
+        if then.is_empty() || then.iter().any(is_right) {
+            continue;
+        }
+        let mut violation =
+            Violation::at(Cause::NameGone, &format!("step {number}"), sentence.span().start);
+        if port.source_of(sentence).is_none() {
+            violation = violation.blaming(Text::Result, [sentence]);
+            violation.related.extend(
+                then.iter()
+                    .filter_map(|(side, step)| Some((side.text, first(side.document, (*step)?)?))),
+            );
+        } else if let Some((_, Some(step))) = then.first() {
+            // The step itself, or one that came or went before it.
+            let is_before =
+                |it: &&Step| it.number <= number && it.list.is_some() == step.list.is_some();
+            let gone = in_port.iter().filter(is_before).filter(|it| it.list == step.list);
+            let gone = gone.filter_map(|it| port.document.run(it.sentences.clone()).next());
+            let gone = gone.filter(|it| step.list.is_none() || port.to_result.of(*it).is_none());
+            let list = in_result
+                .iter()
+                .find(|now| {
+                    port.to_result
+                        .of(port.document.sentence(step.sentences.start))
+                        .is_some_and(|it| now.sentences.start == it.index())
+                })
+                .map(|it| it.list);
+            let come = in_result.iter().filter(is_before).filter(|it| Some(it.list) == list);
+            let come = come.filter_map(|it| result.run(it.sentences.clone()).next());
+            violation = violation
+                .blaming(Text::Port, gone)
+                .blaming(Text::Result, come.filter(|it| port.from_result.of(*it).is_none()));
+            violation = violation.relating(Text::Result, [sentence]);
+        }
+        violations.push(violation);
+    }
+    violations
+}
+
+/// What the code of a file assigns, and what the imports of MDX bring in.
+fn code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
+    fn names(document: &Document) -> CodeNames<'_> {
+        let code = document
+            .sentences()
+            .filter(|it| it.container().medium == Medium::Code && it.role() == Role::Body);
+        // Each example may declare its own `main`, so only in a script is that wrong twice.
+        let mut names = CodeNames::of(
+            code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line)),
+        );
+        for (_, tag, sentence) in document.marked().filter(|it| it.0 == MarkKind::Tag) {
+            let name = tag[1..]
+                .split([' ', '>', '/', '.'])
+                .next()
+                .filter(|it| it.starts_with(char::is_uppercase));
+            name.into_iter().for_each(|name| names.note_use(name, sentence.span().start));
+        }
+        names
+    }
+    names(result).violations(&names(new.document), &names(port.document))
+}

@@ -1,0 +1,295 @@
+//! The law of *place*: each sentence is there once, in the container, the paragraph and the parents
+//! that it had on the side it came from. If one side changed any of these, that change holds.
+
+use foldhash::HashMap;
+
+use super::lineage::{Counterparts, Lineage, Side};
+use super::violation::{Text, Violation};
+use crate::align::{Similarity, is_stray};
+use crate::merge::cause::Cause;
+use crate::text::operative::Operative;
+use crate::text::{Document, Enclosures, Role, Sentence};
+
+/// A paragraph is searched for this many sentences from a given one.
+const REACH: usize = 64;
+
+pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
+    let hierarchies = [Hierarchy::new(lineage, parents), Hierarchy::new(lineage, openers)];
+    let mut changed_parents = HashMap::default();
+    // A definition stands anywhere, and a lone `}` cannot be told from the next.
+    let judged =
+        lineage.result.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
+    let found = judged.filter_map(|sentence| {
+        doubled(lineage, sentence)
+            .or_else(|| other_paragraph(lineage, sentence))
+            .or_else(|| hierarchies.iter().find_map(|it| it.other_parent(sentence)))
+            .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
+    });
+    found.chain(lost(lineage)).collect()
+}
+
+/// Upstream's version of a sentence, where the port's version is in the result too.
+fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> Option<Violation> {
+    let theirs = new.source_of(sentence).filter(|_| port.source_of(sentence).is_none())?;
+    let own = port.from_old.of(new.to_old.of(theirs)?)?;
+    let other = port
+        .to_result
+        .of(own)
+        .filter(|it| port.source_of(*it).is_some() && new.source_of(*it).is_none())?;
+    Some(Violation::of(Cause::NotOnce, sentence).blaming(Text::Result, [sentence, other]))
+}
+
+/// What the port added or changed, and the result lacks.
+fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = Violation> + 'a {
+    let own =
+        port.document.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
+    own.filter_map(|own| {
+        let made = port.to_result.of(own);
+        let is_lost = match made {
+            Some(made) => {
+                !port.is_unchanged(own)
+                    && port.source_of(made).is_none()
+                    && new.source_of(made).is_some()
+            }
+            None => {
+                !port.is_unchanged(own)
+                    || port
+                        .to_old
+                        .of(own)
+                        .and_then(|it| new.from_old.of(it))
+                        .is_some_and(|it| new.is_unchanged(it))
+            }
+        };
+        let at = made.map_or(own.span().start, |it| it.span().start);
+        is_lost.then(|| Violation::at(Cause::NotOnce, own.text(), at).blaming(Text::Port, [own]))
+    })
+}
+
+/// Text that only one side has stays with its neighbours, and is quoted and nested as it was.
+fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
+    let (side, own) = lineage.only_origin(sentence)?;
+    let block = own.block().sentences();
+    let before = side.document.run(block.start..own.index()).rev().take(REACH);
+    let after = side.document.run(own.index() + 1..block.end).take(REACH);
+    let mates = before.chain(after);
+    let nearest = mates.clone().find_map(|mate| Some((mate, side.to_result.of(mate)?)));
+    let is_shared = mates.clone().any(|mate| side.to_old.of(mate).is_some());
+    let stays = match nearest {
+        Some((mate, made)) => {
+            is_in_block_of(made, sentence)
+                && (mate.index() < own.index()) == (made.index() <= sentence.index())
+                || made.index() == sentence.index()
+        }
+        None => !is_shared,
+    };
+    let now = sentence.block().sentences();
+    let mut ends = [now.start, now.end - 1].map(|index| lineage.result.sentence(index)).into_iter();
+    let has_joined =
+        !is_shared && ends.any(|end| !is_stray(end) && side.from_result.of(end).is_none());
+    let setting = |it: Sentence<'_>| {
+        (it.container().quotes, it.container().struck, it.container().hollow_items)
+    };
+    let is_nested_alike = sentence.depth() == own.depth() || is_shared || side.text == Text::New;
+    if stays && !has_joined && setting(sentence) == setting(own) && is_nested_alike {
+        return None;
+    }
+    let violation = Violation::of(Cause::OtherParagraph, sentence);
+    let mates = mates.take(if nearest.is_some() { 1 } else { REACH }).chain(nearest.map(|it| it.0));
+    Some(match side.text {
+        Text::New => violation.blaming(Text::Result, [sentence]).relating(Text::New, mates),
+        _ => violation.blaming(Text::Port, mates),
+    })
+}
+
+fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
+    a.block().index() == b.block().index()
+}
+
+/// For each sentence of a document, the one that governs it in some way.
+type Governors<'a> = Vec<Option<Sentence<'a>>>;
+
+/// The parent of each sentence's block.
+fn parents(document: &Document) -> Governors<'_> {
+    document
+        .sentences()
+        .map(|it| document.sentence(it.block().sentences().start).parent())
+        .collect()
+}
+
+fn openers(document: &Document) -> Governors<'_> {
+    let enclosures = Enclosures::of(document.sentences());
+    (0..document.len()).map(|index| Some(document.sentence(enclosures.opener(index)?))).collect()
+}
+
+/// One way in which sentences govern others, in all four texts.
+struct Hierarchy<'l, 'a> {
+    lineage: &'l Lineage<'a>,
+    old: Governors<'a>,
+    new: Governors<'a>,
+    port: Governors<'a>,
+    result: Governors<'a>,
+    /// Upstream's sentences that the port has too, by their governors.
+    carried: HashMap<Option<usize>, Vec<Sentence<'a>>>,
+}
+
+impl<'l, 'a> Hierarchy<'l, 'a> {
+    fn new(lineage: &'l Lineage<'a>, governors: fn(&'a Document) -> Governors<'a>) -> Self {
+        let Lineage { old, new, port, result } = lineage;
+        let in_new = governors(new.document);
+        let mut carried = HashMap::<_, Vec<_>>::default();
+        for own in new.document.sentences().filter(|it| !is_stray(*it)) {
+            if new.to_result.of(own).is_some_and(|made| port.from_result.of(made).is_some()) {
+                carried.entry(in_new[own.index()].map(Sentence::index)).or_default().push(own);
+            }
+        }
+        let [old, port, result] = [*old, port.document, *result].map(governors);
+        Self { lineage, old, new: in_new, port, result, carried }
+    }
+
+    fn governor(&self, side: &Side<'_>, own: Sentence<'_>) -> Option<Sentence<'a>> {
+        if side.text == Text::New { self.new[own.index()] } else { self.port[own.index()] }
+    }
+
+    fn other_parent(&self, sentence: Sentence<'a>) -> Option<Violation> {
+        let Lineage { new, port, .. } = self.lineage;
+        let now = self.result[sentence.index()];
+        // A section stands by itself, whether or not its file has a title.
+        let is_top = |it: Option<Sentence<'_>>| sentence.level() > 0 && it.is_none_or(is_title);
+        let keeps = |side: &Side<'a>, own| {
+            let then = self.governor(side, own);
+            is_same(side.document, then, &side.to_result, now) || is_top(then) && is_top(now)
+        };
+        let violation = || Violation::of(Cause::OtherParent, sentence);
+        match (new.from_result.of(sentence), port.from_result.of(sentence)) {
+            (_, Some(own)) if keeps(port, own) => None,
+            (Some(theirs), Some(own)) if keeps(new, theirs) && !self.has_port_changed(own) => None,
+            (theirs, Some(own)) => {
+                let violation = violation()
+                    .blaming(Text::Result, now)
+                    .blaming(Text::Port, self.governor(port, own));
+                let theirs =
+                    theirs.into_iter().flat_map(|it| [Some(it), self.governor(new, it)]).flatten();
+                Some(violation.blaming(Text::New, theirs))
+            }
+            (Some(theirs), None) if keeps(new, theirs) || self.goes_along(theirs, sentence) => None,
+            (Some(theirs), None) => Some(
+                violation()
+                    .blaming(Text::Result, [sentence])
+                    .relating(Text::New, self.governor(new, theirs))
+                    .relating(Text::Result, now),
+            ),
+            (None, None) => None,
+        }
+    }
+
+    fn has_port_changed(&self, own: Sentence<'a>) -> bool {
+        let port = &self.lineage.port;
+        port.to_old.of(own).is_some_and(|old| {
+            !is_same(port.document, self.port[own.index()], &port.to_old, self.old[old.index()])
+        })
+    }
+
+    /// Whether the port has put the text around upstream's new sentence where that is now: its
+    /// paragraph, or its siblings on both sides. At an end, the sibling at the other end counts.
+    fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
+        let Lineage { new, port, .. } = self.lineage;
+        let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))
+        else {
+            return false;
+        };
+        let (before, after) =
+            siblings.split_at(siblings.partition_point(|it| it.index() < theirs.index()));
+        let is_beside = |sibling: &Sentence<'a>| {
+            let made = new.to_result.of(*sibling);
+            let own = made.and_then(|it| port.from_result.of(it));
+            own.is_some_and(|own| {
+                is_same(
+                    port.document,
+                    self.port[own.index()],
+                    &port.to_result,
+                    self.result[sentence.index()],
+                )
+            })
+        };
+        let mut mates = before
+            .last()
+            .into_iter()
+            .chain(after.first())
+            .filter(|it| is_in_block_of(**it, theirs));
+        mates.any(is_beside)
+            || [before.last().or(after.last()), after.first().or(before.first())]
+                .into_iter()
+                .flatten()
+                .all(is_beside)
+    }
+}
+
+/// Whether `heading` is the first of its file, and of the highest level.
+fn is_title(heading: Sentence<'_>) -> bool {
+    heading.level() == 1 && heading.previous().is_none_or(|it| it.heading().is_none())
+}
+
+/// Whether `governor` of `document` is `other`, to which `counterparts` lead. An item stays the
+/// same when a sentence comes or goes at its start, so blocks are compared.
+fn is_same(
+    document: &Document,
+    governor: Option<Sentence<'_>>,
+    counterparts: &Counterparts<'_>,
+    other: Option<Sentence<'_>>,
+) -> bool {
+    let Some((governor, other)) = governor.zip(other) else {
+        return governor.is_none() && other.is_none();
+    };
+    let block = document.run(governor.block().sentences()).take(REACH);
+    std::iter::once(governor)
+        .chain(block)
+        .filter_map(|it| counterparts.of(it))
+        .any(|it| is_in_block_of(it, other))
+}
+
+/// Text that only one side has was written under that side's words. `known` remembers which
+/// parents of the result have changed, for each side.
+fn changed_parent<'a>(
+    lineage: &Lineage<'a>,
+    sentence: Sentence<'a>,
+    known: &mut HashMap<(bool, bool, usize), bool>,
+) -> Option<Violation> {
+    let (side, own) = lineage.only_origin(sentence)?;
+    let is_own = side.text == Text::Port;
+    let own_parent = side.document.sentence(own.block().sentences().start).parent();
+    let parents = lineage.result.sentence(sentence.block().sentences().start).ancestors();
+    let (parent, was) = parents.enumerate().find_map(|(nth, parent)| {
+        // A lead-in may have been replaced within its paragraph.
+        let replaced = own_parent.filter(|it| nth == 0 && is_own && it.is_lead_in());
+        let was = side.from_result.of(parent).or(replaced)?;
+        let is_under_title = parent.level() == 1 && (nth > 0 || sentence.level() > 0);
+        let is_strict = is_own && !is_under_title;
+        let key = (is_own, is_strict, parent.index());
+        known
+            .entry(key)
+            .or_insert_with(|| !says_the_same(was, parent, is_strict))
+            .then_some((parent, was))
+    })?;
+    let violation = Violation::of(Cause::ChangedParent, sentence);
+    Some(if is_own {
+        violation.blaming(Text::Result, [parent]).blaming(Text::Port, [was])
+    } else {
+        violation.blaming(Text::Result, [sentence]).relating(Text::Result, [parent])
+    })
+}
+
+/// Whether two versions of a parent say the same of what is under them: "Always" has not become
+/// "Never", and no column has moved. If `is_strict`, they must also share most of their words.
+fn says_the_same(was: Sentence<'_>, is: Sentence<'_>, is_strict: bool) -> bool {
+    if was.text() == is.text() {
+        return true;
+    }
+    let [before, after] = [was, is].map(|it| Vec::from_iter(it.text().split('|').map(str::trim)));
+    let has_moved = |(cell, now): (&&str, &&str)| cell != now && after.contains(cell);
+    let keeps_columns = before.len() == after.len() && !before.iter().zip(&after).any(has_moved);
+    let [old, new] = [was, is].map(|it| Operative::of(it.text()));
+    (was.role() != Role::Header || keeps_columns)
+        && old.negations == new.negations
+        && (!is_strict
+            || old.binds_like(&new) && Similarity::of(was.text(), is.text()) >= Similarity::CARRIED)
+}

@@ -1,0 +1,145 @@
+//! The law of *whole*: both fences, both tags, a header over its rows, valid front matter. A block
+//! that has lost a part shows in its sentences, which then read as other words or another kind.
+
+use std::cell::LazyCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::lineage::Lineage;
+use super::violation::{Text, Violation};
+use crate::align::Renames;
+use crate::merge::cause::Cause;
+use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words};
+
+pub fn check(lineage: &Lineage<'_>, renames: &Renames<'_>) -> Option<Violation> {
+    misread_sentence(lineage, renames)
+        .or_else(|| invalid_block(lineage))
+        .or_else(|| half_enclosure(lineage))
+}
+
+/// What kind of text a sentence is to a renderer.
+fn kind(sentence: Sentence<'_>) -> (Medium, Role, Option<Unrendered>) {
+    let container = sentence.container();
+    let is_broken = |it: &Unrendered| !matches!(it, Unrendered::BetweenHeadings { .. });
+    (container.medium, container.role, container.unrendered.filter(is_broken))
+}
+
+/// How `sentence` is typed, and how many signs of that show as text.
+fn source<'a>(document: &'a Document, sentence: Sentence<'_>) -> (&'a str, usize) {
+    let typed = document.source().get(sentence.span()).unwrap_or_default();
+    (typed, sentence.text().matches(['*', '`', '~']).count())
+}
+
+fn misread_sentence(lineage: &Lineage<'_>, renames: &Renames<'_>) -> Option<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    // Among many copies of one text, the alignment may miss which is which. And a reference link
+    // reads otherwise when its definition changes, which is for the law of names to judge.
+    let all = || {
+        [new, port]
+            .into_iter()
+            .flat_map(|side| side.document.sentences().map(|it| (side.document, it)))
+    };
+    let texts = LazyCell::new(|| HashSet::from_iter(all().map(|(_, it)| (kind(it), it.text()))));
+    let sources =
+        LazyCell::new(|| HashSet::from_iter(all().map(|(own, it)| (kind(it), source(own, it)))));
+    let reads_right = |sentence: Sentence<'_>| {
+        [new, port].iter().any(|side| side.source_of(sentence).is_some_and(|it| kind(it) == kind(sentence)))
+            // A definition is a sentence only while no link uses it.
+            || sentence.role() == Role::Definition
+            || texts.contains(&(kind(sentence), sentence.text()))
+            || source(result, sentence).0.contains(']') && sources.contains(&(kind(sentence), source(result, sentence)))
+            || is_blend(lineage, sentence, renames)
+    };
+    let wrong =
+        result.sentences().filter(|it| !reads_right(*it)).min_by_key(|it| it.span().start)?;
+    Some(Violation::of(Cause::NotWhole, wrong))
+}
+
+/// Whether `sentence` has no word or sign but those of the two sides' versions of it.
+fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>) -> bool {
+    let Lineage { old, new, port, .. } = lineage;
+    let Some((theirs, own)) = new.from_result.of(sentence).zip(port.from_result.of(sentence))
+    else {
+        return false;
+    };
+    // One sentence may stand for several on the other side.
+    let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
+        document
+            .joined(first.index()..first.block().sentences().end.min(first.index() + 1 + more))
+            .into_owned()
+    };
+    let count = |text: &str| {
+        let mut counts = HashMap::<String, isize>::default();
+        words::pieces(text)
+            .filter(|it| *it != " ")
+            .for_each(|it| *counts.entry(it.to_owned()).or_default() += 1);
+        counts
+    };
+    let fits = |more: usize| {
+        let theirs = with_next(new.document, theirs, more);
+        let before = port.to_old.of(own).map(|it| with_next(old, it, more)).unwrap_or_default();
+        let all =
+            [&*before, &theirs, &renames.apply(&theirs), &with_next(port.document, own, more)]
+                .map(count);
+        count(sentence.text()).into_iter().all(|(word, made)| {
+            let [before, theirs, renamed, own] =
+                all.each_ref().map(|it| it.get(&word).copied().unwrap_or(0));
+            let theirs = theirs.max(renamed);
+            made <= theirs.max(own).max(theirs + own - before)
+        })
+    };
+    [theirs, own].map(kind).contains(&kind(sentence)) && (0..3).any(fits)
+}
+
+fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
+    let is_valid = |document: &Document| {
+        document.has_valid_front_matter()
+            && document.fields().map(|it| it.key).is_sorted_by(|a, b| a != b)
+    };
+    if !is_valid(result) && is_valid(new.document) && is_valid(port.document) {
+        return Some(Violation::at(Cause::NotWhole, "the front matter", 0));
+    }
+    let known = open_fences(new.document).len().max(open_fences(port.document).len());
+    let fence = *open_fences(result).get(known)?;
+    Some(Violation::at(Cause::NotWhole, "a block of code", fence))
+}
+
+/// Where each block of code ends that opens with a fence, and does not close with one.
+fn open_fences(document: &Document) -> Vec<usize> {
+    let is_open = |typed: &str| {
+        let last_line =
+            typed.rsplit_once('\n').map_or("", |it| it.1.trim_start_matches([' ', '\t', '>']));
+        ["```", "~~~"].iter().any(|fence| typed.starts_with(fence) && !last_line.starts_with(fence))
+    };
+    let code =
+        document.blocks().filter(|block| block.kind() == BlockKind::Code).map(|it| it.span());
+    code.filter(|span| document.source().get(span.clone()).is_some_and(is_open))
+        .map(|span| span.end)
+        .collect()
+}
+
+/// For each sentence that opens or closes an enclosure, the sentence at its other end.
+fn other_ends(document: &Document) -> HashMap<usize, usize> {
+    let all = Enclosures::of(document.sentences()).all.into_iter();
+    all.flat_map(|it| [(it.open, it.close), (it.close, it.open)]).collect()
+}
+
+/// A tag that has its other end where it comes from must have one in the result.
+fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    let [in_new, in_port, in_result] = [new.document, port.document, result].map(other_ends);
+    let other_end = |text: Text, own: Sentence<'_>| {
+        if text == Text::New { &in_new } else { &in_port }.get(&own.index()).copied()
+    };
+    result.sentences().filter(|it| !in_result.contains_key(&it.index())).find_map(|sentence| {
+        let sources =
+            [port, new].into_iter().filter_map(|side| Some((side, side.source_of(sentence)?)));
+        let mut violation = None;
+        for (side, own) in sources {
+            let end = side.document.sentence(other_end(side.text, own)?);
+            let known = violation.unwrap_or_else(|| Violation::of(Cause::NotWhole, sentence));
+            violation = Some(known.blaming(side.text, [own, end]));
+        }
+        violation
+    })
+}
