@@ -76,6 +76,11 @@ impl FilePair {
             && self.destination == other.destination
     }
 
+    /// Whether the port has a sentence of upstream's file in another file.
+    pub fn has_departures(&self) -> bool {
+        !self.departures.is_empty()
+    }
+
     /// Whether a sentence has left for another file, or come from one.
     pub(super) fn crosses_files(&self) -> bool {
         !self.departures.is_empty() || !self.arrivals.is_empty()

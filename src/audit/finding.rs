@@ -204,6 +204,12 @@ impl Finding {
             .any(|it| it.opening == Opening::Code { is_label: true })
     }
 
+    /// Whether it is a language or a row that only the port has.
+    pub(crate) fn is_frame(&self) -> bool {
+        let is_row = self.port.as_ref().is_some_and(|it| it.opening == Opening::Row);
+        self.kind == Kind::Added && (self.is_label() || is_row)
+    }
+
     /// Whether it fails the run.
     pub fn is_open(&self) -> bool {
         self.status == Status::Unexplained
@@ -233,6 +239,10 @@ impl Finding {
     pub(crate) fn conflicts(&self) -> impl Iterator<Item = Id> {
         let reason = self.was.as_ref().map(|was| &was.reason.text).or(self.reason.as_ref());
         conflicts_of(reason.map_or("", |text| text))
+    }
+
+    pub(crate) fn is_in_conflict(&self) -> bool {
+        self.conflicts().next().is_some()
     }
 
     /// What its row must have in common with it.

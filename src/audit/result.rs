@@ -11,7 +11,7 @@ use super::rules::{ExcludeUse, RenameUse, WaiverUse};
 use super::snapshot::Ignored;
 use crate::align::FilePair;
 use crate::formats::config::Gate;
-use crate::model::Percent;
+use crate::model::{File, Percent};
 
 /// How much of upstream a port carries, what differs, and why.
 ///
@@ -80,6 +80,12 @@ impl Audit {
         let known: HashSet<_> =
             before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
         self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
+    }
+
+    /// The upstream file that the port's file at `path` is compared with.
+    pub(crate) fn upstream_of(&self, path: &str) -> Option<&File> {
+        let at_path = self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..].iter();
+        at_path.take_while(|pair| pair.path() == path).find_map(|pair| pair.upstream.as_ref())
     }
 
     /// Whether the gate is green.

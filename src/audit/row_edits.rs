@@ -212,6 +212,20 @@ impl<'a> RowEdits<'a> {
         retired
     }
 
+    /// The indices of the rows that wait for a conflict, and fit no finding any more.
+    fn settled_conflicts(&self) -> Vec<usize> {
+        let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
+        let is_settled =
+            |index: &usize| self.row(*index).reason.is_in_conflict() && !in_use.contains(index);
+        (0..self.ground.rows().len()).filter(is_settled).collect()
+    }
+
+    /// Those rows, with the reasons that they had before their conflicts. They go in any case.
+    pub fn waited_in_vain(&self) -> Vec<Row> {
+        let rows = self.settled_conflicts().into_iter().map(|index| self.row(index));
+        rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
+    }
+
     /// Also brings up to date each row whose neighbours have changed, since the changes that excuse
     /// its wording may be settled by these very edits.
     pub fn finish(mut self) -> Result<EditedRows> {
@@ -229,12 +243,7 @@ impl<'a> RowEdits<'a> {
             users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
         self.removed.extend(unused.map(|(&row, _)| row));
 
-        let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
-        let rows = self.ground.rows().iter().enumerate();
-        let settled = rows.filter(|(index, row)| {
-            row.reason.conflicts().next().is_some() && !in_use.contains(index)
-        });
-        self.removed.extend(settled.map(|(index, _)| index));
+        self.removed.extend(self.settled_conflicts());
 
         self.check_private()?;
         let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));

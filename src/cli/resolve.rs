@@ -4,9 +4,10 @@ use super::console::{Console, ListFormat, Outcome, read_input};
 use super::keys::can_ask;
 use super::resolving;
 use crate::audit::Target;
-use crate::commands::resolve::{self, Answer, ResolveRequest, Resolved, Waiting};
+use crate::commands::resolve::{self, ResolveRequest, Resolved, Waiting};
 use crate::formats::decisions::Reason;
-use crate::model::{Result, counted};
+use crate::merge::Answer;
+use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
 
 /// Settle the conflicts that a sync left
@@ -25,6 +26,9 @@ pub struct ResolveFlags {
     /// Why the port still differs [default: the reason that it had]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
+    /// With --take port: make these paths the port's own, and never ask about them again
+    #[arg(long, requires_all = ["take", "targets"])]
+    always: bool,
     /// List them in this form, and ask nothing
     #[arg(long)]
     format: Option<ListFormat>,
@@ -32,8 +36,12 @@ pub struct ResolveFlags {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Whose {
+    /// Upstream's new text, with the port's renames
     Upstream,
+    /// The port's text, as it is
     Port,
+    /// The merge by word that a conflict proposes
+    Merged,
 }
 
 impl ResolveFlags {
@@ -43,15 +51,26 @@ impl ResolveFlags {
         let answer = match (self.take, &self.text) {
             (Some(Whose::Upstream), _) => Answer::Upstream,
             (Some(Whose::Port), _) => Answer::Port,
+            (Some(Whose::Merged), _) => Answer::Merged,
             (_, Some(file)) => Answer::Text(read_input(file)?),
             _ if self.format.is_none() && can_ask() => {
                 return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
             }
             _ => return self.list(&Waiting::load(&workspace)?, console),
         };
-        let request = ResolveRequest { targets: &self.targets, answer, reason: reason.as_ref() };
-        let Resolved { settled, brought, open } =
+        if self.always && (answer != Answer::Port || self.targets.iter().any(|it| it.id.is_some()))
+        {
+            return Err(Error::new("--always goes with paths and --take port"));
+        }
+        let request = ResolveRequest {
+            targets: &self.targets,
+            answer,
+            reason: reason.as_ref(),
+            always: self.always,
+        };
+        let Resolved { settled, brought, open, warnings } =
             workspace.carry_out(|| resolve::run(&Waiting::load(&workspace)?, &request))?;
+        console.print(&conflicts::warnings(&warnings))?;
         let brought = if brought > 0 {
             format!(", and brought in {}", counted(brought, "file"))
         } else {
@@ -72,6 +91,12 @@ impl ResolveFlags {
         }
         console.print(&conflicts::list(&named))?;
         console.tell(&resolving::left(open.conflicts.len()))?;
+        if let count @ 1.. = open.without_texts() {
+            console.tell(&format!(
+                "{} a row with no reason, and no stored texts. See them with `pstack-parity diff --unexplained`, then edit the port, or give a reason with `pstack-parity accept`.\n",
+                counted(count, "finding") + if count == 1 { " has" } else { " have" }
+            ))?;
+        }
         if let Some(first) = named.first() {
             console.tell(&format!("To settle one: pstack-parity resolve {} --take upstream, --take port or --text FILE\n", first.id))?;
         }

@@ -3,9 +3,9 @@
 use super::console::{Console, Outcome};
 use super::keys::{read_key, read_reason};
 use crate::audit::Target;
-use crate::commands::resolve::{self, Answer, ResolveRequest, Waiting};
-use crate::formats::conflicts::Conflict;
+use crate::commands::resolve::{self, ResolveRequest, Waiting};
 use crate::formats::decisions::Reason;
+use crate::merge::{Answer, OpenConflict};
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
@@ -60,10 +60,14 @@ pub fn run(
                     reason.cloned()
                 };
                 let targets = &[conflict.id.to_string().parse().map_err(Error::new)?];
-                let request = ResolveRequest { targets, answer, reason: given.as_ref() };
+                let request =
+                    ResolveRequest { targets, answer, reason: given.as_ref(), always: false };
                 // Each answer is written at once, so that an interruption loses none.
                 match workspace.carry_out_undoably(|| resolve::run(&open, &request)) {
-                    Ok(undo) => history.push((at, Some(undo))),
+                    Ok((resolved, undo)) => {
+                        console.print(&conflicts::warnings(&resolved.warnings))?;
+                        history.push((at, Some(undo)));
+                    }
                     Err(error) => console.error(&error),
                 }
                 nth = at;
@@ -86,13 +90,16 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-fn ask(conflict: &Conflict, can_undo: bool, console: &Console) -> Result<Choice> {
+fn ask(conflict: &OpenConflict, can_undo: bool, console: &Console) -> Result<Choice> {
     loop {
         let undo = if can_undo { "[z] undo  " } else { "" };
-        console.print(&format!("[u]pstream's  [p]ort's  [e]dit  [s]kip  {undo}[q]uit\n"))?;
+        let merged = if conflict.merged.is_some() { "[m]erged  " } else { "" };
+        console
+            .print(&format!("[u]pstream's  [p]ort's  {merged}[e]dit  [s]kip  {undo}[q]uit\n"))?;
         return Ok(match read_key()? {
             'u' => Choice::Settle(Answer::Upstream),
             'p' => Choice::Settle(Answer::Port),
+            'm' if conflict.merged.is_some() => Choice::Settle(Answer::Merged),
             'e' => match edit(conflict) {
                 Ok(text) => Choice::Settle(Answer::Text(text)),
                 Err(error) => {
@@ -108,11 +115,11 @@ fn ask(conflict: &Conflict, can_undo: bool, console: &Console) -> Result<Choice>
     }
 }
 
-fn edit(Conflict { file, old, new, port, .. }: &Conflict) -> Result<String> {
+fn edit(OpenConflict { stored, old, new, port, .. }: &OpenConflict) -> Result<String> {
     let [old, new, port] = [old, new, port].map(|text| text.trim_matches('\n'));
     let start = if port.is_empty() { new } else { port };
     let text = edited(
-        file,
+        &stored.file,
         &format!("Upstream had:\n\n{old}\n\nUpstream has now:\n\n{new}\n\n{SCISSORS}{start}\n"),
     )?;
     let text = text.replace("\r\n", "\n");

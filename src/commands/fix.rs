@@ -31,7 +31,7 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
         return Ok((fixes, Plan::default()));
     }
     let mut next = snapshot.clone();
-    let mut plan = merge::write_into(&mut next, &writes)?;
+    let mut plan = merge::write_into(&mut next, &writes);
     if !writes.is_empty() && !next.decisions.rows().is_empty() {
         let after = before.after(&next)?;
         let mut edits = RowEdits::new(&next, &after);

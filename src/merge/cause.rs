@@ -34,6 +34,8 @@ vocabulary! {
         NameTwice = "name-twice",
         /// A name that is used would be gone, or would mean something else.
         NameGone = "name-gone",
+        /// The port would differ from upstream in a way that it did not before.
+        NewDifference = "new-difference",
         /// The port has text of its own in a file that upstream removes.
         OwnFile = "own-file",
         /// The port leaves out files like a new one.
@@ -55,6 +57,19 @@ impl Cause {
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
+    /// What has happened to the subject when an answer overrides this. That the port's text gives
+    /// way is no news to whoever has asked for upstream's.
+    pub fn effect(self) -> Option<&'static str> {
+        match self {
+            Self::OtherParent => Some("is now under another heading, item or tag"),
+            Self::ChangedParent => Some("now stands under other words"),
+            Self::OtherParagraph => Some("has left its paragraph, or is set otherwise"),
+            Self::NameTwice => Some("is now defined twice"),
+            Self::NameGone => Some("is gone, or now means something else"),
+            _ => None,
+        }
+    }
+
     fn note(self) -> Option<&'static str> {
         Some(match self {
             Self::BothChanged => return None,
@@ -71,6 +86,7 @@ impl Cause {
             Self::NotOnce => "text would be lost, or be there twice",
             Self::NameTwice => "a name would be defined twice",
             Self::NameGone => "a name would be gone, or mean something else",
+            Self::NewDifference => "the port would differ from upstream in a new way",
             Self::OwnFile => "the port has text of its own in this file",
             Self::Neighbours => "the port does not carry the files beside it",
             Self::PathTaken => "something else is at its path in the port",

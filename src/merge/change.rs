@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::cause::Cause;
 use crate::audit::Location;
-use crate::formats::conflicts::Conflict;
+use crate::formats::conflicts::Base;
 use crate::formats::decisions::Reason;
 use crate::model::{Id, vocabulary};
 
@@ -78,9 +78,15 @@ pub struct Change {
     pub cause: Option<Cause>,
     /// The commit that made it, when the source is git.
     pub commit: Option<String>,
-    /// What is stored of it, if it is a conflict.
+    /// All commits that had a part in it.
     #[serde(skip)]
-    pub conflict: Option<Conflict>,
+    pub authors: Vec<String>,
+    /// What the port still stands on, if it is a conflict.
+    #[serde(skip)]
+    pub(super) base: Option<Base>,
+    /// The file or folder of the new upstream, or else of the old.
+    #[serde(skip)]
+    pub(super) upstream: Arc<str>,
     /// Its regions, among those of its file.
     #[serde(skip)]
     pub(super) regions: Vec<usize>,
@@ -166,7 +172,9 @@ impl Change {
             note: None,
             cause: None,
             commit: None,
-            conflict: None,
+            authors: Vec::new(),
+            base: None,
+            upstream: Arc::default(),
             regions: Vec::new(),
             typed: Default::default(),
             new_sentences: Vec::new(),

@@ -1,11 +1,16 @@
 //! Merges a new upstream into the port.
 //!
-//! A Markdown file goes through these steps, a module each: its three `versions` are cut into
-//! `pieces` and joined by `bonds`; those make a list of each `region`, which gets its `standing`;
-//! `harm` finds more conflicts, and `growth` holds back what depends on a conflict; the `draft` orders what is left; `gaps` types it;
-//! and the `guard` splits the result again. The `summary` says what was done, and what is `stored` of
-//! each conflict. Other text merges by `lines`.
+//! | Stage | Job |
+//! |---|---|
+//! | [`files`] | what becomes of each file: added, removed, renamed, or merged |
+//! | [`markdown`], [`lines`] | the merge of one file, by sentence or by line |
+//! | [`renames`] | the port's renames in upstream's text, and `fix` |
+//! | [`laws`], [`across`] | the check of each result. What breaks a law is held back |
+//! | [`conflicts`] | what is held back: its rows, and the merge again once it has an answer |
+//!
+//! [`sync`] runs them in that order.
 
+mod across;
 mod cause;
 mod change;
 mod conflicts;
@@ -16,15 +21,17 @@ mod markdown;
 mod reasons;
 mod release;
 mod renames;
+mod sync;
 mod writes;
 
 pub use change::{Change, ChangeKind, State};
-pub use conflicts::rows::settle;
-pub use conflicts::splice;
+pub use conflicts::whole_file::{check_free, text_of};
+pub use conflicts::{Answer, Answered, OpenConflict, Resolver, Warning};
 pub use files::context::Context;
 pub use files::history::Skip;
 pub use files::neighbours::is_free;
 pub use release::{Release, Upgrade};
 pub use renames::fix::{Fix, fixes};
 pub use renames::renamer::Habits;
-pub use writes::{Write, write_into};
+pub use sync::{Merged, Sync, released};
+pub use writes::{Write, doubled_path, write_into};

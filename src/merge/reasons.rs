@@ -1,6 +1,6 @@
 //! The reasons that the port has given for differing from upstream's files and sentences.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::decisions::{Key, Reason, Row, Scope, Waiver, is_placeholder};
@@ -10,12 +10,17 @@ pub struct GivenReasons<'a> {
     /// The findings that have a reason, by upstream's path and the index of each of its sentences.
     findings: HashMap<(&'a str, Option<usize>), &'a Finding>,
     waivers: Vec<(&'a Row, &'a Waiver)>,
+    /// The upstream files of which any is dropped.
+    with_drops: HashSet<&'a str>,
     audit: &'a Audit,
+    /// The sentences that the port has declined, and that upstream has since taken from their files.
+    pub declined: HashSet<String>,
 }
 
-/// The same for one file.
+/// The reasons for one file. By default, there are none.
+#[derive(Default)]
 pub struct Reasons<'a> {
-    given: &'a GivenReasons<'a>,
+    given: Option<&'a GivenReasons<'a>>,
     upstream: &'a str,
     /// The texts that are waived as dropped here.
     waived: HashMap<&'a str, &'a Reason>,
@@ -23,8 +28,8 @@ pub struct Reasons<'a> {
 
 impl<'a> GivenReasons<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
-        let mut findings = HashMap::default();
-        for finding in audit.findings.iter().filter(|finding| !finding.is_open()) {
+        let mut findings = HashMap::<_, &Finding>::default();
+        for finding in audit.findings.iter().filter(|it| !it.is_open() || it.is_in_conflict()) {
             let Some(place) = &finding.upstream else { continue };
             if finding.kind.is_wording() {
                 findings.extend(
@@ -38,14 +43,36 @@ impl<'a> GivenReasons<'a> {
             Scope::Waiver(waiver) if !is_placeholder(&row.reason.text) => Some((row, &**waiver)),
             _ => None,
         });
-        Self { findings, waivers: waivers.collect(), audit }
+        let with_drops =
+            findings.iter().filter(|it| is_drop(it.1)).map(|((path, _), _)| *path).collect();
+        Self {
+            findings,
+            with_drops,
+            waivers: waivers.collect(),
+            audit,
+            declined: HashSet::default(),
+        }
     }
 
     /// Why the upstream file at `path`, or this sentence of it, is not carried as it is.
     /// What the gate merely allows has no reason.
     pub fn get(&self, path: &str, sentence: Option<usize>) -> Option<Reason> {
         let finding = self.findings.get(&(path, sentence))?;
+        if finding.is_in_conflict() {
+            return finding.old_reason();
+        }
         Some(Reason { text: finding.reason.clone()?, refs: finding.refs.clone() })
+    }
+
+    /// Whether the port has dropped the upstream file at `path`, or any of it, with a reason.
+    pub fn has_declined_in(&self, path: &str) -> bool {
+        self.with_drops.contains(path)
+    }
+
+    pub fn has_declined(&self, path: &str, sentence: usize) -> bool {
+        let mut findings =
+            [Some(sentence), None].into_iter().filter_map(|it| self.findings.get(&(path, it)));
+        findings.any(|it| is_drop(it))
     }
 
     fn waivers_at(&self, file: &str, kind: Kind) -> impl Iterator<Item = (&'a Row, &'a Waiver)> {
@@ -81,17 +108,22 @@ impl<'a> GivenReasons<'a> {
     }
 
     pub fn in_file(&'a self, upstream: &'a str, port: &str) -> Reasons<'a> {
+        Reasons { given: Some(self), upstream, ..self.in_new_file(port) }
+    }
+
+    /// For a file that the port does not have yet, only waivers count.
+    pub fn in_new_file(&'a self, port: &str) -> Reasons<'a> {
         let waivers = self.waivers_at(port, Kind::Dropped);
         let waived =
             waivers.filter_map(|(row, waiver)| Some((waiver.upstream.as_deref()?, &row.reason)));
-        Reasons { given: self, upstream, waived: waived.collect() }
+        Reasons { waived: waived.collect(), ..Reasons::default() }
     }
 }
 
 impl Reasons<'_> {
     /// Why the port does not have this sentence of the pinned upstream as it is.
     pub fn of(&self, sentence: usize) -> Option<Reason> {
-        self.given.get(self.upstream, Some(sentence))
+        self.given?.get(self.upstream, Some(sentence))
     }
 
     /// Why the port drops this text wherever it comes.
@@ -99,7 +131,15 @@ impl Reasons<'_> {
         self.waived.get(text).copied().cloned()
     }
 
+    pub fn is_declined(&self, text: &str) -> bool {
+        self.given.is_some_and(|given| given.declined.contains(text))
+    }
+
     pub fn waives_any(&self) -> bool {
         !self.waived.is_empty()
     }
+}
+
+fn is_drop(finding: &Finding) -> bool {
+    matches!(finding.kind, Kind::Dropped | Kind::FileDropped) && finding.reason.is_some()
 }

@@ -1,7 +1,7 @@
 //! Edits of the port's files, each with what it counts on.
 
 use crate::audit::Snapshot;
-use crate::model::{Blob, Edit, Error, File, Mode, Plan, Premise, Result, encoded_like};
+use crate::model::{Blob, Edit, File, Mode, Plan, Premise, Result, encoded_like};
 
 /// What becomes of one file of the port.
 pub struct Write {
@@ -52,20 +52,14 @@ impl Write {
     }
 }
 
-/// Makes the writes in `snapshot`, and returns them as a plan.
-///
-/// # Errors
-/// When two of them leave a file at one path.
-pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Result<Plan> {
+/// Makes the writes in `snapshot`, and returns them as a plan. No two may leave a file at one path.
+pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
     let mut plan = Plan::default();
     let mut written = foldhash::HashSet::default();
     for write in writes {
         plan.premises.extend(write.before.clone().map(Premise::Unchanged));
         let Some(after) = &write.after else { continue };
-        if !written.insert(&*after.path) {
-            let remedy = "two upstream files would go here; map one elsewhere, or --skip it";
-            return Err(Error::in_file(&after.path, remedy));
-        }
+        written.insert(&*after.path);
         if let Some(file) = write.gone()
             && write.changes_only_case()
         {
@@ -84,5 +78,11 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Result<Plan> {
     }
     let files = writes.iter().filter_map(|write| write.after.clone());
     snapshot.port = snapshot.port.replacing(|path| written.contains(path), files);
-    Ok(plan)
+    plan
+}
+
+/// A path at which two of `writes` would leave a file.
+pub fn doubled_path(writes: &[Write]) -> Option<&str> {
+    let mut seen = foldhash::HashSet::default();
+    writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
 }

@@ -42,3 +42,21 @@ pub fn spliced(
     }
     result + &text[done..]
 }
+
+/// Tells the line of a place in a text.
+pub struct LineNumbers<'a> {
+    text: &'a str,
+    newlines: Vec<usize>,
+}
+
+impl<'a> LineNumbers<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+    }
+
+    /// The line on which these `bytes` start, blank ones aside.
+    pub fn of(&self, bytes: &Range<usize>) -> usize {
+        let first = bytes.end - self.text[bytes.clone()].trim_start().len();
+        1 + self.newlines.partition_point(|&at| at < first.min(self.text.len().saturating_sub(1)))
+    }
+}

@@ -23,7 +23,7 @@ pub use digest::Digest;
 pub use error::{Error, Result, nearest};
 pub use file::{Blob, File, Fingerprint, MAX_FILE_BYTES, Markdown, Mode, Opened, Storage};
 pub use id::{Id, Ids, PassageId};
-pub use line_ends::{spliced, whole_lines, with_line_ends_of, with_line_feeds};
+pub use line_ends::{LineNumbers, spliced, whole_lines, with_line_ends_of, with_line_feeds};
 pub use numbers::{counted, number, overlap};
 pub use percent::Percent;
 pub use plan::{Edit, Plan, Premise};

@@ -1,50 +1,57 @@
 //! `resolve`: the open conflicts, for a terminal and as JSON.
 
-use std::fmt::Write;
-
-use anstyle::Style;
 use serde::Serialize;
 
 use super::json;
-use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, painted};
-use crate::formats::conflicts::{Conflict, Take};
+use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
+use crate::align::lines;
+use crate::merge::{OpenConflict, Warning};
 use crate::model::Id;
 use crate::model::visible::show;
 
-/// A list shows this many lines of each text. The JSON has all.
-const LINES_LISTED: usize = 12;
+/// A list shows this many lines of each diff. The JSON has all.
+const LINES_LISTED: usize = 20;
 
 /// How many lines of the port stand on each side of a conflict that is asked about.
 const CONTEXT: usize = 3;
 
-pub fn json(conflicts: &[&Conflict]) -> String {
+pub fn json(conflicts: &[&OpenConflict]) -> String {
     #[derive(Serialize)]
     struct ConflictJson<'a> {
         id: Id,
         file: &'a str,
         line: usize,
         old: &'a str,
-        new: String,
+        new: &'a str,
         port: &'a str,
+        merged: Option<&'a str>,
         note: Option<&'a str>,
     }
-    let listed = conflicts.iter().map(
-        |Conflict { id, file, line, old, new, port, note, arrivals, .. }| {
-            let new = arrivals.iter().fold(new.clone(), |new, moved| new + &moved.new);
-            ConflictJson { id: *id, file, line: *line, old, new, port, note: note.as_deref() }
-        },
-    );
+    let listed =
+        conflicts.iter().map(|OpenConflict { stored, line, old, new, port, merged, .. }| {
+            let (merged, note) = (merged.as_deref(), stored.note.as_deref());
+            ConflictJson {
+                id: stored.id,
+                file: &stored.file,
+                line: *line,
+                old,
+                new,
+                port,
+                merged,
+                note,
+            }
+        });
     json::to_string(&Vec::from_iter(listed))
 }
 
-pub fn list(conflicts: &[&Conflict]) -> String {
-    conflicts.iter().map(|it| title(it) + &texts(it, LINES_LISTED) + "\n").collect()
+pub fn list(conflicts: &[&OpenConflict]) -> String {
+    conflicts.iter().map(|it| title(it) + &sides(it, LINES_LISTED) + "\n").collect()
 }
 
 /// One conflict among the lines around it. `text` is that of its file.
-pub fn in_context(conflict: &Conflict, text: &str) -> String {
-    if !matches!(conflict.take, Take::Text { .. }) {
-        return title(conflict) + &texts(conflict, LINES_LISTED);
+pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
+    if !conflict.is_in_text() {
+        return title(conflict) + &sides(conflict, LINES_LISTED);
     }
     let numbered = |first: usize, count: usize| -> String {
         let lines = (1..).zip(text.lines()).skip(first).take(count);
@@ -56,46 +63,81 @@ pub fn in_context(conflict: &Conflict, text: &str) -> String {
     };
     let (above, length) = (conflict.line.saturating_sub(1), conflict.port.trim().lines().count());
     let is_whole = text.lines().nth(above).is_some_and(|line| conflict.port.contains(line.trim()));
-    let shown = above + usize::from(!is_whole && length > 0);
+    let shown = above + usize::from(!is_whole || length == 0);
     let before = numbered(above.saturating_sub(CONTEXT), shown - above.saturating_sub(CONTEXT));
-    title(conflict) + &before + &texts(conflict, usize::MAX) + &numbered(above + length, CONTEXT)
+    title(conflict)
+        + &before
+        + &sides(conflict, usize::MAX)
+        + &numbered(above + length.max(1), CONTEXT)
 }
 
-fn title(Conflict { id, file, line, note, .. }: &Conflict) -> String {
-    let place = painted(STRONG, format_args!("{}:{line}", show(file)));
-    let note = note.as_ref().map(|note| format!("  {} {}\n", painted(FAINT, "="), show(note)));
+/// What an answer has done that no sync would.
+pub fn warnings(all: &[Warning]) -> String {
+    let line = |Warning { file, subject, effect }: &Warning| {
+        format!(
+            "{} {}: \"{}\" {effect}\n",
+            painted(YELLOW, "note"),
+            show(file),
+            show(&clipped(subject, 100))
+        )
+    };
+    let remedy = "Look at these. If `pstack-parity score` fails for one that is right, `accept --renew` keeps its reason.\n";
+    all.iter().map(line).chain((!all.is_empty()).then(|| remedy.to_owned())).collect()
+}
+
+fn title(OpenConflict { stored, line, .. }: &OpenConflict) -> String {
+    let place = painted(STRONG, format_args!("{}:{line}", show(&stored.file)));
+    let note =
+        stored.note.as_ref().map(|note| format!("  {} {}\n", painted(FAINT, "="), show(note)));
     format!(
         "{} {place} {}\n{}",
         painted(RED, "conflict"),
-        painted(FAINT, id),
+        painted(FAINT, stored.id),
         note.unwrap_or_default()
     )
 }
 
-fn texts(Conflict { old, new, port, arrivals, .. }: &Conflict, most: usize) -> String {
-    let mut shown = String::new();
-    let sides = [("old: ", old, Style::new()), ("new: ", new, GREEN), ("port:", port, YELLOW)];
-    let sides = sides.map(|(label, text, style)| (label.to_owned(), text, style));
-    let arrivals =
-        arrivals.iter().map(|it| (format!("new, moved to line {}:", it.line), &it.new, GREEN));
-    for (label, text, style) in sides.into_iter().chain(arrivals) {
-        let lines = Vec::from_iter(text.trim_matches('\n').lines());
-        let mut labels = std::iter::once(&*label).chain(std::iter::repeat(""));
-        let mut push = |line: String| {
-            _ = writeln!(
-                shown,
-                "  {} {line}",
-                painted(FAINT, format_args!("{:5}", labels.next().unwrap_or_default()))
+fn sides(OpenConflict { old, new, port, merged, .. }: &OpenConflict, most: usize) -> String {
+    let proposal = merged.as_ref().map(|merged| {
+        labelled("merged:", merged.lines().map(|it| show(it).into()).collect(), most)
+    });
+    two_diffs([old, new, port], most) + &proposal.unwrap_or_default()
+}
+
+/// What upstream did to the old text, and what the port did, each in at most so many lines.
+pub fn two_diffs([old, new, port]: [&str; 3], most: usize) -> String {
+    labelled("upstream:", diff(old, new), most) + &labelled("port:", diff(old, port), most)
+}
+
+/// The lines that differ. Where one takes the place of one, its words are marked.
+fn diff(old: &str, new: &str) -> Vec<String> {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.trim_matches('\n').lines()));
+    let [before, after] =
+        [&old, &new].map(|lines| String::from_iter(lines.iter().flat_map(|it| [it, "\n"])));
+    let mut shown = Vec::new();
+    for (gone, put) in lines::hunks(&before, &after) {
+        let [gone, put] = [&old[gone], &new[put]]
+            .map(|lines| Vec::from_iter(lines.iter().filter(|it| !it.trim().is_empty())));
+        if gone.len() == put.len() {
+            shown.extend(
+                gone.iter().zip(put).map(|(old, new)| format!("~ {}", marked(old, new, false))),
             );
-        };
-        lines.iter().take(most).for_each(|line| push(painted(style, show(line))));
-        match lines.len() {
-            0 => push(painted(FAINT, "(nothing)")),
-            count if count > most => {
-                push(painted(FAINT, format_args!("({} more lines)", count - most)));
-            }
-            _ => {}
+        } else {
+            shown.extend(gone.iter().map(|line| painted(RED, format_args!("- {}", show(line)))));
+            shown.extend(put.iter().map(|line| painted(GREEN, format_args!("+ {}", show(line)))));
         }
     }
     shown
+}
+
+fn labelled(label: &str, mut lines: Vec<String>, most: usize) -> String {
+    let more = lines.len().saturating_sub(most);
+    lines.truncate(most);
+    lines.extend((more > 0).then(|| painted(FAINT, format_args!("({more} more lines)"))));
+    lines.extend(lines.is_empty().then(|| painted(FAINT, "(the same words)")));
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels
+        .zip(lines)
+        .map(|(label, line)| format!("  {} {line}\n", painted(FAINT, format_args!("{label:9}"))))
+        .collect()
 }

@@ -61,9 +61,10 @@ impl Workspace {
     pub(crate) fn carry_out_undoably<T>(
         &self,
         plan: impl FnOnce() -> Result<(T, Plan)>,
-    ) -> Result<Plan> {
+    ) -> Result<(T, Plan)> {
         let writer = self.writer()?;
-        let (plan, mut undo) = (plan()?.1, Plan::default());
+        let (result, plan) = plan()?;
+        let mut undo = Plan::default();
         let read = |path: &str| Entry::at(self.locate(path), path).map(Entry::into_file);
         for path in plan.paths() {
             undo.push(
@@ -80,7 +81,7 @@ impl Workspace {
                 None => Premise::Absent(path.to_owned()),
             });
         }
-        Ok(undo)
+        Ok((result, undo))
     }
 
     /// Waits for other writers, and finishes what one that was cut off had begun. Read the

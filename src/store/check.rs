@@ -18,7 +18,18 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
     // A mapped file that the port lacks is drift, like any other missing file.
     let is_drift =
         |map: &&Map| workspace.locate(&map.upstream).is_file() && !workspace.has(&map.port);
-    let maps = config.map.0.iter().filter(|map| !is_drift(map));
+    // So is what the port keeps of a folder that upstream has removed.
+    let is_left_over = |map: &&Map| {
+        let is_pinned =
+            snapshot.lock.0.keys().any(|it| path::holds(&lock::folder(it), &map.upstream));
+        let has_rows =
+            || snapshot.decisions.rows().iter().any(|row| path::holds(&map.port, &row.file));
+        is_pinned
+            && config.map.0.len() > 1
+            && !workspace.has(&map.upstream)
+            && (!workspace.has(&map.port) || has_rows())
+    };
+    let maps = config.map.0.iter().filter(|map| !is_drift(map) && !is_left_over(map));
     let maps = maps.map(|map| check_map(workspace, map, mistake));
     let originals = config.copied_folders().map(|it| is_folder(workspace, it, mistake).map(drop));
     Error::gather(maps.chain(originals)).map(drop)

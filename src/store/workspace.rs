@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::read_text;
+use crate::audit::Audit;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::lock::Lock;
 use crate::formats::paths::{CONFIG, CONFLICTS, LOCK};
@@ -106,8 +107,8 @@ impl Workspace {
     }
 
     /// The conflicts that syncs have stored.
-    pub(crate) fn conflicts(&self) -> Result<Conflicts> {
-        Conflicts::parse(self.text(CONFLICTS)?)
+    pub(crate) fn conflicts(&self, audit: &Audit) -> Result<Conflicts> {
+        Conflicts::parse(self.text(CONFLICTS)?, |path| audit.upstream_of(path))
     }
 
     /// Whether `folder` is this workspace, however it is spelled.

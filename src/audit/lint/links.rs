@@ -37,7 +37,7 @@ const PAGES: [&str; 10] = [
 ];
 
 /// The file that a relative `destination` in the file `from` names, and its fragment.
-fn resolve<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
+pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
     let has_scheme = destination.split('/').next().is_some_and(|first| first.contains(':'));
     if has_scheme || destination.starts_with('/') || destination.contains(['{', '$', '<']) {
         return None;
@@ -116,7 +116,7 @@ impl Links<'_> {
         destination: &str,
         vouches: &mut Vouches<'_>,
     ) -> Option<String> {
-        let (target, fragment) = resolve(&from.path, destination)?;
+        let (target, fragment) = link_target(&from.path, destination)?;
         let page = target.trim_start_matches("../").split('/').next().unwrap_or_default();
         let Some(target) = self.targets.find_page(&target, &from.path) else {
             let is_forges = target.starts_with("../../") && PAGES.contains(&page);

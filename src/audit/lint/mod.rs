@@ -11,4 +11,5 @@ mod steps;
 mod targets;
 
 pub use all::{Linted, Lints};
+pub use links::link_target;
 pub use targets::Question;

@@ -43,8 +43,10 @@ pub struct Accepted {
 impl Books {
     pub fn open(workspace: &Workspace) -> Result<Self> {
         let snapshot = workspace.load_to_write()?;
-        let (conflicts, attributes) = (workspace.conflicts()?, workspace.text(ATTRIBUTES)?);
-        Ok(Self { audit: Audit::with(&snapshot, Detail::Places)?, snapshot, conflicts, attributes })
+        let audit = Audit::with(&snapshot, Detail::Places)?;
+        let conflicts = workspace.conflicts(&audit)?;
+        let attributes = workspace.text(ATTRIBUTES)?;
+        Ok(Self { audit, snapshot, conflicts, attributes })
     }
 
     /// The files as they were read.
@@ -83,7 +85,7 @@ impl Books {
         });
         let (reasons, mut rows, mut texts) =
             (Vec::from_iter(reasons), edits.finish()?, self.texts());
-        texts.config = edit::with_reasons(&texts.config, "rename", &reasons)?;
+        texts.config = edit::with_values(&texts.config, ["rename", "reason"], &reasons)?;
         texts.conflicts =
             conflicts.text_with(rows.still_naming(snapshot, conflicts.all.iter().cloned()));
         if let Some(text) = rows.text.take() {

@@ -4,7 +4,7 @@ mod books;
 mod review;
 mod table;
 mod tidy;
-mod waivers;
+pub(super) mod waivers;
 
 pub use books::{Accepted, Books};
 pub use review::Review;

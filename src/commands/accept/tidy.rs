@@ -37,7 +37,7 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
             .map(|nth| (nth, &*new.text));
         let named = Vec::from_iter(named);
         (text, rules_explained) =
-            (edit::with_reasons(&text, name, &named)?, rules_explained + named.len());
+            (edit::with_values(&text, [name, "reason"], &named)?, rules_explained + named.len());
     }
     if rows.is_empty() && rules_explained == 0 {
         let known = decisions

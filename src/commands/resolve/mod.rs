@@ -3,21 +3,18 @@
 mod request;
 mod rows;
 mod waiting;
-mod writes;
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-pub use self::request::{Answer, ResolveRequest};
+pub use self::request::ResolveRequest;
 use self::rows::rows;
 pub use self::waiting::Waiting;
 use self::waiting::names;
-use self::writes::{check_free, write};
 use crate::audit::ledger::refs;
-use crate::formats::conflicts::Conflict;
-use crate::merge::{self, Context, Write};
-use crate::model::{Error, File, Plan, Result};
+use crate::merge::{self, Answer, Answered, Context, Warning, Write, check_free};
+use crate::model::{Error, Kind, Plan, Result};
 
 /// What `resolve` will do.
 pub struct Resolved {
@@ -25,6 +22,8 @@ pub struct Resolved {
     /// The dropped files that it brings in.
     pub brought: usize,
     pub open: usize,
+    /// What the answer does that no sync would have done.
+    pub warnings: Vec<Warning>,
 }
 
 /// Plans the answer to the conflicts that `request` names.
@@ -35,7 +34,8 @@ pub struct Resolved {
 pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)> {
     let Waiting { snapshot, audit: before, .. } = open;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
-    let (mut chosen, mut brought) = (open.named(request.targets), BTreeMap::new());
+    let chosen = open.named(request.targets);
+    let mut brought = BTreeMap::new();
     for target in request
         .targets
         .iter()
@@ -52,40 +52,37 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
             }
         }
     }
-    if let Answer::Text(_) = request.answer {
-        if chosen.len() != 1 {
-            return Err(Error::new("--text is for one conflict; give its id"));
-        }
-    } else {
-        let by_id: HashMap<_, _> = open.conflicts.iter().map(|it| (it.id, it)).collect();
-        let (mut seen, mut done) = (HashSet::from_iter(chosen.iter().map(|it| it.id)), 0);
-        while let Some(Conflict { twins, .. }) = chosen.get(done).copied() {
-            chosen
-                .extend(twins.iter().filter(|id| seen.insert(**id)).filter_map(|id| by_id.get(id)));
-            done += 1;
-        }
+    if matches!(request.answer, Answer::Text(_)) && chosen.len() != 1 {
+        return Err(Error::new("--text is for one conflict; give its id"));
     }
 
     let context = Context::new(snapshot, before, &open.habits);
-    let adopt = |file: &File, path: &str| context.adopted(file, path);
-    let mut writes = Vec::new();
-    chosen.sort_by_key(|conflict| &conflict.file);
-    for conflicts in chosen.chunk_by(|a, b| a.file == b.file) {
-        writes.extend(write(open, conflicts, &request.answer, adopt)?);
-    }
+    let Answered { mut writes, mut warnings } =
+        open.resolver().answer(&open.conflicts, chosen.clone(), &request.answer, &context)?;
+    brought.retain(|path, _| writes.iter().all(|write| write.new_path() != Some(path)));
     for (path, file) in &brought {
         check_free(path, snapshot)?;
-        writes.push(Write::blob(None, path, adopt(file, path)?));
+        writes.push(Write::blob(None, path, context.adopted(file, path)?));
+    }
+    if let Some(path) = merge::doubled_path(&writes) {
+        return Err(Error::in_file(path, "two upstream files would go here; settle one at a time"));
     }
     let mut next = snapshot.clone();
-    let mut plan = merge::write_into(&mut next, &writes)?;
+    let mut plan = merge::write_into(&mut next, &writes);
     let after = before.after(&next)?;
+    let links = after.opened_since(before).filter(|it| it.kind == Kind::BrokenLink);
+    warnings.extend(links.map(|link| Warning {
+        file: link.file.to_string(),
+        subject: link.texts()[1].to_owned(),
+        effect: "leads nowhere",
+    }));
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
-    let mut rows = rows(open, (&next, &after), &settled, request)?;
-    let left = rows
-        .still_naming(&next, open.conflicts.iter().filter(|it| !settled.contains(&it.id)).cloned());
-    let resolved = Resolved { settled: chosen.len(), brought: brought.len(), open: left.len() };
+    let mut rows = rows(open, (&next, &after), &settled, request, &warnings)?;
+    let others = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
+    let left = rows.still_naming(&next, others.map(|it| it.stored.clone()));
+    let resolved =
+        Resolved { settled: chosen.len(), brought: brought.len(), open: left.len(), warnings };
     rows.add_to(&mut plan, &next);
     open.stored.replace(left, &mut plan);
     Ok((resolved, plan))

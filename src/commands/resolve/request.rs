@@ -2,14 +2,7 @@
 
 use crate::audit::Target;
 use crate::formats::decisions::Reason;
-
-/// What is to stand in the port.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Answer {
-    Upstream,
-    Port,
-    Text(String),
-}
+use crate::merge::Answer;
 
 pub struct ResolveRequest<'a> {
     /// With none, every open conflict.
@@ -17,4 +10,6 @@ pub struct ResolveRequest<'a> {
     pub answer: Answer,
     /// Why the port still differs, if it does. By default, for the reason that it had.
     pub reason: Option<&'a Reason>,
+    /// Whether to make the targets the port's own, so that no later sync asks about them.
+    pub always: bool,
 }

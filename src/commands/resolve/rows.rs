@@ -1,12 +1,14 @@
 //! The reasons for what an answer leaves different.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::request::{Answer, ResolveRequest};
+use super::request::ResolveRequest;
 use super::waiting::Waiting;
-use crate::audit::{Audit, EditedRows, Finding, RowEdits, Snapshot};
-use crate::formats::decisions::{Clause, Place, Reason, Row};
-use crate::model::{Error, Id, Result};
+use crate::audit::{Audit, EditedRows, Finding, RowEdits, Selection, Snapshot};
+use crate::commands::accept::waivers;
+use crate::formats::decisions::Reason;
+use crate::merge::{Answer, Warning};
+use crate::model::{Error, Id, Kind, Result};
 
 /// The decisions file once the conflicts in `settled` have their answer.
 pub fn rows(
@@ -14,51 +16,71 @@ pub fn rows(
     (next, after): (&Snapshot, &Audit),
     settled: &HashSet<Id>,
     request: &ResolveRequest<'_>,
+    warnings: &[Warning],
 ) -> Result<EditedRows> {
-    let (before, mut edits) = (&open.audit, RowEdits::new(next, after));
+    let before = &open.audit;
+    let mut edits = RowEdits::new(next, after);
     let is_settled = |finding: &&Finding| finding.conflicts().any(|id| settled.contains(&id));
     let old_reason = before.findings.iter().filter(is_settled).find_map(Finding::old_reason);
-    let still_open: HashSet<_> =
-        open.conflicts.iter().map(|it| it.id).filter(|id| !settled.contains(id)).collect();
-    let known: HashMap<_, _> =
-        before.findings.iter().map(|it| (it.id, it.place.as_ref())).collect();
+    let still_open = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
+    let open_ids: HashSet<_> = still_open.clone().map(|it| it.id).collect();
     let new = after.opened_since(before).filter(|it| it.kind.is_difference() && !is_settled(it));
-    for finding in after.findings.iter().filter(is_settled).chain(new) {
-        let waiting = Vec::from_iter(finding.conflicts().filter(|id| still_open.contains(id)));
-        let (given, own) = (request.reason.cloned(), finding.old_reason());
+    let left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
+    let no_reason = |finding: &Finding| {
+        Error::in_file(&finding.file, "would still differ from upstream; say why with --reason")
+    };
+    if let (true, Some(first)) = (request.always, left.first()) {
+        let reason = request.reason.or(old_reason.as_ref()).ok_or_else(|| no_reason(first))?;
+        let selection = Selection { targets: request.targets.to_vec(), ..Selection::default() };
+        waivers::add(&mut edits, &left, reason, &selection, (&next.config.map, after))?;
+    }
+    // The reason for text that now stands elsewhere may no longer hold, so a person must renew it.
+    let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, &*it.subject)).collect();
+    let needs_a_look = |it: &Finding| {
+        request.reason.is_none()
+            && it.kind == Kind::Added
+            && displaced.contains(&(&*it.file, it.texts()[1].trim_start_matches("> ")))
+    };
+    for finding in
+        left.into_iter().filter(|it| !request.always && !(needs_a_look(it) && !is_settled(it)))
+    {
+        let mut waiting = Vec::from_iter(finding.conflicts().filter(|id| open_ids.contains(id)));
+        let given = request.reason.cloned();
+        let own = finding.old_reason();
         // A row nearby that the answer has disturbed keeps its reason.
-        let reason =
-            if is_settled(&finding) { given.or(own) } else { own.or(given) }.or(old_reason.clone());
-        // Upstream's own text needs no reason. If it has made a new difference, someone must look.
-        let is_set_alike = |place: &Option<&Place>| {
-            place.and_then(|it| it.get(Clause::As))
-                == finding.place.as_ref().and_then(|it| it.get(Clause::As))
-        };
-        let is_unforeseen = request.answer == Answer::Upstream
-            && !finding.kind.is_about_file()
-            && !known.get(&finding.id).is_some_and(is_set_alike);
+        let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
+        let reason = reason.or(old_reason.clone());
+        // Upstream's text needs no reason. What is left beside it is for another conflict, or is
+        // there for the port's own text.
+        if reason.is_none() && waiting.is_empty() && request.answer == Answer::Upstream {
+            let in_file = still_open.clone().filter(|it| *it.file == *finding.file);
+            waiting.extend(in_file.min_by_key(|it| it.line.abs_diff(finding.line)).map(|it| it.id));
+        }
         let reason = match reason {
             reason if !waiting.is_empty() => {
                 Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default())
             }
-            Some(reason) if !is_unforeseen => reason,
-            _ if request.answer == Answer::Upstream => Reason::default(),
-            _ => {
-                return Err(Error::in_file(
-                    &finding.file,
-                    "would still differ from upstream; say why with --reason",
-                ));
+            Some(reason) => reason,
+            None if request.answer == Answer::Upstream => {
+                reason_below(finding, after).unwrap_or_default()
             }
+            None => return Err(no_reason(finding)),
         };
         edits.explain(finding, &reason);
     }
-    let retired = edits.follow(before, |_, _| false).into_iter().cloned();
-    let in_use: HashSet<_> = after.findings.iter().flat_map(Finding::rows).collect();
-    let rows = next.decisions.rows().iter().enumerate();
-    let unused = rows
-        .filter(|(index, row)| !in_use.contains(index) && row.reason.conflicts().next().is_some());
-    let waited =
-        unused.filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }));
-    let retired = Vec::from_iter(retired.chain(waited));
+    let retired = edits.follow(before, |finding, _| !needs_a_look(finding)).into_iter().cloned();
+    let retired = Vec::from_iter(retired.chain(edits.waited_in_vain()));
     Ok(edits.finish()?.retiring(&Vec::from_iter(&retired), "`resolve`"))
+}
+
+/// A fence or a header that stays for the port's own lines has the reason of the first of them.
+fn reason_below(finding: &Finding, audit: &Audit) -> Option<Reason> {
+    let next = finding.port.as_ref()?.sentences.end;
+    let is_below = |it: &&Finding| {
+        it.file == finding.file && it.port.as_ref().is_some_and(|it| it.sentences.start == next)
+    };
+    let below = audit.findings.iter().find(is_below).filter(|_| finding.is_frame())?;
+    below
+        .old_reason()
+        .or_else(|| Some(Reason { text: below.reason.clone()?, refs: below.refs.clone() }))
 }

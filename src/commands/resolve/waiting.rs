@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use crate::audit::{Audit, Finding, Snapshot, Target};
-use crate::formats::conflicts::{Conflict, Conflicts, Take};
-use crate::formats::decisions::Reason;
-use crate::merge::{Habits, splice};
-use crate::model::{File, Result, with_line_feeds};
+use crate::formats::conflicts::Conflicts;
+use crate::formats::decisions::{Reason, is_placeholder};
+use crate::merge::{Habits, OpenConflict, Resolver, text_of};
+use crate::model::{File, Result};
 use crate::store::Workspace;
 
 /// The conflicts of a workspace, as they stand.
@@ -16,44 +16,53 @@ pub struct Waiting {
     pub(super) habits: Habits,
     pub(super) stored: Conflicts,
     /// Those that still wait, at the lines that they are on now.
-    pub conflicts: Vec<Conflict>,
+    pub conflicts: Vec<OpenConflict>,
 }
 
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
-        let (snapshot, stored) = (workspace.load_to_write()?, workspace.conflicts()?);
+        let mut snapshot = workspace.load_to_write()?;
+        // An answer is told of each link that it breaks, whether or not the gate would mind.
+        snapshot.config.lint.links = true;
         let (audit, habits) = Habits::audit(&snapshot)?;
+        let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
-        let mut open = Self { snapshot, audit, habits, stored, conflicts: Vec::new() };
-        let mut all = Vec::from_iter(open.stored.all.iter().filter(|it| waiting.contains(&it.id)));
-        all.sort_by_key(|conflict| &conflict.file);
-        for conflicts in all.chunk_by(|a, b| a.file == b.file) {
-            let text = open.text(&conflicts[0].file)?;
-            let noter = splice::Noter::new(&text);
-            for &conflict in conflicts.iter().filter(|it| !splice::is_taken(it, &text)) {
-                let line =
-                    splice::locate(conflict, &text).map_or(conflict.line, |at| noter.line(&at));
-                open.conflicts.push(Conflict { line, ..conflict.clone() });
-            }
-        }
-        Ok(open)
+        let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
+        let conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
+        Ok(Self { snapshot, audit, habits, stored, conflicts })
+    }
+
+    pub(super) fn resolver(&self) -> Resolver<'_> {
+        Resolver { snapshot: &self.snapshot, habits: &self.habits }
+    }
+
+    /// How many findings have a row that waits for a reason, and no conflict to show for it.
+    pub fn without_texts(&self) -> usize {
+        let known: HashSet<_> = self.conflicts.iter().map(|it| it.id).collect();
+        let waits = |it: &&Finding| {
+            it.row.is_some()
+                && is_placeholder(it.reason.as_deref().unwrap_or_default())
+                && it.is_open()
+                && !it.conflicts().any(|id| known.contains(&id))
+        };
+        self.audit.findings.iter().filter(waits).count()
     }
 
     /// The text of a port file with LF line ends; empty if it has none.
     pub fn text(&self, path: &str) -> Result<String> {
-        let text = self.snapshot.port.get(path).map(File::text).transpose()?.flatten();
-        Ok(with_line_feeds(&text.unwrap_or_default()).into_owned())
+        text_of(self.snapshot.port.get(path))
     }
 
     /// The conflicts that `targets` name; all, if there are none.
-    pub fn named(&self, targets: &[Target]) -> Vec<&Conflict> {
-        let is_named =
-            |it: &&Conflict| targets.is_empty() || targets.iter().any(|target| names(target, it));
+    pub fn named(&self, targets: &[Target]) -> Vec<&OpenConflict> {
+        let is_named = |it: &&OpenConflict| {
+            targets.is_empty() || targets.iter().any(|target| names(target, it))
+        };
         self.conflicts.iter().filter(is_named).collect()
     }
 
     /// The reason that the port had for differing where `conflict` is.
-    pub fn old_reason(&self, conflict: &Conflict) -> Option<Reason> {
+    pub fn old_reason(&self, conflict: &OpenConflict) -> Option<Reason> {
         let findings =
             self.audit.findings.iter().filter(|it| it.conflicts().any(|id| id == conflict.id));
         findings.filter_map(Finding::old_reason).next()
@@ -74,7 +83,7 @@ impl Waiting {
     }
 }
 
-pub fn names(target: &Target, conflict: &Conflict) -> bool {
-    let upstream = if let Take::File(path) = &conflict.take { Some((&**path, 1)) } else { None };
-    target.names(conflict.id, std::iter::once((&*conflict.file, conflict.line)).chain(upstream))
+pub fn names(target: &Target, conflict: &OpenConflict) -> bool {
+    target
+        .names(conflict.id, [(&*conflict.file, conflict.line), (&conflict.upstream, 0)].into_iter())
 }

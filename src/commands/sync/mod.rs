@@ -1,9 +1,8 @@
 //! `sync`: shows what a new release of upstream asks of the port, and takes it.
 
+mod maps;
 mod request;
 mod source;
-
-use foldhash::HashMap;
 
 pub use self::request::SyncRequest;
 use super::init::preset;
@@ -11,10 +10,9 @@ use super::pin;
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
-use crate::formats::conflicts::Conflict;
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{self, Context, Habits, Release, Skip, Upgrade, Write, splice};
+use crate::merge::{Habits, Merged, Release, Skip, Sync, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report;
 use crate::store::{Fetched, Workspace};
@@ -45,40 +43,54 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
 
     let mut next = snapshot.with_upstream(folder, &fetched.files);
     let old_config = snapshot.config.text.clone();
-    next.config = Config::parse(&preset::with_new_skills(&snapshot, &next)?)?;
-    snapshot.config = next.config.clone();
+    snapshot.config = Config::parse(&preset::with_new_skills(&snapshot, &next)?)?;
+    next.config = Config::parse(&maps::following_moves(&snapshot, &next, folder)?)?;
     if old_pin.is_some() {
         next.lock.0.insert(name.to_owned(), new_pin.clone());
+    } else if request.applies {
+        let remedy = "is not pinned, and --apply moves a pin; start with `pstack-parity pin SOURCE --name NAME`";
+        return Err(Error::in_file(folder, remedy));
     }
-    if request.applies {
-        check_applies(&next, folder, old_pin.is_some())?;
-    }
+    // No sync may break a link, whether or not the gate would mind.
+    let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
+    next.config.lint.links = true;
     let (before, habits) = Habits::audit(&snapshot)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
     }
 
-    let skip = request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits));
-    let context =
-        Context::new(&snapshot, &before, &habits).with_history(&fetched.commits, folder, skip);
-    let (mut changes, writes) = context.changes(&next, folder)?;
-    let mut plan = merge::write_into(&mut next, &writes)?;
-    let after = before.after(&next)?;
-    let lints = new_lints(&before, &after);
+    let stored = workspace.conflicts(&before)?;
+    let sync = Sync {
+        snapshot: &snapshot,
+        audit: &before,
+        habits: &habits,
+        stored: &stored.all,
+        next: &next,
+        folder,
+        commits: &fetched.commits,
+        skip: request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits)),
+    };
+    let Merged {
+        changes,
+        writes,
+        mut plan,
+        snapshot: next,
+        audit: after,
+        mut rows,
+        retired,
+        conflicts: mut open,
+    } = sync.run()?;
+    let mut lints = new_lints(&before, &after);
+    lints.retain(|it| checks_links || it.kind != Kind::BrokenLink);
     // The saved audit and the stored conflicts quote the port.
     let touched = changes.iter().filter(|it| it.is_pending()).filter_map(|it| it.port.as_ref());
     let quoted = touched.map(|it| &*it.path).chain(lints.iter().map(|it| &*it.file));
     before.check_private(&snapshot, quoted, "the record of this sync")?;
-    let (edits, retired) = merge::settle(&before, (&next, &after), &mut changes);
-    let mut rows = edits.finish()?;
 
     let has_died = |rule: &usize| after.renames[*rule].is_dead && !before.renames[*rule].is_dead;
     let dead = Vec::from_iter((0..after.renames.len()).filter(has_died));
 
-    let stored = workspace.conflicts()?;
-    let new = Vec::from_iter(changes.iter().filter_map(|change| change.conflict.clone()));
-    let open = rows.still_naming(&next, with_earlier(new, &stored.all, &writes).into_iter());
     let upgrade = Upgrade {
         name: name.to_owned(),
         origin: new_pin.public_origin().map(str::to_owned),
@@ -88,7 +100,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         commits: fetched.commits.clone(),
         submodules: fetched.submodules,
         lints,
-        retired: retired.into_iter().cloned().collect(),
+        retired,
         retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
     };
     let mut synced = Synced {
@@ -102,7 +114,6 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         return Ok((synced, Plan::default()));
     };
     rows.add_to(&mut plan, &next);
-    stored.replace(open, &mut plan);
     plan.update(CONFIG, Some(&old_config), edit::without_renames(&next.config.text, &dead)?);
     workspace.vendor(name, &fetched.files, old_pin.files == new_pin.files, &mut plan)?;
     if old_pin != new_pin {
@@ -111,25 +122,13 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     if !synced.upgrade.changes.is_empty() {
         let path = synced.saved.insert(audit_path(workspace, &synced.upgrade));
         plan.push(&*path, Edit::Text(report::sync::audit(&synced.upgrade, true, usize::MAX)));
+        let ids = foldhash::HashSet::from_iter(synced.upgrade.changes.iter().map(|it| it.id));
+        open.iter_mut()
+            .filter(|it| ids.contains(&it.id))
+            .for_each(|it| it.audit = Some(path.clone()));
     }
+    stored.replace(open, &mut plan);
     Ok((synced, plan))
-}
-
-/// The `earlier` conflicts that none of the `new` ones supersedes, in the files that hold them now;
-/// and then the new ones.
-fn with_earlier(new: Vec<Conflict>, earlier: &[Conflict], writes: &[Write]) -> Vec<Conflict> {
-    let paths = writes
-        .iter()
-        .filter_map(|it| Some((&*it.before.as_ref()?.path, &*it.after.as_ref()?.path)));
-    let paths: HashMap<_, _> = paths.collect();
-    let mut by_file = HashMap::<_, Vec<_>>::default();
-    new.iter().for_each(|conflict| by_file.entry(&*conflict.file).or_default().push(conflict));
-    let mut all = earlier.to_vec();
-    all.retain_mut(|old| {
-        old.file = paths.get(&*old.file).map_or(old.file.clone(), ToString::to_string);
-        !by_file.get(&*old.file).into_iter().flatten().any(|new| splice::supersedes(new, old))
-    });
-    [all, new].concat()
 }
 
 fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
@@ -159,24 +158,6 @@ fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
         None => {
             Err(Error::new(format_args!("say which upstream with --name: {}", names.join(", "))))
         }
-    }
-}
-
-fn check_applies(next: &Snapshot, folder: &str, is_pinned: bool) -> Result<()> {
-    if !is_pinned {
-        let remedy = "is not pinned, and --apply moves a pin; start with `pstack-parity pin SOURCE --name NAME`";
-        return Err(Error::in_file(folder, remedy));
-    }
-    let is_gone = |mapped: &&String| {
-        path::below(folder, mapped).is_some()
-            && next.upstream.below(mapped).chain(next.excluded.below(mapped)).next().is_none()
-    };
-    match next.config.map.0.iter().map(|map| &map.upstream).find(is_gone) {
-        Some(gone) => Err(Error::in_file(
-            CONFIG,
-            format!("a [[map]] names `{gone}`, which the new upstream lacks; change it first"),
-        )),
-        None => Ok(()),
     }
 }
 

@@ -75,14 +75,18 @@ pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
     Ok(text)
 }
 
-/// `config` with these reasons for the rules called `name` that have these indices.
-pub fn with_reasons(config: &str, name: &str, reasons: &[(usize, &str)]) -> Result<String> {
-    if reasons.is_empty() {
+/// `config` with a new value for one `key` in some of the rules called `name`, each by its index.
+pub fn with_values(
+    config: &str,
+    [name, key]: [&str; 2],
+    values: &[(usize, &str)],
+) -> Result<String> {
+    if values.is_empty() {
         return Ok(config.to_owned());
     }
     edited(config, |document| {
-        for &(index, reason) in reasons {
-            document[name][index]["reason"] = toml_edit::value(reason);
+        for &(index, value) in values {
+            document[name][index][key] = toml_edit::value(value);
         }
     })
 }

@@ -60,6 +60,10 @@ impl Reason {
         conflicts_of(&self.text)
     }
 
+    pub fn is_in_conflict(&self) -> bool {
+        self.conflicts().next().is_some()
+    }
+
     /// This reason, with all that `old` says and this does not among its refs.
     pub fn keeping(&self, old: &Self) -> Self {
         let mut earlier: Vec<_> = self.earlier().collect();

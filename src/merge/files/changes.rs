@@ -1,51 +1,53 @@
 //! What upstream did to each file, and how the port stands to that.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::content::Content;
+use super::content::{Content, Found};
 use super::context::{Context, Sides};
 use super::neighbours;
-use crate::align::{Aligner, Alignment, FilePair, Placement};
+use crate::align::{Alignment, FilePair, Placement};
 use crate::audit::compare::is_plain;
 use crate::audit::{Location, Snapshot};
-use crate::formats::config::Maps;
-use crate::formats::conflicts::{Conflict, Take};
+use crate::formats::conflicts::Base;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::merge::writes::Write;
-use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, with_line_feeds};
+use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
 use crate::text::LoadedFile;
 
 /// The upstream that is synced.
-struct SyncedUpstream<'a> {
-    old: Tree,
-    folder: &'a str,
+pub struct SyncedUpstream<'a> {
+    pub folder: &'a str,
+    pub old: Tree,
+    /// Each file of the old release with what it is in the new one.
+    pub released: &'a [FilePair],
     /// The files of the new release with their partners in the port, by upstream's path.
-    destined: HashMap<&'a str, &'a FilePair>,
+    pub destined: HashMap<&'a str, &'a FilePair>,
 }
 
 impl Context<'_> {
-    /// Every change in `folder` from the pinned upstream to that of `next`, sorted by the port's
-    /// file, and the writes that take the ready ones.
-    pub fn changes(&self, next: &Snapshot, folder: &str) -> Result<(Vec<Change>, Vec<Write>)> {
-        let [old, new]: [Tree; 2] =
-            [self.snapshot, next].map(|it| it.upstream.below(folder).cloned().collect());
-        let (maps, loader) = (Maps::single(folder, folder), &self.snapshot.loader);
-        let released =
-            Aligner { trees: [&old, &new], maps: &maps, renames: &[], loader }.pair_files();
-        let destined = next.aligner().pair_files();
-        let destined =
-            destined.iter().filter_map(|pair| Some((pair.upstream_path()?, pair))).collect();
-        let upstream = SyncedUpstream { old, folder, destined };
-        let (mut changes, mut writes) = (self.excluded(next)?, Vec::new());
-        for (found, write) in loader.pass(&released, |_, pair| self.of_file(pair, &upstream))? {
-            changes.extend(found);
-            writes.extend(write);
+    /// Every change from the pinned upstream to that of `next`, sorted by the port's file, and the
+    /// writes that take the ready ones.
+    pub fn changes(
+        &self,
+        next: &Snapshot,
+        upstream: &SyncedUpstream<'_>,
+    ) -> Result<(Vec<Change>, Vec<Write>)> {
+        let of_files =
+            self.snapshot.loader.pass(upstream.released, |_, pair| self.of_file(pair, upstream))?;
+        let mut changes = self.excluded(next)?;
+        let (found, writes): (Vec<_>, Vec<_>) = of_files.into_iter().unzip();
+        let mut writes = Vec::from_iter(writes.into_iter().flatten());
+        for (pair, found) in upstream.released.iter().zip(found) {
+            changes.extend(found.changes);
+            for share in &found.shares {
+                changes.extend(self.in_host(pair, share, &mut writes)?);
+            }
         }
+        let mut changes = self.by_new_folder(changes, upstream, next);
         // With no changes at all, this is the same command run once more.
         if let Some(skip) = &self.skip
             && !changes.is_empty()
@@ -60,16 +62,16 @@ impl Context<'_> {
         &self,
         released: &FilePair,
         upstream: &SyncedUpstream<'_>,
-    ) -> Result<(Vec<Change>, Option<Write>)> {
+    ) -> Result<(Found, Option<Write>)> {
         let (old, new) = (released.upstream.as_ref(), released.port.as_ref());
         if let Some((old, new)) = old.zip(new)
             && (old.path == new.path && old.fingerprint()? == new.fingerprint()?)
         {
-            return Ok((Vec::new(), None));
+            return Ok((Found::default(), None));
         }
         let destined = new.map(|new| upstream.destined[&*new.path]);
         let Some(pair) = old.map(|old| self.ported[&*old.path]).or(destined) else {
-            return Ok((Vec::new(), None));
+            return Ok((Found::default(), None));
         };
         let load = |file: Option<&File>, like: &Option<LoadedFile>| {
             file.map(|file| self.snapshot.loader.load_like(file, like.as_ref())).transpose()
@@ -80,19 +82,24 @@ impl Context<'_> {
         let sides = Sides { old: old.as_ref(), new: new.as_ref(), port: port.as_ref(), path };
         let destination = destined.and_then(|pair| pair.destination.as_deref());
 
-        let mut changes = Vec::new();
+        let mut found = Found::default();
         let write = match (sides.old, sides.new, sides.port) {
             (Some(old), Some(new), Some(port)) if self.given.of_own(path).is_none() => {
-                self.of_kept(&sides, [old, new, port], destination, &mut changes)?
+                self.of_kept(&sides, [old, new, port], destination, &mut found)?
             }
-            _ => self.of_whole(&sides, pair, upstream, &mut changes)?,
+            _ => {
+                found.shares = self.shares_of_whole(&sides, pair)?;
+                self.of_whole(&sides, pair, upstream, &mut found.changes)?
+            }
         };
         let written = write.as_ref().and_then(|it| Some(it.after.as_ref()?.path.clone()));
-        for change in &mut changes {
+        for change in &mut found.changes {
             change.left_in = written.clone().unwrap_or_else(|| change.file.clone());
-            store(change, &sides, destination)?;
+            if change.state == State::Conflict && change.base.is_none() {
+                change.base = Some(base_of_file(change.kind, &sides, destination)?);
+            }
         }
-        Ok((changes, write))
+        Ok((found, write))
     }
 
     /// For a file that comes or goes, or that the port does not follow.
@@ -114,6 +121,9 @@ impl Context<'_> {
         let standing = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => Standing::Skipped(reason),
             (Some(_), None, None) => Standing::Taken,
+            (Some(old), Some(new), None) if self.is_brought_back(old, new, upstream) => {
+                Standing::conflict(Cause::Declined, self.given.get(&old.path, None))
+            }
             (Some(old), _, None) => Standing::dropped(self.given.get(&old.path, None)),
             (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
             (Some(_), _, Some(_)) => Standing::conflict(Cause::OwnFile, None),
@@ -122,6 +132,9 @@ impl Context<'_> {
             (None, new, None) => match self.of_added(pair, upstream) {
                 Standing::Ready if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) => {
                     Standing::conflict(Cause::Lfs, None)
+                }
+                Standing::Ready if new.is_some_and(|it| self.has_declined_text(it)) => {
+                    Standing::conflict(Cause::Declined, None)
                 }
                 standing => standing,
             },
@@ -133,6 +146,18 @@ impl Context<'_> {
             Some(new) => Some(Write::blob(None, sides.path, self.adopted(new, sides.path)?)),
             None => sides.port.map(|port| Write::removal(port)),
         })
+    }
+
+    /// Whether upstream has moved a file that the port lacks to a folder whose files it takes.
+    fn is_brought_back(&self, old: &File, new: &File, upstream: &SyncedUpstream<'_>) -> bool {
+        let is_known = upstream.old.below(path::split(&new.path).0).next().is_some();
+        path::split(&old.path).0 != path::split(&new.path).0
+            && (is_known || path::split(&old.path).1 == "SKILL.md")
+            && matches!(self.of_added(upstream.destined[&*new.path], upstream), Standing::Ready)
+    }
+
+    fn has_declined_text(&self, new: &LoadedFile) -> bool {
+        new.document().sentences().any(|it| self.given.declined.contains(it.text()))
     }
 
     fn of_added(&self, pair: &FilePair, upstream: &SyncedUpstream<'_>) -> Standing {
@@ -171,9 +196,10 @@ impl Context<'_> {
         sides: &Sides<'_>,
         files: [&LoadedFile; 3],
         destination: Option<&str>,
-        changes: &mut Vec<Change>,
+        found: &mut Found,
     ) -> Result<Option<Write>> {
         let [old, new, port] = files;
+        let changes = &mut found.changes;
         let mut path = &*port.path;
         if old.path != new.path {
             // A port that has its own name for the file keeps it.
@@ -198,7 +224,7 @@ impl Context<'_> {
             (_, Some(Mode::Link), _) | (.., Some(Mode::Link)) => blob,
             (.., mode) => Blob { mode, ..blob },
         };
-        Ok(match self.content(sides, files, changes)? {
+        Ok(match self.content(sides, files, found)? {
             Content::Unchanged if path == &*port.path && executable.is_none() => None,
             Content::Unchanged => Some(Write::blob(Some(port), path, with_mode(port.blob()?))),
             Content::Bytes(blob) => Some(Write::blob(Some(port), path, with_mode(blob))),
@@ -250,31 +276,13 @@ impl Context<'_> {
     }
 }
 
-/// Completes what is stored of `change`, if it is a conflict.
-fn store(change: &mut Change, sides: &Sides<'_>, destination: Option<&str>) -> Result<()> {
-    let conflict = change.conflict.take();
-    if change.state != State::Conflict {
-        return Ok(());
-    }
-    let whole = || -> Result<Conflict> {
-        let is_move = change.kind == ChangeKind::FileRenamed && sides.port.is_some();
-        let text = |file: Option<&LoadedFile>| -> Result<String> {
-            let text = if is_move {
-                file.map(|it| Cow::from(&*it.path))
-            } else {
-                file.map(LoadedFile::text).transpose()?.flatten()
-            };
-            Ok(with_line_feeds(&text.unwrap_or_default()).into_owned())
-        };
-        let take = match sides.new {
-            Some(_) if is_move => Take::Path(destination.unwrap_or(sides.path).to_owned()),
-            Some(new) => Take::File(new.path.to_string()),
-            None => Take::Removal,
-        };
-        let (old, new, port) = (text(sides.old)?, text(sides.new)?, text(sides.port)?);
-        Ok(Conflict { line: 1, old, new, port, take, ..Conflict::default() })
-    };
-    let (id, file, note) = (change.id, change.left_in.to_string(), change.note.clone());
-    change.conflict = Some(Conflict { id, file, note, ..conflict.map_or_else(whole, Ok)? });
-    Ok(())
+/// What the port stands on while a change to a whole file is held back.
+fn base_of_file(kind: ChangeKind, sides: &Sides<'_>, destination: Option<&str>) -> Result<Base> {
+    Ok(match sides.old {
+        Some(_) if kind == ChangeKind::FileRenamed && sides.port.is_some() => {
+            Base::Path(destination.unwrap_or(sides.path).to_owned())
+        }
+        Some(old) => Base::File(with_line_feeds(&old.text()?.unwrap_or_default()).into_owned()),
+        None => Base::Nothing,
+    })
 }

@@ -3,19 +3,28 @@
 use super::context::{Context, Sides};
 use crate::align::{Alignment, FilePair};
 use crate::audit::Location;
-use crate::formats::conflicts::Conflict;
+use crate::formats::conflicts::{Base, Hunk};
 use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing};
-use crate::merge::conflicts::splice::Noter;
 use crate::merge::lines;
 use crate::merge::markdown::merge::Merge;
+use crate::merge::markdown::shares::{self, Share};
 use crate::merge::markdown::summary;
 use crate::merge::markdown::versions::Versions;
 use crate::merge::renames::renamer::Renamer;
 use crate::model::{
-    Blob, Error, File, Result, decode, encoded_like, lfs, with_line_ends_of, with_line_feeds,
+    Blob, Error, File, LineNumbers, Result, decode, encoded_like, lfs, with_line_ends_of,
+    with_line_feeds,
 };
 use crate::text::LoadedFile;
+
+/// What one upstream file asks of the port.
+#[derive(Default)]
+pub struct Found {
+    pub changes: Vec<Change>,
+    /// What is to be merged into other files of the port.
+    pub shares: Vec<Share>,
+}
 
 /// What the port's file is to hold.
 pub enum Content {
@@ -30,7 +39,7 @@ impl Context<'_> {
         &self,
         sides: &Sides<'_>,
         files: [&LoadedFile; 3],
-        changes: &mut Vec<Change>,
+        found: &mut Found,
     ) -> Result<Content> {
         let [old, new, port] = files;
         let is_same =
@@ -39,9 +48,10 @@ impl Context<'_> {
             return Ok(Content::Unchanged);
         }
         let texts = [old.text()?, new.text()?, port.text()?];
+        let changes = &mut found.changes;
         let text = match &texts {
             [Some(_), Some(_), Some(own)] if files.iter().all(|file| file.is_markdown()) => {
-                self.by_sentence(sides, files, &with_line_feeds(own), changes)?
+                self.by_sentence(sides, files, &with_line_feeds(own), None, found)?
             }
             _ if is_same(port, new) => {
                 self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
@@ -88,7 +98,8 @@ impl Context<'_> {
         if hunks.is_empty() {
             self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
         }
-        let (first, own) = (changes.len(), Noter::new(texts[2]));
+        let first = changes.len();
+        let lines = LineNumbers::new(texts[2]);
         changes.extend(hunks.iter().map(|hunk| {
             let mut change = sides.change(ChangeKind::FileChanged, hunk.standing.clone());
             for (place, text) in
@@ -96,82 +107,99 @@ impl Context<'_> {
             {
                 *place = place
                     .take()
-                    .map(|it| Location::new(&it.path, own.line(&hunk.port), text.trim()));
+                    .map(|it| Location::new(&it.path, lines.of(&hunk.port), text.trim()));
             }
             Change { typed: [0, 1].map(|side| hunk.texts[side].to_owned()), ..change }
         }));
-        for (hunk, is_named) in hunks.iter_mut().zip(&self.stamp(changes, sides)[first..]) {
-            if let (Some(skip), true) = (&self.skip, is_named) {
-                hunk.standing = Standing::Skipped(skip.reason.clone());
-            }
+        for (hunk, standing) in hunks.iter_mut().zip(self.stamp(changes, sides).drain(first..)) {
+            hunk.standing = standing.unwrap_or(hunk.standing.clone());
         }
         lines::hold_unlawful(&mut hunks, sides.path, texts);
 
-        let ((text, spans), changes) = (lines::written(texts[2], &hunks), &mut changes[first..]);
-        let (noter, reason) =
-            (Noter::new(&text), sides.old.and_then(|old| self.given.get(&old.path, None)));
-        let mut tied =
-            Vec::from_iter(changes.iter().zip(&hunks).filter(|it| it.1.is_tied).map(|it| it.0.id));
-        for ((change, hunk), bytes) in changes.iter_mut().zip(hunks).zip(spans) {
-            let Standing::Conflict { cause, subject, .. } = hunk.standing else {
-                change.set(hunk.standing);
+        let reason = sides.old.and_then(|old| self.given.get(&old.path, None));
+        // Hunks that are tied are one conflict, which is that of the first.
+        let mut tied = None;
+        for (mut change, hunk) in changes.split_off(first).into_iter().zip(&hunks) {
+            let Standing::Conflict { cause, subject, .. } = hunk.standing.clone() else {
+                change.set(hunk.standing.clone());
+                changes.push(change);
                 continue;
             };
-            change.set(Standing::Conflict { cause, subject, reason: reason.clone() });
-            // The first names all the others, and each of those names the first.
-            let twins = if hunk.is_tied {
-                let first = vec![tied[0]];
-                std::mem::replace(&mut tied, first)
+            let [old, new, _] = hunk.texts.map(str::to_owned);
+            let stored = Hunk { at: hunk.new.start, new, old };
+            let nth = if hunk.is_tied { *tied.get_or_insert(changes.len()) } else { changes.len() };
+            if let Some(Change { base: Some(Base::Text(all)), .. }) = changes.get_mut(nth) {
+                all.push(stored);
             } else {
-                Vec::new()
-            };
-            let [old, new, _] = hunk.texts;
-            change.conflict = Some(Conflict { twins, ..noter.conflict(bytes, [old, new], new) });
+                change.set(Standing::Conflict { cause, subject, reason: reason.clone() });
+                changes.push(Change { base: Some(Base::Text(vec![stored])), ..change });
+            }
         }
-        text
+        lines::written(texts[2], &hunks).0
     }
 
-    fn by_sentence(
+    /// Merges into `own`, the text of the port's file. With a `share`, that file is a host of
+    /// upstream's text, and only the share is merged.
+    pub fn by_sentence(
         &self,
         sides: &Sides<'_>,
-        files: [&LoadedFile; 3],
+        [old, new, port]: [&LoadedFile; 3],
         own: &str,
-        changes: &mut Vec<Change>,
+        share: Option<&Share>,
+        found: &mut Found,
     ) -> Result<String> {
-        let ([old, new, port], rules) = (files, &self.snapshot.config.rename);
-        let pair = self.ported[&*old.path];
-        let pairs = [FilePair::of(old, new), FilePair::of(new, port)];
+        let rules = &self.snapshot.config.rename;
+        let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
         let released = Alignment::of(&pairs[0], [old, new], &[]);
-        let ported = self.snapshot.aligner().align_held(
-            pair,
-            &self.audit.pairs,
-            &[old.clone(), port.clone()],
-        )?;
-        let taken = Alignment::of(&pairs[1], [new, port], rules);
-        let renamer = Renamer { renames: pair.renames(rules), habits: self.habits };
-        let versions = Versions::new([&released, &ported, &taken], own, renamer);
+        let renames = pairs[1].renames(rules);
+        let ported = match share {
+            Some(_) => Alignment::with_renames(&pairs[1], [old, port], &renames),
+            None => {
+                let held = [old.clone(), port.clone()];
+                let mut ported = self.snapshot.aligner().align_held(
+                    self.ported[&*old.path],
+                    &self.audit.pairs,
+                    &held,
+                )?;
+                ported.port.get_or_insert_with(|| port.clone());
+                ported
+            }
+        };
+        // A port that is the old upstream has taken nothing yet.
+        let is_copy = std::ptr::eq(old.document(), port.document());
+        let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], &renames));
+        let versions = Versions::new(
+            [&released, &ported],
+            taken.as_ref(),
+            own,
+            Renamer { renames, habits: self.habits },
+        );
         let reasons = self.given.in_file(&old.path, &port.path);
         let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
-
-        let (known, paths) = (changes.len(), files.map(|file| &file.path));
-        let mut merged = merge.finish();
-        let mut found = summary::changes(&merge, &merged, paths);
-        let named = self.stamp(&mut found, sides).into_iter().zip(&found).filter(|it| it.0);
-        let declined = Vec::from_iter(named.flat_map(|(_, change)| change.regions.iter().copied()));
-        if let Some(skip) = &self.skip
-            && !declined.is_empty()
-        {
-            merge.hold_each(vec![(declined, Standing::Skipped(skip.reason.clone()))]);
-            merged = merge.finish();
-            found = summary::changes(&merge, &merged, paths);
-            self.stamp(&mut found, sides);
+        match share {
+            Some(share) => share.restrict(&mut merge.regions),
+            None => found.shares = shares::hand_over(&mut merge.regions, &versions),
         }
-        summary::link_twins(&mut found, &merge.regions);
-        changes.extend(found);
-        let is_untold = merged.text != own && !changes[known..].iter().any(Change::is_ready);
-        if is_untold
-            && !self.record(sides.change(ChangeKind::Reformatted, Standing::Ready), sides, changes)
-        {
+
+        let paths = [old, new, port].map(|file| &file.path);
+        let mut merged = merge.finish();
+        let mut changes = summary::changes(&merge, paths);
+        let standings = self.stamp(&mut changes, sides).into_iter().zip(&changes);
+        let held = Vec::from_iter(
+            standings.filter_map(|(standing, it)| Some((it.regions.clone(), standing?))),
+        );
+        if !held.is_empty() {
+            merge.hold_each(held);
+            merged = merge.finish();
+            changes = summary::changes(&merge, paths);
+            self.stamp(&mut changes, sides);
+        }
+        let is_untold = merged.text != own && !changes.iter().any(Change::is_ready);
+        found.changes.extend(changes);
+        let reformatted = sides.change(ChangeKind::Reformatted, Standing::Ready);
+        if is_untold && !self.record(reformatted, sides, &mut found.changes) {
+            // Nobody is asked about formatting.
+            found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());
         }
         Ok(merged.text)
@@ -185,20 +213,16 @@ impl Context<'_> {
             return Err(Error::in_file(&new.path, Cause::Lfs.note_on(None).unwrap_or_default()));
         }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
-        let pairs = [
-            FilePair::of(&nothing, &new),
-            FilePair::of(&nothing, &nothing),
-            FilePair::of(&new, &nothing),
-        ];
-        let renames = pairs[2].renames(&self.snapshot.config.rename);
-        let reasons = self.given.in_file(&new.path, path);
+        let pair = FilePair::of(&new, &nothing);
+        let renames = pair.renames(&self.snapshot.config.rename);
+        let reasons = self.given.in_new_file(path);
         if !new.is_markdown() || renames.is_empty() && !reasons.waives_any() {
             return Ok(blob);
         }
-        let files = [[&nothing, &new], [&nothing, &nothing], [&new, &nothing]];
-        let alignments = [0, 1, 2].map(|nth| Alignment::of(&pairs[nth], files[nth], &[]));
+        let [released, ported] =
+            [&new, &nothing].map(|it| Alignment::of(&pair, [&nothing, it], &[]));
         let versions =
-            Versions::new(alignments.each_ref(), "", Renamer { renames, habits: self.habits });
+            Versions::new([&released, &ported], None, "", Renamer { renames, habits: self.habits });
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.spread_from(|region| !region.is_ready());
         let text = merge.finish().text;

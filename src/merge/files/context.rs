@@ -8,7 +8,7 @@ use crate::audit::{Audit, Location, Snapshot};
 use crate::merge::change::{Change, ChangeKind, Standing};
 use crate::merge::reasons::GivenReasons;
 use crate::merge::renames::renamer::Habits;
-use crate::model::{Commit, Ids};
+use crate::model::{Commit, Id, Ids};
 use crate::text::LoadedFile;
 
 /// All that is known of the port before a sync.
@@ -20,7 +20,9 @@ pub struct Context<'a> {
     pub given: GivenReasons<'a>,
     pub habits: &'a Habits,
     history: Authorship<'a>,
-    pub skip: Option<Skip<'a>>,
+    pub skip: Option<&'a Skip<'a>>,
+    /// The changes that would break a law beyond their own file, each with its conflict.
+    pub held: HashMap<Id, Standing>,
 }
 
 /// The versions of one file.
@@ -55,36 +57,45 @@ impl<'a> Context<'a> {
             habits,
             history: Authorship::new(&[], ""),
             skip: None,
+            held: HashMap::default(),
         }
     }
 
     /// The same, knowing the `commits` that led to the new upstream in `folder`, and what to skip.
-    pub fn with_history(self, commits: &'a [Commit], folder: &str, skip: Option<Skip<'a>>) -> Self {
+    pub fn with_history(
+        self,
+        commits: &'a [Commit],
+        folder: &str,
+        skip: Option<&'a Skip<'a>>,
+    ) -> Self {
         Self { history: Authorship::new(commits, folder), skip, ..self }
     }
 
-    /// Gives each change its id and its commit, and says whether `--skip` declines it.
-    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<bool> {
+    /// Gives each change its id and its commits. Returns the standing that each is to have instead
+    /// of its own, if `--skip` declines it or it is held.
+    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<Option<Standing>> {
         number(changes);
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }
 
-    pub fn attribute(&self, change: &mut Change, paths: [Option<&str>; 2]) -> bool {
+    pub fn attribute(&self, change: &mut Change, paths: [Option<&str>; 2]) -> Option<Standing> {
+        change.upstream = paths[1].or(paths[0]).unwrap_or_default().into();
         let authors = self.history.authors(change, paths);
-        change.commit = authors.last().map(|commit| commit.id.clone());
-        self.skip.as_ref().is_some_and(|skip| skip.names(change, &authors)) && change.is_pending()
+        change.authors = authors.iter().map(|commit| commit.id.clone()).collect();
+        change.commit = change.authors.last().cloned();
+        match self.skip.filter(|skip| skip.names(change, &authors) && change.is_pending()) {
+            Some(skip) => Some(Standing::Skipped(skip.reason.clone())),
+            None => self.held.get(&change.id).filter(|_| change.is_ready()).cloned(),
+        }
     }
 
-    /// Appends `change`, skipped if it is declined, and says whether it is ready.
+    /// Appends `change`, skipped or held if it is to be, and says whether it is ready.
     pub fn record(&self, change: Change, sides: &Sides<'_>, changes: &mut Vec<Change>) -> bool {
         changes.push(change);
         number(changes);
         let last = changes.len() - 1;
-        let is_named = self.attribute(&mut changes[last], sides.paths());
-        if let Some(skip) = &self.skip
-            && is_named
-        {
-            changes[last].set(Standing::Skipped(skip.reason.clone()));
+        if let Some(standing) = self.attribute(&mut changes[last], sides.paths()) {
+            changes[last].set(standing);
         }
         changes[last].is_ready()
     }

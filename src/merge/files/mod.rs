@@ -3,5 +3,7 @@
 pub mod changes;
 pub mod content;
 pub mod context;
+pub mod folders;
 pub mod history;
+pub mod hosts;
 pub mod neighbours;

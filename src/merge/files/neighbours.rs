@@ -32,8 +32,11 @@ pub fn standing(
     {
         return Standing::Skipped(reason);
     }
-    // A skill is like the skills beside it, and a file like the files.
     let is_folder = Inside::of(folder, new).rest.is_some();
+    if is_top && is_folder && !files.iter().all(|it| is_carried(it.1)) {
+        return Standing::conflict(Cause::Neighbours, None);
+    }
+    // A skill is like the skills beside it, and a file like the files.
     let is_skill = |place: &Inside<'_>| place.rest == Some("SKILL.md");
     let among_skills = is_folder && files.iter().any(|it| is_skill(&it.0));
     let has_files = files.iter().any(|it| it.0.rest.is_none());
@@ -50,7 +53,7 @@ pub fn standing(
     }
     // The top of a repository holds things of all kinds, so there only a whole copy takes more.
     let carried = entries.values().filter(|is_carried| **is_carried).count();
-    if carried == entries.len() || (among_skills || !is_top) && 2 * carried >= entries.len() {
+    if carried == entries.len() || !is_top && 2 * carried >= entries.len() {
         Standing::Ready
     } else {
         Standing::conflict(Cause::Neighbours, None)

@@ -15,6 +15,8 @@ pub mod script;
 mod violation;
 mod whole;
 
+use std::ops::Range;
+
 pub use lineage::Sources;
 pub use violation::{Text, Violation};
 
@@ -22,8 +24,8 @@ use self::lineage::Lineage;
 use crate::text::LoadedFile;
 
 /// Where `result` breaks a law. If it is not whole, only the first such place is given: half a
-/// fence makes all that follows look wrong.
-pub fn check(sources: &Sources<'_>, result: &LoadedFile) -> Vec<Violation> {
+/// fence makes all that follows look wrong. The bytes that were typed `by_hand` may say anything.
+pub fn check(sources: &Sources<'_>, result: &LoadedFile, by_hand: &Range<usize>) -> Vec<Violation> {
     let (old, new) = sources.released.documents();
     let port = sources.ported.documents().1;
     let text = result.document().source();
@@ -31,7 +33,7 @@ pub fn check(sources: &Sources<'_>, result: &LoadedFile) -> Vec<Violation> {
         return Vec::new();
     }
     let lineage = Lineage::new(sources, result);
-    match whole::check(&lineage, sources.renames) {
+    match whole::check(&lineage, sources.renames, by_hand) {
         Some(violation) => vec![violation],
         None => place::check(&lineage).into_iter().chain(names::check(&lineage)).collect(),
     }

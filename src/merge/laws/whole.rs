@@ -2,6 +2,7 @@
 //! that has lost a part shows in its sentences, which then read as other words or another kind.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,10 +10,15 @@ use super::lineage::Lineage;
 use super::violation::{Text, Violation};
 use crate::align::Renames;
 use crate::merge::cause::Cause;
+use crate::model::overlap;
 use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words};
 
-pub fn check(lineage: &Lineage<'_>, renames: &Renames<'_>) -> Option<Violation> {
-    misread_sentence(lineage, renames)
+pub fn check(
+    lineage: &Lineage<'_>,
+    renames: &Renames<'_>,
+    by_hand: &Range<usize>,
+) -> Option<Violation> {
+    misread_sentence(lineage, renames, by_hand)
         .or_else(|| invalid_block(lineage))
         .or_else(|| half_enclosure(lineage))
 }
@@ -30,7 +36,11 @@ fn source<'a>(document: &'a Document, sentence: Sentence<'_>) -> (&'a str, usize
     (typed, sentence.text().matches(['*', '`', '~']).count())
 }
 
-fn misread_sentence(lineage: &Lineage<'_>, renames: &Renames<'_>) -> Option<Violation> {
+fn misread_sentence(
+    lineage: &Lineage<'_>,
+    renames: &Renames<'_>,
+    by_hand: &Range<usize>,
+) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     // Among many copies of one text, the alignment may miss which is which. And a reference link
     // reads otherwise when its definition changes, which is for the law of names to judge.
@@ -49,6 +59,7 @@ fn misread_sentence(lineage: &Lineage<'_>, renames: &Renames<'_>) -> Option<Viol
             || texts.contains(&(kind(sentence), sentence.text()))
             || source(result, sentence).0.contains(']') && sources.contains(&(kind(sentence), source(result, sentence)))
             || is_blend(lineage, sentence, renames)
+            || overlap(by_hand, &sentence.span())
     };
     let wrong =
         result.sentences().filter(|it| !reads_right(*it)).min_by_key(|it| it.span().start)?;

@@ -22,6 +22,7 @@ pub struct Bond {
 }
 
 /// The bond of each piece of one version.
+#[derive(Default)]
 pub struct Bonds {
     bonds: Vec<Bond>,
     of_piece: Vec<Option<usize>>,
@@ -65,7 +66,7 @@ impl Bonds {
     }
 
     pub fn of(&self, piece: usize) -> Option<&Bond> {
-        Some(&self.bonds[self.of_piece[piece]?])
+        Some(&self.bonds[(*self.of_piece.get(piece)?)?])
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Bond> {

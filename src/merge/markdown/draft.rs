@@ -19,51 +19,61 @@ pub struct Part<'a> {
     pub region: Option<usize>,
 }
 
-pub struct Draft<'a> {
-    pub parts: Vec<Part<'a>>,
-    /// For each region, its part, or the empty place where that would be.
-    pub places: Vec<Range<usize>>,
+/// The parts of the merged file.
+pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<'a>> {
+    let port = &versions.port;
+    let owners = region::owners(regions, versions);
+    let own = |at: usize| Part {
+        text: port.typed(at..at + 1),
+        old: 0..0,
+        new: 0..0,
+        port: at..at + 1,
+        region: None,
+    };
+    // The port's own text goes along when upstream moves the paragraph or the code that it is in.
+    let followers = |source: &Region| {
+        let moves = source.is_ready() && source.twin.is_some() && !source.port.is_empty();
+        let last = source.port.end.saturating_sub(1);
+        let block = if moves { port.code(last).unwrap_or_else(|| port.block(last)) } else { 0..0 };
+        let count = (source.port.end..block.end).take_while(|&at| owners[at].is_none()).count();
+        source.port.end..source.port.end + count
+    };
+    let mut parts = Vec::new();
+    let mut arrivals = arrivals(regions, versions, &owners).into_iter().peekable();
+    let mut at = 0;
+    loop {
+        while let Some((_, nth)) = arrivals.next_if(|arrival| arrival.0 <= at) {
+            parts.extend(part(nth, &regions[nth], versions));
+            parts.extend(
+                regions[nth].twin.into_iter().flat_map(|it| followers(&regions[it])).map(own),
+            );
+        }
+        at = match owners.get(at) {
+            None => return parts,
+            Some(&Some(nth)) if regions[nth].port.contains(&at) => {
+                parts.extend(part(nth, &regions[nth], versions));
+                followers(&regions[nth]).end
+            }
+            Some(Some(_)) => at + 1,
+            Some(None) => {
+                parts.push(own(at));
+                at + 1
+            }
+        };
+    }
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(regions: &'a [Region], versions: &'a Versions<'_>) -> Self {
-        let owners = region::owners(regions, versions);
-        let mut draft = Self { parts: Vec::new(), places: vec![0..0; regions.len()] };
-        let mut arrivals = arrivals(regions, versions, &owners).into_iter().peekable();
-        let mut at = 0;
-        loop {
-            while let Some((_, nth)) = arrivals.next_if(|arrival| arrival.0 <= at) {
-                draft.push(nth, &regions[nth], versions);
-            }
-            match owners.get(at) {
-                None => return draft,
-                Some(&Some(nth)) => {
-                    draft.push(nth, &regions[nth], versions);
-                    at = regions[nth].port.end;
-                }
-                Some(None) => {
-                    let (text, port) = (versions.port.typed(at..at + 1), at..at + 1);
-                    draft.parts.push(Part { text, old: 0..0, new: 0..0, port, region: None });
-                    at += 1;
-                }
-            }
-        }
+/// What stands in the merged file for the `nth` region.
+fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Option<Part<'a>> {
+    let [old, new, port] = [&region.old, &region.new, &region.port].map(Range::clone);
+    if region.is_ready() {
+        let is_there = !new.is_empty() && (old.is_empty() || !port.is_empty());
+        return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
     }
-
-    fn push(&mut self, nth: usize, region: &'a Region, versions: &'a Versions<'_>) {
-        let (start, [old, new, port]) =
-            (self.parts.len(), [&region.old, &region.new, &region.port].map(Range::clone));
-        if region.is_ready() && !new.is_empty() && (old.is_empty() || !port.is_empty()) {
-            self.parts.push(Part { text: &region.text, old, new, port, region: Some(nth) });
-        } else if !region.is_ready() && !port.is_empty() {
-            let text = versions.port.typed(port.clone());
-            // New text that follows what the port has taken already goes on with its paragraph.
-            let new =
-                if old.is_empty() && region.standing.state() == State::Taken { new } else { 0..0 };
-            self.parts.push(Part { text, old: 0..0, new, port, region: Some(nth) });
-        }
-        self.places[nth] = start..self.parts.len();
-    }
+    // New text that follows what the port has taken already goes on with its paragraph.
+    let new = if old.is_empty() && region.standing.state() == State::Taken { new } else { 0..0 };
+    let text = versions.port.typed(port.clone());
+    (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }
 
 /// For each region that the port has nothing for, in order: the piece of the port that it goes before.

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::draft::{Draft, Part};
 use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::ties::Ties;
 use super::versions::Versions;
-use super::{gaps, standing, steps};
+use super::{draft, gaps, standing, steps};
 use crate::merge::cause::Cause;
 use crate::merge::change::Standing;
 use crate::merge::laws::{self, Text, Violation};
@@ -36,7 +35,7 @@ pub struct Merged {
     /// The bytes of each part of the draft.
     pub spans: Vec<Range<usize>>,
     /// The region of each part, unless it is the port's own.
-    regions: Vec<Option<usize>>,
+    pub regions: Vec<Option<usize>>,
     pub violations: Vec<Violation>,
 }
 
@@ -215,7 +214,7 @@ impl<'a> Merge<'a> {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
         self.hold(ready.collect(), standing);
         let port = &self.versions.port;
-        let Draft { parts, .. } = Draft::new(&self.regions, self.versions);
+        let parts = draft::parts(&self.regions, self.versions);
         Merged {
             text: port.source.to_owned(),
             spans: parts.iter().map(|part| port.span(part.port.clone())).collect(),
@@ -234,32 +233,40 @@ impl<'a> Merge<'a> {
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
+    /// The text as the regions stand, with its steps numbered again, and what the checker says of it.
     fn attempt(&self) -> Merged {
-        let Draft { parts, .. } = Draft::new(&self.regions, self.versions);
-        self.checked(&parts)
-    }
-
-    /// The text of `parts`, with its steps numbered again, and what the checker says of it.
-    fn checked(&self, parts: &[Part<'_>]) -> Merged {
+        let parts = &draft::parts(&self.regions, self.versions);
         let Versions { old, new, port, .. } = self.versions;
         let (mut text, mut spans) = gaps::typed(parts, [old, new, port]);
-        let mut file = self.split(&text);
-        if let Some(unnumbered) =
-            file.as_ref().filter(|_| text != new.source && text != port.source)
-        {
-            let numbers =
-                steps::renumbered(&Pieces::new(unnumbered.document(), &text), &[new, port]);
-            if !numbers.is_empty() {
-                steps::shift(&mut spans, &numbers);
-                text = spliced(&text, numbers);
-                file = self.split(&text);
-            }
+        let (numbers, violations) = self.check(&mut text, None);
+        steps::shift(&mut spans, &numbers);
+        Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }
+    }
+
+    /// Numbers the steps of `text` again, and gives those edits and the laws that it then breaks.
+    /// The bytes that a person has typed `by_hand` may say anything.
+    pub fn check(
+        &self,
+        text: &mut String,
+        by_hand: Option<Range<usize>>,
+    ) -> (Vec<(Range<usize>, String)>, Vec<Violation>) {
+        let Versions { new, port, .. } = self.versions;
+        let mut file = self.split(text);
+        let unnumbered = file.as_ref().filter(|_| text != new.source && text != port.source);
+        let numbers =
+            unnumbered.map(|it| steps::renumbered(&Pieces::new(it.document(), text), &[new, port]));
+        let numbers = numbers.unwrap_or_default();
+        let mut by_hand = [by_hand.unwrap_or_default()];
+        if !numbers.is_empty() {
+            steps::shift(&mut by_hand, &numbers);
+            *text = spliced(text, numbers.iter().cloned());
+            file = self.split(text);
         }
         let violations = match file {
-            Some(file) => laws::check(&self.versions.sources(), &file),
+            Some(file) => laws::check(&self.versions.sources(), &file, &by_hand[0]),
             None => vec![Violation::at(Cause::NotWhole, self.path, 0)],
         };
-        Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }
+        (numbers, violations)
     }
 
     fn split(&self, text: &str) -> Option<LoadedFile> {

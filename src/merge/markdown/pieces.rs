@@ -157,16 +157,13 @@ impl<'a> Pieces<'a> {
         &self.source[self.span(run)]
     }
 
-    /// The same, with the rest of the lines on which they start and end a block.
-    pub fn lines(&self, run: Range<usize>) -> &'a str {
-        if run.is_empty() {
-            return "";
-        }
+    /// The bytes of these pieces, with the rest of the lines on which they start and end a block.
+    pub fn line_span(&self, run: Range<usize>) -> Range<usize> {
         let (span, after) = (self.span(run.clone()), self.gap(run.end));
         let head = if self.starts_block(run.start) { self.gap(run.start).head.len() } else { 0 };
         let is_last = self.block(run.end - 1).end == run.end;
         let tail = if is_last { after.tail.len() + after.breaks.len().min(1) } else { 0 };
-        &self.source[span.start - head..span.end + tail]
+        span.start - head..span.end + tail
     }
 
     /// The text of the sentence at `at`; or, if it is a line with none, that line.

@@ -17,6 +17,8 @@ pub struct Region {
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
+    /// Pieces of the port that go when it is written, besides those that it takes the place of.
+    pub displaced: Range<usize>,
     /// Whether the port has it where upstream had it.
     pub is_in_order: bool,
     /// Whether the port's text is that of `old`, but for formatting and renames.
@@ -42,6 +44,7 @@ impl Region {
             old,
             new,
             port: 0..0,
+            displaced: 0..0,
             is_in_order: true,
             is_plain: false,
             standing: Standing::Ready,
@@ -75,11 +78,6 @@ impl Region {
         self.kind.is_some()
             || self.is_retyped(versions)
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
-    }
-
-    /// Whether it is held back in a conflict, and upstream did change it.
-    pub fn is_in_question(&self, versions: &Versions<'_>) -> bool {
-        self.standing.is_conflict() && (self.kind.is_some() || self.is_retyped(versions))
     }
 
     /// Upstream's new text as it is typed, with the port's renames.
@@ -198,6 +196,7 @@ pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>>
     let mut owners = vec![None; versions.port.len()];
     for (nth, region) in regions.iter().enumerate() {
         owners[region.port.clone()].fill(Some(nth));
+        owners[region.displaced.clone()].fill(Some(nth));
     }
     owners
 }

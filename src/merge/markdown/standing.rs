@@ -72,15 +72,6 @@ impl Judge<'_> {
         self.versions.old.sentences(old.clone()).find_map(|it| self.reasons.of(it.index()))
     }
 
-    /// For pieces of `old` that the port does not have in this file.
-    fn lacking(&self, old: &Range<usize>) -> Standing {
-        if self.versions.elsewhere[old.clone()].contains(&true) {
-            Standing::conflict(Cause::BothMoved, None)
-        } else {
-            Standing::dropped(self.reason(old))
-        }
-    }
-
     /// Where the port has these pieces of `new` already, in no region but the `nth`.
     fn taken(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.taken.plain_run(new.clone())?;
@@ -105,7 +96,7 @@ impl Judge<'_> {
                 self.refused[region.new.clone()].fill(reason.clone());
                 region.kind = region.kind.filter(|&kind| kind != ChangeKind::Moved);
                 region.standing = if is_reworded {
-                    self.lacking(&region.old)
+                    Standing::dropped(reason)
                 } else {
                     reason.map_or(Standing::Taken, Standing::Skipped)
                 };
@@ -183,13 +174,10 @@ impl Judge<'_> {
     }
 
     fn removed(&self, region: &mut Region) {
-        region.standing = match self.lacking(&region.old) {
-            _ if region.is_plain => Standing::Ready,
-            _ if !region.port.is_empty() => {
-                Standing::conflict(Cause::BothChanged, self.reason(&region.old))
-            }
-            lacking if self.versions.elsewhere[region.old.start] => lacking,
-            _ => Standing::Taken,
+        region.standing = match region {
+            Region { is_plain: true, .. } => Standing::Ready,
+            Region { port, .. } if Range::is_empty(port) => Standing::Taken,
+            _ => Standing::conflict(Cause::BothChanged, self.reason(&region.old)),
         };
     }
 
@@ -199,8 +187,8 @@ impl Judge<'_> {
         let taken = self.versions.taken.within(target.new.clone());
         if source.port.is_empty() {
             let reason = self.reason(&source.old);
-            self.refused[target.new.clone()].fill(reason);
-            source.standing = self.lacking(&source.old);
+            self.refused[target.new.clone()].fill(reason.clone());
+            source.standing = Standing::dropped(reason);
         } else if source.is_in_order {
             self.write(source, target.new.clone());
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
@@ -258,6 +246,9 @@ impl Judge<'_> {
             Some(reason) => {
                 self.refused[region.new.clone()].fill(Some(reason.clone()));
                 region.standing = Standing::Skipped(reason);
+            }
+            None if sentence.is_some_and(|it| self.reasons.is_declined(it.text())) => {
+                region.standing = Standing::conflict(Cause::Declined, None);
             }
             None => region.text = renamer.typed(new, region.new.clone(), &Precedent::default()),
         }

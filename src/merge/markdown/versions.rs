@@ -1,5 +1,7 @@
 //! The three versions of a Markdown file, lined up.
 
+use std::sync::Arc;
+
 use super::bonds::Bonds;
 use super::pieces::Pieces;
 use crate::align::{Alignment, Placement, Renames};
@@ -16,8 +18,8 @@ pub struct Versions<'a> {
     pub ported: Bonds,
     /// From `new` to `port`.
     pub taken: Bonds,
-    /// The pieces of `old` that the port has in another file.
-    pub elsewhere: Vec<bool>,
+    /// For each piece of `old`, the other file of the port that has it, if one does.
+    pub hosts: Vec<Option<&'a Arc<str>>>,
     pub renamer: Renamer<'a>,
     /// Those of `released` and `ported`, for the checker.
     alignments: [&'a Alignment<'a>; 2],
@@ -26,26 +28,30 @@ pub struct Versions<'a> {
 impl<'a> Versions<'a> {
     /// The alignments are those of the three bonds. `typed` is the port's source.
     pub fn new(
-        [released, ported, taken]: [&'a Alignment<'a>; 3],
+        [released, ported]: [&'a Alignment<'a>; 2],
+        taken: Option<&Alignment<'_>>,
         typed: &'a str,
         renamer: Renamer<'a>,
     ) -> Self {
         let (old, new) = released.documents();
         let [old, new] = [old, new].map(|document| Pieces::new(document, document.source()));
         let port = Pieces::new(ported.documents().1, typed);
-        let mut elsewhere = vec![false; old.len()];
+        let mut hosts = vec![None; old.len()];
         for pair in ported.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))
         {
-            old.document.run(pair.upstream.range()).for_each(|it| elsewhere[old.of(it)] = true);
+            let host = ported.host(pair).map(|(_, file)| &file.path);
+            old.document.run(pair.upstream.range()).for_each(|it| hosts[old.of(it)] = host);
         }
         Self {
             released: Bonds::new(released, [&old, &new], &Renames::default()),
             ported: Bonds::new(ported, [&old, &port], &renamer.renames),
-            taken: Bonds::new(taken, [&new, &port], &renamer.renames),
+            taken: taken
+                .map(|it| Bonds::new(it, [&new, &port], &renamer.renames))
+                .unwrap_or_default(),
             old,
             new,
             port,
-            elsewhere,
+            hosts,
             renamer,
             alignments: [released, ported],
         }

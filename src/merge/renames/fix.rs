@@ -11,13 +11,14 @@ use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::compare::Differences;
 use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Rename;
-use crate::merge::conflicts::splice::Noter;
 use crate::merge::markdown::bonds::Bonds;
 use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::Write;
-use crate::model::{File, Kind, Result, overlap, spliced, with_line_ends_of, with_line_feeds};
+use crate::model::{
+    File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
+};
 use crate::text::{LoadedFile, Loader};
 
 /// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
@@ -71,13 +72,13 @@ pub fn fixes(
                 !altered.contains(&(&*port.path, at))
             });
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
-        let (all, noter) = (
+        let (all, lines) = (
             edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false))),
-            Noter::new(&source),
+            LineNumbers::new(&source),
         );
         let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
             file: port.path.clone(),
-            line: noter.line(bytes),
+            line: lines.of(bytes),
             texts: [source[bytes.clone()].to_owned(), new.clone()],
             is_made,
         };

@@ -11,12 +11,14 @@ use super::wording::{counts, range, sides};
 use crate::merge::{Change, State, Upgrade};
 use crate::model::counted;
 use crate::model::visible::show;
+use crate::report::conflicts::two_diffs;
 use crate::report::json;
 use crate::report::passage::notes;
 use crate::report::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
 
 /// A side of a conflict is cut to this many characters. `resolve` shows all of it.
 const LONGEST_TEXT: usize = 400;
+const LINES_SHOWN: usize = 8;
 
 /// Every change, conflicts last so that they stay on the screen; once `applied`, only those.
 pub fn text(sync: &Upgrade, applied: bool) -> String {
@@ -63,21 +65,16 @@ fn entry(change: &Change) -> String {
         change.kind,
         painted(FAINT, format_args!("{}{commit}", change.id))
     );
+    let is_in_text = change.state == State::Conflict && change.texts() != [""; 3];
+    if is_in_text {
+        let texts = change.texts().map(|text| clipped(text, LONGEST_TEXT));
+        entry += &two_diffs(texts.each_ref().map(|it| &**it), LINES_SHOWN);
+    }
     let mut add =
         |label: &str, text: &str| _ = writeln!(entry, "  {} {text}", painted(FAINT, label));
-    if change.state == State::Conflict && change.texts() != [""; 3] {
-        for (label, text) in ["old: ", "new: ", "port:"].into_iter().zip(change.texts()) {
-            add(
-                label,
-                &if text.is_empty() {
-                    painted(FAINT, "(nothing)")
-                } else {
-                    show(&clipped(text, LONGEST_TEXT)).into_owned()
-                },
-            );
-        }
-    } else if let [old, new] = sides(change)
+    if let [old, new] = sides(change)
         && [old, new] != ["", ""]
+        && !is_in_text
     {
         add("~", &marked(old, new, true));
     }

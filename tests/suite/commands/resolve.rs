@@ -24,7 +24,7 @@ fn listed(sandbox: &Sandbox, key: &str) -> Vec<String> {
 fn conflicts_are_listed_as_typed_and_settled_by_flags() {
     let sandbox = in_conflict();
     assert_eq!(listed(&sandbox, "new"), ["Wait **five** minutes.", "Rinse the green cup well."]);
-    sandbox.run("resolve").passes().says("port: Wait **two** minutes.");
+    sandbox.run("resolve").passes().says("port:     ~ Wait **[-ten-]{+two+}** minutes.");
     let ids = listed(&sandbox, "id");
     sandbox.run(&format!("resolve {} --take upstream", ids[0])).passes().says("1 conflict is open");
     sandbox.run(&format!("resolve {} --take upstream", ids[0])).refuses(&["no open conflict"]);
@@ -77,18 +77,24 @@ fn conflicts_outlast_the_next_sync() {
 }
 
 #[test]
-fn taking_upstreams_side_of_a_region_gives_upstreams_text() {
-    for (old, own, new) in [
-        ("Do:\n\n- Test.\n\nNever:\n\n- Push.\n", "- Drop it all.\n", "Do:\n\n- Test.\n"),
-        ("Always do:\n\n- Test.\n", "- Drop it all.\n", "Never do:\n\n- Guess.\n"),
-        ("1. Dig.\n2. Sow.\n", "   - Thinly.\n", "1. Dig.\n"),
-        ("- Dig.\n- Rake.\n- Sow.\n", "  - Thinly.\n", "- Sow.\n- Dig.\n- Rake.\n"),
+fn taking_upstreams_side_keeps_the_ports_own_blocks_and_says_where_they_are() {
+    const OWN: &str = "- Drop it all.\n";
+    for (old, own, new, merged) in [
+        ("Do:\n\n- Test.\n\nNever:\n\n- Push.\n", OWN, "Do:\n\n- Test.\n", OWN),
+        ("Always do:\n\n- Test.\n", OWN, "Never do:\n\n- Guess.\n", OWN),
+        (
+            "# Dig\n\nDig.\n\n# Sow\n\nSow.\n",
+            "\nDrop it all.\n",
+            "# Dig\n\nDig.\n",
+            "\nDrop it all.\n",
+        ),
     ] {
         let sandbox = synced(one_file(old, &format!("{old}{own}"), new));
-        sandbox.run("resolve --take upstream").passes();
-        assert_eq!(sandbox.read("port/a.md"), new);
+        sandbox.run("resolve --take upstream").passes().says("port/a.md: \"Drop it all.\"");
+        assert_eq!(sandbox.read("port/a.md"), format!("{new}{merged}"));
+        sandbox.run("score").fails();
+        sandbox.run("accept --renew").passes();
         sandbox.run("score").passes();
-        assert!(sandbox.read(DECISIONS).contains("# Retired by `resolve`: Ours."));
     }
 }
 
@@ -155,7 +161,6 @@ fn upstreams_side_is_whole_markdown() {
             "| Key | U |\n|-|-|\n| a | Adds. |\n",
             "| K | M | U |\n|-|-|-|\n| a | x | Adds. |\n",
         ],
-        ["---\nname: a\n---\n\nDig.\n", "---\nname: a\nmodel: x\n---\n\nDig.\n", "Dig.\n"],
         [
             "**Run it. Save it.** Stop it.\n",
             "**Run it fast. Save it.** Stop it.\n",

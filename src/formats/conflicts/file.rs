@@ -1,0 +1,77 @@
+//! The file of the conflicts, as text and back.
+
+use serde::{Deserialize, Serialize};
+
+use super::conflict::Conflict;
+use super::format1;
+use crate::formats::paths::CONFLICTS;
+use crate::formats::toml_file::from_toml;
+use crate::model::{Error, File, Plan, Result};
+
+const FORMAT: u32 = 2;
+const PREAMBLE: &str =
+    "# Written by `pstack-parity sync`. Settle these with `pstack-parity resolve`.\n";
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    format: u32,
+    #[serde(default)]
+    conflict: Vec<Conflict>,
+}
+
+/// The stored conflicts. One is open while a row of the decisions file names it and fits a finding.
+#[derive(Debug, Clone, Default)]
+pub struct Conflicts {
+    pub all: Vec<Conflict>,
+    /// The text of the file, if there is one.
+    text: Option<String>,
+}
+
+impl Conflicts {
+    /// `upstream_of` gives the pinned file for a path of the port.
+    pub fn parse<'a>(
+        text: Option<String>,
+        upstream_of: impl Fn(&str) -> Option<&'a File>,
+    ) -> Result<Self> {
+        let Some(typed) = text.as_ref().map(|it| it.replace("\r\n", "\n")) else {
+            return Ok(Self::default());
+        };
+        let all = match from_toml(CONFLICTS, &typed)? {
+            Version { format: FORMAT } => from_toml::<Table>(CONFLICTS, &typed)?.conflict,
+            Version { format: 1 } => format1::read(&typed, upstream_of)?,
+            Version { format } => {
+                return Err(Error::in_file(
+                    CONFLICTS,
+                    format!("has format {format}; upgrade pstack-parity"),
+                ));
+            }
+        };
+        Ok(Self { all, text })
+    }
+
+    /// The text of the file, if there is one.
+    pub fn text(&self) -> Option<&str> {
+        self.text.as_deref()
+    }
+
+    /// The text of the file with `open` in place of these. With none, there is no file.
+    pub fn text_with(&self, open: Vec<Conflict>) -> Option<String> {
+        if open == self.all {
+            return self.text.clone();
+        }
+        let table = (!open.is_empty())
+            .then(|| toml::to_string(&Table { format: FORMAT, conflict: open }))?;
+        Some(PREAMBLE.to_owned() + &table.expect("a conflict is made of strings and tables"))
+    }
+
+    /// Plans to store `open` in place of these.
+    pub fn replace(&self, open: Vec<Conflict>, plan: &mut Plan) {
+        plan.replace(CONFLICTS, self.text(), self.text_with(open));
+    }
+}

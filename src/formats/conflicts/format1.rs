@@ -1,0 +1,118 @@
+//! The migration from format 1, which release 0.2.0 wrote. It stored a conflict as a patch for the
+//! port, to be found again by the text around it.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use super::conflict::{Base, Conflict, Hunk};
+use crate::formats::paths::CONFLICTS;
+use crate::formats::toml_file::from_toml;
+use crate::model::{File, Id, Result, with_line_feeds};
+
+#[derive(Deserialize)]
+struct Table {
+    #[serde(default)]
+    conflict: Vec<Stored>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    id: Id,
+    file: String,
+    note: Option<String>,
+    old: String,
+    new: String,
+    port: String,
+    take: Take,
+    /// The places to which upstream has moved text from here.
+    #[serde(default)]
+    arrivals: Vec<Stored>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Take {
+    Text { before: String, after: String, offset: usize },
+    File(String),
+    Path(String),
+    Removal,
+}
+
+pub fn read<'a>(
+    text: &str,
+    upstream_of: impl Fn(&str) -> Option<&'a File>,
+) -> Result<Vec<Conflict>> {
+    let migrated = |stored: Stored| {
+        let pinned = upstream_of(&stored.file);
+        let mut upstream = pinned.map(|file| file.path.to_string()).unwrap_or_default();
+        let base = match &stored.take {
+            Take::Text { .. } => {
+                let text = pinned.map(File::text).transpose()?.flatten().unwrap_or_default();
+                let text = with_line_feeds(&text);
+                let places = std::iter::once(&stored).chain(&stored.arrivals);
+                let mut hunks = Vec::from_iter(places.filter_map(|it| hunk(it, &text)));
+                hunks.sort_by_key(|hunk| hunk.at);
+                Base::Text(hunks)
+            }
+            Take::File(path) => {
+                upstream.clone_from(path);
+                if stored.old.is_empty() { Base::Nothing } else { Base::File(stored.old) }
+            }
+            Take::Path(to) => Base::Path(to.clone()),
+            Take::Removal => {
+                upstream.clear();
+                Base::File(stored.old)
+            }
+        };
+        let Stored { id, file, note, port, .. } = stored;
+        Ok(Conflict { id, file, upstream, note, audit: None, port, base })
+    };
+    from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
+}
+
+/// Where the `pinned` text has the new side of `stored`, going by the port's text around it.
+fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
+    let Take::Text { before, after, offset } = &stored.take else { return None };
+    let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
+        let [a, b] = [
+            a.filter(|c| c.is_alphanumeric()).take(80).collect::<String>(),
+            b.filter(|c| c.is_alphanumeric()).take(80).collect(),
+        ];
+        a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count()
+    };
+    let fit = |place: &Range<usize>| {
+        let left = shared(&mut pinned[..place.start].chars().rev(), &mut before.chars().rev());
+        let right = shared(&mut pinned[place.end..].chars(), &mut after.chars());
+        (left + right, std::cmp::Reverse(place.start.abs_diff(*offset)))
+    };
+    let Stored { old, new, port, .. } = stored;
+    if !new.is_empty() {
+        let places = pinned.match_indices(new.as_str()).map(|(at, _)| at..at + new.len());
+        let at = places.max_by_key(fit)?.start;
+        // Text that only upstream has takes its blank line with it.
+        let blank = usize::from(
+            old.is_empty()
+                && pinned[at + new.len()..].starts_with('\n')
+                && pinned[..at].ends_with("\n\n"),
+        );
+        return Some(Hunk {
+            at,
+            new: pinned[at..at + new.len() + blank].to_owned(),
+            old: old.clone(),
+        });
+    }
+    // Upstream removed it. It stood at the start of a line or of a sentence.
+    let is_lines = old.ends_with('\n');
+    let starts = pinned.match_indices(if is_lines { &['\n'][..] } else { &[' ', '\n'] });
+    let starts = starts.map(|(at, _)| at + usize::from(is_lines)).chain([0, pinned.len()]);
+    let at = starts.map(|at| at..at).max_by_key(fit)?.start;
+    let is_apart = before.ends_with("\n\n") || port.starts_with('\n') || port.ends_with("\n\n");
+    let old = match (is_lines, is_apart) {
+        (true, true) => format!("\n{old}\n"),
+        (true, false) => old.clone(),
+        _ if at == 0 => format!("{old} "),
+        _ => format!(" {old}"),
+    };
+    Some(Hunk { at, new: String::new(), old })
+}

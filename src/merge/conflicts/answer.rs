@@ -1,0 +1,229 @@
+//! Finds the stored conflicts in the port, and works out what an answer writes.
+
+use super::in_text::{Checked, TextConflicts};
+use super::shown::OpenConflict;
+use super::whole_file::{self, check_free, new_files, text_of};
+use crate::audit::Snapshot;
+use crate::formats::conflicts::{Base, Conflict};
+use crate::merge::files::context::Context;
+use crate::merge::renames::renamer::Habits;
+use crate::merge::writes::Write;
+use crate::model::{Error, File, Result, with_line_ends_of, with_line_feeds};
+
+/// What is to stand in the port.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Answer {
+    Upstream,
+    Port,
+    /// The proposal of each conflict.
+    Merged,
+    Text(String),
+}
+
+/// What an answer does.
+#[derive(Default)]
+pub struct Answered {
+    pub writes: Vec<Write>,
+    pub warnings: Vec<Warning>,
+}
+
+/// A law that an answer overrides.
+pub struct Warning {
+    pub file: String,
+    /// The sentence or the name that it is about.
+    pub subject: String,
+    /// What has happened to that.
+    pub effect: &'static str,
+}
+
+pub struct Resolver<'a> {
+    pub snapshot: &'a Snapshot,
+    pub habits: &'a Habits,
+}
+
+/// Conflicts in the text of one file, that come from one upstream file, are merged together.
+fn merge_key(conflict: &Conflict) -> (&str, bool, &str) {
+    (&conflict.file, !matches!(conflict.base, Base::Text(_)), &conflict.upstream)
+}
+
+impl Resolver<'_> {
+    /// Those of the `stored` conflicts that the port has not settled by hand, by file and line.
+    pub fn open(&self, mut stored: Vec<&Conflict>) -> Result<Vec<OpenConflict>> {
+        stored.sort_by_key(|it| merge_key(it));
+        let groups = Vec::from_iter(stored.chunk_by(|a, b| merge_key(a) == merge_key(b)));
+        let open = self.snapshot.loader.pass(&groups, |_, group| {
+            let port = text_of(self.snapshot.port.get(&group[0].file))?;
+            match self.in_text(group, &port, |it| it.open())? {
+                Some(open) => Ok(open),
+                None => group.iter().map(|it| self.without_texts(it)).collect(),
+            }
+        })?;
+        let mut open = open.concat();
+        open.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        Ok(open)
+    }
+
+    fn without_texts(&self, stored: &Conflict) -> Result<OpenConflict> {
+        if !matches!(stored.base, Base::Text(_)) {
+            return whole_file::open(stored, self.snapshot);
+        }
+        let (old, new) = stored.hunks().iter().map(|it| (&*it.old, &*it.new)).unzip();
+        Ok(OpenConflict::new(stored, [old, new, stored.port.clone()]))
+    }
+
+    /// Runs `work` on a group of conflicts, if they are in text and still fit the pinned file.
+    fn in_text<T>(
+        &self,
+        group: &[&Conflict],
+        port: &str,
+        work: impl FnOnce(&TextConflicts<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Self { snapshot, habits } = self;
+        if group.iter().any(|it| it.hunks().is_empty()) {
+            return Ok(None);
+        }
+        let pinned = text_of(snapshot.upstream.get(&group[0].upstream))?;
+        let fits = group.iter().all(|it| it.fits(&pinned));
+        let conflicts =
+            TextConflicts { snapshot, habits, conflicts: group.to_vec(), pinned: &pinned, port };
+        fits.then(|| work(&conflicts)).transpose()
+    }
+
+    /// What `answer` makes of the files of the `chosen` conflicts, which are among `all` open ones.
+    pub fn answer(
+        &self,
+        all: &[OpenConflict],
+        mut chosen: Vec<&OpenConflict>,
+        answer: &Answer,
+        context: &Context<'_>,
+    ) -> Result<Answered> {
+        let mut answered = Answered::default();
+        if *answer == Answer::Port {
+            return Ok(answered);
+        }
+        for conflict in &chosen {
+            check_answerable(conflict, answer)?;
+        }
+        chosen.sort_by_key(|it| merge_key(it));
+        for in_file in chosen.chunk_by(|a, b| a.file == b.file) {
+            let path = &*in_file[0].file;
+            let whole = in_file.iter().find(|it| matches!(it.base, Base::Nothing | Base::File(_)));
+            if let Some(whole) = whole {
+                answered.writes.extend(self.replace(whole, answer, context)?);
+                continue;
+            }
+            let port = self
+                .snapshot
+                .port
+                .get(path)
+                .ok_or_else(|| Error::in_file(path, "is gone since the sync"))?;
+            let mut text = text_of(Some(port))?;
+            let mut new_path = path;
+            for group in in_file.chunk_by(|a, b| merge_key(a) == merge_key(b)) {
+                if let Base::Path(to) = &group[0].base {
+                    check_free(to, self.snapshot)?;
+                    new_path = to;
+                    continue;
+                }
+                let others = Vec::from_iter(
+                    all.iter()
+                        .map(|it| &it.stored)
+                        .filter(|it| merge_key(it) == merge_key(group[0])),
+                );
+                let violations;
+                (text, violations) = self.write(&others, group, &text, answer)?;
+                for violation in &violations {
+                    if violation.is_final() {
+                        return Err(by_hand(
+                            group[0],
+                            "that would leave a block in this file broken",
+                        ));
+                    }
+                    let warning = |effect| Warning {
+                        file: path.to_owned(),
+                        subject: violation.subject.clone(),
+                        effect,
+                    };
+                    answered.warnings.extend(violation.cause.effect().map(warning));
+                }
+            }
+            let text = with_line_ends_of(&port.text()?.unwrap_or_default(), &text);
+            answered.writes.push(Write::text(port, new_path, text, None)?);
+        }
+        Ok(answered)
+    }
+
+    fn write(
+        &self,
+        all: &[&Conflict],
+        chosen: &[&OpenConflict],
+        port: &str,
+        answer: &Answer,
+    ) -> Result<Checked> {
+        let checked = self.in_text(all, port, |conflicts| match answer {
+            Answer::Text(typed) => {
+                conflicts.typing(chosen[0], &with_line_feeds(typed))?.ok_or_else(|| {
+                    by_hand(chosen[0], "this conflict is in several places, and --text fills one")
+                })
+            }
+            _ => conflicts.taking(chosen, *answer == Answer::Merged),
+        })?;
+        checked.ok_or_else(|| {
+            by_hand(chosen[0], "the pinned upstream no longer has the text of this conflict")
+        })
+    }
+
+    /// The writes that settle a conflict about a whole file or folder.
+    fn replace(
+        &self,
+        conflict: &OpenConflict,
+        answer: &Answer,
+        context: &Context<'_>,
+    ) -> Result<Vec<Write>> {
+        let path = &*conflict.file;
+        let port = self.snapshot.port.get(path);
+        let adopted = |upstream: &File, path: &str| {
+            let port = self.snapshot.port.get(path);
+            port.map_or_else(|| check_free(path, self.snapshot), |_| Ok(()))?;
+            Ok(Write::blob(port, path, context.adopted(upstream, path)?))
+        };
+        match (answer, self.snapshot.upstream.get(&conflict.upstream), port) {
+            (Answer::Text(text), _, Some(port)) => {
+                Ok(vec![Write::text(port, path, text.clone(), None)?])
+            }
+            (Answer::Text(text), Some(_), None) => {
+                check_free(path, self.snapshot)?;
+                Ok(vec![Write::blob(None, path, File::new(path, text)?.blob()?)])
+            }
+            (Answer::Text(_), None, None) => {
+                Err(Error::in_file(path, "is a folder, and has no text"))
+            }
+            (_, Some(upstream), _) => Ok(vec![adopted(upstream, path)?]),
+            (_, None, Some(port)) => Ok(vec![Write::removal(port)]),
+            (_, None, None) => new_files(conflict, self.snapshot)
+                .map(|(file, path)| adopted(file, &path))
+                .collect(),
+        }
+    }
+}
+
+fn check_answerable(conflict: &OpenConflict, answer: &Answer) -> Result<()> {
+    let refusal = |message| Err(Error::on_line(&conflict.file, conflict.line, message));
+    match answer {
+        Answer::Merged if conflict.merged.is_none() => {
+            refusal("this conflict has no proposal to take")
+        }
+        Answer::Text(_) if matches!(conflict.base, Base::Path(_)) => {
+            refusal("this conflict is about its name, and has no text")
+        }
+        Answer::Upstream if conflict.was_edited() => {
+            Err(by_hand(conflict, "the text in conflict was edited since the sync"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn by_hand(conflict: &OpenConflict, cause: &str) -> Error {
+    let remedy = "edit the file by hand, and keep that with --take port";
+    Error::on_line(&conflict.file, conflict.line, format!("{cause}; {remedy}"))
+}

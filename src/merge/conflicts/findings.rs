@@ -1,0 +1,124 @@
+//! Which of the findings that are left after a sync come from which of its changes.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::audit::{Audit, Finding};
+use crate::merge::change::{Change, ChangeKind, State};
+use crate::model::{Kind, Status, path};
+
+/// The differences that are left after a sync.
+#[derive(Default)]
+pub struct Findings<'a> {
+    /// By the path of either side, and by each new folder of upstream.
+    in_file: HashMap<&'a str, Vec<&'a Finding>>,
+    /// By upstream's path, and the index of each of its sentences.
+    on_sentence: HashMap<(&'a str, usize), Vec<&'a Finding>>,
+    /// By the port's path and text.
+    on_text: HashMap<(&'a str, &'a str), Vec<&'a Finding>>,
+}
+
+fn has_own_row(finding: &Finding) -> bool {
+    finding.row.is_some() && !matches!(finding.status, Status::Waived | Status::Unexplained)
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(after: &'a Audit) -> Self {
+        let mut all = Self::default();
+        for finding in after.findings.iter().filter(|finding| finding.kind.is_difference()) {
+            if let Some(port) = &finding.port {
+                all.in_file.entry(&port.path).or_default().push(finding);
+                all.on_text.entry((&port.path, &port.text)).or_default().push(finding);
+            }
+            let Some(upstream) = &finding.upstream else { continue };
+            let folders =
+                path::folders(&upstream.path).filter(|_| finding.kind == Kind::FileDropped);
+            for path in folders.chain([&*upstream.path]) {
+                all.in_file.entry(path).or_default().push(finding);
+            }
+            for index in upstream.sentences.clone() {
+                all.on_sentence.entry((&upstream.path, index)).or_default().push(finding);
+            }
+        }
+        all
+    }
+
+    /// The findings about the text or the file of `change`.
+    pub fn left_by(&self, change: &Change) -> Vec<&'a Finding> {
+        let [new, port] = [&change.upstream, &change.left_in]
+            .map(|path| self.in_file.get(&**path).into_iter().flatten().copied());
+        let among = |kinds: &'static [Kind]| |finding: &&Finding| kinds.contains(&finding.kind);
+        let mut left: Vec<_> = match change.kind {
+            // The port's own file at that path becomes the new one's port, with all its differences.
+            ChangeKind::FileAdded => new.chain(port).collect(),
+            ChangeKind::FileChanged => new.collect(),
+            ChangeKind::FileMode => new.filter(among(&[Kind::FileMode])).collect(),
+            ChangeKind::FileRemoved => port.collect(),
+            ChangeKind::FileRenamed => new
+                .chain(port)
+                .filter(among(&[Kind::FileAdded, Kind::FileMoved, Kind::FileDropped]))
+                .collect(),
+            _ => {
+                let in_new = change
+                    .new_sentences
+                    .iter()
+                    .filter_map(|&at| self.on_sentence.get(&(&*change.upstream, at)));
+                let in_port = change
+                    .port_texts
+                    .iter()
+                    .filter_map(|text| self.on_text.get(&(&*change.left_in, &**text)));
+                in_new.chain(in_port).flatten().copied().collect()
+            }
+        };
+        left.sort_by_key(|finding| finding.id);
+        left.dedup_by_key(|finding| finding.id);
+        left
+    }
+
+    /// For each of `changes` that is held back or skipped, the findings that are there because of
+    /// that. Then those of the `opened` findings that none accounts for.
+    pub fn by_change(
+        &self,
+        changes: &[Change],
+        mut opened: Vec<&'a Finding>,
+    ) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
+        let is_unwritten =
+            |change: &Change| matches!(change.state, State::Conflict | State::Skipped);
+        let left_by = |change: &Change| {
+            let mut left = if is_unwritten(change) { self.left_by(change) } else { Vec::new() };
+            if left.iter().any(|finding| !has_own_row(finding)) {
+                left.retain(|finding| !has_own_row(finding));
+            }
+            left
+        };
+        let mut all = Vec::from_iter(changes.iter().map(left_by));
+        let claimed: HashSet<_> = all.iter().flatten().map(|finding| finding.id).collect();
+        // What stays out can make its neighbours differ: either of two runs may count as moved.
+        opened.retain(|finding| {
+            !claimed.contains(&finding.id)
+                && nearest(changes, finding, is_unwritten)
+                    .map(|nth| all[nth].push(finding))
+                    .is_none()
+        });
+        (all, opened)
+    }
+}
+
+/// The index of the change in the file of `finding` that is `wanted` and nearest to it.
+/// A conflict comes before any that is skipped.
+pub fn nearest(
+    changes: &[Change],
+    finding: &Finding,
+    wanted: impl Fn(&Change) -> bool,
+) -> Option<usize> {
+    let upstream = finding.upstream.as_ref();
+    let is_in_file = |it: &Change| {
+        it.left_in == finding.file || upstream.is_some_and(|from| from.path == it.upstream)
+    };
+    let distance = |it: &Change| match (it.new.as_ref().zip(upstream), &it.port) {
+        (Some((new, upstream)), _) => new.line.abs_diff(upstream.line),
+        (_, Some(port)) => port.line.abs_diff(finding.line),
+        _ => it.location().1.abs_diff(finding.line),
+    };
+    let candidates = changes.iter().enumerate().filter(|(_, it)| wanted(it) && is_in_file(it));
+    candidates.min_by_key(|(_, it)| (it.state != State::Conflict, distance(it))).map(|(nth, _)| nth)
+}

@@ -1,0 +1,315 @@
+//! The conflicts between one upstream file and one file of the port.
+
+use std::ops::Range;
+
+use super::shown::OpenConflict;
+use crate::align::{Alignment, FilePair};
+use crate::audit::Snapshot;
+use crate::formats::conflicts::{Conflict, Hunk, reverted};
+use crate::merge::cause::Cause;
+use crate::merge::change::{Standing, State};
+use crate::merge::laws::{Violation, script};
+use crate::merge::lines;
+use crate::merge::markdown::forced::force;
+use crate::merge::markdown::merge::Merge;
+use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::region::Region;
+use crate::merge::markdown::versions::Versions;
+use crate::merge::reasons::Reasons;
+use crate::merge::renames::renamer::{Habits, Renamer};
+use crate::model::{File, LineNumbers, Result, path, spliced};
+
+/// A text with LF line ends, and the laws that it breaks.
+pub type Checked = (String, Vec<Violation>);
+
+pub struct TextConflicts<'a> {
+    pub snapshot: &'a Snapshot,
+    pub habits: &'a Habits,
+    /// Not empty. They have one upstream file and one port file, and fit the first.
+    pub conflicts: Vec<&'a Conflict>,
+    /// The texts of those two, with LF line ends.
+    pub pinned: &'a str,
+    pub port: &'a str,
+}
+
+/// The bytes of a conflict's hunk in the base and in the pinned file.
+struct Extent {
+    conflict: usize,
+    old: Range<usize>,
+    new: Range<usize>,
+}
+
+impl TextConflicts<'_> {
+    fn path(&self) -> &str {
+        &self.conflicts[0].file
+    }
+
+    fn is_markdown(&self) -> bool {
+        path::is_markdown(self.path()) && path::is_markdown(&self.conflicts[0].upstream)
+    }
+
+    fn base(&self) -> String {
+        reverted(self.pinned, self.conflicts.iter().copied())
+    }
+
+    /// The base without the conflicts that are `chosen`.
+    fn base_without(&self, chosen: &[&OpenConflict]) -> String {
+        let ids = foldhash::HashSet::from_iter(chosen.iter().map(|it| it.id));
+        reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
+    }
+
+    fn extents(&self) -> Vec<Extent> {
+        let all = self.conflicts.iter().enumerate();
+        let mut hunks = Vec::from_iter(
+            all.flat_map(|(nth, it)| it.hunks().iter().map(move |hunk| (nth, hunk))),
+        );
+        hunks.sort_by_key(|(_, hunk)| hunk.at);
+        let mut shift = 0;
+        let extent = |(conflict, hunk): (usize, &Hunk)| {
+            let start = hunk.at.saturating_add_signed(shift);
+            shift += hunk.old.len() as isize - hunk.new.len() as isize;
+            Extent {
+                conflict,
+                old: start..start + hunk.old.len(),
+                new: hunk.at..hunk.at + hunk.new.len(),
+            }
+        };
+        hunks.into_iter().map(extent).collect()
+    }
+
+    /// Runs `work` on the merge from `old` to `new` into the port.
+    fn merging<T>(
+        &self,
+        [old, new]: [&str; 2],
+        work: impl FnOnce(&mut Merge<'_>) -> T,
+    ) -> Result<T> {
+        let Snapshot { config, loader, .. } = self.snapshot;
+        let upstream = &self.conflicts[0].upstream;
+        let old = loader.load(&File::new(upstream, old)?)?;
+        let new = loader.load_like(&File::new(upstream, new)?, Some(&old))?;
+        let port = loader.load_like(&File::new(self.path(), self.port)?, Some(&old))?;
+        let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
+        let renames = pairs[1].renames(&config.rename);
+        let released = Alignment::of(&pairs[0], [&old, &new], &[]);
+        let [ported, taken] =
+            [&old, &new].map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renames));
+        let renamer = Renamer { renames, habits: self.habits };
+        let versions = Versions::new([&released, &ported], Some(&taken), self.port, renamer);
+        Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
+    }
+
+    /// Those that the port has not taken by hand, as they stand.
+    pub fn open(&self) -> Result<Vec<OpenConflict>> {
+        let base = self.base();
+        let extents = self.extents();
+        let owner = |side: fn(&Extent) -> &Range<usize>, bytes: Range<usize>| {
+            let next = extents.get(extents.partition_point(|it| side(it).end < bytes.start))?;
+            let next = extents
+                .get(extents.partition_point(|it| side(it).end <= bytes.start))
+                .filter(|it| side(it).start < bytes.end)
+                .unwrap_or(next);
+            (side(next).start <= bytes.end).then_some(next.conflict)
+        };
+        let lines = LineNumbers::new(self.port);
+        if !self.is_markdown() {
+            let mut all = vec![Vec::new(); self.conflicts.len()];
+            for hunk in lines::hunks([&base, self.pinned, self.port]) {
+                owner(|it| &it.new, hunk.new.clone())
+                    .into_iter()
+                    .for_each(|nth| all[nth].push((hunk.texts, hunk.port.clone())));
+            }
+            let open = self.conflicts.iter().zip(all).filter(|(_, hunks)| !hunks.is_empty());
+            return Ok(Vec::from_iter(open.map(|(stored, hunks)| OpenConflict {
+                line: lines.of(&hunks[0].1),
+                places: hunks.iter().map(|it| it.1.clone()).collect(),
+                at_risk: hunks.iter().map(|it| it.0[2].to_owned()).collect(),
+                ..OpenConflict::new(
+                    stored,
+                    [0, 1, 2].map(|side| hunks.iter().map(|it| it.0[side]).collect()),
+                )
+            })));
+        }
+        self.merging([&base, self.pinned], |merge| {
+            let Versions { old, new, .. } = merge.versions;
+            let mut all = vec![Vec::new(); self.conflicts.len()];
+            for (nth, region) in merge.regions.iter().enumerate() {
+                if region.kind.is_some() || region.is_retyped(merge.versions) {
+                    let found = if region.new.is_empty() {
+                        owner(|it| &it.old, old.span(region.old.clone()))
+                    } else {
+                        owner(|it| &it.new, new.span(region.new.clone()))
+                    };
+                    found.into_iter().for_each(|conflict| all[conflict].push(nth));
+                }
+            }
+            let open = self.conflicts.iter().zip(all).filter(|(_, regions)| {
+                let told =
+                    regions.iter().map(|&nth| &merge.regions[nth]).filter(|it| it.kind.is_some());
+                told.clone().next().is_none()
+                    || !told.clone().all(|it| it.standing.state() == State::Taken)
+            });
+            open.map(|(stored, regions)| in_markdown(stored, &regions, merge, &lines)).collect()
+        })
+    }
+
+    /// The port with upstream's side of the `chosen` conflicts, or with their proposals if `by_word`.
+    pub fn taking(&self, chosen: &[&OpenConflict], by_word: bool) -> Result<Checked> {
+        let [old, new] = [self.base(), self.base_without(chosen)];
+        if !self.is_markdown() {
+            let texts = [&*old, &new, self.port];
+            let mut hunks = lines::hunks(texts);
+            hunks.iter_mut().for_each(|hunk| hunk.standing = Standing::Ready);
+            let (text, _) = lines::written(self.port, &hunks);
+            let violations = script::check(self.path(), texts, &text);
+            return Ok((text, violations));
+        }
+        self.merging([&old, &new], |merge| {
+            force(&mut merge.regions, merge.versions, by_word);
+            let merged = merge.insist();
+            (merged.text, merged.violations)
+        })
+    }
+
+    /// The port with `typed` for its side of `chosen`. `None` if that is in several places.
+    pub fn typing(&self, chosen: &OpenConflict, typed: &str) -> Result<Option<Checked>> {
+        let [old, new] = [self.base(), self.base_without(&[chosen])];
+        let put = |text: &str, place: &Range<usize>| {
+            let typed = fitted(typed, &text[place.clone()], !self.is_markdown());
+            (spliced(text, [(place.clone(), &typed)]), place.start..place.start + typed.len())
+        };
+        match &chosen.places[..] {
+            [_, _, ..] => Ok(None),
+            [place] if !self.is_markdown() => {
+                let (text, _) = put(self.port, place);
+                let violations = script::check(self.path(), [&old, &new, self.port], &text);
+                Ok(Some((text, violations)))
+            }
+            places => self.merging([&old, &new], |merge| {
+                let (mut text, by_hand) = match places.first() {
+                    Some(place) => put(self.port, place),
+                    None => {
+                        let (text, place) = with_new_text(merge)?;
+                        put(&text, &place)
+                    }
+                };
+                let (_, violations) = merge.check(&mut text, Some(by_hand));
+                Some((text, violations))
+            }),
+        }
+    }
+}
+
+/// The port with upstream's new text in it, and the bytes of that, if they are in one place.
+fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
+    force(&mut merge.regions, merge.versions, false);
+    let merged = merge.insist();
+    let is_new =
+        |part: &usize| merged.regions[*part].is_some_and(|nth| merge.regions[nth].old.is_empty());
+    let parts = Vec::from_iter((0..merged.spans.len()).filter(is_new));
+    let (&first, &last) =
+        parts.first().zip(parts.last()).filter(|it| it.1 - it.0 + 1 == parts.len())?;
+    let run = merge.regions[merged.regions[first]?].new.start
+        ..merge.regions[merged.regions[last]?].new.end;
+    let mut bytes = merged.spans[first].start..merged.spans[last].end;
+    let new = &merge.versions.new;
+    if new.starts_block(run.start) && new.block(run.end - 1).end == run.end {
+        bytes.start = merged.text[..bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
+        bytes.end =
+            merged.text[bytes.end..].find('\n').map_or(merged.text.len(), |it| bytes.end + it + 1);
+    }
+    Some((merged.text, bytes))
+}
+
+/// `typed` with the line end that the text which it `replaces` has.
+fn fitted(typed: &str, replaces: &str, is_by_line: bool) -> String {
+    let typed = typed.trim_matches('\n');
+    let ends_line = replaces.ends_with('\n') || is_by_line && replaces.is_empty();
+    [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
+}
+
+/// What the conflict that is made of the regions at `indices` looks like.
+fn in_markdown(
+    stored: &Conflict,
+    indices: &[usize],
+    merge: &Merge<'_>,
+    lines: &LineNumbers<'_>,
+) -> OpenConflict {
+    let Versions { old, new, port, .. } = merge.versions;
+    let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
+    let sides = [
+        (old, runs(old, regions().map(|it| &it.old))),
+        (new, runs(new, regions().map(|it| &it.new))),
+        (port, runs(port, regions().map(|it| &it.port))),
+    ];
+    let is_inline = sides.iter().all(|(all, runs)| {
+        matches!(&runs[..], [run] if run.end <= all.block(run.start).end && all.code(run.start).is_none())
+    });
+    let [in_old, in_new, places] =
+        sides.each_ref().map(|(all, runs)| {
+            Vec::from_iter(runs.iter().map(|run| {
+                if is_inline { all.span(run.clone()) } else { all.line_span(run.clone()) }
+            }))
+        });
+    let text =
+        |all: &Pieces<'_>, places: &[Range<usize>]| {
+            let last = places.len().saturating_sub(1);
+            let typed = places.iter().map(|place| &all.source[place.clone()]).enumerate();
+            String::from_iter(typed.flat_map(|(nth, it)| {
+                [it, if nth < last && !it.ends_with('\n') { "\n" } else { "" }]
+            }))
+        };
+    // Text that the port lacks would come after the last that it has.
+    let before = merge.regions[..indices.first().map_or(0, |&first| first)]
+        .iter()
+        .rfind(|it| !it.port.is_empty());
+    let end = before.map_or(0, |it| port.span(it.port.clone()).end);
+    let at_risk =
+        regions().filter(|it| !it.is_plain && (it.standing.is_conflict() || it.twin.is_none()));
+    OpenConflict {
+        line: lines.of(places.first().unwrap_or(&(end..end))),
+        merged: proposal(regions(), &places, port),
+        at_risk: at_risk
+            .flat_map(|it| it.port.clone())
+            .map(|at| port.typed(at..at + 1).to_owned())
+            .collect(),
+        places: places.clone(),
+        ..OpenConflict::new(stored, [text(old, &in_old), text(new, &in_new), text(port, &places)])
+    }
+}
+
+/// These pieces as runs, of which no two touch or lie in one paragraph or block of code.
+fn runs<'a>(all: &Pieces<'_>, pieces: impl Iterator<Item = &'a Range<usize>>) -> Vec<Range<usize>> {
+    let mut runs = Vec::from_iter(pieces.filter(|run| !run.is_empty()).cloned());
+    runs.sort_by_key(|run| run.start);
+    runs.dedup_by(|next, last| {
+        let block = all.code(last.end - 1).unwrap_or_else(|| all.block(last.end - 1));
+        let joins = next.start <= last.end || next.start < block.end;
+        last.end = if joins { last.end.max(next.end) } else { last.end };
+        joins
+    });
+    runs
+}
+
+/// The port's side with both edits in it, if all that is in the way are sentences that merge by word.
+fn proposal<'a>(
+    regions: impl Iterator<Item = &'a Region>,
+    places: &[Range<usize>],
+    port: &Pieces<'_>,
+) -> Option<String> {
+    let [place] = places else { return None };
+    let mut edits = Vec::new();
+    let mut has_proposal = false;
+    for region in regions.filter(|it| it.standing.state() != State::Taken) {
+        let text = match (&region.proposal, &region.standing) {
+            _ if region.is_one_sided() || region.port.is_empty() => return None,
+            (Some(proposal), Standing::Conflict { cause: Cause::BothChanged, .. }) => proposal,
+            (_, Standing::Ready) => &region.text,
+            _ => return None,
+        };
+        has_proposal |= region.proposal.is_some();
+        let bytes = port.span(region.port.clone());
+        edits.push((bytes.start - place.start..bytes.end - place.start, text));
+    }
+    edits.sort_by_key(|edit| edit.0.start);
+    has_proposal.then(|| spliced(&port.source[place.clone()], edits))
+}

@@ -1,0 +1,58 @@
+//! A new folder is one question, however many files it has.
+
+use foldhash::HashMap;
+
+use super::changes::SyncedUpstream;
+use super::context::Context;
+use crate::audit::{Location, Snapshot};
+use crate::merge::cause::Cause;
+use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::model::{Ids, path};
+
+impl Context<'_> {
+    /// `changes`, with one for all the files of each new folder that the port may not want.
+    pub fn by_new_folder(
+        &self,
+        changes: Vec<Change>,
+        upstream: &SyncedUpstream<'_>,
+        next: &Snapshot,
+    ) -> Vec<Change> {
+        let mut folders = HashMap::<_, Vec<_>>::default();
+        let mut all = Vec::new();
+        for change in changes {
+            let is_asked = change.kind == ChangeKind::FileAdded
+                && matches!(change.cause, Some(Cause::Neighbours | Cause::NoMap));
+            let is_new = |folder: &&str| {
+                path::below(upstream.folder, folder).is_some()
+                    && upstream.old.below(folder).next().is_none()
+            };
+            let folder = path::folders(&change.upstream).filter(|_| is_asked).find(is_new);
+            match folder.map(str::to_owned) {
+                Some(folder) => folders.entry(folder).or_default().push(change),
+                None => all.push(change),
+            }
+        }
+        for (folder, mut files) in folders {
+            // Some of its files may go elsewhere, be declined or be written.
+            if files.len() == 1 || files.len() < next.upstream.below(&folder).count() {
+                all.append(&mut files);
+                continue;
+            }
+            let file = next.config.map.destination(&folder).unwrap_or_else(|| folder.clone());
+            let mut change = Change {
+                id: Ids::with_capacity(1).next(&[&file, ChangeKind::FileAdded.name(), "", ""]),
+                new: Some(Location::of_file(&folder.as_str().into())),
+                left_in: file.as_str().into(),
+                file: file.into(),
+                upstream: folder.into(),
+                authors: files.iter().flat_map(|it| it.authors.clone()).collect(),
+                ..files.swap_remove(0)
+            };
+            if let Some(skip) = self.skip.filter(|skip| skip.names(&change, &[])) {
+                change.set(Standing::Skipped(skip.reason.clone()));
+            }
+            all.push(change);
+        }
+        all
+    }
+}

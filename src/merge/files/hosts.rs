@@ -1,0 +1,107 @@
+//! Follows text across files: upstream's edit goes to where the port has that text, and what the
+//! port has declined is known wherever upstream puts it.
+
+use foldhash::HashSet;
+
+use super::content::Found;
+use super::context::{Context, Sides};
+use crate::align::FilePair;
+use crate::merge::change::Change;
+use crate::merge::markdown::shares::Share;
+use crate::merge::writes::Write;
+use crate::model::{File, Result, with_line_ends_of, with_line_feeds};
+use crate::text::{LoadedFile, words};
+
+/// A sentence of so many words is the same one in any file.
+const TELLING: usize = 5;
+
+impl Context<'_> {
+    /// An empty file.
+    fn nothing_at(&self, path: &str) -> Result<LoadedFile> {
+        self.snapshot.loader.load(&File::new(path, "")?)
+    }
+
+    /// The shares of a file that upstream removes or that the port has no file for, though it has
+    /// some of the text.
+    pub fn shares_of_whole(&self, sides: &Sides<'_>, pair: &FilePair) -> Result<Vec<Share>> {
+        let Some(old) = sides.old.filter(|it| it.is_markdown() && pair.has_departures()) else {
+            return Ok(Vec::new());
+        };
+        let nothing = self.nothing_at(&old.path)?;
+        let [new, port] = [sides.new, sides.port]
+            .map(|file| file.filter(|it| it.is_markdown()).unwrap_or(&nothing));
+        let mut found = Found::default();
+        self.by_sentence(sides, [old, new, port], port.document().source(), None, &mut found)?;
+        Ok(found.shares)
+    }
+
+    /// Merges a `share` of the `released` file into its host, on top of what `writes` has for that.
+    pub fn in_host(
+        &self,
+        released: &FilePair,
+        share: &Share,
+        writes: &mut Vec<Write>,
+    ) -> Result<Vec<Change>> {
+        let loader = &self.snapshot.loader;
+        let earlier =
+            writes.iter().position(|it| it.before.as_ref().is_some_and(|it| it.path == share.host));
+        let original = self.snapshot.port.get(&share.host);
+        let current = earlier.map_or(original, |nth| writes[nth].after.as_ref());
+        let (Some(old), Some(original), Some(current)) = (&released.upstream, original, current)
+        else {
+            return Ok(Vec::new());
+        };
+        if self.given.of_own(&share.host).is_some() {
+            return Ok(Vec::new());
+        }
+        let [old, host] = [loader.load(old)?, loader.load(current)?];
+        let new = released
+            .port
+            .as_ref()
+            .map_or_else(|| self.nothing_at(&old.path), |it| loader.load(it))?;
+        let sides = Sides { old: Some(&old), new: Some(&new), port: Some(&host), path: &host.path };
+        let own = host.text()?.unwrap_or_default();
+        let mut found = Found::default();
+        let text = self.by_sentence(
+            &sides,
+            [&old, &new, &host],
+            &with_line_feeds(&own),
+            Some(share),
+            &mut found,
+        )?;
+        if text != with_line_feeds(&own) {
+            let executable = host.executable().filter(|_| host.mode() != original.mode());
+            let write =
+                Write::text(original, &host.path, with_line_ends_of(&own, &text), executable)?;
+            match earlier {
+                Some(nth) => writes[nth] = write,
+                None => writes.push(write),
+            }
+        }
+        Ok(found.changes)
+    }
+
+    /// The sentences that the port has dropped with a reason, and that are no longer in their files.
+    pub fn declined_and_gone(&self, released: &[FilePair]) -> Result<HashSet<String>> {
+        let loader = &self.snapshot.loader;
+        let of_files = loader.pass(released, |_, FilePair { upstream: old, port: new, .. }| {
+            let Some(old) = old.as_ref().filter(|it| self.given.has_declined_in(&it.path)) else {
+                return Ok(Vec::new());
+            };
+            if new.as_ref().is_some_and(|new| new.fingerprint().ok() == old.fingerprint().ok()) {
+                return Ok(Vec::new());
+            }
+            let old = loader.load(old)?;
+            let new = new.as_ref().map(|it| loader.load_like(it, Some(&old))).transpose()?;
+            let kept = HashSet::from_iter(
+                new.iter().flat_map(|it| it.document().sentences()).map(|it| it.text()),
+            );
+            let gone =
+                old.document().sentences().filter(|it| it.is_prose() && !kept.contains(it.text()));
+            let declined = gone.filter(|it| self.given.has_declined(&old.path, it.index()));
+            let telling = declined.filter(|it| words::ranges(it.text()).count() >= TELLING);
+            Ok(telling.map(|it| it.text().to_owned()).collect())
+        })?;
+        Ok(of_files.into_iter().flatten().collect())
+    }
+}

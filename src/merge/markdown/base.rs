@@ -1,0 +1,91 @@
+//! Gathers the regions that are held back into conflicts, and works out the base of each.
+
+use std::collections::BTreeMap;
+
+use super::draft::Part;
+use super::gaps;
+use super::merge::Merge;
+use super::region::Region;
+use super::versions::Versions;
+use crate::formats::conflicts::Hunk;
+
+/// The regions of one conflict, ascending, and how its base differs from the new upstream.
+pub struct Held {
+    pub regions: Vec<usize>,
+    pub hunks: Vec<Hunk>,
+}
+
+/// The conflicts of `merge`. Between any two there is text that neither touches.
+pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
+    let Merge { versions, regions, .. } = merge;
+    let is_held = |it: &Region| it.standing.is_conflict() && it.is_touched(versions);
+    let mut ties = merge.ties.clone();
+    let mut last_held = None;
+    for (nth, region) in regions.iter().enumerate() {
+        if is_held(region) {
+            ties.join(last_held.replace(nth).unwrap_or(nth), nth);
+        } else if !region.new.is_empty() {
+            last_held = None;
+        }
+    }
+    let mut all = BTreeMap::<usize, Held>::new();
+    for nth in (0..regions.len()).filter(|&nth| is_held(&regions[nth])) {
+        let held =
+            all.entry(ties.first(nth)).or_insert(Held { regions: Vec::new(), hunks: Vec::new() });
+        held.regions.push(nth);
+    }
+    if all.is_empty() {
+        return Vec::new();
+    }
+    for (nth, hunk) in hunks(regions, versions, is_held) {
+        all.entry(ties.first(nth)).and_modify(|held| held.hunks.push(hunk));
+    }
+    // Where upstream changed no more than formatting, there is nothing to ask.
+    all.into_values()
+        .filter(|held| held.regions.iter().any(|&nth| regions[nth].kind.is_some()))
+        .collect()
+}
+
+/// Types the new upstream with the old text for each held region, and cuts out what differs. Each
+/// hunk comes with one of its regions.
+fn hunks(
+    regions: &[Region],
+    Versions { old, new, .. }: &Versions<'_>,
+    is_held: impl Fn(&Region) -> bool,
+) -> Vec<(usize, Hunk)> {
+    let parts = regions.iter().enumerate().filter_map(|(nth, region)| {
+        let (pieces, own, theirs) = if is_held(region) {
+            (old, &region.old, 0..0)
+        } else {
+            (new, &region.new, region.new.clone())
+        };
+        let text = pieces.typed(own.clone());
+        (!own.is_empty()).then(|| Part {
+            text,
+            old: region.old.clone(),
+            new: theirs,
+            port: region.old.clone(),
+            region: Some(nth),
+        })
+    });
+    let parts = Vec::from_iter(parts);
+    let (base, spans) = gaps::typed(&parts, [old, new, old]);
+    // The text that both have: its region, and its bytes in each.
+    let shared = parts.iter().zip(spans).filter(|(part, _)| !part.new.is_empty());
+    let shared = shared
+        .map(|(part, in_base)| (part.region.unwrap_or(0), new.span(part.new.clone()), in_base));
+    let end = (regions.len(), new.source.len()..new.source.len(), base.len()..base.len());
+    let mut hunks = Vec::new();
+    let (mut first, mut new_end, mut base_end) = (0, 0, 0);
+    for (nth, in_new, in_base) in shared.chain([end]) {
+        if let Some(held) = (first..nth).find(|&it| is_held(&regions[it])) {
+            let new = new.source[new_end..in_new.start].to_owned();
+            hunks.push((
+                held,
+                Hunk { at: new_end, new, old: base[base_end..in_base.start].to_owned() },
+            ));
+        }
+        (first, new_end, base_end) = (nth + 1, in_new.end, in_base.end);
+    }
+    hunks
+}

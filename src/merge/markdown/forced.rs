@@ -1,0 +1,89 @@
+//! What the regions become when a person takes upstream's side.
+
+use super::pieces::Pieces;
+use super::region::{self, Region, holding};
+use super::versions::Versions;
+use crate::merge::change::Standing;
+use crate::text::Role;
+
+/// Makes every region ready. With `by_word`, one that has a proposal gets that.
+pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
+    for nth in 0..regions.len() {
+        if regions[nth].standing.is_conflict() {
+            let region = &regions[nth];
+            let source =
+                region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
+            let proposal = source.proposal.clone().filter(|_| by_word);
+            let text = proposal.or_else(|| only_moved(source, region, versions));
+            regions[nth].text = text.unwrap_or_else(|| regions[nth].upstreams_text(versions));
+            make_ready(&mut regions[nth], versions);
+        }
+    }
+    bring_frames(regions, versions);
+    keep_frames(regions, versions);
+}
+
+/// The port's own version of text that upstream has moved and not changed.
+fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
+    let is_same = versions.released.plain_run(source.old.clone()) == Some(target.new.clone());
+    (is_same && !source.port.is_empty())
+        .then(|| versions.port.typed(source.port.clone()).to_owned())
+}
+
+fn make_ready(region: &mut Region, versions: &Versions<'_>) {
+    region.standing = Standing::Ready;
+    let is_field = versions
+        .port
+        .sentence(region.port.start)
+        .is_some_and(|it| matches!(it.role(), Role::Field(_)));
+    if region.old.is_empty() && !region.is_in_order && !is_field {
+        // The port has added this elsewhere.
+        region.displaced = std::mem::take(&mut region.port);
+    } else if region.port.is_empty() && !region.new.is_empty() {
+        // What the port had dropped comes as new text does.
+        region.old.end = region.old.start;
+    }
+}
+
+/// The pieces that make the one at `at` what it is: its fences and language, or its table's header.
+fn frame_of(all: &Pieces<'_>, at: usize) -> Vec<usize> {
+    let header =
+        all.parent(at).filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
+    let is_content = |it: &usize| {
+        all.sentence(*it).is_some_and(|it| !matches!(it.role(), Role::Label | Role::Header))
+    };
+    let frame = all.frame(header.unwrap_or(at)).unwrap_or_default();
+    let ends = if header.is_some() || frame.is_empty() {
+        frame.collect()
+    } else {
+        vec![frame.start, frame.end - 1]
+    };
+    ends.into_iter().filter(|it| !is_content(it)).collect()
+}
+
+/// A line or a row that comes into a block which the port had dropped brings its frame.
+fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
+    let is_arrival = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
+    let arrivals = regions.iter().filter(is_arrival).flat_map(|it| it.new.clone());
+    for piece in Vec::from_iter(arrivals.flat_map(|at| frame_of(&versions.new, at))) {
+        for nth in holding(regions, |it| &it.new, &(piece..piece + 1)) {
+            let region = &mut regions[nth];
+            if !region.is_ready() && region.port.is_empty() {
+                region.text = region.upstreams_text(versions);
+                make_ready(region, versions);
+            }
+        }
+    }
+}
+
+/// The port's own lines, rows and fields stay, and so their frame does.
+fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
+    let owners = region::owners(regions, versions);
+    let own = (0..owners.len())
+        .filter(|&at| owners[at].is_none() && versions.port.sentence(at).is_some());
+    for nth in own.flat_map(|at| frame_of(&versions.port, at)).filter_map(|at| owners[at]) {
+        if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
+            regions[nth].standing = Standing::Taken;
+        }
+    }
+}

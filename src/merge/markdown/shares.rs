@@ -1,0 +1,92 @@
+//! A port may have the text of one upstream file in several. Each of those takes its share of
+//! upstream's changes, in a merge of its own.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::region::{Region, holding};
+use super::versions::Versions;
+use crate::merge::change::Standing;
+
+/// The pieces of an upstream file that go to another file of the port than its own.
+pub struct Share {
+    pub host: Arc<str>,
+    old: Vec<bool>,
+    new: Vec<bool>,
+}
+
+/// Takes the regions that belong in other files out of this merge, and returns them.
+pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> {
+    if versions.hosts.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    let mut shares = BTreeMap::<_, (Share, bool)>::new();
+    for (host, region) in hosts(regions, versions).into_iter().zip(regions) {
+        let Some(host) = host else { continue };
+        let (share, has_change) = shares.entry(host).or_insert_with(|| {
+            let [old, new] = [&versions.old, &versions.new].map(|all| vec![false; all.len()]);
+            (Share { host: host.clone(), old, new }, false)
+        });
+        share.old[region.old.clone()].fill(true);
+        share.new[region.new.clone()].fill(true);
+        *has_change |= region.kind.is_some();
+        leave(region);
+    }
+    shares.into_values().filter_map(|(share, has_change)| has_change.then_some(share)).collect()
+}
+
+impl Share {
+    /// Takes all regions but its own out of the merge into its host.
+    pub fn restrict(&self, regions: &mut [Region]) {
+        for region in regions {
+            let is_own = self.old[region.old.clone()].contains(&true)
+                || self.new[region.new.clone()].contains(&true);
+            if !is_own {
+                leave(region);
+            }
+        }
+    }
+}
+
+fn leave(region: &mut Region) {
+    region.kind = None;
+    region.standing = Standing::Taken;
+}
+
+/// For each region, the other file that it belongs in. New text goes where its neighbours are.
+fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<str>>> {
+    let Versions { old, new, .. } = versions;
+    let of_old = |region: &Region| {
+        // A fence is where its code is.
+        let pieces = region.old.clone().flat_map(|at| match old.sentence(at) {
+            Some(_) => at..at + 1,
+            None => old.frame(at).unwrap_or_default(),
+        });
+        pieces.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
+    };
+    let mut hosts = Vec::from_iter(regions.iter().map(of_old));
+    let is_carried = |nth: &usize, hosts: &[Option<_>]| {
+        let region = &regions[*nth];
+        !region.is_one_sided() && (hosts[*nth].is_some() || !region.port.is_empty())
+    };
+    let carried = Vec::from_iter((0..regions.len()).filter(|nth| is_carried(nth, &hosts)));
+    for (nth, region) in regions.iter().enumerate().filter(|(_, it)| it.old.is_empty()) {
+        let at = region.new.start;
+        let (before, after) = carried.split_at(carried.partition_point(|&it| it < nth));
+        let [before, after] = [before.last(), after.first()];
+        let is_mate = |it: &&usize| {
+            new.frame(at).unwrap_or_else(|| new.block(at)).contains(&regions[**it].new.start)
+        };
+        let parent =
+            new.parent(at).and_then(|it| holding(regions, |it| &it.new, &(it..it + 1)).next());
+        let is_sibling = |it: &&usize| new.parent(regions[**it].new.start) == new.parent(at);
+        let mate = before.filter(is_mate).or(after.filter(is_mate)).copied();
+        let siblings = [before, after].map(|it| it.filter(is_sibling).map(|&it| hosts[it]));
+        hosts[nth] = match (region.twin.or(mate), siblings) {
+            (Some(other), _) => hosts[other],
+            (_, [Some(before), Some(after)]) if before == after => before,
+            _ => parent.and_then(|parent| hosts[parent]),
+        };
+    }
+    hosts
+}

@@ -1,0 +1,210 @@
+//! One sync, from the two upstreams and the port to writes, rows and conflicts.
+
+use foldhash::{HashMap, HashSet};
+
+use super::across;
+use super::change::{Change, State};
+use super::conflicts::Resolver;
+use super::conflicts::rows::{Settled, settle};
+use super::conflicts::whole_file::text_of;
+use super::files::changes::SyncedUpstream;
+use super::files::context::Context;
+use super::files::history::Skip;
+use super::renames::renamer::Habits;
+use super::writes::{Write, write_into};
+use crate::align::{Aligner, FilePair};
+use crate::audit::{Audit, EditedRows, Finding, Snapshot};
+use crate::formats::config::Maps;
+use crate::formats::conflicts::{Base, Conflict, reverted};
+use crate::formats::decisions::Row;
+use crate::model::{Commit, Plan, Result, Tree, path};
+
+/// Holding a change back can break a link in turn. After so many rounds, the gate shows the rest.
+const MOST_ROUNDS: usize = 6;
+
+/// What is synced.
+pub struct Sync<'a> {
+    /// The workspace as it is, and its audit.
+    pub snapshot: &'a Snapshot,
+    pub audit: &'a Audit,
+    pub habits: &'a Habits,
+    /// The conflicts that earlier syncs have stored.
+    pub stored: &'a [Conflict],
+    /// The workspace with the new upstream in `folder`, and the commits that led there.
+    pub next: &'a Snapshot,
+    pub folder: &'a str,
+    pub commits: &'a [Commit],
+    pub skip: Option<Skip<'a>>,
+}
+
+/// What a sync comes to.
+pub struct Merged {
+    /// Sorted by the port's file.
+    pub changes: Vec<Change>,
+    pub writes: Vec<Write>,
+    /// The writes, as edits.
+    pub plan: Plan,
+    /// The workspace once they are made, and its audit, both with the rows of before.
+    pub snapshot: Snapshot,
+    pub audit: Audit,
+    pub rows: EditedRows,
+    pub retired: Vec<Row>,
+    /// All that are open afterwards. Those of earlier syncs come first.
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Pairs the files in `folder` of two upstreams.
+pub fn released([old, new]: [&Snapshot; 2], folder: &str) -> Vec<FilePair> {
+    let trees: [Tree; 2] = [old, new].map(|it| it.upstream.below(folder).cloned().collect());
+    let maps = &Maps::single(folder, folder);
+    Aligner { trees: trees.each_ref(), maps, renames: &[], loader: &old.loader }.pair_files()
+}
+
+impl Sync<'_> {
+    pub fn run(&self) -> Result<Merged> {
+        let (earlier, reopened) = self.earlier_conflicts()?;
+        let based = self.based_on(&reopened)?;
+        let (snapshot, audit) = based
+            .as_ref()
+            .map_or((self.snapshot, self.audit), |(snapshot, audit)| (snapshot, audit));
+        let destined = self.next.aligner().pair_files();
+        let upstream = SyncedUpstream {
+            folder: self.folder,
+            old: snapshot.upstream.below(self.folder).cloned().collect(),
+            released: &released([snapshot, self.next], self.folder),
+            destined: destined
+                .iter()
+                .filter_map(|pair| Some((pair.upstream_path()?, pair)))
+                .collect(),
+        };
+        let mut context = Context::new(snapshot, audit, self.habits).with_history(
+            self.commits,
+            self.folder,
+            self.skip.as_ref(),
+        );
+        context.given.declined = context.declined_and_gone(upstream.released)?;
+        let mut rounds = 0;
+        loop {
+            let (mut changes, writes) = context.changes(self.next, &upstream)?;
+            let doubled = across::at_taken_paths(&changes, &writes);
+            if !doubled.is_empty() {
+                context.held.extend(doubled);
+                continue;
+            }
+            let mut snapshot = self.next.clone();
+            let plan = write_into(&mut snapshot, &writes);
+            let audit = self.audit.after(&snapshot)?;
+            let Settled { edits, retired, unforeseen } =
+                settle(self.audit, (&snapshot, &audit), &mut changes);
+            let mut held = across::with_broken_links(&changes, self.audit, &audit);
+            held.extend(across::with_new_differences(&changes, &unforeseen, self.audit));
+            rounds += 1;
+            if !held.is_empty() && rounds < MOST_ROUNDS {
+                context.held.extend(held);
+                continue;
+            }
+            let rows = edits.finish()?;
+            let new = self.new_conflicts(&changes, &snapshot)?;
+            let conflicts =
+                rows.still_naming(&snapshot, with_earlier(new, earlier, &writes).into_iter());
+            return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
+        }
+    }
+
+    /// The open conflicts that stay as they are, and those whose upstream has changed again.
+    fn earlier_conflicts(&self) -> Result<(Vec<Conflict>, Vec<&Conflict>)> {
+        let waiting: HashSet<_> = self.audit.findings.iter().flat_map(Finding::conflicts).collect();
+        let (mut kept, mut reopened) = (Vec::new(), Vec::new());
+        for conflict in self.stored.iter().filter(|it| waiting.contains(&it.id)) {
+            let files = |snapshot: &Snapshot| {
+                let files = snapshot.upstream.below(&conflict.upstream);
+                files.map(|it| Ok((it.path.clone(), it.fingerprint()?))).collect::<Result<Vec<_>>>()
+            };
+            let has_base = matches!(conflict.base, Base::Text(_) | Base::Nothing);
+            if has_base && files(self.snapshot)? != files(self.next)? {
+                reopened.push(conflict);
+            } else {
+                kept.push(conflict.clone());
+            }
+        }
+        Ok((kept, reopened))
+    }
+
+    /// The workspace with the bases of `conflicts` for its upstream, and its audit. From there, the
+    /// sync finds those conflicts again, as upstream has them now.
+    fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
+        if conflicts.is_empty() {
+            return Ok(None);
+        }
+        let mut by_file = HashMap::<_, Vec<_>>::default();
+        conflicts.iter().for_each(|&it| by_file.entry(&*it.upstream).or_default().push(it));
+        let mut bases = Vec::new();
+        for (path, in_file) in
+            by_file.iter().filter(|(_, all)| all.iter().all(|it| it.base != Base::Nothing))
+        {
+            let pinned = self.snapshot.upstream.get(path);
+            let text = text_of(pinned)?;
+            let base = reverted(&text, in_file.iter().copied().filter(|it| it.fits(&text)));
+            bases.extend(
+                pinned
+                    .map(|it| Write::text(it, path, base, None))
+                    .transpose()?
+                    .and_then(|it| it.after),
+            );
+        }
+        // What the port has taken from a new folder by now stays.
+        let is_taken = |file: &str| {
+            self.snapshot
+                .config
+                .map
+                .destination(file)
+                .is_some_and(|it| self.snapshot.port.get(&it).is_some())
+        };
+        let is_replaced = |file: &str| {
+            by_file.contains_key(file)
+                || path::folders(file).any(|it| by_file.contains_key(it)) && !is_taken(file)
+        };
+        let upstream = self.snapshot.upstream.replacing(is_replaced, bases);
+        let snapshot = Snapshot { upstream, ..self.snapshot.clone() };
+        let audit = self.audit.after(&snapshot)?;
+        Ok(Some((snapshot, audit)))
+    }
+
+    /// What is stored of the conflicts among `changes`, once the port is as in `merged`.
+    fn new_conflicts(&self, changes: &[Change], merged: &Snapshot) -> Result<Vec<Conflict>> {
+        let stored = changes.iter().filter(|it| it.state == State::Conflict).filter_map(|change| {
+            Some(Conflict {
+                id: change.id,
+                file: change.left_in.to_string(),
+                upstream: change.upstream.to_string(),
+                note: change.note.clone(),
+                audit: None,
+                port: String::new(),
+                base: change.base.clone()?,
+            })
+        });
+        let mut stored = Vec::from_iter(stored);
+        let open =
+            Resolver { snapshot: merged, habits: self.habits }.open(stored.iter().collect())?;
+        let mut ports: HashMap<_, _> = open.into_iter().map(|it| (it.id, it.port)).collect();
+        stored.iter_mut().for_each(|it| it.port = ports.remove(&it.id).unwrap_or_default());
+        Ok(stored)
+    }
+}
+
+/// The `earlier` conflicts in the files that hold them now, unless a `new` one is about the same
+/// whole file; and then the new ones.
+fn with_earlier(new: Vec<Conflict>, mut earlier: Vec<Conflict>, writes: &[Write]) -> Vec<Conflict> {
+    let moves =
+        writes.iter().filter_map(|it| Some((&*it.before.as_ref()?.path, &it.after.as_ref()?.path)));
+    let moves: HashMap<_, _> = moves.collect();
+    let kind = |it: &Conflict| (it.file.clone(), matches!(it.base, Base::Path(_)));
+    let is_whole = |it: &Conflict| !matches!(it.base, Base::Text(_));
+    let asked_again: HashSet<_> = new.iter().filter(|it| is_whole(it)).map(kind).collect();
+    let ids: HashSet<_> = new.iter().map(|it| it.id).collect();
+    earlier.retain_mut(|old| {
+        old.file = moves.get(&*old.file).map_or(old.file.clone(), ToString::to_string);
+        !ids.contains(&old.id) && !(is_whole(old) && asked_again.contains(&kind(old)))
+    });
+    [earlier, new].concat()
+}
