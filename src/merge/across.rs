@@ -33,14 +33,20 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     doubled.map(|it| (it.id, Standing::conflict(Cause::PathTaken, None))).collect()
 }
 
-/// The changes that are to blame for `unforeseen` differences, in files that were green `before`.
-pub fn with_new_differences(changes: &[Change], unforeseen: &[&Finding], before: &Audit) -> Held {
+/// Those of the `unforeseen` differences that are in files which were green `before`.
+pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> Vec<&'a Finding> {
     let open = before
         .findings
         .iter()
         .filter(|it| it.is_open() && it.kind.is_difference() && !it.is_in_conflict());
     let red: HashSet<_> = open.map(|it| &*it.file).collect();
-    let blamed = unforeseen.iter().filter(|it| !red.contains(&*it.file)).filter_map(|finding| {
+    unforeseen.retain(|it| !red.contains(&*it.file));
+    unforeseen
+}
+
+/// The changes that are to blame for `unforeseen` differences.
+pub fn with_new_differences(changes: &[Change], unforeseen: &[&Finding]) -> Held {
+    let blamed = unforeseen.iter().filter_map(|finding| {
         let change = &changes
             [nearest(changes, finding, |it| it.is_ready() && it.kind != ChangeKind::FileAdded)?];
         let text = finding.texts().into_iter().find(|it| !it.is_empty());

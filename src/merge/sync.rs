@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::across;
 use super::change::{Change, State};
 use super::conflicts::Resolver;
-use super::conflicts::rows::{Settled, settle};
+use super::conflicts::rows::{Settled, renew_recut, settle};
 use super::conflicts::whole_file::text_of;
 use super::files::changes::SyncedUpstream;
 use super::files::context::Context;
@@ -94,14 +94,18 @@ impl Sync<'_> {
             let mut snapshot = self.next.clone();
             let plan = write_into(&mut snapshot, &writes);
             let audit = self.audit.after(&snapshot)?;
-            let Settled { edits, retired, unforeseen } =
+            let Settled { mut edits, retired, unforeseen } =
                 settle(self.audit, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
-            held.extend(across::with_new_differences(&changes, &unforeseen, self.audit));
+            let unforeseen = across::in_green_files(unforeseen, self.audit);
+            held.extend(across::with_new_differences(&changes, &unforeseen));
             rounds += 1;
             if !held.is_empty() && rounds < MOST_ROUNDS {
                 context.held.extend(held);
                 continue;
+            }
+            if held.is_empty() {
+                renew_recut(&unforeseen, &mut edits);
             }
             let rows = edits.finish()?;
             let new = self.new_conflicts(&changes, &snapshot)?;

@@ -62,7 +62,7 @@ pub fn rows(
             }
             Some(reason) => reason,
             None if request.answer == Answer::Upstream => {
-                reason_below(finding, after).unwrap_or_default()
+                reason_beside(finding, after).unwrap_or_default()
             }
             None => return Err(no_reason(finding)),
         };
@@ -74,13 +74,20 @@ pub fn rows(
 }
 
 /// A fence or a header that stays for the port's own lines has the reason of the first of them.
-fn reason_below(finding: &Finding, audit: &Audit) -> Option<Reason> {
-    let next = finding.port.as_ref()?.sentences.end;
-    let is_below = |it: &&Finding| {
-        it.file == finding.file && it.port.as_ref().is_some_and(|it| it.sentences.start == next)
+/// A sentence that comes into a quote of the port's has the reason of the one before.
+fn reason_beside(finding: &Finding, audit: &Audit) -> Option<Reason> {
+    let own = &finding.port.as_ref()?.sentences;
+    let is_beside = |it: &&Finding| {
+        let other = it.port.as_ref().filter(|_| it.file == finding.file && it.kind == finding.kind);
+        other.is_some_and(|other| match finding.kind {
+            Kind::Altered => {
+                other.sentences.end == own.start && it.spot.block == finding.spot.block
+            }
+            _ => finding.is_frame() && other.sentences.start == own.end,
+        })
     };
-    let below = audit.findings.iter().find(is_below).filter(|_| finding.is_frame())?;
-    below
+    let beside = audit.findings.iter().find(is_beside)?;
+    beside
         .old_reason()
-        .or_else(|| Some(Reason { text: below.reason.clone()?, refs: below.refs.clone() }))
+        .or_else(|| Some(Reason { text: beside.reason.clone()?, refs: beside.refs.clone() }))
 }

@@ -77,3 +77,15 @@ pub fn settle<'a>(
     retired.extend(edits.waited_in_vain());
     Settled { edits, retired, unforeseen }
 }
+
+/// Gives `findings` for which no change is to blame the reason of a row in their file that has
+/// reopened. Upstream has only cut its sentences otherwise there, so the difference is the old one.
+pub fn renew_recut<'a>(findings: &[&'a Finding], edits: &mut RowEdits<'a>) {
+    for finding in findings {
+        let in_file = findings.iter().filter(|it| it.file == finding.file);
+        if let Some(reason) = std::iter::once(finding).chain(in_file).find_map(|it| it.old_reason())
+        {
+            edits.explain(finding, &reason);
+        }
+    }
+}

@@ -122,6 +122,8 @@ impl Judge<'_> {
             {
                 region.standing = Standing::conflict(Cause::BothChanged, self.reason(&region.old));
             }
+            // Upstream may have quoted it, say. The port's words go along, with their reason.
+            region.is_blended = !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
         }
         let texts = [old.text(region.old.clone()), self.versions.new.text(new.clone())];
@@ -291,18 +293,19 @@ impl Judge<'_> {
         }
     }
 
-    /// A fence or a line of code says nothing alone, so the port has it only if it has its neighbours.
+    /// A fence or a line of code says nothing alone, so the port has it only with its neighbours.
     fn is_near(&self, port: usize, region: &Region) -> bool {
         let Versions { new, taken, .. } = self.versions;
         let Some(frame) = new.code(region.new.start) else { return true };
         let is_there = |at: &usize| {
-            taken.of(*at).is_some_and(|bond| {
-                self.versions.port.code(bond.to.start) == self.versions.port.code(port)
-            })
+            let code = |at| self.versions.port.code(at);
+            taken.of(*at).is_some_and(|bond| bond.is_plain && code(bond.to.start) == code(port))
         };
         let around =
             frame.start.max(region.new.start.saturating_sub(2))..frame.end.min(region.new.end + 2);
-        2 * around.clone().filter(is_there).count() > around.len()
+        let lines =
+            around.filter(|&at| new.sentence(at).is_some_and(|it| it.role() != Role::Label));
+        2 * lines.clone().filter(is_there).count() > lines.count()
     }
 
     /// Why the port does without the passage that a new sentence falls in: it follows a sentence
