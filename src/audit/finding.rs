@@ -6,9 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::spot::{Journey, Opening, Spot};
-use crate::formats::decisions::{
-    Key, Place, Reason, Row, Scope, conflicts_of, is_backlog, is_placeholder,
-};
+use crate::formats::decisions::{Key, Place, Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence};
 
@@ -105,6 +103,9 @@ pub struct Finding {
     /// More rows that it has or had, where its text was once cut or paired otherwise.
     #[serde(skip)]
     pub(crate) other_rows: Box<[usize]>,
+    /// The conflicts that its row waits for.
+    #[serde(skip)]
+    pub(crate) conflicts: Box<[Id]>,
     /// Where it is read, if it is about a sentence.
     #[serde(skip)]
     pub(crate) spot: Spot,
@@ -177,6 +178,7 @@ impl Finding {
             row: None,
             fit: Fit::Exact,
             other_rows: Box::default(),
+            conflicts: Box::default(),
             spot: Spot::default(),
             journey: None,
             cells: None,
@@ -235,14 +237,8 @@ impl Finding {
         }
     }
 
-    /// The conflicts that it waits for.
-    pub(crate) fn conflicts(&self) -> impl Iterator<Item = Id> {
-        let reason = self.was.as_ref().map(|was| &was.reason.text).or(self.reason.as_ref());
-        conflicts_of(reason.map_or("", |text| text))
-    }
-
     pub(crate) fn is_in_conflict(&self) -> bool {
-        self.conflicts().next().is_some()
+        !self.conflicts.is_empty()
     }
 
     /// What its row must have in common with it.

@@ -44,7 +44,7 @@ impl Finding {
         let has = |flag| self.flags.contains(&flag);
         match self.kind {
             Kind::UpstreamModified => Urgency::UpstreamModified,
-            _ if self.conflicts().next().is_some() => Urgency::Conflict,
+            _ if self.is_in_conflict() => Urgency::Conflict,
             _ if has(Flag::Negation) || has(Flag::Obligation) => Urgency::Reversal,
             _ if has(Flag::Number) => Urgency::Number,
             Kind::Stale => Urgency::Stale,

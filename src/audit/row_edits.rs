@@ -12,7 +12,7 @@ use super::private;
 use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::formats::conflicts::Conflict;
-use crate::formats::decisions::{Decisions, Reason, Row, Scope, conflicts_of};
+use crate::formats::decisions::{Decisions, Reason, Row, Scope};
 use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
@@ -37,6 +37,8 @@ pub struct EditedRows {
     pub added: usize,
     pub removed: usize,
     pub updated: usize,
+    /// The conflicts that its rows wait for.
+    pub conflicts: HashSet<Id>,
 }
 
 impl<'a> RowEdits<'a> {
@@ -255,8 +257,11 @@ impl<'a> RowEdits<'a> {
         let (added, removed) =
             (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
         let changes = !self.added.is_empty() || !self.removed.is_empty();
+        let kept = self.ground.rows().iter().enumerate().filter(|it| !self.removed.contains(&it.0));
+        let conflicts =
+            kept.map(|it| it.1).chain(&self.added).flat_map(|row| row.reason.conflicts()).collect();
         let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
-        Ok(EditedRows { text, added, removed, updated: self.updated })
+        Ok(EditedRows { text, added, removed, updated: self.updated, conflicts })
     }
 
     /// Fails if a new row would quote a file that the user has not given to git.
@@ -279,15 +284,8 @@ impl EditedRows {
     }
 
     /// Those of `conflicts` that a row still waits for.
-    pub fn still_naming(
-        &self,
-        snapshot: &Snapshot,
-        conflicts: impl Iterator<Item = Conflict>,
-    ) -> Vec<Conflict> {
-        let text = self.text.as_deref().unwrap_or(snapshot.decisions.text());
-        let cells = text.split(['\t', ',', ';', '"', '\r', '\n']);
-        let waiting: HashSet<_> = cells.flat_map(conflicts_of).collect();
-        conflicts.filter(|conflict| waiting.contains(&conflict.id)).collect()
+    pub fn still_naming(conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
+        conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
     }
 
     pub fn add_to(&mut self, plan: &mut Plan, Snapshot { config, decisions, .. }: &Snapshot) {

@@ -109,15 +109,14 @@ impl Sync<'_> {
             }
             let rows = edits.finish()?;
             let new = self.new_conflicts(&changes, &snapshot)?;
-            let conflicts =
-                rows.still_naming(&snapshot, with_earlier(new, earlier, &writes).into_iter());
+            let conflicts = rows.still_naming(with_earlier(new, earlier, &writes).into_iter());
             return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
         }
     }
 
     /// The open conflicts that stay as they are, and those whose upstream has changed again.
     fn earlier_conflicts(&self) -> Result<(Vec<Conflict>, Vec<&Conflict>)> {
-        let waiting: HashSet<_> = self.audit.findings.iter().flat_map(Finding::conflicts).collect();
+        let waiting: HashSet<_> = self.audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let (mut kept, mut reopened) = (Vec::new(), Vec::new());
         for conflict in self.stored.iter().filter(|it| waiting.contains(&it.id)) {
             let files = |snapshot: &Snapshot| {

@@ -24,7 +24,7 @@ fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<
             ("Remove the dead renames", view.command("accept --prune"))
         }
         Kind::Stale => ("Remove the stale rows", view.command("accept --prune")),
-        _ if let Some(id) = finding.conflicts().next()
+        _ if let Some(id) = finding.conflicts.first()
             && finding.was.is_none() =>
         {
             let keep = finding.old_reason().map(|_| {
@@ -37,7 +37,7 @@ fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<
             .chain(keep)
             .collect();
         }
-        _ if finding.was.is_some() && finding.conflicts().next().is_none() => {
+        _ if finding.was.is_some() && !finding.is_in_conflict() => {
             ("Where the old reason still holds", view.command("accept --renew"))
         }
         _ if finding.old_reason().is_some() => (
@@ -69,7 +69,7 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
                         it.kind,
                         it.was.is_some(),
                         it.refs.is_some(),
-                        it.conflicts().count(),
+                        it.conflicts.len(),
                         &*it.file == CONFIG,
                     )
                 };

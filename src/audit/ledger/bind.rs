@@ -42,6 +42,7 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
     let mut refs = Checker::new(snapshot);
     for finding in findings.iter_mut().filter(|finding| finding.kind.is_explicable()) {
         settle(finding, ground, &mut refs);
+        finding.conflicts = finding.rows().flat_map(|row| rows[row].reason.conflicts()).collect();
     }
     // Where modes are not compared, a row about one has not stopped being true.
     let has_modes =
@@ -49,7 +50,7 @@ pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>
     let is_stale = |&(index, row): &(usize, &Row)| {
         // The row of a conflict that was settled by hand has done its work.
         !used[index]
-            && row.reason.conflicts().next().is_none()
+            && !row.reason.is_in_conflict()
             && (has_modes || row.cells()[0] != Kind::FileMode.name())
     };
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
@@ -245,9 +246,10 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
             let kept = kept.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
             (
                 Status::Unexplained,
-                Some(match row.reason.conflicts().next() {
-                    Some(_) => format!("a sync left it in conflict{kept}"),
-                    None => format!("it has no reason yet{kept}"),
+                Some(if row.reason.is_in_conflict() {
+                    format!("a sync left it in conflict{kept}")
+                } else {
+                    format!("it has no reason yet{kept}")
                 }),
             )
         }

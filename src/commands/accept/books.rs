@@ -86,8 +86,7 @@ impl Books {
         let (reasons, mut rows, mut texts) =
             (Vec::from_iter(reasons), edits.finish()?, self.texts());
         texts.config = edit::with_values(&texts.config, ["rename", "reason"], &reasons)?;
-        texts.conflicts =
-            conflicts.text_with(rows.still_naming(snapshot, conflicts.all.iter().cloned()));
+        texts.conflicts = conflicts.text_with(rows.still_naming(conflicts.all.iter().cloned()));
         if let Some(text) = rows.text.take() {
             texts.decisions = text;
             texts.attributes = git_rules::with_union(texts.attributes, &snapshot.config.decisions);

@@ -80,7 +80,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(open, (&next, &after), &settled, request, &warnings)?;
     let others = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
-    let left = rows.still_naming(&next, others.map(|it| it.stored.clone()));
+    let left = rows.still_naming(others.map(|it| it.stored.clone()));
     let resolved =
         Resolved { settled: chosen.len(), brought: brought.len(), open: left.len(), warnings };
     rows.add_to(&mut plan, &next);

@@ -20,7 +20,8 @@ pub fn rows(
 ) -> Result<EditedRows> {
     let before = &open.audit;
     let mut edits = RowEdits::new(next, after);
-    let is_settled = |finding: &&Finding| finding.conflicts().any(|id| settled.contains(&id));
+    let is_settled =
+        |finding: &&Finding| finding.conflicts.iter().copied().any(|id| settled.contains(&id));
     let old_reason = before.findings.iter().filter(is_settled).find_map(Finding::old_reason);
     let still_open = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let open_ids: HashSet<_> = still_open.clone().map(|it| it.id).collect();
@@ -44,7 +45,8 @@ pub fn rows(
     for finding in
         left.into_iter().filter(|it| !request.always && !(needs_a_look(it) && !is_settled(it)))
     {
-        let mut waiting = Vec::from_iter(finding.conflicts().filter(|id| open_ids.contains(id)));
+        let mut waiting =
+            Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));
         let given = request.reason.cloned();
         let own = finding.old_reason();
         // A row nearby that the answer has disturbed keeps its reason.

@@ -26,7 +26,7 @@ impl Waiting {
         snapshot.config.lint.links = true;
         let (audit, habits) = Habits::audit(&snapshot)?;
         let stored = workspace.conflicts(&audit)?;
-        let waiting: HashSet<_> = audit.findings.iter().flat_map(Finding::conflicts).collect();
+        let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
         Ok(Self { snapshot, audit, habits, stored, conflicts })
@@ -43,7 +43,7 @@ impl Waiting {
             it.row.is_some()
                 && is_placeholder(it.reason.as_deref().unwrap_or_default())
                 && it.is_open()
-                && !it.conflicts().any(|id| known.contains(&id))
+                && !it.conflicts.iter().copied().any(|id| known.contains(&id))
         };
         self.audit.findings.iter().filter(waits).count()
     }
@@ -63,8 +63,11 @@ impl Waiting {
 
     /// The reason that the port had for differing where `conflict` is.
     pub fn old_reason(&self, conflict: &OpenConflict) -> Option<Reason> {
-        let findings =
-            self.audit.findings.iter().filter(|it| it.conflicts().any(|id| id == conflict.id));
+        let findings = self
+            .audit
+            .findings
+            .iter()
+            .filter(|it| it.conflicts.iter().copied().any(|id| id == conflict.id));
         findings.filter_map(Finding::old_reason).next()
     }
 

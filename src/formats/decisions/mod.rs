@@ -13,5 +13,5 @@ mod write;
 pub use file::Decisions;
 pub use place::Clause;
 pub(crate) use place::Place;
-pub use reason::{Reason, Ref, conflicts_of, is_backlog, is_placeholder};
+pub use reason::{Reason, Ref, is_backlog, is_placeholder};
 pub use row::{Key, Row, Scope, Waiver};

@@ -57,7 +57,7 @@ impl Reason {
 
     /// The conflicts that it waits for.
     pub fn conflicts(&self) -> impl Iterator<Item = Id> {
-        conflicts_of(&self.text)
+        self.text.strip_prefix(CONFLICT).unwrap_or_default().split(' ').filter_map(Id::parse)
     }
 
     pub fn is_in_conflict(&self) -> bool {
@@ -112,8 +112,7 @@ impl Reason {
         let is_marker = is_placeholder(&self.text) || is_backlog(&self.text);
         is_marker
             && self.refs.is_none()
-            && (self.conflicts().next().is_some()
-                || !first_word(&self.text).1.contains(char::is_alphanumeric))
+            && (self.is_in_conflict() || !first_word(&self.text).1.contains(char::is_alphanumeric))
     }
 
     /// The refs that must resolve.
@@ -181,11 +180,6 @@ impl<'a> Ref<'a> {
             Self::Lines(file, ..) | Self::Cell(file, _) => file,
         }
     }
-}
-
-/// The conflicts that a row with this text for its reason waits for.
-pub fn conflicts_of(reason: &str) -> impl Iterator<Item = Id> {
-    reason.strip_prefix(CONFLICT).unwrap_or_default().split(' ').filter_map(Id::parse)
 }
 
 fn first_word(reason: &str) -> (&str, &str) {

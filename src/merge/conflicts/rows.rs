@@ -61,7 +61,7 @@ pub fn settle<'a>(
     }
     for (finding, mut ids, reason) in waiting.into_values() {
         // It may wait for conflicts of earlier syncs too.
-        ids.extend(finding.conflicts());
+        ids.extend(finding.conflicts.iter().copied());
         edits.explain(finding, &Reason::of_conflicts(&ids).keeping(&reason));
     }
     for (change, left) in changes.iter().zip(&left).filter(|it| it.0.state == State::Skipped) {
