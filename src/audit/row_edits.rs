@@ -284,7 +284,7 @@ impl EditedRows {
     }
 
     /// Those of `conflicts` that a row still waits for.
-    pub fn still_naming(conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
+    pub fn still_naming(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
         conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
     }
 

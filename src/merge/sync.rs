@@ -13,7 +13,7 @@ use super::files::history::Skip;
 use super::renames::renamer::Habits;
 use super::writes::{Write, write_into};
 use crate::align::{Aligner, FilePair};
-use crate::audit::{Audit, EditedRows, Finding, Snapshot};
+use crate::audit::{Audit, EditedRows, Snapshot};
 use crate::formats::config::Maps;
 use crate::formats::conflicts::{Base, Conflict, reverted};
 use crate::formats::decisions::Row;
