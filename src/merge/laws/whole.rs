@@ -73,6 +73,9 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     else {
         return false;
     };
+    if std::ptr::eq(new.document, port.document) {
+        return false;
+    }
     // One sentence may stand for several on the other side.
     let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
         document

@@ -8,9 +8,8 @@ use foldhash::HashSet;
 
 use super::renamer::{Habits, Precedent, Renamer};
 use crate::align::{Alignment, FilePair, Instance, Renames};
-use crate::audit::compare::Differences;
 use crate::audit::{Audit, Snapshot};
-use crate::formats::config::Rename;
+use crate::merge::laws::{self, Sources};
 use crate::merge::markdown::bonds::Bonds;
 use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::words::Tokens;
@@ -145,7 +144,7 @@ fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'
         })
 }
 
-/// Takes out of `edits` those after which the file would not read as itself with renames.
+/// Takes out of `edits` those after which the file would break a law.
 fn refused(
     edits: &mut Vec<Replacement>,
     source: &str,
@@ -154,19 +153,13 @@ fn refused(
     loader: &Loader,
 ) -> Vec<Replacement> {
     let pair = FilePair::of(before, before);
+    // To the checker, a fix is a sync in which nobody has changed anything.
+    let unchanged = &Alignment::of(&pair, [before, before], &[]);
+    let sources = Sources { released: unchanged, ported: unchanged, renames };
     let is_sound = |edits: &[Replacement]| {
-        let after = File::new(&before.path, spliced(source, edits.iter().cloned()))
-            .and_then(|it| loader.load(&it));
-        after.is_ok_and(|after| {
-            let rules = Vec::from_iter(
-                renames.rules().map(|(_, rule)| Rename { files: Vec::new(), ..rule.clone() }),
-            );
-            let alignment = Alignment::of(&pair, [before, &after], &rules);
-            Differences::of(&alignment, &rules, false)
-                .findings
-                .iter()
-                .all(|it| it.kind.is_about_file())
-        })
+        let after = File::new(&before.path, spliced(source, edits.iter().cloned()));
+        let after = after.and_then(|it| loader.load_like(&it, Some(before)));
+        after.is_ok_and(|after| laws::check(&sources, &after, &(0..0)).is_empty())
     };
     let (mut refused, mut sound) = (Vec::new(), 0);
     while !edits.is_empty() && !is_sound(edits) {
