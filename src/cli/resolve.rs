@@ -9,6 +9,7 @@ use crate::formats::decisions::Reason;
 use crate::merge::Answer;
 use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
+use crate::store::Workspace;
 
 /// Settle the conflicts that a sync left
 #[derive(clap::Args)]
@@ -56,7 +57,7 @@ impl ResolveFlags {
             _ if self.format.is_none() && can_ask() => {
                 return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
             }
-            _ => return self.list(&Waiting::load(&workspace)?, console),
+            _ => return self.list(&workspace, console),
         };
         if self.always && (answer != Answer::Port || self.targets.iter().any(|it| it.id.is_some()))
         {
@@ -84,7 +85,8 @@ impl ResolveFlags {
         Ok(Outcome::Passed)
     }
 
-    fn list(&self, open: &Waiting, console: &Console) -> Result<Outcome> {
+    fn list(&self, workspace: &Workspace, console: &Console) -> Result<Outcome> {
+        let open = &Waiting::load(workspace)?;
         let named = open.named(&self.targets);
         if self.format == Some(ListFormat::Json) {
             return console.emit(conflicts::json(&named)).map(|()| Outcome::Passed);
@@ -97,6 +99,9 @@ impl ResolveFlags {
                 counted(count, "finding") + if count == 1 { " has" } else { " have" }
             ))?;
         }
+        open.kept_before(workspace)?
+            .into_iter()
+            .try_for_each(|path| console.tell(&resolving::always(path)))?;
         if let Some(first) = named.first() {
             console.tell(&format!("To settle one: pstack-parity resolve {} --take upstream, --take port or --text FILE\n", first.id))?;
         }

@@ -9,7 +9,7 @@ use crate::merge::{Answer, OpenConflict};
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
 use crate::report::conflicts;
-use crate::report::terminal::{FAINT, painted};
+use crate::report::terminal::{FAINT, painted, shell_word};
 use crate::store::{Workspace, edited};
 
 /// In the editor, what stands above this line is only there to be read.
@@ -29,6 +29,14 @@ pub fn left(open: usize) -> String {
         1 => "1 conflict is open.\n".to_owned(),
         _ => format!("{} are open.\n", counted(open, "conflict")),
     }
+}
+
+/// The offer for a path at which the port's side was kept before.
+pub fn always(path: &str) -> String {
+    let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
+    show(&format!("You kept {path} before. To never be asked about it again: {command}"))
+        .into_owned()
+        + "\n"
 }
 
 pub fn run(
@@ -51,6 +59,9 @@ pub fn run(
             "\n{count}  {}",
             conflicts::in_context(conflict, &open.text(&conflict.file)?)
         ))?;
+        if open.kept_before(workspace)?.contains(&*conflict.file) {
+            console.print(&always(&conflict.file))?;
+        }
         match ask(conflict, !history.is_empty(), console)? {
             Choice::Settle(answer) => {
                 let is_asked = answer != Answer::Upstream && reason.is_none();

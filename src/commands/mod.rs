@@ -6,6 +6,7 @@ pub mod init;
 pub mod pin;
 pub mod report;
 pub mod resolve;
+mod saved_audits;
 pub mod score;
 pub mod suggest;
 pub mod sync;

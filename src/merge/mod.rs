@@ -30,7 +30,7 @@ pub use conflicts::{Answer, Answered, OpenConflict, Resolver, Warning};
 pub use files::context::Context;
 pub use files::history::Skip;
 pub use files::neighbours::is_free;
-pub use release::{Release, Upgrade};
+pub use release::{Gate, Release, Upgrade};
 pub use renames::fix::{Fix, fixes};
 pub use renames::renamer::Habits;
 pub use sync::{Merged, Sync, released};

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::change::{Change, State};
 use crate::audit::{Finding, Snapshot};
-use crate::formats::config::Rename;
+use crate::formats::config::{Exclude, Rename};
 use crate::formats::decisions::Row;
 use crate::formats::lock::Pin;
 use crate::model::{Commit, Digest, Result, path};
@@ -33,6 +33,22 @@ pub struct Upgrade {
     pub retired: Vec<Row>,
     /// The renames of words that upstream no longer has, which go too.
     pub retired_renames: Vec<Rename>,
+    /// The rules that keep files out.
+    #[serde(skip)]
+    pub exclusions: Vec<Exclude>,
+    /// The arguments that decide its result, besides `--to` and `--name`.
+    #[serde(skip)]
+    pub flags: Vec<String>,
+    /// What `score` says once it is applied.
+    #[serde(skip)]
+    pub gate: Option<Gate>,
+}
+
+/// The result of `score`.
+#[derive(Debug, Clone, Copy)]
+pub struct Gate {
+    pub unexplained: usize,
+    pub is_green: bool,
 }
 
 /// One state of an upstream.

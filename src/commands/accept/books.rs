@@ -1,12 +1,14 @@
 //! The files that `accept` writes, before and after it.
 
 use crate::audit::{Audit, Detail, EditedRows, Finding, RowEdits, Snapshot};
+use crate::commands::saved_audits::SavedAudits;
 use crate::formats::config::edit;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::decisions::Reason;
 use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, CONFLICTS};
 use crate::model::{Kind, Plan, Result};
+use crate::report::sync::answers::Closing;
 use crate::store::Workspace;
 
 /// A workspace that has been read and audited, to give reasons in.
@@ -14,6 +16,7 @@ pub struct Books {
     pub snapshot: Snapshot,
     pub audit: Audit,
     conflicts: Conflicts,
+    audits: SavedAudits,
     attributes: Option<String>,
 }
 
@@ -23,6 +26,7 @@ pub struct Texts {
     pub config: String,
     pub decisions: String,
     conflicts: Option<String>,
+    audits: SavedAudits,
     attributes: Option<String>,
 }
 
@@ -46,7 +50,8 @@ impl Books {
         let audit = Audit::with(&snapshot, Detail::Places)?;
         let conflicts = workspace.conflicts(&audit)?;
         let attributes = workspace.text(ATTRIBUTES)?;
-        Ok(Self { audit, snapshot, conflicts, attributes })
+        let audits = SavedAudits::of(&conflicts.all, workspace)?;
+        Ok(Self { audit, audits, snapshot, conflicts, attributes })
     }
 
     /// The files as they were read.
@@ -55,6 +60,7 @@ impl Books {
             config: self.snapshot.config.text.clone(),
             decisions: self.snapshot.decisions.text().to_owned(),
             conflicts: self.conflicts.text().map(str::to_owned),
+            audits: self.audits.clone(),
             attributes: self.attributes.clone(),
         }
     }
@@ -87,6 +93,8 @@ impl Books {
             (Vec::from_iter(reasons), edits.finish()?, self.texts());
         texts.config = edit::with_values(&texts.config, ["rename", "reason"], &reasons)?;
         texts.conflicts = conflicts.text_with(rows.still_naming(conflicts.all.iter().cloned()));
+        let closed = conflicts.all.iter().filter(|it| !rows.conflicts.contains(&it.id));
+        texts.audits = self.audits.noting(closed.map(|it| (it, Closing::Otherwise)), None);
         if let Some(text) = rows.text.take() {
             texts.decisions = text;
             texts.attributes = git_rules::with_union(texts.attributes, &snapshot.config.decisions);
@@ -100,6 +108,7 @@ impl Books {
         let mut plan = Plan::default();
         plan.update(CONFIG, Some(&from.config), to.config);
         plan.replace(CONFLICTS, from.conflicts.as_deref(), to.conflicts);
+        from.audits.replace(to.audits, &mut plan);
         plan.replace(ATTRIBUTES, from.attributes.as_deref(), to.attributes);
         plan.update(&self.snapshot.config.decisions, Some(&from.decisions), to.decisions);
         plan

@@ -12,9 +12,11 @@ pub use self::request::ResolveRequest;
 use self::rows::rows;
 pub use self::waiting::Waiting;
 use self::waiting::names;
+use super::saved_audits;
 use crate::audit::ledger::refs;
 use crate::merge::{self, Answer, Answered, Context, Warning, Write, check_free};
 use crate::model::{Error, Kind, Plan, Result};
+use crate::report::sync::answers::Closing;
 
 /// What `resolve` will do.
 pub struct Resolved {
@@ -83,6 +85,15 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let left = rows.still_naming(others.map(|it| it.stored.clone()));
     let resolved =
         Resolved { settled: chosen.len(), brought: brought.len(), open: left.len(), warnings };
+    let gate = saved_audits::gate(&next, &after, &rows, |it| {
+        it.kind == Kind::BrokenLink && !open.checks_links
+    })?;
+    let left_ids: HashSet<_> = left.iter().map(|conflict| conflict.id).collect();
+    let closed = open.stored.all.iter().filter(|it| !left_ids.contains(&it.id)).map(|it| {
+        let answer = Closing::Answer(&request.answer, request.reason);
+        (it, if settled.contains(&it.id) { answer } else { Closing::Otherwise })
+    });
+    open.audits.replace(open.audits.noting(closed, Some(gate)), &mut plan);
     rows.add_to(&mut plan, &next);
     open.stored.replace(left, &mut plan);
     Ok((resolved, plan))

@@ -1,12 +1,18 @@
 //! The conflicts that wait for an answer.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use crate::audit::{Audit, Finding, Snapshot, Target};
+use crate::commands::saved_audits::SavedAudits;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::decisions::{Reason, is_placeholder};
+use crate::formats::paths::EVIDENCE;
 use crate::merge::{Habits, OpenConflict, Resolver, text_of};
 use crate::model::{File, Result};
+use crate::report::evidence::is_sync_audit;
+use crate::report::sync::answers::has_kept;
 use crate::store::Workspace;
 
 /// The conflicts of a workspace, as they stand.
@@ -15,6 +21,9 @@ pub struct Waiting {
     pub(super) audit: Audit,
     pub(super) habits: Habits,
     pub(super) stored: Conflicts,
+    pub(super) audits: SavedAudits,
+    /// Whether the config has the lint of links on.
+    pub(super) checks_links: bool,
     /// Those that still wait, at the lines that they are on now.
     pub conflicts: Vec<OpenConflict>,
 }
@@ -23,13 +32,14 @@ impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let mut snapshot = workspace.load_to_write()?;
         // An answer is told of each link that it breaks, whether or not the gate would mind.
-        snapshot.config.lint.links = true;
+        let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
         let (audit, habits) = Habits::audit(&snapshot)?;
         let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
-        Ok(Self { snapshot, audit, habits, stored, conflicts })
+        let audits = SavedAudits::of(&stored.all, workspace)?;
+        Ok(Self { snapshot, audit, habits, stored, audits, checks_links, conflicts })
     }
 
     pub(super) fn resolver(&self) -> Resolver<'_> {
@@ -46,6 +56,20 @@ impl Waiting {
                 && !it.conflicts.iter().copied().any(|id| known.contains(&id))
         };
         self.audit.findings.iter().filter(waits).count()
+    }
+
+    /// The paths of the open conflicts at which an earlier answer has kept the port's side.
+    pub fn kept_before(&self, workspace: &Workspace) -> Result<BTreeSet<&str>> {
+        let mut kept = BTreeSet::new();
+        let files = BTreeSet::from_iter(self.conflicts.iter().map(|it| &*it.stored.file));
+        let is_earlier = |path: &&String| {
+            is_sync_audit(path) && self.conflicts.iter().all(|it| it.audit.as_ref() != Some(path))
+        };
+        for path in workspace.paths_in(EVIDENCE)?.iter().filter(is_earlier) {
+            let audit = workspace.text(path)?.unwrap_or_default();
+            kept.extend(files.iter().filter(|file| has_kept(&audit, file)));
+        }
+        Ok(kept)
     }
 
     /// The text of a port file with LF line ends; empty if it has none.

@@ -7,6 +7,7 @@ mod source;
 pub use self::request::SyncRequest;
 use super::init::preset;
 use super::pin;
+use super::saved_audits::{self, SavedAudits};
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
@@ -14,7 +15,7 @@ use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
 use crate::merge::{Habits, Merged, Release, Skip, Sync, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
-use crate::report;
+use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
 
 /// What a sync found.
@@ -91,7 +92,18 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let has_died = |rule: &usize| after.renames[*rule].is_dead && !before.renames[*rule].is_dead;
     let dead = Vec::from_iter((0..after.renames.len()).filter(has_died));
 
+    let will_be_gone = |it: &Finding| match it.kind {
+        Kind::BrokenLink => !checks_links,
+        Kind::Stale => {
+            dead.iter().any(|&rule| next.config.rename[rule].to_string() == it.texts()[1])
+        }
+        _ => false,
+    };
+    let gate = request.applies.then(|| saved_audits::gate(&next, &after, &rows, will_be_gone));
     let upgrade = Upgrade {
+        exclusions: next.config.exclude.clone(),
+        flags: request.flags(),
+        gate: gate.transpose()?,
         name: name.to_owned(),
         origin: new_pin.public_origin().map(str::to_owned),
         from: Release::new(old_pin.as_ref(), &snapshot, folder)?,
@@ -127,6 +139,10 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
             .filter(|it| ids.contains(&it.id))
             .for_each(|it| it.audit = Some(path.clone()));
     }
+    let audits = SavedAudits::of(&stored.all, workspace)?;
+    let kept = foldhash::HashSet::from_iter(open.iter().map(|it| (it.id, &it.audit)));
+    let closed = stored.all.iter().filter(|it| !kept.contains(&(it.id, &it.audit)));
+    audits.replace(audits.noting(closed.map(|it| (it, Closing::LaterSync)), None), &mut plan);
     stored.replace(open, &mut plan);
     Ok((synced, plan))
 }

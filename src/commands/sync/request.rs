@@ -22,3 +22,17 @@ pub struct SyncRequest<'a> {
     /// Whether to plan `--apply`, or only to look.
     pub applies: bool,
 }
+
+impl SyncRequest<'_> {
+    /// The arguments that decide the result, besides `--to` and `--name`.
+    pub fn flags(&self) -> Vec<String> {
+        let subdir = self.subdir.into_iter().flat_map(|it| ["--subdir", it]).map(str::to_owned);
+        let skip = self.skip.into_iter().flat_map(|(targets, reason)| {
+            let targets = targets.iter().map(Target::to_string);
+            std::iter::once("--skip".to_owned())
+                .chain(targets)
+                .chain([format!("--reason={}", reason.text)])
+        });
+        subdir.chain(self.force.then(|| "--force".to_owned())).chain(skip).collect()
+    }
+}

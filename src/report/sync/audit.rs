@@ -5,13 +5,17 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
+use super::answers::{OPEN, gate_line};
 use super::wording::{counts, range, sides};
 use crate::audit::Finding;
 use crate::merge::{Change, State, Upgrade};
+use crate::model::path::Glob;
+use crate::model::visible::show;
 use crate::model::{Commit, counted, number};
 use crate::report::escape::{cell, escaped, marked_up};
 use crate::report::forge::Forge;
 use crate::report::passage::notes;
+use crate::report::terminal::{clipped, shell_word};
 use crate::report::view::CAVEAT;
 
 /// A job summary holds 1 MiB. This leaves room for what else a job writes there.
@@ -20,16 +24,31 @@ pub const JOB_SUMMARY: usize = 900_000;
 /// A row of the commits gives at most this many reasons.
 const REASONS_SHOWN: usize = 3;
 
-/// The range, a row for each commit, each file's changes, and what was left out or retired.
+/// Of the changes that are skipped in one file for one reason, so many are quoted.
+const SKIPPED_SHOWN: usize = 3;
+
+/// A quoted text is cut to this many characters.
+const LONGEST_TEXT: usize = 300;
+
+/// The range, a row for each commit, each decision, and what was left out or retired.
 /// It is cut short where it would pass `budget` bytes.
 pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
     let mut text = format!("# Port audit: {}\n\n", escaped(&range(sync)));
     text.extend(sync.origin.iter().map(|origin| format!("Upstream is {}. ", escaped(origin))));
     let _ = writeln!(text, "{}.", counts(sync));
-    let files = sync.changes.chunk_by(|a, b| a.file == b.file).map(file_section);
-    let sections =
-        [commits(sync), releases(sync, applied), lints(sync), left_out(sync), retired(sync)];
-    for section in sections.into_iter().chain(files) {
+    text.extend(sync.gate.map(|gate| format!("\n{}\n", gate_line(gate))));
+    let sections = [
+        commits(sync),
+        releases(sync, applied),
+        conflicts(sync),
+        lints(sync),
+        skipped(sync),
+        by_word(sync),
+        left_out(sync),
+        retired(sync),
+        files(sync),
+    ];
+    for section in sections {
         if text.len() + section.len() > budget {
             let room = section.floor_char_boundary(budget.saturating_sub(text.len()));
             text += &section[..section[..room].rfind('\n').map_or(0, |newline| newline + 1)];
@@ -44,9 +63,9 @@ pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
 /// A row for each pull request, and for each commit that came without one.
 fn commits(sync: &Upgrade) -> String {
     let mut by_commit = HashMap::<_, Vec<_>>::default();
-    sync.changes
-        .iter()
-        .for_each(|change| by_commit.entry(change.commit.as_deref()).or_default().push(change));
+    for change in &sync.changes {
+        change.authors.iter().for_each(|commit| by_commit.entry(commit).or_default().push(change));
+    }
     let mut rows = Vec::<(&Commit, Vec<&Change>)>::new();
     let mut of_request = HashMap::default();
     for commit in &sync.commits {
@@ -54,7 +73,11 @@ fn commits(sync: &Upgrade) -> String {
             .pull_request
             .map_or(rows.len(), |number| *of_request.entry(number).or_insert(rows.len()));
         rows.extend((nth == rows.len()).then(|| (commit, Vec::new())));
-        rows[nth].1.extend(by_commit.get(&Some(&*commit.id)).into_iter().flatten());
+        rows[nth].1.extend(by_commit.get(&commit.id).into_iter().flatten());
+    }
+    for (_, changes) in &mut rows {
+        changes.sort_by_key(|change| change.id);
+        changes.dedup_by_key(|change| change.id);
     }
     let forge = sync.origin.as_deref().and_then(Forge::of);
     let row = |(commit, changes): (&Commit, Vec<&Change>)| {
@@ -114,7 +137,9 @@ fn releases(sync: &Upgrade, applied: bool) -> String {
     };
     format!(
         "{text}\nA `ready` change {ready}. A `taken` one was there already. A `skipped` one was declined, for the reason \
-         given. A `conflict` touches text that the port changed too, and waits for a person.\n"
+         given. A `conflict` touches text that the port changed too, and waits for a person.\n\n\
+         To make this sync again, from the commit before it:\n\n{}",
+        command(sync)
     )
 }
 
@@ -137,21 +162,81 @@ fn lints(sync: &Upgrade) -> String {
     section("Lints that fail afterwards", sync.lints.iter().map(line))
 }
 
-fn left_out(sync: &Upgrade) -> String {
-    let mut reasons = BTreeMap::<_, usize>::new();
-    for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {
-        *reasons.entry(change.reason.as_deref().unwrap_or_default()).or_default() += 1;
-    }
-    let skipped = reasons.iter().map(|(reason, &count)| {
-        format!("- {} skipped: {}\n", counted(count, "change"), escaped(reason))
+/// The command as a block of code. A folder's path may be private, so it is left to the reader.
+fn command(sync: &Upgrade) -> String {
+    let to = sync.to.commit.as_deref().unwrap_or("DIR");
+    let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_word(it))));
+    format!(
+        "    pstack-parity sync --to {to} --name {}{} --apply\n",
+        shell_word(&sync.name),
+        show(&flags)
+    )
+}
+
+/// A section that is one table, unless it has no rows.
+fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut rows = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).peekable();
+    let header = rows
+        .peek()
+        .map(|_| format!("| {} |\n{}|\n", columns.join(" | "), "|---".repeat(columns.len())));
+    section(title, header.into_iter().chain(rows))
+}
+
+/// What upstream did, and what the port has if that is in the way.
+fn what(change: &Change) -> String {
+    let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
+    let port = clipped(change.texts()[2], LONGEST_TEXT);
+    let has_own = (change.state == State::Conflict || change.is_blended) && !port.is_empty();
+    let own = has_own.then(|| format!("<br>*The port:* {}", cell(&port)));
+    format!("{} {}{}", change.kind, marked_up(&old, &new), own.unwrap_or_default())
+}
+
+fn why(change: &Change) -> String {
+    let all = [change.note.as_deref(), change.reason.as_deref(), change.refs.as_deref()];
+    Vec::from_iter(all.into_iter().flatten().map(cell)).join("<br>")
+}
+
+fn conflicts(sync: &Upgrade) -> String {
+    let rows = sync.changes.iter().filter(|it| it.state == State::Conflict).map(|change| {
+        vec![
+            format!("`{}`", change.id),
+            cell(&change.file),
+            what(change),
+            why(change),
+            OPEN.to_owned(),
+        ]
     });
-    let conflicts = Some(sync.count(State::Conflict)).filter(|&count| count > 0);
-    let conflicts = conflicts.map(|count| {
-        format!("- {}, where the port's text is as it was.\n", counted(count, "conflict"))
+    table("Conflicts", &["Id", "File", "Change", "Reason", "Answer"], rows)
+}
+
+/// A row for each file and reason.
+fn skipped(sync: &Upgrade) -> String {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {
+        groups.entry((&change.file, why(change))).or_default().push(change);
+    }
+    let rows = groups.into_iter().map(|((file, why), all)| {
+        let more = (all.len() > SKIPPED_SHOWN)
+            .then(|| format!("and {} more", number(all.len() - SKIPPED_SHOWN)));
+        let shown = all.into_iter().take(SKIPPED_SHOWN).map(what).chain(more);
+        vec![cell(file), Vec::from_iter(shown).join("<br>"), why]
+    });
+    table("Skipped", &["File", "Changes", "Reason"], rows)
+}
+
+fn by_word(sync: &Upgrade) -> String {
+    let rows =
+        sync.changes.iter().filter(|it| it.is_blended).map(|it| vec![cell(&it.file), what(it)]);
+    table("Merged with the port's own words", &["File", "Change"], rows)
+}
+
+fn left_out(sync: &Upgrade) -> String {
+    let exclusions = sync.exclusions.iter().map(|rule| {
+        format!("- Excluded, {}: {}\n", escaped(&Glob::list(&rule.files)), escaped(&rule.reason))
     });
     let submodules =
         sync.submodules.iter().map(|path| format!("- The submodule {}.\n", escaped(path)));
-    section("Left out", skipped.chain(conflicts).chain(submodules))
+    section("Left out", exclusions.chain(submodules))
 }
 
 fn retired(sync: &Upgrade) -> String {
@@ -169,29 +254,11 @@ fn retired(sync: &Upgrade) -> String {
     section("Reasons that are no longer needed", lines.chain(renames))
 }
 
-fn file_section(changes: &[Change]) -> String {
-    let rows = changes.iter().map(|change| {
-        let ([old, new], port) = (sides(change), change.texts()[2]);
-        let has_own = change.state == State::Conflict || change.is_blended;
-        let own = (has_own && !port.is_empty()).then(|| format!("<br>*The port:* {}", cell(port)));
-        let why = change
-            .note
-            .as_deref()
-            .into_iter()
-            .chain(change.reason.as_deref())
-            .chain(change.refs.as_deref());
-        let (what, why) =
-            (marked_up(old, new) + &own.unwrap_or_default(), Vec::from_iter(why.map(escaped)));
-        let commit =
-            change.commit.as_ref().map(|commit| format!(" in `{commit:.7}`")).unwrap_or_default();
-        format!(
-            "| {} | {} `{}`{commit} | {what} | {} |\n",
-            change.state,
-            change.kind,
-            change.id,
-            why.join("<br>")
-        )
+fn files(sync: &Upgrade) -> String {
+    let rows = sync.changes.chunk_by(|a, b| a.file == b.file).map(|changes| {
+        let changes = Vec::from_iter(changes);
+        let whole = changes.iter().filter(|it| it.texts() == [""; 3]).map(|it| it.kind.name());
+        vec![cell(&changes[0].file), verdict(&changes), Vec::from_iter(whole).join(", ")]
     });
-    let header = "| State | Change | What | Reason |\n|---|---|---|---|\n".to_owned();
-    section(&escaped(&changes[0].file), std::iter::once(header).chain(rows))
+    table("Files", &["File", "Changes", "As a whole"], rows)
 }

@@ -1,5 +1,6 @@
 //! `sync`: for a terminal, as JSON, as a patch, and as a port audit to publish.
 
+pub mod answers;
 mod audit;
 mod changes;
 mod patch;

@@ -1,0 +1,77 @@
+//! The saved audits of the syncs that have open conflicts.
+
+use std::collections::BTreeMap;
+
+use crate::audit::{Audit, EditedRows, Failure, Finding, Snapshot};
+use crate::formats::conflicts::Conflict;
+use crate::merge::Gate;
+use crate::model::{Plan, Result};
+use crate::report::evidence::is_sync_audit;
+use crate::report::sync::answers::{Closing, with_answer, with_gate};
+use crate::store::Workspace;
+
+/// Their texts, by path.
+#[derive(Debug, Clone, Default)]
+pub struct SavedAudits(BTreeMap<String, String>);
+
+impl SavedAudits {
+    pub fn of(conflicts: &[Conflict], workspace: &Workspace) -> Result<Self> {
+        let mut all = BTreeMap::new();
+        for path in
+            conflicts.iter().filter_map(|it| it.audit.as_ref()).filter(|it| is_sync_audit(it))
+        {
+            if !all.contains_key(path) {
+                all.extend(workspace.text(path)?.map(|text| (path.clone(), text)));
+            }
+        }
+        Ok(Self(all))
+    }
+
+    /// Notes how each of these conflicts was closed, and what the gate says then, if that is known.
+    pub fn noting<'a>(
+        &self,
+        closed: impl Iterator<Item = (&'a Conflict, Closing<'a>)>,
+        gate: Option<Gate>,
+    ) -> Self {
+        let mut all = self.0.clone();
+        for (conflict, closing) in closed {
+            if let Some(text) = conflict.audit.as_ref().and_then(|path| all.get_mut(path)) {
+                let answered = with_answer(text, conflict.id, &closing);
+                // A later sync is no news of this one's result.
+                *text = if matches!(closing, Closing::LaterSync) {
+                    answered
+                } else {
+                    with_gate(&answered, gate)
+                };
+            }
+        }
+        Self(all)
+    }
+
+    /// Plans to make them `next`.
+    pub fn replace(&self, next: Self, plan: &mut Plan) {
+        for (path, text) in next.0 {
+            plan.update(&*path, self.0.get(&path).map(String::as_str), text);
+        }
+    }
+}
+
+/// What `score` will say of `snapshot`, whose audit is `audit`, once it has `rows`. The findings
+/// that `will_be_gone` are not counted.
+pub fn gate(
+    snapshot: &Snapshot,
+    audit: &Audit,
+    rows: &EditedRows,
+    will_be_gone: impl Fn(&Finding) -> bool,
+) -> Result<Gate> {
+    let again = rows
+        .text
+        .clone()
+        .map(|text| audit.after(&snapshot.clone().with_decisions(text)?))
+        .transpose()?;
+    let audit = again.as_ref().unwrap_or(audit);
+    let unexplained = audit.findings.iter().filter(|it| it.is_open() && !will_be_gone(it)).count();
+    let is_otherwise_green =
+        audit.failures().iter().all(|it| matches!(it, Failure::Unexplained(_)));
+    Ok(Gate { unexplained, is_green: unexplained == 0 && is_otherwise_green })
+}

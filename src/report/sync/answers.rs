@@ -1,0 +1,71 @@
+//! Keeps a saved audit true as its conflicts get their answers.
+
+use crate::formats::decisions::Reason;
+use crate::merge::{Answer, Gate};
+use crate::model::{Id, counted, whole_lines};
+use crate::report::escape::cell;
+
+/// The answer of a conflict that has none.
+pub const OPEN: &str = "open";
+const KEPT: &str = "kept the port's";
+const GATE: &str = "**The gate** ";
+
+pub fn gate_line(Gate { unexplained, is_green }: Gate) -> String {
+    match (is_green, unexplained) {
+        (true, _) => format!("{GATE}is green."),
+        (_, 0) => format!("{GATE}is red, for its floor or its backlog."),
+        _ => format!("{GATE}is red, with {}.", counted(unexplained, "unexplained finding")),
+    }
+}
+
+/// How a conflict was closed.
+pub enum Closing<'a> {
+    Answer(&'a Answer, Option<&'a Reason>),
+    /// With `accept`, or by an edit of the port.
+    Otherwise,
+    /// A later sync has taken it over.
+    LaterSync,
+}
+
+/// `audit` with an answer for the conflict `id`, unless it has one.
+pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
+    let answer = match closing {
+        Closing::Answer(answer, reason) => {
+            let side = match answer {
+                Answer::Upstream => "took upstream's",
+                Answer::Port => KEPT,
+                Answer::Merged => "merged by word",
+                Answer::Text(_) => "wrote a new text",
+            };
+            reason.map_or(side.to_owned(), |reason| format!("{side}: {}", cell(&reason.text)))
+        }
+        Closing::Otherwise => "settled by an edit, or with `accept`".to_owned(),
+        Closing::LaterSync => "passed on to a later sync".to_owned(),
+    };
+    let (start, end) = (format!("| `{id}` |"), format!("| {OPEN} |"));
+    edit_lines(audit, |line| {
+        Some(format!(
+            "{}| {answer} |",
+            line.strip_suffix(&end).filter(|_| line.starts_with(&start))?
+        ))
+    })
+}
+
+/// `audit` with `gate` for its result. With none, it says that the result is out of date.
+pub fn with_gate(audit: &str, gate: Option<Gate>) -> String {
+    let unknown = || format!("{GATE}was not run after the last answer.");
+    edit_lines(audit, |line| line.starts_with(GATE).then(|| gate.map_or_else(unknown, gate_line)))
+}
+
+/// Whether `audit` has a conflict in `file` that was answered with the port's side.
+pub fn has_kept(audit: &str, file: &str) -> bool {
+    let [file, kept] = [format!("` | {} |", cell(file)), format!("| {KEPT}")];
+    audit.lines().any(|line| line.contains(&file) && line.contains(&kept))
+}
+
+fn edit_lines(text: &str, edit: impl Fn(&str) -> Option<String>) -> String {
+    String::from_iter(whole_lines(text).map(|line| {
+        let (own, end) = line.split_at(line.trim_end().len());
+        edit(own).map_or_else(|| line.to_owned(), |edited| edited + end)
+    }))
+}
