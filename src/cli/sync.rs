@@ -5,16 +5,18 @@ use crate::audit::Target;
 use crate::commands::sync::{SyncRequest, Synced};
 use crate::formats::decisions::Reason;
 use crate::merge::{Change, Write};
-use crate::model::{Result, counted};
+use crate::model::{Error, Result, counted};
 use crate::report::terminal::shell_word;
+use crate::store::Workspace;
 use crate::{commands, report};
 
 /// Show what a new upstream release asks of the port, and take it
 #[derive(clap::Args)]
 pub struct SyncFlags {
-    /// The new upstream: a folder, or a tag, branch or commit of the pinned origin
+    /// The new upstream: a folder, or a tag, branch or commit of the pinned origin [default: the
+    /// default branch of every pinned origin]
     #[arg(long, value_name = "DIR|REV", value_hint = clap::ValueHint::DirPath)]
-    to: String,
+    to: Option<String>,
     /// Which upstream, when there are several
     #[arg(long)]
     name: Option<String>,
@@ -53,19 +55,47 @@ enum SyncFormat {
 
 impl SyncFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let (workspace, here) = (console.workspace()?, current_folder()?);
+        let workspace = console.workspace()?;
+        let targets = match &self.to {
+            Some(to) => vec![(self.name.clone(), to.clone())],
+            None => commands::sync::default_targets(&workspace, self.name.as_deref())?,
+        };
+        if targets.len() > 1 && (!self.skip.is_empty() || self.subdir.is_some()) {
+            return Err(Error::new(
+                "--skip and --subdir are for one upstream; say which with --name",
+            ));
+        }
+        let mut is_done = true;
+        // One upstream that cannot be reached does not hide the news of the others.
+        let results = targets.iter().map(|(name, to)| {
+            let name = name.as_deref().filter(|_| targets.len() > 1 || self.name.is_some());
+            self.sync(&workspace, name, to, console).map(|done| is_done &= done)
+        });
+        Error::gather(results)?;
+        Ok(Outcome::passed_if(is_done))
+    }
+
+    /// Syncs one upstream, and says whether nothing is left to take.
+    fn sync(
+        &self,
+        workspace: &Workspace,
+        name: Option<&str>,
+        to: &str,
+        console: &Console,
+    ) -> Result<bool> {
+        let here = current_folder()?;
         let writer = self.apply.then(|| workspace.writer()).transpose()?;
         let reason = self.reason.as_ref().map(|text| Reason::new(text, None));
         let request = SyncRequest {
-            to: &self.to,
+            to,
             here: &here,
             subdir: self.subdir.as_deref(),
             force: self.force,
-            name: self.name.as_deref(),
+            name,
             skip: reason.as_ref().map(|reason| (&self.skip[..], reason)),
             applies: self.apply,
         };
-        let (synced, plan) = commands::sync::run(&workspace, &request)?;
+        let (synced, plan) = commands::sync::run(workspace, &request)?;
         let sync = &synced.upgrade;
         let patch = self.patch.then(|| report::sync::patch(&synced.writes)).transpose()?;
         writer.iter().try_for_each(|writer| writer.apply(&plan))?;
@@ -81,12 +111,16 @@ impl SyncFlags {
             console.print(&report::left_out::private(&synced.private))?;
             let new = synced.writes.iter().filter(|_| self.apply).filter_map(Write::new_path);
             console.print(&report::left_out::ignored(&workspace.ignored_among(new)?))?;
-            console.tell(&self.next_step(&synced))?;
+            console.tell(&self.next_step(&request, &synced))?;
         }
-        Ok(Outcome::passed_if(self.apply || !sync.changes.iter().any(Change::is_pending)))
+        Ok(self.apply || !sync.changes.iter().any(Change::is_pending))
     }
 
-    fn next_step(&self, Synced { upgrade: sync, saved, open_conflicts, .. }: &Synced) -> String {
+    fn next_step(
+        &self,
+        request: &SyncRequest<'_>,
+        Synced { upgrade: sync, saved, open_conflicts, .. }: &Synced,
+    ) -> String {
         let conflicts = *open_conflicts;
         match saved {
             Some(path) if conflicts > 0 => format!(
@@ -96,16 +130,19 @@ impl SyncFlags {
             Some(path) => format!("Moved the pin, and saved {path}.\nNext: pstack-parity score\n"),
             None if self.apply || sync.changes.is_empty() => String::new(),
             None => {
-                let options = [("name", &self.name), ("subdir", &self.subdir)].into_iter();
-                let options = options.filter_map(|(flag, value)| {
-                    Some(format!(" --{flag} {}", shell_word(value.as_ref()?)))
-                });
+                let options = [
+                    ("to", self.to.as_deref()),
+                    ("name", request.name),
+                    ("subdir", request.subdir),
+                ]
+                .into_iter();
+                let options = options
+                    .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(value?))));
                 let options: String =
                     options.chain(self.force.then(|| " --force".to_owned())).collect();
                 if self.skip.is_empty() {
                     format!(
-                        "Nothing was written. To take it: pstack-parity sync --to {}{options} --apply\n",
-                        shell_word(&self.to)
+                        "Nothing was written. To take it: pstack-parity sync{options} --apply\n"
                     )
                 } else {
                     "Nothing was written. To take it, and record what is skipped, add --apply.\n"

@@ -147,6 +147,23 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     Ok((synced, plan))
 }
 
+/// What a sync with no `--to` goes to: for each pinned upstream, or for the one called `only`, its
+/// name, and the default branch of its origin or the folder that it was pinned from.
+pub fn default_targets(
+    workspace: &Workspace,
+    only: Option<&str>,
+) -> Result<Vec<(Option<String>, String)>> {
+    let pins =
+        workspace.lock()?.0.into_iter().filter(|(name, _)| only.is_none_or(|only| only == name));
+    let target = |(name, pin): (String, Pin)| {
+        let folder = || workspace.locate(&pin.origin).to_string_lossy().into_owned();
+        (Some(name), if pin.commit.is_some() { "HEAD".to_owned() } else { folder() })
+    };
+    Some(Vec::from_iter(pins.map(target)))
+        .filter(|all| !all.is_empty())
+        .ok_or_else(|| Error::new("no such upstream is pinned; give the new one with --to"))
+}
+
 fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
     let new = pin::describe(fetched)?;
     // A folder with the pinned files is no reason to forget the commit that they came from.
