@@ -33,10 +33,17 @@ struct Stored {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Take {
-    Text { before: String, after: String, offset: usize },
+    Text(Patch),
     File(String),
     Path(String),
     Removal,
+}
+
+#[derive(Deserialize)]
+struct Patch {
+    before: String,
+    after: String,
+    offset: usize,
 }
 
 pub fn read<'a>(
@@ -47,7 +54,7 @@ pub fn read<'a>(
         let pinned = upstream_of(&stored.file);
         let mut upstream = pinned.map(|file| file.path.to_string()).unwrap_or_default();
         let base = match &stored.take {
-            Take::Text { .. } => {
+            Take::Text(_) => {
                 let text = pinned.map(File::text).transpose()?.flatten().unwrap_or_default();
                 let text = with_line_feeds(&text);
                 let places = std::iter::once(&stored).chain(&stored.arrivals);
@@ -73,7 +80,7 @@ pub fn read<'a>(
 
 /// Where the `pinned` text has the new side of `stored`, going by the port's text around it.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
-    let Take::Text { before, after, offset } = &stored.take else { return None };
+    let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
     let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
         let [a, b] = [
             a.filter(|c| c.is_alphanumeric()).take(80).collect::<String>(),
