@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::pieces::Pieces;
 use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
@@ -49,15 +51,23 @@ impl Bonds {
         // What the alignment calls moved gives way to what it does not.
         let weight = |bond: &Bond| (bond.to.start, if bond.is_in_place { bonds.len() } else { 1 });
         let chain = sequence::heaviest_chain(&Vec::from_iter(bonds.iter().map(weight)));
-        let (mut done, mut lines) = ((0, 0), Vec::new());
-        for nth in chain {
-            let bond = &mut bonds[nth];
-            bond.is_in_order = true;
-            lines.extend(of_lines([(from, done.0..bond.from.start), (to, done.1..bond.to.start)]));
-            done = (bond.from.end, bond.to.end);
+        chain.iter().for_each(|&nth| bonds[nth].is_in_order = true);
+        let moved = of_moved_frames(&bonds, [from, to]);
+        let taken = [
+            HashSet::from_iter(moved.iter().map(|line| line.from.start)),
+            HashSet::from_iter(moved.iter().map(|line| line.to.start)),
+        ];
+        let mut lines = Vec::new();
+        let mut done = (0, 0);
+        let in_order = chain.iter().map(|&nth| (bonds[nth].from.clone(), bonds[nth].to.clone()));
+        for next in in_order.chain([(from.len()..from.len(), to.len()..to.len())]) {
+            lines.extend(of_lines(
+                [(from, done.0..next.0.start), (to, done.1..next.1.start)],
+                &taken,
+            ));
+            done = (next.0.end, next.1.end);
         }
-        lines.extend(of_lines([(from, done.0..from.len()), (to, done.1..to.len())]));
-        bonds.extend(lines);
+        bonds.extend(lines.into_iter().chain(moved));
         let mut of_piece = vec![None; from.len()];
         for (nth, bond) in bonds.iter().enumerate() {
             of_piece[bond.from.clone()].fill(Some(nth));
@@ -91,6 +101,24 @@ impl Bonds {
     }
 }
 
+/// Joins the fences of code, or the rules of tables, that have moved as a whole.
+fn of_moved_frames(bonds: &[Bond], [from, to]: [&Pieces<'_>; 2]) -> Vec<Bond> {
+    let frames = |it: &Bond| from.frame(it.from.start).zip(to.frame(it.to.start));
+    // The first pieces of the frames that have stayed, or that have a partner by now.
+    let mut paired = [HashSet::default(), HashSet::default()];
+    let (in_order, moved): (Vec<_>, Vec<_>) = bonds.iter().partition(|bond| bond.is_in_order);
+    for (old, new) in in_order.into_iter().filter_map(frames) {
+        paired[0].insert(old.start);
+        paired[1].insert(new.start);
+    }
+    let moved = moved.into_iter().filter_map(frames);
+    let moved =
+        moved.filter(|(old, new)| paired[0].insert(old.start) && paired[1].insert(new.start));
+    let lines =
+        moved.flat_map(|(old, new)| of_lines([(from, old), (to, new)], &Default::default()));
+    lines.map(|line| Bond { is_in_order: false, ..line }).collect()
+}
+
 /// What a line with no sentence is, whatever else changes in it.
 #[derive(PartialEq, Eq, Hash)]
 enum BareLine<'a> {
@@ -100,9 +128,11 @@ enum BareLine<'a> {
     Other(&'a str),
 }
 
-/// Joins the lines with no sentence in two stretches that lie between the same two bonds.
-fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2]) -> Vec<Bond> {
-    let [from, to] = stretches.map(|(pieces, stretch)| {
+/// Joins the lines with no sentence in two stretches that lie between the same two bonds,
+/// but for those that are `taken`.
+fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2], taken: &[HashSet<usize>; 2]) -> Vec<Bond> {
+    let [from, to] = [0, 1].map(|side| {
+        let (pieces, stretch) = &stretches[side];
         let line = |at: usize| {
             let typed = pieces.typed(at..at + 1);
             match (pieces.frame(at), typed.split_once("]:")) {
@@ -115,7 +145,9 @@ fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2]) -> Vec<Bond> {
                 (None, None) => BareLine::Other(typed),
             }
         };
-        let lines = stretch.clone().filter(|&at| pieces.sentence(at).is_none());
+        let lines = stretch
+            .clone()
+            .filter(|&at| pieces.sentence(at).is_none() && !taken[side].contains(&at));
         Vec::from_iter(lines.map(|at| (at, line(at))))
     });
     if from.is_empty() || to.is_empty() {

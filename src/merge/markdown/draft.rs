@@ -137,8 +137,10 @@ fn beside_moved_text(
         regions[nth + 1..].iter().take_while(|it| it.new.start < new.block(piece).end);
     let after = in_block.find(|it| !it.old.is_empty() && !it.new.is_empty());
     let goes_on = |other: usize| {
-        let is_listed =
-            |at: usize| new.subject(at).is_some_and(|it| it.depth() > 0 || it.role() == Role::Row);
+        let is_listed = |at: usize| {
+            new.subject(at)
+                .is_some_and(|it| it.depth() > 0 || matches!(it.role(), Role::Row | Role::Header))
+        };
         new.block(piece).contains(&other)
             || new.frame(piece).is_some_and(|frame| frame.contains(&other))
             || new.is_under(piece, other)

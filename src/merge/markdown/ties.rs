@@ -146,6 +146,10 @@ fn dependents(
     let (Versions { old, new, port, .. }, region) = (versions, &regions[nth]);
     let mut ties = Vec::from_iter(region.twin.map(|twin| twin..twin + 1));
     if region.is_idle() {
+        // Upstream may have retyped both fences of a block, and they must stay alike.
+        let ends = old.code(region.old.start).map(|code| [code.start, code.end - 1]);
+        let ends = ends.into_iter().filter(|ends| ends.contains(&region.old.start)).flatten();
+        ties.extend(ends.map(|end| holding(regions, |it| &it.old, &(end..end + 1))));
         return ties;
     }
     let sides: [(_, Version); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
