@@ -4,6 +4,7 @@ use super::in_text::{Checked, TextConflicts};
 use super::shown::OpenConflict;
 use super::whole_file::{self, check_free, new_files, text_of};
 use crate::audit::Snapshot;
+use crate::audit::compare::brief;
 use crate::formats::conflicts::{Base, Conflict};
 use crate::merge::files::context::Context;
 use crate::merge::renames::renamer::Habits;
@@ -134,9 +135,10 @@ impl Resolver<'_> {
                 (text, violations) = self.write(&others, group, &text, answer)?;
                 for violation in &violations {
                     if violation.is_final() {
+                        let near = brief(&violation.subject);
                         return Err(by_hand(
                             group[0],
-                            "that would leave a block in this file broken",
+                            &format!("that would break the file at {near}"),
                         ));
                     }
                     let warning = |effect| Warning {

@@ -16,7 +16,7 @@ const SIBLING_REACH: usize = 200;
 /// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
 pub fn typed(parts: &[Part<'_>], versions: [&Pieces<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut spans) = (String::new(), Vec::new());
-    let mut gaps = Gaps { parts, versions, open: [None; 2], nesting: OnceCell::new() };
+    let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
         spans.push(text.len()..text.len() + part.text.len());
@@ -35,6 +35,8 @@ struct Gaps<'a> {
     versions: [&'a Pieces<'a>; 3],
     /// The blocks of `new` and of the port that the last parts are from.
     open: [Option<usize>; 2],
+    /// In how many quotes the open block is.
+    quotes: usize,
     nesting: OnceCell<Option<usize>>,
 }
 
@@ -74,8 +76,14 @@ impl<'a> Gaps<'a> {
             blocks[side].is_some() && self.open[side].is_none() && self.is_shared(nth, 1 - side)
         };
         let starts = pick(self.each(part, |all, run| Some(all.starts_block(run.start))));
+        let quotes = self.each(part, |all, run| {
+            Some(all.gap(all.block(run.start).start).head.matches('>').count())
+        });
+        let is_requoted =
+            quotes[0].is_some() && quotes[0] != quotes[1] && pick(quotes) != Some(self.quotes);
         let continues = nth > 0
             && starts == Some(false)
+            && !is_requoted
             && (0..2).any(|side| is_in_open(side) || is_beside_open(side));
         let [_, last @ ..] = self.each(part, |all, run| Some(all.block(run.end - 1).start));
         self.open =
@@ -96,7 +104,9 @@ impl<'a> Gaps<'a> {
             None if nth == 0 => String::new(),
             None => self.between_strangers(nth).to_owned(),
         };
-        [tail.unwrap_or_default(), &breaks, &self.head(nth)].concat()
+        let head = self.head(nth);
+        self.quotes = head.matches('>').count();
+        [tail.unwrap_or_default(), &breaks, &head].concat()
     }
 
     /// Whether the open block, which is from `side` alone, has a later part in common with the

@@ -163,7 +163,7 @@ impl<'a> Merge<'a> {
             *tries -= 1;
             match suspect {
                 Some(run) => self.hold(self.with_blocks(run).collect(), standing),
-                None => self.take_as_typed(near),
+                None => self.take_as_typed(near, |it| it.is_plain),
             }
             let next = self.attempt();
             if next.progress().is_some_and(|next| next <= progress) {
@@ -179,11 +179,15 @@ impl<'a> Merge<'a> {
     pub fn insist(&mut self) -> Merged {
         let mut merged = self.attempt();
         while let Some(progress @ (false, near, _)) = merged.progress() {
-            self.take_as_typed(near);
-            let next = self.attempt();
-            if next.progress().is_some_and(|next| next <= progress) {
-                break;
-            }
+            // The port's markup gives way first. Then do its words, where upstream retyped them.
+            let versions = self.versions;
+            let next = [false, true].into_iter().find_map(|takes_words| {
+                self.take_as_typed(near, |it| {
+                    it.is_plain || takes_words && it.is_retyped(versions)
+                });
+                Some(self.attempt()).filter(|it| it.progress().is_none_or(|it| it > progress))
+            });
+            let Some(next) = next else { break };
             merged = next;
         }
         merged
@@ -201,10 +205,10 @@ impl<'a> Merge<'a> {
         all.start..all.end.min(regions.len())
     }
 
-    /// Gives the paragraph of the `nth` region upstream's markup, where the port's words are upstream's.
-    fn take_as_typed(&mut self, nth: usize) {
+    /// Gives upstream's text to the `wanted` regions in the paragraph of the `nth`.
+    fn take_as_typed(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
-        for region in self.regions[run].iter_mut().filter(|it| it.is_plain && it.twin.is_none()) {
+        for region in self.regions[run].iter_mut().filter(|it| wanted(it) && it.twin.is_none()) {
             region.text = region.upstreams_text(self.versions);
         }
     }
