@@ -15,6 +15,8 @@ const REACH: usize = 64;
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let hierarchies = [Hierarchy::new(lineage, parents), Hierarchy::new(lineage, openers)];
+    let sections = Hierarchy::new(lineage, headings);
+    let is_own = |it: &Sentence<'_>| lineage.new.from_result.of(*it).is_none();
     let mut changed_parents = HashMap::default();
     // A definition stands anywhere, and a lone `}` cannot be told from the next.
     let judged =
@@ -23,6 +25,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
         doubled(lineage, sentence)
             .or_else(|| other_paragraph(lineage, sentence))
             .or_else(|| hierarchies.iter().find_map(|it| it.other_parent(sentence)))
+            .or_else(|| sections.other_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
     });
     found.chain(lost(lineage)).collect()
@@ -114,6 +117,10 @@ fn parents(document: &Document) -> Governors<'_> {
         .sentences()
         .map(|it| document.sentence(it.block().sentences().start).parent())
         .collect()
+}
+
+fn headings(document: &Document) -> Governors<'_> {
+    document.sentences().map(|it| it.ancestors().find(|it| it.level() > 0)).collect()
 }
 
 fn openers(document: &Document) -> Governors<'_> {
