@@ -64,6 +64,7 @@ impl Sync<'_> {
     pub fn run(&self) -> Result<Merged> {
         let (earlier, reopened) = self.earlier_conflicts()?;
         let based = self.based_on(&reopened)?;
+        let reopened = reopened.iter().map(|conflict| conflict.id).collect();
         let (snapshot, audit) = based
             .as_ref()
             .map_or((self.snapshot, self.audit), |(snapshot, audit)| (snapshot, audit));
@@ -95,7 +96,7 @@ impl Sync<'_> {
             let plan = write_into(&mut snapshot, &writes);
             let audit = self.audit.after(&snapshot)?;
             let Settled { mut edits, retired, unforeseen } =
-                settle(self.audit, (&snapshot, &audit), &mut changes);
+                settle(self.audit, &reopened, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, &unforeseen));

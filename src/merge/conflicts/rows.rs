@@ -22,9 +22,10 @@ pub struct Settled<'a> {
 
 /// Carries over the rows that still hold, and removes those that the sync settled. What was skipped
 /// gets its reason. A conflict gets a row that names it and has no reason, which no waiver and no
-/// `allow` can outrank.
+/// `allow` can outrank. The `reopened` conflicts of earlier syncs are among `changes` again, if at all.
 pub fn settle<'a>(
     before: &Audit,
+    reopened: &HashSet<Id>,
     (next, after): (&'a Snapshot, &'a Audit),
     changes: &mut [Change],
 ) -> Settled<'a> {
@@ -44,7 +45,12 @@ pub fn settle<'a>(
         })
     };
     let opened = after.opened_since(before).filter(|it| it.kind.is_difference() && !is_renewed(it));
-    let (left, unforeseen) = findings.by_change(changes, opened.collect());
+    let mut opened = Vec::from_iter(opened);
+    let is_orphan =
+        |it: &&Finding| it.is_in_conflict() && it.conflicts.iter().all(|id| reopened.contains(id));
+    opened.retain(|it| !is_orphan(it));
+    opened.extend(after.findings.iter().filter(is_orphan).filter(|it| it.kind.is_difference()));
+    let (left, unforeseen) = findings.by_change(changes, opened);
 
     let mut edits = RowEdits::new(next, after);
     let mut waiting = BTreeMap::<Id, (&Finding, Vec<Id>, Reason)>::new();
@@ -61,7 +67,7 @@ pub fn settle<'a>(
     }
     for (finding, mut ids, reason) in waiting.into_values() {
         // It may wait for conflicts of earlier syncs too.
-        ids.extend(finding.conflicts.iter().copied());
+        ids.extend(finding.conflicts.iter().filter(|id| !reopened.contains(id)));
         edits.explain(finding, &Reason::of_conflicts(&ids).keeping(&reason));
     }
     for (change, left) in changes.iter().zip(&left).filter(|it| it.0.state == State::Skipped) {
