@@ -8,7 +8,10 @@ use crate::audit::{Audit, EditedRows, Finding, RowEdits, Selection, Snapshot};
 use crate::commands::accept::waivers;
 use crate::formats::decisions::Reason;
 use crate::merge::{Answer, Warning};
-use crate::model::{Error, Id, Kind, Result};
+use crate::model::{Error, Id, Kind, Result, Status};
+
+/// What stands for the reason of the port's own text, once an answer has changed what it is under.
+const TO_RENEW: &str = "TODO";
 
 /// The decisions file once the conflicts in `settled` have their answer.
 pub fn rows(
@@ -62,6 +65,7 @@ pub fn rows(
             reason if !waiting.is_empty() => {
                 Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default())
             }
+            Some(reason) if needs_a_look(finding) => Reason::new(TO_RENEW, None).keeping(&reason),
             Some(reason) => reason,
             None if request.answer == Answer::Upstream => {
                 reason_beside(finding, after).unwrap_or_default()
@@ -69,6 +73,11 @@ pub fn rows(
             None => return Err(no_reason(finding)),
         };
         edits.explain(finding, &reason);
+    }
+    for finding in
+        after.findings.iter().filter(|it| it.status == Status::Explained && needs_a_look(it))
+    {
+        edits.explain(finding, &Reason::new(TO_RENEW, None));
     }
     let retired = edits.follow(before, |finding, _| !needs_a_look(finding)).into_iter().cloned();
     let retired = Vec::from_iter(retired.chain(edits.waited_in_vain()));
