@@ -76,6 +76,16 @@ fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Optio
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }
 
+/// The order of what arrives at one place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    /// It goes on with the text before that place.
+    Follows,
+    Free,
+    /// It leads into the text after that place.
+    Leads,
+}
+
 /// For each region that the port has nothing for, in order: the piece of the port that it goes before.
 fn arrivals(
     regions: &[Region],
@@ -92,8 +102,8 @@ fn arrivals(
             }
             continue;
         }
-        if let Some(beside) = beside_moved_text(regions, nth, versions, arrivals.last()) {
-            arrivals.push((beside, nth, true));
+        if let Some((at, order)) = beside_moved_text(regions, nth, versions, arrivals.last()) {
+            arrivals.push((at, nth, order));
             continue;
         }
         let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
@@ -115,26 +125,25 @@ fn arrivals(
             }
         }
         follows_dropped |= !region.old.is_empty() && !region.new.is_empty();
-        arrivals.push((at, nth, false));
+        arrivals.push((at, nth, Order::Free));
     }
-    // What goes on with moved text comes before anything else that arrives behind that.
-    arrivals.sort_by_key(|&(at, _, is_beside)| (at, !is_beside));
+    arrivals.sort_by_key(|&(at, _, order)| (at, order));
     arrivals.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
 /// Where the `nth` region goes, if it is new in a paragraph, a list or a section that the port has
-/// moved. `last` is the arrival before it, and says whether that was such a one.
+/// moved. `last` is the arrival before it.
 fn beside_moved_text(
     regions: &[Region],
     nth: usize,
     Versions { new, .. }: &Versions<'_>,
-    last: Option<&(usize, usize, bool)>,
-) -> Option<usize> {
+    last: Option<&(usize, usize, Order)>,
+) -> Option<(usize, Order)> {
     let piece = Some(&regions[nth]).filter(|it| it.old.is_empty())?.new.start;
     let is_moved = |it: &Region| !it.port.is_empty() && !it.is_in_order && !it.old.is_empty();
     let before = (0..nth).rfind(|&it| !regions[it].new.is_empty());
-    let mut in_block =
-        regions[nth + 1..].iter().take_while(|it| it.new.start < new.block(piece).end);
+    let block = new.code(piece).or(new.enclosure(piece)).unwrap_or_else(|| new.block(piece));
+    let mut in_block = regions[nth + 1..].iter().take_while(|it| it.new.start < block.end);
     let after = in_block.find(|it| !it.old.is_empty() && !it.new.is_empty());
     let goes_on = |other: usize| {
         let is_listed = |at: usize| {
@@ -144,18 +153,26 @@ fn beside_moved_text(
         new.block(piece).contains(&other)
             || new.frame(piece).is_some_and(|frame| frame.contains(&other))
             || new.is_under(piece, other)
+            || [piece, other]
+                .iter()
+                .filter_map(|&it| new.enclosure(it))
+                .any(|all| all.contains(&piece) && all.contains(&other))
             || is_listed(piece) && is_listed(other)
     };
     let follows =
         before.filter(|&it| goes_on(regions[it].new.end - 1)).and_then(|before| match last {
-            Some(&(at, region, true)) if region == before => Some(at),
-            _ => is_moved(&regions[before]).then_some(regions[before].port.end),
+            Some(&(at, region, order)) if region == before && order != Order::Free => {
+                Some((at, order))
+            }
+            _ => is_moved(&regions[before]).then_some((regions[before].port.end, Order::Follows)),
         });
-    let opens = after.filter(|it| is_moved(it) && new.block(piece).contains(&it.new.start));
-    let is_first = before.is_none_or(|it| {
-        regions[it].port.is_empty() || !new.block(piece).contains(&regions[it].new.start)
-    });
-    follows.or(opens.filter(|_| is_first).map(|it| it.port.start))
+    // A fence that upstream puts around old text comes right before that.
+    let is_fenced =
+        |it: &Region| block.start == piece && new.code(piece).is_some() && !it.port.is_empty();
+    let opens = after.filter(|it| (is_moved(it) || is_fenced(it)) && block.contains(&it.new.start));
+    let is_first = before
+        .is_none_or(|it| regions[it].port.is_empty() || !block.contains(&regions[it].new.start));
+    follows.or(opens.filter(|_| is_first).map(|it| (it.port.start, Order::Leads)))
 }
 
 /// Whether the port's `own` piece stays before the `new` one that upstream puts at the same place.
@@ -176,7 +193,7 @@ fn goes_first(
     };
     if is_inside(upstream, new) && !is_adrift || is_field(new_role) {
         return false;
-    } else if is_inside(port, own) || is_field(own_role) {
+    } else if is_inside(port, own) || port.closes(own) || is_field(own_role) {
         return true;
     }
     let Some((own_sentence, new_sentence)) = port.subject(own).zip(upstream.subject(new)) else {

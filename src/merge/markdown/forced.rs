@@ -4,7 +4,7 @@ use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::versions::Versions;
 use crate::merge::change::Standing;
-use crate::text::Role;
+use crate::text::{Role, Sentence};
 
 /// Makes every region ready. With `by_word`, one that has a proposal gets that.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
@@ -15,6 +15,7 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
                 region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
             let proposal = source.proposal.clone().filter(|_| by_word);
             let text = proposal.or_else(|| only_moved(source, region, versions));
+            let text = text.or_else(|| as_code(region, versions));
             regions[nth].text = text.unwrap_or_else(|| regions[nth].upstreams_text(versions));
             make_ready(&mut regions[nth], versions);
         }
@@ -26,8 +27,17 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
 /// The port's own version of text that upstream has moved and not changed.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
     let is_same = versions.released.plain_run(source.old.clone()) == Some(target.new.clone());
-    (is_same && !source.port.is_empty())
+    (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
         .then(|| versions.port.typed(source.port.clone()).to_owned())
+}
+
+/// Upstream's prose without its markup, where the port has made code of it.
+fn as_code(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
+    let is_recast = !region.port.is_empty()
+        && port.code(region.port.start).is_some()
+        && new.sentence(region.new.start).is_some_and(Sentence::is_prose);
+    (is_recast && !region.new.is_empty())
+        .then(|| renamer.renames.apply(&new.text(region.new.clone())).into_owned())
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
@@ -42,13 +52,19 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     } else if region.port.is_empty() && !region.new.is_empty() {
         // What the port had dropped comes as new text does.
         region.old.end = region.old.start;
+    } else if let Some(last) = versions.ported.within(region.old.clone()).last()
+        && (last.is_plain && !region.port.contains(&last.to.start))
+    {
+        // Upstream has joined two sentences that the port has apart.
+        region.displaced = last.to.clone();
     }
 }
 
 /// The pieces that make the one at `at` what it is: its fences and language, or its table's header.
 fn frame_of(all: &Pieces<'_>, at: usize) -> Vec<usize> {
-    let header =
-        all.parent(at).filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
+    let header = all
+        .parent(all.block(at).start)
+        .filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
     let is_content = |it: &usize| {
         all.sentence(*it).is_some_and(|it| !matches!(it.role(), Role::Label | Role::Header))
     };
@@ -81,7 +97,12 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let own = (0..owners.len())
         .filter(|&at| owners[at].is_none() && versions.port.sentence(at).is_some());
-    for nth in own.flat_map(|at| frame_of(&versions.port, at)).filter_map(|at| owners[at]) {
+    let row = |at: usize| {
+        let is_row = versions.port.sentence(at).is_some_and(|it| it.role() == Role::Row);
+        if is_row { versions.port.block(at) } else { 0..0 }
+    };
+    let needed = own.flat_map(|at| frame_of(&versions.port, at).into_iter().chain(row(at)));
+    for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
             regions[nth].standing = Standing::Taken;
         }

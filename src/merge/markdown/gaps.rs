@@ -17,12 +17,32 @@ const SIBLING_REACH: usize = 200;
 pub fn typed(parts: &[Part<'_>], versions: [&Pieces<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut spans) = (String::new(), Vec::new());
     let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
+    let mut fence = String::new();
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
-        spans.push(text.len()..text.len() + part.text.len());
-        text += part.text;
+        let start = text.len();
+        // The two fences of a block may come from two versions, which type them differently.
+        let is_last = gaps.each(part, |all, run| {
+            Some(all.code(run.start)?.end == run.end && all.sentence(run.start).is_none())
+        });
+        let is_unlike = pick(is_last) == Some(true) && !part.text.starts_with(&fence);
+        text += if is_unlike { &fence } else { part.text };
+        spans.push(start..text.len());
+        if pick(gaps.each(part, |all, run| Some(all.code(run.start)?.start == run.start)))
+            == Some(true)
+        {
+            fence = opening_fence(&text).to_owned();
+        }
     }
     (text + &gaps.end(), spans)
+}
+
+/// The run of backticks or tildes on the last line of `text`.
+fn opening_fence(text: &str) -> &str {
+    let line = text.rsplit('\n').next().unwrap_or_default();
+    let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`' && c != '~');
+    let Some(sign @ ('`' | '~')) = line.chars().next() else { return "" };
+    &line[..line.len() - line.trim_start_matches(sign).len()]
 }
 
 /// The three-way merge of one value. Upstream wins where both changed it.
@@ -79,8 +99,7 @@ impl<'a> Gaps<'a> {
         let quotes = self.each(part, |all, run| {
             Some(all.gap(all.block(run.start).start).head.matches('>').count())
         });
-        let is_requoted =
-            quotes[0].is_some() && quotes[0] != quotes[1] && pick(quotes) != Some(self.quotes);
+        let is_requoted = quotes[0].is_some() && pick(quotes) != Some(self.quotes);
         let continues = nth > 0
             && starts == Some(false)
             && !is_requoted
@@ -171,12 +190,17 @@ impl<'a> Gaps<'a> {
         let (before, part) = (&self.parts[nth - 1], &self.parts[nth]);
         let after = pick(self.each(before, |all, run| inner(all, all.block(run.end - 1).end)));
         let own = pick(self.each(part, |all, run| inner(all, all.block(run.start).start)));
-        let is_listed = |part: &Part<'_>| {
-            let is_listed =
-                |it: Sentence<'_>| it.depth() > 0 || matches!(it.role(), Role::Row | Role::Header);
-            pick(self.each(part, |all, run| Some(all.subject(run.start).is_some_and(is_listed))))
+        let is = |part: &Part<'_>, test: fn(Sentence<'_>) -> bool| {
+            pick(self.each(part, |all, run| Some(all.subject(run.start).is_some_and(test))))
                 == Some(true)
         };
+        let [are_items, are_rows] = [
+            is(before, |it| it.depth() > 0)
+                && is(part, |it| it.depth() > 0 && it.role() != Role::Header),
+            is(before, |it| matches!(it.role(), Role::Row | Role::Header))
+                && is(part, |it| it.role() == Role::Row),
+        ];
+        let are_listed = are_items || are_rows;
         let leads = |part: &Part<'_>| {
             pick(self.each(part, |all, run| Some(all.subject(all.block(run.start).start)?.leads())))
                 == Some(true)
@@ -191,16 +215,8 @@ impl<'a> Gaps<'a> {
         match own {
             Some(own) if is_framed => own,
             // The next item follows what has come at the end of one as closely as it did before.
-            Some(own)
-                if leads(part)
-                    && is_listed(part)
-                    && is_listed(before)
-                    && is_close
-                    && part.new.is_empty() =>
-            {
-                own
-            }
-            _ if leads(before) && leads(part) && is_listed(before) && is_listed(part) => {
+            Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,
+            _ if leads(before) && leads(part) && are_listed => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
             }
             _ => known.filter(|it| it.len() > 1).min_by_key(|it| it.len()).unwrap_or("\n\n"),

@@ -163,7 +163,7 @@ impl<'a> Merge<'a> {
             *tries -= 1;
             match suspect {
                 Some(run) => self.hold(self.with_blocks(run).collect(), standing),
-                None => self.take_as_typed(near, |it| it.is_plain),
+                None => self.take_as_typed(near, |it| it.is_plain && it.twin.is_none()),
             }
             let next = self.attempt();
             if next.progress().is_some_and(|next| next <= progress) {
@@ -183,7 +183,7 @@ impl<'a> Merge<'a> {
             let versions = self.versions;
             let next = [false, true].into_iter().find_map(|takes_words| {
                 self.take_as_typed(near, |it| {
-                    it.is_plain || takes_words && it.is_retyped(versions)
+                    it.is_plain && it.twin.is_none() || takes_words && it.is_retyped(versions)
                 });
                 Some(self.attempt()).filter(|it| it.progress().is_none_or(|it| it > progress))
             });
@@ -208,7 +208,7 @@ impl<'a> Merge<'a> {
     /// Gives upstream's text to the `wanted` regions in the paragraph of the `nth`.
     fn take_as_typed(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
-        for region in self.regions[run].iter_mut().filter(|it| wanted(it) && it.twin.is_none()) {
+        for region in self.regions[run].iter_mut().filter(|it| wanted(it)) {
             region.text = region.upstreams_text(self.versions);
         }
     }

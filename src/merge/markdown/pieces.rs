@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::model::whole_lines;
-use crate::text::{BlockKind, Document, Enclosures, Role, Sentence};
+use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence};
 
 /// The pieces of one version of a file, in the order of its source.
 pub struct Pieces<'a> {
@@ -46,9 +46,10 @@ impl<'a> Pieces<'a> {
         let (mut all, mut done) =
             (Self { document, source, pieces, of_sentence, enclosures: HashMap::default() }, 0);
         for sentence in sentences {
-            let start = source.floor_char_boundary(sentence.span().start).max(done);
+            let span = without_comment_marks(sentence, source);
+            let start = source.floor_char_boundary(span.start).max(done);
             all.push_lines(done..start);
-            done = source.ceil_char_boundary(sentence.span().end).max(start);
+            done = source.ceil_char_boundary(span.end).max(start);
             all.of_sentence[sentence.index()] = all.len();
             all.push(start..done, Some(sentence.index()));
         }
@@ -84,7 +85,14 @@ impl<'a> Pieces<'a> {
     fn find_blocks(&mut self) {
         let starts = (1..self.len()).filter(|&at| {
             let is_first = self.sentence(at).is_none_or(Sentence::starts_block);
-            (is_first || self.sentence(at - 1).is_none()) && self.between(at).contains('\n')
+            // The lines of a comment share its two ends.
+            let comment = |at| {
+                let block = self.sentence(at)?.block();
+                (block.kind() == BlockKind::Comment).then(|| block.index())
+            };
+            (is_first || self.sentence(at - 1).is_none())
+                && self.between(at).contains('\n')
+                && (comment(at).is_none() || comment(at) != comment(at - 1))
         });
         let mut start = 0;
         for end in Vec::from_iter(starts.chain([self.len()])) {
@@ -215,6 +223,11 @@ impl<'a> Pieces<'a> {
         self.pieces.get(at).filter(|piece| piece.is_code)?.frame.clone()
     }
 
+    /// Whether the piece `at` closes a tag or a directive.
+    pub fn closes(&self, at: usize) -> bool {
+        self.enclosure(at).is_some_and(|all| all.start < at)
+    }
+
     /// The first sentence from `at` on that is in its frame or is itself: what a fence goes with.
     pub fn subject(&self, at: usize) -> Option<Sentence<'a>> {
         self.sentence(at).or_else(|| self.sentences(self.frame(at)?).next())
@@ -245,4 +258,19 @@ impl<'a> Pieces<'a> {
             (at + 1..self.len()).take_while(belongs).filter(|&it| self.subject(it).is_some());
         at..last.last().unwrap_or(at) + 1
     }
+}
+
+/// The bytes of `sentence`. A comment's `<!--` and `-->` are left to the gaps, as a row's bars are,
+/// unless they have lines of their own.
+fn without_comment_marks(sentence: Sentence<'_>, source: &str) -> Range<usize> {
+    let span = sentence.span();
+    let is_comment = sentence.container().medium == Medium::Comment
+        && sentence.block().kind() == BlockKind::Comment;
+    let Some(typed) = source.get(span.clone()).filter(|_| is_comment) else { return span };
+    let opened = typed.strip_prefix("<!--").map(|it| it.trim_start_matches(' '));
+    let opened = opened.filter(|it| !it.starts_with('\n')).unwrap_or(typed);
+    let closed = opened.strip_suffix("-->").map(|it| it.trim_end_matches(' '));
+    let closed = closed.filter(|it| !it.ends_with('\n')).unwrap_or(opened);
+    let start = span.end - opened.len();
+    start..start + closed.len()
 }

@@ -80,6 +80,12 @@ impl Region {
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
     }
 
+    /// Whether all that the port has for it stands together.
+    pub fn is_whole_in_port(&self, versions: &Versions<'_>) -> bool {
+        let bonds = versions.ported.within(self.old.clone());
+        bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == self.port.len()
+    }
+
     /// Upstream's new text as it is typed, with the port's renames.
     pub fn upstreams_text(
         &self,

@@ -101,6 +101,11 @@ impl Judge<'_> {
                     reason.map_or(Standing::Taken, Standing::Skipped)
                 };
             }
+            // Upstream has made one sentence of two, and the port has text between them.
+            _ if region.new.len() < region.old.len() && !region.is_whole_in_port(self.versions) => {
+                region.kind = Some(ChangeKind::Changed);
+                region.standing = Standing::conflict(Cause::BothChanged, self.reason(&region.old));
+            }
             _ => self.write(region, region.new.clone()),
         }
     }
@@ -148,7 +153,8 @@ impl Judge<'_> {
         } else if region.is_plain {
             Ok(words::merged(sides, true).unwrap_or_else(|| to.clone()))
         } else {
-            region.proposal = words::merged(sides, false).filter(|_| self.is_whole_in_port(region));
+            region.proposal =
+                words::merged(sides, false).filter(|_| region.is_whole_in_port(self.versions));
             region
                 .proposal
                 .take_if(|_| self.may_blend(region.old.clone(), region.port.clone()))
@@ -161,11 +167,6 @@ impl Judge<'_> {
             }
             Err(cause) => region.standing = Standing::conflict(cause, self.reason(&region.old)),
         }
-    }
-
-    fn is_whole_in_port(&self, region: &Region) -> bool {
-        let bonds = self.versions.ported.within(region.old.clone());
-        bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == region.port.len()
     }
 
     /// "Wait 30 minutes" and "Wait 500 seconds" must not become "Wait 500 minutes" unseen.
@@ -211,6 +212,12 @@ impl Judge<'_> {
         let bond = taken.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = Standing::conflict(Cause::BothAdded, None);
+        // One `</div>` is like the next, so the port has it only if it has what it closes.
+        let has_opener = |at: usize| {
+            !port.closes(at)
+                || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
+        };
+        let bond = bond.filter(|bond| has_opener(bond.to.start));
         match bond.filter(|bond| region.kind.is_some() || bond.is_in_order) {
             // The port has one sentence for this one and the one before.
             Some(bond)
@@ -231,7 +238,8 @@ impl Judge<'_> {
                         && !it.is_lead_in()
                         && text::words::ranges(it.text()).count() >= TELLING
                 });
-                if bond.is_alike && is_in_place || bond.is_plain && is_telling {
+                let is_tag = port.enclosure(bond.to.start).is_some();
+                if bond.is_alike && is_in_place && !is_tag || bond.is_plain && is_telling {
                     return self.claim(region, bond.to.clone(), both_added);
                 }
             }
