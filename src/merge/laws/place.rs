@@ -120,7 +120,8 @@ fn parents(document: &Document) -> Governors<'_> {
 }
 
 fn headings(document: &Document) -> Governors<'_> {
-    document.sentences().map(|it| it.ancestors().find(|it| it.level() > 0)).collect()
+    let is_heading = |it: &Sentence<'_>| it.level() > 0 && it.container().quotes == 0;
+    document.sentences().map(|it| it.ancestors().find(is_heading)).collect()
 }
 
 fn openers(document: &Document) -> Governors<'_> {

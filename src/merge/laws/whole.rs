@@ -21,6 +21,7 @@ pub fn check(
     misread_sentence(lineage, renames, by_hand)
         .or_else(|| invalid_block(lineage))
         .or_else(|| half_enclosure(lineage))
+        .or_else(|| crossed_enclosures(lineage))
 }
 
 /// What kind of text a sentence is to a renderer.
@@ -156,4 +157,29 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
         }
         violation
     })
+}
+
+/// An `if` that opens inside a tag must close inside it, unless a side has its own such pairs.
+fn crossed_enclosures(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
+    let known = crossings(new.document).len() + crossings(port.document).len();
+    let ends = crossings(result).get(known)?.map(|index| result.sentence(index));
+    Some(Violation::of(Cause::NotWhole, ends[0]).blaming(Text::Result, ends))
+}
+
+/// The four ends of each two enclosures that overlap, with neither inside the other.
+fn crossings(document: &Document) -> Vec<[usize; 4]> {
+    let mut all = Enclosures::of(document.sentences()).all;
+    all.sort_by_key(|it| it.open);
+    let mut crossings = Vec::new();
+    let mut open = Vec::<[usize; 2]>::new();
+    for inner in all {
+        while open.pop_if(|outer| outer[1] <= inner.open).is_some() {}
+        match open.last() {
+            Some(&[start, end]) if end < inner.close => {
+                crossings.push([inner.open, inner.close, start, end]);
+            }
+            _ => open.push([inner.open, inner.close]),
+        }
+    }
+    crossings
 }
