@@ -81,7 +81,8 @@ pub fn warnings(all: &[Warning]) -> String {
             show(&clipped(subject, 100))
         )
     };
-    let remedy = "Look at these. If `pstack-parity score` fails for one that is right, `accept --renew` keeps its reason.\n";
+    let remedy =
+        "Look at these. Where one is right, `pstack-parity score` says how to keep its reason.\n";
     all.iter().map(line).chain((!all.is_empty()).then(|| remedy.to_owned())).collect()
 }
 

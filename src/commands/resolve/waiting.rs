@@ -37,7 +37,13 @@ impl Waiting {
         let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
-        let conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
+        let mut conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
+        // One that was settled by hand closes, unless a row waits for no other.
+        let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
+        let alone =
+            audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));
+        let needed: HashSet<_> = alone.flat_map(|it| &it.conflicts).collect();
+        conflicts.retain(|it| !it.is_taken || needed.contains(&it.id));
         let audits = SavedAudits::of(&stored.all, workspace)?;
         Ok(Self { snapshot, audit, habits, stored, audits, checks_links, conflicts })
     }

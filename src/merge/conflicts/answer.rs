@@ -48,7 +48,7 @@ fn merge_key(conflict: &Conflict) -> (&str, bool, &str) {
 }
 
 impl Resolver<'_> {
-    /// Those of the `stored` conflicts that the port has not settled by hand, by file and line.
+    /// The `stored` conflicts as they stand now, by file and line.
     pub fn open(&self, mut stored: Vec<&Conflict>) -> Result<Vec<OpenConflict>> {
         stored.sort_by_key(|it| merge_key(it));
         let groups = Vec::from_iter(stored.chunk_by(|a, b| merge_key(a) == merge_key(b)));

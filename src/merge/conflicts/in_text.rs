@@ -98,7 +98,7 @@ impl TextConflicts<'_> {
         Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
     }
 
-    /// Those that the port has not taken by hand, as they stand.
+    /// The conflicts as they stand.
     pub fn open(&self) -> Result<Vec<OpenConflict>> {
         let base = self.base();
         let extents = self.extents();
@@ -118,9 +118,10 @@ impl TextConflicts<'_> {
                     .into_iter()
                     .for_each(|nth| all[nth].push((hunk.texts, hunk.port.clone())));
             }
-            let open = self.conflicts.iter().zip(all).filter(|(_, hunks)| !hunks.is_empty());
+            let open = self.conflicts.iter().zip(all);
             return Ok(Vec::from_iter(open.map(|(stored, hunks)| OpenConflict {
-                line: lines.of(&hunks[0].1),
+                line: hunks.first().map_or(1, |hunk| lines.of(&hunk.1)),
+                is_taken: hunks.is_empty(),
                 places: hunks.iter().map(|it| it.1.clone()).collect(),
                 at_risk: hunks.iter().map(|it| it.0[2].to_owned()).collect(),
                 ..OpenConflict::new(
@@ -142,12 +143,7 @@ impl TextConflicts<'_> {
                     found.into_iter().for_each(|conflict| all[conflict].push(nth));
                 }
             }
-            let open = self.conflicts.iter().zip(all).filter(|(_, regions)| {
-                let told =
-                    regions.iter().map(|&nth| &merge.regions[nth]).filter(|it| it.kind.is_some());
-                told.clone().next().is_none()
-                    || !told.clone().all(|it| it.standing.state() == State::Taken)
-            });
+            let open = self.conflicts.iter().zip(all);
             open.map(|(stored, regions)| in_markdown(stored, &regions, merge, &lines)).collect()
         })
     }
@@ -265,7 +261,9 @@ fn in_markdown(
     let end = before.map_or(0, |it| port.span(it.port.clone()).end);
     let at_risk =
         regions().filter(|it| !it.is_plain && (it.standing.is_conflict() || it.twin.is_none()));
+    let mut changed = regions().filter(|it| it.kind.is_some()).peekable();
     OpenConflict {
+        is_taken: changed.peek().is_some() && changed.all(|it| it.standing.state() == State::Taken),
         line: lines.of(places.first().unwrap_or(&(end..end))),
         merged: proposal(regions(), &places, port),
         at_risk: at_risk

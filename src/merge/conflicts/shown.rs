@@ -14,6 +14,8 @@ pub struct OpenConflict {
     pub port: String,
     /// Both edits of a sentence, merged by word.
     pub merged: Option<String>,
+    /// Whether the port has upstream's side by now.
+    pub is_taken: bool,
     /// The bytes of `port` in its file. A move or a pair of tags has several places.
     pub(super) places: Vec<Range<usize>>,
     /// The port's own words that taking upstream's side would overwrite.
@@ -23,7 +25,7 @@ pub struct OpenConflict {
 impl OpenConflict {
     pub(super) fn new(stored: &Conflict, [old, new, port]: [String; 3]) -> Self {
         let (stored, places, at_risk) = (stored.clone(), Vec::new(), Vec::new());
-        Self { stored, line: 1, old, new, port, merged: None, places, at_risk }
+        Self { stored, line: 1, old, new, port, merged: None, is_taken: false, places, at_risk }
     }
 
     /// Whether it is about text in a file, and not about a whole file.
