@@ -9,12 +9,28 @@ use super::{edit, releases, seeds};
 use crate::sandbox::{DECISIONS, Sandbox, list, strings};
 
 /// Syncs `port` from `old` to `new`, and gives the files that have a conflict.
-fn sync(sandbox: &Sandbox) -> Vec<String> {
+pub fn sync(sandbox: &Sandbox) -> Vec<String> {
     sandbox.run("pin old --name kit").passes();
     sandbox.run("init upstream/kit port").passes();
     sandbox.run("accept --all --reason Ours.").passes();
     sandbox.run("sync --to new --apply --force").passes();
     strings(list(&sandbox.run("resolve --format json").json()), "file")
+}
+
+/// Takes `side` in every conflict. Gives the files in which that is refused, as when upstream's
+/// prose would go into the port's code. Those keep the port's side.
+pub fn settle(sandbox: &Sandbox, side: &str) -> Vec<String> {
+    let mut refused = Vec::new();
+    loop {
+        let run = sandbox.run(&format!("resolve --take {side} --reason Settled."));
+        if !run.error.contains("would break the file") {
+            run.passes().says("No conflict is open");
+            return refused;
+        }
+        let path = run.error.split([' ', ':']).find(|it| it.starts_with("port/")).unwrap();
+        sandbox.run(&format!("resolve {path} --take port --reason Settled.")).passes();
+        refused.push(path.to_owned());
+    }
 }
 
 fn html(markdown: &str) -> String {
@@ -135,10 +151,8 @@ fn any_conflict_can_be_settled_either_way() {
             [old, new, port, String::new()]
         });
         assert!(sync(&sandbox).len() > 40);
-        sandbox
-            .run(&format!("resolve --take {side} --reason Settled."))
-            .passes()
-            .says("No conflict is open");
+        let refused = settle(&sandbox, side);
+        assert!(refused.len() <= 3, "{refused:?}");
         let fences = |text: String| {
             html(&text).matches("<pre>").count() - html(&text).matches("language-sh").count()
         };

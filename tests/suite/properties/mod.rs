@@ -1,6 +1,7 @@
 //! What holds for any page. Each seed gives one page, the same on every run.
 
 mod edit;
+mod laws;
 mod merge;
 mod page;
 mod style;
