@@ -37,6 +37,8 @@ struct Case {
     sentences: Option<u64>,
     carried: Option<u64>,
     open: Option<Vec<String>>,
+    conflicts: Option<Vec<String>>,
+    resolve: Option<String>,
     merged: Option<Side>,
 }
 
@@ -64,8 +66,8 @@ impl Case {
         }
     }
 
-    /// Takes the case through its steps, and gives the last score.
-    fn run(&self, sandbox: &Sandbox) -> Value {
+    /// Takes the case through its steps, and gives the last score and the causes of the conflicts.
+    fn run(&self, sandbox: &Sandbox) -> (Value, Vec<String>) {
         let write = |side, folder| {
             self.files(side, folder).iter().for_each(|(path, text)| sandbox.write(path, text));
         };
@@ -73,8 +75,9 @@ impl Case {
         write(self.port.as_ref().unwrap_or(&self.upstream), "port");
         sandbox.run("pin old --name kit").passes();
         let rules = self.config.as_deref().unwrap_or_default();
+        let map = "[[map]]\nupstream = 'upstream/kit'\nport = 'port'\n";
         sandbox
-            .write(CONFIG, format!("[[map]]\nupstream = 'upstream/kit'\nport = 'port'\n{rules}"));
+            .write(CONFIG, [if rules.starts_with("[[map]]") { "" } else { map }, rules].concat());
         if self.edited.is_some() || self.release.is_some() {
             for arguments in self.accept.iter().map(|all| all.join(" ")).chain(["--all".to_owned()])
             {
@@ -82,17 +85,23 @@ impl Case {
             }
         }
         self.edited.iter().for_each(|side| write(side, "port"));
+        let mut causes = Vec::new();
         if let Some(release) = &self.release {
             write(release, "new");
-            sandbox.run("sync --to new --apply --force").passes();
+            let sync = sandbox.run("sync --to new --apply --force --format json").passes().json();
+            let all = list(&sync["changes"]).iter().filter_map(|change| change["cause"].as_str());
+            causes.extend(all.map(str::to_owned));
         }
-        sandbox.score()
+        if let Some(arguments) = &self.resolve {
+            sandbox.run(&format!("resolve {arguments}")).passes();
+        }
+        (sandbox.score(), causes)
     }
 
     /// What came out, if that is not what the case expects.
     fn fault(&self) -> Option<String> {
         let sandbox = Sandbox::with(&[]);
-        let score = self.run(&sandbox);
+        let (score, causes) = self.run(&sandbox);
         let (findings, count) =
             (list(&score["findings"]), |key: &str| score["summary"][key].as_u64());
         let sorted = |mut kinds: Vec<String>| {
@@ -117,10 +126,13 @@ impl Case {
             self.sentences.map(|expected| count("upstream") == Some(expected)),
             self.carried.map(|expected| count("carried") == Some(expected)),
             self.open.as_ref().map(|expected| *expected == open),
+            self.conflicts.as_ref().map(|expected| *expected == causes),
             self.merged.as_ref().map(|merged| self.files(merged, "port") == port),
         ];
         assert!(checks.iter().any(Option::is_some), "{} expects nothing", self.name);
-        checks.contains(&Some(false)).then(|| format!("{}: {open:?}, {port:?}\n", self.name))
+        checks
+            .contains(&Some(false))
+            .then(|| format!("{}: {causes:?}, {open:?}, {port:?}\n", self.name))
     }
 }
 
@@ -163,6 +175,25 @@ fn drift_is_always_seen() {
 #[test]
 fn a_sync_writes_the_right_bytes_or_leaves_a_conflict() {
     check(include_str!("../data/merge.toml"));
+}
+
+#[test]
+fn a_conflict_has_its_cause_and_its_answer_is_lawful() {
+    check(include_str!("../data/conflicts.toml"));
+}
+
+#[test]
+fn every_cause_of_a_conflict_has_a_case_and_is_in_the_manual() {
+    let cases = toml::from_str::<Cases>(include_str!("../data/conflicts.toml")).unwrap().case;
+    let expected = Vec::from_iter(cases.into_iter().filter_map(|case| case.conflicts).flatten());
+    let lines = include_str!("../../src/merge/cause.rs").lines();
+    let causes =
+        Vec::from_iter(lines.filter_map(|it| it.split_once(" = \"")?.1.strip_suffix("\",")));
+    assert!(causes.contains(&"both-changed"));
+    for cause in causes {
+        assert!(expected.iter().any(|it| it == cause), "no case expects {cause}");
+        assert!(include_str!("../../docs/sync.md").contains(&format!("`{cause}`")), "{cause}");
+    }
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn taking_upstreams_side_keeps_the_ports_own_blocks_and_says_where_they_are() {
         sandbox.run("resolve --take upstream").passes().says("port/a.md: \"Drop it all.\"");
         assert_eq!(sandbox.read("port/a.md"), format!("{new}{merged}"));
         sandbox.run("score").fails();
-        sandbox.run("accept --renew").passes();
+        sandbox.run("accept port/a.md --renew").passes();
         sandbox.run("score").passes();
     }
 }
@@ -199,4 +199,41 @@ fn a_conflict_follows_its_file_and_gives_way_to_a_later_one() {
     let sandbox = synced(sandbox);
     sandbox.run("resolve --take upstream").passes().says("Settled 2 conflicts");
     assert_eq!([sandbox.read("port/c.md"), sandbox.read("port/run.sh")], [&*new, "x=4\n"]);
+}
+
+fn saved_audit(sandbox: &Sandbox) -> String {
+    String::from_utf8(sandbox.files("evidence").remove(0).1).unwrap()
+}
+
+#[test]
+fn the_saved_audit_gets_each_answer_and_the_result_of_the_gate() {
+    let sandbox = in_conflict();
+    assert!(saved_audit(&sandbox).contains("pstack-parity sync"));
+    let open = saved_audit(&sandbox);
+    sandbox.run("resolve --take port --reason 'Our oven is hot.'").passes();
+    let settled = saved_audit(&sandbox);
+    assert_eq!(settled.matches("Our oven is hot.").count(), 2, "{settled}");
+    assert!(open.contains("red") && settled.contains("green"), "{open}{settled}");
+}
+
+#[test]
+fn a_path_that_was_kept_before_can_be_kept_for_good() {
+    let side = |version| [("a.md", "Dig.\n"), ("v.json", version)];
+    let sandbox = synced(before_sync(&side("[1]\n"), &side("[7]\n"), &side("[2]\n")));
+    sandbox.run("resolve --take port").passes();
+    sandbox.write("new/v.json", "[3]\n");
+    let sandbox = synced(sandbox);
+    sandbox.run("resolve").passes().says("resolve port/v.json --take port --always");
+    sandbox.run("resolve port/v.json --take port --always").passes();
+    sandbox.write("new/v.json", "[4]\n");
+    sandbox.run("sync --to new --apply").passes().says("0 conflict");
+    assert_eq!(sandbox.read("port/v.json"), "[7]\n");
+    sandbox.run("score").passes();
+}
+
+#[test]
+fn a_conflict_with_no_stored_texts_is_explained() {
+    let sandbox = in_conflict();
+    sandbox.remove(CONFLICTS);
+    sandbox.run("resolve").passes().says("no stored texts");
 }

@@ -396,3 +396,70 @@ fn commits_are_told_apart_within_a_script_and_across_a_moved_folder() {
     assert_eq!(sandbox.read("port/run.sh"), "first\nb\nc\nd\n");
     sandbox.run("score").passes();
 }
+
+/// A sync that was cut off before it saved its audit, with its journal in place.
+fn cut_off() -> Sandbox {
+    let sandbox = one_file(OLD, OLD, NEW);
+    sandbox.write("evidence", "A file where the audit's folder must go.");
+    sandbox.run("sync --to new --apply").refuses(&["evidence"]);
+    sandbox.remove("evidence");
+    sandbox
+}
+
+#[test]
+fn a_journal_from_another_folder_is_not_carried_out() {
+    let copy = Sandbox::with(&[]);
+    let sandbox = cut_off();
+    copy.copy(sandbox.path("."), ".");
+    let before = copy.files(".");
+    copy.run("sync --to new --apply").refuses(&["was not written in this folder"]);
+    assert!(copy.files(".") == before);
+}
+
+#[test]
+fn a_journal_never_overwrites_what_was_saved_since() {
+    let sandbox = cut_off();
+    let journal = sandbox.read("parity/.pending/journal.json");
+    let audit = journal.split('"').find(|it| it.starts_with("evidence/sync-")).unwrap();
+    sandbox.write(audit, "Later work.");
+    sandbox.run("sync --to new --apply").refuses(&["changed after a write to it had begun"]);
+    assert_eq!(sandbox.read(audit), "Later work.");
+}
+
+#[test]
+fn with_no_target_every_origin_is_looked_at() {
+    let sandbox = Sandbox::with(&[("one/a.md", "Dig.\n"), ("two/b.md", "Sow.\n")]);
+    let mut config = String::new();
+    for name in ["one", "two"] {
+        sandbox.copy(sandbox.path(name), &format!("port/{name}"));
+        sandbox.commit(name, "First");
+        sandbox.run(&format!("pin {name} --rev HEAD --name {name}")).passes();
+        config += &format!("[[map]]\nupstream = 'upstream/{name}'\nport = 'port/{name}'\n");
+    }
+    sandbox.write(CONFIG, config);
+    sandbox.run("sync").passes();
+    sandbox.append("two/b.md", "\nWater it.\n");
+    sandbox.commit("two", "Second");
+    sandbox.run("sync").fails().says("Water it.");
+    sandbox.run("sync --apply").passes();
+    assert_eq!(sandbox.read("port/two/b.md"), "Sow.\n\nWater it.\n");
+}
+
+#[test]
+fn a_map_follows_its_folder_and_one_that_is_gone_stops_nothing() {
+    let old = [("x/a.md", "Dig the bed.\n"), ("y/b.md", "Sow the peas.\n"), ("z/c.md", "Rest.\n")];
+    let sandbox = Sandbox::with(&[("new/w/a.md", "Dig the bed.\n"), ("new/z/c.md", "Rest.\n")]);
+    let mut config = String::new();
+    for (path, text) in old {
+        sandbox.write(&format!("old/{path}"), text);
+        sandbox.write(&format!("port/{path}"), text);
+        config +=
+            &format!("[[map]]\nupstream = 'upstream/kit/{0}'\nport = 'port/{0}'\n", &path[..1]);
+    }
+    sandbox.run("pin old --name kit").passes();
+    sandbox.write(CONFIG, config);
+    sandbox.run("sync --to new --apply --force").passes();
+    assert!(sandbox.read(CONFIG).contains("upstream/kit/w"));
+    assert!(sandbox.has("port/x/a.md") && !sandbox.has("port/y/b.md"));
+    sandbox.run("score").passes();
+}
