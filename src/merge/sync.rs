@@ -208,7 +208,9 @@ fn with_earlier(new: Vec<Conflict>, mut earlier: Vec<Conflict>, writes: &[Write]
     let ids: HashSet<_> = new.iter().map(|it| it.id).collect();
     earlier.retain_mut(|old| {
         old.file = moves.get(&*old.file).map_or(old.file.clone(), ToString::to_string);
-        !ids.contains(&old.id) && !(is_whole(old) && asked_again.contains(&kind(old)))
+        let is_replaced =
+            ids.contains(&old.id) || is_whole(old) && asked_again.contains(&kind(old));
+        !is_replaced
     });
     [earlier, new].concat()
 }

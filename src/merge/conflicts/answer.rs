@@ -54,6 +54,7 @@ impl Resolver<'_> {
         let groups = Vec::from_iter(stored.chunk_by(|a, b| merge_key(a) == merge_key(b)));
         let open = self.snapshot.loader.pass(&groups, |_, group| {
             let port = text_of(self.snapshot.port.get(&group[0].file))?;
+            #[expect(clippy::redundant_closure_for_method_calls, reason = "it needs any lifetime")]
             match self.in_text(group, &port, |it| it.open())? {
                 Some(open) => Ok(open),
                 None => group.iter().map(|it| self.without_texts(it)).collect(),

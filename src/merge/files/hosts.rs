@@ -10,7 +10,7 @@ use crate::merge::change::Change;
 use crate::merge::markdown::shares::Share;
 use crate::merge::writes::Write;
 use crate::model::{File, Result, with_line_ends_of, with_line_feeds};
-use crate::text::{LoadedFile, words};
+use crate::text::{LoadedFile, Sentence, words};
 
 /// A sentence of so many words is the same one in any file.
 const TELLING: usize = 5;
@@ -94,7 +94,7 @@ impl Context<'_> {
             let old = loader.load(old)?;
             let new = new.as_ref().map(|it| loader.load_like(it, Some(&old))).transpose()?;
             let kept = HashSet::from_iter(
-                new.iter().flat_map(|it| it.document().sentences()).map(|it| it.text()),
+                new.iter().flat_map(|it| it.document().sentences()).map(Sentence::text),
             );
             let gone =
                 old.document().sentences().filter(|it| it.is_prose() && !kept.contains(it.text()));

@@ -11,7 +11,9 @@ use super::violation::{Text, Violation};
 use crate::align::Renames;
 use crate::merge::cause::Cause;
 use crate::model::overlap;
-use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words};
+use crate::text::{
+    Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words,
+};
 
 pub fn check(
     lineage: &Lineage<'_>,
@@ -126,8 +128,7 @@ fn open_fences(document: &Document) -> Vec<usize> {
             typed.rsplit_once('\n').map_or("", |it| it.1.trim_start_matches([' ', '\t', '>']));
         ["```", "~~~"].iter().any(|fence| typed.starts_with(fence) && !last_line.starts_with(fence))
     };
-    let code =
-        document.blocks().filter(|block| block.kind() == BlockKind::Code).map(|it| it.span());
+    let code = document.blocks().filter(|block| block.kind() == BlockKind::Code).map(Block::span);
     code.filter(|span| document.source().get(span.clone()).is_some_and(is_open))
         .map(|span| span.end)
         .collect()

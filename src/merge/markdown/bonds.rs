@@ -62,11 +62,17 @@ impl Bonds {
         let in_order = chain.iter().map(|&nth| (bonds[nth].from.clone(), bonds[nth].to.clone()));
         for next in in_order.chain([(from.len()..from.len(), to.len()..to.len())]) {
             lines.extend(of_lines(
-                [(from, done.0..next.0.start), (to, done.1..next.1.start)],
+                &[(from, done.0..next.0.start), (to, done.1..next.1.start)],
                 &taken,
             ));
             done = (next.0.end, next.1.end);
         }
+        // A closing fence says nothing by itself, so it pairs only if the rest of its block does.
+        let frames =
+            |it: &Bond| Some((from.frame(it.from.start)?.start, to.frame(it.to.start)?.start));
+        let openings = lines.iter().filter(|it| frames(it).is_some_and(|at| at.0 == it.from.start));
+        let paired = HashSet::from_iter(bonds.iter().chain(openings).filter_map(frames));
+        lines.retain(|line| frames(line).is_none_or(|it| paired.contains(&it)));
         bonds.extend(lines.into_iter().chain(moved));
         let mut of_piece = vec![None; from.len()];
         for (nth, bond) in bonds.iter().enumerate() {
@@ -115,7 +121,7 @@ fn of_moved_frames(bonds: &[Bond], [from, to]: [&Pieces<'_>; 2]) -> Vec<Bond> {
     let moved =
         moved.filter(|(old, new)| paired[0].insert(old.start) && paired[1].insert(new.start));
     let lines =
-        moved.flat_map(|(old, new)| of_lines([(from, old), (to, new)], &Default::default()));
+        moved.flat_map(|(old, new)| of_lines(&[(from, old), (to, new)], &Default::default()));
     lines.map(|line| Bond { is_in_order: false, ..line }).collect()
 }
 
@@ -130,7 +136,10 @@ enum BareLine<'a> {
 
 /// Joins the lines with no sentence in two stretches that lie between the same two bonds,
 /// but for those that are `taken`.
-fn of_lines(stretches: [(&Pieces<'_>, Range<usize>); 2], taken: &[HashSet<usize>; 2]) -> Vec<Bond> {
+fn of_lines(
+    stretches: &[(&Pieces<'_>, Range<usize>); 2],
+    taken: &[HashSet<usize>; 2],
+) -> Vec<Bond> {
     let [from, to] = [0, 1].map(|side| {
         let (pieces, stretch) = &stretches[side];
         let line = |at: usize| {

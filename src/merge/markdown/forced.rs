@@ -95,13 +95,17 @@ fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
 /// The port's own lines, rows and fields stay, and so their frame does.
 fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
-    let own = (0..owners.len())
-        .filter(|&at| owners[at].is_none() && versions.port.sentence(at).is_some());
-    let row = |at: usize| {
-        let is_row = versions.port.sentence(at).is_some_and(|it| it.role() == Role::Row);
-        if is_row { versions.port.block(at) } else { 0..0 }
+    let port = &versions.port;
+    let own = (0..owners.len()).filter(|&at| owners[at].is_none() && port.sentence(at).is_some());
+    // A sentence needs the rest of its row, and indented code the item that it is in.
+    let holder = |at: usize| match port.sentence(at) {
+        Some(it) if it.role() == Role::Row => port.block(at),
+        Some(it) if it.depth() > 0 && port.code(at).is_some() => {
+            port.parent(at).map_or(0..0, |item| port.block(item))
+        }
+        _ => 0..0,
     };
-    let needed = own.flat_map(|at| frame_of(&versions.port, at).into_iter().chain(row(at)));
+    let needed = own.flat_map(|at| frame_of(port, at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
             regions[nth].standing = Standing::Taken;
