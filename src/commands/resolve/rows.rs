@@ -46,7 +46,7 @@ pub fn rows(
             && displaced.contains(&(&*it.file, it.texts()[1].trim_start_matches("> ")))
     };
     for finding in
-        left.into_iter().filter(|it| !request.always && !(needs_a_look(it) && !is_settled(it)))
+        left.into_iter().filter(|it| !request.always && (is_settled(it) || !needs_a_look(it)))
     {
         let mut waiting =
             Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));

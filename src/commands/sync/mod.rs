@@ -131,7 +131,8 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     if old_pin != new_pin {
         plan.push(LOCK, Edit::Text(next.lock.to_toml()));
     }
-    if !synced.upgrade.changes.is_empty() {
+    let Upgrade { changes, retired, retired_renames, .. } = &synced.upgrade;
+    if !(changes.is_empty() && retired.is_empty() && retired_renames.is_empty()) {
         let path = synced.saved.insert(audit_path(workspace, &synced.upgrade));
         plan.push(&*path, Edit::Text(report::sync::audit(&synced.upgrade, true, usize::MAX)));
         let ids = foldhash::HashSet::from_iter(synced.upgrade.changes.iter().map(|it| it.id));
