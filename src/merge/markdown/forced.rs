@@ -15,7 +15,7 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
                 region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
             let proposal = source.proposal.clone().filter(|_| by_word);
             let text = proposal.or_else(|| only_moved(source, region, versions));
-            let text = text.or_else(|| as_code(region, versions));
+            let text = text.or_else(|| recast(region, versions));
             regions[nth].text = text.unwrap_or_else(|| regions[nth].upstreams_text(versions));
             make_ready(&mut regions[nth], versions);
         }
@@ -31,13 +31,12 @@ fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Opti
         .then(|| versions.port.typed(source.port.clone()).to_owned())
 }
 
-/// Upstream's prose without its markup, where the port has made code of it.
-fn as_code(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
+/// Upstream's bare words, where the port has made code of its prose, or prose of its code.
+fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
     let is_recast = !region.port.is_empty()
-        && port.code(region.port.start).is_some()
-        && new.sentence(region.new.start).is_some_and(Sentence::is_prose);
-    (is_recast && !region.new.is_empty())
-        .then(|| renamer.renames.apply(&new.text(region.new.clone())).into_owned())
+        && !region.new.is_empty()
+        && port.code(region.port.start).is_some() != new.code(region.new.start).is_some();
+    is_recast.then(|| renamer.renames.apply(new.text(region.new.clone()).trim()).into_owned())
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
@@ -49,6 +48,9 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     if region.old.is_empty() && !region.is_in_order && !is_field {
         // The port has added this elsewhere.
         region.displaced = std::mem::take(&mut region.port);
+    } else if is_made_prose(region, versions) {
+        region.displaced = std::mem::take(&mut region.port);
+        region.old.end = region.old.start;
     } else if region.port.is_empty() && !region.new.is_empty() {
         // What the port had dropped comes as new text does.
         region.old.end = region.old.start;
@@ -58,6 +60,13 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
         // Upstream has joined two sentences that the port has apart.
         region.displaced = last.to.clone();
     }
+}
+
+/// Whether the port has prose for a row or a header. Upstream's then comes as a table of its own.
+fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> bool {
+    let is_in_table = |it: Sentence<'_>| matches!(it.role(), Role::Row | Role::Header);
+    new.sentences(region.new.clone()).next().is_some_and(is_in_table)
+        && port.sentences(region.port.clone()).next().is_some_and(|it| !is_in_table(it))
 }
 
 /// The pieces that make the one at `at` what it is: its fences and language, or its table's header.
@@ -96,7 +105,14 @@ fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
 fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
+    // Own lines go along with the line before them, if upstream moves that.
+    let goes_along = |at: usize| {
+        let before =
+            port.code(at).and_then(|code| owners[code.start..at].iter().rev().find_map(|it| *it));
+        before.is_some_and(|nth| regions[nth].twin.is_some())
+    };
     let own = (0..owners.len()).filter(|&at| owners[at].is_none() && port.sentence(at).is_some());
+    let own = Vec::from_iter(own.filter(|&at| !goes_along(at))).into_iter();
     // A sentence needs the rest of its row, and indented code the item that it is in.
     let holder = |at: usize| match port.sentence(at) {
         Some(it) if it.role() == Role::Row => port.block(at),
