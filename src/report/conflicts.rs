@@ -73,17 +73,25 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
 
 /// What an answer has done that no sync would.
 pub fn warnings(all: &[Warning]) -> String {
-    let line = |Warning { file, subject, effect }: &Warning| {
+    let line = |alike: &[Warning]| {
+        let Warning { file, subject, effect } = &alike[0];
+        let more = if alike.len() > 1 {
+            format!(", like {} more", alike.len() - 1)
+        } else {
+            String::new()
+        };
+        let subject = clipped(subject, 100);
         format!(
-            "{} {}: \"{}\" {effect}\n",
+            "{} {}: \"{}\" {effect}{more}\n",
             painted(YELLOW, "note"),
             show(file),
-            show(&clipped(subject, 100))
+            show(&subject)
         )
     };
+    let lines = all.chunk_by(|a, b| a.file == b.file && a.effect == b.effect).map(line);
     let remedy =
         "Look at these. Where one is right, `pstack-parity score` says how to keep its reason.\n";
-    all.iter().map(line).chain((!all.is_empty()).then(|| remedy.to_owned())).collect()
+    lines.chain((!all.is_empty()).then(|| remedy.to_owned())).collect()
 }
 
 fn title(OpenConflict { stored, line, .. }: &OpenConflict) -> String {
