@@ -173,6 +173,11 @@ fn dependents(
             }
         }
     }
+    // New sentences of one paragraph come together, or they might refer to nothing.
+    if region.old.is_empty() && region.standing.is_conflict() {
+        let mates = holding(regions, |it| &it.new, &new.block(region.new.start));
+        ties.extend(mates.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
+    }
     // Text that stays keeps the parent and the fences that upstream removes.
     for at in region.port.clone() {
         let frame = port.frame(at).into_iter().flat_map(|frame| [frame.start, frame.end - 1]);
