@@ -13,6 +13,8 @@ pub struct Counts {
     pub port: usize,
     /// The port sentences with no partner.
     pub added: usize,
+    /// Those of the dropped sentences for whose block the port has other words.
+    pub rewritten: usize,
 }
 
 impl Counts {
@@ -40,6 +42,11 @@ impl Counts {
         Percent::of(self.carried(), self.upstream())
     }
 
+    /// Whether rewritten text is so much of upstream that the carried share alone would mislead.
+    pub(crate) fn is_largely_rewritten(&self) -> bool {
+        self.rewritten > 0 && 10 * self.rewritten >= self.upstream()
+    }
+
     /// The sentences of either side that need a reason.
     pub fn drift(&self) -> usize {
         self.upstream() - self.of(Verdict::Verbatim) - self.of(Verdict::Renamed) + self.added
@@ -51,6 +58,7 @@ impl std::ops::AddAssign for Counts {
         Verdict::ALL.iter().for_each(|&verdict| self.count(verdict, other.of(verdict)));
         self.port += other.port;
         self.added += other.added;
+        self.rewritten += other.rewritten;
     }
 }
 
@@ -65,6 +73,7 @@ impl Serialize for Counts {
         for &verdict in Verdict::ALL {
             map.serialize_entry(verdict.name(), &self.of(verdict))?;
         }
+        map.serialize_entry("rewritten", &self.rewritten)?;
         map.serialize_entry("added", &self.added)?;
         map.end()
     }

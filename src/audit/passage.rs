@@ -191,7 +191,9 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
             Topic::Other(Kind::Stale) => |_, _| 0,
             _ => |a, b| b.line.abs_diff(a.line),
         };
-        for mut near in all.chunk_by(|a, b| distance(a, b) <= REACH || is_in_block_of(b, a)) {
+        for mut near in
+            all.chunk_by(|a, b| distance(a, b) <= REACH || is_in_block_of(b, a) || is_with(b, a))
+        {
             while !near.is_empty() {
                 stretches.extend(near.split_off(..fitting(near, distance)).map(<[_]>::to_vec));
             }
@@ -208,18 +210,23 @@ fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
         && finding.spot.block == label.spot.block
 }
 
+/// Whether two findings are in one rewritten block, or in it and its counterpart.
+fn is_with(finding: &Finding, other: &Finding) -> bool {
+    finding.spot.counterpart.is_some() && finding.spot.counterpart == other.spot.counterpart
+}
+
 /// How many of these neighbours make one passage. It ends with a paragraph, where it can.
 fn fitting(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
-    let starts_block = |&nth: &usize| {
-        sides(nth).all(|it| it.opening != Opening::Inline) && !near[nth - 1].is_label()
-    };
+    let may_cut = |nth: usize| !near[nth - 1].is_label() && !is_with(near[nth], near[nth - 1]);
+    let starts_block =
+        |&nth: &usize| sides(nth).all(|it| it.opening != Opening::Inline) && may_cut(nth);
     let mut size = 0;
     let over = (0..near.len()).position(|nth| {
         let own =
             sides(nth).map(|it| it.text.len() + LINE * usize::from(it.opening != Opening::Inline));
         size += own.sum::<usize>() + LINE * distance(near[nth.saturating_sub(1)], near[nth]);
-        nth > 0 && size > LARGEST && !near[nth - 1].is_label()
+        nth > 0 && size > LARGEST && may_cut(nth)
     });
     over.map_or(near.len(), |over| (over.div_ceil(2)..=over).rfind(starts_block).unwrap_or(over))
 }

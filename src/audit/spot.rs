@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::align::{Alignment, Placement};
+use crate::align::{Alignment, Placement, Rewritten};
 use crate::text::{Medium, Role, Sentence};
 
 /// The heading that a finding is under, by the index of its first sentence.
@@ -26,6 +26,8 @@ pub struct Spot {
     pub block: u32,
     /// Whether that sentence goes on with the paragraph of the dropped text.
     pub runs_on: bool,
+    /// In a rewritten block of either side, the first sentence of the port's.
+    pub counterpart: Option<u32>,
 }
 
 /// The two ends of a move.
@@ -84,12 +86,12 @@ impl Spot {
             section,
             at: sentence.index() as u32,
             block: sentence.block().index() as u32,
-            runs_on: false,
+            ..Self::default()
         }
     }
 
     /// The spot of each dropped sentence.
-    pub fn of_dropped(alignment: &Alignment<'_>) -> Vec<Self> {
+    pub fn of_dropped(alignment: &Alignment<'_>, rewritten: &Rewritten) -> Vec<Self> {
         let (upstream, port) = alignment.documents();
         let mut kept =
             alignment.pairs.iter().filter(|it| it.placement == Placement::Kept).peekable();
@@ -105,17 +107,28 @@ impl Spot {
             (gap, rest) = rest.split_at(rest.partition_point(|&index| index < ends.0));
             let start = last.map_or(0, |last| last + 1);
             let section = last.map_or(Section::None, |last| Self::of(port.sentence(last)).section);
-            // Where the port has a heading in place of upstream's, the old text goes under the new.
             let is_heading = |it: &Sentence<'_>| matches!(Opening::of(*it), Opening::Heading(_));
-            let dropped = gap.iter().map(|&index| upstream.sentence(index));
-            let mut left = dropped.clone().filter(is_heading).count();
-            let own = Vec::from_iter(port.run(start..ends.1).rev().filter(is_heading).take(left));
-            let mut spot = Self { section, at: start as u32, block: 0, runs_on: false };
-            for sentence in dropped {
-                if is_heading(&sentence) {
-                    left -= 1;
-                    let alone = Self { section: Section::Dropped(sentence.index() as u32), ..spot };
-                    spot = own.get(left).map_or(alone, |&heading| Self::of(heading));
+            let mut spot = Self { section, at: start as u32, ..Self::default() };
+            for sentence in gap.iter().map(|&index| upstream.sentence(index)) {
+                if let Some(block) = rewritten.block_of(sentence.index()) {
+                    let first = Self::of(port.sentence(block.port.start));
+                    spots.push(Self { counterpart: Some(first.at), ..first });
+                    spot = Self { at: block.port.end as u32, ..first };
+                    continue;
+                }
+                // Where the port has a section in place of upstream's, the old text goes into that.
+                match rewritten.section_of(sentence.index()) {
+                    Some(section)
+                        if !(section.port.start..=section.port.end)
+                            .contains(&(spot.at as usize))
+                            || section.upstream.start == sentence.index() =>
+                    {
+                        spot = Self::of(port.sentence(section.port.start));
+                    }
+                    None if is_heading(&sentence) => {
+                        spot.section = Section::Dropped(sentence.index() as u32)
+                    }
+                    _ => {}
                 }
                 let mut next = upstream.run(sentence.index() + 1..upstream.len());
                 let is_inside = |next: Sentence<'_>| next.index() == ends.0 && !next.starts_block();

@@ -92,7 +92,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// What changed in a pair.
+    /// What changed in a pair, or what is known of a sentence with no partner.
     Flag {
         /// A word such as "not" or "never".
         Negation = "negation",
@@ -104,6 +104,8 @@ vocabulary! {
         Code = "code",
         /// Where a link points.
         Link = "link",
+        /// The port has the block of this sentence in other words, or in another language.
+        Rewritten = "rewritten",
     }
 }
 

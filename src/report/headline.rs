@@ -1,5 +1,7 @@
 //! The sentences that sum up an audit.
 
+use std::fmt::Write;
+
 use crate::audit::{Audit, Failure, Ignored, Summary};
 use crate::model::{Status, Verdict, counted, number};
 
@@ -9,18 +11,25 @@ pub fn carried(summary: &Summary) -> String {
         number(summary.sentences.carried()),
         counted(summary.sentences.upstream(), "upstream sentence"),
     );
-    match summary.excluded {
-        0 => format!("carried: {carried} of {all}"),
-        excluded => format!("carried: {carried} of {all}, with {} more excluded", number(excluded)),
+    let mut text = format!("carried: {carried} of {all}");
+    if summary.sentences.is_largely_rewritten() {
+        let _ = write!(text, ", and {} more rewritten", number(summary.sentences.rewritten));
     }
+    if summary.excluded > 0 {
+        let _ = write!(text, ", with {} more excluded", number(summary.excluded));
+    }
+    text
 }
 
-/// `180 verbatim, 10 renamed, …; 5 added`.
-pub fn verdicts(summary: &Summary) -> String {
-    let each = Verdict::ALL
-        .iter()
-        .map(|&verdict| format!("{} {verdict}", number(summary.sentences.of(verdict))));
-    format!("{}; {} added", each.collect::<Vec<_>>().join(", "), number(summary.sentences.added))
+/// `180 verbatim, 10 renamed, …, 7 dropped (3 rewritten); 5 added`.
+pub fn verdicts(Summary { sentences, .. }: &Summary) -> String {
+    let each =
+        Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", number(sentences.of(verdict))));
+    let rewritten = match sentences.rewritten {
+        0 => String::new(),
+        count => format!(" ({} rewritten)", number(count)),
+    };
+    format!("{}{rewritten}; {} added", each.collect::<Vec<_>>().join(", "), number(sentences.added))
 }
 
 /// `15 findings: 1 unexplained, …`.

@@ -38,6 +38,16 @@ pub fn joins(c: char) -> bool {
         && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
 }
 
+/// Whether one text is in Latin letters alone, and the other has words in another script.
+pub fn differ_in_script(a: &str, b: &str) -> bool {
+    // The Latin blocks end here, but for the one of Vietnamese.
+    let is_other =
+        |c: char| c > '\u{36F}' && !matches!(c, '\u{1E00}'..='\u{1EFF}') && is_letter_or_digit(c);
+    let has_other =
+        |text: &str| !text.is_ascii() && text.chars().filter(|&c| is_other(c)).nth(1).is_some();
+    has_other(a) != has_other(b)
+}
+
 /// The byte range of each word of `text`.
 pub fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;

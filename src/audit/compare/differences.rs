@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::placer::Placer;
 use super::verdict::{self, Judgement, judge};
 use super::{files, moves, setting};
-use crate::align::{Alignment, Pair, Placement, Similarity};
+use crate::align::{Alignment, Pair, Placement, Rewritten, Similarity};
 use crate::audit::counts::Counts;
 use crate::audit::finding::{Finding, Location};
 use crate::audit::spot::Spot;
@@ -175,10 +175,17 @@ impl Differences {
         }
         let then = |owner| breaks.get(&owner).map(|&it| (Clause::Then, setting::code_break(it)));
 
+        let rewritten = Rewritten::of(alignment);
+        let mut counterparts =
+            vec![None; if rewritten.blocks.is_empty() { 0 } else { port.document().len() }];
+        for block in &rewritten.blocks {
+            counterparts[block.port.clone()].fill(Some(block.port.start as u32));
+        }
         let mut kept =
             alignment.pairs.iter().filter(|pair| pair.placement == Placement::Kept).peekable();
         let mut last = None;
-        for (&index, spot) in alignment.dropped.iter().zip(Spot::of_dropped(alignment)) {
+        for (&index, spot) in alignment.dropped.iter().zip(Spot::of_dropped(alignment, &rewritten))
+        {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < index) {
                 last = Some(pair.port.end() - 1);
             }
@@ -188,9 +195,11 @@ impl Differences {
                 place.extend(then((Kind::Dropped, index)));
                 Place::new(place)
             });
+            self.counts.rewritten += usize::from(spot.counterpart.is_some());
+            let near = spot.counterpart.map(|it| it as usize).or(last);
             self.findings.push(Finding {
-                line: last.map_or(1, |last| port.document().sentence(last).line()),
-                flags: flags(sentence),
+                line: near.map_or(1, |near| port.document().sentence(near).line()),
+                flags: flags(sentence, spot),
                 place,
                 spot,
                 ..Finding::new(
@@ -213,10 +222,12 @@ impl Differences {
                 }
                 Place::new(place)
             });
+            let counterpart = counterparts.get(index).copied().flatten();
+            let spot = Spot { counterpart, ..Spot::of(sentence) };
             self.findings.push(Finding {
-                flags: flags(sentence),
+                flags: flags(sentence, spot),
                 place,
-                spot: Spot::of(sentence),
+                spot,
                 ..Finding::new(
                     Kind::Added,
                     &port.path,
@@ -259,6 +270,7 @@ fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> 
     })
 }
 
-fn flags(unpaired: Sentence<'_>) -> Vec<Flag> {
-    Vec::from_iter((unpaired.container().medium == Medium::Code).then_some(Flag::Code))
+fn flags(unpaired: Sentence<'_>, spot: Spot) -> Vec<Flag> {
+    let code = (unpaired.container().medium == Medium::Code).then_some(Flag::Code);
+    code.into_iter().chain(spot.counterpart.map(|_| Flag::Rewritten)).collect()
 }

@@ -8,7 +8,7 @@ use crate::formats::config::Rename;
 use crate::model::{Flag, Verdict};
 use crate::text::flow::same_text;
 use crate::text::operative::Operative;
-use crate::text::{Container, Document, MarkKind, Medium, Sentence, Site};
+use crate::text::{Container, Document, MarkKind, Medium, Sentence, Site, words};
 
 /// One side of a pair.
 struct PairSide<'a> {
@@ -111,6 +111,10 @@ pub fn judge(
     let mut flags = operative_flags(upstream, port, renames);
     let is_alike = pair.similarity.is_none_or(|similarity| similarity >= Similarity::CARRIED);
     let carried = stays(upstream, port) && flags.is_empty() && is_alike;
+    // "Not" may be a word in one script, and a part of a word in the other.
+    if !flags.is_empty() && words::differ_in_script(&upstream.text, &port.text) {
+        flags.retain(|flag| *flag == Flag::Number);
+    }
     let in_code = |side: &PairSide<'_>| side.container.medium == Medium::Code;
     if in_code(upstream)
         || in_code(port)

@@ -7,7 +7,7 @@ use super::sheet::{Sheet, Tie};
 use crate::audit::compare::is_name_of;
 use crate::audit::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place};
-use crate::model::Kind;
+use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;
 
 /// One text is taken for at most this many rows, or findings.
@@ -39,9 +39,11 @@ pub fn tie(sheet: &mut Sheet<'_>) {
         for (row, key) in sheet.spare.iter().filter(|(_, key)| key.kind == kind) {
             spare.entry(shown(key)).or_default().push((*row, key.place));
         }
-        // Lines of code are flagged, and there a break is no formatting.
-        let open: Vec<_> =
-            sheet.open().filter(|(_, it)| it.kind == kind && it.flags.is_empty()).collect();
+        // In code, a break is no formatting.
+        let open: Vec<_> = sheet
+            .open()
+            .filter(|(_, it)| it.kind == kind && !it.flags.contains(&Flag::Code))
+            .collect();
         let sentence = |finding: &Finding| {
             finding.port.as_ref().or(finding.upstream.as_ref()).map(|it| it.sentences.start)
         };

@@ -8,7 +8,7 @@ use super::violation::{Text, Violation};
 use crate::align::{Similarity, is_stray};
 use crate::merge::cause::Cause;
 use crate::text::operative::Operative;
-use crate::text::{Document, Enclosures, Role, Sentence};
+use crate::text::{Document, Enclosures, Role, Sentence, words};
 
 /// A paragraph is searched for this many sentences from a given one.
 const REACH: usize = 64;
@@ -297,7 +297,7 @@ fn says_the_same(was: Sentence<'_>, is: Sentence<'_>, is_strict: bool) -> bool {
     let keeps_columns = before.len() == after.len() && !before.iter().zip(&after).any(has_moved);
     let [old, new] = [was, is].map(|it| Operative::of(it.text()));
     (was.role() != Role::Header || keeps_columns)
-        && old.negations == new.negations
+        && (old.negations == new.negations || words::differ_in_script(was.text(), is.text()))
         && (!is_strict
             || old.binds_like(&new) && Similarity::of(was.text(), is.text()) >= Similarity::CARRIED)
 }

@@ -163,8 +163,11 @@ fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -
         push(Sign::Same, (Opening::of(sentence), &sentence.shown()), None, lines);
     };
     let is_code = |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening.is_code());
-    let touch =
-        |a: &&Finding, b: &&Finding| b.extent().start <= a.extent().end && is_code(a) == is_code(b);
+    // Each rewritten block is a run of its own, and so stands right above its counterpart.
+    let touch = |a: &&Finding, b: &&Finding| match (a.spot.counterpart, b.spot.counterpart) {
+        (None, None) => b.extent().start <= a.extent().end && is_code(a) == is_code(b),
+        (a, b) => a == b,
+    };
     for run in findings.chunk_by(touch) {
         port.run(done..run[0].extent().start.max(done)).for_each(|it| push_same(it, &mut lines));
         done = run.iter().map(|it| it.extent().end).fold(done, usize::max);
@@ -181,8 +184,9 @@ fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -
 /// the old lines and then all the new ones.
 fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
     let count = |kinds: &[Kind]| run.iter().filter(|it| kinds.contains(&it.kind)).count();
-    let is_rewritten = run.len() > 2
-        && count(&[Kind::Dropped, Kind::Added]) > count(&[Kind::Reworded, Kind::Altered]);
+    let is_rewritten = run[0].spot.counterpart.is_some()
+        || run.len() > 2
+            && count(&[Kind::Dropped, Kind::Added]) > count(&[Kind::Reworded, Kind::Altered]);
     if !is_code && !is_rewritten {
         return run.iter().for_each(|finding| push_alone(finding, lines));
     }

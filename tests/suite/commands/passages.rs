@@ -20,7 +20,7 @@ fn a_rewritten_paragraph_reads_as_the_old_one_and_the_new_one() {
     let sandbox = Sandbox::pair(UPSTREAM, PORT);
     let body = "under \"Soup\"\n  - Wash the leeks. Cut them into rings. Melt some butter. Sweat them gently.\n  \
         + Open a tin. Warm what is inside. Nobody will know.\n    Add the stock.\n";
-    sandbox.run("diff").says("4 dropped, 3 added port/a.md:3 p").says(body);
+    sandbox.run("diff").says("4 dropped, 3 added (rewritten) port/a.md:3 p").says(body);
     sandbox.run("score").says(body);
     sandbox
         .run("score --format markdown")

@@ -28,7 +28,10 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
         div.verdicts {
             @for &verdict in Verdict::ALL {
                 a href=(of_verdict(verdict.name())) {
-                    span { i.(verdict) {} (verdict) } " " b { (number(counts.of(verdict))) } " " small { (meaning(verdict)) }
+                    span { i.(verdict) {} (verdict) } " " b { (number(counts.of(verdict))) } " " small {
+                        (meaning(verdict))
+                        @if verdict == Verdict::Dropped && counts.rewritten > 0 { ", or rewritten (" (number(counts.rewritten)) ")" }
+                    }
                 }
             }
         }

@@ -1,0 +1,76 @@
+//! Pairs the sections of two files: by their headings where those are paired, and else by order and
+//! by how well their blocks fit.
+
+use std::ops::Range;
+
+use super::blocks::Files;
+use super::counterparts::Counterparts;
+use super::in_order;
+use crate::align::sequence::{between, heaviest_chain};
+use crate::text::{Document, Sentence};
+
+/// For each sentence that two sections share.
+const SHARED: i32 = 25;
+
+/// For two headings of one level; against two of different levels.
+const SAME_LEVEL: i32 = 10;
+
+/// In one language, it takes more than a heading of the same level to pair two sections.
+const DOUBT: i32 = 30;
+
+/// The sentences under each heading, without those of its subsections. Also those under none.
+fn all(document: &Document) -> Vec<Range<usize>> {
+    let mut sections = Vec::<Range<usize>>::new();
+    let mut last = None;
+    for sentence in document.sentences() {
+        let heading = Some(sentence.heading().map(Sentence::index));
+        if std::mem::replace(&mut last, heading) != heading {
+            sections.push(sentence.index()..sentence.index());
+        }
+        sections.last_mut().into_iter().for_each(|section| section.end += 1);
+    }
+    sections
+}
+
+/// Each two sections that stand for each other, with their rewritten blocks, in upstream's order.
+pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
+    let [upstream, port] = files.documents.map(all);
+    let level =
+        |side: usize, section: &Range<usize>| files.documents[side].sentence(section.start).level();
+    let by_heading = |(i, section): (usize, &Range<usize>)| {
+        let pair =
+            files.anchors_in(section).first().filter(|it| it.upstream.start() == section.start)?;
+        let j = port.binary_search_by_key(&pair.port.start(), |it| it.start).ok()?;
+        (level(0, section) > 0 && level(1, &port[j]) > 0).then_some((i, j))
+    };
+    let mut paired = Vec::from_iter(upstream.iter().enumerate().filter_map(by_heading));
+    let mut is_free = [vec![true; upstream.len()], vec![true; port.len()]];
+    for &(i, j) in &paired {
+        is_free[0][i] = false;
+        is_free[1][j] = false;
+    }
+
+    let sections =
+        |i: usize, j: usize| Counterparts { upstream: upstream[i].clone(), port: port[j].clone() };
+    let score = |i: usize, j: usize| {
+        let both = sections(i, j);
+        let shared = files.anchors_in(&both.upstream).iter();
+        let shared = shared.filter(|it| both.port.contains(&it.port.start())).count() as i32;
+        let levels = [level(0, &both.upstream), level(1, &both.port)];
+        let doubt = if files.vocabulary.is_translation || levels == [0, 0] { 0 } else { DOUBT };
+        files.pair(&both).1 + SHARED * shared - doubt
+            + if levels[0] == levels[1] { SAME_LEVEL } else { -SAME_LEVEL }
+    };
+    let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
+    let chain = Vec::from_iter(chain.into_iter().map(|nth| paired[nth]));
+    for (rows, columns) in between(&chain, (upstream.len(), port.len())) {
+        let rows = Vec::from_iter(rows.filter(|&i| is_free[0][i]));
+        let columns = Vec::from_iter(columns.filter(|&j| is_free[1][j]));
+        let (found, _) =
+            in_order::best((rows.len(), columns.len()), |i, j| score(rows[i], columns[j]));
+        paired.extend(found.into_iter().map(|(i, j)| (rows[i], columns[j])));
+    }
+    paired.sort_unstable();
+    let with_blocks = |(i, j)| (sections(i, j), files.pair(&sections(i, j)).0);
+    paired.into_iter().map(with_blocks).collect()
+}
