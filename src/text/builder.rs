@@ -103,10 +103,17 @@ impl Builder {
 
     /// Notes that the sentences from `first` on are from an HTML block.
     pub fn in_html(&mut self, first: usize) {
-        for Record { container, marks, .. } in &mut self.records[first..] {
+        let depth = |block: u32| self.tree.nodes[block as usize].depth;
+        let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
+        for Record { container, marks, block, .. } in &mut self.records[first..] {
             let has_link =
                 self.prose.marks[widen(marks)].iter().any(|mark| mark.kind == MarkKind::Target);
-            if has_link || container.role != Role::Body || container.medium == Medium::Code {
+            let is_listed = Some(depth(*block)) > outside;
+            if has_link
+                || is_listed
+                || container.role != Role::Body
+                || container.medium == Medium::Code
+            {
                 container.unrendered = Some(Unrendered::InHtml);
             }
         }

@@ -162,7 +162,7 @@ impl<'a> Walker<'a, '_> {
                 );
             }
             Event::InlineMath(_) | Event::DisplayMath(_) => {
-                prose.marked(MarkKind::Math, &unwrapped(&content), place);
+                prose.marked(MarkKind::Math, &unwrapped(&with_comment_ends(&content)), place);
             }
             Event::FootnoteReference(label) => {
                 prose.marked(MarkKind::Footnote, &format!("[^{label}]"), place);
@@ -338,6 +338,18 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
     [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)]
         .concat()
         .into()
+}
+
+/// A formula with a sign at each line end that ends a `%` comment, since wrapping that is drift.
+fn with_comment_ends(math: &str) -> Cow<'_, str> {
+    if !math.contains('%') {
+        return math.into();
+    }
+    let line = |line: &str| {
+        let has_comment = line.replace("\\%", "").contains('%');
+        if has_comment { line.replace('\n', " ↵\n") } else { line.to_owned() }
+    };
+    math.split_inclusive('\n').map(line).collect()
 }
 
 /// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
