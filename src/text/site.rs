@@ -39,7 +39,14 @@ impl Sentence<'_> {
             _ if is_in_address(self.text(), range) => Site::Address,
             _ if self.container().medium == Medium::Code => Site::CodeBlock,
             Some(MarkKind::Target | MarkKind::Import) => Site::Path,
-            Some(MarkKind::Code | MarkKind::Command | MarkKind::Template) => Site::CodeSpan,
+            Some(MarkKind::Code | MarkKind::Command) => Site::CodeSpan,
+            // These names are defined somewhere, as by an import, and so must change with that.
+            Some(MarkKind::Template) => Site::CodeBlock,
+            Some(MarkKind::Tag)
+                if self.text()[..range.start].trim_end_matches('/').ends_with('<') =>
+            {
+                Site::CodeBlock
+            }
             _ => Site::Prose,
         }
     }
