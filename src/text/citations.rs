@@ -2,12 +2,15 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 
+use super::block::Block;
 use super::document::Document;
 use super::outline::Step;
 use super::record::{Medium, Role};
 use super::sentence::Sentence;
+use super::tree::BlockKind;
 
 /// After any other word, such as a name, the steps of some other list may be meant.
 const BEFORE: [&str; 36] = [
@@ -51,33 +54,55 @@ pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
     })
 }
 
-/// The step with this `number`, if only one can be meant: the only one of the file, of the list that
-/// `sentence` is in, or of its section.
-pub fn meant<'a>(
-    sentence: Sentence<'_>,
-    number: u32,
-    steps: &'a [Step],
-    document: &Document,
-) -> Option<&'a Step> {
-    let all = Vec::from_iter(steps.iter().filter(|step| step.number == number));
-    let only = |fits: &dyn Fn(&Step) -> bool| match Vec::from_iter(
-        all.iter().copied().filter(|it| fits(it)),
-    )[..]
-    {
-        [only] => Some(only),
-        _ => None,
-    };
-    if all.len() < 2 || all.iter().any(|step| step.list.is_none()) {
-        return only(&|_| true);
+/// The steps of one document, to be looked up by number and by place.
+pub struct Steps<'a> {
+    document: &'a Document,
+    /// The items of lists in order, and then the headings.
+    all: Vec<Step>,
+    /// For each number, the indices of its steps.
+    numbered: HashMap<u32, Vec<usize>>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn of(document: &'a Document) -> Self {
+        let all = document.steps();
+        let mut numbered = HashMap::<_, Vec<_>>::default();
+        all.iter()
+            .enumerate()
+            .for_each(|(nth, step)| numbered.entry(step.number).or_default().push(nth));
+        Self { document, all, numbered }
     }
-    let around = Vec::from_iter(
-        steps.iter().filter(|it| it.bytes.contains(&sentence.span().start)).map(|it| it.list),
-    );
-    let section = |it: Sentence<'_>| it.heading().map(Sentence::index);
-    let is_beside = |step: &Step| {
-        inside(step, document).next().is_some_and(|it| section(it) == section(sentence))
-    };
-    only(&|step| around.contains(&step.list)).or_else(|| only(&is_beside))
+
+    /// The items in the section of `sentence`, and all steps that are headings.
+    pub fn near(&self, sentence: Sentence<'_>) -> impl DoubleEndedIterator<Item = &Step> + Clone {
+        let (items, headings) = self.all.split_at(self.all.partition_point(|it| it.list.is_some()));
+        let is_section = |it: &Block<'_>| matches!(it.kind(), BlockKind::Section(_));
+        let section = sentence.block().outward().filter(|it| it.depth() == 0).find(is_section);
+        let bytes = section.map_or(0..usize::MAX, Block::span);
+        let first_from = |at: usize| items.partition_point(|it| it.bytes.start < at);
+        items[first_from(bytes.start)..first_from(bytes.end)].iter().chain(headings)
+    }
+
+    /// The step with this `number`, if only one can be meant: the only one of the file, of the list
+    /// that `sentence` is in, or of its section.
+    pub fn meant(&self, sentence: Sentence<'_>, number: u32) -> Option<&Step> {
+        match self.numbered.get(&number)?[..] {
+            [only] => return Some(&self.all[only]),
+            [.., last] if self.all[last].list.is_none() => return None,
+            _ => {}
+        }
+        let only = |fits: &dyn Fn(&Step) -> bool| {
+            let mut all = self.near(sentence).filter(|it| it.number == number && fits(it));
+            all.next().filter(|_| all.next().is_none())
+        };
+        let around = self.near(sentence).filter(|it| it.bytes.contains(&sentence.span().start));
+        let around = Vec::from_iter(around.map(|it| it.list));
+        let section = |it: Sentence<'_>| it.heading().map(Sentence::index);
+        let is_beside = |step: &Step| {
+            inside(step, self.document).next().is_some_and(|it| section(it) == section(sentence))
+        };
+        only(&|step| around.contains(&step.list)).or_else(|| only(&is_beside))
+    }
 }
 
 /// The sentences of `step`.

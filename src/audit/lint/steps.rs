@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use crate::align::{Alignment, Placement};
 use crate::audit::finding::{Finding, Location};
 use crate::model::Kind;
-use crate::text::citations::{cited, inside, meant};
+use crate::text::citations::{Steps, cited, inside};
 use crate::text::{Document, LoadedFile, Step};
 
 pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
@@ -14,7 +14,7 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     if std::ptr::eq(upstream, own) || !cites(upstream) || !cites(own) {
         return Vec::new();
     }
-    let (steps, mut findings) = (LazyCell::new(|| [upstream.steps(), own.steps()]), Vec::new());
+    let (steps, mut findings) = (LazyCell::new(|| [upstream, own].map(Steps::of)), Vec::new());
     for pair in alignment.pairs_here() {
         for (sentence, number) in
             upstream.run(pair.upstream.range()).flat_map(|it| cited(it).map(move |nth| (it, nth)))
@@ -24,7 +24,8 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
             else {
                 continue;
             };
-            let now = meant(sentence, number, &steps[0], upstream)
+            let now = steps[0]
+                .meant(sentence, number)
                 .and_then(|step| number_in_port(step, &steps[1], alignment));
             if let Some(now) = now.filter(|&now| now != number) {
                 let note = format!("upstream's step {number} is step {now} in the port");
@@ -38,7 +39,7 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
 }
 
 /// The number of the port's step that has the first sentence of `step` that the port has.
-fn number_in_port(step: &Step, own: &[Step], alignment: &Alignment<'_>) -> Option<u32> {
+fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();
     let pair = inside(step, upstream).filter(|it| it.depth() == depth).find_map(|sentence| {
@@ -50,7 +51,7 @@ fn number_in_port(step: &Step, own: &[Step], alignment: &Alignment<'_>) -> Optio
         .then_some(pair)
     })?;
     let at = port.sentence(pair.port.start()).span().start;
-    own.iter()
+    own.near(port.sentence(pair.port.start()))
         .rfind(|it| it.bytes.contains(&at) && it.list.is_some() == step.list.is_some())
         .map(|it| it.number)
 }

@@ -10,7 +10,7 @@ use super::code::CodeNames;
 use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
-use crate::text::citations::{cited, meant};
+use crate::text::citations::{Steps, cited};
 use crate::text::{BlockKind, Document, MarkKind, Medium, Role, Sentence, Step};
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
@@ -152,7 +152,7 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     if !result.all_text().contains("tep") {
         return Vec::new();
     }
-    let [in_new, in_port, in_result] = [new.document, port.document, result].map(Document::steps);
+    let [in_new, in_port, in_result] = [new.document, port.document, result].map(Steps::of);
     let first = |document: &'_ Document, step: &Step| {
         step.sentences.clone().next().map(|it| document.sentence(it).span().start)
     };
@@ -162,15 +162,17 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
         let users = lineage.origins(sentence).filter(|(_, own)| cited(*own).any(|it| it == number));
         let then = Vec::from_iter(users.map(|(side, own)| {
             let steps = if side.text == Text::New { &in_new } else { &in_port };
-            (side, meant(own, number, steps, side.document))
+            (side, steps.meant(own, number))
         }));
-        let is_same_step = |side: &Side<'_>, then: &Step, now: &Step| {
+        let is_right = |(side, then): &(&Side<'_>, Option<&Step>)| {
+            let Some(then) = then else { return true };
             let mut made =
                 side.document.run(then.sentences.clone()).filter_map(|it| side.to_result.of(it));
-            now.number == number && made.any(|it| now.sentences.contains(&it.index()))
-        };
-        let is_right = |(side, then): &(&Side<'_>, Option<&Step>)| {
-            then.is_none_or(|then| in_result.iter().any(|now| is_same_step(side, then, now)))
+            made.any(|made| {
+                in_result
+                    .near(made)
+                    .any(|now| now.number == number && now.sentences.contains(&made.index()))
+            })
         };
         if then.is_empty() || then.iter().any(is_right) {
             continue;
@@ -187,18 +189,15 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
             // The step itself, or one that came or went before it.
             let is_before =
                 |it: &&Step| it.number <= number && it.list.is_some() == step.list.is_some();
-            let gone = in_port.iter().filter(is_before).filter(|it| it.list == step.list);
+            let lead = port.document.sentence(step.sentences.start);
+            let gone = in_port.near(lead).filter(is_before).filter(|it| it.list == step.list);
             let gone = gone.filter_map(|it| port.document.run(it.sentences.clone()).next());
             let gone = gone.filter(|it| step.list.is_none() || port.to_result.of(*it).is_none());
-            let list = in_result
-                .iter()
-                .find(|now| {
-                    port.to_result
-                        .of(port.document.sentence(step.sentences.start))
-                        .is_some_and(|it| now.sentences.start == it.index())
-                })
-                .map(|it| it.list);
-            let come = in_result.iter().filter(is_before).filter(|it| Some(it.list) == list);
+            let made = port.to_result.of(lead);
+            let near = made.into_iter().flat_map(|made| in_result.near(made));
+            let list =
+                near.clone().find(|now| made.is_some_and(|it| now.sentences.start == it.index()));
+            let come = near.filter(is_before).filter(|it| Some(it.list) == list.map(|it| it.list));
             let come = come.filter_map(|it| result.run(it.sentences.clone()).next());
             violation = violation
                 .blaming(Text::Port, gone)
@@ -217,9 +216,12 @@ fn code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
             .sentences()
             .filter(|it| it.container().medium == Medium::Code && it.role() == Role::Body);
         // Each example may declare its own `main`, so only in a script is that wrong twice.
-        let mut names = CodeNames::of(
-            code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line)),
-        );
+        let code =
+            code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line));
+        let templates = document.marked().filter(|it| it.0 == MarkKind::Template);
+        let templates = templates.filter(|it| it.2.container().medium != Medium::Code);
+        let mut names =
+            CodeNames::of(code.chain(templates.map(|it| (it.1, it.2.span().start, false))));
         for (_, tag, sentence) in document.marked().filter(|it| it.0 == MarkKind::Tag) {
             let name = tag[1..]
                 .split([' ', '>', '/', '.'])
