@@ -23,6 +23,8 @@ pub struct Enclosure<'a> {
 pub struct Enclosures<'a> {
     /// In the order in which they open.
     pub all: Vec<Enclosure<'a>>,
+    /// The sentences with a tag that needs another end, and has none.
+    pub halves: Vec<usize>,
     /// The innermost of each sentence. Empty if the document has none.
     innermost: Vec<Option<usize>>,
 }
@@ -46,18 +48,23 @@ impl<'a> Enclosures<'a> {
         let tags = Vec::from_iter(tags);
         // For each tag, the one that closes it. One such as `<br>` or `<T>` has none.
         let mut closings = vec![None; tags.len()];
+        let mut halves = Vec::new();
         let mut waiting = HashMap::<_, Vec<_>>::default();
         for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
             match edge {
                 Edge::Opens(name) => waiting.entry((is_template(tag), name)).or_default().push(nth),
                 Edge::Closes(name) => {
-                    if let Some(open) = waiting.entry((is_template(tag), name)).or_default().pop() {
-                        closings[open] = Some(nth);
+                    match waiting.entry((is_template(tag), name)).or_default().pop() {
+                        Some(open) => closings[open] = Some(nth),
+                        None => halves.push(tags[nth].0),
                     }
                 }
                 Edge::Branches => {}
             }
         }
+        let unclosed = waiting.into_values().flatten().map(|nth| tags[nth]);
+        halves.extend(unclosed.filter(|(_, (tag, _))| must_close(tag)).map(|(index, _)| index));
+        halves.sort_unstable();
         // A branch ends with the next one, or else with its statement.
         let mut statements = Vec::<(usize, Option<usize>)>::new();
         for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
@@ -73,7 +80,7 @@ impl<'a> Enclosures<'a> {
             let close = tags[closing?].0;
             (open < close).then_some(Enclosure { opening, open, close, parent: None })
         });
-        Self::nested(all.collect(), count)
+        Self { halves, ..Self::nested(all.collect(), count) }
     }
 
     fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
@@ -89,7 +96,7 @@ impl<'a> Enclosures<'a> {
             }
             innermost.push(open.last().copied());
         }
-        Self { all, innermost }
+        Self { all, halves: Vec::new(), innermost }
     }
 
     /// The sentence that opens the innermost enclosure around the one at `index`.
@@ -97,11 +104,27 @@ impl<'a> Enclosures<'a> {
         Some(self.all[self.innermost.get(index).copied()??].open)
     }
 
+    /// The enclosures around the sentence at `index`, from the inside out.
+    pub fn outward(&self, index: usize) -> impl Iterator<Item = &Enclosure<'a>> {
+        let first = self.innermost.get(index).copied().flatten();
+        std::iter::successors(first, |&inner| self.all[inner].parent).map(|it| &self.all[it])
+    }
+
     /// What opens each enclosure around the sentence at `index`, from the inside out.
     pub fn around(&self, index: usize) -> impl Iterator<Item = &'a str> {
-        let first = self.innermost.get(index).copied().flatten();
-        std::iter::successors(first, |&inner| self.all[inner].parent).map(|it| self.all[it].opening)
+        self.outward(index).map(|it| it.opening)
     }
+}
+
+/// Whether `tag` never stands alone: a directive, a condition or loop, or a component.
+fn must_close(tag: &str) -> bool {
+    let statement =
+        tag.strip_prefix("{%").and_then(|it| it.trim_matches(['-', ' ']).split(' ').next());
+    let is_component =
+        |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    tag.starts_with(":::")
+        || matches!(statement, Some("if" | "unless" | "for"))
+        || tag.strip_prefix('<').is_some_and(is_component)
 }
 
 fn is_template(tag: &str) -> bool {

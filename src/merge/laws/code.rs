@@ -6,7 +6,7 @@ use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
 use crate::text::words;
 
-/// A name after one of these is defined once in its scope.
+/// A name after one of these is defined once in its scope. The first four start a function.
 const DECLARATIONS: [&str; 7] = ["def", "function", "fn", "func", "class", "const", "import"];
 
 /// What some lines say of one name, each line by its byte.
@@ -32,6 +32,7 @@ impl<'a> CodeNames<'a> {
     fn read(&mut self, line: &'a str, at: usize, is_global: bool) {
         let code = without_comment(line);
         let is_import = code.starts_with("import ") && code.contains(" from ");
+        let is_signature = code.split(' ').any(|word| DECLARATIONS[..4].contains(&word));
         let (mut rest, mut before) = (code, "");
         while let Some(start) = rest.find(is_in_name) {
             let is_member = rest[..start].ends_with(['.', '-', '/']);
@@ -47,7 +48,11 @@ impl<'a> CodeNames<'a> {
                     || !is_import && DECLARATIONS.contains(&before)
                     || before.is_empty() && rest.starts_with("() {");
                 let value = rest.trim_start_matches([' ', ':']).strip_prefix('=');
+                let head = code[..code.len() - rest.len() - name.len()].trim_end();
+                let is_parameter =
+                    is_signature && head.ends_with(['(', ',']) && !head.contains(')');
                 let is_assigned = is_declared
+                    || is_parameter
                     || ["for", "as", "let", "var"].contains(&before)
                     || value.is_some_and(|it| !it.starts_with(['=', '>', '~']));
                 let mentions = self.0.entry(name).or_default();

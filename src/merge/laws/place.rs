@@ -28,7 +28,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
             .or_else(|| sections.other_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
     });
-    found.chain(lost(lineage)).collect()
+    found.chain(lost(lineage)).chain(in_changed_tags(lineage)).collect()
 }
 
 /// Upstream's version of a sentence, where the port's version is in the result too.
@@ -66,6 +66,21 @@ fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = 
         let at = made.map_or(own.span().start, |it| it.span().start);
         is_lost.then(|| Violation::at(Cause::NotOnce, own.text(), at).blaming(Text::Port, [own]))
     })
+}
+
+/// The port's own text was written for the conditions and tabs around it, as they were typed.
+fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
+    let [in_port, in_result] = [port.document, result].map(|it| Enclosures::of(it.sentences()));
+    let own = result.sentences().filter(|it| new.from_result.of(*it).is_none());
+    let changed = own.filter_map(|sentence| {
+        let own = port.source_of(sentence)?;
+        let mut tags = in_port.outward(own.index()).zip(in_result.outward(sentence.index()));
+        let (was, is) = tags.find(|(was, is)| was.opening != is.opening)?;
+        let violation = Violation::of(Cause::ChangedParent, sentence);
+        let violation = violation.blaming(Text::Port, [port.document.sentence(was.open)]);
+        Some(violation.blaming(Text::Result, [result.sentence(is.open)]))
+    });
+    changed.collect()
 }
 
 /// Text that only one side has stays with its neighbours, and is quoted and nested as it was.

@@ -1,7 +1,10 @@
 //! The laws for scripts, JSON and other text that is not Markdown.
 
+use std::ops::Range;
+
 use super::code::{CodeNames, without_comment};
-use super::violation::Violation;
+use super::violation::{Text, Violation};
+use crate::align::lines;
 use crate::merge::cause::Cause;
 use crate::model::whole_lines;
 use crate::text::yaml_values::is_sound_yaml;
@@ -21,7 +24,63 @@ pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Viola
     if validators(path).iter().any(is_invalid) || (0..in_result.len()).any(is_half_open) {
         return vec![Violation::at(Cause::NotWhole, path, 0)];
     }
-    names(result).violations(&names(new), &names(port))
+    let mut violations = names(result).violations(&names(new), &names(port));
+    violations.extend(other_parents([old, port, result]));
+    violations
+}
+
+/// A line, its first byte, and the index of the line that governs it.
+type Line<'a> = (&'a str, usize, Option<usize>);
+
+/// A line is governed by the last one that is indented less, or else by the last `[table]`.
+fn outline(code: &str) -> Vec<Line<'_>> {
+    let mut all = Vec::new();
+    // The lines that may govern the next, each with its depth.
+    let mut open = Vec::<(usize, usize)>::new();
+    let mut at = 0;
+    for line in whole_lines(code) {
+        let text = without_comment(line).trim();
+        let is_table = line.starts_with('[') && text.ends_with(']');
+        let depth = if is_table { 0 } else { 1 + line.len() - line.trim_start().len() };
+        while open.pop_if(|last| !text.is_empty() && last.1 >= depth).is_some() {}
+        let parent = open.last().filter(|_| !text.is_empty()).map(|it| it.0);
+        open.extend((!text.is_empty()).then_some((all.len(), depth)));
+        all.push((line.trim(), at, parent));
+        at += line.len();
+    }
+    all
+}
+
+/// The port's own lines that have come into another table, mapping or function.
+fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
+    let [in_port, in_result] = [port, result].map(outline);
+    let merged = lines::hunks(port, result);
+    let own = lines::hunks(old, port).into_iter().flat_map(|(_, own)| own);
+    let displaced = own.filter_map(|own| {
+        let before = merged[..merged.partition_point(|hunk| hunk.0.start <= own)].last();
+        let made =
+            before.map_or(Some(own), |(gone, put)| Some(put.end + own.checked_sub(gone.end)?))?;
+        let (text, at, parent) = *in_result.get(made)?;
+        let was = in_port[own].2.map(|nth| in_port[nth]);
+        let is = parent.map(|nth| in_result[nth]);
+        // An edit of that very line leaves its children where they are.
+        let is_edited = |hunk: &(Range<usize>, Range<usize>)| {
+            [in_port[own].2, parent] == [Some(hunk.0.start), Some(hunk.1.start)]
+                && hunk.0.len() == 1
+                && hunk.1.len() == 1
+        };
+        let near = merged.get(merged.partition_point(|hunk| Some(hunk.0.start) < in_port[own].2));
+        if was.map(|it| it.0) == is.map(|it| it.0) || near.is_some_and(is_edited) {
+            return None;
+        }
+        let culprits =
+            was.map(|it| (Text::Port, it.1)).into_iter().chain(is.map(|it| (Text::Result, it.1)));
+        Some(Violation {
+            culprits: culprits.collect(),
+            ..Violation::at(Cause::OtherParent, text, at)
+        })
+    });
+    displaced.collect()
 }
 
 fn names(code: &str) -> CodeNames<'_> {

@@ -24,6 +24,7 @@ pub fn check(
         .or_else(|| invalid_block(lineage))
         .or_else(|| half_enclosure(lineage))
         .or_else(|| crossed_enclosures(lineage))
+        .or_else(|| typed_half(lineage, by_hand))
 }
 
 /// What kind of text a sentence is to a renderer.
@@ -183,4 +184,16 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
         }
     }
     crossings
+}
+
+/// A tag that a person has typed, with no other end. One that only keeps a side's own fault passes.
+fn typed_half(lineage: &Lineage<'_>, by_hand: &Range<usize>) -> Option<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    if by_hand.is_empty() {
+        return None;
+    }
+    let [in_new, in_port, in_result] =
+        [new.document, port.document, result].map(|it| Enclosures::of(it.sentences()).halves);
+    let half = *in_result.get(in_new.len().max(in_port.len()))?;
+    Some(Violation::of(Cause::NotWhole, result.sentence(half)))
 }
