@@ -9,8 +9,8 @@ use super::cause::Cause;
 use super::change::{Change, ChangeKind, Standing};
 use super::conflicts::findings::nearest;
 use super::writes::Write;
-use crate::audit::{Audit, Finding, link_target};
-use crate::model::{Id, Kind, path};
+use crate::audit::{Audit, Finding, Snapshot, link_target};
+use crate::model::{Id, Kind, Result, Tree, path};
 use crate::text::words;
 
 /// Changes that are to be held back, each with its conflict.
@@ -78,11 +78,59 @@ pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> H
         if blamed.is_empty() {
             blamed.extend(ready.iter().filter(takes_away));
         }
+        if blamed.is_empty() {
+            blamed.extend(ready.iter().filter(|it| moves_to(it, &link.file)));
+        }
         held.extend(
             blamed.into_iter().map(|it| (it.id, Standing::breaking(Cause::NameGone, destination))),
         );
     }
     held
+}
+
+fn moves_to(change: &Change, path: &str) -> bool {
+    change.kind == ChangeKind::FileRenamed && *change.left_in == *path
+}
+
+/// The changes that move or remove a file, so that an import or an include of the `next` port
+/// finds nothing. One that is not written from its own file is known by the end of its path.
+pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> Result<Held> {
+    let is_leaving =
+        |it: &&Change| matches!(it.kind, ChangeKind::FileRemoved | ChangeKind::FileRenamed);
+    let leaving = Vec::from_iter(changes.iter().filter(|it| it.is_ready()).filter(is_leaving));
+    if leaving.is_empty() {
+        return Ok(Held::new());
+    }
+    let pages = Vec::from_iter(next.port.iter().filter(|file| path::is_markdown(&file.path)));
+    let held = next.loader.pass(&pages, |_, page| {
+        let text = page.text()?.unwrap_or_default();
+        let moved = leaving.iter().find(|it| moves_to(it, &page.path));
+        let from = |file: &str, name: &str| path::tidy(&path::join(path::split(file).0, name));
+        let lost = included(&text).filter(|name| next.port.get(&from(&page.path, name)).is_none());
+        let blamed = lost.filter_map(|name| {
+            let was = from(moved.map_or(&page.path, |it| &it.file), name);
+            let is_meant = |path: &str| path == was || path.ends_with(&format!("/{name}"));
+            let gone = leaving
+                .iter()
+                .find(|it| is_meant(&it.file) && !next.port.iter().any(|it| is_meant(&it.path)));
+            let change = gone.or(moved.filter(|_| port.get(&was).is_some()))?;
+            Some((change.id, Standing::breaking(Cause::NameGone, name)))
+        });
+        Ok(Vec::from_iter(blamed))
+    })?;
+    Ok(held.concat())
+}
+
+/// What may be the names of files, on the lines of `text` that import or include something.
+fn included(text: &str) -> impl Iterator<Item = &str> {
+    let includes = |line: &&str| {
+        line.starts_with("import ")
+            || line.starts_with("--8<--")
+            || line.contains('{') && line.contains("include")
+    };
+    let words =
+        text.lines().filter(includes).flat_map(|line| line.split([' ', '"', '\'', '}', ':', ';']));
+    words.filter(|word| word.rsplit('/').next().is_some_and(|name| name.contains('.')))
 }
 
 /// Whether `anchor` has the words of `heading`, or is named in it.

@@ -14,6 +14,7 @@ mod across;
 mod cause;
 mod change;
 mod conflicts;
+mod declined;
 mod files;
 mod laws;
 mod lines;

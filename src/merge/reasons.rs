@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::declined::Declined;
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::decisions::{Key, Reason, Row, Scope, Waiver, is_placeholder};
 use crate::model::{Kind, Status};
@@ -14,7 +15,7 @@ pub struct GivenReasons<'a> {
     with_drops: HashSet<&'a str>,
     audit: &'a Audit,
     /// The sentences that the port has declined, and that upstream has since taken from their files.
-    pub declined: HashSet<String>,
+    pub declined: Declined,
 }
 
 /// The reasons for one file. By default, there are none.
@@ -50,7 +51,7 @@ impl<'a> GivenReasons<'a> {
             with_drops,
             waivers: waivers.collect(),
             audit,
-            declined: HashSet::default(),
+            declined: Declined::default(),
         }
     }
 

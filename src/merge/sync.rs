@@ -83,7 +83,7 @@ impl Sync<'_> {
             self.folder,
             self.skip.as_ref(),
         );
-        context.given.declined = context.declined_and_gone(upstream.released)?;
+        context.given.declined = context.declined_and_gone(upstream.released, self.next)?;
         let mut rounds = 0;
         loop {
             let (mut changes, writes) = context.changes(self.next, &upstream)?;
@@ -98,6 +98,7 @@ impl Sync<'_> {
             let Settled { mut edits, retired, unforeseen } =
                 settle(self.audit, &reopened, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
+            held.extend(across::with_lost_includes(&changes, &self.snapshot.port, &snapshot)?);
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, &unforeseen));
             rounds += 1;
@@ -106,7 +107,7 @@ impl Sync<'_> {
                 continue;
             }
             if held.is_empty() {
-                renew_recut(&unforeseen, &mut edits);
+                renew_recut(&unforeseen, &retired, &mut edits);
             }
             let rows = edits.finish()?;
             let new = self.new_conflicts(&changes, &snapshot)?;

@@ -85,13 +85,17 @@ pub fn settle<'a>(
 }
 
 /// Gives `findings` for which no change is to blame the reason of a row in their file that has
-/// reopened. Upstream has only cut its sentences otherwise there, so the difference is the old one.
-pub fn renew_recut<'a>(findings: &[&'a Finding], edits: &mut RowEdits<'a>) {
-    for finding in findings {
-        let in_file = findings.iter().filter(|it| it.file == finding.file);
-        if let Some(reason) = std::iter::once(finding).chain(in_file).find_map(|it| it.old_reason())
-        {
-            edits.explain(finding, &reason);
+/// reopened or is `retired`. The port is as it was there, and its text only pairs otherwise now.
+pub fn renew_recut<'a>(findings: &[&'a Finding], retired: &[Row], edits: &mut RowEdits<'a>) {
+    for in_file in findings.chunk_by(|a, b| a.file == b.file) {
+        let gone =
+            retired.iter().find(|row| *row.file == *in_file[0].file && !row.reason.is_bare());
+        let near =
+            in_file.iter().find_map(|it| it.old_reason()).or(gone.map(|row| row.reason.clone()));
+        for finding in in_file {
+            if let Some(reason) = finding.old_reason().or(near.clone()) {
+                edits.explain(finding, &reason);
+            }
         }
     }
 }

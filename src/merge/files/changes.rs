@@ -204,8 +204,15 @@ impl Context<'_> {
         if old.path != new.path {
             // A port that has its own name for the file keeps it.
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
-            let standing =
-                if stays { Standing::Taken } else { self.of_new_path(destination, Some(path)) };
+            // What the port wrote as Markdown may not build as MDX.
+            let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
+            let standing = if stays {
+                Standing::Taken
+            } else if is_mdx(new) && !is_mdx(port) && !self.says_no_more(old, port, false) {
+                Standing::conflict(Cause::OwnFile, None)
+            } else {
+                self.of_new_path(destination, Some(path))
+            };
             if self.record(sides.change(ChangeKind::FileRenamed, standing), sides, changes) {
                 path = destination.unwrap_or(path);
             }

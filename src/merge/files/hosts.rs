@@ -6,10 +6,12 @@ use foldhash::HashSet;
 use super::content::Found;
 use super::context::{Context, Sides};
 use crate::align::FilePair;
+use crate::audit::Snapshot;
 use crate::merge::change::Change;
+use crate::merge::declined::Declined;
 use crate::merge::markdown::shares::Share;
 use crate::merge::writes::Write;
-use crate::model::{File, Result, with_line_ends_of, with_line_feeds};
+use crate::model::{File, Result, path, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Sentence, words};
 
 /// A sentence of so many words is the same one in any file.
@@ -71,8 +73,11 @@ impl Context<'_> {
         )?;
         if text != with_line_feeds(&own) {
             let executable = host.executable().filter(|_| host.mode() != original.mode());
-            let write =
-                Write::text(original, &host.path, with_line_ends_of(&own, &text), executable)?;
+            let write = if text.trim().is_empty() && self.audit.upstream_of(&host.path).is_none() {
+                Write::removal(original)
+            } else {
+                Write::text(original, &host.path, with_line_ends_of(&own, &text), executable)?
+            };
             match earlier {
                 Some(nth) => writes[nth] = write,
                 None => writes.push(write),
@@ -81,24 +86,31 @@ impl Context<'_> {
         Ok(found.changes)
     }
 
-    /// The sentences that the port has dropped with a reason, and that are no longer in their files.
-    pub fn declined_and_gone(&self, released: &[FilePair]) -> Result<HashSet<String>> {
+    /// The sentences that the port has dropped with a reason or has excluded, and that are no longer
+    /// in their files in `next`.
+    pub fn declined_and_gone(&self, released: &[FilePair], next: &Snapshot) -> Result<Declined> {
         let loader = &self.snapshot.loader;
-        let of_files = loader.pass(released, |_, FilePair { upstream: old, port: new, .. }| {
-            let Some(old) = old.as_ref().filter(|it| self.given.has_declined_in(&it.path)) else {
-                return Ok(Vec::new());
-            };
+        let dropping = released.iter().filter_map(|pair| {
+            let old = pair.upstream.as_ref().filter(|it| self.given.has_declined_in(&it.path))?;
+            Some((old, pair.port.as_ref(), false))
+        });
+        let excluded = self.snapshot.excluded.iter().filter(|it| path::is_markdown(&it.path));
+        let excluded = excluded.filter(|it| next.excluded.get(&it.path).is_none());
+        let files = Vec::from_iter(dropping.chain(excluded.map(|old| (old, None, true))));
+        let of_files = loader.pass(&files, |_, &(old, new, is_excluded)| {
             if new.as_ref().is_some_and(|new| new.fingerprint().ok() == old.fingerprint().ok()) {
                 return Ok(Vec::new());
             }
-            let old = loader.load(old)?;
+            // A file may be excluded because it cannot be split.
+            let Ok(old) = loader.load(old) else { return Ok(Vec::new()) };
             let new = new.as_ref().map(|it| loader.load_like(it, Some(&old))).transpose()?;
             let kept = HashSet::from_iter(
                 new.iter().flat_map(|it| it.document().sentences()).map(Sentence::text),
             );
             let gone =
                 old.document().sentences().filter(|it| it.is_prose() && !kept.contains(it.text()));
-            let declined = gone.filter(|it| self.given.has_declined(&old.path, it.index()));
+            let declined =
+                gone.filter(|it| is_excluded || self.given.has_declined(&old.path, it.index()));
             let telling = declined.filter(|it| words::ranges(it.text()).count() >= TELLING);
             Ok(telling.map(|it| it.text().to_owned()).collect())
         })?;
