@@ -74,7 +74,7 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
 /// What an answer has done that no sync would.
 pub fn warnings(all: &[Warning]) -> String {
     let line = |alike: &[Warning]| {
-        let Warning { file, subject, effect } = &alike[0];
+        let Warning { file, line, subject, effect } = &alike[0];
         let more = if alike.len() > 1 {
             format!(", like {} more", alike.len() - 1)
         } else {
@@ -82,7 +82,7 @@ pub fn warnings(all: &[Warning]) -> String {
         };
         let subject = clipped(subject, 100);
         format!(
-            "{} {}: \"{}\" {effect}{more}\n",
+            "{} {}:{line}: \"{}\" {effect}{more}\n",
             painted(YELLOW, "note"),
             show(file),
             show(&subject)

@@ -75,6 +75,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let links = after.opened_since(before).filter(|it| it.kind == Kind::BrokenLink);
     warnings.extend(links.map(|link| Warning {
         file: link.file.to_string(),
+        line: link.line,
         subject: link.texts()[1].to_owned(),
         effect: "leads nowhere",
     }));

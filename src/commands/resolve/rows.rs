@@ -29,7 +29,13 @@ pub fn rows(
     let still_open = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let open_ids: HashSet<_> = still_open.clone().map(|it| it.id).collect();
     let new = after.opened_since(before).filter(|it| it.kind.is_difference() && !is_settled(it));
-    let left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
+    let mut left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
+    // The port's side may have a link that upstream no longer excuses by having it too.
+    let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
+    let links = after.findings.iter().filter(|it| it.kind == Kind::BrokenLink && it.is_open());
+    let is_kept = request.answer == Answer::Port && open.checks_links;
+    let links = Vec::from_iter(links.filter(|it| is_kept && lines.contains(&(&it.file, it.line))));
+    left.extend(links);
     let no_reason = |finding: &Finding| {
         Error::in_file(&finding.file, "would still differ from upstream; say why with --reason")
     };
@@ -39,11 +45,11 @@ pub fn rows(
         waivers::add(&mut edits, &left, reason, &selection, (&next.config.map, after))?;
     }
     // The reason for text that now stands elsewhere may no longer hold, so a person must renew it.
-    let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, &*it.subject)).collect();
+    let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
     let needs_a_look = |it: &Finding| {
         request.reason.is_none()
             && it.kind == Kind::Added
-            && displaced.contains(&(&*it.file, it.texts()[1].trim_start_matches("> ")))
+            && displaced.contains(&(&*it.file, it.line))
     };
     for finding in
         left.into_iter().filter(|it| !request.always && (is_settled(it) || !needs_a_look(it)))

@@ -9,7 +9,7 @@ use crate::formats::conflicts::{Base, Conflict};
 use crate::merge::files::context::Context;
 use crate::merge::renames::renamer::Habits;
 use crate::merge::writes::Write;
-use crate::model::{Error, File, Result, with_line_ends_of, with_line_feeds};
+use crate::model::{Error, File, LineNumbers, Result, with_line_ends_of, with_line_feeds};
 
 /// What is to stand in the port.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,6 +31,7 @@ pub struct Answered {
 /// A law that an answer overrides.
 pub struct Warning {
     pub file: String,
+    pub line: usize,
     /// The sentence or the name that it is about.
     pub subject: String,
     /// What has happened to that.
@@ -134,6 +135,7 @@ impl Resolver<'_> {
                 );
                 let violations;
                 (text, violations) = self.write(&others, group, &text, answer)?;
+                let lines = LineNumbers::new(&text);
                 for violation in &violations {
                     if violation.is_final() {
                         let near = brief(&violation.subject);
@@ -144,6 +146,7 @@ impl Resolver<'_> {
                     }
                     let warning = |effect| Warning {
                         file: path.to_owned(),
+                        line: lines.of(&(violation.at..violation.at)),
                         subject: violation.subject.clone(),
                         effect,
                     };

@@ -90,7 +90,7 @@ fn taking_upstreams_side_keeps_the_ports_own_blocks_and_says_where_they_are() {
         ),
     ] {
         let sandbox = synced(one_file(old, &format!("{old}{own}"), new));
-        sandbox.run("resolve --take upstream").passes().says("port/a.md: \"Drop it all.\"");
+        sandbox.run("resolve --take upstream").passes().says(": \"Drop it all.\"");
         assert_eq!(sandbox.read("port/a.md"), format!("{new}{merged}"));
         sandbox.run("score").fails();
         sandbox.run("accept port/a.md --renew").passes();
@@ -236,4 +236,14 @@ fn a_conflict_with_no_stored_texts_is_explained() {
     let sandbox = in_conflict();
     sandbox.remove(CONFLICTS);
     sandbox.run("resolve").passes().says("no stored texts");
+}
+
+#[test]
+fn a_text_with_half_a_pair_of_tags_is_refused() {
+    let sandbox = in_conflict();
+    let id = &listed(&sandbox, "id")[0];
+    for half in ["{% if wet %}", "{% endif %}", "<Note>", "</Note>", ":::tip", "```"] {
+        sandbox.write("answer", format!("Wait.\n\n{half}\n"));
+        sandbox.run(&format!("resolve {id} --text answer")).refuses(&["would break"]);
+    }
 }
