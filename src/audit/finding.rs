@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::spot::{Journey, Opening, Spot};
-use crate::formats::decisions::{Key, Place, Reason, Row, Scope, is_backlog, is_placeholder};
+use crate::formats::decisions::{
+    Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
+};
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence};
 
@@ -97,7 +99,10 @@ pub struct Finding {
     /// The index of the row that covers it or, if it is stale, of the row that it is.
     #[serde(skip)]
     pub(crate) row: Option<usize>,
-    /// How well that row says what the finding is today.
+    /// The row of its section, even if another row covers it.
+    #[serde(skip)]
+    pub(crate) section_row: Option<SectionRow>,
+    /// How well the row that covers it says what it is today.
     #[serde(skip)]
     pub(crate) fit: Fit,
     /// More rows that it has or had, where its text was once cut or paired otherwise.
@@ -127,6 +132,15 @@ pub enum Fit {
     Incomplete,
 }
 
+/// A row for a whole section.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SectionRow {
+    /// Its index among the rows.
+    pub row: usize,
+    /// Whether it would be written the same today.
+    pub is_current: bool,
+}
+
 /// A row whose finding has changed.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Reopened {
@@ -146,11 +160,17 @@ pub(crate) struct Reopened {
     /// Its `where` cell.
     #[serde(rename = "where")]
     pub place: Option<Place>,
-    /// What changed in an added file, if git has the text that the row was written for.
+    /// What changed in an added file or in a section, if git has the text that the row was written for.
     pub diff: Option<String>,
     /// Its reason and refs.
     #[serde(flatten)]
     pub reason: Reason,
+}
+
+impl Reopened {
+    pub fn is_section(&self) -> bool {
+        self.kind == SECTION
+    }
 }
 
 impl Finding {
@@ -176,6 +196,7 @@ impl Finding {
             refs: None,
             was: None,
             row: None,
+            section_row: None,
             fit: Fit::Exact,
             other_rows: Box::default(),
             conflicts: Box::default(),

@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::compare::row_digest;
-use super::finding::{Finding, Fit};
+use super::finding::{Finding, Fit, SectionRow};
 use super::ledger::{Ground, needless};
 use super::private;
 use super::result::Audit;
 use super::snapshot::Snapshot;
+use super::spot::Section;
 use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::{Decisions, Reason, Row, Scope};
 use crate::model::{Id, Kind, Plan, Result};
@@ -21,6 +22,11 @@ pub struct RowEdits<'a> {
     added: Vec<Row>,
     /// The whole-file rows to add, by path, each with the line of the row that it replaces.
     whole_files: BTreeMap<&'a str, (usize, Reason)>,
+    /// The rows of sections to add, in the same way.
+    sections: BTreeMap<(&'a str, Section), (usize, Reason)>,
+    /// The findings that get the reason which their section has already. They need no row of their
+    /// own if all that has changed in that section is answered.
+    deferred: Vec<(&'a Finding, Reason)>,
     /// The rows to remove whatever refers to them, by index.
     removed: HashSet<usize>,
     /// The findings that get another row. Their old ones go, unless others still need them.
@@ -48,6 +54,8 @@ impl<'a> RowEdits<'a> {
             findings: &audit.findings,
             added: Vec::new(),
             whole_files: BTreeMap::new(),
+            sections: BTreeMap::new(),
+            deferred: Vec::new(),
             removed: HashSet::default(),
             answered: HashSet::default(),
             updated: 0,
@@ -101,10 +109,13 @@ impl<'a> RowEdits<'a> {
         self.answered.contains(&finding.id)
     }
 
-    /// The rows that go when `finding` gets another: not a waiver or a whole-file row that holds.
+    /// The rows that go when `finding` gets another: not that of its section, nor a waiver or a
+    /// whole-file row that holds.
     fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
         let rows = self.ground.rows();
-        finding.rows().filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
+        let own =
+            finding.rows().filter(move |&row| finding.section_row.is_none_or(|it| it.row != row));
+        own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
     }
 
     /// Lets the rows of `finding` go, and returns `reason` with theirs kept.
@@ -128,9 +139,73 @@ impl<'a> RowEdits<'a> {
         let is_there = finding.was.is_none()
             && finding.fit == Fit::Exact
             && old.is_some_and(|old| old.reason == reason);
-        if !is_there && self.answered.insert(finding.id) {
+        if is_there || !self.answered.insert(finding.id) {
+            return;
+        }
+        if finding.section_row.is_some_and(|it| self.row(it.row).reason == reason) {
+            self.deferred.push((finding, reason));
+        } else {
             self.add(Row { line: old.map_or(0, |old| old.line), ..finding.to_row(reason) });
         }
+    }
+
+    /// Covers the section of `finding` with one row, in place of the rows that it has or had.
+    pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
+        let key = (&*finding.file, finding.spot.section);
+        let so_far = self.sections.remove(&key).map_or(reason.clone(), |it| it.1);
+        let reason = self.release(finding, &so_far);
+        let old = finding.section_row.map(|it| self.row(it.row));
+        self.removed.extend(finding.section_row.map(|it| it.row));
+        let reason = old.map_or(reason.clone(), |old| reason.keeping(&old.reason));
+        self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
+    }
+
+    /// Brings the row of a section up to date once all that has changed there is answered, and lets
+    /// it take the place of the rows in it that say the same.
+    fn finish_sections(&mut self) {
+        let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
+        let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
+        for finding in self.findings.iter().filter(|it| self.answered.contains(&it.id)) {
+            let Some(SectionRow { row, is_current: false }) = finding.section_row else { continue };
+            if !waiting.contains(&row) && self.removed.insert(row) {
+                let Row { line, reason, .. } = self.row(row);
+                self.sections
+                    .insert((&finding.file, finding.spot.section), (*line, reason.clone()));
+                self.updated += 1;
+            }
+        }
+        for (finding, reason) in std::mem::take(&mut self.deferred) {
+            if finding.section_row.is_some_and(|it| waiting.contains(&it.row)) {
+                self.add(finding.to_row(reason));
+            }
+        }
+        for finding in
+            self.findings.iter().filter(|it| !self.sections.is_empty() && it.kind.has_place())
+        {
+            let section = self.sections.get(&(&*finding.file, finding.spot.section));
+            let says_the_same = |row: usize| section.is_some_and(|it| it.1 == self.row(row).reason);
+            if section.is_some() && self.own_rows(finding).all(says_the_same) {
+                self.answered.insert(finding.id);
+            }
+        }
+    }
+
+    /// The rows of the sections that get one.
+    fn section_rows(&self) -> Result<Vec<Row>> {
+        let of_file = |_, findings: &&[Finding]| {
+            let file = &*findings[0].file;
+            let rows = self.ground.sections(findings)?.into_iter().filter_map(|state| {
+                let (line, reason) = self.sections.get(&(file, state.section))?.clone();
+                let [upstream, port] = state.cells;
+                let scope = Scope::Section { upstream, port, name: Some(state.name) };
+                Some(Row { line, file: file.to_owned(), scope, reason })
+            });
+            Ok(Vec::from_iter(rows))
+        };
+        let paths: HashSet<_> = self.sections.keys().map(|key| key.0).collect();
+        let files = self.findings.chunk_by(|a, b| a.file == b.file);
+        let files = Vec::from_iter(files.filter(|findings| paths.contains(&*findings[0].file)));
+        Ok(self.ground.snapshot.loader.pass(&files, of_file)?.concat())
     }
 
     /// Covers the file of `finding` with one row, in place of the rows that it has or had.
@@ -159,9 +234,10 @@ impl<'a> RowEdits<'a> {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
         {
-            let before = self.added.len() + self.whole_files.len();
+            let count = |it: &Self| it.added.len() + it.whole_files.len() + it.sections.len();
+            let before = count(self);
             self.rewrite(finding, &self.row(row).reason);
-            self.updated += self.added.len() + self.whole_files.len() - before;
+            self.updated += count(self) - before;
         }
     }
 
@@ -169,6 +245,9 @@ impl<'a> RowEdits<'a> {
         match finding.rows().next().map(|row| (row, self.row(row))) {
             Some((_, Row { scope: Scope::WholeFile { .. }, .. })) => {
                 self.explain_file(finding, reason);
+            }
+            Some((_, Row { scope: Scope::Section { .. }, .. })) if finding.was.is_none() => {
+                self.explain_section(finding, reason);
             }
             Some((row, waiver)) if waiver.is_waiver() => {
                 self.answered.insert(finding.id);
@@ -190,7 +269,13 @@ impl<'a> RowEdits<'a> {
     ) -> Vec<&'a Row> {
         let holding =
             before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
-        let held: HashSet<_> = holding.flat_map(Finding::rows).collect();
+        let mut held: HashSet<_> = holding.flat_map(Finding::rows).collect();
+        // The row of a section may hold for some of its findings and not for others.
+        before
+            .findings
+            .iter()
+            .filter_map(|it| it.was.as_ref())
+            .for_each(|was| _ = held.remove(&was.row));
         let in_use: HashSet<_> = before
             .findings
             .iter()
@@ -232,6 +317,7 @@ impl<'a> RowEdits<'a> {
     /// its wording may be settled by these very edits.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
+        self.finish_sections();
         let mut users = HashMap::<_, Vec<_>>::default();
         for finding in self.findings.iter().filter(|finding| finding.kind != Kind::Stale) {
             self.own_rows(finding).for_each(|row| users.entry(row).or_default().push(finding));
@@ -247,6 +333,7 @@ impl<'a> RowEdits<'a> {
 
         self.removed.extend(self.settled_conflicts());
 
+        self.added.extend(self.section_rows()?);
         self.check_private()?;
         let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
         self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
@@ -272,7 +359,10 @@ impl<'a> RowEdits<'a> {
             matches!(&row.scope, Scope::Waiver(it) if it.upstream.is_some() || it.port.is_some())
         });
         let waived = self.findings.iter().filter(|it| waives_text && self.is_answered(it));
-        let paths = exact.map(|key| key.file).chain(waived.map(|finding| &*finding.file));
+        // The row of a section quotes its heading.
+        let sections = self.sections.keys().map(|key| key.0);
+        let paths =
+            exact.map(|key| key.file).chain(sections).chain(waived.map(|finding| &*finding.file));
         private::check(self.ground, self.findings, paths, &self.ground.snapshot.config.decisions)
     }
 }

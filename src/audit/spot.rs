@@ -7,13 +7,20 @@ use crate::align::{Alignment, Placement, Rewritten};
 use crate::text::{Medium, Role, Sentence};
 
 /// The heading that a finding is under, by the index of its first sentence.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Section {
     #[default]
     None,
     Port(u32),
     /// One of upstream, under which the port has nothing.
     Dropped(u32),
+}
+
+impl Section {
+    /// That of a sentence of the port.
+    pub fn of(sentence: Sentence<'_>) -> Self {
+        sentence.heading().map_or(Self::None, |it| Self::Port(it.index() as u32))
+    }
 }
 
 /// A position in a port file.
@@ -80,10 +87,8 @@ impl Opening {
 
 impl Spot {
     pub fn of(sentence: Sentence<'_>) -> Self {
-        let section =
-            sentence.heading().map_or(Section::None, |it| Section::Port(it.index() as u32));
         Self {
-            section,
+            section: Section::of(sentence),
             at: sentence.index() as u32,
             block: sentence.block().index() as u32,
             ..Self::default()

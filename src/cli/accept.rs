@@ -43,6 +43,9 @@ pub struct AcceptFlags {
     /// One row for each file as it stands, which ends when either side changes
     #[arg(long, requires = "reason")]
     whole_file: bool,
+    /// One row for each section as it stands, for text that is rewritten or translated
+    #[arg(long, requires = "reason", conflicts_with_all = ["whole_file", "waive"])]
+    whole_section: bool,
     /// A waiver, which also lets later differences pass
     #[arg(long, requires = "reason", conflicts_with = "whole_file")]
     waive: bool,
@@ -64,8 +67,18 @@ pub struct AcceptFlags {
 }
 
 /// The flags that say which findings, and what rows they get.
-const SELECTING: [&str; 9] =
-    ["targets", "all", "kind", "pattern", "backlog", "whole_file", "waive", "renew", "prune"];
+const SELECTING: [&str; 10] = [
+    "targets",
+    "all",
+    "kind",
+    "pattern",
+    "backlog",
+    "whole_file",
+    "whole_section",
+    "waive",
+    "renew",
+    "prune",
+];
 
 impl AcceptFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
@@ -95,6 +108,7 @@ impl AcceptFlags {
         let shape = match (self.whole_file, self.waive) {
             (true, _) => RowShape::WholeFile,
             (_, true) => RowShape::Waiver,
+            _ if self.whole_section => RowShape::WholeSection,
             _ => RowShape::Exact,
         };
         let tidies = self.renew || self.prune;

@@ -1,14 +1,16 @@
 //! `score` and `diff`: the audit that both show.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use crate::align::lines;
-use crate::audit::compare::row_digest;
-use crate::audit::{Audit, Detail, Reopened, Since, Snapshot};
+use crate::audit::compare::{row_digest, sections};
+use crate::audit::{Audit, Detail, Reopened, Section, Since, Snapshot};
 use crate::model::{File, Kind, Percent, Result, with_line_feeds};
 use crate::report::Scored;
 use crate::store::Workspace;
-use crate::text::Loader;
-
-use std::sync::Arc;
+use crate::text::{Loader, Sentence};
 
 /// Git is asked about at most this many reopened files, since each costs two processes.
 const MOST_LOOKED_UP: usize = 20;
@@ -50,11 +52,16 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
         }
         other => (Audit::with(&snapshot, request.detail)?, other.transpose().map(|_| None)),
     };
-    let reopened =
-        audit.findings.iter_mut().filter(|it| it.kind == Kind::FileAdded && it.was.is_some());
+    let mut told = HashSet::default();
+    let reopened = audit.findings.iter_mut().filter(|it| {
+        let was = it.was.as_ref().filter(|was| it.kind == Kind::FileAdded || was.is_section());
+        was.is_some_and(|was| told.insert(was.row))
+    });
     for finding in reopened.take(MOST_LOOKED_UP) {
         if let (Some(was), Some(file)) = (&mut finding.was, snapshot.port.get(&finding.file)) {
-            Arc::make_mut(was).diff = changes_since(was, file, workspace, &snapshot.loader);
+            let section = was.is_section().then_some(finding.spot.section);
+            Arc::make_mut(was).diff =
+                changes_since(was, (file, section), workspace, &snapshot.loader);
         }
     }
     snapshot.config.gate = as_stored;
@@ -78,19 +85,32 @@ fn since(
     }
 }
 
-/// What changed in an added file since its row was written, if git has the text of that time.
+/// What changed in an added file, or in one section, since its row was written, if git has the text
+/// of that time.
 fn changes_since(
     row: &Reopened,
-    file: &File,
+    (file, section): (&File, Option<Section>),
     workspace: &Workspace,
     loader: &Loader,
 ) -> Option<String> {
-    let digest = row.port.split(' ').next()?;
-    let is_meant = |old: &File| loader.load(old).is_ok_and(|old| row_digest::of(&old) == digest);
-    let old = workspace.earlier_versions(&row.file).ok()?.into_iter().find(is_meant)?;
-    Some(lines::unified(
-        &with_line_feeds(&old.text().ok()??),
-        &with_line_feeds(&file.text().ok()??),
-    ))
-    .filter(|diff| !diff.is_empty())
+    let versions = workspace.earlier_versions(&row.file).ok()?;
+    let mut versions = versions.iter().filter_map(|old| loader.load(old).ok());
+    let [old, now] = if let Some(section) = section {
+        let old = versions.find_map(|old| {
+            let mut all = sections::texts(old.document()).into_values();
+            let own = all.find(|it| row.port.starts_with(&sections::digest_of_port(it)))?;
+            Some(by_sentence(&own))
+        })?;
+        [old, by_sentence(sections::texts(loader.load(file).ok()?.document()).get(&section)?)]
+    } else {
+        let old = versions.find(|old| row.port.split(' ').next() == Some(&row_digest::of(old)))?;
+        let text = |file: &File| Some(with_line_feeds(&file.text().ok()??).into_owned());
+        [text(&old)?, text(file)?]
+    };
+    Some(lines::unified(&old, &now)).filter(|diff| !diff.is_empty())
+}
+
+/// A line for each sentence, so that a diff is no longer than what has changed.
+fn by_sentence(sentences: &[Sentence<'_>]) -> String {
+    sentences.iter().map(|it| it.shown().into_owned() + "\n").collect()
 }

@@ -6,10 +6,11 @@ mod moves;
 mod names;
 mod placer;
 pub mod row_digest;
+pub mod sections;
 mod setting;
 mod verdict;
 
 pub use differences::{Differences, Renamed};
-pub use names::{brief, is_name_of};
+pub use names::{brief, is_name_of, without_count};
 pub use placer::{Placer, Unsettled};
 pub use verdict::is_plain;

@@ -27,6 +27,11 @@ fn start(text: &str) -> &str {
 fn name(text: &str, words: &str, earlier: u32) -> String {
     let name =
         if words.len() < text.len() { quoted(&[words, "…"].concat()) } else { quoted(words) };
+    counted_name(name, earlier)
+}
+
+/// `name`, with a count if so many have had it `earlier`.
+pub fn counted_name(name: String, earlier: u32) -> String {
     if earlier == 0 { name } else { format!("{name} ({})", earlier + 1) }
 }
 

@@ -5,13 +5,13 @@ use std::fmt::Write;
 use super::setting;
 use crate::model::Digest;
 use crate::text::flow::{may_join, needs_no_space};
-use crate::text::{Container, Document, LoadedFile, MarkKind, Medium, Sentence};
+use crate::text::{Container, LoadedFile, MarkKind, Medium, Sentence};
 
 /// Each has a prefix, which also keeps a spreadsheet from reading it as a number: `text:` for the
 /// sentences of Markdown, and `sha256:` for the content of any other file.
 pub fn of(file: &LoadedFile) -> String {
     let (prefix, digest) = if file.is_markdown() {
-        ("text", Digest::of(outline(file.document())))
+        ("text", Digest::of(outline(file.document().sentences())))
     } else {
         ("sha256", file.fingerprint().content())
     };
@@ -38,16 +38,16 @@ pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
     [upstream.join(" "), port.unwrap_or_default()]
 }
 
-/// All that a document says, and none of its formatting: its texts, with a mark wherever more than
+/// All that some sentences say, and none of their formatting: their texts, with a mark wherever more than
 /// a paragraph break parts two sentences.
 ///
 /// Stored rows hold digests of this, so its spelling is fixed.
-fn outline(document: &Document) -> String {
-    let (mut outline, mut depths) = (String::new(), Vec::<usize>::with_capacity(document.len()));
-    let mut last = None::<Sentence<'_>>;
-    for sentence in document.sentences() {
-        let depth = sentence.parent().map_or(0, |parent| depths[parent.index()] + 1);
-        match last.filter(|&last| may_join(last, sentence) && depths[last.index()] == depth) {
+pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
+    let mut outline = String::new();
+    let mut last = None::<(Sentence<'_>, usize)>;
+    for sentence in sentences {
+        let depth = sentence.ancestors().count();
+        match last.filter(|last| may_join(last.0, sentence) && last.1 == depth).map(|last| last.0) {
             Some(last) if needs_no_space(last.text(), sentence.text()) => {}
             Some(_) => outline.push(' '),
             None => {
@@ -63,8 +63,7 @@ fn outline(document: &Document) -> String {
             }
         }
         spell(sentence, &mut outline);
-        depths.push(depth);
-        last = Some(sentence);
+        last = Some((sentence, depth));
     }
     outline
 }

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::refs::Checker;
 use super::sheet::{Ground, Sheet, Tie};
 use super::waivers::Waivers;
-use super::{descent, holding, recut, renamed};
-use crate::audit::finding::{Finding, Fit, Location, Reopened};
+use super::{descent, holding, recut, renamed, sections};
+use crate::audit::finding::{Finding, Fit, Location, Reopened, SectionRow};
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Error, Kind, Mode, Result, Status};
 
@@ -81,6 +81,8 @@ fn bind_file(
         recut::tie(&mut sheet);
     }
     let (mut whole_file, mut outworn, mut used) = (None, None, Vec::new());
+    let section_rows = sections::tie(findings, own, &mut sheet.ties, ground)?;
+    used.extend(section_rows.iter().flatten().map(|it| it.row));
     for &index in own.iter().rev() {
         if let Row { file, scope: Scope::WholeFile { upstream, port }, .. } = &ground.rows()[index]
         {
@@ -103,7 +105,16 @@ fn bind_file(
         }
     }
     if !sheet.spare.is_empty() {
+        // A finding's own old row says more than that of its section.
+        let reopened =
+            sheet.ties.iter_mut().map(|tie| (tie.fit.is_none()).then(|| std::mem::take(tie)));
+        let reopened = Vec::from_iter(reopened);
         descent::tie(&mut sheet)?;
+        for (tie, of_section) in
+            sheet.ties.iter_mut().zip(reopened).filter(|it| it.0.rows.is_empty())
+        {
+            *tie = of_section.unwrap_or_default();
+        }
     }
     // A file that was judged whole may be paired by its sentences now, or have some from elsewhere.
     let is_for_file = |&row: &usize| {
@@ -113,6 +124,7 @@ fn bind_file(
     let outworn = outworn.or_else(|| own.iter().copied().find(is_for_file));
     let ties = sheet.ties;
     used.extend(attach(findings, ties, outworn, ground));
+    findings.iter_mut().zip(section_rows).for_each(|(finding, row)| finding.section_row = row);
     Ok(used)
 }
 
@@ -171,9 +183,16 @@ fn follow_renames(
         let findings = &mut findings[range];
         let mut sheet = Sheet::new(ground, findings, rows);
         descent::tie(&mut sheet)?;
-        let (ties, fallback) =
-            (sheet.ties, rows.iter().copied().find(|&row| ground.rows()[row].key().is_none()));
+        let mut ties = sheet.ties;
+        let section_rows = sections::tie(findings, rows, &mut ties, ground)?;
+        ties.iter_mut().for_each(|tie| tie.fit = None);
+        let is_for_file =
+            |row: &Row| matches!(row.scope, Scope::WholeFile { .. } | Scope::Waiver(_));
+        let fallback = rows.iter().copied().find(|&row| is_for_file(&ground.rows()[row]));
         attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);
+        for (finding, row) in findings.iter_mut().zip(section_rows) {
+            finding.section_row = row.map(|it| SectionRow { is_current: false, ..it });
+        }
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ pub mod needless;
 mod recut;
 pub mod refs;
 mod renamed;
+mod sections;
 mod sheet;
 mod waivers;
 

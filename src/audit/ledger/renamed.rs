@@ -36,6 +36,13 @@ pub fn new_paths<'a>(
             row_digest::cells(&ground.load(path)?).iter().for_each(|cell| note(cell, path));
         }
     }
+    let mut rows = orphans.iter().flat_map(|orphan| &orphan.1);
+    if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::Section { .. })) {
+        for of_file in open.chunk_by(|a, b| a.file == b.file) {
+            let sections = ground.sections(&Vec::from_iter(of_file.iter().copied().cloned()))?;
+            sections.iter().flat_map(|it| &it.cells).for_each(|cell| note(cell, &of_file[0].file));
+        }
+    }
     let new_path = |(path, rows): &(&str, Vec<usize>)| {
         let mut votes = HashMap::<_, usize>::default();
         for row in rows.iter().map(|&row| &ground.rows()[row]) {

@@ -1,11 +1,12 @@
 //! The findings and the rows of one file, while they are tied to each other.
 
 use crate::align::FilePair;
+use crate::audit::compare::sections::{self, SectionState};
 use crate::audit::finding::{Finding, Fit};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::decisions::{Key, Row};
 use crate::model::{File, Result};
-use crate::text::LoadedFile;
+use crate::text::{LoadedFile, sentences_of};
 
 /// What rows are held against, besides the findings.
 #[derive(Clone, Copy)]
@@ -26,7 +27,14 @@ impl<'a> Ground<'a> {
         &from[..from.partition_point(|pair| pair.path() == path)]
     }
 
-    /// The same, loaded.
+    /// The sections of one file, which has these findings.
+    pub fn sections(self, findings: &[Finding]) -> Result<Vec<SectionState>> {
+        let file = findings.first().and_then(|it| self.snapshot.port.get(&it.file));
+        let port = file.map(|file| self.snapshot.loader.load(file)).transpose()?;
+        Ok(sections::all(findings, sentences_of(port.as_ref())))
+    }
+
+    /// The pairs of files at a path of the port, loaded.
     pub fn load(self, path: &str) -> Result<Vec<[Option<LoadedFile>; 2]>> {
         let load =
             |file: &Option<File>| file.as_ref().map(|it| self.snapshot.loader.load(it)).transpose();

@@ -24,6 +24,8 @@ pub enum RowShape {
     /// One row for each finding.
     #[default]
     Exact,
+    /// One row for each section, as it stands.
+    WholeSection,
     /// One row for each file, as it stands.
     WholeFile,
     /// A row that also covers what differs later.
@@ -127,6 +129,8 @@ fn give<'a>(
     for &finding in findings {
         if request.shape == RowShape::WholeFile && finding.kind.is_content() {
             edits.explain_file(finding, reason);
+        } else if request.shape == RowShape::WholeSection && finding.kind.has_place() {
+            edits.explain_section(finding, reason);
         } else if request.selection.names(finding) {
             edits.overrule(finding, reason.clone());
         } else {

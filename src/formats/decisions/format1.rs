@@ -25,7 +25,7 @@ pub fn migrated(mut row: Row) -> Row {
     let (kind, port) = match &mut row.scope {
         Scope::Finding { kind, port, .. } => (Some(*kind), Some(port)),
         Scope::Waiver(waiver) => (waiver.kind, waiver.port.as_mut()),
-        Scope::WholeFile { .. } => (None, None),
+        Scope::WholeFile { .. } | Scope::Section { .. } => (None, None),
     };
     if let Some(port) = port {
         let key = match kind {

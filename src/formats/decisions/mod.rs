@@ -14,4 +14,4 @@ pub use file::Decisions;
 pub use place::Clause;
 pub(crate) use place::Place;
 pub use reason::{Reason, Ref, is_backlog, is_placeholder};
-pub use row::{Key, Row, Scope, Waiver};
+pub use row::{Key, Row, SECTION, Scope, Waiver};

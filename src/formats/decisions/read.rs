@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::file::{COLUMNS, Decisions, Header};
 use super::place::Place;
 use super::reason::Reason;
-use super::row::{Row, Scope, Waiver};
+use super::row::{Row, SECTION, Scope, Waiver};
 use super::{format1, markers};
 use crate::formats::table::cell::{self, Holds};
 use crate::formats::table::records::{Cells, DELIMITERS, Records, first_line};
@@ -126,6 +126,7 @@ fn header(
 enum KindCell {
     Any,
     WholeFile,
+    Section,
     One(Kind),
 }
 
@@ -133,6 +134,7 @@ fn kind_cell(cell: &str) -> Result<KindCell, ()> {
     match cell.trim() {
         "*" => Ok(KindCell::Any),
         name if name.eq_ignore_ascii_case("file") => Ok(KindCell::WholeFile),
+        name if name.eq_ignore_ascii_case(SECTION) => Ok(KindCell::Section),
         name => Kind::named(name).map(KindCell::One).ok_or(()),
     }
 }
@@ -195,6 +197,14 @@ fn row(
         },
         (KindCell::WholeFile, Some(upstream), Some(port)) if !is_glob => {
             Scope::WholeFile { upstream, port }
+        }
+        (KindCell::Section, Some(upstream), Some(port)) if !is_glob => {
+            Scope::Section { upstream, port, name: place }
+        }
+        (KindCell::Section, ..) => {
+            return Err(
+                "the row of a section is for one file as it stands, and takes no `*`".to_owned()
+            );
         }
         (kind, upstream, port) => {
             if is_glob && !globs.contains_key(&file) {

@@ -18,7 +18,10 @@ pub struct Row {
     pub reason: Reason,
 }
 
-/// The three shapes of row.
+/// What the `kind` cell says in the row of a section.
+pub const SECTION: &str = "section";
+
+/// The shapes of row.
 #[derive(Debug, Clone)]
 pub enum Scope {
     /// One occurrence of one finding.
@@ -31,6 +34,15 @@ pub enum Scope {
         port: String,
         /// Its place, unless that was left out or its kind has none.
         place: Option<Place>,
+    },
+    /// The differences of a section as it stands, less its subsections.
+    Section {
+        /// The digest of upstream's side.
+        upstream: String,
+        /// The digest of the port's side.
+        port: String,
+        /// Its heading.
+        name: Option<Place>,
     },
     /// The differences of a file as it stands.
     WholeFile {
@@ -87,7 +99,10 @@ impl Row {
 
     /// Its `where` cell.
     pub fn place(&self) -> Option<&Place> {
-        self.key()?.place
+        match &self.scope {
+            Scope::Section { name, .. } => name.as_ref(),
+            _ => self.key()?.place,
+        }
     }
 
     pub fn is_waiver(&self) -> bool {
@@ -116,6 +131,7 @@ impl Row {
     pub fn cells(&self) -> [&str; 3] {
         match &self.scope {
             Scope::Finding { kind, upstream, port, .. } => [kind.name(), upstream, port],
+            Scope::Section { upstream, port, .. } => [SECTION, upstream, port],
             Scope::WholeFile { upstream, port } => ["file", upstream, port],
             Scope::Waiver(waiver) => [
                 waiver.kind.map_or("*", Kind::name),

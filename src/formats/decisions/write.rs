@@ -115,8 +115,13 @@ fn with_line_end(text: String, newline: &str) -> String {
     if text.is_empty() || text.ends_with(['\n', '\r']) { text } else { text + newline }
 }
 
+/// The row of a section keeps its line when its digests change.
 fn order(row: &Row) -> (&str, [&str; 3]) {
-    (&row.file, row.cells())
+    let [kind, upstream, _] = row.cells();
+    match &row.scope {
+        Scope::Section { name: Some(name), .. } => (&row.file, [kind, name.as_str(), upstream]),
+        _ => (&row.file, row.cells()),
+    }
 }
 
 fn cells(row: &Row) -> [Cow<'_, str>; 7] {

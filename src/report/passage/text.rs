@@ -108,6 +108,7 @@ fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<Stri
                 (old, new) => format!("~ {}", marked(old, new, brief)),
             }
         }
+        _ if was.is_section() => "its section has changed here since".to_owned(),
         Some(place) => format!("it was {}", clip(place.as_str())),
         None => "the file has changed since".to_owned(),
     };

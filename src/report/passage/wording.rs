@@ -49,10 +49,9 @@ pub fn reason(passage: &Passage<'_>, brief: bool) -> Option<(String, String)> {
 /// What happened, where the two sides of `finding` do not show it.
 pub fn notes(finding: &Finding) -> Vec<String> {
     let has_moved = finding.kind == Kind::Moved
-        || finding
-            .was
-            .as_ref()
-            .is_some_and(|was| was.place.is_some() && was.place != finding.place);
+        || finding.was.as_ref().is_some_and(|was| {
+            was.place.is_some() && was.place != finding.place && !was.is_section()
+        });
     let place = if has_moved { finding.place.as_ref() } else { None };
     let place = place.map(|place| format!("it is now {place}"));
     finding.note.iter().cloned().chain(place).collect()

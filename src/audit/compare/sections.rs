@@ -1,0 +1,111 @@
+//! What the row of a section holds: its name, and a cell for each side.
+//!
+//! A cell is `text:DIGEST:MARKS`. The digest decides whether the row holds. The marks, three digits
+//! for each finding, only tell which findings are new once it does not.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::names::{brief, counted_name};
+use super::row_digest;
+use crate::audit::finding::Finding;
+use crate::audit::spot::Section;
+use crate::formats::decisions::{Clause, Place};
+use crate::model::Digest;
+use crate::text::{Document, Sentence};
+
+/// The length of a mark. One in 4,096 changed findings has an old mark, and then more is shown.
+const MARK: usize = 3;
+
+/// The findings under one heading, less those of its subsections.
+pub struct SectionState {
+    pub section: Section,
+    pub name: Place,
+    pub cells: [String; 2],
+    /// The positions of the findings that have text of upstream, and of the port, in the order of each.
+    pub sides: [Vec<usize>; 2],
+}
+
+/// The sections that have any of `findings`, which are those of the file `port`.
+pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for (nth, finding) in findings.iter().enumerate().filter(|it| it.1.kind.has_place()) {
+        members.entry(finding.spot.section).or_default().push(nth);
+    }
+    let texts = texts(port);
+    let mut seen = HashMap::<String, u32>::default();
+    let state = |(section, members): (Section, Vec<usize>)| {
+        let sides = [0, 1].map(|side| {
+            let location =
+                |nth: usize| [&findings[nth].upstream, &findings[nth].port][side].as_ref();
+            let mut own =
+                Vec::from_iter(members.iter().copied().filter(|&it| location(it).is_some()));
+            own.sort_by_key(|&nth| location(nth).map(|it| (&it.path, it.sentences.start)));
+            own
+        });
+        // Which of the port's sentences differ depends on upstream too.
+        let mut differences = String::new();
+        for finding in sides.iter().flatten().map(|&nth| &findings[nth]) {
+            let [upstream, port] = finding.texts();
+            differences.extend([finding.kind.family().name(), "\n", upstream, "\n", port, "\n"]);
+        }
+        let own = texts.get(&section).map_or(&[][..], Vec::as_slice);
+        let digests = [digest(differences), digest_of_port(own)];
+        let cells = [0, 1].map(|side| {
+            let marks = sides[side].iter().map(|&nth| mark(findings[nth].texts()[side]));
+            format!("{}:{}", digests[side], String::from_iter(marks))
+        });
+        let name = match section {
+            Section::None => (Clause::At, "the top level".to_owned()),
+            Section::Port(lead) => (Clause::Under, name(port, lead as usize)),
+            Section::Dropped(_) => {
+                (Clause::Under, brief(sides[0].first().map_or("", |&nth| findings[nth].texts()[0])))
+            }
+        };
+        let earlier = *seen.entry(name.1.clone()).and_modify(|count| *count += 1).or_default();
+        SectionState {
+            section,
+            name: Place::new(vec![(name.0, counted_name(name.1, earlier))]),
+            cells,
+            sides,
+        }
+    };
+    members.into_iter().map(state).collect()
+}
+
+/// The sentences of each section.
+pub fn texts(port: &Document) -> HashMap<Section, Vec<Sentence<'_>>> {
+    let mut texts = HashMap::<_, Vec<_>>::default();
+    port.sentences().for_each(|it| texts.entry(Section::of(it)).or_default().push(it));
+    texts
+}
+
+/// `"Rules" > "Never"`. The title of the file is left out, since it is above all else.
+fn name(port: &Document, lead: usize) -> String {
+    let heading = port.sentence(lead);
+    let title = |it: Sentence<'_>| brief(&port.joined(it.block().sentences()));
+    let is_title = |it: &Sentence<'_>| it.previous().is_none_or(|it| it.heading().is_none());
+    match heading.parent().and_then(Sentence::heading).filter(|it| !is_title(it)) {
+        Some(parent) => format!("{} > {}", title(parent), title(heading)),
+        None => title(heading),
+    }
+}
+
+fn digest(text: String) -> String {
+    format!("text:{:.24}", Digest::of(text).to_string())
+}
+
+/// How the port's cell starts, for a section with these sentences.
+pub fn digest_of_port(sentences: &[Sentence<'_>]) -> String {
+    digest(row_digest::outline(sentences.iter().copied()))
+}
+
+fn mark(text: &str) -> String {
+    format!("{:.MARK$}", Digest::of(text).to_string())
+}
+
+/// The marks in `cell`.
+pub fn marks(cell: &str) -> impl Iterator<Item = &[u8]> + Clone {
+    cell.trim().split(':').nth(2).unwrap_or_default().as_bytes().chunks(MARK)
+}

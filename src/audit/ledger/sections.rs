@@ -1,0 +1,148 @@
+//! Ties the rows of sections to their findings. When a section has changed, only the findings that
+//! have changed reopen.
+
+use foldhash::{HashMap, HashSet};
+
+use super::sheet::{Ground, Tie};
+use crate::align::sequence;
+use crate::audit::compare::sections::{SectionState, marks};
+use crate::audit::compare::without_count;
+use crate::audit::finding::{Finding, Fit, SectionRow};
+use crate::formats::decisions::{Place, Scope};
+use crate::model::Result;
+
+/// A row of the kind `section`.
+struct Stored<'a> {
+    row: usize,
+    cells: [String; 2],
+    name: Option<&'a Place>,
+}
+
+/// Gives each finding that has none of `ties` yet the row of its section, if that is among the `own`
+/// rows of its file. Returns the row of each finding's section, whatever other row it has.
+pub fn tie(
+    findings: &[Finding],
+    own: &[usize],
+    ties: &mut [Tie],
+    ground: Ground<'_>,
+) -> Result<Vec<Option<SectionRow>>> {
+    let stored = own.iter().filter_map(|&row| {
+        let Scope::Section { upstream, port, name } = &ground.rows()[row].scope else {
+            return None;
+        };
+        let cells = [upstream, port].map(|cell| cell.trim().to_ascii_lowercase());
+        Some(Stored { row, cells, name: name.as_ref() })
+    });
+    let stored = Vec::from_iter(stored);
+    if stored.is_empty() {
+        return Ok(Vec::new());
+    }
+    let states = ground.sections(findings)?;
+    let mut rows = vec![None; findings.len()];
+    for (stored, state) in matched(&stored, &states) {
+        let members = || state.sides.iter().flatten().copied();
+        let fit = fit(stored, state);
+        let mut reopened =
+            if fit.is_some() { HashSet::default() } else { changed(stored, state, findings) };
+        if fit.is_none() && !reopened.iter().any(|&nth| ties[nth].rows.is_empty()) {
+            reopened.extend(members());
+        }
+        for nth in members() {
+            rows[nth] = Some(SectionRow { row: stored.row, is_current: fit == Some(Fit::Exact) });
+            if ties[nth].rows.is_empty() {
+                let fit = if reopened.contains(&nth) { None } else { fit.or(Some(Fit::Exact)) };
+                ties[nth] = Tie { rows: vec![stored.row], fit };
+            }
+        }
+    }
+    Ok(rows)
+}
+
+/// Each row with its section: the one that has its digests, or else its name, or else most of its marks.
+fn matched<'s, 'a>(
+    stored: &'s [Stored<'a>],
+    states: &'s [SectionState],
+) -> Vec<(&'s Stored<'a>, &'s SectionState)> {
+    let mut by_cells = HashMap::<_, Vec<_>>::default();
+    let mut by_name = HashMap::default();
+    let mut by_mark = HashMap::<_, Vec<_>>::default();
+    for (nth, state) in states.iter().enumerate() {
+        by_cells.entry(&state.cells).or_default().push(nth);
+        by_name.insert(&state.name, nth);
+        state
+            .cells
+            .iter()
+            .flat_map(|cell| marks(cell))
+            .for_each(|it| by_mark.entry(it).or_default().push(nth));
+    }
+    let with_most_marks = |row: &Stored<'_>| {
+        let own = row.cells.iter().flat_map(|cell| marks(cell));
+        let mut votes = HashMap::<_, usize>::default();
+        own.clone()
+            .filter_map(|it| by_mark.get(it))
+            .flatten()
+            .for_each(|&nth| *votes.entry(nth).or_default() += 1);
+        let (votes, nth) = votes.into_iter().map(|(nth, votes)| (votes, nth)).max()?;
+        (2 * votes >= own.count()).then_some(nth)
+    };
+    let named = |row: &Stored<'_>| by_name.get(row.name?).copied();
+    let searches: [&dyn Fn(&Stored<'_>) -> Vec<usize>; 4] = [
+        &|row| Vec::from_iter(named(row).filter(|&nth| states[nth].cells == row.cells)),
+        &|row| by_cells.get(&row.cells).cloned().unwrap_or_default(),
+        &|row| Vec::from_iter(named(row)),
+        &|row| Vec::from_iter(with_most_marks(row)),
+    ];
+    let mut is_free = vec![true; states.len()];
+    let mut left = Vec::from_iter(stored);
+    let mut matched = Vec::new();
+    for search in searches {
+        left.retain(|&row| {
+            let Some(nth) = search(row).into_iter().find(|&nth| is_free[nth]) else { return true };
+            is_free[nth] = false;
+            matched.push((row, &states[nth]));
+            false
+        });
+    }
+    matched
+}
+
+/// How well the row says what its section is today. `None` if that has changed.
+fn fit(stored: &Stored<'_>, state: &SectionState) -> Option<Fit> {
+    let name =
+        stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
+    let cell = |side: usize| match &stored.cells[side] {
+        cell if cell.is_empty() => Some(Fit::Incomplete),
+        cell => (*cell == state.cells[side]).then_some(Fit::Exact),
+    };
+    let named = match stored.name {
+        None => Fit::Incomplete,
+        Some(_) if *name? == state.name => Fit::Exact,
+        Some(_) => Fit::Outdated,
+    };
+    Some(named.max(cell(0)?).max(cell(1)?))
+}
+
+/// The findings that are new in the section or stand where one is gone, and their counterparts.
+fn changed(stored: &Stored<'_>, state: &SectionState, findings: &[Finding]) -> HashSet<usize> {
+    let mut changed = HashSet::default();
+    for (side, members) in state.sides.iter().enumerate() {
+        let [then, now] = [&stored.cells[side], &state.cells[side]].map(|cell| marks(cell));
+        let lengths = (then.clone().count(), members.len());
+        for (_, new) in sequence::between(&sequence::common(then, now), lengths) {
+            let beside = members.get(new.start.saturating_sub(1)).filter(|_| new.is_empty());
+            changed.extend(members[new].iter().chain(beside));
+        }
+    }
+    let other_side =
+        |nth: usize| Some((findings[nth].spot.counterpart?, findings[nth].port.is_none()));
+    let blocks: HashSet<_> =
+        changed.iter().filter_map(|&nth| other_side(nth)).map(|it| (it.0, !it.1)).collect();
+    changed.extend(
+        state
+            .sides
+            .iter()
+            .flatten()
+            .filter(|&&nth| other_side(nth).is_some_and(|it| blocks.contains(&it))),
+    );
+    changed
+}
