@@ -24,7 +24,11 @@ pub fn best(
         let scored = (first..end).rev().map(|column| (row, column, score(row, column)));
         candidates.extend(scored.filter(|candidate| candidate.2 > 0));
     }
-    let weighted = Vec::from_iter(candidates.iter().map(|it| (it.1, it.2 as usize)));
+    // Of two that fit as well, the one at the same position wins.
+    let weight = |&(row, column, score): &(usize, usize, i32)| {
+        2 * score as usize + usize::from(row == column)
+    };
+    let weighted = Vec::from_iter(candidates.iter().map(|it| (it.1, weight(it))));
     let chain = crate::align::sequence::heaviest_chain(&weighted);
     let chosen = || chain.iter().map(|&nth| candidates[nth]);
     (chosen().map(|it| (it.0, it.1)).collect(), chosen().map(|it| it.2).sum())

@@ -56,6 +56,7 @@ pub struct Profile {
     weight: u32,
     /// How many words it has.
     pub size: u32,
+    sentences: u32,
 }
 
 impl Vocabulary {
@@ -92,9 +93,10 @@ impl Vocabulary {
     }
 
     /// The profile of these sentences of upstream, if `side` is 0, or else of the port.
-    pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize>) -> Profile {
+    pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize> + Clone) -> Profile {
+        let mut profile =
+            Profile { sentences: sentences.clone().count() as u32, ..Profile::default() };
         let all = sentences.flat_map(|index| self.bags[side].get(index).unwrap_or_default());
-        let mut profile = Profile::default();
         let mut words = Vec::new();
         for word in all {
             profile.size += 1;
@@ -112,7 +114,7 @@ impl Vocabulary {
     }
 
     /// Above zero if upstream's block `a` and the port's `b` may be counterparts. In one language
-    /// that takes shared words. In two, a like size will do, unless code or numbers speak against it.
+    /// that takes shared words. In two, a like size and number of sentences will do, unless code or numbers speak against it.
     pub fn score(&self, a: &Profile, b: &Profile) -> i32 {
         let percent = |part: u64, whole: u64| (100 * part / whole.max(1)) as i32;
         let sizes = [(a, 1), (b, 0)]
@@ -122,7 +124,9 @@ impl Vocabulary {
         if self.is_translation {
             let unshared = u64::from(a.weight + b.weight) - 2 * shared;
             let evidence = (3 * shared as i32 - unshared as i32 / 2) / 6;
-            return (size - 35) / 2 + evidence.clamp(-15, 40);
+            let sentences =
+                percent(a.sentences.min(b.sentences).into(), a.sentences.max(b.sentences).into());
+            return (size - 35) / 2 + (sentences - 60) / 4 + evidence.clamp(-15, 40);
         }
         // One word in common may be chance, however short the blocks are.
         let weight = (u64::from(a.weight) * u64::from(b.weight)).isqrt() + u64::from(RARE);
