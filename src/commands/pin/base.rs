@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::model::path::{self, is_markdown};
-use crate::model::{Blob, Error, File, Result, Revision};
+use crate::model::{Blob, Error, File, Percent, Result, Revision};
 use crate::store::{Tip, Workspace};
 use crate::suggest::base::{self, Base, Likeness, PortIndex};
 use crate::text::Loader;
@@ -38,8 +38,19 @@ pub fn find(
         revision.files.retain(|file| path::below(&folder, &file.path).is_some());
     }
     let base = base::search(&history, is_shallow?, &index, likeness)
-        .ok_or_else(|| Error::in_file(port, "has no sentence that any commit of the source has"))?;
+        .ok_or_else(|| too_little(port, "no sentence"))?;
+    if base.is_a_guess() {
+        let shared = Percent::of(base.fit.shared, base.sentences);
+        return Err(too_little(port, &format!("only {shared} of its sentences")));
+    }
     Ok((base, subdir.map_or(folder, str::to_owned)))
+}
+
+fn too_little(port: &str, shared: &str) -> Error {
+    let message = format!(
+        "shares too little text with the source to tell its base: {shared} word for word. Nothing was pinned; name the commit with --rev"
+    );
+    Error::in_file(port, message)
 }
 
 /// The path and the object of every file that a commit wrote.

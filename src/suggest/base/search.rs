@@ -119,6 +119,13 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
+    /// Whether so little of the port is upstream's that it says nothing, as in a translation. Even
+    /// then its code may tell, if many commits agree.
+    pub fn is_a_guess(&self) -> bool {
+        let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
+        3 * self.fit.shared < self.sentences && !is_clear
+    }
+
     pub fn confidence(&self) -> Confidence {
         let own = self.fit.differences(self.sentences);
         // By how many sentences the rival is nearer to the port.

@@ -147,3 +147,13 @@ fn a_partial_clone_gets_what_it_lacks_at_once() {
     sandbox.shell(script).passes().says(&commits[2][..12]);
     assert_eq!(sandbox.read("trace").matches("built-in: git fetch").count(), 1);
 }
+
+#[test]
+fn a_port_that_shares_too_little_to_tell_pins_nothing() {
+    let (sandbox, _) = history();
+    let shared = sandbox.read("port/skills/my-soup/SKILL.md");
+    let shared = Vec::from_iter(shared.split_inclusive('.').take(3)).concat();
+    sandbox.write("mine/a.md", shared + "\n\n" + &page("moon", 20));
+    sandbox.run("pin origin --find-base mine").refuses(&["too little text", "--rev"]);
+    assert!(!sandbox.has("parity"));
+}
