@@ -10,7 +10,7 @@ use super::change::{Change, ChangeKind, Standing};
 use super::conflicts::findings::nearest;
 use super::writes::Write;
 use crate::audit::{Audit, Finding, Snapshot, link_target};
-use crate::model::{Id, Kind, Result, Tree, path};
+use crate::model::{Disposition, Id, Kind, Result, Tree, path};
 use crate::text::words;
 
 /// Changes that are to be held back, each with its conflict.
@@ -58,7 +58,11 @@ pub fn with_new_differences(changes: &[Change], unforeseen: &[&Finding]) -> Held
 /// The changes that write a link which leads nowhere, or that take away what one led to.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    let ready = Vec::from_iter(changes.iter().filter(|it| it.is_ready()));
+    // Only its name pairs a file that is mostly the port's own words, so it must follow a rename.
+    let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
+    let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
+    let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);
+    let ready = Vec::from_iter(changes.iter().filter(|it| it.is_ready() && may_wait(it)));
     for link in after.opened_since(before).filter(|it| it.kind == Kind::BrokenLink) {
         let [_, destination] = link.texts();
         let Some((target, anchor)) = link_target(&link.file, destination) else { continue };

@@ -18,6 +18,16 @@ fn ends(text: &str) -> [String; 2] {
 }
 
 impl Declined {
+    /// Whether a file with these sentences has one of them as it was, or is largely made of them.
+    pub fn are_among<'a>(&self, sentences: impl ExactSizeIterator<Item = &'a str>) -> bool {
+        let count = sentences.len();
+        let alike = Vec::from_iter(sentences.filter(|text| self.contains(text)));
+        let is_same = |text: &&str| {
+            self.0.get(&ends(text)[0]).is_some_and(|all| all.iter().any(|it| it == text))
+        };
+        alike.iter().any(is_same) || !alike.is_empty() && 3 * alike.len() >= count
+    }
+
     /// Whether `text` is one of them, even with a word or two changed.
     pub fn contains(&self, text: &str) -> bool {
         let is_alike = |known: &String| Similarity::of(known, text) >= Similarity::ACROSS_FILES;

@@ -25,6 +25,7 @@ mod renames;
 mod sync;
 mod writes;
 
+pub use cause::Cause;
 pub use change::{Change, ChangeKind, State};
 pub use conflicts::whole_file::{check_free, text_of};
 pub use conflicts::{Answer, Answered, OpenConflict, Resolver, Warning};

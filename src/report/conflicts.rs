@@ -106,16 +106,49 @@ fn title(OpenConflict { stored, line, .. }: &OpenConflict) -> String {
     )
 }
 
-fn sides(OpenConflict { old, new, port, merged, .. }: &OpenConflict, most: usize) -> String {
+fn sides(
+    OpenConflict { old, new, port, merged, is_rewritten, .. }: &OpenConflict,
+    most: usize,
+) -> String {
     let proposal = merged.as_ref().map(|merged| {
         labelled("merged:", merged.lines().map(|it| show(it).into()).collect(), most)
     });
-    two_diffs([old, new, port], most) + &proposal.unwrap_or_default()
+    two_diffs([old, new, port], *is_rewritten, most) + &proposal.unwrap_or_default()
 }
 
 /// What upstream did to the old text, and what the port did, each in at most so many lines.
-pub fn two_diffs([old, new, port]: [&str; 3], most: usize) -> String {
-    labelled("upstream:", diff(old, new), most) + &labelled("port:", diff(old, port), most)
+/// Text that `is_rewritten` is shown as it is, below upstream's whole paragraphs.
+pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -> String {
+    if !is_rewritten {
+        return labelled("upstream:", diff(old, new), most)
+            + &labelled("port:", diff(old, port), most);
+    }
+    let own = port.lines().filter(|line| !line.trim().is_empty()).map(|line| show(line).into());
+    let own = Vec::from_iter(own);
+    let own = if own.is_empty() { vec!["(nothing yet)".to_owned()] } else { own };
+    let mut change = diff(&unwrapped(old), &unwrapped(new));
+    change.extend(change.is_empty().then(|| painted(FAINT, "(the same words, in another place)")));
+    labelled("upstream:", change, most) + &labelled("port:", own, most)
+}
+
+/// `text` with a line for each paragraph or item, so that new wrapping is no change. Code and
+/// tables keep their lines.
+fn unwrapped(text: &str) -> String {
+    let mut all = String::new();
+    let mut is_code = false;
+    let mut goes_on = false;
+    for line in text.lines() {
+        let words = line.trim_start_matches([' ', '>']);
+        let is_fence = words.starts_with("```") || words.starts_with("~~~");
+        let marker = words.split(' ').next().unwrap_or_default();
+        let starts_block = !marker.contains(char::is_alphabetic)
+            && marker.ends_with(['-', '*', '+', '.', ')', '|', '#']);
+        let is_prose = !is_code && !is_fence && !words.is_empty();
+        all.extend(if goes_on && is_prose && !starts_block { [" ", words] } else { ["\n", line] });
+        is_code ^= is_fence;
+        goes_on = is_prose;
+    }
+    all
 }
 
 /// The lines that differ. Where one takes the place of one, its words are marked.

@@ -66,7 +66,11 @@ impl<'a> Findings<'a> {
                     .port_texts
                     .iter()
                     .filter_map(|text| self.on_text.get(&(&*change.left_in, &**text)));
-                in_new.chain(in_port).flatten().copied().collect()
+                // While a rename waits, the two files may be too unlike to pair.
+                let unpaired = new.take(1).filter(among(&[Kind::FileDropped]));
+                let unpaired = unpaired
+                    .filter(|_| change.state == State::Conflict && port.clone().next().is_some());
+                in_new.chain(in_port).flatten().copied().chain(unpaired).collect()
             }
         };
         left.sort_by_key(|finding| finding.id);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
+
 use super::shown::OpenConflict;
 use crate::align::{Alignment, FilePair};
 use crate::audit::Snapshot;
@@ -54,7 +56,7 @@ impl TextConflicts<'_> {
 
     /// The base without the conflicts that are `chosen`.
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
-        let ids = foldhash::HashSet::from_iter(chosen.iter().map(|it| it.id));
+        let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
     }
 
@@ -144,7 +146,14 @@ impl TextConflicts<'_> {
                 }
             }
             let open = self.conflicts.iter().zip(all);
-            open.map(|(stored, regions)| in_markdown(stored, &regions, merge, &lines)).collect()
+            let mut of_block = HashMap::<_, Vec<_>>::default();
+            for (nth, region) in
+                merge.regions.iter().enumerate().filter(|it| !it.1.counterpart.is_empty())
+            {
+                of_block.entry(region.counterpart.clone()).or_default().push(nth);
+            }
+            open.map(|(stored, regions)| in_markdown(stored, &regions, &of_block, merge, &lines))
+                .collect()
         })
     }
 
@@ -223,19 +232,27 @@ fn fitted(typed: &str, replaces: &str, is_by_line: bool) -> String {
     [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
 }
 
-/// What the conflict that is made of the regions at `indices` looks like.
+/// What the conflict that is made of the regions at `indices` looks like. `of_block` has the regions
+/// of each rewritten block.
 fn in_markdown(
     stored: &Conflict,
     indices: &[usize],
+    of_block: &HashMap<Range<usize>, Vec<usize>>,
     merge: &Merge<'_>,
     lines: &LineNumbers<'_>,
 ) -> OpenConflict {
     let Versions { old, new, port, .. } = merge.versions;
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
+    // The port has no sentence for a sentence of a rewritten block, so all of that is shown.
+    let blocks =
+        HashSet::from_iter(regions().map(|it| &it.counterpart).filter(|it| !it.is_empty()));
+    let mates =
+        blocks.iter().flat_map(|&block| of_block[block].iter().map(|&nth| &merge.regions[nth]));
+    let shown = || regions().chain(mates.clone());
     let sides = [
-        (old, runs(old, regions().map(|it| &it.old))),
-        (new, runs(new, regions().map(|it| &it.new))),
-        (port, runs(port, regions().map(|it| &it.port))),
+        (old, runs(old, shown().map(|it| &it.old))),
+        (new, runs(new, shown().map(|it| &it.new))),
+        (port, runs(port, shown().map(Region::in_port))),
     ];
     let is_inline = sides.iter().all(|(all, runs)| {
         matches!(&runs[..], [run] if run.end <= all.block(run.start).end && all.code(run.start).is_none())
@@ -257,17 +274,18 @@ fn in_markdown(
     // Text that the port lacks would come after the last that it has.
     let before = merge.regions[..indices.first().map_or(0, |&first| first)]
         .iter()
-        .rfind(|it| !it.port.is_empty());
-    let end = before.map_or(0, |it| port.span(it.port.clone()).end);
-    let at_risk =
-        regions().filter(|it| !it.is_plain && (it.standing.is_conflict() || it.twin.is_none()));
+        .rfind(|it| !it.in_port().is_empty());
+    let end = before.map_or(0, |it| port.span(it.in_port().clone()).end);
+    let at_risk = regions().filter(|it| !it.is_plain);
     let mut changed = regions().filter(|it| it.kind.is_some()).peekable();
     OpenConflict {
         is_taken: changed.peek().is_some() && changed.all(|it| it.standing.state() == State::Taken),
+        is_rewritten: regions()
+            .any(|it| matches!(it.standing, Standing::Conflict { cause: Cause::Rewritten, .. })),
         line: lines.of(places.first().unwrap_or(&(end..end))),
         merged: proposal(regions(), &places, port),
         at_risk: at_risk
-            .flat_map(|it| it.port.clone())
+            .flat_map(|it| it.in_port().clone())
             .map(|at| port.typed(at..at + 1).to_owned())
             .collect(),
         places: places.clone(),

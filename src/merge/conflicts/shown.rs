@@ -14,6 +14,8 @@ pub struct OpenConflict {
     pub port: String,
     /// Both edits of a sentence, merged by word.
     pub merged: Option<String>,
+    /// Whether the port has its own words there, so that no diff to them would help.
+    pub is_rewritten: bool,
     /// Whether the port has upstream's side by now.
     pub is_taken: bool,
     /// The bytes of `port` in its file. A move or a pair of tags has several places.
@@ -25,7 +27,18 @@ pub struct OpenConflict {
 impl OpenConflict {
     pub(super) fn new(stored: &Conflict, [old, new, port]: [String; 3]) -> Self {
         let (stored, places, at_risk) = (stored.clone(), Vec::new(), Vec::new());
-        Self { stored, line: 1, old, new, port, merged: None, is_taken: false, places, at_risk }
+        Self {
+            stored,
+            line: 1,
+            old,
+            new,
+            port,
+            merged: None,
+            is_rewritten: false,
+            is_taken: false,
+            places,
+            at_risk,
+        }
     }
 
     /// Whether it is about text in a file, and not about a whole file.

@@ -9,14 +9,14 @@ use super::context::{Context, Sides};
 use super::neighbours;
 use crate::align::{Alignment, FilePair, Placement};
 use crate::audit::compare::is_plain;
-use crate::audit::{Location, Snapshot};
+use crate::audit::{Counts, Location, Snapshot};
 use crate::formats::conflicts::Base;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
-use crate::text::LoadedFile;
+use crate::text::{LoadedFile, Sentence};
 
 /// The upstream that is synced.
 pub struct SyncedUpstream<'a> {
@@ -136,6 +136,11 @@ impl Context<'_> {
                 Standing::Ready if new.is_some_and(|it| self.has_declined_text(it)) => {
                     Standing::conflict(Cause::Declined, None)
                 }
+                Standing::Ready
+                    if new.is_some_and(|it| it.is_markdown() && self.is_among_rewritten(it)) =>
+                {
+                    Standing::conflict(Cause::Rewritten, None)
+                }
                 standing => standing,
             },
         };
@@ -156,8 +161,14 @@ impl Context<'_> {
             && matches!(self.of_added(upstream.destined[&*new.path], upstream), Standing::Ready)
     }
 
+    /// Whether the port has the files around a `new` one largely in its own words.
+    fn is_among_rewritten(&self, new: &File) -> bool {
+        let nearest = path::folders(&new.path).rev().find_map(|folder| self.counts.get(folder));
+        nearest.is_some_and(Counts::is_largely_rewritten)
+    }
+
     fn has_declined_text(&self, new: &LoadedFile) -> bool {
-        new.document().sentences().any(|it| self.given.declined.contains(it.text()))
+        self.given.declined.are_among(new.document().sentences().map(Sentence::text))
     }
 
     fn of_added(&self, pair: &FilePair, upstream: &SyncedUpstream<'_>) -> Standing {

@@ -8,6 +8,7 @@ use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing};
 use crate::merge::lines;
 use crate::merge::markdown::merge::Merge;
+use crate::merge::markdown::rewritten::Rewrites;
 use crate::merge::markdown::shares::{self, Share};
 use crate::merge::markdown::summary;
 use crate::merge::markdown::versions::Versions;
@@ -168,12 +169,16 @@ impl Context<'_> {
         // A port that is the old upstream has taken nothing yet.
         let is_copy = std::ptr::eq(old.document(), port.document());
         let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], &renames));
-        let versions = Versions::new(
+        let mut versions = Versions::new(
             [&released, &ported],
             taken.as_ref(),
             own,
             Renamer { renames, habits: self.habits },
         );
+        if share.is_some() {
+            // The rest of a host has nothing to do with this file.
+            versions.rewrites = Rewrites::default();
+        }
         let reasons = self.given.in_file(&old.path, &port.path);
         let mut merge = Merge::new(&versions, &reasons, &port.path, &self.snapshot.loader);
         match share {

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 
 use super::history::{Authorship, Skip};
 use crate::align::FilePair;
-use crate::audit::{Audit, Location, Snapshot};
+use crate::audit::{Audit, Counts, Location, Snapshot};
 use crate::merge::change::{Change, ChangeKind, Standing};
 use crate::merge::reasons::GivenReasons;
 use crate::merge::renames::renamer::Habits;
-use crate::model::{Commit, Id, Ids};
+use crate::model::{Commit, Id, Ids, path};
 use crate::text::LoadedFile;
 
 /// All that is known of the port before a sync.
@@ -17,6 +17,8 @@ pub struct Context<'a> {
     pub audit: &'a Audit,
     /// By upstream's path.
     pub ported: HashMap<&'a str, &'a FilePair>,
+    /// The sentences of each folder of upstream.
+    pub counts: HashMap<&'a str, Counts>,
     pub given: GivenReasons<'a>,
     pub habits: &'a Habits,
     history: Authorship<'a>,
@@ -49,9 +51,15 @@ impl Sides<'_> {
 
 impl<'a> Context<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, habits: &'a Habits) -> Self {
+        let mut counts = HashMap::<_, Counts>::default();
+        for (path, file) in audit.files.iter().filter_map(|it| Some((it.upstream.as_ref()?, it))) {
+            path::folders(path)
+                .for_each(|folder| *counts.entry(folder).or_default() += file.sentences);
+        }
         Self {
             snapshot,
             audit,
+            counts,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
             given: GivenReasons::new(snapshot, audit),
             habits,

@@ -21,7 +21,10 @@ impl Context<'_> {
         let mut all = Vec::new();
         for change in changes {
             let is_asked = change.kind == ChangeKind::FileAdded
-                && matches!(change.cause, Some(Cause::Neighbours | Cause::NoMap));
+                && matches!(
+                    change.cause,
+                    Some(Cause::Neighbours | Cause::NoMap | Cause::Rewritten)
+                );
             let is_new = |folder: &&str| {
                 path::below(upstream.folder, folder).is_some()
                     && upstream.old.below(folder).next().is_none()

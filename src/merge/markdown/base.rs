@@ -1,10 +1,14 @@
 //! Gathers the regions that are held back into conflicts, and works out the base of each.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use super::draft::Part;
 use super::gaps;
 use super::merge::Merge;
+use super::pieces::Pieces;
 use super::region::Region;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
@@ -15,17 +19,23 @@ pub struct Held {
     pub hunks: Vec<Hunk>,
 }
 
-/// The conflicts of `merge`. Between any two there is text that neither touches.
+/// The conflicts of `merge`. Between any two there is text that neither touches, or a cut.
 pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     let Merge { versions, regions, .. } = merge;
     let is_held = |it: &Region| it.standing.is_conflict() && it.is_touched(versions);
     let mut ties = merge.ties.clone();
+    let cuts = cuts(regions, versions, is_held);
     let mut last_held = None;
+    let mut in_block = HashMap::default();
     for (nth, region) in regions.iter().enumerate() {
+        if cuts.contains(&nth) || !is_held(region) && !region.new.is_empty() {
+            last_held = None;
+        }
         if is_held(region) {
             ties.join(last_held.replace(nth).unwrap_or(nth), nth);
-        } else if !region.new.is_empty() {
-            last_held = None;
+            if !region.counterpart.is_empty() {
+                ties.join(*in_block.entry(region.counterpart.start).or_insert(nth), nth);
+            }
         }
     }
     let mut all = BTreeMap::<usize, Held>::new();
@@ -37,7 +47,7 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     if all.is_empty() {
         return Vec::new();
     }
-    for (nth, hunk) in hunks(regions, versions, is_held) {
+    for (nth, hunk) in hunks(regions, versions, is_held, &cuts) {
         all.entry(ties.first(nth)).and_modify(|held| held.hunks.push(hunk));
     }
     // Where upstream changed no more than formatting, there is nothing to ask.
@@ -46,12 +56,36 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
         .collect()
 }
 
+/// The regions at which a conflict starts right after another. Each rewritten block is a question of
+/// its own, wherever both upstreams end a block.
+fn cuts(
+    regions: &[Region],
+    Versions { old, new, .. }: &Versions<'_>,
+    is_held: impl Fn(&Region) -> bool,
+) -> HashSet<usize> {
+    let is_cut = |&nth: &usize| {
+        let [before, region] = [&regions[nth - 1], &regions[nth]];
+        let is_between_blocks = |all: &Pieces<'_>, at: usize| {
+            at > 0
+                && (at == all.len()
+                    || all.starts_block(at) && all.frame(at).is_none_or(|it| it.start == at))
+        };
+        is_held(before)
+            && is_held(region)
+            && before.counterpart != region.counterpart
+            && is_between_blocks(old, region.old.start)
+            && is_between_blocks(new, region.new.start)
+    };
+    (1..regions.len()).filter(is_cut).collect()
+}
+
 /// Types the new upstream with the old text for each held region, and cuts out what differs. Each
 /// hunk comes with one of its regions.
 fn hunks(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
     is_held: impl Fn(&Region) -> bool,
+    cuts: &HashSet<usize>,
 ) -> Vec<(usize, Hunk)> {
     let parts = regions.iter().enumerate().filter_map(|(nth, region)| {
         let (pieces, own, theirs) = if is_held(region) {
@@ -70,14 +104,23 @@ fn hunks(
     });
     let parts = Vec::from_iter(parts);
     let (base, spans) = gaps::typed(&parts, [old, new, old]);
-    // The text that both have: its region, and its bytes in each.
-    let shared = parts.iter().zip(spans).filter(|(part, _)| !part.new.is_empty());
-    let shared = shared
-        .map(|(part, in_base)| (part.region.unwrap_or(0), new.span(part.new.clone()), in_base));
-    let end = (regions.len(), new.source.len()..new.source.len(), base.len()..base.len());
+    // The text that both have: the regions that it starts and ends before, and its bytes in each.
+    let shared = parts.iter().zip(&spans).filter(|(part, _)| !part.new.is_empty());
+    let mut shared = Vec::from_iter(shared.map(|(part, in_base)| {
+        let nth = part.region.unwrap_or(0);
+        (nth..nth + 1, new.span(part.new.clone()), in_base.clone())
+    }));
+    shared.extend(cuts.iter().filter_map(|&nth| {
+        let at = regions[nth].new.start;
+        let in_new = new.span(at - 1..at).end;
+        let in_base = spans[..parts.partition_point(|part| part.region < Some(nth))].last()?.end;
+        Some((nth..nth, in_new..in_new, in_base..in_base))
+    }));
+    shared.sort_by_key(|it| (it.0.start, it.0.end));
+    let end = (regions.len()..0, new.source.len()..new.source.len(), base.len()..base.len());
     let mut hunks = Vec::new();
     let (mut first, mut new_end, mut base_end) = (0, 0, 0);
-    for (nth, in_new, in_base) in shared.chain([end]) {
+    for (Range { start: nth, end: next }, in_new, in_base) in shared.into_iter().chain([end]) {
         if let Some(held) = (first..nth).find(|&it| is_held(&regions[it])) {
             let new = new.source[new_end..in_new.start].to_owned();
             hunks.push((
@@ -85,7 +128,7 @@ fn hunks(
                 Hunk { at: new_end, new, old: base[base_end..in_base.start].to_owned() },
             ));
         }
-        (first, new_end, base_end) = (nth + 1, in_new.end, in_base.end);
+        (first, new_end, base_end) = (next, in_new.end, in_base.end);
     }
     hunks
 }

@@ -93,6 +93,9 @@ fn arrivals(
     owners: &[Option<usize>],
 ) -> Vec<(usize, usize)> {
     let (mut arrivals, mut at) = (Vec::new(), 0);
+    let counterparts = foldhash::HashSet::from_iter(
+        regions.iter().map(|it| &it.counterpart).filter(|it| !it.is_empty()).map(|it| it.start),
+    );
     // The last region that the port has in order, and whether the port lacks any since.
     let (mut anchor, mut follows_dropped) = (None::<&Region>, false);
     for (nth, region) in regions.iter().enumerate() {
@@ -102,13 +105,24 @@ fn arrivals(
             }
             continue;
         }
+        if !region.counterpart.is_empty() {
+            if region.counterpart.end >= at {
+                at = region.counterpart.end;
+                anchor = Some(region);
+                follows_dropped = false;
+            }
+            arrivals.push((region.counterpart.end, nth, Order::Follows));
+            continue;
+        }
         if let Some((at, order)) = beside_moved_text(regions, nth, versions, arrivals.last()) {
             arrivals.push((at, nth, order));
             continue;
         }
         let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
-            let is_own = |at: usize| owners.get(at).is_some_and(Option::is_none);
+            let is_own = |at: usize| {
+                owners.get(at).is_some_and(Option::is_none) && !counterparts.contains(&at)
+            };
             while is_own(at)
                 && goes_first(
                     at,
@@ -161,7 +175,11 @@ fn beside_moved_text(
     };
     let follows =
         before.filter(|&it| goes_on(regions[it].new.end - 1)).and_then(|before| match last {
-            Some(&(at, region, order)) if region == before && order != Order::Free => {
+            Some(&(at, region, order))
+                if region == before
+                    && order != Order::Free
+                    && regions[before].counterpart.is_empty() =>
+            {
                 Some((at, order))
             }
             _ => is_moved(&regions[before]).then_some((regions[before].port.end, Order::Follows)),

@@ -1,5 +1,7 @@
 //! What the regions become when a person takes upstream's side.
 
+use foldhash::HashSet;
+
 use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::versions::Versions;
@@ -8,8 +10,11 @@ use crate::text::{Role, Sentence};
 
 /// Makes every region ready. With `by_word`, one that has a proposal gets that.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
+    // Upstream's block takes the place of a rewritten one as a whole.
+    let held = regions.iter().filter(|it| it.standing.is_conflict() && !it.counterpart.is_empty());
+    let replaced = HashSet::from_iter(held.map(|it| it.counterpart.clone()));
     for nth in 0..regions.len() {
-        if regions[nth].standing.is_conflict() {
+        if regions[nth].standing.is_conflict() || replaced.contains(&regions[nth].counterpart) {
             let region = &regions[nth];
             let source =
                 region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
@@ -41,6 +46,11 @@ fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     region.standing = Standing::Ready;
+    if !region.counterpart.is_empty() {
+        region.displaced = region.counterpart.clone();
+        region.old.end = if region.new.is_empty() { region.old.end } else { region.old.start };
+        return;
+    }
     let is_field = versions
         .port
         .sentence(region.port.start)

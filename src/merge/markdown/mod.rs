@@ -13,6 +13,7 @@ pub mod gaps;
 pub mod merge;
 pub mod pieces;
 pub mod region;
+pub mod rewritten;
 pub mod shares;
 pub mod standing;
 pub mod steps;

@@ -17,6 +17,8 @@ pub struct Region {
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
+    /// If the port has none, those that it has in place of the whole block, in other words.
+    pub counterpart: Range<usize>,
     /// Pieces of the port that go when it is written, besides those that it takes the place of.
     pub displaced: Range<usize>,
     /// Whether the port has it where upstream had it.
@@ -44,6 +46,7 @@ impl Region {
             old,
             new,
             port: 0..0,
+            counterpart: 0..0,
             displaced: 0..0,
             is_in_order: true,
             is_plain: false,
@@ -78,6 +81,11 @@ impl Region {
         self.kind.is_some()
             || self.is_retyped(versions)
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
+    }
+
+    /// What the port has for it, in upstream's words or in others.
+    pub fn in_port(&self) -> &Range<usize> {
+        if self.port.is_empty() { &self.counterpart } else { &self.port }
     }
 
     /// Whether all that the port has for it stands together.
@@ -147,6 +155,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     }
     push_added(&mut regions, at, next_new..new.len());
     pair_moves(&mut regions, versions);
+    find_counterparts(&mut regions, versions);
     regions
 }
 
@@ -167,6 +176,24 @@ fn find_in_port(region: &mut Region, Versions { ported, .. }: &Versions<'_>) {
         region.port = first.to.start..last.to.end;
         region.is_in_order = together.iter().all(|bond| bond.is_in_order);
         region.is_plain = ported.plain_run(region.old.clone()).is_some();
+    }
+}
+
+/// A new sentence goes with the rewritten text beside it in its paragraph.
+fn find_counterparts(regions: &mut [Region], Versions { new, rewrites, .. }: &Versions<'_>) {
+    for region in regions.iter_mut().filter(|it| it.port.is_empty()) {
+        region.counterpart = rewrites.counterpart(region.old.clone());
+    }
+    let forward = (1..regions.len()).map(|nth| (nth, nth - 1));
+    for (nth, beside) in forward.clone().chain(forward.rev().map(|(a, b)| (b, a))) {
+        let (region, other) = (&regions[nth], &regions[beside]);
+        let is_new =
+            region.old.is_empty() && region.twin.is_none() && region.counterpart.is_empty();
+        let is_mate =
+            || new.block(region.new.start).contains(&other.new.start) && !other.new.is_empty();
+        if is_new && is_mate() {
+            regions[nth].counterpart = other.counterpart.clone();
+        }
     }
 }
 

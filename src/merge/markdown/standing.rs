@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::region::{self, Region};
 use super::versions::Versions;
 use super::words;
+use crate::align::is_stray;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{ChangeKind, Standing};
@@ -45,6 +46,7 @@ pub fn judge(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<
         let after = run[run.len() - 1].new.end;
         run.iter_mut().filter(|region| is_added(region)).for_each(|it| judge.added(it, after));
     }
+    judge.among_rewritten(regions);
     judge.among_own_code(regions);
 }
 
@@ -72,6 +74,53 @@ impl Judge<'_> {
         self.versions.old.sentences(old.clone()).find_map(|it| self.reasons.of(it.index()))
     }
 
+    fn rewritten(&self, old: &Range<usize>) -> Standing {
+        Standing::conflict(Cause::Rewritten, self.reason(old))
+    }
+
+    /// Holds back new text that would come among text which is mostly rewritten. Its block decides
+    /// that, or else its section, or else the file.
+    fn among_rewritten(&self, regions: &mut [Region]) {
+        let Versions { old, new, rewrites, .. } = self.versions;
+        let mut nearest = regions
+            .iter()
+            .find(|it| !it.counterpart.is_empty() && !it.old.is_empty())
+            .map(|it| it.old.clone());
+        if nearest.is_none() && !rewrites.is_replaced {
+            return;
+        }
+        let is_carried = |it: &Region| {
+            !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
+        };
+        for nth in 0..regions.len() {
+            let region = &regions[nth];
+            if !region.counterpart.is_empty() && !region.old.is_empty() {
+                nearest = Some(region.old.clone());
+            }
+            let sentence =
+                new.sentence(region.new.start).filter(|_| is_added(region) && region.is_ready());
+            let Some(sentence) = sentence else { continue };
+            let at =
+                |pieces: Range<usize>| &regions[region::holding(regions, |it| &it.new, &pieces)];
+            let block = new.frame(region.new.start).unwrap_or_else(|| new.block(region.new.start));
+            let is_in_rewritten_section = || match sentence.heading().map(|it| new.of(it)) {
+                None => rewrites.fill(None),
+                Some(piece) => match at(piece..piece + 1)
+                    .iter()
+                    .find_map(|it| old.sentences(it.old.clone()).next())
+                {
+                    Some(heading) => rewrites.fill(heading.heading()),
+                    None => rewrites.is_replaced,
+                },
+            };
+            if !region.counterpart.is_empty()
+                || !at(block).iter().any(is_carried) && is_in_rewritten_section()
+            {
+                regions[nth].standing = self.rewritten(&nearest.clone().unwrap_or_default());
+            }
+        }
+    }
+
     /// Where the port has these pieces of `new` already, in no region but the `nth`.
     fn taken(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.taken.plain_run(new.clone())?;
@@ -90,6 +139,15 @@ impl Judge<'_> {
         match self.taken(&region.new, Some(nth)) {
             Some(port) if is_reworded && !region.is_plain => {
                 self.claim(region, port, Standing::Taken);
+            }
+            _ if !region.counterpart.is_empty() => {
+                region.kind = region.kind.filter(|_| is_reworded);
+                region.standing = match self.reason(&region.old) {
+                    _ if !is_reworded => Standing::Taken,
+                    // Only the definition of a link has changed, and that line merges by itself.
+                    Some(reason) if !region.is_retyped(self.versions) => Standing::Skipped(reason),
+                    reason => Standing::conflict(Cause::Rewritten, reason),
+                };
             }
             _ if region.port.is_empty() => {
                 let reason = self.reason(&region.old);
@@ -179,6 +237,7 @@ impl Judge<'_> {
     fn removed(&self, region: &mut Region) {
         region.standing = match region {
             Region { is_plain: true, .. } => Standing::Ready,
+            _ if !region.counterpart.is_empty() => self.rewritten(&region.old),
             Region { port, .. } if Range::is_empty(port) => Standing::Taken,
             _ => Standing::conflict(Cause::BothChanged, self.reason(&region.old)),
         };
@@ -188,7 +247,10 @@ impl Judge<'_> {
     fn moved(&mut self, regions: &mut [Region], from: usize, to: usize) {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
         let taken = self.versions.taken.within(target.new.clone());
-        if source.port.is_empty() {
+        if !source.counterpart.is_empty() {
+            source.standing =
+                if source.kind.is_some() { self.rewritten(&source.old) } else { Standing::Taken };
+        } else if source.port.is_empty() {
             let reason = self.reason(&source.old);
             self.refused[target.new.clone()].fill(reason.clone());
             source.standing = Standing::dropped(reason);
@@ -252,7 +314,9 @@ impl Judge<'_> {
         }
         let sentence = new.sentence(region.new.start);
         let waived = sentence.and_then(|it| self.reasons.of_waived(&it.shown()));
-        match waived.or_else(|| self.refusal_around(sentence?, after)) {
+        let refusal =
+            || self.refusal_around(sentence.filter(|_| region.counterpart.is_empty())?, after);
+        match waived.or_else(refusal) {
             Some(reason) => {
                 self.refused[region.new.clone()].fill(Some(reason.clone()));
                 region.standing = Standing::Skipped(reason);

@@ -44,13 +44,17 @@ fn change(merge: &Merge<'_>, indices: Vec<usize>, told: usize, paths: [&Arc<str>
     let told = &merge.regions[told];
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
     let sentences = |pieces, side: Version| {
-        let runs = regions().filter(|it| it.kind.is_some()).map(side);
-        Vec::from_iter(runs.flat_map(|run: &Range<usize>| Pieces::sentences(pieces, run.clone())))
+        let mut runs = Vec::from_iter(regions().filter(|it| it.kind.is_some()).map(side));
+        runs.retain(|run| !run.is_empty());
+        runs.dedup();
+        Vec::from_iter(
+            runs.into_iter().flat_map(|run: &Range<usize>| Pieces::sentences(pieces, run.clone())),
+        )
     };
     let sides = [
         sentences(old, |it| &it.old),
         sentences(new, |it| &it.new),
-        sentences(port, |it| &it.port),
+        sentences(port, Region::in_port),
     ];
     let places = [0, 1, 2].map(|side| location(&sides[side], paths[side]));
     let kind = match (told.kind, &places) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::bonds::Bonds;
 use super::pieces::Pieces;
+use super::rewritten::Rewrites;
 use crate::align::{Alignment, Placement, Renames};
 use crate::merge::laws::Sources;
 use crate::merge::renames::renamer::Renamer;
@@ -20,6 +21,7 @@ pub struct Versions<'a> {
     pub taken: Bonds,
     /// For each piece of `old`, the other file of the port that has it, if one does.
     pub hosts: Vec<Option<&'a Arc<str>>>,
+    pub rewrites: Rewrites,
     pub renamer: Renamer<'a>,
     /// Those of `released` and `ported`, for the checker.
     alignments: [&'a Alignment<'a>; 2],
@@ -48,6 +50,7 @@ impl<'a> Versions<'a> {
             taken: taken
                 .map(|it| Bonds::new(it, [&new, &port], &renamer.renames))
                 .unwrap_or_default(),
+            rewrites: Rewrites::new(ported, &old, &port),
             old,
             new,
             port,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use rayon::prelude::*;
 
 use super::wording::{counts, range, sides};
-use crate::merge::{Change, State, Upgrade};
+use crate::merge::{Cause, Change, State, Upgrade};
 use crate::model::counted;
 use crate::model::visible::show;
 use crate::report::conflicts::two_diffs;
@@ -68,7 +68,11 @@ fn entry(change: &Change) -> String {
     let is_in_text = change.state == State::Conflict && change.texts() != [""; 3];
     if is_in_text {
         let texts = change.texts().map(|text| clipped(text, LONGEST_TEXT));
-        entry += &two_diffs(texts.each_ref().map(|it| &**it), LINES_SHOWN);
+        entry += &two_diffs(
+            texts.each_ref().map(|it| &**it),
+            change.cause == Some(Cause::Rewritten),
+            LINES_SHOWN,
+        );
     }
     let mut add =
         |label: &str, text: &str| _ = writeln!(entry, "  {} {text}", painted(FAINT, label));

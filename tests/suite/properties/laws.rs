@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::merge::{settle, sync};
 use super::seeds;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, list};
 
 /// What opens and closes each kind of enclosure. `@` stands for a mark.
 const ENCLOSURES: [[&str; 2]; 4] = [
@@ -136,13 +136,22 @@ fn what_a_sync_and_an_answer_write_obeys_the_laws() {
         assert!(conflicts.iter().any(|file| finding["file"] == **file), "{finding:#}");
     }
 
+    // Taking upstream's side gives up what the conflict shows as the port's.
+    let shown = sandbox.run("resolve --format json").json();
+    let is_shown = |path: &str, mark: &str| {
+        list(&shown)
+            .iter()
+            .any(|it| it["file"] == path && it["port"].as_str().unwrap().contains(mark))
+    };
     let refused = settle(&sandbox, "upstream");
     assert!(refused.len() <= 4, "{refused:?}");
     for (path, new, port) in &pages {
         let text = sandbox.read(path);
         let in_result = places(&text);
         let own = places(port).into_keys().filter(|mark| mark.ends_with('p'));
-        let lost = Vec::from_iter(own.filter(|mark| !in_result.contains_key(mark)));
+        let lost = Vec::from_iter(
+            own.filter(|mark| !in_result.contains_key(mark) && !is_shown(path, mark)),
+        );
         assert!(lost.is_empty(), "{lost:?} of {path}:\n{new}\n=====\n{port}\n=====\n{text}");
     }
     sandbox.run("score").passes();

@@ -1,0 +1,78 @@
+//! What upstream does to text that the port has in other words. None of it can be merged.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::pieces::Pieces;
+use crate::align::{Alignment, Rewritten};
+use crate::text::{Medium, Sentence};
+
+/// A section of which the port carries fewer bytes than this has kept no more than its heading.
+const HEADING: usize = 40;
+
+/// How many bytes of upstream's prose the port has as it is, and how many in other words.
+#[derive(Clone, Copy, Default)]
+struct Shares {
+    carried: usize,
+    rewritten: usize,
+}
+
+/// The rewritten blocks of one file, by its pieces.
+#[derive(Default)]
+pub struct Rewrites {
+    /// For each piece of `old`, the pieces that the port has in place of its block.
+    counterparts: HashMap<usize, Range<usize>>,
+    /// By the first sentence of each heading of `old`.
+    sections: HashMap<Option<usize>, Shares>,
+    /// Whether the port has more in place of upstream's prose than it has of it.
+    pub is_replaced: bool,
+}
+
+impl Rewrites {
+    pub fn new(ported: &Alignment<'_>, old: &Pieces<'_>, port: &Pieces<'_>) -> Self {
+        let mut all = Self::default();
+        if ported.dropped.is_empty() || ported.added.is_empty() {
+            return all;
+        }
+        let size = |it: Sentence<'_>| {
+            let is_prose = matches!(it.container().medium, Medium::Prose | Medium::FrontMatter);
+            if is_prose { it.text().len() } else { 0 }
+        };
+        let rewritten = Rewritten::of(ported);
+        let mut dropped = 0;
+        let mut carried = 0;
+        for sentence in old.document.sentences() {
+            let shares = all.sections.entry(sentence.heading().map(Sentence::index)).or_default();
+            if ported.dropped.binary_search(&sentence.index()).is_err() {
+                shares.carried += size(sentence);
+                carried += size(sentence);
+                continue;
+            }
+            dropped += size(sentence);
+            if let Some(pieces) =
+                rewritten.block_of(sentence.index()).and_then(|it| port.of_run(it.port.clone()))
+            {
+                shares.rewritten += size(sentence);
+                all.counterparts.insert(old.of(sentence), pieces);
+            }
+        }
+        let added: usize = ported.added.iter().map(|&it| size(port.document.sentence(it))).sum();
+        // A translation may need half the bytes.
+        all.is_replaced = dropped.min(2 * added) > 2 * carried
+            || all.sections.values().map(|it| it.rewritten).sum::<usize>() > carried;
+        all
+    }
+
+    /// What the port has in place of the block that these pieces of `old` are in.
+    pub fn counterpart(&self, mut old: Range<usize>) -> Range<usize> {
+        old.find_map(|at| self.counterparts.get(&at)).cloned().unwrap_or_default()
+    }
+
+    /// Whether the section of `old` with this heading is mostly rewritten.
+    pub fn fill(&self, heading: Option<Sentence<'_>>) -> bool {
+        let shares = self.sections.get(&heading.map(Sentence::index));
+        let Shares { carried, rewritten } = shares.copied().unwrap_or_default();
+        rewritten > carried || self.is_replaced && carried < HEADING
+    }
+}
