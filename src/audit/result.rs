@@ -82,6 +82,15 @@ impl Audit {
         self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
     }
 
+    /// Whether most of what differs in the section of `finding` is rewritten, and is more than a sentence.
+    pub(crate) fn is_in_rewritten_section(&self, finding: &Finding) -> bool {
+        let all = &self.findings[self.findings.partition_point(|it| it.file < finding.file)..];
+        let all = all.iter().take_while(|it| it.file == finding.file);
+        let all = all.filter(|it| it.kind.has_place() && it.spot.section == finding.spot.section);
+        let rewritten = all.clone().filter(|it| it.spot.counterpart.is_some()).count();
+        finding.kind.has_place() && rewritten > 2 && 2 * rewritten > all.count()
+    }
+
     /// The upstream file that the port's file at `path` is compared with.
     pub(crate) fn upstream_of(&self, path: &str) -> Option<&File> {
         let at_path = self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..].iter();

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::console::{Console, Outcome, current_folder};
-use crate::audit::Audit;
+use crate::audit::{Audit, Counts};
 use crate::commands;
 use crate::commands::init::{Import, InitRequest, Started, hosts};
 use crate::formats::decisions::import;
@@ -143,6 +143,11 @@ fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
     }
     if summary.unexplained > 0 && copied.is_some() {
         step("read what is left; mend it, or give reasons with `accept`", "diff --unexplained");
+    } else if summary.unexplained > 0 && is_heavy(&summary.sentences) {
+        step(
+            "much of the port is in its own words, so give each section one row",
+            "accept --all --whole-section --reason backlog",
+        );
     } else if summary.unexplained > 0 {
         step("see which rules would clear many findings at once; --write takes them", "suggest");
         step(
@@ -152,4 +157,9 @@ fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
     }
     step("the gate, for CI", "score");
     text
+}
+
+/// Whether the port is a translation, or has more of its own than it has carried.
+fn is_heavy(counts: &Counts) -> bool {
+    counts.is_largely_rewritten() || counts.rewritten > 0 && counts.added > counts.carried()
 }

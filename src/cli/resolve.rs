@@ -30,6 +30,9 @@ pub struct ResolveFlags {
     /// With --take port: make these paths the port's own, and never ask about them again
     #[arg(long, requires_all = ["take", "targets"])]
     always: bool,
+    /// Give the section of each conflict one row, as `accept --whole-section` does
+    #[arg(long, requires = "answer", conflicts_with = "always")]
+    whole_section: bool,
     /// List them in this form, and ask nothing
     #[arg(long)]
     format: Option<ListFormat>,
@@ -68,6 +71,7 @@ impl ResolveFlags {
             answer,
             reason: reason.as_ref(),
             always: self.always,
+            whole_section: self.whole_section,
         };
         let Resolved { settled, brought, open, warnings } =
             workspace.carry_out(|| resolve::run(&Waiting::load(&workspace)?, &request))?;
@@ -104,6 +108,9 @@ impl ResolveFlags {
             .try_for_each(|path| console.tell(&resolving::always(path)))?;
         if let Some(first) = named.first() {
             console.tell(&format!("To settle one: pstack-parity resolve {} --take upstream, --take port or --text FILE\n", first.id))?;
+            if open.suits_section_row(first) {
+                console.tell("Its section is mostly rewritten. Add --whole-section to give all of that one row.\n")?;
+            }
         }
         Ok(Outcome::Passed)
     }

@@ -62,7 +62,8 @@ pub fn run(
         if open.kept_before(workspace)?.contains(&*conflict.file) {
             console.print(&always(&conflict.file))?;
         }
-        match ask(conflict, !history.is_empty(), console)? {
+        let mut whole_section = open.suits_section_row(conflict).then_some(false);
+        match ask(conflict, !history.is_empty(), &mut whole_section, console)? {
             Choice::Settle(answer) => {
                 let is_asked = answer != Answer::Upstream && reason.is_none();
                 let given = if is_asked {
@@ -71,8 +72,13 @@ pub fn run(
                     reason.cloned()
                 };
                 let targets = &[conflict.id.to_string().parse().map_err(Error::new)?];
-                let request =
-                    ResolveRequest { targets, answer, reason: given.as_ref(), always: false };
+                let request = ResolveRequest {
+                    targets,
+                    answer,
+                    reason: given.as_ref(),
+                    always: false,
+                    whole_section: whole_section == Some(true),
+                };
                 // Each answer is written at once, so that an interruption loses none.
                 match workspace.carry_out_undoably(|| resolve::run(&open, &request)) {
                     Ok((resolved, undo)) => {
@@ -101,12 +107,24 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-fn ask(conflict: &OpenConflict, can_undo: bool, console: &Console) -> Result<Choice> {
+/// `whole_section` is a switch that the user may flip, if it is on offer.
+fn ask(
+    conflict: &OpenConflict,
+    can_undo: bool,
+    whole_section: &mut Option<bool>,
+    console: &Console,
+) -> Result<Choice> {
     loop {
         let undo = if can_undo { "[z] undo  " } else { "" };
         let merged = if conflict.merged.is_some() { "[m]erged  " } else { "" };
-        console
-            .print(&format!("[u]pstream's  [p]ort's  {merged}[e]dit  [s]kip  {undo}[q]uit\n"))?;
+        let section = match whole_section {
+            Some(true) => "[w]hole section: on  ",
+            Some(false) => "[w]hole section: off  ",
+            None => "",
+        };
+        console.print(&format!(
+            "[u]pstream's  [p]ort's  {merged}[e]dit  {section}[s]kip  {undo}[q]uit\n"
+        ))?;
         return Ok(match read_key()? {
             'u' => Choice::Settle(Answer::Upstream),
             'p' => Choice::Settle(Answer::Port),
@@ -118,6 +136,10 @@ fn ask(conflict: &OpenConflict, can_undo: bool, console: &Console) -> Result<Cho
                     continue;
                 }
             },
+            'w' => {
+                *whole_section = whole_section.map(|is_on| !is_on);
+                continue;
+            }
             's' => Choice::Skip,
             'z' if can_undo => Choice::Undo,
             'q' => Choice::Quit,

@@ -3,7 +3,7 @@
 use super::console::{Console, Outcome};
 use super::keys::{can_ask, read_key, read_reason};
 use crate::audit::{Passage, Selection};
-use crate::commands::accept::{Books, Review};
+use crate::commands::accept::{Books, Reach, Review};
 use crate::formats::decisions::Reason;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted, number};
@@ -15,9 +15,7 @@ use crate::store::Workspace;
 const PICKS: usize = 9;
 
 enum Reply {
-    Give(Reason),
-    /// To this passage, and to the rest of its file.
-    GiveFile(Reason),
+    Give(Reason, Reach),
     Split,
     Skip,
     Undo,
@@ -44,8 +42,7 @@ pub fn run(
         let readings = Reading::all(std::slice::from_ref(passage), &books.snapshot, 1)?;
         console.print(&format!("\n{count}  {}", passage::text(&readings[0], Length::Bounded)))?;
         match ask(&review, passage, console)? {
-            Reply::Give(reason) => review.give(&reason, false),
-            Reply::GiveFile(reason) => review.give(&reason, true),
+            Reply::Give(reason, reach) => review.give(&reason, reach),
             Reply::Split => review.split(),
             Reply::Skip => review.skip(),
             Reply::Undo => review.undo(),
@@ -68,7 +65,9 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
             .unwrap_or_default()
     };
     let key_if = |is_offered: bool, key: &'static str| if is_offered { key } else { "" };
-    let (last, mut is_for_file) = (review.last_reason(), false);
+    let last = review.last_reason();
+    let mut reach = Reach::Passage;
+    let suits_section = review.suits_section_row();
     let reasons = format!(
         "[r]eason  {}{}{}[b]acklog  ",
         offer("[l]ast", last),
@@ -77,13 +76,22 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
     );
     let (can_split, rest) = (passage.findings.len() > 1, review.passages_left_in_file());
     loop {
-        console.print(&if is_for_file {
-            format!("For the {} left in this file: {reasons}[f] back\n", counted(rest, "passage"))
-        } else {
-            let steps =
-                [key_if(can_split, "[x] split  "), key_if(rest > 1, "[f]ile  "), "[s]kip  "]
-                    .concat();
-            format!("{reasons}{steps}{}[q]uit\n", key_if(review.can_undo(), "[z] undo  "))
+        console.print(&match reach {
+            Reach::File => format!(
+                "For the {} left in this file: {reasons}[f] back\n",
+                counted(rest, "passage")
+            ),
+            Reach::Section => format!("For this whole section, in one row: {reasons}[w] back\n"),
+            Reach::Passage => {
+                let steps = [
+                    key_if(can_split, "[x] split  "),
+                    key_if(suits_section, "[w]hole section  "),
+                    key_if(rest > 1, "[f]ile  "),
+                    "[s]kip  ",
+                    key_if(review.can_undo(), "[z] undo  "),
+                ];
+                format!("{reasons}{}[q]uit\n", steps.concat())
+            }
         })?;
         let reason = match read_key()? {
             'r' => {
@@ -94,18 +102,19 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
             'o' => old.clone(),
             'p' if !used.is_empty() => pick(&used[..used.len().min(PICKS)], console)?,
             'b' => Some(Reason::new("backlog", None)),
-            'f' => {
-                is_for_file = !is_for_file;
+            key @ ('f' | 'w') if key == 'f' || suits_section => {
+                let wider = if key == 'f' { Reach::File } else { Reach::Section };
+                reach = if reach == wider { Reach::Passage } else { wider };
                 None
             }
-            'x' if can_split && !is_for_file => return Ok(Reply::Split),
-            's' if !is_for_file => return Ok(Reply::Skip),
+            'x' if can_split && reach == Reach::Passage => return Ok(Reply::Split),
+            's' if reach == Reach::Passage => return Ok(Reply::Skip),
             'z' if review.can_undo() => return Ok(Reply::Undo),
             'q' => return Ok(Reply::Quit),
             _ => None,
         };
         if let Some(reason) = reason {
-            return Ok(if is_for_file { Reply::GiveFile(reason) } else { Reply::Give(reason) });
+            return Ok(Reply::Give(reason, reach));
         }
     }
 }

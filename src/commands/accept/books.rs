@@ -20,6 +20,27 @@ pub struct Books {
     attributes: Option<String>,
 }
 
+/// The shape of the rows to write.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum RowShape {
+    /// One row for each finding.
+    #[default]
+    Exact,
+    /// One row for each section, as it stands.
+    WholeSection,
+    /// One row for each file, as it stands.
+    WholeFile,
+    /// A row that also covers what differs later.
+    Waiver,
+}
+
+/// A reason for one finding.
+pub struct Answer<'a> {
+    pub finding: &'a Finding,
+    pub reason: Reason,
+    pub shape: RowShape,
+}
+
 /// One state of those files.
 #[derive(Debug, Clone, Default)]
 pub struct Texts {
@@ -66,15 +87,17 @@ impl Books {
     }
 
     /// The files once each of these findings has its reason, in place of any that it had.
-    pub fn answered(&self, answers: &[(&Finding, Reason)]) -> Result<(Accepted, Texts)> {
+    pub fn answered(&self, answers: &[Answer<'_>]) -> Result<(Accepted, Texts)> {
         let mut edits = RowEdits::new(&self.snapshot, &self.audit);
-        let (rules, findings): (Vec<_>, Vec<_>) =
-            answers.iter().partition(|it| it.0.kind == Kind::Rename);
-        findings.into_iter().for_each(|(finding, reason)| edits.overrule(finding, reason.clone()));
-        self.after(
-            edits,
-            &Vec::from_iter(rules.into_iter().map(|(finding, reason)| (*finding, reason))),
-        )
+        let mut rules = Vec::new();
+        for Answer { finding, reason, shape } in answers {
+            match (finding.kind, shape) {
+                (Kind::Rename, _) => rules.push((*finding, reason)),
+                (_, RowShape::WholeSection) => edits.explain_section(finding, reason),
+                _ => edits.overrule(finding, reason.clone()),
+            }
+        }
+        self.after(edits, &rules)
     }
 
     /// The files after `edits`, and with reasons for the renames that these findings are.

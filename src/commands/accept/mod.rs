@@ -6,8 +6,8 @@ mod table;
 mod tidy;
 pub(super) mod waivers;
 
-pub use books::{Accepted, Books};
-pub use review::Review;
+pub use books::{Accepted, Books, RowShape};
+pub use review::{Reach, Review};
 pub use table::from_table;
 pub use tidy::{keep_both, reword};
 
@@ -17,20 +17,6 @@ use crate::formats::config::edit;
 use crate::formats::decisions::{Decisions, Reason, is_backlog, is_placeholder};
 use crate::model::{Kind, Plan, Result, Status};
 use crate::store::Workspace;
-
-/// The shape of the rows to write.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum RowShape {
-    /// One row for each finding.
-    #[default]
-    Exact,
-    /// One row for each section, as it stands.
-    WholeSection,
-    /// One row for each file, as it stands.
-    WholeFile,
-    /// A row that also covers what differs later.
-    Waiver,
-}
 
 /// What `accept` is asked to do.
 #[derive(Debug, Clone, Default)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::books::{Books, Texts};
+use super::books::{Answer, Books, RowShape, Texts};
 use crate::audit::{Finding, Passage, Selection};
 use crate::formats::decisions::{Reason, is_backlog};
 use crate::model::{Plan, Result, Status};
@@ -24,8 +24,18 @@ pub struct Review<'a> {
 /// The passages that one key took from the queue, and what became of them.
 struct Turn<'a>(Vec<Passage<'a>>, Fate);
 
+/// What one answer is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Passage,
+    /// With one row for all of it.
+    Section,
+    /// The rest of the file.
+    File,
+}
+
 enum Fate {
-    Given(Reason),
+    Given(Reason, RowShape),
     Split,
     Skipped,
 }
@@ -76,7 +86,7 @@ impl<'a> Review<'a> {
     /// Those of this review, the latest first.
     fn reasons_given(&self) -> impl Iterator<Item = &Reason> {
         let given = self.turns.iter().rev().filter_map(|turn| match &turn.1 {
-            Fate::Given(reason) => Some(reason),
+            Fate::Given(reason, _) => Some(reason),
             Fate::Split | Fate::Skipped => None,
         });
         given.chain(&self.given)
@@ -93,12 +103,29 @@ impl<'a> Review<'a> {
         all.filter(|it| !is_backlog(&it.text) && seen.insert(&it.text)).cloned().collect()
     }
 
-    /// Answers the next passage, and with `to_file` the rest of its file too.
-    pub fn give(&mut self, reason: &Reason, to_file: bool) {
-        self.take(
-            if to_file { self.passages_left_in_file() } else { 1 },
-            Fate::Given(reason.clone()),
-        );
+    /// Answers the next passage, and as many more as are in `reach`.
+    pub fn give(&mut self, reason: &Reason, reach: Reach) {
+        let (count, shape) = match reach {
+            Reach::Passage => (1, RowShape::Exact),
+            Reach::Section => (self.gather_section(), RowShape::WholeSection),
+            Reach::File => (self.passages_left_in_file(), RowShape::Exact),
+        };
+        self.take(count, Fate::Given(reason.clone(), shape));
+    }
+
+    /// Whether the section of the next passage is mostly rewritten, so that one row would suit it.
+    pub fn suits_section_row(&self) -> bool {
+        self.next().is_some_and(|next| self.books.audit.is_in_rewritten_section(next.first()))
+    }
+
+    /// Brings the passages of the next one's section to the head of the queue, and counts them.
+    fn gather_section(&mut self) -> usize {
+        let section =
+            |it: &Passage<'_>| it.first().kind.has_place().then_some(it.first().spot.section);
+        let own = self.next().map(section);
+        let start = self.waiting.len() - self.passages_left_in_file();
+        self.waiting[start..].sort_by_key(|it| Some(section(it)) == own);
+        self.waiting[start..].iter().filter(|it| Some(section(it)) == own).count()
     }
 
     pub fn skip(&mut self) {
@@ -129,21 +156,21 @@ impl<'a> Review<'a> {
         self.waiting.extend(taken);
     }
 
-    fn answers(&self) -> impl Iterator<Item = (&'a Finding, &Reason)> {
+    fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
         let given = self.turns.iter().filter_map(|Turn(passages, fate)| match fate {
-            Fate::Given(reason) => Some((passages, reason)),
+            Fate::Given(reason, shape) => Some((passages, reason, *shape)),
             Fate::Split | Fate::Skipped => None,
         });
-        given.flat_map(|(all, reason)| {
-            all.iter().flat_map(|it| &it.findings).map(move |&it| (it, reason))
+        given.flat_map(|(all, reason, shape)| {
+            let findings = all.iter().flat_map(|it| &it.findings);
+            findings.map(move |&finding| Answer { finding, reason: reason.clone(), shape })
         })
     }
 
     /// The plan that brings the files up to the answers so far. Call it after each turn. It works
     /// from the one audit that the review began with.
     pub fn plan(&mut self) -> Result<Plan> {
-        let answers =
-            Vec::from_iter(self.answers().map(|(finding, reason)| (finding, reason.clone())));
+        let answers = Vec::from_iter(self.answers());
         let texts = match answers.len() {
             count if count == self.written.1 => return Ok(Plan::default()),
             0 => self.books.texts(),

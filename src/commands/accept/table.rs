@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::books::{Accepted, Books};
+use super::books::{Accepted, Answer, Books, RowShape};
 use crate::audit::ledger::refs::Checker;
 use crate::audit::{Passage, unknown};
 use crate::formats::answers::{self, TableRow};
@@ -61,6 +61,7 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
     // A finding's own row comes later, and so is the one that stays.
     let answers =
         BTreeMap::from_iter(given.into_values().map(|(it, _, reason)| (it.id, (it, reason))));
-    let (accepted, texts) = books.answered(&Vec::from_iter(answers.into_values()))?;
+    let answer = |(finding, reason)| Answer { finding, reason, shape: RowShape::Exact };
+    let (accepted, texts) = books.answered(&Vec::from_iter(answers.into_values().map(answer)))?;
     Ok((accepted, books.plan(&books.texts(), texts)))
 }

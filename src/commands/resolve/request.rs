@@ -12,4 +12,6 @@ pub struct ResolveRequest<'a> {
     pub reason: Option<&'a Reason>,
     /// Whether to make the targets the port's own, so that no later sync asks about them.
     pub always: bool,
+    /// Whether to give each of their sections one row.
+    pub whole_section: bool,
 }

@@ -6,7 +6,7 @@ use super::request::ResolveRequest;
 use super::waiting::Waiting;
 use crate::audit::{Audit, EditedRows, Finding, RowEdits, Selection, Snapshot};
 use crate::commands::accept::waivers;
-use crate::formats::decisions::Reason;
+use crate::formats::decisions::{Reason, Scope};
 use crate::merge::{Answer, Warning};
 use crate::model::{Error, Id, Kind, Result, Status};
 
@@ -30,6 +30,15 @@ pub fn rows(
     let open_ids: HashSet<_> = still_open.clone().map(|it| it.id).collect();
     let new = after.opened_since(before).filter(|it| it.kind.is_difference() && !is_settled(it));
     let mut left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
+    // A rewritten block that was edited by hand is part of the answer.
+    let blocks: HashSet<_> =
+        left.iter().filter_map(|it| Some((&it.file, it.spot.counterpart?))).collect();
+    let known: HashSet<_> = left.iter().map(|it| it.id).collect();
+    let is_in_block =
+        |it: &&Finding| it.spot.counterpart.is_some_and(|at| blocks.contains(&(&it.file, at)));
+    let edited =
+        after.findings.iter().filter(is_in_block).filter(|it| it.is_open() && !it.is_in_conflict());
+    left.extend(edited.filter(|it| !known.contains(&it.id)));
     // The port's side may have a link that upstream no longer excuses by having it too.
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let links = after.findings.iter().filter(|it| it.kind == Kind::BrokenLink && it.is_open());
@@ -44,6 +53,9 @@ pub fn rows(
         let selection = Selection { targets: request.targets.to_vec(), ..Selection::default() };
         waivers::add(&mut edits, &left, reason, &selection, (&next.config.map, after))?;
     }
+    let sections =
+        next.decisions.rows().iter().filter(|it| matches!(it.scope, Scope::Section { .. }));
+    let by_section: HashSet<_> = sections.map(|it| (&*it.file, &*it.reason.text)).collect();
     // The reason for text that now stands elsewhere may no longer hold, so a person must renew it.
     let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
     let needs_a_look = |it: &Finding| {
@@ -78,7 +90,18 @@ pub fn rows(
             }
             None => return Err(no_reason(finding)),
         };
-        edits.explain(finding, &reason);
+        // A new section of a file that goes by sections gets such a row too.
+        let is_new_section = finding.section_row.is_none()
+            && by_section.contains(&(&*finding.file, &*reason.text))
+            && after.is_in_rewritten_section(finding);
+        if (request.whole_section || is_new_section)
+            && finding.kind.has_place()
+            && waiting.is_empty()
+        {
+            edits.explain_section(finding, &reason);
+        } else {
+            edits.explain(finding, &reason);
+        }
     }
     for finding in
         after.findings.iter().filter(|it| it.status == Status::Explained && needs_a_look(it))

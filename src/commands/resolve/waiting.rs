@@ -78,6 +78,12 @@ impl Waiting {
         Ok(kept)
     }
 
+    /// Whether `conflict` is in a section that is mostly rewritten, and that has no row of its own yet.
+    pub fn suits_section_row(&self, conflict: &OpenConflict) -> bool {
+        let finding = self.audit.findings.iter().find(|it| it.conflicts.contains(&conflict.id));
+        finding.is_some_and(|it| it.section_row.is_none() && self.audit.is_in_rewritten_section(it))
+    }
+
     /// The text of a port file with LF line ends; empty if it has none.
     pub fn text(&self, path: &str) -> Result<String> {
         text_of(self.snapshot.port.get(path))

@@ -19,6 +19,7 @@ mod reasons;
 mod report;
 mod resolve;
 mod score;
+mod sections;
 mod server;
 mod since;
 mod suggest;
