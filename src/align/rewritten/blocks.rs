@@ -33,14 +33,9 @@ pub struct Files<'a> {
 /// The sentences of one block that have no partner, up to the next anchor.
 struct Block<'a> {
     first: Sentence<'a>,
+    kind: Kind<'a>,
     end: usize,
     profile: Profile,
-}
-
-impl Block<'_> {
-    fn range(&self) -> Range<usize> {
-        self.first.index()..self.end
-    }
 }
 
 impl<'a> Files<'a> {
@@ -66,6 +61,7 @@ impl<'a> Files<'a> {
             };
             let block = |run: &[usize]| Block {
                 first: document.sentence(run[0]),
+                kind: kind(document.sentence(run[0])),
                 end: run[run.len() - 1] + 1,
                 profile: vocabulary.profile(side, run.iter().copied()),
             };
@@ -87,8 +83,8 @@ impl<'a> Files<'a> {
         &all[first_from(run.start)..first_from(run.end.max(run.start))]
     }
 
-    /// The rewritten blocks of two sections, and how well they fit in sum.
-    pub fn pair(&self, sections: &Counterparts) -> (Vec<Counterparts>, i32) {
+    /// The blocks that are left in two sections, for each stretch between two anchors.
+    fn gaps(&self, sections: &Counterparts) -> Vec<[&[Block<'a>]; 2]> {
         let mut anchors = self.anchors_in(&sections.upstream).to_vec();
         anchors.retain(|pair| sections.port.contains(&pair.port.start()));
         let chain = heaviest_chain(&Vec::from_iter(anchors.iter().map(|it| (it.port.start(), 1))));
@@ -96,23 +92,40 @@ impl<'a> Files<'a> {
             chain.into_iter().map(|nth| (anchors[nth].upstream.range(), anchors[nth].port.range()));
         let ends = [&sections.upstream, &sections.port].map(|run| run.end..run.end);
         let mut start = (sections.upstream.start, sections.port.start);
-        let mut found = Vec::new();
-        let mut sum = 0;
-        for (upstream, port) in chain.chain([ends.into()]) {
-            let gap =
-                [self.left_in(0, start.0..upstream.start), self.left_in(1, start.1..port.start)];
-            sum += self.pair_gap(gap, &mut found);
-            start = (upstream.end, port.end);
-        }
-        (found, sum)
+        let gap = |(upstream, port): (Range<usize>, Range<usize>)| {
+            let (from, to) = std::mem::replace(&mut start, (upstream.end, port.end));
+            [self.left_in(0, from..upstream.start), self.left_in(1, to..port.start)]
+        };
+        chain.chain([ends.into()]).map(gap).collect()
     }
 
-    fn pair_gap(&self, [upstream, port]: [&[Block<'_>]; 2], found: &mut Vec<Counterparts>) -> i32 {
+    /// How well the blocks of two sections fit, in sum.
+    pub fn fit(&self, sections: &Counterparts) -> i32 {
+        self.gaps(sections).into_iter().map(|gap| self.best_pairs(gap).1).sum()
+    }
+
+    /// The rewritten blocks of two sections.
+    pub fn pair(&self, sections: &Counterparts) -> Vec<Counterparts> {
+        let mut found = Vec::new();
+        for gap @ [upstream, port] in self.gaps(sections) {
+            let (pairs, _) = self.best_pairs(gap);
+            let mut taken = (0, 0);
+            for (nth, &pair) in pairs.iter().enumerate() {
+                let next = pairs.get(nth + 1).copied().unwrap_or((upstream.len(), port.len()));
+                let [from, to] = self.widened(gap, pair, &[taken.0..next.0, taken.1..next.1]);
+                taken = (from.end, to.end);
+                found.push(Counterparts { upstream: span(&upstream[from]), port: span(&port[to]) });
+            }
+        }
+        found
+    }
+
+    fn best_pairs(&self, [upstream, port]: [&[Block<'_>]; 2]) -> (Vec<(usize, usize)>, i32) {
         let is_alike = upstream.len() == port.len()
             && upstream.iter().zip(port).all(|(a, b)| shape(a.first) == shape(b.first));
         let score = |i: usize, j: usize| {
             let (a, b) = (&upstream[i], &port[j]);
-            if kind(a.first) != kind(b.first) {
+            if a.kind != b.kind {
                 return 0;
             }
             let has_body = a.profile.size.max(b.profile.size) >= SHORT || a.first.level() > 0;
@@ -120,22 +133,13 @@ impl<'a> Files<'a> {
                 + if shape(a.first) == shape(b.first) { SAME_SHAPE } else { -SAME_SHAPE }
                 + if is_alike && i == j && has_body { SAME_PLACE } else { 0 };
             // Two fields of one name stand for each other. So do the headings of a translated section.
-            match kind(a.first) {
+            match a.kind {
                 Kind::Heading if self.vocabulary.is_translation => score.max(1),
                 Kind::Field(_) => score.max(1),
                 _ => score,
             }
         };
-        let (pairs, sum) = in_order::best((upstream.len(), port.len()), score);
-        let mut taken = (0, 0);
-        for (nth, &(i, j)) in pairs.iter().enumerate() {
-            let next = pairs.get(nth + 1).copied().unwrap_or((upstream.len(), port.len()));
-            let [from, to] =
-                self.widened([upstream, port], (i, j), [taken.0..next.0, taken.1..next.1]);
-            taken = (from.end, to.end);
-            found.push(Counterparts { upstream: span(&upstream[from]), port: span(&port[to]) });
-        }
-        sum
+        in_order::best((upstream.len(), port.len()), score)
     }
 
     /// The pair at `(i, j)`, with those of its `free` neighbours that make it fit better. A port may
@@ -144,17 +148,16 @@ impl<'a> Files<'a> {
         &self,
         blocks: [&[Block<'_>]; 2],
         (i, j): (usize, usize),
-        free: [Range<usize>; 2],
+        free: &[Range<usize>; 2],
     ) -> [Range<usize>; 2] {
         const MOST: usize = 4;
         let mut runs = [i..i + 1, j..j + 1];
-        if kind(blocks[0][i].first) != Kind::Prose || free.iter().all(|it| it.len() == 1) {
+        if blocks[0][i].kind != Kind::Prose || free.iter().all(|it| it.len() == 1) {
             return runs;
         }
         let score = |runs: &[Range<usize>; 2]| {
             let [a, b] = [0, 1].map(|side| {
-                let sentences = blocks[side][runs[side].clone()].iter().flat_map(Block::range);
-                self.vocabulary.profile(side, sentences)
+                Profile::joined(blocks[side][runs[side].clone()].iter().map(|it| &it.profile))
             });
             self.vocabulary.score(&a, &b)
         };
@@ -164,8 +167,7 @@ impl<'a> Files<'a> {
                 while runs[side].len() < MOST {
                     let Range { start, end } = runs[side];
                     let next = if is_before { start.wrapping_sub(1) } else { end };
-                    if !free[side].contains(&next) || kind(blocks[side][next].first) != Kind::Prose
-                    {
+                    if !free[side].contains(&next) || blocks[side][next].kind != Kind::Prose {
                         break;
                     }
                     let mut wider = runs.clone();

@@ -59,6 +59,22 @@ pub struct Profile {
     sentences: u32,
 }
 
+impl Profile {
+    /// The profile of several blocks as one.
+    pub fn joined<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.weight += part.weight - shared_weight(&all.shared, &part.shared);
+            all.size += part.size;
+            all.sentences += part.sentences;
+            all.shared.extend(&part.shared);
+            all.shared.sort_unstable();
+            all.shared.dedup();
+        }
+        all
+    }
+}
+
 impl Vocabulary {
     pub fn new(documents: [&Document; 2], free: [&[usize]; 2]) -> Self {
         let mut counts = HashMap::<_, [u32; 2]>::default();

@@ -58,7 +58,7 @@ pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
         let shared = shared.filter(|it| both.port.contains(&it.port.start())).count() as i32;
         let levels = [level(0, &both.upstream), level(1, &both.port)];
         let doubt = if files.vocabulary.is_translation || levels == [0, 0] { 0 } else { DOUBT };
-        files.pair(&both).1 + SHARED * shared - doubt
+        files.fit(&both) + SHARED * shared - doubt
             + if levels[0] == levels[1] { SAME_LEVEL } else { -SAME_LEVEL }
     };
     let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
@@ -71,6 +71,6 @@ pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
         paired.extend(found.into_iter().map(|(i, j)| (rows[i], columns[j])));
     }
     paired.sort_unstable();
-    let with_blocks = |(i, j)| (sections(i, j), files.pair(&sections(i, j)).0);
+    let with_blocks = |(i, j)| (sections(i, j), files.pair(&sections(i, j)));
     paired.into_iter().map(with_blocks).collect()
 }
