@@ -20,6 +20,12 @@ const SHORT: u32 = 5;
 /// For two blocks of one kind and depth.
 const SAME_SHAPE: i32 = 3;
 
+/// For each sentence that two sections share.
+const SHARED: i32 = 25;
+
+/// Two sections are judged by so many of their first sentences.
+const JUDGED_BY: usize = 40;
+
 /// One pair of files, made ready for the search.
 pub struct Files<'a> {
     pub documents: [&'a Document; 2],
@@ -99,9 +105,15 @@ impl<'a> Files<'a> {
         chain.chain([ends.into()]).map(gap).collect()
     }
 
-    /// How well the blocks of two sections fit, in sum.
+    /// How well the first blocks of two sections fit, in sum.
     pub fn fit(&self, sections: &Counterparts) -> i32 {
-        self.gaps(sections).into_iter().map(|gap| self.best_pairs(gap).1).sum()
+        let start = |run: &Range<usize>| run.start..run.end.min(run.start + JUDGED_BY);
+        let starts =
+            Counterparts { upstream: start(&sections.upstream), port: start(&sections.port) };
+        let shared = self.anchors_in(&starts.upstream).iter();
+        let shared = shared.filter(|it| sections.port.contains(&it.port.start())).count() as i32;
+        SHARED * shared
+            + self.gaps(&starts).into_iter().map(|gap| self.best_pairs(gap).1).sum::<i32>()
     }
 
     /// The rewritten blocks of two sections.

@@ -1,7 +1,7 @@
 //! The best way to pair the items of two lists without changing their order.
 
 /// Short lists are compared in full, up to about so many pairs.
-const MOST_PAIRS: usize = 8192;
+const MOST_PAIRS: usize = 2048;
 
 /// In longer ones, an item is compared with so many on each side of where it is expected.
 const REACH: usize = 8;

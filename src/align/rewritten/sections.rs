@@ -9,9 +9,6 @@ use super::in_order;
 use crate::align::sequence::{between, heaviest_chain};
 use crate::text::{Document, Sentence};
 
-/// For each sentence that two sections share.
-const SHARED: i32 = 25;
-
 /// For two headings of one level; against two of different levels.
 const SAME_LEVEL: i32 = 10;
 
@@ -54,12 +51,9 @@ pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
         |i: usize, j: usize| Counterparts { upstream: upstream[i].clone(), port: port[j].clone() };
     let score = |i: usize, j: usize| {
         let both = sections(i, j);
-        let shared = files.anchors_in(&both.upstream).iter();
-        let shared = shared.filter(|it| both.port.contains(&it.port.start())).count() as i32;
         let levels = [level(0, &both.upstream), level(1, &both.port)];
         let doubt = if files.vocabulary.is_translation || levels == [0, 0] { 0 } else { DOUBT };
-        files.fit(&both) + SHARED * shared - doubt
-            + if levels[0] == levels[1] { SAME_LEVEL } else { -SAME_LEVEL }
+        files.fit(&both) - doubt + if levels[0] == levels[1] { SAME_LEVEL } else { -SAME_LEVEL }
     };
     let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
     let chain = Vec::from_iter(chain.into_iter().map(|nth| paired[nth]));
