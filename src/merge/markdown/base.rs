@@ -79,8 +79,8 @@ fn cuts(
     (1..regions.len()).filter(is_cut).collect()
 }
 
-/// Types the new upstream with the old text for each held region, and cuts out what differs. Each
-/// hunk comes with one of its regions.
+/// Builds the base, which is the new upstream with the old text in each held region, and cuts out
+/// what differs. Each hunk comes with one of its regions.
 fn hunks(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
@@ -110,11 +110,13 @@ fn hunks(
         let nth = part.region.unwrap_or(0);
         (nth..nth + 1, new.span(part.new.clone()), in_base.clone())
     }));
-    shared.extend(cuts.iter().filter_map(|&nth| {
+    shared.extend(cuts.iter().map(|&nth| {
         let at = regions[nth].new.start;
         let in_new = new.span(at - 1..at).end;
-        let in_base = spans[..parts.partition_point(|part| part.region < Some(nth))].last()?.end;
-        Some((nth..nth, in_new..in_new, in_base..in_base))
+        let in_base = spans[..parts.partition_point(|part| part.region < Some(nth))]
+            .last()
+            .map_or(0, |it| it.end);
+        (nth..nth, in_new..in_new, in_base..in_base)
     }));
     shared.sort_by_key(|it| (it.0.start, it.0.end));
     let end = (regions.len()..0, new.source.len()..new.source.len(), base.len()..base.len());

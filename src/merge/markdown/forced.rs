@@ -116,13 +116,20 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
     // Own lines go along with the line before them, if upstream moves that.
-    let goes_along = |at: usize| {
-        let before =
-            port.code(at).and_then(|code| owners[code.start..at].iter().rev().find_map(|it| *it));
-        before.is_some_and(|nth| regions[nth].twin.is_some())
-    };
-    let own = (0..owners.len()).filter(|&at| owners[at].is_none() && port.sentence(at).is_some());
-    let own = Vec::from_iter(own.filter(|&at| !goes_along(at))).into_iter();
+    let mut own = Vec::new();
+    let mut goes_along = false;
+    for (at, owner) in owners.iter().enumerate() {
+        match owner {
+            Some(nth) => goes_along = regions[*nth].twin.is_some(),
+            None if port.sentence(at).is_some()
+                && !(goes_along && port.code(at).is_some_and(|it| it.start < at)) =>
+            {
+                own.push(at)
+            }
+            None => {}
+        }
+    }
+    let own = own.into_iter();
     // A sentence needs the rest of its row, and indented code the item that it is in.
     let holder = |at: usize| match port.sentence(at) {
         Some(it) if it.role() == Role::Row => port.block(at),

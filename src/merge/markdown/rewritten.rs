@@ -9,7 +9,7 @@ use crate::align::{Alignment, Rewritten};
 use crate::text::{Medium, Sentence};
 
 /// A section of which the port carries fewer bytes than this has kept no more than its heading.
-const HEADING: usize = 40;
+const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has as it is, and how many in other words.
 #[derive(Clone, Copy, Default)]
@@ -40,6 +40,9 @@ impl Rewrites {
             if is_prose { it.text().len() } else { 0 }
         };
         let rewritten = Rewritten::of(ported);
+        let in_port =
+            rewritten.blocks.iter().map(|it| (it.port.start, port.of_run(it.port.clone())));
+        let in_port = HashMap::from_iter(in_port);
         let mut dropped = 0;
         let mut carried = 0;
         for sentence in old.document.sentences() {
@@ -50,9 +53,8 @@ impl Rewrites {
                 continue;
             }
             dropped += size(sentence);
-            if let Some(pieces) =
-                rewritten.block_of(sentence.index()).and_then(|it| port.of_run(it.port.clone()))
-            {
+            let block = rewritten.block_of(sentence.index());
+            if let Some(pieces) = block.and_then(|it| in_port[&it.port.start].clone()) {
                 shares.rewritten += size(sentence);
                 all.counterparts.insert(old.of(sentence), pieces);
             }
@@ -70,9 +72,9 @@ impl Rewrites {
     }
 
     /// Whether the section of `old` with this heading is mostly rewritten.
-    pub fn fill(&self, heading: Option<Sentence<'_>>) -> bool {
+    pub fn is_mostly_rewritten(&self, heading: Option<Sentence<'_>>) -> bool {
         let shares = self.sections.get(&heading.map(Sentence::index));
         let Shares { carried, rewritten } = shares.copied().unwrap_or_default();
-        rewritten > carried || self.is_replaced && carried < HEADING
+        rewritten > carried || self.is_replaced && carried < HEADING_ONLY_BYTES
     }
 }

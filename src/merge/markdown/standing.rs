@@ -14,11 +14,14 @@ use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Precedent;
 use crate::text::{self, CodeBreak, Role, Sentence};
 
-/// Stands for the region that holds a piece of the port, if the port took that from `new` itself.
+/// Marks a piece of the port that already matches the new upstream.
 const CLAIMED: usize = usize::MAX;
 
 /// A sentence of so many words is the same wherever the port has it.
 const TELLING: usize = 4;
+
+/// A new sentence ends a refused paragraph if so many before it are refused, or all of them.
+const REACH: usize = 64;
 
 struct Judge<'a> {
     versions: &'a Versions<'a>,
@@ -92,30 +95,41 @@ impl Judge<'_> {
         let is_carried = |it: &Region| {
             !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
         };
+        let holding = |regions: &[Region], pieces| region::holding(regions, |it| &it.new, &pieces);
+        // The first piece of the last block that was looked at, and what was found for it.
+        let mut last = None;
         for nth in 0..regions.len() {
             let region = &regions[nth];
             if !region.counterpart.is_empty() && !region.old.is_empty() {
                 nearest = Some(region.old.clone());
             }
-            let sentence =
-                new.sentence(region.new.start).filter(|_| is_added(region) && region.is_ready());
+            let at = region.new.start;
+            let sentence = new.sentence(at).filter(|_| is_added(region) && region.is_ready());
             let Some(sentence) = sentence else { continue };
-            let at =
-                |pieces: Range<usize>| &regions[region::holding(regions, |it| &it.new, &pieces)];
-            let block = new.frame(region.new.start).unwrap_or_else(|| new.block(region.new.start));
-            let is_in_rewritten_section = || match sentence.heading().map(|it| new.of(it)) {
-                None => rewrites.fill(None),
-                Some(piece) => match at(piece..piece + 1)
-                    .iter()
-                    .find_map(|it| old.sentences(it.old.clone()).next())
-                {
-                    Some(heading) => rewrites.fill(heading.heading()),
-                    None => rewrites.is_replaced,
-                },
-            };
-            if !region.counterpart.is_empty()
-                || !at(block).iter().any(is_carried) && is_in_rewritten_section()
-            {
+            let block = new.frame(at).unwrap_or_else(|| new.block(at));
+            last.take_if(|(start, _)| *start != block.start);
+            let (_, is_among) = *last.get_or_insert_with(|| {
+                let in_old = |heading: Sentence<'_>| {
+                    let piece = new.of(heading);
+                    old.sentences(regions[holding(regions, piece..piece + 1)].first()?.old.clone())
+                        .next()
+                };
+                // A new section goes by the nearest one above it that is not new.
+                let headings = sentence
+                    .heading()
+                    .into_iter()
+                    .flat_map(|it| std::iter::once(it).chain(it.ancestors()));
+                let known = headings.enumerate().find_map(|(nth, it)| Some((nth, in_old(it)?)));
+                let is_new_section =
+                    sentence.heading().is_some() && known.is_none_or(|it| it.0 > 0);
+                let is_rewritten = is_new_section && rewrites.is_replaced
+                    || rewrites.is_mostly_rewritten(known.and_then(|it| it.1.heading()));
+                (
+                    block.start,
+                    is_rewritten && !regions[holding(regions, block)].iter().any(is_carried),
+                )
+            });
+            if is_among || !region.counterpart.is_empty() {
                 regions[nth].standing = self.rewritten(&nearest.clone().unwrap_or_default());
             }
         }
@@ -393,7 +407,10 @@ impl Judge<'_> {
             && sentence.code_break() == CodeBreak::default()
             && new.sentence(before).is_some_and(|it| it.role() != Role::Label);
         let is_inside = goes_on_with_code
-            || !new.starts_block(at) && new.sentences(new.block(at).start..at).all(is_refused)
+            || !new.starts_block(at)
+                && new
+                    .sentences(new.block(at).start.max(at.saturating_sub(REACH))..at)
+                    .all(is_refused)
             || sentence.parent().is_some_and(is_refused)
             || !matches!(sentence.role(), Role::Field(_))
                 && new.sentences(after..new.len()).next().is_some_and(is_refused);
