@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::spot::{Journey, Opening, Spot};
+use super::spot::{Journey, Opening, Section, Spot};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
 };
 use crate::model::{Flag, Id, Kind, Status};
-use crate::text::{LoadedFile, Sentence};
+use crate::text::{LoadedFile, Sentence, words};
+
+/// A parent is known by so much of its start.
+const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -26,6 +29,9 @@ pub struct Location {
     pub(crate) sentences: Range<usize>,
     #[serde(skip)]
     pub(crate) opening: Opening,
+    /// A hash of the item or lead-in that it is under, and of whether it is code. Rows hold it.
+    #[serde(skip)]
+    pub(crate) setting: u32,
 }
 
 impl Location {
@@ -36,6 +42,7 @@ impl Location {
             text: text.into(),
             sentences: 0..0,
             opening: Opening::Block,
+            setting: 0,
         }
     }
 
@@ -54,7 +61,13 @@ impl Location {
     pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
         let first = file.document().sentence(sentences.start);
         let text = first.container().show(file.document().joined(sentences.clone()));
-        Self { sentences, opening: Opening::of(first), ..Self::new(&file.path, first.line(), text) }
+        let opening = Opening::of(first);
+        let mut setting = u32::from(opening.is_code());
+        if let Some(parent) = first.parent().filter(|it| it.level() == 0 && first.starts_block()) {
+            let start = &parent.text()[..parent.text().floor_char_boundary(PARENT_BYTES)];
+            words::hashes(start, |hash| setting = setting.rotate_left(7) ^ hash as u32);
+        }
+        Self { sentences, opening, setting, ..Self::new(&file.path, first.line(), text) }
     }
 
     pub(crate) fn of_sentence(file: &LoadedFile, sentence: Sentence<'_>) -> Self {
@@ -231,6 +244,11 @@ impl Finding {
     pub(crate) fn is_frame(&self) -> bool {
         let is_row = self.port.as_ref().is_some_and(|it| it.opening == Opening::Row);
         self.kind == Kind::Added && (self.is_label() || is_row)
+    }
+
+    /// Its file, and the heading that it is under there.
+    pub(crate) fn section(&self) -> (&str, Section) {
+        (&self.file, self.spot.section)
     }
 
     /// Whether it fails the run.

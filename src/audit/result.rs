@@ -1,6 +1,8 @@
 //! The result of a run.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+
+use super::spot::Section;
 
 use super::compare::Renamed;
 use super::counts::Summary;
@@ -82,13 +84,16 @@ impl Audit {
         self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
     }
 
-    /// Whether most of what differs in the section of `finding` is rewritten, and is more than a sentence.
-    pub(crate) fn is_in_rewritten_section(&self, finding: &Finding) -> bool {
-        let all = &self.findings[self.findings.partition_point(|it| it.file < finding.file)..];
-        let all = all.iter().take_while(|it| it.file == finding.file);
-        let all = all.filter(|it| it.kind.has_place() && it.spot.section == finding.spot.section);
-        let rewritten = all.clone().filter(|it| it.spot.counterpart.is_some()).count();
-        finding.kind.has_place() && rewritten > 2 && 2 * rewritten > all.count()
+    /// The sections in which most of what differs is rewritten, and that is more than one sentence.
+    pub(crate) fn rewritten_sections(&self) -> HashSet<(&str, Section)> {
+        let mut counts = HashMap::<_, (usize, usize)>::default();
+        for finding in self.findings.iter().filter(|it| it.kind.has_place()) {
+            let (rewritten, all) = counts.entry(finding.section()).or_default();
+            *rewritten += usize::from(finding.spot.counterpart.is_some());
+            *all += 1;
+        }
+        counts.retain(|_, (rewritten, all)| *rewritten > 2 && 2 * *rewritten > *all);
+        counts.into_keys().collect()
     }
 
     /// The upstream file that the port's file at `path` is compared with.

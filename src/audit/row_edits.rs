@@ -133,7 +133,7 @@ impl<'a> RowEdits<'a> {
         self.overrule(finding, reason);
     }
 
-    /// The same, for a finding that was named: its old reason is discarded.
+    /// Gives `finding` an exact row, and discards its old reason.
     pub fn overrule(&mut self, finding: &'a Finding, reason: Reason) {
         let old = self.own_rows(finding).next().map(|row| self.row(row));
         let is_there = finding.was.is_none()
@@ -151,8 +151,8 @@ impl<'a> RowEdits<'a> {
 
     /// Covers the section of `finding` with one row, in place of the rows that it has or had.
     pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
-        let key = (&*finding.file, finding.spot.section);
-        let so_far = self.sections.remove(&key).map_or(reason.clone(), |it| it.1);
+        let key = finding.section();
+        let so_far = self.sections.remove(&key).map_or(reason.clone(), |it| it.1.keeping(reason));
         let reason = self.release(finding, &so_far);
         let old = finding.section_row.map(|it| self.row(it.row));
         self.removed.extend(finding.section_row.map(|it| it.row));
@@ -167,10 +167,12 @@ impl<'a> RowEdits<'a> {
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
         for finding in self.findings.iter().filter(|it| self.answered.contains(&it.id)) {
             let Some(SectionRow { row, is_current: false }) = finding.section_row else { continue };
-            if !waiting.contains(&row) && self.removed.insert(row) {
+            if !waiting.contains(&row)
+                && !self.sections.contains_key(&finding.section())
+                && self.removed.insert(row)
+            {
                 let Row { line, reason, .. } = self.row(row);
-                self.sections
-                    .insert((&finding.file, finding.spot.section), (*line, reason.clone()));
+                self.sections.insert(finding.section(), (*line, reason.clone()));
                 self.updated += 1;
             }
         }
@@ -182,7 +184,7 @@ impl<'a> RowEdits<'a> {
         for finding in
             self.findings.iter().filter(|it| !self.sections.is_empty() && it.kind.has_place())
         {
-            let section = self.sections.get(&(&*finding.file, finding.spot.section));
+            let section = self.sections.get(&finding.section());
             let says_the_same = |row: usize| section.is_some_and(|it| it.1 == self.row(row).reason);
             if section.is_some() && self.own_rows(finding).all(says_the_same) {
                 self.answered.insert(finding.id);
@@ -229,7 +231,7 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Words the row of `finding` as it would be written today, if it fits as badly as `fit`.
+    /// Words the row of `finding` as it would be written today, if its fit equals `fit`.
     pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
@@ -308,7 +310,7 @@ impl<'a> RowEdits<'a> {
     }
 
     /// Those rows, with the reasons that they had before their conflicts. They go in any case.
-    pub fn waited_in_vain(&self) -> Vec<Row> {
+    pub fn rows_of_closed_conflicts(&self) -> Vec<Row> {
         let rows = self.settled_conflicts().into_iter().map(|index| self.row(index));
         rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
     }

@@ -4,6 +4,7 @@
 //! for each finding, only tell which findings are new once it does not.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use foldhash::HashMap;
 
@@ -15,7 +16,8 @@ use crate::formats::decisions::{Clause, Place};
 use crate::model::Digest;
 use crate::text::{Document, Sentence};
 
-/// The length of a mark. One in 4,096 changed findings has an old mark, and then more is shown.
+/// The length of a mark. One in 4,096 changed findings keeps its mark by chance. If it is the only
+/// change, the whole section reopens.
 const MARK: usize = 3;
 
 /// The findings under one heading, less those of its subsections.
@@ -47,13 +49,15 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
         // Which of the port's sentences differ depends on upstream too.
         let mut differences = String::new();
         for finding in sides.iter().flatten().map(|&nth| &findings[nth]) {
-            let [upstream, port] = finding.texts();
-            differences.extend([finding.kind.family().name(), "\n", upstream, "\n", port, "\n"]);
+            let [upstream, port] = finding.cells();
+            let setting = finding.upstream.as_ref().map_or(0, |it| it.setting);
+            let _ =
+                write!(differences, "{} {setting}\n{upstream}\n{port}\n", finding.kind.family());
         }
         let own = texts.get(&section).map_or(&[][..], Vec::as_slice);
         let digests = [digest(differences), digest_of_port(own)];
         let cells = [0, 1].map(|side| {
-            let marks = sides[side].iter().map(|&nth| mark(findings[nth].texts()[side]));
+            let marks = sides[side].iter().map(|&nth| mark(&findings[nth], side));
             format!("{}:{}", digests[side], String::from_iter(marks))
         });
         let name = match section {
@@ -86,10 +90,10 @@ fn name(port: &Document, lead: usize) -> String {
     let heading = port.sentence(lead);
     let title = |it: Sentence<'_>| brief(&port.joined(it.block().sentences()));
     let is_title = |it: &Sentence<'_>| it.previous().is_none_or(|it| it.heading().is_none());
-    match heading.parent().and_then(Sentence::heading).filter(|it| !is_title(it)) {
-        Some(parent) => format!("{} > {}", title(parent), title(heading)),
-        None => title(heading),
-    }
+    let parents = heading.ancestors().filter(|it| it.level() > 0 && !is_title(it));
+    let mut titles = Vec::from_iter(std::iter::once(heading).chain(parents).map(title));
+    titles.reverse();
+    titles.join(" > ")
 }
 
 fn digest(text: String) -> String {
@@ -101,8 +105,14 @@ pub fn digest_of_port(sentences: &[Sentence<'_>]) -> String {
     digest(row_digest::outline(sentences.iter().copied()))
 }
 
-fn mark(text: &str) -> String {
-    format!("{:.MARK$}", Digest::of(text).to_string())
+fn mark(finding: &Finding, side: usize) -> String {
+    let setting = [&finding.upstream, &finding.port][side].as_ref().map_or(0, |it| it.setting);
+    format!("{:.MARK$}", Digest::of(format!("{setting} {}", finding.texts()[side])).to_string())
+}
+
+/// `cell` without its marks.
+pub fn without_marks(cell: &str) -> &str {
+    cell.match_indices(':').nth(1).map_or(cell, |(at, _)| &cell[..at])
 }
 
 /// The marks in `cell`.

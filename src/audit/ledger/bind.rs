@@ -80,14 +80,14 @@ fn bind_file(
         holding::by_subject(&mut sheet)?;
         recut::tie(&mut sheet);
     }
-    let (mut whole_file, mut outworn, mut used) = (None, None, Vec::new());
+    let (mut whole_file, mut outdated, mut used) = (None, None, Vec::new());
     let section_rows = sections::tie(findings, own, &mut sheet.ties, ground)?;
     used.extend(section_rows.iter().flatten().map(|it| it.row));
     for &index in own.iter().rev() {
         if let Row { file, scope: Scope::WholeFile { upstream, port }, .. } = &ground.rows()[index]
         {
             match holding::digests_fit([upstream, port], ground, file)? {
-                None => outworn = Some(index),
+                None => outdated = Some(index),
                 fit => whole_file = Some((index, fit)),
             }
         }
@@ -121,9 +121,9 @@ fn bind_file(
         let key = ground.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
     };
-    let outworn = outworn.or_else(|| own.iter().copied().find(is_for_file));
+    let outdated = outdated.or_else(|| own.iter().copied().find(is_for_file));
     let ties = sheet.ties;
-    used.extend(attach(findings, ties, outworn, ground));
+    used.extend(attach(findings, ties, outdated, ground));
     findings.iter_mut().zip(section_rows).for_each(|(finding, row)| finding.section_row = row);
     Ok(used)
 }
@@ -185,13 +185,17 @@ fn follow_renames(
         descent::tie(&mut sheet)?;
         let mut ties = sheet.ties;
         let section_rows = sections::tie(findings, rows, &mut ties, ground)?;
-        ties.iter_mut().for_each(|tie| tie.fit = None);
+        for (finding, tie) in findings.iter().zip(&mut ties) {
+            tie.fit = None;
+            tie.rows.retain(|_| finding.rows().next().is_none());
+        }
         let is_for_file =
             |row: &Row| matches!(row.scope, Scope::WholeFile { .. } | Scope::Waiver(_));
         let fallback = rows.iter().copied().find(|&row| is_for_file(&ground.rows()[row]));
         attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);
         for (finding, row) in findings.iter_mut().zip(section_rows) {
-            finding.section_row = row.map(|it| SectionRow { is_current: false, ..it });
+            finding.section_row =
+                finding.section_row.or(row.map(|it| SectionRow { is_current: false, ..it }));
         }
     }
     Ok(())

@@ -5,11 +5,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::sheet::{Ground, Tie};
 use crate::align::sequence;
-use crate::audit::compare::sections::{SectionState, marks};
+use crate::audit::compare::sections::{SectionState, marks, without_marks};
 use crate::audit::compare::without_count;
 use crate::audit::finding::{Finding, Fit, SectionRow};
 use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
+
+/// Fewer marks in common than this may be chance.
+const FEWEST_MARKS: usize = 3;
 
 /// A row of the kind `section`.
 struct Stored<'a> {
@@ -69,21 +72,18 @@ fn matched<'s, 'a>(
     for (nth, state) in states.iter().enumerate() {
         by_cells.entry(&state.cells).or_default().push(nth);
         by_name.insert(&state.name, nth);
-        state
-            .cells
-            .iter()
-            .flat_map(|cell| marks(cell))
-            .for_each(|it| by_mark.entry(it).or_default().push(nth));
+        marks_of(&state.cells).into_iter().for_each(|it| by_mark.entry(it).or_default().push(nth));
     }
     let with_most_marks = |row: &Stored<'_>| {
-        let own = row.cells.iter().flat_map(|cell| marks(cell));
+        let own = marks_of(&row.cells);
         let mut votes = HashMap::<_, usize>::default();
-        own.clone()
+        own.iter()
             .filter_map(|it| by_mark.get(it))
             .flatten()
             .for_each(|&nth| *votes.entry(nth).or_default() += 1);
         let (votes, nth) = votes.into_iter().map(|(nth, votes)| (votes, nth)).max()?;
-        (2 * votes >= own.count()).then_some(nth)
+        (votes >= FEWEST_MARKS && 2 * votes >= own.len().max(marks_of(&states[nth].cells).len()))
+            .then_some(nth)
     };
     let named = |row: &Stored<'_>| by_name.get(row.name?).copied();
     let searches: [&dyn Fn(&Stored<'_>) -> Vec<usize>; 4] = [
@@ -106,13 +106,17 @@ fn matched<'s, 'a>(
     matched
 }
 
+fn marks_of(cells: &[String; 2]) -> HashSet<&[u8]> {
+    cells.iter().flat_map(|cell| marks(cell)).collect()
+}
+
 /// How well the row says what its section is today. `None` if that has changed.
 fn fit(stored: &Stored<'_>, state: &SectionState) -> Option<Fit> {
     let name =
         stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
     let cell = |side: usize| match &stored.cells[side] {
         cell if cell.is_empty() => Some(Fit::Incomplete),
-        cell => (*cell == state.cells[side]).then_some(Fit::Exact),
+        cell => (without_marks(cell) == without_marks(&state.cells[side])).then_some(Fit::Exact),
     };
     let named = match stored.name {
         None => Fit::Incomplete,
@@ -132,6 +136,10 @@ fn changed(stored: &Stored<'_>, state: &SectionState, findings: &[Finding]) -> H
             let beside = members.get(new.start.saturating_sub(1)).filter(|_| new.is_empty());
             changed.extend(members[new].iter().chain(beside));
         }
+    }
+    // Under another parent, its heading speaks for it.
+    if stored.cells == state.cells {
+        changed.extend(state.sides[1].first().or(state.sides[0].first()));
     }
     let other_side =
         |nth: usize| Some((findings[nth].spot.counterpart?, findings[nth].port.is_none()));

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::books::{Answer, Books, RowShape, Texts};
-use crate::audit::{Finding, Passage, Selection};
+use crate::audit::{Finding, Passage, Section, Selection};
 use crate::formats::decisions::{Reason, is_backlog};
 use crate::model::{Plan, Result, Status};
 use crate::report::reasons::{by_reason, reason_of};
@@ -13,6 +13,8 @@ pub struct Review<'a> {
     /// Last first.
     waiting: Vec<Passage<'a>>,
     turns: Vec<Turn<'a>>,
+    /// The sections that are mostly rewritten.
+    rewritten: HashSet<(&'a str, Section)>,
     /// The reason that the command line gave.
     given: Option<Reason>,
     /// The reasons of the decisions file, the most used first.
@@ -52,6 +54,7 @@ impl<'a> Review<'a> {
             books,
             waiting,
             turns: Vec::new(),
+            rewritten: audit.rewritten_sections(),
             given,
             known: explained,
             written: (books.texts(), 0),
@@ -115,7 +118,8 @@ impl<'a> Review<'a> {
 
     /// Whether the section of the next passage is mostly rewritten, so that one row would suit it.
     pub fn suits_section_row(&self) -> bool {
-        self.next().is_some_and(|next| self.books.audit.is_in_rewritten_section(next.first()))
+        let first = self.next().map(Passage::first).filter(|it| it.kind.has_place());
+        first.is_some_and(|it| self.rewritten.contains(&it.section()))
     }
 
     /// Brings the passages of the next one's section to the head of the queue, and counts them.

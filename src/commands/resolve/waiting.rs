@@ -81,7 +81,9 @@ impl Waiting {
     /// Whether `conflict` is in a section that is mostly rewritten, and that has no row of its own yet.
     pub fn suits_section_row(&self, conflict: &OpenConflict) -> bool {
         let finding = self.audit.findings.iter().find(|it| it.conflicts.contains(&conflict.id));
-        finding.is_some_and(|it| it.section_row.is_none() && self.audit.is_in_rewritten_section(it))
+        finding.is_some_and(|it| {
+            it.section_row.is_none() && self.audit.rewritten_sections().contains(&it.section())
+        })
     }
 
     /// The text of a port file with LF line ends; empty if it has none.

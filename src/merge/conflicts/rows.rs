@@ -1,5 +1,6 @@
 //! The decisions file after a sync.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
@@ -7,7 +8,7 @@ use foldhash::HashSet;
 use super::findings::Findings;
 use crate::audit::ledger::subject;
 use crate::audit::{Audit, Finding, Reopened, RowEdits, Snapshot};
-use crate::formats::decisions::{Key, Reason, Row};
+use crate::formats::decisions::{Key, Reason, Row, Scope};
 use crate::merge::change::{Change, Standing, State};
 use crate::model::{Id, Kind};
 
@@ -32,12 +33,18 @@ pub fn settle<'a>(
     let findings = Findings::new(after);
     let blended = changes.iter().filter(|change| change.is_blended);
     let blended: HashSet<_> = blended.flat_map(|it| findings.left_by(it)).map(|it| it.id).collect();
+    let known =
+        LazyCell::new(|| HashSet::from_iter(before.findings.iter().map(|it| subject(&it.key()))));
     let still_holds = |finding: &Finding, row: &Row| {
         // Text that the port has moved is still moved when upstream has reworded it.
         let is_same = |key: Key<'_>| {
             subject(&key) == subject(&finding.key()) || [key.kind, finding.kind] == [Kind::Moved; 2]
         };
-        blended.contains(&finding.id) || row.key().is_none_or(is_same)
+        blended.contains(&finding.id)
+            || match &row.scope {
+                Scope::Section { .. } => known.contains(&subject(&finding.key())),
+                _ => row.key().is_none_or(is_same),
+            }
     };
     let is_renewed = |it: &Finding| {
         it.was.as_ref().is_some_and(|was| {
@@ -80,7 +87,7 @@ pub fn settle<'a>(
         }
     }
     let mut retired = Vec::from_iter(edits.follow(before, still_holds).into_iter().cloned());
-    retired.extend(edits.waited_in_vain());
+    retired.extend(edits.rows_of_closed_conflicts());
     Settled { edits, retired, unforeseen }
 }
 

@@ -146,3 +146,15 @@ fn the_review_offers_one_row_for_a_rewritten_section() {
     terminal.exp_string("Gave reasons").unwrap();
     assert_eq!(kinds_of_rows(&sandbox), ["section"]);
 }
+
+#[test]
+fn a_row_reopens_when_its_text_comes_under_another_lead_in() {
+    let page = |always: &str, never: &str| {
+        format!("# Tea\n\nAlways:\n\n- Stir.\n{always}\nNever:\n\n{never}- Boil.\n")
+    };
+    let sandbox = Sandbox::pair(&page("- Add milk.\n", ""), &page("", ""));
+    sandbox.run("init kit port").passes();
+    sandbox.run("accept --all --whole-section --reason Ours.").passes();
+    sandbox.write("kit/a.md", page("", "- Add milk.\n"));
+    assert_eq!(open_texts(&sandbox), ["Add milk."]);
+}
