@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cause::Cause;
-use super::change::{Change, ChangeKind, Standing};
+use super::change::{Change, ChangeKind, Standing, State};
 use super::conflicts::findings::nearest;
 use super::writes::Write;
 use crate::audit::{Audit, Finding, Snapshot, link_target};
@@ -44,11 +44,12 @@ pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> V
     unforeseen
 }
 
-/// The changes that are to blame for `unforeseen` differences.
-pub fn with_new_differences(changes: &[Change], unforeseen: &[&Finding]) -> Held {
+/// The changes in this `state` that are to blame for `unforeseen` differences.
+pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Finding]) -> Held {
     let blamed = unforeseen.iter().filter_map(|finding| {
-        let change = &changes
-            [nearest(changes, finding, |it| it.is_ready() && it.kind != ChangeKind::FileAdded)?];
+        let change = &changes[nearest(changes, finding, |it| {
+            it.state == state && it.kind != ChangeKind::FileAdded
+        })?];
         let text = finding.texts().into_iter().find(|it| !it.is_empty());
         Some((change.id, Standing::breaking(Cause::NewDifference, text.unwrap_or(&finding.file))))
     });

@@ -100,14 +100,15 @@ impl Sync<'_> {
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
             held.extend(across::with_lost_includes(&changes, &self.snapshot.port, &snapshot)?);
             let unforeseen = across::in_green_files(unforeseen, self.audit);
-            held.extend(across::with_new_differences(&changes, &unforeseen));
+            held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));
+            if held.is_empty() {
+                let left = renew_recut(&unforeseen, &retired, &mut edits);
+                held = across::with_new_differences(&changes, State::Taken, &left);
+            }
             rounds += 1;
             if !held.is_empty() && rounds < MOST_ROUNDS {
                 context.held.extend(held);
                 continue;
-            }
-            if held.is_empty() {
-                renew_recut(&unforeseen, &retired, &mut edits);
             }
             let rows = edits.finish()?;
             let new = self.new_conflicts(&changes, &snapshot)?;

@@ -93,16 +93,24 @@ pub fn settle<'a>(
 
 /// Gives `findings` for which no change is to blame the reason of a row in their file that has
 /// reopened or is `retired`. The port is as it was there, and its text only pairs otherwise now.
-pub fn renew_recut<'a>(findings: &[&'a Finding], retired: &[Row], edits: &mut RowEdits<'a>) {
+/// Returns those for which there is none.
+pub fn renew_recut<'a>(
+    findings: &[&'a Finding],
+    retired: &[Row],
+    edits: &mut RowEdits<'a>,
+) -> Vec<&'a Finding> {
+    let mut left = Vec::new();
     for in_file in findings.chunk_by(|a, b| a.file == b.file) {
         let gone =
             retired.iter().find(|row| *row.file == *in_file[0].file && !row.reason.is_bare());
         let near =
             in_file.iter().find_map(|it| it.old_reason()).or(gone.map(|row| row.reason.clone()));
         for finding in in_file {
-            if let Some(reason) = finding.old_reason().or(near.clone()) {
-                edits.explain(finding, &reason);
+            match finding.old_reason().or(near.clone()) {
+                Some(reason) => edits.explain(finding, &reason),
+                None => left.push(*finding),
             }
         }
     }
+    left
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::history::{Authorship, Skip};
 use crate::align::FilePair;
 use crate::audit::{Audit, Counts, Location, Snapshot};
-use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::merge::reasons::GivenReasons;
 use crate::merge::renames::renamer::Habits;
 use crate::model::{Commit, Id, Ids, path};
@@ -93,7 +93,11 @@ impl<'a> Context<'a> {
         change.commit = change.authors.last().cloned();
         match self.skip.filter(|skip| skip.names(change, &authors) && change.is_pending()) {
             Some(skip) => Some(Standing::Skipped(skip.reason.clone())),
-            None => self.held.get(&change.id).filter(|_| change.is_ready()).cloned(),
+            None => self
+                .held
+                .get(&change.id)
+                .filter(|_| matches!(change.state, State::Ready | State::Taken))
+                .cloned(),
         }
     }
 

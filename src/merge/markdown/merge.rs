@@ -8,7 +8,7 @@ use super::ties::Ties;
 use super::versions::Versions;
 use super::{draft, gaps, standing, steps};
 use crate::merge::cause::Cause;
-use crate::merge::change::Standing;
+use crate::merge::change::{Standing, State};
 use crate::merge::laws::{self, Text, Violation};
 use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
@@ -75,8 +75,10 @@ impl<'a> Merge<'a> {
     pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, Standing)>) {
         let mut all = Vec::new();
         for (mut held, standing) in sets {
-            held.retain(|&nth| {
-                self.regions[nth].is_ready() || self.regions[nth].standing.is_conflict()
+            held.retain(|&nth| match self.regions[nth].standing.state() {
+                State::Ready | State::Conflict => true,
+                State::Taken => standing.is_conflict() && self.regions[nth].kind.is_some(),
+                State::Skipped => false,
             });
             for &nth in &held {
                 let own = &mut self.regions[nth].standing;
