@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::shown::OpenConflict;
+use super::typed;
 use crate::align::{Alignment, FilePair};
 use crate::audit::Snapshot;
 use crate::formats::conflicts::{Conflict, Hunk, reverted};
@@ -179,7 +180,11 @@ impl TextConflicts<'_> {
     pub fn typing(&self, chosen: &OpenConflict, typed: &str) -> Result<Option<Checked>> {
         let [old, new] = [self.base(), self.base_without(&[chosen])];
         let put = |text: &str, place: &Range<usize>| {
-            let typed = fitted(typed, &text[place.clone()], !self.is_markdown());
+            let (place, typed) = if self.is_markdown() {
+                typed::in_markdown(text, place.clone(), typed)
+            } else {
+                (place.clone(), typed::in_lines(&text[place.clone()], typed))
+            };
             (spliced(text, [(place.clone(), &typed)]), place.start..place.start + typed.len())
         };
         match &chosen.places[..] {
@@ -223,13 +228,6 @@ fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
             merged.text[bytes.end..].find('\n').map_or(merged.text.len(), |it| bytes.end + it + 1);
     }
     Some((merged.text, bytes))
-}
-
-/// `typed` with the line end that the text which it `replaces` has.
-fn fitted(typed: &str, replaces: &str, is_by_line: bool) -> String {
-    let typed = typed.trim_matches('\n');
-    let ends_line = replaces.ends_with('\n') || is_by_line && replaces.is_empty();
-    [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
 }
 
 /// What the conflict that is made of the regions at `indices` looks like. `of_block` has the regions

@@ -6,6 +6,7 @@ pub mod findings;
 mod in_text;
 pub mod rows;
 mod shown;
+mod typed;
 pub mod whole_file;
 
 pub use answer::{Answer, Answered, Resolver, Warning};
