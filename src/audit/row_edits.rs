@@ -282,7 +282,7 @@ impl<'a> RowEdits<'a> {
             .findings
             .iter()
             .filter(|it| it.kind != Kind::Stale)
-            .flat_map(Finding::rows)
+            .flat_map(|it| it.rows().chain(it.section_row.map(|it| it.row)))
             .collect();
         let mut retired = Vec::new();
         for finding in self.findings {
