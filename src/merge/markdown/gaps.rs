@@ -28,6 +28,7 @@ pub fn typed(parts: &[Part<'_>], versions: [&Pieces<'_>; 3]) -> (String, Vec<Ran
         let is_unlike = pick(is_last) == Some(true) && !part.text.starts_with(&fence);
         text += if is_unlike { &fence } else { part.text };
         spans.push(start..text.len());
+        gaps.leave(part);
         if pick(gaps.each(part, |all, run| Some(all.code(run.start)?.start == run.start)))
             == Some(true)
         {
@@ -83,6 +84,15 @@ impl<'a> Gaps<'a> {
                 .map_or(Some(0), |it| (!it[side].is_empty()).then_some(it[side].end));
             !own[side].is_empty() && end == Some(own[side].start)
         })
+    }
+
+    /// A part may have several of upstream's blocks, and end in another quote than it starts in.
+    fn leave(&mut self, part: &Part<'_>) {
+        let [_, new, _] = self.versions;
+        let last = part.new.clone().last().map(|at| new.block(at).start);
+        if let Some(start) = last.filter(|&start| start > part.new.start) {
+            self.quotes = new.gap(start).head.matches('>').count();
+        }
     }
 
     fn before(&mut self, nth: usize) -> String {
