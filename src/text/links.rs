@@ -36,6 +36,14 @@ pub fn attributes<'a>(
     })
 }
 
+impl<'a> Sentence<'a> {
+    /// Where its links and images point, without their titles.
+    pub(crate) fn addresses(self) -> impl Iterator<Item = &'a str> {
+        let targets = self.marked().filter(|(kind, _)| *kind == MarkKind::Target);
+        targets.filter_map(|(_, text)| destination(text))
+    }
+}
+
 impl Document {
     /// Its links and images, in order.
     pub(crate) fn links(&self) -> Vec<Link<'_>> {

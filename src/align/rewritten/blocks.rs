@@ -144,9 +144,12 @@ impl<'a> Files<'a> {
             let score = self.vocabulary.score(&a.profile, &b.profile)
                 + if shape(a.first) == shape(b.first) { SAME_SHAPE } else { -SAME_SHAPE }
                 + if is_alike && i == j && has_body { SAME_PLACE } else { 0 };
-            // Two fields of one name stand for each other. So do the headings of a translated section.
+            // Two fields of one name stand for each other. So do the headings of a translated section,
+            // and the headers of its tables.
+            let are_headers = [a, b].iter().all(|it| it.first.role() == Role::Header);
             match a.kind {
                 Kind::Heading if self.vocabulary.is_translation => score.max(1),
+                _ if are_headers && self.vocabulary.is_translation => score.max(1),
                 Kind::Field(_) => score.max(1),
                 _ => score,
             }

@@ -9,6 +9,8 @@ mod in_order;
 mod likeness;
 mod sections;
 
+use std::ops::Range;
+
 use self::counterparts::Counterparts;
 use super::alignment::Alignment;
 
@@ -19,6 +21,8 @@ pub struct Rewritten {
     pub blocks: Vec<Counterparts>,
     /// Without their subsections.
     sections: Vec<Counterparts>,
+    /// In a translation, upstream's sections in which a block with no counterpart may yet have one.
+    doubtful: Vec<Range<usize>>,
 }
 
 impl Rewritten {
@@ -27,13 +31,25 @@ impl Rewritten {
             return Self::default();
         }
         let files = blocks::Files::new(alignment);
-        let (sections, blocks): (_, Vec<_>) = sections::pair(&files).into_iter().unzip();
-        Self { sections, blocks: blocks.concat() }
+        let (sections, passed_over) = sections::pair(&files);
+        let blocks = Vec::from_iter(sections.iter().flat_map(|it| files.pair(it)));
+        let mut doubtful = Vec::new();
+        if files.vocabulary.is_translation {
+            doubtful.extend(sections.iter().map(|it| it.upstream.clone()).chain(passed_over));
+            doubtful.sort_by_key(|it| it.start);
+        }
+        Self { blocks, sections, doubtful }
     }
 
     /// The rewritten block that upstream's sentence at `index` lies in.
     pub fn block_of(&self, index: usize) -> Option<&Counterparts> {
         holding(&self.blocks, index)
+    }
+
+    /// Whether upstream's sentence at `index` may be translated even if it is in no rewritten block.
+    pub fn is_doubtful(&self, index: usize) -> bool {
+        let next = self.doubtful.get(self.doubtful.partition_point(|it| it.end <= index));
+        next.is_some_and(|it| it.contains(&index))
     }
 
     /// The section that upstream's sentence at `index` lies in, if the port has one for it.

@@ -15,6 +15,9 @@ const SAME_LEVEL: i32 = 10;
 /// In one language, it takes more than a heading of the same level to pair two sections.
 const DOUBT: i32 = 30;
 
+/// A section whose score is this near to its neighbour's may be the right one in its place.
+const NEARLY: i32 = 2;
+
 /// The sentences under each heading, without those of its subsections. Also those under none.
 fn all(document: &Document) -> Vec<Range<usize>> {
     let mut sections = Vec::<Range<usize>>::new();
@@ -29,8 +32,9 @@ fn all(document: &Document) -> Vec<Range<usize>> {
     sections
 }
 
-/// Each two sections that stand for each other, with their rewritten blocks, in upstream's order.
-pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
+/// Each two sections that stand for each other, in upstream's order. Then upstream's sections that
+/// are left, but fit the counterpart of a neighbour nearly as well as that does.
+pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
     let [upstream, port] = files.documents.map(all);
     let level =
         |side: usize, section: &Range<usize>| files.documents[side].sentence(section.start).level();
@@ -57,14 +61,23 @@ pub fn pair(files: &Files<'_>) -> Vec<(Counterparts, Vec<Counterparts>)> {
     };
     let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
     let chain = Vec::from_iter(chain.into_iter().map(|nth| paired[nth]));
+    let mut passed_over = Vec::new();
     for (rows, columns) in between(&chain, (upstream.len(), port.len())) {
         let rows = Vec::from_iter(rows.filter(|&i| is_free[0][i]));
         let columns = Vec::from_iter(columns.filter(|&j| is_free[1][j]));
         let (found, _) =
             in_order::best((rows.len(), columns.len()), |i, j| score(rows[i], columns[j]));
+        for &(i, j) in found.iter().filter(|_| files.vocabulary.is_translation) {
+            let is_left =
+                |i: &usize| *i < rows.len() && found.binary_search_by_key(i, |it| it.0).is_err();
+            let is_near = |other: &usize| {
+                score(rows[*other], columns[j]) + NEARLY >= score(rows[i], columns[j])
+            };
+            let rivals = [i.wrapping_sub(1), i + 1].into_iter().filter(is_left).filter(is_near);
+            passed_over.extend(rivals.map(|i| upstream[rows[i]].clone()));
+        }
         paired.extend(found.into_iter().map(|(i, j)| (rows[i], columns[j])));
     }
     paired.sort_unstable();
-    let with_blocks = |(i, j)| (sections(i, j), files.pair(&sections(i, j)));
-    paired.into_iter().map(with_blocks).collect()
+    (paired.into_iter().map(|(i, j)| sections(i, j)).collect(), passed_over)
 }

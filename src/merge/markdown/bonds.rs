@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::pieces::Pieces;
 use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
+use crate::text::Role;
 
 /// Pieces of one version, and those of another that stand for them.
 #[derive(Clone)]
@@ -21,6 +22,20 @@ pub struct Bond {
     pub is_in_order: bool,
     /// Whether it is in order, and under the same parent too.
     pub is_in_place: bool,
+}
+
+impl Bond {
+    /// Joins two lines of markup, such as fences.
+    fn of_lines(from: usize, to: usize) -> Self {
+        Self {
+            from: from..from + 1,
+            to: to..to + 1,
+            is_plain: true,
+            is_alike: true,
+            is_in_order: true,
+            is_in_place: true,
+        }
+    }
 }
 
 /// The bond of each piece of one version.
@@ -47,6 +62,7 @@ impl Bonds {
             })
         });
         let mut bonds: Vec<_> = bonds.collect();
+        bonds.extend(of_labels(&bonds, [from, to]));
         bonds.sort_by_key(|bond| bond.from.start);
         // What the alignment calls moved gives way to what it does not.
         let weight = |bond: &Bond| (bond.to.start, if bond.is_in_place { bonds.len() } else { 1 });
@@ -81,6 +97,18 @@ impl Bonds {
         Self { bonds, of_piece }
     }
 
+    /// Adds a bond for each two `lines`, unless either has one already.
+    pub fn with_lines(mut self, lines: Vec<(usize, usize)>) -> Self {
+        let mut taken = HashSet::from_iter(self.bonds.iter().map(|bond| bond.to.start));
+        for (from, to) in lines {
+            if self.of_piece[from].is_none() && taken.insert(to) {
+                self.of_piece[from] = Some(self.bonds.len());
+                self.bonds.push(Bond::of_lines(from, to));
+            }
+        }
+        self
+    }
+
     pub fn of(&self, piece: usize) -> Option<&Bond> {
         Some(&self.bonds[(*self.of_piece.get(piece)?)?])
     }
@@ -105,6 +133,26 @@ impl Bonds {
             && bonds.is_sorted_by(|a, b| (a.from.end, a.to.end) == (b.from.start, b.to.start));
         is_whole.then_some(first.to.start..last.to.end)
     }
+}
+
+/// Joins the opening fences of two blocks of code in one language that share a line, if neither
+/// has a partner. The alignment leaves them apart where most lines are new.
+fn of_labels(bonds: &[Bond], [from, to]: [&Pieces<'_>; 2]) -> Vec<Bond> {
+    let mut taken_from = HashSet::from_iter(bonds.iter().map(|bond| bond.from.start));
+    let mut taken_to = HashSet::from_iter(bonds.iter().map(|bond| bond.to.start));
+    let label = |all: &Pieces<'_>, line: usize| {
+        let first = all.code(line)?.start;
+        all.sentence(first).is_some_and(|it| it.role() == Role::Label).then_some(first)
+    };
+    let labels =
+        bonds.iter().filter_map(|it| label(from, it.from.start).zip(label(to, it.to.start)));
+    let free = labels.filter(|&(a, b)| {
+        from.said(a) == to.said(b)
+            && !taken_to.contains(&b)
+            && taken_from.insert(a)
+            && taken_to.insert(b)
+    });
+    free.map(|(a, b)| Bond::of_lines(a, b)).collect()
 }
 
 /// Joins the fences of code, or the rules of tables, that have moved as a whole.
@@ -162,14 +210,6 @@ fn of_lines(
     if from.is_empty() || to.is_empty() {
         return Vec::new();
     }
-    let bond = |(i, j): (usize, usize)| Bond {
-        from: from[i].0..from[i].0 + 1,
-        to: to[j].0..to[j].0 + 1,
-        is_plain: true,
-        is_alike: true,
-        is_in_order: true,
-        is_in_place: true,
-    };
     let common = sequence::common(from.iter().map(|it| &it.1), to.iter().map(|it| &it.1));
-    common.into_iter().map(bond).collect()
+    common.into_iter().map(|(i, j)| Bond::of_lines(from[i].0, to[j].0)).collect()
 }

@@ -25,6 +25,7 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
             make_ready(&mut regions[nth], versions);
         }
     }
+    move_rewritten(regions, versions);
     bring_frames(regions, versions);
     keep_frames(regions, versions);
 }
@@ -34,6 +35,23 @@ fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Opti
     let is_same = versions.released.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
         .then(|| versions.port.typed(source.port.clone()).to_owned())
+}
+
+/// A rewritten block that upstream has only moved goes along in the port's words.
+fn move_rewritten(regions: &mut [Region], Versions { released, port, .. }: &Versions<'_>) {
+    let target = |it: &Region| {
+        let is_same =
+            |twin: &usize| released.plain_run(it.old.clone()) == Some(regions[*twin].new.clone());
+        it.twin.filter(|_| it.is_ready() && !it.counterpart.is_empty()).filter(is_same)
+    };
+    let moves = regions.chunk_by(|a, b| a.counterpart == b.counterpart).filter_map(|block| {
+        let targets: Vec<_> = block.iter().map(target).collect::<Option<_>>()?;
+        targets.is_sorted_by(|a, b| a + 1 == *b).then(|| (targets, block[0].counterpart.clone()))
+    });
+    for (targets, own) in Vec::from_iter(moves) {
+        regions[targets[0]].text = port.typed(own).to_owned();
+        targets[1..].iter().for_each(|&nth| regions[nth].standing = Standing::Taken);
+    }
 }
 
 /// Upstream's bare words, where the port has made code of its prose, or prose of its code.
@@ -103,7 +121,9 @@ fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
     for piece in Vec::from_iter(arrivals.flat_map(|at| frame_of(&versions.new, at))) {
         for nth in holding(regions, |it| &it.new, &(piece..piece + 1)) {
             let region = &mut regions[nth];
-            if !region.is_ready() && region.port.is_empty() {
+            let has_own = versions.port.frame(region.counterpart.start).is_some()
+                && !region.counterpart.is_empty();
+            if !region.is_ready() && region.port.is_empty() && !has_own {
                 region.text = region.upstreams_text(versions);
                 make_ready(region, versions);
             }

@@ -18,6 +18,7 @@ pub mod shares;
 pub mod standing;
 pub mod steps;
 pub mod summary;
+pub mod surroundings;
 pub mod ties;
 pub mod versions;
 pub mod words;

@@ -138,6 +138,11 @@ impl<'a> Pieces<'a> {
         run.filter_map(|at| self.sentence(at))
     }
 
+    /// The pieces that are no sentence, as they are typed.
+    pub fn bare_lines(&self) -> impl Iterator<Item = &'a str> {
+        (0..self.len()).filter(|&at| self.sentence(at).is_none()).map(|at| self.typed(at..at + 1))
+    }
+
     pub fn of(&self, sentence: Sentence<'_>) -> usize {
         self.of_sentence[sentence.index()]
     }

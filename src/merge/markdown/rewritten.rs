@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::pieces::Pieces;
-use crate::align::{Alignment, Rewritten};
+use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
 /// A section of which the port carries fewer bytes than this has kept no more than its heading.
@@ -23,6 +23,8 @@ struct Shares {
 pub struct Rewrites {
     /// For each piece of `old`, the pieces that the port has in place of its block.
     counterparts: HashMap<usize, Range<usize>>,
+    /// The pieces of `old` that have none, but may have been passed over for a block much like theirs.
+    doubtful: HashSet<usize>,
     /// By the first sentence of each heading of `old`.
     sections: HashMap<Option<usize>, Shares>,
     /// Whether the port has more in place of upstream's prose than it has of it.
@@ -43,9 +45,15 @@ impl Rewrites {
         let in_port =
             rewritten.blocks.iter().map(|it| (it.port.start, port.of_run(it.port.clone())));
         let in_port = HashMap::from_iter(in_port);
+        // A row may pair by its key alone. Such a sentence is not carried, and not rewritten either.
+        let unlike = ported
+            .pairs
+            .iter()
+            .filter(|it| it.similarity.is_some_and(|it| it < Similarity::CARRIED));
+        let unlike = HashSet::from_iter(unlike.flat_map(|it| it.upstream.range()));
         let mut dropped = 0;
         let mut carried = 0;
-        for sentence in old.document.sentences() {
+        for sentence in old.document.sentences().filter(|it| !unlike.contains(&it.index())) {
             let shares = all.sections.entry(sentence.heading().map(Sentence::index)).or_default();
             if ported.dropped.binary_search(&sentence.index()).is_err() {
                 shares.carried += size(sentence);
@@ -57,6 +65,8 @@ impl Rewrites {
             if let Some(pieces) = block.and_then(|it| in_port[&it.port.start].clone()) {
                 shares.rewritten += size(sentence);
                 all.counterparts.insert(old.of(sentence), pieces);
+            } else if size(sentence) > 0 && rewritten.is_doubtful(sentence.index()) {
+                all.doubtful.insert(old.of(sentence));
             }
         }
         let added: usize = ported.added.iter().map(|&it| size(port.document.sentence(it))).sum();
@@ -69,6 +79,29 @@ impl Rewrites {
     /// What the port has in place of the block that these pieces of `old` are in.
     pub fn counterpart(&self, mut old: Range<usize>) -> Range<usize> {
         old.find_map(|at| self.counterparts.get(&at)).cloned().unwrap_or_default()
+    }
+
+    /// Whether the port may well have these pieces of `old` in other words, though none were found.
+    pub fn is_doubtful(&self, mut old: Range<usize>) -> bool {
+        old.any(|at| self.doubtful.contains(&at))
+    }
+
+    /// The fences of rewritten code and the rules under rewritten headers, each as a piece of `old`
+    /// and one of the port.
+    pub fn frame_lines(&self, old: &Pieces<'_>, port: &Pieces<'_>) -> Vec<(usize, usize)> {
+        let frames = self
+            .counterparts
+            .iter()
+            .filter(|&(&at, own)| old.code(at).is_some() == port.code(own.start).is_some());
+        let frames = frames.filter_map(|(&at, own)| old.frame(at).zip(port.frame(own.start)));
+        let ends =
+            frames.flat_map(|(from, to)| [(from.start, to.start), (from.end - 1, to.end - 1)]);
+        let mut lines = Vec::from_iter(
+            ends.filter(|&(from, to)| old.sentence(from).is_none() && port.sentence(to).is_none()),
+        );
+        lines.sort_unstable();
+        lines.dedup();
+        lines
     }
 
     /// Whether the section of `old` with this heading is mostly rewritten.

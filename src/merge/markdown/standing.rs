@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::region::{self, Region};
+use super::surroundings::Surroundings;
 use super::versions::Versions;
 use super::words;
-use crate::align::is_stray;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{ChangeKind, Standing};
@@ -30,12 +32,16 @@ struct Judge<'a> {
     owners: Vec<Option<usize>>,
     /// For each piece of `new`, the reason for which the port does without it.
     refused: Vec<Option<Reason>>,
+    /// The port's lines with no sentence, such as links' definitions, that `old` lacks.
+    own_lines: Vec<&'a str>,
 }
 
 /// Gives each region its standing, and the text that it writes.
 pub fn judge(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
     let (owners, refused) = (region::owners(regions, versions), vec![None; versions.new.len()]);
-    let mut judge = Judge { versions, reasons, owners, refused };
+    let known = HashSet::from_iter(versions.old.bare_lines());
+    let own_lines = versions.port.bare_lines().filter(|line| !known.contains(line)).collect();
+    let mut judge = Judge { versions, reasons, owners, refused, own_lines };
     judge.free_what_is_taken(regions);
     for nth in 0..regions.len() {
         match regions[nth].twin {
@@ -57,7 +63,7 @@ fn is_added(region: &Region) -> bool {
     region.old.is_empty() && region.twin.is_none()
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
     fn free_what_is_taken(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
@@ -81,55 +87,27 @@ impl Judge<'_> {
         Standing::conflict(Cause::Rewritten, self.reason(old))
     }
 
-    /// Holds back new text that would come among text which is mostly rewritten. Its block decides
-    /// that, or else its section, or else the file.
+    /// Holds back new text that would come among text which is mostly rewritten.
     fn among_rewritten(&self, regions: &mut [Region]) {
-        let Versions { old, new, rewrites, .. } = self.versions;
-        let mut nearest = regions
-            .iter()
-            .find(|it| !it.counterpart.is_empty() && !it.old.is_empty())
-            .map(|it| it.old.clone());
+        let Versions { new, rewrites, .. } = self.versions;
+        let is_rewritten = |it: &Region| !it.counterpart.is_empty() && !it.old.is_empty();
+        let mut nearest = regions.iter().find(|it| is_rewritten(it)).map(|it| it.old.clone());
         if nearest.is_none() && !rewrites.is_replaced {
             return;
         }
-        let is_carried = |it: &Region| {
-            !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
-        };
-        let holding = |regions: &[Region], pieces| region::holding(regions, |it| &it.new, &pieces);
-        // The first piece of the last block that was looked at, and what was found for it.
-        let mut last = None;
+        let mut last = None::<Surroundings>;
         for nth in 0..regions.len() {
             let region = &regions[nth];
-            if !region.counterpart.is_empty() && !region.old.is_empty() {
+            if is_rewritten(region) {
                 nearest = Some(region.old.clone());
             }
             let at = region.new.start;
             let sentence = new.sentence(at).filter(|_| is_added(region) && region.is_ready());
             let Some(sentence) = sentence else { continue };
-            let block = new.frame(at).unwrap_or_else(|| new.block(at));
-            last.take_if(|(start, _)| *start != block.start);
-            let (_, is_among) = *last.get_or_insert_with(|| {
-                let in_old = |heading: Sentence<'_>| {
-                    let piece = new.of(heading);
-                    old.sentences(regions[holding(regions, piece..piece + 1)].first()?.old.clone())
-                        .next()
-                };
-                // A new section goes by the nearest one above it that is not new.
-                let headings = sentence
-                    .heading()
-                    .into_iter()
-                    .flat_map(|it| std::iter::once(it).chain(it.ancestors()));
-                let known = headings.enumerate().find_map(|(nth, it)| Some((nth, in_old(it)?)));
-                let is_new_section =
-                    sentence.heading().is_some() && known.is_none_or(|it| it.0 > 0);
-                let is_rewritten = is_new_section && rewrites.is_replaced
-                    || rewrites.is_mostly_rewritten(known.and_then(|it| it.1.heading()));
-                (
-                    block.start,
-                    is_rewritten && !regions[holding(regions, block)].iter().any(is_carried),
-                )
-            });
-            if is_among || !region.counterpart.is_empty() {
+            last.take_if(|it| !it.block.contains(&at));
+            let around =
+                last.get_or_insert_with(|| Surroundings::of(sentence, regions, self.versions));
+            if around.holds_back(sentence) || !region.counterpart.is_empty() {
                 regions[nth].standing = self.rewritten(&nearest.clone().unwrap_or_default());
             }
         }
@@ -158,10 +136,15 @@ impl Judge<'_> {
                 region.kind = region.kind.filter(|_| is_reworded);
                 region.standing = match self.reason(&region.old) {
                     _ if !is_reworded => Standing::Taken,
-                    // Only the definition of a link has changed, and that line merges by itself.
-                    Some(reason) if !region.is_retyped(self.versions) => Standing::Skipped(reason),
+                    Some(reason) if self.follows_definition(region) => Standing::Skipped(reason),
                     reason => Standing::conflict(Cause::Rewritten, reason),
                 };
+            }
+            _ if is_reworded
+                && region.port.is_empty()
+                && self.versions.rewrites.is_doubtful(region.old.clone()) =>
+            {
+                region.standing = self.rewritten(&region.old);
             }
             _ if region.port.is_empty() => {
                 let reason = self.reason(&region.old);
@@ -180,6 +163,24 @@ impl Judge<'_> {
             }
             _ => self.write(region, region.new.clone()),
         }
+    }
+
+    /// Whether upstream has changed no more than a link's definition, and that line merges by itself.
+    fn follows_definition(&self, region: &Region) -> bool {
+        let Versions { old, new, port, .. } = self.versions;
+        let [before, after] = [(old, &region.old), (new, &region.new)]
+            .map(|(all, run)| Vec::from_iter(all.sentences(run.clone())));
+        let containers = |all: &[Sentence<'_>]| Vec::from_iter(all.iter().map(|it| it.container()));
+        let addresses =
+            |all: &[Sentence<'a>]| Vec::from_iter(all.iter().flat_map(|it| it.addresses()));
+        let kept = addresses(&after);
+        let typed = port.typed(region.counterpart.clone());
+        let stays = |address: &&str| {
+            typed.contains(address) || self.own_lines.iter().any(|line| line.contains(address))
+        };
+        !region.is_retyped(self.versions)
+            && containers(&before) == containers(&after)
+            && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
 
     /// Makes `new` of the port's pieces: as upstream typed it, or else word by word.

@@ -179,7 +179,7 @@ fn dependents(
         ties.extend(mates.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
     // Text that stays keeps the parent and the fences that upstream removes.
-    for at in region.port.clone() {
+    for at in region.in_port().clone() {
         let frame = port.frame(at).into_iter().flat_map(|frame| [frame.start, frame.end - 1]);
         let around = port.parent(at).into_iter().chain(frame.filter(|&it| {
             port.subject(it).is_some()

@@ -44,13 +44,15 @@ impl<'a> Versions<'a> {
             let host = ported.host(pair).map(|(_, file)| &file.path);
             old.document.run(pair.upstream.range()).for_each(|it| hosts[old.of(it)] = host);
         }
+        let rewrites = Rewrites::new(ported, &old, &port);
         Self {
             released: Bonds::new(released, [&old, &new], &Renames::default()),
-            ported: Bonds::new(ported, [&old, &port], &renamer.renames),
+            ported: Bonds::new(ported, [&old, &port], &renamer.renames)
+                .with_lines(rewrites.frame_lines(&old, &port)),
             taken: taken
                 .map(|it| Bonds::new(it, [&new, &port], &renamer.renames))
                 .unwrap_or_default(),
-            rewrites: Rewrites::new(ported, &old, &port),
+            rewrites,
             old,
             new,
             port,

@@ -1,0 +1,56 @@
+//! Whether a new sentence of upstream would come among text that the port has in other words.
+
+use std::ops::Range;
+
+use super::region::{self, Region};
+use super::versions::Versions;
+use crate::align::is_stray;
+use crate::text::{Medium, Sentence};
+
+/// What the port has made of the text around a new sentence of upstream.
+pub struct Surroundings {
+    /// The pieces of its paragraph, its code or its front matter.
+    pub block: Range<usize>,
+    is_section_rewritten: bool,
+    /// Whether the port has some of the block in upstream's words.
+    has_carried: bool,
+    /// Whether it has some of the block in other words.
+    has_rewritten: bool,
+}
+
+impl Surroundings {
+    pub fn of(sentence: Sentence<'_>, regions: &[Region], versions: &Versions<'_>) -> Self {
+        let Versions { old, new, rewrites, .. } = versions;
+        let holding =
+            |pieces: &Range<usize>| &regions[region::holding(regions, |it| &it.new, pieces)];
+        let in_old = |heading: Sentence<'_>| {
+            let piece = new.of(heading);
+            old.sentences(holding(&(piece..piece + 1)).first()?.old.clone()).next()
+        };
+        // A new section goes by the nearest one above it that is not new.
+        let headings =
+            sentence.heading().into_iter().flat_map(|it| std::iter::once(it).chain(it.ancestors()));
+        let known = headings.enumerate().find_map(|(nth, it)| Some((nth, in_old(it)?)));
+        let is_new_section = sentence.heading().is_some() && known.is_none_or(|it| it.0 > 0);
+        let at = new.of(sentence);
+        let block = new.frame(at).unwrap_or_else(|| new.block(at));
+        let is_carried = |it: &Region| {
+            !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
+        };
+        Self {
+            is_section_rewritten: is_new_section && rewrites.is_replaced
+                || rewrites.is_mostly_rewritten(known.and_then(|it| it.1.heading())),
+            has_carried: holding(&block).iter().any(is_carried),
+            has_rewritten: holding(&block).iter().any(|it| !it.counterpart.is_empty()),
+            block,
+        }
+    }
+
+    /// Whether a person must put `sentence` into the port's words.
+    pub fn holds_back(&self, sentence: Sentence<'_>) -> bool {
+        // Beside a translated title, `draft: true` may come, and a summary may not.
+        let is_worded_field = sentence.container().medium == Medium::FrontMatter
+            && sentence.text().split(' ').count() > 2;
+        self.is_section_rewritten && (!self.has_carried || self.has_rewritten && is_worded_field)
+    }
+}
