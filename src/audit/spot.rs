@@ -131,7 +131,7 @@ impl Spot {
                         spot = Self::of(port.sentence(section.port.start));
                     }
                     None if is_heading(&sentence) => {
-                        spot.section = Section::Dropped(sentence.index() as u32)
+                        spot.section = Section::Dropped(sentence.index() as u32);
                     }
                     _ => {}
                 }

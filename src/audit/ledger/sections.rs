@@ -61,6 +61,9 @@ pub fn tie(
     Ok(rows)
 }
 
+/// One way to find the sections that a row may be about.
+type Search<'a> = &'a dyn Fn(&Stored<'_>) -> Vec<usize>;
+
 /// Each row with its section: the one that has its digests, or else its name, or else most of its marks.
 fn matched<'s, 'a>(
     stored: &'s [Stored<'a>],
@@ -86,7 +89,7 @@ fn matched<'s, 'a>(
             .then_some(nth)
     };
     let named = |row: &Stored<'_>| by_name.get(row.name?).copied();
-    let searches: [&dyn Fn(&Stored<'_>) -> Vec<usize>; 4] = [
+    let searches: [Search<'_>; 4] = [
         &|row| Vec::from_iter(named(row).filter(|&nth| states[nth].cells == row.cells)),
         &|row| by_cells.get(&row.cells).cloned().unwrap_or_default(),
         &|row| Vec::from_iter(named(row)),

@@ -144,7 +144,7 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
             None if port.sentence(at).is_some()
                 && !(goes_along && port.code(at).is_some_and(|it| it.start < at)) =>
             {
-                own.push(at)
+                own.push(at);
             }
             None => {}
         }
