@@ -20,32 +20,41 @@ pub enum Site {
 impl Site {
     /// The site of `range`, which is in a link's destination in `text`.
     pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
-        if is_in_address(text, range) { Self::Address } else { Self::Path }
+        if Self::is_address(text, range) { Self::Address } else { Self::Path }
     }
-}
 
-fn is_in_address(text: &str, range: &Range<usize>) -> bool {
-    let is_edge = |c: char| c.is_whitespace() || "()<>[]\"".contains(c);
-    let start = text[..range.start].rsplit(is_edge).next().unwrap_or_default();
-    let end = text[range.start..].split(is_edge).next().unwrap_or_default();
-    [start, end].concat().contains("://")
+    /// Whether `range` of `text` lies in an absolute URL.
+    pub fn is_address(text: &str, range: &Range<usize>) -> bool {
+        let is_edge = |c: char| c.is_whitespace() || "()<>[]\"".contains(c);
+        let start = text[..range.start].rsplit(is_edge).next().unwrap_or_default();
+        let end = text[range.start..].split(is_edge).next().unwrap_or_default();
+        [start, end].concat().contains("://")
+    }
+
+    /// The site of what comes after `start`, the first part of a tag.
+    fn in_tag(start: &str) -> Self {
+        let attribute = start.rsplit_once("=\"").filter(|(_, value)| !value.contains('"'));
+        match attribute.and_then(|(before, _)| before.rsplit(' ').next()) {
+            Some("href" | "src" | "srcset") => Self::Path,
+            Some("alt" | "caption" | "description" | "label" | "summary" | "title") => Self::Prose,
+            _ => Self::CodeBlock,
+        }
+    }
 }
 
 impl Sentence<'_> {
     /// The site of this range of its text.
     pub(crate) fn site(self, range: &Range<usize>) -> Site {
         let mark = self.marks().find(|(_, mark)| mark.start < range.end && range.end <= mark.end);
-        match mark.map(|(kind, _)| kind) {
-            _ if is_in_address(self.text(), range) => Site::Address,
+        match mark {
+            _ if Site::is_address(self.text(), range) => Site::Address,
             _ if self.container().medium == Medium::Code => Site::CodeBlock,
-            Some(MarkKind::Target | MarkKind::Import) => Site::Path,
-            Some(MarkKind::Code | MarkKind::Command) => Site::CodeSpan,
+            Some((MarkKind::Target | MarkKind::Import, _)) => Site::Path,
+            Some((MarkKind::Code | MarkKind::Command, _)) => Site::CodeSpan,
             // These names are defined somewhere, as by an import, and so must change with that.
-            Some(MarkKind::Template) => Site::CodeBlock,
-            Some(MarkKind::Tag)
-                if self.text()[..range.start].trim_end_matches('/').ends_with('<') =>
-            {
-                Site::CodeBlock
+            Some((MarkKind::Template, _)) => Site::CodeBlock,
+            Some((MarkKind::Tag, tag)) => {
+                Site::in_tag(&self.text()[tag.start..range.start.max(tag.start)])
             }
             _ => Site::Prose,
         }

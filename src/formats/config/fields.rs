@@ -3,7 +3,9 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use crate::model::{Kind, Result, path};
+use crate::formats::decisions::is_placeholder;
+use crate::model::path::{self, Glob};
+use crate::model::{Kind, Result};
 
 pub(super) fn typed_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     match path::typed(&String::deserialize(deserializer)?) {
@@ -40,4 +42,19 @@ where
 pub(super) fn allowed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Kind>, D::Error> {
     let kinds: Vec<Kind> = one_or_many(deserializer)?;
     kinds.into_iter().map(|kind| kind.explicable().map_err(D::Error::custom)).collect()
+}
+
+/// Reads a reason, and refuses a placeholder.
+pub fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let reason = String::deserialize(deserializer)?;
+    if is_placeholder(&reason) {
+        Err(serde::de::Error::custom("`reason` must say why"))
+    } else {
+        Ok(reason)
+    }
+}
+
+/// Whether a rule with these `files` applies at `path`.
+pub fn covers(files: &[Glob], path: &str) -> bool {
+    files.is_empty() || files.iter().any(|glob| glob.matches(path))
 }

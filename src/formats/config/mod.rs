@@ -3,12 +3,14 @@
 pub mod edit;
 mod fields;
 mod maps;
+mod rename;
 mod rules;
 mod settings;
 mod term;
 
 pub use maps::{Map, Maps};
-pub use rules::{Exclude, Forbid, Forbidden, Rename, Require};
+pub use rename::{Rename, Sites};
+pub use rules::{Exclude, Forbid, Forbidden, Require};
 pub use settings::{Config, Gate, Leeway, Lint};
 pub(crate) use term::Expression;
 pub use term::{BytePairs, Sieve, Term};

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::{allowed, one_or_many, some_typed_path, typed_path};
 use super::maps::{Map, Maps};
-use super::rules::{Exclude, Forbid, Forbidden, Rename, Require};
+use super::rename::Rename;
+use super::rules::{Exclude, Forbid, Forbidden, Require};
 use crate::formats::paths::{
     CONFIG, DECISIONS, EVIDENCE, LOCK, PARITY, UPSTREAM, UPSTREAM_ATTRIBUTES, UPSTREAM_IGNORES,
 };

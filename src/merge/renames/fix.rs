@@ -135,13 +135,9 @@ fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'
     let is_theirs = partners.any(|(_, at)| {
         all.iter().any(|it| it.rule == instance.rule && overlap(&it.range, &in_theirs.ranges[at]))
     });
-    let to = instance.to.trim();
-    is_theirs
-        && !own.match_indices(to).any(|(at, _)| {
-            at <= instance.range.start + 1
-                && instance.range.end <= at + to.len()
-                && to.len() > instance.range.len()
-        })
+    // With `large` to `medium` and `medium` to `small`, a renamed text still has the second term.
+    let count = |text: &str| renames.rule(instance.rule).replacements(text).len();
+    is_theirs && count(own) > count(&renames.apply(theirs))
 }
 
 /// Takes out of `edits` those after which the file would break a law.

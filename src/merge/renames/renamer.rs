@@ -95,14 +95,17 @@ fn seen_in<'a>(
         let is_edge = |c: char| c.is_whitespace() || "[](),;\"".contains(c);
         let before = text[..instance.range.start].rsplit(is_edge).next()?;
         let after = text[instance.range.end..].split(is_edge).next()?;
-        let has = |term: &str| {
+        let count = |term: &str, text: &str| {
             let term = Term::Literal([before, term, after.trim_end_matches(['.', ':'])].concat());
-            term.find(own).any(|at| {
-                !before.is_empty() || own[..at.start].chars().next_back().is_none_or(|c| c != '/')
-            })
+            let is_alone =
+                |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
+            term.find(text).filter(is_alone).count()
         };
-        let is_made = has(&instance.to);
-        (is_made || has(&text[instance.range.clone()])).then_some((instance, is_made))
+        // Upstream's sentence may have the new term as well.
+        let is_kept = count(&text[instance.range.clone()], own) > 0;
+        let is_made =
+            count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
+        (is_made || is_kept).then_some((instance, is_made))
     })
 }
 

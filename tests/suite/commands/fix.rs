@@ -58,3 +58,45 @@ fn paths_choose_the_files() {
         "Heat the Oven.Shut the Stove."
     );
 }
+
+#[test]
+fn a_term_is_left_in_a_kept_phrase_and_outside_its_sites() {
+    let text = "import Pot from 'oven/pot';\n\n<Pot src=\"oven.svg\" title=\"An oven\" />\n\n\
+                Heat the oven, and wear an oven glove. Run `oven` now.\n";
+    let sandbox = Sandbox::pair("Cook.", "Cook.");
+    ["kit/b.mdx", "port/b.mdx"].iter().for_each(|path| sandbox.write(path, text));
+    let rule = "from = 'oven'\nto = 'urn'\nin = 'prose'\nkeep = ['oven glove']\nreason = 'Ours.'";
+    sandbox.append(CONFIG, &format!("[[rename]]\n{rule}\n"));
+    sandbox.run("fix").passes();
+    assert_eq!(
+        sandbox.read("port/b.mdx"),
+        text.replace("An oven", "An urn").replace("the oven", "the urn")
+    );
+    sandbox.replace("port/b.mdx", "oven glove", "urn glove");
+    assert_eq!(sandbox.open().len(), 1);
+}
+
+#[test]
+fn a_second_fix_changes_nothing() {
+    const WORDS: [&str; 9] =
+        ["large", "medium", "small", "bin/", ".kit/bin/", "kit", "my kit", "pot", "`pot`"];
+    let mut rng = fastrand::Rng::with_seed(26);
+    let mut changed = 0;
+    for _ in 0..40 {
+        let mut word = || WORDS[rng.usize(..WORDS.len())];
+        let text = String::from_iter((0..8).map(|nth| {
+            format!("Step {nth} takes {} and {} or {} too.\n\n", word(), word(), word())
+        }));
+        let sandbox = Sandbox::pair(&text, &text);
+        for _ in 0..3 {
+            let rule = format!("from = '{}'\nto = '{}'\nreason = 'Ours.'", word(), word());
+            sandbox.append(CONFIG, &format!("[[rename]]\n{rule}\n"));
+        }
+        sandbox.run("fix").passes();
+        let once = sandbox.read("port/a.md");
+        sandbox.run("fix").passes();
+        assert_eq!(sandbox.read("port/a.md"), once, "{}{text}", sandbox.read(CONFIG));
+        changed += usize::from(once != text);
+    }
+    assert!(changed > 30, "{changed}");
+}
