@@ -9,12 +9,14 @@ use crate::audit::Snapshot;
 use crate::formats::config::{Config, Forbid, Forbidden, Rename, Term, edit};
 use crate::formats::{lock, manifest};
 use crate::model::path::{self, Glob};
-use crate::model::{Result, nearest};
+use crate::model::{Result, Tree, nearest};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
 
-/// In a preset, these stand for the names of upstream's skills, and for its own name.
+/// In a preset, these stand for the names of upstream's skills, for those of both sides, and for
+/// upstream's own name.
 const SKILLS: &str = "SKILL_NAMES";
+const ALL_SKILLS: &str = "ALL_SKILLS";
 const PLUGIN: &str = "PLUGIN_NAME";
 
 /// The renames, forbidden terms and lints of one host.
@@ -52,7 +54,11 @@ impl Preset {
         let text = self
             .text
             .replace("\r\n", "\n")
-            .replace(SKILLS, &alternatives(skill_names(snapshot)))
+            .replace(SKILLS, &alternatives(skill_names(&snapshot.upstream)))
+            .replace(
+                ALL_SKILLS,
+                &alternatives([&snapshot.upstream, &snapshot.port].map(skill_names).concat()),
+            )
             .replace(PLUGIN, &plugin_name(snapshot));
         let (rules, own) = (Config::parse(&text)?, Config::parse(config)?);
         let is_new = |rule: &&Rename| {
@@ -123,7 +129,7 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
 
 /// The config of `old`, where each rule that lists all its skills lists those of `new` too.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
-    let (known, now) = (skill_names(old), skill_names(new));
+    let (known, now) = (skill_names(&old.upstream), skill_names(&new.upstream));
     let widened = |term: &Term| {
         let Term::Pattern(pattern) = term else { return None };
         let mut groups =
@@ -159,8 +165,8 @@ fn is_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
-fn skill_names(snapshot: &Snapshot) -> Vec<&str> {
-    let skills = snapshot.upstream.iter().filter_map(|file| file.path.strip_suffix("/SKILL.md"));
+fn skill_names(tree: &Tree) -> Vec<&str> {
+    let skills = tree.iter().filter_map(|file| file.path.strip_suffix("/SKILL.md"));
     skills.map(|folder| path::split(folder).1).filter(|name| is_name(name)).collect()
 }
 

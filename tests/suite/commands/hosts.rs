@@ -182,3 +182,47 @@ fn a_preset_forbids_leftovers_only_in_skills_and_agents() {
     sandbox.run("fix").passes();
     assert_eq!(sandbox.read("port/README.md"), text.replace("Run /", "Run /skill:"));
 }
+
+#[test]
+fn a_preset_leaves_words_links_and_routes_that_only_look_like_its_terms() {
+    let text = "---\nname: plan\ndescription: Plans.\n---\n\nTask 1 is on [this page](/plan), at `GET /plan`.\n\n\
+                Use the Task tool, `Task` or /plan, with `$HOME/.cursor/skills` or `.cursor/skills`.\n";
+    let sandbox = Sandbox::with(&[("kit/skills/plan/SKILL.md", text)]);
+    sandbox.run("init kit port --copy --preset copilot").passes();
+    let folders = |user, project| format!("with `$HOME/{user}/skills` or `{project}/skills`.\n");
+    let start = &text[..text.find("Use the").unwrap()];
+    let expected =
+        format!("{start}Use the task tool, `task` or /plan, {}", folders(".copilot", ".github"));
+    assert_eq!(sandbox.read("port/skills/plan/SKILL.md"), expected);
+
+    let sandbox = Sandbox::with(&[("kit/skills/plan/SKILL.md", text)]);
+    sandbox.run("init kit port --copy --preset codex").passes();
+    let expected = format!(
+        "{start}Use the spawn_agent tool, `spawn_agent` or $plan, {}",
+        folders(".agents", ".agents")
+    );
+    assert_eq!(sandbox.read("port/skills/plan/SKILL.md"), expected);
+}
+
+#[test]
+fn the_pi_preset_finds_leftovers_and_passes_what_explains_them() {
+    let left = [
+        "Ask `gpt-9-high-fast` or composer-9 about it.",
+        "Start a Cursor cloud agent.",
+        "Set `notify_on_output` too.",
+        "Run /brew next.",
+        "Read `~/.cursor/rules`, and log to `.pi/log`.",
+        "| Tool | Use |\n|-|-|\n| grep | Search `agent-transcripts` |",
+    ];
+    let explained = "Use `.pi/rules` instead of `~/.cursor/rules`. Ask gpt-9.\n\n| Cursor | Pi |\n|-|-|\n\
+                     | `agent-transcripts` | the sessions folder |\n| `cursor-team-kit` skills | bundled |\n";
+    let sandbox = Sandbox::with(&[
+        ("kit/skills/plan/SKILL.md", "Plan."),
+        ("port/skills/plan/SKILL.md", explained),
+        ("port/skills/brew/SKILL.md", &left.join("\n\n")),
+    ]);
+    sandbox.run("init kit port --preset pi").passes();
+    let mut found = sandbox.findings("unexplained");
+    found.retain(|finding| finding["kind"] == "forbidden");
+    assert_eq!(strings(&found, "file"), ["port/skills/brew/SKILL.md"; 6]);
+}
