@@ -7,7 +7,7 @@ use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::model::{Kind, Plan, Result, path};
 use crate::store::Workspace;
-use crate::suggest::{self, Rule, Suggested, Suggestion};
+use crate::suggest::{self, Ported, Rule, Suggested, Suggestion};
 
 /// Learns from the workspace, and plans to take all that it learns.
 ///
@@ -20,7 +20,7 @@ pub fn run(
     let mut snapshot = if writes { workspace.load_to_write() } else { workspace.load() }?;
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
     snapshot.skip_needless_lints();
-    let (before, ported) = Audit::remembering(&snapshot, Detail::Places, suggest::ported_text)?;
+    let (before, ported) = Audit::remembering(&snapshot, Detail::Places, Ported::of)?;
     let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
     drop(ported);
     if !suggestions.is_empty() {
@@ -35,20 +35,30 @@ pub fn run(
         if let Some((from, to)) = paths.find(|(from, _)| path::below(&map.upstream, from).is_some())
         {
             let (place, example) = ((to.clone(), 1), [from.to_string(), to.to_string()]);
-            suggestions.push(Suggestion { rule: Rule::Map(map), clears, place, example });
+            suggestions.push(Suggestion {
+                rule: Rule::Map(map),
+                clears,
+                place,
+                example,
+                kept: Vec::new(),
+            });
         }
     }
-    let tables = suggestions.iter().filter_map(|suggestion| match &suggestion.rule {
-        Rule::Rename(rename) => Some(edit::table("rename", rename)),
-        Rule::Map(map) => Some(edit::table("map", map)),
-        Rule::Repeated(_) => None,
-    });
     let old_config = snapshot.config.text.clone();
-    let config = edit::appended(&old_config, &tables.collect::<String>())?;
-    snapshot.config = Config::parse(&config)?;
-    snapshot.skip_needless_lints();
-
-    let after = before.after(&snapshot)?;
+    let known = snapshot.config.rename.len();
+    // A rule is counted by an audit with it. One that clears nothing there goes, and the rest are counted again.
+    let (config, after) = loop {
+        let config =
+            edit::appended(&old_config, &suggestions.iter().filter_map(table).collect::<String>())?;
+        snapshot.config = Config::parse(&config)?;
+        snapshot.skip_needless_lints();
+        let after = before.after(&snapshot)?;
+        let renames = suggestions.iter_mut().filter(|it| matches!(it.rule, Rule::Rename(_)));
+        renames.zip(&after.renames[known..]).for_each(|(it, used)| it.clears = used.explains);
+        if suggestions.extract_if(.., |it| it.clears == 0).count() == 0 {
+            break (config, after);
+        }
+    };
     let mut edits = RowEdits::new(&snapshot, &after);
     // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
     let retired = edits.follow(&before, |_, _| true);
@@ -59,7 +69,13 @@ pub fn run(
         group.iter().for_each(|finding| edits.explain(finding, &reason));
         let (first, clears) = (group[0], group.len());
         let (place, example) = ((first.file.clone(), first.line), first.texts().map(str::to_owned));
-        suggestions.push(Suggestion { rule: Rule::Repeated(first.kind), clears, place, example });
+        suggestions.push(Suggestion {
+            rule: Rule::Repeated(first.kind),
+            clears,
+            place,
+            example,
+            kept: Vec::new(),
+        });
     }
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
@@ -68,4 +84,12 @@ pub fn run(
     plan.update(CONFIG, Some(&old_config), config);
     rows.add_to(&mut plan, &snapshot);
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
+}
+
+fn table(suggestion: &Suggestion) -> Option<String> {
+    match &suggestion.rule {
+        Rule::Rename(rename) => Some(edit::table("rename", rename)),
+        Rule::Map(map) => Some(edit::table("map", map)),
+        Rule::Repeated(_) => None,
+    }
 }

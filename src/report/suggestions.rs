@@ -1,15 +1,16 @@
 //! `suggest`, for a terminal.
 
-use super::terminal::{FAINT, STRONG, marked, painted};
+use super::terminal::{FAINT, STRONG, clipped, marked, painted};
+use crate::formats::config::Rename;
 use crate::model::visible::show;
-use crate::model::{counted, number};
-use crate::suggest::{Rule, Suggested};
+use crate::model::{counted, number, quoted};
+use crate::suggest::{Kept, Rule, Suggested};
 
 /// Each suggestion, with how many findings it clears and one of them.
 pub fn render(suggested: &Suggested) -> String {
     let entries = suggested.suggestions.iter().map(|suggestion| {
         let (what, rule) = match &suggestion.rule {
-            Rule::Rename(rename) => ("rename", rename.to_string()),
+            Rule::Rename(rename) => ("rename", rename.to_string() + &limits(rename)),
             Rule::Map(map) => ("map", format!("{} -> {}", map.upstream, map.port)),
             Rule::Repeated(kind) => ("repeated", kind.to_string()),
         };
@@ -17,11 +18,41 @@ pub fn render(suggested: &Suggested) -> String {
         let place = painted(FAINT, format_args!("at {}:{line}", show(path)));
         let (clears, rule) = (number(suggestion.clears), painted(STRONG, show(&rule)));
         format!("{clears:>6}  {what} {rule}\n        {place}  {}\n", marked(upstream, port, true))
+            + &kept(&suggestion.kept)
     });
     match entries.collect::<String>() {
         entries if entries.is_empty() => entries,
         entries => format!("{}\n{entries}", painted(FAINT, "clears")),
     }
+}
+
+/// `, in prose, but not in "ROLE captain"`.
+fn limits(Rename { sites, keep, .. }: &Rename) -> String {
+    let sites = Vec::from_iter(sites.iter().map(|it| it.name())).join(" and ");
+    let keep = Vec::from_iter(keep.iter().map(|it| quoted(it))).join(", ");
+    let parts = [(", in ", sites), (", but not in ", keep)];
+    parts
+        .into_iter()
+        .filter(|part| !part.1.is_empty())
+        .map(|(start, list)| start.to_owned() + &list)
+        .collect()
+}
+
+/// The first places at which the port has kept the old term.
+fn kept(all: &[Kept]) -> String {
+    const SHOWN: usize = 2;
+    let line = |(nth, Kept { place: (path, line), term, sentence }): (usize, &Kept)| {
+        let start =
+            sentence.floor_char_boundary(sentence.find(term).unwrap_or(0).saturating_sub(30));
+        let label = format!("kept ({} of {}) at {}:{line}", nth + 1, number(all.len()), show(path));
+        let cut = if start > 0 { "…" } else { "" };
+        format!(
+            "        {}  {cut}{}\n",
+            painted(FAINT, label),
+            show(&clipped(&sentence[start..], 80))
+        )
+    };
+    all.iter().enumerate().take(SHOWN).map(line).collect()
 }
 
 /// What was `written`, or how to write it.

@@ -1,22 +1,20 @@
 //! Renames, learned from what the reworded pairs swap again and again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::suggestion::{Rule, Suggestion};
-use crate::align::{Alignment, Renames, sequence};
+use super::evidence::{Ported, Use};
+use super::narrowing::narrowed;
+use super::suggestion::{Kept, Rule, Suggestion};
+use super::swaps::{Sighting, Swaps, is_function_word, swaps_in};
+use crate::align::Renames;
 use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Rename, Term};
 use crate::formats::decisions::Reason;
 use crate::model::Kind;
 use crate::text::operative::Operative;
-use crate::text::{sentences_of, words};
-
-/// A swap of more tokens than this is a rewording.
-const LONGEST_SWAP: usize = 3;
 
 /// Only this many of the commonest swaps are weighed against all of upstream.
 const MOST_WEIGHED: usize = 300;
@@ -35,37 +33,12 @@ const FOR_EVERYDAY_WORDS: Threshold = Threshold { pairs: 8, files: 3, percent: 5
 /// A prefix becomes a pattern when it is swapped in this many different identifiers.
 const LEAST_IDENTIFIERS: usize = 4;
 
-/// Words that name nothing, so that putting them in a name's place is dropping the name.
-const FUNCTION_WORDS: [&str; 16] = [
-    "a", "an", "the", "this", "that", "it", "its", "your", "our", "of", "in", "on", "to", "for",
-    "and", "or",
-];
-
-/// One place where a pair has `to` for `from`.
-#[derive(Clone, Copy)]
-struct Sighting<'a> {
-    file: &'a str,
-    /// The characters on either side of the swap, where both texts have the same.
-    around: [Option<char>; 2],
-    starts_sentence: bool,
-}
-
-type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
-
-/// The sentences of an upstream file that the port has too, one on each line.
-pub fn ported_text(alignment: &Alignment<'_>) -> String {
-    let upstream = sentences_of(alignment.port.as_ref().and(alignment.upstream.as_ref()));
-    let mut text = String::with_capacity(upstream.all_text().len() + upstream.len());
-    upstream.sentences().for_each(|sentence| text.extend([sentence.text(), "\n"]));
-    text
-}
-
-/// The renames that the pairs of `audit` bear out, each with what it clears. `ported` has the
-/// [text](ported_text) of each pair of files.
+/// The renames that the pairs of `audit` bear out, each with an example. What they clear is
+/// for an audit with them to count.
 pub fn renames(
     snapshot: &Snapshot,
     audit: &Audit,
-    ported: &[String],
+    ported: &[Ported],
     reason: Option<&Reason>,
 ) -> Vec<Suggestion> {
     let is_pair =
@@ -75,6 +48,7 @@ pub fn renames(
     let seen: Vec<_> = pairs.par_iter().flat_map_iter(|finding| swaps_in(finding)).collect();
     seen.into_iter().for_each(|(swap, sighting)| swaps.entry(swap).or_default().push(sighting));
     let mut candidates = patterns(&mut swaps);
+    candidates.extend(sigils(&swaps));
     candidates.extend(swaps.iter().filter_map(|(&swap, sightings)| literal(swap, sightings)));
     candidates.retain(|candidate| {
         snapshot
@@ -85,31 +59,28 @@ pub fn renames(
     });
     candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.pairs));
     candidates.truncate(MOST_WEIGHED);
-    let believed = consistent(candidates, ported);
+    let believed = consistent(candidates, ported).into_par_iter().filter_map(|candidate| {
+        let rule = Rename::new(candidate.from, candidate.to);
+        let uses = ported.iter().flat_map(|file| file.uses(&rule)).collect();
+        let (mut rule, kept) = narrowed(rule, uses)?;
+        let (from, to, pairs) = (&rule.from, &rule.to, candidate.pairs);
+        let observed = format!("backlog: the port has `{to}` for `{from}` in {pairs} places.");
+        rule.reason = reason.map_or(observed, |reason| reason.text.to_string());
+        Some((rule, kept))
+    });
 
     // One word, one new name: a sync could not choose between two.
-    let (mut rules, mut taken) = (snapshot.config.rename.clone(), BTreeSet::new());
-    for candidate in
-        believed.into_iter().filter(|candidate| taken.insert(candidate.from.to_string()))
-    {
-        let known = Renames::for_paths(&rules, &[""]);
-        if known.explain(&candidate.from.to_string(), &candidate.to).is_some() {
-            continue;
+    let mut rules = snapshot.config.rename.clone();
+    let mut taken = BTreeSet::new();
+    let mut kept_places = Vec::new();
+    for (rule, kept) in believed.collect::<Vec<_>>() {
+        let from = rule.from.to_string();
+        if Renames::for_paths(&rules, &[""]).explain(&from, &rule.to).is_none()
+            && taken.insert(from)
+        {
+            rules.push(rule);
+            kept_places.push(Vec::from_iter(kept.iter().map(kept_place)));
         }
-        let observed = || {
-            format!(
-                "backlog: the port has `{}` for `{}` in {} places.",
-                candidate.to, candidate.from, candidate.pairs
-            )
-        };
-        let reason = reason.map_or_else(observed, |reason| reason.text.to_string());
-        rules.push(Rename {
-            sites: Vec::new(),
-            from: candidate.from.clone(),
-            to: candidate.to.clone(),
-            reason,
-            files: Vec::new(),
-        });
     }
     let explain = |finding: &&Finding| {
         let [upstream, port] = finding.texts();
@@ -121,62 +92,21 @@ pub fn renames(
         used.into_iter().for_each(|rule| cleared[rule].push(*finding));
     }
     let new = rules.into_iter().zip(cleared).skip(snapshot.config.rename.len());
-    let suggestions = new.filter_map(|(rule, cleared)| {
+    let suggestions = new.zip(kept_places).filter_map(|((rule, cleared), kept)| {
         let example = cleared.iter().min_by_key(|finding| finding.texts()[0].len().abs_diff(60))?;
         let (place, example) =
             ((example.file.clone(), example.line), example.texts().map(str::to_owned));
-        Some(Suggestion { rule: Rule::Rename(rule), clears: cleared.len(), place, example })
+        Some(Suggestion { rule: Rule::Rename(rule), clears: cleared.len(), place, example, kept })
     });
     suggestions.collect()
 }
 
-/// Words with what binds them into a name, such as `claude-opus-4`, `.cursor` or `kit:deploy`,
-/// and single signs.
-fn tokens(text: &str) -> Vec<Range<usize>> {
-    let (mut tokens, mut at) = (Vec::<Range<usize>>::new(), 0);
-    let mut in_name = false;
-    for piece in words::pieces(text) {
-        let range = at..at + piece.len();
-        at = range.end;
-        let word_follows = text[at..].starts_with(|c| words::joins(c) || c == '_');
-        let binds = piece.starts_with(words::joins)
-            || piece == "_"
-            || word_follows && matches!(piece, "-" | "." | ":" | "@");
-        match tokens.last_mut() {
-            Some(last) if binds && in_name => last.end = range.end,
-            _ if piece == " " => {}
-            _ => tokens.push(range),
-        }
-        in_name = binds;
+fn kept_place(it: &Use<'_>) -> Kept {
+    Kept {
+        place: (it.place.0.clone(), it.place.1),
+        term: it.term.to_owned(),
+        sentence: it.sentence.to_owned(),
     }
-    tokens
-}
-
-fn swaps_in(finding: &Finding) -> Vec<((&str, &str), Sighting<'_>)> {
-    let mut swaps = Vec::new();
-    let [upstream, port] = finding.texts();
-    let (a, b) = (tokens(upstream), tokens(port));
-    let common = sequence::common(
-        a.iter().map(|at| &upstream[at.clone()]),
-        b.iter().map(|at| &port[at.clone()]),
-    );
-    for (x, y) in sequence::between(&common, (a.len(), b.len())) {
-        if [&x, &y].iter().all(|side| (1..=LONGEST_SWAP).contains(&side.len())) {
-            let (from, to) =
-                (a[x.start].start..a[x.end - 1].end, b[y.start].start..b[y.end - 1].end);
-            let shared = |a: Option<char>, b: Option<char>| if a == b { a } else { None };
-            let around = [
-                shared(
-                    upstream[..from.start].chars().next_back(),
-                    port[..to.start].chars().next_back(),
-                ),
-                shared(upstream[from.end..].chars().next(), port[to.end..].chars().next()),
-            ];
-            let sighting = Sighting { file: &finding.file, around, starts_sentence: x.start == 0 };
-            swaps.push(((&upstream[from], &port[to]), sighting));
-        }
-    }
-    swaps
 }
 
 struct Proposal {
@@ -187,19 +117,23 @@ struct Proposal {
 }
 
 /// The candidates that are swapped in enough of the places where upstream has their word.
-fn consistent(candidates: Vec<Proposal>, ported: &[String]) -> Vec<Proposal> {
+fn consistent(candidates: Vec<Proposal>, ported: &[Ported]) -> Vec<Proposal> {
     /// All candidates search so many files while those are in the cache.
     const BATCH: usize = 32;
     let uses = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
     let stands = |it: &Proposal, uses: &AtomicUsize| {
         uses.load(Ordering::Relaxed) <= it.pairs * 100 / it.percent
     };
-    ported.par_chunks(BATCH).map(<[_]>::concat).for_each(|text| {
-        for (candidate, uses) in candidates.iter().zip(&uses).filter(|(it, uses)| stands(it, uses))
-        {
-            uses.fetch_add(candidate.from.find(&text).count(), Ordering::Relaxed);
-        }
-    });
+    ported
+        .par_chunks(BATCH)
+        .map(|files| String::from_iter(files.iter().map(|it| &*it.text)))
+        .for_each(|text| {
+            for (candidate, uses) in
+                candidates.iter().zip(&uses).filter(|(it, uses)| stands(it, uses))
+            {
+                uses.fetch_add(candidate.from.find(&text).count(), Ordering::Relaxed);
+            }
+        });
     candidates.into_iter().zip(&uses).filter(|(it, uses)| stands(it, uses)).map(|it| it.0).collect()
 }
 
@@ -207,9 +141,7 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Propo
     let names_something = |text: &str| {
         text.contains(char::is_alphanumeric)
             && !text.contains([',', '`'])
-            && !text
-                .split(' ')
-                .all(|word| FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+            && !text.split(' ').all(is_function_word)
     };
     let is_name = |text: &str| {
         let mid_sentence = sightings.iter().any(|sighting| !sighting.starts_sentence);
@@ -232,6 +164,7 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Propo
     };
     let files: BTreeSet<_> = sightings.iter().map(|sighting| sighting.file).collect();
     let is_sound = Operative::of(from) == Operative::of(to)
+        && !changes_version(from, to)
         && from.contains(char::is_alphabetic)
         && names_something(from)
         && names_something(to);
@@ -243,6 +176,38 @@ fn literal((from, to): (&str, &str), sightings: &[Sighting<'_>]) -> Option<Propo
             percent: threshold.percent,
         }
     })
+}
+
+/// Whether some word differs only by its digits, as `v1.0` from `v1.6`, or `-O2` from `-O3`.
+fn changes_version(from: &str, to: &str) -> bool {
+    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit() || c == '.', "");
+    let has_digits = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+    let is_changed = |old: &str| {
+        to.split(' ').filter(has_digits).any(|new| old != new && letters(old) == letters(new))
+    };
+    from.split(' ').filter(has_digits).any(is_changed)
+}
+
+/// One pattern for each sign that is swapped before several names, as in `/plan` to `$plan`.
+fn sigils(swaps: &Swaps<'_>) -> Vec<Proposal> {
+    let is_sign = |text: &str| matches!(text, "/" | "$" | "@" | "#" | "!" | "%" | ":");
+    let of_signs = swaps.iter().filter(|((from, to), _)| is_sign(from) && is_sign(to));
+    let proposals = of_signs.filter_map(|(&(from, to), sightings)| {
+        let names = sightings
+            .iter()
+            .filter_map(|it| it.next)
+            .filter(|it| it.starts_with(char::is_alphabetic));
+        let mut names = Vec::from_iter(BTreeSet::from_iter(names));
+        // The longer of two that start alike must be tried first.
+        names.reverse();
+        let names = Vec::from_iter(names.into_iter().map(|name| name.replace('.', r"\.")));
+        let pattern =
+            format!(r#"(^|[\s(\["]){}({})(?<not>[-/.]\w)?"#, regex::escape(from), names.join("|"));
+        let from = Term::Pattern(regex::Regex::new(&pattern).ok().filter(|_| names.len() > 1)?);
+        let to = format!("${{1}}{}${{2}}", to.replace('$', "$$"));
+        Some(Proposal { from, to, pairs: sightings.len(), percent: FOR_A_NAME.percent })
+    });
+    proposals.collect()
 }
 
 /// Takes out the swaps that only change how identifiers start, as `OldClient` to `NewClient` does,

@@ -16,6 +16,17 @@ pub struct Suggestion {
     pub place: (Arc<str>, usize),
     /// That one's upstream and port texts, or paths.
     pub example: [String; 2],
+    /// Where the port has kept the old term of a rename, which `fix` would replace.
+    pub kept: Vec<Kept>,
+}
+
+/// A place at which the port has upstream's term.
+#[derive(Debug)]
+pub struct Kept {
+    /// A path and a line.
+    pub place: (Arc<str>, usize),
+    pub term: String,
+    pub sentence: String,
 }
 
 /// What a [`Suggestion`] adds.
