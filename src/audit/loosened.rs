@@ -101,7 +101,10 @@ fn renames(config: &Config) -> Vec<(String, String)> {
     let words = |rule: &Rename| {
         let sites =
             String::from_iter(rule.sites.iter().map(|it| format!(" in {it:?}").to_lowercase()));
-        (format!("{rule}{}{sites}", within(&rule.files)), format!(": {}", rule.reason))
+        let forms = if rule.has_forms() { " in all forms" } else { "" };
+        let kept = String::from_iter(rule.keep.iter().map(|it| format!(" but for \"{it}\"")));
+        let files = within(&rule.files);
+        (format!("{rule}{forms}{files}{sites}{kept}"), format!(": {}", rule.reason))
     };
     config.rename.iter().map(words).collect()
 }

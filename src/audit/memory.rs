@@ -110,7 +110,8 @@ fn settings(config: &Config, renames: usize) -> serde_json::Value {
 impl Change<'_> {
     /// Whether `compared` is still what a comparison of its two files would give.
     pub fn spares(&self, compared: &Compared) -> bool {
-        !self.new_renames.iter().any(|rule| rule.from.may_be_among(&compared.inexact_text))
+        let mut new_terms = self.new_renames.iter().flat_map(Rename::terms);
+        !new_terms.any(|term| term.may_be_among(&compared.inexact_text))
             && !compared.linted.asked.iter().any(|question| self.questions.contains(question))
     }
 }

@@ -67,7 +67,7 @@ impl Preset {
         let renames: Vec<_> = rules.rename.iter().filter(is_new).collect();
         let found = snapshot.loader.pass(&snapshot.upstream, |_, file| {
             let file = snapshot.loader.load(file)?;
-            Ok(Vec::from_iter(renames.iter().map(|rule| rule.from.is_in(file.document()))))
+            Ok(Vec::from_iter(renames.iter().map(|rule| rule.is_in(file.document()))))
         })?;
         let occurring = (0..renames.len()).filter(|&rule| found.iter().any(|file| file[rule]));
         let renames = occurring.map(|rule| edit::table("rename", renames[rule]));

@@ -2,6 +2,7 @@
 
 pub mod edit;
 mod fields;
+mod forms;
 mod maps;
 mod rename;
 mod rules;

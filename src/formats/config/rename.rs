@@ -1,6 +1,7 @@
 //! `[[rename]]`: what the port calls something, and where.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fmt;
 use std::ops::Range;
 
@@ -8,10 +9,11 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{covers, one_or_many, reason};
+use super::forms::other_forms;
 use super::term::{Term, as_in_a_sentence};
 use crate::model::path::Glob;
 use crate::model::vocabulary;
-use crate::text::{Site, words};
+use crate::text::{Document, Site, words};
 
 /// `[[rename]]`: permits a difference, and does not demand it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,6 +31,8 @@ pub struct Rename {
     pub sites: Vec<Sites>,
     /// Phrases in which the term is left alone.
     pub keep: Vec<String>,
+    /// What `forms = true` adds: each other old term, with its new one.
+    forms: Vec<(Term, String)>,
 }
 
 vocabulary! {
@@ -43,6 +47,8 @@ vocabulary! {
         Blocks = "blocks",
         /// The destinations of links, and bare URLs.
         Links = "links",
+        /// The names of files and folders.
+        Paths = "paths",
     }
 }
 
@@ -54,6 +60,7 @@ impl Sites {
             Self::Spans => site == Site::CodeSpan,
             Self::Blocks => site == Site::CodeBlock,
             Self::Links => matches!(site, Site::Path | Site::Address),
+            Self::Paths => false,
         }
     }
 }
@@ -76,6 +83,8 @@ struct RenameTable {
     #[serde(skip_serializing_if = "Option::is_none")]
     pattern: Option<String>,
     to: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    forms: bool,
     #[serde(deserialize_with = "reason")]
     reason: String,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
@@ -107,14 +116,19 @@ impl TryFrom<RenameTable> for Rename {
         if keep.iter().any(String::is_empty) {
             return Err("a phrase of `keep` is empty".to_owned());
         }
-        Ok(Self { from, to, reason: table.reason, files: table.files, sites: table.sites, keep })
+        if table.forms && matches!(from, Term::Pattern(_)) {
+            return Err("`forms` goes with `from`; a pattern spells out its own".to_owned());
+        }
+        let RenameTable { reason, files, sites, .. } = table;
+        let rule = Self { from, to, reason, files, sites, keep, forms: Vec::new() };
+        Ok(if table.forms { rule.with_forms() } else { rule })
     }
 }
 
 impl From<Rename> for RenameTable {
-    fn from(Rename { from, to, reason, files, sites, keep }: Rename) -> Self {
+    fn from(Rename { from, to, reason, files, sites, keep, forms }: Rename) -> Self {
         let (from, pattern) = from.parts();
-        Self { from, pattern, to, reason, files, sites, keep }
+        Self { from, pattern, to, forms: !forms.is_empty(), reason, files, sites, keep }
     }
 }
 
@@ -134,7 +148,46 @@ impl Rename {
             files: Vec::new(),
             sites: Vec::new(),
             keep: Vec::new(),
+            forms: Vec::new(),
         }
+    }
+
+    /// The rule with `forms = true`.
+    pub(crate) fn with_forms(self) -> Self {
+        let Term::Literal(from) = &self.from else { return self };
+        let forms = other_forms(from, &self.to).into_iter();
+        Self { forms: forms.map(|(from, to)| (Term::Literal(from), to)).collect(), ..self }
+    }
+
+    /// Whether it also renames other letter cases, and the plural.
+    pub fn has_forms(&self) -> bool {
+        !self.forms.is_empty()
+    }
+
+    /// Each old term with its new one: `from` with `to`, and then the other forms.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = (&Term, &str)> {
+        let forms = self.forms.iter().map(|(from, to)| (from, to.as_str()));
+        std::iter::once((&self.from, self.to.as_str())).chain(forms)
+    }
+
+    /// Its old term, in each of its forms.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.spellings().map(|(from, _)| from)
+    }
+
+    /// Whether a sentence of `document` holds its old term.
+    pub(crate) fn is_in(&self, document: &Document) -> bool {
+        self.terms().any(|term| term.is_in(document))
+    }
+
+    /// Whether it renames files and folders.
+    pub fn is_for_paths(&self) -> bool {
+        self.sites.contains(&Sites::Paths)
+    }
+
+    /// Whether it renames anything but files and folders.
+    pub fn is_for_text(&self) -> bool {
+        self.sites != [Sites::Paths]
     }
 
     /// Whether it applies to the file at `path`.
@@ -147,21 +200,32 @@ impl Rename {
         self.sites.iter().any(|it| it.has(site))
     }
 
-    /// Each place in `text` where it applies, and what it puts there.
+    /// Each place in `text` where it applies, ascending, and what it puts there.
     pub(crate) fn replacements(&self, text: &str) -> Vec<(Range<usize>, Cow<'_, str>)> {
-        let replace = |range: Range<usize>| -> Option<(Range<usize>, Cow<'_, str>)> {
-            let Term::Pattern(pattern) = &self.from else {
-                return Some((range, (&self.to).into()));
-            };
-            let mut to = String::new();
-            pattern.captures_at(text, range.start)?.expand(&self.to, &mut to);
-            (!to.trim().is_empty()).then(|| (range, to.into()))
-        };
-        let is_kept =
-            |range: &Range<usize>| self.keep.iter().any(|phrase| touches(phrase, text, range));
-        let found = self.from.find(text).filter(|range| !is_kept(range)).filter_map(replace);
-        found.filter(|(range, to)| !is_made_already(text, range, to)).collect()
+        let mut found = Vec::new();
+        for (from, to) in self.spellings() {
+            found.extend(from.find(text).filter_map(|range| {
+                let to = expanded(from, to, text, &range)?;
+                let is_kept = self.keep.iter().any(|phrase| touches(phrase, text, &range));
+                (!is_kept && !is_made_already(text, &range, &to)).then_some((range, to))
+            }));
+        }
+        found.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        found
     }
+}
+
+/// What goes in place of `from`, which is at `range` of `text`: `to`, with a pattern's groups in it.
+fn expanded<'r>(
+    from: &Term,
+    to: &'r str,
+    text: &str,
+    range: &Range<usize>,
+) -> Option<Cow<'r, str>> {
+    let Term::Pattern(pattern) = from else { return Some(to.into()) };
+    let mut expanded = String::new();
+    pattern.captures_at(text, range.start)?.expand(to, &mut expanded);
+    (!expanded.trim().is_empty()).then(|| expanded.into())
 }
 
 /// Whether `text` has `phrase`, in whole words, over some of `range`.

@@ -100,3 +100,22 @@ fn a_second_fix_changes_nothing() {
     }
     assert!(changed > 30, "{changed}");
 }
+
+#[test]
+fn forms_follow_letter_case_number_and_article() {
+    let text = "A helper calls a helper. Helpers obey the HELPER, and two helpers a HELPER.\n\n\
+                The helpership stays. So does `ASK HELPER`. Sell the entry, an entry, or Entries.\n";
+    let sandbox = renaming(text, text, ["helper", "agent"]);
+    sandbox.append(CONFIG, "forms = true\nkeep = ['ASK HELPER']\n");
+    sandbox
+        .append(CONFIG, "[[rename]]\nfrom = 'entry'\nto = 'box'\nforms = true\nreason = 'Ours.'\n");
+    sandbox.run("fix").passes();
+    assert_eq!(
+        sandbox.read("port/a.md"),
+        "An agent calls an agent. Agents obey the AGENT, and two agents an AGENT.\n\n\
+         The helpership stays. So does `ASK HELPER`. Sell the box, a box, or Boxes.\n"
+    );
+    sandbox.run("score").passes();
+    sandbox.replace(CONFIG, "from = 'entry'", "pattern = 'entry'");
+    sandbox.run("score").refuses(&["config.toml:", "`forms` goes with `from`"]);
+}

@@ -1,0 +1,67 @@
+//! `forms = true`: a rename in other letter cases, in the plural, and with its article.
+
+/// The forms of the rename from `from` to `to`, besides that one. No two have the same old term.
+pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
+    let cases: [fn(&str) -> String; 5] =
+        [str::to_owned, capitalised, title_case, str::to_lowercase, str::to_uppercase];
+    let mut forms = Vec::<(String, String)>::new();
+    let mut add = |from: String, to: String| {
+        if forms.iter().all(|known| known.0 != from) {
+            forms.push((from, to));
+        }
+    };
+    for case in cases {
+        let (one, new_one) = (case(from), case(to));
+        let (old_article, new_article) = (article(&one), article(&new_one));
+        add(one.clone(), new_one.clone());
+        add(case(&plural(from)), case(&plural(to)));
+        if old_article != new_article {
+            for case in [str::to_owned, capitalised] {
+                add(
+                    format!("{} {one}", case(old_article)),
+                    format!("{} {new_one}", case(new_article)),
+                );
+            }
+        }
+    }
+    forms.split_off(1)
+}
+
+fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+fn title_case(text: &str) -> String {
+    Vec::from_iter(text.split(' ').map(capitalised)).join(" ")
+}
+
+/// The regular English plural. What does not end in a letter has none.
+fn plural(text: &str) -> String {
+    let is_after_consonant = |stem: &&str| !stem.ends_with(['a', 'e', 'o', 'u']);
+    if let Some(stem) = text.strip_suffix('y').filter(is_after_consonant) {
+        format!("{stem}ies")
+    } else if ["s", "x", "z", "ch", "sh"].iter().any(|end| text.ends_with(end)) {
+        format!("{text}es")
+    } else if text.ends_with(|c: char| c.is_ascii_alphabetic()) {
+        format!("{text}s")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// "a" or "an", by how `text` is most likely spoken.
+fn article(text: &str) -> &'static str {
+    /// A word in capitals that is longer than this is read as a word, and not spelled out.
+    const LONGEST_ACRONYM: usize = 4;
+    let word = text.split([' ', '-', '_']).next().unwrap_or_default();
+    let lower = word.to_lowercase();
+    let starts_with_any = |all: &[&str]| all.iter().any(|start| lower.starts_with(start));
+    let has_vowel_sound = if word.len() <= LONGEST_ACRONYM && word == word.to_uppercase() {
+        word.starts_with(|c| "AEFHILMNORSX8".contains(c))
+    } else {
+        starts_with_any(&["a", "e", "i", "o", "u", "hour", "honest"])
+            && !starts_with_any(&["eu", "one", "uni", "us", "ut"])
+    };
+    if has_vowel_sound { "an" } else { "a" }
+}
