@@ -1,9 +1,13 @@
 //! The sentences of one pair of files, paired.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::across::{self, Leftovers};
 use super::files::FilePair;
+use super::links::ChangedAnchors;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::rename::Renames;
@@ -55,7 +59,8 @@ impl<'a> Alignment<'a> {
         exact::pair(&mut matching);
         let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
-            matching.tokenise(renames);
+            // Addresses are not among the words that are compared.
+            matching.tokenise(&renames.clone().with_links(None));
             rows::pair(&mut matching);
             fuzzy::pair_close(&mut matching);
         }
@@ -98,6 +103,23 @@ impl<'a> Alignment<'a> {
         all.into_iter()
             .flat_map(|index| [self.documents().0.sentence(index).text(), "\n"])
             .collect()
+    }
+
+    /// The paired headings that have another anchor in the port.
+    pub fn changed_anchors(&self) -> ChangedAnchors {
+        let (upstream, port) = self.documents();
+        if std::ptr::eq(upstream, port) {
+            return Vec::new();
+        }
+        let theirs = HashMap::from_iter(upstream.heading_anchors());
+        let own = HashMap::from_iter(port.heading_anchors());
+        let pairs = self.pairs_here().filter_map(|pair| {
+            Some((theirs.get(&pair.upstream.start())?, own.get(&pair.port.start())?))
+        });
+        let changed = pairs.filter(|(old, new)| old != new);
+        let real = LazyCell::new(|| port.anchors());
+        let changed = changed.filter(|(_, new)| real.contains(*new));
+        changed.map(|(old, new)| (old.clone(), new.clone())).collect()
     }
 
     /// The port's sentences that came from other files.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::bag::{Bags, id};
 use super::index::Index;
+use super::links::{FileLinks, Links};
 use super::pair::{Pair, Run};
 use super::rename::Renames;
 use super::similarity::{Pattern, Similarity};
@@ -90,16 +91,32 @@ impl FilePair {
     pub fn renames<'r>(&self, all: &'r [Rename]) -> Renames<'r> {
         Renames::for_paths(all, &[self.path(), self.upstream_path().unwrap_or(self.path())])
     }
+
+    /// The links of upstream's file, as they stand in the port's.
+    pub fn links<'l>(&self, links: &'l Links) -> Option<FileLinks<'l>> {
+        let (upstream, port) = self.upstream.as_ref().zip(self.port.as_ref())?;
+        Some(FileLinks { links, upstream: upstream.path.clone(), port: port.path.clone() })
+    }
 }
 
 /// The pairs that the maps make, and the files that those leave alone.
-pub fn by_path([upstream, port]: [&Tree; 2], maps: &Maps) -> (Vec<FilePair>, Alone) {
+pub fn by_path(
+    [upstream, port]: [&Tree; 2],
+    maps: &Maps,
+    renames: &[Rename],
+) -> (Vec<FilePair>, Alone) {
     let mut free: HashMap<&str, &File> = port.iter().map(|file| (&*file.path, file)).collect();
     let mut upstream: Vec<_> = upstream.iter().collect();
     // Where two maps lead to one port file, the more particular map has it.
     upstream.sort_by_cached_key(|file| maps.precedence(&file.path));
     let by_path = |file: &File| {
-        let destination = maps.destination(&file.path);
+        let renamed = maps.renamed_destination(&file.path, renames);
+        // A rename is permitted and not demanded, so a file may still have upstream's name.
+        let has_port = |path: &String| free.contains_key(path.as_str());
+        let destination = match renamed {
+            Some(path) if has_port(&path) => Some(path),
+            _ => maps.destination(&file.path).filter(has_port).or(renamed),
+        };
         let port = destination.as_deref().and_then(|path| free.remove(path)).cloned();
         FilePair { upstream: Some(file.clone()), port, destination, ..FilePair::default() }
     };

@@ -1,9 +1,11 @@
 //! Instances of the declared renames in a text.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::links::FileLinks;
 use crate::formats::config::{BytePairs, Rename};
 use crate::model::spliced;
 use crate::text::Document;
@@ -12,66 +14,94 @@ use crate::text::operative::Operative;
 /// At most this many ways of reading a sentence as renamed are followed at once.
 const MAX_READINGS: usize = 64;
 
-/// The `[[rename]]` rules that apply to one file, each with its index among all.
+/// What the port may spell in its own way in one file: the terms of the rules, and links.
 #[derive(Debug, Clone, Default)]
-pub struct Renames<'a>(Vec<(usize, &'a Rename)>);
+pub struct Renames<'a> {
+    /// The `[[rename]]` rules that apply, each with its index among all.
+    rules: Vec<(usize, &'a Rename)>,
+    links: Option<FileLinks<'a>>,
+}
 
 /// A place in a text where a rule applies, and what it puts there.
 pub struct Instance<'a> {
     pub range: Range<usize>,
     pub to: Cow<'a, str>,
-    pub rule: usize,
+    /// The index of the rule. A link that follows its target needs none.
+    pub rule: Option<usize>,
+}
+
+impl Instance<'_> {
+    fn of_link((range, to): (Range<usize>, String)) -> Self {
+        Self { range, to: to.into(), rule: None }
+    }
+
+    /// Leftmost first, then longest, then a link before a rule.
+    fn order(&self) -> impl Ord + use<> {
+        (self.range.start, Reverse(self.range.end), self.rule)
+    }
 }
 
 impl<'a> Renames<'a> {
     pub(crate) fn for_paths(all: &'a [Rename], paths: &[&str]) -> Self {
-        let applies = |(_, rule): &(usize, &Rename)| paths.iter().any(|path| rule.applies_to(path));
-        Self(all.iter().enumerate().filter(applies).collect())
+        let applies = |(_, rule): &(usize, &Rename)| {
+            rule.is_for_text() && paths.iter().any(|path| rule.applies_to(path))
+        };
+        Self { rules: all.iter().enumerate().filter(applies).collect(), links: None }
     }
 
-    /// Those whose term is in `document`, if any is.
+    pub fn with_links(self, links: Option<FileLinks<'a>>) -> Self {
+        Self { links, ..self }
+    }
+
+    /// Those rules whose term is in `document`. `None` if nothing in it would change.
     pub fn found_in(mut self, document: &Document) -> Option<Self> {
-        self.0.retain(|(_, rule)| rule.from.is_in(document));
-        (!self.is_empty()).then_some(self)
+        self.rules.retain(|(_, rule)| rule.is_in(document));
+        let respells = |it: &FileLinks<'_>| it.changes_any(document.all_text());
+        (!self.is_empty() || self.links.as_ref().is_some_and(respells)).then_some(self)
     }
 
     /// Each rule, with its index among all.
     pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rename)> {
-        self.0.iter().copied()
+        self.rules.iter().copied()
     }
 
     /// The rule with this index among all, which must be one of these.
     pub fn rule(&self, index: usize) -> &'a Rename {
-        self.0[self.0.partition_point(|rule| rule.0 < index)].1
+        self.rules[self.rules.partition_point(|rule| rule.0 < index)].1
     }
 
-    /// Leftmost first, then longest. No rename may add, drop or swap a negation or an obligation.
+    /// Those of the rules. No rename may add, drop or swap a negation or an obligation.
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {
         /// So many rules are searched for sooner than the pairs of a text are noted.
         const FEW: usize = 6;
-        let pairs = (self.0.len() > FEW).then(|| BytePairs::of(text));
-        let may_apply =
-            |it: &&(_, &Rename)| pairs.as_ref().is_none_or(|pairs| pairs.may_hold(&it.1.from));
+        let is_many = self.rules.len() > FEW || self.rules.iter().any(|it| it.1.has_forms());
+        let pairs = is_many.then(|| BytePairs::of(text));
+        let may_apply = |(_, rule): &&(_, &Rename)| {
+            pairs.as_ref().is_none_or(|pairs| rule.terms().any(|term| pairs.may_hold(term)))
+        };
         let mut instances = Vec::new();
-        for &(rule, rename) in self.0.iter().filter(may_apply) {
+        for &(rule, rename) in self.rules.iter().filter(may_apply) {
             for (range, to) in rename.replacements(text) {
                 if Operative::of(&text[range.clone()]).binds_like(&Operative::of(&to)) {
-                    instances.push(Instance { range, to, rule });
+                    instances.push(Instance { range, to, rule: Some(rule) });
                 }
             }
         }
-        instances.sort_by_key(|instance| (instance.range.start, usize::MAX - instance.range.end));
         instances
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.rules.is_empty()
     }
 
     /// Each place where a rename is made, ascending, and what it puts there.
     pub(crate) fn edits(&self, text: &str) -> Vec<Instance<'a>> {
         let mut instances = self.instances(text);
+        let links = self.links.iter().flat_map(|links| links.respelled(text));
+        instances.extend(links.map(Instance::of_link));
+        instances.sort_by_key(Instance::order);
         instances.dedup_by(|next, taken| next.range.start < taken.range.end);
+        instances.retain(|instance| instance.to != text[instance.range.clone()]);
         instances
     }
 
@@ -88,15 +118,19 @@ impl<'a> Renames<'a> {
         self.explain_where(upstream, port, |_, _| true)
     }
 
-    /// The same, making each rename only in the ranges of `upstream` that `allows` it.
+    /// Like [`explain`](Self::explain), but `allows` says in which ranges of `upstream` each rule may
+    /// be made, and where a link may be followed.
     pub fn explain_where(
         &self,
         upstream: &str,
         port: &str,
-        allows: impl Fn(&Rename, &Range<usize>) -> bool,
+        allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
     ) -> Option<Vec<usize>> {
         let mut instances = self.instances(upstream);
-        instances.retain(|instance| allows(self.rule(instance.rule), &instance.range));
+        let links = self.links.iter().flat_map(|links| links.followed(upstream, port));
+        instances.extend(links.map(Instance::of_link));
+        instances.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));
+        instances.sort_by_key(Instance::order);
         instances.first()?;
         let binds_alike = || Operative::of(upstream).binds_like(&Operative::of(port));
         let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
@@ -115,8 +149,10 @@ impl<'a> Renames<'a> {
             for instance in next.iter().take_while(|instance| instance.range.start == start) {
                 if rest.starts_with(instance.to.as_bytes()) && readings.len() < MAX_READINGS {
                     let mut rules = rules.clone();
-                    if let Err(at) = rules.binary_search(&instance.rule) {
-                        rules.insert(at, instance.rule);
+                    if let Some(rule) = instance.rule
+                        && let Err(at) = rules.binary_search(&rule)
+                    {
+                        rules.insert(at, rule);
                     }
                     readings.entry((instance.range.end, j + instance.to.len())).or_insert(rules);
                 }

@@ -1,8 +1,11 @@
 //! Aligns two trees a pair of files at a time, so that neither is ever held whole.
 
+use std::sync::Arc;
+
 use super::across::{self, Leftovers};
 use super::alignment::Alignment;
 use super::files::{self, FilePair};
+use super::links::{Links, Page};
 use super::pair::Placement;
 use crate::formats::config::{Maps, Rename};
 use crate::model::{Error, File, Result, Tree};
@@ -15,7 +18,7 @@ pub struct Aligner<'a> {
     pub trees: [&'a Tree; 2],
     pub maps: &'a Maps,
     pub renames: &'a [Rename],
-    pub loader: &'a Loader,
+    pub loader: &'a Arc<Loader>,
 }
 
 /// What a run over two trees gives. The lists go together, and are sorted by [`FilePair::path`].
@@ -54,16 +57,31 @@ impl<T> Earlier<'_, T> {
 impl Aligner<'_> {
     /// Pairs the files, and none of their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
-        let (mut pairs, alone) = files::by_path(self.trees, self.maps);
+        let (mut pairs, alone) = files::by_path(self.trees, self.maps, self.renames);
         pairs.extend(alone.by_content(self.maps));
         pairs.sort_by(|a, b| a.path().cmp(b.path()));
         pairs
     }
 
-    /// Aligns each pair of files, and keeps only what `visit` makes of it. The result is the same on
-    /// any number of threads. A pair that an `earlier` run had too is not aligned again.
+    /// The targets of links among `pairs`.
+    pub fn links(&self, pairs: &[FilePair]) -> Links {
+        let (loader, renames) = (self.loader.clone(), self.renames.to_vec());
+        // A file that cannot be read has no anchors. Aligning it in its turn reports why.
+        let anchors = move |upstream: &File, port: &File| {
+            let Ok(upstream) = loader.load(upstream) else { return Vec::new() };
+            let Ok(port) = loader.load_like(port, Some(&upstream)) else { return Vec::new() };
+            let pair = FilePair::of(&upstream, &port);
+            Alignment::of(&pair, [&upstream, &port], &renames).changed_anchors()
+        };
+        let page = |it: &FilePair| Page { upstream: it.upstream.clone(), port: it.port.clone() };
+        Links::new(pairs.iter().map(page).collect(), self.maps, self.renames, Arc::new(anchors))
+    }
+
+    /// Aligns each of the `pairs` of files, and keeps only what `visit` makes of it. The result is the
+    /// same on any number of threads. A pair that an `earlier` run had too is not aligned again.
     pub fn stream<T: Send>(
         &self,
+        pairs: Vec<FilePair>,
         earlier: Option<Earlier<'_, T>>,
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
     ) -> Result<Streamed<T>> {
@@ -74,7 +92,6 @@ impl Aligner<'_> {
             let (alignment, leftovers) = self.align_with_leftovers(pair, &[], &[])?;
             Ok(Visit { result: visit(&alignment)?, leftovers, earlier: None })
         };
-        let pairs = self.pair_files();
         let visits = self.loader.each(&pairs, |_, pair| first_visit(pair));
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }

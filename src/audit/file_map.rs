@@ -89,7 +89,7 @@ impl FileEntry {
         Self {
             upstream: Some(file.path.clone()),
             port: None,
-            destination: config.map.destination(&file.path),
+            destination: config.destination(&file.path),
             disposition: Disposition::Omitted,
             reason: config.exclusion(&file.path).map(|rule| rule.reason.clone()),
             excluded: true,

@@ -1,5 +1,7 @@
 //! The result of a run.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::spot::Section;
@@ -11,7 +13,7 @@ use super::finding::Finding;
 use super::memory::Memory;
 use super::rules::{ExcludeUse, RenameUse, WaiverUse};
 use super::snapshot::Ignored;
-use crate::align::FilePair;
+use crate::align::{FilePair, Links};
 use crate::formats::config::Gate;
 use crate::model::{File, Percent};
 
@@ -50,6 +52,8 @@ pub struct Audit {
     pub(crate) unpinned: Vec<String>,
     /// Which file goes with which, from which any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
+    /// What the port has for each target of upstream's links.
+    pub(crate) links: Arc<Links>,
     /// What the next audit can take over, if one is to follow.
     pub(super) memory: Option<Memory>,
 }

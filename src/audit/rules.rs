@@ -11,7 +11,7 @@ use super::compare::Renamed;
 use super::finding::{Finding, Location};
 use super::snapshot::Snapshot;
 use crate::align::FilePair;
-use crate::formats::config::{Config, Exclude, Rename, Sieve};
+use crate::formats::config::{Config, Exclude, Maps, Rename, Sieve};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
 use crate::model::path::Glob;
@@ -77,29 +77,43 @@ pub struct WaiverUse {
 /// Which renames have their `from` somewhere upstream. All threads note that as they go.
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
+    maps: &'a Maps,
     sieve: Sieve,
     is_live: Vec<AtomicBool>,
 }
 
 impl<'a> LiveRenames<'a> {
-    pub fn new(rules: &'a [Rename]) -> Self {
+    pub fn new(Config { rename: rules, map: maps, .. }: &'a Config) -> Self {
         Self {
             rules,
-            sieve: Sieve::new(rules.iter().map(|rule| &rule.from)),
+            maps,
+            sieve: Sieve::new(rules.iter().flat_map(Rename::terms)),
             is_live: rules.iter().map(|_| AtomicBool::new(false)).collect(),
         }
     }
 
     /// Notes the renames whose `from` is in `upstream`, the document of `pair`.
     pub fn note(&self, pair: &FilePair, upstream: &Document) {
+        for (index, rule) in self.rules.iter().enumerate().filter(|it| it.1.is_for_paths()) {
+            if !self.is_noted(index) && self.renames_path(rule, pair) {
+                self.is_live[index].store(true, Ordering::Relaxed);
+            }
+        }
         if self.rules.is_empty() || !self.sieve.may_hold_any(upstream) {
             return;
         }
         for (index, rule) in pair.renames(self.rules).rules() {
-            if !self.is_noted(index) && rule.from.is_in(upstream) {
+            if !self.is_noted(index) && rule.is_in(upstream) {
                 self.is_live[index].store(true, Ordering::Relaxed);
             }
         }
+    }
+
+    fn renames_path(&self, rule: &Rename, pair: &FilePair) -> bool {
+        pair.upstream_path().is_some_and(|path| {
+            self.maps.renamed_destination(path, std::slice::from_ref(rule))
+                != self.maps.destination(path)
+        })
     }
 
     fn is_noted(&self, index: usize) -> bool {

@@ -16,7 +16,7 @@ use super::pinned;
 use super::result::Audit;
 use super::rules::{self, Excluded, LiveRenames};
 use super::snapshot::Snapshot;
-use crate::align::{Alignment, Earlier, Streamed};
+use crate::align::{Alignment, Earlier, FilePair, Links, Streamed};
 use crate::model::{Error, Ids, Kind, Result};
 use crate::text::LoadedFile;
 
@@ -32,8 +32,9 @@ impl Audit {
 
     /// Audits `snapshot`, sooner the less `detail` is wanted.
     pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
-        let run = Auditor::new(snapshot, detail, false)?;
-        let streamed = snapshot.aligner().stream(None, |it| run.compare(it))?;
+        let pairs = snapshot.aligner().pair_files();
+        let run = Auditor::new(snapshot, &pairs, detail, false)?;
+        let streamed = snapshot.aligner().stream(pairs, None, |it| run.compare(it))?;
         run.finish(streamed)
     }
 
@@ -44,9 +45,10 @@ impl Audit {
         detail: Detail,
         observe: impl Fn(&Alignment<'_>) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
-        let run = Auditor::new(snapshot, detail, true)?;
+        let pairs = snapshot.aligner().pair_files();
+        let run = Auditor::new(snapshot, &pairs, detail, true)?;
         let Streamed { pairs, results, leftovers } =
-            snapshot.aligner().stream(None, |it| Ok((run.compare(it)?, observe(it))))?;
+            snapshot.aligner().stream(pairs, None, |it| Ok((run.compare(it)?, observe(it))))?;
         let (results, observed) = results.into_iter().unzip();
         Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
     }
@@ -55,16 +57,20 @@ impl Audit {
     /// pairs that the change touches are compared again.
     pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
         let Some(memory) = &self.memory else { return Self::new(next) };
-        let mut run = Auditor::new(next, memory.detail, true)?;
+        let pairs = next.aligner().pair_files();
+        let mut run = Auditor::new(next, &pairs, memory.detail, true)?;
         // More detail than is needed does no harm, and lets each comparison be taken over.
         run.wanted = run.wanted.or(memory.wanted);
         let change = memory.change_to(next, run.wanted, &run.lints)?;
         let result = |index: usize| {
             let compared = &memory.compared[index];
-            change.as_ref()?.spares(compared).then(|| compared.clone())
+            let followed = |links: &Links| compared.differences.followed_links(links);
+            let holds =
+                change.as_ref()?.spares(compared) && followed(&self.links) == followed(&run.links);
+            holds.then(|| compared.clone())
         };
         let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };
-        let streamed = next.aligner().stream(Some(earlier), |it| run.compare(it))?;
+        let streamed = next.aligner().stream(pairs, Some(earlier), |it| run.compare(it))?;
         let renamed = streamed.results.iter().flat_map(|it| &it.differences.renamed);
         let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
         run.live_renames.search(next, &streamed.pairs, renamed, known_dead)?;
@@ -80,11 +86,17 @@ struct Auditor<'a> {
     remembers: bool,
     excluded: Vec<Excluded<'a>>,
     lints: Lints<'a>,
+    links: Links,
     live_renames: LiveRenames<'a>,
 }
 
 impl<'a> Auditor<'a> {
-    fn new(snapshot: &'a Snapshot, detail: Detail, remembers: bool) -> Result<Self> {
+    fn new(
+        snapshot: &'a Snapshot,
+        pairs: &[FilePair],
+        detail: Detail,
+        remembers: bool,
+    ) -> Result<Self> {
         Ok(Self {
             snapshot,
             detail,
@@ -94,13 +106,15 @@ impl<'a> Auditor<'a> {
                 .loader
                 .pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?,
             lints: Lints::new(snapshot)?,
-            live_renames: LiveRenames::new(&snapshot.config.rename),
+            links: snapshot.aligner().links(pairs),
+            live_renames: LiveRenames::new(&snapshot.config),
         })
     }
 
     fn compare(&self, alignment: &Alignment<'_>) -> Result<Arc<Compared>> {
         let config = &self.snapshot.config;
-        let differences = Differences::of(alignment, &config.rename, self.wanted.places);
+        let differences =
+            Differences::of(alignment, &config.rename, &self.links, self.wanted.places);
         let mut entry = FileEntry::compared(alignment, &differences, config);
         let digest = |file: &Option<LoadedFile>, is_wanted: bool| {
             file.as_ref().filter(|_| is_wanted).map(|it| it.fingerprint().content())
@@ -125,19 +139,19 @@ impl<'a> Auditor<'a> {
             compared: results.clone(),
             leftovers,
         });
-        let Self { snapshot, excluded, lints, live_renames, .. } = self;
+        let Self { snapshot, excluded, lints, links, live_renames, .. } = self;
         let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
         let anchors = Vec::from_iter(results.iter().map(|it| &it.linted.anchors));
         let checked_links = lints.check_anchors(&pairs, &anchors)?;
         let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(results.len()));
         let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
         let mut groups = Vec::new();
-        for ((pair, compared), links) in pairs.iter().zip(results).zip(checked_links) {
+        for ((pair, compared), checked) in pairs.iter().zip(results).zip(checked_links) {
             let Compared { entry, differences, linted, .. } = Arc::unwrap_or_clone(compared);
             sentences += entry.sentences;
             entries.push(entry);
             groups.extend(
-                [differences.findings, links.unwrap_or(linted.links), linted.findings]
+                [differences.findings, checked.unwrap_or(linted.links), linted.findings]
                     .into_iter()
                     .filter(|it| !it.is_empty()),
             );
@@ -187,6 +201,7 @@ impl<'a> Auditor<'a> {
             unpinned: snapshot.unpinned.clone(),
             findings,
             pairs,
+            links: links.into(),
             memory,
         })
     }
@@ -252,7 +267,8 @@ mod tests {
         "# Soup", "# Stew", "Stir the pot.", "Stir the pan.", "Hang up the ladle.",
         "Peel all of the roots before they go in the pot.", "Peel all of the roots before they go in the pan.",
         "Leave the stock to cool for an hour or two.", "See [it](a.md#soup).", "See [it](b.md).",
-        "See [it](sub/c.md#stew).", "See [it](pan.md#stew).", "Read `sub/c.md` or [all](sub).",
+        "See [it](sub/c.md#stew).", "See [it](pan.md#stew).", "See [it](d.md).", "See [it](a.md#stew).",
+        "Read `sub/c.md` or [all](sub).",
     ];
 
     type Edit = (&'static str, Option<Vec<&'static str>>);

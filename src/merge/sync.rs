@@ -12,12 +12,12 @@ use super::files::context::Context;
 use super::files::history::Skip;
 use super::renames::renamer::Habits;
 use super::writes::{Write, write_into};
-use crate::align::{Aligner, FilePair};
+use crate::align::{Aligner, FilePair, Page};
 use crate::audit::{Audit, EditedRows, Snapshot};
 use crate::formats::config::Maps;
 use crate::formats::conflicts::{Base, Conflict, reverted};
 use crate::formats::decisions::Row;
-use crate::model::{Commit, Plan, Result, Tree, path};
+use crate::model::{Commit, File, Plan, Result, Tree, path};
 
 /// Holding a change back can break a link in turn. After so many rounds, the gate shows the rest.
 const MOST_ROUNDS: usize = 6;
@@ -78,7 +78,10 @@ impl Sync<'_> {
                 .filter_map(|pair| Some((pair.upstream_path()?, pair)))
                 .collect(),
         };
-        let mut context = Context::new(snapshot, audit, self.habits).with_history(
+        let new_pages = destined.iter().filter_map(|pair| self.new_page(pair));
+        let links = self.audit.links.with_pages(new_pages, &self.next.config.map);
+        let habits = &self.habits.with_links(links);
+        let mut context = Context::new(snapshot, audit, habits).with_history(
             self.commits,
             self.folder,
             self.skip.as_ref(),
@@ -111,7 +114,7 @@ impl Sync<'_> {
                 continue;
             }
             let rows = edits.finish()?;
-            let new = self.new_conflicts(&changes, &snapshot)?;
+            let new = new_conflicts(&changes, &snapshot, habits)?;
             let conflicts = rows.still_naming(with_earlier(new, earlier, &writes).into_iter());
             return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
         }
@@ -162,7 +165,6 @@ impl Sync<'_> {
         let is_taken = |file: &str| {
             self.snapshot
                 .config
-                .map
                 .destination(file)
                 .is_some_and(|it| self.snapshot.port.get(&it).is_some())
         };
@@ -176,26 +178,41 @@ impl Sync<'_> {
         Ok(Some((snapshot, audit)))
     }
 
-    /// What is stored of the conflicts among `changes`, once the port is as in `merged`.
-    fn new_conflicts(&self, changes: &[Change], merged: &Snapshot) -> Result<Vec<Conflict>> {
-        let stored = changes.iter().filter(|it| it.state == State::Conflict).filter_map(|change| {
-            Some(Conflict {
-                id: change.id,
-                file: change.left_in.to_string(),
-                upstream: change.upstream.to_string(),
-                note: change.note.clone(),
-                audit: None,
-                port: String::new(),
-                base: change.base.clone()?,
-            })
-        });
-        let mut stored = Vec::from_iter(stored);
-        let open =
-            Resolver { snapshot: merged, habits: self.habits }.open(stored.iter().collect())?;
-        let mut ports: HashMap<_, _> = open.into_iter().map(|it| (it.id, it.port)).collect();
-        stored.iter_mut().for_each(|it| it.port = ports.remove(&it.id).unwrap_or_default());
-        Ok(stored)
+    /// If upstream's file of `pair` is at a new path: that file, with the port's as it will be.
+    fn new_page(&self, pair: &FilePair) -> Option<Page> {
+        let is_new = |file: &&File| self.snapshot.upstream.get(&file.path).is_none();
+        let upstream = pair.upstream.as_ref().filter(is_new)?;
+        // A file that lies where the maps had it moves along with upstream's.
+        let stays = |port: &&File| {
+            let before = self.audit.pairs.binary_search_by(|it| it.path().cmp(&port.path));
+            before.is_ok_and(|nth| self.audit.pairs[nth].is_moved())
+        };
+        let port = match pair.port.as_ref().filter(stays) {
+            Some(port) => port.clone(),
+            None => upstream.at(pair.destination.clone()?),
+        };
+        Some(Page { upstream: Some(upstream.clone()), port: Some(port) })
     }
+}
+
+/// What is stored of the conflicts among `changes`, once the port is as in `merged`.
+fn new_conflicts(changes: &[Change], merged: &Snapshot, habits: &Habits) -> Result<Vec<Conflict>> {
+    let stored = changes.iter().filter(|it| it.state == State::Conflict).filter_map(|change| {
+        Some(Conflict {
+            id: change.id,
+            file: change.left_in.to_string(),
+            upstream: change.upstream.to_string(),
+            note: change.note.clone(),
+            audit: None,
+            port: String::new(),
+            base: change.base.clone()?,
+        })
+    });
+    let mut stored = Vec::from_iter(stored);
+    let open = Resolver { snapshot: merged, habits }.open(stored.iter().collect())?;
+    let mut ports: HashMap<_, _> = open.into_iter().map(|it| (it.id, it.port)).collect();
+    stored.iter_mut().for_each(|it| it.port = ports.remove(&it.id).unwrap_or_default());
+    Ok(stored)
 }
 
 /// The `earlier` conflicts in the files that hold them now, unless a `new` one is about the same

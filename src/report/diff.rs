@@ -102,6 +102,7 @@ fn renamed_entry(pair: &Renamed, audit: &Audit) -> String {
     let mut reasons: Vec<_> =
         pair.rules.iter().map(|&rule| show(&audit.renames[rule].rule.reason)).collect();
     reasons.dedup();
+    reasons.extend(pair.rules.is_empty().then(|| show(Renamed::LINK_REASON)));
     let (kind, label) = (painted(FAINT, "renamed"), painted(FAINT, "rule:"));
     format!(
         "{kind} {place}\n  ~ {}\n  {label} {}\n",

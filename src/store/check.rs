@@ -38,7 +38,7 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
 /// `mistake` makes the error for a path, from a message.
 pub fn check_map(
     workspace: &Workspace,
-    Map { upstream, port }: &Map,
+    Map { upstream, port, .. }: &Map,
     mistake: impl Fn(&str, String) -> Error,
 ) -> Result<()> {
     if is_folder(workspace, upstream, &mistake)? == is_folder(workspace, port, &mistake)? {

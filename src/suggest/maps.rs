@@ -41,7 +41,7 @@ pub fn maps(snapshot: &Snapshot, files: &[FilePair]) -> Vec<(Map, usize)> {
         if maps.0.iter().any(|map| map.upstream == from) {
             continue;
         }
-        let map = Map { upstream: from.to_owned(), port: to.to_owned() };
+        let map = Map::new(from, to);
         let with = Maps([&maps.0[..], std::slice::from_ref(&map)].concat());
         let inside = pairs[pairs.partition_point(|pair| pair.0 < from)..].iter();
         let mut inside = inside

@@ -1,6 +1,7 @@
 //! One spelling for where a link points.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
@@ -34,5 +35,28 @@ fn encoded(text: &str) -> Option<(char, usize)> {
         let decoded = percent_decode_str(typed).decode_utf8().ok()?;
         Some((decoded.chars().next()?, typed.len()))
             .filter(|(c, _)| (c.len_utf8(), decoded.len()) == (bytes, bytes))
+    })
+}
+
+/// Where the text of a sentence, or of a link's definition, seems to have the destination of a link.
+/// Code can look the same, and only the sentence's marks tell the two apart.
+pub fn destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let starts = memchr::memchr3_iter(b'(', b':', b'"', text.as_bytes()).filter_map(|at| {
+        let (before, rest) = text.split_at(at + 1);
+        if before.ends_with("]:") && text.starts_with('[') && rest.starts_with(' ') {
+            return Some(at + 2);
+        }
+        ["](", " href=\"", " src=\""].iter().any(|it| before.ends_with(it)).then_some(at + 1)
+    });
+    let mut done = 0;
+    starts.filter_map(move |start| {
+        let mut depth = 0;
+        let is_end = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth < 0 || matches!(c, ' ' | '"' | '\n')
+        };
+        let rest = text.get(start..).filter(|_| start >= done)?;
+        done = start + rest.find(is_end).unwrap_or(rest.len());
+        (done > start).then_some(start..done)
     })
 }

@@ -46,7 +46,7 @@ mod yaml;
 pub(crate) mod yaml_values;
 
 pub use block::Block;
-pub(crate) use destination::canonical_destination;
+pub(crate) use destination::{canonical_destination, destinations};
 pub use document::Document;
 pub(crate) use document::Field;
 pub(crate) use enclosures::Enclosures;

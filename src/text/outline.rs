@@ -16,7 +16,7 @@ use super::sentence::Sentence;
 use super::syntax::{self, Dialect};
 use super::tree::BlockKind;
 use super::words::joins;
-use crate::model::{composed, whole_lines};
+use crate::model::{composed, spliced, whole_lines};
 
 /// An item of a numbered list, or a heading that starts with a number.
 #[derive(Debug, Clone)]
@@ -60,16 +60,7 @@ impl Document {
     /// The names that a `#fragment` can take: headings as GitHub spells them, the ids that
     /// blocks give themselves, and the `id` or `name` of tags.
     pub(crate) fn anchors(&self) -> HashSet<String> {
-        let mut anchors = HashSet::default();
-        let mut repeats = HashMap::<_, usize>::default();
-        for heading in self.headings() {
-            let slug = slug(&composed(&heading), &mut String::new()).to_owned();
-            let (mut anchor, repeats) = (slug.clone(), repeats.entry(slug.clone()).or_default());
-            while !anchors.insert(anchor) {
-                *repeats += 1;
-                anchor = format!("{slug}-{repeats}");
-            }
-        }
+        let mut anchors = HashSet::from_iter(numbered_slugs(self.headings()));
         let tags = self.marked().filter(|(kind, ..)| *kind == MarkKind::Tag);
         let of_tags = tags.flat_map(|(_, tag, _)| attributes(tag, &["id", "name"]));
         let headings = self.blocks().filter(|block| block.kind() == BlockKind::Heading);
@@ -79,6 +70,24 @@ impl Document {
         let of_lists = lists.filter_map(|it| syntax::heading_id(it.text()));
         anchors.extend(of_tags.chain(of_headings).chain(of_lists).map(str::to_owned));
         anchors
+    }
+
+    /// The first sentence of each heading, and the anchor that its sentences give it. That is one of
+    /// its [anchors](Self::anchors), unless the heading has unusual markup.
+    pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
+        let headings = Vec::from_iter(self.blocks().filter(|it| it.kind() == BlockKind::Heading));
+        let visible = |sentence: Sentence<'_>| {
+            let marks = sentence.marks();
+            let hidden = marks.filter(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag));
+            spliced(sentence.text(), hidden.map(|(_, range)| (range, "")))
+        };
+        let text = |it: &Block<'_>| Vec::from_iter(self.run(it.sentences()).map(visible)).join(" ");
+        let slugs = numbered_slugs(headings.iter().map(text));
+        let anchor = |(heading, slug): (&Block<'_>, String)| {
+            let own_id = syntax::heading_id(&self.source()[heading.span()]);
+            (heading.sentences().start, own_id.map_or(slug, str::to_owned))
+        };
+        headings.iter().zip(slugs).map(anchor).collect()
     }
 
     /// Gives `visit` those of its [anchors](Self::anchors) that show with no second parse. Those are
@@ -214,6 +223,23 @@ fn plain_heading(line: &str) -> Option<&str> {
         }
     });
     (is_plain && !is_code).then_some(text)
+}
+
+/// The anchor of each heading, as GitHub spells it: the second "Usage" is `usage-1`.
+fn numbered_slugs(headings: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut taken = HashSet::default();
+    let mut repeats = HashMap::<_, usize>::default();
+    let anchor = |heading: String| {
+        let slug = slug(&composed(&heading), &mut String::new()).to_owned();
+        let repeats = repeats.entry(slug.clone()).or_default();
+        let mut anchor = slug.clone();
+        while !taken.insert(anchor.clone()) {
+            *repeats += 1;
+            anchor = format!("{slug}-{repeats}");
+        }
+        anchor
+    };
+    headings.into_iter().map(anchor).collect()
 }
 
 /// Writes into `slug`, so that one string can serve all headings of a manual.

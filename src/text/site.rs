@@ -43,6 +43,13 @@ impl Site {
 }
 
 impl Sentence<'_> {
+    /// Whether this range of its text is in the destination of a link, or in a tag.
+    pub(crate) fn is_destination(self, range: &Range<usize>) -> bool {
+        self.marks().any(|(kind, mark)| {
+            matches!(kind, MarkKind::Target | MarkKind::Tag) && mark.contains(&range.start)
+        })
+    }
+
     /// The site of this range of its text.
     pub(crate) fn site(self, range: &Range<usize>) -> Site {
         let mark = self.marks().find(|(_, mark)| mark.start < range.end && range.end <= mark.end);

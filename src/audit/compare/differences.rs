@@ -1,12 +1,14 @@
 //! The findings and counts of one pair of files.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::placer::Placer;
 use super::verdict::{self, Judgement, judge};
 use super::{files, moves, setting};
-use crate::align::{Alignment, Pair, Placement, Rewritten, Similarity};
+use crate::align::{Alignment, FileLinks, Links, Pair, Placement, Rewritten, Similarity};
 use crate::audit::counts::Counts;
 use crate::audit::finding::{Finding, Location};
 use crate::audit::spot::Spot;
@@ -24,7 +26,7 @@ pub struct Differences {
     pub arrivals: Vec<(usize, Place)>,
 }
 
-/// A pair whose every difference is an instance of a rename.
+/// A pair whose every difference is an instance of a rename, or a link that follows its target.
 #[derive(Debug, Clone)]
 pub struct Renamed {
     /// Upstream's side.
@@ -33,6 +35,11 @@ pub struct Renamed {
     pub port: Location,
     /// The indices of the rules that explain it.
     pub rules: Vec<usize>,
+}
+
+impl Renamed {
+    /// The reason of a pair that needs no rule.
+    pub const LINK_REASON: &str = "Its link leads to the port's counterpart of upstream's target.";
 }
 
 /// A pair that is not plainly the same on both sides.
@@ -45,8 +52,20 @@ struct Judged<'a> {
 }
 
 impl Differences {
+    /// The links among these differences that follow their targets, which depends on other files.
+    pub fn followed_links(&self, links: &Links) -> Vec<Vec<(Range<usize>, String)>> {
+        let findings =
+            self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));
+        let pairs = findings.chain(self.renamed.iter().map(|it| (&it.upstream, &it.port)));
+        let followed = pairs.map(|(upstream, port)| {
+            FileLinks { links, upstream: upstream.path.clone(), port: port.path.clone() }
+                .followed(&upstream.text, &port.text)
+        });
+        followed.collect()
+    }
+
     /// Without `places`, only moves have one.
-    pub fn of(alignment: &Alignment<'_>, renames: &[Rename], places: bool) -> Self {
+    pub fn of(alignment: &Alignment<'_>, renames: &[Rename], links: &Links, places: bool) -> Self {
         let mut found = Self { findings: files::findings(alignment), ..Self::default() };
         found.counts.port = alignment.documents().1.len();
         found.counts.added = alignment.added.len();
@@ -61,7 +80,7 @@ impl Differences {
         let is_copy = std::ptr::eq(upstream.document(), alignment.documents().1);
         let pairs = if is_copy { &[] } else { &alignment.pairs[..] }.par_iter().with_min_len(4096);
         let judged: Vec<_> =
-            pairs.filter_map(|pair| Judged::of(pair, alignment, renames)).collect();
+            pairs.filter_map(|pair| Judged::of(pair, alignment, renames, links)).collect();
         let differing: usize = judged.iter().map(|it| it.pair.upstream.range().len()).sum();
         found.counts.count(
             Verdict::Verbatim,
@@ -240,7 +259,12 @@ impl Differences {
 }
 
 impl<'a> Judged<'a> {
-    fn of(pair: &'a Pair, alignment: &'a Alignment<'_>, renames: &[Rename]) -> Option<Self> {
+    fn of(
+        pair: &'a Pair,
+        alignment: &'a Alignment<'_>,
+        renames: &[Rename],
+        links: &Links,
+    ) -> Option<Self> {
         let (host, port) = alignment.host(pair)?;
         let documents = (alignment.documents().0, port.document());
         let breaks_otherwise = documents.0.sentence(pair.upstream.start()).code_break()
@@ -249,7 +273,10 @@ impl<'a> Judged<'a> {
         if !breaks_otherwise && verdict::is_verbatim(pair, documents) {
             return None;
         }
-        let judgement = judge(pair, documents, &host.renames(renames), breaks_otherwise);
+        let upstream = alignment.upstream.as_ref()?.path.clone();
+        let links = FileLinks { links, upstream, port: port.path.clone() };
+        let renames = host.renames(renames).with_links(Some(links));
+        let judgement = judge(pair, documents, &renames, breaks_otherwise);
         Some(Self { pair, port, judgement, breaks_otherwise })
     }
 }

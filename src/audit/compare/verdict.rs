@@ -8,7 +8,7 @@ use crate::formats::config::Rename;
 use crate::model::{Flag, Verdict};
 use crate::text::flow::same_text;
 use crate::text::operative::Operative;
-use crate::text::{Container, Document, MarkKind, Medium, Sentence, Site, words};
+use crate::text::{Container, Document, MarkKind, Medium, Sentence, words};
 
 /// One side of a pair.
 struct PairSide<'a> {
@@ -40,16 +40,15 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// The site of this range of its text.
-    fn site(&self, range: &Range<usize>) -> Site {
+    /// The sentence in which `range` of its text starts, and that range in the sentence's own text.
+    fn locate(&self, range: &Range<usize>) -> Option<(Sentence<'a>, Range<usize>)> {
         let mut start = 0;
-        let site = self.document.run(self.run.clone()).find_map(|sentence| {
+        self.document.run(self.run.clone()).find_map(|sentence| {
             let own = start + self.text[start..].find(sentence.text())?;
             start = own + sentence.text().len();
-            let from = range.start.saturating_sub(own);
-            (range.start < start).then(|| sentence.site(&(from..range.end.clamp(own, start) - own)))
-        });
-        site.unwrap_or(Site::Prose)
+            let inside = range.start.saturating_sub(own)..range.end.clamp(own, start) - own;
+            (range.start < start).then_some((sentence, inside))
+        })
     }
 
     /// The kinds of its live markup. A rename may change what they hold.
@@ -160,12 +159,14 @@ fn renames_between(
     port: &PairSide<'_>,
     renames: &Renames<'_>,
 ) -> Option<Vec<usize>> {
-    let allows = |rule: &Rename, at: &Range<usize>| {
-        rule.sites.is_empty() || rule.applies_at(upstream.site(at))
+    let allows = |rule: Option<&Rename>, range: &Range<usize>| match rule {
+        Some(rule) if rule.sites.is_empty() => true,
+        Some(rule) => upstream.locate(range).is_some_and(|(it, at)| rule.applies_at(it.site(&at))),
+        None => upstream.locate(range).is_some_and(|(it, at)| it.is_destination(&at)),
     };
     let rules = renames.explain_where(&upstream.text, &port.text, allows)?;
     let is_set_alike = upstream.container == port.container && upstream.live().eq(port.live());
-    (!rules.is_empty() && is_set_alike && stays(upstream, port)).then_some(rules)
+    (upstream.text != port.text && is_set_alike && stays(upstream, port)).then_some(rules)
 }
 
 /// Whether the port still says the text as upstream does: not struck out, quoted or made code.

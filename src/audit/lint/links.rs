@@ -7,8 +7,10 @@ use percent_encoding::percent_decode_str;
 
 use super::targets::{Lookup, Question};
 use crate::align::Alignment;
+use crate::align::links::address::{self, Target};
 use crate::audit::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
+use crate::formats::config::Maps;
 use crate::model::{Kind, Result, composed, path};
 use crate::text::{Document, LoadedFile, MarkKind, Sentence};
 
@@ -38,18 +40,12 @@ const PAGES: [&str; 10] = [
 
 /// The file that a relative `destination` in the file `from` names, and its fragment.
 pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
-    let has_scheme = destination.split('/').next().is_some_and(|first| first.contains(':'));
-    if has_scheme || destination.starts_with('/') || destination.contains(['{', '$', '<']) {
+    if destination.contains(['{', '$', '<']) {
         return None;
     }
     let (file, fragment) = destination.split_once('#').unwrap_or((destination, ""));
-    match file.split('?').next().unwrap_or_default() {
-        "" => Some((from.to_owned(), fragment)),
-        file => {
-            let file = percent_decode_str(file).decode_utf8_lossy();
-            Some((path::tidy(&path::join(path::split(from).0, &composed(&file))), fragment))
-        }
-    }
+    let file = file.split('?').next().unwrap_or_default();
+    Some((Target::of(file, from, &Maps::default(), address::PORT)?.path, fragment))
 }
 
 impl Links<'_> {

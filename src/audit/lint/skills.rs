@@ -184,8 +184,8 @@ pub fn without_their_file(
     let has_skill: HashSet<_> = skills().flat_map(|file| path::folders(&file.path)).collect();
     let homes: HashSet<_> = skills().map(|file| path::split(&file.path).0).collect();
     let theirs = upstream.iter().filter(|file| file.path.ends_with("/SKILL.md"));
-    let theirs: HashSet<_> =
-        theirs.filter_map(|file| config.map.destination(path::split(&file.path).0)).collect();
+    let theirs = theirs.filter_map(|file| config.destination(&file.path));
+    let theirs: HashSet<_> = theirs.map(|file| path::split(&file).0.to_owned()).collect();
     let is_skills = |folder: &str| {
         let (parent, name) = path::split(folder);
         let is_among_skills = path::split(parent).1 == "skills"

@@ -20,7 +20,7 @@ pub fn port(workspace: &Workspace, snapshot: &mut Snapshot) -> Result<(Vec<Fix>,
     }
     let mut copies = Vec::new();
     for file in snapshot.upstream.iter() {
-        let Some(path) = snapshot.config.map.destination(&file.path) else { continue };
+        let Some(path) = snapshot.config.destination(&file.path) else { continue };
         if workspace.has(&path) || !merge::is_free(&path, None, snapshot) {
             return Err(Error::in_file(
                 &path,

@@ -110,7 +110,7 @@ fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>)
     let map = request
         .trees
         .as_ref()
-        .map(|[upstream, port]| Map { upstream: from_root(upstream), port: from_root(port) });
+        .map(|[upstream, port]| Map::new(&from_root(upstream), &from_root(port)));
     let decisions = request.decisions.as_ref().map(from_root);
     let Some(old) = old else {
         let (map, decisions) = (

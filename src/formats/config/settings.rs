@@ -60,6 +60,11 @@ impl Config {
         }
     }
 
+    /// Where a file of upstream belongs in the port, by the maps and the renames of paths.
+    pub fn destination(&self, upstream: &str) -> Option<String> {
+        self.map.renamed_destination(upstream, &self.rename)
+    }
+
     /// The line of each of the rules called `name`, such as `rename`: that of its first value.
     pub fn lines_of(&self, name: &str) -> Vec<usize> {
         use toml::de::{DeTable, DeValue};

@@ -19,7 +19,7 @@ use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::region::Region;
 use crate::merge::markdown::versions::Versions;
 use crate::merge::reasons::Reasons;
-use crate::merge::renames::renamer::{Habits, Renamer};
+use crate::merge::renames::renamer::Habits;
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
 /// A text with LF line ends, and the laws that it breaks.
@@ -92,11 +92,10 @@ impl TextConflicts<'_> {
         let new = loader.load_like(&File::new(upstream, new)?, Some(&old))?;
         let port = loader.load_like(&File::new(self.path(), self.port)?, Some(&old))?;
         let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
-        let renames = pairs[1].renames(&config.rename);
+        let renamer = self.habits.renamer(&pairs[1], &config.rename);
         let released = Alignment::of(&pairs[0], [&old, &new], &[]);
-        let [ported, taken] =
-            [&old, &new].map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renames));
-        let renamer = Renamer { renames, habits: self.habits };
+        let [ported, taken] = [&old, &new]
+            .map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renamer.renames));
         let versions = Versions::new([&released, &ported], Some(&taken), self.port, renamer);
         Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
     }

@@ -41,8 +41,7 @@ pub fn new_files<'a>(
     snapshot: &'a Snapshot,
 ) -> impl Iterator<Item = (&'a File, String)> {
     let files = snapshot.upstream.below(&stored.upstream).filter(|_| stored.base == Base::Nothing);
-    let placed =
-        files.filter_map(|file| Some((file, snapshot.config.map.destination(&file.path)?)));
+    let placed = files.filter_map(|file| Some((file, snapshot.config.destination(&file.path)?)));
     placed.filter(|(_, path)| snapshot.port.get(path).is_none())
 }
 

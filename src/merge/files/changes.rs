@@ -257,8 +257,8 @@ impl Context<'_> {
             return upstream.fingerprint().has_content_of(other.fingerprint());
         }
         let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
-        let (alignment, renames) =
-            (Alignment::of(&pair, [upstream, other], &config.rename), pair.renames(&config.rename));
+        let alignment = Alignment::of(&pair, [upstream, other], &config.rename);
+        let renames = self.habits.renamer(&pair, &config.rename).renames;
         let is_in_place = || alignment.pairs.iter().all(|it| it.placement == Placement::Kept);
         alignment.added.is_empty()
             && alignment.pairs.iter().all(|pair| is_plain(pair, alignment.documents(), &renames))
@@ -284,7 +284,7 @@ impl Context<'_> {
             };
             let standing = Standing::Skipped(Reason::new(&config.exclusion(path)?.reason, None));
             let places = [before, after, None].map(|file| file.map(|_| Location::of_file(path)));
-            let file = config.map.destination(path).unwrap_or_else(|| path.to_string());
+            let file = config.destination(path).unwrap_or_else(|| path.to_string());
             let mut change = Change::new(kind, &file, places, standing);
             change.id = ids.next(&[&file, kind.name(), "", ""]);
             self.attribute(&mut change, [Some(path); 2]);

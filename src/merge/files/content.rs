@@ -12,7 +12,6 @@ use crate::merge::markdown::rewritten::Rewrites;
 use crate::merge::markdown::shares::{self, Share};
 use crate::merge::markdown::summary;
 use crate::merge::markdown::versions::Versions;
-use crate::merge::renames::renamer::Renamer;
 use crate::model::{
     Blob, Error, File, LineNumbers, Result, decode, encoded_like, lfs, with_line_ends_of,
     with_line_feeds,
@@ -152,9 +151,10 @@ impl Context<'_> {
         let rules = &self.snapshot.config.rename;
         let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
         let released = Alignment::of(&pairs[0], [old, new], &[]);
-        let renames = pairs[1].renames(rules);
+        let renamer = self.habits.renamer(&pairs[1], rules);
+        let renames = &renamer.renames;
         let ported = match share {
-            Some(_) => Alignment::with_renames(&pairs[1], [old, port], &renames),
+            Some(_) => Alignment::with_renames(&pairs[1], [old, port], renames),
             None => {
                 let held = [old.clone(), port.clone()];
                 let mut ported = self.snapshot.aligner().align_held(
@@ -168,13 +168,8 @@ impl Context<'_> {
         };
         // A port that is the old upstream has taken nothing yet.
         let is_copy = std::ptr::eq(old.document(), port.document());
-        let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], &renames));
-        let mut versions = Versions::new(
-            [&released, &ported],
-            taken.as_ref(),
-            own,
-            Renamer { renames, habits: self.habits },
-        );
+        let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], renames));
+        let mut versions = Versions::new([&released, &ported], taken.as_ref(), own, renamer);
         if share.is_some() {
             // The rest of a host has nothing to do with this file.
             versions.rewrites = Rewrites::default();
@@ -219,15 +214,15 @@ impl Context<'_> {
         }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
         let pair = FilePair::of(&new, &nothing);
-        let renames = pair.renames(&self.snapshot.config.rename);
+        let renamer = self.habits.renamer(&pair, &self.snapshot.config.rename);
         let reasons = self.given.in_new_file(path);
-        if !new.is_markdown() || renames.is_empty() && !reasons.waives_any() {
+        let is_untouched = renamer.renames.clone().found_in(new.document()).is_none();
+        if !new.is_markdown() || is_untouched && !reasons.waives_any() {
             return Ok(blob);
         }
         let [released, ported] =
             [&new, &nothing].map(|it| Alignment::of(&pair, [&nothing, it], &[]));
-        let versions =
-            Versions::new([&released, &ported], None, "", Renamer { renames, habits: self.habits });
+        let versions = Versions::new([&released, &ported], None, "", renamer);
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.spread_from(|region| !region.is_ready());
         let text = merge.finish().text;

@@ -41,7 +41,9 @@ impl Context<'_> {
                 all.append(&mut files);
                 continue;
             }
-            let file = next.config.map.destination(&folder).unwrap_or_else(|| folder.clone());
+            // With its slash, a rule for `skills/NAME/` knows it.
+            let file = next.config.destination(&format!("{folder}/"));
+            let file = file.map_or_else(|| folder.clone(), |it| path::tidy(&it));
             let mut change = Change {
                 id: Ids::with_capacity(1).next(&[&file, ChangeKind::FileAdded.name(), "", ""]),
                 new: Some(Location::of_file(&folder.as_str().into())),

@@ -49,7 +49,7 @@ pub fn fixes(
     let altered: HashSet<_> =
         altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
     let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
-        let renamer = Renamer { renames: pair.renames(&snapshot.config.rename), habits };
+        let renamer = habits.renamer(pair, &snapshot.config.rename);
         let is_meant = |port: &&File| {
             habits.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
         };
@@ -136,7 +136,10 @@ fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'
         all.iter().any(|it| it.rule == instance.rule && overlap(&it.range, &in_theirs.ranges[at]))
     });
     // With `large` to `medium` and `medium` to `small`, a renamed text still has the second term.
-    let count = |text: &str| renames.rule(instance.rule).replacements(text).len();
+    let count = |text: &str| match instance.rule {
+        Some(rule) => renames.rule(rule).replacements(text).len(),
+        None => text.matches(&own[instance.range.clone()]).count(),
+    };
     is_theirs && count(own) > count(&renames.apply(theirs))
 }
 

@@ -1,10 +1,12 @@
 //! Makes the port's renames in upstream's new text, where the port is seen to make them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
-use crate::align::{Alignment, Instance, Renames};
+use crate::align::{Alignment, ChangedAnchors, FilePair, Instance, Links, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Rename, Sieve, Term};
 use crate::merge::markdown::pieces::Pieces;
@@ -12,13 +14,29 @@ use crate::merge::markdown::words::Tokens;
 use crate::model::{Result, overlap};
 use crate::text::{Sentence, Site};
 
-/// For each rule and site, how often the port has left the old term, and how often made the rename.
-#[derive(Default)]
+/// The port's way with renames and links.
+#[derive(Clone, Default)]
 pub struct Habits {
-    counts: HashMap<(usize, Site), [usize; 2]>,
+    /// For each rule and site, how often the port has left the old term, and how often made the rename.
+    counts: HashMap<Use, [usize; 2]>,
     is_unfinished: bool,
-    /// For each pair of the audit that they come with, whether its upstream file has a term of any rule.
+    pub links: Arc<Links>,
+    /// For each pair of the audit that they come with, whether its upstream file has a term of any
+    /// rule, or a link that the port must spell in another way.
     pub has_terms: Vec<bool>,
+}
+
+/// A rule, or none for a link, and a site in which it is used.
+type Use = (Option<usize>, Site);
+
+/// What is learned from one pair of files while that is loaded.
+#[derive(Default)]
+struct Observed {
+    /// Whether the port has made each use. `None` if upstream's file has no term of any rule.
+    uses: Option<Vec<(Use, bool)>>,
+    /// The destinations of upstream's links, each after a `](`.
+    links: String,
+    anchors: ChangedAnchors,
 }
 
 impl Habits {
@@ -35,8 +53,8 @@ impl Habits {
 
     fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
         let rules = &snapshot.config.rename;
-        let sieve = Sieve::new(rules.iter().map(|rule| &rule.from));
-        let (audit, seen) = Audit::remembering(snapshot, detail, |alignment| {
+        let sieve = Sieve::new(rules.iter().flat_map(Rename::terms));
+        let uses_in = |alignment: &Alignment<'_>| {
             let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
             if renames.is_empty() || !sieve.may_hold_any(upstream) {
                 return None;
@@ -46,19 +64,47 @@ impl Habits {
             let made: HashSet<_> = uses.iter().filter(|it| it.1).map(|it| it.0.0).collect();
             uses.retain(|((rule, _), _)| !is_unfinished || made.contains(rule));
             Some(uses)
+        };
+        let (audit, mut seen) = Audit::remembering(snapshot, detail, |alignment| {
+            let mut seen = Observed { uses: uses_in(alignment), ..Observed::default() };
+            if is_unfinished {
+                let links = alignment.documents().0.links();
+                seen.links = links.iter().flat_map(|it| ["](", it.destination, ")"]).collect();
+                seen.anchors = alignment.changed_anchors();
+            }
+            seen
         })?;
-        let has_terms = seen.iter().map(Option::is_some).collect();
-        let mut habits = Self { is_unfinished, has_terms, ..Self::default() };
-        for (key, is_made) in seen.into_iter().flatten().flatten() {
+        let links = audit.links.clone();
+        for (pair, seen) in audit.pairs.iter().zip(&mut seen).filter(|_| is_unfinished) {
+            if let Some(upstream) = &pair.upstream {
+                links.note_anchors(&upstream.path, std::mem::take(&mut seen.anchors));
+            }
+        }
+        let has_terms = audit.pairs.par_iter().zip(&seen).map(|(pair, seen)| {
+            seen.uses.is_some() || pair.links(&links).is_some_and(|it| it.changes_any(&seen.links))
+        });
+        let has_terms = has_terms.collect();
+        let mut habits = Self { is_unfinished, has_terms, links, ..Self::default() };
+        for (key, is_made) in seen.into_iter().filter_map(|it| it.uses).flatten() {
             habits.counts.entry(key).or_default()[usize::from(is_made)] += 1;
         }
         Ok((audit, habits))
     }
 
+    /// These habits, with other targets for links.
+    pub fn with_links(&self, links: Links) -> Self {
+        Self { links: links.into(), ..self.clone() }
+    }
+
+    /// Makes those of `rules` that apply to `pair`.
+    pub fn renamer<'a>(&'a self, pair: &FilePair, rules: &'a [Rename]) -> Renamer<'a> {
+        Renamer { renames: pair.renames(rules).with_links(pair.links(&self.links)), habits: self }
+    }
+
     fn allow(&self, (index, rule): (usize, &Rename), site: Site) -> bool {
         let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
         let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
-        match self.counts.get(&(index, site)) {
+        match self.counts.get(&(Some(index), site)) {
             _ if !rule.sites.is_empty() => rule.applies_at(site),
             Some(&[left, made]) => made >= left || self.is_unfinished && is_usual && made > 0,
             None => is_usual,
@@ -71,7 +117,7 @@ fn has_inner_dot(text: &str) -> bool {
     !text.contains(' ') && text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
 }
 
-fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<((usize, Site), bool)> {
+fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<(Use, bool)> {
     let ((upstream, port), mut uses) = (alignment.documents(), Vec::new());
     for pair in alignment.pairs_here() {
         let own = port.joined(pair.port.range());
@@ -117,11 +163,11 @@ pub struct Renamer<'a> {
 
 /// What the port did in one sentence, which counts there for more than its habits.
 #[derive(Default)]
-pub struct Precedent(HashMap<(usize, Site), bool>);
+pub struct Precedent(HashMap<Use, bool>);
 
 impl Precedent {
     /// A word that the port has left stays so when upstream makes its sentence code, or prose.
-    fn of(&self, rule: usize, site: Site) -> Option<bool> {
+    fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
         let mut elsewhere = self.0.iter().filter(|it| it.0.0 == rule).map(|it| *it.1).peekable();
         let is_left = elsewhere.peek().is_some() && elsewhere.all(|is_made| !is_made);
         let is_recast = site == Site::CodeBlock || self.0.contains_key(&(rule, Site::CodeBlock));
@@ -165,7 +211,10 @@ impl Renamer<'_> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            let allow = || self.habits.allow((*rule, self.renames.rule(*rule)), site);
+            let allow = || match *rule {
+                Some(rule) => self.habits.allow((rule, self.renames.rule(rule)), site),
+                None => sentence.is_none_or(|it| it.is_destination(range)),
+            };
             precedent.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
         });
         if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
@@ -177,6 +226,7 @@ impl Renamer<'_> {
         let made: HashSet<_> = precedent.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
         let kept = self.renames.edits(new);
         let mut lost = self.renames.edits(old);
+        lost.retain(|it| it.rule.is_some());
         lost.retain(|it| made.contains(&it.rule) && kept.iter().all(|kept| kept.rule != it.rule));
         let overlaps =
             |all: &[Instance<'_>], at: Range<usize>| all.iter().any(|it| overlap(&it.range, &at));

@@ -11,6 +11,7 @@ mod ignored;
 mod init;
 #[cfg(unix)]
 mod input;
+mod links;
 mod lints;
 mod passages;
 mod pin;

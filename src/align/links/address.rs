@@ -1,0 +1,89 @@
+//! From the address in a link to a path of the workspace, and back.
+
+use percent_encoding::percent_decode_str;
+
+use crate::formats::config::{Map, Maps};
+use crate::model::{composed, path};
+
+/// The folder of one side of a map, and the address at which that is published.
+pub type Published = fn(&Map) -> Option<(&str, &str)>;
+
+pub const UPSTREAM: Published = |map| Some((&map.upstream, map.upstream_url.as_deref()?));
+pub const PORT: Published = |map| Some((&map.port, map.port_url.as_deref()?));
+
+/// Where an address leads.
+pub struct Target {
+    pub path: String,
+    /// Whether the address starts with that of a site, or at the site's root.
+    pub is_on_site: bool,
+}
+
+impl Target {
+    /// The target of `address`, which has no query or fragment, in the file at `from`.
+    pub fn of(address: &str, from: &str, maps: &Maps, side: Published) -> Option<Self> {
+        if address.contains(['{', '$', '<']) {
+            return None;
+        }
+        let inside = |folder: &str, rest: &str| {
+            let rest = percent_decode_str(rest).decode_utf8_lossy();
+            path::tidy(&path::join(folder, &composed(&rest)))
+        };
+        if is_relative(address) {
+            let path = match address {
+                "" => from.to_owned(),
+                _ => inside(path::split(from).0, address),
+            };
+            return Some(Self { path, is_on_site: false });
+        }
+        let sites = maps.0.iter().filter_map(side);
+        let rests = sites.filter_map(|(folder, url)| Some((folder, below(url, address)?)));
+        let (folder, rest) = rests.min_by_key(|(_, rest)| rest.len())?;
+        Some(Self { path: inside(folder, rest), is_on_site: true })
+    }
+}
+
+fn is_relative(address: &str) -> bool {
+    let has_scheme = address.split('/').next().is_some_and(|first| first.contains(':'));
+    !has_scheme && !address.starts_with('/')
+}
+
+/// The host of `url`, which may be empty, and its path.
+pub fn host_and_path(url: &str) -> (&str, &str) {
+    match url.split_once("//").filter(|(scheme, _)| !scheme.contains('/')) {
+        Some((_, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+        None => ("", url),
+    }
+}
+
+/// What `address` has after `url`. An address with no host is on any site.
+fn below<'a>(url: &str, address: &'a str) -> Option<&'a str> {
+    let (site, folder) = host_and_path(url);
+    let (host, path) = host_and_path(address);
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    let is_on_site = host.is_empty() || host.eq_ignore_ascii_case(site);
+    (is_on_site && (rest.is_empty() || rest.starts_with('/'))).then(|| rest.trim_start_matches('/'))
+}
+
+/// A file's path as a site generator publishes it: `guide` for `guide.md` and for `guide/index.html`.
+pub fn page(file: &str) -> &str {
+    let is_page = path::is_markdown(file) || file.ends_with(".html");
+    let stem = file.rsplit_once('.').filter(|_| is_page).map_or(file, |(stem, _)| stem);
+    match path::split(stem) {
+        (folder, "index" | "_index" | "README") => folder,
+        _ => stem,
+    }
+}
+
+/// `path` as it can stand in a link.
+pub fn encoded(path: &str) -> String {
+    let mut encoded = String::new();
+    for c in path.chars() {
+        match c {
+            ' ' | '%' | '#' | '?' | '(' | ')' | '<' | '>' | '"' => {
+                encoded += &format!("%{:02X}", u32::from(c));
+            }
+            _ => encoded.push(c),
+        }
+    }
+    encoded
+}
