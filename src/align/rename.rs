@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::links::FileLinks;
 use crate::formats::config::{BytePairs, Rename};
 use crate::model::spliced;
-use crate::text::Document;
 use crate::text::operative::Operative;
+use crate::text::{Document, Sentence};
 
 /// At most this many ways of reading a sentence as renamed are followed at once.
 const MAX_READINGS: usize = 64;
@@ -96,13 +96,36 @@ impl<'a> Renames<'a> {
 
     /// Each place where a rename is made, ascending, and what it puts there.
     pub(crate) fn edits(&self, text: &str) -> Vec<Instance<'a>> {
+        self.edits_where(text, |_, _| true)
+    }
+
+    /// The [`edits`](Self::edits) of the rules that `allows` at each range of `text`, and of the links.
+    fn edits_where(
+        &self,
+        text: &str,
+        allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
+    ) -> Vec<Instance<'a>> {
         let mut instances = self.instances(text);
         let links = self.links.iter().flat_map(|links| links.respelled(text));
         instances.extend(links.map(Instance::of_link));
+        instances.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));
         instances.sort_by_key(Instance::order);
         instances.dedup_by(|next, taken| next.range.start < taken.range.end);
         instances.retain(|instance| instance.to != text[instance.range.clone()]);
         instances
+    }
+
+    /// The [`edits`](Self::edits) in `sentence`, each in a site that its rule is for.
+    pub(crate) fn edits_in(&self, sentence: Sentence<'_>) -> Vec<Instance<'a>> {
+        self.edits_where(sentence.text(), |rule, range| Self::reaches(rule, sentence, range))
+    }
+
+    /// Whether `rule` is for the site of `range` in `sentence`. With no rule, whether that is in a link.
+    pub fn reaches(rule: Option<&Rename>, sentence: Sentence<'_>, range: &Range<usize>) -> bool {
+        match rule {
+            Some(rule) => rule.sites.is_empty() || rule.applies_at(sentence.site(range)),
+            None => sentence.is_destination(range),
+        }
     }
 
     /// `text` with every rename made.
@@ -113,14 +136,9 @@ impl<'a> Renames<'a> {
         }
     }
 
-    /// If making some of the renames in `upstream` gives `port`: the rules used, ascending.
-    pub fn explain(&self, upstream: &str, port: &str) -> Option<Vec<usize>> {
-        self.explain_where(upstream, port, |_, _| true)
-    }
-
-    /// Like [`explain`](Self::explain), but `allows` says in which ranges of `upstream` each rule may
-    /// be made, and where a link may be followed.
-    pub fn explain_where(
+    /// If making some of the renames in `upstream` gives `port`: the rules used, ascending. `allows`
+    /// says in which ranges of `upstream` each rule may be made, and where a link may be followed.
+    pub fn explain(
         &self,
         upstream: &str,
         port: &str,
@@ -146,8 +164,16 @@ impl<'a> Renames<'a> {
             };
             let Some(rest) = port[j..].strip_prefix(&upstream[i..start]) else { continue };
             let j = port.len() - rest.len();
+            let mut longest = None::<&Instance<'_>>;
             for instance in next.iter().take_while(|instance| instance.range.start == start) {
-                if rest.starts_with(instance.to.as_bytes()) && readings.len() < MAX_READINGS {
+                // Where `kit-cli` and `kit` come to the same, the credit goes to the longer.
+                let adds_nothing = longest.is_some_and(|longer| {
+                    let more = &upstream[instance.range.end..longer.range.end];
+                    longer.to.as_bytes().strip_prefix(instance.to.as_bytes()) == Some(more)
+                });
+                let fits = rest.starts_with(instance.to.as_bytes()) && !adds_nothing;
+                if fits && readings.len() < MAX_READINGS {
+                    longest.get_or_insert(instance);
                     let mut rules = rules.clone();
                     if let Some(rule) = instance.rule
                         && let Err(at) = rules.binary_search(&rule)

@@ -34,6 +34,6 @@ pub use files::history::Skip;
 pub use files::neighbours::is_free;
 pub use release::{Gate, Release, Upgrade};
 pub use renames::fix::{Fix, fixes};
-pub use renames::renamer::Habits;
+pub use renames::habits::Habits;
 pub use sync::{Merged, Sync, released};
 pub use writes::{Write, doubled_path, write_into};

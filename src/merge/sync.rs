@@ -10,7 +10,7 @@ use super::conflicts::whole_file::text_of;
 use super::files::changes::SyncedUpstream;
 use super::files::context::Context;
 use super::files::history::Skip;
-use super::renames::renamer::Habits;
+use super::renames::habits::Habits;
 use super::writes::{Write, write_into};
 use crate::align::{Aligner, FilePair, Page};
 use crate::audit::{Audit, EditedRows, Snapshot};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::record::{MarkKind, Medium};
+use super::record::{MarkKind, Medium, Role};
 use super::sentence::Sentence;
 
 /// Where in a sentence a term stands.
@@ -18,6 +18,10 @@ pub enum Site {
 }
 
 impl Site {
+    pub fn is_link(self) -> bool {
+        matches!(self, Self::Path | Self::Address)
+    }
+
     /// The site of `range`, which is in a link's destination in `text`.
     pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
         if Self::is_address(text, range) { Self::Address } else { Self::Path }
@@ -42,7 +46,13 @@ impl Site {
     }
 }
 
-impl Sentence<'_> {
+impl<'a> Sentence<'a> {
+    /// The language of the code block that it is in. Empty if that has none, or if it is no code.
+    pub(crate) fn language(self) -> &'a str {
+        let first = Self { index: self.block().sentences().start.min(self.index), ..self };
+        if first.role() == Role::Label { first.text() } else { "" }
+    }
+
     /// Whether this range of its text is in the destination of a link, or in a tag.
     pub(crate) fn is_destination(self, range: &Range<usize>) -> bool {
         self.marks().any(|(kind, mark)| {

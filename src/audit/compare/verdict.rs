@@ -159,12 +159,11 @@ fn renames_between(
     port: &PairSide<'_>,
     renames: &Renames<'_>,
 ) -> Option<Vec<usize>> {
-    let allows = |rule: Option<&Rename>, range: &Range<usize>| match rule {
-        Some(rule) if rule.sites.is_empty() => true,
-        Some(rule) => upstream.locate(range).is_some_and(|(it, at)| rule.applies_at(it.site(&at))),
-        None => upstream.locate(range).is_some_and(|(it, at)| it.is_destination(&at)),
+    let allows = |rule: Option<&Rename>, range: &Range<usize>| {
+        rule.is_some_and(|it| it.sites.is_empty())
+            || upstream.locate(range).is_some_and(|(it, at)| Renames::reaches(rule, it, &at))
     };
-    let rules = renames.explain_where(&upstream.text, &port.text, allows)?;
+    let rules = renames.explain(&upstream.text, &port.text, allows)?;
     let is_set_alike = upstream.container == port.container && upstream.live().eq(port.live());
     (upstream.text != port.text && is_set_alike && stays(upstream, port)).then_some(rules)
 }

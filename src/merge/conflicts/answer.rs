@@ -7,7 +7,7 @@ use crate::audit::Snapshot;
 use crate::audit::compare::brief;
 use crate::formats::conflicts::{Base, Conflict};
 use crate::merge::files::context::Context;
-use crate::merge::renames::renamer::Habits;
+use crate::merge::renames::habits::Habits;
 use crate::merge::writes::Write;
 use crate::model::{Error, File, LineNumbers, Result, with_line_ends_of, with_line_feeds};
 

@@ -19,7 +19,8 @@ use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::region::Region;
 use crate::merge::markdown::versions::Versions;
 use crate::merge::reasons::Reasons;
-use crate::merge::renames::renamer::Habits;
+use crate::merge::renames::habits::Habits;
+use crate::merge::renames::renamer::Renamer;
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
 /// A text with LF line ends, and the laws that it breaks.
@@ -92,7 +93,7 @@ impl TextConflicts<'_> {
         let new = loader.load_like(&File::new(upstream, new)?, Some(&old))?;
         let port = loader.load_like(&File::new(self.path(), self.port)?, Some(&old))?;
         let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
-        let renamer = self.habits.renamer(&pairs[1], &config.rename);
+        let renamer = Renamer::new(&pairs[1], &config.rename, self.habits);
         let released = Alignment::of(&pairs[0], [&old, &new], &[]);
         let [ported, taken] = [&old, &new]
             .map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renamer.renames));

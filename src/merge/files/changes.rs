@@ -14,6 +14,7 @@ use crate::formats::conflicts::Base;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{Change, ChangeKind, Standing, State};
+use crate::merge::renames::renamer::Renamer;
 use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
 use crate::text::{LoadedFile, Sentence};
@@ -258,7 +259,7 @@ impl Context<'_> {
         }
         let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
         let alignment = Alignment::of(&pair, [upstream, other], &config.rename);
-        let renames = self.habits.renamer(&pair, &config.rename).renames;
+        let renames = Renamer::new(&pair, &config.rename, self.habits).renames;
         let is_in_place = || alignment.pairs.iter().all(|it| it.placement == Placement::Kept);
         alignment.added.is_empty()
             && alignment.pairs.iter().all(|pair| is_plain(pair, alignment.documents(), &renames))

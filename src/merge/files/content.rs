@@ -12,6 +12,7 @@ use crate::merge::markdown::rewritten::Rewrites;
 use crate::merge::markdown::shares::{self, Share};
 use crate::merge::markdown::summary;
 use crate::merge::markdown::versions::Versions;
+use crate::merge::renames::renamer::Renamer;
 use crate::model::{
     Blob, Error, File, LineNumbers, Result, decode, encoded_like, lfs, with_line_ends_of,
     with_line_feeds,
@@ -151,7 +152,7 @@ impl Context<'_> {
         let rules = &self.snapshot.config.rename;
         let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
         let released = Alignment::of(&pairs[0], [old, new], &[]);
-        let renamer = self.habits.renamer(&pairs[1], rules);
+        let renamer = Renamer::new(&pairs[1], rules, self.habits);
         let renames = &renamer.renames;
         let ported = match share {
             Some(_) => Alignment::with_renames(&pairs[1], [old, port], renames),
@@ -214,7 +215,7 @@ impl Context<'_> {
         }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
         let pair = FilePair::of(&new, &nothing);
-        let renamer = self.habits.renamer(&pair, &self.snapshot.config.rename);
+        let renamer = Renamer::new(&pair, &self.snapshot.config.rename, self.habits);
         let reasons = self.given.in_new_file(path);
         let is_untouched = renamer.renames.clone().found_in(new.document()).is_none();
         if !new.is_markdown() || is_untouched && !reasons.waives_any() {

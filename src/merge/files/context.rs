@@ -7,7 +7,7 @@ use crate::align::FilePair;
 use crate::audit::{Audit, Counts, Location, Snapshot};
 use crate::merge::change::{Change, ChangeKind, Standing, State};
 use crate::merge::reasons::GivenReasons;
-use crate::merge::renames::renamer::Habits;
+use crate::merge::renames::habits::Habits;
 use crate::model::{Commit, Id, Ids, path};
 use crate::text::LoadedFile;
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::renamer::{Habits, Precedent, Renamer};
+use super::habits::Habits;
+use super::renamer::{Precedent, Renamer};
 use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::{Audit, Snapshot};
 use crate::merge::laws::{self, Sources};
@@ -49,7 +50,7 @@ pub fn fixes(
     let altered: HashSet<_> =
         altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
     let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
-        let renamer = habits.renamer(pair, &snapshot.config.rename);
+        let renamer = Renamer::new(pair, &snapshot.config.rename, habits);
         let is_meant = |port: &&File| {
             habits.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
         };

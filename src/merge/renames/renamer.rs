@@ -1,159 +1,16 @@
 //! Makes the port's renames in upstream's new text, where the port is seen to make them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
-use crate::align::{Alignment, ChangedAnchors, FilePair, Instance, Links, Renames};
-use crate::audit::{Audit, Detail, Snapshot};
-use crate::formats::config::{Rename, Sieve, Term};
+use super::habits::{Habits, seen_in};
+use crate::align::{FilePair, Instance, Renames};
+use crate::formats::config::Rename;
 use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::words::Tokens;
-use crate::model::{Result, overlap};
-use crate::text::{Sentence, Site};
-
-/// The port's way with renames and links.
-#[derive(Clone, Default)]
-pub struct Habits {
-    /// For each rule and site, how often the port has left the old term, and how often made the rename.
-    counts: HashMap<Use, [usize; 2]>,
-    is_unfinished: bool,
-    pub links: Arc<Links>,
-    /// For each pair of the audit that they come with, whether its upstream file has a term of any
-    /// rule, or a link that the port must spell in another way.
-    pub has_terms: Vec<bool>,
-}
-
-/// A rule, or none for a link, and a site in which it is used.
-type Use = (Option<usize>, Site);
-
-/// What is learned from one pair of files while that is loaded.
-#[derive(Default)]
-struct Observed {
-    /// Whether the port has made each use. `None` if upstream's file has no term of any rule.
-    uses: Option<Vec<(Use, bool)>>,
-    /// The destinations of upstream's links, each after a `](`.
-    links: String,
-    anchors: ChangedAnchors,
-}
-
-impl Habits {
-    /// Audits `snapshot`, and counts where the port makes each rename.
-    pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
-        Self::learn(snapshot, Detail::Places, false)
-    }
-
-    /// For a port whose renames are still to be made. There, an old term shows a habit only in a file
-    /// that has had the rename, and only if the port never makes it in such a site.
-    pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
-        Self::learn(snapshot, Detail::Findings, true)
-    }
-
-    fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
-        let rules = &snapshot.config.rename;
-        let sieve = Sieve::new(rules.iter().flat_map(Rename::terms));
-        let uses_in = |alignment: &Alignment<'_>| {
-            let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
-            if renames.is_empty() || !sieve.may_hold_any(upstream) {
-                return None;
-            }
-            let renames = renames.found_in(upstream)?;
-            let mut uses = uses(alignment, &renames);
-            let made: HashSet<_> = uses.iter().filter(|it| it.1).map(|it| it.0.0).collect();
-            uses.retain(|((rule, _), _)| !is_unfinished || made.contains(rule));
-            Some(uses)
-        };
-        let (audit, mut seen) = Audit::remembering(snapshot, detail, |alignment| {
-            let mut seen = Observed { uses: uses_in(alignment), ..Observed::default() };
-            if is_unfinished {
-                let links = alignment.documents().0.links();
-                seen.links = links.iter().flat_map(|it| ["](", it.destination, ")"]).collect();
-                seen.anchors = alignment.changed_anchors();
-            }
-            seen
-        })?;
-        let links = audit.links.clone();
-        for (pair, seen) in audit.pairs.iter().zip(&mut seen).filter(|_| is_unfinished) {
-            if let Some(upstream) = &pair.upstream {
-                links.note_anchors(&upstream.path, std::mem::take(&mut seen.anchors));
-            }
-        }
-        let has_terms = audit.pairs.par_iter().zip(&seen).map(|(pair, seen)| {
-            seen.uses.is_some() || pair.links(&links).is_some_and(|it| it.changes_any(&seen.links))
-        });
-        let has_terms = has_terms.collect();
-        let mut habits = Self { is_unfinished, has_terms, links, ..Self::default() };
-        for (key, is_made) in seen.into_iter().filter_map(|it| it.uses).flatten() {
-            habits.counts.entry(key).or_default()[usize::from(is_made)] += 1;
-        }
-        Ok((audit, habits))
-    }
-
-    /// These habits, with other targets for links.
-    pub fn with_links(&self, links: Links) -> Self {
-        Self { links: links.into(), ..self.clone() }
-    }
-
-    /// Makes those of `rules` that apply to `pair`.
-    pub fn renamer<'a>(&'a self, pair: &FilePair, rules: &'a [Rename]) -> Renamer<'a> {
-        Renamer { renames: pair.renames(rules).with_links(pair.links(&self.links)), habits: self }
-    }
-
-    fn allow(&self, (index, rule): (usize, &Rename), site: Site) -> bool {
-        let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
-        let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
-        match self.counts.get(&(Some(index), site)) {
-            _ if !rule.sites.is_empty() => rule.applies_at(site),
-            Some(&[left, made]) => made >= left || self.is_unfinished && is_usual && made > 0,
-            None => is_usual,
-        }
-    }
-}
-
-/// As in `.cursor` or `example.org`, and not at the end of a phrase.
-fn has_inner_dot(text: &str) -> bool {
-    !text.contains(' ') && text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
-}
-
-fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<(Use, bool)> {
-    let ((upstream, port), mut uses) = (alignment.documents(), Vec::new());
-    for pair in alignment.pairs_here() {
-        let own = port.joined(pair.port.range());
-        for sentence in upstream.run(pair.upstream.range()) {
-            let seen = seen_in(sentence, &own, renames);
-            uses.extend(seen.map(|(it, is_made)| ((it.rule, sentence.site(&it.range)), is_made)));
-        }
-    }
-    uses
-}
-
-/// Each instance in `sentence` that the port's `own` text shows to be made, or to be left.
-fn seen_in<'a>(
-    sentence: Sentence<'a>,
-    own: &'a str,
-    renames: &Renames<'a>,
-) -> impl Iterator<Item = (Instance<'a>, bool)> {
-    let text = sentence.text();
-    renames.edits(text).into_iter().filter_map(move |instance| {
-        // The signs that stick to it tell `kit` in a path from `kit` in prose.
-        let is_edge = |c: char| c.is_whitespace() || "[](),;\"".contains(c);
-        let before = text[..instance.range.start].rsplit(is_edge).next()?;
-        let after = text[instance.range.end..].split(is_edge).next()?;
-        let count = |term: &str, text: &str| {
-            let term = Term::Literal([before, term, after.trim_end_matches(['.', ':'])].concat());
-            let is_alone =
-                |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
-            term.find(text).filter(is_alone).count()
-        };
-        // Upstream's sentence may have the new term as well.
-        let is_kept = count(&text[instance.range.clone()], own) > 0;
-        let is_made =
-            count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
-        (is_made || is_kept).then_some((instance, is_made))
-    })
-}
+use crate::model::overlap;
+use crate::text::{Sentence, Site, destinations};
 
 /// The renames of one file, and the port's way with them.
 pub struct Renamer<'a> {
@@ -163,7 +20,7 @@ pub struct Renamer<'a> {
 
 /// What the port did in one sentence, which counts there for more than its habits.
 #[derive(Default)]
-pub struct Precedent(HashMap<Use, bool>);
+pub struct Precedent(HashMap<(Option<usize>, Site), bool>);
 
 impl Precedent {
     /// A word that the port has left stays so when upstream makes its sentence code, or prose.
@@ -175,7 +32,12 @@ impl Precedent {
     }
 }
 
-impl Renamer<'_> {
+impl<'a> Renamer<'a> {
+    /// Makes those of `rules` that apply to `pair`.
+    pub fn new(pair: &FilePair, rules: &'a [Rename], habits: &'a Habits) -> Self {
+        Self { renames: pair.renames(rules).with_links(pair.links(&habits.links)), habits }
+    }
+
     pub fn precedent(&self, old: &Pieces<'_>, run: Range<usize>, own: &str) -> Precedent {
         let seen = old.sentences(run).flat_map(|sentence| {
             let seen = seen_in(sentence, own, &self.renames);
@@ -203,7 +65,10 @@ impl Renamer<'_> {
     ) -> String {
         let (typed, sentence, text) =
             (pieces.typed(at..at + 1), pieces.sentence(at), pieces.said(at));
-        let mut edits = self.renames.edits(text);
+        let mut edits = match sentence {
+            Some(sentence) => self.renames.edits_in(sentence),
+            None => self.renames.edits(text),
+        };
         edits.retain(|instance @ Instance { range, rule, .. }| {
             let site = match sentence {
                 Some(sentence) => sentence.site(range),
@@ -211,12 +76,14 @@ impl Renamer<'_> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            let allow = || match *rule {
-                Some(rule) => self.habits.allow((rule, self.renames.rule(rule)), site),
-                None => sentence.is_none_or(|it| it.is_destination(range)),
+            let language = sentence.map_or("", Sentence::language);
+            let allow = || {
+                rule.is_none_or(|it| self.habits.allow((it, self.renames.rule(it)), site, language))
             };
             precedent.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
         });
+        let edited = Vec::from_iter(edits.iter().map(|it| it.range.clone()));
+        edits.retain(|it| !names_another_site(text, &it.range, &edited));
         if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
     }
 
@@ -238,6 +105,25 @@ impl Renamer<'_> {
                     && !overlaps(&kept, new.around(to))
             })
     }
+}
+
+/// Whether `term` is part of a longer name in the text of a link, and the link's URL has that name
+/// and none of the `edited` ranges. `[kit-rb](https://example.org/kit-rb)` is somebody else's.
+fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '-';
+    let start = text[..term.start].trim_end_matches(is_in_name).len();
+    let end = text.len() - text[term.end..].trim_start_matches(is_in_name).len();
+    if end - start == term.len() {
+        return false;
+    }
+    destinations(text).find(|it| it.start >= end).is_some_and(|url| {
+        let has_name = text[url.clone()].to_lowercase().contains(&text[start..end].to_lowercase());
+        let is_its_link = !text[end..url.start].contains('[');
+        has_name
+            && is_its_link
+            && Site::is_address(text, &url)
+            && !edited.iter().any(|it| overlap(it, &url))
+    })
 }
 
 /// Makes `edits`, which are of a sentence's `text`, in its source. Markup and wrapping stay.

@@ -119,3 +119,14 @@ fn forms_follow_letter_case_number_and_article() {
     sandbox.replace(CONFIG, "from = 'entry'", "pattern = 'entry'");
     sandbox.run("score").refuses(&["config.toml:", "`forms` goes with `from`"]);
 }
+
+#[test]
+fn the_name_of_somebody_elses_project_stays_with_its_address() {
+    let text = "Use kit-cli, or [kit-rb](https://example.org/Kit-rb), with [kit](https://example.org/kit).\n";
+    let sandbox = renaming(text, text, ["kit", "box"]);
+    sandbox.run("fix").passes();
+    assert_eq!(
+        sandbox.read("port/a.md"),
+        text.replace("kit-cli", "box-cli").replace("[kit]", "[box]")
+    );
+}

@@ -1,0 +1,189 @@
+//! Where the port makes each rename, and where it leaves upstream's term.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use crate::align::{Alignment, ChangedAnchors, Instance, Links, Renames};
+use crate::audit::{Audit, Detail, Snapshot};
+use crate::formats::config::{Rename, Sieve, Term};
+use crate::model::Result;
+use crate::text::{Sentence, Site};
+
+/// The port's way with renames and links.
+#[derive(Clone, Default)]
+pub struct Habits {
+    by_site: HashMap<(usize, Site), Tally>,
+    /// For code blocks, also by their language.
+    by_language: HashMap<(usize, String), Tally>,
+    is_unfinished: bool,
+    pub links: Arc<Links>,
+    /// For each pair of the audit that they come with, whether its upstream file has a term of any
+    /// rule, or a link that the port must spell in another way.
+    pub has_terms: Vec<bool>,
+}
+
+/// How often the port has left the old term of a rule, and how often it has made the rename.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    left: usize,
+    made: usize,
+}
+
+impl Tally {
+    fn count(&mut self, is_made: bool) {
+        *if is_made { &mut self.made } else { &mut self.left } += 1;
+    }
+}
+
+/// A place at which the port has made a rename, or left the old term.
+struct Use {
+    rule: usize,
+    site: Site,
+    language: String,
+    is_made: bool,
+}
+
+/// What is learned from one pair of files while that is loaded.
+#[derive(Default)]
+struct Observed {
+    /// `None` if upstream's file has no term of any rule.
+    uses: Option<Vec<Use>>,
+    /// The destinations of upstream's links, each after a `](`.
+    links: String,
+    anchors: ChangedAnchors,
+}
+
+impl Habits {
+    /// Audits `snapshot`, and counts where the port makes each rename.
+    pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
+        Self::learn(snapshot, Detail::Places, false)
+    }
+
+    /// For a port whose renames are still to be made. There, an old term shows a habit only in a file
+    /// that has had the rename, and only if the port never makes it in such a site.
+    pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
+        Self::learn(snapshot, Detail::Findings, true)
+    }
+
+    fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
+        let rules = &snapshot.config.rename;
+        let sieve = Sieve::new(rules.iter().flat_map(Rename::terms));
+        let uses_in = |alignment: &Alignment<'_>| {
+            let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
+            if renames.is_empty() || !sieve.may_hold_any(upstream) {
+                return None;
+            }
+            let renames = renames.found_in(upstream)?;
+            let mut uses = uses(alignment, &renames);
+            let made: HashSet<_> = uses.iter().filter(|it| it.is_made).map(|it| it.rule).collect();
+            uses.retain(|it| !is_unfinished || made.contains(&it.rule));
+            Some(uses)
+        };
+        let (audit, mut seen) = Audit::remembering(snapshot, detail, |alignment| {
+            let mut seen = Observed { uses: uses_in(alignment), ..Observed::default() };
+            if is_unfinished {
+                let links = alignment.documents().0.links();
+                seen.links = links.iter().flat_map(|it| ["](", it.destination, ")"]).collect();
+                seen.anchors = alignment.changed_anchors();
+            }
+            seen
+        })?;
+        let links = audit.links.clone();
+        for (pair, seen) in audit.pairs.iter().zip(&mut seen).filter(|_| is_unfinished) {
+            if let Some(upstream) = &pair.upstream {
+                links.note_anchors(&upstream.path, std::mem::take(&mut seen.anchors));
+            }
+        }
+        let has_terms = audit.pairs.par_iter().zip(&seen).map(|(pair, seen)| {
+            seen.uses.is_some() || pair.links(&links).is_some_and(|it| it.changes_any(&seen.links))
+        });
+        let has_terms = has_terms.collect();
+        let mut habits = Self { is_unfinished, has_terms, links, ..Self::default() };
+        for it in seen.into_iter().filter_map(|it| it.uses).flatten() {
+            habits.by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
+            if it.site == Site::CodeBlock {
+                habits.by_language.entry((it.rule, it.language)).or_default().count(it.is_made);
+            }
+        }
+        Ok((audit, habits))
+    }
+
+    /// These habits, with other targets for links.
+    pub fn with_links(&self, links: Links) -> Self {
+        Self { links: links.into(), ..self.clone() }
+    }
+
+    /// Whether `rule`, which has this index, is to be made in `site`; in code, in that `language`.
+    pub(super) fn allow(
+        &self,
+        (index, rule): (usize, &Rename),
+        site: Site,
+        language: &str,
+    ) -> bool {
+        let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
+        let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
+        let in_site = self.by_site.get(&(index, site));
+        // What is right in a shell may be wrong in a config file.
+        let is_made_in_code = site == Site::CodeBlock && in_site.is_some_and(|it| it.made > 0);
+        let in_language =
+            is_made_in_code.then(|| self.by_language.get(&(index, language.to_owned())));
+        match (in_language.flatten(), in_site) {
+            _ if !rule.sites.is_empty() && !rule.applies_at(site) => false,
+            (None, _) if !rule.sites.is_empty() => true,
+            (Some(it), _) | (None, Some(it)) => {
+                let is_wanted = is_usual || !rule.sites.is_empty();
+                it.made >= it.left || self.is_unfinished && is_wanted && it.made > 0
+            }
+            (None, None) => is_usual,
+        }
+    }
+}
+
+/// As in `.cursor` or `example.org`, and not at the end of a phrase.
+fn has_inner_dot(text: &str) -> bool {
+    !text.contains(' ') && text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
+}
+
+fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<Use> {
+    let ((upstream, port), mut uses) = (alignment.documents(), Vec::new());
+    for pair in alignment.pairs_here() {
+        let own = port.joined(pair.port.range());
+        for sentence in upstream.run(pair.upstream.range()) {
+            let seen = seen_in(sentence, &own, renames);
+            uses.extend(seen.filter_map(|(it, is_made)| {
+                let (site, language) = (sentence.site(&it.range), sentence.language().to_owned());
+                Some(Use { rule: it.rule?, site, language, is_made })
+            }));
+        }
+    }
+    uses
+}
+
+/// Each instance in `sentence` that the port's `own` text shows to be made, or to be left.
+pub(super) fn seen_in<'a>(
+    sentence: Sentence<'a>,
+    own: &'a str,
+    renames: &Renames<'a>,
+) -> impl Iterator<Item = (Instance<'a>, bool)> {
+    let text = sentence.text();
+    renames.edits_in(sentence).into_iter().filter_map(move |instance| {
+        // The signs that stick to it tell `kit` in a path from `kit` in prose.
+        let is_edge = |c: char| c.is_whitespace() || "[](),;\"".contains(c);
+        let before = text[..instance.range.start].rsplit(is_edge).next()?;
+        let after = text[instance.range.end..].split(is_edge).next()?;
+        let count = |term: &str, text: &str| {
+            let term = Term::Literal([before, term, after.trim_end_matches(['.', ':'])].concat());
+            let is_alone =
+                |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
+            term.find(text).filter(is_alone).count()
+        };
+        // Upstream's sentence may have the new term as well.
+        let is_kept = count(&text[instance.range.clone()], own) > 0;
+        let is_made =
+            count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
+        (is_made || is_kept).then_some((instance, is_made))
+    })
+}
