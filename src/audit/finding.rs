@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::spot::{Journey, Opening, Section, Spot};
+use crate::align::{FileLinks, Links};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
 };
@@ -35,6 +36,16 @@ pub struct Location {
 }
 
 impl Location {
+    /// The links of this text of upstream that `port` spells in another way, each with that spelling.
+    pub(crate) fn links_followed_by(
+        &self,
+        port: &Self,
+        links: &Links,
+    ) -> Vec<(Range<usize>, String)> {
+        let links = FileLinks { links, upstream: self.path.clone(), port: port.path.clone() };
+        links.followed(&self.text, &port.text)
+    }
+
     pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
         Self {
             path: path.clone(),

@@ -9,7 +9,7 @@ use super::file_map::FileEntry;
 use super::lint::{Linted, Lints, Question};
 use super::snapshot::Snapshot;
 use crate::align::Leftovers;
-use crate::formats::config::{Config, Rename};
+use crate::formats::config::{Config, Rename, Term};
 use crate::model::Result;
 
 /// How much of an audit its caller looks at. Each holds those before it.
@@ -72,20 +72,21 @@ pub struct Memory {
 }
 
 /// What has changed since an audit, besides the two files of each pair.
-pub struct Change<'a> {
-    new_renames: &'a [Rename],
+pub struct Change {
+    /// For each term of a new rename, the words that a text must have to hold it.
+    new_terms: Vec<Vec<String>>,
     /// The questions of the lints that have another answer now.
     questions: HashSet<Question>,
 }
 
 impl Memory {
     /// The change to `next`, whose lints are `lints`. `None` if it may touch any pair.
-    pub fn change_to<'a>(
+    pub fn change_to(
         &self,
-        next: &'a Snapshot,
+        next: &Snapshot,
         wanted: Wanted,
         lints: &Lints<'_>,
-    ) -> Result<Option<Change<'a>>> {
+    ) -> Result<Option<Change>> {
         let known = self.snapshot.config.rename.len();
         if wanted != self.wanted
             || settings(&self.snapshot.config, known) != settings(&next.config, known)
@@ -96,7 +97,8 @@ impl Memory {
         let questions = lints.changes_since(&Lints::new(&self.snapshot)?);
         Ok(questions.map(|mut questions| {
             questions.extend((!new_renames.is_empty()).then_some(Question::RENAMES));
-            Change { new_renames, questions }
+            let terms = new_renames.iter().filter(|it| it.is_for_text()).flat_map(Rename::terms);
+            Change { new_terms: terms.map(Term::required_words).collect(), questions }
         }))
     }
 }
@@ -107,11 +109,12 @@ fn settings(config: &Config, renames: usize) -> serde_json::Value {
     serde_json::json!([&rename[..renames.min(rename.len())], forbid, lint, report.readme])
 }
 
-impl Change<'_> {
+impl Change {
     /// Whether `compared` is still what a comparison of its two files would give.
     pub fn spares(&self, compared: &Compared) -> bool {
-        let mut new_terms = self.new_renames.iter().flat_map(Rename::terms);
-        !new_terms.any(|term| term.may_be_among(&compared.inexact_text))
+        let text = &compared.inexact_text;
+        let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));
+        (text.is_empty() || !self.new_terms.iter().any(may_hold))
             && !compared.linted.asked.iter().any(|question| self.questions.contains(question))
     }
 }

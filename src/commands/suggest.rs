@@ -1,11 +1,12 @@
 //! `suggest`: renames, folder maps and repeated findings, learned from the pairs.
 
+use crate::align::links::address::{Target, UPSTREAM};
 use crate::audit::ledger::refs;
 use crate::audit::{Audit, Detail, Finding, RowEdits};
-use crate::formats::config::{Config, edit};
+use crate::formats::config::{Config, Maps, edit};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
-use crate::model::{Kind, Plan, Result, path};
+use crate::model::{Kind, Plan, Result, counted};
 use crate::store::Workspace;
 use crate::suggest::{self, Ported, Rule, Suggested, Suggestion};
 
@@ -21,42 +22,31 @@ pub fn run(
     reason.iter().try_for_each(|reason| refs::check_reason(reason, &snapshot))?;
     snapshot.skip_needless_lints();
     let (before, ported) = Audit::remembering(&snapshot, Detail::Places, Ported::of)?;
-    let mut suggestions = suggest::renames(&snapshot, &before, &ported, reason);
+    let old_config = snapshot.config.clone();
+
+    // Files and links come first, since a word that changes with its link is no rename.
+    let mut suggestions = suggest::path_renames(&old_config, &before.pairs);
+    snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
+    suggestions.extend(suggest::maps(&snapshot, &snapshot.config.rename, &before.pairs));
+    suggestions.extend(suggest::urls(&old_config.map, &before, &ported));
+    snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
+    let links = snapshot.aligner().links(&before.pairs);
+    suggestions.extend(suggest::renames(&before, &ported, &old_config.rename, &links));
     drop(ported);
-    if !suggestions.is_empty() {
-        // A rename is made of words from the port's side of a pair.
+    if suggestions.iter().any(|it| !matches!(it.rule, Rule::Map(_))) {
+        // A rule is made of words from the port's side of a pair.
         let pairs = before.findings.iter().filter(|it| it.kind.family() == Kind::Reworded);
         before.check_private(&snapshot, pairs.map(|it| &*it.file), CONFIG)?;
     }
-    for (map, clears) in suggest::maps(&snapshot, &before.pairs) {
-        let moved = before.findings.iter().filter(|finding| finding.kind == Kind::FileMoved);
-        let mut paths =
-            moved.filter_map(|finding| Some((&finding.upstream.as_ref()?.path, &finding.file)));
-        if let Some((from, to)) = paths.find(|(from, _)| path::below(&map.upstream, from).is_some())
-        {
-            let (place, example) = ((to.clone(), 1), [from.to_string(), to.to_string()]);
-            suggestions.push(Suggestion {
-                rule: Rule::Map(map),
-                clears,
-                place,
-                example,
-                kept: Vec::new(),
-            });
-        }
-    }
-    let old_config = snapshot.config.text.clone();
-    let known = snapshot.config.rename.len();
-    // A rule is counted by an audit with it. One that clears nothing there goes, and the rest are counted again.
-    let (config, after) = loop {
-        let config =
-            edit::appended(&old_config, &suggestions.iter().filter_map(table).collect::<String>())?;
-        snapshot.config = Config::parse(&config)?;
+
+    // A rule is counted by an audit with it. One that clears too little goes, and the rest are counted again.
+    let after = loop {
+        snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
         snapshot.skip_needless_lints();
         let after = before.after(&snapshot)?;
-        let renames = suggestions.iter_mut().filter(|it| matches!(it.rule, Rule::Rename(_)));
-        renames.zip(&after.renames[known..]).for_each(|(it, used)| it.clears = used.explains);
-        if suggestions.extract_if(.., |it| it.clears == 0).count() == 0 {
-            break (config, after);
+        count(&mut suggestions, &snapshot.config.map, &before, &after);
+        if suggestions.extract_if(.., |it| !it.is_worthwhile()).count() == 0 {
+            break after;
         }
     };
     let mut edits = RowEdits::new(&snapshot, &after);
@@ -67,29 +57,69 @@ pub fn run(
     for group in suggest::repeated(after.findings.iter().filter(is_untouched)) {
         let reason = reason.cloned().unwrap_or_else(|| Reason::new("backlog: repeated", None));
         group.iter().for_each(|finding| edits.explain(finding, &reason));
-        let (first, clears) = (group[0], group.len());
-        let (place, example) = ((first.file.clone(), first.line), first.texts().map(str::to_owned));
-        suggestions.push(Suggestion {
-            rule: Rule::Repeated(first.kind),
-            clears,
-            place,
-            example,
-            kept: Vec::new(),
-        });
+        suggestions.push(Suggestion::of_repeated(&group));
     }
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
     let (mut plan, mut rows) =
         (Plan::default(), edits.finish()?.retiring(&retired, "a rule of `suggest`"));
-    plan.update(CONFIG, Some(&old_config), config);
+    plan.update(CONFIG, Some(&old_config.text), snapshot.config.text.clone());
     rows.add_to(&mut plan, &snapshot);
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
 }
 
-fn table(suggestion: &Suggestion) -> Option<String> {
-    match &suggestion.rule {
-        Rule::Rename(rename) => Some(edit::table("rename", rename)),
-        Rule::Map(map) => Some(edit::table("map", map)),
-        Rule::Repeated(_) => None,
+/// `config` with the rules among `suggestions`. Each rename gets `reason`, or becomes backlog.
+fn with_rules(
+    config: &Config,
+    suggestions: &mut [Suggestion],
+    reason: Option<&Reason>,
+) -> Result<Config> {
+    let (mut text, mut tables) = (config.text.clone(), String::new());
+    for Suggestion { rule, made, .. } in suggestions {
+        match rule {
+            Rule::Rename(rename) => {
+                let (from, to, places) = (&rename.from, &rename.to, counted(*made, "place"));
+                let observed = || format!("backlog: the port has `{to}` for `{from}` in {places}.");
+                rename.reason = reason.map_or_else(observed, |it| it.text.to_string());
+                tables += &edit::table("rename", rename);
+            }
+            Rule::Map(map) => tables += &edit::table("map", map),
+            Rule::Urls(nth, map) => {
+                for (key, url) in [("upstream-url", &map.upstream_url), ("port-url", &map.port_url)]
+                {
+                    let values = Vec::from_iter(url.as_deref().map(|url| (*nth, url)));
+                    text = edit::with_values(&text, ["map", key], &values)?;
+                }
+            }
+            Rule::Repeated(_) => {}
+        }
+    }
+    Config::parse(&edit::appended(&text, &tables)?)
+}
+
+/// Notes what each rename and each address explains in the audit `after` them.
+fn count(suggestions: &mut [Suggestion], maps: &Maps, before: &Audit, after: &Audit) {
+    let mut indices = before.renames.len()..;
+    for suggestion in suggestions {
+        match suggestion.rule {
+            Rule::Rename(ref rename) => {
+                if let Some(index) = indices.next().filter(|_| rename.is_for_text()) {
+                    suggestion
+                        .note_cleared(after.renamed.iter().filter(|it| it.rules.contains(&index)));
+                }
+            }
+            Rule::Urls(nth, _) => {
+                let is_on_site = |address: &str| {
+                    let target = Target::of(address.trim_end_matches('#'), "", maps, UPSTREAM);
+                    target.is_some_and(|it| it.site == Some(nth))
+                };
+                let cleared = Vec::from_iter(after.renamed.iter().filter(|it| {
+                    let followed = it.upstream.links_followed_by(&it.port, &after.links);
+                    followed.into_iter().any(|(range, _)| is_on_site(&it.upstream.text[range]))
+                }));
+                suggestion.note_cleared(cleared.into_iter());
+            }
+            Rule::Map(_) | Rule::Repeated(_) => {}
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::terminal::{FAINT, STRONG, clipped, marked, painted};
 use crate::formats::config::Rename;
+use crate::model::path::Glob;
 use crate::model::visible::show;
 use crate::model::{counted, number, quoted};
 use crate::suggest::{Kept, Rule, Suggested};
@@ -12,6 +13,10 @@ pub fn render(suggested: &Suggested) -> String {
         let (what, rule) = match &suggestion.rule {
             Rule::Rename(rename) => ("rename", rename.to_string() + &limits(rename)),
             Rule::Map(map) => ("map", format!("{} -> {}", map.upstream, map.port)),
+            Rule::Urls(_, map) => {
+                let [from, to] = [&map.upstream_url, &map.port_url].map(Option::as_deref);
+                ("links", format!("{} -> {}", from.unwrap_or("/"), to.unwrap_or("relative links")))
+            }
             Rule::Repeated(kind) => ("repeated", kind.to_string()),
         };
         let ([upstream, port], (path, line)) = (&suggestion.example, &suggestion.place);
@@ -27,10 +32,16 @@ pub fn render(suggested: &Suggested) -> String {
 }
 
 /// `, in prose, but not in "ROLE captain"`.
-fn limits(Rename { sites, keep, .. }: &Rename) -> String {
+fn limits(rule @ Rename { sites, keep, files, .. }: &Rename) -> String {
+    let forms = if rule.has_forms() { "all forms" } else { "" }.to_owned();
     let sites = Vec::from_iter(sites.iter().map(|it| it.name())).join(" and ");
     let keep = Vec::from_iter(keep.iter().map(|it| quoted(it))).join(", ");
-    let parts = [(", in ", sites), (", but not in ", keep)];
+    let parts = [
+        (", in ", forms),
+        (", in ", sites),
+        (", below ", Glob::list(files)),
+        (", but not in ", keep),
+    ];
     parts
         .into_iter()
         .filter(|part| !part.1.is_empty())

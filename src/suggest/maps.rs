@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use super::suggestion::{Rule, Suggestion};
 use crate::align::FilePair;
 use crate::audit::Snapshot;
-use crate::formats::config::{Map, Maps};
+use crate::formats::config::{Map, Maps, Rename};
 use crate::model::path;
 
-/// The maps that put moved files where they are, each with how many; most first.
-pub fn maps(snapshot: &Snapshot, files: &[FilePair]) -> Vec<(Map, usize)> {
+/// The maps that put those moved files where they are, for which `renames` do not.
+pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<Suggestion> {
     let mut votes = BTreeMap::<_, usize>::new();
     for file in files.iter().filter(|file| file.is_moved()) {
         let (mut from, mut to) = (file.upstream_path().unwrap_or_default(), file.path());
@@ -29,13 +30,12 @@ pub fn maps(snapshot: &Snapshot, files: &[FilePair]) -> Vec<(Map, usize)> {
     });
 
     let port: HashSet<_> = snapshot.port.iter().map(|file| &*file.path).collect();
-    let mut pairs: Vec<_> = files
-        .iter()
-        .filter_map(|file| {
-            Some((file.upstream_path()?, file.port.as_ref().map(|port| &*port.path)))
-        })
-        .collect();
-    pairs.sort_unstable();
+    let mut pairs: Vec<_> = files.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect();
+    pairs.sort_unstable_by_key(|it| it.0);
+    let found = |maps: &Maps, upstream: &str| {
+        let places = [maps.renamed_destination(upstream, renames), maps.destination(upstream)];
+        places.into_iter().flatten().find_map(|it| port.get(&*it).copied())
+    };
     let (mut maps, mut learned) = (snapshot.config.map.clone(), Vec::new());
     for ((from, to), _) in candidates {
         if maps.0.iter().any(|map| map.upstream == from) {
@@ -48,18 +48,19 @@ pub fn maps(snapshot: &Snapshot, files: &[FilePair]) -> Vec<(Map, usize)> {
             .take_while(|pair| pair.0.starts_with(from))
             .filter(|pair| path::below(from, pair.0).is_some());
         // A map may not take a file from its partner, or give it a stranger.
-        let gain = inside.try_fold(0, |gain, &(upstream, partner)| {
-            let (old, new) = (maps.destination(upstream), with.destination(upstream));
-            let new = new.as_deref().filter(|new| port.contains(new));
-            match (partner.is_some() && old.as_deref() == partner, new) {
-                (true, _) => (new == partner).then_some(gain),
-                (false, None) => Some(gain),
-                (false, Some(_)) => (new == partner).then_some(gain + 1),
+        let gained = inside.try_fold(Vec::new(), |mut gained, &(upstream, pair)| {
+            let partner = pair.port.as_ref().map(|port| &*port.path);
+            let was_found = partner.is_some() && found(&maps, upstream) == partner;
+            match found(&with, upstream) {
+                None if !was_found => {}
+                new if new != partner => return None,
+                _ => gained.extend((!was_found).then_some(pair)),
             }
+            Some(gained)
         });
-        if let Some(gain @ 1..) = gain {
+        if let Some(gained) = gained.filter(|it| !it.is_empty()) {
             maps = with;
-            learned.push((map, gain));
+            learned.push(Suggestion::of_moves(Rule::Map(map), gained.len(), gained[0]));
         }
     }
     learned

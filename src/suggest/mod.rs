@@ -1,16 +1,16 @@
-//! Renames, folder maps and repeated findings, learned from an audit.
+//! Renames, folder maps, site addresses and repeated findings, learned from an audit.
 
 pub mod base;
-mod evidence;
 mod maps;
-mod narrowing;
+mod paths;
 mod renames;
 mod repeated;
 mod suggestion;
-mod swaps;
+mod urls;
 
-pub use evidence::Ported;
 pub use maps::maps;
-pub use renames::renames;
+pub use paths::path_renames;
+pub use renames::{Ported, renames};
 pub use repeated::repeated;
 pub use suggestion::{Kept, Rule, Suggested, Suggestion};
+pub use urls::urls;

@@ -14,11 +14,15 @@ pub const PORT: Published = |map| Some((&map.port, map.port_url.as_deref()?));
 /// Where an address leads.
 pub struct Target {
     pub path: String,
-    /// Whether the address starts with that of a site, or at the site's root.
-    pub is_on_site: bool,
+    /// The index of the map at whose address it starts. A relative address has none.
+    pub site: Option<usize>,
 }
 
 impl Target {
+    pub fn is_on_site(&self) -> bool {
+        self.site.is_some()
+    }
+
     /// The target of `address`, which has no query or fragment, in the file at `from`.
     pub fn of(address: &str, from: &str, maps: &Maps, side: Published) -> Option<Self> {
         if address.contains(['{', '$', '<']) {
@@ -33,12 +37,14 @@ impl Target {
                 "" => from.to_owned(),
                 _ => inside(path::split(from).0, address),
             };
-            return Some(Self { path, is_on_site: false });
+            return Some(Self { path, site: None });
         }
-        let sites = maps.0.iter().filter_map(side);
-        let rests = sites.filter_map(|(folder, url)| Some((folder, below(url, address)?)));
-        let (folder, rest) = rests.min_by_key(|(_, rest)| rest.len())?;
-        Some(Self { path: inside(folder, rest), is_on_site: true })
+        let sites = maps.0.iter().enumerate().filter_map(|(nth, map)| {
+            let (folder, url) = side(map)?;
+            Some((nth, folder, below(url, address)?))
+        });
+        let (nth, folder, rest) = sites.min_by_key(|(_, _, rest)| rest.len())?;
+        Some(Self { path: inside(folder, rest), site: Some(nth) })
     }
 }
 

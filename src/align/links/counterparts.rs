@@ -102,7 +102,7 @@ impl Links {
             return Some(Counterpart { path: files?.1.path.to_string(), exists: true, files });
         }
         // A site has more pages than files: it keeps old addresses alive, and makes lists.
-        if found.is_none() && !target.is_on_site {
+        if found.is_none() && !target.is_on_site() {
             return None;
         }
         let renamed = self.maps.renamed_destination(&format!("{}/", target.path), &self.renames);

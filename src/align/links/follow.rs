@@ -102,12 +102,12 @@ impl FileLinks<'_> {
             return false;
         };
         // Only a site makes `guide` lead to `guide.md`. Where upstream counts on that, so may the port.
-        let is_page = own.is_on_site
+        let is_page = own.is_on_site()
             || self.site_of(&self.port).is_some()
-            || !theirs.is_on_site && !names_its_file(theirs, counterpart);
+            || !theirs.is_on_site() && !names_its_file(theirs, counterpart);
         let is_same =
             own.path == counterpart.path || is_page && page(&own.path) == page(&counterpart.path);
-        is_same && (counterpart.exists || own.is_on_site)
+        is_same && (counterpart.exists || own.is_on_site())
     }
 
     /// The address of `counterpart`, in the style of `typed`, which is upstream's for `target`.
@@ -117,9 +117,9 @@ impl FileLinks<'_> {
         typed: &str,
         target: &Target,
     ) -> Option<String> {
-        let site = self.site_of(&counterpart.path).filter(|_| target.is_on_site);
+        let site = self.site_of(&counterpart.path).filter(|_| target.is_on_site());
         let by_page =
-            !names_its_file(target, counterpart) && (site.is_some() || !target.is_on_site);
+            !names_its_file(target, counterpart) && (site.is_some() || !target.is_on_site());
         let path = if by_page { page(&counterpart.path) } else { &counterpart.path };
         let mut address = match site {
             Some((folder, url)) => {

@@ -57,11 +57,7 @@ impl Differences {
         let findings =
             self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));
         let pairs = findings.chain(self.renamed.iter().map(|it| (&it.upstream, &it.port)));
-        let followed = pairs.map(|(upstream, port)| {
-            FileLinks { links, upstream: upstream.path.clone(), port: port.path.clone() }
-                .followed(&upstream.text, &port.text)
-        });
-        followed.collect()
+        pairs.map(|(upstream, port)| upstream.links_followed_by(port, links)).collect()
     }
 
     /// Without `places`, only moves have one.

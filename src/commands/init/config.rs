@@ -5,7 +5,7 @@ use crate::audit::{Audit, Snapshot};
 use crate::formats::config::{Map, edit};
 use crate::formats::paths::DECISIONS;
 use crate::model::{Kind, Result, path};
-use crate::suggest;
+use crate::suggest::{self, Rule, Suggestion};
 
 /// A folder map is inferred when this many files moved with it.
 const LEAST_FILES_MAPPED: usize = 2;
@@ -66,9 +66,12 @@ pub fn first_config(map: &Map, decisions: &str) -> String {
 /// # Errors
 /// When the preset does not fit the config.
 pub fn full_config(snapshot: &Snapshot, preset: Option<&Preset>) -> Result<String> {
-    let maps = suggest::maps(snapshot, &snapshot.aligner().pair_files());
-    let maps = maps.iter().filter(|found| found.1 >= LEAST_FILES_MAPPED);
-    let maps: String = maps.map(|(map, _)| edit::table("map", map)).collect();
+    let maps = suggest::maps(snapshot, &[], &snapshot.aligner().pair_files());
+    let table = |it: &Suggestion| match &it.rule {
+        Rule::Map(map) if it.clears >= LEAST_FILES_MAPPED => edit::table("map", map),
+        _ => String::new(),
+    };
+    let maps = String::from_iter(maps.iter().map(table));
     let has_skills = snapshot
         .upstream
         .iter()

@@ -59,7 +59,7 @@ impl Sites {
             Self::Code => matches!(site, Site::CodeSpan | Site::CodeBlock),
             Self::Spans => site == Site::CodeSpan,
             Self::Blocks => site == Site::CodeBlock,
-            Self::Links => matches!(site, Site::Path | Site::Address),
+            Self::Links => site.is_link(),
             Self::Paths => false,
         }
     }
@@ -150,6 +150,10 @@ impl Rename {
             keep: Vec::new(),
             forms: Vec::new(),
         }
+    }
+
+    pub(crate) fn only_in(self, sites: Sites) -> Self {
+        Self { sites: vec![sites], ..self }
     }
 
     /// The rule with `forms = true`.

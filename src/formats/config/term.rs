@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use regex::Regex;
+use regex_syntax::hir::{Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Document, Sentence, canonical, words};
@@ -120,12 +121,16 @@ impl Term {
         self.occurrences(document).next().is_some()
     }
 
-    /// False if it is in no text made of the words of `text`, whatever is left out between them.
-    pub fn may_be_among(&self, text: &str) -> bool {
-        match self {
-            Self::Literal(own) => words::ranges(own).all(|word| text.contains(&own[word])),
-            Self::Pattern(_) => !text.is_empty(),
-        }
+    /// Words, or parts of words, that every text with this term has. A pattern may tell none.
+    pub fn required_words(&self) -> Vec<String> {
+        let literals = match self {
+            Self::Literal(text) => vec![text.clone()],
+            Self::Pattern(pattern) => regex_syntax::parse(pattern.as_str())
+                .map_or(Vec::new(), |it| required_literals(&it)),
+        };
+        let words =
+            literals.iter().flat_map(|it| words::ranges(it).map(|word| it[word].to_owned()));
+        words.collect()
     }
 
     pub(super) fn parts(self) -> (Option<String>, Option<String>) {
@@ -133,6 +138,15 @@ impl Term {
             Self::Literal(text) => (Some(text), None),
             Self::Pattern(pattern) => (None, Some(pattern.as_str().to_owned())),
         }
+    }
+}
+
+fn required_literals(pattern: &Hir) -> Vec<String> {
+    match pattern.kind() {
+        HirKind::Literal(bytes) => vec![String::from_utf8_lossy(&bytes.0).into_owned()],
+        HirKind::Capture(group) => required_literals(&group.sub),
+        HirKind::Concat(parts) => parts.iter().flat_map(required_literals).collect(),
+        _ => Vec::new(),
     }
 }
 

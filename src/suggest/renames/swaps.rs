@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::align::sequence;
-use crate::audit::Finding;
 use crate::text::words;
 
 /// A swap of more tokens than this is a rewording.
@@ -19,15 +20,22 @@ const FUNCTION_WORDS: [&str; 16] = [
 /// One place where a pair has `to` for `from`.
 #[derive(Clone, Copy)]
 pub struct Sighting<'a> {
-    pub file: &'a str,
-    /// The characters on either side of the swap, where both texts have the same.
-    pub around: [Option<char>; 2],
-    pub starts_sentence: bool,
-    /// The name right behind the swap, where both texts have it.
-    pub next: Option<&'a str>,
+    /// Upstream's sentence up to the swap, and behind it.
+    pub before: &'a str,
+    pub after: &'a str,
 }
 
+/// The places of each swap, by upstream's words and the port's. Upstream's are empty where the
+/// port has put something at the start of a sentence.
 pub type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
+
+/// The swaps of some pairs, each of which is upstream's text and the port's.
+pub fn of<'a>(pairs: impl ParallelIterator<Item = (&'a str, &'a str)>) -> Swaps<'a> {
+    let seen: Vec<_> = pairs.flat_map_iter(|(upstream, port)| swaps_in(upstream, port)).collect();
+    let mut swaps = Swaps::new();
+    seen.into_iter().for_each(|(swap, sighting)| swaps.entry(swap).or_default().push(sighting));
+    swaps
+}
 
 pub fn is_function_word(word: &str) -> bool {
     FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
@@ -55,34 +63,35 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-pub fn swaps_in(finding: &Finding) -> Vec<((&str, &str), Sighting<'_>)> {
-    let mut swaps = Vec::new();
-    let [upstream, port] = finding.texts();
-    let (a, b) = (tokens(upstream), tokens(port));
+fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str), Sighting<'a>)> {
+    let (theirs, own) = (tokens(upstream), tokens(port));
     let common = sequence::common(
-        a.iter().map(|at| &upstream[at.clone()]),
-        b.iter().map(|at| &port[at.clone()]),
+        theirs.iter().map(|at| &upstream[at.clone()]),
+        own.iter().map(|at| &port[at.clone()]),
     );
-    for (x, y) in sequence::between(&common, (a.len(), b.len())) {
-        if [&x, &y].iter().all(|side| (1..=LONGEST_SWAP).contains(&side.len())) {
-            let (from, to) =
-                (a[x.start].start..a[x.end - 1].end, b[y.start].start..b[y.end - 1].end);
-            let shared = |a: Option<char>, b: Option<char>| if a == b { a } else { None };
-            let around = [
-                shared(
-                    upstream[..from.start].chars().next_back(),
-                    port[..to.start].chars().next_back(),
-                ),
-                shared(upstream[from.end..].chars().next(), port[to.end..].chars().next()),
-            ];
-            let next = a.get(x.end).filter(|it| {
-                it.start == from.end && b.get(y.end).is_some_and(|it| it.start == to.end)
-            });
-            let next = next.map(|it| &upstream[it.clone()]);
-            let sighting =
-                Sighting { file: &finding.file, around, starts_sentence: x.start == 0, next };
-            swaps.push(((&upstream[from], &port[to]), sighting));
+    let bytes = |tokens: &[Range<usize>], run: Range<usize>| match run.clone().next_back() {
+        Some(last) => tokens[run.start].start..tokens[last].end,
+        None => 0..0,
+    };
+    let swap = |(mut gone, mut put): (Range<usize>, Range<usize>)| {
+        // A part that a path loses is told by the name behind it: `kit/docs` becomes `docs`.
+        let is_glued =
+            |next: &Range<usize>| !upstream[theirs[gone.start].start..next.end].contains(' ');
+        if put.is_empty() && theirs.get(gone.end).is_some_and(is_glued) {
+            gone.end += 1;
+            put.end += 1;
         }
-    }
-    swaps
+        let is_swap = !put.is_empty() && (!gone.is_empty() || gone.start == 0);
+        let is_short = gone.len().max(put.len()) <= LONGEST_SWAP;
+        let from = bytes(&theirs, gone);
+        let sighting = Sighting { before: &upstream[..from.start], after: &upstream[from.end..] };
+        (is_swap && is_short).then(|| ((&upstream[from], &port[bytes(&own, put)]), sighting))
+    };
+    sequence::between(&common, (theirs.len(), own.len())).filter_map(swap).collect()
+}
+
+/// The name or sign that `text` starts with.
+pub fn first_token(text: &str) -> &str {
+    let word = text.split(' ').next().unwrap_or_default();
+    tokens(word).first().map_or("", |token| &word[token.clone()])
 }

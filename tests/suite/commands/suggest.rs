@@ -63,3 +63,102 @@ fn the_language_of_a_fence_is_never_offered_alone() {
         assert!(!said.contains("pansh"), "{said}");
     }
 }
+
+/// The rules that `suggest --write` adds, each as it is listed.
+fn suggested(sandbox: &Sandbox) -> Vec<String> {
+    let said = sandbox.run("suggest --write --reason Ours.").passes().out;
+    let rules = said
+        .lines()
+        .filter_map(|line| line.split_once("  rename ").or(line.split_once("  links ")));
+    rules.map(|(_, rule)| rule.to_owned()).collect()
+}
+
+#[test]
+fn versions_options_and_upstreams_own_names_are_no_renames() {
+    for (from, to) in [
+        ("-O2", "-O3"),
+        ("v1.2", "v1.6"),
+        ("!ready", "ready"),
+        ("a.svg", "a.png"),
+        ("the-2nd-book", "the-3rd-book"),
+        ("cc /MT /c", "cc /c"),
+        ("HMIX", "HSTIR"),
+    ] {
+        let text =
+            |word| format!("Use `HSTIR` for the DISH.\n\nBuild the DISH with `{word}` as before.");
+        assert_eq!(suggested(&edited(&text(from), &text(to))), [""; 0], "{from}");
+    }
+}
+
+#[test]
+fn a_rule_is_narrowed_to_where_the_port_makes_it() {
+    let text = |word| {
+        format!(
+            "Ask the {word} about the DISH.\n\nThe {word} tastes the DISH.\n\nRun `ROLE Chef` for the DISH."
+        )
+    };
+    let sandbox = edited(&text("Chef"), &text("Cook"));
+    assert_eq!(suggested(&sandbox), ["Chef -> Cook, in prose"]);
+    sandbox.run("fix --check").passes();
+
+    let text = |word| {
+        format!("Turn on the {word} Timer for the DISH. The Oven heats the DISH. So does an Oven.")
+    };
+    assert_eq!(suggested(&edited(&text("Oven"), &text("Egg"))), ["Oven Timer -> Egg Timer"]);
+}
+
+#[test]
+fn one_rule_serves_a_family() {
+    let cases = [
+        (
+            "A Helper stirs the DISH. Then the helper rests, as helpers do with DISH.",
+            "An Agent stirs the DISH. Then the agent rests, as agents do with DISH.",
+            "helper -> agent, in all forms",
+        ),
+        (
+            "Call `pot.DISH` now and wait.",
+            "Call `pan.DISH` now and wait.",
+            r"pot\.(\w+) -> pan.${1}",
+        ),
+        ("Run /DISH now and wait.", "Run $DISH now and wait.", "/(stew|soup|salad|rice|pie|bread)"),
+        (
+            "Read make-DISH now and wait.",
+            "Read my-make-DISH now and wait.",
+            "(make-stew|make-soup|",
+        ),
+        (
+            "---\ntitle: The best DISH\n---\nA title sells.",
+            "---\nlabel: The best DISH\n---\nA title sells.",
+            "^title: -> label:",
+        ),
+        (
+            "```cli\nCOOK DISH now\n```\n```\nCOOK name\n```",
+            "```cli\npot> COOK DISH now\n```\n```\nCOOK name\n```",
+            "^(COOK) -> pot> ${1}, in blocks",
+        ),
+    ];
+    for (upstream, port, rule) in cases {
+        let sandbox = edited(upstream, port);
+        let rules = suggested(&sandbox);
+        assert!(rules.len() == 1 && rules[0].contains(rule), "{rules:?}");
+        sandbox.run("score").passes().says("no findings");
+        sandbox.run("fix --check").passes();
+    }
+}
+
+#[test]
+fn a_prefix_of_folders_and_the_addresses_of_two_sites_are_learned() {
+    let sandbox = Sandbox::pair("Cook.", "Cook.");
+    for dish in DISHES {
+        let text = |link| {
+            format!("Cook the {dish} for as long as {dish} takes.\n\nServe [it]({link}) hot.")
+        };
+        sandbox.write(&format!("kit/{dish}/how.md"), text(format!("/old/docs/{dish}/how")));
+        sandbox.write(&format!("port/my-{dish}/how.md"), text(format!("/guide/my-{dish}/how")));
+    }
+    assert_eq!(
+        suggested(&sandbox),
+        ["^port/([^/]+)/ -> port/my-${1}/, in paths", "/old/docs -> /guide"]
+    );
+    sandbox.run("score").passes().says("no findings");
+}

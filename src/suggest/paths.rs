@@ -1,0 +1,79 @@
+//! Renames of paths, learned from files that were paired by content.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::{Regex, escape};
+
+use super::renames::{differing_part, is_sound};
+use super::suggestion::{Rule, Suggestion};
+use crate::align::FilePair;
+use crate::formats::config::{Config, Rename, Sites, Term};
+use crate::model::path;
+
+/// A rule for paths accounts for at least so many names. Fewer get a map each.
+const LEAST_NAMES: usize = 3;
+
+/// The rules that put moved files where they are: a prefix for all that a folder holds, or one word
+/// for another.
+pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
+    let mut names = BTreeMap::<_, BTreeSet<_>>::new();
+    for pair in files.iter().filter(|it| it.is_moved()) {
+        let Some(planned) = &pair.destination else { continue };
+        if let Some((rule, name)) = rule_for(planned, pair.path()) {
+            names.entry(rule).or_default().insert(name);
+        }
+    }
+    let mut candidates = Vec::from_iter(names.into_iter().filter(|it| it.1.len() >= LEAST_NAMES));
+    candidates.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
+
+    let (mut rules, mut learned) = (config.rename.clone(), Vec::new());
+    for ((from, to), _) in candidates {
+        let from = match Regex::new(&from) {
+            Ok(pattern) if from.starts_with('^') => Term::Pattern(pattern),
+            _ => Term::Literal(from),
+        };
+        rules.push(Rename::new(from, to).only_in(Sites::Paths));
+        let (mut right, mut wrong) = (Vec::new(), 0);
+        for pair in files.iter().filter(|it| it.port.is_some()) {
+            let Some(upstream) = pair.upstream_path() else { continue };
+            let before = config.map.renamed_destination(upstream, &rules[..rules.len() - 1]);
+            let after = config.map.renamed_destination(upstream, &rules);
+            match (before.as_deref() == Some(pair.path()), after.as_deref() == Some(pair.path())) {
+                (false, true) => right.push(pair),
+                (true, false) => wrong += 1,
+                _ => {}
+            }
+        }
+        // It names new files too, so the port must nearly always have used it.
+        if right.len() >= LEAST_NAMES.max(4 * wrong) {
+            let rule = Rule::Rename(rules[rules.len() - 1].clone());
+            learned.push(Suggestion::of_moves(rule, right.len(), right[0]));
+        } else {
+            rules.pop();
+        }
+    }
+    learned
+}
+
+/// The rule, as `from` and `to`, for the first name in which `planned` differs from `actual`; and that
+/// name. A `from` that starts with `^` is a pattern.
+fn rule_for<'a>(planned: &'a str, actual: &str) -> Option<((String, String), &'a str)> {
+    let names = planned.split('/').zip(actual.split('/'));
+    let (depth, (old, new)) = names.enumerate().find(|(_, (old, new))| old != new)?;
+    let folder = String::from_iter(planned.split_inclusive('/').take(depth));
+    let is_folder = path::below(&format!("{folder}{old}"), planned) != Some("");
+    let rule = match new.split_once(old) {
+        Some((prefix, suffix)) if is_folder || suffix.is_empty() => {
+            let (slash, end) = if is_folder { ("/", "/") } else { ("", "$") };
+            let [start, suffix] =
+                [&format!("{folder}{prefix}"), suffix].map(|it| it.replace('$', "$$"));
+            let folder = escape(&folder).replace(r"\-", "-");
+            (format!("^{folder}([^/]+){end}"), format!("{start}${{1}}{suffix}{slash}"))
+        }
+        _ => {
+            let (word, new_word, _) = differing_part(old, new);
+            is_sound(word, new_word).then(|| (word.to_owned(), new_word.to_owned()))?
+        }
+    };
+    Some((rule, old))
+}

@@ -1,0 +1,329 @@
+//! The rules that could account for the swaps: from the very words of one, to a pattern for many.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::{Regex, escape};
+
+use super::families::{self, Member};
+use super::swaps::{Sighting, Swaps, first_token, is_function_word};
+use crate::formats::config::{Rename, Sites, Term};
+use crate::text::operative::Operative;
+use crate::text::words;
+
+/// What it takes to believe a rule: in how many places and files the port has made it, and in what
+/// percentage of the places where upstream has the term.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    pub places: usize,
+    pub files: usize,
+    pub percent: usize,
+}
+
+const FOR_A_NAME: Threshold = Threshold { places: 2, files: 1, percent: 20 };
+const FOR_EVERYDAY_WORDS: Threshold = Threshold { places: 8, files: 3, percent: 50 };
+/// The other members vouch for it.
+const FOR_A_MEMBER: Threshold = Threshold { places: 1, files: 1, percent: 1 };
+const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
+
+/// The start of a name becomes a pattern when it is swapped in this many different names.
+const LEAST_NAMES: usize = 4;
+
+/// A swap that adds or drops one of these may say the opposite.
+const OPERATORS: [char; 5] = ['!', '<', '>', '=', '~'];
+
+impl Threshold {
+    /// In a large port, a swap that is seen a few times in one file is an edit and no rename.
+    pub fn for_port(self, files: usize, reworded: usize) -> Self {
+        const MANY_FILES: usize = 200;
+        const PAIRS_FOR_EACH_PLACE: usize = 2000;
+        Self {
+            places: self.places.max(reworded / PAIRS_FOR_EACH_PLACE),
+            files: self.files.max(1 + usize::from(files > MANY_FILES)),
+            ..self
+        }
+    }
+}
+
+/// A rule that is yet to be weighed.
+#[derive(Clone)]
+pub struct Candidate {
+    pub rule: Rename,
+    pub threshold: Threshold,
+    /// In how many swaps it was seen.
+    pub seen: usize,
+    /// The family that it would join.
+    pub member: Option<Member>,
+}
+
+/// Candidates by their old and new terms, with the different swaps that each was seen in.
+#[derive(Default)]
+struct Candidates(BTreeMap<(String, String), (Candidate, usize)>);
+
+pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
+    let (mut literals, mut starts) = (Candidates::default(), Candidates::default());
+    let mut patterns = Candidates::default();
+    for (&(from, to), sightings) in swaps.iter().filter(|(swap, _)| is_sound(swap.0, swap.1)) {
+        literals.add_literal(from, to, sightings);
+        if let Some((noun, new_noun)) = without_article(from).zip(without_article(to)) {
+            literals.add_literal(noun, new_noun, sightings);
+        }
+        let (core, new_core, rest) = differing_part(from, to);
+        if core != from && is_sound(core, new_core) {
+            literals.add_literal(core, new_core, sightings);
+        }
+        if let Some((pattern, to)) = start_of_name(from, to, (core, new_core, rest)) {
+            starts.add_pattern(
+                &pattern,
+                &to,
+                Threshold { places: LEAST_NAMES, ..FOR_A_NAME },
+                sightings.len(),
+            );
+        }
+        patterns.add_key(from, to, sightings);
+    }
+    starts.0.retain(|_, (_, names)| *names >= LEAST_NAMES);
+    literals.0.retain(|_, (it, _)| it.seen >= FOR_A_NAME.places);
+    let general =
+        literals.0.values().flat_map(|(it, _)| [literals.with_forms(it), literals.alone(it)]);
+    let general = Vec::from_iter(general.flatten());
+    let mut all = Vec::from_iter(literals.0.into_values().map(|it| it.0));
+    all.extend(general);
+    all.extend(starts.0.into_values().chain(patterns.0.into_values()).map(|it| it.0));
+    all.extend(prompts(swaps));
+    all.extend(families::members(swaps).into_iter().map(|(member, seen)| Candidate {
+        rule: member.rule(),
+        threshold: FOR_A_MEMBER,
+        seen,
+        member: Some(member),
+    }));
+    all.extend(
+        families::fields(swaps)
+            .into_iter()
+            .filter_map(|(pattern, to, seen)| Candidate::pattern(&pattern, &to, FOR_A_NAME, seen)),
+    );
+    all
+}
+
+impl Candidate {
+    fn pattern(pattern: &str, to: &str, threshold: Threshold, seen: usize) -> Option<Self> {
+        let rule = Rename::new(Term::Pattern(Regex::new(pattern).ok()?), to.to_owned());
+        Some(Self { rule, threshold, seen, member: None })
+    }
+
+    fn literal(&self) -> Option<&str> {
+        if let Term::Literal(from) = &self.rule.from { Some(from) } else { None }
+    }
+}
+
+impl Candidates {
+    fn add_literal(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
+        let is_mid_sentence = sightings.iter().any(|it| !it.before.is_empty());
+        let mut add = |from: String, to: String| {
+            let is_name = from.chars().skip(1).any(char::is_uppercase)
+                || is_mid_sentence && from.starts_with(char::is_uppercase)
+                || from.contains(|c: char| c.is_ascii_digit() || "_./:@->$=".contains(c));
+            let threshold = if is_name && !from.eq_ignore_ascii_case(&to) {
+                FOR_A_NAME
+            } else {
+                FOR_EVERYDAY_WORDS
+            };
+            let (known, _) = self.0.entry((from.clone(), to.clone())).or_insert_with(|| {
+                let rule = Rename::new(Term::Literal(from), to);
+                (Candidate { rule, threshold, seen: 0, member: None }, 0)
+            });
+            known.seen += sightings.len();
+        };
+        // A sign that always stands by the swap is part of it: `.cursor/`, `/how`.
+        let sign = |of: fn(&Sighting<'_>) -> Option<char>| {
+            let first = of(&sightings[0]).filter(|sign| "/>$=".contains(*sign));
+            String::from_iter(first.filter(|_| sightings.iter().all(|it| of(it) == first)))
+        };
+        let before = sign(|it| it.before.chars().next_back());
+        let after = sign(|it| it.after.chars().next());
+        if !before.is_empty() || !after.is_empty() {
+            add(format!("{before}{from}{after}"), format!("{before}{to}{after}"));
+        }
+        // The value of one field may be an everyday word anywhere else.
+        let key = sightings[0].before;
+        if key.ends_with(": ") && sightings.iter().all(|it| it.before == key && it.after.is_empty())
+        {
+            return add(format!("{key}{from}"), format!("{key}{to}"));
+        }
+        add(from.to_owned(), to.to_owned());
+    }
+
+    fn add_pattern(&mut self, pattern: &str, to: &str, threshold: Threshold, seen: usize) {
+        let key = (pattern.to_owned(), to.to_owned());
+        if let Some((known, swaps)) = self.0.get_mut(&key) {
+            known.seen += seen;
+            *swaps += 1;
+        } else if let Some(candidate) = Candidate::pattern(pattern, to, threshold, seen) {
+            self.0.insert(key, (candidate, 1));
+        }
+    }
+
+    /// `it` with `forms = true`, if others of these are such forms, and `it` is the commonest.
+    fn with_forms(&self, it: &Candidate) -> Option<Candidate> {
+        it.literal().filter(|from| from.chars().all(|c| c.is_alphabetic() || c == ' '))?;
+        let rule = it.rule.clone().with_forms();
+        let forms =
+            rule.spellings().filter_map(|(from, to)| self.0.get(&(from.to_string(), to.into())));
+        let seen = Vec::from_iter(forms.map(|(form, _)| form.seen));
+        let is_commonest = seen.len() > 1 && seen.iter().all(|&other| other <= it.seen);
+        is_commonest.then(|| Candidate { rule, seen: seen.into_iter().sum(), ..it.clone() })
+    }
+
+    /// `it` for a word that stands alone, as a command does, if the port has another word for it in
+    /// paths and longer names.
+    fn alone(&self, it: &Candidate) -> Option<Candidate> {
+        let word = it.literal().filter(|from| from.chars().all(char::is_lowercase))?;
+        let from_there = self.0.range((word.to_owned(), String::new())..);
+        from_there.take_while(|(swap, _)| swap.0 == word).nth(1)?;
+        let pattern = format!(r"(^|[\s(]){word}(?<not>[-./:=@]\w|/)?");
+        let to = format!("${{1}}{}", verbatim(&it.rule.to));
+        let threshold = Threshold { percent: FOR_A_NAME.percent, ..it.threshold };
+        let is_common = it.seen >= threshold.places;
+        is_common.then(|| Candidate::pattern(&pattern, &to, threshold, it.seen))?
+    }
+
+    /// The key of a field, which may be an everyday word anywhere else.
+    fn add_key(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
+        let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
+        let seen = sightings.iter().filter(is_key).count();
+        let looks_like_key = |it: &str| it.starts_with(char::is_lowercase) && !it.contains(' ');
+        if seen >= FOR_A_NAME.places && looks_like_key(from) && looks_like_key(to) {
+            let to = format!("{}:", verbatim(to));
+            self.add_pattern(&format!("^{}:", escape(from)), &to, FOR_A_NAME, seen);
+        }
+    }
+}
+
+/// `text` as the `to` of a pattern.
+pub fn verbatim(text: &str) -> String {
+    text.replace('$', "$$")
+}
+
+fn without_article(text: &str) -> Option<&str> {
+    ["a ", "an ", "A ", "An "].into_iter().find_map(|article| text.strip_prefix(article))
+}
+
+/// Whether putting `to` for `from` can be a rename, and no change of what is said.
+pub fn is_sound(from: &str, to: &str) -> bool {
+    let names_something = |text: &str| {
+        text.contains(char::is_alphanumeric)
+            && !text.contains([',', '`', '[', ']', '(', ')', '"'])
+            && !text.split(' ').all(is_function_word)
+    };
+    from.contains(char::is_alphabetic)
+        && names_something(from)
+        && names_something(to)
+        && Operative::of(from) == Operative::of(to)
+        && from.matches(OPERATORS).eq(to.matches(OPERATORS))
+        && !changes_version(from, to)
+        && !changes_extension(from, to)
+}
+
+/// Whether some word differs only by its number: `v1.0` and `v1.6`, `-O2` and `-O3`, `2nd` and `3rd`.
+fn changes_version(from: &str, to: &str) -> bool {
+    let (core, new_core, _) = differing_part(from, to);
+    if [core, new_core].iter().all(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
+        return true;
+    }
+    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit() || c == '.', "");
+    let has_digits = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+    let is_changed = |old: &str| {
+        to.split(' ').filter(has_digits).any(|new| old != new && letters(old) == letters(new))
+    };
+    from.split(' ').filter(has_digits).any(is_changed)
+}
+
+/// Whether a picture has become one of another format, which is another file.
+fn changes_extension(from: &str, to: &str) -> bool {
+    let format = |name: &str| {
+        ["gif", "jpeg", "jpg", "png", "svg", "webp"].into_iter().find(|it| name.ends_with(it))
+    };
+    format(from) != format(to)
+}
+
+/// The words in which two names differ, and the rest of the first: `old`, `new` and `-cli` for
+/// `old-cli` and `new-cli`.
+pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
+    let (theirs, own) = (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
+    let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
+    let start = theirs.iter().zip(&own).take_while(same).count();
+    let end = theirs[start..].iter().rev().zip(own[start..].iter().rev()).take_while(same).count();
+    let bytes = |pieces: &[&str]| pieces.iter().map(|it| it.len()).sum::<usize>();
+    let (start, end) = (bytes(&theirs[..start]), bytes(&theirs[theirs.len() - end..]));
+    (&from[start..from.len() - end], &to[start..to.len() - end], &from[from.len() - end..])
+}
+
+/// The pattern and its `to` for a swap that changes only how a name starts, as `OldClient` to
+/// `NewClient` does, or `old.call` to `new.call`.
+fn start_of_name(
+    from: &str,
+    to: &str,
+    (core, new_core, rest): (&str, &str, &str),
+) -> Option<(String, String)> {
+    if from.contains(' ') || core.is_empty() || new_core.is_empty() {
+        return None;
+    }
+    if let Some(sign) = rest.chars().next().filter(|c| ".-:".contains(*c) && from.starts_with(core))
+    {
+        let pattern = format!(r"{}(\w+)", escape(&format!("{core}{sign}")));
+        return Some((pattern, format!("{}{sign}${{1}}", verbatim(new_core))));
+    }
+    let is_identifier =
+        |it: &str| it.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_identifier(from) || !is_identifier(to) {
+        return None;
+    }
+    let shared = from.bytes().rev().zip(to.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let starts_part = |&at: &usize| {
+        let (before, next) = (from.as_bytes()[at - 1], from.as_bytes()[at]);
+        next == b'_' || next.is_ascii_uppercase() && before.is_ascii_lowercase()
+    };
+    let cut = ((from.len() - shared).max(1)..from.len()).find(starts_part)?;
+    let new_start = to.strip_suffix(&from[cut..]).filter(|it| !it.is_empty())?;
+    Some((format!("{}([A-Z_][A-Za-z0-9_]*)", &from[..cut]), format!("{new_start}${{1}}")))
+}
+
+/// The prompts that the port puts before commands, or in the place of upstream's.
+fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
+    /// Past so many commands, one is known by its capitals and not by a list.
+    const MOST_LISTED: usize = 24;
+    let is_prompt = |text: &str| text.ends_with(['>', '$', '%', '#']) && !text.contains(' ');
+    let mut all = Vec::new();
+    for (&(from, to), sightings) in swaps {
+        let at_start = Vec::from_iter(sightings.iter().filter(|it| it.before.is_empty()));
+        let seen = at_start.len();
+        if seen < FOR_A_PROMPT.places {
+            continue;
+        }
+        let commands = BTreeSet::from_iter(at_start.iter().map(|it| first_token(it.after)));
+        let mut add = |pattern: String, to: String| {
+            all.extend(Candidate::pattern(&pattern, &to, FOR_A_PROMPT, seen));
+        };
+        if !is_prompt(to) {
+            let signs = commands.into_iter().filter(|it| it.len() == 1 && is_prompt(it));
+            signs.for_each(|sign| {
+                add(
+                    format!("^{}{} ", escape(from), escape(sign)),
+                    verbatim(&format!("{to}{sign} ")),
+                );
+            });
+        } else if is_prompt(from) {
+            add(format!("^{} ", escape(from)), format!("{} ", verbatim(to)));
+        } else if from.is_empty() {
+            let names = commands.into_iter().filter(|it| it.starts_with(char::is_alphabetic));
+            let names = Vec::from_iter(names);
+            let any = if names.len() > MOST_LISTED {
+                "[A-Z][A-Z_]{2,}".into()
+            } else {
+                families::any_of(names)
+            };
+            add(format!("^({any})"), format!("{} ${{1}}", verbatim(to)));
+        }
+    }
+    all.iter_mut().for_each(|it| it.rule.sites = vec![Sites::Blocks]);
+    all
+}

@@ -1,0 +1,231 @@
+//! Chooses among the candidates: the one that fits best first, then each that adds something.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::candidates::Candidate;
+use super::evidence::{Outcome, Ported, Use, by_line};
+use super::families::Member;
+use super::narrowing::{Tally, narrow};
+use crate::align::{FileLinks, Links};
+use crate::formats::config::{Rename, Term};
+use crate::model::overlap;
+
+/// Only this many of the commonest candidates are weighed against all of upstream.
+const MOST_WEIGHED: usize = 400;
+
+/// A candidate that the port agrees with.
+pub struct Chosen<'a> {
+    pub rule: Rename,
+    member: Option<Member>,
+    /// In how many places the port has made it, and no other rule accounts for that.
+    pub made: usize,
+    pub kept: Vec<Use<'a>>,
+}
+
+/// A place that a link or a rule has taken.
+struct Claim {
+    range: Range<usize>,
+    /// Whether a pattern has it, which gives way to a literal for the same bytes.
+    is_pattern: bool,
+    is_made: bool,
+}
+
+/// The claims in each file of upstream, by the byte at which each ends.
+#[derive(Default)]
+struct Claims<'a>(HashMap<&'a str, BTreeMap<usize, Claim>>);
+
+impl<'a> Claims<'a> {
+    fn at(&self, it: &Use<'_>) -> Option<&Claim> {
+        let (_, next) = self.0.get(&*it.file.upstream)?.range(it.range.start + 1..).next()?;
+        overlap(&next.range, &it.range).then_some(next)
+    }
+
+    fn add(&mut self, file: &'a Ported, claim: Claim) {
+        let claims = self.0.entry(&file.upstream).or_default();
+        while let Some((&end, _)) = claims
+            .range(claim.range.start + 1..)
+            .next()
+            .filter(|it| overlap(&it.1.range, &claim.range))
+        {
+            claims.remove(&end);
+        }
+        claims.insert(claim.range.end, claim);
+    }
+
+    fn add_uses(&mut self, uses: &[Use<'a>], is_pattern: bool) {
+        for it in uses {
+            let is_made = it.outcome == Outcome::Made;
+            self.add(it.file, Claim { range: it.range.clone(), is_pattern, is_made });
+        }
+    }
+
+    /// Those of the `uses` of `rule` in which it would be made, and would change anything.
+    fn left_for(&self, rule: &Rename, uses: &[Use<'a>]) -> Vec<Use<'a>> {
+        let order =
+            |range: &Range<usize>, is_pattern| (range.start, Reverse(range.end), is_pattern);
+        let left = |it: &Use<'a>| {
+            let Some(claim) = self.at(it) else { return Some(it.clone()) };
+            let wins = order(&it.range, is_pattern(rule)) < order(&claim.range, claim.is_pattern);
+            match it.outcome {
+                _ if !wins => None,
+                _ if !claim.is_made => Some(it.clone()),
+                Outcome::Made => None,
+                // To spoil what another rule gets right is as bad as to replace what the port keeps.
+                _ => Some(Use { outcome: Outcome::Kept, ..it.clone() }),
+            }
+        };
+        uses.iter().filter_map(left).collect()
+    }
+}
+
+fn is_pattern(rule: &Rename) -> bool {
+    matches!(rule.from, Term::Pattern(_))
+}
+
+/// The candidates that the port bears out, given the `known` rules and the `links` that follow.
+pub fn choose<'a>(
+    mut candidates: Vec<Candidate>,
+    ported: &'a [Ported],
+    known: &[Rename],
+    links: &Links,
+) -> Vec<Chosen<'a>> {
+    candidates.sort_by_key(|it| Reverse(it.seen));
+    candidates.truncate(MOST_WEIGHED);
+    let uses_of = |rule: &Rename| {
+        let by_line = by_line(rule);
+        let files =
+            ported.iter().filter(|it| rule.applies_to(&it.port) || rule.applies_to(&it.upstream));
+        Vec::from_iter(files.flat_map(|file| file.uses(&by_line)))
+    };
+    let weighed = likely(candidates, ported).into_par_iter().map(|it| (uses_of(&it.rule), it));
+    let mut weighed: Vec<_> =
+        weighed.filter(|(uses, it)| !is_upstreams_own(it, uses, ported)).collect();
+
+    let mut claims = Claims::default();
+    for rule in known.iter().filter(|it| it.is_for_text()) {
+        claims.add_uses(&uses_of(rule), false);
+    }
+    let in_links = weighed.iter().flat_map(|it| &it.0).filter(|it| it.site.is_link());
+    for file in HashMap::from_iter(in_links.map(|it| (&it.file.upstream, it.file))).into_values() {
+        let links = FileLinks { links, upstream: file.upstream.clone(), port: file.port.clone() };
+        for (range, _) in links.respelled(&file.text) {
+            claims.add(file, Claim { range, is_pattern: false, is_made: true });
+        }
+    }
+
+    let mut chosen = Vec::new();
+    // A rule that the port disagrees with may be right for what other rules leave of its term.
+    for _ in 0..2 {
+        weighed.par_sort_by_cached_key(|(uses, it)| {
+            let fit = believed(it, uses, &claims).map_or(0, |(_, uses)| fit(Tally::of(&uses)));
+            (
+                Reverse(fit),
+                it.member.is_none(),
+                it.rule.has_forms(),
+                is_capitalised(it),
+                Reverse(it.rule.to.len()),
+            )
+        });
+        weighed.retain(|(uses, candidate)| {
+            let Some((rule, mut uses)) = believed(candidate, uses, &claims) else { return true };
+            claims.add_uses(&uses, is_pattern(&rule));
+            let made = Tally::of(&uses).made;
+            uses.retain(|it| it.outcome == Outcome::Kept);
+            chosen.push(Chosen { rule, member: candidate.member.clone(), made, kept: uses });
+            false
+        });
+    }
+    joined(chosen)
+}
+
+fn is_capitalised(it: &Candidate) -> bool {
+    it.rule.to.starts_with(char::is_uppercase)
+}
+
+fn fit(Tally { made, kept, other }: Tally) -> usize {
+    (2 * made).saturating_sub(kept + other)
+}
+
+/// `candidate` as far as the port agrees with it, with those of its `uses` that are then left.
+fn believed<'a>(
+    candidate: &Candidate,
+    uses: &[Use<'a>],
+    claims: &Claims<'a>,
+) -> Option<(Rename, Vec<Use<'a>>)> {
+    let mut uses = claims.left_for(&candidate.rule, uses);
+    let is_enough = |uses: &[Use<'_>]| {
+        let made = uses.iter().filter(|it| it.outcome == Outcome::Made);
+        let files = HashSet::from_iter(made.clone().map(|it| &it.file.upstream));
+        made.count() >= candidate.threshold.places && files.len() >= candidate.threshold.files
+    };
+    if !is_enough(&uses) {
+        return None;
+    }
+    let mut rule = candidate.rule.clone();
+    narrow(&mut rule, &mut uses);
+    let is_stray = candidate.member.is_some() && !rule.files.is_empty();
+    (!is_stray && is_enough(&uses) && Tally::of(&uses).agrees()).then_some((rule, uses))
+}
+
+/// Whether upstream has the new term as often as the old one. Then it tells the two apart, as it does
+/// two commands, and the port has changed what is said.
+fn is_upstreams_own(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) -> bool {
+    let Rename { from: Term::Literal(from), to, .. } = &candidate.rule else { return false };
+    let new = Term::Literal(to.clone());
+    let is_part = from.to_lowercase().contains(&to.to_lowercase());
+    !is_part && ported.iter().flat_map(|it| new.find(&it.text)).nth(uses.len().max(1) - 1).is_some()
+}
+
+/// The candidates that were seen in enough of the places where upstream has their term. Counting
+/// those costs far less than weighing them.
+fn likely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
+    /// All candidates search so many files while those are in the cache.
+    const BATCH: usize = 32;
+    let counts = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
+    let is_likely = |it: &Candidate, count: &AtomicUsize| {
+        count.load(Ordering::Relaxed) <= it.seen * 100 / it.threshold.percent
+    };
+    let texts =
+        ported.par_chunks(BATCH).map(|all| String::from_iter(all.iter().map(|it| &*it.text)));
+    texts.for_each(|text| {
+        for (it, count) in candidates.iter().zip(&counts).filter(|(it, count)| is_likely(it, count))
+        {
+            count.fetch_add(it.rule.from.find(&text).count(), Ordering::Relaxed);
+        }
+    });
+    let all = candidates.into_iter().zip(&counts);
+    all.filter(|(it, count)| is_likely(it, count)).map(|it| it.0).collect()
+}
+
+/// `chosen`, with one rule for the members of a family that apply in the same places.
+fn joined(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
+    let mut all = Vec::<(Chosen<'_>, Vec<String>)>::new();
+    for it in chosen {
+        let name = it.member.as_ref().map(|member| member.name.clone());
+        let is_sibling = |other: &Chosen<'_>| {
+            let families = it.member.as_ref().zip(other.member.as_ref());
+            families.is_some_and(|(a, b)| a.family == b.family) && it.rule.sites == other.rule.sites
+        };
+        match all.iter_mut().find(|(other, _)| is_sibling(other)) {
+            Some((sibling, names)) => {
+                names.extend(name);
+                sibling.made += it.made;
+                sibling.kept.extend(it.kept);
+                sibling.rule.keep.extend(it.rule.keep);
+            }
+            None => all.push((it, Vec::from_iter(name))),
+        }
+    }
+    for (Chosen { rule, member, .. }, names) in &mut all {
+        if let Some(member) = member {
+            rule.from = member.family.rule(names.iter().map(String::as_str)).from;
+        }
+    }
+    all.into_iter().map(|it| it.0).collect()
+}
