@@ -4,10 +4,14 @@
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
+#[path = "support/folders.rs"]
+mod folders;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
 
+use folders::{copy, files};
 use serde_json::Value;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_pstack-parity");
@@ -40,10 +44,7 @@ fn run(command: &mut Command) -> Output {
 fn counts([old, new, before, after]: &[PathBuf; 4]) -> [usize; 8] {
     let workspace = tempfile::tempdir().expect("a temporary folder");
     let port = workspace.path().join("port");
-    for path in files(before) {
-        fs::create_dir_all(port.join(&path).parent().expect("a folder")).expect("a folder");
-        fs::copy(before.join(&path), port.join(&path)).expect("a copy");
-    }
+    files(before).iter().for_each(|path| copy(path, before, &port));
     let ours = |arguments: &str, folder: Option<&Path>| {
         let output = run(Command::new(BINARY)
             .current_dir(&workspace)
@@ -91,11 +92,4 @@ fn counts([old, new, before, after]: &[PathBuf; 4]) -> [usize; 8] {
         counts.iter_mut().zip(row).for_each(|(sum, count)| *sum += count);
     }
     counts
-}
-
-/// The files below `folder`, by their paths from there.
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    let files = entries.filter(|entry| entry.path().is_file());
-    files.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned())).collect()
 }

@@ -1,0 +1,110 @@
+//! Judges suggested rules by what a port's maintainers did: `cargo bench --bench rules -- UPSTREAM PORT...`.
+//!
+//! Rules are learned from every second file, and `sync` brings in the others. Each sentence that it
+//! changes on the way is then looked up in the real port. Both halves get their turn.
+//! `PSTACK_PARITY` names another binary to judge.
+
+#![expect(clippy::print_stdout, reason = "the table is the result")]
+
+#[path = "support/folders.rs"]
+mod folders;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use folders::{copy, files};
+use pstack_parity::text::Document;
+use serde_json::Value;
+
+fn main() {
+    let folders = env::args().skip(1).filter(|argument| argument != "--bench");
+    let folders = Vec::from_iter(folders.map(|folder| fs::canonicalize(folder).expect("a folder")));
+    println!("| Port | Half | Changed | Just so in the port | Left alone there |");
+    println!("|---|--:|--:|--:|--:|");
+    for [upstream, port] in folders.as_chunks::<2>().0 {
+        for half in [1, 2] {
+            let Judged { changed, just_so, left_alone } = judged(upstream, port, half);
+            println!("| {} | {half} | {changed} | {just_so} | {left_alone} |", port.display());
+        }
+    }
+}
+
+#[derive(Default)]
+struct Judged {
+    changed: usize,
+    just_so: usize,
+    left_alone: usize,
+}
+
+fn run(workspace: &Path, arguments: &str) -> Vec<u8> {
+    let binary = env::var_os("PSTACK_PARITY").unwrap_or(env!("CARGO_BIN_EXE_pstack-parity").into());
+    let output = Command::new(binary).current_dir(workspace).args(arguments.split(' ')).output();
+    let output = output.expect("the command starts");
+    assert!(output.status.code() < Some(2), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The paired Markdown files of a workspace, by their paths below `upstream` and below `port`.
+fn pairs(workspace: &Path, upstream: &str) -> Vec<(PathBuf, PathBuf)> {
+    let score: Value =
+        serde_json::from_slice(&run(workspace, "score --format json")).expect("JSON");
+    let pair = |file: &Value| {
+        let theirs = file["upstream"].as_str()?.strip_prefix(upstream)?;
+        let own = file["port"].as_str()?.strip_prefix("port/")?;
+        (file["sentences"]["upstream"] != 0).then(|| (theirs.into(), own.into()))
+    };
+    score["files"].as_array().expect("a list").iter().filter_map(pair).collect()
+}
+
+fn sentences(file: &Path) -> Vec<String> {
+    let document = Document::parse(fs::read_to_string(file).expect("text")).expect("Markdown");
+    document.sentences().map(|sentence| sentence.text().to_owned()).collect()
+}
+
+/// `known_half` is 1 or 2.
+fn judged(upstream: &Path, port: &Path, known_half: usize) -> Judged {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let [whole, half] = ["whole", "half"].map(|name| folder.path().join(name));
+    files(upstream).iter().for_each(|path| copy(path, upstream, &whole.join("it")));
+    files(port).iter().for_each(|path| copy(path, port, &whole.join("port")));
+    run(&whole, "init it port");
+    let all = pairs(&whole, "it/");
+    let mut paths = files(upstream);
+    paths.sort();
+    let known = HashSet::<_>::from_iter(paths.into_iter().skip(known_half - 1).step_by(2));
+    let (known, unknown): (Vec<_>, Vec<_>) = all.iter().partition(|it| known.contains(&it.0));
+    for (theirs, own) in known {
+        copy(theirs, upstream, &half.join("old"));
+        copy(own, port, &half.join("port"));
+    }
+    all.iter().for_each(|(theirs, _)| copy(theirs, upstream, &half.join("new")));
+    for arguments in [
+        "pin old --name it",
+        "init upstream/it port",
+        "suggest --write --reason Ours.",
+        "accept --all --reason Ours.",
+        "sync --to new --apply",
+    ] {
+        run(&half, arguments);
+    }
+    if run(&half, "resolve --format json").contains(&b'{') {
+        run(&half, "resolve --take upstream --reason Ours.");
+    }
+
+    let mut judged = Judged::default();
+    for (theirs, written) in pairs(&half, "upstream/it/") {
+        let Some((_, real)) = unknown.iter().find(|it| it.0 == theirs) else { continue };
+        let real = HashSet::<_>::from_iter(sentences(&port.join(real)));
+        let before = sentences(&upstream.join(theirs));
+        let after = sentences(&half.join("port").join(written));
+        let changed = before.iter().zip(&after).filter(|(old, new)| old != new);
+        for (old, new) in changed.filter(|_| before.len() == after.len()) {
+            judged.changed += 1;
+            judged.just_so += usize::from(real.contains(new));
+            judged.left_alone += usize::from(!real.contains(new) && real.contains(old));
+        }
+    }
+    judged
+}
