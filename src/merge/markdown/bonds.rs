@@ -152,7 +152,9 @@ fn of_labels(bonds: &[Bond], [from, to]: [&Pieces<'_>; 2]) -> Vec<Bond> {
             && taken_from.insert(a)
             && taken_to.insert(b)
     });
-    free.map(|(a, b)| Bond::of_lines(a, b)).collect()
+    // The shared line may have moved, so whether the fences are in order is still to be seen.
+    free.map(|(a, b)| Bond { is_in_order: false, is_in_place: false, ..Bond::of_lines(a, b) })
+        .collect()
 }
 
 /// Joins the fences of code, or the rules of tables, that have moved as a whole.
