@@ -49,6 +49,17 @@ impl<'a> Renames<'a> {
         Self { rules: all.iter().enumerate().filter(applies).collect(), links: None }
     }
 
+    /// Every rule for text, whatever files it names.
+    pub fn of_all(all: &'a [Rename]) -> Self {
+        Self { rules: all.iter().enumerate().collect(), links: None }.only(|_, it| it.is_for_text())
+    }
+
+    /// The rules that are `wanted`, by their index among all, and no links.
+    pub fn only(mut self, wanted: impl Fn(usize, &Rename) -> bool) -> Self {
+        self.rules.retain(|&(index, rule)| wanted(index, rule));
+        self.with_links(None)
+    }
+
     pub fn with_links(self, links: Option<FileLinks<'a>>) -> Self {
         Self { links, ..self }
     }

@@ -1,18 +1,22 @@
 //! The merge of scripts, JSON and other text that is not Markdown: by line, as git does it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cause::Cause;
 use super::change::Standing;
 use super::laws::script::{self, nesting};
 use super::laws::{Text, Violation};
-use crate::align::lines;
+use super::renames::scripts::ScriptRenames;
+use crate::align::{Renames, lines};
 use crate::model::whole_lines;
 
 /// Lines of `old` that upstream changed, with those of the port that touch them.
 pub struct Hunk<'a> {
     /// Those of the old, the new and the port's file.
     pub texts: [&'a str; 3],
+    /// The new file's, with the port's renames.
+    renamed: Cow<'a, str>,
     /// Its bytes in the new file and in the port.
     pub new: Range<usize>,
     pub port: Range<usize>,
@@ -40,7 +44,8 @@ impl Hunk<'_> {
 }
 
 /// The hunks that upstream changed, and the port does not have already.
-pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
+pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hunk<'a>> {
+    let renames = ScriptRenames::new(renames, old, port);
     let starts = [old, new, port].map(|text| {
         let ends = whole_lines(text).scan(0, |end, line| {
             *end += line.len();
@@ -48,9 +53,11 @@ pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
         });
         Vec::from_iter(std::iter::once(0).chain(ends))
     });
+    // A line that the port has only renamed is not one that it has changed.
+    let renamed_old = renames.apply(old);
     let side =
-        |side: usize, text| lines::hunks(old, text).into_iter().map(move |hunk| (side, hunk));
-    let mut all: Vec<_> = side(1, new).chain(side(2, port)).collect();
+        |side: usize, old, text| lines::hunks(old, text).into_iter().map(move |hunk| (side, hunk));
+    let mut all: Vec<_> = side(1, old, new).chain(side(2, &renamed_old, port)).collect();
     all.sort_by_key(|(_, hunk)| hunk.0.start);
     // For each side, a line of `old` and the line that it is there.
     let (mut all, mut level, mut hunks) = (all.into_iter().peekable(), [(0, 0); 3], Vec::new());
@@ -64,12 +71,14 @@ pub fn hunks([old, new, port]: [&str; 3]) -> Vec<Hunk<'_>> {
         }
         let bytes = [0, 1, 2].map(|side| from[side]..line(&level, side, end));
         let texts = [0, 1, 2].map(|side| &[old, new, port][side][bytes[side].clone()]);
-        if texts[1] != texts[0] && texts[1] != texts[2] {
+        let renamed = renames.apply(texts[1]);
+        if texts[1] != texts[0] && texts[1] != texts[2] && renamed != texts[2] {
             hunks.push(Hunk {
                 texts,
+                renamed,
                 new: bytes[1].clone(),
                 port: bytes[2].clone(),
-                standing: if texts[2] == texts[0] {
+                standing: if texts[2] == renames.apply(texts[0]) {
                     Standing::Ready
                 } else {
                     Standing::conflict(Cause::BothChanged, None)
@@ -118,7 +127,7 @@ pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut done, mut spans) = (String::new(), 0, Vec::new());
     for hunk in hunks {
         text += &port[done..hunk.port.start];
-        let own = hunk.texts[if hunk.is_ready() { 1 } else { 2 }];
+        let own = if hunk.is_ready() { &hunk.renamed } else { hunk.texts[2] };
         spans.push(text.len()..text.len() + own.len());
         text += own;
         done = hunk.port.end;

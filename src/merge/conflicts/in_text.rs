@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::shown::OpenConflict;
 use super::typed;
-use crate::align::{Alignment, FilePair};
+use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::Snapshot;
 use crate::formats::conflicts::{Conflict, Hunk, reverted};
 use crate::merge::cause::Cause;
@@ -60,6 +60,13 @@ impl TextConflicts<'_> {
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
         let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
+    }
+
+    fn renames(&self) -> Renames<'_> {
+        Renames::for_paths(
+            &self.snapshot.config.rename,
+            &[self.path(), &self.conflicts[0].upstream],
+        )
     }
 
     fn extents(&self) -> Vec<Extent> {
@@ -116,7 +123,7 @@ impl TextConflicts<'_> {
         let lines = LineNumbers::new(self.port);
         if !self.is_markdown() {
             let mut all = vec![Vec::new(); self.conflicts.len()];
-            for hunk in lines::hunks([&base, self.pinned, self.port]) {
+            for hunk in lines::hunks([&base, self.pinned, self.port], self.renames()) {
                 owner(|it| &it.new, hunk.new.clone())
                     .into_iter()
                     .for_each(|nth| all[nth].push((hunk.texts, hunk.port.clone())));
@@ -163,7 +170,7 @@ impl TextConflicts<'_> {
         let [old, new] = [self.base(), self.base_without(chosen)];
         if !self.is_markdown() {
             let texts = [&*old, &new, self.port];
-            let mut hunks = lines::hunks(texts);
+            let mut hunks = lines::hunks(texts, self.renames());
             hunks.iter_mut().for_each(|hunk| hunk.standing = Standing::Ready);
             let (text, _) = lines::written(self.port, &hunks);
             let violations = script::check(self.path(), texts, &text);

@@ -1,7 +1,7 @@
 //! What upstream did inside one file that the port has too.
 
 use super::context::{Context, Sides};
-use crate::align::{Alignment, FilePair};
+use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::Location;
 use crate::formats::conflicts::{Base, Hunk};
 use crate::merge::cause::Cause;
@@ -95,7 +95,9 @@ impl Context<'_> {
     }
 
     fn by_line(&self, sides: &Sides<'_>, texts: [&str; 3], changes: &mut Vec<Change>) -> String {
-        let mut hunks = lines::hunks(texts);
+        let paths = [sides.path, sides.new.map_or(sides.path, |it| &it.path)];
+        let mut hunks =
+            lines::hunks(texts, Renames::for_paths(&self.snapshot.config.rename, &paths));
         if hunks.is_empty() {
             self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
         }
