@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::change::{Change, State};
+use super::renames::uncovered::Uncovered;
 use crate::audit::{Finding, Snapshot};
 use crate::formats::config::{Exclude, Rename};
 use crate::formats::decisions::Row;
@@ -28,6 +29,8 @@ pub struct Upgrade {
     pub submodules: Vec<String>,
     /// The lints that fail after the sync, and did not before.
     pub lints: Vec<Finding>,
+    /// The new sentences with a term that the port has always replaced, and that no rule covers.
+    pub uncovered: Vec<Uncovered>,
     /// The rows that match nothing after the sync, and go.
     #[serde(skip)]
     pub retired: Vec<Row>,

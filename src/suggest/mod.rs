@@ -10,7 +10,7 @@ mod urls;
 
 pub use maps::maps;
 pub use paths::path_renames;
-pub use renames::{Ported, renames};
+pub use renames::{Ported, renames, replaced_names, swaps_in};
 pub use repeated::repeated;
 pub use suggestion::{Kept, Rule, Suggested, Suggestion};
 pub use urls::urls;

@@ -42,6 +42,7 @@ pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
         releases(sync, applied),
         conflicts(sync),
         lints(sync),
+        uncovered(sync),
         skipped(sync),
         by_word(sync),
         left_out(sync),
@@ -222,6 +223,14 @@ fn skipped(sync: &Upgrade) -> String {
         vec![cell(file), Vec::from_iter(shown).join("<br>"), why]
     });
     table("Skipped", &["File", "Changes", "Reason"], rows)
+}
+
+fn uncovered(sync: &Upgrade) -> String {
+    let rows = sync
+        .uncovered
+        .iter()
+        .map(|it| vec![cell(&it.term), cell(&format!("{}:{}", it.file, it.line)), cell(&it.text)]);
+    table("Terms that the port has always replaced", &["Term", "Place", "New text"], rows)
 }
 
 fn by_word(sync: &Upgrade) -> String {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use rayon::prelude::*;
 
 use super::wording::{counts, range, sides};
-use crate::merge::{Cause, Change, State, Upgrade};
+use crate::merge::{Cause, Change, State, Uncovered, Upgrade};
 use crate::model::counted;
 use crate::model::visible::show;
 use crate::report::conflicts::two_diffs;
@@ -34,6 +34,13 @@ pub fn text(sync: &Upgrade, applied: bool) -> String {
             let line =
                 format!("{} {}:{}: {}", lint.kind, lint.file, lint.line, notes(lint).join("; "));
             format!("  {}\n", show(&line))
+        }));
+    }
+    if !sync.uncovered.is_empty() {
+        text +=
+            "New text has terms that the port has always replaced, and that no rename covers:\n";
+        text.extend(sync.uncovered.iter().map(|Uncovered { term, file, line, text }| {
+            format!("  {} at {}:{line}: {}\n", show(term), show(file), show(&clipped(text, 100)))
         }));
     }
     let margin = if text.is_empty() { "" } else { "\n" };

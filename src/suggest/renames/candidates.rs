@@ -117,12 +117,8 @@ impl Candidate {
 
 impl Candidates {
     fn add_literal(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
-        let is_mid_sentence = sightings.iter().any(|it| !it.before.is_empty());
         let mut add = |from: String, to: String| {
-            let is_name = from.chars().skip(1).any(char::is_uppercase)
-                || is_mid_sentence && from.starts_with(char::is_uppercase)
-                || from.contains(|c: char| c.is_ascii_digit() || "_./:@->$=".contains(c));
-            let threshold = if is_name && !from.eq_ignore_ascii_case(&to) {
+            let threshold = if is_name(&from, sightings) && !from.eq_ignore_ascii_case(&to) {
                 FOR_A_NAME
             } else {
                 FOR_EVERYDAY_WORDS
@@ -201,6 +197,13 @@ impl Candidates {
 /// `text` as the `to` of a pattern.
 pub fn verbatim(text: &str) -> String {
     text.replace('$', "$$")
+}
+
+/// Whether `text`, which has these `sightings`, looks like a name and not like an everyday word.
+pub fn is_name(text: &str, sightings: &[Sighting<'_>]) -> bool {
+    text.chars().skip(1).any(char::is_uppercase)
+        || text.starts_with(char::is_uppercase) && sightings.iter().any(|it| !it.before.is_empty())
+        || text.contains(|c: char| c.is_ascii_digit() || "_./:@->$=".contains(c))
 }
 
 fn without_article(text: &str) -> Option<&str> {

@@ -11,12 +11,15 @@ mod narrowing;
 mod selection;
 mod swaps;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 pub use self::candidates::{differing_part, is_sound};
 pub use self::evidence::Ported;
 use self::evidence::Use;
 use self::selection::Chosen;
+pub use self::swaps::swaps_in;
 use super::suggestion::{Kept, Rule, Suggestion};
 use crate::align::Links;
 use crate::audit::{Audit, Finding};
@@ -59,6 +62,23 @@ pub fn renames(
         ..Suggestion::new(Rule::Rename(it.rule))
     };
     chosen.into_iter().map(suggestion).collect()
+}
+
+/// The names for which the port has had other words more than once, be they always the same or not.
+pub fn replaced_names(audit: &Audit) -> Vec<String> {
+    let pairs: Vec<_> =
+        audit.findings.par_iter().filter_map(|it| texts(it, &audit.links)).collect();
+    let swaps = swaps::of(pairs.par_iter().map(|(upstream, port)| (upstream.as_str(), *port)));
+    let mut by_word = BTreeMap::<_, Vec<_>>::new();
+    for ((from, to), sightings) in swaps {
+        let words = from.split(' ').map(swaps::first_token);
+        for word in words.filter(|it| it.contains(char::is_alphabetic) && !to.contains(it)) {
+            by_word.entry(word).or_default().extend(&sightings);
+        }
+    }
+    by_word.retain(|word, sightings| sightings.len() > 1 && candidates::is_name(word, sightings));
+    // Of two that start alike, a search must try the longer first.
+    by_word.into_keys().rev().map(str::to_owned).collect()
 }
 
 fn kept_place(it: &Use<'_>) -> Kept {

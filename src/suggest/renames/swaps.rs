@@ -63,7 +63,8 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str), Sighting<'a>)> {
+/// The words that `port` has in place of others of `upstream`: each old and new text, and its place.
+pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str), Sighting<'a>)> {
     let (theirs, own) = (tokens(upstream), tokens(port));
     let common = sequence::common(
         theirs.iter().map(|at| &upstream[at.clone()]),
