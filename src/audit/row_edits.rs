@@ -12,6 +12,7 @@ use super::private;
 use super::result::Audit;
 use super::snapshot::Snapshot;
 use super::spot::Section;
+use crate::formats::config::Rename;
 use crate::formats::conflicts::Conflict;
 use crate::formats::decisions::{Decisions, Reason, Row, Scope};
 use crate::model::{Id, Kind, Plan, Result};
@@ -347,8 +348,9 @@ impl<'a> RowEdits<'a> {
             (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
         let changes = !self.added.is_empty() || !self.removed.is_empty();
         let kept = self.ground.rows().iter().enumerate().filter(|it| !self.removed.contains(&it.0));
+        let of_rows = kept.map(|it| it.1).chain(&self.added).flat_map(|row| row.reason.conflicts());
         let conflicts =
-            kept.map(|it| it.1).chain(&self.added).flat_map(|row| row.reason.conflicts()).collect();
+            of_rows.chain(snapshot.config.rename.iter().filter_map(Rename::conflict)).collect();
         let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
         Ok(EditedRows { text, added, removed, updated: self.updated, conflicts })
     }

@@ -191,6 +191,11 @@ pub fn rename_findings(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
                 "what this rename replaces is nowhere upstream",
             ));
         }
+        if let Some(conflict) = rule.conflict() {
+            let finding =
+                Finding::in_port(Kind::Rename, location(), "a sync has asked about this rename");
+            return Some(Finding { conflicts: [conflict].into(), ..finding });
+        }
         is_backlog(&rule.reason).then(|| {
             let note = format!("this rename passes {}", counted(*explains, "sentence"));
             let (status, reason) = (Status::Backlog, Some(rule.reason.as_str().into()));

@@ -16,6 +16,8 @@ vocabulary! {
         CodeOrder = "code-order",
         /// Upstream replaced a word for which the port has a rename.
         RenamedWord = "renamed-word",
+        /// Upstream has a new term wherever it had one that the port renames.
+        Successor = "successor",
         /// The port has that text, or the text around a new one, in other words.
         Rewritten = "rewritten",
         /// The port lacks the text, and no row says why.
@@ -79,6 +81,9 @@ impl Cause {
             Self::BothAdded => "the port has added something much like it",
             Self::CodeOrder => "the port has code of its own here",
             Self::RenamedWord => "upstream changed a word that the port had renamed",
+            Self::Successor => {
+                "upstream has a new term; the answer holds in every place, as a rename"
+            }
             Self::Rewritten => "the port has its own words here",
             Self::NoReason => "the port left this out, and gave no reason",
             Self::Declined => "the port has declined this elsewhere",

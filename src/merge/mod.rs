@@ -27,6 +27,7 @@ mod writes;
 
 pub use cause::Cause;
 pub use change::{Change, ChangeKind, State};
+pub use conflicts::successor;
 pub use conflicts::whole_file::{check_free, text_of};
 pub use conflicts::{Answer, Answered, OpenConflict, Resolver, Warning};
 pub use files::context::Context;
@@ -35,5 +36,7 @@ pub use files::neighbours::is_free;
 pub use release::{Gate, Release, Upgrade};
 pub use renames::fix::{Fix, fixes};
 pub use renames::habits::Habits;
+pub use renames::successors::successors;
+pub use renames::uncovered::{Uncovered, uncovered};
 pub use sync::{Merged, Sync, released};
-pub use writes::{Write, doubled_path, write_into};
+pub use writes::{Write, doubled_path, in_turn, write_into};

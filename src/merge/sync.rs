@@ -35,6 +35,8 @@ pub struct Sync<'a> {
     pub folder: &'a str,
     pub commits: &'a [Commit],
     pub skip: Option<Skip<'a>>,
+    /// The conflicts about successors, which belong to no file of the port.
+    pub questions: Vec<Change>,
 }
 
 /// What a sync comes to.
@@ -114,6 +116,7 @@ impl Sync<'_> {
                 continue;
             }
             let rows = edits.finish()?;
+            changes.splice(..0, self.questions.iter().cloned());
             let new = new_conflicts(&changes, &snapshot, habits)?;
             let conflicts = rows.still_naming(with_earlier(new, earlier, &writes).into_iter());
             return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
@@ -222,7 +225,7 @@ fn with_earlier(new: Vec<Conflict>, mut earlier: Vec<Conflict>, writes: &[Write]
         writes.iter().filter_map(|it| Some((&*it.before.as_ref()?.path, &it.after.as_ref()?.path)));
     let moves: HashMap<_, _> = moves.collect();
     let kind = |it: &Conflict| (it.file.clone(), matches!(it.base, Base::Path(_)));
-    let is_whole = |it: &Conflict| !matches!(it.base, Base::Text(_));
+    let is_whole = |it: &Conflict| !matches!(it.base, Base::Text(_) | Base::Term { .. });
     let asked_again: HashSet<_> = new.iter().filter(|it| is_whole(it)).map(kind).collect();
     let ids: HashSet<_> = new.iter().map(|it| it.id).collect();
     earlier.retain_mut(|old| {

@@ -86,3 +86,19 @@ pub fn doubled_path(writes: &[Write]) -> Option<&str> {
     let mut seen = foldhash::HashSet::default();
     writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
 }
+
+/// The `first` writes, and those that are made `then` on what they leave, as one list.
+pub fn in_turn(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
+    for write in then {
+        let is_same_file = |it: &&mut Write| {
+            it.after.as_ref().map(|it| &it.path) == write.before.as_ref().map(|it| &it.path)
+        };
+        match (first.iter_mut().find(is_same_file), &write.after) {
+            (Some(earlier), Some(after)) => {
+                *earlier = Write::blob(earlier.before.as_ref(), &after.path, after.blob()?);
+            }
+            _ => first.push(write),
+        }
+    }
+    Ok(first)
+}

@@ -115,6 +115,9 @@ impl Books {
         let (reasons, mut rows, mut texts) =
             (Vec::from_iter(reasons), edits.finish()?, self.texts());
         texts.config = edit::with_values(&texts.config, ["rename", "reason"], &reasons)?;
+        for (index, _) in &reasons {
+            snapshot.config.rename[*index].conflict().map(|id| rows.conflicts.remove(&id));
+        }
         texts.conflicts = conflicts.text_with(rows.still_naming(conflicts.all.iter().cloned()));
         let closed = conflicts.all.iter().filter(|it| !rows.conflicts.contains(&it.id));
         texts.audits = self.audits.noting(closed.map(|it| (it, Closing::Otherwise)), None);

@@ -14,6 +14,8 @@ pub use self::waiting::Waiting;
 use self::waiting::names;
 use super::saved_audits;
 use crate::audit::ledger::refs;
+use crate::formats::config::Config;
+use crate::formats::paths::CONFIG;
 use crate::merge::{self, Answer, Answered, Context, Warning, Write, check_free};
 use crate::model::{Error, Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
@@ -70,7 +72,17 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
         return Err(Error::in_file(path, "two upstream files would go here; settle one at a time"));
     }
     let mut next = snapshot.clone();
-    let mut plan = merge::write_into(&mut next, &writes);
+    merge::write_into(&mut next, &writes);
+    for conflict in &chosen {
+        let answered =
+            merge::successor::answered(&next, conflict, &request.answer, request.reason)?;
+        let Some((config, retyped)) = answered else { continue };
+        merge::write_into(&mut next, &retyped);
+        next.config = Config { lint: next.config.lint, ..config };
+        writes = merge::in_turn(writes, retyped)?;
+    }
+    let mut plan = merge::write_into(&mut snapshot.clone(), &writes);
+    plan.update(CONFIG, Some(&snapshot.config.text), next.config.text.clone());
     let after = before.after(&next)?;
     let links = after.opened_since(before).filter(|it| it.kind == Kind::BrokenLink);
     warnings.extend(links.map(|link| Warning {

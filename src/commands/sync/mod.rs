@@ -13,7 +13,7 @@ use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{Habits, Merged, Release, Skip, Sync, Upgrade, Write};
+use crate::merge::{self, Habits, Merged, Release, Skip, Sync, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
@@ -61,6 +61,18 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         return Err(Error::in_file(&modified.file, remedy));
     }
 
+    let mut questions = Vec::new();
+    let released = || merge::released([&snapshot, &next], folder);
+    for successor in merge::successors([&snapshot, &next], released, &habits)? {
+        let (question, rule) = successor.question(&next.config.rename[successor.rule]);
+        next.config =
+            Config::parse(&edit::appended(&next.config.text, &edit::table("rename", &rule))?)?;
+        next.config.lint.links = true;
+        // The merge treats the new term just as the port has treated the old one.
+        snapshot.config.rename[successor.rule].add_term(&successor.term);
+        questions.push(question);
+    }
+
     let stored = workspace.conflicts(&before)?;
     let sync = Sync {
         snapshot: &snapshot,
@@ -70,6 +82,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         next: &next,
         folder,
         commits: &fetched.commits,
+        questions,
         skip: request.skip.map(|(targets, reason)| Skip::new(targets, reason, &fetched.commits)),
     };
     let Merged {
@@ -90,7 +103,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     before.check_private(&snapshot, quoted, "the record of this sync")?;
 
     let has_died = |rule: &usize| after.renames[*rule].is_dead && !before.renames[*rule].is_dead;
-    let dead = Vec::from_iter((0..after.renames.len()).filter(has_died));
+    let dead = Vec::from_iter((0..before.renames.len()).filter(has_died));
 
     let will_be_gone = |it: &Finding| match it.kind {
         Kind::BrokenLink => !checks_links,
@@ -112,6 +125,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         commits: fetched.commits.clone(),
         submodules: fetched.submodules,
         lints,
+        uncovered: merge::uncovered(&snapshot, &before, &writes)?,
         retired,
         retired_renames: dead.iter().map(|&rule| next.config.rename[rule].clone()).collect(),
     };

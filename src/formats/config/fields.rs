@@ -1,9 +1,10 @@
 //! Fields of the config that are checked as they are read.
 
 use serde::de::Error as _;
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 
-use crate::formats::decisions::is_placeholder;
+use crate::formats::decisions::{Reason, is_placeholder};
 use crate::model::path::{self, Glob};
 use crate::model::{Kind, Result};
 
@@ -51,6 +52,18 @@ pub fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Strin
         Err(serde::de::Error::custom("`reason` must say why"))
     } else {
         Ok(reason)
+    }
+}
+
+/// A rename that a sync has added waits for its conflict, and that keeps the gate red.
+pub fn reason_or_conflict<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<String, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    if Reason::new(&text, None).is_in_conflict() {
+        Ok(text)
+    } else {
+        reason(text.into_deserializer())
     }
 }
 

@@ -8,11 +8,12 @@ use std::ops::Range;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::fields::{covers, one_or_many, reason};
+use super::fields::{covers, one_or_many, reason_or_conflict};
 use super::forms::other_forms;
 use super::term::{Term, as_in_a_sentence};
+use crate::formats::decisions::Reason;
 use crate::model::path::Glob;
-use crate::model::vocabulary;
+use crate::model::{Id, vocabulary};
 use crate::text::{Document, Site, words};
 
 /// `[[rename]]`: permits a difference, and does not demand it.
@@ -85,7 +86,7 @@ struct RenameTable {
     to: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     forms: bool,
-    #[serde(deserialize_with = "reason")]
+    #[serde(deserialize_with = "reason_or_conflict")]
     reason: String,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     files: Vec<Glob>,
@@ -161,6 +162,23 @@ impl Rename {
         let Term::Literal(from) = &self.from else { return self };
         let forms = other_forms(from, &self.to).into_iter();
         Self { forms: forms.map(|(from, to)| (Term::Literal(from), to)).collect(), ..self }
+    }
+
+    /// This rule with `term` for its `from`.
+    pub(crate) fn for_term(&self, term: &str) -> Self {
+        let rule = Self { from: Term::Literal(term.to_owned()), forms: Vec::new(), ..self.clone() };
+        if self.has_forms() { rule.with_forms() } else { rule }
+    }
+
+    /// Makes `term` one more spelling of its `from`.
+    pub(crate) fn add_term(&mut self, term: &str) {
+        let other = self.for_term(term);
+        self.forms.extend(other.spellings().map(|(from, to)| (from.clone(), to.to_owned())));
+    }
+
+    /// The conflict that it waits for, in place of a reason.
+    pub(crate) fn conflict(&self) -> Option<Id> {
+        Reason::new(&self.reason, None).conflicts().next()
     }
 
     /// Whether it also renames other letter cases, and the plural.

@@ -34,6 +34,8 @@ pub enum Base {
     File(String),
     /// It has the file at another path. The port's file would go to this one.
     Path(String),
+    /// It has the `old` term for the `new` one. The port renamed that, for this `reason`.
+    Term { old: String, new: String, reason: Option<String> },
 }
 
 /// At a byte of the pinned file, with LF line ends: what is there, and what the base has for it.

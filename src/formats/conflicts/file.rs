@@ -25,7 +25,7 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The stored conflicts. One is open while a row of the decisions file names it and fits a finding.
+/// The stored conflicts. One is open while a rename names it, or a row that fits a finding.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,

@@ -107,6 +107,7 @@ impl Resolver<'_> {
         for conflict in &chosen {
             check_answerable(conflict, answer)?;
         }
+        chosen.retain(|it| !matches!(it.base, Base::Term { .. }));
         chosen.sort_by_key(|it| merge_key(it));
         for in_file in chosen.chunk_by(|a, b| a.file == b.file) {
             let path = &*in_file[0].file;

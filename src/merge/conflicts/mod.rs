@@ -6,6 +6,7 @@ pub mod findings;
 mod in_text;
 pub mod rows;
 mod shown;
+pub mod successor;
 mod typed;
 pub mod whole_file;
 

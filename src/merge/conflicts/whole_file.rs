@@ -25,6 +25,15 @@ pub fn open(stored: &Conflict, snapshot: &Snapshot) -> Result<OpenConflict> {
                 [&stored.file, to, &stored.file].map(String::clone),
             ));
         }
+        Base::Term { old, new, .. } => {
+            let mut rules = snapshot.config.rename.iter().zip(snapshot.config.lines_of("rename"));
+            let rule = rules.find(|(it, _)| it.conflict() == Some(stored.id));
+            let (own, line) = rule.map_or((String::new(), 1), |(it, line)| (it.to.clone(), line));
+            return Ok(OpenConflict {
+                line,
+                ..OpenConflict::new(stored, [old.clone(), new.clone(), own])
+            });
+        }
         Base::File(old) => old.clone(),
         Base::Text(_) | Base::Nothing => String::new(),
     };

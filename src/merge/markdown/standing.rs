@@ -221,6 +221,9 @@ impl<'a> Judge<'a> {
             } else {
                 words::merged(sides, false).unwrap_or_else(|| typed.to_owned())
             })
+        } else if from == to {
+            // Upstream has only swapped two terms for which the port has one word.
+            Ok(typed.to_owned())
         } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {
             Err(Cause::RenamedWord)
         } else if region.is_plain {

@@ -10,6 +10,7 @@ use super::habits::Habits;
 use super::renamer::{Precedent, Renamer};
 use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::{Audit, Snapshot};
+use crate::formats::config::Sites;
 use crate::merge::laws::{self, Sources};
 use crate::merge::markdown::bonds::Bonds;
 use crate::merge::markdown::pieces::Pieces;
@@ -19,7 +20,7 @@ use crate::merge::writes::Write;
 use crate::model::{
     File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
 };
-use crate::text::{LoadedFile, Loader};
+use crate::text::{LoadedFile, Loader, Sentence};
 
 /// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
 const MOST_REFUSED: usize = 64;
@@ -67,10 +68,12 @@ pub fn fixes(
             snapshot.aligner().align_held(pair, &audit.pairs, std::slice::from_ref(&loaded))?,
         );
         let source = with_line_feeds(&own);
-        let mut edits =
-            edits(&alignment, &source, [&renamer, &Renamer { renames, habits }], |at| {
-                !altered.contains(&(&*port.path, at))
-            });
+        let is_wanted = |place: &Place<'_>| {
+            let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
+            !place.sentence.is_some_and(is_altered) && is_left(place, &renamer.renames)
+        };
+        let in_file = Renamer { renames, habits };
+        let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
         let (all, lines) = (
             edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false))),
@@ -93,28 +96,74 @@ pub fn fixes(
 /// Some bytes of a source with LF line ends, and what goes in their place.
 type Replacement = (Range<usize>, String);
 
-/// An edit for each piece of the port that still has a term which its partner upstream has.
+/// The writes that put `word` wherever the port has made the rule at `index`.
+pub fn retyped(
+    snapshot: &Snapshot,
+    pairs: &[FilePair],
+    index: usize,
+    word: &str,
+) -> Result<Vec<Write>> {
+    let rule = &snapshot.config.rename[index];
+    let mut retyping = rule.for_term(&rule.to);
+    word.clone_into(&mut retyping.to);
+    retyping.sites = vec![Sites::Prose, Sites::Code, Sites::Links];
+    let retyping = [if rule.has_forms() { retyping.with_forms() } else { retyping }];
+    let habits = Habits::default();
+    let retyper = Renamer { renames: Renames::of_all(&retyping), habits: &habits };
+    let writes = snapshot.loader.pass(pairs, |_, pair| {
+        let (Some(upstream), Some(port)) = (&pair.upstream, &pair.port) else { return Ok(None) };
+        let upstream = snapshot.loader.load(upstream)?;
+        if !rule.is_in(upstream.document()) {
+            return Ok(None);
+        }
+        let alignment = snapshot.aligner().align_held(pair, pairs, &[upstream])?;
+        let own = port.text()?.unwrap_or_default();
+        let renames = pair.renames(&snapshot.config.rename);
+        let is_made = |place: &Place<'_>| is_made_by(place, index, &renames);
+        let edits = edits(&alignment, &with_line_feeds(&own), &renames, &retyper, is_made);
+        (!edits.is_empty())
+            .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None))
+            .transpose()
+    })?;
+    Ok(writes.into_iter().flatten().collect())
+}
+
+/// A place in the port at which a rename can be made.
+struct Place<'a> {
+    instance: &'a Instance<'a>,
+    sentence: Option<Sentence<'a>>,
+    /// The port's text, which has the instance, and upstream's for that.
+    own: &'a str,
+    theirs: &'a str,
+}
+
+/// An edit for each piece of the port in which `renamer` has a place that is `wanted`. The port is
+/// paired with upstream by `renames`.
 fn edits(
     alignment: &Alignment<'_>,
     source: &str,
-    [all_rules, rules_in_file]: [&Renamer<'_>; 2],
-    is_carried: impl Fn(usize) -> bool,
+    renames: &Renames<'_>,
+    renamer: &Renamer<'_>,
+    wanted: impl Fn(&Place<'_>) -> bool,
 ) -> Vec<Replacement> {
     let (upstream, port) = alignment.documents();
-    let (upstream, port) = (Pieces::new(upstream, upstream.source()), Pieces::new(port, source));
-    let (bonds, mut edits) =
-        (Bonds::new(alignment, [&upstream, &port], &all_rules.renames), Vec::new());
-    for bond in bonds.all() {
+    let upstream = Pieces::new(upstream, upstream.source());
+    let port = Pieces::new(port, source);
+    let mut edits = Vec::new();
+    for bond in Bonds::new(alignment, [&upstream, &port], renames).all() {
         let theirs = LazyCell::new(|| {
             Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ")
         });
-        for at in
-            bond.to.clone().filter(|&at| port.sentence(at).is_none_or(|it| is_carried(it.index())))
-        {
-            let is_left = |instance: &Instance<'_>| {
-                is_left(instance, port.said(at), &theirs, &all_rules.renames)
+        for at in bond.to.clone() {
+            let is_wanted = |instance: &Instance<'_>| {
+                wanted(&Place {
+                    instance,
+                    sentence: port.sentence(at),
+                    own: port.said(at),
+                    theirs: &theirs,
+                })
             };
-            let typed = rules_in_file.piece(&port, at, &Precedent::default(), is_left);
+            let typed = renamer.piece(&port, at, &Precedent::default(), is_wanted);
             edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
         }
     }
@@ -122,26 +171,43 @@ fn edits(
     edits
 }
 
-/// Whether `instance` in the port's `own` text is upstream's term, and no part of what a rename has
-/// put there: `kit` in `kit-plus` is not.
-fn is_left(instance: &Instance<'_>, own: &str, theirs: &str, renames: &Renames<'_>) -> bool {
+impl Place<'_> {
+    /// Whether its words are those at any of the `ranges` of `other`, a text much like the port's.
+    fn is_at(&self, other: &str, ranges: &[Range<usize>]) -> bool {
+        let (in_own, in_other) = (Tokens::of(self.own), Tokens::of(other));
+        in_own.common(&in_other).into_iter().any(|(own, other)| {
+            overlap(&in_own.ranges[own], &self.instance.range)
+                && ranges.iter().any(|it| overlap(it, &in_other.ranges[other]))
+        })
+    }
+}
+
+/// Whether `place` has upstream's term, and no part of what a rename has put there: `kit` in
+/// `kit-plus` is not.
+fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
+    let Place { instance, own, theirs, .. } = *place;
     if own == theirs {
         return true;
     }
-    let (in_own, in_theirs, all) = (Tokens::of(own), Tokens::of(theirs), renames.edits(theirs));
-    let mut partners = in_own
-        .common(&in_theirs)
-        .into_iter()
-        .filter(|it| overlap(&in_own.ranges[it.0], &instance.range));
-    let is_theirs = partners.any(|(_, at)| {
-        all.iter().any(|it| it.rule == instance.rule && overlap(&it.range, &in_theirs.ranges[at]))
-    });
+    let of_rule = renames.edits(theirs).into_iter().filter(|it| it.rule == instance.rule);
+    let is_theirs = place.is_at(theirs, &Vec::from_iter(of_rule.map(|it| it.range)));
     // With `large` to `medium` and `medium` to `small`, a renamed text still has the second term.
     let count = |text: &str| match instance.rule {
         Some(rule) => renames.rule(rule).replacements(text).len(),
         None => text.matches(&own[instance.range.clone()]).count(),
     };
     is_theirs && count(own) > count(&renames.apply(theirs))
+}
+
+/// Whether the rule at `index` has put the word of `place` there. Another rule may have the same `to`.
+fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
+    let (mut shift, mut made) = (0, Vec::new());
+    for Instance { range, to, rule } in renames.edits(place.theirs) {
+        let start = range.start.saturating_add_signed(shift);
+        made.extend((rule == Some(index)).then(|| start..start + to.len()));
+        shift += to.len() as isize - range.len() as isize;
+    }
+    place.is_at(&renames.apply(place.theirs), &made)
 }
 
 /// Takes out of `edits` those after which the file would break a law.

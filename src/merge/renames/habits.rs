@@ -111,6 +111,11 @@ impl Habits {
         Ok((audit, habits))
     }
 
+    /// Whether the port has made the rule at `index` anywhere.
+    pub fn has_made(&self, index: usize) -> bool {
+        self.by_site.iter().any(|(&(rule, _), it)| rule == index && it.made > 0)
+    }
+
     /// These habits, with other targets for links.
     pub fn with_links(&self, links: Links) -> Self {
         Self { links: links.into(), ..self.clone() }

@@ -3,3 +3,6 @@
 pub mod fix;
 pub mod habits;
 pub mod renamer;
+pub mod scripts;
+pub mod successors;
+pub mod uncovered;

@@ -23,6 +23,7 @@ mod score;
 mod sections;
 mod server;
 mod since;
+mod successors;
 mod suggest;
 mod sync;
 mod text_stays_text;

@@ -1,0 +1,138 @@
+//! Successors: upstream replaces a term that the port renames, as when a model gets a new name.
+//!
+//! What the port calls the new term is one question, however many places have it. Until it has its
+//! answer, the port keeps its word in all of them, by a new rule that waits for that conflict.
+
+use std::collections::BTreeMap;
+
+use super::habits::Habits;
+use crate::align::{Alignment, FilePair, Renames};
+use crate::audit::{Location, Snapshot};
+use crate::formats::config::{Rename, Sieve, Term};
+use crate::formats::conflicts::Base;
+use crate::formats::decisions::Reason;
+use crate::formats::paths::CONFIG;
+use crate::merge::cause::Cause;
+use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::model::{File, Ids, Result, Tree, path};
+use crate::suggest::swaps_in;
+use crate::text::operative::Operative;
+
+/// Upstream's new term for the `from` of a rule.
+pub struct Successor {
+    /// The index of the rule.
+    pub rule: usize,
+    pub term: String,
+    /// Where it first stands in the new upstream, and in how many sentences it has replaced the old term.
+    first: Location,
+    places: usize,
+}
+
+/// The successors between two upstreams. `released` pairs their files.
+pub fn successors(
+    [old, new]: [&Snapshot; 2],
+    released: impl FnOnce() -> Vec<FilePair>,
+    habits: &Habits,
+) -> Result<Vec<Successor>> {
+    let rules = &old.config.rename;
+    let is_candidate =
+        |&index: &usize| matches!(rules[index].from, Term::Literal(_)) && habits.has_made(index);
+    let candidates = Vec::from_iter((0..rules.len()).filter(is_candidate));
+    if candidates.is_empty() {
+        return Ok(Vec::new());
+    }
+    let sieve = Sieve::new(candidates.iter().map(|&index| &rules[index].from));
+    let seen = old.loader.pass(&released(), |_, pair| {
+        let files = pair.upstream.as_ref().zip(pair.port.as_ref());
+        let Some((before, after)) = files.filter(|(it, _)| path::is_markdown(&it.path)) else {
+            return Ok(Vec::new());
+        };
+        if before.fingerprint()?.has_content_of(after.fingerprint()?) {
+            return Ok(Vec::new());
+        }
+        let before = old.loader.load(before)?;
+        if !sieve.may_hold_any(before.document()) {
+            return Ok(Vec::new());
+        }
+        let after = old.loader.load_like(after, Some(&before))?;
+        Ok(replaced_in(&Alignment::of(pair, [&before, &after], &[]), rules, &candidates))
+    })?;
+
+    let mut by_term = BTreeMap::<_, Successor>::new();
+    for it in seen.into_iter().flatten() {
+        by_term.entry(it.term.clone()).and_modify(|known| known.places += 1).or_insert(it);
+    }
+    let all_rules = Renames::of_all(rules);
+    let mut found = Vec::new();
+    for it in by_term.into_values().filter(|it| all_rules.edits(&it.term).is_empty()) {
+        // One sentence with another word is a rewording, unless the old term has gone with it.
+        let is_general = it.places > 1 || !has(&new.upstream, &rules[it.rule].from)?;
+        if is_general && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
+            found.push(it);
+        }
+    }
+    Ok(found)
+}
+
+/// Each place at which the new file has one other name for the term of one of the `candidates`.
+fn replaced_in(released: &Alignment<'_>, rules: &[Rename], candidates: &[usize]) -> Vec<Successor> {
+    let (Some(new), (old, _)) = (&released.port, released.documents()) else { return Vec::new() };
+    let mut found = Vec::new();
+    for pair in released.pairs.iter().filter(|it| it.similarity.is_some()) {
+        let before = old.joined(pair.upstream.range());
+        let after = new.document().joined(pair.port.range());
+        let places = candidates
+            .iter()
+            .flat_map(|&rule| rules[rule].from.find(&before).map(move |it| (rule, it)));
+        for (rule, place) in places {
+            for ((from, to), sighting) in swaps_in(&before, &after) {
+                let swapped = sighting.before.len()..sighting.before.len() + from.len();
+                let is_inside = place.start <= swapped.start && swapped.end <= place.end;
+                if !is_inside || from.is_empty() || to.contains(' ') {
+                    continue;
+                }
+                let term =
+                    [&before[place.start..swapped.start], to, &before[swapped.end..place.end]]
+                        .concat();
+                let is_name = term != rules[rule].to
+                    && term.contains(char::is_alphabetic)
+                    && Operative::of(&term).binds_like(&Operative::of(&rules[rule].to));
+                let first = Location::of_sentence(new, new.document().sentence(pair.port.start()));
+                found.extend(is_name.then_some(Successor { rule, term, first, places: 1 }));
+            }
+        }
+    }
+    found
+}
+
+/// Whether a Markdown file of `tree` has `term` in its source.
+fn has(tree: &Tree, term: &Term) -> Result<bool> {
+    let has_term =
+        |file: &File| Ok(file.markdown()?.is_some_and(|it| term.find(&it.source).next().is_some()));
+    tree.iter().map(has_term).find(|it| !matches!(it, Ok(false))).unwrap_or(Ok(false))
+}
+
+impl Successor {
+    /// The conflict that asks about it, and the rule that waits for that.
+    pub fn question(&self, old_rule: &Rename) -> (Change, Rename) {
+        let old_term = old_rule.from.to_string();
+        let with_text = |text: &str| Some(Location::new(&self.first.path, self.first.line, text));
+        let own = Some(Location::new(&CONFIG.into(), 1, old_rule.to.as_str()));
+        let reason = Some(Reason::new(&old_rule.reason, None)).filter(|it| !it.is_in_conflict());
+        let standing = Standing::conflict(Cause::Successor, reason.clone());
+        let places = [with_text(&old_term), with_text(&self.term), own];
+        let change = Change {
+            id: Ids::with_capacity(1).next(&[CONFIG, &old_term, &self.term]),
+            upstream: self.first.path.clone(),
+            base: Some(Base::Term {
+                old: old_term,
+                new: self.term.clone(),
+                reason: reason.map(|it| it.text.to_string()),
+            }),
+            ..Change::new(ChangeKind::Changed, CONFIG, places, standing)
+        };
+        let mut rule = old_rule.for_term(&self.term);
+        rule.reason = Reason::of_conflicts(&[change.id]).text.to_string();
+        (change, rule)
+    }
+}
