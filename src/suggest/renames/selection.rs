@@ -179,7 +179,12 @@ fn is_upstreams_own(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) 
     let Rename { from: Term::Literal(from), to, .. } = &candidate.rule else { return false };
     let new = Term::Literal(to.clone());
     let is_part = from.to_lowercase().contains(&to.to_lowercase());
-    !is_part && ported.iter().flat_map(|it| new.find(&it.text)).nth(uses.len().max(1) - 1).is_some()
+    let is_alone = |text: &str, at: &Range<usize>| {
+        !text[at.end..].starts_with('-') && !text[..at.start].ends_with('-')
+    };
+    let texts = ported.iter().map(|it| &it.text);
+    let mut own = texts.flat_map(|text| new.find(text).filter(move |at| is_alone(text, at)));
+    !is_part && own.nth(uses.len().max(1) - 1).is_some()
 }
 
 /// The candidates that were seen in enough of the places where upstream has their term. Counting
