@@ -7,7 +7,7 @@ use super::trees::Trees;
 use crate::audit::Detail;
 use crate::commands;
 use crate::model::path::Glob;
-use crate::model::{Error, Result, Status};
+use crate::model::{Error, Flag, Result, Status};
 use crate::report::diff::{self, Filter};
 
 /// Show every difference, passage by passage, with its reason
@@ -19,11 +19,14 @@ pub struct DiffFlags {
     #[arg(long, value_name = "GLOB")]
     file: Vec<Glob>,
     /// Only the findings with this status
-    #[arg(long, value_delimiter = ',', value_parser = status())]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Status::ALL, Status::name))]
     status: Vec<Status>,
     /// The same as --status unexplained
     #[arg(long)]
     unexplained: bool,
+    /// Only the findings with this flag
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Flag::ALL, Flag::name))]
+    flag: Vec<Flag>,
     /// At most this many passages, the worst first
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -35,10 +38,14 @@ pub struct DiffFlags {
     format: ListFormat,
 }
 
-fn status() -> impl TypedValueParser<Value = Status> {
+/// Takes the `name` of any of `all`, and lists those names in the help.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
     let named =
-        |name: String| Status::ALL.iter().copied().find(|it| it.name() == name).ok_or("unknown");
-    PossibleValuesParser::new(Status::ALL.iter().map(|status| status.name())).try_map(named)
+        move |typed: String| all.iter().copied().find(|&it| name(it) == typed).ok_or("unknown");
+    PossibleValuesParser::new(all.iter().map(|&it| name(it))).try_map(named)
 }
 
 impl DiffFlags {
@@ -52,6 +59,7 @@ impl DiffFlags {
         let filter = Filter {
             files: self.file,
             statuses: self.status,
+            flags: self.flag,
             limit: self.limit,
             context: self.context,
             maps,
@@ -70,6 +78,7 @@ impl DiffFlags {
         } else {
             match (diff::text(&scored, &filter)?, &filter.statuses[..]) {
                 (text, _) if !text.is_empty() => console.print(&text),
+                _ if !filter.flags.is_empty() => console.tell("No such finding has that flag.\n"),
                 (_, []) => console.tell("No differences.\n"),
                 (_, statuses) => {
                     let names = Vec::from_iter(statuses.iter().map(|status| status.name()));

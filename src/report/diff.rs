@@ -12,7 +12,7 @@ use crate::audit::{Audit, Finding, Passage};
 use crate::formats::config::Maps;
 use crate::model::path::{self, Glob};
 use crate::model::visible::show;
-use crate::model::{Result, Status, counted};
+use crate::model::{Flag, Result, Status, counted};
 
 /// Which differences to show.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub struct Filter<'a> {
     pub files: Vec<Glob>,
     /// Only those with these statuses, unless empty.
     pub statuses: Vec<Status>,
+    /// Only those with any of these flags, unless empty.
+    pub flags: Vec<Flag>,
     /// At most this many passages, the worst first.
     pub limit: Option<usize>,
     /// How many sentences to show on each side of a passage.
@@ -46,6 +48,7 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
     let shows = |finding: &Finding| {
         let upstream = finding.upstream.as_ref().map(|place| &*place.path);
         (filter.statuses.is_empty() || filter.statuses.contains(&finding.status))
+            && (filter.flags.is_empty() || finding.flags.iter().any(|it| filter.flags.contains(it)))
             && scored.is_new(finding)
             && filter.covers(upstream.into_iter().chain([&*finding.file]))
     };
@@ -64,12 +67,13 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let ((passages, total), audit) = (passages(scored, filter), &scored.audit);
     let length = if filter.files.is_empty() { Length::Bounded } else { Length::Whole };
-    let readings = Reading::all(&passages, &scored.snapshot, filter.context)?;
+    let readings = Reading::all(&passages, (&scored.snapshot, &scored.audit), filter.context)?;
     let entry = |it: &Reading<'_>| {
         (it.passage.first().file.clone(), it.passage.line(), passage::text(it, length))
     };
     let mut entries: Vec<_> = readings.par_iter().map(entry).collect();
-    if filter.statuses.is_empty() && filter.limit.is_none() && scored.since.is_none() {
+    let takes_all = filter.statuses.is_empty() && filter.flags.is_empty();
+    if takes_all && filter.limit.is_none() && scored.since.is_none() {
         let renamed = audit
             .renamed
             .par_iter()
@@ -88,7 +92,7 @@ pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
 /// The same, with each passage on a line of its own.
 pub fn json(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let (passages, total) = passages(scored, filter);
-    let readings = Reading::all(&passages, &scored.snapshot, filter.context)?;
+    let readings = Reading::all(&passages, (&scored.snapshot, &scored.audit), filter.context)?;
     let lines: Vec<_> = readings.par_iter().map(passage::json).collect();
     let since =
         scored.since.as_ref().map(|since| json::to_line(&SinceJson::new(since, &scored.audit)));

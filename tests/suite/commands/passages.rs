@@ -306,3 +306,18 @@ fn imported_reasons_may_be_quoted_as_a_spreadsheet_does() {
     sandbox.run("init --import t").passes().says("2 of 2 rows count");
     sandbox.run("diff").says("explained: Said \"no\"").says("explained: At 5\"");
 }
+
+#[test]
+fn diff_can_be_limited_to_a_flag() {
+    let upstream =
+        "Never stir the pot.\n\n# Time\n\nWait 5 minutes.\n\n# End\n\nServe the soup hot.\n";
+    let port = upstream.replace("Never stir", "Stir").replace('5', "6").replace("soup", "stew");
+    let sandbox = Sandbox::pair(upstream, &port);
+    let shown = |flags: &str| sandbox.run(&format!("diff --flag {flags}")).passes().out;
+    assert!(shown("negation").contains("Never") && !shown("negation").contains("minutes"));
+    assert!(
+        shown("negation,number").contains("minutes") && !shown("negation,number").contains("stew")
+    );
+    sandbox.run("diff --flag link").passes().says("No such finding has that flag.");
+    sandbox.run("diff --flag never").refuses(&["negation"]);
+}
