@@ -105,6 +105,25 @@ impl<'a> Alignment<'a> {
             .collect()
     }
 
+    /// The pairs that are kept in place. Neighbours of one sentence each are joined into one.
+    pub fn kept_runs(&self) -> Vec<Pair> {
+        let is_even = |it: &Pair| it.upstream.range().len() == it.port.range().len();
+        let mut runs = Vec::<Pair>::new();
+        for pair in self.pairs.iter().filter(|it| it.placement == Placement::Kept) {
+            let is_next = |last: &&mut Pair| {
+                (last.upstream.end, last.port.end) == (pair.upstream.start, pair.port.start)
+            };
+            match runs.last_mut().filter(is_next) {
+                Some(last) if is_even(last) && is_even(pair) => {
+                    last.upstream.end = pair.upstream.end;
+                    last.port.end = pair.port.end;
+                }
+                _ => runs.push(*pair),
+            }
+        }
+        runs
+    }
+
     /// The paired headings that have another anchor in the port.
     pub fn changed_anchors(&self) -> ChangedAnchors {
         let (upstream, port) = self.documents();

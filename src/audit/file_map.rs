@@ -8,7 +8,7 @@ use super::compare::Differences;
 use super::counts::Counts;
 use super::finding::Finding;
 use super::rules::Excluded;
-use crate::align::Alignment;
+use crate::align::{Alignment, Pair};
 use crate::formats::config::Config;
 use crate::model::{Digest, Disposition, Kind, Verdict};
 
@@ -41,6 +41,9 @@ pub struct FileEntry {
     pub findings: usize,
     /// How many of them fail the run.
     pub unexplained: usize,
+    /// The sentences that are where upstream has them, from which the file can be laid out.
+    #[serde(skip)]
+    pub(crate) pairs: Arc<[Pair]>,
 }
 
 impl FileEntry {
@@ -82,6 +85,7 @@ impl FileEntry {
             sentences: counts,
             findings: 0,
             unexplained: 0,
+            pairs: alignment.kept_runs().into(),
         }
     }
 
@@ -98,6 +102,7 @@ impl FileEntry {
             sentences: Counts::default(),
             findings: 0,
             unexplained: 0,
+            pairs: Arc::default(),
         }
     }
 

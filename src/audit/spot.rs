@@ -31,8 +31,6 @@ pub struct Spot {
     pub at: u32,
     /// The block of the port's sentence, by its index.
     pub block: u32,
-    /// Whether that sentence goes on with the paragraph of the dropped text.
-    pub runs_on: bool,
     /// In a rewritten block of either side, the first sentence of the port's.
     pub counterpart: Option<u32>,
 }
@@ -135,12 +133,7 @@ impl Spot {
                     }
                     _ => {}
                 }
-                let mut next = upstream.run(sentence.index() + 1..upstream.len());
-                let is_inside = |next: Sentence<'_>| next.index() == ends.0 && !next.starts_block();
-                spots.push(Self {
-                    runs_on: start == ends.1 && next.next().is_some_and(is_inside),
-                    ..spot
-                });
+                spots.push(spot);
             }
         }
         spots

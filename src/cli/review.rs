@@ -39,7 +39,8 @@ pub fn run(
     while let Some(passage) = review.next() {
         let (nth, all) = review.progress();
         let count = painted(FAINT, format_args!("{} of {}", number(nth), number(all)));
-        let readings = Reading::all(std::slice::from_ref(passage), &books.snapshot, 1)?;
+        let readings =
+            Reading::all(std::slice::from_ref(passage), (&books.snapshot, &books.audit), 1)?;
         console.print(&format!("\n{count}  {}", passage::text(&readings[0], Length::Bounded)))?;
         match ask(&review, passage, console)? {
             Reply::Give(reason, reach) => review.give(&reason, reach),

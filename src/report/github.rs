@@ -23,7 +23,8 @@ pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
         open = scored.worst_of(|finding| finding.is_open() && view.shows(finding));
     }
     let stale = remedy::stale(&mut open);
-    let readings = Reading::all(&open[..open.len().min(MOST_PASSAGES)], &scored.snapshot, 1)?;
+    let readings =
+        Reading::all(&open[..open.len().min(MOST_PASSAGES)], (&scored.snapshot, &scored.audit), 1)?;
     let mut commands: String = readings.iter().map(|it| annotation(it, view, root)).collect();
     let summary = &audit.summary;
     let mut lines = vec![format!(

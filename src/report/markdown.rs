@@ -106,7 +106,7 @@ impl Page<'_> {
         /// None takes fewer bytes, so no more need be read than could fit.
         const SMALLEST: usize = 100;
         let readable = &passages[..passages.len().min(self.budget / SMALLEST)];
-        let readings = Reading::all(readable, &self.scored.snapshot, 1)?;
+        let readings = Reading::all(readable, (&self.scored.snapshot, &self.scored.audit), 1)?;
         let since = self.scored.since.as_ref().map(|it| format!(" --since {:.12}", it.commit));
         let command = format!("diff{}", since.unwrap_or_default());
         Ok(self.fitting(

@@ -10,6 +10,7 @@ mod forge;
 pub mod github;
 pub mod headline;
 pub mod json;
+mod layout;
 pub mod left_out;
 pub mod markdown;
 pub mod marks;

@@ -109,11 +109,13 @@ fn passages(scored: &Scored, mut open: Vec<Passage<'_>>, view: &View) -> Result<
     // Whoever names kinds wants to see them all, with or without a reason.
     if !view.only.is_empty() {
         let named = Passage::all(&scored.audit.findings, |it| view.shows(it) && scored.is_new(it));
-        let readings = Reading::all(&named, &scored.snapshot, 1)?;
+        let readings = Reading::all(&named, (&scored.snapshot, &scored.audit), 1)?;
         return Ok(readings.iter().map(|it| passage::text(it, Length::Bounded)).collect());
     }
     let (stale, mut text, mut shown) = (remedy::stale(&mut open), String::new(), 0);
-    for reading in Reading::all(&open[..open.len().min(PASSAGES_SHOWN)], &scored.snapshot, 1)? {
+    for reading in
+        Reading::all(&open[..open.len().min(PASSAGES_SHOWN)], (&scored.snapshot, &scored.audit), 1)?
+    {
         if text.lines().count() < PASSAGE_LINES {
             (text, shown) = (text + &brief(&reading), shown + 1);
         }

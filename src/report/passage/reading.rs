@@ -1,11 +1,16 @@
-//! Lays a passage out as lines: old paragraphs and new ones, marked pairs, and what is around them.
+//! A passage as lines, in the order of its file's [`layout`]: old paragraphs and new ones, marked pairs, and what is around them.
 
-use foldhash::HashSet;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::align::lines;
-use crate::audit::{Finding, Location, Opening, Passage, Section, Snapshot, Urgency};
-use crate::model::{Error, File, Kind, Result, Tree, with_line_feeds};
+use crate::audit::{
+    Audit, FileEntry, Finding, Location, Opening, Passage, Section, Snapshot, Urgency,
+};
+use crate::model::{Error, File, Id, Kind, Result, Tree, with_line_feeds};
+use crate::report::layout::{self, Marked, Step, What};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, LoadedFile, Role, Sentence, sentences_of};
 
@@ -44,17 +49,20 @@ pub struct Line<'a> {
 }
 
 impl<'a> Reading<'a> {
-    /// Each of `passages`, with `context` sentences on each side.
+    /// Each of `passages` of `audit`, with `context` sentences on each side.
     pub fn all(
         passages: &'a [Passage<'a>],
-        snapshot: &Snapshot,
+        (snapshot, audit): (&Snapshot, &Audit),
         context: usize,
     ) -> Result<Vec<Self>> {
+        let entries =
+            HashMap::from_iter(audit.files.iter().filter_map(|it| Some((it.port.as_ref()?, it))));
         let of_file = |passages: &'a [Passage<'a>]| {
-            let file = snapshot.port.get(&passages[0].first().file);
+            let path = &passages[0].first().file;
             let has_text = passages.iter().any(|it| !it.first().kind.is_about_file());
-            let port =
-                if has_text { file.map(|it| snapshot.loader.load(it)).transpose()? } else { None };
+            let port = snapshot.port.get(path).filter(|_| has_text);
+            let port = port.map(|it| snapshot.loader.load(it)).transpose()?;
+            let positions = positions(passages, entries.get(path).copied().filter(|_| has_text));
             // A dropped heading is read from upstream's file, which is split once for all of them.
             let mut upstream = None::<LoadedFile>;
             let read = |passage: &'a Passage<'a>| {
@@ -65,8 +73,14 @@ impl<'a> Reading<'a> {
                     let file = snapshot.upstream.get(&side.path);
                     upstream = file.map(|file| snapshot.loader.load(file)).transpose()?;
                 }
-                let documents = [&upstream, &port].map(|file| sentences_of(file.as_ref()));
-                Self::new(passage, documents, snapshot, context)
+                let [upstream, port] = [&upstream, &port].map(|file| sentences_of(file.as_ref()));
+                let changed = passage.findings.iter().find(|it| it.kind == Kind::FileChanged);
+                Ok(Self {
+                    passage,
+                    section: section(first, upstream, port),
+                    lines: lines_of(passage, &positions, port, context),
+                    diff: changed.map(|it| diff(it, snapshot)).transpose()?.flatten(),
+                })
             };
             passages.iter().map(read).collect::<Result<Vec<_>>>()
         };
@@ -74,24 +88,7 @@ impl<'a> Reading<'a> {
         Ok(Error::gather(files.collect::<Vec<_>>())?.into_iter().flatten().collect())
     }
 
-    fn new(
-        passage: &'a Passage<'a>,
-        [upstream, port]: [&Document; 2],
-        snapshot: &Snapshot,
-        context: usize,
-    ) -> Result<Self> {
-        let (first, mut lines) = (passage.first(), Vec::new());
-        if first.kind.has_place() {
-            lines = with_context(&passage.findings, port, context);
-        } else {
-            passage.findings.iter().for_each(|&finding| push_alone(finding, &mut lines));
-        }
-        let changed = passage.findings.iter().find(|it| it.kind == Kind::FileChanged);
-        let diff = changed.map(|it| diff(it, snapshot)).transpose()?.flatten();
-        Ok(Self { passage, section: section(first, upstream, port), lines, diff })
-    }
-
-    /// The same with only the `most` lines that most need to be seen, and the context before them.
+    /// Only the `most` lines that most need to be seen, and the context before them.
     /// Also says how many findings that leaves out.
     pub fn shortened(&self, most: usize) -> (Vec<&Line<'a>>, usize) {
         let urgency = |line: &Line<'_>| line.findings.iter().map(|it| it.urgency()).min();
@@ -146,8 +143,53 @@ pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
     Ok(diff.filter(|diff| !diff.is_empty()))
 }
 
-fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -> Vec<Line<'a>> {
-    let (start, section) = (findings[0].extent().start, findings[0].spot.section);
+/// A finding, and where it is in the layout of its file.
+struct Positioned<'a> {
+    finding: &'a Finding,
+    step: usize,
+    /// The port's sentences that it is about. For dropped text, an empty range at its place.
+    port: Range<usize>,
+}
+
+/// The step of each finding of the `passages` of `file`, and the port's sentences there.
+fn positions(
+    passages: &[Passage<'_>],
+    file: Option<&FileEntry>,
+) -> HashMap<Id, (usize, Range<usize>)> {
+    let Some(FileEntry { pairs, sentences, .. }) = file else { return HashMap::default() };
+    let findings = Vec::from_iter(passages.iter().flat_map(|it| &it.findings));
+    let marked = Vec::from_iter(findings.iter().map(|it| Marked::Finding(it)));
+    let steps = layout::steps(pairs, [sentences.upstream(), sentences.port], &marked);
+    let position = |(at, step): (usize, Step)| match step.what {
+        What::Wording(nth) => Some((findings[nth].id, (2 * at + 1, step.port))),
+        // A move is told before the wording of its first sentence.
+        What::Remark(nth) => Some((findings[nth].id, (2 * at - 2, findings[nth].extent()))),
+        What::Text | What::AboutFile(_) => None,
+    };
+    steps.into_iter().enumerate().filter_map(position).collect()
+}
+
+fn lines_of<'a>(
+    passage: &Passage<'a>,
+    positions: &HashMap<Id, (usize, Range<usize>)>,
+    port: &Document,
+    context: usize,
+) -> Vec<Line<'a>> {
+    if !passage.first().kind.has_place() {
+        let mut lines = Vec::new();
+        passage.findings.iter().for_each(|&finding| push_alone(finding, &mut lines));
+        return lines;
+    }
+    let mut findings = Vec::from_iter(passage.findings.iter().map(|&finding| {
+        let (step, port) = positions.get(&finding.id).cloned().unwrap_or((0, finding.extent()));
+        Positioned { finding, step, port }
+    }));
+    findings.sort_by_key(|it| it.step);
+    with_context(&findings, port, context)
+}
+
+fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
+    let (start, section) = (findings[0].port.start, findings[0].finding.spot.section);
     // Context ends at a heading, and where fields or footnotes meet the body.
     let floats = port
         .run(start..port.len())
@@ -164,14 +206,18 @@ fn with_context<'a>(findings: &[&'a Finding], port: &Document, context: usize) -
     };
     let is_code = |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening.is_code());
     // Each rewritten block is a run of its own, and so stands right above its counterpart.
-    let touch = |a: &&Finding, b: &&Finding| match (a.spot.counterpart, b.spot.counterpart) {
-        (None, None) => b.extent().start <= a.extent().end && is_code(a) == is_code(b),
+    let touch = |a: &Positioned<'_>, b: &Positioned<'_>| match (
+        a.finding.spot.counterpart,
+        b.finding.spot.counterpart,
+    ) {
+        (None, None) => b.port.start <= a.port.end && is_code(a.finding) == is_code(b.finding),
         (a, b) => a == b,
     };
     for run in findings.chunk_by(touch) {
-        port.run(done..run[0].extent().start.max(done)).for_each(|it| push_same(it, &mut lines));
-        done = run.iter().map(|it| it.extent().end).fold(done, usize::max);
-        push_run(run, is_code(run[0]), &mut lines);
+        port.run(done..run[0].port.start.max(done)).for_each(|it| push_same(it, &mut lines));
+        done = run.iter().map(|it| it.port.end).fold(done, usize::max);
+        let run = Vec::from_iter(run.iter().map(|it| it.finding));
+        push_run(&run, is_code(run[0]), &mut lines);
     }
     port.run(done..port.len())
         .take(context)
