@@ -1,20 +1,17 @@
 //! The three charts.
 
-use std::collections::BTreeMap;
-
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::address::{address, of_verdict};
+use super::bars::{Group, MOST_BARS};
 use super::facts::Evidence;
 use super::svg::{
     self, Area, Canvas, Chart, Drawn, FAINT_INK, INK, MARGIN, RULE, WIDTH, fitted, style,
 };
 use crate::audit::{Counts, FileEntry};
-use crate::model::{Percent, Verdict, counted, number, path};
+use crate::model::{Percent, Verdict, number};
 
-/// More bars than this are not read. The last then stands for all the rest.
-const MOST_BARS: usize = 14;
 const BAR_PITCH: i32 = 34;
 const INNER: i32 = WIDTH - 2 * MARGIN;
 
@@ -45,58 +42,15 @@ fn parts(counts: &Counts) -> Vec<usize> {
 
 /// The verdicts of each skill, or else of each top folder, or else of each file.
 pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
-    let maps = &evidence.snapshot.config.map;
-    let files: Vec<_> =
-        evidence.audit.files.iter().filter(|file| file.sentences.upstream() > 0).collect();
-    let skills: foldhash::HashSet<_> =
-        files.iter().filter_map(|file| file.path().strip_suffix("/SKILL.md")).collect();
-    let around_skills: foldhash::HashSet<_> =
-        skills.iter().flat_map(|it| path::folders(it)).collect();
-    // Each gives the label of a file's bar, and its address.
-    let alone = |file: &FileEntry| {
-        [
-            maps.within_port(evidence.path_of(file)).to_owned(),
-            address("file", "path", evidence.path_of(file)),
-        ]
-    };
-    let folder = |file: &FileEntry| {
-        let (whole, inside) = (file.path(), maps.within_port(file.path()));
-        if let Some(skill) = path::folders(whole).rev().find(|folder| skills.contains(folder)) {
-            return [path::split(skill).1.to_owned(), address("files", "folder", skill)];
-        }
-        let Some((top, rest)) = inside.split_once('/') else {
-            return ["(top level)".to_owned(), "#files".to_owned()];
-        };
-        let folder = &whole[..whole.len() - rest.len() - 1];
-        let others = if around_skills.contains(folder) { " (the rest)" } else { "" };
-        [format!("{top}/{others}"), address("files", "folder", folder)]
-    };
-    let grouped = |bar: &dyn Fn(&FileEntry) -> [String; 2]| {
-        let mut groups = BTreeMap::<_, Counts>::new();
-        files.iter().for_each(|file| *groups.entry(bar(file)).or_default() += file.sentences);
-        Vec::from_iter(groups)
-    };
-    let (mut groups, noun) = match grouped(&folder) {
-        groups if groups.len() > 1 => (groups, "folder"),
-        _ => (grouped(&alone), "file"),
-    };
-    groups.sort_by_key(|(_, counts)| {
-        std::cmp::Reverse((counts.upstream() - counts.carried(), counts.drift()))
-    });
-    if groups.len() > MOST_BARS {
-        let (rest, mut sum) = (groups.split_off(MOST_BARS - 1), Counts::default());
-        rest.iter().for_each(|group| sum += group.1);
-        groups.push(([counted(rest.len(), &format!("other {noun}")), "#files".to_owned()], sum));
-    }
-    let bar = |([label, address], counts): ([String; 2], Counts)| {
+    let (groups, noun) = super::bars::of(evidence);
+    let bar = |group: Group<'_>| {
+        let counts = group.counts();
         let value = format!("{} of {}", counts.percent(), number(counts.upstream()));
+        let Group { label, address, .. } = group;
         Bar { label, address, value, parts: parts(&counts)[..5].to_vec(), full: counts.upstream() }
     };
-    let title = format!(
-        "Verdicts by {}",
-        if skills.is_empty() || noun == "file" { noun } else { "skill or folder" }
-    );
-    bars("verdicts", &title, &SERIES[..5], &groups.into_iter().map(bar).collect::<Vec<_>>())
+    let all = Vec::from_iter(groups.into_iter().map(bar));
+    bars("verdicts", &format!("Verdicts by {noun}"), &SERIES[..5], &all)
 }
 
 /// The files with the most sentences that need a reason.

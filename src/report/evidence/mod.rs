@@ -2,6 +2,7 @@
 
 mod address;
 mod badge;
+mod bars;
 mod charts;
 mod facts;
 mod files;

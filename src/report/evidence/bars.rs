@@ -1,0 +1,91 @@
+//! Which files each bar of the first chart stands for.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::address::address;
+use super::facts::Evidence;
+use crate::audit::{Counts, FileEntry};
+use crate::model::{counted, path};
+
+/// More bars than this are not read. The last then stands for all the rest.
+pub const MOST_BARS: usize = 14;
+
+/// The files of one bar.
+pub struct Group<'a> {
+    pub label: String,
+    /// The view that has just these files.
+    pub address: String,
+    /// Whether that view goes by the label, as the files are not all that a folder holds.
+    pub is_listed_by_name: bool,
+    pub files: Vec<&'a FileEntry>,
+}
+
+impl<'a> Group<'a> {
+    fn by_name(label: String, files: Vec<&'a FileEntry>) -> Self {
+        Self { address: address("files", "bar", &label), label, is_listed_by_name: true, files }
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut sum = Counts::default();
+        self.files.iter().for_each(|file| sum += file.sentences);
+        sum
+    }
+}
+
+/// A group for each skill, or else for each top folder, or else for each file; and what they are.
+pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {
+    let maps = &evidence.snapshot.config.map;
+    let files =
+        Vec::from_iter(evidence.audit.files.iter().filter(|it| it.sentences.upstream() > 0));
+    let skills =
+        HashSet::from_iter(files.iter().filter_map(|it| it.path().strip_suffix("/SKILL.md")));
+    let mut by_folder = BTreeMap::<_, Vec<_>>::new();
+    for &file in &files {
+        let (whole, inside) = (file.path(), maps.within_port(file.path()));
+        let skill = path::folders(whole).rev().find(|folder| skills.contains(folder));
+        let top = inside.split_once('/').map(|(_, rest)| &whole[..whole.len() - rest.len() - 1]);
+        by_folder.entry(skill.or(top)).or_default().push(file);
+    }
+    let holds_others =
+        HashSet::from_iter(by_folder.keys().flatten().flat_map(|it| path::folders(it)));
+    let of_folder = |(folder, files): (Option<&str>, Vec<&'a FileEntry>)| {
+        let Some(folder) = folder else { return Group::by_name("(top level)".to_owned(), files) };
+        let label =
+            path::split(folder).1.to_owned() + if skills.contains(folder) { "" } else { "/" };
+        if holds_others.contains(folder) {
+            return Group::by_name(format!("{label} (the rest)"), files);
+        }
+        Group {
+            label,
+            address: address("files", "folder", folder),
+            is_listed_by_name: false,
+            files,
+        }
+    };
+    let of_file = |file: &'a FileEntry| Group {
+        label: maps.within_port(evidence.path_of(file)).to_owned(),
+        address: address("file", "path", evidence.path_of(file)),
+        is_listed_by_name: false,
+        files: vec![file],
+    };
+    let (mut groups, noun): (Vec<_>, _) = if by_folder.len() > 1 {
+        (by_folder.clone().into_iter().map(of_folder).collect(), "folder")
+    } else {
+        (files.into_iter().map(of_file).collect(), "file")
+    };
+    groups.sort_by_cached_key(|it| {
+        let counts = it.counts();
+        (
+            std::cmp::Reverse((counts.upstream() - counts.carried(), counts.drift())),
+            it.label.clone(),
+        )
+    });
+    if groups.len() > MOST_BARS {
+        let rest = groups.split_off(MOST_BARS - 1);
+        let label = counted(rest.len(), &format!("other {noun}"));
+        groups.push(Group::by_name(label, rest.into_iter().flat_map(|it| it.files).collect()));
+    }
+    (groups, if skills.is_empty() || noun == "file" { noun } else { "skill or folder" })
+}
