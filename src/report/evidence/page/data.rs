@@ -6,16 +6,18 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::blocks::{Block, Blocks};
 use super::keys::Keys;
-use super::marking::{Marked, Marking};
-use super::paragraphs::{Paragraph, paragraphs};
+use super::marking::Marking;
 use super::shown::{Shown, embedded};
-use crate::audit::{FileEntry, Finding, Passage};
-use crate::model::{Kind, Result, Verdict};
+use crate::audit::{FileEntry, Finding, Passage, Snapshot};
+use crate::model::{Kind, PassageId, Result, Verdict};
 use crate::report::evidence::address::encoded;
+use crate::report::evidence::bars;
 use crate::report::evidence::facts::{Evidence, Upstream};
 use crate::report::forge::Forge;
-use crate::text::sentences_of;
+use crate::report::layout::{self, Marked};
+use crate::text::{Document, sentences_of};
 
 /// The page holds the whole text of files with this many sentences in all, those that drift most
 /// first. Of the others it holds the headings, and the paragraphs in which something is marked.
@@ -27,6 +29,10 @@ struct Subject<'a> {
     path: &'a str,
     entry: Option<&'a FileEntry>,
     marked: Vec<Marked<'a>>,
+    /// For each of those, its passage, if that has other findings too.
+    passages: Vec<Option<PassageId>>,
+    /// The bar of the first chart that it counts for, if no folder has just that bar's files.
+    bar: Option<&'a str>,
     /// The moves that start in it.
     departures: Vec<&'a Finding>,
     is_abridged: bool,
@@ -43,8 +49,10 @@ struct FileView<'a> {
     rule: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     abridged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bar: Option<Shown<'a>>,
     markings: Vec<Marking<'a>>,
-    text: Vec<Paragraph<'a>>,
+    text: Vec<Block>,
 }
 
 /// The folder of an upstream, and what stands around a path inside it in the address of a line.
@@ -57,7 +65,8 @@ struct SourceLinks<'a> {
 
 /// The data as JSON, in parts, and how many files are abridged.
 pub fn json(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<(Vec<String>, usize)> {
-    let subjects = subjects(evidence);
+    let bars = bars::of(evidence).0;
+    let subjects = subjects(evidence, &bars);
     let files = evidence.snapshot.loader.pass(&subjects, |nth, subject| {
         Ok(file_view(subject, evidence, keys)?
             + if nth + 1 < subjects.len() { ",\n" } else { "]}" })
@@ -79,7 +88,7 @@ fn source<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
 }
 
 /// Sorted by path.
-fn subjects<'a>(evidence: &'a Evidence<'_>) -> Vec<Subject<'a>> {
+fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<Subject<'a>> {
     let audit = evidence.audit;
     let of_entry = |entry| {
         let path = evidence.path_of(entry);
@@ -97,7 +106,8 @@ fn subjects<'a>(evidence: &'a Evidence<'_>) -> Vec<Subject<'a>> {
             let path = alias.map_or(&*finding.file, String::as_str);
             let subject =
                 subjects.entry(path).or_insert_with(|| Subject { path, ..Subject::default() });
-            subject.marked.push(Marked::Finding(finding, id));
+            subject.marked.push(Marked::Finding(finding));
+            subject.passages.push(id);
             if let Some(origin) =
                 finding.journey.as_ref().and_then(|it| subjects.get_mut(&*it.from.0))
             {
@@ -107,6 +117,12 @@ fn subjects<'a>(evidence: &'a Evidence<'_>) -> Vec<Subject<'a>> {
     }
     for pair in &audit.renamed {
         subjects.entry(&pair.port.path).and_modify(|it| it.marked.push(Marked::Renamed(pair)));
+    }
+
+    for bar in bars.iter().filter(|it| it.is_listed_by_name) {
+        for &file in &bar.files {
+            subjects.entry(evidence.path_of(file)).and_modify(|it| it.bar = Some(&bar.label));
+        }
     }
 
     let mut subjects = Vec::from_iter(subjects.into_values());
@@ -123,26 +139,12 @@ fn subjects<'a>(evidence: &'a Evidence<'_>) -> Vec<Subject<'a>> {
 }
 
 fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<String> {
-    let (Subject { path, entry, marked, departures, is_abridged }, snapshot) =
-        (subject, evidence.snapshot);
+    let Subject { path, entry, marked, passages, .. } = subject;
     let upstream = entry.and_then(|it| it.upstream.as_deref());
-    let has_sentences =
-        |it: &Marked<'_>| it.sides().iter().flatten().any(|side| !side.text.is_empty());
-    // Of a file that the port lacks, upstream's text is shown. An excluded one is in neither tree.
-    let file = match entry.map(|it| it.port.as_deref()) {
-        _ if *is_abridged && !marked.iter().any(has_sentences) => None,
-        Some(Some(port)) => snapshot.port.get(port),
-        Some(None) => upstream.and_then(|path| snapshot.upstream.get(path)),
-        None => None,
-    };
-    let file = file.map(|file| snapshot.loader.load(file)).transpose()?;
     let counts = entry.map(|it| it.sentences).unwrap_or_default();
-    let markings = marked.iter().map(|&it| Marking::new(it, upstream, keys, snapshot));
-    let departures = if entry.is_some_and(|it| it.port.is_some()) && file.is_some() {
-        &departures[..]
-    } else {
-        &[]
-    };
+    let markings = marked.iter().enumerate().map(|(nth, &it)| {
+        Marking::new(it, passages.get(nth).copied().flatten(), upstream, keys, evidence.snapshot)
+    });
     Ok(embedded(&FileView {
         path: Shown::new(*path),
         upstream: upstream.map(Shown::new),
@@ -152,8 +154,28 @@ fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) ->
             Verdict::ALL.get(nth).map_or(counts.added, |&it| counts.of(it))
         }),
         rule: entry.and_then(|entry| keys.exclusion(entry)),
-        abridged: *is_abridged,
+        abridged: subject.is_abridged,
+        bar: subject.bar.map(Shown::new),
         markings: markings.collect::<Result<_>>()?,
-        text: paragraphs(sentences_of(file.as_ref()), marked, departures, !is_abridged),
+        text: text(subject, evidence.snapshot)?,
     }))
+}
+
+fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
+    let Subject { marked, departures, is_abridged, .. } = subject;
+    let has_sentences = |it: &Marked<'_>| {
+        it.upstream().into_iter().chain(it.port()).any(|side| !side.sentences.is_empty())
+    };
+    let has_text = !is_abridged || !departures.is_empty() || marked.iter().any(has_sentences);
+    // An excluded file is in neither tree.
+    let entry = subject.entry.filter(|it| has_text && !it.excluded);
+    let port = entry.and_then(|it| snapshot.port.get(it.port.as_deref()?));
+    let port = port.map(|file| snapshot.loader.load(file)).transpose()?;
+    let upstream = entry.and_then(|it| snapshot.upstream.get(it.upstream.as_deref()?));
+    let upstream = upstream.map(|it| snapshot.loader.load_like(it, port.as_ref())).transpose()?;
+    let documents = [&upstream, &port].map(|it| sentences_of(it.as_ref()));
+    let pairs = entry.map_or(&[][..], |it| &it.pairs);
+    let steps = layout::steps(pairs, documents.map(Document::len), marked);
+    let is_paired = upstream.is_some() && port.is_some();
+    Ok(Blocks::new(documents, marked, departures, is_paired).of(&steps, !is_abridged))
 }

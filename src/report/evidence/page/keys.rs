@@ -77,6 +77,10 @@ impl<'a> Keys<'a> {
         self.by_reason[&(finding.status, reason_of(finding))]
     }
 
+    pub fn key_of_reason(&self, finding: &Finding) -> Id {
+        self.reasons[self.reason(finding)].key
+    }
+
     /// The waiver that lets `finding` pass.
     pub fn waiver(&self, finding: &Finding) -> Option<usize> {
         if finding.is_open() { None } else { self.by_row.get(&finding.row?).copied() }

@@ -4,33 +4,15 @@ use serde::Serialize;
 
 use super::keys::Keys;
 use super::shown::Shown;
-use crate::audit::compare::Renamed;
-use crate::audit::{Finding, Location, Snapshot};
+use crate::audit::{Finding, Snapshot};
 use crate::model::{Flag, Id, Kind, PassageId, Result, Verdict, counted, whole_lines};
+use crate::report::layout::Marked;
 use crate::report::passage::{diff, notes};
 
 /// The diff of a file that is not Markdown is cut to this many bytes.
 const LONGEST_DIFF: usize = 100_000;
 
-/// A finding or a renamed sentence, as the audit has it.
-#[derive(Clone, Copy)]
-pub enum Marked<'a> {
-    /// With its passage, if that has other findings too.
-    Finding(&'a Finding, Option<PassageId>),
-    Renamed(&'a Renamed),
-}
-
-impl<'a> Marked<'a> {
-    /// Upstream's side and the port's.
-    pub fn sides(self) -> [Option<&'a Location>; 2] {
-        match self {
-            Self::Finding(it, _) => [it.upstream.as_deref(), it.port.as_deref()],
-            Self::Renamed(it) => [Some(&it.upstream), Some(&it.port)],
-        }
-    }
-}
-
-/// What the script needs to know of a [`Marked`]. Its words are in the paragraph that holds it.
+/// What the script needs to know of a [`Marked`]. Its words are in the line that holds it.
 #[derive(Default, Serialize)]
 pub struct Marking<'a> {
     kind: &'static str,
@@ -64,9 +46,11 @@ struct OfFinding<'a> {
 }
 
 impl<'a> Marking<'a> {
-    /// `upstream` is the path of the file that the view is held against.
+    /// `passage` is that of a finding which is not alone in it. `upstream` is the path of the file that
+    /// the view is held against.
     pub fn new(
         marked: Marked<'a>,
+        passage: Option<PassageId>,
         upstream: Option<&str>,
         keys: &Keys<'_>,
         snapshot: &Snapshot,
@@ -78,7 +62,7 @@ impl<'a> Marking<'a> {
                 rules: pair.rules.clone(),
                 ..Self::default()
             },
-            Marked::Finding(finding, passage) => Self {
+            Marked::Finding(finding) => Self {
                 kind: finding.kind.name(),
                 line: finding.line,
                 rules: Vec::from_iter(keys.waiver(finding)),
@@ -86,7 +70,7 @@ impl<'a> Marking<'a> {
                 ..Self::default()
             },
         };
-        let from = marked.sides()[0].filter(|from| !from.sentences.is_empty());
+        let from = marked.upstream().filter(|from| !from.sentences.is_empty());
         let other = from.map(|from| &*from.path).filter(|&path| Some(path) != upstream);
         Ok(Self { from: from.map(|from| from.line), upstream: other.map(Shown::new), ..own })
     }

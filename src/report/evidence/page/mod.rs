@@ -5,14 +5,16 @@
 //! address names; it sets text, and never markup.
 
 mod assets;
+mod blocks;
 mod data;
 mod frame;
 mod history;
 mod keys;
 mod marking;
 mod overview;
-mod paragraphs;
 mod rules;
+mod shapes;
 mod shown;
+mod styles;
 
 pub use frame::render;

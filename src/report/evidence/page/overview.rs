@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::model::{Status, Verdict, counted, number};
+use crate::model::{Flag, Status, Verdict, counted, number};
 use crate::report::evidence::address::{address, of_verdict};
 use crate::report::evidence::facts::Evidence;
 use crate::report::evidence::svg::Chart;
@@ -41,14 +41,32 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
                 " " a.tag.(status) href=(address("findings", "status", status.name())) { (number(summary.of(status))) " " (status) }
             }
         }
+        (changes_of_meaning(evidence))
         div.charts { @for chart in charts { figure { (PreEscaped(chart.with_links())) } } }
+    }
+}
+
+/// The findings in which a word has changed that turns what a sentence asks for.
+fn changes_of_meaning(evidence: &Evidence<'_>) -> Markup {
+    let count = |flag| evidence.audit.findings.iter().filter(|it| it.flags.contains(&flag)).count();
+    let flags = [Flag::Negation, Flag::Obligation, Flag::Number].map(|flag| (flag, count(flag)));
+    html! {
+        p.meaning {
+            b { "What changed in meaning? " }
+            @for (nth, (flag, count)) in flags.into_iter().enumerate() {
+                @let words = counted(count, &format!("changed {flag}"));
+                @if nth > 0 { ", " }
+                @if count == 0 { (words) } @else { a href=(address("findings", "flag", flag.name())) { (words) } }
+            }
+            "."
+        }
     }
 }
 
 fn meaning(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Verbatim => "the same but for formatting",
-        Verdict::Renamed => "differs only by declared renames",
+        Verdict::Renamed => "differs only by renames or links",
         Verdict::Reworded => "changed, and still carried",
         Verdict::Altered => "changed too much to count",
         Verdict::Dropped => "not in the port",

@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use super::keys::{KeyedRule, Keys};
-use crate::audit::{ExcludeUse, RenameUse};
+use crate::audit::{Audit, ExcludeUse, Finding, RenameUse};
 use crate::formats::config::Term;
-use crate::model::counted;
 use crate::model::path::Glob;
 use crate::model::visible::show;
-use crate::report::evidence::address::address;
+use crate::model::{Kind, Verdict, counted, number};
+use crate::report::evidence::address::{address, of_verdict};
 use crate::report::evidence::facts::Evidence;
 use crate::report::headline;
 
@@ -20,15 +20,14 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
         h2 { "Rules" }
         h3 { "Renames" }
         @if renames.is_empty() { p.empty { "None are declared." } }
+        (how_renames_add_up(audit))
         ul.cards {
             @for (index, (used, keyed)) in audit.renames.iter().zip(renames).enumerate() {
                 (card(&used.rule.reason, &rename(used, evidence.example(index)), &count("findings", keyed, used.explains, "sentence")))
             }
         }
         h3 { "Waived" }
-        @for kind in &audit.gate.allow {
-            p { "Any " a href=(address("findings", "kind", kind.name())) { (kind) " finding" } " passes with no reason." }
-        }
+        ul.cards { @for &kind in &audit.gate.allow { (allowed(kind, audit, keys)) } }
         @if waivers.is_empty() && audit.gate.allow.is_empty() { p.empty { "Nothing is waived." } }
         ul.cards {
             @for (used, keyed) in audit.waivers.iter().zip(waivers) {
@@ -40,6 +39,42 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
         @if exclusions.is_empty() { p.empty { "Nothing is excluded." } }
         ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion(used, keyed, evidence)) } }
     }
+}
+
+/// Why the counts of the renames do not add up to that of the overview, where they do not.
+fn how_renames_add_up(audit: &Audit) -> Markup {
+    let sentences = audit.summary.sentences.of(Verdict::Renamed);
+    let with_rules =
+        |fits: fn(usize) -> bool| audit.renamed.iter().filter(|it| fits(it.rules.len())).count();
+    let (several, none) = (with_rules(|count| count > 1), with_rules(|count| count == 0));
+    html! {
+        @if sentences > 0 {
+            p.sum {
+                "The port has " a href=(of_verdict("renamed")) { (counted(sentences, "renamed sentence")) } "."
+                @if several > 0 { " Of those, " (number(several)) " need several rules, and count for each of them below." }
+                @if none > 0 { " For " (number(none)) ", no rule is needed: only a link differs, and follows its target." }
+                @if sentences > audit.renamed.len() { " Where the port has joined sentences, they count as one below." }
+            }
+        }
+    }
+}
+
+fn allowed(kind: Kind, audit: &Audit, keys: &Keys<'_>) -> Markup {
+    let is_allowed = |it: &&Finding| it.kind == kind && !it.is_open() && it.reason.is_none();
+    let mut findings = audit.findings.iter().filter(is_allowed).peekable();
+    let reason = findings.peek().map(|it| keys.key_of_reason(it));
+    let words = counted(findings.count(), "finding");
+    let count = html! {
+        @match reason {
+            Some(key) => a href={ (address("findings", "kind", kind.name())) "&reason=" (key) } { (words) },
+            None => span.empty { (words) },
+        }
+    };
+    card(
+        "The gate allows this kind.",
+        &html! { "Any " (kind) " finding passes with no reason" },
+        &count,
+    )
 }
 
 fn card(reason: &str, what: &Markup, count: &Markup) -> Markup {

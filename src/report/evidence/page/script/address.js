@@ -1,9 +1,14 @@
 // The address holds the view: `#findings?kind=dropped&page=2`.
 
+import { fileWith } from "./data.js";
+
 /** @returns {Address} */
 export function currentAddress() {
   const [view = "", ...query] = location.hash.slice(1).split("?");
-  return { view: view || "overview", options: Object.fromEntries(new URLSearchParams(query.join("?"))) };
+  const options = Object.fromEntries(new URLSearchParams(query.join("?")));
+  // The id of a finding or a passage is short for its place in its file.
+  const holder = /^(p[\da-f]{2})?[\da-f]{8}$/.test(view) && { path: fileWith(view)?.path ?? "", finding: view };
+  return holder ? { view: "file", options: { ...holder, ...options } } : { view: view || "overview", options };
 }
 
 /** @param {string} view @param {Record<string, string | undefined>} options */
@@ -22,8 +27,14 @@ export function addressWith(changes) {
   return addressOf(view, { ...options, page: undefined, ...changes });
 }
 
+/** The view of a file, laid out as the current one is. @param {Record<string, string | undefined>} place */
+export function addressInFile(place) {
+  const { view, options } = currentAddress();
+  return addressOf("file", view === "file" ? { ...place, layout: options.layout, carried: options.carried } : place);
+}
+
 /** Where a marking is read among its neighbours. @param {Placed} placed */
 export function addressOfMarking({ file, marking }) {
   const { id, line } = marking;
-  return addressOf("file", id ? { path: file.path, finding: id } : { path: file.path, line: String(line) });
+  return addressInFile(id ? { path: file.path, finding: id } : { path: file.path, line: String(line) });
 }

@@ -45,15 +45,16 @@ export function matches(count, filters) {
  * The part of `items` that the address asks for, and the links to the others.
  * @template T @param {T[]} items @param {number} size
  * @param {number} [wanted] The index of an item that must be on the page.
+ * @param {Record<string, string>} [place] What says where the reader is, if only that item did.
  * @returns {[T[], () => Child]}
  */
-export function paged(items, size, wanted = -1) {
+export function paged(items, size, wanted = -1, place = {}) {
   const last = Math.max(1, Math.ceil(items.length / size));
   const asked = wanted < 0 ? Number.parseInt(currentAddress().options.page ?? "", 10) : 1 + Math.floor(wanted / size);
   const page = Math.min(Math.max(asked || 1, 1), last);
   /** @param {string} words @param {number} to */
   const step = (words, to) => {
-    const address = addressWith({ page: String(to), finding: undefined, line: undefined });
+    const address = addressWith({ ...place, page: String(to), finding: undefined, line: undefined });
     return to !== page && to >= 1 && to <= last && link(address, words);
   };
   const here = element("span", {}, `Page ${number(page)} of ${number(last)}`);

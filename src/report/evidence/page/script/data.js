@@ -6,18 +6,37 @@ export const data = JSON.parse(document.getElementById("data")?.textContent ?? "
 /** @type {Map<FileView, Placed[]>} */
 const placedByFile = new Map();
 
+/** @param {Block | undefined} block */
+export function linesOf(block) {
+  return /** @type {Line[]} */ (block?.slice(1) ?? []);
+}
+
+/** @param {Span} span @param {FileView} file */
+export function markingOf(span, file) {
+  return Array.isArray(span[1]) && typeof span[0] === "number" ? file.markings[span[0]] : undefined;
+}
+
+/** A path of upstream without the folder that holds all pins, which says nothing. @param {string} path */
+export function withinUpstream(path) {
+  return path.replace(/^upstream\//, "");
+}
+
 /** The markings of a file, from the top down. @param {FileView} file */
 export function placedIn(file) {
   const known = placedByFile.get(file);
   if (known) return known;
-  const placed = file.text.flatMap(([, , , , spans], at) =>
-    spans.flatMap((span) => {
-      const marking = typeof span !== "string" && file.markings[span[0]];
-      if (!marking) return [];
-      const passage = `${marking.passage ?? marking.id ?? at} ${file.path}`;
-      return [{ marking, file, at, words: span[1], passage, reason: reasonOf(marking) }];
-    }),
-  );
+  /** @type {Placed[]} */
+  const placed = [];
+  for (const [at, block] of file.text.entries()) {
+    for (const [line, [, spans]] of linesOf(block).entries()) {
+      for (const span of spans) {
+        const marking = markingOf(span, file);
+        if (!marking) continue;
+        const passage = `${marking.passage ?? marking.id ?? at} ${file.path}`;
+        placed.push({ marking, file, at, line, passage, reason: reasonOf(marking) });
+      }
+    }
+  }
   placedByFile.set(file, placed);
   return placed;
 }
@@ -35,6 +54,11 @@ export function rulesOf(marking) {
 /** Whether `name` is the id of a finding, or of its passage. @param {Marking} marking @param {string} name */
 export function isNamed(marking, name) {
   return marking.id === name || marking.passage === name;
+}
+
+/** The file that has the finding or the passage with this id. @param {string} name */
+export function fileWith(name) {
+  return data.files.find((file) => file.markings.some((marking) => isNamed(marking, name)));
 }
 
 /** @param {FileView} file @param {string} [status] Any, if none is given. */

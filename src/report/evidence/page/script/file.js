@@ -1,19 +1,22 @@
 // The view of one file: its text, with each passage's reason beside it.
 
-import { addressOf, addressWith } from "./address.js";
+import { addressInFile, addressOf, addressWith, currentAddress } from "./address.js";
 import { paged } from "./controls.js";
 import { bar, percent, sum, VERDICTS } from "./counts.js";
-import { countFindings, data, isNamed, sourceOf } from "./data.js";
+import { countFindings, data, fileWith, isNamed, sourceOf, withinUpstream } from "./data.js";
 import { appended, counted, element, link, notice, number, separated } from "./dom.js";
 import { rowElement, rowsOf } from "./rows.js";
 import { breadcrumbs } from "./tree.js";
 
 const ROWS_PER_PAGE = 600;
 
+/** The folds that the reader has opened, each by its first block and its file. */
+const openFolds = new Set(history.state?.openFolds);
+
 /** @param {Record<string, string>} options @returns {View} */
 export function fileView({ path, finding = "", line, layout, carried }) {
   // A finding is found wherever it is now.
-  const holder = finding && data.files.find((it) => it.markings.some((marking) => isNamed(marking, finding)));
+  const holder = finding && fileWith(finding);
   const file = holder || data.files.find((it) => it.path === path);
   const gone =
     finding && !holder && notice(`This report has no finding ${finding}. It was mended, or its text has changed.`);
@@ -28,7 +31,7 @@ export function fileView({ path, finding = "", line, layout, carried }) {
   /** @param {Placed} placed */
   const isWanted = ({ marking }) => (finding ? isNamed(marking, finding) : String(marking.line) === line);
   const wanted = rows.findIndex((row) => row.placed.some(isWanted));
-  const [shown, pages] = paged(rows, ROWS_PER_PAGE, wanted);
+  const [shown, pages] = paged(rows, ROWS_PER_PAGE, wanted, { path: file.path });
   const elements = shown.map((row) => {
     const made = row.isFolded ? foldOf(file, row, isSideBySide) : rowElement(file, row, isSideBySide);
     if (row === rows[wanted]) markAsTarget(made, finding);
@@ -41,7 +44,14 @@ export function fileView({ path, finding = "", line, layout, carried }) {
     columns,
     elements,
   );
-  const body = [gone, hasBothSides && toolbar(isSideBySide, folds), remarkOn(file), pages(), rows.length > 0 && sheet];
+  const body = [
+    gone,
+    hasBothSides && toolbar(isSideBySide, folds),
+    remarkOn(file),
+    neighboursOf(file),
+    pages(),
+    rows.length > 0 && sheet,
+  ];
   return { title: file.path, head: headOf(file), body: [body, pages(), neighboursOf(file)] };
 }
 
@@ -65,7 +75,7 @@ function headOf(file) {
   const href = upstream ? sourceOf(upstream, 1) : undefined;
   const origin = upstream && [
     "Upstream: ",
-    element(href ? "a" : "span", { href, rel: href && "noreferrer" }, upstream),
+    element(href ? "a" : "span", { href, rel: href && "noreferrer" }, withinUpstream(upstream)),
   ];
   const verdicts = VERDICTS.map((kind, nth) => {
     const isListed = file.markings.some((marking) => marking.kind === kind);
@@ -92,9 +102,14 @@ function headOf(file) {
 
 /** @param {boolean} isSideBySide @param {boolean} folds */
 function toolbar(isSideBySide, folds) {
+  const { page } = currentAddress().options;
   /** @param {string} words @param {boolean} isOn @param {Record<string, string | undefined>} options */
   const choice = (words, isOn, options) =>
-    element("a", { href: addressWith(options), "aria-current": isOn && "true" }, words);
+    element(
+      "a",
+      { href: addressWith({ ...options, page }), "aria-current": isOn && "true", "data-switch": words },
+      words,
+    );
   const layouts = [
     choice("Inline", !isSideBySide, { layout: undefined }),
     choice("Side by side", isSideBySide, { layout: "sides" }),
@@ -123,16 +138,18 @@ function remarkOn(file) {
 
 /** Its paragraphs are built when it is opened. @param {FileView} file @param {Row} row @param {boolean} isSideBySide */
 function foldOf(file, row, isSideBySide) {
-  const sentences = sum(file.text.slice(row.start, row.end).map(([, , , carried]) => carried));
+  const sentences = sum(file.text.slice(row.start, row.end).map(([carried]) => carried));
   const fold = element("details.fold", {}, element("summary", {}, counted(sentences, "carried sentence")));
   const fill = () => fold.childElementCount === 1 && appended(fold, rowElement(file, row, isSideBySide));
-  // The history remembers which are open, so that Back finds the page as it was left.
-  const name = `fold ${row.start}`;
+  const name = `${row.start} ${file.path}`;
   fold.addEventListener("toggle", () => {
     fill();
-    history.replaceState({ ...history.state, [name]: fold.hasAttribute("open") }, "");
+    if (fold.hasAttribute("open")) openFolds.add(name);
+    else openFolds.delete(name);
+    // The history keeps them for a reload.
+    history.replaceState({ ...history.state, openFolds: [...openFolds] }, "");
   });
-  if (fold.toggleAttribute("open", Boolean(history.state?.[name]))) fill();
+  if (fold.toggleAttribute("open", openFolds.has(name))) fill();
   return fold;
 }
 
@@ -143,7 +160,7 @@ function neighboursOf(file) {
   const differs = (it) => countFindings(it) > 0;
   const [before, after] = [data.files.slice(0, nth).findLast(differs), data.files.slice(nth + 1).find(differs)];
   /** @param {FileView} it */
-  const addressFor = (it) => addressWith({ path: it.path, finding: undefined, line: undefined });
+  const addressFor = (it) => addressInFile({ path: it.path });
   const links = [
     before && link(addressFor(before), `← ${before.path}`),
     after && link(addressFor(after), `${after.path} →`),

@@ -1,9 +1,9 @@
 // The view of the files: a tree that can be searched and sorted.
 
-import { addressOf, addressWith } from "./address.js";
+import { addressOf, addressWith, currentAddress } from "./address.js";
 import { filterForm, matches, paged, searchField, selectField } from "./controls.js";
 import { bar, countsOf, percent, sum } from "./counts.js";
-import { countFindings, data } from "./data.js";
+import { countFindings, data, withinUpstream } from "./data.js";
 import { counted, element, link, number } from "./dom.js";
 import { branchesOf, breadcrumbs, commonFolder, flattened } from "./tree.js";
 
@@ -13,17 +13,21 @@ const BRANCHES_PER_PAGE = 400;
 const COLUMNS = ["name", "carried", "drift", "findings", "unexplained"];
 
 /** @param {Record<string, string>} options @returns {View} */
-export function filesView({ folder, name = "", show, rule, sort = "name" }) {
+export function filesView({ folder, bar: barName, name = "", show, rule, sort = "name", toggled = "" }) {
   const inside = folder ? `${folder.replace(/\/$/, "")}/` : "";
+  const part = name.trim().toLowerCase();
   const files = data.files.filter(
     (file) =>
       file.path.startsWith(inside) &&
-      [file.path, file.upstream].some((path) => path?.toLowerCase().includes(name.trim().toLowerCase())) &&
+      (!barName || file.bar === barName) &&
+      [file.path, file.upstream ?? ""].some((path) => withinUpstream(path).toLowerCase().includes(part)) &&
       (!show || isShown(file, show)) &&
       (!rule || data.keys.rules[file.rule ?? -1]?.key === rule),
   );
   const root = commonFolder(files);
-  const [rows, pages] = paged(flattened(branchesOf(files, root), orderBy(sort), BRANCHES_PER_PAGE), BRANCHES_PER_PAGE);
+  const folders = new Set(toggled.split("\n").filter(Boolean));
+  const tree = flattened(branchesOf(files, root), orderBy(sort), BRANCHES_PER_PAGE, folders);
+  const [rows, pages] = paged(tree, BRANCHES_PER_PAGE);
   const counts = countsOf(files);
   const total = percent(counts) && `; ${percent(counts)} of ${counted(sum(counts.slice(0, 5)), "sentence")} carried`;
   const count = files.length < data.files.length ? `${number(files.length)} of ` : "";
@@ -41,14 +45,25 @@ export function filesView({ folder, name = "", show, rule, sort = "name" }) {
         COLUMNS.map((column) => columnHeader(column, sort)),
       ),
     ),
-    element("tbody", {}, rows.map(branchRow)),
+    element(
+      "tbody",
+      {},
+      rows.map((row) => branchRow(row, folders, part)),
+    ),
   );
   const choices = ["unexplained", "with findings", ...new Set(data.files.map((file) => file.disposition))];
   return {
-    title: folder ?? "Files",
+    title: folder || barName ? `Files: ${folder ?? barName}` : "Files",
     head: [element("h2", {}, "Files"), filterForm(searchField("Path", "name"), selectField("Show", "show", choices))],
     body: [
-      matches(count + counted(data.files.length, "file") + total, { folder, name, show, rule: ruleWords }),
+      matches(count + counted(data.files.length, "file") + total, {
+        folder,
+        bar: barName,
+        name,
+        show,
+        rule: ruleWords,
+      }),
+      pages(),
       files.length > 0 && table,
       pages(),
     ],
@@ -80,14 +95,31 @@ function columnHeader(column, sort) {
   const [first, then] = ["name", "carried"].includes(column) ? [column, `-${column}`] : [`-${column}`, column];
   const direction = (sort === column && "ascending") || (sort === `-${column}` && "descending");
   const title = column === "drift" && "The sentences that need a reason";
-  const sorts = element("a", { href: addressWith({ sort: sort === first ? then : first }), title }, column);
+  const sorts = element(
+    "a",
+    { href: addressWith({ sort: sort === first ? then : first }), title, "data-switch": column },
+    column,
+  );
   return element(column === "name" ? "th" : "th.n", { scope: "col", "aria-sort": direction }, sorts);
 }
 
-/** @param {{ branch: Branch, depth: number, isOpen: boolean }} row */
-function branchRow({ branch: { name, path, isFolder, files, counts, figures }, depth, isOpen }) {
+/** The link that opens or closes a folder. @param {string} path @param {boolean} isOpen @param {Set<string>} toggled */
+function foldSwitch(path, isOpen, toggled) {
+  const next = toggled.has(path) ? [...toggled].filter((it) => it !== path) : [...toggled, path];
+  const href = addressWith({ toggled: next.join("\n"), page: currentAddress().options.page });
+  const label = `${isOpen ? "Close" : "Open"} ${path}`;
+  return element("a.switch", { href, "data-switch": path, "aria-label": label }, isOpen ? "▾" : "▸");
+}
+
+/**
+ * @param {{ branch: Branch, depth: number, isOpen: boolean }} row
+ * @param {Set<string>} toggled @param {string} part What the paths were searched for.
+ */
+function branchRow({ branch: { name, path, isFolder, files, counts, figures }, depth, isOpen }, toggled, part) {
   const href = isFolder ? addressWith({ folder: path.slice(0, -1) }) : addressOf("file", { path });
   const about = isFolder ? counted(files.length, "file") : files[0]?.disposition;
+  // A file that was found by its path upstream says so.
+  const upstream = !isFolder && !path.toLowerCase().includes(part) && withinUpstream(files[0]?.upstream ?? "");
   /** @param {string} column @param {string | undefined} status */
   const findings = (column, status) => {
     const count = figures[column] ?? 0;
@@ -95,11 +127,18 @@ function branchRow({ branch: { name, path, isFolder, files, counts, figures }, d
     const figure = count > 0 && element(status ? "a.tag.unexplained" : "a", { href }, number(count));
     return element("td.n", { "data-name": column }, figure);
   };
-  const sign = isFolder ? (isOpen ? "▾" : "▸") : " ";
   return element(
     isFolder ? "tr.folder" : "tr",
     { style: `--level:${Math.min(depth, 5)}` },
-    element("th", { scope: "row", "data-sign": sign }, link(href, name), " ", element("small", {}, about)),
+    element(
+      "th",
+      { scope: "row" },
+      isFolder && foldSwitch(path, isOpen, toggled),
+      link(href, name),
+      " ",
+      element("small", {}, about),
+      upstream && element("small.was", {}, ` Upstream: ${upstream}`),
+    ),
     element(
       "td.n.share",
       {},

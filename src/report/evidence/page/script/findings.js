@@ -3,18 +3,34 @@
 import { addressOf, addressOfMarking } from "./address.js";
 import { filterForm, matches, paged, searchField, selectField } from "./controls.js";
 import { countsOf, VERDICTS } from "./counts.js";
-import { data, placedIn, rulesOf } from "./data.js";
+import { data, linesOf, placedIn, rulesOf, withinUpstream } from "./data.js";
 import { counted, element, link, notice, number } from "./dom.js";
-import { rowElement } from "./rows.js";
+import { withNotes } from "./rows.js";
+import { blocksWith, finder, headingAbove, isWholeFile, markHits, patternFor, prepareSearch } from "./search.js";
+import { formOf } from "./shapes.js";
+import { blockElement } from "./text.js";
 
 const PASSAGES_PER_PAGE = 40;
 
+/** The card of a whole file shows at most so many of the blocks that a search has found in it. */
+const MOST_FOUND_BLOCKS = 3;
+
+/** Of a long block of code or a long table, a card shows so many lines on each side of its findings. */
+const CONTEXT_LINES = 2;
+
+/** One or two letters are found everywhere, and marking them would only be slow. */
+const SHORTEST_MARKED = 3;
+
+const FLAGS = ["negation", "obligation", "number", "code", "link", "rewritten"];
+
 /** @param {Record<string, string>} options @returns {View} */
 export function findingsView(options) {
-  const { kind, status, path, text, order } = options;
+  const { kind, flag, status, path, order } = options;
+  const text = options.text?.trim();
   const reason = data.keys.reasons.find(({ key }) => key === options.reason);
   const rule = data.keys.rules.find(({ key }) => key === options.rule);
   const all = data.files.flatMap(placedIn);
+  if (!text) prepareSearch(data.files);
   const found = all.filter(matcher(options));
   const passages = [...Map.groupBy(found, ({ passage }) => passage).values()];
   const ranked = passages.map((placed) => ({ placed, rank: rankOf(placed, order) })).sort((a, b) => a.rank - b.rank);
@@ -23,6 +39,7 @@ export function findingsView(options) {
   const total = all.filter(({ marking }) => marking.id).length;
   const filters = {
     kind,
+    flag,
     status,
     path,
     text,
@@ -30,14 +47,17 @@ export function findingsView(options) {
     rule: options.rule && (rule?.words ?? "one that is gone"),
   };
   const filterCount = Object.values(filters).filter(Boolean).length;
-  const isRenamed = found.length > 0 && found.every(({ marking }) => !marking.id);
-  const part = filterCount > 0 ? `${number(found.length)} of ` : "";
-  const what = isRenamed ? counted(found.length, "renamed sentence") : part + counted(total, "finding");
+  const renamed = found.filter(({ marking }) => !marking.id).length;
+  const isRenamed = renamed > 0 && renamed === found.length;
+  const part = filterCount > 0 ? `${number(found.length - renamed)} of ` : "";
+  const counts = [!isRenamed && part + counted(total, "finding"), renamed > 0 && counted(renamed, "renamed sentence")];
+  const what = counts.filter(Boolean).join(" and ");
   const kinds = [...new Set(all.map(({ marking }) => marking.kind))].sort();
   const form = filterForm(
-    searchField("Text of a sentence or a reason", "text"),
+    searchField("Text, reason or id", "text"),
     searchField("Path", "path"),
     selectField("Kind", "kind", kinds),
+    selectField("Flag", "flag", FLAGS),
     selectField("Status", "status", ["unexplained", "backlog", "waived", "explained"]),
     selectField("Order", "order", ["worst first", "by file"], "unexplained first"),
   );
@@ -46,44 +66,42 @@ export function findingsView(options) {
   const body = [
     matches(found.length > 0 ? `${what}, in ${counted(passages.length, "passage")}` : what, filters),
     none || (kind && filterCount === 1 && reconciled(kind, found.length)),
-    shown.map(({ placed }) => cardOf(placed)),
+    pages(),
+    shown.map(({ placed }) =>
+      cardOf(placed, text && (text.length >= SHORTEST_MARKED || /[^ -~]/.test(text)) ? patternFor(text) : undefined),
+    ),
     pages(),
   ];
-  return { title: "Findings", head: [element("h2", {}, "Findings"), form], body };
+  const title = filterCount > 0 ? `Findings: ${Object.values(filters).filter(Boolean).join(", ")}` : "Findings";
+  return { title, head: [element("h2", {}, "Findings"), form], body };
 }
 
 /** @param {Record<string, string>} options @returns {(placed: Placed) => boolean} */
-function matcher({ kind, status, reason, rule, path = "", text = "" }) {
-  const [part, words] = [path.trim().toLowerCase(), text.trim().toLowerCase()];
+function matcher({ kind, flag, status, reason, rule, path = "", text = "" }) {
+  const part = path.trim().toLowerCase();
+  const hasText = text.trim() && finder(text);
   // A link from a file or a folder means that one, and not all that have its path in theirs.
   const isFile = data.files.some((file) => file.path === path);
   const isFolder = path.endsWith("/") && data.files.some((file) => file.path.startsWith(path));
   /** @param {string} own */
   const isInPath = (own) =>
-    isFile ? own === path : isFolder ? own.startsWith(path) : own.toLowerCase().includes(part);
+    isFile ? own === path : isFolder ? own.startsWith(path) : withinUpstream(own).toLowerCase().includes(part);
   return (placed) =>
     // Renamed sentences are no findings, so they are listed only when they are asked for.
-    (kind ? placed.marking.kind === kind : Boolean(placed.marking.id || rule)) &&
+    (kind ? placed.marking.kind === kind : Boolean(placed.marking.id || rule || hasText)) &&
+    (!flag || Boolean(placed.marking.flags?.includes(flag))) &&
     (!status || placed.reason?.status === status) &&
     (!reason || placed.reason?.key === reason) &&
     (!rule || rulesOf(placed.marking).some(({ key }) => key === rule)) &&
     (!part || isInPath(placed.file.path)) &&
-    (!words || textsOf(placed).some((each) => each.toLowerCase().includes(words)));
-}
-
-/** What a search reads: the words of upstream, of the port and of the reason, and none of ours. @param {Placed} placed */
-function textsOf({ marking, words, reason, file, at }) {
-  // A move or a lint has no words but those of its paragraph, and a whole file has those of all.
-  const isWhole = marking.kind === "file-added" || marking.kind === "file-dropped";
-  const beside = isWhole ? file.text.map(wordsIn) : words.length > 0 ? [] : file.text.slice(at, at + 1).map(wordsIn);
-  const given = reason ? [reason.status === "unexplained" ? "" : reason.text] : rulesOf(marking).map((it) => it.reason);
-  return [...sidesOf(words), ...beside, ...given, marking.refs ?? "", marking.diff ?? "", marking.id ?? ""];
+    (!hasText || hasText(placed));
 }
 
 /** @param {Placed[]} placed @param {string | undefined} order */
 function rankOf(placed, order) {
-  const byStatus = placed[0]?.reason?.status === "unexplained" ? 0 : 100;
-  if (order === "worst first") return byStatus + Math.min(...placed.map(({ marking }) => marking.urgency ?? 99));
+  const byStatus = placed[0]?.reason?.status === "unexplained" ? 0 : 1;
+  // A reversed "never" is worth a look whether or not it has a reason.
+  if (order === "worst first") return 2 * Math.min(...placed.map(({ marking }) => marking.urgency ?? 99)) + byStatus;
   return order === "by file" ? 0 : byStatus;
 }
 
@@ -98,29 +116,52 @@ function reconciled(kind, listed) {
   return notice(start, `Of those, ${number(sentences - listed)} are in `, files, ", with one finding for each file.");
 }
 
-/** @param {Placed[]} placed */
-function cardOf(placed) {
-  const [first, last] = [placed[0], placed.at(-1)];
-  if (!first || !last) return undefined;
-  const { file } = first;
-  const heading = file.text.slice(0, first.at).findLast(([form]) => form === "heading");
-  const section = heading && wordsIn(heading);
+/** @param {Placed[]} placed The matches of one passage. @param {RegExp | undefined} pattern What was searched for. */
+function cardOf(placed, pattern) {
+  const [first] = placed;
+  if (!first) return undefined;
+  const { file, at, marking } = first;
+  const section = formOf(file.text[at]?.[1]) !== "heading" && headingAbove(file, at);
   const title = element(
     "h3",
     {},
     link(addressOfMarking(first), file.path),
-    section && file.text[first.at]?.[0] !== "heading" && element("span", {}, ` under “${section}”`),
-    file.upstream && element("small", {}, ` Upstream: ${file.upstream}`),
+    section && element("span", {}, ` under “${section}”`),
+    file.upstream && element("small", {}, ` Upstream: ${withinUpstream(file.upstream)}`),
   );
-  return element("article.sheet", {}, title, rowElement(file, { start: first.at, end: last.at + 1, placed }, false));
+  const found = pattern && isWholeFile(marking) ? blocksWith(file, pattern).slice(0, MOST_FOUND_BLOCKS) : [];
+  const shown = new Set(placed.map((it) => it.marking));
+  const text = withNotes(placed, (numbers) => {
+    /** @type {Look} */
+    const look = { file, side: "both", shown, numbers };
+    const blocks = file.text.slice(at, (placed.at(-1)?.at ?? at) + 1);
+    return [
+      blocks.map((block, nth) =>
+        blockElement(
+          block,
+          look,
+          false,
+          linesNear(
+            block,
+            placed.filter((it) => it.at === at + nth),
+          ),
+        ),
+      ),
+      found.map((block) => blockElement(block, look, false)),
+    ];
+  });
+  const card = element("article.sheet", {}, title, text);
+  if (pattern) markHits(card, pattern);
+  return card;
 }
 
-/** Upstream's text, and the port's. @param {Words[]} words */
-function sidesOf(words) {
-  return [0, 1].map((side) => words.map((each) => (typeof each === "string" ? each : each[side])).join(""));
-}
-
-/** The port's words; or upstream's, where they are dropped. @param {Paragraph} paragraph */
-function wordsIn([, , , , spans]) {
-  return spans.map((span) => (typeof span === "string" ? span : sidesOf(span[1]).findLast(Boolean))).join("");
+/** The lines of `block` around what is `placed` in it. @param {Block} block @param {Placed[]} placed */
+function linesNear(block, placed) {
+  const lines = linesOf(block);
+  const starts = (/** @type {number} */ nth) => nth <= 0 || nth >= lines.length || Boolean(lines[nth]?.[0]);
+  let start = (placed[0]?.line ?? 0) - CONTEXT_LINES;
+  let end = (placed.at(-1)?.line ?? 0) + CONTEXT_LINES + 1;
+  while (!starts(start)) start -= 1;
+  while (!starts(end)) end += 1;
+  return lines.slice(Math.max(start, 0), end);
 }

@@ -6,6 +6,7 @@ import { fileView } from "./file.js";
 import { filesView } from "./files.js";
 import { findingsView } from "./findings.js";
 import { reasonsView } from "./reasons.js";
+import { alignNotes, fitTables } from "./rows.js";
 
 const BUILT_VIEWS = new Map([
   ["file", fileView],
@@ -13,21 +14,26 @@ const BUILT_VIEWS = new Map([
   ["findings", findingsView],
   ["reasons", reasonsView],
 ]);
+const WRITTEN_VIEWS = new Map([
+  ["rules", "Rules"],
+  ["history", "History"],
+]);
 const PAGE_TITLE = document.title;
 const viewHead = element("div");
 const viewBody = element("div");
 
+/** The switch that has just been used, if any has. @type {string | null} */
+let lastSwitch = null;
+
 /** @param {boolean} keepsHead Whether to leave the fields alone, as someone is typing in them. */
 function showView(keepsHead) {
-  const address = currentAddress();
-  // The id of a finding or a passage is an address too.
-  const isId = /^(p[\da-f]{2})?[\da-f]{8}$/.test(address.view);
-  const { view, options } = isId ? { view: "file", options: { finding: address.view, ...address.options } } : address;
+  const { view, options } = currentAddress();
   const built = BUILT_VIEWS.get(view)?.(options);
-  const name = built || ["rules", "history"].includes(view) ? view : "overview";
+  const title = built?.title ?? WRITTEN_VIEWS.get(view);
+  const name = title ? view : "overview";
 
   document.body.dataset.view = name;
-  document.title = built ? `${built.title} · ${PAGE_TITLE}` : PAGE_TITLE;
+  document.title = title ? `${title} · ${PAGE_TITLE}` : PAGE_TITLE;
   for (const section of document.querySelectorAll("section[data-view]")) {
     section.toggleAttribute("hidden", section.getAttribute("data-view") !== name);
   }
@@ -36,20 +42,47 @@ function showView(keepsHead) {
   }
   if (!keepsHead) viewHead.replaceChildren(appended(element("div"), built?.head));
   viewBody.replaceChildren(appended(element("div"), built?.body));
+  fitToScreen();
 }
 
-/** Takes the eye and the keys to a finding that the address names, or else to the top. @param {boolean} isFirst */
+function fitToScreen() {
+  fitTables();
+  alignNotes();
+}
+
+/** The links that can be seen, among which the history names one by its position. */
+function visibleLinks() {
+  return [...document.querySelectorAll("a[href]")].filter((it) => !it.closest("[hidden]"));
+}
+
+/** Notes the link by which the reader leaves a view, for the way back. @param {MouseEvent} event */
+function noteLeaving({ target }) {
+  const link = target instanceof Element && target.closest("a[href^='#']");
+  if (!link) return;
+  history.replaceState({ ...history.state, leftBy: visibleLinks().indexOf(link) }, "");
+  lastSwitch = link.getAttribute("data-switch");
+}
+
+/** Takes the eye and the keys to where the reader was, to a finding, or else to the top. @param {boolean} isFirst */
 function arrive(isFirst) {
+  // A link that only sorts the view, folds it or lays it out leaves the reader where they are.
+  const used = [...document.querySelectorAll("[data-switch]")].find(
+    (it) => it.getAttribute("data-switch") === lastSwitch,
+  );
+  const known = used ?? visibleLinks()[history.state?.leftBy];
   const target = document.querySelector(".target");
-  if (target instanceof HTMLElement) {
+  if (known instanceof HTMLElement || known instanceof SVGElement) {
+    // On the way back, the browser scrolls to where the reader was.
+    known.focus({ preventScroll: true });
+  } else if (target instanceof HTMLElement) {
     target.tabIndex = -1;
     target.focus({ preventScroll: true });
     (target.querySelector(".named") ?? target).scrollIntoView({ block: "center" });
   } else if (!isFirst) {
     the("main").focus({ preventScroll: true });
-    // On the way back, the browser scrolls to where the reader was.
     if (!history.state) scrollTo(0, 0);
   }
+  lastSwitch = null;
   history.replaceState({ ...history.state, typedIn: null }, "");
 }
 
@@ -70,14 +103,12 @@ the(".skip").addEventListener("click", (event) => {
   event.preventDefault();
   the("main").focus();
 });
+addEventListener("click", noteLeaving);
+addEventListener("resize", fitToScreen);
+viewBody.addEventListener("toggle", () => requestAnimationFrame(fitTables), true);
 addEventListener("popstate", () => {
-  // A link that only sorts the view or lays it out keeps the focus.
-  const SWITCHES = "thead a, .choices a";
-  const used = document.activeElement?.closest(SWITCHES)?.textContent;
   showView(false);
   arrive(false);
-  const again = [...document.querySelectorAll(SWITCHES)].find((each) => each.textContent === used);
-  if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 });
 showView(false);
 arrive(true);

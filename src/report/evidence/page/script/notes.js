@@ -1,13 +1,32 @@
 // What stands beside a passage: its findings, and their reason.
 
 import { addressOf, addressOfMarking } from "./address.js";
-import { rulesOf, sourceOf } from "./data.js";
+import { rulesOf, sourceOf, withinUpstream } from "./data.js";
 import { counted, element, link, separated } from "./dom.js";
+import { formOf } from "./shapes.js";
 
-/** One note for each passage, and one for all that is renamed. @param {Placed[]} placed */
+/**
+ * One note for each passage, and one for all that is renamed. If there are several, each has a
+ * number, which its sentences get too.
+ * @param {Placed[]} placed
+ */
 export function notesOn(placed) {
-  const groups = Map.groupBy(placed, ({ marking, passage }) => (marking.id ? passage : ""));
-  return [...groups].map(([passage, group]) => (passage ? noteOnPassage(group) : noteOnRenames(group)));
+  const groups = [...Map.groupBy(placed, ({ marking, passage }) => (marking.id ? passage : ""))];
+  /** @type {Map<Marking, number>} */
+  const numbers = new Map();
+  const notes = groups.map(([passage, group], nth) => {
+    const note = passage ? noteOnPassage(group) : noteOnRenames(group);
+    if (groups.length === 1) return note;
+    for (const { marking } of group) numbers.set(marking, nth + 1);
+    note?.setAttribute("data-note", String(nth + 1));
+    return note;
+  });
+  return { notes, numbers };
+}
+
+/** A reason without the word "backlog", which its status says already. @param {Reason} reason */
+export function wordsOfReason({ status, text }) {
+  return status === "backlog" ? text.replace(/^backlog\b[\s:.,-]*/i, "") : text;
 }
 
 /** @param {Placed[]} placed */
@@ -20,7 +39,9 @@ function noteOnPassage(placed) {
   /** @param {(marking: Marking) => string[] | undefined} texts */
   const distinct = (texts) => [...new Set(placed.flatMap(({ marking }) => texts(marking) ?? []))];
   const reasons = [...new Set(placed.flatMap(({ reason }) => reason ?? []))];
-  const flags = distinct((it) => it.flags).map((flag) => element("span.flag", {}, flag));
+  const flags = distinct((it) => it.flags).map((flag) =>
+    element("a.flag", { href: addressOf("findings", { flag }), tabindex: "-1" }, flag),
+  );
   return element(
     "div.note",
     { "data-status": status },
@@ -33,8 +54,9 @@ function noteOnPassage(placed) {
 }
 
 /** @param {Reason} reason */
-function reasonLink({ key, text }) {
-  return element("a.plain", { href: addressOf("findings", { reason: key }) }, text);
+function reasonLink(reason) {
+  const words = wordsOfReason(reason);
+  return words && element("a.plain", { href: addressOf("findings", { reason: reason.key }) }, words);
 }
 
 /** Each finding of a passage, on request. @param {Placed[]} placed */
@@ -47,7 +69,7 @@ function listOf(placed) {
 /** Its id, and its lines on both sides. @param {Placed} placed */
 function whereOf(placed) {
   const { marking, file } = placed;
-  const hasLine = marking.kind !== "dropped" && file.text[placed.at]?.[0] !== "about";
+  const hasLine = marking.kind !== "dropped" && formOf(file.text[placed.at]?.[1]) !== "about";
   const id = link(addressOfMarking(placed), element("code", {}, marking.id));
   return separated([id, hasLine && `line ${marking.line}`, upstreamLine(placed)], " · ");
 }
@@ -56,7 +78,7 @@ function whereOf(placed) {
 function upstreamLine({ marking, file }) {
   const path = marking.upstream ?? file.upstream;
   if (!path || !marking.from) return undefined;
-  const words = marking.upstream ? `${path}, line ${marking.from}` : `upstream line ${marking.from}`;
+  const words = marking.upstream ? `${withinUpstream(path)}, line ${marking.from}` : `upstream line ${marking.from}`;
   const href = sourceOf(path, marking.from);
   return element(href ? "a" : "span", { href, rel: href && "noreferrer", title: path }, words);
 }
@@ -71,5 +93,7 @@ function noteOnRenames(placed) {
   const [first] = placed;
   const what = element("b", {}, placed.length > 1 ? `${placed.length} renamed` : "renamed");
   const title = first && element("p", {}, link(addressOfMarking(first), what));
-  return element("div.note", { "data-status": "renamed" }, title, reasons);
+  const hasLinks = placed.some(({ marking }) => !marking.rules);
+  const links = hasLinks && element("p", {}, "A link leads to the port's counterpart of upstream's target.");
+  return element("div.note", { "data-status": "renamed" }, title, reasons, links);
 }

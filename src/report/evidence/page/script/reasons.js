@@ -4,6 +4,7 @@ import { addressOf } from "./address.js";
 import { filterForm, matches, paged, searchField } from "./controls.js";
 import { data, placedIn } from "./data.js";
 import { counted, element, link, notice, number } from "./dom.js";
+import { wordsOfReason } from "./notes.js";
 
 const REASONS_PER_PAGE = 100;
 
@@ -21,6 +22,7 @@ export function reasonsView({ text = "" }) {
   const body = [
     matches((text ? `${number(found.length)} of ` : "") + counted(total, "reason"), { text }),
     total === 0 && notice("Nothing needs one."),
+    pages(),
     element("ul.cards", {}, shown.map(reasonCard)),
     pages(),
   ];
@@ -28,7 +30,9 @@ export function reasonsView({ text = "" }) {
 }
 
 /** @param {{ reason: Reason, placed: Placed[] }} group */
-function reasonCard({ reason: { key, status, text }, placed }) {
+function reasonCard({ reason, placed }) {
+  const { key, status } = reason;
+  const text = wordsOfReason(reason) || "Not reviewed yet.";
   const kinds = [...new Set(placed.map(({ marking }) => marking.kind))].sort().join(", ");
   const files = counted(new Set(placed.map(({ file }) => file)).size, "file");
   const href = addressOf("findings", { reason: key });

@@ -1,59 +1,159 @@
-// Paragraphs, with upstream's wording marked in place.
+// Paragraphs, code and tables, with upstream's wording marked in place.
 
-import { counted, element, link } from "./dom.js";
+import { linesOf, markingOf } from "./data.js";
+import { counted, element } from "./dom.js";
+import { inlineElements, STYLE } from "./runs.js";
+import { formOf, paragraphsOf } from "./shapes.js";
+
+/** Deeper items are indented no further, or a narrow screen would have no room for them. */
+const DEEPEST = 4;
 
 /**
- * The paragraphs of `file` from `start` up to `end`.
- * @param {FileView} file @param {{start: number, end: number}} range @param {boolean} isSideBySide
+ * One block, or some of its `lines`. A rewritten block always stands beside its counterpart.
+ * @param {Block} block @param {Look} look @param {boolean} isSideBySide @param {Line[]} lines @returns {Child}
  */
-export function textOf(file, { start, end }, isSideBySide) {
-  return file.text.slice(start, end).map((paragraph) => {
-    const [form, , label, carried, spans] = paragraph;
-    if (form === "departure") return element("p.gap", {}, link(`#${label}`, "Moved from here"), `: “${spans[0]}”`);
-    if (form === "gap") return element("p.gap", {}, `${counted(carried, "sentence")}, left out of this page`);
-    if (form === "about") return spans.map((span) => typeof span !== "string" && diffOf(file.markings[span[0]]));
-    if (!isSideBySide) return paragraphOf(paragraph, file, "both");
-    return element("div.sides", {}, paragraphOf(paragraph, file, "upstream"), paragraphOf(paragraph, file, "port"));
+export function blockElement(block, look, isSideBySide, lines = linesOf(block)) {
+  const markings = lines.flatMap(([, spans]) => spans.flatMap((span) => markingOf(span, look.file) ?? []));
+  if (lines.length === 0) return element("p.gap", {}, `${counted(block[0], "sentence")}, left out of this page`);
+  if (formOf(lines[0]) === "about") return markings.map(diffOf);
+  /** @param {Side} side */
+  const textOn = (side) => {
+    const paragraphs = paragraphsOf(lines, { ...look, side });
+    // A row is hard to read without its header.
+    const header = paragraphs[0]?.shape.form === "row" && headerAbove(block, lines[0], { ...look, side });
+    return structured(header ? [header, ...paragraphs] : paragraphs, { ...look, side });
+  };
+  const isRewritten = markings.some((it) => it.flags?.includes("rewritten") && (look.shown?.has(it) ?? true));
+  if (!isSideBySide && !isRewritten) return textOn("both");
+  const sides = /** @type {Side[]} */ (["upstream", "port"]);
+  return element(
+    "div.sides",
+    {},
+    sides.map((side) => element("div", { "data-side": side }, textOn(side))),
+  );
+}
+
+/** @param {Block} block @param {Line | undefined} line @param {Look} look @returns {Paragraph | undefined} */
+function headerAbove(block, line, look) {
+  const all = linesOf(block);
+  const above = paragraphsOf(all.slice(0, line ? all.indexOf(line) : 0), look);
+  const header = above.findLast(({ shape }) => shape.form === "header");
+  return header && { ...header, isRepeated: true };
+}
+
+/** Gathers lines of code into blocks, and rows into tables. @param {Paragraph[]} paragraphs @param {Look} look */
+function structured(paragraphs, look) {
+  /** @type {[Paragraph, ...Paragraph[]][]} */
+  const groups = [];
+  for (const paragraph of paragraphs) {
+    const last = groups.at(-1);
+    if (last && goesOn(last, paragraph)) last.push(paragraph);
+    else groups.push([paragraph]);
+  }
+  return groups.map((group) => {
+    const [{ shape }] = group;
+    const make = isCode(shape) ? codeOf : isInTable(shape) ? tableOf : paragraphOf;
+    const made = make(group, look);
+    if (shape.depth > 0) made.style.setProperty("--level", String(Math.min(shape.depth, DEEPEST)));
+    if (shape.markers) made.dataset.marker = shape.markers;
+    made.classList.toggle("quote", shape.quotes > 0);
+    return made;
   });
 }
 
-/** @param {Paragraph} paragraph @param {FileView} file @param {Side} side */
-function paragraphOf([form, level, label, , spans, hasMoved], file, side) {
-  const children = spans.map((span) => {
-    if (typeof span === "string") return withQuietTargets(span);
-    const marking = file.markings[span[0]];
-    const words = span[1].map((each) => wordsOf(each, side));
-    return element("span.marking", { "data-kind": marking?.kind, "data-id": marking?.id }, words);
-  });
-  const isHeading = form === "heading";
-  const made = element(`${isHeading ? `h${Math.min(level + 2, 6)}` : "p"}.${form}`, {}, children);
-  if (!made.textContent?.trim()) return element("div");
-  if (level > 0 && !isHeading) made.style.setProperty("--level", String(Math.min(level, 4)));
-  // The numbers of steps are the port's.
-  if (form === "item") made.dataset.marker = (side !== "upstream" && label) || "•";
-  if (hasMoved) made.dataset.moved = side;
-  return made;
+/** @param {Shape} shape */
+function isCode({ form }) {
+  return form === "label" || form === "opening-code" || form === "code";
 }
 
-/** @param {Words} words @param {Side} side @returns {Child} */
-function wordsOf(words, side) {
-  if (typeof words === "string") return withQuietTargets(words);
-  const [upstream, port] = words;
-  return [
-    side !== "port" && upstream && element("del", {}, upstream),
-    side !== "upstream" && port && element("ins", {}, port),
-  ];
+/** @param {Shape} shape */
+function isInTable({ form }) {
+  return form === "header" || form === "row";
 }
 
-/** Where a link points is compared too, and is seldom what one reads for. @param {string} text */
-function withQuietTargets(text) {
-  return text.split(/(?<=\])(\([^()\s]*\))/).map((part, nth) => (nth % 2 ? element("span.quiet", {}, part) : part));
+/** @param {[Paragraph, ...Paragraph[]]} group @param {Paragraph} next */
+function goesOn(group, { shape, pieces }) {
+  const [first] = group;
+  const last = group.at(-1) ?? first;
+  if (shape.form === "gap") return isCode(first.shape) || isInTable(first.shape);
+  if (isInTable(shape)) return isInTable(first.shape) && (shape.form === "row" || last.shape.form === "header");
+  // One side's first line may stand below the language, or the first lines, of the other side.
+  const isOneSided = (/** @type {Piece[]} */ all) =>
+    all.every(({ style }) => style & (STYLE.onlyUpstream | STYLE.onlyPort));
+  const opensHere = shape.form !== "code" && !group.every((it) => isOneSided(it.pieces)) && !isOneSided(pieces);
+  return isCode(shape) && isCode(first.shape) && !opensHere;
 }
 
-/** What differs in a file that is not Markdown. @param {Marking | undefined} marking */
+/** @param {[Paragraph, ...Paragraph[]]} group @param {Look} look */
+function paragraphOf([{ shape, pieces }], look) {
+  const tag = shape.form === "heading" ? `h${Math.min(shape.detail + 2, 6)}` : "p";
+  const words = shape.form === "gap" ? "…" : inlineElements(pieces, look);
+  return element(`${tag}.${shape.form}`, { "data-level": String(shape.detail || "") }, words);
+}
+
+/** @param {Paragraph[]} group @param {Look} look */
+function codeOf(group, look) {
+  const labels = group.filter(({ shape }) => shape.form === "label");
+  const lines = group.filter(({ shape }) => shape.form !== "label");
+  const line = (/** @type {Paragraph} */ { shape, pieces }) => {
+    if (shape.form === "gap") return element("span.gap", {}, "…");
+    const style = shape.detail > 0 && `margin-top:${Math.min(shape.detail, 3)}lh`;
+    return element("span.line", { style }, inlineElements(pieces, look));
+  };
+  const language = labels.map(({ pieces }) => inlineElements(pieces, look));
+  return element(
+    "div.code",
+    {},
+    labels.length > 0 && element("span.language", {}, language),
+    lines.length > 0 && element("pre", {}, lines.map(line)),
+  );
+}
+
+/** @param {Paragraph[]} group @param {Look} look */
+function tableOf(group, look) {
+  const rows = group.map((paragraph) => ({ ...paragraph, cells: cellsOf(paragraph, look.side) }));
+  const columns = Math.max(...rows.map(({ cells }) => cells.length));
+  /** @param {string} tag @param {Piece[][]} cells */
+  const filled = (tag, cells) =>
+    Array.from({ length: columns }, (_, nth) => element(tag, {}, inlineElements(cells[nth] ?? [], look)));
+  const head = rows.filter(({ shape }) => shape.form === "header");
+  const body = rows.filter(({ shape }) => shape.form !== "header");
+  const bodyRow = (/** @type {(typeof rows)[number]} */ { shape, cells }) =>
+    element(
+      "tr",
+      {},
+      shape.form === "gap" ? element("td.gap", { colspan: String(columns) }, "…") : filled("td", cells),
+    );
+  const table = element(
+    "table",
+    {},
+    element(
+      "thead",
+      {},
+      head.map(({ cells, isRepeated }) => element(isRepeated ? "tr.repeated" : "tr", {}, filled("th", cells))),
+    ),
+    element("tbody", {}, body.map(bodyRow)),
+  );
+  return element("div.table", {}, table);
+}
+
+/** Where both sides are shown at once, a row that the port has is cut as it is there. @param {Paragraph} row @param {Side} side */
+function cellsOf({ pieces }, side) {
+  const isDropped = pieces.every(({ style, text }) => style & STYLE.onlyUpstream || !text.trim());
+  /** @type {Piece[][]} */
+  const cells = [[]];
+  for (const piece of pieces) {
+    const isBar = piece.style & STYLE.bar && (side !== "both" || isDropped || !(piece.style & STYLE.onlyUpstream));
+    if (isBar) cells.push(...Array.from(piece.text, () => []));
+    else cells.at(-1)?.push(piece);
+  }
+  return cells;
+}
+
+/** What differs in a file that is not Markdown. @param {Marking} marking */
 function diffOf(marking) {
   const tags = { "-": "del", "+": "ins", "@": "span.quiet" };
-  const lines = marking?.diff?.split(/(?<=\n)/).map((line) => {
+  const lines = marking.diff?.split(/(?<=\n)/).map((line) => {
     const tag = Object.entries(tags).find(([sign]) => line.startsWith(sign))?.[1];
     return element(tag ?? "span", {}, line);
   });

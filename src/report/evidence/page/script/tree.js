@@ -50,19 +50,25 @@ export function commonFolder(files) {
 }
 
 /**
- * The tree as rows, with as many levels open as fit in `room`.
- * @param {Branch[]} top @param {(a: Branch, b: Branch) => number} order @param {number} room
+ * The tree as rows. As many levels are open as fit in `room`, and the `toggled` folders are the other way.
+ * @param {Branch[]} top @param {(a: Branch, b: Branch) => number} order @param {number} room @param {Set<string>} toggled
  */
-export function flattened(top, order, room) {
-  let rows = top.toSorted(order).map((branch) => ({ branch, depth: 0, isOpen: false }));
-  while (rows.some(({ branch, isOpen }) => branch.isFolder && !isOpen)) {
-    const deeper = rows.flatMap((row) => {
-      if (!row.branch.isFolder || row.isOpen) return [row];
-      const inner = branchesOf(row.branch.files, row.branch.path).sort(order);
-      return [{ ...row, isOpen: true }, ...inner.map((branch) => ({ branch, depth: row.depth + 1, isOpen: false }))];
-    });
-    if (deeper.length > room) break;
-    rows = deeper;
+export function flattened(top, order, room, toggled) {
+  const inside = (/** @type {Branch} */ it) => (it.isFolder ? branchesOf(it.files, it.path) : []);
+  let openLevels = 0;
+  let level = top;
+  let count = top.length;
+  while (level.length > 0) {
+    level = level.flatMap(inside);
+    count += level.length;
+    if (count > room) break;
+    openLevels += 1;
   }
-  return rows;
+  /** @param {Branch[]} branches @param {number} depth @returns {{ branch: Branch, depth: number, isOpen: boolean }[]} */
+  const rows = (branches, depth) =>
+    branches.toSorted(order).flatMap((branch) => {
+      const isOpen = branch.isFolder && depth < openLevels !== toggled.has(branch.path);
+      return [{ branch, depth, isOpen }, ...(isOpen ? rows(inside(branch), depth + 1) : [])];
+    });
+  return rows(top, 0);
 }

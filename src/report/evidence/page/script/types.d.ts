@@ -36,8 +36,10 @@ interface FileView {
   /** The exclusion that keeps it out. */
   rule?: number;
   abridged?: boolean;
+  /** The bar of the first chart that lists it by name. */
+  bar?: string;
   markings: Marking[];
-  text: Paragraph[];
+  text: Block[];
 }
 
 type Counts = [verbatim: number, renamed: number, reworded: number, altered: number, dropped: number, added: number];
@@ -65,22 +67,68 @@ interface Marking {
 interface Placed {
   marking: Marking;
   file: FileView;
-  /** The index of its paragraph. */
+  /** The index of its block, and that of its line there. */
   at: number;
-  words: Words[];
+  line: number;
   /** What it is read together with. */
   passage: string;
   reason: Reason | undefined;
 }
 
-type Paragraph = [form: string, level: number, label: string, carried: number, spans: Span[], hasMoved: number];
-type Span = string | [marking: number, words: Words[]];
-type Words = string | [upstream: string, port: string];
+/** How many of its sentences are carried, and its lines. With no lines, it is left out of the page. */
+type Block = [carried: number, ...lines: Line[]];
+
+/** The shape that it starts in the port, its text, and upstream's shape if that is another. */
+type Line = [port: string, spans: Span[], upstream?: string];
+
+/** Text; or the index of a marking, or the id of a move that starts here, with the text of that. */
+type Span = Run | [owner: number | string, runs: Run[]];
+
+/** Plain text, or the bits of a style and some text. */
+type Run = string | [style: number, text: string];
+
+/** What a line starts. */
+interface Shape {
+  form: string;
+  depth: number;
+  quotes: number;
+  /** The bullets and numbers of the items that start with it. */
+  markers: string;
+  /** The level of a heading, or how many blank lines stand before a line of code. */
+  detail: number;
+}
 
 /** Whose words to show. */
 type Side = "both" | "upstream" | "port";
 
-/** Neighbouring paragraphs, from `start` up to `end`, and what is marked in them. */
+/** Some text as it is shown, with what it belongs to. */
+interface Piece {
+  style: number;
+  text: string;
+  marking?: Marking | undefined;
+  /** The id of the move that has taken it away. */
+  departure?: string | undefined;
+}
+
+/** A paragraph, a row or a line of code, as one side has it. */
+interface Paragraph {
+  shape: Shape;
+  pieces: Piece[];
+  /** Whether it is a header that is shown only for a row below it. */
+  isRepeated?: boolean;
+}
+
+/** How a row is drawn. */
+interface Look {
+  file: FileView;
+  side: Side;
+  /** The markings that are shown as changes. All, if not given. */
+  shown?: Set<Marking> | undefined;
+  /** The number of the note of each marking, where a row has several notes. */
+  numbers?: Map<Marking, number> | undefined;
+}
+
+/** Neighbouring blocks, from `start` up to `end`, and what is marked in them. */
 interface Row {
   start: number;
   end: number;

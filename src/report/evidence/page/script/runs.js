@@ -1,0 +1,116 @@
+// Text in its styles. A string always becomes text, whatever it looks like.
+
+import { addressInFile } from "./address.js";
+import { reasonOf } from "./data.js";
+import { element } from "./dom.js";
+
+/** The bits of a style, as in `styles.rs`. */
+export const STYLE = {
+  code: 1,
+  strong: 2,
+  italic: 4,
+  link: 8,
+  quiet: 16,
+  hidden: 32,
+  struck: 64,
+  bar: 128,
+  onlyUpstream: 256,
+  onlyPort: 512,
+  moved: 1024,
+  operative: 2048,
+};
+
+/** The element for each style, from the inside out. @type {[number, string][]} */
+const WRAPPERS = [
+  [STYLE.code, "code"],
+  [STYLE.strong, "strong"],
+  [STYLE.italic, "em"],
+  [STYLE.struck, "s"],
+  [STYLE.link, "span.link"],
+  [STYLE.quiet, "span.quiet"],
+  [STYLE.operative, "span.operative"],
+];
+
+/** The text of a departure is cut to so many characters where it stands for all that has moved. */
+const LONGEST_DEPARTURE = 120;
+
+/** Whether `side` has this text, at this place. @param {Piece} piece @param {Side} side */
+export function isOnSide({ style }, side) {
+  if (side === "port") return !(style & STYLE.onlyUpstream);
+  if (side === "both") return true;
+  // Of a sentence that has moved here, upstream's words are where it came from.
+  return !(style & STYLE.onlyPort);
+}
+
+/** What a reader sees of `pieces`. @param {Piece[]} pieces */
+export function plainText(pieces) {
+  return pieces.map(({ style, text }) => (style & STYLE.hidden ? "" : text)).join("");
+}
+
+/** @template T @param {T[]} items @param {(item: T) => unknown} key @returns {[T, ...T[]][]} */
+export function chunksBy(items, key) {
+  /** @type {[T, ...T[]][]} */
+  const chunks = [];
+  for (const item of items) {
+    const last = chunks.at(-1);
+    if (last && key(last[0]) === key(item)) last.push(item);
+    else chunks.push([item]);
+  }
+  return chunks;
+}
+
+/** @param {Piece[]} pieces @param {Look} look @returns {Child} */
+export function inlineElements(pieces, look) {
+  return chunksBy(pieces, (it) => it.marking ?? it.departure).map((chunk) => {
+    const [{ marking, departure }] = chunk;
+    if (departure) return departureOf(departure, chunk, look);
+    if (!marking) return changesOf(chunk);
+    if (look.shown && !look.shown.has(marking)) {
+      const plain = chunk.map((it) => ({ ...it, style: it.style & ~(STYLE.onlyPort | STYLE.operative) }));
+      return element("span.muted", { title: "This differs too, and is not among the matches." }, changesOf(plain));
+    }
+    const attributes = {
+      "data-kind": marking.kind,
+      "data-id": marking.id,
+      "data-status": reasonOf(marking)?.status,
+      "data-note": String(look.numbers?.get(marking) ?? ""),
+    };
+    return element("span.marking", attributes, changesOf(chunk));
+  });
+}
+
+/** @param {string} id @param {Piece[]} pieces @param {Look} look */
+function departureOf(id, pieces, { side }) {
+  const href = addressInFile({ finding: id });
+  const styled = pieces.map((it) => ({ ...it, style: it.style & ~STYLE.onlyUpstream }));
+  if (side !== "both") return element("a.plain.departed", { href, title: "Moved from here" }, changesOf(styled));
+  const text = plainText(pieces).trim();
+  const start = text.length > LONGEST_DEPARTURE ? `${text.slice(0, LONGEST_DEPARTURE)}…` : text;
+  return element("span.gap", {}, element("a", { href }, "Moved from here"), `: “${start}”`);
+}
+
+/** @param {Piece[]} pieces @returns {Child} */
+function changesOf(pieces) {
+  const OWNERS = STYLE.onlyUpstream | STYLE.onlyPort | STYLE.moved;
+  return chunksBy(pieces, (it) => it.style & OWNERS).map((chunk) => {
+    const [{ style }] = chunk;
+    /** @type {Child} */
+    let made = chunk.map((piece, nth) => styledText(piece, chunk[nth + 1]));
+    if (style & STYLE.onlyUpstream) made = element("del", {}, made);
+    else if (style & STYLE.onlyPort) made = element("ins", {}, made);
+    return style & STYLE.moved ? element("span", { "data-moved": true }, made) : made;
+  });
+}
+
+/** @param {Piece} piece @param {Piece | undefined} next @returns {Child} */
+function styledText({ style, text }, next) {
+  if (style & STYLE.hidden) return undefined;
+  /** @type {Child} */
+  let made = text;
+  // A link leads nowhere here, and says where it would.
+  const title = next && next.style & STYLE.hidden ? next.text.slice(1, -1) : undefined;
+  for (const [bit, selector] of WRAPPERS) {
+    if (style & bit) made = element(selector, { title: bit === STYLE.link && title }, made);
+  }
+  return made;
+}
