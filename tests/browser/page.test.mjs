@@ -135,7 +135,7 @@ test("every finding is listed, and has an address that leads to it", async () =>
 });
 
 test("a search reads sentences and reasons, and not the labels of the page", async () => {
-  const counts = { port: 0, unexplained: 0, "no salt": 1, "never boil": 1, "only our kitchen": 1 };
+  const counts = { port: 0, unexplained: 0, negation: 1, "no salt": 1, "never boil": 1, "only our kitchen": 1 };
   for (const [text, count] of Object.entries(counts)) {
     await shows(await kitchen.open(`#findings?text=${text}`), ".matches", new RegExp(`^${count} of`));
   }

@@ -1,17 +1,20 @@
-// Workspaces with their evidence, and a browser to open it in. CHROMIUM and PSTACK_PARITY name the two programs.
+// Workspaces with their evidence, and a browser to open it in. PSTACK_PARITY names the binary, and
+// CHROMIUM or FIREFOX the browser.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const root = mkdtempSync(join(tmpdir(), "parity-page-"));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+const browser = await (process.env.FIREFOX
+  ? firefox.launch({ executablePath: process.env.FIREFOX, channel: "moz-firefox" })
+  : chromium.launch({ executablePath: process.env.CHROMIUM }));
 const server = createServer((request, response) => {
   response.setHeader("content-type", "text/html");
   response.end(readFileSync(join(root, request.url)));
@@ -35,6 +38,14 @@ export class Site {
   write(path, text) {
     mkdirSync(dirname(join(root, this.name, path)), { recursive: true });
     writeFileSync(join(root, this.name, path), text);
+  }
+
+  copy(folder, path) {
+    cpSync(folder, this.path(path), { recursive: true });
+  }
+
+  path(path) {
+    return join(root, this.name, path);
   }
 
   read(path) {
@@ -61,7 +72,7 @@ export class Site {
 }
 
 export async function open(address, options = {}) {
-  const page = await browser.newPage({ offline: address.startsWith("file:"), ...options });
+  const page = await browser.newPage({ ...(address.startsWith("file:") && { offline: true }), ...options });
   page.setDefaultTimeout(10_000);
   page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(address);
@@ -69,8 +80,8 @@ export async function open(address, options = {}) {
 }
 
 /** Presses Tab until the focus is on something that says `words`. */
-export async function tabTo(page, words) {
-  for (let presses = 0; presses < 150; presses++) {
+export async function tabTo(page, words, most = 150) {
+  for (let presses = 0; presses < most; presses++) {
     await page.keyboard.press("Tab");
     const said = await page.evaluate(() => {
       const { ariaLabel, name, textContent, tagName } = document.activeElement;
