@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::links::FileLinks;
-use crate::formats::config::{BytePairs, Rename};
+use crate::formats::config::{BytePairs, Rename, Term};
 use crate::model::spliced;
 use crate::text::operative::Operative;
 use crate::text::{Document, Sentence};
@@ -156,6 +156,20 @@ impl<'a> Renames<'a> {
         allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
     ) -> Option<Vec<usize>> {
         let mut instances = self.instances(upstream);
+        // A word in the name of a file is renamed only if the file is, and then its link follows.
+        if let Some(links) = self.links.as_ref().filter(|_| !instances.is_empty()) {
+            let addresses = links.with_counterparts(upstream);
+            instances.retain(|it| {
+                let is_for_words = |rule| {
+                    self.rule(rule).sites.is_empty()
+                        && matches!(self.rule(rule).from, Term::Literal(_))
+                };
+                !it.rule.is_some_and(is_for_words)
+                    || !addresses
+                        .iter()
+                        .any(|at| at.start <= it.range.start && it.range.end <= at.end)
+            });
+        }
         let links = self.links.iter().flat_map(|links| links.followed(upstream, port));
         instances.extend(links.map(Instance::of_link));
         instances.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));

@@ -15,7 +15,7 @@ use crate::formats::config::{Config, Exclude, Maps, Rename, Sieve};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
 use crate::model::path::Glob;
-use crate::model::{Digest, File, Kind, Result, Status, counted};
+use crate::model::{Digest, File, Kind, Result, Status, Tree, counted, path};
 use crate::text::Document;
 
 /// A `[[rename]]`, and how many sentences it explains.
@@ -144,7 +144,14 @@ impl<'a> LiveRenames<'a> {
         })
     }
 
-    pub fn uses(self, renamed: &[Renamed]) -> Vec<RenameUse> {
+    /// `upstream` is searched for the terms that are in no Markdown, since a script may have them.
+    pub fn uses(self, renamed: &[Renamed], upstream: &Tree) -> Vec<RenameUse> {
+        let is_in_script = |rule: &Rename| {
+            let scripts =
+                upstream.iter().filter(|it| rule.is_for_text() && !path::is_markdown(&it.path));
+            let mut texts = scripts.filter_map(|it| it.text().ok().flatten());
+            texts.any(|text| rule.terms().any(|term| term.find(&text).next().is_some()))
+        };
         let mut counts = vec![0; self.rules.len()];
         renamed.iter().flat_map(|pair| &pair.rules).for_each(|&rule| counts[rule] += 1);
         let rules = self.rules.iter().zip(counts).zip(self.is_live);
@@ -152,7 +159,7 @@ impl<'a> LiveRenames<'a> {
             .map(|((rule, explains), is_live)| RenameUse {
                 rule: rule.clone(),
                 explains,
-                is_dead: explains == 0 && !is_live.into_inner(),
+                is_dead: explains == 0 && !is_live.into_inner() && !is_in_script(rule),
             })
             .collect()
     }

@@ -164,7 +164,7 @@ impl<'a> Auditor<'a> {
         if sentences.upstream() == 0 {
             return Err(no_sentences(snapshot));
         }
-        let renames = live_renames.uses(&renamed);
+        let renames = live_renames.uses(&renamed, &snapshot.upstream);
         groups.extend([
             lints.of_whole_port(skills)?,
             pinned::modified(snapshot)?,

@@ -12,12 +12,13 @@ use super::files::context::Context;
 use super::files::history::Skip;
 use super::renames::habits::Habits;
 use super::writes::{Write, write_into};
-use crate::align::{Aligner, FilePair, Page};
+use crate::align::{Aligner, ChangedAnchors, FilePair, Page, Renames};
 use crate::audit::{Audit, EditedRows, Snapshot};
 use crate::formats::config::Maps;
 use crate::formats::conflicts::{Base, Conflict, reverted};
 use crate::formats::decisions::Row;
 use crate::model::{Commit, File, Plan, Result, Tree, path};
+use crate::text::Site;
 
 /// Holding a change back can break a link in turn. After so many rounds, the gate shows the rest.
 const MOST_ROUNDS: usize = 6;
@@ -81,7 +82,8 @@ impl Sync<'_> {
                 .collect(),
         };
         let new_pages = destined.iter().filter_map(|pair| self.new_page(pair));
-        let links = self.audit.links.with_pages(new_pages, &self.next.config.map);
+        let links =
+            self.audit.links.after_sync(new_pages, &self.next.config.map, self.new_anchors());
         let habits = &self.habits.with_links(links);
         let mut context = Context::new(snapshot, audit, habits).with_history(
             self.commits,
@@ -179,6 +181,27 @@ impl Sync<'_> {
         let snapshot = Snapshot { upstream, ..self.snapshot.clone() };
         let audit = self.audit.after(&snapshot)?;
         Ok(Some((snapshot, audit)))
+    }
+
+    /// Gives the anchors of the new headings in an upstream file that will get a rename, with the port's.
+    fn new_anchors(&self) -> impl Fn(&str) -> ChangedAnchors + use<> {
+        let (old, new) = (self.snapshot.clone(), self.next.clone());
+        move |path| {
+            let load = |from: &Snapshot| from.loader.load(from.upstream.get(path)?).ok();
+            let destination = new.config.destination(path).unwrap_or_default();
+            let renames = Renames::for_paths(&old.config.rename, &[path, &destination])
+                .only(|_, rule| rule.sites.is_empty() || rule.applies_at(Site::Prose));
+            let Some(file) = (!renames.is_empty()).then(|| load(&new)).flatten() else {
+                return Vec::new();
+            };
+            let known = load(&old).map(|it| it.document().heading_anchors()).unwrap_or_default();
+            let known = HashSet::from_iter(known.into_iter().map(|it| it.1));
+            let renamed =
+                file.document().heading_anchors_after(|it| renames.apply(&it).into_owned());
+            let anchors = file.document().heading_anchors().into_iter().zip(renamed);
+            let anchors = anchors.map(|(theirs, own)| (theirs.1, own.1));
+            anchors.filter(|(theirs, own)| theirs != own && !known.contains(theirs)).collect()
+        }
     }
 
     /// If upstream's file of `pair` is at a new path: that file, with the port's as it will be.

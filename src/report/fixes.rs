@@ -8,7 +8,7 @@ use crate::text::canonical;
 
 /// Each sentence with its rename marked.
 pub fn text(fixes: &[Fix]) -> String {
-    let entry = |Fix { file, line, texts, is_made }: &Fix| {
+    let entry = |Fix { file, line, texts, is_made, .. }: &Fix| {
         let [old, new] = texts.each_ref().map(|text| canonical(text));
         let note = if *is_made {
             ""

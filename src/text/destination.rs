@@ -46,7 +46,10 @@ pub fn destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
         if before.ends_with("]:") && text.starts_with('[') && rest.starts_with(' ') {
             return Some(at + 2);
         }
-        ["](", " href=\"", " src=\""].iter().any(|it| before.ends_with(it)).then_some(at + 1)
+        ["](", " href=\"", " src=\"", " srcset=\""]
+            .iter()
+            .any(|it| before.ends_with(it))
+            .then_some(at + 1)
     });
     let mut done = 0;
     starts.filter_map(move |start| {

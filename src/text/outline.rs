@@ -75,6 +75,14 @@ impl Document {
     /// The first sentence of each heading, and the anchor that its sentences give it. That is one of
     /// its [anchors](Self::anchors), unless the heading has unusual markup.
     pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
+        self.heading_anchors_after(|text| text)
+    }
+
+    /// The [anchors](Self::heading_anchors) that the headings would have after an `edit` of each.
+    pub(crate) fn heading_anchors_after(
+        &self,
+        edit: impl Fn(String) -> String,
+    ) -> Vec<(usize, String)> {
         let headings = Vec::from_iter(self.blocks().filter(|it| it.kind() == BlockKind::Heading));
         let visible = |sentence: Sentence<'_>| {
             let marks = sentence.marks();
@@ -82,7 +90,7 @@ impl Document {
             spliced(sentence.text(), hidden.map(|(_, range)| (range, "")))
         };
         let text = |it: &Block<'_>| Vec::from_iter(self.run(it.sentences()).map(visible)).join(" ");
-        let slugs = numbered_slugs(headings.iter().map(text));
+        let slugs = numbered_slugs(headings.iter().map(text).map(edit));
         let anchor = |(heading, slug): (&Block<'_>, String)| {
             let own_id = syntax::heading_id(&self.source()[heading.span()]);
             (heading.sentences().start, own_id.map_or(slug, str::to_owned))

@@ -25,7 +25,7 @@ impl Target {
 
     /// The target of `address`, which has no query or fragment, in the file at `from`.
     pub fn of(address: &str, from: &str, maps: &Maps, side: Published) -> Option<Self> {
-        if address.contains(['{', '$', '<']) {
+        if address.contains(['{', '$', '<']) || address.contains("%2F") {
             return None;
         }
         let inside = |folder: &str, rest: &str| {

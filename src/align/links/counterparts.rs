@@ -85,10 +85,20 @@ impl Links {
         }
     }
 
-    /// These links, and those to the files that a sync is about to add to both sides.
-    pub fn with_pages(&self, new: impl Iterator<Item = Page>, maps: &Maps) -> Self {
+    /// These links, and those to what a sync is about to write: the `new` files of both sides, and the
+    /// anchors that `new_anchors` gives for the path of an upstream file.
+    pub fn after_sync(
+        &self,
+        new: impl Iterator<Item = Page>,
+        maps: &Maps,
+        new_anchors: impl Fn(&str) -> ChangedAnchors + Send + Sync + 'static,
+    ) -> Self {
         let pages = self.pages.iter().cloned().chain(new).collect();
-        Self::new(pages, maps, &self.renames, self.find_anchors.clone())
+        let known = self.find_anchors.clone();
+        let anchors = move |upstream: &File, port: &File| {
+            [known(upstream, port), new_anchors(&upstream.path)].concat()
+        };
+        Self::new(pages, maps, &self.renames, Arc::new(anchors))
     }
 
     pub(super) fn counterpart(&self, target: &Target) -> Option<Counterpart<'_>> {
@@ -111,12 +121,23 @@ impl Links {
             Some(nth) if found.is_none() => Some(self.pages[nth].port.as_ref()?.path.to_string()),
             _ => Some(path.clone()),
         });
+        let existing = existing.or_else(|| found.and_then(|_| self.moved_folder(&target.path)));
         let [path, _] = paths;
         Some(Counterpart {
             exists: existing.is_some(),
             path: existing.unwrap_or(path),
             files: None,
         })
+    }
+
+    /// Where the port has the files of upstream's `folder`, if they have all gone to one place.
+    fn moved_folder(&self, folder: &str) -> Option<String> {
+        let mut places = self.pages.iter().filter_map(|page| {
+            let rest = path::below(folder, &page.upstream.as_ref()?.path)?;
+            Some(page.port.as_ref()?.path.strip_suffix(rest).and_then(|it| it.strip_suffix('/')))
+        });
+        let first = places.next()??;
+        places.all(|it| it == Some(first)).then(|| first.to_owned())
     }
 
     /// Takes note of the changed anchors of the upstream file at `path`, to save finding them again.

@@ -84,6 +84,15 @@ impl FileLinks<'_> {
         respelled.flatten().collect()
     }
 
+    /// The addresses in `text`, which is upstream's, of the files that the port has.
+    pub fn with_counterparts(&self, text: &str) -> Vec<Range<usize>> {
+        let known = destinations(text).filter_map(|range| {
+            let address = Destination::of(&text[range.clone()]).address;
+            self.resolved(address)?.1.files.map(|_| range.start..range.start + address.len())
+        });
+        known.collect()
+    }
+
     /// Whether the port would spell any link in `text` in another way.
     pub fn changes_any(&self, text: &str) -> bool {
         self.respelled(text).into_iter().any(|(range, own)| text[range] != own)
@@ -107,7 +116,9 @@ impl FileLinks<'_> {
             || !theirs.is_on_site() && !names_its_file(theirs, counterpart);
         let is_same =
             own.path == counterpart.path || is_page && page(&own.path) == page(&counterpart.path);
-        is_same && (counterpart.exists || own.is_on_site())
+        let is_no_folder =
+            address.ends_with('/') && counterpart.files.is_some_and(|it| *it.1.path == own.path);
+        is_same && !is_no_folder && (counterpart.exists || own.is_on_site())
     }
 
     /// The address of `counterpart`, in the style of `typed`, which is upstream's for `target`.

@@ -45,7 +45,10 @@ pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d 
     }
     let (file, fragment) = destination.split_once('#').unwrap_or((destination, ""));
     let file = file.split('?').next().unwrap_or_default();
-    Some((Target::of(file, from, &Maps::default(), address::PORT)?.path, fragment))
+    Some((
+        Target::of(&file.replace("%2F", "/"), from, &Maps::default(), address::PORT)?.path,
+        fragment,
+    ))
 }
 
 impl Links<'_> {

@@ -16,7 +16,7 @@ use super::saved_audits;
 use crate::audit::ledger::refs;
 use crate::formats::config::Config;
 use crate::formats::paths::CONFIG;
-use crate::merge::{self, Answer, Answered, Context, Warning, Write, check_free};
+use crate::merge::{self, Answer, Answered, Context, Resolver, Warning, Write, check_free};
 use crate::model::{Error, Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 
@@ -95,7 +95,17 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(open, (&next, &after), &settled, request, &warnings)?;
     let others = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
-    let left = rows.still_naming(others.map(|it| it.stored.clone()));
+    let mut left = rows.still_naming(others.clone().map(|it| it.stored.clone()));
+    if next.config.text != snapshot.config.text {
+        // A word that this answer has put into another conflict is no edit by hand.
+        let resolver = Resolver { snapshot: &next, habits: &open.habits };
+        let unedited = others.filter(|it| !it.was_edited()).map(|it| &it.stored);
+        for now in resolver.open(unedited.collect())? {
+            left.iter_mut()
+                .filter(|it| it.id == now.id)
+                .for_each(|it| it.port.clone_from(&now.port));
+        }
+    }
     let resolved =
         Resolved { settled: chosen.len(), brought: brought.len(), open: left.len(), warnings };
     let gate = saved_audits::gate(&next, &after, &rows, |it| {

@@ -55,16 +55,25 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     // No sync may break a link, whether or not the gate would mind.
     let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
     next.config.lint.links = true;
-    let (before, habits) = Habits::audit(&snapshot)?;
+    let (before, mut habits) = Habits::audit(&snapshot)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
     }
 
+    let stored = workspace.conflicts(&before)?;
     let mut questions = Vec::new();
     let released = || merge::released([&snapshot, &next], folder);
-    for successor in merge::successors([&snapshot, &next], released, &habits)? {
-        let (question, rule) = successor.question(&next.config.rename[successor.rule]);
+    for successor in merge::successors([&snapshot, &next], released, &mut habits)? {
+        let (question, rule) = successor.question(&next.config.rename[successor.rule], &stored.all);
+        if request
+            .skip
+            .is_some_and(|(targets, _)| targets.iter().any(|it| it.id == Some(question.id)))
+        {
+            let remedy =
+                "is a question about a rename, and cannot be skipped; answer it with `resolve`";
+            return Err(Error::new(format_args!("{} {remedy}", question.id)));
+        }
         next.config =
             Config::parse(&edit::appended(&next.config.text, &edit::table("rename", &rule))?)?;
         next.config.lint.links = true;
@@ -73,7 +82,6 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         questions.push(question);
     }
 
-    let stored = workspace.conflicts(&before)?;
     let sync = Sync {
         snapshot: &snapshot,
         audit: &before,
@@ -104,6 +112,8 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
 
     let has_died = |rule: &usize| after.renames[*rule].is_dead && !before.renames[*rule].is_dead;
     let dead = Vec::from_iter((0..before.renames.len()).filter(has_died));
+
+    open.retain(|it| dead.iter().all(|&rule| next.config.rename[rule].conflict() != Some(it.id)));
 
     let will_be_gone = |it: &Finding| match it.kind {
         Kind::BrokenLink => !checks_links,

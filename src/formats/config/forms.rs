@@ -1,5 +1,7 @@
 //! `forms = true`: a rename in other letter cases, in the plural, and with its article.
 
+use std::ops::Range;
+
 /// The forms of the rename from `from` to `to`, besides that one. No two have the same old term.
 pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
     let cases: [fn(&str) -> String; 5] =
@@ -11,20 +13,30 @@ pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
         }
     };
     for case in cases {
-        let (one, new_one) = (case(from), case(to));
-        let (old_article, new_article) = (article(&one), article(&new_one));
-        add(one.clone(), new_one.clone());
+        add(case(from), case(to));
         add(case(&plural(from)), case(&plural(to)));
-        if old_article != new_article {
-            for case in [str::to_owned, capitalised] {
-                add(
-                    format!("{} {one}", case(old_article)),
-                    format!("{} {new_one}", case(new_article)),
-                );
-            }
-        }
     }
     forms.split_off(1)
+}
+
+/// If an article stands before `term` in `text` that does not fit `to`: the range from that article
+/// on, and what is to stand there.
+pub fn with_article(text: &str, term: &Range<usize>, to: &str) -> Option<(Range<usize>, String)> {
+    let before = text[..term.start].trim_end_matches(['[', '(', '"', '\'']).strip_suffix(' ')?;
+    let rest = before.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let typed = &before[rest.len()..];
+    let is_shouted = !text[term.clone()].contains(char::is_lowercase);
+    // Not the `-a` of a command, nor the "A" of "Plan A".
+    let is_word = rest.is_empty() || rest.ends_with([' ', '(', '[', '"']);
+    let starts_sentence = !rest.trim_end().ends_with(char::is_alphanumeric);
+    let fitting = match typed {
+        "a" | "an" => article(to).to_owned(),
+        "A" | "AN" if is_shouted => article(to).to_uppercase(),
+        "A" | "An" if starts_sentence => capitalised(article(to)),
+        _ => return None,
+    };
+    let between = &text[before.len()..term.start];
+    (is_word && fitting != typed).then(|| (rest.len()..term.end, [&fitting, between, to].concat()))
 }
 
 fn capitalised(text: &str) -> String {
@@ -61,7 +73,7 @@ fn article(text: &str) -> &'static str {
         word.starts_with(|c| "AEFHILMNORSX8".contains(c))
     } else {
         starts_with_any(&["a", "e", "i", "o", "u", "hour", "honest"])
-            && !starts_with_any(&["eu", "one", "uni", "us", "ut"])
+            && !starts_with_any(&["eu", "one", "unio", "uniq", "unit", "univ", "us", "ut"])
     };
     if has_vowel_sound { "an" } else { "a" }
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{covers, one_or_many, reason_or_conflict};
-use super::forms::other_forms;
+use super::forms::{other_forms, with_article};
 use super::term::{Term, as_in_a_sentence};
 use crate::formats::decisions::Reason;
 use crate::model::path::Glob;
@@ -202,6 +202,11 @@ impl Rename {
         self.terms().any(|term| term.is_in(document))
     }
 
+    /// Whether it is a pattern for how a line starts.
+    pub(crate) fn is_anchored(&self) -> bool {
+        matches!(&self.from, Term::Pattern(pattern) if pattern.as_str().starts_with('^'))
+    }
+
     /// Whether it renames files and folders.
     pub fn is_for_paths(&self) -> bool {
         self.sites.contains(&Sites::Paths)
@@ -231,6 +236,10 @@ impl Rename {
                 let is_kept = self.keep.iter().any(|phrase| touches(phrase, text, &range));
                 (!is_kept && !is_made_already(text, &range, &to)).then_some((range, to))
             }));
+        }
+        if self.has_forms() {
+            let longer = found.iter().filter_map(|(range, to)| with_article(text, range, to));
+            found.extend(Vec::from_iter(longer.map(|(range, to)| (range, to.into()))));
         }
         found.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
         found

@@ -47,7 +47,7 @@ impl OpenConflict {
     }
 
     /// Whether the port has words there now that it did not have at the sync.
-    pub(super) fn was_edited(&self) -> bool {
+    pub fn was_edited(&self) -> bool {
         let letters = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         let known = letters(&self.stored.port);
         !self.at_risk.iter().all(|text| known.contains(&letters(text)))

@@ -12,6 +12,7 @@ use crate::merge::markdown::rewritten::Rewrites;
 use crate::merge::markdown::shares::{self, Share};
 use crate::merge::markdown::summary;
 use crate::merge::markdown::versions::Versions;
+use crate::merge::renames::fix;
 use crate::merge::renames::renamer::Renamer;
 use crate::model::{
     Blob, Error, File, LineNumbers, Result, decode, encoded_like, lfs, with_line_ends_of,
@@ -228,11 +229,12 @@ impl Context<'_> {
         let versions = Versions::new([&released, &ported], None, "", renamer);
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.spread_from(|region| !region.is_ready());
-        let text = merge.finish().text;
-        // Should a rename break the file, it comes as it is, and the lints can say what is left.
-        if text == new.document().source()
-            || merge.regions.iter().any(|it| it.standing.is_conflict())
-        {
+        let mut text = merge.finish().text;
+        // Should a rename break the file, the others are still made, and `fix` names what is left.
+        if merge.regions.iter().any(|it| it.standing.is_conflict()) {
+            text = fix::renamed(&new, &versions.renamer, loader);
+        }
+        if text == new.document().source() {
             return Ok(blob);
         }
         let text = with_line_ends_of(&decode(&blob.bytes, &new.path)?, &text);

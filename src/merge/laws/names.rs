@@ -132,7 +132,11 @@ fn labels(
                 Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
                 None => then.is_none(),
             };
-            if !meant.is_empty() && !meant.iter().any(is_right) {
+            // A link's address is among its words, where it may have been renamed.
+            let is_renamed = now.is_some()
+                && !label.starts_with('^')
+                && lineage.new.source_of(sentence).is_some();
+            if !is_renamed && !meant.is_empty() && !meant.iter().any(is_right) {
                 let mut violation =
                     Violation::at(Cause::NameGone, &format!("[{label}]"), sentence.span().start);
                 violation.culprits.extend(

@@ -16,11 +16,11 @@ use crate::merge::markdown::bonds::Bonds;
 use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
-use crate::merge::writes::Write;
+use crate::merge::writes::{Write, in_turn, write_into};
 use crate::model::{
     File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
 };
-use crate::text::{LoadedFile, Loader, Sentence};
+use crate::text::{LoadedFile, Loader, Role, Sentence};
 
 /// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
 const MOST_REFUSED: usize = 64;
@@ -34,10 +34,31 @@ pub struct Fix {
     pub texts: [String; 2],
     /// False if the rename would change how the file is read, and so is left to a person.
     pub is_made: bool,
+    /// Whether it is in a heading, to which links may lead.
+    is_in_heading: bool,
 }
 
 /// The fixes in the files of the port that are `wanted`, and the writes that make them.
 pub fn fixes(
+    snapshot: &Snapshot,
+    learned: (&Audit, &Habits),
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<(Vec<Fix>, Vec<Write>)> {
+    let (mut fixes, writes) = one_round(snapshot, learned, &wanted)?;
+    if !fixes.iter().any(|it| it.is_made && it.is_in_heading) || !learned.1.has_anchor_links {
+        return Ok((fixes, writes));
+    }
+    // A renamed heading has a new anchor, and the links to it must follow.
+    let mut next = snapshot.clone();
+    write_into(&mut next, &writes);
+    let (audit, habits) = Habits::audit_unfinished(&next)?;
+    let (links, then) = one_round(&next, (&audit, &habits), &wanted)?;
+    fixes.extend(links.into_iter().filter(|it| it.is_made));
+    fixes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+    Ok((fixes, in_turn(writes, then)?))
+}
+
+fn one_round(
     snapshot: &Snapshot,
     (audit, habits): (&Audit, &Habits),
     wanted: impl Fn(&str) -> bool + Sync,
@@ -84,6 +105,11 @@ pub fn fixes(
             line: lines.of(bytes),
             texts: [source[bytes.clone()].to_owned(), new.clone()],
             is_made,
+            is_in_heading: alignment
+                .documents()
+                .1
+                .last_up_to(lines.of(bytes))
+                .is_some_and(|it| it.role() == Role::Heading),
         };
         let write = (!edits.is_empty())
             .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None));
@@ -95,6 +121,15 @@ pub fn fixes(
 
 /// Some bytes of a source with LF line ends, and what goes in their place.
 type Replacement = (Range<usize>, String);
+
+/// The source of `file`, which is upstream's, with each rename made that does not break it.
+pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> String {
+    let (pair, source) = (FilePair::of(file, file), file.document().source());
+    let alignment = Alignment::of(&pair, [file, file], &[]);
+    let mut edits = edits(&alignment, source, &renamer.renames, renamer, |_| true);
+    refused(&mut edits, source, file, &renamer.renames, loader);
+    spliced(source, edits)
+}
 
 /// The writes that put `word` wherever the port has made the rule at `index`.
 pub fn retyped(

@@ -19,10 +19,14 @@ pub struct Habits {
     /// For code blocks, also by their language.
     by_language: HashMap<(usize, String), Tally>,
     is_unfinished: bool,
+    /// The rules whose terms the release at hand replaces, and so may use for something else.
+    pub superseded: HashSet<usize>,
     pub links: Arc<Links>,
     /// For each pair of the audit that they come with, whether its upstream file has a term of any
     /// rule, or a link that the port must spell in another way.
     pub has_terms: Vec<bool>,
+    /// Whether any link of upstream leads to an anchor.
+    pub has_anchor_links: bool,
 }
 
 /// How often the port has left the old term of a rule, and how often it has made the rename.
@@ -101,7 +105,9 @@ impl Habits {
             seen.uses.is_some() || pair.links(&links).is_some_and(|it| it.changes_any(&seen.links))
         });
         let has_terms = has_terms.collect();
-        let mut habits = Self { is_unfinished, has_terms, links, ..Self::default() };
+        let has_anchor_links = seen.iter().any(|it| it.links.contains('#'));
+        let mut habits =
+            Self { is_unfinished, has_terms, has_anchor_links, links, ..Self::default() };
         for it in seen.into_iter().filter_map(|it| it.uses).flatten() {
             habits.by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
             if it.site == Site::CodeBlock {
@@ -137,6 +143,8 @@ impl Habits {
             is_made_in_code.then(|| self.by_language.get(&(index, language.to_owned())));
         match (in_language.flatten(), in_site) {
             _ if !rule.sites.is_empty() && !rule.applies_at(site) => false,
+            // What starts a line, such as a prompt, belongs to the languages that it was seen in.
+            (None, _) if is_made_in_code && rule.is_anchored() => false,
             (None, _) if !rule.sites.is_empty() => true,
             (Some(it), _) | (None, Some(it)) => {
                 let is_wanted = is_usual || !rule.sites.is_empty();
@@ -189,6 +197,9 @@ pub(super) fn seen_in<'a>(
         let is_kept = count(&text[instance.range.clone()], own) > 0;
         let is_made =
             count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
-        (is_made || is_kept).then_some((instance, is_made))
+        // With both in one sentence, nothing says which is which; unless the new term holds the old.
+        let is_clear =
+            is_made != is_kept || is_made && instance.to.contains(&text[instance.range.clone()]);
+        is_clear.then_some((instance, is_made))
     })
 }

@@ -9,7 +9,7 @@ use crate::align::{FilePair, Instance, Renames};
 use crate::formats::config::Rename;
 use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::words::Tokens;
-use crate::model::overlap;
+use crate::model::{overlap, spliced};
 use crate::text::{Sentence, Site, destinations};
 
 /// The renames of one file, and the port's way with them.
@@ -91,7 +91,11 @@ impl<'a> Renamer<'a> {
     /// The port's rule is then no guide: `oven-one` became `stove`, but what does `oven-two` become?
     pub fn loses_a_rename(&self, [old, new]: [&str; 2], precedent: &Precedent) -> bool {
         let made: HashSet<_> = precedent.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
-        let kept = self.renames.edits(new);
+        let mut kept = self.renames.edits(new);
+        kept.retain(|it| {
+            made.contains(&it.rule)
+                || it.rule.is_none_or(|it| !self.habits.superseded.contains(&it))
+        });
         let mut lost = self.renames.edits(old);
         lost.retain(|it| it.rule.is_some());
         lost.retain(|it| made.contains(&it.rule) && kept.iter().all(|kept| kept.rule != it.rule));
@@ -130,39 +134,62 @@ fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) 
 fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     let (in_text, in_typed) = (Tokens::of(text), Tokens::of(typed));
     let common = in_text.common(&in_typed);
-    let (mut renamed, mut done) = (String::new(), 0);
+    let mut made = Vec::<(Range<usize>, String)>::new();
     for Instance { range, to, .. } in edits {
-        let (from, to) = (Tokens::of(&text[range.clone()]), Tokens::of(to));
+        let from = Tokens::of(&text[range.clone()]);
         let first = in_text.ranges.partition_point(|token| token.start < range.start);
-        let found = |nth: usize| {
+        let in_source = |nth: usize| {
             let at = common.binary_search_by_key(&(first + nth), |it| it.0).ok()?;
-            Some(common[at].1)
+            Some(in_typed.ranges[common[at].1].clone())
         };
+        let places = Vec::from_iter((0..from.ranges.len()).map(in_source));
         // The address of a link may be in a definition, and not in this source.
-        let Some(found) = (0..from.ranges.len()).map(found).collect::<Option<Vec<_>>>() else {
-            continue;
-        };
-        for (gone, put) in from.edits(&to) {
-            let token = |nth: usize| &in_typed.ranges[found[nth]];
-            let put = to.text(to.around(put));
-            let (there, put) = match (gone.clone().next_back(), gone.start.checked_sub(1)) {
-                (Some(last), Some(before)) if put.trim().is_empty() => {
-                    (token(before).end..token(last).end, "")
-                }
-                (Some(last), _) => (token(gone.start).start..token(last).end, put.trim()),
-                (None, Some(before)) => (token(before).end..token(before).end, put.trim_end()),
-                (None, None) => (token(0).start..token(0).start, put),
-            };
-            let Some(kept) = typed.get(done..there.start) else { continue };
-            let markup = typed[there.clone()]
-                .chars()
-                .filter(|&c| "*`".contains(c) && !from.text(0..range.len()).contains(c));
-            renamed.extend([kept, put]);
-            renamed.extend(markup);
-            done = there.end;
+        if 2 * places.iter().flatten().count() > places.len() {
+            made.extend(token_edits(&from, &Tokens::of(to), &places, typed).into_iter().flatten());
         }
     }
-    renamed + &typed[done..]
+    made.dedup_by(|next, taken| next.0.start < taken.0.end);
+    spliced(typed, made)
+}
+
+/// The edits of `typed` that turn the tokens `from` into `to`. `places` says where it has each of the first.
+fn token_edits(
+    from: &Tokens<'_>,
+    to: &Tokens<'_>,
+    places: &[Option<Range<usize>>],
+    typed: &str,
+) -> Option<Vec<(Range<usize>, String)>> {
+    let place = |nth: usize| places.get(nth).cloned().flatten();
+    let mut edits = Vec::new();
+    for (gone, put) in from.edits(to) {
+        let words = to.text(to.around(put.clone()));
+        let is_spaced_alike =
+            from.text(from.around(gone.clone())).split(' ').count() == words.split(' ').count();
+        // Word by word, the markup between two words stays between them.
+        if gone.len() == put.len() && is_spaced_alike {
+            for (old, new) in gone.zip(put) {
+                edits.push((place(old)?, to.text(to.ranges[new].clone()).to_owned()));
+            }
+            continue;
+        }
+        let before = gone.start.checked_sub(1).and_then(place).map(|it| it.end);
+        let (there, words) = match gone.clone().next_back() {
+            Some(last) if put.is_empty() => {
+                (before.or(place(gone.start).map(|it| it.start))?..place(last)?.end, "")
+            }
+            Some(last) => (place(gone.start)?.start..place(last)?.end, words.trim()),
+            // A prefix goes with the word behind it, inside that one's markup.
+            None if gone.start < places.len() && (before.is_none() || !words.ends_with(' ')) => {
+                let start = place(gone.start)?.start;
+                (start..start, words.trim_start())
+            }
+            None => (before?..before?, words.trim_end()),
+        };
+        let old = from.text(from.around(0..places.len()));
+        let markup = typed[there.clone()].chars().filter(|&c| "*`".contains(c) && !old.contains(c));
+        edits.push((there, words.chars().chain(markup).collect()));
+    }
+    Some(edits)
 }
 
 #[cfg(test)]
@@ -177,6 +204,7 @@ mod tests {
             "rename = [
                 { pattern = '(^| )/(stir)', to = '${1}/skill:$2', reason = 'a' },
                 { from = \"old pot\", to = \"new pot\", reason = 'b' },
+                { pattern = '(the) (pan)', to = '$1 my-$2', reason = 'e' },
                 { from = 'a_b', to = 'a_c', reason = 'c' },
                 { from = 'big lid', to = 'cover', reason = 'd' },
             ]",
@@ -184,11 +212,12 @@ mod tests {
         .unwrap();
         let renames = Renames::for_paths(&config.rename, &["a.md"]);
         let renamer = Renamer { renames, habits: &Habits::default() };
-        let source = "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid.";
+        let source =
+            "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid and the `pan`.";
         let document = Document::parse(source).unwrap();
         assert_eq!(
             renamer.typed(&Pieces::new(&document, source), 0..1, &Precedent::default()),
-            "Run `/skill:stir` in the **new**\n  pot, _a\\_c_, with the **cover**."
+            "Run `/skill:stir` in the **new**\n  pot, _a\\_c_, with the **cover** and the `my-pan`."
         );
     }
 }

@@ -9,7 +9,7 @@ use super::habits::Habits;
 use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::{Location, Snapshot};
 use crate::formats::config::{Rename, Sieve, Term};
-use crate::formats::conflicts::Base;
+use crate::formats::conflicts::{Base, Conflict};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::merge::cause::Cause;
@@ -28,11 +28,12 @@ pub struct Successor {
     places: usize,
 }
 
-/// The successors between two upstreams. `released` pairs their files.
+/// The successors between two upstreams, whose files `released` pairs. Also notes in `habits` each
+/// rule whose term is replaced anywhere.
 pub fn successors(
     [old, new]: [&Snapshot; 2],
     released: impl FnOnce() -> Vec<FilePair>,
-    habits: &Habits,
+    habits: &mut Habits,
 ) -> Result<Vec<Successor>> {
     let rules = &old.config.rename;
     let is_candidate =
@@ -60,14 +61,15 @@ pub fn successors(
 
     let mut by_term = BTreeMap::<_, Successor>::new();
     for it in seen.into_iter().flatten() {
+        habits.superseded.insert(it.rule);
         by_term.entry(it.term.clone()).and_modify(|known| known.places += 1).or_insert(it);
     }
     let all_rules = Renames::of_all(rules);
     let mut found = Vec::new();
     for it in by_term.into_values().filter(|it| all_rules.edits(&it.term).is_empty()) {
-        // One sentence with another word is a rewording, unless the old term has gone with it.
-        let is_general = it.places > 1 || !has(&new.upstream, &rules[it.rule].from)?;
-        if is_general && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
+        // While upstream has the old term too, one other word is a rewording, and a known one is no news.
+        let is_gone = !has(&new.upstream, &rules[it.rule].from)?;
+        if is_gone || it.places > 1 && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
             found.push(it);
         }
     }
@@ -113,12 +115,17 @@ fn has(tree: &Tree, term: &Term) -> Result<bool> {
 }
 
 impl Successor {
-    /// The conflict that asks about it, and the rule that waits for that.
-    pub fn question(&self, old_rule: &Rename) -> (Change, Rename) {
+    /// The conflict that asks about it, and the rule that waits for that. The old rule may itself wait
+    /// for one of the `stored` conflicts, which then has its reason.
+    pub fn question(&self, old_rule: &Rename, stored: &[Conflict]) -> (Change, Rename) {
         let old_term = old_rule.from.to_string();
         let with_text = |text: &str| Some(Location::new(&self.first.path, self.first.line, text));
         let own = Some(Location::new(&CONFIG.into(), 1, old_rule.to.as_str()));
-        let reason = Some(Reason::new(&old_rule.reason, None)).filter(|it| !it.is_in_conflict());
+        let reason = match stored.iter().find(|it| Some(it.id) == old_rule.conflict()) {
+            Some(Conflict { base: Base::Term { reason, .. }, .. }) => reason.as_deref(),
+            _ => Some(old_rule.reason.as_str()),
+        };
+        let reason = reason.map(|it| Reason::new(it, None)).filter(|it| !it.is_in_conflict());
         let standing = Standing::conflict(Cause::Successor, reason.clone());
         let places = [with_text(&old_term), with_text(&self.term), own];
         let change = Change {

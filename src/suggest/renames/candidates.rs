@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::{Regex, escape};
 
 use super::families::{self, Member};
-use super::swaps::{Sighting, Swaps, first_token, is_function_word};
+use super::meaning::is_sound;
+use super::swaps::{Sighting, Swaps, differing_part, first_token};
 use crate::formats::config::{Rename, Sites, Term};
-use crate::text::operative::Operative;
-use crate::text::words;
 
 /// What it takes to believe a rule: in how many places and files the port has made it, and in what
 /// percentage of the places where upstream has the term.
@@ -27,9 +26,6 @@ const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
 
 /// The start of a name becomes a pattern when it is swapped in this many different names.
 const LEAST_NAMES: usize = 4;
-
-/// A swap that adds or drops one of these may say the opposite.
-const OPERATORS: [char; 5] = ['!', '<', '>', '=', '~'];
 
 impl Threshold {
     /// In a large port, a swap that is seen a few times in one file is an edit and no rename.
@@ -67,11 +63,11 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
         if let Some((noun, new_noun)) = without_article(from).zip(without_article(to)) {
             literals.add_literal(noun, new_noun, sightings);
         }
-        let (core, new_core, rest) = differing_part(from, to);
+        let (core, new_core, _) = differing_part(from, to);
         if core != from && is_sound(core, new_core) {
             literals.add_literal(core, new_core, sightings);
         }
-        if let Some((pattern, to)) = start_of_name(from, to, (core, new_core, rest)) {
+        if let Some((pattern, to)) = start_of_name(from, to, sightings) {
             starts.add_pattern(
                 &pattern,
                 &to,
@@ -210,69 +206,18 @@ fn without_article(text: &str) -> Option<&str> {
     ["a ", "an ", "A ", "An "].into_iter().find_map(|article| text.strip_prefix(article))
 }
 
-/// Whether putting `to` for `from` can be a rename, and no change of what is said.
-pub fn is_sound(from: &str, to: &str) -> bool {
-    let names_something = |text: &str| {
-        text.contains(char::is_alphanumeric)
-            && !text.contains([',', '`', '[', ']', '(', ')', '"'])
-            && !text.split(' ').all(is_function_word)
-    };
-    from.contains(char::is_alphabetic)
-        && names_something(from)
-        && names_something(to)
-        && Operative::of(from) == Operative::of(to)
-        && from.matches(OPERATORS).eq(to.matches(OPERATORS))
-        && !changes_version(from, to)
-        && !changes_extension(from, to)
-}
-
-/// Whether some word differs only by its number: `v1.0` and `v1.6`, `-O2` and `-O3`, `2nd` and `3rd`.
-fn changes_version(from: &str, to: &str) -> bool {
-    let (core, new_core, _) = differing_part(from, to);
-    if [core, new_core].iter().all(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
-        return true;
-    }
-    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit() || c == '.', "");
-    let has_digits = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
-    let is_changed = |old: &str| {
-        to.split(' ').filter(has_digits).any(|new| old != new && letters(old) == letters(new))
-    };
-    from.split(' ').filter(has_digits).any(is_changed)
-}
-
-/// Whether a picture has become one of another format, which is another file.
-fn changes_extension(from: &str, to: &str) -> bool {
-    let format = |name: &str| {
-        ["gif", "jpeg", "jpg", "png", "svg", "webp"].into_iter().find(|it| name.ends_with(it))
-    };
-    format(from) != format(to)
-}
-
-/// The words in which two names differ, and the rest of the first: `old`, `new` and `-cli` for
-/// `old-cli` and `new-cli`.
-pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
-    let (theirs, own) = (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
-    let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
-    let start = theirs.iter().zip(&own).take_while(same).count();
-    let end = theirs[start..].iter().rev().zip(own[start..].iter().rev()).take_while(same).count();
-    let bytes = |pieces: &[&str]| pieces.iter().map(|it| it.len()).sum::<usize>();
-    let (start, end) = (bytes(&theirs[..start]), bytes(&theirs[theirs.len() - end..]));
-    (&from[start..from.len() - end], &to[start..to.len() - end], &from[from.len() - end..])
-}
-
 /// The pattern and its `to` for a swap that changes only how a name starts, as `OldClient` to
 /// `NewClient` does, or `old.call` to `new.call`.
-fn start_of_name(
-    from: &str,
-    to: &str,
-    (core, new_core, rest): (&str, &str, &str),
-) -> Option<(String, String)> {
+fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(String, String)> {
+    let (core, new_core, rest) = differing_part(from, to);
     if from.contains(' ') || core.is_empty() || new_core.is_empty() {
         return None;
     }
     if let Some(sign) = rest.chars().next().filter(|c| ".-:".contains(*c) && from.starts_with(core))
     {
-        let pattern = format!(r"{}(\w+)", escape(&format!("{core}{sign}")));
+        // `kit.call()` says nothing of `kit.conf`.
+        let call = if sightings.iter().all(|it| it.after.starts_with('(')) { r"\(" } else { "" };
+        let pattern = format!(r"{}(\w+{call})", escape(&format!("{core}{sign}")));
         return Some((pattern, format!("{}{sign}${{1}}", verbatim(new_core))));
     }
     let is_identifier =
@@ -287,7 +232,9 @@ fn start_of_name(
     };
     let cut = ((from.len() - shared).max(1)..from.len()).find(starts_part)?;
     let new_start = to.strip_suffix(&from[cut..]).filter(|it| !it.is_empty())?;
-    Some((format!("{}([A-Z_][A-Za-z0-9_]*)", &from[..cut]), format!("{new_start}${{1}}")))
+    // After capitals, another capital starts no new part.
+    let next = if from[..cut].ends_with(char::is_uppercase) { "_" } else { "[A-Z_]" };
+    Some((format!("{}({next}[A-Za-z0-9_]*)", &from[..cut]), format!("{new_start}${{1}}")))
 }
 
 /// The prompts that the port puts before commands, or in the place of upstream's.

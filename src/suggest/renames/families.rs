@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::{Regex, escape};
 
 use super::swaps::{Swaps, first_token};
-use crate::formats::config::{Rename, Term};
+use crate::formats::config::{Rename, Sites, Term};
 
 /// So many names make a family of a prefix. Two are enough for a sign.
 const LEAST_PREFIXED: usize = 3;
@@ -40,7 +40,15 @@ impl Family {
         } else {
             (format!(r#"(^|[\s(\["]){from}({names})(?<not>[-/.]\w)?"#), format!("${{1}}{to}${{2}}"))
         };
-        Rename::new(Term::Pattern(Regex::new(&pattern).expect("all parts are escaped")), to)
+        let pattern = Regex::new(&pattern).expect("all parts are escaped");
+        let mut rule = Rename::new(Term::Pattern(pattern), to);
+        // A link or a route can start with a slash too.
+        if self.from == "/" {
+            rule.sites = vec![Sites::Prose, Sites::Code];
+            rule.keep =
+                ["GET", "POST", "PUT", "PATCH", "DELETE"].map(|it| format!("{it} /")).into();
+        }
+        rule
     }
 }
 

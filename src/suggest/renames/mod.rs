@@ -7,6 +7,7 @@
 mod candidates;
 mod evidence;
 mod families;
+mod meaning;
 mod narrowing;
 mod selection;
 mod swaps;
@@ -15,11 +16,11 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-pub use self::candidates::{differing_part, is_sound};
 pub use self::evidence::Ported;
 use self::evidence::Use;
+pub use self::meaning::is_sound;
 use self::selection::Chosen;
-pub use self::swaps::swaps_in;
+pub use self::swaps::{differing_part, swaps_in};
 use super::suggestion::{Kept, Rule, Suggestion};
 use crate::align::Links;
 use crate::audit::{Audit, Finding};

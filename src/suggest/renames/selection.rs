@@ -222,7 +222,8 @@ fn joined(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
                 names.extend(name);
                 sibling.made += it.made;
                 sibling.kept.extend(it.kept);
-                sibling.rule.keep.extend(it.rule.keep);
+                let known = sibling.rule.keep.clone();
+                sibling.rule.keep.extend(it.rule.keep.into_iter().filter(|it| !known.contains(it)));
             }
             None => all.push((it, Vec::from_iter(name))),
         }

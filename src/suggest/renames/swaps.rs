@@ -96,3 +96,15 @@ pub fn first_token(text: &str) -> &str {
     let word = text.split(' ').next().unwrap_or_default();
     tokens(word).first().map_or("", |token| &word[token.clone()])
 }
+
+/// The words in which two names differ, and the rest of the first: `old`, `new` and `-cli` for
+/// `old-cli` and `new-cli`.
+pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
+    let (theirs, own) = (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
+    let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
+    let start = theirs.iter().zip(&own).take_while(same).count();
+    let end = theirs[start..].iter().rev().zip(own[start..].iter().rev()).take_while(same).count();
+    let bytes = |pieces: &[&str]| pieces.iter().map(|it| it.len()).sum::<usize>();
+    let (start, end) = (bytes(&theirs[..start]), bytes(&theirs[theirs.len() - end..]));
+    (&from[start..from.len() - end], &to[start..to.len() - end], &from[from.len() - end..])
+}

@@ -130,3 +130,25 @@ fn the_name_of_somebody_elses_project_stays_with_its_address() {
         text.replace("kit-cli", "box-cli").replace("[kit]", "[box]")
     );
 }
+
+#[test]
+fn only_a_real_article_changes_and_markup_may_stand_behind_it() {
+    let text = "Use a **helper**, a `helper`, a [helper](x) or a \"helper\".\n\nA HELPER IS LOUD.\n\n\
+                Plan A helper runs `git commit -a helper`.\n";
+    let sandbox = renaming(text, text, ["helper", "agent"]);
+    sandbox.append(CONFIG, "forms = true\n");
+    sandbox.run("fix").passes();
+    assert_eq!(
+        sandbox.read("port/a.md"),
+        "Use an **agent**, an `agent`, an [agent](x) or an \"agent\".\n\nAN AGENT IS LOUD.\n\n\
+         Plan A agent runs `git commit -a agent`.\n"
+    );
+}
+
+#[test]
+fn a_link_follows_a_heading_that_the_same_run_renames() {
+    let text = "## Use the Oven\n\nSee [above](#use-the-oven).\n";
+    let sandbox = renaming(text, text, ["Oven", "Stove"]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), "## Use the Stove\n\nSee [above](#use-the-stove).\n");
+}

@@ -108,3 +108,36 @@ fn a_rule_for_paths_cannot_lead_out_of_its_map() {
     let dropped = sandbox.findings("unexplained");
     assert_eq!(strings(&dropped, "file"), ["parity/config.toml", "port/pie/b.md"]);
 }
+
+#[test]
+fn a_word_rule_passes_no_link_to_another_file() {
+    let sandbox = Sandbox::pair("See [it](soup.md).", "See [it](stew.md).");
+    ["kit", "port"]
+        .into_iter()
+        .for_each(|side| sandbox.write(&format!("{side}/soup.md"), "Boil the soup."));
+    sandbox.append(CONFIG, "[[rename]]\nfrom = 'soup'\nto = 'stew'\nreason = 'Ours.'\n");
+    assert_eq!(sandbox.open(), ["reworded"]);
+}
+
+#[test]
+fn new_links_follow_new_headings_and_moved_folders_however_they_are_typed() {
+    let more = "\n## Use the Oven\n\nSee [it](#use-the-oven), [all](food/), [this](<food/a b.md>) and [that][r].\n\n\
+                [r]: food/soup.md\n";
+    let (start, tea) =
+        ("Heat the Oven.\n", "Steep the tea for a while, and pour it into the cups.\n");
+    let sandbox = before_sync(
+        &[("a.md", start), ("food/soup.md", SOUP), ("food/a b.md", tea)],
+        &[("a.md", "Heat the Stove.\n"), ("hot/soup.md", SOUP), ("hot/a b.md", tea)],
+        &[("a.md", &[start, more].concat()), ("food/soup.md", SOUP), ("food/a b.md", tea)],
+    );
+    sandbox.append(CONFIG, "[[rename]]\nfrom = 'Oven'\nto = 'Stove'\nreason = 'Ours.'\n");
+    sandbox.run("accept --prune").passes();
+    sandbox.run("sync --to new --apply").passes();
+    let expected = [start, more]
+        .concat()
+        .replace("Oven", "Stove")
+        .replace("-oven", "-stove")
+        .replace("food/", "hot/");
+    assert_eq!(sandbox.read("port/a.md"), expected);
+    sandbox.run("score").passes();
+}

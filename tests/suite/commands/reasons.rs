@@ -93,12 +93,12 @@ fn a_reopened_added_file_shows_what_changed_and_offers_both_remedies() {
 #[test]
 fn a_rule_with_no_reason_is_backlog_until_it_gets_one_and_retires_no_reason_unsaid() {
     let text = |name| format!("Run the soup with {name} first. Run the rice with {name} next.");
-    let sandbox = Sandbox::pair(&text("--dry-run"), &text("--force"));
+    let sandbox = Sandbox::pair(&text("OvenBot"), &text("StoveBot"));
     sandbox.run("accept port/a.md:1 --reason 'We are in a hurry.'").passes();
     sandbox.run("suggest --write").passes();
     let rule = &sandbox.findings("backlog")[0];
     assert!(
-        ["dry-run", "force"].iter().all(|term| rule["reason"].as_str().unwrap().contains(term))
+        ["OvenBot", "StoveBot"].iter().all(|term| rule["reason"].as_str().unwrap().contains(term))
     );
     assert!(sandbox.read(DECISIONS).contains("We are in a hurry."));
     sandbox.append(CONFIG, "[gate]\nmax-backlog = 0\n");

@@ -112,3 +112,20 @@ fn a_look_lists_new_text_with_a_term_that_the_port_has_always_replaced() {
     let look = sandbox.run("sync --to new --format json").json();
     assert_eq!(strings(list(&look["uncovered"]), "term"), ["KitEdit"]);
 }
+
+#[test]
+fn a_term_that_takes_over_from_another_does_not_bring_its_own_rule() {
+    let text = |big, small| {
+        format!(
+            "Plan with {big} first.\n\nCheck with {big} too.\n\nTidy up with {small} at the end.\n"
+        )
+    };
+    let port = text("stove", "candle");
+    let sandbox =
+        super::sync::one_file(&text("oven-2", "oven-1"), &port, &text("oven-3", "oven-2"));
+    let rule = |from, to| format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n");
+    sandbox.append(CONFIG, &(rule("oven-2", "stove") + &rule("oven-1", "candle")));
+    sandbox.run("accept --prune").passes();
+    sandbox.run("sync --to new --apply").passes().says("2 conflicts");
+    assert_eq!(sandbox.read("port/a.md"), port);
+}

@@ -83,6 +83,11 @@ fn versions_options_and_upstreams_own_names_are_no_renames() {
         ("the-2nd-book", "the-3rd-book"),
         ("cc /MT /c", "cc /c"),
         ("HMIX", "HSTIR"),
+        ("HMPUT", "HPUT"),
+        ("--check", "--no-check"),
+        ("--dry-run", "--force"),
+        ("safe_mode", "unsafe_mode"),
+        ("wait_seconds", "wait_minutes"),
     ] {
         let text =
             |word| format!("Use `HSTIR` for the DISH.\n\nBuild the DISH with `{word}` as before.");
@@ -161,4 +166,21 @@ fn a_prefix_of_folders_and_the_addresses_of_two_sites_are_learned() {
         ["^port/([^/]+)/ -> port/my-${1}/, in paths", "/old/docs -> /guide"]
     );
     sandbox.run("score").passes().says("no findings");
+}
+
+#[test]
+fn a_learned_pattern_stays_in_the_kind_of_place_that_it_was_learned_from() {
+    for (upstream, port, other) in [
+        ("```\nkit DISH --now\n```", "```\n$ kit DISH --now\n```", "```python\nkit = 3\n```\n"),
+        ("Run /DISH now and wait.", "Run $DISH now and wait.", "See [it](/pie), or `GET /pie`.\n"),
+        ("Call `pot.DISH()` now.", "Call `pan.DISH()` now.", "Edit `pot.conf` now.\n"),
+        ("Set `POT_DISH` now.", "Set `PAN_DISH` now.", "POTATOES are extra.\n"),
+    ] {
+        let sandbox = edited(upstream, port);
+        assert_eq!(suggested(&sandbox).len(), 1, "{port}");
+        ["kit", "port"]
+            .into_iter()
+            .for_each(|side| sandbox.write(&format!("{side}/new.md"), other));
+        sandbox.run("fix --check").passes();
+    }
 }

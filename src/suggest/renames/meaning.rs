@@ -1,0 +1,103 @@
+//! Which swaps can be renames, and which change what is said.
+
+use super::swaps::{differing_part, is_function_word};
+use crate::text::operative::Operative;
+
+/// A swap that adds or drops one of these may say the opposite.
+const OPERATORS: [char; 5] = ['!', '<', '>', '=', '~'];
+
+/// The words of one line answer one question, each in its own way. A rename keeps the answer.
+#[rustfmt::skip]
+const ALTERNATIVES: &[&str] = &[
+    "true false yes on off enable disable enabled disabled",
+    "required mandatory optional recommended deprecated forbidden",
+    "allow allowed accept approve permit deny denied reject refuse block forbid ignore",
+    "before after above below first last earlier later",
+    "more less fewer most least min max minimum maximum increase decrease",
+    "all any some every each",
+    "add create include keep remove delete exclude drop",
+    "start stop open close begin end", "read write", "push pull", "input output", "client server",
+    "pass passes fail fails success failure", "error warning info debug", "public private",
+    "local remote global", "manual manually automatic automatically", "high medium low",
+    "ms millisecond second minute hour day week month year", "bit byte kb mb gb tb kib mib gib",
+    "gif jpeg jpg png svg webp",
+];
+
+/// Whether putting `to` for `from` can be a rename, and no change of what is said.
+pub fn is_sound(from: &str, to: &str) -> bool {
+    let names_something = |text: &str| {
+        text.contains(char::is_alphanumeric)
+            && !text.contains([',', '`', '[', ']', '(', ')', '"'])
+            && !text.split(' ').all(is_function_word)
+    };
+    from.contains(char::is_alphabetic)
+        && names_something(from)
+        && names_something(to)
+        && Operative::of(from) == Operative::of(to)
+        && from.matches(OPERATORS).eq(to.matches(OPERATORS))
+        && !changes_version(from, to)
+        && !is_another_option(from, to)
+        && !changes_a_word(from, to)
+}
+
+fn words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+/// Whether some word differs only by its number: `v1.0` and `v1.6`, `-O2` and `-O3`, `2nd` and `3rd`.
+fn changes_version(from: &str, to: &str) -> bool {
+    let (core, new_core, _) = differing_part(from, to);
+    if [core, new_core].iter().all(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
+        return true;
+    }
+    let letters = |word: &str| word.replace(|c: char| c.is_ascii_digit() || c == '.', "");
+    let has_digits = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+    let is_changed = |old: &str| {
+        to.split(' ').filter(has_digits).any(|new| old != new && letters(old) == letters(new))
+    };
+    from.split(' ').filter(has_digits).any(is_changed)
+}
+
+/// Whether both are options of a command with no word in common, as `--dry-run` and `--force` are.
+fn is_another_option(from: &str, to: &str) -> bool {
+    let new = words(to);
+    from.starts_with('-') && to.starts_with('-') && !words(from).iter().any(|it| new.contains(it))
+}
+
+/// Whether a word has given way to its opposite, to another unit, or to a name that is one letter
+/// away and so is its sibling, as `HSET` is of `HMSET`.
+fn changes_a_word(from: &str, to: &str) -> bool {
+    let (before, after) = (words(from), words(to));
+    let gone = Vec::from_iter(before.iter().filter(|it| !after.contains(it)));
+    let put = Vec::from_iter(after.iter().filter(|it| !before.contains(it)));
+    let is_negation = |word: &&String| matches!(word.as_str(), "no" | "non" | "not");
+    let conflict = |old: &str, new: &str| {
+        negates(old, new)
+            || negates(new, old)
+            || are_alternatives(old, new)
+            || are_siblings(old, new)
+    };
+    gone.iter().chain(&put).any(is_negation)
+        || gone.iter().any(|old| put.iter().any(|new| conflict(old, new)))
+}
+
+fn negates(word: &str, other: &str) -> bool {
+    let prefix = other.strip_suffix(word);
+    prefix.is_some_and(|it| {
+        ["a", "de", "dis", "il", "im", "in", "ir", "no", "non", "un"].contains(&it)
+    })
+}
+
+fn are_alternatives(old: &str, new: &str) -> bool {
+    let has = |line: &str, word: &str| {
+        line.split(' ').any(|it| it == word || word.strip_suffix('s') == Some(it))
+    };
+    ALTERNATIVES.iter().any(|line| has(line, old) && has(line, new))
+}
+
+fn are_siblings(old: &str, new: &str) -> bool {
+    let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    old.len().min(new.len()) > 2 && start + end + 1 >= old.len().max(new.len())
+}
