@@ -76,6 +76,11 @@ impl<'a> Renamer<'a> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
+            // An anchor that no heading accounts for is an id, and changes only where ids do.
+            let is_anchor = site == Site::Path
+                && text[..range.start].rsplit(['(', ' ']).next().is_some_and(|it| it.contains('#'));
+            let names_sites = rule.is_none_or(|it| !self.renames.rule(it).sites.is_empty());
+            let site = if is_anchor && !names_sites { Site::CodeBlock } else { site };
             let language = sentence.map_or("", Sentence::language);
             let allow = || {
                 rule.is_none_or(|it| self.habits.allow((it, self.renames.rule(it)), site, language))

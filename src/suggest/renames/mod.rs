@@ -49,7 +49,7 @@ pub fn renames(
     let mut candidates = candidates::of(&swaps);
     let is_known =
         |rule: &Rename| known.iter().any(|it| it.from.to_string() == rule.from.to_string());
-    for it in candidates.iter_mut().filter(|it| it.member.is_none()) {
+    for it in candidates.iter_mut().filter(|it| matches!(it.rule.from, Term::Literal(_))) {
         it.threshold = it.threshold.for_port(ported.len(), pairs.len());
     }
     candidates.retain(|it| it.seen >= it.threshold.places && !is_known(&it.rule));

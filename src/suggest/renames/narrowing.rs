@@ -38,7 +38,9 @@ impl Tally {
     }
 
     pub fn agrees(self) -> bool {
-        self.made > 0 && self.made >= MADE_FOR_EACH_KEPT * self.kept && self.made >= self.other
+        // Where the port never keeps a term, its commonest word for that is better than none.
+        let is_usual = self.made >= self.other || self.kept == 0 && 2 * self.made >= self.other;
+        self.made > 0 && self.made >= MADE_FOR_EACH_KEPT * self.kept && is_usual
     }
 }
 
