@@ -24,7 +24,7 @@ pub use counts::{Counts, Summary};
 pub use file_map::FileEntry;
 pub use finding::{Finding, Location};
 pub(crate) use finding::{Fit, Reopened};
-pub(crate) use lint::link_target;
+pub(crate) use lint::{FILE_LINTS, check_keys, link_target};
 pub(crate) use memory::Detail;
 pub(crate) use passage::{Passage, Urgency, worst_first};
 pub use result::Audit;

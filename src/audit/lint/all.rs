@@ -6,18 +6,22 @@ use rayon::prelude::*;
 use super::anchors::{Anchors, Offered};
 use super::forbid::{self, Originals};
 use super::links::Links;
+use super::port_file::{FileLint, PortFile};
 use super::skills::{self, SkillName};
 use super::targets::{Lookup, Question, Targets};
-use super::{conflict_markers, require, steps};
+use super::{FILE_LINTS, require, steps};
 use crate::align::{Alignment, FilePair};
 use crate::audit::finding::Finding;
 use crate::audit::snapshot::Snapshot;
-use crate::formats::config::Config;
-use crate::model::{Error, Result};
+use crate::formats::config::{Config, Lint};
+use crate::formats::paths::CONFIG;
+use crate::model::{Error, Result, nearest};
 
 /// The lints of one run.
 pub struct Lints<'a> {
     snapshot: &'a Snapshot,
+    /// Those that are on.
+    file_lints: Vec<&'static FileLint>,
     originals: Originals,
     upstreams: Vec<(&'a str, String)>,
     /// Only if links are checked.
@@ -37,11 +41,30 @@ pub struct Linted {
     pub skill: Option<SkillName>,
 }
 
+/// Fails if `[lint]` has a key that is no lint.
+pub fn check_keys(config: &Config) -> Result<()> {
+    let known = || Lint::KEYS.into_iter().chain(FILE_LINTS.iter().map(|lint| lint.key));
+    let Some(key) = config.lint.switches.keys().find(|key| known().all(|it| it != *key)) else {
+        return Ok(());
+    };
+    let line = config.text.lines().position(|it| it.contains(key.as_str())).unwrap_or_default() + 1;
+    Err(Error::on_line(CONFIG, line, format!("unknown key `{key}`{}", nearest(key, known()))))
+}
+
 impl<'a> Lints<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Result<Self> {
         let targets = snapshot.config.lint.links.then(|| Targets::new(snapshot));
         let upstreams = snapshot.upstream_folders();
-        Ok(Self { snapshot, originals: forbid::originals(snapshot)?, upstreams, targets })
+        let switches = &snapshot.config.lint.switches;
+        let is_on = |lint: &&FileLint| switches.get(lint.key) == Some(&true);
+        let file_lints = FILE_LINTS.iter().filter(is_on).collect();
+        Ok(Self {
+            snapshot,
+            file_lints,
+            originals: forbid::originals(snapshot)?,
+            upstreams,
+            targets,
+        })
     }
 
     fn links(&self) -> Option<Links<'_>> {
@@ -65,7 +88,7 @@ impl<'a> Lints<'a> {
     pub fn of_pair(&self, alignment: &Alignment<'_>) -> Result<Linted> {
         let Config { lint, forbid, .. } = &self.snapshot.config;
         let Some(port) = &alignment.port else { return Ok(Linted::default()) };
-        let reads_text = !port.is_markdown() && (lint.conflict_markers || !forbid.is_empty());
+        let reads_text = !port.is_markdown() && !(self.file_lints.is_empty() && forbid.is_empty());
         let other_text = if reads_text { port.text()? } else { None };
         let text = other_text.as_deref().unwrap_or(port.document().source());
 
@@ -82,8 +105,9 @@ impl<'a> Lints<'a> {
             findings.extend(steps::check(port, alignment));
             asked = lint.targets.asked.into_inner();
         }
-        if lint.conflict_markers {
-            findings.extend(conflict_markers::check(port, text, alignment.upstream.as_ref())?);
+        let file = PortFile { port, text, upstream: alignment.upstream.as_ref() };
+        for lint in &self.file_lints {
+            findings.extend((lint.check)(&file)?);
         }
         let skill =
             if lint.skills { skills::check(port, &lint.skills_allow, &mut findings) } else { None };

@@ -1,11 +1,12 @@
 //! Lines left from a merge.
 
+use super::port_file::PortFile;
 use crate::audit::finding::{Finding, Location};
-use crate::model::{File, Kind, Result};
+use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// One finding for each conflict in `text` that `upstream` does not have too, as an example.
-pub fn check(file: &File, text: &str, upstream: Option<&LoadedFile>) -> Result<Vec<Finding>> {
+/// One finding for each conflict in the file, unless upstream has it too, as an example.
+pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Finding>> {
     let own = conflicts(text);
     let theirs =
         if own.is_empty() { None } else { upstream.map(LoadedFile::text).transpose()?.flatten() };
@@ -17,7 +18,7 @@ pub fn check(file: &File, text: &str, upstream: Option<&LoadedFile>) -> Result<V
     let finding = |(number, line, _)| {
         Finding::in_port(
             Kind::ConflictMarker,
-            Location::of_line(&file.path, number, line),
+            Location::of_line(&port.path, number, line),
             "left from a merge",
         )
     };

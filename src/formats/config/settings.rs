@@ -1,5 +1,7 @@
 //! The config as a whole.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::fields::{allowed, one_or_many, some_typed_path, typed_path};
@@ -149,7 +151,7 @@ impl Default for Config {
 
 /// `[lint]`. All are off by default.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Lint {
     /// Relative links, images, anchors and paths must resolve.
     pub links: bool,
@@ -161,8 +163,9 @@ pub struct Lint {
     /// Front matter fields that the host does not support.
     #[serde(deserialize_with = "one_or_many")]
     pub unsupported_fields: Vec<String>,
-    /// No line may be left from a merge.
-    pub conflict_markers: bool,
+    /// All other keys. Each turns one of the audit's lints of a file on or off.
+    #[serde(flatten, deserialize_with = "switches")]
+    pub switches: BTreeMap<String, bool>,
 }
 
 vocabulary! {
@@ -195,16 +198,32 @@ impl std::str::FromStr for Leeway {
 }
 
 impl Lint {
+    /// The keys that have a field of their own.
+    pub const KEYS: [&str; 4] = ["links", "skills", "skills-allow", "unsupported-fields"];
+
     /// Each check that is on, in words.
     pub fn checks(&self) -> Vec<String> {
-        let switches = [
-            ("links", self.links),
-            ("skills", self.skills),
-            ("conflict markers", self.conflict_markers),
-        ];
-        let on = switches.into_iter().filter(|switch| switch.1).map(|switch| switch.0.to_owned());
+        let others = self.switches.iter().map(|(key, &is_on)| (key.as_str(), is_on));
+        let switches = [("links", self.links), ("skills", self.skills)].into_iter().chain(others);
+        let on = switches.filter(|&(_, is_on)| is_on).map(|(key, _)| key.replace('-', " "));
         on.chain(self.unsupported_fields.iter().map(|key| format!("the field {key}"))).collect()
     }
+}
+
+/// Reads the keys of `[lint]` that have no field. One that is set to no boolean is a misspelt field.
+fn switches<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, bool>, D::Error> {
+    let switch = |(key, value): (String, toml::Value)| match value.as_bool() {
+        Some(is_on) => Ok((key, is_on)),
+        None => {
+            let hint = nearest(&key, Lint::KEYS);
+            Err(serde::de::Error::custom(format_args!(
+                "`{key}` is no key, or takes true or false{hint}"
+            )))
+        }
+    };
+    BTreeMap::<String, toml::Value>::deserialize(deserializer)?.into_iter().map(switch).collect()
 }
 
 /// `[gate]`.

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::provenance::SyncAudit;
 use crate::audit::compare::Renamed;
-use crate::audit::{Audit, FileEntry, Snapshot};
+use crate::audit::{Audit, FILE_LINTS, FileEntry, Snapshot};
 use crate::formats::config::{Config, Term};
 use crate::model::{Digest, Percent};
 use crate::report::escape::escaped;
@@ -95,6 +95,15 @@ impl<'a> Evidence<'a> {
         self.upstreams.iter().map(Upstream::title).collect::<Vec<_>>().join(" and ")
     }
 
+    /// The config, in which each lint that it does not name is off.
+    fn settings(&self) -> Config {
+        let mut config = self.snapshot.config.clone();
+        for lint in FILE_LINTS {
+            config.lint.switches.entry(lint.key.to_owned()).or_insert(false);
+        }
+        config
+    }
+
     /// The path by which the page knows a file. No two have the same.
     pub fn path_of(&self, file: &'a FileEntry) -> &str {
         let alias = file.upstream.as_deref().and_then(|upstream| self.aliases.get(upstream));
@@ -134,7 +143,7 @@ impl<'a> Evidence<'a> {
             label: Option<&'a str>,
             upstreams: &'a [Upstream<'a>],
             sha256: &'a Digests,
-            settings: &'a Config,
+            settings: Config,
             #[serde(flatten)]
             score: Score<'a>,
         }
@@ -144,7 +153,7 @@ impl<'a> Evidence<'a> {
             label,
             upstreams: &self.upstreams,
             sha256: &self.digests,
-            settings: &self.snapshot.config,
+            settings: self.settings(),
             score,
         })
     }

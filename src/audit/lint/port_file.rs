@@ -1,0 +1,21 @@
+//! What a lint of one file is given, and how such a lint is listed.
+
+use crate::audit::finding::Finding;
+use crate::model::Result;
+use crate::text::LoadedFile;
+
+/// One file of the port, beside its upstream.
+pub struct PortFile<'a> {
+    /// Its path and, if it is Markdown, its sentences.
+    pub port: &'a LoadedFile,
+    /// Its source. Empty if it is not text.
+    pub text: &'a str,
+    pub upstream: Option<&'a LoadedFile>,
+}
+
+/// A lint that looks at one file at a time, and has no setting but on and off.
+pub struct FileLint {
+    /// Its key under `[lint]`.
+    pub key: &'static str,
+    pub check: fn(&PortFile<'_>) -> Result<Vec<Finding>>,
+}
