@@ -3,13 +3,14 @@
 use super::check::{check_folders, check_map};
 use super::disk::{Entry, is_executable};
 use super::ignores::Cause;
+use super::sides::Side;
 use super::walk::{Walk, Walked};
 use super::workspace::Workspace;
 use super::{apply, vendored};
-use crate::audit::{Ignored, Snapshot, Surroundings};
+use crate::audit::{Ignored, Snapshot, Surroundings, check_keys};
 use crate::formats::config::{Config, Maps};
 use crate::formats::decisions::Decisions;
-use crate::formats::lock;
+use crate::formats::lock::{self, Lock};
 use crate::formats::paths::{CONFIG, EVIDENCE, PARITY, UPSTREAM};
 use crate::model::{Error, Result, Tree, composed, path};
 use crate::text::Loader;
@@ -40,6 +41,7 @@ impl Workspace {
     ) -> Result<Snapshot> {
         apply::refuse_if_unfinished(self)?;
         let config = Config::parse(config)?;
+        check_keys(&config)?;
         if config.map.0.is_empty() {
             return Err(Error::in_file(CONFIG, "no [[map]] says what to compare"));
         }
@@ -50,8 +52,7 @@ impl Workspace {
         let mut snapshot =
             Snapshot { decisions: decisions?.into(), lock: lock?, config, ..Snapshot::default() };
         check(self, &snapshot)?;
-        let own = snapshot.config.own_paths().map(str::to_owned);
-        let mut sides = walk_both(self, &snapshot, &own)?;
+        let mut sides = walk_both(self, &snapshot, &snapshot.config.own_paths())?;
         forget_modes_if_all_are_set(self, &mut sides);
         self.take_in(&mut snapshot, sides);
         snapshot.port = self.with_links(snapshot.port.clone(), &snapshot);
@@ -84,7 +85,7 @@ impl Workspace {
     /// The files of a port that may have no workspace yet, by their paths inside it.
     pub(crate) fn load_port(&self, port: &str) -> Result<Tree> {
         let skips = [PARITY, UPSTREAM, EVIDENCE]
-            .map(|own| inside(self, [port.to_owned()].iter(), own))
+            .map(|own| inside(self, std::iter::once(port), own))
             .concat();
         let walked = Walk { ignores_from: Some(&self.root), skips: &skips }
             .tree(&self.locate(port), port)
@@ -143,10 +144,11 @@ struct Listing {
 }
 
 /// `own` are the paths of the workspace itself, which neither side takes in unasked.
-fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Result<Listing> {
+fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result<Listing> {
+    let [upstream, port] = Side::both(&snapshot.config, own);
     let (upstream, port) = rayon::join(
-        || walk_upstream(workspace, snapshot, own).finish(),
-        || walk_port(workspace, snapshot, own).finish(),
+        || walk_upstream(workspace, &upstream, &snapshot.lock).finish(),
+        || walk_side(workspace, &port, Walked::default()).finish(),
     );
     let (Walked { entries: upstream, mut ignored, .. }, port) = (upstream?, port?);
     ignored.extend(port.ignored);
@@ -163,7 +165,7 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Resu
 /// Walks each root that no root above it has reached.
 fn walk_roots<'a>(
     workspace: &Workspace,
-    roots: impl Iterator<Item = &'a String>,
+    roots: impl Iterator<Item = &'a str>,
     walk: &Walk<'_>,
     mut walked: Walked,
 ) -> Walked {
@@ -180,47 +182,34 @@ fn walk_roots<'a>(
 /// The paths by which `inner` is reached from each of `outer` that holds it, however they are spelled.
 fn inside<'a>(
     workspace: &Workspace,
-    outer: impl Iterator<Item = &'a String>,
+    outer: impl Iterator<Item = &'a str>,
     inner: &str,
 ) -> Vec<String> {
     let real = |path: &str| workspace.locate(path).canonicalize().ok();
     let inner = real(inner);
-    let reach = |outer: &String| {
+    let reach = |outer: &str| {
         let rest = inner.as_ref()?.strip_prefix(real(outer)?).ok()?.to_str()?;
         (!rest.is_empty()).then(|| path::join(outer, &rest.replace(std::path::MAIN_SEPARATOR, "/")))
     };
     outer.filter_map(reach).collect()
 }
 
-fn walk_upstream(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
-    let maps = &snapshot.config.map.0;
-    let pinned: Vec<_> = snapshot.lock.0.keys().map(|name| lock::folder(name)).collect();
-    let walked = walk_roots(workspace, pinned.iter(), &Walk::EVERYTHING, Walked::default());
-    let roots = || maps.iter().map(|map| &map.upstream);
-    let mut skips: Vec<_> =
-        maps.iter().flat_map(|map| inside(workspace, roots(), &map.port)).collect();
-    skips.extend_from_slice(own);
-    walk_roots(
-        workspace,
-        roots(),
-        &Walk { ignores_from: Some(&workspace.root), skips: &skips },
-        walked,
-    )
+/// A pinned folder is taken whole, whatever the maps and the ignore rules say.
+fn walk_upstream(workspace: &Workspace, side: &Side<'_>, lock: &Lock) -> Walked {
+    let pinned = Vec::from_iter(lock.0.keys().map(|name| lock::folder(name)));
+    let pinned = pinned.iter().map(String::as_str);
+    walk_side(workspace, side, walk_roots(workspace, pinned, &Walk::EVERYTHING, Walked::default()))
 }
 
-fn walk_port(workspace: &Workspace, snapshot: &Snapshot, own: &[String]) -> Walked {
-    let maps = &snapshot.config.map.0;
-    let roots = || maps.iter().map(|map| &map.port);
-    let others = maps.iter().map(|map| &map.upstream).chain(own);
-    let mut skips: Vec<_> = others.flat_map(|other| inside(workspace, roots(), other)).collect();
+/// Adds the files of `side` to those that are `walked` already.
+fn walk_side(workspace: &Workspace, side: &Side<'_>, walked: Walked) -> Walked {
+    let roots = || side.roots.iter().copied();
+    let passed_over = side.others.iter().chain(&side.own);
+    let mut skips = Vec::from_iter(passed_over.flat_map(|it| inside(workspace, roots(), it)));
     skips.sort();
     skips.dedup();
-    walk_roots(
-        workspace,
-        roots(),
-        &Walk { ignores_from: Some(&workspace.root), skips: &skips },
-        Walked::default(),
-    )
+    let walk = Walk { ignores_from: Some(&workspace.root), skips: &skips };
+    walk_roots(workspace, roots(), &walk, walked)
 }
 
 /// A file system with no executable bit shows it as set everywhere, even on the config.
@@ -241,7 +230,12 @@ fn forget_modes_if_all_are_set(
 fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundings> {
     let Snapshot { config, upstream, port, excluded, excluded_port, .. } = snapshot;
     let everything = Walk::EVERYTHING;
-    let originals = walk_roots(workspace, config.copied_folders(), &everything, Walked::default());
+    let originals = walk_roots(
+        workspace,
+        config.copied_folders().map(String::as_str),
+        &everything,
+        Walked::default(),
+    );
     let (originals, root) = (originals.finish()?.entries, workspace.root.clone());
     let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
     let skips: Vec<_> =

@@ -13,6 +13,7 @@ mod load;
 mod log;
 mod past;
 mod remote;
+mod sides;
 mod source;
 mod tracked;
 mod untracked;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::disk::Entry;
 use super::git::{Listed, Repository};
+use super::sides::Side;
 use super::workspace::Workspace;
 use crate::audit::Snapshot;
 use crate::formats::config::Config;
@@ -46,12 +47,10 @@ impl Workspace {
         let (on_disk, in_git) = self.files_at(&repository, commit, &config, now)?;
 
         // Only what is compared is read now: in a partial clone, each other file would be fetched.
-        let maps = &config.map.0;
-        let own = config.own_paths();
-        let ports = Vec::from_iter(maps.iter().map(|map| &*map.port));
-        let mut upstreams = Vec::from_iter(maps.iter().map(|map| &*map.upstream));
+        let [upstream_side, port_side] = Side::both(&config, &config.own_paths());
         let is_needed = |entry: &Listed| {
-            let mut folders = ports.iter().chain(&upstreams).chain(&[UPSTREAM, LOCK]);
+            let roots = port_side.roots.iter().chain(&upstream_side.roots);
+            let mut folders = roots.chain(&[UPSTREAM, LOCK]);
             entry.path == config.decisions || folders.any(|it| path::holds(it, &entry.path))
         };
         let (needed, others): (Vec<_>, Vec<_>) = in_git.into_iter().partition(is_needed);
@@ -66,9 +65,12 @@ impl Workspace {
             Decisions::parse(&config.decisions, text(&config.decisions)?.unwrap_or_default())?;
         let lock = text(LOCK)?.map_or_else(|| Ok(Lock::default()), |text| Lock::parse(&text))?;
         let pinned = Vec::from_iter(lock.0.keys().map(|name| lock::folder(name)));
-        upstreams.extend(pinned.iter().map(String::as_str));
-        let [mut upstream, port] = [(&upstreams, &ports), (&ports, &upstreams)]
-            .map(|(roots, others)| side(&all, roots, &[others, &own[..]].concat()));
+        let mut upstream_side = upstream_side;
+        upstream_side.roots.extend(pinned.iter().map(String::as_str));
+        let files_of =
+            |side: &Side<'_>| Vec::from_iter(all.iter().filter(|it| side.has(&it.path)).cloned());
+        let mut upstream = files_of(&upstream_side);
+        let port = Tree::from_iter(files_of(&port_side));
         for (name, pin) in &lock.0 {
             let folder = lock::folder(name);
             if all.below(&folder).next().is_none()
@@ -78,13 +80,13 @@ impl Workspace {
             }
         }
         let tracked = Tree::from_iter(upstream);
-        let untracked =
-            Vec::from_iter(upstreams.iter().filter(|it| tracked.below(it).next().is_none()));
+        let untracked = Vec::from_iter(
+            upstream_side.roots.iter().filter(|it| tracked.below(it).next().is_none()),
+        );
         let present = now.upstream.iter().chain(now.excluded.iter());
         let present =
             present.filter(|file| untracked.iter().any(|it| path::below(it, &file.path).is_some()));
-        let (upstream, port) =
-            (tracked.replacing(|_| false, present.cloned()), Tree::from_iter(port));
+        let upstream = tracked.replacing(|_| false, present.cloned());
 
         let mut snapshot =
             Snapshot { config, decisions: decisions.into(), lock, ..Snapshot::default() };
@@ -174,17 +176,4 @@ impl Storage for Unread {
     fn may_be_link(&self) -> bool {
         self.mode == Some(Mode::Link)
     }
-}
-
-/// The files of `all` that a walk from one of `roots` would reach, if it passed over `skips`.
-fn side(all: &Tree, roots: &[&str], skips: &[&str]) -> Vec<File> {
-    let is_reached = |file: &&File| {
-        let is_skipped = |root| {
-            skips
-                .iter()
-                .any(|&it| it != root && path::holds(root, it) && path::holds(it, &file.path))
-        };
-        roots.iter().any(|&root| path::holds(root, &file.path) && !is_skipped(root))
-    };
-    all.iter().filter(is_reached).cloned().collect()
 }
