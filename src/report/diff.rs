@@ -67,7 +67,7 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let ((passages, total), audit) = (passages(scored, filter), &scored.audit);
     let length = if filter.files.is_empty() { Length::Bounded } else { Length::Whole };
-    let readings = Reading::all(&passages, (&scored.snapshot, &scored.audit), filter.context)?;
+    let readings = scored.read(&passages, filter.context)?;
     let entry = |it: &Reading<'_>| {
         (it.passage.first().file.clone(), it.passage.line(), passage::text(it, length))
     };
@@ -92,7 +92,7 @@ pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
 /// The same, with each passage on a line of its own.
 pub fn json(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let (passages, total) = passages(scored, filter);
-    let readings = Reading::all(&passages, (&scored.snapshot, &scored.audit), filter.context)?;
+    let readings = scored.read(&passages, filter.context)?;
     let lines: Vec<_> = readings.par_iter().map(passage::json).collect();
     let since =
         scored.since.as_ref().map(|since| json::to_line(&SinceJson::new(since, &scored.audit)));

@@ -1,10 +1,10 @@
 //! `score --format github`: annotations on the port's lines.
 
 use super::passage::{self, Length, Reading};
+use super::selected::Selected;
 use super::terminal::{clipped, defused};
 use super::view::{CAVEAT, Scored, View};
 use super::{headline, remedy, since};
-use crate::audit::Finding;
 use crate::model::visible::show;
 use crate::model::{Kind, Result, counted, path};
 
@@ -17,14 +17,14 @@ const LONGEST_LINE: usize = 240;
 
 /// `root` is the workspace's path in the repository, which annotations are relative to.
 pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
-    let (audit, mut open) = (&scored.audit, scored.worst_of(Finding::is_open));
-    let remedies = remedy::of_audit(audit, &open, view);
+    let audit = &scored.audit;
+    let Selected { passages: mut open, mut stale, remedies } = Selected::new(scored, view);
     if !view.only.is_empty() {
+        // An annotation is an error, so only what fails the run gets one.
         open = scored.worst_of(|finding| finding.is_open() && view.shows(finding));
+        stale = remedy::stale(&mut open);
     }
-    let stale = remedy::stale(&mut open);
-    let readings =
-        Reading::all(&open[..open.len().min(MOST_PASSAGES)], (&scored.snapshot, &scored.audit), 1)?;
+    let readings = scored.read(&open[..open.len().min(MOST_PASSAGES)], 1)?;
     let mut commands: String = readings.iter().map(|it| annotation(it, view, root)).collect();
     let summary = &audit.summary;
     let mut lines = vec![format!(

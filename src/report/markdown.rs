@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use super::escape::cell;
-use super::passage::{self, Reading};
+use super::passage::{self};
+use super::selected::Selected;
 use super::terminal::clipped;
 use super::view::{CAVEAT, Scored, View};
-use super::{headline, remedy, since};
-use crate::audit::{Audit, FileEntry, Finding, Passage};
+use super::{headline, since};
+use crate::audit::{Audit, FileEntry, Passage};
 use crate::model::{Result, counted, number};
 
 /// A pull request comment holds 65,536 characters. This leaves room for what says that more is left.
@@ -20,7 +21,8 @@ const FILES_SHOWN: usize = 10;
 
 /// The result, the unexplained passages, and the files that drift most or what has changed.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
-    let (audit, mut open) = (&scored.audit, scored.worst_of(Finding::is_open));
+    let audit = &scored.audit;
+    let Selected { passages, stale, remedies } = Selected::new(scored, view);
     let result = format!(
         "Parity {}: {}",
         if audit.passed() { "passed" } else { "failed" },
@@ -36,19 +38,12 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
         }
         None => (format!("## {result}\n\n{}", totals(audit)), Vec::new()),
     };
-    for (what, command) in remedy::of_audit(audit, &open, view) {
+    for (what, command) in remedies {
         let _ = write!(text, "\n{what}:\n\n    {}\n", clipped(&command, LONGEST_COMMAND));
     }
-    if view.only.is_empty() {
-        text.extend(
-            remedy::stale(&mut open)
-                .map(|stale| format!("\nThe workspace has {}.\n", cell(&stale))),
-        );
-    } else {
-        open = scored.worst_of(|finding| view.shows(finding) && scored.is_new(finding));
-    }
+    text.extend(stale.map(|stale| format!("\nThe workspace has {}.\n", cell(&stale))));
     let mut page = Page { scored, view, budget: BUDGET.saturating_sub(text.len()) };
-    text += &page.passages(&open)?;
+    text += &page.passages(&passages)?;
     for (title, lines) in details.iter().filter(|(_, lines)| !lines.is_empty()) {
         let lines = page.fitting(
             lines.iter().take(DETAILS_SHOWN).cloned(),
@@ -106,7 +101,7 @@ impl Page<'_> {
         /// None takes fewer bytes, so no more need be read than could fit.
         const SMALLEST: usize = 100;
         let readable = &passages[..passages.len().min(self.budget / SMALLEST)];
-        let readings = Reading::all(readable, (&self.scored.snapshot, &self.scored.audit), 1)?;
+        let readings = self.scored.read(readable, 1)?;
         let since = self.scored.since.as_ref().map(|it| format!(" --since {:.12}", it.commit));
         let command = format!("diff{}", since.unwrap_or_default());
         Ok(self.fitting(

@@ -17,6 +17,7 @@ pub mod marks;
 pub mod passage;
 pub mod reasons;
 mod remedy;
+mod selected;
 mod since;
 pub mod suggestions;
 pub mod sync;

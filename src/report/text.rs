@@ -3,10 +3,12 @@
 use std::fmt::Write;
 
 use super::passage::{self, Length, Reading};
+use super::remedy::Remedy;
+use super::selected::Selected;
 use super::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, painted};
 use super::view::{CAVEAT, Scored, View};
-use super::{headline, remedy, since};
-use crate::audit::{Audit, FileEntry, Finding, Passage};
+use super::{headline, since};
+use crate::audit::{Audit, FileEntry, Passage};
 use crate::model::visible::show;
 use crate::model::{Result, counted, number};
 
@@ -18,15 +20,16 @@ const PASSAGE_LINES: usize = 14;
 
 /// The totals, the files that drift most or what has changed, the worst passages, and what to do.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
-    let (audit, open) = (&scored.audit, scored.worst_of(Finding::is_open));
+    let audit = &scored.audit;
+    let selected = Selected::new(scored, view);
     let files = match &scored.since {
         _ if view.files => file_map(audit),
         Some(_) => String::new(),
         None => most_drifted(audit),
     };
     let since = scored.since.iter().map(|since| since::text(since, audit)).collect();
-    let result = result(audit, &open, view);
-    let sections = [totals(audit), since, files, passages(scored, open, view)?, result];
+    let result = result(audit, &selected.remedies);
+    let sections = [totals(audit), since, files, passages(scored, selected, view)?, result];
     Ok(Vec::from_iter(sections.into_iter().filter(|section| !section.is_empty())).join("\n"))
 }
 
@@ -104,18 +107,18 @@ fn file_map(audit: &Audit) -> String {
     text
 }
 
-fn passages(scored: &Scored, mut open: Vec<Passage<'_>>, view: &View) -> Result<String> {
+fn passages(scored: &Scored, selected: Selected<'_>, view: &View) -> Result<String> {
     let brief = |reading: &Reading<'_>| passage::text(reading, Length::Brief);
-    // Whoever names kinds wants to see them all, with or without a reason.
+    let Selected { passages: open, stale, .. } = selected;
+    // A list of whole kinds is long, and is read by file.
     if !view.only.is_empty() {
         let named = Passage::all(&scored.audit.findings, |it| view.shows(it) && scored.is_new(it));
-        let readings = Reading::all(&named, (&scored.snapshot, &scored.audit), 1)?;
+        let readings = scored.read(&named, 1)?;
         return Ok(readings.iter().map(|it| passage::text(it, Length::Bounded)).collect());
     }
-    let (stale, mut text, mut shown) = (remedy::stale(&mut open), String::new(), 0);
-    for reading in
-        Reading::all(&open[..open.len().min(PASSAGES_SHOWN)], (&scored.snapshot, &scored.audit), 1)?
-    {
+    let mut text = String::new();
+    let mut shown = 0;
+    for reading in scored.read(&open[..open.len().min(PASSAGES_SHOWN)], 1)? {
         if text.lines().count() < PASSAGE_LINES {
             (text, shown) = (text + &brief(&reading), shown + 1);
         }
@@ -129,17 +132,13 @@ fn passages(scored: &Scored, mut open: Vec<Passage<'_>>, view: &View) -> Result<
     Ok(text)
 }
 
-fn result(audit: &Audit, open: &[Passage<'_>], view: &View) -> String {
+fn result(audit: &Audit, remedies: &[Remedy]) -> String {
     let result = if audit.passed() {
         painted(GREEN.bold(), "Passed:")
     } else {
         painted(RED.bold(), "Failed:")
     };
     let mut text = format!("{result} {}. {}\n", headline::gate(audit), painted(FAINT, CAVEAT));
-    text.extend(
-        remedy::of_audit(audit, open, view)
-            .iter()
-            .map(|(what, command)| format!("{what}: {command}\n")),
-    );
+    text.extend(remedies.iter().map(|(what, command)| format!("{what}: {command}\n")));
     text
 }

@@ -1,8 +1,9 @@
 //! What every format of an audit shares.
 
+use super::passage::Reading;
 use super::terminal;
 use crate::audit::{Audit, Finding, Passage, Since, Snapshot, worst_first};
-use crate::model::Kind;
+use crate::model::{Kind, Result};
 
 /// The line that every report carries.
 pub const CAVEAT: &str = "The score measures wording, not behaviour.";
@@ -42,6 +43,15 @@ impl Scored {
     /// Whether `finding` is one of those that the change brought; with no `--since`, all are.
     pub fn is_new(&self, finding: &Finding) -> bool {
         self.since.as_ref().is_none_or(|since| since.new.contains(&finding.id))
+    }
+
+    /// `passages` as lines, with so many sentences of `context` on each side.
+    pub(super) fn read<'a>(
+        &self,
+        passages: &'a [Passage<'a>],
+        context: usize,
+    ) -> Result<Vec<Reading<'a>>> {
+        Reading::all(passages, (&self.snapshot, &self.audit), context)
     }
 
     /// The passages of the `wanted` findings, the worst first.

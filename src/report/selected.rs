@@ -1,0 +1,28 @@
+//! What a report of `score` shows, in any format.
+
+use super::remedy::{self, Remedy};
+use super::view::{Scored, View};
+use crate::audit::{Finding, Passage};
+
+/// The passages to show, and what to do about the run.
+pub struct Selected<'a> {
+    /// Those that fail the run, the worst first. If the view names kinds, they are all of those kinds,
+    /// with or without a reason.
+    pub passages: Vec<Passage<'a>>,
+    /// The stale rows and dead renames in one line. They are not among the passages then.
+    pub stale: Option<String>,
+    pub remedies: Vec<Remedy>,
+}
+
+impl<'a> Selected<'a> {
+    pub fn new(scored: &'a Scored, view: &View) -> Self {
+        let mut passages = scored.worst_of(Finding::is_open);
+        let remedies = remedy::of_audit(&scored.audit, &passages, view);
+        if view.only.is_empty() {
+            let stale = remedy::stale(&mut passages);
+            return Self { passages, stale, remedies };
+        }
+        let passages = scored.worst_of(|finding| view.shows(finding) && scored.is_new(finding));
+        Self { passages, stale: None, remedies }
+    }
+}
