@@ -187,7 +187,9 @@ impl Kind {
 
     /// Whether it is a difference from upstream, and not a lint or a fault of the workspace.
     pub fn is_difference(self) -> bool {
-        (Self::FileDropped..=Self::Added).contains(&self)
+        use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved};
+        self.has_place()
+            || matches!(self, FileDropped | FileAdded | FileMoved | FileChanged | FileMode)
     }
 
     /// Whether a whole-file row covers it. Digests say nothing of a file's mode, or of lints.
@@ -197,7 +199,7 @@ impl Kind {
 
     /// Whether it is about the words of a sentence.
     pub fn is_wording(self) -> bool {
-        (Self::Dropped..=Self::Added).contains(&self)
+        matches!(self, Self::Dropped | Self::Reworded | Self::Altered | Self::Added)
     }
 
     /// Whether its row says where it stands.

@@ -1,6 +1,5 @@
 //! `resolve`: settles the conflicts that a sync has stored.
 
-mod request;
 mod rows;
 mod waiting;
 
@@ -8,7 +7,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-pub use self::request::ResolveRequest;
+pub use self::rows::ResolveRequest;
 use self::rows::rows;
 pub use self::waiting::Waiting;
 use self::waiting::names;

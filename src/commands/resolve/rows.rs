@@ -2,13 +2,26 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::request::ResolveRequest;
 use super::waiting::Waiting;
+use crate::audit::Target;
 use crate::audit::{Audit, EditedRows, Finding, RowEdits, Section, Selection, Snapshot};
 use crate::commands::accept::waivers;
 use crate::formats::decisions::{Reason, Scope, is_placeholder};
 use crate::merge::{Answer, Warning};
 use crate::model::{Error, Id, Kind, Result, Status};
+
+/// What `resolve` is asked to do.
+pub struct ResolveRequest<'a> {
+    /// With none, every open conflict.
+    pub targets: &'a [Target],
+    pub answer: Answer,
+    /// Why the port still differs, if it does. By default, for the reason that it had.
+    pub reason: Option<&'a Reason>,
+    /// Whether to make the targets the port's own, so that no later sync asks about them.
+    pub always: bool,
+    /// Whether to give each of their sections one row.
+    pub whole_section: bool,
+}
 
 /// The placeholder reason of the port's own text, once an answer has moved it under another heading.
 const TO_RENEW: &str = "TODO";

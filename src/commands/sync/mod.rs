@@ -1,10 +1,9 @@
 //! `sync`: shows what a new release of upstream asks of the port, and takes it.
 
 mod maps;
-mod request;
 mod source;
 
-pub use self::request::SyncRequest;
+pub use self::source::SyncRequest;
 use super::init::preset;
 use super::pin;
 use super::saved_audits::{self, SavedAudits};
