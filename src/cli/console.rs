@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::model::visible::show;
 use crate::model::{Error, Progress, Result, decode};
-use crate::report::terminal::{RED, defused, painted};
+use crate::report::display::terminal::{RED, defused, painted};
 use crate::store::{Workspace, read_text};
 
 /// Work that is done sooner than this shows no bar.

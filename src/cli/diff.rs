@@ -8,7 +8,7 @@ use crate::audit::Detail;
 use crate::commands;
 use crate::model::path::Glob;
 use crate::model::{Error, Flag, Result, Status};
-use crate::report::diff::{self, Filter};
+use crate::report::score::diff::{self, Filter};
 
 /// Show every difference, passage by passage, with its reason
 #[derive(clap::Args)]

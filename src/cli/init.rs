@@ -13,8 +13,9 @@ use crate::formats::decisions::import;
 use crate::merge::Fix;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
-use crate::report::terminal::{clipped, shell_word};
-use crate::report::{fixes, headline, left_out};
+use crate::report::display::terminal::{clipped, shell_word};
+use crate::report::score::headline;
+use crate::report::{fixes, left_out};
 use crate::store::read_text;
 
 /// Start a workspace in the current folder

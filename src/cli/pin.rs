@@ -8,7 +8,7 @@ use crate::formats::lock;
 use crate::formats::paths::{CONFIG, LOCK};
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
-use crate::report::terminal::{listed, shell_word};
+use crate::report::display::terminal::{listed, shell_word};
 use crate::report::{base, left_out};
 use crate::store::{Source, Workspace};
 

@@ -8,7 +8,7 @@ use crate::commands::resolve::{self, ResolveRequest, Resolved, Waiting};
 use crate::formats::decisions::Reason;
 use crate::merge::Answer;
 use crate::model::{Error, Result, counted};
-use crate::report::conflicts;
+use crate::report::sync::conflicts;
 use crate::store::Workspace;
 
 /// Settle the conflicts that a sync left

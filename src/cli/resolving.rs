@@ -8,8 +8,8 @@ use crate::formats::decisions::Reason;
 use crate::merge::{Answer, OpenConflict};
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted};
-use crate::report::conflicts;
-use crate::report::terminal::{FAINT, painted, shell_word};
+use crate::report::display::terminal::{FAINT, painted, shell_word};
+use crate::report::sync::conflicts;
 use crate::store::{Workspace, edited};
 
 /// In the editor, what stands above this line is only there to be read.

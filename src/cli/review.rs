@@ -7,8 +7,8 @@ use crate::commands::accept::{Books, Reach, Review};
 use crate::formats::decisions::Reason;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted, number};
+use crate::report::display::terminal::{FAINT, clipped, painted};
 use crate::report::passage::{self, Length, Reading};
-use crate::report::terminal::{FAINT, clipped, painted};
 use crate::store::Workspace;
 
 /// So many reasons can be picked from, each by a digit.

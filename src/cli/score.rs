@@ -6,7 +6,10 @@ use crate::audit::Detail;
 use crate::commands;
 use crate::commands::score::ScoreRequest;
 use crate::model::{Kind, Percent, Result};
-use crate::report::{View, github, json, markdown, text};
+use crate::report::score::github;
+use crate::report::score::markdown;
+use crate::report::score::text;
+use crate::report::{View, json};
 
 /// Measure the port, and fail on drift that has no reason
 #[derive(clap::Args)]

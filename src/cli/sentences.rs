@@ -3,8 +3,8 @@
 use super::console::{Console, ListFormat, Outcome};
 use crate::model::Result;
 use crate::model::visible::show;
+use crate::report::display::terminal::{FAINT, painted};
 use crate::report::json;
-use crate::report::terminal::{FAINT, painted};
 use crate::store::read_markdown;
 
 /// Show how a file is split into sentences

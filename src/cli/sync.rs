@@ -6,7 +6,7 @@ use crate::commands::sync::{SyncRequest, Synced};
 use crate::formats::decisions::Reason;
 use crate::merge::{Change, Write};
 use crate::model::{Error, Result, counted};
-use crate::report::terminal::shell_word;
+use crate::report::display::terminal::shell_word;
 use crate::store::Workspace;
 use crate::{commands, report};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::terminal::{STRONG, clipped, painted};
+use super::display::terminal::{STRONG, clipped, painted};
 use crate::model::visible::show;
 use crate::model::{Percent, Revision, counted, number};
 use crate::suggest::base::{Base, Confidence};

@@ -1,6 +1,6 @@
 //! `fix`, for a terminal.
 
-use super::terminal::{STRONG, marked, painted};
+use super::display::terminal::{STRONG, marked, painted};
 use crate::merge::Fix;
 use crate::model::counted;
 use crate::model::visible::show;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::view::{CAVEAT, View};
+use super::score::view::{CAVEAT, View};
 use crate::audit::{
     Audit, ExcludeUse, Fall, FileEntry, Finding, IgnoreRule, RenameUse, Since, Summary, WaiverUse,
 };

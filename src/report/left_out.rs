@@ -1,6 +1,6 @@
 //! What a command says of files that git would not commit.
 
-use super::terminal::{listed, shell_word};
+use super::display::terminal::{listed, shell_word};
 use crate::model::counted;
 
 /// For the files of a plain folder that were not pinned.

@@ -1,6 +1,6 @@
 //! `suggest`, for a terminal.
 
-use super::terminal::{FAINT, STRONG, clipped, marked, painted};
+use super::display::terminal::{FAINT, STRONG, clipped, marked, painted};
 use crate::formats::config::Rename;
 use crate::model::path::Glob;
 use crate::model::visible::show;

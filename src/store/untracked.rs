@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use super::git::Repository;
 use super::ignores::Ignores;
 use super::workspace::Workspace;
-use crate::audit::{Snapshot, Untracked, private};
+use crate::audit::ledger::private;
+use crate::audit::{Snapshot, Untracked};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 

@@ -4,17 +4,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::block::Block;
-use super::builder::Builder;
 use super::front_matter;
-use super::limits::OverLimit;
 use super::markdown;
-use super::record::Record;
-use super::record::{MarkKind, Medium, Sentences, widen};
-use super::sentence::Sentence;
-use super::statements;
-use super::syntax::Dialect;
-use super::tree::BlockKind;
+use super::split::builder::Builder;
+use super::split::limits::OverLimit;
+use super::split::statements;
+use super::split::syntax::Dialect;
+use super::tree::block::Block;
+use super::tree::nodes::BlockKind;
+use super::tree::record::Record;
+use super::tree::record::{MarkKind, Medium, Sentences, widen};
+use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
@@ -60,7 +60,10 @@ impl Document {
         }
         let start = || {
             let mut builder = Builder::new(source.len());
-            (front_matter::split(&source, like.map(|like| &like.all), &mut builder), builder)
+            (
+                front_matter::fields::split(&source, like.map(|like| &like.all), &mut builder),
+                builder,
+            )
         };
         let (body, mut builder) = start();
         if like.is_none_or(|like| {
@@ -172,12 +175,12 @@ impl Document {
 
     /// Whether a strict parser would read its front matter. Splitting does not need that; hosts may.
     pub(crate) fn has_valid_front_matter(&self) -> bool {
-        front_matter::is_valid(self.source())
+        front_matter::fields::is_valid(self.source())
     }
 
     /// Its front matter as it is typed, if that is YAML.
     pub(crate) fn yaml(&self) -> Option<&str> {
-        front_matter::yaml(self.source())
+        front_matter::fields::yaml(self.source())
     }
 
     /// Where its front matter ends.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::document::Document;
-use super::record::{Medium, Role};
-use super::sentence::Sentence;
+use super::tree::record::{Medium, Role};
+use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 
 /// How many sentences of each side make up the shortest text that both start with.

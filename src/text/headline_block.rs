@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::document::Document;
-use super::record::Medium;
+use super::tree::record::Medium;
 use crate::model::{Digest, Error, Result};
 
 const BEGIN: &str = "<!-- parity:begin -->";

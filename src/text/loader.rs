@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::document::Document;
 use super::headline_block;
-use super::syntax::Dialect;
+use super::split::syntax::Dialect;
 use crate::model::{Blob, Error, File, Fingerprint, Markdown, Mode, Progress, Result};
 
 /// A file that has been read and, if it is Markdown, split.

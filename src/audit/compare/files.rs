@@ -2,7 +2,7 @@
 
 use super::row_digest;
 use crate::align::Alignment;
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::model::Kind;
 use crate::text::LoadedFile;
 

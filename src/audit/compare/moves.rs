@@ -2,8 +2,8 @@
 
 use super::placer::Placer;
 use crate::align::{Alignment, Pair, Parentage, Placement, Run};
-use crate::audit::finding::{Finding, Location};
-use crate::audit::spot::{Journey, Spot};
+use crate::audit::findings::finding::{Finding, Location};
+use crate::audit::findings::spot::{Journey, Spot};
 use crate::formats::decisions::Place;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};

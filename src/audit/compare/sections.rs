@@ -10,8 +10,8 @@ use foldhash::HashMap;
 
 use super::names::{brief, counted_name};
 use super::row_digest;
-use crate::audit::finding::Finding;
-use crate::audit::spot::Section;
+use crate::audit::findings::finding::Finding;
+use crate::audit::findings::spot::Section;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::Digest;
 use crate::text::{Document, Sentence};

@@ -10,7 +10,7 @@ use super::refs::Checker;
 use super::sheet::{Ground, Sheet, Tie};
 use super::waivers::Waivers;
 use super::{descent, holding, recut, renamed, sections};
-use crate::audit::finding::{Finding, Fit, Location, Reopened, SectionRow};
+use crate::audit::findings::finding::{Finding, Fit, Location, Reopened, SectionRow};
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Error, Kind, Mode, Result, Status};
 

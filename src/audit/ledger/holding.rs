@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::sheet::{Ground, Sheet, Tie};
 use crate::audit::compare::{Placer, Unsettled, brief, row_digest};
-use crate::audit::finding::{Finding, Fit};
+use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
 use crate::model::{Kind, Result};
 use crate::text::{canonical, canonical_destination};

@@ -4,13 +4,15 @@ mod bind;
 mod descent;
 mod holding;
 pub mod needless;
+pub mod private;
 mod recut;
 pub mod refs;
 mod renamed;
+pub mod row_edits;
 mod sections;
 mod sheet;
 mod waivers;
 
-pub use bind::{bind, row_in_short};
+pub use bind::bind;
 pub use holding::subject;
 pub use sheet::Ground;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::sheet::{Sheet, Tie};
 use crate::audit::compare::is_name_of;
-use crate::audit::finding::{Finding, Fit};
+use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::sheet::Ground;
 use crate::audit::compare::row_digest;
-use crate::audit::finding::Finding;
+use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::Scope;
 use crate::model::{Kind, Result};
 

@@ -7,7 +7,7 @@ use super::sheet::{Ground, Tie};
 use crate::align::sequence;
 use crate::audit::compare::sections::{SectionState, marks, without_marks};
 use crate::audit::compare::without_count;
-use crate::audit::finding::{Finding, Fit, SectionRow};
+use crate::audit::findings::finding::{Finding, Fit, SectionRow};
 use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
 

@@ -2,7 +2,7 @@
 
 use crate::align::FilePair;
 use crate::audit::compare::sections::{self, SectionState};
-use crate::audit::finding::{Finding, Fit};
+use crate::audit::findings::finding::{Finding, Fit};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::decisions::{Key, Row};
 use crate::model::{File, Result};

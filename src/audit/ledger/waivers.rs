@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::audit::finding::Finding;
+use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::{Row, Scope, Waiver};
 use crate::model::path;
 

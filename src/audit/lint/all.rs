@@ -11,7 +11,7 @@ use super::skills::{self, SkillName};
 use super::targets::{Lookup, Question, Targets};
 use super::{FILE_LINTS, require, steps};
 use crate::align::{Alignment, FilePair};
-use crate::audit::finding::Finding;
+use crate::audit::findings::finding::Finding;
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::{Config, Lint};
 use crate::formats::paths::CONFIG;

@@ -1,7 +1,7 @@
 //! Lines left from a merge.
 
 use super::port_file::PortFile;
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 

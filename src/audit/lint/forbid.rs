@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::{Expression, Forbid, Forbidden, Term};
 use crate::model::{Digest, Kind, Result, Tree, path};

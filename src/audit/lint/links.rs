@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::targets::{Lookup, Question};
 use crate::align::Alignment;
 use crate::align::links::address::{self, Target};
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Maps;
 use crate::model::{Kind, Result, composed, path};

@@ -1,6 +1,6 @@
 //! What a lint of one file is given, and how such a lint is listed.
 
-use crate::audit::finding::Finding;
+use crate::audit::findings::finding::Finding;
 use crate::model::Result;
 use crate::text::LoadedFile;
 

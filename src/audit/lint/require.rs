@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use regex::Regex;
 
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Require;
 use crate::formats::paths::CONFIG;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Leeway;
 use crate::model::{Kind, path};
-use crate::text::yaml_values::{self, Value};
+use crate::text::front_matter::values::{self, Value};
 use crate::text::{Field, LoadedFile, Role, Syntax};
 
 const LONGEST_NAME: usize = 64;
@@ -116,9 +116,9 @@ pub fn check(
     let lenient = || {
         allowed
             .contains(&Leeway::UnquotedColon)
-            .then(|| yaml_values::values(&yaml_values::with_colons_quoted(yaml)))?
+            .then(|| values::parse(&values::with_colons_quoted(yaml)))?
     };
-    let Some(values) = yaml_values::values(yaml).or_else(lenient) else {
+    let Some(values) = values::parse(yaml).or_else(lenient) else {
         let invalid =
             file.document().fields().find(|it| it.lead.role() == Role::Field(Syntax::Invalid));
         findings.push(finding(location(file, invalid.as_ref()), &Fault::Invalid));

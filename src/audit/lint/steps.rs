@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use crate::align::{Alignment, Placement};
-use crate::audit::finding::{Finding, Location};
+use crate::audit::findings::finding::{Finding, Location};
 use crate::model::Kind;
-use crate::text::citations::{Steps, cited, inside};
+use crate::text::lookup::citations::{Steps, cited, inside};
 use crate::text::{Document, LoadedFile, Step};
 
 pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {

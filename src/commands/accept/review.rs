@@ -6,7 +6,7 @@ use super::books::{Answer, Books, RowShape, Texts};
 use crate::audit::{Finding, Passage, Section, Selection};
 use crate::formats::decisions::{Reason, is_backlog};
 use crate::model::{Plan, Result, Status};
-use crate::report::reasons::{by_reason, reason_of};
+use crate::report::score::reasons::{by_reason, reason_of};
 
 pub struct Review<'a> {
     books: &'a Books,

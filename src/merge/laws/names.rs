@@ -10,7 +10,7 @@ use super::code::CodeNames;
 use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
-use crate::text::citations::{Steps, cited};
+use crate::text::lookup::citations::{Steps, cited};
 use crate::text::{BlockKind, Document, MarkKind, Medium, Role, Sentence, Step};
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {

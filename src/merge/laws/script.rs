@@ -7,7 +7,7 @@ use super::violation::{Text, Violation};
 use crate::align::lines;
 use crate::merge::cause::Cause;
 use crate::model::whole_lines;
-use crate::text::yaml_values::is_sound_yaml;
+use crate::text::front_matter::values::is_sound_yaml;
 
 /// Where the `result` for the file at `path` breaks a law.
 pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Violation> {

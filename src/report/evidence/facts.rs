@@ -8,10 +8,10 @@ use crate::audit::compare::Renamed;
 use crate::audit::{Audit, FILE_LINTS, FileEntry, Snapshot};
 use crate::formats::config::{Config, Term};
 use crate::model::{Digest, Percent};
-use crate::report::escape::escaped;
-use crate::report::headline;
+use crate::report::display::escape::escaped;
 use crate::report::json::{self, Score};
-use crate::report::view::{CAVEAT, View};
+use crate::report::score::headline;
+use crate::report::score::view::{CAVEAT, View};
 
 /// Near the top of each file but the history, this says who may replace it.
 pub const SIGNATURE: &str = "Written by pstack-parity report";

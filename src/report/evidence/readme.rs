@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::facts::{Evidence, SIGNATURE};
 use crate::model::number;
-use crate::report::escape::cell;
-use crate::report::headline;
-use crate::report::markdown::{FILE_HEADER, file_row};
-use crate::report::reasons::{by_reason, reason_of};
+use crate::report::display::escape::cell;
+use crate::report::score::headline;
+use crate::report::score::markdown::{FILE_HEADER, file_row};
+use crate::report::score::reasons::{by_reason, reason_of};
 
 /// Each table has at most this many rows; the page has the rest.
 const MOST_ROWS: usize = 10;

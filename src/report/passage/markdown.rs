@@ -5,8 +5,8 @@ use super::wording::{self, notes};
 use crate::audit::Finding;
 use crate::model::visible::show;
 use crate::model::{Kind, counted};
-use crate::report::escape::{cell, escaped, marked_up};
-use crate::report::terminal::clipped;
+use crate::report::display::escape::{cell, escaped, marked_up};
+use crate::report::display::terminal::clipped;
 
 /// A line is cut to this many characters, and a diff to this many lines.
 const LONGEST_LINE: usize = 1200;

@@ -1,6 +1,7 @@
 //! A passage: laid out among its neighbours, and then as text, Markdown or JSON.
 
 mod json;
+pub mod layout;
 mod markdown;
 mod reading;
 mod text;

@@ -5,12 +5,12 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::layout::{self, Marked, Step, What};
 use crate::align::lines;
 use crate::audit::{
     Audit, FileEntry, Finding, Location, Opening, Passage, Section, Snapshot, Urgency,
 };
 use crate::model::{Error, File, Id, Kind, Result, Tree, with_line_feeds};
-use crate::report::layout::{self, Marked, Step, What};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, LoadedFile, Role, Sentence, sentences_of};
 

@@ -5,7 +5,7 @@ use super::wording::{self, notes};
 use crate::audit::Finding;
 use crate::model::visible::show;
 use crate::model::{Kind, counted, quoted};
-use crate::report::terminal::{
+use crate::report::display::terminal::{
     FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted, shell_word,
 };
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use crate::audit::{Finding, Passage};
 use crate::model::{Flag, Kind, Status, number};
-use crate::report::terminal::clipped;
+use crate::report::display::terminal::clipped;
 
 /// A text in a brief passage is cut to this many characters.
 pub const BRIEF: usize = 160;

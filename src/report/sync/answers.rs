@@ -3,7 +3,7 @@
 use crate::formats::decisions::Reason;
 use crate::merge::{Answer, Gate};
 use crate::model::{Id, counted, whole_lines};
-use crate::report::escape::cell;
+use crate::report::display::escape::cell;
 
 /// The answer of a conflict that has none.
 pub const OPEN: &str = "open";

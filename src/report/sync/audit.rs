@@ -12,11 +12,11 @@ use crate::merge::{Change, State, Upgrade};
 use crate::model::path::Glob;
 use crate::model::visible::show;
 use crate::model::{Commit, counted, number};
-use crate::report::escape::{cell, escaped, marked_up};
+use crate::report::display::escape::{cell, escaped, marked_up};
+use crate::report::display::terminal::{clipped, shell_word};
 use crate::report::forge::Forge;
 use crate::report::passage::notes;
-use crate::report::terminal::{clipped, shell_word};
-use crate::report::view::CAVEAT;
+use crate::report::score::view::CAVEAT;
 
 /// A job summary holds 1 MiB. This leaves room for what else a job writes there.
 pub const JOB_SUMMARY: usize = 900_000;

@@ -7,14 +7,16 @@ use serde::Serialize;
 
 use rayon::prelude::*;
 
+use super::conflicts::two_diffs;
 use super::wording::{counts, range, sides};
 use crate::merge::{Cause, Change, State, Uncovered, Upgrade};
 use crate::model::counted;
 use crate::model::visible::show;
-use crate::report::conflicts::two_diffs;
+use crate::report::display::terminal::{
+    FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted,
+};
 use crate::report::json;
 use crate::report::passage::notes;
-use crate::report::terminal::{FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted};
 
 /// A side of a conflict is cut to this many characters. `resolve` shows all of it.
 const LONGEST_TEXT: usize = 400;

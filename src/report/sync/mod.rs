@@ -3,6 +3,7 @@
 pub mod answers;
 mod audit;
 mod changes;
+pub mod conflicts;
 mod patch;
 mod wording;
 

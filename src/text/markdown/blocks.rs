@@ -7,11 +7,11 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs,
 use super::masker::masked;
 use super::masks::{Mask, MaskKind};
 use super::walker::{Around, Raw, Walker, Whereabouts};
-use crate::text::html::{self, Excerpt, HtmlPart, SHIELD};
-use crate::text::limits::{MAX_NESTING, OverLimit};
-use crate::text::record::{MarkKind, Medium, Role};
-use crate::text::syntax::Dialect;
-use crate::text::tree::BlockKind;
+use crate::text::split::html::{self, Excerpt, HtmlPart, SHIELD};
+use crate::text::split::limits::{MAX_NESTING, OverLimit};
+use crate::text::split::syntax::Dialect;
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{MarkKind, Medium, Role};
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)

@@ -11,11 +11,11 @@ use super::blocks::OPTIONS;
 use super::masker::{after_marker, masked};
 use super::references::fuel_needed;
 use super::walker::{LEAST_FUEL, Walker, Whereabouts};
-use crate::text::builder::Builder;
-use crate::text::definitions::Definitions;
-use crate::text::limits::{MAX_EXPANSION, OverLimit};
-use crate::text::record::Sentences;
-use crate::text::syntax::{self, Dialect};
+use crate::text::split::builder::Builder;
+use crate::text::split::definitions::Definitions;
+use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
+use crate::text::split::syntax::{self, Dialect};
+use crate::text::tree::record::Sentences;
 
 /// A stretch is looked for among this many after the last one that was found.
 const NEAR: usize = 6;

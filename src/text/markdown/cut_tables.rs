@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::masks::without_indent;
-use crate::text::syntax::{Edge, Template};
+use crate::text::split::syntax::{Edge, Template};
 
 /// The lines around the one at `start` that are rows or tags, from the first row to the last.
 pub fn rows_around(text: &str, start: usize) -> Range<usize> {

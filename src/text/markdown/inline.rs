@@ -7,14 +7,14 @@ use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
 use super::masks::without_indent;
 use super::walker::{Around, Open, Walker};
-use crate::text::destination::canonical_destination;
-use crate::text::html::{self, SHIELD};
-use crate::text::limits::OverLimit;
-use crate::text::prose::canonical;
-use crate::text::record::{MarkKind, Medium, Role};
-use crate::text::scan;
-use crate::text::syntax::{self, Dialect, Edge};
-use crate::text::tree::BlockKind;
+use crate::text::lookup::destination::canonical_destination;
+use crate::text::split::html::{self, SHIELD};
+use crate::text::split::limits::OverLimit;
+use crate::text::split::prose::canonical;
+use crate::text::split::scan;
+use crate::text::split::syntax::{self, Dialect, Edge};
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{MarkKind, Medium, Role};
 use crate::text::words::joins;
 
 impl<'a> Walker<'a, '_> {

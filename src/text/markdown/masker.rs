@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::cut_tables;
 use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
-use crate::text::scan;
-use crate::text::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
+use crate::text::split::scan;
+use crate::text::split::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
 use crate::text::words::joins;
 
 /// The text to parse in place of `text`, and where it differs.

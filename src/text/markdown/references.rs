@@ -3,7 +3,7 @@
 use pulldown_cmark::RefDefs;
 
 use super::walker::{Walker, Whereabouts};
-use crate::text::limits::{MAX_EXPANSION, OverLimit};
+use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 
 pub fn fuel_needed(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =

@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, RefDefs, Tag, TagEnd};
 
 use super::walker::Walker;
-use crate::text::limits::OverLimit;
-use crate::text::record::Role;
+use crate::text::split::limits::OverLimit;
+use crate::text::tree::record::Role;
 
 impl Walker<'_, '_> {
     /// The parser takes more for a table than GitHub does: a row that is indented as code is, and a

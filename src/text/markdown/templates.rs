@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::masker::after_marker;
 use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{Open, Walker};
-use crate::text::record::{MarkKind, Medium, Role, Unrendered};
-use crate::text::syntax::{Dialect, Edge, Line, is_fence};
-use crate::text::tree::BlockKind;
+use crate::text::split::syntax::{Dialect, Edge, Line, is_fence};
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 impl Walker<'_, '_> {
     /// Takes the lines of `mask`, of which the parser has met the first as a heading.

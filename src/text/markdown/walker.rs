@@ -5,12 +5,12 @@ use std::ops::Range;
 use pulldown_cmark::{CowStr, RefDefs};
 
 use super::masks::{Mask, MaskKind, Masks};
-use crate::text::builder::Builder;
-use crate::text::definitions::Definitions;
-use crate::text::html::Excerpt;
-use crate::text::record::{MarkKind, Medium, Role, Unrendered};
-use crate::text::syntax::Dialect;
-use crate::text::tree::BlockKind;
+use crate::text::split::builder::Builder;
+use crate::text::split::definitions::Definitions;
+use crate::text::split::html::Excerpt;
+use crate::text::split::syntax::Dialect;
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 /// The parser stops resolving references, silently, once they have expanded to the length of the
 /// text or to this many bytes, whichever is more.

@@ -9,7 +9,7 @@ use super::shapes::Shapes;
 use super::styles::{MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, compared};
 use crate::audit::Finding;
 use crate::model::Id;
-use crate::report::layout::{Marked, Step, What};
+use crate::report::passage::layout::{Marked, Step, What};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 

@@ -16,7 +16,7 @@ use crate::report::evidence::address::encoded;
 use crate::report::evidence::bars;
 use crate::report::evidence::facts::{Evidence, Upstream};
 use crate::report::forge::Forge;
-use crate::report::layout::{self, Marked};
+use crate::report::passage::layout::{self, Marked};
 use crate::text::{Document, sentences_of};
 
 /// The page holds the whole text of files with this many sentences in all, those that drift most

@@ -11,7 +11,7 @@ use crate::report::evidence::facts::{Evidence, SIGNATURE, Upstream};
 use crate::report::evidence::provenance::port_name;
 use crate::report::evidence::svg::Chart;
 use crate::report::forge::Forge;
-use crate::report::headline;
+use crate::report::score::headline;
 
 const VIEWS: [&str; 6] = ["Overview", "Files", "Findings", "Reasons", "Rules", "History"];
 

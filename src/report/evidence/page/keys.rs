@@ -9,7 +9,7 @@ use super::shown::Shown;
 use crate::audit::{FileEntry, Finding};
 use crate::model::{Id, Ids, Status};
 use crate::report::evidence::facts::Evidence;
-use crate::report::reasons::reason_of;
+use crate::report::score::reasons::reason_of;
 
 #[derive(Serialize)]
 pub struct Keys<'a> {

@@ -6,7 +6,7 @@ use super::keys::Keys;
 use super::shown::Shown;
 use crate::audit::{Finding, Snapshot};
 use crate::model::{Flag, Id, Kind, PassageId, Result, Verdict, counted, whole_lines};
-use crate::report::layout::Marked;
+use crate::report::passage::layout::Marked;
 use crate::report::passage::{diff, notes};
 
 /// The diff of a file that is not Markdown is cut to this many bytes.

@@ -6,7 +6,7 @@ use crate::model::{Flag, Status, Verdict, counted, number};
 use crate::report::evidence::address::{address, of_verdict};
 use crate::report::evidence::facts::Evidence;
 use crate::report::evidence::svg::Chart;
-use crate::report::view::CAVEAT;
+use crate::report::score::view::CAVEAT;
 
 pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
     let summary = &evidence.audit.summary;

@@ -10,7 +10,7 @@ use crate::model::visible::show;
 use crate::model::{Kind, Verdict, counted, number};
 use crate::report::evidence::address::{address, of_verdict};
 use crate::report::evidence::facts::Evidence;
-use crate::report::headline;
+use crate::report::score::headline;
 
 pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
     let audit = evidence.audit;

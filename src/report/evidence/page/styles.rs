@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::shown::Shown;
 use crate::model::Flag;
-use crate::report::marks::{Stretch, marks};
+use crate::report::display::marks::{Stretch, marks};
 use crate::text::flow::needs_no_space;
 use crate::text::operative::Operative;
 use crate::text::{Document, Emphasis, MarkKind, Medium, Role, Sentence};

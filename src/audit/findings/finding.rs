@@ -1,0 +1,338 @@
+//! One thing that needs a reason.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::spot::{Journey, Opening, Section, Spot};
+use crate::align::{FileLinks, Links};
+use crate::formats::decisions::{
+    Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
+};
+use crate::model::{Flag, Id, Kind, Status};
+use crate::text::{LoadedFile, Sentence, words};
+
+/// A parent is known by so much of its start.
+const PARENT_BYTES: usize = 80;
+
+/// A line of a file, and the text that a finding is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Location {
+    /// The file.
+    pub path: Arc<str>,
+    /// The line, from 1.
+    pub line: usize,
+    /// The sentence; empty when the finding is about the whole file.
+    pub text: String,
+    /// The indices of the sentences that the text is from, if it is from any.
+    #[serde(skip)]
+    pub(crate) sentences: Range<usize>,
+    #[serde(skip)]
+    pub(crate) opening: Opening,
+    /// A hash of the item or lead-in that it is under, and of whether it is code. Rows hold it.
+    #[serde(skip)]
+    pub(crate) setting: u32,
+}
+
+impl Location {
+    /// The links of this text of upstream that `port` spells in another way, each with that spelling.
+    pub(crate) fn links_followed_by(
+        &self,
+        port: &Self,
+        links: &Links,
+    ) -> Vec<(Range<usize>, String)> {
+        let links = FileLinks { links, upstream: self.path.clone(), port: port.path.clone() };
+        links.followed(&self.text, &port.text)
+    }
+
+    pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
+        Self {
+            path: path.clone(),
+            line,
+            text: text.into(),
+            sentences: 0..0,
+            opening: Opening::Block,
+            setting: 0,
+        }
+    }
+
+    pub(crate) fn of_file(path: &Arc<str>) -> Self {
+        Self::new(path, 1, "")
+    }
+
+    /// A line of text, in a file that may not be Markdown.
+    pub(crate) fn of_line(path: &Arc<str>, line: usize, text: &str) -> Self {
+        /// A minified file is one line.
+        const SHOWN: usize = 400;
+        let text = text.trim();
+        Self::new(path, line, &text[..text.floor_char_boundary(SHOWN)])
+    }
+
+    pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
+        let first = file.document().sentence(sentences.start);
+        let text = first.container().show(file.document().joined(sentences.clone()));
+        let opening = Opening::of(first);
+        let mut setting = u32::from(opening.is_code());
+        if let Some(parent) = first.parent().filter(|it| it.level() == 0 && first.starts_block()) {
+            let start = &parent.text()[..parent.text().floor_char_boundary(PARENT_BYTES)];
+            words::hashes(start, |hash| setting = setting.rotate_left(7) ^ hash as u32);
+        }
+        Self { sentences, opening, setting, ..Self::new(&file.path, first.line(), text) }
+    }
+
+    pub(crate) fn of_sentence(file: &LoadedFile, sentence: Sentence<'_>) -> Self {
+        Self::of_run(file, sentence.index()..sentence.index() + 1)
+    }
+}
+
+/// One thing that needs a reason.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its name on the command line.
+    pub id: Id,
+    /// What it is about.
+    pub kind: Kind,
+    /// Whether it has its reason.
+    pub status: Status,
+    /// What changed in a pair.
+    pub flags: Vec<Flag>,
+    /// How alike a pair is, from 0 to 1.
+    pub similarity: Option<f64>,
+    /// The port's path, or the path that a missing file would have.
+    pub file: Arc<str>,
+    /// The line of that file at which it stands, or at which what is missing would.
+    pub line: usize,
+    /// Upstream's side.
+    pub upstream: Option<Box<Location>>,
+    /// The port's side.
+    pub port: Option<Box<Location>>,
+    /// Where it stands, in the words of its row.
+    #[serde(rename = "where")]
+    pub(crate) place: Option<Place>,
+    /// What happened, where the two sides do not show it.
+    pub note: Option<String>,
+    /// The reason of the row that covers it.
+    pub reason: Option<Arc<str>>,
+    /// The refs of that row.
+    #[serde(rename = "ref")]
+    pub refs: Option<Arc<str>>,
+    /// The row that explained it until one of its sides changed.
+    pub(crate) was: Option<Arc<Reopened>>,
+    /// The index of the row that covers it or, if it is stale, of the row that it is.
+    #[serde(skip)]
+    pub(crate) row: Option<usize>,
+    /// The row of its section, even if another row covers it.
+    #[serde(skip)]
+    pub(crate) section_row: Option<SectionRow>,
+    /// How well the row that covers it says what it is today.
+    #[serde(skip)]
+    pub(crate) fit: Fit,
+    /// More rows that it has or had, where its text was once cut or paired otherwise.
+    #[serde(skip)]
+    pub(crate) other_rows: Box<[usize]>,
+    /// The conflicts that its row waits for.
+    #[serde(skip)]
+    pub(crate) conflicts: Box<[Id]>,
+    /// Where it is read, if it is about a sentence.
+    #[serde(skip)]
+    pub(crate) spot: Spot,
+    /// Where a `moved` run stood, and how far it reaches now.
+    #[serde(skip)]
+    pub(crate) journey: Option<Box<Journey>>,
+    /// What a row holds for it, when that is not the texts of its two sides.
+    #[serde(skip)]
+    pub(in crate::audit) cells: Option<Box<[String; 2]>>,
+}
+
+/// How well a row that holds says what its finding is today.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Exact,
+    /// A neighbour has changed, and the row would be worded otherwise now. Any `accept` mends that.
+    Outdated,
+    /// Its place or a digest is left out. `accept --renew` fills that in.
+    Incomplete,
+}
+
+/// A row for a whole section.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SectionRow {
+    /// Its index among the rows.
+    pub row: usize,
+    /// Whether it would be written the same today.
+    pub is_current: bool,
+}
+
+/// A row whose finding has changed.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Reopened {
+    /// Its index among the rows.
+    #[serde(skip)]
+    pub row: usize,
+    /// Its line in the decisions file.
+    pub line: usize,
+    /// Its `file` cell, which differs from the finding's after a rename.
+    pub file: String,
+    /// Its `kind` cell.
+    pub kind: String,
+    /// Its `upstream` cell.
+    pub upstream: String,
+    /// Its `port` cell.
+    pub port: String,
+    /// Its `where` cell.
+    #[serde(rename = "where")]
+    pub place: Option<Place>,
+    /// What changed in an added file or in a section, if git has the text that the row was written for.
+    pub diff: Option<String>,
+    /// Its reason and refs.
+    #[serde(flatten)]
+    pub reason: Reason,
+}
+
+impl Reopened {
+    pub fn is_section(&self) -> bool {
+        self.kind == SECTION
+    }
+}
+
+impl Finding {
+    pub(in crate::audit) fn new(
+        kind: Kind,
+        file: &Arc<str>,
+        upstream: Option<Location>,
+        port: Option<Location>,
+    ) -> Self {
+        Self {
+            id: Id::default(),
+            kind,
+            status: Status::Unexplained,
+            flags: Vec::new(),
+            similarity: None,
+            file: file.clone(),
+            line: port.as_ref().map_or(1, |place| place.line),
+            upstream: upstream.map(Box::new),
+            port: port.map(Box::new),
+            place: None,
+            note: None,
+            reason: None,
+            refs: None,
+            was: None,
+            row: None,
+            section_row: None,
+            fit: Fit::Exact,
+            other_rows: Box::default(),
+            conflicts: Box::default(),
+            spot: Spot::default(),
+            journey: None,
+            cells: None,
+        }
+    }
+
+    /// A finding about the port alone.
+    pub(in crate::audit) fn in_port(kind: Kind, place: Location, note: impl Into<String>) -> Self {
+        Self::new(kind, &place.path.clone(), None, Some(place)).noting(note)
+    }
+
+    pub(in crate::audit) fn noting(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
+    pub(in crate::audit) fn bound_by(
+        self,
+        upstream: impl Into<String>,
+        port: impl Into<String>,
+    ) -> Self {
+        Self { cells: Some(Box::new([upstream.into(), port.into()])), ..self }
+    }
+
+    /// Whether it is about the language of a code block, which says nothing apart from that block.
+    pub(crate) fn is_label(&self) -> bool {
+        self.upstream
+            .iter()
+            .chain(&self.port)
+            .any(|it| it.opening == Opening::Code { is_label: true })
+    }
+
+    /// Whether it is a language or a row that only the port has.
+    pub(crate) fn is_frame(&self) -> bool {
+        let is_row = self.port.as_ref().is_some_and(|it| it.opening == Opening::Row);
+        self.kind == Kind::Added && (self.is_label() || is_row)
+    }
+
+    /// Its file, and the heading that it is under there.
+    pub(crate) fn section(&self) -> (&str, Section) {
+        (&self.file, self.spot.section)
+    }
+
+    /// Whether it fails the run.
+    pub fn is_open(&self) -> bool {
+        self.status == Status::Unexplained
+    }
+
+    /// The reason that it had until it was edited, was put in the backlog, or a sync found it in
+    /// conflict.
+    pub(crate) fn old_reason(&self) -> Option<Reason> {
+        match &self.was {
+            Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),
+            Some(was) => was.reason.restored(),
+            None => {
+                let now = Reason {
+                    text: self.reason.clone().unwrap_or_default(),
+                    refs: self.refs.clone(),
+                };
+                if is_placeholder(&now.text) || is_backlog(&now.text) {
+                    now.restored()
+                } else {
+                    None
+                }
+            }
+        }
+    }
+
+    pub(crate) fn is_in_conflict(&self) -> bool {
+        !self.conflicts.is_empty()
+    }
+
+    /// What its row must have in common with it.
+    pub(crate) fn key(&self) -> Key<'_> {
+        let [upstream, port] = self.cells();
+        Key {
+            file: &self.file,
+            kind: self.kind.family(),
+            upstream,
+            port,
+            place: self.place.as_ref(),
+        }
+    }
+
+    /// The indices of all rows that it has or had.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = usize> {
+        let first = self.row.or(self.was.as_ref().map(|was| was.row));
+        first.into_iter().chain(self.other_rows.iter().copied())
+    }
+
+    /// The texts of its two sides; a missing side is empty.
+    pub fn texts(&self) -> [&str; 2] {
+        [&self.upstream, &self.port].map(|side| side.as_ref().map_or("", |place| &place.text))
+    }
+
+    /// The `upstream` and `port` cells of its row.
+    pub(crate) fn cells(&self) -> [&str; 2] {
+        self.cells.as_deref().map_or_else(|| self.texts(), |[upstream, port]| [upstream, port])
+    }
+
+    /// Where to look: the port's side, or else upstream's.
+    pub fn location(&self) -> (&str, usize) {
+        let side = self.port.as_ref().or(self.upstream.as_ref());
+        side.map_or((&self.file, self.line), |place| (&place.path, place.line))
+    }
+
+    /// The row that explains exactly this.
+    pub(crate) fn to_row(&self, reason: Reason) -> Row {
+        let [upstream, port] = self.cells().map(str::to_owned);
+        let scope = Scope::Finding { kind: self.kind, upstream, port, place: self.place.clone() };
+        Row { line: 0, file: self.file.to_string(), scope, reason }
+    }
+}

@@ -1,0 +1,6 @@
+//! A finding, where it stands, and the passages and selections that are made of findings.
+
+pub mod finding;
+pub mod passage;
+pub mod selection;
+pub mod spot;

@@ -1,0 +1,390 @@
+//! Rows to add to the decisions file, and rows to remove. No edit loses a reason unasked: one that
+//! gives way is kept among the refs of the next.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::private;
+use super::{Ground, needless};
+use crate::audit::compare::row_digest;
+use crate::audit::findings::finding::{Finding, Fit, SectionRow};
+use crate::audit::findings::spot::Section;
+use crate::audit::result::audit::Audit;
+use crate::audit::snapshot::Snapshot;
+use crate::formats::config::Rename;
+use crate::formats::conflicts::Conflict;
+use crate::formats::decisions::{Decisions, Reason, Row, Scope};
+use crate::model::{Id, Kind, Plan, Result};
+
+pub struct RowEdits<'a> {
+    ground: Ground<'a>,
+    findings: &'a [Finding],
+    added: Vec<Row>,
+    /// The whole-file rows to add, by path, each with the line of the row that it replaces.
+    whole_files: BTreeMap<&'a str, (usize, Reason)>,
+    /// The rows of sections to add, in the same way.
+    sections: BTreeMap<(&'a str, Section), (usize, Reason)>,
+    /// The findings that get the reason which their section has already. They need no row of their
+    /// own if all that has changed in that section is answered.
+    deferred: Vec<(&'a Finding, Reason)>,
+    /// The rows to remove whatever refers to them, by index.
+    removed: HashSet<usize>,
+    /// The findings that get another row. Their old ones go, unless others still need them.
+    answered: HashSet<Id>,
+    /// How many of the new rows only say in today's words what an old one said.
+    updated: usize,
+}
+
+/// The decisions file after the edits.
+#[derive(Debug, Default)]
+pub struct EditedRows {
+    /// Its new text, if it changes.
+    pub text: Option<String>,
+    pub added: usize,
+    pub removed: usize,
+    pub updated: usize,
+    /// The conflicts that its rows wait for.
+    pub conflicts: HashSet<Id>,
+}
+
+impl<'a> RowEdits<'a> {
+    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
+        Self {
+            ground: Ground { snapshot, pairs: &audit.pairs },
+            findings: &audit.findings,
+            added: Vec::new(),
+            whole_files: BTreeMap::new(),
+            sections: BTreeMap::new(),
+            deferred: Vec::new(),
+            removed: HashSet::default(),
+            answered: HashSet::default(),
+            updated: 0,
+        }
+    }
+
+    pub fn row(&self, index: usize) -> &'a Row {
+        &self.ground.rows()[index]
+    }
+
+    pub fn add(&mut self, row: Row) {
+        self.added.push(row);
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.removed.insert(index);
+    }
+
+    /// Removes the stale rows. Where a merge left one beside the row that holds, that keeps its reason.
+    pub fn prune(&mut self) {
+        let stale =
+            self.findings.iter().filter(|it| it.kind == Kind::Stale).filter_map(|it| it.row);
+        let mut twins = HashMap::<_, Vec<_>>::default();
+        for index in stale {
+            self.remove(index);
+            let row = self.row(index);
+            row.key().into_iter().for_each(|key| twins.entry(key).or_default().push(&row.reason));
+        }
+        for finding in self.findings.iter().filter(|it| it.kind != Kind::Stale) {
+            if let Some(own) = finding.row.map(|row| self.row(row))
+                && let Some(others) = own.key().and_then(|key| twins.remove(&key))
+            {
+                self.overrule(
+                    finding,
+                    others.into_iter().fold(own.reason.clone(), |it, old| it.keeping(old)),
+                );
+            }
+        }
+    }
+
+    /// Removes and returns the stale rows that are `wanted`, and whose text has not changed.
+    pub fn retire_needless(&mut self, wanted: impl Fn(&Finding) -> bool) -> Result<Vec<&'a Row>> {
+        let stale = self.findings.iter().filter(|it| it.kind == Kind::Stale && wanted(it));
+        let rows = stale.filter_map(|it| it.row).map(|index| (index, self.row(index)));
+        let needless = needless::among(rows.collect(), self.ground)?;
+        self.removed.extend(needless.iter().map(|(index, _)| index));
+        Ok(needless.into_iter().map(|(_, row)| row).collect())
+    }
+
+    pub fn is_answered(&self, finding: &Finding) -> bool {
+        self.answered.contains(&finding.id)
+    }
+
+    /// The rows that go when `finding` gets another: not that of its section, nor a waiver or a
+    /// whole-file row that holds.
+    fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
+        let rows = self.ground.rows();
+        let own =
+            finding.rows().filter(move |&row| finding.section_row.is_none_or(|it| it.row != row));
+        own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
+    }
+
+    /// Lets the rows of `finding` go, and returns `reason` with theirs kept.
+    pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
+        self.answered.insert(finding.id);
+        self.own_rows(finding)
+            .fold(reason.clone(), |reason, row| reason.keeping(&self.row(row).reason))
+    }
+
+    /// Gives `finding` an exact row, in place of those that it has or had.
+    pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
+        let reason = self
+            .own_rows(finding)
+            .fold(reason.clone(), |it, row| it.keeping(&self.row(row).reason));
+        self.overrule(finding, reason);
+    }
+
+    /// Gives `finding` an exact row, and discards its old reason.
+    pub fn overrule(&mut self, finding: &'a Finding, reason: Reason) {
+        let old = self.own_rows(finding).next().map(|row| self.row(row));
+        let is_there = finding.was.is_none()
+            && finding.fit == Fit::Exact
+            && old.is_some_and(|old| old.reason == reason);
+        if is_there || !self.answered.insert(finding.id) {
+            return;
+        }
+        if finding.section_row.is_some_and(|it| self.row(it.row).reason == reason) {
+            self.deferred.push((finding, reason));
+        } else {
+            self.add(Row { line: old.map_or(0, |old| old.line), ..finding.to_row(reason) });
+        }
+    }
+
+    /// Covers the section of `finding` with one row, in place of the rows that it has or had.
+    pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
+        let key = finding.section();
+        let so_far = self.sections.remove(&key).map_or(reason.clone(), |it| it.1.keeping(reason));
+        let reason = self.release(finding, &so_far);
+        let old = finding.section_row.map(|it| self.row(it.row));
+        self.removed.extend(finding.section_row.map(|it| it.row));
+        let reason = old.map_or(reason.clone(), |old| reason.keeping(&old.reason));
+        self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
+    }
+
+    /// Brings the row of a section up to date once all that has changed there is answered, and lets
+    /// it take the place of the rows in it that say the same.
+    fn finish_sections(&mut self) {
+        let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
+        let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
+        for finding in self.findings.iter().filter(|it| self.answered.contains(&it.id)) {
+            let Some(SectionRow { row, is_current: false }) = finding.section_row else { continue };
+            if !waiting.contains(&row)
+                && !self.sections.contains_key(&finding.section())
+                && self.removed.insert(row)
+            {
+                let Row { line, reason, .. } = self.row(row);
+                self.sections.insert(finding.section(), (*line, reason.clone()));
+                self.updated += 1;
+            }
+        }
+        for (finding, reason) in std::mem::take(&mut self.deferred) {
+            if finding.section_row.is_some_and(|it| waiting.contains(&it.row)) {
+                self.add(finding.to_row(reason));
+            }
+        }
+        for finding in
+            self.findings.iter().filter(|it| !self.sections.is_empty() && it.kind.has_place())
+        {
+            let section = self.sections.get(&finding.section());
+            let says_the_same = |row: usize| section.is_some_and(|it| it.1 == self.row(row).reason);
+            if section.is_some() && self.own_rows(finding).all(says_the_same) {
+                self.answered.insert(finding.id);
+            }
+        }
+    }
+
+    /// The rows of the sections that get one.
+    fn section_rows(&self) -> Result<Vec<Row>> {
+        let of_file = |_, findings: &&[Finding]| {
+            let file = &*findings[0].file;
+            let rows = self.ground.sections(findings)?.into_iter().filter_map(|state| {
+                let (line, reason) = self.sections.get(&(file, state.section))?.clone();
+                let [upstream, port] = state.cells;
+                let scope = Scope::Section { upstream, port, name: Some(state.name) };
+                Some(Row { line, file: file.to_owned(), scope, reason })
+            });
+            Ok(Vec::from_iter(rows))
+        };
+        let paths: HashSet<_> = self.sections.keys().map(|key| key.0).collect();
+        let files = self.findings.chunk_by(|a, b| a.file == b.file);
+        let files = Vec::from_iter(files.filter(|findings| paths.contains(&*findings[0].file)));
+        Ok(self.ground.snapshot.loader.pass(&files, of_file)?.concat())
+    }
+
+    /// Covers the file of `finding` with one row, in place of the rows that it has or had.
+    pub fn explain_file(&mut self, finding: &'a Finding, reason: &Reason) {
+        let whole =
+            finding.rows().find(|&row| matches!(self.row(row).scope, Scope::WholeFile { .. }));
+        let (line, so_far) = self.whole_files.remove(&*finding.file).unwrap_or((0, reason.clone()));
+        let mut reason = self.release(finding, &so_far);
+        if let Some(row) = whole {
+            self.removed.insert(row);
+            reason = reason.keeping(&self.row(row).reason);
+        }
+        self.whole_files
+            .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
+    }
+
+    /// Gives `finding` the reason that it had, in a row of the same shape.
+    pub fn renew(&mut self, finding: &'a Finding) {
+        if let Some(reason) = finding.old_reason() {
+            self.rewrite(finding, &reason);
+        }
+    }
+
+    /// Words the row of `finding` as it would be written today, if its fit equals `fit`.
+    pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
+        if let Some(row) = finding.row
+            && (finding.fit == fit && !self.is_answered(finding))
+        {
+            let count = |it: &Self| it.added.len() + it.whole_files.len() + it.sections.len();
+            let before = count(self);
+            self.rewrite(finding, &self.row(row).reason);
+            self.updated += count(self) - before;
+        }
+    }
+
+    fn rewrite(&mut self, finding: &'a Finding, reason: &Reason) {
+        match finding.rows().next().map(|row| (row, self.row(row))) {
+            Some((_, Row { scope: Scope::WholeFile { .. }, .. })) => {
+                self.explain_file(finding, reason);
+            }
+            Some((_, Row { scope: Scope::Section { .. }, .. })) if finding.was.is_none() => {
+                self.explain_section(finding, reason);
+            }
+            Some((row, waiver)) if waiver.is_waiver() => {
+                self.answered.insert(finding.id);
+                if self.removed.insert(row) {
+                    self.add(Row { file: finding.file.to_string(), ..waiver.clone() });
+                }
+            }
+            _ => self.explain(finding, reason),
+        }
+    }
+
+    /// After a change that the tool made itself, of which `before` is the last audit. Renews the
+    /// rows that held then and that `still_holds` says so of. Removes and returns those that the
+    /// change has made stale.
+    pub fn follow(
+        &mut self,
+        before: &Audit,
+        still_holds: impl Fn(&Finding, &Row) -> bool,
+    ) -> Vec<&'a Row> {
+        let holding =
+            before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
+        let mut held: HashSet<_> = holding.flat_map(Finding::rows).collect();
+        // The row of a section may hold for some of its findings and not for others.
+        before
+            .findings
+            .iter()
+            .filter_map(|it| it.was.as_ref())
+            .for_each(|was| _ = held.remove(&was.row));
+        let in_use: HashSet<_> = before
+            .findings
+            .iter()
+            .filter(|it| it.kind != Kind::Stale)
+            .flat_map(|it| it.rows().chain(it.section_row.map(|it| it.row)))
+            .collect();
+        let mut retired = Vec::new();
+        for finding in self.findings {
+            let Some(index) = finding.rows().next() else { continue };
+            if finding.kind == Kind::Stale && in_use.contains(&index) {
+                self.remove(index);
+                retired.push(self.row(index));
+            } else if finding.was.is_some()
+                && held.contains(&index)
+                && !self.is_answered(finding)
+                && still_holds(finding, self.row(index))
+            {
+                self.rewrite(finding, &self.row(index).reason);
+            }
+        }
+        retired
+    }
+
+    /// The indices of the rows that wait for a conflict, and fit no finding any more.
+    fn settled_conflicts(&self) -> Vec<usize> {
+        let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
+        let is_settled =
+            |index: &usize| self.row(*index).reason.is_in_conflict() && !in_use.contains(index);
+        (0..self.ground.rows().len()).filter(is_settled).collect()
+    }
+
+    /// Those rows, with the reasons that they had before their conflicts. They go in any case.
+    pub fn rows_of_closed_conflicts(&self) -> Vec<Row> {
+        let rows = self.settled_conflicts().into_iter().map(|index| self.row(index));
+        rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
+    }
+
+    /// Also brings up to date each row whose neighbours have changed, since the changes that excuse
+    /// its wording may be settled by these very edits.
+    pub fn finish(mut self) -> Result<EditedRows> {
+        self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
+        self.finish_sections();
+        let mut users = HashMap::<_, Vec<_>>::default();
+        for finding in self.findings.iter().filter(|finding| finding.kind != Kind::Stale) {
+            self.own_rows(finding).for_each(|row| users.entry(row).or_default().push(finding));
+        }
+        // Findings that hold by one row each get their own when one of them leaves it.
+        let is_left = |all: &&Vec<&Finding>| all.iter().any(|finding| self.is_answered(finding));
+        let mut sharing: Vec<_> = users.values().filter(is_left).flatten().copied().collect();
+        sharing.sort_by_key(|finding| (&finding.file, finding.line));
+        sharing.into_iter().for_each(|finding| self.update(finding, finding.fit));
+        let unused =
+            users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
+        self.removed.extend(unused.map(|(&row, _)| row));
+
+        self.removed.extend(self.settled_conflicts());
+
+        self.added.extend(self.section_rows()?);
+        self.check_private()?;
+        let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
+        self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
+            let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
+            let scope = Scope::WholeFile { upstream, port };
+            Ok(Row { line: *line, file: (*path).to_owned(), scope, reason: reason.clone() })
+        })?);
+        let (added, removed) =
+            (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
+        let changes = !self.added.is_empty() || !self.removed.is_empty();
+        let kept = self.ground.rows().iter().enumerate().filter(|it| !self.removed.contains(&it.0));
+        let of_rows = kept.map(|it| it.1).chain(&self.added).flat_map(|row| row.reason.conflicts());
+        let conflicts =
+            of_rows.chain(snapshot.config.rename.iter().filter_map(Rename::conflict)).collect();
+        let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
+        Ok(EditedRows { text, added, removed, updated: self.updated, conflicts })
+    }
+
+    /// Fails if a new row would quote a file that the user has not given to git.
+    fn check_private(&self) -> Result<()> {
+        let exact = self.added.iter().filter_map(Row::key).filter(|it| !it.kind.is_about_file());
+        // A waiver of a text may name any files, so it goes by the findings that it answers.
+        let waives_text = self.added.iter().any(|row| {
+            matches!(&row.scope, Scope::Waiver(it) if it.upstream.is_some() || it.port.is_some())
+        });
+        let waived = self.findings.iter().filter(|it| waives_text && self.is_answered(it));
+        // The row of a section quotes its heading.
+        let sections = self.sections.keys().map(|key| key.0);
+        let paths =
+            exact.map(|key| key.file).chain(sections).chain(waived.map(|finding| &*finding.file));
+        private::check(self.ground, self.findings, paths, &self.ground.snapshot.config.decisions)
+    }
+}
+
+impl EditedRows {
+    /// The same, with a comment for each reason of `rows`, which `cause` has made needless.
+    pub fn retiring(self, rows: &[&Row], cause: &str) -> Self {
+        Self { text: self.text.map(|text| Decisions::with_retired(&text, cause, rows)), ..self }
+    }
+
+    /// Those of `conflicts` that a row still waits for.
+    pub fn still_naming(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
+        conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
+    }
+
+    pub fn add_to(&mut self, plan: &mut Plan, Snapshot { config, decisions, .. }: &Snapshot) {
+        if let Some(text) = self.text.take() {
+            plan.update(&config.decisions, Some(decisions.text()), text);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The result of a run.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::audit::findings::spot::Section;
+
+use super::counts::Summary;
+use super::file_map::FileEntry;
+use crate::align::{FilePair, Links};
+use crate::audit::compare::Renamed;
+use crate::audit::findings::finding::Finding;
+use crate::audit::run::memory::Memory;
+use crate::audit::run::rules::{ExcludeUse, RenameUse, WaiverUse};
+use crate::audit::snapshot::Ignored;
+use crate::formats::config::Gate;
+use crate::model::{File, Percent};
+
+/// How much of upstream a port carries, what differs, and why.
+///
+/// ```no_run
+/// use pstack_parity::{Audit, Workspace};
+///
+/// let audit = Audit::new(&Workspace::find(&std::env::current_dir()?)?.load()?)?;
+/// for finding in audit.findings.iter().filter(|finding| finding.is_open()) {
+///     println!("{} {}:{}", finding.kind, finding.file, finding.line);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Audit {
+    /// The totals.
+    pub summary: Summary,
+    /// What makes the run fail.
+    pub(crate) gate: Gate,
+    /// Every upstream file, sorted, then the files that only the port has.
+    pub files: Vec<FileEntry>,
+    /// Sorted by file and line.
+    pub findings: Vec<Finding>,
+    /// The differences that are not findings, because renames explain them.
+    pub(crate) renamed: Vec<Renamed>,
+    /// What each rename explains.
+    pub(crate) renames: Vec<RenameUse>,
+    /// What each waiver lets pass.
+    pub(crate) waivers: Vec<WaiverUse>,
+    /// What each exclusion keeps out.
+    pub(crate) exclusions: Vec<ExcludeUse>,
+    /// The files and folders that git ignores.
+    pub(crate) ignored: Ignored,
+    /// The upstream folders of a workspace that no lock vouches for.
+    pub(crate) unpinned: Vec<String>,
+    /// Which file goes with which, from which any pair can be aligned again.
+    pub(crate) pairs: Vec<FilePair>,
+    /// What the port has for each target of upstream's links.
+    pub(crate) links: Arc<Links>,
+    /// What the next audit can take over, if one is to follow.
+    pub(in crate::audit) memory: Option<Memory>,
+}
+
+/// Why a run fails.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    /// This many findings have no reason.
+    Unexplained(usize),
+    /// Less is carried than this floor.
+    UnderFloor(Percent),
+    /// There is more backlog than this ceiling.
+    OverBacklog(usize),
+}
+
+impl Audit {
+    /// Every reason for which the run fails.
+    pub(crate) fn failures(&self) -> Vec<Failure> {
+        let Summary { sentences, unexplained, backlog, .. } = self.summary;
+        let failures = [
+            (unexplained > 0).then_some(Failure::Unexplained(unexplained)),
+            self.gate.floor.filter(|&floor| sentences.percent() < floor).map(Failure::UnderFloor),
+            self.gate.max_backlog.filter(|&ceiling| backlog > ceiling).map(Failure::OverBacklog),
+        ];
+        failures.into_iter().flatten().collect()
+    }
+
+    /// The findings that fail the run, and did not in the audit `before`.
+    pub(crate) fn opened_since(&self, before: &Self) -> impl Iterator<Item = &Finding> {
+        let known: HashSet<_> =
+            before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
+        self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
+    }
+
+    /// The sections in which most of what differs is rewritten, and that is more than one sentence.
+    pub(crate) fn rewritten_sections(&self) -> HashSet<(&str, Section)> {
+        let mut counts = HashMap::<_, (usize, usize)>::default();
+        for finding in self.findings.iter().filter(|it| it.kind.has_place()) {
+            let (rewritten, all) = counts.entry(finding.section()).or_default();
+            *rewritten += usize::from(finding.spot.counterpart.is_some());
+            *all += 1;
+        }
+        counts.retain(|_, (rewritten, all)| *rewritten > 2 && 2 * *rewritten > *all);
+        counts.into_keys().collect()
+    }
+
+    /// The upstream file that the port's file at `path` is compared with.
+    pub(crate) fn upstream_of(&self, path: &str) -> Option<&File> {
+        let at_path = self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..].iter();
+        at_path.take_while(|pair| pair.path() == path).find_map(|pair| pair.upstream.as_ref())
+    }
+
+    /// Whether the gate is green.
+    pub fn passed(&self) -> bool {
+        self.failures().is_empty()
+    }
+
+    /// The compared files with any drift, most first.
+    pub(crate) fn most_drifted(&self) -> Vec<&FileEntry> {
+        let mut files: Vec<_> =
+            self.files.iter().filter(|file| file.sentences.drift() > 0).collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.sentences.drift()));
+        files
+    }
+}

@@ -1,0 +1,134 @@
+//! The numbers of an audit.
+
+use serde::{Serialize, Serializer};
+
+use crate::audit::findings::finding::{Finding, Fit};
+use crate::model::{Percent, Status, Verdict};
+
+/// Sentences by verdict, and the port's own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Counts {
+    verdicts: [usize; 5],
+    /// All port sentences.
+    pub port: usize,
+    /// The port sentences with no partner.
+    pub added: usize,
+    /// Those of the dropped sentences for whose block the port has other words.
+    pub rewritten: usize,
+}
+
+impl Counts {
+    /// The upstream sentences with this verdict.
+    pub fn of(&self, verdict: Verdict) -> usize {
+        self.verdicts[verdict as usize]
+    }
+
+    pub(in crate::audit) fn count(&mut self, verdict: Verdict, sentences: usize) {
+        self.verdicts[verdict as usize] += sentences;
+    }
+
+    /// All upstream sentences.
+    pub fn upstream(&self) -> usize {
+        self.verdicts.iter().sum()
+    }
+
+    /// Verbatim, renamed and reworded.
+    pub fn carried(&self) -> usize {
+        self.of(Verdict::Verbatim) + self.of(Verdict::Renamed) + self.of(Verdict::Reworded)
+    }
+
+    /// The carried share of all upstream sentences.
+    pub fn percent(&self) -> Percent {
+        Percent::of(self.carried(), self.upstream())
+    }
+
+    /// Whether rewritten text is so much of upstream that the carried share alone would mislead.
+    pub(crate) fn is_largely_rewritten(&self) -> bool {
+        self.rewritten > 0 && 10 * self.rewritten >= self.upstream()
+    }
+
+    /// The sentences of either side that need a reason.
+    pub fn drift(&self) -> usize {
+        self.upstream() - self.of(Verdict::Verbatim) - self.of(Verdict::Renamed) + self.added
+    }
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        Verdict::ALL.iter().for_each(|&verdict| self.count(verdict, other.of(verdict)));
+        self.port += other.port;
+        self.added += other.added;
+        self.rewritten += other.rewritten;
+    }
+}
+
+impl Serialize for Counts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("upstream", &self.upstream())?;
+        map.serialize_entry("port", &self.port)?;
+        map.serialize_entry("carried", &self.carried())?;
+        map.serialize_entry("carried_percent", &(self.upstream() > 0).then(|| self.percent()))?;
+        for &verdict in Verdict::ALL {
+            map.serialize_entry(verdict.name(), &self.of(verdict))?;
+        }
+        map.serialize_entry("rewritten", &self.rewritten)?;
+        map.serialize_entry("added", &self.added)?;
+        map.end()
+    }
+}
+
+/// The totals of an audit.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Summary {
+    /// Sentences.
+    #[serde(flatten)]
+    pub sentences: Counts,
+    /// The upstream sentences that exclusions keep out of every other count.
+    pub excluded: usize,
+    /// All findings.
+    pub findings: usize,
+    /// Those that a row explains.
+    pub explained: usize,
+    /// Those that are known and not yet reviewed.
+    pub backlog: usize,
+    /// Those that a waiver or `allow` lets pass.
+    pub waived: usize,
+    /// Those that fail the run.
+    pub unexplained: usize,
+    /// The rows that leave out a place or a digest, and bind by the rest.
+    pub incomplete_rows: usize,
+}
+
+impl Summary {
+    pub(in crate::audit) fn new(sentences: Counts, excluded: usize, findings: &[Finding]) -> Self {
+        let (mut counts, mut incomplete) = ([0; 4], foldhash::HashSet::default());
+        for finding in findings {
+            counts[finding.status as usize] += 1;
+            if finding.fit == Fit::Incomplete {
+                incomplete.extend(finding.rows());
+            }
+        }
+        Self {
+            incomplete_rows: incomplete.len(),
+            sentences,
+            excluded,
+            findings: findings.len(),
+            explained: counts[Status::Explained as usize],
+            backlog: counts[Status::Backlog as usize],
+            waived: counts[Status::Waived as usize],
+            unexplained: counts[Status::Unexplained as usize],
+        }
+    }
+
+    /// The findings with this status.
+    pub fn of(&self, status: Status) -> usize {
+        match status {
+            Status::Unexplained => self.unexplained,
+            Status::Backlog => self.backlog,
+            Status::Waived => self.waived,
+            Status::Explained => self.explained,
+        }
+    }
+}

@@ -1,0 +1,327 @@
+//! One run: each pair of files is compared and linted, and then the findings get their reasons.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::memory::{Compared, Detail, Memory, Wanted};
+use super::pinned;
+use super::rules::{self, Excluded, LiveRenames};
+use crate::align::{Alignment, Earlier, FilePair, Links, Streamed};
+use crate::audit::compare::Differences;
+use crate::audit::findings::finding::Finding;
+use crate::audit::ledger::{self, Ground};
+use crate::audit::lint::Lints;
+use crate::audit::result::audit::Audit;
+use crate::audit::result::counts::{Counts, Summary};
+use crate::audit::result::file_map::FileEntry;
+use crate::audit::snapshot::Snapshot;
+use crate::model::{Error, Ids, Kind, Result};
+use crate::text::LoadedFile;
+
+impl Audit {
+    /// Compares the two trees of `snapshot`, and ties what it finds to the reasons there.
+    ///
+    /// # Errors
+    /// When a file cannot be read or split. Also when upstream has no sentences: nothing to carry
+    /// is never 100%.
+    pub fn new(snapshot: &Snapshot) -> Result<Self> {
+        Self::with(snapshot, Detail::Digests)
+    }
+
+    /// Audits `snapshot`, sooner the less `detail` is wanted.
+    pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
+        let pairs = snapshot.aligner().pair_files();
+        let run = Auditor::new(snapshot, &pairs, detail, false)?;
+        let streamed = snapshot.aligner().stream(pairs, None, |it| run.compare(it))?;
+        run.finish(streamed)
+    }
+
+    /// An audit that remembers enough for [`after`](Self::after) to be quick, with what `observe`
+    /// makes of each pair while that is loaded.
+    pub(crate) fn remembering<T: Send>(
+        snapshot: &Snapshot,
+        detail: Detail,
+        observe: impl Fn(&Alignment<'_>) -> T + Sync,
+    ) -> Result<(Self, Vec<T>)> {
+        let pairs = snapshot.aligner().pair_files();
+        let run = Auditor::new(snapshot, &pairs, detail, true)?;
+        let Streamed { pairs, results, leftovers } =
+            snapshot.aligner().stream(pairs, None, |it| Ok((run.compare(it)?, observe(it))))?;
+        let (results, observed) = results.into_iter().unzip();
+        Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
+    }
+
+    /// The audit of `next`, in which a few files or rules have changed since this one. Only the
+    /// pairs that the change touches are compared again.
+    pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
+        let Some(memory) = &self.memory else { return Self::new(next) };
+        let pairs = next.aligner().pair_files();
+        let mut run = Auditor::new(next, &pairs, memory.detail, true)?;
+        // More detail than is needed does no harm, and lets each comparison be taken over.
+        run.wanted = run.wanted.or(memory.wanted);
+        let change = memory.change_to(next, run.wanted, &run.lints)?;
+        let result = |index: usize| {
+            let compared = &memory.compared[index];
+            let followed = |links: &Links| compared.differences.followed_links(links);
+            let holds =
+                change.as_ref()?.spares(compared) && followed(&self.links) == followed(&run.links);
+            holds.then(|| compared.clone())
+        };
+        let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };
+        let streamed = next.aligner().stream(pairs, Some(earlier), |it| run.compare(it))?;
+        let renamed = streamed.results.iter().flat_map(|it| &it.differences.renamed);
+        let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
+        run.live_renames.search(next, &streamed.pairs, renamed, known_dead)?;
+        run.finish(streamed)
+    }
+}
+
+/// What an audit needs while it is under way.
+struct Auditor<'a> {
+    snapshot: &'a Snapshot,
+    detail: Detail,
+    wanted: Wanted,
+    remembers: bool,
+    excluded: Vec<Excluded<'a>>,
+    lints: Lints<'a>,
+    links: Links,
+    live_renames: LiveRenames<'a>,
+}
+
+impl<'a> Auditor<'a> {
+    fn new(
+        snapshot: &'a Snapshot,
+        pairs: &[FilePair],
+        detail: Detail,
+        remembers: bool,
+    ) -> Result<Self> {
+        Ok(Self {
+            snapshot,
+            detail,
+            wanted: Wanted::new(detail, snapshot),
+            remembers,
+            excluded: snapshot
+                .loader
+                .pass(&snapshot.excluded, |_, file| Excluded::of(file, snapshot))?,
+            lints: Lints::new(snapshot)?,
+            links: snapshot.aligner().links(pairs),
+            live_renames: LiveRenames::new(&snapshot.config),
+        })
+    }
+
+    fn compare(&self, alignment: &Alignment<'_>) -> Result<Arc<Compared>> {
+        let config = &self.snapshot.config;
+        let differences =
+            Differences::of(alignment, &config.rename, &self.links, self.wanted.places);
+        let mut entry = FileEntry::compared(alignment, &differences, config);
+        let digest = |file: &Option<LoadedFile>, is_wanted: bool| {
+            file.as_ref().filter(|_| is_wanted).map(|it| it.fingerprint().content())
+        };
+        entry.upstream_sha256 = digest(&alignment.upstream, self.wanted.upstream_digests);
+        entry.port_sha256 = digest(&alignment.port, self.wanted.port_digests);
+        self.live_renames.note(alignment.files, alignment.documents().0);
+        let mut linted = self.lints.of_pair(alignment)?;
+        if !self.remembers {
+            linted.asked = Vec::new();
+        }
+        let inexact_text = if self.remembers { alignment.inexact_text() } else { String::new() };
+        Ok(Arc::new(Compared { entry, differences, linted, inexact_text: inexact_text.into() }))
+    }
+
+    fn finish(self, streamed: Streamed<Arc<Compared>>) -> Result<Audit> {
+        let Streamed { pairs, results, leftovers } = streamed;
+        let memory = self.remembers.then(|| Memory {
+            snapshot: self.snapshot.clone(),
+            detail: self.detail,
+            wanted: self.wanted,
+            compared: results.clone(),
+            leftovers,
+        });
+        let Self { snapshot, excluded, lints, links, live_renames, .. } = self;
+        let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
+        let anchors = Vec::from_iter(results.iter().map(|it| &it.linted.anchors));
+        let checked_links = lints.check_anchors(&pairs, &anchors)?;
+        let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(results.len()));
+        let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
+        let mut groups = Vec::new();
+        for ((pair, compared), checked) in pairs.iter().zip(results).zip(checked_links) {
+            let Compared { entry, differences, linted, .. } = Arc::unwrap_or_clone(compared);
+            sentences += entry.sentences;
+            entries.push(entry);
+            groups.extend(
+                [differences.findings, checked.unwrap_or(linted.links), linted.findings]
+                    .into_iter()
+                    .filter(|it| !it.is_empty()),
+            );
+            renamed.extend(differences.renamed);
+            skills.extend(linted.skill);
+            arrivals.extend(
+                differences.arrivals.into_iter().map(|(at, place)| ((pair.path(), at), place)),
+            );
+        }
+        if sentences.upstream() == 0 {
+            return Err(no_sentences(snapshot));
+        }
+        let renames = live_renames.uses(&renamed, &snapshot.upstream);
+        groups.extend([
+            lints.of_whole_port(skills)?,
+            pinned::modified(snapshot)?,
+            rules::rename_findings(&renames, config),
+        ]);
+        let mut findings = Vec::with_capacity(groups.iter().map(Vec::len).sum());
+        findings.extend(groups.into_iter().flatten());
+        findings.par_sort_by_cached_key(|it| (it.file.clone(), order(it)));
+        for finding in findings.iter_mut().filter(|it| it.kind == Kind::Moved && it.place.is_none())
+        {
+            finding.place = finding
+                .port
+                .as_ref()
+                .and_then(|to| arrivals.get(&(&*to.path, to.sentences.start)))
+                .cloned();
+        }
+        explain(&mut findings, Ground { snapshot, pairs: &pairs })?;
+
+        entries.par_iter_mut().for_each(|entry| entry.note_findings(&findings));
+        entries.extend(excluded.iter().map(|file| FileEntry::excluded(file, config)));
+        entries.sort_by(|a, b| {
+            (a.upstream.is_none(), &a.upstream).cmp(&(b.upstream.is_none(), &b.upstream))
+        });
+        let left_out = excluded.iter().map(|file| file.sentences).sum();
+        Ok(Audit {
+            summary: Summary::new(sentences, left_out, &findings),
+            gate: config.gate.clone(),
+            files: entries,
+            renamed,
+            renames,
+            waivers: rules::waivers(rows, &findings),
+            exclusions: rules::exclusions(snapshot, &excluded),
+            ignored: snapshot.ignored.clone(),
+            unpinned: snapshot.unpinned.clone(),
+            findings,
+            pairs,
+            links: links.into(),
+            memory,
+        })
+    }
+}
+
+/// Gives each finding its status and its id, and adds one for each stale row.
+fn explain(findings: &mut Vec<Finding>, ground: Ground<'_>) -> Result<()> {
+    let stale = ledger::bind(findings, ground)?;
+    let at = findings.partition_point(|it| *it.file <= *ground.snapshot.config.decisions);
+    findings.splice(at..at, stale);
+    let hash = |finding: &Finding| {
+        let [upstream, port] = finding.cells();
+        Ids::hash(&[&finding.file, finding.kind.family().name(), upstream, port])
+    };
+    let hashes: Vec<_> = findings.par_iter().map(hash).collect();
+    let mut ids = Ids::with_capacity(findings.len());
+    findings.iter_mut().zip(hashes).for_each(|(finding, hash)| finding.id = ids.claim(hash));
+    Ok(())
+}
+
+/// Within a file: findings about the file first, then by line, and what is missing after the line
+/// that it would follow.
+fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
+    (
+        !finding.kind.is_about_file(),
+        finding.line,
+        finding.kind == Kind::Dropped,
+        finding.kind.family(),
+    )
+}
+
+fn no_sentences(snapshot: &Snapshot) -> Error {
+    let folders: Vec<_> = snapshot.config.map.0.iter().map(|map| &*map.upstream).collect();
+    let cause = match (snapshot.excluded.is_empty(), snapshot.ignored.paths.is_empty()) {
+        (false, _) => "that an [[exclude]] leaves in",
+        (_, false) => "that a .gitignore leaves in",
+        _ => "(.md, .markdown, .mdx, .mdc, .qmd, .Rmd)",
+    };
+    Error::in_file(
+        &folders.join(", "),
+        format!("upstream has no sentences in any Markdown file {cause}"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_map, vec};
+    use proptest::option;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::formats::config::Config;
+    use crate::model::{File, Tree};
+    use crate::testing::seeded;
+
+    const CONFIG: &str = "map = [{ upstream = 'kit', port = 'port' }]\nlint.links = true\n";
+    const RENAMES: [&str; 3] = ["pot", "sub/c", "ladle"];
+
+    /// Long ones can move to another file, and links depend on other files.
+    #[rustfmt::skip]
+    const BLOCKS: &[&str] = &[
+        "# Soup", "# Stew", "Stir the pot.", "Stir the pan.", "Hang up the ladle.",
+        "Peel all of the roots before they go in the pot.", "Peel all of the roots before they go in the pan.",
+        "Leave the stock to cool for an hour or two.", "See [it](a.md#soup).", "See [it](b.md).",
+        "See [it](sub/c.md#stew).", "See [it](pan.md#stew).", "See [it](d.md).", "See [it](a.md#stew).",
+        "Read `sub/c.md` or [all](sub).",
+    ];
+
+    type Edit = (&'static str, Option<Vec<&'static str>>);
+
+    fn edits(most: usize) -> impl Strategy<Value = Vec<Edit>> {
+        let paths =
+            &["kit/a", "kit/b", "kit/sub/c", "port/a", "port/b", "port/sub/c", "port/d"][..];
+        let text = option::weighted(0.8, vec(select(BLOCKS), 0..5));
+        btree_map(select(paths), text, 0..most).prop_map(Vec::from_iter)
+    }
+
+    fn edited(mut snapshot: Snapshot, edits: Vec<Edit>, renames: usize) -> Snapshot {
+        for (name, blocks) in edits {
+            let path = format!("{name}.md");
+            let file = blocks.map(|blocks| File::new(&path, blocks.join("\n\n")).unwrap());
+            let tree =
+                if name.starts_with("kit") { &mut snapshot.upstream } else { &mut snapshot.port };
+            *tree = tree.replacing(|it| it == path, file);
+        }
+        let rule = |from| format!("[[rename]]\nfrom = '{from}'\nto = 'pan'\nreason = 'Ours.'\n");
+        let rules = String::from_iter(RENAMES[..renames].iter().map(rule));
+        Snapshot { config: Config::parse(&(CONFIG.to_owned() + &rules)).unwrap(), ..snapshot }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1500, ..seeded() })]
+
+        #[test]
+        fn an_audit_that_follows_a_change_is_a_fresh_one(
+            start in edits(8),
+            changes in vec((edits(3), 0..=RENAMES.len()), 1..4),
+        ) {
+            let upstream = Tree::from_iter([File::new("kit/z.md", "Serve.").unwrap()]);
+            let mut snapshot = edited(Snapshot { upstream, ..Snapshot::default() }, start, 1);
+            let (mut audit, _) = Audit::remembering(&snapshot, Detail::Digests, |_| ()).unwrap();
+            for (edits, renames) in changes {
+                snapshot = edited(snapshot, edits, renames);
+                audit = audit.after(&snapshot).unwrap();
+                let shown = |it: &Audit| format!("{:#?}", (it.summary, &it.files, &it.findings, &it.renamed, &it.renames));
+                prop_assert_eq!(shown(&audit), shown(&Audit::new(&snapshot).unwrap()));
+            }
+        }
+    }
+
+    #[test]
+    fn a_pair_that_no_change_touches_is_not_compared_again() {
+        let files =
+            ["kit/a", "kit/b", "port/a", "port/b"].map(|it| (it, Some(vec!["Stir the pot."])));
+        let snapshot = edited(Snapshot::default(), files.into(), 0);
+        let (before, _) = Audit::remembering(&snapshot, Detail::Places, |_| ()).unwrap();
+        let next = edited(snapshot, vec![("port/b", Some(vec!["Stir the pan."]))], 1);
+        let [after, before] =
+            [before.after(&next).unwrap(), before].map(|it| it.memory.unwrap().compared);
+        assert!(Arc::ptr_eq(&before[0], &after[0]) && !Arc::ptr_eq(&before[1], &after[1]));
+    }
+}

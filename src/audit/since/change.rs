@@ -1,0 +1,90 @@
+//! What has changed from one audit of a workspace to a later one.
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::loosened;
+use crate::audit::findings::finding::Finding;
+use crate::audit::result::audit::Audit;
+use crate::audit::result::counts::{Counts, Summary};
+use crate::audit::result::file_map::FileEntry;
+use crate::audit::snapshot::Snapshot;
+use crate::model::{Id, Percent, Status};
+
+/// The change since a commit.
+#[derive(Debug, Default)]
+pub struct Since {
+    /// Its full name.
+    pub commit: String,
+    /// The totals at that commit.
+    pub summary: Option<Summary>,
+    /// Why there are none.
+    pub unknown_for: Option<String>,
+    /// The files of which less is carried, the greatest loss first.
+    pub fallen: Vec<Fall>,
+    /// The findings that were not there, or whose rows have reopened.
+    pub new: HashSet<Id>,
+    pub gone: Vec<Finding>,
+    /// How many findings were unexplained or backlog, and have a reason now.
+    pub explained: usize,
+    /// Each change of the config, the waivers or the pins that lets more pass.
+    pub loosened: Vec<String>,
+}
+
+/// A file whose carried share fell.
+#[derive(Debug, Serialize)]
+pub struct Fall {
+    pub file: String,
+    pub from: Percent,
+    pub to: Percent,
+    /// How many more sentences it lacks.
+    #[serde(skip)]
+    lost: isize,
+}
+
+impl Since {
+    pub fn between(commit: String, [old, new]: [(&Snapshot, &Audit); 2]) -> Self {
+        let (before, after) = (old.1, new.1);
+        let known: HashMap<_, _> = before.findings.iter().map(|it| (it.id, it)).collect();
+        let left: HashSet<_> = after.findings.iter().map(|it| it.id).collect();
+        let is_new =
+            |it: &&Finding| known.get(&it.id).is_none_or(|old| it.was.is_some() && !old.is_open());
+        let has_reason = |it: &Finding| it.status == Status::Explained;
+        let has_waited = |it: &Finding| matches!(it.status, Status::Unexplained | Status::Backlog);
+        let explained =
+            after.findings.iter().filter(|it| has_reason(it)).filter_map(|it| known.get(&it.id));
+        Self {
+            commit,
+            summary: Some(before.summary),
+            unknown_for: None,
+            fallen: fallen(before, after),
+            new: after.findings.iter().filter(is_new).map(|it| it.id).collect(),
+            gone: before.findings.iter().filter(|it| !left.contains(&it.id)).cloned().collect(),
+            explained: explained.filter(|old| has_waited(old)).count(),
+            loosened: loosened::between(old.0, new.0),
+        }
+    }
+
+    /// For a commit that cannot be audited. All findings are new then.
+    pub fn unknown(commit: String, cause: String, audit: &Audit) -> Self {
+        let new = audit.findings.iter().map(|finding| finding.id).collect();
+        Self { commit, unknown_for: Some(cause), new, ..Self::default() }
+    }
+}
+
+/// Files go by their paths upstream, which the port cannot rename.
+fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
+    let counted = |file: &&FileEntry| file.sentences.upstream() > 0;
+    let old: HashMap<_, _> =
+        before.files.iter().filter(counted).map(|it| (&it.upstream, it.sentences)).collect();
+    let lacking = |counts: Counts| (counts.upstream() - counts.carried()) as isize;
+    let falls = after.files.iter().filter(counted).filter_map(|file| {
+        let (old, new) = (*old.get(&file.upstream)?, file.sentences);
+        let (from, to, lost) = (old.percent(), new.percent(), lacking(new) - lacking(old));
+        // A share also falls a little when upstream removes what the port had carried.
+        (to < from && lost > 0).then(|| Fall { file: file.path().to_owned(), from, to, lost })
+    });
+    let mut falls = Vec::from_iter(falls);
+    falls.sort_by_key(|fall| std::cmp::Reverse(fall.lost));
+    falls
+}

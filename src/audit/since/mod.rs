@@ -1,0 +1,4 @@
+//! What has changed between two audits.
+
+pub mod change;
+pub mod loosened;

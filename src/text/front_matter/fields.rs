@@ -1,0 +1,297 @@
+//! Front matter: one `key: value` per field, whatever its order and quoting.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::yaml;
+use crate::model::{Digest, composed, whole_lines};
+use crate::text::split::builder::Builder;
+use crate::text::split::prose::Prose;
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{Medium, Role, Sentences, Syntax};
+
+/// How far past the last word of a folded value the next one is looked for.
+const LOOKAHEAD: usize = 200;
+
+/// Fields are sorted, so one that both files have is among the next few.
+const NEAR: usize = 4;
+
+/// Only this many `#` of a field are tried as the start of its comment.
+const MOST_HASHES: usize = 8;
+
+/// A top-level field as typed. Comments and other stray lines are entries with no key.
+struct TypedField<'a> {
+    key: Cow<'a, str>,
+    start: usize,
+    value: Range<usize>,
+    block: u32,
+}
+
+/// Adds the sentences of the front matter, if there is any, and returns where the body starts.
+/// The fields that `like` has too are not read again.
+pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> usize {
+    let Some((inside, body)) = bounds(source) else { return 0 };
+    let is_toml = source.starts_with('+');
+    let mut entries = entries(source, inside.clone(), is_toml);
+    // With no field, and a blank line after it, the first fence is a horizontal rule.
+    if entries.iter().all(|entry| entry.key.is_empty()) && source[inside.clone()].starts_with('\n')
+    {
+        return 0;
+    }
+    let front = builder.tree.open(BlockKind::FrontMatter, 0);
+    for entry in &mut entries {
+        entry.block = builder.tree.add(BlockKind::Field, entry.start..entry.value.end);
+    }
+    builder.tree.close(front, body);
+    // Comments and table names go with their fields, so their order says no more than that of fields.
+    let comment = |entry: &TypedField<'_>| {
+        Some(&source[entry.value.clone()])
+            .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
+    };
+    entries.sort_by(|a, b| (&a.key, comment(a)).cmp(&(&b.key, comment(b))));
+    let is_valid = LazyCell::new(|| is_valid(source));
+    let mut next = 0;
+    builder.fields.reserve(entries.len());
+    for entry in entries {
+        let (start, field) = (builder.seam(entry.start), &source[entry.start..entry.value.end]);
+        let stands_alone = !is_toml && source[entry.value.end..].starts_with('\n');
+        if stands_alone
+            && let Some(like) = like
+            && let Some(nth) = (next..like.fields.len().min(next + NEAR)).find(|&nth| {
+                like.source[like.fields[nth][0].source..like.fields[nth][1].source] == *field
+            })
+        {
+            builder.copy_sentences(like, like.fields[nth], entry.start, |_| entry.block);
+            builder.fields.push([start, builder.seam(entry.value.end)]);
+            next = nth + 1;
+            continue;
+        }
+        let (text, syntax) = value(source, &entry, || *is_valid);
+        add(source, &entry, &text, &mut builder.prose);
+        builder.tree.resume(entry.block);
+        builder.end_block(Medium::FrontMatter, Role::Field(syntax));
+        builder.tree.close_leaf(entry.value.end);
+        if stands_alone && syntax == Syntax::Yaml {
+            builder.fields.push([start, builder.seam(entry.value.end)]);
+        }
+    }
+    body
+}
+
+/// What `entry` reads as. `is_valid` says whether the front matter is, as a whole.
+fn value<'a>(
+    source: &'a str,
+    entry: &TypedField<'_>,
+    is_valid: impl Fn() -> bool,
+) -> (Cow<'a, str>, Syntax) {
+    let is_toml = source.starts_with('+');
+    let typed = source[entry.value.clone()].trim();
+    let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
+        (true, _) => None,
+        (false, true) => toml_field(typed),
+        // A value that starts on the next line at the margin is valid for no parser but ours.
+        (false, false)
+            if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
+                .ends_with('\n')
+                && typed.starts_with(['"', '\'', '[', '{']) =>
+        {
+            None
+        }
+        (false, false) => yaml::value(field, typed),
+    };
+    let field = &source[entry.start..entry.value.end];
+    // A parser takes ` #12` for a comment and drops it. No text may be left out.
+    let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
+    match read(field, typed) {
+        // Some parsers refuse a tab that is not inside a string.
+        Some(text)
+            if !is_toml
+                && (field.contains('\t')
+                    || source[entry.value.end..].trim_start_matches(' ').starts_with('\t'))
+                && !text.contains('⇥') =>
+        {
+            (yaml::as_typed(typed), Syntax::Annotated)
+        }
+        Some(text) if !typed.contains('#') || hashes(&text) >= hashes(typed) => {
+            (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
+        }
+        Some(text) => {
+            let comments =
+                typed.match_indices(" #").take(MOST_HASHES).map(|(at, _)| typed.split_at(at));
+            let mut comments = comments.filter(|(value, comment)| {
+                !comment.contains('\n')
+                    && read(&field[..field.len() - comment.len()], value).as_ref() == Some(&text)
+            });
+            let whole = comments.next().map(|(_, comment)| format!("{text}{comment}").into());
+            (whole.unwrap_or_else(|| yaml::as_typed(typed)), Syntax::Annotated)
+        }
+        None if entry.key.is_empty() && typed.starts_with('#') || is_valid() => {
+            (yaml::as_typed(typed), Syntax::Annotated)
+        }
+        None => (yaml::as_typed(typed), Syntax::Invalid),
+    }
+}
+
+/// Adds `entry`, whose value reads as `text`.
+fn add(
+    source: &str,
+    TypedField { key, start, value, .. }: &TypedField<'_>,
+    text: &str,
+    prose: &mut Prose,
+) {
+    let typed = source[value.clone()].trim();
+    let at = value.end - source[value.clone()].trim_start().len();
+    if !key.is_empty() {
+        prose.words(key, *start..*start);
+        prose.literal(":", *start..*start);
+        prose.space();
+    }
+    // Curly quotes are formatting in prose, and not in a name or a command.
+    let is_literal =
+        !text.is_ascii() && text.contains(['‘', '’', '“', '”']) && !yaml::is_prose(text);
+    let add = |prose: &mut Prose, text: &str, place| {
+        if is_literal {
+            _ = prose.literal(&composed(text), place);
+        } else {
+            prose.words(text, place);
+        }
+    };
+    if typed.contains('\n') {
+        let mut cursor = at;
+        for word in text.split_whitespace() {
+            let ahead = &source.as_bytes()[cursor..value.end.min(cursor + word.len() + LOOKAHEAD)];
+            let found = memchr::memmem::find(ahead, word.as_bytes()).map(|at| cursor + at);
+            let place = found.map_or(cursor..cursor, |at| at..at + word.len());
+            cursor = place.end;
+            add(prose, word, place);
+            prose.space();
+        }
+    } else {
+        add(prose, text, at + usize::from(typed.starts_with(['"', '\'']))..value.end);
+    }
+    prose.close_markup(value.end);
+}
+
+/// Whether a strict parser would read the front matter of `source`, if it has any.
+pub fn is_valid(source: &str) -> bool {
+    bounds(source).is_none_or(|(inside, _)| {
+        if source.starts_with('+') {
+            source[inside].parse::<toml::Table>().is_ok()
+        } else {
+            yaml::is_valid(&source[inside])
+        }
+    })
+}
+
+/// The front matter of `source`, if that is YAML.
+pub fn yaml(source: &str) -> Option<&str> {
+    let (inside, _) = bounds(source)?;
+    source.starts_with('-').then(|| &source[inside])
+}
+
+/// What lies between the fences, and where the body starts.
+fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
+    let mut lines = whole_lines(source);
+    let opening = lines.next()?;
+    let fence = Some(opening.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
+    let mut at = opening.len();
+    for line in lines {
+        if line.trim_end() == fence || fence == "---" && line.trim_end() == "..." {
+            return Some((opening.len()..at, at + line.len()));
+        }
+        at += line.len();
+    }
+    None
+}
+
+fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<'_>> {
+    let (mut entries, mut table) = (Vec::<TypedField<'_>>::new(), String::new());
+    let mut arrays = HashMap::default();
+    let (mut at, mut open) = (inside.start, None::<usize>);
+    // All fields may be indented alike.
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let is_field = |line: &&str| !matches!(line.trim_start().bytes().next(), None | Some(b'#'));
+    let margin =
+        whole_lines(&source[inside.clone()]).filter(is_field).map(indent).min().unwrap_or(0);
+    for line in whole_lines(&source[inside]) {
+        let (start, end) = (at + indent(line).min(margin), at + line.trim_end().len());
+        at += line.len();
+        let line = &source[start..end.max(start)];
+        if line.is_empty() {
+            continue;
+        }
+        let stray = TypedField { key: "".into(), start, value: start..end, block: 0 };
+        if is_toml && line.starts_with('[') {
+            (table, open) = (key_prefix(line, &mut arrays), None);
+            entries.push(stray);
+        } else if let Some((key, length)) = key(line, is_toml) {
+            let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
+            open = Some(entries.len());
+            entries.push(TypedField { key, start, value: start + length..end, block: 0 });
+        } else if let Some(open) = open
+            && !line.starts_with('#')
+        {
+            // Comment lines in the middle of a value are part of it.
+            entries.truncate(open + 1);
+            entries[open].value.end = end;
+        } else {
+            entries.push(stray);
+        }
+    }
+    entries
+}
+
+/// What the keys of the TOML table that `line` opens start with. `arrays` counts the tables of
+/// each array.
+fn key_prefix<'a>(line: &'a str, arrays: &mut HashMap<&'a str, usize>) -> String {
+    /// Every key repeats the name, so a longer one goes by its digest.
+    const LONGEST_NAME: usize = 64;
+    let name = line.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
+    if line.starts_with("[[") {
+        *arrays.entry(name).or_default() += 1;
+    }
+    let array = arrays.get(name).or_else(|| arrays.get(name.split('.').next()?));
+    let nth = array.map(|nth| format!("[{nth}]")).unwrap_or_default();
+    if name.len() > LONGEST_NAME {
+        format!("{:.16}{nth}", Digest::of(name).to_string())
+    } else {
+        format!("{name}{nth}")
+    }
+}
+
+/// The key that `line` starts with, and its length with the separator.
+fn key(line: &str, is_toml: bool) -> Option<(&str, usize)> {
+    if line.starts_with([' ', '\t', '#', '-', '[', '{']) {
+        return None;
+    }
+    let separator = if is_toml {
+        line.find('=')?
+    } else {
+        memchr::memchr_iter(b':', line.as_bytes())
+            .find(|at| matches!(line.as_bytes().get(at + 1), None | Some(b' ' | b'\t')))?
+    };
+    let key = line[..separator].trim_end();
+    let unquoted = ['"', '\''].iter().find_map(|&q| key.strip_prefix(q)?.strip_suffix(q));
+    Some((unquoted.unwrap_or(key), separator + 1)).filter(|(key, _)| !key.is_empty())
+}
+
+fn toml_field(typed: &str) -> Option<Cow<'_, str>> {
+    let table: toml::Table = format!("value = {typed}").parse().ok()?;
+    let value = table.get("value")?;
+    (table.len() == 1).then(|| toml_value(value, false).into())
+}
+
+/// Spells a TOML value as [`yaml::value`] would.
+fn toml_value(value: &toml::Value, nested: bool) -> String {
+    match value {
+        toml::Value::String(text) => yaml::string(text, nested).into_owned(),
+        toml::Value::Array(items) => yaml::list(items.iter().map(|item| toml_value(item, true))),
+        toml::Value::Table(table) => {
+            yaml::map(table.iter().map(|(key, value)| (key.clone(), toml_value(value, true))))
+        }
+        other => other.to_string(),
+    }
+}

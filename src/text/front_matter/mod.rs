@@ -1,0 +1,5 @@
+//! Front matter as fields and sentences.
+
+pub mod fields;
+pub mod values;
+pub mod yaml;

@@ -1,0 +1,87 @@
+//! YAML as a host reads it, and not as it is compared.
+
+use foldhash::HashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+
+use super::yaml::is_typed;
+
+/// The value of a field, as a host gets it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    Null,
+    Text(String),
+    /// A number or a switch, as it is typed.
+    Scalar(String),
+    Collection,
+}
+
+/// The fields at the top of `yaml`, if it [is sound](is_sound_yaml).
+pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
+    let (mut nodes, mut anchors, mut depth) = (Vec::new(), HashMap::default(), 0);
+    for (event, _) in Parser::new_from_str(yaml).map_while(Result::ok) {
+        let (own_depth, (value, anchor)) = (
+            depth,
+            match event {
+                Event::Scalar(text, ScalarStyle::Plain, anchor, None) if is_typed(&text) => {
+                    let is_null = matches!(&*text.to_lowercase(), "" | "~" | "null");
+                    (if is_null { Value::Null } else { Value::Scalar(text.into()) }, anchor)
+                }
+                Event::Scalar(text, _, anchor, _) => (Value::Text(text.into()), anchor),
+                Event::Alias(anchor) => (anchors.get(&anchor).cloned().unwrap_or(Value::Null), 0),
+                Event::SequenceStart(..) if depth == 0 => break,
+                Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
+                    depth += 1;
+                    (Value::Collection, anchor)
+                }
+                event => {
+                    depth -= usize::from(matches!(event, Event::MappingEnd | Event::SequenceEnd));
+                    continue;
+                }
+            },
+        );
+        anchors.extend((anchor > 0).then(|| (anchor, value.clone())));
+        nodes.extend((own_depth == 1).then_some(value));
+    }
+    let fields = nodes.as_chunks().0.iter().filter_map(|[key, value]| match key {
+        Value::Text(key) => Some((key.clone(), value.clone())),
+        _ => None,
+    });
+    is_sound_yaml(yaml).then(|| fields.collect())
+}
+
+/// `yaml` as the hosts read it that put up with an unquoted `: ` in a value.
+pub fn with_colons_quoted(yaml: &str) -> String {
+    let line = |line: &str| match line.split_once(": ") {
+        Some((key, value))
+            if key.starts_with(char::is_alphanumeric)
+                && !value.trim_start().starts_with(['"', '\'', '[', '{', '|', '>', '#'])
+                && (value.contains(": ") || value.ends_with(':')) =>
+        {
+            format!("{key}: >-\n {}\n", value.trim())
+        }
+        _ => format!("{line}\n"),
+    };
+    yaml.lines().map(line).collect()
+}
+
+/// Whether it is valid, and has no key twice in one mapping. Most parsers would take the last.
+pub fn is_sound_yaml(yaml: &str) -> bool {
+    // For each open mapping, its keys and whether a key comes next; nothing for a sequence.
+    let mut open = Vec::<Option<(foldhash::HashSet<String>, bool)>>::new();
+    Parser::new_from_str(yaml).all(|event| {
+        let Ok((event, _)) = event else { return false };
+        let mut is_new = true;
+        if matches!(event, Event::MappingEnd | Event::SequenceEnd) {
+            open.pop();
+        } else if let Some(Some((keys, is_key))) = open.last_mut() {
+            is_new = !matches!(&event, Event::Scalar(key, ..) if *is_key && !keys.insert(key.to_string()));
+            *is_key = !*is_key;
+        }
+        match event {
+            Event::MappingStart(..) => open.push(Some((foldhash::HashSet::default(), true))),
+            Event::SequenceStart(..) => open.push(None),
+            _ => {}
+        }
+        is_new
+    })
+}

@@ -1,0 +1,111 @@
+//! Which step the words "step 2" mean.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use regex::Regex;
+
+use super::outline::Step;
+use crate::text::document::Document;
+use crate::text::tree::block::Block;
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{Medium, Role};
+use crate::text::tree::sentence::Sentence;
+
+/// After any other word, such as a name, the steps of some other list may be meant.
+const BEFORE: [&str; 36] = [
+    "", "after", "and", "as", "at", "before", "by", "do", "during", "for", "from", "if", "in",
+    "is", "of", "on", "once", "or", "per", "redo", "repeat", "rerun", "run", "see", "skip", "than",
+    "then", "through", "to", "under", "unless", "until", "when", "where", "while", "with",
+];
+const AFTER: [&str; 4] = ["of", "in", "from", "there"];
+
+/// The numbers of the steps of its own file that `sentence` names.
+pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
+    static CITATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\b[Ss]teps? ([0-9]+(?:(?:,| and| or| to| through) [0-9]+|[-–][0-9]+)*)\b")
+            .expect("valid")
+    });
+    let text = sentence.text();
+    let may_cite = text.contains("tep")
+        && sentence.container().medium == Medium::Prose
+        && sentence.role() != Role::Heading
+        && !text.contains(".md");
+    let found = may_cite.then(|| CITATION.captures_iter(text)).into_iter().flatten().filter_map(
+        move |found| {
+            let (whole, numbers) = (found.get(0)?, found.get(1)?);
+            let (before, after) = (text[..whole.start()].trim_end(), &text[whole.end()..]);
+            let before = before.rsplit([' ', '(', ',', ';', ':']).next()?.to_lowercase();
+            let is_label = whole.start() == 0 && after.starts_with([':', '.']);
+            let has_fraction = after
+                .strip_prefix('.')
+                .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            let next =
+                after.strip_prefix(' ').and_then(|it| it.split(' ').next()).unwrap_or_default();
+            (BEFORE.contains(&&*before)
+                && !AFTER.contains(&next.trim_end_matches('.'))
+                && !is_label
+                && !has_fraction)
+                .then_some(numbers.as_str())
+        },
+    );
+    found.flat_map(|numbers| {
+        numbers.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok())
+    })
+}
+
+/// The steps of one document, to be looked up by number and by place.
+pub struct Steps<'a> {
+    document: &'a Document,
+    /// The items of lists in order, and then the headings.
+    all: Vec<Step>,
+    /// For each number, the indices of its steps.
+    numbered: HashMap<u32, Vec<usize>>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn of(document: &'a Document) -> Self {
+        let all = document.steps();
+        let mut numbered = HashMap::<_, Vec<_>>::default();
+        all.iter()
+            .enumerate()
+            .for_each(|(nth, step)| numbered.entry(step.number).or_default().push(nth));
+        Self { document, all, numbered }
+    }
+
+    /// The items in the section of `sentence`, and all steps that are headings.
+    pub fn near(&self, sentence: Sentence<'_>) -> impl DoubleEndedIterator<Item = &Step> + Clone {
+        let (items, headings) = self.all.split_at(self.all.partition_point(|it| it.list.is_some()));
+        let is_section = |it: &Block<'_>| matches!(it.kind(), BlockKind::Section(_));
+        let section = sentence.block().outward().filter(|it| it.depth() == 0).find(is_section);
+        let bytes = section.map_or(0..usize::MAX, Block::span);
+        let first_from = |at: usize| items.partition_point(|it| it.bytes.start < at);
+        items[first_from(bytes.start)..first_from(bytes.end)].iter().chain(headings)
+    }
+
+    /// The step with this `number`, if only one can be meant: the only one of the file, of the list
+    /// that `sentence` is in, or of its section.
+    pub fn meant(&self, sentence: Sentence<'_>, number: u32) -> Option<&Step> {
+        match self.numbered.get(&number)?[..] {
+            [only] => return Some(&self.all[only]),
+            [.., last] if self.all[last].list.is_none() => return None,
+            _ => {}
+        }
+        let only = |fits: &dyn Fn(&Step) -> bool| {
+            let mut all = self.near(sentence).filter(|it| it.number == number && fits(it));
+            all.next().filter(|_| all.next().is_none())
+        };
+        let around = self.near(sentence).filter(|it| it.bytes.contains(&sentence.span().start));
+        let around = Vec::from_iter(around.map(|it| it.list));
+        let section = |it: Sentence<'_>| it.heading().map(Sentence::index);
+        let is_beside = |step: &Step| {
+            inside(step, self.document).next().is_some_and(|it| section(it) == section(sentence))
+        };
+        only(&|step| around.contains(&step.list)).or_else(|| only(&is_beside))
+    }
+}
+
+/// The sentences of `step`.
+pub fn inside<'a>(step: &Step, document: &'a Document) -> impl Iterator<Item = Sentence<'a>> {
+    document.run(step.sentences.clone())
+}

@@ -1,0 +1,68 @@
+//! What a document points at.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::document::Document;
+use crate::text::tree::record::MarkKind;
+use crate::text::tree::sentence::Sentence;
+
+/// A link, an image, or the `href`, `src` or `srcset` of a tag.
+#[derive(Debug, Clone, Copy)]
+pub struct Link<'a> {
+    /// Where it points, as written.
+    pub destination: &'a str,
+    /// The sentence it stands in.
+    pub sentence: Sentence<'a>,
+}
+
+fn destination(target: &str) -> Option<&str> {
+    target.strip_prefix("](")?.strip_suffix(')')?.split(' ').next()
+}
+
+/// The values of the attributes of `tag` that have one of `names`.
+pub fn attributes<'a>(
+    tag: &'a str,
+    names: &'static [&'static str],
+) -> impl Iterator<Item = &'a str> {
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#" ([a-zA-Z-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^ "'>]+))"#).expect("valid")
+    });
+    let found = tag.contains('=').then(|| ATTRIBUTE.captures_iter(tag)).into_iter().flatten();
+    found.filter_map(move |attribute| {
+        let (_, [name, value]) = attribute.extract();
+        names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)).then_some(value)
+    })
+}
+
+impl<'a> Sentence<'a> {
+    /// Where its links and images point, without their titles.
+    pub(crate) fn addresses(self) -> impl Iterator<Item = &'a str> {
+        let targets = self.marked().filter(|(kind, _)| *kind == MarkKind::Target);
+        targets.filter_map(|(_, text)| destination(text))
+    }
+}
+
+impl Document {
+    /// Its links and images, in order.
+    pub(crate) fn links(&self) -> Vec<Link<'_>> {
+        let mut links = Vec::new();
+        for (kind, text, sentence) in self.marked() {
+            let link = |destination| Link { destination, sentence };
+            match kind {
+                MarkKind::Target => links.extend(destination(text).map(link)),
+                MarkKind::Tag => {
+                    let sets =
+                        attributes(text, &["srcset"]).filter(|set| !set.starts_with("data:"));
+                    let sources = sets
+                        .flat_map(|set| set.split(','))
+                        .filter_map(|it| it.split_whitespace().next());
+                    links.extend(attributes(text, &["href", "src"]).chain(sources).map(link));
+                }
+                _ => {}
+            }
+        }
+        links
+    }
+}

@@ -1,0 +1,79 @@
+//! What kind of text a word stands in. A rename that is right in prose may be wrong in a command.
+
+use std::ops::Range;
+
+use crate::text::tree::record::{MarkKind, Medium, Role};
+use crate::text::tree::sentence::Sentence;
+
+/// Where in a sentence a term stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Site {
+    Prose,
+    CodeSpan,
+    CodeBlock,
+    /// The relative destination of a link.
+    Path,
+    /// An absolute URL, be it in a link, in prose or in code.
+    Address,
+}
+
+impl Site {
+    pub fn is_link(self) -> bool {
+        matches!(self, Self::Path | Self::Address)
+    }
+
+    /// The site of `range`, which is in a link's destination in `text`.
+    pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
+        if Self::is_address(text, range) { Self::Address } else { Self::Path }
+    }
+
+    /// Whether `range` of `text` lies in an absolute URL.
+    pub fn is_address(text: &str, range: &Range<usize>) -> bool {
+        let is_edge = |c: char| c.is_whitespace() || "()<>[]\"".contains(c);
+        let start = text[..range.start].rsplit(is_edge).next().unwrap_or_default();
+        let end = text[range.start..].split(is_edge).next().unwrap_or_default();
+        [start, end].concat().contains("://")
+    }
+
+    /// The site of what comes after `start`, the first part of a tag.
+    fn in_tag(start: &str) -> Self {
+        let attribute = start.rsplit_once("=\"").filter(|(_, value)| !value.contains('"'));
+        match attribute.and_then(|(before, _)| before.rsplit(' ').next()) {
+            Some("href" | "src" | "srcset") => Self::Path,
+            Some("alt" | "caption" | "description" | "label" | "summary" | "title") => Self::Prose,
+            _ => Self::CodeBlock,
+        }
+    }
+}
+
+impl<'a> Sentence<'a> {
+    /// The language of the code block that it is in. Empty if that has none, or if it is no code.
+    pub(crate) fn language(self) -> &'a str {
+        let first = Self { index: self.block().sentences().start.min(self.index), ..self };
+        if first.role() == Role::Label { first.text() } else { "" }
+    }
+
+    /// Whether this range of its text is in the destination of a link, or in a tag.
+    pub(crate) fn is_destination(self, range: &Range<usize>) -> bool {
+        self.marks().any(|(kind, mark)| {
+            matches!(kind, MarkKind::Target | MarkKind::Tag) && mark.contains(&range.start)
+        })
+    }
+
+    /// The site of this range of its text.
+    pub(crate) fn site(self, range: &Range<usize>) -> Site {
+        let mark = self.marks().find(|(_, mark)| mark.start < range.end && range.end <= mark.end);
+        match mark {
+            _ if Site::is_address(self.text(), range) => Site::Address,
+            _ if self.container().medium == Medium::Code => Site::CodeBlock,
+            Some((MarkKind::Target | MarkKind::Import, _)) => Site::Path,
+            Some((MarkKind::Code | MarkKind::Command, _)) => Site::CodeSpan,
+            // These names are defined somewhere, as by an import, and so must change with that.
+            Some((MarkKind::Template, _)) => Site::CodeBlock,
+            Some((MarkKind::Tag, tag)) => {
+                Site::in_tag(&self.text()[tag.start..range.start.max(tag.start)])
+            }
+            _ => Site::Prose,
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Turns each block's prose into sentences.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::prose::Prose;
+use super::stops;
+use crate::model::composed;
+use crate::text::tree::nodes::{BlockKind, TreeBuilder};
+use crate::text::tree::parents;
+use crate::text::tree::record::{
+    CodeBreak, Container, Mark, MarkKind, Medium, Record, Role, Seam, Sentences, Unrendered,
+    narrow, widen,
+};
+
+pub struct Builder {
+    pub prose: Prose,
+    pub tree: TreeBuilder,
+    pub records: Vec<Record>,
+    pub seams: Vec<Seam>,
+    pub fields: Vec<[Seam; 2]>,
+    /// Room for the ends and the sentences of one block, which is used again for the next.
+    ends: Vec<usize>,
+    sentences: Vec<Range<usize>>,
+}
+
+impl Builder {
+    pub fn new(source_length: usize) -> Self {
+        Self {
+            prose: Prose::with_room(source_length),
+            tree: TreeBuilder::new(source_length),
+            records: Vec::with_capacity(source_length / 32),
+            seams: Vec::with_capacity(source_length / 64),
+            fields: Vec::new(),
+            ends: Vec::new(),
+            sentences: Vec::new(),
+        }
+    }
+
+    pub fn finish(mut self, source: String) -> Sentences {
+        let nodes = self.tree.finish(self.records.iter().map(|record| record.block));
+        parents::assign(&nodes, &mut self.records, &self.prose.text);
+        Sentences {
+            source,
+            text: self.prose.text,
+            records: self.records,
+            marks: self.prose.marks,
+            nodes,
+            seams: self.seams,
+            fields: self.fields,
+            newlines: OnceLock::new(),
+        }
+    }
+
+    /// How far all has come, at this byte of the source.
+    pub fn seam(&self, source: usize) -> Seam {
+        Seam {
+            source,
+            text: self.prose.text.len(),
+            record: self.records.len(),
+            mark: self.prose.marks.len(),
+            node: self.tree.nodes.len(),
+        }
+    }
+
+    pub fn note_seam(&mut self, source: usize) {
+        self.seams.push(self.seam(source));
+    }
+
+    /// Takes over the blocks that `like` has between two seams, for the same bytes at `source`.
+    pub fn copy(&mut self, like: &Sentences, [from, to]: [Seam; 2], source: usize) {
+        let first = self.tree.nodes.len() as u32;
+        let shift = |offset: u32| offset - from.source as u32 + source as u32;
+        self.tree.copy(&like.nodes, from.node..to.node, shift);
+        self.copy_sentences(like, [from, to], source, |block| block - from.node as u32 + first);
+    }
+
+    /// Takes over only the sentences. `block` takes each one's block in `like` to one of ours.
+    pub fn copy_sentences(
+        &mut self,
+        like: &Sentences,
+        [from, to]: [Seam; 2],
+        source: usize,
+        block: impl Fn(u32) -> u32,
+    ) {
+        let shift = |range: &Range<u32>, from: usize, to: usize| {
+            range.start - from as u32 + to as u32..range.end - from as u32 + to as u32
+        };
+        let (text, mark) = (self.prose.text.len(), self.prose.marks.len());
+        self.prose.text.push_str(&like.text[from.text..to.text]);
+        let marks = like.marks[from.mark..to.mark].iter();
+        self.prose
+            .marks
+            .extend(marks.map(|it| Mark { kind: it.kind, text: shift(&it.text, from.text, text) }));
+        self.records.extend(like.records[from.record..to.record].iter().map(|it| Record {
+            text: shift(&it.text, from.text, text),
+            span: shift(&it.span, from.source, source),
+            marks: shift(&it.marks, from.mark, mark),
+            block: block(it.block),
+            ..*it
+        }));
+        self.prose.next_block();
+    }
+
+    /// Notes that the sentences from `first` on are from an HTML block.
+    pub fn in_html(&mut self, first: usize) {
+        let depth = |block: u32| self.tree.nodes[block as usize].depth;
+        let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
+        for Record { container, marks, block, .. } in &mut self.records[first..] {
+            let has_link =
+                self.prose.marks[widen(marks)].iter().any(|mark| mark.kind == MarkKind::Target);
+            let is_listed = Some(depth(*block)) > outside;
+            if has_link
+                || is_listed
+                || container.role != Role::Body
+                || container.medium == Medium::Code
+            {
+                container.unrendered = Some(Unrendered::InHtml);
+            }
+        }
+    }
+
+    pub fn last_is(&mut self, unrendered: Unrendered) {
+        if let Some(last) = self.records.last_mut() {
+            last.container.unrendered = Some(unrendered);
+        }
+    }
+
+    /// Moves the sentences of the footnotes after the body, sorted by label. The body starts with
+    /// the record `first`.
+    pub fn gather_footnotes(&mut self, first: usize) {
+        let nodes = &self.tree.nodes;
+        let floats = |record: &mut Record| nodes[record.block as usize].floats;
+        let mut notes = Vec::from_iter(self.records.extract_if(first.., floats));
+        let footnote = |record: &Record| {
+            let mut block = record.block as usize;
+            while nodes[block].kind != BlockKind::Footnote {
+                block = nodes[block].parent as usize;
+            }
+            block
+        };
+        notes.sort_by_key(footnote);
+        let mut notes = Vec::from_iter(notes.chunk_by(|a, b| footnote(a) == footnote(b)));
+        notes.sort_by_key(|note| self.prose.text[widen(&note[0].text)].split(']').next());
+        self.records.extend(notes.into_iter().flatten().cloned());
+    }
+
+    /// Whether the open leaf has no text yet.
+    pub fn leaf_is_empty(&self) -> bool {
+        let last = self.tree.nodes.len() as u32 - 1;
+        self.prose.is_empty() && self.records.last().is_none_or(|record| record.block != last)
+    }
+
+    /// Splits the prose gathered so far into sentences.
+    #[inline]
+    pub fn end_block(&mut self, medium: Medium, role: Role) {
+        if self.prose.is_empty() {
+            self.prose.next_block();
+        } else {
+            self.split_block(medium, role);
+        }
+    }
+
+    #[inline(never)]
+    fn split_block(&mut self, medium: Medium, role: Role) {
+        if medium == Medium::Prose {
+            self.prose.mark_imports();
+        }
+        if stops::may_split(&self.prose, &mut self.ends) {
+            let mut sentences = std::mem::take(&mut self.sentences);
+            stops::split(&self.prose, &self.ends, &mut sentences);
+            self.add(sentences.drain(..), medium, role);
+            self.sentences = sentences;
+            self.prose.next_block();
+        } else {
+            self.end_whole(medium, role);
+        }
+    }
+
+    /// Takes the prose gathered so far as one sentence.
+    pub fn end_whole(&mut self, medium: Medium, role: Role) {
+        if !self.prose.is_empty() {
+            self.add(std::iter::once(self.prose.block_start..self.prose.text.len()), medium, role);
+        }
+        self.prose.next_block();
+    }
+
+    /// Takes each line of a code block that is not blank as one sentence. `has_label` says that
+    /// the last sentence is the label of this block.
+    pub fn code<'a>(
+        &mut self,
+        lines: impl Iterator<Item = (&'a str, Range<usize>)>,
+        has_label: bool,
+    ) {
+        let mut before = CodeBreak { blank_lines: 0, is_new_block: !has_label };
+        let mut last_blank = 0..0;
+        for (line, span) in lines {
+            let text = line.trim_end_matches([' ', '\t']);
+            if text.is_empty() {
+                (before.blank_lines, last_blank) = (before.blank_lines.saturating_add(1), span);
+                continue;
+            }
+            self.code_line(&composed(text), &line[text.len()..], span, std::mem::take(&mut before));
+        }
+        // Blank lines at the end have no line after them to stand before, so they are a sentence.
+        if before.blank_lines > 0 {
+            before.blank_lines -= 1;
+            self.code_line("⏎", "", last_blank, before);
+        }
+    }
+
+    fn code_line(&mut self, text: &str, margin: &str, span: Range<usize>, code_break: CodeBreak) {
+        let (start, first_mark) = (self.prose.text.len(), self.prose.marks.len());
+        self.prose.text.push_str(text);
+        let end = self.prose.text.len();
+        if !margin.is_empty() {
+            self.prose.text.push_str(margin);
+            self.prose.mark(MarkKind::Margin, end);
+        }
+        let marks = narrow(first_mark..self.prose.marks.len());
+        let record = self.record(start..end, span, Medium::Code, Role::Body);
+        self.records.push(Record { marks, code_break, ..record });
+        self.prose.next_block();
+    }
+
+    fn add(&mut self, texts: impl Iterator<Item = Range<usize>>, medium: Medium, role: Role) {
+        let mut mark = self.prose.first_mark;
+        for text in texts {
+            let (strikes, marks) = (&self.prose.strikes, &self.prose.marks);
+            let strike = strikes.get(strikes.partition_point(|strike| strike.end <= text.start));
+            let struck = strike.is_some_and(|strike| strike.start < text.end);
+            let first_mark = mark;
+            mark +=
+                marks[mark..].iter().take_while(|it| (it.text.start as usize) < text.end).count();
+            let span = self.prose.span(&text);
+            let mut record = self.record(text, span, medium, role);
+            (record.marks, record.container.struck) = (narrow(first_mark..mark), struck);
+            self.records.push(record);
+        }
+    }
+
+    fn record(
+        &mut self,
+        text: Range<usize>,
+        span: Range<usize>,
+        medium: Medium,
+        role: Role,
+    ) -> Record {
+        let block = self.tree.leaf(span.start);
+        Record {
+            text: narrow(text),
+            span: narrow(span),
+            marks: 0..0,
+            parent: 0,
+            container: Container {
+                medium,
+                role,
+                quotes: self.tree.nodes[block as usize].quotes,
+                hollow_items: 0,
+                unrendered: None,
+                struck: false,
+            },
+            code_break: CodeBreak::default(),
+            block,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Link definitions, for which the parser emits nothing. They lie in the gaps between blocks.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use pulldown_cmark::Parser;
+
+use super::builder::Builder;
+use super::prose::canonical;
+use crate::text::lookup::destination::canonical_destination;
+use crate::text::tree::nodes::{BlockKind, TreeBuilder};
+use crate::text::tree::record::{Medium, Record, Role, widen};
+
+struct Found {
+    text: String,
+    span: Range<usize>,
+    block: u32,
+    /// Whether it is indented so far below another that some renderers take it for code.
+    is_indented: bool,
+}
+
+#[derive(Default)]
+pub struct Definitions {
+    found: Vec<Found>,
+    /// Where each definition that a link uses starts.
+    pub used: HashSet<usize>,
+    /// How many bytes reference links have expanded to.
+    pub expanded: usize,
+}
+
+impl Definitions {
+    /// Finds the definitions in `gap`. `place` turns a range of it into one of the file.
+    pub fn scan(
+        &mut self,
+        gap: &str,
+        place: impl Fn(Range<usize>) -> Range<usize>,
+        tree: &mut TreeBuilder,
+    ) {
+        let Some(mut at) = gap.find("]:").and(gap.find('[')) else { return };
+        let margin = gap[..at].rsplit('\n').next().map_or(0, str::len);
+        for line in gap[at..].split_inclusive('\n') {
+            let rest = line.trim_start_matches(['>', ' ', '\t']);
+            let (indent, text) = (&line[..line.len() - rest.len()], rest.trim_end());
+            let span = place(at + indent.len()..at + indent.len() + text.len());
+            at += line.len();
+            match self.found.last_mut() {
+                _ if text.is_empty() => {}
+                Some(earlier) if !text.starts_with('[') => {
+                    earlier.text.extend([" ", text]);
+                    earlier.span.end = span.end;
+                    tree.extend(earlier.block, span.end);
+                }
+                _ => self.found.push(Found {
+                    text: text.to_owned(),
+                    block: tree.add(BlockKind::Definition, span.clone()),
+                    span,
+                    is_indented: indent.replace('\t', "    ").len() >= margin + 4,
+                }),
+            }
+        }
+    }
+
+    /// Where the last definition ends, of those found so far.
+    pub fn end(&self) -> usize {
+        self.found.last().map_or(0, |it| it.span.end)
+    }
+
+    /// Makes a sentence of each definition that no link uses, or that may not be read as one.
+    /// Between two control tags, its text starts with the first of them.
+    pub fn add_unused(self, builder: &mut Builder) {
+        let is_control =
+            |it: &&Record| builder.tree.nodes[it.block as usize].kind == BlockKind::Control;
+        let controls = Vec::from_iter(builder.records.iter().filter(is_control));
+        let unused = self.found.into_iter().filter_map(|found| {
+            let next = controls.partition_point(|it| (it.span.start as usize) < found.span.start);
+            let text = if 0 < next && next < controls.len() {
+                let tag = &builder.prose.text[widen(&controls[next - 1].text)];
+                format!("{tag} {}", spelled(&found.text))
+            } else if found.is_indented || !self.used.contains(&found.span.start) {
+                spelled(&found.text)
+            } else {
+                return None;
+            };
+            Some(Found { text, ..found })
+        });
+        let mut unused = Vec::from_iter(unused);
+        unused.sort_by(|a, b| a.text.cmp(&b.text));
+        for Found { text, span, block, is_indented } in unused {
+            builder.tree.resume(block);
+            builder.prose.literal(&text, span);
+            builder
+                .end_whole(Medium::Prose, if is_indented { Role::Body } else { Role::Definition });
+        }
+    }
+}
+
+/// A definition in one spelling, however its destination and title are quoted.
+fn spelled(typed: &str) -> String {
+    let mut parser = Parser::new(typed);
+    let is_whole = parser.next().is_none();
+    match parser.reference_definitions().iter().next() {
+        Some((label, found)) if is_whole => {
+            let title =
+                found.title.as_ref().map(|title| format!(" \"{title}\"")).unwrap_or_default();
+            canonical(&format!("[{label}]: {}{title}", canonical_destination(&found.dest)))
+        }
+        _ => canonical(typed),
+    }
+}

@@ -1,0 +1,250 @@
+//! One block of prose in canonical form, and where each part of it stands in the source.
+
+use std::ops::Range;
+
+use super::scan;
+use crate::model::composed;
+use crate::text::tree::record::{Mark, MarkKind, narrow};
+use crate::text::words::is_spaceless;
+
+/// A stretch of canonical text and its source.
+struct Snippet {
+    text: Range<usize>,
+    source: Range<usize>,
+    /// The source, widened by markup that leaves no text, such as emphasis.
+    outer: Range<usize>,
+}
+
+/// Gathers text block by block. All offsets are into [`text`](Self::text).
+#[derive(Default)]
+pub struct Prose {
+    pub text: String,
+    pub marks: Vec<Mark>,
+    /// The links of this block. No sentence ends inside one.
+    pub links: Vec<Range<usize>>,
+    /// What is struck out in this block.
+    pub strikes: Vec<Range<usize>>,
+    pub block_start: usize,
+    pub first_mark: usize,
+    pieces: Vec<Snippet>,
+    space_is_due: bool,
+    markup_opened_at: Option<usize>,
+}
+
+impl Prose {
+    /// With room for what a source of this length mostly holds.
+    pub fn with_room(length: usize) -> Self {
+        Self {
+            text: String::with_capacity(length),
+            marks: Vec::with_capacity(length / 64),
+            pieces: Vec::with_capacity(20),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// Adds prose, taking out spacing, curly quotes and the Unicode form.
+    pub fn words(&mut self, text: &str, source: Range<usize>) {
+        if is_tidy(text) {
+            self.tidy_words(text, source);
+        } else {
+            self.any_words(text, source);
+        }
+    }
+
+    /// As [`words`](Self::words), for a line in which only a straight quote encloses a value.
+    pub fn syntax(&mut self, text: &str, source: Range<usize>) {
+        if text.contains(['“', '”']) {
+            self.literal(&composed(text), source);
+        } else {
+            self.words(text, source);
+        }
+    }
+
+    fn tidy_words(&mut self, text: &str, source: Range<usize>) {
+        let (before, after) = (text.starts_with(' '), text.len() > 1 && text.ends_with(' '));
+        let inner = usize::from(before)..text.len() - usize::from(after);
+        self.space_is_due |= before;
+        self.literal(&text[inner.clone()], part(&source, text.len(), inner));
+        self.space_is_due |= after;
+    }
+
+    fn any_words(&mut self, text: &str, source: Range<usize>) {
+        let mut start = 0;
+        let breaks = text.match_indices(|c: char| c.is_whitespace() || straight(c).is_some());
+        for (at, sign) in breaks.chain([(text.len(), "")]) {
+            self.literal(&composed(&text[start..at]), part(&source, text.len(), start..at));
+            start = at + sign.len();
+            match sign.chars().next().map(straight) {
+                Some(Some(quote)) => _ = self.literal(quote, part(&source, text.len(), at..start)),
+                Some(None) => self.space(),
+                None => {}
+            }
+        }
+    }
+
+    /// Adds text as it is, and returns where it starts.
+    pub fn literal(&mut self, text: &str, source: Range<usize>) -> usize {
+        if text.is_empty() {
+            return self.text.len();
+        }
+        if std::mem::take(&mut self.space_is_due)
+            && !self.is_empty()
+            && !text.starts_with(is_spaceless)
+            && !self.text.ends_with(is_spaceless)
+        {
+            self.text.push(' ');
+        }
+        let start = self.text.len();
+        self.text.push_str(text);
+        let outer = self.markup_opened_at.take().unwrap_or(source.start)..source.end;
+        self.pieces.push(Snippet { text: start..self.text.len(), source, outer });
+        start
+    }
+
+    /// Adds a code span, a link target or a tag.
+    pub fn marked(&mut self, kind: MarkKind, text: &str, source: Range<usize>) {
+        let start = self.literal(&composed(text), source);
+        self.mark(kind, start);
+    }
+
+    /// Marks the text from `start` on.
+    pub fn mark(&mut self, kind: MarkKind, start: usize) {
+        self.marks.push(Mark { kind, text: narrow(start..self.text.len()) });
+    }
+
+    /// Marks each `@path/to/file.md` of this block that no other mark holds.
+    pub fn mark_imports(&mut self) {
+        let (text, known) = (&self.text[self.block_start..], self.marks.len());
+        for at in memchr::memchr_iter(b'@', text.as_bytes()) {
+            if at > 0 && !text[..at].ends_with(' ') {
+                continue;
+            }
+            let word = text[at..].split(' ').next().unwrap_or_default();
+            let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
+            let range = narrow(self.block_start + at..self.block_start + at + word.len());
+            let others = &self.marks[self.first_mark..known];
+            let next = others.get(others.partition_point(|mark| mark.text.end <= range.start));
+            if word.contains('.') && next.is_none_or(|mark| range.end <= mark.text.start) {
+                self.marks.push(Mark { kind: MarkKind::Import, text: range });
+            }
+        }
+        if self.marks.len() > known {
+            self.marks[self.first_mark..].sort_by_key(|mark| mark.text.start);
+        }
+    }
+
+    /// Adds to the text of the last piece, which then stands for the same source.
+    pub fn extend(&mut self, text: &str) {
+        self.text.push_str(text);
+        if let Some(last) = self.pieces.last_mut() {
+            last.text.end = self.text.len();
+        }
+    }
+
+    /// Whether the next text would follow `sign` with no space between.
+    pub fn touches(&self, sign: char) -> bool {
+        !self.is_empty() && !self.space_is_due && self.text.ends_with(sign)
+    }
+
+    pub fn space(&mut self) {
+        self.space_is_due = true;
+    }
+
+    /// Notes markup before the next text, so that a sentence's span takes it in.
+    pub fn open_markup(&mut self, at: usize) {
+        self.markup_opened_at.get_or_insert(at);
+    }
+
+    /// Notes markup after the last text.
+    pub fn close_markup(&mut self, at: usize) {
+        if let Some(last) = self.pieces.last_mut() {
+            last.outer.end = at;
+        }
+    }
+
+    /// The source of a range of this block's text.
+    pub fn span(&self, text: &Range<usize>) -> Range<usize> {
+        let inside = |piece: &Snippet, at: usize| {
+            (piece.source.start + at.saturating_sub(piece.text.start)).min(piece.source.end)
+        };
+        let (first, last) = match &self.pieces[..] {
+            [first, .., last] | [first @ last] if *text == (self.block_start..last.text.end) => {
+                (first, last)
+            }
+            all => (
+                &all[all.partition_point(|piece| piece.text.end <= text.start)],
+                &all[all.partition_point(|piece| piece.text.end < text.end)],
+            ),
+        };
+        let start = if text.start <= first.text.start {
+            first.outer.start
+        } else {
+            inside(first, text.start)
+        };
+        let end = if text.end == last.text.end { last.outer.end } else { inside(last, text.end) };
+        start..end.max(start)
+    }
+
+    pub fn next_block(&mut self) {
+        self.pieces.clear();
+        self.links.clear();
+        self.strikes.clear();
+        self.block_start = self.text.len();
+        self.first_mark = self.marks.len();
+        self.space_is_due = false;
+        self.markup_opened_at = None;
+    }
+}
+
+/// `text` as it would read in a sentence of prose.
+pub fn canonical(text: &str) -> String {
+    let mut prose = Prose::default();
+    prose.words(text, 0..text.len());
+    prose.text
+}
+
+/// Printable ASCII with single spaces: canonical already.
+fn is_tidy(text: &str) -> bool {
+    let mut untidy = scan::positions(text, |[own, next, _]| {
+        own.are_outside(b' ', b'~') | own.are(b' ') & next.are(b' ')
+    });
+    !text.is_empty() && untidy.next().is_none()
+}
+
+fn straight(c: char) -> Option<&'static str> {
+    match c {
+        '‘' | '’' => Some("'"),
+        '“' | '”' => Some("\""),
+        _ => None,
+    }
+}
+
+/// The source of `inner`, which is part of a text of `length` bytes that came from `source`.
+fn part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
+    let at = |offset: usize| (source.start + offset).min(source.end);
+    at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_ascii_path_gives_the_same_text(texts in ["[a-c. \t]{0,9}", "[a-c. ]{0,9}"]) {
+            let (mut fast, mut plain) = (Prose::default(), Prose::default());
+            for text in texts.iter().chain(&texts) {
+                fast.words(text, 0..text.len());
+                plain.any_words(text, 0..text.len());
+            }
+            assert_eq!(fast.text, plain.text);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What counts beside the tags of a template's statement.
+//!
+//! When a branch is skipped or a loop repeats, text meets that stands apart in the source. Blank
+//! lines and heading levels that are formatting elsewhere then decide how the page reads.
+
+use std::ops::Range;
+
+use super::syntax;
+use crate::text::tree::enclosures::Enclosures;
+use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::record::{MarkKind, Sentences, Unrendered};
+use crate::text::tree::sentence::Sentence;
+
+/// Notes in the record of each tag what it depends on.
+pub fn note_surroundings(all: &mut Sentences) {
+    if all.nodes.iter().all(|node| node.kind != BlockKind::Control) {
+        return;
+    }
+    let sentences = |run: Range<usize>| run.map(|index| Sentence { all: &*all, index });
+    let headings = Vec::from_iter(sentences(0..all.records.len()).filter(|it| it.level() > 0));
+    let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
+    let (mut levels, mut past_blank_line) = (Vec::new(), Vec::new());
+    for statement in outermost_statements(all) {
+        let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
+        if headings_before(statement.start) < headings_before(statement.end) {
+            for tag in &tags {
+                let (above, below) = headings.split_at(headings_before(tag.index()));
+                let [above, below] =
+                    [above.last(), below.first()].map(|it| it.map_or(0, |it| it.level()));
+                levels.push((tag.index(), Unrendered::BetweenHeadings { above, below }));
+            }
+        }
+        // Any other tag leaves a blank line of its own.
+        let mut marks = sentences(statement.clone()).flat_map(Sentence::marked);
+        if marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims_whitespace(tag)) {
+            let end = |tag: &Sentence<'_>| all.records.len().min(tag.index() + 2);
+            let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
+            past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
+        }
+        // If an item starts in the statement and goes on below it, that rest may become code.
+        let below = sentences(statement.end..all.records.len());
+        let is_rest = |it: &Sentence<'_>| {
+            let mut items = it.block().outward().filter(|block| block.kind().is_item());
+            items.any(|item| statement.contains(&item.sentences().start))
+        };
+        let rest = below.take_while(is_rest).filter(follows_blank_line);
+        past_blank_line.extend(rest.map(Sentence::index));
+    }
+    for (tag, levels) in levels {
+        all.records[tag].container.unrendered = Some(levels);
+    }
+    for sentence in past_blank_line {
+        let blank_lines = &mut all.records[sentence].code_break.blank_lines;
+        *blank_lines = (*blank_lines).max(1);
+    }
+}
+
+/// The sentences of each statement that lies in no other, with its tags.
+fn outermost_statements(all: &Sentences) -> Vec<Range<usize>> {
+    let sentences = (0..all.records.len()).map(|index| Sentence { all, index });
+    let mut statements = Vec::<Range<usize>>::new();
+    for enclosure in Enclosures::of(sentences).all {
+        let is_inner = statements.last().is_some_and(|outer| enclosure.open < outer.end);
+        let ends = [enclosure.open, enclosure.close].map(|index| Sentence { all, index });
+        if !is_inner && ends.iter().any(is_control) {
+            statements.push(enclosure.open..enclosure.close + 1);
+        }
+    }
+    statements
+}
+
+fn is_control(sentence: &Sentence<'_>) -> bool {
+    sentence.block().kind() == BlockKind::Control
+}
+
+fn follows_blank_line(sentence: &Sentence<'_>) -> bool {
+    let above = sentence.all.source[..sentence.span().start].rsplit('\n').nth(1);
+    sentence.starts_block() && above.is_some_and(|it| it.trim_matches([' ', '\t', '>']).is_empty())
+}

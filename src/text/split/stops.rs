@@ -1,0 +1,217 @@
+//! Where sentences end: the bounds of UAX #29, corrected for technical prose.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::false_stops::{after_citations, ends_sentence, is_closer, is_stop};
+use super::prose::Prose;
+use super::scan;
+use crate::text::tree::record::{MarkKind, widen};
+use crate::text::words::{is_letter_or_digit, is_spaceless};
+
+/// The segmenter is quadratic in a run of signs, so a longer one is broken up.
+const LONGEST_RUN_OF_SIGNS: usize = 16;
+
+/// Lists in `ends` where a sentence of the current block may end, and says whether there is any.
+pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
+    let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
+    ends.clear();
+    if common_ends(text, ends).is_none() {
+        ends.clear();
+        uax_ends(text, ends);
+        ends.extend(text.match_indices(is_stop).filter_map(|(stop, _)| late_end(text, stop)));
+    }
+    let marks = &prose.marks[prose.first_mark..];
+    for mark in marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Target | MarkKind::Tag)) {
+        let range = widen(&mark.text);
+        ends.extend(end_after_markup(text, range.start - offset..range.end - offset));
+    }
+    ends.sort_unstable();
+    !ends.is_empty()
+}
+
+/// Appends to `sentences` the ranges into which the block splits, at those of `ends` that are real.
+pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
+    let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
+    let marks = &prose.marks[prose.first_mark..];
+    let mut start = 0;
+    for &end in ends {
+        let at = offset + end;
+        let mark = marks.get(marks.partition_point(|mark| (mark.text.end as usize) < at));
+        let in_mark = mark.is_some_and(|mark| {
+            let range = widen(&mark.text);
+            range.start < at
+                && (at < range.end
+                    || !matches!(mark.kind, MarkKind::Target | MarkKind::Tag | MarkKind::Footnote))
+        });
+        let link = prose.links.get(prose.links.partition_point(|link| link.end <= at));
+        if end <= start || in_mark || link.is_some_and(|link| link.start < at) {
+            continue;
+        }
+        let next = end + usize::from(text[end..].starts_with(' '));
+        // In ``a.` b` `` the space is the code's own, and parts nothing.
+        let next_mark = marks.get(marks.partition_point(|mark| (mark.text.start as usize) < at));
+        let is_marks_space =
+            next > end && next_mark.is_some_and(|mark| mark.text.start as usize == at);
+        if next < text.len() && !is_marks_space && ends_sentence(&text[start..end], &text[next..]) {
+            sentences.push(offset + start..at);
+            start = next;
+        }
+    }
+    sentences.push(offset + start..offset + text.len());
+}
+
+/// Finds the ends without the segmenter, several times as fast. `None` if `text` has a rare stop,
+/// or a rare sign beside one.
+fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
+    let signs = scan::positions(text, |[own, next, _]| {
+        let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
+        // The first byte of any character that is neither ASCII nor Han.
+        let starts_other = own.are_outside(0, 0xBF) & own.are_outside(0xE4, 0xE9);
+        is_stop & next.are_outside(b'a', b'z') | starts_other
+    });
+    for at in signs {
+        let mut rest = text[at..].chars();
+        match (rest.next()?, rest.next()) {
+            // A stop at the very end parts nothing.
+            ('.' | '!' | '?' | '。' | '！' | '？', None) => {}
+            ('.' | '!' | '?', _) => {
+                let past_closers =
+                    text[at + 1..].trim_start_matches(|c: char| c.is_ascii() && is_closer(c));
+                past_closers.chars().next().is_none_or(|next| next.is_ascii()).then_some(())?;
+                ends.extend(ascii_end(text, at).into_iter().chain(late_end(text, at)));
+            }
+            (stop @ ('。' | '！' | '？'), Some(next)) => {
+                let is_plain = is_letter_or_digit(next) && text[..at].ends_with(|c| c != ' ');
+                ends.push(is_plain.then_some(at + stop.len_utf8())?);
+            }
+            (other, _) => ends_nothing(other).then_some(())?,
+        }
+    }
+    Some(())
+}
+
+/// Common letters and signs at which UAX #29 ends no sentence.
+fn ends_nothing(c: char) -> bool {
+    matches!(c, '\u{A1}'..='\u{52F}' | '\u{2010}'..='\u{2023}' | '\u{2190}'..='\u{2BFF}' | '、' | '〈'..='】'
+        | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
+}
+
+/// What [`uax_ends`] finds at an ASCII stop that ASCII follows.
+fn ascii_end(text: &str, stop: usize) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
+    let end = stop + 1 + closers;
+    let spaced = bytes.get(end) == Some(&b' ') && end + 1 < bytes.len();
+    (spaced && stop > 0 && bytes[stop - 1] != b' ').then_some(end)
+}
+
+/// Segments an outline of `text` in which every word is a capital, since technical prose starts
+/// sentences in lower case and with signs, and UAX #29 would not end one there.
+fn uax_ends(text: &str, ends: &mut Vec<usize>) {
+    let (mut outline, mut origins) = (String::new(), Vec::new());
+    let (mut last, mut signs) = (' ', 0);
+    for (at, c) in text.char_indices() {
+        // Most of a Chinese text lies inside a run of Han characters, and needs none of the below.
+        if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
+            continue;
+        }
+        let drawn = match c {
+            _ if is_spaceless(c) && is_letter_or_digit(c) => '字',
+            _ if last == ' ' || is_letter_or_digit(c) => 'A',
+            _ if is_closer(c) => ')',
+            _ if c == ' ' || is_stop(c) => c,
+            _ if c.is_ascii() || signs >= LONGEST_RUN_OF_SIGNS => 'A',
+            _ => c,
+        };
+        signs = if matches!(drawn, 'A' | '字') { 0 } else { signs + 1 };
+        if drawn != last || !matches!(drawn, 'A' | '字' | ')') {
+            origins.push((outline.len(), at));
+            outline.push(drawn);
+        }
+        last = drawn;
+    }
+    let mut quotes = QuoteCount::default();
+    for (bound, _) in outline.split_sentence_bound_indices().skip(1) {
+        let next = origins[origins.partition_point(|&(drawn, _)| drawn < bound)].1;
+        let before = &text[..next];
+        if before.ends_with(' ') {
+            ends.push(next - 1);
+        } else if text[next..].starts_with(is_spaceless)
+            || before.trim_end_matches(is_closer).ends_with(is_spaceless)
+        {
+            // With no space to go by, UAX #29 leaves what opens a sentence on the one before.
+            let before = before.trim_end_matches(['(', '[', '（', '「', '『', '《', '【']);
+            let opens = before.ends_with('"') && quotes.is_odd_in(before);
+            ends.push(before.len() - usize::from(opens));
+        }
+    }
+}
+
+/// Counts the double quotes of a growing prefix, without going back over it.
+#[derive(Default)]
+struct QuoteCount {
+    read: usize,
+    quotes: usize,
+}
+
+impl QuoteCount {
+    fn is_odd_in(&mut self, prefix: &str) -> bool {
+        self.quotes += prefix.get(self.read..).map_or(0, |fresh| fresh.matches('"').count());
+        self.read = self.read.max(prefix.len());
+        self.quotes % 2 == 1
+    }
+}
+
+/// The end that comes later than its `stop`: after `.[^1]`, after `." (Lee 12)`, or after `. . . .`
+fn late_end(text: &str, stop: usize) -> Option<usize> {
+    let end = match text.as_bytes().get(stop + 1)? {
+        b'[' | b'"' | b'\'' | b')' => text.len() - after_citations(&text[stop + 1..]).len(),
+        _ => stop + 1,
+    };
+    ((end > stop + 1 || text[..end].ends_with(" . . .")) && text[end..].starts_with(' '))
+        .then_some(end)
+}
+
+/// A stop ends a sentence through a link's target or a closing tag.
+fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
+    let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
+    let stop = text[..markup.start].chars().next_back()?;
+    let spaced = text[markup.end..].starts_with(' ');
+    (closes && (is_stop(stop) && spaced || matches!(stop, '。' | '！' | '？')))
+        .then_some(markup.end)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prop_oneof;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 10_000, ..seeded() })]
+
+        #[test]
+        fn the_short_way_finds_the_bounds_of_uax_29(
+            text in prop_oneof!["([aZ1.!?\"')(\\]~,;:/-]{1,4} ){0,9}x", "([aZ1.?)é—→»字字字。。！，（）✅]{1,4} ?){0,5}x"],
+        ) {
+            let (mut fast, mut plain) = (Vec::new(), Vec::new());
+            uax_ends(&text, &mut plain);
+            plain.extend(text.match_indices(is_stop).filter_map(|(stop, _)| late_end(&text, stop)));
+            if common_ends(&text, &mut fast).is_some() {
+                assert_eq!(BTreeSet::from_iter(fast), BTreeSet::from_iter(plain));
+            }
+        }
+    }
+
+    #[test]
+    fn no_common_sign_is_a_stop() {
+        for c in ('\0'..=char::MAX).filter(|&c| ends_nothing(c)) {
+            assert!(!is_stop(c) && format!("A{c} A").split_sentence_bounds().count() == 1, "{c:?}");
+        }
+    }
+}

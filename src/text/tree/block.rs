@@ -1,0 +1,63 @@
+//! A block of a document's tree.
+
+use std::ops::Range;
+
+use super::nodes::{BlockKind, Node};
+use super::record::{Sentences, widen};
+
+/// One block of a [`Document`](crate::text::Document): a section, a paragraph, a list, and so on.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub(in crate::text) all: &'a Sentences,
+    pub(in crate::text) index: usize,
+}
+
+impl<'a> Block<'a> {
+    pub(in crate::text) fn node(self) -> &'a Node {
+        &self.all.nodes[self.index]
+    }
+
+    /// Its position among the document's blocks, which are in source order.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// What it is.
+    pub fn kind(self) -> BlockKind {
+        self.node().kind
+    }
+
+    /// Its bytes in the source, with its markers and without its last line end.
+    pub fn span(self) -> Range<usize> {
+        let bytes = widen(&self.node().bytes);
+        let typed = &self.all.source.as_bytes()[bytes.clone()];
+        bytes.start..bytes.start + typed.trim_ascii_end().len()
+    }
+
+    /// The indices of its sentences. Those of a footnote or a definition in it are not among them.
+    pub fn sentences(self) -> Range<usize> {
+        widen(&self.node().sentences)
+    }
+
+    /// The block that holds it. Only the document has none.
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| Self { index: self.node().parent as usize, ..self })
+    }
+
+    /// Itself and the blocks around it, from the inside out. A block that floats is the last, since
+    /// what is around that says nothing.
+    pub(crate) fn outward(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |it| it.parent().filter(|_| !it.kind().floats()))
+    }
+
+    /// How many list items, admonitions and footnotes it is or lies in.
+    pub(crate) fn depth(self) -> u8 {
+        self.node().depth
+    }
+}
+
+impl std::fmt::Debug for Block<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} at {:?}", self.kind(), self.span())
+    }
+}

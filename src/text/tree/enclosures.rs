@@ -1,0 +1,132 @@
+//! The blocks that end at a closing tag. They may cut across sections and lists, so they lie beside
+//! the tree, in an array of their own.
+
+use foldhash::HashMap;
+
+use super::record::{MarkKind, Role};
+use super::sentence::Sentence;
+use crate::text::split::syntax::{self, Edge, Line, Template};
+
+/// Both ends of an HTML or JSX element, a directive, a shortcode or a template's statement; or one
+/// of its branches, from an `else` on.
+pub struct Enclosure<'a> {
+    /// The tag that opens it, as typed.
+    pub opening: &'a str,
+    /// The sentences that open and close it.
+    pub open: usize,
+    pub close: usize,
+    /// The enclosure that it lies in.
+    parent: Option<usize>,
+}
+
+/// The enclosures of one document.
+pub struct Enclosures<'a> {
+    /// In the order in which they open.
+    pub all: Vec<Enclosure<'a>>,
+    /// The sentences with a tag that needs another end, and has none.
+    pub halves: Vec<usize>,
+    /// The innermost of each sentence. Empty if the document has none.
+    innermost: Vec<Option<usize>>,
+}
+
+/// The tags of a sentence that may bound an enclosure.
+fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
+    let line = (sentence.role() == Role::Directive).then(|| sentence.text());
+    let line = line.and_then(|line| Some((line, Line::edge(line)?)));
+    line.into_iter().chain(sentence.marked().filter_map(|(kind, tag)| match kind {
+        MarkKind::Tag => Some((tag, syntax::edge_of_tag(tag)?)),
+        MarkKind::Template => Some((tag, Template::at_start_of(tag)?.edge(tag))),
+        _ => None,
+    }))
+}
+
+impl<'a> Enclosures<'a> {
+    /// `sentences` are all those of a document.
+    pub fn of(sentences: impl ExactSizeIterator<Item = Sentence<'a>>) -> Self {
+        let count = sentences.len();
+        let tags = sentences.flat_map(|it| edges(it).map(move |edge| (it.index(), edge)));
+        let tags = Vec::from_iter(tags);
+        // For each tag, the one that closes it. One such as `<br>` or `<T>` has none.
+        let mut closings = vec![None; tags.len()];
+        let mut halves = Vec::new();
+        let mut waiting = HashMap::<_, Vec<_>>::default();
+        for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
+            match edge {
+                Edge::Opens(name) => waiting.entry((is_template(tag), name)).or_default().push(nth),
+                Edge::Closes(name) => {
+                    match waiting.entry((is_template(tag), name)).or_default().pop() {
+                        Some(open) => closings[open] = Some(nth),
+                        None => halves.push(tags[nth].0),
+                    }
+                }
+                Edge::Branches => {}
+            }
+        }
+        let unclosed = waiting.into_values().flatten().map(|nth| tags[nth]);
+        halves.extend(unclosed.filter(|(_, (tag, _))| must_close(tag)).map(|(index, _)| index));
+        halves.sort_unstable();
+        // A branch ends with the next one, or else with its statement.
+        let mut statements = Vec::<(usize, Option<usize>)>::new();
+        for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
+            while statements.pop_if(|&mut (closing, _)| closing <= nth).is_some() {}
+            if let (Edge::Branches, Some((closing, last_branch))) = (edge, statements.last_mut()) {
+                closings[nth] = Some(*closing);
+                last_branch.replace(nth).into_iter().for_each(|last| closings[last] = Some(nth));
+            } else if is_template(tag) {
+                statements.extend(closings[nth].map(|closing| (closing, None)));
+            }
+        }
+        let all = tags.iter().zip(closings).filter_map(|(&(open, (opening, _)), closing)| {
+            let close = tags[closing?].0;
+            (open < close).then_some(Enclosure { opening, open, close, parent: None })
+        });
+        Self { halves, ..Self::nested(all.collect(), count) }
+    }
+
+    fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
+        let mut innermost = Vec::new();
+        let mut open = Vec::<usize>::new();
+        let mut next = 0;
+        for index in 0..if all.is_empty() { 0 } else { sentences } {
+            while open.pop_if(|&mut last| all[last].close < index).is_some() {}
+            while let Some(enclosure) = all.get_mut(next).filter(|it| it.open < index) {
+                enclosure.parent = open.last().copied();
+                open.push(next);
+                next += 1;
+            }
+            innermost.push(open.last().copied());
+        }
+        Self { all, halves: Vec::new(), innermost }
+    }
+
+    /// The sentence that opens the innermost enclosure around the one at `index`.
+    pub fn opener(&self, index: usize) -> Option<usize> {
+        Some(self.all[self.innermost.get(index).copied()??].open)
+    }
+
+    /// The enclosures around the sentence at `index`, from the inside out.
+    pub fn outward(&self, index: usize) -> impl Iterator<Item = &Enclosure<'a>> {
+        let first = self.innermost.get(index).copied().flatten();
+        std::iter::successors(first, |&inner| self.all[inner].parent).map(|it| &self.all[it])
+    }
+
+    /// What opens each enclosure around the sentence at `index`, from the inside out.
+    pub fn around(&self, index: usize) -> impl Iterator<Item = &'a str> {
+        self.outward(index).map(|it| it.opening)
+    }
+}
+
+/// Whether `tag` never stands alone: a directive, a condition or loop, or a component.
+fn must_close(tag: &str) -> bool {
+    let statement =
+        tag.strip_prefix("{%").and_then(|it| it.trim_matches(['-', ' ']).split(' ').next());
+    let is_component =
+        |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    tag.starts_with(":::")
+        || matches!(statement, Some("if" | "unless" | "for"))
+        || tag.strip_prefix('<').is_some_and(is_component)
+}
+
+fn is_template(tag: &str) -> bool {
+    tag.starts_with('{')
+}

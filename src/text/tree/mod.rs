@@ -1,0 +1,9 @@
+//! The tree of one file: its blocks, its sentences, and what governs each.
+
+pub mod block;
+pub mod enclosures;
+pub mod nodes;
+pub mod offsets;
+pub mod parents;
+pub mod record;
+pub mod sentence;

@@ -1,0 +1,123 @@
+//! Works out from the tree which sentence governs each other one.
+
+use super::nodes::{BlockKind, Node};
+use super::record::{Medium, Record, Role, widen};
+
+/// What governs the sentences of one block. Each is a sentence's index plus one, or zero for none.
+#[derive(Clone, Copy, Default)]
+struct Governors {
+    /// That of its first sentence.
+    first: u32,
+    /// That of the others.
+    rest: u32,
+    /// Its lead-in, if it is a list, a table or code.
+    lead_in: u32,
+    /// How many of the items around it have no text of their own.
+    hollow_items: u8,
+}
+
+/// Whether `text` can be a lead-in.
+pub fn announces(text: &str) -> bool {
+    text.ends_with(':') || text.ends_with('：')
+}
+
+/// Sets the parent of each record. `text` holds their texts.
+pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
+    let mut all = vec![Governors::default(); nodes.len()];
+    for (index, node) in nodes.iter().enumerate().skip(1) {
+        if node.sentences.is_empty() {
+            continue;
+        }
+        let start = node.sentences.start;
+        let mut own = Governors::default();
+        if !node.kind.floats() {
+            let outer = all[node.parent as usize];
+            let starts_parent = start == nodes[node.parent as usize].sentences.start;
+            let first = if starts_parent { outer.first } else { outer.rest };
+            own = Governors { first, lead_in: 0, ..outer };
+        }
+        let mut outer = std::iter::successors(Some(node.parent as usize), |&it| {
+            (it > 0).then(|| nodes[it].parent as usize)
+        });
+        match node.kind {
+            // The item that a blank line falls in is chance, so a control tag goes by its section.
+            BlockKind::Control => {
+                let section = outer.find(|&it| matches!(nodes[it].kind, BlockKind::Section(_)));
+                own.first = section.map_or(0, |section| all[section].rest);
+            }
+            // A heading in a quote is not under one that it outranks.
+            BlockKind::Section(level) if node.depth == 0 && node.quotes > 0 => {
+                let section = outer
+                    .find(|&it| matches!(nodes[it].kind, BlockKind::Section(it) if it < level));
+                own.first = section.map_or(0, |section| all[section].rest);
+            }
+            _ => {}
+        }
+        let is_led_by_its_start = match node.kind {
+            BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
+            BlockKind::Table => records[start as usize].container.role == Role::Header,
+            // In `- - Stir.`, the text is the inner item's. A bullet switches a directive off.
+            kind if kind.is_item() => {
+                let first = &records[start as usize];
+                nodes[first.block as usize].depth == node.depth
+                    && first.container.role != Role::Directive
+            }
+            _ => false,
+        };
+        if let Some(lead_in) = lead_in(node, nodes, records, text, &all) {
+            own = Governors { first: lead_in, rest: lead_in, lead_in, ..own };
+        }
+        if is_led_by_its_start {
+            own.rest = start + 1;
+        } else if node.kind.is_item() {
+            own.hollow_items = own.hollow_items.saturating_add(1);
+        }
+        all[index] = own;
+    }
+    for (record, index) in records.iter_mut().zip(0..) {
+        let own = all[record.block as usize];
+        let is_first = index == nodes[record.block as usize].sentences.start;
+        record.parent = if is_first { own.first } else { own.rest };
+        record.container.hollow_items = own.hollow_items;
+    }
+}
+
+/// The lead-in of a list, a table or code: the paragraph right before it, if that ends in a colon.
+/// Where one list or code block ends and the next starts is formatting, so the next has it too.
+fn lead_in(
+    node: &Node,
+    nodes: &[Node],
+    records: &[Record],
+    text: &str,
+    known: &[Governors],
+) -> Option<u32> {
+    if !matches!(node.kind, BlockKind::List | BlockKind::Table | BlockKind::Code) {
+        return None;
+    }
+    let start = node.sentences.start;
+    let before = &records[start.checked_sub(1)? as usize];
+    let mut holder = node;
+    while holder.kind != BlockKind::Document && !holder.kind.is_item() {
+        holder = &nodes[holder.parent as usize];
+    }
+    // The item that holds both must have begun before this block.
+    if !holder.sentences.contains(&(start - 1)) {
+        return None;
+    }
+    let fits = |lead_in: &Record| match node.kind {
+        BlockKind::List => node.quotes >= lead_in.container.quotes,
+        _ => node.quotes == lead_in.container.quotes,
+    };
+    let mut block = before.block as usize;
+    if nodes[block].depth == node.depth && before.container.medium == Medium::Prose {
+        let is_lead_in =
+            before.container.role == Role::Body && announces(&text[widen(&before.text)]);
+        return (is_lead_in && fits(before)).then_some(start);
+    }
+    while nodes[block].depth > node.depth {
+        block = nodes[block].parent as usize;
+    }
+    let lead_in = known[block].lead_in;
+    let goes_on = nodes[block].kind == node.kind && node.kind != BlockKind::Table && lead_in > 0;
+    (goes_on && fits(&records[lead_in as usize - 1])).then_some(lead_in)
+}

@@ -1,0 +1,203 @@
+//! The unit of every count.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::block::Block;
+use super::nodes::BlockKind;
+use super::parents;
+use super::record::{CodeBreak, Container, MarkKind, Medium, Record, Role, Sentences, widen};
+
+/// One sentence of a [`Document`](crate::text::Document).
+#[derive(Clone, Copy)]
+pub struct Sentence<'a> {
+    pub(in crate::text) all: &'a Sentences,
+    pub(in crate::text) index: usize,
+}
+
+impl<'a> Sentence<'a> {
+    fn record(self) -> &'a Record {
+        &self.all.records[self.index]
+    }
+
+    /// Its position among the document's sentences.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// Its words and signs, with formatting taken out.
+    pub fn text(self) -> &'a str {
+        &self.all.text[widen(&self.record().text)]
+    }
+
+    /// The same, with no look at where characters start.
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        &self.all.text.as_bytes()[widen(&self.record().text)]
+    }
+
+    /// Its bytes in the source, with the inline markup that opens and closes it.
+    pub fn span(self) -> Range<usize> {
+        widen(&self.record().span)
+    }
+
+    /// The line it starts on, from 1.
+    pub fn line(self) -> usize {
+        self.all.line_at(self.span().start)
+    }
+
+    /// Whether it is from a paragraph or a list item: not code, a heading, a row or a comment.
+    pub fn is_prose(self) -> bool {
+        (self.container().medium, self.role()) == (Medium::Prose, Role::Body)
+    }
+
+    /// What surrounds it.
+    pub(crate) fn container(self) -> Container {
+        self.record().container
+    }
+
+    /// The kind of block it comes from.
+    pub(crate) fn role(self) -> Role {
+        self.container().role
+    }
+
+    /// The innermost block that holds it.
+    pub fn block(self) -> Block<'a> {
+        Block { all: self.all, index: self.record().block as usize }
+    }
+
+    /// The level of its heading, if it is in one.
+    pub(crate) fn level(self) -> u8 {
+        match self.block().parent().map(Block::kind) {
+            Some(BlockKind::Section(level)) if self.role() == Role::Heading => level,
+            _ => 0,
+        }
+    }
+
+    /// What parts it from the line before, if it is a line of code.
+    pub(crate) fn code_break(self) -> CodeBreak {
+        let own = self.record().code_break;
+        let follows_code = || {
+            self.all.records[..self.index]
+                .last()
+                .is_some_and(|it| it.container.medium == Medium::Code)
+        };
+        CodeBreak { is_new_block: own.is_new_block && follows_code(), ..own }
+    }
+
+    /// Whether it is in a field, a footnote or a link definition, which may stand in any order.
+    pub(crate) fn floats(self) -> bool {
+        self.block().node().floats
+    }
+
+    /// How many list items, admonitions and footnotes are around it.
+    pub(crate) fn depth(self) -> u8 {
+        self.block().depth()
+    }
+
+    /// Whether it is the first sentence of a list item, an admonition or a footnote.
+    pub(crate) fn opens_item(self) -> bool {
+        let mut opened = self.block().outward().take_while(|it| it.sentences().start == self.index);
+        self.depth() > 0 && opened.any(|block| block.kind().is_item())
+    }
+
+    /// Whether it is the first sentence of an item, or of a block that is not a paragraph or code.
+    pub(crate) fn leads(self) -> bool {
+        self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
+    }
+
+    /// Whether it is a paragraph's sentence that ends in a colon, and so governs what it announces.
+    pub(crate) fn is_lead_in(self) -> bool {
+        self.is_prose() && parents::announces(self.text())
+    }
+
+    /// The first sentence of the item, row or field that it is directly in; that may be itself.
+    pub(crate) fn item(self) -> Option<Self> {
+        let is_item = |block: &Block<'_>| {
+            block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
+        };
+        // A block that lies in no item need not be followed up through its sections.
+        let item = self
+            .block()
+            .outward()
+            .take_while(|block| block.depth() > 0 || is_item(block))
+            .find(is_item)
+            .filter(|_| self.block().kind() != BlockKind::Control)?;
+        let first = Self { index: item.sentences().start, ..self };
+        // An admonition goes by its title, and an item that starts with another has no text to go by.
+        (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
+    }
+
+    /// Whether it is the first sentence of its paragraph or row, a line of code, or at the edge of
+    /// a comment.
+    pub(crate) fn starts_block(self) -> bool {
+        let medium = self.container().medium;
+        self.index == self.block().sentences().start
+            || medium == Medium::Code
+            || medium != self.all.records[self.index - 1].container.medium
+    }
+
+    /// What governs it: the first sentence of its heading, list item, admonition, row or field, the
+    /// header of its table, or the lead-in of its list, table or code.
+    pub fn parent(self) -> Option<Self> {
+        let index = self.record().parent.checked_sub(1)? as usize;
+        Some(Self { index, ..self })
+    }
+
+    /// The sentence before it.
+    pub(crate) fn previous(self) -> Option<Self> {
+        Some(Self { index: self.index.checked_sub(1)?, ..self })
+    }
+
+    /// Its parent, and that one's, up to the top.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |parent| parent.parent())
+    }
+
+    /// The first sentence of the heading that it is in, or else under.
+    pub(crate) fn heading(self) -> Option<Self> {
+        let section =
+            self.block().outward().find(|it| matches!(it.kind(), BlockKind::Section(_)))?;
+        Some(Self { index: section.sentences().start, ..self })
+    }
+
+    /// Its code spans, link targets, tags and the like, as ranges of [`text`](Self::text).
+    pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
+        let own = widen(&self.record().text);
+        let within = move |at: u32| (at as usize).min(own.end) - own.start;
+        let marks = self.all.marks[widen(&self.record().marks)].iter();
+        marks.map(move |mark| (mark.kind, within(mark.text.start)..within(mark.text.end)))
+    }
+
+    /// The same, as texts.
+    pub(crate) fn marked(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
+        let marks = self.all.marks[widen(&self.record().marks)].iter();
+        marks.map(move |mark| (mark.kind, &self.all.text[widen(&mark.text)]))
+    }
+
+    /// The markup that acts, which an escape or backticks would switch off.
+    pub(crate) fn live(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
+        self.marked().filter(|(kind, _)| kind.is_live())
+    }
+
+    /// Whether two sentences with the same text have the same live markup.
+    pub(crate) fn has_markup_of(self, other: Self) -> bool {
+        let has_none = self.record().marks.is_empty() && other.record().marks.is_empty();
+        has_none || self.live().eq(other.live())
+    }
+
+    /// Whether the two have the same text in the same container.
+    pub(crate) fn is_same(self, other: Self) -> bool {
+        self.container() == other.container() && self.bytes() == other.bytes()
+    }
+
+    /// Its text, showing whether it is struck out, commented out or quoted.
+    pub(crate) fn shown(self) -> Cow<'a, str> {
+        self.container().show(Cow::Borrowed(self.text()))
+    }
+}
+
+impl std::fmt::Debug for Sentence<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {:?}", self.line(), self.shown())
+    }
+}
