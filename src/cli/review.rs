@@ -3,7 +3,7 @@
 use super::console::{Console, Outcome};
 use super::keys::{can_ask, read_key, read_reason};
 use crate::audit::{Passage, Selection};
-use crate::commands::accept::{Books, Reach, Review};
+use crate::commands::accept::{AcceptSession, Reach, Review};
 use crate::formats::decisions::Reason;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted, number};
@@ -28,7 +28,7 @@ pub fn run(
     given: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let books = Books::open(workspace)?;
+    let books = AcceptSession::open(workspace)?;
     let mut review = Review::new(&books, selection, given)?;
     if review.next().is_some() && !can_ask() {
         let waiting = counted(review.findings_left(), "finding");

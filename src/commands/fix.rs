@@ -1,7 +1,7 @@
 //! `fix`: makes the declared renames in the text that the port carries.
 
 use crate::audit::RowEdits;
-use crate::merge::{self, Fix, Habits};
+use crate::merge::{self, Fix, RenameUsage};
 use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
@@ -24,9 +24,9 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
         snapshot.config.turn_lints_off();
     }
     snapshot.skip_needless_lints();
-    let (before, habits) = Habits::audit_unfinished(&snapshot)?;
+    let (before, usage) = RenameUsage::audit_unfinished(&snapshot)?;
     let is_named = |path: &str| paths.is_empty() || paths.iter().any(|it| it.matches(path));
-    let (fixes, writes) = merge::fixes(&snapshot, (&before, &habits), is_named)?;
+    let (fixes, writes) = merge::fixes(&snapshot, (&before, &usage), is_named)?;
     if is_dry_run {
         return Ok((fixes, Plan::default()));
     }

@@ -59,7 +59,7 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     });
     for finding in reopened.take(MOST_LOOKED_UP) {
         if let (Some(was), Some(file)) = (&mut finding.was, snapshot.port.get(&finding.file)) {
-            let section = was.is_section().then_some(finding.spot.section);
+            let section = was.is_section().then_some(finding.position.section);
             Arc::make_mut(was).diff =
                 changes_since(was, (file, section), workspace, &snapshot.loader);
         }

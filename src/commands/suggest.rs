@@ -35,7 +35,7 @@ pub fn run(
     drop(ported);
     if suggestions.iter().any(|it| !matches!(it.rule, Rule::Map(_))) {
         // A rule is made of words from the port's side of a pair.
-        let pairs = before.findings.iter().filter(|it| it.kind.family() == Kind::Reworded);
+        let pairs = before.findings.iter().filter(|it| it.kind.row_kind() == Kind::Reworded);
         before.check_private(&snapshot, pairs.map(|it| &*it.file), CONFIG)?;
     }
 

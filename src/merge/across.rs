@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cause::Cause;
-use super::change::{Change, ChangeKind, Standing, State};
+use super::change::{Change, ChangeKind, MergeDecision, State};
 use super::conflicts::findings::nearest;
 use super::writes::Write;
 use crate::audit::{Audit, Finding, Snapshot, link_target};
@@ -14,7 +14,7 @@ use crate::model::{Disposition, Id, Kind, Result, Tree, path};
 use crate::text::words;
 
 /// Changes that are to be held back, each with its conflict.
-pub type Held = Vec<(Id, Standing)>;
+pub type Held = Vec<(Id, MergeDecision)>;
 
 /// The changes that would put a second file at one path.
 pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
@@ -30,7 +30,7 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
         .iter()
         .filter(is_arrival)
         .filter(|it| counts.get(&it.left_in.to_lowercase()) > Some(&1));
-    doubled.map(|it| (it.id, Standing::conflict(Cause::PathTaken, None))).collect()
+    doubled.map(|it| (it.id, MergeDecision::conflict(Cause::PathTaken, None))).collect()
 }
 
 /// Those of the `unforeseen` differences that are in files which were green `before`.
@@ -51,7 +51,10 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
             it.state == state && it.kind != ChangeKind::FileAdded
         })?];
         let text = finding.texts().into_iter().find(|it| !it.is_empty());
-        Some((change.id, Standing::breaking(Cause::NewDifference, text.unwrap_or(&finding.file))))
+        Some((
+            change.id,
+            MergeDecision::breaking(Cause::NewDifference, text.unwrap_or(&finding.file)),
+        ))
     });
     blamed.collect()
 }
@@ -87,7 +90,9 @@ pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> H
             blamed.extend(ready.iter().filter(|it| moves_to(it, &link.file)));
         }
         held.extend(
-            blamed.into_iter().map(|it| (it.id, Standing::breaking(Cause::NameGone, destination))),
+            blamed
+                .into_iter()
+                .map(|it| (it.id, MergeDecision::breaking(Cause::NameGone, destination))),
         );
     }
     held
@@ -119,7 +124,7 @@ pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> R
                 .iter()
                 .find(|it| is_meant(&it.file) && !next.port.iter().any(|it| is_meant(&it.path)));
             let change = gone.or(moved.filter(|_| port.get(&was).is_some()))?;
-            Some((change.id, Standing::breaking(Cause::NameGone, name)))
+            Some((change.id, MergeDecision::breaking(Cause::NameGone, name)))
         });
         Ok(Vec::from_iter(blamed))
     })?;

@@ -109,7 +109,7 @@ pub struct Change {
 
 /// A state, with its reason or its cause.
 #[derive(Debug, Clone)]
-pub enum Standing {
+pub enum MergeDecision {
     Ready,
     Taken,
     Skipped(Reason),
@@ -122,7 +122,7 @@ pub enum Standing {
     },
 }
 
-impl Standing {
+impl MergeDecision {
     pub fn conflict(cause: Cause, reason: Option<Reason>) -> Self {
         Self::Conflict { cause, subject: None, reason }
     }
@@ -155,7 +155,7 @@ impl Change {
         kind: ChangeKind,
         file: &str,
         [old, new, port]: [Option<Location>; 3],
-        standing: Standing,
+        standing: MergeDecision,
     ) -> Self {
         let (id, file) = (Id::default(), Arc::<str>::from(file));
         let mut change = Self {
@@ -185,13 +185,13 @@ impl Change {
         change
     }
 
-    pub(super) fn set(&mut self, standing: Standing) {
+    pub(super) fn set(&mut self, standing: MergeDecision) {
         self.state = standing.state();
         (self.cause, self.note) = (None, None);
         let reason = match standing {
-            Standing::Ready | Standing::Taken => None,
-            Standing::Skipped(reason) => Some(reason),
-            Standing::Conflict { cause, subject, reason } => {
+            MergeDecision::Ready | MergeDecision::Taken => None,
+            MergeDecision::Skipped(reason) => Some(reason),
+            MergeDecision::Conflict { cause, subject, reason } => {
                 self.cause = Some(cause);
                 self.note = cause.note_on(subject.as_deref());
                 reason

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cause::Cause;
-use super::change::Standing;
+use super::change::MergeDecision;
 use super::laws::script::{self, nesting};
 use super::laws::{Text, Violation};
 use super::renames::scripts::ScriptRenames;
@@ -20,17 +20,17 @@ pub struct Hunk<'a> {
     /// Its bytes in the new file and in the port.
     pub new: Range<usize>,
     pub port: Range<usize>,
-    pub standing: Standing,
+    pub standing: MergeDecision,
     /// Whether it stands or falls with the other hunks that are tied.
     pub is_tied: bool,
 }
 
 impl Hunk<'_> {
     pub fn is_ready(&self) -> bool {
-        matches!(self.standing, Standing::Ready)
+        matches!(self.standing, MergeDecision::Ready)
     }
 
-    fn tie(&mut self, standing: &Standing) {
+    fn tie(&mut self, standing: &MergeDecision) {
         self.is_tied = true;
         if self.is_ready() {
             self.standing = standing.clone();
@@ -79,9 +79,9 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
                 new: bytes[1].clone(),
                 port: bytes[2].clone(),
                 standing: if texts[2] == renames.apply(texts[0]) {
-                    Standing::Ready
+                    MergeDecision::Ready
                 } else {
-                    Standing::conflict(Cause::BothChanged, None)
+                    MergeDecision::conflict(Cause::BothChanged, None)
                 },
                 is_tied: false,
             });
@@ -111,12 +111,12 @@ pub fn hold_unlawful(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
                     Text::Result => made.contains(at),
                 });
                 if is_blamed {
-                    hunk.tie(&Standing::breaking(*cause, subject));
+                    hunk.tie(&MergeDecision::breaking(*cause, subject));
                 }
             }
         }
         if hunks.iter().filter(|it| it.is_ready()).count() == ready {
-            let standing = Standing::breaking(violations[0].cause, &violations[0].subject);
+            let standing = MergeDecision::breaking(violations[0].cause, &violations[0].subject);
             hunks.iter_mut().for_each(|it| it.tie(&standing));
         }
     }

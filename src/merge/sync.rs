@@ -10,7 +10,7 @@ use super::conflicts::whole_file::text_of;
 use super::files::changes::SyncedUpstream;
 use super::files::context::Context;
 use super::files::history::Skip;
-use super::renames::habits::Habits;
+use super::renames::usage::RenameUsage;
 use super::writes::{Write, write_into};
 use crate::align::{Aligner, ChangedAnchors, FilePair, Page, Renames};
 use crate::audit::{Audit, EditedRows, Snapshot};
@@ -28,7 +28,7 @@ pub struct Sync<'a> {
     /// The workspace as it is, and its audit.
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
-    pub habits: &'a Habits,
+    pub usage: &'a RenameUsage,
     /// The conflicts that earlier syncs have stored.
     pub stored: &'a [Conflict],
     /// The workspace with the new upstream in `folder`, and the commits that led there.
@@ -84,8 +84,8 @@ impl Sync<'_> {
         let new_pages = destined.iter().filter_map(|pair| self.new_page(pair));
         let links =
             self.audit.links.after_sync(new_pages, &self.next.config.map, self.new_anchors());
-        let habits = &self.habits.with_links(links);
-        let mut context = Context::new(snapshot, audit, habits).with_history(
+        let usage = &self.usage.with_links(links);
+        let mut context = Context::new(snapshot, audit, usage).with_history(
             self.commits,
             self.folder,
             self.skip.as_ref(),
@@ -119,7 +119,7 @@ impl Sync<'_> {
             }
             let rows = edits.finish()?;
             changes.splice(..0, self.questions.iter().cloned());
-            let new = new_conflicts(&changes, &snapshot, habits)?;
+            let new = new_conflicts(&changes, &snapshot, usage)?;
             let conflicts = rows.still_naming(with_earlier(new, earlier, &writes).into_iter());
             return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
         }
@@ -222,7 +222,11 @@ impl Sync<'_> {
 }
 
 /// What is stored of the conflicts among `changes`, once the port is as in `merged`.
-fn new_conflicts(changes: &[Change], merged: &Snapshot, habits: &Habits) -> Result<Vec<Conflict>> {
+fn new_conflicts(
+    changes: &[Change],
+    merged: &Snapshot,
+    usage: &RenameUsage,
+) -> Result<Vec<Conflict>> {
     let stored = changes.iter().filter(|it| it.state == State::Conflict).filter_map(|change| {
         Some(Conflict {
             id: change.id,
@@ -235,7 +239,7 @@ fn new_conflicts(changes: &[Change], merged: &Snapshot, habits: &Habits) -> Resu
         })
     });
     let mut stored = Vec::from_iter(stored);
-    let open = Resolver { snapshot: merged, habits }.open(stored.iter().collect())?;
+    let open = Resolver { snapshot: merged, usage }.open(stored.iter().collect())?;
     let mut ports: HashMap<_, _> = open.into_iter().map(|it| (it.id, it.port)).collect();
     stored.iter_mut().for_each(|it| it.port = ports.remove(&it.id).unwrap_or_default());
     Ok(stored)

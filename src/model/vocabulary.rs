@@ -208,7 +208,7 @@ impl Kind {
     }
 
     /// The kind under which rows bind: a row for `reworded` also fits `altered`.
-    pub fn family(self) -> Self {
+    pub fn row_kind(self) -> Self {
         if self == Self::Altered { Self::Reworded } else { self }
     }
 }

@@ -10,7 +10,7 @@ use super::verdict::{self, Judgement, judge};
 use super::{files, moves, setting};
 use crate::align::{Alignment, FileLinks, Links, Pair, Placement, Rewritten, Similarity};
 use crate::audit::findings::finding::{Finding, Location};
-use crate::audit::findings::spot::Spot;
+use crate::audit::findings::position::Position;
 use crate::audit::result::counts::Counts;
 use crate::formats::config::Rename;
 use crate::formats::decisions::{Clause, Place};
@@ -166,7 +166,7 @@ impl Differences {
             similarity: Some(pair.similarity.unwrap_or(Similarity::SAME_WORDS).ratio()),
             note,
             place,
-            spot: Spot::of(firsts[1]),
+            position: Position::of(firsts[1]),
             ..Finding::new(kind, &port.path, Some(from), Some(to))
         });
     }
@@ -199,7 +199,8 @@ impl Differences {
         let mut kept =
             alignment.pairs.iter().filter(|pair| pair.placement == Placement::Kept).peekable();
         let mut last = None;
-        for (&index, spot) in alignment.dropped.iter().zip(Spot::of_dropped(alignment, &rewritten))
+        for (&index, position) in
+            alignment.dropped.iter().zip(Position::of_dropped(alignment, &rewritten))
         {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < index) {
                 last = Some(pair.port.end() - 1);
@@ -210,13 +211,13 @@ impl Differences {
                 place.extend(then((Kind::Dropped, index)));
                 Place::new(place)
             });
-            self.counts.rewritten += usize::from(spot.counterpart.is_some());
-            let near = spot.counterpart.map(|it| it as usize).or(last);
+            self.counts.rewritten += usize::from(position.counterpart.is_some());
+            let near = position.counterpart.map(|it| it as usize).or(last);
             self.findings.push(Finding {
                 line: near.map_or(1, |near| port.document().sentence(near).line()),
-                flags: flags(sentence, spot),
+                flags: flags(sentence, position),
                 place,
-                spot,
+                position,
                 ..Finding::new(
                     Kind::Dropped,
                     &port.path,
@@ -238,11 +239,11 @@ impl Differences {
                 Place::new(place)
             });
             let counterpart = counterparts.get(index).copied().flatten();
-            let spot = Spot { counterpart, ..Spot::of(sentence) };
+            let position = Position { counterpart, ..Position::of(sentence) };
             self.findings.push(Finding {
-                flags: flags(sentence, spot),
+                flags: flags(sentence, position),
                 place,
-                spot,
+                position,
                 ..Finding::new(
                     Kind::Added,
                     &port.path,
@@ -293,7 +294,7 @@ fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> 
     })
 }
 
-fn flags(unpaired: Sentence<'_>, spot: Spot) -> Vec<Flag> {
+fn flags(unpaired: Sentence<'_>, position: Position) -> Vec<Flag> {
     let code = (unpaired.container().medium == Medium::Code).then_some(Flag::Code);
-    code.into_iter().chain(spot.counterpart.map(|_| Flag::Rewritten)).collect()
+    code.into_iter().chain(position.counterpart.map(|_| Flag::Rewritten)).collect()
 }

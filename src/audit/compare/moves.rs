@@ -3,7 +3,7 @@
 use super::placer::Placer;
 use crate::align::{Alignment, Pair, Parentage, Placement, Run};
 use crate::audit::findings::finding::{Finding, Location};
-use crate::audit::findings::spot::{Journey, Spot};
+use crate::audit::findings::position::{MoveEnds, Position};
 use crate::formats::decisions::Place;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
@@ -65,11 +65,11 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
         let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
             .bound_by(text, last.unwrap_or_default());
         let to = first.port.start()..pairs[end - 1].port.end();
-        let (spot, journey) = (
-            Spot::of(port.document().sentence(to.start)),
-            Journey { from: (alignment.path(), kept), to },
+        let (position, move_ends) = (
+            Position::of(port.document().sentence(to.start)),
+            MoveEnds { from: (alignment.path(), kept), to },
         );
-        let finding = Finding { spot, journey: Some(Box::new(journey)), ..finding };
+        let finding = Finding { position, move_ends: Some(Box::new(move_ends)), ..finding };
         findings.push(if first.placement == Placement::Moved {
             let place = Some(Place::new(placer.in_port(first.port.start())));
             Finding { place, ..finding.noting(format!("{count} moved")) }

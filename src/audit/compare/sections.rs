@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::names::{brief, counted_name};
 use super::row_digest;
 use crate::audit::findings::finding::Finding;
-use crate::audit::findings::spot::Section;
+use crate::audit::findings::position::Section;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::Digest;
 use crate::text::{Document, Sentence};
@@ -33,7 +33,7 @@ pub struct SectionState {
 pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     let mut members = BTreeMap::<_, Vec<_>>::new();
     for (nth, finding) in findings.iter().enumerate().filter(|it| it.1.kind.has_place()) {
-        members.entry(finding.spot.section).or_default().push(nth);
+        members.entry(finding.position.section).or_default().push(nth);
     }
     let texts = texts(port);
     let mut seen = HashMap::<String, u32>::default();
@@ -52,7 +52,7 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             let [upstream, port] = finding.cells();
             let setting = finding.upstream.as_ref().map_or(0, |it| it.setting);
             let _ =
-                write!(differences, "{} {setting}\n{upstream}\n{port}\n", finding.kind.family());
+                write!(differences, "{} {setting}\n{upstream}\n{port}\n", finding.kind.row_kind());
         }
         let own = texts.get(&section).map_or(&[][..], Vec::as_slice);
         let digests = [digest(differences), digest_of_port(own)];

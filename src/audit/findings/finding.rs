@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::spot::{Journey, Opening, Section, Spot};
+use super::position::{LineStart, MoveEnds, Position, Section};
 use crate::align::{FileLinks, Links};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
@@ -29,7 +29,7 @@ pub struct Location {
     #[serde(skip)]
     pub(crate) sentences: Range<usize>,
     #[serde(skip)]
-    pub(crate) opening: Opening,
+    pub(crate) opening: LineStart,
     /// A hash of the item or lead-in that it is under, and of whether it is code. Rows hold it.
     #[serde(skip)]
     pub(crate) setting: u32,
@@ -52,7 +52,7 @@ impl Location {
             line,
             text: text.into(),
             sentences: 0..0,
-            opening: Opening::Block,
+            opening: LineStart::Block,
             setting: 0,
         }
     }
@@ -72,7 +72,7 @@ impl Location {
     pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
         let first = file.document().sentence(sentences.start);
         let text = first.container().show(file.document().joined(sentences.clone()));
-        let opening = Opening::of(first);
+        let opening = LineStart::of(first);
         let mut setting = u32::from(opening.is_code());
         if let Some(parent) = first.parent().filter(|it| it.level() == 0 && first.starts_block()) {
             let start = &parent.text()[..parent.text().floor_char_boundary(PARENT_BYTES)];
@@ -137,10 +137,10 @@ pub struct Finding {
     pub(crate) conflicts: Box<[Id]>,
     /// Where it is read, if it is about a sentence.
     #[serde(skip)]
-    pub(crate) spot: Spot,
+    pub(crate) position: Position,
     /// Where a `moved` run stood, and how far it reaches now.
     #[serde(skip)]
-    pub(crate) journey: Option<Box<Journey>>,
+    pub(crate) move_ends: Option<Box<MoveEnds>>,
     /// What a row holds for it, when that is not the texts of its two sides.
     #[serde(skip)]
     pub(in crate::audit) cells: Option<Box<[String; 2]>>,
@@ -224,8 +224,8 @@ impl Finding {
             fit: Fit::Exact,
             other_rows: Box::default(),
             conflicts: Box::default(),
-            spot: Spot::default(),
-            journey: None,
+            position: Position::default(),
+            move_ends: None,
             cells: None,
         }
     }
@@ -252,18 +252,18 @@ impl Finding {
         self.upstream
             .iter()
             .chain(&self.port)
-            .any(|it| it.opening == Opening::Code { is_label: true })
+            .any(|it| it.opening == LineStart::Code { is_label: true })
     }
 
     /// Whether it is a language or a row that only the port has.
     pub(crate) fn is_frame(&self) -> bool {
-        let is_row = self.port.as_ref().is_some_and(|it| it.opening == Opening::Row);
+        let is_row = self.port.as_ref().is_some_and(|it| it.opening == LineStart::Row);
         self.kind == Kind::Added && (self.is_label() || is_row)
     }
 
     /// Its file, and the heading that it is under there.
     pub(crate) fn section(&self) -> (&str, Section) {
-        (&self.file, self.spot.section)
+        (&self.file, self.position.section)
     }
 
     /// Whether it fails the run.
@@ -300,7 +300,7 @@ impl Finding {
         let [upstream, port] = self.cells();
         Key {
             file: &self.file,
-            kind: self.kind.family(),
+            kind: self.kind.row_kind(),
             upstream,
             port,
             place: self.place.as_ref(),

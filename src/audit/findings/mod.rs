@@ -2,5 +2,5 @@
 
 pub mod finding;
 pub mod passage;
+pub mod position;
 pub mod selection;
-pub mod spot;

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::finding::Finding;
-use super::spot::{Opening, Section};
+use super::position::{LineStart, Section};
 use crate::model::{Flag, Id, Kind, PassageId, Status};
 
 /// Two findings are neighbours across at most this many other sentences, or lines for lints.
@@ -57,7 +57,7 @@ impl Finding {
 
     /// The port's sentences that it is about: none, for what is dropped.
     pub(crate) fn extent(&self) -> Range<usize> {
-        let at = self.spot.at as usize;
+        let at = self.position.at as usize;
         self.port.as_ref().map_or(at..at, |it| it.sentences.clone())
     }
 }
@@ -172,7 +172,7 @@ enum Topic {
 
 fn topic(finding: &Finding) -> Topic {
     match finding.kind {
-        kind if kind.has_place() => Topic::Text(finding.spot.section),
+        kind if kind.has_place() => Topic::Text(finding.position.section),
         kind if kind.is_difference() => Topic::File,
         Kind::Rename => Topic::Rule(finding.id),
         kind => Topic::Other(kind),
@@ -185,7 +185,7 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     for mut all in grouped(findings, topic) {
         let distance: fn(&Finding, &Finding) -> usize = match topic(all[0]) {
             Topic::Text(_) => {
-                all.sort_by_key(|it| (it.spot.at, it.port.is_some()));
+                all.sort_by_key(|it| (it.position.at, it.port.is_some()));
                 |a, b| b.extent().start.saturating_sub(a.extent().end)
             }
             Topic::Other(Kind::Stale) => |_, _| 0,
@@ -207,12 +207,13 @@ fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
     label.is_label()
         && finding.port.is_some()
         && label.port.is_some()
-        && finding.spot.block == label.spot.block
+        && finding.position.block == label.position.block
 }
 
 /// Whether two findings are in one rewritten block, or in it and its counterpart.
 fn is_with(finding: &Finding, other: &Finding) -> bool {
-    finding.spot.counterpart.is_some() && finding.spot.counterpart == other.spot.counterpart
+    finding.position.counterpart.is_some()
+        && finding.position.counterpart == other.position.counterpart
 }
 
 /// How many of these neighbours make one passage. It ends with a paragraph, where it can.
@@ -220,11 +221,11 @@ fn fitting(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usiz
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
     let may_cut = |nth: usize| !near[nth - 1].is_label() && !is_with(near[nth], near[nth - 1]);
     let starts_block =
-        |&nth: &usize| sides(nth).all(|it| it.opening != Opening::Inline) && may_cut(nth);
+        |&nth: &usize| sides(nth).all(|it| it.opening != LineStart::Inline) && may_cut(nth);
     let mut size = 0;
     let over = (0..near.len()).position(|nth| {
-        let own =
-            sides(nth).map(|it| it.text.len() + LINE * usize::from(it.opening != Opening::Inline));
+        let own = sides(nth)
+            .map(|it| it.text.len() + LINE * usize::from(it.opening != LineStart::Inline));
         size += own.sum::<usize>() + LINE * distance(near[nth.saturating_sub(1)], near[nth]);
         nth > 0 && size > LARGEST && may_cut(nth)
     });

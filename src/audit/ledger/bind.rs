@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::refs::Checker;
-use super::sheet::{Ground, Sheet, Tie};
+use super::sheet::{BindContext, Sheet, Tie};
 use super::waivers::Waivers;
 use super::{descent, holding, recut, renamed, sections};
 use crate::audit::findings::finding::{Finding, Fit, Location, Reopened, SectionRow};
@@ -16,7 +16,7 @@ use crate::model::{Error, Kind, Mode, Result, Status};
 
 /// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
 /// neither holds nor has reopened.
-pub fn bind(findings: &mut [Finding], ground: Ground<'_>) -> Result<Vec<Finding>> {
+pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Finding>> {
     let (rows, snapshot) = (ground.rows(), ground.snapshot);
     if rows.is_empty() && snapshot.config.gate.allow.is_empty() {
         return Ok(Vec::new());
@@ -70,7 +70,7 @@ fn bind_file(
     findings: &mut [Finding],
     own: &[usize],
     waivers: &Waivers<'_>,
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
 ) -> Result<Vec<usize>> {
     let mut sheet = Sheet::new(ground, findings, own);
     if !sheet.spare.is_empty() {
@@ -134,7 +134,7 @@ fn attach(
     findings: &mut [Finding],
     ties: Vec<Tie>,
     fallback: Option<usize>,
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
 ) -> Vec<usize> {
     let (mut used, mut reopened) = (Vec::new(), HashMap::default());
     for (finding, Tie { mut rows, fit }) in findings.iter_mut().zip(ties) {
@@ -160,7 +160,7 @@ fn follow_renames(
     findings: &mut [Finding],
     by_file: &HashMap<&str, Vec<usize>>,
     used: &mut [bool],
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
 ) -> Result<()> {
     let spare = |rows: &[usize]| Vec::from_iter(rows.iter().copied().filter(|&row| !used[row]));
     let missing = by_file.iter().filter(|(path, _)| ground.snapshot.port.get(path).is_none());
@@ -202,7 +202,7 @@ fn follow_renames(
 }
 
 /// Reopens a row that nothing in its own file fits, if its upstream sentence is a finding elsewhere.
-fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: Ground<'_>) {
+fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: BindContext<'_>) {
     let spare = ground.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
     let spare = spare.filter_map(|(index, row)| Some((index, row.key()?)));
     let spare = spare.filter(|(_, key)| key.kind.has_place() && !key.upstream.is_empty());
@@ -220,7 +220,7 @@ fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: Ground<
     }
 }
 
-fn reopen(index: usize, ground: Ground<'_>) -> Arc<Reopened> {
+fn reopen(index: usize, ground: BindContext<'_>) -> Arc<Reopened> {
     let row = &ground.rows()[index];
     let [kind, upstream, port] = row.cells().map(str::to_owned);
     let (file, place, reason) = (row.file.clone(), row.place().cloned(), row.reason.clone());
@@ -238,7 +238,7 @@ fn reopen(index: usize, ground: Ground<'_>) -> Arc<Reopened> {
 }
 
 /// Gives `finding` its status. Of several rows it gets the weakest, as each part needs its reason.
-fn settle(finding: &mut Finding, ground: Ground<'_>, refs: &mut Checker<'_>) {
+fn settle(finding: &mut Finding, ground: BindContext<'_>, refs: &mut Checker<'_>) {
     if finding.row.is_none() {
         if finding.was.is_none() && ground.snapshot.config.gate.allow.contains(&finding.kind) {
             finding.status = Status::Waived;

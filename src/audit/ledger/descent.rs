@@ -8,7 +8,7 @@ use super::holding::subject;
 use super::needless::letters;
 use super::sheet::Sheet;
 use crate::audit::findings::finding::{Finding, Location};
-use crate::audit::findings::spot::{Journey, Opening};
+use crate::audit::findings::position::{LineStart, MoveEnds};
 use crate::formats::decisions::{Key, format1};
 use crate::model::{Flag, Kind, Result};
 use crate::text::{Block, Document, Sentence};
@@ -203,8 +203,8 @@ fn surroundings<'a>(
     document: &'a Document,
 ) -> impl Iterator<Item = Sentence<'a>> + use<'a> {
     let own = document.sentence(side.sentences.start);
-    let (crossed, heading) = match finding.journey.as_deref() {
-        Some(Journey { from: (path, from), to }) => {
+    let (crossed, heading) = match finding.move_ends.as_deref() {
+        Some(MoveEnds { from: (path, from), to }) => {
             let crossed = to.start.min(*from)..to.end.max(*from);
             (if *path == side.path { crossed } else { 0..0 }, own.parent().unwrap_or(own).heading())
         }
@@ -219,16 +219,16 @@ fn surroundings<'a>(
 fn by_other_code(sheet: &mut Sheet<'_>) {
     let code =
         sheet.findings.iter().zip(&sheet.ties).filter(|(it, _)| it.flags.contains(&Flag::Code));
-    let rows = code.rev().filter_map(|(it, tie)| Some((it.spot.section, *tie.rows.first()?)));
+    let rows = code.rev().filter_map(|(it, tie)| Some((it.position.section, *tie.rows.first()?)));
     let rows = HashMap::from_iter(rows);
     for (nth, label) in Vec::from_iter(sheet.open().filter(|(_, it)| it.is_label())) {
-        sheet.ties[nth].rows.extend(rows.get(&label.spot.section));
+        sheet.ties[nth].rows.extend(rows.get(&label.position.section));
     }
 }
 
 fn is_heading(finding: &Finding) -> bool {
     let mut sides = finding.upstream.iter().chain(&finding.port);
-    sides.all(|side| matches!(side.opening, Opening::Heading(_)))
+    sides.all(|side| matches!(side.opening, LineStart::Heading(_)))
 }
 
 fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {

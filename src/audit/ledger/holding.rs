@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::sheet::{Ground, Sheet, Tie};
+use super::sheet::{BindContext, Sheet, Tie};
 use crate::audit::compare::{Placer, Unsettled, brief, row_digest};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
@@ -154,7 +154,7 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
 }
 
 /// Whether the digests in `cells` are those of the files at `path`, or are left out.
-pub fn digests_fit(cells: [&str; 2], ground: Ground<'_>, path: &str) -> Result<Option<Fit>> {
+pub fn digests_fit(cells: [&str; 2], ground: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
     let pairs = ground.load(path)?;
     let has_modes =
         pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.mode().is_some());

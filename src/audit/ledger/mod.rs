@@ -15,4 +15,4 @@ mod waivers;
 
 pub use bind::bind;
 pub use holding::subject;
-pub use sheet::Ground;
+pub use sheet::BindContext;

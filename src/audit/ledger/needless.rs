@@ -1,6 +1,6 @@
 //! Tells the stale rows whose text is still there from those whose text is gone.
 
-use super::sheet::Ground;
+use super::sheet::BindContext;
 use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
@@ -9,7 +9,7 @@ use crate::text::LoadedFile;
 /// more, as when a new release pairs it better.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
 ) -> Result<Vec<(usize, &'a Row)>> {
     rows.sort_by_key(|(_, row)| &row.file);
     let mut needless = Vec::new();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::bind::row_in_short;
-use super::sheet::Ground;
+use super::sheet::BindContext;
 use crate::align::FilePair;
 use crate::audit::findings::finding::Finding;
 use crate::audit::result::audit::Audit;
@@ -20,7 +20,7 @@ const LEFT_OUT: &str = "…";
 
 /// [`Audit::check_private`], for a caller that has only the parts of an audit.
 pub(in crate::audit) fn check<'a>(
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
     findings: &[Finding],
     paths: impl Iterator<Item = &'a str>,
     target: &str,
@@ -92,7 +92,7 @@ impl Audit {
         paths: impl Iterator<Item = &'a str>,
         target: &str,
     ) -> Result<()> {
-        check(Ground { snapshot, pairs: &self.pairs }, &self.findings, paths, target)
+        check(BindContext { snapshot, pairs: &self.pairs }, &self.findings, paths, target)
     }
 
     /// Fails if the evidence would quote private text.
@@ -109,7 +109,7 @@ impl Audit {
 
     /// Blanks what old rows quote of files that are no longer compared, such as excluded ones.
     pub(crate) fn forget_uncompared_text(&mut self, snapshot: &Snapshot) {
-        let ground = Ground { snapshot, pairs: &self.pairs };
+        let ground = BindContext { snapshot, pairs: &self.pairs };
         let shown = |path: &str, [upstream, port]: [&str; 2]| {
             let pairs = ground.pairs_at(path);
             let cell = |text: &str, is_compared: bool| {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::sheet::Ground;
+use super::sheet::BindContext;
 use crate::audit::compare::row_digest;
 use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::Scope;
@@ -13,7 +13,7 @@ use crate::model::{Kind, Result};
 pub fn new_paths<'a>(
     orphans: &[(&str, Vec<usize>)],
     open: &[&'a Finding],
-    ground: Ground<'a>,
+    ground: BindContext<'a>,
 ) -> Result<Vec<Option<&'a str>>> {
     let moved = ground.pairs.iter().filter(|pair| pair.is_moved());
     let by_destination: HashMap<_, _> =

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::private;
-use super::{Ground, needless};
+use super::{BindContext, needless};
 use crate::audit::compare::row_digest;
 use crate::audit::findings::finding::{Finding, Fit, SectionRow};
-use crate::audit::findings::spot::Section;
+use crate::audit::findings::position::Section;
 use crate::audit::result::audit::Audit;
 use crate::audit::snapshot::Snapshot;
 use crate::formats::config::Rename;
@@ -18,7 +18,7 @@ use crate::formats::decisions::{Decisions, Reason, Row, Scope};
 use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
-    ground: Ground<'a>,
+    ground: BindContext<'a>,
     findings: &'a [Finding],
     added: Vec<Row>,
     /// The whole-file rows to add, by path, each with the line of the row that it replaces.
@@ -51,7 +51,7 @@ pub struct EditedRows {
 impl<'a> RowEdits<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
         Self {
-            ground: Ground { snapshot, pairs: &audit.pairs },
+            ground: BindContext { snapshot, pairs: &audit.pairs },
             findings: &audit.findings,
             added: Vec::new(),
             whole_files: BTreeMap::new(),

@@ -3,7 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::sheet::{Ground, Tie};
+use super::sheet::{BindContext, Tie};
 use crate::align::sequence;
 use crate::audit::compare::sections::{SectionState, marks, without_marks};
 use crate::audit::compare::without_count;
@@ -27,7 +27,7 @@ pub fn tie(
     findings: &[Finding],
     own: &[usize],
     ties: &mut [Tie],
-    ground: Ground<'_>,
+    ground: BindContext<'_>,
 ) -> Result<Vec<Option<SectionRow>>> {
     let stored = own.iter().filter_map(|&row| {
         let Scope::Section { upstream, port, name } = &ground.rows()[row].scope else {
@@ -145,7 +145,7 @@ fn changed(stored: &Stored<'_>, state: &SectionState, findings: &[Finding]) -> H
         changed.extend(state.sides[1].first().or(state.sides[0].first()));
     }
     let other_side =
-        |nth: usize| Some((findings[nth].spot.counterpart?, findings[nth].port.is_none()));
+        |nth: usize| Some((findings[nth].position.counterpart?, findings[nth].port.is_none()));
     let blocks: HashSet<_> =
         changed.iter().filter_map(|&nth| other_side(nth)).map(|it| (it.0, !it.1)).collect();
     changed.extend(

@@ -10,13 +10,13 @@ use crate::text::{LoadedFile, sentences_of};
 
 /// What rows are held against, besides the findings.
 #[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct BindContext<'a> {
     pub snapshot: &'a Snapshot,
     /// Sorted by path.
     pub pairs: &'a [FilePair],
 }
 
-impl<'a> Ground<'a> {
+impl<'a> BindContext<'a> {
     pub fn rows(self) -> &'a [Row] {
         self.snapshot.decisions.rows()
     }
@@ -55,7 +55,7 @@ pub struct Tie {
 }
 
 pub struct Sheet<'a> {
-    pub ground: Ground<'a>,
+    pub ground: BindContext<'a>,
     pub findings: &'a [Finding],
     /// One for each finding.
     pub ties: Vec<Tie>,
@@ -64,7 +64,7 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(ground: Ground<'a>, findings: &'a [Finding], rows: &[usize]) -> Self {
+    pub fn new(ground: BindContext<'a>, findings: &'a [Finding], rows: &[usize]) -> Self {
         let spare = rows.iter().filter_map(|&row| Some((row, ground.rows()[row].key()?))).collect();
         Self { ground, findings, ties: vec![Tie::default(); findings.len()], spare }
     }

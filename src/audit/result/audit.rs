@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::audit::findings::spot::Section;
+use crate::audit::findings::position::Section;
 
 use super::counts::Summary;
 use super::file_map::FileEntry;
@@ -93,7 +93,7 @@ impl Audit {
         let mut counts = HashMap::<_, (usize, usize)>::default();
         for finding in self.findings.iter().filter(|it| it.kind.has_place()) {
             let (rewritten, all) = counts.entry(finding.section()).or_default();
-            *rewritten += usize::from(finding.spot.counterpart.is_some());
+            *rewritten += usize::from(finding.position.counterpart.is_some());
             *all += 1;
         }
         counts.retain(|_, (rewritten, all)| *rewritten > 2 && 2 * *rewritten > *all);

@@ -11,7 +11,7 @@ use super::rules::{self, Excluded, LiveRenames};
 use crate::align::{Alignment, Earlier, FilePair, Links, Streamed};
 use crate::audit::compare::Differences;
 use crate::audit::findings::finding::Finding;
-use crate::audit::ledger::{self, Ground};
+use crate::audit::ledger::{self, BindContext};
 use crate::audit::lint::Lints;
 use crate::audit::result::audit::Audit;
 use crate::audit::result::counts::{Counts, Summary};
@@ -181,7 +181,7 @@ impl<'a> Auditor<'a> {
                 .and_then(|to| arrivals.get(&(&*to.path, to.sentences.start)))
                 .cloned();
         }
-        explain(&mut findings, Ground { snapshot, pairs: &pairs })?;
+        explain(&mut findings, BindContext { snapshot, pairs: &pairs })?;
 
         entries.par_iter_mut().for_each(|entry| entry.note_findings(&findings));
         entries.extend(excluded.iter().map(|file| FileEntry::excluded(file, config)));
@@ -208,13 +208,13 @@ impl<'a> Auditor<'a> {
 }
 
 /// Gives each finding its status and its id, and adds one for each stale row.
-fn explain(findings: &mut Vec<Finding>, ground: Ground<'_>) -> Result<()> {
+fn explain(findings: &mut Vec<Finding>, ground: BindContext<'_>) -> Result<()> {
     let stale = ledger::bind(findings, ground)?;
     let at = findings.partition_point(|it| *it.file <= *ground.snapshot.config.decisions);
     findings.splice(at..at, stale);
     let hash = |finding: &Finding| {
         let [upstream, port] = finding.cells();
-        Ids::hash(&[&finding.file, finding.kind.family().name(), upstream, port])
+        Ids::hash(&[&finding.file, finding.kind.row_kind().name(), upstream, port])
     };
     let hashes: Vec<_> = findings.par_iter().map(hash).collect();
     let mut ids = Ids::with_capacity(findings.len());
@@ -229,7 +229,7 @@ fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
         !finding.kind.is_about_file(),
         finding.line,
         finding.kind == Kind::Dropped,
-        finding.kind.family(),
+        finding.kind.row_kind(),
     )
 }
 

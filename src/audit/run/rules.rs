@@ -11,7 +11,7 @@ use crate::align::FilePair;
 use crate::audit::compare::Renamed;
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
-use crate::formats::config::{Config, Exclude, Maps, Rename, Sieve};
+use crate::formats::config::{Config, Exclude, Maps, Rename, TermFilter};
 use crate::formats::decisions::{Reason, Row, is_backlog};
 use crate::formats::paths::CONFIG;
 use crate::model::path::Glob;
@@ -78,7 +78,7 @@ pub struct WaiverUse {
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
     maps: &'a Maps,
-    sieve: Sieve,
+    term_filter: TermFilter,
     is_live: Vec<AtomicBool>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> LiveRenames<'a> {
         Self {
             rules,
             maps,
-            sieve: Sieve::new(rules.iter().flat_map(Rename::terms)),
+            term_filter: TermFilter::new(rules.iter().flat_map(Rename::terms)),
             is_live: rules.iter().map(|_| AtomicBool::new(false)).collect(),
         }
     }
@@ -99,7 +99,7 @@ impl<'a> LiveRenames<'a> {
                 self.is_live[index].store(true, Ordering::Relaxed);
             }
         }
-        if self.rules.is_empty() || !self.sieve.may_hold_any(upstream) {
+        if self.rules.is_empty() || !self.term_filter.may_hold_any(upstream) {
             return;
         }
         for (index, rule) in pair.renames(self.rules).rules() {

@@ -12,7 +12,7 @@ use crate::report::sync::answers::Closing;
 use crate::store::Workspace;
 
 /// A workspace that has been read and audited, to give reasons in.
-pub struct Books {
+pub struct AcceptSession {
     pub snapshot: Snapshot,
     pub audit: Audit,
     conflicts: Conflicts,
@@ -65,7 +65,7 @@ pub struct Accepted {
     pub left_in_backlog: usize,
 }
 
-impl Books {
+impl AcceptSession {
     pub fn open(workspace: &Workspace) -> Result<Self> {
         let snapshot = workspace.load_to_write()?;
         let audit = Audit::with(&snapshot, Detail::Places)?;

@@ -6,7 +6,7 @@ mod table;
 mod tidy;
 pub(super) mod waivers;
 
-pub use books::{Accepted, Books, RowShape};
+pub use books::{AcceptSession, Accepted, RowShape};
 pub use review::{Reach, Review};
 pub use table::from_table;
 pub use tidy::{keep_both, reword};
@@ -38,8 +38,8 @@ pub struct AcceptRequest {
 /// # Errors
 /// When a target names nothing, the reason says nothing, or a ref does not resolve.
 pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, Plan)> {
-    let books = Books::open(workspace)?;
-    let Books { snapshot, audit, .. } = &books;
+    let books = AcceptSession::open(workspace)?;
+    let AcceptSession { snapshot, audit, .. } = &books;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
     let request =
         &AcceptRequest { selection: request.selection.spelled_out(audit)?, ..request.clone() };

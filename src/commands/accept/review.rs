@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::books::{Answer, Books, RowShape, Texts};
+use super::books::{AcceptSession, Answer, RowShape, Texts};
 use crate::audit::{Finding, Passage, Section, Selection};
 use crate::formats::decisions::{Reason, is_backlog};
 use crate::model::{Plan, Result, Status};
 use crate::report::score::reasons::{by_reason, reason_of};
 
 pub struct Review<'a> {
-    books: &'a Books,
+    books: &'a AcceptSession,
     /// Last first.
     waiting: Vec<Passage<'a>>,
     turns: Vec<Turn<'a>>,
@@ -43,7 +43,11 @@ enum Fate {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(books: &'a Books, selection: &Selection, given: Option<Reason>) -> Result<Self> {
+    pub fn new(
+        books: &'a AcceptSession,
+        selection: &Selection,
+        given: Option<Reason>,
+    ) -> Result<Self> {
         let audit = &books.audit;
         let meant: HashSet<_> =
             selection.spelled_out(audit)?.of(audit)?.iter().map(|it| it.id).collect();
@@ -125,7 +129,7 @@ impl<'a> Review<'a> {
     /// Brings the passages of the next one's section to the head of the queue, and counts them.
     fn gather_section(&mut self) -> usize {
         let section =
-            |it: &Passage<'_>| it.first().kind.has_place().then_some(it.first().spot.section);
+            |it: &Passage<'_>| it.first().kind.has_place().then_some(it.first().position.section);
         let own = self.next().map(section);
         let start = self.waiting.len() - self.passages_left_in_file();
         self.waiting[start..].sort_by_key(|it| Some(section(it)) == own);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::books::{Accepted, Answer, Books, RowShape};
+use super::books::{AcceptSession, Accepted, Answer, RowShape};
 use crate::audit::ledger::refs::Checker;
 use crate::audit::{Passage, unknown};
 use crate::formats::answers::{self, TableRow};
@@ -17,7 +17,7 @@ use crate::store::Workspace;
 /// # Errors
 /// With every row that is bad. Nothing is written then.
 pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
-    let (rows, books) = (answers::parse(path, text)?, Books::open(workspace)?);
+    let (rows, books) = (answers::parse(path, text)?, AcceptSession::open(workspace)?);
     let findings = &books.audit.findings;
     let passages = Passage::named(
         findings,

@@ -44,7 +44,7 @@ pub fn add<'a>(
         let is_meant = |finding: &&Finding| {
             finding.kind.is_explicable()
                 && target.names_finding(finding)
-                && kind.is_none_or(|kind| kind.family() == finding.kind.family())
+                && kind.is_none_or(|kind| kind.row_kind() == finding.kind.row_kind())
         };
         let first = rows.len();
         for finding in audit.findings.iter().filter(is_meant) {

@@ -1,7 +1,7 @@
 //! `init --copy`: a port that starts as upstream, with the renames made.
 
 use crate::audit::Snapshot;
-use crate::merge::{self, Fix, Habits};
+use crate::merge::{self, Fix, RenameUsage};
 use crate::model::path::is_markdown;
 use crate::model::{Edit, Error, Plan, Premise, Result, Tree};
 use crate::store::Workspace;
@@ -32,8 +32,8 @@ pub fn port(workspace: &Workspace, snapshot: &mut Snapshot) -> Result<(Vec<Fix>,
     }
     let copies = Tree::from_iter(copies);
     *snapshot = snapshot.with_port_files(copies.to_vec());
-    let (audit, habits) = Habits::audit_unfinished(snapshot)?;
-    let (fixes, writes) = merge::fixes(snapshot, (&audit, &habits), |_| true)?;
+    let (audit, usage) = RenameUsage::audit_unfinished(snapshot)?;
+    let (fixes, writes) = merge::fixes(snapshot, (&audit, &usage), |_| true)?;
     *snapshot =
         snapshot.with_port_files(writes.into_iter().filter_map(|write| write.after).collect());
     let mut plan = Plan::default();

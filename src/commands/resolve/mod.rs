@@ -59,7 +59,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
         return Err(Error::new("--text is for one conflict; give its id"));
     }
 
-    let context = Context::new(snapshot, before, &open.habits);
+    let context = Context::new(snapshot, before, &open.usage);
     let Answered { mut writes, mut warnings } =
         open.resolver().answer(&open.conflicts, chosen.clone(), &request.answer, &context)?;
     brought.retain(|path, _| writes.iter().all(|write| write.new_path() != Some(path)));
@@ -97,7 +97,7 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let mut left = rows.still_naming(others.clone().map(|it| it.stored.clone()));
     if next.config.text != snapshot.config.text {
         // A word that this answer has put into another conflict is no edit by hand.
-        let resolver = Resolver { snapshot: &next, habits: &open.habits };
+        let resolver = Resolver { snapshot: &next, usage: &open.usage };
         let unedited = others.filter(|it| !it.was_edited()).map(|it| &it.stored);
         for now in resolver.open(unedited.collect())? {
             left.iter_mut()

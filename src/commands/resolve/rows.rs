@@ -37,7 +37,7 @@ fn left_by<'a>(
         after.opened_since(&open.audit).filter(|it| it.kind.is_difference() && !is_settled(it));
     let mut left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
     let known: HashSet<_> = left.iter().map(|it| it.id).collect();
-    let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.spot.counterpart)).collect();
+    let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let belongs = |it: &&Finding| match it.kind {
         // The port's side may have a link that upstream no longer excuses by having it too.
@@ -45,7 +45,10 @@ fn left_by<'a>(
             *answer == Answer::Port && open.checks_links && lines.contains(&(&it.file, it.line))
         }
         // A rewritten block that was edited by hand is part of the answer.
-        _ => it.spot.counterpart.is_some() && blocks.contains(&(&it.file, it.spot.counterpart)),
+        _ => {
+            it.position.counterpart.is_some()
+                && blocks.contains(&(&it.file, it.position.counterpart))
+        }
     };
     let others = after.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     left.extend(others.filter(belongs).filter(|it| !known.contains(&it.id)));
@@ -166,7 +169,7 @@ fn reason_beside(finding: &Finding, audit: &Audit) -> Option<Reason> {
         let other = it.port.as_ref().filter(|_| it.file == finding.file && it.kind == finding.kind);
         other.is_some_and(|other| match finding.kind {
             Kind::Altered => {
-                other.sentences.end == own.start && it.spot.block == finding.spot.block
+                other.sentences.end == own.start && it.position.block == finding.position.block
             }
             _ => finding.is_frame() && other.sentences.start == own.end,
         })

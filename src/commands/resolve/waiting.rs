@@ -9,7 +9,7 @@ use crate::commands::saved_audits::SavedAudits;
 use crate::formats::conflicts::Conflicts;
 use crate::formats::decisions::{Reason, is_placeholder};
 use crate::formats::paths::EVIDENCE;
-use crate::merge::{Habits, OpenConflict, Resolver, text_of};
+use crate::merge::{OpenConflict, RenameUsage, Resolver, text_of};
 use crate::model::{File, Result};
 use crate::report::evidence::is_sync_audit;
 use crate::report::sync::answers::has_kept;
@@ -19,7 +19,7 @@ use crate::store::Workspace;
 pub struct Waiting {
     pub(super) snapshot: Snapshot,
     pub(super) audit: Audit,
-    pub(super) habits: Habits,
+    pub(super) usage: RenameUsage,
     pub(super) stored: Conflicts,
     pub(super) audits: SavedAudits,
     /// Whether the config has the lint of links on.
@@ -33,11 +33,11 @@ impl Waiting {
         let mut snapshot = workspace.load_to_write()?;
         // An answer is told of each link that it breaks, whether or not the gate would mind.
         let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
-        let (audit, habits) = Habits::audit(&snapshot)?;
+        let (audit, usage) = RenameUsage::audit(&snapshot)?;
         let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
-        let mut conflicts = Resolver { snapshot: &snapshot, habits: &habits }.open(all)?;
+        let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
         // One that was settled by hand closes, unless a row waits for no other.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
@@ -45,11 +45,11 @@ impl Waiting {
         let needed: HashSet<_> = alone.flat_map(|it| &it.conflicts).collect();
         conflicts.retain(|it| !it.is_taken || needed.contains(&it.id));
         let audits = SavedAudits::of(&stored.all, workspace)?;
-        Ok(Self { snapshot, audit, habits, stored, audits, checks_links, conflicts })
+        Ok(Self { snapshot, audit, usage, stored, audits, checks_links, conflicts })
     }
 
     pub(super) fn resolver(&self) -> Resolver<'_> {
-        Resolver { snapshot: &self.snapshot, habits: &self.habits }
+        Resolver { snapshot: &self.snapshot, usage: &self.usage }
     }
 
     /// How many findings have a row that waits for a reason, and no conflict to show for it.

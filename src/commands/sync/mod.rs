@@ -12,7 +12,7 @@ use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{self, Habits, Merged, Release, Skip, Sync, Upgrade, Write};
+use crate::merge::{self, Merged, Release, RenameUsage, Skip, Sync, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
@@ -54,7 +54,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     // No sync may break a link, whether or not the gate would mind.
     let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
     next.config.lint.links = true;
-    let (before, mut habits) = Habits::audit(&snapshot)?;
+    let (before, mut usage) = RenameUsage::audit(&snapshot)?;
     if let Some(modified) = before.findings.iter().find(|f| f.kind == Kind::UpstreamModified) {
         let remedy = "differs from the lock; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&modified.file, remedy));
@@ -63,7 +63,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let stored = workspace.conflicts(&before)?;
     let mut questions = Vec::new();
     let released = || merge::released([&snapshot, &next], folder);
-    for successor in merge::successors([&snapshot, &next], released, &mut habits)? {
+    for successor in merge::successors([&snapshot, &next], released, &mut usage)? {
         let (question, rule) = successor.question(&next.config.rename[successor.rule], &stored.all);
         if request
             .skip
@@ -84,7 +84,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let sync = Sync {
         snapshot: &snapshot,
         audit: &before,
-        habits: &habits,
+        usage: &usage,
         stored: &stored.all,
         next: &next,
         folder,

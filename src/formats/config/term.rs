@@ -171,9 +171,9 @@ impl BytePairs {
 }
 
 /// One search for many terms, which tells that most documents hold none of them.
-pub struct Sieve(Option<Regex>);
+pub struct TermFilter(Option<Regex>);
 
-impl Sieve {
+impl TermFilter {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
         // A pattern may hang on where a sentence starts, so with one, any document may hold a term.
         let literal = |term: &Term| {
@@ -220,7 +220,7 @@ mod tests {
             let holds_any = terms.iter().any(|term| term.is_in(&document));
             let pairs = BytePairs::of(document.all_text());
             assert!(terms.iter().all(|term| pairs.may_hold(term) || !term.is_in(&document)));
-            assert!(Sieve::new(terms.iter()).may_hold_any(&document) || !holds_any);
+            assert!(TermFilter::new(terms.iter()).may_hold_any(&document) || !holds_any);
         }
     }
 }

@@ -94,7 +94,7 @@ impl Row {
     /// Its key, if it is the row of one finding.
     pub fn key(&self) -> Option<Key<'_>> {
         let Scope::Finding { kind, upstream, port, place } = &self.scope else { return None };
-        Some(Key { file: &self.file, kind: kind.family(), upstream, port, place: place.as_ref() })
+        Some(Key { file: &self.file, kind: kind.row_kind(), upstream, port, place: place.as_ref() })
     }
 
     /// Its `where` cell.
@@ -147,7 +147,7 @@ impl Waiver {
     pub fn fits(&self, file: &str, key: Key<'_>) -> bool {
         let is_text = |own: &Option<String>, text| own.as_deref().is_none_or(|own| own == text);
         self.glob.as_ref().map_or(file == key.file, |glob| glob.matches(key.file))
-            && self.kind.is_none_or(|kind| kind.family() == key.kind)
+            && self.kind.is_none_or(|kind| kind.row_kind() == key.kind)
             && is_text(&self.upstream, key.upstream)
             && is_text(&self.port, key.port)
     }

@@ -7,7 +7,7 @@ use crate::audit::Snapshot;
 use crate::audit::compare::brief;
 use crate::formats::conflicts::{Base, Conflict};
 use crate::merge::files::context::Context;
-use crate::merge::renames::habits::Habits;
+use crate::merge::renames::usage::RenameUsage;
 use crate::merge::writes::Write;
 use crate::model::{Error, File, LineNumbers, Result, with_line_ends_of, with_line_feeds};
 
@@ -40,7 +40,7 @@ pub struct Warning {
 
 pub struct Resolver<'a> {
     pub snapshot: &'a Snapshot,
-    pub habits: &'a Habits,
+    pub usage: &'a RenameUsage,
 }
 
 /// Conflicts in the text of one file, that come from one upstream file, are merged together.
@@ -81,14 +81,14 @@ impl Resolver<'_> {
         port: &str,
         work: impl FnOnce(&TextConflicts<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
-        let Self { snapshot, habits } = self;
+        let Self { snapshot, usage } = self;
         if group.iter().any(|it| it.hunks().is_empty()) {
             return Ok(None);
         }
         let pinned = text_of(snapshot.upstream.get(&group[0].upstream))?;
         let fits = group.iter().all(|it| it.fits(&pinned));
         let conflicts =
-            TextConflicts { snapshot, habits, conflicts: group.to_vec(), pinned: &pinned, port };
+            TextConflicts { snapshot, usage, conflicts: group.to_vec(), pinned: &pinned, port };
         fits.then(|| work(&conflicts)).transpose()
     }
 

@@ -10,7 +10,7 @@ use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::Snapshot;
 use crate::formats::conflicts::{Conflict, Hunk, reverted};
 use crate::merge::cause::Cause;
-use crate::merge::change::{Standing, State};
+use crate::merge::change::{MergeDecision, State};
 use crate::merge::laws::{Violation, script};
 use crate::merge::lines;
 use crate::merge::markdown::forced::force;
@@ -19,8 +19,8 @@ use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::region::Region;
 use crate::merge::markdown::versions::Versions;
 use crate::merge::reasons::Reasons;
-use crate::merge::renames::habits::Habits;
 use crate::merge::renames::renamer::Renamer;
+use crate::merge::renames::usage::RenameUsage;
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
 /// A text with LF line ends, and the laws that it breaks.
@@ -28,7 +28,7 @@ pub type Checked = (String, Vec<Violation>);
 
 pub struct TextConflicts<'a> {
     pub snapshot: &'a Snapshot,
-    pub habits: &'a Habits,
+    pub usage: &'a RenameUsage,
     /// Not empty. They have one upstream file and one port file, and fit the first.
     pub conflicts: Vec<&'a Conflict>,
     /// The texts of those two, with LF line ends.
@@ -100,7 +100,7 @@ impl TextConflicts<'_> {
         let new = loader.load_like(&File::new(upstream, new)?, Some(&old))?;
         let port = loader.load_like(&File::new(self.path(), self.port)?, Some(&old))?;
         let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
-        let renamer = Renamer::new(&pairs[1], &config.rename, self.habits);
+        let renamer = Renamer::new(&pairs[1], &config.rename, self.usage);
         let released = Alignment::of(&pairs[0], [&old, &new], &[]);
         let [ported, taken] = [&old, &new]
             .map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renamer.renames));
@@ -171,7 +171,7 @@ impl TextConflicts<'_> {
         if !self.is_markdown() {
             let texts = [&*old, &new, self.port];
             let mut hunks = lines::hunks(texts, self.renames());
-            hunks.iter_mut().for_each(|hunk| hunk.standing = Standing::Ready);
+            hunks.iter_mut().for_each(|hunk| hunk.standing = MergeDecision::Ready);
             let (text, _) = lines::written(self.port, &hunks);
             let violations = script::check(self.path(), texts, &text);
             return Ok((text, violations));
@@ -285,8 +285,9 @@ fn in_markdown(
     let mut changed = regions().filter(|it| it.kind.is_some()).peekable();
     OpenConflict {
         is_taken: changed.peek().is_some() && changed.all(|it| it.standing.state() == State::Taken),
-        is_rewritten: regions()
-            .any(|it| matches!(it.standing, Standing::Conflict { cause: Cause::Rewritten, .. })),
+        is_rewritten: regions().any(|it| {
+            matches!(it.standing, MergeDecision::Conflict { cause: Cause::Rewritten, .. })
+        }),
         line: lines.of(places.first().unwrap_or(&(end..end))),
         merged: proposal(regions(), &places, port),
         at_risk: at_risk
@@ -323,8 +324,8 @@ fn proposal<'a>(
     for region in regions.filter(|it| it.standing.state() != State::Taken) {
         let text = match (&region.proposal, &region.standing) {
             _ if region.is_one_sided() || region.port.is_empty() => return None,
-            (Some(proposal), Standing::Conflict { cause: Cause::BothChanged, .. }) => proposal,
-            (_, Standing::Ready) => &region.text,
+            (Some(proposal), MergeDecision::Conflict { cause: Cause::BothChanged, .. }) => proposal,
+            (_, MergeDecision::Ready) => &region.text,
             _ => return None,
         };
         has_proposal |= region.proposal.is_some();

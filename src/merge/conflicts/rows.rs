@@ -9,7 +9,7 @@ use super::findings::Findings;
 use crate::audit::ledger::subject;
 use crate::audit::{Audit, Finding, Reopened, RowEdits, Snapshot};
 use crate::formats::decisions::{Key, Reason, Row, Scope};
-use crate::merge::change::{Change, Standing, State};
+use crate::merge::change::{Change, MergeDecision, State};
 use crate::model::{Id, Kind};
 
 /// The rows of a sync.
@@ -64,7 +64,7 @@ pub fn settle<'a>(
     for (change, left) in changes.iter_mut().zip(&left).filter(|it| it.0.state == State::Conflict) {
         // With no finding, the port says what upstream says, and there is nothing to decide.
         if left.is_empty() {
-            change.set(Standing::Taken);
+            change.set(MergeDecision::Taken);
         }
         for &finding in left {
             let (_, ids, _) =

@@ -13,7 +13,7 @@ use crate::audit::{Counts, Location, Snapshot};
 use crate::formats::conflicts::Base;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
-use crate::merge::change::{Change, ChangeKind, Standing, State};
+use crate::merge::change::{Change, ChangeKind, MergeDecision, State};
 use crate::merge::renames::renamer::Renamer;
 use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
@@ -120,27 +120,33 @@ impl Context<'_> {
         };
         let own = sides.port.and_then(|port| self.given.of_own(&port.path));
         let standing = match (sides.old, sides.new, sides.port) {
-            _ if let Some(reason) = own => Standing::Skipped(reason),
-            (Some(_), None, None) => Standing::Taken,
+            _ if let Some(reason) = own => MergeDecision::Skipped(reason),
+            (Some(_), None, None) => MergeDecision::Taken,
             (Some(old), Some(new), None) if self.is_brought_back(old, new, upstream) => {
-                Standing::conflict(Cause::Declined, self.given.get(&old.path, None))
+                MergeDecision::conflict(Cause::Declined, self.given.get(&old.path, None))
             }
-            (Some(old), _, None) => Standing::dropped(self.given.get(&old.path, None)),
-            (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => Standing::Ready,
-            (Some(_), _, Some(_)) => Standing::conflict(Cause::OwnFile, None),
-            (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => Standing::Taken,
-            (None, _, Some(_)) => Standing::conflict(Cause::BothAdded, None),
+            (Some(old), _, None) => MergeDecision::dropped(self.given.get(&old.path, None)),
+            (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => {
+                MergeDecision::Ready
+            }
+            (Some(_), _, Some(_)) => MergeDecision::conflict(Cause::OwnFile, None),
+            (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => {
+                MergeDecision::Taken
+            }
+            (None, _, Some(_)) => MergeDecision::conflict(Cause::BothAdded, None),
             (None, new, None) => match self.of_added(pair, upstream) {
-                Standing::Ready if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) => {
-                    Standing::conflict(Cause::Lfs, None)
+                MergeDecision::Ready
+                    if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) =>
+                {
+                    MergeDecision::conflict(Cause::Lfs, None)
                 }
-                Standing::Ready if new.is_some_and(|it| self.has_declined_text(it)) => {
-                    Standing::conflict(Cause::Declined, None)
+                MergeDecision::Ready if new.is_some_and(|it| self.has_declined_text(it)) => {
+                    MergeDecision::conflict(Cause::Declined, None)
                 }
-                Standing::Ready
+                MergeDecision::Ready
                     if new.is_some_and(|it| it.is_markdown() && self.is_among_rewritten(it)) =>
                 {
-                    Standing::conflict(Cause::Rewritten, None)
+                    MergeDecision::conflict(Cause::Rewritten, None)
                 }
                 standing => standing,
             },
@@ -159,7 +165,10 @@ impl Context<'_> {
         let is_known = upstream.old.below(path::split(&new.path).0).next().is_some();
         path::split(&old.path).0 != path::split(&new.path).0
             && (is_known || path::split(&old.path).1 == "SKILL.md")
-            && matches!(self.of_added(upstream.destined[&*new.path], upstream), Standing::Ready)
+            && matches!(
+                self.of_added(upstream.destined[&*new.path], upstream),
+                MergeDecision::Ready
+            )
     }
 
     /// Whether the port has the files around a `new` one largely in its own words.
@@ -172,7 +181,7 @@ impl Context<'_> {
         self.given.declined.are_among(new.document().sentences().map(Sentence::text))
     }
 
-    fn of_added(&self, pair: &FilePair, upstream: &SyncedUpstream<'_>) -> Standing {
+    fn of_added(&self, pair: &FilePair, upstream: &SyncedUpstream<'_>) -> MergeDecision {
         let is_carried = |file: &File| {
             self.ported[&*file.path]
                 .port
@@ -180,7 +189,7 @@ impl Context<'_> {
                 .is_some_and(|it| self.given.of_own(&it.path).is_none())
         };
         let new = pair.upstream_path().unwrap_or_default();
-        match self.given.of_path(pair.path()).map(Standing::Skipped) {
+        match self.given.of_path(pair.path()).map(MergeDecision::Skipped) {
             Some(skipped) => skipped,
             None => match neighbours::standing(
                 new,
@@ -188,17 +197,17 @@ impl Context<'_> {
                 is_carried,
                 &self.given,
             ) {
-                Standing::Ready => self.of_new_path(pair.destination.as_deref(), None),
+                MergeDecision::Ready => self.of_new_path(pair.destination.as_deref(), None),
                 standing => standing,
             },
         }
     }
 
-    fn of_new_path(&self, destination: Option<&str>, leaving: Option<&str>) -> Standing {
+    fn of_new_path(&self, destination: Option<&str>, leaving: Option<&str>) -> MergeDecision {
         match destination {
-            Some(path) if neighbours::is_free(path, leaving, self.snapshot) => Standing::Ready,
-            Some(_) => Standing::conflict(Cause::PathTaken, None),
-            None => Standing::conflict(Cause::NoMap, None),
+            Some(path) if neighbours::is_free(path, leaving, self.snapshot) => MergeDecision::Ready,
+            Some(_) => MergeDecision::conflict(Cause::PathTaken, None),
+            None => MergeDecision::conflict(Cause::NoMap, None),
         }
     }
 
@@ -219,9 +228,9 @@ impl Context<'_> {
             // What the port wrote as Markdown may not build as MDX.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
             let standing = if stays {
-                Standing::Taken
+                MergeDecision::Taken
             } else if is_mdx(new) && !is_mdx(port) && !self.says_no_more(old, port, false) {
-                Standing::conflict(Cause::OwnFile, None)
+                MergeDecision::conflict(Cause::OwnFile, None)
             } else {
                 self.of_new_path(destination, Some(path))
             };
@@ -233,7 +242,7 @@ impl Context<'_> {
         if let [Some(old), Some(new), Some(own)] = files.map(LoadedFile::executable)
             && old != new
         {
-            let standing = if own == new { Standing::Taken } else { Standing::Ready };
+            let standing = if own == new { MergeDecision::Taken } else { MergeDecision::Ready };
             executable = self
                 .record(sides.change(ChangeKind::FileMode, standing), sides, changes)
                 .then_some(new);
@@ -259,7 +268,7 @@ impl Context<'_> {
         }
         let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
         let alignment = Alignment::of(&pair, [upstream, other], &config.rename);
-        let renames = Renamer::new(&pair, &config.rename, self.habits).renames;
+        let renames = Renamer::new(&pair, &config.rename, self.usage).renames;
         let is_in_place = || alignment.pairs.iter().all(|it| it.placement == Placement::Kept);
         alignment.added.is_empty()
             && alignment.pairs.iter().all(|pair| is_plain(pair, alignment.documents(), &renames))
@@ -283,7 +292,8 @@ impl Context<'_> {
                 (None, _) => ChangeKind::FileAdded,
                 (_, None) => ChangeKind::FileRemoved,
             };
-            let standing = Standing::Skipped(Reason::new(&config.exclusion(path)?.reason, None));
+            let standing =
+                MergeDecision::Skipped(Reason::new(&config.exclusion(path)?.reason, None));
             let places = [before, after, None].map(|file| file.map(|_| Location::of_file(path)));
             let file = config.destination(path).unwrap_or_else(|| path.to_string());
             let mut change = Change::new(kind, &file, places, standing);

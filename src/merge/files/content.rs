@@ -5,7 +5,7 @@ use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::Location;
 use crate::formats::conflicts::{Base, Hunk};
 use crate::merge::cause::Cause;
-use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::change::{Change, ChangeKind, MergeDecision};
 use crate::merge::lines;
 use crate::merge::markdown::merge::Merge;
 use crate::merge::markdown::rewritten::Rewrites;
@@ -56,12 +56,17 @@ impl Context<'_> {
                 self.by_sentence(sides, files, &with_line_feeds(own), None, found)?
             }
             _ if is_same(port, new) => {
-                self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
+                self.record(
+                    sides.change(ChangeKind::FileChanged, MergeDecision::Taken),
+                    sides,
+                    changes,
+                );
                 return Ok(Content::Unchanged);
             }
             _ if new.fingerprint().lfs_target.is_some() => {
                 self.record(
-                    sides.change(ChangeKind::FileChanged, Standing::conflict(Cause::Lfs, None)),
+                    sides
+                        .change(ChangeKind::FileChanged, MergeDecision::conflict(Cause::Lfs, None)),
                     sides,
                     changes,
                 );
@@ -72,8 +77,9 @@ impl Context<'_> {
                 self.by_line(sides, texts.each_ref().map(String::as_str), changes)
             }
             _ => {
-                let own = Standing::conflict(Cause::BothChanged, self.given.get(&old.path, None));
-                let standing = if is_same(port, old) { Standing::Ready } else { own };
+                let own =
+                    MergeDecision::conflict(Cause::BothChanged, self.given.get(&old.path, None));
+                let standing = if is_same(port, old) { MergeDecision::Ready } else { own };
                 let is_ready =
                     self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes);
                 return Ok(if is_ready { Content::Bytes(new.blob()?) } else { Content::Unchanged });
@@ -100,7 +106,11 @@ impl Context<'_> {
         let mut hunks =
             lines::hunks(texts, Renames::for_paths(&self.snapshot.config.rename, &paths));
         if hunks.is_empty() {
-            self.record(sides.change(ChangeKind::FileChanged, Standing::Taken), sides, changes);
+            self.record(
+                sides.change(ChangeKind::FileChanged, MergeDecision::Taken),
+                sides,
+                changes,
+            );
         }
         let first = changes.len();
         let lines = LineNumbers::new(texts[2]);
@@ -124,7 +134,7 @@ impl Context<'_> {
         // Hunks that are tied are one conflict, which is that of the first.
         let mut tied = None;
         for (mut change, hunk) in changes.split_off(first).into_iter().zip(&hunks) {
-            let Standing::Conflict { cause, subject, .. } = hunk.standing.clone() else {
+            let MergeDecision::Conflict { cause, subject, .. } = hunk.standing.clone() else {
                 change.set(hunk.standing.clone());
                 changes.push(change);
                 continue;
@@ -135,7 +145,7 @@ impl Context<'_> {
             if let Some(Change { base: Some(Base::Text(all)), .. }) = changes.get_mut(nth) {
                 all.push(stored);
             } else {
-                change.set(Standing::Conflict { cause, subject, reason: reason.clone() });
+                change.set(MergeDecision::Conflict { cause, subject, reason: reason.clone() });
                 changes.push(Change { base: Some(Base::Text(vec![stored])), ..change });
             }
         }
@@ -155,7 +165,7 @@ impl Context<'_> {
         let rules = &self.snapshot.config.rename;
         let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
         let released = Alignment::of(&pairs[0], [old, new], &[]);
-        let renamer = Renamer::new(&pairs[1], rules, self.habits);
+        let renamer = Renamer::new(&pairs[1], rules, self.usage);
         let renames = &renamer.renames;
         let ported = match share {
             Some(_) => Alignment::with_renames(&pairs[1], [old, port], renames),
@@ -200,7 +210,7 @@ impl Context<'_> {
         }
         let is_untold = merged.text != own && !changes.iter().any(Change::is_ready);
         found.changes.extend(changes);
-        let reformatted = sides.change(ChangeKind::Reformatted, Standing::Ready);
+        let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
         if is_untold && !self.record(reformatted, sides, &mut found.changes) {
             // Nobody is asked about formatting.
             found.changes.pop_if(|it| it.is_pending());
@@ -218,7 +228,7 @@ impl Context<'_> {
         }
         let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
         let pair = FilePair::of(&new, &nothing);
-        let renamer = Renamer::new(&pair, &self.snapshot.config.rename, self.habits);
+        let renamer = Renamer::new(&pair, &self.snapshot.config.rename, self.usage);
         let reasons = self.given.in_new_file(path);
         let is_untouched = renamer.renames.clone().found_in(new.document()).is_none();
         if !new.is_markdown() || is_untouched && !reasons.waives_any() {

@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::history::{Authorship, Skip};
 use crate::align::FilePair;
 use crate::audit::{Audit, Counts, Location, Snapshot};
-use crate::merge::change::{Change, ChangeKind, Standing, State};
+use crate::merge::change::{Change, ChangeKind, MergeDecision, State};
 use crate::merge::reasons::GivenReasons;
-use crate::merge::renames::habits::Habits;
+use crate::merge::renames::usage::RenameUsage;
 use crate::model::{Commit, Id, Ids, path};
 use crate::text::LoadedFile;
 
@@ -20,11 +20,11 @@ pub struct Context<'a> {
     /// The sentences of each folder of upstream.
     pub counts: HashMap<&'a str, Counts>,
     pub given: GivenReasons<'a>,
-    pub habits: &'a Habits,
+    pub usage: &'a RenameUsage,
     history: Authorship<'a>,
     pub skip: Option<&'a Skip<'a>>,
     /// The changes that would break a law beyond their own file, each with its conflict.
-    pub held: HashMap<Id, Standing>,
+    pub held: HashMap<Id, MergeDecision>,
 }
 
 /// The versions of one file.
@@ -42,7 +42,7 @@ impl Sides<'_> {
     }
 
     /// A change to the whole file.
-    pub fn change(&self, kind: ChangeKind, standing: Standing) -> Change {
+    pub fn change(&self, kind: ChangeKind, standing: MergeDecision) -> Change {
         let places =
             [self.old, self.new, self.port].map(|file| Some(Location::of_file(&file?.path)));
         Change::new(kind, self.path, places, standing)
@@ -50,7 +50,7 @@ impl Sides<'_> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, habits: &'a Habits) -> Self {
+    pub fn new(snapshot: &'a Snapshot, audit: &'a Audit, usage: &'a RenameUsage) -> Self {
         let mut counts = HashMap::<_, Counts>::default();
         for (path, file) in audit.files.iter().filter_map(|it| Some((it.upstream.as_ref()?, it))) {
             path::folders(path)
@@ -62,7 +62,7 @@ impl<'a> Context<'a> {
             counts,
             ported: audit.pairs.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect(),
             given: GivenReasons::new(snapshot, audit),
-            habits,
+            usage,
             history: Authorship::new(&[], ""),
             skip: None,
             held: HashMap::default(),
@@ -81,18 +81,22 @@ impl<'a> Context<'a> {
 
     /// Gives each change its id and its commits. Returns the standing that each is to have instead
     /// of its own, if `--skip` declines it or it is held.
-    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<Option<Standing>> {
+    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<Option<MergeDecision>> {
         number(changes);
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }
 
-    pub fn attribute(&self, change: &mut Change, paths: [Option<&str>; 2]) -> Option<Standing> {
+    pub fn attribute(
+        &self,
+        change: &mut Change,
+        paths: [Option<&str>; 2],
+    ) -> Option<MergeDecision> {
         change.upstream = paths[1].or(paths[0]).unwrap_or_default().into();
         let authors = self.history.authors(change, paths);
         change.authors = authors.iter().map(|commit| commit.id.clone()).collect();
         change.commit = change.authors.last().cloned();
         match self.skip.filter(|skip| skip.names(change, &authors) && change.is_pending()) {
-            Some(skip) => Some(Standing::Skipped(skip.reason.clone())),
+            Some(skip) => Some(MergeDecision::Skipped(skip.reason.clone())),
             None => self
                 .held
                 .get(&change.id)

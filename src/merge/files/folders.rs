@@ -6,7 +6,7 @@ use super::changes::SyncedUpstream;
 use super::context::Context;
 use crate::audit::{Location, Snapshot};
 use crate::merge::cause::Cause;
-use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::change::{Change, ChangeKind, MergeDecision};
 use crate::model::{Ids, path};
 
 impl Context<'_> {
@@ -54,7 +54,7 @@ impl Context<'_> {
                 ..files.swap_remove(0)
             };
             if let Some(skip) = self.skip.filter(|skip| skip.names(&change, &[])) {
-                change.set(Standing::Skipped(skip.reason.clone()));
+                change.set(MergeDecision::Skipped(skip.reason.clone()));
             }
             all.push(change);
         }

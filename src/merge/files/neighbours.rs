@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::audit::Snapshot;
 use crate::merge::cause::Cause;
-use crate::merge::change::Standing;
+use crate::merge::change::MergeDecision;
 use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
 
@@ -14,10 +14,10 @@ pub fn standing(
     (old, top): (&Tree, &str),
     is_carried: impl Fn(&File) -> bool,
     given: &GivenReasons<'_>,
-) -> Standing {
+) -> MergeDecision {
     let mut folders = path::folders(new).rev();
     let Some(folder) = folders.find(|folder| old.below(folder).next().is_some()) else {
-        return Standing::Ready;
+        return MergeDecision::Ready;
     };
     let files =
         Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
@@ -30,11 +30,11 @@ pub fn standing(
         && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))
         && files.iter().all(|it| refusal(it.1).is_some_and(|own| own.text == reason.text))
     {
-        return Standing::Skipped(reason);
+        return MergeDecision::Skipped(reason);
     }
     let is_folder = Inside::of(folder, new).rest.is_some();
     if is_top && is_folder && !files.iter().all(|it| is_carried(it.1)) {
-        return Standing::conflict(Cause::Neighbours, None);
+        return MergeDecision::conflict(Cause::Neighbours, None);
     }
     // A skill is like the skills beside it, and a file like the files.
     let is_skill = |place: &Inside<'_>| place.rest == Some("SKILL.md");
@@ -54,9 +54,9 @@ pub fn standing(
     // The top of a repository holds things of all kinds, so there only a whole copy takes more.
     let carried = entries.values().filter(|is_carried| **is_carried).count();
     if carried == entries.len() || !is_top && 2 * carried >= entries.len() {
-        Standing::Ready
+        MergeDecision::Ready
     } else {
-        Standing::conflict(Cause::Neighbours, None)
+        MergeDecision::conflict(Cause::Neighbours, None)
     }
 }
 

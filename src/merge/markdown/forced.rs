@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::pieces::Pieces;
 use super::region::{self, Region, holding};
 use super::versions::Versions;
-use crate::merge::change::Standing;
+use crate::merge::change::MergeDecision;
 use crate::text::{Role, Sentence};
 
 /// Makes every region ready. With `by_word`, one that has a proposal gets that.
@@ -50,7 +50,7 @@ fn move_rewritten(regions: &mut [Region], Versions { released, port, .. }: &Vers
     });
     for (targets, own) in Vec::from_iter(moves) {
         regions[targets[0]].text = port.typed(own).to_owned();
-        targets[1..].iter().for_each(|&nth| regions[nth].standing = Standing::Taken);
+        targets[1..].iter().for_each(|&nth| regions[nth].standing = MergeDecision::Taken);
     }
 }
 
@@ -63,7 +63,7 @@ fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
-    region.standing = Standing::Ready;
+    region.standing = MergeDecision::Ready;
     if !region.counterpart.is_empty() {
         region.displaced = region.counterpart.clone();
         region.old.end = if region.new.is_empty() { region.old.end } else { region.old.start };
@@ -161,7 +161,7 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let needed = own.flat_map(|at| frame_of(port, at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
-            regions[nth].standing = Standing::Taken;
+            regions[nth].standing = MergeDecision::Taken;
         }
     }
 }

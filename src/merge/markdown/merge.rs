@@ -8,7 +8,7 @@ use super::ties::Ties;
 use super::versions::Versions;
 use super::{draft, gaps, standing, steps};
 use crate::merge::cause::Cause;
-use crate::merge::change::{Standing, State};
+use crate::merge::change::{MergeDecision, State};
 use crate::merge::laws::{self, Text, Violation};
 use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
@@ -72,7 +72,7 @@ impl<'a> Merge<'a> {
     }
 
     /// Gives the regions of each set its standing, with all that cannot stand without them.
-    pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, Standing)>) {
+    pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, MergeDecision)>) {
         let mut all = Vec::new();
         for (mut held, standing) in sets {
             held.retain(|&nth| match self.regions[nth].standing.state() {
@@ -93,7 +93,7 @@ impl<'a> Merge<'a> {
         self.ties.keep_out_what_is_empty(&mut self.regions, self.versions);
     }
 
-    fn hold(&mut self, held: Vec<usize>, standing: &Standing) {
+    fn hold(&mut self, held: Vec<usize>, standing: &MergeDecision) {
         self.hold_each(vec![(held, standing.clone())]);
     }
 
@@ -105,7 +105,7 @@ impl<'a> Merge<'a> {
         let mut tries = BUDGET / (port.source.len() + new.source.len() + 1);
         let mut merged = self.attempt();
         while let Some(violation) = merged.violations.first() {
-            let standing = Standing::breaking(violation.cause, &violation.subject);
+            let standing = MergeDecision::breaking(violation.cause, &violation.subject);
             let next = match tries.checked_sub(1) {
                 Some(left) if self.hold_culprits(&merged) => {
                     tries = left;
@@ -143,7 +143,7 @@ impl<'a> Merge<'a> {
             let related = related.iter().filter_map(|it| region_at(regions, it)).filter(is_held);
             let held = Vec::from_iter(blamed.chain(related));
             has_held |= !held.iter().all(is_held);
-            holds.push((held, Standing::breaking(*cause, subject)));
+            holds.push((held, MergeDecision::breaking(*cause, subject)));
         }
         self.hold_each(holds);
         has_held
@@ -154,7 +154,7 @@ impl<'a> Merge<'a> {
     fn try_suspects(
         &mut self,
         merged: &Merged,
-        standing: &Standing,
+        standing: &MergeDecision,
         tries: &mut usize,
     ) -> Option<Merged> {
         let progress = merged.progress()?;
@@ -216,7 +216,7 @@ impl<'a> Merge<'a> {
     }
 
     /// Leaves the port's text as it is.
-    fn give_up(&mut self, standing: &Standing) -> Merged {
+    fn give_up(&mut self, standing: &MergeDecision) -> Merged {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
         self.hold(ready.collect(), standing);
         let port = &self.versions.port;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::region::{Region, holding};
 use super::versions::Versions;
-use crate::merge::change::Standing;
+use crate::merge::change::MergeDecision;
 
 /// The pieces of an upstream file that go to another file of the port than its own.
 pub struct Share {
@@ -50,7 +50,7 @@ impl Share {
 
 fn leave(region: &mut Region) {
     region.kind = None;
-    region.standing = Standing::Taken;
+    region.standing = MergeDecision::Taken;
 }
 
 /// For each region, the other file that it belongs in. New text goes where its neighbours are.

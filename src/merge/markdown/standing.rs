@@ -10,7 +10,7 @@ use super::versions::Versions;
 use super::words;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
-use crate::merge::change::{ChangeKind, Standing};
+use crate::merge::change::{ChangeKind, MergeDecision};
 use crate::merge::laws::script::nesting;
 use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Precedent;
@@ -83,8 +83,8 @@ impl<'a> Judge<'a> {
         self.versions.old.sentences(old.clone()).find_map(|it| self.reasons.of(it.index()))
     }
 
-    fn rewritten(&self, old: &Range<usize>) -> Standing {
-        Standing::conflict(Cause::Rewritten, self.reason(old))
+    fn rewritten(&self, old: &Range<usize>) -> MergeDecision {
+        MergeDecision::conflict(Cause::Rewritten, self.reason(old))
     }
 
     /// Holds back new text that would come among text which is mostly rewritten.
@@ -119,7 +119,7 @@ impl<'a> Judge<'a> {
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
     }
 
-    fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: Standing) {
+    fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: MergeDecision) {
         let bonds = self.versions.taken.within(region.new.clone());
         region.is_in_order = bonds.iter().all(|bond| bond.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
@@ -130,14 +130,16 @@ impl<'a> Judge<'a> {
         let is_reworded = region.kind == Some(ChangeKind::Changed);
         match self.taken(&region.new, Some(nth)) {
             Some(port) if is_reworded && !region.is_plain => {
-                self.claim(region, port, Standing::Taken);
+                self.claim(region, port, MergeDecision::Taken);
             }
             _ if !region.counterpart.is_empty() => {
                 region.kind = region.kind.filter(|_| is_reworded);
                 region.standing = match self.reason(&region.old) {
-                    _ if !is_reworded => Standing::Taken,
-                    Some(reason) if self.follows_definition(region) => Standing::Skipped(reason),
-                    reason => Standing::conflict(Cause::Rewritten, reason),
+                    _ if !is_reworded => MergeDecision::Taken,
+                    Some(reason) if self.follows_definition(region) => {
+                        MergeDecision::Skipped(reason)
+                    }
+                    reason => MergeDecision::conflict(Cause::Rewritten, reason),
                 };
             }
             _ if is_reworded
@@ -151,15 +153,16 @@ impl<'a> Judge<'a> {
                 self.refused[region.new.clone()].fill(reason.clone());
                 region.kind = region.kind.filter(|&kind| kind != ChangeKind::Moved);
                 region.standing = if is_reworded {
-                    Standing::dropped(reason)
+                    MergeDecision::dropped(reason)
                 } else {
-                    reason.map_or(Standing::Taken, Standing::Skipped)
+                    reason.map_or(MergeDecision::Taken, MergeDecision::Skipped)
                 };
             }
             // Upstream has made one sentence of two, and the port has text between them.
             _ if region.new.len() < region.old.len() && !region.is_whole_in_port(self.versions) => {
                 region.kind = Some(ChangeKind::Changed);
-                region.standing = Standing::conflict(Cause::BothChanged, self.reason(&region.old));
+                region.standing =
+                    MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             _ => self.write(region, region.new.clone()),
         }
@@ -198,7 +201,8 @@ impl<'a> Judge<'a> {
                 && !region.is_plain
                 && typed == old.typed(region.old.clone())
             {
-                region.standing = Standing::conflict(Cause::BothChanged, self.reason(&region.old));
+                region.standing =
+                    MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             // Upstream may have quoted it, say. The port's words go along, with their reason.
             region.is_blended = !is_same && !region.is_plain && self.reason(&region.old).is_some();
@@ -241,7 +245,9 @@ impl<'a> Judge<'a> {
                 region.text = text;
                 region.is_blended = !region.is_plain && !is_same;
             }
-            Err(cause) => region.standing = Standing::conflict(cause, self.reason(&region.old)),
+            Err(cause) => {
+                region.standing = MergeDecision::conflict(cause, self.reason(&region.old))
+            }
         }
     }
 
@@ -254,10 +260,10 @@ impl<'a> Judge<'a> {
 
     fn removed(&self, region: &mut Region) {
         region.standing = match region {
-            Region { is_plain: true, .. } => Standing::Ready,
+            Region { is_plain: true, .. } => MergeDecision::Ready,
             _ if !region.counterpart.is_empty() => self.rewritten(&region.old),
-            Region { port, .. } if Range::is_empty(port) => Standing::Taken,
-            _ => Standing::conflict(Cause::BothChanged, self.reason(&region.old)),
+            Region { port, .. } if Range::is_empty(port) => MergeDecision::Taken,
+            _ => MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old)),
         };
     }
 
@@ -266,12 +272,15 @@ impl<'a> Judge<'a> {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
         let taken = self.versions.taken.within(target.new.clone());
         if !source.counterpart.is_empty() {
-            source.standing =
-                if source.kind.is_some() { self.rewritten(&source.old) } else { Standing::Taken };
+            source.standing = if source.kind.is_some() {
+                self.rewritten(&source.old)
+            } else {
+                MergeDecision::Taken
+            };
         } else if source.port.is_empty() {
             let reason = self.reason(&source.old);
             self.refused[target.new.clone()].fill(reason.clone());
-            source.standing = Standing::dropped(reason);
+            source.standing = MergeDecision::dropped(reason);
         } else if source.is_in_order {
             self.write(source, target.new.clone());
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
@@ -279,9 +288,10 @@ impl<'a> Judge<'a> {
             .iter()
             .any(|bond| bond.is_in_order && bond.is_plain && bond.to == source.port)
         {
-            (target.port, source.standing) = (std::mem::take(&mut source.port), Standing::Taken);
+            (target.port, source.standing) =
+                (std::mem::take(&mut source.port), MergeDecision::Taken);
         } else {
-            source.standing = Standing::conflict(Cause::BothMoved, None);
+            source.standing = MergeDecision::conflict(Cause::BothMoved, None);
         }
         target.standing = source.standing.clone();
     }
@@ -291,7 +301,7 @@ impl<'a> Judge<'a> {
         let Versions { new, port, taken, renamer, .. } = self.versions;
         let bond = taken.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
-        let both_added = Standing::conflict(Cause::BothAdded, None);
+        let both_added = MergeDecision::conflict(Cause::BothAdded, None);
         // One `</div>` is like the next, so the port has it only if it has what it closes.
         let has_opener = |at: usize| {
             !port.closes(at)
@@ -305,12 +315,12 @@ impl<'a> Judge<'a> {
                     && bond.from.start < region.new.start
                     && self.owners[bond.to.start] == Some(CLAIMED) =>
             {
-                return region.standing = Standing::Taken;
+                return region.standing = MergeDecision::Taken;
             }
             Some(bond) if is_free(&bond.to) && self.is_near(bond.to.start, region) => {
                 let is_in_place = bond.is_in_place && bond.is_in_order;
                 if bond.is_plain && is_in_place {
-                    return self.claim(region, bond.to.clone(), Standing::Taken);
+                    return self.claim(region, bond.to.clone(), MergeDecision::Taken);
                 }
                 // A file may have many a "Never", and many a line of code.
                 let is_telling = port.sentence(bond.to.start).is_some_and(|it| {
@@ -327,7 +337,7 @@ impl<'a> Judge<'a> {
         }
         if let Some(field) = self.own_field(region.new.start).filter(is_free) {
             let is_same = taken.plain_run(region.new.clone()) == Some(field.clone());
-            self.claim(region, field, if is_same { Standing::Taken } else { both_added });
+            self.claim(region, field, if is_same { MergeDecision::Taken } else { both_added });
             return region.is_in_order = false;
         }
         let sentence = new.sentence(region.new.start);
@@ -337,10 +347,10 @@ impl<'a> Judge<'a> {
         match waived.or_else(refusal) {
             Some(reason) => {
                 self.refused[region.new.clone()].fill(Some(reason.clone()));
-                region.standing = Standing::Skipped(reason);
+                region.standing = MergeDecision::Skipped(reason);
             }
             None if sentence.is_some_and(|it| self.reasons.is_declined(it.text())) => {
-                region.standing = Standing::conflict(Cause::Declined, None);
+                region.standing = MergeDecision::conflict(Cause::Declined, None);
             }
             None => region.text = renamer.typed(new, region.new.clone(), &Precedent::default()),
         }
@@ -377,7 +387,7 @@ impl<'a> Judge<'a> {
                 let is_half =
                     region.new.is_empty() && nesting(old.typed(region.old.clone())) != nesting("");
                 if region.old.is_empty() || is_inside || is_half {
-                    region.standing = Standing::conflict(Cause::CodeOrder, None);
+                    region.standing = MergeDecision::conflict(Cause::CodeOrder, None);
                 }
             }
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::habits::Habits;
 use super::renamer::{Precedent, Renamer};
+use super::usage::RenameUsage;
 use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Sites;
@@ -41,7 +41,7 @@ pub struct Fix {
 /// The fixes in the files of the port that are `wanted`, and the writes that make them.
 pub fn fixes(
     snapshot: &Snapshot,
-    learned: (&Audit, &Habits),
+    learned: (&Audit, &RenameUsage),
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<(Vec<Fix>, Vec<Write>)> {
     let (mut fixes, writes) = one_round(snapshot, learned, &wanted)?;
@@ -51,8 +51,8 @@ pub fn fixes(
     // A renamed heading has a new anchor, and the links to it must follow.
     let mut next = snapshot.clone();
     write_into(&mut next, &writes);
-    let (audit, habits) = Habits::audit_unfinished(&next)?;
-    let (links, then) = one_round(&next, (&audit, &habits), &wanted)?;
+    let (audit, usage) = RenameUsage::audit_unfinished(&next)?;
+    let (links, then) = one_round(&next, (&audit, &usage), &wanted)?;
     fixes.extend(links.into_iter().filter(|it| it.is_made));
     fixes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     Ok((fixes, in_turn(writes, then)?))
@@ -60,7 +60,7 @@ pub fn fixes(
 
 fn one_round(
     snapshot: &Snapshot,
-    (audit, habits): (&Audit, &Habits),
+    (audit, usage): (&Audit, &RenameUsage),
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<(Vec<Fix>, Vec<Write>)> {
     let given = GivenReasons::new(snapshot, audit);
@@ -72,9 +72,9 @@ fn one_round(
     let altered: HashSet<_> =
         altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
     let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
-        let renamer = Renamer::new(pair, &snapshot.config.rename, habits);
+        let renamer = Renamer::new(pair, &snapshot.config.rename, usage);
         let is_meant = |port: &&File| {
-            habits.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
+            usage.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
         };
         let (Some(_), Some(port)) = (&pair.upstream, pair.port.as_ref().filter(is_meant)) else {
             return Ok(None);
@@ -93,7 +93,7 @@ fn one_round(
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
             !place.sentence.is_some_and(is_altered) && is_left(place, &renamer.renames)
         };
-        let in_file = Renamer { renames, habits };
+        let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
         let (all, lines) = (
@@ -143,8 +143,8 @@ pub fn retyped(
     word.clone_into(&mut retyping.to);
     retyping.sites = vec![Sites::Prose, Sites::Code, Sites::Links];
     let retyping = [if rule.has_forms() { retyping.with_forms() } else { retyping }];
-    let habits = Habits::default();
-    let retyper = Renamer { renames: Renames::of_all(&retyping), habits: &habits };
+    let usage = RenameUsage::default();
+    let retyper = Renamer { renames: Renames::of_all(&retyping), usage: &usage };
     let writes = snapshot.loader.pass(pairs, |_, pair| {
         let (Some(upstream), Some(port)) = (&pair.upstream, &pair.port) else { return Ok(None) };
         let upstream = snapshot.loader.load(upstream)?;

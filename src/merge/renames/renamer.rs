@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::habits::{Habits, seen_in};
+use super::usage::{RenameUsage, seen_in};
 use crate::align::{FilePair, Instance, Renames};
 use crate::formats::config::Rename;
 use crate::merge::markdown::pieces::Pieces;
@@ -15,7 +15,7 @@ use crate::text::{Sentence, Site, destinations};
 /// The renames of one file, and the port's way with them.
 pub struct Renamer<'a> {
     pub renames: Renames<'a>,
-    pub habits: &'a Habits,
+    pub usage: &'a RenameUsage,
 }
 
 /// What the port did in one sentence, which counts there for more than its habits.
@@ -34,8 +34,8 @@ impl Precedent {
 
 impl<'a> Renamer<'a> {
     /// Makes those of `rules` that apply to `pair`.
-    pub fn new(pair: &FilePair, rules: &'a [Rename], habits: &'a Habits) -> Self {
-        Self { renames: pair.renames(rules).with_links(pair.links(&habits.links)), habits }
+    pub fn new(pair: &FilePair, rules: &'a [Rename], usage: &'a RenameUsage) -> Self {
+        Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
     pub fn precedent(&self, old: &Pieces<'_>, run: Range<usize>, own: &str) -> Precedent {
@@ -83,7 +83,7 @@ impl<'a> Renamer<'a> {
             let site = if is_anchor && !names_sites { Site::CodeBlock } else { site };
             let language = sentence.map_or("", Sentence::language);
             let allow = || {
-                rule.is_none_or(|it| self.habits.allow((it, self.renames.rule(it)), site, language))
+                rule.is_none_or(|it| self.usage.allow((it, self.renames.rule(it)), site, language))
             };
             precedent.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
         });
@@ -98,8 +98,7 @@ impl<'a> Renamer<'a> {
         let made: HashSet<_> = precedent.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
         let mut kept = self.renames.edits(new);
         kept.retain(|it| {
-            made.contains(&it.rule)
-                || it.rule.is_none_or(|it| !self.habits.superseded.contains(&it))
+            made.contains(&it.rule) || it.rule.is_none_or(|it| !self.usage.superseded.contains(&it))
         });
         let mut lost = self.renames.edits(old);
         lost.retain(|it| it.rule.is_some());
@@ -216,7 +215,7 @@ mod tests {
         )
         .unwrap();
         let renames = Renames::for_paths(&config.rename, &["a.md"]);
-        let renamer = Renamer { renames, habits: &Habits::default() };
+        let renamer = Renamer { renames, usage: &RenameUsage::default() };
         let source =
             "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid and the `pan`.";
         let document = Document::parse(source).unwrap();

@@ -5,15 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use super::habits::Habits;
+use super::usage::RenameUsage;
 use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::{Location, Snapshot};
-use crate::formats::config::{Rename, Sieve, Term};
+use crate::formats::config::{Rename, Term, TermFilter};
 use crate::formats::conflicts::{Base, Conflict};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
 use crate::merge::cause::Cause;
-use crate::merge::change::{Change, ChangeKind, Standing};
+use crate::merge::change::{Change, ChangeKind, MergeDecision};
 use crate::model::{File, Ids, Result, Tree, path};
 use crate::suggest::swaps_in;
 use crate::text::operative::Operative;
@@ -33,16 +33,16 @@ pub struct Successor {
 pub fn successors(
     [old, new]: [&Snapshot; 2],
     released: impl FnOnce() -> Vec<FilePair>,
-    habits: &mut Habits,
+    usage: &mut RenameUsage,
 ) -> Result<Vec<Successor>> {
     let rules = &old.config.rename;
     let is_candidate =
-        |&index: &usize| matches!(rules[index].from, Term::Literal(_)) && habits.has_made(index);
+        |&index: &usize| matches!(rules[index].from, Term::Literal(_)) && usage.has_made(index);
     let candidates = Vec::from_iter((0..rules.len()).filter(is_candidate));
     if candidates.is_empty() {
         return Ok(Vec::new());
     }
-    let sieve = Sieve::new(candidates.iter().map(|&index| &rules[index].from));
+    let term_filter = TermFilter::new(candidates.iter().map(|&index| &rules[index].from));
     let seen = old.loader.pass(&released(), |_, pair| {
         let files = pair.upstream.as_ref().zip(pair.port.as_ref());
         let Some((before, after)) = files.filter(|(it, _)| path::is_markdown(&it.path)) else {
@@ -52,7 +52,7 @@ pub fn successors(
             return Ok(Vec::new());
         }
         let before = old.loader.load(before)?;
-        if !sieve.may_hold_any(before.document()) {
+        if !term_filter.may_hold_any(before.document()) {
             return Ok(Vec::new());
         }
         let after = old.loader.load_like(after, Some(&before))?;
@@ -61,7 +61,7 @@ pub fn successors(
 
     let mut by_term = BTreeMap::<_, Successor>::new();
     for it in seen.into_iter().flatten() {
-        habits.superseded.insert(it.rule);
+        usage.superseded.insert(it.rule);
         by_term.entry(it.term.clone()).and_modify(|known| known.places += 1).or_insert(it);
     }
     let all_rules = Renames::of_all(rules);
@@ -126,7 +126,7 @@ impl Successor {
             _ => Some(old_rule.reason.as_str()),
         };
         let reason = reason.map(|it| Reason::new(it, None)).filter(|it| !it.is_in_conflict());
-        let standing = Standing::conflict(Cause::Successor, reason.clone());
+        let standing = MergeDecision::conflict(Cause::Successor, reason.clone());
         let places = [with_text(&old_term), with_text(&self.term), own];
         let change = Change {
             id: Ids::with_capacity(1).next(&[CONFIG, &old_term, &self.term]),

@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
             let dropped = self.dropped.get(&self.upstream).copied();
             // A rewritten block stands right before the port's text for it.
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
-                self.read_port(port_end.min(finding.spot.at as usize));
+                self.read_port(port_end.min(finding.position.at as usize));
             }
             self.read(dropped.map_or(What::Text, What::Wording), 1, 0);
         }

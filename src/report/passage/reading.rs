@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::layout::{self, Marked, Step, What};
 use crate::align::lines;
 use crate::audit::{
-    Audit, FileEntry, Finding, Location, Opening, Passage, Section, Snapshot, Urgency,
+    Audit, FileEntry, Finding, LineStart, Location, Passage, Section, Snapshot, Urgency,
 };
 use crate::model::{Error, File, Id, Kind, Result, Tree, with_line_feeds};
 use crate::text::flow::needs_no_space;
@@ -42,7 +42,7 @@ pub enum Sign {
 #[derive(Debug, Clone)]
 pub struct Line<'a> {
     pub sign: Sign,
-    pub opening: Opening,
+    pub opening: LineStart,
     pub text: String,
     /// The findings that are told here. A pair that has two lines is told in the second.
     pub findings: Vec<&'a Finding>,
@@ -67,7 +67,7 @@ impl<'a> Reading<'a> {
             let mut upstream = None::<LoadedFile>;
             let read = |passage: &'a Passage<'a>| {
                 let first = passage.first();
-                if let (Section::Dropped(_), Some(side)) = (first.spot.section, &first.upstream)
+                if let (Section::Dropped(_), Some(side)) = (first.position.section, &first.upstream)
                     && upstream.as_ref().is_none_or(|file| file.path != side.path)
                 {
                     let file = snapshot.upstream.get(&side.path);
@@ -112,7 +112,7 @@ impl<'a> Reading<'a> {
 
 /// The text of the heading that `finding` is under.
 fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
-    let heading = match finding.spot.section {
+    let heading = match finding.position.section {
         Section::Port(lead) => Some((port, lead as usize)),
         Section::Dropped(lead) => Some((upstream, lead as usize)).filter(|_| !upstream.is_empty()),
         Section::None if finding.kind.is_difference() => None,
@@ -189,7 +189,7 @@ fn lines_of<'a>(
 }
 
 fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
-    let (start, section) = (findings[0].port.start, findings[0].finding.spot.section);
+    let (start, section) = (findings[0].port.start, findings[0].finding.position.section);
     // Context ends at a heading, and where fields or footnotes meet the body.
     let floats = port
         .run(start..port.len())
@@ -202,13 +202,13 @@ fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize
         port.run(0..start).rev().take(if starts_section { 0 } else { context }).take_while(belongs);
     let (mut lines, mut done) = (Vec::new(), start - before.count());
     let push_same = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
-        push(Sign::Same, (Opening::of(sentence), &sentence.shown()), None, lines);
+        push(Sign::Same, (LineStart::of(sentence), &sentence.shown()), None, lines);
     };
     let is_code = |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening.is_code());
     // Each rewritten block is a run of its own, and so stands right above its counterpart.
     let touch = |a: &Positioned<'_>, b: &Positioned<'_>| match (
-        a.finding.spot.counterpart,
-        b.finding.spot.counterpart,
+        a.finding.position.counterpart,
+        b.finding.position.counterpart,
     ) {
         (None, None) => b.port.start <= a.port.end && is_code(a.finding) == is_code(b.finding),
         (a, b) => a == b,
@@ -230,7 +230,7 @@ fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize
 /// the old lines and then all the new ones.
 fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
     let count = |kinds: &[Kind]| run.iter().filter(|it| kinds.contains(&it.kind)).count();
-    let is_rewritten = run[0].spot.counterpart.is_some()
+    let is_rewritten = run[0].position.counterpart.is_some()
         || run.len() > 2
             && count(&[Kind::Dropped, Kind::Added]) > count(&[Kind::Reworded, Kind::Altered]);
     if !is_code && !is_rewritten {
@@ -274,18 +274,18 @@ fn push_alone<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
         Kind::Reworded | Kind::Altered => (Sign::Pair, &finding.port),
         _ => (Sign::Other, &finding.port),
     };
-    let side = side.as_ref().map_or((Opening::Block, ""), |it| (it.opening, &it.text));
+    let side = side.as_ref().map_or((LineStart::Block, ""), |it| (it.opening, &it.text));
     push(sign, side, Some(finding), lines);
 }
 
 /// Adds a text to the last line if it goes on with that paragraph, and else starts a line.
 fn push<'a>(
     sign: Sign,
-    (opening, text): (Opening, &str),
+    (opening, text): (LineStart, &str),
     finding: Option<&'a Finding>,
     lines: &mut Vec<Line<'a>>,
 ) {
-    let may_join = opening == Opening::Inline && !matches!(sign, Sign::Pair | Sign::Other);
+    let may_join = opening == LineStart::Inline && !matches!(sign, Sign::Pair | Sign::Other);
     match lines.last_mut() {
         Some(last) if may_join && last.sign == sign => {
             last.text.extend((!needs_no_space(&last.text, text)).then_some(' '));
@@ -305,8 +305,10 @@ impl Line<'_> {
     /// What Markdown puts before such a text.
     pub fn marker(&self) -> String {
         match self.opening {
-            Opening::Heading(level) => "#".repeat(level.into()) + " ",
-            Opening::Item(depth) => "  ".repeat(usize::from(depth).saturating_sub(1).min(4)) + "• ",
+            LineStart::Heading(level) => "#".repeat(level.into()) + " ",
+            LineStart::Item(depth) => {
+                "  ".repeat(usize::from(depth).saturating_sub(1).min(4)) + "• "
+            }
             _ => String::new(),
         }
     }

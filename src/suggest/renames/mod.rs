@@ -29,7 +29,7 @@ use crate::model::{Kind, spliced};
 
 /// The texts of a reworded pair, in which the links that follow their targets no longer differ.
 fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
-    if finding.kind.family() != Kind::Reworded || finding.is_label() {
+    if finding.kind.row_kind() != Kind::Reworded || finding.is_label() {
         return None;
     }
     let (upstream, port) = finding.upstream.as_ref().zip(finding.port.as_ref())?;

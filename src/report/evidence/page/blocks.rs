@@ -129,7 +129,7 @@ impl<'a> Blocks<'a> {
     /// Whether `step` belongs to the block of the step `before` it.
     fn goes_on(&self, before: &Step, step: &Step) -> bool {
         let counterpart = |step: &Step| match step.what {
-            What::Wording(nth) => self.marked[nth].finding()?.spot.counterpart,
+            What::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
             _ => None,
         };
         matches!(step.what, What::Remark(_))

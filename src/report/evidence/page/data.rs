@@ -109,7 +109,7 @@ fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<
             subject.marked.push(Marked::Finding(finding));
             subject.passages.push(id);
             if let Some(origin) =
-                finding.journey.as_ref().and_then(|it| subjects.get_mut(&*it.from.0))
+                finding.move_ends.as_ref().and_then(|it| subjects.get_mut(&*it.from.0))
             {
                 origin.departures.push(finding);
             }

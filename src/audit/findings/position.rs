@@ -25,7 +25,7 @@ impl Section {
 
 /// A position in a port file.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Spot {
+pub struct Position {
     pub section: Section,
     /// The port's sentence that is there, or before which dropped text would be.
     pub at: u32,
@@ -37,7 +37,7 @@ pub struct Spot {
 
 /// The two ends of a move.
 #[derive(Debug, Clone)]
-pub struct Journey {
+pub struct MoveEnds {
     /// The port's file in which the run would stand, and the sentence before which it would.
     pub from: (Arc<str>, usize),
     /// The sentences that it is now.
@@ -46,7 +46,7 @@ pub struct Journey {
 
 /// How a text starts, which is enough to lay it out again.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Opening {
+pub enum LineStart {
     /// It goes on with a paragraph.
     Inline,
     #[default]
@@ -63,7 +63,7 @@ pub enum Opening {
     Field,
 }
 
-impl Opening {
+impl LineStart {
     pub fn is_code(self) -> bool {
         matches!(self, Self::Code { .. })
     }
@@ -83,7 +83,7 @@ impl Opening {
     }
 }
 
-impl Spot {
+impl Position {
     pub fn of(sentence: Sentence<'_>) -> Self {
         Self {
             section: Section::of(sentence),
@@ -98,7 +98,7 @@ impl Spot {
         let (upstream, port) = alignment.documents();
         let mut kept =
             alignment.pairs.iter().filter(|it| it.placement == Placement::Kept).peekable();
-        let (mut spots, mut rest, mut last) = (Vec::new(), &alignment.dropped[..], None);
+        let (mut positions, mut rest, mut last) = (Vec::new(), &alignment.dropped[..], None);
         while let Some(&first) = rest.first() {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < first) {
                 last = Some(pair.port.end() - 1);
@@ -110,32 +110,33 @@ impl Spot {
             (gap, rest) = rest.split_at(rest.partition_point(|&index| index < ends.0));
             let start = last.map_or(0, |last| last + 1);
             let section = last.map_or(Section::None, |last| Self::of(port.sentence(last)).section);
-            let is_heading = |it: &Sentence<'_>| matches!(Opening::of(*it), Opening::Heading(_));
-            let mut spot = Self { section, at: start as u32, ..Self::default() };
+            let is_heading =
+                |it: &Sentence<'_>| matches!(LineStart::of(*it), LineStart::Heading(_));
+            let mut position = Self { section, at: start as u32, ..Self::default() };
             for sentence in gap.iter().map(|&index| upstream.sentence(index)) {
                 if let Some(block) = rewritten.block_of(sentence.index()) {
                     let first = Self::of(port.sentence(block.port.start));
-                    spots.push(Self { counterpart: Some(first.at), ..first });
-                    spot = Self { at: block.port.end as u32, ..first };
+                    positions.push(Self { counterpart: Some(first.at), ..first });
+                    position = Self { at: block.port.end as u32, ..first };
                     continue;
                 }
                 // Where the port has a section in place of upstream's, the old text goes into that.
                 match rewritten.section_of(sentence.index()) {
                     Some(section)
                         if !(section.port.start..=section.port.end)
-                            .contains(&(spot.at as usize))
+                            .contains(&(position.at as usize))
                             || section.upstream.start == sentence.index() =>
                     {
-                        spot = Self::of(port.sentence(section.port.start));
+                        position = Self::of(port.sentence(section.port.start));
                     }
                     None if is_heading(&sentence) => {
-                        spot.section = Section::Dropped(sentence.index() as u32);
+                        position.section = Section::Dropped(sentence.index() as u32);
                     }
                     _ => {}
                 }
-                spots.push(spot);
+                positions.push(position);
             }
         }
-        spots
+        positions
     }
 }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use crate::align::{Alignment, ChangedAnchors, Instance, Links, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
-use crate::formats::config::{Rename, Sieve, Term};
+use crate::formats::config::{Rename, Term, TermFilter};
 use crate::model::Result;
 use crate::text::{Sentence, Site};
 
 /// The port's way with renames and links.
 #[derive(Clone, Default)]
-pub struct Habits {
+pub struct RenameUsage {
     by_site: HashMap<(usize, Site), Tally>,
     /// For code blocks, also by their language.
     by_language: HashMap<(usize, String), Tally>,
@@ -60,7 +60,7 @@ struct Observed {
     anchors: ChangedAnchors,
 }
 
-impl Habits {
+impl RenameUsage {
     /// Audits `snapshot`, and counts where the port makes each rename.
     pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Places, false)
@@ -74,10 +74,10 @@ impl Habits {
 
     fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
         let rules = &snapshot.config.rename;
-        let sieve = Sieve::new(rules.iter().flat_map(Rename::terms));
+        let term_filter = TermFilter::new(rules.iter().flat_map(Rename::terms));
         let uses_in = |alignment: &Alignment<'_>| {
             let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
-            if renames.is_empty() || !sieve.may_hold_any(upstream) {
+            if renames.is_empty() || !term_filter.may_hold_any(upstream) {
                 return None;
             }
             let renames = renames.found_in(upstream)?;
@@ -106,15 +106,15 @@ impl Habits {
         });
         let has_terms = has_terms.collect();
         let has_anchor_links = seen.iter().any(|it| it.links.contains('#'));
-        let mut habits =
+        let mut usage =
             Self { is_unfinished, has_terms, has_anchor_links, links, ..Self::default() };
         for it in seen.into_iter().filter_map(|it| it.uses).flatten() {
-            habits.by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
+            usage.by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
             if it.site == Site::CodeBlock {
-                habits.by_language.entry((it.rule, it.language)).or_default().count(it.is_made);
+                usage.by_language.entry((it.rule, it.language)).or_default().count(it.is_made);
             }
         }
-        Ok((audit, habits))
+        Ok((audit, usage))
     }
 
     /// Whether the port has made the rule at `index` anywhere.
