@@ -49,7 +49,12 @@ impl<'a> Shapes<'a> {
             (Role::Title | Role::Directive | Role::Definition, _) => ("directive", 0),
             _ => ("text", 0),
         };
-        let depth = if sentence.floats() { 0 } else { sentence.depth() };
+        let depth = match (sentence.floats(), container.quotes) {
+            (true, _) => 0,
+            (false, 0) => sentence.depth(),
+            // An alert such as `> [!NOTE]` has a depth, but its quote sets it off already.
+            _ => sentence.block().outward().filter(|it| it.kind() == BlockKind::Item).count() as u8,
+        };
         let [depth, quotes, detail] = [depth.into(), container.quotes.into(), detail]
             .map(|it: u16| if it == 0 { String::new() } else { it.to_string() });
         let shape = [form, &depth, &quotes, &self.markers(sentence), &detail].join("|");
