@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::shapes::Shapes;
-use super::styles::{MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, compared};
+use super::styles::{MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, compared, departed};
+use crate::align::Pair;
 use crate::audit::Finding;
 use crate::model::Id;
 use crate::report::passage::layout::{Marked, Step, What};
@@ -39,8 +41,9 @@ enum Span {
     Text(Run),
     /// The index of a marking, and its words. A move or a lint has none of its own.
     Marked(usize, Vec<Run>),
-    /// The id of a move, and text that upstream has here.
-    Departed(Id, Vec<Run>),
+    /// Text that upstream has here and the port has elsewhere, with the id of its move. The id is
+    /// empty where a reader needs no link to it.
+    Departed(String, Vec<Run>),
 }
 
 /// As lists, since the names of the fields would outweigh a manual's text.
@@ -84,23 +87,43 @@ pub struct Blocks<'a> {
     upstream: Side<'a>,
     port: Side<'a>,
     marked: &'a [Marked<'a>],
-    /// The moves that start in this file, by their first sentence upstream.
-    departures: Vec<(usize, Id)>,
+    /// The moves that start in this file, sorted by their first sentence upstream.
+    moves: Vec<(usize, Option<Id>)>,
+    /// The findings about reworded sentences of upstream's file, by their first sentence there.
+    rewordings: HashMap<usize, &'a Finding>,
+    /// The last two blocks whose sources were compared, by index, and whether those are equal.
+    last_compared: Option<([usize; 2], bool)>,
     /// Whether both sides have the file, so that text on one side alone has moved.
     is_paired: bool,
 }
 
 impl<'a> Blocks<'a> {
+    /// `outgoing` holds the moves and rewordings of upstream's text, in whichever file the port has it.
     pub fn new(
         [upstream, port]: [&'a Document; 2],
         marked: &'a [Marked<'a>],
-        departures: &[&Finding],
+        outgoing: &[&'a Finding],
+        pairs: &[Pair],
         is_paired: bool,
     ) -> Self {
-        let start = |it: &&Finding| Some((it.upstream.as_ref()?.sentences.start, it.id));
-        let mut departures = Vec::from_iter(departures.iter().filter_map(start));
-        departures.sort_unstable();
-        Self { upstream: Side::new(upstream), port: Side::new(port), marked, departures, is_paired }
+        let mut moves = Vec::new();
+        let mut rewordings = HashMap::default();
+        for &finding in outgoing {
+            let Some(from) = &finding.upstream else { continue };
+            if let Some(ends) = &finding.move_ends {
+                // Text that only has another parent stands where it stood, with no pair in between.
+                let (file, left_at) = &ends.from;
+                let next_pair = pairs.get(pairs.partition_point(|it| it.port.start() < *left_at));
+                let gap = *left_at..next_pair.map_or(usize::MAX, |it| it.port.start());
+                let is_in_place = *file == finding.file && gap.contains(&ends.to.start);
+                moves.push((from.sentences.start, (!is_in_place).then_some(finding.id)));
+            } else {
+                rewordings.insert(from.sentences.start, finding);
+            }
+        }
+        moves.sort_unstable();
+        let [upstream, port] = [upstream, port].map(Side::new);
+        Self { upstream, port, marked, moves, rewordings, last_compared: None, is_paired }
     }
 
     /// Unless the file is to be `whole`, text with nothing marked in it is only counted.
@@ -225,11 +248,7 @@ impl<'a> Blocks<'a> {
                     }
                     // It has moved as well, and upstream's side has it at another place.
                     (Some(from), _) => {
-                        let runs = compared(
-                            Styled::plain(from.text.trim_start_matches("> ")),
-                            port(),
-                            flags,
-                        );
+                        let runs = compared(Styled::of_location(from), port(), flags);
                         runs.into_iter()
                             .map(|run| Run { style: run.style | MOVED, ..run })
                             .collect()
@@ -237,21 +256,52 @@ impl<'a> Blocks<'a> {
                 };
                 Span::Marked(nth, runs)
             }
-            What::Text if step.port.is_empty() && self.is_paired => {
-                let runs = upstream().runs(ONLY_UPSTREAM | MOVED);
-                let started = self.departures.partition_point(|it| it.0 <= step.upstream.start);
-                let Some(&(_, id)) = self.departures[..started].last() else {
-                    return line.push_text(runs);
-                };
-                Span::Departed(id, runs)
-            }
+            What::Text if step.port.is_empty() && self.is_paired => self.departure(step),
             What::Text if step.port.is_empty() => return line.push_text(upstream().runs(0)),
-            What::Text => {
-                let has_moved = step.upstream.is_empty() && self.is_paired;
-                return line.push_text(port().runs(if has_moved { MOVED } else { 0 }));
+            What::Text if step.upstream.is_empty() => {
+                return line.push_text(port().runs(if self.is_paired { MOVED } else { 0 }));
             }
+            What::Text => return line.push_text(self.carried(step).runs(0)),
         };
         line.spans.push(span);
+    }
+
+    /// The text of a `step` that both sides have word for word.
+    fn carried(&mut self, step: &Step) -> Styled {
+        let port = self.port.styler.styled(step.port.clone());
+        let documents = [self.upstream.styler.document, self.port.styler.document];
+        let blocks = [
+            documents[0].sentence(step.upstream.start).block(),
+            documents[1].sentence(step.port.start).block(),
+        ];
+        let indices = blocks.map(|it| it.index());
+        // Most blocks are typed the same on both sides, and finding emphasis takes a parse.
+        let is_typed_alike = match self.last_compared {
+            Some((last, is_equal)) if last == indices => is_equal,
+            _ => documents[0].source()[blocks[0].span()] == documents[1].source()[blocks[1].span()],
+        };
+        self.last_compared = Some((indices, is_typed_alike));
+        if is_typed_alike {
+            return port;
+        }
+        port.with_formatting_of(&self.upstream.styler.styled(step.upstream.clone()))
+    }
+
+    /// The sentence of a `step` that upstream has here, and the port elsewhere.
+    fn departure(&mut self, step: &Step) -> Span {
+        let at = step.upstream.start;
+        let text = self.upstream.styler.styled(step.upstream.clone());
+        let rewording =
+            self.rewordings.get(&at).and_then(|it| Some((it.port.as_ref()?, &it.flags)));
+        let runs = match rewording {
+            Some((port, flags)) => departed(text, Styled::of_location(port), flags),
+            None => text.runs(ONLY_UPSTREAM | MOVED),
+        };
+        let last_move = self.moves[..self.moves.partition_point(|it| it.0 <= at)].last();
+        // Fields and footnotes are sorted by name, so a renamed one is out of order with no move.
+        let is_sorted = self.upstream.styler.document.sentence(at).floats();
+        let id = last_move.and_then(|it| it.1).filter(|_| !is_sorted);
+        Span::Departed(id.map(|id| id.to_string()).unwrap_or_default(), runs)
     }
 }
 

@@ -33,8 +33,8 @@ struct Subject<'a> {
     passages: Vec<Option<PassageId>>,
     /// The bar of the first chart that it counts for, if no folder has just that bar's files.
     bar: Option<&'a str>,
-    /// The moves that start in it.
-    departures: Vec<&'a Finding>,
+    /// The moves and the rewordings of its upstream text, in whichever file the port has that.
+    outgoing: Vec<&'a Finding>,
     is_abridged: bool,
 }
 
@@ -95,6 +95,9 @@ fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<
         (path, Subject { path, entry: Some(entry), ..Subject::default() })
     };
     let mut subjects = BTreeMap::from_iter(audit.files.iter().map(of_entry));
+    let by_upstream =
+        audit.files.iter().filter_map(|it| Some((it.upstream.as_deref()?, evidence.path_of(it))));
+    let by_upstream = BTreeMap::from_iter(by_upstream);
     for passage in Passage::all(&audit.findings, |_| true) {
         let id = (passage.findings.len() > 1).then(|| passage.id());
         for finding in passage.findings {
@@ -108,10 +111,11 @@ fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<
                 subjects.entry(path).or_insert_with(|| Subject { path, ..Subject::default() });
             subject.marked.push(Marked::Finding(finding));
             subject.passages.push(id);
-            if let Some(origin) =
-                finding.move_ends.as_ref().and_then(|it| subjects.get_mut(&*it.from.0))
+            let is_pair = finding.kind == Kind::Moved || finding.kind.is_wording();
+            let from = finding.upstream.as_ref().filter(|_| is_pair && finding.port.is_some());
+            if let Some(origin) = from.and_then(|it| subjects.get_mut(by_upstream.get(&*it.path)?))
             {
-                origin.departures.push(finding);
+                origin.outgoing.push(finding);
             }
         }
     }
@@ -162,11 +166,11 @@ fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) ->
 }
 
 fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
-    let Subject { marked, departures, is_abridged, .. } = subject;
+    let Subject { marked, outgoing, is_abridged, .. } = subject;
     let has_sentences = |it: &Marked<'_>| {
         it.upstream().into_iter().chain(it.port()).any(|side| !side.sentences.is_empty())
     };
-    let has_text = !is_abridged || !departures.is_empty() || marked.iter().any(has_sentences);
+    let has_text = !is_abridged || !outgoing.is_empty() || marked.iter().any(has_sentences);
     // An excluded file is in neither tree.
     let entry = subject.entry.filter(|it| has_text && !it.excluded);
     let port = entry.and_then(|it| snapshot.port.get(it.port.as_deref()?));
@@ -177,5 +181,5 @@ fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
     let pairs = entry.map_or(&[][..], |it| &it.pairs);
     let steps = layout::steps(pairs, documents.map(Document::len), marked);
     let is_paired = upstream.is_some() && port.is_some();
-    Ok(Blocks::new(documents, marked, departures, is_paired).of(&steps, !is_abridged))
+    Ok(Blocks::new(documents, marked, outgoing, pairs, is_paired).of(&steps, !is_abridged))
 }

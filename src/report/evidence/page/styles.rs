@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Serialize, Serializer};
 
 use super::shown::Shown;
+use crate::audit::Location;
 use crate::model::Flag;
 use crate::report::display::marks::{Stretch, marks};
 use crate::text::flow::needs_no_space;
@@ -12,7 +13,7 @@ use crate::text::operative::Operative;
 use crate::text::{Document, Emphasis, MarkKind, Medium, Role, Sentence};
 
 /// A set of the bits below. `script/runs.js` has the same.
-pub type Style = u16;
+pub type Style = u32;
 
 const CODE: Style = 1;
 const STRONG: Style = 1 << 1;
@@ -30,6 +31,15 @@ pub const ONLY_PORT: Style = 1 << 9;
 pub const MOVED: Style = 1 << 10;
 /// A negation, an obligation or a number that has changed.
 const OPERATIVE: Style = 1 << 11;
+/// In text that has moved away, a word that did not arrive with it.
+const LEFT_BEHIND: Style = 1 << 12;
+/// The `> ` of a quote that only one side has. Side by side, the quote's bar shows this instead.
+const QUOTE_MARK: Style = 1 << 13;
+
+/// The bits that are only formatting, and so can differ in text that both sides have.
+const FORMATTING: Style = CODE | STRONG | ITALIC | STRUCK;
+/// Shared text has the port's formatting. The bits in which upstream's differs are stored so far to the left.
+const UPSTREAM_SHIFT: u32 = 14;
 
 /// A sentence shows at most so many emphases and links, since each is searched for.
 const MOST_STYLED: usize = 200;
@@ -55,6 +65,8 @@ impl Serialize for Run {
 pub struct Styled {
     pub text: String,
     styles: Vec<Style>,
+    /// How many block quotes it is in.
+    quotes: u8,
 }
 
 /// Styles the sentences of one document, which come in order.
@@ -76,6 +88,7 @@ impl<'a> Styler<'a> {
             if !all.text.is_empty() && !needs_no_space(&all.text, sentence.text()) {
                 all.text.push(' ');
             }
+            all.quotes = sentence.container().quotes;
             let start = all.text.len();
             all.text += sentence.text();
             all.styles.resize(all.text.len(), 0);
@@ -116,8 +129,8 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
             _ => add(styles, range, QUIET),
         }
     }
-    if sentence.container().struck && !text.contains("~~") {
-        add(styles, 0..text.len(), STRUCK);
+    if sentence.container().struck {
+        style_struck(text, styles);
     }
     match sentence.role() {
         Role::Label => {
@@ -133,6 +146,20 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
             }
         }
         _ => {}
+    }
+}
+
+/// A sentence that is only partly struck through has its `~~` in its text.
+fn style_struck(text: &str, styles: &mut [Style]) {
+    let marks = text.match_indices("~~").map(|(at, _)| at).filter(|&at| styles[at] & CODE == 0);
+    let marks = Vec::from_iter(marks);
+    if marks.is_empty() {
+        add(styles, 0..text.len(), STRUCK);
+    }
+    for &[open, close] in marks.as_chunks().0 {
+        add(styles, open..open + 2, HIDDEN | QUIET);
+        add(styles, open + 2..close, STRUCK);
+        add(styles, close..close + 2, HIDDEN | QUIET);
     }
 }
 
@@ -159,7 +186,18 @@ fn style_link(text: &str, target: Range<usize>, styles: &mut [Style]) {
 
 impl Styled {
     pub fn plain(text: &str) -> Self {
-        Self { text: text.to_owned(), styles: vec![0; text.len()] }
+        Self { text: text.to_owned(), styles: vec![0; text.len()], quotes: 0 }
+    }
+
+    /// The text of a finding, which has a `> ` for each quote that it is in.
+    pub fn of_location(location: &Location) -> Self {
+        // In code, the same sign is mostly a prompt.
+        if location.opening.is_code() {
+            return Self::plain(&location.text);
+        }
+        let text = location.text.trim_start_matches("> ");
+        let quotes = (location.text.len() - text.len()) / "> ".len();
+        Self { quotes: quotes as u8, ..Self::plain(text) }
     }
 
     /// Appends this `range` of it to `runs`, with one more `style`.
@@ -183,7 +221,34 @@ impl Styled {
         runs
     }
 
-    /// Shows each destination that `range` touches, as that is where the link has changed.
+    /// Records where `upstream`'s formatting of the same text, from `start` on, differs in this `range`.
+    fn note_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
+        for (own, other) in self.styles[range].iter_mut().zip(&upstream.styles[start..]) {
+            *own |= ((*own ^ other) & FORMATTING) << UPSTREAM_SHIFT;
+        }
+    }
+
+    /// The port's text, with `upstream`'s formatting noted if that has the same text.
+    pub fn with_formatting_of(mut self, upstream: &Self) -> Self {
+        if self.text == upstream.text {
+            self.note_formatting(0..self.text.len(), upstream, 0);
+        }
+        self
+    }
+
+    /// The cells of a table row, and the bars between them.
+    fn cells_and_bars(&self) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        let mut start = 0;
+        for bar in (0..self.text.len()).filter(|&at| self.styles[at] == BAR) {
+            parts.extend([start..bar, bar..bar + 1]);
+            start = bar + 1;
+        }
+        parts.push(start..self.text.len());
+        parts
+    }
+
+    /// Shows the hidden markup that `range` touches, such as a link's destination, since it has changed.
     fn reveal(&mut self, range: &Range<usize>) {
         let is_destination = |style: &&mut Style| **style & (HIDDEN | QUIET) == HIDDEN | QUIET;
         let (before, rest) = self.styles.split_at_mut(range.start);
@@ -220,31 +285,86 @@ impl Styled {
     }
 }
 
-/// The two sides of a pair as one text, in which the words that differ belong to their side.
-pub fn compared(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
-    let (mut old, mut new) = (0..0, 0..0);
+/// A stretch of upstream's text, and the stretch that the port has for it.
+struct Difference {
+    upstream: Range<usize>,
+    port: Range<usize>,
+    is_changed: bool,
+}
+
+fn by_words(upstream: &Styled, port: &Styled) -> Vec<Difference> {
+    let mut upstream_end = 0;
+    let mut port_end = 0;
     let next = |stretch: Stretch<'_>| {
         let (before, after) = match stretch {
             Stretch::Same(text) => (text, text),
             Stretch::Changed(before, after) => (before, after),
         };
-        old = old.end..old.end + before.len();
-        new = new.end..new.end + after.len();
-        (old.clone(), new.clone(), matches!(stretch, Stretch::Changed(..)))
+        upstream_end += before.len();
+        port_end += after.len();
+        Difference {
+            upstream: upstream_end - before.len()..upstream_end,
+            port: port_end - after.len()..port_end,
+            is_changed: matches!(stretch, Stretch::Changed(..)),
+        }
     };
-    let stretches = Vec::from_iter(marks(&upstream.text, &port.text).into_iter().map(next));
-    for (old, new, _) in stretches.iter().filter(|it| it.2) {
-        for (side, range) in [(&mut upstream, old), (&mut port, new)] {
-            side.reveal(range);
-            side.mark_operative(range, flags);
+    marks(&upstream.text, &port.text).into_iter().map(next).collect()
+}
+
+fn by_cells(upstream: &Styled, port: &Styled) -> Vec<Difference> {
+    let [upstream_parts, port_parts] = [upstream, port].map(Styled::cells_and_bars);
+    let part = |parts: &[Range<usize>], nth: usize| parts.get(nth).cloned().unwrap_or_default();
+    let difference = |nth| {
+        let before = part(&upstream_parts, nth);
+        let after = part(&port_parts, nth);
+        let is_changed = upstream.text[before.clone()].trim() != port.text[after.clone()].trim();
+        Difference { upstream: before, port: after, is_changed }
+    };
+    (0..upstream_parts.len().max(port_parts.len())).map(difference).collect()
+}
+
+/// Finds what differs in a pair, and styles both sides for it.
+fn differences(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Difference> {
+    // A value that has changed its column would otherwise show only as a bar that has moved.
+    let words = |text| str::split(text, ['|', ' ']).filter(|word| !word.is_empty());
+    let is_shifted_row = port.styles.contains(&BAR) && words(&upstream.text).eq(words(&port.text));
+    let all = if is_shifted_row { by_cells(upstream, port) } else { by_words(upstream, port) };
+    for difference in &all {
+        if difference.is_changed {
+            upstream.reveal(&difference.upstream);
+            upstream.mark_operative(&difference.upstream, flags);
+            port.reveal(&difference.port);
+            port.mark_operative(&difference.port, flags);
+        } else if difference.upstream.len() == difference.port.len() {
+            port.note_formatting(difference.port.clone(), upstream, difference.upstream.start);
         }
     }
+    all
+}
+
+/// The two sides of a pair as one text, in which the words that differ belong to their side.
+pub fn compared(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
-    for (old, new, is_changed) in stretches {
-        if is_changed {
-            upstream.push_to(&mut runs, old, ONLY_UPSTREAM);
+    if upstream.quotes != port.quotes {
+        let side = if upstream.quotes > port.quotes { ONLY_UPSTREAM } else { ONLY_PORT };
+        let text = "> ".repeat(upstream.quotes.abs_diff(port.quotes).into());
+        runs.push(Run { style: QUOTE_MARK | QUIET | side, text });
+    }
+    for difference in differences(&mut upstream, &mut port, flags) {
+        if difference.is_changed {
+            upstream.push_to(&mut runs, difference.upstream, ONLY_UPSTREAM);
         }
-        port.push_to(&mut runs, new, if is_changed { ONLY_PORT } else { 0 });
+        port.push_to(&mut runs, difference.port, if difference.is_changed { ONLY_PORT } else { 0 });
+    }
+    runs
+}
+
+/// Upstream's side of a sentence that has moved away, and has become `port` at its new place.
+pub fn departed(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
+    let mut runs = Vec::new();
+    for difference in differences(&mut upstream, &mut port, flags) {
+        let style = ONLY_UPSTREAM | MOVED | if difference.is_changed { LEFT_BEHIND } else { 0 };
+        upstream.push_to(&mut runs, difference.upstream, style);
     }
     runs
 }

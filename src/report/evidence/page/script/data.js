@@ -16,6 +16,11 @@ export function markingOf(span, file) {
   return Array.isArray(span[1]) && typeof span[0] === "number" ? file.markings[span[0]] : undefined;
 }
 
+/** If `span` has moved away, the id of its move, or "" if it needs no mention. @param {Span} span */
+export function moveOf(span) {
+  return Array.isArray(span) && typeof span[0] === "string" ? span[0] : undefined;
+}
+
 /** A path of upstream without the folder that holds all pins, which says nothing. @param {string} path */
 export function withinUpstream(path) {
   return path.replace(/^upstream\//, "");

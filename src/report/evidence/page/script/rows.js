@@ -1,6 +1,6 @@
 // Cuts a file into rows: passages with their notes, the headings above them, and folds.
 
-import { linesOf, placedIn } from "./data.js";
+import { linesOf, moveOf, placedIn } from "./data.js";
 import { element } from "./dom.js";
 import { notesOn } from "./notes.js";
 import { chunksBy } from "./runs.js";
@@ -33,7 +33,7 @@ export function rowsOf(file, folds) {
 
 /** @param {Block | undefined} block */
 function hasDeparture(block) {
-  return linesOf(block).some(([, spans]) => spans.some((span) => Array.isArray(span) && typeof span[0] === "string"));
+  return linesOf(block).some(([, spans]) => spans.some(moveOf));
 }
 
 /** Passages that share a block share a row. @param {FileView} file */

@@ -18,7 +18,12 @@ export const STYLE = {
   onlyPort: 512,
   moved: 1024,
   operative: 2048,
+  leftBehind: 4096,
+  quoteMark: 8192,
 };
+
+/** The bits in which upstream's formatting differs from the port's are stored so far to the left. */
+const UPSTREAM_SHIFT = 14;
 
 /** The element for each style, from the inside out. @type {[number, string][]} */
 const WRAPPERS = [
@@ -36,15 +41,19 @@ const LONGEST_DEPARTURE = 120;
 
 /** Whether `side` has this text, at this place. @param {Piece} piece @param {Side} side */
 export function isOnSide({ style }, side) {
-  if (side === "port") return !(style & STYLE.onlyUpstream);
   if (side === "both") return true;
-  // Of a sentence that has moved here, upstream's words are where it came from.
-  return !(style & STYLE.onlyPort);
+  return !(style & (STYLE.quoteMark | (side === "port" ? STYLE.onlyUpstream : STYLE.onlyPort)));
+}
+
+/** `piece` with upstream's emphasis in place of the port's. @param {Piece} piece @returns {Piece} */
+export function formattedAsUpstream(piece) {
+  const differing = piece.style >> UPSTREAM_SHIFT;
+  return differing ? { ...piece, style: piece.style ^ differing } : piece;
 }
 
 /** What a reader sees of `pieces`. @param {Piece[]} pieces */
 export function plainText(pieces) {
-  return pieces.map(({ style, text }) => (style & STYLE.hidden ? "" : text)).join("");
+  return pieces.map(({ style, text }) => (style & STYLE.hidden ? "" : style & STYLE.bar ? " " : text)).join("");
 }
 
 /** @template T @param {T[]} items @param {(item: T) => unknown} key @returns {[T, ...T[]][]} */
@@ -63,7 +72,7 @@ export function chunksBy(items, key) {
 export function inlineElements(pieces, look) {
   return chunksBy(pieces, (it) => it.marking ?? it.departure).map((chunk) => {
     const [{ marking, departure }] = chunk;
-    if (departure) return departureOf(departure, chunk, look);
+    if (departure !== undefined) return departureOf(departure, chunk, look);
     if (!marking) return changesOf(chunk);
     if (look.shown && !look.shown.has(marking)) {
       const plain = chunk.map((it) => ({ ...it, style: it.style & ~(STYLE.onlyPort | STYLE.operative) }));
@@ -82,9 +91,12 @@ export function inlineElements(pieces, look) {
 /** @param {string} id @param {Piece[]} pieces @param {Look} look */
 function departureOf(id, pieces, { side }) {
   const href = addressInFile({ finding: id });
-  const styled = pieces.map((it) => ({ ...it, style: it.style & ~STYLE.onlyUpstream }));
-  if (side !== "both") return element("a.plain.departed", { href, title: "Moved from here" }, changesOf(styled));
-  const text = plainText(pieces).trim();
+  if (side !== "both") {
+    const unchanged = (/** @type {Piece} */ it) => ({ ...it, style: it.style & ~STYLE.onlyUpstream });
+    const words = changesOf(pieces.map((it) => (it.style & STYLE.leftBehind ? it : unchanged(it))));
+    return id ? element("a.plain.departed", { href, title: "Moved from here" }, words) : words;
+  }
+  const text = plainText(pieces).replace(/\s+/g, " ").trim();
   const start = text.length > LONGEST_DEPARTURE ? `${text.slice(0, LONGEST_DEPARTURE)}…` : text;
   return element("span.gap", {}, element("a", { href }, "Moved from here"), `: “${start}”`);
 }

@@ -1,7 +1,7 @@
 // The paragraphs of one side, from the lines that both sides share.
 
-import { markingOf } from "./data.js";
-import { isOnSide, STYLE } from "./runs.js";
+import { markingOf, moveOf } from "./data.js";
+import { formattedAsUpstream, isOnSide, STYLE } from "./runs.js";
 
 /** `item|1||3.`, as `shapes.rs` writes it. @param {string} written @returns {Shape} */
 export function shapeOf(written) {
@@ -20,40 +20,41 @@ function piecesOf(span, file) {
   const pieceOf = (run) => (typeof run === "string" ? { style: 0, text: run } : { style: run[0], text: run[1] });
   if (!Array.isArray(span[1])) return [pieceOf(/** @type {Run} */ (span))];
   const marking = markingOf(span, file);
-  const departure = typeof span[0] === "string" ? span[0] : undefined;
+  const departure = moveOf(span);
   // A move or a lint has no words, and still needs a place for the number of its note.
   const runs = span[1].length > 0 ? span[1] : [""];
   return runs.map((run) => ({ ...pieceOf(run), marking, departure }));
 }
 
 /** Text that has moved here is the port's, whatever upstream's words for it were. @param {Piece} piece */
-function hasArrived({ style, departure, marking }) {
-  return Boolean(style & STYLE.moved) && !departure && (Boolean(marking) || !(style & STYLE.onlyUpstream));
+export function hasArrived({ style, departure }) {
+  return Boolean(style & STYLE.moved) && departure === undefined;
 }
 
 /** @param {Line[]} lines @param {Look} look @returns {Paragraph[]} */
-export function paragraphsOf(lines, { file, side, shown }) {
+export function paragraphsOf(lines, { file, side, shown, keepsArrivals }) {
   /** @type {Paragraph[]} */
   const paragraphs = [];
   const departures = new Set();
   /** @param {Piece} piece */
   const isShown = (piece) => {
-    if (side === "upstream") return isOnSide(piece, side) && !hasArrived(piece);
+    if (side === "upstream") return isOnSide(piece, side) && (keepsArrivals || !hasArrived(piece));
     // A change that is not asked for is shown as the port has it.
     const isMuted = shown && !(piece.marking && shown.has(piece.marking));
     return isOnSide(piece, isMuted ? "port" : side);
   };
   for (const [port, spans, upstream = port] of lines) {
-    // Where both sides are shown at once, one mention stands for all that a move has taken away.
-    const isNew = (/** @type {Span} */ span) =>
-      side !== "both" ||
-      typeof span === "string" ||
-      typeof span[0] !== "string" ||
-      (!departures.has(span[0]) && departures.add(span[0]));
+    // Where both sides are shown at once, a move is mentioned once, by its first words.
+    const isWanted = (/** @type {Span} */ span) => {
+      const move = moveOf(span);
+      if (side !== "both" || move === undefined) return true;
+      return move !== "" && !upstream.startsWith("label") && !departures.has(move) && departures.add(move);
+    };
     const pieces = spans
-      .filter(isNew)
+      .filter(isWanted)
       .flatMap((span) => piecesOf(span, file))
-      .filter(isShown);
+      .filter(isShown)
+      .map((piece) => (side === "upstream" ? formattedAsUpstream(piece) : piece));
     const last = paragraphs.at(-1);
     const isUpstreams = (/** @type {Piece[]} */ all) =>
       all.every((it) => !it.text.trim() || it.style & STYLE.onlyUpstream);

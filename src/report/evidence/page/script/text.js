@@ -57,6 +57,7 @@ function structured(paragraphs, look) {
     if (shape.depth > 0) made.style.setProperty("--level", String(Math.min(shape.depth, DEEPEST)));
     if (shape.markers) made.dataset.marker = shape.markers;
     made.classList.toggle("quote", shape.quotes > 0);
+    if (shape.quotes > 1) made.style.setProperty("--quotes", String(Math.min(shape.quotes, DEEPEST)));
     return made;
   });
 }
@@ -137,13 +138,17 @@ function tableOf(group, look) {
   return element("div.table", {}, table);
 }
 
-/** Where both sides are shown at once, a row that the port has is cut as it is there. @param {Paragraph} row @param {Side} side */
+/**
+ * Where both sides are shown at once, a row is cut at the port's bars, and at upstream's after the port's text ends.
+ * @param {Paragraph} row @param {Side} side
+ */
 function cellsOf({ pieces }, side) {
-  const isDropped = pieces.every(({ style, text }) => style & STYLE.onlyUpstream || !text.trim());
+  const lastOfPort = pieces.findLastIndex(({ style, text }) => !(style & STYLE.onlyUpstream) && text.trim());
   /** @type {Piece[][]} */
   const cells = [[]];
-  for (const piece of pieces) {
-    const isBar = piece.style & STYLE.bar && (side !== "both" || isDropped || !(piece.style & STYLE.onlyUpstream));
+  for (const [nth, piece] of pieces.entries()) {
+    const isBar =
+      piece.style & STYLE.bar && (side !== "both" || nth > lastOfPort || !(piece.style & STYLE.onlyUpstream));
     if (isBar) cells.push(...Array.from(piece.text, () => []));
     else cells.at(-1)?.push(piece);
   }

@@ -106,7 +106,7 @@ interface Piece {
   style: number;
   text: string;
   marking?: Marking | undefined;
-  /** The id of the move that has taken it away. */
+  /** The id of the move that has taken it away, or "" if that needs no mention. */
   departure?: string | undefined;
 }
 
@@ -124,6 +124,8 @@ interface Look {
   side: Side;
   /** The markings that are shown as changes. All, if not given. */
   shown?: Set<Marking> | undefined;
+  /** Whether upstream's side includes its words for the sentences that have moved here. */
+  keepsArrivals?: boolean;
   /** The number of the note of each marking, where a row has several notes. */
   numbers?: Map<Marking, number> | undefined;
 }
