@@ -205,3 +205,79 @@ test("the renames add up, and each bar leads to just its files", async () => {
     await shows(page, ".matches", figure);
   }
 });
+
+const FILLER = "Sweep the floor.\n\nMop the floor.\n\nWax the floor.\n\nLock the door.\n\n";
+const pantry = (word) => `## Pantry\n\nKeep the flour dry.\n\n${word} store the oil next to the oven door.\n\n`;
+const notes = (a, b, day) => `Salt it.[^${a}] Stir it.[^${b}]
+
+[^${a}]: Use the coarse salt from the blue jar.
+[^${b}]: Use the long wooden spoon on a ${day}.
+`;
+const odd = new Site("odd", {
+  "kit/from.md": `# From\n\n${FILLER}${pantry("Never")}`,
+  "port/from.md": `# From\n\n${FILLER}`,
+  "kit/to.md": "# To\n\nOpen the shop.\n\n",
+  "port/to.md": `# To\n\nOpen the shop.\n\n${pantry("Always")}`,
+  "kit/notes.md": notes("a", "b", "Monday"),
+  "port/notes.md": notes("2", "1", "Friday"),
+  "kit/quote.md": "> > Cool the jam first.\n\nAnd then.\n\n> [!NOTE]\n> Label every jar.\n",
+  "port/quote.md": "> Cool the jam first.\n\nAnd then.\n\n> [!NOTE]\n> Label every jar.\n",
+  "kit/looks.md": "Whisk the *eggs* well. Add ~~cold~~ milk. See [the list](https://a.example) for sizes.\n",
+  "port/looks.md": "Whisk the **eggs** well. Add ~~cold~~ milk. See [the list](https://b.example) for sizes.\n",
+  "kit/cells.md": "| Fruit | Raw | Baked |\n|-|-|-|\n| one green apple | | sour |\n",
+  "port/cells.md": "| Fruit | Raw | Baked |\n|-|-|-|\n| one green apple | sour | |\n",
+  "kit/level.md": "# A\n\nGrease the tin.\n\n# Bake\n\nWait an hour.\n",
+  "port/level.md": "# A\n\nGrease the tin.\n\n## Bake\n\nWait an hour.\n",
+});
+odd.run("init", "kit", "port");
+odd.run("report");
+const oddFile = (name, layout = "") => odd.open(`#file?path=port/${name}.md&carried=open&layout=${layout}`);
+
+test("a word that a moved sentence has lost is marked where the sentence stood", async () => {
+  assert.deepEqual(await texts(await oddFile("from", "sides"), "[data-side=upstream] del"), ["Never"]);
+});
+
+test("a search finds moved text, carried text on a card, and text across an address or a cell", async () => {
+  for (const [text, kind] of Object.entries({
+    "flour dry": "moved",
+    "Never store": "altered",
+    "Whisk the eggs": "reworded",
+    "list for sizes": "reworded",
+    "Fruit Raw": undefined,
+    "apple sour": /reworded|altered/,
+  })) {
+    const page = await odd.open(`#findings?${new URLSearchParams({ text })}`);
+    assert.equal(await page.locator("article").count(), kind ? 1 : 0, text);
+    if (!kind) continue;
+    await shows(page, ".note b", kind);
+    const marked = (await texts(page, "mark")).join("");
+    assert.ok(marked.replaceAll(" ", "").includes(text.replaceAll(" ", "")), text);
+  }
+});
+
+test("text that is out of order, or under another heading, is shown once", async () => {
+  for (const [name, text] of Object.entries({ notes: /wooden spoon/g, level: /Bake/g })) {
+    const words = await texts(await oddFile(name), ".words");
+    assert.equal(words.join().match(text).length, 1, name);
+  }
+});
+
+test("a quote that only one side has is marked, and an alert is not indented", async () => {
+  assert.deepEqual(await texts(await oddFile("quote"), ".words del"), ["> "]);
+  const page = await oddFile("quote", "sides");
+  const styles = (selector) => page.locator(selector).evaluateAll((all) => all.map((it) => it.style.cssText));
+  assert.deepEqual(await styles("[data-side=upstream] .quote"), ["--quotes: 2;", "", ""]);
+});
+
+test("each side has its own emphasis", async () => {
+  const page = await oddFile("looks", "sides");
+  assert.deepEqual(await texts(page, "[data-side=upstream] :is(em, s)"), ["eggs", "cold"]);
+  assert.deepEqual(await texts(page, "[data-side=port] :is(strong, em)"), ["eggs"]);
+  assert.equal(await page.locator("[data-side=upstream] strong").count(), 0);
+  assert.ok(!(await page.textContent(".sheet")).includes("~~"));
+});
+
+test("a value that has changed its column is marked in both columns", async () => {
+  const page = await oddFile("cells");
+  assert.deepEqual(await texts(page, "td:nth-child(2) ins, td:nth-child(3) del"), [" sour", " sour"]);
+});

@@ -34,6 +34,9 @@ function rendered(html) {
 function shown(side) {
   const columns = document.querySelectorAll(`.sheet [data-side=${side}]`);
   const roots = columns.length > 0 ? columns : document.querySelectorAll(".sheet .words");
+  // A file that only the port has is one column, in which text from another file has upstream's words too.
+  if (columns.length === 0 && side === "port")
+    for (const word of document.querySelectorAll(".words del")) word.remove();
   const all = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
   // A renderer leaves tags and destinations out, where the view has them faintly.
   const text = (it) => {

@@ -6,14 +6,14 @@ import { countsOf, VERDICTS } from "./counts.js";
 import { data, linesOf, placedIn, rulesOf, withinUpstream } from "./data.js";
 import { counted, element, link, notice, number } from "./dom.js";
 import { withNotes } from "./rows.js";
-import { blocksWith, finder, headingAbove, isWholeFile, markHits, patternFor, prepareSearch } from "./search.js";
+import { blocksCoveredBy, blocksWith, finder, headingAbove, markHits, patternFor, prepareSearch } from "./search.js";
 import { formOf } from "./shapes.js";
 import { blockElement } from "./text.js";
 
 const PASSAGES_PER_PAGE = 40;
 
-/** The card of a whole file shows at most so many of the blocks that a search has found in it. */
-const MOST_FOUND_BLOCKS = 3;
+/** The card of a move or of a whole file shows at most so many of the blocks that it covers. */
+const MOST_COVERED_BLOCKS = 3;
 
 /** Of a long block of code or a long table, a card shows so many lines on each side of its findings. */
 const CONTEXT_LINES = 2;
@@ -120,7 +120,7 @@ function reconciled(kind, listed) {
 function cardOf(placed, pattern) {
   const [first] = placed;
   if (!first) return undefined;
-  const { file, at, marking } = first;
+  const { file, at } = first;
   const section = formOf(file.text[at]?.[1]) !== "heading" && headingAbove(file, at);
   const title = element(
     "h3",
@@ -129,12 +129,16 @@ function cardOf(placed, pattern) {
     section && element("span", {}, ` under “${section}”`),
     file.upstream && element("small", {}, ` Upstream: ${withinUpstream(file.upstream)}`),
   );
-  const found = pattern && isWholeFile(marking) ? blocksWith(file, pattern).slice(0, MOST_FOUND_BLOCKS) : [];
+  const blocks = file.text.slice(at, (placed.at(-1)?.at ?? at) + 1);
+  const own = new Set(blocks);
+  const covered = placed.flatMap((it) =>
+    pattern ? blocksWith(it, pattern) : it.marking.kind === "moved" ? blocksCoveredBy(it) : [],
+  );
+  const found = covered.filter((block) => !own.has(block)).slice(0, MOST_COVERED_BLOCKS);
   const shown = new Set(placed.map((it) => it.marking));
   const text = withNotes(placed, (numbers) => {
     /** @type {Look} */
     const look = { file, side: "both", shown, numbers };
-    const blocks = file.text.slice(at, (placed.at(-1)?.at ?? at) + 1);
     return [
       blocks.map((block, nth) =>
         blockElement(
