@@ -18,7 +18,7 @@
 //! # Ok::<(), pstack_parity::Error>(())
 //! ```
 
-// Each module uses only those above it. `tests/suite/layout.rs` holds that order.
+// Each module may use only the modules listed above it. `tests/suite/layout.rs` checks that.
 mod model;
 
 pub mod text;

@@ -1,4 +1,4 @@
-//! What a sync says of upstream's history.
+//! The commits of upstream's history, as a sync reports them.
 
 use std::collections::BTreeMap;
 
@@ -7,26 +7,27 @@ use serde::Serialize;
 /// A commit of upstream.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Commit {
-    /// Its full name.
+    /// The full commit hash.
     pub id: String,
     /// The first line of its message.
     pub subject: String,
-    /// The files that it touches, by their paths inside the upstream.
+    /// The files that the commit touches, as paths inside the upstream.
     pub files: Vec<String>,
-    /// The number of the pull request that brought it.
+    /// The number of the pull request that brought the commit in.
     pub pull_request: Option<u32>,
-    /// The commit that merged that, and its title.
+    /// The hash of the commit that merged the pull request, and the pull request's title.
     #[serde(skip)]
     pub merge: Option<(String, String)>,
-    /// The text before and after it, of each of its files that another commit touches too.
+    /// For each file that another commit also touches: its text before and after this commit.
     #[serde(skip)]
     pub texts: BTreeMap<String, [String; 2]>,
 }
 
 impl Commit {
-    /// Whether `typed` is the start of its id or of its merge's, or `#` and its pull request.
+    /// Whether the user's `typed` text names this commit: as a prefix of its hash or of its merge
+    /// commit's hash, or as its pull request, such as `#12`.
     pub fn is_named(&self, typed: &str) -> bool {
-        /// As in git.
+        /// The shortest abbreviated hash that git accepts.
         const SHORTEST: usize = 4;
         let mut ids = std::iter::once(&self.id).chain(self.merge.as_ref().map(|merge| &merge.0));
         match typed.strip_prefix('#') {
@@ -38,7 +39,7 @@ impl Commit {
     }
 }
 
-/// A commit of a history, by what it did to its first parent.
+/// A commit in a history, with the files that it changed relative to its first parent.
 #[derive(Debug, Clone, Default)]
 pub struct Revision {
     pub id: String,
@@ -50,8 +51,8 @@ pub struct Revision {
     pub files: Vec<FileChange>,
 }
 
-/// A path that a commit changed, with git's names for its content before and after. Where there
-/// was no regular file, there is no name.
+/// A path that a commit changed, with the git blob ids of its content before and after. An id is `None`
+/// if the path was not a regular file at that time.
 #[derive(Debug, Clone)]
 pub struct FileChange {
     pub path: String,

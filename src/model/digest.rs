@@ -1,4 +1,4 @@
-//! The one digest that the lock, the file map and the evidence share.
+//! The SHA-256 digest that identifies content in the lock, the file map and the evidence.
 
 use std::fmt;
 use std::io::{self, Read};
@@ -10,7 +10,7 @@ use super::line_ends::with_line_feeds;
 
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
-/// SHA-256 of a file, text being taken with LF line ends and no byte order mark.
+/// The SHA-256 of a file. Text is hashed with LF line ends and without a byte order mark.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Digest([u8; 32]);
@@ -26,12 +26,12 @@ impl Digest {
         Self::of(&*with_line_feeds(text))
     }
 
-    /// Enough of it to tell that a file has changed.
+    /// The first 64 bits of the digest, which are enough to notice that a file has changed.
     pub(super) fn checksum(self) -> u64 {
         u64::from_le_bytes(self.0.as_chunks().0[0])
     }
 
-    /// The digest of a list of files, sorted by path, each as a line of `sha256sum`.
+    /// The digest of a list of files: the hash of what `sha256sum` would print for them, sorted by path.
     pub(crate) fn of_list<'a>(files: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|file| file.0);
@@ -39,8 +39,10 @@ impl Digest {
         Self::of(lines.collect::<String>())
     }
 
-    /// The digest of a file of any size. It counts as text if it is UTF-8 with no NUL byte,
-    /// which only its end can tell, so it is hashed both ways.
+    /// The digest of a file of any size, read in chunks.
+    ///
+    /// A file counts as text if it is UTF-8 with no NUL byte. That is known only at the end, so the
+    /// file is hashed both as text and as raw bytes.
     ///
     /// # Errors
     /// When reading fails.
@@ -59,15 +61,17 @@ impl Digest {
     }
 }
 
+/// Hashes text chunk by chunk, without its byte order mark and with CRLF turned into LF.
 #[derive(Default)]
 struct TextHasher {
     hasher: Sha256,
     started: bool,
-    /// A CR or part of a character at the end of the last chunk.
+    /// Bytes not hashed yet: a CR or an incomplete character at the end of the last chunk.
     held: Vec<u8>,
 }
 
 impl TextHasher {
+    /// Hashes one more chunk. Returns `None` if the file turns out not to be text.
     fn update(mut self, chunk: &[u8]) -> Option<Self> {
         let first = !std::mem::replace(&mut self.started, true);
         self.held.extend(if first { chunk.strip_prefix(BOM).unwrap_or(chunk) } else { chunk });

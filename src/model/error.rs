@@ -7,14 +7,14 @@ use super::visible::show;
 /// The result of anything that can fail to run.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// One or more problems, each with its place.
+/// One or more problems, each with its file and line where those are known.
 #[derive(Debug)]
 pub struct Error {
     problems: Vec<String>,
 }
 
 impl Error {
-    /// A problem with no place.
+    /// A problem that belongs to no particular file.
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         Self { problems: vec![message.to_string()] }
     }
@@ -29,13 +29,14 @@ impl Error {
         Self::new(format_args!("{path}:{line}: {message}"))
     }
 
-    /// The problems of both.
+    /// Combines the problems of two errors.
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.problems.extend(other.problems);
         self
     }
 
-    /// All the values, or else all the problems, so that one run reports every mistake.
+    /// Collects all the values or, if any result failed, all the problems, so that one run reports
+    /// every mistake.
     pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let results = results.into_iter();
         let (mut values, mut problems) = (Vec::with_capacity(results.size_hint().0), Vec::new());
@@ -63,7 +64,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A hint that names the nearest of `known`, to end a message with.
+/// A suffix for an error message that suggests the name in `known` closest to `typed`. Empty if `known` is.
 pub fn nearest(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let typed: String = typed.to_lowercase().chars().take(200).collect();
     let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());

@@ -17,10 +17,10 @@ use super::unicode::decode;
 /// The size of the largest text file that is read whole.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
-/// A file of either side.
+/// A file of upstream or of the port.
 ///
-/// It behaves as a value, though its bytes may lie on a disk: each read gives what the first one
-/// gave, or fails.
+/// A `File` behaves like an immutable value even if its bytes are on disk: each read returns the same
+/// content as the first read, or fails.
 ///
 /// ```
 /// let file = pstack_parity::File::new("kit/a.md", "Fill the kettle.")?;
@@ -36,9 +36,9 @@ pub struct File {
 
 #[derive(Debug)]
 struct Shared<S: ?Sized> {
-    /// A checksum of what the first read gave, and the mode at that time.
+    /// A checksum of the content at the first read, and the mode at that time. Later reads must match.
     first_read: OnceLock<(u64, Option<Mode>)>,
-    /// That of Markdown is taken only when it is asked for: most runs never do.
+    /// Computed on demand, because most runs never need the fingerprint of a Markdown file.
     fingerprint: OnceLock<Fingerprint>,
     storage: S,
 }
@@ -47,7 +47,7 @@ struct Shared<S: ?Sized> {
 pub trait Storage: fmt::Debug + Send + Sync {
     fn open(&self) -> io::Result<Opened<'_>>;
 
-    /// False if it is known to be no symbolic link without being opened.
+    /// Returns false if the storage knows, without opening the file, that it is not a symbolic link.
     fn may_be_link(&self) -> bool {
         true
     }
@@ -61,11 +61,11 @@ pub struct Opened<'a> {
     pub mode: Option<Mode>,
 }
 
-/// What tells one state of a file from another.
+/// The content digest and mode of a file, which together show whether it has changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fingerprint {
     pub digest: Digest,
-    /// The digest of the file that it stands for, if it is a pointer of Git LFS.
+    /// If the file is a Git LFS pointer, the digest of the large file that it points to.
     pub lfs_target: Option<Digest>,
     /// `None` for a file on a system that keeps no executable bit.
     pub mode: Option<Mode>,
@@ -83,7 +83,7 @@ pub struct Markdown {
     /// With LF line ends and no byte order mark.
     pub source: String,
     pub checksum: u64,
-    /// Whether the file has just these bytes.
+    /// Whether `source` equals the stored bytes exactly, because nothing had to be converted.
     pub is_as_stored: bool,
 }
 
@@ -102,7 +102,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// The mode that git spells so, if it is that of a file.
+    /// Parses a git mode such as `100644`. Returns `None` for a folder or a submodule.
     pub fn of_git(octal: &str) -> Option<Self> {
         match octal {
             "120000" => Some(Self::Link),
@@ -111,12 +111,12 @@ impl Mode {
         }
     }
 
-    /// The executable bit, where there is one to compare.
+    /// Whether the file is executable. `None` for a symbolic link, and on systems other than Unix.
     pub fn executable(self) -> Option<bool> {
         (cfg!(unix) && self != Self::Link).then_some(self == Self::Executable)
     }
 
-    /// Its spelling in the lock.
+    /// The mode as the lock writes it, such as `100644`.
     pub fn octal(self) -> &'static str {
         match self {
             Self::Plain => "100644",
@@ -137,12 +137,12 @@ impl Storage for Blob {
 }
 
 impl Fingerprint {
-    /// The digest of what it holds, or stands for.
+    /// The digest of the real content: for a Git LFS pointer, that of the file it points to.
     pub fn content(self) -> Digest {
         self.lfs_target.unwrap_or(self.digest)
     }
 
-    /// Whether the two are alike but for the executable bit.
+    /// Whether two fingerprints match, ignoring the executable bit.
     pub fn has_content_of(self, other: Self) -> bool {
         let is_link = |it: Self| it.mode == Some(Mode::Link);
         self.content() == other.content() && is_link(self) == is_link(other)
@@ -173,17 +173,17 @@ impl File {
         }
     }
 
-    /// The same file at another path.
+    /// A handle to this file's content under another path.
     pub(crate) fn at(&self, path: String) -> Self {
         Self { path: path.into(), shared: self.shared.clone() }
     }
 
-    /// Whether the two are one file, and not merely alike.
+    /// Whether both are handles to one stored file at one path. Equal content is not enough.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared) && self.path == other.path
     }
 
-    /// Whether the two are known, with no further read, to have one path, content and mode.
+    /// Whether both files are already known to have the same path, content and mode. Reads nothing.
     pub(crate) fn is_unchanged_from(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|file| file.shared.fingerprint.get());
         self.is(other) || self.path == other.path && own.is_some() && own == others
@@ -194,7 +194,7 @@ impl File {
         self.shared.first_read.get()?.1
     }
 
-    /// Its fingerprint. Only Markdown is held whole for that, so other files may have any size.
+    /// The file's digest and mode. Large files other than Markdown are streamed, so they may have any size.
     pub(crate) fn fingerprint(&self) -> Result<Fingerprint> {
         if let Some(&known) = self.shared.fingerprint.get() {
             return Ok(known);
@@ -218,13 +218,14 @@ impl File {
         Ok(*self.shared.fingerprint.get_or_init(|| Fingerprint { digest, lfs_target, mode }))
     }
 
-    /// The fingerprint of Markdown, for a caller that has read it and so can tell its digest.
+    /// The fingerprint of a Markdown file that the caller has already read, which saves a second read.
+    /// `digest` is called only if the fingerprint is not cached yet.
     pub(crate) fn with_digest(&self, digest: impl FnOnce() -> Digest) -> Fingerprint {
         let fingerprint = || Fingerprint { digest: digest(), lfs_target: None, mode: self.mode() };
         *self.shared.fingerprint.get_or_init(fingerprint)
     }
 
-    /// Where it leads, if it is a symbolic link.
+    /// The target path, if the file is a symbolic link.
     pub(crate) fn link_target(&self) -> Option<String> {
         if !self.shared.storage.may_be_link() {
             return None;
@@ -233,14 +234,15 @@ impl File {
         (mode == Some(Mode::Link)).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// Its bytes as they are.
+    /// Reads the file's bytes, with no conversion.
     pub(crate) fn blob(&self) -> Result<Blob> {
         let blob = self.read(self.open()?)?;
         self.confirm_blob(&blob)?;
         Ok(blob)
     }
 
-    /// Its text with its own line ends. A link, a binary file and a huge one have none.
+    /// Reads the file as text, keeping its line ends. `None` for a link, a binary file or one over the
+    /// size limit.
     pub(crate) fn text(&self) -> Result<Option<String>> {
         let opened = self.open()?;
         if opened.size > MAX_FILE_BYTES || opened.mode == Some(Mode::Link) {
@@ -252,7 +254,8 @@ impl File {
         Ok(text.filter(|text| is_markdown(&self.path) || !text.contains('\0')).map(Into::into))
     }
 
-    /// Its text, if it is Markdown. Here, what cannot be split is an error.
+    /// Reads the file's text if it is Markdown. Unlike in [`text`](Self::text), Markdown that is too
+    /// large or badly encoded is an error.
     pub(crate) fn markdown(&self) -> Result<Option<Markdown>> {
         if !is_markdown(&self.path) {
             return Ok(None);
@@ -306,7 +309,7 @@ impl File {
         self.confirm(checksum, blob.mode)
     }
 
-    /// Holds this read to the first one.
+    /// Fails if this read saw other content or another mode than the first read did.
     fn confirm(&self, checksum: u64, mode: Option<Mode>) -> Result<()> {
         if *self.shared.first_read.get_or_init(|| (checksum, mode)) != (checksum, mode) {
             return Err(self.error("changed while it was being read; run the command again"));

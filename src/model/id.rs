@@ -5,18 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A finding's name on the command line. It comes from content, so edits elsewhere leave it alone.
+/// The id by which the command line names a finding. It is a hash of the finding's content, so edits
+/// elsewhere do not change it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u32);
 
 impl Id {
-    /// The id that `text` spells, if it is eight hexadecimal digits.
+    /// Parses an id of eight hexadecimal digits.
     pub fn parse(text: &str) -> Option<Self> {
         if text.len() == 8 { u32::from_str_radix(text, 16).ok().map(Self) } else { None }
     }
 }
 
-/// Gives out ids that differ, even for the same content or for hashes that collide.
+/// Hands out unique ids, even when two contents are equal or their hashes collide.
 #[derive(Default)]
 pub struct Ids {
     used: foldhash::HashSet<Id>,
@@ -34,12 +35,13 @@ impl Ids {
         self.claim(Self::hash(content))
     }
 
-    /// The costly half of [`next`](Self::next), which any thread can do.
+    /// Hashes `content` for [`claim`](Self::claim). This is the costly part of [`next`](Self::next),
+    /// and needs no shared state, so it can run on any thread.
     pub fn hash(content: &[&str]) -> u64 {
         content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
     }
 
-    /// The other half.
+    /// Turns a [hash](Self::hash) into an unused id, hashing again while the id is taken.
     pub fn claim(&mut self, hash: u64) -> Id {
         let mut id = Id(hash as u32);
         while !self.used.insert(id) {
@@ -70,8 +72,10 @@ impl<'de> Deserialize<'de> for Id {
     }
 }
 
-/// A passage's name on the command line: `p` and ten hexadecimal digits. It comes from the ids of
-/// its findings, so it names no finding that was not shown under it.
+/// The id by which the command line names a passage: `p` and ten hexadecimal digits.
+///
+/// It is a hash of the ids of the passage's findings, so an id that the user saw earlier never selects
+/// a finding that was not shown with it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct PassageId(u64);
 
@@ -81,7 +85,7 @@ impl PassageId {
         u64::from_str_radix(digits, 16).ok().map(Self)
     }
 
-    /// The id of the passage that has one finding more.
+    /// The id of this passage after `finding` is appended to it.
     pub fn and(self, finding: Id) -> Self {
         Self(xxh3_64_with_seed(&finding.0.to_le_bytes(), self.0) >> 24)
     }

@@ -2,10 +2,10 @@
 
 use super::digest::Digest;
 
-/// No pointer has this many bytes.
+/// Every pointer file is smaller than this many bytes.
 pub const LARGEST_POINTER: usize = 1024;
 
-/// The digest of the file that `bytes` stand for, if they are a pointer.
+/// If `bytes` are a Git LFS pointer, the digest of the file that they point to.
 pub fn target(bytes: &[u8]) -> Option<Digest> {
     let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/v1")?;
     let mut lines = str::from_utf8(rest).ok()?.lines();

@@ -1,4 +1,4 @@
-//! Text is compared with LF line ends, and written back with those that its file has.
+//! Line ends and lines. Text is compared with LF, and written back with the line ends of its file.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,7 +12,7 @@ pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
     }
 }
 
-/// `text` with the line ends that `own` has.
+/// Converts `text` to the line ends of `original`, judged by the first line end there.
 pub fn with_line_ends_of(own: &str, text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     match own.find(['\r', '\n']).map(|at| &own[at..]) {
@@ -22,7 +22,7 @@ pub fn with_line_ends_of(own: &str, text: &str) -> String {
     }
 }
 
-/// The lines of `text`, each with its line feed. `str` finds them more slowly.
+/// The lines of `text`, each with its line feed. Faster than `str::split_inclusive`.
 pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
@@ -30,7 +30,7 @@ pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty())
 }
 
-/// `text` with each of these ranges replaced. They ascend, and do not overlap.
+/// `text` with each range of `edits` replaced by its new text. The ranges must ascend and not overlap.
 pub fn spliced(
     text: &str,
     edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
@@ -43,7 +43,7 @@ pub fn spliced(
     result + &text[done..]
 }
 
-/// Tells the line of a place in a text.
+/// Looks up line numbers for byte offsets in a text.
 pub struct LineNumbers<'a> {
     text: &'a str,
     newlines: Vec<usize>,
@@ -54,7 +54,7 @@ impl<'a> LineNumbers<'a> {
         Self { text, newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
 
-    /// The line on which these `bytes` start, blank ones aside.
+    /// The line number, from 1, of the first character in `bytes` that is not whitespace.
     pub fn of(&self, bytes: &Range<usize>) -> usize {
         let first = bytes.end - self.text[bytes.clone()].trim_start().len();
         1 + self.newlines.partition_point(|&at| at < first.min(self.text.len().saturating_sub(1)))

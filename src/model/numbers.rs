@@ -1,8 +1,8 @@
-//! Counts as prose has them, and ranges.
+//! Formats counts for messages, and compares ranges.
 
 use std::ops::Range;
 
-/// `4933` as `4,933`.
+/// Formats a count with thousands separators: `4933` becomes `4,933`.
 pub fn number(count: usize) -> String {
     match count {
         ..1000 => count.to_string(),
@@ -10,7 +10,7 @@ pub fn number(count: usize) -> String {
     }
 }
 
-/// `1 file`, `2 files`.
+/// A count with its noun in singular or plural: `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::unicode::composed;
 
-/// `rest` inside `folder`. The root is `.`.
+/// Joins `folder` and the relative path `rest`. The root folder is written `.`.
 pub fn join(folder: &str, rest: &str) -> String {
     match (folder, rest) {
         ("." | "", _) => rest.to_owned(),
@@ -16,7 +16,7 @@ pub fn join(folder: &str, rest: &str) -> String {
     }
 }
 
-/// What is left of `path` below `folder`: empty if they are the same.
+/// The part of `path` below `folder`. Empty if the two are equal, and `None` if `path` is outside.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder == "." {
         return Some(path);
@@ -30,7 +30,7 @@ pub fn holds(folder: &str, path: &str) -> bool {
     below(folder, path).is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
 }
 
-/// The way from `folder` to `path`. Both start at one place, and have no `..`.
+/// The relative path from `folder` to `path`. Both must be relative to the same root and contain no `..`.
 pub fn relative(folder: &str, path: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !matches!(*part, "" | "."));
     let shared = parts(folder).zip(parts(path)).take_while(|(a, b)| a == b).count();
@@ -52,7 +52,7 @@ pub fn split(path: &str) -> (&str, &str) {
 pub fn tidy(path: &str) -> String {
     let mut tidy = String::with_capacity(path.len());
     tidy.extend(path.starts_with('/').then_some('/'));
-    // How many names at its end a `..` can take back, and the length of its root.
+    // How many names at the end of `tidy` a following `..` can remove.
     let (mut names, root) = (0, tidy.len());
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && names > 0 {
@@ -66,7 +66,7 @@ pub fn tidy(path: &str) -> String {
     if tidy.is_empty() { ".".to_owned() } else { tidy }
 }
 
-/// A path as a person typed it, on any system, in the form that is compared.
+/// Normalises a path that a person typed: `\` becomes `/`, Unicode is composed, and the result is [`tidy`].
 pub fn typed(path: &str) -> String {
     tidy(&composed(path).replace('\\', "/"))
 }
@@ -80,7 +80,7 @@ pub fn is_markdown(path: &str) -> bool {
     })
 }
 
-/// Whether a path from outside stays inside the folder that it is joined to, and out of `.git`.
+/// Whether an untrusted path stays inside the folder that it is joined to, and out of `.git`.
 pub fn is_confined(path: &str) -> bool {
     let is_git = |part: &str| {
         let name = part.trim_end_matches(['.', ' ']);
@@ -91,9 +91,9 @@ pub fn is_confined(path: &str) -> bool {
         && path.split(['/', '\\']).all(|part| !matches!(part, "" | "." | "..") && !is_git(part))
 }
 
-/// A path, a folder with all that it holds, or a pattern with `*`, `**`, `?` and `{a,b}`.
+/// Selects paths: one file, a folder with everything in it, or a pattern with `*`, `**`, `?` and `{a,b}`.
 ///
-/// Square brackets are themselves, because files named `[id].md` are common and classes are not.
+/// Square brackets match literally, because files named `[id].md` are common and character classes are rare.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Glob {
@@ -114,14 +114,14 @@ impl Glob {
             .is_some_and(|(inside, _)| inside.contains(','))
     }
 
-    /// `globs` as one text.
+    /// Joins `globs` with commas, for a message.
     pub fn list(globs: &[Self]) -> String {
         Vec::from_iter(globs.iter().map(|glob| &*glob.text)).join(", ")
     }
 
-    /// Whether it covers `path`. A lone `*` covers all.
+    /// Whether the glob selects `path`. A lone `*` selects every path.
     pub fn matches(&self, path: &str) -> bool {
-        // A choice of folders covers what they hold, as one folder does.
+        // Without wildcards, `{a,b}` selects everything inside the folders `a` and `b`, as plain `a` would.
         let is_plain = !Self::is_pattern(&self.text);
         let mut folders = folders(path);
         self.matcher.as_ref().is_some_and(|matcher| {
@@ -131,7 +131,8 @@ impl Glob {
         }) || below(&self.text, path).is_some()
     }
 
-    /// The folder that holds all that it can match.
+    /// The part of the glob before the first name with a wildcard: `docs` for `docs/*.md`. Every match
+    /// is inside it.
     pub fn base(&self) -> &str {
         match self.text.find(['*', '?', '{']) {
             Some(wild) => self.text[..wild].rsplit_once('/').map_or(".", |(folder, _)| folder),

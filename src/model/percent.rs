@@ -1,21 +1,21 @@
-//! A percentage that is met or missed exactly.
+//! Percentages that compare exactly, with no floating-point error.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-/// A percentage, held as whole millionths so that a floor is met or missed exactly.
+/// A percentage, stored as whole millionths so that comparing it with a threshold is exact.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "f64")]
 pub struct Percent(u32);
 
 impl Percent {
-    /// `part` of `whole`, rounded down. Of nothing, nothing is carried.
+    /// `part` as a percentage of `whole`, rounded down. Zero of zero is 0%.
     pub fn of(part: usize, whole: usize) -> Self {
         Self((part as u64 * 1_000_000 / whole.max(1) as u64) as u32)
     }
 
-    /// With two decimals, rounded down.
+    /// The percentage from 0 to 100, rounded down to two decimals.
     pub fn value(self) -> f64 {
         f64::from(self.0 / 100) / 100.0
     }

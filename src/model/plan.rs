@@ -1,4 +1,4 @@
-//! What a writing command means to do, as a value. `store` carries it out.
+//! The edits that a command wants to make, as a value. `store` carries them out.
 
 use super::file::File;
 use super::tree::Tree;
@@ -10,14 +10,15 @@ pub struct Plan {
     pub premises: Vec<Premise>,
 }
 
-/// What a plan counts on. If someone has saved a file since it was read, nothing is written.
+/// A condition that must still hold when the plan is applied. If someone has saved a file since it was
+/// read, nothing is written.
 #[derive(Debug)]
 pub enum Premise {
-    /// This file is as it was read.
+    /// This file has not changed since it was read.
     Unchanged(File),
     /// Nothing is at this path.
     Absent(String),
-    /// The file at this path has this text; or none, if that is empty.
+    /// The file at this path (first) has this text (second). A missing file counts as empty text.
     Text(String, String),
 }
 
@@ -26,18 +27,18 @@ pub enum Premise {
 pub enum Edit {
     /// The file gets this text, and keeps its encoding and its mode.
     Text(String),
-    /// The file gets this text, with the encoding and the mode of another.
+    /// The file gets this text, with the encoding and the mode of the file at `from`.
     Derived {
-        /// The path of that other file.
+        /// The path of the file whose encoding and mode are copied.
         from: String,
         /// The text.
         text: String,
-        /// Its executable bit, if that changes.
+        /// The new executable bit, if it is to change.
         executable: Option<bool>,
     },
-    /// The file gets the bytes and the mode of this one.
+    /// The file becomes a copy of the given file, with its bytes and its mode.
     Copy(File),
-    /// The file goes, and so do the folders that this leaves empty.
+    /// The file is deleted, along with any folders that this leaves empty.
     Remove,
     /// The folder gets exactly these files.
     Tree(Tree),
@@ -58,7 +59,7 @@ impl Plan {
         }
     }
 
-    /// The same, where `None` is no file.
+    /// Like [`update`](Self::update), but removes the file if `new` is `None`.
     pub fn replace(&mut self, path: &str, old: Option<&str>, new: Option<String>) {
         match new {
             Some(new) => self.update(path, old, new),
@@ -66,7 +67,7 @@ impl Plan {
         }
     }
 
-    /// The paths that it touches.
+    /// The paths that the plan edits.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.edits.iter().map(|(path, _)| &**path)
     }

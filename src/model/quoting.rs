@@ -1,13 +1,13 @@
-//! Text in double quotes, with those inside it doubled.
+//! CSV-style quoting: text in double quotes, with each inner quote doubled.
 
-/// `text` in quotes, with those in it doubled.
+/// Puts `text` in double quotes and doubles the quotes inside: `a"b` becomes `"a""b"`.
 pub fn quoted(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 8);
     text.split('"').for_each(|part| quoted.extend(["\"", part, "\""]));
     quoted
 }
 
-/// What [`quoted`] made of the start of `text`, and what follows it.
+/// Reads a [`quoted`] string from the start of `text`. Returns its value and the rest of `text`.
 pub fn unquoted(text: &str) -> Option<(String, &str)> {
     let (mut value, mut rest) = (String::new(), text.strip_prefix('"')?);
     loop {

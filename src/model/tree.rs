@@ -20,12 +20,12 @@ impl Tree {
         self.iter().filter(move |file| path::below(folder, &file.path).is_some())
     }
 
-    /// The same files, moved into `folder`, with their names in normal form C.
+    /// A tree of these files moved into `folder`, with their names in Unicode normal form C.
     pub fn moved_into(&self, folder: &str) -> Self {
         self.iter().map(|file| file.at(path::join(folder, &composed(&file.path)))).collect()
     }
 
-    /// The tree without the files whose path `is_gone`, and with `new`.
+    /// A copy of the tree without the paths for which `is_gone` is true, and with the `new` files added.
     pub fn replacing(
         &self,
         is_gone: impl Fn(&str) -> bool,

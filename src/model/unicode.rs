@@ -1,4 +1,4 @@
-//! Bytes to text, and text to one normal form.
+//! Decoding and encoding of text, and Unicode normalisation.
 
 use std::borrow::Cow;
 
@@ -25,12 +25,12 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Common characters that no normalising changes or joins, and that so need no look at a table.
+/// Whether `c` is a common character that normalisation never changes or combines. Saves a table look-up.
 fn is_settled(c: char) -> bool {
     matches!(c, '\0'..='\u{2FF}' | '\u{2010}'..='\u{2027}' | '\u{3001}'..='\u{3029}' | '\u{4E00}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF60}')
 }
 
-/// `text` in the encoding of the file that starts with these bytes.
+/// Encodes `text` like an existing file. `start` is that file's first bytes, which hold any byte order mark.
 pub fn encoded_like(start: &[u8], text: &str) -> Vec<u8> {
     let marked = || std::iter::once(0xFEFF).chain(text.encode_utf16());
     match start {

@@ -1,4 +1,4 @@
-//! A spelling for characters that cannot be seen, or that would act on a terminal.
+//! Escapes for characters that are invisible, or that a terminal would act on.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -15,7 +15,7 @@ fn is_invisible(c: char) -> bool {
             | '\u{FFFE}'..='\u{FFFF}' | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E0FFF}')
 }
 
-/// Spells each control or invisible character as `<U+200B>`. [`restore`] undoes it.
+/// Escapes each control or invisible character in the form `<U+200B>`. [`restore`] undoes this.
 pub fn show(text: &str) -> Cow<'_, str> {
     let printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     if (printable || !text.contains(is_invisible)) && !text.contains(OPENING) {
@@ -32,7 +32,7 @@ pub fn show(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// Reads back what [`show`] spelled.
+/// Turns the escapes that [`show`] wrote back into characters.
 pub fn restore(text: &str) -> Cow<'_, str> {
     if !text.contains(OPENING) {
         return Cow::Borrowed(text);
@@ -46,7 +46,7 @@ pub fn restore(text: &str) -> Cow<'_, str> {
     Cow::Owned(restored)
 }
 
-/// The character that `text` starts by spelling, and the length of the spelling.
+/// If `text` starts with an escape such as `<U+200B>`, its character and the escape's length in bytes.
 fn spelled(text: &str) -> Option<(char, usize)> {
     let rest = text.strip_prefix(OPENING)?;
     let digits = rest.bytes().take(6).take_while(u8::is_ascii_hexdigit).count();

@@ -1,8 +1,8 @@
-//! The closed vocabularies of the product: kinds, statuses, flags, verdicts and dispositions.
+//! The enums whose names users see: kinds, statuses, flags, verdicts and dispositions.
 
 use super::error::nearest;
 
-/// An enum whose variants have fixed public names.
+/// Defines an enum whose variants have fixed public names, which `Display` and `Serialize` write.
 macro_rules! vocabulary {
     ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
@@ -10,7 +10,7 @@ macro_rules! vocabulary {
         pub enum $type { $($(#[$about])* $variant,)* }
 
         impl $type {
-            /// Every one, in order.
+            /// Every variant, in the order of declaration.
             #[allow(dead_code, reason = "not every vocabulary is ever listed")]
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
@@ -44,7 +44,7 @@ vocabulary! {
         FileDropped = "file-dropped",
         /// A port file has no partner.
         FileAdded = "file-added",
-        /// Two files pair by content, and not by a map.
+        /// Two files were paired by their content, and not by a path map of the config.
         FileMoved = "file-moved",
         /// A file that is not Markdown differs.
         FileChanged = "file-changed",
@@ -60,15 +60,15 @@ vocabulary! {
         Altered = "altered",
         /// A sentence has no partner upstream.
         Added = "added",
-        /// The port holds what a `[[forbid]]` names.
+        /// The port contains text that a `[[forbid]]` rule bans.
         Forbidden = "forbidden",
-        /// The port lacks what a `[[require]]` names.
+        /// The port lacks text that a `[[require]]` rule demands.
         Required = "required",
         /// A link, an anchor or a path does not resolve.
         BrokenLink = "broken-link",
         /// Front matter breaks a rule for skills, or has an unsupported field.
         FrontMatter = "front-matter",
-        /// A line is left from a merge.
+        /// A conflict marker is left over from a merge.
         ConflictMarker = "conflict-marker",
         /// A rename whose reason is `backlog`: nobody has said yet why the port makes it.
         Rename = "rename",
@@ -78,21 +78,21 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// Whether a finding has its reason.
+    /// Whether a finding has been given a reason.
     Status {
-        /// It has none, and fails the run.
+        /// The finding has no reason, and fails the run.
         Unexplained = "unexplained",
-        /// It is known, and not yet reviewed.
+        /// The finding is recorded, but not yet reviewed.
         Backlog = "backlog",
-        /// A waiver or `allow` lets it pass.
+        /// A waiver or `allow` lets the finding pass.
         Waived = "waived",
-        /// A row gives its reason.
+        /// A row of the decisions file gives the reason.
         Explained = "explained",
     }
 }
 
 vocabulary! {
-    /// What changed in a pair, or what is known of a sentence with no partner.
+    /// What changed between two paired sentences, or a note on a sentence with no partner.
     Flag {
         /// A word such as "not" or "never".
         Negation = "negation",
@@ -112,15 +112,15 @@ vocabulary! {
 vocabulary! {
     /// What became of an upstream sentence.
     Verdict {
-        /// The same but for formatting.
+        /// The port has the same sentence, apart from formatting.
         Verbatim = "verbatim",
         /// Every difference is an instance of a rename.
         Renamed = "renamed",
         /// Changed, and still carried.
         Reworded = "reworded",
-        /// Changed too much, or in a word that turns its meaning.
+        /// Changed too much, or in a word that changes the meaning, such as "not".
         Altered = "altered",
-        /// It has no partner.
+        /// The sentence has no partner in the port.
         Dropped = "dropped",
     }
 }
@@ -128,11 +128,11 @@ vocabulary! {
 vocabulary! {
     /// What became of a file.
     Disposition {
-        /// The same but for formatting.
+        /// The port has the same file, apart from formatting.
         Copied = "copied",
-        /// Changed, with at least half carried.
+        /// Changed, with at least half of its sentences carried.
         Adapted = "adapted",
-        /// Under half carried.
+        /// Fewer than half of its sentences are carried.
         Replaced = "replaced",
         /// Not in the port.
         Omitted = "omitted",
@@ -142,7 +142,7 @@ vocabulary! {
 }
 
 impl Kind {
-    /// Whether it is about a whole file, and not about a place in one.
+    /// Whether findings of this kind are about a whole file, and not about a place in one.
     pub fn is_about_file(self) -> bool {
         use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved, UpstreamModified};
         matches!(
@@ -165,49 +165,50 @@ impl Kind {
         format!("unknown kind `{name}`{}", nearest(name, Self::ALL.iter().map(|kind| kind.name())))
     }
 
-    /// Whether a row, a waiver or `allow` can let it pass.
+    /// Whether a row, a waiver or `allow` can let a finding of this kind pass.
     pub fn is_explicable(self) -> bool {
         !matches!(self, Self::Stale | Self::UpstreamModified | Self::Rename)
     }
 
-    /// Whether `accept` can give it a reason: in a row or, for a rename, in the config.
+    /// Whether `accept` can record a reason for this kind: in a row or, for a rename, in the config.
     pub(crate) fn takes_reason(self) -> bool {
         self.is_explicable() || self == Self::Rename
     }
 
-    /// Itself, if it [can be explained](Self::is_explicable).
+    /// Returns this kind if it [can be explained](Self::is_explicable).
     ///
     /// # Errors
-    /// With a message for whoever tried.
+    /// When it cannot, with a message for the user.
     pub fn explicable(self) -> Result<Self, String> {
         self.is_explicable()
             .then_some(self)
             .ok_or_else(|| format!("`{self}` cannot be explained or allowed, only mended"))
     }
 
-    /// Whether it is a difference from upstream, and not a lint or a fault of the workspace.
+    /// Whether this kind is a difference from upstream, and not a lint or a fault of the workspace.
     pub fn is_difference(self) -> bool {
         use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved};
         self.has_place()
             || matches!(self, FileDropped | FileAdded | FileMoved | FileChanged | FileMode)
     }
 
-    /// Whether a whole-file row covers it. Digests say nothing of a file's mode, or of lints.
+    /// Whether a whole-file row can explain this kind. Such a row records only content digests, so it
+    /// covers neither a changed file mode nor a lint.
     pub fn is_content(self) -> bool {
         self.is_difference() && self != Self::FileMode
     }
 
-    /// Whether it is about the words of a sentence.
+    /// Whether this kind is about the words of a sentence.
     pub fn is_wording(self) -> bool {
         matches!(self, Self::Dropped | Self::Reworded | Self::Altered | Self::Added)
     }
 
-    /// Whether its row says where it stands.
+    /// Whether a row of this kind records a place, which says where in the file the sentence is.
     pub(crate) fn has_place(self) -> bool {
         self.is_wording() || self == Self::Moved
     }
 
-    /// The kind under which rows bind: a row for `reworded` also fits `altered`.
+    /// The kind used to match rows with findings. `altered` counts as `reworded`, so one row fits both.
     pub fn row_kind(self) -> Self {
         if self == Self::Altered { Self::Reworded } else { self }
     }
