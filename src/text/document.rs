@@ -13,7 +13,7 @@ use super::split::syntax::Dialect;
 use super::tree::block::Block;
 use super::tree::nodes::BlockKind;
 use super::tree::record::Record;
-use super::tree::record::{MarkKind, Medium, Sentences, widen};
+use super::tree::record::{DocumentData, MarkKind, Medium, widen};
 use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
@@ -24,7 +24,7 @@ use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 /// then footnotes and unused link definitions, sorted. Where those are defined thus changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
-    all: Sentences,
+    data: DocumentData,
     digest: OnceLock<Digest>,
 }
 
@@ -53,7 +53,7 @@ impl Document {
     pub(crate) fn of_source(
         source: String,
         dialect: Dialect,
-        like: Option<&Self>,
+        similar: Option<&Self>,
     ) -> Result<Self, OverLimit> {
         if source.len() > MAX_FILE_BYTES {
             return Err(OverLimit::Size);
@@ -61,27 +61,31 @@ impl Document {
         let start = || {
             let mut builder = Builder::new(source.len());
             (
-                front_matter::fields::split(&source, like.map(|like| &like.all), &mut builder),
+                front_matter::fields::split(
+                    &source,
+                    similar.map(|similar| &similar.data),
+                    &mut builder,
+                ),
                 builder,
             )
         };
         let (body, mut builder) = start();
-        if like.is_none_or(|like| {
-            markdown::split_like(&source, body, &like.all, dialect, &mut builder).is_none()
+        if similar.is_none_or(|similar| {
+            markdown::split_reusing(&source, body, &similar.data, dialect, &mut builder).is_none()
         }) {
-            if like.is_some() {
+            if similar.is_some() {
                 builder = start().1;
             }
             markdown::split(&source, body, dialect, &mut builder)?;
         }
-        let mut all = builder.finish(source);
-        statements::note_surroundings(&mut all);
-        Ok(Self { all, digest: OnceLock::new() })
+        let mut data = builder.finish(source);
+        statements::note_surroundings(&mut data);
+        Ok(Self { data, digest: OnceLock::new() })
     }
 
     /// The Markdown, with LF line ends and no byte order mark.
     pub fn source(&self) -> &str {
-        &self.all.source
+        &self.data.source
     }
 
     /// The digest of its source.
@@ -91,17 +95,17 @@ impl Document {
 
     /// How many sentences it has.
     pub fn len(&self) -> usize {
-        self.all.records.len()
+        self.data.records.len()
     }
 
     /// Whether it has no sentence.
     pub fn is_empty(&self) -> bool {
-        self.all.records.is_empty()
+        self.data.records.is_empty()
     }
 
     /// The sentence at `index`, which must be below [`len`](Self::len).
     pub fn sentence(&self, index: usize) -> Sentence<'_> {
-        Sentence { all: &self.all, index }
+        Sentence { data: &self.data, index }
     }
 
     /// All sentences.
@@ -114,18 +118,18 @@ impl Document {
     /// The last sentence of the body that starts on `line` or above it.
     pub(crate) fn last_up_to(&self, line: usize) -> Option<Sentence<'_>> {
         let body = self.blocks().next()?.sentences();
-        let is_above = |it: &Record| self.all.line_at(it.span.start as usize) <= line;
-        let count = self.all.records[body.clone()].partition_point(is_above);
+        let is_above = |it: &Record| self.data.line_at(it.span.start as usize) <= line;
+        let count = self.data.records[body.clone()].partition_point(is_above);
         count.checked_sub(1).map(|nth| self.sentence(body.start + nth))
     }
 
     /// All blocks, in source order and each before those that it holds. The first is the whole file.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block<'_>> + ExactSizeIterator + Clone {
-        (0..self.all.nodes.len()).map(|index| self.block(index))
+        (0..self.data.nodes.len()).map(|index| self.block(index))
     }
 
     pub(crate) fn block(&self, index: usize) -> Block<'_> {
-        Block { all: &self.all, index }
+        Block { data: &self.data, index }
     }
 
     /// The sentences with these indices.
@@ -156,7 +160,7 @@ impl Document {
 
     /// The texts of all sentences in one string, for a search that is mostly in vain.
     pub(crate) fn all_text(&self) -> &str {
-        &self.all.text
+        &self.data.text
     }
 
     /// The indices of the sentences of the heading or field that `lead` starts.
@@ -194,9 +198,9 @@ impl Document {
         let front = self.sentences().take_while(|s| s.container().medium == Medium::FrontMatter);
         front.filter(|lead| lead.starts_block()).filter_map(|lead| {
             let block = self.block_of(lead);
-            let whole =
-                self.all.records[block.start].text.start..self.all.records[block.end - 1].text.end;
-            Some(Field { key: self.all.text[widen(&whole)].split_once(':')?.0, lead })
+            let whole = self.data.records[block.start].text.start
+                ..self.data.records[block.end - 1].text.end;
+            Some(Field { key: self.data.text[widen(&whole)].split_once(':')?.0, lead })
         })
     }
 }
@@ -223,9 +227,10 @@ mod tests {
     ];
 
     fn assert_splits_the_same(source: String, other: String) {
-        let split = |source, like| Document::of_source(source, Dialect::Markdown, like).unwrap();
-        let like = split(other, None);
-        let (fast, plain) = (split(source.clone(), Some(&like)).all, split(source, None).all);
+        let split =
+            |source, similar| Document::of_source(source, Dialect::Markdown, similar).unwrap();
+        let similar = split(other, None);
+        let (fast, plain) = (split(source.clone(), Some(&similar)).data, split(source, None).data);
         assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
         assert_eq!(fast.nodes, plain.nodes);
     }

@@ -98,7 +98,7 @@ impl Loader {
     }
 
     /// The same, and faster if much of the file is as it is in `like`.
-    pub fn load_like(&self, file: &File, like: Option<&LoadedFile>) -> Result<LoadedFile> {
+    pub fn load_like(&self, file: &File, similar: Option<&LoadedFile>) -> Result<LoadedFile> {
         let other = |fingerprint, document| {
             Ok(LoadedFile {
                 file: file.clone(),
@@ -119,9 +119,11 @@ impl Loader {
             })
         };
         let dialect = Dialect::of(&file.path);
-        let like = like.filter(|like| Dialect::of(&like.path) == dialect).map(LoadedFile::document);
+        let similar = similar
+            .filter(|similar| Dialect::of(&similar.path) == dialect)
+            .map(LoadedFile::document);
         let split = |source| {
-            Document::of_source(source, dialect, like)
+            Document::of_source(source, dialect, similar)
                 .map(Arc::new)
                 .map_err(|limit| Error::in_file(&file.path, limit))
         };
@@ -133,13 +135,13 @@ impl Loader {
                 Some(split(blanked)?),
             );
         }
-        let held = self.documents().get(&(checksum, dialect)).and_then(Weak::upgrade);
-        if let Some(document) = held.filter(|held| held.source() == source) {
+        let cached = self.documents().get(&(checksum, dialect)).and_then(Weak::upgrade);
+        if let Some(document) = cached.filter(|cached| cached.source() == source) {
             return loaded(document);
         }
         let (document, mut all) = (split(source)?, self.documents());
         if all.len() == all.capacity() {
-            all.retain(|_, held| held.strong_count() > 0);
+            all.retain(|_, cached| cached.strong_count() > 0);
             let count = all.len();
             all.reserve(count.max(64));
         }
@@ -148,8 +150,10 @@ impl Loader {
     }
 
     /// Whether `held`, which any loader may have loaded, is what this one would make of `file`.
-    pub fn can_take(&self, held: &LoadedFile, file: &File) -> bool {
-        held.is(file) && held.fingerprint.is_none() && self.readme.as_deref() != Some(&file.path)
+    pub fn can_take(&self, loaded: &LoadedFile, file: &File) -> bool {
+        loaded.is(file)
+            && loaded.fingerprint.is_none()
+            && self.readme.as_deref() != Some(&file.path)
     }
 
     /// One pass over `items`, in parallel. It reports every error, and not only the first.
@@ -194,6 +198,6 @@ mod tests {
         let (unix, windows) = (load("a.md", "Stir.\n"), load("b.md", "Stir.\r\n"));
         assert!(std::ptr::eq(unix.document(), windows.document()));
         drop((unix, windows));
-        assert!(loader.documents().values().all(|held| held.upgrade().is_none()));
+        assert!(loader.documents().values().all(|cached| cached.upgrade().is_none()));
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Operative<'a> {
     /// Only words that stand alone count: not the `no` of `no-op` or the `2` of `v2`.
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
-        let mut tokens = text.split(parts_words).filter(|token| !token.is_empty()).peekable();
+        let mut tokens = text.split(separates_words).filter(|token| !token.is_empty()).peekable();
         let mut before = "";
         let mut is_in_brackets = false;
         while let Some(token) = tokens.next() {
@@ -147,18 +147,19 @@ impl<'a> Operative<'a> {
     }
 }
 
-fn parts_words(c: char) -> bool {
+fn separates_words(c: char) -> bool {
     matches!(c, ' ' | '—' | '|') || is_spaceless(c)
 }
 
 /// `range` widened to whole words, and by one more on each side, since "one" depends on those.
 fn with_neighbours(text: &str, range: Range<usize>) -> Range<usize> {
-    let word_start = |text: &'_ str| text.trim_end_matches(|c| !parts_words(c)).len();
+    let word_start = |text: &'_ str| text.trim_end_matches(|c| !separates_words(c)).len();
     let own = word_start(&text[..range.start]);
-    let start = word_start(text[..own].trim_end_matches(parts_words));
-    let rest =
-        text[range.end..].trim_start_matches(|c| !parts_words(c)).trim_start_matches(parts_words);
-    start..text.len() - rest.trim_start_matches(|c| !parts_words(c)).len()
+    let start = word_start(text[..own].trim_end_matches(separates_words));
+    let rest = text[range.end..]
+        .trim_start_matches(|c| !separates_words(c))
+        .trim_start_matches(separates_words);
+    start..text.len() - rest.trim_start_matches(|c| !separates_words(c)).len()
 }
 
 fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
@@ -180,18 +181,19 @@ fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
 /// Whether `word` is a "one" that counts nothing, as in "the old one" or "one of them". `next` is
 /// the word after it, unless its clause ends.
 fn is_pronoun(before: &str, word: &str, next: Option<&str>) -> bool {
-    const LIMITS: [&str; 8] = ["least", "most", "than", "exactly", "only", "just", "to", "by"];
+    const BEFORE_A_QUANTITY: [&str; 8] =
+        ["least", "most", "than", "exactly", "only", "just", "to", "by"];
     const DETERMINERS: [&str; 10] =
         ["the", "this", "that", "each", "every", "any", "no", "which", "another", "some"];
     /// A number would have a noun after it.
-    const NO_NOUNS: [&str; 16] = [
+    const NOT_NOUNS: [&str; 16] = [
         "of", "that", "which", "who", "another", "is", "was", "has", "can", "may", "must",
         "should", "will", "with", "in", "for",
     ];
     let is_among = |word, all| among(all, word).is_some();
     word.eq_ignore_ascii_case("one")
-        && !is_among(before, &LIMITS)
-        && (is_among(before, &DETERMINERS) || next.is_none_or(|next| is_among(next, &NO_NOUNS)))
+        && !is_among(before, &BEFORE_A_QUANTITY)
+        && (is_among(before, &DETERMINERS) || next.is_none_or(|next| is_among(next, &NOT_NOUNS)))
 }
 
 #[cfg(test)]

@@ -77,20 +77,20 @@ pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
         } else {
             first.len_utf8()
         };
-        let (piece, after) = rest.split_at(length);
+        let (part, after) = rest.split_at(length);
         rest = after;
-        Some(piece)
+        Some(part)
     })
 }
 
 /// The byte range of each of the [`pieces`] of `text` that is not a space.
 pub fn tokens(text: &str, is_space: fn(char) -> bool) -> Vec<Range<usize>> {
     let mut at = 0;
-    let all = pieces(text).map(|piece| {
-        at += piece.len();
-        at - piece.len()..at
+    let all = pieces(text).map(|part| {
+        at += part.len();
+        at - part.len()..at
     });
-    all.filter(|piece| !text[piece.clone()].starts_with(is_space)).collect()
+    all.filter(|part| !text[part.clone()].starts_with(is_space)).collect()
 }
 
 const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;

@@ -11,16 +11,16 @@ use crate::model::{Digest, composed, whole_lines};
 use crate::text::split::builder::Builder;
 use crate::text::split::prose::Prose;
 use crate::text::tree::nodes::BlockKind;
-use crate::text::tree::record::{Medium, Role, Sentences, Syntax};
+use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 
 /// How far past the last word of a folded value the next one is looked for.
 const LOOKAHEAD: usize = 200;
 
 /// Fields are sorted, so one that both files have is among the next few.
-const NEAR: usize = 4;
+const NEARBY_FIELDS: usize = 4;
 
 /// Only this many `#` of a field are tried as the start of its comment.
-const MOST_HASHES: usize = 8;
+const MAX_COMMENT_CANDIDATES: usize = 8;
 
 /// A top-level field as typed. Comments and other stray lines are entries with no key.
 struct TypedField<'a> {
@@ -32,7 +32,7 @@ struct TypedField<'a> {
 
 /// Adds the sentences of the front matter, if there is any, and returns where the body starts.
 /// The fields that `like` has too are not read again.
-pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> usize {
+pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder) -> usize {
     let Some((inside, body)) = bounds(source) else { return 0 };
     let is_toml = source.starts_with('+');
     let mut entries = entries(source, inside.clone(), is_toml);
@@ -56,16 +56,18 @@ pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> u
     let mut next = 0;
     builder.fields.reserve(entries.len());
     for entry in entries {
-        let (start, field) = (builder.seam(entry.start), &source[entry.start..entry.value.end]);
+        let (start, field) =
+            (builder.checkpoint(entry.start), &source[entry.start..entry.value.end]);
         let stands_alone = !is_toml && source[entry.value.end..].starts_with('\n');
         if stands_alone
-            && let Some(like) = like
-            && let Some(nth) = (next..like.fields.len().min(next + NEAR)).find(|&nth| {
-                like.source[like.fields[nth][0].source..like.fields[nth][1].source] == *field
+            && let Some(similar) = similar
+            && let Some(nth) = (next..similar.fields.len().min(next + NEARBY_FIELDS)).find(|&nth| {
+                similar.source[similar.fields[nth][0].source..similar.fields[nth][1].source]
+                    == *field
             })
         {
-            builder.copy_sentences(like, like.fields[nth], entry.start, |_| entry.block);
-            builder.fields.push([start, builder.seam(entry.value.end)]);
+            builder.copy_sentences(similar, similar.fields[nth], entry.start, |_| entry.block);
+            builder.fields.push([start, builder.checkpoint(entry.value.end)]);
             next = nth + 1;
             continue;
         }
@@ -75,7 +77,7 @@ pub fn split(source: &str, like: Option<&Sentences>, builder: &mut Builder) -> u
         builder.end_block(Medium::FrontMatter, Role::Field(syntax));
         builder.tree.close_leaf(entry.value.end);
         if stands_alone && syntax == Syntax::Yaml {
-            builder.fields.push([start, builder.seam(entry.value.end)]);
+            builder.fields.push([start, builder.checkpoint(entry.value.end)]);
         }
     }
     body
@@ -119,8 +121,10 @@ fn value<'a>(
             (text, if is_toml { Syntax::Toml } else { Syntax::Yaml })
         }
         Some(text) => {
-            let comments =
-                typed.match_indices(" #").take(MOST_HASHES).map(|(at, _)| typed.split_at(at));
+            let comments = typed
+                .match_indices(" #")
+                .take(MAX_COMMENT_CANDIDATES)
+                .map(|(at, _)| typed.split_at(at));
             let mut comments = comments.filter(|(value, comment)| {
                 !comment.contains('\n')
                     && read(&field[..field.len() - comment.len()], value).as_ref() == Some(&text)
@@ -152,11 +156,11 @@ fn add(
     // Curly quotes are formatting in prose, and not in a name or a command.
     let is_literal =
         !text.is_ascii() && text.contains(['‘', '’', '“', '”']) && !yaml::is_prose(text);
-    let add = |prose: &mut Prose, text: &str, place| {
+    let add = |prose: &mut Prose, text: &str, span| {
         if is_literal {
-            _ = prose.literal(&composed(text), place);
+            _ = prose.literal(&composed(text), span);
         } else {
-            prose.words(text, place);
+            prose.words(text, span);
         }
     };
     if typed.contains('\n') {
@@ -164,9 +168,9 @@ fn add(
         for word in text.split_whitespace() {
             let ahead = &source.as_bytes()[cursor..value.end.min(cursor + word.len() + LOOKAHEAD)];
             let found = memchr::memmem::find(ahead, word.as_bytes()).map(|at| cursor + at);
-            let place = found.map_or(cursor..cursor, |at| at..at + word.len());
-            cursor = place.end;
-            add(prose, word, place);
+            let span = found.map_or(cursor..cursor, |at| at..at + word.len());
+            cursor = span.end;
+            add(prose, word, span);
             prose.space();
         }
     } else {
@@ -195,12 +199,12 @@ pub fn yaml(source: &str) -> Option<&str> {
 /// What lies between the fences, and where the body starts.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     let mut lines = whole_lines(source);
-    let opening = lines.next()?;
-    let fence = Some(opening.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
-    let mut at = opening.len();
+    let first_line = lines.next()?;
+    let fence = Some(first_line.trim_end()).filter(|fence| matches!(*fence, "---" | "+++"))?;
+    let mut at = first_line.len();
     for line in lines {
         if line.trim_end() == fence || fence == "---" && line.trim_end() == "..." {
-            return Some((opening.len()..at, at + line.len()));
+            return Some((first_line.len()..at, at + line.len()));
         }
         at += line.len();
     }
@@ -223,10 +227,10 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
         if line.is_empty() {
             continue;
         }
-        let stray = TypedField { key: "".into(), start, value: start..end, block: 0 };
+        let keyless = TypedField { key: "".into(), start, value: start..end, block: 0 };
         if is_toml && line.starts_with('[') {
             (table, open) = (key_prefix(line, &mut arrays), None);
-            entries.push(stray);
+            entries.push(keyless);
         } else if let Some((key, length)) = key(line, is_toml) {
             let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };
             open = Some(entries.len());
@@ -238,7 +242,7 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
             entries.truncate(open + 1);
             entries[open].value.end = end;
         } else {
-            entries.push(stray);
+            entries.push(keyless);
         }
     }
     entries

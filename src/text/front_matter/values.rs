@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
-use super::yaml::is_typed;
+use super::yaml::is_non_string;
 
 /// The value of a field, as a host gets it.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,7 +22,7 @@ pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
         let (own_depth, (value, anchor)) = (
             depth,
             match event {
-                Event::Scalar(text, ScalarStyle::Plain, anchor, None) if is_typed(&text) => {
+                Event::Scalar(text, ScalarStyle::Plain, anchor, None) if is_non_string(&text) => {
                     let is_null = matches!(&*text.to_lowercase(), "" | "~" | "null");
                     (if is_null { Value::Null } else { Value::Scalar(text.into()) }, anchor)
                 }

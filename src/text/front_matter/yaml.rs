@@ -31,7 +31,7 @@ pub fn is_prose(value: &str) -> bool {
 }
 
 /// In all but prose, line ends and spacing are text, and are spelled out here.
-fn with_lines(value: &str, margin: usize) -> Cow<'_, str> {
+fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     let value = value.trim_end_matches('\n');
     let pairs = value.as_bytes().iter().zip(value.as_bytes().get(1..).unwrap_or_default());
     let has_spacing =
@@ -52,10 +52,10 @@ fn with_lines(value: &str, margin: usize) -> Cow<'_, str> {
 
 /// A value that cannot be parsed. It starts after its key, so later lines give its margin.
 pub fn as_typed(typed: &str) -> Cow<'_, str> {
-    with_lines(typed, filled_lines(typed).skip(1).map(indent).min().unwrap_or(0))
+    with_visible_whitespace(typed, non_blank_lines(typed).skip(1).map(indent).min().unwrap_or(0))
 }
 
-fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.trim().is_empty())
 }
 
@@ -68,8 +68,8 @@ fn indent(line: &str) -> usize {
 pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
     let structural = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b'"');
     let is_collection = text.starts_with(['[', '{', '"']) && text.ends_with([']', '}', '"']);
-    let text = with_lines(text, 0);
-    if is_typed(&text)
+    let text = with_visible_whitespace(text, 0);
+    if is_non_string(&text)
         || is_collection
         || nested && text.bytes().fold(false, |any, byte| any | structural(byte))
     {
@@ -80,7 +80,7 @@ pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
 }
 
 /// Whether a parser of YAML 1.1 or 1.2 reads `plain` as a switch, a number, a date or nothing.
-pub fn is_typed(plain: &str) -> bool {
+pub fn is_non_string(plain: &str) -> bool {
     static TYPED: LazyLock<Regex> = LazyLock::new(|| {
         let number =
             r"[-+]?(\d[\d_]*(:[0-5]?\d)*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?|[-+]?0[xob][\da-f_]+";
@@ -100,7 +100,7 @@ pub fn is_typed(plain: &str) -> bool {
 
 /// A value with no quotes.
 fn plain(text: &str, nested: bool) -> Cow<'_, str> {
-    if is_typed(text) { text.into() } else { string(text, nested) }
+    if is_non_string(text) { text.into() } else { string(text, nested) }
 }
 
 pub fn list(items: impl Iterator<Item = String>) -> String {

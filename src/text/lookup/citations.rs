@@ -13,12 +13,12 @@ use crate::text::tree::record::{Medium, Role};
 use crate::text::tree::sentence::Sentence;
 
 /// After any other word, such as a name, the steps of some other list may be meant.
-const BEFORE: [&str; 36] = [
+const ALLOWED_BEFORE: [&str; 36] = [
     "", "after", "and", "as", "at", "before", "by", "do", "during", "for", "from", "if", "in",
     "is", "of", "on", "once", "or", "per", "redo", "repeat", "rerun", "run", "see", "skip", "than",
     "then", "through", "to", "under", "unless", "until", "when", "where", "while", "with",
 ];
-const AFTER: [&str; 4] = ["of", "in", "from", "there"];
+const DISALLOWED_AFTER: [&str; 4] = ["of", "in", "from", "there"];
 
 /// The numbers of the steps of its own file that `sentence` names.
 pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
@@ -42,8 +42,8 @@ pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
                 .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
             let next =
                 after.strip_prefix(' ').and_then(|it| it.split(' ').next()).unwrap_or_default();
-            (BEFORE.contains(&&*before)
-                && !AFTER.contains(&next.trim_end_matches('.'))
+            (ALLOWED_BEFORE.contains(&&*before)
+                && !DISALLOWED_AFTER.contains(&next.trim_end_matches('.'))
                 && !is_label
                 && !has_fraction)
                 .then_some(numbers.as_str())

@@ -13,19 +13,19 @@ pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
     if memchr::memchr2(b'%', b' ', destination.as_bytes()).is_none() {
         return composed(destination);
     }
-    let (mut spelled, mut rest) = (String::new(), destination);
+    let (mut normalised, mut rest) = (String::new(), destination);
     while let Some(first) = rest.chars().next() {
         let (c, length) = encoded(rest).unwrap_or((first, first.len_utf8()));
         match c {
-            ' ' => spelled.push_str("%20"),
+            ' ' => normalised.push_str("%20"),
             _ if length > first.len_utf8() && (c.is_control() || "%/?#&=+;:@{}".contains(c)) => {
-                spelled.push_str(&rest[..length].to_ascii_uppercase());
+                normalised.push_str(&rest[..length].to_ascii_uppercase());
             }
-            _ => spelled.push(c),
+            _ => normalised.push(c),
         }
         rest = &rest[length..];
     }
-    composed(&spelled).into_owned().into()
+    composed(&normalised).into_owned().into()
 }
 
 /// The character that `text` starts by encoding, and the length of its encoding.

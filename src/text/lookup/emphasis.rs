@@ -17,7 +17,7 @@ impl Block<'_> {
     /// The emphasised stretches of a paragraph, a heading or a row, with no markup in any.
     pub(crate) fn emphases(self) -> Vec<Emphasis> {
         let span = self.span();
-        let source = &self.all.source[span.clone()];
+        let source = &self.data.source[span.clone()];
         if memchr::memchr2(b'*', b'_', source.as_bytes()).is_none() {
             return Vec::new();
         }
@@ -52,7 +52,7 @@ impl Emphasis {
 
     /// Its part of the text of `sentence`, which is found by its first and last word.
     pub fn within(&self, sentence: Sentence<'_>) -> Option<Range<usize>> {
-        let (source, span) = (&sentence.all.source, sentence.span());
+        let (source, span) = (&sentence.data.source, sentence.span());
         let start = self.bytes.start.max(span.start);
         let typed = source.get(start..self.bytes.end.min(span.end))?;
         let is_space = |c: char| c.is_whitespace() || c == '`';

@@ -44,7 +44,7 @@ impl Document {
                 Event::Start(Tag::Image { .. }) => images += 1,
                 Event::End(TagEnd::Image) => images -= 1,
                 Event::Text(text) | Event::Code(text) | Event::InlineMath(text) if images == 0 => {
-                    let text = if masks.within(&bytes).is_some() { &body[bytes] } else { &text };
+                    let text = if masks.first_in(&bytes).is_some() { &body[bytes] } else { &text };
                     open.iter_mut().for_each(|open| open.push_str(text));
                 }
                 Event::Html(text) => html.push_str(&text),

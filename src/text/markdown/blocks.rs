@@ -6,8 +6,8 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs,
 
 use super::masker::masked;
 use super::masks::{Mask, MaskKind};
-use super::walker::{Around, Raw, Walker, Whereabouts};
-use crate::text::split::html::{self, Excerpt, HtmlPart, SHIELD};
+use super::walker::{OpenContainer, Origin, Raw, Walker};
+use crate::text::split::html::{self, Excerpt, HtmlPart, INLINE_TAG_PREFIX};
 use crate::text::split::limits::{MAX_NESTING, OverLimit};
 use crate::text::split::syntax::Dialect;
 use crate::text::tree::nodes::BlockKind;
@@ -27,12 +27,12 @@ impl<'a> Walker<'a, '_> {
     {
         let mut events = parser.into_offset_iter();
         while let Some((event, range)) = events.next() {
-            if self.is_seam(&event, range.start) {
+            if self.is_checkpoint(&event, range.start) {
                 self.begin_block(range.start, range.start);
                 if stop == Some(range.start) {
                     return Ok(true);
                 }
-                self.builder.note_seam(self.origin.place(range.clone()).start);
+                self.builder.add_checkpoint(self.origin.file_range(range.clone()).start);
             }
             match event {
                 Event::Start(tag) => self.start(tag, range, events.reference_definitions())?,
@@ -45,7 +45,7 @@ impl<'a> Walker<'a, '_> {
         Ok(false)
     }
 
-    fn is_seam(&self, event: &Event<'_>, at: usize) -> bool {
+    fn is_checkpoint(&self, event: &Event<'_>, at: usize) -> bool {
         self.nesting == 0
             && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_) | Tag::Item))
             && self.template_end <= at
@@ -82,11 +82,11 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         self.begin_block(range.start, range.start);
-        let place = self.origin.place(range.clone());
+        let span = self.origin.file_range(range.clone());
         match tag {
-            Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, place.start),
+            Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, span.start),
             Tag::Heading { level, .. } => {
-                let mask = self.masks.within(&(range.start..range.start + 1));
+                let mask = self.masks.first_in(&(range.start..range.start + 1));
                 match mask.filter(|mask| mask.is_heading()).cloned() {
                     // The further lines of a mask are taken with its first.
                     Some(_) if range.start < self.template_end => {}
@@ -97,8 +97,8 @@ impl<'a> Walker<'a, '_> {
                     }
                     Some(mask) => self.masked_block(&mask),
                     None => {
-                        self.builder.tree.open(BlockKind::Section(*level as u8), place.start);
-                        self.builder.tree.open_leaf(BlockKind::Heading, place.start);
+                        self.builder.tree.open(BlockKind::Section(*level as u8), span.start);
+                        self.builder.tree.open_leaf(BlockKind::Heading, span.start);
                         self.role = Role::Heading;
                     }
                 }
@@ -111,8 +111,8 @@ impl<'a> Walker<'a, '_> {
                     Role::Row => BlockKind::Row,
                     _ => BlockKind::Paragraph,
                 };
-                self.builder.tree.open_leaf(kind, place.start);
-                self.builder.prose.open_markup(place.start);
+                self.builder.tree.open_leaf(kind, span.start);
+                self.builder.prose.open_markup(span.start);
             }
             Tag::BlockQuote(_) => self.open_container(BlockKind::Quote, range, None),
             Tag::Item => {
@@ -120,7 +120,7 @@ impl<'a> Walker<'a, '_> {
                 // An admonition is masked as an item, and is in no list.
                 if self
                     .masks
-                    .within(&(marker..marker + 1))
+                    .first_in(&(marker..marker + 1))
                     .is_some_and(|it| it.kind == MaskKind::Admonition)
                 {
                     self.builder.tree.close_if(BlockKind::List);
@@ -128,21 +128,21 @@ impl<'a> Walker<'a, '_> {
                     self.open_container(BlockKind::Admonition, marker..range.end, column);
                 } else {
                     if self.builder.tree.container().kind != BlockKind::List {
-                        self.builder.tree.open(BlockKind::List, self.place(marker));
+                        self.builder.tree.open(BlockKind::List, self.file_offset(marker));
                     }
                     self.open_container(BlockKind::Item, marker..range.end, None);
                 }
             }
             Tag::FootnoteDefinition(label) => {
                 self.open_container(BlockKind::Footnote, range.clone(), None);
-                self.builder.tree.open_leaf(BlockKind::Paragraph, place.start);
+                self.builder.tree.open_leaf(BlockKind::Paragraph, span.start);
                 let length = self.text[range.clone()].find("]:").map_or(0, |at| at + 2);
                 self.covered = range.start + length;
                 let prose = &mut self.builder.prose;
                 prose.marked(
                     MarkKind::Footnote,
                     &format!("[^{label}]"),
-                    place.start..place.start + length,
+                    span.start..span.start + length,
                 );
                 prose.extend(":");
                 prose.space();
@@ -152,63 +152,63 @@ impl<'a> Walker<'a, '_> {
                 self.raw = Some((Raw::Markdown, Excerpt::default()));
             }
             Tag::CodeBlock(kind) => {
-                self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                self.builder.tree.open_leaf(BlockKind::Code, span.start);
                 let has_label = matches!(kind, CodeBlockKind::Fenced(label) if !label.is_empty());
                 if let CodeBlockKind::Fenced(label) = kind
                     && has_label
                 {
-                    self.label(label, &range);
+                    self.add_code_label(label, &range);
                 }
-                self.raw = Some((Raw::Code { has_label }, Excerpt::with_room(range.len())));
+                self.raw = Some((Raw::Code { has_label }, Excerpt::with_capacity(range.len())));
             }
-            Tag::HtmlBlock => self.raw = Some((Raw::Html, Excerpt::with_room(range.len()))),
+            Tag::HtmlBlock => self.raw = Some((Raw::Html, Excerpt::with_capacity(range.len()))),
             _ => {}
         }
     }
 
     fn open_container(&mut self, kind: BlockKind, range: Range<usize>, column: Option<usize>) {
-        let block = self.builder.tree.open(kind, self.place(range.start));
-        self.around.push(Around { block, end: range.end, column });
+        let block = self.builder.tree.open(kind, self.file_offset(range.start));
+        self.containers.push(OpenContainer { block, end: range.end, column });
     }
 
     /// A rule is formatting, but where GitHub shows it as typed: in an HTML block, and hyphens
     /// right below a link definition.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
-        let start = self.origin.place(range.clone()).start;
+        let start = self.origin.file_range(range.clone()).start;
         let follows_definition = self.definitions.end() + 1 == start && start > 1;
         if self.in_html && self.dialect != Dialect::Mdx
             || follows_definition && self.text[range.clone()].starts_with("--")
         {
-            self.title(range, Role::Body);
+            self.add_line_as_typed(range, Role::Body);
         } else {
-            self.builder.tree.add(BlockKind::Rule, self.origin.place(range));
+            self.builder.tree.add(BlockKind::Rule, self.origin.file_range(range));
         }
     }
 
     /// Takes a line as typed, for one sentence.
-    pub(super) fn title(&mut self, line: Range<usize>, role: Role) {
+    pub(super) fn add_line_as_typed(&mut self, line: Range<usize>, role: Role) {
         let text = self.text[line.clone()].trim_end();
-        let place = self.origin.place(line.start..line.start + text.len());
-        self.builder.tree.open_leaf(BlockKind::Line, place.start);
-        self.builder.prose.syntax(text, place.clone());
-        self.builder.end_whole(Medium::Prose, role);
-        self.builder.tree.close_leaf(place.end);
+        let span = self.origin.file_range(line.start..line.start + text.len());
+        self.builder.tree.open_leaf(BlockKind::Line, span.start);
+        self.builder.prose.generator_line(text, span.clone());
+        self.builder.end_as_one_sentence(Medium::Prose, role);
+        self.builder.tree.close_leaf(span.end);
         self.covered = self.covered.max(line.end);
     }
 
     /// The opening fence of the code block at `range`.
-    fn label(&mut self, label: &str, range: &Range<usize>) {
+    fn add_code_label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
-        let place = self.origin.place(range.start..range.start + fence);
+        let span = self.origin.file_range(range.start..range.start + fence);
         // Only between backticks is a chunk of R Markdown run.
         let is_chunk = self.dialect == Dialect::Quarto && label.starts_with('{');
         let sign =
             if is_chunk && self.text[range.clone()].starts_with('~') { "~~~" } else { "```" };
-        self.builder.prose.literal(sign, place.start..place.start);
-        self.builder.prose.syntax(&self.masks.undone(label.into()), place.clone());
-        self.builder.prose.close_markup(place.end);
-        self.builder.end_whole(Medium::Code, Role::Label);
+        self.builder.prose.literal(sign, span.start..span.start);
+        self.builder.prose.generator_line(&self.masks.restore_dollars(label.into()), span.clone());
+        self.builder.prose.close_markup(span.end);
+        self.builder.end_as_one_sentence(Medium::Code, Role::Label);
     }
 
     pub(super) fn end(
@@ -222,17 +222,17 @@ impl<'a> Walker<'a, '_> {
             TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => self.end_inline(range),
             TagEnd::Link | TagEnd::Image => self.end_inline(range),
             TagEnd::TableCell => {
-                self.bars_due += 1;
+                self.pending_bars += 1;
                 self.covered = self.covered.max(range.end);
             }
             TagEnd::FootnoteDefinition | TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::Table => {
                 self.begin_block(range.end, range.end);
                 self.after_footnote_label = false;
                 if tag == TagEnd::Item && self.dialect == Dialect::Mdx {
-                    self.note_open_element(&range);
+                    self.flag_unclosed_element(&range);
                 }
-                if let Some(Around { block, .. }) = self.around.pop() {
-                    self.builder.tree.close(block, self.origin.place(range).end);
+                if let Some(OpenContainer { block, .. }) = self.containers.pop() {
+                    self.builder.tree.close(block, self.origin.file_range(range).end);
                 }
             }
             TagEnd::List(_) => self.builder.tree.close_if(BlockKind::List),
@@ -247,44 +247,44 @@ impl<'a> Walker<'a, '_> {
                     {
                         self.builder
                             .prose
-                            .literal("#", self.origin.place(range.start..range.start + 1));
+                            .literal("#", self.origin.file_range(range.start..range.start + 1));
                     }
                     // An empty block has no line to show that it is there.
                     (_, Some((Raw::Code { has_label: false }, code))) if code.text.is_empty() => {
-                        self.label("", &range);
+                        self.add_code_label("", &range);
                     }
                     (_, Some((Raw::Code { has_label }, code))) => {
                         self.builder.code(code.lines(0..code.text.len()), has_label);
                     }
                     (_, Some((Raw::Html, block))) => self.html_block(&block, references)?,
                     (_, Some((Raw::Markdown, block))) => {
-                        self.inner(&block, references, self.in_html)?;
+                        self.walk_nested(&block, references, self.in_html)?;
                     }
                     (_, None) => {}
                 }
                 self.covered = self.covered.max(range.end);
                 self.end_block();
                 if matches!(leaf, TagEnd::Heading(_)) && self.dialect == Dialect::Quarto {
-                    self.note_paragraph_above(range.start);
+                    self.flag_if_below_paragraph(range.start);
                 }
                 self.role = Role::Body;
-                self.bars_due = 0;
+                self.pending_bars = 0;
             }
         }
         Ok(())
     }
 
-    fn typed(&mut self, block: &Excerpt, range: Range<usize>) {
-        for (line, place) in block.lines(range) {
-            self.builder.prose.words(line, place);
+    fn add_lines_as_typed(&mut self, block: &Excerpt, range: Range<usize>) {
+        for (line, span) in block.lines(range) {
+            self.builder.prose.words(line, span);
             self.builder.prose.space();
         }
     }
 
     fn html_block(&mut self, block: &Excerpt, references: &RefDefs<'_>) -> Result<(), OverLimit> {
-        if self.in_html || block.text.contains(SHIELD) {
-            self.builder.tree.open_leaf(BlockKind::Paragraph, block.place(0..0).start);
-            self.typed(block, 0..block.text.len());
+        if self.in_html || block.text.contains(INLINE_TAG_PREFIX) {
+            self.builder.tree.open_leaf(BlockKind::Paragraph, block.file_range(0..0).start);
+            self.add_lines_as_typed(block, 0..block.text.len());
             return Ok(());
         }
         for part in html::parts(block) {
@@ -292,16 +292,16 @@ impl<'a> Walker<'a, '_> {
                 HtmlPart::Comment(inside, whole) => {
                     let is_open = !block.text[whole.clone()].ends_with("-->");
                     let is_empty = block.text[inside.clone()].trim().is_empty();
-                    let whole = block.place(whole);
+                    let whole = block.file_range(whole);
                     self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
                     // One that is never closed hides what follows, and any breaks the build of MDX.
                     if is_open || is_empty && self.dialect == Dialect::Mdx {
                         let end = if is_open { whole.start + "<!--".len() } else { whole.end };
                         self.builder.prose.marked(MarkKind::Template, "<!--", whole.start..end);
-                        self.builder.end_whole(Medium::Prose, Role::Directive);
+                        self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
                     }
                     self.builder.prose.open_markup(whole.start);
-                    self.typed(block, inside);
+                    self.add_lines_as_typed(block, inside);
                     self.builder.prose.close_markup(whole.end);
                     self.builder.end_block(Medium::Comment, Role::Body);
                     self.builder.tree.close_leaf(whole.end);
@@ -311,16 +311,16 @@ impl<'a> Walker<'a, '_> {
                     let start =
                         code.start + usize::from(block.text[code.clone()].starts_with('\n'));
                     let end = block.text[..code.end].trim_end_matches([' ', '\t']).len();
-                    let place = block.place(start..end.max(start));
-                    self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                    let span = block.file_range(start..end.max(start));
+                    self.builder.tree.open_leaf(BlockKind::Code, span.start);
                     self.builder.code(block.lines(start..end.max(start)), false);
-                    self.builder.tree.close_leaf(place.end);
+                    self.builder.tree.close_leaf(span.end);
                 }
                 HtmlPart::Markdown(run) => {
                     let first = self.builder.records.len();
-                    self.inner(&run, references, true)?;
+                    self.walk_nested(&run, references, true)?;
                     if self.dialect != Dialect::Mdx {
-                        self.builder.in_html(first);
+                        self.builder.flag_unrendered_in_html(first);
                     }
                 }
             }
@@ -329,15 +329,15 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// Walks Markdown that the parser passed on raw.
-    fn inner(
+    fn walk_nested(
         &mut self,
         run: &Excerpt,
         references: &RefDefs<'_>,
         in_html: bool,
     ) -> Result<(), OverLimit> {
         let (references, file) = match self.origin {
-            Whereabouts::Inner(_, references, file) => (references, *file),
-            file @ Whereabouts::File { .. } => (references, file),
+            Origin::Inner(_, references, file) => (references, *file),
+            file @ Origin::File { .. } => (references, file),
         };
         let resolve = |link: BrokenLink<'_>| {
             let found = references.get(&link.reference)?;
@@ -345,7 +345,7 @@ impl<'a> Walker<'a, '_> {
             Some((found.dest.to_string().into(), title.to_owned().into()))
         };
         let ((parsed, masks), origin) =
-            (masked(&run.text, self.dialect), Whereabouts::Inner(run, references, &file));
+            (masked(&run.text, self.dialect), Origin::Inner(run, references, &file));
         let mut inner =
             Walker::new((&run.text, masks), (origin, self.dialect), self.builder, self.definitions);
         (inner.nesting, inner.in_html) = (self.nesting + 1, in_html);

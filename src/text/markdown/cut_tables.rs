@@ -29,7 +29,7 @@ pub fn is_cut(rows: &str) -> bool {
     let mut open = Vec::new();
     for (nth, line) in rows.lines().map(content).enumerate() {
         let Some(template) = Template::at_start_of(line) else { continue };
-        if !template.stands_alone(line) || !template.leaves_nothing(line) {
+        if !template.stands_alone(line) || !template.outputs_nothing(line) {
             continue;
         }
         match template.edge(line) {

@@ -7,7 +7,7 @@ pub const DOLLAR: &str = "\u{1}";
 
 /// The dollar signs that the parser would take for the start of math, and GitHub would not: there,
 /// math is no part of a word and holds no backtick.
-pub fn false_openers(text: &str) -> Vec<usize> {
+pub fn non_math_dollars(text: &str) -> Vec<usize> {
     let (mut signs, mut found) =
         (memchr::memchr_iter(b'$', text.as_bytes()).peekable(), Vec::new());
     while let Some((open, &close)) = signs.next().zip(signs.peek()) {

@@ -6,9 +6,9 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
 use super::masks::without_indent;
-use super::walker::{Around, Open, Walker};
+use super::walker::{OpenContainer, OpenInline, Walker};
 use crate::text::lookup::destination::canonical_destination;
-use crate::text::split::html::{self, SHIELD};
+use crate::text::split::html::{self, INLINE_TAG_PREFIX};
 use crate::text::split::limits::OverLimit;
 use crate::text::split::prose::canonical;
 use crate::text::split::scan;
@@ -25,8 +25,8 @@ impl<'a> Walker<'a, '_> {
         references: &RefDefs<'_>,
     ) -> Result<(), OverLimit> {
         self.begin_inline(&range);
-        let place = self.origin.place(range.clone());
-        let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
+        let span = self.origin.file_range(range.clone());
+        let open_bracket = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
         match tag {
             Tag::Emphasis | Tag::Strong => {
                 let width = if tag == Tag::Strong { 2 } else { 1 };
@@ -37,19 +37,19 @@ impl<'a> Walker<'a, '_> {
                 } else {
                     ""
                 };
-                self.builder.prose.open_markup(place.start);
-                self.builder.prose.literal(kept, place.start..place.start + width);
-                self.open.push(Open::Emphasis(kept));
+                self.builder.prose.open_markup(span.start);
+                self.builder.prose.literal(kept, span.start..span.start + width);
+                self.open_inlines.push(OpenInline::Emphasis(kept));
             }
             Tag::Strikethrough => {
-                let start = self.builder.prose.literal("~~", place.start..place.start);
-                self.open.push(Open::Strike(start));
+                let start = self.builder.prose.literal("~~", span.start..span.start);
+                self.open_inlines.push(OpenInline::Strike(start));
             }
             Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
-                self.builder.prose.open_markup(place.start);
+                self.builder.prose.open_markup(span.start);
                 // MDX takes it for the start of a tag.
                 self.open_tags += isize::from(self.dialect == Dialect::Mdx);
-                self.open.push(Open::Autolink);
+                self.open_inlines.push(OpenInline::Autolink);
             }
             Tag::Link { dest_url: url, title, id, .. }
             | Tag::Image { dest_url: url, title, id, .. } => {
@@ -64,16 +64,16 @@ impl<'a> Walker<'a, '_> {
                     && title.is_empty()
                     && url.contains("://")
                 {
-                    self.builder.prose.open_markup(place.start);
-                    self.open.push(Open::Autolink);
+                    self.builder.prose.open_markup(span.start);
+                    self.open_inlines.push(OpenInline::Autolink);
                     return Ok(());
                 }
                 // The parser takes `[a]\[b]` for a link. GitHub does not.
-                let is_parted = !id.is_empty() && self.text[range.clone()].contains("]\\[");
-                let opening = if is_parted { "\\[" } else { opening };
-                let start = self.builder.prose.literal(opening, place.start..place.start);
+                let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
+                let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
+                let start = self.builder.prose.literal(open_bracket, span.start..span.start);
                 self.inline_end = range.start;
-                self.open.push(Open::Link(start, url, title));
+                self.open_inlines.push(OpenInline::Link(start, url, title));
             }
             _ => {}
         }
@@ -81,39 +81,44 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn end_inline(&mut self, range: Range<usize>) {
-        let end = self.origin.place(range.clone()).end;
+        let end = self.origin.file_range(range.clone()).end;
         let tail = std::mem::replace(&mut self.inline_end, range.end).min(range.end)..range.end;
         let prose = &mut self.builder.prose;
-        match self.open.pop() {
-            Some(Open::Emphasis(kept)) => _ = prose.literal(kept, end..end),
-            Some(Open::Strike(start)) => {
+        match self.open_inlines.pop() {
+            Some(OpenInline::Emphasis(kept)) => _ = prose.literal(kept, end..end),
+            Some(OpenInline::Strike(start)) => {
                 prose.literal("~~", end..end);
                 enclose(&mut prose.strikes, start..prose.text.len());
             }
             // The parser has seen only the mask of a template in the destination.
-            Some(Open::Link(start, ..)) if self.masks.within(&tail).is_some() => {
+            Some(OpenInline::Link(start, ..)) if self.masks.first_in(&tail).is_some() => {
                 let tail = &self.text[tail];
                 let target =
                     prose.literal(&unwrapped(&tail[tail.find(']').unwrap_or(0)..]), end..end);
                 prose.mark(MarkKind::Target, target);
                 enclose(&mut prose.links, start..prose.text.len());
             }
-            Some(Open::Link(start, destination, title)) => {
+            Some(OpenInline::Link(start, destination, title)) => {
                 // With a bracket left over, the text alone does not show where the link starts.
                 let count = |bracket| prose.text[start..].matches(bracket).count();
                 if count('[') != count(']') + 1 {
                     prose.literal("\\", end..end);
                 }
                 let target = prose.literal("](", end..end);
-                prose.extend(&canonical_destination(&self.masks.undone(destination.into())));
+                prose.extend(&canonical_destination(
+                    &self.masks.restore_dollars(destination.into()),
+                ));
                 if !title.is_empty() {
-                    prose.extend(&format!(" \"{}\"", canonical(&self.masks.undone(title.into()))));
+                    prose.extend(&format!(
+                        " \"{}\"",
+                        canonical(&self.masks.restore_dollars(title.into()))
+                    ));
                 }
                 prose.extend(")");
                 prose.mark(MarkKind::Target, target);
                 enclose(&mut prose.links, start..prose.text.len());
             }
-            Some(Open::Autolink) | None => {}
+            Some(OpenInline::Autolink) | None => {}
         }
         prose.close_markup(end);
     }
@@ -122,11 +127,11 @@ impl<'a> Walker<'a, '_> {
         // In code, the parser takes the start of a masked control tag for indentation.
         let missed = self.raw.as_ref().and(self.masks.control_in(&(self.covered..range.start)));
         let range = missed.map_or(range.start, |mask| mask.range.start)..range.end;
-        let place = self.origin.place(range.clone());
+        let span = self.origin.file_range(range.clone());
         let content = self.content(event, &range);
         if let Some((_, raw)) = &mut self.raw {
             self.covered = self.covered.max(range.end);
-            return raw.push(&content, place);
+            return raw.push(&content, span);
         }
         let content = self.in_cell(content);
         let after_gap = self.covered < range.start || self.builder.prose.is_empty();
@@ -136,19 +141,19 @@ impl<'a> Walker<'a, '_> {
         match event {
             Event::Text(_) => {
                 if after_gap && self.text[..range.start].ends_with('\\') {
-                    prose.open_markup(place.start.saturating_sub(1));
+                    prose.open_markup(span.start.saturating_sub(1));
                     // This escape parts the signs that open a template's tag.
                     if self.text[..range.start].ends_with("{\\") && content.starts_with(['{', '%'])
                     {
-                        prose.literal("\\", place.start - 1..place.start);
+                        prose.literal("\\", span.start - 1..span.start);
                     }
                 }
-                if self.masks.within(&range).is_some() {
+                if self.masks.first_in(&range).is_some() {
                     self.masked_text(range);
                 } else if self.dialect == Dialect::Mdx && self.text[range.clone()].contains('<') {
                     self.typed_text(range);
                 } else {
-                    prose.words(&content, place);
+                    prose.words(&content, span);
                 }
             }
             Event::Code(_) => {
@@ -158,17 +163,17 @@ impl<'a> Walker<'a, '_> {
                 prose.marked(
                     kind,
                     &if is_wrapped { unwrapped(&content) } else { Cow::from(&*content) },
-                    place,
+                    span,
                 );
             }
             Event::InlineMath(_) | Event::DisplayMath(_) => {
-                prose.marked(MarkKind::Math, &unwrapped(&with_comment_ends(&content)), place);
+                prose.marked(MarkKind::Math, &unwrapped(&with_comment_ends(&content)), span);
             }
             Event::FootnoteReference(label) => {
-                prose.marked(MarkKind::Footnote, &format!("[^{label}]"), place);
+                prose.marked(MarkKind::Footnote, &format!("[^{label}]"), span);
             }
             Event::TaskListMarker(done) => {
-                prose.marked(MarkKind::TaskBox, if *done { "[x]" } else { "[ ]" }, place);
+                prose.marked(MarkKind::TaskBox, if *done { "[x]" } else { "[ ]" }, span);
                 prose.space();
             }
             Event::InlineHtml(_) | Event::Html(_) => self.inline_html(&content, range),
@@ -179,7 +184,8 @@ impl<'a> Walker<'a, '_> {
 
     /// The text of a leaf as it was typed: with no mask on it, and no shield in it.
     fn content<'t>(&self, event: &'t Event<'a>, range: &Range<usize>) -> Cow<'t, str> {
-        let (typed, is_masked) = (|| &self.text[range.clone()], self.masks.within(range).is_some());
+        let (typed, is_masked) =
+            (|| &self.text[range.clone()], self.masks.first_in(range).is_some());
         let content: Cow<'t, str> = match event {
             Event::InlineMath(_) | Event::DisplayMath(_) => {
                 let fence = if matches!(event, Event::InlineMath(_)) { "$" } else { "$$" };
@@ -194,11 +200,15 @@ impl<'a> Walker<'a, '_> {
             }
             _ => "".into(),
         };
-        self.unshielded(self.masks.undone(content))
+        self.without_tag_prefix(self.masks.restore_dollars(content))
     }
 
-    pub(super) fn unshielded<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
-        if self.in_html && text.contains(SHIELD) { text.replace(SHIELD, "").into() } else { text }
+    pub(super) fn without_tag_prefix<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
+        if self.in_html && text.contains(INLINE_TAG_PREFIX) {
+            text.replace(INLINE_TAG_PREFIX, "").into()
+        } else {
+            text
+        }
     }
 
     /// `text` as it reads in a row, if the walk is in one: a bar inside a cell is not the bar
@@ -235,19 +245,22 @@ impl<'a> Walker<'a, '_> {
     /// CommonMark lets a paragraph run on in a line that is not indented, and MkDocs does not.
     fn line_break(&mut self, next_line: usize) {
         self.builder.prose.space();
-        if !self.open.is_empty() || self.around.iter().all(|around| around.column.is_none()) {
+        if !self.open_inlines.is_empty()
+            || self.containers.iter().all(|container| container.column.is_none())
+        {
             return;
         }
         let rest = self.text[next_line..].trim_start_matches([' ', '\t', '>']);
         let column = self.column(self.text.len() - rest.len());
-        if let Some(left) = self.around.iter().find(|around| around.column > Some(column)) {
+        if let Some(left) = self.containers.iter().find(|container| container.column > Some(column))
+        {
             self.leave(left.block, next_line);
         }
     }
 
     /// Ends the paragraph and closes `block` at `end`, where the parser goes on with both.
     fn leave(&mut self, block: u32, end: usize) {
-        let end = self.origin.place(0..end).end;
+        let end = self.origin.file_range(0..end).end;
         self.builder.end_block(Medium::Prose, self.role);
         self.builder.tree.close_leaf(end);
         self.builder.tree.close(block, end);
@@ -255,19 +268,20 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn inline_html(&mut self, html: &str, range: Range<usize>) {
-        let place = self.origin.place(range.clone());
+        let span = self.origin.file_range(range.clone());
         // Inside a link or a strike, a break would cut the markup in two; there it stays a tag.
-        let may_break = self.open.iter().all(|open| matches!(open, Open::Emphasis(_)));
+        let may_break =
+            self.open_inlines.iter().all(|open| matches!(open, OpenInline::Emphasis(_)));
         let inside = html.starts_with("<!--").then(|| html::comment(html, 0).0);
         // An empty comment is formatting, but breaks the build of MDX. There it stays a tag.
         let inside =
             inside.filter(|it| self.dialect != Dialect::Mdx || !html[it.clone()].trim().is_empty());
         if let Some(inside) = inside.filter(|_| may_break) {
             self.builder.end_block(Medium::Prose, self.role);
-            self.builder.prose.open_markup(place.start);
+            self.builder.prose.open_markup(span.start);
             let text = self.without_quote_marks(&html[inside.clone()]);
-            self.builder.prose.words(&text, place.start + inside.start..place.end);
-            self.builder.prose.close_markup(place.end);
+            self.builder.prose.words(&text, span.start + inside.start..span.end);
+            self.builder.prose.close_markup(span.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
         }
         if self.dialect == Dialect::Mdx {
@@ -286,22 +300,25 @@ impl<'a> Walker<'a, '_> {
         let has_lines =
             script.is_some_and(|it| it.contains('`') || it.replace("://", "").contains("//"));
         let tag = if has_lines { html.replace('\n', "⏎").into() } else { unwrapped(html) };
-        self.builder.prose.marked(MarkKind::Tag, &tag, place);
+        self.builder.prose.marked(MarkKind::Tag, &tag, span);
         if at_margin {
-            self.builder.end_whole(Medium::Prose, Role::Body);
+            self.builder.end_as_one_sentence(Medium::Prose, Role::Body);
         }
     }
 
     /// MDX refuses a tag that has text on its line, unless its paragraph holds both of its ends.
     fn count_tag(&mut self, tag: &str, range: &Range<usize>) {
         /// No further is looked for text, so that a long line of tags is not searched for each.
-        const NEAR: usize = 400;
-        let before = &self.text
-            [self.text.floor_char_boundary(range.start.saturating_sub(NEAR))..range.start];
-        let after = &self.text[range.end..self.text.floor_char_boundary(range.end + NEAR)];
+        const MAX_SEARCH_BYTES: usize = 400;
+        let before =
+            &self.text[self.text.floor_char_boundary(range.start.saturating_sub(MAX_SEARCH_BYTES))
+                ..range.start];
+        let after =
+            &self.text[range.end..self.text.floor_char_boundary(range.end + MAX_SEARCH_BYTES)];
         let ends = [before.rsplit('\n').next(), after.split('\n').next()];
         let ends = ends.map(|end| {
-            without_indent(end.unwrap_or_default(), usize::MAX).trim_matches([SHIELD, ' '])
+            without_indent(end.unwrap_or_default(), usize::MAX)
+                .trim_matches([INLINE_TAG_PREFIX, ' '])
         });
         if !ends.iter().all(|end| end.is_empty() || html::is_only_tags(end)) {
             self.open_tags += match syntax::edge_of_tag(&unwrapped(tag)) {
@@ -315,14 +332,14 @@ impl<'a> Walker<'a, '_> {
     /// CommonMark takes a closing tag at the margin for more of the list item above it. It ends
     /// that list, unless the item goes on below with an indented line.
     fn leave_list(&mut self, tag: usize) {
-        let Some(&Around { block, end, .. }) = self.around.first() else { return };
+        let Some(&OpenContainer { block, end, .. }) = self.containers.first() else { return };
         let rest = &self.text[tag..end.max(tag)];
         let is_indented =
             |line: &str| line.starts_with([' ', '\t', '>']) && !line.trim().is_empty();
         let is_open = self.builder.tree.open_blocks().any(|open| open == block);
         if is_open && !rest.lines().any(is_indented) {
             self.leave(block, tag);
-            self.builder.tree.open_leaf(BlockKind::Paragraph, self.place(tag));
+            self.builder.tree.open_leaf(BlockKind::Paragraph, self.file_offset(tag));
         }
     }
 }

@@ -52,7 +52,7 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
             done = masker.line(start) + 1;
         }
     }
-    Masks::put_on(text, masker.masks)
+    Masks::apply(text, masker.masks)
 }
 
 struct Masker<'a> {
@@ -195,7 +195,7 @@ impl<'a> Masker<'a> {
             at = self.push(MaskKind::Colon, first..first + 1, margin);
         }
         let mut is_in_code = false;
-        while let Some(found) = self.next_opening(at..end) {
+        while let Some(found) = self.next_opener(at..end) {
             let open = at + found;
             at = open + 1;
             if self.text[open..].starts_with('`') {
@@ -229,7 +229,7 @@ impl<'a> Masker<'a> {
     }
 
     /// How far into `range` a code span or a template may open.
-    fn next_opening(&self, range: Range<usize>) -> Option<usize> {
+    fn next_opener(&self, range: Range<usize>) -> Option<usize> {
         match self.dialect {
             Dialect::Quarto => self.text[range].find(['{', '`', '@', '^']),
             _ => memchr::memchr2(b'{', b'`', &self.text.as_bytes()[range]),
@@ -254,9 +254,9 @@ impl<'a> Masker<'a> {
         }
         // A template engine runs before Markdown, and knows no backslash.
         let tag =
-            Template::at_start_of(rest).and_then(|Template { open: opening, close, .. }| {
+            Template::at_start_of(rest).and_then(|Template { open: opener, close, .. }| {
                 let find = |text: &str| {
-                    Some(opening.len() + text.get(opening.len()..)?.find(close)? + close.len())
+                    Some(opener.len() + text.get(opener.len()..)?.find(close)? + close.len())
                 };
                 self.closing(open, limit, close, find)
             });
@@ -271,10 +271,10 @@ impl<'a> Masker<'a> {
         &mut self,
         open: usize,
         limit: Option<usize>,
-        sign: &'a str,
+        delimiter: &'a str,
         length: impl Fn(&str) -> Option<usize>,
     ) -> Option<usize> {
-        if self.is_unclosed(sign, open) {
+        if self.is_unclosed(delimiter, open) {
             return None;
         }
         if self.paragraph_end <= open {
@@ -282,7 +282,7 @@ impl<'a> Masker<'a> {
         }
         let end = limit.unwrap_or(self.paragraph_end);
         let length = length(&self.text[open..end]);
-        self.unclosed.extend(length.is_none().then_some((sign, end)));
+        self.unclosed.extend(length.is_none().then_some((delimiter, end)));
         Some(open + length?)
     }
 
@@ -302,7 +302,7 @@ impl<'a> Masker<'a> {
             return self.cut_table(start);
         }
         let kind =
-            if template.leaves_nothing(tag) { MaskKind::Control } else { MaskKind::Statement };
+            if template.outputs_nothing(tag) { MaskKind::Control } else { MaskKind::Statement };
         Some(self.push(kind, range.start..end, margin))
     }
 
@@ -364,9 +364,9 @@ impl<'a> Masker<'a> {
     }
 
     /// Whether `sign` was looked for in vain from before `at` to past it.
-    fn is_unclosed(&mut self, sign: &str, at: usize) -> bool {
+    fn is_unclosed(&mut self, delimiter: &str, at: usize) -> bool {
         self.unclosed.retain(|&(_, end)| at < end);
-        self.unclosed.iter().any(|&(known, _)| known == sign)
+        self.unclosed.iter().any(|&(known, _)| known == delimiter)
     }
 }
 

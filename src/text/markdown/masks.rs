@@ -17,7 +17,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::dollars::{DOLLAR, false_openers};
+use super::dollars::{DOLLAR, non_math_dollars};
 
 /// What lies under a mask.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,11 +71,11 @@ impl Mask {
 
     /// Whether the parser meets each of its lines as a heading.
     pub fn is_heading(&self) -> bool {
-        self.cover().0.ends_with('#')
+        self.replacement().0.ends_with('#')
     }
 
     /// What each of its lines is parsed as: a start, and the sign that fills the rest.
-    fn cover(&self) -> (&'static str, char) {
+    fn replacement(&self) -> (&'static str, char) {
         use MaskKind::{Admonition, Attributes, Colon, Control, Inline, Sign, Space};
         match self.kind {
             Sign | Inline | Attributes | Colon => ("", 'x'),
@@ -101,14 +101,14 @@ pub struct Masks {
 
 impl Masks {
     /// The text to parse in place of `text`, with `all` on it.
-    pub fn put_on(text: &str, all: Vec<Mask>) -> (Cow<'_, str>, Self) {
-        let dollars = false_openers(text);
+    pub fn apply(text: &str, all: Vec<Mask>) -> (Cow<'_, str>, Self) {
+        let dollars = non_math_dollars(text);
         if all.is_empty() && dollars.is_empty() {
             return (text.into(), Self::default());
         }
         let mut parsed = String::with_capacity(text.len());
         for mask in &all {
-            let (start, filler) = mask.cover();
+            let (start, filler) = mask.replacement();
             let is_blank = |line: &Range<usize>| {
                 filler == ' ' && !start.is_empty() && text[line.clone()].trim().is_empty()
             };
@@ -131,7 +131,7 @@ impl Masks {
 
     /// Text from the parser, with its dollar signs again.
     #[inline]
-    pub fn undone<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
+    pub fn restore_dollars<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
         if self.has_dollars && text.contains(DOLLAR) {
             text.replace(DOLLAR, "$").into()
         } else {
@@ -150,7 +150,7 @@ impl Masks {
 
     /// The first mask that has a byte in `range`.
     #[inline]
-    pub fn within(&self, range: &Range<usize>) -> Option<&Mask> {
+    pub fn first_in(&self, range: &Range<usize>) -> Option<&Mask> {
         let next = self.all.get(self.all.partition_point(|it| it.range.end <= range.start))?;
         (next.range.start < range.end).then_some(next)
     }

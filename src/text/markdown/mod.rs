@@ -13,5 +13,5 @@ mod templates;
 mod walker;
 
 pub use blocks::OPTIONS;
-pub use body::{split, split_like};
+pub use body::{split, split_reusing};
 pub use masker::masked;

@@ -2,10 +2,10 @@
 
 use pulldown_cmark::RefDefs;
 
-use super::walker::{Walker, Whereabouts};
+use super::walker::{Origin, Walker};
 use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 
-pub fn fuel_needed(text: &str, references: &RefDefs<'_>) -> usize {
+pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =
         references.iter().map(|(_, r)| r.dest.len() + r.title.as_deref().map_or(0, str::len));
     sizes.max().map_or(0, |size| size.saturating_mul(text.matches(']').count()))
@@ -19,16 +19,16 @@ impl Walker<'_, '_> {
         references: &RefDefs<'_>,
     ) -> Result<(), OverLimit> {
         let definition = match (references.get(label), self.origin) {
-            (Some(own), origin) => Some(origin.place(own.span.clone())),
-            (None, Whereabouts::Inner(_, outer, origin)) => {
-                outer.get(label).map(|definition| origin.place(definition.span.clone()))
+            (Some(own), origin) => Some(origin.file_range(own.span.clone())),
+            (None, Origin::Inner(_, outer, origin)) => {
+                outer.get(label).map(|definition| origin.file_range(definition.span.clone()))
             }
-            (None, Whereabouts::File { .. }) => None,
+            (None, Origin::File { .. }) => None,
         };
         self.definitions.used.extend(definition.map(|span| span.start));
         self.definitions.expanded += size;
-        self.fuel = self.fuel.saturating_sub(size);
-        if self.fuel == 0 || self.definitions.expanded >= MAX_EXPANSION {
+        self.expansion_budget = self.expansion_budget.saturating_sub(size);
+        if self.expansion_budget == 0 || self.definitions.expanded >= MAX_EXPANSION {
             Err(OverLimit::Expansion)
         } else {
             Ok(())

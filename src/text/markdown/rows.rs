@@ -37,14 +37,14 @@ impl Walker<'_, '_> {
     ) -> Result<(), OverLimit> {
         let mut at = self.covered.min(row_end);
         for (nth, cell) in self.text[at..row_end].split('|').enumerate() {
-            self.bars_due += usize::from(nth > 1);
+            self.pending_bars += usize::from(nth > 1);
             if !cell.trim().is_empty() {
                 self.extra_cell(at..at + cell.len(), references)?;
             }
             at += cell.len() + 1;
         }
         let end = self.text[..row_end].trim_end().len();
-        self.builder.prose.close_markup(self.origin.place(0..end).end);
+        self.builder.prose.close_markup(self.origin.file_range(0..end).end);
         Ok(())
     }
 
@@ -77,6 +77,6 @@ impl Walker<'_, '_> {
 
     fn typed_in_row(&mut self, range: Range<usize>) {
         self.begin_inline(&range);
-        self.builder.prose.words(&self.text[range.clone()], self.origin.place(range));
+        self.builder.prose.words(&self.text[range.clone()], self.origin.file_range(range));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::masker::after_marker;
 use super::masks::{Mask, MaskKind, without_indent};
-use super::walker::{Open, Walker};
+use super::walker::{OpenInline, Walker};
 use crate::text::split::syntax::{Dialect, Edge, Line, is_fence};
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
@@ -12,36 +12,41 @@ use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 impl Walker<'_, '_> {
     /// Takes the lines of `mask`, of which the parser has met the first as a heading.
     pub(super) fn masked_block(&mut self, mask: &Mask) {
-        let place = self.origin.place(mask.range.clone());
+        let span = self.origin.file_range(mask.range.clone());
         match mask.kind {
             MaskKind::Directive => {
-                self.title(mask.range.clone(), Role::Directive);
-                return self.note_touching(mask);
+                self.add_line_as_typed(mask.range.clone(), Role::Directive);
+                return self.flag_if_merged_with_neighbour(mask);
             }
-            MaskKind::Admonition => return self.title(mask.range.clone(), Role::Title),
+            MaskKind::Admonition => return self.add_line_as_typed(mask.range.clone(), Role::Title),
             MaskKind::Callout => {
-                self.builder.tree.open(BlockKind::Admonition, place.start);
-                return self.title(mask.range.clone(), Role::Title);
+                self.builder.tree.open(BlockKind::Admonition, span.start);
+                return self.add_line_as_typed(mask.range.clone(), Role::Title);
             }
             MaskKind::TaggedCode => {
-                self.builder.tree.open_leaf(BlockKind::Code, place.start);
+                self.builder.tree.open_leaf(BlockKind::Code, span.start);
                 let lines = Vec::from_iter(mask.lines(self.text));
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
-                self.builder.end_whole(Medium::Code, Role::Label);
+                self.builder.end_as_one_sentence(Medium::Code, Role::Label);
                 // The closing tag is left out, as a fence is, unless it has code before it.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
                 let is_bare = !last.trim_start_matches('{').contains('{');
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
-                let code = code.map(|line| (&self.text[line.clone()], self.origin.place(line)));
+                let code =
+                    code.map(|line| (&self.text[line.clone()], self.origin.file_range(line)));
                 self.builder.code(code, true);
             }
             MaskKind::Script | MaskKind::CutTable => {
                 let first = self.builder.records.len();
-                self.builder.tree.open_leaf(BlockKind::Line, place.start);
+                self.builder.tree.open_leaf(BlockKind::Line, span.start);
                 for line in mask.lines(self.text).filter(|line| !line.is_empty()) {
                     let text = self.text[line.clone()].trim_end();
-                    self.builder.prose.marked(MarkKind::Template, text, self.origin.place(line));
-                    self.builder.end_whole(Medium::Code, Role::Body);
+                    self.builder.prose.marked(
+                        MarkKind::Template,
+                        text,
+                        self.origin.file_range(line),
+                    );
+                    self.builder.end_as_one_sentence(Medium::Code, Role::Body);
                 }
                 // A blank line ends a table, and means nothing to a script.
                 if let Some(first) = self.builder.records.get_mut(first) {
@@ -50,52 +55,53 @@ impl Walker<'_, '_> {
             }
             _ => {
                 self.statement(mask, BlockKind::Line);
-                return self.note_touching(mask);
+                return self.flag_if_merged_with_neighbour(mask);
             }
         }
-        self.builder.tree.close_leaf(place.end);
+        self.builder.tree.close_leaf(span.end);
         self.template_end = mask.range.end;
         self.covered = self.covered.max(mask.range.end);
     }
 
     /// To a renderer that does not know it, the line of `mask` is a paragraph. That joins a table
     /// above it, and takes in an underline or an item that cannot interrupt a paragraph.
-    fn note_touching(&mut self, mask: &Mask) {
+    fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
         let is_in_same_block =
             below.len() - without_indent(below, mask.margin).len() == mask.margin;
         let [above, below] = [above, below].map(|it| without_indent(it, usize::MAX).trim_end());
         let is_of = |sign| !below.is_empty() && below.trim_start_matches(sign).is_empty();
-        let is_weak_item = after_marker(below).is_some_and(|rest| {
+        let cannot_interrupt_paragraph = after_marker(below).is_some_and(|rest| {
             rest.is_empty()
                 || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
         });
-        if above.starts_with('|') || is_in_same_block && (is_of('-') || is_of('=') || is_weak_item)
+        if above.starts_with('|')
+            || is_in_same_block && (is_of('-') || is_of('=') || cannot_interrupt_paragraph)
         {
-            self.builder.last_is(Unrendered::Touching);
+            self.builder.set_last_unrendered(Unrendered::Touching);
         }
     }
 
     /// To Pandoc, a heading or an opening `:::` at `start` is more of a paragraph right above it.
-    pub(super) fn note_paragraph_above(&mut self, start: usize) {
+    pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
         let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
         let above = without_indent(above, usize::MAX);
         let own = self.text[start..].lines().next().unwrap_or_default();
         let opens = own.starts_with('#') || matches!(Line::edge(own), Some(Edge::Opens(_)));
         if opens && !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above) {
-            self.builder.last_is(Unrendered::Touching);
+            self.builder.set_last_unrendered(Unrendered::Touching);
         }
     }
 
     /// MDX refuses an element that opens behind the bullet of `item`, and does not close in it.
-    pub(super) fn note_open_element(&mut self, item: &Range<usize>) {
+    pub(super) fn flag_unclosed_element(&mut self, item: &Range<usize>) {
         let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
         let name = content.trim_start().strip_prefix('<');
         if name.is_some_and(|it| {
             it.starts_with(char::is_alphabetic) && !it.contains("</") && !it.contains("/>")
         }) {
-            self.builder.last_is(Unrendered::HalfElement);
+            self.builder.set_last_unrendered(Unrendered::HalfElement);
         }
     }
 
@@ -104,7 +110,7 @@ impl Walker<'_, '_> {
         use MaskKind::{Admonition, Callout, Directive, Sign, Space};
         let mut at = range.start.max(self.template_end);
         while at < range.end {
-            let Some(mask) = self.masks.within(&(at..range.end)).cloned() else { break };
+            let Some(mask) = self.masks.first_in(&(at..range.end)).cloned() else { break };
             // One that began in a code span or a tag is no template.
             if mask.range.start < at
                 || matches!(mask.kind, Sign | Space | Admonition | Callout | Directive)
@@ -120,13 +126,14 @@ impl Walker<'_, '_> {
     }
 
     fn inline_template(&mut self, mask: &Mask) {
-        let may_break = self.open.iter().all(|open| matches!(open, Open::Emphasis(_)));
+        let may_break =
+            self.open_inlines.iter().all(|open| matches!(open, OpenInline::Emphasis(_)));
         if may_break && matches!(mask.kind, MaskKind::Attributes | MaskKind::Colon) {
             self.builder.end_block(Medium::Prose, self.role);
         }
         self.template(mask);
         if may_break && mask.kind == MaskKind::Attributes {
-            self.builder.end_whole(Medium::Prose, Role::Directive);
+            self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
             // It belongs to the block right above it, and to none after a blank line.
             let mut above = self.text[..mask.range.start].rsplit('\n').skip(1);
             let is_detached =
@@ -151,7 +158,7 @@ impl Walker<'_, '_> {
                     self.builder.prose.marked(
                         MarkKind::Template,
                         "<",
-                        self.origin.place(sign..sign + 1),
+                        self.origin.file_range(sign..sign + 1),
                     );
                     at = sign + 1;
                 }
@@ -161,7 +168,7 @@ impl Walker<'_, '_> {
     }
 
     fn words(&mut self, range: Range<usize>) {
-        let text = self.in_cell(self.unshielded(self.text[range.clone()].into()));
-        self.builder.prose.words(&text, self.origin.place(range));
+        let text = self.in_cell(self.without_tag_prefix(self.text[range.clone()].into()));
+        self.builder.prose.words(&text, self.origin.file_range(range));
     }
 }

@@ -14,10 +14,10 @@ use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 /// The parser stops resolving references, silently, once they have expanded to the length of the
 /// text or to this many bytes, whichever is more.
-pub const LEAST_FUEL: usize = 100_000;
+pub const MIN_EXPANSION_BUDGET: usize = 100_000;
 
 /// Inline markup that has opened and not closed yet.
-pub enum Open<'a> {
+pub enum OpenInline<'a> {
     /// With the marks to keep, if it is part of a word or a path.
     Emphasis(&'a str),
     /// With its start in the canonical text.
@@ -29,29 +29,29 @@ pub enum Open<'a> {
 
 /// Where the text being walked lies in the file.
 #[derive(Clone, Copy)]
-pub enum Whereabouts<'a> {
+pub enum Origin<'a> {
     File {
         body: usize,
         length: usize,
     },
     /// Markdown from inside a block that the parser passed on raw, with the definitions of the
     /// file and their origin.
-    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Whereabouts<'a>),
+    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
 }
 
-impl Whereabouts<'_> {
-    pub fn place(self, range: Range<usize>) -> Range<usize> {
+impl Origin<'_> {
+    pub fn file_range(self, range: Range<usize>) -> Range<usize> {
         match self {
             Self::File { body, length } => {
                 body + range.start.min(length)..body + range.end.min(length)
             }
-            Self::Inner(excerpt, ..) => excerpt.place(range),
+            Self::Inner(excerpt, ..) => excerpt.file_range(range),
         }
     }
 }
 
 /// A block of the parser's that holds other blocks, and has not closed yet.
-pub struct Around {
+pub struct OpenContainer {
     pub block: u32,
     /// Where it ends in the text.
     pub end: usize,
@@ -63,17 +63,17 @@ pub struct Walker<'a, 'b> {
     /// As typed. The parser reads it with the masks on.
     pub text: &'a str,
     pub masks: Masks,
-    pub origin: Whereabouts<'a>,
+    pub origin: Origin<'a>,
     pub dialect: Dialect,
     /// Whether the text is from an HTML block.
     pub in_html: bool,
     pub builder: &'b mut Builder,
     pub definitions: &'b mut Definitions,
     pub role: Role,
-    pub open: Vec<Open<'a>>,
-    pub around: Vec<Around>,
+    pub open_inlines: Vec<OpenInline<'a>>,
+    pub containers: Vec<OpenContainer>,
     pub nesting: usize,
-    pub fuel: usize,
+    pub expansion_budget: usize,
     /// Everything before this has been seen in an event or searched for definitions.
     pub covered: usize,
     /// Where the last template ends that has been taken, whole.
@@ -85,7 +85,7 @@ pub struct Walker<'a, 'b> {
     /// The block being gathered that the parser passes on raw.
     pub raw: Option<(Raw, Excerpt)>,
     /// Bars between table cells, held back so that empty cells at the end leave none.
-    pub bars_due: usize,
+    pub pending_bars: usize,
     /// The column at which the header of the last table starts.
     pub table_column: usize,
     /// In MDX, how many more tags the text of this block has opened than closed.
@@ -105,7 +105,7 @@ pub enum Raw {
 impl<'a, 'b> Walker<'a, 'b> {
     pub fn new(
         (text, masks): (&'a str, Masks),
-        (origin, dialect): (Whereabouts<'a>, Dialect),
+        (origin, dialect): (Origin<'a>, Dialect),
         builder: &'b mut Builder,
         definitions: &'b mut Definitions,
     ) -> Self {
@@ -118,16 +118,16 @@ impl<'a, 'b> Walker<'a, 'b> {
             builder,
             definitions,
             role: Role::Body,
-            open: Vec::new(),
-            around: Vec::new(),
+            open_inlines: Vec::new(),
+            containers: Vec::new(),
             nesting: 0,
-            fuel: text.len().max(LEAST_FUEL),
+            expansion_budget: text.len().max(MIN_EXPANSION_BUDGET),
             covered: 0,
             template_end: 0,
             inline_end: 0,
             after_footnote_label: false,
             raw: None,
-            bars_due: 0,
+            pending_bars: 0,
             table_column: 0,
             open_tags: 0,
         }
@@ -141,18 +141,18 @@ impl<'a, 'b> Walker<'a, 'b> {
     }
 
     /// Where the byte at `offset` is in the file.
-    pub fn place(&self, offset: usize) -> usize {
-        self.origin.place(offset..offset).start
+    pub fn file_offset(&self, offset: usize) -> usize {
+        self.origin.file_range(offset..offset).start
     }
 
     /// Ends the open leaf after all that has been seen.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
         if std::mem::take(&mut self.open_tags) != 0 {
-            self.builder.last_is(Unrendered::HalfElement);
+            self.builder.set_last_unrendered(Unrendered::HalfElement);
         }
         if self.builder.tree.open_leaf_kind().is_some() {
-            self.builder.tree.close_leaf(self.origin.place(0..self.covered).end);
+            self.builder.tree.close_leaf(self.origin.file_range(0..self.covered).end);
         }
     }
 
@@ -174,16 +174,17 @@ impl<'a, 'b> Walker<'a, 'b> {
     fn search_definitions(&mut self, end: usize) {
         let (start, origin) = (self.covered, self.origin);
         if end > start + "[a]:".len() {
-            let place = |range: Range<usize>| origin.place(start + range.start..start + range.end);
-            self.definitions.scan(&self.text[start..end], place, &mut self.builder.tree);
+            let file_range =
+                |range: Range<usize>| origin.file_range(start + range.start..start + range.end);
+            self.definitions.scan(&self.text[start..end], file_range, &mut self.builder.tree);
         }
     }
 
     /// Takes the tag under `mask` as a block of its own.
     pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
-        self.builder.tree.open_leaf(kind, self.place(mask.range.start));
+        self.builder.tree.open_leaf(kind, self.file_offset(mask.range.start));
         self.template(mask);
-        self.builder.end_whole(Medium::Prose, Role::Directive);
+        self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
         self.covered = self.covered.max(mask.range.end);
         self.end_block();
     }
@@ -200,7 +201,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.builder.prose.marked(
             MarkKind::Template,
             &text,
-            self.origin.place(mask.range.start..end),
+            self.origin.file_range(mask.range.start..end),
         );
         self.template_end = mask.range.end;
     }
@@ -211,11 +212,11 @@ impl<'a, 'b> Walker<'a, 'b> {
             self.search_gap(range.start);
             // The parser leaves an escape's backslash out of its text.
             let start = range.start - usize::from(self.text[..range.start].ends_with('\\'));
-            self.builder.tree.open_leaf(BlockKind::Paragraph, self.place(start));
+            self.builder.tree.open_leaf(BlockKind::Paragraph, self.file_offset(start));
         }
         self.covered = self.covered.max(range.end);
-        for _ in 0..std::mem::take(&mut self.bars_due) {
-            let at = self.origin.place(range.clone()).start;
+        for _ in 0..std::mem::take(&mut self.pending_bars) {
+            let at = self.origin.file_range(range.clone()).start;
             self.builder.prose.space();
             self.builder.prose.literal("|", at..at);
             self.builder.prose.space();

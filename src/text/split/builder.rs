@@ -9,16 +9,16 @@ use crate::model::composed;
 use crate::text::tree::nodes::{BlockKind, TreeBuilder};
 use crate::text::tree::parents;
 use crate::text::tree::record::{
-    CodeBreak, Container, Mark, MarkKind, Medium, Record, Role, Seam, Sentences, Unrendered,
-    narrow, widen,
+    Checkpoint, CodeBreak, Container, DocumentData, Mark, MarkKind, Medium, Record, Role,
+    Unrendered, narrow, widen,
 };
 
 pub struct Builder {
     pub prose: Prose,
     pub tree: TreeBuilder,
     pub records: Vec<Record>,
-    pub seams: Vec<Seam>,
-    pub fields: Vec<[Seam; 2]>,
+    pub checkpoints: Vec<Checkpoint>,
+    pub fields: Vec<[Checkpoint; 2]>,
     /// Room for the ends and the sentences of one block, which is used again for the next.
     ends: Vec<usize>,
     sentences: Vec<Range<usize>>,
@@ -27,34 +27,34 @@ pub struct Builder {
 impl Builder {
     pub fn new(source_length: usize) -> Self {
         Self {
-            prose: Prose::with_room(source_length),
+            prose: Prose::with_capacity(source_length),
             tree: TreeBuilder::new(source_length),
             records: Vec::with_capacity(source_length / 32),
-            seams: Vec::with_capacity(source_length / 64),
+            checkpoints: Vec::with_capacity(source_length / 64),
             fields: Vec::new(),
             ends: Vec::new(),
             sentences: Vec::new(),
         }
     }
 
-    pub fn finish(mut self, source: String) -> Sentences {
+    pub fn finish(mut self, source: String) -> DocumentData {
         let nodes = self.tree.finish(self.records.iter().map(|record| record.block));
         parents::assign(&nodes, &mut self.records, &self.prose.text);
-        Sentences {
+        DocumentData {
             source,
             text: self.prose.text,
             records: self.records,
             marks: self.prose.marks,
             nodes,
-            seams: self.seams,
+            checkpoints: self.checkpoints,
             fields: self.fields,
             newlines: OnceLock::new(),
         }
     }
 
     /// How far all has come, at this byte of the source.
-    pub fn seam(&self, source: usize) -> Seam {
-        Seam {
+    pub fn checkpoint(&self, source: usize) -> Checkpoint {
+        Checkpoint {
             source,
             text: self.prose.text.len(),
             record: self.records.len(),
@@ -63,23 +63,23 @@ impl Builder {
         }
     }
 
-    pub fn note_seam(&mut self, source: usize) {
-        self.seams.push(self.seam(source));
+    pub fn add_checkpoint(&mut self, source: usize) {
+        self.checkpoints.push(self.checkpoint(source));
     }
 
     /// Takes over the blocks that `like` has between two seams, for the same bytes at `source`.
-    pub fn copy(&mut self, like: &Sentences, [from, to]: [Seam; 2], source: usize) {
+    pub fn copy(&mut self, similar: &DocumentData, [from, to]: [Checkpoint; 2], source: usize) {
         let first = self.tree.nodes.len() as u32;
         let shift = |offset: u32| offset - from.source as u32 + source as u32;
-        self.tree.copy(&like.nodes, from.node..to.node, shift);
-        self.copy_sentences(like, [from, to], source, |block| block - from.node as u32 + first);
+        self.tree.copy(&similar.nodes, from.node..to.node, shift);
+        self.copy_sentences(similar, [from, to], source, |block| block - from.node as u32 + first);
     }
 
     /// Takes over only the sentences. `block` takes each one's block in `like` to one of ours.
     pub fn copy_sentences(
         &mut self,
-        like: &Sentences,
-        [from, to]: [Seam; 2],
+        similar: &DocumentData,
+        [from, to]: [Checkpoint; 2],
         source: usize,
         block: impl Fn(u32) -> u32,
     ) {
@@ -87,12 +87,12 @@ impl Builder {
             range.start - from as u32 + to as u32..range.end - from as u32 + to as u32
         };
         let (text, mark) = (self.prose.text.len(), self.prose.marks.len());
-        self.prose.text.push_str(&like.text[from.text..to.text]);
-        let marks = like.marks[from.mark..to.mark].iter();
+        self.prose.text.push_str(&similar.text[from.text..to.text]);
+        let marks = similar.marks[from.mark..to.mark].iter();
         self.prose
             .marks
             .extend(marks.map(|it| Mark { kind: it.kind, text: shift(&it.text, from.text, text) }));
-        self.records.extend(like.records[from.record..to.record].iter().map(|it| Record {
+        self.records.extend(similar.records[from.record..to.record].iter().map(|it| Record {
             text: shift(&it.text, from.text, text),
             span: shift(&it.span, from.source, source),
             marks: shift(&it.marks, from.mark, mark),
@@ -103,7 +103,7 @@ impl Builder {
     }
 
     /// Notes that the sentences from `first` on are from an HTML block.
-    pub fn in_html(&mut self, first: usize) {
+    pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
         for Record { container, marks, block, .. } in &mut self.records[first..] {
@@ -120,7 +120,7 @@ impl Builder {
         }
     }
 
-    pub fn last_is(&mut self, unrendered: Unrendered) {
+    pub fn set_last_unrendered(&mut self, unrendered: Unrendered) {
         if let Some(last) = self.records.last_mut() {
             last.container.unrendered = Some(unrendered);
         }
@@ -173,12 +173,12 @@ impl Builder {
             self.sentences = sentences;
             self.prose.next_block();
         } else {
-            self.end_whole(medium, role);
+            self.end_as_one_sentence(medium, role);
         }
     }
 
     /// Takes the prose gathered so far as one sentence.
-    pub fn end_whole(&mut self, medium: Medium, role: Role) {
+    pub fn end_as_one_sentence(&mut self, medium: Medium, role: Role) {
         if !self.prose.is_empty() {
             self.add(std::iter::once(self.prose.block_start..self.prose.text.len()), medium, role);
         }

@@ -11,7 +11,7 @@ use crate::text::lookup::destination::canonical_destination;
 use crate::text::tree::nodes::{BlockKind, TreeBuilder};
 use crate::text::tree::record::{Medium, Record, Role, widen};
 
-struct Found {
+struct Definition {
     text: String,
     span: Range<usize>,
     block: u32,
@@ -21,7 +21,7 @@ struct Found {
 
 #[derive(Default)]
 pub struct Definitions {
-    found: Vec<Found>,
+    found: Vec<Definition>,
     /// Where each definition that a link uses starts.
     pub used: HashSet<usize>,
     /// How many bytes reference links have expanded to.
@@ -33,7 +33,7 @@ impl Definitions {
     pub fn scan(
         &mut self,
         gap: &str,
-        place: impl Fn(Range<usize>) -> Range<usize>,
+        file_range: impl Fn(Range<usize>) -> Range<usize>,
         tree: &mut TreeBuilder,
     ) {
         let Some(mut at) = gap.find("]:").and(gap.find('[')) else { return };
@@ -41,7 +41,7 @@ impl Definitions {
         for line in gap[at..].split_inclusive('\n') {
             let rest = line.trim_start_matches(['>', ' ', '\t']);
             let (indent, text) = (&line[..line.len() - rest.len()], rest.trim_end());
-            let span = place(at + indent.len()..at + indent.len() + text.len());
+            let span = file_range(at + indent.len()..at + indent.len() + text.len());
             at += line.len();
             match self.found.last_mut() {
                 _ if text.is_empty() => {}
@@ -50,7 +50,7 @@ impl Definitions {
                     earlier.span.end = span.end;
                     tree.extend(earlier.block, span.end);
                 }
-                _ => self.found.push(Found {
+                _ => self.found.push(Definition {
                     text: text.to_owned(),
                     block: tree.add(BlockKind::Definition, span.clone()),
                     span,
@@ -75,27 +75,29 @@ impl Definitions {
             let next = controls.partition_point(|it| (it.span.start as usize) < found.span.start);
             let text = if 0 < next && next < controls.len() {
                 let tag = &builder.prose.text[widen(&controls[next - 1].text)];
-                format!("{tag} {}", spelled(&found.text))
+                format!("{tag} {}", normalised(&found.text))
             } else if found.is_indented || !self.used.contains(&found.span.start) {
-                spelled(&found.text)
+                normalised(&found.text)
             } else {
                 return None;
             };
-            Some(Found { text, ..found })
+            Some(Definition { text, ..found })
         });
         let mut unused = Vec::from_iter(unused);
         unused.sort_by(|a, b| a.text.cmp(&b.text));
-        for Found { text, span, block, is_indented } in unused {
+        for Definition { text, span, block, is_indented } in unused {
             builder.tree.resume(block);
             builder.prose.literal(&text, span);
-            builder
-                .end_whole(Medium::Prose, if is_indented { Role::Body } else { Role::Definition });
+            builder.end_as_one_sentence(
+                Medium::Prose,
+                if is_indented { Role::Body } else { Role::Definition },
+            );
         }
     }
 }
 
 /// A definition in one spelling, however its destination and title are quoted.
-fn spelled(typed: &str) -> String {
+fn normalised(typed: &str) -> String {
     let mut parser = Parser::new(typed);
     let is_whole = parser.next().is_none();
     match parser.reference_definitions().iter().next() {

@@ -169,7 +169,7 @@ pub fn ends_sentence(sentence: &str, next: &str) -> bool {
         // `Yahoo! Mail`, or `println! and`.
         let is_name =
             stem.rsplit_once(' ').is_some_and(|(_, word)| word.starts_with(char::is_uppercase));
-        return !(next.starts_with(char::is_lowercase) || is_name && goes_on_with_a_name(next));
+        return !(next.starts_with(char::is_lowercase) || is_name && continues_a_name(next));
     }
     unclosed.strip_suffix('.').is_none_or(|stem| !is_abbreviated(stem, next))
 }
@@ -193,7 +193,7 @@ fn is_abbreviated(stem: &str, next: &str) -> bool {
     if is_among(NEVER_LAST, word) || word == "Ms" || is_letter && is_initial(before, next) {
         true
     } else if is_among(IN_NAMES, word) || dotted && word.starts_with(char::is_uppercase) {
-        !opens_sentence || goes_on_with_a_name(next)
+        !opens_sentence || continues_a_name(next)
     } else if is_among(MAYBE_LAST, word) || dotted {
         !opens_sentence
     } else {
@@ -208,10 +208,10 @@ fn is_initial(before: &str, next: &str) -> bool {
     let is_first_name = last.starts_with(char::is_uppercase) && !is_among(LABELLED, last);
     is_letter(last)
         || next.split(' ').next().is_some_and(is_letter)
-        || (is_first_name || last == "by") && goes_on_with_a_name(next)
+        || (is_first_name || last == "by") && continues_a_name(next)
 }
 
-fn goes_on_with_a_name(next: &str) -> bool {
+fn continues_a_name(next: &str) -> bool {
     let word = next.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     word.starts_with(char::is_uppercase) && !OPENERS.contains(&word)
 }

@@ -7,7 +7,7 @@ use crate::model::whole_lines;
 
 /// Put before a `<` that starts a line, so that a second parse reads the tag as inline.
 /// It is a noncharacter, which Unicode reserves for such private use.
-pub const SHIELD: char = '\u{FDD0}';
+pub const INLINE_TAG_PREFIX: char = '\u{FDD0}';
 
 /// Elements whose content is code.
 const RAW_ELEMENTS: [&str; 4] = ["pre", "script", "style", "textarea"];
@@ -21,7 +21,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn with_room(length: usize) -> Self {
+    pub fn with_capacity(length: usize) -> Self {
         Self { text: String::with_capacity(length), parts: Vec::new() }
     }
 
@@ -31,7 +31,7 @@ impl Excerpt {
     }
 
     /// The range of the file that `range` came from.
-    pub fn place(&self, range: Range<usize>) -> Range<usize> {
+    pub fn file_range(&self, range: Range<usize>) -> Range<usize> {
         let within = |parts: usize, at: usize| {
             let (start, origin) = &self.parts[parts.saturating_sub(1)];
             (origin.start + (at - start)).min(origin.end)
@@ -48,7 +48,7 @@ impl Excerpt {
             let start = at;
             at += line.len();
             let line = line.strip_suffix('\n').unwrap_or(line);
-            (line, self.place(start..start + line.len()))
+            (line, self.file_range(start..start + line.len()))
         })
     }
 }
@@ -119,7 +119,7 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn take(&mut self, line: Range<usize>, shielded: bool) {
+    fn take(&mut self, line: Range<usize>, needs_prefix: bool) {
         let text = &self.block.text[line.clone()];
         let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
         if self.run.text.is_empty() {
@@ -127,12 +127,12 @@ impl Cutter<'_> {
         }
         let content = line.start + indent..line.end;
         let margin = line.start + indent.min(self.indent)..content.start;
-        self.run.push(&self.block.text[margin.clone()], self.block.place(margin));
-        if shielded {
-            let at = self.block.place(content.clone()).start;
-            self.run.push(SHIELD.encode_utf8(&mut [0; 4]), at..at);
+        self.run.push(&self.block.text[margin.clone()], self.block.file_range(margin));
+        if needs_prefix {
+            let at = self.block.file_range(content.clone()).start;
+            self.run.push(INLINE_TAG_PREFIX.encode_utf8(&mut [0; 4]), at..at);
         }
-        self.run.push(&self.block.text[content.clone()], self.block.place(content));
+        self.run.push(&self.block.text[content.clone()], self.block.file_range(content));
     }
 
     fn alone(&mut self, tags: Range<usize>) {

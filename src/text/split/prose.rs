@@ -26,24 +26,24 @@ pub struct Prose {
     pub strikes: Vec<Range<usize>>,
     pub block_start: usize,
     pub first_mark: usize,
-    pieces: Vec<Snippet>,
-    space_is_due: bool,
+    snippets: Vec<Snippet>,
+    has_pending_space: bool,
     markup_opened_at: Option<usize>,
 }
 
 impl Prose {
     /// With room for what a source of this length mostly holds.
-    pub fn with_room(length: usize) -> Self {
+    pub fn with_capacity(length: usize) -> Self {
         Self {
             text: String::with_capacity(length),
             marks: Vec::with_capacity(length / 64),
-            pieces: Vec::with_capacity(20),
+            snippets: Vec::with_capacity(20),
             ..Self::default()
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.pieces.is_empty()
+        self.snippets.is_empty()
     }
 
     /// Adds prose, taking out spacing, curly quotes and the Unicode form.
@@ -56,7 +56,7 @@ impl Prose {
     }
 
     /// As [`words`](Self::words), for a line in which only a straight quote encloses a value.
-    pub fn syntax(&mut self, text: &str, source: Range<usize>) {
+    pub fn generator_line(&mut self, text: &str, source: Range<usize>) {
         if text.contains(['“', '”']) {
             self.literal(&composed(text), source);
         } else {
@@ -67,19 +67,24 @@ impl Prose {
     fn tidy_words(&mut self, text: &str, source: Range<usize>) {
         let (before, after) = (text.starts_with(' '), text.len() > 1 && text.ends_with(' '));
         let inner = usize::from(before)..text.len() - usize::from(after);
-        self.space_is_due |= before;
-        self.literal(&text[inner.clone()], part(&source, text.len(), inner));
-        self.space_is_due |= after;
+        self.has_pending_space |= before;
+        self.literal(&text[inner.clone()], source_of_part(&source, text.len(), inner));
+        self.has_pending_space |= after;
     }
 
     fn any_words(&mut self, text: &str, source: Range<usize>) {
         let mut start = 0;
-        let breaks = text.match_indices(|c: char| c.is_whitespace() || straight(c).is_some());
+        let breaks = text.match_indices(|c: char| c.is_whitespace() || straight_quote(c).is_some());
         for (at, sign) in breaks.chain([(text.len(), "")]) {
-            self.literal(&composed(&text[start..at]), part(&source, text.len(), start..at));
+            self.literal(
+                &composed(&text[start..at]),
+                source_of_part(&source, text.len(), start..at),
+            );
             start = at + sign.len();
-            match sign.chars().next().map(straight) {
-                Some(Some(quote)) => _ = self.literal(quote, part(&source, text.len(), at..start)),
+            match sign.chars().next().map(straight_quote) {
+                Some(Some(quote)) => {
+                    _ = self.literal(quote, source_of_part(&source, text.len(), at..start))
+                }
                 Some(None) => self.space(),
                 None => {}
             }
@@ -91,7 +96,7 @@ impl Prose {
         if text.is_empty() {
             return self.text.len();
         }
-        if std::mem::take(&mut self.space_is_due)
+        if std::mem::take(&mut self.has_pending_space)
             && !self.is_empty()
             && !text.starts_with(is_spaceless)
             && !self.text.ends_with(is_spaceless)
@@ -101,7 +106,7 @@ impl Prose {
         let start = self.text.len();
         self.text.push_str(text);
         let outer = self.markup_opened_at.take().unwrap_or(source.start)..source.end;
-        self.pieces.push(Snippet { text: start..self.text.len(), source, outer });
+        self.snippets.push(Snippet { text: start..self.text.len(), source, outer });
         start
     }
 
@@ -140,18 +145,18 @@ impl Prose {
     /// Adds to the text of the last piece, which then stands for the same source.
     pub fn extend(&mut self, text: &str) {
         self.text.push_str(text);
-        if let Some(last) = self.pieces.last_mut() {
+        if let Some(last) = self.snippets.last_mut() {
             last.text.end = self.text.len();
         }
     }
 
     /// Whether the next text would follow `sign` with no space between.
     pub fn touches(&self, sign: char) -> bool {
-        !self.is_empty() && !self.space_is_due && self.text.ends_with(sign)
+        !self.is_empty() && !self.has_pending_space && self.text.ends_with(sign)
     }
 
     pub fn space(&mut self) {
-        self.space_is_due = true;
+        self.has_pending_space = true;
     }
 
     /// Notes markup before the next text, so that a sentence's span takes it in.
@@ -161,23 +166,23 @@ impl Prose {
 
     /// Notes markup after the last text.
     pub fn close_markup(&mut self, at: usize) {
-        if let Some(last) = self.pieces.last_mut() {
+        if let Some(last) = self.snippets.last_mut() {
             last.outer.end = at;
         }
     }
 
     /// The source of a range of this block's text.
     pub fn span(&self, text: &Range<usize>) -> Range<usize> {
-        let inside = |piece: &Snippet, at: usize| {
-            (piece.source.start + at.saturating_sub(piece.text.start)).min(piece.source.end)
+        let inside = |snippet: &Snippet, at: usize| {
+            (snippet.source.start + at.saturating_sub(snippet.text.start)).min(snippet.source.end)
         };
-        let (first, last) = match &self.pieces[..] {
+        let (first, last) = match &self.snippets[..] {
             [first, .., last] | [first @ last] if *text == (self.block_start..last.text.end) => {
                 (first, last)
             }
             all => (
-                &all[all.partition_point(|piece| piece.text.end <= text.start)],
-                &all[all.partition_point(|piece| piece.text.end < text.end)],
+                &all[all.partition_point(|snippet| snippet.text.end <= text.start)],
+                &all[all.partition_point(|snippet| snippet.text.end < text.end)],
             ),
         };
         let start = if text.start <= first.text.start {
@@ -190,12 +195,12 @@ impl Prose {
     }
 
     pub fn next_block(&mut self) {
-        self.pieces.clear();
+        self.snippets.clear();
         self.links.clear();
         self.strikes.clear();
         self.block_start = self.text.len();
         self.first_mark = self.marks.len();
-        self.space_is_due = false;
+        self.has_pending_space = false;
         self.markup_opened_at = None;
     }
 }
@@ -215,7 +220,7 @@ fn is_tidy(text: &str) -> bool {
     !text.is_empty() && untidy.next().is_none()
 }
 
-fn straight(c: char) -> Option<&'static str> {
+fn straight_quote(c: char) -> Option<&'static str> {
     match c {
         '‘' | '’' => Some("'"),
         '“' | '”' => Some("\""),
@@ -224,7 +229,7 @@ fn straight(c: char) -> Option<&'static str> {
 }
 
 /// The source of `inner`, which is part of a text of `length` bytes that came from `source`.
-fn part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
+fn source_of_part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
     let at = |offset: usize| (source.start + offset).min(source.end);
     at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }
 }

@@ -8,19 +8,19 @@ use std::ops::Range;
 use super::syntax;
 use crate::text::tree::enclosures::Enclosures;
 use crate::text::tree::nodes::BlockKind;
-use crate::text::tree::record::{MarkKind, Sentences, Unrendered};
+use crate::text::tree::record::{DocumentData, MarkKind, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
 /// Notes in the record of each tag what it depends on.
-pub fn note_surroundings(all: &mut Sentences) {
-    if all.nodes.iter().all(|node| node.kind != BlockKind::Control) {
+pub fn note_surroundings(data: &mut DocumentData) {
+    if data.nodes.iter().all(|node| node.kind != BlockKind::Control) {
         return;
     }
-    let sentences = |run: Range<usize>| run.map(|index| Sentence { all: &*all, index });
-    let headings = Vec::from_iter(sentences(0..all.records.len()).filter(|it| it.level() > 0));
+    let sentences = |run: Range<usize>| run.map(|index| Sentence { data: &*data, index });
+    let headings = Vec::from_iter(sentences(0..data.records.len()).filter(|it| it.level() > 0));
     let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
     let (mut levels, mut past_blank_line) = (Vec::new(), Vec::new());
-    for statement in outermost_statements(all) {
+    for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
         if headings_before(statement.start) < headings_before(statement.end) {
             for tag in &tags {
@@ -33,12 +33,12 @@ pub fn note_surroundings(all: &mut Sentences) {
         // Any other tag leaves a blank line of its own.
         let mut marks = sentences(statement.clone()).flat_map(Sentence::marked);
         if marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims_whitespace(tag)) {
-            let end = |tag: &Sentence<'_>| all.records.len().min(tag.index() + 2);
+            let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
         }
         // If an item starts in the statement and goes on below it, that rest may become code.
-        let below = sentences(statement.end..all.records.len());
+        let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());
             items.any(|item| statement.contains(&item.sentences().start))
@@ -47,21 +47,21 @@ pub fn note_surroundings(all: &mut Sentences) {
         past_blank_line.extend(rest.map(Sentence::index));
     }
     for (tag, levels) in levels {
-        all.records[tag].container.unrendered = Some(levels);
+        data.records[tag].container.unrendered = Some(levels);
     }
     for sentence in past_blank_line {
-        let blank_lines = &mut all.records[sentence].code_break.blank_lines;
+        let blank_lines = &mut data.records[sentence].code_break.blank_lines;
         *blank_lines = (*blank_lines).max(1);
     }
 }
 
 /// The sentences of each statement that lies in no other, with its tags.
-fn outermost_statements(all: &Sentences) -> Vec<Range<usize>> {
-    let sentences = (0..all.records.len()).map(|index| Sentence { all, index });
+fn outermost_statements(data: &DocumentData) -> Vec<Range<usize>> {
+    let sentences = (0..data.records.len()).map(|index| Sentence { data, index });
     let mut statements = Vec::<Range<usize>>::new();
     for enclosure in Enclosures::of(sentences).all {
         let is_inner = statements.last().is_some_and(|outer| enclosure.open < outer.end);
-        let ends = [enclosure.open, enclosure.close].map(|index| Sentence { all, index });
+        let ends = [enclosure.open, enclosure.close].map(|index| Sentence { data, index });
         if !is_inner && ends.iter().any(is_control) {
             statements.push(enclosure.open..enclosure.close + 1);
         }
@@ -74,6 +74,6 @@ fn is_control(sentence: &Sentence<'_>) -> bool {
 }
 
 fn follows_blank_line(sentence: &Sentence<'_>) -> bool {
-    let above = sentence.all.source[..sentence.span().start].rsplit('\n').nth(1);
+    let above = sentence.data.source[..sentence.span().start].rsplit('\n').nth(1);
     sentence.starts_block() && above.is_some_and(|it| it.trim_matches([' ', '\t', '>']).is_empty())
 }

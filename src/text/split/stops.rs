@@ -86,14 +86,14 @@ fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
                 let is_plain = is_letter_or_digit(next) && text[..at].ends_with(|c| c != ' ');
                 ends.push(is_plain.then_some(at + stop.len_utf8())?);
             }
-            (other, _) => ends_nothing(other).then_some(())?,
+            (other, _) => never_ends_sentence(other).then_some(())?,
         }
     }
     Some(())
 }
 
 /// Common letters and signs at which UAX #29 ends no sentence.
-fn ends_nothing(c: char) -> bool {
+fn never_ends_sentence(c: char) -> bool {
     matches!(c, '\u{A1}'..='\u{52F}' | '\u{2010}'..='\u{2023}' | '\u{2190}'..='\u{2BFF}' | '、' | '〈'..='】'
         | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
 }
@@ -117,7 +117,7 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
         if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
             continue;
         }
-        let drawn = match c {
+        let symbol = match c {
             _ if is_spaceless(c) && is_letter_or_digit(c) => '字',
             _ if last == ' ' || is_letter_or_digit(c) => 'A',
             _ if is_closer(c) => ')',
@@ -125,16 +125,16 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
             _ if c.is_ascii() || signs >= LONGEST_RUN_OF_SIGNS => 'A',
             _ => c,
         };
-        signs = if matches!(drawn, 'A' | '字') { 0 } else { signs + 1 };
-        if drawn != last || !matches!(drawn, 'A' | '字' | ')') {
+        signs = if matches!(symbol, 'A' | '字') { 0 } else { signs + 1 };
+        if symbol != last || !matches!(symbol, 'A' | '字' | ')') {
             origins.push((outline.len(), at));
-            outline.push(drawn);
+            outline.push(symbol);
         }
-        last = drawn;
+        last = symbol;
     }
     let mut quotes = QuoteCount::default();
     for (bound, _) in outline.split_sentence_bound_indices().skip(1) {
-        let next = origins[origins.partition_point(|&(drawn, _)| drawn < bound)].1;
+        let next = origins[origins.partition_point(|&(symbol, _)| symbol < bound)].1;
         let before = &text[..next];
         if before.ends_with(' ') {
             ends.push(next - 1);
@@ -210,7 +210,7 @@ mod tests {
 
     #[test]
     fn no_common_sign_is_a_stop() {
-        for c in ('\0'..=char::MAX).filter(|&c| ends_nothing(c)) {
+        for c in ('\0'..=char::MAX).filter(|&c| never_ends_sentence(c)) {
             assert!(!is_stop(c) && format!("A{c} A").split_sentence_bounds().count() == 1, "{c:?}");
         }
     }

@@ -132,7 +132,7 @@ impl Template {
     }
 
     /// Whether `tag` only steers the template, and so leaves a blank line where it stood.
-    pub fn leaves_nothing(&self, tag: &str) -> bool {
+    pub fn outputs_nothing(&self, tag: &str) -> bool {
         match self.open {
             "{%" => !self.name(tag).0.starts_with("include"),
             _ => !self.is_statement,
@@ -162,7 +162,7 @@ pub fn is_fence(line: &str) -> bool {
 }
 
 /// Whether a tag in `text` may act on lines past the next blank one.
-pub fn may_reach_far(text: &str) -> bool {
+pub fn may_affect_distant_lines(text: &str) -> bool {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
     has("{{") || has("{%") || has(SNIPPET)
 }

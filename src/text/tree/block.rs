@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use super::nodes::{BlockKind, Node};
-use super::record::{Sentences, widen};
+use super::record::{DocumentData, widen};
 
 /// One block of a [`Document`](crate::text::Document): a section, a paragraph, a list, and so on.
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
-    pub(in crate::text) all: &'a Sentences,
+    pub(in crate::text) data: &'a DocumentData,
     pub(in crate::text) index: usize,
 }
 
 impl<'a> Block<'a> {
     pub(in crate::text) fn node(self) -> &'a Node {
-        &self.all.nodes[self.index]
+        &self.data.nodes[self.index]
     }
 
     /// Its position among the document's blocks, which are in source order.
@@ -30,7 +30,7 @@ impl<'a> Block<'a> {
     /// Its bytes in the source, with its markers and without its last line end.
     pub fn span(self) -> Range<usize> {
         let bytes = widen(&self.node().bytes);
-        let typed = &self.all.source.as_bytes()[bytes.clone()];
+        let typed = &self.data.source.as_bytes()[bytes.clone()];
         bytes.start..bytes.start + typed.trim_ascii_end().len()
     }
 

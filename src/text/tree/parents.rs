@@ -5,7 +5,7 @@ use super::record::{Medium, Record, Role, widen};
 
 /// What governs the sentences of one block. Each is a sentence's index plus one, or zero for none.
 #[derive(Clone, Copy, Default)]
-struct Governors {
+struct BlockParents {
     /// That of its first sentence.
     first: u32,
     /// That of the others.
@@ -17,24 +17,24 @@ struct Governors {
 }
 
 /// Whether `text` can be a lead-in.
-pub fn announces(text: &str) -> bool {
+pub fn ends_in_colon(text: &str) -> bool {
     text.ends_with(':') || text.ends_with('：')
 }
 
 /// Sets the parent of each record. `text` holds their texts.
 pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
-    let mut all = vec![Governors::default(); nodes.len()];
+    let mut all = vec![BlockParents::default(); nodes.len()];
     for (index, node) in nodes.iter().enumerate().skip(1) {
         if node.sentences.is_empty() {
             continue;
         }
         let start = node.sentences.start;
-        let mut own = Governors::default();
+        let mut own = BlockParents::default();
         if !node.kind.floats() {
             let outer = all[node.parent as usize];
             let starts_parent = start == nodes[node.parent as usize].sentences.start;
             let first = if starts_parent { outer.first } else { outer.rest };
-            own = Governors { first, lead_in: 0, ..outer };
+            own = BlockParents { first, lead_in: 0, ..outer };
         }
         let mut outer = std::iter::successors(Some(node.parent as usize), |&it| {
             (it > 0).then(|| nodes[it].parent as usize)
@@ -65,7 +65,7 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
             _ => false,
         };
         if let Some(lead_in) = lead_in(node, nodes, records, text, &all) {
-            own = Governors { first: lead_in, rest: lead_in, lead_in, ..own };
+            own = BlockParents { first: lead_in, rest: lead_in, lead_in, ..own };
         }
         if is_led_by_its_start {
             own.rest = start + 1;
@@ -89,7 +89,7 @@ fn lead_in(
     nodes: &[Node],
     records: &[Record],
     text: &str,
-    known: &[Governors],
+    known: &[BlockParents],
 ) -> Option<u32> {
     if !matches!(node.kind, BlockKind::List | BlockKind::Table | BlockKind::Code) {
         return None;
@@ -111,13 +111,13 @@ fn lead_in(
     let mut block = before.block as usize;
     if nodes[block].depth == node.depth && before.container.medium == Medium::Prose {
         let is_lead_in =
-            before.container.role == Role::Body && announces(&text[widen(&before.text)]);
+            before.container.role == Role::Body && ends_in_colon(&text[widen(&before.text)]);
         return (is_lead_in && fits(before)).then_some(start);
     }
     while nodes[block].depth > node.depth {
         block = nodes[block].parent as usize;
     }
     let lead_in = known[block].lead_in;
-    let goes_on = nodes[block].kind == node.kind && node.kind != BlockKind::Table && lead_in > 0;
-    (goes_on && fits(&records[lead_in as usize - 1])).then_some(lead_in)
+    let continues = nodes[block].kind == node.kind && node.kind != BlockKind::Table && lead_in > 0;
+    (continues && fits(&records[lead_in as usize - 1])).then_some(lead_in)
 }

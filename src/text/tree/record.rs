@@ -10,7 +10,7 @@ pub use super::offsets::{narrow, widen};
 /// A line at the margin, after a blank one, at which no block is open and no item starts. How the source from one seam
 /// to the next is split depends on nothing outside that stretch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Seam {
+pub struct Checkpoint {
     /// Where it is in the source, the text, the records, the marks and the blocks.
     pub source: usize,
     pub text: usize,
@@ -21,7 +21,7 @@ pub struct Seam {
 
 /// The sentences of one file, as flat lists.
 #[derive(Debug, Default)]
-pub struct Sentences {
+pub struct DocumentData {
     /// The Markdown, with LF line ends and no byte order mark.
     pub source: String,
     /// The texts of all sentences, one after another.
@@ -30,9 +30,9 @@ pub struct Sentences {
     pub marks: Vec<Mark>,
     pub nodes: Vec<Node>,
     /// The last is the end of the body. There are none if definitions tie the stretches together.
-    pub seams: Vec<Seam>,
+    pub checkpoints: Vec<Checkpoint>,
     /// Where each YAML field starts and ends whose sentences depend on its bytes alone.
-    pub fields: Vec<[Seam; 2]>,
+    pub fields: Vec<[Checkpoint; 2]>,
     /// How many lines end before each [`STRIDE`] of the source. Only a file with a finding is asked.
     pub newlines: OnceLock<Vec<u32>>,
 }
@@ -40,7 +40,7 @@ pub struct Sentences {
 /// Counting the line ends in so many bytes takes a few instructions, and their count fits a byte.
 const STRIDE: usize = 128;
 
-impl Sentences {
+impl DocumentData {
     /// The line of a byte of the source, from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         let count = |bytes: &[u8]| bytes.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();

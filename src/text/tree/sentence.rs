@@ -6,18 +6,18 @@ use std::ops::Range;
 use super::block::Block;
 use super::nodes::BlockKind;
 use super::parents;
-use super::record::{CodeBreak, Container, MarkKind, Medium, Record, Role, Sentences, widen};
+use super::record::{CodeBreak, Container, DocumentData, MarkKind, Medium, Record, Role, widen};
 
 /// One sentence of a [`Document`](crate::text::Document).
 #[derive(Clone, Copy)]
 pub struct Sentence<'a> {
-    pub(in crate::text) all: &'a Sentences,
+    pub(in crate::text) data: &'a DocumentData,
     pub(in crate::text) index: usize,
 }
 
 impl<'a> Sentence<'a> {
     fn record(self) -> &'a Record {
-        &self.all.records[self.index]
+        &self.data.records[self.index]
     }
 
     /// Its position among the document's sentences.
@@ -27,12 +27,12 @@ impl<'a> Sentence<'a> {
 
     /// Its words and signs, with formatting taken out.
     pub fn text(self) -> &'a str {
-        &self.all.text[widen(&self.record().text)]
+        &self.data.text[widen(&self.record().text)]
     }
 
     /// The same, with no look at where characters start.
     pub(crate) fn bytes(self) -> &'a [u8] {
-        &self.all.text.as_bytes()[widen(&self.record().text)]
+        &self.data.text.as_bytes()[widen(&self.record().text)]
     }
 
     /// Its bytes in the source, with the inline markup that opens and closes it.
@@ -42,7 +42,7 @@ impl<'a> Sentence<'a> {
 
     /// The line it starts on, from 1.
     pub fn line(self) -> usize {
-        self.all.line_at(self.span().start)
+        self.data.line_at(self.span().start)
     }
 
     /// Whether it is from a paragraph or a list item: not code, a heading, a row or a comment.
@@ -62,7 +62,7 @@ impl<'a> Sentence<'a> {
 
     /// The innermost block that holds it.
     pub fn block(self) -> Block<'a> {
-        Block { all: self.all, index: self.record().block as usize }
+        Block { data: self.data, index: self.record().block as usize }
     }
 
     /// The level of its heading, if it is in one.
@@ -77,7 +77,7 @@ impl<'a> Sentence<'a> {
     pub(crate) fn code_break(self) -> CodeBreak {
         let own = self.record().code_break;
         let follows_code = || {
-            self.all.records[..self.index]
+            self.data.records[..self.index]
                 .last()
                 .is_some_and(|it| it.container.medium == Medium::Code)
         };
@@ -107,7 +107,7 @@ impl<'a> Sentence<'a> {
 
     /// Whether it is a paragraph's sentence that ends in a colon, and so governs what it announces.
     pub(crate) fn is_lead_in(self) -> bool {
-        self.is_prose() && parents::announces(self.text())
+        self.is_prose() && parents::ends_in_colon(self.text())
     }
 
     /// The first sentence of the item, row or field that it is directly in; that may be itself.
@@ -133,7 +133,7 @@ impl<'a> Sentence<'a> {
         let medium = self.container().medium;
         self.index == self.block().sentences().start
             || medium == Medium::Code
-            || medium != self.all.records[self.index - 1].container.medium
+            || medium != self.data.records[self.index - 1].container.medium
     }
 
     /// What governs it: the first sentence of its heading, list item, admonition, row or field, the
@@ -164,14 +164,14 @@ impl<'a> Sentence<'a> {
     pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);
         let within = move |at: u32| (at as usize).min(own.end) - own.start;
-        let marks = self.all.marks[widen(&self.record().marks)].iter();
+        let marks = self.data.marks[widen(&self.record().marks)].iter();
         marks.map(move |mark| (mark.kind, within(mark.text.start)..within(mark.text.end)))
     }
 
     /// The same, as texts.
     pub(crate) fn marked(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
-        let marks = self.all.marks[widen(&self.record().marks)].iter();
-        marks.map(move |mark| (mark.kind, &self.all.text[widen(&mark.text)]))
+        let marks = self.data.marks[widen(&self.record().marks)].iter();
+        marks.map(move |mark| (mark.kind, &self.data.text[widen(&mark.text)]))
     }
 
     /// The markup that acts, which an escape or backticks would switch off.
