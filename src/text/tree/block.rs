@@ -34,23 +34,23 @@ impl<'a> Block<'a> {
         bytes.start..bytes.start + typed.trim_ascii_end().len()
     }
 
-    /// The indices of its sentences. Those of a footnote or a definition in it are not among them.
+    /// The indices of the block's sentences, not counting those of footnotes and link definitions inside it.
     pub fn sentences(self) -> Range<usize> {
         widen(&self.node().sentences)
     }
 
-    /// The block that holds it. Only the document has none.
+    /// The enclosing block. `None` only for the block of the whole document.
     pub fn parent(self) -> Option<Self> {
         (self.index > 0).then(|| Self { index: self.node().parent as usize, ..self })
     }
 
-    /// Itself and the blocks around it, from the inside out. A block that floats is the last, since
-    /// what is around that says nothing.
+    /// This block and its ancestors, from the inside out. Stops at a field, a footnote or a link
+    /// definition, since these mean the same wherever they are.
     pub(crate) fn outward(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |it| it.parent().filter(|_| !it.kind().floats()))
     }
 
-    /// How many list items, admonitions and footnotes it is or lies in.
+    /// The nesting depth in list items, admonitions and footnotes, counting this block if it is one.
     pub(crate) fn depth(self) -> u8 {
         self.node().depth
     }

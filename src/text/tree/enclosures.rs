@@ -1,5 +1,6 @@
-//! The blocks that end at a closing tag. They may cut across sections and lists, so they lie beside
-//! the tree, in an array of their own.
+//! Enclosures: the text between an opening and a closing tag, such as `<details>` and `</details>`.
+//!
+//! They may cut across sections and lists, so they are kept in their own array and not in the block tree.
 
 use foldhash::HashMap;
 
@@ -7,29 +8,29 @@ use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
 use crate::text::split::syntax::{self, Edge, Line, Template};
 
-/// Both ends of an HTML or JSX element, a directive, a shortcode or a template's statement; or one
-/// of its branches, from an `else` on.
+/// The range of an HTML or JSX element, a directive, a shortcode or a template statement. Each `else`
+/// branch of a statement is an enclosure too.
 pub struct Enclosure<'a> {
-    /// The tag that opens it, as typed.
+    /// The source text of the opening tag.
     pub opening: &'a str,
-    /// The sentences that open and close it.
+    /// The indices of the sentences with the opening tag and the closing tag.
     pub open: usize,
     pub close: usize,
-    /// The enclosure that it lies in.
+    /// The index of the enclosure around this one.
     parent: Option<usize>,
 }
 
 /// The enclosures of one document.
 pub struct Enclosures<'a> {
-    /// In the order in which they open.
+    /// Every enclosure, in the order in which they open.
     pub all: Vec<Enclosure<'a>>,
-    /// The sentences with a tag that needs another end, and has none.
+    /// The indices of the sentences with an unmatched tag, such as an `{% if %}` with no `{% endif %}`.
     pub halves: Vec<usize>,
-    /// The innermost of each sentence. Empty if the document has none.
+    /// For each sentence, the index of the innermost enclosure around it. Empty if there are no enclosures.
     innermost: Vec<Option<usize>>,
 }
 
-/// The tags of a sentence that may bound an enclosure.
+/// The tags in `sentence` that may open or close an enclosure, each with its effect.
 fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
     let line = (sentence.role() == Role::Directive).then(|| sentence.text());
     let line = line.and_then(|line| Some((line, Line::edge(line)?)));
@@ -41,12 +42,12 @@ fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
 }
 
 impl<'a> Enclosures<'a> {
-    /// `sentences` are all those of a document.
+    /// Finds the enclosures of a document, given all of its sentences.
     pub fn of(sentences: impl ExactSizeIterator<Item = Sentence<'a>>) -> Self {
         let count = sentences.len();
         let tags = sentences.flat_map(|it| edges(it).map(move |edge| (it.index(), edge)));
         let tags = Vec::from_iter(tags);
-        // For each tag, the one that closes it. One such as `<br>` or `<T>` has none.
+        // For each tag, the index of the tag that closes it. Tags such as `<br>` or `<T>` have none.
         let mut closings = vec![None; tags.len()];
         let mut halves = Vec::new();
         let mut waiting = HashMap::<_, Vec<_>>::default();
@@ -65,7 +66,7 @@ impl<'a> Enclosures<'a> {
         let unclosed = waiting.into_values().flatten().map(|nth| tags[nth]);
         halves.extend(unclosed.filter(|(_, (tag, _))| must_close(tag)).map(|(index, _)| index));
         halves.sort_unstable();
-        // A branch ends with the next one, or else with its statement.
+        // An `else` branch ends at the next branch or, if it is the last, at the statement's closing tag.
         let mut statements = Vec::<(usize, Option<usize>)>::new();
         for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
             while statements.pop_if(|&mut (closing, _)| closing <= nth).is_some() {}
@@ -83,6 +84,7 @@ impl<'a> Enclosures<'a> {
         Self { halves, ..Self::nested(all.collect(), count) }
     }
 
+    /// Finds the parent of each enclosure, and the innermost enclosure of each sentence.
     fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
         let mut innermost = Vec::new();
         let mut open = Vec::<usize>::new();
@@ -99,7 +101,7 @@ impl<'a> Enclosures<'a> {
         Self { all, halves: Vec::new(), innermost }
     }
 
-    /// The sentence that opens the innermost enclosure around the one at `index`.
+    /// The index of the sentence that opens the innermost enclosure around sentence `index`.
     pub fn opener(&self, index: usize) -> Option<usize> {
         Some(self.all[self.innermost.get(index).copied()??].open)
     }
@@ -110,13 +112,13 @@ impl<'a> Enclosures<'a> {
         std::iter::successors(first, |&inner| self.all[inner].parent).map(|it| &self.all[it])
     }
 
-    /// What opens each enclosure around the sentence at `index`, from the inside out.
+    /// The opening tag of each enclosure around the sentence at `index`, from the inside out.
     pub fn around(&self, index: usize) -> impl Iterator<Item = &'a str> {
         self.outward(index).map(|it| it.opening)
     }
 }
 
-/// Whether `tag` never stands alone: a directive, a condition or loop, or a component.
+/// Whether `tag` needs a closing tag: it opens a `:::` directive, a condition, a loop or a JSX component.
 fn must_close(tag: &str) -> bool {
     let statement =
         tag.strip_prefix("{%").and_then(|it| it.trim_matches(['-', ' ']).split(' ').next());

@@ -1,4 +1,4 @@
-//! The tree of one file: its blocks, its sentences, and what governs each.
+//! The tree of one file: its blocks, its sentences, and the parent of each sentence.
 
 pub mod block;
 pub mod enclosures;

@@ -14,15 +14,15 @@ pub enum BlockKind {
     FrontMatter,
     /// A field of the front matter, or a comment among them.
     Field,
-    /// A heading of this level, and all up to the next one of its level or above.
+    /// A heading of this level, and everything up to the next heading of the same or a higher rank.
     Section(u8),
     /// The first block of a section.
     Heading,
     /// Sentences of prose.
     Paragraph,
-    /// Items.
+    /// A bulleted or numbered list, which holds items.
     List,
-    /// A bullet or a number, and the blocks behind it.
+    /// A list item: a bullet or a number, and the blocks that follow it.
     Item,
     /// A block quote.
     Quote,
@@ -30,17 +30,17 @@ pub enum BlockKind {
     Admonition,
     /// The definition of a footnote.
     Footnote,
-    /// A header, and rows.
+    /// A table: its header and its rows.
     Table,
     /// The first row of a table.
     Header,
     /// Any other row of a table.
     Row,
-    /// Both fences, the language and the lines.
+    /// A code block, with its fences and its language.
     Code,
-    /// A line that is read by itself: a title, a directive, a shortcode; or the lines of a script.
+    /// A line that is read on its own (a title, a directive or a shortcode), or the lines of a script.
     Line,
-    /// A template's tag that leaves nothing in the page, such as `{% endif %}`.
+    /// A template tag that outputs nothing, such as `{% endif %}`.
     Control,
     /// An HTML comment that is in no paragraph.
     Comment,
@@ -51,34 +51,35 @@ pub enum BlockKind {
 }
 
 impl BlockKind {
-    /// Whether it indents the blocks that it holds, as a list item does.
+    /// Whether a block of this kind indents its content, as a list item does.
     pub(crate) fn is_item(self) -> bool {
         matches!(self, Self::Item | Self::Admonition | Self::Footnote)
     }
 
-    /// Whether it means the same wherever it stands.
+    /// Whether a block of this kind "floats": it means the same wherever it is in the file.
     pub(crate) fn floats(self) -> bool {
         matches!(self, Self::Field | Self::Footnote | Self::Definition)
     }
 }
 
-/// How a document stores a block. The first is the document itself, and is its own parent.
+/// The stored form of a block. Node 0 is the whole document, and is its own parent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Node {
     pub kind: BlockKind,
     pub parent: u32,
     pub bytes: Range<u32>,
-    /// All sentences in it, but for those of a block that floats.
+    /// The indices of its sentences, not counting those of fields, footnotes and link definitions inside it.
     pub sentences: Range<u32>,
-    /// How many items it is or lies in.
+    /// The nesting depth in list items, admonitions and footnotes, counting this block if it is one.
     pub depth: u8,
-    /// How many quotes it is or lies in.
+    /// The nesting depth in block quotes, counting this block if it is one.
     pub quotes: u8,
-    /// Whether it is or lies in a block that floats. What is around that block does not count.
+    /// Whether the block is, or is inside, a field, a footnote or a link definition. `depth` and
+    /// `quotes` start again from zero there.
     pub floats: bool,
 }
 
-/// A tree that is still growing at its end.
+/// Builds the block tree in source order, by appending nodes.
 pub struct TreeBuilder {
     pub nodes: Vec<Node>,
     /// The innermost block that is open and holds other blocks.
@@ -139,7 +140,7 @@ impl TreeBuilder {
         }
     }
 
-    /// Closes `block` and all that is open in it, unless it is closed already.
+    /// Closes `block` and every open block inside it. Does nothing if `block` is already closed.
     pub fn close(&mut self, block: u32, end: usize) {
         if self.open_blocks().any(|open| open == block) {
             self.extend(block, end);
@@ -174,7 +175,7 @@ impl TreeBuilder {
         Some(self.nodes[self.leaf? as usize].kind)
     }
 
-    /// The block of a sentence that starts at `start`. Text in no other block is a paragraph.
+    /// The block for a sentence that starts at byte `start`: the open leaf, or else a new paragraph.
     pub fn leaf(&mut self, start: usize) -> u32 {
         let leaf = self.leaf.unwrap_or_else(|| self.add(BlockKind::Paragraph, start..start));
         *self.leaf.insert(leaf)
@@ -191,8 +192,8 @@ impl TreeBuilder {
         bytes.end = bytes.end.max(end as u32);
     }
 
-    /// Appends the blocks `range` of another tree, before and after which only sections are open.
-    /// `shift` takes an offset of its source to one of ours.
+    /// Appends the nodes in `range` of another tree. Only sections may be open at either end of the
+    /// range. `shift` converts an offset in the other source to an offset in this one.
     pub fn copy(&mut self, other: &[Node], range: Range<usize>, shift: impl Fn(u32) -> u32) {
         let is_top = |node: &Node| match node.kind {
             BlockKind::Document | BlockKind::Section(_) => node.depth == 0 && node.quotes == 0,
@@ -214,8 +215,8 @@ impl TreeBuilder {
         }
     }
 
-    /// The tree, in which each block has all that it holds. `leaves` gives the block of each
-    /// sentence, in their final order.
+    /// Finishes the tree by extending each block over the bytes and sentences of its children. `leaves`
+    /// gives the block of each sentence, in the sentences' final order.
     pub fn finish(mut self, leaves: impl Iterator<Item = u32>) -> Vec<Node> {
         let nodes = &mut self.nodes[..];
         for (leaf, index) in leaves.zip(0..) {
@@ -234,7 +235,7 @@ impl TreeBuilder {
     }
 }
 
-/// The smallest range that holds both. An empty one has no place.
+/// The smallest range that covers both `a` and `b`. An empty range is ignored.
 fn joined(a: &Range<u32>, b: &Range<u32>) -> Range<u32> {
     match (a.is_empty(), b.is_empty()) {
         (true, _) => b.clone(),

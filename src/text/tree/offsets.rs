@@ -1,4 +1,4 @@
-//! Offsets are stored in 32 bits, since a manual has millions.
+//! Converts ranges to and from 32 bits. Offsets are stored so because a large manual has millions.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ pub fn widen(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
-/// The limits on size and expansion keep every offset far below `u32::MAX`.
+/// Converts a range to 32 bits. The limits on file size and link expansion keep offsets far below `u32::MAX`.
 pub fn narrow(range: Range<usize>) -> Range<u32> {
     range.start as u32..range.end as u32
 }

@@ -1,27 +1,27 @@
-//! Works out from the tree which sentence governs each other one.
+//! Finds each sentence's parent: its heading, list item, field, table header or lead-in.
 
 use super::nodes::{BlockKind, Node};
 use super::record::{Medium, Record, Role, widen};
 
-/// What governs the sentences of one block. Each is a sentence's index plus one, or zero for none.
+/// The parents of one block's sentences. A parent is stored as its sentence index plus one, or zero for none.
 #[derive(Clone, Copy, Default)]
 struct BlockParents {
-    /// That of its first sentence.
+    /// The parent of the block's first sentence.
     first: u32,
-    /// That of the others.
+    /// The parent of the block's other sentences.
     rest: u32,
-    /// Its lead-in, if it is a list, a table or code.
+    /// The sentence that introduces the block with a colon, if the block is a list, a table or code.
     lead_in: u32,
-    /// How many of the items around it have no text of their own.
+    /// How many of the list items around the block have no text of their own, as in `- - Stir.`
     hollow_items: u8,
 }
 
-/// Whether `text` can be a lead-in.
+/// Whether `text` ends in a colon, and so can introduce the list, table or code below it.
 pub fn ends_in_colon(text: &str) -> bool {
     text.ends_with(':') || text.ends_with('：')
 }
 
-/// Sets the parent of each record. `text` holds their texts.
+/// Sets the parent of each record. `text` is the buffer that the records' text ranges point into.
 pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
     let mut all = vec![BlockParents::default(); nodes.len()];
     for (index, node) in nodes.iter().enumerate().skip(1) {
@@ -40,12 +40,13 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
             (it > 0).then(|| nodes[it].parent as usize)
         });
         match node.kind {
-            // The item that a blank line falls in is chance, so a control tag goes by its section.
+            // A tag such as `{% endif %}` is parsed as a blank line, which may fall inside any list
+            // item by accident. So its parent is the heading of its section.
             BlockKind::Control => {
                 let section = outer.find(|&it| matches!(nodes[it].kind, BlockKind::Section(_)));
                 own.first = section.map_or(0, |section| all[section].rest);
             }
-            // A heading in a quote is not under one that it outranks.
+            // The parent of a heading in a quote is the nearest heading of a higher rank.
             BlockKind::Section(level) if node.depth == 0 && node.quotes > 0 => {
                 let section = outer
                     .find(|&it| matches!(nodes[it].kind, BlockKind::Section(it) if it < level));
@@ -56,7 +57,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         let is_led_by_its_start = match node.kind {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
             BlockKind::Table => records[start as usize].container.role == Role::Header,
-            // In `- - Stir.`, the text is the inner item's. A bullet switches a directive off.
+            // An item is not led by its first sentence if that belongs to a nested item, as in
+            // `- - Stir.`, or is a directive, which a bullet disables.
             kind if kind.is_item() => {
                 let first = &records[start as usize];
                 nodes[first.block as usize].depth == node.depth
@@ -82,8 +84,9 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
     }
 }
 
-/// The lead-in of a list, a table or code: the paragraph right before it, if that ends in a colon.
-/// Where one list or code block ends and the next starts is formatting, so the next has it too.
+/// Finds the lead-in of a list, a table or code: the sentence right before it, if that ends in a colon.
+///
+/// Cutting a list or a code block in two is only formatting, so the second part inherits the lead-in.
 fn lead_in(
     node: &Node,
     nodes: &[Node],
@@ -100,7 +103,7 @@ fn lead_in(
     while holder.kind != BlockKind::Document && !holder.kind.is_item() {
         holder = &nodes[holder.parent as usize];
     }
-    // The item that holds both must have begun before this block.
+    // The lead-in must be inside the same list item as this block.
     if !holder.sentences.contains(&(start - 1)) {
         return None;
     }

@@ -7,11 +7,14 @@ use std::sync::OnceLock;
 use super::nodes::Node;
 pub use super::offsets::{narrow, widen};
 
-/// A line at the margin, after a blank one, at which no block is open and no item starts. How the source from one seam
-/// to the next is split depends on nothing outside that stretch.
+/// A position in the source, with the lengths that the document's arrays had when parsing reached it.
+///
+/// In the body, a checkpoint is an unindented line after a blank one, where no block is open and no
+/// list item starts. The source between two checkpoints splits the same way in any file, so its
+/// sentences can be copied to a similar file without parsing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
-    /// Where it is in the source, the text, the records, the marks and the blocks.
+    /// Indices into the `source`, `text`, `records`, `marks` and `nodes` of [`DocumentData`].
     pub source: usize,
     pub text: usize,
     pub record: usize,
@@ -19,7 +22,7 @@ pub struct Checkpoint {
     pub node: usize,
 }
 
-/// The sentences of one file, as flat lists.
+/// The sentences and blocks of one file, as flat arrays.
 #[derive(Debug, Default)]
 pub struct DocumentData {
     /// The Markdown, with LF line ends and no byte order mark.
@@ -29,15 +32,18 @@ pub struct DocumentData {
     pub records: Vec<Record>,
     pub marks: Vec<Mark>,
     pub nodes: Vec<Node>,
-    /// The last is the end of the body. There are none if definitions tie the stretches together.
+    /// The checkpoints of the body, of which the last is its end. Empty if the body must be parsed
+    /// whole, because link definitions, footnotes or template tags affect distant text.
     pub checkpoints: Vec<Checkpoint>,
-    /// Where each YAML field starts and ends whose sentences depend on its bytes alone.
+    /// The start and end of each YAML field that can be copied to a similar file, because its sentences
+    /// depend only on its own bytes.
     pub fields: Vec<[Checkpoint; 2]>,
-    /// How many lines end before each [`STRIDE`] of the source. Only a file with a finding is asked.
+    /// The number of line ends before each multiple of [`STRIDE`] in the source. Built on demand, since
+    /// only files with findings need line numbers.
     pub newlines: OnceLock<Vec<u32>>,
 }
 
-/// Counting the line ends in so many bytes takes a few instructions, and their count fits a byte.
+/// How many bytes one entry of the line index covers: few enough to scan quickly, and to count in a `u8`.
 const STRIDE: usize = 128;
 
 impl DocumentData {
@@ -93,18 +99,18 @@ pub enum Role {
     Definition,
 }
 
-/// How a parser reads a front matter field.
+/// The format of a front matter field, and whether it is valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Syntax {
     Yaml,
     Toml,
-    /// Valid, but its text holds more than its value: a comment, an alias, a tag or a tab.
+    /// Valid, but the source has more than the plain value: a comment, an alias, a tag or a tab.
     Annotated,
-    /// A strict parser refuses it.
+    /// A strict parser rejects the field.
     Invalid,
 }
 
-/// What surrounds a sentence. The same text in another container is drift.
+/// The kind of block that a sentence is in. The same text in another container counts as a difference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Container {
     pub medium: Medium,
@@ -114,25 +120,27 @@ pub struct Container {
     /// How many of the list items around it have no text of their own, as in `- - Stir.`
     pub hollow_items: u8,
     pub unrendered: Option<Unrendered>,
-    /// Whether any of it is struck out.
+    /// Whether any part of the sentence is struck through.
     pub struck: bool,
 }
 
-/// Why a renderer does not show a sentence as what it seems to be.
+/// Why a sentence will not be rendered the way that its Markdown suggests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Unrendered {
-    /// It has a link, or is more than a paragraph, in an HTML block, and so is shown as it is typed.
+    /// A link, heading, list or other non-paragraph Markdown inside an HTML block, where it is shown raw.
     InHtml,
-    /// Its paragraph holds one end of an element, which MDX refuses.
+    /// The paragraph has an opening tag without its closing tag, or the reverse. MDX rejects that.
     HalfElement,
-    /// It is a generator's line that a plain renderer takes into the block next to it.
+    /// A line such as `:::tip` with no blank line beside it, which a plain renderer merges into the
+    /// neighbouring block.
     Touching,
-    /// It is a tag of a statement that holds a heading. These are the levels of the nearest
-    /// headings, or zero; they decide what is under what once the statement is skipped or repeated.
+    /// A tag of a template statement that contains a heading. `above` and `below` are the levels of the
+    /// nearest headings, or zero. They decide how sections nest when the statement is skipped or
+    /// repeated.
     BetweenHeadings { above: u8, below: u8 },
 }
 
-/// What parts a line of code, an attribute list or the edge of a statement from the line before.
+/// The gap above a line where blank lines matter: in code, and at attribute lists and template statements.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CodeBreak {
     pub blank_lines: u16,
@@ -140,7 +148,7 @@ pub struct CodeBreak {
     pub is_new_block: bool,
 }
 
-/// A stretch of a sentence that is not plain prose.
+/// A kind of mark: a part of a sentence that is not plain prose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MarkKind {
     /// A code span.
@@ -155,19 +163,19 @@ pub enum MarkKind {
     Footnote,
     /// The `[x]` of a task.
     TaskBox,
-    /// A code span that is run: by an agent's host after a `!`, or by Quarto.
+    /// A code span that is executed: by an agent's host when it follows a `!`, or by Quarto.
     Command,
-    /// `@docs/rules.md` outside code, for which an agent's host reads in that file.
+    /// A path such as `@docs/rules.md` outside code, which makes an agent's host include that file.
     Import,
-    /// What a site generator acts on: `{{ name }}`, `{% if a %}`, `{: .lead }`, an import of MDX.
+    /// Syntax for a site generator: `{{ name }}`, `{% if a %}`, `{: .lead }` or an MDX import.
     Template,
-    /// The spaces at the end of a line of code. They lie after its text, and not in it.
+    /// Trailing spaces on a line of code. They are stored right after the sentence's text, not as part of it.
     Margin,
 }
 
 impl MarkKind {
-    /// Whether the same characters would do something else as plain text. Backticks around words
-    /// are formatting; an escape that switches a link off is not.
+    /// Whether the markup has an effect that the same characters lack as plain text. A link does, so
+    /// escaping it is a difference. Backticks around words are only formatting.
     pub fn is_live(self) -> bool {
         self != Self::Code
     }
@@ -179,14 +187,14 @@ pub struct Mark {
     pub text: Range<u32>,
 }
 
-/// How a document stores a sentence: small, as a manual has millions.
+/// The stored form of a sentence. It is kept small, because a large manual has millions.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
     pub text: Range<u32>,
     pub span: Range<u32>,
-    /// Its marks, among all.
+    /// The indices of the sentence's marks in [`DocumentData::marks`].
     pub marks: Range<u32>,
-    /// One more than the parent's index; zero at the top.
+    /// The index of the parent sentence plus one, or zero if there is no parent.
     pub parent: u32,
     pub container: Container,
     pub code_break: CodeBreak,
@@ -195,9 +203,9 @@ pub struct Record {
 }
 
 impl Container {
-    /// Puts the container's marks around `text`.
+    /// Wraps `text` in the Markdown that shows this container: `~~`, `<!-- -->` or `> `.
     pub fn show(self, mut text: Cow<'_, str>) -> Cow<'_, str> {
-        // Text that only looks like a quote or a comment must not pass for one.
+        // Escape plain text that would otherwise be mistaken for a quote or a comment.
         if self.medium == Medium::Prose && (text.starts_with("> ") || text.starts_with("<!-- ")) {
             text = format!("\\{text}").into();
         }

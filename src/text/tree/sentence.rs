@@ -1,4 +1,4 @@
-//! The unit of every count.
+//! A sentence of a document: the unit that is compared and counted.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,7 +30,7 @@ impl<'a> Sentence<'a> {
         &self.data.text[widen(&self.record().text)]
     }
 
-    /// The same, with no look at where characters start.
+    /// The text as bytes. Cheaper than [`text`](Self::text), which checks character boundaries.
     pub(crate) fn bytes(self) -> &'a [u8] {
         &self.data.text.as_bytes()[widen(&self.record().text)]
     }
@@ -50,7 +50,7 @@ impl<'a> Sentence<'a> {
         (self.container().medium, self.role()) == (Medium::Prose, Role::Body)
     }
 
-    /// What surrounds it.
+    /// The kind of block that the sentence is in: prose, code, a heading, a quote and so on.
     pub(crate) fn container(self) -> Container {
         self.record().container
     }
@@ -65,7 +65,7 @@ impl<'a> Sentence<'a> {
         Block { data: self.data, index: self.record().block as usize }
     }
 
-    /// The level of its heading, if it is in one.
+    /// The heading level, from 1 to 6, if the sentence is part of a heading. Otherwise 0.
     pub(crate) fn level(self) -> u8 {
         match self.block().parent().map(Block::kind) {
             Some(BlockKind::Section(level)) if self.role() == Role::Heading => level,
@@ -73,7 +73,7 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    /// What parts it from the line before, if it is a line of code.
+    /// The gap above a line of code: its blank lines, and whether it starts a new block right after another.
     pub(crate) fn code_break(self) -> CodeBreak {
         let own = self.record().code_break;
         let follows_code = || {
@@ -100,22 +100,23 @@ impl<'a> Sentence<'a> {
         self.depth() > 0 && opened.any(|block| block.kind().is_item())
     }
 
-    /// Whether it is the first sentence of an item, or of a block that is not a paragraph or code.
+    /// Whether the sentence is the first of a list item, or of a block other than a paragraph or code.
     pub(crate) fn leads(self) -> bool {
         self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
     }
 
-    /// Whether it is a paragraph's sentence that ends in a colon, and so governs what it announces.
+    /// Whether the sentence is prose that ends in a colon, and so is the parent of a list, table or
+    /// code below it.
     pub(crate) fn is_lead_in(self) -> bool {
         self.is_prose() && parents::ends_in_colon(self.text())
     }
 
-    /// The first sentence of the item, row or field that it is directly in; that may be itself.
+    /// The first sentence of the list item, table row or field directly around this one. May be `self`.
     pub(crate) fn item(self) -> Option<Self> {
         let is_item = |block: &Block<'_>| {
             block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
         };
-        // A block that lies in no item need not be followed up through its sections.
+        // Stop at depth 0: only sections lie further out.
         let item = self
             .block()
             .outward()
@@ -123,12 +124,13 @@ impl<'a> Sentence<'a> {
             .find(is_item)
             .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
-        // An admonition goes by its title, and an item that starts with another has no text to go by.
+        // An admonition's first sentence is its title, and an item that starts with a nested item has
+        // no sentence of its own. Neither counts.
         (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
     }
 
-    /// Whether it is the first sentence of its paragraph or row, a line of code, or at the edge of
-    /// a comment.
+    /// Whether the sentence is the first of its paragraph or row, a line of code, or the first inside
+    /// or after a comment.
     pub(crate) fn starts_block(self) -> bool {
         let medium = self.container().medium;
         self.index == self.block().sentences().start
@@ -136,8 +138,8 @@ impl<'a> Sentence<'a> {
             || medium != self.data.records[self.index - 1].container.medium
     }
 
-    /// What governs it: the first sentence of its heading, list item, admonition, row or field, the
-    /// header of its table, or the lead-in of its list, table or code.
+    /// The sentence that this one belongs under: the first sentence of its heading, list item,
+    /// admonition, row or field; the header of its table; or the lead-in of its list, table or code.
     pub fn parent(self) -> Option<Self> {
         let index = self.record().parent.checked_sub(1)? as usize;
         Some(Self { index, ..self })
@@ -148,12 +150,12 @@ impl<'a> Sentence<'a> {
         Some(Self { index: self.index.checked_sub(1)?, ..self })
     }
 
-    /// Its parent, and that one's, up to the top.
+    /// The sentence's parent, grandparent and so on, from the inside out.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |parent| parent.parent())
     }
 
-    /// The first sentence of the heading that it is in, or else under.
+    /// The first sentence of the heading of this sentence's section.
     pub(crate) fn heading(self) -> Option<Self> {
         let section =
             self.block().outward().find(|it| matches!(it.kind(), BlockKind::Section(_)))?;
@@ -168,13 +170,13 @@ impl<'a> Sentence<'a> {
         marks.map(move |mark| (mark.kind, within(mark.text.start)..within(mark.text.end)))
     }
 
-    /// The same, as texts.
+    /// The sentence's code spans, link targets, tags and other marks, each with its text.
     pub(crate) fn marked(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
         let marks = self.data.marks[widen(&self.record().marks)].iter();
         marks.map(move |mark| (mark.kind, &self.data.text[widen(&mark.text)]))
     }
 
-    /// The markup that acts, which an escape or backticks would switch off.
+    /// The marks that have an effect, such as links and tags: all except plain code spans.
     pub(crate) fn live(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
         self.marked().filter(|(kind, _)| kind.is_live())
     }
