@@ -20,7 +20,7 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_MATH);
 
 impl<'a> Walker<'a, '_> {
-    /// Walks all events or, if there is a seam at `stop`, those before it. Says whether it stopped.
+    /// Handles the parser's events. If `stop` is the offset of a checkpoint, stops there and returns true.
     pub fn walk<F>(mut self, parser: Parser<'a, F>, stop: Option<usize>) -> Result<bool, OverLimit>
     where
         F: pulldown_cmark::BrokenLinkCallback<'a>,
@@ -45,6 +45,7 @@ impl<'a> Walker<'a, '_> {
         Ok(false)
     }
 
+    /// Whether `event` starts an unindented top-level block, other than a list, after a blank line.
     fn is_checkpoint(&self, event: &Event<'_>, at: usize) -> bool {
         self.nesting == 0
             && matches!(event, Event::Start(tag) if !matches!(tag, Tag::List(_) | Tag::Item))
@@ -88,9 +89,9 @@ impl<'a> Walker<'a, '_> {
             Tag::Heading { level, .. } => {
                 let mask = self.masks.first_in(&(range.start..range.start + 1));
                 match mask.filter(|mask| mask.is_heading()).cloned() {
-                    // The further lines of a mask are taken with its first.
+                    // A later line of a multi-line mask, which was handled whole at its first line.
                     Some(_) if range.start < self.template_end => {}
-                    // Its first lines were in an HTML block, which has taken them as typed.
+                    // The mask began inside an HTML block, which has already added the earlier lines.
                     Some(mask) if self.text[mask.range.start..range.start].contains('\n') => {
                         let range = range.start..mask.range.end;
                         self.masked_block(&Mask { kind: MaskKind::Script, range, ..mask });
@@ -117,7 +118,7 @@ impl<'a> Walker<'a, '_> {
             Tag::BlockQuote(_) => self.open_container(BlockKind::Quote, range, None),
             Tag::Item => {
                 let marker = range.end - self.text[range.clone()].trim_start().len();
-                // An admonition is masked as an item, and is in no list.
+                // An admonition is masked as a list item, but belongs to no list.
                 if self
                     .masks
                     .first_in(&(marker..marker + 1))
@@ -171,8 +172,8 @@ impl<'a> Walker<'a, '_> {
         self.containers.push(OpenContainer { block, end: range.end, column });
     }
 
-    /// A rule is formatting, but where GitHub shows it as typed: in an HTML block, and hyphens
-    /// right below a link definition.
+    /// Handles a horizontal rule. It is only formatting, except where GitHub shows it as text: inside
+    /// an HTML block, and as hyphens right below a link definition.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
         let start = self.origin.file_range(range.clone()).start;
@@ -186,7 +187,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Takes a line as typed, for one sentence.
+    /// Adds `line` as a block with one sentence, without parsing its markup.
     pub(super) fn add_line_as_typed(&mut self, line: Range<usize>, role: Role) {
         let text = self.text[line.clone()].trim_end();
         let span = self.origin.file_range(line.start..line.start + text.len());
@@ -197,11 +198,11 @@ impl<'a> Walker<'a, '_> {
         self.covered = self.covered.max(line.end);
     }
 
-    /// The opening fence of the code block at `range`.
+    /// Adds the opening fence and language `label` of the code block at `range` as a sentence.
     fn add_code_label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
         let span = self.origin.file_range(range.start..range.start + fence);
-        // Only between backticks is a chunk of R Markdown run.
+        // R Markdown runs a chunk only if it is fenced with backticks, so there `~~~` is a difference.
         let is_chunk = self.dialect == Dialect::Quarto && label.starts_with('{');
         let sign =
             if is_chunk && self.text[range.clone()].starts_with('~') { "~~~" } else { "```" };
@@ -249,7 +250,7 @@ impl<'a> Walker<'a, '_> {
                             .prose
                             .literal("#", self.origin.file_range(range.start..range.start + 1));
                     }
-                    // An empty block has no line to show that it is there.
+                    // An empty code block has no lines, so its fence becomes a sentence to record it.
                     (_, Some((Raw::Code { has_label: false }, code))) if code.text.is_empty() => {
                         self.add_code_label("", &range);
                     }
@@ -294,7 +295,8 @@ impl<'a> Walker<'a, '_> {
                     let is_empty = block.text[inside.clone()].trim().is_empty();
                     let whole = block.file_range(whole);
                     self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
-                    // One that is never closed hides what follows, and any breaks the build of MDX.
+                    // An unclosed comment hides the rest of the page, and even an empty comment breaks
+                    // an MDX build. Record both as a sentence, so that they count as differences.
                     if is_open || is_empty && self.dialect == Dialect::Mdx {
                         let end = if is_open { whole.start + "<!--".len() } else { whole.end };
                         self.builder.prose.marked(MarkKind::Template, "<!--", whole.start..end);
@@ -328,7 +330,7 @@ impl<'a> Walker<'a, '_> {
         Ok(())
     }
 
-    /// Walks Markdown that the parser passed on raw.
+    /// Parses and walks Markdown that the outer parser left raw, such as the text inside an HTML block.
     fn walk_nested(
         &mut self,
         run: &Excerpt,

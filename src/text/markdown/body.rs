@@ -17,7 +17,7 @@ use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
-/// A stretch is looked for among this many after the last one that was found.
+/// How many chunks after the last match are compared directly, before a hash table is used.
 const NEARBY_CHUNKS: usize = 6;
 
 /// Splits `source` from byte `body` on.
@@ -39,8 +39,10 @@ pub fn split(
     Ok(())
 }
 
-/// The same result, from the sentences of `like` wherever the two have a stretch in common. A port
-/// and its upstream share most. `None` if that does not work out; `builder` is then spoilt.
+/// Gives the result of [`split`] faster, by copying the chunks that `source` shares with `similar`.
+///
+/// A chunk is the text between two checkpoints. A port and its upstream share most of theirs. Returns
+/// `None` if the shortcut cannot be used; `builder` is then half filled and must be discarded.
 pub fn split_reusing(
     source: &str,
     body: usize,
@@ -59,7 +61,7 @@ pub fn split_reusing(
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..chunks).rev().map(|nth| (first_line(bytes(nth)), nth)))
     });
-    // What follows a stretch must close it, as what followed it in `like` did.
+    // Whether chunk `nth` is in `source` at `at`, and is not continued there by indented text or a list item.
     let chunk_is_at = |nth: usize, at: usize| {
         let rest = if nth < chunks { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {
@@ -75,7 +77,7 @@ pub fn split_reusing(
         let near = (next..next + NEARBY_CHUNKS).find(|&nth| chunk_is_at(nth, at));
         misses = if near.is_some() { 0 } else { misses + 1 };
         let found = near.or_else(|| {
-            // A few stretches that were changed are parsed sooner than all are put in a table.
+            // For a few changed chunks, parsing them is cheaper than building the table.
             if misses <= NEARBY_CHUNKS {
                 return None;
             }
@@ -85,7 +87,8 @@ pub fn split_reusing(
                 .filter(|&nth| chunk_is_at(nth, at))
         });
         if let Some(nth) = found {
-            // With the stretch's first line, the parser shows whether all before it is closed.
+            // Parse the unmatched text together with the chunk's first line, to check that no block is
+            // still open where the chunk starts.
             let with_line = done..at + first_line(bytes(nth)).len();
             if done < at
                 && !walk(source, with_line, Some(at - done), dialect, (builder, &mut definitions))
@@ -107,7 +110,7 @@ pub fn split_reusing(
     }
 }
 
-/// Whether `text` must be parsed whole. A link definition, a footnote and some tags act far away.
+/// Whether `text` may have a link definition, a footnote or a template tag, which can affect distant text.
 fn must_parse_whole(text: &str) -> bool {
     memmem::find(text.as_bytes(), b"]:").is_some() || syntax::may_affect_distant_lines(text)
 }
@@ -131,7 +134,7 @@ fn walk(
     if needed < text.len().max(MIN_EXPANSION_BUDGET) {
         return Walker::new((text, masks), origin, builder, definitions).walk(parser, stop);
     }
-    // Blank padding buys the fuel.
+    // The parser limits link expansion by the input's length, so pad the input with spaces.
     let [text, parsed] =
         [text, &parsed].map(|it| format!("{it}\n{}", " ".repeat(needed.min(MAX_EXPANSION))));
     Walker::new((&text, masks), origin, builder, definitions)

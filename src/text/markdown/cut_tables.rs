@@ -1,12 +1,14 @@
-//! Tables that a template's statement cuts through. Some branch leaves their rows with no header,
-//! and then every bar and space shows, so such a table is read as it is typed.
+//! Finds tables that a template statement cuts through, as when `{% if %}` covers only the header.
+//!
+//! One branch then leaves rows with no header, and the page shows their bars and spaces as plain text.
+//! So such a table is compared as raw text.
 
 use std::ops::Range;
 
 use super::masks::without_indent;
 use crate::text::split::syntax::{Edge, Template};
 
-/// The lines around the one at `start` that are rows or tags, from the first row to the last.
+/// The bytes from the first to the last table row in the run of rows and template tags around `start`.
 pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     let belongs = |line: &&str| content(line).starts_with(['|', '{']);
     let (mut first, mut at) = (start, start);
@@ -24,7 +26,8 @@ pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     first..end
 }
 
-/// Whether a tag parts the header from its delimiters, or ends a statement that began above `rows`.
+/// Whether a template tag cuts the table: it separates the header from the `|---|` row, or it branches
+/// or closes a statement that opened above `rows`.
 pub fn is_cut(rows: &str) -> bool {
     let mut open = Vec::new();
     for (nth, line) in rows.lines().map(content).enumerate() {
@@ -37,7 +40,7 @@ pub fn is_cut(rows: &str) -> bool {
             Edge::Opens(name) => open.push(name),
             Edge::Branches if open.is_empty() => return true,
             Edge::Branches => {}
-            // A statement such as `set` needs no end.
+            // Drop any statements opened in between: some, such as `set`, have no closing tag.
             Edge::Closes(name) => match open.iter().rposition(|it| *it == name) {
                 Some(position) => open.truncate(position),
                 None => return true,

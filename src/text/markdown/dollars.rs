@@ -2,11 +2,11 @@
 
 use crate::text::words::joins;
 
-/// Stands for a `$` that starts no math.
+/// The placeholder that hides a `$` from the parser when it does not start math.
 pub const DOLLAR: &str = "\u{1}";
 
-/// The dollar signs that the parser would take for the start of math, and GitHub would not: there,
-/// math is no part of a word and holds no backtick.
+/// The offsets of dollar signs that start math for the parser but not for GitHub, as in `$HOME/$USER`.
+/// On GitHub, math cannot touch a word or contain a backtick.
 pub fn non_math_dollars(text: &str) -> Vec<usize> {
     let (mut signs, mut found) =
         (memchr::memchr_iter(b'$', text.as_bytes()).peekable(), Vec::new());

@@ -1,4 +1,4 @@
-//! What stands inside a block: text, code spans, emphasis, links, tags and comments.
+//! The inline content of a block: text, code spans, emphasis, links, tags and comments.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -47,7 +47,7 @@ impl<'a> Walker<'a, '_> {
             }
             Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
                 self.builder.prose.open_markup(span.start);
-                // MDX takes it for the start of a tag.
+                // MDX reads the `<` of an autolink as the start of a tag that never closes.
                 self.open_tags += isize::from(self.dialect == Dialect::Mdx);
                 self.open_inlines.push(OpenInline::Autolink);
             }
@@ -56,7 +56,7 @@ impl<'a> Walker<'a, '_> {
                 if !id.is_empty() {
                     self.use_reference(&id, url.len() + title.len(), references)?;
                 }
-                // A link whose text is its own URL is an autolink, spelled out.
+                // `[https://a.org](https://a.org)` is treated as the autolink `<https://a.org>`.
                 let rest = self.text[range.clone()]
                     .strip_prefix('[')
                     .and_then(|rest| rest.strip_prefix(&*url));
@@ -90,7 +90,7 @@ impl<'a> Walker<'a, '_> {
                 prose.literal("~~", end..end);
                 enclose(&mut prose.strikes, start..prose.text.len());
             }
-            // The parser has seen only the mask of a template in the destination.
+            // The destination has a template tag, of which the parser saw only the mask: use the source.
             Some(OpenInline::Link(start, ..)) if self.masks.first_in(&tail).is_some() => {
                 let tail = &self.text[tail];
                 let target =
@@ -99,7 +99,8 @@ impl<'a> Walker<'a, '_> {
                 enclose(&mut prose.links, start..prose.text.len());
             }
             Some(OpenInline::Link(start, destination, title)) => {
-                // With a bracket left over, the text alone does not show where the link starts.
+                // If the link text has unbalanced brackets, add a backslash: the text alone would not
+                // show which `[` starts the link.
                 let count = |bracket| prose.text[start..].matches(bracket).count();
                 if count('[') != count(']') + 1 {
                     prose.literal("\\", end..end);
@@ -124,7 +125,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn leaf(&mut self, event: &Event<'a>, range: Range<usize>) {
-        // In code, the parser takes the start of a masked control tag for indentation.
+        // In a code block, the parser drops the start of a masked control tag as indentation. Take it back.
         let missed = self.raw.as_ref().and(self.masks.control_in(&(self.covered..range.start)));
         let range = missed.map_or(range.start, |mask| mask.range.start)..range.end;
         let span = self.origin.file_range(range.clone());
@@ -142,7 +143,7 @@ impl<'a> Walker<'a, '_> {
             Event::Text(_) => {
                 if after_gap && self.text[..range.start].ends_with('\\') {
                     prose.open_markup(span.start.saturating_sub(1));
-                    // This escape parts the signs that open a template's tag.
+                    // Keep the backslash of `{\{` and `{\%`, since it stops them from opening a template tag.
                     if self.text[..range.start].ends_with("{\\") && content.starts_with(['{', '%'])
                     {
                         prose.literal("\\", span.start - 1..span.start);
@@ -182,7 +183,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// The text of a leaf as it was typed: with no mask on it, and no shield in it.
+    /// The text of an inline event, with masks undone and any [`INLINE_TAG_PREFIX`] removed.
     fn content<'t>(&self, event: &'t Event<'a>, range: &Range<usize>) -> Cow<'t, str> {
         let (typed, is_masked) =
             (|| &self.text[range.clone()], self.masks.first_in(range).is_some());
@@ -211,14 +212,13 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// `text` as it reads in a row, if the walk is in one: a bar inside a cell is not the bar
-    /// between two.
+    /// Escapes each `|` in `text` if a table row is being read, to tell it from the bars between cells.
     pub(super) fn in_cell<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
         let has_bar = matches!(self.role, Role::Header | Role::Row) && scan::has(&text, b'|');
         if has_bar { text.replace('|', "\\|").into() } else { text }
     }
 
-    /// What the parser would make of the code span that is `typed` so.
+    /// The content of a code span, as the parser would give it. `typed` is its source, with the backticks.
     fn code_span(&self, typed: &str) -> String {
         let fence = typed.len() - typed.trim_start_matches('`').len();
         let mut code = self.without_quote_marks(&typed[fence..typed.len() - fence]);
@@ -232,7 +232,7 @@ impl<'a> Walker<'a, '_> {
             .to_owned()
     }
 
-    /// Source that runs over several lines, without the marks of the quotes around it.
+    /// Removes the `>` marks of the enclosing block quotes from all lines of `source` but the first.
     fn without_quote_marks(&self, source: &str) -> String {
         let unquoted = |line| {
             (0..self.builder.tree.container().quotes)
@@ -242,7 +242,8 @@ impl<'a> Walker<'a, '_> {
         lines.next().into_iter().chain(lines.map(unquoted)).collect()
     }
 
-    /// CommonMark lets a paragraph run on in a line that is not indented, and MkDocs does not.
+    /// Handles a line break in a paragraph. An unindented next line ends an admonition, as in MkDocs,
+    /// although CommonMark would continue the paragraph.
     fn line_break(&mut self, next_line: usize) {
         self.builder.prose.space();
         if !self.open_inlines.is_empty()
@@ -258,7 +259,7 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Ends the paragraph and closes `block` at `end`, where the parser goes on with both.
+    /// Ends the paragraph and closes `block` at `end`, although the parser considers both still open.
     fn leave(&mut self, block: u32, end: usize) {
         let end = self.origin.file_range(0..end).end;
         self.builder.end_block(Medium::Prose, self.role);
@@ -269,11 +270,12 @@ impl<'a> Walker<'a, '_> {
 
     fn inline_html(&mut self, html: &str, range: Range<usize>) {
         let span = self.origin.file_range(range.clone());
-        // Inside a link or a strike, a break would cut the markup in two; there it stays a tag.
+        // Ending the sentence inside a link or a strikethrough would cut that markup in two, so a
+        // comment there is kept as a tag.
         let may_break =
             self.open_inlines.iter().all(|open| matches!(open, OpenInline::Emphasis(_)));
         let inside = html.starts_with("<!--").then(|| html::comment(html, 0).0);
-        // An empty comment is formatting, but breaks the build of MDX. There it stays a tag.
+        // An empty comment is normally formatting. It breaks an MDX build, so there it is kept as a tag.
         let inside =
             inside.filter(|it| self.dialect != Dialect::Mdx || !html[it.clone()].trim().is_empty());
         if let Some(inside) = inside.filter(|_| may_break) {
@@ -295,7 +297,7 @@ impl<'a> Walker<'a, '_> {
             self.builder.end_block(Medium::Prose, self.role);
             self.leave_list(range.start);
         }
-        // In a script, a line end closes a comment and is part of a string.
+        // Keep the line ends in a JSX expression that has a `//` comment or a template string.
         let script = html.split_once('{').filter(|_| self.dialect == Dialect::Mdx).map(|it| it.1);
         let has_lines =
             script.is_some_and(|it| it.contains('`') || it.replace("://", "").contains("//"));
@@ -306,9 +308,11 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// MDX refuses a tag that has text on its line, unless its paragraph holds both of its ends.
+    /// Updates `open_tags` for a tag that shares its line with text. MDX rejects such a tag unless it
+    /// is opened and closed within one paragraph.
     fn count_tag(&mut self, tag: &str, range: &Range<usize>) {
-        /// No further is looked for text, so that a long line of tags is not searched for each.
+        /// How many bytes on each side are searched for text. Keeps a long line of tags from taking
+        /// quadratic time.
         const MAX_SEARCH_BYTES: usize = 400;
         let before =
             &self.text[self.text.floor_char_boundary(range.start.saturating_sub(MAX_SEARCH_BYTES))
@@ -329,8 +333,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// CommonMark takes a closing tag at the margin for more of the list item above it. It ends
-    /// that list, unless the item goes on below with an indented line.
+    /// Ends the open list at an unindented closing tag such as `</div>`, which CommonMark would add to
+    /// the last item. Does nothing if that item continues below with an indented line.
     fn leave_list(&mut self, tag: usize) {
         let Some(&OpenContainer { block, end, .. }) = self.containers.first() else { return };
         let rest = &self.text[tag..end.max(tag)];
@@ -357,7 +361,7 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// A formula with a sign at each line end that ends a `%` comment, since wrapping that is drift.
+/// Adds `↵` to each line of a formula that has a `%` comment, since moving that line end changes the formula.
 fn with_comment_ends(math: &str) -> Cow<'_, str> {
     if !math.contains('%') {
         return math.into();
@@ -369,7 +373,7 @@ fn with_comment_ends(math: &str) -> Cow<'_, str> {
     math.split_inclusive('\n').map(line).collect()
 }
 
-/// Appends `outer` in place of the ranges that it holds, so that the list stays sorted.
+/// Appends `outer` to `ranges` and removes the ranges inside it, so that the list stays sorted.
 fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
     ranges.truncate(ranges.partition_point(|range| range.start < outer.start));
     ranges.push(outer);
@@ -379,11 +383,11 @@ fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
 fn is_inside_word(text: &str, range: Range<usize>) -> bool {
     fn touches(beyond: impl Iterator<Item = char>) -> bool {
         let mut beyond = beyond.take(8).peekable();
-        // Further marks are those of other emphasis, which is judged by itself.
+        // Skip further `*` and `_`: they belong to other emphasis, which gets its own check.
         let marks = std::iter::from_fn(|| beyond.next_if(|c| matches!(c, '*' | '_'))).count();
         match beyond.next() {
             Some('.') => beyond.next().is_some_and(joins),
-            // Between two emphasised words, a slash is an "or".
+            // In `*a*/*b*` the slash means "or", and is not part of a path.
             Some('/') => !matches!(beyond.next(), Some('*' | '_')),
             Some(c) => marks == 0 && joins(c),
             None => false,
@@ -405,7 +409,7 @@ fn is_glob(emphasis: &str) -> bool {
     let opens = matches!(start.next(), Some('.' | '/' | '_' | '-'))
         && start.next().is_some_and(char::is_lowercase);
     let closes = inside.ends_with(['/', '_', '-']);
-    // Bold options, as in `**/clr and /ZW**`, are common, so two stars need both ends.
+    // Bold options, as in `**/clr and /ZW**`, are common, so with `**` both ends must look like globs.
     let is_starred = if emphasis.starts_with("**") { opens && closes } else { opens || closes };
     emphasis.starts_with('*') && is_starred && inside.contains([' ', '\n'])
 }

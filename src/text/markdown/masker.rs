@@ -1,4 +1,4 @@
-//! Finds what needs a mask. Only the lines that have a telling sign are looked at.
+//! Finds the syntax that must be masked before parsing. A fast scan picks the few lines to examine.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::text::split::scan;
 use crate::text::split::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
 use crate::text::words::joins;
 
-/// The text to parse in place of `text`, and where it differs.
+/// Returns `text` with its masks applied, ready for the parser, and the list of those masks.
 pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
     let scripts =
         memchr::memchr_iter(b'\n', if dialect == Dialect::Mdx { text.as_bytes() } else { &[] });
@@ -18,7 +18,7 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
     let scripts = scripts.filter(|&start| dialect.starts_script(&text[start..]));
     let signs = scan::positions(text, |[own, second, third]| {
         let is_doubled = own.are_those_of(second);
-        // `!!!`, and the signs from `///` to `???`.
+        // Characters that act when tripled: `!`, and the ASCII range from `/` to `?`, as in `:::` and `===`.
         let is_fence_sign = own.are(b'!') | !own.are_outside(b'/', b'?');
         is_doubled & own.are_those_of(third) & is_fence_sign
             | is_doubled & own.are(b'$')
@@ -42,7 +42,7 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
         table_end: 0,
     };
     let mut done = 0;
-    // The sign before a colon may be the end of the line above.
+    // A match for `: ` starts one byte early, which may be the previous line's end. Move past that.
     let signs = signs.map(|sign| sign + usize::from(text.as_bytes()[sign..].starts_with(b"\n: ")));
     let mut signs = Vec::from_iter(signs.chain(scripts));
     signs.sort_unstable();
@@ -59,13 +59,14 @@ struct Masker<'a> {
     text: &'a str,
     dialect: Dialect,
     masks: Vec<Mask>,
-    /// Each closing that was looked for in vain, and up to where. It is not looked for there again.
+    /// Each closing delimiter that was searched for and not found, with the end of that search. Saves
+    /// searching the same text again.
     unclosed: Vec<(&'a str, usize)>,
     /// Where the paragraph of the last template ends.
     paragraph_end: usize,
-    /// Where the last tag ends that stands among the rows of a table.
+    /// The end of the last template tag that was found between the rows of a table.
     last_row_end: usize,
-    /// Where the last table ends that has been checked for a statement that cuts it.
+    /// The end of the last table that was checked for a statement cutting through it.
     table_end: usize,
 }
 
@@ -85,7 +86,7 @@ impl<'a> Masker<'a> {
         self.text[..start.saturating_sub(1)].rsplit('\n').next().unwrap_or_default()
     }
 
-    /// The lines below the one that ends at `end`, each with its own end, up to a fence of code.
+    /// The lines after the one that ends at `end`, each with its end offset. Stops at a code fence.
     fn lines_below(&self, end: usize) -> impl Iterator<Item = (&'a str, usize)> + use<'a> {
         let lines = whole_lines(self.text.get(end + 1..).unwrap_or_default());
         let lines = lines.scan(end, |end, line| {
@@ -96,7 +97,7 @@ impl<'a> Masker<'a> {
         lines.take_while(|(line, _)| !is_fence(without_margin(line)))
     }
 
-    /// Where the text ends that goes on from the line at `at` with no blank line.
+    /// The end of the last line before the next blank line or code fence, searching from `at`.
     fn paragraph_end(&self, at: usize) -> usize {
         let end = self.line_end(at);
         let lines = self
@@ -105,7 +106,7 @@ impl<'a> Masker<'a> {
         lines.last().map_or(end, |(_, end)| end)
     }
 
-    /// Masks the line at `start` and those that go with it, and returns where the last ends.
+    /// Masks the line at `start`, and any later lines of the same construct. Returns the end of the last one.
     fn line(&mut self, start: usize) -> usize {
         let end = self.line_end(start);
         let line = &self.text[start..end];
@@ -143,13 +144,13 @@ impl<'a> Masker<'a> {
             _ if end < self.text.len() && is_delimiter_row_with_tab(line) => {
                 self.push(MaskKind::Space, start + line.trim_end().len()..end, 0)
             }
-            // The parser gives a definition's destination only as it has read it.
+            // Leave link definitions unmasked: the parser gives no source range to undo a mask in their URL.
             _ if is_definition(content) || self.line_above(start).trim_end().ends_with("]:") => end,
             _ => self.templates(start, margin),
         }
     }
 
-    /// Masks the options of the block whose first line ends at `end`.
+    /// Masks the indented option lines below a `///` line that ends at `end`.
     fn options(&mut self, end: usize, margin: usize) -> usize {
         let is_option = |line: &str| {
             let own = without_indent(line, margin);
@@ -163,7 +164,8 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Masks the first sign of each line from `end` to the closing `$$`.
+    /// In a `$$` formula, masks the first character of each line that could start a list or another
+    /// block. `end` is the end of the opening line.
     fn math(&mut self, end: usize, margin: usize) -> usize {
         let before = self.masks.len();
         for (line, line_end) in self.lines_below(end) {
@@ -202,13 +204,13 @@ impl<'a> Masker<'a> {
                 is_in_code = !is_in_code;
                 continue;
             }
-            // A heading and a row end with their line, and so does whatever opens in them.
+            // Headings and table rows are one line long, so a tag in one must close on that line.
             let may_wrap = !self.text[first..].starts_with(['#', '|']);
             let Some((kind, close)) = self.template(open, if may_wrap { None } else { Some(end) })
             else {
                 continue;
             };
-            // What opens in a code span does not close outside it.
+            // A tag that opens in a code span cannot close outside that span.
             if is_in_code && self.text[open..close].contains('`') {
                 continue;
             }
@@ -228,7 +230,7 @@ impl<'a> Masker<'a> {
         end
     }
 
-    /// How far into `range` a code span or a template may open.
+    /// The offset within `range` of the next character that may open a code span or template syntax.
     fn next_opener(&self, range: Range<usize>) -> Option<usize> {
         match self.dialect {
             Dialect::Quarto => self.text[range].find(['{', '`', '@', '^']),
@@ -236,8 +238,8 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// What the syntax at `open` would be on a line of its own, and where it ends: before `limit`,
-    /// or else in its paragraph.
+    /// Recognises the template syntax at `open`. Returns the kind of mask that it gets if it is alone
+    /// on its line, and its end. It must end before `limit` or, with no limit, within its paragraph.
     fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
         let (before, rest) = self.text.split_at(open);
         let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
@@ -247,12 +249,12 @@ impl<'a> Masker<'a> {
             return Some((MaskKind::Inline, open + length));
         }
         if self.dialect == Dialect::Mdx {
-            // A brace that nothing closes breaks the build, so it is live too.
+            // An unclosed brace breaks an MDX build, so it too is masked as template syntax.
             let close =
                 (!is_escaped).then(|| self.closing(open, limit, "}", balanced).unwrap_or(open + 1));
             return close.map(|close| (MaskKind::Inline, close));
         }
-        // A template engine runs before Markdown, and knows no backslash.
+        // Template engines run before Markdown, so a backslash does not escape their tags.
         let tag =
             Template::at_start_of(rest).and_then(|Template { open: opener, close, .. }| {
                 let find = |text: &str| {
@@ -266,7 +268,8 @@ impl<'a> Masker<'a> {
             .or_else(|| attributes().map(|length| (MaskKind::Attributes, open + length)))
     }
 
-    /// Where what opens at `open` ends. `length` finds that in a text, which `sign` is to close.
+    /// The end of the tag that starts at `open` and closes with `delimiter`. `length` measures the tag
+    /// at the start of a given text. A failed search is remembered, so that it is not repeated.
     fn closing(
         &mut self,
         open: usize,
@@ -286,7 +289,8 @@ impl<'a> Masker<'a> {
         Some(open + length?)
     }
 
-    /// Masks the tag in `range`, which has its lines to itself, if it is no part of a paragraph.
+    /// Masks the tag in `range`, which is alone on its lines, unless it is a value within a paragraph.
+    /// Returns the end of the mask.
     fn statement(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let tag = &self.text[range.clone()];
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
@@ -295,7 +299,7 @@ impl<'a> Masker<'a> {
         if !template.stands_alone(tag) {
             return None;
         }
-        // Among the rows of a table, it is one of them.
+        // A tag between the rows of a table is read as a row, unless it cuts the table.
         let follows_row = without_margin(self.line_above(start)).starts_with('|');
         if follows_row || start > 1 && self.last_row_end + 1 == start {
             self.last_row_end = end;
@@ -319,7 +323,8 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
-    /// Masks from the tag in `range`, which starts its line, to its closing tag, if they hold code.
+    /// Masks a shortcode that contains code, such as `{{< highlight >}}`, up to its closing tag.
+    /// `range` is the opening tag, the first thing on the line at `start`.
     fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let (tag, end) = (&self.text[range.clone()], self.line_end(range.end));
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
@@ -333,8 +338,8 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
     }
 
-    /// The end of the first line below `end` that `closes` what is called `name`, unless other code
-    /// starts first: then what the tags hold is Markdown.
+    /// The end of the first line after `end` for which `closes` is true. `name` is the tag to be
+    /// closed. Returns `None` if other code starts first, since the content is then Markdown.
     fn closing_line(
         &mut self,
         end: usize,
@@ -344,7 +349,8 @@ impl<'a> Masker<'a> {
         if self.is_unclosed(name, end) {
             return None;
         }
-        // Such tags do not nest, so many that never close do not each search the whole file.
+        // Code tags do not nest, so stop at the next one. Otherwise each unclosed tag would search the
+        // whole file.
         let opens_code = |line: &str| {
             Template::at_start_of(line).is_some_and(|it| it.opens_code(line).is_some())
         };
@@ -363,14 +369,14 @@ impl<'a> Masker<'a> {
         None
     }
 
-    /// Whether `sign` was looked for in vain from before `at` to past it.
+    /// Whether an earlier search for `delimiter` went past `at` without finding it.
     fn is_unclosed(&mut self, delimiter: &str, at: usize) -> bool {
         self.unclosed.retain(|&(_, end)| at < end);
         self.unclosed.iter().any(|&(known, _)| known == delimiter)
     }
 }
 
-/// The length of the expression that `text` starts with, up to the brace that closes its first.
+/// The length of the `{...}` expression that `text` starts with, including nested braces.
 fn balanced(text: &str) -> Option<usize> {
     let mut depth = 0_usize;
     let end = memchr::memchr2_iter(b'{', b'}', text.as_bytes()).find(|&at| {
@@ -380,7 +386,7 @@ fn balanced(text: &str) -> Option<usize> {
     end.map(|end| end + 1)
 }
 
-/// Whether `line` is the first of a quote.
+/// Whether `line` starts a block quote, given the line `above` it.
 fn starts_quote(line: &str, above: &str) -> bool {
     let margin =
         |line: &'_ str| line[..line.len() - without_margin(line).len()].trim_end().to_owned();

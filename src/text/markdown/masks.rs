@@ -1,4 +1,4 @@
-//! Markdown that the parser does not know, masked as Markdown of the same shape that it does know.
+//! Masks: syntax that the parser does not know is replaced with similar Markdown that it does know.
 //!
 //! | Typed | Parsed as | So that |
 //! |---|---|---|
@@ -11,19 +11,20 @@
 //! | a tab before `>`, below a quote | `x` | the sign is text, as it is on GitHub |
 //! | a tab after `\|---\|` | a space | the table is one, as it is on GitHub |
 //!
-//! A mask has the length of what it covers, so every offset stays. Text is always taken from what
-//! was typed, so a mask that falls inside a code block changes nothing.
+//! A mask is as long as the text that it covers, so offsets do not change. Sentences take their text
+//! from the original source, so a mask that falls inside a code block does no harm.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dollars::{DOLLAR, non_math_dollars};
 
-/// What lies under a mask.
+/// The kind of syntax that a mask covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MaskKind {
-    /// A sign that is plain text.
+    /// A character that must be read as plain text, and not as markup.
     Sign,
+    /// Whitespace with a tab after a table's `|---|` row, which the parser must see as spaces.
     Space,
     /// The first line of an admonition.
     Admonition,
@@ -31,9 +32,9 @@ pub enum MaskKind {
     Callout,
     /// A line that opens or closes a directive.
     Directive,
-    /// A shortcode or an include that has its lines to itself.
+    /// A shortcode or an include that is alone on its lines.
     Statement,
-    /// A tag such as `{% endif %}` that has its lines to itself. They are blank in the result.
+    /// A tag such as `{% endif %}` that is alone on its lines, which are blank in the built page.
     Control,
     /// Template syntax in a sentence.
     Inline,
@@ -58,7 +59,7 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// Each of its lines in `text`, without as much indentation and quote marks as the first has.
+    /// The range of each masked line in `text`. Later lines lose up to `margin` bytes of indentation and `>`.
     pub fn lines(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let mut end = self.range.start;
         text[self.range.clone()].split('\n').map(move |line| {
@@ -69,12 +70,12 @@ impl Mask {
         })
     }
 
-    /// Whether the parser meets each of its lines as a heading.
+    /// Whether the parser sees each masked line as a heading.
     pub fn is_heading(&self) -> bool {
         self.replacement().0.ends_with('#')
     }
 
-    /// What each of its lines is parsed as: a start, and the sign that fills the rest.
+    /// What the parser sees in place of each masked line: a prefix, and the character that fills the rest.
     fn replacement(&self) -> (&'static str, char) {
         use MaskKind::{Admonition, Attributes, Colon, Control, Inline, Sign, Space};
         match self.kind {
@@ -91,16 +92,16 @@ pub fn without_indent(line: &str, most: usize) -> &str {
     &line[line.bytes().take(most).take_while(|byte| b" \t>".contains(byte)).count()..]
 }
 
-/// Where a text is masked.
+/// The masks of one text.
 #[derive(Default)]
 pub struct Masks {
-    /// In order.
+    /// Sorted by position.
     all: Vec<Mask>,
     has_dollars: bool,
 }
 
 impl Masks {
-    /// The text to parse in place of `text`, with `all` on it.
+    /// Applies the masks in `all` to `text`, and hides the dollar signs that start no math.
     pub fn apply(text: &str, all: Vec<Mask>) -> (Cow<'_, str>, Self) {
         let dollars = non_math_dollars(text);
         if all.is_empty() && dollars.is_empty() {
@@ -113,7 +114,7 @@ impl Masks {
                 filler == ' ' && !start.is_empty() && text[line.clone()].trim().is_empty()
             };
             for line in mask.lines(text).filter(|line| !is_blank(line)) {
-                // In a block of code, how far a line is indented must still show.
+                // Keep the leading whitespace unmasked, since indentation matters in a code block.
                 let own = &text[line.clone()];
                 let length = if filler == 'x' { own.trim_start().len() } else { own.len() };
                 parsed.extend([&text[parsed.len()..line.end - length], start]);
@@ -129,7 +130,7 @@ impl Masks {
         (parsed.into(), Self { all, has_dollars: !dollars.is_empty() })
     }
 
-    /// Text from the parser, with its dollar signs again.
+    /// Puts the hidden dollar signs back into text that came from the parser.
     #[inline]
     pub fn restore_dollars<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
         if self.has_dollars && text.contains(DOLLAR) {

@@ -5,6 +5,7 @@ use pulldown_cmark::RefDefs;
 use super::walker::{Origin, Walker};
 use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 
+/// An upper bound on the bytes that the reference links in `text` expand to.
 pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =
         references.iter().map(|(_, r)| r.dest.len() + r.title.as_deref().map_or(0, str::len));
@@ -12,6 +13,7 @@ pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
 }
 
 impl Walker<'_, '_> {
+    /// Records that a link uses the definition `label` and expands to `size` bytes. Fails past the limit.
     pub(super) fn use_reference(
         &mut self,
         label: &str,

@@ -9,8 +9,9 @@ use crate::text::split::limits::OverLimit;
 use crate::text::tree::record::Role;
 
 impl Walker<'_, '_> {
-    /// The parser takes more for a table than GitHub does: a row that is indented as code is, and a
-    /// header whose delimiter row has a stray sign. Those are mere lines.
+    /// The role of a table row. Two cases that the parser accepts are plain text on GitHub, and so
+    /// here: a row that is indented like code, and a header whose `|---|` row has other characters in
+    /// it.
     pub(super) fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
         let column = self.column(row.end - self.text[row.clone()].trim_start().len());
         if !is_header {
@@ -29,7 +30,8 @@ impl Walker<'_, '_> {
         if cells.split_terminator('|').all(is_delimiter) { Role::Header } else { Role::Body }
     }
 
-    /// The parser drops the cells past the header's count. An agent still reads them.
+    /// Ends a table row, adding any cells beyond the header's count. The parser drops those cells, but
+    /// an agent that reads the source sees them.
     pub(super) fn end_row(
         &mut self,
         row_end: usize,
@@ -48,7 +50,7 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
-    /// Takes a cell as it is typed, but for its emphasis, which formatters respell.
+    /// Adds a surplus cell as raw text. Only emphasis is parsed, since formatters rewrite `*a*` as `_a_`.
     fn extra_cell(
         &mut self,
         cell: Range<usize>,

@@ -1,4 +1,4 @@
-//! Takes what lies under a mask as it is typed: a generator's lines, tags and expressions.
+//! Adds masked syntax to the document as raw text: a site generator's lines, tags and expressions.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 impl Walker<'_, '_> {
-    /// Takes the lines of `mask`, of which the parser has met the first as a heading.
+    /// Adds all lines of `mask` as a block. Called when the parser reports the first of them as a heading.
     pub(super) fn masked_block(&mut self, mask: &Mask) {
         let span = self.origin.file_range(mask.range.clone());
         match mask.kind {
@@ -28,7 +28,7 @@ impl Walker<'_, '_> {
                 let lines = Vec::from_iter(mask.lines(self.text));
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
                 self.builder.end_as_one_sentence(Medium::Code, Role::Label);
-                // The closing tag is left out, as a fence is, unless it has code before it.
+                // Leave out the closing tag, like a closing fence, unless its line also has code.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
                 let is_bare = !last.trim_start_matches('{').contains('{');
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
@@ -48,7 +48,7 @@ impl Walker<'_, '_> {
                     );
                     self.builder.end_as_one_sentence(Medium::Code, Role::Body);
                 }
-                // A blank line ends a table, and means nothing to a script.
+                // A blank line ends a table but not a script, so only a table counts as a new block.
                 if let Some(first) = self.builder.records.get_mut(first) {
                     first.code_break.is_new_block = mask.kind == MaskKind::CutTable;
                 }
@@ -63,8 +63,10 @@ impl Walker<'_, '_> {
         self.covered = self.covered.max(mask.range.end);
     }
 
-    /// To a renderer that does not know it, the line of `mask` is a paragraph. That joins a table
-    /// above it, and takes in an underline or an item that cannot interrupt a paragraph.
+    /// Flags the last sentence if a plain renderer would merge the line of `mask` with a neighbour.
+    ///
+    /// Such a renderer sees a paragraph. That becomes a row of a table right above it, and absorbs a
+    /// `---` or `===` line, or a list item such as `2.` that cannot interrupt a paragraph.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
@@ -83,7 +85,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// To Pandoc, a heading or an opening `:::` at `start` is more of a paragraph right above it.
+    /// Flags the heading or opening `:::` at `start` if it directly follows a paragraph, because Pandoc
+    /// then reads it as part of that paragraph.
     pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
         let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
         let above = without_indent(above, usize::MAX);
@@ -94,7 +97,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// MDX refuses an element that opens behind the bullet of `item`, and does not close in it.
+    /// Flags a list item that starts with an element and does not close it, which MDX rejects.
     pub(super) fn flag_unclosed_element(&mut self, item: &Range<usize>) {
         let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
         let name = content.trim_start().strip_prefix('<');
@@ -105,13 +108,13 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Takes a stretch of plain text that has masks in it.
+    /// Adds plain text that contains masks.
     pub(super) fn masked_text(&mut self, range: Range<usize>) {
         use MaskKind::{Admonition, Callout, Directive, Sign, Space};
         let mut at = range.start.max(self.template_end);
         while at < range.end {
             let Some(mask) = self.masks.first_in(&(at..range.end)).cloned() else { break };
-            // One that began in a code span or a tag is no template.
+            // A mask that began earlier, inside a code span or a tag, is not template syntax here.
             if mask.range.start < at
                 || matches!(mask.kind, Sign | Space | Admonition | Callout | Directive)
             {
@@ -134,7 +137,7 @@ impl Walker<'_, '_> {
         self.template(mask);
         if may_break && mask.kind == MaskKind::Attributes {
             self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
-            // It belongs to the block right above it, and to none after a blank line.
+            // An attribute list applies to the block right above it, so a blank line there matters.
             let mut above = self.text[..mask.range.start].rsplit('\n').skip(1);
             let is_detached =
                 above.next().is_none_or(|it| it.trim_matches([' ', '\t', '>']).is_empty());
@@ -144,8 +147,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Takes plain text from the source. In MDX, a `<` with no space after it must start a tag, so
-    /// one that does not is live: it breaks the build.
+    /// Adds the source text in `range` as plain text. In MDX, a `<` that is not followed by a space and
+    /// starts no tag breaks the build, so it is marked as template syntax.
     pub(super) fn typed_text(&mut self, range: Range<usize>) {
         let mut at = range.start;
         if self.dialect == Dialect::Mdx {

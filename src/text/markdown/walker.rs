@@ -1,4 +1,4 @@
-//! Where a walk over the parser's events has got to.
+//! The state of a walk over the parser's events.
 
 use std::ops::Range;
 
@@ -18,11 +18,11 @@ pub const MIN_EXPANSION_BUDGET: usize = 100_000;
 
 /// Inline markup that has opened and not closed yet.
 pub enum OpenInline<'a> {
-    /// With the marks to keep, if it is part of a word or a path.
+    /// Emphasis, with the `*` or `_` to keep as text if it is really part of a word or a path. Else empty.
     Emphasis(&'a str),
-    /// With its start in the canonical text.
+    /// A strikethrough, with its start in the canonical text.
     Strike(usize),
-    /// With its start in the canonical text, its destination and its title.
+    /// A link or an image, with its start in the canonical text.
     Link(usize, CowStr<'a>, CowStr<'a>),
     Autolink,
 }
@@ -34,12 +34,12 @@ pub enum Origin<'a> {
         body: usize,
         length: usize,
     },
-    /// Markdown from inside a block that the parser passed on raw, with the definitions of the
-    /// file and their origin.
+    /// Markdown from inside a block that the parser left raw, such as an HTML block.
     Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
 }
 
 impl Origin<'_> {
+    /// Converts a range of the text being walked to a range of the file.
     pub fn file_range(self, range: Range<usize>) -> Range<usize> {
         match self {
             Self::File { body, length } => {
@@ -50,7 +50,7 @@ impl Origin<'_> {
     }
 }
 
-/// A block of the parser's that holds other blocks, and has not closed yet.
+/// A list item, quote, table or other container block that the parser has not closed yet.
 pub struct OpenContainer {
     pub block: u32,
     /// Where it ends in the text.
@@ -60,7 +60,7 @@ pub struct OpenContainer {
 }
 
 pub struct Walker<'a, 'b> {
-    /// As typed. The parser reads it with the masks on.
+    /// The original text. The parser reads a copy with the masks applied.
     pub text: &'a str,
     pub masks: Masks,
     pub origin: Origin<'a>,
@@ -73,18 +73,20 @@ pub struct Walker<'a, 'b> {
     pub open_inlines: Vec<OpenInline<'a>>,
     pub containers: Vec<OpenContainer>,
     pub nesting: usize,
+    /// How many more bytes reference links may expand to before the parser stops resolving them.
     pub expansion_budget: usize,
-    /// Everything before this has been seen in an event or searched for definitions.
+    /// The text before this offset has been handled: by an event, or by the search for link definitions.
     pub covered: usize,
-    /// Where the last template ends that has been taken, whole.
+    /// The end of the last template tag that was added. Events before it are parts of that tag.
     pub template_end: usize,
     /// Where the last text or markup in a sentence ends.
     pub inline_end: usize,
-    /// A footnote's label is the start of its first paragraph.
+    /// Whether a footnote's label was just added. The paragraph that follows continues the label's block.
     pub after_footnote_label: bool,
-    /// The block being gathered that the parser passes on raw.
+    /// The code or HTML block whose raw text is being collected.
     pub raw: Option<(Raw, Excerpt)>,
-    /// Bars between table cells, held back so that empty cells at the end leave none.
+    /// How many `|` to write before the next cell's text. They are delayed so that trailing empty cells
+    /// add none.
     pub pending_bars: usize,
     /// The column at which the header of the last table starts.
     pub table_column: usize,
@@ -145,7 +147,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.origin.file_range(offset..offset).start
     }
 
-    /// Ends the open leaf after all that has been seen.
+    /// Splits the collected text into sentences, and closes the open leaf block.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
         if std::mem::take(&mut self.open_tags) != 0 {
@@ -162,7 +164,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.covered = self.covered.max(covers);
     }
 
-    /// Takes what the parser has no event for, up to `end`: definitions, and control tags.
+    /// Adds the things before `end` for which the parser emits no event: link definitions and control tags.
     fn search_gap(&mut self, end: usize) {
         while let Some(mask) = self.masks.control_in(&(self.covered..end)).cloned() {
             self.search_definitions(mask.range.start);
@@ -180,7 +182,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         }
     }
 
-    /// Takes the tag under `mask` as a block of its own.
+    /// Adds the template tag under `mask` as a block of its own.
     pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
         self.builder.tree.open_leaf(kind, self.file_offset(mask.range.start));
         self.template(mask);
@@ -189,9 +191,9 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.end_block();
     }
 
-    /// Adds the text of `mask` to the sentence, with a sign for each of its line ends.
+    /// Adds the source text under `mask` to the current sentence, with `⏎` for each line end.
     pub fn template(&mut self, mask: &Mask) {
-        // Between backticks, a script's string may have several lines.
+        // Indentation matters in code, and in a multi-line JavaScript string between backticks.
         let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script)
             || self.text[mask.range.clone()].contains('`');
         let lines = mask.lines(self.text).map(|line| self.text[line].trim_end());
@@ -206,7 +208,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.template_end = mask.range.end;
     }
 
-    /// Prepares for inline content, which a tight list item holds with no paragraph around it.
+    /// Prepares for inline content. Opens a paragraph if needed, as the parser emits none in a tight list item.
     pub fn begin_inline(&mut self, range: &Range<usize>) {
         if self.builder.tree.open_leaf_kind().is_none() {
             self.search_gap(range.start);
