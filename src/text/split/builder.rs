@@ -19,7 +19,7 @@ pub struct Builder {
     pub records: Vec<Record>,
     pub checkpoints: Vec<Checkpoint>,
     pub fields: Vec<[Checkpoint; 2]>,
-    /// Room for the ends and the sentences of one block, which is used again for the next.
+    /// Scratch buffers for the sentence ends and sentences of one block, reused to avoid allocating.
     ends: Vec<usize>,
     sentences: Vec<Range<usize>>,
 }
@@ -52,7 +52,7 @@ impl Builder {
         }
     }
 
-    /// How far all has come, at this byte of the source.
+    /// A checkpoint for the builder's current state, at byte `source` of the file.
     pub fn checkpoint(&self, source: usize) -> Checkpoint {
         Checkpoint {
             source,
@@ -67,7 +67,8 @@ impl Builder {
         self.checkpoints.push(self.checkpoint(source));
     }
 
-    /// Takes over the blocks that `like` has between two seams, for the same bytes at `source`.
+    /// Copies the blocks and sentences between two checkpoints of `similar`. The same text starts at
+    /// byte `source` of this file.
     pub fn copy(&mut self, similar: &DocumentData, [from, to]: [Checkpoint; 2], source: usize) {
         let first = self.tree.nodes.len() as u32;
         let shift = |offset: u32| offset - from.source as u32 + source as u32;
@@ -75,7 +76,8 @@ impl Builder {
         self.copy_sentences(similar, [from, to], source, |block| block - from.node as u32 + first);
     }
 
-    /// Takes over only the sentences. `block` takes each one's block in `like` to one of ours.
+    /// Copies the sentences between two checkpoints of `similar`, without their blocks. `block` maps a
+    /// block index of `similar` to a block index of this file.
     pub fn copy_sentences(
         &mut self,
         similar: &DocumentData,
@@ -102,7 +104,8 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Notes that the sentences from `first` on are from an HTML block.
+    /// Flags the sentences from `first` on, which are inside an HTML block, if their Markdown is not
+    /// rendered there.
     pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
@@ -126,8 +129,8 @@ impl Builder {
         }
     }
 
-    /// Moves the sentences of the footnotes after the body, sorted by label. The body starts with
-    /// the record `first`.
+    /// Moves the sentences of footnotes to the end, sorted by label. `first` is the index of the body's
+    /// first record.
     pub fn gather_footnotes(&mut self, first: usize) {
         let nodes = &self.tree.nodes;
         let floats = |record: &mut Record| nodes[record.block as usize].floats;
@@ -202,7 +205,8 @@ impl Builder {
             }
             self.code_line(&composed(text), &line[text.len()..], span, std::mem::take(&mut before));
         }
-        // Blank lines at the end have no line after them to stand before, so they are a sentence.
+        // Blank lines are normally stored on the next line of code. Trailing ones have none, so they
+        // become a sentence.
         if before.blank_lines > 0 {
             before.blank_lines -= 1;
             self.code_line("⏎", "", last_blank, before);

@@ -15,21 +15,22 @@ struct Definition {
     text: String,
     span: Range<usize>,
     block: u32,
-    /// Whether it is indented so far below another that some renderers take it for code.
+    /// Whether it is indented so much more than the definition above that some renderers read it as code.
     is_indented: bool,
 }
 
 #[derive(Default)]
 pub struct Definitions {
     found: Vec<Definition>,
-    /// Where each definition that a link uses starts.
+    /// The start offset of each definition that some link uses.
     pub used: HashSet<usize>,
     /// How many bytes reference links have expanded to.
     pub expanded: usize,
 }
 
 impl Definitions {
-    /// Finds the definitions in `gap`. `place` turns a range of it into one of the file.
+    /// Finds the definitions in `gap`, the text between two blocks. `file_range` converts a range of
+    /// `gap` to a range of the file.
     pub fn scan(
         &mut self,
         gap: &str,
@@ -60,13 +61,14 @@ impl Definitions {
         }
     }
 
-    /// Where the last definition ends, of those found so far.
+    /// The end offset of the last definition found so far.
     pub fn end(&self) -> usize {
         self.found.last().map_or(0, |it| it.span.end)
     }
 
-    /// Makes a sentence of each definition that no link uses, or that may not be read as one.
-    /// Between two control tags, its text starts with the first of them.
+    /// Adds a sentence for each definition that no link uses, or that a renderer may read as code.
+    ///
+    /// A definition between two template control tags is always added, prefixed with the tag above it.
     pub fn add_unused(self, builder: &mut Builder) {
         let is_control =
             |it: &&Record| builder.tree.nodes[it.block as usize].kind == BlockKind::Control;
@@ -96,7 +98,7 @@ impl Definitions {
     }
 }
 
-/// A definition in one spelling, however its destination and title are quoted.
+/// Normalises a link definition, so that the quoting of its destination and title makes no difference.
 fn normalised(typed: &str) -> String {
     let mut parser = Parser::new(typed);
     let is_whole = parser.next().is_none();

@@ -2,7 +2,7 @@
 
 use crate::text::words::is_spaceless;
 
-/// Abbreviations that something always follows.
+/// Abbreviations that never end a sentence.
 const NEVER_LAST: &[&str] = &[
     "a.k.a", "cf", "dr", "e.g", "eg", "esp", "excl", "i.e", "ie", "incl", "messrs", "mr", "mrs",
     "mt", "prof", "resp", "st", "viz", "vs", "w.r.t",
@@ -17,7 +17,7 @@ const MAYBE_LAST: &[&str] = &[
 /// Abbreviations within names, which end a sentence only when one of the [`OPENERS`] follows.
 const IN_NAMES: &[&str] = &["ave", "co", "corp", "dept", "inc", "jr", "ltd", "sr"];
 
-/// Words that have a capital only because they open a sentence, and so go on with no name.
+/// Common first words of a sentence. A capital on one of these does not suggest a name.
 const OPENERS: &[&str] = &[
     "A",
     "Add",
@@ -111,10 +111,10 @@ const LABELLED: &[&str] = &[
 /// Everyday words that are abbreviations when a number follows.
 const BEFORE_A_NUMBER: &[&str] = &["art", "max", "min", "no", "ref", "rev", "sec", "v", "ver"];
 
-/// No abbreviation, and no list number, is longer than this.
+/// The maximum length in bytes of an abbreviation or a list number.
 const LONGEST_ABBREVIATION: usize = 8;
 
-/// A footnote mark or a citation is no longer than this.
+/// The maximum length in bytes of a footnote mark or a citation.
 const LONGEST_CITATION: usize = 40;
 
 pub fn is_stop(c: char) -> bool {
@@ -125,11 +125,11 @@ pub fn is_closer(c: char) -> bool {
     matches!(c, '"' | '\'' | '(' | ')' | '[' | ']' | '{' | '}' | '~')
 }
 
-/// What follows the closing quotes, footnote marks and citations that `text` starts with. With no
-/// mark or citation there, that is all of `text`.
+/// Skips the closing quotes, footnote marks and citations at the start of `text`, and returns the rest.
+/// Returns all of `text` if it has no footnote mark or citation there.
 pub fn after_citations(text: &str) -> &str {
     let unquoted = text.trim_start_matches(['"', '\'', ')']);
-    // Only a quotation has its citation after a space.
+    // A space before the citation is allowed only after a closing quote, as in `." (Lee 12)`.
     let first =
         if text.starts_with(['"', '\'']) { unquoted.trim_start_matches(' ') } else { unquoted };
     std::iter::successors(after_citation(first), |rest| after_citation(rest)).last().unwrap_or(text)
@@ -148,7 +148,7 @@ fn after_citation(text: &str) -> Option<&str> {
     (cites && !rest.starts_with('(')).then_some(rest)
 }
 
-/// Whether a stop that UAX #29 allows really parts `sentence` from `next`.
+/// Whether the boundary that Unicode's rules (UAX #29) allow between `sentence` and `next` is a real one.
 pub fn ends_sentence(sentence: &str, next: &str) -> bool {
     let unclosed = sentence.trim_end_matches(is_closer);
     let lower_case = next.starts_with(char::is_lowercase)
@@ -166,7 +166,7 @@ pub fn ends_sentence(sentence: &str, next: &str) -> bool {
         return unclosed.ends_with(". . . .") && !lower_case;
     }
     if let Some(stem) = sentence.strip_suffix('!') {
-        // `Yahoo! Mail`, or `println! and`.
+        // The `!` may be part of a name, as in `Yahoo! Mail` or `println! and`.
         let is_name =
             stem.rsplit_once(' ').is_some_and(|(_, word)| word.starts_with(char::is_uppercase));
         return !(next.starts_with(char::is_lowercase) || is_name && continues_a_name(next));

@@ -1,12 +1,12 @@
-//! HTML blocks. The parser passes them on raw, though what lies between their tags is prose.
+//! HTML blocks. The parser leaves them raw, but the text between their tags is prose to be compared.
 
 use std::ops::Range;
 
 use super::syntax::is_fence;
 use crate::model::whole_lines;
 
-/// Put before a `<` that starts a line, so that a second parse reads the tag as inline.
-/// It is a noncharacter, which Unicode reserves for such private use.
+/// Inserted before a `<` at the start of a line, so that a second parse reads an inline tag and not an
+/// HTML block. It is a noncharacter, which Unicode reserves for such internal use.
 pub const INLINE_TAG_PREFIX: char = '\u{FDD0}';
 
 /// Elements whose content is code.
@@ -55,9 +55,9 @@ impl Excerpt {
 
 /// A stretch of an HTML block.
 pub enum HtmlPart {
-    /// What is inside a comment, and the whole comment.
+    /// The range of a comment's text, and the range of the whole comment with `<!--` and `-->`.
     Comment(Range<usize>, Range<usize>),
-    /// What is inside `<pre>` or its like.
+    /// The content of a `<pre>`, `<script>`, `<style>` or `<textarea>` element.
     Code(Range<usize>),
     /// Tags and prose, ready to be parsed as Markdown.
     Markdown(Excerpt),
@@ -104,7 +104,8 @@ pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
     cutter.parts
 }
 
-/// Whether Markdown would take `line` for an empty quote or item, which has no text to compare.
+/// Whether `line` is only a `>`, a bullet or a list number. Parsed as Markdown, it would leave no text
+/// to compare.
 fn is_lone_marker(line: &str) -> bool {
     let sign = line.trim_start_matches(|c: char| c.is_ascii_digit());
     matches!(line, ">" | "-" | "+" | "*") || sign.len() < line.len() && matches!(sign, "." | ")")
@@ -119,6 +120,7 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
+    /// Appends `line` to the current run, behind an [`INLINE_TAG_PREFIX`] if `needs_prefix`.
     fn take(&mut self, line: Range<usize>, needs_prefix: bool) {
         let text = &self.block.text[line.clone()];
         let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
@@ -135,6 +137,7 @@ impl Cutter<'_> {
         self.run.push(&self.block.text[content.clone()], self.block.file_range(content));
     }
 
+    /// Adds `tags` as a run of their own.
     fn alone(&mut self, tags: Range<usize>) {
         self.end_run();
         self.take(tags, true);
@@ -149,16 +152,16 @@ impl Cutter<'_> {
     }
 }
 
-/// What is inside the comment that opens at `start`, and where the comment ends.
+/// The range of the text inside the comment that opens at `start`, and the end of the whole comment.
 pub fn comment(text: &str, start: usize) -> (Range<usize>, usize) {
-    // The search starts early, because `<!-->` is a whole comment.
+    // Search from the `--` of `<!--`, because `<!-->` is a complete comment.
     match text[start + 2..].find("-->").map(|found| start + 2 + found) {
         Some(close) => ((start + 4).min(close)..close, close + 3),
         None => (start + 4..text.len(), text.len()),
     }
 }
 
-/// The content of the first raw element that opens in `line`, before any comment or code span.
+/// The content of the first of the [`RAW_ELEMENTS`] that opens in `line` before any comment or code span.
 fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     let signs = text[line.clone()].match_indices(['<', '`']).map(|(at, _)| line.start + at);
     let mut tags =
@@ -166,7 +169,7 @@ fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     tags.find_map(|at| raw_content(text, at))
 }
 
-/// The content of the raw element that opens at `start`, if one does.
+/// The content of the element that opens at `start`, if it is one of the [`RAW_ELEMENTS`].
 fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
     let names = |at: usize, name: &str| {
         text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))

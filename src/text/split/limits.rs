@@ -1,4 +1,4 @@
-//! What a Markdown file may not exceed.
+//! The limits on the size and complexity of a Markdown file.
 
 use std::fmt;
 

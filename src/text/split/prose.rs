@@ -1,4 +1,4 @@
-//! One block of prose in canonical form, and where each part of it stands in the source.
+//! Collects a block's text in canonical form, without formatting, and maps it back to the source.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ pub struct Prose {
     pub marks: Vec<Mark>,
     /// The links of this block. No sentence ends inside one.
     pub links: Vec<Range<usize>>,
-    /// What is struck out in this block.
+    /// The ranges of this block that are struck through.
     pub strikes: Vec<Range<usize>>,
     pub block_start: usize,
     pub first_mark: usize,
@@ -32,7 +32,7 @@ pub struct Prose {
 }
 
 impl Prose {
-    /// With room for what a source of this length mostly holds.
+    /// An empty buffer, with capacity for a typical source of `length` bytes.
     pub fn with_capacity(length: usize) -> Self {
         Self {
             text: String::with_capacity(length),
@@ -46,7 +46,7 @@ impl Prose {
         self.snippets.is_empty()
     }
 
-    /// Adds prose, taking out spacing, curly quotes and the Unicode form.
+    /// Adds prose in canonical form: single spaces, straight quotes and Unicode normal form C.
     pub fn words(&mut self, text: &str, source: Range<usize>) {
         if is_tidy(text) {
             self.tidy_words(text, source);
@@ -55,7 +55,8 @@ impl Prose {
         }
     }
 
-    /// As [`words`](Self::words), for a line in which only a straight quote encloses a value.
+    /// Adds a line of generator syntax, such as `!!! note "Title"`. Like [`words`](Self::words), but
+    /// keeps curly double quotes, since a generator does not accept them in place of straight ones.
     pub fn generator_line(&mut self, text: &str, source: Range<usize>) {
         if text.contains(['“', '”']) {
             self.literal(&composed(text), source);
@@ -91,7 +92,7 @@ impl Prose {
         }
     }
 
-    /// Adds text as it is, and returns where it starts.
+    /// Adds `text` unchanged, and returns its start offset.
     pub fn literal(&mut self, text: &str, source: Range<usize>) -> usize {
         if text.is_empty() {
             return self.text.len();
@@ -121,7 +122,7 @@ impl Prose {
         self.marks.push(Mark { kind, text: narrow(start..self.text.len()) });
     }
 
-    /// Marks each `@path/to/file.md` of this block that no other mark holds.
+    /// Marks each `@path/to/file.md` in this block as an import, unless it is inside another mark.
     pub fn mark_imports(&mut self) {
         let (text, known) = (&self.text[self.block_start..], self.marks.len());
         for at in memchr::memchr_iter(b'@', text.as_bytes()) {
@@ -142,7 +143,7 @@ impl Prose {
         }
     }
 
-    /// Adds to the text of the last piece, which then stands for the same source.
+    /// Appends `text` to the last snippet, without changing that snippet's source range.
     pub fn extend(&mut self, text: &str) {
         self.text.push_str(text);
         if let Some(last) = self.snippets.last_mut() {
@@ -159,12 +160,12 @@ impl Prose {
         self.has_pending_space = true;
     }
 
-    /// Notes markup before the next text, so that a sentence's span takes it in.
+    /// Records that markup such as `**` opens at `at`, so that the next sentence's span includes it.
     pub fn open_markup(&mut self, at: usize) {
         self.markup_opened_at.get_or_insert(at);
     }
 
-    /// Notes markup after the last text.
+    /// Extends the span of the last text to `at`, to include closing markup such as `**`.
     pub fn close_markup(&mut self, at: usize) {
         if let Some(last) = self.snippets.last_mut() {
             last.outer.end = at;
@@ -205,14 +206,14 @@ impl Prose {
     }
 }
 
-/// `text` as it would read in a sentence of prose.
+/// Normalises `text` like prose: single spaces, straight quotes and Unicode normal form C.
 pub fn canonical(text: &str) -> String {
     let mut prose = Prose::default();
     prose.words(text, 0..text.len());
     prose.text
 }
 
-/// Printable ASCII with single spaces: canonical already.
+/// Whether `text` is printable ASCII with single spaces, and so is already canonical.
 fn is_tidy(text: &str) -> bool {
     let mut untidy = scan::positions(text, |[own, next, _]| {
         own.are_outside(b' ', b'~') | own.are(b' ') & next.are(b' ')
@@ -228,7 +229,7 @@ fn straight_quote(c: char) -> Option<&'static str> {
     }
 }
 
-/// The source of `inner`, which is part of a text of `length` bytes that came from `source`.
+/// The source range of `inner`, a range within a text of `length` bytes that came from `source`.
 fn source_of_part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
     let at = |offset: usize| (source.start + offset).min(source.end);
     at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }

@@ -1,5 +1,5 @@
-//! Looks for a rare sign in sixteen bytes at once. Most texts here are a line long, and a search
-//! for each sign in turn would cost more to start than to run.
+//! Searches for several rare byte patterns in one pass, sixteen bytes at a time. Most texts are one
+//! line long, so setting up a separate search for each pattern would cost more than running it.
 
 use wide::u8x16;
 
@@ -22,8 +22,8 @@ impl Bytes {
     }
 }
 
-/// The positions in `text` that pass `test`. That gets the byte there and the next two, which are
-/// zero past the end.
+/// The offsets in `text` that pass `test`. For each offset, `test` gets the byte there and the two
+/// after it. Bytes past the end are zero.
 #[inline]
 pub fn positions(text: &str, test: impl Fn([Bytes; 3]) -> u8x16) -> impl Iterator<Item = usize> {
     let (mut next, mut found) = (0, 0_u32);

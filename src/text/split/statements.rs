@@ -1,7 +1,7 @@
-//! What counts beside the tags of a template's statement.
+//! Records the formatting that matters around template statements such as `{% if %}`.
 //!
-//! When a branch is skipped or a loop repeats, text meets that stands apart in the source. Blank
-//! lines and heading levels that are formatting elsewhere then decide how the page reads.
+//! When a branch is skipped or a loop repeats, texts that are apart in the source become neighbours.
+//! Blank lines and heading levels, normally just formatting, then decide how the page reads.
 
 use std::ops::Range;
 
@@ -11,7 +11,8 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, MarkKind, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
-/// Notes in the record of each tag what it depends on.
+/// Stores the heading levels and blank lines around each template statement in the sentences' records,
+/// so that changing them counts as a difference.
 pub fn note_surroundings(data: &mut DocumentData) {
     if data.nodes.iter().all(|node| node.kind != BlockKind::Control) {
         return;
@@ -30,14 +31,16 @@ pub fn note_surroundings(data: &mut DocumentData) {
                 levels.push((tag.index(), Unrendered::BetweenHeadings { above, below }));
             }
         }
-        // Any other tag leaves a blank line of its own.
+        // Blank lines beside tags matter only if a tag trims whitespace, as `{%- if a %}` does. Other
+        // tags leave a blank line anyway.
         let mut marks = sentences(statement.clone()).flat_map(Sentence::marked);
         if marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims_whitespace(tag)) {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
         }
-        // If an item starts in the statement and goes on below it, that rest may become code.
+        // A list item may start inside the statement and continue below it. If the statement is
+        // skipped, the indented remainder becomes code after a blank line.
         let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());
@@ -55,7 +58,7 @@ pub fn note_surroundings(data: &mut DocumentData) {
     }
 }
 
-/// The sentences of each statement that lies in no other, with its tags.
+/// The sentence range of each top-level template statement, including its opening and closing tags.
 fn outermost_statements(data: &DocumentData) -> Vec<Range<usize>> {
     let sentences = (0..data.records.len()).map(|index| Sentence { data, index });
     let mut statements = Vec::<Range<usize>>::new();

@@ -1,4 +1,4 @@
-//! Where sentences end: the bounds of UAX #29, corrected for technical prose.
+//! Finds where sentences end: by Unicode's rules (UAX #29), corrected for technical prose.
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ use super::scan;
 use crate::text::tree::record::{MarkKind, widen};
 use crate::text::words::{is_letter_or_digit, is_spaceless};
 
-/// The segmenter is quadratic in a run of signs, so a longer one is broken up.
+/// The Unicode segmenter takes quadratic time on a run of punctuation, so longer runs are broken up.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
 
-/// Lists in `ends` where a sentence of the current block may end, and says whether there is any.
+/// Fills `ends` with the candidate sentence ends of the current block. Returns whether there are any.
 pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
     let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
     ends.clear();
@@ -31,7 +31,7 @@ pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
     !ends.is_empty()
 }
 
-/// Appends to `sentences` the ranges into which the block splits, at those of `ends` that are real.
+/// Splits the current block at those candidate `ends` that are real, and appends the ranges to `sentences`.
 pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
     let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
     let marks = &prose.marks[prose.first_mark..];
@@ -50,7 +50,7 @@ pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
             continue;
         }
         let next = end + usize::from(text[end..].starts_with(' '));
-        // In ``a.` b` `` the space is the code's own, and parts nothing.
+        // A space that is the first character of a code span does not separate two sentences.
         let next_mark = marks.get(marks.partition_point(|mark| (mark.text.start as usize) < at));
         let is_marks_space =
             next > end && next_mark.is_some_and(|mark| mark.text.start as usize == at);
@@ -62,8 +62,8 @@ pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
     sentences.push(offset + start..offset + text.len());
 }
 
-/// Finds the ends without the segmenter, several times as fast. `None` if `text` has a rare stop,
-/// or a rare sign beside one.
+/// Finds candidate ends without the Unicode segmenter, several times as fast. Returns `None` if `text`
+/// has unusual punctuation that needs the segmenter.
 fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
     let signs = scan::positions(text, |[own, next, _]| {
         let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
@@ -74,7 +74,7 @@ fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
     for at in signs {
         let mut rest = text[at..].chars();
         match (rest.next()?, rest.next()) {
-            // A stop at the very end parts nothing.
+            // A stop at the very end of the text has no sentence after it.
             ('.' | '!' | '?' | '。' | '！' | '？', None) => {}
             ('.' | '!' | '?', _) => {
                 let past_closers =
@@ -92,13 +92,13 @@ fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
     Some(())
 }
 
-/// Common letters and signs at which UAX #29 ends no sentence.
+/// Whether `c` is a common non-ASCII letter or sign that never ends a sentence under UAX #29.
 fn never_ends_sentence(c: char) -> bool {
     matches!(c, '\u{A1}'..='\u{52F}' | '\u{2010}'..='\u{2023}' | '\u{2190}'..='\u{2BFF}' | '、' | '〈'..='】'
         | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
 }
 
-/// What [`uax_ends`] finds at an ASCII stop that ASCII follows.
+/// The sentence end that [`uax_ends`] would find at an ASCII `stop` followed by ASCII text.
 fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
@@ -107,13 +107,15 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     (spaced && stop > 0 && bytes[stop - 1] != b' ').then_some(end)
 }
 
-/// Segments an outline of `text` in which every word is a capital, since technical prose starts
-/// sentences in lower case and with signs, and UAX #29 would not end one there.
+/// Finds candidate ends with the Unicode segmenter (UAX #29).
+///
+/// Technical prose often starts a sentence in lower case or with a sign, where the segmenter would not
+/// split. So it runs on an outline of `text` in which every word is replaced with `A`.
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let (mut outline, mut origins) = (String::new(), Vec::new());
     let (mut last, mut signs) = (' ', 0);
     for (at, c) in text.char_indices() {
-        // Most of a Chinese text lies inside a run of Han characters, and needs none of the below.
+        // Fast path: a run of Han characters is a single `字` in the outline.
         if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
             continue;
         }
@@ -141,7 +143,8 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
         } else if text[next..].starts_with(is_spaceless)
             || before.trim_end_matches(is_closer).ends_with(is_spaceless)
         {
-            // With no space to go by, UAX #29 leaves what opens a sentence on the one before.
+            // With no space between two sentences, UAX #29 puts the second one's opening bracket or
+            // quote at the end of the first. Move the boundary back before it.
             let before = before.trim_end_matches(['(', '[', '（', '「', '『', '《', '【']);
             let opens = before.ends_with('"') && quotes.is_odd_in(before);
             ends.push(before.len() - usize::from(opens));
@@ -164,7 +167,8 @@ impl QuoteCount {
     }
 }
 
-/// The end that comes later than its `stop`: after `.[^1]`, after `." (Lee 12)`, or after `. . . .`
+/// The sentence end, if it lies beyond the full stop at `stop`: after a footnote mark (`.[^1]`), a
+/// citation (`." (Lee 12)`) or a spaced ellipsis (`. . . .`).
 fn late_end(text: &str, stop: usize) -> Option<usize> {
     let end = match text.as_bytes().get(stop + 1)? {
         b'[' | b'"' | b'\'' | b')' => text.len() - after_citations(&text[stop + 1..]).len(),
@@ -174,7 +178,8 @@ fn late_end(text: &str, stop: usize) -> Option<usize> {
         .then_some(end)
 }
 
-/// A stop ends a sentence through a link's target or a closing tag.
+/// If a stop comes right before `markup`, a link target or closing tag, the sentence ends after the
+/// markup: `[Stir.](a) Boil.` splits after the `)`.
 fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
     let stop = text[..markup.start].chars().next_back()?;

@@ -1,7 +1,7 @@
-//! What site generators add to Markdown, in one table. The rest of the parser asks here, and names
-//! no generator.
+//! The syntax that site generators add to Markdown. Knowledge of particular generators is kept here,
+//! out of the rest of the parser.
 
-/// How a file's name says that it is to be read.
+/// The flavour of Markdown that a file is read as, chosen by its extension.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dialect {
     Markdown,
@@ -29,8 +29,8 @@ impl Dialect {
             && language.is_some_and(|it| it == "r" || it.starts_with('{') && it.ends_with('}'))
     }
 
-    /// The length of the citation or cross-reference that `text` starts with, such as `@fig-pot`;
-    /// or of the caret that makes a note of `^[this]`.
+    /// In Quarto, the length of the citation or cross-reference that `text` starts with, such as
+    /// `@fig-pot`. For an inline footnote, `^[note]`, it is the length of the `^` alone.
     pub fn citation(self, text: &str) -> Option<usize> {
         if self != Self::Quarto {
             return None;
@@ -41,7 +41,7 @@ impl Dialect {
         key.starts_with(char::is_alphanumeric).then_some(1 + key.len())
     }
 
-    /// Whether a block that starts with `line` is a script's imports and exports.
+    /// Whether `line` starts a block of MDX imports and exports.
     pub fn starts_script(self, line: &str) -> bool {
         self == Self::Mdx && (line.starts_with("import ") || line.starts_with("export "))
     }
@@ -51,11 +51,11 @@ impl Dialect {
 pub struct Template {
     pub open: &'static str,
     pub close: &'static str,
-    /// Whether it is a statement, which may have a line to itself, and not a value in a sentence.
+    /// Whether such tags are statements, which may be blocks of their own, and not values in a sentence.
     is_statement: bool,
 }
 
-/// Where one opening is the start of another, the longer comes first.
+/// The known kinds of tag. The first match wins, so `{{<` must come before `{{`.
 #[rustfmt::skip]
 const TEMPLATES: [Template; 7] = [
     Template { open: "{{<", close: ">}}", is_statement: true },  // Hugo, Quarto
@@ -71,25 +71,25 @@ const TEMPLATES: [Template; 7] = [
 const CLOSED_BY_END: [&str; 5] = ["if", "range", "with", "define", "block"];
 /// The statements that start another branch.
 const BRANCHES: [&str; 5] = ["else", "elif", "elsif", "elseif", "when"];
-/// The shortcodes that give a value, and so may have a line to themselves by mere wrapping.
+/// Shortcodes that output a value. One of these alone on a line is still part of its paragraph.
 const VALUES: [&str; 3] = ["ref", "relref", "param"];
-/// A shortcode holds code if its name has one of these in it, or if it is given a language.
+/// A shortcode contains code if its name includes one of these words, or if it has a language parameter.
 const CODE_NAMES: [&str; 9] =
     ["highlight", "code", "example", "terminal", "console", "shell", "mermaid", "math", "katex"];
 
-/// MkDocs includes the file named after this, or those between two such lines.
+/// The MkDocs include marker. A file name follows it, or file names are listed between two such lines.
 pub const SNIPPET: &str = "--8<--";
-/// A line that starts so includes a file.
+/// A line that starts with one of these includes a file.
 const INCLUDES: [&str; 3] = ["--8<-- ", "@include ", "<<< "];
-/// Whole lines that stand for a table of contents, or end the summary of a post.
+/// Whole lines that insert a table of contents, or end the summary of a blog post.
 const MARKERS: [&str; 4] = ["[TOC]", "[[_TOC_]]", "[[toc]]", "<!--more-->"];
 
-/// What a tag does to an enclosure.
+/// Whether a tag opens, branches or closes an enclosure, which is the text between a pair of tags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edge<'a> {
-    /// It opens one, if a later tag closes this name.
+    /// Opens an enclosure, provided that a later tag closes the same name.
     Opens(&'a str),
-    /// It is an `else`.
+    /// Starts another branch, as `else` does.
     Branches,
     Closes(&'a str),
 }
@@ -122,7 +122,7 @@ impl Template {
         }
     }
 
-    /// Whether `tag` is no part of a paragraph, if it has its lines to itself.
+    /// Whether `tag`, when alone on its lines, is a block of its own and not part of a paragraph.
     pub fn stands_alone(&self, tag: &str) -> bool {
         if self.is_statement {
             !VALUES.contains(&self.name(tag).0)
@@ -131,7 +131,7 @@ impl Template {
         }
     }
 
-    /// Whether `tag` only steers the template, and so leaves a blank line where it stood.
+    /// Whether `tag` outputs nothing, as `{% if a %}` does, and so leaves a blank line in the built page.
     pub fn outputs_nothing(&self, tag: &str) -> bool {
         match self.open {
             "{%" => !self.name(tag).0.starts_with("include"),
@@ -139,13 +139,13 @@ impl Template {
         }
     }
 
-    /// The name of the shortcode that `tag` opens, if that holds code.
+    /// If `tag` opens a shortcode whose content is code, the name of that shortcode.
     pub fn opens_code<'a>(&self, tag: &'a str) -> Option<&'a str> {
         let Edge::Opens(name) = self.edge(tag) else { return None };
         let has_language = tag.contains("lang=") || tag.contains("language=");
         let holds_code =
             CODE_NAMES.iter().any(|part| name.contains(part)) || has_language && self.open == "{{<";
-        // What `{{%` holds is Markdown, and `{{#` only includes.
+        // The content of `{{%` is always Markdown, and `{{#` only includes a file.
         (holds_code && matches!(self.open, "{{<" | "{%")).then_some(name)
     }
 }
@@ -167,14 +167,14 @@ pub fn may_affect_distant_lines(text: &str) -> bool {
     has("{{") || has("{%") || has(SNIPPET)
 }
 
-/// A line that is read by itself, and as it is typed.
+/// A kind of generator line that is read on its own, as raw text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Line {
     /// `:::tip`, or the `:::` that closes it.
     Directive,
     /// `/// warning`, or the `///` that closes it. Its options are indented right below it.
     Block,
-    /// `!!! note` or `=== "Tab"`. What is indented below it lies in it.
+    /// `!!! note` or `=== "Tab"`. Its content is indented below it.
     Admonition,
     /// `[!note] Title`, at the start of a quote.
     Callout,
@@ -183,7 +183,7 @@ pub enum Line {
 }
 
 impl Line {
-    /// What `line` is, once its indentation, its bullet and the marks of its quotes are taken off.
+    /// Recognises a generator line. `line` must come without its indentation, bullet and `>` marks.
     pub fn of(line: &str) -> Option<Self> {
         let after = |signs| Some(line.strip_prefix(signs)?.trim_start_matches(['+', '!', ' ']));
         let is_named = |rest: &str| rest.starts_with(char::is_alphabetic);
@@ -194,7 +194,7 @@ impl Line {
                 let (_, rest) = line.strip_prefix("*[")?.split_once(']')?;
                 rest.starts_with(':').then_some(Self::Statement)
             }
-            // One that closes on its own line, such as `:::image a.png:::`, is part of its paragraph.
+            // A directive that closes on the same line, such as `:::image a.png:::`, is part of its paragraph.
             b':' if line.starts_with(":::") && !line.trim_start_matches(':').contains(":::") => {
                 Some(Self::Directive)
             }
@@ -213,7 +213,7 @@ impl Line {
         }
     }
 
-    /// What the directive or block on `line` does to an enclosure.
+    /// Whether a `:::` or `///` line opens or closes an enclosure. `None` for other lines.
     pub fn edge(line: &str) -> Option<Edge<'static>> {
         let fence = [":::", "///"].into_iter().find(|fence| line.starts_with(fence))?;
         let name = line.trim_start_matches([':', '/', ' ']);
@@ -222,7 +222,7 @@ impl Line {
     }
 }
 
-/// What an HTML or JSX tag does to an enclosure.
+/// Whether an HTML or JSX tag opens or closes an enclosure. `None` for a self-closing tag.
 pub fn edge_of_tag(tag: &str) -> Option<Edge<'_>> {
     let name = tag.trim_start_matches(['<', '/']).split([' ', '>']).next()?;
     let edge = if tag.starts_with("</") { Edge::Closes(name) } else { Edge::Opens(name) };
