@@ -1,4 +1,4 @@
-//! Front matter: one `key: value` per field, whatever its order and quoting.
+//! Splits front matter into fields, each normalised to `key: value`, so that order and quoting do not matter.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -13,16 +13,16 @@ use crate::text::split::prose::Prose;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 
-/// How far past the last word of a folded value the next one is looked for.
+/// When locating the words of a multi-line value in the source, how many bytes ahead the next may be.
 const LOOKAHEAD: usize = 200;
 
-/// Fields are sorted, so one that both files have is among the next few.
+/// How many fields of a similar file are tried for a match. Both are sorted, so a match is close by.
 const NEARBY_FIELDS: usize = 4;
 
-/// Only this many `#` of a field are tried as the start of its comment.
+/// At most this many `#` in a field are tried as the start of its comment.
 const MAX_COMMENT_CANDIDATES: usize = 8;
 
-/// A top-level field as typed. Comments and other stray lines are entries with no key.
+/// A top-level field as it is in the source. A comment or any other line outside a field has an empty key.
 struct TypedField<'a> {
     key: Cow<'a, str>,
     start: usize,
@@ -30,8 +30,8 @@ struct TypedField<'a> {
     block: u32,
 }
 
-/// Adds the sentences of the front matter, if there is any, and returns where the body starts.
-/// The fields that `like` has too are not read again.
+/// Adds the sentences of the front matter, if there is any, and returns where the body starts. Fields
+/// that are also in `similar` are copied from it instead of parsed.
 pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder) -> usize {
     let Some((inside, body)) = bounds(source) else { return 0 };
     let is_toml = source.starts_with('+');
@@ -46,7 +46,7 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
         entry.block = builder.tree.add(BlockKind::Field, entry.start..entry.value.end);
     }
     builder.tree.close(front, body);
-    // Comments and table names go with their fields, so their order says no more than that of fields.
+    // Sort comments and TOML table names too: they move with their fields, so their order means nothing.
     let comment = |entry: &TypedField<'_>| {
         Some(&source[entry.value.clone()])
             .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
@@ -83,7 +83,7 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
     body
 }
 
-/// What `entry` reads as. `is_valid` says whether the front matter is, as a whole.
+/// The normalised value of `entry`, and its syntax. `is_valid` tells whether the whole front matter parses.
 fn value<'a>(
     source: &'a str,
     entry: &TypedField<'_>,
@@ -94,7 +94,7 @@ fn value<'a>(
     let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
         (true, _) => None,
         (false, true) => toml_field(typed),
-        // A value that starts on the next line at the margin is valid for no parser but ours.
+        // Our parser accepts a quoted or bracketed value unindented on the next line. Others do not.
         (false, false)
             if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
                 .ends_with('\n')
@@ -105,7 +105,7 @@ fn value<'a>(
         (false, false) => yaml::value(field, typed),
     };
     let field = &source[entry.start..entry.value.end];
-    // A parser takes ` #12` for a comment and drops it. No text may be left out.
+    // A parser drops ` #12` as a comment, but all text must be compared. Count `#` to notice such a loss.
     let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
     match read(field, typed) {
         // Some parsers refuse a tab that is not inside a string.
@@ -139,7 +139,7 @@ fn value<'a>(
     }
 }
 
-/// Adds `entry`, whose value reads as `text`.
+/// Adds a field to `prose` as `key: text`, where `text` is its normalised value.
 fn add(
     source: &str,
     TypedField { key, start, value, .. }: &TypedField<'_>,
@@ -190,13 +190,13 @@ pub fn is_valid(source: &str) -> bool {
     })
 }
 
-/// The front matter of `source`, if that is YAML.
+/// The source text of the front matter, if it is YAML.
 pub fn yaml(source: &str) -> Option<&str> {
     let (inside, _) = bounds(source)?;
     source.starts_with('-').then(|| &source[inside])
 }
 
-/// What lies between the fences, and where the body starts.
+/// The range between the two fences of the front matter, and the offset at which the body starts.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     let mut lines = whole_lines(source);
     let first_line = lines.next()?;
@@ -215,7 +215,7 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
     let (mut entries, mut table) = (Vec::<TypedField<'_>>::new(), String::new());
     let mut arrays = HashMap::default();
     let (mut at, mut open) = (inside.start, None::<usize>);
-    // All fields may be indented alike.
+    // The whole front matter may be indented, so find the indentation that all fields share.
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let is_field = |line: &&str| !matches!(line.trim_start().bytes().next(), None | Some(b'#'));
     let margin =
@@ -248,10 +248,10 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
     entries
 }
 
-/// What the keys of the TOML table that `line` opens start with. `arrays` counts the tables of
-/// each array.
+/// The prefix for the keys of the TOML table that `line` opens: `a` for `[a]`, or `a[2]` for the second
+/// `[[a]]`. `arrays` counts the tables seen so far in each array.
 fn key_prefix<'a>(line: &'a str, arrays: &mut HashMap<&'a str, usize>) -> String {
-    /// Every key repeats the name, so a longer one goes by its digest.
+    /// Every key repeats the table's name, so a name longer than this is replaced with its digest.
     const LONGEST_NAME: usize = 64;
     let name = line.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
     if line.starts_with("[[") {
@@ -288,7 +288,7 @@ fn toml_field(typed: &str) -> Option<Cow<'_, str>> {
     (table.len() == 1).then(|| toml_value(value, false).into())
 }
 
-/// Spells a TOML value as [`yaml::value`] would.
+/// Formats a TOML value the way [`yaml::value`] formats the equal YAML value.
 fn toml_value(value: &toml::Value, nested: bool) -> String {
     match value {
         toml::Value::String(text) => yaml::string(text, nested).into_owned(),

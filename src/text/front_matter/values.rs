@@ -1,21 +1,21 @@
-//! YAML as a host reads it, and not as it is compared.
+//! Reads YAML into values, as an agent's host would. For the form that is compared, see `yaml.rs`.
 
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::yaml::is_non_string;
 
-/// The value of a field, as a host gets it.
+/// The value of a front matter field.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Null,
     Text(String),
-    /// A number or a switch, as it is typed.
+    /// A number, a boolean or a date, as it is written.
     Scalar(String),
     Collection,
 }
 
-/// The fields at the top of `yaml`, if it [is sound](is_sound_yaml).
+/// The top-level fields of `yaml`. `None` if it is [invalid or repeats a key](is_sound_yaml).
 pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
     let (mut nodes, mut anchors, mut depth) = (Vec::new(), HashMap::default(), 0);
     for (event, _) in Parser::new_from_str(yaml).map_while(Result::ok) {
@@ -49,7 +49,7 @@ pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
     is_sound_yaml(yaml).then(|| fields.collect())
 }
 
-/// `yaml` as the hosts read it that put up with an unquoted `: ` in a value.
+/// Rewrites values that contain an unquoted `: ` into valid YAML, to mimic the hosts that tolerate them.
 pub fn with_colons_quoted(yaml: &str) -> String {
     let line = |line: &str| match line.split_once(": ") {
         Some((key, value))
@@ -64,9 +64,9 @@ pub fn with_colons_quoted(yaml: &str) -> String {
     yaml.lines().map(line).collect()
 }
 
-/// Whether it is valid, and has no key twice in one mapping. Most parsers would take the last.
+/// Whether `yaml` is valid and repeats no key within a mapping. Most parsers silently keep the last repeat.
 pub fn is_sound_yaml(yaml: &str) -> bool {
-    // For each open mapping, its keys and whether a key comes next; nothing for a sequence.
+    // One entry per open collection: `None` for a sequence, or a mapping's keys and whether a key is next.
     let mut open = Vec::<Option<(foldhash::HashSet<String>, bool)>>::new();
     Parser::new_from_str(yaml).all(|event| {
         let Ok((event, _)) = event else { return false };

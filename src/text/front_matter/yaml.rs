@@ -1,4 +1,4 @@
-//! One spelling for a YAML value, however it is quoted, folded or laid out.
+//! Normalises a YAML value, so that its quoting, folding and layout make no difference.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -8,11 +8,12 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use crate::model::quoted;
 
-/// A value nested deeper than this is taken as typed.
+/// A value nested deeper than this is compared as raw text.
 const MAX_DEPTH: usize = 32;
 
-/// The value of `field`, which is typed as `typed`. `None` when it is not plain, valid YAML:
-/// aliases are never expanded, so they count as the text that they are.
+/// The normalised value of a field. `field` is the source of the whole field, and `typed` that of its value.
+///
+/// Returns `None` unless it is plain, valid YAML. Aliases are never expanded, but compared as raw text.
 pub fn value<'a>(field: &str, typed: &'a str) -> Option<Cow<'a, str>> {
     one_line(typed).or_else(|| parsed(field).map(Cow::Owned))
 }
@@ -21,7 +22,7 @@ pub fn is_valid(yaml: &str) -> bool {
     Parser::new_from_str(yaml).all(|event| event.is_ok())
 }
 
-/// Whether a value reads as sentences do, and so may be wrapped and spaced in any way.
+/// Whether `value` looks like prose sentences, whose wrapping and spacing are only formatting.
 pub fn is_prose(value: &str) -> bool {
     let value = value.trim();
     let stem =
@@ -30,7 +31,8 @@ pub fn is_prose(value: &str) -> bool {
         && value.starts_with(|c: char| c.is_uppercase() || !c.is_ascii())
 }
 
-/// In all but prose, line ends and spacing are text, and are spelled out here.
+/// Makes line ends and extra spacing visible as `⏎`, `␣` and `⇥`, since they matter unless `value` is
+/// prose. The first `margin` columns of indentation are ignored.
 fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     let value = value.trim_end_matches('\n');
     let pairs = value.as_bytes().iter().zip(value.as_bytes().get(1..).unwrap_or_default());
@@ -50,7 +52,8 @@ fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     value.lines().map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
 }
 
-/// A value that cannot be parsed. It starts after its key, so later lines give its margin.
+/// The form in which an unparsed value is compared: its source, with whitespace made visible. Its first
+/// line follows the key, so the shared indentation is taken from the later lines.
 pub fn as_typed(typed: &str) -> Cow<'_, str> {
     with_visible_whitespace(typed, non_blank_lines(typed).skip(1).map(indent).min().unwrap_or(0))
 }
@@ -63,8 +66,8 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// A string, quoted if it could be taken for another type or, when it is `nested` in a list or a
-/// map, for their structure.
+/// Formats a string value. Quotes it if it could be mistaken for another type or, when it is `nested`
+/// in a list or a map, for their punctuation.
 pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
     let structural = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b'"');
     let is_collection = text.starts_with(['[', '{', '"']) && text.ends_with([']', '}', '"']);
@@ -79,7 +82,7 @@ pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
     }
 }
 
-/// Whether a parser of YAML 1.1 or 1.2 reads `plain` as a switch, a number, a date or nothing.
+/// Whether YAML 1.1 or 1.2 reads the unquoted `plain` as a boolean, a number, a date or null.
 pub fn is_non_string(plain: &str) -> bool {
     static TYPED: LazyLock<Regex> = LazyLock::new(|| {
         let number =
@@ -98,7 +101,7 @@ pub fn is_non_string(plain: &str) -> bool {
     plain.len() <= "false".len() && WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain))
 }
 
-/// A value with no quotes.
+/// Formats a value that was written without quotes.
 fn plain(text: &str, nested: bool) -> Cow<'_, str> {
     if is_non_string(text) { text.into() } else { string(text, nested) }
 }
@@ -114,7 +117,8 @@ pub fn map(fields: impl Iterator<Item = (String, String)>) -> String {
     format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
 }
 
-/// The shapes that nearly all fields have, read at many times the speed of the parser.
+/// A fast path for the shapes that nearly all values have: a one-line string, or a list of quoted
+/// strings. Returns `None` if the real parser is needed.
 fn one_line(typed: &str) -> Option<Cow<'_, str>> {
     if typed.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'\\')) {
         return None;
