@@ -1,4 +1,4 @@
-//! Which step the words "step 2" mean.
+//! Resolves a reference such as "see step 2" to the list item or heading that it means.
 
 use std::sync::LazyLock;
 
@@ -12,15 +12,17 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{Medium, Role};
 use crate::text::tree::sentence::Sentence;
 
-/// After any other word, such as a name, the steps of some other list may be meant.
+/// The words that may precede "step 2" when it means a step of this file. After any other word, as in
+/// "Setup step 2", it may mean some other list.
 const ALLOWED_BEFORE: [&str; 36] = [
     "", "after", "and", "as", "at", "before", "by", "do", "during", "for", "from", "if", "in",
     "is", "of", "on", "once", "or", "per", "redo", "repeat", "rerun", "run", "see", "skip", "than",
     "then", "through", "to", "under", "unless", "until", "when", "where", "while", "with",
 ];
+/// Words after "step 2" that point to some other list, as in "step 2 of the guide".
 const DISALLOWED_AFTER: [&str; 4] = ["of", "in", "from", "there"];
 
-/// The numbers of the steps of its own file that `sentence` names.
+/// The step numbers that `sentence` cites in its own file: 2 and 3 for "Repeat steps 2 and 3".
 pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
     static CITATION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\b[Ss]teps? ([0-9]+(?:(?:,| and| or| to| through) [0-9]+|[-–][0-9]+)*)\b")
@@ -57,7 +59,7 @@ pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
 /// The steps of one document, to be looked up by number and by place.
 pub struct Steps<'a> {
     document: &'a Document,
-    /// The items of lists in order, and then the headings.
+    /// The steps that are list items, in order, followed by the steps that are headings.
     all: Vec<Step>,
     /// For each number, the indices of its steps.
     numbered: HashMap<u32, Vec<usize>>,
@@ -73,7 +75,7 @@ impl<'a> Steps<'a> {
         Self { document, all, numbered }
     }
 
-    /// The items in the section of `sentence`, and all steps that are headings.
+    /// The steps that `sentence` could cite: the list items of its section, and every numbered heading.
     pub fn near(&self, sentence: Sentence<'_>) -> impl DoubleEndedIterator<Item = &Step> + Clone {
         let (items, headings) = self.all.split_at(self.all.partition_point(|it| it.list.is_some()));
         let is_section = |it: &Block<'_>| matches!(it.kind(), BlockKind::Section(_));
@@ -83,8 +85,8 @@ impl<'a> Steps<'a> {
         items[first_from(bytes.start)..first_from(bytes.end)].iter().chain(headings)
     }
 
-    /// The step with this `number`, if only one can be meant: the only one of the file, of the list
-    /// that `sentence` is in, or of its section.
+    /// The step that `sentence` means by `number`, if that is unambiguous: the only step with that
+    /// number in the file, in the sentence's own list, or in its section.
     pub fn meant(&self, sentence: Sentence<'_>, number: u32) -> Option<&Step> {
         match self.numbered.get(&number)?[..] {
             [only] => return Some(&self.all[only]),

@@ -1,4 +1,4 @@
-//! One spelling for where a link points.
+//! Finds and normalises the destinations of links.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,8 +7,8 @@ use percent_encoding::percent_decode_str;
 
 use crate::model::composed;
 
-/// `destination` with every character as itself, but for those whose encoding says something: a
-/// `%2F` is no `/`, a `%7B` opens no template, and a space would end it.
+/// Normalises `destination` by decoding its percent escapes, except where that would change the
+/// meaning: `%2F` differs from `/`, `%7B` opens no template tag, and a space must be `%20`.
 pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
     if memchr::memchr2(b'%', b' ', destination.as_bytes()).is_none() {
         return composed(destination);
@@ -28,7 +28,7 @@ pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
     composed(&normalised).into_owned().into()
 }
 
-/// The character that `text` starts by encoding, and the length of its encoding.
+/// If `text` starts with a percent-encoded character, that character and the length of its encoding.
 fn encoded(text: &str) -> Option<(char, usize)> {
     (1..=4).find_map(|bytes| {
         let typed = text.get(..3 * bytes).filter(|typed| typed.starts_with('%'))?;
@@ -38,8 +38,8 @@ fn encoded(text: &str) -> Option<(char, usize)> {
     })
 }
 
-/// Where the text of a sentence, or of a link's definition, seems to have the destination of a link.
-/// Code can look the same, and only the sentence's marks tell the two apart.
+/// The ranges that look like link destinations in the text of a sentence or a link definition. Code can
+/// look the same, so check the sentence's marks to be sure.
 pub fn destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
     let starts = memchr::memchr3_iter(b'(', b':', b'"', text.as_bytes()).filter_map(|at| {
         let (before, rest) = text.split_at(at + 1);

@@ -1,4 +1,4 @@
-//! Bold and italic text. It is formatting and so is not stored, but a page shows it.
+//! Finds bold and italic text for display. Emphasis is formatting, so documents do not store it.
 
 use std::ops::Range;
 
@@ -50,7 +50,7 @@ impl Emphasis {
         self.bytes.end <= sentence.span().start
     }
 
-    /// Its part of the text of `sentence`, which is found by its first and last word.
+    /// The emphasised range within the text of `sentence`, located by its first and last word.
     pub fn within(&self, sentence: Sentence<'_>) -> Option<Range<usize>> {
         let (source, span) = (&sentence.data.source, sentence.span());
         let start = self.bytes.start.max(span.start);
@@ -59,7 +59,7 @@ impl Emphasis {
         let mut words = typed.split(is_space).filter(|it| !it.is_empty());
         let first = words.next()?;
         let last = words.next_back().unwrap_or(first);
-        // The text has a word as often as the source does, so it can be found by counting.
+        // A word occurs as often in the text as in the source, so the nth match in one is the nth in the other.
         let locate = |word: &str, at: usize| {
             let earlier = source.get(span.start..start + at)?.matches(word).count();
             Some(sentence.text().match_indices(word).nth(earlier)?.0)

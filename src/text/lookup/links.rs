@@ -1,4 +1,4 @@
-//! What a document points at.
+//! Finds the links and images of a document.
 
 use std::sync::LazyLock;
 
@@ -21,7 +21,7 @@ fn destination(target: &str) -> Option<&str> {
     target.strip_prefix("](")?.strip_suffix(')')?.split(' ').next()
 }
 
-/// The values of the attributes of `tag` that have one of `names`.
+/// The values of those attributes of `tag` whose name is in `names`.
 pub fn attributes<'a>(
     tag: &'a str,
     names: &'static [&'static str],

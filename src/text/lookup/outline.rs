@@ -1,4 +1,4 @@
-//! What can be pointed at in a rendered document: its anchors, and its numbered steps.
+//! The link anchors and the numbered steps of a rendered document.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -24,12 +24,12 @@ pub struct Step {
     pub number: u32,
     pub bytes: Range<usize>,
     pub sentences: Range<usize>,
-    /// The same for the items of one list. Headings have none.
+    /// An id that all items of one list share. `None` for a heading.
     pub list: Option<usize>,
 }
 
 impl Document {
-    /// The text of each heading as a browser has it: with its spaces, and without its images.
+    /// The text of each heading as a browser shows it: with its original spacing, and without images.
     fn headings(&self) -> Vec<String> {
         let (mut headings, mut open, mut images, mut html) =
             (Vec::new(), None::<String>, 0, String::new());
@@ -57,8 +57,8 @@ impl Document {
         headings
     }
 
-    /// The names that a `#fragment` can take: headings as GitHub spells them, the ids that
-    /// blocks give themselves, and the `id` or `name` of tags.
+    /// Every name that a link's `#fragment` can point to: GitHub's slug of each heading, explicit ids
+    /// such as `{#id}`, and the `id` or `name` of HTML tags.
     pub(crate) fn anchors(&self) -> HashSet<String> {
         let mut anchors = HashSet::from_iter(numbered_slugs(self.headings()));
         let tags = self.marked().filter(|(kind, ..)| *kind == MarkKind::Tag);
@@ -72,8 +72,8 @@ impl Document {
         anchors
     }
 
-    /// The first sentence of each heading, and the anchor that its sentences give it. That is one of
-    /// its [anchors](Self::anchors), unless the heading has unusual markup.
+    /// For each heading, the index of its first sentence and an anchor computed from its sentences.
+    /// This matches one of the real [anchors](Self::anchors) unless the heading has unusual markup.
     pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
         self.heading_anchors_after(|text| text)
     }
@@ -98,8 +98,8 @@ impl Document {
         headings.iter().zip(slugs).map(anchor).collect()
     }
 
-    /// Gives `visit` those of its [anchors](Self::anchors) that show with no second parse. Those are
-    /// nearly all: of a heading with no markup but code spans, and of `<a name="x">`.
+    /// Calls `visit` with the [anchors](Self::anchors) that can be found without parsing again. That is
+    /// nearly all of them: headings with no markup but code spans, and `<a name="x">`.
     pub(crate) fn plain_anchors(&self, mut visit: impl FnMut(&str)) {
         let mut anchor = String::new();
         for sentence in self.sentences() {
@@ -121,19 +121,19 @@ impl Document {
         }
     }
 
-    /// Its steps, each with the number that a reader gives it.
+    /// The document's numbered steps, each with the number that a reader would give it.
     pub(crate) fn steps(&self) -> Vec<Step> {
         let mut steps = Vec::<Step>::new();
-        // For each list: the list that it is to a reader, and its last number as typed and as read.
+        // For each list block: the id of the list that it is part of, and its last number as typed and as read.
         let mut lists = HashMap::default();
         for item in self.blocks().filter(|block| block.kind() == BlockKind::Item) {
             let Some(typed) = leading_number(&self.source()[item.span()]) else { continue };
             let own = item.parent().map_or(0, Block::index);
             let (list, number) = match lists.get(&own) {
-                // Where every item is typed as `1.`, a reader counts.
+                // If every item is typed as `1.`, a reader still counts 1, 2, 3.
                 Some(&(list, last_typed, last)) if last_typed == typed => (list, last + 1),
                 Some(&(list, ..)) => (list, typed),
-                // A list that goes on counting after a paragraph is still that list.
+                // A list whose numbering continues that of the previous list is part of that list.
                 None => {
                     let goes_on = steps.last().filter(|last| last.number + 1 == typed);
                     (goes_on.and_then(|last| last.list).unwrap_or(own), typed)
@@ -164,7 +164,7 @@ impl Document {
 }
 
 impl<'a> Sentence<'a> {
-    /// `Step 3` or `3`, for a heading that starts so.
+    /// The numbered label, such as `Step 3` or `3`, if the sentence is a heading that starts with one.
     pub(crate) fn step_label(self) -> Option<&'a str> {
         let is_heading = self.role() == Role::Heading && self.starts_block();
         let label =
@@ -178,7 +178,7 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// The parser leaves a tab at the end of a heading, with the spaces before it, and GitHub does not.
+/// Trims a heading that ends in a tab. The parser keeps that whitespace, and GitHub does not.
 fn without_tabs_at_end(heading: String) -> String {
     if heading.ends_with('\t') { heading.trim_ascii_end().to_owned() } else { heading }
 }
@@ -200,7 +200,7 @@ fn html_headings(html: &str) -> Vec<String> {
     if !html.contains("</h") && !html.contains("</H") {
         return Vec::new();
     }
-    // A tag leaves no text, and the parser knows every entity.
+    // Drop tags, and let the parser decode entities such as `&amp;`.
     let text = |markup: &regex::Captures<'_>| {
         let texts = Parser::new(&markup[0]).filter_map(|event| match event {
             Event::Text(text) if markup[0].starts_with('&') => Some(text.to_string()),
@@ -212,7 +212,7 @@ fn html_headings(html: &str) -> Vec<String> {
     headings.map(|inside| MARKUP.replace_all(inside.as_str(), text).into_owned()).collect()
 }
 
-/// The text of the heading on `line`, if a renderer would change nothing of it that a slug keeps.
+/// The text of the heading on `line`, if it is so plain that its slug can be made without parsing.
 fn plain_heading(line: &str) -> Option<&str> {
     let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim_ascii();
     let (bytes, mut is_code) = (text.as_bytes(), false);
@@ -250,7 +250,7 @@ fn numbered_slugs(headings: impl IntoIterator<Item = String>) -> Vec<String> {
     headings.into_iter().map(anchor).collect()
 }
 
-/// Writes into `slug`, so that one string can serve all headings of a manual.
+/// Turns `heading` into GitHub's anchor. Writes into `slug`, so that callers can reuse one buffer.
 fn slug<'s>(heading: &str, slug: &'s mut String) -> &'s str {
     slug.clear();
     for c in heading.chars() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::text::tree::record::{MarkKind, Medium, Role};
 use crate::text::tree::sentence::Sentence;
 
-/// Where in a sentence a term stands.
+/// The kind of text in which a term appears.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Site {
     Prose,
@@ -13,7 +13,7 @@ pub enum Site {
     CodeBlock,
     /// The relative destination of a link.
     Path,
-    /// An absolute URL, be it in a link, in prose or in code.
+    /// An absolute URL, whether in a link, in prose or in code.
     Address,
 }
 
@@ -35,7 +35,7 @@ impl Site {
         [start, end].concat().contains("://")
     }
 
-    /// The site of what comes after `start`, the first part of a tag.
+    /// The site of a term inside an HTML tag. `start` is the text of the tag before the term.
     fn in_tag(start: &str) -> Self {
         let attribute = start.rsplit_once("=\"").filter(|(_, value)| !value.contains('"'));
         match attribute.and_then(|(before, _)| before.rsplit(' ').next()) {
@@ -47,7 +47,7 @@ impl Site {
 }
 
 impl<'a> Sentence<'a> {
-    /// The language of the code block that it is in. Empty if that has none, or if it is no code.
+    /// The opening fence and language of the sentence's code block. Empty if it has none, or is not code.
     pub(crate) fn language(self) -> &'a str {
         let first = Self { index: self.block().sentences().start.min(self.index), ..self };
         if first.role() == Role::Label { first.text() } else { "" }
@@ -60,7 +60,7 @@ impl<'a> Sentence<'a> {
         })
     }
 
-    /// The site of this range of its text.
+    /// The kind of text that `range` of the sentence is in: prose, a code span, a path and so on.
     pub(crate) fn site(self, range: &Range<usize>) -> Site {
         let mark = self.marks().find(|(_, mark)| mark.start < range.end && range.end <= mark.end);
         match mark {
@@ -68,7 +68,7 @@ impl<'a> Sentence<'a> {
             _ if self.container().medium == Medium::Code => Site::CodeBlock,
             Some((MarkKind::Target | MarkKind::Import, _)) => Site::Path,
             Some((MarkKind::Code | MarkKind::Command, _)) => Site::CodeSpan,
-            // These names are defined somewhere, as by an import, and so must change with that.
+            // Names in template syntax are defined in code, such as an import, and must be renamed with it.
             Some((MarkKind::Template, _)) => Site::CodeBlock,
             Some((MarkKind::Tag, tag)) => {
                 Site::in_tag(&self.text()[tag.start..range.start.max(tag.start)])
