@@ -20,8 +20,9 @@ use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
 /// The blocks and the sentences of one Markdown file.
 ///
-/// Sentences come in the order that counts: front matter fields sorted by key, the body as written,
-/// then footnotes and unused link definitions, sorted. Where those are defined thus changes nothing.
+/// Sentences are in a canonical order: front matter fields sorted by key, then the body as written,
+/// then footnotes and unused link definitions, each sorted. So moving a field, a footnote or a
+/// definition within the file changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
     data: DocumentData,
@@ -42,14 +43,14 @@ impl Document {
     /// Splits Markdown into sentences.
     ///
     /// # Errors
-    /// When the text is past a limit.
+    /// When the text exceeds the limit on size, nesting or link expansion.
     pub fn parse(source: impl AsRef<str>) -> Result<Self> {
         let source = with_line_feeds(source.as_ref()).into_owned();
         Self::of_source(source, Dialect::Markdown, None).map_err(Error::new)
     }
 
-    /// Splits text that has been through [`with_line_feeds`]. What it shares with `like`, which
-    /// must be of the same dialect, is not parsed again.
+    /// Splits text that has been through [`with_line_feeds`]. The parts that it shares with the
+    /// `similar` document, which must be of the same dialect, are copied instead of parsed again.
     pub(crate) fn of_source(
         source: String,
         dialect: Dialect,
@@ -123,7 +124,7 @@ impl Document {
         count.checked_sub(1).map(|nth| self.sentence(body.start + nth))
     }
 
-    /// All blocks, in source order and each before those that it holds. The first is the whole file.
+    /// All blocks in source order, each before its children. The first block is the whole file.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block<'_>> + ExactSizeIterator + Clone {
         (0..self.data.nodes.len()).map(|index| self.block(index))
     }
@@ -140,7 +141,7 @@ impl Document {
         run.map(|index| self.sentence(index))
     }
 
-    /// Neighbouring sentences as one text.
+    /// The texts of the sentences in `run`, joined by spaces. No space is put beside Chinese or Japanese text.
     pub fn joined(&self, run: Range<usize>) -> Cow<'_, str> {
         let mut texts = self.run(run).map(Sentence::text);
         let first = Cow::Borrowed(texts.next().unwrap_or_default());
@@ -153,12 +154,12 @@ impl Document {
         })
     }
 
-    /// Every code span, link target, tag and the like, with the sentence that it stands in.
+    /// Every code span, link target, tag or other mark: its kind, its text and its sentence.
     pub(crate) fn marked(&self) -> impl Iterator<Item = (MarkKind, &str, Sentence<'_>)> {
         self.sentences().flat_map(|it| it.marked().map(move |(kind, text)| (kind, text, it)))
     }
 
-    /// The texts of all sentences in one string, for a search that is mostly in vain.
+    /// The texts of all sentences in one string, so that one quick search can rule out the whole file.
     pub(crate) fn all_text(&self) -> &str {
         &self.data.text
     }
@@ -177,17 +178,18 @@ impl Document {
         })
     }
 
-    /// Whether a strict parser would read its front matter. Splitting does not need that; hosts may.
+    /// Whether a strict parser would accept the front matter. Splitting tolerates errors, but the tool
+    /// that loads the file may not.
     pub(crate) fn has_valid_front_matter(&self) -> bool {
         front_matter::fields::is_valid(self.source())
     }
 
-    /// Its front matter as it is typed, if that is YAML.
+    /// The source text of the front matter, if it is YAML.
     pub(crate) fn yaml(&self) -> Option<&str> {
         front_matter::fields::yaml(self.source())
     }
 
-    /// Where its front matter ends.
+    /// The byte offset at which the body starts, after any front matter.
     pub(super) fn body(&self) -> usize {
         let front = self.blocks().nth(1).filter(|block| block.kind() == BlockKind::FrontMatter);
         front.map_or(0, |block| block.node().bytes.end as usize)

@@ -1,4 +1,4 @@
-//! What "the same text" means where it is cut into sentences otherwise, as by a paragraph break.
+//! Compares text that two files divide into sentences differently, as when one adds a paragraph break.
 
 use std::ops::Range;
 
@@ -7,7 +7,9 @@ use super::tree::record::{Medium, Role};
 use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 
-/// How many sentences of each side make up the shortest text that both start with.
+/// Finds the shortest text that both `a` and `b` start with and that ends at a sentence end in both.
+/// Returns how many sentences of each it takes: `(1, 2)` if `b` splits the first sentence of `a` in
+/// two.
 pub fn same_start<'a>(
     mut a: impl Iterator<Item = Sentence<'a>>,
     mut b: impl Iterator<Item = Sentence<'a>>,
@@ -38,13 +40,14 @@ pub fn after_part<'t>(text: &'t str, part: &str) -> Option<&'t str> {
     after.strip_prefix(' ').or((after.is_empty() || needs_no_space(part, after)).then_some(after))
 }
 
-/// Whether a break between these two texts can close up without making a new word.
+/// Whether `before` and `after` can be joined without a space and not merge two words: at a tag, or
+/// beside Chinese or Japanese text.
 pub fn needs_no_space(before: &str, after: &str) -> bool {
     before.ends_with(|c| c == '>' || is_spaceless(c))
         || after.starts_with(|c| c == '<' || is_spaceless(c))
 }
 
-/// Whether the break between two neighbours is mere formatting.
+/// Whether the break between two neighbouring sentences is only formatting, so that they may be read as one.
 pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
     first.container() == second.container()
         && first.container().medium != Medium::Code

@@ -1,4 +1,4 @@
-//! The block of a README that `report` keeps current, and that the comparison leaves out.
+//! The marked block of a README that holds the headline. `report` rewrites it, and comparisons ignore it.
 
 use std::ops::Range;
 
@@ -11,10 +11,11 @@ use crate::model::{Digest, Error, Result};
 const BEGIN: &str = "<!-- parity:begin -->";
 const END: &str = "<!-- parity:end -->";
 
-/// What lies between the first end marker and the nearest start marker before it.
+/// The bytes between the first end marker and the nearest start marker before it.
 fn block(text: &str) -> Option<Range<usize>> {
     let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
-    // A marker in code is a mention of it. Line ends shift offsets, and not the order of markers.
+    // Only a marker that is a real comment counts, not one quoted in code. The document has LF line
+    // ends, so its offsets may differ from those of `text`: match the markers by their order.
     let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
     let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
     let live = |marker: &'static str| {
@@ -45,13 +46,14 @@ pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
         .next_back()
         .is_none_or(|line| line.trim().is_empty())
         || text[..block.start - BEGIN.len()].ends_with('\n');
-    // On a line that starts with a comment, Markdown renders nothing else.
+    // Markdown is not rendered on a line that starts with a comment, so the sentence needs its own line.
     let margin = if starts_line { newline } else { "" };
     Ok([&text[..block.start], margin, sentence, margin, &text[block.end..]].concat())
 }
 
-/// `text` as it is compared, and its digest. The block is blank, so that writing the headline
-/// changes no result, and every byte keeps its offset.
+/// Returns `text` with the block and its markers blanked out, and the digest of the text around them.
+///
+/// Blanking means that writing the headline changes no result, while every other byte keeps its offset.
 pub fn left_out(text: &str) -> Option<(String, Digest)> {
     let inside = block(text)?;
     let (before, after) = (&text[..inside.start - BEGIN.len()], &text[inside.end + END.len()..]);

@@ -1,4 +1,4 @@
-//! Files to documents. While anyone holds a document, an equal file is not split again.
+//! Loads files as documents. Files with equal content share one document for as long as it is in use.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
@@ -15,10 +15,10 @@ use crate::model::{Blob, Error, File, Fingerprint, Markdown, Mode, Progress, Res
 #[derive(Debug, Clone)]
 pub struct LoadedFile {
     pub file: File,
-    /// Unless that comes from its document's source.
+    /// `None` if the fingerprint can be computed on demand from the document's source.
     fingerprint: Option<Fingerprint>,
     document: Option<Arc<Document>>,
-    /// Whether its bytes are just those of its document's source.
+    /// Whether the file's bytes equal the document's source, so that it need not be read again.
     is_as_stored: bool,
 }
 
@@ -31,7 +31,7 @@ impl LoadedFile {
         self.mode() == Some(Mode::Link)
     }
 
-    /// The executable bit, where there is one to compare.
+    /// Whether the file is executable. `None` if it has no executable bit to compare.
     pub fn executable(&self) -> Option<bool> {
         self.mode()?.executable()
     }
@@ -40,7 +40,7 @@ impl LoadedFile {
         self.fingerprint.unwrap_or_else(|| self.with_digest(|| self.document().digest()))
     }
 
-    /// As [`File::text`], mostly with no second read.
+    /// Like [`File::text`], but reuses the document's source where possible instead of reading again.
     pub fn text(&self) -> Result<Option<Cow<'_, str>>> {
         if self.is_as_stored {
             Ok(Some(self.document().source().into()))
@@ -49,7 +49,7 @@ impl LoadedFile {
         }
     }
 
-    /// As [`File::blob`], mostly with no second read.
+    /// Like [`File::blob`], but reuses the document's source where possible instead of reading again.
     pub fn blob(&self) -> Result<Blob> {
         if self.is_as_stored {
             Ok(Blob { bytes: self.document().source().into(), mode: self.mode() })
@@ -58,7 +58,7 @@ impl LoadedFile {
         }
     }
 
-    /// Its sentences: none, if it is not Markdown.
+    /// The parsed document, or an empty one if the file is not Markdown.
     pub fn document(&self) -> &Document {
         sentences_of(Some(self))
     }
@@ -72,7 +72,7 @@ impl std::ops::Deref for LoadedFile {
     }
 }
 
-/// The sentences of a file that may be missing.
+/// The document of `file`, or an empty one if the file is missing or not Markdown.
 pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
     static EMPTY: LazyLock<Document> = LazyLock::new(Document::default);
     file.and_then(|file| file.document.as_deref()).unwrap_or(&EMPTY)
@@ -81,7 +81,7 @@ pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
 /// Loads the files of one run.
 #[derive(Debug, Default)]
 pub struct Loader {
-    /// The path of the file with the headline block, which is no part of the port's text.
+    /// The path of the README whose headline block is left out of the comparison.
     readme: Option<String>,
     progress: Option<Arc<dyn Progress>>,
     documents: Mutex<HashMap<(u64, Dialect), Weak<Document>>>,
@@ -92,12 +92,12 @@ impl Loader {
         Self { readme, progress, documents: Mutex::default() }
     }
 
-    /// Fails when the file cannot be read, or is Markdown that cannot be split.
+    /// Reads `file` and, if it is Markdown, splits it. Fails if either step does.
     pub fn load(&self, file: &File) -> Result<LoadedFile> {
         self.load_like(file, None)
     }
 
-    /// The same, and faster if much of the file is as it is in `like`.
+    /// Like [`load`](Self::load), but faster when much of `file` is also in the `similar` file.
     pub fn load_like(&self, file: &File, similar: Option<&LoadedFile>) -> Result<LoadedFile> {
         let other = |fingerprint, document| {
             Ok(LoadedFile {
@@ -140,6 +140,7 @@ impl Loader {
             return loaded(document);
         }
         let (document, mut all) = (split(source)?, self.documents());
+        // Before the map grows, forget the documents that are no longer in use.
         if all.len() == all.capacity() {
             all.retain(|_, cached| cached.strong_count() > 0);
             let count = all.len();
@@ -149,14 +150,14 @@ impl Loader {
         loaded(document)
     }
 
-    /// Whether `held`, which any loader may have loaded, is what this one would make of `file`.
+    /// Whether `loaded`, which may come from another loader, can be reused instead of loading `file` again.
     pub fn can_take(&self, loaded: &LoadedFile, file: &File) -> bool {
         loaded.is(file)
             && loaded.fingerprint.is_none()
             && self.readme.as_deref() != Some(&file.path)
     }
 
-    /// One pass over `items`, in parallel. It reports every error, and not only the first.
+    /// Calls `visit` on all `items` in parallel. Reports every error, and not only the first.
     pub fn pass<'a, I: Sync, T: Send>(
         &self,
         items: &'a [I],
@@ -165,13 +166,13 @@ impl Loader {
         Error::gather(self.each(items, visit))
     }
 
-    /// The same, for work that cannot fail as a whole.
+    /// Calls `visit` on all `items` in parallel, reporting progress, and returns the results in order.
     pub fn each<'a, I: Sync, T: Send>(
         &self,
         items: &'a [I],
         visit: impl Fn(usize, &'a I) -> T + Sync,
     ) -> Vec<T> {
-        /// Files differ much in size, so threads take few at a time.
+        /// Files vary widely in size, so small batches keep the threads evenly loaded.
         const BATCH: usize = 16;
         self.progress.iter().for_each(|progress| progress.start(items.len()));
         let results = items.par_iter().with_max_len(BATCH).enumerate().map(|(index, item)| {

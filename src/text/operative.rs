@@ -1,18 +1,18 @@
-//! The few words that turn what a sentence asks for: negations, obligations and numbers.
+//! Operative words: the negations, obligations and numbers that decide what a sentence asks for.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::words::is_spaceless;
 
-/// The operative words of a text, in order, in one spelling each.
+/// The operative words of a text, in order and normalised: "two" becomes `2`, and "MUST" becomes `must`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Operative<'a> {
-    /// Only their number counts: "Do not" says what "Never" says.
+    /// How many negations there are. The wording is ignored, since "Do not" means the same as "Never".
     pub negations: usize,
     pub obligations: Vec<&'static str>,
     pub numbers: Vec<&'a str>,
-    /// Where among those a "one" stands that looks like a pronoun, and is left out.
+    /// The positions in `numbers` at which a "one" was left out because it looks like a pronoun.
     pronouns: Vec<usize>,
 }
 
@@ -35,7 +35,8 @@ const NUMBERS: [(&str, &str); 36] = [
     ("billion", "1e9"), ("half", "1/2"), ("dozen", "12"), ("twice", "2x"), ("thrice", "3x"),
 ];
 
-/// Rules out most words by their length and their first and last letter.
+/// A quick filter: false for most words that are in none of the lists above, judged by their length and
+/// their first and last letter.
 fn may_be_listed(word: &str) -> bool {
     fn slot(word: &str) -> Option<(usize, u32)> {
         let letter = |byte: u8| usize::from(byte % 32);
@@ -52,14 +53,14 @@ fn may_be_listed(word: &str) -> bool {
 }
 
 impl<'a> Operative<'a> {
-    /// Only words that stand alone count: not the `no` of `no-op` or the `2` of `v2`.
+    /// Finds the operative words of `text`. Only whole words count: not the `no` of `no-op` or the `2` of `v2`.
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
         let mut tokens = text.split(separates_words).filter(|token| !token.is_empty()).peekable();
         let mut before = "";
         let mut is_in_brackets = false;
         while let Some(token) = tokens.next() {
-            // Most tokens are plain words, which need none of the care below.
+            // Most tokens are letters only, and need no checks for punctuation, list markers or pronouns.
             let is_plain = token.bytes().all(|byte| byte.is_ascii_alphabetic());
             if is_plain && !token.eq_ignore_ascii_case("one") {
                 found.note_word(token);
@@ -88,7 +89,8 @@ impl<'a> Operative<'a> {
         found
     }
 
-    /// False if the two texts plainly have the same operative words: none is where they differ.
+    /// A quick check that looks only at the part where `a` and `b` differ. If it returns false, both
+    /// have the same operative words.
     pub fn may_differ(a: &str, b: &str) -> bool {
         let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
         let ends = a.bytes().rev().zip(b.bytes().rev()).take(a.len().min(b.len()) - start);
@@ -97,7 +99,7 @@ impl<'a> Operative<'a> {
             let differing =
                 text.floor_char_boundary(start)..text.ceil_char_boundary(text.len() - end);
             let around = &text[with_neighbours(text, differing)];
-            // A bracket decides whether any later `1)` is a number.
+            // Brackets matter too: they decide whether a later `1)` is a number or a list marker.
             around.contains(|c: char| c.is_ascii_digit() || "()".contains(c))
                 || Operative::of(around) != Operative::default()
         })
@@ -130,7 +132,7 @@ impl<'a> Operative<'a> {
         }
     }
 
-    /// Whether both have the same numbers, be a doubtful "one" a pronoun or not.
+    /// Whether both texts have the same numbers, with each ambiguous "one" either ignored or counted as 1.
     pub fn counts_like(&self, other: &Operative<'_>) -> bool {
         self.numbers == other.numbers || self.with_pronouns() == other.with_pronouns()
     }
@@ -141,7 +143,7 @@ impl<'a> Operative<'a> {
         numbers
     }
 
-    /// Whether both forbid and demand alike.
+    /// Whether both texts have as many negations, and the same obligations.
     pub fn binds_like(&self, other: &Operative<'_>) -> bool {
         self.negations == other.negations && self.obligations == other.obligations
     }
@@ -151,7 +153,7 @@ fn separates_words(c: char) -> bool {
     matches!(c, ' ' | '—' | '|') || is_spaceless(c)
 }
 
-/// `range` widened to whole words, and by one more on each side, since "one" depends on those.
+/// Widens `range` to whole words, plus one word on each side, which decide whether "one" is a pronoun.
 fn with_neighbours(text: &str, range: Range<usize>) -> Range<usize> {
     let word_start = |text: &'_ str| text.trim_end_matches(|c| !separates_words(c)).len();
     let own = word_start(&text[..range.start]);
@@ -178,14 +180,15 @@ fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
     digits.is_some_and(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// Whether `word` is a "one" that counts nothing, as in "the old one" or "one of them". `next` is
-/// the word after it, unless its clause ends.
+/// Whether `word` is "one" used as a pronoun, as in "the old one" or "one of them". `before` is the
+/// previous word. `next` is the following word, or `None` at the end of a clause.
 fn is_pronoun(before: &str, word: &str, next: Option<&str>) -> bool {
+    /// After these words "one" is a quantity, as in "at least one".
     const BEFORE_A_QUANTITY: [&str; 8] =
         ["least", "most", "than", "exactly", "only", "just", "to", "by"];
     const DETERMINERS: [&str; 10] =
         ["the", "this", "that", "each", "every", "any", "no", "which", "another", "some"];
-    /// A number would have a noun after it.
+    /// "One" before these words is a pronoun, since a number would be followed by a noun.
     const NOT_NOUNS: [&str; 16] = [
         "of", "that", "which", "who", "another", "is", "was", "has", "can", "may", "must",
         "should", "will", "with", "in", "for",

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// Han and kana: written without spaces, so each character is a word.
+/// Whether `c` is Han or kana. These scripts have no spaces, so each character counts as a word.
 fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}'
         | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}')
@@ -13,13 +13,14 @@ fn is_cjk(c: char) -> bool {
     is_ideograph(c) || matches!(c, '\u{AC00}'..='\u{D7AF}')
 }
 
-/// Whether a space beside `c` says nothing: its script wraps lines anywhere.
+/// Whether `c` is a Chinese or Japanese character or sign. Lines in these scripts wrap anywhere, so a
+/// space beside one is only formatting.
 pub fn is_spaceless(c: char) -> bool {
     !c.is_ascii()
         && (is_ideograph(c) || matches!(c, '\u{3001}'..='\u{303F}' | '\u{FF01}'..='\u{FF60}'))
 }
 
-/// As `char::is_alphanumeric`, which takes long to look up a Han character and the signs around it.
+/// Equals `char::is_alphanumeric`, but skips its slow table look-up for Han characters and common punctuation.
 pub fn is_letter_or_digit(c: char) -> bool {
     matches!(c, '\u{4E00}'..='\u{9FFF}') || !is_common_sign(c) && c.is_alphanumeric()
 }
@@ -28,7 +29,7 @@ fn is_common_sign(c: char) -> bool {
     matches!(c, '\u{2010}'..='\u{2027}' | '、' | '。' | '〈'..='】' | '！'..='／' | '：'..='？')
 }
 
-/// Whether `c` makes one word with the letters and digits beside it.
+/// Whether `c` forms one word with the letters and digits beside it. A CJK character does not.
 pub fn joins(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
@@ -40,7 +41,7 @@ pub fn joins(c: char) -> bool {
 
 /// Whether one text is in Latin letters alone, and the other has words in another script.
 pub fn differ_in_script(a: &str, b: &str) -> bool {
-    // The Latin blocks end here, but for the one of Vietnamese.
+    // The Latin blocks of Unicode end at U+036F, except for U+1E00 to U+1EFF, which Vietnamese uses.
     let is_other =
         |c: char| c > '\u{36F}' && !matches!(c, '\u{1E00}'..='\u{1EFF}') && is_letter_or_digit(c);
     let has_other =
@@ -104,7 +105,7 @@ pub fn hashes(text: &str, visit: impl FnMut(u64)) {
     if text.is_ascii() { hashes_of_ascii(text, visit) } else { hashes_of_any_script(text, visit) }
 }
 
-/// Where a word ends cannot be foreseen, so this takes no branch on it.
+/// The fast path of [`hashes`] for ASCII. It avoids branching on word ends, which the CPU cannot predict.
 fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
     let (mut hash, mut was_in_word) = (FNV_OFFSET, false);
     for bytes in text.as_bytes().chunks(62) {
