@@ -29,7 +29,7 @@ impl Commit {
     pub fn is_named(&self, typed: &str) -> bool {
         /// The shortest abbreviated hash that git accepts.
         const SHORTEST: usize = 4;
-        let mut ids = std::iter::once(&self.id).chain(self.merge.as_ref().map(|merge| &merge.0));
+        let mut ids = std::iter::once(&self.id).chain(self.merge.as_ref().map(|(id, _)| id));
         match typed.strip_prefix('#') {
             Some(number) => self.pull_request.is_some() && number.parse().ok() == self.pull_request,
             None => {

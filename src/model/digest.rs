@@ -10,6 +10,12 @@ use super::line_ends::with_line_feeds;
 
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
+/// How many bytes of a file are read and hashed at a time.
+const CHUNK_BYTES: u64 = 1 << 16;
+
+/// A UTF-8 character has at most four bytes, so a chunk can end with at most three of them.
+const MAX_PARTIAL_CHAR_BYTES: usize = 3;
+
 /// The SHA-256 of a file. Text is hashed with LF line ends and without a byte order mark.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -34,7 +40,7 @@ impl Digest {
     /// The digest of a list of files: the hash of what `sha256sum` would print for them, sorted by path.
     pub(crate) fn of_list<'a>(files: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let mut files = Vec::from_iter(files);
-        files.sort_by_key(|file| file.0);
+        files.sort_by_key(|&(path, _)| path);
         let lines = files.into_iter().map(|(path, digest)| format!("{digest}  {path}\n"));
         Self::of(lines.collect::<String>())
     }
@@ -47,11 +53,12 @@ impl Digest {
     /// # Errors
     /// When reading fails.
     pub(crate) fn of_stream(mut reader: impl Read) -> io::Result<Self> {
-        let (mut exact, mut text) = (Sha256::new(), Some(TextHasher::default()));
+        let mut exact = Sha256::new();
+        let mut text = Some(TextHasher::default());
         let mut chunk = Vec::new();
         loop {
             chunk.clear();
-            if reader.by_ref().take(1 << 16).read_to_end(&mut chunk)? == 0 {
+            if reader.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0 {
                 let hasher = text.and_then(TextHasher::finish).unwrap_or(exact);
                 return Ok(Self(hasher.finalize().into()));
             }
@@ -67,28 +74,28 @@ struct TextHasher {
     hasher: Sha256,
     started: bool,
     /// Bytes not hashed yet: a CR or an incomplete character at the end of the last chunk.
-    held: Vec<u8>,
+    pending: Vec<u8>,
 }
 
 impl TextHasher {
     /// Hashes one more chunk. Returns `None` if the file turns out not to be text.
     fn update(mut self, chunk: &[u8]) -> Option<Self> {
         let first = !std::mem::replace(&mut self.started, true);
-        self.held.extend(if first { chunk.strip_prefix(BOM).unwrap_or(chunk) } else { chunk });
-        let text = self.held.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        if self.held.len() - text.len() > 3 || chunk.contains(&0) {
+        self.pending.extend(if first { chunk.strip_prefix(BOM).unwrap_or(chunk) } else { chunk });
+        let text = self.pending.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        if self.pending.len() - text.len() > MAX_PARTIAL_CHAR_BYTES || chunk.contains(&0) {
             return None;
         }
         let text = text.strip_suffix('\r').unwrap_or(text);
         self.hasher.update(text.replace("\r\n", "\n"));
         let taken = text.len();
-        self.held.drain(..taken);
+        self.pending.drain(..taken);
         Some(self)
     }
 
     fn finish(mut self) -> Option<Sha256> {
-        self.hasher.update(&self.held);
-        self.held.is_ascii().then_some(self.hasher)
+        self.hasher.update(&self.pending);
+        self.pending.is_ascii().then_some(self.hasher)
     }
 }
 

@@ -39,7 +39,8 @@ impl Error {
     /// every mistake.
     pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let results = results.into_iter();
-        let (mut values, mut problems) = (Vec::with_capacity(results.size_hint().0), Vec::new());
+        let mut values = Vec::with_capacity(results.size_hint().0);
+        let mut problems = Vec::new();
         for result in results {
             match result {
                 Ok(value) => values.push(value),
@@ -66,7 +67,9 @@ impl std::error::Error for Error {}
 
 /// A suffix for an error message that suggests the name in `known` closest to `typed`. Empty if `known` is.
 pub fn nearest(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let typed: String = typed.to_lowercase().chars().take(200).collect();
+    /// Edit distance takes time in proportion to the length, so very long input is cut.
+    const MAX_TYPED_CHARS: usize = 200;
+    let typed: String = typed.to_lowercase().chars().take(MAX_TYPED_CHARS).collect();
     let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
     let best =
         known.into_iter().map(|name| (distance(name.as_ref()), name.as_ref().to_owned())).min();

@@ -191,7 +191,7 @@ impl File {
 
     /// Its mode, if it has been read and its system keeps one.
     pub(crate) fn mode(&self) -> Option<Mode> {
-        self.shared.first_read.get()?.1
+        self.shared.first_read.get().and_then(|&(_, mode)| mode)
     }
 
     /// The file's digest and mode. Large files other than Markdown are streamed, so they may have any size.
@@ -202,7 +202,7 @@ impl File {
         let opened = self.open()?;
         let mode = opened.mode;
         let (digest, lfs_target) = if is_markdown(&self.path)
-            || opened.size < lfs::LARGEST_POINTER
+            || opened.size < lfs::POINTER_SIZE_LIMIT
             || mode == Some(Mode::Link)
         {
             let blob = self.read(opened)?;
@@ -333,9 +333,9 @@ mod tests {
     use super::*;
 
     #[derive(Debug, Default)]
-    struct Restless(AtomicU8);
+    struct ChangesOnEachRead(AtomicU8);
 
-    impl Storage for Restless {
+    impl Storage for ChangesOnEachRead {
         fn open(&self) -> io::Result<Opened<'_>> {
             let reader = Box::new(io::repeat(b'a' + self.0.fetch_add(1, Ordering::Relaxed)));
             Ok(Opened { reader, size: 1, mode: None })
@@ -344,7 +344,7 @@ mod tests {
 
     #[test]
     fn a_file_that_changes_between_two_reads_is_an_error() {
-        let file = File::stored("a.md", Restless::default());
+        let file = File::stored("a.md", ChangesOnEachRead::default());
         assert_eq!(file.markdown().unwrap().unwrap().source, "a");
         assert!(file.text().unwrap_err().to_string().starts_with("a.md: changed while"));
     }

@@ -80,6 +80,9 @@ impl<'de> Deserialize<'de> for Id {
 pub struct PassageId(u64);
 
 impl PassageId {
+    /// Ten hexadecimal digits hold this many bits.
+    const BITS: u32 = 40;
+
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.strip_prefix(['p', 'P']).filter(|digits| digits.len() == 10)?;
         u64::from_str_radix(digits, 16).ok().map(Self)
@@ -87,7 +90,7 @@ impl PassageId {
 
     /// The id of this passage after `finding` is appended to it.
     pub fn and(self, finding: Id) -> Self {
-        Self(xxh3_64_with_seed(&finding.0.to_le_bytes(), self.0) >> 24)
+        Self(xxh3_64_with_seed(&finding.0.to_le_bytes(), self.0) >> (u64::BITS - Self::BITS))
     }
 }
 

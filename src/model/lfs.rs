@@ -3,13 +3,13 @@
 use super::digest::Digest;
 
 /// Every pointer file is smaller than this many bytes.
-pub const LARGEST_POINTER: usize = 1024;
+pub const POINTER_SIZE_LIMIT: usize = 1024;
 
 /// If `bytes` are a Git LFS pointer, the digest of the file that they point to.
 pub fn target(bytes: &[u8]) -> Option<Digest> {
     let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/v1")?;
     let mut lines = str::from_utf8(rest).ok()?.lines();
     let digest = lines.find_map(|line| line.strip_prefix("oid sha256:"))?;
-    let is_whole = bytes.len() < LARGEST_POINTER && lines.next()?.starts_with("size ");
+    let is_whole = bytes.len() < POINTER_SIZE_LIMIT && lines.next()?.starts_with("size ");
     if is_whole { digest.to_owned().try_into().ok() } else { None }
 }

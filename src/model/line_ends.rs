@@ -13,9 +13,9 @@ pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
 }
 
 /// Converts `text` to the line ends of `original`, judged by the first line end there.
-pub fn with_line_ends_of(own: &str, text: &str) -> String {
+pub fn with_line_ends_of(original: &str, text: &str) -> String {
     let text = text.replace("\r\n", "\n");
-    match own.find(['\r', '\n']).map(|at| &own[at..]) {
+    match original.find(['\r', '\n']).map(|at| &original[at..]) {
         Some(rest) if rest.starts_with("\r\n") => text.replace('\n', "\r\n"),
         Some(rest) if rest.starts_with('\r') => text.replace('\n', "\r"),
         _ => text,
@@ -35,7 +35,8 @@ pub fn spliced(
     text: &str,
     edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
 ) -> String {
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
     for (range, new) in edits {
         result.extend([&text[done..range.start], new.as_ref()]);
         done = range.end;

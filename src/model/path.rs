@@ -52,8 +52,9 @@ pub fn split(path: &str) -> (&str, &str) {
 pub fn tidy(path: &str) -> String {
     let mut tidy = String::with_capacity(path.len());
     tidy.extend(path.starts_with('/').then_some('/'));
+    let root = tidy.len();
     // How many names at the end of `tidy` a following `..` can remove.
-    let (mut names, root) = (0, tidy.len());
+    let mut names = 0;
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && names > 0 {
             tidy.truncate(tidy.rfind('/').unwrap_or(0).max(root));

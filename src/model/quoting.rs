@@ -9,7 +9,8 @@ pub fn quoted(text: &str) -> String {
 
 /// Reads a [`quoted`] string from the start of `text`. Returns its value and the rest of `text`.
 pub fn unquoted(text: &str) -> Option<(String, &str)> {
-    let (mut value, mut rest) = (String::new(), text.strip_prefix('"')?);
+    let mut value = String::new();
+    let mut rest = text.strip_prefix('"')?;
     loop {
         let (part, after) = rest.split_once('"')?;
         value += part;

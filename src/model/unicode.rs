@@ -18,7 +18,7 @@ pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
 
 /// `text` in Unicode normal form C.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || text.chars().all(is_settled) || is_nfc(text) {
+    if text.is_ascii() || text.chars().all(is_always_normalised) || is_nfc(text) {
         text.into()
     } else {
         text.nfc().collect()
@@ -26,7 +26,7 @@ pub fn composed(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether `c` is a common character that normalisation never changes or combines. Saves a table look-up.
-fn is_settled(c: char) -> bool {
+fn is_always_normalised(c: char) -> bool {
     matches!(c, '\0'..='\u{2FF}' | '\u{2010}'..='\u{2027}' | '\u{3001}'..='\u{3029}' | '\u{4E00}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF60}')
 }
 
@@ -47,8 +47,8 @@ mod tests {
     use unicode_normalization::{IsNormalized, is_nfc_quick};
 
     #[test]
-    fn a_settled_character_is_one_that_the_tables_leave_alone() {
-        for c in ('\0'..=char::MAX).filter(|&c| super::is_settled(c)) {
+    fn the_shortcut_for_normalised_characters_agrees_with_the_tables() {
+        for c in ('\0'..=char::MAX).filter(|&c| super::is_always_normalised(c)) {
             assert!(
                 is_nfc_quick([c].into_iter()) == IsNormalized::Yes
                     && canonical_combining_class(c) == 0,

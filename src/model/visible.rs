@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-const OPENING: &str = "<U+";
+const ESCAPE_PREFIX: &str = "<U+";
 
 fn is_invisible(c: char) -> bool {
     c.is_control()
@@ -18,13 +18,13 @@ fn is_invisible(c: char) -> bool {
 /// Escapes each control or invisible character in the form `<U+200B>`. [`restore`] undoes this.
 pub fn show(text: &str) -> Cow<'_, str> {
     let printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    if (printable || !text.contains(is_invisible)) && !text.contains(OPENING) {
+    if (printable || !text.contains(is_invisible)) && !text.contains(ESCAPE_PREFIX) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
     for (at, c) in text.char_indices() {
-        if is_invisible(c) || spelled(&text[at..]).is_some() {
-            let _ = write!(shown, "{OPENING}{:04X}>", u32::from(c));
+        if is_invisible(c) || leading_escape(&text[at..]).is_some() {
+            let _ = write!(shown, "{ESCAPE_PREFIX}{:04X}>", u32::from(c));
         } else {
             shown.push(c);
         }
@@ -34,12 +34,13 @@ pub fn show(text: &str) -> Cow<'_, str> {
 
 /// Turns the escapes that [`show`] wrote back into characters.
 pub fn restore(text: &str) -> Cow<'_, str> {
-    if !text.contains(OPENING) {
+    if !text.contains(ESCAPE_PREFIX) {
         return Cow::Borrowed(text);
     }
-    let (mut restored, mut rest) = (String::new(), text);
+    let mut restored = String::new();
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let (c, length) = spelled(rest).unwrap_or((first, first.len_utf8()));
+        let (c, length) = leading_escape(rest).unwrap_or((first, first.len_utf8()));
         restored.push(c);
         rest = &rest[length..];
     }
@@ -47,11 +48,11 @@ pub fn restore(text: &str) -> Cow<'_, str> {
 }
 
 /// If `text` starts with an escape such as `<U+200B>`, its character and the escape's length in bytes.
-fn spelled(text: &str) -> Option<(char, usize)> {
-    let rest = text.strip_prefix(OPENING)?;
+fn leading_escape(text: &str) -> Option<(char, usize)> {
+    let rest = text.strip_prefix(ESCAPE_PREFIX)?;
     let digits = rest.bytes().take(6).take_while(u8::is_ascii_hexdigit).count();
     let c = char::from_u32(u32::from_str_radix(&rest[..digits], 16).ok()?)?;
-    rest[digits..].starts_with('>').then_some((c, OPENING.len() + digits + 1))
+    rest[digits..].starts_with('>').then_some((c, ESCAPE_PREFIX.len() + digits + 1))
 }
 
 #[cfg(test)]
