@@ -12,8 +12,7 @@ use super::split::statements;
 use super::split::syntax::Dialect;
 use super::tree::block::Block;
 use super::tree::nodes::BlockKind;
-use super::tree::record::Record;
-use super::tree::record::{DocumentData, MarkKind, Medium, widen};
+use super::tree::record::{DocumentData, MarkKind, Medium, Record, widen};
 use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
@@ -61,21 +60,18 @@ impl Document {
         }
         let start = || {
             let mut builder = Builder::new(source.len());
-            (
-                front_matter::fields::split(
-                    &source,
-                    similar.map(|similar| &similar.data),
-                    &mut builder,
-                ),
-                builder,
-            )
+            let similar = similar.map(|similar| &similar.data);
+            let body = front_matter::fields::split(&source, similar, &mut builder);
+            (body, builder)
         };
         let (body, mut builder) = start();
-        if similar.is_none_or(|similar| {
-            markdown::split_reusing(&source, body, &similar.data, dialect, &mut builder).is_none()
-        }) {
+        let is_done = similar.is_some_and(|similar| {
+            markdown::split_reusing(&source, body, &similar.data, dialect, &mut builder).is_some()
+        });
+        if !is_done {
+            // A failed attempt at reuse leaves the builder half filled.
             if similar.is_some() {
-                builder = start().1;
+                (_, builder) = start();
             }
             markdown::split(&source, body, dialect, &mut builder)?;
         }
@@ -232,7 +228,8 @@ mod tests {
         let split =
             |source, similar| Document::of_source(source, Dialect::Markdown, similar).unwrap();
         let similar = split(other, None);
-        let (fast, plain) = (split(source.clone(), Some(&similar)).data, split(source, None).data);
+        let fast = split(source.clone(), Some(&similar)).data;
+        let plain = split(source, None).data;
         assert_eq!((fast.text, fast.records, fast.marks), (plain.text, plain.records, plain.marks));
         assert_eq!(fast.nodes, plain.nodes);
     }

@@ -18,7 +18,8 @@ pub fn same_start<'a>(
     if last[0].container() != last[1].container() {
         return None;
     }
-    let (mut rest, mut counts) = (last.map(Sentence::text), [1, 1]);
+    let mut rest = last.map(Sentence::text);
+    let mut counts = [1, 1];
     loop {
         let (short, long) = if rest[0].len() <= rest[1].len() { (0, 1) } else { (1, 0) };
         rest[long] = after_part(rest[long], rest[short])?;
@@ -29,7 +30,8 @@ pub fn same_start<'a>(
         if !may_join(last[short], next) {
             return None;
         }
-        (last[short], rest[short]) = (next, next.text());
+        last[short] = next;
+        rest[short] = next.text();
         counts[short] += 1;
     }
 }
@@ -57,9 +59,11 @@ pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
 
 /// Whether two runs of sentences differ by formatting at most.
 pub fn same_text(a: (&Document, Range<usize>), b: (&Document, Range<usize>)) -> bool {
-    let ((a, mut rest_a), (b, mut rest_b)) = (a, b);
-    while let Some((i, j)) = same_start(a.run(rest_a.clone()), b.run(rest_b.clone())) {
-        (rest_a.start, rest_b.start) = (rest_a.start + i, rest_b.start + j);
+    let (a, mut rest_a) = a;
+    let (b, mut rest_b) = b;
+    while let Some((count_a, count_b)) = same_start(a.run(rest_a.clone()), b.run(rest_b.clone())) {
+        rest_a.start += count_a;
+        rest_b.start += count_b;
     }
     rest_a.is_empty() && rest_b.is_empty()
 }

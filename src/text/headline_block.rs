@@ -56,7 +56,8 @@ pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
 /// Blanking means that writing the headline changes no result, while every other byte keeps its offset.
 pub fn left_out(text: &str) -> Option<(String, Digest)> {
     let inside = block(text)?;
-    let (before, after) = (&text[..inside.start - BEGIN.len()], &text[inside.end + END.len()..]);
+    let before = &text[..inside.start - BEGIN.len()];
+    let after = &text[inside.end + END.len()..];
     let blank = |byte: u8| if byte == b'\n' { '\n' } else { ' ' };
     let blanks: String = text[before.len()..text.len() - after.len()].bytes().map(blank).collect();
     Some(([before, &blanks, after].concat(), Digest::of([before, after].concat())))

@@ -78,6 +78,9 @@ pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
     file.and_then(|file| file.document.as_deref()).unwrap_or(&EMPTY)
 }
 
+/// After unused documents are pruned, the cache keeps room for this many more, so that pruning is rare.
+const MIN_SPARE_ENTRIES: usize = 64;
+
 /// Loads the files of one run.
 #[derive(Debug, Default)]
 pub struct Loader {
@@ -139,12 +142,13 @@ impl Loader {
         if let Some(document) = cached.filter(|cached| cached.source() == source) {
             return loaded(document);
         }
-        let (document, mut all) = (split(source)?, self.documents());
+        let document = split(source)?;
+        let mut all = self.documents();
         // Before the map grows, forget the documents that are no longer in use.
         if all.len() == all.capacity() {
             all.retain(|_, cached| cached.strong_count() > 0);
             let count = all.len();
-            all.reserve(count.max(64));
+            all.reserve(count.max(MIN_SPARE_ENTRIES));
         }
         all.insert((checksum, dialect), Arc::downgrade(&document));
         loaded(document)
@@ -196,7 +200,8 @@ mod tests {
     fn equal_contents_are_split_once_and_kept_no_longer_than_they_are_held() {
         let loader = Loader::default();
         let load = |path, text| loader.load(&File::new(path, text).unwrap()).unwrap();
-        let (unix, windows) = (load("a.md", "Stir.\n"), load("b.md", "Stir.\r\n"));
+        let unix = load("a.md", "Stir.\n");
+        let windows = load("b.md", "Stir.\r\n");
         assert!(std::ptr::eq(unix.document(), windows.document()));
         drop((unix, windows));
         assert!(loader.documents().values().all(|cached| cached.upgrade().is_none()));

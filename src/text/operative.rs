@@ -40,12 +40,13 @@ const NUMBERS: [(&str, &str); 36] = [
 fn may_be_listed(word: &str) -> bool {
     fn slot(word: &str) -> Option<(usize, u32)> {
         let letter = |byte: u8| usize::from(byte % 32);
-        let (first, last) = (word.bytes().next()?, word.bytes().next_back()?);
+        let first = word.bytes().next()?;
+        let last = word.bytes().next_back()?;
         Some((32 * letter(first) + letter(last), 1 << word.len().min(31)))
     }
     static LENGTHS: LazyLock<[u32; 1024]> = LazyLock::new(|| {
         let mut lengths = [0; 1024];
-        let all = NEGATIONS.into_iter().chain(OBLIGATIONS).chain(NUMBERS.map(|it| it.0));
+        let all = NEGATIONS.into_iter().chain(OBLIGATIONS).chain(NUMBERS.map(|(word, _)| word));
         all.filter_map(slot).for_each(|(letters, length)| lengths[letters] |= length);
         lengths
     });
@@ -170,7 +171,7 @@ fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
 
 /// The digits of a number that is spelled out.
 fn number(word: &str) -> Option<&'static str> {
-    NUMBERS.iter().find(|it| it.0.eq_ignore_ascii_case(word)).map(|it| it.1)
+    NUMBERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, digits)| digits)
 }
 
 /// Whether `token` numbers an item: `1.` at the start of a text, or `1)` that closes no bracket.

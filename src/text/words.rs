@@ -107,14 +107,19 @@ pub fn hashes(text: &str, visit: impl FnMut(u64)) {
 
 /// The fast path of [`hashes`] for ASCII. It avoids branching on word ends, which the CPU cannot predict.
 fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
-    let (mut hash, mut was_in_word) = (FNV_OFFSET, false);
-    for bytes in text.as_bytes().chunks(62) {
-        let (mut ended, mut count) = ([0; 32], 0);
+    /// A word and its separator take two bytes, so fewer than this many words end in one chunk.
+    const SLOTS: usize = 32;
+    const CHUNK_BYTES: usize = 2 * (SLOTS - 1);
+    let mut hash = FNV_OFFSET;
+    let mut was_in_word = false;
+    for bytes in text.as_bytes().chunks(CHUNK_BYTES) {
+        let mut ended = [0; SLOTS];
+        let mut count = 0;
         for &byte in bytes {
             // Setting this bit makes a letter lower-case, and a digit has it already.
             let lower = byte | 0x20;
             let is_in_word = (lower.wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
-            ended[count % 32] = hash;
+            ended[count % SLOTS] = hash;
             count += usize::from(was_in_word & !is_in_word);
             hash = select_unpredictable(is_in_word, fnv(hash, lower.into()), FNV_OFFSET);
             was_in_word = is_in_word;
@@ -185,7 +190,8 @@ mod tests {
 
         #[test]
         fn the_ascii_loop_hashes_the_same_words(text in "[ -~]{0,60}") {
-            let (mut fast, mut plain) = (Vec::new(), Vec::new());
+            let mut fast = Vec::new();
+            let mut plain = Vec::new();
             hashes(&text, |hash| fast.push(hash));
             hashes_of_any_script(&text, |hash| plain.push(hash));
             assert_eq!(fast, plain);

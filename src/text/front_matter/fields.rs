@@ -56,14 +56,14 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
     let mut next = 0;
     builder.fields.reserve(entries.len());
     for entry in entries {
-        let (start, field) =
-            (builder.checkpoint(entry.start), &source[entry.start..entry.value.end]);
+        let start = builder.checkpoint(entry.start);
+        let field = &source[entry.start..entry.value.end];
         let stands_alone = !is_toml && source[entry.value.end..].starts_with('\n');
         if stands_alone
             && let Some(similar) = similar
             && let Some(nth) = (next..similar.fields.len().min(next + NEARBY_FIELDS)).find(|&nth| {
-                similar.source[similar.fields[nth][0].source..similar.fields[nth][1].source]
-                    == *field
+                let [from, to] = similar.fields[nth];
+                similar.source[from.source..to.source] == *field
             })
         {
             builder.copy_sentences(similar, similar.fields[nth], entry.start, |_| entry.block);
@@ -212,16 +212,19 @@ fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
 }
 
 fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<'_>> {
-    let (mut entries, mut table) = (Vec::<TypedField<'_>>::new(), String::new());
+    let mut entries = Vec::<TypedField<'_>>::new();
+    let mut table = String::new();
     let mut arrays = HashMap::default();
-    let (mut at, mut open) = (inside.start, None::<usize>);
+    let mut at = inside.start;
+    let mut open = None::<usize>;
     // The whole front matter may be indented, so find the indentation that all fields share.
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let is_field = |line: &&str| !matches!(line.trim_start().bytes().next(), None | Some(b'#'));
     let margin =
         whole_lines(&source[inside.clone()]).filter(is_field).map(indent).min().unwrap_or(0);
     for line in whole_lines(&source[inside]) {
-        let (start, end) = (at + indent(line).min(margin), at + line.trim_end().len());
+        let start = at + indent(line).min(margin);
+        let end = at + line.trim_end().len();
         at += line.len();
         let line = &source[start..end.max(start)];
         if line.is_empty() {
@@ -229,7 +232,8 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
         }
         let keyless = TypedField { key: "".into(), start, value: start..end, block: 0 };
         if is_toml && line.starts_with('[') {
-            (table, open) = (key_prefix(line, &mut arrays), None);
+            table = key_prefix(line, &mut arrays);
+            open = None;
             entries.push(keyless);
         } else if let Some((key, length)) = key(line, is_toml) {
             let key = if table.is_empty() { key.into() } else { format!("{table}.{key}").into() };

@@ -17,28 +17,28 @@ pub enum Value {
 
 /// The top-level fields of `yaml`. `None` if it is [invalid or repeats a key](is_sound_yaml).
 pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
-    let (mut nodes, mut anchors, mut depth) = (Vec::new(), HashMap::default(), 0);
+    let mut nodes = Vec::new();
+    let mut anchors = HashMap::default();
+    let mut depth = 0;
     for (event, _) in Parser::new_from_str(yaml).map_while(Result::ok) {
-        let (own_depth, (value, anchor)) = (
-            depth,
-            match event {
-                Event::Scalar(text, ScalarStyle::Plain, anchor, None) if is_non_string(&text) => {
-                    let is_null = matches!(&*text.to_lowercase(), "" | "~" | "null");
-                    (if is_null { Value::Null } else { Value::Scalar(text.into()) }, anchor)
-                }
-                Event::Scalar(text, _, anchor, _) => (Value::Text(text.into()), anchor),
-                Event::Alias(anchor) => (anchors.get(&anchor).cloned().unwrap_or(Value::Null), 0),
-                Event::SequenceStart(..) if depth == 0 => break,
-                Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
-                    depth += 1;
-                    (Value::Collection, anchor)
-                }
-                event => {
-                    depth -= usize::from(matches!(event, Event::MappingEnd | Event::SequenceEnd));
-                    continue;
-                }
-            },
-        );
+        let own_depth = depth;
+        let (value, anchor) = match event {
+            Event::Scalar(text, ScalarStyle::Plain, anchor, None) if is_non_string(&text) => {
+                let is_null = matches!(&*text.to_lowercase(), "" | "~" | "null");
+                (if is_null { Value::Null } else { Value::Scalar(text.into()) }, anchor)
+            }
+            Event::Scalar(text, _, anchor, _) => (Value::Text(text.into()), anchor),
+            Event::Alias(anchor) => (anchors.get(&anchor).cloned().unwrap_or(Value::Null), 0),
+            Event::SequenceStart(..) if depth == 0 => break,
+            Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
+                depth += 1;
+                (Value::Collection, anchor)
+            }
+            event => {
+                depth -= usize::from(matches!(event, Event::MappingEnd | Event::SequenceEnd));
+                continue;
+            }
+        };
         anchors.extend((anchor > 0).then(|| (anchor, value.clone())));
         nodes.extend((own_depth == 1).then_some(value));
     }

@@ -42,10 +42,8 @@ fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
         return value.into();
     }
     let spelled = |line: &str| {
-        let (words, end) = (
-            line.trim(),
-            if line.trim().is_empty() { 0 } else { line.len() - line.trim_end().len() },
-        );
+        let words = line.trim();
+        let end = if line.trim().is_empty() { 0 } else { line.len() - line.trim_end().len() };
         let start = if words.is_empty() { 0 } else { indent(line).saturating_sub(margin) };
         ["␣".repeat(start), words.replace("  ", " ␣").replace('\t', "⇥"), "␣".repeat(end)].concat()
     };
@@ -112,7 +110,7 @@ pub fn list(items: impl Iterator<Item = String>) -> String {
 
 pub fn map(fields: impl Iterator<Item = (String, String)>) -> String {
     let mut fields: Vec<_> = fields.collect();
-    fields.sort_by(|a, b| a.0.cmp(&b.0));
+    fields.sort_by(|(a, _), (b, _)| a.cmp(b));
     let fields = fields.iter().map(|(key, value)| format!("{key}: {value}"));
     format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
 }

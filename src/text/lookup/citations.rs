@@ -35,8 +35,10 @@ pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
         && !text.contains(".md");
     let found = may_cite.then(|| CITATION.captures_iter(text)).into_iter().flatten().filter_map(
         move |found| {
-            let (whole, numbers) = (found.get(0)?, found.get(1)?);
-            let (before, after) = (text[..whole.start()].trim_end(), &text[whole.end()..]);
+            let whole = found.get(0)?;
+            let numbers = found.get(1)?;
+            let before = text[..whole.start()].trim_end();
+            let after = &text[whole.end()..];
             let before = before.rsplit([' ', '(', ',', ';', ':']).next()?.to_lowercase();
             let is_label = whole.start() == 0 && after.starts_with([':', '.']);
             let has_fraction = after

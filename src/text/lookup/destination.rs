@@ -13,7 +13,8 @@ pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
     if memchr::memchr2(b'%', b' ', destination.as_bytes()).is_none() {
         return composed(destination);
     }
-    let (mut normalised, mut rest) = (String::new(), destination);
+    let mut normalised = String::new();
+    let mut rest = destination;
     while let Some(first) = rest.chars().next() {
         let (c, length) = encoded(rest).unwrap_or((first, first.len_utf8()));
         match c {

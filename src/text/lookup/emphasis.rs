@@ -52,7 +52,8 @@ impl Emphasis {
 
     /// The emphasised range within the text of `sentence`, located by its first and last word.
     pub fn within(&self, sentence: Sentence<'_>) -> Option<Range<usize>> {
-        let (source, span) = (&sentence.data.source, sentence.span());
+        let source = &sentence.data.source;
+        let span = sentence.span();
         let start = self.bytes.start.max(span.start);
         let typed = source.get(start..self.bytes.end.min(span.end))?;
         let is_space = |c: char| c.is_whitespace() || c == '`';

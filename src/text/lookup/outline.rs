@@ -31,8 +31,10 @@ pub struct Step {
 impl Document {
     /// The text of each heading as a browser shows it: with its original spacing, and without images.
     fn headings(&self) -> Vec<String> {
-        let (mut headings, mut open, mut images, mut html) =
-            (Vec::new(), None::<String>, 0, String::new());
+        let mut headings = Vec::new();
+        let mut open = None::<String>;
+        let mut images = 0;
+        let mut html = String::new();
         let body = &self.source()[self.body()..];
         let (parsed, masks) = masked(body, Dialect::Markdown);
         Parser::new_ext(&parsed, OPTIONS).into_offset_iter().for_each(
@@ -107,7 +109,8 @@ impl Document {
                 && sentence.starts_block()
                 && sentence.container().unrendered != Some(Unrendered::InHtml)
             {
-                let (source, at) = (self.source().as_bytes(), sentence.span().start);
+                let source = self.source().as_bytes();
+                let at = sentence.span().start;
                 let start = memchr::memrchr(b'\n', &source[..at]).map_or(0, |newline| newline + 1);
                 let line = whole_lines(&self.source()[start..]).next().and_then(plain_heading);
                 line.into_iter().for_each(|heading| visit(slug(&composed(heading), &mut anchor)));
@@ -215,7 +218,8 @@ fn html_headings(html: &str) -> Vec<String> {
 /// The text of the heading on `line`, if it is so plain that its slug can be made without parsing.
 fn plain_heading(line: &str) -> Option<&str> {
     let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim_ascii();
-    let (bytes, mut is_code) = (text.as_bytes(), false);
+    let bytes = text.as_bytes();
+    let mut is_code = false;
     let is_plain = bytes.iter().enumerate().all(|(at, &byte)| {
         let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| bytes.get(at).unwrap_or(&b' '));
         is_code ^= byte == b'`';
@@ -277,7 +281,8 @@ mod tests {
             "\n# ", "\n## ", "\n\n", "Pot", "a b", " ", "  ", "`", "`x_`", "` y `", "_", "a_b", "*", "::", ". ", " #", "&amp;", "é", "e\u{301}", "\u{A0}", "字，", "\t",
             "\\", "<a name=\"n\">", "<a id=\"i\"></a>", "<div>\n", "<!-- ", " -->", "\n```\n", "\n> ", "\n- ", "\n---", "[a](b)",
         ];
-        let (mut rng, mut found) = (fastrand::Rng::with_seed(1), 0);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut found = 0;
         for _ in 0..20_000 {
             let markdown =
                 String::from_iter((0..rng.usize(..9)).map(|_| SCRAPS[rng.usize(..SCRAPS.len())]));

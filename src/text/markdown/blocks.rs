@@ -6,7 +6,7 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs,
 
 use super::masker::masked;
 use super::masks::{Mask, MaskKind};
-use super::walker::{OpenContainer, Origin, Raw, Walker};
+use super::walker::{BLOCK_INDENT, OpenContainer, Origin, Raw, Walker};
 use crate::text::split::html::{self, Excerpt, HtmlPart, INLINE_TAG_PREFIX};
 use crate::text::split::limits::{MAX_NESTING, OverLimit};
 use crate::text::split::syntax::Dialect;
@@ -125,7 +125,7 @@ impl<'a> Walker<'a, '_> {
                     .is_some_and(|it| it.kind == MaskKind::Admonition)
                 {
                     self.builder.tree.close_if(BlockKind::List);
-                    let column = Some(self.column(marker) + 4);
+                    let column = Some(self.column(marker) + BLOCK_INDENT);
                     self.open_container(BlockKind::Admonition, marker..range.end, column);
                 } else {
                     if self.builder.tree.container().kind != BlockKind::List {
@@ -137,7 +137,7 @@ impl<'a> Walker<'a, '_> {
             Tag::FootnoteDefinition(label) => {
                 self.open_container(BlockKind::Footnote, range.clone(), None);
                 self.builder.tree.open_leaf(BlockKind::Paragraph, span.start);
-                let length = self.text[range.clone()].find("]:").map_or(0, |at| at + 2);
+                let length = self.text[range.clone()].find("]:").map_or(0, |at| at + "]:".len());
                 self.covered = range.start + length;
                 let prose = &mut self.builder.prose;
                 prose.marked(
@@ -220,8 +220,11 @@ impl<'a> Walker<'a, '_> {
     ) -> Result<(), OverLimit> {
         self.nesting -= usize::from(!matches!(tag, TagEnd::List(_)));
         match tag {
-            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => self.end_inline(range),
-            TagEnd::Link | TagEnd::Image => self.end_inline(range),
+            TagEnd::Emphasis
+            | TagEnd::Strong
+            | TagEnd::Strikethrough
+            | TagEnd::Link
+            | TagEnd::Image => self.end_inline(range),
             TagEnd::TableCell => {
                 self.pending_bars += 1;
                 self.covered = self.covered.max(range.end);
@@ -338,7 +341,7 @@ impl<'a> Walker<'a, '_> {
         in_html: bool,
     ) -> Result<(), OverLimit> {
         let (references, file) = match self.origin {
-            Origin::Inner(_, references, file) => (references, *file),
+            Origin::Inner { references, file, .. } => (references, *file),
             file @ Origin::File { .. } => (references, file),
         };
         let resolve = |link: BrokenLink<'_>| {
@@ -346,11 +349,12 @@ impl<'a> Walker<'a, '_> {
             let title = found.title.as_deref().unwrap_or_default();
             Some((found.dest.to_string().into(), title.to_owned().into()))
         };
-        let ((parsed, masks), origin) =
-            (masked(&run.text, self.dialect), Origin::Inner(run, references, &file));
+        let (parsed, masks) = masked(&run.text, self.dialect);
+        let origin = Origin::Inner { excerpt: run, references, file: &file };
         let mut inner =
-            Walker::new((&run.text, masks), (origin, self.dialect), self.builder, self.definitions);
-        (inner.nesting, inner.in_html) = (self.nesting + 1, in_html);
+            Walker::new(&run.text, masks, origin, self.dialect, self.builder, self.definitions);
+        inner.nesting = self.nesting + 1;
+        inner.in_html = in_html;
         inner
             .walk(Parser::new_with_broken_link_callback(&parsed, OPTIONS, Some(resolve)), None)
             .map(drop)

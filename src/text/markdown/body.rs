@@ -29,7 +29,7 @@ pub fn split(
 ) -> Result<(), OverLimit> {
     let mut definitions = Definitions::default();
     let first = builder.records.len();
-    walk(source, body..source.len(), None, dialect, (builder, &mut definitions))?;
+    walk(source, body..source.len(), None, dialect, builder, &mut definitions)?;
     builder.add_checkpoint(source.len());
     if must_parse_whole(&source[body..]) {
         builder.gather_footnotes(first);
@@ -71,7 +71,10 @@ pub fn split_reusing(
         })
     };
     let blank = memmem::Finder::new("\n\n");
-    let (mut done, mut at, mut next, mut misses) = (body, body, 0, 0);
+    let mut done = body;
+    let mut at = body;
+    let mut next = 0;
+    let mut misses = 0;
     let mut definitions = Definitions::default();
     loop {
         let near = (next..next + NEARBY_CHUNKS).find(|&nth| chunk_is_at(nth, at));
@@ -91,19 +94,20 @@ pub fn split_reusing(
             // still open where the chunk starts.
             let with_line = done..at + first_line(bytes(nth)).len();
             if done < at
-                && !walk(source, with_line, Some(at - done), dialect, (builder, &mut definitions))
+                && !walk(source, with_line, Some(at - done), dialect, builder, &mut definitions)
                     .ok()?
             {
                 return None;
             }
             builder.add_checkpoint(at);
             builder.copy(similar, [similar.checkpoints[nth], similar.checkpoints[nth + 1]], at);
-            (at, next) = (at + bytes(nth).len(), nth + 1);
+            at += bytes(nth).len();
+            next = nth + 1;
             done = at;
         } else if let Some(gap) = blank.find(&source.as_bytes()[at..]) {
             at = source.len() - source[at + gap..].trim_start_matches('\n').len();
         } else {
-            walk(source, done..source.len(), None, dialect, (builder, &mut definitions)).ok()?;
+            walk(source, done..source.len(), None, dialect, builder, &mut definitions).ok()?;
             builder.add_checkpoint(source.len());
             return Some(());
         }
@@ -124,19 +128,20 @@ fn walk(
     range: Range<usize>,
     stop: Option<usize>,
     dialect: Dialect,
-    (builder, definitions): (&mut Builder, &mut Definitions),
+    builder: &mut Builder,
+    definitions: &mut Definitions,
 ) -> Result<bool, OverLimit> {
     let text = &source[range.clone()];
     let (parsed, masks) = masked(text, dialect);
     let parser = Parser::new_ext(&parsed, OPTIONS);
     let needed = expansion_upper_bound(text, parser.reference_definitions());
-    let origin = (Origin::File { body: range.start, length: text.len() }, dialect);
+    let origin = Origin::File { body: range.start, length: text.len() };
     if needed < text.len().max(MIN_EXPANSION_BUDGET) {
-        return Walker::new((text, masks), origin, builder, definitions).walk(parser, stop);
+        return Walker::new(text, masks, origin, dialect, builder, definitions).walk(parser, stop);
     }
     // The parser limits link expansion by the input's length, so pad the input with spaces.
     let [text, parsed] =
         [text, &parsed].map(|it| format!("{it}\n{}", " ".repeat(needed.min(MAX_EXPANSION))));
-    Walker::new((&text, masks), origin, builder, definitions)
+    Walker::new(&text, masks, origin, dialect, builder, definitions)
         .walk(Parser::new_ext(&parsed, OPTIONS), stop)
 }

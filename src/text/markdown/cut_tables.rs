@@ -11,12 +11,14 @@ use crate::text::split::syntax::{Edge, Template};
 /// The bytes from the first to the last table row in the run of rows and template tags around `start`.
 pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     let belongs = |line: &&str| content(line).starts_with(['|', '{']);
-    let (mut first, mut at) = (start, start);
+    let mut first = start;
+    let mut at = start;
     for line in text[..start].split_inclusive('\n').rev().take_while(belongs) {
         at -= line.len();
         first = if content(line).starts_with('|') { at } else { first };
     }
-    let (mut end, mut at) = (start, start);
+    let mut end = start;
+    let mut at = start;
     // A row may leave out its first bar.
     let goes_on = |line: &&str| belongs(line) || line.contains('|');
     for line in text[start..].split_inclusive('\n').take_while(goes_on) {

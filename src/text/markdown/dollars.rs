@@ -8,10 +8,12 @@ pub const DOLLAR: &str = "\u{1}";
 /// The offsets of dollar signs that start math for the parser but not for GitHub, as in `$HOME/$USER`.
 /// On GitHub, math cannot touch a word or contain a backtick.
 pub fn non_math_dollars(text: &str) -> Vec<usize> {
-    let (mut signs, mut found) =
-        (memchr::memchr_iter(b'$', text.as_bytes()).peekable(), Vec::new());
+    let mut signs = memchr::memchr_iter(b'$', text.as_bytes()).peekable();
+    let mut found = Vec::new();
     while let Some((open, &close)) = signs.next().zip(signs.peek()) {
-        let (before, inside, after) = (&text[..open], &text[open + 1..close], &text[close + 1..]);
+        let before = &text[..open];
+        let inside = &text[open + 1..close];
+        let after = &text[close + 1..];
         let would_pair =
             !inside.is_empty() && inside.trim().len() == inside.len() && !inside.contains("\n\n");
         if !would_pair || before.ends_with(['\\', '$']) || inside.ends_with('\\') {

@@ -73,7 +73,7 @@ impl<'a> Walker<'a, '_> {
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
                 let start = self.builder.prose.literal(open_bracket, span.start..span.start);
                 self.inline_end = range.start;
-                self.open_inlines.push(OpenInline::Link(start, url, title));
+                self.open_inlines.push(OpenInline::Link { start, destination: url, title });
             }
             _ => {}
         }
@@ -91,14 +91,14 @@ impl<'a> Walker<'a, '_> {
                 enclose(&mut prose.strikes, start..prose.text.len());
             }
             // The destination has a template tag, of which the parser saw only the mask: use the source.
-            Some(OpenInline::Link(start, ..)) if self.masks.first_in(&tail).is_some() => {
+            Some(OpenInline::Link { start, .. }) if self.masks.first_in(&tail).is_some() => {
                 let tail = &self.text[tail];
                 let target =
                     prose.literal(&unwrapped(&tail[tail.find(']').unwrap_or(0)..]), end..end);
                 prose.mark(MarkKind::Target, target);
                 enclose(&mut prose.links, start..prose.text.len());
             }
-            Some(OpenInline::Link(start, destination, title)) => {
+            Some(OpenInline::Link { start, destination, title }) => {
                 // If the link text has unbalanced brackets, add a backslash: the text alone would not
                 // show which `[` starts the link.
                 let count = |bracket| prose.text[start..].matches(bracket).count();
@@ -185,8 +185,8 @@ impl<'a> Walker<'a, '_> {
 
     /// The text of an inline event, with masks undone and any [`INLINE_TAG_PREFIX`] removed.
     fn content<'t>(&self, event: &'t Event<'a>, range: &Range<usize>) -> Cow<'t, str> {
-        let (typed, is_masked) =
-            (|| &self.text[range.clone()], self.masks.first_in(range).is_some());
+        let typed = || &self.text[range.clone()];
+        let is_masked = self.masks.first_in(range).is_some();
         let content: Cow<'t, str> = match event {
             Event::InlineMath(_) | Event::DisplayMath(_) => {
                 let fence = if matches!(event, Event::InlineMath(_)) { "$" } else { "$$" };
@@ -298,7 +298,8 @@ impl<'a> Walker<'a, '_> {
             self.leave_list(range.start);
         }
         // Keep the line ends in a JSX expression that has a `//` comment or a template string.
-        let script = html.split_once('{').filter(|_| self.dialect == Dialect::Mdx).map(|it| it.1);
+        let script =
+            html.split_once('{').filter(|_| self.dialect == Dialect::Mdx).map(|(_, code)| code);
         let has_lines =
             script.is_some_and(|it| it.contains('`') || it.replace("://", "").contains("//"));
         let tag = if has_lines { html.replace('\n', "⏎").into() } else { unwrapped(html) };
@@ -354,8 +355,8 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let edge = |is_spaced| if is_spaced { " " } else { "" };
-    let (start, end) =
-        (text.trim_ascii_start().len() < text.len(), text.trim_ascii_end().len() < text.len());
+    let start = text.trim_ascii_start().len() < text.len();
+    let end = text.trim_ascii_end().len() < text.len();
     [edge(start), &text.split_ascii_whitespace().collect::<Vec<_>>().join(" "), edge(end)]
         .concat()
         .into()
@@ -382,7 +383,9 @@ fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
 /// Whether the emphasis at `range` is more likely part of a name or a path, as in `__init__.py`.
 fn is_inside_word(text: &str, range: Range<usize>) -> bool {
     fn touches(beyond: impl Iterator<Item = char>) -> bool {
-        let mut beyond = beyond.take(8).peekable();
+        /// Enough to see past nested emphasis, without scanning a long run of `*` again and again.
+        const MAX_CHARS: usize = 8;
+        let mut beyond = beyond.take(MAX_CHARS).peekable();
         // Skip further `*` and `_`: they belong to other emphasis, which gets its own check.
         let marks = std::iter::from_fn(|| beyond.next_if(|c| matches!(c, '*' | '_'))).count();
         match beyond.next() {

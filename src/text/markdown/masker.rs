@@ -326,7 +326,8 @@ impl<'a> Masker<'a> {
     /// Masks a shortcode that contains code, such as `{{< highlight >}}`, up to its closing tag.
     /// `range` is the opening tag, the first thing on the line at `start`.
     fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
-        let (tag, end) = (&self.text[range.clone()], self.line_end(range.end));
+        let tag = &self.text[range.clone()];
+        let end = self.line_end(range.end);
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
         let has_other = self.text[range.end..end].contains(template.open);
         let name = template.opens_code(tag).filter(|_| !tag.contains('\n') && !has_other)?;
@@ -390,7 +391,8 @@ fn balanced(text: &str) -> Option<usize> {
 fn starts_quote(line: &str, above: &str) -> bool {
     let margin =
         |line: &'_ str| line[..line.len() - without_margin(line).len()].trim_end().to_owned();
-    let (own, above) = (margin(line), margin(above));
+    let own = margin(line);
+    let above = margin(above);
     let starts_item = !without_indent(&own, usize::MAX).is_empty();
     own.ends_with('>') && (starts_item || own.matches('>').count() > above.matches('>').count())
 }

@@ -72,7 +72,8 @@ impl Mask {
 
     /// Whether the parser sees each masked line as a heading.
     pub fn is_heading(&self) -> bool {
-        self.replacement().0.ends_with('#')
+        let (prefix, _) = self.replacement();
+        prefix.ends_with('#')
     }
 
     /// What the parser sees in place of each masked line: a prefix, and the character that fills the rest.

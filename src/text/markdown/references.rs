@@ -22,7 +22,7 @@ impl Walker<'_, '_> {
     ) -> Result<(), OverLimit> {
         let definition = match (references.get(label), self.origin) {
             (Some(own), origin) => Some(origin.file_range(own.span.clone())),
-            (None, Origin::Inner(_, outer, origin)) => {
+            (None, Origin::Inner { references: outer, file: origin, .. }) => {
                 outer.get(label).map(|definition| origin.file_range(definition.span.clone()))
             }
             (None, Origin::File { .. }) => None,

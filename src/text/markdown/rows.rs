@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, RefDefs, Tag, TagEnd};
 
-use super::walker::Walker;
+use super::walker::{BLOCK_INDENT, Walker};
 use crate::text::split::limits::OverLimit;
 use crate::text::tree::record::Role;
 
@@ -15,7 +15,7 @@ impl Walker<'_, '_> {
     pub(super) fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
         let column = self.column(row.end - self.text[row.clone()].trim_start().len());
         if !is_header {
-            return if column < self.table_column + 4 { Role::Row } else { Role::Body };
+            return if column < self.table_column + BLOCK_INDENT { Role::Row } else { Role::Body };
         }
         self.table_column = column;
         let delimiters =

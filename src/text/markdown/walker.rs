@@ -16,6 +16,12 @@ use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 /// text or to this many bytes, whichever is more.
 pub const MIN_EXPANSION_BUDGET: usize = 100_000;
 
+/// In CommonMark, a tab advances to the next multiple of this many columns.
+const TAB_STOP: usize = 4;
+
+/// How many columns of indentation make a line code, or the body of an admonition.
+pub const BLOCK_INDENT: usize = 4;
+
 /// Inline markup that has opened and not closed yet.
 pub enum OpenInline<'a> {
     /// Emphasis, with the `*` or `_` to keep as text if it is really part of a word or a path. Else empty.
@@ -23,7 +29,11 @@ pub enum OpenInline<'a> {
     /// A strikethrough, with its start in the canonical text.
     Strike(usize),
     /// A link or an image, with its start in the canonical text.
-    Link(usize, CowStr<'a>, CowStr<'a>),
+    Link {
+        start: usize,
+        destination: CowStr<'a>,
+        title: CowStr<'a>,
+    },
     Autolink,
 }
 
@@ -35,7 +45,13 @@ pub enum Origin<'a> {
         length: usize,
     },
     /// Markdown from inside a block that the parser left raw, such as an HTML block.
-    Inner(&'a Excerpt, &'a RefDefs<'a>, &'a Origin<'a>),
+    Inner {
+        excerpt: &'a Excerpt,
+        /// The link definitions of the whole file.
+        references: &'a RefDefs<'a>,
+        /// The origin of the text that holds those definitions.
+        file: &'a Origin<'a>,
+    },
 }
 
 impl Origin<'_> {
@@ -45,7 +61,7 @@ impl Origin<'_> {
             Self::File { body, length } => {
                 body + range.start.min(length)..body + range.end.min(length)
             }
-            Self::Inner(excerpt, ..) => excerpt.file_range(range),
+            Self::Inner { excerpt, .. } => excerpt.file_range(range),
         }
     }
 }
@@ -106,8 +122,10 @@ pub enum Raw {
 
 impl<'a, 'b> Walker<'a, 'b> {
     pub fn new(
-        (text, masks): (&'a str, Masks),
-        (origin, dialect): (Origin<'a>, Dialect),
+        text: &'a str,
+        masks: Masks,
+        origin: Origin<'a>,
+        dialect: Dialect,
         builder: &'b mut Builder,
         definitions: &'b mut Definitions,
     ) -> Self {
@@ -138,8 +156,9 @@ impl<'a, 'b> Walker<'a, 'b> {
     /// The column of the byte at `offset`, with a tab stop at every fourth.
     pub fn column(&self, offset: usize) -> usize {
         let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
-        line.bytes()
-            .fold(0, |column, byte| if byte == b'\t' { column / 4 * 4 + 4 } else { column + 1 })
+        line.bytes().fold(0, |column, byte| {
+            if byte == b'\t' { column / TAB_STOP * TAB_STOP + TAB_STOP } else { column + 1 }
+        })
     }
 
     /// Where the byte at `offset` is in the file.
@@ -174,7 +193,8 @@ impl<'a, 'b> Walker<'a, 'b> {
     }
 
     fn search_definitions(&mut self, end: usize) {
-        let (start, origin) = (self.covered, self.origin);
+        let start = self.covered;
+        let origin = self.origin;
         if end > start + "[a]:".len() {
             let file_range =
                 |range: Range<usize>| origin.file_range(start + range.start..start + range.end);

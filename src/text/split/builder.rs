@@ -13,6 +13,11 @@ use crate::text::tree::record::{
     Unrendered, narrow, widen,
 };
 
+/// Rough averages, used only to reserve memory.
+const BYTES_PER_SENTENCE: usize = 32;
+const BYTES_PER_CHECKPOINT: usize = 64;
+
+/// Collects the blocks and sentences of one file while it is parsed.
 pub struct Builder {
     pub prose: Prose,
     pub tree: TreeBuilder,
@@ -29,8 +34,8 @@ impl Builder {
         Self {
             prose: Prose::with_capacity(source_length),
             tree: TreeBuilder::new(source_length),
-            records: Vec::with_capacity(source_length / 32),
-            checkpoints: Vec::with_capacity(source_length / 64),
+            records: Vec::with_capacity(source_length / BYTES_PER_SENTENCE),
+            checkpoints: Vec::with_capacity(source_length / BYTES_PER_CHECKPOINT),
             fields: Vec::new(),
             ends: Vec::new(),
             sentences: Vec::new(),
@@ -88,7 +93,8 @@ impl Builder {
         let shift = |range: &Range<u32>, from: usize, to: usize| {
             range.start - from as u32 + to as u32..range.end - from as u32 + to as u32
         };
-        let (text, mark) = (self.prose.text.len(), self.prose.marks.len());
+        let text = self.prose.text.len();
+        let mark = self.prose.marks.len();
         self.prose.text.push_str(&similar.text[from.text..to.text]);
         let marks = similar.marks[from.mark..to.mark].iter();
         self.prose
@@ -200,7 +206,8 @@ impl Builder {
         for (line, span) in lines {
             let text = line.trim_end_matches([' ', '\t']);
             if text.is_empty() {
-                (before.blank_lines, last_blank) = (before.blank_lines.saturating_add(1), span);
+                before.blank_lines = before.blank_lines.saturating_add(1);
+                last_blank = span;
                 continue;
             }
             self.code_line(&composed(text), &line[text.len()..], span, std::mem::take(&mut before));
@@ -214,7 +221,8 @@ impl Builder {
     }
 
     fn code_line(&mut self, text: &str, margin: &str, span: Range<usize>, code_break: CodeBreak) {
-        let (start, first_mark) = (self.prose.text.len(), self.prose.marks.len());
+        let start = self.prose.text.len();
+        let first_mark = self.prose.marks.len();
         self.prose.text.push_str(text);
         let end = self.prose.text.len();
         if !margin.is_empty() {
@@ -230,7 +238,8 @@ impl Builder {
     fn add(&mut self, texts: impl Iterator<Item = Range<usize>>, medium: Medium, role: Role) {
         let mut mark = self.prose.first_mark;
         for text in texts {
-            let (strikes, marks) = (&self.prose.strikes, &self.prose.marks);
+            let strikes = &self.prose.strikes;
+            let marks = &self.prose.marks;
             let strike = strikes.get(strikes.partition_point(|strike| strike.end <= text.start));
             let struck = strike.is_some_and(|strike| strike.start < text.end);
             let first_mark = mark;
@@ -238,7 +247,8 @@ impl Builder {
                 marks[mark..].iter().take_while(|it| (it.text.start as usize) < text.end).count();
             let span = self.prose.span(&text);
             let mut record = self.record(text, span, medium, role);
-            (record.marks, record.container.struck) = (narrow(first_mark..mark), struck);
+            record.marks = narrow(first_mark..mark);
+            record.container.struck = struck;
             self.records.push(record);
         }
     }

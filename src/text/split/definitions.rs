@@ -41,7 +41,8 @@ impl Definitions {
         let margin = gap[..at].rsplit('\n').next().map_or(0, str::len);
         for line in gap[at..].split_inclusive('\n') {
             let rest = line.trim_start_matches(['>', ' ', '\t']);
-            let (indent, text) = (&line[..line.len() - rest.len()], rest.trim_end());
+            let indent = &line[..line.len() - rest.len()];
+            let text = rest.trim_end();
             let span = file_range(at + indent.len()..at + indent.len() + text.len());
             at += line.len();
             match self.found.last_mut() {

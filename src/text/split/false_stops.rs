@@ -143,7 +143,8 @@ fn after_citation(text: &str) -> Option<&str> {
         _ => return None,
     };
     let end = text.bytes().take(LONGEST_CITATION).position(|byte| byte == close)?;
-    let (inside, rest) = (&text[1..end], &text[end + 1..]);
+    let inside = &text[1..end];
+    let rest = &text[end + 1..];
     let cites = inside.starts_with('^') || inside.ends_with(|c: char| c.is_ascii_digit());
     (cites && !rest.starts_with('(')).then_some(rest)
 }

@@ -36,8 +36,8 @@ impl Excerpt {
             let (start, origin) = &self.parts[parts.saturating_sub(1)];
             (origin.start + (at - start)).min(origin.end)
         };
-        let start = within(self.parts.partition_point(|part| part.0 <= range.start), range.start);
-        let end = within(self.parts.partition_point(|part| part.0 < range.end), range.end);
+        let start = within(self.parts.partition_point(|&(at, _)| at <= range.start), range.start);
+        let end = within(self.parts.partition_point(|&(at, _)| at < range.end), range.end);
         start..end.max(start)
     }
 
@@ -66,7 +66,9 @@ pub enum HtmlPart {
 /// Cuts an HTML block into comments, code and runs of Markdown.
 pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
     let mut cutter = Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0 };
-    let (text, mut at, mut fenced) = (block.text.as_str(), 0, false);
+    let text = block.text.as_str();
+    let mut at = 0;
+    let mut fenced = false;
     let mut line_end = 0;
     while at < text.len() {
         if line_end <= at {

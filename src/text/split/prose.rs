@@ -7,7 +7,7 @@ use crate::model::composed;
 use crate::text::tree::record::{Mark, MarkKind, narrow};
 use crate::text::words::is_spaceless;
 
-/// A stretch of canonical text and its source.
+/// A range of the canonical text, and the range of the source that it came from.
 struct Snippet {
     text: Range<usize>,
     source: Range<usize>,
@@ -34,10 +34,13 @@ pub struct Prose {
 impl Prose {
     /// An empty buffer, with capacity for a typical source of `length` bytes.
     pub fn with_capacity(length: usize) -> Self {
+        /// Rough averages, used only to reserve memory.
+        const BYTES_PER_MARK: usize = 64;
+        const SNIPPETS_PER_BLOCK: usize = 20;
         Self {
             text: String::with_capacity(length),
-            marks: Vec::with_capacity(length / 64),
-            snippets: Vec::with_capacity(20),
+            marks: Vec::with_capacity(length / BYTES_PER_MARK),
+            snippets: Vec::with_capacity(SNIPPETS_PER_BLOCK),
             ..Self::default()
         }
     }
@@ -66,7 +69,8 @@ impl Prose {
     }
 
     fn tidy_words(&mut self, text: &str, source: Range<usize>) {
-        let (before, after) = (text.starts_with(' '), text.len() > 1 && text.ends_with(' '));
+        let before = text.starts_with(' ');
+        let after = text.len() > 1 && text.ends_with(' ');
         let inner = usize::from(before)..text.len() - usize::from(after);
         self.has_pending_space |= before;
         self.literal(&text[inner.clone()], source_of_part(&source, text.len(), inner));
@@ -84,7 +88,7 @@ impl Prose {
             start = at + sign.len();
             match sign.chars().next().map(straight_quote) {
                 Some(Some(quote)) => {
-                    _ = self.literal(quote, source_of_part(&source, text.len(), at..start))
+                    _ = self.literal(quote, source_of_part(&source, text.len(), at..start));
                 }
                 Some(None) => self.space(),
                 None => {}
@@ -124,7 +128,8 @@ impl Prose {
 
     /// Marks each `@path/to/file.md` in this block as an import, unless it is inside another mark.
     pub fn mark_imports(&mut self) {
-        let (text, known) = (&self.text[self.block_start..], self.marks.len());
+        let text = &self.text[self.block_start..];
+        let known = self.marks.len();
         for at in memchr::memchr_iter(b'@', text.as_bytes()) {
             if at > 0 && !text[..at].ends_with(' ') {
                 continue;
@@ -245,7 +250,8 @@ mod tests {
 
         #[test]
         fn the_ascii_path_gives_the_same_text(texts in ["[a-c. \t]{0,9}", "[a-c. ]{0,9}"]) {
-            let (mut fast, mut plain) = (Prose::default(), Prose::default());
+            let mut fast = Prose::default();
+            let mut plain = Prose::default();
             for text in texts.iter().chain(&texts) {
                 fast.words(text, 0..text.len());
                 plain.any_words(text, 0..text.len());

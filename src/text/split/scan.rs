@@ -3,7 +3,13 @@
 
 use wide::u8x16;
 
-/// Sixteen bytes.
+/// How many offsets are tested at once.
+const LANES: usize = 16;
+
+/// The bytes that one step reads: a test also sees the two bytes after each offset.
+const WINDOW: usize = LANES + 2;
+
+/// Sixteen consecutive bytes. Each comparison gives a mask with one lane per byte.
 #[derive(Clone, Copy)]
 pub struct Bytes(u8x16);
 
@@ -26,11 +32,12 @@ impl Bytes {
 /// after it. Bytes past the end are zero.
 #[inline]
 pub fn positions(text: &str, test: impl Fn([Bytes; 3]) -> u8x16) -> impl Iterator<Item = usize> {
-    let (mut next, mut found) = (0, 0_u32);
+    let mut next = 0;
+    let mut found = 0_u32;
     std::iter::from_fn(move || {
         while found == 0 {
             let rest = text.as_bytes().get(next..).filter(|rest| !rest.is_empty())?;
-            let of = |window: &[u8; 18]| {
+            let of = |window: &[u8; WINDOW]| {
                 let from = |at: usize| {
                     Bytes(u8x16::from_array(std::array::from_fn(|nth| window[at + nth])))
                 };
@@ -38,15 +45,15 @@ pub fn positions(text: &str, test: impl Fn([Bytes; 3]) -> u8x16) -> impl Iterato
             };
             found = rest.first_chunk().map_or_else(
                 || {
-                    let mut padded = [0; 18];
+                    let mut padded = [0; WINDOW];
                     padded[..rest.len()].copy_from_slice(rest);
                     of(&padded) & ((1 << rest.len()) - 1)
                 },
                 of,
             );
-            next += 16;
+            next += LANES;
         }
-        let at = next - 16 + found.trailing_zeros() as usize;
+        let at = next - LANES + found.trailing_zeros() as usize;
         found &= found - 1;
         Some(at)
     })

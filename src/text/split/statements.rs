@@ -20,7 +20,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
     let sentences = |run: Range<usize>| run.map(|index| Sentence { data: &*data, index });
     let headings = Vec::from_iter(sentences(0..data.records.len()).filter(|it| it.level() > 0));
     let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
-    let (mut levels, mut past_blank_line) = (Vec::new(), Vec::new());
+    let mut levels = Vec::new();
+    let mut past_blank_line = Vec::new();
     for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
         if headings_before(statement.start) < headings_before(statement.end) {

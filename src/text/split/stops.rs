@@ -15,7 +15,8 @@ const LONGEST_RUN_OF_SIGNS: usize = 16;
 
 /// Fills `ends` with the candidate sentence ends of the current block. Returns whether there are any.
 pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
-    let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
+    let offset = prose.block_start;
+    let text = &prose.text[prose.block_start..];
     ends.clear();
     if common_ends(text, ends).is_none() {
         ends.clear();
@@ -33,7 +34,8 @@ pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
 
 /// Splits the current block at those candidate `ends` that are real, and appends the ranges to `sentences`.
 pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
-    let (offset, text) = (prose.block_start, &prose.text[prose.block_start..]);
+    let offset = prose.block_start;
+    let text = &prose.text[prose.block_start..];
     let marks = &prose.marks[prose.first_mark..];
     let mut start = 0;
     for &end in ends {
@@ -112,8 +114,10 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
 /// Technical prose often starts a sentence in lower case or with a sign, where the segmenter would not
 /// split. So it runs on an outline of `text` in which every word is replaced with `A`.
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
-    let (mut outline, mut origins) = (String::new(), Vec::new());
-    let (mut last, mut signs) = (' ', 0);
+    let mut outline = String::new();
+    let mut origins = Vec::new();
+    let mut last = ' ';
+    let mut signs = 0;
     for (at, c) in text.char_indices() {
         // Fast path: a run of Han characters is a single `字` in the outline.
         if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
@@ -136,7 +140,7 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     }
     let mut quotes = QuoteCount::default();
     for (bound, _) in outline.split_sentence_bound_indices().skip(1) {
-        let next = origins[origins.partition_point(|&(symbol, _)| symbol < bound)].1;
+        let (_, next) = origins[origins.partition_point(|&(in_outline, _)| in_outline < bound)];
         let before = &text[..next];
         if before.ends_with(' ') {
             ends.push(next - 1);
@@ -204,7 +208,8 @@ mod tests {
         fn the_short_way_finds_the_bounds_of_uax_29(
             text in prop_oneof!["([aZ1.!?\"')(\\]~,;:/-]{1,4} ){0,9}x", "([aZ1.?)é—→»字字字。。！，（）✅]{1,4} ?){0,5}x"],
         ) {
-            let (mut fast, mut plain) = (Vec::new(), Vec::new());
+            let mut fast = Vec::new();
+            let mut plain = Vec::new();
             uax_ends(&text, &mut plain);
             plain.extend(text.match_indices(is_stop).filter_map(|(stop, _)| late_end(&text, stop)));
             if common_ends(&text, &mut fast).is_some() {

@@ -51,13 +51,13 @@ impl<'a> Enclosures<'a> {
         let mut closings = vec![None; tags.len()];
         let mut halves = Vec::new();
         let mut waiting = HashMap::<_, Vec<_>>::default();
-        for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
+        for (nth, &(sentence, (tag, edge))) in tags.iter().enumerate() {
             match edge {
                 Edge::Opens(name) => waiting.entry((is_template(tag), name)).or_default().push(nth),
                 Edge::Closes(name) => {
                     match waiting.entry((is_template(tag), name)).or_default().pop() {
                         Some(open) => closings[open] = Some(nth),
-                        None => halves.push(tags[nth].0),
+                        None => halves.push(sentence),
                     }
                 }
                 Edge::Branches => {}
@@ -78,7 +78,7 @@ impl<'a> Enclosures<'a> {
             }
         }
         let all = tags.iter().zip(closings).filter_map(|(&(open, (opening, _)), closing)| {
-            let close = tags[closing?].0;
+            let (close, _) = tags[closing?];
             (open < close).then_some(Enclosure { opening, open, close, parent: None })
         });
         Self { halves, ..Self::nested(all.collect(), count) }

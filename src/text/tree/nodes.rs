@@ -90,7 +90,9 @@ pub struct TreeBuilder {
 
 impl TreeBuilder {
     pub fn new(source_length: usize) -> Self {
-        let mut nodes = Vec::with_capacity(source_length / 48 + 1);
+        /// A rough average, used only to reserve memory.
+        const BYTES_PER_BLOCK: usize = 48;
+        let mut nodes = Vec::with_capacity(source_length / BYTES_PER_BLOCK + 1);
         nodes.push(Node {
             kind: BlockKind::Document,
             parent: 0,

@@ -50,7 +50,8 @@ impl DocumentData {
     /// The line of a byte of the source, from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         let count = |bytes: &[u8]| bytes.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
-        let (source, offset) = (self.source.as_bytes(), offset.min(self.source.len()));
+        let source = self.source.as_bytes();
+        let offset = offset.min(self.source.len());
         let newlines = self.newlines.get_or_init(|| {
             let mut sum = 0;
             let sums = source.as_chunks::<STRIDE>().0.iter().map(|stride| {
