@@ -10,17 +10,32 @@ use super::pair::{Pair, Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use crate::text::Container;
 
-/// What upstream and the port have left in one pair of files. It outlives their documents.
+/// The unpaired sentences of an upstream file and of its port file, copied so that the documents can be freed.
 #[derive(Debug, Clone, Default)]
-pub struct Leftovers(Option<Arc<[Kept; 2]>>);
+pub struct Leftovers(Option<Arc<BothFiles>>);
 
-/// The free sentences of one file, with their texts and words one after another.
+#[derive(Debug)]
+struct BothFiles {
+    upstream: FreeSentences,
+    port: FreeSentences,
+}
+
+/// The unpaired sentences of one file. Their texts share one buffer, and their word ids another.
 #[derive(Debug, Default)]
-struct Kept {
-    /// The index of each, its container, and where its text and its words end.
-    sentences: Box<[(u32, Container, [u32; 2])]>,
+struct FreeSentences {
+    sentences: Box<[StoredSentence]>,
     texts: Box<str>,
     words: Box<[u32]>,
+}
+
+#[derive(Debug)]
+struct StoredSentence {
+    /// Its index in its document.
+    index: u32,
+    container: Container,
+    /// Where it ends in each of the two buffers. It starts where the sentence before it ends.
+    text_end: u32,
+    words_end: u32,
 }
 
 struct Leftover<'a> {
@@ -35,75 +50,84 @@ struct Leftover<'a> {
 
 impl Leftovers {
     pub fn of(matching: &Matching<'_>) -> Self {
-        let sides = [&matching.upstream, &matching.port].map(Kept::of);
-        Self(sides.iter().any(|side| !side.sentences.is_empty()).then(|| sides.into()))
+        let upstream = FreeSentences::of(&matching.upstream);
+        let port = FreeSentences::of(&matching.port);
+        let has_any = !upstream.sentences.is_empty() || !port.sentences.is_empty();
+        Self(has_any.then(|| Arc::new(BothFiles { upstream, port })))
     }
 
-    fn side(&self, side: usize) -> Option<&Kept> {
-        Some(&self.0.as_ref()?[side])
+    fn upstream(&self) -> Option<&FreeSentences> {
+        Some(&self.0.as_ref()?.upstream)
+    }
+
+    fn port(&self) -> Option<&FreeSentences> {
+        Some(&self.0.as_ref()?.port)
     }
 }
 
-impl Kept {
-    /// Only a long sentence starts a pair, so a side that has none keeps nothing.
+impl FreeSentences {
+    /// Copies the unpaired sentences of `side`, unless all are short: a match across files starts from a long one.
     fn of(side: &Side<'_>) -> Self {
         if side.free().all(|index| side.words(index).len() < TELLING_LENGTH) {
             return Self::default();
         }
-        let (mut texts, mut words) = (String::new(), Vec::new());
+        let mut texts = String::new();
+        let mut words = Vec::new();
         let keep = |index| {
             texts += side.sentence(index).text();
             words.extend(side.words(index));
-            (
-                index as u32,
-                side.sentence(index).container(),
-                [texts.len() as u32, words.len() as u32],
-            )
+            StoredSentence {
+                index: index as u32,
+                container: side.sentence(index).container(),
+                text_end: texts.len() as u32,
+                words_end: words.len() as u32,
+            }
         };
         let sentences = side.free().map(keep).collect();
-        // Copied, so that no spare room is held while all other files are read.
+        // Copy to allocations of the exact size, since these stay in memory while all other files are read.
         Self { sentences, texts: (*texts).into(), words: (*words).into() }
     }
 
     fn leftovers(&self, file: u32) -> impl Iterator<Item = Leftover<'_>> {
-        self.sentences.iter().scan([0; 2], move |starts, &(sentence, container, ends)| {
-            let [text, words] = [0, 1].map(|nth| starts[nth] as usize..ends[nth] as usize);
-            *starts = ends;
-            Some(Leftover {
+        let mut text = 0..0;
+        let mut words = 0..0;
+        self.sentences.iter().map(move |stored| {
+            text = text.end..stored.text_end as usize;
+            words = words.end..stored.words_end as usize;
+            Leftover {
                 file,
-                sentence,
-                container,
-                text: &self.texts[text],
-                words: &self.words[words],
+                sentence: stored.index,
+                container: stored.container,
+                text: &self.texts[text.clone()],
+                words: &self.words[words.clone()],
                 is_taken: false,
-            })
+            }
         })
     }
 }
 
-/// Notes in `files` which sentences went where.
+/// Pairs leftovers of different files, and records the pairs in the `departures` and `arrivals` of `files`.
 pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
-    let [upstream, port] = [0, 1].map(|side| {
-        let kept =
-            leftovers.iter().zip(0..).filter_map(|(own, file)| Some((own.side(side)?, file)));
+    let [upstream, port] = [Leftovers::upstream, Leftovers::port].map(|side| {
+        let kept = leftovers.iter().zip(0..).filter_map(|(own, file)| Some((side(own)?, file)));
         let mut all = Vec::with_capacity(kept.clone().map(|(own, _)| own.sentences.len()).sum());
         all.extend(kept.flat_map(|(own, file)| own.leftovers(file)));
         all
     });
     let found = likely_pairs(&upstream, &port);
-    let mut crossing = Crossing { upstream, port, files };
+    let mut matcher = CrossFileMatcher { upstream, port, files };
     let seeds: Vec<_> = found
         .into_iter()
-        .filter(|&(from, to, similarity)| crossing.add(from, to, similarity))
+        .filter(|&(from, to, similarity)| matcher.add(from, to, similarity))
         .collect();
     for (from, to, _) in seeds {
-        crossing.spread(from, to, 1);
-        crossing.spread(from, to, -1);
+        matcher.pair_neighbours(from, to, 1);
+        matcher.pair_neighbours(from, to, -1);
     }
 }
 
-/// Whether the same sentences have left `files` for the same files as in an earlier run, and the
-/// same have come. `earlier` gives the index in that run of each pair that has not changed.
+/// Whether `files` has the same moves to and from other files as it had `before`, in an earlier run.
+/// `earlier` maps the index of each unchanged pair of files to its index in that run.
 pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize>]) -> bool {
     let as_before = |pair: &Pair| {
         let Placement::Elsewhere(host) = pair.placement else { return None };
@@ -113,14 +137,14 @@ pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize
         && files.departures.iter().map(as_before).eq(before.departures.iter().copied().map(Some))
 }
 
-/// Takes what [`pair`] found for these files out of their matching.
+/// Applies to `matching` the moves between files that [`pair`] recorded in `files`.
 pub fn replay(files: &FilePair, matching: &mut Matching<'_>) {
     files.arrivals.iter().for_each(|&run| matching.port.take(run));
     files.departures.iter().for_each(|pair| matching.upstream.take(pair.upstream));
     matching.pairs.extend(&files.departures);
 }
 
-/// Positions in the two lists whose long sentences are alike, best first.
+/// Finds long sentences that are alike, best first. Returns their positions in `upstream` and in `port`.
 fn likely_pairs(
     upstream: &[Leftover<'_>],
     port: &[Leftover<'_>],
@@ -145,13 +169,13 @@ fn likely_pairs(
     found.iter().map(|found| (from[found.upstream], to[found.port], found.similarity)).collect()
 }
 
-struct Crossing<'a> {
+struct CrossFileMatcher<'a> {
     upstream: Vec<Leftover<'a>>,
     port: Vec<Leftover<'a>>,
     files: &'a mut [FilePair],
 }
 
-impl Crossing<'_> {
+impl CrossFileMatcher<'_> {
     /// Pairs the leftovers at two positions, if both are free and they lie in different files.
     fn add(&mut self, from: usize, to: usize, similarity: Similarity) -> bool {
         let (from, to) = (&mut self.upstream[from], &mut self.port[to]);
@@ -171,8 +195,8 @@ impl Crossing<'_> {
         true
     }
 
-    /// Brings along the neighbours of a pair while they would be carried.
-    fn spread(&mut self, mut from: usize, mut to: usize, step: isize) {
+    /// Walks on from a pair in the direction `step` (1 or -1), and pairs neighbours until two are too unlike.
+    fn pair_neighbours(&mut self, mut from: usize, mut to: usize, step: isize) {
         while let Some(next) =
             neighbour(&self.upstream, from, step).zip(neighbour(&self.port, to, step))
         {

@@ -27,19 +27,28 @@ pub struct Alignment<'a> {
     pub dropped: Vec<usize>,
     /// The port sentences with no partner.
     pub added: Vec<usize>,
-    /// The upstream sentences that were looked for by their words.
+    /// The upstream sentences that had no exact match, and so were searched for by similarity.
     pub(super) searched: Vec<usize>,
-    /// The other port files that hold sentences of this upstream file, by their index among all.
-    pub(super) hosts: Vec<(u32, &'a FilePair, LoadedFile)>,
+    /// The other port files to which sentences of this upstream file have moved, sorted by index.
+    pub(super) hosts: Vec<Host<'a>>,
+}
+
+/// A port file that holds sentences from the upstream file of another pair.
+#[derive(Debug)]
+pub(super) struct Host<'a> {
+    /// The index of `files` among all pairs of files.
+    pub index: u32,
+    pub files: &'a FilePair,
+    pub port: LoadedFile,
 }
 
 impl<'a> Alignment<'a> {
-    /// Aligns two files that stand alone: none of their sentences can be in a third.
+    /// Aligns two files in isolation, without looking for sentences that moved to other files.
     pub fn of(files: &'a FilePair, loaded: [&LoadedFile; 2], renames: &[Rename]) -> Self {
         Self::with_renames(files, loaded, &files.renames(renames))
     }
 
-    /// Aligns two files that stand alone, with `renames` whatever their paths.
+    /// Aligns two files in isolation, and uses all of `renames` without checking which paths they are for.
     pub fn with_renames(
         files: &'a FilePair,
         loaded: [&LoadedFile; 2],
@@ -48,7 +57,7 @@ impl<'a> Alignment<'a> {
         Self::new(files, loaded.map(|file| Some(file.clone())), renames).0
     }
 
-    /// Runs each step in turn. Also gives what was left for the search across files.
+    /// Runs the steps of alignment in order. Also returns the unpaired sentences, for the search across files.
     pub(super) fn new(
         files: &'a FilePair,
         [upstream, port]: [Option<LoadedFile>; 2],
@@ -59,7 +68,7 @@ impl<'a> Alignment<'a> {
         exact::pair(&mut matching);
         let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
-            // Addresses are not among the words that are compared.
+            // Link addresses are left out of the compared words, so links need no respelling here.
             matching.tokenise(&renames.clone().with_links(None));
             rows::pair(&mut matching);
             fuzzy::pair_close(&mut matching);
@@ -70,7 +79,8 @@ impl<'a> Alignment<'a> {
         blocks::correct_heads(&mut matching);
         order::mark_moves(&mut matching);
 
-        let (dropped, added) = (matching.upstream.free().collect(), matching.port.free().collect());
+        let dropped = matching.upstream.free().collect();
+        let added = matching.port.free().collect();
         let pairs = matching.pairs;
         (
             Self { files, upstream, port, pairs, dropped, added, searched, hosts: Vec::new() },
@@ -93,7 +103,8 @@ impl<'a> Alignment<'a> {
         self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
     }
 
-    /// The upstream sentences in which a rename could change this alignment or a verdict, a line each.
+    /// The upstream sentences that have no exact match in the port, one on each line.
+    /// A rename can change this alignment or a verdict only if its term occurs in this text.
     pub fn inexact_text(&self) -> String {
         let differing = self.pairs.iter().filter(|pair| pair.similarity.is_some());
         let mut all = Vec::from_iter(differing.flat_map(|pair| pair.upstream.range()));
@@ -105,16 +116,16 @@ impl<'a> Alignment<'a> {
             .collect()
     }
 
-    /// The pairs that are kept in place. Neighbours of one sentence each are joined into one.
+    /// The pairs that have not moved. Adjacent pairs are joined if each has as many sentences on both sides.
     pub fn kept_runs(&self) -> Vec<Pair> {
-        let is_even = |it: &Pair| it.upstream.range().len() == it.port.range().len();
+        let has_equal_lengths = |it: &Pair| it.upstream.range().len() == it.port.range().len();
         let mut runs = Vec::<Pair>::new();
         for pair in self.pairs.iter().filter(|it| it.placement == Placement::Kept) {
             let is_next = |last: &&mut Pair| {
                 (last.upstream.end, last.port.end) == (pair.upstream.start, pair.port.start)
             };
             match runs.last_mut().filter(is_next) {
-                Some(last) if is_even(last) && is_even(pair) => {
+                Some(last) if has_equal_lengths(last) && has_equal_lengths(pair) => {
                     last.upstream.end = pair.upstream.end;
                     last.port.end = pair.port.end;
                 }
@@ -124,20 +135,23 @@ impl<'a> Alignment<'a> {
         runs
     }
 
-    /// The paired headings that have another anchor in the port.
+    /// The upstream anchor and the port anchor of each paired heading whose anchor differs.
     pub fn changed_anchors(&self) -> ChangedAnchors {
         let (upstream, port) = self.documents();
         if std::ptr::eq(upstream, port) {
             return Vec::new();
         }
-        let theirs = HashMap::from_iter(upstream.heading_anchors());
-        let own = HashMap::from_iter(port.heading_anchors());
+        let upstream_anchors = HashMap::from_iter(upstream.heading_anchors());
+        let port_anchors = HashMap::from_iter(port.heading_anchors());
         let pairs = self.pairs_here().filter_map(|pair| {
-            Some((theirs.get(&pair.upstream.start())?, own.get(&pair.port.start())?))
+            Some((
+                upstream_anchors.get(&pair.upstream.start())?,
+                port_anchors.get(&pair.port.start())?,
+            ))
         });
         let changed = pairs.filter(|(old, new)| old != new);
-        let real = LazyCell::new(|| port.anchors());
-        let changed = changed.filter(|(_, new)| real.contains(*new));
+        let existing = LazyCell::new(|| port.anchors());
+        let changed = changed.filter(|(_, new)| existing.contains(*new));
         changed.map(|(old, new)| (old.clone(), new.clone())).collect()
     }
 
@@ -151,7 +165,7 @@ impl<'a> Alignment<'a> {
         let Placement::Elsewhere(index) = pair.placement else {
             return Some((self.files, self.port.as_ref()?));
         };
-        let (_, files, port) = self.hosts.get(self.hosts.partition_point(|host| host.0 < index))?;
-        Some((files, port))
+        let host = self.hosts.get(self.hosts.partition_point(|host| host.index < index))?;
+        Some((host.files, &host.port))
     }
 }

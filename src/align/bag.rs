@@ -1,4 +1,4 @@
-//! Sentences as word ids.
+//! Turns sentences into lists of word ids, which are faster to compare than text.
 
 use std::borrow::Cow;
 
@@ -12,21 +12,28 @@ use crate::text::{MarkKind, Medium, Sentence, words};
 #[derive(Default)]
 pub struct Bags {
     ids: Vec<u32>,
-    /// For each sentence, where its words start. Those that were not pushed have none.
+    /// For each sentence, where its words start in `ids`. A sentence that was not pushed has an empty range.
     starts: Vec<u32>,
 }
 
+/// Shortens the hash of a word to its id, by Fibonacci hashing.
 pub fn id(hash: u64) -> u32 {
     (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
 
 impl Bags {
-    /// With room for the words of `count` sentences, out of so many in `all`.
+    /// Reserves room for the words of `count` sentences, from a document that has `all` sentences.
     pub fn with_room(count: usize, all: usize) -> Self {
-        Self { ids: Vec::with_capacity(32 * count), starts: Vec::with_capacity(all) }
+        /// A generous guess, so that the list seldom has to grow.
+        const WORDS_PER_SENTENCE: usize = 32;
+        Self {
+            ids: Vec::with_capacity(WORDS_PER_SENTENCE * count),
+            starts: Vec::with_capacity(all),
+        }
     }
 
-    /// Sentences come in order. A text with no words is taken by characters.
+    /// Adds the words of the sentence with this index. Indices must ascend.
+    /// If `text` has no words, as `});` has none, each character counts as a word.
     pub fn push(&mut self, sentence: usize, text: &str) {
         let start = self.ids.len();
         self.starts.resize(sentence + 1, start as u32);
@@ -43,8 +50,7 @@ impl Bags {
     }
 }
 
-/// The part of `sentence` whose words decide what it is like. The address of a link is left out,
-/// unless nothing else is there.
+/// The text of `sentence` without the addresses of its links, or the whole text if that would leave no word.
 pub fn without_addresses(sentence: Sentence<'_>) -> Cow<'_, str> {
     let text = sentence.text();
     let mut addresses = Vec::new();

@@ -1,7 +1,8 @@
-//! Pairs blocks by the sentences that they share, and then puts right the sentences at their heads.
+//! Corrects how the heads of blocks are paired, going by the sentences that their bodies share.
 //!
-//! A heading, the language of a fence and the header of a table say little by their own words: a
-//! file has many a "Never" and many a "Step 2". So each goes where the body of its block goes.
+//! A block's head is a section's heading, a code fence's language or a table's header. Its words are a poor
+//! guide, because a file may have many headings such as "Never" or "Step 2". So a head is paired with the head
+//! of the block to which its body went.
 
 use std::ops::Range;
 
@@ -16,13 +17,13 @@ use crate::text::{Block, BlockKind, Document, Role, Sentence};
 
 /// A section, a table or a code block.
 #[derive(Clone)]
-struct Headed<'a> {
+struct BlockWithHead<'a> {
     block: Block<'a>,
-    /// The sentences of its heading, header or language. Code may have none.
+    /// The sentences of its heading, header or language. Empty for a code block that names no language.
     head: Range<usize>,
 }
 
-impl<'a> Headed<'a> {
+impl<'a> BlockWithHead<'a> {
     fn new(block: Block<'a>, document: &'a Document) -> Option<Self> {
         let start = Some(block.sentences()).filter(|it| !it.is_empty())?.start;
         let first = document.sentence(start);
@@ -39,19 +40,19 @@ impl<'a> Headed<'a> {
         self.head.end..self.block.sentences().end
     }
 
-    fn is_kind_of(&self, other: Block<'_>) -> bool {
+    fn has_same_kind(&self, other: Block<'_>) -> bool {
         std::mem::discriminant(&self.block.kind()) == std::mem::discriminant(&other.kind())
     }
 }
 
 /// One of the two files, with the partner of each sentence in the other.
-struct Paired<'a> {
+struct PairedFile<'a> {
     document: &'a Document,
     other: &'a Document,
     partners: Vec<Option<u32>>,
 }
 
-impl<'a> Paired<'a> {
+impl<'a> PairedFile<'a> {
     fn partner(&self, index: usize) -> Option<Sentence<'a>> {
         self.partners[index].map(|partner| self.other.sentence(partner as usize))
     }
@@ -61,14 +62,14 @@ impl<'a> Paired<'a> {
     }
 
     /// The block of the other file whose head is paired with that of `own`.
-    fn by_head(&self, own: &Headed<'_>) -> Option<Headed<'a>> {
+    fn by_head(&self, own: &BlockWithHead<'_>) -> Option<BlockWithHead<'a>> {
         let partner = own.head.clone().find_map(|index| self.partner(index))?;
-        let block = partner.block().outward().find(|it| own.is_kind_of(*it))?;
-        Headed::new(block, self.other).filter(|it| it.head.contains(&partner.index()))
+        let block = partner.block().outward().find(|it| own.has_same_kind(*it))?;
+        BlockWithHead::new(block, self.other).filter(|it| it.head.contains(&partner.index()))
     }
 
     /// Whether any sentence of the body of `own` is in the body of `other`.
-    fn shares(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+    fn bodies_overlap(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let is_there = |index: usize| {
             self.partner(index)
                 .is_some_and(|it| other.body().contains(&it.index()) && !is_stray(it))
@@ -76,12 +77,14 @@ impl<'a> Paired<'a> {
         own.body().any(is_there)
     }
 
-    /// Whether the two share more than one sentence that is merely alike, and are no sections with
-    /// unlike headings: one of those is simply new. It takes that to part two heads with the same words.
-    fn is_firm(&self, own: &Headed<'_>, other: &Headed<'_>) -> bool {
-        let heads = [self.document.joined(own.head.clone()), self.other.joined(other.head.clone())];
+    /// Whether two blocks match well enough to break up a pair of identical heads.
+    /// Their bodies must share one identical sentence or two similar ones. Sections also need similar headings,
+    /// since otherwise one of the headings is simply new.
+    fn is_strong_match(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
+        let own_head = self.document.joined(own.head.clone());
+        let other_head = self.other.joined(other.head.clone());
         if matches!(own.block.kind(), BlockKind::Section(_))
-            && Similarity::of(&heads[0], &heads[1]) < Similarity::CARRIED
+            && Similarity::of(&own_head, &other_head) < Similarity::CARRIED
         {
             return false;
         }
@@ -92,16 +95,15 @@ impl<'a> Paired<'a> {
             .any(|(nth, (index, it))| nth > 0 || it.is_same(self.document.sentence(index)))
     }
 
-    fn has_same_head(&self, own: &Headed<'_>) -> bool {
+    fn has_same_head(&self, own: &BlockWithHead<'_>) -> bool {
         let first = own.head.clone().next();
         first.is_some_and(|it| {
             self.partner(it).is_some_and(|other| other.is_same(self.document.sentence(it)))
         })
     }
 
-    /// The sentences that speak for a block: those of its body, with a subsection's heading for all
-    /// of that subsection.
-    fn voters(&self, own: &Headed<'a>) -> impl Iterator<Item = usize> {
+    /// The sentences of the body of `own` that vote on where it went. Of a subsection, only the heading votes.
+    fn voters(&self, own: &BlockWithHead<'a>) -> impl Iterator<Item = usize> {
         let end = own.body().end;
         let next = move |&index: &usize| {
             let subsection = self.document.sentence(index).block().parent().filter(|parent| {
@@ -112,9 +114,9 @@ impl<'a> Paired<'a> {
         std::iter::successors(own.body().next(), next)
     }
 
-    /// The block of the other file that has most of what is paired in the body of `own`, with how
-    /// many sentences it has of how many in all.
-    fn by_body(&self, own: &Headed<'a>) -> Option<(Headed<'a>, usize, usize)> {
+    /// Finds the block of the other file that holds most of the partners of the body of `own`.
+    /// Returns that block, the votes for it, and the number of voters in `own`, paired or not.
+    fn by_body(&self, own: &BlockWithHead<'a>) -> Option<(BlockWithHead<'a>, usize, usize)> {
         let mut votes = HashMap::<_, usize>::default();
         let mut voters = 0;
         let mut paired = 0;
@@ -122,27 +124,33 @@ impl<'a> Paired<'a> {
             voters += 1;
             let Some(partner) = self.partner(index) else { continue };
             paired += 1;
-            let blocks = partner.block().outward().filter(|it| own.is_kind_of(*it));
-            let mut blocks = blocks.filter_map(|block| Headed::new(block, self.other));
+            let blocks = partner.block().outward().filter(|it| own.has_same_kind(*it));
+            let mut blocks = blocks.filter_map(|block| BlockWithHead::new(block, self.other));
             if let Some(holder) = blocks.find(|it| !it.head.contains(&partner.index())) {
                 *votes.entry(holder.block.index()).or_default() += 1;
             }
         }
         let (block, votes) = votes.into_iter().find(|&(_, votes)| 2 * votes > paired)?;
-        Some((Headed::new(self.other.block(block), self.other)?, votes, voters))
+        Some((BlockWithHead::new(self.other.block(block), self.other)?, votes, voters))
     }
 
-    /// The block that `own` pairs with: each has most of the other, and they share half of the smaller.
-    fn counterpart(&self, own: &Headed<'a>, reverse: &Self) -> Option<Headed<'a>> {
+    /// The block of the other file that `own` pairs with, going by their bodies.
+    /// Each must win the other's vote, and they must share at least half of the smaller one's voters.
+    fn counterpart(&self, own: &BlockWithHead<'a>, reverse: &Self) -> Option<BlockWithHead<'a>> {
         let (other, shared, own_size) = self.by_body(own)?;
         let (back, _, other_size) = reverse.by_body(&other)?;
         let is_mutual = back.block.index() == own.block.index();
         (is_mutual && 2 * shared >= own_size.min(other_size)).then_some(other)
     }
 
-    /// Whether the two stand under headings that are each paired with another.
-    fn has_other_parent(&self, own: &Headed<'a>, other: &Headed<'a>, reverse: &Self) -> bool {
-        let parent = |document: &'a Document, it: &Headed<'_>| {
+    /// Whether the parent headings of `own` and `other` both have partners, but are not paired with each other.
+    fn has_other_parent(
+        &self,
+        own: &BlockWithHead<'a>,
+        other: &BlockWithHead<'a>,
+        reverse: &Self,
+    ) -> bool {
+        let parent = |document: &'a Document, it: &BlockWithHead<'_>| {
             document.sentence(it.head.start).parent()?.heading()
         };
         let parents = parent(self.document, own).zip(parent(self.other, other));
@@ -153,14 +161,15 @@ impl<'a> Paired<'a> {
     }
 }
 
+/// Unpairs the heads whose bodies went to different blocks, and pairs those whose bodies match.
 pub fn correct_heads(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
     if std::ptr::eq(upstream, port) || upstream.is_empty() || port.is_empty() {
         return;
     }
     let side = |document: &'_ Document| vec![None; document.len()];
-    let mut from = Paired { document: upstream, other: port, partners: side(upstream) };
-    let mut to = Paired { document: port, other: upstream, partners: side(port) };
+    let mut from = PairedFile { document: upstream, other: port, partners: side(upstream) };
+    let mut to = PairedFile { document: port, other: upstream, partners: side(port) };
     for pair in &matching.pairs {
         if pair.placement == Placement::Kept {
             from.set(pair.upstream, Some(pair.port));
@@ -169,51 +178,60 @@ pub fn correct_heads(matching: &mut Matching<'_>) {
     }
     let mut released = Vec::new();
     let mut found = Vec::new();
-    // From the leaves up, since a subsection's heading speaks for the section above.
-    for own in upstream.blocks().rev().filter_map(|block| Headed::new(block, upstream)) {
+    // Visit inner blocks first, because a subsection's heading votes for the section that holds it.
+    for own in upstream.blocks().rev().filter_map(|block| BlockWithHead::new(block, upstream)) {
         let current = from.by_head(&own);
-        if current.as_ref().is_some_and(|current| from.shares(&own, current)) {
+        if current.as_ref().is_some_and(|current| from.bodies_overlap(&own, current)) {
             continue;
         }
         let counterpart = from.counterpart(&own, &to).filter(|other| {
-            !from.has_same_head(&own) && !to.has_same_head(other) || from.is_firm(&own, other)
+            !from.has_same_head(&own) && !to.has_same_head(other)
+                || from.is_strong_match(&own, other)
         });
-        let mut release =
-            |own: &Headed<'_>, other: &Headed<'_>, from: &mut Paired<'_>, to: &mut Paired<'_>| {
-                from.set(own.head.clone().into(), None);
-                to.set(other.head.clone().into(), None);
-                released.push((own.head.clone(), other.head.clone()));
-            };
+        let mut release = |own: &BlockWithHead<'_>,
+                           other: &BlockWithHead<'_>,
+                           from: &mut PairedFile<'_>,
+                           to: &mut PairedFile<'_>| {
+            from.set(own.head.clone().into(), None);
+            to.set(other.head.clone().into(), None);
+            released.push(Heads { upstream: own.head.clone(), port: other.head.clone() });
+        };
         if let Some(current) = current {
-            let is_chance = !own.body().is_empty()
+            let is_coincidence = !own.body().is_empty()
                 && !current.body().is_empty()
                 && (from.has_other_parent(&own, &current, &to)
-                    || shares_only_step(&from, &own, &current));
+                    || shares_only_step_number(&from, &own, &current));
             if counterpart.is_some()
-                || to.counterpart(&current, &from).is_some_and(|it| to.is_firm(&current, &it))
-                || is_chance
+                || to
+                    .counterpart(&current, &from)
+                    .is_some_and(|it| to.is_strong_match(&current, &it))
+                || is_coincidence
             {
                 release(&own, &current, &mut from, &mut to);
             }
         }
         let Some(other) = counterpart else { continue };
-        if let Some(rival) = to.by_head(&other).filter(|rival| !to.shares(&other, rival)) {
+        if let Some(rival) = to.by_head(&other).filter(|rival| !to.bodies_overlap(&other, rival)) {
             release(&rival, &other, &mut from, &mut to);
         }
-        let is_free = |side: &Paired<'_>, it: &Headed<'_>| {
+        let is_free = |side: &PairedFile<'_>, it: &BlockWithHead<'_>| {
             !it.head.is_empty() && it.head.clone().all(|index| side.partners[index].is_none())
         };
         if is_free(&from, &own) && is_free(&to, &other) {
             from.set(own.head.clone().into(), Some(other.head.clone().into()));
             to.set(other.head.clone().into(), Some(own.head.clone().into()));
-            found.push((own.head, other.head));
+            found.push(Heads { upstream: own.head, port: other.head });
         }
     }
     apply(matching, &released, found);
 }
 
 /// Whether two headings such as "Step 2: Rinse" and "Step 2: Pour" are alike by their number alone.
-fn shares_only_step(from: &Paired<'_>, own: &Headed<'_>, other: &Headed<'_>) -> bool {
+fn shares_only_step_number(
+    from: &PairedFile<'_>,
+    own: &BlockWithHead<'_>,
+    other: &BlockWithHead<'_>,
+) -> bool {
     let title = |document: &Document, head: &Range<usize>| {
         let label = document.sentence(head.start).step_label()?;
         Some(document.joined(head.clone())[label.len()..].to_owned())
@@ -225,11 +243,15 @@ fn shares_only_step(from: &Paired<'_>, own: &Headed<'_>, other: &Headed<'_>) -> 
 }
 
 /// The heads of an upstream block and of a block of the port.
-type Heads = (Range<usize>, Range<usize>);
+struct Heads {
+    upstream: Range<usize>,
+    port: Range<usize>,
+}
 
+/// Removes the pairs of the `released` heads from `matching`, and adds pairs for the `found` ones.
 fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
-    let upstream: HashSet<_> = released.iter().flat_map(|heads| heads.0.clone()).collect();
-    let port: HashSet<_> = released.iter().flat_map(|heads| heads.1.clone()).collect();
+    let upstream: HashSet<_> = released.iter().flat_map(|heads| heads.upstream.clone()).collect();
+    let port: HashSet<_> = released.iter().flat_map(|heads| heads.port.clone()).collect();
     let is_released = |pair: &mut Pair| {
         pair.placement == Placement::Kept
             && (upstream.contains(&pair.upstream.start()) || port.contains(&pair.port.start()))
@@ -240,7 +262,7 @@ fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
             matching.port.release(pair.port);
         }
     }
-    for (from, to) in found {
+    for Heads { upstream: from, port: to } in found {
         // A head that went to another file stays there.
         if from.clone().all(|it| matching.upstream.is_free(it))
             && to.clone().all(|it| matching.port.is_free(it))

@@ -10,9 +10,9 @@ use super::sequence;
 use crate::text::flow::same_start;
 use crate::text::{Container, Role, Sentence, words};
 
-/// In a gap of up to this many possible pairs, text that was split anew is looked for everywhere;
-/// in a larger one, only from its start.
-const SEARCHED_GAP: usize = 4096;
+/// The largest gap, in upstream sentences times port sentences, that [`pair_resplit`] searches in full.
+/// In a larger gap it looks only at the start.
+const MAX_SEARCHED_GAP: usize = 4096;
 
 pub fn pair(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
@@ -22,14 +22,15 @@ pub fn pair(matching: &mut Matching<'_>) {
     let mut middle = Gap { upstream: 0..upstream.len(), port: 0..port.len() };
     while pair_start(matching, &mut middle) {}
     let ends = upstream.run(middle.upstream.clone()).rev().zip(port.run(middle.port.clone()).rev());
-    let same = ends.take_while(|&(a, b)| InContext(a) == InContext(b)).count();
-    (middle.upstream.end, middle.port.end) = (middle.upstream.end - same, middle.port.end - same);
-    // Parents come first, so that a sentence that a file repeats pairs under the right heading.
-    pair_in_order(matching, &middle, InContext);
+    let same = ends.take_while(|&(a, b)| WithParent(a) == WithParent(b)).count();
+    middle.upstream.end -= same;
+    middle.port.end -= same;
+    // Compare sentences with their parents first, so that a repeated sentence pairs under the right heading.
+    pair_in_order(matching, &middle, WithParent);
     matching.add_same(middle.upstream.end, middle.port.end, same);
     for gap in matching.gaps() {
         pair_resplit(matching, gap.clone());
-        pair_in_order(matching, &gap, alone);
+        pair_in_order(matching, &gap, without_parent);
     }
     if matching.can_pair() {
         pair_out_of_order(matching);
@@ -37,31 +38,31 @@ pub fn pair(matching: &mut Matching<'_>) {
     }
 }
 
-fn alone(sentence: Sentence<'_>) -> (&str, Container) {
+fn without_parent(sentence: Sentence<'_>) -> (&str, Container) {
     (sentence.text(), sentence.container())
 }
 
-/// A sentence that equals another only under the same parent.
+/// Wraps a sentence so that it equals another only if their parents start with the same text too.
 #[derive(Clone, Copy)]
-struct InContext<'a>(Sentence<'a>);
+struct WithParent<'a>(Sentence<'a>);
 
-impl InContext<'_> {
-    /// Enough of the parent to tell it from others; all of it would be read once per child.
+impl WithParent<'_> {
+    /// The start of the parent's text. That tells parents apart, and saves reading a long one once per child.
     fn parent(&self) -> &[u8] {
-        const TELLING: usize = 64;
-        self.0.parent().map_or(&[], |it| &it.bytes()[..it.bytes().len().min(TELLING)])
+        const COMPARED_BYTES: usize = 64;
+        self.0.parent().map_or(&[], |it| &it.bytes()[..it.bytes().len().min(COMPARED_BYTES)])
     }
 }
 
-impl PartialEq for InContext<'_> {
+impl PartialEq for WithParent<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.0.is_same(other.0) && self.parent() == other.parent()
     }
 }
 
-impl Eq for InContext<'_> {}
+impl Eq for WithParent<'_> {}
 
-impl Hash for InContext<'_> {
+impl Hash for WithParent<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write(self.0.bytes());
         state.write(self.parent());
@@ -89,11 +90,11 @@ fn pair_in_order<'a, K: Hash + Eq + Copy>(
     }
 }
 
-/// Pairs what `gap` starts with, if that is the same text on both sides, and takes it off.
+/// If both sides of `gap` start with the same text, pairs those sentences, shrinks `gap` and returns true.
 fn pair_start(matching: &mut Matching<'_>, gap: &mut Gap) -> bool {
     let (upstream, port) = (&matching.upstream, &matching.port);
     let (i, j) = (gap.upstream.start, gap.port.start);
-    // Most often that is one sentence of each.
+    // Fast path: the first sentences are equal, one to one.
     if !gap.upstream.is_empty()
         && !gap.port.is_empty()
         && matching.both_free(i, j)
@@ -117,10 +118,10 @@ fn pair_start(matching: &mut Matching<'_>, gap: &mut Gap) -> bool {
     true
 }
 
-/// Finds text that is the same but split otherwise, as a paragraph break or a backtick can do.
+/// Pairs equal text that the two files split into sentences differently, as a paragraph break or a backtick can cause.
 fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
     while pair_start(matching, &mut gap) {}
-    if gap.upstream.len() * gap.port.len() > SEARCHED_GAP {
+    if gap.upstream.len() * gap.port.len() > MAX_SEARCHED_GAP {
         return;
     }
     for i in gap.upstream.clone() {
@@ -137,50 +138,53 @@ fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
     }
 }
 
-/// A fence label or a `}` is the same as many others, and so says nothing of where it came from.
+/// Whether `sentence` is too generic to show where it came from: a code fence's language, or wordless text like `}`.
 pub fn is_stray(sentence: Sentence<'_>) -> bool {
     sentence.role() == Role::Label || words::ranges(sentence.text()).next().is_none()
 }
 
-/// Texts that each side has once pair first, and bring their neighbours along; then the rest.
+/// Pairs equal sentences wherever they are in the file, together with their equal neighbours.
+/// Sentences that occur once on each side go first, because their partner is certain.
 fn pair_out_of_order(matching: &mut Matching<'_>) {
     #[derive(Default)]
     struct Copies {
         upstream: usize,
-        /// Descending, so that the first is popped first.
+        /// The indices of the port's copies, descending, so that `pop` gives the earliest.
         port: Vec<usize>,
     }
     let mut copies = HashMap::<_, Copies>::default();
     for j in matching.port.free().collect::<Vec<_>>().into_iter().rev() {
-        copies.entry(alone(matching.port.sentence(j))).or_default().port.push(j);
+        copies.entry(without_parent(matching.port.sentence(j))).or_default().port.push(j);
     }
     let mut found = Vec::new();
     for sentence in matching.upstream.free().map(|i| matching.upstream.sentence(i)) {
         if !is_stray(sentence)
-            && let Some(copies) = copies.get_mut(&alone(sentence))
+            && let Some(copies) = copies.get_mut(&without_parent(sentence))
         {
             copies.upstream += 1;
             found.push(sentence);
         }
     }
     found.sort_by_cached_key(|&sentence| {
-        let copies = &copies[&alone(sentence)];
+        let copies = &copies[&without_parent(sentence)];
         copies.upstream > 1 || copies.port.len() > 1
     });
     for sentence in found {
-        let (i, port) = (sentence.index(), &mut copies.entry(alone(sentence)).or_default().port);
+        let i = sentence.index();
+        let port = &mut copies.entry(without_parent(sentence)).or_default().port;
         while matching.upstream.is_free(i)
             && let Some(j) = port.pop()
         {
             if matching.port.is_free(j) {
-                spread(matching, (i, j), 1);
-                spread(matching, (i.wrapping_sub(1), j.wrapping_sub(1)), -1);
+                pair_while_equal(matching, (i, j), 1);
+                pair_while_equal(matching, (i.wrapping_sub(1), j.wrapping_sub(1)), -1);
             }
         }
     }
 }
 
-fn spread(matching: &mut Matching<'_>, (mut i, mut j): (usize, usize), step: isize) {
+/// Pairs upstream's sentence `i` with the port's `j`, and goes on in the direction `step` while they are equal.
+fn pair_while_equal(matching: &mut Matching<'_>, (mut i, mut j): (usize, usize), step: isize) {
     while matching.both_free(i, j)
         && matching.upstream.sentence(i).is_same(matching.port.sentence(j))
     {

@@ -1,4 +1,4 @@
-//! Pairs files: by path through the maps, then what is left by content, helped by name.
+//! Pairs files: first by path, through the maps, and then the rest by their content and names.
 
 use std::cmp::Reverse;
 
@@ -18,16 +18,17 @@ use crate::text::words;
 /// Two files pair when they share this much of their word triples.
 const SAME_FILE: Similarity = Similarity::percent(40);
 
-/// This much is enough when their paths are [`ALIKE_NAMES`].
+/// The lower share of word triples that is enough for two files whose paths are similar.
 const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
+/// How similar the words of two paths must be for [`SAME_FILE_BY_NAME`] to apply.
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// A file with a name of its own needs this many hundredths of upstream's triples. A third of the
-/// sentences have about that, since the triples across their ends are lost.
-const KEPT_BY_NAMESAKE: usize = 25;
+/// The percentage of upstream's word triples that a port file needs if only these two have their [`short_name`].
+/// Keeping a third of the sentences keeps about this much, since triples that span two sentences are lost.
+const SAME_NAME_PERCENT: usize = 25;
 
-/// A file is looked up by so many of its triples. Of those, the least alike partner has nine.
-const SAMPLED: usize = 128;
+/// How many of a file's word triples are used to look it up. The weakest valid partner shares about nine of them.
+const SAMPLE_SIZE: usize = 128;
 
 /// An upstream file and its port. One side may be missing.
 #[derive(Debug, Clone, Default)]
@@ -92,26 +93,26 @@ impl FilePair {
         Renames::for_paths(all, &[self.path(), self.upstream_path().unwrap_or(self.path())])
     }
 
-    /// The links of upstream's file, as they stand in the port's.
+    /// A view of `links` that translates the upstream file's links for the port file. `None` if either is missing.
     pub fn links<'l>(&self, links: &'l Links) -> Option<FileLinks<'l>> {
         let (upstream, port) = self.upstream.as_ref().zip(self.port.as_ref())?;
         Some(FileLinks { links, upstream: upstream.path.clone(), port: port.path.clone() })
     }
 }
 
-/// The pairs that the maps make, and the files that those leave alone.
+/// Pairs files by the maps. Returns the pairs, and the files that are still unpaired.
 pub fn by_path(
     [upstream, port]: [&Tree; 2],
     maps: &Maps,
     renames: &[Rename],
-) -> (Vec<FilePair>, Alone) {
+) -> (Vec<FilePair>, UnpairedFiles) {
     let mut free: HashMap<&str, &File> = port.iter().map(|file| (&*file.path, file)).collect();
     let mut upstream: Vec<_> = upstream.iter().collect();
-    // Where two maps lead to one port file, the more particular map has it.
+    // If two upstream files map to one port file, the file with the more specific map gets it.
     upstream.sort_by_cached_key(|file| maps.precedence(&file.path));
     let by_path = |file: &File| {
         let renamed = maps.renamed_destination(&file.path, renames);
-        // A rename is permitted and not demanded, so a file may still have upstream's name.
+        // Renames are optional, so the port's file may still have upstream's name.
         let has_port = |path: &String| free.contains_key(path.as_str());
         let destination = match renamed {
             Some(path) if has_port(&path) => Some(path),
@@ -122,17 +123,17 @@ pub fn by_path(
     };
     let mut pairs: Vec<_> = upstream.into_iter().map(by_path).collect();
     let dropped = pairs.extract_if(.., |pair| pair.port.is_none()).collect();
-    (pairs, Alone { dropped, added: Tree::from_iter(free.into_values().cloned()) })
+    (pairs, UnpairedFiles { dropped, added: Tree::from_iter(free.into_values().cloned()) })
 }
 
 /// The files of either side that no map pairs.
-pub struct Alone {
+pub struct UnpairedFiles {
     dropped: Vec<FilePair>,
     added: Tree,
 }
 
-impl Alone {
-    /// Each of them in a pair.
+impl UnpairedFiles {
+    /// Pairs these files by content. A file with no match gets a [`FilePair`] with one side missing.
     pub fn by_content(self, maps: &Maps) -> Vec<FilePair> {
         let mut pairs = self.dropped;
         let mut added = Vec::from_iter(self.added.iter().cloned().map(Some));
@@ -146,23 +147,24 @@ impl Alone {
 }
 
 fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &Maps) {
-    // A file that cannot be read pairs with nothing. Aligning it reports why, among all errors.
+    // An unreadable file pairs with nothing. Its error is reported with all others when it is aligned.
     let profile = |file: Option<&File>, path: Option<&str>| {
-        let profile = file.and_then(|it| Profile::new(it, path.unwrap_or(&it.path), maps).ok());
+        let profile = file.and_then(|it| FileProfile::new(it, path.unwrap_or(&it.path), maps).ok());
         profile.unwrap_or_default()
     };
     let port: Vec<_> = added.par_iter().map(|file| profile(file.as_ref(), None)).collect();
-    let index = Index::new(port.iter().map(Profile::sample).collect(), Similarity::percent(1));
-    let upstream_names = by_own_name(dropped.iter().map(FilePair::path));
-    let port_names = by_own_name(added.iter().flatten().map(|file| &*file.path));
+    let index = Index::new(port.iter().map(FileProfile::sample).collect(), Similarity::percent(1));
+    let upstream_names = by_short_name(dropped.iter().map(FilePair::path));
+    let port_names = by_short_name(added.iter().flatten().map(|file| &*file.path));
     let search = |(from, pair): (usize, &FilePair)| {
         let own = profile(pair.upstream.as_ref(), Some(pair.path()));
-        let name = own_name(pair.path());
-        let namesake = upstream_names[&name].and(port_names.get(&name).copied().flatten());
+        let name = short_name(pair.path());
+        let same_name = upstream_names[&name].and(port_names.get(&name).copied().flatten());
         let candidates = index.candidates(own.sample(), from * port.len() / dropped.len());
-        let candidates = candidates.into_iter().filter(|&to| Some(to) != namesake).chain(namesake);
-        let scored =
-            candidates.filter_map(|to| Some((own.fit(&port[to], Some(to) == namesake)?, from, to)));
+        let candidates =
+            candidates.into_iter().filter(|&to| Some(to) != same_name).chain(same_name);
+        let scored = candidates
+            .filter_map(|to| Some((own.fit(&port[to], Some(to) == same_name)?, from, to)));
         scored.collect::<Vec<_>>()
     };
     let mut found: Vec<_> = dropped.par_iter().enumerate().flat_map_iter(search).collect();
@@ -175,39 +177,45 @@ fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &
 }
 
 /// What a file is called, wherever it lies: `plan` for `docs/plan.md` and for `plan/SKILL.md`.
-fn own_name(path: &str) -> String {
+fn short_name(path: &str) -> String {
     let (folder, name) = path::split(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
     let is_common = matches!(&*stem, "readme" | "index" | "_index" | "skill");
     if is_common { path::split(folder).1.to_lowercase() } else { stem }
 }
 
-/// For each name among `paths`, the position of its file, unless several have it.
-fn by_own_name<'a>(paths: impl Iterator<Item = &'a str>) -> HashMap<String, Option<usize>> {
+/// Maps each [`short_name`] to its position in `paths`, or to `None` if several paths have that name.
+fn by_short_name<'a>(paths: impl Iterator<Item = &'a str>) -> HashMap<String, Option<usize>> {
     let mut names = HashMap::default();
     for (position, path) in paths.enumerate() {
-        names.entry(own_name(path)).and_modify(|only| *only = None).or_insert(Some(position));
+        names.entry(short_name(path)).and_modify(|only| *only = None).or_insert(Some(position));
     }
     names
 }
 
 #[derive(Default)]
-struct Profile {
-    /// Sorted. A file with no triple of words has its digest here, and so pairs only with a copy.
+struct FileProfile {
+    /// Sorted hashes of every three consecutive words. A file with none has its digest here, and so matches
+    /// only a copy.
     triples: Vec<u32>,
+    /// The word ids of its path.
     name: Vec<u32>,
-    /// That of a file with no triples of its own.
+    /// The digest of its content, set only if it is not Markdown or has no word triples.
     digest: Option<Digest>,
 }
 
-impl Profile {
-    /// Words are taken from the source, so that no file is split and held before its turn.
+impl FileProfile {
+    /// Reads the words from the raw source, so that the file need not be parsed or kept in memory yet.
     fn new(file: &File, path: &str, maps: &Maps) -> Result<Self> {
+        /// The usual length of a word with its space.
+        const BYTES_PER_WORD: usize = 6;
         let source = file.markdown()?.map(|it| it.source);
-        let (mut triples, mut last, mut count) = (Vec::new(), [0_u64; 2], 0);
-        triples.reserve(source.as_ref().map_or(0, |it| it.len() / 6));
+        let mut triples = Vec::new();
+        let mut last = [0_u64; 2];
+        let mut count = 0;
+        triples.reserve(source.as_ref().map_or(0, |it| it.len() / BYTES_PER_WORD));
         for line in source.iter().flat_map(|source| whole_lines(source)) {
-            // The number of a step is formatting.
+            // Skip the number of a list item, so that renumbering changes nothing.
             words::hashes(
                 line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()),
                 |word| {
@@ -233,35 +241,36 @@ impl Profile {
         Ok(Self { triples, name, digest })
     }
 
-    /// The triples with the least hashes. Two files that fit are all but sure to share one of them.
+    /// The triples with the smallest hashes. Two similar files almost surely share one of these (as in MinHash).
     fn sample(&self) -> &[u32] {
-        &self.triples[..self.triples.len().min(SAMPLED)]
+        &self.triples[..self.triples.len().min(SAMPLE_SIZE)]
     }
 
-    /// How well the two fit, if they do. Content counts four times as much as the name.
-    fn fit(&self, other: &Self, is_namesake: bool) -> Option<u32> {
+    /// Scores two files as a pair, or returns `None` if they are too unlike. Content weighs four times the name.
+    fn fit(&self, other: &Self, has_same_name: bool) -> Option<u32> {
         let name = Pattern::new(&self.name).similarity(&other.name);
         let needed = if name >= ALIKE_NAMES { SAME_FILE_BY_NAME } else { SAME_FILE };
-        let sizes = [self.triples.len(), other.triples.len()];
-        // A quarter of what the samples would share, if the files just fitted.
+        let smaller = self.triples.len().min(other.triples.len());
+        let larger = self.triples.len().max(other.triples.len());
+        let total = smaller + larger;
+        // A cheap filter: the samples must share a quarter of what those of a barely matching pair would.
         let is_likely = || {
             let sampled = count_shared(self.sample(), other.sample());
-            sizes[0].max(sizes[1]) <= SAMPLED || needed.is_reached(4 * sampled, SAMPLED)
+            larger <= SAMPLE_SIZE || needed.is_reached(4 * sampled, SAMPLE_SIZE)
         };
-        let may_fit = needed.is_reached(sizes[0].min(sizes[1]), sizes[0] + sizes[1]) && is_likely();
-        if self.digest != other.digest || !may_fit && !is_namesake {
+        let may_fit = needed.is_reached(smaller, total) && is_likely();
+        if self.digest != other.digest || !may_fit && !has_same_name {
             return None;
         }
         let shared = count_shared(&self.triples, &other.triples);
-        let content = Similarity::of_shared(shared, sizes[0] + sizes[1]);
-        let is_kept =
-            is_namesake && shared > 0 && 100 * shared >= KEPT_BY_NAMESAKE * self.triples.len();
-        (content >= needed || is_kept).then(|| 4 * content.points() + name.points())
+        let content = Similarity::of_shared(shared, total);
+        let is_enough_with_name =
+            has_same_name && shared > 0 && 100 * shared >= SAME_NAME_PERCENT * self.triples.len();
+        (content >= needed || is_enough_with_name).then(|| 4 * content.points() + name.points())
     }
 }
 
-/// How many values two sorted sets share. Which is smaller cannot be foreseen, so this takes no
-/// branch on it.
+/// Counts the values that two sorted sets share. It avoids branches, which the processor could not predict here.
 fn count_shared(a: &[u32], b: &[u32]) -> usize {
     let (mut i, mut j, mut shared) = (0, 0, 0);
     while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {

@@ -10,22 +10,23 @@ use super::pair::{Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use crate::text::flow::may_join;
 
-/// A sentence keeps this many of its best partners, in case others take the first.
+/// How many candidates are kept for each sentence, in case other sentences take its best ones.
 const MAX_CANDIDATES: usize = 8;
 
-/// Gaps of up to this many possible pairs are aligned in order, at the carried threshold.
-const ALIGNED_GAP: usize = 1024;
+/// The largest gap, in upstream sentences times port sentences, that [`pair_close`] aligns in order.
+const MAX_CLOSE_GAP: usize = 1024;
 
-/// Gaps of up to this many possible pairs are short: position vouches for a weak likeness.
-const SHORT_GAP: usize = 144;
+/// The largest gap that [`pair_loose`] aligns. In so small a gap, position makes up for a low similarity.
+const MAX_LOOSE_GAP: usize = 144;
 
-/// A partner in order is preferred, unless one elsewhere is more alike by this many points.
-const ORDER_IS_WORTH: u32 = 1500;
+/// A partner in the same gap is preferred, unless one elsewhere is more similar by this margin (1500 is 15%).
+const IN_ORDER_MARGIN: u32 = 1500;
 
-/// Sentences of fewer words are alike by chance too often to pair far apart on a fair likeness.
+/// The fewest words a sentence needs to pair with a distant one that is only fairly similar.
+/// Shorter sentences resemble each other by chance too often.
 pub const TELLING_LENGTH: usize = 6;
 
-/// A sentence is split into, or merged from, at most this many.
+/// The most sentences that one sentence can be split into, or merged from.
 const MAX_PARTS: usize = 6;
 
 /// A possible pair, by positions in the lists that were searched.
@@ -43,7 +44,8 @@ pub struct Query<'a> {
     pub near: usize,
 }
 
-/// All candidates, best first. Ties break by position, then by characters.
+/// Finds the candidates for all `queries`, best first.
+/// Among equally similar ones, the nearest to the expected position wins, and then the smaller edit distance.
 pub fn candidates<'a>(
     queries: &[Query<'_>],
     index: &Index<'_>,
@@ -86,25 +88,28 @@ impl Candidate {
 }
 
 fn by_characters(a: &str, b: &str) -> Reverse<usize> {
-    /// The distance is quadratic, and a tie is not worth more.
-    const READ: usize = 120;
+    /// Edit distance takes quadratic time, and here it only breaks a tie, so it reads only this many bytes.
+    const COMPARED_BYTES: usize = 120;
     Reverse(strsim::levenshtein(
-        &a[..a.floor_char_boundary(READ)],
-        &b[..b.floor_char_boundary(READ)],
+        &a[..a.floor_char_boundary(COMPARED_BYTES)],
+        &b[..b.floor_char_boundary(COMPARED_BYTES)],
     ))
 }
 
-/// Pairs what is alike enough to be carried: in order where that is about as good, then anywhere.
+/// Pairs sentences that are similar enough to count as carried.
+/// It pairs within each gap first, unless a much better partner is elsewhere, and then anywhere in the file.
 pub fn pair_close(matching: &mut Matching<'_>) {
     let gaps = matching.gaps();
     let port: Vec<_> = matching.port.free().collect();
-    let (mut upstream, mut queries) = (Vec::new(), Vec::new());
+    let mut upstream = Vec::new();
+    let mut queries = Vec::new();
     for gap in &gaps {
         let first = port.partition_point(|&j| j < gap.port.start);
-        let room = port.partition_point(|&j| j < gap.port.end) - first;
+        let free_in_gap = port.partition_point(|&j| j < gap.port.end) - first;
         for (nth, i) in matching.upstream.free_in(gap.upstream.clone()).enumerate() {
-            let (words, text) = (matching.upstream.words(i), matching.upstream.sentence(i).text());
-            queries.push(Query { words, text, near: first + nth.min(room) });
+            let words = matching.upstream.words(i);
+            let text = matching.upstream.sentence(i).text();
+            queries.push(Query { words, text, near: first + nth.min(free_in_gap) });
             upstream.push(i);
         }
     }
@@ -124,10 +129,11 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     }
     let good_enough = |i: usize, j: usize, similarity: Similarity| {
         similarity >= Similarity::CARRIED
-            && similarity.points() + ORDER_IS_WORTH > best_upstream[i].max(best_port[j]).points()
+            && similarity.points() + IN_ORDER_MARGIN > best_upstream[i].max(best_port[j]).points()
     };
-    gaps.iter().for_each(|gap| pair_gap(matching, gap, ALIGNED_GAP, good_enough));
-    // A neighbour that completes a pair belongs there, though it may resemble something far off.
+    gaps.iter().for_each(|gap| pair_gap(matching, gap, MAX_CLOSE_GAP, good_enough));
+    // Look for splits and merges first: half of a split sentence belongs with its other half, even if it
+    // resembles some distant sentence.
     grow_all(matching);
     for candidate in found {
         let (i, j) = (upstream[candidate.upstream], port[candidate.port]);
@@ -141,7 +147,7 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     grow_all(matching);
 }
 
-/// Pairs what is only somewhat alike, where it stands between the same neighbours.
+/// Pairs weakly similar sentences that lie in the same short gap between two existing pairs.
 pub fn pair_loose(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
     let good_enough = |i: usize, j: usize, similarity: Similarity| {
@@ -149,55 +155,70 @@ pub fn pair_loose(matching: &mut Matching<'_>) {
             && upstream.sentence(i).container().medium == port.sentence(j).container().medium
     };
     let gaps = matching.gaps();
-    gaps.iter().for_each(|gap| pair_gap(matching, gap, SHORT_GAP, good_enough));
+    gaps.iter().for_each(|gap| pair_gap(matching, gap, MAX_LOOSE_GAP, good_enough));
     if !gaps.is_empty() {
         grow_all(matching);
     }
 }
 
-/// Takes the pairs of a gap that keep its order and are most alike in sum.
+/// Adds the in-order pairs of `gap` with the highest total similarity, by dynamic programming.
+/// Does nothing if its free upstream sentences times its free port sentences exceed `max_cells`.
 fn pair_gap(
     matching: &mut Matching<'_>,
     gap: &Gap,
-    most: usize,
+    max_cells: usize,
     good_enough: impl Fn(usize, usize, Similarity) -> bool,
 ) {
+    // One point of similarity outweighs both bonuses, so they only break ties.
+    const POINT_WEIGHT: u32 = 64;
+    const SAME_KIND_BONUS: u32 = 32;
+    const MAX_NEARNESS_BONUS: u32 = 16;
+
     let upstream = matching.upstream.list_free(gap.upstream.clone());
     let port = matching.port.list_free(gap.port.clone());
-    if !(1..=most).contains(&(upstream.len() * port.len())) {
+    if !(1..=max_cells).contains(&(upstream.len() * port.len())) {
         return;
     }
     let port_words: Vec<_> = port.iter().map(|&j| matching.port.words(j)).collect();
     let width = port.len() + 1;
-    // For the sentences from each cell on: the best sum, and the pair that it starts with.
-    let mut best = vec![(0, None); (upstream.len() + 1) * width];
+    // Cell (row, column) describes the best pairing of `upstream[row..]` with `port[column..]`.
+    let mut best = vec![Cell::default(); (upstream.len() + 1) * width];
     for (row, &i) in upstream.iter().enumerate().rev() {
         let score = matching.scorer(i);
         for (column, &j) in port.iter().enumerate().rev() {
             let cell = row * width + column;
             let (below, beside) = (best[cell + width], best[cell + 1]);
-            best[cell] = if below.0 > beside.0 { below } else { beside };
+            best[cell] = if below.sum > beside.sum { below } else { beside };
             let similarity = score(port_words[column]);
             if good_enough(i, j, similarity) && matching.may_pair(i, j, similarity) {
                 let (a, b) = (matching.upstream.sentence(i), matching.port.sentence(j));
-                let tie_break = 32
+                let tie_break = SAME_KIND_BONUS
                     * u32::from(a.role() == b.role() && a.container() == b.container())
-                    + 16_u32.saturating_sub(row.abs_diff(column) as u32);
-                let sum = best[cell + width + 1].0 + 64 * similarity.points() + tie_break;
-                if sum >= best[cell].0 {
-                    best[cell] = (sum, Some((row, column, similarity)));
+                    + MAX_NEARNESS_BONUS.saturating_sub(row.abs_diff(column) as u32);
+                let sum =
+                    best[cell + width + 1].sum + POINT_WEIGHT * similarity.points() + tie_break;
+                if sum >= best[cell].sum {
+                    best[cell] = Cell { sum, first_pair: Some((row, column, similarity)) };
                 }
             }
         }
     }
-    let mut next = best[0].1;
+    let mut next = best[0].first_pair;
     while let Some((row, column, similarity)) = next {
         matching.add_similar(upstream[row], port[column], similarity);
-        next = best[(row + 1) * width + column + 1].1;
+        next = best[(row + 1) * width + column + 1].first_pair;
     }
 }
 
-/// Lets each reworded pair take in free neighbours that hold the words it is missing.
+/// A cell of the table in [`pair_gap`].
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    sum: u32,
+    /// The row, the column and the similarity of the first pair that makes up `sum`.
+    first_pair: Option<(usize, usize, Similarity)>,
+}
+
+/// Finds splits and merges: extends each reworded pair by unpaired neighbours that hold its missing words.
 fn grow_all(matching: &mut Matching<'_>) {
     let Matching { upstream, port, pairs, .. } = matching;
     for pair in pairs.iter_mut().filter(|pair| pair.placement == Placement::Kept) {
@@ -210,9 +231,14 @@ fn grow_all(matching: &mut Matching<'_>) {
     }
 }
 
-/// Adds one neighbour to `parts`, if then every part has most of its words in the whole.
-fn grow(side: &mut Side<'_>, parts: &mut Run, whole: (&Side<'_>, Run)) -> Option<Similarity> {
-    if whole.1.range().len() > 1 || parts.range().len() >= MAX_PARTS {
+/// Tries to add an unpaired neighbour to `parts`, the sentences of `side` that are paired with the sentence `whole`.
+/// Each part must contribute more than half of its words to the match. Returns the new similarity.
+fn grow(
+    side: &mut Side<'_>,
+    parts: &mut Run,
+    (other_side, whole): (&Side<'_>, Run),
+) -> Option<Similarity> {
+    if whole.range().len() > 1 || parts.range().len() >= MAX_PARTS {
         return None;
     }
     let (start, end) = (parts.start(), parts.end());
@@ -222,7 +248,7 @@ fn grow(side: &mut Side<'_>, parts: &mut Run, whole: (&Side<'_>, Run)) -> Option
         (side.is_free(start.wrapping_sub(1)) && joins(start)).then(|| (start - 1, start - 1..end));
     let (neighbour, grown, similarity) =
         after.into_iter().chain(before).find_map(|(neighbour, grown)| {
-            let whole = Pattern::new(whole.0.words(whole.1.start()));
+            let whole = Pattern::new(other_side.words(whole.start()));
             let without = |left_out: Option<usize>| {
                 let kept = grown.clone().filter(|&part| Some(part) != left_out);
                 kept.flat_map(|part| side.words(part)).copied().collect::<Vec<_>>()

@@ -10,30 +10,31 @@ use super::similarity::{Pattern, Similarity};
 /// A search reads at most this many entries, those of its rarest words first.
 const MAX_POSTINGS: usize = 128;
 
-/// So few texts are not indexed: each of them is looked at.
-const FEW: usize = 40;
+/// With this many texts or fewer, no index is built and a search checks every text.
+const MAX_UNINDEXED: usize = 40;
 
 pub struct Index<'a> {
     texts: Vec<&'a [u32]>,
     sketches: Vec<Sketch>,
-    /// For each word, its position in the two lists below.
+    /// Maps each word id to its position in `ranks` and `ends`.
     words: HashMap<u32, u32>,
     ranks: Vec<Rank>,
     /// Where the postings of each word end, which is where those of the next one start.
     ends: Vec<u32>,
-    /// For each word, the texts whose prefix holds it, ascending.
+    /// For each word in turn, the ascending positions of the texts that have it among their rarest words.
     postings: Vec<u32>,
     threshold: Similarity,
 }
 
-/// How often a word occurs in the upper half, and the word in the lower: the rarest sorts first.
+/// A sort key that puts rare words first: a word's count in the high 32 bits, and its id in the low 32.
 type Rank = u64;
 
 impl<'a> Index<'a> {
     pub fn new(texts: Vec<&'a [u32]>, threshold: Similarity) -> Self {
         let sketches = texts.iter().map(|text| Sketch::new(text)).collect();
-        let indexed = if texts.len() <= FEW { &[] } else { &texts[..] };
-        let (mut words, mut ranks) = (HashMap::default(), Vec::<Rank>::new());
+        let indexed = if texts.len() <= MAX_UNINDEXED { &[] } else { &texts[..] };
+        let mut words = HashMap::default();
+        let mut ranks = Vec::<Rank>::new();
         words.reserve(4 * indexed.len());
         let mut count = |&word: &u32| {
             let at = *words.entry(word).or_insert(ranks.len() as u32);
@@ -45,17 +46,19 @@ impl<'a> Index<'a> {
         };
         let all = Vec::from_iter(indexed.iter().copied().flatten().map(&mut count));
 
-        // A counting sort by word, which leaves the texts of each in their order.
-        let (mut entries, mut ends) = (Vec::new(), vec![0; ranks.len()]);
-        let (mut rest, mut ranked) = (&all[..], Vec::new());
+        // Build the postings with a counting sort by word, which keeps each word's texts in ascending order.
+        let mut entries = Vec::new();
+        let mut ends = vec![0; ranks.len()];
+        let mut rest = &all[..];
+        let mut ranked = Vec::new();
         let mut last_text = vec![u32::MAX; ranks.len()];
         for (text, position) in indexed.iter().zip(0..) {
             let own = rest.split_off(..text.len()).unwrap_or_default();
             ranked.clear();
             ranked.extend(own.iter().map(|&at| (ranks[at as usize], at)));
-            // So many of its rarest words that a similar text cannot miss them all.
+            // Index just enough of the text's rarest words that any similar text must have one of them.
             let length = text.len() + 1 - threshold.least_shared(text.len());
-            for &(_, at) in keep_least(&mut ranked, length) {
+            for &(_, at) in rarest(&mut ranked, length) {
                 if std::mem::replace(&mut last_text[at as usize], position) != position {
                     ends[at as usize] += 1;
                     entries.push((at, position));
@@ -72,13 +75,13 @@ impl<'a> Index<'a> {
         Self { texts, sketches, words, ranks, ends, postings, threshold }
     }
 
-    /// The postings of each word in the prefix of `text`, the rarest first.
+    /// The list of postings for each of the rarest words of `text`, rarest first.
     fn lists(&self, text: &[u32]) -> impl Iterator<Item = &[u32]> {
         // A word that no text has is the rarest of all, and has no postings.
         let known = text.iter().filter_map(|word| self.words.get(word));
         let mut ranked = Vec::from_iter(known.map(|&at| (self.ranks[at as usize], at as usize)));
         let length = (ranked.len() + 1).saturating_sub(self.threshold.least_shared(text.len()));
-        let length = keep_least(&mut ranked, length).len();
+        let length = rarest(&mut ranked, length).len();
         ranked.truncate(length);
         ranked.sort_unstable_by_key(|&(rank, _)| rank);
         ranked.dedup();
@@ -88,11 +91,11 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// The positions of the texts that might reach the threshold. Where a word has too many,
-    /// those around position `near` are taken.
+    /// The positions of the texts that might reach the threshold of similarity with `text`.
+    /// If a word occurs in too many texts, only those closest to position `near` are considered.
     pub fn candidates(&self, text: &[u32], near: usize) -> Vec<usize> {
         let own = Sketch::new(text);
-        if self.texts.len() <= FEW {
+        if self.texts.len() <= MAX_UNINDEXED {
             let may_reach = |&at: &usize| own.may_reach(self.sketches[at], self.threshold);
             return (0..self.texts.len()).filter(may_reach).collect();
         }
@@ -101,7 +104,7 @@ impl<'a> Index<'a> {
             let count = all.len().min(MAX_POSTINGS - found.len());
             let middle = all.partition_point(|&position| (position as usize) < near);
             let first = middle.saturating_sub(count / 2).min(all.len() - count);
-            // Fetched in a loop of their own, the sketches miss the cache together and not in turn.
+            // Fetch all sketches before testing any, so that their cache misses overlap.
             let positions = all[first..first + count].iter().map(|&position| position as usize);
             found.extend(positions.map(|position| (position, self.sketches[position])));
             if found.len() == MAX_POSTINGS {
@@ -128,15 +131,15 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The `count` words of the least rank, in any order.
-fn keep_least<T>(ranked: &mut [(Rank, T)], count: usize) -> &[(Rank, T)] {
+/// The `count` rarest words of `ranked`, in any order.
+fn rarest<T>(ranked: &mut [(Rank, T)], count: usize) -> &[(Rank, T)] {
     if count < ranked.len() {
         ranked.select_nth_unstable_by_key(count, |it| it.0);
     }
     &ranked[..count.min(ranked.len())]
 }
 
-/// A text's length, and one bit for each word: sixteen bytes, so that many stay in the cache.
+/// A summary of a text: its length, and a 96-bit set of its hashed words. At 16 bytes, many fit in the cache.
 #[derive(Clone, Copy)]
 struct Sketch {
     length: u32,
@@ -150,15 +153,16 @@ impl Sketch {
         Self { length: text.len() as u32, bits }
     }
 
-    /// A bit that only one text has is a word that the other lacks.
+    /// Whether the two texts could reach `threshold`. Each bit that only one has set proves a word that the
+    /// other lacks.
     fn may_reach(self, other: Self, threshold: Similarity) -> bool {
-        let most = |a: Self, b: Self| {
+        let max_shared = |a: Self, b: Self| {
             let lacking = a.bits.iter().zip(b.bits).map(|(a, b)| (a & !b).count_ones());
             (a.length - lacking.sum::<u32>()) as usize
         };
         let total = self.length as usize + other.length as usize;
-        threshold.is_reached(most(self, other), total)
-            && threshold.is_reached(most(other, self), total)
+        threshold.is_reached(max_shared(self, other), total)
+            && threshold.is_reached(max_shared(other, self), total)
     }
 }
 
@@ -181,11 +185,11 @@ mod tests {
         #[test]
         fn below_its_cap_the_index_finds_what_all_pairs_would(
             texts in vec(text(), 0..MAX_POSTINGS / 7),
-            strangers in proptest::sample::select(&[0, FEW][..]),
+            unrelated in proptest::sample::select(&[0, MAX_UNINDEXED][..]),
             query in text(),
             threshold in (20..=100u16).prop_map(Similarity::percent),
         ) {
-            let texts = [texts, vec![vec![id(9)]; strangers]].concat();
+            let texts = [texts, vec![vec![id(9)]; unrelated]].concat();
             let scored = texts.iter().map(|text| Pattern::new(&query).similarity(text)).enumerate();
             let expected: Vec<_> = scored.filter(|found| found.1 >= threshold).collect();
             let index = Index::new(texts.iter().map(Vec::as_slice).collect(), threshold);

@@ -6,10 +6,10 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 
 use crate::model::whole_lines;
 
-/// How many lines stand around each edit of a unified diff.
+/// How many unchanged lines a unified diff shows on each side of an edit.
 const CONTEXT: usize = 3;
 
-/// Which lines of `old` give way to which of `new`.
+/// The edits from `old` to `new`: each is a range of old lines, and the range of new lines that replaces it.
 pub fn hunks(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let input = InternedInput::new(old, new);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
@@ -20,15 +20,20 @@ pub fn hunks(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
 
 /// The hunks of a unified diff, as `git apply` reads them.
 pub fn unified(old: &str, new: &str) -> String {
-    let (hunks, mut text) = (hunks(old, new), String::new());
+    let hunks = hunks(old, new);
+    let mut text = String::new();
     let [old, new] = [old, new].map(|text| Vec::from_iter(whole_lines(text)));
-    for group in hunks.chunk_by(|a, b| b.0.start - a.0.end <= 2 * CONTEXT) {
-        let (first, last) = (&group[0], &group[group.len() - 1]);
-        let (before, after) = (first.0.start.min(CONTEXT), (old.len() - last.0.end).min(CONTEXT));
-        let [from, to] = [first.0.start..last.0.end, first.1.start..last.1.end].map(|lines| {
-            let count = before + lines.len() + after;
-            format!("{},{count}", lines.start - before + count.min(1))
-        });
+    for group in hunks.chunk_by(|(earlier, _), (later, _)| later.start - earlier.end <= 2 * CONTEXT)
+    {
+        let (first_old, first_new) = &group[0];
+        let (last_old, last_new) = &group[group.len() - 1];
+        let before = first_old.start.min(CONTEXT);
+        let after = (old.len() - last_old.end).min(CONTEXT);
+        let [from, to] =
+            [first_old.start..last_old.end, first_new.start..last_new.end].map(|lines| {
+                let count = before + lines.len() + after;
+                format!("{},{count}", lines.start - before + count.min(1))
+            });
         text += &format!("@@ -{from} +{to} @@\n");
         let mut push = |sign: &str, lines: &[&str]| {
             for line in lines {
@@ -36,7 +41,7 @@ pub fn unified(old: &str, new: &str) -> String {
                 text.extend((!line.ends_with('\n')).then_some("\n\\ No newline at end of file\n"));
             }
         };
-        let mut done = first.0.start - before;
+        let mut done = first_old.start - before;
         for (removed, added) in group {
             push(" ", &old[done..removed.start]);
             push("-", &old[removed.clone()]);

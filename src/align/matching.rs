@@ -1,4 +1,4 @@
-//! The pairs found so far in one pair of files, and what is still free.
+//! The working state of an alignment: the pairs found so far, and the sentences that are still free (unpaired).
 
 use std::ops::Range;
 
@@ -9,30 +9,31 @@ use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
 use crate::text::{Container, Document, Medium, Role, Sentence};
 
+/// One of the two files, with which of its sentences are paired already.
 pub struct Side<'a> {
     pub document: &'a Document,
     taken: Vec<bool>,
-    left: usize,
+    free_count: usize,
     bags: Bags,
 }
 
 impl<'a> Side<'a> {
     fn new(document: &'a Document) -> Self {
-        let left = document.len();
-        Self { document, taken: vec![false; left], left, bags: Bags::default() }
+        let free_count = document.len();
+        Self { document, taken: vec![false; free_count], free_count, bags: Bags::default() }
     }
 
     pub fn sentence(&self, index: usize) -> Sentence<'a> {
         self.document.sentence(index)
     }
 
-    /// False past either end, so that callers can step outward without checking.
+    /// Whether the sentence at `index` is unpaired. False for an index out of range, so callers need no bounds check.
     pub fn is_free(&self, index: usize) -> bool {
         self.taken.get(index) == Some(&false)
     }
 
     pub fn free(&self) -> impl Iterator<Item = usize> {
-        self.free_in(0..if self.left == 0 { 0 } else { self.taken.len() })
+        self.free_in(0..if self.free_count == 0 { 0 } else { self.taken.len() })
     }
 
     pub fn free_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
@@ -48,21 +49,21 @@ impl<'a> Side<'a> {
 
     pub fn take(&mut self, run: Run) {
         self.taken[run.range()].fill(true);
-        self.left -= run.range().len();
+        self.free_count -= run.range().len();
     }
 
     pub fn release(&mut self, run: Run) {
         self.taken[run.range()].fill(false);
-        self.left += run.range().len();
+        self.free_count += run.range().len();
     }
 
-    /// The words of a sentence that the exact steps left free; upstream's are after renames.
+    /// The word ids of a sentence that had no exact match, or else nothing. Upstream's have the renames applied.
     pub fn words(&self, index: usize) -> &[u32] {
         self.bags.get(index).unwrap_or_default()
     }
 }
 
-/// What lies between two pairs that are in order.
+/// The sentences of both files that lie between two consecutive in-order pairs.
 #[derive(Clone)]
 pub struct Gap {
     pub upstream: Range<usize>,
@@ -73,7 +74,7 @@ pub struct Matching<'a> {
     pub upstream: Side<'a>,
     pub port: Side<'a>,
     pub pairs: Vec<Pair>,
-    /// Upstream's words before renames, where those differ: a rename is permitted, not demanded.
+    /// The original words of the upstream sentences that a rename changes. The port need not make a rename.
     unrenamed: Bags,
 }
 
@@ -85,11 +86,11 @@ impl<'a> Matching<'a> {
     }
 
     pub fn has_leftovers(&self) -> bool {
-        self.upstream.left > 0 || self.port.left > 0
+        self.upstream.free_count > 0 || self.port.free_count > 0
     }
 
     pub fn can_pair(&self) -> bool {
-        self.upstream.left > 0 && self.port.left > 0
+        self.upstream.free_count > 0 && self.port.free_count > 0
     }
 
     pub fn both_free(&self, upstream: usize, port: usize) -> bool {
@@ -102,7 +103,7 @@ impl<'a> Matching<'a> {
         self.pairs.push(Pair { upstream, port, similarity, placement: Placement::Kept });
     }
 
-    /// Pairs each of `count` sentences from these two on, which are the same.
+    /// Pairs `count` identical sentences one to one, starting at the indices `upstream` and `port`.
     pub fn add_same(&mut self, upstream: usize, port: usize, count: usize) {
         self.upstream.take((upstream..upstream + count).into());
         self.port.take((port..port + count).into());
@@ -114,15 +115,16 @@ impl<'a> Matching<'a> {
         }));
     }
 
-    /// Pairs two sentences that were found by their words, and may yet be the same text.
+    /// Pairs two sentences that a similarity search found. If their texts are identical, the pair counts as exact.
     pub fn add_similar(&mut self, upstream: usize, port: usize, similarity: Similarity) {
         let same = self.upstream.sentence(upstream).is_same(self.port.sentence(port));
         self.add(Run::one(upstream), Run::one(port), (!same).then_some(similarity));
     }
 
+    /// Turns every unpaired sentence into word ids.
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
-        let [mut upstream, mut port] =
-            [&self.upstream, &self.port].map(|side| Bags::with_room(side.left, side.taken.len()));
+        let [mut upstream, mut port] = [&self.upstream, &self.port]
+            .map(|side| Bags::with_room(side.free_count, side.taken.len()));
         for index in self.upstream.free() {
             let sentence = self.upstream.sentence(index);
             let text = without_addresses(sentence);
@@ -138,7 +140,7 @@ impl<'a> Matching<'a> {
         (self.upstream.bags, self.port.bags) = (upstream, port);
     }
 
-    /// Scores one upstream sentence against any words, with or without its renames.
+    /// Returns a function that scores word ids against one upstream sentence, renamed or not, whichever scores higher.
     pub fn scorer(&self, upstream: usize) -> impl Fn(&[u32]) -> Similarity {
         let renamed = Pattern::new(self.upstream.words(upstream));
         let unrenamed = self.unrenamed.get(upstream).map(|words| Box::new(Pattern::new(words)));
@@ -148,48 +150,55 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// How alike two sentences are, if both were cut into words.
+    /// The similarity of two sentences, or `None` unless [`tokenise`](Self::tokenise) has seen both.
     pub fn similarity(&self, upstream: usize, port: usize) -> Option<Similarity> {
         self.upstream.bags.get(upstream)?;
         Some(self.scorer(upstream)(self.port.bags.get(port)?))
     }
 
-    /// Whether two sentences that are so alike may pair.
+    /// Whether the containers of two sentences allow them to pair at this `similarity`.
     pub fn may_pair(&self, upstream: usize, port: usize, similarity: Similarity) -> bool {
         let containers =
             [self.upstream.sentence(upstream), self.port.sentence(port)].map(Sentence::container);
         may_pair(containers, similarity)
     }
 
-    /// The gaps between the pairs that are in order, the ends of the files counting as such.
+    /// The gaps between in-order pairs, and before the first and after the last. Each has upstream sentences.
     pub fn gaps(&mut self) -> Vec<Gap> {
         if !self.can_pair() {
             return Vec::new();
         }
         self.pairs.sort_by_key(|pair| pair.upstream.start);
         let here = || self.pairs.iter().filter(|pair| pair.placement == Placement::Kept);
-        // Nearly always, all of them are in order.
+        // Find the longest chain of pairs that is in order in the port too. Usually all are, and the search is skipped.
         let chain = (!here().is_sorted_by_key(|pair| pair.port.start))
             .then(|| heaviest_chain(&Vec::from_iter(here().map(|pair| (pair.port.start(), 1)))));
         let is_anchor =
             |nth: &usize| chain.as_ref().is_none_or(|chain| chain.binary_search(nth).is_ok());
         let anchors = here().enumerate().filter(|(nth, _)| is_anchor(nth));
         let anchors = anchors.map(|(_, pair)| (pair.upstream.range(), pair.port.range()));
-        let ends = (self.upstream.taken.len(), self.port.taken.len());
+        let [upstream_end, port_end] = [&self.upstream, &self.port].map(|side| side.taken.len());
 
-        let (mut gaps, mut start) = (Vec::new(), (0, 0));
-        for (upstream, port) in anchors.chain([(ends.0..ends.0, ends.1..ends.1)]) {
-            if start.0 < upstream.start {
-                gaps.push(Gap { upstream: start.0..upstream.start, port: start.1..port.start });
+        let mut gaps = Vec::new();
+        let mut upstream_start = 0;
+        let mut port_start = 0;
+        for (upstream, port) in anchors.chain([(upstream_end..upstream_end, port_end..port_end)]) {
+            if upstream_start < upstream.start {
+                gaps.push(Gap {
+                    upstream: upstream_start..upstream.start,
+                    port: port_start..port.start,
+                });
             }
-            start = (upstream.end, port.end);
+            upstream_start = upstream.end;
+            port_start = port.end;
         }
         gaps
     }
 }
 
-/// Whether words alone can pair two sentences in these containers. The language of a fence stands
-/// only for another, and a line of code that shares some words with a heading does so by chance.
+/// Whether two sentences in these containers may pair at this `similarity`.
+/// A code fence's language pairs only with another language. A line of code pairs with a heading, a table
+/// header or a title only if all words are the same, because a partial match is likely chance.
 pub fn may_pair([a, b]: [Container; 2], similarity: Similarity) -> bool {
     let is_code_and_title = |a: Container, b: Container| {
         a.medium == Medium::Code && matches!(b.role, Role::Heading | Role::Header | Role::Title)

@@ -1,7 +1,7 @@
-//! Files, then sentences, to pairs.
+//! Pairs upstream's files with the port's, and then the sentences in each pair of files.
 //!
-//! Each step sees only what the cheaper steps before it left unpaired. No step can hide a
-//! difference: a pair is either the same text or a finding, and so is what stays unpaired.
+//! Each step sees only the sentences that the cheaper steps before it left unpaired. A wrong pairing cannot
+//! hide a difference: every pair whose texts differ is reported, and so is every unpaired sentence.
 
 mod across;
 mod alignment;

@@ -7,44 +7,53 @@ use super::parentage::Parentage;
 use super::sequence::heaviest_chain;
 use crate::text::Sentence;
 
+/// When the order is judged, an ordinary sentence counts as much as this many generic ones such as `}`.
+const SENTENCE_WEIGHT: usize = 4;
+
 pub fn mark_moves(matching: &mut Matching<'_>) {
     let (upstream, port) = (matching.upstream.document, matching.port.document);
     if std::ptr::eq(upstream, port) {
         return;
     }
     matching.pairs.sort_by_key(|pair| pair.upstream.start);
-    // A pair under another parent has moved in any case, so it has no say in what is in order.
+    // A pair whose parent changed has moved anyway, so leave it out when checking the order of the others.
     let parentage = Parentage::new((upstream, port), &matching.pairs);
-    let (mut settled, mut moved) = (Vec::with_capacity(matching.pairs.len()), Vec::new());
+    let mut with_same_parent = Vec::with_capacity(matching.pairs.len());
+    let mut moved = Vec::new();
     for (index, pair) in matching.pairs.iter().enumerate() {
         if pair.placement == Placement::Kept {
             if !parentage.keeps_parent(index) {
                 moved.push(index);
-            } else if !is_sorted_elsewhere(pair, matching) {
-                settled.push(index);
+            } else if !is_in_renamed_entry(pair, matching) {
+                with_same_parent.push(index);
             }
         }
     }
-    if !settled.is_sorted_by_key(|&index| matching.pairs[index].port.start) {
+    if !with_same_parent.is_sorted_by_key(|&index| matching.pairs[index].port.start) {
         let weigh = |&index: &usize| {
             let pair = &matching.pairs[index];
-            let weight = if is_stray(upstream.sentence(pair.upstream.start())) { 1 } else { 4 };
+            let weight = if is_stray(upstream.sentence(pair.upstream.start())) {
+                1
+            } else {
+                SENTENCE_WEIGHT
+            };
             (pair.port.start(), weight * pair.upstream.range().len())
         };
-        let weights = Vec::from_iter(settled.iter().map(weigh));
+        let weights = Vec::from_iter(with_same_parent.iter().map(weigh));
         let mut chain = heaviest_chain(&weights).into_iter().peekable();
-        let out_of_order = (0..settled.len()).filter(|&nth| chain.next_if_eq(&nth).is_none());
-        moved.extend(out_of_order.map(|nth| settled[nth]));
+        let out_of_order =
+            (0..with_same_parent.len()).filter(|&nth| chain.next_if_eq(&nth).is_none());
+        moved.extend(out_of_order.map(|nth| with_same_parent[nth]));
     }
     if !moved.is_empty() {
         moved.into_iter().for_each(|index| matching.pairs[index].placement = Placement::Moved);
-        release_strays(matching);
+        unpair_generic_moves(matching);
     }
 }
 
-/// Whether `pair` is in a field or a footnote whose name has changed. Those are sorted by their
-/// names, so where it stands says nothing.
-fn is_sorted_elsewhere(pair: &Pair, matching: &Matching<'_>) -> bool {
+/// Whether `pair` is in a front matter field or a footnote that the port has renamed.
+/// A document sorts fields and footnotes by name, so a new name changes the position without being a move.
+fn is_in_renamed_entry(pair: &Pair, matching: &Matching<'_>) -> bool {
     fn name(sentence: Sentence<'_>) -> Option<&str> {
         let first = sentence.floats().then(|| sentence.ancestors().last().unwrap_or(sentence))?;
         first.text().split(':').next()
@@ -55,17 +64,17 @@ fn is_sorted_elsewhere(pair: &Pair, matching: &Matching<'_>) -> bool {
     })
 }
 
-/// A moved run of nothing but strays is no evidence of a move: it is dropped and added.
-fn release_strays(matching: &mut Matching<'_>) {
-    let adjoin = |a: &Pair, b: &Pair| {
+/// Unpairs each moved run that has only generic sentences such as `}`. Those are reported as dropped and added.
+fn unpair_generic_moves(matching: &mut Matching<'_>) {
+    let are_adjacent = |a: &Pair, b: &Pair| {
         a.placement == b.placement
             && a.upstream.end == b.upstream.start
             && a.port.end == b.port.start
     };
-    for run in std::mem::take(&mut matching.pairs).chunk_by(adjoin) {
-        let stray =
+    for run in std::mem::take(&mut matching.pairs).chunk_by(are_adjacent) {
+        let is_generic =
             |pair: &Pair| matching.upstream.document.run(pair.upstream.range()).all(is_stray);
-        if run[0].placement == Placement::Moved && run.iter().all(stray) {
+        if run[0].placement == Placement::Moved && run.iter().all(is_generic) {
             for pair in run {
                 matching.upstream.release(pair.upstream);
                 matching.port.release(pair.port);

@@ -1,10 +1,10 @@
-//! Sentences that stand for each other.
+//! A pair: sentences of upstream, and the port's version of them.
 
 use std::ops::Range;
 
 use super::similarity::Similarity;
 
-/// Neighbouring sentences of one document: one, unless they were split or merged.
+/// Consecutive sentences of one document. A run has one sentence, unless the port split or merged sentences.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Run {
     pub(super) start: u32,
@@ -38,16 +38,16 @@ impl From<Range<usize>> for Run {
     }
 }
 
-/// Upstream sentences and the port sentences that stand for them.
+/// A run of upstream sentences, and the run of port sentences that corresponds to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Pair {
-    /// In the upstream file.
+    /// The sentences in the upstream file.
     pub upstream: Run,
-    /// In the port file of the same pair of files, unless the placement names another.
+    /// The sentences in the port file, which is another file if `placement` is [`Placement::Elsewhere`].
     pub port: Run,
     /// `None` when the two differ by formatting at most.
     pub similarity: Option<Similarity>,
-    /// Whether it is where upstream has it.
+    /// Whether the port has moved the sentences, and if so, where to.
     pub placement: Placement,
 }
 
@@ -58,6 +58,6 @@ pub enum Placement {
     Kept,
     /// In the same file, but out of order or under another parent.
     Moved,
-    /// In the port file of the pair of files with this index.
+    /// In another port file. The number is the index of that file's `FilePair`.
     Elsewhere(u32),
 }

@@ -1,4 +1,4 @@
-//! Instances of the declared renames in a text.
+//! Finds where the configured renames apply in a text, and checks whether they explain a difference.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -11,13 +11,13 @@ use crate::model::spliced;
 use crate::text::operative::Operative;
 use crate::text::{Document, Sentence};
 
-/// At most this many ways of reading a sentence as renamed are followed at once.
-const MAX_READINGS: usize = 64;
+/// The most partial matches that [`Renames::explain`] tracks at once, which bounds its work.
+const MAX_PARTIAL_MATCHES: usize = 64;
 
-/// What the port may spell in its own way in one file: the terms of the rules, and links.
+/// The differences in spelling that are allowed in one file: the rename rules, and links to moved targets.
 #[derive(Debug, Clone, Default)]
 pub struct Renames<'a> {
-    /// The `[[rename]]` rules that apply, each with its index among all.
+    /// The `[[rename]]` rules that apply, each with its index in the config.
     rules: Vec<(usize, &'a Rename)>,
     links: Option<FileLinks<'a>>,
 }
@@ -26,7 +26,7 @@ pub struct Renames<'a> {
 pub struct Instance<'a> {
     pub range: Range<usize>,
     pub to: Cow<'a, str>,
-    /// The index of the rule. A link that follows its target needs none.
+    /// The index of the rule in the config. `None` for a link that is respelled because its target moved.
     pub rule: Option<usize>,
 }
 
@@ -35,7 +35,7 @@ impl Instance<'_> {
         Self { range, to: to.into(), rule: None }
     }
 
-    /// Leftmost first, then longest, then a link before a rule.
+    /// The sort key: leftmost first, then longest, then a link before a rule.
     fn order(&self) -> impl Ord + use<> {
         (self.range.start, Reverse(self.range.end), self.rule)
     }
@@ -54,7 +54,7 @@ impl<'a> Renames<'a> {
         Self { rules: all.iter().enumerate().collect(), links: None }.only(|_, it| it.is_for_text())
     }
 
-    /// The rules that are `wanted`, by their index among all, and no links.
+    /// Keeps the rules for which `wanted(index, rule)` is true, and stops respelling links.
     pub fn only(mut self, wanted: impl Fn(usize, &Rename) -> bool) -> Self {
         self.rules.retain(|&(index, rule)| wanted(index, rule));
         self.with_links(None)
@@ -64,28 +64,29 @@ impl<'a> Renames<'a> {
         Self { links, ..self }
     }
 
-    /// Those rules whose term is in `document`. `None` if nothing in it would change.
+    /// Keeps the rules whose old term occurs in `document`. `None` if no rule and no link would change it.
     pub fn found_in(mut self, document: &Document) -> Option<Self> {
         self.rules.retain(|(_, rule)| rule.is_in(document));
         let respells = |it: &FileLinks<'_>| it.changes_any(document.all_text());
         (!self.is_empty() || self.links.as_ref().is_some_and(respells)).then_some(self)
     }
 
-    /// Each rule, with its index among all.
+    /// Each rule, with its index in the config.
     pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rename)> {
         self.rules.iter().copied()
     }
 
-    /// The rule with this index among all, which must be one of these.
+    /// The rule with this index in the config. It must be one of [`rules`](Self::rules).
     pub fn rule(&self, index: usize) -> &'a Rename {
         self.rules[self.rules.partition_point(|rule| rule.0 < index)].1
     }
 
-    /// Those of the rules. No rename may add, drop or swap a negation or an obligation.
+    /// Every match of a rule in `text`, unless it would add, drop or swap a negation or a word such as "must".
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {
-        /// So many rules are searched for sooner than the pairs of a text are noted.
-        const FEW: usize = 6;
-        let is_many = self.rules.len() > FEW || self.rules.iter().any(|it| it.1.has_forms());
+        /// Up to this many rules, searching for each is faster than building the [`BytePairs`] filter.
+        const MAX_UNFILTERED: usize = 6;
+        let is_many =
+            self.rules.len() > MAX_UNFILTERED || self.rules.iter().any(|it| it.1.has_forms());
         let pairs = is_many.then(|| BytePairs::of(text));
         let may_apply = |(_, rule): &&(_, &Rename)| {
             pairs.as_ref().is_none_or(|pairs| rule.terms().any(|term| pairs.may_hold(term)))
@@ -105,12 +106,13 @@ impl<'a> Renames<'a> {
         self.rules.is_empty()
     }
 
-    /// Each place where a rename is made, ascending, and what it puts there.
+    /// The replacements that rename `text`, ascending and without overlaps.
     pub(crate) fn edits(&self, text: &str) -> Vec<Instance<'a>> {
         self.edits_where(text, |_, _| true)
     }
 
-    /// The [`edits`](Self::edits) of the rules that `allows` at each range of `text`, and of the links.
+    /// The [`edits`](Self::edits) of `text`, using only the matches that `allows` accepts. For a link it is
+    /// given no rule.
     fn edits_where(
         &self,
         text: &str,
@@ -126,12 +128,13 @@ impl<'a> Renames<'a> {
         instances
     }
 
-    /// The [`edits`](Self::edits) in `sentence`, each in a site that its rule is for.
+    /// The [`edits`](Self::edits) of `sentence`, with each rule limited to the kinds of text that its `in` names.
     pub(crate) fn edits_in(&self, sentence: Sentence<'_>) -> Vec<Instance<'a>> {
         self.edits_where(sentence.text(), |rule, range| Self::reaches(rule, sentence, range))
     }
 
-    /// Whether `rule` is for the site of `range` in `sentence`. With no rule, whether that is in a link.
+    /// Whether `rule` applies to the kind of text (prose, code, link) at `range` of `sentence`.
+    /// With no rule, whether `range` is in a link's destination.
     pub fn reaches(rule: Option<&Rename>, sentence: Sentence<'_>, range: &Range<usize>) -> bool {
         match rule {
             Some(rule) => rule.sites.is_empty() || rule.applies_at(sentence.site(range)),
@@ -147,8 +150,9 @@ impl<'a> Renames<'a> {
         }
     }
 
-    /// If making some of the renames in `upstream` gives `port`: the rules used, ascending. `allows`
-    /// says in which ranges of `upstream` each rule may be made, and where a link may be followed.
+    /// Checks whether some of the renames turn `upstream` into `port`, and returns the rules used, as ascending
+    /// indices.
+    /// `allows` says whether a rule may apply at a range of `upstream`. For a link it is given no rule.
     pub fn explain(
         &self,
         upstream: &str,
@@ -156,7 +160,8 @@ impl<'a> Renames<'a> {
         allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
     ) -> Option<Vec<usize>> {
         let mut instances = self.instances(upstream);
-        // A word in the name of a file is renamed only if the file is, and then its link follows.
+        // Plain word rules do not apply inside the address of a file that the port has. That address may change
+        // only if the file was renamed, which the respelling of links covers.
         if let Some(links) = self.links.as_ref().filter(|_| !instances.is_empty()) {
             let addresses = links.with_counterparts(upstream);
             instances.retain(|it| {
@@ -177,9 +182,10 @@ impl<'a> Renames<'a> {
         instances.first()?;
         let binds_alike = || Operative::of(upstream).binds_like(&Operative::of(port));
         let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
-        // How far each reading has come on both sides, and with which rules.
-        let mut readings = BTreeMap::from([((0, 0), Vec::new())]);
-        while let Some(((i, j), rules)) = readings.pop_first() {
+        // Each rename may or may not have been made, so track every way of matching the texts so far. The key
+        // is the byte reached in `upstream` and in `port`, and the value is the rules used.
+        let mut partial_matches = BTreeMap::from([((0, 0), Vec::new())]);
+        while let Some(((i, j), rules)) = partial_matches.pop_first() {
             let next = &instances[instances.partition_point(|instance| instance.range.start < i)..];
             let Some(start) = next.first().map(|instance| instance.range.start) else {
                 if upstream[i..] == port[j..] {
@@ -191,13 +197,13 @@ impl<'a> Renames<'a> {
             let j = port.len() - rest.len();
             let mut longest = None::<&Instance<'_>>;
             for instance in next.iter().take_while(|instance| instance.range.start == start) {
-                // Where `kit-cli` and `kit` come to the same, the credit goes to the longer.
+                // If rules for `kit-cli` and for `kit` give the same text, only the longer one counts as used.
                 let adds_nothing = longest.is_some_and(|longer| {
                     let more = &upstream[instance.range.end..longer.range.end];
                     longer.to.as_bytes().strip_prefix(instance.to.as_bytes()) == Some(more)
                 });
                 let fits = rest.starts_with(instance.to.as_bytes()) && !adds_nothing;
-                if fits && readings.len() < MAX_READINGS {
+                if fits && partial_matches.len() < MAX_PARTIAL_MATCHES {
                     longest.get_or_insert(instance);
                     let mut rules = rules.clone();
                     if let Some(rule) = instance.rule
@@ -205,11 +211,13 @@ impl<'a> Renames<'a> {
                     {
                         rules.insert(at, rule);
                     }
-                    readings.entry((instance.range.end, j + instance.to.len())).or_insert(rules);
+                    partial_matches
+                        .entry((instance.range.end, j + instance.to.len()))
+                        .or_insert(rules);
                 }
             }
             if rest.first() == upstream.get(start) {
-                readings.entry((start + 1, j + 1)).or_insert(rules);
+                partial_matches.entry((start + 1, j + 1)).or_insert(rules);
             }
         }
         None

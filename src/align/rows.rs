@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::matching::{Matching, Side};
 use crate::text::{Role, Sentence};
 
-/// Pairs the free rows of each gap whose first cell no other free row of that gap has.
+/// In each gap, pairs two unpaired rows that have the same first cell, if no other unpaired row there has it.
 pub fn pair(matching: &mut Matching<'_>) {
     let has_rows =
         |side: &Side<'_>| side.free().any(|index| first_cell(side.sentence(index)).is_some());

@@ -1,4 +1,4 @@
-//! What two sequences have in common, in order, at a cost close to linear.
+//! Finds a common subsequence of two sequences, in close to linear time.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -9,18 +9,27 @@ use imara_diff::{Algorithm, Diff, Token};
 /// Myers' diff is quadratic at worst, so it sees at most this many items a side at once.
 const WINDOW: usize = 512;
 
+/// How often one item occurs in each of the two sequences.
+#[derive(Clone, Copy, Default)]
+struct Occurrences {
+    in_a: u32,
+    in_b: u32,
+    last_in_b: usize,
+}
+
 /// The positions at which `a` and `b` match, ascending on both sides.
 pub fn common<T: Hash + Eq>(
     a: impl Iterator<Item = T>,
     b: impl Iterator<Item = T>,
 ) -> Vec<(usize, usize)> {
-    let (items, mut ids) = (Vec::from_iter(a), HashMap::default());
+    let items = Vec::from_iter(a);
+    let mut ids = HashMap::default();
     ids.reserve(items.len());
-    // An item goes by the position of its first copy.
+    // Give each item an id: the position of its first occurrence in `a`.
     let a = Vec::from_iter(items.iter().zip(0..).map(|(item, at)| *ids.entry(item).or_insert(at)));
     let mut next = 0;
     let id = |(at, item): (usize, T)| {
-        // Most often it follows on from the last, and comparing costs less than hashing.
+        // Usually the item is the next one of `a`. Checking that first is cheaper than a hash lookup.
         if items.get(next) != Some(&item) {
             next = *ids.get(&item)? as usize;
         }
@@ -31,36 +40,40 @@ pub fn common<T: Hash + Eq>(
     let mut shared = Vec::with_capacity(items.len());
     shared.extend(b.enumerate().filter_map(id));
     let b = shared;
-    let mut counts = vec![(0_u32, 0_u32, 0); a.len()];
+    let mut counts = vec![Occurrences::default(); a.len()];
     for (position, &(_, id)) in b.iter().enumerate() {
         let count = &mut counts[id as usize];
-        (count.1, count.2) = (count.1 + 1, position);
+        count.in_b += 1;
+        count.last_in_b = position;
     }
     let mut a = Vec::from_iter(a.into_iter().enumerate());
-    a.retain(|&(_, id)| counts[id as usize].1 > 0);
-    a.iter().for_each(|&(_, id)| counts[id as usize].0 += 1);
+    a.retain(|&(_, id)| counts[id as usize].in_b > 0);
+    a.iter().for_each(|&(_, id)| counts[id as usize].in_a += 1);
 
     let mut matches = Vec::with_capacity(a.len().min(b.len()));
-    let mut done = (0, 0);
+    let mut a_done = 0;
+    let mut b_done = 0;
     if a.len().max(b.len()) > WINDOW {
-        // Items that each side has once cut a long diff into short ones.
+        // Match the items that occur once on each side first, which cuts one long diff into short ones.
         let once = |(i, &(_, id)): (usize, &(usize, u32))| match counts[id as usize] {
-            (1, 1, j) => Some((i, j)),
+            Occurrences { in_a: 1, in_b: 1, last_in_b } => Some((i, last_in_b)),
             _ => None,
         };
         let unique: Vec<_> = a.iter().enumerate().filter_map(once).collect();
         for anchor in heaviest_chain(&unique.iter().map(|pair| (pair.1, 1)).collect::<Vec<_>>()) {
             let (i, j) = unique[anchor];
-            diff(&a[done.0..i], &b[done.1..j], &mut matches);
+            diff(&a[a_done..i], &b[b_done..j], &mut matches);
             matches.push((a[i].0, b[j].0));
-            done = (i + 1, j + 1);
+            a_done = i + 1;
+            b_done = j + 1;
         }
     }
-    diff(&a[done.0..], &b[done.1..], &mut matches);
+    diff(&a[a_done..], &b[b_done..], &mut matches);
     matches
 }
 
-/// Diffs a window at a time, and trusts only the first half of each, which has context after it.
+/// Appends the matches of two lists of `(position, id)`, diffing one window at a time.
+/// Only the first half of each window's matches is kept, because the second half cannot see the items that follow.
 fn diff(mut a: &[(usize, u32)], mut b: &[(usize, u32)], matches: &mut Vec<(usize, usize)>) {
     loop {
         let same = a.iter().zip(b).take_while(|(a, b)| a.1 == b.1).count();
@@ -100,7 +113,7 @@ fn myers(a: &[(usize, u32)], b: &[(usize, u32)]) -> Vec<(usize, usize)> {
     kept_before.zip((0..b.len()).filter(|&j| !diff.is_added(j as u32))).collect()
 }
 
-/// The stretches of two sequences of these lengths that lie between `matches`.
+/// The unmatched ranges before, between and after `matches`, in two sequences of these `lengths`.
 pub fn between(
     matches: &[(usize, usize)],
     lengths: (usize, usize),
@@ -111,7 +124,8 @@ pub fn between(
     stretches.filter(|(a, b)| !a.is_empty() || !b.is_empty())
 }
 
-/// Among `(position, weight)` items, the indices of the heaviest chain of rising positions.
+/// Picks from `(position, weight)` items the subsequence with rising positions and the greatest total weight.
+/// Returns the indices of the items in it.
 pub fn heaviest_chain(items: &[(usize, usize)]) -> Vec<usize> {
     if items.is_sorted_by(|a, b| a.0 < b.0) {
         return (0..items.len()).collect();

@@ -1,20 +1,20 @@
-//! 2·LCS / (a + b) over word ids, with a bit-parallel LCS.
+//! The similarity of two lists of words: twice their longest common subsequence (LCS), over their total length.
 
 use super::bag::Bags;
 
-/// Only this many words of a sentence are aligned, besides a shared start and end.
+/// The most words of a sentence that are compared, not counting a start and an end that both sentences share.
 const MAX_WORDS: usize = 1024;
 
-/// How alike two texts are, in whole ten-thousandths so that no threshold meets a rounding error.
+/// How alike two texts are, from 0 to 10,000. It is an integer so that thresholds are free of rounding errors.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Similarity(u16);
 
 impl Similarity {
-    /// From here up a pair is carried, and may lie anywhere in its file.
+    /// The least similarity at which a sentence counts as carried. It may then pair anywhere in its file.
     pub const CARRIED: Self = Self::percent(60);
-    /// Enough between matched neighbours, where position vouches for a pair.
+    /// The least similarity for two sentences between the same paired neighbours, where position is evidence too.
     pub const IN_A_GAP: Self = Self::percent(35);
-    /// Needed across files, where nothing but the words vouches for it.
+    /// The least similarity for sentences of different files, where the words are the only evidence.
     pub const ACROSS_FILES: Self = Self::percent(80);
 
     /// The same words, in the same order.
@@ -45,12 +45,12 @@ impl Similarity {
         self.0.into()
     }
 
-    /// How many of `length` words any text this similar must share.
+    /// The fewest words that another text must share with one of `length` words to reach this similarity.
     pub(super) fn least_shared(self, length: usize) -> usize {
         (u64::from(self.0) * length as u64).div_ceil(20_000 - u64::from(self.0)) as usize
     }
 
-    /// From 0 to 1.
+    /// The similarity as a number from 0 to 1.
     pub fn ratio(self) -> f64 {
         f64::from(self.0) / 10_000.0
     }
@@ -59,15 +59,16 @@ impl Similarity {
 /// Words prepared for comparison with many others.
 pub struct Pattern<'a> {
     words: &'a [u32],
-    /// The first 64 words, and then each 64 more, up to [`MAX_WORDS`].
-    first: Block,
-    further: Vec<Block>,
+    /// The first 64 words. Most sentences have no more, and so need no allocation.
+    first: PositionMasks,
+    /// The remaining words, 64 to a block, up to [`MAX_WORDS`].
+    further: Vec<PositionMasks>,
 }
 
 impl<'a> Pattern<'a> {
     pub fn new(words: &'a [u32]) -> Self {
-        let mut blocks = words[..words.len().min(MAX_WORDS)].chunks(64).map(Block::new);
-        let first = blocks.next().unwrap_or_else(|| Block::new(&[]));
+        let mut blocks = words[..words.len().min(MAX_WORDS)].chunks(64).map(PositionMasks::new);
+        let first = blocks.next().unwrap_or_else(|| PositionMasks::new(&[]));
         Self { words, first, further: blocks.collect() }
     }
 
@@ -110,10 +111,10 @@ fn long_shared(a: &[u32], b: &[u32]) -> usize {
     start + end + Pattern::new(a).shared(b)
 }
 
-/// For up to 64 words, the positions of each as bits. It is an open hash table so empty that a
-/// lookup nearly always ends at its first slot, which the processor can then foresee.
-struct Block {
-    /// Indices into the two lists, whose first entries stand for no word.
+/// A hash table from each of up to 64 words to a bit mask of the positions at which it occurs.
+/// It is kept so sparse that a lookup nearly always ends at its first slot, which the processor predicts well.
+struct PositionMasks {
+    /// Indices into `words` and `masks`. Index 0 marks an empty slot, and its mask is empty.
     slots: [u8; SLOTS],
     words: [u32; 65],
     masks: [u64; 65],
@@ -121,7 +122,7 @@ struct Block {
 
 const SLOTS: usize = 1024;
 
-impl Block {
+impl PositionMasks {
     fn new(words: &[u32]) -> Self {
         let mut block = Self { slots: [0; SLOTS], words: [0; 65], masks: [0; 65] };
         for (position, &word) in words.iter().enumerate() {
@@ -139,7 +140,7 @@ impl Block {
         let mut slot = word as usize % SLOTS;
         loop {
             let entry = self.slots[slot];
-            // One test, not two: whether the word is there cannot be foreseen.
+            // The product is zero if the slot is empty or holds `word`. Two separate branches would be hard to predict.
             if u64::from(entry) * u64::from(self.words[usize::from(entry)] ^ word) == 0 {
                 return slot;
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::across::{self, Leftovers};
-use super::alignment::Alignment;
+use super::alignment::{Alignment, Host};
 use super::files::{self, FilePair};
 use super::links::{Links, Page};
 use super::pair::Placement;
@@ -21,18 +21,19 @@ pub struct Aligner<'a> {
     pub loader: &'a Arc<Loader>,
 }
 
-/// What a run over two trees gives. The lists go together, and are sorted by [`FilePair::path`].
+/// The result of aligning two trees. The three lists share their indices, and are sorted by [`FilePair::path`].
 pub struct Streamed<T> {
     pub pairs: Vec<FilePair>,
     pub results: Vec<T>,
     pub leftovers: Vec<Leftovers>,
 }
 
-/// A run over trees that share most of their files with those of the next.
+/// The results of an earlier run, which are reused for the pairs of files that have not changed.
 pub struct Earlier<'a, T> {
     pub pairs: &'a [FilePair],
     pub leftovers: &'a [Leftovers],
-    /// The result for the pair at an index, unless more than its two files decides that, and has changed.
+    /// Returns the earlier result for the pair at an index, or `None` if a change outside its two files has
+    /// outdated it.
     pub result: &'a (dyn Fn(usize) -> Option<T> + Sync),
 }
 
@@ -40,7 +41,7 @@ pub struct Earlier<'a, T> {
 struct Visit<T> {
     result: T,
     leftovers: Leftovers,
-    /// The pair of the earlier run that this is taken from.
+    /// The index of this pair in the earlier run, if the result was reused from there.
     earlier: Option<usize>,
 }
 
@@ -57,16 +58,17 @@ impl<T> Earlier<'_, T> {
 impl Aligner<'_> {
     /// Pairs the files, and none of their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
-        let (mut pairs, alone) = files::by_path(self.trees, self.maps, self.renames);
-        pairs.extend(alone.by_content(self.maps));
+        let (mut pairs, unpaired) = files::by_path(self.trees, self.maps, self.renames);
+        pairs.extend(unpaired.by_content(self.maps));
         pairs.sort_by(|a, b| a.path().cmp(b.path()));
         pairs
     }
 
     /// The targets of links among `pairs`.
     pub fn links(&self, pairs: &[FilePair]) -> Links {
-        let (loader, renames) = (self.loader.clone(), self.renames.to_vec());
-        // A file that cannot be read has no anchors. Aligning it in its turn reports why.
+        let loader = self.loader.clone();
+        let renames = self.renames.to_vec();
+        // An unreadable file counts as having no anchors. Its error is reported when the file is aligned.
         let anchors = move |upstream: &File, port: &File| {
             let Ok(upstream) = loader.load(upstream) else { return Vec::new() };
             let Ok(port) = loader.load_like(port, Some(&upstream)) else { return Vec::new() };
@@ -77,8 +79,8 @@ impl Aligner<'_> {
         Links::new(pairs.iter().map(page).collect(), self.maps, self.renames, Arc::new(anchors))
     }
 
-    /// Aligns each of the `pairs` of files, and keeps only what `visit` makes of it. The result is the
-    /// same on any number of threads. A pair that an `earlier` run had too is not aligned again.
+    /// Aligns each of the `pairs` of files, and keeps only the value that `visit` returns for it.
+    /// The result is the same on any number of threads. A pair unchanged since the `earlier` run is not aligned again.
     pub fn stream<T: Send>(
         &self,
         pairs: Vec<FilePair>,
@@ -96,8 +98,9 @@ impl Aligner<'_> {
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
-    /// Whether a sentence went to another file is known only once all have been seen. That is rare,
-    /// so each pair was visited as if none did, and the few that this was wrong for are visited again.
+    /// Finds the sentences that moved between files, and aligns and visits the affected files again.
+    /// Such moves show only once all files have been read. They are rare, so the first visit assumes that there
+    /// are none.
     fn across_files<T: Send>(
         &self,
         mut pairs: Vec<FilePair>,
@@ -108,16 +111,18 @@ impl Aligner<'_> {
         let leftovers = Vec::from_iter(visits.iter().map(|it| it.leftovers.clone()));
         across::pair(&mut pairs, &leftovers);
         let earlier = Vec::from_iter(visits.iter().map(|it| it.earlier));
-        let holds = |index: usize| match earlier[index] {
+        let is_current = |index: usize| match earlier[index] {
             Some(old) => across::is_unchanged(&pairs[index], &earlier_pairs[old], &earlier),
             None => !pairs[index].crosses_files(),
         };
-        let outdated = Vec::from_iter((0..pairs.len()).filter(|&index| !holds(index)));
+        let outdated = Vec::from_iter((0..pairs.len()).filter(|&index| !is_current(index)));
         let results = visits.into_iter().enumerate();
-        let mut results = Vec::from_iter(results.map(|(nth, it)| holds(nth).then_some(it.result)));
+        let mut results =
+            Vec::from_iter(results.map(|(nth, it)| is_current(nth).then_some(it.result)));
         let load = |_, &index: &usize| {
             pairs[index].port.as_ref().map(|it| self.loader.load(it)).transpose()
         };
+        // Keep these port files loaded, so that the alignments below can share them.
         let _held = self.loader.pass(&outdated, load)?;
         let again =
             self.loader.pass(&outdated, |_, &index| visit(&self.align(&pairs[index], &pairs)?))?;
@@ -130,7 +135,8 @@ impl Aligner<'_> {
         self.align_held(pair, all, &[])
     }
 
-    /// The same, and sooner if its files are among those that are `held`.
+    /// Aligns one pair as [`align`](Self::align) does, but takes its files from `held` if they are loaded there
+    /// already.
     pub fn align_held<'f>(
         &self,
         pair: &'f FilePair,
@@ -165,11 +171,7 @@ impl Aligner<'_> {
         Ok((Alignment { hosts: self.hosts(files, all)?, ..alignment }, leftovers))
     }
 
-    fn hosts<'f>(
-        &self,
-        files: &FilePair,
-        all: &'f [FilePair],
-    ) -> Result<Vec<(u32, &'f FilePair, LoadedFile)>> {
+    fn hosts<'f>(&self, files: &FilePair, all: &'f [FilePair]) -> Result<Vec<Host<'f>>> {
         let indices = files.departures.iter().filter_map(|pair| match pair.placement {
             Placement::Elsewhere(index) => Some(index),
             Placement::Kept | Placement::Moved => None,
@@ -178,7 +180,7 @@ impl Aligner<'_> {
         for index in std::collections::BTreeSet::from_iter(indices) {
             let host = &all[index as usize];
             if let Some(port) = &host.port {
-                hosts.push((index, host, self.loader.load(port)?));
+                hosts.push(Host { index, files: host, port: self.loader.load(port)? });
             }
         }
         Ok(hosts)
