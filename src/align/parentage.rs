@@ -1,58 +1,66 @@
-//! The parents of both files, in terms of their pairs.
+//! Decides whether a pair has the same parent (heading, list item or lead-in) upstream and in the port.
 
 use super::pair::{Pair, Placement, Run};
 use crate::text::{BlockKind, Document, Role, Sentence};
 
-/// Says which pair governs each other pair, upstream and in the port.
+/// The index of each side in the two-element arrays of this file.
+const UPSTREAM: usize = 0;
+const PORT: usize = 1;
+
+fn opposite(side: usize) -> usize {
+    if side == UPSTREAM { PORT } else { UPSTREAM }
+}
+
+/// Finds, for each pair, the pair that is its parent upstream and the pair that is its parent in the port.
 pub struct Parentage<'a> {
     documents: [&'a Document; 2],
     pairs: &'a [Pair],
-    /// For each sentence of each side, the pair that stands for it as a parent.
-    standing: [Vec<Option<u32>>; 2],
+    /// For each side and each sentence, the index of the pair that represents that sentence as a parent.
+    parent_pairs: [Vec<Option<u32>>; 2],
 }
 
 impl<'a> Parentage<'a> {
-    /// What is under a parent with no partner is judged by the parent above that one. The finding
-    /// of the lone parent says what it stands over.
+    /// Indexes the parents of both documents by their `pairs`.
+    /// An unpaired parent is skipped in favour of the one above it. Its own finding says which sentences it is over.
     pub fn new((upstream, port): (&'a Document, &'a Document), pairs: &'a [Pair]) -> Self {
         let documents = [upstream, port];
-        let mut standing = documents.map(|document| vec![None; document.len()]);
+        let mut parent_pairs = documents.map(|document| vec![None; document.len()]);
         let here = pairs
             .iter()
             .zip(0..)
             .filter(|(it, _)| !matches!(it.placement, Placement::Elsewhere(_)));
         for (pair, index) in here {
             let runs = [pair.upstream, pair.port];
-            let announces =
+            let ends_in_lead_in =
                 |side: usize| documents[side].sentence(runs[side].end() - 1).is_lead_in();
-            let is_lead_in = announces(0) && announces(1);
-            // A line that becomes a heading governs on one side only.
+            let is_lead_in = ends_in_lead_in(UPSTREAM) && ends_in_lead_in(PORT);
+            // A title counts as a parent only if it is a title on both sides, unlike a line turned into a heading.
             let is_title = |side: usize| {
                 let first = documents[side].sentence(runs[side].start());
                 matches!(first.block().kind(), BlockKind::Heading | BlockKind::Header)
                     || first.role() == Role::Title
             };
-            let is_title = is_title(0) && is_title(1);
-            for (side, standing) in standing.iter_mut().enumerate() {
+            let is_title = is_title(UPSTREAM) && is_title(PORT);
+            for (side, parent_pairs) in parent_pairs.iter_mut().enumerate() {
                 for sentence in documents[side].run(runs[side].range()) {
-                    // An item goes by its first sentence that has a partner, so that a sentence
-                    // added or dropped at its start moves nothing.
+                    // A list item is represented by its first paired sentence, so that adding or dropping a
+                    // sentence at its start does not make its children look moved.
                     let item = sentence.item().map(Sentence::index);
                     if let Some(item) = item {
-                        standing[item].get_or_insert(index);
+                        parent_pairs[item].get_or_insert(index);
                     }
                     if is_title || is_lead_in {
-                        standing[sentence.index()].get_or_insert(index);
+                        parent_pairs[sentence.index()].get_or_insert(index);
                     }
                 }
             }
         }
-        Self { documents, pairs, standing }
+        Self { documents, pairs, parent_pairs }
     }
 
-    /// The pair that governs the first sentence of the pair at `index`, upstream and in the port.
+    /// The indices of the parent pairs, upstream and in the port, of the first sentence of the pair at `index`.
     pub fn parents(&self, index: usize) -> [Option<usize>; 2] {
-        [0, 1].map(|side| self.parent(side, self.first(side, index), index))
+        [UPSTREAM, PORT].map(|side| self.parent(side, self.first_sentence(side, index), index))
     }
 
     /// Whether all sentences of the pair at `index` are under one parent, the same on both sides.
@@ -66,44 +74,47 @@ impl<'a> Parentage<'a> {
         if from != to {
             return self.is_under_new_heading(index, from);
         }
-        rest_follows(0, pair.upstream)
-            && rest_follows(1, pair.port)
+        rest_follows(UPSTREAM, pair.upstream)
+            && rest_follows(PORT, pair.port)
             && from.is_none_or(|parent| self.keeps_nesting(index, parent))
     }
 
-    /// Inside an item, a bullet is no formatting: it makes its text an item below that one.
+    /// Whether the pair at `index` is a sub-item of `parent` on both sides or on neither.
+    /// Inside a list item, a bullet is more than formatting: it nests its text one level deeper.
     fn keeps_nesting(&self, index: usize, parent: usize) -> bool {
-        let [upstream, port] = [0, 1].map(|side| {
-            let outer = self.first(side, parent).depth();
-            outer > 0 && self.first(side, index).depth() > outer
+        let [upstream, port] = [UPSTREAM, PORT].map(|side| {
+            let outer = self.first_sentence(side, parent).depth();
+            outer > 0 && self.first_sentence(side, index).depth() > outer
         });
         upstream == port
     }
 
-    /// Whether the pair at `index`, whose parent upstream is `from`, is or has come under a heading
-    /// that only the port has. The finding of that heading says where it stands and what it governs.
+    /// Whether the pair at `index` is, or lies under, a heading that only the port has. `from` is its upstream parent.
+    /// Such a pair has not moved. The new heading has its own finding, which says what it is over.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
-        let own = self.documents[1].run(self.pairs[index].port.range());
+        let own = self.documents[PORT].run(self.pairs[index].port.range());
         let is_right_under = |sentence: Sentence<'_>| {
             let mut unpaired = sentence.ancestors().take_while(|parent| {
-                self.standing[1][parent.index()].is_none_or(|pair| pair as usize == index)
+                self.parent_pairs[PORT][parent.index()].is_none_or(|pair| pair as usize == index)
             });
             let is_new =
-                |it: Sentence<'_>| is_heading(it) && self.standing[1][it.index()].is_none();
+                |it: Sentence<'_>| is_heading(it) && self.parent_pairs[PORT][it.index()].is_none();
             is_new(sentence) || unpaired.any(is_new)
         };
-        from.is_none_or(|from| is_heading(self.first(0, from))) && own.clone().all(is_right_under)
+        from.is_none_or(|from| is_heading(self.first_sentence(UPSTREAM, from)))
+            && own.clone().all(is_right_under)
     }
 
-    fn first(&self, side: usize, index: usize) -> Sentence<'a> {
+    fn first_sentence(&self, side: usize, index: usize) -> Sentence<'a> {
         let Pair { upstream, port, .. } = self.pairs[index];
         self.documents[side].sentence([upstream, port][side].start())
     }
 
+    /// The pair of the nearest paired ancestor of `sentence`, other than the sentence's `own` pair.
     fn parent(&self, side: usize, sentence: Sentence<'_>, own: usize) -> Option<usize> {
         sentence.ancestors().find_map(|parent| {
-            let pair = self.standing[side][parent.index()]? as usize;
+            let pair = self.parent_pairs[side][parent.index()]? as usize;
             (pair != own && !self.is_mere_bullet(side, sentence, parent, pair)).then_some(pair)
         })
     }
@@ -117,15 +128,18 @@ impl<'a> Parentage<'a> {
         parent: Sentence<'_>,
         pair: usize,
     ) -> bool {
-        let other = self.first(1 - side, pair);
+        let other = self.first_sentence(opposite(side), pair);
         let is_item_there = || {
-            other.item().is_some_and(|it| self.standing[1 - side][it.index()] == Some(pair as u32))
+            other.item().is_some_and(|it| {
+                self.parent_pairs[opposite(side)][it.index()] == Some(pair as u32)
+            })
         };
-        let is_announced = || parent.is_lead_in() && other.is_lead_in() && !sentence.is_prose();
+        let has_paired_lead_in =
+            || parent.is_lead_in() && other.is_lead_in() && !sentence.is_prose();
         parent.opens_item()
             && parent.role() == Role::Body
             && parent.depth() == sentence.depth()
             && !is_item_there()
-            && !is_announced()
+            && !has_paired_lead_in()
     }
 }
