@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use crate::formats::config::{Map, Maps};
 use crate::model::{composed, path};
 
-/// The folder of one side of a map, and the address at which that is published.
+/// Picks one side of a map: returns its folder and the URL at which that is published, if it has a URL.
 pub type Published = fn(&Map) -> Option<(&str, &str)>;
 
 pub const UPSTREAM: Published = |map| Some((&map.upstream, map.upstream_url.as_deref()?));
@@ -14,7 +14,7 @@ pub const PORT: Published = |map| Some((&map.port, map.port_url.as_deref()?));
 /// Where an address leads.
 pub struct Target {
     pub path: String,
-    /// The index of the map at whose address it starts. A relative address has none.
+    /// The index of the map whose URL the address starts with. `None` for a relative address.
     pub site: Option<usize>,
 }
 
@@ -23,7 +23,7 @@ impl Target {
         self.site.is_some()
     }
 
-    /// The target of `address`, which has no query or fragment, in the file at `from`.
+    /// Resolves `address`, a link in the file at `from`, to a path. The address must have no query or fragment.
     pub fn of(address: &str, from: &str, maps: &Maps, side: Published) -> Option<Self> {
         if address.contains(['{', '$', '<']) || address.contains("%2F") {
             return None;
@@ -61,7 +61,7 @@ pub fn host_and_path(url: &str) -> (&str, &str) {
     }
 }
 
-/// What `address` has after `url`. An address with no host is on any site.
+/// The rest of `address` after the prefix `url`. An address with no host, like `/docs/a`, matches any host.
 fn below<'a>(url: &str, address: &'a str) -> Option<&'a str> {
     let (site, folder) = host_and_path(url);
     let (host, path) = host_and_path(address);
@@ -80,7 +80,7 @@ pub fn page(file: &str) -> &str {
     }
 }
 
-/// `path` as it can stand in a link.
+/// Percent-encodes the characters of `path` that would break a Markdown link.
 pub fn encoded(path: &str) -> String {
     let mut encoded = String::new();
     for c in path.chars() {

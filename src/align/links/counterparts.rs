@@ -1,4 +1,4 @@
-//! What the port has for each file, folder and heading of upstream that a link can lead to.
+//! Maps each link target of upstream (a file, a folder or a heading) to its counterpart in the port.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -14,7 +14,7 @@ pub type ChangedAnchors = Vec<(String, String)>;
 
 type FindAnchors = dyn Fn(&File, &File) -> ChangedAnchors + Send + Sync;
 
-/// A file of either side, or of both.
+/// An upstream file and its port file. One of them may be missing.
 #[derive(Clone)]
 pub struct Page {
     pub upstream: Option<File>,
@@ -26,7 +26,7 @@ pub struct Links {
     pub(super) maps: Maps,
     renames: Vec<Rename>,
     pages: Vec<Page>,
-    /// Most runs follow no link, so these are made when the first one asks.
+    /// Built on first use, since most runs never resolve a link.
     indices: OnceLock<Indices>,
     anchors: Mutex<HashMap<Arc<str>, Arc<ChangedAnchors>>>,
     find_anchors: Arc<FindAnchors>,
@@ -37,13 +37,14 @@ struct Indices {
     port: Index,
 }
 
-/// Each file of one side, by its path and by its page; and each folder, with no file.
+/// Maps the link targets of one side to indices into `Links::pages`. A folder maps to `None`.
+/// Each file is listed by its path (`guide.md`) and by its published name (`guide`).
 struct Index(HashMap<String, Option<usize>>);
 
 /// What the port has for a target of upstream.
 pub(super) struct Counterpart<'a> {
     pub path: String,
-    /// False for a page of the site that is made from no file here.
+    /// Whether the port has this file or folder. False for a page that only the published site has.
     pub exists: bool,
     /// Upstream's file and the port's, if the target is a file.
     pub files: Option<(&'a File, &'a File)>,
@@ -54,13 +55,13 @@ impl Index {
         let files = files.enumerate().filter_map(|(nth, file)| Some((&*file?.path, nth)));
         let folders = files.clone().flat_map(|(file, _)| path::folders(file).map(|it| (it, None)));
         let pages = files.clone().map(|(file, nth)| (page(file), Some(nth)));
-        // Of two with one name, the later counts.
+        // Later entries overwrite earlier ones, so a file beats a published name, which beats a folder.
         let all = folders.chain(pages).chain(files.map(|(file, nth)| (file, Some(nth))));
         let all = HashMap::<&str, _>::from_iter(all);
         Self(all.into_iter().map(|(name, nth)| (name.to_owned(), nth)).collect())
     }
 
-    /// `Some(None)` for a folder.
+    /// Looks up a target: `Some(Some(index))` for a file, `Some(None)` for a folder, and `None` if it is unknown.
     #[expect(clippy::option_option, reason = "the two levels are the map's and its values'")]
     fn get(&self, target: &str) -> Option<Option<usize>> {
         self.0.get(target).or_else(|| self.0.get(page(target))).copied()
@@ -68,7 +69,8 @@ impl Index {
 }
 
 impl Links {
-    /// `find_anchors` compares the headings of two files, which is put off until a link needs it.
+    /// Collects the link targets. `find_anchors` compares the headings of two files, and runs only when a link
+    /// needs it.
     pub fn new(
         pages: Vec<Page>,
         maps: &Maps,
@@ -85,8 +87,8 @@ impl Links {
         }
     }
 
-    /// These links, and those to what a sync is about to write: the `new` files of both sides, and the
-    /// anchors that `new_anchors` gives for the path of an upstream file.
+    /// A copy that also knows the link targets that a sync is about to write.
+    /// `new` lists the new files. `new_anchors` gives the further changed anchors for the path of an upstream file.
     pub fn after_sync(
         &self,
         new: impl Iterator<Item = Page>,
@@ -111,7 +113,8 @@ impl Links {
             let files = self.pages[nth].upstream.as_ref().zip(self.pages[nth].port.as_ref());
             return Some(Counterpart { path: files?.1.path.to_string(), exists: true, files });
         }
-        // A site has more pages than files: it keeps old addresses alive, and makes lists.
+        // An unknown relative target is a broken link. An unknown URL may be valid, since a site also serves
+        // redirects and generated lists.
         if found.is_none() && !target.is_on_site() {
             return None;
         }
@@ -140,13 +143,13 @@ impl Links {
         places.all(|it| it == Some(first)).then(|| first.to_owned())
     }
 
-    /// Takes note of the changed anchors of the upstream file at `path`, to save finding them again.
+    /// Caches the changed anchors of the upstream file at `path`, and returns the cached list.
     pub fn note_anchors(&self, path: &Arc<str>, anchors: ChangedAnchors) -> Arc<ChangedAnchors> {
         let mut all = self.anchors.lock().unwrap_or_else(PoisonError::into_inner);
         all.entry(path.clone()).or_insert_with(|| anchors.into()).clone()
     }
 
-    /// The port's anchor for upstream's `anchor` in `counterpart`, if it has another.
+    /// The port's anchor for upstream's `anchor` in the file `of`, if the two differ.
     pub(super) fn changed_anchor(&self, of: &Counterpart<'_>, anchor: &str) -> Option<String> {
         let (upstream, port) = of.files?;
         let known = self.anchors.lock().ok()?.get(&upstream.path).cloned();

@@ -1,4 +1,4 @@
-//! Whether the port's link stands for upstream's, and how the port would spell upstream's.
+//! Checks whether a link in the port leads to the same thing as upstream's, and translates upstream's links.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use super::counterparts::{Counterpart, Links};
 use crate::model::path;
 use crate::text::destinations;
 
-/// The links of one file of upstream, as they stand in one file of the port.
+/// Translates the links of one upstream file for one port file. `upstream` and `port` are their paths.
 #[derive(Debug, Clone)]
 pub struct FileLinks<'a> {
     pub links: &'a Links,
@@ -16,7 +16,7 @@ pub struct FileLinks<'a> {
     pub port: Arc<str>,
 }
 
-/// Some bytes of upstream's text, and what the port has for them.
+/// A byte range of upstream's text, and the port's spelling of it.
 type Respelling = (Range<usize>, String);
 
 /// The parts of a link's destination, as in `guide.md`, `?plain=1#` and `setup`.
@@ -33,8 +33,8 @@ impl<'a> Destination<'a> {
         Self { address, middle, anchor }
     }
 
-    /// The respellings of this destination at `range`. Its anchor is a part of its own, which a
-    /// rename may change where no heading accounts for that.
+    /// The edits that give this destination, which is at `range`, a new `address` and maybe a new `anchor`.
+    /// The anchor is a separate edit, so that a rename rule can still change an anchor that no paired heading explains.
     fn respelled(
         &self,
         range: Range<usize>,
@@ -66,8 +66,8 @@ impl FileLinks<'_> {
         followed.flatten().collect()
     }
 
-    /// The links in `text`, which is upstream's, as the port would spell them. One that is right as it
-    /// stands is among them, so that no rename spoils it.
+    /// How the port would spell each link in upstream's `text`.
+    /// Links that need no change are included too, which keeps rename rules from changing them.
     pub fn respelled(&self, text: &str) -> Vec<Respelling> {
         let respelled = destinations(text).filter_map(|range| {
             let theirs = Destination::of(&text[range.clone()]);
@@ -84,7 +84,7 @@ impl FileLinks<'_> {
         respelled.flatten().collect()
     }
 
-    /// The addresses in `text`, which is upstream's, of the files that the port has.
+    /// The ranges of the link addresses in upstream's `text` that lead to a file which the port has too.
     pub fn with_counterparts(&self, text: &str) -> Vec<Range<usize>> {
         let known = destinations(text).filter_map(|range| {
             let address = Destination::of(&text[range.clone()]).address;
@@ -98,7 +98,7 @@ impl FileLinks<'_> {
         self.respelled(text).into_iter().any(|(range, own)| text[range] != own)
     }
 
-    /// The target of an address in upstream's file, and what the port has for that.
+    /// Resolves an address in upstream's file to its target, and to that target's counterpart in the port.
     fn resolved(&self, address: &str) -> Option<(Target, Counterpart<'_>)> {
         let target = Target::of(address, &self.upstream, &self.links.maps, UPSTREAM)?;
         let counterpart = self.links.counterpart(&target)?;
@@ -110,18 +110,19 @@ impl FileLinks<'_> {
         let Some(own) = Target::of(address, &self.port, &self.links.maps, PORT) else {
             return false;
         };
-        // Only a site makes `guide` lead to `guide.md`. Where upstream counts on that, so may the port.
+        // `guide` leads to `guide.md` only on a published site. Accept that short form if the port is
+        // published, or if upstream's own relative link uses it.
         let is_page = own.is_on_site()
             || self.site_of(&self.port).is_some()
             || !theirs.is_on_site() && !names_its_file(theirs, counterpart);
         let is_same =
             own.path == counterpart.path || is_page && page(&own.path) == page(&counterpart.path);
-        let is_no_folder =
+        let treats_file_as_folder =
             address.ends_with('/') && counterpart.files.is_some_and(|it| *it.1.path == own.path);
-        is_same && !is_no_folder && (counterpart.exists || own.is_on_site())
+        is_same && !treats_file_as_folder && (counterpart.exists || own.is_on_site())
     }
 
-    /// The address of `counterpart`, in the style of `typed`, which is upstream's for `target`.
+    /// Writes the port's address for `counterpart`, in the style of `typed`, upstream's address for `target`.
     fn address_of(
         &self,
         counterpart: &Counterpart<'_>,
@@ -141,9 +142,9 @@ impl FileLinks<'_> {
                 [start.trim_end_matches('/'), slash, &rest].concat()
             }
             None if counterpart.exists => {
-                let way = encoded(&path::relative(path::split(&self.port).0, path));
-                let keeps_dot = typed.starts_with("./") && !way.starts_with('.');
-                if keeps_dot { format!("./{way}") } else { way }
+                let relative = encoded(&path::relative(path::split(&self.port).0, path));
+                let keeps_dot = typed.starts_with("./") && !relative.starts_with('.');
+                if keeps_dot { format!("./{relative}") } else { relative }
             }
             None => return None,
         };
@@ -159,7 +160,7 @@ impl FileLinks<'_> {
     }
 }
 
-/// Whether upstream's link gives the very name of its file, and not that of a page or a folder.
+/// Whether upstream's link has the exact name of its file (`guide.md`), and not a short form (`guide`) or a folder.
 fn names_its_file(target: &Target, counterpart: &Counterpart<'_>) -> bool {
     counterpart.files.is_some_and(|(upstream, _)| *upstream.path == target.path)
 }

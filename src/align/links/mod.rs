@@ -1,4 +1,4 @@
-//! Links follow their targets: a link to the port's counterpart of upstream's target is the same link.
+//! Compares links by target: two links are the same if the port's leads to the counterpart of upstream's target.
 
 pub mod address;
 mod counterparts;
