@@ -1,8 +1,8 @@
-//! Pairs the blocks that are left in two sections, between the sentences that they share.
+//! Pairs the unpaired blocks of two corresponding sections. The sentences that are already paired act as anchors.
 
 use std::ops::Range;
 
-use super::counterparts::Counterparts;
+use super::counterparts::{Counterparts, PORT, UPSTREAM};
 use super::in_order;
 use super::likeness::{Profile, Vocabulary};
 use crate::align::alignment::Alignment;
@@ -11,33 +11,33 @@ use crate::align::pair::Pair;
 use crate::align::sequence::heaviest_chain;
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// For a block that fills the very place of another, with nothing else around that could.
-const SAME_PLACE: i32 = 22;
+/// Added to the score of two blocks at the same position, in a gap whose blocks have the same shapes on both sides.
+const SAME_PLACE_BONUS: i32 = 22;
 
-/// Blocks of fewer words are all of one size, so their place is not enough.
-const SHORT: u32 = 5;
+/// The fewest words that one of two blocks needs to earn [`SAME_PLACE_BONUS`]. Shorter blocks all look alike in size.
+const MIN_WORDS: u32 = 5;
 
-/// For two blocks of one kind and depth.
-const SAME_SHAPE: i32 = 3;
+/// Added to the score of two blocks with the same [`shape`], and subtracted otherwise.
+const SAME_SHAPE_BONUS: i32 = 3;
 
-/// For each sentence that two sections share.
-const SHARED: i32 = 25;
+/// Added to the score of two sections for each paired sentence that they share.
+const SHARED_SENTENCE_BONUS: i32 = 25;
 
-/// Two sections are judged by so many of their first sentences.
-const JUDGED_BY: usize = 40;
+/// How many sentences at the start of two sections are used to score them.
+const SCORED_SENTENCES: usize = 40;
 
-/// One pair of files, made ready for the search.
+/// One pair of files, with the data that the search for rewritten blocks needs.
 pub struct Files<'a> {
     pub documents: [&'a Document; 2],
-    /// The pairs that tell where in its file a block is, in upstream's order.
+    /// The pairs of sentences that serve as fixed points between the unpaired blocks, in upstream's order.
     anchors: Vec<&'a Pair>,
-    /// For each side, what is left without a partner.
-    left: [Vec<Block<'a>>; 2],
+    /// The unpaired blocks of upstream and of the port.
+    unpaired: [Vec<UnpairedBlock<'a>>; 2],
     pub vocabulary: Vocabulary,
 }
 
 /// The sentences of one block that have no partner, up to the next anchor.
-struct Block<'a> {
+struct UnpairedBlock<'a> {
     first: Sentence<'a>,
     kind: Kind<'a>,
     end: usize,
@@ -49,13 +49,13 @@ impl<'a> Files<'a> {
         let documents = <[_; 2]>::from(alignment.documents());
         let free = [&alignment.dropped[..], &alignment.added];
         let vocabulary = Vocabulary::new(documents, free);
-        // A file may have many a `<!-- ignore -->`, each as good as the next.
+        // Comments make poor anchors: a file may repeat `<!-- ignore -->` many times, and any copy could have paired.
         let is_anchor = |pair: &&Pair| {
-            let first = documents[0].sentence(pair.upstream.start());
+            let first = documents[UPSTREAM].sentence(pair.upstream.start());
             !is_stray(first) && first.container().medium != Medium::Comment
         };
         let anchors = Vec::from_iter(alignment.pairs_here().filter(is_anchor));
-        let left = [0, 1].map(|side| {
+        let unpaired = [UPSTREAM, PORT].map(|side| {
             let document = documents[side];
             let mut is_anchored = vec![false; document.len()];
             anchors
@@ -65,7 +65,7 @@ impl<'a> Files<'a> {
                 document.sentence(a).block().index() == document.sentence(b).block().index()
                     && !is_anchored[a..b].contains(&true)
             };
-            let block = |run: &[usize]| Block {
+            let block = |run: &[usize]| UnpairedBlock {
                 first: document.sentence(run[0]),
                 kind: kind(document.sentence(run[0])),
                 end: run[run.len() - 1] + 1,
@@ -74,7 +74,7 @@ impl<'a> Files<'a> {
             let has_words = |run: &&[usize]| !run.iter().all(|&it| is_stray(document.sentence(it)));
             free[side].chunk_by(are_together).filter(has_words).map(block).collect()
         });
-        Self { documents, anchors, left, vocabulary }
+        Self { documents, anchors, unpaired, vocabulary }
     }
 
     /// The anchors that start among these sentences of upstream.
@@ -83,14 +83,14 @@ impl<'a> Files<'a> {
         &self.anchors[first_from(run.start)..first_from(run.end)]
     }
 
-    fn left_in(&self, side: usize, run: Range<usize>) -> &[Block<'a>] {
-        let all = &self.left[side];
+    fn unpaired_in(&self, side: usize, run: Range<usize>) -> &[UnpairedBlock<'a>] {
+        let all = &self.unpaired[side];
         let first_from = |index| all.partition_point(|it| it.first.index() < index);
         &all[first_from(run.start)..first_from(run.end.max(run.start))]
     }
 
-    /// The blocks that are left in two sections, for each stretch between two anchors.
-    fn gaps(&self, sections: &Counterparts) -> Vec<[&[Block<'a>]; 2]> {
+    /// The unpaired blocks of two sections, grouped by the gap between two anchors in which they lie.
+    fn gaps(&self, sections: &Counterparts) -> Vec<[&[UnpairedBlock<'a>]; 2]> {
         let mut anchors = self.anchors_in(&sections.upstream).to_vec();
         anchors.retain(|pair| sections.port.contains(&pair.port.start()));
         let chain = heaviest_chain(&Vec::from_iter(anchors.iter().map(|it| (it.port.start(), 1))));
@@ -100,19 +100,22 @@ impl<'a> Files<'a> {
         let mut start = (sections.upstream.start, sections.port.start);
         let gap = |(upstream, port): (Range<usize>, Range<usize>)| {
             let (from, to) = std::mem::replace(&mut start, (upstream.end, port.end));
-            [self.left_in(0, from..upstream.start), self.left_in(1, to..port.start)]
+            [
+                self.unpaired_in(UPSTREAM, from..upstream.start),
+                self.unpaired_in(PORT, to..port.start),
+            ]
         };
         chain.chain([ends.into()]).map(gap).collect()
     }
 
-    /// How well the first blocks of two sections fit, in sum.
+    /// Scores two sections as a pair, by the shared sentences and the matching blocks at their start.
     pub fn fit(&self, sections: &Counterparts) -> i32 {
-        let start = |run: &Range<usize>| run.start..run.end.min(run.start + JUDGED_BY);
+        let start = |run: &Range<usize>| run.start..run.end.min(run.start + SCORED_SENTENCES);
         let starts =
             Counterparts { upstream: start(&sections.upstream), port: start(&sections.port) };
         let shared = self.anchors_in(&starts.upstream).iter();
         let shared = shared.filter(|it| sections.port.contains(&it.port.start())).count() as i32;
-        SHARED * shared
+        SHARED_SENTENCE_BONUS * shared
             + self.gaps(&starts).into_iter().map(|gap| self.best_pairs(gap).1).sum::<i32>()
     }
 
@@ -121,31 +124,43 @@ impl<'a> Files<'a> {
         let mut found = Vec::new();
         for gap @ [upstream, port] in self.gaps(sections) {
             let (pairs, _) = self.best_pairs(gap);
-            let mut taken = (0, 0);
+            let mut upstream_done = 0;
+            let mut port_done = 0;
             for (nth, &pair) in pairs.iter().enumerate() {
-                let next = pairs.get(nth + 1).copied().unwrap_or((upstream.len(), port.len()));
-                let [from, to] = self.widened(gap, pair, &[taken.0..next.0, taken.1..next.1]);
-                taken = (from.end, to.end);
+                let (next_upstream, next_port) =
+                    pairs.get(nth + 1).copied().unwrap_or((upstream.len(), port.len()));
+                let free = [upstream_done..next_upstream, port_done..next_port];
+                let [from, to] = self.widened(gap, pair, &free);
+                upstream_done = from.end;
+                port_done = to.end;
                 found.push(Counterparts { upstream: span(&upstream[from]), port: span(&port[to]) });
             }
         }
         found
     }
 
-    fn best_pairs(&self, [upstream, port]: [&[Block<'_>]; 2]) -> (Vec<(usize, usize)>, i32) {
-        let is_alike = upstream.len() == port.len()
+    /// The best in-order pairs among the blocks of one gap, by position, and their total score.
+    fn best_pairs(
+        &self,
+        [upstream, port]: [&[UnpairedBlock<'_>]; 2],
+    ) -> (Vec<(usize, usize)>, i32) {
+        let has_same_shapes = upstream.len() == port.len()
             && upstream.iter().zip(port).all(|(a, b)| shape(a.first) == shape(b.first));
         let score = |i: usize, j: usize| {
             let (a, b) = (&upstream[i], &port[j]);
             if a.kind != b.kind {
                 return 0;
             }
-            let has_body = a.profile.size.max(b.profile.size) >= SHORT || a.first.level() > 0;
+            let has_body = a.profile.size.max(b.profile.size) >= MIN_WORDS || a.first.level() > 0;
             let score = self.vocabulary.score(&a.profile, &b.profile)
-                + if shape(a.first) == shape(b.first) { SAME_SHAPE } else { -SAME_SHAPE }
-                + if is_alike && i == j && has_body { SAME_PLACE } else { 0 };
-            // Two fields of one name stand for each other. So do the headings of a translated section,
-            // and the headers of its tables.
+                + if shape(a.first) == shape(b.first) {
+                    SAME_SHAPE_BONUS
+                } else {
+                    -SAME_SHAPE_BONUS
+                }
+                + if has_same_shapes && i == j && has_body { SAME_PLACE_BONUS } else { 0 };
+            // Some blocks may pair however low they score: front matter fields with the same key and, in a
+            // translation, headings and table headers.
             let are_headers = [a, b].iter().all(|it| it.first.role() == Role::Header);
             match a.kind {
                 Kind::Heading if self.vocabulary.is_translation => score.max(1),
@@ -157,29 +172,29 @@ impl<'a> Files<'a> {
         in_order::best((upstream.len(), port.len()), score)
     }
 
-    /// The pair at `(i, j)`, with those of its `free` neighbours that make it fit better. A port may
-    /// cut a paragraph in two, or make one of several.
+    /// Extends the pair of blocks `(i, j)` by neighbours within `free`, as long as that raises its score.
+    /// This finds a paragraph that the port has cut in two, or several that it has joined.
     fn widened(
         &self,
-        blocks: [&[Block<'_>]; 2],
+        blocks: [&[UnpairedBlock<'_>]; 2],
         (i, j): (usize, usize),
         free: &[Range<usize>; 2],
     ) -> [Range<usize>; 2] {
-        const MOST: usize = 4;
+        const MAX_BLOCKS: usize = 4;
         let mut runs = [i..i + 1, j..j + 1];
-        if blocks[0][i].kind != Kind::Prose || free.iter().all(|it| it.len() == 1) {
+        if blocks[UPSTREAM][i].kind != Kind::Prose || free.iter().all(|it| it.len() == 1) {
             return runs;
         }
         let score = |runs: &[Range<usize>; 2]| {
-            let [a, b] = [0, 1].map(|side| {
+            let [a, b] = [UPSTREAM, PORT].map(|side| {
                 Profile::joined(blocks[side][runs[side].clone()].iter().map(|it| &it.profile))
             });
             self.vocabulary.score(&a, &b)
         };
         let mut best = score(&runs);
-        for side in [0, 1] {
+        for side in [UPSTREAM, PORT] {
             for is_before in [false, true] {
-                while runs[side].len() < MOST {
+                while runs[side].len() < MAX_BLOCKS {
                     let Range { start, end } = runs[side];
                     let next = if is_before { start.wrapping_sub(1) } else { end };
                     if !free[side].contains(&next) || blocks[side][next].kind != Kind::Prose {
@@ -198,18 +213,18 @@ impl<'a> Files<'a> {
     }
 }
 
-fn span(blocks: &[Block<'_>]) -> Range<usize> {
+fn span(blocks: &[UnpairedBlock<'_>]) -> Range<usize> {
     blocks[0].first.index()..blocks[blocks.len() - 1].end
 }
 
-/// Only blocks of one kind stand for each other. A list or a table may become prose.
+/// Only blocks of the same kind can pair. Lists and tables count as prose, since a port may turn them into it.
 #[derive(PartialEq)]
 enum Kind<'a> {
     Heading,
     Prose,
     Code,
     Comment,
-    /// With its key.
+    /// A front matter field, with its key.
     Field(&'a str),
 }
 

@@ -1,8 +1,13 @@
-//! Text of upstream, and what the port has in its place.
+//! A range of upstream's sentences, and the port's rewritten version of it.
 
 use std::ops::Range;
 
-/// Sentences of upstream, and those of the port that stand in their place.
+/// Upstream's index in the arrays of this module that hold one value for each side.
+pub const UPSTREAM: usize = 0;
+/// The port's index in an array that holds one value for each side.
+pub const PORT: usize = 1;
+
+/// The indices of some upstream sentences, and of the port sentences that replace them.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Counterparts {
     pub upstream: Range<usize>,

@@ -1,13 +1,13 @@
 //! The best way to pair the items of two lists without changing their order.
 
-/// Short lists are compared in full, up to about so many pairs.
-const MOST_PAIRS: usize = 2048;
+/// Two lists are compared in full if that takes about this many comparisons or fewer.
+const MAX_COMPARISONS: usize = 2048;
 
-/// In longer ones, an item is compared with so many on each side of where it is expected.
-const REACH: usize = 8;
+/// In long lists, an item is compared with at least this many items on each side of its expected position.
+const MIN_REACH: usize = 8;
 
-/// The pairs of positions whose `score` is highest in sum, ascending, and that sum. No pair scores
-/// zero or less.
+/// Finds the in-order `(row, column)` pairs with the highest total `score`, and returns them with that total.
+/// Only pairs that score above zero are used.
 pub fn best(
     (rows, columns): (usize, usize),
     score: impl Fn(usize, usize) -> i32,
@@ -15,21 +15,24 @@ pub fn best(
     if rows == 0 || columns == 0 {
         return (Vec::new(), 0);
     }
-    let reach = (MOST_PAIRS / rows).max(REACH);
+    let reach = (MAX_COMPARISONS / rows).max(MIN_REACH);
     let mut candidates = Vec::new();
     for row in 0..rows {
         let first = (row * columns / rows).saturating_sub(reach);
         let end = columns.min((row + 1) * columns / rows + reach);
-        // Descending, so that a rising chain takes at most one of each row.
+        // List each row's columns in descending order, so that a chain of rising columns uses a row only once.
         let scored = (first..end).rev().map(|column| (row, column, score(row, column)));
-        candidates.extend(scored.filter(|candidate| candidate.2 > 0));
+        candidates.extend(scored.filter(|&(_, _, score)| score > 0));
     }
-    // Of two that fit as well, the one at the same position wins.
+    // Between equal scores, prefer the pair whose row and column are the same.
     let weight = |&(row, column, score): &(usize, usize, i32)| {
         2 * score as usize + usize::from(row == column)
     };
-    let weighted = Vec::from_iter(candidates.iter().map(|it| (it.1, weight(it))));
+    let weighted =
+        Vec::from_iter(candidates.iter().map(|it @ (_, column, _)| (*column, weight(it))));
     let chain = crate::align::sequence::heaviest_chain(&weighted);
     let chosen = || chain.iter().map(|&nth| candidates[nth]);
-    (chosen().map(|it| (it.0, it.1)).collect(), chosen().map(|it| it.2).sum())
+    let pairs = chosen().map(|(row, column, _)| (row, column)).collect();
+    let total = chosen().map(|(_, _, score)| score).sum();
+    (pairs, total)
 }

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
+use super::counterparts::{PORT, UPSTREAM};
 use crate::align::bag::{Bags, id};
 use crate::model::spliced;
 use crate::text::{Document, MarkKind, Sentence, words};
 
-/// These say nothing of what a text is about, and much of its language.
+/// The ids of common English words such as "the". They reveal a text's language, but not its subject.
 static FUNCTION_WORDS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     const ALL: &str = "a an the and or but if then than so as of to in on at by for from with into \
         up out is are was be been has have do does not no it its this that these those you your we \
@@ -19,22 +20,21 @@ static FUNCTION_WORDS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     ids
 });
 
-/// With less than this share of its words known from upstream, the port is in another language.
-/// In one language, function words alone make up a third.
+/// If a smaller percentage of the port's words is known from upstream, the port counts as a translation.
+/// In the same language, function words alone make up a third.
 const KNOWN_PERCENT: usize = 22;
 
-/// So few words do not tell a language, unless they are in another script.
-const FEWEST_WORDS: usize = 6;
+/// The fewest words from which a translation can be recognised, unless the text has characters outside ASCII.
+const MIN_WORDS_FOR_LANGUAGE: usize = 6;
 
-/// The weight of a word that each side has once. The more common it is, the less it weighs.
-const RARE: u32 = 60;
+/// The scale of word weights: a word weighs this much, divided by the square root of its count in both files.
+const RARE_WORD_WEIGHT: u32 = 60;
 
-/// Two blocks of one language share about this percentage of their words' weight, or more, if they
-/// are about the same thing.
-const OVERLAP: i32 = 26;
+/// The percentage of their word weight that two blocks in the same language usually share if they have one subject.
+const EXPECTED_OVERLAP_PERCENT: i32 = 26;
 
-/// Added to both sizes, since a few words more or less say nothing of a short block.
-const SLACK: u32 = 4;
+/// Added to both word counts before they are compared, so that a few words do not skew the ratio of short blocks.
+const SIZE_PADDING: u32 = 4;
 
 /// The words of the sentences that have no partner, on both sides.
 pub struct Vocabulary {
@@ -43,20 +43,26 @@ pub struct Vocabulary {
     counts: HashMap<u32, [u32; 2]>,
     /// Whether the port is in another language. Then only code, names and numbers can be shared.
     pub is_translation: bool,
-    /// For each side, the mean size of a block of prose.
+    /// In a translation, each side's mean words per block of prose, which allows for a wordier language. Otherwise 1.
     mean_sizes: [u32; 2],
 }
 
-/// What a block is compared by.
+/// The words and the size of a block, which is all that scoring looks at.
 #[derive(Clone, Default)]
 pub struct Profile {
-    /// Its words that the other file has too, ascending, each with its weight.
-    shared: Vec<(u32, u32)>,
-    /// The weight of the words that a counterpart could have.
+    /// The block's words that the other file has too, sorted by id.
+    shared: Vec<WeightedWord>,
+    /// The total weight of its distinct words, without function words. In a translation, only `shared` words count.
     weight: u32,
     /// How many words it has.
     pub size: u32,
     sentences: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct WeightedWord {
+    id: u32,
+    weight: u32,
 }
 
 impl Profile {
@@ -78,7 +84,7 @@ impl Profile {
 impl Vocabulary {
     pub fn new(documents: [&Document; 2], free: [&[usize]; 2]) -> Self {
         let mut counts = HashMap::<_, [u32; 2]>::default();
-        let bags = [0, 1].map(|side| {
+        let bags = [UPSTREAM, PORT].map(|side| {
             let mut bags = Bags::with_room(free[side].len(), documents[side].len());
             for &index in free[side] {
                 bags.push(index, &with_addresses_as_words(documents[side].sentence(index)));
@@ -95,20 +101,24 @@ impl Vocabulary {
             let bags = &bags[side];
             prose(side).flat_map(move |it| bags.get(it.index()).unwrap_or_default())
         };
-        let sizes = [0, 1].map(|side| words(side).count());
-        let is_english = 10 * words(0).filter(|it| FUNCTION_WORDS.contains(it)).count() > sizes[0];
-        let is_known = |it: &&u32| counts[*it][0] > 0 || is_english && FUNCTION_WORDS.contains(it);
-        let is_telling = sizes[1] >= FEWEST_WORDS || prose(1).any(|it| !it.text().is_ascii());
-        let is_translation =
-            is_telling && 100 * words(1).filter(is_known).count() < KNOWN_PERCENT * sizes[1];
-        let mean_sizes = [0, 1].map(|side| {
+        let sizes = [UPSTREAM, PORT].map(|side| words(side).count());
+        // Upstream is in English if more than a tenth of its words are English function words.
+        let function_words = words(UPSTREAM).filter(|it| FUNCTION_WORDS.contains(it)).count();
+        let is_english = 10 * function_words > sizes[UPSTREAM];
+        let is_known =
+            |it: &&u32| counts[*it][UPSTREAM] > 0 || is_english && FUNCTION_WORDS.contains(it);
+        let can_tell_language =
+            sizes[PORT] >= MIN_WORDS_FOR_LANGUAGE || prose(PORT).any(|it| !it.text().is_ascii());
+        let is_translation = can_tell_language
+            && 100 * words(PORT).filter(is_known).count() < KNOWN_PERCENT * sizes[PORT];
+        let mean_sizes = [UPSTREAM, PORT].map(|side| {
             let blocks = prose(side).filter(|it| it.starts_block()).count();
-            if is_translation { (sizes[side] / blocks.max(1)) as u32 + SLACK } else { 1 }
+            if is_translation { (sizes[side] / blocks.max(1)) as u32 + SIZE_PADDING } else { 1 }
         });
         Self { bags, counts, is_translation, mean_sizes }
     }
 
-    /// The profile of these sentences of upstream, if `side` is 0, or else of the port.
+    /// The profile of these `sentences` of one `side`, which is [`UPSTREAM`] or [`PORT`].
     pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize> + Clone) -> Profile {
         let mut profile =
             Profile { sentences: sentences.clone().count() as u32, ..Profile::default() };
@@ -116,38 +126,45 @@ impl Vocabulary {
         let mut words = Vec::new();
         for word in all {
             profile.size += 1;
-            let counts = self.counts[word];
-            let is_shared = counts[1 - side] > 0;
+            let [in_upstream, in_port] = self.counts[word];
+            let is_shared = if side == UPSTREAM { in_port > 0 } else { in_upstream > 0 };
             if (is_shared || !self.is_translation) && !FUNCTION_WORDS.contains(word) {
-                words.push((*word, RARE / (counts[0] + counts[1]).isqrt(), is_shared));
+                let weight = RARE_WORD_WEIGHT / (in_upstream + in_port).isqrt();
+                words.push((WeightedWord { id: *word, weight }, is_shared));
             }
         }
         words.sort_unstable();
         words.dedup();
-        profile.weight = words.iter().map(|word| word.1).sum();
-        profile.shared.extend(words.iter().filter(|it| it.2).map(|it| (it.0, it.1)));
+        profile.weight = words.iter().map(|(word, _)| word.weight).sum();
+        profile
+            .shared
+            .extend(words.iter().filter(|(_, is_shared)| *is_shared).map(|(word, _)| word));
         profile
     }
 
-    /// Above zero if upstream's block `a` and the port's `b` may be counterparts. In one language
-    /// that takes shared words. In two, a like size and number of sentences will do, unless code or numbers speak against it.
+    /// Scores upstream's block `a` against the port's block `b`. Above zero, one may be a rewrite of the other.
+    /// In the same language, the blocks must share words. In a translation, a similar size and number of
+    /// sentences is enough, unless their code or numbers differ.
     pub fn score(&self, a: &Profile, b: &Profile) -> i32 {
         let percent = |part: u64, whole: u64| (100 * part / whole.max(1)) as i32;
-        let sizes = [(a, 1), (b, 0)]
-            .map(|(it, other)| u64::from(it.size + SLACK) * u64::from(self.mean_sizes[other]));
-        let size = percent(sizes[0].min(sizes[1]), sizes[0].max(sizes[1]));
+        let [size_a, size_b] = [(a, PORT), (b, UPSTREAM)].map(|(it, other)| {
+            u64::from(it.size + SIZE_PADDING) * u64::from(self.mean_sizes[other])
+        });
+        let size = percent(size_a.min(size_b), size_a.max(size_b));
         let shared = u64::from(shared_weight(&a.shared, &b.shared));
         if self.is_translation {
             let unshared = u64::from(a.weight + b.weight) - 2 * shared;
             let evidence = (3 * shared as i32 - unshared as i32 / 2) / 6;
             let sentences =
                 percent(a.sentences.min(b.sentences).into(), a.sentences.max(b.sentences).into());
+            // Sizes count in favour above a ratio of 35%, and sentence counts above 60%. Words have a capped say.
             return (size - 35) / 2 + (sentences - 60) / 4 + evidence.clamp(-15, 40);
         }
-        // One word in common may be chance, however short the blocks are.
-        let weight = (u64::from(a.weight) * u64::from(b.weight)).isqrt() + u64::from(RARE);
+        // Pad the divisor by one rare word, so that two short blocks do not match on a single shared word.
+        let weight =
+            (u64::from(a.weight) * u64::from(b.weight)).isqrt() + u64::from(RARE_WORD_WEIGHT);
         let overlap = percent(shared, weight);
-        overlap - OVERLAP + (size - 60) / 5
+        overlap - EXPECTED_OVERLAP_PERCENT + (size - 60) / 5
     }
 }
 
@@ -162,12 +179,12 @@ fn with_addresses_as_words(sentence: Sentence<'_>) -> Cow<'_, str> {
     if addresses.is_empty() { text.into() } else { spliced(text, addresses).into() }
 }
 
-fn shared_weight(mut a: &[(u32, u32)], mut b: &[(u32, u32)]) -> u32 {
+fn shared_weight(mut a: &[WeightedWord], mut b: &[WeightedWord]) -> u32 {
     let mut weight = 0;
     while let ([first, ..], [other, ..]) = (a, b) {
-        weight += if first.0 == other.0 { first.1 } else { 0 };
-        a = &a[usize::from(first.0 <= other.0)..];
-        b = &b[usize::from(other.0 <= first.0)..];
+        weight += if first.id == other.id { first.weight } else { 0 };
+        a = &a[usize::from(first.id <= other.id)..];
+        b = &b[usize::from(other.id <= first.id)..];
     }
     weight
 }

@@ -1,7 +1,7 @@
 //! Finds the blocks that the port has in other words, or in another language.
 //!
-//! Their sentences have no partners, and get none here. So this changes no verdict: it only says
-//! what stands in the place of what. `sections` pair first, and then the `blocks` in each two.
+//! The sentences of such blocks stay unpaired, so no verdict changes. The result only says which block replaces
+//! which. `sections` pairs the sections first, and `blocks` then pairs the blocks within each pair of sections.
 
 mod blocks;
 mod counterparts;
@@ -14,14 +14,14 @@ use std::ops::Range;
 use self::counterparts::Counterparts;
 use super::alignment::Alignment;
 
-/// What stands for what in one pair of files. Both lists are in upstream's order.
+/// The blocks and sections of one upstream file that the port has rewritten. All lists are in upstream's order.
 #[derive(Debug, Default)]
 pub struct Rewritten {
-    /// Each starts and ends with a sentence that has no partner.
+    /// The rewritten blocks. Each range starts and ends with an unpaired sentence.
     pub blocks: Vec<Counterparts>,
-    /// Without their subsections.
+    /// The paired sections, each without its subsections.
     sections: Vec<Counterparts>,
-    /// In a translation, upstream's sections in which a block with no counterpart may yet have one.
+    /// In a translation, the upstream sections whose blocks may be translated even if no counterpart was found.
     doubtful: Vec<Range<usize>>,
 }
 
@@ -31,11 +31,11 @@ impl Rewritten {
             return Self::default();
         }
         let files = blocks::Files::new(alignment);
-        let (sections, passed_over) = sections::pair(&files);
+        let (sections, near_misses) = sections::pair(&files);
         let blocks = Vec::from_iter(sections.iter().flat_map(|it| files.pair(it)));
         let mut doubtful = Vec::new();
         if files.vocabulary.is_translation {
-            doubtful.extend(sections.iter().map(|it| it.upstream.clone()).chain(passed_over));
+            doubtful.extend(sections.iter().map(|it| it.upstream.clone()).chain(near_misses));
             doubtful.sort_by_key(|it| it.start);
         }
         Self { blocks, sections, doubtful }

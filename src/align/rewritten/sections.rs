@@ -4,22 +4,22 @@
 use std::ops::Range;
 
 use super::blocks::Files;
-use super::counterparts::Counterparts;
+use super::counterparts::{Counterparts, PORT, UPSTREAM};
 use super::in_order;
 use crate::align::sequence::{between, heaviest_chain};
 use crate::text::{Document, Sentence};
 
-/// For two headings of one level; against two of different levels.
-const SAME_LEVEL: i32 = 10;
+/// Added to the score of two sections whose headings have the same level, and subtracted otherwise.
+const SAME_LEVEL_BONUS: i32 = 10;
 
-/// In one language, it takes more than a heading of the same level to pair two sections.
-const DOUBT: i32 = 30;
+/// Subtracted from the score unless the port is a translation, so that equal heading levels alone pair nothing.
+const SAME_LANGUAGE_PENALTY: i32 = 30;
 
-/// A section whose score is this near to its neighbour's may be the right one in its place.
-const NEARLY: i32 = 2;
+/// An unpaired section that scores within this margin of its paired neighbour may be the true match.
+const NEAR_MISS_MARGIN: i32 = 2;
 
-/// The sentences under each heading, without those of its subsections. Also those under none.
-fn all(document: &Document) -> Vec<Range<usize>> {
+/// The range of sentences under each heading, without its subsections. Text under no heading is a section too.
+fn section_ranges(document: &Document) -> Vec<Range<usize>> {
     let mut sections = Vec::<Range<usize>>::new();
     let mut last = None;
     for sentence in document.sentences() {
@@ -32,52 +32,57 @@ fn all(document: &Document) -> Vec<Range<usize>> {
     sections
 }
 
-/// Each two sections that stand for each other, in upstream's order. Then upstream's sections that
-/// are left, but fit the counterpart of a neighbour nearly as well as that does.
+/// Pairs the sections of two files, and returns the pairs in upstream's order.
+/// For a translation, it also returns each unpaired upstream section that nearly won its neighbour's counterpart.
 pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
-    let [upstream, port] = files.documents.map(all);
+    let [upstream, port] = files.documents.map(section_ranges);
     let level =
         |side: usize, section: &Range<usize>| files.documents[side].sentence(section.start).level();
     let by_heading = |(i, section): (usize, &Range<usize>)| {
         let pair =
             files.anchors_in(section).first().filter(|it| it.upstream.start() == section.start)?;
         let j = port.binary_search_by_key(&pair.port.start(), |it| it.start).ok()?;
-        (level(0, section) > 0 && level(1, &port[j]) > 0).then_some((i, j))
+        (level(UPSTREAM, section) > 0 && level(PORT, &port[j]) > 0).then_some((i, j))
     };
     let mut paired = Vec::from_iter(upstream.iter().enumerate().filter_map(by_heading));
     let mut is_free = [vec![true; upstream.len()], vec![true; port.len()]];
     for &(i, j) in &paired {
-        is_free[0][i] = false;
-        is_free[1][j] = false;
+        is_free[UPSTREAM][i] = false;
+        is_free[PORT][j] = false;
     }
 
     let sections =
         |i: usize, j: usize| Counterparts { upstream: upstream[i].clone(), port: port[j].clone() };
     let score = |i: usize, j: usize| {
         let both = sections(i, j);
-        let levels = [level(0, &both.upstream), level(1, &both.port)];
-        let doubt = if files.vocabulary.is_translation || levels == [0, 0] { 0 } else { DOUBT };
-        files.fit(&both) - doubt + if levels[0] == levels[1] { SAME_LEVEL } else { -SAME_LEVEL }
+        let levels = [level(UPSTREAM, &both.upstream), level(PORT, &both.port)];
+        let penalty = if files.vocabulary.is_translation || levels == [0, 0] {
+            0
+        } else {
+            SAME_LANGUAGE_PENALTY
+        };
+        files.fit(&both) - penalty
+            + if levels[UPSTREAM] == levels[PORT] { SAME_LEVEL_BONUS } else { -SAME_LEVEL_BONUS }
     };
     let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
     let chain = Vec::from_iter(chain.into_iter().map(|nth| paired[nth]));
-    let mut passed_over = Vec::new();
+    let mut near_misses = Vec::new();
     for (rows, columns) in between(&chain, (upstream.len(), port.len())) {
-        let rows = Vec::from_iter(rows.filter(|&i| is_free[0][i]));
-        let columns = Vec::from_iter(columns.filter(|&j| is_free[1][j]));
+        let rows = Vec::from_iter(rows.filter(|&i| is_free[UPSTREAM][i]));
+        let columns = Vec::from_iter(columns.filter(|&j| is_free[PORT][j]));
         let (found, _) =
             in_order::best((rows.len(), columns.len()), |i, j| score(rows[i], columns[j]));
         for &(i, j) in found.iter().filter(|_| files.vocabulary.is_translation) {
-            let is_left =
+            let is_unpaired =
                 |i: &usize| *i < rows.len() && found.binary_search_by_key(i, |it| it.0).is_err();
             let is_near = |other: &usize| {
-                score(rows[*other], columns[j]) + NEARLY >= score(rows[i], columns[j])
+                score(rows[*other], columns[j]) + NEAR_MISS_MARGIN >= score(rows[i], columns[j])
             };
-            let rivals = [i.wrapping_sub(1), i + 1].into_iter().filter(is_left).filter(is_near);
-            passed_over.extend(rivals.map(|i| upstream[rows[i]].clone()));
+            let rivals = [i.wrapping_sub(1), i + 1].into_iter().filter(is_unpaired).filter(is_near);
+            near_misses.extend(rivals.map(|i| upstream[rows[i]].clone()));
         }
         paired.extend(found.into_iter().map(|(i, j)| (rows[i], columns[j])));
     }
     paired.sort_unstable();
-    (paired.into_iter().map(|(i, j)| sections(i, j)).collect(), passed_over)
+    (paired.into_iter().map(|(i, j)| sections(i, j)).collect(), near_misses)
 }
