@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::files::FilePair;
-use super::fuzzy::{Query, TELLING_LENGTH, candidates};
+use super::fuzzy::{MIN_DISTINCTIVE_WORDS, Query, candidates};
 use super::index::Index;
 use super::matching::{Matching, Side, may_pair};
 use super::pair::{Pair, Placement, Run};
@@ -68,7 +68,7 @@ impl Leftovers {
 impl FreeSentences {
     /// Copies the unpaired sentences of `side`, unless all are short: a match across files starts from a long one.
     fn of(side: &Side<'_>) -> Self {
-        if side.free().all(|index| side.words(index).len() < TELLING_LENGTH) {
+        if side.free().all(|index| side.words(index).len() < MIN_DISTINCTIVE_WORDS) {
             return Self::default();
         }
         let mut texts = String::new();
@@ -150,7 +150,7 @@ fn likely_pairs(
     port: &[Leftover<'_>],
 ) -> Vec<(usize, usize, Similarity)> {
     let [from, to] = [upstream, port].map(|side| {
-        Vec::from_iter((0..side.len()).filter(|&at| side[at].words.len() >= TELLING_LENGTH))
+        Vec::from_iter((0..side.len()).filter(|&at| side[at].words.len() >= MIN_DISTINCTIVE_WORDS))
     });
     if from.is_empty() || to.is_empty() {
         return Vec::new();

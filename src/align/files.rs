@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::bag::{Bags, id};
 use super::index::Index;
 use super::links::{FileLinks, Links};
 use super::pair::{Pair, Run};
 use super::rename::Renames;
 use super::similarity::{Pattern, Similarity};
+use super::word_ids::{WordIds, id};
 use crate::formats::config::{Maps, Rename};
 use crate::model::{Digest, File, Fingerprint, Result, Tree, path, whole_lines};
 use crate::text::words;
@@ -235,9 +235,9 @@ impl FileProfile {
             words::hashes(&digest.to_string(), |digest| triples.push(id(digest)));
         }
         let own = maps.within_port(path);
-        let mut bags = Bags::default();
-        bags.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
-        let name = bags.get(0).unwrap_or_default().to_vec();
+        let mut word_ids = WordIds::default();
+        word_ids.push(0, own.rsplit_once('.').map_or(own, |(stem, _)| stem));
+        let name = word_ids.get(0).unwrap_or_default().to_vec();
         Ok(Self { triples, name, digest })
     }
 

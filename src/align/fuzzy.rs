@@ -24,7 +24,7 @@ const IN_ORDER_MARGIN: u32 = 1500;
 
 /// The fewest words a sentence needs to pair with a distant one that is only fairly similar.
 /// Shorter sentences resemble each other by chance too often.
-pub const TELLING_LENGTH: usize = 6;
+pub const MIN_DISTINCTIVE_WORDS: usize = 6;
 
 /// The most sentences that one sentence can be split into, or merged from.
 const MAX_PARTS: usize = 6;
@@ -139,7 +139,8 @@ pub fn pair_close(matching: &mut Matching<'_>) {
         let (i, j) = (upstream[candidate.upstream], port[candidate.port]);
         let words = || matching.upstream.words(i).len().min(matching.port.words(j).len());
         if matching.both_free(i, j)
-            && (candidate.similarity >= Similarity::ACROSS_FILES || words() >= TELLING_LENGTH)
+            && (candidate.similarity >= Similarity::ACROSS_FILES
+                || words() >= MIN_DISTINCTIVE_WORDS)
         {
             matching.add_similar(i, j, candidate.similarity);
         }

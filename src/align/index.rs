@@ -172,7 +172,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::align::bag::id;
+    use crate::align::word_ids::id;
     use crate::testing::seeded;
 
     fn text() -> impl Strategy<Value = Vec<u32>> {

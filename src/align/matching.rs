@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::bag::{Bags, without_addresses, without_prompt};
 use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
 use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
+use super::word_ids::{WordIds, without_addresses, without_prompt};
 use crate::text::{Container, Document, Medium, Role, Sentence};
 
 /// One of the two files, with which of its sentences are paired already.
@@ -14,13 +14,13 @@ pub struct Side<'a> {
     pub document: &'a Document,
     taken: Vec<bool>,
     free_count: usize,
-    bags: Bags,
+    word_ids: WordIds,
 }
 
 impl<'a> Side<'a> {
     fn new(document: &'a Document) -> Self {
         let free_count = document.len();
-        Self { document, taken: vec![false; free_count], free_count, bags: Bags::default() }
+        Self { document, taken: vec![false; free_count], free_count, word_ids: WordIds::default() }
     }
 
     pub fn sentence(&self, index: usize) -> Sentence<'a> {
@@ -59,7 +59,7 @@ impl<'a> Side<'a> {
 
     /// The word ids of a sentence that had no exact match, or else nothing. Upstream's have the renames applied.
     pub fn words(&self, index: usize) -> &[u32] {
-        self.bags.get(index).unwrap_or_default()
+        self.word_ids.get(index).unwrap_or_default()
     }
 }
 
@@ -75,14 +75,14 @@ pub struct Matching<'a> {
     pub port: Side<'a>,
     pub pairs: Vec<Pair>,
     /// The original words of the upstream sentences that a rename changes. The port need not make a rename.
-    unrenamed: Bags,
+    unrenamed: WordIds,
 }
 
 impl<'a> Matching<'a> {
     pub fn new((upstream, port): (&'a Document, &'a Document)) -> Self {
         let pairs = Vec::with_capacity(upstream.len().min(port.len()));
         let (upstream, port) = (Side::new(upstream), Side::new(port));
-        Self { upstream, port, pairs, unrenamed: Bags::default() }
+        Self { upstream, port, pairs, unrenamed: WordIds::default() }
     }
 
     pub fn has_leftovers(&self) -> bool {
@@ -124,7 +124,7 @@ impl<'a> Matching<'a> {
     /// Turns every unpaired sentence into word ids.
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
         let [mut upstream, mut port] = [&self.upstream, &self.port]
-            .map(|side| Bags::with_room(side.free_count, side.taken.len()));
+            .map(|side| WordIds::with_capacity(side.free_count, side.taken.len()));
         for index in self.upstream.free() {
             let sentence = self.upstream.sentence(index);
             let text = without_addresses(sentence);
@@ -137,7 +137,7 @@ impl<'a> Matching<'a> {
         for sentence in self.port.free().map(|index| self.port.sentence(index)) {
             port.push(sentence.index(), without_prompt(&without_addresses(sentence), sentence));
         }
-        (self.upstream.bags, self.port.bags) = (upstream, port);
+        (self.upstream.word_ids, self.port.word_ids) = (upstream, port);
     }
 
     /// Returns a function that scores word ids against one upstream sentence, renamed or not, whichever scores higher.
@@ -152,8 +152,8 @@ impl<'a> Matching<'a> {
 
     /// The similarity of two sentences, or `None` unless [`tokenise`](Self::tokenise) has seen both.
     pub fn similarity(&self, upstream: usize, port: usize) -> Option<Similarity> {
-        self.upstream.bags.get(upstream)?;
-        Some(self.scorer(upstream)(self.port.bags.get(port)?))
+        self.upstream.word_ids.get(upstream)?;
+        Some(self.scorer(upstream)(self.port.word_ids.get(port)?))
     }
 
     /// Whether the containers of two sentences allow them to pair at this `similarity`.

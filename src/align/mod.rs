@@ -5,7 +5,6 @@
 
 mod across;
 mod alignment;
-mod bag;
 mod blocks;
 mod exact;
 mod files;
@@ -23,6 +22,7 @@ mod rows;
 pub mod sequence;
 mod similarity;
 mod stream;
+mod word_ids;
 
 pub use across::Leftovers;
 pub use alignment::Alignment;

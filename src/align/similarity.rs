@@ -1,6 +1,6 @@
 //! The similarity of two lists of words: twice their longest common subsequence (LCS), over their total length.
 
-use super::bag::Bags;
+use super::word_ids::WordIds;
 
 /// The most words of a sentence that are compared, not counting a start and an end that both sentences share.
 const MAX_WORDS: usize = 1024;
@@ -26,10 +26,11 @@ impl Similarity {
 
     /// How alike two texts are.
     pub fn of(a: &str, b: &str) -> Self {
-        let mut bags = Bags::default();
-        bags.push(0, a);
-        bags.push(1, b);
-        Pattern::new(bags.get(0).unwrap_or_default()).similarity(bags.get(1).unwrap_or_default())
+        let mut word_ids = WordIds::default();
+        word_ids.push(0, a);
+        word_ids.push(1, b);
+        Pattern::new(word_ids.get(0).unwrap_or_default())
+            .similarity(word_ids.get(1).unwrap_or_default())
     }
 
     pub(super) fn of_shared(shared: usize, total: usize) -> Self {

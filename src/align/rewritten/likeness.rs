@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use super::counterparts::{PORT, UPSTREAM};
-use crate::align::bag::{Bags, id};
+use crate::align::word_ids::{WordIds, id};
 use crate::model::spliced;
 use crate::text::{Document, MarkKind, Sentence, words};
 
@@ -38,7 +38,7 @@ const SIZE_PADDING: u32 = 4;
 
 /// The words of the sentences that have no partner, on both sides.
 pub struct Vocabulary {
-    bags: [Bags; 2],
+    word_ids: [WordIds; 2],
     /// How often each side has each word.
     counts: HashMap<u32, [u32; 2]>,
     /// Whether the port is in another language. Then only code, names and numbers can be shared.
@@ -84,22 +84,22 @@ impl Profile {
 impl Vocabulary {
     pub fn new(documents: [&Document; 2], free: [&[usize]; 2]) -> Self {
         let mut counts = HashMap::<_, [u32; 2]>::default();
-        let bags = [UPSTREAM, PORT].map(|side| {
-            let mut bags = Bags::with_room(free[side].len(), documents[side].len());
+        let word_ids = [UPSTREAM, PORT].map(|side| {
+            let mut word_ids = WordIds::with_capacity(free[side].len(), documents[side].len());
             for &index in free[side] {
-                bags.push(index, &with_addresses_as_words(documents[side].sentence(index)));
-                let words = bags.get(index).unwrap_or_default();
+                word_ids.push(index, &with_addresses_as_words(documents[side].sentence(index)));
+                let words = word_ids.get(index).unwrap_or_default();
                 words.iter().for_each(|&word| counts.entry(word).or_default()[side] += 1);
             }
-            bags
+            word_ids
         });
         let prose = |side: usize| {
             let all = free[side].iter().map(move |&index| documents[side].sentence(index));
             all.filter(|it| it.is_prose() || it.level() > 0)
         };
         let words = |side: usize| {
-            let bags = &bags[side];
-            prose(side).flat_map(move |it| bags.get(it.index()).unwrap_or_default())
+            let word_ids = &word_ids[side];
+            prose(side).flat_map(move |it| word_ids.get(it.index()).unwrap_or_default())
         };
         let sizes = [UPSTREAM, PORT].map(|side| words(side).count());
         // Upstream is in English if more than a tenth of its words are English function words.
@@ -115,14 +115,14 @@ impl Vocabulary {
             let blocks = prose(side).filter(|it| it.starts_block()).count();
             if is_translation { (sizes[side] / blocks.max(1)) as u32 + SIZE_PADDING } else { 1 }
         });
-        Self { bags, counts, is_translation, mean_sizes }
+        Self { word_ids, counts, is_translation, mean_sizes }
     }
 
     /// The profile of these `sentences` of one `side`, which is [`UPSTREAM`] or [`PORT`].
     pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize> + Clone) -> Profile {
         let mut profile =
             Profile { sentences: sentences.clone().count() as u32, ..Profile::default() };
-        let all = sentences.flat_map(|index| self.bags[side].get(index).unwrap_or_default());
+        let all = sentences.flat_map(|index| self.word_ids[side].get(index).unwrap_or_default());
         let mut words = Vec::new();
         for word in all {
             profile.size += 1;

@@ -10,7 +10,7 @@ use crate::text::{MarkKind, Medium, Sentence, words};
 /// An id is a hash of the word, so that threads share no table. Two words that collide make two
 /// sentences look a little more alike, and nothing else.
 #[derive(Default)]
-pub struct Bags {
+pub struct WordIds {
     ids: Vec<u32>,
     /// For each sentence, where its words start in `ids`. A sentence that was not pushed has an empty range.
     starts: Vec<u32>,
@@ -21,9 +21,9 @@ pub fn id(hash: u64) -> u32 {
     (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
 
-impl Bags {
+impl WordIds {
     /// Reserves room for the words of `count` sentences, from a document that has `all` sentences.
-    pub fn with_room(count: usize, all: usize) -> Self {
+    pub fn with_capacity(count: usize, all: usize) -> Self {
         /// A generous guess, so that the list seldom has to grow.
         const WORDS_PER_SENTENCE: usize = 32;
         Self {
