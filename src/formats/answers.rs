@@ -7,23 +7,29 @@ use super::table::cell::{self, Holds};
 use super::table::records::{Cells, DELIMITERS, Records};
 use crate::model::{Error, Id, PassageId, Result};
 
-/// One row of it.
+/// One row of the table: a reason for a finding or a passage.
 #[derive(Debug)]
 pub struct TableRow {
     pub line: usize,
-    /// That of a finding or a passage, as typed.
+    /// The id of a finding or a passage, as typed.
     pub id: String,
     pub reason: Reason,
 }
 
-/// The position of the `id`, `reason` and `ref` cells, and how many cells a row may have.
-struct Columns([Option<usize>; 3], usize);
+/// The position of each known column in a row.
+struct Columns {
+    id: usize,
+    reason: usize,
+    refs: Option<usize>,
+    /// How many cells a row may have.
+    width: usize,
+}
 
 fn is_id(cell: &str) -> bool {
     Id::parse(cell.trim()).is_some() || PassageId::parse(cell.trim()).is_some()
 }
 
-/// Each row, or why it cannot be read. With no header, the columns are in the order above.
+/// Parses the table into rows, with an error for each bad row. With no header, the columns are `id`, `reason`, `ref`.
 ///
 /// # Errors
 /// When `text` is no such table. `path` is for messages.
@@ -36,13 +42,13 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
             records.iter().enumerate().find_map(|(nth, record)| match header(record) {
                 Some(columns) => Some((nth + 1, columns)),
                 None if record.cells.len() > 1 && is_id(&record.cells[0]) => {
-                    Some((nth, Columns([0, 1, 2].map(Some), 3)))
+                    Some((nth, Columns { id: 0, reason: 1, refs: Some(2), width: 3 }))
                 }
                 None => None,
             })?;
         Some((start, columns, records, delimiter))
     });
-    let Some((start, columns, records, delimiter)) = tables.min_by_key(|table| table.0) else {
+    let Some((start, columns, records, delimiter)) = tables.min_by_key(|(start, ..)| *start) else {
         return Err(Error::in_file(
             path,
             "expected a table with the columns id, reason and ref, split by tabs",
@@ -55,7 +61,7 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
         return Err(Error::on_line(path, above.line, "the header has no `reason` column"));
     }
     let is_row = |record: &&Cells<'_>| {
-        // A table may be in Markdown, or in a code block.
+        // Skip blank rows, comments and headers, and the `|---|` line or code fence of a table pasted from Markdown.
         let is_filled =
             record.cells.iter().any(|cell| !cell.trim_matches([' ', '\t', '-', ':']).is_empty());
         is_filled
@@ -63,25 +69,25 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
             && header(record).is_none()
     };
     let row = |record: &Cells<'_>| {
-        // In `ID,Ours, for now` the second comma is the reason's own.
+        // Detect an unquoted comma inside a reason. In `ID,Ours, for now`, only the second one has a space after it.
         let is_spaced = |at: usize| {
             record.cells.get(at).is_some_and(|it| it.starts_with(' ') && it.trim() != "")
         };
-        let is_cut = delimiter != b'\t'
-            && columns.0[1].is_some_and(|at| !is_spaced(at) && is_spaced(at + 1));
-        if is_cut || record.cells.iter().skip(columns.1).any(|cell| !cell.trim().is_empty()) {
+        let is_reason_split =
+            delimiter != b'\t' && !is_spaced(columns.reason) && is_spaced(columns.reason + 1);
+        if is_reason_split
+            || record.cells.iter().skip(columns.width).any(|cell| !cell.trim().is_empty())
+        {
             let cause = format!(
                 "too many cells; put quotes around one that holds a {:?}",
                 char::from(delimiter)
             );
             return Err(Error::on_line(path, record.line, cause));
         }
-        let [id, reason, refs] = columns.0.map(|at| {
-            cell::read(
-                at.and_then(|at| record.cells.get(at)).map_or("", |it| it.trim()),
-                Holds::Words,
-            )
-            .0
+        let [id, reason, refs] = [Some(columns.id), Some(columns.reason), columns.refs].map(|at| {
+            let typed = at.and_then(|at| record.cells.get(at)).map_or("", |it| it.trim());
+            let (value, _) = cell::read(typed, Holds::Words);
+            value
         });
         Ok(TableRow {
             line: record.line,
@@ -100,5 +106,5 @@ fn header(record: &Cells<'_>) -> Option<Columns> {
             .position(|cell| cell.trim().trim_start_matches(['#', ' ']).eq_ignore_ascii_case(name))
     };
     let [id, reason, refs] = ["id", "reason", "ref"].map(position);
-    id.and(reason).map(|_| Columns([id, reason, refs], record.cells.len()))
+    Some(Columns { id: id?, reason: reason?, refs, width: record.cells.len() })
 }

@@ -3,15 +3,15 @@
 use super::paths::{PARITY, UPSTREAM_ATTRIBUTES, UPSTREAM_IGNORES};
 use crate::model::{path, with_line_ends_of};
 
-/// A line, with the comment above it.
+/// One line of a `.gitignore` or `.gitattributes` file, with the comment that goes above it.
 pub struct GitRule {
     why: &'static str,
     pattern: String,
     attributes: &'static str,
 }
 
-/// The text of `parity/.gitattributes`, with git told to keep the rows of both sides when it merges
-/// the file at `decisions`. That file is left alone if it lies outside `parity/`.
+/// Adds `merge=union` for the `decisions` file to `text`, the content of `parity/.gitattributes`.
+/// Git then keeps the rows of both sides in a merge. Nothing is added for a file outside `parity/`.
 pub fn with_union(text: Option<String>, decisions: &str) -> Option<String> {
     let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
     let Some(name) = path::below(PARITY, decisions).filter(is_plain) else { return text };
@@ -19,8 +19,8 @@ pub fn with_union(text: Option<String>, decisions: &str) -> Option<String> {
     Some(with_rule(text, &GitRule { why, pattern: format!("/{name}"), attributes: " merge=union" }))
 }
 
-/// What keeps the port's own rules off the upstream called `name`, and the file for each. Neither
-/// names its folder itself, so that can still be ignored as a whole.
+/// The rules that shield the upstream called `name` from the port's git settings, each with the file it goes in.
+/// They match only the folder's contents, so a user can still ignore the folder as a whole.
 pub fn for_upstream(name: &str) -> [(&'static str, GitRule); 2] {
     let ignore = GitRule {
         why: "Every pinned file is committed.",

@@ -11,10 +11,10 @@ pub struct History {
     text: String,
     delimiter: u8,
     columns: Vec<String>,
-    rows: Vec<Point>,
+    rows: Vec<HistoryRow>,
 }
 
-struct Point {
+struct HistoryRow {
     label: String,
     percent: Percent,
     span: Range<usize>,
@@ -24,7 +24,7 @@ const LABEL: &str = "label";
 const PERCENT: &str = "carried_percent";
 
 impl History {
-    /// Reads the file. With no text, starts one whose further columns are `figures`.
+    /// Parses the file. With no text, starts a history with the columns `label`, `carried_percent` and `figures`.
     pub fn parse(text: Option<&str>, figures: &[&str]) -> Result<Self> {
         let blank = || {
             [LABEL, PERCENT].iter().chain(figures).copied().collect::<Vec<_>>().join("\t") + "\n"
@@ -59,7 +59,7 @@ impl History {
                 .replace(',', ".")
                 .parse()
                 .map_err(|cause| Error::on_line(HISTORY, record.line, cause))?;
-            Ok(Point {
+            Ok(HistoryRow {
                 label: cell::read(get(label), Holds::Words).0.into_owned(),
                 percent,
                 span: record.span,
@@ -83,13 +83,14 @@ impl History {
         let delimiter = char::from(self.delimiter);
         // A column that someone added keeps what they wrote in it.
         let line = self.columns.iter().enumerate().map(|(position, column)| {
-            let theirs = old.as_ref().and_then(|cells| cells.get(position)).map_or("", |cell| cell);
-            let cell = cells.iter().find(|cell| *cell.0 == column).map_or(theirs, |cell| &cell.1);
+            let existing =
+                old.as_ref().and_then(|cells| cells.get(position)).map_or("", |cell| cell);
+            let cell = cells.iter().find(|cell| *cell.0 == column).map_or(existing, |cell| &cell.1);
             quoted_if_needed(cell, delimiter)
         });
         let line = line.collect::<Vec<_>>().join(&delimiter.to_string()) + newline;
         self.text.replace_range(span.clone(), &line);
-        let row = Point { label: label.to_owned(), percent, span };
+        let row = HistoryRow { label: label.to_owned(), percent, span };
         match own {
             Some(own) => self.rows[own] = row,
             None => self.rows.push(row),

@@ -31,7 +31,7 @@ pub struct Pin {
     pub files: BTreeMap<String, Locked>,
 }
 
-/// One file of a [`Pin`].
+/// What the lock records about one file of a [`Pin`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Locked {
@@ -117,7 +117,7 @@ impl Lock {
 }
 
 impl Locked {
-    /// How a file differs from this entry, if it does. Not every system keeps modes.
+    /// Says how `file` differs from this entry, if it does. The mode is compared only on systems that keep modes.
     pub fn fault(&self, file: Fingerprint) -> Option<&'static str> {
         if file.digest != self.sha256 && file.content() != self.sha256 {
             Some("its content differs from the lock")
@@ -135,7 +135,7 @@ impl Pin {
         is_remote(&self.origin).then_some(&self.origin)
     }
 
-    /// Its version, or else its short commit, or else the start of the digest of its files.
+    /// A name for the pinned release: its version, or else its short commit, or else a short digest of its files.
     pub fn release(&self) -> String {
         let digest =
             || Digest::of_list(self.files.iter().map(|(path, file)| (&**path, file.sha256)));

@@ -7,7 +7,7 @@ pub fn may_be_at(path: &str) -> bool {
     matches!(path::split(path).1, "plugin.json" | "package.json")
 }
 
-/// The text of `key` in the manifest at the top of `files`, or else in their `package.json`.
+/// The string at `key` in a `plugin.json` in a hidden top folder of `files`, or else in the top `package.json`.
 pub fn field(files: &Tree, key: &str) -> Option<String> {
     let rank = |path: &str| match path::split(path) {
         (folder, "plugin.json") if folder.starts_with('.') && !folder.contains('/') => Some(0),

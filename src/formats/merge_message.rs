@@ -1,4 +1,4 @@
-//! The messages with which forges merge a pull request.
+//! Parses the commit messages that GitHub, GitLab, Codeberg and Bitbucket write when they merge a pull request.
 
 /// The number and the title of the pull request that `message` says it merges.
 pub fn pull_request(message: &str) -> Option<(u32, &str)> {
@@ -18,7 +18,7 @@ pub fn pull_request(message: &str) -> Option<(u32, &str)> {
     Some((digits.parse().ok()?, title))
 }
 
-/// The number at the end of a subject such as `Fix the oven (#12)`, which a squash leaves.
+/// The pull request number that a squash merge puts at the end of a subject: 12 for `Fix the oven (#12)`.
 pub fn squashed(subject: &str) -> Option<u32> {
     subject.strip_suffix(')')?.rsplit_once("(#")?.1.parse().ok()
 }

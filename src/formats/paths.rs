@@ -13,17 +13,17 @@ pub const EVIDENCE: &str = "evidence";
 
 /// Where the lock is, from the root.
 pub const LOCK: &str = "parity/upstream.lock";
-/// Where the history is.
+/// The table of scores, with a row for each release of upstream.
 pub const HISTORY: &str = "evidence/history.tsv";
 
-/// Where the conflicts are, while there are any.
+/// The file of stored conflicts. It exists only while there are any.
 pub const CONFLICTS: &str = "parity/conflicts.toml";
 
-/// What tells git how to merge the decisions.
+/// The file that tells git how to merge the decisions file.
 pub const ATTRIBUTES: &str = "parity/.gitattributes";
 
-/// What keeps the port's ignore rules off the pinned files.
+/// The file that keeps the port's ignore rules from applying to the pinned files.
 pub const UPSTREAM_IGNORES: &str = "upstream/.gitignore";
 
-/// The same for its attributes.
+/// The file that keeps the port's git attributes from applying to the pinned files.
 pub const UPSTREAM_ATTRIBUTES: &str = "upstream/.gitattributes";

@@ -1,10 +1,10 @@
-//! A conflict is stored as its base: the upstream text that the port still stands on.
+//! A stored conflict. It records its base: the older upstream text on which the port's text is still based.
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::Id;
 
-/// Changes of upstream that a person decides at once.
+/// One or more changes of upstream that a sync could not merge, and that a person resolves together.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Conflict {
@@ -13,32 +13,33 @@ pub struct Conflict {
     pub file: String,
     /// The file or folder of the pinned upstream.
     pub upstream: String,
-    /// What is in the way, where the three texts do not show it.
+    /// Why the merge failed, if the old, new and port texts do not show that.
     pub note: Option<String>,
-    /// The saved audit of its sync, which gets the answer.
+    /// The saved audit of the sync that made this conflict. The resolution is recorded there.
     pub audit: Option<String>,
-    /// What the port had there. Text that was typed later is never overwritten.
+    /// The port's text when the conflict was made. It is kept so that later edits are never overwritten.
     pub port: String,
     pub base: Base,
 }
 
-/// How the upstream that the port stands on differs from the pinned one.
+/// How the base, the older upstream on which the port is still based, differs from the pinned upstream.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Base {
-    /// By these hunks, which ascend.
+    /// The file's text differs by these hunks, in ascending order.
     Text(Vec<Hunk>),
-    /// It lacks the file or folder.
+    /// The base lacks the file or folder.
     Nothing,
-    /// It has another file, with this text if it has any. The pinned upstream may have none.
+    /// The base has a different file, with this text if it is text. The pinned upstream may lack the file.
     File(String),
-    /// It has the file at another path. The port's file would go to this one.
+    /// The base has the file at another path. The string is the path to which the port's file would move.
     Path(String),
-    /// It has the `old` term for the `new` one. The port renamed that, for this `reason`.
+    /// The base says `old` where the pinned upstream says `new`. The port had renamed `old`, for this `reason`.
     Term { old: String, new: String, reason: Option<String> },
 }
 
-/// At a byte of the pinned file, with LF line ends: what is there, and what the base has for it.
+/// One difference from the base: at byte `at`, the pinned file has `new` and the base has `old`.
+/// Bytes are counted with LF line ends.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hunk {
@@ -60,13 +61,13 @@ impl Conflict {
     }
 }
 
-/// The `pinned` text, which `conflicts` fit, with their bases in it.
+/// Turns the `pinned` text back into the base by undoing the hunks of `conflicts`, which must all fit it.
 pub fn reverted<'a>(pinned: &str, conflicts: impl IntoIterator<Item = &'a Conflict>) -> String {
     let mut hunks = Vec::from_iter(conflicts.into_iter().flat_map(Conflict::hunks));
     hunks.sort_by_key(|hunk| hunk.at);
     let mut text = String::new();
     let mut done = 0;
-    // Two hunks share the space between them if the port has their texts in two files.
+    // Hunks can overlap: if the port has their texts in two files, both include the whitespace between them.
     for Hunk { at, new, old } in hunks {
         text.extend([&pinned[done.min(*at)..*at], old]);
         done = done.max(at + new.len());

@@ -1,4 +1,4 @@
-//! The file of the conflicts, as text and back.
+//! Reads and writes `parity/conflicts.toml`.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The stored conflicts. One is open while a rename names it, or a row that fits a finding.
+/// The stored conflicts. A conflict is open while a rename, or a row that matches a finding, cites its id.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,
@@ -34,7 +34,7 @@ pub struct Conflicts {
 }
 
 impl Conflicts {
-    /// `upstream_of` gives the pinned file for a path of the port.
+    /// Parses the file's text, if any. To migrate format 1, `upstream_of` gives the pinned file for a port path.
     pub fn parse<'a>(
         text: Option<String>,
         upstream_of: impl Fn(&str) -> Option<&'a File>,
@@ -60,7 +60,7 @@ impl Conflicts {
         self.text.as_deref()
     }
 
-    /// The text of the file with `open` in place of these. With none, there is no file.
+    /// The text of a file that holds just the `open` conflicts. `None` means that there should be no file.
     pub fn text_with(&self, open: Vec<Conflict>) -> Option<String> {
         if open == self.all {
             return self.text.clone();
@@ -70,7 +70,7 @@ impl Conflicts {
         Some(PREAMBLE.to_owned() + &table.expect("a conflict is made of strings and tables"))
     }
 
-    /// Plans to store `open` in place of these.
+    /// Adds to `plan` the edit that replaces the stored conflicts with `open`.
     pub fn replace(&self, open: Vec<Conflict>, plan: &mut Plan) {
         plan.replace(CONFLICTS, self.text(), self.text_with(open));
     }

@@ -78,13 +78,15 @@ pub fn read<'a>(
     from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
 }
 
-/// Where the `pinned` text has the new side of `stored`, going by the port's text around it.
+/// Locates `stored` in the `pinned` text, at the place whose surroundings best match those saved from the port.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
+    /// How many letters and digits are compared on each side of a possible place.
+    const CONTEXT: usize = 80;
     let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
         let [a, b] = [
-            a.filter(|c| c.is_alphanumeric()).take(80).collect::<String>(),
-            b.filter(|c| c.is_alphanumeric()).take(80).collect(),
+            a.filter(|c| c.is_alphanumeric()).take(CONTEXT).collect::<String>(),
+            b.filter(|c| c.is_alphanumeric()).take(CONTEXT).collect(),
         ];
         a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count()
     };
@@ -97,7 +99,7 @@ fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     if !new.is_empty() {
         let places = pinned.match_indices(new.as_str()).map(|(at, _)| at..at + new.len());
         let at = places.max_by_key(fit)?.start;
-        // Text that only upstream has takes its blank line with it.
+        // A block that upstream added includes the blank line after it, so that undoing the hunk leaves no gap.
         let blank = usize::from(
             old.is_empty()
                 && pinned[at + new.len()..].starts_with('\n')
@@ -109,7 +111,8 @@ fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
             old: old.clone(),
         });
     }
-    // Upstream removed it. It stood at the start of a line or of a sentence.
+    // Upstream removed the text, so there is nothing to search for. Try each line start, or each space for part
+    // of a line.
     let is_lines = old.ends_with('\n');
     let starts = pinned.match_indices(if is_lines { &['\n'][..] } else { &[' ', '\n'] });
     let starts = starts.map(|(at, _)| at + usize::from(is_lines)).chain([0, pinned.len()]);

@@ -1,4 +1,4 @@
-//! `parity/conflicts.toml`: what a sync left for a person.
+//! `parity/conflicts.toml`: the changes that a sync could not merge, and left for a person to resolve.
 
 mod conflict;
 mod file;

@@ -8,13 +8,13 @@ use crate::model::visible;
 /// A leading `'` says that the rest is literal, as it does in a spreadsheet.
 const GUARD: char = '\'';
 
-/// A formula, a comment, a wildcard, a quotation, or space that an editor would trim.
+/// Whether `value` would be taken for a formula, a comment, a wildcard or a quoted cell, or lose a leading space.
 fn starts_badly(value: &str) -> bool {
     let value = value.trim_start_matches(GUARD);
     value == "*" || value.starts_with(['=', '+', '-', '@', '"', '#', ' '])
 }
 
-/// A spreadsheet would respell these as numbers, dates or truth values.
+/// Whether a spreadsheet would reformat `value` as a number, a date or a boolean.
 fn would_be_converted(value: &str) -> bool {
     let value = value.trim_start_matches(GUARD);
     let numeric = |c: char| c.is_ascii_digit() || ".,:/%-eE".contains(c);
@@ -27,7 +27,7 @@ fn would_be_converted(value: &str) -> bool {
 pub enum Holds {
     /// A path, which a `*` would turn into a glob.
     Path,
-    /// A text that must bind again to the letter.
+    /// The text of a finding, which must read back exactly for its row to match.
     Text,
     /// A reason or a label, for people.
     Words,
@@ -42,7 +42,7 @@ fn needs_guard(value: &str, holds: Holds) -> bool {
         }
 }
 
-/// The cell for a literal value.
+/// Escapes `value` for a cell, with a leading `'` if it could be misread.
 pub fn write(value: &str, holds: Holds) -> Cow<'_, str> {
     let mut cell = visible::show(value);
     if let Some(rest) = cell.strip_suffix(' ') {
@@ -51,7 +51,7 @@ pub fn write(value: &str, holds: Holds) -> Cow<'_, str> {
     if needs_guard(&cell, holds) { format!("{GUARD}{cell}").into() } else { cell }
 }
 
-/// The value of a cell, and whether it was guarded.
+/// Undoes [`write()`]. Returns the value, and whether a leading `'` marked it as literal.
 pub fn read(cell: &str, holds: Holds) -> (Cow<'_, str>, bool) {
     let literal = cell.strip_prefix(GUARD).filter(|rest| needs_guard(rest, holds));
     (visible::restore(literal.unwrap_or(cell)), literal.is_some())

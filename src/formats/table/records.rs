@@ -1,20 +1,22 @@
-//! Text to records. A CSV reader takes a typed quote for quoting and swallows the rows after it,
-//! so here a quote counts only where a spreadsheet could have written it.
+//! Splits a delimited table into records.
+//!
+//! A standard CSV reader takes a hand-typed `"` for the start of a quoted cell, and swallows the rows after it.
+//! Here a `"` starts a quoted cell only where a spreadsheet could have written one.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::model::quoted;
 
-/// What may split the cells of a table.
+/// The characters that may separate the cells of a table.
 pub const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
-/// A quoted cell that runs over more lines than this is a typed quote.
-const MOST_LINES: usize = 50;
+/// The most line ends in a quoted cell. If no `"` closes it by then, the opening `"` is taken as plain text.
+const MAX_QUOTED_LINES: usize = 50;
 
 pub struct Cells<'a> {
     pub line: usize,
-    /// With its line end.
+    /// The bytes of the record in the text, including its line end.
     pub span: Range<usize>,
     pub cells: Vec<Cow<'a, str>>,
 }
@@ -29,8 +31,10 @@ pub struct Records<'a, F> {
 }
 
 impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
+    /// Reads `text` from `start`, which is a byte offset and the number of the line there.
     pub fn new(text: &'a str, start: (usize, usize), delimiter: u8, is_row: F) -> Self {
-        Self { text, delimiter, at: start.0, line: start.1, is_row }
+        let (at, line) = start;
+        Self { text, delimiter, at, line, is_row }
     }
 
     fn ends_cell(&self, at: usize) -> bool {
@@ -40,15 +44,16 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
             .is_none_or(|&byte| matches!(byte, b'\r' | b'\n') || byte == self.delimiter)
     }
 
-    /// The quoted cell that starts here, where it ends, and how many line ends it holds.
+    /// Reads the quoted cell at byte `start`. Returns its value, its end, and how many line ends it holds.
     fn quoted(&self, start: usize) -> Option<(Cow<'a, str>, usize, usize)> {
         let bytes = self.text.as_bytes();
-        let (mut at, mut lines) = (start + 1, 0);
+        let mut at = start + 1;
+        let mut lines = 0;
         loop {
             at += memchr::memchr2(b'"', b'\n', &bytes[at..])? + 1;
             if bytes[at - 1] == b'\n' {
                 lines += 1;
-                if lines > MOST_LINES || (self.is_row)(first_line(&self.text[at..]).0) {
+                if lines > MAX_QUOTED_LINES || (self.is_row)(first_line(&self.text[at..]).0) {
                     return None;
                 }
             } else if bytes.get(at) == Some(&b'"') {
@@ -66,8 +71,8 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
     }
 }
 
-/// `cell` as a spreadsheet would write it; but between tabs a quote inside it needs no quoting,
-/// which `cut` and `awk` would not understand.
+/// Quotes `cell` if a spreadsheet would. In a tab-separated file, a `"` after the start of a cell is left
+/// unquoted, because `cut` and `awk` do not understand quoting.
 pub fn quoted_if_needed(cell: &str, delimiter: char) -> Cow<'_, str> {
     let has_quote = if delimiter == '\t' { cell.starts_with('"') } else { cell.contains('"') };
     if has_quote || cell.contains([delimiter, '\r', '\n']) {
@@ -87,7 +92,9 @@ impl<'a, F: Fn(&str) -> bool> Iterator for Records<'a, F> {
     type Item = Cells<'a>;
 
     fn next(&mut self) -> Option<Cells<'a>> {
-        let (start, line, bytes) = (self.at, self.line, self.text.as_bytes());
+        let start = self.at;
+        let line = self.line;
+        let bytes = self.text.as_bytes();
         bytes.get(start)?;
         let mut cells = Vec::with_capacity(6);
         loop {
@@ -102,7 +109,9 @@ impl<'a, F: Fn(&str) -> bool> Iterator for Records<'a, F> {
             cells.push(cell);
             self.line += lines;
             if bytes.get(end) != Some(&self.delimiter) {
-                (self.at, self.line) = (end + first_line(&self.text[end..]).1, self.line + 1);
+                let (_, line_end_length) = first_line(&self.text[end..]);
+                self.at = end + line_end_length;
+                self.line += 1;
                 return Some(Cells { line, span: start..self.at, cells });
             }
             self.at = end + 1;
