@@ -6,7 +6,7 @@ use toml_edit::DocumentMut;
 use crate::formats::paths::CONFIG;
 use crate::model::{Error, Result, with_line_ends_of};
 
-/// `[[name]]` with the fields of `rule`.
+/// Writes `rule` as a TOML table under the header `[[name]]`.
 pub fn table(name: &str, rule: &impl Serialize) -> String {
     format!("\n[[{name}]]\n{}", toml::to_string(rule).expect("a rule is a flat table"))
 }
@@ -24,7 +24,7 @@ pub fn appended(config: &str, tables: &str) -> Result<String> {
     if appended.parse::<DocumentMut>().is_ok() {
         return Ok(appended);
     }
-    // TOML cannot add to a list that was written inline, so such lists are spelled out first.
+    // TOML forbids a `[[rename]]` table after an inline `rename = [...]`, so turn inline lists into tables first.
     let spelled_out = edited(config, |document| {
         for name in ["map", "rename", "forbid"] {
             if document.get(name).is_some_and(toml_edit::Item::is_array)
@@ -75,7 +75,7 @@ pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
     Ok(text)
 }
 
-/// `config` with a new value for one `key` in some of the rules called `name`, each by its index.
+/// Sets `key` in some of the `[[name]]` tables of `config`. `values` holds each table's index and its new value.
 pub fn with_values(
     config: &str,
     [name, key]: [&str; 2],

@@ -21,7 +21,7 @@ pub(super) fn some_typed_path<'de, D: Deserializer<'de>>(d: D) -> Result<Option<
     typed_path(d).map(Some)
 }
 
-/// A list, or one string for a list of one.
+/// Reads a list of strings, or a single string as a list of one.
 pub(super) fn one_or_many<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>
 where
     D: Deserializer<'de>,
@@ -55,7 +55,8 @@ pub fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Strin
     }
 }
 
-/// A rename that a sync has added waits for its conflict, and that keeps the gate red.
+/// Reads a reason, and also accepts the placeholder `TODO: resolve ID` that a sync gives to a rename it adds.
+/// That is safe, because the open conflict fails the gate until it is resolved.
 pub fn reason_or_conflict<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<String, D::Error> {

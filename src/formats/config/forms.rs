@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-/// The forms of the rename from `from` to `to`, besides that one. No two have the same old term.
+/// The variants of the rename from `from` to `to` in other letter cases and in the plural.
+/// The rename itself is left out, and no two variants have the same old term.
 pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
     let cases: [fn(&str) -> String; 5] =
         [str::to_owned, capitalised, title_case, str::to_lowercase, str::to_uppercase];
     let mut forms = Vec::<(String, String)>::new();
     let mut add = |from: String, to: String| {
-        if forms.iter().all(|known| known.0 != from) {
+        if forms.iter().all(|(known, _)| *known != from) {
             forms.push((from, to));
         }
     };
@@ -19,19 +20,19 @@ pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
     forms.split_off(1)
 }
 
-/// If an article stands before `term` in `text` that does not fit `to`: the range from that article
-/// on, and what is to stand there.
+/// Corrects "a" or "an" before `term` in `text`, if it would be wrong before `to`: "a tool" becomes "an agent".
+/// Returns the range from the article to the end of the term, and its replacement.
 pub fn with_article(text: &str, term: &Range<usize>, to: &str) -> Option<(Range<usize>, String)> {
     let before = text[..term.start].trim_end_matches(['[', '(', '"', '\'']).strip_suffix(' ')?;
     let rest = before.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let typed = &before[rest.len()..];
-    let is_shouted = !text[term.clone()].contains(char::is_lowercase);
-    // Not the `-a` of a command, nor the "A" of "Plan A".
+    let is_all_capitals = !text[term.clone()].contains(char::is_lowercase);
+    // These two checks rule out lookalikes of an article: the `-a` of a command, and the "A" of "Plan A".
     let is_word = rest.is_empty() || rest.ends_with([' ', '(', '[', '"']);
     let starts_sentence = !rest.trim_end().ends_with(char::is_alphanumeric);
     let fitting = match typed {
         "a" | "an" => article(to).to_owned(),
-        "A" | "AN" if is_shouted => article(to).to_uppercase(),
+        "A" | "AN" if is_all_capitals => article(to).to_uppercase(),
         "A" | "An" if starts_sentence => capitalised(article(to)),
         _ => return None,
     };
@@ -48,7 +49,7 @@ fn title_case(text: &str) -> String {
     Vec::from_iter(text.split(' ').map(capitalised)).join(" ")
 }
 
-/// The regular English plural. What does not end in a letter has none.
+/// The regular English plural of `text`. Text that does not end in a letter is returned unchanged.
 fn plural(text: &str) -> String {
     let is_after_consonant = |stem: &&str| !stem.ends_with(['a', 'e', 'o', 'u']);
     if let Some(stem) = text.strip_suffix('y').filter(is_after_consonant) {

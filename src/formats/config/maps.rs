@@ -60,28 +60,29 @@ impl Maps {
         Self(vec![Map::new(upstream, port)])
     }
 
-    fn reaching<'a>(&self, upstream: &'a str) -> Option<(usize, &Map, &'a str)> {
+    /// The most specific map that covers `upstream`: its index, the map, and the rest of the path below it.
+    fn covering<'a>(&self, upstream: &'a str) -> Option<(usize, &Map, &'a str)> {
         let all = self.0.iter().enumerate();
-        let reaching =
+        let covering =
             all.filter_map(|(nth, map)| Some((nth, map, path::below(&map.upstream, upstream)?)));
-        reaching.min_by_key(|&(_, _, rest)| rest.len())
+        covering.min_by_key(|&(_, _, rest)| rest.len())
     }
 
-    /// Where an upstream file belongs in the port, if a map reaches it.
+    /// Where an upstream file belongs in the port, if a map covers it.
     pub fn destination(&self, upstream: &str) -> Option<String> {
-        self.reaching(upstream).map(|(_, map, rest)| path::join(&map.port, rest))
+        self.covering(upstream).map(|(_, map, rest)| path::join(&map.port, rest))
     }
 
-    /// The [destination](Self::destination), with those of `renames` made that are for paths. They
-    /// change only what lies below the map's own folder, and cannot lead out of that.
+    /// The [destination](Self::destination) of an upstream file, after the `renames` that apply to paths.
+    /// A rename changes only the part below the map's folder, and cannot move the file out of that folder.
     pub(crate) fn renamed_destination(&self, upstream: &str, renames: &[Rename]) -> Option<String> {
-        let (_, map, rest) = self.reaching(upstream)?;
+        let (_, map, rest) = self.covering(upstream)?;
         let plain = path::join(&map.port, rest);
         let applies = |rule: &&Rename| {
             rule.is_for_paths() && (rule.applies_to(upstream) || rule.applies_to(&plain))
         };
         let rules = renames.iter().filter(applies);
-        // A rule may be written for the part below the map, or name the folders above that too.
+        // Try the rules on the part below the map's folder first, then on the whole path, which a rule may also name.
         let mut renamed = with_renames(rest, rules.clone(), 0).map(|it| path::join(&map.port, &it));
         renamed = renamed.or_else(|| with_renames(&plain, rules, plain.len() - rest.len()));
         let is_inside = |renamed: &String| {
@@ -90,20 +91,20 @@ impl Maps {
         Some(renamed.filter(is_inside).unwrap_or(plain))
     }
 
-    /// Sorts the upstream files that share a destination: by the deepest map, then the first.
+    /// A sort key for upstream files with the same destination: the deepest port path wins, and then the earliest map.
     pub(crate) fn precedence(&self, upstream: &str) -> Option<(Reverse<usize>, usize)> {
         let depth = |map: &Map| if map.port == "." { 0 } else { map.port.split('/').count() };
-        self.reaching(upstream).map(|(nth, map, _)| (Reverse(depth(map)), nth))
+        self.covering(upstream).map(|(nth, map, _)| (Reverse(depth(map)), nth))
     }
 
-    /// A port path without the outermost mapped folder, which all its neighbours share.
+    /// Strips the outermost mapped folder from a port path, since all files of that map have it in common.
     pub(crate) fn within_port<'a>(&self, port: &'a str) -> &'a str {
         let rests = self.0.iter().filter_map(|map| path::below(&map.port, port));
         rests.filter(|rest| !rest.is_empty()).max_by_key(|rest| rest.len()).unwrap_or(port)
     }
 }
 
-/// `path` with each rename made that reaches beyond its first `fixed` bytes, if there is any.
+/// Applies `rules` to `path`, ignoring matches within its first `fixed` bytes. `None` if nothing else matches.
 fn with_renames<'r>(
     path: &str,
     rules: impl Iterator<Item = &'r Rename>,

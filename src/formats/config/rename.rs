@@ -16,23 +16,23 @@ use crate::model::path::Glob;
 use crate::model::{Id, vocabulary};
 use crate::text::{Document, Site, words};
 
-/// `[[rename]]`: permits a difference, and does not demand it.
+/// `[[rename]]`: allows the port to use another term than upstream. The port may also keep upstream's term.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "RenameTable", into = "RenameTable")]
 pub struct Rename {
     /// What upstream says.
     pub from: Term,
-    /// What the port says; after a pattern, with `$1` for its groups.
+    /// What the port says. If `from` is a pattern, this may refer to its groups, as in `$1`.
     pub to: String,
-    /// Why.
+    /// Why the port uses another term.
     pub reason: String,
     /// Where it applies: everywhere, if empty.
     pub files: Vec<Glob>,
-    /// In what kinds of text it applies. If empty, a sync goes by what the port has done.
+    /// The kinds of text in which it applies. If empty, a sync renames where the port has done so before.
     pub sites: Vec<Sites>,
     /// Phrases in which the term is left alone.
     pub keep: Vec<String>,
-    /// What `forms = true` adds: each other old term, with its new one.
+    /// The further spellings that `forms = true` adds, such as plurals: each old term, with its new one.
     forms: Vec<(Term, String)>,
 }
 
@@ -140,7 +140,7 @@ impl fmt::Display for Rename {
 }
 
 impl Rename {
-    /// A rule with no reason yet, and no limits.
+    /// A rule that applies in all files and has no reason yet.
     pub(crate) fn new(from: Term, to: String) -> Self {
         Self {
             from,
@@ -164,19 +164,19 @@ impl Rename {
         Self { forms: forms.map(|(from, to)| (Term::Literal(from), to)).collect(), ..self }
     }
 
-    /// This rule with `term` for its `from`.
+    /// A copy of this rule that renames `term` instead of its own `from`.
     pub(crate) fn for_term(&self, term: &str) -> Self {
         let rule = Self { from: Term::Literal(term.to_owned()), forms: Vec::new(), ..self.clone() };
         if self.has_forms() { rule.with_forms() } else { rule }
     }
 
-    /// Makes `term` one more spelling of its `from`.
+    /// Makes this rule rename `term` too, as a further spelling of `from`.
     pub(crate) fn add_term(&mut self, term: &str) {
         let other = self.for_term(term);
         self.forms.extend(other.spellings().map(|(from, to)| (from.clone(), to.to_owned())));
     }
 
-    /// The conflict that it waits for, in place of a reason.
+    /// The id of the conflict that this rule cites in place of a reason, if a sync added the rule.
     pub(crate) fn conflict(&self) -> Option<Id> {
         Reason::new(&self.reason, None).conflicts().next()
     }
@@ -202,7 +202,7 @@ impl Rename {
         self.terms().any(|term| term.is_in(document))
     }
 
-    /// Whether it is a pattern for how a line starts.
+    /// Whether `from` is a pattern that starts with `^`, and so matches only at the start of a line.
     pub(crate) fn is_anchored(&self) -> bool {
         matches!(&self.from, Term::Pattern(pattern) if pattern.as_str().starts_with('^'))
     }
@@ -233,8 +233,8 @@ impl Rename {
         for (from, to) in self.spellings() {
             found.extend(from.find(text).filter_map(|range| {
                 let to = expanded(from, to, text, &range)?;
-                let is_kept = self.keep.iter().any(|phrase| touches(phrase, text, &range));
-                (!is_kept && !is_made_already(text, &range, &to)).then_some((range, to))
+                let is_kept = self.keep.iter().any(|phrase| overlaps_phrase(phrase, text, &range));
+                (!is_kept && !is_already_renamed(text, &range, &to)).then_some((range, to))
             }));
         }
         if self.has_forms() {
@@ -246,7 +246,7 @@ impl Rename {
     }
 }
 
-/// What goes in place of `from`, which is at `range` of `text`: `to`, with a pattern's groups in it.
+/// The replacement for the match of `from` at `range` of `text`: `to`, with a pattern's groups filled in.
 fn expanded<'r>(
     from: &Term,
     to: &'r str,
@@ -259,8 +259,8 @@ fn expanded<'r>(
     (!expanded.trim().is_empty()).then(|| expanded.into())
 }
 
-/// Whether `text` has `phrase`, in whole words, over some of `range`.
-fn touches(phrase: &str, text: &str, range: &Range<usize>) -> bool {
+/// Whether `phrase` occurs in `text` as whole words, at a place that overlaps `range`.
+fn overlaps_phrase(phrase: &str, text: &str, range: &Range<usize>) -> bool {
     let first = (range.start + 1).saturating_sub(phrase.len());
     (first..range.end).any(|at| {
         text.get(at..).is_some_and(|rest| rest.starts_with(phrase))
@@ -268,8 +268,9 @@ fn touches(phrase: &str, text: &str, range: &Range<usize>) -> bool {
     })
 }
 
-/// Whether the term at `range` is part of what the rule makes of it, as `bin/` is of `.kit/bin/`.
-fn is_made_already(text: &str, range: &Range<usize>, to: &str) -> bool {
+/// Whether the match at `range` lies inside an occurrence of `to`, and so is renamed already.
+/// For example, a rule from `bin/` to `.kit/bin/` must leave `.kit/bin/` alone.
+fn is_already_renamed(text: &str, range: &Range<usize>, to: &str) -> bool {
     let term = &text[range.clone()];
     term != to
         && to.match_indices(term).any(|(offset, _)| {
@@ -281,7 +282,7 @@ fn is_made_already(text: &str, range: &Range<usize>, to: &str) -> bool {
         })
 }
 
-/// A group that is not there would expand to nothing, and the rule would never fit.
+/// Returns `to` if `pattern` has every group that it names. A missing group would silently expand to nothing.
 fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
     let is_group = |name: &str| match name.parse::<usize>() {
         Ok(number) => number < pattern.captures_len(),

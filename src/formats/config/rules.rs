@@ -1,4 +1,4 @@
-//! The rules that leave files out, forbid and require, each checked as it is read.
+//! The `[[exclude]]`, `[[forbid]]` and `[[require]]` rules, each validated as it is read.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,16 +10,16 @@ use crate::model::path::{self, Glob};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Exclude {
-    /// Which files.
+    /// The files to leave out.
     #[serde(deserialize_with = "one_or_many")]
     pub files: Vec<Glob>,
-    /// Why.
+    /// Why they are left out.
     #[serde(deserialize_with = "reason")]
     pub reason: String,
 }
 
 impl Exclude {
-    /// Whether it takes `path` out.
+    /// Whether this rule excludes the file at `path`.
     pub fn covers(&self, path: &str) -> bool {
         self.files.iter().any(|glob| glob.matches(path))
     }
@@ -31,7 +31,7 @@ impl Exclude {
 pub struct Forbid {
     /// What is forbidden.
     pub what: Forbidden,
-    /// What excuses a sentence, or a line of a file that is not Markdown.
+    /// A sentence that also matches this pattern is allowed. In a file that is not Markdown, this applies to a line.
     pub unless: Option<Expression>,
     /// What to do instead.
     pub hint: Option<String>,
@@ -42,7 +42,7 @@ pub struct Forbid {
 /// What a [`Forbid`] looks for.
 #[derive(Debug, Clone)]
 pub enum Forbidden {
-    /// A leftover term.
+    /// A term that must not remain in the port.
     Term(Term),
     /// A copy of any file in this folder.
     CopiesOf(String),
@@ -104,15 +104,15 @@ impl Forbid {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Require {
-    /// Each must match a file, unless there is a count.
+    /// Globs that must each match a file, unless `count` is set.
     #[serde(deserialize_with = "one_or_many")]
     pub files: Vec<Glob>,
-    /// Exactly how many files they match together.
+    /// The exact number of files that the globs must match together.
     pub count: Option<usize>,
-    /// What every one of the files must hold.
+    /// Texts that every matched file must contain.
     #[serde(default, deserialize_with = "one_or_many")]
     pub text: Vec<String>,
-    /// What every one of the files must have a match for.
+    /// Patterns that every matched file must match.
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub pattern: Vec<Expression>,
     /// What to do when it fails.

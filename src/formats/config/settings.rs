@@ -31,7 +31,7 @@ pub struct Config {
     pub forbid: Vec<Forbid>,
     /// What the port must hold.
     pub require: Vec<Require>,
-    /// The other lints.
+    /// The lints other than `forbid` and `require`.
     pub lint: Lint,
     /// What makes a run fail.
     pub gate: Gate,
@@ -50,10 +50,10 @@ impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
         let maps = &config.map.0;
-        let doubled = |&(nth, map): &(usize, &Map)| {
+        let is_duplicate = |&(nth, map): &(usize, &Map)| {
             maps[..nth].iter().any(|earlier| earlier.upstream == map.upstream)
         };
-        match maps.iter().enumerate().find(doubled) {
+        match maps.iter().enumerate().find(is_duplicate) {
             Some((_, map)) => {
                 let message = format!("two maps start from `{}`; keep one", map.upstream);
                 Err(Error::on_line(CONFIG, config.line_of(&map.upstream), message))
@@ -67,7 +67,7 @@ impl Config {
         self.map.renamed_destination(upstream, &self.rename)
     }
 
-    /// The line of each of the rules called `name`, such as `rename`: that of its first value.
+    /// The line number of each rule called `name`, such as `rename`. It is the line of the rule's first value.
     pub fn lines_of(&self, name: &str) -> Vec<usize> {
         use toml::de::{DeTable, DeValue};
         let document = DeTable::parse(&self.text).ok();
@@ -80,7 +80,7 @@ impl Config {
         rules.into_iter().flatten().map(line).collect()
     }
 
-    /// The line on which `value` is set, for a mistake that shows only later.
+    /// The first line that holds the string `value`, or else 1. It locates mistakes that are found after parsing.
     pub fn line_of(&self, value: &str) -> usize {
         let sets = |line: &str| {
             let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
@@ -90,7 +90,7 @@ impl Config {
         1 + self.text.lines().position(sets).unwrap_or(0)
     }
 
-    /// The workspace's own files and folders, which are no port text unless a map names them.
+    /// The tool's own files and folders. They do not count as part of the port unless a map names them.
     pub fn own_paths(&self) -> [&str; 8] {
         [
             PARITY,
@@ -157,13 +157,13 @@ pub struct Lint {
     pub links: bool,
     /// Each `SKILL.md` must have a valid name and description.
     pub skills: bool,
-    /// What the host puts up with in a skill, though the specification does not.
+    /// The departures from the skill specification that the host accepts, and that the lint therefore allows.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub skills_allow: Vec<Leeway>,
     /// Front matter fields that the host does not support.
     #[serde(deserialize_with = "one_or_many")]
     pub unsupported_fields: Vec<String>,
-    /// All other keys. Each turns one of the audit's lints of a file on or off.
+    /// All other keys of `[lint]`. Each turns one per-file lint on or off.
     #[serde(flatten, deserialize_with = "switches")]
     pub switches: BTreeMap<String, bool>,
 }
@@ -210,7 +210,7 @@ impl Lint {
     }
 }
 
-/// Reads the keys of `[lint]` that have no field. One that is set to no boolean is a misspelt field.
+/// Reads the keys of `[lint]` that [`Lint`] has no field for. A value that is not a boolean suggests a misspelt key.
 fn switches<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<String, bool>, D::Error> {
@@ -230,7 +230,7 @@ fn switches<'de, D: serde::Deserializer<'de>>(
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Gate {
-    /// The least carried percentage.
+    /// The lowest carried percentage that passes.
     pub floor: Option<Percent>,
     /// Kinds that pass without a reason.
     #[serde(deserialize_with = "allowed")]

@@ -63,15 +63,17 @@ impl Term {
         }
     }
 
-    /// Where it stands in `text`.
+    /// The byte ranges at which this term occurs in `text` as whole words.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-        const SHORT: usize = 512;
+        const SHORT_TEXT_BYTES: usize = 512;
         let mut from = 0;
         std::iter::from_fn(move || {
             while from < text.len() {
                 let found = match self {
-                    // A sentence is mostly searched in vain, and `contains` has nothing to set up.
-                    Self::Literal(literal) if text.len() < SHORT && !text.contains(literal) => {
+                    // Most short texts have no match, and `contains` finds that out without `memmem`'s setup cost.
+                    Self::Literal(literal)
+                        if text.len() < SHORT_TEXT_BYTES && !text.contains(literal) =>
+                    {
                         return None;
                     }
                     Self::Literal(literal) => {
@@ -96,7 +98,8 @@ impl Term {
         })
     }
 
-    /// A pattern cannot look ahead. In its place, a match with a group called `not` does not count.
+    /// Whether the match at `found` is void because the pattern's group named `not` took part in it.
+    /// That group replaces negative lookahead, which `regex` lacks: `kit(?<not>-cli)?` skips `kit-cli`.
     fn is_excepted(&self, text: &str, found: &Range<usize>) -> bool {
         let Self::Pattern(pattern) = self else { return false };
         pattern.capture_names().any(|name| name == Some("not"))
@@ -105,12 +108,12 @@ impl Term {
                 .is_some_and(|groups| groups.name("not").is_some())
     }
 
-    /// Each sentence of `document` that holds it, once for each place there.
+    /// Each occurrence of this term in `document`: the sentence, and the byte range in its text.
     pub fn occurrences<'a>(
         &'a self,
         document: &'a Document,
     ) -> impl Iterator<Item = (Sentence<'a>, Range<usize>)> {
-        // Searching all the text at once is much faster than asking each sentence, mostly in vain.
+        // Most documents lack the term, and one search of the whole text is much faster than one per sentence.
         let is_absent = matches!(self, Self::Literal(text) if !document.all_text().contains(text));
         let sentences = document.run(0..if is_absent { 0 } else { document.len() });
         sentences.flat_map(|sentence| self.find(sentence.text()).map(move |at| (sentence, at)))
@@ -121,7 +124,7 @@ impl Term {
         self.occurrences(document).next().is_some()
     }
 
-    /// Words, or parts of words, that every text with this term has. A pattern may tell none.
+    /// Words, or parts of words, that every match of this term contains. For a pattern, the list may be empty.
     pub fn required_words(&self) -> Vec<String> {
         let literals = match self {
             Self::Literal(text) => vec![text.clone()],
@@ -150,7 +153,7 @@ fn required_literals(pattern: &Hir) -> Vec<String> {
     }
 }
 
-/// Which bytes stand next to each other in a text. That rules most terms out at a glance.
+/// A hashed set of the pairs of adjacent bytes in a text. A term with a pair outside the set cannot occur in it.
 pub struct BytePairs([u64; 32]);
 
 impl BytePairs {
@@ -170,12 +173,12 @@ impl BytePairs {
     }
 }
 
-/// One search for many terms, which tells that most documents hold none of them.
+/// Searches for many terms at once, to rule out quickly the documents that hold none of them.
 pub struct TermFilter(Option<Regex>);
 
 impl TermFilter {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
-        // A pattern may hang on where a sentence starts, so with one, any document may hold a term.
+        // A pattern such as `^x` must be tried on each sentence, so any pattern turns this filter off.
         let literal = |term: &Term| {
             if let Term::Literal(text) = term { Some(regex::escape(text)) } else { None }
         };
@@ -197,7 +200,8 @@ impl fmt::Display for Term {
     }
 }
 
-/// People type a term as it stands in their Markdown, and sentences have no backticks.
+/// Normalises a term from the config as sentences are normalised. That removes paired backticks, which users
+/// often type.
 pub(super) fn as_in_a_sentence(typed: &str) -> String {
     let is_paired = typed.matches('`').count().is_multiple_of(2);
     canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })
@@ -212,11 +216,12 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn the_sieve_passes_every_document_that_holds_a_term(
+        fn the_filters_pass_every_document_that_holds_a_term(
             texts in proptest::collection::vec("[ab.|(]{1,3}", 1..4),
             markdown in "[ab.|( \n`]{0,30}",
         ) {
-            let (terms, document) = (Vec::from_iter(texts.into_iter().map(Term::Literal)), Document::parse(markdown).unwrap());
+            let terms = Vec::from_iter(texts.into_iter().map(Term::Literal));
+            let document = Document::parse(markdown).unwrap();
             let holds_any = terms.iter().any(|term| term.is_in(&document));
             let pairs = BytePairs::of(document.all_text());
             assert!(terms.iter().all(|term| pairs.may_hold(term) || !term.is_in(&document)));
