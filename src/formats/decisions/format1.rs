@@ -1,7 +1,7 @@
-//! The migration of rows that 0.1.0 wrote. Nothing else knows that format.
+//! Migrates the rows that release 0.1.0 wrote. No other module knows that format.
 //!
-//! Such a row has no `where`, so it binds by the rest until `accept --renew` completes it. What is
-//! left to do here is the cells that were spelled otherwise.
+//! Such a row has no `where` cell, so it matches a finding by its other cells until `accept --renew` completes
+//! it. This module handles the cells that 0.1.0 spelled differently.
 
 use std::fmt::Write;
 
@@ -12,9 +12,9 @@ use crate::model::{Digest, Kind};
 use crate::text::flow::needs_no_space;
 use crate::text::{Container, Document, LoadedFile, Medium, Role, Sentence};
 
-/// `row` as it would be typed today. A row of today passes through unchanged.
+/// Converts a 0.1.0 row to the current format. A current row passes through unchanged.
 pub fn migrated(mut row: Row) -> Row {
-    // A conflict had no reason, and its old one in the ref, unquoted.
+    // In 0.1.0, a conflict's row has an empty reason, and the earlier reason unquoted in `ref`, after `was: `.
     if row.reason.text.is_empty()
         && let Some(refs) = row.reason.refs.as_ref().and_then(|refs| refs.strip_prefix("was: "))
         && !refs.starts_with('"')
@@ -38,7 +38,7 @@ pub fn migrated(mut row: Row) -> Row {
     row
 }
 
-/// The key of a `front-matter` finding was its message.
+/// The current key of a `front-matter` finding, from the message that 0.1.0 used as its key.
 fn front_matter_key(message: &str) -> Option<String> {
     let named = message.split('`').nth(1).unwrap_or_default();
     Some(match message {
@@ -53,7 +53,7 @@ fn front_matter_key(message: &str) -> Option<String> {
     })
 }
 
-/// So was that of a `[[require]]` that is not met.
+/// The current key of an unmet `[[require]]`, from the message that 0.1.0 used as its key.
 fn required_key(message: &str) -> Option<String> {
     match message.rsplit_once(" matches ")? {
         (glob, "no file") => Some(glob.to_owned()),
@@ -61,13 +61,13 @@ fn required_key(message: &str) -> Option<String> {
     }
 }
 
-/// How many sentences a `moved` row was for. Its `port` cell was a message that began with that.
+/// How many sentences a 0.1.0 `moved` row covers. Its `port` cell starts with the count, as in `3 sentences`.
 pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` is what a row held for `files`. That differs from today for Markdown, links and
-/// pointers of Git LFS.
+/// Whether `cell` is the 0.1.0 digest of `files`.
+/// Always false unless one is Markdown, a symbolic link or a Git LFS pointer: only their digests differ in 0.1.0.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =
@@ -82,7 +82,8 @@ pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> 
 }
 
 fn digest(document: &Document) -> Digest {
-    let (mut outline, mut last) = (String::new(), None::<Sentence<'_>>);
+    let mut outline = String::new();
+    let mut last = None::<Sentence<'_>>;
     let mut sentences: Vec<_> = document
         .sentences()
         .filter(|it| {
@@ -92,17 +93,17 @@ fn digest(document: &Document) -> Digest {
             )
         })
         .collect();
-    // Footnotes stood where they were typed.
+    // 0.1.0 hashed footnotes in source order, whereas a `Document` lists them at its end.
     sentences.sort_by_key(|it| match it.role() {
         Role::Field(_) => 0,
         Role::Definition => usize::MAX,
         _ => it.span().start,
     });
     for sentence in sentences {
-        match last.filter(|&last| runs_on(last, sentence)) {
+        match last.filter(|&last| continues_line(last, sentence)) {
             Some(last) if needs_no_space(last.text(), sentence.text()) => {}
             Some(_) => outline.push(' '),
-            None => mark(&mut outline, sentence),
+            None => start_line(&mut outline, sentence),
         }
         match sentence.container().medium {
             Medium::Code => outline.push_str(sentence.text()),
@@ -113,15 +114,16 @@ fn digest(document: &Document) -> Digest {
     Digest::of(outline)
 }
 
-/// Only headings, list items and fields were parents.
-fn led(sentence: Sentence<'_>) -> bool {
+/// Whether 0.1.0 counted `sentence` as a parent: the start of a heading, a list item or a front matter field.
+fn is_parent(sentence: Sentence<'_>) -> bool {
     match sentence.role() {
         Role::Heading | Role::Field(_) => sentence.starts_block(),
         role => sentence.opens_item() && role != Role::Title,
     }
 }
 
-fn runs_on(last: Sentence<'_>, next: Sentence<'_>) -> bool {
+/// Whether 0.1.0 joined `next` to `last` on one line of the outline that it hashed.
+fn continues_line(last: Sentence<'_>, next: Sentence<'_>) -> bool {
     let is_body =
         |it: Sentence<'_>| matches!(it.role(), Role::Body | Role::Title | Role::Directive);
     let titles =
@@ -134,11 +136,12 @@ fn runs_on(last: Sentence<'_>, next: Sentence<'_>) -> bool {
     };
     form(last) == form(next)
         && next.container().medium != Medium::Code
-        && !led(next)
+        && !is_parent(next)
         && (is_body(last) && is_body(next) || last.role() == next.role() && !next.starts_block())
 }
 
-fn mark(outline: &mut String, sentence: Sentence<'_>) {
+/// Starts a new line of the hashed outline, with a code for the container and the depth of `sentence`.
+fn start_line(outline: &mut String, sentence: Sentence<'_>) {
     let Container { medium, role, quotes, struck, .. } = sentence.container();
     let medium = match medium {
         Medium::Prose => 'p',
@@ -149,9 +152,9 @@ fn mark(outline: &mut String, sentence: Sentence<'_>) {
     let role = match role {
         Role::Heading => 'h',
         Role::Label => 'l',
-        _ if led(sentence) => 'i',
+        _ if is_parent(sentence) => 'i',
         _ => 'b',
     };
-    let parents = sentence.ancestors().filter(|&parent| led(parent)).count();
+    let parents = sentence.ancestors().filter(|&parent| is_parent(parent)).count();
     let _ = write!(outline, "\n{medium}{role} {quotes} {} {parents} ", u8::from(struck));
 }

@@ -1,4 +1,4 @@
-//! The reasons file of the Pi port: `file`, `sentence-prefix`, `reason`, `decision-ref`.
+//! Imports the reasons file that pstack's port to Pi keeps: `file`, `sentence-prefix`, `reason`, `decision-ref`.
 
 use std::borrow::Cow;
 
@@ -17,14 +17,14 @@ pub struct Imported {
     pub file: String,
     /// The start of the sentence as typed, markup included.
     pub prefix: String,
-    /// Why.
+    /// Why the port differs.
     pub reason: Reason,
 }
 
 /// Reads the file. `path` is for messages.
 ///
 /// # Errors
-/// When it has no such header.
+/// When no line names the columns `file`, `sentence-prefix` and `reason`.
 pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
     let text = with_line_feeds(text);
     let table = DELIMITERS.into_iter().find_map(|delimiter| {
@@ -54,10 +54,11 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
 fn records<'a>(text: &'a str, delimiter: u8) -> Vec<(usize, Vec<Cow<'a, str>>)> {
     let records = Records::new(text, (0, 1), delimiter, |line| line.contains('\t'));
     let cells = |record: Cells<'a>| {
-        // The script of that port quotes nothing, so a quote that would swallow a tab is text.
-        let is_typed = delimiter == b'\t' && record.cells.iter().any(|cell| cell.contains('\t'));
+        // The Pi port's script never quotes cells. So if a quoted cell holds a tab, its quotes were plain text.
+        let has_literal_quotes =
+            delimiter == b'\t' && record.cells.iter().any(|cell| cell.contains('\t'));
         let typed = text[record.span].trim_end_matches('\n').split('\t').map(Cow::from);
-        (record.line, if is_typed { typed.collect() } else { record.cells })
+        (record.line, if has_literal_quotes { typed.collect() } else { record.cells })
     };
     records.map(cells).collect()
 }

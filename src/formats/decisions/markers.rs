@@ -4,7 +4,12 @@ use foldhash::HashMap;
 
 use crate::model::whole_lines;
 
-/// The sign of the marker that `line` is, if it is one. Git can be told to make them longer.
+// The three parts of a conflict, in the order in which git writes them.
+const OURS: usize = 0;
+const BASE: usize = 1;
+const THEIRS: usize = 2;
+
+/// If `line` is a git conflict marker, its character: `<`, `|`, `=` or `>`. A marker has seven or more of them.
 fn marker(line: &str) -> Option<char> {
     let sign = line.chars().next().filter(|sign| "<|=>".contains(*sign))?;
     let label = line.trim_end().trim_start_matches(sign);
@@ -17,16 +22,17 @@ pub fn first(text: &str) -> Option<usize> {
     whole_lines(text).position(|line| matches!(marker(line), Some('<' | '>'))).map(|nth| nth + 1)
 }
 
-/// `text` with the rows of both sides for each conflict. A row that both have stays once. Where git
-/// shows the base too, a row that either side removed goes.
+/// Resolves each git conflict in `text` by keeping the rows of both sides. A row that both have is kept once.
+/// If the conflict also shows the base (diff3 style), a row that either side removed is dropped.
 pub fn both_sides(text: &str) -> String {
-    let (mut merged, mut side) = (String::new(), None);
+    let mut merged = String::new();
+    let mut side = None;
     let mut sides: [Vec<&str>; 3] = Default::default();
     for line in whole_lines(text).chain([">>>>>>>"]) {
         match (marker(line), side) {
-            (Some('<'), _) => side = Some(0),
-            (Some('|'), Some(_)) => side = Some(1),
-            (Some('='), Some(_)) => side = Some(2),
+            (Some('<'), _) => side = Some(OURS),
+            (Some('|'), Some(_)) => side = Some(BASE),
+            (Some('='), Some(_)) => side = Some(THEIRS),
             (Some('>'), _) => {
                 merged.extend(rows_to_keep(&std::mem::take(&mut sides)));
                 side = None;
@@ -38,7 +44,7 @@ pub fn both_sides(text: &str) -> String {
     merged
 }
 
-/// A finding that a file repeats has a row for each time, so rows are counted.
+/// The merged rows of one conflict. Copies are counted, because a finding that occurs twice needs two equal rows.
 fn rows_to_keep<'a>(sides: &[Vec<&'a str>; 3]) -> Vec<&'a str> {
     let mut counts = HashMap::<_, [usize; 3]>::default();
     for (side, lines) in sides.iter().enumerate() {
@@ -53,5 +59,5 @@ fn rows_to_keep<'a>(sides: &[Vec<&'a str>; 3]) -> Vec<&'a str> {
         let left = left.entry(line.trim_end()).or_default();
         std::mem::replace(left, left.saturating_sub(1)) > 0
     };
-    sides[0].iter().chain(&sides[2]).copied().filter(is_kept).collect()
+    sides[OURS].iter().chain(&sides[THEIRS]).copied().filter(is_kept).collect()
 }

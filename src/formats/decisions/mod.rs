@@ -1,4 +1,5 @@
-//! `parity/decisions.tsv`: the reasons, read as people really save them and edited in place.
+//! `parity/decisions.tsv`: the reasons for findings. It is read as editors and spreadsheets save it, and edited
+//! in place.
 
 mod file;
 pub mod format1;

@@ -1,4 +1,4 @@
-//! The `where` of a row: a place, in short words.
+//! The `where` cell of a row, which describes a sentence's place as a list of clauses:
 //!
 //! `under "Rules" > "Never", as code, after "Find the old tables."`
 
@@ -9,29 +9,29 @@ use serde::Serialize;
 use crate::model::vocabulary;
 
 vocabulary! {
-    /// One thing that a place says. Its name is the words that it starts with.
+    /// A kind of clause in a place. Its name is the words that start the clause.
     Clause {
-        /// The headings, lead-ins and items above it, from the outside in.
+        /// The headings, lead-ins and list items above the sentence, outermost first.
         Under = "under",
-        /// The list item, row or field that it shares with other sentences.
+        /// The list item, table row or field that the sentence shares with others.
         Item = "in the item",
-        /// The tags and directives that are open around it.
+        /// The tags and directives that are open around the sentence.
         Inside = "inside",
-        /// Its container, unless that is a paragraph.
+        /// The sentence's container, such as code or a quote. It is left out for a paragraph.
         As = "as",
-        /// Its links, tags and other markup that acts.
+        /// The sentence's links, tags and other markup that has an effect.
         With = "with",
-        /// The break in the code before it.
+        /// In code, what separates the line from the one before it, such as a blank line.
         Past = "past",
-        /// The break in the code after it.
+        /// In code, what separates the line from the one after it, such as a blank line.
         Then = "then",
-        /// The last carried sentence before it.
+        /// The last carried sentence before this one.
         After = "after",
-        /// The sentence of the port's own right before it, under the same parent.
+        /// The sentence right before this one under the same parent, if only the port has it.
         Behind = "behind",
-        /// The last carried sentence that it governs.
+        /// The last carried sentence of which this one is a parent.
         Over = "over",
-        /// Which of several sentences that start alike it is, or that nothing is above or before it.
+        /// Tells apart several sentences that start alike, or says that nothing is above or before the sentence.
         At = "at",
     }
 }
@@ -51,7 +51,7 @@ impl Place {
         Self(words.into())
     }
 
-    /// The place that `cell` spells, if it starts as one does.
+    /// Reads `cell` as a place, if it starts with the name of a clause, such as `under `.
     pub fn parse(cell: &str) -> Option<Self> {
         let starts = |clause: &Clause| {
             cell.strip_prefix(clause.name()).is_some_and(|it| it.starts_with(' '))
@@ -59,7 +59,7 @@ impl Place {
         Clause::ALL.iter().any(starts).then(|| Self(cell.into()))
     }
 
-    /// What one clause says.
+    /// The text that follows the name of `clause`, if this place has that clause.
     pub fn get(&self, clause: Clause) -> Option<&str> {
         let mut is_quoted = false;
         let mut clauses = self.0.split(move |c| {

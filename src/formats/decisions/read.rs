@@ -1,10 +1,10 @@
-//! Records to rows. Every line is a row, is plainly not one, or is an error.
+//! Parses the decisions file. A line that is neither a valid row nor clearly something else is an error.
 
 use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::file::{COLUMNS, Decisions, Header};
+use super::file::{COLUMNS, Decisions, FILE, Header, KIND, PORT, REASON, REF, UPSTREAM, WHERE};
 use super::place::Place;
 use super::reason::Reason;
 use super::row::{Row, SECTION, Scope, Waiver};
@@ -13,6 +13,15 @@ use crate::formats::table::cell::{self, Holds};
 use crate::formats::table::records::{Cells, DELIMITERS, Records, first_line};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
+
+/// A header must have the columns up to `reason`.
+const REQUIRED_COLUMNS: usize = REASON + 1;
+
+/// A row must have the cells up to `port`. An editor may have trimmed the empty ones after that.
+const REQUIRED_CELLS: usize = PORT + 1;
+
+/// A line that names this many columns is meant as the header, even if it lacks a required one.
+const MIN_NAMES_IN_HEADER: usize = 3;
 
 impl Decisions {
     /// Reads the text of a decisions file. `path` is for messages.
@@ -34,7 +43,8 @@ impl Decisions {
         let delimiter = header.delimiter;
         let start = (header.span.end, line + 1);
         let records = Records::new(&text, start, delimiter, |line| looks_like_row(line, delimiter));
-        let (mut spans, mut globs) = (Vec::new(), HashMap::default());
+        let mut spans = Vec::new();
+        let mut globs = HashMap::default();
         let rows = Error::gather(records.filter(is_row).map(|record| {
             spans.push(record.span.clone());
             row(&record, &header, &mut globs)
@@ -51,7 +61,7 @@ fn column(cell: &str) -> Option<usize> {
 
 fn looks_like_row(line: &str, delimiter: u8) -> bool {
     let mut cells = line.split(char::from(delimiter)).map(|cell| cell.trim_matches([' ', '"']));
-    cells.clone().count() >= 4 && cells.any(|cell| kind_cell(cell).is_ok())
+    cells.clone().count() >= REQUIRED_CELLS && cells.any(|cell| kind_cell(cell).is_ok())
 }
 
 fn is_comment(line: &str) -> bool {
@@ -64,21 +74,24 @@ fn is_row(record: &Cells<'_>) -> bool {
     !is_comment(&record.cells[0])
         && filled.clone().next().is_some()
         && (filled.clone().any(|cell| kind_cell(cell).is_ok())
-            || filled.by_ref().filter_map(column).count() < 5)
+            || filled.by_ref().filter_map(column).count() < REQUIRED_COLUMNS)
 }
 
-/// The header and its line. Titles may stand above it; rows may not.
+/// Finds the header and its line number. Other text, such as a title, may come before it, but no row may.
 fn find_header(path: &str, text: &str) -> Result<Option<(Header, usize)>> {
-    let (mut at, mut number, mut first_text) = (0, 0, None);
+    let mut at = 0;
+    let mut number = 0;
+    let mut first_text = None;
     while at < text.len() {
         let (line, length) = first_line(&text[at..]);
         let span = at..at + length;
-        (at, number) = (span.end, number + 1);
+        at = span.end;
+        number += 1;
         for delimiter in DELIMITERS {
             let cells = Records::new(line, (0, 0), delimiter, |_| true).next().map(|r| r.cells);
             let columns: Vec<_> = cells.iter().flatten().map(|cell| column(cell)).collect();
             let known = columns.iter().flatten().count();
-            if known >= 5 || known >= 3 && !is_comment(line) {
+            if known >= REQUIRED_COLUMNS || known >= MIN_NAMES_IN_HEADER && !is_comment(line) {
                 let header = header(&columns, delimiter, span);
                 return header
                     .map(|h| Some((h, number)))
@@ -109,7 +122,7 @@ fn header(
     delimiter: u8,
     span: std::ops::Range<usize>,
 ) -> Result<Header, String> {
-    let mut positions = [None; 7];
+    let mut positions = [None; COLUMNS.len()];
     for (position, &column) in columns.iter().enumerate() {
         if let Some(column) = column
             && positions[column].replace(position).is_some()
@@ -117,7 +130,7 @@ fn header(
             return Err(format!("the header has two `{}` columns", COLUMNS[column]));
         }
     }
-    match positions[..5].iter().position(Option::is_none) {
+    match positions[..REQUIRED_COLUMNS].iter().position(Option::is_none) {
         Some(missing) => Err(format!("the header has no `{}` column", COLUMNS[missing])),
         None => Ok(Header { delimiter, positions, width: columns.len(), span }),
     }
@@ -151,12 +164,14 @@ fn row(
         format!("`{}`", char::from(header.delimiter))
     };
     if cells.iter().skip(header.width).any(|cell| !cell.trim().is_empty()) {
-        let (found, width) = (cells.len(), header.width);
+        let found = cells.len();
+        let width = header.width;
         return Err(format!(
             "{found} cells under a header of {width}; put quotes around a cell that holds a {separator}"
         ));
     }
-    if header.positions[..4].iter().flatten().any(|&position| position >= cells.len()) {
+    if header.positions[..REQUIRED_CELLS].iter().flatten().any(|&position| position >= cells.len())
+    {
         return Err(format!(
             "too few cells; split them with a {separator}, or start a comment with `#`"
         ));
@@ -164,15 +179,15 @@ fn row(
     let get = |column: usize| {
         header.positions[column].and_then(|at| cells.get(at)).map_or("", |cell| cell)
     };
-    let (file, is_literal) = cell::read(get(0).trim(), Holds::Path);
+    let (file, is_literal) = cell::read(get(FILE).trim(), Holds::Path);
     if file.is_empty() {
         return Err("the `file` cell is empty".to_owned());
     }
     let file = if is_literal { file.into_owned() } else { path::typed(&file) };
-    let kind = match kind_cell(get(1)) {
+    let kind = match kind_cell(get(KIND)) {
         Ok(KindCell::One(kind)) => KindCell::One(kind.explicable()?),
         Ok(other) => other,
-        Err(()) => return Err(Kind::unknown(get(1).trim())),
+        Err(()) => return Err(Kind::unknown(get(KIND).trim())),
     };
     let text = |column: usize| {
         let typed = get(column).trim_end_matches(' ');
@@ -180,15 +195,18 @@ fn row(
     };
     let free_text =
         |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
-    let (place, mut refs) = (Place::parse(&free_text(6)), free_text(5));
-    // What someone noted in a `where` column of their own stays when the place is filled in.
-    if place.is_none() && !free_text(6).is_empty() {
-        refs = [&*refs, &free_text(6)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
+    let place = Place::parse(&free_text(WHERE));
+    let mut refs = free_text(REF);
+    // A `where` cell that is not a place is a user's note. Move it to the refs, so that writing a place keeps it.
+    if place.is_none() && !free_text(WHERE).is_empty() {
+        refs =
+            [&*refs, &free_text(WHERE)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
     }
-    // Braces are common in names, so they make a glob only in a row that is a waiver anyway.
-    let is_waiver = matches!(kind, KindCell::Any) || text(2).is_none() || text(3).is_none();
+    // Braces are common in file names, so `{a,b}` is a glob only in a row that another `*` makes a waiver.
+    let is_waiver =
+        matches!(kind, KindCell::Any) || text(UPSTREAM).is_none() || text(PORT).is_none();
     let is_glob = !is_literal && (Glob::is_pattern(&file) || is_waiver && Glob::has_choice(&file));
-    let scope = match (kind, text(2), text(3)) {
+    let scope = match (kind, text(UPSTREAM), text(PORT)) {
         (KindCell::One(kind), Some(upstream), Some(port)) if !is_glob => Scope::Finding {
             kind,
             upstream,
@@ -219,6 +237,6 @@ fn row(
             }))
         }
     };
-    let reason = Reason::new(&free_text(4), Some(&refs));
+    let reason = Reason::new(&free_text(REASON), Some(&refs));
     Ok(format1::migrated(Row { line: record.line, file, scope, reason }))
 }

@@ -1,6 +1,6 @@
 //! The `reason` and `ref` of a row.
 //!
-//! A reason that gives way to another is kept among the refs of that one, with its own refs:
+//! When a reason is replaced, the old one and its refs are kept in the `ref` cell of the new one:
 //! `notes.md:3; was: "Ours; for now." ("old.md:1")`.
 
 use std::collections::BTreeSet;
@@ -17,12 +17,12 @@ pub struct Reason {
     /// Why the port differs.
     #[serde(rename = "reason")]
     pub text: Arc<str>,
-    /// Where to read more: any number, split by `;`.
+    /// References to further reading, separated by `;`.
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
 }
 
-/// A ref that must resolve. All others are free text.
+/// A ref that is checked to point at something that exists. Refs of any other form are free text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ref<'a> {
     /// `path:12-20`: the file, and the first and last line.
@@ -31,15 +31,15 @@ pub enum Ref<'a> {
     Cell(&'a str, &'a str),
 }
 
-/// What the `ref` cell is made of.
-enum Item<'a> {
+/// One `;`-separated part of a `ref` cell: a ref, or an earlier reason.
+enum RefPart<'a> {
     Ref(&'a str),
     Earlier(Reason),
 }
 
 const WAS: &str = "was: ";
 
-/// What stands for a reason in the row of a conflict, before its id.
+/// The start of the placeholder reason in a conflict's row. The conflict's id follows it.
 const CONFLICT: &str = "TODO: resolve ";
 
 impl Reason {
@@ -49,13 +49,13 @@ impl Reason {
         Self { text: text.trim().into(), refs: refs.map(Into::into) }
     }
 
-    /// What a row says while it waits for these conflicts.
+    /// The placeholder reason for a row that waits for these conflicts to be resolved.
     pub fn of_conflicts(ids: &[Id]) -> Self {
         let ids = BTreeSet::from_iter(ids.iter().map(Id::to_string));
         Self::new(&format!("{CONFLICT}{}", Vec::from_iter(ids).join(" ")), None)
     }
 
-    /// The conflicts that it waits for.
+    /// The ids of the conflicts that this reason cites, if it is the placeholder `TODO: resolve ID`.
     pub fn conflicts(&self) -> impl Iterator<Item = Id> {
         self.text.strip_prefix(CONFLICT).unwrap_or_default().split(' ').filter_map(Id::parse)
     }
@@ -64,13 +64,15 @@ impl Reason {
         self.conflicts().next().is_some()
     }
 
-    /// This reason, with all that `old` says and this does not among its refs.
+    /// This reason, with `old` and the reasons before it added to its refs as `was: "..."`.
+    /// Mere placeholders, and reasons that it has already, are not added.
     pub fn keeping(&self, old: &Self) -> Self {
         let mut earlier: Vec<_> = self.earlier().collect();
         let known = earlier.len();
-        for old in std::iter::once(old.alone()).chain(old.earlier()) {
-            let is_said = old.text == self.text && (old.refs.is_none() || old == self.alone());
-            if !old.is_bare() && !is_said && !earlier.contains(&old) {
+        for old in std::iter::once(old.without_earlier()).chain(old.earlier()) {
+            let is_same_as_current =
+                old.text == self.text && (old.refs.is_none() || old == self.without_earlier());
+            if !old.is_bare() && !is_same_as_current && !earlier.contains(&old) {
                 earlier.push(old);
             }
         }
@@ -82,7 +84,7 @@ impl Reason {
         Self::new(&self.text, Some(&refs.join("; ")))
     }
 
-    /// This reason, with the path that `locate` gives for the file of each ref, where it gives any.
+    /// This reason, with the file of each ref replaced by the path that `locate` returns for it, if any.
     pub fn with_paths(&self, locate: impl Fn(&str) -> Option<String>) -> Self {
         let moved = |text: &str| {
             let file = Ref::parse(text)?.file();
@@ -94,7 +96,7 @@ impl Reason {
         self.reworded(&Self::new(&self.text, Some(&refs.join("; "))))
     }
 
-    /// This reason in the words of `new`, and with its refs if it has any. Earlier reasons stay.
+    /// This reason with the text of `new`, and with the refs of `new` if that has any. The earlier reasons are kept.
     pub fn reworded(&self, new: &Self) -> Self {
         match new.refs {
             Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.keeping(&old)),
@@ -102,12 +104,12 @@ impl Reason {
         }
     }
 
-    /// The last real reason that this one took the place of, keeping all others.
+    /// Brings back the first of the earlier reasons that is not a placeholder. The others are kept in its refs.
     pub fn restored(&self) -> Option<Self> {
         Some(self.earlier().find(|old| !is_placeholder(&old.text))?.keeping(self))
     }
 
-    /// Whether nothing is lost with it: it has no refs, and says at most `backlog` or `TODO`.
+    /// Whether this reason can be discarded without loss: it has no refs, and says only `backlog`, `TODO` or the like.
     pub fn is_bare(&self) -> bool {
         let is_marker = is_placeholder(&self.text) || is_backlog(&self.text);
         is_marker
@@ -115,13 +117,13 @@ impl Reason {
             && (self.is_in_conflict() || !first_word(&self.text).1.contains(char::is_alphanumeric))
     }
 
-    /// The refs that must resolve.
+    /// The refs that name lines of a file or a cell of a table, and so can be checked.
     pub fn checked_refs(&self) -> impl Iterator<Item = Ref<'_>> {
         self.own_refs().filter_map(Ref::parse)
     }
 
-    /// Without the earlier reasons.
-    fn alone(&self) -> Self {
+    /// This reason, without the earlier reasons that its refs hold.
+    fn without_earlier(&self) -> Self {
         if self.earlier().next().is_none() {
             return self.clone();
         }
@@ -129,34 +131,36 @@ impl Reason {
     }
 
     fn own_refs(&self) -> impl Iterator<Item = &str> {
-        self.parts().filter_map(|part| if let Item::Ref(text) = part { Some(text) } else { None })
+        self.parts()
+            .filter_map(|part| if let RefPart::Ref(text) = part { Some(text) } else { None })
     }
 
     fn earlier(&self) -> impl Iterator<Item = Self> {
-        self.parts().filter_map(|part| if let Item::Earlier(old) = part { Some(old) } else { None })
+        self.parts()
+            .filter_map(|part| if let RefPart::Earlier(old) = part { Some(old) } else { None })
     }
 
-    fn parts(&self) -> impl Iterator<Item = Item<'_>> {
+    fn parts(&self) -> impl Iterator<Item = RefPart<'_>> {
         let mut rest = self.refs.as_deref().unwrap_or_default();
         std::iter::from_fn(move || {
             rest = Some(rest.trim_start_matches([';', ' '])).filter(|rest| !rest.is_empty())?;
             let part;
             (part, rest) = earlier_part(rest).unwrap_or_else(|| {
                 let (text, after) = rest.split_once(';').unwrap_or((rest, ""));
-                (Item::Ref(text.trim()), after)
+                (RefPart::Ref(text.trim()), after)
             });
             Some(part)
         })
     }
 }
 
-fn earlier_part(refs: &str) -> Option<(Item<'_>, &str)> {
+fn earlier_part(refs: &str) -> Option<(RefPart<'_>, &str)> {
     let (text, rest) = unquoted(refs.strip_prefix(WAS)?)?;
     let (refs, rest) = match rest.strip_prefix(" (").and_then(unquoted) {
         Some((refs, after)) => (Some(refs), after.strip_prefix(')')?),
         None => (None, rest),
     };
-    let part = Item::Earlier(Reason::new(&text, refs.as_deref()));
+    let part = RefPart::Earlier(Reason::new(&text, refs.as_deref()));
     (rest.is_empty() || rest.starts_with(';')).then_some((part, rest))
 }
 

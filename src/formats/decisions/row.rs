@@ -12,16 +12,16 @@ pub struct Row {
     pub line: usize,
     /// The port's path, or the path that a missing file would have; in a waiver, maybe a glob.
     pub file: String,
-    /// What it covers there.
+    /// Which findings of that file the row covers.
     pub scope: Scope,
-    /// Why.
+    /// Why the port differs.
     pub reason: Reason,
 }
 
 /// What the `kind` cell says in the row of a section.
 pub const SECTION: &str = "section";
 
-/// The shapes of row.
+/// Which findings a row covers.
 #[derive(Debug, Clone)]
 pub enum Scope {
     /// One occurrence of one finding.
@@ -35,7 +35,7 @@ pub enum Scope {
         /// Its place, unless that was left out or its kind has none.
         place: Option<Place>,
     },
-    /// The differences of a section as it stands, less its subsections.
+    /// All differences in a section, without its subsections, for as long as both digests match.
     Section {
         /// The digest of upstream's side.
         upstream: String,
@@ -44,18 +44,18 @@ pub enum Scope {
         /// Its heading.
         name: Option<Place>,
     },
-    /// The differences of a file as it stands.
+    /// All differences in a file, for as long as both digests match.
     WholeFile {
         /// The digest of the upstream file.
         upstream: String,
         /// The digest of the port file.
         port: String,
     },
-    /// Whatever matches, now or later.
+    /// Every finding that matches, including future ones.
     Waiver(Box<Waiver>),
 }
 
-/// What a waiver asks of a finding. `None` is `*`.
+/// The conditions that a finding must meet for a waiver to cover it. `None` matches anything, and is written `*`.
 #[derive(Debug, Clone)]
 pub struct Waiver {
     /// The files; `None` when the row names one path.
@@ -68,11 +68,11 @@ pub struct Waiver {
     pub port: Option<String>,
 }
 
-/// What an exact row and its finding have in common.
+/// The values by which the row of a single finding is matched with that finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key<'a> {
     pub file: &'a str,
-    /// The family of its kind: a row for `reworded` also fits `altered`.
+    /// The finding's [`Kind::row_kind`], under which related kinds are equal: a `reworded` row also fits `altered`.
     pub kind: Kind,
     pub upstream: &'a str,
     pub port: &'a str,

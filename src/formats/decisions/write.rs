@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::file::{COLUMNS, Decisions, Header};
+use super::file::{COLUMNS, Decisions, Header, REF, WHERE};
 use super::place::Place;
 use super::reason::Reason;
 use super::row::{Row, Scope};
@@ -20,8 +20,8 @@ impl Decisions {
         COLUMNS.join("\t") + "\n"
     }
 
-    /// The text without the rows with the indices `removed`, and with `added` in sorted places, so
-    /// that two branches seldom touch the same line.
+    /// The file's text, without the rows at the indices `removed` and with the rows `added`.
+    /// New rows are inserted in sorted order, so that two branches seldom touch the same line.
     pub(crate) fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
         let Some(header) = &self.header else {
             let text = with_line_end(self.text.clone(), "\n") + &Self::blank();
@@ -35,20 +35,22 @@ impl Decisions {
 
         let mut header = header.clone();
         let mut text = self.text[..header.span.start].to_owned() + names;
-        let is_needed = [
-            added.iter().any(|row| row.reason.refs.is_some()),
-            added.iter().any(|row| row.place().is_some()),
+        let optional_columns = [
+            (REF, added.iter().any(|row| row.reason.refs.is_some())),
+            (WHERE, added.iter().any(|row| row.place().is_some())),
         ];
-        for (column, is_needed) in (5..).zip(is_needed) {
+        for (column, is_needed) in optional_columns {
             if is_needed && header.positions[column].is_none() {
                 text.extend([char::from(header.delimiter).to_string(), COLUMNS[column].to_owned()]);
-                (header.positions[column], header.width) = (Some(header.width), header.width + 1);
+                header.positions[column] = Some(header.width);
+                header.width += 1;
             }
         }
         text.push_str(newline);
 
         added.sort_by(|a, b| order(a).cmp(&order(b)));
-        let (mut added, mut done) = (added.iter().peekable(), header.span.end);
+        let mut added = added.iter().peekable();
+        let mut done = header.span.end;
         for (index, (row, span)) in self.rows.iter().zip(&self.spans).enumerate() {
             // A comment belongs to the row below it, so new rows go in above both.
             let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
@@ -64,10 +66,10 @@ impl Decisions {
         }
     }
 
-    /// `text` with a comment at its end for each reason of `rows`, which `cause` has made needless.
+    /// Appends `# Retired by CAUSE: REASON` to `text` for each reason of `rows`, so that removing them loses no reason.
     pub fn with_retired(text: &str, cause: &str, rows: &[&Row]) -> String {
-        let said = rows.iter().map(|row| &row.reason).filter(|reason| !reason.is_bare());
-        let comments: BTreeSet<_> = said
+        let reasons = rows.iter().map(|row| &row.reason).filter(|reason| !reason.is_bare());
+        let comments: BTreeSet<_> = reasons
             .map(|Reason { text, refs }| {
                 let refs = refs.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
                 format!("# Retired by {cause}: {}{}\n", show(text), show(&refs))
@@ -98,7 +100,8 @@ impl Decisions {
         rows.map(line).collect()
     }
 
-    /// A row that replaces another has its line, and keeps what people wrote in their own columns.
+    /// The cells of the existing row on `line`, or empty cells if there is none.
+    /// A replacement row starts from these, and so keeps the values in columns that the user added.
     fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
         let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
             Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)
@@ -115,7 +118,7 @@ fn with_line_end(text: String, newline: &str) -> String {
     if text.is_empty() || text.ends_with(['\n', '\r']) { text } else { text + newline }
 }
 
-/// The row of a section keeps its line when its digests change.
+/// The sort key of a row. A section's row sorts by its heading, so that it stays in place when its digests change.
 fn order(row: &Row) -> (&str, [&str; 3]) {
     let [kind, upstream, _] = row.cells();
     match &row.scope {
@@ -124,23 +127,21 @@ fn order(row: &Row) -> (&str, [&str; 3]) {
     }
 }
 
-fn cells(row: &Row) -> [Cow<'_, str>; 7] {
+fn cells(row: &Row) -> [Cow<'_, str>; COLUMNS.len()] {
     let [kind, upstream, port] = row.cells();
-    let (mut file, mut upstream, mut port) = (
-        cell::write(&row.file, Holds::Path),
-        cell::write(upstream, Holds::Text),
-        cell::write(port, Holds::Text),
-    );
+    let mut file = cell::write(&row.file, Holds::Path);
+    let mut upstream = cell::write(upstream, Holds::Text);
+    let mut port = cell::write(port, Holds::Text);
     if let Scope::Waiver(waiver) = &row.scope {
         if waiver.glob.is_some() {
-            // The guard would make the glob a plain path.
-            let margin =
+            // A leading `'` would make the glob a literal path, so protect a risky first character with `./` instead.
+            let prefix =
                 if cell::write(&row.file, Holds::Words).starts_with('\'') && row.file != "*" {
                     "./"
                 } else {
                     ""
                 };
-            file = format!("{margin}{}", show(&row.file)).into();
+            file = format!("{prefix}{}", show(&row.file)).into();
         }
         upstream = waiver.upstream.as_ref().map_or("*".into(), |_| upstream);
         port = waiver.port.as_ref().map_or("*".into(), |_| port);
