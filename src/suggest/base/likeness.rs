@@ -9,25 +9,29 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::align::is_stray;
 use crate::text::Document;
 
-/// A sentence that more files of the port have says nothing of which of them is meant.
-const COMMON: usize = 64;
+/// A sentence that occurs in more port files than this is ignored when looking for the most similar file.
+const MAX_FILES_PER_SENTENCE: usize = 64;
 
-/// The different sentences of each file of a port. A file that is not Markdown counts as one.
+/// Files with unlike paths match only if they share this many sentences, and [`MIN_SHARED_PERCENT`] of upstream's.
+const MIN_SHARED: usize = 3;
+const MIN_SHARED_PERCENT: usize = 20;
+
+/// An index of the distinct sentences in each port file. A file that is not Markdown counts as one sentence.
 #[derive(Default)]
 pub struct PortIndex {
     pub paths: Vec<Arc<str>>,
-    /// For each file, the number that each of its sentences has among all.
+    /// For each file, a map from a sentence's key (its hash) to a number that is unique in the whole port.
     numbers: Vec<HashMap<u64, u32>>,
-    /// The files that have each sentence.
+    /// For each sentence's key, the indices of the files that have it.
     files: HashMap<u64, Vec<u32>>,
-    /// How many numbers there are.
+    /// The number of distinct sentences in each file, summed over all files.
     pub sentences: usize,
 }
 
-/// A version of an upstream file, held against the file of the port that is most like it.
+/// One version of an upstream file, compared with the most similar file of the port.
 #[derive(Debug, Default)]
 pub struct Likeness {
-    /// That file, if any is like it.
+    /// The index of the most similar port file, if any is similar enough.
     pub partner: Option<usize>,
     /// The numbers of the sentences that both have.
     pub shared: Vec<u32>,
@@ -36,16 +40,16 @@ pub struct Likeness {
 }
 
 impl PortIndex {
-    /// What stands for the sentences of a Markdown file.
+    /// The sorted, distinct hashes of a Markdown file's sentences, without generic ones such as `}`.
     pub fn keys(document: &Document) -> Vec<u64> {
-        let telling = document.sentences().filter(|it| !is_stray(*it));
-        let mut keys = Vec::from_iter(telling.map(|it| xxh3_64(it.bytes())));
+        let distinctive = document.sentences().filter(|it| !is_stray(*it));
+        let mut keys = Vec::from_iter(distinctive.map(|it| xxh3_64(it.bytes())));
         keys.sort_unstable();
         keys.dedup();
         keys
     }
 
-    /// The same for any other file, by the name that git has for its content.
+    /// The single key of a file that is not Markdown: the hash of its git object id, `name`.
     pub fn keys_of_object(name: &str) -> Vec<u64> {
         vec![xxh3_64(name.as_bytes())]
     }
@@ -59,11 +63,14 @@ impl PortIndex {
         self.paths.push(path);
     }
 
-    /// Names count only to break a tie and to vouch for a small file, since ports rename files.
+    /// Compares the upstream file at `path`, whose sentences have these `keys`, with the most similar port file.
+    /// Ports rename files, so paths only break ties and back up a match with few shared sentences.
     pub fn likeness(&self, path: &str, keys: &[u64]) -> Likeness {
         let mut votes = HashMap::<usize, usize>::default();
-        let holders =
-            keys.iter().filter_map(|key| self.files.get(key)).filter(|it| it.len() <= COMMON);
+        let holders = keys
+            .iter()
+            .filter_map(|key| self.files.get(key))
+            .filter(|it| it.len() <= MAX_FILES_PER_SENTENCE);
         holders.flatten().for_each(|&file| *votes.entry(file as usize).or_default() += 1);
         let names = |file: usize| shared_end(path, &self.paths[file]);
         let best =
@@ -72,14 +79,14 @@ impl PortIndex {
             let has_path = names(file) >= self.paths[file].split('/').count().min(2);
             has_path
                 || votes == keys.len() && names(file) > 0
-                || votes >= 3 && 5 * votes >= keys.len()
+                || votes >= MIN_SHARED && 100 * votes >= MIN_SHARED_PERCENT * keys.len()
         };
         let Some((file, _)) = best.filter(is_like) else { return Likeness::default() };
         let mut likeness = Likeness { partner: Some(file), ..Likeness::default() };
         for key in keys {
             match self.numbers[file].get(key) {
                 Some(&number) => likeness.shared.push(number),
-                // Each file of the port lacks a sentence for itself.
+                // Mix in the file's index, so that a sentence missing from two port files counts twice.
                 None => likeness.lacking.push(key.wrapping_add(file as u64)),
             }
         }
@@ -87,7 +94,7 @@ impl PortIndex {
     }
 }
 
-/// How many names both paths end in.
+/// How many trailing components two paths share: 2 for `a/b/c.md` and `x/b/c.md`.
 pub fn shared_end(a: &str, b: &str) -> usize {
     a.rsplit('/').zip(b.rsplit('/')).take_while(|(a, b)| a == b).count()
 }

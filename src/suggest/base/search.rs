@@ -1,4 +1,4 @@
-//! Picks the base by the votes of the commits, and holds it against the trees that fit best.
+//! Picks the base commit by the commits' votes, and checks it against the commit whose text is nearest to the port.
 
 use std::cmp::Reverse;
 
@@ -16,13 +16,13 @@ pub struct Base {
     pub rival: Option<(Revision, Fit)>,
     /// Later commits that change nothing which the port has.
     pub ties: Vec<Revision>,
-    /// Later commits that the port has taken all the same, each with how many of its sentences.
+    /// Commits after the base that the port has taken anyway, each with how many port sentences it introduced.
     pub taken: Vec<(Revision, usize)>,
     /// How many sentences the port has.
     pub sentences: usize,
-    /// How many commits speak for it.
+    /// How many commits support this base: earlier ones that the port has taken, and later ones that it has not.
     pub agreeing: usize,
-    /// How many speak against it.
+    /// How many commits contradict this base: earlier ones that the port has not taken, and later ones that it has.
     pub disagreeing: usize,
     /// Whether no commit before it was seen.
     pub is_first: bool,
@@ -42,8 +42,8 @@ vocabulary! {
     }
 }
 
-/// The base among `history`, unless no commit has anything of the port. `likeness` knows each
-/// version of a file.
+/// Finds the base in `history`, or `None` if no commit shares a sentence with the port.
+/// `likeness` compares one version of a file with the port, given its path and its git object id.
 pub fn search<'a>(
     history: &'a [Revision],
     is_shallow: bool,
@@ -55,7 +55,8 @@ pub fn search<'a>(
     let (ballots, fits) = votes::count(&graph, &effects);
     let differences = |commit: usize| fits[commit].differences(port.sentences);
 
-    // Commits that change nothing which the port has go by the oldest, so that none passes unseen.
+    // The port cannot tell apart commits that change none of its sentences. Map each run of them to the oldest
+    // commit, because too new a base would hide upstream's changes from the next sync.
     let mut oldest = Vec::with_capacity(history.len());
     for (commit, effect) in effects.iter().enumerate() {
         let parent = graph.first_parent(commit).filter(|_| !touches_port(effect));
@@ -67,7 +68,7 @@ pub fn search<'a>(
     let preference = |commit: usize| (is_on_main_line[commit], Reverse(commit));
 
     let most = fits.iter().map(|fit| fit.shared).max().filter(|&most| most > 0)?;
-    // Votes are of no use before upstream had the bulk of the port.
+    // Consider only commits that share at least half as many sentences with the port as the best one does.
     let candidates = || (0..history.len()).filter(|&commit| 2 * fits[commit].shared >= most);
     let nearness = |&commit: &usize| (Reverse(differences(commit)), preference(commit));
     let elected = oldest[candidates().max_by_key(|&it| (fits[it].votes, preference(it)))?];
@@ -79,7 +80,7 @@ pub fn search<'a>(
     } else {
         elected
     };
-    // The port has also taken the commits right after that which only remove what it lacks.
+    // Commits right after the winner that only remove text which the port lacks count as taken too.
     let mut only_removes = vec![false; history.len()];
     only_removes[winner] = true;
     for (commit, effect) in effects.iter().enumerate().skip(winner + 1) {
@@ -119,8 +120,8 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
-    /// Whether so little of the port is upstream's that it says nothing, as in a translation. Even
-    /// then its code may tell, if many commits agree.
+    /// Whether the port shares too few sentences with upstream to identify a base, as a translation does.
+    /// It is still no guess if many commits agree, which the code blocks of a translation can bring about.
     pub fn is_a_guess(&self) -> bool {
         let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
         3 * self.fit.shared < self.sentences && !is_clear

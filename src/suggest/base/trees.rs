@@ -1,11 +1,11 @@
-//! Goes through the tree of every commit of a history, and sees each as the port would.
+//! Walks a history, and works out which of the port's sentences each commit adds or removes.
 
 use foldhash::HashMap;
 
 use super::likeness::Likeness;
 use crate::model::{FileChange, Revision};
 
-/// Something that a tree of upstream has or has not, and that bears on the port.
+/// A sentence or a file in an upstream tree, classified by whether the port has it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Item<'a> {
     /// A sentence that the port has too, by its number.
@@ -30,10 +30,10 @@ pub enum Step {
     Leave(usize),
 }
 
-/// The shape of a history. Commits go by their index in it, and come after their parents.
+/// The commit graph. A commit is identified by its index in the history, where it comes after its parents.
 pub struct Graph {
     pub parents: Vec<Vec<usize>>,
-    /// Reaches each commit from its first parent, and goes back the same way to reach the next.
+    /// A depth-first walk along first-parent edges. It enters every commit, and leaves one to get to another branch.
     pub tour: Vec<Step>,
 }
 
@@ -65,7 +65,7 @@ impl Graph {
         self.parents[commit].first().copied()
     }
 
-    /// For each commit, whether it is `tip` or leads to it.
+    /// For each commit, whether it is `tip` or an ancestor of it.
     pub fn ancestors(&self, tip: usize) -> Vec<bool> {
         let mut is_ancestor = vec![false; self.parents.len()];
         is_ancestor[tip] = true;
@@ -78,7 +78,8 @@ impl Graph {
     }
 }
 
-/// The effect of each commit. `likeness` knows each version of a file, by its path and its object.
+/// The [`Effect`] of each commit.
+/// `likeness` compares one version of a file with the port, given its path and its git object id.
 pub fn effects<'a>(
     history: &'a [Revision],
     graph: &Graph,
@@ -110,7 +111,7 @@ pub fn effects<'a>(
             effect.gained.extend((*count == 0).then_some(item));
             *count += 1;
         }
-        // Last, so that text which only moves is neither lost nor gained.
+        // Count removals after additions, so that text which only moves is neither lost nor gained.
         for item in side(!is_forward) {
             let count = holders.entry(item).or_default();
             *count = count.saturating_sub(1);

@@ -1,8 +1,8 @@
-//! Asks of each commit whether the port has taken it, and so scores each tree of a history.
+//! Scores each commit as a possible base. Every commit votes on whether the port has taken its change.
 //!
-//! Commits are counted, and not their sentences: else one large change that the port took later
-//! would outweigh all the small ones before it. A commit counts for a tree only while something of
-//! its change is left there, so what upstream has reverted or removed again has no say.
+//! Each commit has one vote, whatever its size. Otherwise one large change that the port picked up later would
+//! outweigh all the small ones before it. A vote counts for a tree only while part of that commit's change
+//! remains in the tree, so changes that upstream reverted have no effect.
 
 use foldhash::HashMap;
 
@@ -14,52 +14,53 @@ pub const VOTE: isize = 4;
 /// How a tree of upstream compares with the port.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Fit {
-    /// The sum of the votes that count for it.
+    /// The sum of the votes of the commits whose changes remain in this tree.
     pub votes: isize,
-    /// How many of those are clear votes of commits that the port has taken.
+    /// How many of the commits that vote for or against this tree the port has clearly taken.
     pub taken: usize,
-    /// How many are clear votes of commits that it has not.
+    /// How many of the commits that vote for or against this tree the port has clearly not taken.
     pub untaken: usize,
-    /// The sentences that both have.
+    /// How many sentences both the tree and the port have.
     pub shared: usize,
-    /// The sentences that the port lacks, in the files that it has.
+    /// How many of the tree's sentences the port lacks, counting only files that the port has.
     pub lacking: usize,
-    /// The sentences of the port that the commits before it had, and it has not.
+    /// How many of the port's sentences upstream once had, and has removed by this commit.
     pub removed: usize,
 }
 
 impl Fit {
-    /// How many sentences only one of the two has, if the port has this many `sentences`.
+    /// How many sentences only the tree or only the port has, given that the port has `sentences` in all.
     pub fn differences(&self, sentences: usize) -> usize {
         sentences - self.shared + self.lacking
     }
 
-    /// Whether it has more of the port than `other`, and is worse in no way.
+    /// Whether this tree shares more sentences with the port than `other` does, and lacks or has removed no more.
     pub fn surpasses(&self, other: &Self) -> bool {
         self.shared > other.shared && self.lacking <= other.lacking && self.removed <= other.removed
     }
 }
 
-/// What one commit says.
+/// The evidence on whether the port has taken one commit.
 #[derive(Clone, Default)]
 pub struct Ballot {
-    /// The sentences of the port that it was the first to bring.
+    /// How many of the port's sentences this commit was the first to add.
     pub gained: usize,
-    /// Those that it was the last to remove.
+    /// How many of the port's sentences this commit was the last to remove.
     lost: usize,
-    /// The sentences that it was the first to bring and the port lacks, less those it removed.
+    /// How many sentences that the port lacks this commit was the first to add, minus such sentences that it removed.
     lacking: usize,
     has_absent_file: bool,
 }
 
 impl Ballot {
-    /// Above zero if the port has taken the commit. Old text that the port still has says most,
-    /// since too new a base hides upstream's changes. A file that it lacks says least, since ports
-    /// leave out whole folders.
+    /// The commit's vote: positive if the port has taken it, and negative if not.
+    /// The strongest sign against it is text that it removed and the port still has, since too new a base would
+    /// hide upstream's changes. The weakest is a new file that the port lacks, since ports leave out whole
+    /// folders.
     pub fn vote(&self) -> isize {
-        /// A commit shares a heading or two with the port by chance.
-        const CHANCE: usize = 10;
-        if self.gained > self.lost && self.gained * CHANCE >= self.lacking {
+        /// If the port lacks over this many added sentences for each that it has, the few shared ones are chance.
+        const MAX_LACKING_PER_GAINED: usize = 10;
+        if self.gained > self.lost && self.gained * MAX_LACKING_PER_GAINED >= self.lacking {
             VOTE
         } else if self.lost > 0 {
             -VOTE - 1
@@ -71,7 +72,7 @@ impl Ballot {
     }
 }
 
-/// An item that a tree has, or a sentence of the port that has been removed from it.
+/// A mark that a commit leaves in later trees: an item that it added, or a port sentence that it removed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Trace<'a> {
     Has(Item<'a>),
@@ -91,12 +92,12 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
             Trace::Removed(_) => ballot.lost += 1,
         }
     }
-    // To reword what the port has in words of its own says nothing.
+    // Rewording a sentence that the port lacks anyway is no evidence, so removed sentences cancel added ones.
     for (ballot, effect) in ballots.iter_mut().zip(effects) {
         let replaced = effect.lost.iter().filter(|item| matches!(item, Item::Lacking(_))).count();
         ballot.lacking = ballot.lacking.saturating_sub(replaced);
     }
-    // A vote lasts as long as the traces that it rests on.
+    // Keep only the traces that support their commit's vote. The vote counts in each tree that has one of them.
     authors.retain(|trace, &mut author| match (trace, ballots[author].vote()) {
         (Trace::Has(Item::Shared(_)), vote) => vote > 0,
         (Trace::Has(Item::AbsentFile(_)), vote) => vote == -1,
@@ -106,8 +107,8 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
     (ballots, fits)
 }
 
-/// The one commit that answers for each trace: the first to bring an item, and the last to remove
-/// a sentence. A merge answers only for what no other commit did.
+/// Assigns each trace to one commit: the first that added the item, or the last that removed the sentence.
+/// A merge commit gets a trace only if no other commit made it.
 fn authors<'a>(graph: &Graph, effects: &[Effect<'a>]) -> HashMap<Trace<'a>, usize> {
     let mut authors = HashMap::default();
     for (commit, effect) in effects.iter().enumerate() {
