@@ -10,11 +10,12 @@ use crate::audit::Snapshot;
 use crate::formats::config::{Map, Maps, Rename};
 use crate::model::path;
 
-/// The maps that put those moved files where they are, for which `renames` do not.
+/// Suggests folder maps for the moved files whose new paths `renames` do not explain.
 pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<Suggestion> {
     let mut votes = BTreeMap::<_, usize>::new();
     for file in files.iter().filter(|file| file.is_moved()) {
-        let (mut from, mut to) = (file.upstream_path().unwrap_or_default(), file.path());
+        let mut from = file.upstream_path().unwrap_or_default();
+        let mut to = file.path();
         while let ((upstream, name), (port, other)) = (path::split(from), path::split(to))
             && name == other
             && snapshot.config.map.0.iter().any(|map| path::below(&map.port, port).is_some())
@@ -31,27 +32,28 @@ pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<
 
     let port: HashSet<_> = snapshot.port.iter().map(|file| &*file.path).collect();
     let mut pairs: Vec<_> = files.iter().filter_map(|it| Some((it.upstream_path()?, it))).collect();
-    pairs.sort_unstable_by_key(|it| it.0);
+    pairs.sort_unstable_by_key(|&(upstream, _)| upstream);
     let found = |maps: &Maps, upstream: &str| {
         let places = [maps.renamed_destination(upstream, renames), maps.destination(upstream)];
         places.into_iter().flatten().find_map(|it| port.get(&*it).copied())
     };
-    let (mut maps, mut learned) = (snapshot.config.map.clone(), Vec::new());
+    let mut maps = snapshot.config.map.clone();
+    let mut learned = Vec::new();
     for ((from, to), _) in candidates {
         if maps.0.iter().any(|map| map.upstream == from) {
             continue;
         }
         let map = Map::new(from, to);
-        let with = Maps([&maps.0[..], std::slice::from_ref(&map)].concat());
-        let inside = pairs[pairs.partition_point(|pair| pair.0 < from)..].iter();
+        let with_new_map = Maps([&maps.0[..], std::slice::from_ref(&map)].concat());
+        let inside = pairs[pairs.partition_point(|&(upstream, _)| upstream < from)..].iter();
         let mut inside = inside
-            .take_while(|pair| pair.0.starts_with(from))
-            .filter(|pair| path::below(from, pair.0).is_some());
-        // A map may not take a file from its partner, or give it a stranger.
+            .take_while(|(upstream, _)| upstream.starts_with(from))
+            .filter(|(upstream, _)| path::below(from, upstream).is_some());
+        // Reject a map that would unpair a file, or pair it with another file than its present partner.
         let gained = inside.try_fold(Vec::new(), |mut gained, &(upstream, pair)| {
             let partner = pair.port.as_ref().map(|port| &*port.path);
             let was_found = partner.is_some() && found(&maps, upstream) == partner;
-            match found(&with, upstream) {
+            match found(&with_new_map, upstream) {
                 None if !was_found => {}
                 new if new != partner => return None,
                 _ => gained.extend((!was_found).then_some(pair)),
@@ -59,7 +61,7 @@ pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<
             Some(gained)
         });
         if let Some(gained) = gained.filter(|it| !it.is_empty()) {
-            maps = with;
+            maps = with_new_map;
             learned.push(Suggestion::of_moves(Rule::Map(map), gained.len(), gained[0]));
         }
     }

@@ -10,11 +10,13 @@ use crate::align::FilePair;
 use crate::formats::config::{Config, Rename, Sites, Term};
 use crate::model::path;
 
-/// A rule for paths accounts for at least so many names. Fewer get a map each.
-const LEAST_NAMES: usize = 3;
+/// The fewest file or folder names that a path rename must explain. With fewer, each gets a map instead.
+const MIN_NAMES: usize = 3;
 
-/// The rules that put moved files where they are: a prefix for all that a folder holds, or one word
-/// for another.
+/// A path rename must place this many files correctly for each one that it misplaces.
+const RIGHT_PER_WRONG: usize = 4;
+
+/// Suggests path renames that explain moved files: a prefix on every name in a folder, or one word for another.
 pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
     let mut names = BTreeMap::<_, BTreeSet<_>>::new();
     for pair in files.iter().filter(|it| it.is_moved()) {
@@ -23,17 +25,20 @@ pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
             names.entry(rule).or_default().insert(name);
         }
     }
-    let mut candidates = Vec::from_iter(names.into_iter().filter(|it| it.1.len() >= LEAST_NAMES));
+    let mut candidates =
+        Vec::from_iter(names.into_iter().filter(|(_, names)| names.len() >= MIN_NAMES));
     candidates.sort_by_key(|(_, names)| std::cmp::Reverse(names.len()));
 
-    let (mut rules, mut learned) = (config.rename.clone(), Vec::new());
+    let mut rules = config.rename.clone();
+    let mut learned = Vec::new();
     for ((from, to), _) in candidates {
         let from = match Regex::new(&from) {
             Ok(pattern) if from.starts_with('^') => Term::Pattern(pattern),
             _ => Term::Literal(from),
         };
         rules.push(Rename::new(from, to).only_in(Sites::Paths));
-        let (mut right, mut wrong) = (Vec::new(), 0);
+        let mut right = Vec::new();
+        let mut wrong = 0;
         for pair in files.iter().filter(|it| it.port.is_some()) {
             let Some(upstream) = pair.upstream_path() else { continue };
             let before = config.map.renamed_destination(upstream, &rules[..rules.len() - 1]);
@@ -44,8 +49,8 @@ pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
                 _ => {}
             }
         }
-        // It names new files too, so the port must nearly always have used it.
-        if right.len() >= LEAST_NAMES.max(4 * wrong) {
+        // A sync will also name new files by this rule, so the port must have followed it nearly everywhere.
+        if right.len() >= MIN_NAMES.max(RIGHT_PER_WRONG * wrong) {
             let rule = Rule::Rename(rules[rules.len() - 1].clone());
             learned.push(Suggestion::of_moves(rule, right.len(), right[0]));
         } else {
@@ -55,8 +60,8 @@ pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
     learned
 }
 
-/// The rule, as `from` and `to`, for the first name in which `planned` differs from `actual`; and that
-/// name. A `from` that starts with `^` is a pattern.
+/// Derives a rule from the first path component in which `planned` differs from `actual`.
+/// Returns `((from, to), component)`. A `from` that starts with `^` is a pattern.
 fn rule_for<'a>(planned: &'a str, actual: &str) -> Option<((String, String), &'a str)> {
     let names = planned.split('/').zip(actual.split('/'));
     let (depth, (old, new)) = names.enumerate().find(|(_, (old, new))| old != new)?;

@@ -7,10 +7,11 @@ use crate::model::Flag;
 use crate::text::words;
 
 /// A finding counts as repeated from this many occurrences.
-const LEAST_REPEATS: usize = 3;
+const MIN_REPEATS: usize = 3;
 
-/// Findings with the same texts. One that turns a sentence's meaning is for a person to see, and
-/// so is a `}`, an `OK` or a language in code, whose copies have nothing to do with each other.
+/// Groups the findings that have the same texts, so that one reason can cover each group.
+/// Changes to a negation, an obligation or a number are left out, because a person should see each. So are a
+/// fence's language and short code such as `}` or `OK`, whose copies are unrelated.
 pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let is_plain = |finding: &&Finding| {
         finding.kind.is_wording()
@@ -22,17 +23,17 @@ pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a 
             && finding
                 .texts()
                 .iter()
-                .any(|text| is_telling(text, finding.flags.contains(&Flag::Code)))
+                .any(|text| is_distinctive(text, finding.flags.contains(&Flag::Code)))
     };
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     findings
         .filter(is_plain)
         .for_each(|finding| groups.entry(finding.texts()).or_default().push(finding));
-    groups.into_values().filter(|group| group.len() >= LEAST_REPEATS).collect()
+    groups.into_values().filter(|group| group.len() >= MIN_REPEATS).collect()
 }
 
-fn is_telling(text: &str, is_code: bool) -> bool {
-    const LEAST_WORDS_OF_CODE: usize = 4;
-    let least = if is_code { LEAST_WORDS_OF_CODE } else { 1 };
+fn is_distinctive(text: &str, is_code: bool) -> bool {
+    const MIN_WORDS_OF_CODE: usize = 4;
+    let least = if is_code { MIN_WORDS_OF_CODE } else { 1 };
     words::ranges(text).count() >= least
 }

@@ -15,9 +15,9 @@ pub struct Suggestion {
     pub rule: Rule,
     /// How many findings it clears, alone or with other renames.
     pub clears: usize,
-    /// Where one of them is: a path and a line.
+    /// The path and the line of an example among the findings that it clears.
     pub place: (Arc<str>, usize),
-    /// That one's upstream and port texts, or paths.
+    /// The example's upstream text and port text. For a moved file, its two paths.
     pub example: [String; 2],
     /// In how many places the port has made a rename, also in sentences that differ in other ways.
     pub made: usize,
@@ -26,46 +26,50 @@ pub struct Suggestion {
 }
 
 impl Suggestion {
-    /// One that is not counted yet, and has no example.
+    /// A suggestion whose counts and example are yet to be filled in.
     pub fn new(rule: Rule) -> Self {
         let (place, example) = Default::default();
         Self { rule, clears: 0, place, example, made: 0, kept: Vec::new() }
     }
 
-    /// One that clears so many moves, such as that of `pair`.
+    /// A suggestion that explains `clears` moved files, with `pair` as its example.
     pub fn of_moves(rule: Rule, clears: usize, pair: &FilePair) -> Self {
         let example = [pair.upstream_path().unwrap_or_default(), pair.path()].map(str::to_owned);
         Self { clears, made: clears, place: (pair.path().into(), 1), example, ..Self::new(rule) }
     }
 
-    /// One that gives a row to each of `findings`, which are alike.
+    /// A suggestion to add a row for each of `findings`, which all have the same texts.
     pub fn of_repeated(findings: &[&Finding]) -> Self {
-        let (first, clears) = (findings[0], findings.len());
+        let first = findings[0];
+        let clears = findings.len();
         let example = first.texts().map(str::to_owned);
         let place = (first.file.clone(), first.line);
         Self { clears, place, example, ..Self::new(Rule::Repeated(first.kind)) }
     }
 
-    /// Notes the pairs that are `renamed` with its help.
+    /// Counts the `renamed` pairs that this suggestion helps to explain, and picks one as its example.
     pub fn note_cleared<'a>(&mut self, renamed: impl Iterator<Item = &'a Renamed> + Clone) {
         /// An example of about so many bytes fits on a line.
-        const HANDY: usize = 60;
+        const IDEAL_EXAMPLE_BYTES: usize = 60;
         self.clears = renamed.clone().count();
-        if let Some(it) = renamed.min_by_key(|it| it.upstream.text.len().abs_diff(HANDY)) {
+        if let Some(it) =
+            renamed.min_by_key(|it| it.upstream.text.len().abs_diff(IDEAL_EXAMPLE_BYTES))
+        {
             self.place = (it.port.path.clone(), it.port.line);
             self.example = [&it.upstream, &it.port].map(|side| side.text.to_string());
         }
     }
 
-    /// A rename that clears one finding saves nothing, unless the port has made it in many more.
+    /// Whether this suggestion is worth showing.
+    /// A rename that clears just one finding saves no work, unless the port has made it in many other places too.
     pub fn is_worthwhile(&self) -> bool {
-        const MANY: usize = 5;
-        let is_rare = matches!(self.rule, Rule::Rename(_)) && self.made < MANY;
+        const MANY_PLACES: usize = 5;
+        let is_rare = matches!(self.rule, Rule::Rename(_)) && self.made < MANY_PLACES;
         self.clears > usize::from(is_rare)
     }
 }
 
-/// A place at which the port has upstream's term.
+/// A place where the port still uses upstream's term.
 #[derive(Debug)]
 pub struct Kept {
     /// A path and a line.
@@ -81,7 +85,7 @@ pub enum Rule {
     Rename(Rename),
     /// A `[[map]]`.
     Map(Map),
-    /// The addresses of the map that has this index.
+    /// Site URLs for an existing map: its index, and the map with the URLs filled in.
     Urls(usize, Map),
     /// One row for each occurrence of a finding of this kind.
     Repeated(Kind),
@@ -90,7 +94,7 @@ pub enum Rule {
 /// All suggestions.
 #[derive(Debug)]
 pub struct Suggested {
-    /// Those that clear most come first.
+    /// The suggestions, sorted so that those that clear the most findings come first.
     pub suggestions: Vec<Suggestion>,
     /// How many rows `--write` adds and removes.
     pub rows: (usize, usize),

@@ -13,17 +13,17 @@ use crate::formats::config::{Map, Maps};
 use crate::model::{Flag, path};
 use crate::text::destinations;
 
-/// So many links must agree on an address.
-const LEAST_LINKS: usize = 3;
+/// The fewest links that must agree on a URL for it to be suggested.
+const MIN_LINKS: usize = 3;
 
-/// What one changed link says: what stands before the page on each side.
+/// The URL prefixes that one changed link implies: `/docs` and `/help` for `/docs/setup` and `/help/setup`.
 struct Vote<'a> {
     upstream: &'a str,
     /// `None` if the port's link is a relative one.
     port: Option<&'a str>,
 }
 
-/// The addresses of those of `maps` that lack them, where the links tell.
+/// Suggests `upstream-url` and `port-url` for each map that has no `upstream-url`, if the changed links reveal them.
 pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     let findings =
         Vec::from_iter(audit.findings.iter().filter(|it| it.flags.contains(&Flag::Link)));
@@ -34,8 +34,8 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     let learned = lacking.into_iter().filter_map(|(nth, map)| {
         let pages = pages(map, &audit.pairs);
         let votes = Vec::from_iter(findings.iter().flat_map(|it| votes(it, map, &pages)));
-        // A folder inside another needs an address only if it is published apart from that.
-        let is_news = |url: &&str| {
+        // A nested folder needs its own URL only if the URL of an outer map does not already lead to it.
+        let is_unexplained = |url: &&str| {
             let target = Target::of(&format!("{url}/"), "", &known, UPSTREAM);
             target.is_none_or(|it| {
                 it.path != map.upstream
@@ -43,10 +43,11 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
             })
         };
         let (folder, _) =
-            commonest(votes.iter().map(|it| host_and_path(it.upstream).1).filter(is_news))?;
+            commonest(votes.iter().map(|it| host_and_path(it.upstream).1).filter(is_unexplained))?;
         let votes =
             Vec::from_iter(votes.iter().filter(|it| host_and_path(it.upstream).1 == folder));
-        // With a host, `sync` would also rewrite the links to upstream's site that the port keeps.
+        // Include the host only if the port changed at least half of the links to it. Otherwise `sync` would
+        // rewrite links to upstream's site that the port means to keep.
         let hosted = commonest(votes.iter().map(|it| it.upstream).filter(|it| *it != folder));
         let hosted = hosted.filter(|&(url, changed)| {
             let link = format!("]({url}/");
@@ -70,10 +71,10 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
 fn commonest<'a>(values: impl Iterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let mut counts = BTreeMap::<_, usize>::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
-    counts.into_iter().max_by_key(|it| it.1).filter(|it| it.1 >= LEAST_LINKS)
+    counts.into_iter().max_by_key(|it| it.1).filter(|it| it.1 >= MIN_LINKS)
 }
 
-/// For each page below upstream's folder of `map`, the port's file.
+/// Maps the published name of each file below the upstream folder of `map` to the path of its port file.
 fn pages<'a>(map: &Map, pairs: &'a [FilePair]) -> HashMap<&'a str, &'a str> {
     let paired = pairs.iter().filter(|it| it.port.is_some());
     let pages = paired
