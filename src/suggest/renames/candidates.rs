@@ -1,4 +1,4 @@
-//! The rules that could account for the swaps: from the very words of one, to a pattern for many.
+//! Builds the rules that could explain the swaps, from a literal rule for one swap to a pattern for many.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,8 +9,8 @@ use super::meaning::is_sound;
 use super::swaps::{Sighting, Swaps, differing_part, first_token};
 use crate::formats::config::{Rename, Sites, Term};
 
-/// What it takes to believe a rule: in how many places and files the port has made it, and in what
-/// percentage of the places where upstream has the term.
+/// The evidence that a rule needs: in how many `places` and `files` the port must have made the rename, and in
+/// what `percent` of the places where upstream has the term.
 #[derive(Clone, Copy)]
 pub struct Threshold {
     pub places: usize,
@@ -20,15 +20,15 @@ pub struct Threshold {
 
 const FOR_A_NAME: Threshold = Threshold { places: 2, files: 1, percent: 20 };
 const FOR_EVERYDAY_WORDS: Threshold = Threshold { places: 8, files: 3, percent: 50 };
-/// The other members vouch for it.
-const FOR_A_MEMBER: Threshold = Threshold { places: 1, files: 1, percent: 1 };
+/// A name in a group needs little evidence of its own, because the group's other names support it.
+const FOR_A_GROUP_MEMBER: Threshold = Threshold { places: 1, files: 1, percent: 1 };
 const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
 
 /// The start of a name becomes a pattern when it is swapped in this many different names.
-const LEAST_NAMES: usize = 4;
+const MIN_NAMES: usize = 4;
 
 impl Threshold {
-    /// In a large port, a swap that is seen a few times in one file is an edit and no rename.
+    /// Raises this threshold for a large port, where a swap seen a few times in one file is an edit and not a rename.
     pub fn for_port(self, files: usize, reworded: usize) -> Self {
         const MANY_FILES: usize = 200;
         const PAIRS_FOR_EACH_PLACE: usize = 2000;
@@ -40,25 +40,26 @@ impl Threshold {
     }
 }
 
-/// A rule that is yet to be weighed.
+/// A possible rule, not yet checked against the whole port.
 #[derive(Clone)]
 pub struct Candidate {
     pub rule: Rename,
     pub threshold: Threshold,
     /// In how many swaps it was seen.
     pub seen: usize,
-    /// The family that it would join.
+    /// For the rule of one name in a group: that name and its group.
     pub member: Option<Member>,
 }
 
-/// Candidates by their old and new terms, with the different swaps that each was seen in.
+/// Candidates by their old and new terms. A pattern also has the count of distinct swaps that suggested it.
 #[derive(Default)]
 struct Candidates(BTreeMap<(String, String), (Candidate, usize)>);
 
 pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
-    let (mut literals, mut starts) = (Candidates::default(), Candidates::default());
+    let mut literals = Candidates::default();
+    let mut starts = Candidates::default();
     let mut patterns = Candidates::default();
-    for (&(from, to), sightings) in swaps.iter().filter(|(swap, _)| is_sound(swap.0, swap.1)) {
+    for (&(from, to), sightings) in swaps.iter().filter(|((from, to), _)| is_sound(from, to)) {
         literals.add_literal(from, to, sightings);
         if let Some((noun, new_noun)) = without_article(from).zip(without_article(to)) {
             literals.add_literal(noun, new_noun, sightings);
@@ -71,16 +72,18 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
             starts.add_pattern(
                 &pattern,
                 &to,
-                Threshold { places: LEAST_NAMES, ..FOR_A_NAME },
+                Threshold { places: MIN_NAMES, ..FOR_A_NAME },
                 sightings.len(),
             );
         }
         patterns.add_key(from, to, sightings);
     }
-    starts.0.retain(|_, (_, names)| *names >= LEAST_NAMES);
+    starts.0.retain(|_, (_, names)| *names >= MIN_NAMES);
     literals.0.retain(|_, (it, _)| it.seen >= FOR_A_NAME.places);
-    let general =
-        literals.0.values().flat_map(|(it, _)| [literals.with_forms(it), literals.alone(it)]);
+    let general = literals
+        .0
+        .values()
+        .flat_map(|(it, _)| [literals.with_forms(it), literals.as_standalone_word(it)]);
     let general = Vec::from_iter(general.flatten());
     let mut all = Vec::from_iter(literals.0.into_values().map(|it| it.0));
     all.extend(general);
@@ -88,7 +91,7 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
     all.extend(prompts(swaps));
     all.extend(families::members(swaps).into_iter().map(|(member, seen)| Candidate {
         rule: member.rule(),
-        threshold: FOR_A_MEMBER,
+        threshold: FOR_A_GROUP_MEMBER,
         seen,
         member: Some(member),
     }));
@@ -125,7 +128,7 @@ impl Candidates {
             });
             known.seen += sightings.len();
         };
-        // A sign that always stands by the swap is part of it: `.cursor/`, `/how`.
+        // If the same sign is next to the swap every time, also try a rule that includes it: `.cursor/`, `/how`.
         let sign = |of: fn(&Sighting<'_>) -> Option<char>| {
             let first = of(&sightings[0]).filter(|sign| "/>$=".contains(*sign));
             String::from_iter(first.filter(|_| sightings.iter().all(|it| of(it) == first)))
@@ -135,7 +138,7 @@ impl Candidates {
         if !before.is_empty() || !after.is_empty() {
             add(format!("{before}{from}{after}"), format!("{before}{to}{after}"));
         }
-        // The value of one field may be an everyday word anywhere else.
+        // If the swap is always the whole value of one field, include the key: elsewhere the value may be a plain word.
         let key = sightings[0].before;
         if key.ends_with(": ") && sightings.iter().all(|it| it.before == key && it.after.is_empty())
         {
@@ -154,44 +157,46 @@ impl Candidates {
         }
     }
 
-    /// `it` with `forms = true`, if others of these are such forms, and `it` is the commonest.
-    fn with_forms(&self, it: &Candidate) -> Option<Candidate> {
-        it.literal().filter(|from| from.chars().all(|c| c.is_alphabetic() || c == ' '))?;
-        let rule = it.rule.clone().with_forms();
+    /// A variant of `candidate` with `forms = true`, if other candidates are its plural or other cases and none
+    /// is commoner.
+    fn with_forms(&self, candidate: &Candidate) -> Option<Candidate> {
+        candidate.literal().filter(|from| from.chars().all(|c| c.is_alphabetic() || c == ' '))?;
+        let rule = candidate.rule.clone().with_forms();
         let forms =
             rule.spellings().filter_map(|(from, to)| self.0.get(&(from.to_string(), to.into())));
         let seen = Vec::from_iter(forms.map(|(form, _)| form.seen));
-        let is_commonest = seen.len() > 1 && seen.iter().all(|&other| other <= it.seen);
-        is_commonest.then(|| Candidate { rule, seen: seen.into_iter().sum(), ..it.clone() })
+        let is_commonest = seen.len() > 1 && seen.iter().all(|&other| other <= candidate.seen);
+        is_commonest.then(|| Candidate { rule, seen: seen.into_iter().sum(), ..candidate.clone() })
     }
 
-    /// `it` for a word that stands alone, as a command does, if the port has another word for it in
-    /// paths and longer names.
-    fn alone(&self, it: &Candidate) -> Option<Candidate> {
-        let word = it.literal().filter(|from| from.chars().all(char::is_lowercase))?;
+    /// A variant of `candidate` that matches its word only on its own, like a command, and not in a path or a
+    /// longer name.
+    /// It is offered only if the port replaces that word in more than one way.
+    fn as_standalone_word(&self, candidate: &Candidate) -> Option<Candidate> {
+        let word = candidate.literal().filter(|from| from.chars().all(char::is_lowercase))?;
         let from_there = self.0.range((word.to_owned(), String::new())..);
-        from_there.take_while(|(swap, _)| swap.0 == word).nth(1)?;
+        from_there.take_while(|((from, _), _)| from == word).nth(1)?;
         let pattern = format!(r"(^|[\s(]){word}(?<not>[-./:=@]\w|/)?");
-        let to = format!("${{1}}{}", verbatim(&it.rule.to));
-        let threshold = Threshold { percent: FOR_A_NAME.percent, ..it.threshold };
-        let is_common = it.seen >= threshold.places;
-        is_common.then(|| Candidate::pattern(&pattern, &to, threshold, it.seen))?
+        let to = format!("${{1}}{}", escape_replacement(&candidate.rule.to));
+        let threshold = Threshold { percent: FOR_A_NAME.percent, ..candidate.threshold };
+        let is_common = candidate.seen >= threshold.places;
+        is_common.then(|| Candidate::pattern(&pattern, &to, threshold, candidate.seen))?
     }
 
-    /// The key of a field, which may be an everyday word anywhere else.
+    /// Adds the pattern `^from:` if the swap renames the key of a field, since elsewhere the key may be a plain word.
     fn add_key(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
         let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
         let seen = sightings.iter().filter(is_key).count();
         let looks_like_key = |it: &str| it.starts_with(char::is_lowercase) && !it.contains(' ');
         if seen >= FOR_A_NAME.places && looks_like_key(from) && looks_like_key(to) {
-            let to = format!("{}:", verbatim(to));
+            let to = format!("{}:", escape_replacement(to));
             self.add_pattern(&format!("^{}:", escape(from)), &to, FOR_A_NAME, seen);
         }
     }
 }
 
-/// `text` as the `to` of a pattern.
-pub fn verbatim(text: &str) -> String {
+/// Escapes each `$` in `text`, so that it is literal in the replacement of a pattern.
+pub fn escape_replacement(text: &str) -> String {
     text.replace('$', "$$")
 }
 
@@ -215,10 +220,10 @@ fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(St
     }
     if let Some(sign) = rest.chars().next().filter(|c| ".-:".contains(*c) && from.starts_with(core))
     {
-        // `kit.call()` says nothing of `kit.conf`.
+        // If only calls such as `kit.call()` were renamed, match only calls, and leave `kit.conf` alone.
         let call = if sightings.iter().all(|it| it.after.starts_with('(')) { r"\(" } else { "" };
         let pattern = format!(r"{}(\w+{call})", escape(&format!("{core}{sign}")));
-        return Some((pattern, format!("{}{sign}${{1}}", verbatim(new_core))));
+        return Some((pattern, format!("{}{sign}${{1}}", escape_replacement(new_core))));
     }
     let is_identifier =
         |it: &str| it.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -232,15 +237,15 @@ fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(St
     };
     let cut = ((from.len() - shared).max(1)..from.len()).find(starts_part)?;
     let new_start = to.strip_suffix(&from[cut..]).filter(|it| !it.is_empty())?;
-    // After capitals, another capital starts no new part.
+    // After an upper-case prefix, only `_` starts the next part: `OLD_NAME` matches `OLD`, and `OLDER` does not.
     let next = if from[..cut].ends_with(char::is_uppercase) { "_" } else { "[A-Z_]" };
     Some((format!("{}({next}[A-Za-z0-9_]*)", &from[..cut]), format!("{new_start}${{1}}")))
 }
 
-/// The prompts that the port puts before commands, or in the place of upstream's.
+/// Candidates for shell prompts, such as `$`, that the port adds before commands or uses in place of upstream's.
 fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
-    /// Past so many commands, one is known by its capitals and not by a list.
-    const MOST_LISTED: usize = 24;
+    /// With more commands than this, the pattern matches any upper-case word instead of listing them.
+    const MAX_LISTED: usize = 24;
     let is_prompt = |text: &str| text.ends_with(['>', '$', '%', '#']) && !text.contains(' ');
     let mut all = Vec::new();
     for (&(from, to), sightings) in swaps {
@@ -258,20 +263,20 @@ fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
             signs.for_each(|sign| {
                 add(
                     format!("^{}{} ", escape(from), escape(sign)),
-                    verbatim(&format!("{to}{sign} ")),
+                    escape_replacement(&format!("{to}{sign} ")),
                 );
             });
         } else if is_prompt(from) {
-            add(format!("^{} ", escape(from)), format!("{} ", verbatim(to)));
+            add(format!("^{} ", escape(from)), format!("{} ", escape_replacement(to)));
         } else if from.is_empty() {
             let names = commands.into_iter().filter(|it| it.starts_with(char::is_alphabetic));
             let names = Vec::from_iter(names);
-            let any = if names.len() > MOST_LISTED {
+            let any = if names.len() > MAX_LISTED {
                 "[A-Z][A-Z_]{2,}".into()
             } else {
                 families::any_of(names)
             };
-            add(format!("^({any})"), format!("{} ${{1}}", verbatim(to)));
+            add(format!("^({any})"), format!("{} ${{1}}", escape_replacement(to)));
         }
     }
     all.iter_mut().for_each(|it| it.rule.sites = vec![Sites::Blocks]);

@@ -9,29 +9,43 @@ use crate::align::{Alignment, sequence};
 use crate::formats::config::{Rename, Term};
 use crate::text::{MarkKind, Medium, Site, words};
 
-/// The sentences of one upstream file that the port has too.
+/// The paired sentences of one upstream file, joined into one text that rules can be tried on.
 #[derive(Default)]
 pub struct Ported {
     pub upstream: Arc<str>,
     pub port: Arc<str>,
-    /// One pair of sentences on each line, in upstream's words.
+    /// Upstream's text of each pair, one pair on each line.
     pub text: String,
-    /// For each of those, its first byte and its line in the port.
-    lines: Vec<(u32, u32)>,
+    /// One entry for each line of `text`.
+    lines: Vec<Line>,
     /// The lines that differ in the port, ascending.
-    differing: Vec<Differing>,
-    /// The stretches that are not prose, ascending.
+    differing: Vec<DifferingLine>,
+    /// The byte ranges of `text` that are not prose, such as code and links, ascending.
     sites: Vec<(Range<u32>, Site)>,
     /// The first byte of each run of code in one language, and that language.
     languages: Vec<(usize, String)>,
 }
 
-struct Differing {
+struct Line {
+    /// Its first byte in [`Ported::text`].
+    start: u32,
+    /// The line number of its pair in the port's file.
+    port_line: u32,
+}
+
+/// A line of [`Ported::text`] for which the port has other words.
+struct DifferingLine {
     /// The first byte of upstream's line.
     start: usize,
-    own: String,
-    /// The words and signs that both have: their bytes in upstream's line, and in the port's.
-    common: OnceLock<Vec<(Range<usize>, Range<usize>)>>,
+    port_text: String,
+    /// The words and punctuation that both texts have. Computed on first use.
+    common: OnceLock<Vec<SharedToken>>,
+}
+
+/// The bytes of one word or punctuation mark in upstream's line, and in the port's text.
+struct SharedToken {
+    upstream: Range<usize>,
+    port: Range<usize>,
 }
 
 /// What the port has where upstream has a term.
@@ -51,12 +65,13 @@ pub struct Use<'a> {
     pub outcome: Outcome,
     pub site: Site,
     pub term: &'a str,
-    /// The term itself, the term with the word before it, and with the word after it.
+    /// Three phrases: the term alone, the term with the word before it, and the term with the word after it.
     pub phrases: [Option<&'a str>; 3],
     pub sentence: &'a str,
     pub file: &'a Ported,
-    /// Its bytes in the text of `file`, and its line in the port.
+    /// The term's bytes in the text of `file`.
     pub range: Range<usize>,
+    /// The line number in the port's file.
     pub line: usize,
 }
 
@@ -69,7 +84,7 @@ impl<'a> Use<'a> {
     }
 }
 
-/// `rule` for a text that has a sentence on each line.
+/// A copy of `rule` whose `^` and `$` match at every line, for searching [`Ported::text`].
 pub fn by_line(rule: &Rename) -> Rename {
     let mut rule = rule.clone();
     if let Term::Pattern(pattern) = &mut rule.from
@@ -87,10 +102,11 @@ impl Ported {
         let mut all = Self { upstream: path, port: alignment.path(), ..Self::default() };
         for pair in alignment.pairs_here() {
             let start = all.text.len();
-            all.lines.push((start as u32, port.sentence(pair.port.start()).line() as u32));
+            let port_line = port.sentence(pair.port.start()).line() as u32;
+            all.lines.push(Line { start: start as u32, port_line });
             all.differing.extend(pair.similarity.map(|_| {
-                let own = port.joined(pair.port.range()).into_owned();
-                Differing { start, own, common: OnceLock::new() }
+                let port_text = port.joined(pair.port.range()).into_owned();
+                DifferingLine { start, port_text, common: OnceLock::new() }
             }));
             for sentence in upstream.run(pair.upstream.range()) {
                 let at = all.text.len() as u32;
@@ -114,15 +130,16 @@ impl Ported {
         all
     }
 
-    /// Each place where `rule`, which goes [`by_line`], would be made.
+    /// Every match of `rule` in this file, with what the port has there. `rule` must come from [`by_line`].
     pub fn uses<'a>(&'a self, rule: &Rename) -> Vec<Use<'a>> {
         let mut found = rule.replacements(&self.text);
         found.dedup_by(|next, taken| next.0.start < taken.0.end);
         let found = found.into_iter().filter_map(|(range, to)| {
-            let nth = self.lines.partition_point(|line| (line.0 as usize) < range.end) - 1;
-            let (start, line) = (self.lines[nth].0 as usize, self.lines[nth].1 as usize);
+            let nth = self.lines.partition_point(|line| (line.start as usize) < range.end) - 1;
+            let start = self.lines[nth].start as usize;
+            let line = self.lines[nth].port_line as usize;
             let sentence = self.text[start..].lines().next()?;
-            // A pattern's `\s` can take the end of the line before.
+            // Clip the match to its line, since a pattern's `\s` can match the line end before it.
             let inside = range.start.saturating_sub(start)..sentence.len().min(range.end - start);
             let outcome = match self.differing.binary_search_by_key(&start, |it| it.start) {
                 Ok(nth) => self.differing[nth].outcome(sentence, &inside, to.trim()),
@@ -138,26 +155,28 @@ impl Ported {
         found.filter(|it| rule.sites.is_empty() || rule.applies_at(it.site)).collect()
     }
 
-    /// The site of a term that ends at `end`.
+    /// The kind of text (prose, code, link) of a term that ends at byte `end`.
     fn site(&self, end: u32) -> Site {
         let mark = self.sites.get(self.sites.partition_point(|it| it.0.end < end));
         mark.filter(|it| it.0.start < end).map_or(Site::Prose, |it| it.1)
     }
 }
 
-impl Differing {
+impl DifferingLine {
     /// What the port has for `term`, which is a range of upstream's `sentence`.
     fn outcome(&self, sentence: &str, term: &Range<usize>, to: &str) -> Outcome {
-        let common = self.common.get_or_init(|| common_pieces(sentence, &self.own));
-        let before = common[..common.partition_point(|it| it.0.end <= term.start)].last();
-        let after = common.get(common.partition_point(|it| it.0.start < term.end));
-        let there = &self.own
-            [before.map_or(0, |it| it.1.end)..after.map_or(self.own.len(), |it| it.1.start)];
+        let common = self.common.get_or_init(|| shared_tokens(sentence, &self.port_text));
+        let before = common[..common.partition_point(|it| it.upstream.end <= term.start)].last();
+        let after = common.get(common.partition_point(|it| it.upstream.start < term.end));
+        let counterpart = &self.port_text[before.map_or(0, |it| it.port.end)
+            ..after.map_or(self.port_text.len(), |it| it.port.start)];
         let has = |text: &str| {
-            there.match_indices(text).any(|(at, _)| words::is_whole(there, &(at..at + text.len())))
+            counterpart
+                .match_indices(text)
+                .any(|(at, _)| words::is_whole(counterpart, &(at..at + text.len())))
         };
         let term = sentence[term.clone()].trim();
-        // One term may hold the other, as `kit-plan` holds `plan`. Then the longer one tells.
+        // One term may contain the other, as `kit-plan` contains `plan`. If both are found, the longer one decides.
         match (has(to), has(term)) {
             (true, true) if term.len() > to.len() && term.contains(to) => Outcome::Kept,
             (true, _) => Outcome::Made,
@@ -167,31 +186,37 @@ impl Differing {
     }
 }
 
-fn common_pieces(upstream: &str, port: &str) -> Vec<(Range<usize>, Range<usize>)> {
+fn shared_tokens(upstream: &str, port: &str) -> Vec<SharedToken> {
     let ranges = |text: &str| {
-        let ranges = words::pieces(text).scan(0, |end, piece| {
-            *end += piece.len();
-            Some(*end - piece.len()..*end)
+        let ranges = words::pieces(text).scan(0, |end, token| {
+            *end += token.len();
+            Some(*end - token.len()..*end)
         });
         Vec::from_iter(ranges.filter(|range| &text[range.clone()] != " "))
     };
-    let (theirs, own) = (ranges(upstream), ranges(port));
+    let (upstream_tokens, port_tokens) = (ranges(upstream), ranges(port));
     let common = sequence::common(
-        theirs.iter().map(|at| &upstream[at.clone()]),
-        own.iter().map(|at| &port[at.clone()]),
+        upstream_tokens.iter().map(|at| &upstream[at.clone()]),
+        port_tokens.iter().map(|at| &port[at.clone()]),
     );
-    common.into_iter().map(|(a, b)| (theirs[a].clone(), own[b].clone())).collect()
+    common
+        .into_iter()
+        .map(|(a, b)| SharedToken {
+            upstream: upstream_tokens[a].clone(),
+            port: port_tokens[b].clone(),
+        })
+        .collect()
 }
 
-/// The text at `range`; and that with the word before it, and with the word after it, if no more than
-/// a space or a sign lies between.
+/// The text at `range` alone, with the word before it, and with the word after it.
+/// A neighbouring word counts only if a single space or one of `-_./:` separates it.
 fn phrases<'a>(sentence: &'a str, range: &Range<usize>) -> [Option<&'a str>; 3] {
-    let is_link = |c: char| " -_./:".contains(c);
-    let before = sentence[..range.start].strip_suffix(is_link).and_then(|rest| {
+    let is_separator = |c: char| " -_./:".contains(c);
+    let before = sentence[..range.start].strip_suffix(is_separator).and_then(|rest| {
         let start = rest.trim_end_matches(words::joins).len();
         (start < rest.len()).then(|| &sentence[start..range.end])
     });
-    let after = sentence[range.end..].strip_prefix(is_link).and_then(|rest| {
+    let after = sentence[range.end..].strip_prefix(is_separator).and_then(|rest| {
         let end = sentence.len() - rest.trim_start_matches(words::joins).len();
         (end > sentence.len() - rest.len()).then(|| &sentence[range.start..end])
     });

@@ -1,7 +1,7 @@
-//! One rule for the names that all get one prefix, or one new sign: `/plan` and `/ship` to `$plan`
-//! and `$ship`.
+//! Builds one rule for a group of names that all get the same prefix or the same new sign.
+//! For example, `/plan` and `/ship` become `$plan` and `$ship`.
 //!
-//! Each name is weighed by itself, so the rule lists only those that the port bears out.
+//! Each name is checked separately, so the rule lists only the names that the port really renames.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,16 +10,17 @@ use regex::{Regex, escape};
 use super::swaps::{Swaps, first_token};
 use crate::formats::config::{Rename, Sites, Term};
 
-/// So many names make a family of a prefix. Two are enough for a sign.
-const LEAST_PREFIXED: usize = 3;
+/// The fewest names that must get the same prefix to form a group. For a changed sign, two are enough.
+const MIN_PREFIXED_NAMES: usize = 3;
 
-/// What the rules of one family have in common.
+/// The change that all names of one group undergo.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Family {
-    /// What stands before each name upstream, and what in the port.
+    /// The text before each name upstream, such as `/`. It may be empty.
     from: String,
+    /// The text before each name in the port, such as `$` or `kit-`.
     to: String,
-    /// What stands behind each name on both sides.
+    /// The text that follows each name on both sides, such as ` skill`. It may be empty.
     after: String,
 }
 
@@ -30,9 +31,11 @@ pub struct Member {
 }
 
 impl Family {
-    /// The rule for these `names`. It passes over a longer name, and a sign that is part of a path.
+    /// The rule that renames these `names`. It skips longer names (`/plan-b`) and paths (`docs/plan`).
     pub fn rule<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Rename {
-        let (from, names, after) = (escape(&self.from), any_of(names), escape(&self.after));
+        let from = escape(&self.from);
+        let names = any_of(names);
+        let after = escape(&self.after);
         let to = self.to.replace('$', "$$");
         let (pattern, to) = if from.is_empty() {
             let pattern = format!(r"(^|[^\w-])({names}){after}(?<not>-\w)?");
@@ -42,7 +45,7 @@ impl Family {
         };
         let pattern = Regex::new(&pattern).expect("all parts are escaped");
         let mut rule = Rename::new(Term::Pattern(pattern), to);
-        // A link or a route can start with a slash too.
+        // Links and HTTP routes such as `GET /plan` also start with a slash, and must stay as they are.
         if self.from == "/" {
             rule.sites = vec![Sites::Prose, Sites::Code];
             rule.keep =
@@ -60,12 +63,12 @@ impl Member {
 
 /// A pattern for any of `names`.
 pub fn any_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    // Of two that start alike, the longer must be tried first.
+    // Reverse order puts `plan-b` before `plan`, so that the pattern tries the longer name first.
     let names = BTreeSet::from_iter(names).into_iter().rev();
     Vec::from_iter(names.map(|name| escape(name).replace(r"\-", "-"))).join("|")
 }
 
-/// The prefix that `to` puts before `from`, if it is one that at least three names get.
+/// Each swap that only adds a prefix, as `(prefix, (from, to))`, if enough names get that prefix to form a group.
 fn prefixed<'a>(
     swaps: &Swaps<'a>,
 ) -> impl Iterator<Item = (&'a str, (&'a str, &'a str))> + use<'a> {
@@ -76,11 +79,11 @@ fn prefixed<'a>(
             by_prefix.entry(prefix).or_default().push((from, to));
         }
     }
-    let common = by_prefix.into_iter().filter(|(_, swaps)| swaps.len() >= LEAST_PREFIXED);
+    let common = by_prefix.into_iter().filter(|(_, swaps)| swaps.len() >= MIN_PREFIXED_NAMES);
     common.flat_map(|(prefix, swaps)| swaps.into_iter().map(move |swap| (prefix, swap)))
 }
 
-/// Each name that may belong to a family, and in how many swaps it was seen so.
+/// Each name that may belong to a group, with how often it was seen renamed in that group's way.
 pub fn members(swaps: &Swaps<'_>) -> BTreeMap<Member, usize> {
     let mut all = BTreeMap::<Member, usize>::new();
     let mut add = |from: &str, to: &str, name: &str, after: &str| {
@@ -90,7 +93,7 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<Member, usize> {
     for (prefix, swap @ (name, _)) in prefixed(swaps) {
         for sighting in &swaps[&swap] {
             add("", prefix, name, "");
-            // An everyday word is a name only behind a sign, or before a word such as "skill".
+            // A plain word may be a name only after a sign or before a word such as "skill", so try those forms too.
             if let Some(sign) = sighting.before.chars().next_back().filter(|c| "/$@".contains(*c)) {
                 add(&sign.to_string(), &format!("{sign}{prefix}"), name, "");
             }
@@ -103,20 +106,22 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<Member, usize> {
         }
     }
     let is_sign = |text: &str| matches!(text, "/" | "$" | "@" | "#" | "!" | "%" | ":");
-    for (&(from, to), sightings) in swaps.iter().filter(|it| is_sign(it.0.0) && is_sign(it.0.1)) {
+    for (&(from, to), sightings) in
+        swaps.iter().filter(|((from, to), _)| is_sign(from) && is_sign(to))
+    {
         let names = sightings.iter().map(|it| first_token(it.after));
         names.filter(|it| it.starts_with(char::is_alphabetic)).for_each(|it| add(from, to, it, ""));
     }
     let mut sizes = BTreeMap::<Family, usize>::new();
     all.keys().for_each(|it| *sizes.entry(it.family.clone()).or_default() += 1);
     all.retain(|it, _| {
-        sizes[&it.family] > if it.family.after.is_empty() { 1 } else { LEAST_PREFIXED }
+        sizes[&it.family] > if it.family.after.is_empty() { 1 } else { MIN_PREFIXED_NAMES }
     });
     all
 }
 
-/// For each field whose value gets a prefix, such as `name`: a pattern for any value, its `to`, and
-/// how often it was seen. A new skill is in no list yet.
+/// Rules for the fields, such as `name:`, whose values get a prefix. Each is `(pattern, replacement, times seen)`.
+/// The pattern matches any value, so that it also covers skills that upstream adds later.
 pub fn fields(swaps: &Swaps<'_>) -> Vec<(String, String, usize)> {
     let mut seen = BTreeMap::<_, usize>::new();
     for (prefix, swap) in prefixed(swaps) {
@@ -125,7 +130,7 @@ pub fn fields(swaps: &Swaps<'_>) -> Vec<(String, String, usize)> {
         keys.filter(|it| !it.contains(' '))
             .for_each(|it| *seen.entry((it, prefix)).or_default() += 1);
     }
-    let common = seen.into_iter().filter(|(_, seen)| *seen >= LEAST_PREFIXED);
+    let common = seen.into_iter().filter(|(_, seen)| *seen >= MIN_PREFIXED_NAMES);
     let rule = |((key, prefix), seen): ((&str, &str), usize)| {
         let start = format!("{key}: {prefix}").replace('$', "$$");
         (format!(r"^{}: ([\w-]+)$", escape(key)), format!("{start}${{1}}"), seen)

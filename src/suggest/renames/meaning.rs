@@ -1,4 +1,4 @@
-//! Which swaps can be renames, and which change what is said.
+//! Tells the swaps that can be renames from those that change the meaning.
 
 use super::swaps::{differing_part, is_function_word};
 use crate::text::operative::Operative;
@@ -6,7 +6,7 @@ use crate::text::operative::Operative;
 /// A swap that adds or drops one of these may say the opposite.
 const OPERATORS: [char; 5] = ['!', '<', '>', '=', '~'];
 
-/// The words of one line answer one question, each in its own way. A rename keeps the answer.
+/// Each string lists words that exclude each other. Swapping two of them changes the meaning, and is no rename.
 #[rustfmt::skip]
 const ALTERNATIVES: &[&str] = &[
     "true false yes on off enable disable enabled disabled",
@@ -23,7 +23,7 @@ const ALTERNATIVES: &[&str] = &[
     "gif jpeg jpg png svg webp",
 ];
 
-/// Whether putting `to` for `from` can be a rename, and no change of what is said.
+/// Whether replacing `from` with `to` can be a rename, and not a change of meaning.
 pub fn is_sound(from: &str, to: &str) -> bool {
     let names_something = |text: &str| {
         text.contains(char::is_alphanumeric)
@@ -65,21 +65,22 @@ fn is_another_option(from: &str, to: &str) -> bool {
     from.starts_with('-') && to.starts_with('-') && !words(from).iter().any(|it| new.contains(it))
 }
 
-/// Whether a word has given way to its opposite, to another unit, or to a name that is one letter
-/// away and so is its sibling, as `HSET` is of `HMSET`.
+/// Whether the swap adds or drops a negation, or replaces a word with its opposite, another unit, or a name one
+/// letter away. Names as close as `HSET` and `HMSET` are usually two different things.
 fn changes_a_word(from: &str, to: &str) -> bool {
-    let (before, after) = (words(from), words(to));
-    let gone = Vec::from_iter(before.iter().filter(|it| !after.contains(it)));
-    let put = Vec::from_iter(after.iter().filter(|it| !before.contains(it)));
+    let before = words(from);
+    let after = words(to);
+    let removed = Vec::from_iter(before.iter().filter(|it| !after.contains(it)));
+    let added = Vec::from_iter(after.iter().filter(|it| !before.contains(it)));
     let is_negation = |word: &&String| matches!(word.as_str(), "no" | "non" | "not");
     let conflict = |old: &str, new: &str| {
         negates(old, new)
             || negates(new, old)
             || are_alternatives(old, new)
-            || are_siblings(old, new)
+            || differ_by_one_letter(old, new)
     };
-    gone.iter().chain(&put).any(is_negation)
-        || gone.iter().any(|old| put.iter().any(|new| conflict(old, new)))
+    removed.iter().chain(&added).any(is_negation)
+        || removed.iter().any(|old| added.iter().any(|new| conflict(old, new)))
 }
 
 fn negates(word: &str, other: &str) -> bool {
@@ -96,7 +97,7 @@ fn are_alternatives(old: &str, new: &str) -> bool {
     ALTERNATIVES.iter().any(|line| has(line, old) && has(line, new))
 }
 
-fn are_siblings(old: &str, new: &str) -> bool {
+fn differ_by_one_letter(old: &str, new: &str) -> bool {
     let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
     let end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
     old.len().min(new.len()) > 2 && start + end + 1 >= old.len().max(new.len())

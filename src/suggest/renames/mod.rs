@@ -1,8 +1,9 @@
-//! Renames, learned from what the reworded pairs swap again and again.
+//! Suggests renames from the words that the port replaces again and again.
 //!
-//! The `swaps` of the pairs give `candidates`. Each is held against the `evidence`, which is every
-//! place where upstream has its term. `selection` takes the best, after `narrowing` each to where
-//! the port agrees with it. `families` makes one rule of those that differ only by a name.
+//! 1. `swaps` finds the replaced words in each reworded pair.
+//! 2. `candidates` turns them into possible rules, and `name_groups` into rules that cover a list of names.
+//! 3. `evidence` looks at what the port did in every place where upstream has a candidate's term.
+//! 4. `narrowing` limits each candidate to where the port follows it, and `selection` takes the best.
 
 mod candidates;
 mod evidence;
@@ -27,7 +28,7 @@ use crate::audit::{Audit, Finding};
 use crate::formats::config::{Rename, Term};
 use crate::model::{Kind, spliced};
 
-/// The texts of a reworded pair, in which the links that follow their targets no longer differ.
+/// The upstream and port texts of a reworded pair. Links to the same target get the port's spelling in both.
 fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     if finding.kind.row_kind() != Kind::Reworded || finding.is_label() {
         return None;
@@ -36,8 +37,8 @@ fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     Some((spliced(&upstream.text, upstream.links_followed_by(port, links)), &port.text))
 }
 
-/// The renames that the pairs of `audit` bear out, besides the `known` ones. They have no reason yet,
-/// and what they clear is for an audit with them to say.
+/// Suggests the renames that the reworded pairs of `audit` support, other than the `known` ones.
+/// They have no reason yet. To count the findings that they clear, the caller must run an audit with them.
 pub fn renames(
     audit: &Audit,
     ported: &[Ported],
@@ -54,7 +55,7 @@ pub fn renames(
     }
     candidates.retain(|it| it.seen >= it.threshold.places && !is_known(&it.rule));
     let mut chosen = selection::choose(candidates, ported, known, links);
-    // Of two rules for the same bytes the first is made, and a literal is the more particular.
+    // If two rules match the same bytes, the first wins. So put literals, which are more specific, before patterns.
     chosen.sort_by_key(|it| matches!(it.rule.from, Term::Pattern(_)));
 
     let suggestion = |it: Chosen<'_>| Suggestion {
@@ -65,7 +66,7 @@ pub fn renames(
     chosen.into_iter().map(suggestion).collect()
 }
 
-/// The names for which the port has had other words more than once, be they always the same or not.
+/// The names of upstream that the port has replaced more than once, not necessarily by the same words each time.
 pub fn replaced_names(audit: &Audit) -> Vec<String> {
     let pairs: Vec<_> =
         audit.findings.par_iter().filter_map(|it| texts(it, &audit.links)).collect();
@@ -78,7 +79,7 @@ pub fn replaced_names(audit: &Audit) -> Vec<String> {
         }
     }
     by_word.retain(|word, sightings| sightings.len() > 1 && candidates::is_name(word, sightings));
-    // Of two that start alike, a search must try the longer first.
+    // Reverse order puts `kit-cli` before `kit`, so that a search tries the longer name first.
     by_word.into_keys().rev().map(str::to_owned).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Narrows a rename until the port agrees with it.
+//! Narrows a candidate rename to the phrases, kinds of text and folder in which the port really makes it.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +8,11 @@ use crate::formats::config::{Rename, Sites, Term};
 use crate::model::path;
 use crate::text::Site;
 
-/// The port agrees with a rule if it keeps the term at most once for so many times that it makes it.
+/// The port agrees with a rule only if it makes the rename at least this many times for each time it keeps the term.
 const MADE_FOR_EACH_KEPT: usize = 4;
 
-/// A rule keeps at most so many phrases.
-const MOST_PHRASES: usize = 8;
+/// The most phrases that a suggested rule lists under `keep`.
+const MAX_KEPT_PHRASES: usize = 8;
 
 /// How often the port has each [`Outcome`].
 #[derive(Clone, Copy, Default)]
@@ -38,16 +38,15 @@ impl Tally {
     }
 
     pub fn agrees(self) -> bool {
-        // Where the port never keeps a term, its commonest word for that is better than none.
+        // If the port never keeps the old term, some rule is needed, so a third of the places is enough for this one.
         let is_usual = self.made >= self.other || self.kept == 0 && 2 * self.made >= self.other;
         self.made > 0 && self.made >= MADE_FOR_EACH_KEPT * self.kept && is_usual
     }
 }
 
-/// Limits `rule` to what the port bears out, and takes the places that it no longer reaches out of
-/// its `uses`.
+/// Limits `rule` to where the port follows it, and removes from `uses` the places that it then does not cover.
 pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
-    pass_over_languages(uses);
+    skip_unrenamed_languages(uses);
     keep_exceptions(rule, uses);
     narrow_to_sites(rule, uses);
     if let Some(phrase) = only_phrase(rule, uses) {
@@ -55,18 +54,21 @@ pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
         rule.from = Term::Literal(phrase.to_owned());
         uses.retain(|it| it.phrases.contains(&Some(phrase)));
     }
-    let mut kept = (rule.clone(), uses.clone());
-    keep_phrases(&mut kept.0, &mut kept.1);
-    if !Tally::of(&kept.1).agrees() && narrow_to_folder(rule, uses) {
+    // Prefer a list of kept phrases. Limit the rule to a folder only if such a list is not enough.
+    let mut trial_rule = rule.clone();
+    let mut trial_uses = uses.clone();
+    keep_phrases(&mut trial_rule, &mut trial_uses);
+    if !Tally::of(&trial_uses).agrees() && narrow_to_folder(rule, uses) {
         keep_phrases(rule, uses);
     } else {
-        (*rule, *uses) = kept;
+        *rule = trial_rule;
+        *uses = trial_uses;
     }
 }
 
-/// Takes out the uses in the languages in which the port mostly keeps the term. The rule need not say
-/// so, since `sync` sees that for itself.
-fn pass_over_languages(uses: &mut Vec<Use<'_>>) {
+/// Removes the uses in code blocks of the languages in which the port mostly keeps the term.
+/// The rule need not list those languages, because `sync` detects them itself.
+fn skip_unrenamed_languages(uses: &mut Vec<Use<'_>>) {
     let mut languages = BTreeMap::<_, Tally>::new();
     for it in uses.iter() {
         it.language().into_iter().for_each(|name| languages.entry(name).or_default().count(it));
@@ -78,21 +80,23 @@ fn pass_over_languages(uses: &mut Vec<Use<'_>>) {
     }
 }
 
-/// Keeps the commonest of the terms of one rule that the port does not agree with: `kit.conf`, say,
-/// among `kit.call` and `kit.log`, or a name's lower case.
+/// For a rule that matches several terms, adds to `keep` the common terms that the port does not rename.
+/// Examples are `kit.conf` among `kit.call` and `kit.log`, or the lower-case form of a name.
 fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let mut terms = BTreeMap::<_, Tally>::new();
     uses.iter().for_each(|it| terms.entry(it.term).or_default().count(it));
     if terms.len() == 1 {
         return;
     }
-    // Rare ones are left to the steps that follow, which may find one cause for them all.
+    // Leave rare exceptions to the later steps, which may explain them all at once, say by a folder.
     let is_exception = |it: &Tally| {
-        let is_common = 50 * (it.kept + it.other) > uses.len().max(50);
+        /// A common exception occurs more than once, and in more than one of this many uses.
+        const ONE_IN: usize = 50;
+        let is_common = ONE_IN * (it.kept + it.other) > uses.len().max(ONE_IN);
         is_common && if rule.has_forms() { !it.agrees() } else { it.made == 0 }
     };
     let exceptions = terms.into_iter().filter(|(_, it)| is_exception(it));
-    let exceptions = Vec::from_iter(exceptions.map(|it| it.0).take(MOST_PHRASES));
+    let exceptions = Vec::from_iter(exceptions.map(|it| it.0).take(MAX_KEPT_PHRASES));
     uses.retain(|it| !exceptions.contains(&it.term));
     rule.keep.extend(exceptions.into_iter().map(str::to_owned));
 }
@@ -114,7 +118,8 @@ fn narrow_to_sites(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     uses.retain(|it| rule.applies_at(it.site));
 }
 
-/// Limits `rule` to the one folder in which the port makes it, if it has that in several files.
+/// Limits `rule` to the deepest folder that holds all the places where the port makes the rename.
+/// Returns false if those are all in one file, or if the limit would exclude no use.
 fn narrow_to_folder(rule: &mut Rename, uses: &mut Vec<Use<'_>>) -> bool {
     let made = uses.iter().filter(|it| it.outcome == Outcome::Made).map(|it| &*it.file.port);
     let Some((first, last)) = made.clone().min().zip(made.max()).filter(|it| it.0 != it.1) else {
@@ -140,18 +145,22 @@ fn by_phrase<'a>(uses: &[Use<'a>]) -> BTreeMap<&'a str, Tally> {
     all
 }
 
-/// The one phrase in which the port replaces a term that it keeps elsewhere.
+/// A phrase that covers every place where the port renames the term, and excludes some where it keeps it.
 fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
     let all = Tally::of(uses);
     if !matches!(rule.from, Term::Literal(_)) || rule.has_forms() || all.kept == 0 {
         return None;
     }
-    let has_all = |it: &(&str, Tally)| it.1.made == all.made && it.1.kept < all.kept;
-    by_phrase(uses).into_iter().filter(has_all).min_by_key(|it| it.1.kept).map(|it| it.0)
+    let has_all = |(_, tally): &(&str, Tally)| tally.made == all.made && tally.kept < all.kept;
+    by_phrase(uses)
+        .into_iter()
+        .filter(has_all)
+        .min_by_key(|(_, tally)| tally.kept)
+        .map(|(phrase, _)| phrase)
 }
 
-/// Keeps the phrases in which the port most often keeps the term, and never makes the rename. Once
-/// is enough in a code span, where a wrong word breaks something.
+/// Adds to `keep` the commonest phrases in which the port keeps the term and never renames it.
+/// A phrase must occur twice, or once in a code span, where a wrong word would break something.
 fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let in_code = uses.iter().filter(|it| it.outcome == Outcome::Kept && it.site == Site::CodeSpan);
     let in_code = foldhash::HashSet::from_iter(in_code.flat_map(|it| it.phrases).flatten());
@@ -160,7 +169,7 @@ fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
         tally.made == 0 && is_worth(phrase, tally.kept) && !phrase.split(' ').any(is_function_word)
     }));
     phrases.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.kept));
-    // A word that the port keeps more often than not is kept in phrases that nobody has seen yet.
+    // If the port keeps the term more often than it renames it, no list of phrases would cover future text.
     let all = Tally::of(&*uses);
     if all.kept > all.made {
         return;
@@ -168,7 +177,7 @@ fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     for (phrase, _) in phrases {
         let has_phrase = |it: &Use<'_>| it.phrases.contains(&Some(phrase));
         let left = Tally::of(uses.iter().filter(|it| has_phrase(it)));
-        if rule.keep.len() < MOST_PHRASES && is_worth(phrase, left.kept) {
+        if rule.keep.len() < MAX_KEPT_PHRASES && is_worth(phrase, left.kept) {
             rule.keep.push(phrase.to_owned());
             uses.retain(|it| !has_phrase(it));
         }

@@ -1,4 +1,4 @@
-//! Chooses among the candidates: the one that fits best first, then each that adds something.
+//! Chooses among the candidates: the best fit first, and then each that explains places which are still unexplained.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ use crate::formats::config::{Rename, Term};
 use crate::model::overlap;
 
 /// Only this many of the commonest candidates are weighed against all of upstream.
-const MOST_WEIGHED: usize = 400;
+const MAX_WEIGHED: usize = 400;
 
 /// A candidate that the port agrees with.
 pub struct Chosen<'a> {
@@ -28,11 +28,12 @@ pub struct Chosen<'a> {
     pub kept: Vec<Use<'a>>,
 }
 
-/// A place that a link or a rule has taken.
+/// A range of upstream's text that a respelled link, a known rule or a chosen rule already covers.
 struct Claim {
     range: Range<usize>,
-    /// Whether a pattern has it, which gives way to a literal for the same bytes.
+    /// Whether the rule is a pattern. A literal rule for the same bytes takes precedence over one.
     is_pattern: bool,
+    /// Whether the port has the rule's new term here.
     is_made: bool,
 }
 
@@ -65,7 +66,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// Those of the `uses` of `rule` in which it would be made, and would change anything.
+    /// The `uses` that remain for `rule`. A use is dropped if a claim takes precedence there, or already gets it right.
     fn left_for(&self, rule: &Rename, uses: &[Use<'a>]) -> Vec<Use<'a>> {
         let order =
             |range: &Range<usize>, is_pattern| (range.start, Reverse(range.end), is_pattern);
@@ -76,7 +77,8 @@ impl<'a> Claims<'a> {
                 _ if !wins => None,
                 _ if !claim.is_made => Some(it.clone()),
                 Outcome::Made => None,
-                // To spoil what another rule gets right is as bad as to replace what the port keeps.
+                // Overriding a rule that is right here is as bad as renaming a term that the port keeps, so
+                // count it as such.
                 _ => Some(Use { outcome: Outcome::Kept, ..it.clone() }),
             }
         };
@@ -88,7 +90,7 @@ fn is_pattern(rule: &Rename) -> bool {
     matches!(rule.from, Term::Pattern(_))
 }
 
-/// The candidates that the port bears out, given the `known` rules and the `links` that follow.
+/// Chooses the candidates that the port agrees with, in text that neither the `known` rules nor `links` explain.
 pub fn choose<'a>(
     mut candidates: Vec<Candidate>,
     ported: &'a [Ported],
@@ -96,16 +98,17 @@ pub fn choose<'a>(
     links: &Links,
 ) -> Vec<Chosen<'a>> {
     candidates.sort_by_key(|it| Reverse(it.seen));
-    candidates.truncate(MOST_WEIGHED);
+    candidates.truncate(MAX_WEIGHED);
     let uses_of = |rule: &Rename| {
         let by_line = by_line(rule);
         let files =
             ported.iter().filter(|it| rule.applies_to(&it.port) || rule.applies_to(&it.upstream));
         Vec::from_iter(files.flat_map(|file| file.uses(&by_line)))
     };
-    let weighed = likely(candidates, ported).into_par_iter().map(|it| (uses_of(&it.rule), it));
+    let weighed =
+        drop_unlikely(candidates, ported).into_par_iter().map(|it| (uses_of(&it.rule), it));
     let mut weighed: Vec<_> =
-        weighed.filter(|(uses, it)| !is_upstreams_own(it, uses, ported)).collect();
+        weighed.filter(|(uses, it)| !upstream_uses_new_term(it, uses, ported)).collect();
 
     let mut claims = Claims::default();
     for rule in known.iter().filter(|it| it.is_for_text()) {
@@ -120,10 +123,11 @@ pub fn choose<'a>(
     }
 
     let mut chosen = Vec::new();
-    // A rule that the port disagrees with may be right for what other rules leave of its term.
+    // Make two passes: a rule that fails at first may fit the places that remain once other rules are chosen.
     for _ in 0..2 {
         weighed.par_sort_by_cached_key(|(uses, it)| {
-            let fit = believed(it, uses, &claims).map_or(0, |(_, uses)| fit(Tally::of(&uses)));
+            let fit =
+                narrow_and_check(it, uses, &claims).map_or(0, |(_, uses)| fit(Tally::of(&uses)));
             (
                 Reverse(fit),
                 it.member.is_none(),
@@ -133,7 +137,9 @@ pub fn choose<'a>(
             )
         });
         weighed.retain(|(uses, candidate)| {
-            let Some((rule, mut uses)) = believed(candidate, uses, &claims) else { return true };
+            let Some((rule, mut uses)) = narrow_and_check(candidate, uses, &claims) else {
+                return true;
+            };
             claims.add_uses(&uses, is_pattern(&rule));
             let made = Tally::of(&uses).made;
             uses.retain(|it| it.outcome == Outcome::Kept);
@@ -141,7 +147,7 @@ pub fn choose<'a>(
             false
         });
     }
-    joined(chosen)
+    merge_groups(chosen)
 }
 
 fn is_capitalised(it: &Candidate) -> bool {
@@ -152,8 +158,9 @@ fn fit(Tally { made, kept, other }: Tally) -> usize {
     (2 * made).saturating_sub(kept + other)
 }
 
-/// `candidate` as far as the port agrees with it, with those of its `uses` that are then left.
-fn believed<'a>(
+/// Narrows `candidate` to where the port follows it, and returns the rule with its remaining `uses`.
+/// `None` if too little evidence is left.
+fn narrow_and_check<'a>(
     candidate: &Candidate,
     uses: &[Use<'a>],
     claims: &Claims<'a>,
@@ -169,13 +176,14 @@ fn believed<'a>(
     }
     let mut rule = candidate.rule.clone();
     narrow(&mut rule, &mut uses);
-    let is_stray = candidate.member.is_some() && !rule.files.is_empty();
-    (!is_stray && is_enough(&uses) && Tally::of(&uses).agrees()).then_some((rule, uses))
+    let is_member_limited_to_folder = candidate.member.is_some() && !rule.files.is_empty();
+    (!is_member_limited_to_folder && is_enough(&uses) && Tally::of(&uses).agrees())
+        .then_some((rule, uses))
 }
 
-/// Whether upstream has the new term as often as the old one. Then it tells the two apart, as it does
-/// two commands, and the port has changed what is said.
-fn is_upstreams_own(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) -> bool {
+/// Whether upstream itself uses the new term at least as often as the old one.
+/// Then the two terms name different things, such as two commands, and swapping them changes the meaning.
+fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) -> bool {
     let Rename { from: Term::Literal(from), to, .. } = &candidate.rule else { return false };
     let new = Term::Literal(to.clone());
     let is_part = from.to_lowercase().contains(&to.to_lowercase());
@@ -187,10 +195,10 @@ fn is_upstreams_own(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) 
     !is_part && own.nth(uses.len().max(1) - 1).is_some()
 }
 
-/// The candidates that were seen in enough of the places where upstream has their term. Counting
-/// those costs far less than weighing them.
-fn likely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
-    /// All candidates search so many files while those are in the cache.
+/// Drops the candidates whose swap was seen in too small a share of the places where upstream has their term.
+/// Counting those places is far cheaper than checking what the port has in each.
+fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
+    /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;
     let counts = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
     let is_likely = |it: &Candidate, count: &AtomicUsize| {
@@ -208,8 +216,8 @@ fn likely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
     all.filter(|(it, count)| is_likely(it, count)).map(|it| it.0).collect()
 }
 
-/// `chosen`, with one rule for the members of a family that apply in the same places.
-fn joined(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
+/// Merges the chosen rules that belong to one group of names, and apply to the same kinds of text, into one rule.
+fn merge_groups(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
     let mut all = Vec::<(Chosen<'_>, Vec<String>)>::new();
     for it in chosen {
         let name = it.member.as_ref().map(|member| member.name.clone());

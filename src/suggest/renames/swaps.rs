@@ -1,4 +1,4 @@
-//! The words that a reworded pair has in place of others.
+//! Finds swaps: the few words that the port has in place of upstream's in a reworded pair.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,25 +11,26 @@ use crate::text::words;
 /// A swap of more tokens than this is a rewording.
 const LONGEST_SWAP: usize = 3;
 
-/// Words that name nothing, so that putting them in a name's place is dropping the name.
+/// Words that name nothing. Replacing a name with one of these, such as "it", drops the name and is no rename.
 const FUNCTION_WORDS: [&str; 16] = [
     "a", "an", "the", "this", "that", "it", "its", "your", "our", "of", "in", "on", "to", "for",
     "and", "or",
 ];
 
-/// One place where a pair has `to` for `from`.
+/// One occurrence of a swap, with the text around it.
 #[derive(Clone, Copy)]
 pub struct Sighting<'a> {
-    /// Upstream's sentence up to the swap, and behind it.
+    /// Upstream's sentence before the swapped words.
     pub before: &'a str,
+    /// Upstream's sentence after the swapped words.
     pub after: &'a str,
 }
 
-/// The places of each swap, by upstream's words and the port's. Upstream's are empty where the
-/// port has put something at the start of a sentence.
+/// The occurrences of each swap, keyed by upstream's words and the port's words.
+/// Upstream's words are empty if the port inserted text at the start of a sentence.
 pub type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
 
-/// The swaps of some pairs, each of which is upstream's text and the port's.
+/// Collects the swaps in `pairs`, each of which is an upstream text and a port text.
 pub fn of<'a>(pairs: impl ParallelIterator<Item = (&'a str, &'a str)>) -> Swaps<'a> {
     let seen: Vec<_> = pairs.flat_map_iter(|(upstream, port)| swaps_in(upstream, port)).collect();
     let mut swaps = Swaps::new();
@@ -41,21 +42,22 @@ pub fn is_function_word(word: &str) -> bool {
     FUNCTION_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// Words with what binds them into a name, such as `claude-opus-4`, `.cursor` or `kit:deploy`,
-/// and single signs.
+/// Splits `text` into names and single punctuation marks. `claude-opus-4`, `.cursor` and `kit:deploy` are one
+/// name each.
 fn tokens(text: &str) -> Vec<Range<usize>> {
-    let (mut tokens, mut at) = (Vec::<Range<usize>>::new(), 0);
+    let mut tokens = Vec::<Range<usize>>::new();
+    let mut at = 0;
     let mut in_name = false;
-    for piece in words::pieces(text) {
-        let range = at..at + piece.len();
+    for part in words::pieces(text) {
+        let range = at..at + part.len();
         at = range.end;
         let word_follows = text[at..].starts_with(|c| words::joins(c) || c == '_');
-        let binds = piece.starts_with(words::joins)
-            || piece == "_"
-            || word_follows && matches!(piece, "-" | "." | ":" | "@");
+        let binds = part.starts_with(words::joins)
+            || part == "_"
+            || word_follows && matches!(part, "-" | "." | ":" | "@");
         match tokens.last_mut() {
             Some(last) if binds && in_name => last.end = range.end,
-            _ if piece == " " => {}
+            _ if part == " " => {}
             _ => tokens.push(range),
         }
         in_name = binds;
@@ -63,32 +65,36 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-/// The words that `port` has in place of others of `upstream`: each old and new text, and its place.
+/// The swaps between the texts `upstream` and `port`, each as `((old words, new words), surroundings)`.
 pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str), Sighting<'a>)> {
-    let (theirs, own) = (tokens(upstream), tokens(port));
+    let (upstream_tokens, port_tokens) = (tokens(upstream), tokens(port));
     let common = sequence::common(
-        theirs.iter().map(|at| &upstream[at.clone()]),
-        own.iter().map(|at| &port[at.clone()]),
+        upstream_tokens.iter().map(|at| &upstream[at.clone()]),
+        port_tokens.iter().map(|at| &port[at.clone()]),
     );
     let bytes = |tokens: &[Range<usize>], run: Range<usize>| match run.clone().next_back() {
         Some(last) => tokens[run.start].start..tokens[last].end,
         None => 0..0,
     };
-    let swap = |(mut gone, mut put): (Range<usize>, Range<usize>)| {
-        // A part that a path loses is told by the name behind it: `kit/docs` becomes `docs`.
-        let is_glued =
-            |next: &Range<usize>| !upstream[theirs[gone.start].start..next.end].contains(' ');
-        if put.is_empty() && theirs.get(gone.end).is_some_and(is_glued) {
-            gone.end += 1;
-            put.end += 1;
+    let swap = |(mut removed, mut added): (Range<usize>, Range<usize>)| {
+        // A swap needs new text. So if a path only loses a part, include the next token: `kit/docs` becomes `docs`.
+        let is_in_same_word = |next: &Range<usize>| {
+            !upstream[upstream_tokens[removed.start].start..next.end].contains(' ')
+        };
+        if added.is_empty() && upstream_tokens.get(removed.end).is_some_and(is_in_same_word) {
+            removed.end += 1;
+            added.end += 1;
         }
-        let is_swap = !put.is_empty() && (!gone.is_empty() || gone.start == 0);
-        let is_short = gone.len().max(put.len()) <= LONGEST_SWAP;
-        let from = bytes(&theirs, gone);
+        let is_swap = !added.is_empty() && (!removed.is_empty() || removed.start == 0);
+        let is_short = removed.len().max(added.len()) <= LONGEST_SWAP;
+        let from = bytes(&upstream_tokens, removed);
         let sighting = Sighting { before: &upstream[..from.start], after: &upstream[from.end..] };
-        (is_swap && is_short).then(|| ((&upstream[from], &port[bytes(&own, put)]), sighting))
+        (is_swap && is_short)
+            .then(|| ((&upstream[from], &port[bytes(&port_tokens, added)]), sighting))
     };
-    sequence::between(&common, (theirs.len(), own.len())).filter_map(swap).collect()
+    sequence::between(&common, (upstream_tokens.len(), port_tokens.len()))
+        .filter_map(swap)
+        .collect()
 }
 
 /// The name or sign that `text` starts with.
@@ -97,14 +103,21 @@ pub fn first_token(text: &str) -> &str {
     tokens(word).first().map_or("", |token| &word[token.clone()])
 }
 
-/// The words in which two names differ, and the rest of the first: `old`, `new` and `-cli` for
-/// `old-cli` and `new-cli`.
+/// Strips the common start and end of two names. Returns the middle of each, and the common end.
+/// For `old-cli` and `new-cli`, that is `("old", "new", "-cli")`.
 pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
-    let (theirs, own) = (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
+    let (upstream_tokens, port_tokens) =
+        (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
     let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
-    let start = theirs.iter().zip(&own).take_while(same).count();
-    let end = theirs[start..].iter().rev().zip(own[start..].iter().rev()).take_while(same).count();
-    let bytes = |pieces: &[&str]| pieces.iter().map(|it| it.len()).sum::<usize>();
-    let (start, end) = (bytes(&theirs[..start]), bytes(&theirs[theirs.len() - end..]));
+    let start = upstream_tokens.iter().zip(&port_tokens).take_while(same).count();
+    let end = upstream_tokens[start..]
+        .iter()
+        .rev()
+        .zip(port_tokens[start..].iter().rev())
+        .take_while(same)
+        .count();
+    let bytes = |parts: &[&str]| parts.iter().map(|it| it.len()).sum::<usize>();
+    let start = bytes(&upstream_tokens[..start]);
+    let end = bytes(&upstream_tokens[upstream_tokens.len() - end..]);
     (&from[start..from.len() - end], &to[start..to.len() - end], &from[from.len() - end..])
 }
