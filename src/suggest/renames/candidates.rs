@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::{Regex, escape};
 
-use super::families::{self, Member};
 use super::meaning::is_sound;
+use super::name_groups::{self, GroupMember};
 use super::swaps::{Sighting, Swaps, differing_part, first_token};
 use crate::formats::config::{Rename, Sites, Term};
 
@@ -48,7 +48,7 @@ pub struct Candidate {
     /// In how many swaps it was seen.
     pub seen: usize,
     /// For the rule of one name in a group: that name and its group.
-    pub member: Option<Member>,
+    pub member: Option<GroupMember>,
 }
 
 /// Candidates by their old and new terms. A pattern also has the count of distinct swaps that suggested it.
@@ -89,14 +89,14 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
     all.extend(general);
     all.extend(starts.0.into_values().chain(patterns.0.into_values()).map(|it| it.0));
     all.extend(prompts(swaps));
-    all.extend(families::members(swaps).into_iter().map(|(member, seen)| Candidate {
+    all.extend(name_groups::members(swaps).into_iter().map(|(member, seen)| Candidate {
         rule: member.rule(),
         threshold: FOR_A_GROUP_MEMBER,
         seen,
         member: Some(member),
     }));
     all.extend(
-        families::fields(swaps)
+        name_groups::fields(swaps)
             .into_iter()
             .filter_map(|(pattern, to, seen)| Candidate::pattern(&pattern, &to, FOR_A_NAME, seen)),
     );
@@ -274,7 +274,7 @@ fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
             let any = if names.len() > MAX_LISTED {
                 "[A-Z][A-Z_]{2,}".into()
             } else {
-                families::any_of(names)
+                name_groups::any_of(names)
             };
             add(format!("^({any})"), format!("{} ${{1}}", escape_replacement(to)));
         }

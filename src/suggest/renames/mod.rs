@@ -7,8 +7,8 @@
 
 mod candidates;
 mod evidence;
-mod families;
 mod meaning;
+mod name_groups;
 mod narrowing;
 mod selection;
 mod swaps;

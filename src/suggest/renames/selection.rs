@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::candidates::Candidate;
 use super::evidence::{Outcome, Ported, Use, by_line};
-use super::families::Member;
+use super::name_groups::GroupMember;
 use super::narrowing::{Tally, narrow};
 use crate::align::{FileLinks, Links};
 use crate::formats::config::{Rename, Term};
@@ -22,7 +22,7 @@ const MAX_WEIGHED: usize = 400;
 /// A candidate that the port agrees with.
 pub struct Chosen<'a> {
     pub rule: Rename,
-    member: Option<Member>,
+    member: Option<GroupMember>,
     /// In how many places the port has made it, and no other rule accounts for that.
     pub made: usize,
     pub kept: Vec<Use<'a>>,
@@ -222,8 +222,8 @@ fn merge_groups(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
     for it in chosen {
         let name = it.member.as_ref().map(|member| member.name.clone());
         let is_sibling = |other: &Chosen<'_>| {
-            let families = it.member.as_ref().zip(other.member.as_ref());
-            families.is_some_and(|(a, b)| a.family == b.family) && it.rule.sites == other.rule.sites
+            let members = it.member.as_ref().zip(other.member.as_ref());
+            members.is_some_and(|(a, b)| a.group == b.group) && it.rule.sites == other.rule.sites
         };
         match all.iter_mut().find(|(other, _)| is_sibling(other)) {
             Some((sibling, names)) => {
@@ -238,7 +238,7 @@ fn merge_groups(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
     }
     for (Chosen { rule, member, .. }, names) in &mut all {
         if let Some(member) = member {
-            rule.from = member.family.rule(names.iter().map(String::as_str)).from;
+            rule.from = member.group.rule(names.iter().map(String::as_str)).from;
         }
     }
     all.into_iter().map(|it| it.0).collect()

@@ -15,7 +15,7 @@ const MIN_PREFIXED_NAMES: usize = 3;
 
 /// The change that all names of one group undergo.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Family {
+pub struct NameGroup {
     /// The text before each name upstream, such as `/`. It may be empty.
     from: String,
     /// The text before each name in the port, such as `$` or `kit-`.
@@ -25,12 +25,12 @@ pub struct Family {
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Member {
-    pub family: Family,
+pub struct GroupMember {
+    pub group: NameGroup,
     pub name: String,
 }
 
-impl Family {
+impl NameGroup {
     /// The rule that renames these `names`. It skips longer names (`/plan-b`) and paths (`docs/plan`).
     pub fn rule<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Rename {
         let from = escape(&self.from);
@@ -55,9 +55,9 @@ impl Family {
     }
 }
 
-impl Member {
+impl GroupMember {
     pub fn rule(&self) -> Rename {
-        self.family.rule([&*self.name])
+        self.group.rule([&*self.name])
     }
 }
 
@@ -84,11 +84,11 @@ fn prefixed<'a>(
 }
 
 /// Each name that may belong to a group, with how often it was seen renamed in that group's way.
-pub fn members(swaps: &Swaps<'_>) -> BTreeMap<Member, usize> {
-    let mut all = BTreeMap::<Member, usize>::new();
+pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
+    let mut all = BTreeMap::<GroupMember, usize>::new();
     let mut add = |from: &str, to: &str, name: &str, after: &str| {
-        let family = Family { from: from.into(), to: to.into(), after: after.into() };
-        *all.entry(Member { family, name: name.into() }).or_default() += 1;
+        let group = NameGroup { from: from.into(), to: to.into(), after: after.into() };
+        *all.entry(GroupMember { group, name: name.into() }).or_default() += 1;
     };
     for (prefix, swap @ (name, _)) in prefixed(swaps) {
         for sighting in &swaps[&swap] {
@@ -112,10 +112,10 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<Member, usize> {
         let names = sightings.iter().map(|it| first_token(it.after));
         names.filter(|it| it.starts_with(char::is_alphabetic)).for_each(|it| add(from, to, it, ""));
     }
-    let mut sizes = BTreeMap::<Family, usize>::new();
-    all.keys().for_each(|it| *sizes.entry(it.family.clone()).or_default() += 1);
+    let mut sizes = BTreeMap::<NameGroup, usize>::new();
+    all.keys().for_each(|it| *sizes.entry(it.group.clone()).or_default() += 1);
     all.retain(|it, _| {
-        sizes[&it.family] > if it.family.after.is_empty() { 1 } else { MIN_PREFIXED_NAMES }
+        sizes[&it.group] > if it.group.after.is_empty() { 1 } else { MIN_PREFIXED_NAMES }
     });
     all
 }
