@@ -163,7 +163,8 @@ impl<'a> PairedFile<'a> {
 
 /// Unpairs the heads whose bodies went to different blocks, and pairs those whose bodies match.
 pub fn correct_heads(matching: &mut Matching<'_>) {
-    let (upstream, port) = (matching.upstream.document, matching.port.document);
+    let upstream = matching.upstream.document;
+    let port = matching.port.document;
     if std::ptr::eq(upstream, port) || upstream.is_empty() || port.is_empty() {
         return;
     }
@@ -267,7 +268,8 @@ fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
         if from.clone().all(|it| matching.upstream.is_free(it))
             && to.clone().all(|it| matching.port.is_free(it))
         {
-            let (upstream, port) = (matching.upstream.document, matching.port.document);
+            let upstream = matching.upstream.document;
+            let port = matching.port.document;
             let is_same = same_text((upstream, from.clone()), (port, to.clone()));
             let renamed =
                 matching.similarity(from.start, to.start).filter(|_| from.len() + to.len() == 2);

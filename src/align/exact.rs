@@ -15,7 +15,8 @@ use crate::text::{Container, Role, Sentence, words};
 const MAX_SEARCHED_GAP: usize = 4096;
 
 pub fn pair(matching: &mut Matching<'_>) {
-    let (upstream, port) = (matching.upstream.document, matching.port.document);
+    let upstream = matching.upstream.document;
+    let port = matching.port.document;
     if std::ptr::eq(upstream, port) {
         return matching.add_same(0, 0, port.len());
     }

@@ -46,7 +46,8 @@ pub struct FilePair {
 impl FilePair {
     /// Two files that are paired whatever their paths.
     pub fn of(upstream: &File, port: &File) -> Self {
-        let (upstream, destination) = (Some(upstream.clone()), Some(port.path.to_string()));
+        let upstream = Some(upstream.clone());
+        let destination = Some(port.path.to_string());
         Self { upstream, port: Some(port.clone()), destination, ..Self::default() }
     }
 
@@ -272,7 +273,9 @@ impl FileProfile {
 
 /// Counts the values that two sorted sets share. It avoids branches, which the processor could not predict here.
 fn count_shared(a: &[u32], b: &[u32]) -> usize {
-    let (mut i, mut j, mut shared) = (0, 0, 0);
+    let mut i = 0;
+    let mut j = 0;
+    let mut shared = 0;
     while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
         shared += usize::from(x == y);
         i += usize::from(x <= y);

@@ -150,7 +150,8 @@ pub fn pair_close(matching: &mut Matching<'_>) {
 
 /// Pairs weakly similar sentences that lie in the same short gap between two existing pairs.
 pub fn pair_loose(matching: &mut Matching<'_>) {
-    let (upstream, port) = (matching.upstream.document, matching.port.document);
+    let upstream = matching.upstream.document;
+    let port = matching.port.document;
     let good_enough = |i: usize, j: usize, similarity: Similarity| {
         similarity >= Similarity::IN_A_GAP
             && upstream.sentence(i).container().medium == port.sentence(j).container().medium

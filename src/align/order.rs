@@ -11,7 +11,8 @@ use crate::text::Sentence;
 const SENTENCE_WEIGHT: usize = 4;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
-    let (upstream, port) = (matching.upstream.document, matching.port.document);
+    let upstream = matching.upstream.document;
+    let port = matching.port.document;
     if std::ptr::eq(upstream, port) {
         return;
     }

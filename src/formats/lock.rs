@@ -108,7 +108,8 @@ impl Lock {
             }
             let _ = writeln!(toml, "\n[upstream.{name}.files]");
             for (file, Locked { sha256, mode }) in &pin.files {
-                let (file, mode) = (toml_edit::Key::new(file), mode.octal());
+                let file = toml_edit::Key::new(file);
+                let mode = mode.octal();
                 let _ = writeln!(toml, "{file} = {{ sha256 = \"{sha256}\", mode = \"{mode}\" }}");
             }
         }

@@ -106,8 +106,8 @@ pub fn first_token(text: &str) -> &str {
 /// Strips the common start and end of two names. Returns the middle of each, and the common end.
 /// For `old-cli` and `new-cli`, that is `("old", "new", "-cli")`.
 pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
-    let (upstream_tokens, port_tokens) =
-        (Vec::from_iter(words::pieces(from)), Vec::from_iter(words::pieces(to)));
+    let upstream_tokens = Vec::from_iter(words::pieces(from));
+    let port_tokens = Vec::from_iter(words::pieces(to));
     let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
     let start = upstream_tokens.iter().zip(&port_tokens).take_while(same).count();
     let end = upstream_tokens[start..]
