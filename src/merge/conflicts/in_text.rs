@@ -15,8 +15,8 @@ use crate::merge::laws::{Violation, script};
 use crate::merge::lines;
 use crate::merge::markdown::forced::force;
 use crate::merge::markdown::merge::Merge;
-use crate::merge::markdown::pieces::Pieces;
 use crate::merge::markdown::region::Region;
+use crate::merge::markdown::segments::Segments;
 use crate::merge::markdown::versions::Versions;
 use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Renamer;
@@ -269,7 +269,7 @@ fn in_markdown(
             }))
         });
     let text =
-        |all: &Pieces<'_>, places: &[Range<usize>]| {
+        |all: &Segments<'_>, places: &[Range<usize>]| {
             let last = places.len().saturating_sub(1);
             let typed = places.iter().map(|place| &all.source[place.clone()]).enumerate();
             String::from_iter(typed.flat_map(|(nth, it)| {
@@ -299,9 +299,12 @@ fn in_markdown(
     }
 }
 
-/// These pieces as runs, of which no two touch or lie in one paragraph or block of code.
-fn runs<'a>(all: &Pieces<'_>, pieces: impl Iterator<Item = &'a Range<usize>>) -> Vec<Range<usize>> {
-    let mut runs = Vec::from_iter(pieces.filter(|run| !run.is_empty()).cloned());
+/// These segments as runs, of which no two touch or lie in one paragraph or block of code.
+fn runs<'a>(
+    all: &Segments<'_>,
+    segments: impl Iterator<Item = &'a Range<usize>>,
+) -> Vec<Range<usize>> {
+    let mut runs = Vec::from_iter(segments.filter(|run| !run.is_empty()).cloned());
     runs.sort_by_key(|run| run.start);
     runs.dedup_by(|next, last| {
         let block = all.code(last.end - 1).unwrap_or_else(|| all.block(last.end - 1));
@@ -316,7 +319,7 @@ fn runs<'a>(all: &Pieces<'_>, pieces: impl Iterator<Item = &'a Range<usize>>) ->
 fn proposal<'a>(
     regions: impl Iterator<Item = &'a Region>,
     places: &[Range<usize>],
-    port: &Pieces<'_>,
+    port: &Segments<'_>,
 ) -> Option<String> {
     let [place] = places else { return None };
     let mut edits = Vec::new();

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::draft::Part;
 use super::gaps;
 use super::merge::Merge;
-use super::pieces::Pieces;
 use super::region::Region;
+use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
 
@@ -65,7 +65,7 @@ fn cuts(
 ) -> HashSet<usize> {
     let is_cut = |&nth: &usize| {
         let [before, region] = [&regions[nth - 1], &regions[nth]];
-        let is_between_blocks = |all: &Pieces<'_>, at: usize| {
+        let is_between_blocks = |all: &Segments<'_>, at: usize| {
             at > 0
                 && (at == all.len()
                     || all.starts_block(at) && all.frame(at).is_none_or(|it| it.start == at))
@@ -88,12 +88,12 @@ fn hunks(
     cuts: &HashSet<usize>,
 ) -> Vec<(usize, Hunk)> {
     let parts = regions.iter().enumerate().filter_map(|(nth, region)| {
-        let (pieces, own, theirs) = if is_held(region) {
+        let (segments, own, theirs) = if is_held(region) {
             (old, &region.old, 0..0)
         } else {
             (new, &region.new, region.new.clone())
         };
-        let text = pieces.typed(own.clone());
+        let text = segments.typed(own.clone());
         (!own.is_empty()).then(|| Part {
             text,
             old: region.old.clone(),

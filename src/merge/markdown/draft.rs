@@ -1,14 +1,14 @@
-//! The order of the merged file: the port's pieces, less what goes, with what comes.
+//! The order of the merged file: the port's segments, less what goes, with what comes.
 
 use std::ops::Range;
 
-use super::pieces::Pieces;
 use super::region::{self, Region};
+use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::State;
 use crate::text::{Role, Sentence};
 
-/// A stretch of the merged file, and the pieces that it stands for in each version. It stands for
+/// A stretch of the merged file, and the segments that it stands for in each version. It stands for
 /// none in a version whose markup it is not to take.
 #[derive(Clone)]
 pub struct Part<'a> {
@@ -86,7 +86,7 @@ enum Order {
     Leads,
 }
 
-/// For each region that the port has nothing for, in order: the piece of the port that it goes before.
+/// For each region that the port has nothing for, in order: the segment of the port that it goes before.
 fn arrivals(
     regions: &[Region],
     versions: &Versions<'_>,
@@ -153,10 +153,10 @@ fn beside_moved_text(
     Versions { new, .. }: &Versions<'_>,
     last: Option<&(usize, usize, Order)>,
 ) -> Option<(usize, Order)> {
-    let piece = Some(&regions[nth]).filter(|it| it.old.is_empty())?.new.start;
+    let segment = Some(&regions[nth]).filter(|it| it.old.is_empty())?.new.start;
     let is_moved = |it: &Region| !it.port.is_empty() && !it.is_in_order && !it.old.is_empty();
     let before = (0..nth).rfind(|&it| !regions[it].new.is_empty());
-    let block = new.code(piece).or(new.enclosure(piece)).unwrap_or_else(|| new.block(piece));
+    let block = new.code(segment).or(new.enclosure(segment)).unwrap_or_else(|| new.block(segment));
     let mut in_block = regions[nth + 1..].iter().take_while(|it| it.new.start < block.end);
     let after = in_block.find(|it| !it.old.is_empty() && !it.new.is_empty());
     let goes_on = |other: usize| {
@@ -164,14 +164,14 @@ fn beside_moved_text(
             new.subject(at)
                 .is_some_and(|it| it.depth() > 0 || matches!(it.role(), Role::Row | Role::Header))
         };
-        new.block(piece).contains(&other)
-            || new.frame(piece).is_some_and(|frame| frame.contains(&other))
-            || new.is_under(piece, other)
-            || [piece, other]
+        new.block(segment).contains(&other)
+            || new.frame(segment).is_some_and(|frame| frame.contains(&other))
+            || new.is_under(segment, other)
+            || [segment, other]
                 .iter()
                 .filter_map(|&it| new.enclosure(it))
-                .any(|all| all.contains(&piece) && all.contains(&other))
-            || is_listed(piece) && is_listed(other)
+                .any(|all| all.contains(&segment) && all.contains(&other))
+            || is_listed(segment) && is_listed(other)
     };
     let follows =
         before.filter(|&it| goes_on(regions[it].new.end - 1)).and_then(|before| match last {
@@ -186,16 +186,16 @@ fn beside_moved_text(
         });
     // A fence that upstream puts around old text comes right before that.
     let is_fenced =
-        |it: &Region| block.start == piece && new.code(piece).is_some() && !it.port.is_empty();
+        |it: &Region| block.start == segment && new.code(segment).is_some() && !it.port.is_empty();
     let opens = after.filter(|it| (is_moved(it) || is_fenced(it)) && block.contains(&it.new.start));
     let is_first = before
         .is_none_or(|it| regions[it].port.is_empty() || !block.contains(&regions[it].new.start));
     follows.or(opens.filter(|_| is_first).map(|it| (it.port.start, Order::Leads)))
 }
 
-/// Whether the port's `own` piece stays before the `new` one that upstream puts at the same place.
-/// It does if it would else lose its paragraph or its parent. `shares` says whether the new piece
-/// is under a given piece of the port too; `is_adrift`, that the port lacks what it follows.
+/// Whether the port's `own` segment stays before the `new` one that upstream puts at the same place.
+/// It does if it would else lose its paragraph or its parent. `shares` says whether the new segment
+/// is under a given segment of the port too; `is_adrift`, that the port lacks what it follows.
 fn goes_first(
     own: usize,
     new: usize,
@@ -206,7 +206,7 @@ fn goes_first(
     let [own_role, new_role] =
         [(port, own), (upstream, new)].map(|(all, at)| all.subject(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
-    let is_inside = |all: &Pieces<'_>, at| {
+    let is_inside = |all: &Segments<'_>, at| {
         !all.starts_block(at) || all.frame(at).is_some_and(|frame| frame.start < at)
     };
     if is_inside(upstream, new) && !is_adrift || is_field(new_role) {

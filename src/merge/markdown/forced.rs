@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::pieces::Pieces;
 use super::region::{self, Region, holding};
+use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 use crate::text::{Role, Sentence};
@@ -97,8 +97,8 @@ fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> 
         && port.sentences(region.port.clone()).next().is_some_and(|it| !is_in_table(it))
 }
 
-/// The pieces that make the one at `at` what it is: its fences and language, or its table's header.
-fn frame_of(all: &Pieces<'_>, at: usize) -> Vec<usize> {
+/// The segments that make the one at `at` what it is: its fences and language, or its table's header.
+fn frame_of(all: &Segments<'_>, at: usize) -> Vec<usize> {
     let header = all
         .parent(all.block(at).start)
         .filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
@@ -118,8 +118,8 @@ fn frame_of(all: &Pieces<'_>, at: usize) -> Vec<usize> {
 fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let is_arrival = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
     let arrivals = regions.iter().filter(is_arrival).flat_map(|it| it.new.clone());
-    for piece in Vec::from_iter(arrivals.flat_map(|at| frame_of(&versions.new, at))) {
-        for nth in holding(regions, |it| &it.new, &(piece..piece + 1)) {
+    for segment in Vec::from_iter(arrivals.flat_map(|at| frame_of(&versions.new, at))) {
+        for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
             let region = &mut regions[nth];
             let has_own = versions.port.frame(region.counterpart.start).is_some()
                 && !region.counterpart.is_empty();

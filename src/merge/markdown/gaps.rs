@@ -7,14 +7,14 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::draft::Part;
-use super::pieces::Pieces;
+use super::segments::Segments;
 use crate::text::{Role, Sentence};
 
 /// A part takes its list marker from a sibling at most this many parts away.
 const SIBLING_REACH: usize = 200;
 
 /// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
-pub fn typed(parts: &[Part<'_>], versions: [&Pieces<'_>; 3]) -> (String, Vec<Range<usize>>) {
+pub fn typed(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut spans) = (String::new(), Vec::new());
     let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
     let mut fence = String::new();
@@ -53,7 +53,7 @@ fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
 
 struct Gaps<'a> {
     parts: &'a [Part<'a>],
-    versions: [&'a Pieces<'a>; 3],
+    versions: [&'a Segments<'a>; 3],
     /// The blocks of `new` and of the port that the last parts are from.
     open: [Option<usize>; 2],
     /// In how many quotes the open block is.
@@ -62,15 +62,15 @@ struct Gaps<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    /// `get` for the pieces of `part` in each version that has any.
+    /// `get` for the segments of `part` in each version that has any.
     fn each<T>(
         &self,
         part: &Part<'_>,
-        get: impl Fn(&Pieces<'a>, &Range<usize>) -> Option<T>,
+        get: impl Fn(&Segments<'a>, &Range<usize>) -> Option<T>,
     ) -> [Option<T>; 3] {
         let [old, new, port] = self.versions;
         let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
-        sides.map(|(pieces, run)| if run.is_empty() { None } else { get(pieces, run) })
+        sides.map(|(segments, run)| if run.is_empty() { None } else { get(segments, run) })
     }
 
     /// In which versions the `nth` part comes right after the one before it, or first of all.
@@ -143,8 +143,8 @@ impl<'a> Gaps<'a> {
     fn is_shared(&self, nth: usize, side: usize) -> bool {
         let [_, new, port] = self.versions;
         let block = |part: &Part<'_>, side: usize| {
-            let (pieces, run) = [(new, &part.new), (port, &part.port)][side];
-            (!run.is_empty()).then(|| pieces.block(run.start).start)
+            let (segments, run) = [(new, &part.new), (port, &part.port)][side];
+            (!run.is_empty()).then(|| segments.block(run.start).start)
         };
         let own = block(&self.parts[nth], 1 - side);
         let later = self.parts[nth..]
@@ -161,7 +161,7 @@ impl<'a> Gaps<'a> {
         let Some(kin) = [&self.parts[nth], before].into_iter().find(|it| !it.old.is_empty()) else {
             return gap;
         };
-        let is_wrapped = |all: &Pieces<'_>, at: usize| {
+        let is_wrapped = |all: &Segments<'_>, at: usize| {
             all.block(at).skip(1).take(SIBLING_REACH).all(|at| all.between(at).contains('\n'))
         };
         let is_new = !self.adjacency(nth)[2] && gap == " ";
@@ -196,7 +196,7 @@ impl<'a> Gaps<'a> {
     /// Items, rows, fields and lines of code follow each other closely; all else needs a blank line.
     fn between_strangers(&self, nth: usize) -> &'a str {
         let inner =
-            |all: &Pieces<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
+            |all: &Segments<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
         let (before, part) = (&self.parts[nth - 1], &self.parts[nth]);
         let after = pick(self.each(before, |all, run| inner(all, all.block(run.end - 1).end)));
         let own = pick(self.each(part, |all, run| inner(all, all.block(run.start).start)));
@@ -305,7 +305,7 @@ impl<'a> Gaps<'a> {
     /// By how much the port indents a list inside an item, if upstream does otherwise.
     fn ports_nesting(&self) -> Option<usize> {
         *self.nesting.get_or_init(|| {
-            let nesting = |all: &Pieces<'_>| {
+            let nesting = |all: &Segments<'_>| {
                 let is_item = |at: usize| all.sentence(at).is_some_and(Sentence::opens_item);
                 (0..all.len()).filter(|&at| is_item(at)).find_map(|at| {
                     let outer = all.parent(at).filter(|&outer| is_item(outer))?;
@@ -319,7 +319,7 @@ impl<'a> Gaps<'a> {
 
     fn end(&self) -> String {
         let [old, new, port] = self.versions;
-        let end = |all: &Pieces<'a>| {
+        let end = |all: &Segments<'a>| {
             let gap = all.gap(all.len());
             Some([gap.breaks, gap.head].concat())
         };

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::pieces::Pieces;
 use super::region::{self, Region, holding};
+use super::segments::Segments;
 use super::ties::Ties;
 use super::versions::Versions;
 use super::{draft, gaps, standing, steps};
@@ -129,8 +129,8 @@ impl<'a> Merge<'a> {
             Text::Result => *merged.regions.get(merged.part_at(byte))?,
             Text::Port => *owners.get(port.at_byte(byte))?,
             Text::New => {
-                let piece = new.at_byte(byte);
-                holding(regions, |it| &it.new, &(piece..piece + 1)).next()
+                let segment = new.at_byte(byte);
+                holding(regions, |it| &it.new, &(segment..segment + 1)).next()
             }
         };
         let mut has_held = false;
@@ -259,8 +259,8 @@ impl<'a> Merge<'a> {
         let Versions { new, port, .. } = self.versions;
         let mut file = self.split(text);
         let unnumbered = file.as_ref().filter(|_| text != new.source && text != port.source);
-        let numbers =
-            unnumbered.map(|it| steps::renumbered(&Pieces::new(it.document(), text), &[new, port]));
+        let numbers = unnumbered
+            .map(|it| steps::renumbered(&Segments::new(it.document(), text), &[new, port]));
         let numbers = numbers.unwrap_or_default();
         let mut by_hand = [by_hand.unwrap_or_default()];
         if !numbers.is_empty() {

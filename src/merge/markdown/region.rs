@@ -7,7 +7,7 @@ use crate::merge::change::{ChangeKind, MergeDecision};
 
 /// Pieces of `old`, what upstream made of them, and what the port made of them.
 ///
-/// The regions of a file hold each piece of `old` and of `new` once, in order. So a move is two
+/// The regions of a file hold each segment of `old` and of `new` once, in order. So a move is two
 /// regions, one that takes the text out and one that puts it in. Pieces of the port that are in no
 /// region are its own.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub struct Region {
     pub twin: Option<usize>,
 }
 
-/// Picks the pieces of one version.
+/// Picks the segments of one version.
 pub type Version = fn(&Region) -> &Range<usize>;
 
 impl Region {
@@ -67,7 +67,7 @@ impl Region {
         self.kind.is_none() && !self.is_one_sided()
     }
 
-    /// Whether upstream changed any byte of its pieces.
+    /// Whether upstream changed any byte of its segments.
     pub fn is_retyped(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
         self.is_one_sided() || old.typed(self.old.clone()) != new.typed(self.new.clone())
     }
@@ -90,8 +90,8 @@ impl Region {
 
     /// Whether all that the port has for it stands together.
     pub fn is_whole_in_port(&self, versions: &Versions<'_>) -> bool {
-        let bonds = versions.ported.within(self.old.clone());
-        bonds.iter().map(|bond| bond.to.len()).sum::<usize>() == self.port.len()
+        let pairs = versions.ported.within(self.old.clone());
+        pairs.iter().map(|pair| pair.to.len()).sum::<usize>() == self.port.len()
     }
 
     /// Upstream's new text as it is typed, with the port's renames.
@@ -112,9 +112,9 @@ impl Region {
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let Versions { old, new, released, .. } = versions;
     let mut arriving = vec![None; new.len()];
-    let arrivals = released.all().filter(|bond| !bond.is_in_order);
-    arrivals.for_each(|bond| arriving[bond.to.start] = Some(bond.to.end));
-    // One region for each piece of `added`, or for each run of them that moved there.
+    let arrivals = released.all().filter(|pair| !pair.is_in_order);
+    arrivals.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
+    // One region for each segment of `added`, or for each run of them that moved there.
     let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
         while let Some(first) = added.next() {
             added.start = arriving[first].map_or(added.start, |end| end.min(added.end));
@@ -125,7 +125,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
             ));
         }
     };
-    // The next pieces of `old` and of `new` that are in no region yet.
+    // The next segments of `old` and of `new` that are in no region yet.
     let (mut regions, mut at, mut next_new) = (Vec::new(), 0, 0);
     while at < old.len() {
         let run = at..reach(versions, at);
@@ -139,7 +139,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
                 let kind = if released.plain_run(run.clone()).is_none() {
                     Some(ChangeKind::Changed)
                 } else {
-                    kept.iter().any(|bond| !bond.is_in_place).then_some(ChangeKind::Moved)
+                    kept.iter().any(|pair| !pair.is_in_place).then_some(ChangeKind::Moved)
                 };
                 Region::new(kind, run.clone(), to)
             }
@@ -159,22 +159,22 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     regions
 }
 
-/// Where the region that starts at `start` ends: no bond of either side may reach out of it.
+/// Where the region that starts at `start` ends: no pair of either side may reach out of it.
 fn reach(Versions { released, ported, .. }: &Versions<'_>, start: usize) -> usize {
     let (mut at, mut end) = (start, start + 1);
     while at < end {
-        let bonds = [released, ported].into_iter().filter_map(|bonds| bonds.of(at));
-        (at, end) = (at + 1, bonds.fold(end, |end, bond| end.max(bond.from.end)));
+        let pairs = [released, ported].into_iter().filter_map(|pairs| pairs.of(at));
+        (at, end) = (at + 1, pairs.fold(end, |end, pair| end.max(pair.from.end)));
     }
     end
 }
 
 fn find_in_port(region: &mut Region, Versions { ported, .. }: &Versions<'_>) {
-    let bonds = ported.within(region.old.clone());
-    let together = bonds.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
+    let pairs = ported.within(region.old.clone());
+    let together = pairs.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
     if let Some((first, last)) = together.first().zip(together.last()) {
         region.port = first.to.start..last.to.end;
-        region.is_in_order = together.iter().all(|bond| bond.is_in_order);
+        region.is_in_order = together.iter().all(|pair| pair.is_in_order);
         region.is_plain = ported.plain_run(region.old.clone()).is_some();
     }
 }
@@ -198,15 +198,15 @@ fn find_counterparts(regions: &mut [Region], Versions { new, rewrites, .. }: &Ve
 }
 
 fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) {
-    for bond in released.all().filter(|bond| !bond.is_in_order) {
-        let from = regions.partition_point(|region| region.old.end <= bond.from.start);
-        let to = regions.partition_point(|region| region.new.end <= bond.to.start);
-        let is_clean = (&regions[from].old, &regions[to].new) == (&bond.from, &bond.to)
+    for pair in released.all().filter(|pair| !pair.is_in_order) {
+        let from = regions.partition_point(|region| region.old.end <= pair.from.start);
+        let to = regions.partition_point(|region| region.new.end <= pair.to.start);
+        let is_clean = (&regions[from].old, &regions[to].new) == (&pair.from, &pair.to)
             && regions[from].new.is_empty()
             && regions[to].old.is_empty();
         if is_clean {
             // Fields and footnotes may stand in any order.
-            let kind = match (bond.is_in_place, bond.is_plain) {
+            let kind = match (pair.is_in_place, pair.is_plain) {
                 (true, true) => None,
                 (true, false) => Some(ChangeKind::Changed),
                 (false, _) => Some(ChangeKind::Moved),
@@ -218,13 +218,13 @@ fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) 
     }
 }
 
-/// The regions that hold any of these pieces of the side that `side` picks.
-pub fn holding(regions: &[Region], side: Version, pieces: &Range<usize>) -> Range<usize> {
-    regions.partition_point(|region| side(region).end <= pieces.start)
-        ..regions.partition_point(|region| side(region).start < pieces.end)
+/// The regions that hold any of these segments of the side that `side` picks.
+pub fn holding(regions: &[Region], side: Version, segments: &Range<usize>) -> Range<usize> {
+    regions.partition_point(|region| side(region).end <= segments.start)
+        ..regions.partition_point(|region| side(region).start < segments.end)
 }
 
-/// For each piece of the port, the region that holds it. The others are the port's own.
+/// For each segment of the port, the region that holds it. The others are the port's own.
 pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>> {
     let mut owners = vec![None; versions.port.len()];
     for (nth, region) in regions.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::pieces::Pieces;
+use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
@@ -18,12 +18,12 @@ struct Shares {
     rewritten: usize,
 }
 
-/// The rewritten blocks of one file, by its pieces.
+/// The rewritten blocks of one file, by its segments.
 #[derive(Default)]
 pub struct Rewrites {
-    /// For each piece of `old`, the pieces that the port has in place of its block.
+    /// For each segment of `old`, the segments that the port has in place of its block.
     counterparts: HashMap<usize, Range<usize>>,
-    /// The pieces of `old` that have none, but may have been passed over for a block much like theirs.
+    /// The segments of `old` that have none, but may have been passed over for a block much like theirs.
     doubtful: HashSet<usize>,
     /// By the first sentence of each heading of `old`.
     sections: HashMap<Option<usize>, Shares>,
@@ -32,7 +32,7 @@ pub struct Rewrites {
 }
 
 impl Rewrites {
-    pub fn new(ported: &Alignment<'_>, old: &Pieces<'_>, port: &Pieces<'_>) -> Self {
+    pub fn new(ported: &Alignment<'_>, old: &Segments<'_>, port: &Segments<'_>) -> Self {
         let mut all = Self::default();
         if ported.dropped.is_empty() || ported.added.is_empty() {
             return all;
@@ -62,9 +62,9 @@ impl Rewrites {
             }
             dropped += size(sentence);
             let block = rewritten.block_of(sentence.index());
-            if let Some(pieces) = block.and_then(|it| in_port[&it.port.start].clone()) {
+            if let Some(segments) = block.and_then(|it| in_port[&it.port.start].clone()) {
                 shares.rewritten += size(sentence);
-                all.counterparts.insert(old.of(sentence), pieces);
+                all.counterparts.insert(old.of(sentence), segments);
             } else if size(sentence) > 0 && rewritten.is_doubtful(sentence.index()) {
                 all.doubtful.insert(old.of(sentence));
             }
@@ -76,19 +76,19 @@ impl Rewrites {
         all
     }
 
-    /// What the port has in place of the block that these pieces of `old` are in.
+    /// What the port has in place of the block that these segments of `old` are in.
     pub fn counterpart(&self, mut old: Range<usize>) -> Range<usize> {
         old.find_map(|at| self.counterparts.get(&at)).cloned().unwrap_or_default()
     }
 
-    /// Whether the port may well have these pieces of `old` in other words, though none were found.
+    /// Whether the port may well have these segments of `old` in other words, though none were found.
     pub fn is_doubtful(&self, mut old: Range<usize>) -> bool {
         old.any(|at| self.doubtful.contains(&at))
     }
 
-    /// The fences of rewritten code and the rules under rewritten headers, each as a piece of `old`
+    /// The fences of rewritten code and the rules under rewritten headers, each as a segment of `old`
     /// and one of the port.
-    pub fn frame_lines(&self, old: &Pieces<'_>, port: &Pieces<'_>) -> Vec<(usize, usize)> {
+    pub fn frame_lines(&self, old: &Segments<'_>, port: &Segments<'_>) -> Vec<(usize, usize)> {
         let frames = self
             .counterparts
             .iter()

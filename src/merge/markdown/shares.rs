@@ -8,7 +8,7 @@ use super::region::{Region, holding};
 use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 
-/// The pieces of an upstream file that go to another file of the port than its own.
+/// The segments of an upstream file that go to another file of the port than its own.
 pub struct Share {
     pub host: Arc<str>,
     old: Vec<bool>,
@@ -58,11 +58,11 @@ fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<
     let Versions { old, new, .. } = versions;
     let of_old = |region: &Region| {
         // A fence is where its code is.
-        let pieces = region.old.clone().flat_map(|at| match old.sentence(at) {
+        let segments = region.old.clone().flat_map(|at| match old.sentence(at) {
             Some(_) => at..at + 1,
             None => old.frame(at).unwrap_or_default(),
         });
-        pieces.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
+        segments.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
     };
     let mut hosts = Vec::from_iter(regions.iter().map(of_old));
     let is_carried = |nth: &usize, hosts: &[Option<_>]| {

@@ -16,7 +16,7 @@ use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Precedent;
 use crate::text::{self, CodeBreak, Role, Sentence};
 
-/// Marks a piece of the port that already matches the new upstream.
+/// Marks a segment of the port that already matches the new upstream.
 const CLAIMED: usize = usize::MAX;
 
 /// A sentence of so many words is the same wherever the port has it.
@@ -28,9 +28,9 @@ const REACH: usize = 64;
 struct Judge<'a> {
     versions: &'a Versions<'a>,
     reasons: &'a Reasons<'a>,
-    /// For each piece of the port, the region that holds it.
+    /// For each segment of the port, the region that holds it.
     owners: Vec<Option<usize>>,
-    /// For each piece of `new`, the reason for which the port does without it.
+    /// For each segment of `new`, the reason for which the port does without it.
     refused: Vec<Option<Reason>>,
     /// The port's lines with no sentence, such as links' definitions, that `old` lacks.
     own_lines: Vec<&'a str>,
@@ -67,9 +67,9 @@ impl<'a> Judge<'a> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
     fn free_what_is_taken(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
-        for bond in added.into_iter().filter_map(|at| self.versions.taken.of(at)) {
-            if let Some(owner) = self.owners[bond.to.start].map(|nth| &mut regions[nth])
-                && (bond.is_plain
+        for pair in added.into_iter().filter_map(|at| self.versions.taken.of(at)) {
+            if let Some(owner) = self.owners[pair.to.start].map(|nth| &mut regions[nth])
+                && (pair.is_plain
                     && !owner.is_plain
                     && owner.new.is_empty()
                     && owner.twin.is_none())
@@ -113,15 +113,15 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Where the port has these pieces of `new` already, in no region but the `nth`.
+    /// Where the port has these segments of `new` already, in no region but the `nth`.
     fn taken(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.taken.plain_run(new.clone())?;
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
     }
 
     fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: MergeDecision) {
-        let bonds = self.versions.taken.within(region.new.clone());
-        region.is_in_order = bonds.iter().all(|bond| bond.is_in_order);
+        let pairs = self.versions.taken.within(region.new.clone());
+        region.is_in_order = pairs.iter().all(|pair| pair.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
         (region.port, region.standing) = (port, standing);
     }
@@ -186,7 +186,7 @@ impl<'a> Judge<'a> {
             && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
 
-    /// Makes `new` of the port's pieces: as upstream typed it, or else word by word.
+    /// Makes `new` of the port's segments: as upstream typed it, or else word by word.
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, released, renamer, .. } = self.versions;
         let typed = port.typed(region.port.clone());
@@ -286,7 +286,7 @@ impl<'a> Judge<'a> {
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
         } else if taken
             .iter()
-            .any(|bond| bond.is_in_order && bond.is_plain && bond.to == source.port)
+            .any(|pair| pair.is_in_order && pair.is_plain && pair.to == source.port)
         {
             (target.port, source.standing) =
                 (std::mem::take(&mut source.port), MergeDecision::Taken);
@@ -296,10 +296,10 @@ impl<'a> Judge<'a> {
         target.standing = source.standing.clone();
     }
 
-    /// `after` is the next piece of `new` that is not added.
+    /// `after` is the next segment of `new` that is not added.
     fn added(&mut self, region: &mut Region, after: usize) {
         let Versions { new, port, taken, renamer, .. } = self.versions;
-        let bond = taken.of(region.new.start);
+        let pair = taken.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = MergeDecision::conflict(Cause::BothAdded, None);
         // One `</div>` is like the next, so the port has it only if it has what it closes.
@@ -307,30 +307,30 @@ impl<'a> Judge<'a> {
             !port.closes(at)
                 || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
         };
-        let bond = bond.filter(|bond| has_opener(bond.to.start));
-        match bond.filter(|bond| region.kind.is_some() || bond.is_in_order) {
+        let pair = pair.filter(|pair| has_opener(pair.to.start));
+        match pair.filter(|pair| region.kind.is_some() || pair.is_in_order) {
             // The port has one sentence for this one and the one before.
-            Some(bond)
-                if bond.is_plain
-                    && bond.from.start < region.new.start
-                    && self.owners[bond.to.start] == Some(CLAIMED) =>
+            Some(pair)
+                if pair.is_plain
+                    && pair.from.start < region.new.start
+                    && self.owners[pair.to.start] == Some(CLAIMED) =>
             {
                 return region.standing = MergeDecision::Taken;
             }
-            Some(bond) if is_free(&bond.to) && self.is_near(bond.to.start, region) => {
-                let is_in_place = bond.is_in_place && bond.is_in_order;
-                if bond.is_plain && is_in_place {
-                    return self.claim(region, bond.to.clone(), MergeDecision::Taken);
+            Some(pair) if is_free(&pair.to) && self.is_near(pair.to.start, region) => {
+                let is_in_place = pair.is_in_place && pair.is_in_order;
+                if pair.is_plain && is_in_place {
+                    return self.claim(region, pair.to.clone(), MergeDecision::Taken);
                 }
                 // A file may have many a "Never", and many a line of code.
-                let is_telling = port.sentence(bond.to.start).is_some_and(|it| {
+                let is_telling = port.sentence(pair.to.start).is_some_and(|it| {
                     it.is_prose()
                         && !it.is_lead_in()
                         && text::words::ranges(it.text()).count() >= TELLING
                 });
-                let is_tag = port.enclosure(bond.to.start).is_some();
-                if bond.is_alike && is_in_place && !is_tag || bond.is_plain && is_telling {
-                    return self.claim(region, bond.to.clone(), both_added);
+                let is_tag = port.enclosure(pair.to.start).is_some();
+                if pair.is_alike && is_in_place && !is_tag || pair.is_plain && is_telling {
+                    return self.claim(region, pair.to.clone(), both_added);
                 }
             }
             _ => {}
@@ -356,7 +356,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The port's field with the key of the one that starts at the piece `at` of `new`.
+    /// The port's field with the key of the one that starts at the segment `at` of `new`.
     fn own_field(&self, at: usize) -> Option<Range<usize>> {
         let Versions { new, port, .. } = self.versions;
         let lead = new.sentence(at).filter(|it| matches!(it.role(), Role::Field(_)))?;
@@ -399,7 +399,7 @@ impl<'a> Judge<'a> {
         let Some(frame) = new.code(region.new.start) else { return true };
         let is_there = |at: &usize| {
             let code = |at| self.versions.port.code(at);
-            taken.of(*at).is_some_and(|bond| bond.is_plain && code(bond.to.start) == code(port))
+            taken.of(*at).is_some_and(|pair| pair.is_plain && code(pair.to.start) == code(port))
         };
         let around =
             frame.start.max(region.new.start.saturating_sub(2))..frame.end.min(region.new.end + 2);

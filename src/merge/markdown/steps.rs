@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::pieces::Pieces;
+use super::segments::Segments;
 
-/// The number of each step of one list, where that is typed, and the step's first piece.
+/// The number of each step of one list, where that is typed, and the step's first segment.
 type List = Vec<(u32, Range<usize>, usize)>;
 
 /// The numbers to write in `merged`, ascending. A list that is numbered as one in `sources` stays,
 /// since its author may have meant it so.
-pub fn renumbered(merged: &Pieces<'_>, sources: &[&Pieces<'_>]) -> Vec<(Range<usize>, String)> {
+pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Range<usize>, String)> {
     let numbers = |list: &List| Vec::from_iter(list.iter().map(|step| step.0));
     let typed: foldhash::HashSet<_> =
         sources.iter().flat_map(|it| lists(it)).map(|it| numbers(&it)).collect();
@@ -58,23 +58,23 @@ pub fn shift(spans: &mut [Range<usize>], edits: &[(Range<usize>, String)]) {
     spans.iter_mut().for_each(|span| *span = shifted(span.start)..shifted(span.end));
 }
 
-fn lists(pieces: &Pieces<'_>) -> Vec<List> {
+fn lists(segments: &Segments<'_>) -> Vec<List> {
     // The list that is open at each depth.
     let (mut open, mut lists) = (Vec::<List>::new(), Vec::new());
-    for at in (0..pieces.len()).filter(|&at| pieces.starts_block(at)) {
-        let Some(sentence) = pieces.subject(at) else { continue };
-        let (head, depth) = (pieces.gap(at).head, usize::from(sentence.depth()));
+    for at in (0..segments.len()).filter(|&at| segments.starts_block(at)) {
+        let Some(sentence) = segments.subject(at) else { continue };
+        let (head, depth) = (segments.gap(at).head, usize::from(sentence.depth()));
         let digits = head.trim_matches(|c: char| !c.is_ascii_digit());
         let is_item = sentence.opens_item() && !sentence.floats();
         let number = if is_item { digits.parse().ok() } else { None };
         let kept = depth
             - usize::from(
-                sentence.opens_item() && number.is_none() && pieces.sentence(at).is_some(),
+                sentence.opens_item() && number.is_none() && segments.sentence(at).is_some(),
             );
         lists.extend(open.drain(kept.min(open.len())..));
         if let Some(number) = number {
             open.resize(depth, List::new());
-            let start = pieces.span(at..at + 1).start
+            let start = segments.span(at..at + 1).start
                 - head.trim_start_matches(|c: char| !c.is_ascii_digit()).len();
             open[depth - 1].push((number, start..start + digits.len(), at));
         }

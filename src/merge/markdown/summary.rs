@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::base::{self, Held};
 use super::merge::Merge;
-use super::pieces::Pieces;
 use super::region::{Region, Version};
+use super::segments::Segments;
 use super::versions::Versions;
 use crate::audit::Location;
 use crate::formats::conflicts::Base;
@@ -43,12 +43,13 @@ fn change(merge: &Merge<'_>, indices: Vec<usize>, told: usize, paths: [&Arc<str>
     let Versions { old, new, port, .. } = merge.versions;
     let told = &merge.regions[told];
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
-    let sentences = |pieces, side: Version| {
+    let sentences = |segments, side: Version| {
         let mut runs = Vec::from_iter(regions().filter(|it| it.kind.is_some()).map(side));
         runs.retain(|run| !run.is_empty());
         runs.dedup();
         Vec::from_iter(
-            runs.into_iter().flat_map(|run: &Range<usize>| Pieces::sentences(pieces, run.clone())),
+            runs.into_iter()
+                .flat_map(|run: &Range<usize>| Segments::sentences(segments, run.clone())),
         )
     };
     let sides = [

@@ -9,7 +9,7 @@ use crate::text::{Medium, Sentence};
 
 /// What the port has made of the text around a new sentence of upstream.
 pub struct Surroundings {
-    /// The pieces of its paragraph, its code or its front matter.
+    /// The segments of its paragraph, its code or its front matter.
     pub block: Range<usize>,
     is_section_rewritten: bool,
     /// Whether the port has some of the block in upstream's words.
@@ -22,10 +22,10 @@ impl Surroundings {
     pub fn of(sentence: Sentence<'_>, regions: &[Region], versions: &Versions<'_>) -> Self {
         let Versions { old, new, rewrites, .. } = versions;
         let holding =
-            |pieces: &Range<usize>| &regions[region::holding(regions, |it| &it.new, pieces)];
+            |segments: &Range<usize>| &regions[region::holding(regions, |it| &it.new, segments)];
         let in_old = |heading: Sentence<'_>| {
-            let piece = new.of(heading);
-            old.sentences(holding(&(piece..piece + 1)).first()?.old.clone()).next()
+            let segment = new.of(heading);
+            old.sentences(holding(&(segment..segment + 1)).first()?.old.clone()).next()
         };
         // A new section goes by the nearest one above it that is not new.
         let headings =

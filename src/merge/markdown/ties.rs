@@ -154,19 +154,19 @@ fn dependents(
     }
     let sides: [(_, Version); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
     let is_turned = changes_meaning(region, versions);
-    for (pieces, side) in sides {
+    for (segments, side) in sides {
         for at in side(region).clone() {
-            let is_fence = pieces.sentence(at).is_none_or(|it| it.role() == Role::Label);
+            let is_fence = segments.sentence(at).is_none_or(|it| it.role() == Role::Label);
             // Lines of code depend on each other in ways that no text shows.
-            let is_code = pieces.code(at).is_some() && region.standing.is_conflict();
+            let is_code = segments.code(at).is_some() && region.standing.is_conflict();
             let holds_frame = is_code || is_fence && region.is_one_sided();
-            let frame = if holds_frame { pieces.frame(at) } else { None };
-            let ends = pieces.enclosure(at).into_iter().flat_map(|all| [all.start, all.end - 1]);
+            let frame = if holds_frame { segments.frame(at) } else { None };
+            let ends = segments.enclosure(at).into_iter().flat_map(|all| [all.start, all.end - 1]);
             let enclosure = ends.map(|end| end..end + 1);
             ties.extend(frame.into_iter().chain(enclosure).map(|all| holding(regions, side, &all)));
             // What comes, goes or moves with its parent waits for it. Other edits below it need not.
             if is_turned || region.is_one_sided() {
-                let inside = pieces.enclosure(at).into_iter().chain([pieces.family(at)]);
+                let inside = segments.enclosure(at).into_iter().chain([segments.family(at)]);
                 let inside = inside.flat_map(|all| holding(regions, side, &all));
                 let waits = |it: &Region| is_turned || it.is_one_sided() && !side(it).is_empty();
                 ties.extend(inside.filter(|&it| waits(&regions[it])).map(|it| it..it + 1));

@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use super::bonds::Bonds;
-use super::pieces::Pieces;
+use super::pairs::SegmentPairs;
 use super::rewritten::Rewrites;
+use super::segments::Segments;
 use crate::align::{Alignment, Placement, Renames};
 use crate::merge::laws::Sources;
 use crate::merge::renames::renamer::Renamer;
 
 pub struct Versions<'a> {
-    pub old: Pieces<'a>,
-    pub new: Pieces<'a>,
-    pub port: Pieces<'a>,
+    pub old: Segments<'a>,
+    pub new: Segments<'a>,
+    pub port: Segments<'a>,
     /// From `old` to `new`.
-    pub released: Bonds,
+    pub released: SegmentPairs,
     /// From `old` to `port`.
-    pub ported: Bonds,
+    pub ported: SegmentPairs,
     /// From `new` to `port`.
-    pub taken: Bonds,
-    /// For each piece of `old`, the other file of the port that has it, if one does.
+    pub taken: SegmentPairs,
+    /// For each segment of `old`, the other file of the port that has it, if one does.
     pub hosts: Vec<Option<&'a Arc<str>>>,
     pub rewrites: Rewrites,
     pub renamer: Renamer<'a>,
@@ -28,7 +28,7 @@ pub struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
-    /// The alignments are those of the three bonds. `typed` is the port's source.
+    /// The alignments are those of the three pairs. `typed` is the port's source.
     pub fn new(
         [released, ported]: [&'a Alignment<'a>; 2],
         taken: Option<&Alignment<'_>>,
@@ -36,8 +36,8 @@ impl<'a> Versions<'a> {
         renamer: Renamer<'a>,
     ) -> Self {
         let (old, new) = released.documents();
-        let [old, new] = [old, new].map(|document| Pieces::new(document, document.source()));
-        let port = Pieces::new(ported.documents().1, typed);
+        let [old, new] = [old, new].map(|document| Segments::new(document, document.source()));
+        let port = Segments::new(ported.documents().1, typed);
         let mut hosts = vec![None; old.len()];
         for pair in ported.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))
         {
@@ -46,11 +46,11 @@ impl<'a> Versions<'a> {
         }
         let rewrites = Rewrites::new(ported, &old, &port);
         Self {
-            released: Bonds::new(released, [&old, &new], &Renames::default()),
-            ported: Bonds::new(ported, [&old, &port], &renamer.renames)
+            released: SegmentPairs::new(released, [&old, &new], &Renames::default()),
+            ported: SegmentPairs::new(ported, [&old, &port], &renamer.renames)
                 .with_lines(rewrites.frame_lines(&old, &port)),
             taken: taken
-                .map(|it| Bonds::new(it, [&new, &port], &renamer.renames))
+                .map(|it| SegmentPairs::new(it, [&new, &port], &renamer.renames))
                 .unwrap_or_default(),
             rewrites,
             old,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::pieces::Pieces;
+use super::segments::Segments;
 use crate::align::sequence;
 use crate::text::operative::Operative;
 use crate::text::{MarkKind, words};
@@ -99,16 +99,16 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
     Some(merged + &port.text[done..])
 }
 
-/// Whether the port's pieces are the old ones but for names, link targets and markup. Only then is
+/// Whether the port's segments are the old ones but for names, link targets and markup. Only then is
 /// it plain that the port's edit has nothing to do with upstream's.
 pub fn replaces_only_names(
-    old: (&Pieces<'_>, Range<usize>),
-    port: (&Pieces<'_>, Range<usize>),
+    old: (&Segments<'_>, Range<usize>),
+    port: (&Segments<'_>, Range<usize>),
 ) -> bool {
-    let [(before, before_marks), (after, after_marks)] = [old, port].map(|(pieces, run)| {
+    let [(before, before_marks), (after, after_marks)] = [old, port].map(|(segments, run)| {
         let mut text = String::new();
         let mut marks = Vec::new();
-        for sentence in pieces.sentences(run) {
+        for sentence in segments.sentences(run) {
             let start = text.len();
             marks.extend(
                 sentence.marks().map(|(kind, it)| (kind, start + it.start..start + it.end)),

@@ -12,8 +12,8 @@ use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Sites;
 use crate::merge::laws::{self, Sources};
-use crate::merge::markdown::bonds::Bonds;
-use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::pairs::SegmentPairs;
+use crate::merge::markdown::segments::Segments;
 use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::{Write, in_turn, write_into};
@@ -172,7 +172,7 @@ struct Place<'a> {
     theirs: &'a str,
 }
 
-/// An edit for each piece of the port in which `renamer` has a place that is `wanted`. The port is
+/// An edit for each segment of the port in which `renamer` has a place that is `wanted`. The port is
 /// paired with upstream by `renames`.
 fn edits(
     alignment: &Alignment<'_>,
@@ -182,23 +182,23 @@ fn edits(
     wanted: impl Fn(&Place<'_>) -> bool,
 ) -> Vec<Replacement> {
     let (upstream, port) = alignment.documents();
-    let upstream = Pieces::new(upstream, upstream.source());
-    let port = Pieces::new(port, source);
+    let upstream = Segments::new(upstream, upstream.source());
+    let port = Segments::new(port, source);
     let mut edits = Vec::new();
-    for bond in Bonds::new(alignment, [&upstream, &port], renames).all() {
+    for pair in SegmentPairs::new(alignment, [&upstream, &port], renames).all() {
         let theirs = LazyCell::new(|| {
-            Vec::from_iter(bond.from.clone().map(|at| upstream.said(at))).join(" ")
+            Vec::from_iter(pair.from.clone().map(|at| upstream.text_or_markup(at))).join(" ")
         });
-        for at in bond.to.clone() {
+        for at in pair.to.clone() {
             let is_wanted = |instance: &Instance<'_>| {
                 wanted(&Place {
                     instance,
                     sentence: port.sentence(at),
-                    own: port.said(at),
+                    own: port.text_or_markup(at),
                     theirs: &theirs,
                 })
             };
-            let typed = renamer.piece(&port, at, &Precedent::default(), is_wanted);
+            let typed = renamer.renamed_segment(&port, at, &Precedent::default(), is_wanted);
             edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
         }
     }

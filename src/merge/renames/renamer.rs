@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::usage::{RenameUsage, seen_in};
 use crate::align::{FilePair, Instance, Renames};
 use crate::formats::config::Rename;
-use crate::merge::markdown::pieces::Pieces;
+use crate::merge::markdown::segments::Segments;
 use crate::merge::markdown::words::Tokens;
 use crate::model::{overlap, spliced};
 use crate::text::{Sentence, Site, destinations};
@@ -38,7 +38,7 @@ impl<'a> Renamer<'a> {
         Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
-    pub fn precedent(&self, old: &Pieces<'_>, run: Range<usize>, own: &str) -> Precedent {
+    pub fn precedent(&self, old: &Segments<'_>, run: Range<usize>, own: &str) -> Precedent {
         let seen = old.sentences(run).flat_map(|sentence| {
             let seen = seen_in(sentence, own, &self.renames);
             seen.map(move |(it, is_made)| ((it.rule, sentence.site(&it.range)), is_made))
@@ -46,25 +46,30 @@ impl<'a> Renamer<'a> {
         Precedent(seen.collect())
     }
 
-    /// These pieces as they are typed, with the renames made.
-    pub fn typed(&self, pieces: &Pieces<'_>, run: Range<usize>, precedent: &Precedent) -> String {
-        let piece = |at| {
-            let gap = if at > run.start { pieces.between(at) } else { "" };
-            gap.to_owned() + &self.piece(pieces, at, precedent, |_| true)
+    /// These segments as they are typed, with the renames made.
+    pub fn typed(
+        &self,
+        segments: &Segments<'_>,
+        run: Range<usize>,
+        precedent: &Precedent,
+    ) -> String {
+        let segment = |at| {
+            let gap = if at > run.start { segments.between(at) } else { "" };
+            gap.to_owned() + &self.renamed_segment(segments, at, precedent, |_| true)
         };
-        run.clone().map(piece).collect()
+        run.clone().map(segment).collect()
     }
 
-    /// One piece as it is typed, with the renames made that are `wanted` in its text.
-    pub fn piece(
+    /// One segment as it is typed, with the renames made that are `wanted` in its text.
+    pub fn renamed_segment(
         &self,
-        pieces: &Pieces<'_>,
+        segments: &Segments<'_>,
         at: usize,
         precedent: &Precedent,
         wanted: impl Fn(&Instance<'_>) -> bool,
     ) -> String {
         let (typed, sentence, text) =
-            (pieces.typed(at..at + 1), pieces.sentence(at), pieces.said(at));
+            (segments.typed(at..at + 1), segments.sentence(at), segments.text_or_markup(at));
         let mut edits = match sentence {
             Some(sentence) => self.renames.edits_in(sentence),
             None => self.renames.edits(text),
@@ -220,7 +225,7 @@ mod tests {
             "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid and the `pan`.";
         let document = Document::parse(source).unwrap();
         assert_eq!(
-            renamer.typed(&Pieces::new(&document, source), 0..1, &Precedent::default()),
+            renamer.typed(&Segments::new(&document, source), 0..1, &Precedent::default()),
             "Run `/skill:stir` in the **new**\n  pot, _a\\_c_, with the **cover** and the `my-pan`."
         );
     }

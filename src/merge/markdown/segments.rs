@@ -1,4 +1,4 @@
-//! A Markdown source, cut into pieces and the gaps between them. Together they are every byte.
+//! A Markdown source, cut into segments and the gaps between them. Together they are every byte.
 
 use std::ops::Range;
 
@@ -7,24 +7,24 @@ use foldhash::HashMap;
 use crate::model::whole_lines;
 use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence};
 
-/// The pieces of one version of a file, in the order of its source.
-pub struct Pieces<'a> {
+/// The segments of one version of a file, in the order of its source.
+pub struct Segments<'a> {
     pub document: &'a Document,
     pub source: &'a str,
-    pieces: Vec<Piece>,
-    /// The piece of each sentence.
+    segments: Vec<Segment>,
+    /// The segment of each sentence.
     of_sentence: Vec<usize>,
-    /// For each piece that opens or closes a tag or a directive, the pieces from end to end.
+    /// For each segment that opens or closes a tag or a directive, the segments from end to end.
     enclosures: HashMap<usize, Range<usize>>,
 }
 
 /// A sentence, or a line with no sentence: a fence, a rule, a link's definition.
-struct Piece {
+struct Segment {
     span: Range<usize>,
     sentence: Option<usize>,
-    /// The pieces of its paragraph, heading, row, field or line.
+    /// The segments of its paragraph, heading, row, field or line.
     block: Range<usize>,
-    /// The pieces of its code block with the fences, or of its front matter or table.
+    /// The segments of its code block with the fences, or of its front matter or table.
     frame: Option<Range<usize>>,
     is_code: bool,
 }
@@ -37,14 +37,14 @@ pub struct Spacing<'a> {
     pub head: &'a str,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> Segments<'a> {
     /// `source` is that of `document`, or has its sentences at the same offsets.
     pub fn new(document: &'a Document, source: &'a str) -> Self {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.span().start);
-        let (pieces, of_sentence) = (Vec::new(), vec![0; document.len()]);
+        let (segments, of_sentence) = (Vec::new(), vec![0; document.len()]);
         let (mut all, mut done) =
-            (Self { document, source, pieces, of_sentence, enclosures: HashMap::default() }, 0);
+            (Self { document, source, segments, of_sentence, enclosures: HashMap::default() }, 0);
         for sentence in sentences {
             let span = without_comment_marks(sentence, source);
             let start = source.floor_char_boundary(span.start).max(done);
@@ -65,14 +65,14 @@ impl<'a> Pieces<'a> {
     }
 
     fn push(&mut self, span: Range<usize>, sentence: Option<usize>) {
-        self.pieces.push(Piece { span, sentence, block: 0..0, frame: None, is_code: false });
+        self.segments.push(Segment { span, sentence, block: 0..0, frame: None, is_code: false });
     }
 
     /// Adds the whole lines between two sentences that are not blank.
     fn push_lines(&mut self, between: Range<usize>) {
         let mut end = between.start;
         for line in whole_lines(&self.source[between.clone()]) {
-            let starts_line = end > between.start || self.pieces.is_empty();
+            let starts_line = end > between.start || self.segments.is_empty();
             end += line.len();
             let text = line.trim_start_matches([' ', '\t', '>']);
             let is_whole = starts_line && (line.ends_with('\n') || end == self.source.len());
@@ -96,7 +96,7 @@ impl<'a> Pieces<'a> {
         });
         let mut start = 0;
         for end in Vec::from_iter(starts.chain([self.len()])) {
-            self.pieces[start..end].iter_mut().for_each(|piece| piece.block = start..end);
+            self.segments[start..end].iter_mut().for_each(|segment| segment.block = start..end);
             start = end;
         }
     }
@@ -104,14 +104,14 @@ impl<'a> Pieces<'a> {
     /// Ties the fences of code and of front matter to what they hold, and a table's rule to its header.
     fn find_frames(&mut self) {
         let first_from =
-            |pieces: &[Piece], at: usize| pieces.partition_point(|it| it.span.end <= at);
+            |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
         for block in self.document.blocks() {
             let (span, is_code) = (block.span(), block.kind() == BlockKind::Code);
-            let start = first_from(&self.pieces, span.start);
+            let start = first_from(&self.segments, span.start);
             let end = match block.kind() {
                 BlockKind::Code | BlockKind::FrontMatter => {
                     let last = block.sentences().last().filter(|_| is_code);
-                    let end = self.pieces.partition_point(|it| it.span.start < span.end);
+                    let end = self.segments.partition_point(|it| it.span.start < span.end);
                     end.max(last.map_or(0, |last| self.of_sentence[last] + 1))
                 }
                 BlockKind::Header if start < self.len() => {
@@ -119,26 +119,26 @@ impl<'a> Pieces<'a> {
                 }
                 _ => continue,
             };
-            for piece in &mut self.pieces[start..end.max(start)] {
-                piece.frame = Some(start..end);
-                piece.is_code = is_code;
+            for segment in &mut self.segments[start..end.max(start)] {
+                segment.frame = Some(start..end);
+                segment.is_code = is_code;
             }
         }
     }
 
     pub fn len(&self) -> usize {
-        self.pieces.len()
+        self.segments.len()
     }
 
     pub fn sentence(&self, at: usize) -> Option<Sentence<'a>> {
-        Some(self.document.sentence(self.pieces.get(at)?.sentence?))
+        Some(self.document.sentence(self.segments.get(at)?.sentence?))
     }
 
     pub fn sentences(&self, run: Range<usize>) -> impl Iterator<Item = Sentence<'a>> {
         run.filter_map(|at| self.sentence(at))
     }
 
-    /// The pieces that are no sentence, as they are typed.
+    /// The segments that are no sentence, as they are typed.
     pub fn bare_lines(&self) -> impl Iterator<Item = &'a str> {
         (0..self.len()).filter(|&at| self.sentence(at).is_none()).map(|at| self.typed(at..at + 1))
     }
@@ -147,30 +147,30 @@ impl<'a> Pieces<'a> {
         self.of_sentence[sentence.index()]
     }
 
-    /// The pieces of these sentences, if the source has them together and in this order.
+    /// The segments of these sentences, if the source has them together and in this order.
     pub fn of_run(&self, run: Range<usize>) -> Option<Range<usize>> {
-        let pieces = self.of_sentence[run.start]..self.of_sentence[run.end - 1] + 1;
-        self.sentences(pieces.clone()).map(Sentence::index).eq(run).then_some(pieces)
+        let segments = self.of_sentence[run.start]..self.of_sentence[run.end - 1] + 1;
+        self.sentences(segments.clone()).map(Sentence::index).eq(run).then_some(segments)
     }
 
-    /// The piece that has the byte at `offset`, or else the next one.
+    /// The segment that has the byte at `offset`, or else the next one.
     pub fn at_byte(&self, offset: usize) -> usize {
-        self.pieces.partition_point(|piece| piece.span.end <= offset)
+        self.segments.partition_point(|segment| segment.span.end <= offset)
     }
 
     pub fn span(&self, run: Range<usize>) -> Range<usize> {
         if run.is_empty() {
             return 0..0;
         }
-        self.pieces[run.start].span.start..self.pieces[run.end - 1].span.end
+        self.segments[run.start].span.start..self.segments[run.end - 1].span.end
     }
 
-    /// These pieces as they are typed, with the gaps between them.
+    /// These segments as they are typed, with the gaps between them.
     pub fn typed(&self, run: Range<usize>) -> &'a str {
         &self.source[self.span(run)]
     }
 
-    /// The bytes of these pieces, with the rest of the lines on which they start and end a block.
+    /// The bytes of these segments, with the rest of the lines on which they start and end a block.
     pub fn line_span(&self, run: Range<usize>) -> Range<usize> {
         let (span, after) = (self.span(run.clone()), self.gap(run.end));
         let head = if self.starts_block(run.start) { self.gap(run.start).head.len() } else { 0 };
@@ -180,19 +180,19 @@ impl<'a> Pieces<'a> {
     }
 
     /// The text of the sentence at `at`; or, if it is a line with none, that line.
-    pub fn said(&self, at: usize) -> &'a str {
+    pub fn text_or_markup(&self, at: usize) -> &'a str {
         self.sentence(at).map_or(self.typed(at..at + 1), Sentence::text)
     }
 
-    /// The texts of the sentences among these pieces, as one.
+    /// The texts of the sentences among these segments, as one.
     pub fn text(&self, run: Range<usize>) -> String {
         Vec::from_iter(self.sentences(run).map(Sentence::text)).join(" ")
     }
 
-    /// What lies before the piece `at`, or at the end of the file if that is one past the last.
+    /// What lies before the segment `at`, or at the end of the file if that is one past the last.
     pub fn between(&self, at: usize) -> &'a str {
-        let start = at.checked_sub(1).map_or(0, |before| self.pieces[before].span.end);
-        &self.source[start..self.pieces.get(at).map_or(self.source.len(), |it| it.span.start)]
+        let start = at.checked_sub(1).map_or(0, |before| self.segments[before].span.end);
+        &self.source[start..self.segments.get(at).map_or(self.source.len(), |it| it.span.start)]
     }
 
     /// The same, in its parts.
@@ -207,28 +207,28 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn block(&self, at: usize) -> Range<usize> {
-        self.pieces[at].block.clone()
+        self.segments[at].block.clone()
     }
 
     pub fn starts_block(&self, at: usize) -> bool {
-        self.pieces[at].block.start == at
+        self.segments[at].block.start == at
     }
 
     pub fn frame(&self, at: usize) -> Option<Range<usize>> {
-        self.pieces.get(at)?.frame.clone()
+        self.segments.get(at)?.frame.clone()
     }
 
-    /// The tag or directive that the piece `at` opens or closes, from end to end.
+    /// The tag or directive that the segment `at` opens or closes, from end to end.
     pub fn enclosure(&self, at: usize) -> Option<Range<usize>> {
         self.enclosures.get(&at).cloned()
     }
 
-    /// The pieces of the code block that `at` is in.
+    /// The segments of the code block that `at` is in.
     pub fn code(&self, at: usize) -> Option<Range<usize>> {
-        self.pieces.get(at).filter(|piece| piece.is_code)?.frame.clone()
+        self.segments.get(at).filter(|segment| segment.is_code)?.frame.clone()
     }
 
-    /// Whether the piece `at` closes a tag or a directive.
+    /// Whether the segment `at` closes a tag or a directive.
     pub fn closes(&self, at: usize) -> bool {
         self.enclosure(at).is_some_and(|all| all.start < at)
     }
@@ -238,7 +238,7 @@ impl<'a> Pieces<'a> {
         self.sentence(at).or_else(|| self.sentences(self.frame(at)?).next())
     }
 
-    /// The parent of the piece `at`. A section stands on its own under the title of its file.
+    /// The parent of the segment `at`. A section stands on its own under the title of its file.
     pub fn parent(&self, at: usize) -> Option<usize> {
         let sentence = self.subject(at)?;
         let is_section = |it: Sentence<'_>| it.role() == Role::Heading && it.leads();
@@ -250,7 +250,7 @@ impl<'a> Pieces<'a> {
         std::iter::successors(self.parent(at), |&at| self.parent(at)).any(|it| it == parent)
     }
 
-    /// The piece `at` and all that it governs.
+    /// The segment `at` and all that it governs.
     pub fn family(&self, at: usize) -> Range<usize> {
         let belongs = |next: &usize| {
             self.subject(*next).is_none()
