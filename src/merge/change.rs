@@ -155,7 +155,7 @@ impl Change {
         kind: ChangeKind,
         file: &str,
         [old, new, port]: [Option<Location>; 3],
-        standing: MergeDecision,
+        decision: MergeDecision,
     ) -> Self {
         let (id, file) = (Id::default(), Arc::<str>::from(file));
         let mut change = Self {
@@ -181,14 +181,14 @@ impl Change {
             port_texts: Vec::new(),
             is_blended: false,
         };
-        change.set(standing);
+        change.set(decision);
         change
     }
 
-    pub(super) fn set(&mut self, standing: MergeDecision) {
-        self.state = standing.state();
+    pub(super) fn set(&mut self, decision: MergeDecision) {
+        self.state = decision.state();
         (self.cause, self.note) = (None, None);
-        let reason = match standing {
+        let reason = match decision {
             MergeDecision::Ready | MergeDecision::Taken => None,
             MergeDecision::Skipped(reason) => Some(reason),
             MergeDecision::Conflict { cause, subject, reason } => {

@@ -20,20 +20,20 @@ pub struct Hunk<'a> {
     /// Its bytes in the new file and in the port.
     pub new: Range<usize>,
     pub port: Range<usize>,
-    pub standing: MergeDecision,
+    pub decision: MergeDecision,
     /// Whether it stands or falls with the other hunks that are tied.
-    pub is_tied: bool,
+    pub is_grouped: bool,
 }
 
 impl Hunk<'_> {
     pub fn is_ready(&self) -> bool {
-        matches!(self.standing, MergeDecision::Ready)
+        matches!(self.decision, MergeDecision::Ready)
     }
 
-    fn tie(&mut self, standing: &MergeDecision) {
-        self.is_tied = true;
+    fn hold_in_group(&mut self, decision: &MergeDecision) {
+        self.is_grouped = true;
         if self.is_ready() {
-            self.standing = standing.clone();
+            self.decision = decision.clone();
         }
     }
 
@@ -78,12 +78,12 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
                 renamed,
                 new: bytes[1].clone(),
                 port: bytes[2].clone(),
-                standing: if texts[2] == renames.apply(texts[0]) {
+                decision: if texts[2] == renames.apply(texts[0]) {
                     MergeDecision::Ready
                 } else {
                     MergeDecision::conflict(Cause::BothChanged, None)
                 },
-                is_tied: false,
+                is_grouped: false,
             });
         }
     }
@@ -91,11 +91,11 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
 }
 
 /// Holds back the hunks that cannot go ahead without those that are held, or that break a law.
-pub fn hold_unlawful(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
+pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
     loop {
         if let Some(half) = hunks.iter().find(|it| it.is_half() && !it.is_ready()) {
-            let standing = half.standing.clone();
-            hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.tie(&standing));
+            let decision = half.decision.clone();
+            hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.hold_in_group(&decision));
         }
         let (text, spans) = written(texts[2], hunks);
         let violations = script::check(path, texts, &text);
@@ -111,13 +111,13 @@ pub fn hold_unlawful(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
                     Text::Result => made.contains(at),
                 });
                 if is_blamed {
-                    hunk.tie(&MergeDecision::breaking(*cause, subject));
+                    hunk.hold_in_group(&MergeDecision::breaking(*cause, subject));
                 }
             }
         }
         if hunks.iter().filter(|it| it.is_ready()).count() == ready {
-            let standing = MergeDecision::breaking(violations[0].cause, &violations[0].subject);
-            hunks.iter_mut().for_each(|it| it.tie(&standing));
+            let decision = MergeDecision::breaking(violations[0].cause, &violations[0].subject);
+            hunks.iter_mut().for_each(|it| it.hold_in_group(&decision));
         }
     }
 }

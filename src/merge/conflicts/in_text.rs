@@ -171,7 +171,7 @@ impl TextConflicts<'_> {
         if !self.is_markdown() {
             let texts = [&*old, &new, self.port];
             let mut hunks = lines::hunks(texts, self.renames());
-            hunks.iter_mut().for_each(|hunk| hunk.standing = MergeDecision::Ready);
+            hunks.iter_mut().for_each(|hunk| hunk.decision = MergeDecision::Ready);
             let (text, _) = lines::written(self.port, &hunks);
             let violations = script::check(self.path(), texts, &text);
             return Ok((text, violations));
@@ -284,9 +284,9 @@ fn in_markdown(
     let at_risk = regions().filter(|it| !it.is_plain);
     let mut changed = regions().filter(|it| it.kind.is_some()).peekable();
     OpenConflict {
-        is_taken: changed.peek().is_some() && changed.all(|it| it.standing.state() == State::Taken),
+        is_taken: changed.peek().is_some() && changed.all(|it| it.decision.state() == State::Taken),
         is_rewritten: regions().any(|it| {
-            matches!(it.standing, MergeDecision::Conflict { cause: Cause::Rewritten, .. })
+            matches!(it.decision, MergeDecision::Conflict { cause: Cause::Rewritten, .. })
         }),
         line: lines.of(places.first().unwrap_or(&(end..end))),
         merged: proposal(regions(), &places, port),
@@ -324,8 +324,8 @@ fn proposal<'a>(
     let [place] = places else { return None };
     let mut edits = Vec::new();
     let mut has_proposal = false;
-    for region in regions.filter(|it| it.standing.state() != State::Taken) {
-        let text = match (&region.proposal, &region.standing) {
+    for region in regions.filter(|it| it.decision.state() != State::Taken) {
+        let text = match (&region.proposal, &region.decision) {
             _ if region.is_one_sided() || region.port.is_empty() => return None,
             (Some(proposal), MergeDecision::Conflict { cause: Cause::BothChanged, .. }) => proposal,
             (_, MergeDecision::Ready) => &region.text,

@@ -119,7 +119,7 @@ impl Context<'_> {
             _ => ChangeKind::FileChanged,
         };
         let own = sides.port.and_then(|port| self.given.of_own(&port.path));
-        let standing = match (sides.old, sides.new, sides.port) {
+        let decision = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => MergeDecision::Skipped(reason),
             (Some(_), None, None) => MergeDecision::Taken,
             (Some(old), Some(new), None) if self.is_brought_back(old, new, upstream) => {
@@ -148,10 +148,10 @@ impl Context<'_> {
                 {
                     MergeDecision::conflict(Cause::Rewritten, None)
                 }
-                standing => standing,
+                decision => decision,
             },
         };
-        if !self.record(sides.change(kind, standing), sides, changes) {
+        if !self.record(sides.change(kind, decision), sides, changes) {
             return Ok(None);
         }
         Ok(match sides.new {
@@ -191,14 +191,14 @@ impl Context<'_> {
         let new = pair.upstream_path().unwrap_or_default();
         match self.given.of_path(pair.path()).map(MergeDecision::Skipped) {
             Some(skipped) => skipped,
-            None => match neighbours::standing(
+            None => match neighbours::decide_new_file(
                 new,
                 (&upstream.old, upstream.folder),
                 is_carried,
                 &self.given,
             ) {
                 MergeDecision::Ready => self.of_new_path(pair.destination.as_deref(), None),
-                standing => standing,
+                decision => decision,
             },
         }
     }
@@ -227,14 +227,14 @@ impl Context<'_> {
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
             // What the port wrote as Markdown may not build as MDX.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
-            let standing = if stays {
+            let decision = if stays {
                 MergeDecision::Taken
             } else if is_mdx(new) && !is_mdx(port) && !self.says_no_more(old, port, false) {
                 MergeDecision::conflict(Cause::OwnFile, None)
             } else {
                 self.of_new_path(destination, Some(path))
             };
-            if self.record(sides.change(ChangeKind::FileRenamed, standing), sides, changes) {
+            if self.record(sides.change(ChangeKind::FileRenamed, decision), sides, changes) {
                 path = destination.unwrap_or(path);
             }
         }
@@ -242,9 +242,9 @@ impl Context<'_> {
         if let [Some(old), Some(new), Some(own)] = files.map(LoadedFile::executable)
             && old != new
         {
-            let standing = if own == new { MergeDecision::Taken } else { MergeDecision::Ready };
+            let decision = if own == new { MergeDecision::Taken } else { MergeDecision::Ready };
             executable = self
-                .record(sides.change(ChangeKind::FileMode, standing), sides, changes)
+                .record(sides.change(ChangeKind::FileMode, decision), sides, changes)
                 .then_some(new);
         }
         let with_mode = |blob: Blob| match (executable, blob.mode, port.mode()) {
@@ -292,11 +292,11 @@ impl Context<'_> {
                 (None, _) => ChangeKind::FileAdded,
                 (_, None) => ChangeKind::FileRemoved,
             };
-            let standing =
+            let decision =
                 MergeDecision::Skipped(Reason::new(&config.exclusion(path)?.reason, None));
             let places = [before, after, None].map(|file| file.map(|_| Location::of_file(path)));
             let file = config.destination(path).unwrap_or_else(|| path.to_string());
-            let mut change = Change::new(kind, &file, places, standing);
+            let mut change = Change::new(kind, &file, places, decision);
             change.id = ids.next(&[&file, kind.name(), "", ""]);
             self.attribute(&mut change, [Some(path); 2]);
             Some(change)

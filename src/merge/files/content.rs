@@ -79,9 +79,9 @@ impl Context<'_> {
             _ => {
                 let own =
                     MergeDecision::conflict(Cause::BothChanged, self.given.get(&old.path, None));
-                let standing = if is_same(port, old) { MergeDecision::Ready } else { own };
+                let decision = if is_same(port, old) { MergeDecision::Ready } else { own };
                 let is_ready =
-                    self.record(sides.change(ChangeKind::FileChanged, standing), sides, changes);
+                    self.record(sides.change(ChangeKind::FileChanged, decision), sides, changes);
                 return Ok(if is_ready { Content::Bytes(new.blob()?) } else { Content::Unchanged });
             }
         };
@@ -115,7 +115,7 @@ impl Context<'_> {
         let first = changes.len();
         let lines = LineNumbers::new(texts[2]);
         changes.extend(hunks.iter().map(|hunk| {
-            let mut change = sides.change(ChangeKind::FileChanged, hunk.standing.clone());
+            let mut change = sides.change(ChangeKind::FileChanged, hunk.decision.clone());
             for (place, text) in
                 [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(hunk.texts)
             {
@@ -125,23 +125,24 @@ impl Context<'_> {
             }
             Change { typed: [0, 1].map(|side| hunk.texts[side].to_owned()), ..change }
         }));
-        for (hunk, standing) in hunks.iter_mut().zip(self.stamp(changes, sides).drain(first..)) {
-            hunk.standing = standing.unwrap_or(hunk.standing.clone());
+        for (hunk, decision) in hunks.iter_mut().zip(self.stamp(changes, sides).drain(first..)) {
+            hunk.decision = decision.unwrap_or(hunk.decision.clone());
         }
-        lines::hold_unlawful(&mut hunks, sides.path, texts);
+        lines::hold_failing_hunks(&mut hunks, sides.path, texts);
 
         let reason = sides.old.and_then(|old| self.given.get(&old.path, None));
         // Hunks that are tied are one conflict, which is that of the first.
         let mut tied = None;
         for (mut change, hunk) in changes.split_off(first).into_iter().zip(&hunks) {
-            let MergeDecision::Conflict { cause, subject, .. } = hunk.standing.clone() else {
-                change.set(hunk.standing.clone());
+            let MergeDecision::Conflict { cause, subject, .. } = hunk.decision.clone() else {
+                change.set(hunk.decision.clone());
                 changes.push(change);
                 continue;
             };
             let [old, new, _] = hunk.texts.map(str::to_owned);
             let stored = Hunk { at: hunk.new.start, new, old };
-            let nth = if hunk.is_tied { *tied.get_or_insert(changes.len()) } else { changes.len() };
+            let nth =
+                if hunk.is_grouped { *tied.get_or_insert(changes.len()) } else { changes.len() };
             if let Some(Change { base: Some(Base::Text(all)), .. }) = changes.get_mut(nth) {
                 all.push(stored);
             } else {
@@ -198,9 +199,9 @@ impl Context<'_> {
         let paths = [old, new, port].map(|file| &file.path);
         let mut merged = merge.finish();
         let mut changes = summary::changes(&merge, paths);
-        let standings = self.stamp(&mut changes, sides).into_iter().zip(&changes);
+        let decisions = self.stamp(&mut changes, sides).into_iter().zip(&changes);
         let held = Vec::from_iter(
-            standings.filter_map(|(standing, it)| Some((it.regions.clone(), standing?))),
+            decisions.filter_map(|(decision, it)| Some((it.regions.clone(), decision?))),
         );
         if !held.is_empty() {
             merge.hold_each(held);
@@ -238,10 +239,10 @@ impl Context<'_> {
             [&new, &nothing].map(|it| Alignment::of(&pair, [&nothing, it], &[]));
         let versions = Versions::new([&released, &ported], None, "", renamer);
         let mut merge = Merge::new(&versions, &reasons, path, loader);
-        merge.spread_from(|region| !region.is_ready());
+        merge.hold_dependents_of(|region| !region.is_ready());
         let mut text = merge.finish().text;
         // Should a rename break the file, the others are still made, and `fix` names what is left.
-        if merge.regions.iter().any(|it| it.standing.is_conflict()) {
+        if merge.regions.iter().any(|it| it.decision.is_conflict()) {
             text = fix::renamed(&new, &versions.renamer, loader);
         }
         if text == new.document().source() {

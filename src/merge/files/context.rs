@@ -42,10 +42,10 @@ impl Sides<'_> {
     }
 
     /// A change to the whole file.
-    pub fn change(&self, kind: ChangeKind, standing: MergeDecision) -> Change {
+    pub fn change(&self, kind: ChangeKind, decision: MergeDecision) -> Change {
         let places =
             [self.old, self.new, self.port].map(|file| Some(Location::of_file(&file?.path)));
-        Change::new(kind, self.path, places, standing)
+        Change::new(kind, self.path, places, decision)
     }
 }
 
@@ -110,8 +110,8 @@ impl<'a> Context<'a> {
         changes.push(change);
         number(changes);
         let last = changes.len() - 1;
-        if let Some(standing) = self.attribute(&mut changes[last], sides.paths()) {
-            changes[last].set(standing);
+        if let Some(decision) = self.attribute(&mut changes[last], sides.paths()) {
+            changes[last].set(decision);
         }
         changes[last].is_ready()
     }

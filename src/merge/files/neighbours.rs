@@ -9,7 +9,7 @@ use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
 
 /// `is_carried` says whether the port follows a file of `old`, which is all of `top`.
-pub fn standing(
+pub fn decide_new_file(
     new: &str,
     (old, top): (&Tree, &str),
     is_carried: impl Fn(&File) -> bool,

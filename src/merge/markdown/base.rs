@@ -22,8 +22,8 @@ pub struct Held {
 /// The conflicts of `merge`. Between any two there is text that neither touches, or a cut.
 pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     let Merge { versions, regions, .. } = merge;
-    let is_held = |it: &Region| it.standing.is_conflict() && it.is_touched(versions);
-    let mut ties = merge.ties.clone();
+    let is_held = |it: &Region| it.decision.is_conflict() && it.is_touched(versions);
+    let mut groups = merge.groups.clone();
     let cuts = cuts(regions, versions, is_held);
     let mut last_held = None;
     let mut in_block = HashMap::default();
@@ -32,23 +32,23 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
             last_held = None;
         }
         if is_held(region) {
-            ties.join(last_held.replace(nth).unwrap_or(nth), nth);
+            groups.join(last_held.replace(nth).unwrap_or(nth), nth);
             if !region.counterpart.is_empty() {
-                ties.join(*in_block.entry(region.counterpart.start).or_insert(nth), nth);
+                groups.join(*in_block.entry(region.counterpart.start).or_insert(nth), nth);
             }
         }
     }
     let mut all = BTreeMap::<usize, Held>::new();
     for nth in (0..regions.len()).filter(|&nth| is_held(&regions[nth])) {
         let held =
-            all.entry(ties.first(nth)).or_insert(Held { regions: Vec::new(), hunks: Vec::new() });
+            all.entry(groups.first(nth)).or_insert(Held { regions: Vec::new(), hunks: Vec::new() });
         held.regions.push(nth);
     }
     if all.is_empty() {
         return Vec::new();
     }
     for (nth, hunk) in hunks(regions, versions, is_held, &cuts) {
-        all.entry(ties.first(nth)).and_modify(|held| held.hunks.push(hunk));
+        all.entry(groups.first(nth)).and_modify(|held| held.hunks.push(hunk));
     }
     // Where upstream changed no more than formatting, there is nothing to ask.
     all.into_values()

@@ -71,7 +71,7 @@ fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Optio
         return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
     }
     // New text that follows what the port has taken already goes on with its paragraph.
-    let new = if old.is_empty() && region.standing.state() == State::Taken { new } else { 0..0 };
+    let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
     let text = versions.port.typed(port.clone());
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }

@@ -11,10 +11,10 @@ use crate::text::{Role, Sentence};
 /// Makes every region ready. With `by_word`, one that has a proposal gets that.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     // Upstream's block takes the place of a rewritten one as a whole.
-    let held = regions.iter().filter(|it| it.standing.is_conflict() && !it.counterpart.is_empty());
+    let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.counterpart.is_empty());
     let replaced = HashSet::from_iter(held.map(|it| it.counterpart.clone()));
     for nth in 0..regions.len() {
-        if regions[nth].standing.is_conflict() || replaced.contains(&regions[nth].counterpart) {
+        if regions[nth].decision.is_conflict() || replaced.contains(&regions[nth].counterpart) {
             let region = &regions[nth];
             let source =
                 region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
@@ -50,7 +50,7 @@ fn move_rewritten(regions: &mut [Region], Versions { released, port, .. }: &Vers
     });
     for (targets, own) in Vec::from_iter(moves) {
         regions[targets[0]].text = port.typed(own).to_owned();
-        targets[1..].iter().for_each(|&nth| regions[nth].standing = MergeDecision::Taken);
+        targets[1..].iter().for_each(|&nth| regions[nth].decision = MergeDecision::Taken);
     }
 }
 
@@ -63,7 +63,7 @@ fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
-    region.standing = MergeDecision::Ready;
+    region.decision = MergeDecision::Ready;
     if !region.counterpart.is_empty() {
         region.displaced = region.counterpart.clone();
         region.old.end = if region.new.is_empty() { region.old.end } else { region.old.start };
@@ -161,7 +161,7 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let needed = own.flat_map(|at| frame_of(port, at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
-            regions[nth].standing = MergeDecision::Taken;
+            regions[nth].decision = MergeDecision::Taken;
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use super::groups::RegionGroups;
 use super::region::{self, Region, holding};
 use super::segments::Segments;
-use super::ties::Ties;
 use super::versions::Versions;
-use super::{draft, gaps, standing, steps};
+use super::{decide, draft, gaps, steps};
 use crate::merge::cause::Cause;
 use crate::merge::change::{MergeDecision, State};
 use crate::merge::laws::{self, Text, Violation};
@@ -23,7 +23,7 @@ const SUSPECTS: usize = 24;
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
     pub regions: Vec<Region>,
-    pub ties: Ties,
+    pub groups: RegionGroups,
     /// The port's path, by which its text is split.
     path: &'a str,
     loader: &'a Loader,
@@ -61,61 +61,61 @@ impl<'a> Merge<'a> {
         loader: &'a Loader,
     ) -> Self {
         let mut regions = region::cut(versions);
-        standing::judge(&mut regions, versions, reasons);
-        Self { versions, ties: Ties::new(regions.len()), regions, path, loader }
+        decide::decide_all(&mut regions, versions, reasons);
+        Self { versions, groups: RegionGroups::new(regions.len()), regions, path, loader }
     }
 
     /// Holds back all that cannot stand without a region that `is_held`.
-    pub fn spread_from(&mut self, is_held: fn(&Region) -> bool) {
+    pub fn hold_dependents_of(&mut self, is_held: fn(&Region) -> bool) {
         let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
-        self.ties.spread(&mut self.regions, held, self.versions);
+        self.groups.hold_dependents(&mut self.regions, held, self.versions);
     }
 
     /// Gives the regions of each set its standing, with all that cannot stand without them.
     pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, MergeDecision)>) {
         let mut all = Vec::new();
-        for (mut held, standing) in sets {
-            held.retain(|&nth| match self.regions[nth].standing.state() {
+        for (mut held, decision) in sets {
+            held.retain(|&nth| match self.regions[nth].decision.state() {
                 State::Ready | State::Conflict => true,
-                State::Taken => standing.is_conflict() && self.regions[nth].kind.is_some(),
+                State::Taken => decision.is_conflict() && self.regions[nth].kind.is_some(),
                 State::Skipped => false,
             });
             for &nth in &held {
-                let own = &mut self.regions[nth].standing;
-                if !(own.is_conflict() && standing.is_conflict()) {
-                    *own = standing.clone();
+                let own = &mut self.regions[nth].decision;
+                if !(own.is_conflict() && decision.is_conflict()) {
+                    *own = decision.clone();
                 }
-                self.ties.join(held[0], nth);
+                self.groups.join(held[0], nth);
             }
             all.extend(held);
         }
-        self.ties.spread(&mut self.regions, all, self.versions);
-        self.ties.keep_out_what_is_empty(&mut self.regions, self.versions);
+        self.groups.hold_dependents(&mut self.regions, all, self.versions);
+        self.groups.hold_empty_containers(&mut self.regions, self.versions);
     }
 
-    fn hold(&mut self, held: Vec<usize>, standing: &MergeDecision) {
-        self.hold_each(vec![(held, standing.clone())]);
+    fn hold(&mut self, held: Vec<usize>, decision: &MergeDecision) {
+        self.hold_each(vec![(held, decision.clone())]);
     }
 
     /// Writes the ready regions. Those that would break a law become conflicts.
     pub fn finish(&mut self) -> Merged {
-        self.spread_from(|region| region.standing.is_conflict());
-        self.ties.keep_out_what_is_empty(&mut self.regions, self.versions);
+        self.hold_dependents_of(|region| region.decision.is_conflict());
+        self.groups.hold_empty_containers(&mut self.regions, self.versions);
         let Versions { new, port, .. } = self.versions;
         let mut tries = BUDGET / (port.source.len() + new.source.len() + 1);
         let mut merged = self.attempt();
         while let Some(violation) = merged.violations.first() {
-            let standing = MergeDecision::breaking(violation.cause, &violation.subject);
+            let decision = MergeDecision::breaking(violation.cause, &violation.subject);
             let next = match tries.checked_sub(1) {
                 Some(left) if self.hold_culprits(&merged) => {
                     tries = left;
                     Some(self.attempt())
                 }
-                _ => self.try_suspects(&merged, &standing, &mut tries),
+                _ => self.try_suspects(&merged, &decision, &mut tries),
             };
             merged = match next {
                 Some(next) => next,
-                None => return self.give_up(&standing),
+                None => return self.give_up(&decision),
             };
         }
         merged
@@ -137,7 +137,7 @@ impl<'a> Merge<'a> {
         let mut holds = Vec::new();
         for Violation { cause, subject, culprits, related, .. } in &merged.violations {
             let regions = &self.regions;
-            let is_held = |nth: &usize| regions[*nth].standing.is_conflict();
+            let is_held = |nth: &usize| regions[*nth].decision.is_conflict();
             let blamed = culprits.iter().filter_map(|it| region_at(regions, it));
             let blamed = blamed.filter(|nth| is_held(nth) || regions[*nth].writes(self.versions));
             let related = related.iter().filter_map(|it| region_at(regions, it)).filter(is_held);
@@ -154,22 +154,22 @@ impl<'a> Merge<'a> {
     fn try_suspects(
         &mut self,
         merged: &Merged,
-        standing: &MergeDecision,
+        decision: &MergeDecision,
         tries: &mut usize,
     ) -> Option<Merged> {
         let progress = merged.progress()?;
         let (_, near, _) = progress;
         let suspects = self.suspects(near).into_iter().take(SUSPECTS).map(Some);
-        let before = (self.regions.clone(), self.ties.clone());
+        let before = (self.regions.clone(), self.groups.clone());
         std::iter::once(None).chain(suspects).take(*tries).find_map(|suspect| {
             *tries -= 1;
             match suspect {
-                Some(run) => self.hold(self.with_blocks(run).collect(), standing),
+                Some(run) => self.hold(self.with_blocks(run).collect(), decision),
                 None => self.take_as_typed(near, |it| it.is_plain && it.twin.is_none()),
             }
             let next = self.attempt();
             if next.progress().is_some_and(|next| next <= progress) {
-                (self.regions, self.ties) = before.clone();
+                (self.regions, self.groups) = before.clone();
                 return None;
             }
             Some(next)
@@ -216,9 +216,9 @@ impl<'a> Merge<'a> {
     }
 
     /// Leaves the port's text as it is.
-    fn give_up(&mut self, standing: &MergeDecision) -> Merged {
+    fn give_up(&mut self, decision: &MergeDecision) -> Merged {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
-        self.hold(ready.collect(), standing);
+        self.hold(ready.collect(), decision);
         let port = &self.versions.port;
         let parts = draft::parts(&self.regions, self.versions);
         Merged {

@@ -25,7 +25,7 @@ pub struct Region {
     pub is_in_order: bool,
     /// Whether the port's text is that of `old`, but for formatting and renames.
     pub is_plain: bool,
-    pub standing: MergeDecision,
+    pub decision: MergeDecision,
     /// What stands in the port for `new` if the region is ready.
     pub text: String,
     /// Whether that text has edits of the port in it, merged by word.
@@ -50,7 +50,7 @@ impl Region {
             displaced: 0..0,
             is_in_order: true,
             is_plain: false,
-            standing: MergeDecision::Ready,
+            decision: MergeDecision::Ready,
             text: String::new(),
             is_blended: false,
             proposal: None,
@@ -59,7 +59,7 @@ impl Region {
     }
 
     pub fn is_ready(&self) -> bool {
-        matches!(self.standing, MergeDecision::Ready)
+        matches!(self.decision, MergeDecision::Ready)
     }
 
     /// Whether upstream changed nothing here, or formatting alone.

@@ -50,7 +50,7 @@ impl Share {
 
 fn leave(region: &mut Region) {
     region.kind = None;
-    region.standing = MergeDecision::Taken;
+    region.decision = MergeDecision::Taken;
 }
 
 /// For each region, the other file that it belongs in. New text goes where its neighbours are.

@@ -24,7 +24,7 @@ pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
         });
     let mut changes = Vec::from_iter(conflicts);
     let is_told = |it: &Region| {
-        it.kind.is_some() && !it.standing.is_conflict() && !(it.twin.is_some() && it.old.is_empty())
+        it.kind.is_some() && !it.decision.is_conflict() && !(it.twin.is_some() && it.old.is_empty())
     };
     let mut start = 0;
     for run in regions.chunk_by(move_together) {
@@ -72,7 +72,7 @@ fn change(merge: &Merge<'_>, indices: Vec<usize>, told: usize, paths: [&Arc<str>
         port_texts: in_port.into_iter().map(|it| it.shown().into_owned()).collect(),
         typed: [old.typed(told.old.clone()), new.typed(arrival.new.clone())].map(str::to_owned),
         regions: indices,
-        ..Change::new(kind, paths[2], places, told.standing.clone())
+        ..Change::new(kind, paths[2], places, told.decision.clone())
     }
 }
 
@@ -85,5 +85,5 @@ fn location(sentences: &[Sentence<'_>], path: &Arc<str>) -> Option<Location> {
 fn move_together(a: &Region, b: &Region) -> bool {
     [a.kind, b.kind] == [Some(ChangeKind::Moved); 2]
         && a.twin.map(|twin| twin + 1) == b.twin
-        && a.standing.state() == b.standing.state()
+        && a.decision.state() == b.decision.state()
 }

@@ -126,7 +126,7 @@ impl Successor {
             _ => Some(old_rule.reason.as_str()),
         };
         let reason = reason.map(|it| Reason::new(it, None)).filter(|it| !it.is_in_conflict());
-        let standing = MergeDecision::conflict(Cause::Successor, reason.clone());
+        let decision = MergeDecision::conflict(Cause::Successor, reason.clone());
         let places = [with_text(&old_term), with_text(&self.term), own];
         let change = Change {
             id: Ids::with_capacity(1).next(&[CONFIG, &old_term, &self.term]),
@@ -136,7 +136,7 @@ impl Successor {
                 new: self.term.clone(),
                 reason: reason.map(|it| it.text.to_string()),
             }),
-            ..Change::new(ChangeKind::Changed, CONFIG, places, standing)
+            ..Change::new(ChangeKind::Changed, CONFIG, places, decision)
         };
         let mut rule = old_rule.for_term(&self.term);
         rule.reason = Reason::of_conflicts(&[change.id]).text.to_string();

@@ -13,9 +13,9 @@ use crate::text::{Role, Sentence};
 
 /// Sets of regions, as a disjoint-set forest.
 #[derive(Clone)]
-pub struct Ties(Vec<usize>);
+pub struct RegionGroups(Vec<usize>);
 
-impl Ties {
+impl RegionGroups {
     pub fn new(regions: usize) -> Self {
         Self((0..regions).collect())
     }
@@ -35,7 +35,7 @@ impl Ties {
     }
 
     /// Spreads the standing of each region in `held` to the regions that depend on it.
-    pub fn spread(
+    pub fn hold_dependents(
         &mut self,
         regions: &mut [Region],
         mut held: Vec<usize>,
@@ -49,11 +49,11 @@ impl Ties {
         // Each run is gone through once. For the next region that reaches it, any of it will do.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
-            let standing = regions[nth].standing.clone();
+            let decision = regions[nth].decision.clone();
             let mut runs = dependents(regions, nth, versions, &owners);
             // What upstream puts in place of a text must not come in beside it.
             let region = &regions[nth];
-            if standing.is_conflict()
+            if decision.is_conflict()
                 && region.new.is_empty()
                 && region.twin.is_none()
                 && !region.port.is_empty()
@@ -62,15 +62,15 @@ impl Ties {
                 runs.extend(run.filter(|run| run.contains(&nth)).cloned());
             }
             for run in runs {
-                let first = *done.entry((run.clone(), standing.state())).or_insert(nth);
+                let first = *done.entry((run.clone(), decision.state())).or_insert(nth);
                 for other in if first == nth { run } else { first..first + 1 } {
                     let region = &mut regions[other];
-                    if region.is_ready() || region.standing.is_conflict() && !standing.is_conflict()
+                    if region.is_ready() || region.decision.is_conflict() && !decision.is_conflict()
                     {
-                        region.standing = standing.clone();
+                        region.decision = decision.clone();
                         held.push(other);
                     }
-                    if standing.is_conflict() && region.standing.is_conflict() {
+                    if decision.is_conflict() && region.decision.is_conflict() {
                         self.join(nth, other);
                     }
                 }
@@ -79,7 +79,7 @@ impl Ties {
     }
 
     /// A new fence, header or heading stays out if all that it is there for does.
-    pub fn keep_out_what_is_empty(
+    pub fn hold_empty_containers(
         &mut self,
         regions: &mut [Region],
         Versions { new, .. }: &Versions<'_>,
@@ -103,14 +103,14 @@ impl Ties {
             let mut inside = inside
                 .filter(|&it| new.sentences(regions[it].new.clone()).any(|it| is_content(&it)));
             if inside.clone().all(|it| regions[it].port.is_empty() && !regions[it].is_ready())
-                && let Some(first) = inside.find(|&it| regions[it].standing.state() != State::Taken)
+                && let Some(first) = inside.find(|&it| regions[it].decision.state() != State::Taken)
             {
                 // The rule under a header goes with that.
                 let frame = holding(regions, |it| &it.new, &new.frame(at).unwrap_or_default());
                 let lines =
                     frame.filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
                 for other in Vec::from_iter(lines.chain([nth])) {
-                    regions[other].standing = regions[first].standing.clone();
+                    regions[other].decision = regions[first].decision.clone();
                     self.join(first, other);
                 }
             }
@@ -126,7 +126,10 @@ fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
 
 /// Whether upstream makes a parent say something else of all its children: "Always" becomes
 /// "Never", or the columns change.
-pub fn changes_meaning(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
+pub fn changes_meaning_of_children(
+    region: &Region,
+    Versions { old, new, .. }: &Versions<'_>,
+) -> bool {
     if region.kind != Some(ChangeKind::Changed) || region.is_one_sided() {
         return false;
     }
@@ -144,39 +147,41 @@ fn dependents(
     owners: &[Option<usize>],
 ) -> Vec<Range<usize>> {
     let (Versions { old, new, port, .. }, region) = (versions, &regions[nth]);
-    let mut ties = Vec::from_iter(region.twin.map(|twin| twin..twin + 1));
+    let mut dependents = Vec::from_iter(region.twin.map(|twin| twin..twin + 1));
     if region.is_idle() {
         // Upstream may have retyped both fences of a block, and they must stay alike.
         let ends = old.code(region.old.start).map(|code| [code.start, code.end - 1]);
         let ends = ends.into_iter().filter(|ends| ends.contains(&region.old.start)).flatten();
-        ties.extend(ends.map(|end| holding(regions, |it| &it.old, &(end..end + 1))));
-        return ties;
+        dependents.extend(ends.map(|end| holding(regions, |it| &it.old, &(end..end + 1))));
+        return dependents;
     }
     let sides: [(_, Version); 2] = [(old, |it| &it.old), (new, |it| &it.new)];
-    let is_turned = changes_meaning(region, versions);
+    let affects_children = changes_meaning_of_children(region, versions);
     for (segments, side) in sides {
         for at in side(region).clone() {
             let is_fence = segments.sentence(at).is_none_or(|it| it.role() == Role::Label);
             // Lines of code depend on each other in ways that no text shows.
-            let is_code = segments.code(at).is_some() && region.standing.is_conflict();
+            let is_code = segments.code(at).is_some() && region.decision.is_conflict();
             let holds_frame = is_code || is_fence && region.is_one_sided();
             let frame = if holds_frame { segments.frame(at) } else { None };
             let ends = segments.enclosure(at).into_iter().flat_map(|all| [all.start, all.end - 1]);
             let enclosure = ends.map(|end| end..end + 1);
-            ties.extend(frame.into_iter().chain(enclosure).map(|all| holding(regions, side, &all)));
+            dependents
+                .extend(frame.into_iter().chain(enclosure).map(|all| holding(regions, side, &all)));
             // What comes, goes or moves with its parent waits for it. Other edits below it need not.
-            if is_turned || region.is_one_sided() {
+            if affects_children || region.is_one_sided() {
                 let inside = segments.enclosure(at).into_iter().chain([segments.family(at)]);
                 let inside = inside.flat_map(|all| holding(regions, side, &all));
-                let waits = |it: &Region| is_turned || it.is_one_sided() && !side(it).is_empty();
-                ties.extend(inside.filter(|&it| waits(&regions[it])).map(|it| it..it + 1));
+                let waits =
+                    |it: &Region| affects_children || it.is_one_sided() && !side(it).is_empty();
+                dependents.extend(inside.filter(|&it| waits(&regions[it])).map(|it| it..it + 1));
             }
         }
     }
     // New sentences of one paragraph come together, or they might refer to nothing.
-    if region.old.is_empty() && region.standing.is_conflict() {
+    if region.old.is_empty() && region.decision.is_conflict() {
         let mates = holding(regions, |it| &it.new, &new.block(region.new.start));
-        ties.extend(mates.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
+        dependents.extend(mates.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
     // Text that stays keeps the parent and the fences that upstream removes.
     for at in region.in_port().clone() {
@@ -186,12 +191,13 @@ fn dependents(
                 && port.sentence(it).is_none_or(|it| it.role() == Role::Label)
         }));
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());
-        ties.extend(going.map(|it| it..it + 1));
+        dependents.extend(going.map(|it| it..it + 1));
     }
     // A new alert or admonition is nothing without the text that it takes in.
     let titles = region.new.clone().filter_map(|at| new.parent(at));
     let titles = titles.filter(|&at| new.sentence(at).is_some_and(|it| it.role() == Role::Title));
     let titles = titles.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));
-    ties.extend(titles.filter(|run| !region.old.is_empty() && regions[run.start].old.is_empty()));
-    ties
+    dependents
+        .extend(titles.filter(|run| !region.old.is_empty() && regions[run.start].old.is_empty()));
+    dependents
 }

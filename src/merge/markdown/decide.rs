@@ -25,7 +25,7 @@ const TELLING: usize = 4;
 /// A new sentence ends a refused paragraph if so many before it are refused, or all of them.
 const REACH: usize = 64;
 
-struct Judge<'a> {
+struct Decider<'a> {
     versions: &'a Versions<'a>,
     reasons: &'a Reasons<'a>,
     /// For each segment of the port, the region that holds it.
@@ -37,33 +37,33 @@ struct Judge<'a> {
 }
 
 /// Gives each region its standing, and the text that it writes.
-pub fn judge(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
+pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
     let (owners, refused) = (region::owners(regions, versions), vec![None; versions.new.len()]);
     let known = HashSet::from_iter(versions.old.bare_lines());
     let own_lines = versions.port.bare_lines().filter(|line| !known.contains(line)).collect();
-    let mut judge = Judge { versions, reasons, owners, refused, own_lines };
-    judge.free_what_is_taken(regions);
+    let mut decider = Decider { versions, reasons, owners, refused, own_lines };
+    decider.free_what_is_taken(regions);
     for nth in 0..regions.len() {
         match regions[nth].twin {
             _ if regions[nth].old.is_empty() => {}
-            Some(twin) => judge.moved(regions, nth, twin),
-            None if regions[nth].new.is_empty() => judge.removed(&mut regions[nth]),
-            None => judge.changed(&mut regions[nth], nth),
+            Some(twin) => decider.moved(regions, nth, twin),
+            None if regions[nth].new.is_empty() => decider.removed(&mut regions[nth]),
+            None => decider.changed(&mut regions[nth], nth),
         }
     }
     for run in regions.chunk_by_mut(|a, b| is_added(a) == is_added(b)) {
         let after = run[run.len() - 1].new.end;
-        run.iter_mut().filter(|region| is_added(region)).for_each(|it| judge.added(it, after));
+        run.iter_mut().filter(|region| is_added(region)).for_each(|it| decider.added(it, after));
     }
-    judge.among_rewritten(regions);
-    judge.among_own_code(regions);
+    decider.among_rewritten(regions);
+    decider.among_own_code(regions);
 }
 
 fn is_added(region: &Region) -> bool {
     region.old.is_empty() && region.twin.is_none()
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Decider<'a> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
     fn free_what_is_taken(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
             let around =
                 last.get_or_insert_with(|| Surroundings::of(sentence, regions, self.versions));
             if around.holds_back(sentence) || !region.counterpart.is_empty() {
-                regions[nth].standing = self.rewritten(&nearest.clone().unwrap_or_default());
+                regions[nth].decision = self.rewritten(&nearest.clone().unwrap_or_default());
             }
         }
     }
@@ -119,11 +119,11 @@ impl<'a> Judge<'a> {
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
     }
 
-    fn claim(&mut self, region: &mut Region, port: Range<usize>, standing: MergeDecision) {
+    fn claim(&mut self, region: &mut Region, port: Range<usize>, decision: MergeDecision) {
         let pairs = self.versions.taken.within(region.new.clone());
         region.is_in_order = pairs.iter().all(|pair| pair.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
-        (region.port, region.standing) = (port, standing);
+        (region.port, region.decision) = (port, decision);
     }
 
     fn changed(&mut self, region: &mut Region, nth: usize) {
@@ -134,7 +134,7 @@ impl<'a> Judge<'a> {
             }
             _ if !region.counterpart.is_empty() => {
                 region.kind = region.kind.filter(|_| is_reworded);
-                region.standing = match self.reason(&region.old) {
+                region.decision = match self.reason(&region.old) {
                     _ if !is_reworded => MergeDecision::Taken,
                     Some(reason) if self.follows_definition(region) => {
                         MergeDecision::Skipped(reason)
@@ -146,13 +146,13 @@ impl<'a> Judge<'a> {
                 && region.port.is_empty()
                 && self.versions.rewrites.is_doubtful(region.old.clone()) =>
             {
-                region.standing = self.rewritten(&region.old);
+                region.decision = self.rewritten(&region.old);
             }
             _ if region.port.is_empty() => {
                 let reason = self.reason(&region.old);
                 self.refused[region.new.clone()].fill(reason.clone());
                 region.kind = region.kind.filter(|&kind| kind != ChangeKind::Moved);
-                region.standing = if is_reworded {
+                region.decision = if is_reworded {
                     MergeDecision::dropped(reason)
                 } else {
                     reason.map_or(MergeDecision::Taken, MergeDecision::Skipped)
@@ -161,7 +161,7 @@ impl<'a> Judge<'a> {
             // Upstream has made one sentence of two, and the port has text between them.
             _ if region.new.len() < region.old.len() && !region.is_whole_in_port(self.versions) => {
                 region.kind = Some(ChangeKind::Changed);
-                region.standing =
+                region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             _ => self.write(region, region.new.clone()),
@@ -201,7 +201,7 @@ impl<'a> Judge<'a> {
                 && !region.is_plain
                 && typed == old.typed(region.old.clone())
             {
-                region.standing =
+                region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             // Upstream may have quoted it, say. The port's words go along, with their reason.
@@ -246,7 +246,7 @@ impl<'a> Judge<'a> {
                 region.is_blended = !region.is_plain && !is_same;
             }
             Err(cause) => {
-                region.standing = MergeDecision::conflict(cause, self.reason(&region.old))
+                region.decision = MergeDecision::conflict(cause, self.reason(&region.old))
             }
         }
     }
@@ -259,7 +259,7 @@ impl<'a> Judge<'a> {
     }
 
     fn removed(&self, region: &mut Region) {
-        region.standing = match region {
+        region.decision = match region {
             Region { is_plain: true, .. } => MergeDecision::Ready,
             _ if !region.counterpart.is_empty() => self.rewritten(&region.old),
             Region { port, .. } if Range::is_empty(port) => MergeDecision::Taken,
@@ -272,7 +272,7 @@ impl<'a> Judge<'a> {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
         let taken = self.versions.taken.within(target.new.clone());
         if !source.counterpart.is_empty() {
-            source.standing = if source.kind.is_some() {
+            source.decision = if source.kind.is_some() {
                 self.rewritten(&source.old)
             } else {
                 MergeDecision::Taken
@@ -280,7 +280,7 @@ impl<'a> Judge<'a> {
         } else if source.port.is_empty() {
             let reason = self.reason(&source.old);
             self.refused[target.new.clone()].fill(reason.clone());
-            source.standing = MergeDecision::dropped(reason);
+            source.decision = MergeDecision::dropped(reason);
         } else if source.is_in_order {
             self.write(source, target.new.clone());
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
@@ -288,12 +288,12 @@ impl<'a> Judge<'a> {
             .iter()
             .any(|pair| pair.is_in_order && pair.is_plain && pair.to == source.port)
         {
-            (target.port, source.standing) =
+            (target.port, source.decision) =
                 (std::mem::take(&mut source.port), MergeDecision::Taken);
         } else {
-            source.standing = MergeDecision::conflict(Cause::BothMoved, None);
+            source.decision = MergeDecision::conflict(Cause::BothMoved, None);
         }
-        target.standing = source.standing.clone();
+        target.decision = source.decision.clone();
     }
 
     /// `after` is the next segment of `new` that is not added.
@@ -315,7 +315,7 @@ impl<'a> Judge<'a> {
                     && pair.from.start < region.new.start
                     && self.owners[pair.to.start] == Some(CLAIMED) =>
             {
-                return region.standing = MergeDecision::Taken;
+                return region.decision = MergeDecision::Taken;
             }
             Some(pair) if is_free(&pair.to) && self.is_near(pair.to.start, region) => {
                 let is_in_place = pair.is_in_place && pair.is_in_order;
@@ -347,10 +347,10 @@ impl<'a> Judge<'a> {
         match waived.or_else(refusal) {
             Some(reason) => {
                 self.refused[region.new.clone()].fill(Some(reason.clone()));
-                region.standing = MergeDecision::Skipped(reason);
+                region.decision = MergeDecision::Skipped(reason);
             }
             None if sentence.is_some_and(|it| self.reasons.is_declined(it.text())) => {
-                region.standing = MergeDecision::conflict(Cause::Declined, None);
+                region.decision = MergeDecision::conflict(Cause::Declined, None);
             }
             None => region.text = renamer.typed(new, region.new.clone(), &Precedent::default()),
         }
@@ -387,7 +387,7 @@ impl<'a> Judge<'a> {
                 let is_half =
                     region.new.is_empty() && nesting(old.typed(region.old.clone())) != nesting("");
                 if region.old.is_empty() || is_inside || is_half {
-                    region.standing = MergeDecision::conflict(Cause::CodeOrder, None);
+                    region.decision = MergeDecision::conflict(Cause::CodeOrder, None);
                 }
             }
         }
