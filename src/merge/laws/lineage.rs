@@ -8,9 +8,9 @@ use crate::text::{Document, LoadedFile, Sentence};
 /// What a result was made from.
 pub struct Sources<'a> {
     /// From the old upstream to the new one.
-    pub released: &'a Alignment<'a>,
+    pub old_to_new: &'a Alignment<'a>,
     /// From the old upstream to the port.
-    pub ported: &'a Alignment<'a>,
+    pub old_to_port: &'a Alignment<'a>,
     /// The renames that may be made in upstream's text.
     pub renames: &'a Renames<'a>,
 }
@@ -135,16 +135,16 @@ pub struct Lineage<'a> {
 
 impl<'a> Lineage<'a> {
     pub fn new(
-        Sources { released, ported, renames }: &Sources<'a>,
+        Sources { old_to_new, old_to_port, renames }: &Sources<'a>,
         result: &'a LoadedFile,
     ) -> Self {
         let none = &Renames::default();
-        let mut new = Side::new(Text::New, released, result, [none, renames]);
-        let mut port = Side::new(Text::Port, ported, result, [renames, none]);
+        let mut new = Side::new(Text::New, old_to_new, result, [none, renames]);
+        let mut port = Side::new(Text::Port, old_to_port, result, [renames, none]);
         let result = result.document();
         new.follow(&port, result);
         port.follow(&new, result);
-        Self { old: released.documents().0, new, port, result }
+        Self { old: old_to_new.documents().0, new, port, result }
     }
 
     /// Each side that has `sentence` of the result, with its own version of it.

@@ -26,8 +26,8 @@ use crate::text::LoadedFile;
 /// Where `result` breaks a law. If it is not whole, only the first such place is given: half a
 /// fence makes all that follows look wrong. The bytes that were typed `by_hand` may say anything.
 pub fn check(sources: &Sources<'_>, result: &LoadedFile, by_hand: &Range<usize>) -> Vec<Violation> {
-    let (old, new) = sources.released.documents();
-    let port = sources.ported.documents().1;
+    let (old, new) = sources.old_to_new.documents();
+    let port = sources.old_to_port.documents().1;
     let text = result.document().source();
     if text == port.source() || text == new.source() && port.source() == old.source() {
         return Vec::new();

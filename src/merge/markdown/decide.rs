@@ -67,7 +67,7 @@ impl<'a> Decider<'a> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
     fn free_what_is_taken(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
-        for pair in added.into_iter().filter_map(|at| self.versions.taken.of(at)) {
+        for pair in added.into_iter().filter_map(|at| self.versions.new_to_port.of(at)) {
             if let Some(owner) = self.owners[pair.to.start].map(|nth| &mut regions[nth])
                 && (pair.is_plain
                     && !owner.is_plain
@@ -115,12 +115,12 @@ impl<'a> Decider<'a> {
 
     /// Where the port has these segments of `new` already, in no region but the `nth`.
     fn taken(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
-        let port = self.versions.taken.plain_run(new.clone())?;
+        let port = self.versions.new_to_port.plain_run(new.clone())?;
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
     }
 
     fn claim(&mut self, region: &mut Region, port: Range<usize>, decision: MergeDecision) {
-        let pairs = self.versions.taken.within(region.new.clone());
+        let pairs = self.versions.new_to_port.within(region.new.clone());
         region.is_in_order = pairs.iter().all(|pair| pair.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
         (region.port, region.decision) = (port, decision);
@@ -188,13 +188,13 @@ impl<'a> Decider<'a> {
 
     /// Makes `new` of the port's segments: as upstream typed it, or else word by word.
     fn write(&self, region: &mut Region, new: Range<usize>) {
-        let Versions { old, port, released, renamer, .. } = self.versions;
+        let Versions { old, port, old_to_new, renamer, .. } = self.versions;
         let typed = port.typed(region.port.clone());
         // The port's wrapping and markup would mean something else once prose is code.
         let is_recast = old.code(region.old.start).is_none()
             && self.versions.new.code(new.start).is_some()
             && typed != old.typed(region.old.clone());
-        let is_same = released.plain_run(region.old.clone()) == Some(new.clone());
+        let is_same = old_to_new.plain_run(region.old.clone()) == Some(new.clone());
         if old.typed(region.old.clone()) == self.versions.new.typed(new.clone()) && !is_recast {
             // The same bytes say something else if upstream has changed a link's definition.
             if old.text(region.old.clone()) != self.versions.new.text(new)
@@ -270,7 +270,7 @@ impl<'a> Decider<'a> {
     /// The port's version of the text goes along.
     fn moved(&mut self, regions: &mut [Region], from: usize, to: usize) {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
-        let taken = self.versions.taken.within(target.new.clone());
+        let new_to_port = self.versions.new_to_port.within(target.new.clone());
         if !source.counterpart.is_empty() {
             source.decision = if source.kind.is_some() {
                 self.rewritten(&source.old)
@@ -284,7 +284,7 @@ impl<'a> Decider<'a> {
         } else if source.is_in_order {
             self.write(source, target.new.clone());
             (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
-        } else if taken
+        } else if new_to_port
             .iter()
             .any(|pair| pair.is_in_order && pair.is_plain && pair.to == source.port)
         {
@@ -298,8 +298,8 @@ impl<'a> Decider<'a> {
 
     /// `after` is the next segment of `new` that is not added.
     fn added(&mut self, region: &mut Region, after: usize) {
-        let Versions { new, port, taken, renamer, .. } = self.versions;
-        let pair = taken.of(region.new.start);
+        let Versions { new, port, new_to_port, renamer, .. } = self.versions;
+        let pair = new_to_port.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = MergeDecision::conflict(Cause::BothAdded, None);
         // One `</div>` is like the next, so the port has it only if it has what it closes.
@@ -336,7 +336,7 @@ impl<'a> Decider<'a> {
             _ => {}
         }
         if let Some(field) = self.own_field(region.new.start).filter(is_free) {
-            let is_same = taken.plain_run(region.new.clone()) == Some(field.clone());
+            let is_same = new_to_port.plain_run(region.new.clone()) == Some(field.clone());
             self.claim(region, field, if is_same { MergeDecision::Taken } else { both_added });
             return region.is_in_order = false;
         }
@@ -395,11 +395,13 @@ impl<'a> Decider<'a> {
 
     /// A fence or a line of code says nothing alone, so the port has it only with its neighbours.
     fn is_near(&self, port: usize, region: &Region) -> bool {
-        let Versions { new, taken, .. } = self.versions;
+        let Versions { new, new_to_port, .. } = self.versions;
         let Some(frame) = new.code(region.new.start) else { return true };
         let is_there = |at: &usize| {
             let code = |at| self.versions.port.code(at);
-            taken.of(*at).is_some_and(|pair| pair.is_plain && code(pair.to.start) == code(port))
+            new_to_port
+                .of(*at)
+                .is_some_and(|pair| pair.is_plain && code(pair.to.start) == code(port))
         };
         let around =
             frame.start.max(region.new.start.saturating_sub(2))..frame.end.min(region.new.end + 2);

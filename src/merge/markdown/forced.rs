@@ -32,16 +32,16 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
 
 /// The port's own version of text that upstream has moved and not changed.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
-    let is_same = versions.released.plain_run(source.old.clone()) == Some(target.new.clone());
+    let is_same = versions.old_to_new.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
         .then(|| versions.port.typed(source.port.clone()).to_owned())
 }
 
 /// A rewritten block that upstream has only moved goes along in the port's words.
-fn move_rewritten(regions: &mut [Region], Versions { released, port, .. }: &Versions<'_>) {
+fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Versions<'_>) {
     let target = |it: &Region| {
         let is_same =
-            |twin: &usize| released.plain_run(it.old.clone()) == Some(regions[*twin].new.clone());
+            |twin: &usize| old_to_new.plain_run(it.old.clone()) == Some(regions[*twin].new.clone());
         it.twin.filter(|_| it.is_ready() && !it.counterpart.is_empty()).filter(is_same)
     };
     let moves = regions.chunk_by(|a, b| a.counterpart == b.counterpart).filter_map(|block| {
@@ -82,7 +82,7 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     } else if region.port.is_empty() && !region.new.is_empty() {
         // What the port had dropped comes as new text does.
         region.old.end = region.old.start;
-    } else if let Some(last) = versions.ported.within(region.old.clone()).last()
+    } else if let Some(last) = versions.old_to_port.within(region.old.clone()).last()
         && (last.is_plain && !region.port.contains(&last.to.start))
     {
         // Upstream has joined two sentences that the port has apart.

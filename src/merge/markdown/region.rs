@@ -90,7 +90,7 @@ impl Region {
 
     /// Whether all that the port has for it stands together.
     pub fn is_whole_in_port(&self, versions: &Versions<'_>) -> bool {
-        let pairs = versions.ported.within(self.old.clone());
+        let pairs = versions.old_to_port.within(self.old.clone());
         pairs.iter().map(|pair| pair.to.len()).sum::<usize>() == self.port.len()
     }
 
@@ -110,9 +110,9 @@ impl Region {
 }
 
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
-    let Versions { old, new, released, .. } = versions;
+    let Versions { old, new, old_to_new, .. } = versions;
     let mut arriving = vec![None; new.len()];
-    let arrivals = released.all().filter(|pair| !pair.is_in_order);
+    let arrivals = old_to_new.all().filter(|pair| !pair.is_in_order);
     arrivals.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
     // One region for each segment of `added`, or for each run of them that moved there.
     let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
@@ -130,13 +130,13 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     while at < old.len() {
         let run = at..reach(versions, at);
         let kept: Vec<_> =
-            released.within(run.clone()).into_iter().filter(|it| it.is_in_order).collect();
+            old_to_new.within(run.clone()).into_iter().filter(|it| it.is_in_order).collect();
         let mut region = match kept.first().zip(kept.last()) {
             Some((first, last)) => {
                 let to = first.to.start..last.to.end;
                 push_added(&mut regions, at, next_new..to.start);
                 next_new = to.end;
-                let kind = if released.plain_run(run.clone()).is_none() {
+                let kind = if old_to_new.plain_run(run.clone()).is_none() {
                     Some(ChangeKind::Changed)
                 } else {
                     kept.iter().any(|pair| !pair.is_in_place).then_some(ChangeKind::Moved)
@@ -160,22 +160,22 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
 }
 
 /// Where the region that starts at `start` ends: no pair of either side may reach out of it.
-fn reach(Versions { released, ported, .. }: &Versions<'_>, start: usize) -> usize {
+fn reach(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
     let (mut at, mut end) = (start, start + 1);
     while at < end {
-        let pairs = [released, ported].into_iter().filter_map(|pairs| pairs.of(at));
+        let pairs = [old_to_new, old_to_port].into_iter().filter_map(|pairs| pairs.of(at));
         (at, end) = (at + 1, pairs.fold(end, |end, pair| end.max(pair.from.end)));
     }
     end
 }
 
-fn find_in_port(region: &mut Region, Versions { ported, .. }: &Versions<'_>) {
-    let pairs = ported.within(region.old.clone());
+fn find_in_port(region: &mut Region, Versions { old_to_port, .. }: &Versions<'_>) {
+    let pairs = old_to_port.within(region.old.clone());
     let together = pairs.chunk_by(|a, b| a.to.end == b.to.start).next().unwrap_or_default();
     if let Some((first, last)) = together.first().zip(together.last()) {
         region.port = first.to.start..last.to.end;
         region.is_in_order = together.iter().all(|pair| pair.is_in_order);
-        region.is_plain = ported.plain_run(region.old.clone()).is_some();
+        region.is_plain = old_to_port.plain_run(region.old.clone()).is_some();
     }
 }
 
@@ -197,8 +197,8 @@ fn find_counterparts(regions: &mut [Region], Versions { new, rewrites, .. }: &Ve
     }
 }
 
-fn pair_moves(regions: &mut [Region], Versions { released, .. }: &Versions<'_>) {
-    for pair in released.all().filter(|pair| !pair.is_in_order) {
+fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>) {
+    for pair in old_to_new.all().filter(|pair| !pair.is_in_order) {
         let from = regions.partition_point(|region| region.old.end <= pair.from.start);
         let to = regions.partition_point(|region| region.new.end <= pair.to.start);
         let is_clean = (&regions[from].old, &regions[to].new) == (&pair.from, &pair.to)

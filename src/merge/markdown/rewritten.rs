@@ -32,21 +32,21 @@ pub struct Rewrites {
 }
 
 impl Rewrites {
-    pub fn new(ported: &Alignment<'_>, old: &Segments<'_>, port: &Segments<'_>) -> Self {
+    pub fn new(old_to_port: &Alignment<'_>, old: &Segments<'_>, port: &Segments<'_>) -> Self {
         let mut all = Self::default();
-        if ported.dropped.is_empty() || ported.added.is_empty() {
+        if old_to_port.dropped.is_empty() || old_to_port.added.is_empty() {
             return all;
         }
         let size = |it: Sentence<'_>| {
             let is_prose = matches!(it.container().medium, Medium::Prose | Medium::FrontMatter);
             if is_prose { it.text().len() } else { 0 }
         };
-        let rewritten = Rewritten::of(ported);
+        let rewritten = Rewritten::of(old_to_port);
         let in_port =
             rewritten.blocks.iter().map(|it| (it.port.start, port.of_run(it.port.clone())));
         let in_port = HashMap::from_iter(in_port);
         // A row may pair by its key alone. Such a sentence is not carried, and not rewritten either.
-        let unlike = ported
+        let unlike = old_to_port
             .pairs
             .iter()
             .filter(|it| it.similarity.is_some_and(|it| it < Similarity::CARRIED));
@@ -55,7 +55,7 @@ impl Rewrites {
         let mut carried = 0;
         for sentence in old.document.sentences().filter(|it| !unlike.contains(&it.index())) {
             let shares = all.sections.entry(sentence.heading().map(Sentence::index)).or_default();
-            if ported.dropped.binary_search(&sentence.index()).is_err() {
+            if old_to_port.dropped.binary_search(&sentence.index()).is_err() {
                 shares.carried += size(sentence);
                 carried += size(sentence);
                 continue;
@@ -69,7 +69,8 @@ impl Rewrites {
                 all.doubtful.insert(old.of(sentence));
             }
         }
-        let added: usize = ported.added.iter().map(|&it| size(port.document.sentence(it))).sum();
+        let added: usize =
+            old_to_port.added.iter().map(|&it| size(port.document.sentence(it))).sum();
         // A translation may need half the bytes.
         all.is_replaced = dropped.min(2 * added) > 2 * carried
             || all.sections.values().map(|it| it.rewritten).sum::<usize>() > carried;

@@ -14,42 +14,43 @@ pub struct Versions<'a> {
     pub new: Segments<'a>,
     pub port: Segments<'a>,
     /// From `old` to `new`.
-    pub released: SegmentPairs,
+    pub old_to_new: SegmentPairs,
     /// From `old` to `port`.
-    pub ported: SegmentPairs,
+    pub old_to_port: SegmentPairs,
     /// From `new` to `port`.
-    pub taken: SegmentPairs,
+    pub new_to_port: SegmentPairs,
     /// For each segment of `old`, the other file of the port that has it, if one does.
     pub hosts: Vec<Option<&'a Arc<str>>>,
     pub rewrites: Rewrites,
     pub renamer: Renamer<'a>,
-    /// Those of `released` and `ported`, for the checker.
+    /// Those of `old_to_new` and `old_to_port`, for the checker.
     alignments: [&'a Alignment<'a>; 2],
 }
 
 impl<'a> Versions<'a> {
     /// The alignments are those of the three pairs. `typed` is the port's source.
     pub fn new(
-        [released, ported]: [&'a Alignment<'a>; 2],
-        taken: Option<&Alignment<'_>>,
+        [old_to_new, old_to_port]: [&'a Alignment<'a>; 2],
+        new_to_port: Option<&Alignment<'_>>,
         typed: &'a str,
         renamer: Renamer<'a>,
     ) -> Self {
-        let (old, new) = released.documents();
+        let (old, new) = old_to_new.documents();
         let [old, new] = [old, new].map(|document| Segments::new(document, document.source()));
-        let port = Segments::new(ported.documents().1, typed);
+        let port = Segments::new(old_to_port.documents().1, typed);
         let mut hosts = vec![None; old.len()];
-        for pair in ported.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))
+        for pair in
+            old_to_port.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))
         {
-            let host = ported.host(pair).map(|(_, file)| &file.path);
+            let host = old_to_port.host(pair).map(|(_, file)| &file.path);
             old.document.run(pair.upstream.range()).for_each(|it| hosts[old.of(it)] = host);
         }
-        let rewrites = Rewrites::new(ported, &old, &port);
+        let rewrites = Rewrites::new(old_to_port, &old, &port);
         Self {
-            released: SegmentPairs::new(released, [&old, &new], &Renames::default()),
-            ported: SegmentPairs::new(ported, [&old, &port], &renamer.renames)
+            old_to_new: SegmentPairs::new(old_to_new, [&old, &new], &Renames::default()),
+            old_to_port: SegmentPairs::new(old_to_port, [&old, &port], &renamer.renames)
                 .with_lines(rewrites.frame_lines(&old, &port)),
-            taken: taken
+            new_to_port: new_to_port
                 .map(|it| SegmentPairs::new(it, [&new, &port], &renamer.renames))
                 .unwrap_or_default(),
             rewrites,
@@ -58,12 +59,12 @@ impl<'a> Versions<'a> {
             port,
             hosts,
             renamer,
-            alignments: [released, ported],
+            alignments: [old_to_new, old_to_port],
         }
     }
 
     pub fn sources(&self) -> Sources<'_> {
-        let [released, ported] = self.alignments;
-        Sources { released, ported, renames: &self.renamer.renames }
+        let [old_to_new, old_to_port] = self.alignments;
+        Sources { old_to_new, old_to_port, renames: &self.renamer.renames }
     }
 }

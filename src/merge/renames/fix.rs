@@ -256,7 +256,7 @@ fn refused(
     let pair = FilePair::of(before, before);
     // To the checker, a fix is a sync in which nobody has changed anything.
     let unchanged = &Alignment::of(&pair, [before, before], &[]);
-    let sources = Sources { released: unchanged, ported: unchanged, renames };
+    let sources = Sources { old_to_new: unchanged, old_to_port: unchanged, renames };
     let is_sound = |edits: &[Replacement]| {
         let after = File::new(&before.path, spliced(source, edits.iter().cloned()));
         let after = after.and_then(|it| loader.load_like(&it, Some(before)));
