@@ -29,7 +29,7 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     let doubled = changes
         .iter()
         .filter(is_arrival)
-        .filter(|it| counts.get(&it.left_in.to_lowercase()) > Some(&1));
+        .filter(|it| counts.get(&it.path_after_sync.to_lowercase()) > Some(&1));
     doubled.map(|it| (it.id, MergeDecision::conflict(Cause::PathTaken, None))).collect()
 }
 
@@ -73,14 +73,14 @@ pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> H
         let takes_away = |it: &&&Change| match it.kind {
             ChangeKind::FileRemoved | ChangeKind::FileRenamed => path::holds(&target, &it.file),
             _ => {
-                *it.left_in == *target
+                *it.path_after_sync == *target
                     && !anchor.is_empty()
                     && it.port_texts.iter().any(|text| has_anchor(text, anchor))
             }
         };
         let writes = |it: &&&Change| {
             let [old, new, _] = it.texts().map(|text| text.contains(destination));
-            it.left_in == link.file && (it.kind == ChangeKind::FileAdded || new && !old)
+            it.path_after_sync == link.file && (it.kind == ChangeKind::FileAdded || new && !old)
         };
         let mut blamed = Vec::from_iter(ready.iter().filter(writes));
         if blamed.is_empty() {
@@ -99,7 +99,7 @@ pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> H
 }
 
 fn moves_to(change: &Change, path: &str) -> bool {
-    change.kind == ChangeKind::FileRenamed && *change.left_in == *path
+    change.kind == ChangeKind::FileRenamed && *change.path_after_sync == *path
 }
 
 /// The changes that move or remove a file, so that an import or an include of the `next` port

@@ -95,7 +95,7 @@ pub struct Change {
     pub(super) typed: [String; 2],
     /// The port's path after the sync.
     #[serde(skip)]
-    pub(super) left_in: Arc<str>,
+    pub(super) path_after_sync: Arc<str>,
     /// The indices of its sentences in the new upstream.
     #[serde(skip)]
     pub(super) new_sentences: Vec<usize>,
@@ -162,7 +162,7 @@ impl Change {
             id,
             kind,
             state: State::Ready,
-            left_in: file.clone(),
+            path_after_sync: file.clone(),
             file,
             old,
             new,

@@ -38,7 +38,7 @@ impl Hunk<'_> {
     }
 
     /// Whether it opens or closes something, as an `if` does without its `fi`.
-    fn is_half(&self) -> bool {
+    fn changes_nesting(&self) -> bool {
         nesting(self.texts[0]) != nesting(self.texts[1])
     }
 }
@@ -93,9 +93,12 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
 /// Holds back the hunks that cannot go ahead without those that are held, or that break a law.
 pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
     loop {
-        if let Some(half) = hunks.iter().find(|it| it.is_half() && !it.is_ready()) {
-            let decision = half.decision.clone();
-            hunks.iter_mut().filter(|it| it.is_half()).for_each(|it| it.hold_in_group(&decision));
+        if let Some(unbalanced) = hunks.iter().find(|it| it.changes_nesting() && !it.is_ready()) {
+            let decision = unbalanced.decision.clone();
+            hunks
+                .iter_mut()
+                .filter(|it| it.changes_nesting())
+                .for_each(|it| it.hold_in_group(&decision));
         }
         let (text, spans) = written(texts[2], hunks);
         let violations = script::check(path, texts, &text);

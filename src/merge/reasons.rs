@@ -91,7 +91,7 @@ impl<'a> GivenReasons<'a> {
 
     /// Why the port's `file` is its own, if all that differs there is waived. Under a waiver for a
     /// whole folder, a file with rows of its own is still followed sentence by sentence.
-    pub fn of_own(&self, file: &str) -> Option<Reason> {
+    pub fn of_waived_file(&self, file: &str) -> Option<Reason> {
         let findings = &self.audit.findings;
         let here = findings[findings.partition_point(|it| *it.file < *file)..].iter();
         let mut here = here.take_while(|it| *it.file == *file);

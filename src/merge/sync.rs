@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::across;
 use super::change::{Change, State};
 use super::conflicts::Resolver;
-use super::conflicts::rows::{Settled, renew_recut, settle};
+use super::conflicts::rows::{Settled, reuse_nearby_reasons, settle};
 use super::conflicts::whole_file::text_of;
 use super::files::changes::SyncedUpstream;
 use super::files::context::Context;
@@ -109,7 +109,7 @@ impl Sync<'_> {
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));
             if held.is_empty() {
-                let left = renew_recut(&unforeseen, &retired, &mut edits);
+                let left = reuse_nearby_reasons(&unforeseen, &retired, &mut edits);
                 held = across::with_new_differences(&changes, State::Taken, &left);
             }
             rounds += 1;
@@ -230,7 +230,7 @@ fn new_conflicts(
     let stored = changes.iter().filter(|it| it.state == State::Conflict).filter_map(|change| {
         Some(Conflict {
             id: change.id,
-            file: change.left_in.to_string(),
+            file: change.path_after_sync.to_string(),
             upstream: change.upstream.to_string(),
             note: change.note.clone(),
             audit: None,

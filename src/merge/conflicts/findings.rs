@@ -44,7 +44,7 @@ impl<'a> Findings<'a> {
 
     /// The findings about the text or the file of `change`.
     pub fn left_by(&self, change: &Change) -> Vec<&'a Finding> {
-        let [new, port] = [&change.upstream, &change.left_in]
+        let [new, port] = [&change.upstream, &change.path_after_sync]
             .map(|path| self.in_file.get(&**path).into_iter().flatten().copied());
         let among = |kinds: &'static [Kind]| |finding: &&Finding| kinds.contains(&finding.kind);
         let mut left: Vec<_> = match change.kind {
@@ -65,7 +65,7 @@ impl<'a> Findings<'a> {
                 let in_port = change
                     .port_texts
                     .iter()
-                    .filter_map(|text| self.on_text.get(&(&*change.left_in, &**text)));
+                    .filter_map(|text| self.on_text.get(&(&*change.path_after_sync, &**text)));
                 // While a rename waits, the two files may be too unlike to pair.
                 let unpaired = new.take(1).filter(among(&[Kind::FileDropped]));
                 let unpaired = unpaired
@@ -116,7 +116,7 @@ pub fn nearest(
 ) -> Option<usize> {
     let upstream = finding.upstream.as_ref();
     let is_in_file = |it: &Change| {
-        it.left_in == finding.file || upstream.is_some_and(|from| from.path == it.upstream)
+        it.path_after_sync == finding.file || upstream.is_some_and(|from| from.path == it.upstream)
     };
     let distance = |it: &Change| match (it.new.as_ref().zip(upstream), &it.port) {
         (Some((new, upstream)), _) => new.line.abs_diff(upstream.line),

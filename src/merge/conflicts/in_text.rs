@@ -37,7 +37,7 @@ pub struct TextConflicts<'a> {
 }
 
 /// The bytes of a conflict's hunk in the base and in the pinned file.
-struct Extent {
+struct HunkRanges {
     conflict: usize,
     old: Range<usize>,
     new: Range<usize>,
@@ -69,23 +69,23 @@ impl TextConflicts<'_> {
         )
     }
 
-    fn extents(&self) -> Vec<Extent> {
+    fn hunk_ranges(&self) -> Vec<HunkRanges> {
         let all = self.conflicts.iter().enumerate();
         let mut hunks = Vec::from_iter(
             all.flat_map(|(nth, it)| it.hunks().iter().map(move |hunk| (nth, hunk))),
         );
         hunks.sort_by_key(|(_, hunk)| hunk.at);
         let mut shift = 0;
-        let extent = |(conflict, hunk): (usize, &Hunk)| {
+        let to_ranges = |(conflict, hunk): (usize, &Hunk)| {
             let start = hunk.at.saturating_add_signed(shift);
             shift += hunk.old.len() as isize - hunk.new.len() as isize;
-            Extent {
+            HunkRanges {
                 conflict,
                 old: start..start + hunk.old.len(),
                 new: hunk.at..hunk.at + hunk.new.len(),
             }
         };
-        hunks.into_iter().map(extent).collect()
+        hunks.into_iter().map(to_ranges).collect()
     }
 
     /// Runs `work` on the merge from `old` to `new` into the port.
@@ -111,11 +111,12 @@ impl TextConflicts<'_> {
     /// The conflicts as they stand.
     pub fn open(&self) -> Result<Vec<OpenConflict>> {
         let base = self.base();
-        let extents = self.extents();
-        let owner = |side: fn(&Extent) -> &Range<usize>, bytes: Range<usize>| {
-            let next = extents.get(extents.partition_point(|it| side(it).end < bytes.start))?;
-            let next = extents
-                .get(extents.partition_point(|it| side(it).end <= bytes.start))
+        let hunk_ranges = self.hunk_ranges();
+        let owner = |side: fn(&HunkRanges) -> &Range<usize>, bytes: Range<usize>| {
+            let next =
+                hunk_ranges.get(hunk_ranges.partition_point(|it| side(it).end < bytes.start))?;
+            let next = hunk_ranges
+                .get(hunk_ranges.partition_point(|it| side(it).end <= bytes.start))
                 .filter(|it| side(it).start < bytes.end)
                 .unwrap_or(next);
             (side(next).start <= bytes.end).then_some(next.conflict)
@@ -144,7 +145,7 @@ impl TextConflicts<'_> {
             let Versions { old, new, .. } = merge.versions;
             let mut all = vec![Vec::new(); self.conflicts.len()];
             for (nth, region) in merge.regions.iter().enumerate() {
-                if region.kind.is_some() || region.is_retyped(merge.versions) {
+                if region.kind.is_some() || region.has_changed_source(merge.versions) {
                     let found = if region.new.is_empty() {
                         owner(|it| &it.old, old.span(region.old.clone()))
                     } else {
@@ -156,9 +157,9 @@ impl TextConflicts<'_> {
             let open = self.conflicts.iter().zip(all);
             let mut of_block = HashMap::<_, Vec<_>>::default();
             for (nth, region) in
-                merge.regions.iter().enumerate().filter(|it| !it.1.counterpart.is_empty())
+                merge.regions.iter().enumerate().filter(|it| !it.1.port_rewrite.is_empty())
             {
-                of_block.entry(region.counterpart.clone()).or_default().push(nth);
+                of_block.entry(region.port_rewrite.clone()).or_default().push(nth);
             }
             open.map(|(stored, regions)| in_markdown(stored, &regions, &of_block, merge, &lines))
                 .collect()
@@ -178,7 +179,7 @@ impl TextConflicts<'_> {
         }
         self.merging([&old, &new], |merge| {
             force(&mut merge.regions, merge.versions, by_word);
-            let merged = merge.insist();
+            let merged = merge.finish_forced();
             (merged.text, merged.violations)
         })
     }
@@ -219,7 +220,7 @@ impl TextConflicts<'_> {
 /// The port with upstream's new text in it, and the bytes of that, if they are in one place.
 fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     force(&mut merge.regions, merge.versions, false);
-    let merged = merge.insist();
+    let merged = merge.finish_forced();
     let is_new =
         |part: &usize| merged.regions[*part].is_some_and(|nth| merge.regions[nth].old.is_empty());
     let parts = Vec::from_iter((0..merged.spans.len()).filter(is_new));
@@ -250,10 +251,10 @@ fn in_markdown(
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
     // The port has no sentence for a sentence of a rewritten block, so all of that is shown.
     let blocks =
-        HashSet::from_iter(regions().map(|it| &it.counterpart).filter(|it| !it.is_empty()));
-    let mates =
+        HashSet::from_iter(regions().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()));
+    let block_neighbours =
         blocks.iter().flat_map(|&block| of_block[block].iter().map(|&nth| &merge.regions[nth]));
-    let shown = || regions().chain(mates.clone());
+    let shown = || regions().chain(block_neighbours.clone());
     let sides = [
         (old, runs(old, shown().map(|it| &it.old))),
         (new, runs(new, shown().map(|it| &it.new))),
@@ -292,7 +293,7 @@ fn in_markdown(
         merged: proposal(regions(), &places, port),
         at_risk: at_risk
             .flat_map(|it| it.in_port().clone())
-            .map(|at| port.typed(at..at + 1).to_owned())
+            .map(|at| port.source_text(at..at + 1).to_owned())
             .collect(),
         places: places.clone(),
         ..OpenConflict::new(stored, [text(old, &in_old), text(new, &in_new), text(port, &places)])
@@ -326,7 +327,7 @@ fn proposal<'a>(
     let mut has_proposal = false;
     for region in regions.filter(|it| it.decision.state() != State::Taken) {
         let text = match (&region.proposal, &region.decision) {
-            _ if region.is_one_sided() || region.port.is_empty() => return None,
+            _ if region.only_adds_or_removes() || region.port.is_empty() => return None,
             (Some(proposal), MergeDecision::Conflict { cause: Cause::BothChanged, .. }) => proposal,
             (_, MergeDecision::Ready) => &region.text,
             _ => return None,

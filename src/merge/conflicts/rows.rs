@@ -94,7 +94,7 @@ pub fn settle<'a>(
 /// Gives `findings` for which no change is to blame the reason of a row in their file that has
 /// reopened or is `retired`. The port is as it was there, and its text only pairs otherwise now.
 /// Returns those for which there is none.
-pub fn renew_recut<'a>(
+pub fn reuse_nearby_reasons<'a>(
     findings: &[&'a Finding],
     retired: &[Row],
     edits: &mut RowEdits<'a>,

@@ -85,7 +85,7 @@ impl Context<'_> {
 
         let mut found = Found::default();
         let write = match (sides.old, sides.new, sides.port) {
-            (Some(old), Some(new), Some(port)) if self.given.of_own(path).is_none() => {
+            (Some(old), Some(new), Some(port)) if self.given.of_waived_file(path).is_none() => {
                 self.of_kept(&sides, [old, new, port], destination, &mut found)?
             }
             _ => {
@@ -95,7 +95,7 @@ impl Context<'_> {
         };
         let written = write.as_ref().and_then(|it| Some(it.after.as_ref()?.path.clone()));
         for change in &mut found.changes {
-            change.left_in = written.clone().unwrap_or_else(|| change.file.clone());
+            change.path_after_sync = written.clone().unwrap_or_else(|| change.file.clone());
             if change.state == State::Conflict && change.base.is_none() {
                 change.base = Some(base_of_file(change.kind, &sides, destination)?);
             }
@@ -115,10 +115,10 @@ impl Context<'_> {
             (None, _) => ChangeKind::FileAdded,
             (_, None) => ChangeKind::FileRemoved,
             (Some(old), Some(new)) if old.path != new.path => ChangeKind::FileRenamed,
-            (Some(old), Some(new)) if self.says_no_more(old, new, true) => return Ok(None),
+            (Some(old), Some(new)) if self.adds_nothing_to(old, new, true) => return Ok(None),
             _ => ChangeKind::FileChanged,
         };
-        let own = sides.port.and_then(|port| self.given.of_own(&port.path));
+        let own = sides.port.and_then(|port| self.given.of_waived_file(&port.path));
         let decision = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => MergeDecision::Skipped(reason),
             (Some(_), None, None) => MergeDecision::Taken,
@@ -126,11 +126,11 @@ impl Context<'_> {
                 MergeDecision::conflict(Cause::Declined, self.given.get(&old.path, None))
             }
             (Some(old), _, None) => MergeDecision::dropped(self.given.get(&old.path, None)),
-            (Some(old), _, Some(port)) if self.says_no_more(old, port, false) => {
+            (Some(old), _, Some(port)) if self.adds_nothing_to(old, port, false) => {
                 MergeDecision::Ready
             }
             (Some(_), _, Some(_)) => MergeDecision::conflict(Cause::OwnFile, None),
-            (None, Some(new), Some(port)) if self.says_no_more(new, port, true) => {
+            (None, Some(new), Some(port)) if self.adds_nothing_to(new, port, true) => {
                 MergeDecision::Taken
             }
             (None, _, Some(_)) => MergeDecision::conflict(Cause::BothAdded, None),
@@ -186,7 +186,7 @@ impl Context<'_> {
             self.ported[&*file.path]
                 .port
                 .as_ref()
-                .is_some_and(|it| self.given.of_own(&it.path).is_none())
+                .is_some_and(|it| self.given.of_waived_file(&it.path).is_none())
         };
         let new = pair.upstream_path().unwrap_or_default();
         match self.given.of_path(pair.path()).map(MergeDecision::Skipped) {
@@ -229,7 +229,7 @@ impl Context<'_> {
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
             let decision = if stays {
                 MergeDecision::Taken
-            } else if is_mdx(new) && !is_mdx(port) && !self.says_no_more(old, port, false) {
+            } else if is_mdx(new) && !is_mdx(port) && !self.adds_nothing_to(old, port, false) {
                 MergeDecision::conflict(Cause::OwnFile, None)
             } else {
                 self.of_new_path(destination, Some(path))
@@ -262,7 +262,7 @@ impl Context<'_> {
 
     /// Whether all that `other` says is in `upstream`, verbatim or renamed; and with `is_whole`,
     /// whether it says all of that, in order.
-    fn says_no_more(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
+    fn adds_nothing_to(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
         if !(upstream.is_markdown() && other.is_markdown()) {
             return upstream.fingerprint().has_content_of(other.fingerprint());
         }

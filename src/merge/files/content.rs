@@ -125,7 +125,7 @@ impl Context<'_> {
             }
             Change { typed: [0, 1].map(|side| hunk.texts[side].to_owned()), ..change }
         }));
-        for (hunk, decision) in hunks.iter_mut().zip(self.stamp(changes, sides).drain(first..)) {
+        for (hunk, decision) in hunks.iter_mut().zip(self.identify(changes, sides).drain(first..)) {
             hunk.decision = decision.unwrap_or(hunk.decision.clone());
         }
         lines::hold_failing_hunks(&mut hunks, sides.path, texts);
@@ -199,7 +199,7 @@ impl Context<'_> {
         let paths = [old, new, port].map(|file| &file.path);
         let mut merged = merge.finish();
         let mut changes = summary::changes(&merge, paths);
-        let decisions = self.stamp(&mut changes, sides).into_iter().zip(&changes);
+        let decisions = self.identify(&mut changes, sides).into_iter().zip(&changes);
         let held = Vec::from_iter(
             decisions.filter_map(|(decision, it)| Some((it.regions.clone(), decision?))),
         );
@@ -207,12 +207,12 @@ impl Context<'_> {
             merge.hold_each(held);
             merged = merge.finish();
             changes = summary::changes(&merge, paths);
-            self.stamp(&mut changes, sides);
+            self.identify(&mut changes, sides);
         }
-        let is_untold = merged.text != own && !changes.iter().any(Change::is_ready);
+        let is_unreported = merged.text != own && !changes.iter().any(Change::is_ready);
         found.changes.extend(changes);
         let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
-        if is_untold && !self.record(reformatted, sides, &mut found.changes) {
+        if is_unreported && !self.record(reformatted, sides, &mut found.changes) {
             // Nobody is asked about formatting.
             found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());

@@ -81,7 +81,11 @@ impl<'a> Context<'a> {
 
     /// Gives each change its id and its commits. Returns the standing that each is to have instead
     /// of its own, if `--skip` declines it or it is held.
-    pub fn stamp(&self, changes: &mut [Change], sides: &Sides<'_>) -> Vec<Option<MergeDecision>> {
+    pub fn identify(
+        &self,
+        changes: &mut [Change],
+        sides: &Sides<'_>,
+    ) -> Vec<Option<MergeDecision>> {
         number(changes);
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }

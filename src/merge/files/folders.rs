@@ -47,7 +47,7 @@ impl Context<'_> {
             let mut change = Change {
                 id: Ids::with_capacity(1).next(&[&file, ChangeKind::FileAdded.name(), "", ""]),
                 new: Some(Location::of_file(&folder.as_str().into())),
-                left_in: file.as_str().into(),
+                path_after_sync: file.as_str().into(),
                 file: file.into(),
                 upstream: folder.into(),
                 authors: files.iter().flat_map(|it| it.authors.clone()).collect(),

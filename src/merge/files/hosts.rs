@@ -15,7 +15,7 @@ use crate::model::{File, Result, path, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Sentence, words};
 
 /// A sentence of so many words is the same one in any file.
-const TELLING: usize = 5;
+const MIN_DISTINCTIVE_WORDS: usize = 5;
 
 impl Context<'_> {
     /// An empty file.
@@ -53,7 +53,7 @@ impl Context<'_> {
         else {
             return Ok(Vec::new());
         };
-        if self.given.of_own(&share.host).is_some() {
+        if self.given.of_waived_file(&share.host).is_some() {
             return Ok(Vec::new());
         }
         let [old, host] = [loader.load(old)?, loader.load(current)?];
@@ -111,8 +111,9 @@ impl Context<'_> {
                 old.document().sentences().filter(|it| it.is_prose() && !kept.contains(it.text()));
             let declined =
                 gone.filter(|it| is_excluded || self.given.has_declined(&old.path, it.index()));
-            let telling = declined.filter(|it| words::ranges(it.text()).count() >= TELLING);
-            Ok(telling.map(|it| it.text().to_owned()).collect())
+            let distinctive =
+                declined.filter(|it| words::ranges(it.text()).count() >= MIN_DISTINCTIVE_WORDS);
+            Ok(distinctive.map(|it| it.text().to_owned()).collect())
         })?;
         Ok(of_files.into_iter().flatten().collect())
     }

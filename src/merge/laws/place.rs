@@ -11,7 +11,7 @@ use crate::text::operative::Operative;
 use crate::text::{Document, Enclosures, Role, Sentence, words};
 
 /// A paragraph is searched for this many sentences from a given one.
-const REACH: usize = 64;
+const MAX_SENTENCES_SEARCHED: usize = 64;
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let hierarchies = [Hierarchy::new(lineage, parents), Hierarchy::new(lineage, openers)];
@@ -87,15 +87,17 @@ fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Viola
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
     let (side, own) = lineage.only_origin(sentence)?;
     let block = own.block().sentences();
-    let before = side.document.run(block.start..own.index()).rev().take(REACH);
-    let after = side.document.run(own.index() + 1..block.end).take(REACH);
-    let mates = before.chain(after);
-    let nearest = mates.clone().find_map(|mate| Some((mate, side.to_result.of(mate)?)));
-    let is_shared = mates.clone().any(|mate| side.to_old.of(mate).is_some());
+    let before = side.document.run(block.start..own.index()).rev().take(MAX_SENTENCES_SEARCHED);
+    let after = side.document.run(own.index() + 1..block.end).take(MAX_SENTENCES_SEARCHED);
+    let block_neighbours = before.chain(after);
+    let nearest = block_neighbours
+        .clone()
+        .find_map(|neighbour| Some((neighbour, side.to_result.of(neighbour)?)));
+    let is_shared = block_neighbours.clone().any(|neighbour| side.to_old.of(neighbour).is_some());
     let stays = match nearest {
-        Some((mate, made)) => {
+        Some((neighbour, made)) => {
             is_in_block_of(made, sentence)
-                && (mate.index() < own.index()) == (made.index() <= sentence.index())
+                && (neighbour.index() < own.index()) == (made.index() <= sentence.index())
                 || made.index() == sentence.index()
         }
         None => !is_shared,
@@ -112,10 +114,14 @@ fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<
         return None;
     }
     let violation = Violation::of(Cause::OtherParagraph, sentence);
-    let mates = mates.take(if nearest.is_some() { 1 } else { REACH }).chain(nearest.map(|it| it.0));
+    let block_neighbours = block_neighbours
+        .take(if nearest.is_some() { 1 } else { MAX_SENTENCES_SEARCHED })
+        .chain(nearest.map(|it| it.0));
     Some(match side.text {
-        Text::New => violation.blaming(Text::Result, [sentence]).relating(Text::New, mates),
-        _ => violation.blaming(Text::Port, mates),
+        Text::New => {
+            violation.blaming(Text::Result, [sentence]).relating(Text::New, block_neighbours)
+        }
+        _ => violation.blaming(Text::Port, block_neighbours),
     })
 }
 
@@ -124,22 +130,22 @@ fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
 }
 
 /// For each sentence of a document, the one that governs it in some way.
-type Governors<'a> = Vec<Option<Sentence<'a>>>;
+type ParentTable<'a> = Vec<Option<Sentence<'a>>>;
 
 /// The parent of each sentence's block.
-fn parents(document: &Document) -> Governors<'_> {
+fn parents(document: &Document) -> ParentTable<'_> {
     document
         .sentences()
         .map(|it| document.sentence(it.block().sentences().start).parent())
         .collect()
 }
 
-fn headings(document: &Document) -> Governors<'_> {
+fn headings(document: &Document) -> ParentTable<'_> {
     let is_heading = |it: &Sentence<'_>| it.level() > 0 && it.container().quotes == 0;
     document.sentences().map(|it| it.ancestors().find(is_heading)).collect()
 }
 
-fn openers(document: &Document) -> Governors<'_> {
+fn openers(document: &Document) -> ParentTable<'_> {
     let enclosures = Enclosures::of(document.sentences());
     (0..document.len()).map(|index| Some(document.sentence(enclosures.opener(index)?))).collect()
 }
@@ -147,29 +153,29 @@ fn openers(document: &Document) -> Governors<'_> {
 /// One way in which sentences govern others, in all four texts.
 struct Hierarchy<'l, 'a> {
     lineage: &'l Lineage<'a>,
-    old: Governors<'a>,
-    new: Governors<'a>,
-    port: Governors<'a>,
-    result: Governors<'a>,
+    old: ParentTable<'a>,
+    new: ParentTable<'a>,
+    port: ParentTable<'a>,
+    result: ParentTable<'a>,
     /// Upstream's sentences that the port has too, by their governors.
     carried: HashMap<Option<usize>, Vec<Sentence<'a>>>,
 }
 
 impl<'l, 'a> Hierarchy<'l, 'a> {
-    fn new(lineage: &'l Lineage<'a>, governors: fn(&'a Document) -> Governors<'a>) -> Self {
+    fn new(lineage: &'l Lineage<'a>, parent_table: fn(&'a Document) -> ParentTable<'a>) -> Self {
         let Lineage { old, new, port, result } = lineage;
-        let in_new = governors(new.document);
+        let in_new = parent_table(new.document);
         let mut carried = HashMap::<_, Vec<_>>::default();
         for own in new.document.sentences().filter(|it| !is_stray(*it)) {
             if new.to_result.of(own).is_some_and(|made| port.from_result.of(made).is_some()) {
                 carried.entry(in_new[own.index()].map(Sentence::index)).or_default().push(own);
             }
         }
-        let [old, port, result] = [*old, port.document, *result].map(governors);
+        let [old, port, result] = [*old, port.document, *result].map(parent_table);
         Self { lineage, old, new: in_new, port, result, carried }
     }
 
-    fn governor(&self, side: &Side<'_>, own: Sentence<'_>) -> Option<Sentence<'a>> {
+    fn parent(&self, side: &Side<'_>, own: Sentence<'_>) -> Option<Sentence<'a>> {
         if side.text == Text::New { self.new[own.index()] } else { self.port[own.index()] }
     }
 
@@ -179,7 +185,7 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         // A section stands by itself, whether or not its file has a title.
         let is_top = |it: Option<Sentence<'_>>| sentence.level() > 0 && it.is_none_or(is_title);
         let keeps = |side: &Side<'a>, own| {
-            let then = self.governor(side, own);
+            let then = self.parent(side, own);
             is_same(side.document, then, &side.to_result, now) || is_top(then) && is_top(now)
         };
         let violation = || Violation::of(Cause::OtherParent, sentence);
@@ -189,16 +195,16 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
             (theirs, Some(own)) => {
                 let violation = violation()
                     .blaming(Text::Result, now)
-                    .blaming(Text::Port, self.governor(port, own));
+                    .blaming(Text::Port, self.parent(port, own));
                 let theirs =
-                    theirs.into_iter().flat_map(|it| [Some(it), self.governor(new, it)]).flatten();
+                    theirs.into_iter().flat_map(|it| [Some(it), self.parent(new, it)]).flatten();
                 Some(violation.blaming(Text::New, theirs))
             }
             (Some(theirs), None) if keeps(new, theirs) || self.goes_along(theirs, sentence) => None,
             (Some(theirs), None) => Some(
                 violation()
                     .blaming(Text::Result, [sentence])
-                    .relating(Text::New, self.governor(new, theirs))
+                    .relating(Text::New, self.parent(new, theirs))
                     .relating(Text::Result, now),
             ),
             (None, None) => None,
@@ -234,12 +240,12 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
                 )
             })
         };
-        let mut mates = before
+        let mut block_neighbours = before
             .last()
             .into_iter()
             .chain(after.first())
             .filter(|it| is_in_block_of(**it, theirs));
-        mates.any(is_beside)
+        block_neighbours.any(is_beside)
             || [before.last().or(after.last()), after.first().or(before.first())]
                 .into_iter()
                 .flatten()
@@ -252,19 +258,19 @@ fn is_title(heading: Sentence<'_>) -> bool {
     heading.level() == 1 && heading.previous().is_none_or(|it| it.heading().is_none())
 }
 
-/// Whether `governor` of `document` is `other`, to which `counterparts` lead. An item stays the
+/// Whether `parent` of `document` is `other`, to which `counterparts` lead. An item stays the
 /// same when a sentence comes or goes at its start, so blocks are compared.
 fn is_same(
     document: &Document,
-    governor: Option<Sentence<'_>>,
+    parent: Option<Sentence<'_>>,
     counterparts: &Counterparts<'_>,
     other: Option<Sentence<'_>>,
 ) -> bool {
-    let Some((governor, other)) = governor.zip(other) else {
-        return governor.is_none() && other.is_none();
+    let Some((parent, other)) = parent.zip(other) else {
+        return parent.is_none() && other.is_none();
     };
-    let block = document.run(governor.block().sentences()).take(REACH);
-    std::iter::once(governor)
+    let block = document.run(parent.block().sentences()).take(MAX_SENTENCES_SEARCHED);
+    std::iter::once(parent)
         .chain(block)
         .filter_map(|it| counterparts.of(it))
         .any(|it| is_in_block_of(it, other))

@@ -33,8 +33,8 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
         }
         if is_held(region) {
             groups.join(last_held.replace(nth).unwrap_or(nth), nth);
-            if !region.counterpart.is_empty() {
-                groups.join(*in_block.entry(region.counterpart.start).or_insert(nth), nth);
+            if !region.port_rewrite.is_empty() {
+                groups.join(*in_block.entry(region.port_rewrite.start).or_insert(nth), nth);
             }
         }
     }
@@ -68,11 +68,12 @@ fn cuts(
         let is_between_blocks = |all: &Segments<'_>, at: usize| {
             at > 0
                 && (at == all.len()
-                    || all.starts_block(at) && all.frame(at).is_none_or(|it| it.start == at))
+                    || all.starts_block(at)
+                        && all.delimited_block(at).is_none_or(|it| it.start == at))
         };
         is_held(before)
             && is_held(region)
-            && before.counterpart != region.counterpart
+            && before.port_rewrite != region.port_rewrite
             && is_between_blocks(old, region.old.start)
             && is_between_blocks(new, region.new.start)
     };
@@ -93,7 +94,7 @@ fn hunks(
         } else {
             (new, &region.new, region.new.clone())
         };
-        let text = segments.typed(own.clone());
+        let text = segments.source_text(own.clone());
         (!own.is_empty()).then(|| Part {
             text,
             old: region.old.clone(),
@@ -103,7 +104,7 @@ fn hunks(
         })
     });
     let parts = Vec::from_iter(parts);
-    let (base, spans) = gaps::typed(&parts, [old, new, old]);
+    let (base, spans) = gaps::join(&parts, [old, new, old]);
     // The text that both have: the regions that it starts and ends before, and its bytes in each.
     let shared = parts.iter().zip(&spans).filter(|(part, _)| !part.new.is_empty());
     let mut shared = Vec::from_iter(shared.map(|(part, in_base)| {

@@ -13,17 +13,17 @@ use crate::merge::cause::Cause;
 use crate::merge::change::{ChangeKind, MergeDecision};
 use crate::merge::laws::script::nesting;
 use crate::merge::reasons::Reasons;
-use crate::merge::renames::renamer::Precedent;
+use crate::merge::renames::renamer::SentenceUsage;
 use crate::text::{self, CodeBreak, Role, Sentence};
 
 /// Marks a segment of the port that already matches the new upstream.
 const CLAIMED: usize = usize::MAX;
 
 /// A sentence of so many words is the same wherever the port has it.
-const TELLING: usize = 4;
+const MIN_DISTINCTIVE_WORDS: usize = 4;
 
 /// A new sentence ends a refused paragraph if so many before it are refused, or all of them.
-const REACH: usize = 64;
+const MAX_SENTENCES_SEARCHED: usize = 64;
 
 struct Decider<'a> {
     versions: &'a Versions<'a>,
@@ -39,14 +39,14 @@ struct Decider<'a> {
 /// Gives each region its standing, and the text that it writes.
 pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
     let (owners, refused) = (region::owners(regions, versions), vec![None; versions.new.len()]);
-    let known = HashSet::from_iter(versions.old.bare_lines());
-    let own_lines = versions.port.bare_lines().filter(|line| !known.contains(line)).collect();
+    let known = HashSet::from_iter(versions.old.markup_lines());
+    let own_lines = versions.port.markup_lines().filter(|line| !known.contains(line)).collect();
     let mut decider = Decider { versions, reasons, owners, refused, own_lines };
-    decider.free_what_is_taken(regions);
+    decider.unpair_taken_replacements(regions);
     for nth in 0..regions.len() {
-        match regions[nth].twin {
+        match regions[nth].move_partner {
             _ if regions[nth].old.is_empty() => {}
-            Some(twin) => decider.moved(regions, nth, twin),
+            Some(move_partner) => decider.moved(regions, nth, move_partner),
             None if regions[nth].new.is_empty() => decider.removed(&mut regions[nth]),
             None => decider.changed(&mut regions[nth], nth),
         }
@@ -60,19 +60,19 @@ pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Rea
 }
 
 fn is_added(region: &Region) -> bool {
-    region.old.is_empty() && region.twin.is_none()
+    region.old.is_empty() && region.move_partner.is_none()
 }
 
 impl<'a> Decider<'a> {
     /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
-    fn free_what_is_taken(&mut self, regions: &mut [Region]) {
+    fn unpair_taken_replacements(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
         for pair in added.into_iter().filter_map(|at| self.versions.new_to_port.of(at)) {
             if let Some(owner) = self.owners[pair.to.start].map(|nth| &mut regions[nth])
                 && (pair.is_plain
                     && !owner.is_plain
                     && owner.new.is_empty()
-                    && owner.twin.is_none())
+                    && owner.move_partner.is_none())
             {
                 self.owners[std::mem::take(&mut owner.port)].fill(None);
             }
@@ -90,7 +90,7 @@ impl<'a> Decider<'a> {
     /// Holds back new text that would come among text which is mostly rewritten.
     fn among_rewritten(&self, regions: &mut [Region]) {
         let Versions { new, rewrites, .. } = self.versions;
-        let is_rewritten = |it: &Region| !it.counterpart.is_empty() && !it.old.is_empty();
+        let is_rewritten = |it: &Region| !it.port_rewrite.is_empty() && !it.old.is_empty();
         let mut nearest = regions.iter().find(|it| is_rewritten(it)).map(|it| it.old.clone());
         if nearest.is_none() && !rewrites.is_replaced {
             return;
@@ -107,7 +107,7 @@ impl<'a> Decider<'a> {
             last.take_if(|it| !it.block.contains(&at));
             let around =
                 last.get_or_insert_with(|| Surroundings::of(sentence, regions, self.versions));
-            if around.holds_back(sentence) || !region.counterpart.is_empty() {
+            if around.holds_back(sentence) || !region.port_rewrite.is_empty() {
                 regions[nth].decision = self.rewritten(&nearest.clone().unwrap_or_default());
             }
         }
@@ -132,7 +132,7 @@ impl<'a> Decider<'a> {
             Some(port) if is_reworded && !region.is_plain => {
                 self.claim(region, port, MergeDecision::Taken);
             }
-            _ if !region.counterpart.is_empty() => {
+            _ if !region.port_rewrite.is_empty() => {
                 region.kind = region.kind.filter(|_| is_reworded);
                 region.decision = match self.reason(&region.old) {
                     _ if !is_reworded => MergeDecision::Taken,
@@ -177,11 +177,11 @@ impl<'a> Decider<'a> {
         let addresses =
             |all: &[Sentence<'a>]| Vec::from_iter(all.iter().flat_map(|it| it.addresses()));
         let kept = addresses(&after);
-        let typed = port.typed(region.counterpart.clone());
+        let typed = port.source_text(region.port_rewrite.clone());
         let stays = |address: &&str| {
             typed.contains(address) || self.own_lines.iter().any(|line| line.contains(address))
         };
-        !region.is_retyped(self.versions)
+        !region.has_changed_source(self.versions)
             && containers(&before) == containers(&after)
             && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
@@ -189,17 +189,19 @@ impl<'a> Decider<'a> {
     /// Makes `new` of the port's segments: as upstream typed it, or else word by word.
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, old_to_new, renamer, .. } = self.versions;
-        let typed = port.typed(region.port.clone());
+        let typed = port.source_text(region.port.clone());
         // The port's wrapping and markup would mean something else once prose is code.
         let is_recast = old.code(region.old.start).is_none()
             && self.versions.new.code(new.start).is_some()
-            && typed != old.typed(region.old.clone());
+            && typed != old.source_text(region.old.clone());
         let is_same = old_to_new.plain_run(region.old.clone()) == Some(new.clone());
-        if old.typed(region.old.clone()) == self.versions.new.typed(new.clone()) && !is_recast {
+        if old.source_text(region.old.clone()) == self.versions.new.source_text(new.clone())
+            && !is_recast
+        {
             // The same bytes say something else if upstream has changed a link's definition.
             if old.text(region.old.clone()) != self.versions.new.text(new)
                 && !region.is_plain
-                && typed == old.typed(region.old.clone())
+                && typed == old.source_text(region.old.clone())
             {
                 region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
@@ -210,17 +212,17 @@ impl<'a> Decider<'a> {
         }
         let texts = [old.text(region.old.clone()), self.versions.new.text(new.clone())];
         let own = port.text(region.port.clone());
-        let precedent = renamer.precedent(old, region.old.clone(), &own);
-        let from = renamer.typed(old, region.old.clone(), &precedent);
-        let to = renamer.typed(&self.versions.new, new.clone(), &precedent);
+        let sentence_usage = renamer.sentence_usage(old, region.old.clone(), &own);
+        let from = renamer.renamed_source(old, region.old.clone(), &sentence_usage);
+        let to = renamer.renamed_source(&self.versions.new, new.clone(), &sentence_usage);
         let sides = [&*from, &*to, typed];
         let merged = if is_recast {
             if region.is_plain { Ok(to) } else { Err(Cause::BothChanged) }
         } else if is_same {
             // Upstream's formatting gives way to the port's, but for a fence or a table's rule.
-            let is_frame =
-                old.sentence(region.old.start).is_none() && old.frame(region.old.start).is_some();
-            Ok(if is_frame {
+            let is_delimiter = old.sentence(region.old.start).is_none()
+                && old.delimited_block(region.old.start).is_some();
+            Ok(if is_delimiter {
                 to.clone()
             } else {
                 words::merged(sides, false).unwrap_or_else(|| typed.to_owned())
@@ -228,7 +230,7 @@ impl<'a> Decider<'a> {
         } else if from == to {
             // Upstream has only swapped two terms for which the port has one word.
             Ok(typed.to_owned())
-        } else if renamer.loses_a_rename([&texts[0], &texts[1]], &precedent) {
+        } else if renamer.loses_a_rename([&texts[0], &texts[1]], &sentence_usage) {
             Err(Cause::RenamedWord)
         } else if region.is_plain {
             Ok(words::merged(sides, true).unwrap_or_else(|| to.clone()))
@@ -261,7 +263,7 @@ impl<'a> Decider<'a> {
     fn removed(&self, region: &mut Region) {
         region.decision = match region {
             Region { is_plain: true, .. } => MergeDecision::Ready,
-            _ if !region.counterpart.is_empty() => self.rewritten(&region.old),
+            _ if !region.port_rewrite.is_empty() => self.rewritten(&region.old),
             Region { port, .. } if Range::is_empty(port) => MergeDecision::Taken,
             _ => MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old)),
         };
@@ -271,7 +273,7 @@ impl<'a> Decider<'a> {
     fn moved(&mut self, regions: &mut [Region], from: usize, to: usize) {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
         let new_to_port = self.versions.new_to_port.within(target.new.clone());
-        if !source.counterpart.is_empty() {
+        if !source.port_rewrite.is_empty() {
             source.decision = if source.kind.is_some() {
                 self.rewritten(&source.old)
             } else {
@@ -323,13 +325,13 @@ impl<'a> Decider<'a> {
                     return self.claim(region, pair.to.clone(), MergeDecision::Taken);
                 }
                 // A file may have many a "Never", and many a line of code.
-                let is_telling = port.sentence(pair.to.start).is_some_and(|it| {
+                let is_distinctive = port.sentence(pair.to.start).is_some_and(|it| {
                     it.is_prose()
                         && !it.is_lead_in()
-                        && text::words::ranges(it.text()).count() >= TELLING
+                        && text::words::ranges(it.text()).count() >= MIN_DISTINCTIVE_WORDS
                 });
                 let is_tag = port.enclosure(pair.to.start).is_some();
-                if pair.is_alike && is_in_place && !is_tag || pair.is_plain && is_telling {
+                if pair.is_alike && is_in_place && !is_tag || pair.is_plain && is_distinctive {
                     return self.claim(region, pair.to.clone(), both_added);
                 }
             }
@@ -343,7 +345,7 @@ impl<'a> Decider<'a> {
         let sentence = new.sentence(region.new.start);
         let waived = sentence.and_then(|it| self.reasons.of_waived(&it.shown()));
         let refusal =
-            || self.refusal_around(sentence.filter(|_| region.counterpart.is_empty())?, after);
+            || self.refusal_around(sentence.filter(|_| region.port_rewrite.is_empty())?, after);
         match waived.or_else(refusal) {
             Some(reason) => {
                 self.refused[region.new.clone()].fill(Some(reason.clone()));
@@ -352,7 +354,10 @@ impl<'a> Decider<'a> {
             None if sentence.is_some_and(|it| self.reasons.is_declined(it.text())) => {
                 region.decision = MergeDecision::conflict(Cause::Declined, None);
             }
-            None => region.text = renamer.typed(new, region.new.clone(), &Precedent::default()),
+            None => {
+                region.text =
+                    renamer.renamed_source(new, region.new.clone(), &SentenceUsage::default())
+            }
         }
     }
 
@@ -384,9 +389,9 @@ impl<'a> Decider<'a> {
             let around = regions.get_mut(before..=after).unwrap_or_default();
             let is_inside = around.iter().all(|region| region.new.is_empty());
             for region in around.iter_mut().filter(|it| it.is_ready() && it.kind.is_some()) {
-                let is_half =
-                    region.new.is_empty() && nesting(old.typed(region.old.clone())) != nesting("");
-                if region.old.is_empty() || is_inside || is_half {
+                let is_unbalanced = region.new.is_empty()
+                    && nesting(old.source_text(region.old.clone())) != nesting("");
+                if region.old.is_empty() || is_inside || is_unbalanced {
                     region.decision = MergeDecision::conflict(Cause::CodeOrder, None);
                 }
             }
@@ -396,15 +401,15 @@ impl<'a> Decider<'a> {
     /// A fence or a line of code says nothing alone, so the port has it only with its neighbours.
     fn is_near(&self, port: usize, region: &Region) -> bool {
         let Versions { new, new_to_port, .. } = self.versions;
-        let Some(frame) = new.code(region.new.start) else { return true };
+        let Some(delimited_block) = new.code(region.new.start) else { return true };
         let is_there = |at: &usize| {
             let code = |at| self.versions.port.code(at);
             new_to_port
                 .of(*at)
                 .is_some_and(|pair| pair.is_plain && code(pair.to.start) == code(port))
         };
-        let around =
-            frame.start.max(region.new.start.saturating_sub(2))..frame.end.min(region.new.end + 2);
+        let around = delimited_block.start.max(region.new.start.saturating_sub(2))
+            ..delimited_block.end.min(region.new.end + 2);
         let lines =
             around.filter(|&at| new.sentence(at).is_some_and(|it| it.role() != Role::Label));
         2 * lines.clone().filter(is_there).count() > lines.count()
@@ -425,7 +430,9 @@ impl<'a> Decider<'a> {
         let is_inside = goes_on_with_code
             || !new.starts_block(at)
                 && new
-                    .sentences(new.block(at).start.max(at.saturating_sub(REACH))..at)
+                    .sentences(
+                        new.block(at).start.max(at.saturating_sub(MAX_SENTENCES_SEARCHED))..at,
+                    )
                     .all(is_refused)
             || sentence.parent().is_some_and(is_refused)
             || !matches!(sentence.role(), Role::Field(_))

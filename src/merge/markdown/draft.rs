@@ -24,7 +24,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     let port = &versions.port;
     let owners = region::owners(regions, versions);
     let own = |at: usize| Part {
-        text: port.typed(at..at + 1),
+        text: port.source_text(at..at + 1),
         old: 0..0,
         new: 0..0,
         port: at..at + 1,
@@ -32,20 +32,24 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     };
     // The port's own text goes along when upstream moves the paragraph or the code that it is in.
     let followers = |source: &Region| {
-        let moves = source.is_ready() && source.twin.is_some() && !source.port.is_empty();
+        let moves = source.is_ready() && source.move_partner.is_some() && !source.port.is_empty();
         let last = source.port.end.saturating_sub(1);
         let block = if moves { port.code(last).unwrap_or_else(|| port.block(last)) } else { 0..0 };
         let count = (source.port.end..block.end).take_while(|&at| owners[at].is_none()).count();
         source.port.end..source.port.end + count
     };
     let mut parts = Vec::new();
-    let mut arrivals = arrivals(regions, versions, &owners).into_iter().peekable();
+    let mut insertions = insertions(regions, versions, &owners).into_iter().peekable();
     let mut at = 0;
     loop {
-        while let Some((_, nth)) = arrivals.next_if(|arrival| arrival.0 <= at) {
+        while let Some((_, nth)) = insertions.next_if(|insertion| insertion.0 <= at) {
             parts.extend(part(nth, &regions[nth], versions));
             parts.extend(
-                regions[nth].twin.into_iter().flat_map(|it| followers(&regions[it])).map(own),
+                regions[nth]
+                    .move_partner
+                    .into_iter()
+                    .flat_map(|it| followers(&regions[it]))
+                    .map(own),
             );
         }
         at = match owners.get(at) {
@@ -72,7 +76,7 @@ fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Optio
     }
     // New text that follows what the port has taken already goes on with its paragraph.
     let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
-    let text = versions.port.typed(port.clone());
+    let text = versions.port.source_text(port.clone());
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }
 
@@ -87,14 +91,14 @@ enum Order {
 }
 
 /// For each region that the port has nothing for, in order: the segment of the port that it goes before.
-fn arrivals(
+fn insertions(
     regions: &[Region],
     versions: &Versions<'_>,
     owners: &[Option<usize>],
 ) -> Vec<(usize, usize)> {
-    let (mut arrivals, mut at) = (Vec::new(), 0);
-    let counterparts = foldhash::HashSet::from_iter(
-        regions.iter().map(|it| &it.counterpart).filter(|it| !it.is_empty()).map(|it| it.start),
+    let (mut insertions, mut at) = (Vec::new(), 0);
+    let port_rewrites = foldhash::HashSet::from_iter(
+        regions.iter().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()).map(|it| it.start),
     );
     // The last region that the port has in order, and whether the port lacks any since.
     let (mut anchor, mut follows_dropped) = (None::<&Region>, false);
@@ -105,23 +109,23 @@ fn arrivals(
             }
             continue;
         }
-        if !region.counterpart.is_empty() {
-            if region.counterpart.end >= at {
-                at = region.counterpart.end;
+        if !region.port_rewrite.is_empty() {
+            if region.port_rewrite.end >= at {
+                at = region.port_rewrite.end;
                 anchor = Some(region);
                 follows_dropped = false;
             }
-            arrivals.push((region.counterpart.end, nth, Order::Follows));
+            insertions.push((region.port_rewrite.end, nth, Order::Follows));
             continue;
         }
-        if let Some((at, order)) = beside_moved_text(regions, nth, versions, arrivals.last()) {
-            arrivals.push((at, nth, order));
+        if let Some((at, order)) = beside_moved_text(regions, nth, versions, insertions.last()) {
+            insertions.push((at, nth, order));
             continue;
         }
         let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
             let is_own = |at: usize| {
-                owners.get(at).is_some_and(Option::is_none) && !counterparts.contains(&at)
+                owners.get(at).is_some_and(Option::is_none) && !port_rewrites.contains(&at)
             };
             while is_own(at)
                 && goes_first(
@@ -139,10 +143,10 @@ fn arrivals(
             }
         }
         follows_dropped |= !region.old.is_empty() && !region.new.is_empty();
-        arrivals.push((at, nth, Order::Free));
+        insertions.push((at, nth, Order::Free));
     }
-    arrivals.sort_by_key(|&(at, _, order)| (at, order));
-    arrivals.into_iter().map(|(at, nth, _)| (at, nth)).collect()
+    insertions.sort_by_key(|&(at, _, order)| (at, order));
+    insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
 /// Where the `nth` region goes, if it is new in a paragraph, a list or a section that the port has
@@ -161,11 +165,13 @@ fn beside_moved_text(
     let after = in_block.find(|it| !it.old.is_empty() && !it.new.is_empty());
     let goes_on = |other: usize| {
         let is_listed = |at: usize| {
-            new.subject(at)
+            new.nearest_sentence(at)
                 .is_some_and(|it| it.depth() > 0 || matches!(it.role(), Role::Row | Role::Header))
         };
         new.block(segment).contains(&other)
-            || new.frame(segment).is_some_and(|frame| frame.contains(&other))
+            || new
+                .delimited_block(segment)
+                .is_some_and(|delimited_block| delimited_block.contains(&other))
             || new.is_under(segment, other)
             || [segment, other]
                 .iter()
@@ -178,7 +184,7 @@ fn beside_moved_text(
             Some(&(at, region, order))
                 if region == before
                     && order != Order::Free
-                    && regions[before].counterpart.is_empty() =>
+                    && regions[before].port_rewrite.is_empty() =>
             {
                 Some((at, order))
             }
@@ -194,44 +200,47 @@ fn beside_moved_text(
 }
 
 /// Whether the port's `own` segment stays before the `new` one that upstream puts at the same place.
-/// It does if it would else lose its paragraph or its parent. `shares` says whether the new segment
-/// is under a given segment of the port too; `is_adrift`, that the port lacks what it follows.
+/// It does if it would else lose its paragraph or its parent. `is_also_parent_of_new` says whether the new segment
+/// is under a given segment of the port too; `lacks_predecessor`, that the port lacks what it follows.
 fn goes_first(
     own: usize,
     new: usize,
     Versions { new: upstream, port, .. }: &Versions<'_>,
-    shares: impl Fn(usize) -> bool,
-    is_adrift: bool,
+    is_also_parent_of_new: impl Fn(usize) -> bool,
+    lacks_predecessor: bool,
 ) -> bool {
-    let [own_role, new_role] =
-        [(port, own), (upstream, new)].map(|(all, at)| all.subject(at).map(Sentence::role));
+    let [own_role, new_role] = [(port, own), (upstream, new)]
+        .map(|(all, at)| all.nearest_sentence(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
     let is_inside = |all: &Segments<'_>, at| {
-        !all.starts_block(at) || all.frame(at).is_some_and(|frame| frame.start < at)
+        !all.starts_block(at)
+            || all.delimited_block(at).is_some_and(|delimited_block| delimited_block.start < at)
     };
-    if is_inside(upstream, new) && !is_adrift || is_field(new_role) {
+    if is_inside(upstream, new) && !lacks_predecessor || is_field(new_role) {
         return false;
     } else if is_inside(port, own) || port.closes(own) || is_field(own_role) {
         return true;
     }
-    let Some((own_sentence, new_sentence)) = port.subject(own).zip(upstream.subject(new)) else {
+    let Some((own_sentence, new_sentence)) =
+        port.nearest_sentence(own).zip(upstream.nearest_sentence(new))
+    else {
         return false;
     };
-    let loses_parent = port.parent(own).is_some_and(|parent| !shares(parent));
+    let loses_parent = port.parent(own).is_some_and(|parent| !is_also_parent_of_new(parent));
     match (own_sentence.role(), new_sentence.role()) {
         (Role::Heading, Role::Heading) => {
             port.parent(own).is_some() && own_sentence.level() > new_sentence.level()
-                || is_adrift && own == 0
+                || lacks_predecessor && own == 0
         }
-        (Role::Heading, _) => is_adrift && own == 0,
+        (Role::Heading, _) => lacks_predecessor && own == 0,
         (_, Role::Heading) => true,
         // What is new inside an item comes before the next item.
         _ if own_sentence.opens_item()
             && new_sentence.depth()
                 >= own_sentence.depth() + u8::from(new_sentence.opens_item()) =>
         {
-            is_adrift
+            lacks_predecessor
         }
-        _ => is_adrift || loses_parent || own_sentence.depth() > new_sentence.depth(),
+        _ => lacks_predecessor || loses_parent || own_sentence.depth() > new_sentence.depth(),
     }
 }

@@ -11,13 +11,15 @@ use crate::text::{Role, Sentence};
 /// Makes every region ready. With `by_word`, one that has a proposal gets that.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     // Upstream's block takes the place of a rewritten one as a whole.
-    let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.counterpart.is_empty());
-    let replaced = HashSet::from_iter(held.map(|it| it.counterpart.clone()));
+    let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.port_rewrite.is_empty());
+    let replaced = HashSet::from_iter(held.map(|it| it.port_rewrite.clone()));
     for nth in 0..regions.len() {
-        if regions[nth].decision.is_conflict() || replaced.contains(&regions[nth].counterpart) {
+        if regions[nth].decision.is_conflict() || replaced.contains(&regions[nth].port_rewrite) {
             let region = &regions[nth];
-            let source =
-                region.twin.filter(|_| region.old.is_empty()).map_or(region, |it| &regions[it]);
+            let source = region
+                .move_partner
+                .filter(|_| region.old.is_empty())
+                .map_or(region, |it| &regions[it]);
             let proposal = source.proposal.clone().filter(|_| by_word);
             let text = proposal.or_else(|| only_moved(source, region, versions));
             let text = text.or_else(|| recast(region, versions));
@@ -26,30 +28,31 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
         }
     }
     move_rewritten(regions, versions);
-    bring_frames(regions, versions);
-    keep_frames(regions, versions);
+    restore_required_markup(regions, versions);
+    keep_required_markup(regions, versions);
 }
 
 /// The port's own version of text that upstream has moved and not changed.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
     let is_same = versions.old_to_new.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
-        .then(|| versions.port.typed(source.port.clone()).to_owned())
+        .then(|| versions.port.source_text(source.port.clone()).to_owned())
 }
 
 /// A rewritten block that upstream has only moved goes along in the port's words.
 fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Versions<'_>) {
     let target = |it: &Region| {
-        let is_same =
-            |twin: &usize| old_to_new.plain_run(it.old.clone()) == Some(regions[*twin].new.clone());
-        it.twin.filter(|_| it.is_ready() && !it.counterpart.is_empty()).filter(is_same)
+        let is_same = |move_partner: &usize| {
+            old_to_new.plain_run(it.old.clone()) == Some(regions[*move_partner].new.clone())
+        };
+        it.move_partner.filter(|_| it.is_ready() && !it.port_rewrite.is_empty()).filter(is_same)
     };
-    let moves = regions.chunk_by(|a, b| a.counterpart == b.counterpart).filter_map(|block| {
+    let moves = regions.chunk_by(|a, b| a.port_rewrite == b.port_rewrite).filter_map(|block| {
         let targets: Vec<_> = block.iter().map(target).collect::<Option<_>>()?;
-        targets.is_sorted_by(|a, b| a + 1 == *b).then(|| (targets, block[0].counterpart.clone()))
+        targets.is_sorted_by(|a, b| a + 1 == *b).then(|| (targets, block[0].port_rewrite.clone()))
     });
     for (targets, own) in Vec::from_iter(moves) {
-        regions[targets[0]].text = port.typed(own).to_owned();
+        regions[targets[0]].text = port.source_text(own).to_owned();
         targets[1..].iter().for_each(|&nth| regions[nth].decision = MergeDecision::Taken);
     }
 }
@@ -64,8 +67,8 @@ fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     region.decision = MergeDecision::Ready;
-    if !region.counterpart.is_empty() {
-        region.displaced = region.counterpart.clone();
+    if !region.port_rewrite.is_empty() {
+        region.displaced = region.port_rewrite.clone();
         region.old.end = if region.new.is_empty() { region.old.end } else { region.old.start };
         return;
     }
@@ -98,31 +101,31 @@ fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> 
 }
 
 /// The segments that make the one at `at` what it is: its fences and language, or its table's header.
-fn frame_of(all: &Segments<'_>, at: usize) -> Vec<usize> {
+fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     let header = all
         .parent(all.block(at).start)
         .filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
     let is_content = |it: &usize| {
         all.sentence(*it).is_some_and(|it| !matches!(it.role(), Role::Label | Role::Header))
     };
-    let frame = all.frame(header.unwrap_or(at)).unwrap_or_default();
-    let ends = if header.is_some() || frame.is_empty() {
-        frame.collect()
+    let delimited_block = all.delimited_block(header.unwrap_or(at)).unwrap_or_default();
+    let ends = if header.is_some() || delimited_block.is_empty() {
+        delimited_block.collect()
     } else {
-        vec![frame.start, frame.end - 1]
+        vec![delimited_block.start, delimited_block.end - 1]
     };
     ends.into_iter().filter(|it| !is_content(it)).collect()
 }
 
 /// A line or a row that comes into a block which the port had dropped brings its frame.
-fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
-    let is_arrival = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
-    let arrivals = regions.iter().filter(is_arrival).flat_map(|it| it.new.clone());
-    for segment in Vec::from_iter(arrivals.flat_map(|at| frame_of(&versions.new, at))) {
+fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
+    let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
+    let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
+    for segment in Vec::from_iter(insertions.flat_map(|at| required_markup(&versions.new, at))) {
         for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
             let region = &mut regions[nth];
-            let has_own = versions.port.frame(region.counterpart.start).is_some()
-                && !region.counterpart.is_empty();
+            let has_own = versions.port.delimited_block(region.port_rewrite.start).is_some()
+                && !region.port_rewrite.is_empty();
             if !region.is_ready() && region.port.is_empty() && !has_own {
                 region.text = region.upstreams_text(versions);
                 make_ready(region, versions);
@@ -132,7 +135,7 @@ fn bring_frames(regions: &mut [Region], versions: &Versions<'_>) {
 }
 
 /// The port's own lines, rows and fields stay, and so their frame does.
-fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
+fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
     // Own lines go along with the line before them, if upstream moves that.
@@ -140,7 +143,7 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
     let mut goes_along = false;
     for (at, owner) in owners.iter().enumerate() {
         match owner {
-            Some(nth) => goes_along = regions[*nth].twin.is_some(),
+            Some(nth) => goes_along = regions[*nth].move_partner.is_some(),
             None if port.sentence(at).is_some()
                 && !(goes_along && port.code(at).is_some_and(|it| it.start < at)) =>
             {
@@ -158,9 +161,9 @@ fn keep_frames(regions: &mut [Region], versions: &Versions<'_>) {
         }
         _ => 0..0,
     };
-    let needed = own.flat_map(|at| frame_of(port, at).into_iter().chain(holder(at)));
+    let needed = own.flat_map(|at| required_markup(port, at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
-        if regions[nth].new.is_empty() && regions[nth].twin.is_none() {
+        if regions[nth].new.is_empty() && regions[nth].move_partner.is_none() {
             regions[nth].decision = MergeDecision::Taken;
         }
     }

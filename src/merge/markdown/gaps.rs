@@ -11,10 +11,10 @@ use super::segments::Segments;
 use crate::text::{Role, Sentence};
 
 /// A part takes its list marker from a sibling at most this many parts away.
-const SIBLING_REACH: usize = 200;
+const MAX_SIBLING_DISTANCE: usize = 200;
 
 /// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
-pub fn typed(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
+pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let (mut text, mut spans) = (String::new(), Vec::new());
     let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
     let mut fence = String::new();
@@ -131,7 +131,7 @@ impl<'a> Gaps<'a> {
             _ if let Some(breaks) = self.after_the_end(nth) => breaks,
             Some(breaks) => breaks.to_owned(),
             None if nth == 0 => String::new(),
-            None => self.between_strangers(nth).to_owned(),
+            None => self.breaks_between_new_neighbours(nth).to_owned(),
         };
         let head = self.head(nth);
         self.quotes = head.matches('>').count();
@@ -151,22 +151,26 @@ impl<'a> Gaps<'a> {
             .iter()
             .take_while(|it| block(it, 1 - side).is_none_or(|it| Some(it) == own));
         self.open[side].is_some()
-            && later.take(SIBLING_REACH).any(|it| block(it, side) == self.open[side])
+            && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, side) == self.open[side])
     }
 
     /// A port that puts each sentence on a line of its own gets new sentences that way too.
     fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
         let [old, _, port] = self.versions;
         let before = &self.parts[nth - 1];
-        let Some(kin) = [&self.parts[nth], before].into_iter().find(|it| !it.old.is_empty()) else {
+        let Some(existing) = [&self.parts[nth], before].into_iter().find(|it| !it.old.is_empty())
+        else {
             return gap;
         };
         let is_wrapped = |all: &Segments<'_>, at: usize| {
-            all.block(at).skip(1).take(SIBLING_REACH).all(|at| all.between(at).contains('\n'))
+            all.block(at)
+                .skip(1)
+                .take(MAX_SIBLING_DISTANCE)
+                .all(|at| all.between(at).contains('\n'))
         };
         let is_new = !self.adjacency(nth)[2] && gap == " ";
-        if is_new && is_wrapped(port, kin.port.start) && !is_wrapped(old, kin.old.start) {
-            return port.block(kin.port.start).nth(1).map_or(gap, |at| port.between(at));
+        if is_new && is_wrapped(port, existing.port.start) && !is_wrapped(old, existing.old.start) {
+            return port.block(existing.port.start).nth(1).map_or(gap, |at| port.between(at));
         }
         gap
     }
@@ -194,15 +198,16 @@ impl<'a> Gaps<'a> {
     }
 
     /// Items, rows, fields and lines of code follow each other closely; all else needs a blank line.
-    fn between_strangers(&self, nth: usize) -> &'a str {
+    fn breaks_between_new_neighbours(&self, nth: usize) -> &'a str {
         let inner =
             |all: &Segments<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
         let (before, part) = (&self.parts[nth - 1], &self.parts[nth]);
         let after = pick(self.each(before, |all, run| inner(all, all.block(run.end - 1).end)));
         let own = pick(self.each(part, |all, run| inner(all, all.block(run.start).start)));
         let is = |part: &Part<'_>, test: fn(Sentence<'_>) -> bool| {
-            pick(self.each(part, |all, run| Some(all.subject(run.start).is_some_and(test))))
-                == Some(true)
+            pick(
+                self.each(part, |all, run| Some(all.nearest_sentence(run.start).is_some_and(test))),
+            ) == Some(true)
         };
         let [are_items, are_rows] = [
             is(before, |it| it.depth() > 0)
@@ -212,18 +217,19 @@ impl<'a> Gaps<'a> {
         ];
         let are_listed = are_items || are_rows;
         let leads = |part: &Part<'_>| {
-            pick(self.each(part, |all, run| Some(all.subject(all.block(run.start).start)?.leads())))
-                == Some(true)
+            pick(self.each(part, |all, run| {
+                Some(all.nearest_sentence(all.block(run.start).start)?.leads())
+            })) == Some(true)
         };
-        let is_framed =
-            pick(self.each(part, |all, run| Some(all.frame(run.start)?.start < run.start)))
-                == Some(true);
+        let is_inside_delimiters = pick(
+            self.each(part, |all, run| Some(all.delimited_block(run.start)?.start < run.start)),
+        ) == Some(true);
         let is_close = !leads(before)
             && pick(self.each(before, |all, run| inner(all, all.block(run.start).start)))
                 == Some("\n");
         let known = [after, own].into_iter().flatten();
         match own {
-            Some(own) if is_framed => own,
+            Some(own) if is_inside_delimiters => own,
             // The next item follows what has come at the end of one as closely as it did before.
             Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,
             _ if leads(before) && leads(part) && are_listed => {
@@ -249,7 +255,7 @@ impl<'a> Gaps<'a> {
         let part = &self.parts[nth];
         let kinds = |part: &Part<'_>| {
             self.each(part, |all, run| {
-                let sentence = all.subject(all.block(run.start).start)?;
+                let sentence = all.nearest_sentence(all.block(run.start).start)?;
                 Some((sentence.depth(), sentence.level(), sentence.opens_item()))
             })
         };
@@ -263,8 +269,9 @@ impl<'a> Gaps<'a> {
         let (depth, level, opens_item) = kind[side].unwrap_or_default();
         let is_code = self.each(part, |all, run| all.code(run.start))[side].is_some();
         let is_inside = |it: &&Part<'_>| side == 1 || pick(kinds(it)).is_none_or(|kind| kind.0 > 0);
-        let before = self.parts[..nth].iter().rev().take(SIBLING_REACH).take_while(is_inside);
-        let after = self.parts[nth + 1..].iter().take(SIBLING_REACH).take_while(is_inside);
+        let before =
+            self.parts[..nth].iter().rev().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
+        let after = self.parts[nth + 1..].iter().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
         let parents =
             |part: &Part<'_>| self.each(part, |all, run| all.parent(all.block(run.start).start));
         let is_sibling = |it: &&Part<'_>| {

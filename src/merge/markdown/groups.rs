@@ -55,7 +55,7 @@ impl RegionGroups {
             let region = &regions[nth];
             if decision.is_conflict()
                 && region.new.is_empty()
-                && region.twin.is_none()
+                && region.move_partner.is_none()
                 && !region.port.is_empty()
             {
                 let run = replacements.get(replacements.partition_point(|run| run.end <= nth));
@@ -86,7 +86,7 @@ impl RegionGroups {
     ) {
         for nth in (0..regions.len()).rev() {
             let (region, at) = (&regions[nth], regions[nth].new.start);
-            if !region.old.is_empty() || !region.is_ready() || region.twin.is_some() {
+            if !region.old.is_empty() || !region.is_ready() || region.move_partner.is_some() {
                 continue;
             }
             let is_content = |it: &Sentence<'_>| it.role() != Role::Label;
@@ -94,10 +94,10 @@ impl RegionGroups {
                 Some(it)
                     if matches!(it.role(), Role::Heading | Role::Header) || it.is_lead_in() =>
                 {
-                    new.block(at).end..new.family(at).end
+                    new.block(at).end..new.with_descendants(at).end
                 }
                 Some(_) => continue,
-                None => new.frame(at).unwrap_or_default(),
+                None => new.delimited_block(at).unwrap_or_default(),
             };
             let inside = holding(regions, |it| &it.new, &inside);
             let mut inside = inside
@@ -106,9 +106,10 @@ impl RegionGroups {
                 && let Some(first) = inside.find(|&it| regions[it].decision.state() != State::Taken)
             {
                 // The rule under a header goes with that.
-                let frame = holding(regions, |it| &it.new, &new.frame(at).unwrap_or_default());
-                let lines =
-                    frame.filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
+                let delimited_block =
+                    holding(regions, |it| &it.new, &new.delimited_block(at).unwrap_or_default());
+                let lines = delimited_block
+                    .filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
                 for other in Vec::from_iter(lines.chain([nth])) {
                     regions[other].decision = regions[first].decision.clone();
                     self.join(first, other);
@@ -120,7 +121,7 @@ impl RegionGroups {
 
 /// The runs of regions in which upstream only removes and adds, and does add.
 fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
-    let runs = region::runs(regions, Region::is_one_sided).into_iter();
+    let runs = region::runs(regions, Region::only_adds_or_removes).into_iter();
     runs.filter(|run| regions[run.clone()].iter().any(|it| it.old.is_empty())).collect()
 }
 
@@ -130,7 +131,7 @@ pub fn changes_meaning_of_children(
     region: &Region,
     Versions { old, new, .. }: &Versions<'_>,
 ) -> bool {
-    if region.kind != Some(ChangeKind::Changed) || region.is_one_sided() {
+    if region.kind != Some(ChangeKind::Changed) || region.only_adds_or_removes() {
         return false;
     }
     let before = old.text(region.old.clone());
@@ -147,8 +148,9 @@ fn dependents(
     owners: &[Option<usize>],
 ) -> Vec<Range<usize>> {
     let (Versions { old, new, port, .. }, region) = (versions, &regions[nth]);
-    let mut dependents = Vec::from_iter(region.twin.map(|twin| twin..twin + 1));
-    if region.is_idle() {
+    let mut dependents =
+        Vec::from_iter(region.move_partner.map(|move_partner| move_partner..move_partner + 1));
+    if region.is_unchanged() {
         // Upstream may have retyped both fences of a block, and they must stay alike.
         let ends = old.code(region.old.start).map(|code| [code.start, code.end - 1]);
         let ends = ends.into_iter().filter(|ends| ends.contains(&region.old.start)).flatten();
@@ -162,32 +164,43 @@ fn dependents(
             let is_fence = segments.sentence(at).is_none_or(|it| it.role() == Role::Label);
             // Lines of code depend on each other in ways that no text shows.
             let is_code = segments.code(at).is_some() && region.decision.is_conflict();
-            let holds_frame = is_code || is_fence && region.is_one_sided();
-            let frame = if holds_frame { segments.frame(at) } else { None };
+            let holds_whole_block = is_code || is_fence && region.only_adds_or_removes();
+            let delimited_block =
+                if holds_whole_block { segments.delimited_block(at) } else { None };
             let ends = segments.enclosure(at).into_iter().flat_map(|all| [all.start, all.end - 1]);
             let enclosure = ends.map(|end| end..end + 1);
-            dependents
-                .extend(frame.into_iter().chain(enclosure).map(|all| holding(regions, side, &all)));
+            dependents.extend(
+                delimited_block
+                    .into_iter()
+                    .chain(enclosure)
+                    .map(|all| holding(regions, side, &all)),
+            );
             // What comes, goes or moves with its parent waits for it. Other edits below it need not.
-            if affects_children || region.is_one_sided() {
-                let inside = segments.enclosure(at).into_iter().chain([segments.family(at)]);
+            if affects_children || region.only_adds_or_removes() {
+                let inside =
+                    segments.enclosure(at).into_iter().chain([segments.with_descendants(at)]);
                 let inside = inside.flat_map(|all| holding(regions, side, &all));
-                let waits =
-                    |it: &Region| affects_children || it.is_one_sided() && !side(it).is_empty();
+                let waits = |it: &Region| {
+                    affects_children || it.only_adds_or_removes() && !side(it).is_empty()
+                };
                 dependents.extend(inside.filter(|&it| waits(&regions[it])).map(|it| it..it + 1));
             }
         }
     }
     // New sentences of one paragraph come together, or they might refer to nothing.
     if region.old.is_empty() && region.decision.is_conflict() {
-        let mates = holding(regions, |it| &it.new, &new.block(region.new.start));
-        dependents.extend(mates.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
+        let block_neighbours = holding(regions, |it| &it.new, &new.block(region.new.start));
+        dependents
+            .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
     // Text that stays keeps the parent and the fences that upstream removes.
     for at in region.in_port().clone() {
-        let frame = port.frame(at).into_iter().flat_map(|frame| [frame.start, frame.end - 1]);
-        let around = port.parent(at).into_iter().chain(frame.filter(|&it| {
-            port.subject(it).is_some()
+        let delimited_block = port
+            .delimited_block(at)
+            .into_iter()
+            .flat_map(|delimited_block| [delimited_block.start, delimited_block.end - 1]);
+        let around = port.parent(at).into_iter().chain(delimited_block.filter(|&it| {
+            port.nearest_sentence(it).is_some()
                 && port.sentence(it).is_none_or(|it| it.role() == Role::Label)
         }));
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());

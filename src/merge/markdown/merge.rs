@@ -15,10 +15,10 @@ use crate::model::{File, spliced};
 use crate::text::{LoadedFile, Loader, headline_block};
 
 /// Each check splits the file again. After this many bytes of that, all of it is left to a person.
-const BUDGET: usize = 128 << 20;
+const MAX_REPARSED_BYTES: usize = 128 << 20;
 
 /// Where no block is plainly to blame, so many of the nearest edits are tried.
-const SUSPECTS: usize = 24;
+const MAX_SUSPECTS: usize = 24;
 
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
@@ -102,7 +102,7 @@ impl<'a> Merge<'a> {
         self.hold_dependents_of(|region| region.decision.is_conflict());
         self.groups.hold_empty_containers(&mut self.regions, self.versions);
         let Versions { new, port, .. } = self.versions;
-        let mut tries = BUDGET / (port.source.len() + new.source.len() + 1);
+        let mut tries = MAX_REPARSED_BYTES / (port.source.len() + new.source.len() + 1);
         let mut merged = self.attempt();
         while let Some(violation) = merged.violations.first() {
             let decision = MergeDecision::breaking(violation.cause, &violation.subject);
@@ -159,13 +159,13 @@ impl<'a> Merge<'a> {
     ) -> Option<Merged> {
         let progress = merged.progress()?;
         let (_, near, _) = progress;
-        let suspects = self.suspects(near).into_iter().take(SUSPECTS).map(Some);
+        let suspects = self.suspects(near).into_iter().take(MAX_SUSPECTS).map(Some);
         let before = (self.regions.clone(), self.groups.clone());
         std::iter::once(None).chain(suspects).take(*tries).find_map(|suspect| {
             *tries -= 1;
             match suspect {
                 Some(run) => self.hold(self.with_blocks(run).collect(), decision),
-                None => self.take_as_typed(near, |it| it.is_plain && it.twin.is_none()),
+                None => self.use_upstream_text(near, |it| it.is_plain && it.move_partner.is_none()),
             }
             let next = self.attempt();
             if next.progress().is_some_and(|next| next <= progress) {
@@ -178,14 +178,15 @@ impl<'a> Merge<'a> {
 
     /// Writes the ready regions for a person who has asked for them, and so holds back none.
     /// The result may still break a law.
-    pub fn insist(&mut self) -> Merged {
+    pub fn finish_forced(&mut self) -> Merged {
         let mut merged = self.attempt();
         while let Some(progress @ (false, near, _)) = merged.progress() {
             // The port's markup gives way first. Then do its words, where upstream retyped them.
             let versions = self.versions;
             let next = [false, true].into_iter().find_map(|takes_words| {
-                self.take_as_typed(near, |it| {
-                    it.is_plain && it.twin.is_none() || takes_words && it.is_retyped(versions)
+                self.use_upstream_text(near, |it| {
+                    it.is_plain && it.move_partner.is_none()
+                        || takes_words && it.has_changed_source(versions)
                 });
                 Some(self.attempt()).filter(|it| it.progress().is_none_or(|it| it > progress))
             });
@@ -208,7 +209,7 @@ impl<'a> Merge<'a> {
     }
 
     /// Gives upstream's text to the `wanted` regions in the paragraph of the `nth`.
-    fn take_as_typed(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
+    fn use_upstream_text(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
         for region in self.regions[run].iter_mut().filter(|it| wanted(it)) {
             region.text = region.upstreams_text(self.versions);
@@ -235,7 +236,8 @@ impl<'a> Merge<'a> {
         let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
         // The one region is tried before the run that it is in.
-        let alone = self.regions.get(near).is_some_and(|it| writes(it) && !it.is_one_sided());
+        let alone =
+            self.regions.get(near).is_some_and(|it| writes(it) && !it.only_adds_or_removes());
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
@@ -243,7 +245,7 @@ impl<'a> Merge<'a> {
     fn attempt(&self) -> Merged {
         let parts = &draft::parts(&self.regions, self.versions);
         let Versions { old, new, port, .. } = self.versions;
-        let (mut text, mut spans) = gaps::typed(parts, [old, new, port]);
+        let (mut text, mut spans) = gaps::join(parts, [old, new, port]);
         let (numbers, violations) = self.check(&mut text, None);
         steps::shift(&mut spans, &numbers);
         Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }

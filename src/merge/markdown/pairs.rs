@@ -69,7 +69,7 @@ impl SegmentPairs {
             |pair: &SegmentPair| (pair.to.start, if pair.is_in_place { pairs.len() } else { 1 });
         let chain = sequence::heaviest_chain(&Vec::from_iter(pairs.iter().map(weight)));
         chain.iter().for_each(|&nth| pairs[nth].is_in_order = true);
-        let moved = of_moved_frames(&pairs, [from, to]);
+        let moved = of_moved_delimiters(&pairs, [from, to]);
         let taken = [
             HashSet::from_iter(moved.iter().map(|line| line.from.start)),
             HashSet::from_iter(moved.iter().map(|line| line.to.start)),
@@ -85,12 +85,16 @@ impl SegmentPairs {
             done = (next.0.end, next.1.end);
         }
         // A closing fence says nothing by itself, so it pairs only if the rest of its block does.
-        let frames = |it: &SegmentPair| {
-            Some((from.frame(it.from.start)?.start, to.frame(it.to.start)?.start))
+        let delimited_blocks = |it: &SegmentPair| {
+            Some((
+                from.delimited_block(it.from.start)?.start,
+                to.delimited_block(it.to.start)?.start,
+            ))
         };
-        let openings = lines.iter().filter(|it| frames(it).is_some_and(|at| at.0 == it.from.start));
-        let paired = HashSet::from_iter(pairs.iter().chain(openings).filter_map(frames));
-        lines.retain(|line| frames(line).is_none_or(|it| paired.contains(&it)));
+        let openings =
+            lines.iter().filter(|it| delimited_blocks(it).is_some_and(|at| at.0 == it.from.start));
+        let paired = HashSet::from_iter(pairs.iter().chain(openings).filter_map(delimited_blocks));
+        lines.retain(|line| delimited_blocks(line).is_none_or(|it| paired.contains(&it)));
         pairs.extend(lines.into_iter().chain(moved));
         let mut of_segment = vec![None; from.len()];
         for (nth, pair) in pairs.iter().enumerate() {
@@ -164,16 +168,17 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
 }
 
 /// Joins the fences of code, or the rules of tables, that have moved as a whole.
-fn of_moved_frames(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
-    let frames = |it: &SegmentPair| from.frame(it.from.start).zip(to.frame(it.to.start));
+fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
+    let delimited_blocks =
+        |it: &SegmentPair| from.delimited_block(it.from.start).zip(to.delimited_block(it.to.start));
     // The first segments of the frames that have stayed, or that have a partner by now.
     let mut paired = [HashSet::default(), HashSet::default()];
     let (in_order, moved): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_in_order);
-    for (old, new) in in_order.into_iter().filter_map(frames) {
+    for (old, new) in in_order.into_iter().filter_map(delimited_blocks) {
         paired[0].insert(old.start);
         paired[1].insert(new.start);
     }
-    let moved = moved.into_iter().filter_map(frames);
+    let moved = moved.into_iter().filter_map(delimited_blocks);
     let moved =
         moved.filter(|(old, new)| paired[0].insert(old.start) && paired[1].insert(new.start));
     let lines =
@@ -183,7 +188,7 @@ fn of_moved_frames(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec
 
 /// What a line with no sentence is, whatever else changes in it.
 #[derive(PartialEq, Eq, Hash)]
-enum BareLine<'a> {
+enum MarkupLine<'a> {
     /// It opens or closes a frame that reaches this far outside the stretch: before it, after it.
     Frame(bool, bool, bool),
     Definition(&'a str),
@@ -199,15 +204,15 @@ fn of_lines(
     let [from, to] = [0, 1].map(|side| {
         let (segments, stretch) = &stretches[side];
         let line = |at: usize| {
-            let typed = segments.typed(at..at + 1);
-            match (segments.frame(at), typed.split_once("]:")) {
-                (Some(frame), _) => BareLine::Frame(
-                    frame.start == at,
-                    frame.start < stretch.start,
-                    frame.end > stretch.end,
+            let typed = segments.source_text(at..at + 1);
+            match (segments.delimited_block(at), typed.split_once("]:")) {
+                (Some(delimited_block), _) => MarkupLine::Frame(
+                    delimited_block.start == at,
+                    delimited_block.start < stretch.start,
+                    delimited_block.end > stretch.end,
                 ),
-                (None, Some((label, _))) => BareLine::Definition(label),
-                (None, None) => BareLine::Other(typed),
+                (None, Some((label, _))) => MarkupLine::Definition(label),
+                (None, None) => MarkupLine::Other(typed),
             }
         };
         let lines = stretch

@@ -18,7 +18,7 @@ pub struct Region {
     pub new: Range<usize>,
     pub port: Range<usize>,
     /// If the port has none, those that it has in place of the whole block, in other words.
-    pub counterpart: Range<usize>,
+    pub port_rewrite: Range<usize>,
     /// Pieces of the port that go when it is written, besides those that it takes the place of.
     pub displaced: Range<usize>,
     /// Whether the port has it where upstream had it.
@@ -33,7 +33,7 @@ pub struct Region {
     /// For a conflict in one sentence, the merge by word that a person may take.
     pub proposal: Option<String>,
     /// The other half of a move.
-    pub twin: Option<usize>,
+    pub move_partner: Option<usize>,
 }
 
 /// Picks the segments of one version.
@@ -46,7 +46,7 @@ impl Region {
             old,
             new,
             port: 0..0,
-            counterpart: 0..0,
+            port_rewrite: 0..0,
             displaced: 0..0,
             is_in_order: true,
             is_plain: false,
@@ -54,7 +54,7 @@ impl Region {
             text: String::new(),
             is_blended: false,
             proposal: None,
-            twin: None,
+            move_partner: None,
         }
     }
 
@@ -63,13 +63,14 @@ impl Region {
     }
 
     /// Whether upstream changed nothing here, or formatting alone.
-    pub fn is_idle(&self) -> bool {
-        self.kind.is_none() && !self.is_one_sided()
+    pub fn is_unchanged(&self) -> bool {
+        self.kind.is_none() && !self.only_adds_or_removes()
     }
 
     /// Whether upstream changed any byte of its segments.
-    pub fn is_retyped(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
-        self.is_one_sided() || old.typed(self.old.clone()) != new.typed(self.new.clone())
+    pub fn has_changed_source(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
+        self.only_adds_or_removes()
+            || old.source_text(self.old.clone()) != new.source_text(self.new.clone())
     }
 
     /// Whether it is ready, and upstream changed its text, its place, or what stands before it.
@@ -79,13 +80,13 @@ impl Region {
 
     pub fn is_touched(&self, versions: &Versions<'_>) -> bool {
         self.kind.is_some()
-            || self.is_retyped(versions)
+            || self.has_changed_source(versions)
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
     }
 
     /// What the port has for it, in upstream's words or in others.
     pub fn in_port(&self) -> &Range<usize> {
-        if self.port.is_empty() { &self.counterpart } else { &self.port }
+        if self.port.is_empty() { &self.port_rewrite } else { &self.port }
     }
 
     /// Whether all that the port has for it stands together.
@@ -99,12 +100,13 @@ impl Region {
         &self,
         Versions { old, new, port, renamer, .. }: &Versions<'_>,
     ) -> String {
-        let precedent = renamer.precedent(old, self.old.clone(), &port.text(self.port.clone()));
-        renamer.typed(new, self.new.clone(), &precedent)
+        let sentence_usage =
+            renamer.sentence_usage(old, self.old.clone(), &port.text(self.port.clone()));
+        renamer.renamed_source(new, self.new.clone(), &sentence_usage)
     }
 
     /// Whether upstream's text comes here or goes from here, and is not merely changed.
-    pub fn is_one_sided(&self) -> bool {
+    pub fn only_adds_or_removes(&self) -> bool {
         self.old.is_empty() || self.new.is_empty()
     }
 }
@@ -112,8 +114,8 @@ impl Region {
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let Versions { old, new, old_to_new, .. } = versions;
     let mut arriving = vec![None; new.len()];
-    let arrivals = old_to_new.all().filter(|pair| !pair.is_in_order);
-    arrivals.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
+    let insertions = old_to_new.all().filter(|pair| !pair.is_in_order);
+    insertions.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
     // One region for each segment of `added`, or for each run of them that moved there.
     let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
         while let Some(first) = added.next() {
@@ -128,7 +130,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     // The next segments of `old` and of `new` that are in no region yet.
     let (mut regions, mut at, mut next_new) = (Vec::new(), 0, 0);
     while at < old.len() {
-        let run = at..reach(versions, at);
+        let run = at..region_end(versions, at);
         let kept: Vec<_> =
             old_to_new.within(run.clone()).into_iter().filter(|it| it.is_in_order).collect();
         let mut region = match kept.first().zip(kept.last()) {
@@ -155,12 +157,12 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     }
     push_added(&mut regions, at, next_new..new.len());
     pair_moves(&mut regions, versions);
-    find_counterparts(&mut regions, versions);
+    find_port_rewrites(&mut regions, versions);
     regions
 }
 
 /// Where the region that starts at `start` ends: no pair of either side may reach out of it.
-fn reach(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
+fn region_end(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
     let (mut at, mut end) = (start, start + 1);
     while at < end {
         let pairs = [old_to_new, old_to_port].into_iter().filter_map(|pairs| pairs.of(at));
@@ -180,19 +182,20 @@ fn find_in_port(region: &mut Region, Versions { old_to_port, .. }: &Versions<'_>
 }
 
 /// A new sentence goes with the rewritten text beside it in its paragraph.
-fn find_counterparts(regions: &mut [Region], Versions { new, rewrites, .. }: &Versions<'_>) {
+fn find_port_rewrites(regions: &mut [Region], Versions { new, rewrites, .. }: &Versions<'_>) {
     for region in regions.iter_mut().filter(|it| it.port.is_empty()) {
-        region.counterpart = rewrites.counterpart(region.old.clone());
+        region.port_rewrite = rewrites.port_rewrite(region.old.clone());
     }
     let forward = (1..regions.len()).map(|nth| (nth, nth - 1));
     for (nth, beside) in forward.clone().chain(forward.rev().map(|(a, b)| (b, a))) {
         let (region, other) = (&regions[nth], &regions[beside]);
-        let is_new =
-            region.old.is_empty() && region.twin.is_none() && region.counterpart.is_empty();
-        let is_mate =
+        let is_new = region.old.is_empty()
+            && region.move_partner.is_none()
+            && region.port_rewrite.is_empty();
+        let is_in_same_block =
             || new.block(region.new.start).contains(&other.new.start) && !other.new.is_empty();
-        if is_new && is_mate() {
-            regions[nth].counterpart = other.counterpart.clone();
+        if is_new && is_in_same_block() {
+            regions[nth].port_rewrite = other.port_rewrite.clone();
         }
     }
 }
@@ -211,8 +214,8 @@ fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>
                 (true, false) => Some(ChangeKind::Changed),
                 (false, _) => Some(ChangeKind::Moved),
             };
-            for (half, twin) in [(from, to), (to, from)] {
-                (regions[half].kind, regions[half].twin) = (kind, Some(twin));
+            for (half, move_partner) in [(from, to), (to, from)] {
+                (regions[half].kind, regions[half].move_partner) = (kind, Some(move_partner));
             }
         }
     }

@@ -13,7 +13,7 @@ const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has as it is, and how many in other words.
 #[derive(Clone, Copy, Default)]
-struct Shares {
+struct ByteCounts {
     carried: usize,
     rewritten: usize,
 }
@@ -22,11 +22,11 @@ struct Shares {
 #[derive(Default)]
 pub struct Rewrites {
     /// For each segment of `old`, the segments that the port has in place of its block.
-    counterparts: HashMap<usize, Range<usize>>,
+    port_rewrites: HashMap<usize, Range<usize>>,
     /// The segments of `old` that have none, but may have been passed over for a block much like theirs.
     doubtful: HashSet<usize>,
     /// By the first sentence of each heading of `old`.
-    sections: HashMap<Option<usize>, Shares>,
+    sections: HashMap<Option<usize>, ByteCounts>,
     /// Whether the port has more in place of upstream's prose than it has of it.
     pub is_replaced: bool,
 }
@@ -54,17 +54,17 @@ impl Rewrites {
         let mut dropped = 0;
         let mut carried = 0;
         for sentence in old.document.sentences().filter(|it| !unlike.contains(&it.index())) {
-            let shares = all.sections.entry(sentence.heading().map(Sentence::index)).or_default();
+            let counts = all.sections.entry(sentence.heading().map(Sentence::index)).or_default();
             if old_to_port.dropped.binary_search(&sentence.index()).is_err() {
-                shares.carried += size(sentence);
+                counts.carried += size(sentence);
                 carried += size(sentence);
                 continue;
             }
             dropped += size(sentence);
             let block = rewritten.block_of(sentence.index());
             if let Some(segments) = block.and_then(|it| in_port[&it.port.start].clone()) {
-                shares.rewritten += size(sentence);
-                all.counterparts.insert(old.of(sentence), segments);
+                counts.rewritten += size(sentence);
+                all.port_rewrites.insert(old.of(sentence), segments);
             } else if size(sentence) > 0 && rewritten.is_doubtful(sentence.index()) {
                 all.doubtful.insert(old.of(sentence));
             }
@@ -78,8 +78,8 @@ impl Rewrites {
     }
 
     /// What the port has in place of the block that these segments of `old` are in.
-    pub fn counterpart(&self, mut old: Range<usize>) -> Range<usize> {
-        old.find_map(|at| self.counterparts.get(&at)).cloned().unwrap_or_default()
+    pub fn port_rewrite(&self, mut old: Range<usize>) -> Range<usize> {
+        old.find_map(|at| self.port_rewrites.get(&at)).cloned().unwrap_or_default()
     }
 
     /// Whether the port may well have these segments of `old` in other words, though none were found.
@@ -89,14 +89,15 @@ impl Rewrites {
 
     /// The fences of rewritten code and the rules under rewritten headers, each as a segment of `old`
     /// and one of the port.
-    pub fn frame_lines(&self, old: &Segments<'_>, port: &Segments<'_>) -> Vec<(usize, usize)> {
-        let frames = self
-            .counterparts
+    pub fn delimiter_pairs(&self, old: &Segments<'_>, port: &Segments<'_>) -> Vec<(usize, usize)> {
+        let delimited_blocks = self
+            .port_rewrites
             .iter()
             .filter(|&(&at, own)| old.code(at).is_some() == port.code(own.start).is_some());
-        let frames = frames.filter_map(|(&at, own)| old.frame(at).zip(port.frame(own.start)));
-        let ends =
-            frames.flat_map(|(from, to)| [(from.start, to.start), (from.end - 1, to.end - 1)]);
+        let delimited_blocks = delimited_blocks
+            .filter_map(|(&at, own)| old.delimited_block(at).zip(port.delimited_block(own.start)));
+        let ends = delimited_blocks
+            .flat_map(|(from, to)| [(from.start, to.start), (from.end - 1, to.end - 1)]);
         let mut lines = Vec::from_iter(
             ends.filter(|&(from, to)| old.sentence(from).is_none() && port.sentence(to).is_none()),
         );
@@ -107,8 +108,8 @@ impl Rewrites {
 
     /// Whether the section of `old` with this heading is mostly rewritten.
     pub fn is_mostly_rewritten(&self, heading: Option<Sentence<'_>>) -> bool {
-        let shares = self.sections.get(&heading.map(Sentence::index));
-        let Shares { carried, rewritten } = shares.copied().unwrap_or_default();
+        let counts = self.sections.get(&heading.map(Sentence::index));
+        let ByteCounts { carried, rewritten } = counts.copied().unwrap_or_default();
         rewritten > carried || self.is_replaced && carried < HEADING_ONLY_BYTES
     }
 }

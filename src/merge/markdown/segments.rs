@@ -25,7 +25,7 @@ struct Segment {
     /// The segments of its paragraph, heading, row, field or line.
     block: Range<usize>,
     /// The segments of its code block with the fences, or of its front matter or table.
-    frame: Option<Range<usize>>,
+    delimited_block: Option<Range<usize>>,
     is_code: bool,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Segments<'a> {
         }
         all.push_lines(done..source.len());
         all.find_blocks();
-        all.find_frames();
+        all.find_delimited_blocks();
         for enclosure in Enclosures::of(document.sentences()).all {
             let [open, close] = [enclosure.open, enclosure.close].map(|it| all.of_sentence[it]);
             all.enclosures
@@ -65,7 +65,13 @@ impl<'a> Segments<'a> {
     }
 
     fn push(&mut self, span: Range<usize>, sentence: Option<usize>) {
-        self.segments.push(Segment { span, sentence, block: 0..0, frame: None, is_code: false });
+        self.segments.push(Segment {
+            span,
+            sentence,
+            block: 0..0,
+            delimited_block: None,
+            is_code: false,
+        });
     }
 
     /// Adds the whole lines between two sentences that are not blank.
@@ -102,7 +108,7 @@ impl<'a> Segments<'a> {
     }
 
     /// Ties the fences of code and of front matter to what they hold, and a table's rule to its header.
-    fn find_frames(&mut self) {
+    fn find_delimited_blocks(&mut self) {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
         for block in self.document.blocks() {
@@ -120,7 +126,7 @@ impl<'a> Segments<'a> {
                 _ => continue,
             };
             for segment in &mut self.segments[start..end.max(start)] {
-                segment.frame = Some(start..end);
+                segment.delimited_block = Some(start..end);
                 segment.is_code = is_code;
             }
         }
@@ -139,8 +145,10 @@ impl<'a> Segments<'a> {
     }
 
     /// The segments that are no sentence, as they are typed.
-    pub fn bare_lines(&self) -> impl Iterator<Item = &'a str> {
-        (0..self.len()).filter(|&at| self.sentence(at).is_none()).map(|at| self.typed(at..at + 1))
+    pub fn markup_lines(&self) -> impl Iterator<Item = &'a str> {
+        (0..self.len())
+            .filter(|&at| self.sentence(at).is_none())
+            .map(|at| self.source_text(at..at + 1))
     }
 
     pub fn of(&self, sentence: Sentence<'_>) -> usize {
@@ -166,7 +174,7 @@ impl<'a> Segments<'a> {
     }
 
     /// These segments as they are typed, with the gaps between them.
-    pub fn typed(&self, run: Range<usize>) -> &'a str {
+    pub fn source_text(&self, run: Range<usize>) -> &'a str {
         &self.source[self.span(run)]
     }
 
@@ -181,7 +189,7 @@ impl<'a> Segments<'a> {
 
     /// The text of the sentence at `at`; or, if it is a line with none, that line.
     pub fn text_or_markup(&self, at: usize) -> &'a str {
-        self.sentence(at).map_or(self.typed(at..at + 1), Sentence::text)
+        self.sentence(at).map_or(self.source_text(at..at + 1), Sentence::text)
     }
 
     /// The texts of the sentences among these segments, as one.
@@ -214,8 +222,8 @@ impl<'a> Segments<'a> {
         self.segments[at].block.start == at
     }
 
-    pub fn frame(&self, at: usize) -> Option<Range<usize>> {
-        self.segments.get(at)?.frame.clone()
+    pub fn delimited_block(&self, at: usize) -> Option<Range<usize>> {
+        self.segments.get(at)?.delimited_block.clone()
     }
 
     /// The tag or directive that the segment `at` opens or closes, from end to end.
@@ -225,7 +233,7 @@ impl<'a> Segments<'a> {
 
     /// The segments of the code block that `at` is in.
     pub fn code(&self, at: usize) -> Option<Range<usize>> {
-        self.segments.get(at).filter(|segment| segment.is_code)?.frame.clone()
+        self.segments.get(at).filter(|segment| segment.is_code)?.delimited_block.clone()
     }
 
     /// Whether the segment `at` closes a tag or a directive.
@@ -234,13 +242,13 @@ impl<'a> Segments<'a> {
     }
 
     /// The first sentence from `at` on that is in its frame or is itself: what a fence goes with.
-    pub fn subject(&self, at: usize) -> Option<Sentence<'a>> {
-        self.sentence(at).or_else(|| self.sentences(self.frame(at)?).next())
+    pub fn nearest_sentence(&self, at: usize) -> Option<Sentence<'a>> {
+        self.sentence(at).or_else(|| self.sentences(self.delimited_block(at)?).next())
     }
 
     /// The parent of the segment `at`. A section stands on its own under the title of its file.
     pub fn parent(&self, at: usize) -> Option<usize> {
-        let sentence = self.subject(at)?;
+        let sentence = self.nearest_sentence(at)?;
         let is_section = |it: Sentence<'_>| it.role() == Role::Heading && it.leads();
         let parent = sentence.parent()?;
         (!(is_section(sentence) && parent.level() == 1)).then(|| self.of(parent))
@@ -251,16 +259,17 @@ impl<'a> Segments<'a> {
     }
 
     /// The segment `at` and all that it governs.
-    pub fn family(&self, at: usize) -> Range<usize> {
+    pub fn with_descendants(&self, at: usize) -> Range<usize> {
         let belongs = |next: &usize| {
-            self.subject(*next).is_none()
+            self.nearest_sentence(*next).is_none()
                 || self.is_under(*next, at)
                 || self
-                    .frame(at)
+                    .delimited_block(at)
                     .is_some_and(|it| it.end == next + 1 && self.sentence(*next).is_none())
         };
-        let last =
-            (at + 1..self.len()).take_while(belongs).filter(|&it| self.subject(it).is_some());
+        let last = (at + 1..self.len())
+            .take_while(belongs)
+            .filter(|&it| self.nearest_sentence(it).is_some());
         at..last.last().unwrap_or(at) + 1
     }
 }

@@ -30,7 +30,7 @@ pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> 
         share.old[region.old.clone()].fill(true);
         share.new[region.new.clone()].fill(true);
         *has_change |= region.kind.is_some();
-        leave(region);
+        exclude_from_merge(region);
     }
     shares.into_values().filter_map(|(share, has_change)| has_change.then_some(share)).collect()
 }
@@ -42,13 +42,13 @@ impl Share {
             let is_own = self.old[region.old.clone()].contains(&true)
                 || self.new[region.new.clone()].contains(&true);
             if !is_own {
-                leave(region);
+                exclude_from_merge(region);
             }
         }
     }
 }
 
-fn leave(region: &mut Region) {
+fn exclude_from_merge(region: &mut Region) {
     region.kind = None;
     region.decision = MergeDecision::Taken;
 }
@@ -60,29 +60,31 @@ fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<
         // A fence is where its code is.
         let segments = region.old.clone().flat_map(|at| match old.sentence(at) {
             Some(_) => at..at + 1,
-            None => old.frame(at).unwrap_or_default(),
+            None => old.delimited_block(at).unwrap_or_default(),
         });
         segments.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
     };
     let mut hosts = Vec::from_iter(regions.iter().map(of_old));
     let is_carried = |nth: &usize, hosts: &[Option<_>]| {
         let region = &regions[*nth];
-        !region.is_one_sided() && (hosts[*nth].is_some() || !region.port.is_empty())
+        !region.only_adds_or_removes() && (hosts[*nth].is_some() || !region.port.is_empty())
     };
     let carried = Vec::from_iter((0..regions.len()).filter(|nth| is_carried(nth, &hosts)));
     for (nth, region) in regions.iter().enumerate().filter(|(_, it)| it.old.is_empty()) {
         let at = region.new.start;
         let (before, after) = carried.split_at(carried.partition_point(|&it| it < nth));
         let [before, after] = [before.last(), after.first()];
-        let is_mate = |it: &&usize| {
-            new.frame(at).unwrap_or_else(|| new.block(at)).contains(&regions[**it].new.start)
+        let is_in_same_block = |it: &&usize| {
+            new.delimited_block(at)
+                .unwrap_or_else(|| new.block(at))
+                .contains(&regions[**it].new.start)
         };
         let parent =
             new.parent(at).and_then(|it| holding(regions, |it| &it.new, &(it..it + 1)).next());
         let is_sibling = |it: &&usize| new.parent(regions[**it].new.start) == new.parent(at);
-        let mate = before.filter(is_mate).or(after.filter(is_mate)).copied();
+        let neighbour = before.filter(is_in_same_block).or(after.filter(is_in_same_block)).copied();
         let siblings = [before, after].map(|it| it.filter(is_sibling).map(|&it| hosts[it]));
-        hosts[nth] = match (region.twin.or(mate), siblings) {
+        hosts[nth] = match (region.move_partner.or(neighbour), siblings) {
             (Some(other), _) => hosts[other],
             (_, [Some(before), Some(after)]) if before == after => before,
             _ => parent.and_then(|parent| hosts[parent]),

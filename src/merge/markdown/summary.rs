@@ -19,17 +19,20 @@ pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     let regions = &merge.regions;
     let conflicts =
         base::conflicts(merge).into_iter().filter_map(|Held { regions: held, hunks }| {
-            let told = held.iter().copied().find(|&nth| regions[nth].kind.is_some())?;
-            Some(Change { base: Some(Base::Text(hunks)), ..change(merge, held, told, paths) })
+            let reported = held.iter().copied().find(|&nth| regions[nth].kind.is_some())?;
+            Some(Change { base: Some(Base::Text(hunks)), ..change(merge, held, reported, paths) })
         });
     let mut changes = Vec::from_iter(conflicts);
-    let is_told = |it: &Region| {
-        it.kind.is_some() && !it.decision.is_conflict() && !(it.twin.is_some() && it.old.is_empty())
+    let is_reported = |it: &Region| {
+        it.kind.is_some()
+            && !it.decision.is_conflict()
+            && !(it.move_partner.is_some() && it.old.is_empty())
     };
     let mut start = 0;
     for run in regions.chunk_by(move_together) {
-        if is_told(&run[0]) {
-            let all = (start..start + run.len()).chain(run.iter().filter_map(|region| region.twin));
+        if is_reported(&run[0]) {
+            let all = (start..start + run.len())
+                .chain(run.iter().filter_map(|region| region.move_partner));
             changes.push(change(merge, all.collect(), start, paths));
         }
         start += run.len();
@@ -38,10 +41,15 @@ pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     changes
 }
 
-/// The change for some regions, which has the kind and the standing of the `told` one.
-fn change(merge: &Merge<'_>, indices: Vec<usize>, told: usize, paths: [&Arc<str>; 3]) -> Change {
+/// The change for some regions, which has the kind and the standing of the `reported` one.
+fn change(
+    merge: &Merge<'_>,
+    indices: Vec<usize>,
+    reported: usize,
+    paths: [&Arc<str>; 3],
+) -> Change {
     let Versions { old, new, port, .. } = merge.versions;
-    let told = &merge.regions[told];
+    let reported = &merge.regions[reported];
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
     let sentences = |segments, side: Version| {
         let mut runs = Vec::from_iter(regions().filter(|it| it.kind.is_some()).map(side));
@@ -58,21 +66,25 @@ fn change(merge: &Merge<'_>, indices: Vec<usize>, told: usize, paths: [&Arc<str>
         sentences(port, Region::in_port),
     ];
     let places = [0, 1, 2].map(|side| location(&sides[side], paths[side]));
-    let kind = match (told.kind, &places) {
+    let kind = match (reported.kind, &places) {
         (Some(ChangeKind::Added | ChangeKind::Removed), [Some(_), Some(_), _]) | (None, _) => {
             ChangeKind::Changed
         }
         (Some(kind), _) => kind,
     };
-    let arrival = told.twin.filter(|_| told.new.is_empty()).map_or(told, |it| &merge.regions[it]);
+    let insertion = reported
+        .move_partner
+        .filter(|_| reported.new.is_empty())
+        .map_or(reported, |it| &merge.regions[it]);
     let [_, in_new, in_port] = sides;
     Change {
-        is_blended: told.is_blended && told.is_ready(),
+        is_blended: reported.is_blended && reported.is_ready(),
         new_sentences: in_new.into_iter().map(Sentence::index).collect(),
         port_texts: in_port.into_iter().map(|it| it.shown().into_owned()).collect(),
-        typed: [old.typed(told.old.clone()), new.typed(arrival.new.clone())].map(str::to_owned),
+        typed: [old.source_text(reported.old.clone()), new.source_text(insertion.new.clone())]
+            .map(str::to_owned),
         regions: indices,
-        ..Change::new(kind, paths[2], places, told.decision.clone())
+        ..Change::new(kind, paths[2], places, reported.decision.clone())
     }
 }
 
@@ -84,6 +96,6 @@ fn location(sentences: &[Sentence<'_>], path: &Arc<str>) -> Option<Location> {
 
 fn move_together(a: &Region, b: &Region) -> bool {
     [a.kind, b.kind] == [Some(ChangeKind::Moved); 2]
-        && a.twin.map(|twin| twin + 1) == b.twin
+        && a.move_partner.map(|move_partner| move_partner + 1) == b.move_partner
         && a.decision.state() == b.decision.state()
 }

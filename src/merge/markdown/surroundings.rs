@@ -33,7 +33,7 @@ impl Surroundings {
         let known = headings.enumerate().find_map(|(nth, it)| Some((nth, in_old(it)?)));
         let is_new_section = sentence.heading().is_some() && known.is_none_or(|it| it.0 > 0);
         let at = new.of(sentence);
-        let block = new.frame(at).unwrap_or_else(|| new.block(at));
+        let block = new.delimited_block(at).unwrap_or_else(|| new.block(at));
         let is_carried = |it: &Region| {
             !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
         };
@@ -41,7 +41,7 @@ impl Surroundings {
             is_section_rewritten: is_new_section && rewrites.is_replaced
                 || rewrites.is_mostly_rewritten(known.and_then(|it| it.1.heading())),
             has_carried: holding(&block).iter().any(is_carried),
-            has_rewritten: holding(&block).iter().any(|it| !it.counterpart.is_empty()),
+            has_rewritten: holding(&block).iter().any(|it| !it.port_rewrite.is_empty()),
             block,
         }
     }

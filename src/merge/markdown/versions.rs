@@ -49,7 +49,7 @@ impl<'a> Versions<'a> {
         Self {
             old_to_new: SegmentPairs::new(old_to_new, [&old, &new], &Renames::default()),
             old_to_port: SegmentPairs::new(old_to_port, [&old, &port], &renamer.renames)
-                .with_lines(rewrites.frame_lines(&old, &port)),
+                .with_lines(rewrites.delimiter_pairs(&old, &port)),
             new_to_port: new_to_port
                 .map(|it| SegmentPairs::new(it, [&new, &port], &renamer.renames))
                 .unwrap_or_default(),

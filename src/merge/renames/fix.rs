@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::renamer::{Precedent, Renamer};
+use super::renamer::{Renamer, SentenceUsage};
 use super::usage::RenameUsage;
 use crate::align::{Alignment, FilePair, Instance, Renames};
 use crate::audit::{Audit, Snapshot};
@@ -74,7 +74,7 @@ fn one_round(
     let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
         let renamer = Renamer::new(pair, &snapshot.config.rename, usage);
         let is_meant = |port: &&File| {
-            usage.has_terms[nth] && wanted(&port.path) && given.of_own(&port.path).is_none()
+            usage.has_terms[nth] && wanted(&port.path) && given.of_waived_file(&port.path).is_none()
         };
         let (Some(_), Some(port)) = (&pair.upstream, pair.port.as_ref().filter(is_meant)) else {
             return Ok(None);
@@ -198,8 +198,10 @@ fn edits(
                     theirs: &theirs,
                 })
             };
-            let typed = renamer.renamed_segment(&port, at, &Precedent::default(), is_wanted);
-            edits.extend((typed != port.typed(at..at + 1)).then(|| (port.span(at..at + 1), typed)));
+            let typed = renamer.renamed_segment(&port, at, &SentenceUsage::default(), is_wanted);
+            edits.extend(
+                (typed != port.source_text(at..at + 1)).then(|| (port.span(at..at + 1), typed)),
+            );
         }
     }
     edits.sort_by_key(|edit| edit.0.start);

@@ -20,9 +20,9 @@ pub struct Renamer<'a> {
 
 /// What the port did in one sentence, which counts there for more than its habits.
 #[derive(Default)]
-pub struct Precedent(HashMap<(Option<usize>, Site), bool>);
+pub struct SentenceUsage(HashMap<(Option<usize>, Site), bool>);
 
-impl Precedent {
+impl SentenceUsage {
     /// A word that the port has left stays so when upstream makes its sentence code, or prose.
     fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
         let mut elsewhere = self.0.iter().filter(|it| it.0.0 == rule).map(|it| *it.1).peekable();
@@ -38,24 +38,29 @@ impl<'a> Renamer<'a> {
         Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
-    pub fn precedent(&self, old: &Segments<'_>, run: Range<usize>, own: &str) -> Precedent {
+    pub fn sentence_usage(
+        &self,
+        old: &Segments<'_>,
+        run: Range<usize>,
+        own: &str,
+    ) -> SentenceUsage {
         let seen = old.sentences(run).flat_map(|sentence| {
             let seen = seen_in(sentence, own, &self.renames);
             seen.map(move |(it, is_made)| ((it.rule, sentence.site(&it.range)), is_made))
         });
-        Precedent(seen.collect())
+        SentenceUsage(seen.collect())
     }
 
     /// These segments as they are typed, with the renames made.
-    pub fn typed(
+    pub fn renamed_source(
         &self,
         segments: &Segments<'_>,
         run: Range<usize>,
-        precedent: &Precedent,
+        sentence_usage: &SentenceUsage,
     ) -> String {
         let segment = |at| {
             let gap = if at > run.start { segments.between(at) } else { "" };
-            gap.to_owned() + &self.renamed_segment(segments, at, precedent, |_| true)
+            gap.to_owned() + &self.renamed_segment(segments, at, sentence_usage, |_| true)
         };
         run.clone().map(segment).collect()
     }
@@ -65,11 +70,11 @@ impl<'a> Renamer<'a> {
         &self,
         segments: &Segments<'_>,
         at: usize,
-        precedent: &Precedent,
+        sentence_usage: &SentenceUsage,
         wanted: impl Fn(&Instance<'_>) -> bool,
     ) -> String {
         let (typed, sentence, text) =
-            (segments.typed(at..at + 1), segments.sentence(at), segments.text_or_markup(at));
+            (segments.source_text(at..at + 1), segments.sentence(at), segments.text_or_markup(at));
         let mut edits = match sentence {
             Some(sentence) => self.renames.edits_in(sentence),
             None => self.renames.edits(text),
@@ -90,7 +95,7 @@ impl<'a> Renamer<'a> {
             let allow = || {
                 rule.is_none_or(|it| self.usage.allow((it, self.renames.rule(it)), site, language))
             };
-            precedent.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
+            sentence_usage.of(*rule, site).unwrap_or_else(allow) && wanted(instance)
         });
         let edited = Vec::from_iter(edits.iter().map(|it| it.range.clone()));
         edits.retain(|it| !names_another_site(text, &it.range, &edited));
@@ -99,8 +104,9 @@ impl<'a> Renamer<'a> {
 
     /// Whether `new` has another word in place of one that the port had renamed in `old`.
     /// The port's rule is then no guide: `oven-one` became `stove`, but what does `oven-two` become?
-    pub fn loses_a_rename(&self, [old, new]: [&str; 2], precedent: &Precedent) -> bool {
-        let made: HashSet<_> = precedent.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
+    pub fn loses_a_rename(&self, [old, new]: [&str; 2], sentence_usage: &SentenceUsage) -> bool {
+        let made: HashSet<_> =
+            sentence_usage.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
         let mut kept = self.renames.edits(new);
         kept.retain(|it| {
             made.contains(&it.rule) || it.rule.is_none_or(|it| !self.usage.superseded.contains(&it))
@@ -225,7 +231,11 @@ mod tests {
             "Run `/stir` in the **old**\n  pot, _a\\_b_, with the **big** lid and the `pan`.";
         let document = Document::parse(source).unwrap();
         assert_eq!(
-            renamer.typed(&Segments::new(&document, source), 0..1, &Precedent::default()),
+            renamer.renamed_source(
+                &Segments::new(&document, source),
+                0..1,
+                &SentenceUsage::default()
+            ),
             "Run `/skill:stir` in the **new**\n  pot, _a\\_c_, with the **cover** and the `my-pan`."
         );
     }

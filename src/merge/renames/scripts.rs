@@ -37,9 +37,9 @@ impl<'a> ScriptRenames<'a> {
                 *left += usize::from(!is_made && own.contains(line.trim()));
             }
         }
-        let is_habit =
+        let is_usually_applied =
             |index, _: &_| balance.get(&index).is_some_and(|&(made, left)| made >= left.max(1));
-        Self { renames: all.only(is_habit), own }
+        Self { renames: all.only(is_usually_applied), own }
     }
 
     /// These whole lines of upstream, with the renames made.
