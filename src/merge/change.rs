@@ -157,7 +157,8 @@ impl Change {
         [old, new, port]: [Option<Location>; 3],
         decision: MergeDecision,
     ) -> Self {
-        let (id, file) = (Id::default(), Arc::<str>::from(file));
+        let id = Id::default();
+        let file = Arc::<str>::from(file);
         let mut change = Self {
             id,
             kind,

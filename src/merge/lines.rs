@@ -65,7 +65,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
         let line = |level: &[(usize, usize); 3], side: usize, at: usize| {
             starts[side][level[side].1 + at - level[side].0]
         };
-        let (from, mut end) = ([0, 1, 2].map(|side| line(&level, side, first.start)), first.end);
+        let from = [0, 1, 2].map(|side| line(&level, side, first.start));
+        let mut end = first.end;
         while let Some((side, (before, after))) = all.next_if(|(_, hunk)| hunk.0.start <= end) {
             (end, level[side]) = (end.max(before.end), (before.end, after.end));
         }
@@ -127,7 +128,9 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
 
 /// The port with the ready hunks made, and the bytes of each hunk in that.
 pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
-    let (mut text, mut done, mut spans) = (String::new(), 0, Vec::new());
+    let mut text = String::new();
+    let mut done = 0;
+    let mut spans = Vec::new();
     for hunk in hunks {
         text += &port[done..hunk.port.start];
         let own = if hunk.is_ready() { &hunk.renamed } else { hunk.texts[2] };

@@ -128,7 +128,8 @@ impl Sync<'_> {
     /// The open conflicts that stay as they are, and those whose upstream has changed again.
     fn earlier_conflicts(&self) -> Result<(Vec<Conflict>, Vec<&Conflict>)> {
         let waiting: HashSet<_> = self.audit.findings.iter().flat_map(|it| &it.conflicts).collect();
-        let (mut kept, mut reopened) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut reopened = Vec::new();
         for conflict in self.stored.iter().filter(|it| waiting.contains(&it.id)) {
             let files = |snapshot: &Snapshot| {
                 let files = snapshot.upstream.below(&conflict.upstream);
@@ -185,7 +186,8 @@ impl Sync<'_> {
 
     /// Gives the anchors of the new headings in an upstream file that will get a rename, with the port's.
     fn new_anchors(&self) -> impl Fn(&str) -> ChangedAnchors + use<> {
-        let (old, new) = (self.snapshot.clone(), self.next.clone());
+        let old = self.snapshot.clone();
+        let new = self.next.clone();
         move |path| {
             let load = |from: &Snapshot| from.loader.load(from.upstream.get(path)?).ok();
             let destination = new.config.destination(path).unwrap_or_default();

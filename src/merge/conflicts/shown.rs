@@ -26,7 +26,9 @@ pub struct OpenConflict {
 
 impl OpenConflict {
     pub(super) fn new(stored: &Conflict, [old, new, port]: [String; 3]) -> Self {
-        let (stored, places, at_risk) = (stored.clone(), Vec::new(), Vec::new());
+        let stored = stored.clone();
+        let places = Vec::new();
+        let at_risk = Vec::new();
         Self {
             stored,
             line: 1,

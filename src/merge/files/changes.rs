@@ -64,7 +64,8 @@ impl Context<'_> {
         released: &FilePair,
         upstream: &SyncedUpstream<'_>,
     ) -> Result<(Found, Option<Write>)> {
-        let (old, new) = (released.upstream.as_ref(), released.port.as_ref());
+        let old = released.upstream.as_ref();
+        let new = released.port.as_ref();
         if let Some((old, new)) = old.zip(new)
             && (old.path == new.path && old.fingerprint()? == new.fingerprint()?)
         {
@@ -78,7 +79,8 @@ impl Context<'_> {
             file.map(|file| self.snapshot.loader.load_like(file, like.as_ref())).transpose()
         };
         let old = load(old, &None)?;
-        let (new, port) = (load(new, &old)?, load(pair.port.as_ref(), &old)?);
+        let new = load(new, &old)?;
+        let port = load(pair.port.as_ref(), &old)?;
         let path = if port.is_some() { pair } else { destined.unwrap_or(pair) }.path();
         let sides = Sides { old: old.as_ref(), new: new.as_ref(), port: port.as_ref(), path };
         let destination = destined.and_then(|pair| pair.destination.as_deref());
@@ -266,7 +268,8 @@ impl Context<'_> {
         if !(upstream.is_markdown() && other.is_markdown()) {
             return upstream.fingerprint().has_content_of(other.fingerprint());
         }
-        let (pair, config) = (FilePair::of(upstream, other), &self.snapshot.config);
+        let pair = FilePair::of(upstream, other);
+        let config = &self.snapshot.config;
         let alignment = Alignment::of(&pair, [upstream, other], &config.rename);
         let renames = Renamer::new(&pair, &config.rename, self.usage).renames;
         let is_in_place = || alignment.pairs.iter().all(|it| it.placement == Placement::Kept);

@@ -223,7 +223,8 @@ impl Context<'_> {
     /// A file of upstream as it enters the port at `path`: with the renames made, and without the
     /// texts that are waived as dropped.
     pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
-        let (loader, blob) = (&self.snapshot.loader, new.blob()?);
+        let loader = &self.snapshot.loader;
+        let blob = new.blob()?;
         if lfs::target(&blob.bytes).is_some() {
             return Err(Error::in_file(&new.path, Cause::Lfs.note_on(None).unwrap_or_default()));
         }

@@ -33,7 +33,8 @@ impl<'a> CodeNames<'a> {
         let code = without_comment(line);
         let is_import = code.starts_with("import ") && code.contains(" from ");
         let is_signature = code.split(' ').any(|word| DECLARATIONS[..4].contains(&word));
-        let (mut rest, mut before) = (code, "");
+        let mut rest = code;
+        let mut before = "";
         while let Some(start) = rest.find(is_in_name) {
             let is_member = rest[..start].ends_with(['.', '-', '/']);
             let name;

@@ -122,7 +122,9 @@ fn hunks(
     shared.sort_by_key(|it| (it.0.start, it.0.end));
     let end = (regions.len()..0, new.source.len()..new.source.len(), base.len()..base.len());
     let mut hunks = Vec::new();
-    let (mut first, mut new_end, mut base_end) = (0, 0, 0);
+    let mut first = 0;
+    let mut new_end = 0;
+    let mut base_end = 0;
     for (Range { start: nth, end: next }, in_new, in_base) in shared.into_iter().chain([end]) {
         if let Some(held) = (first..nth).find(|&it| is_held(&regions[it])) {
             let new = new.source[new_end..in_new.start].to_owned();

@@ -96,12 +96,14 @@ fn insertions(
     versions: &Versions<'_>,
     owners: &[Option<usize>],
 ) -> Vec<(usize, usize)> {
-    let (mut insertions, mut at) = (Vec::new(), 0);
+    let mut insertions = Vec::new();
+    let mut at = 0;
     let port_rewrites = foldhash::HashSet::from_iter(
         regions.iter().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()).map(|it| it.start),
     );
     // The last region that the port has in order, and whether the port lacks any since.
-    let (mut anchor, mut follows_dropped) = (None::<&Region>, false);
+    let mut anchor = None::<&Region>;
+    let mut follows_dropped = false;
     for (nth, region) in regions.iter().enumerate() {
         if !region.port.is_empty() {
             if region.is_in_order && region.port.start >= at {

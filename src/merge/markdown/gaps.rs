@@ -15,7 +15,8 @@ const MAX_SIBLING_DISTANCE: usize = 200;
 
 /// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
 pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
-    let (mut text, mut spans) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut spans = Vec::new();
     let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
     let mut fence = String::new();
     for (nth, part) in parts.iter().enumerate() {
@@ -76,8 +77,8 @@ impl<'a> Gaps<'a> {
     /// In which versions the `nth` part comes right after the one before it, or first of all.
     fn adjacency(&self, nth: usize) -> [bool; 3] {
         let runs = |part: &Part<'_>| [&part.old, &part.new, &part.port].map(Range::clone);
-        let (before, own) =
-            (nth.checked_sub(1).map(|it| runs(&self.parts[it])), runs(&self.parts[nth]));
+        let before = nth.checked_sub(1).map(|it| runs(&self.parts[it]));
+        let own = runs(&self.parts[nth]);
         [0, 1, 2].map(|side| {
             let end = before
                 .as_ref()
@@ -96,7 +97,8 @@ impl<'a> Gaps<'a> {
     }
 
     fn before(&mut self, nth: usize) -> String {
-        let (part, adjacency) = (&self.parts[nth], self.adjacency(nth));
+        let part = &self.parts[nth];
+        let adjacency = self.adjacency(nth);
         let where_adjacent = |all: [Option<&'a str>; 3]| {
             [0, 1, 2].map(|side| if adjacency[side] { all[side] } else { None })
         };
@@ -201,7 +203,8 @@ impl<'a> Gaps<'a> {
     fn breaks_between_new_neighbours(&self, nth: usize) -> &'a str {
         let inner =
             |all: &Segments<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
-        let (before, part) = (&self.parts[nth - 1], &self.parts[nth]);
+        let before = &self.parts[nth - 1];
+        let part = &self.parts[nth];
         let after = pick(self.each(before, |all, run| inner(all, all.block(run.end - 1).end)));
         let own = pick(self.each(part, |all, run| inner(all, all.block(run.start).start)));
         let is = |part: &Part<'_>, test: fn(Sentence<'_>) -> bool| {
@@ -259,7 +262,8 @@ impl<'a> Gaps<'a> {
                 Some((sentence.depth(), sentence.level(), sentence.opens_item()))
             })
         };
-        let (own, kind) = (heads(part), kinds(part));
+        let own = heads(part);
+        let kind = kinds(part);
         let side = match own {
             [None, Some(_), None] => 1,
             [None, None, Some(_)] => 2,

@@ -85,7 +85,8 @@ impl RegionGroups {
         Versions { new, .. }: &Versions<'_>,
     ) {
         for nth in (0..regions.len()).rev() {
-            let (region, at) = (&regions[nth], regions[nth].new.start);
+            let region = &regions[nth];
+            let at = regions[nth].new.start;
             if !region.old.is_empty() || !region.is_ready() || region.move_partner.is_some() {
                 continue;
             }
@@ -147,7 +148,8 @@ fn dependents(
     versions: &Versions<'_>,
     owners: &[Option<usize>],
 ) -> Vec<Range<usize>> {
-    let (Versions { old, new, port, .. }, region) = (versions, &regions[nth]);
+    let Versions { old, new, port, .. } = versions;
+    let region = &regions[nth];
     let mut dependents =
         Vec::from_iter(region.move_partner.map(|move_partner| move_partner..move_partner + 1));
     if region.is_unchanged() {

@@ -198,7 +198,8 @@ impl<'a> Merge<'a> {
 
     /// `run`, with the rest of the paragraphs that it starts and ends in.
     fn with_blocks(&self, run: Range<usize>) -> Range<usize> {
-        let (Versions { old, new, .. }, regions) = (self.versions, &self.regions);
+        let Versions { old, new, .. } = self.versions;
+        let regions = &self.regions;
         let ends = [run.start, run.end - 1].into_iter().filter_map(|nth| regions.get(nth));
         let blocks = ends.map(|it| match it.new.clone().next() {
             Some(at) => holding(regions, |it| &it.new, &new.block(at)),

@@ -133,7 +133,8 @@ impl SegmentPairs {
     /// What stands for exactly `run`, if all of that is plain and lies together.
     pub fn plain_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let pairs = self.within(run.clone());
-        let (first, last) = (pairs.first()?, pairs.last()?);
+        let first = pairs.first()?;
+        let last = pairs.last()?;
         let is_whole = (first.from.start..last.from.end) == run
             && pairs.iter().all(|pair| pair.is_plain)
             && pairs.is_sorted_by(|a, b| (a.from.end, a.to.end) == (b.from.start, b.to.start));

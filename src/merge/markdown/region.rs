@@ -128,7 +128,9 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
         }
     };
     // The next segments of `old` and of `new` that are in no region yet.
-    let (mut regions, mut at, mut next_new) = (Vec::new(), 0, 0);
+    let mut regions = Vec::new();
+    let mut at = 0;
+    let mut next_new = 0;
     while at < old.len() {
         let run = at..region_end(versions, at);
         let kept: Vec<_> =
@@ -163,7 +165,8 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
 
 /// Where the region that starts at `start` ends: no pair of either side may reach out of it.
 fn region_end(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
-    let (mut at, mut end) = (start, start + 1);
+    let mut at = start;
+    let mut end = start + 1;
     while at < end {
         let pairs = [old_to_new, old_to_port].into_iter().filter_map(|pairs| pairs.of(at));
         (at, end) = (at + 1, pairs.fold(end, |end, pair| end.max(pair.from.end)));
@@ -188,7 +191,8 @@ fn find_port_rewrites(regions: &mut [Region], Versions { new, rewrites, .. }: &V
     }
     let forward = (1..regions.len()).map(|nth| (nth, nth - 1));
     for (nth, beside) in forward.clone().chain(forward.rev().map(|(a, b)| (b, a))) {
-        let (region, other) = (&regions[nth], &regions[beside]);
+        let region = &regions[nth];
+        let other = &regions[beside];
         let is_new = region.old.is_empty()
             && region.move_partner.is_none()
             && region.port_rewrite.is_empty();
@@ -239,7 +243,8 @@ pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>>
 
 /// The longest runs of regions that all pass `test`.
 pub fn runs(regions: &[Region], test: impl Fn(&Region) -> bool) -> Vec<Range<usize>> {
-    let (mut runs, mut start) = (Vec::new(), 0);
+    let mut runs = Vec::new();
+    let mut start = 0;
     for run in regions.chunk_by(|a, b| test(a) && test(b)) {
         runs.extend(test(&run[0]).then_some(start..start + run.len()));
         start += run.len();

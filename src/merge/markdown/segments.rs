@@ -43,8 +43,9 @@ impl<'a> Segments<'a> {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.span().start);
         let (segments, of_sentence) = (Vec::new(), vec![0; document.len()]);
-        let (mut all, mut done) =
-            (Self { document, source, segments, of_sentence, enclosures: HashMap::default() }, 0);
+        let mut all =
+            Self { document, source, segments, of_sentence, enclosures: HashMap::default() };
+        let mut done = 0;
         for sentence in sentences {
             let span = without_comment_marks(sentence, source);
             let start = source.floor_char_boundary(span.start).max(done);
@@ -112,7 +113,8 @@ impl<'a> Segments<'a> {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
         for block in self.document.blocks() {
-            let (span, is_code) = (block.span(), block.kind() == BlockKind::Code);
+            let span = block.span();
+            let is_code = block.kind() == BlockKind::Code;
             let start = first_from(&self.segments, span.start);
             let end = match block.kind() {
                 BlockKind::Code | BlockKind::FrontMatter => {
@@ -180,7 +182,8 @@ impl<'a> Segments<'a> {
 
     /// The bytes of these segments, with the rest of the lines on which they start and end a block.
     pub fn line_span(&self, run: Range<usize>) -> Range<usize> {
-        let (span, after) = (self.span(run.clone()), self.gap(run.end));
+        let span = self.span(run.clone());
+        let after = self.gap(run.end);
         let head = if self.starts_block(run.start) { self.gap(run.start).head.len() } else { 0 };
         let is_last = self.block(run.end - 1).end == run.end;
         let tail = if is_last { after.tail.len() + after.breaks.len().min(1) } else { 0 };

@@ -31,8 +31,8 @@ pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Rang
         let wrong = list.into_iter().zip(first..).filter(|(step, right)| step.0 != *right);
         for ((_, digits, at), right) in wrong {
             // `10.` is wider than `9.`, and what is inside the step must move along.
-            let (right, inside) =
-                (right.to_string(), merged.block(at).end..merged.with_descendants(at).end);
+            let right = right.to_string();
+            let inside = merged.block(at).end..merged.with_descendants(at).end;
             let indent = " ".repeat(right.len().saturating_sub(digits.len()));
             let lines = inside.filter(|&at| merged.starts_block(at) && !indent.is_empty());
             let starts = lines.map(|at| {
@@ -61,10 +61,12 @@ pub fn shift(spans: &mut [Range<usize>], edits: &[(Range<usize>, String)]) {
 
 fn lists(segments: &Segments<'_>) -> Vec<List> {
     // The list that is open at each depth.
-    let (mut open, mut lists) = (Vec::<List>::new(), Vec::new());
+    let mut open = Vec::<List>::new();
+    let mut lists = Vec::new();
     for at in (0..segments.len()).filter(|&at| segments.starts_block(at)) {
         let Some(sentence) = segments.nearest_sentence(at) else { continue };
-        let (head, depth) = (segments.gap(at).head, usize::from(sentence.depth()));
+        let head = segments.gap(at).head;
+        let depth = usize::from(sentence.depth());
         let digits = head.trim_matches(|c: char| !c.is_ascii_digit());
         let is_item = sentence.opens_item() && !sentence.floats();
         let number = if is_item { digits.parse().ok() } else { None };

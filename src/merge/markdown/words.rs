@@ -20,7 +20,8 @@ impl<'a> Tokens<'a> {
 
     /// The same, where each run of spaces and line ends is a token too, and all of those are alike.
     fn with_spaces(text: &'a str) -> Self {
-        let (mut ranges, mut done) = (Vec::new(), 0);
+        let mut ranges = Vec::new();
+        let mut done = 0;
         for token in
             words::tokens(text, char::is_whitespace).into_iter().chain(Some(text.len()..text.len()))
         {
@@ -73,7 +74,9 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
         }))
         .collect();
     let own = old.edits(&port);
-    let (mut merged, mut done, mut passed) = (String::new(), 0, 0);
+    let mut merged = String::new();
+    let mut done = 0;
+    let mut passed = 0;
     for (from, to) in old.edits(&new) {
         let may_touch = only_markup && !from.is_empty() && !to.is_empty();
         let is_before = |a: &Range<usize>, b: &Range<usize>| {

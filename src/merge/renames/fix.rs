@@ -84,10 +84,9 @@ fn one_round(
         let Some(renames) = renamer.renames.clone().found_in(loaded.document()) else {
             return Ok(None);
         };
-        let (own, alignment) = (
-            loaded.text()?.unwrap_or_default(),
-            snapshot.aligner().align_held(pair, &audit.pairs, std::slice::from_ref(&loaded))?,
-        );
+        let own = loaded.text()?.unwrap_or_default();
+        let alignment =
+            snapshot.aligner().align_held(pair, &audit.pairs, std::slice::from_ref(&loaded))?;
         let source = with_line_feeds(&own);
         let is_wanted = |place: &Place<'_>| {
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
@@ -96,10 +95,8 @@ fn one_round(
         let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
-        let (all, lines) = (
-            edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false))),
-            LineNumbers::new(&source),
-        );
+        let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
+        let lines = LineNumbers::new(&source);
         let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
             file: port.path.clone(),
             line: lines.of(bytes),
@@ -124,7 +121,8 @@ type Replacement = (Range<usize>, String);
 
 /// The source of `file`, which is upstream's, with each rename made that does not break it.
 pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> String {
-    let (pair, source) = (FilePair::of(file, file), file.document().source());
+    let pair = FilePair::of(file, file);
+    let source = file.document().source();
     let alignment = Alignment::of(&pair, [file, file], &[]);
     let mut edits = edits(&alignment, source, &renamer.renames, renamer, |_| true);
     refused(&mut edits, source, file, &renamer.renames, loader);
@@ -211,7 +209,8 @@ fn edits(
 impl Place<'_> {
     /// Whether its words are those at any of the `ranges` of `other`, a text much like the port's.
     fn is_at(&self, other: &str, ranges: &[Range<usize>]) -> bool {
-        let (in_own, in_other) = (Tokens::of(self.own), Tokens::of(other));
+        let in_own = Tokens::of(self.own);
+        let in_other = Tokens::of(other);
         in_own.common(&in_other).into_iter().any(|(own, other)| {
             overlap(&in_own.ranges[own], &self.instance.range)
                 && ranges.iter().any(|it| overlap(it, &in_other.ranges[other]))
@@ -238,7 +237,8 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
 
 /// Whether the rule at `index` has put the word of `place` there. Another rule may have the same `to`.
 fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
-    let (mut shift, mut made) = (0, Vec::new());
+    let mut shift = 0;
+    let mut made = Vec::new();
     for Instance { range, to, rule } in renames.edits(place.theirs) {
         let start = range.start.saturating_add_signed(shift);
         made.extend((rule == Some(index)).then(|| start..start + to.len()));
@@ -264,7 +264,8 @@ fn refused(
         let after = after.and_then(|it| loader.load_like(&it, Some(before)));
         after.is_ok_and(|after| laws::check(&sources, &after, &(0..0)).is_empty())
     };
-    let (mut refused, mut sound) = (Vec::new(), 0);
+    let mut refused = Vec::new();
+    let mut sound = 0;
     while !edits.is_empty() && !is_sound(edits) {
         if refused.len() == MOST_REFUSED {
             refused.extend(edits.drain(sound..));

@@ -73,8 +73,9 @@ impl<'a> Renamer<'a> {
         sentence_usage: &SentenceUsage,
         wanted: impl Fn(&Instance<'_>) -> bool,
     ) -> String {
-        let (typed, sentence, text) =
-            (segments.source_text(at..at + 1), segments.sentence(at), segments.text_or_markup(at));
+        let typed = segments.source_text(at..at + 1);
+        let sentence = segments.sentence(at);
+        let text = segments.text_or_markup(at);
         let mut edits = match sentence {
             Some(sentence) => self.renames.edits_in(sentence),
             None => self.renames.edits(text),
@@ -116,7 +117,8 @@ impl<'a> Renamer<'a> {
         lost.retain(|it| made.contains(&it.rule) && kept.iter().all(|kept| kept.rule != it.rule));
         let overlaps =
             |all: &[Instance<'_>], at: Range<usize>| all.iter().any(|it| overlap(&it.range, &at));
-        let (old, new) = (Tokens::of(old), Tokens::of(new));
+        let old = Tokens::of(old);
+        let new = Tokens::of(new);
         !lost.is_empty()
             && old.edits(&new).into_iter().any(|(from, to)| {
                 !to.is_empty()
@@ -147,7 +149,8 @@ fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) 
 
 /// Makes `edits`, which are of a sentence's `text`, in its source. Markup and wrapping stay.
 fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
-    let (in_text, in_typed) = (Tokens::of(text), Tokens::of(typed));
+    let in_text = Tokens::of(text);
+    let in_typed = Tokens::of(typed);
     let common = in_text.common(&in_typed);
     let mut made = Vec::<(Range<usize>, String)>::new();
     for Instance { range, to, .. } in edits {

@@ -37,7 +37,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     };
     // A name that a file had before is one that the port keeps, or has in its own words.
     let new_names = snapshot.loader.pass(writes, |_, write| {
-        let (before, after) = (source(write.before.as_ref())?, source(write.after.as_ref())?);
+        let before = source(write.before.as_ref())?;
+        let after = source(write.after.as_ref())?;
         let found = |text| BTreeSet::from_iter(any_name.find_iter(text).map(|it| it.as_str()));
         let is_new = |name: &&str| after.matches(name).count() > before.matches(name).count();
         Ok(Vec::from_iter(found(&after).into_iter().filter(is_new).map(str::to_owned)))
@@ -52,7 +53,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
             let is_new = |text: &str| {
                 before.as_ref().is_none_or(|it| !it.document().all_text().contains(text))
             };
-            let (term, loaded) = (Term::Literal(name.clone()), snapshot.loader.load(after)?);
+            let term = Term::Literal(name.clone());
+            let loaded = snapshot.loader.load(after)?;
             let sentences = term.occurrences(loaded.document()).map(|it| it.0);
             found.extend(sentences.filter(|it| is_new(it.text())).map(|it| Uncovered {
                 term: name.clone(),

@@ -76,7 +76,8 @@ impl RenameUsage {
         let rules = &snapshot.config.rename;
         let term_filter = TermFilter::new(rules.iter().flat_map(Rename::terms));
         let uses_in = |alignment: &Alignment<'_>| {
-            let (upstream, renames) = (alignment.documents().0, alignment.files.renames(rules));
+            let upstream = alignment.documents().0;
+            let renames = alignment.files.renames(rules);
             if renames.is_empty() || !term_filter.may_hold_any(upstream) {
                 return None;
             }
@@ -161,13 +162,15 @@ fn has_inner_dot(text: &str) -> bool {
 }
 
 fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<Use> {
-    let ((upstream, port), mut uses) = (alignment.documents(), Vec::new());
+    let (upstream, port) = alignment.documents();
+    let mut uses = Vec::new();
     for pair in alignment.pairs_here() {
         let own = port.joined(pair.port.range());
         for sentence in upstream.run(pair.upstream.range()) {
             let seen = seen_in(sentence, &own, renames);
             uses.extend(seen.filter_map(|(it, is_made)| {
-                let (site, language) = (sentence.site(&it.range), sentence.language().to_owned());
+                let site = sentence.site(&it.range);
+                let language = sentence.language().to_owned();
                 Some(Use { rule: it.rule?, site, language, is_made })
             }));
         }
