@@ -1,4 +1,6 @@
-//! Gathers the regions that are held back into conflicts, and works out the base of each.
+//! Groups the held-back regions into conflicts, and computes the base of each.
+//!
+//! The base of a conflict is the new upstream with the old text put back in the conflict's regions.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,13 +15,13 @@ use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
 
-/// The regions of one conflict, ascending, and how its base differs from the new upstream.
+/// One conflict: its region indices in ascending order, and the hunks that turn the new upstream into its base.
 pub struct Held {
     pub regions: Vec<usize>,
     pub hunks: Vec<Hunk>,
 }
 
-/// The conflicts of `merge`. Between any two there is text that neither touches, or a cut.
+/// The conflicts of `merge`. Adjacent held-back regions form one conflict, unless `cuts` separates them.
 pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     let Merge { versions, regions, .. } = merge;
     let is_held = |it: &Region| it.decision.is_conflict() && it.is_touched(versions);
@@ -50,14 +52,15 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     for (nth, hunk) in hunks(regions, versions, is_held, &cuts) {
         all.entry(groups.first(nth)).and_modify(|held| held.hunks.push(hunk));
     }
-    // Where upstream changed no more than formatting, there is nothing to ask.
+    // Drop conflicts in which upstream changed only formatting.
     all.into_values()
         .filter(|held| held.regions.iter().any(|&nth| regions[nth].kind.is_some()))
         .collect()
 }
 
-/// The regions at which a conflict starts right after another. Each rewritten block is a question of
-/// its own, wherever both upstreams end a block.
+/// The regions that start a new conflict although the previous region is held back too.
+///
+/// Each rewritten block is a separate conflict, provided that both old and new have a block boundary there.
 fn cuts(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
@@ -80,8 +83,9 @@ fn cuts(
     (1..regions.len()).filter(is_cut).collect()
 }
 
-/// Builds the base, which is the new upstream with the old text in each held region, and cuts out
-/// what differs. Each hunk comes with one of its regions.
+/// The hunks in which the base differs from the new upstream, each with the index of one of its regions.
+///
+/// The base is the new upstream with the old text in every held-back region.
 fn hunks(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
@@ -105,7 +109,7 @@ fn hunks(
     });
     let parts = Vec::from_iter(parts);
     let (base, spans) = gaps::join(&parts, [old, new, old]);
-    // The text that both have: the regions that it starts and ends before, and its bytes in each.
+    // The text common to the base and the new upstream, as `(regions, bytes in new, bytes in base)`.
     let shared = parts.iter().zip(&spans).filter(|(part, _)| !part.new.is_empty());
     let mut shared = Vec::from_iter(shared.map(|(part, in_base)| {
         let nth = part.region.unwrap_or(0);

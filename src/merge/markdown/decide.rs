@@ -1,4 +1,4 @@
-//! What each region asks of the port, taken by itself.
+//! Decides for each region on its own whether it is ready, already in the port, skipped or a conflict.
 
 use std::ops::Range;
 
@@ -16,29 +16,33 @@ use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::SentenceUsage;
 use crate::text::{self, CodeBreak, Role, Sentence};
 
-/// Marks a segment of the port that already matches the new upstream.
+/// A value for `Decider::owners` that marks a port segment which already matches the new upstream.
 const CLAIMED: usize = usize::MAX;
 
-/// A sentence of so many words is the same wherever the port has it.
+/// A sentence with at least this many words is taken to be the same sentence anywhere in the port's file.
 const MIN_DISTINCTIVE_WORDS: usize = 4;
 
-/// A new sentence ends a refused paragraph if so many before it are refused, or all of them.
+/// How many earlier sentences of a paragraph are checked to see whether the port has dropped all of it.
 const MAX_SENTENCES_SEARCHED: usize = 64;
+
+/// A new line of code is matched together with this many lines on each side of it.
+const NEARBY_CODE_LINES: usize = 2;
 
 struct Decider<'a> {
     versions: &'a Versions<'a>,
     reasons: &'a Reasons<'a>,
-    /// For each segment of the port, the region that holds it.
+    /// For each segment of the port, the index of its region.
     owners: Vec<Option<usize>>,
-    /// For each segment of `new`, the reason for which the port does without it.
+    /// For each segment of `new`, the port's reason for leaving it out, if it has one.
     refused: Vec<Option<Reason>>,
-    /// The port's lines with no sentence, such as links' definitions, that `old` lacks.
+    /// The markup lines, such as link definitions, that the port has and the old upstream lacks.
     own_lines: Vec<&'a str>,
 }
 
-/// Gives each region its standing, and the text that it writes.
+/// Sets the decision of each region, and the text that it writes.
 pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
-    let (owners, refused) = (region::owners(regions, versions), vec![None; versions.new.len()]);
+    let owners = region::owners(regions, versions);
+    let refused = vec![None; versions.new.len()];
     let known = HashSet::from_iter(versions.old.markup_lines());
     let own_lines = versions.port.markup_lines().filter(|line| !known.contains(line)).collect();
     let mut decider = Decider { versions, reasons, owners, refused, own_lines };
@@ -64,7 +68,9 @@ fn is_added(region: &Region) -> bool {
 }
 
 impl<'a> Decider<'a> {
-    /// What looks like the port's rewording of a removed sentence may be the one that replaces it.
+    /// Unpairs a port sentence from a sentence that upstream removed, if it equals one that upstream added.
+    ///
+    /// Such a sentence looked like a rewording of the old text, but the port had already taken the new text.
     fn unpair_taken_replacements(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
         for pair in added.into_iter().filter_map(|at| self.versions.new_to_port.of(at)) {
@@ -87,7 +93,7 @@ impl<'a> Decider<'a> {
         MergeDecision::conflict(Cause::Rewritten, self.reason(old))
     }
 
-    /// Holds back new text that would come among text which is mostly rewritten.
+    /// Turns an added sentence into a conflict if the port has rewritten most of the text around it.
     fn among_rewritten(&self, regions: &mut [Region]) {
         let Versions { new, rewrites, .. } = self.versions;
         let is_rewritten = |it: &Region| !it.port_rewrite.is_empty() && !it.old.is_empty();
@@ -113,8 +119,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Where the port has these segments of `new` already, in no region but the `nth`.
-    fn taken(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
+    /// The port's segments that already match `new`, unless they belong to a region other than the `nth`.
+    fn already_in_port(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.new_to_port.plain_run(new.clone())?;
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
     }
@@ -123,12 +129,13 @@ impl<'a> Decider<'a> {
         let pairs = self.versions.new_to_port.within(region.new.clone());
         region.is_in_order = pairs.iter().all(|pair| pair.is_in_order);
         self.owners[port.clone()].fill(Some(CLAIMED));
-        (region.port, region.decision) = (port, decision);
+        region.port = port;
+        region.decision = decision;
     }
 
     fn changed(&mut self, region: &mut Region, nth: usize) {
         let is_reworded = region.kind == Some(ChangeKind::Changed);
-        match self.taken(&region.new, Some(nth)) {
+        match self.already_in_port(&region.new, Some(nth)) {
             Some(port) if is_reworded && !region.is_plain => {
                 self.claim(region, port, MergeDecision::Taken);
             }
@@ -158,7 +165,7 @@ impl<'a> Decider<'a> {
                     reason.map_or(MergeDecision::Taken, MergeDecision::Skipped)
                 };
             }
-            // Upstream has made one sentence of two, and the port has text between them.
+            // Upstream has joined two sentences, and the port has other text between them.
             _ if region.new.len() < region.old.len() && !region.is_whole_in_port(self.versions) => {
                 region.kind = Some(ChangeKind::Changed);
                 region.decision =
@@ -168,7 +175,9 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether upstream has changed no more than a link's definition, and that line merges by itself.
+    /// Whether upstream changed only the URL in a link definition that this region uses.
+    ///
+    /// The definition's line is merged separately. False if the port's own text still has the old URL.
     fn follows_definition(&self, region: &Region) -> bool {
         let Versions { old, new, port, .. } = self.versions;
         let [before, after] = [(old, &region.old), (new, &region.new)]
@@ -186,11 +195,13 @@ impl<'a> Decider<'a> {
             && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
 
-    /// Makes `new` of the port's segments: as upstream typed it, or else word by word.
+    /// Sets the region's text to upstream's segments `new`, merged by word with the port's edits.
+    ///
+    /// Makes the region a conflict if they cannot be merged.
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, old_to_new, renamer, .. } = self.versions;
         let typed = port.source_text(region.port.clone());
-        // The port's wrapping and markup would mean something else once prose is code.
+        // Upstream turned prose into code, where the port's line wrapping and markup would become literal text.
         let is_recast = old.code(region.old.start).is_none()
             && self.versions.new.code(new.start).is_some()
             && typed != old.source_text(region.old.clone());
@@ -198,7 +209,7 @@ impl<'a> Decider<'a> {
         if old.source_text(region.old.clone()) == self.versions.new.source_text(new.clone())
             && !is_recast
         {
-            // The same bytes say something else if upstream has changed a link's definition.
+            // The same source reads differently if upstream has changed the definition of a link in it.
             if old.text(region.old.clone()) != self.versions.new.text(new)
                 && !region.is_plain
                 && typed == old.source_text(region.old.clone())
@@ -206,11 +217,12 @@ impl<'a> Decider<'a> {
                 region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
-            // Upstream may have quoted it, say. The port's words go along, with their reason.
+            // Only the context may have changed, such as a `>` before it. Keep the port's words and their reason.
             region.is_blended = !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
         }
-        let texts = [old.text(region.old.clone()), self.versions.new.text(new.clone())];
+        let old_text = old.text(region.old.clone());
+        let new_text = self.versions.new.text(new.clone());
         let own = port.text(region.port.clone());
         let sentence_usage = renamer.sentence_usage(old, region.old.clone(), &own);
         let from = renamer.renamed_source(old, region.old.clone(), &sentence_usage);
@@ -219,7 +231,7 @@ impl<'a> Decider<'a> {
         let merged = if is_recast {
             if region.is_plain { Ok(to) } else { Err(Cause::BothChanged) }
         } else if is_same {
-            // Upstream's formatting gives way to the port's, but for a fence or a table's rule.
+            // Only formatting changed. The port's wins a clash, except in a fence or a table's `|---|` line.
             let is_delimiter = old.sentence(region.old.start).is_none()
                 && old.delimited_block(region.old.start).is_some();
             Ok(if is_delimiter {
@@ -228,9 +240,9 @@ impl<'a> Decider<'a> {
                 words::merged(sides, false).unwrap_or_else(|| typed.to_owned())
             })
         } else if from == to {
-            // Upstream has only swapped two terms for which the port has one word.
+            // Upstream only replaced one term with another, and the port renames both to the same word.
             Ok(typed.to_owned())
-        } else if renamer.loses_a_rename([&texts[0], &texts[1]], &sentence_usage) {
+        } else if renamer.loses_a_rename([&old_text, &new_text], &sentence_usage) {
             Err(Cause::RenamedWord)
         } else if region.is_plain {
             Ok(words::merged(sides, true).unwrap_or_else(|| to.clone()))
@@ -248,12 +260,14 @@ impl<'a> Decider<'a> {
                 region.is_blended = !region.is_plain && !is_same;
             }
             Err(cause) => {
-                region.decision = MergeDecision::conflict(cause, self.reason(&region.old))
+                region.decision = MergeDecision::conflict(cause, self.reason(&region.old));
             }
         }
     }
 
-    /// "Wait 30 minutes" and "Wait 500 seconds" must not become "Wait 500 minutes" unseen.
+    /// Whether the port's edit may be merged by word without asking: it has a reason, and changes only names.
+    ///
+    /// Otherwise "Wait 30 minutes" and "Wait 500 seconds" could silently become "Wait 500 minutes".
     fn may_blend(&self, old: Range<usize>, port: Range<usize>) -> bool {
         let has_reason = self.reason(&old).is_some();
         has_reason
@@ -269,10 +283,10 @@ impl<'a> Decider<'a> {
         };
     }
 
-    /// The port's version of the text goes along.
+    /// Decides both halves of a move, the regions `from` and `to`. The port's wording moves with the text.
     fn moved(&mut self, regions: &mut [Region], from: usize, to: usize) {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
-        let new_to_port = self.versions.new_to_port.within(target.new.clone());
+        let pairs_with_port = self.versions.new_to_port.within(target.new.clone());
         if !source.port_rewrite.is_empty() {
             source.decision = if source.kind.is_some() {
                 self.rewritten(&source.old)
@@ -285,33 +299,34 @@ impl<'a> Decider<'a> {
             source.decision = MergeDecision::dropped(reason);
         } else if source.is_in_order {
             self.write(source, target.new.clone());
-            (target.text, target.is_blended) = (source.text.clone(), source.is_blended);
-        } else if new_to_port
+            target.text = source.text.clone();
+            target.is_blended = source.is_blended;
+        } else if pairs_with_port
             .iter()
             .any(|pair| pair.is_in_order && pair.is_plain && pair.to == source.port)
         {
-            (target.port, source.decision) =
-                (std::mem::take(&mut source.port), MergeDecision::Taken);
+            target.port = std::mem::take(&mut source.port);
+            source.decision = MergeDecision::Taken;
         } else {
             source.decision = MergeDecision::conflict(Cause::BothMoved, None);
         }
         target.decision = source.decision.clone();
     }
 
-    /// `after` is the next segment of `new` that is not added.
+    /// Decides a region that upstream added. `after` is the next segment of `new` that is not added.
     fn added(&mut self, region: &mut Region, after: usize) {
         let Versions { new, port, new_to_port, renamer, .. } = self.versions;
         let pair = new_to_port.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = MergeDecision::conflict(Cause::BothAdded, None);
-        // One `</div>` is like the next, so the port has it only if it has what it closes.
+        // All `</div>` tags look alike, so the port's matches only if its opening tag is matched too.
         let has_opener = |at: usize| {
             !port.closes(at)
                 || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
         };
         let pair = pair.filter(|pair| has_opener(pair.to.start));
         match pair.filter(|pair| region.kind.is_some() || pair.is_in_order) {
-            // The port has one sentence for this one and the one before.
+            // The port has joined this sentence and the previous one, whose region has claimed the joined sentence.
             Some(pair)
                 if pair.is_plain
                     && pair.from.start < region.new.start
@@ -324,7 +339,7 @@ impl<'a> Decider<'a> {
                 if pair.is_plain && is_in_place {
                     return self.claim(region, pair.to.clone(), MergeDecision::Taken);
                 }
-                // A file may have many a "Never", and many a line of code.
+                // A match elsewhere in the file proves nothing for a line of code or a short sentence such as "Never".
                 let is_distinctive = port.sentence(pair.to.start).is_some_and(|it| {
                     it.is_prose()
                         && !it.is_lead_in()
@@ -356,12 +371,12 @@ impl<'a> Decider<'a> {
             }
             None => {
                 region.text =
-                    renamer.renamed_source(new, region.new.clone(), &SentenceUsage::default())
+                    renamer.renamed_source(new, region.new.clone(), &SentenceUsage::default());
             }
         }
     }
 
-    /// The port's field with the key of the one that starts at the segment `at` of `new`.
+    /// If segment `at` of `new` starts a front matter field, the port's field with the same key.
     fn own_field(&self, at: usize) -> Option<Range<usize>> {
         let Versions { new, port, .. } = self.versions;
         let lead = new.sentence(at).filter(|it| matches!(it.role(), Role::Field(_)))?;
@@ -370,8 +385,10 @@ impl<'a> Decider<'a> {
         port.of_run(port.document.block_of(own.lead))
     }
 
-    /// Nothing tells which of two new lines of code must run first. So where the port has lines of
-    /// its own, upstream may add none, and may not take away all that is around them.
+    /// Makes conflicts of upstream's code edits next to lines of code that the port has added.
+    ///
+    /// Upstream may not add lines there, because nothing says whose lines must run first. Nor may it remove
+    /// all the code around the port's lines, or one half of a pair of brackets.
     fn among_own_code(&self, regions: &mut [Region]) {
         let Versions { old, port, .. } = self.versions;
         let owners = region::owners(regions, self.versions);
@@ -398,7 +415,9 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// A fence or a line of code says nothing alone, so the port has it only with its neighbours.
+    /// Whether most code lines around `region` are also in the port's code block that has segment `port`.
+    ///
+    /// A single matching fence or line of code proves nothing. Always true outside code.
     fn is_near(&self, port: usize, region: &Region) -> bool {
         let Versions { new, new_to_port, .. } = self.versions;
         let Some(delimited_block) = new.code(region.new.start) else { return true };
@@ -408,16 +427,17 @@ impl<'a> Decider<'a> {
                 .of(*at)
                 .is_some_and(|pair| pair.is_plain && code(pair.to.start) == code(port))
         };
-        let around = delimited_block.start.max(region.new.start.saturating_sub(2))
-            ..delimited_block.end.min(region.new.end + 2);
+        let around = delimited_block.start.max(region.new.start.saturating_sub(NEARBY_CODE_LINES))
+            ..delimited_block.end.min(region.new.end + NEARBY_CODE_LINES);
         let lines =
             around.filter(|&at| new.sentence(at).is_some_and(|it| it.role() != Role::Label));
         2 * lines.clone().filter(is_there).count() > lines.count()
     }
 
-    /// Why the port does without the passage that a new sentence falls in: it follows a sentence
-    /// that was refused, and ends a refused paragraph or run of code, comes under a refused parent, or precedes
-    /// another refused sentence.
+    /// The port's reason for dropping the passage that upstream has added `sentence` to, if there is one.
+    ///
+    /// The previous sentence must be dropped. In addition, `sentence` must continue dropped code or a wholly
+    /// dropped paragraph, be under a dropped parent, or come before another dropped sentence.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {
         let new = &self.versions.new;
         let at = new.of(sentence);

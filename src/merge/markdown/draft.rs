@@ -1,4 +1,4 @@
-//! The order of the merged file: the port's segments, less what goes, with what comes.
+//! Orders the parts of the merged file: the port's segments, minus upstream's removals, plus its insertions.
 
 use std::ops::Range;
 
@@ -8,8 +8,9 @@ use super::versions::Versions;
 use crate::merge::change::State;
 use crate::text::{Role, Sentence};
 
-/// A stretch of the merged file, and the segments that it stands for in each version. It stands for
-/// none in a version whose markup it is not to take.
+/// A run of text in the merged file, with the segments that it corresponds to in each version.
+///
+/// A range is left empty if the part must not take its spacing and list markers from that version.
 #[derive(Clone)]
 pub struct Part<'a> {
     pub text: &'a str,
@@ -30,7 +31,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
         port: at..at + 1,
         region: None,
     };
-    // The port's own text goes along when upstream moves the paragraph or the code that it is in.
+    // When upstream moves a paragraph or a code block, text that the port added inside it moves too.
     let followers = |source: &Region| {
         let moves = source.is_ready() && source.move_partner.is_some() && !source.port.is_empty();
         let last = source.port.end.saturating_sub(1);
@@ -67,30 +68,30 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     }
 }
 
-/// What stands in the merged file for the `nth` region.
+/// The part of the merged file for the `nth` region, or `None` if the region leaves no text there.
 fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Option<Part<'a>> {
     let [old, new, port] = [&region.old, &region.new, &region.port].map(Range::clone);
     if region.is_ready() {
         let is_there = !new.is_empty() && (old.is_empty() || !port.is_empty());
         return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
     }
-    // New text that follows what the port has taken already goes on with its paragraph.
+    // Keep `new` for an addition that the port already has, so that later additions can join its paragraph.
     let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
     let text = versions.port.source_text(port.clone());
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }
 
-/// The order of what arrives at one place.
+/// The order of several insertions at the same position in the port.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
-    /// It goes on with the text before that place.
+    /// The insertion continues the text before that position.
     Follows,
     Free,
-    /// It leads into the text after that place.
+    /// The insertion introduces the text after that position.
     Leads,
 }
 
-/// For each region that the port has nothing for, in order: the segment of the port that it goes before.
+/// Where to insert each region that the port lacks, as sorted `(port segment to insert before, region)`.
 fn insertions(
     regions: &[Region],
     versions: &Versions<'_>,
@@ -101,7 +102,8 @@ fn insertions(
     let port_rewrites = foldhash::HashSet::from_iter(
         regions.iter().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()).map(|it| it.start),
     );
-    // The last region that the port has in order, and whether the port lacks any since.
+    // `anchor` is the last region that the port has in order. `follows_dropped` says whether the port has
+    // dropped a region since then.
     let mut anchor = None::<&Region>;
     let mut follows_dropped = false;
     for (nth, region) in regions.iter().enumerate() {
@@ -151,8 +153,8 @@ fn insertions(
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
-/// Where the `nth` region goes, if it is new in a paragraph, a list or a section that the port has
-/// moved. `last` is the arrival before it.
+/// Where to insert the `nth` region, if upstream added it to a paragraph, list or section that the port has
+/// moved. `last` is the previous insertion.
 fn beside_moved_text(
     regions: &[Region],
     nth: usize,
@@ -192,7 +194,7 @@ fn beside_moved_text(
             }
             _ => is_moved(&regions[before]).then_some((regions[before].port.end, Order::Follows)),
         });
-    // A fence that upstream puts around old text comes right before that.
+    // A new opening fence around existing text goes right before that text.
     let is_fenced =
         |it: &Region| block.start == segment && new.code(segment).is_some() && !it.port.is_empty();
     let opens = after.filter(|it| (is_moved(it) || is_fenced(it)) && block.contains(&it.new.start));
@@ -201,9 +203,10 @@ fn beside_moved_text(
     follows.or(opens.filter(|_| is_first).map(|it| (it.port.start, Order::Leads)))
 }
 
-/// Whether the port's `own` segment stays before the `new` one that upstream puts at the same place.
-/// It does if it would else lose its paragraph or its parent. `is_also_parent_of_new` says whether the new segment
-/// is under a given segment of the port too; `lacks_predecessor`, that the port lacks what it follows.
+/// Whether the segment `own`, which the port added, comes before upstream's `new` one at the same position.
+///
+/// It does if it would otherwise be cut off from its paragraph or its parent. `is_also_parent_of_new` tests a
+/// segment of the port. `lacks_predecessor` says that the port lacks the text before `new`.
 fn goes_first(
     own: usize,
     new: usize,
@@ -236,7 +239,7 @@ fn goes_first(
         }
         (Role::Heading, _) => lacks_predecessor && own == 0,
         (_, Role::Heading) => true,
-        // What is new inside an item comes before the next item.
+        // Text that upstream adds inside a list item comes before the port's next item.
         _ if own_sentence.opens_item()
             && new_sentence.depth()
                 >= own_sentence.depth() + u8::from(new_sentence.opens_item()) =>

@@ -1,4 +1,4 @@
-//! What the regions become when a person takes upstream's side.
+//! Turns conflicts into writes when the user takes upstream's side.
 
 use foldhash::HashSet;
 
@@ -8,9 +8,9 @@ use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 use crate::text::{Role, Sentence};
 
-/// Makes every region ready. With `by_word`, one that has a proposal gets that.
+/// Makes every conflicting region ready. With `by_word`, uses its word-by-word proposal if it has one.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
-    // Upstream's block takes the place of a rewritten one as a whole.
+    // A block that the port has rewritten is replaced as a whole, including its unchanged sentences.
     let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.port_rewrite.is_empty());
     let replaced = HashSet::from_iter(held.map(|it| it.port_rewrite.clone()));
     for nth in 0..regions.len() {
@@ -32,14 +32,14 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     keep_required_markup(regions, versions);
 }
 
-/// The port's own version of text that upstream has moved and not changed.
+/// The port's wording for a region that upstream has moved without changing it.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
     let is_same = versions.old_to_new.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
         .then(|| versions.port.source_text(source.port.clone()).to_owned())
 }
 
-/// A rewritten block that upstream has only moved goes along in the port's words.
+/// Keeps the port's wording of a rewritten block that upstream has only moved.
 fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Versions<'_>) {
     let target = |it: &Region| {
         let is_same = |move_partner: &usize| {
@@ -57,7 +57,7 @@ fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Ve
     }
 }
 
-/// Upstream's bare words, where the port has made code of its prose, or prose of its code.
+/// Upstream's new text without markup, if one side has this text as code and the other as prose.
 fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
     let is_recast = !region.port.is_empty()
         && !region.new.is_empty()
@@ -77,13 +77,13 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
         .sentence(region.port.start)
         .is_some_and(|it| matches!(it.role(), Role::Field(_)));
     if region.old.is_empty() && !region.is_in_order && !is_field {
-        // The port has added this elsewhere.
+        // The port added the same text at another position. Delete it there.
         region.displaced = std::mem::take(&mut region.port);
     } else if is_made_prose(region, versions) {
         region.displaced = std::mem::take(&mut region.port);
         region.old.end = region.old.start;
     } else if region.port.is_empty() && !region.new.is_empty() {
-        // What the port had dropped comes as new text does.
+        // The port had dropped this text, so insert it as if it were new.
         region.old.end = region.old.start;
     } else if let Some(last) = versions.old_to_port.within(region.old.clone()).last()
         && (last.is_plain && !region.port.contains(&last.to.start))
@@ -93,14 +93,14 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     }
 }
 
-/// Whether the port has prose for a row or a header. Upstream's then comes as a table of its own.
+/// Whether the port has turned a table row or header into prose. Upstream's is then inserted as a new table.
 fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> bool {
     let is_in_table = |it: Sentence<'_>| matches!(it.role(), Role::Row | Role::Header);
     new.sentences(region.new.clone()).next().is_some_and(is_in_table)
         && port.sentences(region.port.clone()).next().is_some_and(|it| !is_in_table(it))
 }
 
-/// The segments that make the one at `at` what it is: its fences and language, or its table's header.
+/// The markup segments that segment `at` needs: the fences around its code, or the header of its table.
 fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     let header = all
         .parent(all.block(at).start)
@@ -117,7 +117,7 @@ fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     ends.into_iter().filter(|it| !is_content(it)).collect()
 }
 
-/// A line or a row that comes into a block which the port had dropped brings its frame.
+/// Restores the fences or the table header when a line or a row is inserted into a block that the port dropped.
 fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
     let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
@@ -134,11 +134,11 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     }
 }
 
-/// The port's own lines, rows and fields stay, and so their frame does.
+/// Cancels upstream's removal of fences and table headers that lines, rows or fields added by the port still need.
 fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
-    // Own lines go along with the line before them, if upstream moves that.
+    // Ignore code lines that the port added after a line that upstream moves, since they move with it.
     let mut own = Vec::new();
     let mut goes_along = false;
     for (at, owner) in owners.iter().enumerate() {
@@ -153,7 +153,7 @@ fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
         }
     }
     let own = own.into_iter();
-    // A sentence needs the rest of its row, and indented code the item that it is in.
+    // A sentence in a table needs the rest of its row, and indented code needs its list item.
     let holder = |at: usize| match port.sentence(at) {
         Some(it) if it.role() == Role::Row => port.block(at),
         Some(it) if it.depth() > 0 && port.code(at).is_some() => {

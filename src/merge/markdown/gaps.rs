@@ -1,7 +1,7 @@
-//! What goes between the parts of a draft: spaces, blank lines, list markers and the like.
+//! Chooses the text between the parts of a draft: spaces, blank lines, list markers and the like.
 //!
-//! Gaps are not merged as text. Each is chosen for its two neighbours, from the versions in which
-//! they are neighbours too, so no list marker is ever left over or missing.
+//! Gaps are not merged as text. Each gap is taken from a version in which its two neighbours are also
+//! adjacent, so no list marker is ever left over or missing.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -10,10 +10,25 @@ use super::draft::Part;
 use super::segments::Segments;
 use crate::text::{Role, Sentence};
 
-/// A part takes its list marker from a sibling at most this many parts away.
+/// The search for a sibling to copy a list marker or a style from stops after this many parts.
 const MAX_SIBLING_DISTANCE: usize = 200;
 
-/// The text of `parts`, and the bytes of each in it. `versions` are the old, the new and the port's.
+/// Indices into the `[old, new, port]` arrays of this module.
+const OLD: usize = 0;
+const NEW: usize = 1;
+const PORT: usize = 2;
+
+/// What kind of block a part starts, as far as its indentation and its marker depend on that.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct BlockShape {
+    /// How many list items the block is nested in.
+    depth: u8,
+    /// The heading level, or 0 if the block is not a heading.
+    level: u8,
+    opens_item: bool,
+}
+
+/// Joins `parts` with gaps. Returns the text and the byte range of each part. `versions` is `[old, new, port]`.
 pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut spans = Vec::new();
@@ -22,7 +37,7 @@ pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Ra
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
         let start = text.len();
-        // The two fences of a block may come from two versions, which type them differently.
+        // Make the closing fence match the opening one, which may come from another version.
         let is_last = gaps.each(part, |all, run| {
             Some(all.code(run.start)?.end == run.end && all.sentence(run.start).is_none())
         });
@@ -47,7 +62,7 @@ fn opening_fence(text: &str) -> &str {
     &line[..line.len() - line.trim_start_matches(sign).len()]
 }
 
-/// The three-way merge of one value. Upstream wins where both changed it.
+/// Merges one value three ways. Upstream wins if both sides changed it.
 fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
     if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
 }
@@ -55,15 +70,15 @@ fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
 struct Gaps<'a> {
     parts: &'a [Part<'a>],
     versions: [&'a Segments<'a>; 3],
-    /// The blocks of `new` and of the port that the last parts are from.
+    /// The first segment of the block that is being written, in `new` and in the port.
     open: [Option<usize>; 2],
-    /// In how many quotes the open block is.
+    /// How many block quotes enclose the block that is being written.
     quotes: usize,
     nesting: OnceCell<Option<usize>>,
 }
 
 impl<'a> Gaps<'a> {
-    /// `get` for the segments of `part` in each version that has any.
+    /// Calls `get` on the segments of `part` in `[old, new, port]`. Gives `None` for a version that has none.
     fn each<T>(
         &self,
         part: &Part<'_>,
@@ -74,12 +89,12 @@ impl<'a> Gaps<'a> {
         sides.map(|(segments, run)| if run.is_empty() { None } else { get(segments, run) })
     }
 
-    /// In which versions the `nth` part comes right after the one before it, or first of all.
+    /// For each version, whether the `nth` part directly follows the previous part there (or starts the file).
     fn adjacency(&self, nth: usize) -> [bool; 3] {
         let runs = |part: &Part<'_>| [&part.old, &part.new, &part.port].map(Range::clone);
         let before = nth.checked_sub(1).map(|it| runs(&self.parts[it]));
         let own = runs(&self.parts[nth]);
-        [0, 1, 2].map(|side| {
+        [OLD, NEW, PORT].map(|side| {
             let end = before
                 .as_ref()
                 .map_or(Some(0), |it| (!it[side].is_empty()).then_some(it[side].end));
@@ -87,7 +102,7 @@ impl<'a> Gaps<'a> {
         })
     }
 
-    /// A part may have several of upstream's blocks, and end in another quote than it starts in.
+    /// Updates the quote depth after `part`, which may span several blocks and end at another depth.
     fn leave(&mut self, part: &Part<'_>) {
         let [_, new, _] = self.versions;
         let last = part.new.clone().last().map(|at| new.block(at).start);
@@ -96,11 +111,12 @@ impl<'a> Gaps<'a> {
         }
     }
 
+    /// The gap to write before the `nth` part.
     fn before(&mut self, nth: usize) -> String {
         let part = &self.parts[nth];
         let adjacency = self.adjacency(nth);
         let where_adjacent = |all: [Option<&'a str>; 3]| {
-            [0, 1, 2].map(|side| if adjacency[side] { all[side] } else { None })
+            [OLD, NEW, PORT].map(|side| if adjacency[side] { all[side] } else { None })
         };
         let [_, blocks @ ..] = self.each(part, |all, run| Some(all.block(run.start).start));
         let is_in_open = |side: usize| blocks[side].is_some() && self.open[side] == blocks[side];
@@ -111,7 +127,7 @@ impl<'a> Gaps<'a> {
         let quotes = self.each(part, |all, run| {
             Some(all.gap(all.block(run.start).start).head.matches('>').count())
         });
-        let is_requoted = quotes[0].is_some() && pick(quotes) != Some(self.quotes);
+        let is_requoted = quotes[OLD].is_some() && pick(quotes) != Some(self.quotes);
         let continues = nth > 0
             && starts == Some(false)
             && !is_requoted
@@ -140,8 +156,10 @@ impl<'a> Gaps<'a> {
         [tail.unwrap_or_default(), &breaks, &head].concat()
     }
 
-    /// Whether the open block, which is from `side` alone, has a later part in common with the
-    /// block of the `nth` part. Or else, whether it stands where the start of that block stood.
+    /// Whether the `nth` part belongs in the block that is being written, which is known in only one version.
+    ///
+    /// `side` is that version: 0 for `new`, 1 for the port. The part belongs there if it or a later part of
+    /// its block in the other version is also in the open block.
     fn is_shared(&self, nth: usize, side: usize) -> bool {
         let [_, new, port] = self.versions;
         let block = |part: &Part<'_>, side: usize| {
@@ -156,7 +174,7 @@ impl<'a> Gaps<'a> {
             && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, side) == self.open[side])
     }
 
-    /// A port that puts each sentence on a line of its own gets new sentences that way too.
+    /// Returns a line break instead of the space `gap` if the port, unlike upstream, has one sentence per line.
     fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
         let [old, _, port] = self.versions;
         let before = &self.parts[nth - 1];
@@ -170,19 +188,19 @@ impl<'a> Gaps<'a> {
                 .take(MAX_SIBLING_DISTANCE)
                 .all(|at| all.between(at).contains('\n'))
         };
-        let is_new = !self.adjacency(nth)[2] && gap == " ";
+        let is_new = !self.adjacency(nth)[PORT] && gap == " ";
         if is_new && is_wrapped(port, existing.port.start) && !is_wrapped(old, existing.old.start) {
             return port.block(existing.port.start).nth(1).map_or(gap, |at| port.between(at));
         }
         gap
     }
 
-    /// What closes the block that `part` ends, such as the last bar of a row.
+    /// The text that closes the block in which `part` ends, such as the last `|` of a table row.
     fn tail(&self, part: &Part<'_>) -> Option<&'a str> {
         pick(self.each(part, |all, run| Some(all.gap(all.block(run.end - 1).end).tail)))
     }
 
-    /// Text that the port put after the end of upstream's file stays after its new end.
+    /// The line breaks before the `nth` part, if it starts text that the port appended after upstream's last line.
     fn after_the_end(&self, nth: usize) -> Option<String> {
         let [old, new, port] = self.versions;
         let part = &self.parts[nth];
@@ -199,7 +217,9 @@ impl<'a> Gaps<'a> {
         (breaks.matches('\n').count() > usize::from(!is_heading)).then_some(breaks)
     }
 
-    /// Items, rows, fields and lines of code follow each other closely; all else needs a blank line.
+    /// The line breaks before the `nth` part when no version has it next to the previous part.
+    ///
+    /// List items, table rows, fields and lines of code get one line break. Everything else gets a blank line.
     fn breaks_between_new_neighbours(&self, nth: usize) -> &'a str {
         let inner =
             |all: &Segments<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
@@ -233,7 +253,7 @@ impl<'a> Gaps<'a> {
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_inside_delimiters => own,
-            // The next item follows what has come at the end of one as closely as it did before.
+            // After text added to the end of a tight list item, the port's next item keeps its own spacing.
             Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,
             _ if leads(before) && leads(part) && are_listed => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
@@ -242,14 +262,15 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// What opens the block that the `nth` part starts: its indentation, and its marker.
-    /// An item that only one version has is marked like its siblings in the merged file.
+    /// The indentation and the marker of the block that the `nth` part starts, such as `"  - "`.
+    ///
+    /// A list item that only one version has gets the same kind of marker as its siblings in the merged file.
     fn head(&self, nth: usize) -> String {
         let heads = |part: &Part<'_>| {
             self.each(part, |all, run| Some(all.gap(all.block(run.start).start).head))
         };
         let merged = |heads: [Option<&'a str>; 3]| match heads {
-            // A step with a new number keeps the port's kind of marker.
+            // If upstream only renumbered the item, use the new number with the port's style of marker.
             [Some(old), Some(new), Some(port)] if old != new && is_like(old, new) => {
                 numbered_as(port, new)
             }
@@ -259,20 +280,25 @@ impl<'a> Gaps<'a> {
         let kinds = |part: &Part<'_>| {
             self.each(part, |all, run| {
                 let sentence = all.nearest_sentence(all.block(run.start).start)?;
-                Some((sentence.depth(), sentence.level(), sentence.opens_item()))
+                Some(BlockShape {
+                    depth: sentence.depth(),
+                    level: sentence.level(),
+                    opens_item: sentence.opens_item(),
+                })
             })
         };
         let own = heads(part);
         let kind = kinds(part);
         let side = match own {
-            [None, Some(_), None] => 1,
-            [None, None, Some(_)] => 2,
+            [None, Some(_), None] => NEW,
+            [None, None, Some(_)] => PORT,
             _ => return merged(own),
         };
         let own = own[side].unwrap_or_default();
-        let (depth, level, opens_item) = kind[side].unwrap_or_default();
+        let BlockShape { depth, level, opens_item } = kind[side].unwrap_or_default();
         let is_code = self.each(part, |all, run| all.code(run.start))[side].is_some();
-        let is_inside = |it: &&Part<'_>| side == 1 || pick(kinds(it)).is_none_or(|kind| kind.0 > 0);
+        let is_inside =
+            |it: &&Part<'_>| side == NEW || pick(kinds(it)).is_none_or(|kind| kind.depth > 0);
         let before =
             self.parts[..nth].iter().rev().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
         let after = self.parts[nth + 1..].iter().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
@@ -283,23 +309,24 @@ impl<'a> Gaps<'a> {
                 && kinds(it)[side] == kind[side]
                 && heads(it)[side].is_some_and(|head| is_like(head, own))
                 && (parents(it)[side] == parents(part)[side]
-                    || kind[side].is_some_and(|kind| !kind.2))
+                    || kind[side].is_some_and(|kind| !kind.opens_item))
                 && self.each(it, |all, run| Some(all.starts_block(run.start))) == [Some(true); 3]
                 && self.each(it, |all, run| all.code(run.start))[side].is_some() == is_code
-                && (level == 0 || heads(it)[2].is_some_and(|head| head.contains('#')))
-                && kinds(it)[2].map(|kind| (kind.1 > 0, kind.2))
-                    == kind[side].map(|kind| (kind.1 > 0, kind.2))
+                && (level == 0 || heads(it)[PORT].is_some_and(|head| head.contains('#')))
+                && kinds(it)[PORT].map(|kind| (kind.level > 0, kind.opens_item))
+                    == kind[side].map(|kind| (kind.level > 0, kind.opens_item))
         };
-        let has_siblings = if side == 1 { !own.is_empty() || is_code } else { opens_item };
+        let has_siblings = if side == NEW { !own.is_empty() || is_code } else { opens_item };
         if has_siblings && let Some(sibling) = before.clone().chain(after).find(is_sibling) {
             return numbered_as(&merged(heads(sibling)), own);
         }
-        // What is inside an item is indented by as much as the item's marker is wide.
+        // Text inside a list item is indented by the width of the item's marker.
         let inside = depth.saturating_sub(opens_item.into());
-        let is_item =
-            |it: &&Part<'_>| pick(kinds(it)).is_some_and(|kind| kind.2 && kind.0 <= inside);
+        let is_item = |it: &&Part<'_>| {
+            pick(kinds(it)).is_some_and(|kind| kind.opens_item && kind.depth <= inside)
+        };
         let item = if inside == 0 { None } else { before.into_iter().find(is_item) };
-        if let Some(item) = item.filter(|_| side == 1 && opens_item && !own.contains('>'))
+        if let Some(item) = item.filter(|_| side == NEW && opens_item && !own.contains('>'))
             && let Some(nesting) = self.ports_nesting()
         {
             let outer = merged(heads(item));
@@ -313,7 +340,7 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// By how much the port indents a list inside an item, if upstream does otherwise.
+    /// How many spaces the port indents a nested list by, if that differs from upstream.
     fn ports_nesting(&self) -> Option<usize> {
         *self.nesting.get_or_init(|| {
             let nesting = |all: &Segments<'_>| {
@@ -351,13 +378,13 @@ fn indentation(head: &str) -> usize {
     head.len() - head.trim_start_matches(' ').len()
 }
 
-/// Whether two heads are the same but for the number of a step.
+/// Whether two list markers are equal apart from their numbers, like `"1. "` and `"12. "`.
 fn is_like(a: &str, b: &str) -> bool {
     let signs = |head: &'_ str| head.replace(|c: char| c.is_ascii_digit(), "");
     signs(a) == signs(b)
 }
 
-/// `head` with the number of `other`, if both have one.
+/// `head` with its number replaced by that of `other`: `"1) "` and `"4. "` give `"4) "`.
 fn numbered_as(head: &str, other: &str) -> String {
     let number = |head: &'_ str| head.trim_matches(|c: char| !c.is_ascii_digit()).to_owned();
     match (number(head), number(other)) {

@@ -1,5 +1,4 @@
-//! Which regions stand or fall together. What is held back takes these with it, and a person
-//! decides them at once.
+//! Groups regions that must be applied or held back together. Each group is one conflict for the user.
 
 use std::ops::Range;
 
@@ -20,7 +19,7 @@ impl RegionGroups {
         Self((0..regions).collect())
     }
 
-    /// The first region of the set of the `nth`.
+    /// The lowest region index in the group of the `nth` region, which identifies that group.
     pub fn first(&mut self, mut nth: usize) -> usize {
         while self.0[nth] != nth {
             self.0[nth] = self.0[self.0[nth]];
@@ -34,7 +33,7 @@ impl RegionGroups {
         self.0[a.max(b)] = a.min(b);
     }
 
-    /// Spreads the standing of each region in `held` to the regions that depend on it.
+    /// Copies the decision of each region in `held` to all regions that depend on it, directly or not.
     pub fn hold_dependents(
         &mut self,
         regions: &mut [Region],
@@ -46,12 +45,12 @@ impl RegionGroups {
         }
         let owners = region::owners(regions, versions);
         let replacements = replacements(regions);
-        // Each run is gone through once. For the next region that reaches it, any of it will do.
+        // Visit each run only once. A later region that depends on it joins the region that reached it first.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
             let decision = regions[nth].decision.clone();
             let mut runs = dependents(regions, nth, versions, &owners);
-            // What upstream puts in place of a text must not come in beside it.
+            // If a removal is in conflict, hold back its replacement too, or the port would have both texts.
             let region = &regions[nth];
             if decision.is_conflict()
                 && region.new.is_empty()
@@ -78,7 +77,7 @@ impl RegionGroups {
         }
     }
 
-    /// A new fence, header or heading stays out if all that it is there for does.
+    /// Holds back a new fence, table header, heading or lead-in if none of its content is written.
     pub fn hold_empty_containers(
         &mut self,
         regions: &mut [Region],
@@ -106,7 +105,7 @@ impl RegionGroups {
             if inside.clone().all(|it| regions[it].port.is_empty() && !regions[it].is_ready())
                 && let Some(first) = inside.find(|&it| regions[it].decision.state() != State::Taken)
             {
-                // The rule under a header goes with that.
+                // Hold back the other new markup lines of the block too, such as the `|---|` under a header.
                 let delimited_block =
                     holding(regions, |it| &it.new, &new.delimited_block(at).unwrap_or_default());
                 let lines = delimited_block
@@ -120,14 +119,15 @@ impl RegionGroups {
     }
 }
 
-/// The runs of regions in which upstream only removes and adds, and does add.
+/// The runs of regions that consist only of removals and insertions, with at least one insertion.
 fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
     let runs = region::runs(regions, Region::only_adds_or_removes).into_iter();
     runs.filter(|run| regions[run.clone()].iter().any(|it| it.old.is_empty())).collect()
 }
 
-/// Whether upstream makes a parent say something else of all its children: "Always" becomes
-/// "Never", or the columns change.
+/// Whether upstream's edit of a parent changes the meaning of the text under it.
+///
+/// For example, "Always:" becomes "Never:", or a table's header changes.
 pub fn changes_meaning_of_children(
     region: &Region,
     Versions { old, new, .. }: &Versions<'_>,
@@ -141,7 +141,7 @@ pub fn changes_meaning_of_children(
         || !Operative::of(&before).binds_like(&Operative::of(&after))
 }
 
-/// The regions that cannot go ahead while the `nth` does not.
+/// The regions that must be held back whenever the `nth` region is.
 fn dependents(
     regions: &[Region],
     nth: usize,
@@ -153,7 +153,7 @@ fn dependents(
     let mut dependents =
         Vec::from_iter(region.move_partner.map(|move_partner| move_partner..move_partner + 1));
     if region.is_unchanged() {
-        // Upstream may have retyped both fences of a block, and they must stay alike.
+        // Upstream may have changed both fences of a block, say from backticks to tildes. They must still match.
         let ends = old.code(region.old.start).map(|code| [code.start, code.end - 1]);
         let ends = ends.into_iter().filter(|ends| ends.contains(&region.old.start)).flatten();
         dependents.extend(ends.map(|end| holding(regions, |it| &it.old, &(end..end + 1))));
@@ -164,7 +164,7 @@ fn dependents(
     for (segments, side) in sides {
         for at in side(region).clone() {
             let is_fence = segments.sentence(at).is_none_or(|it| it.role() == Role::Label);
-            // Lines of code depend on each other in ways that no text shows.
+            // A conflict holds back its whole code block, since any line may depend on any other.
             let is_code = segments.code(at).is_some() && region.decision.is_conflict();
             let holds_whole_block = is_code || is_fence && region.only_adds_or_removes();
             let delimited_block =
@@ -177,7 +177,8 @@ fn dependents(
                     .chain(enclosure)
                     .map(|all| holding(regions, side, &all)),
             );
-            // What comes, goes or moves with its parent waits for it. Other edits below it need not.
+            // Children that are added, removed or moved with their parent wait for it. If the parent's meaning
+            // changes, all children wait.
             if affects_children || region.only_adds_or_removes() {
                 let inside =
                     segments.enclosure(at).into_iter().chain([segments.with_descendants(at)]);
@@ -189,13 +190,13 @@ fn dependents(
             }
         }
     }
-    // New sentences of one paragraph come together, or they might refer to nothing.
+    // Sentences added to one paragraph are held back together, since one may refer to another.
     if region.old.is_empty() && region.decision.is_conflict() {
         let block_neighbours = holding(regions, |it| &it.new, &new.block(region.new.start));
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
-    // Text that stays keeps the parent and the fences that upstream removes.
+    // Text that stays in the port still needs its parent and its fences, so hold back their removal.
     for at in region.in_port().clone() {
         let delimited_block = port
             .delimited_block(at)
@@ -208,7 +209,7 @@ fn dependents(
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());
         dependents.extend(going.map(|it| it..it + 1));
     }
-    // A new alert or admonition is nothing without the text that it takes in.
+    // If upstream wraps this text in a new alert or admonition, hold back that wrapper too.
     let titles = region.new.clone().filter_map(|at| new.parent(at));
     let titles = titles.filter(|&at| new.sentence(at).is_some_and(|it| it.role() == Role::Title));
     let titles = titles.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));

@@ -1,4 +1,4 @@
-//! The merge of one Markdown file, from regions to a text that obeys the laws.
+//! Merges one Markdown file: writes the ready regions, and holds back those that the checker rejects.
 
 use std::ops::Range;
 
@@ -14,17 +14,17 @@ use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
 use crate::text::{LoadedFile, Loader, headline_block};
 
-/// Each check splits the file again. After this many bytes of that, all of it is left to a person.
+/// Limits the retries for one file, in bytes parsed. Past the limit, all its changes become conflicts.
 const MAX_REPARSED_BYTES: usize = 128 << 20;
 
-/// Where no block is plainly to blame, so many of the nearest edits are tried.
+/// When the checker blames no written edit, at most this many nearby edits are held back in turn.
 const MAX_SUSPECTS: usize = 24;
 
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
     pub regions: Vec<Region>,
     pub groups: RegionGroups,
-    /// The port's path, by which its text is split.
+    /// The port's path, which decides how the merged text is parsed.
     path: &'a str,
     loader: &'a Loader,
 }
@@ -32,11 +32,22 @@ pub struct Merge<'a> {
 /// The port's text with the ready regions written.
 pub struct Merged {
     pub text: String,
-    /// The bytes of each part of the draft.
+    /// The byte range in `text` of each part of the draft.
     pub spans: Vec<Range<usize>>,
-    /// The region of each part, unless it is the port's own.
+    /// The region index of each part, or `None` for text that only the port has.
     pub regions: Vec<Option<usize>>,
     pub violations: Vec<Violation>,
+}
+
+/// How far an attempt gets before its first violation. The fields compare in order, and greater is better.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Progress {
+    /// Whether the user's answer to a conflict may override the violation.
+    can_be_overridden: bool,
+    /// The last region at or before the violation.
+    region: usize,
+    /// How many parts that only the port has follow that region, up to the violation.
+    port_parts_after: usize,
 }
 
 impl Merged {
@@ -44,12 +55,16 @@ impl Merged {
         self.spans.partition_point(|span| span.end <= byte).min(self.spans.len().saturating_sub(1))
     }
 
-    /// How far it is right: up to this region, and so many of the port's own parts after it.
-    fn progress(&self) -> Option<(bool, usize, usize)> {
+    /// Where the first violation is, or `None` if there is none.
+    fn progress(&self) -> Option<Progress> {
         let violation = self.violations.first()?;
         let before = || self.regions.iter().take(self.part_at(violation.at) + 1).rev();
         let region = before().find_map(|it| *it).unwrap_or(0);
-        Some((!violation.is_final(), region, before().take_while(|it| it.is_none()).count()))
+        Some(Progress {
+            can_be_overridden: !violation.is_final(),
+            region,
+            port_parts_after: before().take_while(|it| it.is_none()).count(),
+        })
     }
 }
 
@@ -65,13 +80,13 @@ impl<'a> Merge<'a> {
         Self { versions, groups: RegionGroups::new(regions.len()), regions, path, loader }
     }
 
-    /// Holds back all that cannot stand without a region that `is_held`.
+    /// Holds back every region that depends on a region for which `is_held` is true.
     pub fn hold_dependents_of(&mut self, is_held: fn(&Region) -> bool) {
         let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
         self.groups.hold_dependents(&mut self.regions, held, self.versions);
     }
 
-    /// Gives the regions of each set its standing, with all that cannot stand without them.
+    /// Gives each set of regions its decision, and holds back the regions that depend on them.
     pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, MergeDecision)>) {
         let mut all = Vec::new();
         for (mut held, decision) in sets {
@@ -97,7 +112,7 @@ impl<'a> Merge<'a> {
         self.hold_each(vec![(held, decision.clone())]);
     }
 
-    /// Writes the ready regions. Those that would break a law become conflicts.
+    /// Writes the ready regions. Any that would make the result fail the checker become conflicts.
     pub fn finish(&mut self) -> Merged {
         self.hold_dependents_of(|region| region.decision.is_conflict());
         self.groups.hold_empty_containers(&mut self.regions, self.versions);
@@ -121,7 +136,7 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// Holds back what the checker blames. False if it blames nothing that is written.
+    /// Holds back the regions that the checker blames. Returns false if none of them was being written.
     fn hold_culprits(&mut self, merged: &Merged) -> bool {
         let Versions { new, port, .. } = self.versions;
         let owners = region::owners(&self.regions, self.versions);
@@ -149,8 +164,10 @@ impl<'a> Merge<'a> {
         has_held
     }
 
-    /// Tries to get further than `merged` does: first without the port's markup, if that is all it
-    /// has of its own there, and then without each of the nearest edits.
+    /// Looks for an attempt whose first violation comes later than that of `merged`.
+    ///
+    /// First it uses upstream's formatting where the port differs only in formatting. Then it holds back the
+    /// nearby edits, one at a time.
     fn try_suspects(
         &mut self,
         merged: &Merged,
@@ -158,7 +175,7 @@ impl<'a> Merge<'a> {
         tries: &mut usize,
     ) -> Option<Merged> {
         let progress = merged.progress()?;
-        let (_, near, _) = progress;
+        let near = progress.region;
         let suspects = self.suspects(near).into_iter().take(MAX_SUSPECTS).map(Some);
         let before = (self.regions.clone(), self.groups.clone());
         std::iter::once(None).chain(suspects).take(*tries).find_map(|suspect| {
@@ -176,12 +193,15 @@ impl<'a> Merge<'a> {
         })
     }
 
-    /// Writes the ready regions for a person who has asked for them, and so holds back none.
-    /// The result may still break a law.
+    /// Writes all ready regions and holds back none, because the user has asked for upstream's side.
+    ///
+    /// The result may still have violations.
     pub fn finish_forced(&mut self) -> Merged {
         let mut merged = self.attempt();
-        while let Some(progress @ (false, near, _)) = merged.progress() {
-            // The port's markup gives way first. Then do its words, where upstream retyped them.
+        while let Some(progress @ Progress { can_be_overridden: false, region: near, .. }) =
+            merged.progress()
+        {
+            // To repair the file, first drop the port's formatting, then its wording where upstream edited the text.
             let versions = self.versions;
             let next = [false, true].into_iter().find_map(|takes_words| {
                 self.use_upstream_text(near, |it| {
@@ -196,7 +216,7 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// `run`, with the rest of the paragraphs that it starts and ends in.
+    /// Widens a `run` of regions to the whole paragraphs that it starts and ends in.
     fn with_blocks(&self, run: Range<usize>) -> Range<usize> {
         let Versions { old, new, .. } = self.versions;
         let regions = &self.regions;
@@ -209,7 +229,7 @@ impl<'a> Merge<'a> {
         all.start..all.end.min(regions.len())
     }
 
-    /// Gives upstream's text to the `wanted` regions in the paragraph of the `nth`.
+    /// Sets upstream's text in each `wanted` region that is in the same paragraph as the `nth` region.
     fn use_upstream_text(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
         for region in self.regions[run].iter_mut().filter(|it| wanted(it)) {
@@ -217,7 +237,7 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// Leaves the port's text as it is.
+    /// Holds back every ready region with `decision`, and returns the port's text unchanged.
     fn give_up(&mut self, decision: &MergeDecision) -> Merged {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
         self.hold(ready.collect(), decision);
@@ -231,18 +251,18 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// The runs of regions that change a byte, the nearest to the region `near` first.
+    /// The runs of regions that write something, sorted by their distance from the region `near`.
     fn suspects(&self, near: usize) -> Vec<Range<usize>> {
         let writes = |it: &Region| it.writes(self.versions);
         let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
-        // The one region is tried before the run that it is in.
+        // Try the region `near` alone before the whole run that contains it.
         let alone =
             self.regions.get(near).is_some_and(|it| writes(it) && !it.only_adds_or_removes());
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
-    /// The text as the regions stand, with its steps numbered again, and what the checker says of it.
+    /// Builds the merged text from the current decisions, renumbers its lists, and runs the checker on it.
     fn attempt(&self) -> Merged {
         let parts = &draft::parts(&self.regions, self.versions);
         let Versions { old, new, port, .. } = self.versions;
@@ -252,8 +272,9 @@ impl<'a> Merge<'a> {
         Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }
     }
 
-    /// Numbers the steps of `text` again, and gives those edits and the laws that it then breaks.
-    /// The bytes that a person has typed `by_hand` may say anything.
+    /// Renumbers the ordered lists in `text`, and runs the checker. Returns the edits made and the violations.
+    ///
+    /// `by_hand` is the byte range that the user typed, whose words need not come from either side.
     pub fn check(
         &self,
         text: &mut String,

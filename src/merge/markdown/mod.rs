@@ -1,9 +1,14 @@
 //! Merges one Markdown file.
 //!
-//! Its three `versions` are cut into `segments` and joined by `pairs`. Those make a list of each
-//! `region`, which gets its `decision`; `groups` hold back what depends on a conflict. The `draft`
-//! orders what is left, `gaps` types it, and `steps` numbers it. `merge` repeats that until the
-//! result obeys the laws. The `summary` says what was done, with the `base` of each conflict.
+//! The steps, by module:
+//!
+//! 1. `versions` holds the old upstream, the new upstream and the port.
+//! 2. `segments` cuts each version into sentences and markup lines, and `pairs` matches those up.
+//! 3. `region` lists what upstream changed, and `decide` says whether each change can be applied.
+//! 4. `groups` holds back the changes that depend on a conflict.
+//! 5. `draft` orders the result, `gaps` adds spaces and list markers, and `steps` renumbers lists.
+//! 6. `merge` runs the checker on the result, and repeats steps 4 and 5 until it passes.
+//! 7. `summary` lists the changes for the report, and `base` computes what is stored for each conflict.
 
 pub mod base;
 pub mod decide;

@@ -1,4 +1,4 @@
-//! Which segments of two versions stand for each other.
+//! Pairs the segments of one version of a file with the segments of another.
 
 use std::ops::Range;
 
@@ -9,23 +9,23 @@ use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
 use crate::text::Role;
 
-/// Pieces of one version, and those of another that stand for them.
+/// A run of segments in one version (`from`), and the matching run in another (`to`).
 #[derive(Clone)]
 pub struct SegmentPair {
     pub from: Range<usize>,
     pub to: Range<usize>,
-    /// Whether they differ by formatting and renames at most.
+    /// Whether the two runs differ only by formatting and renames, if at all.
     pub is_plain: bool,
-    /// Whether most of their words are the same.
+    /// Whether the two runs share most of their words.
     pub is_alike: bool,
-    /// Whether it is one of the pairs that cross no other.
+    /// Whether this pair is in the best chain of pairs that have the same order in both versions.
     pub is_in_order: bool,
-    /// Whether it is in order, and under the same parent too.
+    /// Whether the alignment found it unmoved: in the same order, and under the same parent.
     pub is_in_place: bool,
 }
 
 impl SegmentPair {
-    /// Joins two lines of markup, such as fences.
+    /// Pairs two markup lines, such as code fences.
     fn of_lines(from: usize, to: usize) -> Self {
         Self {
             from: from..from + 1,
@@ -38,7 +38,7 @@ impl SegmentPair {
     }
 }
 
-/// The pair of each segment of one version.
+/// All pairs between two versions, which can be looked up by a segment of the first.
 #[derive(Default)]
 pub struct SegmentPairs {
     pairs: Vec<SegmentPair>,
@@ -64,7 +64,7 @@ impl SegmentPairs {
         let mut pairs: Vec<_> = pairs.collect();
         pairs.extend(of_labels(&pairs, [from, to]));
         pairs.sort_by_key(|pair| pair.from.start);
-        // What the alignment calls moved gives way to what it does not.
+        // When choosing the pairs that count as in order, prefer those that the alignment found unmoved.
         let weight =
             |pair: &SegmentPair| (pair.to.start, if pair.is_in_place { pairs.len() } else { 1 });
         let chain = sequence::heaviest_chain(&Vec::from_iter(pairs.iter().map(weight)));
@@ -84,7 +84,7 @@ impl SegmentPairs {
             ));
             done = (next.0.end, next.1.end);
         }
-        // A closing fence says nothing by itself, so it pairs only if the rest of its block does.
+        // All closing fences look alike, so keep a pair of them only if something else in their blocks is paired.
         let delimited_blocks = |it: &SegmentPair| {
             Some((
                 from.delimited_block(it.from.start)?.start,
@@ -103,7 +103,7 @@ impl SegmentPairs {
         Self { pairs, of_segment }
     }
 
-    /// Adds a pair for each two `lines`, unless either has one already.
+    /// Adds a pair for each `(from, to)` in `lines`, unless either line is paired already.
     pub fn with_lines(mut self, lines: Vec<(usize, usize)>) -> Self {
         let mut taken = HashSet::from_iter(self.pairs.iter().map(|pair| pair.to.start));
         for (from, to) in lines {
@@ -123,14 +123,14 @@ impl SegmentPairs {
         self.pairs.iter()
     }
 
-    /// The pairs of the segments in `run`, each once.
+    /// The pairs that the segments in `run` belong to, without repeats.
     pub fn within(&self, run: Range<usize>) -> Vec<&SegmentPair> {
         let mut pairs: Vec<_> = run.filter_map(|segment| self.of(segment)).collect();
         pairs.dedup_by_key(|pair| pair.from.start);
         pairs
     }
 
-    /// What stands for exactly `run`, if all of that is plain and lies together.
+    /// The segments that match exactly `run`, if they are adjacent and differ only by formatting and renames.
     pub fn plain_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let pairs = self.within(run.clone());
         let first = pairs.first()?;
@@ -142,8 +142,9 @@ impl SegmentPairs {
     }
 }
 
-/// Joins the opening fences of two blocks of code in one language that share a line, if neither
-/// has a partner. The alignment leaves them apart where most lines are new.
+/// Pairs the unpaired opening fences of two code blocks that have the same language and share a line.
+///
+/// The alignment does not pair such fences when most lines of the block are new.
 fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
     let mut taken_from = HashSet::from_iter(pairs.iter().map(|pair| pair.from.start));
     let mut taken_to = HashSet::from_iter(pairs.iter().map(|pair| pair.to.start));
@@ -159,7 +160,7 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
             && taken_from.insert(a)
             && taken_to.insert(b)
     });
-    // The shared line may have moved, so whether the fences are in order is still to be seen.
+    // The shared line may have moved, so the caller decides later whether the fences are in order.
     free.map(|(a, b)| SegmentPair {
         is_in_order: false,
         is_in_place: false,
@@ -168,36 +169,41 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
     .collect()
 }
 
-/// Joins the fences of code, or the rules of tables, that have moved as a whole.
+/// Pairs the fences of code blocks, and the `|---|` lines of tables, that have moved as a whole.
 fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
     let delimited_blocks =
         |it: &SegmentPair| from.delimited_block(it.from.start).zip(to.delimited_block(it.to.start));
-    // The first segments of the frames that have stayed, or that have a partner by now.
-    let mut paired = [HashSet::default(), HashSet::default()];
+    // For each version, the first segment of every delimited block that is in order or already paired.
+    let mut paired_from = HashSet::default();
+    let mut paired_to = HashSet::default();
     let (in_order, moved): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_in_order);
     for (old, new) in in_order.into_iter().filter_map(delimited_blocks) {
-        paired[0].insert(old.start);
-        paired[1].insert(new.start);
+        paired_from.insert(old.start);
+        paired_to.insert(new.start);
     }
     let moved = moved.into_iter().filter_map(delimited_blocks);
     let moved =
-        moved.filter(|(old, new)| paired[0].insert(old.start) && paired[1].insert(new.start));
+        moved.filter(|(old, new)| paired_from.insert(old.start) && paired_to.insert(new.start));
     let lines =
         moved.flat_map(|(old, new)| of_lines(&[(from, old), (to, new)], &Default::default()));
     lines.map(|line| SegmentPair { is_in_order: false, ..line }).collect()
 }
 
-/// What a line with no sentence is, whatever else changes in it.
+/// The key by which markup lines are matched. It leaves out details that may change, such as a link's URL.
 #[derive(PartialEq, Eq, Hash)]
 enum MarkupLine<'a> {
-    /// It opens or closes a frame that reaches this far outside the stretch: before it, after it.
-    Frame(bool, bool, bool),
+    /// A fence or a table's `|---|` line. Its block may reach outside the range that is searched.
+    Delimiter {
+        opens_block: bool,
+        starts_before_range: bool,
+        ends_after_range: bool,
+    },
+    /// A link definition, by its label.
     Definition(&'a str),
     Other(&'a str),
 }
 
-/// Joins the lines with no sentence in two stretches that lie between the same two pairs,
-/// but for those that are `taken`.
+/// Pairs the markup lines in two ranges of segments, one range from each version. Skips the `taken` lines.
 fn of_lines(
     stretches: &[(&Segments<'_>, Range<usize>); 2],
     taken: &[HashSet<usize>; 2],
@@ -207,11 +213,11 @@ fn of_lines(
         let line = |at: usize| {
             let typed = segments.source_text(at..at + 1);
             match (segments.delimited_block(at), typed.split_once("]:")) {
-                (Some(delimited_block), _) => MarkupLine::Frame(
-                    delimited_block.start == at,
-                    delimited_block.start < stretch.start,
-                    delimited_block.end > stretch.end,
-                ),
+                (Some(delimited_block), _) => MarkupLine::Delimiter {
+                    opens_block: delimited_block.start == at,
+                    starts_before_range: delimited_block.start < stretch.start,
+                    ends_after_range: delimited_block.end > stretch.end,
+                },
                 (None, Some((label, _))) => MarkupLine::Definition(label),
                 (None, None) => MarkupLine::Other(typed),
             }

@@ -5,38 +5,37 @@ use std::ops::Range;
 use super::versions::Versions;
 use crate::merge::change::{ChangeKind, MergeDecision};
 
-/// Pieces of `old`, what upstream made of them, and what the port made of them.
+/// A run of segments of the old upstream, with the matching runs of the new upstream and of the port.
 ///
-/// The regions of a file hold each segment of `old` and of `new` once, in order. So a move is two
-/// regions, one that takes the text out and one that puts it in. Pieces of the port that are in no
-/// region are its own.
+/// The regions of a file cover each segment of `old` and of `new` once, in order. So a move is two regions:
+/// one removes the text, and one inserts it. Port segments that are in no region were added by the port.
 #[derive(Clone)]
 pub struct Region {
-    /// `None` if upstream changed nothing here, or formatting alone.
+    /// What upstream did. `None` if it changed nothing here, or only formatting.
     pub kind: Option<ChangeKind>,
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
-    /// If the port has none, those that it has in place of the whole block, in other words.
+    /// The port's rewrite of the whole block, if the port has reworded it so much that `port` is empty.
     pub port_rewrite: Range<usize>,
-    /// Pieces of the port that go when it is written, besides those that it takes the place of.
+    /// Further segments of the port, besides `port`, that are deleted when this region is written.
     pub displaced: Range<usize>,
-    /// Whether the port has it where upstream had it.
+    /// Whether the port has this text in the same order as upstream.
     pub is_in_order: bool,
-    /// Whether the port's text is that of `old`, but for formatting and renames.
+    /// Whether the port's text equals that of `old`, apart from formatting and renames.
     pub is_plain: bool,
     pub decision: MergeDecision,
-    /// What stands in the port for `new` if the region is ready.
+    /// The text to write into the port if the region is ready.
     pub text: String,
-    /// Whether that text has edits of the port in it, merged by word.
+    /// Whether `text` combines upstream's edit with an edit of the port, word by word.
     pub is_blended: bool,
-    /// For a conflict in one sentence, the merge by word that a person may take.
+    /// For a conflict within one sentence, a word-by-word merge that the user may accept.
     pub proposal: Option<String>,
-    /// The other half of a move.
+    /// For one half of a move, the index of the region that is the other half.
     pub move_partner: Option<usize>,
 }
 
-/// Picks the segments of one version.
+/// Selects a region's segments in one version, such as `|region| &region.old`.
 pub type Version = fn(&Region) -> &Range<usize>;
 
 impl Region {
@@ -67,13 +66,13 @@ impl Region {
         self.kind.is_none() && !self.only_adds_or_removes()
     }
 
-    /// Whether upstream changed any byte of its segments.
+    /// Whether upstream changed any byte of the region's source text, formatting included.
     pub fn has_changed_source(&self, Versions { old, new, .. }: &Versions<'_>) -> bool {
         self.only_adds_or_removes()
             || old.source_text(self.old.clone()) != new.source_text(self.new.clone())
     }
 
-    /// Whether it is ready, and upstream changed its text, its place, or what stands before it.
+    /// Whether the region is ready, and upstream changed its text, its position or the gap before it.
     pub fn writes(&self, versions: &Versions<'_>) -> bool {
         self.is_ready() && self.is_touched(versions)
     }
@@ -84,18 +83,18 @@ impl Region {
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
     }
 
-    /// What the port has for it, in upstream's words or in others.
+    /// The port's segments for this region: the paired ones, or else the port's rewrite of the block.
     pub fn in_port(&self) -> &Range<usize> {
         if self.port.is_empty() { &self.port_rewrite } else { &self.port }
     }
 
-    /// Whether all that the port has for it stands together.
+    /// Whether all the port's segments for this region are adjacent, so that `port` covers them all.
     pub fn is_whole_in_port(&self, versions: &Versions<'_>) -> bool {
         let pairs = versions.old_to_port.within(self.old.clone());
         pairs.iter().map(|pair| pair.to.len()).sum::<usize>() == self.port.len()
     }
 
-    /// Upstream's new text as it is typed, with the port's renames.
+    /// The source text of the new upstream for this region, with the port's renames applied.
     pub fn upstreams_text(
         &self,
         Versions { old, new, port, renamer, .. }: &Versions<'_>,
@@ -105,18 +104,19 @@ impl Region {
         renamer.renamed_source(new, self.new.clone(), &sentence_usage)
     }
 
-    /// Whether upstream's text comes here or goes from here, and is not merely changed.
+    /// Whether upstream only inserts or only removes text here. Each half of a move does.
     pub fn only_adds_or_removes(&self) -> bool {
         self.old.is_empty() || self.new.is_empty()
     }
 }
 
+/// Cuts the file into regions, in upstream's order.
 pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let Versions { old, new, old_to_new, .. } = versions;
     let mut arriving = vec![None; new.len()];
     let insertions = old_to_new.all().filter(|pair| !pair.is_in_order);
     insertions.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
-    // One region for each segment of `added`, or for each run of them that moved there.
+    // Pushes one region for each segment in `added`. A run that upstream moved here stays one region.
     let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
         while let Some(first) = added.next() {
             added.start = arriving[first].map_or(added.start, |end| end.min(added.end));
@@ -127,7 +127,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
             ));
         }
     };
-    // The next segments of `old` and of `new` that are in no region yet.
+    // `at` and `next_new` are the first segments of `old` and of `new` that are in no region yet.
     let mut regions = Vec::new();
     let mut at = 0;
     let mut next_new = 0;
@@ -163,7 +163,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     regions
 }
 
-/// Where the region that starts at `start` ends: no pair of either side may reach out of it.
+/// The end of the region that starts at segment `start` of `old`. It is extended until it splits no pair.
 fn region_end(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
     let mut at = start;
     let mut end = start + 1;
@@ -184,7 +184,7 @@ fn find_in_port(region: &mut Region, Versions { old_to_port, .. }: &Versions<'_>
     }
 }
 
-/// A new sentence goes with the rewritten text beside it in its paragraph.
+/// Sets `port_rewrite` for each region. A new sentence gets that of its neighbour in the same paragraph.
 fn find_port_rewrites(regions: &mut [Region], Versions { new, rewrites, .. }: &Versions<'_>) {
     for region in regions.iter_mut().filter(|it| it.port.is_empty()) {
         region.port_rewrite = rewrites.port_rewrite(region.old.clone());
@@ -212,7 +212,7 @@ fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>
             && regions[from].new.is_empty()
             && regions[to].old.is_empty();
         if is_clean {
-            // Fields and footnotes may stand in any order.
+            // Reordering front matter fields or footnotes is not reported as a move.
             let kind = match (pair.is_in_place, pair.is_plain) {
                 (true, true) => None,
                 (true, false) => Some(ChangeKind::Changed),
@@ -225,13 +225,13 @@ fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>
     }
 }
 
-/// The regions that hold any of these segments of the side that `side` picks.
+/// The indices of the regions that overlap `segments`, in the version that `side` selects.
 pub fn holding(regions: &[Region], side: Version, segments: &Range<usize>) -> Range<usize> {
     regions.partition_point(|region| side(region).end <= segments.start)
         ..regions.partition_point(|region| side(region).start < segments.end)
 }
 
-/// For each segment of the port, the region that holds it. The others are the port's own.
+/// For each segment of the port, the index of its region, or `None` if only the port has it.
 pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>> {
     let mut owners = vec![None; versions.port.len()];
     for (nth, region) in regions.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! What upstream does to text that the port has in other words. None of it can be merged.
+//! Finds the text that the port has rewritten, for example translated. Upstream's edits to it cannot be merged.
 
 use std::ops::Range;
 
@@ -8,26 +8,26 @@ use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
-/// A section of which the port carries fewer bytes than this has kept no more than its heading.
+/// If the port carries fewer bytes of a section than this, it is taken to have kept only the heading.
 const HEADING_ONLY_BYTES: usize = 40;
 
-/// How many bytes of upstream's prose the port has as it is, and how many in other words.
+/// How many bytes of upstream's prose the port has carried, and how many it has rewritten.
 #[derive(Clone, Copy, Default)]
 struct ByteCounts {
     carried: usize,
     rewritten: usize,
 }
 
-/// The rewritten blocks of one file, by its segments.
+/// The blocks of one file that the port has rewritten.
 #[derive(Default)]
 pub struct Rewrites {
-    /// For each segment of `old`, the segments that the port has in place of its block.
+    /// For each segment of `old` in a rewritten block, the port's segments that replace the block.
     port_rewrites: HashMap<usize, Range<usize>>,
-    /// The segments of `old` that have none, but may have been passed over for a block much like theirs.
+    /// Segments of `old` with no known rewrite, whose rewrite may have been matched to a similar block instead.
     doubtful: HashSet<usize>,
-    /// By the first sentence of each heading of `old`.
+    /// The byte counts of each section of `old`, by the sentence index of its heading.
     sections: HashMap<Option<usize>, ByteCounts>,
-    /// Whether the port has more in place of upstream's prose than it has of it.
+    /// Whether the port has replaced more of the file's prose than it has carried.
     pub is_replaced: bool,
 }
 
@@ -45,7 +45,7 @@ impl Rewrites {
         let in_port =
             rewritten.blocks.iter().map(|it| (it.port.start, port.of_run(it.port.clone())));
         let in_port = HashMap::from_iter(in_port);
-        // A row may pair by its key alone. Such a sentence is not carried, and not rewritten either.
+        // Table rows may be paired by their first cell alone. Count those as neither carried nor rewritten.
         let unlike = old_to_port
             .pairs
             .iter()
@@ -71,24 +71,25 @@ impl Rewrites {
         }
         let added: usize =
             old_to_port.added.iter().map(|&it| size(port.document.sentence(it))).sum();
-        // A translation may need half the bytes.
+        // `added` is doubled because a translation may need only half the bytes of the original.
         all.is_replaced = dropped.min(2 * added) > 2 * carried
             || all.sections.values().map(|it| it.rewritten).sum::<usize>() > carried;
         all
     }
 
-    /// What the port has in place of the block that these segments of `old` are in.
+    /// The port's rewrite of the block that contains the segments `old`. Empty if there is none.
     pub fn port_rewrite(&self, mut old: Range<usize>) -> Range<usize> {
         old.find_map(|at| self.port_rewrites.get(&at)).cloned().unwrap_or_default()
     }
 
-    /// Whether the port may well have these segments of `old` in other words, though none were found.
+    /// Whether the port may have rewritten any of the segments `old`, although no rewrite was matched to them.
     pub fn is_doubtful(&self, mut old: Range<usize>) -> bool {
         old.any(|at| self.doubtful.contains(&at))
     }
 
-    /// The fences of rewritten code and the rules under rewritten headers, each as a segment of `old`
-    /// and one of the port.
+    /// Pairs the fences of rewritten code blocks, and the `|---|` lines of rewritten table headers.
+    ///
+    /// Each pair is a segment of `old` and a segment of the port.
     pub fn delimiter_pairs(&self, old: &Segments<'_>, port: &Segments<'_>) -> Vec<(usize, usize)> {
         let delimited_blocks = self
             .port_rewrites

@@ -1,4 +1,6 @@
-//! A Markdown source, cut into segments and the gaps between them. Together they are every byte.
+//! Cuts Markdown source into segments: sentences, and markup lines such as code fences.
+//!
+//! Every byte of the source is in a segment, or in the gap between two (spaces, list markers).
 
 use std::ops::Range;
 
@@ -7,29 +9,30 @@ use foldhash::HashMap;
 use crate::model::whole_lines;
 use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence};
 
-/// The segments of one version of a file, in the order of its source.
+/// The segments of one version of a file, in source order. Methods take indices into this list.
 pub struct Segments<'a> {
     pub document: &'a Document,
     pub source: &'a str,
     segments: Vec<Segment>,
-    /// The segment of each sentence.
+    /// For each sentence index, the index of its segment.
     of_sentence: Vec<usize>,
-    /// For each segment that opens or closes a tag or a directive, the segments from end to end.
+    /// For each segment that opens or closes a tag or a directive, all segments from opener to closer.
     enclosures: HashMap<usize, Range<usize>>,
 }
 
-/// A sentence, or a line with no sentence: a fence, a rule, a link's definition.
+/// A sentence, or a markup line that holds no sentence: a code fence, a rule, a link definition.
 struct Segment {
     span: Range<usize>,
     sentence: Option<usize>,
-    /// The segments of its paragraph, heading, row, field or line.
+    /// All segments of the paragraph, heading, table row, field or line that this segment is in.
     block: Range<usize>,
-    /// The segments of its code block with the fences, or of its front matter or table.
+    /// All segments of the enclosing code block or front matter, fences included. For a table's header, the
+    /// header and the `|---|` line below it.
     delimited_block: Option<Range<usize>>,
     is_code: bool,
 }
 
-/// What lies between two blocks: `" |\n\n- "` is the tail `" |"`, two breaks and the head `"- "`.
+/// The text between two blocks, in parts: `" |\n\n- "` has the tail `" |"`, two line breaks and the head `"- "`.
 #[derive(Clone, Copy)]
 pub struct Spacing<'a> {
     pub tail: &'a str,
@@ -38,13 +41,17 @@ pub struct Spacing<'a> {
 }
 
 impl<'a> Segments<'a> {
-    /// `source` is that of `document`, or has its sentences at the same offsets.
+    /// Cuts `source` into segments. It must have the sentences of `document` at the same byte offsets.
     pub fn new(document: &'a Document, source: &'a str) -> Self {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.span().start);
-        let (segments, of_sentence) = (Vec::new(), vec![0; document.len()]);
-        let mut all =
-            Self { document, source, segments, of_sentence, enclosures: HashMap::default() };
+        let mut all = Self {
+            document,
+            source,
+            segments: Vec::new(),
+            of_sentence: vec![0; document.len()],
+            enclosures: HashMap::default(),
+        };
         let mut done = 0;
         for sentence in sentences {
             let span = without_comment_marks(sentence, source);
@@ -75,7 +82,7 @@ impl<'a> Segments<'a> {
         });
     }
 
-    /// Adds the whole lines between two sentences that are not blank.
+    /// Adds a segment for each whole, non-blank line in the bytes `between` two sentences.
     fn push_lines(&mut self, between: Range<usize>) {
         let mut end = between.start;
         for line in whole_lines(&self.source[between.clone()]) {
@@ -92,7 +99,7 @@ impl<'a> Segments<'a> {
     fn find_blocks(&mut self) {
         let starts = (1..self.len()).filter(|&at| {
             let is_first = self.sentence(at).is_none_or(Sentence::starts_block);
-            // The lines of a comment share its two ends.
+            // All lines of an HTML comment are one block, because they share one `<!--` and one `-->`.
             let comment = |at| {
                 let block = self.sentence(at)?.block();
                 (block.kind() == BlockKind::Comment).then(|| block.index())
@@ -108,7 +115,7 @@ impl<'a> Segments<'a> {
         }
     }
 
-    /// Ties the fences of code and of front matter to what they hold, and a table's rule to its header.
+    /// Marks the range of each code block, of the front matter, and of each table header with its `|---|` line.
     fn find_delimited_blocks(&mut self) {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
@@ -146,7 +153,7 @@ impl<'a> Segments<'a> {
         run.filter_map(|at| self.sentence(at))
     }
 
-    /// The segments that are no sentence, as they are typed.
+    /// The source text of each segment that is not a sentence, such as a fence or a link definition.
     pub fn markup_lines(&self) -> impl Iterator<Item = &'a str> {
         (0..self.len())
             .filter(|&at| self.sentence(at).is_none())
@@ -157,13 +164,13 @@ impl<'a> Segments<'a> {
         self.of_sentence[sentence.index()]
     }
 
-    /// The segments of these sentences, if the source has them together and in this order.
+    /// The segments of the sentences in `run`, or `None` if the source has them apart or in another order.
     pub fn of_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let segments = self.of_sentence[run.start]..self.of_sentence[run.end - 1] + 1;
         self.sentences(segments.clone()).map(Sentence::index).eq(run).then_some(segments)
     }
 
-    /// The segment that has the byte at `offset`, or else the next one.
+    /// The segment that contains the byte at `offset`, or the next segment if that byte is in a gap.
     pub fn at_byte(&self, offset: usize) -> usize {
         self.segments.partition_point(|segment| segment.span.end <= offset)
     }
@@ -175,12 +182,13 @@ impl<'a> Segments<'a> {
         self.segments[run.start].span.start..self.segments[run.end - 1].span.end
     }
 
-    /// These segments as they are typed, with the gaps between them.
+    /// The source text of the segments in `run`, including the gaps between them.
     pub fn source_text(&self, run: Range<usize>) -> &'a str {
         &self.source[self.span(run)]
     }
 
-    /// The bytes of these segments, with the rest of the lines on which they start and end a block.
+    /// The byte range of `run`, widened to the start of the line if it starts a block, and to the end of the
+    /// line if it ends one.
     pub fn line_span(&self, run: Range<usize>) -> Range<usize> {
         let span = self.span(run.clone());
         let after = self.gap(run.end);
@@ -190,26 +198,27 @@ impl<'a> Segments<'a> {
         span.start - head..span.end + tail
     }
 
-    /// The text of the sentence at `at`; or, if it is a line with none, that line.
+    /// The plain text of the sentence at `at`, or the source text if that segment is a markup line.
     pub fn text_or_markup(&self, at: usize) -> &'a str {
         self.sentence(at).map_or(self.source_text(at..at + 1), Sentence::text)
     }
 
-    /// The texts of the sentences among these segments, as one.
+    /// The plain text of all sentences in `run`, joined with spaces.
     pub fn text(&self, run: Range<usize>) -> String {
         Vec::from_iter(self.sentences(run).map(Sentence::text)).join(" ")
     }
 
-    /// What lies before the segment `at`, or at the end of the file if that is one past the last.
+    /// The source text of the gap before segment `at`. With `at == len()`, the text after the last segment.
     pub fn between(&self, at: usize) -> &'a str {
         let start = at.checked_sub(1).map_or(0, |before| self.segments[before].span.end);
         &self.source[start..self.segments.get(at).map_or(self.source.len(), |it| it.span.start)]
     }
 
-    /// The same, in its parts.
+    /// The gap before segment `at`, split into the end of the previous line, the line breaks and the start of
+    /// the next line.
     pub fn gap(&self, at: usize) -> Spacing<'a> {
         let text = self.between(at);
-        // A gap is a few bytes long, too short for a search to pay.
+        // A gap is only a few bytes long, so a plain loop is faster than `str::find`.
         let is_newline = |byte| byte == b'\n';
         let first =
             if at == 0 { 0 } else { text.bytes().position(is_newline).unwrap_or(text.len()) };
@@ -229,7 +238,7 @@ impl<'a> Segments<'a> {
         self.segments.get(at)?.delimited_block.clone()
     }
 
-    /// The tag or directive that the segment `at` opens or closes, from end to end.
+    /// If segment `at` opens or closes a tag or a directive, all segments from the opener to the closer.
     pub fn enclosure(&self, at: usize) -> Option<Range<usize>> {
         self.enclosures.get(&at).cloned()
     }
@@ -244,12 +253,12 @@ impl<'a> Segments<'a> {
         self.enclosure(at).is_some_and(|all| all.start < at)
     }
 
-    /// The first sentence from `at` on that is in its frame or is itself: what a fence goes with.
+    /// The sentence at `at`. For a markup line such as a fence, the first sentence of the block that it delimits.
     pub fn nearest_sentence(&self, at: usize) -> Option<Sentence<'a>> {
         self.sentence(at).or_else(|| self.sentences(self.delimited_block(at)?).next())
     }
 
-    /// The parent of the segment `at`. A section stands on its own under the title of its file.
+    /// The segment of the parent of segment `at`. The file's level-1 title does not count as a section's parent.
     pub fn parent(&self, at: usize) -> Option<usize> {
         let sentence = self.nearest_sentence(at)?;
         let is_section = |it: Sentence<'_>| it.role() == Role::Heading && it.leads();
@@ -261,7 +270,7 @@ impl<'a> Segments<'a> {
         std::iter::successors(self.parent(at), |&at| self.parent(at)).any(|it| it == parent)
     }
 
-    /// The segment `at` and all that it governs.
+    /// Segment `at` and all segments under it, such as a heading with its whole section.
     pub fn with_descendants(&self, at: usize) -> Range<usize> {
         let belongs = |next: &usize| {
             self.nearest_sentence(*next).is_none()
@@ -277,8 +286,9 @@ impl<'a> Segments<'a> {
     }
 }
 
-/// The bytes of `sentence`. A comment's `<!--` and `-->` are left to the gaps, as a row's bars are,
-/// unless they have lines of their own.
+/// The byte range of `sentence`, without the `<!--` and `-->` of an HTML comment.
+///
+/// Those marks belong to the gaps, like the bars of a table row, unless they are on lines of their own.
 fn without_comment_marks(sentence: Sentence<'_>, source: &str) -> Range<usize> {
     let span = sentence.span();
     let is_comment = sentence.container().medium == Medium::Comment

@@ -1,5 +1,7 @@
-//! A port may have the text of one upstream file in several. Each of those takes its share of
-//! upstream's changes, in a merge of its own.
+//! Handles an upstream file whose text the port has spread over several files.
+//!
+//! A port file that received some of the text is a *host*. Each host gets its *share* of upstream's changes in
+//! a separate merge.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +10,7 @@ use super::region::{Region, holding};
 use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 
-/// The segments of an upstream file that go to another file of the port than its own.
+/// The segments of an upstream file that belong in `host`, a port file other than the one paired with it.
 pub struct Share {
     pub host: Arc<str>,
     old: Vec<bool>,
@@ -36,7 +38,7 @@ pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> 
 }
 
 impl Share {
-    /// Takes all regions but its own out of the merge into its host.
+    /// Excludes every region outside this share from the merge into the host file.
     pub fn restrict(&self, regions: &mut [Region]) {
         for region in regions {
             let is_own = self.old[region.old.clone()].contains(&true)
@@ -53,11 +55,11 @@ fn exclude_from_merge(region: &mut Region) {
     region.decision = MergeDecision::Taken;
 }
 
-/// For each region, the other file that it belongs in. New text goes where its neighbours are.
+/// For each region, the other port file that it belongs in, if any. New text goes where its neighbours are.
 fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<str>>> {
     let Versions { old, new, .. } = versions;
     let of_old = |region: &Region| {
-        // A fence is where its code is.
+        // A fence belongs in the same file as the code inside it.
         let segments = region.old.clone().flat_map(|at| match old.sentence(at) {
             Some(_) => at..at + 1,
             None => old.delimited_block(at).unwrap_or_default(),

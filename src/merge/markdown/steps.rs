@@ -1,16 +1,26 @@
-//! Numbers the steps of a list again, once some have come or gone.
+//! Renumbers ordered lists after the merge has added or removed items.
 
 use std::ops::Range;
 
 use super::segments::Segments;
 
-/// The number of each step of one list, where that is typed, and the step's first segment.
-type List = Vec<(u32, Range<usize>, usize)>;
+/// One item of an ordered list.
+#[derive(Clone)]
+struct Step {
+    number: u32,
+    /// The byte range of the number in the source.
+    digits: Range<usize>,
+    first_segment: usize,
+}
 
-/// The numbers to write in `merged`, ascending. A list that is numbered as one in `sources` stays,
-/// since its author may have meant it so.
+type List = Vec<Step>;
+
+/// The edits that renumber the lists of `merged`, in source order.
+///
+/// A list keeps its numbers if a list in `sources` is numbered the same way, such as `1. 1. 1.`, since the
+/// author may have meant that.
 pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Range<usize>, String)> {
-    let numbers = |list: &List| Vec::from_iter(list.iter().map(|step| step.0));
+    let numbers = |list: &List| Vec::from_iter(list.iter().map(|step| step.number));
     let typed: foldhash::HashSet<_> =
         sources.iter().flat_map(|it| lists(it)).map(|it| numbers(&it)).collect();
     let is_uniform =
@@ -28,9 +38,9 @@ pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Rang
             continue;
         }
         let first = if typed.iter().any(|it| it[0] == own[0]) { own[0] } else { 1 };
-        let wrong = list.into_iter().zip(first..).filter(|(step, right)| step.0 != *right);
-        for ((_, digits, at), right) in wrong {
-            // `10.` is wider than `9.`, and what is inside the step must move along.
+        let wrong = list.into_iter().zip(first..).filter(|(step, right)| step.number != *right);
+        for (Step { digits, first_segment: at, .. }, right) in wrong {
+            // `10.` is wider than `9.`, so the blocks inside the item need more indentation.
             let right = right.to_string();
             let inside = merged.block(at).end..merged.with_descendants(at).end;
             let indent = " ".repeat(right.len().saturating_sub(digits.len()));
@@ -47,7 +57,7 @@ pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Rang
     edits
 }
 
-/// Moves `spans` of a text to where they are once `edits` are made in it.
+/// Updates the byte ranges `spans` to their positions after `edits` are applied to the text.
 pub fn shift(spans: &mut [Range<usize>], edits: &[(Range<usize>, String)]) {
     let mut shifts = vec![0];
     for (range, text) in edits {
@@ -79,7 +89,11 @@ fn lists(segments: &Segments<'_>) -> Vec<List> {
             open.resize(depth, List::new());
             let start = segments.span(at..at + 1).start
                 - head.trim_start_matches(|c: char| !c.is_ascii_digit()).len();
-            open[depth - 1].push((number, start..start + digits.len(), at));
+            open[depth - 1].push(Step {
+                number,
+                digits: start..start + digits.len(),
+                first_segment: at,
+            });
         }
     }
     lists.into_iter().chain(open).filter(|list| !list.is_empty()).collect()

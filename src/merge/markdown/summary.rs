@@ -1,5 +1,5 @@
-//! The regions of a merged file, as the changes that a person reads: one for each sentence that
-//! upstream touched, and one for each conflict.
+//! Turns the regions of a merged file into the changes that are reported: one for each sentence that upstream
+//! touched, and one for each conflict.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::formats::conflicts::Base;
 use crate::merge::change::{Change, ChangeKind};
 use crate::text::Sentence;
 
-/// `paths` are those of the old, the new and the port's file.
+/// The changes of `merge`, in file order. `paths` is `[old, new, port]`.
 pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     let regions = &merge.regions;
     let conflicts =
@@ -41,7 +41,7 @@ pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     changes
 }
 
-/// The change for some regions, which has the kind and the standing of the `reported` one.
+/// One change for the regions at `indices`. It takes its kind and its decision from the region `reported`.
 fn change(
     merge: &Merge<'_>,
     indices: Vec<usize>,

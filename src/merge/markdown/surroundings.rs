@@ -1,4 +1,4 @@
-//! Whether a new sentence of upstream would come among text that the port has in other words.
+//! Detects when upstream adds a sentence in the middle of text that the port has rewritten.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use super::versions::Versions;
 use crate::align::is_stray;
 use crate::text::{Medium, Sentence};
 
-/// What the port has made of the text around a new sentence of upstream.
+/// How much the port has rewritten of the text around a sentence that upstream added.
 pub struct Surroundings {
-    /// The segments of its paragraph, its code or its front matter.
+    /// The segments of the paragraph, code block or front matter that the sentence is in.
     pub block: Range<usize>,
     is_section_rewritten: bool,
     /// Whether the port has some of the block in upstream's words.
     has_carried: bool,
-    /// Whether it has some of the block in other words.
+    /// Whether the port has rewritten some of the block.
     has_rewritten: bool,
 }
 
@@ -27,7 +27,7 @@ impl Surroundings {
             let segment = new.of(heading);
             old.sentences(holding(&(segment..segment + 1)).first()?.old.clone()).next()
         };
-        // A new section goes by the nearest one above it that is not new.
+        // A new section is judged by the nearest enclosing section that the old upstream has too.
         let headings =
             sentence.heading().into_iter().flat_map(|it| std::iter::once(it).chain(it.ancestors()));
         let known = headings.enumerate().find_map(|(nth, it)| Some((nth, in_old(it)?)));
@@ -46,9 +46,9 @@ impl Surroundings {
         }
     }
 
-    /// Whether a person must put `sentence` into the port's words.
+    /// Whether `sentence` must be a conflict, so that a person can reword it to match the port.
     pub fn holds_back(&self, sentence: Sentence<'_>) -> bool {
-        // Beside a translated title, `draft: true` may come, and a summary may not.
+        // In translated front matter, a short field like `draft: true` can be copied, but a summary cannot.
         let is_worded_field = sentence.container().medium == Medium::FrontMatter
             && sentence.text().split(' ').count() > 2;
         self.is_section_rewritten && (!self.has_carried || self.has_rewritten && is_worded_field)

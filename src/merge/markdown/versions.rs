@@ -9,35 +9,33 @@ use crate::align::{Alignment, Placement, Renames};
 use crate::merge::laws::Sources;
 use crate::merge::renames::renamer::Renamer;
 
+/// The old upstream, the new upstream and the port, cut into segments that are paired with each other.
 pub struct Versions<'a> {
     pub old: Segments<'a>,
     pub new: Segments<'a>,
     pub port: Segments<'a>,
-    /// From `old` to `new`.
     pub old_to_new: SegmentPairs,
-    /// From `old` to `port`.
     pub old_to_port: SegmentPairs,
-    /// From `new` to `port`.
     pub new_to_port: SegmentPairs,
-    /// For each segment of `old`, the other file of the port that has it, if one does.
+    /// For each segment of `old`, the path of another file of the port, if the port has moved it there.
     pub hosts: Vec<Option<&'a Arc<str>>>,
     pub rewrites: Rewrites,
     pub renamer: Renamer<'a>,
-    /// Those of `old_to_new` and `old_to_port`, for the checker.
+    /// The alignments behind `old_to_new` and `old_to_port`, which the checker needs.
     alignments: [&'a Alignment<'a>; 2],
 }
 
 impl<'a> Versions<'a> {
-    /// The alignments are those of the three pairs. `typed` is the port's source.
+    /// Cuts the three versions into segments, and pairs them by the given alignments.
     pub fn new(
         [old_to_new, old_to_port]: [&'a Alignment<'a>; 2],
         new_to_port: Option<&Alignment<'_>>,
-        typed: &'a str,
+        port_source: &'a str,
         renamer: Renamer<'a>,
     ) -> Self {
         let (old, new) = old_to_new.documents();
         let [old, new] = [old, new].map(|document| Segments::new(document, document.source()));
-        let port = Segments::new(old_to_port.documents().1, typed);
+        let port = Segments::new(old_to_port.documents().1, port_source);
         let mut hosts = vec![None; old.len()];
         for pair in
             old_to_port.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))

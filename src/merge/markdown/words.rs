@@ -1,4 +1,4 @@
-//! The three-way merge of one sentence, by words and signs.
+//! Merges one sentence three ways, word by word.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::align::sequence;
 use crate::text::operative::Operative;
 use crate::text::{MarkKind, words};
 
-/// A text, and the range of each of its words and signs.
+/// A text, with the byte range of each word and each punctuation mark in it.
 pub struct Tokens<'a> {
     text: &'a str,
     pub ranges: Vec<Range<usize>>,
@@ -18,7 +18,7 @@ impl<'a> Tokens<'a> {
         Self { text, ranges: words::tokens(text, char::is_whitespace) }
     }
 
-    /// The same, where each run of spaces and line ends is a token too, and all of those are alike.
+    /// Splits `text` into tokens, where each run of whitespace is a token too. All such runs compare as equal.
     fn with_spaces(text: &'a str) -> Self {
         let mut ranges = Vec::new();
         let mut done = 0;
@@ -42,26 +42,27 @@ impl<'a> Tokens<'a> {
         &self.text[bytes]
     }
 
-    /// The tokens that both have, in order.
+    /// The index pairs of the tokens that `self` and `other` have in common, in order.
     pub fn common(&self, other: &Tokens<'_>) -> Vec<(usize, usize)> {
         sequence::common(self.texts(), other.texts())
     }
 
-    /// What `other` has in place of which of these tokens.
+    /// The differences from `other`, each as a token range of `self` and the range of `other` that replaces it.
     pub fn edits(&self, other: &Tokens<'_>) -> Vec<(Range<usize>, Range<usize>)> {
         sequence::between(&self.common(other), (self.ranges.len(), other.ranges.len())).collect()
     }
 
-    /// The bytes of these tokens, with the spaces on both sides.
+    /// The byte range of the tokens in `run`, including the whitespace on both sides.
     pub fn around(&self, run: Range<usize>) -> Range<usize> {
         let start = run.start.checked_sub(1).map_or(0, |before| self.ranges[before].end);
         start..self.ranges.get(run.end).map_or(self.text.len(), |after| after.start)
     }
 }
 
-/// `port` with the edits that lead from `old` to `new`, unless the port's own edits touch them.
-/// Two edits are apart if a word that neither changes lies between them. If the port has changed
-/// `only_markup`, that may also stand right beside a word which upstream replaces.
+/// Applies upstream's edits, from `old` to `new`, to `port`. `None` if one of them touches an edit of the port.
+///
+/// Two edits touch unless an unchanged word lies between them. If the port has changed `only_markup`, its edit
+/// may also be right next to a word that upstream replaces.
 pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> {
     if old == port {
         return Some(new.to_owned());
@@ -84,7 +85,7 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
         };
         passed += own[passed..].iter().take_while(|edit| is_before(&edit.0, &from)).count();
         if let Some(next) = own.get(passed).filter(|next| !is_before(&from, &next.0)) {
-            // The port may have made this very edit.
+            // It is no conflict if the port has made exactly the same edit.
             let typed = |tokens: &Tokens<'_>, run: Range<usize>| {
                 tokens.text[tokens.around(run)].trim().to_owned()
             };
@@ -102,8 +103,9 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
     Some(merged + &port.text[done..])
 }
 
-/// Whether the port's segments are the old ones but for names, link targets and markup. Only then is
-/// it plain that the port's edit has nothing to do with upstream's.
+/// Whether the port's segments differ from the old ones only in names, link targets and markup.
+///
+/// Only then is it safe to assume that the port's edit is independent of upstream's.
 pub fn replaces_only_names(
     old: (&Segments<'_>, Range<usize>),
     port: (&Segments<'_>, Range<usize>),
@@ -128,7 +130,7 @@ pub fn replaces_only_names(
         matches!(&text[token.clone()], "[" | "]")
             || is_marked(marks, token, &[MarkKind::Target, MarkKind::Tag])
     };
-    // `Quill` inside a sentence, `quill.toml`, or anything in backticks.
+    // A name is a capitalized word inside a sentence, a word like `quill.toml`, or anything in backticks.
     let is_name = |token: &Range<usize>| {
         let start = before[..token.start].rfind(' ').map_or(0, |space| space + 1);
         let word = before[start..].split(' ').next().unwrap_or_default();
