@@ -1,4 +1,4 @@
-//! The names that lines of code define and use, in any common language.
+//! Finds the names that lines of code define and use, by heuristics that fit most common languages.
 
 use foldhash::HashMap;
 
@@ -6,14 +6,17 @@ use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
 use crate::text::words;
 
-/// A name after one of these is defined once in its scope. The first four start a function.
+/// Keywords that declare the name after them. Such a name may be declared only once in its scope.
 const DECLARATIONS: [&str; 7] = ["def", "function", "fn", "func", "class", "const", "import"];
 
-/// What some lines say of one name, each line by its byte.
+/// The keywords that start a function, which are the first four of `DECLARATIONS`.
+const FUNCTION_KEYWORDS: &[&str] = DECLARATIONS.split_at(4).0;
+
+/// The lines that mention one name, each given by its byte offset.
 #[derive(Default)]
 struct Mentions {
     assigned: Vec<usize>,
-    /// Those of the assignments that may be there only once.
+    /// The assignments that must not be repeated, such as a top-level `def` or `const`.
     declared: Vec<usize>,
     used: Vec<usize>,
 }
@@ -22,7 +25,7 @@ struct Mentions {
 pub struct CodeNames<'a>(HashMap<&'a str, Mentions>);
 
 impl<'a> CodeNames<'a> {
-    /// Each of `lines` comes with its byte, and with whether the whole file is its scope.
+    /// Collects the names in `lines`, given as `(text, byte offset, whether the line is at file scope)`.
     pub fn of(lines: impl Iterator<Item = (&'a str, usize, bool)>) -> Self {
         let mut names = Self::default();
         lines.for_each(|(line, at, is_global)| names.read(line, at, is_global));
@@ -32,7 +35,7 @@ impl<'a> CodeNames<'a> {
     fn read(&mut self, line: &'a str, at: usize, is_global: bool) {
         let code = without_comment(line);
         let is_import = code.starts_with("import ") && code.contains(" from ");
-        let is_signature = code.split(' ').any(|word| DECLARATIONS[..4].contains(&word));
+        let is_signature = code.split(' ').any(|word| FUNCTION_KEYWORDS.contains(&word));
         let mut rest = code;
         let mut before = "";
         while let Some(start) = rest.find(is_in_name) {
@@ -64,12 +67,12 @@ impl<'a> CodeNames<'a> {
         }
     }
 
-    /// Notes a use outside code, as of a component in a tag.
+    /// Records a use of `name` outside code, such as the component in an MDX tag `<Tabs>`.
     pub fn note_use(&mut self, name: &'a str, at: usize) {
         self.0.entry(name).or_default().used.push(at);
     }
 
-    /// What is wrong with these names of a result, and was not wrong on either side.
+    /// The names that the merged file declares twice or uses without defining, where neither side did so.
     pub fn violations(&self, new: &CodeNames<'_>, port: &CodeNames<'_>) -> Vec<Violation> {
         let is_unset = |it: &Mentions| it.assigned.is_empty() && !it.used.is_empty();
         let violations = self.0.iter().filter_map(|(&name, made)| {
@@ -87,7 +90,7 @@ impl<'a> CodeNames<'a> {
                 (_, true) => (Cause::NameGone, &made.used),
                 _ => return None,
             };
-            // Half of a name's replacement is of no use, so all lines that have it wait.
+            // Blame every line that has the name, since a half-applied rename would break the code.
             let mut culprits = Vec::from_iter(lines.iter().map(|&at| (Text::Result, at)));
             for (text, Mentions { assigned, used, .. }) in sides.filter(|_| is_gone) {
                 culprits.extend(assigned.iter().chain(used).map(|&at| (text, at)));

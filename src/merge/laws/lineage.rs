@@ -1,21 +1,19 @@
-//! Where each sentence of a result comes from, found by aligning it with the new upstream and the port.
+//! Traces each sentence of a merge result to its origin, by aligning the result with the new upstream and the port.
 
 use super::violation::Text;
 use crate::align::{Alignment, FilePair, Pair, Renames};
 use crate::audit::compare::is_plain;
 use crate::text::{Document, LoadedFile, Sentence};
 
-/// What a result was made from.
+/// The inputs of a merge, as the checker needs them.
 pub struct Sources<'a> {
-    /// From the old upstream to the new one.
     pub old_to_new: &'a Alignment<'a>,
-    /// From the old upstream to the port.
     pub old_to_port: &'a Alignment<'a>,
     /// The renames that may be made in upstream's text.
     pub renames: &'a Renames<'a>,
 }
 
-/// For each sentence of one document, the one that stands for it in another.
+/// Maps each sentence of one document to the matching sentence of another, if there is one.
 #[derive(Clone)]
 pub struct Counterparts<'a> {
     other: &'a Document,
@@ -28,11 +26,11 @@ impl<'a> Counterparts<'a> {
     }
 }
 
-/// How the sentences of two documents stand for each other.
+/// The matching sentences of two documents, in both directions.
 struct Relation<'a> {
     forward: Counterparts<'a>,
     backward: Counterparts<'a>,
-    /// For each sentence of the second, whether it is the first's but for formatting and renames.
+    /// For each sentence of the second document, whether it equals its match apart from formatting and renames.
     is_same: Vec<bool>,
 }
 
@@ -54,7 +52,7 @@ impl<'a> Relation<'a> {
     }
 }
 
-/// The new upstream or the port.
+/// One side of the merge, the new upstream or the port, with its sentences mapped to the old upstream and the result.
 pub struct Side<'a> {
     pub text: Text,
     pub document: &'a Document,
@@ -62,7 +60,7 @@ pub struct Side<'a> {
     pub from_old: Counterparts<'a>,
     pub to_result: Counterparts<'a>,
     pub from_result: Counterparts<'a>,
-    /// For each of its sentences, whether it is still the old one.
+    /// For each sentence of this side, whether it equals the old upstream's apart from formatting and renames.
     is_unchanged: Vec<bool>,
     /// For each sentence of the result, whether it has the words of this side.
     gave_words: Vec<bool>,
@@ -97,13 +95,14 @@ impl<'a> Side<'a> {
         self.is_unchanged[own.index()]
     }
 
-    /// Its sentence whose words `result` has, if it has one.
+    /// The sentence of this side that has the same words as the sentence `result`, if there is one.
     pub fn source_of(&self, result: Sentence<'_>) -> Option<Sentence<'a>> {
         self.from_result.of(result).filter(|_| self.gave_words[result.index()])
     }
 
-    /// Where the result has the words of `other` and not its own, mere likeness may have paired
-    /// anything. What counts there is which of its sentences descends from the same old one.
+    /// Corrects this side's mapping for the sentences of the result that have the wording of the `other` side.
+    ///
+    /// Similarity alone may have paired those wrongly, so they are paired through the old upstream instead.
     fn follow(&mut self, other: &Side<'_>, result: &Document) {
         for own in self.document.sentences() {
             let is_doubtful = |it: &mut usize| !self.gave_words[*it] && other.gave_words[*it];
@@ -147,7 +146,7 @@ impl<'a> Lineage<'a> {
         Self { old: old_to_new.documents().0, new, port, result }
     }
 
-    /// Each side that has `sentence` of the result, with its own version of it.
+    /// Each side that has a version of the result's `sentence`, with that version. The port comes first.
     pub fn origins(
         &self,
         sentence: Sentence<'a>,
@@ -157,7 +156,7 @@ impl<'a> Lineage<'a> {
             .filter_map(move |side| Some((side, side.from_result.of(sentence)?)))
     }
 
-    /// The side that alone has `sentence` of the result, with its version of it.
+    /// The side that the result's `sentence` comes from, with its version, if exactly one side has it.
     pub fn only_origin(&self, sentence: Sentence<'a>) -> Option<(&Side<'a>, Sentence<'a>)> {
         let mut origins = self.origins(sentence);
         origins.next().filter(|_| origins.next().is_none())

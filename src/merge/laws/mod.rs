@@ -1,5 +1,7 @@
-//! The one checker of all that is written into a port. It reads the result again, beside the three
-//! texts that it was made from, and knows nothing of how it was made.
+//! Checks every merge result before it is written into the port.
+//!
+//! The checker parses the result again and compares it with the old upstream, the new upstream and the port.
+//! It knows nothing of how the merge worked. Its rules are called laws:
 //!
 //! | Law | The result |
 //! |---|---|
@@ -23,8 +25,9 @@ pub use violation::{Text, Violation};
 use self::lineage::Lineage;
 use crate::text::LoadedFile;
 
-/// Where `result` breaks a law. If it is not whole, only the first such place is given: half a
-/// fence makes all that follows look wrong. The bytes that were typed `by_hand` may say anything.
+/// The violations in `result`. The bytes in `by_hand` were typed by the user, and may have any words.
+///
+/// If a block is broken, only that violation is returned: one missing fence makes all later text look wrong.
 pub fn check(sources: &Sources<'_>, result: &LoadedFile, by_hand: &Range<usize>) -> Vec<Violation> {
     let (old, new) = sources.old_to_new.documents();
     let port = sources.old_to_port.documents().1;

@@ -1,5 +1,6 @@
-//! The law of *names*: none is defined twice, and none is used that is gone or now means something
-//! else, unless a side already did so. Links to other files are for the audit that follows.
+//! Checks that a merge defines no name twice, and leaves no reference to a name that is gone or has changed meaning.
+//!
+//! A fault that one side already had is allowed. Links to other files are checked later, by the audit.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -24,12 +25,12 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     violations
 }
 
-/// Something that a file may define once.
+/// A name that may be defined only once within its scope.
 #[derive(PartialEq, Eq, Hash)]
 struct Name<'a> {
     kind: NameKind,
     text: Cow<'a, str>,
-    /// The text of the heading or the header that it stands under.
+    /// The text of the heading or the table header above the name. Empty for a label, which is file-wide.
     scope: &'a str,
 }
 
@@ -39,7 +40,7 @@ enum NameKind {
     Step,
     /// The first cell of a row.
     Row,
-    /// That of a link or a footnote.
+    /// The label of a link definition or a footnote, such as `docs` in `[docs]: /guide`.
     Label,
 }
 
@@ -49,7 +50,7 @@ impl Name<'_> {
     }
 }
 
-/// For each name, the bytes at which it is defined, each with what is typed there.
+/// For each name, its definitions, as `(byte offset, text of the definition)`.
 type Definitions<'a> = HashMap<Name<'a>, Vec<(usize, &'a str)>>;
 
 fn definitions(document: &Document) -> Definitions<'_> {
@@ -93,7 +94,7 @@ fn defined_twice([new, port, result]: &[Definitions<'_>; 3]) -> Vec<Violation> {
     doubled.map(violation).collect()
 }
 
-/// The labels in brackets in `sentence`, as it is typed in `document`.
+/// Each `[label]` in the source text of `sentence`, in lower case.
 fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
     let typed = document
         .source()
@@ -103,7 +104,7 @@ fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
     opened.filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase())).collect()
 }
 
-/// Each label must be defined as it is on a side that uses it in that sentence.
+/// Checks that each `[label]` in the result is still defined as it was on a side that has that sentence.
 fn labels(
     lineage: &Lineage<'_>,
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
@@ -128,11 +129,11 @@ fn labels(
                 .as_ref()
                 .zip(now.as_ref())
             {
-                // The other side may have corrected the address, or reworded the footnote.
+                // If the old upstream had the label, a new value is an edit by the other side, and is allowed.
                 Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
                 None => then.is_none(),
             };
-            // A link's address is among its words, where it may have been renamed.
+            // The sentence's text includes the link's URL. If it matches upstream's, the URL was at most renamed.
             let is_renamed = now.is_some()
                 && !label.starts_with('^')
                 && lineage.new.source_of(sentence).is_some();
@@ -150,9 +151,10 @@ fn labels(
     violations
 }
 
-/// Each "step 2" must mean the step that it means on a side that has those words.
+/// Checks that each reference like "step 2" still points to the step that it meant on the side it came from.
 fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     let Lineage { new, port, result, .. } = lineage;
+    // A quick test for both "Step" and "step".
     if !result.all_text().contains("tep") {
         return Vec::new();
     }
@@ -190,7 +192,7 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
                     .filter_map(|(side, step)| Some((side.text, first(side.document, (*step)?)?))),
             );
         } else if let Some((_, Some(step))) = then.first() {
-            // The step itself, or one that came or went before it.
+            // The reference is the port's. Blame the edits that removed or added this step or an earlier one.
             let is_before =
                 |it: &&Step| it.number <= number && it.list.is_some() == step.list.is_some();
             let lead = port.document.sentence(step.sentences.start);
@@ -213,13 +215,13 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     violations
 }
 
-/// What the code of a file assigns, and what the imports of MDX bring in.
+/// Checks the names that code blocks, templates and MDX imports define and use.
 fn code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
     fn names(document: &Document) -> CodeNames<'_> {
         let code = document
             .sentences()
             .filter(|it| it.container().medium == Medium::Code && it.role() == Role::Body);
-        // Each example may declare its own `main`, so only in a script is that wrong twice.
+        // Each example may declare its own `main`, so only a line outside code blocks has file scope.
         let code =
             code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line));
         let templates = document.marked().filter(|it| it.0 == MarkKind::Template);

@@ -1,5 +1,5 @@
-//! The law of *place*: each sentence is there once, in the container, the paragraph and the parents
-//! that it had on the side it came from. If one side changed any of these, that change holds.
+//! Checks that each sentence appears once, in the container, the paragraph and under the parents that it had
+//! on the side it came from. If one side changed any of these, the result must have that change.
 
 use foldhash::HashMap;
 
@@ -10,7 +10,7 @@ use crate::merge::cause::Cause;
 use crate::text::operative::Operative;
 use crate::text::{Document, Enclosures, Role, Sentence, words};
 
-/// A paragraph is searched for this many sentences from a given one.
+/// The search for a sentence's neighbours in its paragraph stops after this many sentences.
 const MAX_SENTENCES_SEARCHED: usize = 64;
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
@@ -18,7 +18,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let sections = Hierarchy::new(lineage, headings);
     let is_own = |it: &Sentence<'_>| lineage.new.from_result.of(*it).is_none();
     let mut changed_parents = HashMap::default();
-    // A definition stands anywhere, and a lone `}` cannot be told from the next.
+    // Skip link definitions, which may be anywhere, and lines like a lone `}`, which all look alike.
     let judged =
         lineage.result.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
     let found = judged.filter_map(|sentence| {
@@ -31,7 +31,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     found.chain(lost(lineage)).chain(in_changed_tags(lineage)).collect()
 }
 
-/// Upstream's version of a sentence, where the port's version is in the result too.
+/// A violation if `sentence` is upstream's version of a sentence, and the result also has the port's version.
 fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> Option<Violation> {
     let theirs = new.source_of(sentence).filter(|_| port.source_of(sentence).is_none())?;
     let own = port.from_old.of(new.to_old.of(theirs)?)?;
@@ -42,7 +42,7 @@ fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> O
     Some(Violation::of(Cause::NotOnce, sentence).blaming(Text::Result, [sentence, other]))
 }
 
-/// What the port added or changed, and the result lacks.
+/// A violation for each port sentence that the result lost, if the port edited it or upstream did not.
 fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = Violation> + 'a {
     let own =
         port.document.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
@@ -68,7 +68,7 @@ fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = 
     })
 }
 
-/// The port's own text was written for the conditions and tabs around it, as they were typed.
+/// A violation for each sentence added by the port whose enclosing tag, such as a condition or a tab, changed.
 fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
     let [in_port, in_result] = [port.document, result].map(|it| Enclosures::of(it.sentences()));
     let own = result.sentences().filter(|it| new.from_result.of(*it).is_none());
@@ -83,7 +83,7 @@ fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Viola
     changed.collect()
 }
 
-/// Text that only one side has stays with its neighbours, and is quoted and nested as it was.
+/// Checks that a sentence from only one side keeps its neighbours, its quote depth and its list depth.
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
     let (side, own) = lineage.only_origin(sentence)?;
     let block = own.block().sentences();
@@ -129,7 +129,7 @@ fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
     a.block().index() == b.block().index()
 }
 
-/// For each sentence of a document, the one that governs it in some way.
+/// For each sentence of a document, its parent by one definition: block parent, heading or opening tag.
 type ParentTable<'a> = Vec<Option<Sentence<'a>>>;
 
 /// The parent of each sentence's block.
@@ -150,14 +150,14 @@ fn openers(document: &Document) -> ParentTable<'_> {
     (0..document.len()).map(|index| Some(document.sentence(enclosures.opener(index)?))).collect()
 }
 
-/// One way in which sentences govern others, in all four texts.
+/// One kind of parent relation, computed for the old upstream, the new upstream, the port and the result.
 struct Hierarchy<'l, 'a> {
     lineage: &'l Lineage<'a>,
     old: ParentTable<'a>,
     new: ParentTable<'a>,
     port: ParentTable<'a>,
     result: ParentTable<'a>,
-    /// Upstream's sentences that the port has too, by their governors.
+    /// The sentences of the new upstream that the port has too, grouped by the index of their parent.
     carried: HashMap<Option<usize>, Vec<Sentence<'a>>>,
 }
 
@@ -182,7 +182,7 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
     fn other_parent(&self, sentence: Sentence<'a>) -> Option<Violation> {
         let Lineage { new, port, .. } = self.lineage;
         let now = self.result[sentence.index()];
-        // A section stands by itself, whether or not its file has a title.
+        // A top-level section counts as unmoved whether or not the file has a title above it.
         let is_top = |it: Option<Sentence<'_>>| sentence.level() > 0 && it.is_none_or(is_title);
         let keeps = |side: &Side<'a>, own| {
             let then = self.parent(side, own);
@@ -218,8 +218,10 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         })
     }
 
-    /// Whether the port has put the text around upstream's new sentence where that is now: its
-    /// paragraph, or its siblings on both sides. At an end, the sibling at the other end counts.
+    /// Whether upstream's new sentence has another parent only because the port moved its neighbours there.
+    ///
+    /// The neighbours are a sentence of the same paragraph, or else both adjacent siblings. For a first or
+    /// last child, the sibling at the opposite end replaces the missing one.
     fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
         let Lineage { new, port, .. } = self.lineage;
         let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))
@@ -253,13 +255,14 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
     }
 }
 
-/// Whether `heading` is the first of its file, and of the highest level.
+/// Whether `heading` is the file's title: its first heading, at level 1.
 fn is_title(heading: Sentence<'_>) -> bool {
     heading.level() == 1 && heading.previous().is_none_or(|it| it.heading().is_none())
 }
 
-/// Whether `parent` of `document` is `other`, to which `counterparts` lead. An item stays the
-/// same when a sentence comes or goes at its start, so blocks are compared.
+/// Whether `counterparts` maps `parent`, a sentence of `document`, to the block of `other`.
+///
+/// Blocks are compared because a list item is still the same item after its first sentence is added or removed.
 fn is_same(
     document: &Document,
     parent: Option<Sentence<'_>>,
@@ -276,8 +279,9 @@ fn is_same(
         .any(|it| is_in_block_of(it, other))
 }
 
-/// Text that only one side has was written under that side's words. `known` remembers which
-/// parents of the result have changed, for each side.
+/// Checks that the parents of a sentence from only one side still mean what they did on that side.
+///
+/// `known` caches whether a parent changed, by `(is the port's sentence, is strict, parent index)`.
 fn changed_parent<'a>(
     lineage: &Lineage<'a>,
     sentence: Sentence<'a>,
@@ -288,7 +292,7 @@ fn changed_parent<'a>(
     let own_parent = side.document.sentence(own.block().sentences().start).parent();
     let parents = lineage.result.sentence(sentence.block().sentences().start).ancestors();
     let (parent, was) = parents.enumerate().find_map(|(nth, parent)| {
-        // A lead-in may have been replaced within its paragraph.
+        // The port's lead-in may have no match because another sentence of its paragraph replaced it.
         let replaced = own_parent.filter(|it| nth == 0 && is_own && it.is_lead_in());
         let was = side.from_result.of(parent).or(replaced)?;
         let is_under_title = parent.level() == 1 && (nth > 0 || sentence.level() > 0);
@@ -307,8 +311,10 @@ fn changed_parent<'a>(
     })
 }
 
-/// Whether two versions of a parent say the same of what is under them: "Always" has not become
-/// "Never", and no column has moved. If `is_strict`, they must also share most of their words.
+/// Whether two versions of a parent give the text under them the same meaning.
+///
+/// "Always" must not become "Never", and no table column may move. If `is_strict`, the two versions must also
+/// share most of their words.
 fn says_the_same(was: Sentence<'_>, is: Sentence<'_>, is_strict: bool) -> bool {
     if was.text() == is.text() {
         return true;

@@ -1,4 +1,4 @@
-//! The laws for scripts, JSON and other text that is not Markdown.
+//! Checks the merge of a script, JSON or other text that is not Markdown.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::merge::cause::Cause;
 use crate::model::whole_lines;
 use crate::text::front_matter::values::is_sound_yaml;
 
-/// Where the `result` for the file at `path` breaks a law.
+/// The violations in `result`, the merged text of the file at `path`.
 pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Violation> {
     if result == port || result == new && port == old {
         return Vec::new();
@@ -29,13 +29,19 @@ pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Viola
     violations
 }
 
-/// A line, its first byte, and the index of the line that governs it.
-type Line<'a> = (&'a str, usize, Option<usize>);
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    text: &'a str,
+    /// The byte offset of the line in its file.
+    start: usize,
+    /// The index of the line that this one is nested under.
+    parent: Option<usize>,
+}
 
-/// A line is governed by the last one that is indented less, or else by the last `[table]`.
+/// The lines of `code`. A line's parent is the last line that is indented less, or else the last `[table]` line.
 fn outline(code: &str) -> Vec<Line<'_>> {
     let mut all = Vec::new();
-    // The lines that may govern the next, each with its depth.
+    // The possible parents of the next line, as `(line index, depth)`.
     let mut open = Vec::<(usize, usize)>::new();
     let mut at = 0;
     for line in whole_lines(code) {
@@ -45,13 +51,13 @@ fn outline(code: &str) -> Vec<Line<'_>> {
         while open.pop_if(|last| !text.is_empty() && last.1 >= depth).is_some() {}
         let parent = open.last().filter(|_| !text.is_empty()).map(|it| it.0);
         open.extend((!text.is_empty()).then_some((all.len(), depth)));
-        all.push((line.trim(), at, parent));
+        all.push(Line { text: line.trim(), start: at, parent });
         at += line.len();
     }
     all
 }
 
-/// The port's own lines that have come into another table, mapping or function.
+/// A violation for each line that the port added or edited, and that is now in another table, mapping or function.
 fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let [in_port, in_result] = [port, result].map(outline);
     let merged = lines::hunks(port, result);
@@ -60,21 +66,24 @@ fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
         let before = merged[..merged.partition_point(|hunk| hunk.0.start <= own)].last();
         let made =
             before.map_or(Some(own), |(gone, put)| Some(put.end + own.checked_sub(gone.end)?))?;
-        let (text, at, parent) = *in_result.get(made)?;
-        let was = in_port[own].2.map(|nth| in_port[nth]);
+        let Line { text, start: at, parent } = *in_result.get(made)?;
+        let was = in_port[own].parent.map(|nth| in_port[nth]);
         let is = parent.map(|nth| in_result[nth]);
-        // An edit of that very line leaves its children where they are.
+        // If only the parent line itself was edited, its children have not moved.
         let is_edited = |hunk: &(Range<usize>, Range<usize>)| {
-            [in_port[own].2, parent] == [Some(hunk.0.start), Some(hunk.1.start)]
+            [in_port[own].parent, parent] == [Some(hunk.0.start), Some(hunk.1.start)]
                 && hunk.0.len() == 1
                 && hunk.1.len() == 1
         };
-        let near = merged.get(merged.partition_point(|hunk| Some(hunk.0.start) < in_port[own].2));
-        if was.map(|it| it.0) == is.map(|it| it.0) || near.is_some_and(is_edited) {
+        let near =
+            merged.get(merged.partition_point(|hunk| Some(hunk.0.start) < in_port[own].parent));
+        if was.map(|it| it.text) == is.map(|it| it.text) || near.is_some_and(is_edited) {
             return None;
         }
-        let culprits =
-            was.map(|it| (Text::Port, it.1)).into_iter().chain(is.map(|it| (Text::Result, it.1)));
+        let culprits = was
+            .map(|it| (Text::Port, it.start))
+            .into_iter()
+            .chain(is.map(|it| (Text::Result, it.start)));
         Some(Violation {
             culprits: culprits.collect(),
             ..Violation::at(Cause::OtherParent, text, at)
@@ -90,7 +99,7 @@ fn names(code: &str) -> CodeNames<'_> {
     }))
 }
 
-/// For each kind of bracket and shell block, how many more some code opens than it closes.
+/// For each kind of bracket and shell block, the number that `code` opens minus the number that it closes.
 pub fn nesting(code: &str) -> [isize; 6] {
     const BRACKETS: [[char; 2]; 3] = [['(', ')'], ['[', ']'], ['{', '}']];
     const BLOCKS: [[&str; 2]; 3] = [["if", "fi"], ["case", "esac"], ["do", "done"]];
@@ -108,7 +117,7 @@ pub fn nesting(code: &str) -> [isize; 6] {
     open
 }
 
-/// The checks that a file of this name can pass. Only the one for YAML sees a key that comes twice.
+/// The syntax checks for a file, by its extension. JSON is also read as YAML, which detects duplicate keys.
 fn validators(path: &str) -> &'static [fn(&str) -> bool] {
     match path.rsplit_once('.').map(|(_, extension)| extension) {
         Some("json") => &[

@@ -1,4 +1,4 @@
-//! A place at which a result breaks a law.
+//! A problem that the checker found in a merge result.
 
 use crate::merge::cause::Cause;
 use crate::text::Sentence;
@@ -11,24 +11,24 @@ pub enum Text {
     Result,
 }
 
-/// A byte of one of the texts.
+/// A byte offset in one of the checker's texts.
 pub type Position = (Text, usize);
 
 #[derive(Debug, Clone)]
 pub struct Violation {
     pub cause: Cause,
-    /// The sentence or the name that it is about.
+    /// The sentence or the name that the violation is about.
     pub subject: String,
-    /// Where in the result it shows.
+    /// The byte offset of the problem in the result.
     pub at: usize,
-    /// The blocks whose change is to blame.
+    /// The positions of the edits that caused the problem, and so must be held back.
     pub culprits: Vec<Position>,
-    /// Blocks that are not to blame. If one is held back already, the two are decided together.
+    /// Positions that are involved but not to blame. If one is a conflict already, the culprits join that conflict.
     pub related: Vec<Position>,
 }
 
 impl Violation {
-    /// About a `sentence` of the result.
+    /// A violation at `sentence` of the result, with no culprits yet.
     pub fn of(cause: Cause, sentence: Sentence<'_>) -> Self {
         Self::at(cause, sentence.text(), sentence.span().start)
     }
@@ -47,7 +47,7 @@ impl Violation {
         self
     }
 
-    /// Whether no answer may override it.
+    /// Whether the file would be broken, so that even the user's answer to a conflict cannot override this.
     pub fn is_final(&self) -> bool {
         self.cause == Cause::NotWhole
     }

@@ -1,5 +1,7 @@
-//! The law of *whole*: both fences, both tags, a header over its rows, valid front matter. A block
-//! that has lost a part shows in its sentences, which then read as other words or another kind.
+//! Checks that blocks are complete: both fences, both tags, a header above table rows, valid front matter.
+//!
+//! A block that has lost a part is mostly detected by its sentences, which then parse as other words or as
+//! another kind of text.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -15,6 +17,9 @@ use crate::text::{
     Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words,
 };
 
+/// A sentence that was merged by word may take its words from this many adjacent sentences of one side.
+const MAX_JOINED_SENTENCES: usize = 3;
+
 pub fn check(
     lineage: &Lineage<'_>,
     renames: &Renames<'_>,
@@ -27,14 +32,14 @@ pub fn check(
         .or_else(|| typed_half(lineage, by_hand))
 }
 
-/// What kind of text a sentence is to a renderer.
+/// How a renderer treats `sentence`: as prose or code, as a heading or a row, shown or hidden.
 fn kind(sentence: Sentence<'_>) -> (Medium, Role, Option<Unrendered>) {
     let container = sentence.container();
     let is_broken = |it: &Unrendered| !matches!(it, Unrendered::BetweenHeadings { .. });
     (container.medium, container.role, container.unrendered.filter(is_broken))
 }
 
-/// How `sentence` is typed, and how many signs of that show as text.
+/// The source text of `sentence`, and how many `*`, `` ` `` and `~` in it are shown literally instead of as markup.
 fn source<'a>(document: &'a Document, sentence: Sentence<'_>) -> (&'a str, usize) {
     let typed = document.source().get(sentence.span()).unwrap_or_default();
     (typed, sentence.text().matches(['*', '`', '~']).count())
@@ -46,8 +51,8 @@ fn misread_sentence(
     by_hand: &Range<usize>,
 ) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    // Among many copies of one text, the alignment may miss which is which. And a reference link
-    // reads otherwise when its definition changes, which is for the law of names to judge.
+    // Fallbacks for sentences with no aligned source. `texts` covers repeated sentences, which the alignment
+    // may mix up. `sources` covers links whose definition changed, which `names` checks.
     let all = || {
         [new, port]
             .into_iter()
@@ -58,7 +63,7 @@ fn misread_sentence(
         LazyCell::new(|| HashSet::from_iter(all().map(|(own, it)| (kind(it), source(own, it)))));
     let reads_right = |sentence: Sentence<'_>| {
         [new, port].iter().any(|side| side.source_of(sentence).is_some_and(|it| kind(it) == kind(sentence)))
-            // A definition is a sentence only while no link uses it.
+            // A link definition counts as a sentence only while no link uses it, so it may appear from nowhere.
             || sentence.role() == Role::Definition
             || texts.contains(&(kind(sentence), sentence.text()))
             || source(result, sentence).0.contains(']') && sources.contains(&(kind(sentence), source(result, sentence)))
@@ -70,7 +75,7 @@ fn misread_sentence(
     Some(Violation::of(Cause::NotWhole, wrong))
 }
 
-/// Whether `sentence` has no word or sign but those of the two sides' versions of it.
+/// Whether `sentence` could be a word-by-word merge: all its tokens come from upstream's or the port's version.
 fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>) -> bool {
     let Lineage { old, new, port, .. } = lineage;
     let Some((theirs, own)) = new.from_result.of(sentence).zip(port.from_result.of(sentence))
@@ -80,7 +85,7 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     if std::ptr::eq(new.document, port.document) {
         return false;
     }
-    // One sentence may stand for several on the other side.
+    // One sentence may match several on the other side, so also try with the sentences that follow.
     let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
         document
             .joined(first.index()..first.block().sentences().end.min(first.index() + 1 + more))
@@ -106,7 +111,7 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
             made <= theirs.max(own).max(theirs + own - before)
         })
     };
-    [theirs, own].map(kind).contains(&kind(sentence)) && (0..3).any(fits)
+    [theirs, own].map(kind).contains(&kind(sentence)) && (0..MAX_JOINED_SENTENCES).any(fits)
 }
 
 fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
@@ -122,7 +127,7 @@ fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Viol
     Some(Violation::at(Cause::NotWhole, "a block of code", fence))
 }
 
-/// Where each block of code ends that opens with a fence, and does not close with one.
+/// The end offset of each code block that has an opening fence but no closing one.
 fn open_fences(document: &Document) -> Vec<usize> {
     let is_open = |typed: &str| {
         let last_line =
@@ -135,13 +140,13 @@ fn open_fences(document: &Document) -> Vec<usize> {
         .collect()
 }
 
-/// For each sentence that opens or closes an enclosure, the sentence at its other end.
+/// Maps the sentence index of each opening tag or directive to that of its closing one, and back.
 fn other_ends(document: &Document) -> HashMap<usize, usize> {
     let all = Enclosures::of(document.sentences()).all.into_iter();
     all.flat_map(|it| [(it.open, it.close), (it.close, it.open)]).collect()
 }
 
-/// A tag that has its other end where it comes from must have one in the result.
+/// Finds a tag that has lost its opening or closing partner in the merge.
 fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     let [in_new, in_port, in_result] = [new.document, port.document, result].map(other_ends);
@@ -161,14 +166,16 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     })
 }
 
-/// An `if` that opens inside a tag must close inside it, unless a side has its own such pairs.
+/// Finds tags that cross, such as an `if` that opens inside a tag and closes outside it.
+///
+/// As many crossings as the two sides already had are allowed.
 fn crossed_enclosures(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
     let known = crossings(new.document).len() + crossings(port.document).len();
     let ends = crossings(result).get(known)?.map(|index| result.sentence(index));
     Some(Violation::of(Cause::NotWhole, ends[0]).blaming(Text::Result, ends))
 }
 
-/// The four ends of each two enclosures that overlap, with neither inside the other.
+/// For every two tags that overlap without nesting, the sentence indices of their openers and closers.
 fn crossings(document: &Document) -> Vec<[usize; 4]> {
     let mut all = Enclosures::of(document.sentences()).all;
     all.sort_by_key(|it| it.open);
@@ -186,7 +193,7 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
     crossings
 }
 
-/// A tag that a person has typed, with no other end. One that only keeps a side's own fault passes.
+/// Finds an unmatched tag after the user typed an answer. As many as one side already had are allowed.
 fn typed_half(lineage: &Lineage<'_>, by_hand: &Range<usize>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     if by_hand.is_empty() {
