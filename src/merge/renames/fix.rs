@@ -22,7 +22,7 @@ use crate::model::{
 };
 use crate::text::{LoadedFile, Loader, Role, Sentence};
 
-/// A file keeps out at most this many renames that would break it; past that, it keeps out the rest.
+/// After this many renames in one file were refused for breaking it, all its remaining renames are refused too.
 const MOST_REFUSED: usize = 64;
 
 /// A sentence that gets a rename.
@@ -30,11 +30,11 @@ const MOST_REFUSED: usize = 64;
 pub struct Fix {
     pub file: Arc<str>,
     pub line: usize,
-    /// As it is typed, and as it will be.
+    /// The sentence's source text before and after the rename.
     pub texts: [String; 2],
-    /// False if the rename would change how the file is read, and so is left to a person.
+    /// False if the rename would change how the file parses, and so is left to the user.
     pub is_made: bool,
-    /// Whether it is in a heading, to which links may lead.
+    /// Whether the sentence is a heading, whose anchor other files may link to.
     is_in_heading: bool,
 }
 
@@ -45,7 +45,8 @@ pub fn fixes(
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<(Vec<Fix>, Vec<Write>)> {
     let (mut fixes, writes) = one_round(snapshot, learned, &wanted)?;
-    if !fixes.iter().any(|it| it.is_made && it.is_in_heading) || !learned.1.has_anchor_links {
+    let (_, first_usage) = learned;
+    if !fixes.iter().any(|it| it.is_made && it.is_in_heading) || !first_usage.has_anchor_links {
         return Ok((fixes, writes));
     }
     // A renamed heading has a new anchor, and the links to it must follow.
@@ -80,7 +81,7 @@ fn one_round(
             return Ok(None);
         };
         let loaded = snapshot.loader.load(port)?;
-        // Only these rules can apply, and each sentence would be searched for all others too.
+        // Narrow the rules to those whose terms occur in this file, so that each sentence is searched for fewer.
         let Some(renames) = renamer.renames.clone().found_in(loaded.document()) else {
             return Ok(None);
         };
@@ -116,10 +117,10 @@ fn one_round(
     Ok((fixes.into_iter().flatten().collect(), writes.into_iter().flatten().collect()))
 }
 
-/// Some bytes of a source with LF line ends, and what goes in their place.
+/// A byte range of a source with LF line ends, and the text that replaces it.
 type Replacement = (Range<usize>, String);
 
-/// The source of `file`, which is upstream's, with each rename made that does not break it.
+/// The source of the upstream `file`, with every rename applied that does not break it.
 pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> String {
     let pair = FilePair::of(file, file);
     let source = file.document().source();
@@ -129,7 +130,7 @@ pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> Str
     spliced(source, edits)
 }
 
-/// The writes that put `word` wherever the port has made the rule at `index`.
+/// The writes that put `word` wherever the port has applied the rename rule at `index`.
 pub fn retyped(
     snapshot: &Snapshot,
     pairs: &[FilePair],
@@ -165,13 +166,15 @@ pub fn retyped(
 struct Place<'a> {
     instance: &'a Instance<'a>,
     sentence: Option<Sentence<'a>>,
-    /// The port's text, which has the instance, and upstream's for that.
+    /// The port's text that contains the instance.
     own: &'a str,
+    /// Upstream's version of `own`.
     theirs: &'a str,
 }
 
-/// An edit for each segment of the port in which `renamer` has a place that is `wanted`. The port is
-/// paired with upstream by `renames`.
+/// One edit for each segment of the port in which `renamer` finds a `wanted` place to rename.
+///
+/// `renames` is used only to pair the port's segments with upstream's.
 fn edits(
     alignment: &Alignment<'_>,
     source: &str,
@@ -207,7 +210,7 @@ fn edits(
 }
 
 impl Place<'_> {
-    /// Whether its words are those at any of the `ranges` of `other`, a text much like the port's.
+    /// Whether this place corresponds to any of the byte `ranges` in `other`, a text similar to the port's.
     fn is_at(&self, other: &str, ranges: &[Range<usize>]) -> bool {
         let in_own = Tokens::of(self.own);
         let in_other = Tokens::of(other);
@@ -218,8 +221,9 @@ impl Place<'_> {
     }
 }
 
-/// Whether `place` has upstream's term, and no part of what a rename has put there: `kit` in
-/// `kit-plus` is not.
+/// Whether `place` still has upstream's term, and is not the output of a rename.
+///
+/// With a rule from `kit` to `kit-plus`, the `kit` in `kit-plus` must not be renamed again.
 fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     let Place { instance, own, theirs, .. } = *place;
     if own == theirs {
@@ -227,7 +231,7 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     }
     let of_rule = renames.edits(theirs).into_iter().filter(|it| it.rule == instance.rule);
     let is_theirs = place.is_at(theirs, &Vec::from_iter(of_rule.map(|it| it.range)));
-    // With `large` to `medium` and `medium` to `small`, a renamed text still has the second term.
+    // With rules `large` to `medium` and `medium` to `small`, a fully renamed text may still have `medium`.
     let count = |text: &str| match instance.rule {
         Some(rule) => renames.rule(rule).replacements(text).len(),
         None => text.matches(&own[instance.range.clone()]).count(),
@@ -235,7 +239,7 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     is_theirs && count(own) > count(&renames.apply(theirs))
 }
 
-/// Whether the rule at `index` has put the word of `place` there. Another rule may have the same `to`.
+/// Whether the word at `place` came from the rule at `index`, and not from another rule with the same `to`.
 fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
     let mut shift = 0;
     let mut made = Vec::new();
@@ -247,7 +251,7 @@ fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
     place.is_at(&renames.apply(place.theirs), &made)
 }
 
-/// Takes out of `edits` those after which the file would break a law.
+/// Removes from `edits` those that would make the file fail the checker, and returns them.
 fn refused(
     edits: &mut Vec<Replacement>,
     source: &str,
@@ -256,7 +260,7 @@ fn refused(
     loader: &Loader,
 ) -> Vec<Replacement> {
     let pair = FilePair::of(before, before);
-    // To the checker, a fix is a sync in which nobody has changed anything.
+    // Present the fix to the checker as a merge in which old, new and port are all the same file.
     let unchanged = &Alignment::of(&pair, [before, before], &[]);
     let sources = Sources { old_to_new: unchanged, old_to_port: unchanged, renames };
     let is_sound = |edits: &[Replacement]| {
@@ -278,7 +282,7 @@ fn refused(
     refused
 }
 
-/// `own` with `edits` made. Each of its lines keeps its own line end, and so they may be mixed.
+/// Applies `edits`, whose offsets assume LF line ends, to `own`. Each line keeps its line end, LF or CRLF.
 fn spliced_as_typed(own: &str, edits: &[Replacement]) -> String {
     let dropped = own.match_indices("\r\n").enumerate().map(|(nth, (at, _))| at - nth);
     let dropped = Vec::from_iter(dropped);

@@ -1,4 +1,4 @@
-//! Makes the port's renames in upstream's new text, where the port is seen to make them.
+//! Applies the port's renames to upstream's new text, in the kinds of places where the port applies them.
 
 use std::ops::Range;
 
@@ -12,20 +12,27 @@ use crate::merge::markdown::words::Tokens;
 use crate::model::{overlap, spliced};
 use crate::text::{Sentence, Site, destinations};
 
-/// The renames of one file, and the port's way with them.
+/// The rename rules for one file, with the record of where the port usually applies them.
 pub struct Renamer<'a> {
     pub renames: Renames<'a>,
     pub usage: &'a RenameUsage,
 }
 
-/// What the port did in one sentence, which counts there for more than its habits.
+/// Whether the port applied each rule in one sentence, by `(rule, site)`. It overrides the port's general usage.
 #[derive(Default)]
 pub struct SentenceUsage(HashMap<(Option<usize>, Site), bool>);
 
 impl SentenceUsage {
-    /// A word that the port has left stays so when upstream makes its sentence code, or prose.
+    /// Whether to apply `rule` at `site`, or `None` if this sentence gives no evidence.
+    ///
+    /// A term that the port left unrenamed stays so when upstream turns the sentence into code, or back.
     fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
-        let mut elsewhere = self.0.iter().filter(|it| it.0.0 == rule).map(|it| *it.1).peekable();
+        let mut elsewhere = self
+            .0
+            .iter()
+            .filter(|((other, _), _)| *other == rule)
+            .map(|(_, &is_made)| is_made)
+            .peekable();
         let is_left = elsewhere.peek().is_some() && elsewhere.all(|is_made| !is_made);
         let is_recast = site == Site::CodeBlock || self.0.contains_key(&(rule, Site::CodeBlock));
         self.0.get(&(rule, site)).copied().or((is_left && is_recast).then_some(false))
@@ -33,11 +40,12 @@ impl SentenceUsage {
 }
 
 impl<'a> Renamer<'a> {
-    /// Makes those of `rules` that apply to `pair`.
+    /// A renamer with those of `rules` that apply to the files of `pair`.
     pub fn new(pair: &FilePair, rules: &'a [Rename], usage: &'a RenameUsage) -> Self {
         Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
+    /// Finds which renames the port applied in `own`, its version of the segments `run` of `old`.
     pub fn sentence_usage(
         &self,
         old: &Segments<'_>,
@@ -51,7 +59,7 @@ impl<'a> Renamer<'a> {
         SentenceUsage(seen.collect())
     }
 
-    /// These segments as they are typed, with the renames made.
+    /// The source text of the segments in `run`, with the renames applied.
     pub fn renamed_source(
         &self,
         segments: &Segments<'_>,
@@ -65,7 +73,7 @@ impl<'a> Renamer<'a> {
         run.clone().map(segment).collect()
     }
 
-    /// One segment as it is typed, with the renames made that are `wanted` in its text.
+    /// The source text of segment `at`, with the `wanted` renames applied.
     pub fn renamed_segment(
         &self,
         segments: &Segments<'_>,
@@ -83,11 +91,11 @@ impl<'a> Renamer<'a> {
         edits.retain(|instance @ Instance { range, rule, .. }| {
             let site = match sentence {
                 Some(sentence) => sentence.site(range),
-                // Of the lines with no sentence, only the address of a definition is text.
+                // In a markup line, only the URL of a link definition may be renamed.
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            // An anchor that no heading accounts for is an id, and changes only where ids do.
+            // An anchor that matches no heading is an explicit id, so rename it only if the port renames in code.
             let is_anchor = site == Site::Path
                 && text[..range.start].rsplit(['(', ' ']).next().is_some_and(|it| it.contains('#'));
             let names_sites = rule.is_none_or(|it| !self.renames.rule(it).sites.is_empty());
@@ -103,11 +111,16 @@ impl<'a> Renamer<'a> {
         if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
     }
 
-    /// Whether `new` has another word in place of one that the port had renamed in `old`.
-    /// The port's rule is then no guide: `oven-one` became `stove`, but what does `oven-two` become?
+    /// Whether upstream replaced a term that the port had renamed, with a term that no rule covers.
+    ///
+    /// For example, the port renames `oven-one` to `stove`, and upstream now says `oven-two`. The user must decide.
     pub fn loses_a_rename(&self, [old, new]: [&str; 2], sentence_usage: &SentenceUsage) -> bool {
-        let made: HashSet<_> =
-            sentence_usage.0.iter().filter(|it| *it.1).map(|it| it.0.0).collect();
+        let made: HashSet<_> = sentence_usage
+            .0
+            .iter()
+            .filter(|&(_, &is_made)| is_made)
+            .map(|(&(rule, _), _)| rule)
+            .collect();
         let mut kept = self.renames.edits(new);
         kept.retain(|it| {
             made.contains(&it.rule) || it.rule.is_none_or(|it| !self.usage.superseded.contains(&it))
@@ -128,8 +141,9 @@ impl<'a> Renamer<'a> {
     }
 }
 
-/// Whether `term` is part of a longer name in the text of a link, and the link's URL has that name
-/// and none of the `edited` ranges. `[kit-rb](https://example.org/kit-rb)` is somebody else's.
+/// Whether `term` is part of an external project's name in a link, as in `[kit-rb](https://example.org/kit-rb)`.
+///
+/// That is assumed if the URL has the same longer name, and none of the `edited` ranges is in the URL.
 fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) -> bool {
     let is_in_name = |c: char| c.is_alphanumeric() || c == '-';
     let start = text[..term.start].trim_end_matches(is_in_name).len();
@@ -147,7 +161,7 @@ fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) 
     })
 }
 
-/// Makes `edits`, which are of a sentence's `text`, in its source. Markup and wrapping stay.
+/// Applies `edits`, whose offsets are in a sentence's plain `text`, to its source `typed`. Keeps markup and wrapping.
 fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     let in_text = Tokens::of(text);
     let in_typed = Tokens::of(typed);
@@ -161,7 +175,7 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
             Some(in_typed.ranges[common[at].1].clone())
         };
         let places = Vec::from_iter((0..from.ranges.len()).map(in_source));
-        // The address of a link may be in a definition, and not in this source.
+        // Skip a term that is mostly absent from this source, such as a URL that is in a link definition.
         if 2 * places.iter().flatten().count() > places.len() {
             made.extend(token_edits(&from, &Tokens::of(to), &places, typed).into_iter().flatten());
         }
@@ -170,7 +184,7 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     spliced(typed, made)
 }
 
-/// The edits of `typed` that turn the tokens `from` into `to`. `places` says where it has each of the first.
+/// The edits to `typed` that turn the tokens `from` into `to`. `places` has each `from` token's range in `typed`.
 fn token_edits(
     from: &Tokens<'_>,
     to: &Tokens<'_>,
@@ -183,7 +197,7 @@ fn token_edits(
         let words = to.text(to.around(put.clone()));
         let is_spaced_alike =
             from.text(from.around(gone.clone())).split(' ').count() == words.split(' ').count();
-        // Word by word, the markup between two words stays between them.
+        // Replace word by word, so that markup between two words stays between them.
         if gone.len() == put.len() && is_spaced_alike {
             for (old, new) in gone.zip(put) {
                 edits.push((place(old)?, to.text(to.ranges[new].clone()).to_owned()));
@@ -196,7 +210,7 @@ fn token_edits(
                 (before.or(place(gone.start).map(|it| it.start))?..place(last)?.end, "")
             }
             Some(last) => (place(gone.start)?.start..place(last)?.end, words.trim()),
-            // A prefix goes with the word behind it, inside that one's markup.
+            // Attach an inserted prefix to the next word, inside that word's markup.
             None if gone.start < places.len() && (before.is_none() || !words.ends_with(' ')) => {
                 let start = place(gone.start)?.start;
                 (start..start, words.trim_start())

@@ -1,7 +1,7 @@
 //! Renames in scripts and other text that is merged by line.
 //!
-//! A rule is written for prose, and a script breaks easily. So it is made in a script only if the
-//! port has made it in that very script.
+//! Rename rules are written for prose, and a script breaks easily. So a rule is applied to a script only if
+//! the port has already applied it in that same script.
 
 use std::borrow::Cow;
 
@@ -14,12 +14,12 @@ use crate::text::Site;
 /// The renames of one script.
 pub struct ScriptRenames<'a> {
     renames: Renames<'a>,
-    /// The port's lines, which stay as they are wherever upstream puts them.
+    /// The port's lines, trimmed. An upstream line that equals one of them is never renamed.
     own: HashSet<&'a str>,
 }
 
 impl<'a> ScriptRenames<'a> {
-    /// Those of `renames` that the `port` has made in the lines of `old` at least as often as not.
+    /// Keeps the `renames` that the `port` has applied to the lines of `old` at least as often as it has not.
     pub fn new(renames: Renames<'a>, old: &str, port: &'a str) -> Self {
         let all = renames.only(|_, rule| rule.sites.is_empty() || rule.applies_at(Site::CodeBlock));
         if all.is_empty() {
@@ -42,7 +42,7 @@ impl<'a> ScriptRenames<'a> {
         Self { renames: all.only(is_usually_applied), own }
     }
 
-    /// These whole lines of upstream, with the renames made.
+    /// Applies the renames to `lines`, which are whole lines of upstream's script.
     pub fn apply<'t>(&self, lines: &'t str) -> Cow<'t, str> {
         if self.renames.is_empty() {
             return lines.into();

@@ -1,7 +1,7 @@
-//! Successors: upstream replaces a term that the port renames, as when a model gets a new name.
+//! Detects when upstream replaces a term that the port renames, as when a model gets a new name.
 //!
-//! What the port calls the new term is one question, however many places have it. Until it has its
-//! answer, the port keeps its word in all of them, by a new rule that waits for that conflict.
+//! The new term is the *successor*. It causes one conflict, however often it occurs. Until the user answers, a
+//! temporary rule renames the successor to the word that the port already uses.
 
 use std::collections::BTreeMap;
 
@@ -18,18 +18,20 @@ use crate::model::{File, Ids, Result, Tree, path};
 use crate::suggest::swaps_in;
 use crate::text::operative::Operative;
 
-/// Upstream's new term for the `from` of a rule.
+/// A term that upstream now uses instead of the `from` term of a rename rule.
 pub struct Successor {
     /// The index of the rule.
     pub rule: usize,
     pub term: String,
-    /// Where it first stands in the new upstream, and in how many sentences it has replaced the old term.
+    /// The first occurrence of the term in the new upstream.
     first: Location,
+    /// In how many places the term has replaced the old one.
     places: usize,
 }
 
-/// The successors between two upstreams, whose files `released` pairs. Also notes in `habits` each
-/// rule whose term is replaced anywhere.
+/// Finds the terms of the `new` upstream that replace renamed terms of the `old`. `released` pairs their files.
+///
+/// Also records in `usage` each rule whose term is replaced anywhere.
 pub fn successors(
     [old, new]: [&Snapshot; 2],
     released: impl FnOnce() -> Vec<FilePair>,
@@ -67,7 +69,7 @@ pub fn successors(
     let all_rules = Renames::of_all(rules);
     let mut found = Vec::new();
     for it in by_term.into_values().filter(|it| all_rules.edits(&it.term).is_empty()) {
-        // While upstream has the old term too, one other word is a rewording, and a known one is no news.
+        // If upstream still uses the old term, require a brand-new term in several places. Less is just a rewording.
         let is_gone = !has(&new.upstream, &rules[it.rule].from)?;
         if is_gone || it.places > 1 && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
             found.push(it);
@@ -76,9 +78,10 @@ pub fn successors(
     Ok(found)
 }
 
-/// Each place at which the new file has one other name for the term of one of the `candidates`.
+/// Each place where upstream replaced the term of one of the `candidates` rules with another single name.
 fn replaced_in(released: &Alignment<'_>, rules: &[Rename], candidates: &[usize]) -> Vec<Successor> {
-    let (Some(new), (old, _)) = (&released.port, released.documents()) else { return Vec::new() };
+    let Some(new) = &released.port else { return Vec::new() };
+    let (old, _) = released.documents();
     let mut found = Vec::new();
     for pair in released.pairs.iter().filter(|it| it.similarity.is_some()) {
         let before = old.joined(pair.upstream.range());
@@ -115,8 +118,9 @@ fn has(tree: &Tree, term: &Term) -> Result<bool> {
 }
 
 impl Successor {
-    /// The conflict that asks about it, and the rule that waits for that. The old rule may itself wait
-    /// for one of the `stored` conflicts, which then has its reason.
+    /// The conflict that asks what the port calls this term, and the temporary rule to use until the answer.
+    ///
+    /// If `old_rule` is itself temporary, its real reason is taken from its conflict in `stored`.
     pub fn question(&self, old_rule: &Rename, stored: &[Conflict]) -> (Change, Rename) {
         let old_term = old_rule.from.to_string();
         let with_text = |text: &str| Some(Location::new(&self.first.path, self.first.line, text));

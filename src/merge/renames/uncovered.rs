@@ -12,20 +12,20 @@ use crate::merge::writes::Write;
 use crate::model::{File, Result};
 use crate::suggest::replaced_names;
 
-/// A sentence that a sync writes with such a term.
+/// A sentence that a sync writes with a term that the port has always replaced, but has no rename rule for.
 #[derive(Debug, Serialize)]
 pub struct Uncovered {
     /// Upstream's term.
     pub term: String,
     /// The port's file.
     pub file: Arc<str>,
-    /// Its line there, after the sync.
+    /// The sentence's line in that file, after the sync.
     pub line: usize,
     /// The sentence.
     pub text: String,
 }
 
-/// Such sentences in `writes`, by what `audit` shows of the port in `snapshot`.
+/// Finds the sentences in `writes` with a term that the port has always replaced by hand, according to `audit`.
 pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result<Vec<Uncovered>> {
     let names = if writes.is_empty() { Vec::new() } else { replaced_names(audit) };
     let any_name = Vec::from_iter(names.iter().map(|it| regex::escape(it))).join("|");
@@ -35,7 +35,7 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     let source = |file: Option<&File>| -> Result<String> {
         Ok(file.map(File::markdown).transpose()?.flatten().map(|it| it.source).unwrap_or_default())
     };
-    // A name that a file had before is one that the port keeps, or has in its own words.
+    // Consider only names that a write makes more frequent. Existing occurrences are the port's own choice.
     let new_names = snapshot.loader.pass(writes, |_, write| {
         let before = source(write.before.as_ref())?;
         let after = source(write.after.as_ref())?;
@@ -68,7 +68,7 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     Ok(found)
 }
 
-/// Those of `names` that the port has in no sentence which stands for one of upstream with that name.
+/// The `names` that the port never keeps: no pair of sentences has the name on both sides.
 fn never_kept<'a>(
     snapshot: &Snapshot,
     audit: &Audit,

@@ -12,18 +12,17 @@ use crate::formats::config::{Rename, Term, TermFilter};
 use crate::model::Result;
 use crate::text::{Sentence, Site};
 
-/// The port's way with renames and links.
+/// Statistics on where the port applies each rename rule, and how it spells links.
 #[derive(Clone, Default)]
 pub struct RenameUsage {
     by_site: HashMap<(usize, Site), Tally>,
-    /// For code blocks, also by their language.
+    /// The tallies for code blocks, by rule and by the block's language.
     by_language: HashMap<(usize, String), Tally>,
     is_unfinished: bool,
-    /// The rules whose terms the release at hand replaces, and so may use for something else.
+    /// The rules whose terms the new release replaces. Upstream may now use those terms for something else.
     pub superseded: HashSet<usize>,
     pub links: Arc<Links>,
-    /// For each pair of the audit that they come with, whether its upstream file has a term of any
-    /// rule, or a link that the port must spell in another way.
+    /// For each file pair of the audit, whether upstream's file has a term to rename or a link to respell.
     pub has_terms: Vec<bool>,
     /// Whether any link of upstream leads to an anchor.
     pub has_anchor_links: bool,
@@ -50,12 +49,12 @@ struct Use {
     is_made: bool,
 }
 
-/// What is learned from one pair of files while that is loaded.
+/// The renames, links and anchors observed in one pair of files while it is loaded.
 #[derive(Default)]
 struct Observed {
     /// `None` if upstream's file has no term of any rule.
     uses: Option<Vec<Use>>,
-    /// The destinations of upstream's links, each after a `](`.
+    /// The destinations of upstream's links, concatenated in the form `](destination)`.
     links: String,
     anchors: ChangedAnchors,
 }
@@ -66,8 +65,10 @@ impl RenameUsage {
         Self::learn(snapshot, Detail::Places, false)
     }
 
-    /// For a port whose renames are still to be made. There, an old term shows a habit only in a file
-    /// that has had the rename, and only if the port never makes it in such a site.
+    /// Audits `snapshot` and counts renames, for a port in which some renames are still to be applied.
+    ///
+    /// There, an old term counts as deliberate only in a file that has the rename elsewhere, and only if the
+    /// port never applies the rule at that kind of site.
     pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Findings, true)
     }
@@ -118,17 +119,17 @@ impl RenameUsage {
         Ok((audit, usage))
     }
 
-    /// Whether the port has made the rule at `index` anywhere.
+    /// Whether the port has applied the rule at `index` anywhere.
     pub fn has_made(&self, index: usize) -> bool {
         self.by_site.iter().any(|(&(rule, _), it)| rule == index && it.made > 0)
     }
 
-    /// These habits, with other targets for links.
+    /// A copy of this usage with its link targets replaced by `links`.
     pub fn with_links(&self, links: Links) -> Self {
         Self { links: links.into(), ..self.clone() }
     }
 
-    /// Whether `rule`, which has this index, is to be made in `site`; in code, in that `language`.
+    /// Whether to apply `rule`, which has this `index`, at `site`. `language` is that of the code block, if any.
     pub(super) fn allow(
         &self,
         (index, rule): (usize, &Rename),
@@ -138,13 +139,13 @@ impl RenameUsage {
         let is_address = || matches!(&rule.from, Term::Literal(text) if text.contains('/') || has_inner_dot(text));
         let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
         let in_site = self.by_site.get(&(index, site));
-        // What is right in a shell may be wrong in a config file.
+        // Code is judged per language: a rename that is right in a shell may be wrong in a config file.
         let is_made_in_code = site == Site::CodeBlock && in_site.is_some_and(|it| it.made > 0);
         let in_language =
             is_made_in_code.then(|| self.by_language.get(&(index, language.to_owned())));
         match (in_language.flatten(), in_site) {
             _ if !rule.sites.is_empty() && !rule.applies_at(site) => false,
-            // What starts a line, such as a prompt, belongs to the languages that it was seen in.
+            // A rule for the start of a line, such as a prompt, applies only in languages where the port has used it.
             (None, _) if is_made_in_code && rule.is_anchored() => false,
             (None, _) if !rule.sites.is_empty() => true,
             (Some(it), _) | (None, Some(it)) => {
@@ -156,7 +157,7 @@ impl RenameUsage {
     }
 }
 
-/// As in `.cursor` or `example.org`, and not at the end of a phrase.
+/// Whether `text` has a dot before a letter, like `.cursor` or `example.org`, and no space.
 fn has_inner_dot(text: &str) -> bool {
     !text.contains(' ') && text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
 }
@@ -178,7 +179,7 @@ fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<Use> {
     uses
 }
 
-/// Each instance in `sentence` that the port's `own` text shows to be made, or to be left.
+/// Each term to rename in `sentence`, with whether the port's version `own` has renamed it. Omits unclear cases.
 pub(super) fn seen_in<'a>(
     sentence: Sentence<'a>,
     own: &'a str,
@@ -186,7 +187,7 @@ pub(super) fn seen_in<'a>(
 ) -> impl Iterator<Item = (Instance<'a>, bool)> {
     let text = sentence.text();
     renames.edits_in(sentence).into_iter().filter_map(move |instance| {
-        // The signs that stick to it tell `kit` in a path from `kit` in prose.
+        // Match the term with its adjacent characters, to tell `kit` in a path from `kit` in prose.
         let is_edge = |c: char| c.is_whitespace() || "[](),;\"".contains(c);
         let before = text[..instance.range.start].rsplit(is_edge).next()?;
         let after = text[instance.range.end..].split(is_edge).next()?;
@@ -196,11 +197,11 @@ pub(super) fn seen_in<'a>(
                 |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
             term.find(text).filter(is_alone).count()
         };
-        // Upstream's sentence may have the new term as well.
+        // Upstream's sentence may already contain the new term, so the port must have more of it.
         let is_kept = count(&text[instance.range.clone()], own) > 0;
         let is_made =
             count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
-        // With both in one sentence, nothing says which is which; unless the new term holds the old.
+        // A sentence with both terms is ambiguous, unless the new term contains the old one.
         let is_clear =
             is_made != is_kept || is_made && instance.to.contains(&text[instance.range.clone()]);
         is_clear.then_some((instance, is_made))
