@@ -1,7 +1,7 @@
-//! The laws that reach beyond one file, judged by the audit of the merged port.
+//! The checks that span several files. They use the audit of the merged port.
 //!
-//! *Same differences*: the port differs from the new upstream just as it did from the old, apart
-//! from conflicts and what was skipped. *Names*: no link leads nowhere that led somewhere.
+//! Apart from conflicts and skipped changes, the port must differ from the new upstream exactly as it did from
+//! the old one. And every link or include that worked before must still work.
 
 use foldhash::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use crate::audit::{Audit, Finding, Snapshot, link_target};
 use crate::model::{Disposition, Id, Kind, Result, Tree, path};
 use crate::text::words;
 
-/// Changes that are to be held back, each with its conflict.
+/// The ids of changes to hold back, each with the conflict that it becomes.
 pub type Held = Vec<(Id, MergeDecision)>;
 
 /// The changes that would put a second file at one path.
@@ -33,7 +33,7 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     doubled.map(|it| (it.id, MergeDecision::conflict(Cause::PathTaken, None))).collect()
 }
 
-/// Those of the `unforeseen` differences that are in files which were green `before`.
+/// Keeps only the `unforeseen` differences in files that had no open difference `before` the sync.
 pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> Vec<&'a Finding> {
     let open = before
         .findings
@@ -44,7 +44,7 @@ pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> V
     unforeseen
 }
 
-/// The changes in this `state` that are to blame for `unforeseen` differences.
+/// For each `unforeseen` difference, the nearest change in the given `state`, which is blamed for it.
 pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Finding]) -> Held {
     let blamed = unforeseen.iter().filter_map(|finding| {
         let change = &changes[nearest(changes, finding, |it| {
@@ -59,10 +59,10 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
     blamed.collect()
 }
 
-/// The changes that write a link which leads nowhere, or that take away what one led to.
+/// The changes that add a broken link, or that remove or move the target of an existing link.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    // Only its name pairs a file that is mostly the port's own words, so it must follow a rename.
+    // A mostly rewritten file is paired with upstream's only by its path, so never hold back its rename.
     let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
     let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
     let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);
@@ -102,8 +102,9 @@ fn moves_to(change: &Change, path: &str) -> bool {
     change.kind == ChangeKind::FileRenamed && *change.path_after_sync == *path
 }
 
-/// The changes that move or remove a file, so that an import or an include of the `next` port
-/// finds nothing. One that is not written from its own file is known by the end of its path.
+/// The changes that move or remove a file, and so break an import or an include in the `next` port.
+///
+/// An include whose path is not relative to the including file is matched by the end of the path.
 pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> Result<Held> {
     let is_leaving =
         |it: &&Change| matches!(it.kind, ChangeKind::FileRemoved | ChangeKind::FileRenamed);
@@ -131,7 +132,7 @@ pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> R
     Ok(held.concat())
 }
 
-/// What may be the names of files, on the lines of `text` that import or include something.
+/// The words that look like file names, on the lines of `text` that import or include something.
 fn included(text: &str) -> impl Iterator<Item = &str> {
     let includes = |line: &&str| {
         line.starts_with("import ")
@@ -143,7 +144,7 @@ fn included(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.rsplit('/').next().is_some_and(|name| name.contains('.')))
 }
 
-/// Whether `anchor` has the words of `heading`, or is named in it.
+/// Whether `heading` defines `anchor`, by its words or by an explicit id such as `{#anchor}`.
 fn has_anchor(heading: &str, anchor: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|c| !words::is_letter_or_digit(c), "");
     letters(heading) == letters(anchor)

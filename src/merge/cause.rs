@@ -4,7 +4,7 @@ use crate::audit::compare::brief;
 use crate::model::vocabulary;
 
 vocabulary! {
-    /// What is in the way of a change.
+    /// The reason why a change cannot be applied automatically.
     Cause {
         /// Both sides changed the same text.
         BothChanged = "both-changed",
@@ -16,21 +16,21 @@ vocabulary! {
         CodeOrder = "code-order",
         /// Upstream replaced a word for which the port has a rename.
         RenamedWord = "renamed-word",
-        /// Upstream has a new term wherever it had one that the port renames.
+        /// Upstream has replaced a term that the port renames with a new term.
         Successor = "successor",
-        /// The port has that text, or the text around a new one, in other words.
+        /// The port has rewritten the changed text, or the text around an added sentence.
         Rewritten = "rewritten",
         /// The port lacks the text, and no row says why.
         NoReason = "no-reason",
-        /// Upstream put text that the port has declined where the port carries it.
+        /// Upstream moved text that the port has declined into a file or folder that the port carries.
         Declined = "declined",
         /// The result would be read as other words or another kind of block, or would be invalid.
         NotWhole = "not-whole",
-        /// A sentence would come under another parent, or into another enclosure.
+        /// A sentence would end up under another parent, or inside another tag.
         OtherParent = "other-parent",
-        /// What a sentence stands under would say something else.
+        /// The heading, item or lead-in above a sentence would change its meaning.
         ChangedParent = "changed-parent",
-        /// A sentence would lose its paragraph, or would be quoted or nested anew.
+        /// A sentence would leave its paragraph, or its quote or list depth would change.
         OtherParagraph = "other-paragraph",
         /// Text of the port would be lost, or a sentence would be there twice.
         NotOnce = "not-once",
@@ -42,11 +42,11 @@ vocabulary! {
         NewDifference = "new-difference",
         /// The port has text of its own in a file that upstream removes.
         OwnFile = "own-file",
-        /// The port leaves out files like a new one.
+        /// Upstream added a file, and the port leaves out similar files beside it.
         Neighbours = "neighbours",
         /// Something else is at the path of a new file.
         PathTaken = "path-taken",
-        /// No map reaches a new file.
+        /// No `[[map]]` in the config gives a new file a path in the port.
         NoMap = "no-map",
         /// The file is a pointer of Git LFS.
         Lfs = "lfs",
@@ -54,15 +54,16 @@ vocabulary! {
 }
 
 impl Cause {
-    /// The cause in words, with the start of its `subject`; unless the three texts show it.
+    /// The note to show for this cause, with the start of `subject`. `None` if the three texts need no explanation.
     pub fn note_on(self, subject: Option<&str>) -> Option<String> {
         let subject =
             subject.filter(|_| self != Self::NotWhole).map(|it| format!(": {}", brief(it)));
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
-    /// What has happened to the subject when an answer overrides this. That the port's text gives
-    /// way is no news to whoever has asked for upstream's.
+    /// The warning to show about the subject when the user's answer overrides this cause.
+    ///
+    /// There is none for losing the port's text, which is what taking upstream's side asks for.
     pub fn effect(self) -> Option<&'static str> {
         match self {
             Self::OtherParent => Some("is now under another heading, item or tag"),
@@ -99,7 +100,7 @@ impl Cause {
             Self::Neighbours => "the port does not carry the files beside it",
             Self::PathTaken => "something else is at its path in the port",
             Self::NoMap => "no map reaches it",
-            // The port's repository would lack the file, and so could not be pushed.
+            // Copying only the LFS pointer would leave the port's repository without the file, so a push would fail.
             Self::Lfs => "upstream keeps this file in Git LFS; copy it into the port by hand",
         })
     }

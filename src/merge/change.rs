@@ -1,4 +1,4 @@
-//! One thing that upstream changed, and what that asks of the port.
+//! One change that upstream made, and whether it can be applied to the port.
 
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// What a change asks of the port.
+    /// Whether a change can be applied to the port.
     State {
         /// The port changed that text too.
         Conflict = "conflict",
@@ -45,7 +45,7 @@ vocabulary! {
         Ready = "ready",
         /// The port has it already.
         Taken = "taken",
-        /// It falls where the port declined upstream, with a reason.
+        /// The change is to text that the port has declined with a reason.
         Skipped = "skipped",
     }
 }
@@ -53,11 +53,11 @@ vocabulary! {
 /// One change of upstream.
 #[derive(Debug, Clone, Serialize)]
 pub struct Change {
-    /// Its name on the command line.
+    /// The id that names this change on the command line.
     pub id: Id,
     /// What upstream did.
     pub kind: ChangeKind,
-    /// What that asks of the port.
+    /// Whether the change can be applied to the port.
     pub state: State,
     /// The port's path, or the path that a missing file would have.
     pub file: Arc<str>,
@@ -67,42 +67,42 @@ pub struct Change {
     pub new: Option<Location>,
     /// The port's side, before the sync.
     pub port: Option<Location>,
-    /// Why it is skipped, or why the port differed where it conflicts.
+    /// Why the change is skipped. For a conflict, why the port differed from upstream there.
     pub reason: Option<Arc<str>>,
     /// The refs that go with the reason.
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
-    /// What is in the way, where the three sides do not show it.
+    /// An explanation of the conflict, if the three texts do not make it obvious.
     pub note: Option<String>,
-    /// Why it is a conflict, by a fixed name.
+    /// Why the change is a conflict, as a stable name for scripts.
     pub cause: Option<Cause>,
-    /// The commit that made it, when the source is git.
+    /// The commit that made the change, when the source is git.
     pub commit: Option<String>,
-    /// All commits that had a part in it.
+    /// The ids of all commits that contributed to the change.
     #[serde(skip)]
     pub authors: Vec<String>,
-    /// What the port still stands on, if it is a conflict.
+    /// For a conflict, the old upstream content that the port is still based on.
     #[serde(skip)]
     pub(super) base: Option<Base>,
-    /// The file or folder of the new upstream, or else of the old.
+    /// The path of the file or folder in the new upstream, or in the old one if it was removed.
     #[serde(skip)]
     pub(super) upstream: Arc<str>,
-    /// Its regions, among those of its file.
+    /// The indices of the change's regions in the merge of its file.
     #[serde(skip)]
     pub(super) regions: Vec<usize>,
-    /// Its old and new text as they are typed, by which its commit is found.
+    /// The old and the new source text, used to find the commit that made the change.
     #[serde(skip)]
     pub(super) typed: [String; 2],
     /// The port's path after the sync.
     #[serde(skip)]
     pub(super) path_after_sync: Arc<str>,
-    /// The indices of its sentences in the new upstream.
+    /// The indices of the change's sentences in the new upstream.
     #[serde(skip)]
     pub(super) new_sentences: Vec<usize>,
-    /// The sentences that the port has for it.
+    /// The port's version of the changed sentences.
     #[serde(skip)]
     pub(super) port_texts: Vec<String>,
-    /// Whether it was merged by word with an edit of the port.
+    /// Whether the change was merged word by word with an edit of the port.
     #[serde(rename = "merged_by_word")]
     pub is_blended: bool,
 }
@@ -115,7 +115,7 @@ pub enum MergeDecision {
     Skipped(Reason),
     Conflict {
         cause: Cause,
-        /// The sentence or the name for which a law would be broken.
+        /// The sentence or the name that failed a check, if the checker caused the conflict.
         subject: Option<Arc<str>>,
         /// Why the port differs there.
         reason: Option<Reason>,
@@ -144,7 +144,7 @@ impl MergeDecision {
         self.state() == State::Conflict
     }
 
-    /// For a change to what the port left out: a past refusal is remembered if it had a reason.
+    /// The decision for a change to text that the port dropped: skipped if it gave a reason, or else a conflict.
     pub fn dropped(reason: Option<Reason>) -> Self {
         reason.map_or(Self::conflict(Cause::NoReason, None), Self::Skipped)
     }
@@ -188,7 +188,8 @@ impl Change {
 
     pub(super) fn set(&mut self, decision: MergeDecision) {
         self.state = decision.state();
-        (self.cause, self.note) = (None, None);
+        self.cause = None;
+        self.note = None;
         let reason = match decision {
             MergeDecision::Ready | MergeDecision::Taken => None,
             MergeDecision::Skipped(reason) => Some(reason),
@@ -221,7 +222,7 @@ impl Change {
         self.state == State::Ready
     }
 
-    /// Whether someone has yet to act on it.
+    /// Whether the change is ready or a conflict, and so is not in the port yet.
     pub fn is_pending(&self) -> bool {
         matches!(self.state, State::Ready | State::Conflict)
     }

@@ -1,13 +1,13 @@
-//! The sentences that the port has declined, so that they are known wherever upstream puts them.
+//! Remembers the sentences that the port has declined, to recognize them when upstream moves them elsewhere.
 
 use foldhash::HashMap;
 
 use crate::align::Similarity;
 
-/// A sentence is looked up by so many words at its start, and by as many at its end.
+/// A sentence is indexed under two keys: this many words from its start, and as many from its end.
 const WORDS: usize = 3;
 
-/// It is compared with at most so many that start or end alike.
+/// A lookup computes the similarity to at most this many sentences under each key.
 const MOST_COMPARED: usize = 32;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ fn ends(text: &str) -> [String; 2] {
 }
 
 impl Declined {
-    /// Whether a file with these sentences has one of them as it was, or is largely made of them.
+    /// Whether a file with these `sentences` has an exact copy of a declined one, or at least a third are near copies.
     pub fn are_among<'a>(&self, sentences: impl ExactSizeIterator<Item = &'a str>) -> bool {
         let count = sentences.len();
         let alike = Vec::from_iter(sentences.filter(|text| self.contains(text)));
@@ -28,7 +28,7 @@ impl Declined {
         alike.iter().any(is_same) || !alike.is_empty() && 3 * alike.len() >= count
     }
 
-    /// Whether `text` is one of them, even with a word or two changed.
+    /// Whether `text` is a declined sentence, even with a word or two changed.
     pub fn contains(&self, text: &str) -> bool {
         let is_alike = |known: &String| Similarity::of(known, text) >= Similarity::ACROSS_FILES;
         let has = |end: &String| {

@@ -11,21 +11,28 @@ use super::renames::scripts::ScriptRenames;
 use crate::align::{Renames, lines};
 use crate::model::whole_lines;
 
-/// Lines of `old` that upstream changed, with those of the port that touch them.
+/// A run of lines that upstream changed, widened to include the port's edits that touch it.
 pub struct Hunk<'a> {
-    /// Those of the old, the new and the port's file.
-    pub texts: [&'a str; 3],
-    /// The new file's, with the port's renames.
+    pub old_text: &'a str,
+    pub new_text: &'a str,
+    pub port_text: &'a str,
+    /// `new_text` with the port's renames applied.
     renamed: Cow<'a, str>,
-    /// Its bytes in the new file and in the port.
+    /// The hunk's byte range in the new upstream.
     pub new: Range<usize>,
+    /// The hunk's byte range in the port.
     pub port: Range<usize>,
     pub decision: MergeDecision,
-    /// Whether it stands or falls with the other hunks that are tied.
+    /// Whether the hunk is in the file's group of hunks that must be applied or held back together.
     pub is_grouped: bool,
 }
 
-impl Hunk<'_> {
+impl<'a> Hunk<'a> {
+    /// The hunk's text in the old upstream, the new upstream and the port.
+    pub fn texts(&self) -> [&'a str; 3] {
+        [self.old_text, self.new_text, self.port_text]
+    }
+
     pub fn is_ready(&self) -> bool {
         matches!(self.decision, MergeDecision::Ready)
     }
@@ -37,9 +44,9 @@ impl Hunk<'_> {
         }
     }
 
-    /// Whether it opens or closes something, as an `if` does without its `fi`.
+    /// Whether the hunk changes the balance of brackets or shell blocks, such as adding an `if` without its `fi`.
     fn changes_nesting(&self) -> bool {
-        nesting(self.texts[0]) != nesting(self.texts[1])
+        nesting(self.old_text) != nesting(self.new_text)
     }
 }
 
@@ -53,14 +60,16 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
         });
         Vec::from_iter(std::iter::once(0).chain(ends))
     });
-    // A line that the port has only renamed is not one that it has changed.
+    // Diff the port against the renamed old text, so that a rename alone does not count as an edit.
     let renamed_old = renames.apply(old);
     let side =
         |side: usize, old, text| lines::hunks(old, text).into_iter().map(move |hunk| (side, hunk));
     let mut all: Vec<_> = side(1, old, new).chain(side(2, &renamed_old, port)).collect();
     all.sort_by_key(|(_, hunk)| hunk.0.start);
-    // For each side, a line of `old` and the line that it is there.
-    let (mut all, mut level, mut hunks) = (all.into_iter().peekable(), [(0, 0); 3], Vec::new());
+    let mut all = all.into_iter().peekable();
+    // For each of old, new and port: a line number in `old`, and the matching line number in that version.
+    let mut level = [(0, 0); 3];
+    let mut hunks = Vec::new();
     while let Some((_, (first, _))) = all.peek() {
         let line = |level: &[(usize, usize); 3], side: usize, at: usize| {
             starts[side][level[side].1 + at - level[side].0]
@@ -70,16 +79,21 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
         while let Some((side, (before, after))) = all.next_if(|(_, hunk)| hunk.0.start <= end) {
             (end, level[side]) = (end.max(before.end), (before.end, after.end));
         }
-        let bytes = [0, 1, 2].map(|side| from[side]..line(&level, side, end));
-        let texts = [0, 1, 2].map(|side| &[old, new, port][side][bytes[side].clone()]);
-        let renamed = renames.apply(texts[1]);
-        if texts[1] != texts[0] && texts[1] != texts[2] && renamed != texts[2] {
+        let [old_bytes, new_bytes, port_bytes] =
+            [0, 1, 2].map(|side| from[side]..line(&level, side, end));
+        let old_text = &old[old_bytes];
+        let new_text = &new[new_bytes.clone()];
+        let port_text = &port[port_bytes.clone()];
+        let renamed = renames.apply(new_text);
+        if new_text != old_text && new_text != port_text && renamed != port_text {
             hunks.push(Hunk {
-                texts,
+                old_text,
+                new_text,
+                port_text,
                 renamed,
-                new: bytes[1].clone(),
-                port: bytes[2].clone(),
-                decision: if texts[2] == renames.apply(texts[0]) {
+                new: new_bytes,
+                port: port_bytes,
+                decision: if port_text == renames.apply(old_text) {
                     MergeDecision::Ready
                 } else {
                     MergeDecision::conflict(Cause::BothChanged, None)
@@ -91,8 +105,9 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     hunks
 }
 
-/// Holds back the hunks that cannot go ahead without those that are held, or that break a law.
+/// Holds back the hunks that depend on a held-back hunk, or that make the result fail the checker.
 pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
+    let [_, _, port] = texts;
     loop {
         if let Some(unbalanced) = hunks.iter().find(|it| it.changes_nesting() && !it.is_ready()) {
             let decision = unbalanced.decision.clone();
@@ -101,7 +116,7 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
                 .filter(|it| it.changes_nesting())
                 .for_each(|it| it.hold_in_group(&decision));
         }
-        let (text, spans) = written(texts[2], hunks);
+        let (text, spans) = written(port, hunks);
         let violations = script::check(path, texts, &text);
         let ready = hunks.iter().filter(|it| it.is_ready()).count();
         if violations.is_empty() || ready == 0 {
@@ -126,14 +141,14 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
     }
 }
 
-/// The port with the ready hunks made, and the bytes of each hunk in that.
+/// Applies the ready hunks to `port`. Returns the text, and the byte range of each hunk in it.
 pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut done = 0;
     let mut spans = Vec::new();
     for hunk in hunks {
         text += &port[done..hunk.port.start];
-        let own = if hunk.is_ready() { &hunk.renamed } else { hunk.texts[2] };
+        let own = if hunk.is_ready() { &hunk.renamed } else { hunk.port_text };
         spans.push(text.len()..text.len() + own.len());
         text += own;
         done = hunk.port.end;

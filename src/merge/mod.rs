@@ -5,8 +5,8 @@
 //! | [`files`] | what becomes of each file: added, removed, renamed, or merged |
 //! | [`markdown`], [`lines`] | the merge of one file, by sentence or by line |
 //! | [`renames`] | the port's renames in upstream's text, and `fix` |
-//! | [`laws`], [`across`] | the check of each result. What breaks a law is held back |
-//! | [`conflicts`] | what is held back: its rows, and the merge again once it has an answer |
+//! | [`laws`], [`across`] | the check of each result. A change that fails it is held back |
+//! | [`conflicts`] | held-back changes: their rows in the decisions file, and applying an answer |
 //!
 //! [`sync`] runs them in that order.
 

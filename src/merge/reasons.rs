@@ -8,13 +8,13 @@ use crate::formats::decisions::{Key, Reason, Row, Scope, Waiver, is_placeholder}
 use crate::model::{Kind, Status};
 
 pub struct GivenReasons<'a> {
-    /// The findings that have a reason, by upstream's path and the index of each of its sentences.
+    /// The findings that have a reason, by upstream path and sentence index (`None` for the whole file).
     findings: HashMap<(&'a str, Option<usize>), &'a Finding>,
     waivers: Vec<(&'a Row, &'a Waiver)>,
-    /// The upstream files of which any is dropped.
+    /// The upstream files that the port has dropped with a reason, wholly or in part.
     with_drops: HashSet<&'a str>,
     audit: &'a Audit,
-    /// The sentences that the port has declined, and that upstream has since taken from their files.
+    /// The sentences that the port has declined, and that upstream has since removed from their files.
     pub declined: Declined,
 }
 
@@ -23,7 +23,7 @@ pub struct GivenReasons<'a> {
 pub struct Reasons<'a> {
     given: Option<&'a GivenReasons<'a>>,
     upstream: &'a str,
-    /// The texts that are waived as dropped here.
+    /// The sentences that a waiver lets the port drop in this file, each with its reason.
     waived: HashMap<&'a str, &'a Reason>,
 }
 
@@ -55,8 +55,9 @@ impl<'a> GivenReasons<'a> {
         }
     }
 
-    /// Why the upstream file at `path`, or this sentence of it, is not carried as it is.
-    /// What the gate merely allows has no reason.
+    /// The port's reason for not carrying the upstream file at `path`, or the given `sentence` of it, unchanged.
+    ///
+    /// A difference that the gate merely allows has no reason.
     pub fn get(&self, path: &str, sentence: Option<usize>) -> Option<Reason> {
         let finding = self.findings.get(&(path, sentence))?;
         if finding.is_in_conflict() {
@@ -83,14 +84,15 @@ impl<'a> GivenReasons<'a> {
         })
     }
 
-    /// Why the port does without a file at `file`, whatever upstream puts there.
+    /// The reason of a waiver that drops the file at path `file`, whatever its content.
     pub fn of_path(&self, file: &str) -> Option<Reason> {
         let mut waivers = self.waivers_at(file, Kind::FileDropped);
         waivers.find(|it| it.1.upstream.is_none()).map(|(row, _)| row.reason.clone())
     }
 
-    /// Why the port's `file` is its own, if all that differs there is waived. Under a waiver for a
-    /// whole folder, a file with rows of its own is still followed sentence by sentence.
+    /// The reason of a waiver that covers every difference in the port's `file`, so that it is not merged.
+    ///
+    /// A waiver with a glob does not count for a file that has rows of its own. That file is still merged by sentence.
     pub fn of_waived_file(&self, file: &str) -> Option<Reason> {
         let findings = &self.audit.findings;
         let here = findings[findings.partition_point(|it| *it.file < *file)..].iter();
@@ -112,7 +114,7 @@ impl<'a> GivenReasons<'a> {
         Reasons { given: Some(self), upstream, ..self.in_new_file(port) }
     }
 
-    /// For a file that the port does not have yet, only waivers count.
+    /// The reasons for a file that the port does not have yet. Only waivers can apply to it.
     pub fn in_new_file(&'a self, port: &str) -> Reasons<'a> {
         let waivers = self.waivers_at(port, Kind::Dropped);
         let waived =
@@ -122,12 +124,12 @@ impl<'a> GivenReasons<'a> {
 }
 
 impl Reasons<'_> {
-    /// Why the port does not have this sentence of the pinned upstream as it is.
+    /// The port's reason for changing or dropping the sentence with this index in the pinned upstream.
     pub fn of(&self, sentence: usize) -> Option<Reason> {
         self.given?.get(self.upstream, Some(sentence))
     }
 
-    /// Why the port drops this text wherever it comes.
+    /// The reason of a waiver that drops this `text` anywhere in the file.
     pub fn of_waived(&self, text: &str) -> Option<Reason> {
         self.waived.get(text).copied().cloned()
     }

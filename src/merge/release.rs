@@ -1,4 +1,4 @@
-//! Two releases of an upstream, and what lies between them.
+//! Describes an upgrade from one release of an upstream to another.
 
 use serde::Serialize;
 
@@ -10,20 +10,20 @@ use crate::formats::decisions::Row;
 use crate::formats::lock::Pin;
 use crate::model::{Commit, Digest, Result, path};
 
-/// What a new upstream asks of the port.
+/// The result of comparing a new upstream release with the pinned one and with the port.
 #[derive(Debug, Serialize)]
 pub struct Upgrade {
     /// The name of the upstream.
     pub name: String,
-    /// Its URL, unless it is on someone's machine.
+    /// The upstream's URL, or `None` if it is a local path.
     pub origin: Option<String>,
     /// The release that is pinned.
     pub from: Release,
-    /// The new one.
+    /// The release to upgrade to.
     pub to: Release,
-    /// Sorted by the port's file.
+    /// Upstream's changes, sorted by the port's file.
     pub changes: Vec<Change>,
-    /// The commits between the two, oldest first, when the source is git.
+    /// The commits between the two releases, oldest first, when the source is git.
     pub commits: Vec<Commit>,
     /// The submodules of the new upstream, which are left out.
     pub submodules: Vec<String>,
@@ -31,18 +31,18 @@ pub struct Upgrade {
     pub lints: Vec<Finding>,
     /// The new sentences with a term that the port has always replaced, and that no rule covers.
     pub uncovered: Vec<Uncovered>,
-    /// The rows that match nothing after the sync, and go.
+    /// The rows that match no finding after the sync, and are removed.
     #[serde(skip)]
     pub retired: Vec<Row>,
-    /// The renames of words that upstream no longer has, which go too.
+    /// The rename rules that are removed, because upstream no longer has their terms.
     pub retired_renames: Vec<Rename>,
-    /// The rules that keep files out.
+    /// The `[[exclude]]` rules that keep upstream files out of the port.
     #[serde(skip)]
     pub exclusions: Vec<Exclude>,
-    /// The arguments that decide its result, besides `--to` and `--name`.
+    /// The command-line arguments that affect the sync's result, besides `--to` and `--name`.
     #[serde(skip)]
     pub flags: Vec<String>,
-    /// What `score` says once it is applied.
+    /// The result that `score` gives after the sync is applied.
     #[serde(skip)]
     pub gate: Option<Gate>,
 }
@@ -57,11 +57,11 @@ pub struct Gate {
 /// One state of an upstream.
 #[derive(Debug, Serialize)]
 pub struct Release {
-    /// The version in its manifest.
+    /// The version in upstream's manifest.
     pub version: Option<String>,
-    /// Its commit.
+    /// The release's commit id, when the source is git.
     pub commit: Option<String>,
-    /// The digest of the list of its files.
+    /// The digest of the release's list of files.
     pub sha256: Digest,
 }
 
@@ -79,7 +79,7 @@ impl Release {
         Ok(Self { version, commit, sha256: Digest::of_list(files) })
     }
 
-    /// Its version and short commit, or else the start of its digest.
+    /// A short name for the release: its version and short commit id, or else the start of its digest.
     pub fn label(&self) -> String {
         match (&self.version, &self.commit) {
             (Some(version), Some(commit)) => format!("{version} ({commit:.7})"),

@@ -20,10 +20,12 @@ use crate::formats::decisions::Row;
 use crate::model::{Commit, File, Plan, Result, Tree, path};
 use crate::text::Site;
 
-/// Holding a change back can break a link in turn. After so many rounds, the gate shows the rest.
+/// Holding back a change can break another link, so the merge repeats up to this many times.
+///
+/// Any problems left after that are reported by the gate.
 const MOST_ROUNDS: usize = 6;
 
-/// What is synced.
+/// The inputs of one sync.
 pub struct Sync<'a> {
     /// The workspace as it is, and its audit.
     pub snapshot: &'a Snapshot,
@@ -36,23 +38,24 @@ pub struct Sync<'a> {
     pub folder: &'a str,
     pub commits: &'a [Commit],
     pub skip: Option<Skip<'a>>,
-    /// The conflicts about successors, which belong to no file of the port.
+    /// The conflicts about terms that upstream replaced and the port renames. They belong to no single file.
     pub questions: Vec<Change>,
 }
 
-/// What a sync comes to.
+/// The result of a sync.
 pub struct Merged {
-    /// Sorted by the port's file.
+    /// Upstream's changes, sorted by the port's file.
     pub changes: Vec<Change>,
     pub writes: Vec<Write>,
-    /// The writes, as edits.
+    /// `writes` as a plan of file edits.
     pub plan: Plan,
-    /// The workspace once they are made, and its audit, both with the rows of before.
+    /// The workspace after the writes. It still has the rows from before the sync.
     pub snapshot: Snapshot,
+    /// The audit of `snapshot`.
     pub audit: Audit,
     pub rows: EditedRows,
     pub retired: Vec<Row>,
-    /// All that are open afterwards. Those of earlier syncs come first.
+    /// All conflicts that are open after the sync. Those from earlier syncs come first.
     pub conflicts: Vec<Conflict>,
 }
 
@@ -125,7 +128,7 @@ impl Sync<'_> {
         }
     }
 
-    /// The open conflicts that stay as they are, and those whose upstream has changed again.
+    /// Splits the open conflicts of earlier syncs into those to keep, and those whose upstream file changed again.
     fn earlier_conflicts(&self) -> Result<(Vec<Conflict>, Vec<&Conflict>)> {
         let waiting: HashSet<_> = self.audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let mut kept = Vec::new();
@@ -145,8 +148,9 @@ impl Sync<'_> {
         Ok((kept, reopened))
     }
 
-    /// The workspace with the bases of `conflicts` for its upstream, and its audit. From there, the
-    /// sync finds those conflicts again, as upstream has them now.
+    /// The workspace with upstream's side of `conflicts` reverted to the old text, and its audit.
+    ///
+    /// A sync from there finds those conflicts again, with upstream's latest text.
     fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
         if conflicts.is_empty() {
             return Ok(None);
@@ -167,7 +171,7 @@ impl Sync<'_> {
                     .and_then(|it| it.after),
             );
         }
-        // What the port has taken from a new folder by now stays.
+        // When reverting a new folder, keep the files that the port has since copied from it.
         let is_taken = |file: &str| {
             self.snapshot
                 .config
@@ -184,7 +188,9 @@ impl Sync<'_> {
         Ok(Some((snapshot, audit)))
     }
 
-    /// Gives the anchors of the new headings in an upstream file that will get a rename, with the port's.
+    /// Returns a function that lists, for an upstream path, the new headings whose anchors a rename will change.
+    ///
+    /// Each entry is upstream's anchor and the port's.
     fn new_anchors(&self) -> impl Fn(&str) -> ChangedAnchors + use<> {
         let old = self.snapshot.clone();
         let new = self.next.clone();
@@ -206,11 +212,11 @@ impl Sync<'_> {
         }
     }
 
-    /// If upstream's file of `pair` is at a new path: that file, with the port's as it will be.
+    /// If upstream's file of `pair` is at a new path, that file and the port's file as it will be after the sync.
     fn new_page(&self, pair: &FilePair) -> Option<Page> {
         let is_new = |file: &&File| self.snapshot.upstream.get(&file.path).is_none();
         let upstream = pair.upstream.as_ref().filter(is_new)?;
-        // A file that lies where the maps had it moves along with upstream's.
+        // A port file at its mapped path moves with upstream's. One that the port had moved elsewhere stays there.
         let stays = |port: &&File| {
             let before = self.audit.pairs.binary_search_by(|it| it.path().cmp(&port.path));
             before.is_ok_and(|nth| self.audit.pairs[nth].is_moved())
@@ -223,7 +229,7 @@ impl Sync<'_> {
     }
 }
 
-/// What is stored of the conflicts among `changes`, once the port is as in `merged`.
+/// The records to store for the conflicts among `changes`, with the port's text taken from `merged`.
 fn new_conflicts(
     changes: &[Change],
     merged: &Snapshot,
@@ -247,8 +253,9 @@ fn new_conflicts(
     Ok(stored)
 }
 
-/// The `earlier` conflicts in the files that hold them now, unless a `new` one is about the same
-/// whole file; and then the new ones.
+/// Appends the `new` conflicts to the `earlier` ones, whose paths are updated for files that `writes` move.
+///
+/// An earlier conflict is dropped if a new one has the same id, or is about the same whole file.
 fn with_earlier(new: Vec<Conflict>, mut earlier: Vec<Conflict>, writes: &[Write]) -> Vec<Conflict> {
     let moves =
         writes.iter().filter_map(|it| Some((&*it.before.as_ref()?.path, &it.after.as_ref()?.path)));

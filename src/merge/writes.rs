@@ -1,13 +1,13 @@
-//! Edits of the port's files, each with what it counts on.
+//! Edits to the port's files, each with the state of the file that it expects.
 
 use crate::audit::Snapshot;
 use crate::model::{Blob, Edit, File, Mode, Plan, Premise, Result, encoded_like};
 
-/// What becomes of one file of the port.
+/// The creation, edit, move or removal of one file of the port.
 pub struct Write {
     /// The file as it was read, if there was one.
     pub before: Option<File>,
-    /// The file that is left, maybe at another path.
+    /// The file after the write, possibly at another path. `None` if it is removed.
     pub after: Option<File>,
     edit: Edit,
 }
@@ -17,13 +17,13 @@ impl Write {
         Self { before: Some(port.clone()), after: None, edit: Edit::Remove }
     }
 
-    /// These very bytes.
+    /// A write that puts exactly the bytes of `blob` at `path`, in place of the file `port`.
     pub fn blob(port: Option<&File>, path: &str, blob: Blob) -> Self {
         let after = File::stored(path, blob);
         Self { before: port.cloned(), edit: Edit::Copy(after.clone()), after: Some(after) }
     }
 
-    /// A text, in the encoding and with the permissions that `port` has.
+    /// A write that puts `text` at `path`, in the encoding and with the permissions of the file `port`.
     pub fn text(port: &File, path: &str, text: String, executable: Option<bool>) -> Result<Self> {
         let Blob { bytes, mode } = port.blob()?;
         let mode = executable.map(|is| if is { Mode::Executable } else { Mode::Plain }).or(mode);
@@ -32,7 +32,7 @@ impl Write {
         Ok(Self { before: Some(port.clone()), after: Some(after), edit })
     }
 
-    /// The path that it writes to, if no file was there.
+    /// The path that is written, if this write creates a file or moves one there.
     pub fn new_path(&self) -> Option<&str> {
         let after = self.after.as_ref()?;
         self.before.as_ref().is_none_or(|before| before.path != after.path).then_some(&after.path)
@@ -44,7 +44,7 @@ impl Write {
             .is_some_and(|(old, new)| old.path.eq_ignore_ascii_case(&new.path))
     }
 
-    /// The file that is not at its path any more.
+    /// The original file, if this write removes it or moves it away.
     fn gone(&self) -> Option<&File> {
         self.before
             .as_ref()
@@ -52,7 +52,7 @@ impl Write {
     }
 }
 
-/// Makes the writes in `snapshot`, and returns them as a plan. No two may leave a file at one path.
+/// Applies `writes` to `snapshot`, and returns them as a plan. No two writes may have the same target path.
 pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
     let mut plan = Plan::default();
     let mut written = foldhash::HashSet::default();
@@ -63,14 +63,14 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
         if let Some(file) = write.gone()
             && write.changes_only_case()
         {
-            // Some file systems take the two names for one, so here the old one goes first.
+            // On a case-insensitive file system both names are one file, so remove the old name first.
             plan.push(&*file.path, Edit::Remove);
         } else if write.before.is_none() || write.gone().is_some() {
             plan.premises.push(Premise::Absent(after.path.to_string()));
         }
         plan.push(&*after.path, write.edit.clone());
     }
-    // Nothing is removed before all is written, so that at no moment is a text in no file.
+    // Remove files only after all writes, so that an interruption never leaves moved text in neither file.
     for (write, file) in writes.iter().filter_map(|write| Some((write, write.gone()?))) {
         written.insert(&file.path);
         plan.edits
@@ -87,7 +87,7 @@ pub fn doubled_path(writes: &[Write]) -> Option<&str> {
     writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
 }
 
-/// The `first` writes, and those that are made `then` on what they leave, as one list.
+/// Combines the writes `first` with the writes `then`, which were computed on the result of `first`.
 pub fn in_turn(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
     for write in then {
         let is_same_file = |it: &&mut Write| {

@@ -11,30 +11,30 @@ use crate::merge::renames::usage::RenameUsage;
 use crate::merge::writes::Write;
 use crate::model::{Error, File, LineNumbers, Result, with_line_ends_of, with_line_feeds};
 
-/// What is to stand in the port.
+/// The user's answer to a conflict: which text the port should have.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Answer {
     Upstream,
     Port,
-    /// The proposal of each conflict.
+    /// The word-by-word merge that is proposed for each conflict.
     Merged,
     Text(String),
 }
 
-/// What an answer does.
+/// The writes and the warnings that result from an answer.
 #[derive(Default)]
 pub struct Answered {
     pub writes: Vec<Write>,
     pub warnings: Vec<Warning>,
 }
 
-/// A law that an answer overrides.
+/// A check that the result fails, but that the user's answer overrides.
 pub struct Warning {
     pub file: String,
     pub line: usize,
-    /// The sentence or the name that it is about.
+    /// The sentence or the name that the warning is about.
     pub subject: String,
-    /// What has happened to that.
+    /// What happened to the subject, such as "is now defined twice".
     pub effect: &'static str,
 }
 
@@ -43,13 +43,13 @@ pub struct Resolver<'a> {
     pub usage: &'a RenameUsage,
 }
 
-/// Conflicts in the text of one file, that come from one upstream file, are merged together.
+/// The key that groups conflicts into one merge: text conflicts with the same port file and upstream file.
 fn merge_key(conflict: &Conflict) -> (&str, bool, &str) {
     (&conflict.file, !matches!(conflict.base, Base::Text(_)), &conflict.upstream)
 }
 
 impl Resolver<'_> {
-    /// The `stored` conflicts as they stand now, by file and line.
+    /// Looks up the current texts of the `stored` conflicts. The result is sorted by file and line.
     pub fn open(&self, mut stored: Vec<&Conflict>) -> Result<Vec<OpenConflict>> {
         stored.sort_by_key(|it| merge_key(it));
         let groups = Vec::from_iter(stored.chunk_by(|a, b| merge_key(a) == merge_key(b)));
@@ -74,7 +74,7 @@ impl Resolver<'_> {
         Ok(OpenConflict::new(stored, [old, new, stored.port.clone()]))
     }
 
-    /// Runs `work` on a group of conflicts, if they are in text and still fit the pinned file.
+    /// Runs `work` on a group of text conflicts. `None` if one is not about text, or no longer fits the pinned file.
     fn in_text<T>(
         &self,
         group: &[&Conflict],
@@ -92,7 +92,7 @@ impl Resolver<'_> {
         fits.then(|| work(&conflicts)).transpose()
     }
 
-    /// What `answer` makes of the files of the `chosen` conflicts, which are among `all` open ones.
+    /// Computes the writes that apply `answer` to the `chosen` conflicts. `all` lists every open conflict.
     pub fn answer(
         &self,
         all: &[OpenConflict],

@@ -1,4 +1,4 @@
-//! Which of the findings that are left after a sync come from which of its changes.
+//! Attributes the findings that remain after a sync to the changes that caused them.
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,11 +9,11 @@ use crate::model::{Kind, Status, path};
 /// The differences that are left after a sync.
 #[derive(Default)]
 pub struct Findings<'a> {
-    /// By the path of either side, and by each new folder of upstream.
+    /// Findings by upstream's path and by the port's. A dropped file is also listed under each folder above it.
     in_file: HashMap<&'a str, Vec<&'a Finding>>,
-    /// By upstream's path, and the index of each of its sentences.
+    /// Findings by upstream's path and sentence index.
     on_sentence: HashMap<(&'a str, usize), Vec<&'a Finding>>,
-    /// By the port's path and text.
+    /// Findings by the port's path and sentence text.
     on_text: HashMap<(&'a str, &'a str), Vec<&'a Finding>>,
 }
 
@@ -48,7 +48,8 @@ impl<'a> Findings<'a> {
             .map(|path| self.in_file.get(&**path).into_iter().flatten().copied());
         let among = |kinds: &'static [Kind]| |finding: &&Finding| kinds.contains(&finding.kind);
         let mut left: Vec<_> = match change.kind {
-            // The port's own file at that path becomes the new one's port, with all its differences.
+            // If the port already has a file at that path, it is now paired with the new file, so its findings
+            // count too.
             ChangeKind::FileAdded => new.chain(port).collect(),
             ChangeKind::FileChanged => new.collect(),
             ChangeKind::FileMode => new.filter(among(&[Kind::FileMode])).collect(),
@@ -66,7 +67,7 @@ impl<'a> Findings<'a> {
                     .port_texts
                     .iter()
                     .filter_map(|text| self.on_text.get(&(&*change.path_after_sync, &**text)));
-                // While a rename waits, the two files may be too unlike to pair.
+                // While a file rename is held back, the two files may be too different to pair, so one looks dropped.
                 let unpaired = new.take(1).filter(among(&[Kind::FileDropped]));
                 let unpaired = unpaired
                     .filter(|_| change.state == State::Conflict && port.clone().next().is_some());
@@ -78,8 +79,8 @@ impl<'a> Findings<'a> {
         left
     }
 
-    /// For each of `changes` that is held back or skipped, the findings that are there because of
-    /// that. Then those of the `opened` findings that none accounts for.
+    /// Returns the findings caused by each held-back or skipped change, and the `opened` findings that no
+    /// change explains.
     pub fn by_change(
         &self,
         changes: &[Change],
@@ -96,7 +97,7 @@ impl<'a> Findings<'a> {
         };
         let mut all = Vec::from_iter(changes.iter().map(left_by));
         let claimed: HashSet<_> = all.iter().flatten().map(|finding| finding.id).collect();
-        // What stays out can make its neighbours differ: either of two runs may count as moved.
+        // An unwritten change can cause findings on its neighbours, for example by making them count as moved.
         opened.retain(|finding| {
             !claimed.contains(&finding.id)
                 && nearest(changes, finding, is_unwritten)
@@ -107,8 +108,7 @@ impl<'a> Findings<'a> {
     }
 }
 
-/// The index of the change in the file of `finding` that is `wanted` and nearest to it.
-/// A conflict comes before any that is skipped.
+/// The index of the `wanted` change that is nearest to `finding` in the same file. Conflicts are preferred.
 pub fn nearest(
     changes: &[Change],
     finding: &Finding,

@@ -23,20 +23,21 @@ use crate::merge::renames::renamer::Renamer;
 use crate::merge::renames::usage::RenameUsage;
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
-/// A text with LF line ends, and the laws that it breaks.
+/// A text with LF line ends, and the violations that the checker found in it.
 pub type Checked = (String, Vec<Violation>);
 
 pub struct TextConflicts<'a> {
     pub snapshot: &'a Snapshot,
     pub usage: &'a RenameUsage,
-    /// Not empty. They have one upstream file and one port file, and fit the first.
+    /// At least one conflict. All have the same upstream file and port file, and their hunks fit `pinned`.
     pub conflicts: Vec<&'a Conflict>,
-    /// The texts of those two, with LF line ends.
+    /// The text of the pinned upstream file, with LF line ends.
     pub pinned: &'a str,
+    /// The text of the port's file, with LF line ends.
     pub port: &'a str,
 }
 
-/// The bytes of a conflict's hunk in the base and in the pinned file.
+/// The byte ranges of one hunk of a conflict: `old` in the base, and `new` in the pinned file.
 struct HunkRanges {
     conflict: usize,
     old: Range<usize>,
@@ -56,7 +57,7 @@ impl TextConflicts<'_> {
         reverted(self.pinned, self.conflicts.iter().copied())
     }
 
-    /// The base without the conflicts that are `chosen`.
+    /// The pinned text with every conflict reverted to its old text, except the `chosen` ones.
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
         let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
@@ -108,7 +109,7 @@ impl TextConflicts<'_> {
         Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
     }
 
-    /// The conflicts as they stand.
+    /// Finds each conflict in the port's current text.
     pub fn open(&self) -> Result<Vec<OpenConflict>> {
         let base = self.base();
         let hunk_ranges = self.hunk_ranges();
@@ -127,17 +128,17 @@ impl TextConflicts<'_> {
             for hunk in lines::hunks([&base, self.pinned, self.port], self.renames()) {
                 owner(|it| &it.new, hunk.new.clone())
                     .into_iter()
-                    .for_each(|nth| all[nth].push((hunk.texts, hunk.port.clone())));
+                    .for_each(|nth| all[nth].push((hunk.texts(), hunk.port.clone())));
             }
             let open = self.conflicts.iter().zip(all);
             return Ok(Vec::from_iter(open.map(|(stored, hunks)| OpenConflict {
-                line: hunks.first().map_or(1, |hunk| lines.of(&hunk.1)),
+                line: hunks.first().map_or(1, |(_, in_port)| lines.of(in_port)),
                 is_taken: hunks.is_empty(),
-                places: hunks.iter().map(|it| it.1.clone()).collect(),
-                at_risk: hunks.iter().map(|it| it.0[2].to_owned()).collect(),
+                places: hunks.iter().map(|(_, in_port)| in_port.clone()).collect(),
+                at_risk: hunks.iter().map(|&([_, _, port_text], _)| port_text.to_owned()).collect(),
                 ..OpenConflict::new(
                     stored,
-                    [0, 1, 2].map(|side| hunks.iter().map(|it| it.0[side]).collect()),
+                    [0, 1, 2].map(|side| hunks.iter().map(|(texts, _)| texts[side]).collect()),
                 )
             })));
         }
@@ -184,7 +185,7 @@ impl TextConflicts<'_> {
         })
     }
 
-    /// The port with `typed` for its side of `chosen`. `None` if that is in several places.
+    /// The port's text with its side of `chosen` replaced by `typed`. `None` if the conflict is in several places.
     pub fn typing(&self, chosen: &OpenConflict, typed: &str) -> Result<Option<Checked>> {
         let [old, new] = [self.base(), self.base_without(&[chosen])];
         let put = |text: &str, place: &Range<usize>| {
@@ -217,7 +218,7 @@ impl TextConflicts<'_> {
     }
 }
 
-/// The port with upstream's new text in it, and the bytes of that, if they are in one place.
+/// The port's text with upstream's additions inserted, and their byte range. `None` if they are not contiguous.
 fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     force(&mut merge.regions, merge.versions, false);
     let merged = merge.finish_forced();
@@ -238,8 +239,9 @@ fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     Some((merged.text, bytes))
 }
 
-/// What the conflict that is made of the regions at `indices` looks like. `of_block` has the regions
-/// of each rewritten block.
+/// Builds the view of a Markdown conflict from the regions at `indices`.
+///
+/// `of_block` maps each block that the port has rewritten to its regions.
 fn in_markdown(
     stored: &Conflict,
     indices: &[usize],
@@ -249,7 +251,7 @@ fn in_markdown(
 ) -> OpenConflict {
     let Versions { old, new, port, .. } = merge.versions;
     let regions = || indices.iter().map(|&nth| &merge.regions[nth]);
-    // The port has no sentence for a sentence of a rewritten block, so all of that is shown.
+    // A rewritten block has no sentence-by-sentence match, so show the whole block.
     let blocks =
         HashSet::from_iter(regions().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()));
     let block_neighbours =
@@ -277,7 +279,7 @@ fn in_markdown(
                 [it, if nth < last && !it.ends_with('\n') { "\n" } else { "" }]
             }))
         };
-    // Text that the port lacks would come after the last that it has.
+    // If the port lacks the text, point to the end of the nearest earlier text that it has.
     let before = merge.regions[..indices.first().map_or(0, |&first| first)]
         .iter()
         .rfind(|it| !it.in_port().is_empty());
@@ -300,7 +302,7 @@ fn in_markdown(
     }
 }
 
-/// These segments as runs, of which no two touch or lie in one paragraph or block of code.
+/// Sorts the ranges of `segments`, and joins those that touch or are in the same paragraph or code block.
 fn runs<'a>(
     all: &Segments<'_>,
     segments: impl Iterator<Item = &'a Range<usize>>,
@@ -316,7 +318,7 @@ fn runs<'a>(
     runs
 }
 
-/// The port's side with both edits in it, if all that is in the way are sentences that merge by word.
+/// The port's text with both sides' edits merged by word, if every conflicting region can be merged that way.
 fn proposal<'a>(
     regions: impl Iterator<Item = &'a Region>,
     places: &[Range<usize>],

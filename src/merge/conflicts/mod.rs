@@ -1,5 +1,6 @@
-//! What a sync leaves to a person: the rows that wait, what each conflict looks like now, and what
-//! an answer writes. An answer is the same merge again, from the base of the conflict.
+//! Handles the conflicts that a sync leaves to the user: their rows, their current texts, and their answers.
+//!
+//! An answer is applied by running the same merge again, starting from the old upstream text of the conflict.
 
 mod answer;
 pub mod findings;

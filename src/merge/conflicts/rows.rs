@@ -1,4 +1,4 @@
-//! The decisions file after a sync.
+//! Updates the rows of the decisions file after a sync.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -12,18 +12,20 @@ use crate::formats::decisions::{Key, Reason, Row, Scope};
 use crate::merge::change::{Change, MergeDecision, State};
 use crate::model::{Id, Kind};
 
-/// The rows of a sync.
+/// The changes that a sync makes to the decisions file.
 pub struct Settled<'a> {
     pub edits: RowEdits<'a>,
-    /// The rows that go, since nothing needs them any more.
+    /// The rows that are removed because no finding needs them any more.
     pub retired: Vec<Row>,
     /// The new differences that no conflict and no skipped change accounts for.
     pub unforeseen: Vec<&'a Finding>,
 }
 
-/// Carries over the rows that still hold, and removes those that the sync settled. What was skipped
-/// gets its reason. A conflict gets a row that names it and has no reason, which no waiver and no
-/// `allow` can outrank. The `reopened` conflicts of earlier syncs are among `changes` again, if at all.
+/// Keeps the rows that still hold, removes those that the sync made obsolete, and adds rows for unwritten changes.
+///
+/// A skipped change gets a row with its reason. A conflict gets a row that names it and has no reason, which
+/// no waiver or `allow` can override. `reopened` lists earlier conflicts that were merged again: any that
+/// remain are in `changes`.
 pub fn settle<'a>(
     before: &Audit,
     reopened: &HashSet<Id>,
@@ -62,7 +64,7 @@ pub fn settle<'a>(
     let mut edits = RowEdits::new(next, after);
     let mut waiting = BTreeMap::<Id, (&Finding, Vec<Id>, Reason)>::new();
     for (change, left) in changes.iter_mut().zip(&left).filter(|it| it.0.state == State::Conflict) {
-        // With no finding, the port says what upstream says, and there is nothing to decide.
+        // With no finding left, the port already matches upstream, and there is nothing to decide.
         if left.is_empty() {
             change.set(MergeDecision::Taken);
         }
@@ -73,7 +75,7 @@ pub fn settle<'a>(
         }
     }
     for (finding, mut ids, reason) in waiting.into_values() {
-        // It may wait for conflicts of earlier syncs too.
+        // The finding may also belong to conflicts from earlier syncs.
         ids.extend(finding.conflicts.iter().filter(|id| !reopened.contains(id)));
         edits.explain(finding, &Reason::of_conflicts(&ids).keeping(&reason));
     }
@@ -91,9 +93,9 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// Gives `findings` for which no change is to blame the reason of a row in their file that has
-/// reopened or is `retired`. The port is as it was there, and its text only pairs otherwise now.
-/// Returns those for which there is none.
+/// Explains `findings` that no change caused, with the reason of a reopened or `retired` row in the same file.
+///
+/// The port's text is unchanged there, and is only paired differently. Returns the findings that got no reason.
 pub fn reuse_nearby_reasons<'a>(
     findings: &[&'a Finding],
     retired: &[Row],

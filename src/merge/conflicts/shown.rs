@@ -1,10 +1,10 @@
-//! A conflict as it stands in the port now.
+//! A conflict with the port's current text, as it is shown to the user.
 
 use std::ops::Range;
 
 use crate::formats::conflicts::{Base, Conflict};
 
-/// A stored conflict, with its three texts as they are typed.
+/// A stored conflict, with the source text of the old upstream, the new upstream and the port.
 #[derive(Debug, Clone)]
 pub struct OpenConflict {
     pub stored: Conflict,
@@ -12,13 +12,13 @@ pub struct OpenConflict {
     pub old: String,
     pub new: String,
     pub port: String,
-    /// Both edits of a sentence, merged by word.
+    /// The proposal that combines both sides' edits word by word, if there is one.
     pub merged: Option<String>,
-    /// Whether the port has its own words there, so that no diff to them would help.
+    /// Whether the port has rewritten this text, so that a diff against it would not help.
     pub is_rewritten: bool,
-    /// Whether the port has upstream's side by now.
+    /// Whether the port has been edited to match upstream's side since the sync.
     pub is_taken: bool,
-    /// The bytes of `port` in its file. A move or a pair of tags has several places.
+    /// The byte ranges of `port` in its file. A move or a pair of tags has more than one.
     pub(super) places: Vec<Range<usize>>,
     /// The port's own words that taking upstream's side would overwrite.
     pub(super) at_risk: Vec<String>,
@@ -26,11 +26,8 @@ pub struct OpenConflict {
 
 impl OpenConflict {
     pub(super) fn new(stored: &Conflict, [old, new, port]: [String; 3]) -> Self {
-        let stored = stored.clone();
-        let places = Vec::new();
-        let at_risk = Vec::new();
         Self {
-            stored,
+            stored: stored.clone(),
             line: 1,
             old,
             new,
@@ -38,17 +35,17 @@ impl OpenConflict {
             merged: None,
             is_rewritten: false,
             is_taken: false,
-            places,
-            at_risk,
+            places: Vec::new(),
+            at_risk: Vec::new(),
         }
     }
 
-    /// Whether it is about text in a file, and not about a whole file.
+    /// Whether the conflict is about text in a file, and not about a whole file.
     pub fn is_in_text(&self) -> bool {
         matches!(self.stored.base, Base::Text(_))
     }
 
-    /// Whether the port has words there now that it did not have at the sync.
+    /// Whether the port's text in conflict was edited after the sync, ignoring whitespace.
     pub fn was_edited(&self) -> bool {
         let letters = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         let known = letters(&self.stored.port);

@@ -1,5 +1,6 @@
-//! The answer to a conflict about a [successor](crate::merge::renames::successors): the rule that
-//! it leaves in the config, and the word that it puts in every place.
+//! Applies the answer to a conflict about a [replaced term](crate::merge::renames::successors).
+//!
+//! It updates the rename rule in the config, and writes the chosen word wherever the rule was applied.
 
 use foldhash::HashMap;
 
@@ -15,8 +16,7 @@ use crate::merge::renames::fix;
 use crate::merge::writes::Write;
 use crate::model::{Error, Result, path, whole_lines};
 
-/// The config once `conflict` has its `answer`, and the writes that go with that. `None` if it is
-/// no conflict about a successor.
+/// The new config and the writes for `answer`. `None` if `conflict` is not about a replaced term.
 pub fn answered(
     snapshot: &Snapshot,
     conflict: &OpenConflict,
@@ -60,7 +60,7 @@ pub fn answered(
     Ok(Some((Config::parse(&text)?, writes)))
 }
 
-/// The script of `pair` with `word` in each line in which the rule at `index` has been made.
+/// A write that puts `word` into the port's script in `pair`, on each line where the rule at `index` was applied.
 fn retyped_script(
     pair: &FilePair,
     rules: &[Rename],

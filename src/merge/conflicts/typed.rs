@@ -1,19 +1,20 @@
-//! Fits the text that a person gives as an answer into the place of the port's side.
+//! Fits the text that the user typed as an answer into the port's file: its line ends and list markers.
 
 use std::ops::Range;
 
 use crate::text::Document;
 
-/// `typed` with the line end that the text which it `replaces` has. Where it replaces nothing, it is
-/// a line of its own.
+/// `typed` with a final line break if the text that it `replaces` has one, or is empty.
 pub fn in_lines(replaces: &str, typed: &str) -> String {
     let typed = typed.trim_matches('\n');
     let ends_line = replaces.ends_with('\n') || replaces.is_empty();
     [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
 }
 
-/// The bytes of `text` that go for `typed`, and what comes there. A heading, an item or a row may be
-/// given with its marker or without, whichever way `place` is cut.
+/// The byte range of `text` to replace with the answer `typed`, and the replacement.
+///
+/// The user may type a heading, a list item or a table row with or without its marker. The result has the
+/// marker once, whether or not `place` includes it.
 pub fn in_markdown(text: &str, place: Range<usize>, typed: &str) -> (Range<usize>, String) {
     let typed = typed.trim_matches('\n');
     let replaces = &text[place.clone()];
@@ -38,7 +39,7 @@ pub fn in_markdown(text: &str, place: Range<usize>, typed: &str) -> (Range<usize
     (place.start - before..place.end + after, typed.to_owned())
 }
 
-/// What stands before the first sentence of `text` on its line: `## `, `  4. ` or `> `.
+/// The marker before the first sentence of `text`, such as `## `, `  4. ` or `> `.
 fn marker(text: &str) -> &str {
     let line = text.lines().next().unwrap_or_default();
     let indentation = line.len() - line.trim_start().len();

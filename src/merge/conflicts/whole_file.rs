@@ -6,7 +6,7 @@ use crate::formats::conflicts::{Base, Conflict};
 use crate::merge::files::neighbours::is_free;
 use crate::model::{Error, File, Result, path, with_line_feeds};
 
-/// The text of `file` with LF line ends; empty if there is no file, or it has none.
+/// The text of `file` with LF line ends. Empty if the file is missing or binary.
 pub fn text_of(file: Option<&File>) -> Result<String> {
     let text = file.map(File::text).transpose()?.flatten().unwrap_or_default();
     Ok(if file.is_some_and(|it| path::is_markdown(&it.path)) {
@@ -44,7 +44,7 @@ pub fn open(stored: &Conflict, snapshot: &Snapshot) -> Result<OpenConflict> {
     Ok(OpenConflict { at_risk: vec![port.clone()], ..OpenConflict::new(stored, [old, new, port]) })
 }
 
-/// The files of a new folder that the port lacks, each with its path there.
+/// The files of a new upstream folder that the port lacks, each with the path that it would have in the port.
 pub fn new_files<'a>(
     stored: &'a Conflict,
     snapshot: &'a Snapshot,

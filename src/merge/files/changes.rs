@@ -1,4 +1,4 @@
-//! What upstream did to each file, and how the port stands to that.
+//! Finds what upstream did to each file, and decides whether the port can take that change.
 
 use std::collections::BTreeMap;
 
@@ -23,15 +23,15 @@ use crate::text::{LoadedFile, Sentence};
 pub struct SyncedUpstream<'a> {
     pub folder: &'a str,
     pub old: Tree,
-    /// Each file of the old release with what it is in the new one.
+    /// Each file of the old release, paired with its version in the new release.
     pub released: &'a [FilePair],
     /// The files of the new release with their partners in the port, by upstream's path.
     pub destined: HashMap<&'a str, &'a FilePair>,
 }
 
 impl Context<'_> {
-    /// Every change from the pinned upstream to that of `next`, sorted by the port's file, and the
-    /// writes that take the ready ones.
+    /// Every change from the pinned upstream to the one in `next`, sorted by the port's file, and the writes
+    /// that apply the ready changes.
     pub fn changes(
         &self,
         next: &Snapshot,
@@ -49,7 +49,7 @@ impl Context<'_> {
             }
         }
         let mut changes = self.by_new_folder(changes, upstream, next);
-        // With no changes at all, this is the same command run once more.
+        // With no changes, the same command is probably being run again, so an unused `--skip` is no error.
         if let Some(skip) = &self.skip
             && !changes.is_empty()
         {
@@ -105,7 +105,7 @@ impl Context<'_> {
         Ok((found, write))
     }
 
-    /// For a file that comes or goes, or that the port does not follow.
+    /// Decides a file that upstream added or removed, or that the port lacks or has waived as a whole.
     fn of_whole(
         &self,
         sides: &Sides<'_>,
@@ -162,7 +162,7 @@ impl Context<'_> {
         })
     }
 
-    /// Whether upstream has moved a file that the port lacks to a folder whose files it takes.
+    /// Whether upstream has moved a file that the port lacks into a folder whose files the port carries.
     fn is_brought_back(&self, old: &File, new: &File, upstream: &SyncedUpstream<'_>) -> bool {
         let is_known = upstream.old.below(path::split(&new.path).0).next().is_some();
         path::split(&old.path).0 != path::split(&new.path).0
@@ -173,7 +173,7 @@ impl Context<'_> {
             )
     }
 
-    /// Whether the port has the files around a `new` one largely in its own words.
+    /// Whether the port has rewritten much of the nearest existing folder above the `new` file.
     fn is_among_rewritten(&self, new: &File) -> bool {
         let nearest = path::folders(&new.path).rev().find_map(|folder| self.counts.get(folder));
         nearest.is_some_and(Counts::is_largely_rewritten)
@@ -213,7 +213,7 @@ impl Context<'_> {
         }
     }
 
-    /// For a file that all three have.
+    /// Merges a file that the old upstream, the new upstream and the port all have: its path, mode and content.
     fn of_kept(
         &self,
         sides: &Sides<'_>,
@@ -227,7 +227,7 @@ impl Context<'_> {
         if old.path != new.path {
             // A port that has its own name for the file keeps it.
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
-            // What the port wrote as Markdown may not build as MDX.
+            // Text that the port wrote as Markdown may not be valid MDX.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
             let decision = if stays {
                 MergeDecision::Taken
@@ -262,8 +262,9 @@ impl Context<'_> {
         })
     }
 
-    /// Whether all that `other` says is in `upstream`, verbatim or renamed; and with `is_whole`,
-    /// whether it says all of that, in order.
+    /// Whether every sentence of `other` is in `upstream`, verbatim or renamed.
+    ///
+    /// With `is_whole`, `other` must also have every sentence of `upstream`, in the same order.
     fn adds_nothing_to(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
         if !(upstream.is_markdown() && other.is_markdown()) {
             return upstream.fingerprint().has_content_of(other.fingerprint());
@@ -279,9 +280,10 @@ impl Context<'_> {
             && config.report.readme.as_deref() != Some(&other.path)
     }
 
-    /// The changes to files that an `[[exclude]]` keeps out. They are skipped, for its reason.
+    /// The changes to files that an `[[exclude]]` rule keeps out. Each is skipped with that rule's reason.
     fn excluded(&self, next: &Snapshot) -> Result<Vec<Change>> {
-        let (mut files, config) = (BTreeMap::<_, [Option<Fingerprint>; 2]>::new(), &next.config);
+        let mut files = BTreeMap::<_, [Option<Fingerprint>; 2]>::new();
+        let config = &next.config;
         for (side, snapshot) in [self.snapshot, next].into_iter().enumerate() {
             for file in snapshot.excluded.iter() {
                 files.entry(&file.path).or_default()[side] = Some(file.fingerprint()?);
@@ -308,7 +310,7 @@ impl Context<'_> {
     }
 }
 
-/// What the port stands on while a change to a whole file is held back.
+/// The base to store for a conflict about a whole file: the pending new path, the old text, or nothing.
 fn base_of_file(kind: ChangeKind, sides: &Sides<'_>, destination: Option<&str>) -> Result<Base> {
     Ok(match sides.old {
         Some(_) if kind == ChangeKind::FileRenamed && sides.port.is_some() => {

@@ -1,4 +1,4 @@
-//! What upstream did inside one file that the port has too.
+//! Merges upstream's changes to the content of one file that the port has too.
 
 use super::context::{Context, Sides};
 use crate::align::{Alignment, FilePair, Renames};
@@ -20,15 +20,15 @@ use crate::model::{
 };
 use crate::text::LoadedFile;
 
-/// What one upstream file asks of the port.
+/// The changes found in one upstream file.
 #[derive(Default)]
 pub struct Found {
     pub changes: Vec<Change>,
-    /// What is to be merged into other files of the port.
+    /// The changes to text that the port has moved to other files, to be merged there.
     pub shares: Vec<Share>,
 }
 
-/// What the port's file is to hold.
+/// The content of the port's file after the merge.
 pub enum Content {
     Unchanged,
     Text(String),
@@ -36,7 +36,7 @@ pub enum Content {
 }
 
 impl Context<'_> {
-    /// Appends the changes from `old` to `new` inside the port's file.
+    /// Merges the content of one file, by sentence, by line or as a whole. Appends its changes to `found`.
     pub fn content(
         &self,
         sides: &Sides<'_>,
@@ -113,17 +113,18 @@ impl Context<'_> {
             );
         }
         let first = changes.len();
-        let lines = LineNumbers::new(texts[2]);
+        let [_, _, port_text] = texts;
+        let lines = LineNumbers::new(port_text);
         changes.extend(hunks.iter().map(|hunk| {
             let mut change = sides.change(ChangeKind::FileChanged, hunk.decision.clone());
             for (place, text) in
-                [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(hunk.texts)
+                [&mut change.old, &mut change.new, &mut change.port].into_iter().zip(hunk.texts())
             {
                 *place = place
                     .take()
                     .map(|it| Location::new(&it.path, lines.of(&hunk.port), text.trim()));
             }
-            Change { typed: [0, 1].map(|side| hunk.texts[side].to_owned()), ..change }
+            Change { typed: [hunk.old_text, hunk.new_text].map(str::to_owned), ..change }
         }));
         for (hunk, decision) in hunks.iter_mut().zip(self.identify(changes, sides).drain(first..)) {
             hunk.decision = decision.unwrap_or(hunk.decision.clone());
@@ -131,7 +132,7 @@ impl Context<'_> {
         lines::hold_failing_hunks(&mut hunks, sides.path, texts);
 
         let reason = sides.old.and_then(|old| self.given.get(&old.path, None));
-        // Hunks that are tied are one conflict, which is that of the first.
+        // All grouped hunks form one conflict, which is stored in the change of the first.
         let mut tied = None;
         for (mut change, hunk) in changes.split_off(first).into_iter().zip(&hunks) {
             let MergeDecision::Conflict { cause, subject, .. } = hunk.decision.clone() else {
@@ -139,8 +140,11 @@ impl Context<'_> {
                 changes.push(change);
                 continue;
             };
-            let [old, new, _] = hunk.texts.map(str::to_owned);
-            let stored = Hunk { at: hunk.new.start, new, old };
+            let stored = Hunk {
+                at: hunk.new.start,
+                new: hunk.new_text.to_owned(),
+                old: hunk.old_text.to_owned(),
+            };
             let nth =
                 if hunk.is_grouped { *tied.get_or_insert(changes.len()) } else { changes.len() };
             if let Some(Change { base: Some(Base::Text(all)), .. }) = changes.get_mut(nth) {
@@ -150,11 +154,12 @@ impl Context<'_> {
                 changes.push(Change { base: Some(Base::Text(vec![stored])), ..change });
             }
         }
-        lines::written(texts[2], &hunks).0
+        lines::written(port_text, &hunks).0
     }
 
-    /// Merges into `own`, the text of the port's file. With a `share`, that file is a host of
-    /// upstream's text, and only the share is merged.
+    /// Merges a Markdown file into `own`, the text of the port's file, and returns the result.
+    ///
+    /// With a `share`, the port's file holds only some text moved from upstream's file, and only that text is merged.
     pub fn by_sentence(
         &self,
         sides: &Sides<'_>,
@@ -181,12 +186,12 @@ impl Context<'_> {
                 ported
             }
         };
-        // A port that is the old upstream has taken nothing yet.
+        // If the port is identical to the old upstream, it has none of the new text, so skip that alignment.
         let is_copy = std::ptr::eq(old.document(), port.document());
         let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], renames));
         let mut versions = Versions::new([&released, &ported], taken.as_ref(), own, renamer);
         if share.is_some() {
-            // The rest of a host has nothing to do with this file.
+            // The other text in the host file is unrelated to this upstream file, so it is not a rewrite of it.
             versions.rewrites = Rewrites::default();
         }
         let reasons = self.given.in_file(&old.path, &port.path);
@@ -213,22 +218,23 @@ impl Context<'_> {
         found.changes.extend(changes);
         let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
         if is_unreported && !self.record(reformatted, sides, &mut found.changes) {
-            // Nobody is asked about formatting.
+            // A held-back change of formatting is dropped instead of becoming a conflict.
             found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());
         }
         Ok(merged.text)
     }
 
-    /// A file of upstream as it enters the port at `path`: with the renames made, and without the
-    /// texts that are waived as dropped.
+    /// The content to write at `path` for upstream's `new` file: with the port's renames applied, and without
+    /// the sentences that a waiver drops.
     pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
         let loader = &self.snapshot.loader;
         let blob = new.blob()?;
         if lfs::target(&blob.bytes).is_some() {
             return Err(Error::in_file(&new.path, Cause::Lfs.note_on(None).unwrap_or_default()));
         }
-        let (new, nothing) = (loader.load(new)?, loader.load(&File::new(path, "")?)?);
+        let new = loader.load(new)?;
+        let nothing = loader.load(&File::new(path, "")?)?;
         let pair = FilePair::of(&new, &nothing);
         let renamer = Renamer::new(&pair, &self.snapshot.config.rename, self.usage);
         let reasons = self.given.in_new_file(path);
@@ -242,7 +248,7 @@ impl Context<'_> {
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.hold_dependents_of(|region| !region.is_ready());
         let mut text = merge.finish().text;
-        // Should a rename break the file, the others are still made, and `fix` names what is left.
+        // If a rename would break the file, apply only the safe ones. `fix` reports the rest later.
         if merge.regions.iter().any(|it| it.decision.is_conflict()) {
             text = fix::renamed(&new, &versions.renamer, loader);
         }

@@ -1,4 +1,4 @@
-//! What the merge of every file needs to know.
+//! The state that the merges of all files share.
 
 use foldhash::HashMap;
 
@@ -15,15 +15,15 @@ use crate::text::LoadedFile;
 pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
-    /// By upstream's path.
+    /// Each upstream file paired with the port's file, by upstream's path.
     pub ported: HashMap<&'a str, &'a FilePair>,
-    /// The sentences of each folder of upstream.
+    /// For each upstream folder, how many of its sentences have each verdict.
     pub counts: HashMap<&'a str, Counts>,
     pub given: GivenReasons<'a>,
     pub usage: &'a RenameUsage,
     history: Authorship<'a>,
     pub skip: Option<&'a Skip<'a>>,
-    /// The changes that would break a law beyond their own file, each with its conflict.
+    /// The changes that failed a check across files, such as for broken links, each with its conflict.
     pub held: HashMap<Id, MergeDecision>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The same, knowing the `commits` that led to the new upstream in `folder`, and what to skip.
+    /// Adds the `commits` that led to the new upstream in `folder`, and the changes that `--skip` declines.
     pub fn with_history(
         self,
         commits: &'a [Commit],
@@ -79,8 +79,9 @@ impl<'a> Context<'a> {
         Self { history: Authorship::new(commits, folder), skip, ..self }
     }
 
-    /// Gives each change its id and its commits. Returns the standing that each is to have instead
-    /// of its own, if `--skip` declines it or it is held.
+    /// Gives each change its id and its commits.
+    ///
+    /// Returns, for each change, the decision that overrides its own if `--skip` names it or it is in `held`.
     pub fn identify(
         &self,
         changes: &mut [Change],
@@ -90,13 +91,14 @@ impl<'a> Context<'a> {
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }
 
+    /// Sets the upstream path and the commits of `change`. Returns the decision that overrides its own, if any.
     pub fn attribute(
         &self,
         change: &mut Change,
-        paths: [Option<&str>; 2],
+        [old_path, new_path]: [Option<&str>; 2],
     ) -> Option<MergeDecision> {
-        change.upstream = paths[1].or(paths[0]).unwrap_or_default().into();
-        let authors = self.history.authors(change, paths);
+        change.upstream = new_path.or(old_path).unwrap_or_default().into();
+        let authors = self.history.authors(change, [old_path, new_path]);
         change.authors = authors.iter().map(|commit| commit.id.clone()).collect();
         change.commit = change.authors.last().cloned();
         match self.skip.filter(|skip| skip.names(change, &authors) && change.is_pending()) {
@@ -109,7 +111,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Appends `change`, skipped or held if it is to be, and says whether it is ready.
+    /// Appends `change` to `changes`, after applying `--skip` and `held`. Returns whether it is still ready.
     pub fn record(&self, change: Change, sides: &Sides<'_>, changes: &mut Vec<Change>) -> bool {
         changes.push(change);
         number(changes);

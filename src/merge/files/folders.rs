@@ -1,4 +1,4 @@
-//! A new folder is one question, however many files it has.
+//! Combines the conflicts about the files of a new upstream folder into one conflict about the folder.
 
 use foldhash::HashMap;
 
@@ -10,7 +10,7 @@ use crate::merge::change::{Change, ChangeKind, MergeDecision};
 use crate::model::{Ids, path};
 
 impl Context<'_> {
-    /// `changes`, with one for all the files of each new folder that the port may not want.
+    /// Replaces the conflicts about all files of a new folder with one conflict, so that the user answers once.
     pub fn by_new_folder(
         &self,
         changes: Vec<Change>,
@@ -36,12 +36,12 @@ impl Context<'_> {
             }
         }
         for (folder, mut files) in folders {
-            // Some of its files may go elsewhere, be declined or be written.
+            // Keep the files separate unless there are several, and every file of the folder is in conflict.
             if files.len() == 1 || files.len() < next.upstream.below(&folder).count() {
                 all.append(&mut files);
                 continue;
             }
-            // With its slash, a rule for `skills/NAME/` knows it.
+            // The trailing slash lets a map for `skills/NAME/` match the folder.
             let file = next.config.destination(&format!("{folder}/"));
             let file = file.map_or_else(|| folder.clone(), |it| path::tidy(&it));
             let mut change = Change {

@@ -9,11 +9,15 @@ use crate::formats::decisions::Reason;
 use crate::merge::change::{Change, ChangeKind};
 use crate::model::{Commit, Error, Result, path};
 
-/// For each path of upstream, the commits that touch it, oldest first, each with the letters of the
-/// file before and after it.
+/// For each upstream path, the commits that touch it, oldest first.
+///
+/// Each comes with the file's text before and after it, reduced by `letters`.
 pub struct Authorship<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
 
-/// So that a commit which only wraps a sentence anew is not taken for its author.
+/// A moved sentence is recognized by a change in this many characters before it.
+const MOVE_CONTEXT_CHARS: usize = 20;
+
+/// `text` without whitespace and inline markup, so that a commit which only reformats a sentence is not its author.
 fn letters(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace() && !"*_`\\".contains(*c)).collect()
 }
@@ -34,7 +38,7 @@ impl<'a> Authorship<'a> {
         Self(history)
     }
 
-    /// The commits that brought `change`. The last gave it the form that it has.
+    /// The commits that made `change`. The last one gave the text its final form. `paths` is `[old, new]`.
     pub fn authors(&self, change: &Change, paths: [Option<&str>; 2]) -> Vec<&'a Commit> {
         let of = |side: usize| {
             paths[side].and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice)
@@ -47,10 +51,17 @@ impl<'a> Authorship<'a> {
             };
             if text.is_empty() { None } else { of(side).iter().rfind(has_shift).map(|it| it.0) }
         };
-        // What has moved has other text before it.
+        // The commit that moved a text is the last one that changed the characters right before it.
         let moves = || {
             let before = |text: &'_ str| {
-                Some(text.split_once(&new)?.0.chars().rev().take(20).collect::<String>())
+                Some(
+                    text.split_once(&new)?
+                        .0
+                        .chars()
+                        .rev()
+                        .take(MOVE_CONTEXT_CHARS)
+                        .collect::<String>(),
+                )
             };
             touching
                 .iter()
@@ -72,7 +83,7 @@ impl<'a> Authorship<'a> {
 /// The changes to decline, and why.
 pub struct Skip<'a> {
     pub reason: &'a Reason,
-    /// Each target, and whether it has named anything yet.
+    /// Each argument of `--skip`, and whether it has matched a change or a commit yet.
     targets: Vec<(&'a Target, AtomicBool)>,
 }
 

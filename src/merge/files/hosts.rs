@@ -1,5 +1,5 @@
-//! Follows text across files: upstream's edit goes to where the port has that text, and what the
-//! port has declined is known wherever upstream puts it.
+//! Follows text across files. Upstream's edit is applied in whichever file the port has moved the text to, and
+//! text that the port declined is recognized wherever upstream moves it.
 
 use foldhash::HashSet;
 
@@ -14,17 +14,16 @@ use crate::merge::writes::Write;
 use crate::model::{File, Result, path, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// A sentence of so many words is the same one in any file.
+/// A sentence with at least this many words is taken to be the same sentence in any file.
 const MIN_DISTINCTIVE_WORDS: usize = 5;
 
 impl Context<'_> {
-    /// An empty file.
+    /// An empty file at `path`, to merge with when one side has no file.
     fn nothing_at(&self, path: &str) -> Result<LoadedFile> {
         self.snapshot.loader.load(&File::new(path, "")?)
     }
 
-    /// The shares of a file that upstream removes or that the port has no file for, though it has
-    /// some of the text.
+    /// The changes to text that the port moved to other files, for a file that upstream removed or the port lacks.
     pub fn shares_of_whole(&self, sides: &Sides<'_>, pair: &FilePair) -> Result<Vec<Share>> {
         let Some(old) = sides.old.filter(|it| it.is_markdown() && pair.has_departures()) else {
             return Ok(Vec::new());
@@ -37,7 +36,9 @@ impl Context<'_> {
         Ok(found.shares)
     }
 
-    /// Merges a `share` of the `released` file into its host, on top of what `writes` has for that.
+    /// Merges `share`, a part of the `released` file, into the port file that holds it.
+    ///
+    /// If `writes` already has a write for that file, the merge builds on it.
     pub fn in_host(
         &self,
         released: &FilePair,
@@ -86,8 +87,7 @@ impl Context<'_> {
         Ok(found.changes)
     }
 
-    /// The sentences that the port has dropped with a reason or has excluded, and that are no longer
-    /// in their files in `next`.
+    /// The sentences that the port dropped with a reason or excluded, and that `next` no longer has in the same file.
     pub fn declined_and_gone(&self, released: &[FilePair], next: &Snapshot) -> Result<Declined> {
         let loader = &self.snapshot.loader;
         let dropping = released.iter().filter_map(|pair| {
@@ -101,7 +101,7 @@ impl Context<'_> {
             if new.as_ref().is_some_and(|new| new.fingerprint().ok() == old.fingerprint().ok()) {
                 return Ok(Vec::new());
             }
-            // A file may be excluded because it cannot be split.
+            // Ignore a parse error, which may be the very reason that the file is excluded.
             let Ok(old) = loader.load(old) else { return Ok(Vec::new()) };
             let new = new.as_ref().map(|it| loader.load_like(it, Some(&old))).transpose()?;
             let kept = HashSet::from_iter(

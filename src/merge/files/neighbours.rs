@@ -8,7 +8,9 @@ use crate::merge::change::MergeDecision;
 use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
 
-/// `is_carried` says whether the port follows a file of `old`, which is all of `top`.
+/// Decides whether to add upstream's file at path `new`, by how the port treats the files beside it.
+///
+/// `old` is the old upstream, and `top` its root folder. `is_carried` says whether the port follows a file of `old`.
 pub fn decide_new_file(
     new: &str,
     (old, top): (&Tree, &str),
@@ -23,8 +25,8 @@ pub fn decide_new_file(
         Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
     let is_top = path::below(top, folder).is_none_or(str::is_empty);
 
-    // A README and a licence that were left out at the top say nothing of a new folder there,
-    // and one file says nothing of its folder unless it is the skill itself.
+    // Skip the new file if the port dropped its whole folder for one reason. That does not apply to the root,
+    // where a dropped README proves little, or to a folder with a single file other than `SKILL.md`.
     let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
         && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))
@@ -36,7 +38,7 @@ pub fn decide_new_file(
     if is_top && is_folder && !files.iter().all(|it| is_carried(it.1)) {
         return MergeDecision::conflict(Cause::Neighbours, None);
     }
-    // A skill is like the skills beside it, and a file like the files.
+    // Compare a new skill with the other skills, and a new file with the files directly in its folder.
     let is_skill = |place: &Inside<'_>| place.rest == Some("SKILL.md");
     let among_skills = is_folder && files.iter().any(|it| is_skill(&it.0));
     let has_files = files.iter().any(|it| it.0.rest.is_none());
@@ -51,7 +53,7 @@ pub fn decide_new_file(
             *entries.entry(place.entry).or_default() |= is_carried(file);
         }
     }
-    // The top of a repository holds things of all kinds, so there only a whole copy takes more.
+    // The port must carry at least half of the similar entries. At the root, which is a mixture, it must carry all.
     let carried = entries.values().filter(|is_carried| **is_carried).count();
     if carried == entries.len() || !is_top && 2 * carried >= entries.len() {
         MergeDecision::Ready
@@ -60,8 +62,9 @@ pub fn decide_new_file(
     }
 }
 
-/// Whether a file can be made at `new` without harm to anything that is there, but the file that
-/// is `leaving` for it.
+/// Whether a file can be created at `new` without clashing with an existing file or folder.
+///
+/// `leaving` is the file that is being moved to `new`, which does not count.
 pub fn is_free(
     new: &str,
     leaving: Option<&str>,
