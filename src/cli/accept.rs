@@ -1,4 +1,4 @@
-//! `accept`.
+//! The `accept` command: its flags, and the summary that it prints.
 
 use regex::Regex;
 
@@ -66,7 +66,7 @@ pub struct AcceptFlags {
     keep_both: bool,
 }
 
-/// The flags that say which findings, and what rows they get.
+/// The flags that select findings or shape their rows. `--from`, `--reword` and `--keep-both` allow none of them.
 const SELECTING: [&str; 10] = [
     "targets",
     "all",

@@ -84,6 +84,7 @@ fn execute(cli: Cli, console: &Console) -> Result<Outcome> {
     if let Some(folder) = &cli.folder {
         std::env::set_current_dir(folder).map_err(|error| Error::in_file(folder, error))?;
     }
+    // Rayon takes 0 to mean one thread per core.
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
     pool.build_global()

@@ -13,10 +13,10 @@ use crate::model::{Error, Progress, Result, decode};
 use crate::report::display::terminal::{RED, defused, painted};
 use crate::store::{Workspace, read_text};
 
-/// Work that is done sooner than this shows no bar.
+/// The progress bar appears only after this long, so that quick runs show none.
 const LONG_WORK: Duration = Duration::from_millis(400);
 
-/// How a command that could run ended.
+/// The result of a command that ran without an error. `Failed` becomes exit code 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Passed,
@@ -34,6 +34,7 @@ pub fn current_folder() -> Result<PathBuf> {
         .map_err(|error| Error::new(format_args!("cannot tell the current folder: {error}")))
 }
 
+/// Where a command prints, with the user's choice of `--color` and `--quiet`.
 pub struct Console {
     color: anstream::ColorChoice,
     quiet: bool,
@@ -50,21 +51,22 @@ impl Console {
         Self { color, quiet, bar: ProgressBar::hidden() }
     }
 
-    /// The workspace around the current folder.
+    /// The workspace that contains the current folder.
     pub fn workspace(&self) -> Result<Workspace> {
         Ok(self.workspace_at(Workspace::find(&current_folder()?)?.root()))
     }
 
-    /// The workspace at `root`. Long work in it shows a bar.
+    /// The workspace at `root`. On a terminal, slow work in it shows a progress bar.
     pub fn workspace_at(&self, root: impl Into<PathBuf>) -> Workspace {
         let workspace = Workspace::at(root);
         if self.quiet || !io::stderr().is_terminal() {
             return workspace;
         }
-        workspace.heard_by(Arc::new(Meter(self.bar.clone(), Instant::now())))
+        workspace
+            .heard_by(Arc::new(ProgressMeter { bar: self.bar.clone(), started: Instant::now() }))
     }
 
-    /// A result for people.
+    /// Prints a result for people to read, in colour if that is on. No line of it can act as a command in a CI log.
     pub fn print(&self, text: &str) -> Result<()> {
         let mut stream =
             AutoStream::new(Vec::new(), AutoStream::new(io::stdout(), self.color).current_choice());
@@ -72,13 +74,13 @@ impl Console {
         self.emit(stream.into_inner())
     }
 
-    /// A result for programs, which its format has made safe.
+    /// Prints a result for programs, byte for byte. The caller must have escaped any user text in it.
     pub fn emit(&self, text: impl AsRef<[u8]>) -> Result<()> {
         self.bar.finish_and_clear();
         written(io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()))
     }
 
-    /// A result with users' text in it as it is: exact for a program, and made safe for a terminal.
+    /// Prints unescaped user text, such as a patch: exactly into a pipe, with control characters visible on a terminal.
     pub fn emit_text(&self, text: &str) -> Result<()> {
         if !io::stdout().is_terminal() {
             return self.emit(text);
@@ -87,7 +89,7 @@ impl Console {
         self.print(&String::from_iter(text.lines().map(line)))
     }
 
-    /// What a writing command did, and what to do next.
+    /// Prints a status message or advice on what to do next, unless `--quiet` is set.
     pub fn tell(&self, text: &str) -> Result<()> {
         if self.quiet { Ok(()) } else { self.print(text) }
     }
@@ -97,13 +99,13 @@ impl Console {
         let lines = error
             .problems()
             .map(|problem| format!("{} {problem}\n", painted(RED.bold(), "error:")));
-        // With standard error gone too, the exit code is all that is left to say it.
+        // If standard error is closed too, only the exit code can report the failure.
         let _ = AutoStream::new(io::stderr(), self.color)
             .write_all(defused(&lines.collect::<String>()).as_bytes());
     }
 }
 
-/// A reader that has seen enough is no error, and leaves the exit code as it is.
+/// Turns a failed write into an error, but ignores a closed pipe, as in `pstack-parity diff | head`.
 fn written(result: io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -113,28 +115,31 @@ fn written(result: io::Result<()>) -> Result<()> {
     }
 }
 
-/// The progress bar, and when the work began.
+/// Reports progress on a bar, which stays hidden until the work has taken [`LONG_WORK`].
 #[derive(Debug)]
-struct Meter(ProgressBar, Instant);
+struct ProgressMeter {
+    bar: ProgressBar,
+    started: Instant,
+}
 
-impl Progress for Meter {
+impl Progress for ProgressMeter {
     fn start(&self, files: usize) {
-        self.0.reset();
-        self.0.set_length(files as u64);
+        self.bar.reset();
+        self.bar.set_length(files as u64);
         if let Ok(style) = ProgressStyle::with_template("reading {wide_bar} {pos}/{len} files") {
-            self.0.set_style(style);
+            self.bar.set_style(style);
         }
     }
 
     fn advance(&self) {
-        /// Asking the clock for every file would make the threads wait for each other.
-        const STRIDE: u64 = 64;
-        self.0.inc(1);
-        if self.0.position().is_multiple_of(STRIDE)
-            && self.1.elapsed() > LONG_WORK
-            && self.0.is_hidden()
+        /// Reading the clock for every file would make the threads wait for each other.
+        const FILES_PER_CLOCK_CHECK: u64 = 64;
+        self.bar.inc(1);
+        if self.bar.position().is_multiple_of(FILES_PER_CLOCK_CHECK)
+            && self.started.elapsed() > LONG_WORK
+            && self.bar.is_hidden()
         {
-            self.0.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
     }
 }
@@ -146,7 +151,7 @@ pub enum ListFormat {
     Json,
 }
 
-/// The text of the file at `path`, or with `-` that of standard input.
+/// Reads the file at `path` as text, or standard input if `path` is `-`.
 pub fn read_input(path: &str) -> Result<String> {
     if path != "-" {
         return read_text(Path::new(path), path);

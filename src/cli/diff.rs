@@ -1,4 +1,4 @@
-//! `diff`.
+//! The `diff` command: its flags, and the filter that they make.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -38,7 +38,7 @@ pub struct DiffFlags {
     format: ListFormat,
 }
 
-/// Takes the `name` of any of `all`, and lists those names in the help.
+/// A flag parser that accepts the `name` of any value in `all`, and lists those names in `--help`.
 fn one_of<T: Copy + Send + Sync + 'static>(
     all: &'static [T],
     name: fn(T) -> &'static str,

@@ -1,4 +1,4 @@
-//! `fix`.
+//! The `fix` command: its flags and its messages.
 
 use super::console::{Console, Outcome};
 use crate::commands;

@@ -1,4 +1,4 @@
-//! `init`.
+//! The `init` command: its flags, and the summary and next steps that it prints.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -68,7 +68,7 @@ impl InitFlags {
             console.print(&imported_rows(import, &path))?;
         }
         if let Some((files, fixes)) = &started.copied {
-            console.tell(&copied(files.len(), fixes, &started.audit))?;
+            console.tell(&copy_summary(files.len(), fixes, &started.audit))?;
         }
         console.print(&left_out::ignored(&ignored))?;
         console.tell(&next_steps(&started))?;
@@ -76,7 +76,7 @@ impl InitFlags {
     }
 }
 
-/// How many rows of the file at `path` count, and why each of the others does not.
+/// Says how many rows imported from `path` explain a finding, and why each other row does not.
 fn imported_rows(import: &Import, path: &str) -> String {
     let (counting, findings) =
         (import.rows - import.uncounted.len(), counted(import.explained, "finding"));
@@ -90,35 +90,35 @@ fn imported_rows(import: &Import, path: &str) -> String {
     text
 }
 
-/// What a copy has, and what is left in it for a person: a line for each sort of finding.
-fn copied(files: usize, fixes: &[Fix], audit: &Audit) -> String {
-    const MOST_SORTS: usize = 20;
+/// Sums up `init --copy`: the files copied, the renames made, and the findings that are left for a person.
+/// Findings with the same kind and note share one line.
+fn copy_summary(files: usize, fixes: &[Fix], audit: &Audit) -> String {
+    const MOST_GROUPS: usize = 20;
     let renames = fixes::counts(fixes).map(|counts| format!(", and made the renames in {counts}"));
     let mut text = format!("Copied {}{}.\n", counted(files, "file"), renames.unwrap_or_default());
-    let mut sorts = BTreeMap::<_, Vec<_>>::new();
-    audit
-        .findings
-        .iter()
-        .filter(|it| it.is_open())
-        .for_each(|it| sorts.entry((it.kind, &it.note)).or_default().push(it));
-    let mut sorts = Vec::from_iter(sorts.into_values());
-    sorts.sort_by_key(|sort| Reverse(sort.len()));
-    text.extend((!sorts.is_empty()).then_some("Left for you:\n"));
-    for sort in sorts.iter().take(MOST_SORTS) {
-        let (first, more) = (sort[0], if sort.len() > 1 { ", first" } else { "" });
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for finding in audit.findings.iter().filter(|it| it.is_open()) {
+        groups.entry((finding.kind, &finding.note)).or_default().push(finding);
+    }
+    let mut groups = Vec::from_iter(groups.into_values());
+    groups.sort_by_key(|group| Reverse(group.len()));
+    text.extend((!groups.is_empty()).then_some("Left for you:\n"));
+    for group in groups.iter().take(MOST_GROUPS) {
+        let first = group[0];
+        let more = if group.len() > 1 { ", first" } else { "" };
         let line = format!(
             "{}: {} ({}{more} at {}:{})",
             first.kind,
             first.note.as_deref().unwrap_or_default(),
-            sort.len(),
+            group.len(),
             first.file,
             first.line
         );
         let _ = writeln!(text, "  {}", show(&line));
     }
-    text.extend(
-        (sorts.len() > MOST_SORTS).then(|| format!("  and {} more\n", sorts.len() - MOST_SORTS)),
-    );
+    if groups.len() > MOST_GROUPS {
+        let _ = writeln!(text, "  and {} more", groups.len() - MOST_GROUPS);
+    }
     text.extend(
         fixes.iter().filter(|fix| !fix.is_made).map(|fix| fixes::text(std::slice::from_ref(fix))),
     );
@@ -160,7 +160,7 @@ fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
     text
 }
 
-/// Whether the port is a translation, or has more of its own than it has carried.
+/// Whether the port is largely rewritten, like a translation, or rewrites some text and adds more than it carries.
 fn is_heavy(counts: &Counts) -> bool {
     counts.is_largely_rewritten() || counts.rewritten > 0 && counts.added > counts.carried()
 }

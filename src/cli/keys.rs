@@ -15,7 +15,7 @@ fn unreadable(error: io::Error) -> Error {
     Error::in_file("the terminal", error)
 }
 
-/// The next key that is a character. Each way to leave is a `q`.
+/// Waits for a character key. Ctrl-D, Ctrl-C and Escape all come back as `q`, for quit.
 pub fn read_key() -> Result<char> {
     loop {
         match Term::stdout().read_key_raw().map_err(unreadable)? {
@@ -26,7 +26,7 @@ pub fn read_key() -> Result<char> {
     }
 }
 
-/// The reason that is typed, unless it says nothing.
+/// Reads a reason from the terminal. Returns `None` for an empty line or a placeholder such as `TODO`.
 pub fn read_reason() -> Result<Option<Reason>> {
     let text = Term::stdout().read_line().map_err(unreadable)?;
     Ok((!is_placeholder(&text)).then(|| Reason::new(&text, None)))

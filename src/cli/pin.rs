@@ -1,4 +1,4 @@
-//! `pin`.
+//! The `pin` command: its flags and its messages.
 
 use super::console::{Console, Outcome, current_folder};
 use crate::commands;

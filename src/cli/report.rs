@@ -1,4 +1,4 @@
-//! `report`.
+//! The `report` command: its flags and its messages.
 
 use super::console::{Console, Outcome};
 use crate::commands;

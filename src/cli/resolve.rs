@@ -1,4 +1,4 @@
-//! `resolve`.
+//! The `resolve` command: its flags, and the list of open conflicts.
 
 use super::console::{Console, ListFormat, Outcome, read_input};
 use super::keys::can_ask;

@@ -12,7 +12,7 @@ use crate::report::display::terminal::{FAINT, painted, shell_word};
 use crate::report::sync::conflicts;
 use crate::store::{Workspace, edited};
 
-/// In the editor, what stands above this line is only there to be read.
+/// Divides the file that the user edits: the text above this line is for reference, and is discarded.
 const SCISSORS: &str =
     "------------ >8 ------------ The text below this line goes into the port.\n";
 
@@ -23,6 +23,7 @@ enum Choice {
     Quit,
 }
 
+/// Says how many conflicts are still open.
 pub fn left(open: usize) -> String {
     match open {
         0 => "No conflict is open.\n".to_owned(),
@@ -31,7 +32,7 @@ pub fn left(open: usize) -> String {
     }
 }
 
-/// The offer for a path at which the port's side was kept before.
+/// Suggests `--always` for a file in which the user chose the port's side in an earlier sync.
 pub fn always(path: &str) -> String {
     let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
     show(&format!("You kept {path} before. To never be asked about it again: {command}"))
@@ -47,7 +48,7 @@ pub fn run(
 ) -> Result<Outcome> {
     let mut open = Waiting::load(workspace)?;
     let queue: Vec<_> = open.named(targets).iter().map(|conflict| conflict.id).collect();
-    // For each answer: where in the queue it was given, and the plan that takes it back.
+    // `history` has one entry per answer or skip: its position in the queue, and the plan that undoes an answer.
     let (mut history, mut nth) = (Vec::new(), 0);
     loop {
         let is_open = |id| open.conflicts.iter().find(|conflict| conflict.id == id);
@@ -107,7 +108,7 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-/// `whole_section` is a switch that the user may flip, if it is on offer.
+/// Asks what to do with `conflict`. The key `w` toggles `whole_section`, which is `None` if that is not offered.
 fn ask(
     conflict: &OpenConflict,
     can_undo: bool,
@@ -159,7 +160,7 @@ fn edit(OpenConflict { stored, old, new, port, .. }: &OpenConflict) -> Result<St
     Ok(text.split_once(SCISSORS).map_or(&*text, |(_, below)| below).to_owned())
 }
 
-/// Returns `None` to keep the port's old reason.
+/// Asks why the port differs, unless it has an `old` reason. Returns `None` if no new reason is given.
 fn ask_why(old: Option<Reason>, console: &Console) -> Result<Option<Reason>> {
     if let Some(old) = old {
         return console.print(&format!("Keeping the reason: {}\n", show(&old.text))).map(|()| None);

@@ -11,7 +11,7 @@ use crate::report::display::terminal::{FAINT, clipped, painted};
 use crate::report::passage::{self, Length, Reading};
 use crate::store::Workspace;
 
-/// So many reasons can be picked from, each by a digit.
+/// The most reasons that the pick list offers: one for each of the keys 1 to 9.
 const PICKS: usize = 9;
 
 enum Reply {

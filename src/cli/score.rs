@@ -1,4 +1,4 @@
-//! `score`.
+//! The `score` command: its flags, and the choice of output format.
 
 use super::console::{Console, Outcome};
 use super::trees::Trees;
@@ -51,6 +51,7 @@ enum ScoreFormat {
     Github,
 }
 
+/// Parses a kind of finding, and refuses the kinds that no reason can excuse.
 pub fn explicable(name: &str) -> Result<Kind, String> {
     name.parse::<Kind>()?.explicable()
 }
@@ -80,7 +81,7 @@ impl ScoreFlags {
             }
         }?;
         let outcome = Outcome::passed_if(scored.audit.passed() || self.exit_zero);
-        // The process is about to end, and freeing a manual's findings one by one takes a while.
+        // The process is about to end, so skip freeing the findings one by one, which is slow for a large port.
         std::mem::forget(scored);
         Ok(outcome)
     }

@@ -1,4 +1,4 @@
-//! `sentences`.
+//! The `sentences` command, which shows how one file is split.
 
 use super::console::{Console, ListFormat, Outcome};
 use crate::model::Result;

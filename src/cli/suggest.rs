@@ -1,4 +1,4 @@
-//! `suggest`.
+//! The `suggest` command: its flags, and whether to write the suggestions.
 
 use super::console::{Console, Outcome};
 use crate::commands;

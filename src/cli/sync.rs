@@ -1,4 +1,4 @@
-//! `sync`.
+//! The `sync` command: its flags, its output format, and the next step that it suggests.
 
 use super::console::{Console, Outcome, current_folder};
 use crate::audit::Target;
@@ -66,7 +66,7 @@ impl SyncFlags {
             ));
         }
         let mut is_done = true;
-        // One upstream that cannot be reached does not hide the news of the others.
+        // Sync every upstream before reporting errors, so that an unreachable one does not hide the others' changes.
         let results = targets.iter().map(|(name, to)| {
             let name = name.as_deref().filter(|_| targets.len() > 1 || self.name.is_some());
             self.sync(&workspace, name, to, console).map(|done| is_done &= done)
@@ -75,7 +75,7 @@ impl SyncFlags {
         Ok(Outcome::passed_if(is_done))
     }
 
-    /// Syncs one upstream, and says whether nothing is left to take.
+    /// Syncs one upstream. Returns `true` if its changes were applied, or if none is pending.
     fn sync(
         &self,
         workspace: &Workspace,

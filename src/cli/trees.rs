@@ -1,4 +1,4 @@
-//! What `score` and `diff` compare: the workspace, or `UPSTREAM PORT`.
+//! The arguments that `score` and `diff` share: compare the workspace, or the two paths `UPSTREAM PORT`.
 
 use super::console::Console;
 use crate::audit::Detail;
