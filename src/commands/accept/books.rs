@@ -1,4 +1,4 @@
-//! The files that `accept` writes, before and after it.
+//! Holds the workspace files that `accept` edits, and computes their new contents.
 
 use crate::audit::{Audit, Detail, EditedRows, Finding, RowEdits, Snapshot};
 use crate::commands::saved_audits::SavedAudits;
@@ -11,7 +11,7 @@ use crate::model::{Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 use crate::store::Workspace;
 
-/// A workspace that has been read and audited, to give reasons in.
+/// A workspace that has been loaded and audited once, so that reasons can be recorded for its findings.
 pub struct AcceptSession {
     pub snapshot: Snapshot,
     pub audit: Audit,
@@ -20,17 +20,17 @@ pub struct AcceptSession {
     attributes: Option<String>,
 }
 
-/// The shape of the rows to write.
+/// How much one new row of the decisions file covers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum RowShape {
     /// One row for each finding.
     #[default]
     Exact,
-    /// One row for each section, as it stands.
+    /// One row for each section. It holds only while the section's text stays the same.
     WholeSection,
-    /// One row for each file, as it stands.
+    /// One row for each file. It holds only until either side of the file changes.
     WholeFile,
-    /// A row that also covers what differs later.
+    /// A row that also covers differences that appear later.
     Waiver,
 }
 
@@ -41,7 +41,7 @@ pub struct Answer<'a> {
     pub shape: RowShape,
 }
 
-/// One state of those files.
+/// The contents of every file that `accept` may write, at one point in time.
 #[derive(Debug, Clone, Default)]
 pub struct Texts {
     pub config: String,
@@ -51,7 +51,7 @@ pub struct Texts {
     attributes: Option<String>,
 }
 
-/// What `accept` will do.
+/// A summary of the edits that `accept` plans.
 #[derive(Debug, Default)]
 pub struct Accepted {
     /// The path of the decisions file.
@@ -59,9 +59,9 @@ pub struct Accepted {
     pub rows: EditedRows,
     /// How many rules of the config get a reason.
     pub rules_explained: usize,
-    /// The dead renames that are removed.
+    /// The rename rules that are removed because they no longer match anything.
     pub renames_removed: Vec<String>,
-    /// How many findings would have been meant too, but for being in the backlog.
+    /// How many findings match the selection, but got no reason because they are in the backlog.
     pub left_in_backlog: usize,
 }
 
@@ -75,7 +75,7 @@ impl AcceptSession {
         Ok(Self { audit, audits, snapshot, conflicts, attributes })
     }
 
-    /// The files as they were read.
+    /// The contents of the files when the session was opened.
     pub fn texts(&self) -> Texts {
         Texts {
             config: self.snapshot.config.text.clone(),
@@ -86,7 +86,7 @@ impl AcceptSession {
         }
     }
 
-    /// The files once each of these findings has its reason, in place of any that it had.
+    /// The contents of the files after each answer has replaced the reason of its finding.
     pub fn answered(&self, answers: &[Answer<'_>]) -> Result<(Accepted, Texts)> {
         let mut edits = RowEdits::new(&self.snapshot, &self.audit);
         let mut rules = Vec::new();
@@ -100,7 +100,9 @@ impl AcceptSession {
         self.after(edits, &rules)
     }
 
-    /// The files after `edits`, and with reasons for the renames that these findings are.
+    /// The contents of the files after `edits` to the decisions file.
+    ///
+    /// `rules` pairs findings of kind `Rename` with reasons. Those reasons go into the config, on the rename rules.
     pub fn after(
         &self,
         edits: RowEdits<'_>,
@@ -129,7 +131,7 @@ impl AcceptSession {
         Ok((Accepted { path, rows, rules_explained: reasons.len(), ..Accepted::default() }, texts))
     }
 
-    /// The plan that leads from one state to the next.
+    /// Plans the writes that change the files from the contents `from` to the contents `to`.
     pub fn plan(&self, from: &Texts, to: Texts) -> Plan {
         let mut plan = Plan::default();
         plan.update(CONFIG, Some(&from.config), to.config);

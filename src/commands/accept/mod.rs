@@ -21,11 +21,11 @@ use crate::store::Workspace;
 /// What `accept` is asked to do.
 #[derive(Debug, Clone, Default)]
 pub struct AcceptRequest {
-    /// Which findings.
+    /// The findings to give a reason to.
     pub selection: Selection,
-    /// Their reason, if they are to get a new one.
+    /// The new reason for the selected findings. `None` if the run only renews or prunes.
     pub reason: Option<Reason>,
-    /// The shape of the new rows.
+    /// How much each new row covers.
     pub shape: RowShape,
     /// Give reopened findings their old reasons.
     pub renew: bool,
@@ -36,7 +36,7 @@ pub struct AcceptRequest {
 /// Plans the rows that `request` asks for.
 ///
 /// # Errors
-/// When a target names nothing, the reason says nothing, or a ref does not resolve.
+/// When a target matches no finding, the reason is empty or a placeholder, or a ref does not resolve.
 pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, Plan)> {
     let books = AcceptSession::open(workspace)?;
     let AcceptSession { snapshot, audit, .. } = &books;
@@ -46,7 +46,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     let (mut edits, selection) = (RowEdits::new(snapshot, audit), &request.selection);
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
-    // A conflict is work that somebody must see, so it is renewed only when it is asked for.
+    // A person must look at each conflict, so `--renew` skips conflicts unless targets or `--backlog` are given.
     let is_renewed = |finding: &&Finding| {
         let has_reopened =
             finding.was.as_ref().is_some_and(|was| !is_placeholder(&was.reason.text));
@@ -96,6 +96,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     Ok((accepted, books.plan(&books.texts(), texts)))
 }
 
+/// Adds rows that give `reason` to `findings`, in the shape that `request` asks for.
 fn give<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],

@@ -1,4 +1,4 @@
-//! A review in progress: the passages that wait, the answers so far, and the way back.
+//! The state of an interactive `accept`: the queue of passages, and the answers so far, which can be undone.
 
 use foldhash::HashSet;
 
@@ -10,33 +10,38 @@ use crate::report::score::reasons::{by_reason, reason_of};
 
 pub struct Review<'a> {
     books: &'a AcceptSession,
-    /// Last first.
+    /// The passages still to ask about, in reverse order: the next one is at the end.
     waiting: Vec<Passage<'a>>,
-    turns: Vec<Turn<'a>>,
+    steps: Vec<Step<'a>>,
     /// The sections that are mostly rewritten.
     rewritten: HashSet<(&'a str, Section)>,
-    /// The reason that the command line gave.
+    /// The reason from `--reason`, if there is one.
     given: Option<Reason>,
-    /// The reasons of the decisions file, the most used first.
+    /// The reasons already in the decisions file, the most used first.
     known: Vec<Reason>,
-    /// The files as the last plan left them, and how many answers those hold.
-    written: (Texts, usize),
+    /// The contents of the files after the last call of [`plan`](Self::plan).
+    written_texts: Texts,
+    /// How many answers `written_texts` includes.
+    written_answers: usize,
 }
 
-/// The passages that one key took from the queue, and what became of them.
-struct Turn<'a>(Vec<Passage<'a>>, Fate);
+/// One step of the review that can be undone: the passages that it took from the queue, and what the user chose.
+struct Step<'a> {
+    passages: Vec<Passage<'a>>,
+    action: Action,
+}
 
-/// What one answer is for.
+/// How many passages one answer applies to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     Passage,
-    /// With one row for all of it.
+    /// Every waiting passage of the same section. They get a single row.
     Section,
-    /// The rest of the file.
+    /// Every waiting passage of the same file.
     File,
 }
 
-enum Fate {
+enum Action {
     Given(Reason, RowShape),
     Split,
     Skipped,
@@ -57,11 +62,12 @@ impl<'a> Review<'a> {
         Ok(Self {
             books,
             waiting,
-            turns: Vec::new(),
+            steps: Vec::new(),
             rewritten: audit.rewritten_sections(),
             given,
             known: explained,
-            written: (books.texts(), 0),
+            written_texts: books.texts(),
+            written_answers: 0,
         })
     }
 
@@ -69,10 +75,10 @@ impl<'a> Review<'a> {
         self.waiting.last()
     }
 
-    /// Which passage is next, from 1, and of how many.
+    /// The number of the next passage, counted from 1, and the total: `(3, 10)` is shown as "3 of 10".
     pub fn progress(&self) -> (usize, usize) {
-        let passed = self.turns.iter().filter(|turn| !matches!(turn.1, Fate::Split));
-        let passed: usize = passed.map(|turn| turn.0.len()).sum();
+        let passed = self.steps.iter().filter(|step| !matches!(step.action, Action::Split));
+        let passed: usize = passed.map(|step| step.passages.len()).sum();
         (passed + 1, passed + self.waiting.len())
     }
 
@@ -84,17 +90,17 @@ impl<'a> Review<'a> {
         self.answers().count()
     }
 
-    /// The next passage among them.
+    /// How many passages wait in the file of the next passage, including that one.
     pub fn passages_left_in_file(&self) -> usize {
         let file = self.next().map(|next| &next.first().file);
         self.waiting.iter().rev().take_while(|it| Some(&it.first().file) == file).count()
     }
 
-    /// Those of this review, the latest first.
+    /// The reasons given in this review, the latest first, and then the one from `--reason`.
     fn reasons_given(&self) -> impl Iterator<Item = &Reason> {
-        let given = self.turns.iter().rev().filter_map(|turn| match &turn.1 {
-            Fate::Given(reason, _) => Some(reason),
-            Fate::Split | Fate::Skipped => None,
+        let given = self.steps.iter().rev().filter_map(|step| match &step.action {
+            Action::Given(reason, _) => Some(reason),
+            Action::Split | Action::Skipped => None,
         });
         given.chain(&self.given)
     }
@@ -103,21 +109,21 @@ impl<'a> Review<'a> {
         self.reasons_given().next()
     }
 
-    /// Those of this review and then those of the decisions file, each once.
+    /// The reasons to pick from: this review's, then the decisions file's, without repeats or backlog reasons.
     pub fn reasons_used(&self) -> Vec<Reason> {
         let mut seen = HashSet::default();
         let all = self.reasons_given().chain(&self.known);
         all.filter(|it| !is_backlog(&it.text) && seen.insert(&it.text)).cloned().collect()
     }
 
-    /// Answers the next passage, and as many more as are in `reach`.
+    /// Gives `reason` to the next passage, and to the rest of its section or file if `reach` says so.
     pub fn give(&mut self, reason: &Reason, reach: Reach) {
         let (count, shape) = match reach {
             Reach::Passage => (1, RowShape::Exact),
             Reach::Section => (self.gather_section(), RowShape::WholeSection),
             Reach::File => (self.passages_left_in_file(), RowShape::Exact),
         };
-        self.take(count, Fate::Given(reason.clone(), shape));
+        self.take(count, Action::Given(reason.clone(), shape));
     }
 
     /// Whether the section of the next passage is mostly rewritten, so that one row would suit it.
@@ -126,7 +132,7 @@ impl<'a> Review<'a> {
         first.is_some_and(|it| self.rewritten.contains(&it.section()))
     }
 
-    /// Brings the passages of the next one's section to the head of the queue, and counts them.
+    /// Moves all passages in the same section as the next one to the front of the queue, and returns their count.
     fn gather_section(&mut self) -> usize {
         let section =
             |it: &Passage<'_>| it.first().kind.has_place().then_some(it.first().position.section);
@@ -137,37 +143,37 @@ impl<'a> Review<'a> {
     }
 
     pub fn skip(&mut self) {
-        self.take(1, Fate::Skipped);
+        self.take(1, Action::Skipped);
     }
 
-    /// Asks about each finding of the next passage by itself.
+    /// Replaces the next passage in the queue with one passage for each of its findings.
     pub fn split(&mut self) {
         let parts = self.next().map(Passage::split).unwrap_or_default();
-        self.take(1, Fate::Split);
+        self.take(1, Action::Split);
         self.waiting.extend(parts.into_iter().rev());
     }
 
-    fn take(&mut self, count: usize, fate: Fate) {
-        let taken = self.waiting.split_off(self.waiting.len().saturating_sub(count));
-        self.turns.push(Turn(taken, fate));
+    fn take(&mut self, count: usize, action: Action) {
+        let passages = self.waiting.split_off(self.waiting.len().saturating_sub(count));
+        self.steps.push(Step { passages, action });
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.turns.is_empty()
+        !self.steps.is_empty()
     }
 
     pub fn undo(&mut self) {
-        let Some(Turn(taken, fate)) = self.turns.pop() else { return };
-        if matches!(fate, Fate::Split) {
-            self.waiting.truncate(self.waiting.len() - taken[0].findings.len());
+        let Some(Step { passages, action }) = self.steps.pop() else { return };
+        if matches!(action, Action::Split) {
+            self.waiting.truncate(self.waiting.len() - passages[0].findings.len());
         }
-        self.waiting.extend(taken);
+        self.waiting.extend(passages);
     }
 
     fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
-        let given = self.turns.iter().filter_map(|Turn(passages, fate)| match fate {
-            Fate::Given(reason, shape) => Some((passages, reason, *shape)),
-            Fate::Split | Fate::Skipped => None,
+        let given = self.steps.iter().filter_map(|Step { passages, action }| match action {
+            Action::Given(reason, shape) => Some((passages, reason, *shape)),
+            Action::Split | Action::Skipped => None,
         });
         given.flat_map(|(all, reason, shape)| {
             let findings = all.iter().flat_map(|it| &it.findings);
@@ -175,22 +181,24 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// The plan that brings the files up to the answers so far. Call it after each turn. It works
-    /// from the one audit that the review began with.
+    /// Plans the writes that make the files match the answers so far. Call it after each answer or undo.
+    ///
+    /// It never audits again: every plan is computed from the audit that the review began with.
     pub fn plan(&mut self) -> Result<Plan> {
         let answers = Vec::from_iter(self.answers());
         let texts = match answers.len() {
-            count if count == self.written.1 => return Ok(Plan::default()),
+            count if count == self.written_answers => return Ok(Plan::default()),
             0 => self.books.texts(),
             _ => self.books.answered(&answers)?.1,
         };
-        let plan = self.books.plan(&self.written.0, texts.clone());
-        self.written = (texts, answers.len());
+        let plan = self.books.plan(&self.written_texts, texts.clone());
+        self.written_texts = texts;
+        self.written_answers = answers.len();
         Ok(plan)
     }
 }
 
-/// The reasons of `findings`, the most used first. Refs belong to their rows, and are left out.
+/// The reasons of `findings`, the most used first. Their refs are left out, since a ref is about one row.
 fn by_use<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Reason> {
     by_reason(findings).iter().map(|group| Reason::new(reason_of(group[0]), None)).collect()
 }

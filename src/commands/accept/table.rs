@@ -1,4 +1,4 @@
-//! `accept --from`: a reason for each id of a table.
+//! `accept --from`: reads reasons from a table with one row per finding id or passage id.
 
 use std::collections::BTreeMap;
 
@@ -11,11 +11,12 @@ use crate::formats::answers::{self, TableRow};
 use crate::model::{Error, Id, PassageId, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans every row of the table, whose `path` is for messages. A finding's own row outranks that of
-/// its passage.
+/// Plans to record every reason in the table `text`. `path` names the table in error messages.
+///
+/// If the table lists both a finding and its passage, the finding's row wins.
 ///
 /// # Errors
-/// With every row that is bad. Nothing is written then.
+/// When any row is invalid. The error lists every such row, and nothing is written.
 pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
     let (rows, books) = (answers::parse(path, text)?, AcceptSession::open(workspace)?);
     let findings = &books.audit.findings;
@@ -58,7 +59,7 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
         let line = row.line;
         take(row).map_err(|cause| Error::on_line(path, line, cause))
     }))?;
-    // A finding's own row comes later, and so is the one that stays.
+    // Entries given by a finding's own id sort after those given by its passage's id, so they overwrite them here.
     let answers =
         BTreeMap::from_iter(given.into_values().map(|(it, _, reason)| (it.id, (it, reason))));
     let answer = |(finding, reason)| Answer { finding, reason, shape: RowShape::Exact };

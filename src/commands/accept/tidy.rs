@@ -1,4 +1,4 @@
-//! Edits of the reasons that look at no finding.
+//! `accept --reword` and `accept --keep-both`: edits of the recorded reasons that need no audit.
 
 use std::collections::BTreeSet;
 
@@ -13,8 +13,9 @@ use crate::formats::paths::CONFIG;
 use crate::model::{Error, Plan, Result, nearest};
 use crate::store::Workspace;
 
-/// Plans to put `new` in place of the reason `old`, in every row and rule. A row keeps its refs,
-/// unless `new` has any.
+/// Plans to replace the reason `old` with `new` in every row and rule.
+///
+/// A row keeps its refs, unless `new` has refs of its own.
 pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepted, Plan)> {
     let snapshot = workspace.load()?;
     refs::check_reason(new, &snapshot)?;
@@ -36,15 +37,15 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
             .filter(|&nth| reasons[nth].trim() == old)
             .map(|nth| (nth, &*new.text));
         let named = Vec::from_iter(named);
-        (text, rules_explained) =
-            (edit::with_values(&text, [name, "reason"], &named)?, rules_explained + named.len());
+        text = edit::with_values(&text, [name, "reason"], &named)?;
+        rules_explained += named.len();
     }
     if rows.is_empty() && rules_explained == 0 {
         let known = decisions
             .rows()
             .iter()
             .map(|row| &*row.reason.text)
-            .chain(rules.into_iter().flat_map(|it| it.1));
+            .chain(rules.into_iter().flat_map(|(_, reasons)| reasons));
         let hint = nearest(old, BTreeSet::from_iter(known).into_iter().take(MOST_COMPARED));
         return Err(Error::new(format_args!("no row or rule has the reason `{old}`{hint}")));
     }
@@ -57,10 +58,12 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
     Ok((Accepted { path, rows, rules_explained, ..Accepted::default() }, plan))
 }
 
-/// The nearest reason is looked for among this many.
+/// To suggest a similar reason when `--reword` matches none, at most this many known reasons are compared.
 const MOST_COMPARED: usize = 2000;
 
-/// Plans to take the conflict markers out of the decisions file. Gives its path, if it had any.
+/// Plans to remove git's conflict markers from the decisions file, keeping the rows of both sides.
+///
+/// Returns the file's path, or `None` if it has no markers.
 pub fn keep_both(workspace: &Workspace) -> Result<(Option<String>, Plan)> {
     let path = Config::parse(&workspace.text(CONFIG)?.unwrap_or_default())?.decisions;
     let (text, mut plan) = (workspace.text(&path)?.unwrap_or_default(), Plan::default());

@@ -1,4 +1,4 @@
-//! The rows of `accept --waive`.
+//! `accept --waive`: builds waivers, the rows that also let future differences pass.
 
 use crate::audit::{Audit, Finding, RowEdits, Selection, Target};
 use crate::formats::config::Maps;
@@ -6,8 +6,10 @@ use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// Adds one waiver for each target and kind that has a finding. With neither, it is one for each
-/// file of the selected `findings`: a waiver of everything would switch the gate off.
+/// Adds one waiver for each combination of target and kind in `selection` that has a finding.
+///
+/// With no targets and no kinds, each file of `findings` gets its own waiver instead, because a single waiver for
+/// everything would switch the gate off.
 pub fn add<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],
@@ -57,7 +59,7 @@ pub fn add<'a>(
     Ok(())
 }
 
-/// Adds those of `rows` that are new, in place of the rows of `findings`, which would outrank them.
+/// Adds the waivers in `rows` that do not exist yet. Removes the rows of `findings`, which would override a waiver.
 fn put<'a>(
     edits: &mut RowEdits<'a>,
     rows: Vec<Row>,
@@ -81,7 +83,7 @@ fn put<'a>(
     for &finding in findings {
         match new.iter_mut().find(|row| covers(row, finding)) {
             Some(row) => row.reason = edits.release(finding, &row.reason),
-            // The waiver is there already, and has no room for a reason that would be lost.
+            // An existing waiver covers the finding and is not edited, so remove only rows that have no real reason.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
                 _ = edits.release(finding, reason);
             }
@@ -95,7 +97,9 @@ fn covers(row: &Row, finding: &Finding) -> bool {
     matches!(&row.scope, Scope::Waiver(waiver) if waiver.fits(&row.file, finding.key()))
 }
 
-/// The waiver for `target` that covers `finding`. An id waives its texts in every file.
+/// Builds the waiver for `target` that covers `finding`.
+///
+/// If `target` is the id of a finding about wording, the waiver covers those same texts in every file.
 fn waiver(
     target: &Target,
     kind: Option<Kind>,
@@ -106,7 +110,7 @@ fn waiver(
     let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let own = finding.file.to_string();
     let (file, kind, [upstream, port]) = if target.id != Some(finding.id) {
-        // Rows go by the port's paths, so a path of upstream goes through the maps.
+        // Rows use the port's paths, so translate an upstream path with the folder maps.
         let typed = target.path.to_string();
         let named = if target.path.matches(&own) { Some(typed) } else { maps.destination(&typed) };
         let file = match named
