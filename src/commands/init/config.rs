@@ -7,10 +7,10 @@ use crate::formats::paths::DECISIONS;
 use crate::model::{Kind, Result, path};
 use crate::suggest::{self, Rule, Suggestion};
 
-/// A folder map is inferred when this many files moved with it.
+/// `init` adds a folder map only if it accounts for at least this many moved files.
 const LEAST_FILES_MAPPED: usize = 2;
 
-/// The files, less their extension, that a port has of its own accord.
+/// Names, without extension, of housekeeping files that a port commonly adds for itself.
 const OWN_FILES: [&str; 13] = [
     "CHANGELOG",
     "CHANGES",
@@ -27,7 +27,7 @@ const OWN_FILES: [&str; 13] = [
     ".pre-commit-config",
 ];
 
-/// Folders in which a file of any name can be an instruction.
+/// Folders in which any file, even a `CHANGELOG.md`, may be read as instructions by an agent.
 const INSTRUCTIONS: [&str; 6] =
     ["skills", "agents", "commands", "rules", "prompts", "instructions"];
 
@@ -60,8 +60,7 @@ pub fn first_config(map: &Map, decisions: &str) -> String {
     format!("{HEADER}{decisions}{}", edit::table("map", map))
 }
 
-/// The config of `snapshot`, with the folder maps that its trees show, the lints that any host
-/// needs, a preset, and examples.
+/// Extends the config of `snapshot` with inferred folder maps, default lints, `preset` and commented-out examples.
 ///
 /// # Errors
 /// When the preset does not fit the config.
@@ -89,8 +88,9 @@ pub fn full_config(snapshot: &Snapshot, preset: Option<&Preset>) -> Result<Strin
     Ok(config + EXAMPLES)
 }
 
-/// The files that are plainly the port's own, and fail the run. A waiver covers the future, so no
-/// folder is among them: instructions could come to lie in it.
+/// The added files without a reason that are plainly the port's own, such as `CHANGELOG.md`.
+///
+/// `init` suggests waiving them. It lists no folder, since a waiver would also cover instructions added there later.
 pub fn own_files(audit: &Audit, snapshot: &Snapshot) -> Vec<String> {
     let is_own = |path: &&str| {
         let inside = snapshot.config.map.within_port(path);

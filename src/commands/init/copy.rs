@@ -6,7 +6,7 @@ use crate::model::path::is_markdown;
 use crate::model::{Edit, Error, Plan, Premise, Result, Tree};
 use crate::store::Workspace;
 
-/// Gives `snapshot` a port, and plans to write it.
+/// Copies upstream's files into the port of `snapshot`, makes the renames, and plans to write the copies.
 ///
 /// # Errors
 /// When the port is there already.
@@ -27,7 +27,7 @@ pub fn port(workspace: &Workspace, snapshot: &mut Snapshot) -> Result<(Vec<Fix>,
                 "is in the way of upstream's file; copy into a folder of its own",
             ));
         }
-        // The port's repository would lack the file that a pointer stands for.
+        // Skip Git LFS pointers: the port's repository would not have the content that they point to.
         copies.extend(file.fingerprint()?.lfs_target.is_none().then(|| file.at(path)));
     }
     let copies = Tree::from_iter(copies);

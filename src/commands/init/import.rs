@@ -1,4 +1,4 @@
-//! `init --import`: binds the prefixes of the Pi port's reasons file to findings.
+//! `init --import`: imports a reasons file in the Pi port's format, whose rows name a sentence by its first words.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,27 +12,29 @@ use crate::formats::decisions::{Reason, is_placeholder};
 use crate::model::{Kind, Result, Status, overlap, path};
 use crate::text::{Document, canonical};
 
-/// What an import will do.
+/// The result of an import.
 #[derive(Debug)]
 pub struct Import {
     /// The new text of the decisions file, if it changes.
     pub decisions: Option<String>,
-    /// How many rows there are.
+    /// How many rows the imported file has.
     pub rows: usize,
-    /// How many findings pass by them.
+    /// How many findings the imported rows explain.
     pub explained: usize,
-    /// The rows that let nothing pass, each with the cause.
+    /// The imported rows that explain no finding, each with a message that says why.
     pub uncounted: Vec<(Imported, String)>,
 }
 
-/// Makes a row for each finding whose port sentence a prefix starts, or runs into. `folder` is that
-/// of the file that the rows are from.
+/// Gives the reason of each imported row to the findings whose port sentence overlaps the row's prefix.
+///
+/// `folder` is the folder of the imported file.
 ///
 /// # Errors
 /// When the trees cannot be audited.
 pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
     let (audit, count) = (Audit::with(snapshot, Detail::Places)?, rows.len());
-    // A ref means the file beside the reasons, which a name alone may not say in another folder.
+    // A ref such as `log.tsv#3` means a file beside the imported one. Write its full path if the decisions file is
+    // in another folder, or if the root has a file of the same name.
     let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
     let has_moved = folder != path::split(&snapshot.config.decisions).0;
     let beside = |name: &str| {
@@ -81,7 +83,7 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
     Ok(Import { decisions: edits.finish()?.text, rows: count, explained, uncounted })
 }
 
-/// Why a row with `reason` is written, and yet lets nothing pass.
+/// Why `reason` cannot explain a finding: it is a placeholder, or a ref is broken. Its row is still written.
 fn fault(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
     if is_placeholder(&reason.text) {
         return Some("it gives no reason".to_owned());
@@ -95,6 +97,7 @@ fn fault(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
 /// For each row, how many findings get its reason, or why none does.
 type Outcomes = Vec<Result<usize, &'static str>>;
 
+/// Imports the rows of a file that upstream has too. `own` are its findings, and `places` are each row's matches.
 fn of_sentences<'a>(
     own: &[&'a Finding],
     rows: &[Imported],
@@ -102,7 +105,7 @@ fn of_sentences<'a>(
     edits: &mut RowEdits<'a>,
 ) -> Outcomes {
     let (mut taken, mut counts) = (HashSet::default(), vec![0; rows.len()]);
-    // Each row first takes one place of its own; then it covers the repeats that none took.
+    // A prefix may match several places. Pass one gives each row a single place; pass two hands out the rest.
     for repeats in [false, true] {
         for ((row, places), count) in rows.iter().zip(places).zip(&mut counts) {
             for place in places {
@@ -136,8 +139,9 @@ fn wants_reason(finding: &Finding) -> bool {
     finding.status == Status::Backlog || finding.is_open() && finding.row.is_none()
 }
 
-/// A file that only the port has is one finding. It passes only if each of its sentences has a row
-/// that counts. Either way its row keeps all their reasons.
+/// Imports the rows of a file that only the port has. Such a file is a single finding.
+///
+/// It is explained only if every sentence has a valid imported row. Either way, its new row keeps all their reasons.
 fn of_added_file<'a>(
     added: &'a Finding,
     rows: &[Imported],
@@ -162,7 +166,7 @@ fn of_added_file<'a>(
     (0..rows.len()).map(|nth| first.map(|first| usize::from(nth == first)).ok_or(cause)).collect()
 }
 
-/// The path may start at the root, or at a mapped folder.
+/// Finds the index of the port file called `name`: its full path, or else an ending that only one path has.
 fn port_file(snapshot: &Snapshot, name: &str) -> Option<usize> {
     let exact = snapshot.port.binary_search_by(|file| (*file.path).cmp(name)).ok();
     exact.or_else(|| {
@@ -181,9 +185,10 @@ fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
         && finding.port.as_ref().is_some_and(|place| overlap(&place.sentences, sentences))
 }
 
-/// A file's sentences as typed, without the spaces and marks that two splitters disagree on.
+/// A file's source without spaces and Markdown signs, so that a prefix matches however the Pi port's tool split it.
 struct BareText {
     text: String,
+    /// The offset in `text` at which each sentence starts.
     starts: Vec<usize>,
 }
 
@@ -201,7 +206,9 @@ impl BareText {
         Self { text, starts }
     }
 
-    /// The sentences at each place where `prefix` stands. Places where a sentence starts come first.
+    /// The range of sentences that each match of `prefix` covers.
+    ///
+    /// Matches in the middle of a sentence count only if there is none at the start of one.
     fn find(&self, prefix: &str) -> Vec<Range<usize>> {
         let prefix = bare(prefix);
         if prefix.is_empty() {

@@ -18,7 +18,7 @@ pub mod preset;
 pub use import::Import;
 pub use preset::{Preset, hosts};
 
-/// What to start, or to add.
+/// What `init` is asked to do.
 pub struct InitRequest {
     /// Upstream and the port, as typed. An existing workspace needs neither.
     pub trees: Option<[String; 2]>,
@@ -31,15 +31,15 @@ pub struct InitRequest {
     pub decisions: Option<String>,
 }
 
-/// The workspace as it will be.
+/// The result of `init`: the state of the workspace once the plan is applied.
 pub struct Started {
     pub audit: Audit,
-    /// If the port is a new copy: its files, and the renames in them.
+    /// With `--copy`: the paths of the copied files, and the renames made in them.
     pub copied: Option<(Vec<String>, Vec<Fix>)>,
     pub import: Option<Import>,
-    /// The files that are plainly the port's own, and fail the run.
+    /// Added files without a reason that are plainly the port's own, such as `CHANGELOG.md`.
     pub own_files: Vec<String>,
-    /// The files that the plan writes.
+    /// The paths of the config and the decisions file, if the plan writes them.
     pub written: Vec<String>,
 }
 
@@ -87,8 +87,9 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
 }
 
 impl Started {
-    /// Once the plan is carried out: the copied files that git ignores, perhaps by a rule that was
-    /// copied with them. The audit then counts them as dropped, as `score` will.
+    /// Lists the copied files that git ignores, perhaps by a copied `.gitignore`. Call it after applying the plan.
+    ///
+    /// If there are any, it audits again, so that they count as dropped just as they will in `score`.
     pub fn ignored_copies(&mut self, workspace: &Workspace) -> Result<Vec<String>> {
         let copies = self.copied.iter().flat_map(|(paths, _)| paths);
         let ignored = workspace.ignored_among(copies.map(String::as_str))?;
@@ -103,7 +104,7 @@ fn load(workspace: &Workspace, config: &str, request: &InitRequest) -> Result<Sn
     if request.copies { workspace.load_unported(config) } else { workspace.load_with(config) }
 }
 
-/// The config to end with. One that is there is only ever added to.
+/// The text of the config after `init`. An existing config, `old`, is only ever added to.
 fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>) -> Result<String> {
     let preset = request.preset.as_ref();
     let from_root = |typed: &String| workspace.path_from(workspace.root(), typed);

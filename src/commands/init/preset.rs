@@ -13,10 +13,11 @@ use crate::model::{Result, Tree, nearest};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
 
-/// In a preset, these stand for the names of upstream's skills, for those of both sides, and for
-/// upstream's own name.
+/// In a preset, this placeholder is replaced with a pattern for the names of upstream's skills.
 const SKILLS: &str = "SKILL_NAMES";
+/// In a preset, this placeholder is replaced with a pattern for the skill names of both upstream and the port.
 const ALL_SKILLS: &str = "ALL_SKILLS";
+/// In a preset, this placeholder is replaced with upstream's name.
 const PLUGIN: &str = "PLUGIN_NAME";
 
 /// The renames, forbidden terms and lints of one host.
@@ -31,7 +32,7 @@ fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
         .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
 }
 
-/// The names of the hosts.
+/// The names of the hosts that have a preset, such as `codex`.
 pub fn hosts() -> impl Iterator<Item = &'static str> {
     all().map(|(host, _)| host)
 }
@@ -46,7 +47,7 @@ impl std::str::FromStr for Preset {
 }
 
 impl Preset {
-    /// `config` with the rules that it lacks, less the renames that match nothing upstream.
+    /// Adds this preset's rules to `config`. Skips rules that it already has, and renames that match nothing upstream.
     ///
     /// # Errors
     /// When `config` is not valid.
@@ -96,7 +97,7 @@ impl Preset {
     }
 }
 
-/// The name in upstream's manifest, or else the one that it is pinned under.
+/// Upstream's name: the one in its manifest, or else the one that it is pinned under.
 fn plugin_name(snapshot: &Snapshot) -> String {
     let (name, folder) = snapshot.upstream_folders().into_iter().next().unwrap_or_default();
     let files = snapshot
@@ -107,7 +108,9 @@ fn plugin_name(snapshot: &Snapshot) -> String {
     own.unwrap_or_else(|| name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-"))
 }
 
-/// The files that a host reads as instructions: skills and agents. A README may well name the old host.
+/// Globs for the files that a host reads as instructions: skills and agents.
+///
+/// Forbidden terms apply only there, since a README may well name the old host.
 fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     let is_usual = |path: &str| path.split('/').any(|name| matches!(name, "skills" | "agents"));
     let places = snapshot.upstream.iter().filter_map(|file| {
@@ -127,7 +130,9 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     globs.filter_map(|glob| glob.parse().ok()).collect()
 }
 
-/// The config of `old`, where each rule that lists all its skills lists those of `new` too.
+/// Returns the config of `old`, with the skills of `new` added to each pattern that lists all the old skills.
+///
+/// For example, `(plan|ship)` becomes `(review|plan|ship)` when upstream adds the skill `review`.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
     let (known, now) = (skill_names(&old.upstream), skill_names(&new.upstream));
     let widened = |term: &Term| {
@@ -170,7 +175,9 @@ fn skill_names(tree: &Tree) -> Vec<&str> {
     skills.map(|folder| path::split(folder).1).filter(|name| is_name(name)).collect()
 }
 
-/// A pattern for the names, the longest first so that none is taken for the start of another.
+/// Joins `names` into a regex such as `plan-all|plan`, the longest first so that a shorter name cannot match early.
+///
+/// With no names, the regex matches any skill name.
 fn alternatives(mut names: Vec<&str>) -> String {
     names.sort_by_key(|name| (std::cmp::Reverse(name.len()), *name));
     names.dedup();

@@ -1,4 +1,4 @@
-//! `pin --find-base`: reads each distinct file of a history once, for the search.
+//! `pin --find-base`: reads upstream's git history, to find the commit that the port was made from.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -9,10 +9,10 @@ use crate::store::{Tip, Workspace};
 use crate::suggest::base::{self, Base, Likeness, PortIndex};
 use crate::text::Loader;
 
-/// So many versions are held at a time.
+/// How many file versions are read into memory at a time.
 const BATCH: usize = 2048;
 
-/// The commit before `tip` that the port was made from, and the folder in it.
+/// Finds the commit, up to `tip`, that the port was made from, and the folder of that commit that was ported.
 pub fn find(
     workspace: &Workspace,
     tip: &Tip,
@@ -53,16 +53,16 @@ fn too_little(port: &str, shared: &str) -> Error {
     Error::in_file(port, message)
 }
 
-/// The path and the object of every file that a commit wrote.
+/// The path and the git object id of every file version that a commit in `history` wrote.
 fn all_versions(history: &[Revision]) -> impl Iterator<Item = (&str, &str)> {
     let files = history.iter().flat_map(|revision| &revision.files);
     files.filter_map(|file| Some((&*file.path, file.new.as_deref()?)))
 }
 
-/// A version of a file goes by its object, and by whether it is Markdown.
+/// How similar each file version is to the port. The key is its git object id, and whether it is Markdown.
 type Versions = HashMap<(String, bool), Likeness>;
 
-/// Holds each version against the port, under the first path that it had.
+/// Compares each distinct file version with the port once, under the first path at which it appears.
 fn read_versions(history: &[Revision], tip: &Tip, index: &PortIndex) -> Result<Versions> {
     let mut seen = HashSet::default();
     let distinct = all_versions(history).filter(|&(path, it)| seen.insert((it, is_markdown(path))));
@@ -82,7 +82,7 @@ fn read_versions(history: &[Revision], tip: &Tip, index: &PortIndex) -> Result<V
     Ok(versions)
 }
 
-/// A file that cannot be split has nothing in common with any other.
+/// The hashes by which a Markdown file is compared. A file that cannot be parsed has none, so it matches nothing.
 fn keys(file: &File) -> Vec<u64> {
     Loader::default().load(file).map(|file| PortIndex::keys(file.document())).unwrap_or_default()
 }

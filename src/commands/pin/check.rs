@@ -1,4 +1,4 @@
-//! `pin --check`: holds the lock against its origins, and the copies against the lock.
+//! `pin --check`: compares the lock with each upstream's origin, and each vendored copy with the lock.
 
 use std::collections::BTreeSet;
 
@@ -7,23 +7,23 @@ use crate::formats::lock::Pin;
 use crate::model::{Error, Result};
 use crate::store::{NO_REVISION, Workspace};
 
-/// What the check found of one upstream.
+/// The result of the check for one upstream.
 pub struct Checked {
     pub name: String,
     pub lock: LockState,
-    /// The paths at which the copy differs from the lock.
+    /// The paths at which the vendored copy differs from the lock.
     pub edited: Vec<String>,
 }
 
-/// How the lock of an upstream stands to its origin.
+/// How an upstream's entry in the lock compares with its origin.
 pub enum LockState {
-    /// It is just what this commit has.
+    /// The lock matches the origin exactly, at this commit.
     Matches(String),
-    /// It differs from its commit in these files or fields.
+    /// The lock differs from its commit in these files or fields.
     Differs(Vec<String>),
     /// The origin has no such commit, or no such folder in it.
     NotThere(Error),
-    /// It came from a plain folder, which has no commit to hold it against.
+    /// The upstream was pinned from a plain folder, so there is no commit to compare with.
     NoCommit,
     Unreachable(Error),
 }
@@ -63,7 +63,7 @@ fn lock_state(workspace: &Workspace, pin: &Pin) -> Result<LockState> {
     let paths = BTreeSet::from_iter(real.files.keys().chain(pin.files.keys()));
     let files = paths.into_iter().filter(|&path| real.files.get(path) != pin.files.get(path));
     let mut differences = Vec::from_iter(files.cloned());
-    // A branch or a short name in place of the commit could come to mean another one.
+    // The lock must hold the full commit id: a branch name or a short id could later mean another commit.
     differences.extend((real.commit != pin.commit).then(|| "the commit's full name".to_owned()));
     differences.extend((real.version != pin.version).then(|| "the version".to_owned()));
     Ok(if differences.is_empty() {

@@ -1,4 +1,4 @@
-//! What the lock says of an upstream, and how its files differ from that.
+//! Builds an upstream's entry in the lock, and compares files with such an entry.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ fn fingerprints(files: &Tree) -> Result<BTreeMap<String, Fingerprint>> {
     Ok(Error::gather(files.par_iter().map(entry).collect::<Vec<_>>())?.into_iter().collect())
 }
 
-/// The paths at which `files` are not what the lock says.
+/// The paths at which `files` differ from `pin`: changed, missing or extra.
 pub fn differing(pin: &Pin, files: &Tree) -> Result<Vec<String>> {
     let mut found = fingerprints(files)?;
     let locked = pin.files.iter().filter(|(path, locked)| {

@@ -15,9 +15,9 @@ use crate::suggest::base::Base;
 /// What `pin SOURCE` is asked to do.
 pub struct PinRequest<'a> {
     pub source: Source<'a>,
-    /// By default, that of its folder or its repository.
+    /// The name to pin it under. By default, the name of the source's folder or repository.
     pub name: Option<&'a str>,
-    /// The port whose base is to be pinned, by its path from the root.
+    /// With `--find-base`: the path of the port, from the workspace's root.
     pub port: Option<&'a str>,
 }
 
@@ -28,7 +28,7 @@ pub struct Pinned {
     pub base: Option<Base>,
     /// The submodules of the source, which are left out.
     pub submodules: Vec<String>,
-    /// What is left out of a plain folder, since git would not commit it.
+    /// The files of a plain folder that were not pinned, because git ignores or does not track them.
     pub private: Vec<String>,
 }
 
@@ -70,13 +70,13 @@ pub fn vendor(
     Ok((Pinned { name, pin, base, submodules: fetched.submodules, private: fetched.private }, plan))
 }
 
-/// The name that this source is pinned under.
+/// The name under which `lock` already has this origin and subfolder, if it does.
 fn pinned_as<'a>(fetched: &Fetched, lock: &'a Lock) -> Option<&'a str> {
     let is_same = |pin: &Pin| pin.origin == fetched.origin && pin.subdir == fetched.subdir;
     lock.0.iter().find(|(_, pin)| is_same(pin)).map(|(name, _)| &**name)
 }
 
-/// The name of the folder or the repository at `path`.
+/// Names an upstream after the last part of `path`, skipping generic ones: `kit.git/skills` gives `kit`.
 fn default_name(path: &str, lock: &Lock) -> Result<String> {
     let mut names = path.rsplit(['/', ':']).map(|name| name.trim_end_matches(".git"));
     match names.find(|name| !matches!(*name, "" | "skills" | "docs" | "src")) {
@@ -87,7 +87,7 @@ fn default_name(path: &str, lock: &Lock) -> Result<String> {
     }
 }
 
-/// Plans to bring back each upstream that differs from the lock, and gives their folders.
+/// Plans to restore each vendored upstream that differs from the lock. Returns their folders.
 pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
     let lock = workspace.pins()?;
     let mut plan = Plan::default();
