@@ -6,18 +6,19 @@ use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans the renames in the files that `paths` name; in all, if there are none. The plan of a dry
-/// run is empty.
+/// Plans the renames in the files that match `paths`, or in every file if `paths` is empty.
+///
+/// A dry run returns the same fixes, with an empty plan.
 ///
 /// # Errors
 /// When a path names no file of the port.
 pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(Vec<Fix>, Plan)> {
     let mut snapshot = if is_dry_run { workspace.load() } else { workspace.load_to_write() }?;
-    if let Some(stray) =
+    if let Some(unmatched) =
         paths.iter().find(|it| !snapshot.port.iter().any(|file| it.matches(&file.path)))
     {
         return Err(Error::new(format_args!(
-            "`{stray}` is no file of the port; paths start at the folder that holds `parity/`"
+            "`{unmatched}` is no file of the port; paths start at the folder that holds `parity/`"
         )));
     }
     if is_dry_run {

@@ -11,7 +11,7 @@ use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
 use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed, is_sync_audit};
 use crate::store::{Leniency, Workspace};
 
-/// What `parity.json` says of the run that wrote it.
+/// The fields of `parity.json` that `report --check` needs from the run that wrote it.
 #[derive(Deserialize)]
 struct LastRun {
     label: Option<String>,
@@ -20,7 +20,7 @@ struct LastRun {
     ignore_rules: BTreeSet<IgnoreRule>,
 }
 
-/// A file of the evidence that is not as it should be.
+/// A file of the evidence that is missing, out of date or edited.
 pub struct Outdated {
     pub path: String,
     pub is_missing: bool,
@@ -41,11 +41,11 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
     plan(&workspace.with_untracked(snapshot, Leniency::None)?, &existing, label)
 }
 
-/// The files that are missing, out of date or edited. With no `label`, the last run's is meant.
+/// Lists the evidence files that are missing, out of date or edited. `label` defaults to the last run's.
 pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>> {
     let (mut snapshot, mut existing) = load(workspace)?;
     let last: Option<LastRun> = existing.get(JSON).and_then(|text| serde_json::from_str(text).ok());
-    // Which rules match anything differs from one checkout to the next.
+    // Reuse the last run's list of git ignore rules: which rules match a file differs between checkouts.
     snapshot.ignored.rules =
         last.as_ref().map(|last| last.ignore_rules.clone()).unwrap_or_default();
     let is_damaged = |text: &String| History::parse(Some(text), &[]).is_err();
@@ -54,7 +54,7 @@ pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>
     let label = label.or(last.as_ref().and_then(|last| last.label.as_deref()));
     let mut paths: Vec<_> = plan(&snapshot, &existing, label)?.paths().map(str::to_owned).collect();
     existing.extend(damaged.flatten());
-    // Rows of earlier runs cannot be made again, but the last run recorded their digest.
+    // Old history rows cannot be regenerated, so detect edits by the digest that the last run recorded.
     let recorded = last.as_ref().and_then(|last| last.sha256.get("history"));
     if recorded
         .zip(existing.get(HISTORY))
@@ -78,7 +78,7 @@ fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
     for path in OWNED.into_iter().chain(snapshot.config.report.readme.as_deref()).chain(syncs) {
         existing.extend(workspace.text(path)?.map(|text| (path.to_owned(), text)));
     }
-    // Links to the evidence will resolve once it is written, and the first report must say the same.
+    // Pretend that the evidence exists, so that links to it resolve in the first report as they do in later ones.
     let coming = OWNED.iter().map(|path| File::new(path, "")).collect::<Result<_>>()?;
     snapshot.surroundings = snapshot.surroundings.with(coming);
     Ok((snapshot, existing))
@@ -90,7 +90,7 @@ fn plan(snapshot: &Snapshot, existing: &Existing, label: Option<&str>) -> Result
     audit.forget_uncompared_text(snapshot);
     let mut plan = Plan::default();
     for (path, text) in evidence::render((snapshot, &audit), existing, label)? {
-        // A checkout may have changed the line ends, and nothing else.
+        // Ignore line endings, since git may have converted them on checkout.
         if existing.get(path).is_none_or(|old| with_line_feeds(old) != with_line_feeds(&text)) {
             plan.push(path, Edit::Text(text));
         }

@@ -1,4 +1,4 @@
-//! The saved audits of the syncs that have open conflicts.
+//! Keeps the `evidence/sync-*.md` reports up to date as their conflicts are closed.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::report::evidence::is_sync_audit;
 use crate::report::sync::answers::{Closing, with_answer, with_gate};
 use crate::store::Workspace;
 
-/// Their texts, by path.
+/// The text of each saved sync report that a stored conflict refers to, by path.
 #[derive(Debug, Clone, Default)]
 pub struct SavedAudits(BTreeMap<String, String>);
 
@@ -27,7 +27,9 @@ impl SavedAudits {
         Ok(Self(all))
     }
 
-    /// Notes how each of these conflicts was closed, and what the gate says then, if that is known.
+    /// Returns the reports with a note on how each conflict was `closed`, and with the new result of the `gate`.
+    ///
+    /// If `gate` is `None`, the reports say that the gate was not run.
     pub fn noting<'a>(
         &self,
         closed: impl Iterator<Item = (&'a Conflict, Closing<'a>)>,
@@ -37,7 +39,7 @@ impl SavedAudits {
         for (conflict, closing) in closed {
             if let Some(text) = conflict.audit.as_ref().and_then(|path| all.get_mut(path)) {
                 let answered = with_answer(text, conflict.id, &closing);
-                // A later sync is no news of this one's result.
+                // Closing by a later sync says nothing about this sync's result, so its gate line stays.
                 *text = if matches!(closing, Closing::LaterSync) {
                     answered
                 } else {
@@ -48,7 +50,7 @@ impl SavedAudits {
         Self(all)
     }
 
-    /// Plans to make them `next`.
+    /// Adds the writes to `plan` that replace these reports with `next`.
     pub fn replace(&self, next: Self, plan: &mut Plan) {
         for (path, text) in next.0 {
             plan.update(&*path, self.0.get(&path).map(String::as_str), text);
@@ -56,8 +58,9 @@ impl SavedAudits {
     }
 }
 
-/// What `score` will say of `snapshot`, whose audit is `audit`, once it has `rows`. The findings
-/// that `will_be_gone` are not counted.
+/// Predicts the result of `score` for `snapshot`, once the edited `rows` are written.
+///
+/// `audit` is the audit of `snapshot` before those edits. Findings for which `will_be_gone` is true are not counted.
 pub fn gate(
     snapshot: &Snapshot,
     audit: &Audit,

@@ -1,4 +1,4 @@
-//! `score` and `diff`: the audit that both show.
+//! Runs the audit that `score` and `diff` show.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::report::Scored;
 use crate::store::Workspace;
 use crate::text::{Loader, Sentence};
 
-/// Git is asked about at most this many reopened files, since each costs two processes.
+/// The most reopened rows whose earlier text is looked up in git. Each lookup starts two processes.
 const MOST_LOOKED_UP: usize = 20;
 
 /// What to audit, and how this run's gate differs from the config's.
@@ -38,7 +38,7 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     if request.is_tracked_only {
         workspace.forget_untracked(&mut snapshot)?;
     }
-    // What the flags add is no change of the workspace.
+    // Restored below, so that `--since` does not report `--floor` or `--allow` as a change to the config.
     let as_stored = snapshot.config.gate.clone();
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
@@ -52,10 +52,10 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
         }
         other => (Audit::with(&snapshot, request.detail)?, other.transpose().map(|_| None)),
     };
-    let mut told = HashSet::default();
+    let mut seen_rows = HashSet::default();
     let reopened = audit.findings.iter_mut().filter(|it| {
         let was = it.was.as_ref().filter(|was| it.kind == Kind::FileAdded || was.is_section());
-        was.is_some_and(|was| told.insert(was.row))
+        was.is_some_and(|was| seen_rows.insert(was.row))
     });
     for finding in reopened.take(MOST_LOOKED_UP) {
         if let (Some(was), Some(file)) = (&mut finding.was, snapshot.port.get(&finding.file)) {
@@ -69,7 +69,9 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     Ok(Scored { snapshot, audit, since })
 }
 
-/// A change may be the very one that mends the workspace, so a broken past is no error.
+/// Compares the workspace `now` with its `past` at `commit`.
+///
+/// A past that cannot be audited is not an error, since the change under review may be the one that fixes it.
 fn since(
     commit: String,
     past: Result<Option<(Snapshot, Audit)>>,
@@ -85,8 +87,9 @@ fn since(
     }
 }
 
-/// What changed in an added file, or in one section, since its row was written, if git has the text
-/// of that time.
+/// A diff of an added file, or of one section, from the time when its row was written to now.
+///
+/// Returns `None` if git does not have the earlier text, or if nothing has changed.
 fn changes_since(
     row: &Reopened,
     (file, section): (&File, Option<Section>),
@@ -110,7 +113,7 @@ fn changes_since(
     Some(lines::unified(&old, &now)).filter(|diff| !diff.is_empty())
 }
 
-/// A line for each sentence, so that a diff is no longer than what has changed.
+/// Puts each sentence on its own line, so that a line diff shows only the sentences that changed.
 fn by_sentence(sentences: &[Sentence<'_>]) -> String {
     sentences.iter().map(|it| it.shown().into_owned() + "\n").collect()
 }

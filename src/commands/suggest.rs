@@ -1,4 +1,4 @@
-//! `suggest`: renames, folder maps and repeated findings, learned from the pairs.
+//! `suggest`: learns renames, folder maps and repeated findings by comparing upstream with the port.
 
 use crate::align::links::address::{Target, UPSTREAM};
 use crate::audit::ledger::refs;
@@ -10,9 +10,9 @@ use crate::model::{Kind, Plan, Result, counted};
 use crate::store::Workspace;
 use crate::suggest::{self, Ported, Rule, Suggested, Suggestion};
 
-/// Learns from the workspace, and plans to take all that it learns.
+/// Finds suggestions for the workspace, and plans to write all of them.
 ///
-/// With no `reason`, rules and rows are backlog.
+/// With no `reason`, the new rules and rows go into the backlog.
 pub fn run(
     workspace: &Workspace,
     reason: Option<&Reason>,
@@ -24,7 +24,7 @@ pub fn run(
     let (before, ported) = Audit::remembering(&snapshot, Detail::Places, Ported::of)?;
     let old_config = snapshot.config.clone();
 
-    // Files and links come first, since a word that changes with its link is no rename.
+    // Learn paths and links first, so that a word that differs only as part of a link is not suggested as a rename.
     let mut suggestions = suggest::path_renames(&old_config, &before.pairs);
     snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
     suggestions.extend(suggest::maps(&snapshot, &snapshot.config.rename, &before.pairs));
@@ -34,12 +34,12 @@ pub fn run(
     suggestions.extend(suggest::renames(&before, &ported, &old_config.rename, &links));
     drop(ported);
     if suggestions.iter().any(|it| !matches!(it.rule, Rule::Map(_))) {
-        // A rule is made of words from the port's side of a pair.
+        // A new rule copies words from the port into the config, so refuse if they come from a private file.
         let pairs = before.findings.iter().filter(|it| it.kind.row_kind() == Kind::Reworded);
         before.check_private(&snapshot, pairs.map(|it| &*it.file), CONFIG)?;
     }
 
-    // A rule is counted by an audit with it. One that clears too little goes, and the rest are counted again.
+    // Audit with the rules to see how many findings each clears. Drop those that clear too few, and repeat.
     let after = loop {
         snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
         snapshot.skip_needless_lints();
@@ -50,7 +50,7 @@ pub fn run(
         }
     };
     let mut edits = RowEdits::new(&snapshot, &after);
-    // No text has changed, so where a rename pairs sentences anew, their reasons still hold.
+    // A new rename may pair sentences differently, but no text has changed, so every old reason still holds.
     let retired = edits.follow(&before, |_, _| true);
     let is_untouched =
         |finding: &&Finding| finding.is_open() && finding.row.is_none() && finding.was.is_none();
@@ -68,7 +68,7 @@ pub fn run(
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
 }
 
-/// `config` with the rules among `suggestions`. Each rename gets `reason`, or becomes backlog.
+/// Returns `config` with the rules of `suggestions` added. Each rename gets `reason`, or else a backlog reason.
 fn with_rules(
     config: &Config,
     suggestions: &mut [Suggestion],
@@ -97,7 +97,7 @@ fn with_rules(
     Config::parse(&edit::appended(&text, &tables)?)
 }
 
-/// Notes what each rename and each address explains in the audit `after` them.
+/// Records, on each suggested rename or site URL, the differences that it clears in the audit `after`.
 fn count(suggestions: &mut [Suggestion], maps: &Maps, before: &Audit, after: &Audit) {
     let mut indices = before.renames.len()..;
     for suggestion in suggestions {

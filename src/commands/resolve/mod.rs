@@ -19,21 +19,21 @@ use crate::merge::{self, Answer, Answered, Context, Resolver, Warning, Write, ch
 use crate::model::{Error, Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 
-/// What `resolve` will do.
+/// A summary of the edits that `resolve` plans.
 pub struct Resolved {
     pub settled: usize,
-    /// The dropped files that it brings in.
+    /// How many upstream files that the port had dropped are copied into it.
     pub brought: usize,
     pub open: usize,
-    /// What the answer does that no sync would have done.
+    /// Side effects of the answer that a sync would have refused, such as a broken link.
     pub warnings: Vec<Warning>,
 }
 
 /// Plans the answer to the conflicts that `request` names.
 ///
 /// # Errors
-/// When a target names nothing, the port's side is no longer in its file, or a difference that
-/// stays has no reason.
+/// When a target matches nothing, the port's text of a conflict is no longer in its file, or a remaining
+/// difference has no reason.
 pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)> {
     let Waiting { snapshot, audit: before, .. } = open;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
@@ -96,7 +96,8 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let others = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let mut left = rows.still_naming(others.clone().map(|it| it.stored.clone()));
     if next.config.text != snapshot.config.text {
-        // A word that this answer has put into another conflict is no edit by hand.
+        // This answer changed a rename, and so perhaps the port's text in other conflicts. Store their new text, so
+        // that the change is not later mistaken for an edit by hand.
         let resolver = Resolver { snapshot: &next, usage: &open.usage };
         let unedited = others.filter(|it| !it.was_edited()).map(|it| &it.stored);
         for now in resolver.open(unedited.collect())? {

@@ -1,4 +1,4 @@
-//! The reasons for what an answer leaves different.
+//! Updates the decisions file after `resolve`: gives reasons to the differences that remain.
 
 use foldhash::{HashMap, HashSet};
 
@@ -12,21 +12,21 @@ use crate::model::{Error, Id, Kind, Result, Status};
 
 /// What `resolve` is asked to do.
 pub struct ResolveRequest<'a> {
-    /// With none, every open conflict.
+    /// The conflicts to settle. If empty, every open conflict.
     pub targets: &'a [Target],
     pub answer: Answer,
-    /// Why the port still differs, if it does. By default, for the reason that it had.
+    /// Why the port still differs, if it does. By default, the old reason is kept.
     pub reason: Option<&'a Reason>,
     /// Whether to make the targets the port's own, so that no later sync asks about them.
     pub always: bool,
-    /// Whether to give each of their sections one row.
+    /// Whether to write one row for the whole section of each conflict.
     pub whole_section: bool,
 }
 
-/// The placeholder reason of the port's own text, once an answer has moved it under another heading.
+/// The placeholder reason for port-only text that an answer has moved under another heading.
 const TO_RENEW: &str = "TODO";
 
-/// The findings that an answer to the conflicts in `settled` must give a reason to.
+/// The findings in the audit `after` an answer that the answer must give a reason to.
 fn left_by<'a>(
     open: &Waiting,
     after: &'a Audit,
@@ -40,11 +40,11 @@ fn left_by<'a>(
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let belongs = |it: &&Finding| match it.kind {
-        // The port's side may have a link that upstream no longer excuses by having it too.
+        // The port's text may keep a broken link, which was excused only as long as upstream had it too.
         Kind::BrokenLink => {
             *answer == Answer::Port && open.checks_links && lines.contains(&(&it.file, it.line))
         }
-        // A rewritten block that was edited by hand is part of the answer.
+        // Other findings in the same rewritten block belong to the answer too: the block may have been edited by hand.
         _ => {
             it.position.counterpart.is_some()
                 && blocks.contains(&(&it.file, it.position.counterpart))
@@ -55,7 +55,7 @@ fn left_by<'a>(
     left
 }
 
-/// The sections with no row that are rewritten, and in which nothing is open but what is `left`.
+/// The rewritten sections that could get one section row: they have none yet, and no open finding outside `left`.
 fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Section)> {
     let left: HashSet<_> = left.iter().map(|it| it.id).collect();
     let mut sections = after.rewritten_sections();
@@ -67,7 +67,7 @@ fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Se
     sections
 }
 
-/// The decisions file once the conflicts in `settled` have their answer.
+/// Edits the decisions file for the answer to the conflicts in `settled`.
 pub fn rows(
     open: &Waiting,
     (next, after): (&Snapshot, &Audit),
@@ -82,7 +82,8 @@ pub fn rows(
     let with_reasons = before.findings.iter().rev().filter(is_settled);
     let old_reasons: HashMap<_, _> =
         with_reasons.filter_map(|it| Some((&*it.file, it.old_reason()?))).collect();
-    // A file that an answer has renamed or brought in has none.
+    // A file that the answer renamed or brought in has no old reason under its path. If just one conflict is
+    // settled, it takes that conflict's old reason.
     let old_reason = |finding: &Finding| {
         let only =
             old_reasons.values().next().filter(|_| old_reasons.len() == 1 && settled.len() == 1);
@@ -105,7 +106,7 @@ pub fn rows(
     let by_section: HashSet<_> = sections.map(|it| (&*it.file, &*it.reason.text)).collect();
     let new_sections =
         if by_section.is_empty() { HashSet::default() } else { new_sections(&left, after) };
-    // The reason for text that now stands elsewhere may no longer hold, so a person must renew it.
+    // Text that the answer moved under another heading may no longer fit its reason, so a person must renew it.
     let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
     let needs_a_look = |it: &Finding| {
         request.reason.is_none()
@@ -119,11 +120,11 @@ pub fn rows(
             Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));
         let given = request.reason.cloned();
         let own = finding.old_reason();
-        // A row nearby that the answer has disturbed keeps its reason.
+        // `--reason` wins for the conflict's own findings. A nearby finding that the answer changed keeps its reason.
         let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
         let reason = reason.or_else(|| old_reason(finding));
-        // Upstream's text needs no reason. What is left beside it is for another conflict, or is
-        // there for the port's own text.
+        // Taking upstream's text needs no reason, so a difference that remains has another cause. Attach it to the
+        // nearest open conflict in the file. If there is none, `reason_beside` is tried below.
         if reason.is_none() && waiting.is_empty() && request.answer == Answer::Upstream {
             let in_file = still_open.clone().filter(|it| *it.file == *finding.file);
             waiting.extend(in_file.min_by_key(|it| it.line.abs_diff(finding.line)).map(|it| it.id));
@@ -139,7 +140,7 @@ pub fn rows(
             }
             None => return Err(no_reason(finding)),
         };
-        // A new section of a file that goes by sections gets such a row too.
+        // If the file already has section rows with this reason, a newly rewritten section gets a section row too.
         let is_new_section = new_sections.contains(&finding.section())
             && by_section.contains(&(&*finding.file, &*reason.text));
         if (request.whole_section || is_new_section)
@@ -161,8 +162,10 @@ pub fn rows(
     Ok(edits.finish()?.retiring(&Vec::from_iter(&retired), "`resolve`"))
 }
 
-/// A fence or a header that stays for the port's own lines has the reason of the first of them.
-/// A sentence that comes into a quote of the port's has the reason of the one before.
+/// Borrows a reason for `finding` from the finding next to it, in two cases.
+///
+/// - A code fence or table header that stays only for the port's own lines takes the reason of the first such line.
+/// - A sentence that lands inside a quote of the port's takes the reason of the sentence before it.
 fn reason_beside(finding: &Finding, audit: &Audit) -> Option<Reason> {
     let own = &finding.port.as_ref()?.sentences;
     let is_beside = |it: &&Finding| {

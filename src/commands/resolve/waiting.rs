@@ -1,4 +1,4 @@
-//! The conflicts that wait for an answer.
+//! Loads the open conflicts of a workspace, for `resolve`.
 
 use std::collections::BTreeSet;
 
@@ -15,30 +15,31 @@ use crate::report::evidence::is_sync_audit;
 use crate::report::sync::answers::has_kept;
 use crate::store::Workspace;
 
-/// The conflicts of a workspace, as they stand.
+/// A workspace that has been loaded and audited, with its open conflicts.
 pub struct Waiting {
     pub(super) snapshot: Snapshot,
     pub(super) audit: Audit,
     pub(super) usage: RenameUsage,
     pub(super) stored: Conflicts,
     pub(super) audits: SavedAudits,
-    /// Whether the config has the lint of links on.
+    /// Whether the user's config turns the link lint on. In `snapshot` it is always on.
     pub(super) checks_links: bool,
-    /// Those that still wait, at the lines that they are on now.
+    /// The conflicts that still need an answer, with their current line numbers.
     pub conflicts: Vec<OpenConflict>,
 }
 
 impl Waiting {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let mut snapshot = workspace.load_to_write()?;
-        // An answer is told of each link that it breaks, whether or not the gate would mind.
+        // Always check links, so that `resolve` can warn about each link that an answer breaks.
         let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
         let (audit, usage) = RenameUsage::audit(&snapshot)?;
         let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
-        // One that was settled by hand closes, unless a row waits for no other.
+        // Drop a conflict whose upstream text the user has copied in by hand, unless some finding waits only for such
+        // conflicts: its row still needs an answer.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
             audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));
@@ -52,7 +53,7 @@ impl Waiting {
         Resolver { snapshot: &self.snapshot, usage: &self.usage }
     }
 
-    /// How many findings have a row that waits for a reason, and no conflict to show for it.
+    /// Counts the open findings whose row has a placeholder reason, but names no open conflict.
     pub fn without_texts(&self) -> usize {
         let known: HashSet<_> = self.conflicts.iter().map(|it| it.id).collect();
         let waits = |it: &&Finding| {
@@ -64,7 +65,7 @@ impl Waiting {
         self.audit.findings.iter().filter(waits).count()
     }
 
-    /// The paths of the open conflicts at which an earlier answer has kept the port's side.
+    /// The files with open conflicts in which the user chose the port's side in an earlier sync.
     pub fn kept_before(&self, workspace: &Workspace) -> Result<BTreeSet<&str>> {
         let mut kept = BTreeSet::new();
         let files = BTreeSet::from_iter(self.conflicts.iter().map(|it| &*it.stored.file));
@@ -86,12 +87,12 @@ impl Waiting {
         })
     }
 
-    /// The text of a port file with LF line ends; empty if it has none.
+    /// The text of the port file at `path`, with LF line endings. Empty if there is no text at that path.
     pub fn text(&self, path: &str) -> Result<String> {
         text_of(self.snapshot.port.get(path))
     }
 
-    /// The conflicts that `targets` name; all, if there are none.
+    /// The conflicts that match `targets`, or all of them if `targets` is empty.
     pub fn named(&self, targets: &[Target]) -> Vec<&OpenConflict> {
         let is_named = |it: &&OpenConflict| {
             targets.is_empty() || targets.iter().any(|target| names(target, it))
@@ -99,7 +100,7 @@ impl Waiting {
         self.conflicts.iter().filter(is_named).collect()
     }
 
-    /// The reason that the port had for differing where `conflict` is.
+    /// The reason that the port's text at `conflict` had before the sync.
     pub fn old_reason(&self, conflict: &OpenConflict) -> Option<Reason> {
         let findings = self
             .audit
@@ -109,7 +110,7 @@ impl Waiting {
         findings.filter_map(Finding::old_reason).next()
     }
 
-    /// The files of upstream that the port lacks and `target` names, each with its path in the port.
+    /// The upstream files that match `target` and are missing from the port, each with the path it would have there.
     pub(super) fn dropped(&self, target: &Target) -> Vec<(&File, &str)> {
         let lacking = self.audit.pairs.iter().filter(|pair| pair.port.is_none());
         let files =

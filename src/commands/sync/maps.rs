@@ -1,4 +1,4 @@
-//! Mends a map whose folder upstream has moved.
+//! Updates a folder map when a release moves the upstream folder that it starts from.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -8,8 +8,10 @@ use crate::formats::config::edit;
 use crate::merge;
 use crate::model::{Result, path};
 
-/// The text of the config, in which each map whose upstream path is gone from `next` starts from
-/// where most of its files went. If they went nowhere, it stays: they are removed, or in conflict.
+/// Returns the config's text, with each map whose upstream folder is gone in `next` pointed at its new location.
+///
+/// The new location is where at least half of the folder's files went. If there is none, the map stays as it is,
+/// and the sync treats the files as removed or in conflict.
 pub fn following_moves(snapshot: &Snapshot, next: &Snapshot, folder: &str) -> Result<String> {
     let maps = &snapshot.config.map.0;
     let released = LazyCell::new(|| merge::released([snapshot, next], folder));
@@ -26,7 +28,7 @@ pub fn following_moves(snapshot: &Snapshot, next: &Snapshot, folder: &str) -> Re
                 *votes.entry(start.trim_end_matches('/')).or_default() += 1;
             }
         }
-        let (path, count) = votes.into_iter().max_by_key(|it| it.1)?;
+        let (path, count) = votes.into_iter().max_by_key(|&(_, count)| count)?;
         let is_free = maps.iter().all(|map| map.upstream != path)
             && snapshot.upstream.below(path).next().is_none();
         (is_free && 2 * count >= snapshot.upstream.below(mapped).count()).then(|| path.to_owned())

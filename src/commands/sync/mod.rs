@@ -17,20 +17,22 @@ use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
 
-/// What a sync found.
+/// The result of a sync.
 pub struct Synced {
     pub upgrade: Upgrade,
-    /// Its edits of the port.
+    /// The edits to the port's files.
     pub writes: Vec<Write>,
-    /// How many conflicts are open after it, with those of earlier syncs.
+    /// How many conflicts are open afterwards, including those from earlier syncs.
     pub open_conflicts: usize,
-    /// Where the plan saves the audit of it.
+    /// The path at which the plan saves this sync's report, if it saves one.
     pub saved: Option<String>,
-    /// What is left out of a plain folder. These names are private too, so no report has them.
+    /// Files of a plain folder that git would not commit, and that are left out. No saved report names them.
     pub private: Vec<String>,
 }
 
-/// Gives each change of upstream its state. The plan is empty unless the request applies them.
+/// Merges a new upstream release, and marks each change as ready, taken, skipped or in conflict.
+///
+/// The plan is empty unless `request.applies` is set.
 pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, Plan)> {
     let mut snapshot = if request.applies { workspace.load_to_write() } else { workspace.load() }?;
     request.skip.iter().try_for_each(|(_, reason)| refs::check_reason(reason, &snapshot))?;
@@ -51,7 +53,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         let remedy = "is not pinned, and --apply moves a pin; start with `pstack-parity pin SOURCE --name NAME`";
         return Err(Error::in_file(folder, remedy));
     }
-    // No sync may break a link, whether or not the gate would mind.
+    // Always check links, even if the config does not: a sync must never break one.
     let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
     next.config.lint.links = true;
     let (before, mut usage) = RenameUsage::audit(&snapshot)?;
@@ -76,7 +78,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         next.config =
             Config::parse(&edit::appended(&next.config.text, &edit::table("rename", &rule))?)?;
         next.config.lint.links = true;
-        // The merge treats the new term just as the port has treated the old one.
+        // Upstream has a new term for one that the port renames. Make the rule cover both terms during the merge.
         snapshot.config.rename[successor.rule].add_term(&successor.term);
         questions.push(question);
     }
@@ -104,7 +106,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     } = sync.run()?;
     let mut lints = new_lints(&before, &after);
     lints.retain(|it| checks_links || it.kind != Kind::BrokenLink);
-    // The saved audit and the stored conflicts quote the port.
+    // The saved report and the stored conflicts quote the port, so refuse if they would quote a private file.
     let touched = changes.iter().filter(|it| it.is_pending()).filter_map(|it| it.port.as_ref());
     let quoted = touched.map(|it| &*it.path).chain(lints.iter().map(|it| &*it.file));
     before.check_private(&snapshot, quoted, "the record of this sync")?;
@@ -171,8 +173,9 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     Ok((synced, plan))
 }
 
-/// What a sync with no `--to` goes to: for each pinned upstream, or for the one called `only`, its
-/// name, and the default branch of its origin or the folder that it was pinned from.
+/// The name and the default `--to` of each pinned upstream, or just of the one called `only`.
+///
+/// The default is `HEAD` for a git origin, and otherwise the folder that the upstream was pinned from.
 pub fn default_targets(
     workspace: &Workspace,
     only: Option<&str>,
@@ -190,7 +193,7 @@ pub fn default_targets(
 
 fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
     let new = pin::describe(fetched)?;
-    // A folder with the pinned files is no reason to forget the commit that they came from.
+    // When syncing to a plain folder with exactly the pinned files, keep the old pin, which also knows the commit.
     let knows_more =
         |old: &&Pin| old.commit.is_some() && new.commit.is_none() && old.files == new.files;
     Ok(old.filter(knows_more).cloned().unwrap_or(new))
@@ -202,10 +205,10 @@ fn new_lints(before: &Audit, after: &Audit) -> Vec<Finding> {
     after.opened_since(before).filter(is_lint).cloned().collect()
 }
 
-/// The folder of the upstream called `name`, or of the only one.
+/// The folder of the upstream called `name`. `name` may be left out if there is just one upstream.
 ///
 /// # Errors
-/// When that is not exactly one folder.
+/// When no upstream has that name, or when there are several and `name` is left out.
 fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
     let (names, mut folders): (Vec<_>, Vec<_>) = snapshot.upstream_folders().into_iter().unzip();
     match name.map_or((names.len() == 1).then_some(0), |name| {
@@ -218,7 +221,7 @@ fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
     }
 }
 
-/// A name for the audit that no earlier one has.
+/// An unused path for this sync's report, such as `evidence/sync-kit-1.0-to-1.1.md`.
 fn audit_path(workspace: &Workspace, sync: &Upgrade) -> String {
     let label = format!("sync {} {} to {}", sync.name, sync.from.label(), sync.to.label());
     let words = label

@@ -1,22 +1,21 @@
-//! Gets the new upstream, and refuses one that cannot be meant.
+//! Fetches the new upstream release, and refuses one that looks like a mistake.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use crate::audit::Snapshot;
-use crate::audit::Target;
+use crate::audit::{Snapshot, Target};
 use crate::formats::decisions::Reason;
 use crate::formats::lock::Pin;
 use crate::model::{Error, Result, Tree, path};
 use crate::store::{Fetched, Source, Workspace};
-use std::path::Path;
 
 /// What to sync.
 pub struct SyncRequest<'a> {
     /// A folder, or a revision of the pinned origin.
     pub to: &'a str,
-    /// The folder in which `to` was typed.
+    /// The current folder, which a relative `to` starts from.
     pub here: &'a Path,
-    /// The folder of the origin to take, if that is not the pinned one.
+    /// The folder to take from the origin, if it differs from the pinned subfolder.
     pub subdir: Option<&'a str>,
     /// Which upstream, when there are several.
     pub name: Option<&'a str>,
@@ -24,12 +23,12 @@ pub struct SyncRequest<'a> {
     pub skip: Option<(&'a [Target], &'a Reason)>,
     /// Whether to go on with a tree that does not look like the next release.
     pub force: bool,
-    /// Whether to plan `--apply`, or only to look.
+    /// Whether `--apply` was given. Without it, the sync is only a preview.
     pub applies: bool,
 }
 
 impl SyncRequest<'_> {
-    /// The arguments that decide the result, besides `--to` and `--name`.
+    /// The flags needed to repeat this sync, besides `--to` and `--name`.
     pub fn flags(&self) -> Vec<String> {
         let subdir = self.subdir.into_iter().flat_map(|it| ["--subdir", it]).map(str::to_owned);
         let skip = self.skip.into_iter().flat_map(|(targets, reason)| {
@@ -87,7 +86,7 @@ pub fn fetch(
             None => error,
         }
     })?;
-    // The pinned origin stays, though it may have a remote itself.
+    // Only a local folder is replaced by its remote's URL. A sync to a revision keeps the pinned origin.
     if source.rev.is_none() {
         workspace.prefer_remote(&origin, &mut fetched);
     }
@@ -109,9 +108,11 @@ pub fn fetch(
     }
 }
 
-/// Says at which level `new` has at least half of the `old` paths, if it has at any.
+/// Advice for a user who gave a folder too high or too low in upstream's tree.
+///
+/// Returns `None` unless adding or removing a leading folder makes at least half of the paths match.
 fn fitting_level(old: &[&str], new: &Tree) -> Option<String> {
-    /// Each way to cut `path` into a folder and a rest.
+    /// Every way to split `path` at a slash: `a/b/c` gives `(a, b/c)` and `(a/b, c)`.
     fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
         path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]))
     }
