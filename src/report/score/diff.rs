@@ -17,24 +17,24 @@ use crate::report::passage::{self, Length, Reading};
 /// Which differences to show.
 #[derive(Debug)]
 pub struct Filter<'a> {
-    /// Only those in these files, of either side, unless empty.
+    /// Show only files that match one of these globs, on either side. Empty means all files.
     pub files: Vec<Glob>,
-    /// Only those with these statuses, unless empty.
+    /// Show only findings with one of these statuses. Empty means any status.
     pub statuses: Vec<Status>,
-    /// Only those with any of these flags, unless empty.
+    /// Show only findings with one of these flags. Empty means all findings.
     pub flags: Vec<Flag>,
     /// At most this many passages, the worst first.
     pub limit: Option<usize>,
     /// How many sentences to show on each side of a passage.
     pub context: usize,
-    /// A glob may leave out the folders that these name.
+    /// The folder maps, so that a glob may omit the mapped folder: `a.md` matches `port/a.md`.
     pub maps: &'a Maps,
 }
 
 impl Filter<'_> {
-    /// Whether it lets through a difference in any of these files.
+    /// Whether any of `paths` passes the `files` filter.
     pub fn covers<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> bool {
-        // Typed paths keep their `./`, and globs do not.
+        // A path from the command line may start with `./`, which a glob never does, so tidy the path first.
         let matches = |path| {
             let spellings = [&path::tidy(path), self.maps.within_port(path)];
             self.files.iter().any(|glob| spellings.iter().any(|path| glob.matches(path)))
@@ -63,7 +63,9 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
     (worst, total)
 }
 
-/// The passages by file and line, with the renamed pairs among them if nothing is filtered out.
+/// Renders the passages for a terminal.
+///
+/// Sentences that differ only by a rename are listed too, unless there is a status, flag, limit or `--since`.
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let ((passages, total), audit) = (passages(scored, filter), &scored.audit);
     let length = if filter.files.is_empty() { Length::Bounded } else { Length::Whole };
@@ -81,15 +83,18 @@ pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
         entries.par_extend(
             renamed.map(|it| (it.port.path.clone(), it.port.line, renamed_entry(it, audit))),
         );
-        entries.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        entries.sort_by(|(a_file, a_line, _), (b_file, b_line, _)| {
+            (a_file, a_line).cmp(&(b_file, b_line))
+        });
     }
     let rest = total - passages.len();
     let rest = (rest > 0).then(|| format!("and {}\n", counted(rest, "more passage")));
     let since = scored.since.iter().map(|it| since::text(it, audit));
-    Ok(Vec::from_iter(since.chain(entries.into_iter().map(|entry| entry.2)).chain(rest)).join("\n"))
+    let entries = entries.into_iter().map(|(_, _, text)| text);
+    Ok(Vec::from_iter(since.chain(entries).chain(rest)).join("\n"))
 }
 
-/// The same, with each passage on a line of its own.
+/// Renders the passages as one JSON object, with each passage on its own line.
 pub fn json(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let (passages, total) = passages(scored, filter);
     let readings = scored.read(&passages, filter.context)?;

@@ -10,19 +10,19 @@ use crate::model::{Kind, Result, counted, path};
 use crate::report::display::terminal::{clipped, defused};
 use crate::report::passage::{self, Length, Reading};
 
-/// GitHub shows ten annotations of each level per step. One is kept for the result.
+/// GitHub shows ten annotations of each level per step. Nine go to passages, and one to the overall result.
 const MOST_PASSAGES: usize = 9;
 
-/// An annotation holds 4,096 characters: this many lines and its remedies, with room for escapes.
+/// GitHub limits an annotation to 4,096 characters. These two limits leave room for remedies and escapes.
 const MOST_LINES: usize = 10;
 const LONGEST_LINE: usize = 240;
 
-/// `root` is the workspace's path in the repository, which annotations are relative to.
+/// Renders the annotations. `root` is the workspace's path in the repository, since GitHub needs paths from its top.
 pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages: mut open, mut stale, remedies } = Selected::new(scored, view);
     if !view.only.is_empty() {
-        // An annotation is an error, so only what fails the run gets one.
+        // Passages are annotated as errors, so even with `--only`, keep just those that fail the run.
         open = scored.worst_of(|finding| finding.is_open() && view.shows(finding));
         stale = remedy::stale(&mut open);
     }
@@ -46,7 +46,7 @@ pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
         lines.push(format!("Not annotated, {rest}: {}", view.command("diff")));
     }
     lines.extend(stale.map(|stale| show(&stale).into_owned()));
-    lines.extend(remedies.iter().map(|(what, command)| format!("{what}: {command}")));
+    lines.extend(remedies.iter().map(ToString::to_string));
     for change in scored.since.iter().flat_map(|since| &since.loosened).take(MOST_PASSAGES) {
         let change = message(&[show(change).into_owned()]);
         commands += &format!("::warning title=Parity%3A this may loosen the gate::{change}\n");
@@ -62,9 +62,7 @@ fn annotation(reading: &Reading<'_>, view: &View, root: &str) -> String {
     let lines = passage::lines_as_text(reading, Length::Brief);
     let lines =
         lines.iter().take(MOST_LINES).map(|line| anstream::adapter::strip_str(line).to_string());
-    let remedies = remedy::of_passage(passage, view)
-        .into_iter()
-        .map(|(what, command)| format!("{what}: {command}"));
+    let remedies = remedy::of_passage(passage, view).into_iter().map(|remedy| remedy.to_string());
     let (file, line) = if first.kind == Kind::FileDropped {
         first.location()
     } else {

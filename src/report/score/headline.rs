@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::audit::{Audit, Failure, Ignored, Summary};
 use crate::model::{Status, Verdict, counted, number};
 
-/// `carried: 197 of 200 upstream sentences`, to follow the percentage.
+/// The words that follow the percentage: `carried: 197 of 200 upstream sentences`.
 pub fn carried(summary: &Summary) -> String {
     let (carried, all) = (
         number(summary.sentences.carried()),
@@ -21,7 +21,7 @@ pub fn carried(summary: &Summary) -> String {
     text
 }
 
-/// `180 verbatim, 10 renamed, …, 7 dropped (3 rewritten); 5 added`.
+/// The count of each verdict: `180 verbatim, 10 renamed, …, 7 dropped (3 rewritten); 5 added`.
 pub fn verdicts(Summary { sentences, .. }: &Summary) -> String {
     let each =
         Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", number(sentences.of(verdict))));
@@ -32,7 +32,7 @@ pub fn verdicts(Summary { sentences, .. }: &Summary) -> String {
     format!("{}{rewritten}; {} added", each.collect::<Vec<_>>().join(", "), number(sentences.added))
 }
 
-/// `15 findings: 1 unexplained, …`.
+/// The count of findings by status: `15 findings: 1 unexplained, …`.
 pub fn statuses(summary: &Summary) -> String {
     let each = Status::ALL.iter().map(|&status| format!("{} {status}", number(summary.of(status))));
     match summary.findings {
@@ -43,7 +43,7 @@ pub fn statuses(summary: &Summary) -> String {
     }
 }
 
-/// Why the gate is red, or that it is green.
+/// The causes of the gate's failure, or "no unexplained drift" if it passes.
 pub fn gate(audit: &Audit) -> String {
     let summary = &audit.summary;
     let failures = audit.failures().into_iter().map(|failure| match failure {
@@ -59,8 +59,10 @@ pub fn gate(audit: &Audit) -> String {
     if failures.is_empty() { "no unexplained drift".to_owned() } else { failures.join("; ") }
 }
 
-/// What the run did not compare, or compared less strictly. The excluded upstream sentences are in
-/// the headline itself. What is `published` names no ignored file, only the rules.
+/// Lines that say what the run did not compare, or compared less strictly.
+///
+/// Excluded upstream sentences are not here, since [`carried`] counts them. If `published` is set, the lines name
+/// git's ignore rules, and never the ignored files.
 pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
     let mut lines: Vec<_> = audit
         .unpinned

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::headline;
+use super::remedy::Remedy;
 use super::selected::Selected;
 use super::since;
 use super::view::{CAVEAT, Scored, View};
@@ -12,7 +13,7 @@ use crate::report::display::escape::cell;
 use crate::report::display::terminal::clipped;
 use crate::report::passage::{self};
 
-/// A pull request comment holds 65,536 characters. This leaves room for what says that more is left.
+/// The most bytes to fill. A pull request comment holds 65,536 characters; the rest is for "To see N more" notes.
 const BUDGET: usize = 58_000;
 
 const LONGEST_COMMAND: usize = 400;
@@ -20,7 +21,7 @@ const DETAILS_SHOWN: usize = 40;
 
 const FILES_SHOWN: usize = 10;
 
-/// The result, the unexplained passages, and the files that drift most or what has changed.
+/// Renders the result, the unexplained passages, and either the files that drift most or the `--since` changes.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages, stale, remedies } = Selected::new(scored, view);
@@ -39,8 +40,8 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
         }
         None => (format!("## {result}\n\n{}", totals(audit)), Vec::new()),
     };
-    for (what, command) in remedies {
-        let _ = write!(text, "\n{what}:\n\n    {}\n", clipped(&command, LONGEST_COMMAND));
+    for Remedy { advice, command } in remedies {
+        let _ = write!(text, "\n{advice}:\n\n    {}\n", clipped(&command, LONGEST_COMMAND));
     }
     text.extend(stale.map(|stale| format!("\nThe workspace has {}.\n", cell(&stale))));
     let mut page = Page { scored, view, budget: BUDGET.saturating_sub(text.len()) };
@@ -90,7 +91,7 @@ fn folded(title: &str, body: &str) -> String {
     format!("\n<details><summary>{title}</summary>\n\n{body}\n</details>\n")
 }
 
-/// A summary that is being written, and how many more bytes it may take.
+/// Renders parts of the summary while tracking how many bytes are left in `budget`.
 struct Page<'a> {
     scored: &'a Scored,
     view: &'a View,
@@ -99,7 +100,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn passages(&mut self, passages: &[Passage<'_>]) -> Result<String> {
-        /// None takes fewer bytes, so no more need be read than could fit.
+        /// A lower bound on the bytes of one rendered passage. It avoids loading passages that cannot fit.
         const SMALLEST: usize = 100;
         let readable = &passages[..passages.len().min(self.budget / SMALLEST)];
         let readings = self.scored.read(readable, 1)?;
@@ -112,7 +113,7 @@ impl Page<'_> {
         ))
     }
 
-    /// As many of `parts` as fit, and a line that says how many of the `total` are left.
+    /// Joins as many `parts` as fit the budget. If that is fewer than `total`, adds the `command` that shows the rest.
     fn fitting(
         &mut self,
         parts: impl Iterator<Item = String>,

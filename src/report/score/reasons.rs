@@ -1,11 +1,11 @@
-//! Findings by their reason.
+//! Groups findings by their reason.
 
 use std::collections::BTreeMap;
 
 use crate::audit::Finding;
 use crate::model::Status;
 
-/// The findings that share a status and a reason; the unexplained first, then the most.
+/// Groups the findings by status and reason. The unexplained group comes first, then the largest groups.
 pub fn by_reason<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for finding in findings {
@@ -19,7 +19,7 @@ pub fn by_reason<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec
     groups
 }
 
-/// What stands for a finding's reason.
+/// The finding's reason, or a sentence that says why it has none.
 pub fn reason_of(finding: &Finding) -> &str {
     match (finding.status, &finding.reason) {
         (Status::Unexplained, _) => "No reason has been given.",

@@ -1,4 +1,6 @@
-//! The command that mends each failure.
+//! Suggests the command that fixes each failure.
+
+use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashSet;
 
@@ -8,51 +10,56 @@ use crate::formats::paths::CONFIG;
 use crate::model::{Kind, counted};
 use crate::report::display::terminal::shell_word;
 
-/// What to do, and the command that does it.
-pub type Remedy = (&'static str, String);
+/// One suggestion for fixing a failure.
+pub struct Remedy {
+    /// What to do, such as "Remove the stale rows".
+    pub advice: &'static str,
+    pub command: String,
+}
+
+impl Display for Remedy {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.advice, self.command)
+    }
+}
 
 pub fn of_passage(passage: &Passage<'_>, view: &View) -> Vec<Remedy> {
     of_finding(passage.worst(), || passage.name(), view)
 }
 
-/// `name` is that of its passage.
+/// The remedies for one finding. `name` gives the id by which `accept` selects the finding's passage.
 fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<Remedy> {
-    let remedy = match finding.kind {
-        _ if view.trees.is_some() => ("To record reasons, start a workspace", view.command("init")),
-        Kind::UpstreamModified => ("Restore the pinned upstream", view.command("pin")),
+    let remedy = |advice, arguments: &str| Remedy { advice, command: view.command(arguments) };
+    let renew = |advice| remedy(advice, &format!("accept {} --renew", finding.id));
+    let first = match finding.kind {
+        _ if view.trees.is_some() => remedy("To record reasons, start a workspace", "init"),
+        Kind::UpstreamModified => remedy("Restore the pinned upstream", "pin"),
         Kind::Stale if &*finding.file == CONFIG => {
-            ("Remove the dead renames", view.command("accept --prune"))
+            remedy("Remove the dead renames", "accept --prune")
         }
-        Kind::Stale => ("Remove the stale rows", view.command("accept --prune")),
+        Kind::Stale => remedy("Remove the stale rows", "accept --prune"),
         _ if let Some(id) = finding.conflicts.first()
             && finding.was.is_none() =>
         {
-            let keep = finding.old_reason().map(|_| {
-                ("Or keep the old reason", view.command(&format!("accept {} --renew", finding.id)))
-            });
-            return std::iter::once((
-                "Settle the conflict",
-                view.command(&format!("resolve {id}")),
-            ))
-            .chain(keep)
-            .collect();
+            let settle = remedy("Settle the conflict", &format!("resolve {id}"));
+            let keep = finding.old_reason().map(|_| renew("Or keep the old reason"));
+            return std::iter::once(settle).chain(keep).collect();
         }
         _ if finding.was.is_some() && !finding.is_in_conflict() => {
-            ("Where the old reason still holds", view.command("accept --renew"))
+            remedy("Where the old reason still holds", "accept --renew")
         }
-        _ if finding.old_reason().is_some() => (
-            "Port upstream's change, or keep the old reason",
-            view.command(&format!("accept {} --renew", finding.id)),
-        ),
-        _ => (
+        _ if finding.old_reason().is_some() => {
+            renew("Port upstream's change, or keep the old reason")
+        }
+        _ => remedy(
             "Mend the port, or give a reason",
-            view.command(&format!("accept {} --reason \"...\"", name())),
+            &format!("accept {} --reason \"...\"", name()),
         ),
     };
     let is_own_file = finding.kind == Kind::FileAdded && finding.was.is_some();
     let waive = format!("accept {} --waive --reason \"...\"", shell_word(&finding.file));
-    std::iter::once(remedy)
-        .chain(is_own_file.then(|| ("To let the file change freely", view.command(&waive))))
+    std::iter::once(first)
+        .chain(is_own_file.then(|| remedy("To let the file change freely", &waive)))
         .collect()
 }
 
@@ -62,9 +69,9 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
     for failure in audit.failures() {
         match failure {
             Failure::Unexplained(_) => {
-                // Findings that are alike in all this have the same sort of remedy.
+                // Findings that agree in these fields get the same advice, so look only at the first of each.
                 let mut seen = HashSet::default();
-                let sort = |it: &Finding| {
+                let advice_key = |it: &Finding| {
                     (
                         it.kind,
                         it.was.is_some(),
@@ -76,31 +83,30 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
                 let all = open
                     .iter()
                     .flat_map(|it| it.findings.iter().map(move |&finding| (finding, it)));
-                let sorts = all.filter(|(finding, _)| seen.insert(sort(finding)));
-                let sorts = sorts.take(if view.trees.is_some() { 1 } else { usize::MAX });
+                let distinct = all.filter(|(finding, _)| seen.insert(advice_key(finding)));
+                let distinct = distinct.take(if view.trees.is_some() { 1 } else { usize::MAX });
                 for remedy in
-                    sorts.flat_map(|(finding, it)| of_finding(finding, || it.name(), view))
+                    distinct.flat_map(|(finding, it)| of_finding(finding, || it.name(), view))
                 {
-                    if remedies.iter().all(|known| known.0 != remedy.0) {
+                    if remedies.iter().all(|known| known.advice != remedy.advice) {
                         remedies.push(remedy);
                     }
                 }
             }
             Failure::UnderFloor(_) => {
-                remedies.push((
-                    "See what is not carried",
-                    view.command("score") + " --only dropped,altered,file-dropped",
-                ));
+                let command = view.command("score") + " --only dropped,altered,file-dropped";
+                remedies.push(Remedy { advice: "See what is not carried", command });
             }
             Failure::OverBacklog(_) => {
-                remedies.push(("Review the backlog", view.command("accept --backlog")));
+                let command = view.command("accept --backlog");
+                remedies.push(Remedy { advice: "Review the backlog", command });
             }
         }
     }
     remedies
 }
 
-/// The stale rows and dead renames among `open`, which are taken out of it, in one line.
+/// Removes the stale rows and dead renames from `open`, and sums them up in one line.
 pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
     let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
     let stale = Vec::from_iter(stale);

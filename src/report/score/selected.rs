@@ -1,4 +1,4 @@
-//! What a report of `score` shows, in any format.
+//! Selects the passages and remedies that `score` shows, for every output format.
 
 use super::remedy::{self, Remedy};
 use super::view::{Scored, View};
@@ -6,10 +6,9 @@ use crate::audit::{Finding, Passage};
 
 /// The passages to show, and what to do about the run.
 pub struct Selected<'a> {
-    /// Those that fail the run, the worst first. If the view names kinds, they are all of those kinds,
-    /// with or without a reason.
+    /// The passages that fail the run, the worst first. With `--only`, those of the given kinds, explained or not.
     pub passages: Vec<Passage<'a>>,
-    /// The stale rows and dead renames in one line. They are not among the passages then.
+    /// A one-line summary of the stale rows and dead renames, which `passages` then omits. `None` with `--only`.
     pub stale: Option<String>,
     pub remedies: Vec<Remedy>,
 }

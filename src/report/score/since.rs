@@ -1,4 +1,4 @@
-//! `--since`: what a change did, on one screen.
+//! Renders the `--since` summary: how the audit has changed since an earlier commit.
 
 use std::fmt::Write;
 
@@ -9,10 +9,10 @@ use crate::model::{Kind, counted, number};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::{FAINT, STRONG, clipped, painted};
 
-/// Each list has at most this many lines before the details.
+/// The most lines that a list shows in the summary. In Markdown, the rest goes into a collapsed section.
 const MOST_LINES: usize = 6;
 
-/// `98.04% carried, up from 97.50% at 3fe2823`.
+/// The change in the score: `98.04% carried, up from 97.50% at 3fe2823`.
 pub fn trend(since: &Since, audit: &Audit) -> String {
     let (now, commit) = (audit.summary.sentences.percent(), &since.commit);
     match since.summary.map(|summary| summary.sentences.percent()) {
@@ -23,7 +23,7 @@ pub fn trend(since: &Since, audit: &Audit) -> String {
     }
 }
 
-/// How many findings have come and gone.
+/// A sentence that counts the findings that are new, gone, or newly explained.
 pub fn counts(since: &Since) -> String {
     if let Some(cause) = &since.unknown_for {
         return format!("At {:.7} {cause}, so every finding is new.", since.commit);
@@ -33,7 +33,8 @@ pub fn counts(since: &Since) -> String {
         (since.gone.len(), format!("{} gone ({})", number(since.gone.len()), kinds_gone(since))),
         (since.explained, format!("{} given a reason", counted(since.explained, "older finding"))),
     ];
-    match Vec::from_iter(counts.into_iter().filter(|it| it.0 > 0).map(|it| it.1)) {
+    let nonzero = counts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words);
+    match Vec::from_iter(nonzero) {
         counts if counts.is_empty() => "No finding is new, and none is gone.".to_owned(),
         counts => counts.join("; ") + ".",
     }
@@ -45,7 +46,7 @@ fn kinds_gone(since: &Since) -> String {
     Vec::from_iter(kinds.map(|&kind| format!("{} {kind}", number(count(kind))))).join(", ")
 }
 
-/// The lists of a summary, each with its title. A line is a figure and some words.
+/// The three lists of the summary, each with its title. A line is a figure and a text: `["90% to 80%", "a.md"]`.
 fn lists(since: &Since, audit: &Audit) -> [(&'static str, Vec<[String; 2]>); 3] {
     let loosened = since.loosened.iter().map(|change| [String::new(), change.clone()]);
     let fallen =
@@ -68,12 +69,14 @@ fn lists(since: &Since, audit: &Audit) -> [(&'static str, Vec<[String; 2]>); 3] 
 
 pub fn text(since: &Since, audit: &Audit) -> String {
     let mut text = format!("{}\n{}\n", painted(STRONG, trend(since, audit)), show(&counts(since)));
-    for (title, lines) in lists(since, audit).iter().filter(|list| !list.1.is_empty()) {
+    for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "\n{}", painted(FAINT, format_args!("{title}:")));
-        // What loosens the gate is shown nowhere else, so none of it is left out.
+        // Never cut the list of changes that may loosen the gate, since no other output shows them. It is the only
+        // list without figures.
+        let [first_figure, _] = &lines[0];
         let shown =
-            if lines[0][0].is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };
-        let width = shown.iter().map(|line| line[0].len()).max().unwrap_or(0);
+            if first_figure.is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };
+        let width = shown.iter().map(|[figure, _]| figure.len()).max().unwrap_or(0);
         for [figure, words] in shown {
             let margin = if width > 0 { "  " } else { "" };
             let _ = writeln!(text, "  {figure:>width$}{margin}{}", show(&clipped(words, 200)));
@@ -85,14 +88,16 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     text
 }
 
-/// The summary, and what goes into its details: the rest of each list, and what is gone.
+/// Renders the summary as Markdown.
+///
+/// Also returns the title and lines of each collapsed section: the rest of each long list, and the findings now gone.
 pub fn markdown(since: &Since, audit: &Audit) -> (String, Vec<(String, Vec<String>)>) {
     let (mut text, mut details) = (format!("{}\n", escaped(&counts(since))), Vec::new());
     let item = |[figure, words]: &[String; 2]| match &**figure {
         "" => format!("- {}\n", cell(words)),
         _ => format!("- **{figure}**: {}\n", cell(words)),
     };
-    for (title, lines) in lists(since, audit).iter().filter(|list| !list.1.is_empty()) {
+    for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let (shown, rest) = lines.split_at(lines.len().min(MOST_LINES));
         let _ = write!(text, "\n**{title}**\n\n{}", String::from_iter(shown.iter().map(item)));
         if !rest.is_empty() {

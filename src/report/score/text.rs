@@ -1,4 +1,4 @@
-//! `score`, on one screen.
+//! Renders the result of `score` for a terminal, to fit one screen.
 
 use std::fmt::Write;
 
@@ -15,11 +15,12 @@ use crate::report::passage::{self, Length, Reading};
 
 const FILES_SHOWN: usize = 4;
 
-/// At most this many passages are shown, and none is begun past this many lines.
+/// The most passages to show.
 const PASSAGES_SHOWN: usize = 5;
+/// Once the passages take this many lines, no further one is shown.
 const PASSAGE_LINES: usize = 14;
 
-/// The totals, the files that drift most or what has changed, the worst passages, and what to do.
+/// Renders the totals, the files that drift most or the `--since` changes, the worst passages, and the remedies.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
     let audit = &scored.audit;
     let selected = Selected::new(scored, view);
@@ -111,7 +112,7 @@ fn file_map(audit: &Audit) -> String {
 fn passages(scored: &Scored, selected: Selected<'_>, view: &View) -> Result<String> {
     let brief = |reading: &Reading<'_>| passage::text(reading, Length::Brief);
     let Selected { passages: open, stale, .. } = selected;
-    // A list of whole kinds is long, and is read by file.
+    // `--only` lists every passage of those kinds, so keep them in file order instead of worst first.
     if !view.only.is_empty() {
         let named = Passage::all(&scored.audit.findings, |it| view.shows(it) && scored.is_new(it));
         let readings = scored.read(&named, 1)?;
@@ -121,7 +122,8 @@ fn passages(scored: &Scored, selected: Selected<'_>, view: &View) -> Result<Stri
     let mut shown = 0;
     for reading in scored.read(&open[..open.len().min(PASSAGES_SHOWN)], 1)? {
         if text.lines().count() < PASSAGE_LINES {
-            (text, shown) = (text + &brief(&reading), shown + 1);
+            text += &brief(&reading);
+            shown += 1;
         }
     }
     if shown < open.len() {
@@ -140,6 +142,6 @@ fn result(audit: &Audit, remedies: &[Remedy]) -> String {
         painted(RED.bold(), "Failed:")
     };
     let mut text = format!("{result} {}. {}\n", headline::gate(audit), painted(FAINT, CAVEAT));
-    text.extend(remedies.iter().map(|(what, command)| format!("{what}: {command}\n")));
+    text.extend(remedies.iter().map(|remedy| format!("{remedy}\n")));
     text
 }

@@ -1,17 +1,17 @@
-//! What every format of an audit shares.
+//! The inputs that every output format of `score` and `diff` shares.
 
 use crate::audit::{Audit, Finding, Passage, Since, Snapshot, worst_first};
 use crate::model::{Kind, Result};
 use crate::report::display::terminal;
 use crate::report::passage::Reading;
 
-/// The line that every report carries.
+/// The disclaimer that every report includes.
 pub const CAVEAT: &str = "The score measures wording, not behaviour.";
 
-/// What to show of an audit. It never changes the result.
+/// The display options of `score`. They never change whether it passes.
 #[derive(Debug, Clone, Default)]
 pub struct View {
-    /// Only findings of these kinds, unless empty.
+    /// Show only findings of these kinds. Empty means all kinds.
     pub only: Vec<Kind>,
     /// Whether to list every file.
     pub files: bool,
@@ -24,7 +24,7 @@ impl View {
         self.only.is_empty() || self.only.contains(&finding.kind)
     }
 
-    /// The command that runs `verb` on what this run compared.
+    /// A command line that runs `verb` on the same trees as this run, such as `pstack-parity diff up port`.
     pub(in crate::report) fn command(&self, verb: &str) -> String {
         let trees =
             self.trees.iter().flatten().map(|path| format!(" {}", terminal::shell_word(path)));
@@ -32,7 +32,7 @@ impl View {
     }
 }
 
-/// An audit, with the files that give its passages their context.
+/// An audit, with the snapshot from which the text around its passages is read.
 pub struct Scored {
     pub snapshot: Snapshot,
     pub audit: Audit,
@@ -40,12 +40,12 @@ pub struct Scored {
 }
 
 impl Scored {
-    /// Whether `finding` is one of those that the change brought; with no `--since`, all are.
+    /// Whether `finding` has appeared since the `--since` commit. Without `--since`, every finding is new.
     pub fn is_new(&self, finding: &Finding) -> bool {
         self.since.as_ref().is_none_or(|since| since.new.contains(&finding.id))
     }
 
-    /// `passages` as lines, with so many sentences of `context` on each side.
+    /// Lays out `passages` for display, with `context` sentences before and after each.
     pub(in crate::report) fn read<'a>(
         &self,
         passages: &'a [Passage<'a>],
