@@ -1,4 +1,4 @@
-//! The addresses of the page's views. `page/script/address.js` reads them.
+//! Builds the URL fragments that link to views of the HTML page. `page/script/address.js` parses them.
 
 use std::borrow::Cow;
 
@@ -9,13 +9,14 @@ use crate::model::visible::show;
 
 const SPECIAL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 
-/// `#findings?kind=dropped`.
+/// A link to a view of the page with one parameter, such as `#findings?kind=dropped`.
 pub fn address(view: &str, key: &str, value: &str) -> String {
     format!("#{view}?{key}={}", encoded(&spelled(value)))
 }
 
-/// Users' text as the script has it. What is invisible is spelled out, but for tabs and line ends,
-/// which a page can show.
+/// User text in the form that the page's script gets: invisible characters are spelled out, as in `<U+200B>`.
+///
+/// Tabs and line feeds stay as they are, since a page can show them.
 pub fn spelled(text: &str) -> Cow<'_, str> {
     match show(text) {
         Cow::Owned(text) => text.replace("<U+0009>", "\t").replace("<U+000A>", "\n").into(),
@@ -23,12 +24,12 @@ pub fn spelled(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// A path, as part of an address.
+/// Percent-encodes `path` for use in a URL, keeping its slashes.
 pub fn encoded(path: &str) -> String {
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 
-/// Where to read the sentences that have this verdict, or are `added`.
+/// A link to the view that shows the sentences with the verdict `name`, or the added ones for `"added"`.
 pub fn of_verdict(name: &str) -> String {
     if name == Verdict::Verbatim.name() {
         address("files", "sort", "-carried")

@@ -1,4 +1,4 @@
-//! `badge.svg`.
+//! Draws `badge.svg`, which shows the carried percentage and whether the gate fails.
 
 use maud::{PreEscaped, html};
 
@@ -14,6 +14,7 @@ pub fn render(audit: &Audit) -> String {
     } else {
         (format!("{percent} carried, failing"), "#C2450C")
     };
+    // `svg::width` measures 12-pixel text, and the badge uses 11. Each half gets 12 pixels of padding.
     let [left, right] = [NAME, &value].map(|text| svg::width(text) * 11 / 12 + 12);
     let badge = html! {
         svg xmlns="http://www.w3.org/2000/svg" role="img" width=(left + right) height="20" {

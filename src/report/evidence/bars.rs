@@ -1,4 +1,4 @@
-//! Which files each bar of the first chart stands for.
+//! Groups the files into the bars of the verdicts chart.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,15 @@ use super::facts::Evidence;
 use crate::audit::{Counts, FileEntry};
 use crate::model::{counted, path};
 
-/// More bars than this are not read. The last then stands for all the rest.
+/// The most bars in a chart; more would be hard to read. The verdicts chart sums up the rest in its last bar.
 pub const MOST_BARS: usize = 14;
 
 /// The files of one bar.
 pub struct Group<'a> {
     pub label: String,
-    /// The view that has just these files.
+    /// A link to the view of the page that lists just these files.
     pub address: String,
-    /// Whether that view goes by the label, as the files are not all that a folder holds.
+    /// Whether the page finds these files by the bar's label, because they are not exactly one folder or file.
     pub is_listed_by_name: bool,
     pub files: Vec<&'a FileEntry>,
 }
@@ -34,7 +34,9 @@ impl<'a> Group<'a> {
     }
 }
 
-/// A group for each skill, or else for each top folder, or else for each file; and what they are.
+/// Groups the files by skill, or else by top folder. If that gives just one group, each file is its own group.
+///
+/// Also returns the noun for the chart's title, such as "folder".
 pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {
     let maps = &evidence.snapshot.config.map;
     let files =

@@ -1,4 +1,4 @@
-//! The three charts.
+//! The three charts of the evidence: verdicts, the files that drift most, and the history.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -12,7 +12,9 @@ use super::svg::{
 use crate::audit::{Counts, FileEntry};
 use crate::model::{Percent, Verdict, number};
 
+/// The distance from the top of one bar to the top of the next, in pixels.
 const BAR_PITCH: i32 = 34;
+/// The width of a chart without its margins.
 const INNER: i32 = WIDTH - 2 * MARGIN;
 
 type Series = (&'static str, RGBColor);
@@ -26,13 +28,19 @@ const SERIES: [Series; 6] = [
     ("added", svg::ADDED),
 ];
 
+/// The first entries of [`SERIES`] are the verdicts. The last one, `added`, counts no upstream sentences.
+const VERDICT_SERIES: usize = 5;
+/// The entries of [`SERIES`] from this index on need a reason. `verbatim` and `renamed` do not.
+const FIRST_DRIFT_SERIES: usize = 2;
+
 struct Bar {
     label: String,
-    /// The view that it leads to.
+    /// The view of the page that a click on the bar opens.
     address: String,
     value: String,
-    /// One count for each series, and the count that fills the width.
+    /// One count for each series.
     parts: Vec<usize>,
+    /// The count at which the bar would fill the chart's width.
     full: usize,
 }
 
@@ -40,20 +48,21 @@ fn parts(counts: &Counts) -> Vec<usize> {
     Verdict::ALL.iter().map(|&verdict| counts.of(verdict)).chain([counts.added]).collect()
 }
 
-/// The verdicts of each skill, or else of each top folder, or else of each file.
+/// The chart of verdicts, with a bar for each skill, top folder or file.
 pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
     let (groups, noun) = super::bars::of(evidence);
     let bar = |group: Group<'_>| {
         let counts = group.counts();
         let value = format!("{} of {}", counts.percent(), number(counts.upstream()));
         let Group { label, address, .. } = group;
-        Bar { label, address, value, parts: parts(&counts)[..5].to_vec(), full: counts.upstream() }
+        let parts = parts(&counts)[..VERDICT_SERIES].to_vec();
+        Bar { label, address, value, parts, full: counts.upstream() }
     };
     let all = Vec::from_iter(groups.into_iter().map(bar));
-    bars("verdicts", &format!("Verdicts by {noun}"), &SERIES[..5], &all)
+    bars("verdicts", &format!("Verdicts by {noun}"), &SERIES[..VERDICT_SERIES], &all)
 }
 
-/// The files with the most sentences that need a reason.
+/// The chart of the files with the most sentences that need a reason.
 pub fn drift(evidence: &Evidence<'_>) -> Chart {
     let files = evidence.audit.most_drifted();
     let full = files.first().map_or(0, |file| file.sentences.drift());
@@ -61,18 +70,18 @@ pub fn drift(evidence: &Evidence<'_>) -> Chart {
         label: evidence.snapshot.config.map.within_port(evidence.path_of(file)).to_owned(),
         address: address("file", "path", evidence.path_of(file)),
         value: number(file.sentences.drift()),
-        parts: parts(&file.sentences)[2..].to_vec(),
+        parts: parts(&file.sentences)[FIRST_DRIFT_SERIES..].to_vec(),
         full,
     };
     bars(
         "drift",
         "Files that drift most, in sentences",
-        &SERIES[2..],
+        &SERIES[FIRST_DRIFT_SERIES..],
         &files.iter().take(MOST_BARS).map(bar).collect::<Vec<_>>(),
     )
 }
 
-/// Stacked bars, each under its own label, so that a long name takes no room from its bar.
+/// Draws a chart of stacked bars. Each label is above its bar, so that a long name takes no width from the bar.
 fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> Chart {
     const TOP: i32 = 88;
     svg::chart(id, title, TOP + BAR_PITCH * bars.len().max(1) as i32 + 4, |canvas, areas| {
@@ -112,7 +121,10 @@ fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> Chart {
     })
 }
 
-/// A single sentence among thousands still shows; the widest part gives up the room for it.
+/// The width in pixels of each part of `bar`.
+///
+/// A part that is not empty gets a minimum width, so that one sentence among thousands shows. The widest part shrinks
+/// to make room.
 fn widths(bar: &Bar) -> Vec<i32> {
     const LEAST: i32 = 3;
     let scaled = |count: usize| (count as u64 * INNER as u64 / bar.full.max(1) as u64) as i32;
@@ -141,12 +153,15 @@ fn legend(canvas: &Canvas<'_>, series: &[Series], areas: &mut Vec<Area>) -> Draw
     Ok(())
 }
 
-/// The carried percentage of each release.
+/// The line chart of the carried percentage at each release.
 pub fn history(points: &[(&str, Percent)]) -> Chart {
     const HEIGHT: i32 = 230;
     const AXIS: i32 = 42;
     const MOST_LABELS: usize = 4;
-    let lowest = points.iter().map(|point| point.1.value()).fold(100.0, f64::min);
+    /// With more points than this, only the last one gets a dot.
+    const MOST_DOTS: usize = 30;
+    let lowest = points.iter().map(|(_, percent)| percent.value()).fold(100.0, f64::min);
+    // The axis runs four steps down from 100%. Take the smallest step at which it reaches below the lowest point.
     let step =
         [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| 100.0 - 4.0 * step < lowest).unwrap_or(25.0);
     let (last, room) = (
@@ -173,10 +188,13 @@ pub fn history(points: &[(&str, Percent)]) -> Chart {
             address: "#history".to_owned(),
             label: "The history, as a table".to_owned(),
         });
-        let line: Vec<_> =
-            points.iter().enumerate().map(|(nth, point)| (nth as f64, point.1.value())).collect();
+        let line: Vec<_> = points
+            .iter()
+            .enumerate()
+            .map(|(nth, (_, percent))| (nth as f64, percent.value()))
+            .collect();
         chart.draw_series(LineSeries::new(line.iter().copied(), svg::VERBATIM.stroke_width(2)))?;
-        let dotted = if points.len() <= 30 { &line[..] } else { &line[last..] };
+        let dotted = if points.len() <= MOST_DOTS { &line[..] } else { &line[last..] };
         chart.draw_series(
             dotted.iter().map(|&point| Circle::new(point, 4, svg::VERBATIM.filled())),
         )?;

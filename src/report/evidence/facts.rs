@@ -1,4 +1,4 @@
-//! What every file of the evidence is made from.
+//! The data that all files of the evidence are rendered from.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -13,10 +13,10 @@ use crate::report::json::{self, Score};
 use crate::report::score::headline;
 use crate::report::score::view::{CAVEAT, View};
 
-/// Near the top of each file but the history, this says who may replace it.
+/// Marks a file as generated, so that `report` may overwrite it. It is near the top of every file but the history.
 pub const SIGNATURE: &str = "Written by pstack-parity report";
 
-/// An upstream, as the evidence names it.
+/// The name, origin and version of one upstream, as the evidence shows them.
 #[derive(Debug, Serialize)]
 pub struct Upstream<'a> {
     pub name: &'a str,
@@ -25,13 +25,13 @@ pub struct Upstream<'a> {
     pub version: Option<&'a str>,
     pub commit: Option<&'a str>,
     pub pinned: bool,
-    /// Where it lies in the workspace.
+    /// The upstream's folder in the workspace.
     #[serde(skip)]
     pub folder: String,
 }
 
 impl Upstream<'_> {
-    /// `kit 1.2.0 (3fe2823)`.
+    /// The name with the version and short commit, if known: `kit 1.2.0 (3fe2823)`.
     pub fn title(&self) -> String {
         let (version, commit) =
             (self.version.map(|v| format!(" {v}")), self.commit.map(|c| format!(" ({c:.7})")));
@@ -48,7 +48,7 @@ pub struct Digests {
     pub history: Digest,
 }
 
-/// What every file of the evidence is made from.
+/// The audit and the related data that all files of the evidence are rendered from.
 pub struct Evidence<'a> {
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
@@ -76,8 +76,9 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-/// The maps may put several upstream files at one path. Each after the first goes by a number, as
-/// in `a.md (2)`. The keys are their paths upstream.
+/// Unique display names for upstream files that the folder maps send to the same port path.
+///
+/// Each file after the first gets a number, as in `a.md (2)`. The keys are the upstream paths.
 pub fn aliases(audit: &Audit) -> HashMap<&str, String> {
     let ported = audit.files.iter().filter_map(|file| Some((file.port.as_deref()?, 1)));
     let (mut counts, mut aliases) = (HashMap::from_iter(ported), HashMap::default());
@@ -95,7 +96,7 @@ impl<'a> Evidence<'a> {
         self.upstreams.iter().map(Upstream::title).collect::<Vec<_>>().join(" and ")
     }
 
-    /// The config, in which each lint that it does not name is off.
+    /// The config for `parity.json`, with every file lint that it does not mention listed as off.
     fn settings(&self) -> Config {
         let mut config = self.snapshot.config.clone();
         for lint in FILE_LINTS {
@@ -104,13 +105,13 @@ impl<'a> Evidence<'a> {
         config
     }
 
-    /// The path by which the page knows a file. No two have the same.
+    /// The unique path that identifies `file` on the page: its own, or its alias.
     pub fn path_of(&self, file: &'a FileEntry) -> &str {
         let alias = file.upstream.as_deref().and_then(|upstream| self.aliases.get(upstream));
         alias.map_or(file.path(), String::as_str)
     }
 
-    /// What the rename with this index replaces, and with what. A pattern is told by an example.
+    /// The old and the new text of the rename rule at `index`. For a regex, they come from one real match.
     pub fn example(&self, index: usize) -> Option<[String; 2]> {
         let rule = &self.audit.renames[index].rule;
         if let Term::Literal(from) = &rule.from {
@@ -124,7 +125,7 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    /// The sentence for a README, in Markdown.
+    /// The one-paragraph summary for a README, in Markdown.
     pub fn headline(&self) -> String {
         let (summary, result) =
             (&self.audit.summary, if self.audit.passed() { "passes" } else { "fails" });

@@ -1,4 +1,4 @@
-//! The text of each file that `report` writes.
+//! Renders every file that `report` writes.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::formats::paths::HISTORY;
 use crate::model::{Digest, Error, Result, Status, Verdict};
 use crate::text::headline_block;
 
-/// The page.
+/// The path of the HTML page.
 pub const PAGE: &str = "evidence/index.html";
 const README: &str = "evidence/README.md";
 pub const JSON: &str = "evidence/parity.json";
@@ -21,10 +21,10 @@ const CHARTS: [&str; 3] = ["evidence/verdicts.svg", "evidence/drift.svg", "evide
 /// Every file that `report` owns in `evidence/`.
 pub const OWNED: [&str; 8] = [PAGE, README, JSON, HISTORY, BADGE, CHARTS[0], CHARTS[1], CHARTS[2]];
 
-/// The text that each owned file, each audit of a sync and the README have now, for those that exist.
+/// The current text, by path, of the files that `report` reads: its own, the sync reports and the project's README.
 pub type Existing = BTreeMap<String, String>;
 
-/// Each file as it should be. `label` names this run's row of the history.
+/// Returns the path and the new text of every evidence file. `label` names this run's row of the history.
 pub fn render<'a>(
     (snapshot, audit): (&'a Snapshot, &Audit),
     existing: &Existing,
@@ -32,7 +32,7 @@ pub fn render<'a>(
 ) -> Result<Vec<(&'a str, String)>> {
     let upstreams = facts::upstreams(snapshot);
     let figures = figures(&audit.summary, &upstreams);
-    let columns: Vec<_> = figures.iter().map(|figure| figure.0).collect();
+    let columns: Vec<_> = figures.iter().map(|&(name, _)| name).collect();
     let mut history = History::parse(existing.get(HISTORY).map(String::as_str), &columns)?;
     let row = label.map_or_else(|| release(snapshot), str::to_owned);
     history.record(&row, audit.summary.sentences.percent(), &figures);
@@ -73,10 +73,12 @@ pub fn render<'a>(
 
 /// Whether `report` wrote `text`, and so may replace it.
 pub fn is_signed(text: &str) -> bool {
-    text[..text.floor_char_boundary(400)].contains(SIGNATURE)
+    /// The signature counts only within this many bytes from the start of the file.
+    const HEAD_BYTES: usize = 400;
+    text[..text.floor_char_boundary(HEAD_BYTES)].contains(SIGNATURE)
 }
 
-/// The further columns of this run's row in the history.
+/// The name and value of each column in this run's history row, besides the label and the percentage.
 fn figures(summary: &Summary, upstreams: &[Upstream<'_>]) -> Vec<(&'static str, String)> {
     let counts = &summary.sentences;
     let mut figures = vec![("upstream", counts.upstream()), ("carried", counts.carried())];
@@ -88,7 +90,7 @@ fn figures(summary: &Summary, upstreams: &[Upstream<'_>]) -> Vec<(&'static str, 
     figures.chain([("commit", commits.join(" "))]).collect()
 }
 
-/// The label of a run that is given none: the release of each pinned upstream.
+/// The default label of a history row: the release of each pinned upstream.
 fn release(snapshot: &Snapshot) -> String {
     let pins = &snapshot.lock.0;
     let named = |(name, pin): (&String, &Pin)| {

@@ -1,4 +1,4 @@
-//! What the port is called, and the syncs that it has been through.
+//! Finds the port's name, and the reports of its past syncs.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,8 @@ use crate::formats::paths::EVIDENCE;
 use crate::model::{Tree, path};
 use crate::text::{Document, Role};
 
-/// The name in the config, or in the port's manifest; or else the title of its README, or the name
-/// of its folder.
+/// The port's name: the first that exists of the name in the config, the name in the port's manifest, the title of
+/// its README, and the name of its folder.
 pub fn port_name(snapshot: &Snapshot) -> Option<String> {
     let Snapshot { config, port, .. } = snapshot;
     let root = config.map.0.iter().map(|map| &*map.port).min_by_key(|port| port.len())?;
@@ -33,17 +33,17 @@ pub fn port_name(snapshot: &Snapshot) -> Option<String> {
 fn title(markdown: &str) -> Option<String> {
     let document = Document::parse(markdown).ok()?;
     let first = document.sentences().find(|it| !it.floats())?;
-    // A title with a badge or a link in it is no name.
+    // A heading that contains a badge or a link is not usable as a name.
     let is_name = first.role() == Role::Heading && first.live().next().is_none();
     is_name.then(|| document.joined(document.block_of(first)).into_owned())
 }
 
-/// An audit that `sync --apply` saved.
+/// A report that `sync --apply` saved in `evidence/`.
 pub struct SyncAudit<'a> {
     /// The name of its file.
     pub name: &'a str,
     pub title: String,
-    /// The digests of the two releases.
+    /// The digests of the releases that the sync went `from` and `to`.
     from: Option<&'a str>,
     to: Option<&'a str>,
 }
@@ -53,8 +53,9 @@ pub fn is_sync_audit(path: &str) -> bool {
     folder == EVIDENCE && name.starts_with("sync-") && name.ends_with(".md")
 }
 
-/// The audits among `files`, oldest first. They hold no date, so each follows the one that ended
-/// at the release from which it starts.
+/// The sync reports among `files`, oldest first.
+///
+/// They have no dates, so they are chained by release: a sync from 1.1 to 1.2 follows the sync from 1.0 to 1.1.
 pub fn sync_audits(files: &BTreeMap<String, String>) -> Vec<SyncAudit<'_>> {
     let audits = files.iter().filter(|(path, _)| is_sync_audit(path));
     let mut left = Vec::from_iter(audits.map(|(path, text)| SyncAudit::read(path, text)));

@@ -1,4 +1,4 @@
-//! `evidence/README.md`: the story in short, for GitHub.
+//! Renders `evidence/README.md`, a short summary of the audit to read on GitHub.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ use crate::report::score::headline;
 use crate::report::score::markdown::{FILE_HEADER, file_row};
 use crate::report::score::reasons::{by_reason, reason_of};
 
-/// Each table has at most this many rows; the page has the rest.
+/// The most rows in a table. The HTML page has the rest.
 const MOST_ROWS: usize = 10;
 
 pub fn render(evidence: &Evidence<'_>) -> String {

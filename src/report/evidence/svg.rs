@@ -8,7 +8,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::facts::SIGNATURE;
 use crate::model::visible::show;
 
-/// As wide as a phone, so that no chart is ever scaled down to be unreadable.
+/// The width of every chart, in pixels. It fits a phone, so no chart is scaled down until it is unreadable.
 pub const WIDTH: i32 = 380;
 pub const MARGIN: i32 = 14;
 
@@ -17,7 +17,7 @@ pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub const FAINT_INK: RGBColor = RGBColor(0x59, 0x63, 0x6E);
 pub const RULE: RGBColor = RGBColor(0xD8, 0xDE, 0xE4);
 
-/// What is carried is blue, in steps of lightness; what is not is warm, and hatched.
+// Carried verdicts are shades of blue. Altered and dropped are warm colours, and are hatched as well.
 pub const VERBATIM: RGBColor = RGBColor(0x1B, 0x5E, 0x9E);
 pub const RENAMED: RGBColor = RGBColor(0x4F, 0x9A, 0xD6);
 pub const REWORDED: RGBColor = RGBColor(0xA6, 0xD0, 0xF2);
@@ -25,7 +25,7 @@ pub const ALTERED: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
 pub const DROPPED: RGBColor = RGBColor(0xC2, 0x45, 0x0C);
 pub const ADDED: RGBColor = RGBColor(0x8C, 0x95, 0x9F);
 
-/// Plotters knows neither themes nor patterns, so both go by the colours that it writes.
+/// The dark theme. Plotters has no themes, so this CSS selects elements by the light colours that it writes.
 const THEME: &str = r##"<style>@media (prefers-color-scheme:dark){.parity-chart [fill="#FFFFFF"]{fill:#151B23}.parity-chart [fill="#1F2328"]{fill:#E6EDF3}.parity-chart [fill="#59636E"]{fill:#A5AEB8}.parity-chart [stroke="#D8DEE4"]{stroke:#3D444D}.parity-chart [fill="#1B5E9E"]{fill:#2A72B8}.parity-chart [stroke="#1B5E9E"]{stroke:#4F9AD6}}</style>"##;
 
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -34,7 +34,7 @@ pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 /// A chart, and the parts of it that lead to a view of the page.
 pub struct Chart {
     height: i32,
-    /// All that is inside the `svg` element.
+    /// The markup inside the `svg` element.
     inside: String,
     areas: Vec<Area>,
 }
@@ -44,17 +44,17 @@ pub struct Area {
     /// Left, top, width and height.
     pub bounds: [i32; 4],
     pub address: String,
-    /// What a screen reader says for it.
+    /// The link's text for screen readers.
     pub label: String,
 }
 
 impl Chart {
-    /// As a file of its own.
+    /// The chart as a standalone SVG file, without links.
     pub fn picture(&self) -> String {
         self.svg("img", "")
     }
 
-    /// As part of the page.
+    /// The chart as inline SVG for the HTML page, with its areas as links.
     pub fn with_links(&self) -> String {
         let links = html! {
             @for Area { bounds: [x, y, width, height], address, label } in &self.areas {
@@ -73,7 +73,7 @@ impl Chart {
     }
 }
 
-/// A chart with a title. `id` keeps its patterns apart from those of others on one page.
+/// Draws a chart with a title. `id` prefixes the ids of its hatch patterns, so that charts can share a page.
 pub fn chart(
     id: &str,
     title: &str,
@@ -101,6 +101,7 @@ pub fn chart(
     };
     let body =
         drawn.split_once('>').map_or("", |(_, body)| body.trim_end().trim_end_matches("</svg>"));
+    // Plotters has no pattern fills, so replace the solid colours of altered and dropped in its output.
     let body = body.replace("fill=\"#E69F00\"", &format!("fill=\"url(#{id}-altered)\""));
     let body = body.replace("fill=\"#C2450C\"", &format!("fill=\"url(#{id}-dropped)\""));
     let head = html! {
@@ -110,7 +111,7 @@ pub fn chart(
     Chart { height, inside: [&head.into_string(), THEME, &body].concat(), areas }
 }
 
-/// Text of `size` pixels, centred on its line.
+/// The style for text that is `size` pixels high, and vertically centred on its position.
 pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
     /// Plotters divides the size that it is given by this.
     const POINTS: f64 = 1.24;
@@ -120,8 +121,9 @@ pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
         .pos(Pos::new(anchor, VPos::Center))
 }
 
-/// The most that `text` takes at 12 pixels in the usual sans-serif fonts. No font is measured, so
-/// that every machine draws the same.
+/// An upper estimate of the width of `text` in pixels, in a 12-pixel sans-serif font.
+///
+/// No real font is measured, so that every machine draws the same chart.
 pub fn width(text: &str) -> i32 {
     let of = |c: char| match c {
         'i' | 'j' | 'l' | '.' | ',' | ':' | '\'' | '/' | ' ' | '|' => 4,
@@ -134,7 +136,7 @@ pub fn width(text: &str) -> i32 {
     text.chars().map(of).sum()
 }
 
-/// Users' text, made visible and cut in the middle to fit `room` pixels.
+/// Shortens `text` to `room` pixels with an ellipsis in the middle. Invisible characters are spelled out.
 pub fn fitted(text: &str, room: i32) -> String {
     let text = show(text);
     if width(&text) <= room {
