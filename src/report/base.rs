@@ -1,4 +1,4 @@
-//! `pin --find-base`, for a terminal.
+//! Prints the result of `pin --find-base` for a terminal.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use crate::model::visible::show;
 use crate::model::{Percent, Revision, counted, number};
 use crate::suggest::base::{Base, Confidence};
 
-/// A list names this many commits.
+/// The most commits that one list shows.
 const MOST_LISTED: usize = 3;
 
 pub fn text(base: &Base) -> String {

@@ -1,20 +1,20 @@
-//! The sites whose addresses for commits, pull requests and files are known.
+//! Builds links to commits, pull requests and files on known git hosts, such as GitHub.
 
 use crate::model::Commit;
 
-/// A repository on one of them.
+/// A repository on a known git host.
 pub struct Forge {
     pub repository: String,
     routes: &'static Routes,
 }
 
-/// How a site spells its addresses.
+/// The URL path segments that one git host uses.
 struct Routes {
     host: &'static str,
     commit: &'static str,
     request: &'static str,
     file: &'static str,
-    /// What stands between a file's path and the number of a line of its source.
+    /// The text between a file's path and a line number, in a link to that line of the source.
     line: &'static str,
 }
 
@@ -27,7 +27,7 @@ const SITES: [Routes; 4] = [
 ];
 
 impl Forge {
-    /// The repository that `origin` names, by https or by ssh.
+    /// Parses an https or ssh git URL. Returns `None` for an unknown host, or a path with unusual characters.
     pub fn of(origin: &str) -> Option<Self> {
         let address = origin.split_once("://").map_or(origin, |(_, rest)| rest);
         let (host, path) = address.rsplit('@').next()?.split_once(['/', ':'])?;
@@ -41,7 +41,7 @@ impl Forge {
         format!("{}/{}/{id}", self.repository, self.routes.commit)
     }
 
-    /// The pull request that brought `commit`, or else the commit itself.
+    /// A link to the pull request that brought `commit`, or else to the commit itself.
     pub fn change(&self, commit: &Commit) -> String {
         match commit.pull_request {
             Some(number) => format!("{}/{}/{number}", self.repository, self.routes.request),
@@ -49,7 +49,7 @@ impl Forge {
         }
     }
 
-    /// What stands before and after a file's path, in the address of one of its lines.
+    /// The fixed parts of a link to a line at `commit`. The link is the first, a path, the second, and a line number.
     pub fn source(&self, commit: &str) -> [String; 2] {
         [format!("{}/{}/{commit}/", self.repository, self.routes.file), self.routes.line.to_owned()]
     }

@@ -28,24 +28,24 @@ pub(super) struct Score<'a> {
     waivers: &'a [WaiverUse],
     exclusions: &'a [ExcludeUse],
     ignore_rules: &'a BTreeSet<IgnoreRule>,
-    /// Left out of the evidence, since it differs from one checkout to the next.
+    /// The paths that git ignores. `parity.json` omits them, since they differ between checkouts.
     #[serde(skip_serializing_if = "Option::is_none")]
     ignored: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     since: Option<SinceJson<'a>>,
 }
 
-/// What `--since` adds.
+/// The `since` object that `--since` adds to the JSON.
 #[derive(Serialize)]
 pub(super) struct SinceJson<'a> {
     commit: &'a str,
-    /// At that commit.
+    /// The carried percentage at `commit`.
     carried_percent: Option<Percent>,
     new: Vec<Id>,
     gone: usize,
     fallen: &'a [Fall],
     loosened: &'a [String],
-    /// Why that commit could not be audited.
+    /// Why `commit` could not be audited, if it could not.
     note: Option<&'a str>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Score<'a> {
     }
 }
 
-/// The whole audit.
+/// Renders the whole audit as JSON.
 pub fn render(audit: &Audit, since: Option<&Since>, view: &View) -> String {
     let since = since.map(|since| SinceJson::new(since, audit));
     to_string(&Score { ignored: Some(&audit.ignored.paths), since, ..Score::new(audit, view) })
@@ -106,16 +106,17 @@ pub fn to_string(value: &impl Serialize) -> String {
     harmless(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
 }
 
-/// The same on one line, with no line end.
+/// JSON on one line, without a line ending, and with nothing in it that a terminal or a CI runner would act on.
 pub fn to_line(value: &impl Serialize) -> String {
     harmless(serde_json::to_string(value).expect("every key is a string"))
 }
 
+/// Escapes the control characters that serde leaves as they are, and the `##[` that starts a CI command.
 fn harmless(json: String) -> String {
     if json.is_ascii() && !json.contains('\u{7F}') && !json.contains("##[") {
         return json;
     }
-    // These can only stand inside strings, where an escape means the same.
+    // In JSON these characters can occur only inside strings, so a `\u` escape keeps the value the same.
     let is_control = |c: char| matches!(c, '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let mut safe = String::with_capacity(json.len());
     for part in json.split_inclusive(is_control) {

@@ -1,9 +1,9 @@
-//! What a command says of files that git would not commit.
+//! Messages about files that git would not commit.
 
 use super::display::terminal::{listed, shell_word};
 use crate::model::counted;
 
-/// For the files of a plain folder that were not pinned.
+/// The message that lists the files of a plain folder that were left out of the pin.
 pub fn private(paths: &[String]) -> String {
     if paths.is_empty() {
         return String::new();
@@ -11,7 +11,7 @@ pub fn private(paths: &[String]) -> String {
     format!("Left out what git ignores or does not track: {}.\n", listed(paths))
 }
 
-/// For the files that were just written into the port, and that git ignores.
+/// The warning that git ignores files that were just written into the port.
 pub fn ignored(paths: &[String]) -> String {
     if paths.is_empty() {
         return String::new();

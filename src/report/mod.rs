@@ -1,4 +1,4 @@
-//! Values to text, JSON, Markdown, the page and charts.
+//! Renders results as text, JSON, Markdown, the HTML page and charts.
 
 pub mod base;
 pub mod display;

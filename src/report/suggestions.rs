@@ -1,4 +1,4 @@
-//! `suggest`, for a terminal.
+//! Prints the result of `suggest` for a terminal.
 
 use super::display::terminal::{FAINT, STRONG, clipped, marked, painted};
 use crate::formats::config::Rename;
@@ -7,7 +7,7 @@ use crate::model::visible::show;
 use crate::model::{counted, number, quoted};
 use crate::suggest::{Kept, Rule, Suggested};
 
-/// Each suggestion, with how many findings it clears and one of them.
+/// Lists each suggestion, with the number of findings that it clears and one example.
 pub fn render(suggested: &Suggested) -> String {
     let entries = suggested.suggestions.iter().map(|suggestion| {
         let (what, rule) = match &suggestion.rule {
@@ -31,7 +31,7 @@ pub fn render(suggested: &Suggested) -> String {
     }
 }
 
-/// `, in prose, but not in "ROLE captain"`.
+/// Describes where a rename applies, as in `, in prose, but not in "ROLE captain"`.
 fn limits(rule @ Rename { sites, keep, files, .. }: &Rename) -> String {
     let forms = if rule.has_forms() { "all forms" } else { "" }.to_owned();
     let sites = Vec::from_iter(sites.iter().map(|it| it.name())).join(" and ");
@@ -44,12 +44,12 @@ fn limits(rule @ Rename { sites, keep, files, .. }: &Rename) -> String {
     ];
     parts
         .into_iter()
-        .filter(|part| !part.1.is_empty())
+        .filter(|(_, list)| !list.is_empty())
         .map(|(start, list)| start.to_owned() + &list)
         .collect()
 }
 
-/// The first places at which the port has kept the old term.
+/// Lists the first few places where the port still uses the term that a suggested rename would replace.
 fn kept(all: &[Kept]) -> String {
     const SHOWN: usize = 2;
     let line = |(nth, Kept { place: (path, line), term, sentence }): (usize, &Kept)| {
@@ -66,7 +66,7 @@ fn kept(all: &[Kept]) -> String {
     all.iter().enumerate().take(SHOWN).map(line).collect()
 }
 
-/// What was `written`, or how to write it.
+/// The closing message: what was added if `written` is set, and otherwise the command that would add it.
 pub fn outcome(suggested: &Suggested, written: bool) -> String {
     let is_rule = |rule: &Rule| !matches!(rule, Rule::Repeated(_));
     let rules = counted(

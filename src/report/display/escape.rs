@@ -1,4 +1,4 @@
-//! Users' text as Markdown that stays text.
+//! Escapes user text for Markdown, so that it is shown literally.
 
 use std::fmt::Write;
 
@@ -9,8 +9,9 @@ use crate::model::visible::show;
 /// A text in a table is cut to this many characters.
 const LONGEST_TEXT: usize = 400;
 
-/// Users' text as Markdown that shows that text, and does nothing else: no markup, no link, no
-/// mention, and no end to a table's cell. It must not start a line.
+/// Escapes `text` so that Markdown shows it literally: no markup, link or @mention, and no `|` that ends a cell.
+///
+/// The result must not start a line, since signs such as a leading `-` are not escaped.
 pub fn escaped(text: &str) -> String {
     let text = show(text);
     let mut escaped = String::with_capacity(text.len());
@@ -23,7 +24,7 @@ pub fn escaped(text: &str) -> String {
             '@' | '#' if rest.starts_with(char::is_alphanumeric) => {
                 _ = write!(escaped, "<span>{c}</span>");
             }
-            // `GH-12` is a reference, as `#12` is.
+            // GitHub turns `GH-12` into a link to an issue, just like `#12`.
             '-' if rest.starts_with(|c: char| c.is_ascii_digit()) && ends_in_gh(&escaped) => {
                 escaped.push_str("<span>-</span>");
             }
@@ -40,12 +41,12 @@ fn ends_in_gh(text: &str) -> bool {
     text.as_bytes().last_chunk::<2>().is_some_and(|end| end.eq_ignore_ascii_case(b"gh"))
 }
 
-/// Like [`escaped`], cut to a length that suits a table.
+/// Escapes `text` for a table cell, and cuts it to [`LONGEST_TEXT`] characters.
 pub fn cell(text: &str) -> String {
     escaped(&clipped(text, LONGEST_TEXT))
 }
 
-/// A pair with its changed words struck out and underlined.
+/// Shows two texts as one, with the words that only upstream has in `<del>`, and the port's in `<ins>`.
 pub fn marked_up(upstream: &str, port: &str) -> String {
     let (upstream, port) = (clipped(upstream, LONGEST_TEXT), clipped(port, LONGEST_TEXT));
     let wrapped = |tag: &str, text: &str| {

@@ -1,27 +1,27 @@
-//! Which words of a pair changed.
+//! A word-by-word diff of an upstream text and the port's version of it.
 
 use crate::align::sequence;
 use crate::text::words;
 
-/// A stretch of a pair.
+/// One part of a word-by-word diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stretch<'a> {
-    /// On both sides.
+    /// Text that both sides have.
     Same(&'a str),
-    /// What upstream has, and what the port has in its place. One may be empty.
+    /// Upstream's text, and the port's text in its place. One of them may be empty.
     Changed(&'a str, &'a str),
 }
 
-/// The two texts as stretches that are the same or changed. Nothing of either is left out.
+/// Diffs two texts word by word. Both texts can be rebuilt exactly from the result.
 pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Stretch<'a>> {
-    let pieces = |text| words::tokens(text, |c| c == ' ');
-    let (a, b) = (pieces(upstream), pieces(port));
+    let tokens = |text| words::tokens(text, |c| c == ' ');
+    let [a, b] = [upstream, port].map(tokens);
     let common = sequence::common(
         a.iter().map(|at| &upstream[at.clone()]),
         b.iter().map(|at| &port[at.clone()]),
     );
-    // A sign that matches by chance in the middle of a change only makes it harder to read.
-    let is_island = |nth: usize| {
+    // Ignore a lone space or punctuation mark that matches inside a change: it would split the change in two.
+    let is_lone_match = |nth: usize| {
         let (i, j) = common[nth];
         let touches = |other: Option<&(usize, usize)>| {
             other.is_some_and(|&(x, y)| x.abs_diff(i) == 1 && y.abs_diff(j) == 1)
@@ -33,21 +33,28 @@ pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Stretch<'a>> {
             && !upstream[a[i].clone()].starts_with(char::is_alphanumeric)
     };
     let anchors = (0..common.len())
-        .filter(|&nth| !is_island(nth))
+        .filter(|&nth| !is_lone_match(nth))
         .map(|nth| (a[common[nth].0].clone(), b[common[nth].1].clone()));
 
-    let (mut marks, mut same_from, mut done) = (Vec::new(), 0, (0, 0));
+    let mut marks = Vec::new();
+    let mut same_from = 0;
+    let mut upstream_done = 0;
+    let mut port_done = 0;
     for (x, y) in anchors.chain([(upstream.len()..upstream.len(), port.len()..port.len())]) {
-        let (mut before, mut after) = (done.0..x.start, done.1..y.start);
-        done = (x.end, y.end);
+        let mut before = upstream_done..x.start;
+        let mut after = port_done..y.start;
+        upstream_done = x.end;
+        port_done = y.end;
         if upstream[before.clone()] == port[after.clone()] {
             continue;
         }
         if upstream[before.clone()].starts_with(' ') && port[after.clone()].starts_with(' ') {
-            (before.start, after.start) = (before.start + 1, after.start + 1);
+            before.start += 1;
+            after.start += 1;
         }
         if upstream[before.clone()].ends_with(' ') && port[after.clone()].ends_with(' ') {
-            (before.end, after.end) = (before.end - 1, after.end - 1);
+            before.end -= 1;
+            after.end -= 1;
         }
         marks.extend([
             Stretch::Same(&upstream[same_from..before.start]),

@@ -1,4 +1,4 @@
-//! Users' text as a terminal or Markdown shows it, with the changed words marked.
+//! Formats user text for a terminal or for Markdown, with the changed words marked.
 
 pub mod escape;
 pub mod marks;

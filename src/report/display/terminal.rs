@@ -9,18 +9,18 @@ use super::marks::{Stretch, marks};
 use crate::model::number;
 use crate::model::visible::show;
 
-/// For what matters most.
+/// The style of key facts, such as the score or a file's path.
 pub const STRONG: Style = Style::new().bold();
-/// For what matters least.
+/// The style of labels and secondary details.
 pub const FAINT: Style = Style::new().dimmed();
-/// For failures, and for what upstream had.
+/// The style of failures, and of upstream's side of a diff.
 pub const RED: Style = AnsiColor::Red.on_default();
-/// For success, and for what the port has.
+/// The style of success, and of the port's side of a diff.
 pub const GREEN: Style = AnsiColor::Green.on_default();
-/// For what needs a look.
+/// The style of warnings.
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
-/// `text` in a style. The stream takes the styles out again where there is no colour.
+/// Wraps `text` in the ANSI codes of `style`. The console strips them again when colour is off.
 pub fn painted(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
@@ -43,7 +43,7 @@ pub fn listed(names: &[String]) -> String {
     shown.join(", ")
 }
 
-/// A pair on one line, as `[-upstream-]{+port+}`. A `brief` one leaves out most of what is the same.
+/// A word diff on one line, as in `Push to [-main-]{+trunk+}.` With `brief`, long stretches are cut short.
 pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
     const CONTEXT: usize = 30;
     const BRIEF_LINE: usize = 160;
@@ -81,7 +81,7 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
     line
 }
 
-/// `text` as one word of a shell command.
+/// Quotes `text` as one shell argument, if it needs quotes. `-x` becomes `./-x`, so that it is not read as a flag.
 pub fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._/-:@+,".contains(c);
     let text = if text.starts_with('-') { format!("./{text}") } else { text.to_owned() };
@@ -92,8 +92,9 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
-/// Output in which nothing reads as a command to GitHub's runner, which obeys `::name::` at the
-/// start of a line and `##[` anywhere.
+/// Escapes anything in `output` that the GitHub Actions runner would obey as a command.
+///
+/// The runner obeys `::name::` at the start of a line, and `##[` anywhere.
 pub fn defused(output: &str) -> Cow<'_, str> {
     if !output.contains("##[") && !output.contains("::") {
         return output.into();
@@ -107,9 +108,9 @@ pub fn defused(output: &str) -> Cow<'_, str> {
     output.split_inclusive('\n').map(line).collect()
 }
 
-/// Whether the runner would obey `line`. It passes over `:::note` and `::std::vector`.
+/// Whether the GitHub Actions runner would obey `line`. It ignores lines such as `:::note` and `::std::vector`.
 fn is_workflow_command(line: &str) -> bool {
-    /// The names of all other commands have a hyphen.
+    /// The runner's commands whose names have no hyphen. All others have one, like `add-mask`.
     const ONE_WORD: [&str; 7] =
         ["debug", "echo", "endgroup", "error", "group", "notice", "warning"];
     let command = line.trim_start().strip_prefix("::").and_then(|rest| rest.split_once("::"));

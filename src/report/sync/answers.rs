@@ -1,11 +1,11 @@
-//! Keeps a saved audit true as its conflicts get their answers.
+//! Edits a saved sync report (`evidence/sync-*.md`) when one of its conflicts is closed.
 
 use crate::formats::decisions::Reason;
 use crate::merge::{Answer, Gate};
 use crate::model::{Id, counted, whole_lines};
 use crate::report::display::escape::cell;
 
-/// The answer of a conflict that has none.
+/// The text in the "Answer" column of a conflict that is still open.
 pub const OPEN: &str = "open";
 const KEPT: &str = "kept the port's";
 const GATE: &str = "**The gate** ";
@@ -23,11 +23,11 @@ pub enum Closing<'a> {
     Answer(&'a Answer, Option<&'a Reason>),
     /// With `accept`, or by an edit of the port.
     Otherwise,
-    /// A later sync has taken it over.
+    /// A later sync has replaced or closed the conflict.
     LaterSync,
 }
 
-/// `audit` with an answer for the conflict `id`, unless it has one.
+/// Returns the report `audit` with the "Answer" cell of conflict `id` filled in, if it is still open.
 pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     let answer = match closing {
         Closing::Answer(answer, reason) => {
@@ -51,13 +51,13 @@ pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     })
 }
 
-/// `audit` with `gate` for its result. With none, it says that the result is out of date.
+/// Returns the report `audit` with its gate line updated. If `gate` is `None`, the line says that it was not run.
 pub fn with_gate(audit: &str, gate: Option<Gate>) -> String {
     let unknown = || format!("{GATE}was not run after the last answer.");
     edit_lines(audit, |line| line.starts_with(GATE).then(|| gate.map_or_else(unknown, gate_line)))
 }
 
-/// Whether `audit` has a conflict in `file` that was answered with the port's side.
+/// Whether the report `audit` has a conflict in `file` that was answered with the port's side.
 pub fn has_kept(audit: &str, file: &str) -> bool {
     let [file, kept] = [format!("` | {} |", cell(file)), format!("| {KEPT}")];
     audit.lines().any(|line| line.contains(&file) && line.contains(&kept))

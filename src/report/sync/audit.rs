@@ -1,4 +1,4 @@
-//! The port audit: a sync as Markdown, to publish.
+//! Renders the port audit: the Markdown report of one sync, meant to be published.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -18,20 +18,21 @@ use crate::report::forge::Forge;
 use crate::report::passage::notes;
 use crate::report::score::view::CAVEAT;
 
-/// A job summary holds 1 MiB. This leaves room for what else a job writes there.
+/// The byte budget for a GitHub job summary, which holds 1 MiB. This leaves room for the job's other output.
 pub const JOB_SUMMARY: usize = 900_000;
 
-/// A row of the commits gives at most this many reasons.
+/// The most reasons in one row of the table of commits.
 const REASONS_SHOWN: usize = 3;
 
-/// Of the changes that are skipped in one file for one reason, so many are quoted.
+/// The most skipped changes to quote for one file and reason.
 const SKIPPED_SHOWN: usize = 3;
 
 /// A quoted text is cut to this many characters.
 const LONGEST_TEXT: usize = 300;
 
-/// The range, a row for each commit, each decision, and what was left out or retired.
-/// It is cut short where it would pass `budget` bytes.
+/// Renders the report: the two releases, a row for each commit, each decision, and what was left out or retired.
+///
+/// The report is cut short where it would exceed `budget` bytes.
 pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
     let mut text = format!("# Port audit: {}\n\n", escaped(&range(sync)));
     text.extend(sync.origin.iter().map(|origin| format!("Upstream is {}. ", escaped(origin))));
@@ -61,7 +62,7 @@ pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
     text + &format!("\n{CAVEAT} So does this audit.\n")
 }
 
-/// A row for each pull request, and for each commit that came without one.
+/// The table of commits: a row for each pull request, and for each commit that came without one.
 fn commits(sync: &Upgrade) -> String {
     let mut by_commit = HashMap::<_, Vec<_>>::default();
     for change in &sync.changes {
@@ -88,7 +89,7 @@ fn commits(sync: &Upgrade) -> String {
         let name = forge
             .as_ref()
             .map_or(name.clone(), |forge| format!("[{name}]({})", forge.change(commit)));
-        let title = commit.merge.as_ref().map_or(&commit.subject, |merge| &merge.1);
+        let title = commit.merge.as_ref().map_or(&commit.subject, |(_, title)| title);
         format!("| {name} | {} | {} | {} |\n", cell(title), verdict(&changes), reasons(&changes))
     };
     let rows: String = rows.into_iter().map(row).collect();
@@ -102,7 +103,7 @@ fn commits(sync: &Upgrade) -> String {
 fn verdict(changes: &[&Change]) -> String {
     let count =
         |&state: &State| (state, changes.iter().filter(|change| change.state == state).count());
-    let counts = Vec::from_iter(State::ALL.iter().map(count).filter(|it| it.1 > 0));
+    let counts = Vec::from_iter(State::ALL.iter().map(count).filter(|&(_, count)| count > 0));
     match counts[..] {
         [] => "nothing of it is left to take".to_owned(),
         [(state, _)] => state.to_string(),
@@ -144,7 +145,7 @@ fn releases(sync: &Upgrade, applied: bool) -> String {
     )
 }
 
-/// A section, unless it has no lines.
+/// A Markdown section with a heading, or an empty string if there are no `lines`.
 fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
     let lines: String = lines.collect();
     if lines.is_empty() { lines } else { format!("\n## {title}\n\n{lines}") }
@@ -163,7 +164,7 @@ fn lints(sync: &Upgrade) -> String {
     section("Lints that fail afterwards", sync.lints.iter().map(line))
 }
 
-/// The command as a block of code. A folder's path may be private, so it is left to the reader.
+/// The command that repeats this sync, as a code block. A local folder's path may be private, so it shows as `DIR`.
 fn command(sync: &Upgrade) -> String {
     let to = sync.to.commit.as_deref().unwrap_or("DIR");
     let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_word(it))));
@@ -174,7 +175,7 @@ fn command(sync: &Upgrade) -> String {
     )
 }
 
-/// A section that is one table, unless it has no rows.
+/// A Markdown section that holds one table, or an empty string if there are no `rows`.
 fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut rows = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).peekable();
     let header = rows
@@ -183,10 +184,11 @@ fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>)
     section(title, header.into_iter().chain(rows))
 }
 
-/// What upstream did, and what the port has if that is in the way.
+/// The table cell that shows upstream's change, and the port's text too if the change conflicts or merges with it.
 fn what(change: &Change) -> String {
     let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
-    let port = clipped(change.texts()[2], LONGEST_TEXT);
+    let [_, _, port] = change.texts();
+    let port = clipped(port, LONGEST_TEXT);
     let has_own = (change.state == State::Conflict || change.is_blended) && !port.is_empty();
     let own = has_own.then(|| format!("<br>*The port:* {}", cell(&port)));
     format!("{} {}{}", change.kind, marked_up(&old, &new), own.unwrap_or_default())
@@ -210,7 +212,7 @@ fn conflicts(sync: &Upgrade) -> String {
     table("Conflicts", &["Id", "File", "Change", "Reason", "Answer"], rows)
 }
 
-/// A row for each file and reason.
+/// The table of skipped changes, with a row for each file and reason.
 fn skipped(sync: &Upgrade) -> String {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {

@@ -22,7 +22,7 @@ use crate::report::passage::notes;
 const LONGEST_TEXT: usize = 400;
 const LINES_SHOWN: usize = 8;
 
-/// Every change, conflicts last so that they stay on the screen; once `applied`, only those.
+/// Lists every change, with conflicts last so that they stay on the screen. If `applied`, lists only the conflicts.
 pub fn text(sync: &Upgrade, applied: bool) -> String {
     let shown = if applied { &State::ALL[..1] } else { State::ALL };
     let changes = shown
@@ -92,7 +92,8 @@ fn entry(change: &Change) -> String {
         add("~", &marked(old, new, true));
     }
     if change.is_blended {
-        add("= merged by word with:", &show(change.texts()[2]));
+        let [_, _, port] = change.texts();
+        add("= merged by word with:", &show(port));
     }
     if let Some(note) = &change.note {
         add("=", &show(note));
@@ -103,7 +104,7 @@ fn entry(change: &Change) -> String {
     entry
 }
 
-/// All of it, with the counts.
+/// Renders the whole sync as JSON, with the number of changes in each state.
 pub fn json(sync: &Upgrade, applied: bool) -> String {
     #[derive(Serialize)]
     struct Printed<'a> {

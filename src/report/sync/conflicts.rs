@@ -11,10 +11,10 @@ use crate::report::display::terminal::{
 };
 use crate::report::json;
 
-/// A list shows this many lines of each diff. The JSON has all.
+/// The most lines of each diff in a list of conflicts. The JSON has the full texts.
 const LINES_LISTED: usize = 20;
 
-/// How many lines of the port stand on each side of a conflict that is asked about.
+/// How many lines of the port the interactive `resolve` shows before and after a conflict.
 const CONTEXT: usize = 3;
 
 pub fn json(conflicts: &[&OpenConflict]) -> String {
@@ -50,7 +50,7 @@ pub fn list(conflicts: &[&OpenConflict]) -> String {
     conflicts.iter().map(|it| title(it) + &sides(it, LINES_LISTED) + "\n").collect()
 }
 
-/// One conflict among the lines around it. `text` is that of its file.
+/// Shows one conflict with the lines around it. `text` is the content of its file in the port.
 pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
     if !conflict.is_in_text() {
         return title(conflict) + &sides(conflict, LINES_LISTED);
@@ -73,7 +73,7 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
         + &numbered(above + length.max(1), CONTEXT)
 }
 
-/// What an answer has done that no sync would.
+/// Lists the side effects of an answer that a sync would have refused, such as a broken link.
 pub fn warnings(all: &[Warning]) -> String {
     let line = |alike: &[Warning]| {
         let Warning { file, line, subject, effect } = &alike[0];
@@ -118,8 +118,10 @@ fn sides(
     two_diffs([old, new, port], *is_rewritten, most) + &proposal.unwrap_or_default()
 }
 
-/// What upstream did to the old text, and what the port did, each in at most so many lines.
-/// Text that `is_rewritten` is shown as it is, below upstream's whole paragraphs.
+/// Shows two diffs from the `old` text: to upstream's `new` text, and to the `port`. Each takes at most `most` lines.
+///
+/// If the port `is_rewritten`, a diff to it would not help. Its text is then shown as it is, below a diff of
+/// upstream's whole paragraphs.
 pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -> String {
     if !is_rewritten {
         return labelled("upstream:", diff(old, new), most)
@@ -133,8 +135,9 @@ pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -
     labelled("upstream:", change, most) + &labelled("port:", own, most)
 }
 
-/// `text` with a line for each paragraph or item, so that new wrapping is no change. Code and
-/// tables keep their lines.
+/// Joins each paragraph or list item of `text` into one line, so that a diff ignores rewrapping.
+///
+/// Code and tables keep their lines.
 fn unwrapped(text: &str) -> String {
     let mut all = String::new();
     let mut is_code = false;
@@ -153,7 +156,7 @@ fn unwrapped(text: &str) -> String {
     all
 }
 
-/// The lines that differ. Where one takes the place of one, its words are marked.
+/// A line diff of `old` and `new`. A hunk with as many new lines as old ones is shown as word diffs.
 fn diff(old: &str, new: &str) -> Vec<String> {
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.trim_matches('\n').lines()));
     let [before, after] =

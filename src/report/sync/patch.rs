@@ -46,7 +46,7 @@ fn of_file(Write { before, after, .. }: &Write) -> Result<String> {
     Ok(text)
 }
 
-/// A path as git spells it: in quotes, if it has a sign that would end it.
+/// Spells `path`, after the prefix `side`, for a git patch: in quotes if it has a space or a special character.
 fn quoted(side: &str, path: &str) -> String {
     if !path.contains(|c: char| c.is_ascii_control() || "\"\\ ".contains(c)) {
         return [side, path].concat();
