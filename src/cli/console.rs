@@ -156,7 +156,8 @@ pub fn read_input(path: &str) -> Result<String> {
     if path != "-" {
         return read_text(Path::new(path), path);
     }
-    let (mut bytes, name) = (Vec::new(), input_name(path));
+    let mut bytes = Vec::new();
+    let name = input_name(path);
     io::stdin().read_to_end(&mut bytes).map_err(|error| Error::in_file(name, error))?;
     Ok(decode(&bytes, name)?.into_owned())
 }

@@ -55,7 +55,8 @@ impl DiffFlags {
             self.trees.request(Detail::Findings),
         )?;
         self.status.extend(self.unexplained.then_some(Status::Unexplained));
-        let (audit, maps) = (&scored.audit, &scored.snapshot.config.map);
+        let audit = &scored.audit;
+        let maps = &scored.snapshot.config.map;
         let filter = Filter {
             files: self.file,
             statuses: self.status,

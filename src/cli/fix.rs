@@ -22,7 +22,8 @@ impl FixFlags {
         let workspace = console.workspace()?;
         let plan = || commands::fix::run(&workspace, &self.paths, self.check);
         let found = if self.check { plan()?.0 } else { workspace.carry_out(plan)? };
-        let (list, counts) = (fixes::text(&found), fixes::counts(&found));
+        let list = fixes::text(&found);
+        let counts = fixes::counts(&found);
         if self.check { console.print(&list) } else { console.tell(&list) }?;
         console.tell(&match &counts {
             Some(counts) if self.check => {

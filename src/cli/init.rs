@@ -78,8 +78,8 @@ impl InitFlags {
 
 /// Says how many rows imported from `path` explain a finding, and why each other row does not.
 fn imported_rows(import: &Import, path: &str) -> String {
-    let (counting, findings) =
-        (import.rows - import.uncounted.len(), counted(import.explained, "finding"));
+    let counting = import.rows - import.uncounted.len();
+    let findings = counted(import.explained, "finding");
     let mut text =
         format!("{counting} of {} count, and explain {findings}.\n", counted(import.rows, "row"));
     for (row, cause) in &import.uncounted {

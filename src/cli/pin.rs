@@ -50,7 +50,8 @@ impl PinFlags {
         }
         let told = match &self.source {
             Some(source) => {
-                let (rev, subdir) = (self.rev.as_deref(), self.subdir.as_deref());
+let rev = self.rev.as_deref();
+let subdir = self.subdir.as_deref();
                 let source = Source { origin: &workspace.origin(&here, source), rev, subdir };
                 let port = self.find_base.as_ref().map(|port| workspace.path_from(&here, port));
                 let request =
@@ -108,7 +109,8 @@ fn summary(
     port: Option<&str>,
     has_config: bool,
 ) -> String {
-    let (folder, port) = (lock::folder(name), port.map_or("PORT".to_owned(), shell_word));
+    let folder = lock::folder(name);
+    let port = port.map_or("PORT".to_owned(), shell_word);
     let mut text = format!("Pinned {} in {folder}", counted(pin.files.len(), "file"));
     text.extend(pin.subdir.iter().map(|subdir| format!(", from the folder {}", show(subdir))));
     text.extend(pin.version.iter().map(|version| format!(", version {}", show(version))));

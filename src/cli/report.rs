@@ -20,7 +20,8 @@ pub struct ReportFlags {
 
 impl ReportFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let (workspace, label) = (console.workspace()?, self.label.as_deref());
+        let workspace = console.workspace()?;
+        let label = self.label.as_deref();
         if self.check {
             let outdated = commands::report::check(&workspace, label)?;
             let line = |file: &Outdated| {

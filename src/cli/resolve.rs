@@ -50,8 +50,8 @@ enum Whose {
 
 impl ResolveFlags {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let (workspace, reason) =
-            (console.workspace()?, self.reason.as_ref().map(|it| Reason::new(it, None)));
+        let workspace = console.workspace()?;
+        let reason = self.reason.as_ref().map(|it| Reason::new(it, None));
         let answer = match (self.take, &self.text) {
             (Some(Whose::Upstream), _) => Answer::Upstream,
             (Some(Whose::Port), _) => Answer::Port,

@@ -49,7 +49,8 @@ pub fn run(
     let mut open = Waiting::load(workspace)?;
     let queue: Vec<_> = open.named(targets).iter().map(|conflict| conflict.id).collect();
     // `history` has one entry per answer or skip: its position in the queue, and the plan that undoes an answer.
-    let (mut history, mut nth) = (Vec::new(), 0);
+    let mut history = Vec::new();
+    let mut nth = 0;
     loop {
         let is_open = |id| open.conflicts.iter().find(|conflict| conflict.id == id);
         let next =

@@ -58,8 +58,8 @@ pub fn run(
 }
 
 fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<Reply> {
-    let (used, old) =
-        (review.reasons_used(), passage.findings.iter().find_map(|it| it.old_reason()));
+    let used = review.reasons_used();
+    let old = passage.findings.iter().find_map(|it| it.old_reason());
     let offer = |key: &str, reason: Option<&Reason>| {
         reason
             .map(|reason| format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24))))
@@ -75,7 +75,8 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
         offer("[o]ld", old.as_ref()),
         key_if(!used.is_empty(), "[p]ick  ")
     );
-    let (can_split, rest) = (passage.findings.len() > 1, review.passages_left_in_file());
+    let can_split = passage.findings.len() > 1;
+    let rest = review.passages_left_in_file();
     loop {
         console.print(&match reach {
             Reach::File => format!(

@@ -61,8 +61,8 @@ pub fn run(
     }
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
-    let (mut plan, mut rows) =
-        (Plan::default(), edits.finish()?.retiring(&retired, "a rule of `suggest`"));
+    let mut plan = Plan::default();
+    let mut rows = edits.finish()?.retiring(&retired, "a rule of `suggest`");
     plan.update(CONFIG, Some(&old_config.text), snapshot.config.text.clone());
     rows.add_to(&mut plan, &snapshot);
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
@@ -74,11 +74,14 @@ fn with_rules(
     suggestions: &mut [Suggestion],
     reason: Option<&Reason>,
 ) -> Result<Config> {
-    let (mut text, mut tables) = (config.text.clone(), String::new());
+    let mut text = config.text.clone();
+    let mut tables = String::new();
     for Suggestion { rule, made, .. } in suggestions {
         match rule {
             Rule::Rename(rename) => {
-                let (from, to, places) = (&rename.from, &rename.to, counted(*made, "place"));
+                let from = &rename.from;
+                let to = &rename.to;
+                let places = counted(*made, "place");
                 let observed = || format!("backlog: the port has `{to}` for `{from}` in {places}.");
                 rename.reason = reason.map_or_else(observed, |it| it.text.to_string());
                 tables += &edit::table("rename", rename);

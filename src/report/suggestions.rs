@@ -19,9 +19,11 @@ pub fn render(suggested: &Suggested) -> String {
             }
             Rule::Repeated(kind) => ("repeated", kind.to_string()),
         };
-        let ([upstream, port], (path, line)) = (&suggestion.example, &suggestion.place);
+        let [upstream, port] = &suggestion.example;
+        let (path, line) = &suggestion.place;
         let place = painted(FAINT, format_args!("at {}:{line}", show(path)));
-        let (clears, rule) = (number(suggestion.clears), painted(STRONG, show(&rule)));
+        let clears = number(suggestion.clears);
+        let rule = painted(STRONG, show(&rule));
         format!("{clears:>6}  {what} {rule}\n        {place}  {}\n", marked(upstream, port, true))
             + &kept(&suggestion.kept)
     });
@@ -73,8 +75,8 @@ pub fn outcome(suggested: &Suggested, written: bool) -> String {
         suggested.suggestions.iter().filter(|suggestion| is_rule(&suggestion.rule)).count(),
         "rule",
     );
-    let (added, removed) =
-        (counted(suggested.rows.0, "row"), counted(suggested.rows.1, "needless row"));
+    let added = counted(suggested.rows.0, "row");
+    let removed = counted(suggested.rows.1, "needless row");
     match written {
         _ if suggested.suggestions.is_empty() => "Nothing to suggest.\n".to_owned(),
         true => format!(

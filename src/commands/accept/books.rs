@@ -114,8 +114,9 @@ impl AcceptSession {
                 rules.iter().find(|(finding, _)| finding.texts()[1] == rule.to_string())?;
             Some((index, &*reason.text))
         });
-        let (reasons, mut rows, mut texts) =
-            (Vec::from_iter(reasons), edits.finish()?, self.texts());
+        let reasons = Vec::from_iter(reasons);
+        let mut rows = edits.finish()?;
+        let mut texts = self.texts();
         texts.config = edit::with_values(&texts.config, ["rename", "reason"], &reasons)?;
         for (index, _) in &reasons {
             snapshot.config.rename[*index].conflict().map(|id| rows.conflicts.remove(&id));

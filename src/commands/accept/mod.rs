@@ -43,7 +43,8 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
     let request =
         &AcceptRequest { selection: request.selection.spelled_out(audit)?, ..request.clone() };
-    let (mut edits, selection) = (RowEdits::new(snapshot, audit), &request.selection);
+    let mut edits = RowEdits::new(snapshot, audit);
+    let selection = &request.selection;
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
     // A person must look at each conflict, so `--renew` skips conflicts unless targets or `--backlog` are given.

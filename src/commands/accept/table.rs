@@ -18,14 +18,16 @@ use crate::store::Workspace;
 /// # Errors
 /// When any row is invalid. The error lists every such row, and nothing is written.
 pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
-    let (rows, books) = (answers::parse(path, text)?, AcceptSession::open(workspace)?);
+    let rows = answers::parse(path, text)?;
+    let books = AcceptSession::open(workspace)?;
     let findings = &books.audit.findings;
     let passages = Passage::named(
         findings,
         &rows.iter().flatten().filter_map(|row| PassageId::parse(&row.id)).collect(),
     );
     let by_id: HashMap<_, _> = findings.iter().map(|finding| (finding.id, finding)).collect();
-    let (mut checker, mut given) = (Checker::new(&books.snapshot), BTreeMap::new());
+    let mut checker = Checker::new(&books.snapshot);
+    let mut given = BTreeMap::new();
     let mut take = |TableRow { line, id, reason }| -> Result<(), String> {
         let (meant, is_own) = match (Id::parse(&id), PassageId::parse(&id)) {
             (Some(own), _) => {

@@ -19,8 +19,10 @@ use crate::store::Workspace;
 pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepted, Plan)> {
     let snapshot = workspace.load()?;
     refs::check_reason(new, &snapshot)?;
-    let (Snapshot { config, decisions, .. }, old) = (&snapshot, old.trim());
-    let (mut indices, mut rows) = (HashSet::default(), Vec::new());
+    let Snapshot { config, decisions, .. } = &snapshot;
+    let old = old.trim();
+    let mut indices = HashSet::default();
+    let mut rows = Vec::new();
     for (index, row) in
         decisions.rows().iter().enumerate().filter(|(_, row)| *row.reason.text == *old)
     {
@@ -31,7 +33,8 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
         ("rename", Vec::from_iter(config.rename.iter().map(|rule| &*rule.reason))),
         ("exclude", Vec::from_iter(config.exclude.iter().map(|rule| &*rule.reason))),
     ];
-    let (mut text, mut rules_explained) = (config.text.clone(), 0);
+    let mut text = config.text.clone();
+    let mut rules_explained = 0;
     for (name, reasons) in &rules {
         let named = (0..reasons.len())
             .filter(|&nth| reasons[nth].trim() == old)
@@ -49,12 +52,14 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
         let hint = nearest(old, BTreeSet::from_iter(known).into_iter().take(MOST_COMPARED));
         return Err(Error::new(format_args!("no row or rule has the reason `{old}`{hint}")));
     }
-    let (mut plan, updated) = (Plan::default(), rows.len());
+    let mut plan = Plan::default();
+    let updated = rows.len();
     plan.update(CONFIG, Some(&config.text), text);
     if updated > 0 {
         plan.update(&config.decisions, Some(decisions.text()), decisions.edited(&indices, rows));
     }
-    let (path, rows) = (config.decisions.clone(), EditedRows { updated, ..EditedRows::default() });
+    let path = config.decisions.clone();
+    let rows = EditedRows { updated, ..EditedRows::default() };
     Ok((Accepted { path, rows, rules_explained, ..Accepted::default() }, plan))
 }
 
@@ -66,7 +71,8 @@ const MOST_COMPARED: usize = 2000;
 /// Returns the file's path, or `None` if it has no markers.
 pub fn keep_both(workspace: &Workspace) -> Result<(Option<String>, Plan)> {
     let path = Config::parse(&workspace.text(CONFIG)?.unwrap_or_default())?.decisions;
-    let (text, mut plan) = (workspace.text(&path)?.unwrap_or_default(), Plan::default());
+    let text = workspace.text(&path)?.unwrap_or_default();
+    let mut plan = Plan::default();
     if markers::first(&text).is_none() {
         return Ok((None, plan));
     }

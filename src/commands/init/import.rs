@@ -32,7 +32,8 @@ pub struct Import {
 /// # Errors
 /// When the trees cannot be audited.
 pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
-    let (audit, count) = (Audit::with(snapshot, Detail::Places)?, rows.len());
+    let audit = Audit::with(snapshot, Detail::Places)?;
+    let count = rows.len();
     // A ref such as `log.tsv#3` means a file beside the imported one. Write its full path if the decisions file is
     // in another folder, or if the root has a file of the same name.
     let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
@@ -42,15 +43,17 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
             .filter(|path| files.contains(&**path) && (has_moved || files.contains(name)))
     };
     rows.iter_mut().for_each(|row| row.reason = row.reason.with_paths(beside));
-    let (mut by_file, mut uncounted) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    let mut uncounted = Vec::new();
     for row in rows {
         match port_file(snapshot, &row.file) {
             Some(index) => by_file.entry(index).or_default().push(row),
             None => uncounted.push((row, "the port has no such file, or several".to_owned())),
         }
     }
-    let (mut edits, mut checker, mut explained) =
-        (RowEdits::new(snapshot, &audit), Checker::new(snapshot), 0);
+    let mut edits = RowEdits::new(snapshot, &audit);
+    let mut checker = Checker::new(snapshot);
+    let mut explained = 0;
     for (index, mut rows) in by_file {
         let file = snapshot.loader.load(&snapshot.port[index])?;
         let own =
@@ -104,7 +107,8 @@ fn of_sentences<'a>(
     places: &[Vec<Range<usize>>],
     edits: &mut RowEdits<'a>,
 ) -> Outcomes {
-    let (mut taken, mut counts) = (HashSet::default(), vec![0; rows.len()]);
+    let mut taken = HashSet::default();
+    let mut counts = vec![0; rows.len()];
     // A prefix may match several places. Pass one gives each row a single place; pass two hands out the rest.
     for repeats in [false, true] {
         for ((row, places), count) in rows.iter().zip(places).zip(&mut counts) {
@@ -198,7 +202,8 @@ fn bare(text: &str) -> String {
 
 impl BareText {
     fn new(document: &Document) -> Self {
-        let (mut text, mut starts) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut starts = Vec::new();
         for sentence in document.sentences() {
             starts.push(text.len());
             text += &bare(document.source().get(sentence.span()).unwrap_or(sentence.text()));

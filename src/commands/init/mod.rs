@@ -73,10 +73,8 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
     if let Some(text) = rows.or_else(|| old_rows.is_none().then(Decisions::blank)) {
         plan.update(&path, old_rows.as_deref(), text);
     }
-    let (own_files, written) = (
-        config::own_files(&audit, &snapshot),
-        plan.paths().skip(copies).map(str::to_owned).collect(),
-    );
+    let own_files = config::own_files(&audit, &snapshot);
+    let written = plan.paths().skip(copies).map(str::to_owned).collect();
     let attributes = workspace.text(ATTRIBUTES)?;
     plan.replace(
         ATTRIBUTES,
@@ -114,10 +112,8 @@ fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>)
         .map(|[upstream, port]| Map::new(&from_root(upstream), &from_root(port)));
     let decisions = request.decisions.as_ref().map(from_root);
     let Some(old) = old else {
-        let (map, decisions) = (
-            map.expect("a workspace without a config is started with two paths"),
-            decisions.as_deref().unwrap_or(DECISIONS),
-        );
+        let map = map.expect("a workspace without a config is started with two paths");
+        let decisions = decisions.as_deref().unwrap_or(DECISIONS);
         if let Some(missing) = [&map.upstream, &map.port]
             .into_iter()
             .take(if request.copies { 1 } else { 2 })

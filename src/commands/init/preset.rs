@@ -61,7 +61,8 @@ impl Preset {
                 &alternatives([&snapshot.upstream, &snapshot.port].map(skill_names).concat()),
             )
             .replace(PLUGIN, &plugin_name(snapshot));
-        let (rules, own) = (Config::parse(&text)?, Config::parse(config)?);
+        let rules = Config::parse(&text)?;
+        let own = Config::parse(config)?;
         let is_new = |rule: &&Rename| {
             own.rename.iter().all(|known| known.from.to_string() != rule.from.to_string())
         };
@@ -76,7 +77,8 @@ impl Preset {
             Forbidden::Term(term) => term.to_string(),
             Forbidden::CopiesOf(folder) => folder.clone(),
         };
-        let (known, files) = (Vec::from_iter(own.forbid.iter().map(term)), instructions(snapshot));
+        let known = Vec::from_iter(own.forbid.iter().map(term));
+        let files = instructions(snapshot);
         let forbids = rules.forbid.iter().filter(|rule| !known.contains(&term(rule)));
         let forbids = forbids
             .map(|rule| edit::table("forbid", &Forbid { files: files.clone(), ..rule.clone() }));
@@ -134,7 +136,8 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
 ///
 /// For example, `(plan|ship)` becomes `(review|plan|ship)` when upstream adds the skill `review`.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
-    let (known, now) = (skill_names(&old.upstream), skill_names(&new.upstream));
+    let known = skill_names(&old.upstream);
+    let now = skill_names(&new.upstream);
     let widened = |term: &Term| {
         let Term::Pattern(pattern) = term else { return None };
         let mut groups =

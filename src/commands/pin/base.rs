@@ -88,7 +88,8 @@ fn keys(file: &File) -> Vec<u64> {
 }
 
 fn index(workspace: &Workspace, tip: &Tip, port: &str) -> Result<PortIndex> {
-    let (files, mut index) = (workspace.load_port(port)?, PortIndex::default());
+    let files = workspace.load_port(port)?;
+    let mut index = PortIndex::default();
     let named = files.iter().filter(|file| !file.path.contains('\n'));
     let (markdown, others): (Vec<_>, Vec<_>) = named.partition(|file| is_markdown(&file.path));
     let disk =

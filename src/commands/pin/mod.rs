@@ -39,8 +39,9 @@ pub fn vendor(
 ) -> Result<(Pinned, Plan)> {
     let mut lock = workspace.lock()?;
     source.rev = source.rev.or(port.and(Some("HEAD")));
-    let (mut origin, mut subdir, mut base) =
-        (workspace.open(source, port.is_some())?, source.subdir.map(path::typed), None);
+    let mut origin = workspace.open(source, port.is_some())?;
+    let mut subdir = source.subdir.map(path::typed);
+    let mut base = None;
     if let Some((port, tip)) = port.zip(origin.tip()) {
         let (found, folder) = base::find(workspace, tip, subdir.as_deref(), port)?;
         (tip.commit, subdir) = (found.revision.id.clone(), Some(folder));
@@ -57,7 +58,8 @@ pub fn vendor(
     workspace.leave_out_private(&mut fetched, &name, None)?;
     let pin = describe(&fetched)?;
     let vendored = workspace.vendored(&name, lock.0.get(&name))?;
-    let (is_there, mut plan) = (differing(&pin, &vendored)?.is_empty(), Plan::default());
+    let is_there = differing(&pin, &vendored)?.is_empty();
+    let mut plan = Plan::default();
     if !is_there && !lock.0.contains_key(&name) && !vendored.is_empty() {
         let cause =
             "holds files that `pin` did not put there; move it away, or give another --name";

@@ -48,7 +48,8 @@ pub fn fetch(
     pin: Option<&Pin>,
 ) -> Result<Fetched> {
     let SyncRequest { to, here, .. } = *request;
-    let (pinned, target) = (pin.and_then(|pin| pin.subdir.as_deref()), here.join(to));
+    let pinned = pin.and_then(|pin| pin.subdir.as_deref());
+    let target = here.join(to);
     let since = pin.filter(|pin| pin.commit.is_some());
     let origin = workspace.origin(here, to);
     let source = match since {

@@ -48,7 +48,8 @@ pub fn cell(text: &str) -> String {
 
 /// Shows two texts as one, with the words that only upstream has in `<del>`, and the port's in `<ins>`.
 pub fn marked_up(upstream: &str, port: &str) -> String {
-    let (upstream, port) = (clipped(upstream, LONGEST_TEXT), clipped(port, LONGEST_TEXT));
+    let upstream = clipped(upstream, LONGEST_TEXT);
+    let port = clipped(port, LONGEST_TEXT);
     let wrapped = |tag: &str, text: &str| {
         if text.is_empty() { String::new() } else { format!("<{tag}>{}</{tag}>", escaped(text)) }
     };

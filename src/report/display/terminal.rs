@@ -47,7 +47,9 @@ pub fn listed(names: &[String]) -> String {
 pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
     const CONTEXT: usize = 30;
     const BRIEF_LINE: usize = 160;
-    let (all, mut line, mut shown) = (marks(upstream, port), String::new(), 0);
+    let all = marks(upstream, port);
+    let mut line = String::new();
+    let mut shown = 0;
     for (nth, mark) in all.iter().enumerate() {
         if brief && shown > BRIEF_LINE {
             return line + "…";

@@ -45,7 +45,8 @@ pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {
         HashSet::from_iter(files.iter().filter_map(|it| it.path().strip_suffix("/SKILL.md")));
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for &file in &files {
-        let (whole, inside) = (file.path(), maps.within_port(file.path()));
+        let whole = file.path();
+        let inside = maps.within_port(file.path());
         let skill = path::folders(whole).rev().find(|folder| skills.contains(folder));
         let top = inside.split_once('/').map(|(_, rest)| &whole[..whole.len() - rest.len() - 1]);
         by_folder.entry(skill.or(top)).or_default().push(file);

@@ -144,10 +144,12 @@ fn legend(canvas: &Canvas<'_>, series: &[Series], areas: &mut Vec<Area>) -> Draw
     const COLUMN: i32 = 100;
     let columns = if series.len() == 4 { 2 } else { 3 };
     for (nth, (name, colour)) in (0..).zip(series) {
-        let (x, y) = (MARGIN + COLUMN * (nth % columns), 46 + 18 * (nth / columns));
+        let x = MARGIN + COLUMN * (nth % columns);
+        let y = 46 + 18 * (nth / columns);
         canvas.draw(&Rectangle::new([(x, y - 6), (x + 12, y + 6)], colour.filled()))?;
         canvas.draw_text(name, &style(12, FAINT_INK, HPos::Left), (x + 18, y))?;
-        let (bounds, label) = ([x - 4, y - 9, COLUMN - 4, 18], (*name).to_owned());
+        let bounds = [x - 4, y - 9, COLUMN - 4, 18];
+        let label = (*name).to_owned();
         areas.push(Area { bounds, address: of_verdict(name), label });
     }
     Ok(())
@@ -164,10 +166,8 @@ pub fn history(points: &[(&str, Percent)]) -> Chart {
     // The axis runs four steps down from 100%. Take the smallest step at which it reaches below the lowest point.
     let step =
         [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| 100.0 - 4.0 * step < lowest).unwrap_or(25.0);
-    let (last, room) = (
-        points.len().saturating_sub(1),
-        (INNER - AXIS) / points.len().clamp(1, MOST_LABELS) as i32,
-    );
+    let last = points.len().saturating_sub(1);
+    let room = (INNER - AXIS) / points.len().clamp(1, MOST_LABELS) as i32;
     svg::chart("history", "Carried over time", HEIGHT, |canvas, areas| {
         let plot = canvas.margin(58, 36, MARGIN + AXIS + room / 2, MARGIN + room / 2);
         let across = if last == 0 { -1.0..1.0 } else { 0.0..last as f64 };
@@ -199,7 +199,8 @@ pub fn history(points: &[(&str, Percent)]) -> Chart {
             dotted.iter().map(|&point| Circle::new(point, 4, svg::VERBATIM.filled())),
         )?;
         for nth in (0..points.len()).rev().step_by(last.div_ceil(MOST_LABELS - 1).max(1)) {
-            let ((label, percent), (x, y)) = (points[nth], chart.backend_coord(&line[nth]));
+            let (label, percent) = points[nth];
+            let (x, y) = chart.backend_coord(&line[nth]);
             canvas.draw_text(
                 &fitted(label, room - 4),
                 &style(12, FAINT_INK, HPos::Center),

@@ -33,8 +33,8 @@ pub struct Upstream<'a> {
 impl Upstream<'_> {
     /// The name with the version and short commit, if known: `kit 1.2.0 (3fe2823)`.
     pub fn title(&self) -> String {
-        let (version, commit) =
-            (self.version.map(|v| format!(" {v}")), self.commit.map(|c| format!(" ({c:.7})")));
+        let version = self.version.map(|v| format!(" {v}"));
+        let commit = self.commit.map(|c| format!(" ({c:.7})"));
         [self.name.to_owned(), version.unwrap_or_default(), commit.unwrap_or_default()].concat()
     }
 }
@@ -81,7 +81,8 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
 /// Each file after the first gets a number, as in `a.md (2)`. The keys are the upstream paths.
 pub fn aliases(audit: &Audit) -> HashMap<&str, String> {
     let ported = audit.files.iter().filter_map(|file| Some((file.port.as_deref()?, 1)));
-    let (mut counts, mut aliases) = (HashMap::from_iter(ported), HashMap::default());
+    let mut counts = HashMap::from_iter(ported);
+    let mut aliases = HashMap::default();
     for file in audit.files.iter().filter(|file| file.port.is_none()) {
         let count = *counts.entry(file.path()).and_modify(|count| *count += 1).or_insert(1);
         if let (Some(upstream), 2..) = (file.upstream.as_deref(), count) {
@@ -127,10 +128,11 @@ impl<'a> Evidence<'a> {
 
     /// The one-paragraph summary for a README, in Markdown.
     pub fn headline(&self) -> String {
-        let (summary, result) =
-            (&self.audit.summary, if self.audit.passed() { "passes" } else { "fails" });
-        let (percent, carried, title) =
-            (summary.sentences.percent(), headline::carried(summary), escaped(&self.title()));
+        let summary = &self.audit.summary;
+        let result = if self.audit.passed() { "passes" } else { "fails" };
+        let percent = summary.sentences.percent();
+        let carried = headline::carried(summary);
+        let title = escaped(&self.title());
         format!(
             "**{percent}** {carried}, against {title}. The gate {result}: {}. {CAVEAT}",
             headline::gate(self.audit)

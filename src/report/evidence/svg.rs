@@ -150,7 +150,7 @@ pub fn fitted(text: &str, room: i32) -> String {
         chars.take_while(fits).collect::<Vec<_>>()
     };
     let room = room - width("…");
-    let (head, tail) =
-        (fitting(&mut text.chars(), room * 2 / 5), fitting(&mut text.chars().rev(), room * 3 / 5));
+    let head = fitting(&mut text.chars(), room * 2 / 5);
+    let tail = fitting(&mut text.chars().rev(), room * 3 / 5);
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
 }

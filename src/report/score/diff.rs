@@ -67,7 +67,8 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
 ///
 /// Sentences that differ only by a rename are listed too, unless there is a status, flag, limit or `--since`.
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
-    let ((passages, total), audit) = (passages(scored, filter), &scored.audit);
+    let (passages, total) = passages(scored, filter);
+    let audit = &scored.audit;
     let length = if filter.files.is_empty() { Length::Bounded } else { Length::Whole };
     let readings = scored.read(&passages, filter.context)?;
     let entry = |it: &Reading<'_>| {
@@ -102,7 +103,8 @@ pub fn json(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let since =
         scored.since.as_ref().map(|since| json::to_line(&SinceJson::new(since, &scored.audit)));
     let since = since.map(|since| format!("\"since\":{since},")).unwrap_or_default();
-    let (schema, lines) = (json::SCHEMA, lines.join(",\n"));
+    let schema = json::SCHEMA;
+    let lines = lines.join(",\n");
     Ok(format!("{{\"schema\":{schema},\"total\":{total},{since}\"passages\":[\n{lines}\n]}}\n"))
 }
 
@@ -112,7 +114,8 @@ fn renamed_entry(pair: &Renamed, audit: &Audit) -> String {
         pair.rules.iter().map(|&rule| show(&audit.renames[rule].rule.reason)).collect();
     reasons.dedup();
     reasons.extend(pair.rules.is_empty().then(|| show(Renamed::LINK_REASON)));
-    let (kind, label) = (painted(FAINT, "renamed"), painted(FAINT, "rule:"));
+    let kind = painted(FAINT, "renamed");
+    let label = painted(FAINT, "rule:");
     format!(
         "{kind} {place}\n  ~ {}\n  {label} {}\n",
         marked(&pair.upstream.text, &pair.port.text, false),

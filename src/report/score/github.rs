@@ -58,7 +58,8 @@ pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
 }
 
 fn annotation(reading: &Reading<'_>, view: &View, root: &str) -> String {
-    let (passage, first) = (reading.passage, reading.passage.first());
+    let passage = reading.passage;
+    let first = reading.passage.first();
     let lines = passage::lines_as_text(reading, Length::Brief);
     let lines =
         lines.iter().take(MOST_LINES).map(|line| anstream::adapter::strip_str(line).to_string());

@@ -7,10 +7,8 @@ use crate::model::{Status, Verdict, counted, number};
 
 /// The words that follow the percentage: `carried: 197 of 200 upstream sentences`.
 pub fn carried(summary: &Summary) -> String {
-    let (carried, all) = (
-        number(summary.sentences.carried()),
-        counted(summary.sentences.upstream(), "upstream sentence"),
-    );
+    let carried = number(summary.sentences.carried());
+    let all = counted(summary.sentences.upstream(), "upstream sentence");
     let mut text = format!("carried: {carried} of {all}");
     if summary.sentences.is_largely_rewritten() {
         let _ = write!(text, ", and {} more rewritten", number(summary.sentences.rewritten));

@@ -78,7 +78,8 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
 
 fn totals(audit: &Audit) -> String {
     let summary = &audit.summary;
-    let (percent, carried) = (summary.sentences.percent(), headline::carried(summary));
+    let percent = summary.sentences.percent();
+    let carried = headline::carried(summary);
     let lines = [headline::verdicts(summary), headline::statuses(summary)].into_iter();
     let lines = lines.chain(headline::left_out(audit, false).into_iter().map(|line| cell(&line)));
     format!(
@@ -127,8 +128,8 @@ impl Page<'_> {
         if shown.len() == total {
             return shown.concat();
         }
-        let (rest, command) =
-            (counted(total - shown.len(), &format!("more {noun}")), self.view.command(command));
+        let rest = counted(total - shown.len(), &format!("more {noun}"));
+        let command = self.view.command(command);
         format!(
             "{}\nTo see {rest}:\n\n    {}\n",
             shown.concat(),
@@ -146,7 +147,7 @@ pub(in crate::report) fn file_row(file: &FileEntry) -> String {
     } else {
         file.sentences.percent().to_string()
     };
-    let (drift, reason) =
-        (number(file.sentences.drift()), cell(file.reason.as_deref().unwrap_or_default()));
+    let drift = number(file.sentences.drift());
+    let reason = cell(file.reason.as_deref().unwrap_or_default());
     format!("| {} | {} | {carried} | {drift} | {reason} |\n", cell(file.path()), file.disposition)
 }

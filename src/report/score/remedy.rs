@@ -111,8 +111,8 @@ pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
     let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
     let stale = Vec::from_iter(stale);
     let places = stale.chunk_by(|a, b| a.file == b.file).map(|own| {
-        let (noun, file) =
-            (if *own[0].file == *CONFIG { "dead rename" } else { "stale row" }, &own[0].file);
+        let noun = if *own[0].file == *CONFIG { "dead rename" } else { "stale row" };
+        let file = &own[0].file;
         let more = if own.len() > 1 { " and below" } else { "" };
         format!("{} at {file}:{}{more}", counted(own.len(), noun), own[0].line)
     });

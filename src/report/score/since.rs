@@ -14,7 +14,8 @@ const MOST_LINES: usize = 6;
 
 /// The change in the score: `98.04% carried, up from 97.50% at 3fe2823`.
 pub fn trend(since: &Since, audit: &Audit) -> String {
-    let (now, commit) = (audit.summary.sentences.percent(), &since.commit);
+    let now = audit.summary.sentences.percent();
+    let commit = &since.commit;
     match since.summary.map(|summary| summary.sentences.percent()) {
         Some(then) if then.value() == now.value() => format!("{now} carried, as at {commit:.7}"),
         Some(then) if then < now => format!("{now} carried, up from {then} at {commit:.7}"),
@@ -92,7 +93,8 @@ pub fn text(since: &Since, audit: &Audit) -> String {
 ///
 /// Also returns the title and lines of each collapsed section: the rest of each long list, and the findings now gone.
 pub fn markdown(since: &Since, audit: &Audit) -> (String, Vec<(String, Vec<String>)>) {
-    let (mut text, mut details) = (format!("{}\n", escaped(&counts(since))), Vec::new());
+    let mut text = format!("{}\n", escaped(&counts(since)));
+    let mut details = Vec::new();
     let item = |[figure, words]: &[String; 2]| match &**figure {
         "" => format!("- {}\n", cell(words)),
         _ => format!("- **{figure}**: {}\n", cell(words)),

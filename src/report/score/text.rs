@@ -55,7 +55,8 @@ fn percent(file: &FileEntry) -> String {
 
 fn most_drifted(audit: &Audit) -> String {
     let rows = audit.most_drifted().into_iter().take(FILES_SHOWN).map(|file| {
-        let (drift, disposition) = (number(file.sentences.drift()), file.disposition);
+        let drift = number(file.sentences.drift());
+        let disposition = file.disposition;
         format!("{drift:>6}  {:>7}  {disposition:<8}  {}\n", percent(file), show(file.path()))
     });
     match rows.collect::<String>() {

@@ -42,7 +42,8 @@ pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
         Closing::Otherwise => "settled by an edit, or with `accept`".to_owned(),
         Closing::LaterSync => "passed on to a later sync".to_owned(),
     };
-    let (start, end) = (format!("| `{id}` |"), format!("| {OPEN} |"));
+    let start = format!("| `{id}` |");
+    let end = format!("| {OPEN} |");
     edit_lines(audit, |line| {
         Some(format!(
             "{}| {answer} |",

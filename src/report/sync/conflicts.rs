@@ -31,7 +31,8 @@ pub fn json(conflicts: &[&OpenConflict]) -> String {
     }
     let listed =
         conflicts.iter().map(|OpenConflict { stored, line, old, new, port, merged, .. }| {
-            let (merged, note) = (merged.as_deref(), stored.note.as_deref());
+            let merged = merged.as_deref();
+            let note = stored.note.as_deref();
             ConflictJson {
                 id: stored.id,
                 file: &stored.file,
@@ -63,7 +64,8 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
             })
             .collect()
     };
-    let (above, length) = (conflict.line.saturating_sub(1), conflict.port.trim().lines().count());
+    let above = conflict.line.saturating_sub(1);
+    let length = conflict.port.trim().lines().count();
     let is_whole = text.lines().nth(above).is_some_and(|line| conflict.port.contains(line.trim()));
     let shown = above + usize::from(!is_whole || length == 0);
     let before = numbered(above.saturating_sub(CONTEXT), shown - above.saturating_sub(CONTEXT));

@@ -17,12 +17,14 @@ fn of_file(Write { before, after, .. }: &Write) -> Result<String> {
     let path = |own: &Option<File>, other: &Option<File>| {
         own.as_ref().or(other.as_ref()).map(|it| it.path.clone())
     };
-    let (from, to) =
-        (path(before, after).unwrap_or_default(), path(after, before).unwrap_or_default());
+    let from = path(before, after).unwrap_or_default();
+    let to = path(after, before).unwrap_or_default();
     let [old, new] = [before, after].map(|file| file.as_ref().map(File::blob).transpose());
-    let (old, new) = (old?, new?);
+    let old = old?;
+    let new = new?;
     let mode = |blob: &Blob| blob.mode.unwrap_or(Mode::Plain).octal();
-    let (a, b) = (quoted("a/", &from), quoted("b/", &to));
+    let a = quoted("a/", &from);
+    let b = quoted("b/", &to);
     let mut text = format!("diff --git {a} {b}\n");
     let _ = match (old.as_ref().map(mode), new.as_ref().map(mode)) {
         (None, Some(mode)) => writeln!(text, "new file mode {mode}"),
@@ -33,8 +35,8 @@ fn of_file(Write { before, after, .. }: &Write) -> Result<String> {
     if from != to {
         let _ = writeln!(text, "rename from {}\nrename to {}", quoted("", &from), quoted("", &to));
     }
-    let (a, b) =
-        (old.as_ref().map_or("/dev/null", |_| &a), new.as_ref().map_or("/dev/null", |_| &b));
+    let a = old.as_ref().map_or("/dev/null", |_| &a);
+    let b = new.as_ref().map_or("/dev/null", |_| &b);
     let [old, new] = [&old, &new].map(|blob| blob.as_ref().map_or(&[][..], |blob| &blob.bytes));
     let _ = match [old, new]
         .map(|bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
