@@ -3,7 +3,7 @@
 use super::console::{Console, Outcome};
 use super::keys::{can_ask, read_key, read_reason};
 use crate::audit::{Passage, Selection};
-use crate::commands::accept::{AcceptSession, Reach, Review};
+use crate::commands::accept::{AcceptSession, AnswerScope, Review};
 use crate::formats::decisions::Reason;
 use crate::model::visible::show;
 use crate::model::{Error, Result, counted, number};
@@ -12,10 +12,10 @@ use crate::report::passage::{self, Length, Reading};
 use crate::store::Workspace;
 
 /// The most reasons that the pick list offers: one for each of the keys 1 to 9.
-const PICKS: usize = 9;
+const MOST_PICKS: usize = 9;
 
 enum Reply {
-    Give(Reason, Reach),
+    Give(Reason, AnswerScope),
     Split,
     Skip,
     Undo,
@@ -28,8 +28,8 @@ pub fn run(
     given: Option<Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let books = AcceptSession::open(workspace)?;
-    let mut review = Review::new(&books, selection, given)?;
+    let session = AcceptSession::open(workspace)?;
+    let mut review = Review::new(&session, selection, given)?;
     if review.next().is_some() && !can_ask() {
         let waiting = counted(review.findings_left(), "finding");
         return Err(Error::new(format_args!(
@@ -40,10 +40,10 @@ pub fn run(
         let (nth, all) = review.progress();
         let count = painted(FAINT, format_args!("{} of {}", number(nth), number(all)));
         let readings =
-            Reading::all(std::slice::from_ref(passage), (&books.snapshot, &books.audit), 1)?;
+            Reading::all(std::slice::from_ref(passage), (&session.snapshot, &session.audit), 1)?;
         console.print(&format!("\n{count}  {}", passage::text(&readings[0], Length::Bounded)))?;
         match ask(&review, passage, console)? {
-            Reply::Give(reason, reach) => review.give(&reason, reach),
+            Reply::Give(reason, scope) => review.give(&reason, scope),
             Reply::Split => review.split(),
             Reply::Skip => review.skip(),
             Reply::Undo => review.undo(),
@@ -67,7 +67,7 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
     };
     let key_if = |is_offered: bool, key: &'static str| if is_offered { key } else { "" };
     let last = review.last_reason();
-    let mut reach = Reach::Passage;
+    let mut scope = AnswerScope::Passage;
     let suits_section = review.suits_section_row();
     let reasons = format!(
         "[r]eason  {}{}{}[b]acklog  ",
@@ -78,13 +78,15 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
     let can_split = passage.findings.len() > 1;
     let rest = review.passages_left_in_file();
     loop {
-        console.print(&match reach {
-            Reach::File => format!(
+        console.print(&match scope {
+            AnswerScope::File => format!(
                 "For the {} left in this file: {reasons}[f] back\n",
                 counted(rest, "passage")
             ),
-            Reach::Section => format!("For this whole section, in one row: {reasons}[w] back\n"),
-            Reach::Passage => {
+            AnswerScope::Section => {
+                format!("For this whole section, in one row: {reasons}[w] back\n")
+            }
+            AnswerScope::Passage => {
                 let steps = [
                     key_if(can_split, "[x] split  "),
                     key_if(suits_section, "[w]hole section  "),
@@ -102,21 +104,21 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
             }
             'l' => last.cloned(),
             'o' => old.clone(),
-            'p' if !used.is_empty() => pick(&used[..used.len().min(PICKS)], console)?,
+            'p' if !used.is_empty() => pick(&used[..used.len().min(MOST_PICKS)], console)?,
             'b' => Some(Reason::new("backlog", None)),
             key @ ('f' | 'w') if key == 'f' || suits_section => {
-                let wider = if key == 'f' { Reach::File } else { Reach::Section };
-                reach = if reach == wider { Reach::Passage } else { wider };
+                let wider = if key == 'f' { AnswerScope::File } else { AnswerScope::Section };
+                scope = if scope == wider { AnswerScope::Passage } else { wider };
                 None
             }
-            'x' if can_split && reach == Reach::Passage => return Ok(Reply::Split),
-            's' if reach == Reach::Passage => return Ok(Reply::Skip),
+            'x' if can_split && scope == AnswerScope::Passage => return Ok(Reply::Split),
+            's' if scope == AnswerScope::Passage => return Ok(Reply::Skip),
             'z' if review.can_undo() => return Ok(Reply::Undo),
             'q' => return Ok(Reply::Quit),
             _ => None,
         };
         if let Some(reason) = reason {
-            return Ok(Reply::Give(reason, reach));
+            return Ok(Reply::Give(reason, scope));
         }
     }
 }

@@ -1,13 +1,13 @@
 //! `accept`: records reasons.
 
-mod books;
 mod review;
+mod session;
 mod table;
 mod tidy;
 pub(super) mod waivers;
 
-pub use books::{AcceptSession, Accepted, RowShape};
-pub use review::{Reach, Review};
+pub use review::{AnswerScope, Review};
+pub use session::{AcceptSession, Accepted, RowShape};
 pub use table::from_table;
 pub use tidy::{keep_both, reword};
 
@@ -38,8 +38,8 @@ pub struct AcceptRequest {
 /// # Errors
 /// When a target matches no finding, the reason is empty or a placeholder, or a ref does not resolve.
 pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, Plan)> {
-    let books = AcceptSession::open(workspace)?;
-    let AcceptSession { snapshot, audit, .. } = &books;
+    let session = AcceptSession::open(workspace)?;
+    let AcceptSession { snapshot, audit, .. } = &session;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
     let request =
         &AcceptRequest { selection: request.selection.spelled_out(audit)?, ..request.clone() };
@@ -77,7 +77,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     } else if request.renew {
         retired = edits.retire_needless(|finding| selection.covers(finding))?;
     }
-    let (mut accepted, mut texts) = books.after(edits, &rules)?;
+    let (mut accepted, mut texts) = session.after(edits, &rules)?;
     texts.decisions = Decisions::with_retired(&texts.decisions, "`accept --renew`", &retired);
     if request.prune {
         let dead =
@@ -94,7 +94,7 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
         let is_left = |it: &&Finding| it.status == Status::Backlog && selection.covers(it);
         accepted.left_in_backlog = audit.findings.iter().filter(is_left).count();
     }
-    Ok((accepted, books.plan(&books.texts(), texts)))
+    Ok((accepted, session.plan(&session.texts(), texts)))
 }
 
 /// Adds rows that give `reason` to `findings`, in the shape that `request` asks for.

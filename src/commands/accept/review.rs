@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::books::{AcceptSession, Answer, RowShape, Texts};
+use super::session::{AcceptSession, Answer, FileContents, RowShape};
 use crate::audit::{Finding, Passage, Section, Selection};
 use crate::formats::decisions::{Reason, is_backlog};
 use crate::model::{Plan, Result, Status};
 use crate::report::score::reasons::{by_reason, reason_of};
 
 pub struct Review<'a> {
-    books: &'a AcceptSession,
+    session: &'a AcceptSession,
     /// The passages still to ask about, in reverse order: the next one is at the end.
     waiting: Vec<Passage<'a>>,
     steps: Vec<Step<'a>>,
@@ -18,9 +18,9 @@ pub struct Review<'a> {
     /// The reason from `--reason`, if there is one.
     given: Option<Reason>,
     /// The reasons already in the decisions file, the most used first.
-    known: Vec<Reason>,
+    known_reasons: Vec<Reason>,
     /// The contents of the files after the last call of [`plan`](Self::plan).
-    written_texts: Texts,
+    written_texts: FileContents,
     /// How many answers `written_texts` includes.
     written_answers: usize,
 }
@@ -33,7 +33,7 @@ struct Step<'a> {
 
 /// How many passages one answer applies to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum AnswerScope {
     Passage,
     /// Every waiting passage of the same section. They get a single row.
     Section,
@@ -49,24 +49,25 @@ enum Action {
 
 impl<'a> Review<'a> {
     pub fn new(
-        books: &'a AcceptSession,
+        session: &'a AcceptSession,
         selection: &Selection,
         given: Option<Reason>,
     ) -> Result<Self> {
-        let audit = &books.audit;
-        let meant: HashSet<_> =
+        let audit = &session.audit;
+        let selected: HashSet<_> =
             selection.spelled_out(audit)?.of(audit)?.iter().map(|it| it.id).collect();
-        let mut waiting = Passage::all(&audit.findings, |finding| meant.contains(&finding.id));
+        let mut waiting = Passage::all(&audit.findings, |finding| selected.contains(&finding.id));
         waiting.reverse();
-        let explained = by_use(audit.findings.iter().filter(|it| it.status == Status::Explained));
+        let explained =
+            reasons_by_use(audit.findings.iter().filter(|it| it.status == Status::Explained));
         Ok(Self {
-            books,
+            session,
             waiting,
             steps: Vec::new(),
             rewritten: audit.rewritten_sections(),
             given,
-            known: explained,
-            written_texts: books.texts(),
+            known_reasons: explained,
+            written_texts: session.texts(),
             written_answers: 0,
         })
     }
@@ -112,16 +113,16 @@ impl<'a> Review<'a> {
     /// The reasons to pick from: this review's, then the decisions file's, without repeats or backlog reasons.
     pub fn reasons_used(&self) -> Vec<Reason> {
         let mut seen = HashSet::default();
-        let all = self.reasons_given().chain(&self.known);
+        let all = self.reasons_given().chain(&self.known_reasons);
         all.filter(|it| !is_backlog(&it.text) && seen.insert(&it.text)).cloned().collect()
     }
 
-    /// Gives `reason` to the next passage, and to the rest of its section or file if `reach` says so.
-    pub fn give(&mut self, reason: &Reason, reach: Reach) {
-        let (count, shape) = match reach {
-            Reach::Passage => (1, RowShape::Exact),
-            Reach::Section => (self.gather_section(), RowShape::WholeSection),
-            Reach::File => (self.passages_left_in_file(), RowShape::Exact),
+    /// Gives `reason` to the next passage, and to the rest of its section or file if `scope` says so.
+    pub fn give(&mut self, reason: &Reason, scope: AnswerScope) {
+        let (count, shape) = match scope {
+            AnswerScope::Passage => (1, RowShape::Exact),
+            AnswerScope::Section => (self.gather_section(), RowShape::WholeSection),
+            AnswerScope::File => (self.passages_left_in_file(), RowShape::Exact),
         };
         self.take(count, Action::Given(reason.clone(), shape));
     }
@@ -188,10 +189,10 @@ impl<'a> Review<'a> {
         let answers = Vec::from_iter(self.answers());
         let texts = match answers.len() {
             count if count == self.written_answers => return Ok(Plan::default()),
-            0 => self.books.texts(),
-            _ => self.books.answered(&answers)?.1,
+            0 => self.session.texts(),
+            _ => self.session.answered(&answers)?.1,
         };
-        let plan = self.books.plan(&self.written_texts, texts.clone());
+        let plan = self.session.plan(&self.written_texts, texts.clone());
         self.written_texts = texts;
         self.written_answers = answers.len();
         Ok(plan)
@@ -199,6 +200,6 @@ impl<'a> Review<'a> {
 }
 
 /// The reasons of `findings`, the most used first. Their refs are left out, since a ref is about one row.
-fn by_use<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Reason> {
+fn reasons_by_use<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Reason> {
     by_reason(findings).iter().map(|group| Reason::new(reason_of(group[0]), None)).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::books::{AcceptSession, Accepted, Answer, RowShape};
+use super::session::{AcceptSession, Accepted, Answer, RowShape};
 use crate::audit::ledger::refs::Checker;
 use crate::audit::{Passage, unknown};
 use crate::formats::answers::{self, TableRow};
@@ -19,17 +19,17 @@ use crate::store::Workspace;
 /// When any row is invalid. The error lists every such row, and nothing is written.
 pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
     let rows = answers::parse(path, text)?;
-    let books = AcceptSession::open(workspace)?;
-    let findings = &books.audit.findings;
+    let session = AcceptSession::open(workspace)?;
+    let findings = &session.audit.findings;
     let passages = Passage::named(
         findings,
         &rows.iter().flatten().filter_map(|row| PassageId::parse(&row.id)).collect(),
     );
     let by_id: HashMap<_, _> = findings.iter().map(|finding| (finding.id, finding)).collect();
-    let mut checker = Checker::new(&books.snapshot);
+    let mut checker = Checker::new(&session.snapshot);
     let mut given = BTreeMap::new();
     let mut take = |TableRow { line, id, reason }| -> Result<(), String> {
-        let (meant, is_own) = match (Id::parse(&id), PassageId::parse(&id)) {
+        let (selected, is_by_finding_id) = match (Id::parse(&id), PassageId::parse(&id)) {
             (Some(own), _) => {
                 (vec![*by_id.get(&own).ok_or_else(|| unknown("finding", own))?], true)
             }
@@ -44,12 +44,15 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
             }
         };
         checker.check_new(&reason)?;
-        for finding in meant {
+        for finding in selected {
             if !finding.kind.takes_reason() {
                 finding.kind.explicable()?;
             }
-            let (_, first, other) =
-                given.entry((finding.id, is_own)).or_insert((finding, line, reason.clone()));
+            let (_, first, other) = given.entry((finding.id, is_by_finding_id)).or_insert((
+                finding,
+                line,
+                reason.clone(),
+            ));
             if *other != reason {
                 return Err(format!("line {first} gives {} another reason", finding.id));
             }
@@ -65,6 +68,6 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
     let answers =
         BTreeMap::from_iter(given.into_values().map(|(it, _, reason)| (it.id, (it, reason))));
     let answer = |(finding, reason)| Answer { finding, reason, shape: RowShape::Exact };
-    let (accepted, texts) = books.answered(&Vec::from_iter(answers.into_values().map(answer)))?;
-    Ok((accepted, books.plan(&books.texts(), texts)))
+    let (accepted, texts) = session.answered(&Vec::from_iter(answers.into_values().map(answer)))?;
+    Ok((accepted, session.plan(&session.texts(), texts)))
 }

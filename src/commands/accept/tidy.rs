@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::books::Accepted;
+use super::session::Accepted;
 use crate::audit::ledger::refs;
 use crate::audit::{EditedRows, Snapshot};
 use crate::formats::config::{Config, edit};

@@ -26,7 +26,7 @@ pub fn add<'a>(
                 port: None,
             }));
             let row = Row { line: 0, file: own[0].file.to_string(), scope, reason: reason.clone() };
-            put(edits, vec![row], own, reason, audit);
+            add_new(edits, vec![row], own, reason, audit);
         }
         return Ok(());
     }
@@ -43,24 +43,24 @@ pub fn add<'a>(
                 "{target}: a waiver holds no line numbers; give the path or an id"
             )));
         }
-        let is_meant = |finding: &&Finding| {
+        let is_selected = |finding: &&Finding| {
             finding.kind.is_explicable()
                 && target.names_finding(finding)
                 && kind.is_none_or(|kind| kind.row_kind() == finding.kind.row_kind())
         };
         let first = rows.len();
-        for finding in audit.findings.iter().filter(is_meant) {
+        for finding in audit.findings.iter().filter(is_selected) {
             if !rows[first..].iter().any(|row| covers(row, finding)) {
                 rows.push(waiver(target, kind, finding, maps, reason)?);
             }
         }
     }
-    put(edits, rows, findings, reason, audit);
+    add_new(edits, rows, findings, reason, audit);
     Ok(())
 }
 
 /// Adds the waivers in `rows` that do not exist yet. Removes the rows of `findings`, which would override a waiver.
-fn put<'a>(
+fn add_new<'a>(
     edits: &mut RowEdits<'a>,
     rows: Vec<Row>,
     findings: &[&'a Finding],

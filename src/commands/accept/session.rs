@@ -43,7 +43,7 @@ pub struct Answer<'a> {
 
 /// The contents of every file that `accept` may write, at one point in time.
 #[derive(Debug, Clone, Default)]
-pub struct Texts {
+pub struct FileContents {
     pub config: String,
     pub decisions: String,
     conflicts: Option<String>,
@@ -76,8 +76,8 @@ impl AcceptSession {
     }
 
     /// The contents of the files when the session was opened.
-    pub fn texts(&self) -> Texts {
-        Texts {
+    pub fn texts(&self) -> FileContents {
+        FileContents {
             config: self.snapshot.config.text.clone(),
             decisions: self.snapshot.decisions.text().to_owned(),
             conflicts: self.conflicts.text().map(str::to_owned),
@@ -87,7 +87,7 @@ impl AcceptSession {
     }
 
     /// The contents of the files after each answer has replaced the reason of its finding.
-    pub fn answered(&self, answers: &[Answer<'_>]) -> Result<(Accepted, Texts)> {
+    pub fn answered(&self, answers: &[Answer<'_>]) -> Result<(Accepted, FileContents)> {
         let mut edits = RowEdits::new(&self.snapshot, &self.audit);
         let mut rules = Vec::new();
         for Answer { finding, reason, shape } in answers {
@@ -107,7 +107,7 @@ impl AcceptSession {
         &self,
         edits: RowEdits<'_>,
         rules: &[(&Finding, &Reason)],
-    ) -> Result<(Accepted, Texts)> {
+    ) -> Result<(Accepted, FileContents)> {
         let Self { snapshot, conflicts, .. } = self;
         let reasons = snapshot.config.rename.iter().enumerate().filter_map(|(index, rule)| {
             let (_, reason) =
@@ -133,7 +133,7 @@ impl AcceptSession {
     }
 
     /// Plans the writes that change the files from the contents `from` to the contents `to`.
-    pub fn plan(&self, from: &Texts, to: Texts) -> Plan {
+    pub fn plan(&self, from: &FileContents, to: FileContents) -> Plan {
         let mut plan = Plan::default();
         plan.update(CONFIG, Some(&from.config), to.config);
         plan.replace(CONFLICTS, from.conflicts.as_deref(), to.conflicts);
