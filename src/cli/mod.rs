@@ -10,7 +10,7 @@ mod keys;
 mod pin;
 mod report;
 mod resolve;
-mod resolving;
+mod resolve_interactive;
 mod review;
 mod score;
 mod sentences;

@@ -2,9 +2,9 @@
 
 use super::console::{Console, ListFormat, Outcome, read_input};
 use super::keys::can_ask;
-use super::resolving;
+use super::resolve_interactive;
 use crate::audit::Target;
-use crate::commands::resolve::{self, ResolveRequest, Resolved, Waiting};
+use crate::commands::resolve::{self, ResolveRequest, ResolveSession, Resolved};
 use crate::formats::decisions::Reason;
 use crate::merge::Answer;
 use crate::model::{Error, Result, counted};
@@ -20,7 +20,7 @@ pub struct ResolveFlags {
     targets: Vec<Target>,
     /// Whose text is to stand
     #[arg(long, value_name = "SIDE")]
-    take: Option<Whose>,
+    take: Option<Side>,
     /// Put the text of this file in place of the port's; `-` is standard input
     #[arg(long, value_name = "FILE", requires = "targets")]
     text: Option<String>,
@@ -39,7 +39,7 @@ pub struct ResolveFlags {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Whose {
+enum Side {
     /// Upstream's new text, with the port's renames
     Upstream,
     /// The port's text, as it is
@@ -53,12 +53,17 @@ impl ResolveFlags {
         let workspace = console.workspace()?;
         let reason = self.reason.as_ref().map(|it| Reason::new(it, None));
         let answer = match (self.take, &self.text) {
-            (Some(Whose::Upstream), _) => Answer::Upstream,
-            (Some(Whose::Port), _) => Answer::Port,
-            (Some(Whose::Merged), _) => Answer::Merged,
+            (Some(Side::Upstream), _) => Answer::Upstream,
+            (Some(Side::Port), _) => Answer::Port,
+            (Some(Side::Merged), _) => Answer::Merged,
             (_, Some(file)) => Answer::Text(read_input(file)?),
             _ if self.format.is_none() && can_ask() => {
-                return resolving::run(&workspace, &self.targets, reason.as_ref(), console);
+                return resolve_interactive::run(
+                    &workspace,
+                    &self.targets,
+                    reason.as_ref(),
+                    console,
+                );
             }
             _ => return self.list(&workspace, console),
         };
@@ -74,7 +79,7 @@ impl ResolveFlags {
             whole_section: self.whole_section,
         };
         let Resolved { settled, brought, open, warnings } =
-            workspace.carry_out(|| resolve::run(&Waiting::load(&workspace)?, &request))?;
+            workspace.carry_out(|| resolve::run(&ResolveSession::load(&workspace)?, &request))?;
         console.print(&conflicts::warnings(&warnings))?;
         let brought = if brought > 0 {
             format!(", and brought in {}", counted(brought, "file"))
@@ -84,31 +89,32 @@ impl ResolveFlags {
         console.tell(&format!(
             "Settled {}{brought}. {}",
             counted(settled, "conflict"),
-            resolving::left(open)
+            resolve_interactive::open_count_message(open)
         ))?;
         Ok(Outcome::Passed)
     }
 
     fn list(&self, workspace: &Workspace, console: &Console) -> Result<Outcome> {
-        let open = &Waiting::load(workspace)?;
-        let named = open.named(&self.targets);
+        let session = &ResolveSession::load(workspace)?;
+        let named = session.named(&self.targets);
         if self.format == Some(ListFormat::Json) {
             return console.emit(conflicts::json(&named)).map(|()| Outcome::Passed);
         }
         console.print(&conflicts::list(&named))?;
-        console.tell(&resolving::left(open.conflicts.len()))?;
-        if let count @ 1.. = open.without_texts() {
+        console.tell(&resolve_interactive::open_count_message(session.conflicts.len()))?;
+        if let count @ 1.. = session.without_texts() {
             console.tell(&format!(
                 "{} a row with no reason, and no stored texts. See them with `pstack-parity diff --unexplained`, then edit the port, or give a reason with `pstack-parity accept`.\n",
                 counted(count, "finding") + if count == 1 { " has" } else { " have" }
             ))?;
         }
-        open.kept_before(workspace)?
+        session
+            .kept_before(workspace)?
             .into_iter()
-            .try_for_each(|path| console.tell(&resolving::always(path)))?;
+            .try_for_each(|path| console.tell(&resolve_interactive::always_hint(path)))?;
         if let Some(first) = named.first() {
             console.tell(&format!("To settle one: pstack-parity resolve {} --take upstream, --take port or --text FILE\n", first.id))?;
-            if open.suits_section_row(first) {
+            if session.suits_section_row(first) {
                 console.tell("Its section is mostly rewritten. Add --whole-section to give all of that one row.\n")?;
             }
         }

@@ -30,7 +30,7 @@ impl SavedAudits {
     /// Returns the reports with a note on how each conflict was `closed`, and with the new result of the `gate`.
     ///
     /// If `gate` is `None`, the reports say that the gate was not run.
-    pub fn noting<'a>(
+    pub fn with_closed<'a>(
         &self,
         closed: impl Iterator<Item = (&'a Conflict, Closing<'a>)>,
         gate: Option<Gate>,

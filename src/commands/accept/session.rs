@@ -123,7 +123,8 @@ impl AcceptSession {
         }
         texts.conflicts = conflicts.text_with(rows.still_naming(conflicts.all.iter().cloned()));
         let closed = conflicts.all.iter().filter(|it| !rows.conflicts.contains(&it.id));
-        texts.audits = self.audits.noting(closed.map(|it| (it, Closing::Otherwise)), None);
+        texts.audits =
+            self.audits.with_closed(closed.map(|it| (it, Closing::ByEditOrAccept)), None);
         if let Some(text) = rows.text.take() {
             texts.decisions = text;
             texts.attributes = git_rules::with_union(texts.attributes, &snapshot.config.decisions);

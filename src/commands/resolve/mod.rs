@@ -1,7 +1,7 @@
 //! `resolve`: settles the conflicts that a sync has stored.
 
 mod rows;
-mod waiting;
+mod session;
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,8 @@ use foldhash::HashSet;
 
 pub use self::rows::ResolveRequest;
 use self::rows::rows;
-pub use self::waiting::Waiting;
-use self::waiting::names;
+pub use self::session::ResolveSession;
+use self::session::target_matches;
 use super::saved_audits;
 use crate::audit::ledger::refs;
 use crate::formats::config::Config;
@@ -34,17 +34,17 @@ pub struct Resolved {
 /// # Errors
 /// When a target matches nothing, the port's text of a conflict is no longer in its file, or a remaining
 /// difference has no reason.
-pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)> {
-    let Waiting { snapshot, audit: before, .. } = open;
+pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)> {
+    let ResolveSession { snapshot, audit: before, .. } = session;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
-    let chosen = open.named(request.targets);
+    let chosen = session.named(request.targets);
     let mut brought = BTreeMap::new();
     for target in request
         .targets
         .iter()
-        .filter(|it| !open.conflicts.iter().any(|conflict| names(it, conflict)))
+        .filter(|it| !session.conflicts.iter().any(|conflict| target_matches(it, conflict)))
     {
-        match open.dropped(target) {
+        match session.dropped(target) {
             files if !files.is_empty() && request.answer == Answer::Upstream => {
                 brought.extend(files.into_iter().map(|(file, path)| (path, file)));
             }
@@ -59,9 +59,9 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
         return Err(Error::new("--text is for one conflict; give its id"));
     }
 
-    let context = Context::new(snapshot, before, &open.usage);
+    let context = Context::new(snapshot, before, &session.usage);
     let Answered { mut writes, mut warnings } =
-        open.resolver().answer(&open.conflicts, chosen.clone(), &request.answer, &context)?;
+        session.resolver().answer(&session.conflicts, chosen.clone(), &request.answer, &context)?;
     brought.retain(|path, _| writes.iter().all(|write| write.new_path() != Some(path)));
     for (path, file) in &brought {
         check_free(path, snapshot)?;
@@ -92,13 +92,13 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     }));
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
-    let mut rows = rows(open, (&next, &after), &settled, request, &warnings)?;
-    let others = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
+    let mut rows = rows(session, (&next, &after), &settled, request, &warnings)?;
+    let others = session.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let mut left = rows.still_naming(others.clone().map(|it| it.stored.clone()));
     if next.config.text != snapshot.config.text {
         // This answer changed a rename, and so perhaps the port's text in other conflicts. Store their new text, so
         // that the change is not later mistaken for an edit by hand.
-        let resolver = Resolver { snapshot: &next, usage: &open.usage };
+        let resolver = Resolver { snapshot: &next, usage: &session.usage };
         let unedited = others.filter(|it| !it.was_edited()).map(|it| &it.stored);
         for now in resolver.open(unedited.collect())? {
             left.iter_mut()
@@ -109,15 +109,15 @@ pub fn run(open: &Waiting, request: &ResolveRequest<'_>) -> Result<(Resolved, Pl
     let resolved =
         Resolved { settled: chosen.len(), brought: brought.len(), open: left.len(), warnings };
     let gate = saved_audits::gate(&next, &after, &rows, |it| {
-        it.kind == Kind::BrokenLink && !open.checks_links
+        it.kind == Kind::BrokenLink && !session.checks_links
     })?;
     let left_ids: HashSet<_> = left.iter().map(|conflict| conflict.id).collect();
-    let closed = open.stored.all.iter().filter(|it| !left_ids.contains(&it.id)).map(|it| {
+    let closed = session.stored.all.iter().filter(|it| !left_ids.contains(&it.id)).map(|it| {
         let answer = Closing::Answer(&request.answer, request.reason);
-        (it, if settled.contains(&it.id) { answer } else { Closing::Otherwise })
+        (it, if settled.contains(&it.id) { answer } else { Closing::ByEditOrAccept })
     });
-    open.audits.replace(open.audits.noting(closed, Some(gate)), &mut plan);
+    session.audits.replace(session.audits.with_closed(closed, Some(gate)), &mut plan);
     rows.add_to(&mut plan, &next);
-    open.stored.replace(left, &mut plan);
+    session.stored.replace(left, &mut plan);
     Ok((resolved, plan))
 }

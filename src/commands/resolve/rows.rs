@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::waiting::Waiting;
+use super::session::ResolveSession;
 use crate::audit::Target;
 use crate::audit::{Audit, EditedRows, Finding, RowEdits, Section, Selection, Snapshot};
 use crate::commands::accept::waivers;
@@ -27,14 +27,14 @@ pub struct ResolveRequest<'a> {
 const TO_RENEW: &str = "TODO";
 
 /// The findings in the audit `after` an answer that the answer must give a reason to.
-fn left_by<'a>(
-    open: &Waiting,
+fn findings_needing_reason<'a>(
+    session: &ResolveSession,
     after: &'a Audit,
     is_settled: impl Fn(&&Finding) -> bool + Copy,
     answer: &Answer,
 ) -> Vec<&'a Finding> {
     let new =
-        after.opened_since(&open.audit).filter(|it| it.kind.is_difference() && !is_settled(it));
+        after.opened_since(&session.audit).filter(|it| it.kind.is_difference() && !is_settled(it));
     let mut left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
     let known: HashSet<_> = left.iter().map(|it| it.id).collect();
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
@@ -42,7 +42,7 @@ fn left_by<'a>(
     let belongs = |it: &&Finding| match it.kind {
         // The port's text may keep a broken link, which was excused only as long as upstream had it too.
         Kind::BrokenLink => {
-            *answer == Answer::Port && open.checks_links && lines.contains(&(&it.file, it.line))
+            *answer == Answer::Port && session.checks_links && lines.contains(&(&it.file, it.line))
         }
         // Other findings in the same rewritten block belong to the answer too: the block may have been edited by hand.
         _ => {
@@ -69,13 +69,13 @@ fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Se
 
 /// Edits the decisions file for the answer to the conflicts in `settled`.
 pub fn rows(
-    open: &Waiting,
+    session: &ResolveSession,
     (next, after): (&Snapshot, &Audit),
     settled: &HashSet<Id>,
     request: &ResolveRequest<'_>,
     warnings: &[Warning],
 ) -> Result<EditedRows> {
-    let before = &open.audit;
+    let before = &session.audit;
     let mut edits = RowEdits::new(next, after);
     let is_settled =
         |finding: &&Finding| finding.conflicts.iter().copied().any(|id| settled.contains(&id));
@@ -89,9 +89,9 @@ pub fn rows(
             old_reasons.values().next().filter(|_| old_reasons.len() == 1 && settled.len() == 1);
         old_reasons.get(&*finding.file).or(only).cloned()
     };
-    let still_open = open.conflicts.iter().filter(|it| !settled.contains(&it.id));
+    let still_open = session.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let open_ids: HashSet<_> = still_open.clone().map(|it| it.id).collect();
-    let left = left_by(open, after, is_settled, &request.answer);
+    let left = findings_needing_reason(session, after, is_settled, &request.answer);
     let no_reason = |finding: &Finding| {
         Error::in_file(&finding.file, "would still differ from upstream; say why with --reason")
     };
@@ -108,13 +108,13 @@ pub fn rows(
         if by_section.is_empty() { HashSet::default() } else { new_sections(&left, after) };
     // Text that the answer moved under another heading may no longer fit its reason, so a person must renew it.
     let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
-    let needs_a_look = |it: &Finding| {
+    let needs_renewal = |it: &Finding| {
         request.reason.is_none()
             && it.kind == Kind::Added
             && displaced.contains(&(&*it.file, it.line))
     };
     for finding in
-        left.into_iter().filter(|it| !request.always && (is_settled(it) || !needs_a_look(it)))
+        left.into_iter().filter(|it| !request.always && (is_settled(it) || !needs_renewal(it)))
     {
         let mut waiting =
             Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));
@@ -124,7 +124,7 @@ pub fn rows(
         let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
         let reason = reason.or_else(|| old_reason(finding));
         // Taking upstream's text needs no reason, so a difference that remains has another cause. Attach it to the
-        // nearest open conflict in the file. If there is none, `reason_beside` is tried below.
+        // nearest open conflict in the file. If there is none, `neighbour_reason` is tried below.
         if reason.is_none() && waiting.is_empty() && request.answer == Answer::Upstream {
             let in_file = still_open.clone().filter(|it| *it.file == *finding.file);
             waiting.extend(in_file.min_by_key(|it| it.line.abs_diff(finding.line)).map(|it| it.id));
@@ -133,10 +133,10 @@ pub fn rows(
             reason if !waiting.is_empty() => {
                 Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default())
             }
-            Some(reason) if needs_a_look(finding) => Reason::new(TO_RENEW, None).keeping(&reason),
+            Some(reason) if needs_renewal(finding) => Reason::new(TO_RENEW, None).keeping(&reason),
             Some(reason) => reason,
             None if request.answer == Answer::Upstream => {
-                reason_beside(finding, after).unwrap_or_default()
+                neighbour_reason(finding, after).unwrap_or_default()
             }
             None => return Err(no_reason(finding)),
         };
@@ -153,11 +153,11 @@ pub fn rows(
         }
     }
     for finding in
-        after.findings.iter().filter(|it| it.status == Status::Explained && needs_a_look(it))
+        after.findings.iter().filter(|it| it.status == Status::Explained && needs_renewal(it))
     {
         edits.explain(finding, &Reason::new(TO_RENEW, None));
     }
-    let retired = edits.follow(before, |finding, _| !needs_a_look(finding)).into_iter().cloned();
+    let retired = edits.follow(before, |finding, _| !needs_renewal(finding)).into_iter().cloned();
     let retired = Vec::from_iter(retired.chain(edits.rows_of_closed_conflicts()));
     Ok(edits.finish()?.retiring(&Vec::from_iter(&retired), "`resolve`"))
 }
@@ -166,7 +166,7 @@ pub fn rows(
 ///
 /// - A code fence or table header that stays only for the port's own lines takes the reason of the first such line.
 /// - A sentence that lands inside a quote of the port's takes the reason of the sentence before it.
-fn reason_beside(finding: &Finding, audit: &Audit) -> Option<Reason> {
+fn neighbour_reason(finding: &Finding, audit: &Audit) -> Option<Reason> {
     let own = &finding.port.as_ref()?.sentences;
     let is_beside = |it: &&Finding| {
         let other = it.port.as_ref().filter(|_| it.file == finding.file && it.kind == finding.kind);

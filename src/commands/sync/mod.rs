@@ -168,7 +168,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let audits = SavedAudits::of(&stored.all, workspace)?;
     let kept = foldhash::HashSet::from_iter(open.iter().map(|it| (it.id, &it.audit)));
     let closed = stored.all.iter().filter(|it| !kept.contains(&(it.id, &it.audit)));
-    audits.replace(audits.noting(closed.map(|it| (it, Closing::LaterSync)), None), &mut plan);
+    audits.replace(audits.with_closed(closed.map(|it| (it, Closing::LaterSync)), None), &mut plan);
     stored.replace(open, &mut plan);
     Ok((synced, plan))
 }

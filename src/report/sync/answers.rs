@@ -21,8 +21,8 @@ pub fn gate_line(Gate { unexplained, is_green }: Gate) -> String {
 /// How a conflict was closed.
 pub enum Closing<'a> {
     Answer(&'a Answer, Option<&'a Reason>),
-    /// With `accept`, or by an edit of the port.
-    Otherwise,
+    /// Without `resolve`: the user edited the port, or gave a reason with `accept`.
+    ByEditOrAccept,
     /// A later sync has replaced or closed the conflict.
     LaterSync,
 }
@@ -39,7 +39,7 @@ pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
             };
             reason.map_or(side.to_owned(), |reason| format!("{side}: {}", cell(&reason.text)))
         }
-        Closing::Otherwise => "settled by an edit, or with `accept`".to_owned(),
+        Closing::ByEditOrAccept => "settled by an edit, or with `accept`".to_owned(),
         Closing::LaterSync => "passed on to a later sync".to_owned(),
     };
     let start = format!("| `{id}` |");

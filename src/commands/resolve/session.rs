@@ -16,7 +16,7 @@ use crate::report::sync::answers::has_kept;
 use crate::store::Workspace;
 
 /// A workspace that has been loaded and audited, with its open conflicts.
-pub struct Waiting {
+pub struct ResolveSession {
     pub(super) snapshot: Snapshot,
     pub(super) audit: Audit,
     pub(super) usage: RenameUsage,
@@ -28,7 +28,7 @@ pub struct Waiting {
     pub conflicts: Vec<OpenConflict>,
 }
 
-impl Waiting {
+impl ResolveSession {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let mut snapshot = workspace.load_to_write()?;
         // Always check links, so that `resolve` can warn about each link that an answer breaks.
@@ -95,7 +95,7 @@ impl Waiting {
     /// The conflicts that match `targets`, or all of them if `targets` is empty.
     pub fn named(&self, targets: &[Target]) -> Vec<&OpenConflict> {
         let is_named = |it: &&OpenConflict| {
-            targets.is_empty() || targets.iter().any(|target| names(target, it))
+            targets.is_empty() || targets.iter().any(|target| target_matches(target, it))
         };
         self.conflicts.iter().filter(is_named).collect()
     }
@@ -125,7 +125,7 @@ impl Waiting {
     }
 }
 
-pub fn names(target: &Target, conflict: &OpenConflict) -> bool {
+pub fn target_matches(target: &Target, conflict: &OpenConflict) -> bool {
     target
         .names(conflict.id, [(&*conflict.file, conflict.line), (&conflict.upstream, 0)].into_iter())
 }

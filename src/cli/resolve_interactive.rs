@@ -3,7 +3,7 @@
 use super::console::{Console, Outcome};
 use super::keys::{read_key, read_reason};
 use crate::audit::Target;
-use crate::commands::resolve::{self, ResolveRequest, Waiting};
+use crate::commands::resolve::{self, ResolveRequest, ResolveSession};
 use crate::formats::decisions::Reason;
 use crate::merge::{Answer, OpenConflict};
 use crate::model::visible::show;
@@ -24,7 +24,7 @@ enum Choice {
 }
 
 /// Says how many conflicts are still open.
-pub fn left(open: usize) -> String {
+pub fn open_count_message(open: usize) -> String {
     match open {
         0 => "No conflict is open.\n".to_owned(),
         1 => "1 conflict is open.\n".to_owned(),
@@ -33,7 +33,7 @@ pub fn left(open: usize) -> String {
 }
 
 /// Suggests `--always` for a file in which the user chose the port's side in an earlier sync.
-pub fn always(path: &str) -> String {
+pub fn always_hint(path: &str) -> String {
     let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
     show(&format!("You kept {path} before. To never be asked about it again: {command}"))
         .into_owned()
@@ -46,30 +46,30 @@ pub fn run(
     reason: Option<&Reason>,
     console: &Console,
 ) -> Result<Outcome> {
-    let mut open = Waiting::load(workspace)?;
-    let queue: Vec<_> = open.named(targets).iter().map(|conflict| conflict.id).collect();
+    let mut session = ResolveSession::load(workspace)?;
+    let queue: Vec<_> = session.named(targets).iter().map(|conflict| conflict.id).collect();
     // `history` has one entry per answer or skip: its position in the queue, and the plan that undoes an answer.
     let mut history = Vec::new();
     let mut nth = 0;
     loop {
-        let is_open = |id| open.conflicts.iter().find(|conflict| conflict.id == id);
+        let is_open = |id| session.conflicts.iter().find(|conflict| conflict.id == id);
         let next =
             queue.iter().enumerate().skip(nth).find_map(|(nth, &id)| Some((nth, is_open(id)?)));
         let Some((at, conflict)) = next else { break };
         let count = painted(FAINT, format_args!("{} of {}", at + 1, queue.len()));
         console.print(&format!(
             "\n{count}  {}",
-            conflicts::in_context(conflict, &open.text(&conflict.file)?)
+            conflicts::in_context(conflict, &session.text(&conflict.file)?)
         ))?;
-        if open.kept_before(workspace)?.contains(&*conflict.file) {
-            console.print(&always(&conflict.file))?;
+        if session.kept_before(workspace)?.contains(&*conflict.file) {
+            console.print(&always_hint(&conflict.file))?;
         }
-        let mut whole_section = open.suits_section_row(conflict).then_some(false);
+        let mut whole_section = session.suits_section_row(conflict).then_some(false);
         match ask(conflict, !history.is_empty(), &mut whole_section, console)? {
             Choice::Settle(answer) => {
                 let is_asked = answer != Answer::Upstream && reason.is_none();
                 let given = if is_asked {
-                    ask_why(open.old_reason(conflict), console)?
+                    ask_why(session.old_reason(conflict), console)?
                 } else {
                     reason.cloned()
                 };
@@ -82,7 +82,7 @@ pub fn run(
                     whole_section: whole_section == Some(true),
                 };
                 // Each answer is written at once, so that an interruption loses none.
-                match workspace.carry_out_undoably(|| resolve::run(&open, &request)) {
+                match workspace.carry_out_undoably(|| resolve::run(&session, &request)) {
                     Ok((resolved, undo)) => {
                         console.print(&conflicts::warnings(&resolved.warnings))?;
                         history.push((at, Some(undo)));
@@ -103,9 +103,9 @@ pub fn run(
             }
             Choice::Quit => break,
         }
-        open = Waiting::load(workspace)?;
+        session = ResolveSession::load(workspace)?;
     }
-    console.tell(&left(open.conflicts.len()))?;
+    console.tell(&open_count_message(session.conflicts.len()))?;
     Ok(Outcome::Passed)
 }
 
