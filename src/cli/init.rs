@@ -8,7 +8,7 @@ use std::path::Path;
 use super::console::{Console, Outcome, current_folder};
 use crate::audit::{Audit, Counts};
 use crate::commands;
-use crate::commands::init::{Import, InitRequest, Started, hosts};
+use crate::commands::init::{Import, InitRequest, Initialized, hosts};
 use crate::formats::decisions::import;
 use crate::merge::Fix;
 use crate::model::visible::show;
@@ -57,21 +57,21 @@ impl InitFlags {
             imported.zip(self.import.as_ref().map(|path| workspace.path_from(&here, path)));
         let request =
             InitRequest { trees, preset, imported, copies: self.copy, decisions: self.decisions };
-        let mut started = workspace.carry_out(|| commands::init::run(&workspace, request))?;
-        let ignored = started.ignored_copies(&workspace)?;
+        let mut initialized = workspace.carry_out(|| commands::init::run(&workspace, request))?;
+        let ignored = initialized.ignored_copies(&workspace)?;
 
-        console.tell(&match &started.written[..] {
+        console.tell(&match &initialized.written[..] {
             [] => "The workspace is there already.\n".to_owned(),
             paths => format!("Wrote {}.\n", show(&paths.join(" and "))),
         })?;
-        if let Some((import, path)) = started.import.as_ref().zip(self.import) {
+        if let Some((import, path)) = initialized.import.as_ref().zip(self.import) {
             console.print(&imported_rows(import, &path))?;
         }
-        if let Some((files, fixes)) = &started.copied {
-            console.tell(&copy_summary(files.len(), fixes, &started.audit))?;
+        if let Some((files, fixes)) = &initialized.copied {
+            console.tell(&copy_summary(files.len(), fixes, &initialized.audit))?;
         }
         console.print(&left_out::ignored(&ignored))?;
-        console.tell(&next_steps(&started))?;
+        console.tell(&next_steps(&initialized))?;
         Ok(Outcome::Passed)
     }
 }
@@ -125,7 +125,7 @@ fn copy_summary(files: usize, fixes: &[Fix], audit: &Audit) -> String {
     text
 }
 
-fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
+fn next_steps(Initialized { audit, own_files, copied, .. }: &Initialized) -> String {
     let summary = &audit.summary;
     let mut text = format!(
         "{} {}\n{}\n\nNext:\n",
@@ -144,7 +144,7 @@ fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
     }
     if summary.unexplained > 0 && copied.is_some() {
         step("read what is left; mend it, or give reasons with `accept`", "diff --unexplained");
-    } else if summary.unexplained > 0 && is_heavy(&summary.sentences) {
+    } else if summary.unexplained > 0 && is_mostly_own_words(&summary.sentences) {
         step(
             "much of the port is in its own words, so give each section one row",
             "accept --all --whole-section --reason backlog",
@@ -161,6 +161,6 @@ fn next_steps(Started { audit, own_files, copied, .. }: &Started) -> String {
 }
 
 /// Whether the port is largely rewritten, like a translation, or rewrites some text and adds more than it carries.
-fn is_heavy(counts: &Counts) -> bool {
+fn is_mostly_own_words(counts: &Counts) -> bool {
     counts.is_largely_rewritten() || counts.rewritten > 0 && counts.added > counts.carried()
 }

@@ -48,7 +48,7 @@ impl PinFlags {
         if self.check {
             return check(&workspace, console);
         }
-        let told = match &self.source {
+        let message = match &self.source {
             Some(source) => {
 let rev = self.rev.as_deref();
 let subdir = self.subdir.as_deref();
@@ -65,7 +65,7 @@ let subdir = self.subdir.as_deref();
                 folders => folders.iter().map(|folder| format!("Restored {folder}.\n")).collect(),
             },
         };
-        console.tell(&told)?;
+        console.tell(&message)?;
         Ok(Outcome::Passed)
     }
 }

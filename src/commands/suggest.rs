@@ -44,7 +44,7 @@ pub fn run(
         snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
         snapshot.skip_needless_lints();
         let after = before.after(&snapshot)?;
-        count(&mut suggestions, &snapshot.config.map, &before, &after);
+        record_cleared(&mut suggestions, &snapshot.config.map, &before, &after);
         if suggestions.extract_if(.., |it| !it.is_worthwhile()).count() == 0 {
             break after;
         }
@@ -101,7 +101,7 @@ fn with_rules(
 }
 
 /// Records, on each suggested rename or site URL, the differences that it clears in the audit `after`.
-fn count(suggestions: &mut [Suggestion], maps: &Maps, before: &Audit, after: &Audit) {
+fn record_cleared(suggestions: &mut [Suggestion], maps: &Maps, before: &Audit, after: &Audit) {
     let mut indices = before.renames.len()..;
     for suggestion in suggestions {
         match suggestion.rule {

@@ -60,19 +60,24 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
             &audit.findings[audit.findings.partition_point(|finding| finding.file < file.path)..];
         let own = Vec::from_iter(own.iter().take_while(|finding| finding.file == file.path));
         rows.sort_by_key(|row| std::cmp::Reverse(row.prefix.len()));
-        let bare_text = BareText::new(file.document());
-        let places = Vec::from_iter(rows.iter().map(|row| bare_text.find(&row.prefix)));
-        let faults = Vec::from_iter(rows.iter().map(|row| fault(&row.reason, &mut checker)));
+        let stripped = StrippedText::new(file.document());
+        let places = Vec::from_iter(rows.iter().map(|row| stripped.find(&row.prefix)));
+        let problems =
+            Vec::from_iter(rows.iter().map(|row| reason_problem(&row.reason, &mut checker)));
         let outcomes = match own.iter().find(|finding| finding.kind == Kind::FileAdded) {
-            Some(added) => {
-                of_added_file(added, &rows, (&places, &faults), file.document(), &mut edits)
-            }
-            None => of_sentences(&own, &rows, &places, &mut edits),
+            Some(added) => import_for_added_file(
+                added,
+                &rows,
+                (&places, &problems),
+                file.document(),
+                &mut edits,
+            ),
+            None => import_for_sentences(&own, &rows, &places, &mut edits),
         };
-        for (((row, places), outcome), fault) in
-            rows.into_iter().zip(places).zip(outcomes).zip(faults)
+        for (((row, places), outcome), problem) in
+            rows.into_iter().zip(places).zip(outcomes).zip(problems)
         {
-            match (outcome, fault) {
+            match (outcome, problem) {
                 _ if places.is_empty() => {
                     uncounted.push((row, "no sentence of the port's file starts so".to_owned()));
                 }
@@ -87,7 +92,7 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
 }
 
 /// Why `reason` cannot explain a finding: it is a placeholder, or a ref is broken. Its row is still written.
-fn fault(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
+fn reason_problem(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
     if is_placeholder(&reason.text) {
         return Some("it gives no reason".to_owned());
     }
@@ -101,7 +106,7 @@ fn fault(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
 type Outcomes = Vec<Result<usize, &'static str>>;
 
 /// Imports the rows of a file that upstream has too. `own` are its findings, and `places` are each row's matches.
-fn of_sentences<'a>(
+fn import_for_sentences<'a>(
     own: &[&'a Finding],
     rows: &[Imported],
     places: &[Vec<Range<usize>>],
@@ -146,15 +151,15 @@ fn wants_reason(finding: &Finding) -> bool {
 /// Imports the rows of a file that only the port has. Such a file is a single finding.
 ///
 /// It is explained only if every sentence has a valid imported row. Either way, its new row keeps all their reasons.
-fn of_added_file<'a>(
+fn import_for_added_file<'a>(
     added: &'a Finding,
     rows: &[Imported],
-    (places, faults): (&[Vec<Range<usize>>], &[Option<String>]),
+    (places, problems): (&[Vec<Range<usize>>], &[Option<String>]),
     document: &Document,
     edits: &mut RowEdits<'a>,
 ) -> Outcomes {
     let counting =
-        || (0..rows.len()).filter(|&nth| faults[nth].is_none() && !places[nth].is_empty());
+        || (0..rows.len()).filter(|&nth| problems[nth].is_none() && !places[nth].is_empty());
     let covered: HashSet<_> =
         counting().flat_map(|nth| places[nth].iter().cloned().flatten()).collect();
     let first = if covered.len() == document.len() {
@@ -190,23 +195,24 @@ fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
 }
 
 /// A file's source without spaces and Markdown signs, so that a prefix matches however the Pi port's tool split it.
-struct BareText {
+struct StrippedText {
     text: String,
     /// The offset in `text` at which each sentence starts.
     starts: Vec<usize>,
 }
 
-fn bare(text: &str) -> String {
+fn strip_markup(text: &str) -> String {
     canonical(text).replace([' ', '*', '_', '`', '>', '|', '#', '\\', '-', '"'], "")
 }
 
-impl BareText {
+impl StrippedText {
     fn new(document: &Document) -> Self {
         let mut text = String::new();
         let mut starts = Vec::new();
         for sentence in document.sentences() {
             starts.push(text.len());
-            text += &bare(document.source().get(sentence.span()).unwrap_or(sentence.text()));
+            text +=
+                &strip_markup(document.source().get(sentence.span()).unwrap_or(sentence.text()));
         }
         Self { text, starts }
     }
@@ -215,7 +221,7 @@ impl BareText {
     ///
     /// Matches in the middle of a sentence count only if there is none at the start of one.
     fn find(&self, prefix: &str) -> Vec<Range<usize>> {
-        let prefix = bare(prefix);
+        let prefix = strip_markup(prefix);
         if prefix.is_empty() {
             return Vec::new();
         }

@@ -32,7 +32,7 @@ pub struct InitRequest {
 }
 
 /// The result of `init`: the state of the workspace once the plan is applied.
-pub struct Started {
+pub struct Initialized {
     pub audit: Audit,
     /// With `--copy`: the paths of the copied files, and the renames made in them.
     pub copied: Option<(Vec<String>, Vec<Fix>)>,
@@ -43,7 +43,7 @@ pub struct Started {
     pub written: Vec<String>,
 }
 
-pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan)> {
+pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Initialized, Plan)> {
     let old_config = workspace.text(CONFIG)?;
     let config = final_config(workspace, &request, old_config.as_deref())?;
     let mut snapshot = load(workspace, &config, &request)?;
@@ -81,10 +81,10 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Started, Plan
         attributes.as_deref(),
         git_rules::with_union(attributes.clone(), &path),
     );
-    Ok((Started { audit, copied, import, own_files, written }, plan))
+    Ok((Initialized { audit, copied, import, own_files, written }, plan))
 }
 
-impl Started {
+impl Initialized {
     /// Lists the copied files that git ignores, perhaps by a copied `.gitignore`. Call it after applying the plan.
     ///
     /// If there are any, it audits again, so that they count as dropped just as they will in `score`.

@@ -80,10 +80,10 @@ pub fn fetch(
     let files = snapshot.upstream.iter().chain(snapshot.excluded.iter());
     let old = Vec::from_iter(files.filter_map(|file| path::below(folder, &file.path)));
     let origin = workspace.open(source, since.is_some())?;
-    let level = || fitting_level(&old, &origin.take(None, None).ok()?.files);
+    let advice = || folder_level_advice(&old, &origin.take(None, None).ok()?.files);
     let mut fetched = origin.take(source.subdir, since).map_err(|error| {
-        match source.subdir.and_then(|_| level()) {
-            Some(level) => error.and(Error::new(level)),
+        match source.subdir.and_then(|_| advice()) {
+            Some(advice) => error.and(Error::new(advice)),
             None => error,
         }
     })?;
@@ -98,7 +98,7 @@ pub fn fetch(
     } else if fetched.is_older {
         Err(Error::in_file(to, "is older than the pinned commit; to go back to it, add --force"))
     } else if 2 * found < old.len() {
-        let remedy = level()
+        let remedy = advice()
             .unwrap_or_else(|| "if it is the next release all the same, add --force".to_owned());
         Err(Error::in_file(
             to,
@@ -112,7 +112,7 @@ pub fn fetch(
 /// Advice for a user who gave a folder too high or too low in upstream's tree.
 ///
 /// Returns `None` unless adding or removing a leading folder makes at least half of the paths match.
-fn fitting_level(old: &[&str], new: &Tree) -> Option<String> {
+fn folder_level_advice(old: &[&str], new: &Tree) -> Option<String> {
     /// Every way to split `path` at a slash: `a/b/c` gives `(a, b/c)` and `(a/b, c)`.
     fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
         path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]))
