@@ -103,16 +103,16 @@ impl Audit {
 
 /// Indented JSON with nothing in it that a terminal or a CI runner would act on.
 pub fn to_string(value: &impl Serialize) -> String {
-    harmless(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
+    escape_controls(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
 }
 
 /// JSON on one line, without a line ending, and with nothing in it that a terminal or a CI runner would act on.
 pub fn to_line(value: &impl Serialize) -> String {
-    harmless(serde_json::to_string(value).expect("every key is a string"))
+    escape_controls(serde_json::to_string(value).expect("every key is a string"))
 }
 
 /// Escapes the control characters that serde leaves as they are, and the `##[` that starts a CI command.
-fn harmless(json: String) -> String {
+fn escape_controls(json: String) -> String {
     if json.is_ascii() && !json.contains('\u{7F}') && !json.contains("##[") {
         return json;
     }

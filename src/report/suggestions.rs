@@ -75,8 +75,9 @@ pub fn outcome(suggested: &Suggested, written: bool) -> String {
         suggested.suggestions.iter().filter(|suggestion| is_rule(&suggestion.rule)).count(),
         "rule",
     );
-    let added = counted(suggested.rows.0, "row");
-    let removed = counted(suggested.rows.1, "needless row");
+    let (added, removed) = suggested.rows;
+    let added = counted(added, "row");
+    let removed = counted(removed, "needless row");
     match written {
         _ if suggested.suggestions.is_empty() => "Nothing to suggest.\n".to_owned(),
         true => format!(

@@ -44,22 +44,22 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
         let _ = write!(text, "\n{advice}:\n\n    {}\n", clipped(&command, LONGEST_COMMAND));
     }
     text.extend(stale.map(|stale| format!("\nThe workspace has {}.\n", cell(&stale))));
-    let mut page = Page { scored, view, budget: BUDGET.saturating_sub(text.len()) };
-    text += &page.passages(&passages)?;
+    let mut writer = BudgetedWriter { scored, view, budget: BUDGET.saturating_sub(text.len()) };
+    text += &writer.passages(&passages)?;
     for (title, lines) in details.iter().filter(|(_, lines)| !lines.is_empty()) {
-        let lines = page.fitting(
+        let lines = writer.fitting(
             lines.iter().take(DETAILS_SHOWN).cloned(),
             (lines.len(), "line"),
             "score --format json",
         );
-        text += &folded(title, &lines);
+        text += &collapsed_section(title, &lines);
     }
     if scored.since.is_some() && view.only.is_empty() {
         let new = scored.worst_of(|finding| !finding.is_open() && scored.is_new(finding));
         if !new.is_empty() {
-            text += &folded(
+            text += &collapsed_section(
                 &format!("{} that passed", counted(new.len(), "new passage")),
-                &page.passages(&new)?,
+                &writer.passages(&new)?,
             );
         }
     }
@@ -68,7 +68,7 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
         Some(_) => Vec::new(),
         None => audit.most_drifted().into_iter().take(FILES_SHOWN).collect(),
     };
-    let rows = page.fitting(
+    let rows = writer.fitting(
         files.iter().map(|file| file_row(file)),
         (files.len(), "file"),
         "score --files",
@@ -88,18 +88,18 @@ fn totals(audit: &Audit) -> String {
     )
 }
 
-fn folded(title: &str, body: &str) -> String {
+fn collapsed_section(title: &str, body: &str) -> String {
     format!("\n<details><summary>{title}</summary>\n\n{body}\n</details>\n")
 }
 
 /// Renders parts of the summary while tracking how many bytes are left in `budget`.
-struct Page<'a> {
+struct BudgetedWriter<'a> {
     scored: &'a Scored,
     view: &'a View,
     budget: usize,
 }
 
-impl Page<'_> {
+impl BudgetedWriter<'_> {
     fn passages(&mut self, passages: &[Passage<'_>]) -> Result<String> {
         /// A lower bound on the bytes of one rendered passage. It avoids loading passages that cannot fit.
         const SMALLEST: usize = 100;

@@ -185,7 +185,7 @@ fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>)
 }
 
 /// The table cell that shows upstream's change, and the port's text too if the change conflicts or merges with it.
-fn what(change: &Change) -> String {
+fn change_cell(change: &Change) -> String {
     let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
     let [_, _, port] = change.texts();
     let port = clipped(port, LONGEST_TEXT);
@@ -194,7 +194,7 @@ fn what(change: &Change) -> String {
     format!("{} {}{}", change.kind, marked_up(&old, &new), own.unwrap_or_default())
 }
 
-fn why(change: &Change) -> String {
+fn reason_cell(change: &Change) -> String {
     let all = [change.note.as_deref(), change.reason.as_deref(), change.refs.as_deref()];
     Vec::from_iter(all.into_iter().flatten().map(cell)).join("<br>")
 }
@@ -204,8 +204,8 @@ fn conflicts(sync: &Upgrade) -> String {
         vec![
             format!("`{}`", change.id),
             cell(&change.file),
-            what(change),
-            why(change),
+            change_cell(change),
+            reason_cell(change),
             OPEN.to_owned(),
         ]
     });
@@ -216,13 +216,13 @@ fn conflicts(sync: &Upgrade) -> String {
 fn skipped(sync: &Upgrade) -> String {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {
-        groups.entry((&change.file, why(change))).or_default().push(change);
+        groups.entry((&change.file, reason_cell(change))).or_default().push(change);
     }
-    let rows = groups.into_iter().map(|((file, why), all)| {
+    let rows = groups.into_iter().map(|((file, reason), all)| {
         let more = (all.len() > SKIPPED_SHOWN)
             .then(|| format!("and {} more", number(all.len() - SKIPPED_SHOWN)));
-        let shown = all.into_iter().take(SKIPPED_SHOWN).map(what).chain(more);
-        vec![cell(file), Vec::from_iter(shown).join("<br>"), why]
+        let shown = all.into_iter().take(SKIPPED_SHOWN).map(change_cell).chain(more);
+        vec![cell(file), Vec::from_iter(shown).join("<br>"), reason]
     });
     table("Skipped", &["File", "Changes", "Reason"], rows)
 }
@@ -236,8 +236,11 @@ fn uncovered(sync: &Upgrade) -> String {
 }
 
 fn by_word(sync: &Upgrade) -> String {
-    let rows =
-        sync.changes.iter().filter(|it| it.is_blended).map(|it| vec![cell(&it.file), what(it)]);
+    let rows = sync
+        .changes
+        .iter()
+        .filter(|it| it.is_blended)
+        .map(|it| vec![cell(&it.file), change_cell(it)]);
     table("Merged with the port's own words", &["File", "Change"], rows)
 }
 

@@ -143,7 +143,7 @@ pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -
 fn unwrapped(text: &str) -> String {
     let mut all = String::new();
     let mut is_code = false;
-    let mut goes_on = false;
+    let mut follows_prose = false;
     for line in text.lines() {
         let words = line.trim_start_matches([' ', '>']);
         let is_fence = words.starts_with("```") || words.starts_with("~~~");
@@ -151,9 +151,13 @@ fn unwrapped(text: &str) -> String {
         let starts_block = !marker.contains(char::is_alphabetic)
             && marker.ends_with(['-', '*', '+', '.', ')', '|', '#']);
         let is_prose = !is_code && !is_fence && !words.is_empty();
-        all.extend(if goes_on && is_prose && !starts_block { [" ", words] } else { ["\n", line] });
+        all.extend(if follows_prose && is_prose && !starts_block {
+            [" ", words]
+        } else {
+            ["\n", line]
+        });
         is_code ^= is_fence;
-        goes_on = is_prose;
+        follows_prose = is_prose;
     }
     all
 }
@@ -164,16 +168,19 @@ fn diff(old: &str, new: &str) -> Vec<String> {
     let [before, after] =
         [&old, &new].map(|lines| String::from_iter(lines.iter().flat_map(|it| [it, "\n"])));
     let mut shown = Vec::new();
-    for (gone, put) in lines::hunks(&before, &after) {
-        let [gone, put] = [&old[gone], &new[put]]
+    for (removed, added) in lines::hunks(&before, &after) {
+        let [removed, added] = [&old[removed], &new[added]]
             .map(|lines| Vec::from_iter(lines.iter().filter(|it| !it.trim().is_empty())));
-        if gone.len() == put.len() {
+        if removed.len() == added.len() {
             shown.extend(
-                gone.iter().zip(put).map(|(old, new)| format!("~ {}", marked(old, new, false))),
+                removed
+                    .iter()
+                    .zip(added)
+                    .map(|(old, new)| format!("~ {}", marked(old, new, false))),
             );
         } else {
-            shown.extend(gone.iter().map(|line| painted(RED, format_args!("- {}", show(line)))));
-            shown.extend(put.iter().map(|line| painted(GREEN, format_args!("+ {}", show(line)))));
+            shown.extend(removed.iter().map(|line| painted(RED, format_args!("- {}", show(line)))));
+            shown.extend(added.iter().map(|line| painted(GREEN, format_args!("+ {}", show(line)))));
         }
     }
     shown
