@@ -78,13 +78,18 @@ impl InitFlags {
 
 /// Says how many rows imported from `path` explain a finding, and why each other row does not.
 fn imported_rows(import: &Import, path: &str) -> String {
+    const LONGEST_PREFIX: usize = 60;
     let counting = import.rows - import.uncounted.len();
     let findings = counted(import.explained, "finding");
     let mut text =
         format!("{counting} of {} count, and explain {findings}.\n", counted(import.rows, "row"));
     for (row, cause) in &import.uncounted {
-        let place =
-            format!("{path}:{}: {cause}: {}: {}", row.line, row.file, clipped(&row.prefix, 60));
+        let place = format!(
+            "{path}:{}: {cause}: {}: {}",
+            row.line,
+            row.file,
+            clipped(&row.prefix, LONGEST_PREFIX)
+        );
         let _ = writeln!(text, "does not count: {}", show(&place));
     }
     text

@@ -14,6 +14,11 @@ use crate::store::Workspace;
 /// The most reasons that the pick list offers: one for each of the keys 1 to 9.
 const MOST_PICKS: usize = 9;
 
+/// A reason is cut to this many characters in the line of keys, which shows up to two reasons.
+const LONGEST_IN_PROMPT: usize = 24;
+/// A reason is cut to this many characters in the pick list, where it has its own line.
+const LONGEST_IN_LIST: usize = 110;
+
 enum Reply {
     Give(Reason, AnswerScope),
     Split,
@@ -62,7 +67,9 @@ fn ask(review: &Review<'_>, passage: &Passage<'_>, console: &Console) -> Result<
     let old = passage.findings.iter().find_map(|it| it.old_reason());
     let offer = |key: &str, reason: Option<&Reason>| {
         reason
-            .map(|reason| format!("{key} \"{}\"  ", show(&clipped(&reason.text, 24))))
+            .map(|reason| {
+                format!("{key} \"{}\"  ", show(&clipped(&reason.text, LONGEST_IN_PROMPT)))
+            })
             .unwrap_or_default()
     };
     let key_if = |is_offered: bool, key: &'static str| if is_offered { key } else { "" };
@@ -127,7 +134,7 @@ fn pick(reasons: &[Reason], console: &Console) -> Result<Option<Reason>> {
     let lines = reasons
         .iter()
         .zip(1..)
-        .map(|(it, key)| format!("  [{key}] {}\n", show(&clipped(&it.text, 110))));
+        .map(|(it, key)| format!("  [{key}] {}\n", show(&clipped(&it.text, LONGEST_IN_LIST))));
     console.print(&(String::from_iter(lines) + "Which? Any other key goes back.\n"))?;
     let nth = read_key()?.to_digit(10).and_then(|digit| digit.checked_sub(1));
     Ok(nth.and_then(|nth| reasons.get(nth as usize)).cloned())

@@ -44,7 +44,8 @@ pub fn vendor(
     let mut base = None;
     if let Some((port, tip)) = port.zip(origin.tip()) {
         let (found, folder) = base::find(workspace, tip, subdir.as_deref(), port)?;
-        (tip.commit, subdir) = (found.revision.id.clone(), Some(folder));
+        tip.commit = found.revision.id.clone();
+        subdir = Some(folder);
         base = Some(found);
     }
     let mut fetched = origin.take(subdir.as_deref(), None)?;

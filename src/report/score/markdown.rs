@@ -11,7 +11,7 @@ use crate::audit::{Audit, FileEntry, Passage};
 use crate::model::{Result, counted, number};
 use crate::report::display::escape::cell;
 use crate::report::display::terminal::clipped;
-use crate::report::passage::{self};
+use crate::report::passage;
 
 /// The most bytes to fill. A pull request comment holds 65,536 characters; the rest is for "To see N more" notes.
 const BUDGET: usize = 58_000;
@@ -49,7 +49,8 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
     for (title, lines) in details.iter().filter(|(_, lines)| !lines.is_empty()) {
         let lines = writer.fitting(
             lines.iter().take(DETAILS_SHOWN).cloned(),
-            (lines.len(), "line"),
+            lines.len(),
+            "line",
             "score --format json",
         );
         text += &collapsed_section(title, &lines);
@@ -70,7 +71,8 @@ pub fn render(scored: &Scored, view: &View) -> Result<String> {
     };
     let rows = writer.fitting(
         files.iter().map(|file| file_row(file)),
-        (files.len(), "file"),
+        files.len(),
+        "file",
         "score --files",
     );
     Ok(if rows.starts_with('|') { format!("{text}\n{FILE_HEADER}\n{rows}") } else { text + &rows })
@@ -109,7 +111,8 @@ impl BudgetedWriter<'_> {
         let command = format!("diff{}", since.unwrap_or_default());
         Ok(self.fitting(
             readings.iter().map(passage::markdown),
-            (passages.len(), "passage"),
+            passages.len(),
+            "passage",
             &command,
         ))
     }
@@ -118,7 +121,8 @@ impl BudgetedWriter<'_> {
     fn fitting(
         &mut self,
         parts: impl Iterator<Item = String>,
-        (total, noun): (usize, &str),
+        total: usize,
+        noun: &str,
         command: &str,
     ) -> String {
         let fits = |part: &String| {

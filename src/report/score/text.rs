@@ -91,21 +91,15 @@ fn file_map(audit: &Audit) -> String {
         }
         text.push('\n');
     }
-    text.extend(
-        audit
-            .exclusions
-            .iter()
-            .flat_map(|used| &used.paths)
-            .filter(|path| {
-                audit
-                    .files
-                    .binary_search_by_key(&(false, Some(&***path)), |file| {
-                        (file.upstream.is_none(), file.upstream.as_deref())
-                    })
-                    .is_err()
-            })
-            .map(|path| format!("excluded  {}\n", show(path))),
-    );
+    let is_listed = |path: &str| {
+        let found = audit.files.binary_search_by_key(&(false, Some(path)), |file| {
+            (file.upstream.is_none(), file.upstream.as_deref())
+        });
+        found.is_ok()
+    };
+    let excluded = audit.exclusions.iter().flat_map(|used| &used.paths);
+    let unlisted = excluded.filter(|path| !is_listed(path));
+    text.extend(unlisted.map(|path| format!("excluded  {}\n", show(path))));
     text.extend(audit.ignored.paths.iter().map(|path| format!("ignored   {}\n", show(path))));
     text
 }
