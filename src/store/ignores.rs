@@ -34,7 +34,13 @@ pub enum Cause {
 }
 
 /// One `.gitignore`, by its path from the root, and the next one above it.
-struct Rules(Gitignore, String, Option<Arc<Rules>>);
+struct Rules {
+    patterns: Gitignore,
+    /// The path of the file, from the workspace's root.
+    path: String,
+    /// The nearest `.gitignore` in a folder above.
+    outer: Option<Arc<Rules>>,
+}
 
 struct Checkout {
     top: PathBuf,
@@ -53,15 +59,8 @@ impl Ignores {
         let top = folder.ancestors().position(|it| it.join(".git").exists());
         let levels = top.or_else(|| folder.ancestors().position(|it| it == root)).unwrap_or(0);
         let mut ignores = Self::default();
-        for (level, above) in folder
-            .ancestors()
-            .enumerate()
-            .skip(1)
-            .take(levels)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
+        let ancestors = Vec::from_iter(folder.ancestors().enumerate().skip(1).take(levels));
+        for (level, above) in ancestors.into_iter().rev() {
             let path = path::tidy(&path::join(path, &"../".repeat(level)));
             ignores = Self { folder: above.to_owned(), ..ignores }
                 .entered(&path, |name| above.join(name).exists());
@@ -86,9 +85,9 @@ impl Ignores {
             let mut rules = GitignoreBuilder::new(&self.folder);
             // Git too passes over a line that it cannot read. The effect is that more is compared.
             rules.add(file);
-            let rules = rules.build().unwrap_or_else(|_| Gitignore::empty());
-            self.innermost =
-                Some(Rules(rules, path::join(path, ".gitignore"), self.innermost).into());
+            let patterns = rules.build().unwrap_or_else(|_| Gitignore::empty());
+            let path = path::join(path, ".gitignore");
+            self.innermost = Some(Rules { patterns, path, outer: self.innermost }.into());
         }
         self
     }
@@ -118,10 +117,10 @@ impl Ignores {
 
     fn matching(&self, disk: &Path, is_dir: bool) -> Option<Cause> {
         let (rules, pattern) = self.rule_for(disk, is_dir)?;
-        let Some(Rules(rules, file, _)) = rules else { return Some(Cause::Local) };
-        let is_tracked = |it: &Arc<Checkout>| it.tracks(&rules.path().join(".gitignore"));
+        let Some(Rules { patterns, path, .. }) = rules else { return Some(Cause::Local) };
+        let is_tracked = |it: &Arc<Checkout>| it.tracks(&patterns.path().join(".gitignore"));
         Some(if self.checkout.as_ref().is_none_or(is_tracked) {
-            Cause::Shared(IgnoreRule { file: file.clone(), pattern })
+            Cause::Shared(IgnoreRule { file: path.clone(), pattern })
         } else {
             Cause::Local
         })
@@ -129,9 +128,10 @@ impl Ignores {
 
     /// The pattern that ignores `disk`, and its `.gitignore` if it is in one.
     fn rule_for(&self, disk: &Path, is_dir: bool) -> Option<(Option<&Rules>, String)> {
-        let files = std::iter::successors(self.innermost.as_deref(), |rules| rules.2.as_deref());
+        let files =
+            std::iter::successors(self.innermost.as_deref(), |rules| rules.outer.as_deref());
         let local = self.checkout.iter().map(|checkout| (None, checkout.local_rules()));
-        for (file, rules) in files.map(|file| (Some(file), &file.0)).chain(local) {
+        for (file, rules) in files.map(|file| (Some(file), &file.patterns)).chain(local) {
             match rules.matched(disk, is_dir) {
                 Match::Whitelist(_) => return None,
                 Match::Ignore(rule) if !self.overruled.iter().any(|it| it == rule.original()) => {

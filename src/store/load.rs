@@ -150,10 +150,11 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result
         || walk_upstream(workspace, &upstream, &snapshot.lock).finish(),
         || walk_side(workspace, &port, Walked::default()).finish(),
     );
-    let (Walked { entries: upstream, mut ignored, .. }, port) = (upstream?, port?);
+    let Walked { entries: upstream, mut ignored, .. } = upstream?;
+    let port = port?;
     ignored.extend(port.ignored);
     let port = port.entries;
-    ignored.sort_by(|a, b| a.0.cmp(&b.0));
+    ignored.sort_by(|(a, _), (b, _)| a.cmp(b));
     let (paths, causes): (_, Vec<_>) = ignored.into_iter().unzip();
     let rules = causes.into_iter().filter_map(|cause| match cause {
         Cause::Shared(rule) => Some(rule),

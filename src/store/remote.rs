@@ -11,13 +11,17 @@ use crate::model::{Error, Result};
 /// The settings that say how a server is reached.
 const REACH: &str = r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
 
+/// The lengths of a full commit hash, in git's two object formats.
+const SHA1_DIGITS: usize = 40;
+const SHA256_DIGITS: usize = 64;
+
 /// What is said of an origin that was reached, and lacks what was asked for.
 pub const NO_REVISION: &str = "has no revision";
 
 /// A temporary repository with `rev` of `url`, and with its history if that is wanted.
 pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Result<Repository> {
     let is_hex = rev.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_commit = is_hex && matches!(rev.len(), 40 | 64);
+    let is_commit = is_hex && matches!(rev.len(), SHA1_DIGITS | SHA256_DIGITS);
     let is_name =
         !is_hex && rev.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+".contains(&byte));
     let shallow = match rev {
@@ -25,7 +29,7 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
         "HEAD" => Some(clone(workspace, url, &["--depth=1"])),
         // `clone --branch` would prefer a branch to a tag of its name, unlike all else in git.
         _ if is_name => Some(one_commit(workspace, url, &format!("{rev}:refs/{rev}"), "sha1")),
-        _ if is_commit && rev.len() == 40 => Some(one_commit(workspace, url, rev, "sha1")),
+        _ if is_commit && rev.len() == SHA1_DIGITS => Some(one_commit(workspace, url, rev, "sha1")),
         _ if is_commit => Some(one_commit(workspace, url, rev, "sha256")),
         _ => None,
     };

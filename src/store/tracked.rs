@@ -7,7 +7,7 @@ use super::vendored;
 use super::workspace::Workspace;
 use crate::audit::Snapshot;
 use crate::formats::lock;
-use crate::model::{Mode, Result, Tree, composed, path};
+use crate::model::{File, Mode, Result, Tree, composed, path};
 
 impl Workspace {
     /// The way from the root to the top of its repository.
@@ -26,7 +26,10 @@ impl Workspace {
             || Self::above(&self.root.canonicalize().ok()?, ".git")?.text(".git/config").ok()?;
         let has_sign =
             lock.0.values().flat_map(|pin| pin.files.values()).any(|it| it.mode == Mode::Link)
-                || decisions.rows().iter().any(|row| row.cells()[2].ends_with(" link"))
+                || decisions
+                    .rows()
+                    .iter()
+                    .any(|row| matches!(row.cells(), [_, _, port] if port.ends_with(" link")))
                 || config().is_some_and(|config| config.contains("symlinks"));
         let listing = has_sign.then(|| {
             Repository::local(&self.root).run(&["ls-files", "-z", "--stage", "--", &self.top()])
@@ -35,13 +38,10 @@ impl Workspace {
         let links =
             listing.split('\0').filter_map(|entry| entry.strip_prefix("120000 ")?.split_once('\t'));
         let links: HashSet<_> = links.map(|(_, path)| composed(path)).collect();
-        port.iter()
-            .map(
-                |file| {
-                    if links.contains(&*file.path) { vendored::as_link(file) } else { file.clone() }
-                },
-            )
-            .collect()
+        let relink = |file: &File| {
+            if links.contains(&*file.path) { vendored::as_link(file) } else { file.clone() }
+        };
+        port.iter().map(relink).collect()
     }
 
     /// Takes out of `snapshot` what git does not track, and so would be in no commit. A pinned file

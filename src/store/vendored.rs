@@ -18,11 +18,14 @@ const BEFORE_A_POINTER: &[u8] = b"# A pointer of Git LFS, as upstream has it:\n"
 
 /// A file that is read through a change of its bytes or its mode.
 #[derive(Debug)]
-struct Converted(File, fn(Blob) -> Blob);
+struct Converted {
+    file: File,
+    convert: fn(Blob) -> Blob,
+}
 
 impl Storage for Converted {
     fn open(&self) -> io::Result<Opened<'_>> {
-        let Blob { bytes, mode } = self.1(self.0.blob().map_err(io::Error::other)?);
+        let Blob { bytes, mode } = (self.convert)(self.file.blob().map_err(io::Error::other)?);
         Ok(Opened { size: bytes.len(), reader: Box::new(io::Cursor::new(bytes)), mode })
     }
 }
@@ -46,7 +49,7 @@ pub fn stored(files: &Tree) -> Result<Tree> {
         }
         let wrap = |blob: Blob| Blob { bytes: [BEFORE_A_POINTER, &blob.bytes].concat(), ..blob };
         Ok(if is_pointer {
-            File::stored(path, Converted(file.clone(), wrap))
+            File::stored(path, Converted { file: file.clone(), convert: wrap })
         } else {
             file.at(path)
         })
@@ -62,7 +65,7 @@ pub fn restored(tree: &Tree, folder: &str, pin: &Pin) -> Tree {
         let own = names.skip(1).find(|path| locked(path).is_some() && tree.get(path).is_none());
         match own {
             Some(path) if locked(&file.path).is_none() => {
-                File::stored(path, Converted(file.clone(), unwrapped))
+                File::stored(path, Converted { file: file.clone(), convert: unwrapped })
             }
             _ => file.clone(),
         }
@@ -89,7 +92,7 @@ pub fn as_link(file: &File) -> File {
             !blob.bytes.is_empty() && !blob.bytes.contains(&b'\n') && !blob.bytes.contains(&0);
         Blob { mode: if is_target { Some(Mode::Link) } else { blob.mode }, ..blob }
     };
-    File::stored(file.path.clone(), Converted(file.clone(), link))
+    File::stored(file.path.clone(), Converted { file: file.clone(), convert: link })
 }
 
 impl Workspace {

@@ -17,9 +17,11 @@ pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
 
 /// `text` in the encoding that the file has now.
 pub fn encoded(file: &Path, text: &str) -> Vec<u8> {
+    /// The encoding is told by the byte order mark, and UTF-8 has the longest.
+    const LONGEST_BOM: u64 = 3;
     let mut start = Vec::new();
     let _ = fs::File::open(file)
-        .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, 3), &mut start));
+        .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, LONGEST_BOM), &mut start));
     encoded_like(&start, text)
 }
 

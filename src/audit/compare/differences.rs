@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::placer::Placer;
 use super::verdict::{self, Judgement, judge};
 use super::{files, moves, setting};
-use crate::align::{Alignment, FileLinks, Links, Pair, Placement, Rewritten, Similarity};
+use crate::align::{Alignment, FileLinks, Links, Pair, Placement, Rewritten, Run, Similarity};
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::findings::position::Position;
 use crate::audit::result::counts::Counts;
@@ -16,6 +16,9 @@ use crate::formats::config::Rename;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
 use crate::text::{CodeBreak, LoadedFile, Medium, Role, Sentence};
+
+/// Judging a pair is quick, so smaller batches are not worth handing to another thread.
+const MIN_PAIRS_PER_TASK: usize = 4096;
 
 #[derive(Debug, Clone, Default)]
 pub struct Differences {
@@ -63,7 +66,8 @@ impl Differences {
     /// Without `places`, only moves have one.
     pub fn of(alignment: &Alignment<'_>, renames: &[Rename], links: &Links, places: bool) -> Self {
         let mut found = Self { findings: files::findings(alignment), ..Self::default() };
-        found.counts.port = alignment.documents().1.len();
+        let (_, port_document) = alignment.documents();
+        found.counts.port = port_document.len();
         found.counts.added = alignment.added.len();
         found.counts.count(Verdict::Dropped, alignment.dropped.len());
         let placer = Placer::new(alignment);
@@ -72,9 +76,11 @@ impl Differences {
             .extend(alignment.arrivals().map(|index| (index, Place::new(placer.in_port(index)))));
         let Some(upstream) = &alignment.upstream else { return found };
 
-        // A manual can be one file.
-        let is_copy = std::ptr::eq(upstream.document(), alignment.documents().1);
-        let pairs = if is_copy { &[] } else { &alignment.pairs[..] }.par_iter().with_min_len(4096);
+        // Equal files share one document.
+        let is_copy = std::ptr::eq(upstream.document(), port_document);
+        let pairs = if is_copy { &[] } else { &alignment.pairs[..] };
+        // A whole manual can be one file, so the pairs of one file are judged in parallel too.
+        let pairs = pairs.par_iter().with_min_len(MIN_PAIRS_PER_TASK);
         let judged: Vec<_> =
             pairs.filter_map(|pair| Judged::of(pair, alignment, renames, links)).collect();
         let differing: usize = judged.iter().map(|it| it.pair.upstream.range().len()).sum();
@@ -100,8 +106,9 @@ impl Differences {
         let Judged { pair, port, judgement, breaks_otherwise } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
         let sides = [(upstream, pair.upstream), (port, pair.port)];
-        let firsts = sides.map(|(file, run)| file.document().sentence(run.start()));
-        let changes_medium = firsts[0].container().medium != firsts[1].container().medium;
+        let [upstream_first, port_first] =
+            sides.map(|(file, run)| file.document().sentence(run.start()));
+        let changes_medium = upstream_first.container().medium != port_first.container().medium;
         let [from, to] = sides.map(|(file, run)| {
             let mut location = Location::of_run(file, run.range());
             // The two texts may be the same, so each shows what it is.
@@ -111,7 +118,7 @@ impl Differences {
                 Medium::FrontMatter if changes_medium => "--- ",
                 _ => "",
             };
-            location.text.insert_str(2 * usize::from(container.quotes), sign);
+            location.text.insert_str("> ".len() * usize::from(container.quotes), sign);
             location
         });
         let kind = match judgement.verdict {
@@ -126,16 +133,15 @@ impl Differences {
             }
             Verdict::Verbatim | Verdict::Dropped => return,
         };
-        let setting = |side: usize| {
-            let (file, run) = sides[side];
+        let setting = |(file, run): (&LoadedFile, Run)| {
             let mut clauses = setting::clauses(file.document(), run.range());
             let code_break = file.document().sentence(run.start()).code_break();
             clauses
                 .extend(breaks_otherwise.then(|| (Clause::Past, setting::code_break(code_break))));
             clauses
         };
-        let shows_nothing = judgement.is_same_text || firsts[0].role() != firsts[1].role();
-        let settings = shows_nothing.then(|| [0, 1].map(setting));
+        let shows_nothing = judgement.is_same_text || upstream_first.role() != port_first.role();
+        let settings = shows_nothing.then(|| sides.map(setting));
         let note = settings.filter(|[before, after]| before != after).map(|settings| {
             let [before, after] = settings.map(|clauses| match &clauses[..] {
                 [] => "as plain text".to_owned(),
@@ -145,18 +151,20 @@ impl Differences {
         });
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
-            place.extend(setting(1));
+            place.extend(setting((port, pair.port)));
             // A colon or a heading that only the port has makes a parent, which no pair stands for.
-            let lasts = sides.map(|(file, run)| file.document().sentence(run.end() - 1));
-            let is_heading = firsts.map(|it| it.role() == Role::Heading);
+            let [upstream_last, port_last] =
+                sides.map(|(file, run)| file.document().sentence(run.end() - 1));
+            let became_heading =
+                upstream_first.role() != Role::Heading && port_first.role() == Role::Heading;
             if !matches!(pair.placement, Placement::Elsewhere(_)) {
-                if lasts[1].is_lead_in() && !lasts[0].is_lead_in() {
-                    place.extend(placer.over(lasts[1].index()));
-                } else if is_heading == [false, true] {
+                if port_last.is_lead_in() && !upstream_last.is_lead_in() {
+                    place.extend(placer.over(port_last.index()));
+                } else if became_heading {
                     let is_under = |(clause, _): &(Clause, String)| *clause == Clause::Under;
                     place.retain(|clause| !is_under(clause));
-                    place.extend(placer.in_port(firsts[1].index()).into_iter().find(is_under));
-                    place.extend(placer.over(firsts[1].index()));
+                    place.extend(placer.in_port(port_first.index()).into_iter().find(is_under));
+                    place.extend(placer.over(port_first.index()));
                 }
             }
             Place::new(place)
@@ -166,7 +174,7 @@ impl Differences {
             similarity: Some(pair.similarity.unwrap_or(Similarity::SAME_WORDS).ratio()),
             note,
             place,
-            position: Position::of(firsts[1]),
+            position: Position::of(port_first),
             ..Finding::new(kind, &port.path, Some(from), Some(to))
         });
     }
@@ -263,9 +271,10 @@ impl<'a> Judged<'a> {
         links: &Links,
     ) -> Option<Self> {
         let (host, port) = alignment.host(pair)?;
-        let documents = (alignment.documents().0, port.document());
-        let breaks_otherwise = documents.0.sentence(pair.upstream.start()).code_break()
-            != documents.1.sentence(pair.port.start()).code_break()
+        let (upstream_document, _) = alignment.documents();
+        let documents = (upstream_document, port.document());
+        let breaks_otherwise = upstream_document.sentence(pair.upstream.start()).code_break()
+            != port.document().sentence(pair.port.start()).code_break()
             && break_owner(pair, alignment).is_none();
         if !breaks_otherwise && verdict::is_verbatim(pair, documents) {
             return None;

@@ -17,8 +17,9 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
     let mut in_port: Vec<_> = pairs.iter().map(port_position).collect();
     in_port.sort_unstable();
     let follows = |before: &Pair, next: &Pair| {
-        let (before, next) = (port_position(before), port_position(next));
-        before.0 == next.0
+        let before @ (before_file, _) = port_position(before);
+        let next @ (next_file, _) = port_position(next);
+        before_file == next_file
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);

@@ -9,13 +9,15 @@ use foldhash::{HashMap, HashSet};
 use super::names::{self, UpstreamNames};
 use crate::align::{Alignment, Run};
 use crate::formats::decisions::{Clause, Place};
-use crate::text::{Enclosures, MAX_NESTING, Role, Sentence};
+use crate::text::{Document, Enclosures, MAX_NESTING, Role, Sentence};
 
 const START: &str = "the start";
 
 /// The places of one pair of files. Each table is built when it is first needed.
 pub struct Placer<'a> {
     alignment: &'a Alignment<'a>,
+    upstream: &'a Document,
+    port: &'a Document,
     upstream_names: UpstreamNames<'a>,
     own_names: OnceCell<HashMap<usize, String>>,
     enclosures: OnceCell<Enclosures<'a>>,
@@ -64,9 +66,12 @@ pub struct Unsettled<'a> {
 
 impl<'a> Placer<'a> {
     pub fn new(alignment: &'a Alignment<'a>) -> Self {
+        let (upstream, port) = alignment.documents();
         Self {
             alignment,
-            upstream_names: UpstreamNames::new(alignment.documents().0),
+            upstream,
+            port,
+            upstream_names: UpstreamNames::new(upstream),
             own_names: OnceCell::new(),
             enclosures: OnceCell::new(),
             standings: OnceCell::new(),
@@ -77,7 +82,7 @@ impl<'a> Placer<'a> {
     /// Which upstream sentence is meant, for a finding whose position the pairs already hold.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
         let names = &self.upstream_names;
-        let mut parents = self.alignment.documents().0.sentence(index).ancestors();
+        let mut parents = self.upstream.sentence(index).ancestors();
         let heading = parents.find(|parent| parent.role() == Role::Heading);
         let under = heading.map(|heading| (Clause::Under, names.of(heading.index())));
         let at = names.is_repeat(index).then(|| names.of(index));
@@ -87,7 +92,7 @@ impl<'a> Placer<'a> {
 
     /// The parents of a port sentence, and the carried sentence that it follows.
     pub fn in_port(&self, index: usize) -> Vec<(Clause, String)> {
-        let port = self.alignment.documents().1;
+        let port = self.port;
         let (sentence, mut clauses) = (port.sentence(index), Vec::new());
         let item = sentence.item().map(Sentence::index);
         // A carried parent has its own place in upstream's order, so the list can end with it.
@@ -138,7 +143,7 @@ impl<'a> Placer<'a> {
         [recorded, now]: [&Place; 2],
         unsettled: &Unsettled<'_>,
     ) -> bool {
-        let sentence = self.alignment.documents().1.sentence(index);
+        let sentence = self.port.sentence(index);
         let (after, over) = (recorded.get(Clause::After), recorded.get(Clause::Over));
         let follows = |end, name| self.follows(sentence, end, name, unsettled);
         recorded.agrees(now, &[Clause::Under, Clause::Inside])
@@ -158,7 +163,7 @@ impl<'a> Placer<'a> {
     ) -> bool {
         /// A longer search would make a file quadratic in which all was replaced.
         const MOST_GONE: usize = 16;
-        let port = self.alignment.documents().1;
+        let port = self.port;
         let parent = |it: Sentence<'_>| it.parent().map(Sentence::index);
         let is_later = |name: &str| {
             let named = self.lookup().port.get(name).into_iter().flatten();
@@ -192,10 +197,8 @@ impl<'a> Placer<'a> {
         let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
         // A sentence that the port has since dropped still marks the gap that it left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
-        let dropped = dropped
-            .map(|&at| (carried(at), carried(at + 1)))
-            .filter(|(before, with)| before == with);
-        let is_in_gap = |end: usize| dropped.is_some_and(|(before, _)| before == carried(end));
+        let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
+        let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));
         let next =
             standings.get(end).and_then(|next| standings[next.next_carried? as usize].upstream);
         if next.is_some_and(|next| is_in_gap(next.start())) {
@@ -223,7 +226,7 @@ impl<'a> Placer<'a> {
         recorded: Option<&str>,
         unsettled: &Unsettled<'_>,
     ) -> bool {
-        let item = |index| self.alignment.documents().1.sentence(index).item().map(Sentence::index);
+        let item = |index| self.port.sentence(index).item().map(Sentence::index);
         let own = item(sentence.index());
         match (recorded, own.map(|own| self.namesake(own))) {
             (Some(name), _) => {
@@ -236,9 +239,8 @@ impl<'a> Placer<'a> {
     }
 
     fn is_unsettled(&self, index: usize, Unsettled { new, restored, .. }: &Unsettled<'_>) -> bool {
-        let is_restored = |run: Run| {
-            self.alignment.documents().0.run(run.range()).all(|it| restored.contains(&*it.shown()))
-        };
+        let is_restored =
+            |run: Run| self.upstream.run(run.range()).all(|it| restored.contains(&*it.shown()));
         new.contains(&index) || self.standings()[index].upstream.is_some_and(is_restored)
     }
 
@@ -249,7 +251,7 @@ impl<'a> Placer<'a> {
         let has_order = if own.floats() {
             anchor >= own.ancestors().last().unwrap_or(own).index()
         } else {
-            !self.alignment.documents().1.sentence(anchor).floats()
+            !self.port.sentence(anchor).floats()
         };
         has_order.then_some(anchor)
     }
@@ -273,7 +275,7 @@ impl<'a> Placer<'a> {
 
     fn own_names(&self) -> &HashMap<usize, String> {
         self.own_names.get_or_init(|| {
-            let sentences = self.alignment.documents().1.sentences();
+            let sentences = self.port.sentences();
             names::own(&sentences.filter(|it| self.standings()[it.index()].upstream.is_none()))
         })
     }
@@ -305,7 +307,7 @@ impl<'a> Placer<'a> {
 }
 
 fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
-    let port = alignment.documents().1;
+    let (_, port) = alignment.documents();
     let mut all = vec![Position::default(); port.len()];
     alignment.arrivals().for_each(|index| all[index].is_carried = true);
     for pair in alignment.pairs_here() {

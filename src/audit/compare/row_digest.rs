@@ -47,8 +47,8 @@ pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
     let mut last = None::<(Sentence<'_>, usize)>;
     for sentence in sentences {
         let depth = sentence.ancestors().count();
-        match last.filter(|last| may_join(last.0, sentence) && last.1 == depth).map(|last| last.0) {
-            Some(last) if needs_no_space(last.text(), sentence.text()) => {}
+        match last.filter(|&(last, last_depth)| may_join(last, sentence) && last_depth == depth) {
+            Some((last, _)) if needs_no_space(last.text(), sentence.text()) => {}
             Some(_) => outline.push(' '),
             None => {
                 let Container { medium, quotes, hollow_items, struck, .. } = sentence.container();
@@ -73,8 +73,9 @@ fn spell(sentence: Sentence<'_>, outline: &mut String) {
     let live: Vec<_> =
         sentence.marks().zip(sentence.marked()).filter(|((kind, _), _)| kind.is_live()).collect();
     // The spaces beside the tags that open and close a sentence come and go with its line ends.
-    let (text, tags) =
-        (sentence.text(), || live.iter().map(|it| &it.0).filter(|it| it.0 == MarkKind::Tag));
+    let (text, tags) = (sentence.text(), || {
+        live.iter().map(|(mark, _)| mark).filter(|(kind, _)| *kind == MarkKind::Tag)
+    });
     let start = tags().fold(0, |at, (_, tag)| {
         if tag.start <= at + 1 && text[at..tag.start].trim().is_empty() { tag.end } else { at }
     });
@@ -82,9 +83,8 @@ fn spell(sentence: Sentence<'_>, outline: &mut String) {
         if tag.end + 1 >= at && text[tag.end..at].trim().is_empty() { tag.start } else { at }
     });
     let mut done = 0;
-    for (range, marked) in
-        live.iter().map(|it| (it.0.1.clone(), Some(it.1.1))).chain([(text.len()..text.len(), None)])
-    {
+    let markup = live.iter().map(|((_, range), (_, marked, ..))| (range.clone(), Some(*marked)));
+    for (range, marked) in markup.chain([(text.len()..text.len(), None)]) {
         let plain = &text[done..range.start];
         let plain = if start > 0 && done <= start { plain.trim_start() } else { plain };
         outline.push_str(if end < text.len() && range.start >= end {

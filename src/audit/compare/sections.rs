@@ -32,7 +32,7 @@ pub struct SectionState {
 /// The sections that have any of `findings`, which are those of the file `port`.
 pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     let mut members = BTreeMap::<_, Vec<_>>::new();
-    for (nth, finding) in findings.iter().enumerate().filter(|it| it.1.kind.has_place()) {
+    for (nth, finding) in findings.iter().enumerate().filter(|(_, it)| it.kind.has_place()) {
         members.entry(finding.position.section).or_default().push(nth);
     }
     let texts = texts(port);
@@ -60,17 +60,17 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             let marks = sides[side].iter().map(|&nth| mark(&findings[nth], side));
             format!("{}:{}", digests[side], String::from_iter(marks))
         });
-        let name = match section {
+        let (clause, name) = match section {
             Section::None => (Clause::At, "the top level".to_owned()),
             Section::Port(lead) => (Clause::Under, name(port, lead as usize)),
             Section::Dropped(_) => {
                 (Clause::Under, brief(sides[0].first().map_or("", |&nth| findings[nth].texts()[0])))
             }
         };
-        let earlier = *seen.entry(name.1.clone()).and_modify(|count| *count += 1).or_default();
+        let earlier = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default();
         SectionState {
             section,
-            name: Place::new(vec![(name.0, counted_name(name.1, earlier))]),
+            name: Place::new(vec![(clause, counted_name(name, earlier))]),
             cells,
             sides,
         }

@@ -74,13 +74,15 @@ impl<'a> PairSide<'a> {
     }
 
     fn destinations(&self) -> Vec<&str> {
+        /// Each URL is scanned to its end, so a text with countless ones could take quadratic time.
+        const MOST_BARE_URLS: usize = 64;
         let in_tags = self.marked(MarkKind::Tag).flat_map(|tag| tag.split(' '));
         let in_tags = in_tags.filter(|part| part.starts_with("href=") || part.starts_with("src="));
         let bare = self
             .text
             .match_indices("://")
             .filter_map(|(at, _)| self.text[at..].split([' ', ')']).next());
-        let bare = bare.take(64).map(|url| url.trim_end_matches(['.', ',', ';', ':']));
+        let bare = bare.take(MOST_BARE_URLS).map(|url| url.trim_end_matches(['.', ',', ';', ':']));
         self.marked(MarkKind::Target).chain(in_tags).chain(bare).collect()
     }
 
@@ -94,12 +96,12 @@ impl<'a> PairSide<'a> {
 /// `breaks_otherwise` says that the break in the code before the pair differs.
 pub fn judge(
     pair: &Pair,
-    documents: (&Document, &Document),
+    (upstream, port): (&Document, &Document),
     renames: &Renames<'_>,
     breaks_otherwise: bool,
 ) -> Judgement {
-    let (upstream, port) =
-        &(PairSide::new(documents.0, pair.upstream), PairSide::new(documents.1, pair.port));
+    let upstream = &PairSide::new(upstream, pair.upstream);
+    let port = &PairSide::new(port, pair.port);
     let rules = renames_between(upstream, port, renames);
     let is_same_text = upstream.text == port.text || rules.is_some();
     if let Some(rules) = rules
@@ -144,12 +146,15 @@ pub fn is_verbatim(pair: &Pair, (upstream, port): (&Document, &Document)) -> boo
 }
 
 /// Whether a pair is verbatim or renamed, and so needs no reason.
-pub fn is_plain(pair: &Pair, documents: (&Document, &Document), renames: &Renames<'_>) -> bool {
-    if is_verbatim(pair, documents) {
+pub fn is_plain(
+    pair: &Pair,
+    (upstream, port): (&Document, &Document),
+    renames: &Renames<'_>,
+) -> bool {
+    if is_verbatim(pair, (upstream, port)) {
         return true;
     }
-    let (upstream, port) =
-        (PairSide::new(documents.0, pair.upstream), PairSide::new(documents.1, pair.port));
+    let (upstream, port) = (PairSide::new(upstream, pair.upstream), PairSide::new(port, pair.port));
     renames_between(&upstream, &port, renames).is_some()
 }
 

@@ -103,11 +103,9 @@ impl Position {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < first) {
                 last = Some(pair.port.end() - 1);
             }
-            let ends = kept
-                .peek()
-                .map_or((upstream.len(), port.len()), |it| (it.upstream.start(), it.port.start()));
+            let gap_end = kept.peek().map_or(upstream.len(), |it| it.upstream.start());
             let gap;
-            (gap, rest) = rest.split_at(rest.partition_point(|&index| index < ends.0));
+            (gap, rest) = rest.split_at(rest.partition_point(|&index| index < gap_end));
             let start = last.map_or(0, |last| last + 1);
             let section = last.map_or(Section::None, |last| Self::of(port.sentence(last)).section);
             let is_heading =

@@ -55,7 +55,7 @@ pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Fin
     };
     let path: Arc<str> = snapshot.config.decisions.as_str().into();
     let in_use = LazyCell::new(|| {
-        let rows = rows.iter().zip(&used).filter(|it| *it.1);
+        let rows = rows.iter().zip(&used).filter(|(_, is_used)| **is_used);
         HashMap::from_iter(rows.filter_map(|(row, _)| Some((row.key()?, row.line))))
     });
     let finding = |(index, row): (usize, &Row)| {
@@ -93,7 +93,7 @@ fn bind_file(
         }
     }
     for (finding, tie) in
-        findings.iter().zip(&mut sheet.ties).filter(|it| it.0.kind.is_explicable())
+        findings.iter().zip(&mut sheet.ties).filter(|(it, _)| it.kind.is_explicable())
     {
         let whole_file = if finding.kind.is_content() { whole_file } else { None };
         let waivers = waivers.fitting(finding).into_iter().map(|row| (row, Some(Fit::Exact)));
@@ -111,7 +111,7 @@ fn bind_file(
         let reopened = Vec::from_iter(reopened);
         descent::tie(&mut sheet)?;
         for (tie, of_section) in
-            sheet.ties.iter_mut().zip(reopened).filter(|it| it.0.rows.is_empty())
+            sheet.ties.iter_mut().zip(reopened).filter(|(tie, _)| tie.rows.is_empty())
         {
             *tie = of_section.unwrap_or_default();
         }
@@ -145,7 +145,10 @@ fn attach(
         let Some((&row, others)) = rows.split_first() else { continue };
         finding.other_rows = others.into();
         match fit {
-            Some(fit) => (finding.row, finding.fit) = (Some(row), fit),
+            Some(fit) => {
+                finding.row = Some(row);
+                finding.fit = fit;
+            }
             None => {
                 finding.was =
                     Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, ground))));
@@ -164,8 +167,10 @@ fn follow_renames(
 ) -> Result<()> {
     let spare = |rows: &[usize]| Vec::from_iter(rows.iter().copied().filter(|&row| !used[row]));
     let missing = by_file.iter().filter(|(path, _)| ground.snapshot.port.get(path).is_none());
-    let mut orphans: Vec<_> =
-        missing.map(|(&path, rows)| (path, spare(rows))).filter(|it| !it.1.is_empty()).collect();
+    let mut orphans: Vec<_> = missing
+        .map(|(&path, rows)| (path, spare(rows)))
+        .filter(|(_, rows)| !rows.is_empty())
+        .collect();
     if orphans.is_empty() {
         return Ok(());
     }
@@ -213,7 +218,8 @@ fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: BindCon
     for finding in
         findings.iter_mut().filter(|it| it.kind.has_place() && it.rows().next().is_none())
     {
-        if let Some(&row) = by_text.get(finding.texts()[0]) {
+        let [upstream, _] = finding.texts();
+        if let Some(&row) = by_text.get(upstream) {
             finding.was = Some(reopen(row, ground));
             used[row] = true;
         }

@@ -33,7 +33,8 @@ pub fn tie(sheet: &mut Sheet<'_>) -> Result<()> {
         }
     }
     sheet.forget_tied();
-    let (open, rows): (Vec<_>, _) = (sheet.open().collect(), sheet.spare.clone());
+    let open: Vec<_> = sheet.open().collect();
+    let rows = sheet.spare.clone();
     by_side(sheet, &open);
     by_likeness(sheet);
     by_part(sheet, &open, &rows);
@@ -46,7 +47,8 @@ pub fn tie(sheet: &mut Sheet<'_>) -> Result<()> {
 }
 
 fn sides<'a>(key: &Key<'a>) -> [&'a str; 2] {
-    subject(key).1
+    let (_, texts) = subject(key);
+    texts
 }
 
 /// An edit can turn any finding about a sentence's words into any other.
@@ -105,7 +107,7 @@ fn by_part(sheet: &mut Sheet<'_>, open: &[(usize, &Finding)], rows: &[(usize, Ke
         let words = part.map(|text| text.trim_start_matches("> "));
         (0..2).any(|side| words[side].len() > 2 && whole[side].contains(words[side]))
     };
-    for &(nth, finding) in open.iter().filter(|it| it.1.kind.has_place()).take(MOST_COMPARED) {
+    for &(nth, finding) in open.iter().filter(|(_, it)| it.kind.has_place()).take(MOST_COMPARED) {
         for (row, key) in rows.clone().take(MOST_COMPARED) {
             let is_wanted = sheet.ties[nth].rows.is_empty() || spare.contains(row);
             if is_wanted
@@ -132,8 +134,8 @@ fn by_run(sheet: &mut Sheet<'_>) {
     for (path, start, nth) in moves {
         match (sheet.ties[nth].rows.first(), last) {
             (Some(&row), _) => {
-                last = format1::moved_sentences(sheet.ground.rows()[row].cells()[2])
-                    .map(|count| (path, start + count, row));
+                let [_, _, port] = sheet.ground.rows()[row].cells();
+                last = format1::moved_sentences(port).map(|count| (path, start + count, row));
             }
             (None, Some((from, end, row))) if from == path && start <= end => {
                 sheet.ties[nth].rows.push(row);
@@ -146,19 +148,20 @@ fn by_run(sheet: &mut Sheet<'_>) {
 /// Text that was paired or cut otherwise may be another kind of finding now, such as a move. It
 /// descends from any of the `rows` that had it, or a part of it.
 fn by_any_text(sheet: &mut Sheet<'_>, rows: &[(usize, Key<'_>)]) {
-    let open = Vec::from_iter(sheet.open().filter(|it| it.1.kind.has_place()).take(MOST_COMPARED));
+    let open =
+        Vec::from_iter(sheet.open().filter(|(_, it)| it.kind.has_place()).take(MOST_COMPARED));
     let rows = rows.iter().filter(|(_, key)| key.kind.has_place() && !open.is_empty());
     let rows =
         Vec::from_iter(rows.map(|(row, key)| (*row, key, [key.upstream, key.port].map(letters))));
     for (nth, finding) in open {
-        let own = finding.texts().map(letters);
+        let [own_upstream, own_port] = finding.texts().map(letters);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // The second text of a move is its last sentence upstream.
-            let side = if key.kind == Kind::Moved { &own[0] } else { &own[1] };
-            is_part(&own[0], upstream) || is_part(side, port) || is_part(&last, upstream)
+            let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
+            is_part(&own_upstream, upstream) || is_part(side, port) || is_part(&last, upstream)
         });
-        sheet.ties[nth].rows.extend(row.map(|it| it.0));
+        sheet.ties[nth].rows.extend(row.map(|(row, ..)| *row));
     }
 }
 
@@ -232,7 +235,9 @@ fn is_heading(finding: &Finding) -> bool {
 }
 
 fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {
-    let start = |text: &'_ str| text[..text.floor_char_boundary(200)].to_owned();
+    /// Only the start of each text is compared, which bounds the cost of a very long sentence.
+    const COMPARED_BYTES: usize = 200;
+    let start = |text: &'_ str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_owned();
     let side = |side: usize| match (a[side], b[side]) {
         ("", _) | (_, "") => 0.0,
         // Words put at the end of a short sentence leave it the same sentence.

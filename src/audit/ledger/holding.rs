@@ -77,25 +77,27 @@ pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
             let place = sheet.findings[*nth].place.as_ref();
             key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
         };
-        let is_open = |it: &(Kind, [String; 2])| {
-            open.get(it).is_some_and(|all| it.1 == texts || all.front().is_some_and(may_respell))
+        let is_open = |it @ (_, spelling): &(Kind, [String; 2])| {
+            open.get(it)
+                .is_some_and(|all| *spelling == texts || all.front().is_some_and(may_respell))
         };
         match spellings(texts).map(|texts| (kind, texts)).find(is_open) {
             Some(subject) => claims.push((row, key, subject)),
             None => unclaimed.push(key),
         }
     }
-    let claimed: HashSet<_> = claims.iter().map(|claim| &claim.2).collect();
-    let fresh = open.iter().filter(|(subject, _)| !claimed.contains(subject)).flat_map(|it| it.1);
+    let claimed: HashSet<_> = claims.iter().map(|(_, _, subject)| subject).collect();
+    let fresh =
+        open.iter().filter(|(subject, _)| !claimed.contains(subject)).flat_map(|(_, all)| all);
     let fresh: Vec<_> = fresh.map(|&nth| &sheet.findings[nth]).collect();
     let changes = Changes::new(&fresh, &unclaimed);
 
     // A row that leaves its place out takes what the others leave.
-    claims.sort_by_key(|claim| claim.1.is_incomplete());
+    claims.sort_by_key(|(_, key, _)| key.is_incomplete());
     let path = &*sheet.findings[0].file;
     let pair = sheet.ground.pairs_at(path).iter().find(|pair| pair.port.is_some());
     let alignment = match pair {
-        Some(pair) if claims.iter().any(|claim| claim.1.place.is_some()) => {
+        Some(pair) if claims.iter().any(|(_, key, _)| key.place.is_some()) => {
             Some(sheet.ground.snapshot.aligner().align(pair, sheet.ground.pairs)?)
         }
         _ => None,
@@ -158,7 +160,7 @@ pub fn digests_fit(cells: [&str; 2], ground: BindContext<'_>, path: &str) -> Res
     let pairs = ground.load(path)?;
     let has_modes =
         pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.mode().is_some());
-    let fit = |(side, now): (usize, String)| {
+    let fit = |side: usize, now: String| {
         let cell = cells[side].trim().to_ascii_lowercase();
         if cell == now || !has_modes && cell.strip_suffix(row_digest::EXECUTABLE) == Some(&now) {
             return Some(Fit::Exact);
@@ -167,8 +169,7 @@ pub fn digests_fit(cells: [&str; 2], ground: BindContext<'_>, path: &str) -> Res
         (cell.is_empty() || format1::is_digest_of(&cell, files)).then_some(Fit::Incomplete)
     };
     let [upstream, port] = row_digest::cells(&pairs);
-    let fits = [fit((0, upstream)), fit((1, port))];
-    Ok(fits[0].zip(fits[1]).map(|(upstream, port)| upstream.max(port)))
+    Ok(fit(0, upstream).zip(fit(1, port)).map(|(upstream, port)| upstream.max(port)))
 }
 
 /// What has changed in a file since its rows were written.

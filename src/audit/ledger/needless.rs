@@ -13,8 +13,9 @@ pub fn among<'a>(
 ) -> Result<Vec<(usize, &'a Row)>> {
     rows.sort_by_key(|(_, row)| &row.file);
     let mut needless = Vec::new();
-    for rows in rows.chunk_by(|a, b| a.1.file == b.1.file) {
-        let path = &*rows[0].1.file;
+    for rows in rows.chunk_by(|(_, a), (_, b)| a.file == b.file) {
+        let (_, first) = rows[0];
+        let path = &*first.file;
         let pairs = ground.load(path)?;
         let port =
             String::from_iter(pairs.iter().filter_map(|[_, port]| port.as_ref()).map(letters_of));

@@ -17,7 +17,11 @@ const MAX_PARTS: usize = 6;
 const LONGEST_PART: usize = 1000;
 
 /// A text as a row shows it: the marks of its quotes or comment, and its words.
-type RowText<'a> = (&'a str, &'a str);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RowText<'a> {
+    prefix: &'a str,
+    words: &'a str,
+}
 
 /// Rows by their text, each with its place.
 type Spare<'a> = BTreeMap<RowText<'a>, Vec<(usize, Option<&'a Place>)>>;
@@ -26,10 +30,10 @@ fn shown<'a>(key: &Key<'a>) -> RowText<'a> {
     let text = if key.kind == Kind::Added { key.port } else { key.upstream };
     let words = text.trim_start_matches("> ");
     let inside = words.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
-    (
-        &text[..text.len() - words.len() + inside.map_or(0, |_| "<!-- ".len())],
-        inside.unwrap_or(words),
-    )
+    RowText {
+        prefix: &text[..text.len() - words.len() + inside.map_or(0, |_| "<!-- ".len())],
+        words: inside.unwrap_or(words),
+    }
 }
 
 /// Ties runs of open findings to the spare rows that hold the same text, cut otherwise.
@@ -47,7 +51,9 @@ pub fn tie(sheet: &mut Sheet<'_>) {
         let sentence = |finding: &Finding| {
             finding.port.as_ref().or(finding.upstream.as_ref()).map(|it| it.sentences.start)
         };
-        for mut run in open.chunk_by(|a, b| sentence(a.1).map(|index| index + 1) == sentence(b.1)) {
+        for mut run in
+            open.chunk_by(|(_, a), (_, b)| sentence(a).map(|index| index + 1) == sentence(b))
+        {
             let mut follows_recut = false;
             while !run.is_empty() {
                 let keys: Vec<_> =
@@ -66,7 +72,7 @@ pub fn tie(sheet: &mut Sheet<'_>) {
                 let tie = Tie { rows: parts.iter().map(|part| part.row).collect(), fit };
                 run[..count].iter().for_each(|&(nth, _)| sheet.ties[nth] = tie.clone());
                 parts.iter().for_each(|part| {
-                    spare.entry(part.text).or_default().retain(|it| it.0 != part.row);
+                    spare.entry(part.text).or_default().retain(|&(row, _)| row != part.row);
                 });
                 (run, follows_recut) = (&run[count..], true);
             }
@@ -88,7 +94,7 @@ impl Fragment<'_> {
 
     /// Whether no other sentence of the port's own stood between `other` and it.
     fn may_follow(&self, other: &Self) -> bool {
-        self.behind().is_none_or(|name| is_name_of(name, other.text.1))
+        self.behind().is_none_or(|name| is_name_of(name, other.text.words))
     }
 
     /// Whether `finding` stands behind the sentence that it stood behind.
@@ -101,16 +107,17 @@ impl Fragment<'_> {
 /// How many of `keys`, from the first on, make up the same text as which rows.
 fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment<'a>>)> {
     const KEPT: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
-    let (marks, mut rest) = shown(&keys[0]);
+    let RowText { prefix, words: mut rest } = shown(&keys[0]);
     let (mut count, mut parts) = (1, Vec::<Fragment<'a>>::new());
     while !rest.is_empty() && parts.len() < MAX_PARTS {
         let cuts = (1..=rest.len().min(LONGEST_PART))
             .rev()
             .filter(|&end| rest.is_char_boundary(end) && after_part(rest, &rest[..end]).is_some());
-        let shorter = cuts.filter_map(|end| spare.get_key_value(&(marks, &rest[..end])));
-        let longer = spare.range((marks, rest)..).take(MAX_PARTS);
-        let longer =
-            longer.filter(|(text, _)| text.0 == marks && after_part(text.1, rest).is_some());
+        let shorter =
+            cuts.filter_map(|end| spare.get_key_value(&RowText { prefix, words: &rest[..end] }));
+        let longer = spare.range(RowText { prefix, words: rest }..).take(MAX_PARTS);
+        let longer = longer
+            .filter(|(text, _)| text.prefix == prefix && after_part(text.words, rest).is_some());
         let here = keys[count - 1].place?;
         let part = shorter.chain(longer).find_map(|(&text, rows)| {
             let fits = |&&(row, place): &&(usize, Option<&Place>)| {
@@ -124,13 +131,13 @@ fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment
             })
         })?;
         // The row may run on over the next findings.
-        let mut ahead = part.text.1;
+        let mut ahead = part.text.words;
         while let Some(after) = after_part(ahead, rest).filter(|after| !after.is_empty()) {
-            let next = keys.get(count).filter(|next| shown(next).0 == marks)?;
+            let next = keys.get(count).filter(|next| shown(next).prefix == prefix)?;
             if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &KEPT)) {
                 return None;
             }
-            (ahead, rest, count) = (after, shown(next).1, count + 1);
+            (ahead, rest, count) = (after, shown(next).words, count + 1);
         }
         rest = after_part(rest, ahead)?;
         parts.push(part);

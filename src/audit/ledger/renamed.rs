@@ -29,14 +29,14 @@ pub fn new_paths<'a>(
             endings(&finding.file).for_each(|ending| note(ending, &finding.file));
         }
     }
-    let mut rows = orphans.iter().flat_map(|orphan| &orphan.1);
+    let mut rows = orphans.iter().flat_map(|(_, rows)| rows);
     if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::WholeFile { .. })) {
         for of_file in open.chunk_by(|a, b| a.file == b.file) {
             let path = &*of_file[0].file;
             row_digest::cells(&ground.load(path)?).iter().for_each(|cell| note(cell, path));
         }
     }
-    let mut rows = orphans.iter().flat_map(|orphan| &orphan.1);
+    let mut rows = orphans.iter().flat_map(|(_, rows)| rows);
     if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::Section { .. })) {
         for of_file in open.chunk_by(|a, b| a.file == b.file) {
             let sections = ground.sections(&Vec::from_iter(of_file.iter().copied().cloned()))?;
@@ -58,7 +58,7 @@ pub fn new_paths<'a>(
         by_destination
             .get(path)
             .copied()
-            .or(votes.into_iter().max_by_key(|&(file, votes)| (votes, file)).map(|it| it.0))
+            .or(votes.into_iter().max_by_key(|&(file, votes)| (votes, file)).map(|(file, _)| file))
     };
     Ok(orphans.iter().map(new_path).collect())
 }

@@ -153,7 +153,8 @@ impl<'a> RowEdits<'a> {
     /// Covers the section of `finding` with one row, in place of the rows that it has or had.
     pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
         let key = finding.section();
-        let so_far = self.sections.remove(&key).map_or(reason.clone(), |it| it.1.keeping(reason));
+        let so_far =
+            self.sections.remove(&key).map_or(reason.clone(), |(_, it)| it.keeping(reason));
         let reason = self.release(finding, &so_far);
         let old = finding.section_row.map(|it| self.row(it.row));
         self.removed.extend(finding.section_row.map(|it| it.row));
@@ -186,7 +187,8 @@ impl<'a> RowEdits<'a> {
             self.findings.iter().filter(|it| !self.sections.is_empty() && it.kind.has_place())
         {
             let section = self.sections.get(&finding.section());
-            let says_the_same = |row: usize| section.is_some_and(|it| it.1 == self.row(row).reason);
+            let says_the_same =
+                |row: usize| section.is_some_and(|(_, reason)| *reason == self.row(row).reason);
             if section.is_some() && self.own_rows(finding).all(says_the_same) {
                 self.answered.insert(finding.id);
             }
@@ -205,7 +207,7 @@ impl<'a> RowEdits<'a> {
             });
             Ok(Vec::from_iter(rows))
         };
-        let paths: HashSet<_> = self.sections.keys().map(|key| key.0).collect();
+        let paths: HashSet<_> = self.sections.keys().map(|&(path, _)| path).collect();
         let files = self.findings.chunk_by(|a, b| a.file == b.file);
         let files = Vec::from_iter(files.filter(|findings| paths.contains(&*findings[0].file)));
         Ok(self.ground.snapshot.loader.pass(&files, of_file)?.concat())
@@ -347,8 +349,14 @@ impl<'a> RowEdits<'a> {
         let (added, removed) =
             (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
         let changes = !self.added.is_empty() || !self.removed.is_empty();
-        let kept = self.ground.rows().iter().enumerate().filter(|it| !self.removed.contains(&it.0));
-        let of_rows = kept.map(|it| it.1).chain(&self.added).flat_map(|row| row.reason.conflicts());
+        let kept = self
+            .ground
+            .rows()
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.removed.contains(index));
+        let of_rows =
+            kept.map(|(_, row)| row).chain(&self.added).flat_map(|row| row.reason.conflicts());
         let conflicts =
             of_rows.chain(snapshot.config.rename.iter().filter_map(Rename::conflict)).collect();
         let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
@@ -364,7 +372,7 @@ impl<'a> RowEdits<'a> {
         });
         let waived = self.findings.iter().filter(|it| waives_text && self.is_answered(it));
         // The row of a section quotes its heading.
-        let sections = self.sections.keys().map(|key| key.0);
+        let sections = self.sections.keys().map(|&(path, _)| path);
         let paths =
             exact.map(|key| key.file).chain(sections).chain(waived.map(|finding| &*finding.file));
         private::check(self.ground, self.findings, paths, &self.ground.snapshot.config.decisions)

@@ -142,12 +142,16 @@ fn changed(stored: &Stored<'_>, state: &SectionState, findings: &[Finding]) -> H
     }
     // Under another parent, its heading speaks for it.
     if stored.cells == state.cells {
-        changed.extend(state.sides[1].first().or(state.sides[0].first()));
+        let [upstream, port] = &state.sides;
+        changed.extend(port.first().or(upstream.first()));
     }
     let other_side =
         |nth: usize| Some((findings[nth].position.counterpart?, findings[nth].port.is_none()));
-    let blocks: HashSet<_> =
-        changed.iter().filter_map(|&nth| other_side(nth)).map(|it| (it.0, !it.1)).collect();
+    let blocks: HashSet<_> = changed
+        .iter()
+        .filter_map(|&nth| other_side(nth))
+        .map(|(block, is_upstream)| (block, !is_upstream))
+        .collect();
     changed.extend(
         state
             .sides

@@ -49,6 +49,6 @@ impl<'a> Waivers<'a> {
             let named = waiver.glob.as_ref().map_or(row.file.len(), |glob| glob.base().len());
             (wild_texts, std::cmp::Reverse(named), waiver.kind.is_none(), *index)
         });
-        fitting.into_iter().map(|waiver| waiver.0).collect()
+        fitting.into_iter().map(|(index, ..)| *index).collect()
     }
 }

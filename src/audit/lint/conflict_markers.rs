@@ -10,8 +10,9 @@ pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Fi
     let own = conflicts(text);
     let theirs =
         if own.is_empty() { None } else { upstream.map(LoadedFile::text).transpose()?.flatten() };
-    let mut examples =
-        Vec::from_iter(conflicts(theirs.as_deref().unwrap_or_default()).into_iter().map(|it| it.2));
+    let mut examples = Vec::from_iter(
+        conflicts(theirs.as_deref().unwrap_or_default()).into_iter().map(|(.., marker)| marker),
+    );
     let is_new = |(.., marker): &(usize, &str, String)| {
         examples.iter().position(|it| it == marker).map(|nth| examples.swap_remove(nth)).is_none()
     };
@@ -28,20 +29,22 @@ pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Fi
 /// The first marker of each conflict: its line, as it is typed, and without what a formatter adds.
 /// A row of `=` alone is a setext underline, so it never counts.
 fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
-    const SIGNS: [&str; 4] = ["<<<<<", r"\<\<\<", ">>>>>>>", "> > > > > > >"];
+    const CLOSING: &str = ">>>>>>>";
+    const CLOSING_AS_QUOTES: &str = "> > > > > > >";
+    const SIGNS: [&str; 4] = ["<<<<<", r"\<\<\<", CLOSING, CLOSING_AS_QUOTES];
     if !SIGNS.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some()) {
         return Vec::new();
     }
     let (mut found, mut is_open) = (Vec::new(), false);
     for (line, number) in text.lines().zip(1..) {
         // A formatter indents a marker, escapes it, or takes it for a heading or for seven quotes.
-        let bare = line.replace('\\', "").replace(SIGNS[3], SIGNS[2]);
+        let bare = line.replace('\\', "").replace(CLOSING_AS_QUOTES, CLOSING);
         let bare = bare.trim_start_matches([' ', '\t', '#', '-', '*', '|']).trim_end();
         let is_marker = |text: &str, marker| {
             text.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
         };
         let (opens, closes) =
-            (is_marker(bare.trim_start_matches("> "), "<<<<<<<"), is_marker(bare, SIGNS[2]));
+            (is_marker(bare.trim_start_matches("> "), "<<<<<<<"), is_marker(bare, CLOSING));
         if opens || closes && !is_open {
             found.push((number, line, bare.to_owned()));
         }

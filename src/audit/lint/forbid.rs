@@ -70,10 +70,12 @@ fn leftovers(
         return text.lines().zip(1..).filter_map(first).collect();
     }
     let mut found: Vec<_> =
-        term.occurrences(file.document()).filter(|it| counts(it.0.text())).collect();
+        term.occurrences(file.document()).filter(|(sentence, _)| counts(sentence.text())).collect();
     found.dedup_by_key(|(sentence, _)| sentence.index());
     found
         .into_iter()
-        .map(|(s, at)| (Location::of_sentence(file, s), forbidden(&s.text()[at])))
+        .map(|(sentence, at)| {
+            (Location::of_sentence(file, sentence), forbidden(&sentence.text()[at]))
+        })
         .collect()
 }

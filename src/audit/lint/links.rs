@@ -72,6 +72,7 @@ impl Links<'_> {
                 dangles.then(|| Finding::in_port(Kind::BrokenLink, location, note)),
             ));
         }
+        let (upstream_document, _) = pair.documents();
         // Upstream's links, by the ways in which the port may spell them.
         let theirs = LazyCell::new(|| {
             self.targets.asked.borrow_mut().push(Question::RENAMES);
@@ -79,7 +80,7 @@ impl Links<'_> {
                 pair.files.renames(&self.snapshot.config.rename),
                 HashMap::<_, HashSet<_>>::default(),
             );
-            for link in pair.documents().0.links().into_iter().map(|link| link.destination) {
+            for link in upstream_document.links().into_iter().map(|link| link.destination) {
                 [link.into(), renames.apply(link)]
                     .into_iter()
                     .for_each(|it| _ = all.entry(it).or_default().insert(link));
@@ -102,11 +103,7 @@ impl Links<'_> {
             let place = Location { sentences, ..Location::new(&port.path, sentence.line(), link) };
             Finding::in_port(Kind::BrokenLink, place, note)
         };
-        Ok(links
-            .chain(paths)
-            .chain(self.own_paths(port, pair.documents().0))
-            .map(finding)
-            .collect())
+        Ok(links.chain(paths).chain(self.own_paths(port, upstream_document)).map(finding).collect())
     }
 
     fn fault(

@@ -124,9 +124,9 @@ pub fn check(
         findings.push(finding(location(file, invalid.as_ref()), &Fault::Invalid));
         return None;
     };
-    let value = |key: &str| match values.iter().find(|field| field.0 == key) {
+    let value = |key: &str| match values.iter().find(|(name, _)| name == key) {
         Some((_, Value::Text(text))) if text.trim().is_empty() => &Value::Null,
-        found => found.map_or(&Value::Null, |field| &field.1),
+        found => found.map_or(&Value::Null, |(_, value)| value),
     };
     let mut name = None;
     for (key, longest, is_needed) in [

@@ -24,9 +24,10 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
             else {
                 continue;
             };
-            let now = steps[0]
+            let [upstream_steps, port_steps] = &*steps;
+            let now = upstream_steps
                 .meant(sentence, number)
-                .and_then(|step| number_in_port(step, &steps[1], alignment));
+                .and_then(|step| number_in_port(step, port_steps, alignment));
             if let Some(now) = now.filter(|&now| now != number) {
                 let note = format!("upstream's step {number} is step {now} in the port");
                 let finding =

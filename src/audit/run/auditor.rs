@@ -121,7 +121,8 @@ impl<'a> Auditor<'a> {
         };
         entry.upstream_sha256 = digest(&alignment.upstream, self.wanted.upstream_digests);
         entry.port_sha256 = digest(&alignment.port, self.wanted.port_digests);
-        self.live_renames.note(alignment.files, alignment.documents().0);
+        let (upstream, _) = alignment.documents();
+        self.live_renames.note(alignment.files, upstream);
         let mut linted = self.lints.of_pair(alignment)?;
         if !self.remembers {
             linted.asked = Vec::new();

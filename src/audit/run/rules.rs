@@ -94,7 +94,7 @@ impl<'a> LiveRenames<'a> {
 
     /// Notes the renames whose `from` is in `upstream`, the document of `pair`.
     pub fn note(&self, pair: &FilePair, upstream: &Document) {
-        for (index, rule) in self.rules.iter().enumerate().filter(|it| it.1.is_for_paths()) {
+        for (index, rule) in self.rules.iter().enumerate().filter(|(_, it)| it.is_for_paths()) {
             if !self.is_noted(index) && self.renames_path(rule, pair) {
                 self.is_live[index].store(true, Ordering::Relaxed);
             }

@@ -44,7 +44,8 @@ pub struct Fall {
 
 impl Since {
     pub fn between(commit: String, [old, new]: [(&Snapshot, &Audit); 2]) -> Self {
-        let (before, after) = (old.1, new.1);
+        let (old_snapshot, before) = old;
+        let (new_snapshot, after) = new;
         let known: HashMap<_, _> = before.findings.iter().map(|it| (it.id, it)).collect();
         let left: HashSet<_> = after.findings.iter().map(|it| it.id).collect();
         let is_new =
@@ -61,7 +62,7 @@ impl Since {
             new: after.findings.iter().filter(is_new).map(|it| it.id).collect(),
             gone: before.findings.iter().filter(|it| !left.contains(&it.id)).cloned().collect(),
             explained: explained.filter(|old| has_waited(old)).count(),
-            loosened: loosened::between(old.0, new.0),
+            loosened: loosened::between(old_snapshot, new_snapshot),
         }
     }
 
