@@ -161,7 +161,8 @@ impl Writer<'_> {
 
     /// A text that is kept behind a link is written there, and the link stays.
     fn through_link(&self, path: &str) -> Result<String> {
-        let (root, link) = (&self.workspace.root, self.workspace.locate(path));
+        let root = &self.workspace.root;
+        let link = self.workspace.locate(path);
         if !link.is_symlink() {
             return Ok(path.to_owned());
         }
@@ -178,7 +179,8 @@ impl Writer<'_> {
     }
 
     fn stage(&self, plan: &Plan) -> Result<Journal> {
-        let (root, failed) = (&self.workspace.root, |error| Error::in_file(PENDING, error));
+        let root = &self.workspace.root;
+        let failed = |error| Error::in_file(PENDING, error);
         fs::create_dir_all(root.join(PENDING)).map_err(failed)?;
         fs::write(root.join(PENDING).join(".gitignore"), "*\n").map_err(failed)?;
         let step = |(nth, (path, edit)): (usize, &(String, Edit))| {
@@ -203,7 +205,8 @@ impl Writer<'_> {
     /// Each step can tell whether it is done, so this can be run again at any point.
     fn finish(&self, journal: &Journal) -> Result<()> {
         for (nth, step) in journal.steps.iter().enumerate() {
-            let (staged, target) = (self.staged(nth), self.workspace.locate(&step.path));
+            let staged = self.staged(nth);
+            let target = self.workspace.locate(&step.path);
             if staged.symlink_metadata().is_err() {
                 continue;
             }
@@ -246,7 +249,8 @@ mod tests {
     #[test]
     fn a_file_that_is_saved_after_it_was_read_is_not_overwritten() {
         let folder = tempfile::tempdir().unwrap();
-        let (workspace, disk) = (Workspace::at(folder.path()), folder.path().join("a.md"));
+        let workspace = Workspace::at(folder.path());
+        let disk = folder.path().join("a.md");
         fs::write(&disk, "Stir.").unwrap();
         let file = Entry::at(disk.clone(), "a.md").unwrap().into_file();
         file.fingerprint().unwrap();

@@ -42,7 +42,8 @@ impl Storage for Entry {
         if self.kind.is_symlink() {
             let target = fs::read_link(&self.disk)?;
             let target = target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let (size, mode) = (target.len(), Some(Mode::Link));
+            let size = target.len();
+            let mode = Some(Mode::Link);
             return Ok(Opened { reader: Box::new(io::Cursor::new(target)), size, mode });
         }
         // Opening a pipe would wait for ever.

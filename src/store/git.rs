@@ -137,7 +137,8 @@ impl Repository {
             .map_err(|_| Error::new("a file name in the source is not UTF-8"))?;
         let entries = listing.split('\0').filter_map(|entry| {
             let (about, path) = entry.split_once('\t')?;
-            let (mode, object) = (about.split(' ').next()?, about.rsplit(' ').next()?.to_owned());
+            let mode = about.split(' ').next()?;
+            let object = about.rsplit(' ').next()?.to_owned();
             Some(Listed { path: path.to_owned(), mode: Mode::of_git(mode), object })
         });
         Ok(entries.collect())

@@ -237,7 +237,8 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         &everything,
         Walked::default(),
     );
-    let (originals, root) = (originals.finish()?.entries, workspace.root.clone());
+    let originals = originals.finish()?.entries;
+    let root = workspace.root.clone();
     let sides = [upstream, port, excluded, excluded_port].map(Tree::clone);
     let skips: Vec<_> =
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();

@@ -102,7 +102,8 @@ impl Workspace {
             )));
         }
         let local = &*local_path(source.origin);
-        let (folder, rev) = (self.locate(local), source.rev.unwrap_or("HEAD"));
+        let folder = self.locate(local);
+        let rev = source.rev.unwrap_or("HEAD");
         let (name, repository) = if folder.is_dir() {
             let is_git =
                 source.rev.is_some() || folder.join(".git").exists() || git::is_bare(&folder);
@@ -149,7 +150,8 @@ impl Workspace {
         if Path::new(typed).is_relative() && real(folder) == real(self.root()) {
             return path::typed(typed);
         }
-        let (root, target) = (real(self.root()), real(&folder.join(typed)));
+        let root = real(self.root());
+        let target = real(&folder.join(typed));
         let shared = root.iter().zip(&target).take_while(|(a, b)| a == b).count();
         let parts = root
             .iter()

@@ -123,7 +123,8 @@ impl Workspace {
         is_there: bool,
         plan: &mut Plan,
     ) -> Result<()> {
-        let (folder, stored) = (lock::folder(name), stored(files)?);
+        let folder = lock::folder(name);
+        let stored = stored(files)?;
         let lies_right = |file: &File| {
             files.get(&file.path).is_some() || self.has(&path::join(&folder, &file.path))
         };

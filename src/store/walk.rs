@@ -109,8 +109,8 @@ fn children(disk: &Path, path: &str) -> Result<Vec<Entry>> {
                 "its name is not UTF-8; rename it",
             )
         })?;
-        let (path, kind) =
-            (path::join(path, &composed(&name)).into(), child.file_type().map_err(unreadable)?);
+        let path = path::join(path, &composed(&name)).into();
+        let kind = child.file_type().map_err(unreadable)?;
         children.push(Entry { path, disk: child.path(), kind, has_mode: true });
     }
     Ok(children)

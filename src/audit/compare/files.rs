@@ -8,8 +8,10 @@ use crate::text::LoadedFile;
 
 pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let (file, path) = (alignment.files, &alignment.path());
-    let (upstream, port) = (alignment.upstream.as_ref(), alignment.port.as_ref());
+    let file = alignment.files;
+    let path = &alignment.path();
+    let upstream = alignment.upstream.as_ref();
+    let port = alignment.port.as_ref();
     let location = |file: Option<&LoadedFile>| file.map(|file| Location::of_file(&file.path));
     let finding = |kind| Finding::new(kind, path, location(upstream), location(port));
     let sentences = |count: usize, file: &LoadedFile| match (file.is_markdown(), count) {

@@ -45,7 +45,9 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             || is_alike && to == parentage.parents(first)[1]
     };
 
-    let (mut findings, mut end, mut kept) = (Vec::new(), 0, 0);
+    let mut findings = Vec::new();
+    let mut end = 0;
+    let mut kept = 0;
     while let Some(start) = (end..pairs.len()).find(|&nth| pairs[nth].placement != Placement::Kept)
     {
         kept = pairs[end..start].last().map_or(kept, |pair| pair.port.end());
@@ -61,15 +63,13 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
         let from =
             Location::of_sentence(upstream, upstream.document().sentence(first.upstream.start()));
         let to = Location::of_sentence(port, port.document().sentence(first.port.start()));
-        let (text, last) =
-            (from.text.clone(), sentences.by_ref().skip(1).last().map(Sentence::shown));
+        let text = from.text.clone();
+        let last = sentences.by_ref().skip(1).last().map(Sentence::shown);
         let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
             .bound_by(text, last.unwrap_or_default());
         let to = first.port.start()..pairs[end - 1].port.end();
-        let (position, move_ends) = (
-            Position::of(port.document().sentence(to.start)),
-            MoveEnds { from: (alignment.path(), kept), to },
-        );
+        let position = Position::of(port.document().sentence(to.start));
+        let move_ends = MoveEnds { from: (alignment.path(), kept), to };
         let finding = Finding { position, move_ends: Some(Box::new(move_ends)), ..finding };
         findings.push(if first.placement == Placement::Moved {
             let place = Some(Place::new(placer.in_port(first.port.start())));

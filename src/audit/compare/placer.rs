@@ -93,7 +93,8 @@ impl<'a> Placer<'a> {
     /// The parents of a port sentence, and the carried sentence that it follows.
     pub fn in_port(&self, index: usize) -> Vec<(Clause, String)> {
         let port = self.port;
-        let (sentence, mut clauses) = (port.sentence(index), Vec::new());
+        let sentence = port.sentence(index);
+        let mut clauses = Vec::new();
         let item = sentence.item().map(Sentence::index);
         // A carried parent has its own place in upstream's order, so the list can end with it.
         let mut under = Vec::new();
@@ -144,7 +145,8 @@ impl<'a> Placer<'a> {
         unsettled: &Unsettled<'_>,
     ) -> bool {
         let sentence = self.port.sentence(index);
-        let (after, over) = (recorded.get(Clause::After), recorded.get(Clause::Over));
+        let after = recorded.get(Clause::After);
+        let over = recorded.get(Clause::Over);
         let follows = |end, name| self.follows(sentence, end, name, unsettled);
         recorded.agrees(now, &[Clause::Under, Clause::Inside])
             && self.is_in_item(sentence, recorded.get(Clause::Item), unsettled)
@@ -193,7 +195,8 @@ impl<'a> Placer<'a> {
         name: Option<&str>,
         unsettled: &Unsettled<'_>,
     ) -> bool {
-        let (lookup, standings) = (self.lookup(), self.standings());
+        let lookup = self.lookup();
+        let standings = self.standings();
         let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
         // A sentence that the port has since dropped still marks the gap that it left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
@@ -320,7 +323,8 @@ fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
     let mut carried = None;
     for (standing, index) in all.iter_mut().zip(0..) {
         carried = if standing.is_carried { Some(index) } else { carried };
-        (standing.last_carried, standing.reach) = (carried, index);
+        standing.last_carried = carried;
+        standing.reach = index;
     }
     // The last sentence of the port's own under each parent. Fields and footnotes have no order.
     let mut last_own = HashMap::default();

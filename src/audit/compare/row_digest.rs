@@ -53,8 +53,8 @@ pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
             None => {
                 let Container { medium, quotes, hollow_items, struck, .. } = sentence.container();
                 let is_comment = medium == Medium::Comment;
-                let (form, before) =
-                    (setting::container(sentence), setting::code_break(sentence.code_break()));
+                let form = setting::container(sentence);
+                let before = setting::code_break(sentence.code_break());
                 let _ = write!(
                     outline,
                     "\n{depth} {hollow_items} {quotes} {struck} {is_comment} {before} {}\n",
@@ -73,9 +73,8 @@ fn spell(sentence: Sentence<'_>, outline: &mut String) {
     let live: Vec<_> =
         sentence.marks().zip(sentence.marked()).filter(|((kind, _), _)| kind.is_live()).collect();
     // The spaces beside the tags that open and close a sentence come and go with its line ends.
-    let (text, tags) = (sentence.text(), || {
-        live.iter().map(|(mark, _)| mark).filter(|(kind, _)| *kind == MarkKind::Tag)
-    });
+    let text = sentence.text();
+    let tags = || live.iter().map(|(mark, _)| mark).filter(|(kind, _)| *kind == MarkKind::Tag);
     let start = tags().fold(0, |at, (_, tag)| {
         if tag.start <= at + 1 && text[at..tag.start].trim().is_empty() { tag.end } else { at }
     });

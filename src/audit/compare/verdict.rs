@@ -137,7 +137,8 @@ pub fn judge(
 
 /// Whether the two sides of a pair differ by formatting at most.
 pub fn is_verbatim(pair: &Pair, (upstream, port): (&Document, &Document)) -> bool {
-    let (from, to) = (pair.upstream.range(), pair.port.range());
+    let from = pair.upstream.range();
+    let to = pair.port.range();
     if pair.similarity.is_none() && (from.len(), to.len()) == (1, 1) {
         return upstream.sentence(from.start).has_markup_of(port.sentence(to.start));
     }
@@ -154,7 +155,8 @@ pub fn is_plain(
     if is_verbatim(pair, (upstream, port)) {
         return true;
     }
-    let (upstream, port) = (PairSide::new(upstream, pair.upstream), PairSide::new(port, pair.port));
+    let upstream = PairSide::new(upstream, pair.upstream);
+    let port = PairSide::new(port, pair.port);
     renames_between(&upstream, &port, renames).is_some()
 }
 
@@ -197,14 +199,16 @@ fn operative_flags(
         return Vec::new();
     }
     let changed = |before: &str, after: &str| {
-        let (before, after) = (Operative::of(before), Operative::of(after));
+        let before = Operative::of(before);
+        let after = Operative::of(after);
         [
             before.negations != after.negations,
             before.obligations != after.obligations,
             !before.counts_like(&after),
         ]
     };
-    let (before, after) = (upstream.prose(), port.prose());
+    let before = upstream.prose();
+    let after = port.prose();
     if !Operative::may_differ(&before, &after) {
         return Vec::new();
     }
@@ -212,8 +216,8 @@ fn operative_flags(
     if !in_prose.contains(&true) {
         return Vec::new();
     }
-    let (renamed, with_code) =
-        (changed(&renames.apply(&before), &after), changed(&upstream.text, &port.text));
+    let renamed = changed(&renames.apply(&before), &after);
+    let with_code = changed(&upstream.text, &port.text);
     let flags = [Flag::Negation, Flag::Obligation, Flag::Number].into_iter().enumerate();
     flags
         .filter(|&(nth, _)| in_prose[nth] && renamed[nth] && with_code[nth])

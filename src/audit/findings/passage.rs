@@ -148,7 +148,8 @@ fn grouped<'a, K: Hash + Eq>(
     findings: impl IntoIterator<Item = &'a Finding>,
     key: impl Fn(&'a Finding) -> K,
 ) -> Vec<Vec<&'a Finding>> {
-    let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), HashMap::default());
+    let mut groups = Vec::<Vec<_>>::new();
+    let mut positions = HashMap::default();
     for finding in findings {
         let own = key(finding);
         // Most findings go where the one before went.

@@ -98,7 +98,9 @@ impl Position {
         let (upstream, port) = alignment.documents();
         let mut kept =
             alignment.pairs.iter().filter(|it| it.placement == Placement::Kept).peekable();
-        let (mut positions, mut rest, mut last) = (Vec::new(), &alignment.dropped[..], None);
+        let mut positions = Vec::new();
+        let mut rest = &alignment.dropped[..];
+        let mut last = None;
         while let Some(&first) = rest.first() {
             while let Some(pair) = kept.next_if(|pair| pair.upstream.start() < first) {
                 last = Some(pair.port.end() - 1);

@@ -17,7 +17,8 @@ use crate::model::{Error, Kind, Mode, Result, Status};
 /// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
 /// neither holds nor has reopened.
 pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Finding>> {
-    let (rows, snapshot) = (ground.rows(), ground.snapshot);
+    let rows = ground.rows();
+    let snapshot = ground.snapshot;
     if rows.is_empty() && snapshot.config.gate.allow.is_empty() {
         return Ok(Vec::new());
     }
@@ -80,7 +81,9 @@ fn bind_file(
         holding::by_subject(&mut sheet)?;
         recut::tie(&mut sheet);
     }
-    let (mut whole_file, mut outdated, mut used) = (None, None, Vec::new());
+    let mut whole_file = None;
+    let mut outdated = None;
+    let mut used = Vec::new();
     let section_rows = sections::tie(findings, own, &mut sheet.ties, ground)?;
     used.extend(section_rows.iter().flatten().map(|it| it.row));
     for &index in own.iter().rev() {
@@ -136,7 +139,8 @@ fn attach(
     fallback: Option<usize>,
     ground: BindContext<'_>,
 ) -> Vec<usize> {
-    let (mut used, mut reopened) = (Vec::new(), HashMap::default());
+    let mut used = Vec::new();
+    let mut reopened = HashMap::default();
     for (finding, Tie { mut rows, fit }) in findings.iter_mut().zip(ties) {
         if rows.is_empty() && finding.kind.is_content() && finding.rows().next().is_none() {
             rows.extend(fallback);
@@ -229,7 +233,9 @@ fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: BindCon
 fn reopen(index: usize, ground: BindContext<'_>) -> Arc<Reopened> {
     let row = &ground.rows()[index];
     let [kind, upstream, port] = row.cells().map(str::to_owned);
-    let (file, place, reason) = (row.file.clone(), row.place().cloned(), row.reason.clone());
+    let file = row.file.clone();
+    let place = row.place().cloned();
+    let reason = row.reason.clone();
     Arc::new(Reopened {
         row: index,
         line: row.line,
@@ -258,7 +264,8 @@ fn settle(finding: &mut Finding, ground: BindContext<'_>, refs: &mut Checker<'_>
     }
     let Row { line, reason, .. } = &ground.rows()[index];
     finding.reason = (!reason.text.is_empty()).then(|| reason.text.clone());
-    (finding.refs, finding.status) = (reason.refs.clone(), status);
+    finding.refs = reason.refs.clone();
+    finding.status = status;
     if let Some(fault) = fault {
         let before = finding.note.take().map_or_else(String::new, |note| note + "; ");
         finding.note = Some(format!("{before}the row on line {line} does not count: {fault}"));

@@ -69,7 +69,8 @@ pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
         let (kind, texts) = subject(&finding.key());
         open.entry((kind, texts.map(str::to_owned))).or_default().push_back(nth);
     }
-    let (mut claims, mut unclaimed) = (Vec::new(), Vec::new());
+    let mut claims = Vec::new();
+    let mut unclaimed = Vec::new();
     for &(row, key) in &sheet.spare {
         let (kind, texts) = subject(&key);
         // What `accept` wrote has a place, and is spelled right. In code, every space counts.
@@ -149,7 +150,8 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
             })
         });
         let both = |text: String| [format!("\"{text}\""), text];
-        let (upstream, port) = (both(upstream), both(port));
+        let upstream = both(upstream);
+        let port = both(port);
         [(1, 1), (0, 1), (1, 0), (0, 0)].map(|(a, b)| [upstream[a].clone(), port[b].clone()])
     });
     std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())

@@ -133,7 +133,9 @@ impl Audit {
                 let [upstream, port] = shown(&was.file, [&was.upstream, &was.port]);
                 if upstream != was.upstream || port != was.port {
                     let was = Arc::make_mut(was);
-                    (was.upstream, was.port, was.place) = (upstream, port, None);
+                    was.upstream = upstream;
+                    was.port = port;
+                    was.place = None;
                 }
             }
         }

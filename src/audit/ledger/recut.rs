@@ -74,7 +74,8 @@ pub fn tie(sheet: &mut Sheet<'_>) {
                 parts.iter().for_each(|part| {
                     spare.entry(part.text).or_default().retain(|&(row, _)| row != part.row);
                 });
-                (run, follows_recut) = (&run[count..], true);
+                run = &run[count..];
+                follows_recut = true;
             }
         }
     }
@@ -108,7 +109,8 @@ impl Fragment<'_> {
 fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment<'a>>)> {
     const KEPT: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
     let RowText { prefix, words: mut rest } = shown(&keys[0]);
-    let (mut count, mut parts) = (1, Vec::<Fragment<'a>>::new());
+    let mut count = 1;
+    let mut parts = Vec::<Fragment<'a>>::new();
     while !rest.is_empty() && parts.len() < MAX_PARTS {
         let cuts = (1..=rest.len().min(LONGEST_PART))
             .rev()
@@ -137,7 +139,9 @@ fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment
             if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &KEPT)) {
                 return None;
             }
-            (ahead, rest, count) = (after, shown(next).words, count + 1);
+            ahead = after;
+            rest = shown(next).words;
+            count = count + 1;
         }
         rest = after_part(rest, ahead)?;
         parts.push(part);

@@ -340,14 +340,15 @@ impl<'a> RowEdits<'a> {
 
         self.added.extend(self.section_rows()?);
         self.check_private()?;
-        let (snapshot, whole_files) = (self.ground.snapshot, Vec::from_iter(self.whole_files));
+        let snapshot = self.ground.snapshot;
+        let whole_files = Vec::from_iter(self.whole_files);
         self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
             let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
             let scope = Scope::WholeFile { upstream, port };
             Ok(Row { line: *line, file: (*path).to_owned(), scope, reason: reason.clone() })
         })?);
-        let (added, removed) =
-            (self.added.len() - self.updated, self.removed.len().saturating_sub(self.updated));
+        let added = self.added.len() - self.updated;
+        let removed = self.removed.len().saturating_sub(self.updated);
         let changes = !self.added.is_empty() || !self.removed.is_empty();
         let kept = self
             .ground

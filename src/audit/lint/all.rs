@@ -94,7 +94,8 @@ impl<'a> Lints<'a> {
 
         let mut findings = forbid::check(port, text, forbid, &self.originals);
         findings.extend(skills::unsupported_fields(port, &lint.unsupported_fields));
-        let (mut links, mut anchors) = (Vec::new(), Anchors::default());
+        let mut links = Vec::new();
+        let mut anchors = Anchors::default();
         let mut asked = Vec::new();
         if let Some(lint) = self.links() {
             anchors = Anchors::offered_by(port);

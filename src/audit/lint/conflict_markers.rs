@@ -35,7 +35,8 @@ fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
     if !SIGNS.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some()) {
         return Vec::new();
     }
-    let (mut found, mut is_open) = (Vec::new(), false);
+    let mut found = Vec::new();
+    let mut is_open = false;
     for (line, number) in text.lines().zip(1..) {
         // A formatter indents a marker, escapes it, or takes it for a heading or for seven quotes.
         let bare = line.replace('\\', "").replace(CLOSING_AS_QUOTES, CLOSING);
@@ -43,8 +44,8 @@ fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
         let is_marker = |text: &str, marker| {
             text.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
         };
-        let (opens, closes) =
-            (is_marker(bare.trim_start_matches("> "), "<<<<<<<"), is_marker(bare, CLOSING));
+        let opens = is_marker(bare.trim_start_matches("> "), "<<<<<<<");
+        let closes = is_marker(bare, CLOSING);
         if opens || closes && !is_open {
             found.push((number, line, bare.to_owned()));
         }

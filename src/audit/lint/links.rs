@@ -76,10 +76,8 @@ impl Links<'_> {
         // Upstream's links, by the ways in which the port may spell them.
         let theirs = LazyCell::new(|| {
             self.targets.asked.borrow_mut().push(Question::RENAMES);
-            let (renames, mut all) = (
-                pair.files.renames(&self.snapshot.config.rename),
-                HashMap::<_, HashSet<_>>::default(),
-            );
+            let renames = pair.files.renames(&self.snapshot.config.rename);
+            let mut all = HashMap::<_, HashSet<_>>::default();
             for link in upstream_document.links().into_iter().map(|link| link.destination) {
                 [link.into(), renames.apply(link)]
                     .into_iter()

@@ -63,7 +63,8 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
         }
         for file in matching {
             for (text, note) in missing(file, rule)? {
-                let (place, note) = (Location::new(&file.path, 1, text), format!("{note}{hint}"));
+                let place = Location::new(&file.path, 1, text);
+                let note = format!("{note}{hint}");
                 findings.push(Finding::in_port(Kind::Required, place, note));
             }
         }

@@ -14,7 +14,8 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     if std::ptr::eq(upstream, own) || !cites(upstream) || !cites(own) {
         return Vec::new();
     }
-    let (steps, mut findings) = (LazyCell::new(|| [upstream, own].map(Steps::of)), Vec::new());
+    let steps = LazyCell::new(|| [upstream, own].map(Steps::of));
+    let mut findings = Vec::new();
     for pair in alignment.pairs_here() {
         for (sentence, number) in
             upstream.run(pair.upstream.range()).flat_map(|it| cited(it).map(move |nth| (it, nth)))

@@ -30,7 +30,8 @@ struct Known<'a> {
 
 impl<'a> Targets<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let (mut files, mut folders) = (HashMap::default(), HashSet::from_iter(["."]));
+        let mut files = HashMap::default();
+        let mut folders = HashSet::from_iter(["."]);
         for file in snapshot.listing() {
             files.insert(
                 &*file.path,

@@ -103,7 +103,8 @@ pub struct Summary {
 
 impl Summary {
     pub(in crate::audit) fn new(sentences: Counts, excluded: usize, findings: &[Finding]) -> Self {
-        let (mut counts, mut incomplete) = ([0; 4], foldhash::HashSet::default());
+        let mut counts = [0; 4];
+        let mut incomplete = foldhash::HashSet::default();
         for finding in findings {
             counts[finding.status as usize] += 1;
             if finding.fit == Fit::Incomplete {

@@ -58,7 +58,8 @@ impl FileEntry {
         found: &Differences,
         config: &Config,
     ) -> Self {
-        let (upstream, port) = (alignment.upstream.as_ref(), alignment.port.as_ref());
+        let upstream = alignment.upstream.as_ref();
+        let port = alignment.port.as_ref();
         let counts = found.counts;
         let differs = counts.of(Verdict::Verbatim) < counts.upstream()
             || found
@@ -121,8 +122,8 @@ impl FileEntry {
         };
         let own: Vec<_> =
             all.iter().take_while(|finding| *finding.file == *self.path()).filter(is_own).collect();
-        (self.findings, self.unexplained) =
-            (own.len(), own.iter().filter(|finding| finding.is_open()).count());
+        self.findings = own.len();
+        self.unexplained = own.iter().filter(|finding| finding.is_open()).count();
         let given = own
             .iter()
             .filter(|finding| !finding.is_open())

@@ -141,11 +141,15 @@ impl<'a> Auditor<'a> {
             leftovers,
         });
         let Self { snapshot, excluded, lints, links, live_renames, .. } = self;
-        let (config, rows) = (&snapshot.config, snapshot.decisions.rows());
+        let config = &snapshot.config;
+        let rows = snapshot.decisions.rows();
         let anchors = Vec::from_iter(results.iter().map(|it| &it.linted.anchors));
         let checked_links = lints.check_anchors(&pairs, &anchors)?;
-        let (mut sentences, mut entries) = (Counts::default(), Vec::with_capacity(results.len()));
-        let (mut renamed, mut skills, mut arrivals) = (Vec::new(), Vec::new(), HashMap::default());
+        let mut sentences = Counts::default();
+        let mut entries = Vec::with_capacity(results.len());
+        let mut renamed = Vec::new();
+        let mut skills = Vec::new();
+        let mut arrivals = HashMap::default();
         let mut groups = Vec::new();
         for ((pair, compared), checked) in pairs.iter().zip(results).zip(checked_links) {
             let Compared { entry, differences, linted, .. } = Arc::unwrap_or_clone(compared);

@@ -205,7 +205,8 @@ pub fn rename_findings(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
         }
         is_backlog(&rule.reason).then(|| {
             let note = format!("this rename passes {}", counted(*explains, "sentence"));
-            let (status, reason) = (Status::Backlog, Some(rule.reason.as_str().into()));
+            let status = Status::Backlog;
+            let reason = Some(rule.reason.as_str().into());
             Finding { status, reason, ..Finding::in_port(Kind::Rename, location(), note) }
         })
     };
@@ -239,7 +240,8 @@ pub fn waivers(rows: &[Row], findings: &[Finding]) -> Vec<WaiverUse> {
     let waiver = |(index, (row, waives)): (usize, (&Row, usize))| {
         let words = row.waiver_in_words()?;
         let [kind, upstream, port] = row.cells().map(str::to_owned);
-        let (file, reason) = (row.file.clone(), row.reason.clone());
+        let file = row.file.clone();
+        let reason = row.reason.clone();
         Some(WaiverUse { file, kind, upstream, port, reason, waives, row: index, words })
     };
     rows.iter().zip(covered).enumerate().filter_map(waiver).collect()

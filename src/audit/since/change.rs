@@ -80,8 +80,11 @@ fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
         before.files.iter().filter(counted).map(|it| (&it.upstream, it.sentences)).collect();
     let lacking = |counts: Counts| (counts.upstream() - counts.carried()) as isize;
     let falls = after.files.iter().filter(counted).filter_map(|file| {
-        let (old, new) = (*old.get(&file.upstream)?, file.sentences);
-        let (from, to, lost) = (old.percent(), new.percent(), lacking(new) - lacking(old));
+        let old = *old.get(&file.upstream)?;
+        let new = file.sentences;
+        let from = old.percent();
+        let to = new.percent();
+        let lost = lacking(new) - lacking(old);
         // A share also falls a little when upstream removes what the port had carried.
         (to < from && lost > 0).then(|| Fall { file: file.path().to_owned(), from, to, lost })
     });

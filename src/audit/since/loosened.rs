@@ -10,7 +10,8 @@ use crate::model::quoted;
 
 /// Each such change from `old` to `new`, in words.
 pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<String> {
-    let (before, after) = (&old.config, &new.config);
+    let before = &old.config;
+    let after = &new.config;
     let mut changes = gate(&before.gate, &after.gate);
     changes.extend(lints(&before.lint, &after.lint));
     changes.extend(pins(&old.lock, &new.lock));
@@ -62,7 +63,8 @@ fn lints(old: &Lint, new: &Lint) -> impl Iterator<Item = String> {
 fn pins(old: &Lock, new: &Lock) -> impl Iterator<Item = String> {
     old.0.iter().filter_map(|(name, old)| {
         let Some(new) = new.0.get(name) else { return Some(format!("{name} is no longer pinned")) };
-        let (from, to) = (old.release(), new.release());
+        let from = old.release();
+        let to = new.release();
         let commits = old.commit.as_ref().zip(new.commit.as_ref()).filter(|(old, new)| old != new);
         let moved = match commits {
             _ if old.files == new.files && old.origin == new.origin => return None,
