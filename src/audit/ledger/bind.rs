@@ -6,19 +6,19 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::file_binding::{BindContext, BoundRows, FileBinding};
 use super::refs::Checker;
-use super::sheet::{BindContext, Sheet, Tie};
 use super::waivers::Waivers;
-use super::{descent, holding, recut, renamed, sections};
+use super::{holding, renamed_files, reopening, resplit, sections};
 use crate::audit::findings::finding::{Finding, Fit, Location, Reopened, SectionRow};
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Error, Kind, Mode, Result, Status};
 
 /// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
 /// neither holds nor has reopened.
-pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Finding>> {
-    let rows = ground.rows();
-    let snapshot = ground.snapshot;
+pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Finding>> {
+    let rows = context.rows();
+    let snapshot = context.snapshot;
     if rows.is_empty() && snapshot.config.gate.allow.is_empty() {
         return Ok(Vec::new());
     }
@@ -29,7 +29,7 @@ pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Fin
     let waivers = Waivers::new(rows);
     let of_file = |findings: &mut [Finding]| {
         let own = by_file.get(&*findings[0].file).map_or(&[][..], Vec::as_slice);
-        bind_file(findings, own, &waivers, ground)
+        bind_file(findings, own, &waivers, context)
     };
     let mut used = vec![false; rows.len()];
     let files = findings.par_chunk_by_mut(|a, b| a.file == b.file).map(of_file);
@@ -37,12 +37,12 @@ pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Fin
         .into_iter()
         .flatten()
         .for_each(|row| used[row] = true);
-    follow_renames(findings, &by_file, &mut used, ground)?;
-    follow_sentences(findings, &mut used, ground);
+    follow_renames(findings, &by_file, &mut used, context)?;
+    follow_sentences(findings, &mut used, context);
 
     let mut refs = Checker::new(snapshot);
     for finding in findings.iter_mut().filter(|finding| finding.kind.is_explicable()) {
-        settle(finding, ground, &mut refs);
+        set_status(finding, context, &mut refs);
         finding.conflicts = finding.rows().flat_map(|row| rows[row].reason.conflicts()).collect();
     }
     // Where modes are not compared, a row about one has not stopped being true.
@@ -60,8 +60,8 @@ pub fn bind(findings: &mut [Finding], ground: BindContext<'_>) -> Result<Vec<Fin
         HashMap::from_iter(rows.filter_map(|(row, _)| Some((row.key()?, row.line))))
     });
     let finding = |(index, row): (usize, &Row)| {
-        let twin = row.key().and_then(|key| in_use.get(&key).copied());
-        Finding { row: Some(index), ..stale(&path, row, twin) }
+        let duplicate = row.key().and_then(|key| in_use.get(&key).copied());
+        Finding { row: Some(index), ..stale(&path, row, duplicate) }
     };
     Ok(rows.iter().enumerate().filter(is_stale).map(finding).collect())
 }
@@ -71,77 +71,79 @@ fn bind_file(
     findings: &mut [Finding],
     own: &[usize],
     waivers: &Waivers<'_>,
-    ground: BindContext<'_>,
+    context: BindContext<'_>,
 ) -> Result<Vec<usize>> {
-    let mut sheet = Sheet::new(ground, findings, own);
-    if !sheet.spare.is_empty() {
-        holding::by_key(&mut sheet);
+    let mut binding = FileBinding::new(context, findings, own);
+    if !binding.unbound_rows.is_empty() {
+        holding::by_key(&mut binding);
     }
-    if !sheet.spare.is_empty() {
-        holding::by_subject(&mut sheet)?;
-        recut::tie(&mut sheet);
+    if !binding.unbound_rows.is_empty() {
+        holding::by_subject(&mut binding)?;
+        resplit::bind_rows(&mut binding);
     }
     let mut whole_file = None;
     let mut outdated = None;
     let mut used = Vec::new();
-    let section_rows = sections::tie(findings, own, &mut sheet.ties, ground)?;
+    let section_rows = sections::bind_rows(findings, own, &mut binding.bound_rows, context)?;
     used.extend(section_rows.iter().flatten().map(|it| it.row));
     for &index in own.iter().rev() {
-        if let Row { file, scope: Scope::WholeFile { upstream, port }, .. } = &ground.rows()[index]
+        if let Row { file, scope: Scope::WholeFile { upstream, port }, .. } = &context.rows()[index]
         {
-            match holding::digests_fit([upstream, port], ground, file)? {
+            match holding::digests_fit([upstream, port], context, file)? {
                 None => outdated = Some(index),
                 fit => whole_file = Some((index, fit)),
             }
         }
     }
-    for (finding, tie) in
-        findings.iter().zip(&mut sheet.ties).filter(|(it, _)| it.kind.is_explicable())
+    for (finding, bound) in
+        findings.iter().zip(&mut binding.bound_rows).filter(|(it, _)| it.kind.is_explicable())
     {
         let whole_file = if finding.kind.is_content() { whole_file } else { None };
         let waivers = waivers.fitting(finding).into_iter().map(|row| (row, Some(Fit::Exact)));
         for (row, fit) in whole_file.into_iter().chain(waivers) {
             used.push(row);
-            if tie.rows.is_empty() {
-                *tie = Tie { rows: vec![row], fit };
+            if bound.rows.is_empty() {
+                *bound = BoundRows { rows: vec![row], fit };
             }
         }
     }
-    if !sheet.spare.is_empty() {
+    if !binding.unbound_rows.is_empty() {
         // A finding's own old row says more than that of its section.
-        let reopened =
-            sheet.ties.iter_mut().map(|tie| (tie.fit.is_none()).then(|| std::mem::take(tie)));
+        let reopened = binding
+            .bound_rows
+            .iter_mut()
+            .map(|bound| (bound.fit.is_none()).then(|| std::mem::take(bound)));
         let reopened = Vec::from_iter(reopened);
-        descent::tie(&mut sheet)?;
-        for (tie, of_section) in
-            sheet.ties.iter_mut().zip(reopened).filter(|(tie, _)| tie.rows.is_empty())
+        reopening::bind_rows(&mut binding)?;
+        for (bound, of_section) in
+            binding.bound_rows.iter_mut().zip(reopened).filter(|(bound, _)| bound.rows.is_empty())
         {
-            *tie = of_section.unwrap_or_default();
+            *bound = of_section.unwrap_or_default();
         }
     }
     // A file that was judged whole may be paired by its sentences now, or have some from elsewhere.
     let is_for_file = |&row: &usize| {
-        let key = ground.rows()[row].key();
+        let key = context.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
     };
     let outdated = outdated.or_else(|| own.iter().copied().find(is_for_file));
-    let ties = sheet.ties;
-    used.extend(attach(findings, ties, outdated, ground));
+    let bound_rows = binding.bound_rows;
+    used.extend(store_in_findings(findings, bound_rows, outdated, context));
     findings.iter_mut().zip(section_rows).for_each(|(finding, row)| finding.section_row = row);
     Ok(used)
 }
 
 /// Notes `ties` in their findings, and returns their rows. What has none gets `fallback`, a row
 /// for the whole file that no longer holds.
-fn attach(
+fn store_in_findings(
     findings: &mut [Finding],
-    ties: Vec<Tie>,
+    bound_rows: Vec<BoundRows>,
     fallback: Option<usize>,
-    ground: BindContext<'_>,
+    context: BindContext<'_>,
 ) -> Vec<usize> {
     let mut used = Vec::new();
     let mut reopened = HashMap::default();
-    for (finding, Tie { mut rows, fit }) in findings.iter_mut().zip(ties) {
+    for (finding, BoundRows { mut rows, fit }) in findings.iter_mut().zip(bound_rows) {
         if rows.is_empty() && finding.kind.is_content() && finding.rows().next().is_none() {
             rows.extend(fallback);
         }
@@ -155,7 +157,7 @@ fn attach(
             }
             None => {
                 finding.was =
-                    Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, ground))));
+                    Some(Arc::clone(reopened.entry(row).or_insert_with(|| reopen(row, context))));
             }
         }
     }
@@ -167,12 +169,13 @@ fn follow_renames(
     findings: &mut [Finding],
     by_file: &HashMap<&str, Vec<usize>>,
     used: &mut [bool],
-    ground: BindContext<'_>,
+    context: BindContext<'_>,
 ) -> Result<()> {
-    let spare = |rows: &[usize]| Vec::from_iter(rows.iter().copied().filter(|&row| !used[row]));
-    let missing = by_file.iter().filter(|(path, _)| ground.snapshot.port.get(path).is_none());
+    let unbound_rows =
+        |rows: &[usize]| Vec::from_iter(rows.iter().copied().filter(|&row| !used[row]));
+    let missing = by_file.iter().filter(|(path, _)| context.snapshot.port.get(path).is_none());
     let mut orphans: Vec<_> = missing
-        .map(|(&path, rows)| (path, spare(rows)))
+        .map(|(&path, rows)| (path, unbound_rows(rows)))
         .filter(|(_, rows)| !rows.is_empty())
         .collect();
     if orphans.is_empty() {
@@ -183,25 +186,27 @@ fn follow_renames(
         .iter()
         .filter(|it| it.kind.is_explicable() && it.rows().next().is_none())
         .collect();
-    let paths = renamed::new_paths(&orphans, &open, ground)?;
+    let paths = renamed_files::new_paths(&orphans, &open, context)?;
     let paths: Vec<_> = paths.into_iter().map(|path| path.map(str::to_owned)).collect();
     for ((_, rows), path) in orphans.iter().zip(paths) {
         let Some(path) = path else { continue };
         let range = findings.partition_point(|it| *it.file < *path)
             ..findings.partition_point(|it| *it.file <= *path);
         let findings = &mut findings[range];
-        let mut sheet = Sheet::new(ground, findings, rows);
-        descent::tie(&mut sheet)?;
-        let mut ties = sheet.ties;
-        let section_rows = sections::tie(findings, rows, &mut ties, ground)?;
-        for (finding, tie) in findings.iter().zip(&mut ties) {
-            tie.fit = None;
-            tie.rows.retain(|_| finding.rows().next().is_none());
+        let mut binding = FileBinding::new(context, findings, rows);
+        reopening::bind_rows(&mut binding)?;
+        let mut bound_rows = binding.bound_rows;
+        let section_rows = sections::bind_rows(findings, rows, &mut bound_rows, context)?;
+        for (finding, bound) in findings.iter().zip(&mut bound_rows) {
+            bound.fit = None;
+            bound.rows.retain(|_| finding.rows().next().is_none());
         }
         let is_for_file =
             |row: &Row| matches!(row.scope, Scope::WholeFile { .. } | Scope::Waiver(_));
-        let fallback = rows.iter().copied().find(|&row| is_for_file(&ground.rows()[row]));
-        attach(findings, ties, fallback, ground).into_iter().for_each(|row| used[row] = true);
+        let fallback = rows.iter().copied().find(|&row| is_for_file(&context.rows()[row]));
+        store_in_findings(findings, bound_rows, fallback, context)
+            .into_iter()
+            .for_each(|row| used[row] = true);
         for (finding, row) in findings.iter_mut().zip(section_rows) {
             finding.section_row =
                 finding.section_row.or(row.map(|it| SectionRow { is_current: false, ..it }));
@@ -211,11 +216,12 @@ fn follow_renames(
 }
 
 /// Reopens a row that nothing in its own file fits, if its upstream sentence is a finding elsewhere.
-fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: BindContext<'_>) {
-    let spare = ground.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
-    let spare = spare.filter_map(|(index, row)| Some((index, row.key()?)));
-    let spare = spare.filter(|(_, key)| key.kind.has_place() && !key.upstream.is_empty());
-    let by_text = HashMap::from_iter(spare.map(|(index, key)| (key.upstream, index)));
+fn follow_sentences(findings: &mut [Finding], used: &mut [bool], context: BindContext<'_>) {
+    let unbound_rows = context.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
+    let unbound_rows = unbound_rows.filter_map(|(index, row)| Some((index, row.key()?)));
+    let unbound_rows =
+        unbound_rows.filter(|(_, key)| key.kind.has_place() && !key.upstream.is_empty());
+    let by_text = HashMap::from_iter(unbound_rows.map(|(index, key)| (key.upstream, index)));
     if by_text.is_empty() {
         return;
     }
@@ -224,14 +230,14 @@ fn follow_sentences(findings: &mut [Finding], used: &mut [bool], ground: BindCon
     {
         let [upstream, _] = finding.texts();
         if let Some(&row) = by_text.get(upstream) {
-            finding.was = Some(reopen(row, ground));
+            finding.was = Some(reopen(row, context));
             used[row] = true;
         }
     }
 }
 
-fn reopen(index: usize, ground: BindContext<'_>) -> Arc<Reopened> {
-    let row = &ground.rows()[index];
+fn reopen(index: usize, context: BindContext<'_>) -> Arc<Reopened> {
+    let row = &context.rows()[index];
     let [kind, upstream, port] = row.cells().map(str::to_owned);
     let file = row.file.clone();
     let place = row.place().cloned();
@@ -250,19 +256,19 @@ fn reopen(index: usize, ground: BindContext<'_>) -> Arc<Reopened> {
 }
 
 /// Gives `finding` its status. Of several rows it gets the weakest, as each part needs its reason.
-fn settle(finding: &mut Finding, ground: BindContext<'_>, refs: &mut Checker<'_>) {
+fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checker<'_>) {
     if finding.row.is_none() {
-        if finding.was.is_none() && ground.snapshot.config.gate.allow.contains(&finding.kind) {
+        if finding.was.is_none() && context.snapshot.config.gate.allow.contains(&finding.kind) {
             finding.status = Status::Waived;
         }
         return;
     }
-    let statuses = finding.rows().map(|index| (status(&ground.rows()[index], refs), index));
+    let statuses = finding.rows().map(|index| (status(&context.rows()[index], refs), index));
     let Some(((status, fault), index)) = statuses.min() else { return };
     if let Some(other) = finding.other_rows.iter_mut().find(|other| **other == index) {
         *other = finding.row.replace(index).unwrap_or(index);
     }
-    let Row { line, reason, .. } = &ground.rows()[index];
+    let Row { line, reason, .. } = &context.rows()[index];
     finding.reason = (!reason.text.is_empty()).then(|| reason.text.clone());
     finding.refs = reason.refs.clone();
     finding.status = status;
@@ -296,10 +302,10 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
 }
 
 /// `twin` is the line of another row that says the same, and holds.
-fn stale(path: &Arc<str>, row: &Row, twin: Option<usize>) -> Finding {
+fn stale(path: &Arc<str>, row: &Row, duplicate: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
     let place = Location::new(path, row.line, row_in_short([&row.file, kind, upstream, port]));
-    let note = twin
+    let note = duplicate
         .map(|line| format!("this row matches nothing but what the row on line {line} explains"));
     Finding::in_port(Kind::Stale, place, note.unwrap_or("this row matches nothing".to_owned()))
 }

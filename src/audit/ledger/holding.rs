@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::sheet::{BindContext, Sheet, Tie};
+use super::file_binding::{BindContext, BoundRows, FileBinding};
 use crate::audit::compare::{Placer, Unsettled, brief, row_digest};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
@@ -15,7 +15,7 @@ use crate::text::{canonical, canonical_destination};
 const MOST_COPIES: usize = 64;
 
 /// An edit this many lines away may have moved a break in the code.
-const NEAR: usize = 3;
+const NEAR_LINES: usize = 3;
 
 /// What a key says of which finding is meant, whatever its place and digests.
 pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
@@ -29,53 +29,57 @@ pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
 }
 
 /// Ties each row whose key is that of a finding. A row covers one occurrence.
-pub fn by_key(sheet: &mut Sheet<'_>) {
+pub fn by_key(binding: &mut FileBinding<'_>) {
     // Findings with one key form a chain, so that the map needs no list for each.
-    let mut first = HashMap::with_capacity_and_hasher(sheet.findings.len(), Default::default());
-    let mut next = vec![None; sheet.findings.len()];
-    sheet
-        .open()
+    let mut first = HashMap::with_capacity_and_hasher(binding.findings.len(), Default::default());
+    let mut next = vec![None; binding.findings.len()];
+    binding
+        .unbound_findings()
         .rev()
         .for_each(|(nth, it)| next[nth] = first.insert(it.key(), Some(nth)).flatten());
-    sheet.spare.retain(|(row, key)| {
+    binding.unbound_rows.retain(|(row, key)| {
         let Some(first) = first.get_mut(key) else { return true };
         let Some(nth) = *first else { return true };
-        (*first, sheet.ties[nth]) = (next[nth], Tie { rows: vec![*row], fit: Some(Fit::Exact) });
+        (*first, binding.bound_rows[nth]) =
+            (next[nth], BoundRows { rows: vec![*row], fit: Some(Fit::Exact) });
         false
     });
-    prefer_reviewed(sheet);
+    prefer_reviewed(binding);
 }
 
 /// A merge of branches can leave two rows for one finding. A reason then outranks `backlog`.
-fn prefer_reviewed(Sheet { ground, findings, ties, spare }: &mut Sheet<'_>) {
-    let waits = |row: usize| is_backlog(&ground.rows()[row].reason.text);
-    let is_reviewed = |row: usize| !waits(row) && !is_placeholder(&ground.rows()[row].reason.text);
-    let twins = spare.iter_mut().filter(|(row, _)| is_reviewed(*row));
-    let mut twins: HashMap<_, _> = twins.map(|(row, key)| (*key, row)).collect();
-    for (finding, tie) in findings.iter().zip(ties) {
-        if !twins.is_empty()
-            && let Some(own) = tie.rows.first_mut().filter(|own| waits(**own))
-            && let Some(twin) = twins.remove(&finding.key())
+fn prefer_reviewed(
+    FileBinding { context, findings, bound_rows, unbound_rows }: &mut FileBinding<'_>,
+) {
+    let is_in_backlog = |row: usize| is_backlog(&context.rows()[row].reason.text);
+    let is_reviewed =
+        |row: usize| !is_in_backlog(row) && !is_placeholder(&context.rows()[row].reason.text);
+    let duplicates = unbound_rows.iter_mut().filter(|(row, _)| is_reviewed(*row));
+    let mut duplicates: HashMap<_, _> = duplicates.map(|(row, key)| (*key, row)).collect();
+    for (finding, bound) in findings.iter().zip(bound_rows) {
+        if !duplicates.is_empty()
+            && let Some(own) = bound.rows.first_mut().filter(|own| is_in_backlog(**own))
+            && let Some(duplicate) = duplicates.remove(&finding.key())
         {
-            std::mem::swap(own, twin);
+            std::mem::swap(own, duplicate);
         }
     }
 }
 
 /// Ties each row that has a finding's texts, and a place or digests that are left out or still true.
-pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
+pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut open = HashMap::<_, VecDeque<usize>>::default();
-    for (nth, finding) in sheet.open() {
+    for (nth, finding) in binding.unbound_findings() {
         let (kind, texts) = subject(&finding.key());
         open.entry((kind, texts.map(str::to_owned))).or_default().push_back(nth);
     }
     let mut claims = Vec::new();
     let mut unclaimed = Vec::new();
-    for &(row, key) in &sheet.spare {
+    for &(row, key) in &binding.unbound_rows {
         let (kind, texts) = subject(&key);
         // What `accept` wrote has a place, and is spelled right. In code, every space counts.
         let may_respell = |nth: &usize| {
-            let place = sheet.findings[*nth].place.as_ref();
+            let place = binding.findings[*nth].place.as_ref();
             key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
         };
         let is_open = |it @ (_, spelling): &(Kind, [String; 2])| {
@@ -88,18 +92,18 @@ pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
         }
     }
     let claimed: HashSet<_> = claims.iter().map(|(_, _, subject)| subject).collect();
-    let fresh =
+    let new_findings =
         open.iter().filter(|(subject, _)| !claimed.contains(subject)).flat_map(|(_, all)| all);
-    let fresh: Vec<_> = fresh.map(|&nth| &sheet.findings[nth]).collect();
-    let changes = Changes::new(&fresh, &unclaimed);
+    let new_findings: Vec<_> = new_findings.map(|&nth| &binding.findings[nth]).collect();
+    let changes = Changes::new(&new_findings, &unclaimed);
 
     // A row that leaves its place out takes what the others leave.
     claims.sort_by_key(|(_, key, _)| key.is_incomplete());
-    let path = &*sheet.findings[0].file;
-    let pair = sheet.ground.pairs_at(path).iter().find(|pair| pair.port.is_some());
+    let path = &*binding.findings[0].file;
+    let pair = binding.context.pairs_at(path).iter().find(|pair| pair.port.is_some());
     let alignment = match pair {
         Some(pair) if claims.iter().any(|(_, key, _)| key.place.is_some()) => {
-            Some(sheet.ground.snapshot.aligner().align(pair, sheet.ground.pairs)?)
+            Some(binding.context.snapshot.aligner().align(pair, binding.context.pairs)?)
         }
         _ => None,
     };
@@ -107,31 +111,33 @@ pub fn by_subject(sheet: &mut Sheet<'_>) -> Result<()> {
     for (row, key, subject) in claims {
         let copies = open.entry(subject).or_default();
         for (at, &nth) in copies.iter().enumerate().take(MOST_COPIES) {
-            let finding = &sheet.findings[nth];
+            let finding = &binding.findings[nth];
             let fit = match (finding.kind, key.place) {
                 (Kind::FileAdded | Kind::FileChanged, _) => {
-                    digests_fit([key.upstream, key.port], sheet.ground, path)?
+                    digests_fit([key.upstream, key.port], binding.context, path)?
                 }
                 (Kind::FileMoved, _) => {
                     ["", finding.cells()[0]].contains(&key.upstream).then_some(Fit::Exact)
                 }
                 (kind, None) => Some(if kind.has_place() { Fit::Incomplete } else { Fit::Exact }),
-                (_, Some(recorded)) => changes.admit(key, finding, placer.as_ref()).then(|| {
-                    if changes.lacks_order(recorded, finding, placer.as_ref()) {
-                        Fit::Incomplete
-                    } else {
-                        Fit::Outdated
-                    }
-                }),
+                (_, Some(recorded)) => {
+                    changes.place_still_holds(key, finding, placer.as_ref()).then(|| {
+                        if changes.lacks_order(recorded, finding, placer.as_ref()) {
+                            Fit::Incomplete
+                        } else {
+                            Fit::Outdated
+                        }
+                    })
+                }
             };
             if fit.is_some() {
-                sheet.ties[nth] = Tie { rows: vec![row], fit };
+                binding.bound_rows[nth] = BoundRows { rows: vec![row], fit };
                 copies.remove(at);
                 break;
             }
         }
     }
-    sheet.forget_tied();
+    binding.forget_bound_rows();
     Ok(())
 }
 
@@ -158,8 +164,8 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
 }
 
 /// Whether the digests in `cells` are those of the files at `path`, or are left out.
-pub fn digests_fit(cells: [&str; 2], ground: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
-    let pairs = ground.load(path)?;
+pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
+    let pairs = context.load(path)?;
     let has_modes =
         pairs.iter().filter_map(|[_, port]| port.as_ref()).any(|it| it.mode().is_some());
     let fit = |side: usize, now: String| {
@@ -184,9 +190,11 @@ struct Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    fn new(fresh: &[&'a Finding], unclaimed: &[Key<'a>]) -> Self {
-        let added =
-            fresh.iter().filter(|it| it.kind == Kind::Added).filter_map(|it| it.port.as_ref());
+    fn new(new_findings: &[&'a Finding], unclaimed: &[Key<'a>]) -> Self {
+        let added = new_findings
+            .iter()
+            .filter(|it| it.kind == Kind::Added)
+            .filter_map(|it| it.port.as_ref());
         let dropped = unclaimed.iter().filter(|key| key.kind == Kind::Dropped);
         let gone = unclaimed.iter().filter(|key| key.kind == Kind::Added).map(|key| {
             (
@@ -195,7 +203,7 @@ impl<'a> Changes<'a> {
             )
         });
         let mut lines: Vec<_> =
-            fresh.iter().filter(|it| it.kind.is_wording()).map(|it| it.line).collect();
+            new_findings.iter().filter(|it| it.kind.is_wording()).map(|it| it.line).collect();
         lines.sort_unstable();
         Self {
             unsettled: Unsettled {
@@ -228,10 +236,16 @@ impl<'a> Changes<'a> {
     }
 
     /// Whether the place in `key` is that of `finding`, but for these changes.
-    fn admit(&self, key: Key<'_>, finding: &Finding, placer: Option<&Placer<'_>>) -> bool {
+    fn place_still_holds(
+        &self,
+        key: Key<'_>,
+        finding: &Finding,
+        placer: Option<&Placer<'_>>,
+    ) -> bool {
         let Some((recorded, now)) = key.place.zip(finding.place.as_ref()) else { return false };
-        let nearest = self.lines.get(self.lines.partition_point(|line| line + NEAR < finding.line));
-        let has_edit_beside = nearest.is_some_and(|&line| line <= finding.line + NEAR)
+        let nearest =
+            self.lines.get(self.lines.partition_point(|line| line + NEAR_LINES < finding.line));
+        let has_edit_beside = nearest.is_some_and(|&line| line <= finding.line + NEAR_LINES)
             || self.parents.contains(&recorded.get(Clause::Under));
         let stands = match (finding.kind, placer.zip(finding.port.as_ref())) {
             (Kind::Moved, _) if key.port != finding.cells()[1] => false,

@@ -1,6 +1,6 @@
 //! Tells the stale rows whose text is still there from those whose text is gone.
 
-use super::sheet::BindContext;
+use super::file_binding::BindContext;
 use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
@@ -9,19 +9,19 @@ use crate::text::LoadedFile;
 /// more, as when a new release pairs it better.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
-    ground: BindContext<'_>,
+    context: BindContext<'_>,
 ) -> Result<Vec<(usize, &'a Row)>> {
     rows.sort_by_key(|(_, row)| &row.file);
     let mut needless = Vec::new();
     for rows in rows.chunk_by(|(_, a), (_, b)| a.file == b.file) {
         let (_, first) = rows[0];
         let path = &*first.file;
-        let pairs = ground.load(path)?;
+        let pairs = context.load(path)?;
         let port =
             String::from_iter(pairs.iter().filter_map(|[_, port]| port.as_ref()).map(letters_of));
         let is_paired = || {
             let mut paired =
-                ground.pairs.iter().filter(|it| it.upstream.is_some() && it.port.is_some());
+                context.pairs.iter().filter(|it| it.upstream.is_some() && it.port.is_some());
             paired.any(|pair| pair.path() == path || pair.destination.as_deref() == Some(path))
         };
         needless.extend(rows.iter().filter(|(_, row)| match row.key() {

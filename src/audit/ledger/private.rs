@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::bind::row_in_short;
-use super::sheet::BindContext;
+use super::file_binding::BindContext;
 use crate::align::FilePair;
 use crate::audit::findings::finding::Finding;
 use crate::audit::result::audit::Audit;
@@ -20,22 +20,22 @@ const LEFT_OUT: &str = "…";
 
 /// [`Audit::check_private`], for a caller that has only the parts of an audit.
 pub(in crate::audit) fn check<'a>(
-    ground: BindContext<'_>,
+    context: BindContext<'_>,
     findings: &[Finding],
     paths: impl Iterator<Item = &'a str>,
     target: &str,
 ) -> Result<()> {
-    let untracked = &ground.snapshot.untracked;
+    let untracked = &context.snapshot.untracked;
     if untracked.paths.is_empty() {
         return Ok(());
     }
     let mut private = BTreeSet::new();
     for path in BTreeSet::from_iter(paths) {
-        for pair in ground.pairs_at(path) {
+        for pair in context.pairs_at(path) {
             private.extend(pair.upstream_path().filter(|&it| untracked.paths.contains(it)));
             if let Some(port) = pair.port.as_ref().filter(|it| untracked.paths.contains(&it.path))
                 && has_own_text(port, findings)
-                && !is_in_the_index(port, pair.upstream.as_ref(), ground.snapshot)?
+                && !is_in_the_index(port, pair.upstream.as_ref(), context.snapshot)?
             {
                 private.insert(&port.path);
             }
@@ -109,9 +109,9 @@ impl Audit {
 
     /// Blanks what old rows quote of files that are no longer compared, such as excluded ones.
     pub(crate) fn forget_uncompared_text(&mut self, snapshot: &Snapshot) {
-        let ground = BindContext { snapshot, pairs: &self.pairs };
+        let context = BindContext { snapshot, pairs: &self.pairs };
         let shown = |path: &str, [upstream, port]: [&str; 2]| {
-            let pairs = ground.pairs_at(path);
+            let pairs = context.pairs_at(path);
             let cell = |text: &str, is_compared: bool| {
                 if is_compared || matches!(text, "" | "*") { text } else { LEFT_OUT }.to_owned()
             };
@@ -124,7 +124,7 @@ impl Audit {
             if let (Kind::Stale, Some(index), Some(location)) =
                 (finding.kind, finding.row, &mut finding.port)
             {
-                let row = &ground.rows()[index];
+                let row = &context.rows()[index];
                 let [kind, upstream, port] = row.cells();
                 let [upstream, port] = shown(&row.file, [upstream, port]);
                 location.text = row_in_short([&row.file, kind, &upstream, &port]);

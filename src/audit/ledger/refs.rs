@@ -13,16 +13,16 @@ use crate::model::{Error, File, Result, path, with_line_feeds};
 
 /// Resolves refs against a workspace, and reads each file that they name once.
 pub struct Checker<'a> {
-    files: Named<'a>,
-    targets: HashMap<String, Result<Referent, String>>,
+    files: FilesByName<'a>,
+    targets: HashMap<String, Result<ReferencedFile, String>>,
 }
 
-struct Referent {
+struct ReferencedFile {
     lines: usize,
     cells: BTreeSet<String>,
 }
 
-impl Referent {
+impl ReferencedFile {
     /// Whether a cell starts with `id`, and not with a longer one such as `Q15` or `Q1.2` for `Q1`.
     fn has_id(&self, id: &str) -> bool {
         let mut rests = self
@@ -39,7 +39,10 @@ impl Referent {
 impl<'a> Checker<'a> {
     /// A checker for the files of `snapshot`.
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { files: Named { snapshot, by_name: OnceCell::new() }, targets: HashMap::default() }
+        Self {
+            files: FilesByName { snapshot, by_name: OnceCell::new() },
+            targets: HashMap::default(),
+        }
     }
 
     /// Whether a new row with `reason` would count.
@@ -80,12 +83,12 @@ impl<'a> Checker<'a> {
 }
 
 /// The files of a workspace, by the names that a ref may give them.
-struct Named<'a> {
+struct FilesByName<'a> {
     snapshot: &'a Snapshot,
     by_name: OnceCell<HashMap<&'a str, Vec<&'a File>>>,
 }
 
-impl<'a> Named<'a> {
+impl<'a> FilesByName<'a> {
     /// The files that `name` can mean: the one at that path, or beside the decisions file; or else
     /// those whose path ends so, the workspace's own before upstream's.
     fn get(&self, name: &str) -> Vec<&'a File> {
@@ -112,7 +115,7 @@ impl<'a> Named<'a> {
     }
 }
 
-fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
+fn target(files: &FilesByName<'_>, name: &str) -> Result<ReferencedFile, String> {
     let file = match &files.get(name)[..] {
         [] => return Err(format!("its ref names {name}, and there is no such file")),
         &[file] => file,
@@ -139,7 +142,7 @@ fn target(files: &Named<'_>, name: &str) -> Result<Referent, String> {
     for record in records {
         cells.extend(record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()));
     }
-    Ok(Referent { lines: with_line_feeds(&text).lines().count(), cells })
+    Ok(ReferencedFile { lines: with_line_feeds(&text).lines().count(), cells })
 }
 
 /// Whether a row with this reason would count.

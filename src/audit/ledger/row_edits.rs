@@ -18,7 +18,7 @@ use crate::formats::decisions::{Decisions, Reason, Row, Scope};
 use crate::model::{Id, Kind, Plan, Result};
 
 pub struct RowEdits<'a> {
-    ground: BindContext<'a>,
+    context: BindContext<'a>,
     findings: &'a [Finding],
     added: Vec<Row>,
     /// The whole-file rows to add, by path, each with the line of the row that it replaces.
@@ -51,7 +51,7 @@ pub struct EditedRows {
 impl<'a> RowEdits<'a> {
     pub fn new(snapshot: &'a Snapshot, audit: &'a Audit) -> Self {
         Self {
-            ground: BindContext { snapshot, pairs: &audit.pairs },
+            context: BindContext { snapshot, pairs: &audit.pairs },
             findings: &audit.findings,
             added: Vec::new(),
             whole_files: BTreeMap::new(),
@@ -64,7 +64,7 @@ impl<'a> RowEdits<'a> {
     }
 
     pub fn row(&self, index: usize) -> &'a Row {
-        &self.ground.rows()[index]
+        &self.context.rows()[index]
     }
 
     pub fn add(&mut self, row: Row) {
@@ -79,15 +79,17 @@ impl<'a> RowEdits<'a> {
     pub fn prune(&mut self) {
         let stale =
             self.findings.iter().filter(|it| it.kind == Kind::Stale).filter_map(|it| it.row);
-        let mut twins = HashMap::<_, Vec<_>>::default();
+        let mut duplicates = HashMap::<_, Vec<_>>::default();
         for index in stale {
             self.remove(index);
             let row = self.row(index);
-            row.key().into_iter().for_each(|key| twins.entry(key).or_default().push(&row.reason));
+            row.key()
+                .into_iter()
+                .for_each(|key| duplicates.entry(key).or_default().push(&row.reason));
         }
         for finding in self.findings.iter().filter(|it| it.kind != Kind::Stale) {
             if let Some(own) = finding.row.map(|row| self.row(row))
-                && let Some(others) = own.key().and_then(|key| twins.remove(&key))
+                && let Some(others) = own.key().and_then(|key| duplicates.remove(&key))
             {
                 self.overrule(
                     finding,
@@ -101,7 +103,7 @@ impl<'a> RowEdits<'a> {
     pub fn retire_needless(&mut self, wanted: impl Fn(&Finding) -> bool) -> Result<Vec<&'a Row>> {
         let stale = self.findings.iter().filter(|it| it.kind == Kind::Stale && wanted(it));
         let rows = stale.filter_map(|it| it.row).map(|index| (index, self.row(index)));
-        let needless = needless::among(rows.collect(), self.ground)?;
+        let needless = needless::among(rows.collect(), self.context)?;
         self.removed.extend(needless.iter().map(|(index, _)| index));
         Ok(needless.into_iter().map(|(_, row)| row).collect())
     }
@@ -113,7 +115,7 @@ impl<'a> RowEdits<'a> {
     /// The rows that go when `finding` gets another: not that of its section, nor a waiver or a
     /// whole-file row that holds.
     fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
-        let rows = self.ground.rows();
+        let rows = self.context.rows();
         let own =
             finding.rows().filter(move |&row| finding.section_row.is_none_or(|it| it.row != row));
         own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
@@ -199,7 +201,7 @@ impl<'a> RowEdits<'a> {
     fn section_rows(&self) -> Result<Vec<Row>> {
         let of_file = |_, findings: &&[Finding]| {
             let file = &*findings[0].file;
-            let rows = self.ground.sections(findings)?.into_iter().filter_map(|state| {
+            let rows = self.context.sections(findings)?.into_iter().filter_map(|state| {
                 let (line, reason) = self.sections.get(&(file, state.section))?.clone();
                 let [upstream, port] = state.cells;
                 let scope = Scope::Section { upstream, port, name: Some(state.name) };
@@ -210,7 +212,7 @@ impl<'a> RowEdits<'a> {
         let paths: HashSet<_> = self.sections.keys().map(|&(path, _)| path).collect();
         let files = self.findings.chunk_by(|a, b| a.file == b.file);
         let files = Vec::from_iter(files.filter(|findings| paths.contains(&*findings[0].file)));
-        Ok(self.ground.snapshot.loader.pass(&files, of_file)?.concat())
+        Ok(self.context.snapshot.loader.pass(&files, of_file)?.concat())
     }
 
     /// Covers the file of `finding` with one row, in place of the rows that it has or had.
@@ -305,16 +307,16 @@ impl<'a> RowEdits<'a> {
     }
 
     /// The indices of the rows that wait for a conflict, and fit no finding any more.
-    fn settled_conflicts(&self) -> Vec<usize> {
+    fn closed_conflict_rows(&self) -> Vec<usize> {
         let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
         let is_settled =
             |index: &usize| self.row(*index).reason.is_in_conflict() && !in_use.contains(index);
-        (0..self.ground.rows().len()).filter(is_settled).collect()
+        (0..self.context.rows().len()).filter(is_settled).collect()
     }
 
     /// Those rows, with the reasons that they had before their conflicts. They go in any case.
     pub fn rows_of_closed_conflicts(&self) -> Vec<Row> {
-        let rows = self.settled_conflicts().into_iter().map(|index| self.row(index));
+        let rows = self.closed_conflict_rows().into_iter().map(|index| self.row(index));
         rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
     }
 
@@ -336,14 +338,14 @@ impl<'a> RowEdits<'a> {
             users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
         self.removed.extend(unused.map(|(&row, _)| row));
 
-        self.removed.extend(self.settled_conflicts());
+        self.removed.extend(self.closed_conflict_rows());
 
         self.added.extend(self.section_rows()?);
         self.check_private()?;
-        let snapshot = self.ground.snapshot;
+        let snapshot = self.context.snapshot;
         let whole_files = Vec::from_iter(self.whole_files);
         self.added.extend(snapshot.loader.pass(&whole_files, |_, (path, (line, reason))| {
-            let [upstream, port] = row_digest::cells(&self.ground.load(path)?);
+            let [upstream, port] = row_digest::cells(&self.context.load(path)?);
             let scope = Scope::WholeFile { upstream, port };
             Ok(Row { line: *line, file: (*path).to_owned(), scope, reason: reason.clone() })
         })?);
@@ -351,7 +353,7 @@ impl<'a> RowEdits<'a> {
         let removed = self.removed.len().saturating_sub(self.updated);
         let changes = !self.added.is_empty() || !self.removed.is_empty();
         let kept = self
-            .ground
+            .context
             .rows()
             .iter()
             .enumerate()
@@ -376,7 +378,7 @@ impl<'a> RowEdits<'a> {
         let sections = self.sections.keys().map(|&(path, _)| path);
         let paths =
             exact.map(|key| key.file).chain(sections).chain(waived.map(|finding| &*finding.file));
-        private::check(self.ground, self.findings, paths, &self.ground.snapshot.config.decisions)
+        private::check(self.context, self.findings, paths, &self.context.snapshot.config.decisions)
     }
 }
 

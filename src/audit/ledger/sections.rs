@@ -3,7 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::sheet::{BindContext, Tie};
+use super::file_binding::{BindContext, BoundRows};
 use crate::align::sequence;
 use crate::audit::compare::sections::{SectionState, marks, without_marks};
 use crate::audit::compare::without_count;
@@ -15,7 +15,7 @@ use crate::model::Result;
 const FEWEST_MARKS: usize = 3;
 
 /// A row of the kind `section`.
-struct Stored<'a> {
+struct StoredSection<'a> {
     row: usize,
     cells: [String; 2],
     name: Option<&'a Place>,
@@ -23,38 +23,38 @@ struct Stored<'a> {
 
 /// Gives each finding that has none of `ties` yet the row of its section, if that is among the `own`
 /// rows of its file. Returns the row of each finding's section, whatever other row it has.
-pub fn tie(
+pub fn bind_rows(
     findings: &[Finding],
     own: &[usize],
-    ties: &mut [Tie],
-    ground: BindContext<'_>,
+    bound_rows: &mut [BoundRows],
+    context: BindContext<'_>,
 ) -> Result<Vec<Option<SectionRow>>> {
     let stored = own.iter().filter_map(|&row| {
-        let Scope::Section { upstream, port, name } = &ground.rows()[row].scope else {
+        let Scope::Section { upstream, port, name } = &context.rows()[row].scope else {
             return None;
         };
         let cells = [upstream, port].map(|cell| cell.trim().to_ascii_lowercase());
-        Some(Stored { row, cells, name: name.as_ref() })
+        Some(StoredSection { row, cells, name: name.as_ref() })
     });
     let stored = Vec::from_iter(stored);
     if stored.is_empty() {
         return Ok(Vec::new());
     }
-    let states = ground.sections(findings)?;
+    let states = context.sections(findings)?;
     let mut rows = vec![None; findings.len()];
     for (stored, state) in matched(&stored, &states) {
         let members = || state.sides.iter().flatten().copied();
         let fit = fit(stored, state);
         let mut reopened =
             if fit.is_some() { HashSet::default() } else { changed(stored, state, findings) };
-        if fit.is_none() && !reopened.iter().any(|&nth| ties[nth].rows.is_empty()) {
+        if fit.is_none() && !reopened.iter().any(|&nth| bound_rows[nth].rows.is_empty()) {
             reopened.extend(members());
         }
         for nth in members() {
             rows[nth] = Some(SectionRow { row: stored.row, is_current: fit == Some(Fit::Exact) });
-            if ties[nth].rows.is_empty() {
+            if bound_rows[nth].rows.is_empty() {
                 let fit = if reopened.contains(&nth) { None } else { fit.or(Some(Fit::Exact)) };
-                ties[nth] = Tie { rows: vec![stored.row], fit };
+                bound_rows[nth] = BoundRows { rows: vec![stored.row], fit };
             }
         }
     }
@@ -62,13 +62,13 @@ pub fn tie(
 }
 
 /// One way to find the sections that a row may be about.
-type Search<'a> = &'a dyn Fn(&Stored<'_>) -> Vec<usize>;
+type Search<'a> = &'a dyn Fn(&StoredSection<'_>) -> Vec<usize>;
 
 /// Each row with its section: the one that has its digests, or else its name, or else most of its marks.
 fn matched<'s, 'a>(
-    stored: &'s [Stored<'a>],
+    stored: &'s [StoredSection<'a>],
     states: &'s [SectionState],
-) -> Vec<(&'s Stored<'a>, &'s SectionState)> {
+) -> Vec<(&'s StoredSection<'a>, &'s SectionState)> {
     let mut by_cells = HashMap::<_, Vec<_>>::default();
     let mut by_name = HashMap::default();
     let mut by_mark = HashMap::<_, Vec<_>>::default();
@@ -77,7 +77,7 @@ fn matched<'s, 'a>(
         by_name.insert(&state.name, nth);
         marks_of(&state.cells).into_iter().for_each(|it| by_mark.entry(it).or_default().push(nth));
     }
-    let with_most_marks = |row: &Stored<'_>| {
+    let with_most_marks = |row: &StoredSection<'_>| {
         let own = marks_of(&row.cells);
         let mut votes = HashMap::<_, usize>::default();
         own.iter()
@@ -88,7 +88,7 @@ fn matched<'s, 'a>(
         (votes >= FEWEST_MARKS && 2 * votes >= own.len().max(marks_of(&states[nth].cells).len()))
             .then_some(nth)
     };
-    let named = |row: &Stored<'_>| by_name.get(row.name?).copied();
+    let named = |row: &StoredSection<'_>| by_name.get(row.name?).copied();
     let searches: [Search<'_>; 4] = [
         &|row| Vec::from_iter(named(row).filter(|&nth| states[nth].cells == row.cells)),
         &|row| by_cells.get(&row.cells).cloned().unwrap_or_default(),
@@ -114,7 +114,7 @@ fn marks_of(cells: &[String; 2]) -> HashSet<&[u8]> {
 }
 
 /// How well the row says what its section is today. `None` if that has changed.
-fn fit(stored: &Stored<'_>, state: &SectionState) -> Option<Fit> {
+fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     let name =
         stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
     let cell = |side: usize| match &stored.cells[side] {
@@ -130,7 +130,11 @@ fn fit(stored: &Stored<'_>, state: &SectionState) -> Option<Fit> {
 }
 
 /// The findings that are new in the section or stand where one is gone, and their counterparts.
-fn changed(stored: &Stored<'_>, state: &SectionState, findings: &[Finding]) -> HashSet<usize> {
+fn changed(
+    stored: &StoredSection<'_>,
+    state: &SectionState,
+    findings: &[Finding],
+) -> HashSet<usize> {
     let mut changed = HashSet::default();
     for (side, members) in state.sides.iter().enumerate() {
         let [then, now] = [&stored.cells[side], &state.cells[side]].map(|cell| marks(cell));

@@ -213,9 +213,9 @@ impl<'a> Auditor<'a> {
 }
 
 /// Gives each finding its status and its id, and adds one for each stale row.
-fn explain(findings: &mut Vec<Finding>, ground: BindContext<'_>) -> Result<()> {
-    let stale = ledger::bind(findings, ground)?;
-    let at = findings.partition_point(|it| *it.file <= *ground.snapshot.config.decisions);
+fn explain(findings: &mut Vec<Finding>, context: BindContext<'_>) -> Result<()> {
+    let stale = ledger::bind(findings, context)?;
+    let at = findings.partition_point(|it| *it.file <= *context.snapshot.config.decisions);
     findings.splice(at..at, stale);
     let hash = |finding: &Finding| {
         let [upstream, port] = finding.cells();

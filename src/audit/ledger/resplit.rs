@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::{Sheet, Tie};
+use super::file_binding::{BoundRows, FileBinding};
 use crate::audit::compare::is_name_of;
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place};
@@ -24,9 +24,9 @@ struct RowText<'a> {
 }
 
 /// Rows by their text, each with its place.
-type Spare<'a> = BTreeMap<RowText<'a>, Vec<(usize, Option<&'a Place>)>>;
+type RowsByText<'a> = BTreeMap<RowText<'a>, Vec<(usize, Option<&'a Place>)>>;
 
-fn shown<'a>(key: &Key<'a>) -> RowText<'a> {
+fn row_text<'a>(key: &Key<'a>) -> RowText<'a> {
     let text = if key.kind == Kind::Added { key.port } else { key.upstream };
     let words = text.trim_start_matches("> ");
     let inside = words.strip_prefix("<!-- ").and_then(|rest| rest.strip_suffix(" -->"));
@@ -37,15 +37,15 @@ fn shown<'a>(key: &Key<'a>) -> RowText<'a> {
 }
 
 /// Ties runs of open findings to the spare rows that hold the same text, cut otherwise.
-pub fn tie(sheet: &mut Sheet<'_>) {
+pub fn bind_rows(binding: &mut FileBinding<'_>) {
     for kind in [Kind::Added, Kind::Dropped] {
-        let mut spare = Spare::new();
-        for (row, key) in sheet.spare.iter().filter(|(_, key)| key.kind == kind) {
-            spare.entry(shown(key)).or_default().push((*row, key.place));
+        let mut unbound_rows = RowsByText::new();
+        for (row, key) in binding.unbound_rows.iter().filter(|(_, key)| key.kind == kind) {
+            unbound_rows.entry(row_text(key)).or_default().push((*row, key.place));
         }
         // In code, a break is no formatting.
-        let open: Vec<_> = sheet
-            .open()
+        let open: Vec<_> = binding
+            .unbound_findings()
             .filter(|(_, it)| it.kind == kind && !it.flags.contains(&Flag::Code))
             .collect();
         let sentence = |finding: &Finding| {
@@ -54,32 +54,32 @@ pub fn tie(sheet: &mut Sheet<'_>) {
         for mut run in
             open.chunk_by(|(_, a), (_, b)| sentence(a).map(|index| index + 1) == sentence(b))
         {
-            let mut follows_recut = false;
+            let mut follows_resplit = false;
             while !run.is_empty() {
                 let keys: Vec<_> =
                     run.iter().take(MAX_PARTS).map(|(_, finding)| finding.key()).collect();
-                let covered = cover(&keys, &spare);
+                let covered = match_rows(&keys, &unbound_rows);
                 let Some((count, parts)) = covered.filter(|(_, parts)| {
                     parts.is_sorted_by(|a, b| b.may_follow(a))
-                        && (follows_recut || parts[0].stands_as(&keys[0]))
+                        && (follows_resplit || parts[0].has_predecessor_of(&keys[0]))
                 }) else {
-                    follows_recut = false;
+                    follows_resplit = false;
                     run = &run[1..];
                     continue;
                 };
                 let is_complete = parts.iter().all(|part| part.place.is_some());
                 let fit = Some(if is_complete { Fit::Outdated } else { Fit::Incomplete });
-                let tie = Tie { rows: parts.iter().map(|part| part.row).collect(), fit };
-                run[..count].iter().for_each(|&(nth, _)| sheet.ties[nth] = tie.clone());
+                let bound = BoundRows { rows: parts.iter().map(|part| part.row).collect(), fit };
+                run[..count].iter().for_each(|&(nth, _)| binding.bound_rows[nth] = bound.clone());
                 parts.iter().for_each(|part| {
-                    spare.entry(part.text).or_default().retain(|&(row, _)| row != part.row);
+                    unbound_rows.entry(part.text).or_default().retain(|&(row, _)| row != part.row);
                 });
                 run = &run[count..];
-                follows_recut = true;
+                follows_resplit = true;
             }
         }
     }
-    sheet.forget_tied();
+    binding.forget_bound_rows();
 }
 
 struct Fragment<'a> {
@@ -99,32 +99,35 @@ impl Fragment<'_> {
     }
 
     /// Whether `finding` stands behind the sentence that it stood behind.
-    fn stands_as(&self, finding: &Key<'_>) -> bool {
+    fn has_predecessor_of(&self, finding: &Key<'_>) -> bool {
         self.behind()
             .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))
     }
 }
 
 /// How many of `keys`, from the first on, make up the same text as which rows.
-fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment<'a>>)> {
-    const KEPT: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
-    let RowText { prefix, words: mut rest } = shown(&keys[0]);
+fn match_rows<'a>(
+    keys: &[Key<'a>],
+    unbound_rows: &RowsByText<'a>,
+) -> Option<(usize, Vec<Fragment<'a>>)> {
+    const MUST_AGREE: [Clause; 3] = [Clause::Under, Clause::As, Clause::After];
+    let RowText { prefix, words: mut rest } = row_text(&keys[0]);
     let mut count = 1;
     let mut parts = Vec::<Fragment<'a>>::new();
     while !rest.is_empty() && parts.len() < MAX_PARTS {
         let cuts = (1..=rest.len().min(LONGEST_PART))
             .rev()
             .filter(|&end| rest.is_char_boundary(end) && after_part(rest, &rest[..end]).is_some());
-        let shorter =
-            cuts.filter_map(|end| spare.get_key_value(&RowText { prefix, words: &rest[..end] }));
-        let longer = spare.range(RowText { prefix, words: rest }..).take(MAX_PARTS);
+        let shorter = cuts
+            .filter_map(|end| unbound_rows.get_key_value(&RowText { prefix, words: &rest[..end] }));
+        let longer = unbound_rows.range(RowText { prefix, words: rest }..).take(MAX_PARTS);
         let longer = longer
             .filter(|(text, _)| text.prefix == prefix && after_part(text.words, rest).is_some());
         let here = keys[count - 1].place?;
         let part = shorter.chain(longer).find_map(|(&text, rows)| {
             let fits = |&&(row, place): &&(usize, Option<&Place>)| {
                 parts.iter().all(|part| part.row != row)
-                    && place.is_none_or(|place| place.agrees(here, &KEPT))
+                    && place.is_none_or(|place| place.agrees(here, &MUST_AGREE))
             };
             rows.iter().take(LONGEST_PART).find(fits).map(|&(row, place)| Fragment {
                 row,
@@ -135,12 +138,12 @@ fn cover<'a>(keys: &[Key<'a>], spare: &Spare<'a>) -> Option<(usize, Vec<Fragment
         // The row may run on over the next findings.
         let mut ahead = part.text.words;
         while let Some(after) = after_part(ahead, rest).filter(|after| !after.is_empty()) {
-            let next = keys.get(count).filter(|next| shown(next).prefix == prefix)?;
-            if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &KEPT)) {
+            let next = keys.get(count).filter(|next| row_text(next).prefix == prefix)?;
+            if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &MUST_AGREE)) {
                 return None;
             }
             ahead = after;
-            rest = shown(next).words;
+            rest = row_text(next).words;
             count = count + 1;
         }
         rest = after_part(rest, ahead)?;

@@ -47,41 +47,50 @@ impl<'a> BindContext<'a> {
 
 /// The rows that one finding has, or had.
 #[derive(Clone, Default)]
-pub struct Tie {
+pub struct BoundRows {
     /// The one that gives the reason comes first.
     pub rows: Vec<usize>,
     /// `None` if they have reopened.
     pub fit: Option<Fit>,
 }
 
-pub struct Sheet<'a> {
-    pub ground: BindContext<'a>,
+pub struct FileBinding<'a> {
+    pub context: BindContext<'a>,
     pub findings: &'a [Finding],
     /// One for each finding.
-    pub ties: Vec<Tie>,
+    pub bound_rows: Vec<BoundRows>,
     /// The rows of single findings that are not tied yet, each with its index among all.
-    pub spare: Vec<(usize, Key<'a>)>,
+    pub unbound_rows: Vec<(usize, Key<'a>)>,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn new(ground: BindContext<'a>, findings: &'a [Finding], rows: &[usize]) -> Self {
-        let spare = rows.iter().filter_map(|&row| Some((row, ground.rows()[row].key()?))).collect();
-        Self { ground, findings, ties: vec![Tie::default(); findings.len()], spare }
+impl<'a> FileBinding<'a> {
+    pub fn new(context: BindContext<'a>, findings: &'a [Finding], rows: &[usize]) -> Self {
+        let unbound_rows =
+            rows.iter().filter_map(|&row| Some((row, context.rows()[row].key()?))).collect();
+        Self {
+            context,
+            findings,
+            bound_rows: vec![BoundRows::default(); findings.len()],
+            unbound_rows,
+        }
     }
 
     /// The findings that a row could explain, and that have none yet.
-    pub fn open(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Finding)> + Clone {
+    pub fn unbound_findings(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (usize, &'a Finding)> + Clone {
         let all = self.findings.iter().enumerate();
         all.filter(|&(nth, finding)| {
             finding.kind.is_explicable()
                 && finding.rows().next().is_none()
-                && self.ties[nth].rows.is_empty()
+                && self.bound_rows[nth].rows.is_empty()
         })
     }
 
     /// Takes the rows that are tied by now out of the spare ones.
-    pub fn forget_tied(&mut self) {
-        let tied: foldhash::HashSet<_> = self.ties.iter().flat_map(|tie| &tie.rows).collect();
-        self.spare.retain(|(row, _)| !tied.contains(row));
+    pub fn forget_bound_rows(&mut self) {
+        let bound: foldhash::HashSet<_> =
+            self.bound_rows.iter().flat_map(|bound| &bound.rows).collect();
+        self.unbound_rows.retain(|(row, _)| !bound.contains(row));
     }
 }

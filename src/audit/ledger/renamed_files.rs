@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::sheet::BindContext;
+use super::file_binding::BindContext;
 use crate::audit::compare::row_digest;
 use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::Scope;
@@ -13,15 +13,15 @@ use crate::model::{Kind, Result};
 pub fn new_paths<'a>(
     orphans: &[(&str, Vec<usize>)],
     open: &[&'a Finding],
-    ground: BindContext<'a>,
+    context: BindContext<'a>,
 ) -> Result<Vec<Option<&'a str>>> {
-    let moved = ground.pairs.iter().filter(|pair| pair.is_moved());
+    let moved = context.pairs.iter().filter(|pair| pair.is_moved());
     let by_destination: HashMap<_, _> =
         moved.filter_map(|pair| Some((pair.destination.as_deref()?, pair.path()))).collect();
     // A text or a digest that only one file has says which file is meant.
     let mut owners = HashMap::<String, Option<&str>>::default();
-    let mut note = |sign: &str, file| {
-        _ = owners.entry(sign.to_owned()).or_insert(Some(file)).take_if(|it| *it != file);
+    let mut note = |clue: &str, file| {
+        _ = owners.entry(clue.to_owned()).or_insert(Some(file)).take_if(|it| *it != file);
     };
     for finding in open {
         finding.cells().into_iter().for_each(|cell| note(cell, &finding.file));
@@ -30,24 +30,24 @@ pub fn new_paths<'a>(
         }
     }
     let mut rows = orphans.iter().flat_map(|(_, rows)| rows);
-    if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::WholeFile { .. })) {
+    if rows.any(|&row| matches!(context.rows()[row].scope, Scope::WholeFile { .. })) {
         for of_file in open.chunk_by(|a, b| a.file == b.file) {
             let path = &*of_file[0].file;
-            row_digest::cells(&ground.load(path)?).iter().for_each(|cell| note(cell, path));
+            row_digest::cells(&context.load(path)?).iter().for_each(|cell| note(cell, path));
         }
     }
     let mut rows = orphans.iter().flat_map(|(_, rows)| rows);
-    if rows.any(|&row| matches!(ground.rows()[row].scope, Scope::Section { .. })) {
+    if rows.any(|&row| matches!(context.rows()[row].scope, Scope::Section { .. })) {
         for of_file in open.chunk_by(|a, b| a.file == b.file) {
-            let sections = ground.sections(&Vec::from_iter(of_file.iter().copied().cloned()))?;
+            let sections = context.sections(&Vec::from_iter(of_file.iter().copied().cloned()))?;
             sections.iter().flat_map(|it| &it.cells).for_each(|cell| note(cell, &of_file[0].file));
         }
     }
     let new_path = |(path, rows): &(&str, Vec<usize>)| {
         let mut votes = HashMap::<_, usize>::default();
-        for row in rows.iter().map(|&row| &ground.rows()[row]) {
+        for row in rows.iter().map(|&row| &context.rows()[row]) {
             let [kind, upstream, port] = row.cells();
-            let owner = |sign: &str| if sign.is_empty() { None } else { *owners.get(sign)? };
+            let owner = |clue: &str| if clue.is_empty() { None } else { *owners.get(clue)? };
             // A missing file's path changes with the maps, and keeps its end.
             let by_name =
                 if kind == Kind::FileDropped.name() { endings(path).find_map(owner) } else { None };
