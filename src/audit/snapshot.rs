@@ -93,19 +93,22 @@ impl Surroundings {
     }
 
     /// The same, in a world that has what `has_outside` says.
-    pub fn among(self, has_outside: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+    pub fn with_outside_check(
+        self,
+        has_outside: impl Fn(&str) -> bool + Send + Sync + 'static,
+    ) -> Self {
         Self { has_outside: Arc::new(has_outside), ..self }
     }
 
     /// Other files in the same world.
-    pub fn listing(self, list: impl FnOnce() -> Tree + Send + 'static) -> Self {
+    pub fn relisted(self, list: impl FnOnce() -> Tree + Send + 'static) -> Self {
         Self { has_outside: self.has_outside, ..Self::new(list) }
     }
 
     /// These, and those of `more` whose paths are new.
     pub fn with(self, more: Vec<File>) -> Self {
         let files = self.files.clone();
-        self.listing(move || {
+        self.relisted(move || {
             files.replacing(|_| false, more.into_iter().filter(|it| files.get(&it.path).is_none()))
         })
     }

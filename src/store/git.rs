@@ -103,9 +103,9 @@ impl Repository {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let said = String::from_utf8_lossy(&output.stderr);
-        let said: Vec<_> = said.split_whitespace().map(without_credentials).collect();
-        Err(Error::new(format_args!("git {} failed: {}", arguments[0], said.join(" "))))
+        let message = String::from_utf8_lossy(&output.stderr);
+        let message: Vec<_> = message.split_whitespace().map(without_credentials).collect();
+        Err(Error::new(format_args!("git {} failed: {}", arguments[0], message.join(" "))))
     }
 
     pub(super) fn run(&self, arguments: &[&str]) -> Result<String> {
@@ -232,7 +232,7 @@ impl Repository {
     }
 
     /// Whether `commit` is one of `tips`, or comes before one. Tips that it lacks do not count.
-    pub fn is_reached<'a>(&self, commit: &str, tips: impl Iterator<Item = &'a str>) -> bool {
+    pub fn is_reachable<'a>(&self, commit: &str, tips: impl Iterator<Item = &'a str>) -> bool {
         let range = format!("{commit}\n") + &String::from_iter(tips.map(|tip| format!("^{tip}\n")));
         // With `--missing`, a partial clone does not fetch those tips.
         let arguments =

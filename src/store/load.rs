@@ -54,7 +54,7 @@ impl Workspace {
         check(self, &snapshot)?;
         let mut sides = walk_both(self, &snapshot, &snapshot.config.own_paths())?;
         forget_modes_if_all_are_set(self, &mut sides);
-        self.take_in(&mut snapshot, sides);
+        self.fill_from_listing(&mut snapshot, sides);
         snapshot.port = self.with_links(snapshot.port.clone(), &snapshot);
         let folders = snapshot.upstream_folders().into_iter().skip(snapshot.lock.0.len());
         snapshot.unpinned = folders.map(|(_, folder)| folder).collect();
@@ -78,7 +78,7 @@ impl Workspace {
         check_map(self, &maps.0[0], |_, message| Error::new(message))?;
         let mut snapshot = Snapshot::of_trees(maps, Vec::new(), Vec::new());
         let sides = walk_both(self, &snapshot, &[])?;
-        self.take_in(&mut snapshot, sides);
+        self.fill_from_listing(&mut snapshot, sides);
         Ok(snapshot)
     }
 
@@ -112,7 +112,11 @@ impl Workspace {
         Ok(paths.filter(is_ignored).map(str::to_owned).collect())
     }
 
-    fn take_in(&self, snapshot: &mut Snapshot, Listing { mut upstream, port, ignored }: Listing) {
+    fn fill_from_listing(
+        &self,
+        snapshot: &mut Snapshot,
+        Listing { mut upstream, port, ignored }: Listing,
+    ) {
         let config = &snapshot.config;
         // Excluded upstream files are read for their digests, and a pipe or a device has none.
         upstream.retain(|Entry { kind, path, .. }| {
@@ -253,5 +257,5 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         entries.retain(|entry| sides.iter().all(|side| side.get(&entry.path).is_none()));
         entries.into_iter().map(Entry::into_file).collect()
     });
-    Ok(listed.among(move |path| outside.has(path)))
+    Ok(listed.with_outside_check(move |path| outside.has(path)))
 }

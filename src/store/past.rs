@@ -94,7 +94,7 @@ impl Workspace {
         let sides = [&snapshot.upstream, &snapshot.excluded, &upstream, &port].map(Tree::clone);
         let is_compared = move |path: &str| sides.iter().any(|side| side.get(path).is_some());
         snapshot.surroundings =
-            now.surroundings.clone().listing(move || all.replacing(is_compared, []));
+            now.surroundings.clone().relisted(move || all.replacing(is_compared, []));
         Ok(Some(snapshot))
     }
 

@@ -9,7 +9,8 @@ use super::git::Repository;
 use crate::model::{Error, Result};
 
 /// The settings that say how a server is reached.
-const REACH: &str = r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
+const CONNECTION_SETTINGS: &str =
+    r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
 
 /// The lengths of a full commit hash, in git's two object formats.
 const SHA1_DIGITS: usize = 40;
@@ -86,7 +87,9 @@ fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
 /// with which a CI job signs in. The others would count twice.
 fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     let [own, common] = [workspace, elsewhere].map(|folder| {
-        Repository::local(folder).run(&["config", "-z", "--get-regexp", REACH]).unwrap_or_default()
+        Repository::local(folder)
+            .run(&["config", "-z", "--get-regexp", CONNECTION_SETTINGS])
+            .unwrap_or_default()
     });
     let mut common = Vec::from_iter(common.split_terminator('\0'));
     let is_own = |entry: &&str| {
@@ -110,7 +113,7 @@ fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
 
 /// The address of a remote of the local `clone` that has `commit`, as its config spells it.
 /// `rev` is what the user called the commit, which may name the remote.
-pub fn holding(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
+pub fn url_with_commit(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
     let names = clone.run(&["remote"]).ok()?;
     let mut names = Vec::from_iter(names.lines());
     // A fork's own remote has upstream's commits too, and is no place to sync from.
@@ -124,7 +127,7 @@ pub fn holding(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
     // A bare clone, or one of a single tag, keeps no note of the remote's branches.
     let is_there = |name: &str| {
         let refs = clone.run(&["ls-remote", "--", name]).unwrap_or_default();
-        clone.is_reached(commit, refs.lines().filter_map(|line| line.split('\t').next()))
+        clone.is_reachable(commit, refs.lines().filter_map(|line| line.split('\t').next()))
     };
     let name = names
         .iter()

@@ -130,7 +130,9 @@ impl Workspace {
     /// that others can check it and sync from it.
     pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
         let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
-        let Some(url) = remote::holding(&tip.repository, &tip.commit, &tip.rev) else { return };
+        let Some(url) = remote::url_with_commit(&tip.repository, &tip.commit, &tip.rev) else {
+            return;
+        };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
         // A bare repository is a better place to fetch from than the folder that it was made of.

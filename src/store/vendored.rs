@@ -125,10 +125,10 @@ impl Workspace {
     ) -> Result<()> {
         let folder = lock::folder(name);
         let stored = stored(files)?;
-        let lies_right = |file: &File| {
+        let has_stored_name = |file: &File| {
             files.get(&file.path).is_some() || self.has(&path::join(&folder, &file.path))
         };
-        if !is_there || !stored.iter().all(lies_right) {
+        if !is_there || !stored.iter().all(has_stored_name) {
             plan.push(folder, Edit::Tree(stored));
         }
         for (path, line) in git_rules::for_upstream(name) {

@@ -51,7 +51,7 @@ struct Judged<'a> {
     port: &'a LoadedFile,
     judgement: Judgement,
     /// Whether the break in the code before it differs, and no neighbour accounts for that.
-    breaks_otherwise: bool,
+    code_break_differs: bool,
 }
 
 impl Differences {
@@ -91,19 +91,19 @@ impl Differences {
         found.findings.reserve(judged.len());
         judged
             .into_iter()
-            .for_each(|judged| found.pair(judged, upstream, places.then_some(&placer)));
+            .for_each(|judged| found.add_pair(judged, upstream, places.then_some(&placer)));
         found.findings.extend(moves::of(upstream, alignment, &placer));
         if let Some(port) = &alignment.port
             && (port.is_markdown() && upstream.is_markdown())
         {
-            found.unpaired(alignment, [upstream, port], places.then_some(&placer));
+            found.add_unpaired(alignment, [upstream, port], places.then_some(&placer));
         }
         found.findings.shrink_to_fit();
         found
     }
 
-    fn pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: Option<&Placer<'_>>) {
-        let Judged { pair, port, judgement, breaks_otherwise } = judged;
+    fn add_pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: Option<&Placer<'_>>) {
+        let Judged { pair, port, judgement, code_break_differs } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
         let sides = [(upstream, pair.upstream), (port, pair.port)];
         let [upstream_first, port_first] =
@@ -136,12 +136,14 @@ impl Differences {
         let setting = |(file, run): (&LoadedFile, Run)| {
             let mut clauses = setting::clauses(file.document(), run.range());
             let code_break = file.document().sentence(run.start()).code_break();
-            clauses
-                .extend(breaks_otherwise.then(|| (Clause::Past, setting::code_break(code_break))));
+            clauses.extend(
+                code_break_differs.then(|| (Clause::Past, setting::code_break(code_break))),
+            );
             clauses
         };
-        let shows_nothing = judgement.is_same_text || upstream_first.role() != port_first.role();
-        let settings = shows_nothing.then(|| sides.map(setting));
+        let text_hides_difference =
+            judgement.is_same_text || upstream_first.role() != port_first.role();
+        let settings = text_hides_difference.then(|| sides.map(setting));
         let note = settings.filter(|[before, after]| before != after).map(|settings| {
             let [before, after] = settings.map(|clauses| match &clauses[..] {
                 [] => "as plain text".to_owned(),
@@ -179,7 +181,7 @@ impl Differences {
         });
     }
 
-    fn unpaired(
+    fn add_unpaired(
         &mut self,
         alignment: &Alignment<'_>,
         [upstream, port]: [&LoadedFile; 2],
@@ -273,17 +275,17 @@ impl<'a> Judged<'a> {
         let (host, port) = alignment.host(pair)?;
         let (upstream_document, _) = alignment.documents();
         let documents = (upstream_document, port.document());
-        let breaks_otherwise = upstream_document.sentence(pair.upstream.start()).code_break()
+        let code_break_differs = upstream_document.sentence(pair.upstream.start()).code_break()
             != port.document().sentence(pair.port.start()).code_break()
             && break_owner(pair, alignment).is_none();
-        if !breaks_otherwise && verdict::is_verbatim(pair, documents) {
+        if !code_break_differs && verdict::is_verbatim(pair, documents) {
             return None;
         }
         let upstream = alignment.upstream.as_ref()?.path.clone();
         let links = FileLinks { links, upstream, port: port.path.clone() };
         let renames = host.renames(renames).with_links(Some(links));
-        let judgement = judge(pair, documents, &renames, breaks_otherwise);
-        Some(Self { pair, port, judgement, breaks_otherwise })
+        let judgement = judge(pair, documents, &renames, code_break_differs);
+        Some(Self { pair, port, judgement, code_break_differs })
     }
 }
 

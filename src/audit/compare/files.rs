@@ -24,18 +24,19 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
             let cause =
                 if file.destination.is_some() { "not in the port" } else { "no map reaches it" };
             let note = format!("{cause}{}", sentences(upstream.document().len(), upstream));
-            findings.push(finding(Kind::FileDropped).noting(note));
+            findings.push(finding(Kind::FileDropped).with_note(note));
         }
         (None, Some(port)) => {
             let note = format!("not in upstream{}", sentences(port.document().len(), port));
             findings.push(
-                finding(Kind::FileAdded).noting(note).bound_by("", row_digest::of_added(port)),
+                finding(Kind::FileAdded).with_note(note).with_cells("", row_digest::of_added(port)),
             );
         }
         (Some(upstream), Some(port)) => {
             if file.is_moved() {
                 let note = format!("was {}", upstream.path);
-                findings.push(finding(Kind::FileMoved).noting(note).bound_by(&*upstream.path, ""));
+                findings
+                    .push(finding(Kind::FileMoved).with_note(note).with_cells(&*upstream.path, ""));
             }
 
             let note = match (upstream.is_markdown(), port.is_markdown()) {
@@ -50,8 +51,8 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
             };
             let changed = |note| {
                 finding(Kind::FileChanged)
-                    .noting(note)
-                    .bound_by(row_digest::of(upstream), row_digest::of(port))
+                    .with_note(note)
+                    .with_cells(row_digest::of(upstream), row_digest::of(port))
             };
             findings.extend(note.map(changed));
             if let Some((before, after)) = upstream.executable().zip(port.executable())
@@ -59,7 +60,7 @@ pub fn findings(alignment: &Alignment<'_>) -> Vec<Finding> {
             {
                 let note =
                     if after { "executable in the port only" } else { "executable upstream only" };
-                findings.push(finding(Kind::FileMode).noting(note));
+                findings.push(finding(Kind::FileMode).with_note(note));
             }
         }
         (None, None) => {}

@@ -12,5 +12,5 @@ mod verdict;
 
 pub use differences::{Differences, Renamed};
 pub use names::{brief, is_name_of, without_count};
-pub use placer::{Placer, Unsettled};
+pub use placer::{Placer, UnrecordedEdits};
 pub use verdict::is_plain;

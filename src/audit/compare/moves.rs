@@ -66,16 +66,16 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
         let text = from.text.clone();
         let last = sentences.by_ref().skip(1).last().map(Sentence::shown);
         let finding = Finding::new(Kind::Moved, &port.path, Some(from), Some(to))
-            .bound_by(text, last.unwrap_or_default());
+            .with_cells(text, last.unwrap_or_default());
         let to = first.port.start()..pairs[end - 1].port.end();
         let position = Position::of(port.document().sentence(to.start));
         let move_ends = MoveEnds { from: (alignment.path(), kept), to };
         let finding = Finding { position, move_ends: Some(Box::new(move_ends)), ..finding };
         findings.push(if first.placement == Placement::Moved {
             let place = Some(Place::new(placer.in_port(first.port.start())));
-            Finding { place, ..finding.noting(format!("{count} moved")) }
+            Finding { place, ..finding.with_note(format!("{count} moved")) }
         } else {
-            finding.noting(format!("{count} moved from {}", upstream.path))
+            finding.with_note(format!("{count} moved from {}", upstream.path))
         });
     }
     findings

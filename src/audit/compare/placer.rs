@@ -21,13 +21,13 @@ pub struct Placer<'a> {
     upstream_names: UpstreamNames<'a>,
     own_names: OnceCell<HashMap<usize, String>>,
     enclosures: OnceCell<Enclosures<'a>>,
-    standings: OnceCell<Vec<Position>>,
+    neighbours: OnceCell<Vec<Neighbours>>,
     lookup: OnceCell<Lookup>,
 }
 
 /// How one sentence of the port stands among the carried ones.
 #[derive(Clone, Copy, Default)]
-struct Position {
+struct Neighbours {
     is_carried: bool,
     /// The upstream sentences of its pair, unless they are in another file.
     upstream: Option<Run>,
@@ -35,9 +35,9 @@ struct Position {
     last_carried: Option<u32>,
     next_carried: Option<u32>,
     /// The last sentence that it governs, or else itself.
-    reach: u32,
+    last_governed: u32,
     /// If it starts an item: the first carried sentence that is directly in that.
-    namesake: Option<u32>,
+    first_carried_in_item: Option<u32>,
     /// If it is the port's own: the last other one under its parent, unless a carried one is between.
     behind: Option<u32>,
 }
@@ -55,7 +55,7 @@ struct Lookup {
 /// What has changed in a file since its rows were written. Each such change fails the run by
 /// itself, so it need not reopen its neighbours too.
 #[derive(Default)]
-pub struct Unsettled<'a> {
+pub struct UnrecordedEdits<'a> {
     /// The port's own sentences that no row has the text of.
     pub new: HashSet<usize>,
     /// The texts of `dropped` rows that match nothing: the port has those sentences again.
@@ -74,7 +74,7 @@ impl<'a> Placer<'a> {
             upstream_names: UpstreamNames::new(upstream),
             own_names: OnceCell::new(),
             enclosures: OnceCell::new(),
-            standings: OnceCell::new(),
+            neighbours: OnceCell::new(),
             lookup: OnceCell::new(),
         }
     }
@@ -99,9 +99,9 @@ impl<'a> Placer<'a> {
         // A carried parent has its own place in upstream's order, so the list can end with it.
         let mut under = Vec::new();
         for parent in sentence.ancestors().filter(|parent| Some(parent.index()) != item) {
-            let named = self.namesake(parent.index());
+            let named = self.naming_sentence(parent.index());
             under.push(self.name(named, port.sentence(named).is_lead_in()));
-            if self.standings()[named].is_carried {
+            if self.neighbours()[named].is_carried {
                 break;
             }
         }
@@ -111,10 +111,10 @@ impl<'a> Placer<'a> {
             names.reverse();
             clauses.extend((!names.is_empty()).then(|| (clause, names.join(" > "))));
         }
-        let named = item.map(|item| self.namesake(item)).filter(|&named| named != index);
+        let named = item.map(|item| self.naming_sentence(item)).filter(|&named| named != index);
         clauses.extend(named.map(|named| (Clause::Item, self.name(named, false))));
-        clauses.push(match self.anchor(sentence, index) {
-            Some(anchor) => (Clause::After, self.name(anchor, true)),
+        clauses.push(match self.preceding_carried(sentence, index) {
+            Some(before) => (Clause::After, self.name(before, true)),
             None => (Clause::At, START.to_owned()),
         });
         clauses
@@ -122,37 +122,38 @@ impl<'a> Placer<'a> {
 
     /// Which sentence of the port's own another one follows. That holds their order.
     pub fn behind(&self, index: usize) -> Option<(Clause, String)> {
-        Some((Clause::Behind, self.name(self.standings()[index].behind? as usize, false)))
+        Some((Clause::Behind, self.name(self.neighbours()[index].behind? as usize, false)))
     }
 
     /// Whether the sentence that the one at `index` follows is new.
-    pub fn is_behind_new(&self, index: usize, unsettled: &Unsettled<'_>) -> bool {
-        self.standings()[index].behind.is_some_and(|it| unsettled.new.contains(&(it as usize)))
+    pub fn is_behind_new(&self, index: usize, edits: &UnrecordedEdits<'_>) -> bool {
+        self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
     /// The last carried sentence that a port sentence governs.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
-        let last = self.standings()[self.reach(index)].last_carried? as usize;
+        let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
         (last > index).then(|| (Clause::Over, self.name(last, true)))
     }
 
     /// Whether the port sentence at `index`, whose place is `now`, still has the place `recorded`
     /// once the changes of its neighbours are left aside.
-    pub fn admits(
+    pub fn place_still_holds(
         &self,
         index: usize,
         [recorded, now]: [&Place; 2],
-        unsettled: &Unsettled<'_>,
+        edits: &UnrecordedEdits<'_>,
     ) -> bool {
         let sentence = self.port.sentence(index);
         let after = recorded.get(Clause::After);
         let over = recorded.get(Clause::Over);
-        let follows = |end, name| self.follows(sentence, end, name, unsettled);
+        let follows = |end, name| self.follows(sentence, end, name, edits);
         recorded.agrees(now, &[Clause::Under, Clause::Inside])
-            && self.is_in_item(sentence, recorded.get(Clause::Item), unsettled)
+            && self.is_in_item(sentence, recorded.get(Clause::Item), edits)
             && follows(index, after)
-            && self.stays_behind(sentence, recorded.get(Clause::Behind), unsettled)
-            && (over == now.get(Clause::Over) || follows(self.reach(index) + 1, over.or(after)))
+            && self.stays_behind(sentence, recorded.get(Clause::Behind), edits)
+            && (over == now.get(Clause::Over)
+                || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
     /// Whether `own` has not come before the sentence called `name`. If that one is gone, what
@@ -161,7 +162,7 @@ impl<'a> Placer<'a> {
         &self,
         own: Sentence<'_>,
         name: Option<&str>,
-        unsettled: &Unsettled<'_>,
+        edits: &UnrecordedEdits<'_>,
     ) -> bool {
         /// A longer search would make a file quadratic in which all was replaced.
         const MOST_GONE: usize = 16;
@@ -171,14 +172,14 @@ impl<'a> Placer<'a> {
             let named = self.lookup().port.get(name).into_iter().flatten();
             named.copied().any(|at| {
                 at > own.index()
-                    && !self.standings()[at].is_carried
+                    && !self.neighbours()[at].is_carried
                     && parent(port.sentence(at)) == parent(own)
             })
         };
         let mut name = name;
         for _ in 0..MOST_GONE {
             let Some(current) = name else { return true };
-            match unsettled.gone.get(names::without_count(current)) {
+            match edits.gone.get(names::without_count(current)) {
                 Some(&before) => name = before,
                 None => return !is_later(current),
             }
@@ -193,31 +194,31 @@ impl<'a> Placer<'a> {
         own: Sentence<'_>,
         end: usize,
         name: Option<&str>,
-        unsettled: &Unsettled<'_>,
+        edits: &UnrecordedEdits<'_>,
     ) -> bool {
         let lookup = self.lookup();
-        let standings = self.standings();
+        let neighbours = self.neighbours();
         let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
         // A sentence that the port has since dropped still marks the gap that it left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
         let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));
         let next =
-            standings.get(end).and_then(|next| standings[next.next_carried? as usize].upstream);
+            neighbours.get(end).and_then(|next| neighbours[next.next_carried? as usize].upstream);
         if next.is_some_and(|next| is_in_gap(next.start())) {
             return true;
         }
-        let mut anchor = self.anchor(own, end);
-        while let Some(at) = anchor {
+        let mut candidate = self.preceding_carried(own, end);
+        while let Some(at) = candidate {
             if name == Some(&self.name(at, true))
-                || standings[at].upstream.is_some_and(|run| is_in_gap(run.end()))
+                || neighbours[at].upstream.is_some_and(|run| is_in_gap(run.end()))
             {
                 return true;
             }
-            if !self.is_unsettled(at, unsettled) {
+            if !self.is_new_or_restored(at, edits) {
                 return false;
             }
-            anchor = self.anchor(own, at);
+            candidate = self.preceding_carried(own, at);
         }
         name.is_none() || is_in_gap(0)
     }
@@ -227,50 +228,60 @@ impl<'a> Placer<'a> {
         &self,
         sentence: Sentence<'_>,
         recorded: Option<&str>,
-        unsettled: &Unsettled<'_>,
+        edits: &UnrecordedEdits<'_>,
     ) -> bool {
         let item = |index| self.port.sentence(index).item().map(Sentence::index);
         let own = item(sentence.index());
-        match (recorded, own.map(|own| self.namesake(own))) {
+        match (recorded, own.map(|own| self.naming_sentence(own))) {
             (Some(name), _) => {
                 let named = self.lookup().port.get(name);
                 named.is_none_or(|all| own.is_some() && all.iter().any(|&at| item(at) == own))
             }
-            (None, Some(named)) => named == sentence.index() || self.is_unsettled(named, unsettled),
+            (None, Some(named)) => {
+                named == sentence.index() || self.is_new_or_restored(named, edits)
+            }
             (None, None) => true,
         }
     }
 
-    fn is_unsettled(&self, index: usize, Unsettled { new, restored, .. }: &Unsettled<'_>) -> bool {
+    fn is_new_or_restored(
+        &self,
+        index: usize,
+        UnrecordedEdits { new, restored, .. }: &UnrecordedEdits<'_>,
+    ) -> bool {
         let is_restored =
             |run: Run| self.upstream.run(run.range()).all(|it| restored.contains(&*it.shown()));
-        new.contains(&index) || self.standings()[index].upstream.is_some_and(is_restored)
+        new.contains(&index) || self.neighbours()[index].upstream.is_some_and(is_restored)
     }
 
     /// The last carried sentence before `end` that `own` has an order with. Fields and footnotes
     /// have none among each other, or with the body.
-    fn anchor(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
-        let anchor = self.standings()[end.checked_sub(1)?].last_carried? as usize;
+    fn preceding_carried(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
+        let before = self.neighbours()[end.checked_sub(1)?].last_carried? as usize;
         let has_order = if own.floats() {
-            anchor >= own.ancestors().last().unwrap_or(own).index()
+            before >= own.ancestors().last().unwrap_or(own).index()
         } else {
-            !self.port.sentence(anchor).floats()
+            !self.port.sentence(before).floats()
         };
-        has_order.then_some(anchor)
+        has_order.then_some(before)
     }
 
     /// An item with a carried sentence is upstream's, whatever the port has put at its start.
-    fn reach(&self, index: usize) -> usize {
-        if self.namesake(index) == index { self.standings()[index].reach as usize } else { index }
+    fn last_governed(&self, index: usize) -> usize {
+        if self.naming_sentence(index) == index {
+            self.neighbours()[index].last_governed as usize
+        } else {
+            index
+        }
     }
 
-    fn namesake(&self, index: usize) -> usize {
-        self.standings()[index].namesake.map_or(index, |named| named as usize)
+    fn naming_sentence(&self, index: usize) -> usize {
+        self.neighbours()[index].first_carried_in_item.map_or(index, |named| named as usize)
     }
 
     /// The name of a port sentence. Of several that upstream has for it, the first or the last.
     fn name(&self, index: usize, by_last: bool) -> String {
-        match self.standings()[index].upstream {
+        match self.neighbours()[index].upstream {
             Some(run) => self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() }),
             None => self.own_names()[&index].clone(),
         }
@@ -279,12 +290,12 @@ impl<'a> Placer<'a> {
     fn own_names(&self) -> &HashMap<usize, String> {
         self.own_names.get_or_init(|| {
             let sentences = self.port.sentences();
-            names::own(&sentences.filter(|it| self.standings()[it.index()].upstream.is_none()))
+            names::own(&sentences.filter(|it| self.neighbours()[it.index()].upstream.is_none()))
         })
     }
 
-    fn standings(&self) -> &[Position] {
-        self.standings.get_or_init(|| standings(self.alignment))
+    fn neighbours(&self) -> &[Neighbours] {
+        self.neighbours.get_or_init(|| neighbours(self.alignment))
     }
 
     fn lookup(&self) -> &Lookup {
@@ -309,27 +320,28 @@ impl<'a> Placer<'a> {
     }
 }
 
-fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
+fn neighbours(alignment: &Alignment<'_>) -> Vec<Neighbours> {
     let (_, port) = alignment.documents();
-    let mut all = vec![Position::default(); port.len()];
+    let mut all = vec![Neighbours::default(); port.len()];
     alignment.arrivals().for_each(|index| all[index].is_carried = true);
     for pair in alignment.pairs_here() {
-        all[pair.port.range()].fill(Position {
+        all[pair.port.range()].fill(Neighbours {
             is_carried: true,
             upstream: Some(pair.upstream),
-            ..Position::default()
+            ..Neighbours::default()
         });
     }
     let mut carried = None;
-    for (standing, index) in all.iter_mut().zip(0..) {
-        carried = if standing.is_carried { Some(index) } else { carried };
-        standing.last_carried = carried;
-        standing.reach = index;
+    for (entry, index) in all.iter_mut().zip(0..) {
+        carried = if entry.is_carried { Some(index) } else { carried };
+        entry.last_carried = carried;
+        entry.last_governed = index;
     }
     // The last sentence of the port's own under each parent. Fields and footnotes have no order.
     let mut last_own = HashMap::default();
     for sentence in alignment.added.iter().map(|&index| port.sentence(index)) {
-        let (index, parent) = (sentence.index(), sentence.parent().map(Sentence::index));
+        let index = sentence.index();
+        let parent = sentence.parent().map(Sentence::index);
         if parent.is_some() || !sentence.floats() {
             let last = last_own.insert(parent, index as u32);
             all[index].behind = last.filter(|&last| all[index].last_carried < Some(last));
@@ -340,11 +352,14 @@ fn standings(alignment: &Alignment<'_>) -> Vec<Position> {
         let index = sentence.index();
         if all[index].is_carried {
             carried = Some(index as u32);
-            sentence.item().into_iter().for_each(|item| all[item.index()].namesake = carried);
+            sentence
+                .item()
+                .into_iter()
+                .for_each(|item| all[item.index()].first_carried_in_item = carried);
         }
         all[index].next_carried = carried;
         if let Some(parent) = sentence.parent().map(Sentence::index) {
-            all[parent].reach = all[parent].reach.max(all[index].reach);
+            all[parent].last_governed = all[parent].last_governed.max(all[index].last_governed);
         }
     }
     all

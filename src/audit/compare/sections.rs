@@ -18,7 +18,7 @@ use crate::text::{Document, Sentence};
 
 /// The length of a mark. One in 4,096 changed findings keeps its mark by chance. If it is the only
 /// change, the whole section reopens.
-const MARK: usize = 3;
+const MARK_LENGTH: usize = 3;
 
 /// The findings under one heading, less those of its subsections.
 pub struct SectionState {
@@ -107,7 +107,10 @@ pub fn digest_of_port(sentences: &[Sentence<'_>]) -> String {
 
 fn mark(finding: &Finding, side: usize) -> String {
     let setting = [&finding.upstream, &finding.port][side].as_ref().map_or(0, |it| it.setting);
-    format!("{:.MARK$}", Digest::of(format!("{setting} {}", finding.texts()[side])).to_string())
+    format!(
+        "{:.MARK_LENGTH$}",
+        Digest::of(format!("{setting} {}", finding.texts()[side])).to_string()
+    )
 }
 
 /// `cell` without its marks.
@@ -117,5 +120,5 @@ pub fn without_marks(cell: &str) -> &str {
 
 /// The marks in `cell`.
 pub fn marks(cell: &str) -> impl Iterator<Item = &[u8]> + Clone {
-    cell.trim().split(':').nth(2).unwrap_or_default().as_bytes().chunks(MARK)
+    cell.trim().split(':').nth(2).unwrap_or_default().as_bytes().chunks(MARK_LENGTH)
 }

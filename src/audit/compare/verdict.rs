@@ -98,20 +98,20 @@ pub fn judge(
     pair: &Pair,
     (upstream, port): (&Document, &Document),
     renames: &Renames<'_>,
-    breaks_otherwise: bool,
+    code_break_differs: bool,
 ) -> Judgement {
     let upstream = &PairSide::new(upstream, pair.upstream);
     let port = &PairSide::new(port, pair.port);
     let rules = renames_between(upstream, port, renames);
     let is_same_text = upstream.text == port.text || rules.is_some();
     if let Some(rules) = rules
-        && !breaks_otherwise
+        && !code_break_differs
     {
         return Judgement { verdict: Verdict::Renamed, flags: Vec::new(), rules, is_same_text };
     }
     let mut flags = operative_flags(upstream, port, renames);
     let is_alike = pair.similarity.is_none_or(|similarity| similarity >= Similarity::CARRIED);
-    let carried = stays(upstream, port) && flags.is_empty() && is_alike;
+    let carried = has_same_voice(upstream, port) && flags.is_empty() && is_alike;
     // "Not" may be a word in one script, and a part of a word in the other.
     if !flags.is_empty() && words::differ_in_script(&upstream.text, &port.text) {
         flags.retain(|flag| *flag == Flag::Number);
@@ -172,11 +172,11 @@ fn renames_between(
     };
     let rules = renames.explain(&upstream.text, &port.text, allows)?;
     let is_set_alike = upstream.container == port.container && upstream.live().eq(port.live());
-    (upstream.text != port.text && is_set_alike && stays(upstream, port)).then_some(rules)
+    (upstream.text != port.text && is_set_alike && has_same_voice(upstream, port)).then_some(rules)
 }
 
 /// Whether the port still says the text as upstream does: not struck out, quoted or made code.
-fn stays(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
+fn has_same_voice(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
     let voice = |Container { medium, quotes, struck, .. }| (medium, quotes, struck);
     voice(upstream.container) == voice(port.container)
         && upstream.is_struck_by_tag() == port.is_struck_by_tag()

@@ -232,14 +232,14 @@ impl Finding {
 
     /// A finding about the port alone.
     pub(in crate::audit) fn in_port(kind: Kind, place: Location, note: impl Into<String>) -> Self {
-        Self::new(kind, &place.path.clone(), None, Some(place)).noting(note)
+        Self::new(kind, &place.path.clone(), None, Some(place)).with_note(note)
     }
 
-    pub(in crate::audit) fn noting(self, note: impl Into<String>) -> Self {
+    pub(in crate::audit) fn with_note(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
     }
 
-    pub(in crate::audit) fn bound_by(
+    pub(in crate::audit) fn with_cells(
         self,
         upstream: impl Into<String>,
         port: impl Into<String>,

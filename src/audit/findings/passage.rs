@@ -11,11 +11,11 @@ use super::position::{LineStart, Section};
 use crate::model::{Flag, Id, Kind, PassageId, Status};
 
 /// Two findings are neighbours across at most this many other sentences, or lines for lints.
-const REACH: usize = 4;
+const LARGEST_GAP: usize = 4;
 
 /// About how many characters a passage may take on a screen, a line's end counting as [`LINE`].
-const LARGEST: usize = 3000;
-const LINE: usize = 80;
+const LARGEST_PASSAGE: usize = 3000;
+const LINE_WIDTH: usize = 80;
 
 /// Findings of one file that have one status and one reason, in the order in which they are read.
 #[derive(Debug, Clone)]
@@ -192,11 +192,13 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
             Topic::Other(Kind::Stale) => |_, _| 0,
             _ => |a, b| b.line.abs_diff(a.line),
         };
-        for mut near in
-            all.chunk_by(|a, b| distance(a, b) <= REACH || is_in_block_of(b, a) || is_with(b, a))
-        {
+        for mut near in all.chunk_by(|a, b| {
+            distance(a, b) <= LARGEST_GAP || is_in_block_of(b, a) || shares_rewritten_block(b, a)
+        }) {
             while !near.is_empty() {
-                stretches.extend(near.split_off(..fitting(near, distance)).map(<[_]>::to_vec));
+                stretches.extend(
+                    near.split_off(..first_passage_length(near, distance)).map(<[_]>::to_vec),
+                );
             }
         }
     }
@@ -212,23 +214,24 @@ fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
 }
 
 /// Whether two findings are in one rewritten block, or in it and its counterpart.
-fn is_with(finding: &Finding, other: &Finding) -> bool {
+fn shares_rewritten_block(finding: &Finding, other: &Finding) -> bool {
     finding.position.counterpart.is_some()
         && finding.position.counterpart == other.position.counterpart
 }
 
 /// How many of these neighbours make one passage. It ends with a paragraph, where it can.
-fn fitting(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
+fn first_passage_length(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
-    let may_cut = |nth: usize| !near[nth - 1].is_label() && !is_with(near[nth], near[nth - 1]);
+    let may_cut =
+        |nth: usize| !near[nth - 1].is_label() && !shares_rewritten_block(near[nth], near[nth - 1]);
     let starts_block =
         |&nth: &usize| sides(nth).all(|it| it.opening != LineStart::Inline) && may_cut(nth);
     let mut size = 0;
     let over = (0..near.len()).position(|nth| {
         let own = sides(nth)
-            .map(|it| it.text.len() + LINE * usize::from(it.opening != LineStart::Inline));
-        size += own.sum::<usize>() + LINE * distance(near[nth.saturating_sub(1)], near[nth]);
-        nth > 0 && size > LARGEST && may_cut(nth)
+            .map(|it| it.text.len() + LINE_WIDTH * usize::from(it.opening != LineStart::Inline));
+        size += own.sum::<usize>() + LINE_WIDTH * distance(near[nth.saturating_sub(1)], near[nth]);
+        nth > 0 && size > LARGEST_PASSAGE && may_cut(nth)
     });
     over.map_or(near.len(), |over| (over.div_ceil(2)..=over).rfind(starts_block).unwrap_or(over))
 }

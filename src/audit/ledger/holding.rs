@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::file_binding::{BindContext, BoundRows, FileBinding};
-use crate::audit::compare::{Placer, Unsettled, brief, row_digest};
+use crate::audit::compare::{Placer, UnrecordedEdits, brief, row_digest};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
 use crate::model::{Kind, Result};
@@ -182,7 +182,7 @@ pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Re
 
 /// What has changed in a file since its rows were written.
 struct Changes<'a> {
-    unsettled: Unsettled<'a>,
+    edits: UnrecordedEdits<'a>,
     /// The lines of the findings that no row has the text of.
     lines: Vec<usize>,
     /// What the rows that match nothing are under.
@@ -206,7 +206,7 @@ impl<'a> Changes<'a> {
             new_findings.iter().filter(|it| it.kind.is_wording()).map(|it| it.line).collect();
         lines.sort_unstable();
         Self {
-            unsettled: Unsettled {
+            edits: UnrecordedEdits {
                 new: added.map(|location| location.sentences.start).collect(),
                 restored: dropped.map(|key| key.upstream).collect(),
                 gone: gone.collect(),
@@ -232,7 +232,7 @@ impl<'a> Changes<'a> {
         recorded.get(Clause::Behind).is_none()
             && now.get(Clause::Behind).is_some()
             && recorded.agrees(now, &[Clause::After])
-            && !placer.is_behind_new(port.sentences.start, &self.unsettled)
+            && !placer.is_behind_new(port.sentences.start, &self.edits)
     }
 
     /// Whether the place in `key` is that of `finding`, but for these changes.
@@ -250,7 +250,7 @@ impl<'a> Changes<'a> {
         let stands = match (finding.kind, placer.zip(finding.port.as_ref())) {
             (Kind::Moved, _) if key.port != finding.cells()[1] => false,
             (Kind::Added | Kind::Moved, Some((placer, port))) => {
-                placer.admits(port.sentences.start, [recorded, now], &self.unsettled)
+                placer.place_still_holds(port.sentences.start, [recorded, now], &self.edits)
             }
             _ => recorded.agrees(now, &[Clause::Under, Clause::At, Clause::Over]),
         };

@@ -136,7 +136,7 @@ impl<'a> Lints<'a> {
 
     /// The lints that look at all files together.
     pub fn of_whole_port(&self, skills: Vec<SkillName>) -> Result<Vec<Finding>> {
-        let mut findings = skills::doubled(skills);
+        let mut findings = skills::duplicate_names(skills);
         if self.snapshot.config.lint.skills {
             findings.extend(skills::without_their_file(self.snapshot));
         }

@@ -22,10 +22,10 @@ pub struct Links<'a> {
     pub targets: Lookup<'a>,
 }
 
-type Vouches<'a> = dyn FnMut(&str, &str) -> bool + 'a;
+type TrustsAnchor<'a> = dyn FnMut(&str, &str) -> bool + 'a;
 
 /// From the top of a repository, GitHub has these at `../../NAME`.
-const PAGES: [&str; 10] = [
+const GITHUB_PAGES: [&str; 10] = [
     "actions",
     "blob",
     "commits",
@@ -57,7 +57,7 @@ impl Links<'_> {
         &self,
         port: &LoadedFile,
         pair: &Alignment<'_>,
-        vouches: &mut Vouches<'_>,
+        trusts_anchor: &mut TrustsAnchor<'_>,
     ) -> Result<Vec<Finding>> {
         if port.is_link() {
             let is_as_broken = |it: &LoadedFile| {
@@ -74,7 +74,7 @@ impl Links<'_> {
         }
         let (upstream_document, _) = pair.documents();
         // Upstream's links, by the ways in which the port may spell them.
-        let theirs = LazyCell::new(|| {
+        let upstream_links = LazyCell::new(|| {
             self.targets.asked.borrow_mut().push(Question::RENAMES);
             let renames = pair.files.renames(&self.snapshot.config.rename);
             let mut all = HashMap::<_, HashSet<_>>::default();
@@ -89,10 +89,14 @@ impl Links<'_> {
             let is_broken = |link: &&str| {
                 pair.upstream.iter().any(|it| self.fault(it, link, &mut |_, _| false).is_some())
             };
-            theirs.get(link).is_some_and(|all| all.iter().any(is_broken))
+            upstream_links.get(link).is_some_and(|all| all.iter().any(is_broken))
         };
         let links = port.document().links().into_iter().filter_map(|link| {
-            Some((link.destination, link.sentence, self.fault(port, link.destination, vouches)?))
+            Some((
+                link.destination,
+                link.sentence,
+                self.fault(port, link.destination, trusts_anchor)?,
+            ))
         });
         let links = links.filter(|(link, ..)| !is_broken_upstream(link));
         let paths = pair.upstream.iter().flat_map(|upstream| self.lost_paths(port, upstream));
@@ -108,13 +112,13 @@ impl Links<'_> {
         &self,
         from: &LoadedFile,
         destination: &str,
-        vouches: &mut Vouches<'_>,
+        trusts_anchor: &mut TrustsAnchor<'_>,
     ) -> Option<String> {
         let (target, fragment) = link_target(&from.path, destination)?;
         let page = target.trim_start_matches("../").split('/').next().unwrap_or_default();
         let Some(target) = self.targets.find_page(&target, &from.path) else {
-            let is_forges = target.starts_with("../../") && PAGES.contains(&page);
-            return (!is_forges).then(|| format!("there is no {target}"));
+            let is_github_page = target.starts_with("../../") && GITHUB_PAGES.contains(&page);
+            return (!is_github_page).then(|| format!("there is no {target}"));
         };
         let is_line = fragment
             .strip_prefix('L')
@@ -126,7 +130,7 @@ impl Links<'_> {
         let name = composed(&fragment);
         let name = name.trim_start_matches("user-content-");
         (path::is_markdown(&target)
-            && !vouches(&target, name)
+            && !trusts_anchor(&target, name)
             && !self.targets.anchors(&target)?.contains(name))
         .then(|| format!("{target} has no anchor #{fragment}"))
     }
@@ -191,9 +195,9 @@ impl Links<'_> {
         let folders = std::iter::successors(Some(path::split(from).0), |&folder| {
             (folder != "." && folder != top).then(|| path::split(folder).0)
         });
-        let reach = if code.trim_end_matches('/').contains('/') { usize::MAX } else { 1 };
+        let most_folders = if code.trim_end_matches('/').contains('/') { usize::MAX } else { 1 };
         let mut candidates =
-            folders.take(reach).map(|folder| path::tidy(&path::join(folder, code)));
+            folders.take(most_folders).map(|folder| path::tidy(&path::join(folder, code)));
         candidates
             .find(|found| path::below(top, found).is_some() && self.targets.find(found).is_some())
     }

@@ -38,7 +38,7 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
             let location =
                 Location::new(&CONFIG.into(), lines.get(nth).map_or(1, |&line| line), text);
             let note = format!("a [[require]] is not met{hint}");
-            findings.push(Finding::in_port(Kind::Required, location, note).bound_by("", key));
+            findings.push(Finding::in_port(Kind::Required, location, note).with_cells("", key));
         };
         match (rule.count, matching.len()) {
             (Some(count), found) if count != found => {

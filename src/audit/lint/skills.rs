@@ -69,7 +69,7 @@ fn finding(location: Location, fault: &Fault<'_>) -> Finding {
             (format!("shared-name:{name}"), format!("{first} has the name `{name}` too"))
         }
     };
-    Finding::in_port(Kind::FrontMatter, location, note).bound_by("", key)
+    Finding::in_port(Kind::FrontMatter, location, note).with_cells("", key)
 }
 
 fn location(file: &LoadedFile, field: Option<&Field<'_>>) -> Location {
@@ -206,7 +206,7 @@ pub fn without_their_file(
 }
 
 /// A fault for each skill whose name an earlier one has.
-pub fn doubled(skills: Vec<SkillName>) -> Vec<Finding> {
+pub fn duplicate_names(skills: Vec<SkillName>) -> Vec<Finding> {
     let mut owners = HashMap::default();
     let check = |SkillName { name, location }| {
         let first = owners.entry(name.clone()).or_insert_with(|| location.path.clone());

@@ -33,7 +33,7 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
                 let note = format!("upstream's step {number} is step {now} in the port");
                 let finding =
                     Finding::in_port(Kind::BrokenLink, Location::of_sentence(port, citing), note);
-                findings.push(finding.bound_by(format!("step {number} = {now}"), citing.text()));
+                findings.push(finding.with_cells(format!("step {number} = {now}"), citing.text()));
             }
         }
     }

@@ -65,8 +65,8 @@ impl Audit {
         let result = |index: usize| {
             let compared = &memory.compared[index];
             let followed = |links: &Links| compared.differences.followed_links(links);
-            let holds =
-                change.as_ref()?.spares(compared) && followed(&self.links) == followed(&run.links);
+            let holds = change.as_ref()?.leaves_valid(compared)
+                && followed(&self.links) == followed(&run.links);
             holds.then(|| compared.clone())
         };
         let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };

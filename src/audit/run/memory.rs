@@ -111,7 +111,7 @@ fn settings(config: &Config, renames: usize) -> serde_json::Value {
 
 impl Change {
     /// Whether `compared` is still what a comparison of its two files would give.
-    pub fn spares(&self, compared: &Compared) -> bool {
+    pub fn leaves_valid(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
         let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));
         (text.is_empty() || !self.new_terms.iter().any(may_hold))

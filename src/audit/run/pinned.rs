@@ -20,7 +20,7 @@ pub fn modified(snapshot: &Snapshot) -> Result<Vec<Finding>> {
             let path: Arc<str> = path::join(&folder, file).into();
             findings.push(
                 Finding::new(Kind::UpstreamModified, &path, Some(Location::of_file(&path)), None)
-                    .noting(note),
+                    .with_note(note),
             );
         };
         for (file, locked) in &pin.files {
