@@ -144,7 +144,7 @@ fn match_rows<'a>(
             }
             ahead = after;
             rest = row_text(next).words;
-            count = count + 1;
+            count += 1;
         }
         rest = after_part(rest, ahead)?;
         parts.push(part);

@@ -88,7 +88,8 @@ impl<'a> Lints<'a> {
     pub fn of_pair(&self, alignment: &Alignment<'_>) -> Result<Linted> {
         let Config { lint, forbid, .. } = &self.snapshot.config;
         let Some(port) = &alignment.port else { return Ok(Linted::default()) };
-        let reads_text = !port.is_markdown() && !(self.file_lints.is_empty() && forbid.is_empty());
+        let has_text_lints = !self.file_lints.is_empty() || !forbid.is_empty();
+        let reads_text = has_text_lints && !port.is_markdown();
         let other_text = if reads_text { port.text()? } else { None };
         let text = other_text.as_deref().unwrap_or(port.document().source());
 
