@@ -25,37 +25,41 @@ pub struct Differences {
     pub findings: Vec<Finding>,
     pub counts: Counts,
     pub renamed: Vec<Renamed>,
-    /// The place of each sentence that came from another file. Its finding is made with that file.
+    /// The index and the place of each port sentence that moved here from another file. The `moved` finding is made
+    /// when that other file is compared, and gets its place from this list.
     pub arrivals: Vec<(usize, Place)>,
 }
 
-/// A pair whose every difference is an instance of a rename, or a link that follows its target.
+/// A pair of sentences that needs no reason: it differs only by renames, or by links that lead to the port's
+/// counterpart of upstream's target.
 #[derive(Debug, Clone)]
 pub struct Renamed {
     /// Upstream's side.
     pub upstream: Location,
     /// The port's side.
     pub port: Location,
-    /// The indices of the rules that explain it.
+    /// The indices of the `[[rename]]` rules that explain the difference.
     pub rules: Vec<usize>,
 }
 
 impl Renamed {
-    /// The reason of a pair that needs no rule.
+    /// The reason that is shown for a pair which differs only by such links, and so has no rule.
     pub const LINK_REASON: &str = "Its link leads to the port's counterpart of upstream's target.";
 }
 
-/// A pair that is not plainly the same on both sides.
+/// A pair whose two sides are not verbatim, with its verdict.
 struct Judged<'a> {
     pair: &'a Pair,
     port: &'a LoadedFile,
     judgement: Judgement,
-    /// Whether the break in the code before it differs, and no neighbour accounts for that.
+    /// Whether the blank lines or the block boundary before this line of code differ between the sides, and no added or
+    /// dropped line right before it accounts for that.
     code_break_differs: bool,
 }
 
 impl Differences {
-    /// The links among these differences that follow their targets, which depends on other files.
+    /// For each differing pair, the links that the port has respelled to lead to its counterpart of upstream's target.
+    /// They depend on other files, so they can change while this pair of files stays the same.
     pub fn followed_links(&self, links: &Links) -> Vec<Vec<(Range<usize>, String)>> {
         let findings =
             self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));
@@ -63,7 +67,7 @@ impl Differences {
         pairs.map(|(upstream, port)| upstream.links_followed_by(port, links)).collect()
     }
 
-    /// Without `places`, only moves have one.
+    /// Compares one aligned pair of files. If `places` is false, only `moved` findings get a place.
     pub fn of(alignment: &Alignment<'_>, renames: &[Rename], links: &Links, places: bool) -> Self {
         let mut found = Self { findings: files::findings(alignment), ..Self::default() };
         let (_, port_document) = alignment.documents();
@@ -76,7 +80,7 @@ impl Differences {
             .extend(alignment.arrivals().map(|index| (index, Place::new(placer.in_port(index)))));
         let Some(upstream) = &alignment.upstream else { return found };
 
-        // Equal files share one document.
+        // Equal files share one document, and none of their pairs can differ.
         let is_copy = std::ptr::eq(upstream.document(), port_document);
         let pairs = if is_copy { &[] } else { &alignment.pairs[..] };
         // A whole manual can be one file, so the pairs of one file are judged in parallel too.
@@ -102,6 +106,7 @@ impl Differences {
         found
     }
 
+    /// Counts a pair that differs, and records it as renamed or as a `reworded` or `altered` finding.
     fn add_pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: Option<&Placer<'_>>) {
         let Judged { pair, port, judgement, code_break_differs } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
@@ -111,7 +116,7 @@ impl Differences {
         let changes_medium = upstream_first.container().medium != port_first.container().medium;
         let [from, to] = sides.map(|(file, run)| {
             let mut location = Location::of_run(file, run.range());
-            // The two texts may be the same, so each shows what it is.
+            // The two texts may be identical, so a prefix shows which side is code or front matter.
             let container = file.document().sentence(run.start()).container();
             let sign = match container.medium {
                 Medium::Code if changes_medium => "``` ",
@@ -154,7 +159,8 @@ impl Differences {
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
             place.extend(setting((port, pair.port)));
-            // A colon or a heading that only the port has makes a parent, which no pair stands for.
+            // A colon or a heading that only the port has makes this sentence a parent of the text below. No other
+            // finding shows that, so the place records which sentences it governs.
             let [upstream_last, port_last] =
                 sides.map(|(file, run)| file.document().sentence(run.end() - 1));
             let became_heading =
@@ -181,6 +187,7 @@ impl Differences {
         });
     }
 
+    /// Adds a finding for each dropped and each added sentence.
     fn add_unpaired(
         &mut self,
         alignment: &Alignment<'_>,
@@ -289,8 +296,8 @@ impl<'a> Judged<'a> {
     }
 }
 
-/// The added or dropped sentence right before `pair`. It accounts for the break in the code between
-/// the two, so that a line added after a blank one is one finding and not two.
+/// The added or dropped sentence right before `pair`, if any. A changed break in the code before `pair` is reported
+/// with that sentence, so adding a blank line and a line of code gives one finding, not two.
 fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> {
     if matches!(pair.placement, Placement::Elsewhere(_)) {
         return None;

@@ -8,7 +8,8 @@ use crate::formats::decisions::Place;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
 
-/// The finding of a run that went to another file gets its place from that file.
+/// The `moved` findings of one pair of files. A run that moved to another file has no place yet: it gets one once that
+/// file has been compared.
 pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>) -> Vec<Finding> {
     let pairs = &alignment.pairs;
     if pairs.iter().all(|pair| pair.placement == Placement::Kept) {
@@ -23,8 +24,8 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // A run holds what has kept a parent in the run, and what went where its first pair went.
-    // Anything else has a place of its own.
+    // Pair `next` belongs to the run that starts at pair `first` if its parent moved along in the run, or if it ended
+    // up under the same parent as `first`. Otherwise it starts a new run, with its own finding.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =
@@ -81,7 +82,7 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
     findings
 }
 
-/// Pairs in the file itself come first.
+/// A sort key for the port's side of `pair`: the file, then the sentence. `None` is this file, and sorts first.
 fn port_position(pair: &Pair) -> (Option<u32>, usize) {
     let file = if let Placement::Elsewhere(file) = pair.placement { Some(file) } else { None };
     (file, pair.port.start())

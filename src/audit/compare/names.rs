@@ -1,4 +1,4 @@
-//! Short names for sentences, by which a place says what a sentence is under, or after.
+//! Short names for sentences. A place uses them to refer to other sentences, as in `under "Rules"`.
 
 use std::cell::OnceCell;
 
@@ -23,35 +23,36 @@ fn start(text: &str) -> &str {
         .map_or(start, |space| &start[..space])
 }
 
-/// `"Example" (2)` is the second of its name.
+/// Quotes `words`, with `…` if they are only the start of `text`, and with a count if `earlier` sentences have the same
+/// name: `"Example" (2)`.
 fn name(text: &str, words: &str, earlier: u32) -> String {
     let name =
         if words.len() < text.len() { quoted(&[words, "…"].concat()) } else { quoted(words) };
     counted_name(name, earlier)
 }
 
-/// `name`, with a count if so many have had it `earlier`.
+/// Adds a count to `name` if `earlier` others have had it: the second `"Example"` is `"Example" (2)`.
 pub fn counted_name(name: String, earlier: u32) -> String {
     if earlier == 0 { name } else { format!("{name} ({})", earlier + 1) }
 }
 
-/// A name for text that need not differ from all others.
+/// The first words of `text`, in quotes. It has no count, so two texts may get the same name.
 pub fn brief(text: &str) -> String {
     name(text, start(text), 0)
 }
 
-/// `"Example"` for `"Example" (2)`.
+/// Strips the count from a name: `"Example" (2)` becomes `"Example"`.
 pub fn without_count(name: &str) -> &str {
     name.rfind('"').map_or(name, |end| &name[..=end])
 }
 
-/// Whether a sentence of the port's own with this text may be called `name`.
+/// Whether `name` can be the name of an added sentence with this `text`.
 pub fn is_name_of(name: &str, text: &str) -> bool {
     let name = without_count(name);
     name == brief(text) || name == quoted(text)
 }
 
-/// Upstream's sentences. No edit of the port changes their names.
+/// The names of upstream's sentences. No edit of the port changes them.
 pub struct UpstreamNames<'a> {
     document: &'a Document,
     /// For each sentence, how many before it start with the same words.
@@ -85,8 +86,10 @@ impl<'a> UpstreamNames<'a> {
     }
 }
 
-/// The names of the port's own sentences, by index. Two that change places must change names too,
-/// so those under one parent that start alike go by their whole texts.
+/// The names of the sentences that have no partner in this file upstream, by index.
+///
+/// Siblings that start with the same words are named by their whole texts. With a mere count, swapping two of them
+/// would leave every place unchanged, and go unnoticed.
 pub fn own<'a>(sentences: &(impl Iterator<Item = Sentence<'a>> + Clone)) -> HashMap<usize, String> {
     let parent = |sentence: Sentence<'_>| sentence.parent().map(Sentence::index);
     let mut texts = HashMap::default();

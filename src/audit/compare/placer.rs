@@ -1,6 +1,6 @@
 //! Says where a sentence stands, and whether a place that was recorded earlier is still true.
 //!
-//! A carried sentence goes by upstream's words, so rewording it changes no place.
+//! A carried sentence is named by upstream's words, so rewording it in the port changes no place.
 
 use std::cell::OnceCell;
 
@@ -25,42 +25,45 @@ pub struct Placer<'a> {
     lookup: OnceCell<Lookup>,
 }
 
-/// How one sentence of the port stands among the carried ones.
+/// The neighbours of one port sentence that its place can mention. Sentences are given by index.
 #[derive(Clone, Copy, Default)]
 struct Neighbours {
     is_carried: bool,
-    /// The upstream sentences of its pair, unless they are in another file.
+    /// The upstream sentences that this one is paired with, unless they are in another file.
     upstream: Option<Run>,
-    /// The last carried sentence up to and with itself, and the first from itself on.
+    /// The nearest carried sentence at or before this one.
     last_carried: Option<u32>,
+    /// The nearest carried sentence at or after this one.
     next_carried: Option<u32>,
-    /// The last sentence that it governs, or else itself.
+    /// The last sentence that has this one among its parents, or else this one itself.
     last_governed: u32,
-    /// If it starts an item: the first carried sentence that is directly in that.
+    /// If this sentence starts a list item: the first carried sentence directly in that item.
     first_carried_in_item: Option<u32>,
-    /// If it is the port's own: the last other one under its parent, unless a carried one is between.
+    /// If this sentence is added: the previous added sentence under the same parent, unless a carried one lies between
+    /// the two.
     behind: Option<u32>,
 }
 
-/// What only the check of a recorded place needs.
+/// Tables that are needed only to check a recorded place.
 struct Lookup {
+    /// The sentences of upstream, by name.
     upstream: HashMap<String, usize>,
     /// The sentences of the port, by name.
     port: HashMap<String, Vec<usize>>,
-    /// How many of the first so many upstream sentences are carried here: in the body, and in what
-    /// floats.
+    /// `carried[n]` counts how many of the first `n` upstream sentences are carried in this file: first those of the
+    /// body, then those whose order is free (fields, footnotes and link definitions).
     carried: Vec<[u32; 2]>,
 }
 
-/// What has changed in a file since its rows were written. Each such change fails the run by
-/// itself, so it need not reopen its neighbours too.
+/// The edits made to a file since its rows were written. Each one already shows as a finding or a stale row, so the
+/// rows of neighbouring sentences need not reopen because of it.
 #[derive(Default)]
 pub struct UnrecordedEdits<'a> {
-    /// The port's own sentences that no row has the text of.
+    /// The indices of the added sentences whose text is in no row.
     pub new: HashSet<usize>,
     /// The texts of `dropped` rows that match nothing: the port has those sentences again.
     pub restored: HashSet<&'a str>,
-    /// For the name of each `added` row that matches nothing, what it stood behind.
+    /// The added sentences that have a row and are gone from the port: each name, with the row's `behind` clause.
     pub gone: HashMap<String, Option<&'a str>>,
 }
 
@@ -79,7 +82,8 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Which upstream sentence is meant, for a finding whose position the pairs already hold.
+    /// The place of an upstream sentence: its heading, and its own name if an earlier sentence starts alike. That is
+    /// enough to tell which sentence a finding means; a change of order is a finding of its own.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
         let names = &self.upstream_names;
         let mut parents = self.upstream.sentence(index).ancestors();
@@ -96,7 +100,7 @@ impl<'a> Placer<'a> {
         let sentence = port.sentence(index);
         let mut clauses = Vec::new();
         let item = sentence.item().map(Sentence::index);
-        // A carried parent has its own place in upstream's order, so the list can end with it.
+        // The list stops at the first carried parent: if that one moves, it gets a finding of its own.
         let mut under = Vec::new();
         for parent in sentence.ancestors().filter(|parent| Some(parent.index()) != item) {
             let named = self.naming_sentence(parent.index());
@@ -120,24 +124,24 @@ impl<'a> Placer<'a> {
         clauses
     }
 
-    /// Which sentence of the port's own another one follows. That holds their order.
+    /// The `behind` clause of an added sentence: the added sentence before it. It records their order.
     pub fn behind(&self, index: usize) -> Option<(Clause, String)> {
         Some((Clause::Behind, self.name(self.neighbours()[index].behind? as usize, false)))
     }
 
-    /// Whether the sentence that the one at `index` follows is new.
+    /// Whether the added sentence before the one at `index` is new, and so has no row yet.
     pub fn is_behind_new(&self, index: usize, edits: &UnrecordedEdits<'_>) -> bool {
         self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
-    /// The last carried sentence that a port sentence governs.
+    /// The `over` clause of a port sentence: the last carried sentence that has it among its parents.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
         (last > index).then(|| (Clause::Over, self.name(last, true)))
     }
 
-    /// Whether the port sentence at `index`, whose place is `now`, still has the place `recorded`
-    /// once the changes of its neighbours are left aside.
+    /// Whether the place `recorded` is still true of the port sentence at `index`, whose current place is `now`.
+    /// Differences that come only from `edits` to its neighbours are ignored.
     pub fn place_still_holds(
         &self,
         index: usize,
@@ -156,15 +160,15 @@ impl<'a> Placer<'a> {
                 || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
-    /// Whether `own` has not come before the sentence called `name`. If that one is gone, what
-    /// counts is the sentence that it stood behind in turn.
+    /// Whether `own` still comes after the added sentence called `name`. If that sentence was deleted, the one that it
+    /// came after is checked instead, and so on.
     fn stays_behind(
         &self,
         own: Sentence<'_>,
         name: Option<&str>,
         edits: &UnrecordedEdits<'_>,
     ) -> bool {
-        /// A longer search would make a file quadratic in which all was replaced.
+        /// The most deleted sentences to step over. With no limit, a fully replaced file would take quadratic time.
         const MOST_GONE: usize = 16;
         let port = self.port;
         let parent = |it: Sentence<'_>| it.parent().map(Sentence::index);
@@ -187,8 +191,8 @@ impl<'a> Placer<'a> {
         true
     }
 
-    /// Whether the sentence called `name`, or with `None` the start, may be the last carried one
-    /// before `end`.
+    /// Whether the sentence called `name` is the last carried one before index `end`, ignoring `edits`. A `name` of
+    /// `None` means the start of the file.
     fn follows(
         &self,
         own: Sentence<'_>,
@@ -199,7 +203,7 @@ impl<'a> Placer<'a> {
         let lookup = self.lookup();
         let neighbours = self.neighbours();
         let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
-        // A sentence that the port has since dropped still marks the gap that it left.
+        // If the port has since dropped the named sentence, it is enough to be in the gap that it left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
         let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));
@@ -223,7 +227,8 @@ impl<'a> Placer<'a> {
         name.is_none() || is_in_gap(0)
     }
 
-    /// An item is the same while it holds the sentence that named it, or that sentence is gone.
+    /// Whether `sentence` is still in the list item that its row `recorded`. An item is named after one of its
+    /// sentences, and counts as the same while it holds that sentence, or if that sentence is gone.
     fn is_in_item(
         &self,
         sentence: Sentence<'_>,
@@ -254,8 +259,8 @@ impl<'a> Placer<'a> {
         new.contains(&index) || self.neighbours()[index].upstream.is_some_and(is_restored)
     }
 
-    /// The last carried sentence before `end` that `own` has an order with. Fields and footnotes
-    /// have none among each other, or with the body.
+    /// The last carried sentence before `end`, unless its order relative to `own` means nothing. Fields and footnotes
+    /// may stand in any order, both among themselves and relative to the body.
     fn preceding_carried(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
         let before = self.neighbours()[end.checked_sub(1)?].last_carried? as usize;
         let has_order = if own.floats() {
@@ -266,7 +271,8 @@ impl<'a> Placer<'a> {
         has_order.then_some(before)
     }
 
-    /// An item with a carried sentence is upstream's, whatever the port has put at its start.
+    /// The last sentence that has the one at `index` among its parents. A sentence that the port added at the start of
+    /// a carried list item governs only itself, since the item is upstream's.
     fn last_governed(&self, index: usize) -> usize {
         if self.naming_sentence(index) == index {
             self.neighbours()[index].last_governed as usize
@@ -275,11 +281,13 @@ impl<'a> Placer<'a> {
         }
     }
 
+    /// The sentence that the list item starting at `index` is named after: its first carried one, or else `index`.
     fn naming_sentence(&self, index: usize) -> usize {
         self.neighbours()[index].first_carried_in_item.map_or(index, |named| named as usize)
     }
 
-    /// The name of a port sentence. Of several that upstream has for it, the first or the last.
+    /// The name of a port sentence. If it is paired with several upstream sentences, it takes the name of the first, or
+    /// of the last with `by_last`.
     fn name(&self, index: usize, by_last: bool) -> String {
         match self.neighbours()[index].upstream {
             Some(run) => self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() }),
@@ -337,7 +345,7 @@ fn neighbours(alignment: &Alignment<'_>) -> Vec<Neighbours> {
         entry.last_carried = carried;
         entry.last_governed = index;
     }
-    // The last sentence of the port's own under each parent. Fields and footnotes have no order.
+    // The last added sentence under each parent so far. Top-level fields and footnotes have no order to record.
     let mut last_own = HashMap::default();
     for sentence in alignment.added.iter().map(|&index| port.sentence(index)) {
         let index = sentence.index();

@@ -7,8 +7,8 @@ use crate::model::Digest;
 use crate::text::flow::{may_join, needs_no_space};
 use crate::text::{Container, LoadedFile, MarkKind, Medium, Sentence};
 
-/// Each has a prefix, which also keeps a spreadsheet from reading it as a number: `text:` for the
-/// sentences of Markdown, and `sha256:` for the content of any other file.
+/// The digest of `file`, as a row spells it: `text:…` for the sentences of Markdown, and `sha256:…` for the content of
+/// any other file. The prefix also keeps a spreadsheet from reading it as a number.
 pub fn of(file: &LoadedFile) -> String {
     let (prefix, digest) = if file.is_markdown() {
         ("text", Digest::of(outline(file.document().sentences())))
@@ -19,8 +19,8 @@ pub fn of(file: &LoadedFile) -> String {
     format!("{prefix}:{:.32}{link}", digest.to_string())
 }
 
-/// For a file that only the port has. No upstream is there to compare its mode with, so the row
-/// holds that too.
+/// The digest of a file that only the port has. It also says whether the file is executable, since there is no upstream
+/// file to compare the mode with.
 pub fn of_added(file: &LoadedFile) -> String {
     of(file) + if file.executable() == Some(true) { EXECUTABLE } else { "" }
 }
@@ -38,10 +38,10 @@ pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
     [upstream.join(" "), port.unwrap_or_default()]
 }
 
-/// All that some sentences say, and none of their formatting: their texts, with a mark wherever more than
-/// a paragraph break parts two sentences.
+/// The content of `sentences` without their formatting, for hashing. Their texts are joined, with a line that describes
+/// the structure wherever more than a paragraph break separates two of them.
 ///
-/// Stored rows hold digests of this, so its spelling is fixed.
+/// Stored rows hold digests of this text, so its format must never change.
 pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
     let mut outline = String::new();
     let mut last = None::<(Sentence<'_>, usize)>;
@@ -68,11 +68,11 @@ pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
     outline
 }
 
-/// Its text, with its live markup in brackets that no text holds.
+/// Appends the text of `sentence` to `outline`, with each link, tag or other live markup between two NUL bytes.
 fn spell(sentence: Sentence<'_>, outline: &mut String) {
     let live: Vec<_> =
         sentence.marks().zip(sentence.marked()).filter(|((kind, _), _)| kind.is_live()).collect();
-    // The spaces beside the tags that open and close a sentence come and go with its line ends.
+    // Rewrapping can add or remove spaces beside a tag at the start or end of a sentence, so those are trimmed.
     let text = sentence.text();
     let tags = || live.iter().map(|(mark, _)| mark).filter(|(kind, _)| *kind == MarkKind::Tag);
     let start = tags().fold(0, |at, (_, tag)| {

@@ -1,7 +1,7 @@
-//! What the row of a section holds: its name, and a cell for each side.
+//! The contents of a `section` row: the name of the section, and a cell each for upstream and the port.
 //!
-//! A cell is `text:DIGEST:MARKS`. The digest decides whether the row holds. The marks, three digits
-//! for each finding, only tell which findings are new once it does not.
+//! A cell is `text:DIGEST:MARKS`. The digest decides whether the row still holds. The marks are a three-digit hash of
+//! each finding: once the digest differs, they tell which findings have changed.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -16,8 +16,8 @@ use crate::formats::decisions::{Clause, Place};
 use crate::model::Digest;
 use crate::text::{Document, Sentence};
 
-/// The length of a mark. One in 4,096 changed findings keeps its mark by chance. If it is the only
-/// change, the whole section reopens.
+/// The hex digits in a mark. One in 4,096 changed findings keeps its mark by chance. If no other mark differs then, the
+/// whole section reopens.
 const MARK_LENGTH: usize = 3;
 
 /// The findings under one heading, less those of its subsections.
@@ -25,11 +25,11 @@ pub struct SectionState {
     pub section: Section,
     pub name: Place,
     pub cells: [String; 2],
-    /// The positions of the findings that have text of upstream, and of the port, in the order of each.
+    /// The indices of the findings that have upstream text, and of those that have port text, each in reading order.
     pub sides: [Vec<usize>; 2],
 }
 
-/// The sections that have any of `findings`, which are those of the file `port`.
+/// The state of each section that has a finding. `findings` are those of the file `port`.
 pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     let mut members = BTreeMap::<_, Vec<_>>::new();
     for (nth, finding) in findings.iter().enumerate().filter(|(_, it)| it.kind.has_place()) {
@@ -46,7 +46,7 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             own.sort_by_key(|&nth| location(nth).map(|it| (&it.path, it.sentences.start)));
             own
         });
-        // Which of the port's sentences differ depends on upstream too.
+        // The upstream cell hashes the differences themselves, so it changes when an edit upstream changes them.
         let mut differences = String::new();
         for finding in sides.iter().flatten().map(|&nth| &findings[nth]) {
             let [upstream, port] = finding.cells();
@@ -85,7 +85,8 @@ pub fn texts(port: &Document) -> HashMap<Section, Vec<Sentence<'_>>> {
     texts
 }
 
-/// `"Rules" > "Never"`. The title of the file is left out, since it is above all else.
+/// The name of a section, such as `"Rules" > "Never"`. The title of the file is left out, since every section is under
+/// it.
 fn name(port: &Document, lead: usize) -> String {
     let heading = port.sentence(lead);
     let title = |it: Sentence<'_>| brief(&port.joined(it.block().sentences()));
@@ -100,7 +101,7 @@ fn digest(text: String) -> String {
     format!("text:{:.24}", Digest::of(text).to_string())
 }
 
-/// How the port's cell starts, for a section with these sentences.
+/// The `text:DIGEST` part of the port's cell, for a section with these sentences.
 pub fn digest_of_port(sentences: &[Sentence<'_>]) -> String {
     digest(row_digest::outline(sentences.iter().copied()))
 }

@@ -1,4 +1,4 @@
-//! In words: all that can differ about a sentence when its text and its position do not.
+//! Describes how a sentence is set, apart from its text and position: `as code`, `with 2 links`, and so on.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -40,7 +40,8 @@ pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> 
         .collect()
 }
 
-/// Quotes, comments and strikethrough show in a sentence's text, so they are not named here.
+/// The kind of block that `sentence` is in, such as `a heading`; `None` for a plain paragraph. Quotes, comments and
+/// strikethrough are not named, since they show in the sentence's text.
 pub fn container(sentence: Sentence<'_>) -> Option<String> {
     let Container { role, medium, unrendered, .. } = sentence.container();
     let words = match role {

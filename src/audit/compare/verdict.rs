@@ -21,7 +21,7 @@ struct PairSide<'a> {
 pub struct Judgement {
     pub verdict: Verdict,
     pub flags: Vec<Flag>,
-    /// The renames that explain it, if it is renamed.
+    /// The indices of the `[[rename]]` rules that explain the difference, if the verdict is `renamed`.
     pub rules: Vec<usize>,
     /// Whether the words of the two sides are the same, and so do not show what differs.
     pub is_same_text: bool,
@@ -40,7 +40,7 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// The sentence in which `range` of its text starts, and that range in the sentence's own text.
+    /// Finds the sentence in which `range` of the joined text starts, and gives that range relative to the sentence.
     fn locate(&self, range: &Range<usize>) -> Option<(Sentence<'a>, Range<usize>)> {
         let mut start = 0;
         self.document.run(self.run.clone()).find_map(|sentence| {
@@ -51,7 +51,7 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// The kinds of its live markup. A rename may change what they hold.
+    /// The kinds of its links, tags and other live markup. Their contents are left out, as a rename may change those.
     fn live(&self) -> impl Iterator<Item = MarkKind> {
         self.document.run(self.run.clone()).flat_map(Sentence::live).map(|(kind, _)| kind)
     }
@@ -93,7 +93,8 @@ impl<'a> PairSide<'a> {
     }
 }
 
-/// `breaks_otherwise` says that the break in the code before the pair differs.
+/// The verdict and the flags of a pair that is not verbatim. `code_break_differs` says that the blank lines or the
+/// block boundary before it differ, which no rename can explain.
 pub fn judge(
     pair: &Pair,
     (upstream, port): (&Document, &Document),
@@ -112,7 +113,7 @@ pub fn judge(
     let mut flags = operative_flags(upstream, port, renames);
     let is_alike = pair.similarity.is_none_or(|similarity| similarity >= Similarity::CARRIED);
     let carried = has_same_voice(upstream, port) && flags.is_empty() && is_alike;
-    // "Not" may be a word in one script, and a part of a word in the other.
+    // Across writing systems only numbers can be compared: "not" may be a word in one, and a suffix in another.
     if !flags.is_empty() && words::differ_in_script(&upstream.text, &port.text) {
         flags.retain(|flag| *flag == Flag::Number);
     }
@@ -175,21 +176,22 @@ fn renames_between(
     (upstream.text != port.text && is_set_alike && has_same_voice(upstream, port)).then_some(rules)
 }
 
-/// Whether the port still says the text as upstream does: not struck out, quoted or made code.
+/// Whether both sides present the text in the same way: neither alone is struck out, quoted or made code.
 fn has_same_voice(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
     let voice = |Container { medium, quotes, struck, .. }| (medium, quotes, struck);
     voice(upstream.container) == voice(port.container)
         && upstream.is_struck_by_tag() == port.is_struck_by_tag()
 }
 
-/// Backticks are formatting, so a code span counts only if the other side lacks its very text.
+/// Whether `side` has a code span whose text is nowhere in `other`. Merely adding backticks is formatting.
 fn has_own_code(side: &PairSide<'_>, other: &PairSide<'_>) -> bool {
-    /// Each is searched for in the other text, which must not grow quadratic.
+    /// Each span is searched for in the other text, so with no limit this would take quadratic time.
     const MOST_SPANS: usize = 64;
     side.marked(MarkKind::Code).take(MOST_SPANS).any(|code| !other.text.contains(code))
 }
 
-/// A word counts as changed only if neither renames nor backticks account for it.
+/// The flags for a changed negation, obligation or number. A change that comes only from a rename, or from adding or
+/// removing backticks, gets no flag.
 fn operative_flags(
     upstream: &PairSide<'_>,
     port: &PairSide<'_>,
