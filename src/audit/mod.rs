@@ -1,4 +1,4 @@
-//! Differences, lints and the ledger of reasons, assembled into one [`Audit`].
+//! Compares upstream with the port, runs the lints, and matches the findings to their reasons, giving an [`Audit`].
 
 pub(crate) mod compare;
 pub(crate) mod findings;

@@ -1,4 +1,4 @@
-//! All that a run needs, as one value.
+//! The input of an audit: both trees of files, with the config, the decisions and the lock.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
@@ -47,9 +47,9 @@ pub struct Snapshot {
     pub(crate) excluded_port: Tree,
     /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
-    /// Known only to a command that writes what the user is to commit.
+    /// The files that git does not track. Filled in only by commands whose output the user will commit.
     pub(crate) untracked: Arc<Untracked>,
-    /// The upstream folders of a workspace that no lock vouches for.
+    /// The upstream folders of a workspace that are not pinned in the lock.
     pub(crate) unpinned: Vec<String>,
     pub(crate) surroundings: Surroundings,
     pub(crate) loader: Arc<Loader>,
@@ -60,15 +60,16 @@ pub struct Snapshot {
 pub struct Ignored {
     /// Files and folders. Git does not track them, so their names may be private.
     pub paths: Vec<String>,
-    /// Those of the rules that are committed, and so can be published.
+    /// The ignore rules that matched and are committed. Only these may be published.
     pub rules: BTreeSet<IgnoreRule>,
 }
 
-/// The compared files that the user has not given to git.
+/// The compared files that git does not track.
 #[derive(Debug, Default)]
 pub struct Untracked {
     pub paths: HashSet<Arc<str>>,
-    /// The words of the tracked files that are not on the disk as git has them, such as moved ones.
+    /// The words of the files in git's index that are gone from the disk, or whose edits git is told to overlook. By
+    /// these, a tracked file that was merely moved is told from a private one.
     pub indexed_words: HashSet<String>,
 }
 
@@ -79,7 +80,7 @@ pub struct IgnoreRule {
     pub pattern: String,
 }
 
-/// The other files of a workspace. They are listed only if a lint or a ref asks about them.
+/// The files of a workspace that are not compared. They are listed only once a lint or a row's ref needs them.
 #[derive(Clone)]
 pub struct Surroundings {
     files: Arc<LazyLock<Tree, Box<dyn FnOnce() -> Tree + Send>>>,
@@ -92,7 +93,7 @@ impl Surroundings {
         Self { files: Arc::new(LazyLock::new(Box::new(list))), has_outside: Arc::new(|_| false) }
     }
 
-    /// The same, in a world that has what `has_outside` says.
+    /// Sets the function that says whether a path outside the workspace, such as `../a.md`, exists.
     pub fn with_outside_check(
         self,
         has_outside: impl Fn(&str) -> bool + Send + Sync + 'static,
@@ -100,12 +101,12 @@ impl Surroundings {
         Self { has_outside: Arc::new(has_outside), ..self }
     }
 
-    /// Other files in the same world.
+    /// Replaces the list of files, and keeps the check for paths outside the workspace.
     pub fn relisted(self, list: impl FnOnce() -> Tree + Send + 'static) -> Self {
         Self { has_outside: self.has_outside, ..Self::new(list) }
     }
 
-    /// These, and those of `more` whose paths are new.
+    /// Adds the files of `more`, except where a file with that path is listed already.
     pub fn with(self, more: Vec<File>) -> Self {
         let files = self.files.clone();
         self.relisted(move || {
@@ -141,7 +142,7 @@ impl Snapshot {
         }
     }
 
-    /// The same trees, with the text of a decisions file for their reasons.
+    /// Returns this snapshot with the reasons in `text`, which is the content of a decisions file.
     ///
     /// # Errors
     /// With the line and the cause of every row that cannot be read for certain.
@@ -152,7 +153,7 @@ impl Snapshot {
         })
     }
 
-    /// The same, with `files` for those of the port that have their paths, or beside them.
+    /// Returns a copy in which `files` are added to the port, replacing any files with the same paths.
     #[must_use]
     pub fn with_port_files(&self, files: Vec<File>) -> Self {
         let new = Tree::from_iter(files);
@@ -160,7 +161,7 @@ impl Snapshot {
         Self { port, ..self.clone() }
     }
 
-    /// The same, with `tree` for all that upstream has in `folder`.
+    /// Returns a copy in which `tree` replaces all upstream files in `folder`.
     pub(crate) fn with_upstream(&self, folder: &str, tree: &Tree) -> Self {
         let is_old = |path: &str| path::below(folder, path).is_some();
         let (excluded, compared) = self.config.split_excluded(&tree.moved_into(folder));
@@ -184,8 +185,8 @@ impl Snapshot {
         Aligner { trees: [upstream, port], maps: &config.map, renames: &config.rename, loader }
     }
 
-    /// Every file of the workspace, compared or not. Call it before parallel work and not within,
-    /// since the first call lists the surroundings, on all threads.
+    /// Every file of the workspace, compared or not. Do not call it from within parallel work: the first call lists the
+    /// surroundings, and uses all threads for that.
     pub(crate) fn listing(&self) -> impl Iterator<Item = &File> {
         let Self { upstream, port, excluded, excluded_port, surroundings, .. } = self;
         [upstream, port, excluded, excluded_port, &surroundings.files]

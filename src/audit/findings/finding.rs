@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// A parent is known by so much of its start.
+/// So many bytes at the start of a parent's text go into `Location::setting`.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
@@ -28,15 +28,18 @@ pub struct Location {
     /// The indices of the sentences that the text is from, if it is from any.
     #[serde(skip)]
     pub(crate) sentences: Range<usize>,
+    /// How the text starts: as a heading, a list item, a line of code and so on.
     #[serde(skip)]
     pub(crate) opening: LineStart,
-    /// A hash of the item or lead-in that it is under, and of whether it is code. Rows hold it.
+    /// A hash of whether the text is code, and of the list item or lead-in that it is under. The digests in `section`
+    /// rows include it, so its calculation must not change.
     #[serde(skip)]
     pub(crate) setting: u32,
 }
 
 impl Location {
-    /// The links of this text of upstream that `port` spells in another way, each with that spelling.
+    /// The links in this upstream text that `port` has respelled to lead to the port's counterpart of their target.
+    /// Each is a range of this text, with the port's spelling.
     pub(crate) fn links_followed_by(
         &self,
         port: &Self,
@@ -63,7 +66,7 @@ impl Location {
 
     /// A line of text, in a file that may not be Markdown.
     pub(crate) fn of_line(path: &Arc<str>, line: usize, text: &str) -> Self {
-        /// A minified file is one line.
+        /// The most bytes of the line to keep, since a minified file is one huge line.
         const SHOWN: usize = 400;
         let text = text.trim();
         Self::new(path, line, &text[..text.floor_char_boundary(SHOWN)])
@@ -92,9 +95,9 @@ impl Location {
 pub struct Finding {
     /// Its name on the command line.
     pub id: Id,
-    /// What it is about.
+    /// The kind of difference or lint.
     pub kind: Kind,
-    /// Whether it has its reason.
+    /// Whether it is explained, waived, in the backlog or unexplained.
     pub status: Status,
     /// What changed in a pair.
     pub flags: Vec<Flag>,
@@ -102,13 +105,13 @@ pub struct Finding {
     pub similarity: Option<f64>,
     /// The port's path, or the path that a missing file would have.
     pub file: Arc<str>,
-    /// The line of that file at which it stands, or at which what is missing would.
+    /// The line in `file`. For dropped text, the line at which the port would have it.
     pub line: usize,
     /// Upstream's side.
     pub upstream: Option<Box<Location>>,
     /// The port's side.
     pub port: Option<Box<Location>>,
-    /// Where it stands, in the words of its row.
+    /// Its place, as the `where` cell of a row spells it.
     #[serde(rename = "where")]
     pub(crate) place: Option<Place>,
     /// What happened, where the two sides do not show it.
@@ -120,39 +123,39 @@ pub struct Finding {
     pub refs: Option<Arc<str>>,
     /// The row that explained it until one of its sides changed.
     pub(crate) was: Option<Arc<Reopened>>,
-    /// The index of the row that covers it or, if it is stale, of the row that it is.
+    /// The index of the row that covers this finding. For a `stale` finding, the index of the stale row.
     #[serde(skip)]
     pub(crate) row: Option<usize>,
-    /// The row of its section, even if another row covers it.
+    /// The `section` row for the heading that this finding is under, even if another row gives its reason.
     #[serde(skip)]
     pub(crate) section_row: Option<SectionRow>,
-    /// How well the row that covers it says what it is today.
+    /// Whether the row that covers this finding is exact, outdated or incomplete.
     #[serde(skip)]
     pub(crate) fit: Fit,
-    /// More rows that it has or had, where its text was once cut or paired otherwise.
+    /// Further rows of this finding. It has several if, say, two sentences that each had a row were joined.
     #[serde(skip)]
     pub(crate) other_rows: Box<[usize]>,
-    /// The conflicts that its row waits for.
+    /// The open conflicts that its rows name.
     #[serde(skip)]
     pub(crate) conflicts: Box<[Id]>,
-    /// Where it is read, if it is about a sentence.
+    /// Its section and sentence in the port's file, if it is about a sentence.
     #[serde(skip)]
     pub(crate) position: Position,
-    /// Where a `moved` run stood, and how far it reaches now.
+    /// For a `moved` finding: where the sentences moved from, and to.
     #[serde(skip)]
     pub(crate) move_ends: Option<Box<MoveEnds>>,
-    /// What a row holds for it, when that is not the texts of its two sides.
+    /// The `upstream` and `port` cells of its row, if those are not the two texts. For a file they are digests.
     #[serde(skip)]
     pub(in crate::audit) cells: Option<Box<[String; 2]>>,
 }
 
-/// How well a row that holds says what its finding is today.
+/// How closely a row that still holds matches the row that would be written for its finding today.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
-    /// A neighbour has changed, and the row would be worded otherwise now. Any `accept` mends that.
+    /// A neighbouring sentence has changed, so the row would be worded differently. Any `accept` updates it.
     Outdated,
-    /// Its place or a digest is left out. `accept --renew` fills that in.
+    /// The row leaves out its place or a digest. `accept --renew` fills that in.
     Incomplete,
 }
 
@@ -247,7 +250,7 @@ impl Finding {
         Self { cells: Some(Box::new([upstream.into(), port.into()])), ..self }
     }
 
-    /// Whether it is about the language of a code block, which says nothing apart from that block.
+    /// Whether it is about the language label of a code block, such as `sh`, which means nothing without the block.
     pub(crate) fn is_label(&self) -> bool {
         self.upstream
             .iter()
@@ -255,7 +258,7 @@ impl Finding {
             .any(|it| it.opening == LineStart::Code { is_label: true })
     }
 
-    /// Whether it is a language or a row that only the port has.
+    /// Whether it is about an added language label of a code block, or an added table row.
     pub(crate) fn is_frame(&self) -> bool {
         let is_row = self.port.as_ref().is_some_and(|it| it.opening == LineStart::Row);
         self.kind == Kind::Added && (self.is_label() || is_row)
@@ -271,8 +274,8 @@ impl Finding {
         self.status == Status::Unexplained
     }
 
-    /// The reason that it had until it was edited, was put in the backlog, or a sync found it in
-    /// conflict.
+    /// The reason that this finding had before an edit reopened its row, or before `backlog` or a conflict took the
+    /// reason's place.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
         match &self.was {
             Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),
@@ -295,7 +298,7 @@ impl Finding {
         !self.conflicts.is_empty()
     }
 
-    /// What its row must have in common with it.
+    /// The file, kind, cells and place that a row must have to match this finding exactly.
     pub(crate) fn key(&self) -> Key<'_> {
         let [upstream, port] = self.cells();
         Key {
@@ -307,7 +310,7 @@ impl Finding {
         }
     }
 
-    /// The indices of all rows that it has or had.
+    /// The indices of all rows that cover this finding, or did until they reopened.
     pub(crate) fn rows(&self) -> impl Iterator<Item = usize> {
         let first = self.row.or(self.was.as_ref().map(|was| was.row));
         first.into_iter().chain(self.other_rows.iter().copied())
@@ -329,7 +332,7 @@ impl Finding {
         side.map_or((&self.file, self.line), |place| (&place.path, place.line))
     }
 
-    /// The row that explains exactly this.
+    /// A new row that gives `reason` to exactly this finding.
     pub(crate) fn to_row(&self, reason: Reason) -> Row {
         let [upstream, port] = self.cells().map(str::to_owned);
         let scope = Scope::Finding { kind: self.kind, upstream, port, place: self.place.clone() };

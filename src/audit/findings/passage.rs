@@ -1,4 +1,4 @@
-//! Neighbouring findings under one heading: what a person reads, and answers, at once.
+//! Groups neighbouring findings under one heading into passages, which a person reads and answers as one.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -13,8 +13,9 @@ use crate::model::{Flag, Id, Kind, PassageId, Status};
 /// Two findings are neighbours across at most this many other sentences, or lines for lints.
 const LARGEST_GAP: usize = 4;
 
-/// About how many characters a passage may take on a screen, a line's end counting as [`LINE`].
+/// About how many characters a passage may take on a screen.
 const LARGEST_PASSAGE: usize = 3000;
+/// Each line break, and each sentence between two findings, counts as this many characters.
 const LINE_WIDTH: usize = 80;
 
 /// Findings of one file that have one status and one reason, in the order in which they are read.
@@ -24,7 +25,7 @@ pub struct Passage<'a> {
     pub findings: Vec<&'a Finding>,
 }
 
-/// How much a finding needs to be seen, the most first.
+/// How urgently a finding needs attention. The most urgent variant comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     /// A modified upstream makes every other finding suspect.
@@ -55,7 +56,8 @@ impl Finding {
         }
     }
 
-    /// The port's sentences that it is about: none, for what is dropped.
+    /// The indices of the port's sentences that this finding is about. For dropped text, an empty range at the position
+    /// where it would be.
     pub(crate) fn extent(&self) -> Range<usize> {
         let at = self.position.at as usize;
         self.port.as_ref().map_or(at..at, |it| it.sentences.clone())
@@ -63,9 +65,9 @@ impl Finding {
 }
 
 impl<'a> Passage<'a> {
-    /// The passages of the `findings` that are `wanted`, by file and in the order of each.
+    /// Groups the `findings` that are `wanted` into passages, sorted by file and line.
     ///
-    /// Where they are cut depends on no reason, so answering one changes no other's id.
+    /// Neighbours are grouped before their reasons are looked at, so answering one passage changes no other's id.
     pub fn all(findings: &'a [Finding], wanted: impl Fn(&Finding) -> bool + Sync) -> Vec<Self> {
         let of_file = |findings: &'a [Finding]| {
             let mut passages = Vec::new();
@@ -81,8 +83,8 @@ impl<'a> Passage<'a> {
         findings.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect()
     }
 
-    /// The passage that has each of these ids, if any has. A filter may have shown only a part of
-    /// one, so every part is tried.
+    /// Finds the passages with these `ids`. A filter may have shown the user only a part of a passage, under the id of
+    /// that part, so every run of findings within each passage is tried.
     pub fn named(findings: &'a [Finding], ids: &HashSet<PassageId>) -> HashMap<PassageId, Self> {
         let mut named = HashMap::default();
         let all = if ids.is_empty() { Vec::new() } else { Self::all(findings, |_| true) };
@@ -104,7 +106,7 @@ impl<'a> Passage<'a> {
         self.findings.iter().fold(PassageId::default(), |id, finding| id.and(finding.id))
     }
 
-    /// What a person types for it: its own id, or that of its only finding.
+    /// The id to type on the command line: that of the passage, or of its finding if it has only one.
     pub fn name(&self) -> String {
         match self.findings[..] {
             [only] => only.id.to_string(),
@@ -132,18 +134,18 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// Sorts `passages` by what most needs to be seen.
+/// Sorts `passages`: the unexplained ones first, and then by urgency.
 pub fn worst_first(passages: &mut [Passage<'_>]) {
     passages.sort_by_cached_key(|it| (!it.first().is_open(), it.worst().urgency()));
 }
 
-/// Findings are answered at once only if they have had the same answer so far.
+/// The status and the reason of `finding`. Findings share a passage only if both are equal.
 fn answer(finding: &Finding) -> (Status, Option<&str>) {
     let has_reason = matches!(finding.status, Status::Explained | Status::Waived);
     (finding.status, if has_reason { finding.reason.as_deref() } else { None })
 }
 
-/// `findings` by `key`, each group in the order that they have.
+/// Groups `findings` by `key`, keeping their order within each group.
 fn grouped<'a, K: Hash + Eq>(
     findings: impl IntoIterator<Item = &'a Finding>,
     key: impl Fn(&'a Finding) -> K,
@@ -152,7 +154,7 @@ fn grouped<'a, K: Hash + Eq>(
     let mut positions = HashMap::default();
     for finding in findings {
         let own = key(finding);
-        // Most findings go where the one before went.
+        // Most findings belong to the newest group, so try that before the map.
         let last =
             groups.last().filter(|last| key(last[0]) == own).and(groups.len().checked_sub(1));
         let nth = last.unwrap_or_else(|| *positions.entry(own).or_insert(groups.len()));
@@ -162,12 +164,13 @@ fn grouped<'a, K: Hash + Eq>(
     groups
 }
 
+/// What findings must have in common to share a passage.
 #[derive(PartialEq, Eq, Hash)]
 enum Topic {
     Text(Section),
     File,
     Other(Kind),
-    /// A rule of the config has a reason of its own.
+    /// Each `[[rename]]` has its own reason, so each is a passage by itself.
     Rule(Id),
 }
 
@@ -180,7 +183,7 @@ fn topic(finding: &Finding) -> Topic {
     }
 }
 
-/// The findings of one file as stretches of neighbours, whatever their reasons.
+/// Splits the findings of one file into runs of neighbours that fit on a screen, whatever their reasons.
 fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut stretches = Vec::new();
     for mut all in grouped(findings, topic) {
@@ -213,13 +216,13 @@ fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
         && finding.position.block == label.position.block
 }
 
-/// Whether two findings are in one rewritten block, or in it and its counterpart.
+/// Whether two findings belong to the same rewritten block, on upstream's side or on the port's.
 fn shares_rewritten_block(finding: &Finding, other: &Finding) -> bool {
     finding.position.counterpart.is_some()
         && finding.position.counterpart == other.position.counterpart
 }
 
-/// How many of these neighbours make one passage. It ends with a paragraph, where it can.
+/// How many findings at the start of `near` fit into one passage. The cut is between paragraphs, if possible.
 fn first_passage_length(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
     let may_cut =

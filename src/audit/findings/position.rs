@@ -1,4 +1,4 @@
-//! Where a finding stands when its file is read from the top, with dropped text where it was.
+//! The position of a finding in the port's file. Dropped text is positioned where the port would have it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,12 +12,12 @@ pub enum Section {
     #[default]
     None,
     Port(u32),
-    /// One of upstream, under which the port has nothing.
+    /// A heading of upstream that the port dropped, with no section in its place. The index is upstream's.
     Dropped(u32),
 }
 
 impl Section {
-    /// That of a sentence of the port.
+    /// The section that a sentence of the port is in.
     pub fn of(sentence: Sentence<'_>) -> Self {
         sentence.heading().map_or(Self::None, |it| Self::Port(it.index() as u32))
     }
@@ -27,27 +27,27 @@ impl Section {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Position {
     pub section: Section,
-    /// The port's sentence that is there, or before which dropped text would be.
+    /// The index of the port's sentence. For dropped text, of the sentence before which it would stand.
     pub at: u32,
     /// The block of the port's sentence, by its index.
     pub block: u32,
-    /// In a rewritten block of either side, the first sentence of the port's.
+    /// If the sentence is in a rewritten block, on either side: the first sentence of the port's version of that block.
     pub counterpart: Option<u32>,
 }
 
 /// The two ends of a move.
 #[derive(Debug, Clone)]
 pub struct MoveEnds {
-    /// The port's file in which the run would stand, and the sentence before which it would.
+    /// Where the sentences would be had they not moved: a port file, and the index of the sentence after them.
     pub from: (Arc<str>, usize),
-    /// The sentences that it is now.
+    /// The indices of the moved sentences in the port.
     pub to: Range<usize>,
 }
 
-/// How a text starts, which is enough to lay it out again.
+/// How a sentence starts in its file. That is enough for a report to lay it out as Markdown again.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum LineStart {
-    /// It goes on with a paragraph.
+    /// In the middle of a paragraph.
     Inline,
     #[default]
     Block,
@@ -55,7 +55,7 @@ pub enum LineStart {
     Item(u8),
     /// A heading of this level.
     Heading(u8),
-    /// A line of code, or the language above it.
+    /// A line of code or, with `is_label`, the language label of its block.
     Code { is_label: bool },
     /// A row of a table.
     Row,
@@ -93,7 +93,7 @@ impl Position {
         }
     }
 
-    /// The spot of each dropped sentence.
+    /// The position in the port of each sentence in `alignment.dropped`.
     pub fn of_dropped(alignment: &Alignment<'_>, rewritten: &Rewritten) -> Vec<Self> {
         let (upstream, port) = alignment.documents();
         let mut kept =
@@ -120,7 +120,7 @@ impl Position {
                     position = Self { at: block.port.end as u32, ..first };
                     continue;
                 }
-                // Where the port has a section in place of upstream's, the old text goes into that.
+                // If the port rewrote the section, the dropped text is positioned in the port's version of it.
                 match rewritten.section_of(sentence.index()) {
                     Some(section)
                         if !(section.port.start..=section.port.end)

@@ -40,7 +40,7 @@ impl std::str::FromStr for Target {
 }
 
 impl Target {
-    /// Whether it names this id, or any of these lines of files.
+    /// Whether this target is `id`, or matches one of `places`, each a path and a line.
     pub(crate) fn names<'a>(
         &self,
         id: Id,
@@ -51,7 +51,7 @@ impl Target {
     }
 
     pub fn names_finding(&self, finding: &Finding) -> bool {
-        // What the port lacks is on none of its lines.
+        // Dropped text is on no line of the port, so it gets line 0.
         let line = finding.port.as_ref().map_or(0, |place| place.line);
         let upstream = finding.upstream.as_ref().map(|place| (&*place.path, place.line));
         self.names(finding.id, std::iter::once((&*finding.file, line)).chain(upstream))
@@ -67,18 +67,18 @@ impl std::fmt::Display for Target {
 /// Which findings are meant. With no targets, all that fail the run.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
-    /// These ids, paths and lines.
+    /// Only the findings with these ids, paths or lines, unless empty.
     pub targets: Vec<Target>,
     /// Only these kinds, unless empty.
     pub kinds: Vec<Kind>,
-    /// Only those with a match in the text of either side.
+    /// Only the findings whose upstream or port text matches this pattern.
     pub pattern: Option<Regex>,
-    /// The backlog too. An id or lines always reach it; a path alone does not.
+    /// Whether to include findings in the backlog. Without it, those are selected only by id or by line.
     pub backlog: bool,
 }
 
 impl Selection {
-    /// The same, with the ids of its findings in place of each passage.
+    /// Returns a copy in which each passage id is replaced by the ids of that passage's findings.
     ///
     /// # Errors
     /// When no passage has such an id.
@@ -116,7 +116,7 @@ impl Selection {
         self.targets.iter().any(names)
     }
 
-    /// The findings that it gives a reason to.
+    /// The selected findings that `accept` should give a reason to. One that has a reason is included only by its id.
     ///
     /// # Errors
     /// When a target names no finding and no file, or a finding that no row can explain.

@@ -48,13 +48,13 @@ pub struct Audit {
     pub(crate) exclusions: Vec<ExcludeUse>,
     /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
-    /// The upstream folders of a workspace that no lock vouches for.
+    /// The upstream folders of a workspace that are not pinned in the lock.
     pub(crate) unpinned: Vec<String>,
-    /// Which file goes with which, from which any pair can be aligned again.
+    /// The pairs of files, sorted by path. They are kept so that any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
-    /// What the port has for each target of upstream's links.
+    /// The port's counterpart of each file that upstream's links lead to.
     pub(crate) links: Arc<Links>,
-    /// What the next audit can take over, if one is to follow.
+    /// The results that [`after`](Self::after) can reuse. Only kept if another audit is to follow.
     pub(in crate::audit) memory: Option<Memory>,
 }
 
@@ -63,9 +63,9 @@ pub struct Audit {
 pub enum Failure {
     /// This many findings have no reason.
     Unexplained(usize),
-    /// Less is carried than this floor.
+    /// The carried share is below this `floor` of the config.
     UnderFloor(Percent),
-    /// There is more backlog than this ceiling.
+    /// More findings are in the backlog than this `max-backlog` of the config.
     OverBacklog(usize),
 }
 
@@ -88,7 +88,7 @@ impl Audit {
         self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
     }
 
-    /// The sections in which most of what differs is rewritten, and that is more than one sentence.
+    /// The sections, each with its file, in which most findings, and at least three, are in rewritten blocks.
     pub(crate) fn rewritten_sections(&self) -> HashSet<(&str, Section)> {
         let mut counts = HashMap::<_, (usize, usize)>::default();
         for finding in self.findings.iter().filter(|it| it.kind.has_place()) {

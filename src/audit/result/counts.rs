@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::model::{Percent, Status, Verdict};
 
-/// Sentences by verdict, and the port's own.
+/// The number of upstream sentences with each verdict, and the number of port sentences.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Counts {
     verdicts: [usize; 5],
@@ -13,7 +13,7 @@ pub struct Counts {
     pub port: usize,
     /// The port sentences with no partner.
     pub added: usize,
-    /// Those of the dropped sentences for whose block the port has other words.
+    /// The dropped sentences whose block the port has rewritten in other words.
     pub rewritten: usize,
 }
 
@@ -32,7 +32,7 @@ impl Counts {
         self.verdicts.iter().sum()
     }
 
-    /// Verbatim, renamed and reworded.
+    /// The upstream sentences that are verbatim, renamed or reworded.
     pub fn carried(&self) -> usize {
         self.of(Verdict::Verbatim) + self.of(Verdict::Renamed) + self.of(Verdict::Reworded)
     }
@@ -42,7 +42,7 @@ impl Counts {
         Percent::of(self.carried(), self.upstream())
     }
 
-    /// Whether rewritten text is so much of upstream that the carried share alone would mislead.
+    /// Whether at least a tenth of upstream is rewritten, so that the carried share alone would mislead.
     pub(crate) fn is_largely_rewritten(&self) -> bool {
         self.rewritten > 0 && 10 * self.rewritten >= self.upstream()
     }
@@ -82,22 +82,22 @@ impl Serialize for Counts {
 /// The totals of an audit.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Summary {
-    /// Sentences.
+    /// The counts of sentences.
     #[serde(flatten)]
     pub sentences: Counts,
     /// The upstream sentences that exclusions keep out of every other count.
     pub excluded: usize,
     /// All findings.
     pub findings: usize,
-    /// Those that a row explains.
+    /// The findings that a row explains.
     pub explained: usize,
-    /// Those that are known and not yet reviewed.
+    /// The findings that are recorded and not yet reviewed.
     pub backlog: usize,
-    /// Those that a waiver or `allow` lets pass.
+    /// The findings that a waiver or `allow` lets pass.
     pub waived: usize,
-    /// Those that fail the run.
+    /// The findings that fail the run.
     pub unexplained: usize,
-    /// The rows that leave out a place or a digest, and bind by the rest.
+    /// The rows that leave out a place or a digest, and are matched by their other cells.
     pub incomplete_rows: usize,
 }
 

@@ -27,7 +27,7 @@ pub struct FileEntry {
     pub destination: Option<String>,
     /// What became of it.
     pub disposition: Disposition,
-    /// Why it is not a copy.
+    /// Why the file differs from upstream: the reasons of its findings and renames, or of its exclusion.
     pub reason: Option<String>,
     /// Whether an `[[exclude]]` keeps it out of the comparison.
     pub excluded: bool,
@@ -35,13 +35,13 @@ pub struct FileEntry {
     pub upstream_sha256: Option<Digest>,
     /// The digest of the port file.
     pub port_sha256: Option<Digest>,
-    /// Its sentences.
+    /// The counts of its sentences.
     pub sentences: Counts,
     /// How many findings it has.
     pub findings: usize,
-    /// How many of them fail the run.
+    /// How many of its findings fail the run.
     pub unexplained: usize,
-    /// The sentences that are where upstream has them, from which the file can be laid out.
+    /// The pairs of sentences that have not moved. A report uses them to lay out the two files side by side.
     #[serde(skip)]
     pub(crate) pairs: Arc<[Pair]>,
 }
@@ -110,10 +110,10 @@ impl FileEntry {
         }
     }
 
-    /// Takes in the findings of this file, out of all, which are sorted by file.
+    /// Fills in the counts of findings and the reason. `all` holds the findings of every file, sorted by file.
     pub(in crate::audit) fn note_findings(&mut self, all: &[Finding]) {
         let all = &all[all.partition_point(|finding| *finding.file < *self.path())..];
-        // Two upstream files can have one destination; the one that is not there has one finding.
+        // Two upstream files can map to one port path. The unpaired one owns only its `file-dropped` finding.
         let is_own = |finding: &&Finding| match finding.kind {
             Kind::FileDropped => {
                 finding.upstream.as_ref().map(|place| &place.path) == self.upstream.as_ref()
@@ -132,6 +132,7 @@ impl FileEntry {
     }
 }
 
+/// Joins the first few distinct `reasons`, with `…` if there are more.
 fn joined<'a>(reasons: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut distinct = Vec::new();
     for reason in reasons {

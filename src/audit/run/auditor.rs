@@ -21,16 +21,16 @@ use crate::model::{Error, Ids, Kind, Result};
 use crate::text::LoadedFile;
 
 impl Audit {
-    /// Compares the two trees of `snapshot`, and ties what it finds to the reasons there.
+    /// Compares the two trees of `snapshot`, and matches the findings to the snapshot's reasons.
     ///
     /// # Errors
-    /// When a file cannot be read or split. Also when upstream has no sentences: nothing to carry
-    /// is never 100%.
+    /// When a file cannot be read or split into sentences. Also when upstream has no sentences, since reporting 100%
+    /// carried would hide a wrong path.
     pub fn new(snapshot: &Snapshot) -> Result<Self> {
         Self::with(snapshot, Detail::Digests)
     }
 
-    /// Audits `snapshot`, sooner the less `detail` is wanted.
+    /// Audits `snapshot`. Less `detail` makes it faster.
     pub(crate) fn with(snapshot: &Snapshot, detail: Detail) -> Result<Self> {
         let pairs = snapshot.aligner().pair_files();
         let run = Auditor::new(snapshot, &pairs, detail, false)?;
@@ -38,8 +38,8 @@ impl Audit {
         run.finish(streamed)
     }
 
-    /// An audit that remembers enough for [`after`](Self::after) to be quick, with what `observe`
-    /// makes of each pair while that is loaded.
+    /// Audits `snapshot`, and keeps the results of each pair of files for [`after`](Self::after) to reuse. Also calls
+    /// `observe` on each pair while it is loaded, and returns those results.
     pub(crate) fn remembering<T: Send>(
         snapshot: &Snapshot,
         detail: Detail,
@@ -59,7 +59,7 @@ impl Audit {
         let Some(memory) = &self.memory else { return Self::new(next) };
         let pairs = next.aligner().pair_files();
         let mut run = Auditor::new(next, &pairs, memory.detail, true)?;
-        // More detail than is needed does no harm, and lets each comparison be taken over.
+        // Earlier results are reused only at the same level of detail, so keep any extra detail that they have.
         run.wanted = run.wanted.or(memory.wanted);
         let change = memory.change_to(next, run.wanted, &run.lints)?;
         let result = |index: usize| {
@@ -227,8 +227,8 @@ fn explain(findings: &mut Vec<Finding>, context: BindContext<'_>) -> Result<()> 
     Ok(())
 }
 
-/// Within a file: findings about the file first, then by line, and what is missing after the line
-/// that it would follow.
+/// The sort key of a finding within its file. Findings about the whole file come first, and the rest go by line.
+/// Dropped text comes after the other findings of its line.
 fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
     (
         !finding.kind.is_about_file(),
@@ -266,7 +266,8 @@ mod tests {
     const CONFIG: &str = "map = [{ upstream = 'kit', port = 'port' }]\nlint.links = true\n";
     const RENAMES: [&str; 3] = ["pot", "sub/c", "ladle"];
 
-    /// Long ones can move to another file, and links depend on other files.
+    /// The blocks that test files are made of. They include sentences long enough to be paired across files, and links,
+    /// whose findings depend on other files.
     #[rustfmt::skip]
     const BLOCKS: &[&str] = &[
         "# Soup", "# Stew", "Stir the pot.", "Stir the pan.", "Hang up the ladle.",

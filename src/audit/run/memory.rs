@@ -12,7 +12,7 @@ use crate::audit::snapshot::Snapshot;
 use crate::formats::config::{Config, Rename, Term};
 use crate::model::Result;
 
-/// How much of an audit its caller looks at. Each holds those before it.
+/// How much of an audit its caller needs. Each level includes the ones before it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub enum Detail {
     /// The counts, and each finding with its status.
@@ -24,7 +24,7 @@ pub enum Detail {
     Digests,
 }
 
-/// What is worked out for each pair, besides its findings.
+/// The optional results to compute for each pair of files.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Wanted {
     pub places: bool,
@@ -36,7 +36,7 @@ impl Wanted {
     pub fn new(detail: Detail, snapshot: &Snapshot) -> Self {
         Self {
             places: detail >= Detail::Places || !snapshot.decisions.rows().is_empty(),
-            // The lock will ask for them, and they cost least while the texts are at hand.
+            // They are needed to check the lock, and are cheapest to compute while the files are loaded.
             upstream_digests: detail == Detail::Digests || !snapshot.lock.0.is_empty(),
             port_digests: detail == Detail::Digests,
         }
@@ -51,7 +51,7 @@ impl Wanted {
     }
 }
 
-/// What is kept of one pair of files, before its findings get their reasons.
+/// The result of comparing one pair of files, before its findings get their reasons.
 #[derive(Debug, Clone)]
 pub struct Compared {
     pub entry: FileEntry,
@@ -66,21 +66,22 @@ pub struct Memory {
     pub snapshot: Snapshot,
     pub detail: Detail,
     pub wanted: Wanted,
-    /// One of each for every pair of the audit.
+    /// The result for each pair of files. This list and `leftovers` are in the order of `Audit::pairs`.
     pub compared: Vec<Arc<Compared>>,
     pub leftovers: Vec<Leftovers>,
 }
 
-/// What has changed since an audit, besides the two files of each pair.
+/// The changes since an audit that can affect a pair of files even though neither file was edited.
 pub struct Change {
-    /// For each term of a new rename, the words that a text must have to hold it.
+    /// For each term of a new `[[rename]]`, the words that a text must contain for the term to match.
     new_terms: Vec<Vec<String>>,
-    /// The questions of the lints that have another answer now.
+    /// The lints' lookups, such as whether a path exists, whose answers have changed.
     questions: HashSet<Question>,
 }
 
 impl Memory {
-    /// The change to `next`, whose lints are `lints`. `None` if it may touch any pair.
+    /// What has changed from the remembered snapshot to `next`, whose lints are `lints`. `None` if every pair of files
+    /// must be compared again.
     pub fn change_to(
         &self,
         next: &Snapshot,
@@ -103,7 +104,7 @@ impl Memory {
     }
 }
 
-/// All in `config` that decides how one pair compares, with no more than so many `renames`.
+/// The parts of `config` that affect how a pair of files compares, with only the first `renames` rules.
 fn settings(config: &Config, renames: usize) -> serde_json::Value {
     let Config { rename, forbid, lint, report, .. } = config;
     serde_json::json!([&rename[..renames.min(rename.len())], forbid, lint, report.readme])

@@ -1,4 +1,4 @@
-//! Holds the vendored upstreams to their lock, so that drift cannot be hidden by editing both sides.
+//! Checks the vendored upstream files against the lock, so that drift cannot be hidden by editing both sides.
 
 use std::sync::Arc;
 

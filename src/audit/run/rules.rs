@@ -37,9 +37,9 @@ pub struct ExcludeUse {
     /// The rule.
     #[serde(flatten)]
     pub rule: Exclude,
-    /// The files of either side.
+    /// The files that it excludes, upstream and in the port.
     pub paths: Vec<String>,
-    /// The upstream sentences.
+    /// How many upstream sentences it excludes.
     pub sentences: usize,
 }
 
@@ -61,10 +61,10 @@ pub struct WaiverUse {
     pub upstream: String,
     /// Its port text, or `*`.
     pub port: String,
-    /// Why.
+    /// Its reason and refs.
     #[serde(flatten)]
     pub reason: Reason,
-    /// The findings that it covers.
+    /// How many findings it lets pass.
     pub waives: usize,
     /// Its index among the rows.
     #[serde(skip)]
@@ -74,7 +74,7 @@ pub struct WaiverUse {
     pub words: String,
 }
 
-/// Which renames have their `from` somewhere upstream. All threads note that as they go.
+/// Tracks which renames are live, meaning that their `from` occurs upstream. All threads update it as they go.
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
     maps: &'a Maps,
@@ -120,8 +120,10 @@ impl<'a> LiveRenames<'a> {
         self.is_live[index].load(Ordering::Relaxed)
     }
 
-    /// For an audit that has not read all `pairs`: reads on until each rule is accounted for. One
-    /// that was dead in the `earlier` audit is in none of the files that have not been read.
+    /// Finishes the search for live renames in an audit that reused results, and so did not read all `pairs`.
+    ///
+    /// It reads upstream files until every rule is found. A rule that was dead in the `earlier` audit is not searched
+    /// for, since it cannot be in a file that has not changed.
     pub fn search<'r>(
         &self,
         snapshot: &Snapshot,
@@ -144,7 +146,8 @@ impl<'a> LiveRenames<'a> {
         })
     }
 
-    /// `upstream` is searched for the terms that are in no Markdown, since a script may have them.
+    /// How many sentences each rename explains, and whether it is dead. Before a rename counts as dead, the files of
+    /// `upstream` that are not Markdown are searched too, since a script may have its term.
     pub fn uses(self, renamed: &[Renamed], upstream: &Tree) -> Vec<RenameUse> {
         let is_in_script = |rule: &Rename| {
             let scripts =
@@ -174,13 +177,13 @@ pub struct Excluded<'a> {
 
 impl<'a> Excluded<'a> {
     pub fn of(file: &'a File, snapshot: &Snapshot) -> Result<Self> {
-        // An exclusion is also the way round a file that cannot be split.
+        // A file may be excluded precisely because it cannot be parsed, so that is no error here.
         let sentences = snapshot.loader.load(file).map_or(0, |file| file.document().len());
         Ok(Self { file, digest: file.fingerprint()?.digest, sentences })
     }
 }
 
-/// A finding for each rename that is dead, or that nobody has given a reason for.
+/// A finding for each rename that matches nothing upstream, is in conflict, or has `backlog` as its reason.
 pub fn rename_findings(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
     let lines = LazyCell::new(|| config.lines_of("rename"));
     let finding = |(index, RenameUse { rule, explains, is_dead }): (usize, &RenameUse)| {

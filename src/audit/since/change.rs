@@ -14,15 +14,15 @@ use crate::model::{Id, Percent, Status};
 /// The change since a commit.
 #[derive(Debug, Default)]
 pub struct Since {
-    /// Its full name.
+    /// The full hash of the commit.
     pub commit: String,
     /// The totals at that commit.
     pub summary: Option<Summary>,
-    /// Why there are none.
+    /// Why that commit could not be audited, if `summary` is `None`.
     pub unknown_for: Option<String>,
-    /// The files of which less is carried, the greatest loss first.
+    /// The files whose carried share fell, the greatest loss first.
     pub fallen: Vec<Fall>,
-    /// The findings that were not there, or whose rows have reopened.
+    /// The findings that are new since the commit, or whose rows have reopened since.
     pub new: HashSet<Id>,
     pub gone: Vec<Finding>,
     /// How many findings were unexplained or backlog, and have a reason now.
@@ -37,7 +37,7 @@ pub struct Fall {
     pub file: String,
     pub from: Percent,
     pub to: Percent,
-    /// How many more sentences it lacks.
+    /// How many more upstream sentences are not carried than before.
     #[serde(skip)]
     lost: isize,
 }
@@ -66,14 +66,14 @@ impl Since {
         }
     }
 
-    /// For a commit that cannot be audited. All findings are new then.
+    /// The result for a commit that cannot be audited: every finding of `audit` counts as new.
     pub fn unknown(commit: String, cause: String, audit: &Audit) -> Self {
         let new = audit.findings.iter().map(|finding| finding.id).collect();
         Self { commit, unknown_for: Some(cause), new, ..Self::default() }
     }
 }
 
-/// Files go by their paths upstream, which the port cannot rename.
+/// The files whose carried share fell. They are matched by upstream path, which stays when the port renames a file.
 fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
     let counted = |file: &&FileEntry| file.sentences.upstream() > 0;
     let old: HashMap<_, _> =
@@ -85,7 +85,8 @@ fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
         let from = old.percent();
         let to = new.percent();
         let lost = lacking(new) - lacking(old);
-        // A share also falls a little when upstream removes what the port had carried.
+        // The share also falls when upstream removes carried text. The port has lost nothing then, so require
+        // `lost > 0`.
         (to < from && lost > 0).then(|| Fall { file: file.path().to_owned(), from, to, lost })
     });
     let mut falls = Vec::from_iter(falls);

@@ -1,4 +1,4 @@
-//! The changes of a workspace that let more pass, and so that no finding shows.
+//! Finds changes that make the gate easier to pass, such as a new waiver or a lower floor. No finding shows these.
 
 use foldhash::HashSet;
 
@@ -8,7 +8,7 @@ use crate::formats::lock::Lock;
 use crate::model::path::Glob;
 use crate::model::quoted;
 
-/// Each such change from `old` to `new`, in words.
+/// Describes each change from `old` to `new` that makes the gate easier to pass.
 pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<String> {
     let before = &old.config;
     let after = &new.config;
