@@ -14,8 +14,8 @@ use crate::audit::findings::finding::{Finding, Fit, Location, Reopened, SectionR
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Error, Kind, Mode, Result, Status};
 
-/// Settles `findings`, which are sorted by file, and returns a `stale` finding for each row that
-/// neither holds nor has reopened.
+/// Gives each of `findings`, which are sorted by file, its rows and its status. Returns a `stale` finding for each row
+/// that matches nothing.
 pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Finding>> {
     let rows = context.rows();
     let snapshot = context.snapshot;
@@ -45,11 +45,11 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
         set_status(finding, context, &mut refs);
         finding.conflicts = finding.rows().flat_map(|row| rows[row].reason.conflicts()).collect();
     }
-    // Where modes are not compared, a row about one has not stopped being true.
+    // Where files have no executable bit, as on Windows, a `file-mode` row cannot be checked, and so is not stale.
     let has_modes =
         snapshot.port.iter().any(|file| file.mode().and_then(Mode::executable).is_some());
     let is_stale = |&(index, row): &(usize, &Row)| {
-        // The row of a conflict that was settled by hand has done its work.
+        // The row of a conflict matches nothing once the user has fixed the text by hand. That is no failure.
         !used[index]
             && !row.reason.is_in_conflict()
             && (has_modes || row.cells()[0] != Kind::FileMode.name())
@@ -66,7 +66,7 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
     Ok(rows.iter().enumerate().filter(is_stale).map(finding).collect())
 }
 
-/// Ties the findings of one file to its `own` rows and to the waivers. Returns the rows in use.
+/// Binds the findings of one file to that file's `own` rows and to the waivers. Returns the rows that were used.
 fn bind_file(
     findings: &mut [Finding],
     own: &[usize],
@@ -108,7 +108,8 @@ fn bind_file(
         }
     }
     if !binding.unbound_rows.is_empty() {
-        // A finding's own old row says more than that of its section.
+        // Set aside the reopened `section` rows. A finding gets one back only if it has no reopened row of its own,
+        // which tells the user more.
         let reopened = binding
             .bound_rows
             .iter_mut()
@@ -121,7 +122,8 @@ fn bind_file(
             *bound = of_section.unwrap_or_default();
         }
     }
-    // A file that was judged whole may be paired by its sentences now, or have some from elsewhere.
+    // A file with a `file-added` or `file-changed` row may have findings about single sentences by now, as when it has
+    // gained an upstream partner. Those findings reopen that row.
     let is_for_file = |&row: &usize| {
         let key = context.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
@@ -133,8 +135,8 @@ fn bind_file(
     Ok(used)
 }
 
-/// Notes `ties` in their findings, and returns their rows. What has none gets `fallback`, a row
-/// for the whole file that no longer holds.
+/// Stores `bound_rows` in their findings, and returns the rows that were used. A finding about content that has no row
+/// gets `fallback` as reopened: a row for the whole file that no longer holds.
 fn store_in_findings(
     findings: &mut [Finding],
     bound_rows: Vec<BoundRows>,
@@ -164,7 +166,7 @@ fn store_in_findings(
     used
 }
 
-/// Reopens the rows of each path that the port lacks, in the file that took its place.
+/// Handles renamed files: the rows of a path that the port no longer has reopen in the file that took its place.
 fn follow_renames(
     findings: &mut [Finding],
     by_file: &HashMap<&str, Vec<usize>>,
@@ -215,7 +217,7 @@ fn follow_renames(
     Ok(())
 }
 
-/// Reopens a row that nothing in its own file fits, if its upstream sentence is a finding elsewhere.
+/// Handles sentences that changed files: an unused row reopens on a finding in any file with the same upstream text.
 fn follow_sentences(findings: &mut [Finding], used: &mut [bool], context: BindContext<'_>) {
     let unbound_rows = context.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
     let unbound_rows = unbound_rows.filter_map(|(index, row)| Some((index, row.key()?)));
@@ -255,7 +257,8 @@ fn reopen(index: usize, context: BindContext<'_>) -> Arc<Reopened> {
     })
 }
 
-/// Gives `finding` its status. Of several rows it gets the weakest, as each part needs its reason.
+/// Gives `finding` its status and reason. If it has several rows, the one with the weakest status decides, since each
+/// row covers only a part of its text.
 fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checker<'_>) {
     if finding.row.is_none() {
         if finding.was.is_none() && context.snapshot.config.gate.allow.contains(&finding.kind) {
@@ -278,13 +281,13 @@ fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checke
     }
 }
 
-/// The status that `row` gives, and why it does not count if it does not.
+/// The status that `row` gives its finding. If the row does not count, also the cause.
 fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     let Reason { text, refs: kept } = &row.reason;
     match refs.check(&row.reason) {
         Err(fault) => (Status::Unexplained, Some(fault)),
         Ok(()) if is_placeholder(text) => {
-            // A sync leaves the old reason of a conflict in its ref.
+            // When a sync marks a row as in conflict, it moves the old reason into the refs. Show it.
             let kept = kept.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
             (
                 Status::Unexplained,
@@ -301,7 +304,7 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     }
 }
 
-/// `twin` is the line of another row that says the same, and holds.
+/// The `stale` finding for `row`. `duplicate` is the line of a row that has the same key and is in use.
 fn stale(path: &Arc<str>, row: &Row, duplicate: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
     let place = Location::new(path, row.line, row_in_short([&row.file, kind, upstream, port]));

@@ -1,4 +1,4 @@
-//! The findings and the rows of one file, while they are tied to each other.
+//! The working state while the findings and the rows of one file are bound to each other.
 
 use crate::align::FilePair;
 use crate::audit::compare::sections::{self, SectionState};
@@ -8,7 +8,7 @@ use crate::formats::decisions::{Key, Row};
 use crate::model::{File, Result};
 use crate::text::{LoadedFile, sentences_of};
 
-/// What rows are held against, besides the findings.
+/// The snapshot and its pairs of files, which binding needs besides the findings.
 #[derive(Clone, Copy)]
 pub struct BindContext<'a> {
     pub snapshot: &'a Snapshot,
@@ -27,7 +27,7 @@ impl<'a> BindContext<'a> {
         &from[..from.partition_point(|pair| pair.path() == path)]
     }
 
-    /// The sections of one file, which has these findings.
+    /// The sections of the file that `findings` belong to. Sections with no finding are left out.
     pub fn sections(self, findings: &[Finding]) -> Result<Vec<SectionState>> {
         let file = findings.first().and_then(|it| self.snapshot.port.get(&it.file));
         let port = file.map(|file| self.snapshot.loader.load(file)).transpose()?;
@@ -45,21 +45,21 @@ impl<'a> BindContext<'a> {
     }
 }
 
-/// The rows that one finding has, or had.
+/// The rows that are bound to one finding, whether they hold or have reopened.
 #[derive(Clone, Default)]
 pub struct BoundRows {
-    /// The one that gives the reason comes first.
+    /// The indices of the rows. The one that gives the reason comes first.
     pub rows: Vec<usize>,
-    /// `None` if they have reopened.
+    /// How closely the rows match the finding. `None` if they have reopened.
     pub fit: Option<Fit>,
 }
 
 pub struct FileBinding<'a> {
     pub context: BindContext<'a>,
     pub findings: &'a [Finding],
-    /// One for each finding.
+    /// The rows of each finding, in the order of `findings`.
     pub bound_rows: Vec<BoundRows>,
-    /// The rows of single findings that are not tied yet, each with its index among all.
+    /// The rows for single findings that are not bound yet, each as its index in the decisions file and its key.
     pub unbound_rows: Vec<(usize, Key<'a>)>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> FileBinding<'a> {
         })
     }
 
-    /// Takes the rows that are tied by now out of the spare ones.
+    /// Removes from `unbound_rows` each row that has been bound to a finding.
     pub fn forget_bound_rows(&mut self) {
         let bound: foldhash::HashSet<_> =
             self.bound_rows.iter().flat_map(|bound| &bound.rows).collect();

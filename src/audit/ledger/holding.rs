@@ -1,4 +1,4 @@
-//! Which rows hold: those with a finding's texts, at its place.
+//! Finds the rows that still hold: those that have the texts of a finding, and whose place is still true.
 
 use std::collections::VecDeque;
 
@@ -11,13 +11,14 @@ use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_plac
 use crate::model::{Kind, Result};
 use crate::text::{canonical, canonical_destination};
 
-/// A row is held against at most this many findings with its texts.
+/// If a sentence is repeated, a row's place is checked against at most this many of the copies.
 const MOST_COPIES: usize = 64;
 
-/// An edit this many lines away may have moved a break in the code.
+/// An edit within this many lines of a finding can account for a change in the blank lines around it in code.
 const NEAR_LINES: usize = 3;
 
-/// What a key says of which finding is meant, whatever its place and digests.
+/// The kind and the texts of `key`, without its place and digests. They tell what a row is about, even if the sentence
+/// has moved or the file has changed.
 pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
     let texts = match key.kind {
         Kind::Added => ["", key.port],
@@ -28,9 +29,9 @@ pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
     (key.kind, texts)
 }
 
-/// Ties each row whose key is that of a finding. A row covers one occurrence.
+/// Binds each row whose key equals that of a finding. If a sentence is repeated, each copy needs its own row.
 pub fn by_key(binding: &mut FileBinding<'_>) {
-    // Findings with one key form a chain, so that the map needs no list for each.
+    // Findings with the same key form a linked list through `next`, which saves a `Vec` for each key.
     let mut first = HashMap::with_capacity_and_hasher(binding.findings.len(), Default::default());
     let mut next = vec![None; binding.findings.len()];
     binding
@@ -47,7 +48,7 @@ pub fn by_key(binding: &mut FileBinding<'_>) {
     prefer_reviewed(binding);
 }
 
-/// A merge of branches can leave two rows for one finding. A reason then outranks `backlog`.
+/// Where two rows have the same key, as after a git merge, prefers one with a real reason to one that says `backlog`.
 fn prefer_reviewed(
     FileBinding { context, findings, bound_rows, unbound_rows }: &mut FileBinding<'_>,
 ) {
@@ -66,7 +67,7 @@ fn prefer_reviewed(
     }
 }
 
-/// Ties each row that has a finding's texts, and a place or digests that are left out or still true.
+/// Binds each row that has the texts of a finding, if its place and digests are still true or are left out.
 pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut open = HashMap::<_, VecDeque<usize>>::default();
     for (nth, finding) in binding.unbound_findings() {
@@ -77,7 +78,8 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut unclaimed = Vec::new();
     for &(row, key) in &binding.unbound_rows {
         let (kind, texts) = subject(&key);
-        // What `accept` wrote has a place, and is spelled right. In code, every space counts.
+        // Other spellings are tried only for a row typed by hand, which has no place, and never for code, where every
+        // space counts.
         let may_respell = |nth: &usize| {
             let place = binding.findings[*nth].place.as_ref();
             key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
@@ -97,7 +99,7 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let new_findings: Vec<_> = new_findings.map(|&nth| &binding.findings[nth]).collect();
     let changes = Changes::new(&new_findings, &unclaimed);
 
-    // A row that leaves its place out takes what the others leave.
+    // Rows with a place choose first. A row without one takes a copy of the sentence that is left over.
     claims.sort_by_key(|(_, key, _)| key.is_incomplete());
     let path = &*binding.findings[0].file;
     let pair = binding.context.pairs_at(path).iter().find(|pair| pair.port.is_some());
@@ -141,8 +143,8 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A typed row may have curly quotes, extra spaces, or quotes that were read as quoting; and it may
-/// encode a link's destination otherwise.
+/// The `texts` of a row as they are, then the other spellings to try. A row typed by hand may have curly quotes or
+/// extra spaces, may encode a link's destination differently, or may have lost its outer quotes as CSV quoting.
 fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
     let respelled = std::iter::once_with(move || {
         let [upstream, port] = texts.map(|text| {
@@ -163,7 +165,8 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
     std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())
 }
 
-/// Whether the digests in `cells` are those of the files at `path`, or are left out.
+/// How the digests in `cells` fit the files at `path`. `None` if one differs, and `Incomplete` if one is left out or in
+/// the old format.
 pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
     let pairs = context.load(path)?;
     let has_modes =
@@ -183,9 +186,9 @@ pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Re
 /// What has changed in a file since its rows were written.
 struct Changes<'a> {
     edits: UnrecordedEdits<'a>,
-    /// The lines of the findings that no row has the text of.
+    /// The lines of the findings whose text is in no row, sorted.
     lines: Vec<usize>,
-    /// What the rows that match nothing are under.
+    /// The `under` clause of each row that matches nothing.
     parents: HashSet<Option<&'a str>>,
 }
 
@@ -219,7 +222,8 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Whether `recorded` leaves out what `finding` stands behind, though nothing there has changed.
+    /// Whether `recorded` lacks the `behind` clause that `finding` has, and no edit nearby accounts for that. The row
+    /// is then incomplete, and not merely outdated.
     fn lacks_order(
         &self,
         recorded: &Place,
@@ -235,7 +239,7 @@ impl<'a> Changes<'a> {
             && !placer.is_behind_new(port.sentences.start, &self.edits)
     }
 
-    /// Whether the place in `key` is that of `finding`, but for these changes.
+    /// Whether the place in `key` is still that of `finding`, ignoring differences that these changes account for.
     fn place_still_holds(
         &self,
         key: Key<'_>,

@@ -1,4 +1,7 @@
-//! The binder. It gives each row one of three results: it holds, it has reopened, or it is stale.
+//! Matches the rows of the decisions file to findings, which is called binding.
+//!
+//! Each row gets one of three results. It *holds* if its finding is unchanged, it has *reopened* if its finding was
+//! edited and needs another look, and it is *stale* if it matches no finding.
 
 mod bind;
 mod file_binding;

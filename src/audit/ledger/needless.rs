@@ -1,12 +1,12 @@
-//! Tells the stale rows whose text is still there from those whose text is gone.
+//! Finds the stale rows that are no longer needed although their text is still in the port.
 
 use super::file_binding::BindContext;
 use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// Those of the stale `rows` that are about text which the port still has. It needs no reason any
-/// more, as when a new release pairs it better.
+/// The stale `rows` whose text the port still has. Such text no longer needs a reason, as when a new version of this
+/// tool pairs it better.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
     context: BindContext<'_>,
@@ -34,7 +34,8 @@ pub fn among<'a>(
     Ok(needless)
 }
 
-/// Releases differ in what they take for markup, and agree on letters and digits.
+/// Only the letters and digits of `text`. Versions of this tool may differ in what they treat as markup, but these stay
+/// the same.
 pub fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -1,5 +1,5 @@
-//! Keeps private text out of what is committed or published: text that the user has not given to
-//! git, and text that they have excluded.
+//! Keeps private text out of files that are committed or published. Text is private if git does not track its file, or
+//! if an `[[exclude]]` covers the file.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::audit::snapshot::Snapshot;
 use crate::formats::manifest;
 use crate::model::{Error, File, Kind, Result, path};
 
-/// Stands where a text is left out.
+/// Replaces a private text.
 const LEFT_OUT: &str = "…";
 
 /// [`Audit::check_private`], for a caller that has only the parts of an audit.
@@ -58,8 +58,8 @@ fn has_own_text(port: &File, findings: &[Finding]) -> bool {
     })
 }
 
-/// Whether git has the text of `port` after all, as when `sync` has moved a tracked file. That may
-/// have merged upstream's changes into its sentences, so it is judged by its words.
+/// Whether the untracked file `port` holds only text that git already has, as when `sync` has moved a tracked file. A
+/// sync may also have merged upstream's changes into it, so words are compared, and not sentences.
 fn is_in_the_index(port: &File, upstream: Option<&File>, snapshot: &Snapshot) -> Result<bool> {
     let indexed = &snapshot.untracked.indexed_words;
     if indexed.is_empty() {
@@ -70,7 +70,7 @@ fn is_in_the_index(port: &File, upstream: Option<&File>, snapshot: &Snapshot) ->
     Ok(words(port, snapshot)?.iter().all(|word| indexed.contains(word) || public.contains(word)))
 }
 
-/// The words of a file. Those of Markdown leave out the numbers of its steps, which a sync changes.
+/// The words of a file. For Markdown, the numbers of list items are left out, since a sync can renumber them.
 pub fn words(file: &File, snapshot: &Snapshot) -> Result<HashSet<String>> {
     let loaded = snapshot.loader.load(file)?;
     Ok(if loaded.is_markdown() {
@@ -97,7 +97,7 @@ impl Audit {
 
     /// Fails if the evidence would quote private text.
     pub(crate) fn check_publishable(&self, snapshot: &Snapshot) -> Result<()> {
-        // Of any other file with no partner, the evidence has only the name and the digest.
+        // The evidence quotes Markdown, manifests and paired files. Other files appear only by name and digest.
         let is_quoted = |pair: &&FilePair| {
             let is_read = path::is_markdown(pair.path()) || manifest::may_be_at(pair.path());
             is_read || pair.upstream.is_some() && pair.port.is_some()

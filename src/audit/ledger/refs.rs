@@ -1,4 +1,4 @@
-//! Whether the refs of a row lead anywhere.
+//! Checks that the files, lines and ids named in a row's `ref` cell exist.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -23,7 +23,8 @@ struct ReferencedFile {
 }
 
 impl ReferencedFile {
-    /// Whether a cell starts with `id`, and not with a longer one such as `Q15` or `Q1.2` for `Q1`.
+    /// Whether a cell of this TSV or CSV file starts with `id`. A longer id does not count: `Q1` matches neither `Q15`
+    /// nor `Q1.2`.
     fn has_id(&self, id: &str) -> bool {
         let mut rests = self
             .cells
@@ -45,7 +46,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether a new row with `reason` would count.
+    /// Fails if `reason` is a placeholder such as `TODO`, or has a ref that does not resolve.
     pub fn check_new(&mut self, reason: &Reason) -> Result<(), String> {
         if is_placeholder(&reason.text) {
             return Err(
@@ -55,10 +56,10 @@ impl<'a> Checker<'a> {
         self.check(reason).map_err(|cause| format!("the row would not count: {cause}"))
     }
 
-    /// Whether every ref of `reason` resolves.
+    /// Checks that every ref of `reason` resolves.
     ///
     /// # Errors
-    /// With what is wrong with the first that does not.
+    /// With the cause, for the first ref that does not resolve.
     pub fn check(&mut self, reason: &Reason) -> Result<(), String> {
         reason.checked_refs().try_for_each(|reference| {
             let name = reference.file();
@@ -89,8 +90,8 @@ struct FilesByName<'a> {
 }
 
 impl<'a> FilesByName<'a> {
-    /// The files that `name` can mean: the one at that path, or beside the decisions file; or else
-    /// those whose path ends so, the workspace's own before upstream's.
+    /// The files that `name` can mean. First `name` is tried as a path from the root, then from the folder of the
+    /// decisions file. Failing that, any path that ends in `name` matches, and upstream's files only if no other does.
     fn get(&self, name: &str) -> Vec<&'a File> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::default();
@@ -145,7 +146,7 @@ fn target(files: &FilesByName<'_>, name: &str) -> Result<ReferencedFile, String>
     Ok(ReferencedFile { lines: with_line_feeds(&text).lines().count(), cells })
 }
 
-/// Whether a row with this reason would count.
+/// Checks that `reason` is good enough for a new row.
 ///
 /// # Errors
 /// When it is a placeholder, or has a ref that does not resolve.

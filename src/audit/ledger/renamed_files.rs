@@ -8,7 +8,7 @@ use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::Scope;
 use crate::model::{Kind, Result};
 
-/// For each of `orphans`, a path that the port lacks and its spare rows: where that file is now.
+/// Guesses the new path of each of `orphans`. An orphan is a path that the port no longer has, with its unused rows.
 /// `open` are the findings that have no row.
 pub fn new_paths<'a>(
     orphans: &[(&str, Vec<usize>)],
@@ -18,7 +18,7 @@ pub fn new_paths<'a>(
     let moved = context.pairs.iter().filter(|pair| pair.is_moved());
     let by_destination: HashMap<_, _> =
         moved.filter_map(|pair| Some((pair.destination.as_deref()?, pair.path()))).collect();
-    // A text or a digest that only one file has says which file is meant.
+    // Each text or digest is a clue to the file that has it. One that several files have maps to `None`.
     let mut owners = HashMap::<String, Option<&str>>::default();
     let mut note = |clue: &str, file| {
         _ = owners.entry(clue.to_owned()).or_insert(Some(file)).take_if(|it| *it != file);
@@ -48,7 +48,7 @@ pub fn new_paths<'a>(
         for row in rows.iter().map(|&row| &context.rows()[row]) {
             let [kind, upstream, port] = row.cells();
             let owner = |clue: &str| if clue.is_empty() { None } else { *owners.get(clue)? };
-            // A missing file's path changes with the maps, and keeps its end.
+            // The path in a `file-dropped` row changes when a `[[map]]` does, but its last parts stay the same.
             let by_name =
                 if kind == Kind::FileDropped.name() { endings(path).find_map(owner) } else { None };
             if let Some(file) = by_name.or(owner(upstream)).or(owner(port)) {
@@ -63,7 +63,7 @@ pub fn new_paths<'a>(
     Ok(orphans.iter().map(new_path).collect())
 }
 
-/// `/b/c.md` and `/c.md`, for `a/b/c.md`.
+/// The endings of `path`, longest first: `a/b/c.md` gives `/b/c.md` and `/c.md`.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[slash..])
 }

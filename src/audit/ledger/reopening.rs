@@ -1,4 +1,6 @@
-//! A row that no longer fits and the finding that took its place are one problem, not two.
+//! Matches rows that no longer hold to the findings that their text has turned into.
+//!
+//! After an edit, the user then sees one reopened finding with its old reason, and not a stale row plus a new finding.
 
 use std::collections::VecDeque;
 
@@ -13,15 +15,14 @@ use crate::formats::decisions::{Key, format1};
 use crate::model::{Flag, Kind, Result};
 use crate::text::{Block, Document, Sentence};
 
-/// A row is compared by characters with at most this many findings of its file.
+/// The fuzzy searches look at no more than this many findings or rows of a file, which bounds their cost.
 const MOST_COMPARED: usize = 64;
 
-/// How many of their pairs of letters two texts must share to be taken for an edit.
+/// The share of letter pairs that two texts must have in common for one to count as an edit of the other.
 const LEAST_ALIKE: f64 = 0.5;
 
-/// Ties open findings to the spare rows that they descend from, as reopened: by the same texts, by
-/// one side that is unchanged, by the nearest text, by a text that holds another, and last by the
-/// text around them.
+/// Binds unbound rows, as reopened, to the findings that came from them. The surest clue is tried first: the same
+/// texts, one unchanged side, a similar text, a text that contains the other, and last the text around the finding.
 pub fn bind_rows(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut by_subject = HashMap::<_, VecDeque<_>>::default();
     binding
@@ -51,12 +52,13 @@ fn subject_texts<'a>(key: &Key<'a>) -> [&'a str; 2] {
     texts
 }
 
-/// An edit can turn any finding about a sentence's words into any other.
+/// Treats `dropped`, `reworded`, `altered` and `added` as one kind, since an edit can turn each into any other.
 fn kind_group(kind: Kind) -> Kind {
     if kind.is_wording() { Kind::Reworded } else { kind }
 }
 
-/// A pair that has come apart gives its row to both halves, and two that have paired give both rows.
+/// Matches by one side's text. If a `reworded` pair has become a `dropped` and an `added` finding, both get its row. If
+/// two such findings have become a pair, it gets both rows.
 fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Finding)]) {
     for side in 0..2 {
         let mut by_text = HashMap::<_, VecDeque<_>>::default();
@@ -80,6 +82,7 @@ fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Find
     binding.forget_bound_rows();
 }
 
+/// Matches each row to the finding whose text is most similar.
 fn by_likeness(binding: &mut FileBinding<'_>) {
     let mut left: VecDeque<_> = binding.unbound_findings().collect();
     for (row, key) in &binding.unbound_rows {
@@ -98,8 +101,10 @@ fn by_likeness(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
-/// A row with no place was typed, and a template's tag is a sentence or part of one by how it is
-/// wrapped. So such a row may hold several sentences, or part of one.
+/// Matches a row whose text contains that of a finding, or is contained in it.
+///
+/// This is tried for two kinds of row: one with no place, which was typed by hand and may cover several sentences, and
+/// one with a template tag, where line wrapping decides whether the tag is a sentence by itself.
 fn by_containment(
     binding: &mut FileBinding<'_>,
     open: &[(usize, &Finding)],
@@ -129,7 +134,8 @@ fn by_containment(
     }
 }
 
-/// A move that was recorded as one run may be several today, each with a place of its own.
+/// Handles a `moved` row of the first file format, whose run of sentences may be several `moved` findings today. Each
+/// finding that starts within the recorded run gets that row.
 fn by_split_move(binding: &mut FileBinding<'_>) {
     let moves =
         binding.findings.iter().enumerate().filter(|(_, finding)| finding.kind == Kind::Moved);
@@ -154,8 +160,8 @@ fn by_split_move(binding: &mut FileBinding<'_>) {
     }
 }
 
-/// Text that was paired or cut otherwise may be another kind of finding now, such as a move. It
-/// descends from any of the `rows` that had it, or a part of it.
+/// Matches a finding to any of `rows` that has its text or a part of it, whatever the kind. Text that is paired or
+/// split differently than before can become another kind of finding, such as a move.
 fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
     let open = Vec::from_iter(
         binding.unbound_findings().filter(|(_, it)| it.kind.has_place()).take(MOST_COMPARED),
@@ -167,7 +173,7 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
         let [own_upstream, own_port] = finding.texts().map(letters);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
-            // The second text of a move is its last sentence upstream.
+            // In a `moved` row, the `port` cell holds upstream text too: the last sentence of the run.
             let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
             is_part(&own_upstream, upstream) || is_part(side, port) || is_part(&last, upstream)
         });
@@ -175,15 +181,15 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
     }
 }
 
-/// Whether the letters `a` and `b` are the same, or one is a telling part of the other.
+/// Whether `a` and `b` are equal, or one contains the other and that one is too long to match by chance.
 fn is_part(a: &str, b: &str) -> bool {
     const SHORTEST_PART: usize = 16;
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
     !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
 }
 
-/// A move or a heading is a finding because of the text around it. So each descends from any of the
-/// `rows` that is about a sentence which it has crossed, or which is under the same heading.
+/// Matches a finding about a move or a heading to a row about the text around it, since that text is what causes such
+/// findings. Any of `rows` will do whose sentence the move has crossed, or is under the same heading.
 fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> Result<()> {
     let open = binding
         .unbound_findings()
@@ -208,8 +214,8 @@ fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> 
     Ok(())
 }
 
-/// The sentences around one `side` of `finding`: what it has crossed, and its section. That of a
-/// heading which has moved is the one above its own.
+/// The sentences around one `side` of `finding`: those that a move has crossed, and those of its section. For a moved
+/// heading, that is the section which contains the heading's own.
 fn surroundings<'a>(
     finding: &Finding,
     side: &Location,
@@ -227,8 +233,8 @@ fn surroundings<'a>(
     document.run(crossed).chain(document.run(section))
 }
 
-/// The language of a fence says nothing by itself, so it descends from the row of other code under
-/// the same heading.
+/// Gives a finding about the language label of a code block the row of other code under the same heading. The label,
+/// such as `sh`, is too short to match by.
 fn by_other_code(binding: &mut FileBinding<'_>) {
     let code = binding
         .findings
@@ -254,7 +260,7 @@ fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {
     let start = |text: &'_ str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_owned();
     let side = |side: usize| match (a[side], b[side]) {
         ("", _) | (_, "") => 0.0,
-        // Words put at the end of a short sentence leave it the same sentence.
+        // Appending words to a short sentence would score low, though it is plainly an edit of that sentence.
         (a, b) if b.starts_with(a.trim_end_matches(['.', '!', '?'])) => 1.0,
         (a, b) => strsim::sorensen_dice(&start(a), &start(b)),
     };

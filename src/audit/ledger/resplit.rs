@@ -1,5 +1,7 @@
-//! A paragraph break is formatting, also inside text that the port added or dropped. So the rows of
-//! such text go on holding when a break cuts one sentence in two, or makes one of several.
+//! Keeps the rows of added or dropped text valid when that text is split into sentences differently.
+//!
+//! Inserting or removing a paragraph break can cut one sentence in two, or join several. That is only formatting, so
+//! the rows still hold.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +12,13 @@ use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;
 
-/// One text is taken for at most this many rows, or findings.
+/// A text that is split differently may span at most this many rows, and this many findings.
 const MAX_PARTS: usize = 6;
 
-/// The start of a sentence is looked up as a row for this many bytes.
+/// When looking for a row that holds the start of a sentence, at most this many bytes of the sentence are tried.
 const LONGEST_PART: usize = 1000;
 
-/// A text as a row shows it: the marks of its quotes or comment, and its words.
+/// The text of a row's cell, split into its prefix (`> ` for a quote, `<!-- ` for a comment) and its words.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RowText<'a> {
     prefix: &'a str,
@@ -36,14 +38,14 @@ fn row_text<'a>(key: &Key<'a>) -> RowText<'a> {
     }
 }
 
-/// Ties runs of open findings to the spare rows that hold the same text, cut otherwise.
+/// Binds runs of unbound findings to the unbound rows that have the same text, split differently.
 pub fn bind_rows(binding: &mut FileBinding<'_>) {
     for kind in [Kind::Added, Kind::Dropped] {
         let mut unbound_rows = RowsByText::new();
         for (row, key) in binding.unbound_rows.iter().filter(|(_, key)| key.kind == kind) {
             unbound_rows.entry(row_text(key)).or_default().push((*row, key.place));
         }
-        // In code, a break is no formatting.
+        // Code is left out, since a line break there is more than formatting.
         let open: Vec<_> = binding
             .unbound_findings()
             .filter(|(_, it)| it.kind == kind && !it.flags.contains(&Flag::Code))
@@ -82,6 +84,7 @@ pub fn bind_rows(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
+/// A row that holds a part of the text of some findings.
 struct Fragment<'a> {
     row: usize,
     text: RowText<'a>,
@@ -93,19 +96,20 @@ impl Fragment<'_> {
         self.place?.get(Clause::Behind)
     }
 
-    /// Whether no other sentence of the port's own stood between `other` and it.
+    /// Whether this row's `behind` clause names the sentence of `other`, or is missing.
     fn may_follow(&self, other: &Self) -> bool {
         self.behind().is_none_or(|name| is_name_of(name, other.text.words))
     }
 
-    /// Whether `finding` stands behind the sentence that it stood behind.
+    /// Whether this row's `behind` clause equals that of `finding`, or is missing.
     fn has_predecessor_of(&self, finding: &Key<'_>) -> bool {
         self.behind()
             .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))
     }
 }
 
-/// How many of `keys`, from the first on, make up the same text as which rows.
+/// Finds rows whose texts, joined, equal the joined texts of the first few `keys`. Returns how many keys that takes,
+/// and the rows.
 fn match_rows<'a>(
     keys: &[Key<'a>],
     unbound_rows: &RowsByText<'a>,
@@ -135,7 +139,7 @@ fn match_rows<'a>(
                 place,
             })
         })?;
-        // The row may run on over the next findings.
+        // The row's text may be longer than this finding's, and continue in the next findings.
         let mut ahead = part.text.words;
         while let Some(after) = after_part(ahead, rest).filter(|after| !after.is_empty()) {
             let next = keys.get(count).filter(|next| row_text(next).prefix == prefix)?;

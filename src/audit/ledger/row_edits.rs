@@ -1,5 +1,5 @@
-//! Rows to add to the decisions file, and rows to remove. No edit loses a reason unasked: one that
-//! gives way is kept among the refs of the next.
+//! Collects the rows to add to the decisions file, and the rows to remove. A reason that is replaced is kept among the
+//! refs of the new row, unless the user asks to discard it.
 
 use std::collections::BTreeMap;
 
@@ -23,16 +23,16 @@ pub struct RowEdits<'a> {
     added: Vec<Row>,
     /// The whole-file rows to add, by path, each with the line of the row that it replaces.
     whole_files: BTreeMap<&'a str, (usize, Reason)>,
-    /// The rows of sections to add, in the same way.
+    /// The `section` rows to add, by path and section, each with the line of the row that it replaces.
     sections: BTreeMap<(&'a str, Section), (usize, Reason)>,
-    /// The findings that get the reason which their section has already. They need no row of their
-    /// own if all that has changed in that section is answered.
+    /// The findings that are given the same reason as their `section` row has. They get rows of their own only if other
+    /// reopened findings in that section stay unanswered; otherwise the `section` row is updated.
     deferred: Vec<(&'a Finding, Reason)>,
-    /// The rows to remove whatever refers to them, by index.
+    /// The indices of the rows to remove, even if a finding still uses them.
     removed: HashSet<usize>,
-    /// The findings that get another row. Their old ones go, unless others still need them.
+    /// The findings that get a new row. Their old rows are removed, unless other findings still use them.
     answered: HashSet<Id>,
-    /// How many of the new rows only say in today's words what an old one said.
+    /// How many of the new rows merely bring an old row up to date.
     updated: usize,
 }
 
@@ -44,7 +44,7 @@ pub struct EditedRows {
     pub added: usize,
     pub removed: usize,
     pub updated: usize,
-    /// The conflicts that its rows wait for.
+    /// The conflicts that a row or a rename still names after the edits.
     pub conflicts: HashSet<Id>,
 }
 
@@ -75,7 +75,8 @@ impl<'a> RowEdits<'a> {
         self.removed.insert(index);
     }
 
-    /// Removes the stale rows. Where a merge left one beside the row that holds, that keeps its reason.
+    /// Removes the stale rows. If one duplicates a row that holds, as after a git merge, its reason is kept among the
+    /// refs of that row.
     pub fn prune(&mut self) {
         let stale =
             self.findings.iter().filter(|it| it.kind == Kind::Stale).filter_map(|it| it.row);
@@ -112,8 +113,8 @@ impl<'a> RowEdits<'a> {
         self.answered.contains(&finding.id)
     }
 
-    /// The rows that go when `finding` gets another: not that of its section, nor a waiver or a
-    /// whole-file row that holds.
+    /// The rows that a new row for `finding` replaces. Its `section` row is not among them, nor is a waiver or a
+    /// whole-file row that still holds.
     fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
         let rows = self.context.rows();
         let own =
@@ -121,14 +122,14 @@ impl<'a> RowEdits<'a> {
         own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
     }
 
-    /// Lets the rows of `finding` go, and returns `reason` with theirs kept.
+    /// Marks the rows of `finding` for removal, and returns `reason` with their reasons kept among its refs.
     pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
         self.answered.insert(finding.id);
         self.own_rows(finding)
             .fold(reason.clone(), |reason, row| reason.keeping(&self.row(row).reason))
     }
 
-    /// Gives `finding` an exact row, in place of those that it has or had.
+    /// Gives `finding` a row of its own in place of its old rows, whose reasons are kept among the refs.
     pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
         let reason = self
             .own_rows(finding)
@@ -136,7 +137,7 @@ impl<'a> RowEdits<'a> {
         self.overrule(finding, reason);
     }
 
-    /// Gives `finding` an exact row, and discards its old reason.
+    /// Gives `finding` a row of its own, and discards its old reason.
     pub fn overrule(&mut self, finding: &'a Finding, reason: Reason) {
         let old = self.own_rows(finding).next().map(|row| self.row(row));
         let is_there = finding.was.is_none()
@@ -152,7 +153,7 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Covers the section of `finding` with one row, in place of the rows that it has or had.
+    /// Covers the whole section of `finding` with one row, which replaces the finding's old rows.
     pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
         let key = finding.section();
         let so_far =
@@ -164,8 +165,8 @@ impl<'a> RowEdits<'a> {
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
-    /// Brings the row of a section up to date once all that has changed there is answered, and lets
-    /// it take the place of the rows in it that say the same.
+    /// Updates each outdated `section` row whose reopened findings are all answered. A new or updated `section` row
+    /// then replaces the rows of single findings in it that have the same reason.
     fn finish_sections(&mut self) {
         let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
@@ -197,7 +198,7 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// The rows of the sections that get one.
+    /// Builds the `section` rows to add.
     fn section_rows(&self) -> Result<Vec<Row>> {
         let of_file = |_, findings: &&[Finding]| {
             let file = &*findings[0].file;
@@ -215,7 +216,7 @@ impl<'a> RowEdits<'a> {
         Ok(self.context.snapshot.loader.pass(&files, of_file)?.concat())
     }
 
-    /// Covers the file of `finding` with one row, in place of the rows that it has or had.
+    /// Covers the whole file of `finding` with one row, which replaces the finding's old rows.
     pub fn explain_file(&mut self, finding: &'a Finding, reason: &Reason) {
         let whole =
             finding.rows().find(|&row| matches!(self.row(row).scope, Scope::WholeFile { .. }));
@@ -229,14 +230,14 @@ impl<'a> RowEdits<'a> {
             .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
     }
 
-    /// Gives `finding` the reason that it had, in a row of the same shape.
+    /// Gives `finding` its old reason again. A whole-file row or a waiver is renewed as such.
     pub fn renew(&mut self, finding: &'a Finding) {
         if let Some(reason) = finding.old_reason() {
             self.rewrite(finding, &reason);
         }
     }
 
-    /// Words the row of `finding` as it would be written today, if its fit equals `fit`.
+    /// Rewrites the row of `finding` as it would be written today, but only if `finding.fit` equals `fit`.
     pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
@@ -266,9 +267,10 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// After a change that the tool made itself, of which `before` is the last audit. Renews the
-    /// rows that held then and that `still_holds` says so of. Removes and returns those that the
-    /// change has made stale.
+    /// Updates the rows after an edit that the tool made itself. `before` is the audit from before that edit.
+    ///
+    /// A row that the edit has reopened is renewed if `still_holds` accepts it. Rows that the edit has made stale are
+    /// removed and returned.
     pub fn follow(
         &mut self,
         before: &Audit,
@@ -306,7 +308,7 @@ impl<'a> RowEdits<'a> {
         retired
     }
 
-    /// The indices of the rows that wait for a conflict, and fit no finding any more.
+    /// The indices of the rows that are marked as in conflict, but no longer match a finding.
     fn closed_conflict_rows(&self) -> Vec<usize> {
         let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
         let is_settled =
@@ -314,14 +316,17 @@ impl<'a> RowEdits<'a> {
         (0..self.context.rows().len()).filter(is_settled).collect()
     }
 
-    /// Those rows, with the reasons that they had before their conflicts. They go in any case.
+    /// The rows of conflicts that are over, each with the reason that it had before the conflict.
+    /// [`finish`](Self::finish) removes these rows, whether or not this is called.
     pub fn rows_of_closed_conflicts(&self) -> Vec<Row> {
         let rows = self.closed_conflict_rows().into_iter().map(|index| self.row(index));
         rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
     }
 
-    /// Also brings up to date each row whose neighbours have changed, since the changes that excuse
-    /// its wording may be settled by these very edits.
+    /// Applies the edits, and returns the new decisions file.
+    ///
+    /// It also updates every outdated row. Such a row holds only while the change to its neighbour has no row, and
+    /// these edits may add that row.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
         self.finish_sections();
@@ -329,7 +334,7 @@ impl<'a> RowEdits<'a> {
         for finding in self.findings.iter().filter(|finding| finding.kind != Kind::Stale) {
             self.own_rows(finding).for_each(|row| users.entry(row).or_default().push(finding));
         }
-        // Findings that hold by one row each get their own when one of them leaves it.
+        // If several findings share a row and one of them gets a new row, each of the others gets its own too.
         let is_left = |all: &&Vec<&Finding>| all.iter().any(|finding| self.is_answered(finding));
         let mut sharing: Vec<_> = users.values().filter(is_left).flatten().copied().collect();
         sharing.sort_by_key(|finding| (&finding.file, finding.line));
@@ -366,10 +371,10 @@ impl<'a> RowEdits<'a> {
         Ok(EditedRows { text, added, removed, updated: self.updated, conflicts })
     }
 
-    /// Fails if a new row would quote a file that the user has not given to git.
+    /// Fails if a new row would quote a file that git does not track.
     fn check_private(&self) -> Result<()> {
         let exact = self.added.iter().filter_map(Row::key).filter(|it| !it.kind.is_about_file());
-        // A waiver of a text may name any files, so it goes by the findings that it answers.
+        // A waiver that quotes a text may have a glob for its path, so check the files of the findings that it covers.
         let waives_text = self.added.iter().any(|row| {
             matches!(&row.scope, Scope::Waiver(it) if it.upstream.is_some() || it.port.is_some())
         });
@@ -383,12 +388,12 @@ impl<'a> RowEdits<'a> {
 }
 
 impl EditedRows {
-    /// The same, with a comment for each reason of `rows`, which `cause` has made needless.
+    /// Keeps the reasons of the removed `rows` as comments at the end of the file. `cause` says why they were removed.
     pub fn retiring(self, rows: &[&Row], cause: &str) -> Self {
         Self { text: self.text.map(|text| Decisions::with_retired(&text, cause, rows)), ..self }
     }
 
-    /// Those of `conflicts` that a row still waits for.
+    /// The `conflicts` that are still open, because a row or a rename names them.
     pub fn still_naming(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
         conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
     }

@@ -1,5 +1,4 @@
-//! Ties the rows of sections to their findings. When a section has changed, only the findings that
-//! have changed reopen.
+//! Binds `section` rows to their findings. When a section has changed, only the findings that have changed reopen.
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,7 +10,8 @@ use crate::audit::findings::finding::{Finding, Fit, SectionRow};
 use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
 
-/// Fewer marks in common than this may be chance.
+/// A row and a section must share this many marks (short hashes of findings) to be matched by them. Fewer may be
+/// chance.
 const FEWEST_MARKS: usize = 3;
 
 /// A row of the kind `section`.
@@ -21,8 +21,8 @@ struct StoredSection<'a> {
     name: Option<&'a Place>,
 }
 
-/// Gives each finding that has none of `ties` yet the row of its section, if that is among the `own`
-/// rows of its file. Returns the row of each finding's section, whatever other row it has.
+/// Binds each finding that is still unbound to its `section` row, if the file's `own` rows include one. Returns the
+/// `section` row of every finding, including those that another row covers.
 pub fn bind_rows(
     findings: &[Finding],
     own: &[usize],
@@ -64,7 +64,7 @@ pub fn bind_rows(
 /// One way to find the sections that a row may be about.
 type Search<'a> = &'a dyn Fn(&StoredSection<'_>) -> Vec<usize>;
 
-/// Each row with its section: the one that has its digests, or else its name, or else most of its marks.
+/// Pairs each row with a section: the one with the same digests, or else the same name, or else most of its marks.
 fn matched<'s, 'a>(
     stored: &'s [StoredSection<'a>],
     states: &'s [SectionState],
@@ -113,7 +113,7 @@ fn marks_of(cells: &[String; 2]) -> HashSet<&[u8]> {
     cells.iter().flat_map(|cell| marks(cell)).collect()
 }
 
-/// How well the row says what its section is today. `None` if that has changed.
+/// How closely the row matches its section. `None` if the section's text has changed or it has another name.
 fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     let name =
         stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
@@ -129,7 +129,8 @@ fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     Some(named.max(cell(0)?).max(cell(1)?))
 }
 
-/// The findings that are new in the section or stand where one is gone, and their counterparts.
+/// The findings to reopen in a changed section: the new ones, and the one beside each finding that is gone. If one of
+/// them is in a rewritten block, the findings on the other side of that block reopen too.
 fn changed(
     stored: &StoredSection<'_>,
     state: &SectionState,
@@ -144,7 +145,7 @@ fn changed(
             changed.extend(members[new].iter().chain(beside));
         }
     }
-    // Under another parent, its heading speaks for it.
+    // Equal cells mean that only the name differs, as under a new parent heading. Reopen just the first finding.
     if stored.cells == state.cells {
         let [upstream, port] = &state.sides;
         changed.extend(port.first().or(upstream.first()));

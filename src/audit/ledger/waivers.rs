@@ -24,7 +24,8 @@ impl<'a> Waivers<'a> {
         Self(waivers)
     }
 
-    /// The most exact first: by texts, then by path, then by kind.
+    /// The indices of the waivers that cover `finding`, the most specific first: by how many texts they give, then by
+    /// the length of their path, then by whether they give a kind.
     pub fn fitting(&self, finding: &Finding) -> Vec<usize> {
         if self.0.is_empty() {
             return Vec::new();
