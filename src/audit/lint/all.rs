@@ -20,24 +20,24 @@ use crate::model::{Error, Result, nearest};
 /// The lints of one run.
 pub struct Lints<'a> {
     snapshot: &'a Snapshot,
-    /// Those that are on.
+    /// The entries of `FILE_LINTS` that the config turns on.
     file_lints: Vec<&'static FileLint>,
     originals: Originals,
     upstreams: Vec<(&'a str, String)>,
-    /// Only if links are checked.
+    /// The files and folders that links can lead to. `None` if the link lint is off.
     targets: Option<Targets<'a>>,
 }
 
-/// What the lints keep of one port file.
+/// The results of the lints for one port file.
 #[derive(Debug, Clone, Default)]
 pub struct Linted {
     /// Its broken links, which come before its other findings.
     pub links: Vec<Finding>,
     pub findings: Vec<Finding>,
     pub anchors: Anchors,
-    /// What was asked about other files.
+    /// The lookups that the link lint made in other files. If an answer changes, this file must be linted again.
     pub asked: Vec<Question>,
-    /// The name that it takes, if it is a skill.
+    /// The name of the skill, if the file is a `SKILL.md`.
     pub skill: Option<SkillName>,
 }
 
@@ -72,8 +72,8 @@ impl<'a> Lints<'a> {
         Some(Links { snapshot: self.snapshot, upstreams: &self.upstreams, targets })
     }
 
-    /// The questions that have another answer than they had for the lints of `earlier`, which has
-    /// the same settings. `None` if all files must be linted again.
+    /// The lookups whose answers have changed since `earlier`, which must have the same config. `None` if all files
+    /// must be linted again.
     pub fn changes_since(&self, earlier: &Lints<'_>) -> Option<HashSet<Question>> {
         if self.originals != earlier.originals || self.upstreams != earlier.upstreams {
             return None;
@@ -84,7 +84,7 @@ impl<'a> Lints<'a> {
         }
     }
 
-    /// The lints that look at one port file, beside its upstream.
+    /// Runs the lints that look at one port file and its upstream.
     pub fn of_pair(&self, alignment: &Alignment<'_>) -> Result<Linted> {
         let Config { lint, forbid, .. } = &self.snapshot.config;
         let Some(port) = &alignment.port else { return Ok(Linted::default()) };
@@ -116,7 +116,8 @@ impl<'a> Lints<'a> {
         Ok(Linted { links, findings, anchors, asked, skill })
     }
 
-    /// For each pair whose `anchors` were wrongly taken on trust, its broken links after all.
+    /// The second pass over links. The first assumed that every anchor exists; this checks the links of a file again if
+    /// it cites an anchor that no file has listed. Gives the broken links of each such pair, and `None` for the others.
     pub fn check_anchors(
         &self,
         pairs: &[FilePair],
@@ -135,7 +136,7 @@ impl<'a> Lints<'a> {
         Error::gather(pairs.par_iter().zip(anchors).with_max_len(16).map(check).collect::<Vec<_>>())
     }
 
-    /// The lints that look at all files together.
+    /// Runs the lints that look at all files together.
     pub fn of_whole_port(&self, skills: Vec<SkillName>) -> Result<Vec<Finding>> {
         let mut findings = skills::duplicate_names(skills);
         if self.snapshot.config.lint.skills {

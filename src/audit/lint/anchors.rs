@@ -1,7 +1,7 @@
-//! Checks links to anchors without holding, or reading again, the files that they lead to.
+//! Checks links to anchors, such as `a.md#setup`, without keeping their target files in memory or reading them again.
 //!
-//! While the files stream by, each notes the anchors that it plainly offers, and those that it
-//! cites. Only a file that cites one which none has offered needs the thorough check.
+//! While a file is compared, it lists the anchors that it offers, as far as they are cheap to find, and the anchors
+//! that its links cite. Only a file that cites an anchor which no file has listed needs the thorough check.
 
 use foldhash::HashSet;
 
@@ -15,7 +15,7 @@ pub struct Anchors {
     cited: Vec<u64>,
 }
 
-/// Those that all files offer.
+/// The anchors that all files together offer.
 #[derive(Default)]
 pub struct Offered(HashSet<u64>);
 

@@ -1,4 +1,4 @@
-//! Lines left from a merge.
+//! Finds conflict markers, such as `<<<<<<<`, that a merge has left in a file.
 
 use super::port_file::PortFile;
 use crate::audit::findings::finding::{Finding, Location};
@@ -26,8 +26,8 @@ pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Fi
     Ok(own.into_iter().filter(is_new).map(finding).collect())
 }
 
-/// The first marker of each conflict: its line, as it is typed, and without what a formatter adds.
-/// A row of `=` alone is a setext underline, so it never counts.
+/// The first marker of each conflict: its line number, the line itself, and the line without a formatter's changes.
+/// `=======` alone never counts, since it is also the underline of a Markdown heading.
 fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
     const CLOSING: &str = ">>>>>>>";
     const CLOSING_AS_QUOTES: &str = "> > > > > > >";
@@ -38,7 +38,7 @@ fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
     let mut found = Vec::new();
     let mut is_open = false;
     for (line, number) in text.lines().zip(1..) {
-        // A formatter indents a marker, escapes it, or takes it for a heading or for seven quotes.
+        // A formatter may have indented or escaped the marker, or rewritten it as a heading or as seven nested quotes.
         let bare = line.replace('\\', "").replace(CLOSING_AS_QUOTES, CLOSING);
         let bare = bare.trim_start_matches([' ', '\t', '#', '-', '*', '|']).trim_end();
         let is_marker = |text: &str, marker| {

@@ -1,4 +1,4 @@
-//! `[[forbid]]`: leftover terms, and copies from another tree.
+//! The `[[forbid]]` rules: terms that the port may not use, and folders whose files it may not copy.
 
 use std::sync::Arc;
 

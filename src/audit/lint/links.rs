@@ -14,7 +14,7 @@ use crate::formats::config::Maps;
 use crate::model::{Kind, Result, composed, path};
 use crate::text::{Document, LoadedFile, MarkKind, Sentence};
 
-/// The lint, for one file.
+/// The state of the link lint while it checks one file.
 pub struct Links<'a> {
     pub snapshot: &'a Snapshot,
     /// The name and the folder of each upstream.
@@ -24,7 +24,7 @@ pub struct Links<'a> {
 
 type TrustsAnchor<'a> = dyn FnMut(&str, &str) -> bool + 'a;
 
-/// From the top of a repository, GitHub has these at `../../NAME`.
+/// Pages of GitHub that a file at the top of a repository can link to as `../../NAME`, such as `../../issues`.
 const GITHUB_PAGES: [&str; 10] = [
     "actions",
     "blob",
@@ -52,7 +52,8 @@ pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d 
 }
 
 impl Links<'_> {
-    /// `vouches` says whether the file at a path may be taken to have an anchor, unread.
+    /// The broken links and paths in `port`. A link that is broken upstream too is not reported. If
+    /// `trusts_anchor(path, name)` is true, that anchor is assumed to exist, and its file is not read.
     pub fn check(
         &self,
         port: &LoadedFile,
@@ -73,7 +74,7 @@ impl Links<'_> {
             ));
         }
         let (upstream_document, _) = pair.documents();
-        // Upstream's links, by the ways in which the port may spell them.
+        // Upstream's links, keyed by each spelling that the port may use: unchanged, and with the renames applied.
         let upstream_links = LazyCell::new(|| {
             self.targets.asked.borrow_mut().push(Question::RENAMES);
             let renames = pair.files.renames(&self.snapshot.config.rename);
@@ -160,8 +161,8 @@ impl Links<'_> {
         })
     }
 
-    /// Code spans of the port's own that lead up to a file which is not there. A path that does not
-    /// start so is mostly one in the user's project.
+    /// Code spans such as `../a.md` that only the port has, and that name a missing file. Paths that do not start with
+    /// `../` are skipped, since most of those refer to the reader's own project.
     fn own_paths<'f>(
         &self,
         port: &'f LoadedFile,
@@ -189,8 +190,8 @@ impl Links<'_> {
         })
     }
 
-    /// A path is written from the file's folder or from one above it, up to `top`. A bare name
-    /// counts in the file's own folder only: further up, `README.md` is anybody's.
+    /// Resolves the path `code`, which the file `from` mentions, against that file's folder and each one above it, up
+    /// to `top`. A bare name is tried in the file's own folder only: further up, a `README.md` would match by chance.
     fn find(&self, code: &str, from: &str, top: &str) -> Option<String> {
         let folders = std::iter::successors(Some(path::split(from).0), |&folder| {
             (folder != "." && folder != top).then(|| path::split(folder).0)

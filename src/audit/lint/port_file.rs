@@ -1,4 +1,4 @@
-//! What a lint of one file is given, and how such a lint is listed.
+//! The input of a lint that checks one file, and the entry by which such a lint is registered.
 
 use crate::audit::findings::finding::Finding;
 use crate::model::Result;

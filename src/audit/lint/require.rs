@@ -93,7 +93,8 @@ fn missing<'a>(file: &File, rule: &'a Require) -> Result<Vec<(&'a str, &'static 
     Ok(texts.chain(patterns.map(|it| (it.0.as_str(), "nothing matches this pattern"))).collect())
 }
 
-/// What is not struck or commented out: as runs of neighbours, and sentence by sentence.
+/// The text that is neither struck out nor commented out, in two forms: with consecutive sentences joined, and as
+/// single sentences.
 fn live_text(document: &Document) -> (Vec<Cow<'_, str>>, Vec<&str>) {
     let is_live =
         |it: &Sentence<'_>| !it.container().struck && it.container().medium != Medium::Comment;
@@ -103,7 +104,7 @@ fn live_text(document: &Document) -> (Vec<Cow<'_, str>>, Vec<&str>) {
     (runs.collect(), live.iter().map(|it| it.text()).collect())
 }
 
-/// In Markdown, formatting does not matter.
+/// Whether one of `runs` contains `wanted` as whole words, ignoring Markdown formatting.
 fn holds(runs: &[Cow<'_, str>], wanted: &str) -> bool {
     let as_markdown =
         Document::parse(wanted).map(|wanted| wanted.joined(0..wanted.len()).into_owned());

@@ -19,21 +19,22 @@ const LONGEST_COMPATIBILITY: usize = 500;
 enum Fault<'a> {
     Unsupported(&'a str),
     NoFile,
-    /// With what is wrong with its first line.
+    /// What is wrong with the first line.
     FirstLine(&'a str),
     Invalid,
     Missing(&'a str),
     NoText(&'a str),
-    /// With the most characters that the field may have.
+    /// The key of a field, and the most characters that it may have.
     Long(&'a str, usize),
     MalformedName(&'a str),
-    /// With the name of the folder.
+    /// The name of the skill, and the different name of its folder.
     FolderName(&'a str, &'a str),
-    /// With the file that has the name first.
+    /// The name of the skill, and an earlier file that has the same name.
     SharedName(&'a str, &'a str),
 }
 
-/// A row binds by the fault, so that other edits to the field leave it alone.
+/// The finding for `fault`. Its row holds a short code such as `missing:name`, and not the field's text, so other edits
+/// to the field do not reopen the row.
 fn finding(location: Location, fault: &Fault<'_>) -> Finding {
     let (key, note) = match fault {
         Fault::Unsupported(key) => {
@@ -150,7 +151,8 @@ pub fn check(
     name
 }
 
-/// Hosts look for `---` and a line end in the first bytes, before any YAML parser sees them.
+/// What would keep a host from seeing the front matter, if anything. Hosts look for exactly `---` and a line end at the
+/// start of the file, before they parse any YAML.
 fn first_line_fault(file: &LoadedFile) -> Option<&'static str> {
     let bytes = file.blob().ok()?.bytes;
     if encoding_rs::Encoding::for_bom(&bytes).is_some() {
@@ -174,8 +176,8 @@ fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[Leeway]) -> Option<
     }
 }
 
-/// A fault for each folder that has files and no `SKILL.md`, though it stands among skills in a
-/// folder called `skills`, or is a skill upstream.
+/// A finding for each folder that should be a skill, and has files but no `SKILL.md`. A folder should be one if it is a
+/// skill upstream, or is directly inside a `skills` folder.
 pub fn without_their_file(
     Snapshot { port, excluded_port, upstream, config, .. }: &Snapshot,
 ) -> Vec<Finding> {

@@ -1,4 +1,4 @@
-//! A carried "step 2", where that step has another number in the port.
+//! Finds references such as "see step 2" that the port has kept, although that step has another number in the port.
 
 use std::cell::LazyCell;
 
@@ -10,6 +10,7 @@ use crate::text::{Document, LoadedFile, Step};
 
 pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     let (upstream, own) = alignment.documents();
+    // "tep" matches both "step" and "Step".
     let cites = |document: &Document| document.all_text().contains("tep");
     if std::ptr::eq(upstream, own) || !cites(upstream) || !cites(own) {
         return Vec::new();
@@ -40,7 +41,7 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     findings
 }
 
-/// The number of the port's step that has the first sentence of `step` that the port has.
+/// The number that upstream's `step` has in the port. It is found by the step's first sentence that has a partner.
 fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();

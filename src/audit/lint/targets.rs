@@ -1,4 +1,4 @@
-//! What a link can lead to.
+//! Looks up the files, folders and anchors that links lead to.
 
 use std::cell::RefCell;
 use std::sync::OnceLock;
@@ -24,7 +24,7 @@ struct Known<'a> {
     file: &'a File,
     /// Where it leads, if it is a symbolic link.
     link: OnceLock<Option<String>>,
-    /// A file that is not Markdown has no list.
+    /// Its anchors. `None` if it is not Markdown.
     anchors: OnceLock<Option<HashSet<String>>>,
 }
 
@@ -42,8 +42,8 @@ impl<'a> Targets<'a> {
         Self { snapshot, files, folders }
     }
 
-    /// What a [`Lookup`] would find otherwise here than in `earlier`. `None` if a symbolic link
-    /// has changed, since any path may lead through that.
+    /// The lookups whose answers differ from those in `earlier`. `None` if a symbolic link has changed, since any path
+    /// may lead through it.
     pub fn changes_since(&self, earlier: &Targets<'_>) -> Option<HashSet<Question>> {
         let mut changes = HashSet::default();
         for (own, other) in [(self, earlier), (earlier, self)] {
@@ -65,12 +65,12 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// Something that the lint of one file has asked about the others, as a hash.
+/// The hash of one lookup made while linting a file, such as "does `a/b.md` exist?" or "which anchors has it?".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Question(u64);
 
 impl Question {
-    /// How the port may spell upstream's links.
+    /// The lookup of the `[[rename]]` rules, which decide how the port may spell upstream's links.
     pub const RENAMES: Self = Self(0);
 
     fn is_there(path: &str) -> Self {
@@ -82,8 +82,8 @@ impl Question {
     }
 }
 
-/// The way to the targets for the lint of one file. It notes each question, so that a later audit
-/// can tell whether that lint still holds.
+/// Looks up link targets for the lint of one file. It records each lookup, so that a later audit can tell whether the
+/// file must be linted again.
 pub struct Lookup<'a> {
     targets: &'a Targets<'a>,
     pub asked: RefCell<Vec<Question>>,
@@ -94,7 +94,7 @@ impl<'a> Lookup<'a> {
         Self { targets, asked: RefCell::default() }
     }
 
-    /// The file or folder that `path` leads to in this letter case, through symbolic links.
+    /// The file or folder that `path` leads to, following symbolic links. Letter case must match.
     pub fn find(&self, path: &str) -> Option<String> {
         let Targets { snapshot, files, folders } = self.targets;
         let mut path = path.to_owned();
@@ -112,7 +112,7 @@ impl<'a> Lookup<'a> {
                 return is_outside.then_some(path);
             };
             match known.link.get_or_init(|| known.file.link_target()) {
-                // Where that leads differs from one machine to the next.
+                // An absolute target differs from one machine to the next, so assume that it exists.
                 Some(target) if target.starts_with('/') => return Some(path),
                 Some(target) => {
                     path = path::tidy(
@@ -125,8 +125,8 @@ impl<'a> Lookup<'a> {
         None
     }
 
-    /// The same, or else the file of which a site generator makes the page at `path`. Most give a
-    /// page a folder of its own, so that a link in the file `from` starts one level deeper.
+    /// Finds the file or folder at `path`, or else the source of the generated page there: `a.md` for `a.html`. Most
+    /// site generators put each page in its own folder, so the link in the file `from` is also tried one level deeper.
     pub fn find_page(&self, path: &str, from: &str) -> Option<String> {
         let source = |page: &str| {
             let stem = page.strip_suffix(".html").unwrap_or(page);
