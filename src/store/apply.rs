@@ -1,8 +1,7 @@
 //! The one place that carries out plans.
 //!
-//! A plan is first staged whole in `parity/.pending`. Then a journal is written there, and only
-//! then is anything moved into place. Before the journal, a failure changes nothing; after it, the
-//! next writer finishes the job.
+//! All new files are first staged in `parity/.pending`. Then a journal is written there, and only then is anything
+//! moved into place. A failure before the journal changes nothing; after it, the next writer finishes the job.
 
 use std::fs;
 use std::io;
@@ -28,7 +27,7 @@ pub struct Writer<'a> {
 
 #[derive(Serialize, Deserialize)]
 struct Journal {
-    /// A journal that came with someone else's checkout is never obeyed.
+    /// The workspace that wrote the journal. One from elsewhere, as in a cloned repository, is never carried out.
     root: PathBuf,
     steps: Vec<Move>,
 }
@@ -37,7 +36,7 @@ struct Journal {
 struct Move {
     path: String,
     removes: bool,
-    /// The file as it was, so that finishing later overwrites no newer edit.
+    /// The digest of the file before the write, so that finishing later does not overwrite a newer edit.
     before: Option<Digest>,
 }
 
@@ -50,14 +49,14 @@ pub fn refuse_if_unfinished(workspace: &Workspace) -> Result<()> {
 }
 
 impl Workspace {
-    /// Plans and applies under one lock, so that two runs at once lose nothing.
+    /// Makes a plan and applies it under one lock, so that two runs at once do not overwrite each other's edits.
     pub(crate) fn carry_out<T>(&self, plan: impl FnOnce() -> Result<(T, Plan)>) -> Result<T> {
         let writer = self.writer()?;
         let (result, plan) = plan()?;
         writer.apply(&plan).map(|()| result)
     }
 
-    /// The same, and returns the plan that takes it back. It is for plans that edit only files.
+    /// Makes a plan, applies it, and also returns a plan that undoes it. The plan must edit only files, not folders.
     pub(crate) fn carry_out_undoably<T>(
         &self,
         plan: impl FnOnce() -> Result<(T, Plan)>,
@@ -84,8 +83,8 @@ impl Workspace {
         Ok((result, undo))
     }
 
-    /// Waits for other writers, and finishes what one that was cut off had begun. Read the
-    /// workspace after this, so that no other writer's edit is lost.
+    /// Locks the workspace for writing, and finishes any write that was interrupted. Read the workspace only after
+    /// this, so that no other writer's edit is lost.
     ///
     /// # Errors
     /// When the lock cannot be had, or the unfinished work cannot be finished.
@@ -110,7 +109,7 @@ fn lock_file(root: &Path) -> io::Result<fs::File> {
     fs::File::open(root)
 }
 
-/// A folder cannot be locked here, so a file stands in for it.
+/// Outside Unix a folder cannot be locked, so this opens a temporary file that is named after the folder.
 #[cfg(not(unix))]
 fn lock_file(root: &Path) -> io::Result<fs::File> {
     let name = Digest::of(root.canonicalize()?.as_os_str().as_encoded_bytes());
@@ -159,7 +158,7 @@ impl Writer<'_> {
         results.find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
-    /// A text that is kept behind a link is written there, and the link stays.
+    /// The path to write for `path`: its target if it is a symbolic link, so that the link stays a link.
     fn through_link(&self, path: &str) -> Result<String> {
         let root = &self.workspace.root;
         let link = self.workspace.locate(path);
@@ -192,9 +191,9 @@ impl Writer<'_> {
             Ok(Move { path, removes: matches!(edit, Edit::Remove), before: digest(&target) })
         };
         let steps: Vec<Result<_>> = plan.edits.par_iter().enumerate().map(step).collect();
-        // One cause, such as a full disk, may fail them all.
+        // Report only the first error, since one cause, such as a full disk, may fail every step.
         let steps = steps.into_iter().collect::<Result<_>>()?;
-        // After the digests are taken, so that an edit is seen here or else by its digest.
+        // Check only after taking the digests. An earlier edit by the user is caught here, and a later one by `finish`.
         self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
         let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;
@@ -202,7 +201,7 @@ impl Writer<'_> {
         Ok(journal)
     }
 
-    /// Each step can tell whether it is done, so this can be run again at any point.
+    /// Moves the staged files into place. A step whose staged file is gone is done, so this can resume after a crash.
     fn finish(&self, journal: &Journal) -> Result<()> {
         for (nth, step) in journal.steps.iter().enumerate() {
             let staged = self.staged(nth);

@@ -1,4 +1,4 @@
-//! Says which path of a config is not there, before anything is walked.
+//! Checks that the paths in the config exist, before any files are listed.
 
 use super::workspace::Workspace;
 use crate::audit::Snapshot;
@@ -15,10 +15,10 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
         let remedy = "is pinned and not there; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&folder, remedy));
     }
-    // A mapped file that the port lacks is drift, like any other missing file.
+    // If a map names a single file and the port lacks it, that is a finding, not an error in the config.
     let is_drift =
         |map: &&Map| workspace.locate(&map.upstream).is_file() && !workspace.has(&map.port);
-    // So is what the port keeps of a folder that upstream has removed.
+    // A mapped folder that a pinned upstream has removed is no error in the config either.
     let is_left_over = |map: &&Map| {
         let is_pinned =
             snapshot.lock.0.keys().any(|it| path::holds(&lock::folder(it), &map.upstream));
@@ -35,7 +35,8 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
     Error::gather(maps.chain(originals)).map(drop)
 }
 
-/// `mistake` makes the error for a path, from a message.
+/// Checks that both paths of a map exist, and are two folders or two files. `mistake` builds the error from a path and
+/// a message.
 pub fn check_map(
     workspace: &Workspace,
     Map { upstream, port, .. }: &Map,

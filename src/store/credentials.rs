@@ -3,7 +3,7 @@
 /// A URL without its password, token or query. The user name of SSH is no secret, and is needed.
 pub fn without_credentials(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    // A password may hold a `/` that nobody escaped, so the host ends at the first one after it.
+    // A password may contain an unescaped `/`, as in `me:a/b@host`. The `@` is then looked for past the first slash.
     let first_slash = rest.find('/').unwrap_or(rest.len());
     let has_password =
         rest[..first_slash].rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());

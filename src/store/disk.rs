@@ -46,7 +46,7 @@ impl Storage for Entry {
             let mode = Some(Mode::Link);
             return Ok(Opened { reader: Box::new(io::Cursor::new(target)), size, mode });
         }
-        // Opening a pipe would wait for ever.
+        // Opening a named pipe would block for ever.
         if !self.kind.is_file() {
             return Err(io::Error::other(
                 "is a pipe, a socket or a device; remove it, or exclude it",
@@ -86,7 +86,7 @@ pub fn read_text(disk: &Path, path: &str) -> Result<String> {
     decode(&fs::read(disk).map_err(unreadable)?, path).map(Cow::into_owned)
 }
 
-/// Splits the file at `path`, whatever its name.
+/// Reads and parses the file at `path` as Markdown, whatever its extension.
 pub fn read_markdown(path: &str) -> Result<Document> {
     let over = |limit| Error::in_file(path, limit);
     if fs::metadata(path).is_ok_and(|found| found.len() > MAX_FILE_BYTES as u64) {

@@ -5,7 +5,7 @@ use std::process::Command;
 use super::disk::read_text;
 use crate::model::{Error, Result, path};
 
-/// `text` after the user has edited it, in a temporary file with the name that `path` has.
+/// Opens `text` in the user's editor, and returns the result. The temporary file has the file name of `path`.
 pub fn edited(path: &str, text: &str) -> Result<String> {
     let set = ["EDITOR", "VISUAL"]
         .into_iter()

@@ -1,5 +1,7 @@
-//! An upstream from a plain folder. No commit says which of its files are meant for others, and
-//! all that is pinned gets committed, so what git would keep private is left out.
+//! Leaves private files out of an upstream that is pinned from a plain folder.
+//!
+//! Every pinned file gets committed, and no commit says which files of the folder are public. So the files that git
+//! would ignore, or does not track, are left out.
 
 use std::path::Path;
 
@@ -15,8 +17,8 @@ use crate::formats::paths::UPSTREAM;
 use crate::model::{Error, Result, path};
 
 impl Workspace {
-    /// Takes the private files out of `fetched`, which is to be the upstream called `name`. Those
-    /// that are `pinned` already stay, as a tracked file does in git.
+    /// Removes the private files from `fetched`, which will become the upstream called `name`. Files that are already
+    /// `pinned` stay, just as git keeps a tracked file that an ignore rule matches.
     pub(crate) fn leave_out_private(
         &self,
         fetched: &mut Fetched,
@@ -31,7 +33,8 @@ impl Workspace {
         let hidden = Walk { ignores_from: Some(&origin), skips: &[] }.tree(&disk, ".").ignored;
         let hidden: HashSet<_> = hidden.into_iter().map(|(path, _)| path).collect();
 
-        // In the port's own repository, a release is often unpacked beside or over tracked files.
+        // Inside the port's own repository, being untracked does not make a file private: a downloaded release is often
+        // unpacked there, beside or over tracked files.
         let checkout =
             |folder: &Path| Self::above(&folder.canonicalize().ok()?, ".git").map(|it| it.root);
         let index =

@@ -1,4 +1,4 @@
-//! The user's own `git`, which brings their credentials and proxies.
+//! Runs the user's installed `git`, so that their credentials and proxies apply.
 
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ use tempfile::TempDir;
 use super::credentials::without_credentials;
 use crate::model::{Blob, Error, File, Mode, Result, Tree, composed, path};
 
-/// Set inside a git hook, these would point every command at the user's own repository.
+/// Variables that git sets while a hook runs. They are removed, or they would point every command at the user's own
+/// repository.
 const INHERITED: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -24,9 +25,9 @@ const INHERITED: [&str; 6] = [
 pub struct Repository {
     /// Where git runs.
     folder: PathBuf,
-    /// A bare repository is named to git, which may be set up not to look for one.
+    /// The `--git-dir` of a bare repository. It is passed explicitly, since git can be configured not to discover one.
     git_dir: Option<PathBuf>,
-    /// Settings for git, as variables of the environment: a command line can be read by anyone.
+    /// Environment variables for git. Settings may hold secrets, and other users can read a command line.
     pub(super) settings: Vec<(String, String)>,
     is_partial: OnceLock<bool>,
     _temporary: Option<TempDir>,
@@ -38,10 +39,10 @@ pub fn is_bare(folder: &Path) -> bool {
         && !folder.join(".git").exists()
 }
 
-/// An entry of a commit.
+/// One file or submodule of a commit, as `git ls-tree` lists it.
 pub struct Listed {
     pub path: String,
-    /// A submodule has none.
+    /// `None` for a submodule.
     pub mode: Option<Mode>,
     pub object: String,
 }
@@ -58,8 +59,8 @@ impl Repository {
         }
     }
 
-    /// The repository at `folder` with the index of the commit that is being made, if one of its
-    /// hooks is running. `git commit PATH` and `git commit -a` make their own.
+    /// If a commit hook of the repository at `folder` is running: that repository, set to use the index being
+    /// committed. `git commit PATH` and `git commit -a` use a temporary index, not the usual one.
     pub fn committing(folder: &Path) -> Option<Self> {
         let index = std::env::var("GIT_INDEX_FILE").ok()?;
         let mut repository = Self::local(folder);
@@ -96,7 +97,7 @@ impl Repository {
         if let Some(git_dir) = &self.git_dir {
             git.arg("--git-dir").arg(git_dir);
         }
-        // Some messages are looked at, so they must not be translated.
+        // Callers search git's error messages for certain words, so those must be in English.
         git.envs(self.settings.iter().cloned()).env("LANGUAGE", "en");
         let output = git.args(arguments).stdin(input).output();
         let output = output.map_err(|error| Error::new(format_args!("cannot run git: {error}")))?;
@@ -112,7 +113,7 @@ impl Repository {
         Ok(String::from_utf8_lossy(&self.run_with(arguments, Stdio::null())?).trim_end().to_owned())
     }
 
-    /// The full name of the commit at `rev`, if there is one.
+    /// The full hash of the commit at `rev`, if there is one.
     pub fn commit(&self, rev: &str) -> Option<String> {
         self.run(&[
             "rev-parse",
@@ -124,7 +125,7 @@ impl Repository {
         .ok()
     }
 
-    /// The path of its folder inside its repository.
+    /// The path from the top of the repository to the folder in which git runs.
     pub fn prefix(&self) -> Result<String> {
         self.run(&["rev-parse", "--show-prefix"])
     }
@@ -177,7 +178,8 @@ impl Repository {
         self.run_with(&["cat-file", "--batch"], input(names)?)
     }
 
-    /// The files that `commit` has at `paths`, which start at its folder. An empty one is the index.
+    /// The files that `commit` has at `paths`, which are relative to the folder in which git runs. An empty `commit`
+    /// means the index.
     pub fn files(&self, commit: &str, paths: &[String]) -> Result<Vec<File>> {
         let paths = || paths.iter().filter(|path| !path.contains('\n'));
         let answer =
@@ -189,7 +191,7 @@ impl Repository {
         Ok(paths().filter_map(file).collect())
     }
 
-    /// What the index and the last commits that touch it have at `path`, newest first.
+    /// The versions of the file at `path`, newest first: from the index, then from the last commits that changed it.
     pub fn versions(&self, path: &str) -> Result<Vec<File>> {
         const MOST_COMMITS: &str = "--max-count=50";
         let commits = self.run(&["rev-list", MOST_COMMITS, "HEAD", "--", path]).unwrap_or_default();
@@ -210,7 +212,8 @@ impl Repository {
             .collect())
     }
 
-    /// The files with the ignore rules that no clone has, the weakest first. They need not exist.
+    /// The files of ignore rules that are local to this machine: the user's global one, then `.git/info/exclude`, which
+    /// overrides it. They need not exist.
     pub fn exclude_files(&self) -> Vec<PathBuf> {
         let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let by_default = || {
@@ -231,7 +234,7 @@ impl Repository {
         self.run(&["merge-base", "--is-ancestor", old, new]).is_ok()
     }
 
-    /// Whether `commit` is one of `tips`, or comes before one. Tips that it lacks do not count.
+    /// Whether `commit` is one of `tips`, or an ancestor of one. Tips that this repository lacks are skipped.
     pub fn is_reachable<'a>(&self, commit: &str, tips: impl Iterator<Item = &'a str>) -> bool {
         let range = format!("{commit}\n") + &String::from_iter(tips.map(|tip| format!("^{tip}\n")));
         // With `--missing`, a partial clone does not fetch those tips.
@@ -250,7 +253,7 @@ impl Repository {
         refs.lines().any(|line| full.iter().any(|name| line.ends_with(name)))
     }
 
-    /// The name that each of these files would have as an object.
+    /// The object id that git would give each of `files`.
     pub fn object_names(&self, files: &[PathBuf]) -> Result<Vec<String>> {
         let paths = String::from_iter(files.iter().map(|file| format!("{}\n", file.display())));
         let names =
@@ -258,8 +261,8 @@ impl Repository {
         Ok(String::from_utf8_lossy(&names).lines().map(str::to_owned).collect())
     }
 
-    /// In a partial clone, gets all of these objects that it lacks at once. `cat-file` would open a
-    /// connection for each, while `pack-objects` asks for them together. Its pack is not needed.
+    /// In a partial clone, fetches all missing objects among `names` at once. `cat-file` would open a connection for
+    /// each, while `pack-objects` fetches them together. Its output is thrown away.
     pub fn fetch_missing(&self, names: &[&str]) -> Result<()> {
         let is_partial = || {
             let promisors = r"^extensions\.partialclone$|^remote\..*\.promisor$";
@@ -277,7 +280,7 @@ impl Repository {
         Ok(self.run(&["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
-    /// The bytes of each of these objects. One that is not there has none.
+    /// The bytes of each object in `names`. A missing object gives no bytes.
     pub fn contents(&self, names: &[&str]) -> Result<Vec<Vec<u8>>> {
         let answer = self.objects(&names.join("\n"))?;
         let mut answer = &answer[..];
@@ -285,7 +288,7 @@ impl Repository {
     }
 }
 
-/// `git cat-file --batch` gives each object as `<id> <type> <size>\n<bytes>\n`.
+/// Takes the next object from the output of `git cat-file --batch`, where each is `<id> <type> <size>\n<bytes>\n`.
 fn next_object(answer: &mut &[u8]) -> Option<Vec<u8>> {
     let mut header = String::new();
     answer.read_line(&mut header).ok()?;
@@ -296,7 +299,8 @@ fn next_object(answer: &mut &[u8]) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// `text` as standard input. It goes by a file, since two pipes can each wait for the other.
+/// Turns `text` into standard input for git. It uses a temporary file, since pipes for both input and output can
+/// deadlock.
 fn input(text: &str) -> Result<Stdio> {
     let file = tempfile::tempfile().and_then(|mut file| {
         file.write_all(text.as_bytes()).and_then(|()| file.rewind()).map(|()| file)

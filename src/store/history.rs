@@ -9,8 +9,8 @@ use super::log::{self, Merges};
 use crate::formats::merge_message;
 use crate::model::{Commit, FileChange, Result, Revision, path};
 
-/// The commits after `old` and up to `new` that touch upstream, oldest first. It is in the first of
-/// `folders`, and may have been in the second.
+/// The commits after `old` and up to `new` that touch upstream, oldest first. `folders` are upstream's folder in the
+/// repository at `new`, and at `old`.
 pub fn log(
     repository: &Repository,
     [old, new]: [&str; 2],
@@ -60,8 +60,8 @@ fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     files
 }
 
-/// The texts by which to tell who made a change, by object. That takes texts only where several
-/// commits touch one file.
+/// Reads the versions of each file that several commits have changed, by object id. They are needed to tell which
+/// commit changed a sentence; for a file that only one commit changed, that is already known.
 fn read_texts<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = (&'a &'a str, &'a [Option<&'a str>; 2])>,
@@ -86,7 +86,8 @@ struct Merge<'a> {
     title: &'a str,
 }
 
-/// For each commit that a pull request brought, the merge of that. Of nested ones it is the outer.
+/// Maps each commit that came in a pull request to the merge of that request. If requests are nested, the outermost
+/// wins.
 fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut unseen: HashMap<_, _> = revisions.iter().map(|it| (&*it.id, it)).collect();
     let mut merges = HashMap::default();
@@ -94,7 +95,8 @@ fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut pending = revisions.last().map_or_else(Vec::new, |tip| first_parents(&tip.id, &unseen));
     while let Some(revision) = pending.pop() {
         let Some((number, title)) = merge_message::pull_request(&revision.message) else {
-            // The branch that a plain merge brings may be the real main line, with its own merges.
+            // After a `git pull`, the second parent may be the real main line, so search every parent for pull
+            // requests.
             unseen.remove(&*revision.id);
             pending.extend(revision.parents.iter().flat_map(|it| first_parents(it, &unseen)));
             continue;
@@ -110,7 +112,7 @@ fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     merges
 }
 
-/// `tip` and its first parents, newest first, as far as they are `among` these.
+/// `tip` and its chain of first parents, newest first, up to the first commit that is not in `among`.
 fn first_parents<'a>(tip: &str, among: &HashMap<&str, &'a Revision>) -> Vec<&'a Revision> {
     let parent = |it: &&Revision| among.get(&**it.parents.first()?).copied();
     std::iter::successors(among.get(tip).copied(), parent).collect()

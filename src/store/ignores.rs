@@ -1,4 +1,4 @@
-//! What git would leave out: what one of its ignore rules matches, unless it is tracked.
+//! Decides which files git ignores: those that match an ignore rule and are not tracked.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -14,26 +14,26 @@ use crate::model::path;
 /// The rules that hold in one folder.
 #[derive(Clone, Default)]
 pub struct Ignores {
-    /// The folder, with no link in its path.
+    /// The canonical path of the folder.
     folder: PathBuf,
     innermost: Option<Arc<Rules>>,
-    /// The rule that took out the folder itself, which is walked only for what is tracked in it.
+    /// The rule that ignores this folder as a whole, if any. The folder is then walked only for its tracked files.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// The patterns that match the folder in which the walk began, or one above. They do not count.
+    /// The patterns that ignore the walk's starting folder, or a folder above it. They are not applied.
     overruled: Vec<String>,
 }
 
 /// Why a file is ignored.
 #[derive(Clone)]
 pub enum Cause {
-    /// By a rule that a clone has too.
+    /// A rule in a committed `.gitignore`.
     Shared(IgnoreRule),
-    /// By one that only this machine has, and whose very words may be private.
+    /// A rule that only this machine has. Its pattern may be private, so it is not recorded.
     Local,
 }
 
-/// One `.gitignore`, by its path from the root, and the next one above it.
+/// The rules of one `.gitignore`.
 struct Rules {
     patterns: Gitignore,
     /// The path of the file, from the workspace's root.
@@ -44,15 +44,15 @@ struct Rules {
 
 struct Checkout {
     top: PathBuf,
-    /// Sorted. Git is asked only once a rule has matched. `None` if it would not say.
+    /// The tracked files, sorted. Git is asked only once a rule has matched. `None` if git failed.
     tracked: OnceLock<Option<Vec<String>>>,
     /// The user's global rules, and then those of `.git/info/exclude`.
     local_rules: OnceLock<Gitignore>,
 }
 
 impl Ignores {
-    /// The rules of the folders above `disk`, which goes by `path`: up to the top of its
-    /// repository or, outside one, up to `root`.
+    /// Collects the rules of the folders above `disk`, up to the top of its repository or, outside one, up to `root`.
+    /// `path` is the path of `disk` in the workspace.
     pub fn above(disk: &Path, path: &str, root: &Path) -> Self {
         let Ok(folder) = disk.canonicalize() else { return Self::default() };
         let root = root.canonicalize().unwrap_or_default();
@@ -64,7 +64,8 @@ impl Ignores {
             let path = path::tidy(&path::join(path, &"../".repeat(level)));
             ignores = Self { folder: above.to_owned(), ..ignores }
                 .entered(&path, |name| above.join(name).exists());
-            // Whoever names an ignored folder, such as a build's output, wants it compared.
+            // A user who maps an ignored folder, such as a build's output, wants it compared. So turn off the patterns
+            // that ignore it.
             let Some(next) = folder.ancestors().nth(level - 1) else { continue };
             while let Some((_, pattern)) = ignores.rule_for(next, true) {
                 ignores.overruled.push(pattern);
@@ -73,7 +74,8 @@ impl Ignores {
         Self { folder, ..ignores }
     }
 
-    /// With what the folder, which goes by `path`, adds itself. `has` says whether it holds a name.
+    /// Adds the folder's own `.gitignore`, and starts afresh if the folder is the top of a repository. `path` is the
+    /// folder's path in the workspace, and `has` says whether it has an entry with a given name.
     pub fn entered(mut self, path: &str, has: impl Fn(&str) -> bool) -> Self {
         if has(".git") && self.inherited.is_none() {
             let top = self.folder.clone();
@@ -83,7 +85,7 @@ impl Ignores {
         let file = self.folder.join(".gitignore");
         if has(".gitignore") && file.symlink_metadata().is_ok_and(|found| found.is_file()) {
             let mut rules = GitignoreBuilder::new(&self.folder);
-            // Git too passes over a line that it cannot read. The effect is that more is compared.
+            // Like git, skip any line that cannot be parsed. At worst, more files are compared.
             rules.add(file);
             let patterns = rules.build().unwrap_or_else(|_| Gitignore::empty());
             let path = path::join(path, ".gitignore");
@@ -92,7 +94,8 @@ impl Ignores {
         self
     }
 
-    /// The rules for what lies in `entry`, or else the rule that takes it out.
+    /// Decides whether `entry` is ignored: `Err` gives the cause if so. Otherwise, for a folder, gives the rules inside
+    /// it.
     pub fn judge(&self, entry: &Entry) -> Result<Option<Self>, Cause> {
         let is_dir = entry.kind.is_dir();
         if self.innermost.is_none() && self.checkout.is_none() && !is_dir {
@@ -155,8 +158,8 @@ impl Checkout {
         })
     }
 
-    /// Whether git tracks the file at `disk`, or one in that folder. In doubt it does, so that
-    /// nothing goes uncompared.
+    /// Whether git tracks the file at `disk` or, for a folder, any file in it. If git cannot tell, the answer is yes,
+    /// so that no file is wrongly left out of the comparison.
     fn tracks(&self, disk: &Path) -> bool {
         let tracked = self.tracked.get_or_init(|| {
             let git = self.top.join(".git");

@@ -29,7 +29,7 @@ impl Workspace {
         self.load_checked(config, check_folders)
     }
 
-    /// The same, where the port need not be there yet.
+    /// Loads the workspace with `config`, without checking that the mapped folders exist. The port may not exist yet.
     pub(crate) fn load_unported(&self, config: &str) -> Result<Snapshot> {
         self.load_checked(config, |_, _| Ok(()))
     }
@@ -97,7 +97,7 @@ impl Workspace {
             .collect())
     }
 
-    /// Those of `paths` that are there, and that git ignores.
+    /// The `paths` that exist and that git ignores.
     pub(crate) fn ignored_among<'a>(
         &self,
         paths: impl Iterator<Item = &'a str>,
@@ -118,7 +118,8 @@ impl Workspace {
         Listing { mut upstream, port, ignored }: Listing,
     ) {
         let config = &snapshot.config;
-        // Excluded upstream files are read for their digests, and a pipe or a device has none.
+        // Even excluded upstream files are read, for their digests. So drop excluded pipes and devices, which cannot be
+        // read.
         upstream.retain(|Entry { kind, path, .. }| {
             kind.is_file() || kind.is_symlink() || config.exclusion(path).is_none()
         });
@@ -147,7 +148,8 @@ struct Listing {
     ignored: Ignored,
 }
 
-/// `own` are the paths of the workspace itself, which neither side takes in unasked.
+/// Lists the files of upstream and of the port. `own` are the workspace's own paths, such as `parity/`, which are
+/// skipped unless a map names them.
 fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result<Listing> {
     let [upstream, port] = Side::both(&snapshot.config, own);
     let (upstream, port) = rayon::join(
@@ -167,7 +169,7 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result
     Ok(Listing { upstream, port, ignored: Ignored { paths, rules: rules.collect() } })
 }
 
-/// Walks each root that no root above it has reached.
+/// Adds the files under each of `roots` to `walked`. A root is skipped if the walk of an outer one has covered it.
 fn walk_roots<'a>(
     workspace: &Workspace,
     roots: impl Iterator<Item = &'a str>,
@@ -184,7 +186,8 @@ fn walk_roots<'a>(
     walked
 }
 
-/// The paths by which `inner` is reached from each of `outer` that holds it, however they are spelled.
+/// For each folder of `outer` that contains `inner`, the path of `inner` through that folder. The folders are compared
+/// by their canonical paths, so symbolic links and `..` make no difference.
 fn inside<'a>(
     workspace: &Workspace,
     outer: impl Iterator<Item = &'a str>,
@@ -199,7 +202,7 @@ fn inside<'a>(
     outer.filter_map(reach).collect()
 }
 
-/// A pinned folder is taken whole, whatever the maps and the ignore rules say.
+/// Lists upstream's files. A pinned folder is listed in full, whatever the maps and the ignore rules say.
 fn walk_upstream(workspace: &Workspace, side: &Side<'_>, lock: &Lock) -> Walked {
     let pinned = Vec::from_iter(lock.0.keys().map(|name| lock::folder(name)));
     let pinned = pinned.iter().map(String::as_str);
@@ -217,7 +220,8 @@ fn walk_side(workspace: &Workspace, side: &Side<'_>, walked: Walked) -> Walked {
     walk_roots(workspace, roots(), &walk, walked)
 }
 
-/// A file system with no executable bit shows it as set everywhere, even on the config.
+/// Stops modes from being compared if every file looks executable, even the config. That is how a file system with no
+/// executable bit shows its files.
 fn forget_modes_if_all_are_set(
     workspace: &Workspace,
     Listing { upstream, port, .. }: &mut Listing,
@@ -248,7 +252,7 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();
     let outside = workspace.clone();
     let listed = Surroundings::new(move || {
-        // What cannot be listed here is not there for lints and refs, which then fail.
+        // Errors are ignored: a file that cannot be listed counts as missing, so a link or a ref to it fails.
         let mut entries =
             Walk { ignores_from: Some(&root), skips: &skips }.tree(&root, ".").entries;
         entries.extend(originals);

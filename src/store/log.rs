@@ -3,10 +3,10 @@
 use super::git::Repository;
 use crate::model::{FileChange, Mode, Result, Revision};
 
-/// Which commits [`revisions`] gives files for.
+/// Whether [`revisions`] lists the changed files of merge commits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Merges {
-    /// A merge has the changes that it brings to its first parent.
+    /// A merge lists the files in which it differs from its first parent.
     WithFiles,
     WithoutFiles,
 }

@@ -19,7 +19,7 @@ use crate::formats::paths::{CONFIG, LOCK, UPSTREAM};
 use crate::model::{Error, File, Mode, Opened, Result, Storage, Tree, composed, path};
 
 impl Workspace {
-    /// The full name of the commit at `rev`.
+    /// The full hash of the commit at `rev`.
     ///
     /// # Errors
     /// When the workspace is in no repository, or that has no such commit.
@@ -36,8 +36,8 @@ impl Workspace {
         })
     }
 
-    /// The workspace at `commit`, which may also be a tree, if there was one. What git never had
-    /// is taken from `now`.
+    /// Loads the workspace as it was at `commit`, which may also be the id of a git tree. `None` if it had no config
+    /// then. Upstream files that were not committed are fetched, or taken from the current snapshot `now`.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
         let repository = Arc::new(Repository::local(self.root()));
         let Some(config) = repository.files(commit, &[CONFIG.to_owned()])?.pop() else {
@@ -46,7 +46,7 @@ impl Workspace {
         let config = Config::parse(&config.text()?.unwrap_or_default())?;
         let (on_disk, in_git) = self.files_at(&repository, commit, &config, now)?;
 
-        // Only what is compared is read now: in a partial clone, each other file would be fetched.
+        // Read only the compared files up front: in a partial clone, reading any other file would fetch it.
         let [upstream_side, port_side] = Side::both(&config, &config.own_paths());
         let is_needed = |entry: &Listed| {
             let roots = port_side.roots.iter().chain(&upstream_side.roots);
@@ -98,9 +98,10 @@ impl Workspace {
         Ok(Some(snapshot))
     }
 
-    /// The files of the workspace at `commit`, and those outside it that `config` names, by their
-    /// paths from the root. First come those that have not changed since: they are read from the
-    /// disk, which is faster and has been through git's filters. If `now` has one, the two share it.
+    /// Lists the files at `commit` that are in the workspace or named by `config`, with paths from the root.
+    ///
+    /// The first list has the files that are unchanged since. They are read from the disk, which is faster and has been
+    /// through git's filters, and are shared with `now` where possible. The second list must be read from git.
     fn files_at(
         &self,
         repository: &Repository,
@@ -158,7 +159,7 @@ impl Workspace {
     }
 }
 
-/// A file of a commit that git is asked for only if a lint or a ref looks into it.
+/// A file of a commit that is read from git only if a lint or a ref needs its content.
 #[derive(Debug)]
 struct Unread {
     repository: Arc<Repository>,

@@ -1,5 +1,5 @@
-//! Gets a repository from its URL: wherever `git fetch` works in the workspace, and with one
-//! connection, so that credentials are asked for once.
+//! Fetches a repository from its URL. It works wherever `git fetch` works in the workspace, and uses one connection, so
+//! that credentials are asked for only once.
 
 use std::path::Path;
 use tempfile::TempDir;
@@ -8,7 +8,7 @@ use super::credentials::without_credentials;
 use super::git::Repository;
 use crate::model::{Error, Result};
 
-/// The settings that say how a server is reached.
+/// Matches the keys of git's config that affect how it connects to a server.
 const CONNECTION_SETTINGS: &str =
     r"^(http|url|credential|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$";
 
@@ -16,7 +16,7 @@ const CONNECTION_SETTINGS: &str =
 const SHA1_DIGITS: usize = 40;
 const SHA256_DIGITS: usize = 64;
 
-/// What is said of an origin that was reached, and lacks what was asked for.
+/// The words of the error for an origin that was reached, but lacks the requested revision.
 pub const NO_REVISION: &str = "has no revision";
 
 /// A temporary repository with `rev` of `url`, and with its history if that is wanted.
@@ -28,7 +28,8 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
     let shallow = match rev {
         _ if wants_history => None,
         "HEAD" => Some(clone(workspace, url, &["--depth=1"])),
-        // `clone --branch` would prefer a branch to a tag of its name, unlike all else in git.
+        // Not `clone --branch`: if a branch and a tag share the name, it picks the branch, while the rest of git picks
+        // the tag.
         _ if is_name => Some(one_commit(workspace, url, &format!("{rev}:refs/{rev}"), "sha1")),
         _ if is_commit && rev.len() == SHA1_DIGITS => Some(one_commit(workspace, url, rev, "sha1")),
         _ if is_commit => Some(one_commit(workspace, url, rev, "sha256")),
@@ -48,7 +49,8 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
         Some(result) if !result.as_ref().is_err_and(is_unsupported) => return result,
         _ => {}
     }
-    // A clone has only branches and tags. With the star, asking for another ref cannot fail.
+    // A clone fetches only branches and tags, so another ref, such as `pull/1/head`, needs its own refspec. The `*` in
+    // the refspec keeps git from failing if there is no such ref.
     let name = rev.split(['~', '^']).next().unwrap_or_default().trim_start_matches("refs/");
     let is_other = name.contains('/')
         && !name.starts_with("heads/")
@@ -73,7 +75,7 @@ fn one_commit(workspace: &Path, url: &str, refspec: &str, hash: &str) -> Result<
     Ok(repository)
 }
 
-/// Runs a command of git that makes a repository in the folder that is its last argument.
+/// Runs `git clone` or `git init`, with a new temporary folder appended to `command` as its last argument.
 fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
     let folder = TempDir::new()
         .map_err(|error| Error::new(format_args!("cannot make a temporary folder: {error}")))?;
@@ -83,8 +85,8 @@ fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
     Ok(Repository::temporary(folder, workspace, git.settings))
 }
 
-/// The settings that hold in the workspace's repository and not `elsewhere`, such as the header
-/// with which a CI job signs in. The others would count twice.
+/// The connection settings that apply in the workspace but not in the folder `elsewhere`, as environment variables. An
+/// example is the HTTP header with which a CI job signs in. Global settings are left out, or they would apply twice.
 fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     let [own, common] = [workspace, elsewhere].map(|folder| {
         Repository::local(folder)
@@ -116,7 +118,8 @@ fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
 pub fn url_with_commit(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
     let names = clone.run(&["remote"]).ok()?;
     let mut names = Vec::from_iter(names.lines());
-    // A fork's own remote has upstream's commits too, and is no place to sync from.
+    // A fork (usually `origin`) has upstream's commits too, but is the wrong place to sync from. So prefer the remote
+    // that `rev` names, then `upstream`.
     let is_named = |name: &str| rev.split('/').rev().skip(1).any(|part| part == name);
     names.sort_by_key(|&name| (!is_named(name), name != "upstream", name != "origin"));
     let is_known_there = |name: &str| {
@@ -124,7 +127,7 @@ pub fn url_with_commit(clone: &Repository, commit: &str, rev: &str) -> Option<St
         let found = clone.run(&["for-each-ref", "--count=1", "--contains", commit, &branches]);
         found.is_ok_and(|found| !found.is_empty())
     };
-    // A bare clone, or one of a single tag, keeps no note of the remote's branches.
+    // A bare clone, or a clone of a single tag, has no remote-tracking branches, so ask the remote itself.
     let is_there = |name: &str| {
         let refs = clone.run(&["ls-remote", "--", name]).unwrap_or_default();
         clone.is_reachable(commit, refs.lines().filter_map(|line| line.split('\t').next()))

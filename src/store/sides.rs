@@ -1,20 +1,20 @@
-//! Which side a file is on. The disk and a past commit both go by this.
+//! Decides whether a file belongs to upstream or to the port, both on the disk and in a past commit.
 
 use crate::formats::config::Config;
 use crate::model::path;
 
-/// The paths of the maps, as one side sees them.
+/// The paths that decide which files belong to one side: upstream or the port.
 pub struct Side<'a> {
-    /// Its files lie at or below these.
+    /// This side's paths in the maps. Its files are at or below them.
     pub roots: Vec<&'a str>,
-    /// The other side's roots. What lies below one of these, inside a root, is not on this side.
+    /// The other side's roots. If one lies inside a root of this side, its files are skipped.
     pub others: Vec<&'a str>,
-    /// The workspace's own paths, which are passed over in the same way.
+    /// The workspace's own paths, such as `parity/`. If one lies inside a root, its files are skipped too.
     pub own: Vec<&'a str>,
 }
 
 impl<'a> Side<'a> {
-    /// Upstream and the port. Outside a workspace, there are no `own` paths.
+    /// Upstream's side and the port's side. Outside a workspace, `own` is empty.
     pub fn both(config: &'a Config, own: &[&'a str]) -> [Self; 2] {
         let upstream = Vec::from_iter(config.map.0.iter().map(|map| map.upstream.as_str()));
         let port = Vec::from_iter(config.map.0.iter().map(|map| map.port.as_str()));

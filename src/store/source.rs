@@ -34,7 +34,7 @@ pub struct Fetched {
     pub commit: Option<String>,
     /// The folder of the origin that was taken.
     pub subdir: Option<String>,
-    /// Its files, by their paths from there.
+    /// The files, by their paths inside `subdir`.
     pub files: Tree,
     /// The submodules in it, which are left out.
     pub submodules: Vec<String>,
@@ -42,12 +42,13 @@ pub struct Fetched {
     pub private: Vec<String>,
     /// The commits after the pinned one, oldest first.
     pub commits: Vec<Commit>,
-    /// Whether it comes before the pinned commit.
+    /// Whether `commit` is an ancestor of the pinned commit, so that a sync would go backward.
     pub is_older: bool,
 }
 
 impl Workspace {
-    /// A source that was typed in `here`, as the lock records it: a relative path starts at the root.
+    /// Converts an origin that was `typed` in the folder `here` to the lock's form, where a relative path starts at the
+    /// root.
     pub(crate) fn origin(&self, here: &Path, typed: &str) -> String {
         let is_relative = Path::new(typed).is_relative() && here.join(typed).is_dir();
         if is_relative { self.path_from(here, typed) } else { typed.to_owned() }
@@ -70,7 +71,7 @@ impl Workspace {
         }
     }
 
-    /// Reaches the origin of `pin`, at its commit. Nothing in the workspace changes.
+    /// Opens the origin of `pin` at the pinned commit. Nothing in the workspace changes.
     pub(crate) fn open_pinned(&self, pin: &Pin) -> Result<Origin> {
         if !is_remote(&pin.origin) && !self.locate(&local_path(&pin.origin)).is_dir() {
             let remedy = "is a folder on another machine; pin upstream from its URL";
@@ -79,7 +80,7 @@ impl Workspace {
         self.open(Source { origin: &pin.origin, rev: pin.commit.as_deref(), subdir: None }, false)
     }
 
-    /// The files that the origin of `pin` has for it.
+    /// Fetches the files of `pin` again from its origin.
     ///
     /// # Errors
     /// When the origin, the revision or the folder is not there.
@@ -91,7 +92,7 @@ impl Workspace {
         Ok(files.replacing(is_extra, []))
     }
 
-    /// Reaches the origin of `source` at its revision.
+    /// Opens the origin of `source` at its revision. A remote repository is fetched into a temporary folder.
     pub(crate) fn open(&self, source: Source<'_>, wants_history: bool) -> Result<Origin> {
         let shown = without_credentials(source.origin);
         if let Some(bad) =
@@ -107,7 +108,7 @@ impl Workspace {
         let (name, repository) = if folder.is_dir() {
             let is_git =
                 source.rev.is_some() || folder.join(".git").exists() || git::is_bare(&folder);
-            // The lock is published, and so holds no path that only this machine has.
+            // The lock is published, so record a relative path and not this machine's absolute one.
             (self.path_from(self.root(), local), is_git.then(|| Repository::local(&folder)))
         } else if is_remote(source.origin) {
             (shown, Some(remote::fetch(self.root(), source.origin, rev, wants_history)?))
@@ -126,8 +127,8 @@ impl Workspace {
         })
     }
 
-    /// Where `origin` is a local clone, makes `fetched` name the remote that has its commit, so
-    /// that others can check it and sync from it.
+    /// If `origin` is a local clone, changes `fetched` to name a remote of it that has the commit, so that other people
+    /// can check the pin and sync from it.
     pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
         let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
         let Some(url) = remote::url_with_commit(&tip.repository, &tip.commit, &tip.rev) else {
@@ -135,7 +136,8 @@ impl Workspace {
         };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
-        // A bare repository is a better place to fetch from than the folder that it was made of.
+        // A remote that is itself a local folder is used only if `origin` is not bare: a bare repository is a better
+        // place to fetch from than the folder it was cloned from.
         fetched.origin = if top.join(&*local).is_dir() && !git::is_bare(&origin.folder) {
             self.path_from(&top, &local)
         } else if is_remote(&url) {
@@ -164,23 +166,24 @@ impl Workspace {
     }
 }
 
-/// The path that a `file://` URL stands for. Anything else is left as it is.
+/// Converts a `file://` URL to a path. Any other origin is returned unchanged.
 fn local_path(origin: &str) -> Cow<'_, str> {
     let decoded = |path| percent_decode_str(path).decode_utf8_lossy();
     origin.strip_prefix("file://").map_or(origin.into(), decoded)
 }
 
-/// An origin that has been reached.
+/// An open origin, from which files can be read: a plain folder, or a commit of a repository.
 pub struct Origin {
-    /// As the lock records it.
+    /// The URL or path, as the lock records it.
     name: String,
     folder: PathBuf,
     git: Option<Tip>,
 }
 
-/// A commit of a repository, and the folder in it that the origin is.
+/// The commit at which a git origin was opened.
 pub struct Tip {
     pub repository: Repository,
+    /// The origin's folder inside the repository; empty if it is the top.
     pub prefix: String,
     pub commit: String,
     /// What the user called the commit.
@@ -188,7 +191,7 @@ pub struct Tip {
 }
 
 impl Tip {
-    /// It and all its ancestors, each after its parents, with their files in `subdir`.
+    /// This commit and all its ancestors, each after its parents, with the changes that they made inside `subdir`.
     pub fn history(&self, subdir: Option<&str>) -> Result<Vec<Revision>> {
         let folder = self.folder(subdir);
         let mut revisions = log::revisions(&self.repository, &self.commit, Merges::WithFiles)?;
@@ -212,7 +215,7 @@ impl Origin {
         self.git.as_mut()
     }
 
-    /// Its files in `subdir`, with the commits after the pinned one.
+    /// Reads the files in `subdir`. With `since`, also lists the commits that came after that pin.
     pub fn take(&self, subdir: Option<&str>, since: Option<&Pin>) -> Result<Fetched> {
         let subdir = subdir.map(path::typed).filter(|subdir| subdir != ".");
         if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {

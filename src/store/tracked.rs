@@ -10,13 +10,13 @@ use crate::formats::lock;
 use crate::model::{File, Mode, Result, Tree, composed, path};
 
 impl Workspace {
-    /// The way from the root to the top of its repository.
+    /// The relative path from the workspace's root to the top of its repository, such as `../..`.
     pub(super) fn top(&self) -> String {
         path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
     }
 
-    /// `port`, where each file that git has as a link is one. Asking costs a process, so git is
-    /// asked only on a sign that there are links, or that it checks them out as plain files.
+    /// Marks the files of `port` that git tracks as symbolic links, since git may check those out as plain files.
+    /// Asking git costs a process, so it is done only if the lock, a row or git's config mentions links.
     pub(super) fn with_links(
         &self,
         port: Tree,
@@ -44,8 +44,8 @@ impl Workspace {
         port.iter().map(relink).collect()
     }
 
-    /// Takes out of `snapshot` what git does not track, and so would be in no commit. A pinned file
-    /// stays, since `pin` restores it. In a hook, the files become those of the commit being made.
+    /// Removes from `snapshot` the files that git does not track, and that would be in no commit. Pinned files stay,
+    /// since `pin` restores them. In a commit hook, `snapshot` becomes the content of the commit being made.
     ///
     /// # Errors
     /// When the workspace is in no repository.

@@ -1,4 +1,4 @@
-//! Which of the compared files the user has not given to git.
+//! Finds the compared files that git does not track. Their text may be private.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,12 +13,12 @@ use crate::audit::{Snapshot, Untracked};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 
-/// What counts as a folder outside git, in which no file is private.
+/// Which folders are treated as being outside git, so that their untracked files do not count as private.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leniency {
-    /// Only what is in no repository.
+    /// Only a folder that is in no repository.
     None,
-    /// Also a repository that tracks nothing yet: its first reasons go into its first commit.
+    /// Also a repository that tracks nothing yet, where the files and their reasons will be committed together.
     NewRepository,
     /// Also a folder in which git tracks nothing, such as a download of upstream.
     UntrackedFolder,
@@ -29,12 +29,13 @@ pub enum Leniency {
 pub struct Index {
     /// The files whose text on the disk a commit would take.
     pub tracked: HashSet<String>,
-    /// The others, by their paths in the folder: git was told to overlook their edits, or they are gone.
+    /// The other files in the index, by their paths in the folder. They are gone from the disk, or git was told to
+    /// overlook their edits, as by `--assume-unchanged`.
     overlooked: Vec<String>,
 }
 
 impl Index {
-    /// The index for the folder at `disk`, which goes by `path`. `None` if that is in no repository.
+    /// Reads the index for the folder at `disk`, whose path in the workspace is `path`. `None` outside a repository.
     pub fn of(disk: &Path, path: &str) -> Result<Option<Self>> {
         let real = disk.canonicalize().unwrap_or_default();
         if Workspace::above(&real, ".git").is_none() {
@@ -65,15 +66,15 @@ impl Index {
 }
 
 impl Workspace {
-    /// Like [`load`](Self::load), for a command that writes reasons or rules.
+    /// Loads the workspace and finds its untracked files, for a command that writes reasons or rules.
     pub(crate) fn load_to_write(&self) -> Result<Snapshot> {
         self.with_untracked(self.load()?, Leniency::NewRepository)
     }
 
-    /// `snapshot`, knowing which of its files are untracked.
+    /// Returns `snapshot` with its `untracked` field filled in.
     ///
     /// # Errors
-    /// When they are in a repository, and git does not say.
+    /// When the files are in a repository, and git fails to list them.
     pub(crate) fn with_untracked(
         &self,
         snapshot: Snapshot,
@@ -81,7 +82,7 @@ impl Workspace {
     ) -> Result<Snapshot> {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
-            // A map inside another one is searched with that.
+            // Skip a map that lies inside another one: the search of the outer map covers it.
             let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
                 let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
@@ -91,7 +92,7 @@ impl Workspace {
         for (name, folder) in snapshot.upstream_folders() {
             let files = snapshot.upstream.below(&folder);
             match snapshot.lock.0.get(name).filter(|_| folder == lock::folder(name)) {
-                // What the lock lists is upstream's own, whether or not it is committed.
+                // Files that the lock lists came from upstream, so they are not private even if uncommitted.
                 Some(pin) => {
                     let is_locked = |file: &File| {
                         path::below(&folder, &file.path)
@@ -111,7 +112,7 @@ impl Workspace {
 struct Search<'a> {
     workspace: &'a Workspace,
     paths: HashSet<Arc<str>>,
-    /// Git's versions of the files that are not on the disk as it has them.
+    /// The index's version of each file in `Index::overlooked`.
     moved: Vec<File>,
 }
 
@@ -130,7 +131,8 @@ impl Search<'_> {
         let folder = if self.workspace.locate(root).is_dir() { root } else { path::split(root).0 };
         let disk = self.workspace.locate(folder);
         let Some(index) = Index::of(&disk, folder)? else { return Ok(()) };
-        // A folder that is ignored and still mapped is built, and cannot be given to git.
+        // A mapped folder that git ignores is taken for a build's output: its files cannot be added, and are not
+        // private.
         let is_built = || Ignores::above(&disk, folder, self.workspace.root()).starts_ignored();
         let is_excused = || match leniency {
             Leniency::None => false,

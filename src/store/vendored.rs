@@ -1,7 +1,7 @@
-//! How a pinned upstream lies on the disk, so that it is the same after a commit and a clone.
+//! Stores a pinned upstream on the disk in a form that survives a commit and a clone unchanged.
 //!
-//! Some of its files would act on the port's repository: a `.gitignore`, a `.gitattributes`, a
-//! pointer of Git LFS. Those get a suffix on the disk, and have their own names everywhere else.
+//! Some upstream files would affect the port's repository: a `.gitignore`, a `.gitattributes` or a Git LFS pointer. On
+//! the disk they get the suffix `.vendored`; everywhere else they keep their own names.
 
 use std::io;
 
@@ -13,10 +13,11 @@ use crate::model::{Blob, Edit, Error, File, Mode, Opened, Plan, Result, Storage,
 
 const SUFFIX: &str = ".vendored";
 
-/// Git LFS knows a pointer by its first line, whatever the name of its file.
+/// A line that is put before a Git LFS pointer to disguise it. Git LFS recognizes a pointer by its first line, whatever
+/// the file is called.
 const BEFORE_A_POINTER: &[u8] = b"# A pointer of Git LFS, as upstream has it:\n";
 
-/// A file that is read through a change of its bytes or its mode.
+/// A file whose bytes or mode are passed through `convert` whenever it is read.
 #[derive(Debug)]
 struct Converted {
     file: File,
@@ -36,7 +37,7 @@ fn acts_on_git(path: &str) -> bool {
         .any(|name| path::split(path).1.eq_ignore_ascii_case(name))
 }
 
-/// The files of an upstream as they are to lie on the disk.
+/// Converts upstream's `files` to the form in which they are stored on the disk.
 pub fn stored(files: &Tree) -> Result<Tree> {
     let store = |file: &File| {
         let is_pointer = file.fingerprint()?.lfs_target.is_some();
@@ -57,7 +58,7 @@ pub fn stored(files: &Tree) -> Result<Tree> {
     files.iter().map(store).collect()
 }
 
-/// The reverse, for the files of `tree` that are in `folder` and that `pin` locks.
+/// Undoes [`stored`] for the files of `tree` that are in `folder` and that `pin` lists.
 pub fn restored(tree: &Tree, folder: &str, pin: &Pin) -> Tree {
     let locked = |path: &str| pin.files.get(path::below(folder, path)?);
     let restore = |file: &File| {
@@ -85,7 +86,8 @@ fn unwrapped(mut blob: Blob) -> Blob {
     blob
 }
 
-/// With `core.symlinks=false`, git checks a link out as a plain file that holds its target.
+/// Treats `file` as a symbolic link, if its content can be a link's target. With `core.symlinks=false`, git checks a
+/// link out as a plain file that holds its target.
 pub fn as_link(file: &File) -> File {
     let link = |blob: Blob| {
         let is_target =
@@ -114,8 +116,9 @@ impl Workspace {
         Ok(pin.map_or(files.clone(), |pin| restored(&files, ".", pin)))
     }
 
-    /// Plans to make `files` the upstream called `name`, and to tell git to keep them as they are.
-    /// With `is_there`, the folder has them already, and is written only if they lie otherwise.
+    /// Adds to `plan` the edits that store `files` as the upstream called `name`, and that tell git to leave them
+    /// unchanged. `is_there` says that the folder has these files already; it is then rewritten only if one lacks its
+    /// suffix.
     pub(crate) fn vendor(
         &self,
         name: &str,

@@ -12,13 +12,13 @@ use crate::model::{Error, Result, Tree, composed, path};
 #[derive(Default)]
 pub struct Walked {
     pub entries: Vec<Entry>,
-    /// What git ignores.
+    /// The files and folders that git ignores, each with the cause.
     pub ignored: Vec<(String, Cause)>,
     pub errors: Vec<Error>,
 }
 
 pub struct Walk<'a> {
-    /// If ignore rules count: the folder up to which they do, outside a repository.
+    /// `None` to disregard ignore rules. Otherwise, the outermost folder whose rules apply when there is no repository.
     pub ignores_from: Option<&'a Path>,
     /// Files and folders to leave out, by path.
     pub skips: &'a [String],
@@ -47,7 +47,8 @@ impl Walked {
 impl Walk<'_> {
     pub const EVERYTHING: Self = Self { ignores_from: None, skips: &[] };
 
-    /// The folder or file at `disk`, which goes by `path`. The user named it, so it may be a link.
+    /// Lists the folder or file at `disk`, whose path in the workspace is `path`. If `disk` itself is a symbolic link
+    /// it is followed, since the user named it.
     pub fn tree(&self, disk: &Path, path: &str) -> Walked {
         match fs::metadata(disk) {
             Ok(found) if found.is_dir() => self.folder(

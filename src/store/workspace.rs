@@ -31,12 +31,12 @@ impl Workspace {
         Self { root: root.into(), progress: None }
     }
 
-    /// The same, telling `progress` of each pass over its files.
+    /// Returns this workspace, set to report each pass over its files to `progress`.
     pub(crate) fn heard_by(self, progress: Arc<dyn Progress>) -> Self {
         Self { progress: Some(progress), ..self }
     }
 
-    /// Its path inside the repository that holds it.
+    /// The path of the workspace inside the git repository that holds it.
     pub(crate) fn path_in_checkout(&self) -> Option<String> {
         let root = self.root.canonicalize().ok()?;
         let checkout = Self::above(&root, ".git")?;
@@ -61,7 +61,7 @@ impl Workspace {
         })
     }
 
-    /// Its folder.
+    /// The workspace's folder.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -81,7 +81,7 @@ impl Workspace {
         })
     }
 
-    /// Whether anything is at `path`, be it a broken link.
+    /// Whether anything is at `path`, even a broken symbolic link.
     pub(crate) fn has(&self, path: &str) -> bool {
         self.locate(path).symlink_metadata().is_ok()
     }
@@ -118,7 +118,7 @@ impl Workspace {
             .is_ok_and(|folder| self.root.canonicalize().is_ok_and(|root| root == folder))
     }
 
-    /// The lock, for a command that has nothing to do without one.
+    /// Reads the lock, and fails if nothing is pinned.
     pub(crate) fn pins(&self) -> Result<Lock> {
         let remedy = "nothing is pinned; start with `pstack-parity pin SOURCE --name NAME`";
         Some(self.lock()?)

@@ -1,4 +1,4 @@
-//! One edit on the disk: made whole beside the workspace's files, then moved into place.
+//! Carries out one edit on the disk: the new content is first written in full to a staging path, then moved into place.
 
 use std::fs;
 use std::io::{self, Write};
@@ -53,7 +53,8 @@ pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -
     }
 }
 
-/// Nothing is written through a link, whatever the source holds: links are made last, one by one.
+/// Writes `files` into the new `folder`. Symbolic links are made last, one by one, so that a hostile upstream cannot
+/// have a file written through one of them.
 fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
     let outside = |file: &File| io::Error::other(format!("`{}` would lie outside it", file.path));
     let write = |file: &File, blob: &Blob| {
@@ -92,7 +93,7 @@ fn write_like(model: &Path, file: &Path, text: &str, executable: Option<bool>) -
     fs::set_permissions(file, with_executable_bit(permissions, executable))
 }
 
-/// Whoever may read the file may run it, or nobody.
+/// Sets the executable bit for everyone who may read the file, or clears it for all. `None` changes nothing.
 #[cfg(unix)]
 fn with_executable_bit(old: fs::Permissions, executable: Option<bool>) -> fs::Permissions {
     use std::os::unix::fs::PermissionsExt;
@@ -140,7 +141,7 @@ pub fn replace(staged: &Path, target: &Path) -> io::Result<()> {
 
 pub fn remove(target: &Path, path: &str, staged: &Path) -> io::Result<()> {
     unless_missing(fs::remove_file(target))?;
-    // The outermost folder stays, since a map may name it.
+    // Remove the folders that are left empty, except the outermost, since a map may name that one.
     let inner = path.split('/').filter(|part| *part != "..").count().saturating_sub(2);
     for folder in target.ancestors().skip(1).take(inner) {
         if fs::remove_dir(folder).is_err() {
