@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// So many bytes at the start of a parent's text go into `Location::setting`.
+/// How many bytes from the start of a parent's text are hashed into `Location::setting`.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.

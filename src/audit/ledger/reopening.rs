@@ -181,7 +181,8 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
     }
 }
 
-/// Whether `a` and `b` are equal, or one contains the other and that one is too long to match by chance.
+/// Whether `a` and `b` are equal, or the longer contains the shorter. A very short part does not count, since it may
+/// match by chance.
 fn is_part(a: &str, b: &str) -> bool {
     const SHORTEST_PART: usize = 16;
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
