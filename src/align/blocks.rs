@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::exact::is_stray;
+use super::exact::is_generic;
 use super::matching::Matching;
 use super::pair::{Pair, Placement, Run};
 use super::similarity::Similarity;
@@ -72,7 +72,7 @@ impl<'a> PairedFile<'a> {
     fn bodies_overlap(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let is_there = |index: usize| {
             self.partner(index)
-                .is_some_and(|it| other.body().contains(&it.index()) && !is_stray(it))
+                .is_some_and(|it| other.body().contains(&it.index()) && !is_generic(it))
         };
         own.body().any(is_there)
     }
@@ -89,7 +89,8 @@ impl<'a> PairedFile<'a> {
             return false;
         }
         let shared = own.body().filter_map(|index| Some((index, self.partner(index)?)));
-        let shared = shared.filter(|(_, it)| other.body().contains(&it.index()) && !is_stray(*it));
+        let shared =
+            shared.filter(|(_, it)| other.body().contains(&it.index()) && !is_generic(*it));
         shared
             .enumerate()
             .any(|(nth, (index, it))| nth > 0 || it.is_same(self.document.sentence(index)))
@@ -120,7 +121,7 @@ impl<'a> PairedFile<'a> {
         let mut votes = HashMap::<_, usize>::default();
         let mut voters = 0;
         let mut paired = 0;
-        for index in self.voters(own).filter(|&it| !is_stray(self.document.sentence(it))) {
+        for index in self.voters(own).filter(|&it| !is_generic(self.document.sentence(it))) {
             voters += 1;
             let Some(partner) = self.partner(index) else { continue };
             paired += 1;

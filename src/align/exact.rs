@@ -140,7 +140,7 @@ fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
 }
 
 /// Whether `sentence` is too generic to show where it came from: a code fence's language, or wordless text like `}`.
-pub fn is_stray(sentence: Sentence<'_>) -> bool {
+pub fn is_generic(sentence: Sentence<'_>) -> bool {
     sentence.role() == Role::Label || words::ranges(sentence.text()).next().is_none()
 }
 
@@ -159,7 +159,7 @@ fn pair_out_of_order(matching: &mut Matching<'_>) {
     }
     let mut found = Vec::new();
     for sentence in matching.upstream.free().map(|i| matching.upstream.sentence(i)) {
-        if !is_stray(sentence)
+        if !is_generic(sentence)
             && let Some(copies) = copies.get_mut(&without_parent(sentence))
         {
             copies.upstream += 1;

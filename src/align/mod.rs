@@ -26,7 +26,7 @@ mod word_ids;
 
 pub use across::Leftovers;
 pub use alignment::Alignment;
-pub use exact::is_stray;
+pub use exact::is_generic;
 pub use files::FilePair;
 pub use links::{ChangedAnchors, FileLinks, Links, Page};
 pub use pair::{Pair, Placement, Run};

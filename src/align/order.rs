@@ -1,6 +1,6 @@
 //! Decides which pairs of a file have moved.
 
-use super::exact::is_stray;
+use super::exact::is_generic;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::parentage::Parentage;
@@ -33,7 +33,7 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
     if !with_same_parent.is_sorted_by_key(|&index| matching.pairs[index].port.start) {
         let weigh = |&index: &usize| {
             let pair = &matching.pairs[index];
-            let weight = if is_stray(upstream.sentence(pair.upstream.start())) {
+            let weight = if is_generic(upstream.sentence(pair.upstream.start())) {
                 1
             } else {
                 SENTENCE_WEIGHT
@@ -56,7 +56,8 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
 /// A document sorts fields and footnotes by name, so a new name changes the position without being a move.
 fn is_in_renamed_entry(pair: &Pair, matching: &Matching<'_>) -> bool {
     fn name(sentence: Sentence<'_>) -> Option<&str> {
-        let first = sentence.floats().then(|| sentence.ancestors().last().unwrap_or(sentence))?;
+        let first =
+            sentence.is_unordered().then(|| sentence.ancestors().last().unwrap_or(sentence))?;
         first.text().split(':').next()
     }
     let upstream = name(matching.upstream.sentence(pair.upstream.start()));
@@ -74,7 +75,7 @@ fn unpair_generic_moves(matching: &mut Matching<'_>) {
     };
     for run in std::mem::take(&mut matching.pairs).chunk_by(are_adjacent) {
         let is_generic =
-            |pair: &Pair| matching.upstream.document.run(pair.upstream.range()).all(is_stray);
+            |pair: &Pair| matching.upstream.document.run(pair.upstream.range()).all(is_generic);
         if run[0].placement == Placement::Moved && run.iter().all(is_generic) {
             for pair in run {
                 matching.upstream.release(pair.upstream);

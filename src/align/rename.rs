@@ -94,7 +94,9 @@ impl<'a> Renames<'a> {
         let mut instances = Vec::new();
         for &(rule, rename) in self.rules.iter().filter(may_apply) {
             for (range, to) in rename.replacements(text) {
-                if Operative::of(&text[range.clone()]).binds_like(&Operative::of(&to)) {
+                if Operative::of(&text[range.clone()])
+                    .has_same_negations_and_obligations(&Operative::of(&to))
+                {
                     instances.push(Instance { range, to, rule: Some(rule) });
                 }
             }
@@ -180,7 +182,8 @@ impl<'a> Renames<'a> {
         instances.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));
         instances.sort_by_key(Instance::order);
         instances.first()?;
-        let binds_alike = || Operative::of(upstream).binds_like(&Operative::of(port));
+        let binds_alike =
+            || Operative::of(upstream).has_same_negations_and_obligations(&Operative::of(port));
         let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
         // Each rename may or may not have been made, so track every way of matching the texts so far. The key
         // is the byte reached in `upstream` and in `port`, and the value is the rules used.

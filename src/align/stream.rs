@@ -71,7 +71,7 @@ impl Aligner<'_> {
         // An unreadable file counts as having no anchors. Its error is reported when the file is aligned.
         let anchors = move |upstream: &File, port: &File| {
             let Ok(upstream) = loader.load(upstream) else { return Vec::new() };
-            let Ok(port) = loader.load_like(port, Some(&upstream)) else { return Vec::new() };
+            let Ok(port) = loader.load_reusing(port, Some(&upstream)) else { return Vec::new() };
             let pair = FilePair::of(&upstream, &port);
             Alignment::of(&pair, [&upstream, &port], &renames).changed_anchors()
         };
@@ -132,12 +132,12 @@ impl Aligner<'_> {
 
     /// Aligns one of the pairs that [`stream`](Self::stream) gave, with the same result.
     pub fn align<'f>(&self, pair: &'f FilePair, all: &'f [FilePair]) -> Result<Alignment<'f>> {
-        self.align_held(pair, all, &[])
+        self.align_with_loaded(pair, all, &[])
     }
 
     /// Aligns one pair as [`align`](Self::align) does, but takes its files from `held` if they are loaded there
     /// already.
-    pub fn align_held<'f>(
+    pub fn align_with_loaded<'f>(
         &self,
         pair: &'f FilePair,
         all: &'f [FilePair],
@@ -153,9 +153,9 @@ impl Aligner<'_> {
         held: &[LoadedFile],
     ) -> Result<(Alignment<'f>, Leftovers)> {
         let load = |file: &Option<File>, like| {
-            let load = |file| match held.iter().find(|it| self.loader.can_take(it, file)) {
+            let load = |file| match held.iter().find(|it| self.loader.can_reuse(it, file)) {
                 Some(held) => Ok(held.clone()),
-                None => self.loader.load_like(file, like),
+                None => self.loader.load_reusing(file, like),
             };
             file.as_ref().map(load).transpose()
         };

@@ -62,8 +62,10 @@ impl Console {
         if self.quiet || !io::stderr().is_terminal() {
             return workspace;
         }
-        workspace
-            .heard_by(Arc::new(ProgressMeter { bar: self.bar.clone(), started: Instant::now() }))
+        workspace.with_progress(Arc::new(ProgressMeter {
+            bar: self.bar.clone(),
+            started: Instant::now(),
+        }))
     }
 
     /// Prints a result for people to read, in colour if that is on. No line of it can act as a command in a CI log.

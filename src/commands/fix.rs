@@ -38,7 +38,7 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
         let mut edits = RowEdits::new(&next, &after);
         // Only declared renames were made, so every reason that held still does.
         let retired = edits.follow(&before, |_, _| true);
-        edits.finish()?.retiring(&retired, "`fix`").add_to(&mut plan, &next);
+        edits.finish()?.with_retired_reasons(&retired, "`fix`").add_to(&mut plan, &next);
     }
     Ok((fixes, plan))
 }

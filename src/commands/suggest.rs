@@ -62,7 +62,7 @@ pub fn run(
     suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.clears));
 
     let mut plan = Plan::default();
-    let mut rows = edits.finish()?.retiring(&retired, "a rule of `suggest`");
+    let mut rows = edits.finish()?.with_retired_reasons(&retired, "a rule of `suggest`");
     plan.update(CONFIG, Some(&old_config.text), snapshot.config.text.clone());
     rows.add_to(&mut plan, &snapshot);
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))

@@ -104,7 +104,7 @@ pub struct Change {
     pub(super) port_texts: Vec<String>,
     /// Whether the change was merged word by word with an edit of the port.
     #[serde(rename = "merged_by_word")]
-    pub is_blended: bool,
+    pub is_merged_by_word: bool,
 }
 
 /// A state, with its reason or its cause.
@@ -180,7 +180,7 @@ impl Change {
             typed: Default::default(),
             new_sentences: Vec::new(),
             port_texts: Vec::new(),
-            is_blended: false,
+            is_merged_by_word: false,
         };
         change.set(decision);
         change

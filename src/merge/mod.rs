@@ -38,5 +38,5 @@ pub use renames::fix::{Fix, fixes};
 pub use renames::successors::successors;
 pub use renames::uncovered::{Uncovered, uncovered};
 pub use renames::usage::RenameUsage;
-pub use sync::{Merged, Sync, released};
-pub use writes::{Write, doubled_path, in_turn, write_into};
+pub use sync::{Merged, SyncInput, pair_release_files};
+pub use writes::{Write, combine_writes, duplicate_target_path, write_into};

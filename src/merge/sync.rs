@@ -26,7 +26,7 @@ use crate::text::Site;
 const MOST_ROUNDS: usize = 6;
 
 /// The inputs of one sync.
-pub struct Sync<'a> {
+pub struct SyncInput<'a> {
     /// The workspace as it is, and its audit.
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
@@ -60,13 +60,13 @@ pub struct Merged {
 }
 
 /// Pairs the files in `folder` of two upstreams.
-pub fn released([old, new]: [&Snapshot; 2], folder: &str) -> Vec<FilePair> {
+pub fn pair_release_files([old, new]: [&Snapshot; 2], folder: &str) -> Vec<FilePair> {
     let trees: [Tree; 2] = [old, new].map(|it| it.upstream.below(folder).cloned().collect());
     let maps = &Maps::single(folder, folder);
     Aligner { trees: trees.each_ref(), maps, renames: &[], loader: &old.loader }.pair_files()
 }
 
-impl Sync<'_> {
+impl SyncInput<'_> {
     pub fn run(&self) -> Result<Merged> {
         let (earlier, reopened) = self.earlier_conflicts()?;
         let based = self.based_on(&reopened)?;
@@ -78,7 +78,7 @@ impl Sync<'_> {
         let upstream = SyncedUpstream {
             folder: self.folder,
             old: snapshot.upstream.below(self.folder).cloned().collect(),
-            released: &released([snapshot, self.next], self.folder),
+            old_to_new: &pair_release_files([snapshot, self.next], self.folder),
             destined: destined
                 .iter()
                 .filter_map(|pair| Some((pair.upstream_path()?, pair)))
@@ -93,7 +93,7 @@ impl Sync<'_> {
             self.folder,
             self.skip.as_ref(),
         );
-        context.given.declined = context.declined_and_gone(upstream.released, self.next)?;
+        context.given.declined = context.declined_and_gone(upstream.old_to_new, self.next)?;
         let mut rounds = 0;
         loop {
             let (mut changes, writes) = context.changes(self.next, &upstream)?;
@@ -123,7 +123,7 @@ impl Sync<'_> {
             let rows = edits.finish()?;
             changes.splice(..0, self.questions.iter().cloned());
             let new = new_conflicts(&changes, &snapshot, usage)?;
-            let conflicts = rows.still_naming(with_earlier(new, earlier, &writes).into_iter());
+            let conflicts = rows.still_open(with_earlier(new, earlier, &writes).into_iter());
             return Ok(Merged { changes, writes, plan, snapshot, audit, rows, retired, conflicts });
         }
     }

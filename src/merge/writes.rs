@@ -82,13 +82,13 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
 }
 
 /// A path at which two of `writes` would leave a file.
-pub fn doubled_path(writes: &[Write]) -> Option<&str> {
+pub fn duplicate_target_path(writes: &[Write]) -> Option<&str> {
     let mut seen = foldhash::HashSet::default();
     writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
 }
 
 /// Combines the writes `first` with the writes `then`, which were computed on the result of `first`.
-pub fn in_turn(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
+pub fn combine_writes(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
     for write in then {
         let is_same_file = |it: &&mut Write| {
             it.after.as_ref().map(|it| &it.path) == write.before.as_ref().map(|it| &it.path)

@@ -63,7 +63,7 @@ impl<'a> SinceJson<'a> {
             gone: since.gone.len(),
             fallen: &since.fallen,
             loosened: &since.loosened,
-            note: since.unknown_for.as_deref(),
+            note: since.unknown_cause.as_deref(),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Workspace {
     }
 
     /// Returns this workspace, set to report each pass over its files to `progress`.
-    pub(crate) fn heard_by(self, progress: Arc<dyn Progress>) -> Self {
+    pub(crate) fn with_progress(self, progress: Arc<dyn Progress>) -> Self {
         Self { progress: Some(progress), ..self }
     }
 

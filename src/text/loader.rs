@@ -97,11 +97,11 @@ impl Loader {
 
     /// Reads `file` and, if it is Markdown, splits it. Fails if either step does.
     pub fn load(&self, file: &File) -> Result<LoadedFile> {
-        self.load_like(file, None)
+        self.load_reusing(file, None)
     }
 
     /// Like [`load`](Self::load), but faster when much of `file` is also in the `similar` file.
-    pub fn load_like(&self, file: &File, similar: Option<&LoadedFile>) -> Result<LoadedFile> {
+    pub fn load_reusing(&self, file: &File, similar: Option<&LoadedFile>) -> Result<LoadedFile> {
         let other = |fingerprint, document| {
             Ok(LoadedFile {
                 file: file.clone(),
@@ -155,7 +155,7 @@ impl Loader {
     }
 
     /// Whether `loaded`, which may come from another loader, can be reused instead of loading `file` again.
-    pub fn can_take(&self, loaded: &LoadedFile, file: &File) -> bool {
+    pub fn can_reuse(&self, loaded: &LoadedFile, file: &File) -> bool {
         loaded.is(file)
             && loaded.fingerprint.is_none()
             && self.readme.as_deref() != Some(&file.path)

@@ -134,7 +134,7 @@ impl<'a> Operative<'a> {
     }
 
     /// Whether both texts have the same numbers, with each ambiguous "one" either ignored or counted as 1.
-    pub fn counts_like(&self, other: &Operative<'_>) -> bool {
+    pub fn has_same_numbers(&self, other: &Operative<'_>) -> bool {
         self.numbers == other.numbers || self.with_pronouns() == other.with_pronouns()
     }
 
@@ -145,7 +145,7 @@ impl<'a> Operative<'a> {
     }
 
     /// Whether both texts have as many negations, and the same obligations.
-    pub fn binds_like(&self, other: &Operative<'_>) -> bool {
+    pub fn has_same_negations_and_obligations(&self, other: &Operative<'_>) -> bool {
         self.negations == other.negations && self.obligations == other.obligations
     }
 }

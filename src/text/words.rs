@@ -69,7 +69,7 @@ pub fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// `text` cut into words and the single characters between them. Nothing is left out.
-pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
+pub fn words_and_separators(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
@@ -87,7 +87,7 @@ pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
 /// The byte range of each of the [`pieces`] of `text` that is not a space.
 pub fn tokens(text: &str, is_space: fn(char) -> bool) -> Vec<Range<usize>> {
     let mut at = 0;
-    let all = pieces(text).map(|part| {
+    let all = words_and_separators(text).map(|part| {
         at += part.len();
         at - part.len()..at
     });
@@ -199,7 +199,7 @@ mod tests {
 
         #[test]
         fn pieces_leave_nothing_out(text in "\\PC{0,40}") {
-            assert_eq!(pieces(&text).collect::<String>(), text);
+            assert_eq!(words_and_separators(&text).collect::<String>(), text);
         }
     }
 }

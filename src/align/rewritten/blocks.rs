@@ -6,7 +6,7 @@ use super::counterparts::{Counterparts, PORT, UPSTREAM};
 use super::in_order;
 use super::likeness::{Profile, Vocabulary};
 use crate::align::alignment::Alignment;
-use crate::align::exact::is_stray;
+use crate::align::exact::is_generic;
 use crate::align::pair::Pair;
 use crate::align::sequence::heaviest_chain;
 use crate::text::{Document, Medium, Role, Sentence};
@@ -52,7 +52,7 @@ impl<'a> Files<'a> {
         // Comments make poor anchors: a file may repeat `<!-- ignore -->` many times, and any copy could have paired.
         let is_anchor = |pair: &&Pair| {
             let first = documents[UPSTREAM].sentence(pair.upstream.start());
-            !is_stray(first) && first.container().medium != Medium::Comment
+            !is_generic(first) && first.container().medium != Medium::Comment
         };
         let anchors = Vec::from_iter(alignment.pairs_here().filter(is_anchor));
         let unpaired = [UPSTREAM, PORT].map(|side| {
@@ -71,7 +71,8 @@ impl<'a> Files<'a> {
                 end: run[run.len() - 1] + 1,
                 profile: vocabulary.profile(side, run.iter().copied()),
             };
-            let has_words = |run: &&[usize]| !run.iter().all(|&it| is_stray(document.sentence(it)));
+            let has_words =
+                |run: &&[usize]| !run.iter().all(|&it| is_generic(document.sentence(it)));
             free[side].chunk_by(are_together).filter(has_words).map(block).collect()
         });
         Self { documents, anchors, unpaired, vocabulary }

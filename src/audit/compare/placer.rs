@@ -202,7 +202,7 @@ impl<'a> Placer<'a> {
     ) -> bool {
         let lookup = self.lookup();
         let neighbours = self.neighbours();
-        let carried = |end: usize| lookup.carried[end][usize::from(own.floats())];
+        let carried = |end: usize| lookup.carried[end][usize::from(own.is_unordered())];
         // If the port has since dropped the named sentence, it is enough to be in the gap that it left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
@@ -263,10 +263,10 @@ impl<'a> Placer<'a> {
     /// may stand in any order, both among themselves and relative to the body.
     fn preceding_carried(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
         let before = self.neighbours()[end.checked_sub(1)?].last_carried? as usize;
-        let has_order = if own.floats() {
+        let has_order = if own.is_unordered() {
             before >= own.ancestors().last().unwrap_or(own).index()
         } else {
-            !self.port.sentence(before).floats()
+            !self.port.sentence(before).is_unordered()
         };
         has_order.then_some(before)
     }
@@ -313,7 +313,7 @@ impl<'a> Placer<'a> {
             for sentence in
                 self.alignment.pairs_here().flat_map(|pair| upstream.run(pair.upstream.range()))
             {
-                carried[sentence.index() + 1][usize::from(sentence.floats())] = 1;
+                carried[sentence.index() + 1][usize::from(sentence.is_unordered())] = 1;
             }
             for end in 1..carried.len() {
                 carried[end] = [0, 1].map(|zone| carried[end - 1][zone] + carried[end][zone]);
@@ -350,7 +350,7 @@ fn neighbours(alignment: &Alignment<'_>) -> Vec<Neighbours> {
     for sentence in alignment.added.iter().map(|&index| port.sentence(index)) {
         let index = sentence.index();
         let parent = sentence.parent().map(Sentence::index);
-        if parent.is_some() || !sentence.floats() {
+        if parent.is_some() || !sentence.is_unordered() {
             let last = last_own.insert(parent, index as u32);
             all[index].behind = last.filter(|&last| all[index].last_carried < Some(last));
         }

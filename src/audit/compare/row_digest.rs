@@ -51,13 +51,13 @@ pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {
             Some((last, _)) if needs_no_space(last.text(), sentence.text()) => {}
             Some(_) => outline.push(' '),
             None => {
-                let Container { medium, quotes, hollow_items, struck, .. } = sentence.container();
+                let Container { medium, quotes, textless_items, struck, .. } = sentence.container();
                 let is_comment = medium == Medium::Comment;
                 let form = setting::container(sentence);
                 let before = setting::code_break(sentence.code_break());
                 let _ = write!(
                     outline,
-                    "\n{depth} {hollow_items} {quotes} {struck} {is_comment} {before} {}\n",
+                    "\n{depth} {textless_items} {quotes} {struck} {is_comment} {before} {}\n",
                     form.unwrap_or_default()
                 );
             }

@@ -15,7 +15,7 @@ use crate::text::{
 pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> {
     let container = container(document.sentence(run.start)).map(|words| (Clause::As, words));
     let mut counts = BTreeMap::<_, usize>::new();
-    let hollow = usize::from(document.sentence(run.start).container().hollow_items);
+    let hollow = usize::from(document.sentence(run.start).container().textless_items);
     counts.extend((hollow > 0).then(|| ("extra bullet".into(), hollow)));
     for (kind, text) in document.run(run).flat_map(Sentence::live) {
         let (noun, count) = match kind {

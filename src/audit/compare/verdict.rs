@@ -206,7 +206,7 @@ fn operative_flags(
         [
             before.negations != after.negations,
             before.obligations != after.obligations,
-            !before.counts_like(&after),
+            !before.has_same_numbers(&after),
         ]
     };
     let before = upstream.prose();

@@ -30,7 +30,7 @@ pub struct Location {
     pub(crate) sentences: Range<usize>,
     /// How the text starts: as a heading, a list item, a line of code and so on.
     #[serde(skip)]
-    pub(crate) opening: LineStart,
+    pub(crate) line_start: LineStart,
     /// A hash of whether the text is code, and of the list item or lead-in that it is under. The digests in `section`
     /// rows include it, so its calculation must not change.
     #[serde(skip)]
@@ -55,7 +55,7 @@ impl Location {
             line,
             text: text.into(),
             sentences: 0..0,
-            opening: LineStart::Block,
+            line_start: LineStart::Block,
             setting: 0,
         }
     }
@@ -75,13 +75,13 @@ impl Location {
     pub(crate) fn of_run(file: &LoadedFile, sentences: Range<usize>) -> Self {
         let first = file.document().sentence(sentences.start);
         let text = first.container().show(file.document().joined(sentences.clone()));
-        let opening = LineStart::of(first);
-        let mut setting = u32::from(opening.is_code());
+        let line_start = LineStart::of(first);
+        let mut setting = u32::from(line_start.is_code());
         if let Some(parent) = first.parent().filter(|it| it.level() == 0 && first.starts_block()) {
             let start = &parent.text()[..parent.text().floor_char_boundary(PARENT_BYTES)];
             words::hashes(start, |hash| setting = setting.rotate_left(7) ^ hash as u32);
         }
-        Self { sentences, opening, setting, ..Self::new(&file.path, first.line(), text) }
+        Self { sentences, line_start, setting, ..Self::new(&file.path, first.line(), text) }
     }
 
     pub(crate) fn of_sentence(file: &LoadedFile, sentence: Sentence<'_>) -> Self {
@@ -255,12 +255,12 @@ impl Finding {
         self.upstream
             .iter()
             .chain(&self.port)
-            .any(|it| it.opening == LineStart::Code { is_label: true })
+            .any(|it| it.line_start == LineStart::Code { is_label: true })
     }
 
     /// Whether it is about an added language label of a code block, or an added table row.
-    pub(crate) fn is_frame(&self) -> bool {
-        let is_row = self.port.as_ref().is_some_and(|it| it.opening == LineStart::Row);
+    pub(crate) fn is_added_label_or_row(&self) -> bool {
+        let is_row = self.port.as_ref().is_some_and(|it| it.line_start == LineStart::Row);
         self.kind == Kind::Added && (self.is_label() || is_row)
     }
 

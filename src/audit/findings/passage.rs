@@ -58,7 +58,7 @@ impl Finding {
 
     /// The indices of the port's sentences that this finding is about. For dropped text, an empty range at the position
     /// where it would be.
-    pub(crate) fn extent(&self) -> Range<usize> {
+    pub(crate) fn port_sentences(&self) -> Range<usize> {
         let at = self.position.at as usize;
         self.port.as_ref().map_or(at..at, |it| it.sentences.clone())
     }
@@ -190,7 +190,7 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
         let distance: fn(&Finding, &Finding) -> usize = match topic(all[0]) {
             Topic::Text(_) => {
                 all.sort_by_key(|it| (it.position.at, it.port.is_some()));
-                |a, b| b.extent().start.saturating_sub(a.extent().end)
+                |a, b| b.port_sentences().start.saturating_sub(a.port_sentences().end)
             }
             Topic::Other(Kind::Stale) => |_, _| 0,
             _ => |a, b| b.line.abs_diff(a.line),
@@ -228,11 +228,11 @@ fn first_passage_length(near: &[&Finding], distance: fn(&Finding, &Finding) -> u
     let may_cut =
         |nth: usize| !near[nth - 1].is_label() && !shares_rewritten_block(near[nth], near[nth - 1]);
     let starts_block =
-        |&nth: &usize| sides(nth).all(|it| it.opening != LineStart::Inline) && may_cut(nth);
+        |&nth: &usize| sides(nth).all(|it| it.line_start != LineStart::Inline) && may_cut(nth);
     let mut size = 0;
     let over = (0..near.len()).position(|nth| {
         let own = sides(nth)
-            .map(|it| it.text.len() + LINE_WIDTH * usize::from(it.opening != LineStart::Inline));
+            .map(|it| it.text.len() + LINE_WIDTH * usize::from(it.line_start != LineStart::Inline));
         size += own.sum::<usize>() + LINE_WIDTH * distance(near[nth.saturating_sub(1)], near[nth]);
         nth > 0 && size > LARGEST_PASSAGE && may_cut(nth)
     });

@@ -77,7 +77,7 @@ impl LineStart {
             Role::Heading => Self::Heading(sentence.level()),
             Role::Header | Role::Row => Self::Row,
             Role::Field(_) => Self::Field,
-            _ if sentence.opens_item() && !sentence.floats() => Self::Item(sentence.depth()),
+            _ if sentence.opens_item() && !sentence.is_unordered() => Self::Item(sentence.depth()),
             _ => Self::Block,
         }
     }

@@ -82,7 +82,7 @@ impl Selection {
     ///
     /// # Errors
     /// When no passage has such an id.
-    pub fn spelled_out(&self, audit: &Audit) -> Result<Self> {
+    pub fn with_passages_expanded(&self, audit: &Audit) -> Result<Self> {
         let ids = self.targets.iter().filter_map(|target| target.passage).collect();
         let passages = Passage::named(&audit.findings, &ids);
         let spelled = |target: &Target| match target.passage.map(|id| passages.get(&id)) {

@@ -252,7 +252,7 @@ fn by_other_code(binding: &mut FileBinding<'_>) {
 
 fn is_heading(finding: &Finding) -> bool {
     let mut sides = finding.upstream.iter().chain(&finding.port);
-    sides.all(|side| matches!(side.opening, LineStart::Heading(_)))
+    sides.all(|side| matches!(side.line_start, LineStart::Heading(_)))
 }
 
 fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {

@@ -94,7 +94,7 @@ impl<'a> RowEdits<'a> {
             {
                 self.overrule(
                     finding,
-                    others.into_iter().fold(own.reason.clone(), |it, old| it.keeping(old)),
+                    others.into_iter().fold(own.reason.clone(), |it, old| it.with_earlier(old)),
                 );
             }
         }
@@ -126,14 +126,14 @@ impl<'a> RowEdits<'a> {
     pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
         self.answered.insert(finding.id);
         self.own_rows(finding)
-            .fold(reason.clone(), |reason, row| reason.keeping(&self.row(row).reason))
+            .fold(reason.clone(), |reason, row| reason.with_earlier(&self.row(row).reason))
     }
 
     /// Gives `finding` a row of its own in place of its old rows, whose reasons are kept among the refs.
     pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
         let reason = self
             .own_rows(finding)
-            .fold(reason.clone(), |it, row| it.keeping(&self.row(row).reason));
+            .fold(reason.clone(), |it, row| it.with_earlier(&self.row(row).reason));
         self.overrule(finding, reason);
     }
 
@@ -157,11 +157,11 @@ impl<'a> RowEdits<'a> {
     pub fn explain_section(&mut self, finding: &'a Finding, reason: &Reason) {
         let key = finding.section();
         let so_far =
-            self.sections.remove(&key).map_or(reason.clone(), |(_, it)| it.keeping(reason));
+            self.sections.remove(&key).map_or(reason.clone(), |(_, it)| it.with_earlier(reason));
         let reason = self.release(finding, &so_far);
         let old = finding.section_row.map(|it| self.row(it.row));
         self.removed.extend(finding.section_row.map(|it| it.row));
-        let reason = old.map_or(reason.clone(), |old| reason.keeping(&old.reason));
+        let reason = old.map_or(reason.clone(), |old| reason.with_earlier(&old.reason));
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
@@ -224,7 +224,7 @@ impl<'a> RowEdits<'a> {
         let mut reason = self.release(finding, &so_far);
         if let Some(row) = whole {
             self.removed.insert(row);
-            reason = reason.keeping(&self.row(row).reason);
+            reason = reason.with_earlier(&self.row(row).reason);
         }
         self.whole_files
             .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
@@ -389,12 +389,12 @@ impl<'a> RowEdits<'a> {
 
 impl EditedRows {
     /// Keeps the reasons of the removed `rows` as comments at the end of the file. `cause` says why they were removed.
-    pub fn retiring(self, rows: &[&Row], cause: &str) -> Self {
+    pub fn with_retired_reasons(self, rows: &[&Row], cause: &str) -> Self {
         Self { text: self.text.map(|text| Decisions::with_retired(&text, cause, rows)), ..self }
     }
 
     /// The `conflicts` that are still open, because a row or a rename names them.
-    pub fn still_naming(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
+    pub fn still_open(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
         conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
     }
 

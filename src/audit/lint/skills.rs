@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::snapshot::Snapshot;
-use crate::formats::config::Leeway;
+use crate::formats::config::SkillAllowance;
 use crate::model::{Kind, path};
 use crate::text::front_matter::values::{self, Value};
 use crate::text::{Field, LoadedFile, Role, Syntax};
@@ -101,7 +101,7 @@ pub struct SkillName {
 /// Adds the faults of `file`, if it is a skill, and gives its name.
 pub fn check(
     file: &LoadedFile,
-    allowed: &[Leeway],
+    allowed: &[SkillAllowance],
     findings: &mut Vec<Finding>,
 ) -> Option<SkillName> {
     let (folder, "SKILL.md") = path::split(&file.path) else { return None };
@@ -116,7 +116,7 @@ pub fn check(
     let yaml = file.document().yaml().unwrap_or_default();
     let lenient = || {
         allowed
-            .contains(&Leeway::UnquotedColon)
+            .contains(&SkillAllowance::UnquotedColon)
             .then(|| values::parse(&values::with_colons_quoted(yaml)))?
     };
     let Some(values) = values::parse(yaml).or_else(lenient) else {
@@ -131,8 +131,8 @@ pub fn check(
     };
     let mut name = None;
     for (key, longest, is_needed) in [
-        ("name", LONGEST_NAME, !allowed.contains(&Leeway::NoName)),
-        ("description", LONGEST_DESCRIPTION, !allowed.contains(&Leeway::NoDescription)),
+        ("name", LONGEST_NAME, !allowed.contains(&SkillAllowance::NoName)),
+        ("description", LONGEST_DESCRIPTION, !allowed.contains(&SkillAllowance::NoDescription)),
         ("compatibility", LONGEST_COMPATIBILITY, false),
     ] {
         let fault = match (key, value(key)) {
@@ -162,7 +162,7 @@ fn first_line_fault(file: &LoadedFile) -> Option<&'static str> {
     }
 }
 
-fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[Leeway]) -> Option<Fault<'a>> {
+fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[SkillAllowance]) -> Option<Fault<'a>> {
     let is_word = |word: &str| {
         !word.is_empty() && word.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'))
     };
@@ -171,7 +171,7 @@ fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[Leeway]) -> Option<
     } else if name.len() > LONGEST_NAME {
         Some(Fault::Long("name", LONGEST_NAME))
     } else {
-        let may_differ = folder == "." || allowed.contains(&Leeway::OtherName);
+        let may_differ = folder == "." || allowed.contains(&SkillAllowance::OtherName);
         (name != folder && !may_differ).then_some(Fault::FolderName(name, folder))
     }
 }

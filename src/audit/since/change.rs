@@ -19,7 +19,7 @@ pub struct Since {
     /// The totals at that commit.
     pub summary: Option<Summary>,
     /// Why that commit could not be audited, if `summary` is `None`.
-    pub unknown_for: Option<String>,
+    pub unknown_cause: Option<String>,
     /// The files whose carried share fell, the greatest loss first.
     pub fallen: Vec<Fall>,
     /// The findings that are new since the commit, or whose rows have reopened since.
@@ -57,7 +57,7 @@ impl Since {
         Self {
             commit,
             summary: Some(before.summary),
-            unknown_for: None,
+            unknown_cause: None,
             fallen: fallen(before, after),
             new: after.findings.iter().filter(is_new).map(|it| it.id).collect(),
             gone: before.findings.iter().filter(|it| !left.contains(&it.id)).cloned().collect(),
@@ -69,7 +69,7 @@ impl Since {
     /// The result for a commit that cannot be audited: every finding of `audit` counts as new.
     pub fn unknown(commit: String, cause: String, audit: &Audit) -> Self {
         let new = audit.findings.iter().map(|finding| finding.id).collect();
-        Self { commit, unknown_for: Some(cause), new, ..Self::default() }
+        Self { commit, unknown_cause: Some(cause), new, ..Self::default() }
     }
 }
 

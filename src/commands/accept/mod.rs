@@ -41,8 +41,10 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     let session = AcceptSession::open(workspace)?;
     let AcceptSession { snapshot, audit, .. } = &session;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
-    let request =
-        &AcceptRequest { selection: request.selection.spelled_out(audit)?, ..request.clone() };
+    let request = &AcceptRequest {
+        selection: request.selection.with_passages_expanded(audit)?,
+        ..request.clone()
+    };
     let mut edits = RowEdits::new(snapshot, audit);
     let selection = &request.selection;
     let (rules, findings): (Vec<_>, Vec<_>) =

@@ -55,7 +55,7 @@ impl<'a> Review<'a> {
     ) -> Result<Self> {
         let audit = &session.audit;
         let selected: HashSet<_> =
-            selection.spelled_out(audit)?.of(audit)?.iter().map(|it| it.id).collect();
+            selection.with_passages_expanded(audit)?.of(audit)?.iter().map(|it| it.id).collect();
         let mut waiting = Passage::all(&audit.findings, |finding| selected.contains(&finding.id));
         waiting.reverse();
         let explained =

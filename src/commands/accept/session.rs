@@ -121,7 +121,7 @@ impl AcceptSession {
         for (index, _) in &reasons {
             snapshot.config.rename[*index].conflict().map(|id| rows.conflicts.remove(&id));
         }
-        texts.conflicts = conflicts.text_with(rows.still_naming(conflicts.all.iter().cloned()));
+        texts.conflicts = conflicts.text_with(rows.still_open(conflicts.all.iter().cloned()));
         let closed = conflicts.all.iter().filter(|it| !rows.conflicts.contains(&it.id));
         texts.audits =
             self.audits.with_closed(closed.map(|it| (it, Closing::ByEditOrAccept)), None);

@@ -169,7 +169,10 @@ fn import_for_added_file<'a>(
     };
     let reason = first.map_or_else(Reason::default, |nth| rows[nth].reason.clone());
     if added.is_open() && added.row.is_none() || first.is_some() && wants_reason(added) {
-        edits.explain(added, &rows.iter().fold(reason, |reason, row| reason.keeping(&row.reason)));
+        edits.explain(
+            added,
+            &rows.iter().fold(reason, |reason, row| reason.with_earlier(&row.reason)),
+        );
     }
     let cause = "upstream has no such file, and one sentence's reason does not pass all of it; accept the file";
     (0..rows.len()).map(|nth| first.map(|first| usize::from(nth == first)).ok_or(cause)).collect()

@@ -65,9 +65,9 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     brought.retain(|path, _| writes.iter().all(|write| write.new_path() != Some(path)));
     for (path, file) in &brought {
         check_free(path, snapshot)?;
-        writes.push(Write::blob(None, path, context.adopted(file, path)?));
+        writes.push(Write::blob(None, path, context.content_for_new_file(file, path)?));
     }
-    if let Some(path) = merge::doubled_path(&writes) {
+    if let Some(path) = merge::duplicate_target_path(&writes) {
         return Err(Error::in_file(path, "two upstream files would go here; settle one at a time"));
     }
     let mut next = snapshot.clone();
@@ -78,7 +78,7 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
         let Some((config, retyped)) = answered else { continue };
         merge::write_into(&mut next, &retyped);
         next.config = Config { lint: next.config.lint, ..config };
-        writes = merge::in_turn(writes, retyped)?;
+        writes = merge::combine_writes(writes, retyped)?;
     }
     let mut plan = merge::write_into(&mut snapshot.clone(), &writes);
     plan.update(CONFIG, Some(&snapshot.config.text), next.config.text.clone());
@@ -94,7 +94,7 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(session, (&next, &after), &settled, request, &warnings)?;
     let others = session.conflicts.iter().filter(|it| !settled.contains(&it.id));
-    let mut left = rows.still_naming(others.clone().map(|it| it.stored.clone()));
+    let mut left = rows.still_open(others.clone().map(|it| it.stored.clone()));
     if next.config.text != snapshot.config.text {
         // This answer changed a rename, and so perhaps the port's text in other conflicts. Store their new text, so
         // that the change is not later mistaken for an edit by hand.

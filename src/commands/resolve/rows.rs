@@ -131,9 +131,11 @@ pub fn rows(
         }
         let reason = match reason {
             reason if !waiting.is_empty() => {
-                Reason::of_conflicts(&waiting).keeping(&reason.unwrap_or_default())
+                Reason::of_conflicts(&waiting).with_earlier(&reason.unwrap_or_default())
             }
-            Some(reason) if needs_renewal(finding) => Reason::new(TO_RENEW, None).keeping(&reason),
+            Some(reason) if needs_renewal(finding) => {
+                Reason::new(TO_RENEW, None).with_earlier(&reason)
+            }
             Some(reason) => reason,
             None if request.answer == Answer::Upstream => {
                 neighbour_reason(finding, after).unwrap_or_default()
@@ -159,7 +161,7 @@ pub fn rows(
     }
     let retired = edits.follow(before, |finding, _| !needs_renewal(finding)).into_iter().cloned();
     let retired = Vec::from_iter(retired.chain(edits.rows_of_closed_conflicts()));
-    Ok(edits.finish()?.retiring(&Vec::from_iter(&retired), "`resolve`"))
+    Ok(edits.finish()?.with_retired_reasons(&Vec::from_iter(&retired), "`resolve`"))
 }
 
 /// Borrows a reason for `finding` from the finding next to it, in two cases.
@@ -174,7 +176,7 @@ fn neighbour_reason(finding: &Finding, audit: &Audit) -> Option<Reason> {
             Kind::Altered => {
                 other.sentences.end == own.start && it.position.block == finding.position.block
             }
-            _ => finding.is_frame() && other.sentences.start == own.end,
+            _ => finding.is_added_label_or_row() && other.sentences.start == own.end,
         })
     };
     let from = audit.findings.partition_point(|it| it.file < finding.file);

@@ -14,7 +14,7 @@ use crate::model::{Result, path};
 /// and the sync treats the files as removed or in conflict.
 pub fn following_moves(snapshot: &Snapshot, next: &Snapshot, folder: &str) -> Result<String> {
     let maps = &snapshot.config.map.0;
-    let released = LazyCell::new(|| merge::released([snapshot, next], folder));
+    let released = LazyCell::new(|| merge::pair_release_files([snapshot, next], folder));
     let is_gone = |mapped: &str| {
         path::below(folder, mapped).is_some()
             && next.upstream.below(mapped).chain(next.excluded.below(mapped)).next().is_none()

@@ -12,7 +12,7 @@ use crate::audit::{Audit, Finding, Snapshot};
 use crate::formats::config::{Config, edit};
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
-use crate::merge::{self, Merged, Release, RenameUsage, Skip, Sync, Upgrade, Write};
+use crate::merge::{self, Merged, Release, RenameUsage, Skip, SyncInput, Upgrade, Write};
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
@@ -64,7 +64,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
 
     let stored = workspace.conflicts(&before)?;
     let mut questions = Vec::new();
-    let released = || merge::released([&snapshot, &next], folder);
+    let released = || merge::pair_release_files([&snapshot, &next], folder);
     for successor in merge::successors([&snapshot, &next], released, &mut usage)? {
         let (question, rule) = successor.question(&next.config.rename[successor.rule], &stored.all);
         if request
@@ -83,7 +83,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         questions.push(question);
     }
 
-    let sync = Sync {
+    let sync = SyncInput {
         snapshot: &snapshot,
         audit: &before,
         usage: &usage,

@@ -12,6 +12,6 @@ mod term;
 pub use maps::{Map, Maps};
 pub use rename::{Rename, Sites};
 pub use rules::{Exclude, Forbid, Forbidden, Require};
-pub use settings::{Config, Gate, Leeway, Lint};
+pub use settings::{Config, Gate, Lint, SkillAllowance};
 pub(crate) use term::Expression;
 pub use term::{BytePairs, Term, TermFilter};

@@ -159,7 +159,7 @@ pub struct Lint {
     pub skills: bool,
     /// The departures from the skill specification that the host accepts, and that the lint therefore allows.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
-    pub skills_allow: Vec<Leeway>,
+    pub skills_allow: Vec<SkillAllowance>,
     /// Front matter fields that the host does not support.
     #[serde(deserialize_with = "one_or_many")]
     pub unsupported_fields: Vec<String>,
@@ -170,7 +170,7 @@ pub struct Lint {
 
 vocabulary! {
     /// A value of `skills-allow`.
-    Leeway {
+    SkillAllowance {
         /// A value with `: ` in it and no quotes.
         UnquotedColon = "unquoted-colon",
         /// No `name`.
@@ -182,7 +182,7 @@ vocabulary! {
     }
 }
 
-impl std::str::FromStr for Leeway {
+impl std::str::FromStr for SkillAllowance {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {

@@ -20,7 +20,7 @@ pub fn migrated(mut row: Row) -> Row {
         && !refs.starts_with('"')
     {
         let (text, refs) = refs.split_once(';').unwrap_or((refs, ""));
-        row.reason = Reason::default().keeping(&Reason::new(text, Some(refs)));
+        row.reason = Reason::default().with_earlier(&Reason::new(text, Some(refs)));
     }
     let (kind, port) = match &mut row.scope {
         Scope::Finding { kind, port, .. } => (Some(*kind), Some(port)),
@@ -130,7 +130,7 @@ fn continues_line(last: Sentence<'_>, next: Sentence<'_>) -> bool {
         |it: Sentence<'_>| it.ancestors().chain([it]).filter(|it| it.role() == Role::Title).count();
     let form = |it: Sentence<'_>| {
         (
-            Container { role: Role::Body, hollow_items: 0, unrendered: None, ..it.container() },
+            Container { role: Role::Body, textless_items: 0, unrendered: None, ..it.container() },
             usize::from(it.depth()) - titles(it),
         )
     };

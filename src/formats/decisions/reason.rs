@@ -66,7 +66,7 @@ impl Reason {
 
     /// This reason, with `old` and the reasons before it added to its refs as `was: "..."`.
     /// Mere placeholders, and reasons that it has already, are not added.
-    pub fn keeping(&self, old: &Self) -> Self {
+    pub fn with_earlier(&self, old: &Self) -> Self {
         let mut earlier: Vec<_> = self.earlier().collect();
         let known = earlier.len();
         for old in std::iter::once(old.without_earlier()).chain(old.earlier()) {
@@ -99,14 +99,14 @@ impl Reason {
     /// This reason with the text of `new`, and with the refs of `new` if that has any. The earlier reasons are kept.
     pub fn reworded(&self, new: &Self) -> Self {
         match new.refs {
-            Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.keeping(&old)),
+            Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.with_earlier(&old)),
             None => Self { text: new.text.clone(), refs: self.refs.clone() },
         }
     }
 
     /// Brings back the first of the earlier reasons that is not a placeholder. The others are kept in its refs.
     pub fn restored(&self) -> Option<Self> {
-        Some(self.earlier().find(|old| !is_placeholder(&old.text))?.keeping(self))
+        Some(self.earlier().find(|old| !is_placeholder(&old.text))?.with_earlier(self))
     }
 
     /// Whether this reason can be discarded without loss: it has no refs, and says only `backlog`, `TODO` or the like.
@@ -219,7 +219,7 @@ mod tests {
             refs in proptest::option::of("(was: )?a[a ;\"()]{0,8}a"),
         ) {
             let old = Reason::new(&text, refs.as_deref());
-            let new = Reason::new("backlog", None).keeping(&Reason::default().keeping(&old));
+            let new = Reason::new("backlog", None).with_earlier(&Reason::default().with_earlier(&old));
             assert_eq!(new.restored(), Some(old));
         }
     }

@@ -192,7 +192,7 @@ impl Resolver<'_> {
         let adopted = |upstream: &File, path: &str| {
             let port = self.snapshot.port.get(path);
             port.map_or_else(|| check_free(path, self.snapshot), |_| Ok(()))?;
-            Ok(Write::blob(port, path, context.adopted(upstream, path)?))
+            Ok(Write::blob(port, path, context.content_for_new_file(upstream, path)?))
         };
         match (answer, self.snapshot.upstream.get(&conflict.upstream), port) {
             (Answer::Text(text), _, Some(port)) => {

@@ -98,14 +98,14 @@ impl TextConflicts<'_> {
         let Snapshot { config, loader, .. } = self.snapshot;
         let upstream = &self.conflicts[0].upstream;
         let old = loader.load(&File::new(upstream, old)?)?;
-        let new = loader.load_like(&File::new(upstream, new)?, Some(&old))?;
-        let port = loader.load_like(&File::new(self.path(), self.port)?, Some(&old))?;
+        let new = loader.load_reusing(&File::new(upstream, new)?, Some(&old))?;
+        let port = loader.load_reusing(&File::new(self.path(), self.port)?, Some(&old))?;
         let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
         let renamer = Renamer::new(&pairs[1], &config.rename, self.usage);
-        let released = Alignment::of(&pairs[0], [&old, &new], &[]);
-        let [ported, taken] = [&old, &new]
+        let old_to_new = Alignment::of(&pairs[0], [&old, &new], &[]);
+        let [old_to_port, taken] = [&old, &new]
             .map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renamer.renames));
-        let versions = Versions::new([&released, &ported], Some(&taken), self.port, renamer);
+        let versions = Versions::new([&old_to_new, &old_to_port], Some(&taken), self.port, renamer);
         Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
     }
 

@@ -33,7 +33,7 @@ pub fn settle<'a>(
     changes: &mut [Change],
 ) -> Settled<'a> {
     let findings = Findings::new(after);
-    let blended = changes.iter().filter(|change| change.is_blended);
+    let blended = changes.iter().filter(|change| change.is_merged_by_word);
     let blended: HashSet<_> = blended.flat_map(|it| findings.left_by(it)).map(|it| it.id).collect();
     let known =
         LazyCell::new(|| HashSet::from_iter(before.findings.iter().map(|it| subject(&it.key()))));
@@ -77,7 +77,7 @@ pub fn settle<'a>(
     for (finding, mut ids, reason) in waiting.into_values() {
         // The finding may also belong to conflicts from earlier syncs.
         ids.extend(finding.conflicts.iter().filter(|id| !reopened.contains(id)));
-        edits.explain(finding, &Reason::of_conflicts(&ids).keeping(&reason));
+        edits.explain(finding, &Reason::of_conflicts(&ids).with_earlier(&reason));
     }
     for (change, left) in changes.iter().zip(&left).filter(|it| it.0.state == State::Skipped) {
         let is_whole =

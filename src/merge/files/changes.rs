@@ -24,7 +24,7 @@ pub struct SyncedUpstream<'a> {
     pub folder: &'a str,
     pub old: Tree,
     /// Each file of the old release, paired with its version in the new release.
-    pub released: &'a [FilePair],
+    pub old_to_new: &'a [FilePair],
     /// The files of the new release with their partners in the port, by upstream's path.
     pub destined: HashMap<&'a str, &'a FilePair>,
 }
@@ -37,12 +37,14 @@ impl Context<'_> {
         next: &Snapshot,
         upstream: &SyncedUpstream<'_>,
     ) -> Result<(Vec<Change>, Vec<Write>)> {
-        let of_files =
-            self.snapshot.loader.pass(upstream.released, |_, pair| self.of_file(pair, upstream))?;
+        let of_files = self
+            .snapshot
+            .loader
+            .pass(upstream.old_to_new, |_, pair| self.of_file(pair, upstream))?;
         let mut changes = self.excluded(next)?;
         let (found, writes): (Vec<_>, Vec<_>) = of_files.into_iter().unzip();
         let mut writes = Vec::from_iter(writes.into_iter().flatten());
-        for (pair, found) in upstream.released.iter().zip(found) {
+        for (pair, found) in upstream.old_to_new.iter().zip(found) {
             changes.extend(found.changes);
             for share in &found.shares {
                 changes.extend(self.in_host(pair, share, &mut writes)?);
@@ -61,11 +63,11 @@ impl Context<'_> {
 
     fn of_file(
         &self,
-        released: &FilePair,
+        old_to_new: &FilePair,
         upstream: &SyncedUpstream<'_>,
     ) -> Result<(Found, Option<Write>)> {
-        let old = released.upstream.as_ref();
-        let new = released.port.as_ref();
+        let old = old_to_new.upstream.as_ref();
+        let new = old_to_new.port.as_ref();
         if let Some((old, new)) = old.zip(new)
             && (old.path == new.path && old.fingerprint()? == new.fingerprint()?)
         {
@@ -76,7 +78,7 @@ impl Context<'_> {
             return Ok((Found::default(), None));
         };
         let load = |file: Option<&File>, like: &Option<LoadedFile>| {
-            file.map(|file| self.snapshot.loader.load_like(file, like.as_ref())).transpose()
+            file.map(|file| self.snapshot.loader.load_reusing(file, like.as_ref())).transpose()
         };
         let old = load(old, &None)?;
         let new = load(new, &old)?;
@@ -157,7 +159,9 @@ impl Context<'_> {
             return Ok(None);
         }
         Ok(match sides.new {
-            Some(new) => Some(Write::blob(None, sides.path, self.adopted(new, sides.path)?)),
+            Some(new) => {
+                Some(Write::blob(None, sides.path, self.content_for_new_file(new, sides.path)?))
+            }
             None => sides.port.map(|port| Write::removal(port)),
         })
     }

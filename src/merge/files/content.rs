@@ -170,14 +170,14 @@ impl Context<'_> {
     ) -> Result<String> {
         let rules = &self.snapshot.config.rename;
         let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
-        let released = Alignment::of(&pairs[0], [old, new], &[]);
+        let old_to_new = Alignment::of(&pairs[0], [old, new], &[]);
         let renamer = Renamer::new(&pairs[1], rules, self.usage);
         let renames = &renamer.renames;
-        let ported = match share {
+        let old_to_port = match share {
             Some(_) => Alignment::with_renames(&pairs[1], [old, port], renames),
             None => {
                 let held = [old.clone(), port.clone()];
-                let mut ported = self.snapshot.aligner().align_held(
+                let mut ported = self.snapshot.aligner().align_with_loaded(
                     self.ported[&*old.path],
                     &self.audit.pairs,
                     &held,
@@ -189,7 +189,7 @@ impl Context<'_> {
         // If the port is identical to the old upstream, it has none of the new text, so skip that alignment.
         let is_copy = std::ptr::eq(old.document(), port.document());
         let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], renames));
-        let mut versions = Versions::new([&released, &ported], taken.as_ref(), own, renamer);
+        let mut versions = Versions::new([&old_to_new, &old_to_port], taken.as_ref(), own, renamer);
         if share.is_some() {
             // The other text in the host file is unrelated to this upstream file, so it is not a rewrite of it.
             versions.rewrites = Rewrites::default();
@@ -227,7 +227,7 @@ impl Context<'_> {
 
     /// The content to write at `path` for upstream's `new` file: with the port's renames applied, and without
     /// the sentences that a waiver drops.
-    pub fn adopted(&self, new: &File, path: &str) -> Result<Blob> {
+    pub fn content_for_new_file(&self, new: &File, path: &str) -> Result<Blob> {
         let loader = &self.snapshot.loader;
         let blob = new.blob()?;
         if lfs::target(&blob.bytes).is_some() {
@@ -242,9 +242,9 @@ impl Context<'_> {
         if !new.is_markdown() || is_untouched && !reasons.waives_any() {
             return Ok(blob);
         }
-        let [released, ported] =
+        let [old_to_new, old_to_port] =
             [&new, &nothing].map(|it| Alignment::of(&pair, [&nothing, it], &[]));
-        let versions = Versions::new([&released, &ported], None, "", renamer);
+        let versions = Versions::new([&old_to_new, &old_to_port], None, "", renamer);
         let mut merge = Merge::new(&versions, &reasons, path, loader);
         merge.hold_dependents_of(|region| !region.is_ready());
         let mut text = merge.finish().text;

@@ -41,7 +41,7 @@ impl Context<'_> {
     /// If `writes` already has a write for that file, the merge builds on it.
     pub fn in_host(
         &self,
-        released: &FilePair,
+        old_to_new: &FilePair,
         share: &Share,
         writes: &mut Vec<Write>,
     ) -> Result<Vec<Change>> {
@@ -50,7 +50,7 @@ impl Context<'_> {
             writes.iter().position(|it| it.before.as_ref().is_some_and(|it| it.path == share.host));
         let original = self.snapshot.port.get(&share.host);
         let current = earlier.map_or(original, |nth| writes[nth].after.as_ref());
-        let (Some(old), Some(original), Some(current)) = (&released.upstream, original, current)
+        let (Some(old), Some(original), Some(current)) = (&old_to_new.upstream, original, current)
         else {
             return Ok(Vec::new());
         };
@@ -58,7 +58,7 @@ impl Context<'_> {
             return Ok(Vec::new());
         }
         let [old, host] = [loader.load(old)?, loader.load(current)?];
-        let new = released
+        let new = old_to_new
             .port
             .as_ref()
             .map_or_else(|| self.nothing_at(&old.path), |it| loader.load(it))?;
@@ -88,9 +88,9 @@ impl Context<'_> {
     }
 
     /// The sentences that the port dropped with a reason or excluded, and that `next` no longer has in the same file.
-    pub fn declined_and_gone(&self, released: &[FilePair], next: &Snapshot) -> Result<Declined> {
+    pub fn declined_and_gone(&self, old_to_new: &[FilePair], next: &Snapshot) -> Result<Declined> {
         let loader = &self.snapshot.loader;
-        let dropping = released.iter().filter_map(|pair| {
+        let dropping = old_to_new.iter().filter_map(|pair| {
             let old = pair.upstream.as_ref().filter(|it| self.given.has_declined_in(&it.path))?;
             Some((old, pair.port.as_ref(), false))
         });
@@ -103,7 +103,7 @@ impl Context<'_> {
             }
             // Ignore a parse error, which may be the very reason that the file is excluded.
             let Ok(old) = loader.load(old) else { return Ok(Vec::new()) };
-            let new = new.as_ref().map(|it| loader.load_like(it, Some(&old))).transpose()?;
+            let new = new.as_ref().map(|it| loader.load_reusing(it, Some(&old))).transpose()?;
             let kept = HashSet::from_iter(
                 new.iter().flat_map(|it| it.document().sentences()).map(Sentence::text),
             );

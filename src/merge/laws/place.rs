@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::lineage::{Counterparts, Lineage, Side};
 use super::violation::{Text, Violation};
-use crate::align::{Similarity, is_stray};
+use crate::align::{Similarity, is_generic};
 use crate::merge::cause::Cause;
 use crate::text::operative::Operative;
 use crate::text::{Document, Enclosures, Role, Sentence, words};
@@ -20,7 +20,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let mut changed_parents = HashMap::default();
     // Skip link definitions, which may be anywhere, and lines like a lone `}`, which all look alike.
     let judged =
-        lineage.result.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
+        lineage.result.sentences().filter(|it| it.role() != Role::Definition && !is_generic(*it));
     let found = judged.filter_map(|sentence| {
         doubled(lineage, sentence)
             .or_else(|| other_paragraph(lineage, sentence))
@@ -45,7 +45,7 @@ fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> O
 /// A violation for each port sentence that the result lost, if the port edited it or upstream did not.
 fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = Violation> + 'a {
     let own =
-        port.document.sentences().filter(|it| it.role() != Role::Definition && !is_stray(*it));
+        port.document.sentences().filter(|it| it.role() != Role::Definition && !is_generic(*it));
     own.filter_map(|own| {
         let made = port.to_result.of(own);
         let is_lost = match made {
@@ -105,9 +105,9 @@ fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<
     let now = sentence.block().sentences();
     let mut ends = [now.start, now.end - 1].map(|index| lineage.result.sentence(index)).into_iter();
     let has_joined =
-        !is_shared && ends.any(|end| !is_stray(end) && side.from_result.of(end).is_none());
+        !is_shared && ends.any(|end| !is_generic(end) && side.from_result.of(end).is_none());
     let setting = |it: Sentence<'_>| {
-        (it.container().quotes, it.container().struck, it.container().hollow_items)
+        (it.container().quotes, it.container().struck, it.container().textless_items)
     };
     let is_nested_alike = sentence.depth() == own.depth() || is_shared || side.text == Text::New;
     if stays && !has_joined && setting(sentence) == setting(own) && is_nested_alike {
@@ -166,7 +166,7 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         let Lineage { old, new, port, result } = lineage;
         let in_new = parent_table(new.document);
         let mut carried = HashMap::<_, Vec<_>>::default();
-        for own in new.document.sentences().filter(|it| !is_stray(*it)) {
+        for own in new.document.sentences().filter(|it| !is_generic(*it)) {
             if new.to_result.of(own).is_some_and(|made| port.from_result.of(made).is_some()) {
                 carried.entry(in_new[own.index()].map(Sentence::index)).or_default().push(own);
             }
@@ -326,5 +326,6 @@ fn says_the_same(was: Sentence<'_>, is: Sentence<'_>, is_strict: bool) -> bool {
     (was.role() != Role::Header || keeps_columns)
         && (old.negations == new.negations || words::differ_in_script(was.text(), is.text()))
         && (!is_strict
-            || old.binds_like(&new) && Similarity::of(was.text(), is.text()) >= Similarity::CARRIED)
+            || old.has_same_negations_and_obligations(&new)
+                && Similarity::of(was.text(), is.text()) >= Similarity::CARRIED)
 }

@@ -7,7 +7,7 @@ use super::violation::{Text, Violation};
 use crate::align::lines;
 use crate::merge::cause::Cause;
 use crate::model::whole_lines;
-use crate::text::front_matter::values::is_sound_yaml;
+use crate::text::front_matter::values::is_valid_with_unique_keys;
 
 /// The violations in `result`, the merged text of the file at `path`.
 pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Violation> {
@@ -122,10 +122,10 @@ fn validators(path: &str) -> &'static [fn(&str) -> bool] {
     match path.rsplit_once('.').map(|(_, extension)| extension) {
         Some("json") => &[
             |text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
-            |text| is_sound_yaml(&text.replace('\t', " ")),
+            |text| is_valid_with_unique_keys(&text.replace('\t', " ")),
         ],
         Some("toml") => &[|text| text.parse::<toml::Table>().is_ok()],
-        Some("yml" | "yaml") => &[is_sound_yaml],
+        Some("yml" | "yaml") => &[is_valid_with_unique_keys],
         _ => &[],
     }
 }

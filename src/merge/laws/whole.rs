@@ -93,7 +93,7 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     };
     let count = |text: &str| {
         let mut counts = HashMap::<String, isize>::default();
-        words::pieces(text)
+        words::words_and_separators(text)
             .filter(|it| *it != " ")
             .for_each(|it| *counts.entry(it.to_owned()).or_default() += 1);
         counts

@@ -218,7 +218,8 @@ impl<'a> Decider<'a> {
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
             // Only the context may have changed, such as a `>` before it. Keep the port's words and their reason.
-            region.is_blended = !is_same && !region.is_plain && self.reason(&region.old).is_some();
+            region.is_merged_by_word =
+                !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
         }
         let old_text = old.text(region.old.clone());
@@ -257,7 +258,7 @@ impl<'a> Decider<'a> {
         match merged {
             Ok(text) => {
                 region.text = text;
-                region.is_blended = !region.is_plain && !is_same;
+                region.is_merged_by_word = !region.is_plain && !is_same;
             }
             Err(cause) => {
                 region.decision = MergeDecision::conflict(cause, self.reason(&region.old));
@@ -300,7 +301,7 @@ impl<'a> Decider<'a> {
         } else if source.is_in_order {
             self.write(source, target.new.clone());
             target.text = source.text.clone();
-            target.is_blended = source.is_blended;
+            target.is_merged_by_word = source.is_merged_by_word;
         } else if pairs_with_port
             .iter()
             .any(|pair| pair.is_in_order && pair.is_plain && pair.to == source.port)

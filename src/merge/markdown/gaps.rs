@@ -241,7 +241,9 @@ impl<'a> Gaps<'a> {
         let are_listed = are_items || are_rows;
         let leads = |part: &Part<'_>| {
             pick(self.each(part, |all, run| {
-                Some(all.nearest_sentence(all.block(run.start).start)?.leads())
+                Some(
+                    all.nearest_sentence(all.block(run.start).start)?.starts_item_or_titled_block(),
+                )
             })) == Some(true)
         };
         let is_inside_delimiters = pick(

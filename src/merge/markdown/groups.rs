@@ -138,7 +138,7 @@ pub fn changes_meaning_of_children(
     let before = old.text(region.old.clone());
     let after = new.text(region.new.clone());
     old.sentences(region.old.clone()).any(|it| it.role() == Role::Header)
-        || !Operative::of(&before).binds_like(&Operative::of(&after))
+        || !Operative::of(&before).has_same_negations_and_obligations(&Operative::of(&after))
 }
 
 /// The regions that must be held back whenever the `nth` region is.

@@ -303,6 +303,9 @@ impl<'a> Merge<'a> {
         let keeps_block =
             !headline_block::is_in(self.versions.port.source) || headline_block::is_in(text);
         let like = self.versions.sources().old_to_new.port.as_ref();
-        self.loader.load_like(&File::new(self.path, text).ok()?, like).ok().filter(|_| keeps_block)
+        self.loader
+            .load_reusing(&File::new(self.path, text).ok()?, like)
+            .ok()
+            .filter(|_| keeps_block)
     }
 }

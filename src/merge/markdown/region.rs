@@ -28,7 +28,7 @@ pub struct Region {
     /// The text to write into the port if the region is ready.
     pub text: String,
     /// Whether `text` combines upstream's edit with an edit of the port, word by word.
-    pub is_blended: bool,
+    pub is_merged_by_word: bool,
     /// For a conflict within one sentence, a word-by-word merge that the user may accept.
     pub proposal: Option<String>,
     /// For one half of a move, the index of the region that is the other half.
@@ -51,7 +51,7 @@ impl Region {
             is_plain: false,
             decision: MergeDecision::Ready,
             text: String::new(),
-            is_blended: false,
+            is_merged_by_word: false,
             proposal: None,
             move_partner: None,
         }

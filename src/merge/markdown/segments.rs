@@ -261,7 +261,8 @@ impl<'a> Segments<'a> {
     /// The segment of the parent of segment `at`. The file's level-1 title does not count as a section's parent.
     pub fn parent(&self, at: usize) -> Option<usize> {
         let sentence = self.nearest_sentence(at)?;
-        let is_section = |it: Sentence<'_>| it.role() == Role::Heading && it.leads();
+        let is_section =
+            |it: Sentence<'_>| it.role() == Role::Heading && it.starts_item_or_titled_block();
         let parent = sentence.parent()?;
         (!(is_section(sentence) && parent.level() == 1)).then(|| self.of(parent))
     }

@@ -78,7 +78,7 @@ fn lists(segments: &Segments<'_>) -> Vec<List> {
         let head = segments.gap(at).head;
         let depth = usize::from(sentence.depth());
         let digits = head.trim_matches(|c: char| !c.is_ascii_digit());
-        let is_item = sentence.opens_item() && !sentence.floats();
+        let is_item = sentence.opens_item() && !sentence.is_unordered();
         let number = if is_item { digits.parse().ok() } else { None };
         let kept = depth
             - usize::from(

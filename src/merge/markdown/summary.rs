@@ -78,7 +78,7 @@ fn change(
         .map_or(reported, |it| &merge.regions[it]);
     let [_, in_new, in_port] = sides;
     Change {
-        is_blended: reported.is_blended && reported.is_ready(),
+        is_merged_by_word: reported.is_merged_by_word && reported.is_ready(),
         new_sentences: in_new.into_iter().map(Sentence::index).collect(),
         port_texts: in_port.into_iter().map(|it| it.shown().into_owned()).collect(),
         typed: [old.source_text(reported.old.clone()), new.source_text(insertion.new.clone())]

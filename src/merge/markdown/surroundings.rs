@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::region::{self, Region};
 use super::versions::Versions;
-use crate::align::is_stray;
+use crate::align::is_generic;
 use crate::text::{Medium, Sentence};
 
 /// How much the port has rewritten of the text around a sentence that upstream added.
@@ -35,7 +35,7 @@ impl Surroundings {
         let at = new.of(sentence);
         let block = new.delimited_block(at).unwrap_or_else(|| new.block(at));
         let is_carried = |it: &Region| {
-            !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_stray(it))
+            !it.port.is_empty() && old.sentences(it.old.clone()).any(|it| !is_generic(it))
         };
         Self {
             is_section_rewritten: is_new_section && rewrites.is_replaced

@@ -151,7 +151,9 @@ pub fn replaces_only_names(
         }
     };
     let [old, port] = [&before, &after].map(|text| Operative::of(text));
-    old.binds_like(&port) && old.counts_like(&port) && from.edits(&to).into_iter().all(is_harmless)
+    old.has_same_negations_and_obligations(&port)
+        && old.has_same_numbers(&port)
+        && from.edits(&to).into_iter().all(is_harmless)
 }
 
 #[cfg(test)]

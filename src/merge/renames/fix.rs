@@ -16,7 +16,7 @@ use crate::merge::markdown::pairs::SegmentPairs;
 use crate::merge::markdown::segments::Segments;
 use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
-use crate::merge::writes::{Write, in_turn, write_into};
+use crate::merge::writes::{Write, combine_writes, write_into};
 use crate::model::{
     File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
 };
@@ -56,7 +56,7 @@ pub fn fixes(
     let (links, then) = one_round(&next, (&audit, &usage), &wanted)?;
     fixes.extend(links.into_iter().filter(|it| it.is_made));
     fixes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Ok((fixes, in_turn(writes, then)?))
+    Ok((fixes, combine_writes(writes, then)?))
 }
 
 fn one_round(
@@ -86,8 +86,11 @@ fn one_round(
             return Ok(None);
         };
         let own = loaded.text()?.unwrap_or_default();
-        let alignment =
-            snapshot.aligner().align_held(pair, &audit.pairs, std::slice::from_ref(&loaded))?;
+        let alignment = snapshot.aligner().align_with_loaded(
+            pair,
+            &audit.pairs,
+            std::slice::from_ref(&loaded),
+        )?;
         let source = with_line_feeds(&own);
         let is_wanted = |place: &Place<'_>| {
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
@@ -150,7 +153,7 @@ pub fn retyped(
         if !rule.is_in(upstream.document()) {
             return Ok(None);
         }
-        let alignment = snapshot.aligner().align_held(pair, pairs, &[upstream])?;
+        let alignment = snapshot.aligner().align_with_loaded(pair, pairs, &[upstream])?;
         let own = port.text()?.unwrap_or_default();
         let renames = pair.renames(&snapshot.config.rename);
         let is_made = |place: &Place<'_>| is_made_by(place, index, &renames);
@@ -265,7 +268,7 @@ fn refused(
     let sources = Sources { old_to_new: unchanged, old_to_port: unchanged, renames };
     let is_sound = |edits: &[Replacement]| {
         let after = File::new(&before.path, spliced(source, edits.iter().cloned()));
-        let after = after.and_then(|it| loader.load_like(&it, Some(before)));
+        let after = after.and_then(|it| loader.load_reusing(&it, Some(before)));
         after.is_ok_and(|after| laws::check(&sources, &after, &(0..0)).is_empty())
     };
     let mut refused = Vec::new();

@@ -34,7 +34,7 @@ pub struct Successor {
 /// Also records in `usage` each rule whose term is replaced anywhere.
 pub fn successors(
     [old, new]: [&Snapshot; 2],
-    released: impl FnOnce() -> Vec<FilePair>,
+    old_to_new: impl FnOnce() -> Vec<FilePair>,
     usage: &mut RenameUsage,
 ) -> Result<Vec<Successor>> {
     let rules = &old.config.rename;
@@ -45,7 +45,7 @@ pub fn successors(
         return Ok(Vec::new());
     }
     let term_filter = TermFilter::new(candidates.iter().map(|&index| &rules[index].from));
-    let seen = old.loader.pass(&released(), |_, pair| {
+    let seen = old.loader.pass(&old_to_new(), |_, pair| {
         let files = pair.upstream.as_ref().zip(pair.port.as_ref());
         let Some((before, after)) = files.filter(|(it, _)| path::is_markdown(&it.path)) else {
             return Ok(Vec::new());
@@ -57,7 +57,7 @@ pub fn successors(
         if !term_filter.may_hold_any(before.document()) {
             return Ok(Vec::new());
         }
-        let after = old.loader.load_like(after, Some(&before))?;
+        let after = old.loader.load_reusing(after, Some(&before))?;
         Ok(replaced_in(&Alignment::of(pair, [&before, &after], &[]), rules, &candidates))
     })?;
 
@@ -79,11 +79,15 @@ pub fn successors(
 }
 
 /// Each place where upstream replaced the term of one of the `candidates` rules with another single name.
-fn replaced_in(released: &Alignment<'_>, rules: &[Rename], candidates: &[usize]) -> Vec<Successor> {
-    let Some(new) = &released.port else { return Vec::new() };
-    let (old, _) = released.documents();
+fn replaced_in(
+    old_to_new: &Alignment<'_>,
+    rules: &[Rename],
+    candidates: &[usize],
+) -> Vec<Successor> {
+    let Some(new) = &old_to_new.port else { return Vec::new() };
+    let (old, _) = old_to_new.documents();
     let mut found = Vec::new();
-    for pair in released.pairs.iter().filter(|it| it.similarity.is_some()) {
+    for pair in old_to_new.pairs.iter().filter(|it| it.similarity.is_some()) {
         let before = old.joined(pair.upstream.range());
         let after = new.document().joined(pair.port.range());
         let places = candidates
@@ -101,7 +105,8 @@ fn replaced_in(released: &Alignment<'_>, rules: &[Rename], candidates: &[usize])
                         .concat();
                 let is_name = term != rules[rule].to
                     && term.contains(char::is_alphabetic)
-                    && Operative::of(&term).binds_like(&Operative::of(&rules[rule].to));
+                    && Operative::of(&term)
+                        .has_same_negations_and_obligations(&Operative::of(&rules[rule].to));
                 let first = Location::of_sentence(new, new.document().sentence(pair.port.start()));
                 found.extend(is_name.then_some(Successor { rule, term, first, places: 1 }));
             }

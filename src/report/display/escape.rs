@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::marks::{Stretch, marks};
+use super::marks::{DiffPart, marks};
 use super::terminal::clipped;
 use crate::model::visible::show;
 
@@ -54,8 +54,8 @@ pub fn marked_up(upstream: &str, port: &str) -> String {
         if text.is_empty() { String::new() } else { format!("<{tag}>{}</{tag}>", escaped(text)) }
     };
     let each = marks(&upstream, &port).into_iter().map(|mark| match mark {
-        Stretch::Same(text) => escaped(text),
-        Stretch::Changed(before, after) => wrapped("del", before) + &wrapped("ins", after),
+        DiffPart::Same(text) => escaped(text),
+        DiffPart::Changed(before, after) => wrapped("del", before) + &wrapped("ins", after),
     });
     each.collect()
 }

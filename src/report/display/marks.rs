@@ -5,7 +5,7 @@ use crate::text::words;
 
 /// One part of a word-by-word diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stretch<'a> {
+pub enum DiffPart<'a> {
     /// Text that both sides have.
     Same(&'a str),
     /// Upstream's text, and the port's text in its place. One of them may be empty.
@@ -13,7 +13,7 @@ pub enum Stretch<'a> {
 }
 
 /// Diffs two texts word by word. Both texts can be rebuilt exactly from the result.
-pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Stretch<'a>> {
+pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<DiffPart<'a>> {
     let tokens = |text| words::tokens(text, |c| c == ' ');
     let [a, b] = [upstream, port].map(tokens);
     let common = sequence::common(
@@ -57,19 +57,19 @@ pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<Stretch<'a>> {
             after.end -= 1;
         }
         marks.extend([
-            Stretch::Same(&upstream[same_from..before.start]),
-            Stretch::Changed(&upstream[before.clone()], &port[after]),
+            DiffPart::Same(&upstream[same_from..before.start]),
+            DiffPart::Changed(&upstream[before.clone()], &port[after]),
         ]);
         same_from = before.end;
     }
-    marks.push(Stretch::Same(&upstream[same_from..]));
-    marks.retain(|mark| *mark != Stretch::Same(""));
+    marks.push(DiffPart::Same(&upstream[same_from..]));
+    marks.retain(|mark| *mark != DiffPart::Same(""));
     marks
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Stretch::{Changed, Same};
+    use super::DiffPart::{Changed, Same};
     use super::*;
     use crate::testing::seeded;
 

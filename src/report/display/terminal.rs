@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::marks::{Stretch, marks};
+use super::marks::{DiffPart, marks};
 use crate::model::number;
 use crate::model::visible::show;
 
@@ -55,7 +55,7 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
             return line + "…";
         }
         match *mark {
-            Stretch::Same(text) if brief && text.chars().count() > 2 * CONTEXT => {
+            DiffPart::Same(text) if brief && text.chars().count() > 2 * CONTEXT => {
                 let head = &text[..text.floor_char_boundary(if nth == 0 { 0 } else { CONTEXT })];
                 let tail = &text[text.ceil_char_boundary(
                     text.len() - if nth + 1 == all.len() { 0 } else { CONTEXT },
@@ -63,11 +63,11 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
                 let _ = write!(line, "{}…{}", show(head), show(tail));
                 shown += head.len() + tail.len();
             }
-            Stretch::Same(text) => {
+            DiffPart::Same(text) => {
                 line.push_str(&show(text));
                 shown += text.len();
             }
-            Stretch::Changed(before, after) => {
+            DiffPart::Changed(before, after) => {
                 for (style, open, text, close) in
                     [(RED, "[-", before, "-]"), (GREEN, "{+", after, "+}")]
                 {

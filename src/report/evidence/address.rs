@@ -11,13 +11,13 @@ const SPECIAL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'
 
 /// A link to a view of the page with one parameter, such as `#findings?kind=dropped`.
 pub fn address(view: &str, key: &str, value: &str) -> String {
-    format!("#{view}?{key}={}", encoded(&spelled(value)))
+    format!("#{view}?{key}={}", encoded(&with_invisibles_shown(value)))
 }
 
 /// User text in the form that the page's script gets: invisible characters are spelled out, as in `<U+200B>`.
 ///
 /// Tabs and line feeds stay as they are, since a page can show them.
-pub fn spelled(text: &str) -> Cow<'_, str> {
+pub fn with_invisibles_shown(text: &str) -> Cow<'_, str> {
     match show(text) {
         Cow::Owned(text) => text.replace("<U+0009>", "\t").replace("<U+000A>", "\n").into(),
         plain => plain,

@@ -32,7 +32,7 @@ pub fn port_name(snapshot: &Snapshot) -> Option<String> {
 /// The heading that `markdown` starts with.
 fn title(markdown: &str) -> Option<String> {
     let document = Document::parse(markdown).ok()?;
-    let first = document.sentences().find(|it| !it.floats())?;
+    let first = document.sentences().find(|it| !it.is_unordered())?;
     // A heading that contains a badge or a link is not usable as a name.
     let is_name = first.role() == Role::Heading && first.live().next().is_none();
     is_name.then(|| document.joined(document.block_of(first)).into_owned())

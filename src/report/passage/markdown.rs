@@ -43,7 +43,7 @@ pub fn markdown(reading: &Reading<'_>) -> String {
 }
 
 fn is_code(line: &Line<'_>) -> bool {
-    line.opening.is_code()
+    line.line_start.is_code()
 }
 
 /// Each starts with a tag, so that no text of a user's starts a line.

@@ -42,7 +42,7 @@ pub enum Sign {
 #[derive(Debug, Clone)]
 pub struct Line<'a> {
     pub sign: Sign,
-    pub opening: LineStart,
+    pub line_start: LineStart,
     pub text: String,
     /// The findings that are told here. A pair that has two lines is told in the second.
     pub findings: Vec<&'a Finding>,
@@ -98,7 +98,7 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         // The old line of a pair goes with the new one, which tells it.
-        let is_code = |nth: usize| self.lines[nth].opening.is_code();
+        let is_code = |nth: usize| self.lines[nth].line_start.is_code();
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(most);
         changes.sort_unstable();
@@ -163,7 +163,7 @@ fn positions(
     let position = |(at, step): (usize, Step)| match step.what {
         What::Wording(nth) => Some((findings[nth].id, (2 * at + 1, step.port))),
         // A move is told before the wording of its first sentence.
-        What::Remark(nth) => Some((findings[nth].id, (2 * at - 2, findings[nth].extent()))),
+        What::Remark(nth) => Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences()))),
         What::Text | What::AboutFile(_) => None,
     };
     steps.into_iter().enumerate().filter_map(position).collect()
@@ -181,7 +181,8 @@ fn lines_of<'a>(
         return lines;
     }
     let mut findings = Vec::from_iter(passage.findings.iter().map(|&finding| {
-        let (step, port) = positions.get(&finding.id).cloned().unwrap_or((0, finding.extent()));
+        let (step, port) =
+            positions.get(&finding.id).cloned().unwrap_or((0, finding.port_sentences()));
         Positioned { finding, step, port }
     }));
     findings.sort_by_key(|it| it.step);
@@ -191,12 +192,13 @@ fn lines_of<'a>(
 fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
     let (start, section) = (findings[0].port.start, findings[0].finding.position.section);
     // Context ends at a heading, and where fields or footnotes meet the body.
-    let floats = port
+    let is_unordered = port
         .run(start..port.len())
         .chain(port.sentences().next_back())
         .next()
-        .is_some_and(Sentence::floats);
-    let belongs = |it: &Sentence<'_>| it.role() != Role::Heading && it.floats() == floats;
+        .is_some_and(Sentence::is_unordered);
+    let belongs =
+        |it: &Sentence<'_>| it.role() != Role::Heading && it.is_unordered() == is_unordered;
     let starts_section = matches!(section, Section::Port(lead) if lead as usize == start);
     let before =
         port.run(0..start).rev().take(if starts_section { 0 } else { context }).take_while(belongs);
@@ -204,7 +206,8 @@ fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize
     let push_same = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
         push(Sign::Same, (LineStart::of(sentence), &sentence.shown()), None, lines);
     };
-    let is_code = |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.opening.is_code());
+    let is_code =
+        |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.line_start.is_code());
     // Each rewritten block is a run of its own, and so stands right above its counterpart.
     let touch = |a: &Positioned<'_>, b: &Positioned<'_>| match (
         a.finding.position.counterpart,
@@ -245,7 +248,7 @@ fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
     for (side, finding) in old {
         push(
             Sign::Old,
-            (side.opening, &side.text),
+            (side.line_start, &side.text),
             finding.port.is_none().then_some(finding),
             lines,
         );
@@ -256,7 +259,7 @@ fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
     for (side, finding) in wording.iter().filter_map(|&it| Some((it.port.as_ref()?, it))) {
         push(
             Sign::New,
-            (side.opening, &side.text),
+            (side.line_start, &side.text),
             (!is_pointed_out(finding)).then_some(finding),
             lines,
         );
@@ -274,18 +277,18 @@ fn push_alone<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
         Kind::Reworded | Kind::Altered => (Sign::Pair, &finding.port),
         _ => (Sign::Other, &finding.port),
     };
-    let side = side.as_ref().map_or((LineStart::Block, ""), |it| (it.opening, &it.text));
+    let side = side.as_ref().map_or((LineStart::Block, ""), |it| (it.line_start, &it.text));
     push(sign, side, Some(finding), lines);
 }
 
 /// Adds a text to the last line if it goes on with that paragraph, and else starts a line.
 fn push<'a>(
     sign: Sign,
-    (opening, text): (LineStart, &str),
+    (line_start, text): (LineStart, &str),
     finding: Option<&'a Finding>,
     lines: &mut Vec<Line<'a>>,
 ) {
-    let may_join = opening == LineStart::Inline && !matches!(sign, Sign::Pair | Sign::Other);
+    let may_join = line_start == LineStart::Inline && !matches!(sign, Sign::Pair | Sign::Other);
     match lines.last_mut() {
         Some(last) if may_join && last.sign == sign => {
             last.text.extend((!needs_no_space(&last.text, text)).then_some(' '));
@@ -294,7 +297,7 @@ fn push<'a>(
         }
         _ => lines.push(Line {
             sign,
-            opening,
+            line_start,
             text: text.to_owned(),
             findings: Vec::from_iter(finding),
         }),
@@ -304,7 +307,7 @@ fn push<'a>(
 impl Line<'_> {
     /// What Markdown puts before such a text.
     pub fn marker(&self) -> String {
-        match self.opening {
+        match self.line_start {
             LineStart::Heading(level) => "#".repeat(level.into()) + " ",
             LineStart::Item(depth) => {
                 "  ".repeat(usize::from(depth).saturating_sub(1).min(4)) + "• "

@@ -26,7 +26,7 @@ pub fn trend(since: &Since, audit: &Audit) -> String {
 
 /// A sentence that counts the findings that are new, gone, or newly explained.
 pub fn counts(since: &Since) -> String {
-    if let Some(cause) = &since.unknown_for {
+    if let Some(cause) = &since.unknown_cause {
         return format!("At {:.7} {cause}, so every finding is new.", since.commit);
     }
     let counts = [

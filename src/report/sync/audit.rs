@@ -189,7 +189,7 @@ fn change_cell(change: &Change) -> String {
     let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
     let [_, _, port] = change.texts();
     let port = clipped(port, LONGEST_TEXT);
-    let has_own = (change.state == State::Conflict || change.is_blended) && !port.is_empty();
+    let has_own = (change.state == State::Conflict || change.is_merged_by_word) && !port.is_empty();
     let own = has_own.then(|| format!("<br>*The port:* {}", cell(&port)));
     format!("{} {}{}", change.kind, marked_up(&old, &new), own.unwrap_or_default())
 }
@@ -239,7 +239,7 @@ fn by_word(sync: &Upgrade) -> String {
     let rows = sync
         .changes
         .iter()
-        .filter(|it| it.is_blended)
+        .filter(|it| it.is_merged_by_word)
         .map(|it| vec![cell(&it.file), change_cell(it)]);
     table("Merged with the port's own words", &["File", "Change"], rows)
 }

@@ -91,7 +91,7 @@ fn entry(change: &Change) -> String {
     {
         add("~", &marked(old, new, true));
     }
-    if change.is_blended {
+    if change.is_merged_by_word {
         let [_, _, port] = change.texts();
         add("= merged by word with:", &show(port));
     }

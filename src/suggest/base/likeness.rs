@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::align::is_stray;
+use crate::align::is_generic;
 use crate::text::Document;
 
 /// A sentence that occurs in more port files than this is ignored when looking for the most similar file.
@@ -42,7 +42,7 @@ pub struct Likeness {
 impl PortIndex {
     /// The sorted, distinct hashes of a Markdown file's sentences, without generic ones such as `}`.
     pub fn keys(document: &Document) -> Vec<u64> {
-        let distinctive = document.sentences().filter(|it| !is_stray(*it));
+        let distinctive = document.sentences().filter(|it| !is_generic(*it));
         let mut keys = Vec::from_iter(distinctive.map(|it| xxh3_64(it.bytes())));
         keys.sort_unstable();
         keys.dedup();

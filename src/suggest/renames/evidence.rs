@@ -188,7 +188,7 @@ impl DifferingLine {
 
 fn shared_tokens(upstream: &str, port: &str) -> Vec<SharedToken> {
     let ranges = |text: &str| {
-        let ranges = words::pieces(text).scan(0, |end, token| {
+        let ranges = words::words_and_separators(text).scan(0, |end, token| {
             *end += token.len();
             Some(*end - token.len()..*end)
         });

@@ -48,7 +48,7 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     let mut tokens = Vec::<Range<usize>>::new();
     let mut at = 0;
     let mut in_name = false;
-    for part in words::pieces(text) {
+    for part in words::words_and_separators(text) {
         let range = at..at + part.len();
         at = range.end;
         let word_follows = text[at..].starts_with(|c| words::joins(c) || c == '_');
@@ -106,8 +106,8 @@ pub fn first_token(text: &str) -> &str {
 /// Strips the common start and end of two names. Returns the middle of each, and the common end.
 /// For `old-cli` and `new-cli`, that is `("old", "new", "-cli")`.
 pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
-    let upstream_tokens = Vec::from_iter(words::pieces(from));
-    let port_tokens = Vec::from_iter(words::pieces(to));
+    let upstream_tokens = Vec::from_iter(words::words_and_separators(from));
+    let port_tokens = Vec::from_iter(words::words_and_separators(to));
     let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
     let start = upstream_tokens.iter().zip(&port_tokens).take_while(same).count();
     let end = upstream_tokens[start..]

@@ -15,7 +15,7 @@ pub enum Value {
     Collection,
 }
 
-/// The top-level fields of `yaml`. `None` if it is [invalid or repeats a key](is_sound_yaml).
+/// The top-level fields of `yaml`. `None` if it is [invalid or repeats a key](is_valid_with_unique_keys).
 pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
     let mut nodes = Vec::new();
     let mut anchors = HashMap::default();
@@ -46,7 +46,7 @@ pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
         Value::Text(key) => Some((key.clone(), value.clone())),
         _ => None,
     });
-    is_sound_yaml(yaml).then(|| fields.collect())
+    is_valid_with_unique_keys(yaml).then(|| fields.collect())
 }
 
 /// Rewrites values that contain an unquoted `: ` into valid YAML, to mimic the hosts that tolerate them.
@@ -65,7 +65,7 @@ pub fn with_colons_quoted(yaml: &str) -> String {
 }
 
 /// Whether `yaml` is valid and repeats no key within a mapping. Most parsers silently keep the last repeat.
-pub fn is_sound_yaml(yaml: &str) -> bool {
+pub fn is_valid_with_unique_keys(yaml: &str) -> bool {
     // One entry per open collection: `None` for a sequence, or a mapping's keys and whether a key is next.
     let mut open = Vec::<Option<(foldhash::HashSet<String>, bool)>>::new();
     Parser::new_from_str(yaml).all(|event| {

@@ -139,8 +139,8 @@ impl Builder {
     /// first record.
     pub fn gather_footnotes(&mut self, first: usize) {
         let nodes = &self.tree.nodes;
-        let floats = |record: &mut Record| nodes[record.block as usize].floats;
-        let mut notes = Vec::from_iter(self.records.extract_if(first.., floats));
+        let is_unordered = |record: &mut Record| nodes[record.block as usize].is_unordered;
+        let mut notes = Vec::from_iter(self.records.extract_if(first.., is_unordered));
         let footnote = |record: &Record| {
             let mut block = record.block as usize;
             while nodes[block].kind != BlockKind::Footnote {
@@ -270,7 +270,7 @@ impl Builder {
                 medium,
                 role,
                 quotes: self.tree.nodes[block as usize].quotes,
-                hollow_items: 0,
+                textless_items: 0,
                 unrendered: None,
                 struck: false,
             },

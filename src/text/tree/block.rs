@@ -47,7 +47,7 @@ impl<'a> Block<'a> {
     /// This block and its ancestors, from the inside out. Stops at a field, a footnote or a link
     /// definition, since these mean the same wherever they are.
     pub(crate) fn outward(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |it| it.parent().filter(|_| !it.kind().floats()))
+        std::iter::successors(Some(self), |it| it.parent().filter(|_| !it.kind().is_unordered()))
     }
 
     /// The nesting depth in list items, admonitions and footnotes, counting this block if it is one.

@@ -56,8 +56,8 @@ impl BlockKind {
         matches!(self, Self::Item | Self::Admonition | Self::Footnote)
     }
 
-    /// Whether a block of this kind "floats": it means the same wherever it is in the file.
-    pub(crate) fn floats(self) -> bool {
+    /// Whether a block of this kind is unordered: it means the same wherever it is in the file.
+    pub(crate) fn is_unordered(self) -> bool {
         matches!(self, Self::Field | Self::Footnote | Self::Definition)
     }
 }
@@ -76,7 +76,7 @@ pub struct Node {
     pub quotes: u8,
     /// Whether the block is, or is inside, a field, a footnote or a link definition. `depth` and
     /// `quotes` start again from zero there.
-    pub floats: bool,
+    pub is_unordered: bool,
 }
 
 /// Builds the block tree in source order, by appending nodes.
@@ -100,7 +100,7 @@ impl TreeBuilder {
             sentences: 0..0,
             depth: 0,
             quotes: 0,
-            floats: false,
+            is_unordered: false,
         });
         Self { nodes, container: 0, leaf: None }
     }
@@ -111,9 +111,9 @@ impl TreeBuilder {
 
     /// Adds a block to the open container.
     pub fn add(&mut self, kind: BlockKind, bytes: Range<usize>) -> u32 {
-        let (depth, quotes, floats) = match self.container() {
-            _ if kind.floats() => (0, 0, true),
-            outer => (outer.depth, outer.quotes, outer.floats),
+        let (depth, quotes, is_unordered) = match self.container() {
+            _ if kind.is_unordered() => (0, 0, true),
+            outer => (outer.depth, outer.quotes, outer.is_unordered),
         };
         self.nodes.push(Node {
             kind,
@@ -122,7 +122,7 @@ impl TreeBuilder {
             sentences: 0..0,
             depth: depth.saturating_add(kind.is_item().into()),
             quotes: quotes.saturating_add((kind == BlockKind::Quote).into()),
-            floats,
+            is_unordered,
         });
         self.nodes.len() as u32 - 1
     }
@@ -229,7 +229,7 @@ impl TreeBuilder {
             let Node { kind, parent, bytes, sentences, .. } = nodes[index].clone();
             let parent = &mut nodes[parent as usize];
             parent.bytes.end = parent.bytes.end.max(bytes.end);
-            if !kind.floats() {
+            if !kind.is_unordered() {
                 parent.sentences = joined(&parent.sentences, &sentences);
             }
         }

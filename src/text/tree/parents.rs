@@ -13,7 +13,7 @@ struct BlockParents {
     /// The sentence that introduces the block with a colon, if the block is a list, a table or code.
     lead_in: u32,
     /// How many of the list items around the block have no text of their own, as in `- - Stir.`
-    hollow_items: u8,
+    textless_items: u8,
 }
 
 /// Whether `text` ends in a colon, and so can introduce the list, table or code below it.
@@ -30,7 +30,7 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         }
         let start = node.sentences.start;
         let mut own = BlockParents::default();
-        if !node.kind.floats() {
+        if !node.kind.is_unordered() {
             let outer = all[node.parent as usize];
             let starts_parent = start == nodes[node.parent as usize].sentences.start;
             let first = if starts_parent { outer.first } else { outer.rest };
@@ -72,7 +72,7 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         if is_led_by_its_start {
             own.rest = start + 1;
         } else if node.kind.is_item() {
-            own.hollow_items = own.hollow_items.saturating_add(1);
+            own.textless_items = own.textless_items.saturating_add(1);
         }
         all[index] = own;
     }
@@ -80,7 +80,7 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         let own = all[record.block as usize];
         let is_first = index == nodes[record.block as usize].sentences.start;
         record.parent = if is_first { own.first } else { own.rest };
-        record.container.hollow_items = own.hollow_items;
+        record.container.textless_items = own.textless_items;
     }
 }
 

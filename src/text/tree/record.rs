@@ -119,7 +119,7 @@ pub struct Container {
     /// How many block quotes are around it.
     pub quotes: u8,
     /// How many of the list items around it have no text of their own, as in `- - Stir.`
-    pub hollow_items: u8,
+    pub textless_items: u8,
     pub unrendered: Option<Unrendered>,
     /// Whether any part of the sentence is struck through.
     pub struck: bool,

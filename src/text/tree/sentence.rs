@@ -85,8 +85,8 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether it is in a field, a footnote or a link definition, which may stand in any order.
-    pub(crate) fn floats(self) -> bool {
-        self.block().node().floats
+    pub(crate) fn is_unordered(self) -> bool {
+        self.block().node().is_unordered
     }
 
     /// How many list items, admonitions and footnotes are around it.
@@ -101,7 +101,7 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether the sentence is the first of a list item, or of a block other than a paragraph or code.
-    pub(crate) fn leads(self) -> bool {
+    pub(crate) fn starts_item_or_titled_block(self) -> bool {
         self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
     }
 

@@ -299,7 +299,7 @@ impl<'a> Blocks<'a> {
         };
         let last_move = self.moves[..self.moves.partition_point(|it| it.0 <= at)].last();
         // Fields and footnotes are sorted by name, so a renamed one is out of order with no move.
-        let is_sorted = self.upstream.styler.document.sentence(at).floats();
+        let is_sorted = self.upstream.styler.document.sentence(at).is_unordered();
         let id = last_move.and_then(|it| it.1).filter(|_| !is_sorted);
         Span::Departed(id.map(|id| id.to_string()).unwrap_or_default(), runs)
     }

@@ -176,7 +176,8 @@ fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
     let port = entry.and_then(|it| snapshot.port.get(it.port.as_deref()?));
     let port = port.map(|file| snapshot.loader.load(file)).transpose()?;
     let upstream = entry.and_then(|it| snapshot.upstream.get(it.upstream.as_deref()?));
-    let upstream = upstream.map(|it| snapshot.loader.load_like(it, port.as_ref())).transpose()?;
+    let upstream =
+        upstream.map(|it| snapshot.loader.load_reusing(it, port.as_ref())).transpose()?;
     let documents = [&upstream, &port].map(|it| sentences_of(it.as_ref()));
     let pairs = entry.map_or(&[][..], |it| &it.pairs);
     let steps = layout::steps(pairs, documents.map(Document::len), marked);

@@ -49,7 +49,7 @@ impl<'a> Shapes<'a> {
             (Role::Title | Role::Directive | Role::Definition, _) => ("directive", 0),
             _ => ("text", 0),
         };
-        let depth = match (sentence.floats(), container.quotes) {
+        let depth = match (sentence.is_unordered(), container.quotes) {
             (true, _) => 0,
             (false, 0) => sentence.depth(),
             // An alert such as `> [!NOTE]` has a depth, but its quote sets it off already.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
-use crate::report::evidence::address::spelled;
+use crate::report::evidence::address::with_invisibles_shown;
 use crate::report::json;
 
 /// A text that is written as it is [`spelled`].
@@ -18,7 +18,7 @@ impl<'a> Shown<'a> {
 
 impl Serialize for Shown<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&spelled(&self.0))
+        serializer.serialize_str(&with_invisibles_shown(&self.0))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::shown::Shown;
 use crate::audit::Location;
 use crate::model::Flag;
-use crate::report::display::marks::{Stretch, marks};
+use crate::report::display::marks::{DiffPart, marks};
 use crate::text::flow::needs_no_space;
 use crate::text::operative::Operative;
 use crate::text::{Document, Emphasis, MarkKind, Medium, Role, Sentence};
@@ -192,7 +192,7 @@ impl Styled {
     /// The text of a finding, which has a `> ` for each quote that it is in.
     pub fn of_location(location: &Location) -> Self {
         // In code, the same sign is mostly a prompt.
-        if location.opening.is_code() {
+        if location.line_start.is_code() {
             return Self::plain(&location.text);
         }
         let text = location.text.trim_start_matches("> ");
@@ -295,17 +295,17 @@ struct Difference {
 fn by_words(upstream: &Styled, port: &Styled) -> Vec<Difference> {
     let mut upstream_end = 0;
     let mut port_end = 0;
-    let next = |stretch: Stretch<'_>| {
+    let next = |stretch: DiffPart<'_>| {
         let (before, after) = match stretch {
-            Stretch::Same(text) => (text, text),
-            Stretch::Changed(before, after) => (before, after),
+            DiffPart::Same(text) => (text, text),
+            DiffPart::Changed(before, after) => (before, after),
         };
         upstream_end += before.len();
         port_end += after.len();
         Difference {
             upstream: upstream_end - before.len()..upstream_end,
             port: port_end - after.len()..port_end,
-            is_changed: matches!(stretch, Stretch::Changed(..)),
+            is_changed: matches!(stretch, DiffPart::Changed(..)),
         }
     };
     marks(&upstream.text, &port.text).into_iter().map(next).collect()
