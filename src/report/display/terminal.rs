@@ -83,14 +83,18 @@ pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
     line
 }
 
-/// Quotes `text` as one shell argument, if it needs quotes. `-x` becomes `./-x`, so that it is not read as a flag.
+/// Quotes a path or a name as one shell argument. `-x` becomes `./-x`, so that it is not read as a flag.
 pub fn shell_word(text: &str) -> String {
+    if text.starts_with('-') { shell_quoted(&format!("./{text}")) } else { shell_quoted(text) }
+}
+
+/// Quotes `text` as one shell argument, if it needs quotes.
+pub fn shell_quoted(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._/-:@+,".contains(c);
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.to_owned() };
     if !text.is_empty() && text.chars().all(is_plain) {
-        text
+        text.to_owned()
     } else {
-        format!("'{}'", show(&text).replace('\'', "'\\''"))
+        format!("'{}'", show(text).replace('\'', "'\\''"))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::model::path::Glob;
 use crate::model::visible::show;
 use crate::model::{Commit, counted, number};
 use crate::report::display::escape::{cell, escaped, marked_up};
-use crate::report::display::terminal::{clipped, shell_word};
+use crate::report::display::terminal::{clipped, shell_quoted, shell_word};
 use crate::report::forge::Forge;
 use crate::report::passage::notes;
 use crate::report::score::view::CAVEAT;
@@ -167,7 +167,7 @@ fn lints(sync: &Upgrade) -> String {
 /// The command that repeats this sync, as a code block. A local folder's path may be private, so it shows as `DIR`.
 fn command(sync: &Upgrade) -> String {
     let to = sync.to.commit.as_deref().unwrap_or("DIR");
-    let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_word(it))));
+    let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_quoted(it))));
     format!(
         "    pstack-parity sync --to {to} --name {}{} --apply\n",
         shell_word(&sync.name),

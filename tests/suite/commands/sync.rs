@@ -463,3 +463,13 @@ fn a_map_follows_its_folder_and_one_that_is_gone_stops_nothing() {
     assert!(sandbox.has("port/x/a.md") && !sandbox.has("port/y/b.md"));
     sandbox.run("score").passes();
 }
+
+#[test]
+fn the_command_in_the_audit_makes_the_same_sync() {
+    let (sandbox, _) = behind_by_two_commits();
+    let sync = "sync --to main --force --skip '#7' --reason \"It's thin.\" --format markdown";
+    let audit = sandbox.run(sync).out;
+    let command = audit.lines().find_map(|line| line.strip_prefix("    pstack-parity ")).unwrap();
+    sandbox.run(command).passes();
+    assert!(sandbox.read(DECISIONS).contains("It's thin."));
+}
