@@ -5,8 +5,12 @@ pub fn without_credentials(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
     // A password may contain an unescaped `/`, as in `me:a/b@host`. The `@` is then looked for past the first slash.
     let first_slash = rest.find('/').unwrap_or(rest.len());
-    let has_password =
-        rest[..first_slash].rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let has_password = rest[..first_slash].rsplit_once(':').is_some_and(|(name, port)| {
+        // In `me:123/b@example.com/kit`, the name with a dot in it is the host.
+        let later_host = rest.rsplit_once('@').and_then(|(_, place)| place.split_once('/'));
+        let is_user = !name.contains('.') && later_host.is_some_and(|(host, _)| host.contains('.'));
+        is_user || port.parse::<u16>().is_err()
+    });
     let reach =
         if has_password && !rest[..first_slash].contains('@') { rest.len() } else { first_slash };
     let (user, place) =
@@ -28,6 +32,8 @@ mod tests {
             ("https://token@example.com/kit.git", "https://example.com/kit.git"),
             ("https://me:p@ss@example.com:8443/@a/kit?token=1", "https://example.com:8443/@a/kit"),
             ("https://me:a/b@example.com/kit", "https://example.com/kit"),
+            ("https://me:123/b@example.com/kit", "https://example.com/kit"),
+            ("http://localhost:8080/@a/kit.git", "http://localhost:8080/@a/kit.git"),
             ("ssh://git:secret@example.com/kit", "ssh://git@example.com/kit"),
             ("git@example.com:kit.git", "git@example.com:kit.git"),
         ] {
