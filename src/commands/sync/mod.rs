@@ -66,7 +66,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let mut questions = Vec::new();
     let released = || merge::pair_release_files([&snapshot, &next], folder);
     for successor in merge::successors([&snapshot, &next], released, &mut usage)? {
-        let (question, rule) = successor.question(&next.config.rename[successor.rule], &stored.all);
+        let (question, rule) = successor.question(&next.config, &stored.all);
         if request
             .skip
             .is_some_and(|(targets, _)| targets.iter().any(|it| it.id == Some(question.id)))

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::usage::RenameUsage;
 use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::{Location, Snapshot};
-use crate::formats::config::{Rename, Term, TermFilter};
+use crate::formats::config::{Config, Rename, Term, TermFilter};
 use crate::formats::conflicts::{Base, Conflict};
 use crate::formats::decisions::Reason;
 use crate::formats::paths::CONFIG;
@@ -126,10 +126,12 @@ impl Successor {
     /// The conflict that asks what the port calls this term, and the temporary rule to use until the answer.
     ///
     /// If `old_rule` is itself temporary, its real reason is taken from its conflict in `stored`.
-    pub fn question(&self, old_rule: &Rename, stored: &[Conflict]) -> (Change, Rename) {
+    pub fn question(&self, config: &Config, stored: &[Conflict]) -> (Change, Rename) {
+        let old_rule = &config.rename[self.rule];
+        let line = config.lines_of("rename").get(self.rule).copied().unwrap_or(1);
         let old_term = old_rule.from.to_string();
         let with_text = |text: &str| Some(Location::new(&self.first.path, self.first.line, text));
-        let own = Some(Location::new(&CONFIG.into(), 1, old_rule.to.as_str()));
+        let own = Some(Location::new(&CONFIG.into(), line, old_rule.to.as_str()));
         let reason = match stored.iter().find(|it| Some(it.id) == old_rule.conflict()) {
             Some(Conflict { base: Base::Term { reason, .. }, .. }) => reason.as_deref(),
             _ => Some(old_rule.reason.as_str()),

@@ -31,7 +31,8 @@ fn synced() -> Sandbox {
     sandbox.run("accept --renew").passes();
     sandbox.run("accept --all --reason Ours.").passes();
     sandbox.run("score").passes();
-    sandbox.run("sync --to new --apply").passes();
+    let line = sandbox.read(CONFIG).lines().position(|it| it == "from = 'oven-1'").unwrap() + 1;
+    sandbox.run("sync --to new --apply").passes().says(&format!("{CONFIG}:{line} "));
     sandbox
 }
 
