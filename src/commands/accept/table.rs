@@ -37,11 +37,12 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
                 (passages.get(&own).ok_or_else(|| unknown("passage", own))?.findings.clone(), false)
             }
             _ if id.is_empty() => return Err("the `id` cell is empty".to_owned()),
-            _ => {
+            _ if id.replace(',', ".").parse::<f64>().is_ok() => {
                 return Err(format!(
                     "`{id}` is no id; a spreadsheet may have taken it for a number"
                 ));
             }
+            _ => return Err(format!("`{id}` is not the id of a finding or of a passage")),
         };
         checker.check_new(&reason)?;
         for finding in selected {
