@@ -158,7 +158,7 @@ fn summary(
             .map(|rule| format!("Removed the rename {} from {CONFIG}.\n", show(rule))),
     );
     if text.is_empty() {
-        text += "Nothing to record.\n";
+        text += "Nothing to record. To replace the reason of a finding, name its id.\n";
     }
     if *left_in_backlog > 0 {
         text += &format!(
