@@ -18,6 +18,9 @@ const MAX_PARTS: usize = 6;
 /// When looking for a row that holds the start of a sentence, at most this many bytes of the sentence are tried.
 const LONGEST_PART: usize = 1000;
 
+/// Of the rows with one text, at most this many are tried, so that a repeated line stays cheap.
+const MAX_ROWS_TRIED: usize = 1000;
+
 /// The text of a row's cell, split into its prefix (`> ` for a quote, `<!-- ` for a comment) and its words.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RowText<'a> {
@@ -133,7 +136,7 @@ fn match_rows<'a>(
                 parts.iter().all(|part| part.row != row)
                     && place.is_none_or(|place| place.agrees(here, &MUST_AGREE))
             };
-            rows.iter().take(LONGEST_PART).find(fits).map(|&(row, place)| Fragment {
+            rows.iter().take(MAX_ROWS_TRIED).find(fits).map(|&(row, place)| Fragment {
                 row,
                 text,
                 place,
