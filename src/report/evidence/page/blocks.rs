@@ -274,7 +274,7 @@ impl<'a> Blocks<'a> {
             documents[0].sentence(step.upstream.start).block(),
             documents[1].sentence(step.port.start).block(),
         ];
-        let indices = blocks.map(|it| it.index());
+        let indices = blocks.map(crate::text::Block::index);
         // Most blocks are typed the same on both sides, and finding emphasis takes a parse.
         let is_typed_alike = match self.last_compared {
             Some((last, is_equal)) if last == indices => is_equal,
