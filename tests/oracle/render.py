@@ -13,7 +13,9 @@ FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL |
 
 def html(path: str) -> str:
     source = FRONT_MATTER.sub("", Path(path).read_text(encoding="utf-8-sig"), count=1)
-    return str(cmarkgfm.github_flavored_markdown_to_html(source, options=Options.CMARK_OPT_FOOTNOTES))
+    return str(
+        cmarkgfm.github_flavored_markdown_to_html(source, options=Options.CMARK_OPT_FOOTNOTES)
+    )
 
 
 if __name__ == "__main__":
