@@ -1,4 +1,4 @@
-//! A passage for a program. An agent pays for each byte, so what is empty is left out.
+//! Prints a passage as JSON. An agent pays for each byte it reads, so most empty fields are left out.
 
 use serde::Serialize;
 
@@ -23,18 +23,18 @@ struct PassageJson<'a> {
     after: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'a str>,
-    findings: Vec<Brief<'a>>,
+    findings: Vec<FindingJson<'a>>,
 }
 
-/// A finding, without what its passage says.
+/// One finding. Its paths and its reason are left out where they equal those of its passage.
 #[derive(Serialize)]
-struct Brief<'a> {
+struct FindingJson<'a> {
     id: Id,
     kind: Kind,
     status: Status,
     flags: &'a [Flag],
-    upstream: Option<Wording<'a>>,
-    port: Option<Wording<'a>>,
+    upstream: Option<SideJson<'a>>,
+    port: Option<SideJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,49 +47,49 @@ struct Brief<'a> {
 
 /// One side of a finding.
 #[derive(Serialize)]
-struct Wording<'a> {
+struct SideJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<&'a str>,
     line: usize,
     text: &'a str,
 }
 
-impl<'a> Wording<'a> {
-    fn new(side: Option<&'a Location>, known: Option<&str>) -> Option<Self> {
+impl<'a> SideJson<'a> {
+    fn new(side: Option<&'a Location>, of_passage: Option<&str>) -> Option<Self> {
         side.map(|Location { path, line, text, .. }| Self {
-            path: unless(Some(path), known),
+            path: if_different(Some(path), of_passage),
             line: *line,
             text,
         })
     }
 }
 
-fn unless<'a>(own: Option<&'a str>, known: Option<&str>) -> Option<&'a str> {
-    if own == known { None } else { own }
+/// Returns `value`, or `None` if it would only repeat the passage's value.
+fn if_different<'a>(value: Option<&'a str>, of_passage: Option<&str>) -> Option<&'a str> {
+    if value == of_passage { None } else { value }
 }
 
-/// One line of JSON.
+/// Formats a passage as one line of JSON.
 pub fn json(reading: &Reading<'_>) -> String {
-    let (passage, lines) = (reading.passage, &reading.lines);
+    let Reading { passage, lines, .. } = reading;
     let is_context = |line: &&Line<'_>| line.sign == Sign::Same;
     let joined = |lines: &[Line<'_>]| {
         (!lines.is_empty()).then(|| Vec::from_iter(lines.iter().map(|line| &*line.text)).join("\n"))
     };
-    let (before, after) = (
-        lines.iter().take_while(is_context).count(),
-        lines.iter().rev().take_while(is_context).count(),
-    );
-    let (file, reason) = (&*passage.first().file, passage.first().reason.as_deref());
+    let before = lines.iter().take_while(is_context).count();
+    let after = lines.iter().rev().take_while(is_context).count();
+    let file = &*passage.first().file;
+    let reason = passage.first().reason.as_deref();
     let upstream_file = passage.findings.iter().find_map(|it| Some(&*it.upstream.as_ref()?.path));
-    let findings = passage.findings.iter().map(|finding| Brief {
+    let findings = passage.findings.iter().map(|finding| FindingJson {
         id: finding.id,
         kind: finding.kind,
         status: finding.status,
         flags: &finding.flags,
-        upstream: Wording::new(finding.upstream.as_deref(), upstream_file),
-        port: Wording::new(finding.port.as_deref(), Some(file)),
+        upstream: SideJson::new(finding.upstream.as_deref(), upstream_file),
+        port: SideJson::new(finding.port.as_deref(), Some(file)),
         note: Some(notes(finding).join("; ")).filter(|note| !note.is_empty()),
-        reason: unless(finding.reason.as_deref(), reason),
+        reason: if_different(finding.reason.as_deref(), reason),
         refs: finding.refs.as_deref(),
         was: finding.was.as_deref(),
     });

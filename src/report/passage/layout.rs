@@ -1,6 +1,7 @@
-//! The order in which a pair of files is read, for the terminal, for Markdown and for the page.
+//! Puts the sentences of a pair of files in one order, for the terminal, Markdown and the page.
 //!
-//! It is the port's order and upstream's at once: text that only upstream has stands where it was.
+//! As in a unified diff, both sides keep their own order. If upstream has `A B C` and the port has
+//! `A C D`, the steps are `A`, `B` (dropped), `C` and `D` (added).
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use crate::audit::compare::Renamed;
 use crate::audit::{Finding, Location};
 use crate::model::Kind;
 
-/// A finding, or a renamed sentence.
+/// Something to highlight in a file: a finding, or a renamed sentence.
 #[derive(Clone, Copy)]
 pub enum Marked<'a> {
     Finding(&'a Finding),
@@ -38,50 +39,58 @@ impl<'a> Marked<'a> {
     }
 }
 
-/// One step of the reading.
+/// One entry in the order: a few sentences that are shown together, or a remark on them.
 #[derive(Debug, Clone)]
 pub struct Step {
-    pub what: What,
-    /// The sentences of each side that are read here. An empty range says where that side stands.
+    pub kind: StepKind,
+    /// The indices of each side's sentences. A side with no text here has an empty range at its
+    /// current position.
     pub upstream: Range<usize>,
     pub port: Range<usize>,
 }
 
-/// What a [`Step`] is. A number is the index of what is marked there.
+/// The kind of a [`Step`]. Each number is an index into the `marked` list given to [`steps`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum What {
-    /// Text with nothing marked in it. If only one side has it here, it has moved, or its whole
-    /// file is on that side alone.
+pub enum StepKind {
+    /// Text with nothing marked in it. If the step has only one side, the text has moved, or the
+    /// other side lacks the whole file.
     Text,
     /// Text that is dropped, added, changed or renamed.
     Wording(usize),
-    /// A move or a lint, which is about the sentences of the step before.
+    /// A move or a lint. It has no text of its own, and refers to the sentences just before it.
     Remark(usize),
-    /// A finding about no sentence. These come first.
+    /// A finding that points at no sentence, such as `file-added`. These steps come first.
     AboutFile(usize),
 }
 
-/// All the steps of two files with these `pairs` in order and so many sentences, in which some things are `marked`.
+/// Lays out a pair of files from top to bottom.
+///
+/// `pairs` are the paired sentences that kept their order. `upstream` and `port` are the number of
+/// sentences on each side.
 pub fn steps(pairs: &[Pair], [upstream, port]: [usize; 2], marked: &[Marked<'_>]) -> Vec<Step> {
     let mut reader = Reader::new(marked);
     for pair in pairs {
-        // Fields are sorted by their keys, so one with a new key can be kept and out of order.
+        // Skip a pair that points backwards. Fields are sorted by key, so a field with a new key
+        // can be out of order without having moved.
         if pair.port.start() >= reader.port {
-            reader.read_apart(pair.upstream.start(), pair.port.start());
-            reader.read_together(pair);
+            reader.read_unpaired(pair.upstream.start(), pair.port.start());
+            reader.read_pair(pair);
         }
     }
-    reader.read_apart(upstream, port);
+    reader.read_unpaired(upstream, port);
     reader.steps
 }
 
+/// Walks down both files at once, and collects the steps.
 struct Reader<'a> {
     marked: &'a [Marked<'a>],
-    /// What is marked, by upstream's sentence if it is dropped, and else by the port's.
+    /// For each dropped upstream sentence, its index in `marked`.
     dropped: HashMap<usize, usize>,
-    worded: HashMap<usize, usize>,
+    /// For each port sentence that starts an addition, change or rename, its index in `marked`.
+    changed: HashMap<usize, usize>,
+    /// For each port sentence, the indices in `marked` of the moves and lints that start there.
     remarks: HashMap<usize, Vec<usize>>,
-    /// The next sentence of each side.
+    /// The index of the next unread sentence on each side.
     upstream: usize,
     port: usize,
     steps: Vec<Step>,
@@ -89,71 +98,85 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(marked: &'a [Marked<'a>]) -> Self {
-        let (dropped, worded, remarks) = Default::default();
-        let mut reader =
-            Self { marked, dropped, worded, remarks, upstream: 0, port: 0, steps: Vec::new() };
+        let mut reader = Self {
+            marked,
+            dropped: HashMap::default(),
+            changed: HashMap::default(),
+            remarks: HashMap::default(),
+            upstream: 0,
+            port: 0,
+            steps: Vec::new(),
+        };
         let first = |side: Option<&Location>| side.and_then(|it| it.sentences.clone().next());
         for (nth, it) in marked.iter().enumerate() {
             let kind = it.finding().map(|it| it.kind);
             match (first(it.upstream()), first(it.port())) {
                 (Some(at), _) if kind == Some(Kind::Dropped) => _ = reader.dropped.insert(at, nth),
                 (_, Some(at)) if kind.is_none_or(Kind::is_wording) => {
-                    _ = reader.worded.insert(at, nth);
+                    _ = reader.changed.insert(at, nth);
                 }
                 (_, Some(at)) => reader.remarks.entry(at).or_default().push(nth),
-                _ => reader.read(What::AboutFile(nth), 0, 0),
+                _ => reader.read(StepKind::AboutFile(nth), 0, 0),
             }
         }
         reader
     }
 
-    /// Takes so many sentences of each side as one step, with the remarks on them.
-    fn read(&mut self, what: What, upstream: usize, port: usize) {
-        let upstream = self.upstream..self.upstream + upstream;
-        let port = self.port..self.port + port;
-        (self.upstream, self.port) = (upstream.end, port.end);
-        self.steps.push(Step { what, upstream: upstream.clone(), port: port.clone() });
+    /// Adds one step for the next sentences of each side, then a step for each remark on them.
+    fn read(&mut self, kind: StepKind, upstream_count: usize, port_count: usize) {
+        let upstream = self.upstream..self.upstream + upstream_count;
+        let port = self.port..self.port + port_count;
+        self.upstream = upstream.end;
+        self.port = port.end;
+        self.steps.push(Step { kind, upstream: upstream.clone(), port: port.clone() });
         for nth in port.clone().filter_map(|at| self.remarks.remove(&at)).flatten() {
             let upstream = upstream.end..upstream.end;
-            self.steps.push(Step { what: What::Remark(nth), upstream, port: port.end..port.end });
+            self.steps.push(Step {
+                kind: StepKind::Remark(nth),
+                upstream,
+                port: port.end..port.end,
+            });
         }
     }
 
-    fn read_together(&mut self, pair: &Pair) {
+    /// Reads the sentences of `pair`, advancing both sides together.
+    fn read_pair(&mut self, pair: &Pair) {
         let is_one_to_one = pair.upstream.range().len() == pair.port.range().len();
         while self.port < pair.port.end() {
-            let marked = self.worded.get(&self.port).copied();
+            let marked = self.changed.get(&self.port).copied();
             let length = |side: Option<&Location>| side.map_or(1, |it| it.sentences.len());
             let (upstream, port) = match marked.map(|nth| self.marked[nth]) {
                 Some(it) => (length(it.upstream()), length(it.port())),
                 None if is_one_to_one => (1, 1),
                 None => (pair.upstream.range().len(), pair.port.range().len()),
             };
-            self.read(marked.map_or(What::Text, What::Wording), upstream, port);
+            self.read(marked.map_or(StepKind::Text, StepKind::Wording), upstream, port);
         }
     }
 
-    /// Reads each side up to a sentence, where they have nothing in common on the way.
-    fn read_apart(&mut self, upstream_end: usize, port_end: usize) {
+    /// Reads the unpaired sentences of both sides, up to `upstream_end` and `port_end`.
+    fn read_unpaired(&mut self, upstream_end: usize, port_end: usize) {
         while self.upstream < upstream_end {
             let dropped = self.dropped.get(&self.upstream).copied();
-            // A rewritten block stands right before the port's text for it.
+            // Catch up on the port first, so that a rewritten block comes right before its
+            // replacement.
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
                 self.read_port(port_end.min(finding.position.at as usize));
             }
-            self.read(dropped.map_or(What::Text, What::Wording), 1, 0);
+            self.read(dropped.map_or(StepKind::Text, StepKind::Wording), 1, 0);
         }
         self.read_port(port_end);
     }
 
+    /// Reads the port's unpaired sentences up to `end`.
     fn read_port(&mut self, end: usize) {
         while self.port < end {
-            let marked = self.worded.get(&self.port).copied();
-            let own = marked.and_then(|nth| self.marked[nth].port());
+            let marked = self.changed.get(&self.port).copied();
+            let location = marked.and_then(|nth| self.marked[nth].port());
             self.read(
-                marked.map_or(What::Text, What::Wording),
+                marked.map_or(StepKind::Text, StepKind::Wording),
                 0,
-                own.map_or(1, |it| it.sentences.len()),
+                location.map_or(1, |it| it.sentences.len()),
             );
         }
     }

@@ -1,4 +1,4 @@
-//! A passage for a job summary or a comment.
+//! Prints a passage as Markdown, for a CI job summary or a pull request comment.
 
 use super::reading::{Line, Reading, Sign};
 use super::wording::{self, notes};
@@ -8,18 +8,21 @@ use crate::model::{Kind, counted};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::clipped;
 
-/// A line is cut to this many characters, and a diff to this many lines.
-const LONGEST_LINE: usize = 1200;
+/// A line is cut to this many characters.
+const MAX_LINE_CHARS: usize = 1200;
+/// A diff is cut to this many lines.
 const DIFF_LINES: usize = 60;
 
-/// A line that names it, and then its lines in a quote.
+/// Formats a passage as a title line, followed by its lines in a block quote.
 pub fn markdown(reading: &Reading<'_>) -> String {
-    let (passage, first) = (reading.passage, reading.passage.first());
+    let passage = reading.passage;
+    let first = passage.first();
     let under = match &*reading.section {
         "" => String::new(),
         section => format!(" under “{}”", cell(section)),
     };
-    let (kinds, path) = (wording::kinds(&passage.findings), cell(&first.file));
+    let kinds = wording::kinds(&passage.findings);
+    let path = cell(&first.file);
     let title = format!("**{kinds}** in {path}:{}{under} `{}`", passage.line(), passage.name());
     let mut blocks = Vec::new();
     for lines in reading.lines.chunk_by(|a, b| is_code(a) && is_code(b)) {
@@ -46,22 +49,25 @@ fn is_code(line: &Line<'_>) -> bool {
     line.line_start.is_code()
 }
 
-/// Each starts with a tag, so that no text of a user's starts a line.
+/// Formats a line that is not code.
+///
+/// The result starts with an HTML tag, so that a user's text cannot start a Markdown block.
 fn prose(line: &Line<'_>) -> Option<String> {
-    let (marker, text) =
-        (escaped(line.marker().trim_start()), escaped(&clipped(&line.text, LONGEST_LINE)));
+    let marker = escaped(line.marker().trim_start());
+    let text = escaped(&clipped(&line.text, MAX_LINE_CHARS));
     match line.sign {
         Sign::Same => Some(format!("<sub>{marker}{text}</sub>")),
         Sign::Old => Some(format!("<del>{marker}{text}</del>")),
         Sign::New => Some(format!("<ins>{marker}{text}</ins>")),
-        Sign::Pair => Some(format!(
-            "<span>{marker}</span>{}",
-            marked_up(line.findings[0].texts()[0], &line.text)
-        )),
+        Sign::Pair => {
+            let [upstream, _] = line.findings[0].texts();
+            Some(format!("<span>{marker}</span>{}", marked_up(upstream, &line.text)))
+        }
         Sign::Other => (!text.is_empty()).then(|| format!("<span>{marker}{text}</span>")),
     }
 }
 
+/// The paragraphs below `finding`: its notes, and its old row if an edit has reopened that.
 fn remarks(finding: &Finding) -> Vec<String> {
     let mut remarks =
         Vec::from_iter(notes(finding).iter().map(|note| format!("*Note:* {}", cell(note))));
@@ -82,10 +88,10 @@ fn diff(diff: &str) -> String {
     fenced(diff.lines().take(DIFF_LINES).map(str::to_owned).chain(rest))
 }
 
-/// `lines` in a fence that none of them can close.
+/// Wraps `lines` in a `diff` code fence that is longer than any run of backticks in them.
 fn fenced(lines: impl Iterator<Item = String>) -> String {
     let shown = |line: String| {
-        show(&clipped(&line.replace('\t', "    "), LONGEST_LINE)).into_owned() + "\n"
+        show(&clipped(&line.replace('\t', "    "), MAX_LINE_CHARS)).into_owned() + "\n"
     };
     let code = String::from_iter(lines.map(shown));
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);

@@ -1,4 +1,7 @@
-//! A passage: laid out among its neighbours, and then as text, Markdown or JSON.
+//! Shows a passage, which is a group of neighbouring findings with one status and reason.
+//!
+//! [`layout`] puts the sentences of a pair of files in order. [`Reading`] turns a passage into
+//! lines in that order, and the other modules print those lines as text, Markdown or JSON.
 
 mod json;
 pub mod layout;

@@ -1,11 +1,13 @@
-//! A passage as lines, in the order of its file's [`layout`]: old paragraphs and new ones, marked pairs, and what is around them.
+//! Turns a passage into lines like those of a diff: removed, added, changed, and context.
+//!
+//! The lines follow the order of the file's [`layout`].
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::layout::{self, Marked, Step, What};
+use super::layout::{self, Marked, Step, StepKind};
 use crate::align::lines;
 use crate::audit::{
     Audit, FileEntry, Finding, LineStart, Location, Passage, Section, Snapshot, Urgency,
@@ -14,27 +16,28 @@ use crate::model::{Error, File, Id, Kind, Result, Tree, with_line_feeds};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, LoadedFile, Role, Sentence, sentences_of};
 
-/// A passage, ready to be shown.
+/// A passage laid out as lines, ready to print in any format.
 pub struct Reading<'a> {
     pub passage: &'a Passage<'a>,
-    /// The text of its heading; empty if it is under none.
+    /// The text of the heading above the passage. Empty if there is none.
     pub section: String,
     pub lines: Vec<Line<'a>>,
-    /// What differs in a file that is not Markdown, as a unified diff.
+    /// The unified diff, if the passage is about a changed file that is not Markdown.
     pub diff: Option<String>,
 }
 
+/// The kind of a [`Line`], like the sign in the first column of a diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sign {
     /// The port's text, as context.
     Same,
-    /// Upstream's.
+    /// Upstream's text, shown as removed.
     Old,
-    /// The port's.
+    /// The port's text, shown as added.
     New,
-    /// One pair, to be marked word by word.
+    /// One reworded or altered sentence, shown with its changed words marked.
     Pair,
-    /// One finding that is not about wording.
+    /// One finding that is not about wording, such as a move or a lint.
     Other,
 }
 
@@ -44,12 +47,13 @@ pub struct Line<'a> {
     pub sign: Sign,
     pub line_start: LineStart,
     pub text: String,
-    /// The findings that are told here. A pair that has two lines is told in the second.
+    /// The findings reported on this line. A finding that spans several lines is listed only on
+    /// the last of them.
     pub findings: Vec<&'a Finding>,
 }
 
 impl<'a> Reading<'a> {
-    /// Each of `passages` of `audit`, with `context` sentences on each side.
+    /// Lays out each of `passages`, with up to `context` sentences before and after it.
     pub fn all(
         passages: &'a [Passage<'a>],
         (snapshot, audit): (&Snapshot, &Audit),
@@ -57,13 +61,14 @@ impl<'a> Reading<'a> {
     ) -> Result<Vec<Self>> {
         let entries =
             HashMap::from_iter(audit.files.iter().filter_map(|it| Some((it.port.as_ref()?, it))));
-        let of_file = |passages: &'a [Passage<'a>]| {
+        let read_file = |passages: &'a [Passage<'a>]| {
             let path = &passages[0].first().file;
             let has_text = passages.iter().any(|it| !it.first().kind.is_about_file());
             let port = snapshot.port.get(path).filter(|_| has_text);
             let port = port.map(|it| snapshot.loader.load(it)).transpose()?;
             let positions = positions(passages, entries.get(path).copied().filter(|_| has_text));
-            // A dropped heading is read from upstream's file, which is split once for all of them.
+            // The text of a dropped heading is only in upstream's file. Keep that file loaded for
+            // the next passage.
             let mut upstream = None::<LoadedFile>;
             let read = |passage: &'a Passage<'a>| {
                 let first = passage.first();
@@ -84,50 +89,55 @@ impl<'a> Reading<'a> {
             };
             passages.iter().map(read).collect::<Result<Vec<_>>>()
         };
-        let files = passages.par_chunk_by(|a, b| a.first().file == b.first().file).map(of_file);
+        let files = passages.par_chunk_by(|a, b| a.first().file == b.first().file).map(read_file);
         Ok(Error::gather(files.collect::<Vec<_>>())?.into_iter().flatten().collect())
     }
 
-    /// Only the `most` lines that most need to be seen, and the context before them.
-    /// Also says how many findings that leaves out.
-    pub fn shortened(&self, most: usize) -> (Vec<&Line<'a>>, usize) {
+    /// Picks the `limit` most urgent changed lines, and one line of context before the first.
+    ///
+    /// Also returns how many findings are left out. A short passage is returned whole.
+    pub fn shortened(&self, limit: usize) -> (Vec<&Line<'a>>, usize) {
         let urgency = |line: &Line<'_>| line.findings.iter().map(|it| it.urgency()).min();
         let mut changes =
             Vec::from_iter((0..self.lines.len()).filter(|&nth| self.lines[nth].sign != Sign::Same));
-        if changes.len() <= most && self.lines.len() <= most + 2 {
+        if changes.len() <= limit && self.lines.len() <= limit + 2 {
             return (self.lines.iter().collect(), 0);
         }
-        // The old line of a pair goes with the new one, which tells it.
         let is_code = |nth: usize| self.lines[nth].line_start.is_code();
+        // The old line of a pair lists no finding, so it takes the urgency of the next line that does.
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
-        changes.truncate(most);
+        changes.truncate(limit);
         changes.sort_unstable();
         let before = changes[0].checked_sub(1).filter(|&nth| self.lines[nth].sign == Sign::Same);
         let lines = Vec::from_iter(before.into_iter().chain(changes).map(|nth| &self.lines[nth]));
-        let told: HashSet<_> =
+        let shown: HashSet<_> =
             lines.iter().flat_map(|line| &line.findings).map(|it| it.id).collect();
-        (lines, self.passage.findings.len() - told.len())
+        (lines, self.passage.findings.len() - shown.len())
     }
 }
 
 /// The text of the heading that `finding` is under.
 fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
     let heading = match finding.position.section {
-        Section::Port(lead) => Some((port, lead as usize)),
-        Section::Dropped(lead) => Some((upstream, lead as usize)).filter(|_| !upstream.is_empty()),
+        Section::Port(heading_index) => Some((port, heading_index as usize)),
+        Section::Dropped(heading_index) => {
+            Some((upstream, heading_index as usize)).filter(|_| !upstream.is_empty())
+        }
         Section::None if finding.kind.is_difference() => None,
-        // A lint knows only its line.
+        // A lint has no section, so find the heading from its line number.
         Section::None => {
             port.last_up_to(finding.line).and_then(Sentence::heading).map(|it| (port, it.index()))
         }
     };
-    let title = |(document, lead): (&Document, usize)| {
-        document.joined(document.block_of(document.sentence(lead))).into_owned()
+    let title = |(document, heading_index): (&Document, usize)| {
+        document.joined(document.block_of(document.sentence(heading_index))).into_owned()
     };
     heading.map(title).unwrap_or_default()
 }
 
-/// What differs in a file that is not Markdown, if both sides are text.
+/// The unified diff of a changed file that is not Markdown.
+///
+/// Returns `None` if either side is not text, or if the diff is empty.
 pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
     let text = |tree: &Tree, side: &Option<Box<Location>>| {
         side.as_ref()
@@ -146,12 +156,13 @@ pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
 /// A finding, and where it is in the layout of its file.
 struct Positioned<'a> {
     finding: &'a Finding,
-    step: usize,
-    /// The port's sentences that it is about. For dropped text, an empty range at its place.
+    /// A sort key: twice the index of the finding's step, adjusted so that remarks come first.
+    order: usize,
+    /// The finding's sentences in the port. For dropped text, an empty range where it would be.
     port: Range<usize>,
 }
 
-/// The step of each finding of the `passages` of `file`, and the port's sentences there.
+/// Maps the id of each finding in `passages` to the `order` and `port` of its [`Positioned`].
 fn positions(
     passages: &[Passage<'_>],
     file: Option<&FileEntry>,
@@ -160,15 +171,18 @@ fn positions(
     let findings = Vec::from_iter(passages.iter().flat_map(|it| &it.findings));
     let marked = Vec::from_iter(findings.iter().map(|it| Marked::Finding(it)));
     let steps = layout::steps(pairs, [sentences.upstream(), sentences.port], &marked);
-    let position = |(at, step): (usize, Step)| match step.what {
-        What::Wording(nth) => Some((findings[nth].id, (2 * at + 1, step.port))),
-        // A move is told before the wording of its first sentence.
-        What::Remark(nth) => Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences()))),
-        What::Text | What::AboutFile(_) => None,
+    let position = |(at, step): (usize, Step)| match step.kind {
+        StepKind::Wording(nth) => Some((findings[nth].id, (2 * at + 1, step.port))),
+        // A move's step follows that of its first sentence, but the move is reported first.
+        StepKind::Remark(nth) => {
+            Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences())))
+        }
+        StepKind::Text | StepKind::AboutFile(_) => None,
     };
     steps.into_iter().enumerate().filter_map(position).collect()
 }
 
+/// The lines of one passage. Only changes of wording and moves get context.
 fn lines_of<'a>(
     passage: &Passage<'a>,
     positions: &HashMap<Id, (usize, Range<usize>)>,
@@ -177,71 +191,81 @@ fn lines_of<'a>(
 ) -> Vec<Line<'a>> {
     if !passage.first().kind.has_place() {
         let mut lines = Vec::new();
-        passage.findings.iter().for_each(|&finding| push_alone(finding, &mut lines));
+        passage.findings.iter().for_each(|&finding| push_finding(finding, &mut lines));
         return lines;
     }
     let mut findings = Vec::from_iter(passage.findings.iter().map(|&finding| {
-        let (step, port) =
+        let (order, port) =
             positions.get(&finding.id).cloned().unwrap_or((0, finding.port_sentences()));
-        Positioned { finding, step, port }
+        Positioned { finding, order, port }
     }));
-    findings.sort_by_key(|it| it.step);
+    findings.sort_by_key(|it| it.order);
     with_context(&findings, port, context)
 }
 
+/// The lines of `findings`, with the port's text between them and `context` sentences at each end.
 fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
-    let (start, section) = (findings[0].port.start, findings[0].finding.position.section);
+    let start = findings[0].port.start;
+    let section = findings[0].finding.position.section;
     // Context ends at a heading, and where fields or footnotes meet the body.
     let is_unordered = port
         .run(start..port.len())
         .chain(port.sentences().next_back())
         .next()
         .is_some_and(Sentence::is_unordered);
-    let belongs =
+    let is_context =
         |it: &Sentence<'_>| it.role() != Role::Heading && it.is_unordered() == is_unordered;
-    let starts_section = matches!(section, Section::Port(lead) if lead as usize == start);
-    let before =
-        port.run(0..start).rev().take(if starts_section { 0 } else { context }).take_while(belongs);
-    let (mut lines, mut done) = (Vec::new(), start - before.count());
-    let push_same = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
+    let starts_section =
+        matches!(section, Section::Port(heading_index) if heading_index as usize == start);
+    let before = port
+        .run(0..start)
+        .rev()
+        .take(if starts_section { 0 } else { context })
+        .take_while(is_context);
+    let mut lines = Vec::new();
+    let mut shown_until = start - before.count();
+    let push_context = |sentence: Sentence<'_>, lines: &mut Vec<Line<'a>>| {
         push(Sign::Same, (LineStart::of(sentence), &sentence.shown()), None, lines);
     };
     let is_code =
         |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.line_start.is_code());
-    // Each rewritten block is a run of its own, and so stands right above its counterpart.
-    let touch = |a: &Positioned<'_>, b: &Positioned<'_>| match (
+    // Each rewritten block is a run of its own, so its old text is right above its new text.
+    let is_same_run = |a: &Positioned<'_>, b: &Positioned<'_>| match (
         a.finding.position.counterpart,
         b.finding.position.counterpart,
     ) {
         (None, None) => b.port.start <= a.port.end && is_code(a.finding) == is_code(b.finding),
         (a, b) => a == b,
     };
-    for run in findings.chunk_by(touch) {
-        port.run(done..run[0].port.start.max(done)).for_each(|it| push_same(it, &mut lines));
-        done = run.iter().map(|it| it.port.end).fold(done, usize::max);
+    for run in findings.chunk_by(is_same_run) {
+        port.run(shown_until..run[0].port.start.max(shown_until))
+            .for_each(|it| push_context(it, &mut lines));
+        shown_until = run.iter().map(|it| it.port.end).fold(shown_until, usize::max);
         let run = Vec::from_iter(run.iter().map(|it| it.finding));
         push_run(&run, is_code(run[0]), &mut lines);
     }
-    port.run(done..port.len())
+    port.run(shown_until..port.len())
         .take(context)
-        .take_while(belongs)
-        .for_each(|it| push_same(it, &mut lines));
+        .take_while(is_context)
+        .for_each(|it| push_context(it, &mut lines));
     lines
 }
 
-/// Findings with nothing between them. Code, and text that was mostly written anew, reads as all
-/// the old lines and then all the new ones.
+/// Adds the lines of a run of findings that have no unchanged text between them.
+///
+/// Usually the findings are shown one by one. Code and mostly rewritten text are easier to read as
+/// all the old lines, followed by all the new ones.
 fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
     let count = |kinds: &[Kind]| run.iter().filter(|it| kinds.contains(&it.kind)).count();
     let is_rewritten = run[0].position.counterpart.is_some()
         || run.len() > 2
             && count(&[Kind::Dropped, Kind::Added]) > count(&[Kind::Reworded, Kind::Altered]);
     if !is_code && !is_rewritten {
-        return run.iter().for_each(|finding| push_alone(finding, lines));
+        return run.iter().for_each(|finding| push_finding(finding, lines));
     }
     let (wording, others): (Vec<&Finding>, Vec<_>) =
         run.iter().partition(|it| it.kind.is_wording());
-    others.into_iter().for_each(|finding| push_alone(finding, lines));
+    others.into_iter().for_each(|finding| push_finding(finding, lines));
     let mut old =
         Vec::from_iter(wording.iter().filter_map(|&it| Some((it.upstream.as_ref()?, it))));
     old.sort_by_key(|(side, _)| (&side.path, side.sentences.start));
@@ -253,24 +277,25 @@ fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
             lines,
         );
     }
-    // A changed "never" would be lost in two paragraphs, so it is told in a line of its own.
-    let is_pointed_out =
+    // A changed "never" or number is easy to miss in two paragraphs, so it also gets its own line.
+    let needs_own_line =
         |it: &Finding| !is_code && it.upstream.is_some() && it.urgency() <= Urgency::Number;
     for (side, finding) in wording.iter().filter_map(|&it| Some((it.port.as_ref()?, it))) {
         push(
             Sign::New,
             (side.line_start, &side.text),
-            (!is_pointed_out(finding)).then_some(finding),
+            (!needs_own_line(finding)).then_some(finding),
             lines,
         );
     }
     wording
         .into_iter()
-        .filter(|it| it.port.is_some() && is_pointed_out(it))
-        .for_each(|it| push_alone(it, lines));
+        .filter(|it| it.port.is_some() && needs_own_line(it))
+        .for_each(|it| push_finding(it, lines));
 }
 
-fn push_alone<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
+/// Adds the text of one finding, with the sign that fits its kind.
+fn push_finding<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
     let (sign, side) = match finding.kind {
         Kind::Dropped => (Sign::Old, &finding.upstream),
         Kind::Added => (Sign::New, &finding.port),
@@ -281,7 +306,7 @@ fn push_alone<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
     push(sign, side, Some(finding), lines);
 }
 
-/// Adds a text to the last line if it goes on with that paragraph, and else starts a line.
+/// Appends `text` to the last line if it continues that paragraph, or else starts a new line.
 fn push<'a>(
     sign: Sign,
     (line_start, text): (LineStart, &str),
@@ -305,7 +330,7 @@ fn push<'a>(
 }
 
 impl Line<'_> {
-    /// What Markdown puts before such a text.
+    /// The prefix that shows a heading or a list item, such as `## ` or `• `. Empty for other lines.
     pub fn marker(&self) -> String {
         match self.line_start {
             LineStart::Heading(level) => "#".repeat(level.into()) + " ",

@@ -1,4 +1,4 @@
-//! A passage for a terminal.
+//! Prints a passage as coloured text for a terminal.
 
 use super::reading::{Reading, Sign};
 use super::wording::{self, notes};
@@ -9,10 +9,10 @@ use crate::report::display::terminal::{
     FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted, shell_word,
 };
 
-/// A brief passage has this many lines that differ.
+/// The most changed lines that a brief passage shows.
 const BRIEF_LINES: usize = 4;
 
-/// A diff of a whole file is cut to this many lines, unless that file is asked for.
+/// The diff of a whole file is cut to this many lines, unless the user asks for that file.
 const DIFF_LINES: usize = 70;
 
 /// How much of a passage to show.
@@ -20,14 +20,16 @@ const DIFF_LINES: usize = 70;
 pub enum Length {
     /// A few lines, each cut short.
     Brief,
-    /// At most about two screens.
+    /// Every line, but the diff of a whole file is cut to about two screens.
     Bounded,
+    /// Everything, with nothing cut.
     Whole,
 }
 
-/// A line that names it, its lines, and its reason.
+/// Formats a passage as a title line, its indented lines, and its reason.
 pub fn text(reading: &Reading<'_>, length: Length) -> String {
-    let (passage, brief) = (reading.passage, length == Length::Brief);
+    let passage = reading.passage;
+    let brief = length == Length::Brief;
     let first = passage.first();
     let (path, line) =
         if passage.findings.len() == 1 { first.location() } else { (&*first.file, passage.line()) };
@@ -47,27 +49,29 @@ pub fn text(reading: &Reading<'_>, length: Length) -> String {
     text
 }
 
-/// The lines of a passage, with their colours.
+/// The coloured lines of a passage, without its title and its reason.
 pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
-    let (brief, is_alone) = (length == Length::Brief, reading.passage.findings.len() == 1);
+    let brief = length == Length::Brief;
+    let has_one_finding = reading.passage.findings.len() == 1;
     let (lines, left_out) = reading.shortened(if brief { BRIEF_LINES } else { usize::MAX - 2 });
     let mut shown = Vec::new();
     for line in lines {
-        let (text, marker) = (wording::cut(&line.text, brief), line.marker());
-        let text = text.replace('\t', "    ");
+        let marker = line.marker();
+        let text = wording::cut(&line.text, brief).replace('\t', "    ");
         let text = show(&text);
         let text = match line.sign {
             Sign::Same => painted(FAINT, format_args!("  {marker}{text}")),
             Sign::Old => painted(RED, format_args!("- {marker}{text}")),
             Sign::New => painted(GREEN, format_args!("+ {marker}{text}")),
             Sign::Pair => {
-                format!("~ {marker}{}", marked(line.findings[0].texts()[0], &line.text, brief))
+                let [upstream, _] = line.findings[0].texts();
+                format!("~ {marker}{}", marked(upstream, &line.text, brief))
             }
             Sign::Other if text.is_empty() => String::new(),
             Sign::Other => format!("| {marker}{text}"),
         };
         let label = match line.findings[..] {
-            [only] if !is_alone && matches!(line.sign, Sign::Pair | Sign::Other) => {
+            [only] if !has_one_finding && matches!(line.sign, Sign::Pair | Sign::Other) => {
                 let margin = if text.is_empty() { "" } else { "  " };
                 painted(FAINT, format_args!("{margin}[{} {}]", wording::kinds(&[only]), only.id))
             }
@@ -85,16 +89,18 @@ pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     shown
 }
 
-/// What the texts of `finding` do not show: its notes, and the row that it had.
+/// The lines printed below `finding`: its notes, and its old row if an edit has reopened that.
 fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let clip = |text: &str| show(&wording::cut(text, brief)).into_owned();
     let mut lines = Vec::from_iter(notes(finding).iter().map(|note| format!("= {}", clip(note))));
     let Some(was) = &finding.was else { return lines };
     lines.extend(was.diff.iter().flat_map(|diff| diff_lines(diff, reading, length)));
-    // One row for a whole file reopens all that differs there, and is told once.
-    let is_told = |it: &&&Finding| it.was.as_ref().is_some_and(|own| own.row == was.row);
-    if reading.passage.findings.iter().rfind(is_told).is_some_and(|last| last.id != finding.id) {
+    // Many findings can share one reopened row, such as a row for a whole file. Print the row only
+    // below the last of them.
+    let has_same_row = |it: &&&Finding| it.was.as_ref().is_some_and(|other| other.row == was.row);
+    if reading.passage.findings.iter().rfind(has_same_row).is_some_and(|last| last.id != finding.id)
+    {
         return lines;
     }
     let before = match &was.place {
@@ -117,13 +123,14 @@ fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<Stri
     lines
 }
 
+/// Colours a unified diff and cuts it to fit `length`, with a hint on how to see the rest.
 fn diff_lines(diff: &str, reading: &Reading<'_>, length: Length) -> Vec<String> {
-    let (most, width) = match length {
-        Length::Brief => (2 * BRIEF_LINES + 2, wording::BRIEF),
-        Length::Bounded => (DIFF_LINES, 2 * wording::BRIEF),
+    let (max_lines, width) = match length {
+        Length::Brief => (2 * BRIEF_LINES + 2, wording::BRIEF_CHARS),
+        Length::Bounded => (DIFF_LINES, 2 * wording::BRIEF_CHARS),
         Length::Whole => (usize::MAX, usize::MAX),
     };
-    let lines = diff.lines().take(most).map(|line| {
+    let lines = diff.lines().take(max_lines).map(|line| {
         let style = match line.as_bytes().first() {
             Some(b'+') => GREEN,
             Some(b'-') => RED,
@@ -131,9 +138,9 @@ fn diff_lines(diff: &str, reading: &Reading<'_>, length: Length) -> Vec<String> 
         };
         painted(style, show(&clipped(&line.replace('\t', "    "), width)))
     });
-    let rest = (diff.lines().count() > most).then(|| {
-        let (count, file) =
-            (diff.lines().count() - most, shell_word(&reading.passage.first().file));
+    let rest = (diff.lines().count() > max_lines).then(|| {
+        let count = diff.lines().count() - max_lines;
+        let file = shell_word(&reading.passage.first().file);
         painted(FAINT, format_args!("  and {}: diff --file {file}", counted(count, "more line")))
     });
     lines.chain(rest).collect()

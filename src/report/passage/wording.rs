@@ -1,4 +1,4 @@
-//! What every form of a passage says in the same words.
+//! Phrases that the text, Markdown and JSON forms of a passage share.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -8,13 +8,16 @@ use crate::model::{Flag, Kind, Status, number};
 use crate::report::display::terminal::clipped;
 
 /// A text in a brief passage is cut to this many characters.
-pub const BRIEF: usize = 160;
+pub const BRIEF_CHARS: usize = 160;
 
+/// Cuts `text` to [`BRIEF_CHARS`] characters if `brief` is set.
 pub fn cut(text: &str, brief: bool) -> Cow<'_, str> {
-    clipped(text, if brief { BRIEF } else { usize::MAX })
+    clipped(text, if brief { BRIEF_CHARS } else { usize::MAX })
 }
 
-/// `altered (number)` for one finding, and `2 dropped, 1 altered (number)` for several.
+/// Lists the kinds and flags of `findings`.
+///
+/// For example, `altered (number)` for one finding, or `2 dropped, 1 altered (number)` for several.
 pub fn kinds(findings: &[&Finding]) -> String {
     let kinds = Kind::ALL.iter().filter_map(|&kind| {
         match findings.iter().filter(|finding| finding.kind == kind).count() {
@@ -30,23 +33,25 @@ pub fn kinds(findings: &[&Finding]) -> String {
     }
 }
 
-/// What stands before the reason of a passage, and that reason with its refs.
+/// A passage's status as a prefix, such as `explained: `, and its reason followed by its refs.
+///
+/// Returns `None` if the passage is unexplained.
 pub fn reason(passage: &Passage<'_>, brief: bool) -> Option<(String, String)> {
     let first = Some(passage.first()).filter(|first| !first.is_open())?;
-    let is_shared = |own: &&Finding| own.reason == first.reason;
+    let has_same_reason = |finding: &&Finding| finding.reason == first.reason;
     let reason = match first.reason.as_deref() {
-        _ if !passage.findings.iter().all(is_shared) => "backlog",
+        _ if !passage.findings.iter().all(has_same_reason) => "backlog",
         reason => reason.unwrap_or("allowed by the gate"),
     };
     let refs = BTreeSet::from_iter(passage.findings.iter().filter_map(|it| it.refs.as_deref()));
     let refs = String::from_iter(refs.iter().map(|refs| format!(" ({})", cut(refs, brief))));
-    // The reason of a backlog finding starts with its status.
+    // A backlog reason already starts with "backlog", so it needs no prefix.
     let status =
         if first.status == Status::Backlog { String::new() } else { format!("{}: ", first.status) };
     Some((status, cut(reason, brief).into_owned() + &refs))
 }
 
-/// What happened, where the two sides of `finding` do not show it.
+/// Facts that the two texts of `finding` do not show: its own note, and its new place if it moved.
 pub fn notes(finding: &Finding) -> Vec<String> {
     let has_moved = finding.kind == Kind::Moved
         || finding.was.as_ref().is_some_and(|was| {

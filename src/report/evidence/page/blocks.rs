@@ -11,7 +11,7 @@ use super::styles::{MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, compar
 use crate::align::Pair;
 use crate::audit::Finding;
 use crate::model::Id;
-use crate::report::passage::layout::{Marked, Step, What};
+use crate::report::passage::layout::{Marked, Step, StepKind};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
@@ -130,14 +130,15 @@ impl<'a> Blocks<'a> {
     pub fn of(mut self, steps: &[Step], whole: bool) -> Vec<Block> {
         let mut groups = Vec::from_iter(steps.chunk_by(|before, step| self.goes_on(before, step)));
         // A document has its fields sorted by key, and a reader expects them as they are typed.
-        let first = groups.iter().take_while(|it| matches!(it[0].what, What::AboutFile(_))).count();
+        let first =
+            groups.iter().take_while(|it| matches!(it[0].kind, StepKind::AboutFile(_))).count();
         let fields = groups[first..].iter().take_while(|it| self.is_field(&it[0])).count();
         groups[first..first + fields].sort_by_key(|it| self.line_of(&it[0]));
 
         let mut blocks = Vec::<Block>::new();
         for steps in groups {
             let carried =
-                steps.iter().filter(|it| it.what == What::Text).map(|it| it.port.len()).sum();
+                steps.iter().filter(|it| it.kind == StepKind::Text).map(|it| it.port.len()).sum();
             let is_heading = self.port.role(&steps[0].port) == Some(Role::Heading);
             let is_needed = whole || is_heading || steps.iter().any(|it| self.is_marked(it));
             match blocks.last_mut() {
@@ -151,11 +152,11 @@ impl<'a> Blocks<'a> {
 
     /// Whether `step` belongs to the block of the step `before` it.
     fn goes_on(&self, before: &Step, step: &Step) -> bool {
-        let counterpart = |step: &Step| match step.what {
-            What::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
+        let counterpart = |step: &Step| match step.kind {
+            StepKind::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
             _ => None,
         };
-        matches!(step.what, What::Remark(_))
+        matches!(step.kind, StepKind::Remark(_))
             || self.upstream.shapes.goes_on(step.upstream.start)
             || self.port.shapes.goes_on(step.port.start)
             || counterpart(step).is_some_and(|it| counterpart(before) == Some(it))
@@ -176,7 +177,7 @@ impl<'a> Blocks<'a> {
     }
 
     fn is_marked(&self, step: &Step) -> bool {
-        step.what != What::Text
+        step.kind != StepKind::Text
             || self.is_paired && (step.upstream.is_empty() || step.port.is_empty())
     }
 
@@ -205,7 +206,7 @@ impl<'a> Blocks<'a> {
     }
 
     fn line_started_by(&self, step: &Step) -> Line {
-        if let What::AboutFile(nth) = step.what {
+        if let StepKind::AboutFile(nth) = step.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
             let shape = if has_text { "opening-code" } else { "about" };
             return Line { port: shape.into(), upstream: shape.into(), spans: Vec::new() };
@@ -231,13 +232,13 @@ impl<'a> Blocks<'a> {
     fn add(&mut self, step: &Step, line: &mut Line) {
         let mut upstream = || self.upstream.styler.styled(step.upstream.clone());
         let mut port = || self.port.styler.styled(step.port.clone());
-        let span = match step.what {
-            What::Remark(nth) => Span::Marked(nth, Vec::new()),
-            What::AboutFile(nth) => {
+        let span = match step.kind {
+            StepKind::Remark(nth) => Span::Marked(nth, Vec::new()),
+            StepKind::AboutFile(nth) => {
                 let text = self.marked[nth].port().map_or("", |it| &it.text);
                 Span::Marked(nth, Styled::plain(text).runs(0))
             }
-            What::Wording(nth) => {
+            StepKind::Wording(nth) => {
                 let marked = self.marked[nth];
                 let flags = marked.finding().map_or(&[][..], |it| &it.flags);
                 let runs = match (marked.upstream(), marked.port()) {
@@ -256,12 +257,12 @@ impl<'a> Blocks<'a> {
                 };
                 Span::Marked(nth, runs)
             }
-            What::Text if step.port.is_empty() && self.is_paired => self.departure(step),
-            What::Text if step.port.is_empty() => return line.push_text(upstream().runs(0)),
-            What::Text if step.upstream.is_empty() => {
+            StepKind::Text if step.port.is_empty() && self.is_paired => self.departure(step),
+            StepKind::Text if step.port.is_empty() => return line.push_text(upstream().runs(0)),
+            StepKind::Text if step.upstream.is_empty() => {
                 return line.push_text(port().runs(if self.is_paired { MOVED } else { 0 }));
             }
-            What::Text => return line.push_text(self.carried(step).runs(0)),
+            StepKind::Text => return line.push_text(self.carried(step).runs(0)),
         };
         line.spans.push(span);
     }
