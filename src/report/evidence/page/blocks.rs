@@ -1,4 +1,6 @@
-//! A file as the page shows it: blocks of lines, in which each side has its own structure.
+//! Lays out a file for the page, as blocks of lines that hold the text of both sides.
+//!
+//! Each line records its shape on both sides, so the script can draw either side or both at once.
 
 use std::ops::Range;
 
@@ -7,7 +9,9 @@ use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::shapes::Shapes;
-use super::styles::{MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, compared, departed};
+use super::styles::{
+    MOVED, ONLY_PORT, ONLY_UPSTREAM, Run, Styled, Styler, inline_diff, moved_away,
+};
 use crate::align::Pair;
 use crate::audit::Finding;
 use crate::model::Id;
@@ -16,37 +20,40 @@ use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
 /// In an abridged file, a block with more lines than this keeps only those that are marked.
-const LONGEST_WHOLE: usize = 12;
+const MAX_UNABRIDGED_LINES: usize = 12;
 
-/// What is never cut in two: a paragraph, a block of code or a table of either side, or a rewritten
-/// block with its counterpart.
+/// A unit of text that the page keeps together.
+///
+/// It is a paragraph, code block or table of either side, or a rewritten block with its replacement.
 pub struct Block {
-    /// How many of its sentences are not marked.
+    /// The number of port sentences in the block that are not marked.
     carried: usize,
+    /// Empty for text that an abridged file leaves out.
     lines: Vec<Line>,
 }
 
-/// The text from one place at which either side starts a paragraph, a row or a line of code, to the next.
+/// A part of a block. A line begins wherever either side starts a paragraph, row or line of code.
 #[derive(Default)]
 struct Line {
-    /// What it starts on each side; empty where that side goes on.
+    /// The line's shape on each side, from [`Shapes::of`]. Empty if that side continues its last line.
     port: String,
     upstream: String,
     spans: Vec<Span>,
 }
 
+/// A part of a line.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Span {
     Text(Run),
-    /// The index of a marking, and its words. A move or a lint has none of its own.
+    /// The index of a marking, and its text. A move or a lint has no text of its own.
     Marked(usize, Vec<Run>),
     /// Text that upstream has here and the port has elsewhere, with the id of its move. The id is
     /// empty where a reader needs no link to it.
-    Departed(String, Vec<Run>),
+    MovedAway(String, Vec<Run>),
 }
 
-/// As lists, since the names of the fields would outweigh a manual's text.
+/// Writes arrays, not objects, because field names would take more space than the text itself.
 impl Serialize for Block {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
@@ -83,22 +90,26 @@ impl<'a> Side<'a> {
 }
 
 /// Turns the steps of one file into blocks.
-pub struct Blocks<'a> {
+pub struct BlockBuilder<'a> {
     upstream: Side<'a>,
     port: Side<'a>,
     marked: &'a [Marked<'a>],
-    /// The moves that start in this file, sorted by their first sentence upstream.
+    /// For each move of this file's upstream text, its first upstream sentence and the id to link
+    /// to, if any. Sorted.
     moves: Vec<(usize, Option<Id>)>,
-    /// The findings about reworded sentences of upstream's file, by their first sentence there.
+    /// The rewordings of this file's upstream text, by their first upstream sentence.
     rewordings: HashMap<usize, &'a Finding>,
-    /// The last two blocks whose sources were compared, by index, and whether those are equal.
+    /// A cache: the indices of the last upstream and port blocks compared, and whether their
+    /// sources are equal.
     last_compared: Option<([usize; 2], bool)>,
-    /// Whether both sides have the file, so that text on one side alone has moved.
+    /// Whether both sides have the file. If so, unmarked text on only one side must have moved.
     is_paired: bool,
 }
 
-impl<'a> Blocks<'a> {
-    /// `outgoing` holds the moves and rewordings of upstream's text, in whichever file the port has it.
+impl<'a> BlockBuilder<'a> {
+    /// Prepares to lay out one pair of documents.
+    ///
+    /// `outgoing` holds the moves and rewordings of upstream's text, whichever port file has it now.
     pub fn new(
         [upstream, port]: [&'a Document; 2],
         marked: &'a [Marked<'a>],
@@ -111,7 +122,8 @@ impl<'a> Blocks<'a> {
         for &finding in outgoing {
             let Some(from) = &finding.upstream else { continue };
             if let Some(ends) = &finding.move_ends {
-                // Text that only has another parent stands where it stood, with no pair in between.
+                // Text also counts as moved if only its parent changed. Then no pair lies between
+                // its old and new position, and a link from one to the other would be useless.
                 let (file, left_at) = &ends.from;
                 let next_pair = pairs.get(pairs.partition_point(|it| it.port.start() < *left_at));
                 let gap = *left_at..next_pair.map_or(usize::MAX, |it| it.port.start());
@@ -126,14 +138,17 @@ impl<'a> Blocks<'a> {
         Self { upstream, port, marked, moves, rewordings, last_compared: None, is_paired }
     }
 
-    /// Unless the file is to be `whole`, text with nothing marked in it is only counted.
-    pub fn of(mut self, steps: &[Step], whole: bool) -> Vec<Block> {
-        let mut groups = Vec::from_iter(steps.chunk_by(|before, step| self.goes_on(before, step)));
-        // A document has its fields sorted by key, and a reader expects them as they are typed.
+    /// Groups `steps` into blocks.
+    ///
+    /// Unless `whole` is set, a block with nothing marked is only counted. Headings are always kept.
+    pub fn build(mut self, steps: &[Step], whole: bool) -> Vec<Block> {
+        let mut groups =
+            Vec::from_iter(steps.chunk_by(|before, step| self.continues_block(before, step)));
+        // A `Document` sorts front matter fields by key. Put them back in the order of the source.
         let first =
             groups.iter().take_while(|it| matches!(it[0].kind, StepKind::AboutFile(_))).count();
         let fields = groups[first..].iter().take_while(|it| self.is_field(&it[0])).count();
-        groups[first..first + fields].sort_by_key(|it| self.line_of(&it[0]));
+        groups[first..first + fields].sort_by_key(|it| self.source_line(&it[0]));
 
         let mut blocks = Vec::<Block>::new();
         for steps in groups {
@@ -150,15 +165,15 @@ impl<'a> Blocks<'a> {
         blocks
     }
 
-    /// Whether `step` belongs to the block of the step `before` it.
-    fn goes_on(&self, before: &Step, step: &Step) -> bool {
+    /// Whether `step` belongs to the same block as the step `before` it.
+    fn continues_block(&self, before: &Step, step: &Step) -> bool {
         let counterpart = |step: &Step| match step.kind {
             StepKind::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
             _ => None,
         };
         matches!(step.kind, StepKind::Remark(_))
-            || self.upstream.shapes.goes_on(step.upstream.start)
-            || self.port.shapes.goes_on(step.port.start)
+            || self.upstream.shapes.continues_block(step.upstream.start)
+            || self.port.shapes.continues_block(step.port.start)
             || counterpart(step).is_some_and(|it| counterpart(before) == Some(it))
     }
 
@@ -169,13 +184,14 @@ impl<'a> Blocks<'a> {
         )
     }
 
-    fn line_of(&self, step: &Step) -> Option<usize> {
+    fn source_line(&self, step: &Step) -> Option<usize> {
         let mut sentences = self.port.styler.document.run(step.port.clone());
         let first =
             sentences.next().or(self.upstream.styler.document.run(step.upstream.clone()).next());
         first.map(Sentence::line)
     }
 
+    /// Whether `step` shows a finding, a rename, or text that has moved.
     fn is_marked(&self, step: &Step) -> bool {
         step.kind != StepKind::Text
             || self.is_paired && (step.upstream.is_empty() || step.port.is_empty())
@@ -202,9 +218,10 @@ impl<'a> Blocks<'a> {
             }
             needs_space = if is_text { self.wants_space_after(step) } else { needs_space };
         }
-        if whole || lines.len() <= LONGEST_WHOLE { lines } else { abridged(lines) }
+        if whole || lines.len() <= MAX_UNABRIDGED_LINES { lines } else { abridged(lines) }
     }
 
+    /// An empty line with the shapes that `step` starts. Both are empty if it continues a line.
     fn line_started_by(&self, step: &Step) -> Line {
         if let StepKind::AboutFile(nth) = step.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
@@ -229,6 +246,7 @@ impl<'a> Blocks<'a> {
         end.is_some_and(|end| !needs_no_space(end, end))
     }
 
+    /// Appends the styled text of `step` to `line`.
     fn add(&mut self, step: &Step, line: &mut Line) {
         let mut upstream = || self.upstream.styler.styled(step.upstream.clone());
         let mut port = || self.port.styler.styled(step.port.clone());
@@ -245,11 +263,11 @@ impl<'a> Blocks<'a> {
                     (_, None) => upstream().runs(ONLY_UPSTREAM),
                     (None, _) => port().runs(ONLY_PORT),
                     (Some(_), _) if !step.upstream.is_empty() => {
-                        compared(upstream(), port(), flags)
+                        inline_diff(upstream(), port(), flags)
                     }
-                    // It has moved as well, and upstream's side has it at another place.
+                    // The sentence has also moved, so take upstream's text from its old location.
                     (Some(from), _) => {
-                        let runs = compared(Styled::of_location(from), port(), flags);
+                        let runs = inline_diff(Styled::of_location(from), port(), flags);
                         runs.into_iter()
                             .map(|run| Run { style: run.style | MOVED, ..run })
                             .collect()
@@ -257,7 +275,7 @@ impl<'a> Blocks<'a> {
                 };
                 Span::Marked(nth, runs)
             }
-            StepKind::Text if step.port.is_empty() && self.is_paired => self.departure(step),
+            StepKind::Text if step.port.is_empty() && self.is_paired => self.moved_away_span(step),
             StepKind::Text if step.port.is_empty() => return line.push_text(upstream().runs(0)),
             StepKind::Text if step.upstream.is_empty() => {
                 return line.push_text(port().runs(if self.is_paired { MOVED } else { 0 }));
@@ -267,42 +285,44 @@ impl<'a> Blocks<'a> {
         line.spans.push(span);
     }
 
-    /// The text of a `step` that both sides have word for word.
+    /// Styles a `step` whose text is the same on both sides, though its formatting may differ.
     fn carried(&mut self, step: &Step) -> Styled {
         let port = self.port.styler.styled(step.port.clone());
-        let documents = [self.upstream.styler.document, self.port.styler.document];
-        let blocks = [
-            documents[0].sentence(step.upstream.start).block(),
-            documents[1].sentence(step.port.start).block(),
-        ];
-        let indices = blocks.map(crate::text::Block::index);
-        // Most blocks are typed the same on both sides, and finding emphasis takes a parse.
-        let is_typed_alike = match self.last_compared {
+        let upstream_document = self.upstream.styler.document;
+        let port_document = self.port.styler.document;
+        let upstream_block = upstream_document.sentence(step.upstream.start).block();
+        let port_block = port_document.sentence(step.port.start).block();
+        let indices = [upstream_block.index(), port_block.index()];
+        // Styling upstream's side takes a parse. Skip it if the sources are equal, as most are.
+        let has_same_source = match self.last_compared {
             Some((last, is_equal)) if last == indices => is_equal,
-            _ => documents[0].source()[blocks[0].span()] == documents[1].source()[blocks[1].span()],
+            _ => {
+                upstream_document.source()[upstream_block.span()]
+                    == port_document.source()[port_block.span()]
+            }
         };
-        self.last_compared = Some((indices, is_typed_alike));
-        if is_typed_alike {
+        self.last_compared = Some((indices, has_same_source));
+        if has_same_source {
             return port;
         }
         port.with_formatting_of(&self.upstream.styler.styled(step.upstream.clone()))
     }
 
-    /// The sentence of a `step` that upstream has here, and the port elsewhere.
-    fn departure(&mut self, step: &Step) -> Span {
+    /// The span for a sentence that upstream has at this `step`, and the port has elsewhere.
+    fn moved_away_span(&mut self, step: &Step) -> Span {
         let at = step.upstream.start;
         let text = self.upstream.styler.styled(step.upstream.clone());
         let rewording =
             self.rewordings.get(&at).and_then(|it| Some((it.port.as_ref()?, &it.flags)));
         let runs = match rewording {
-            Some((port, flags)) => departed(text, Styled::of_location(port), flags),
+            Some((port, flags)) => moved_away(text, Styled::of_location(port), flags),
             None => text.runs(ONLY_UPSTREAM | MOVED),
         };
         let last_move = self.moves[..self.moves.partition_point(|it| it.0 <= at)].last();
-        // Fields and footnotes are sorted by name, so a renamed one is out of order with no move.
+        // Fields and footnotes are sorted by name, so a rename can reorder them with no move to link to.
         let is_sorted = self.upstream.styler.document.sentence(at).is_unordered();
         let id = last_move.and_then(|it| it.1).filter(|_| !is_sorted);
-        Span::Departed(id.map(|id| id.to_string()).unwrap_or_default(), runs)
+        Span::MovedAway(id.map(|id| id.to_string()).unwrap_or_default(), runs)
     }
 }
 
@@ -317,7 +337,7 @@ impl Line {
     }
 }
 
-/// The first of `lines`, which may be a header, and those that are marked; and a gap for the others.
+/// Replaces each run of unmarked lines with a gap. The first line stays, as it may be a header.
 fn abridged(mut lines: Vec<Line>) -> Vec<Line> {
     for line in lines.iter_mut().skip(1) {
         if line.spans.iter().all(|span| matches!(span, Span::Text(_))) {

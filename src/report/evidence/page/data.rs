@@ -1,12 +1,13 @@
-//! The data of the page: each file, with its text and all that is marked in it.
-//! `script/types.d.ts` says what the script makes of it.
+//! The JSON embedded in the page: each file, with its text, findings and renamed sentences.
+//!
+//! `script/types.d.ts` describes the same data for the script.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, BlockBuilder};
 use super::keys::Keys;
 use super::marking::Marking;
 use super::shown::{Shown, embedded};
@@ -19,31 +20,35 @@ use crate::report::forge::Forge;
 use crate::report::passage::layout::{self, Marked};
 use crate::text::{Document, sentences_of};
 
-/// The page holds the whole text of files with this many sentences in all, those that drift most
-/// first. Of the others it holds the headings, and the paragraphs in which something is marked.
+/// The total number of sentences in the files that the page includes in full.
+///
+/// The files that drift most get the room first. The others are abridged: they keep only their
+/// headings, and the paragraphs in which something is marked.
 pub const WHOLE_SENTENCES: usize = 50_000;
 
-/// A file of the audit, or one that only has findings, as the decisions file may.
+/// Everything gathered about one file before its text is loaded.
 #[derive(Default)]
-struct Subject<'a> {
+struct PageFile<'a> {
     path: &'a str,
+    /// `None` for a file that has findings but is not compared, such as the decisions file.
     entry: Option<&'a FileEntry>,
     marked: Vec<Marked<'a>>,
-    /// For each of those, its passage, if that has other findings too.
+    /// For each finding in `marked`, the id of its passage, or `None` if it is alone there.
     passages: Vec<Option<PassageId>>,
-    /// The bar of the first chart that it counts for, if no folder has just that bar's files.
+    /// The label of the file's bar in the verdicts chart, if no path selects just that bar's files.
     bar: Option<&'a str>,
-    /// The moves and the rewordings of its upstream text, in whichever file the port has that.
+    /// The moves and rewordings of this file's upstream text, whichever port file has that text now.
     outgoing: Vec<&'a Finding>,
     is_abridged: bool,
 }
 
+/// One file as the script receives it.
 #[derive(Serialize)]
 struct FileView<'a> {
     path: Shown<'a>,
     upstream: Option<Shown<'a>>,
     disposition: &'static str,
-    /// Its sentences for each verdict, and then those that are added.
+    /// The number of sentences with each verdict, followed by the number of added sentences.
     counts: [usize; 6],
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<usize>,
@@ -55,7 +60,9 @@ struct FileView<'a> {
     text: Vec<Block>,
 }
 
-/// The folder of an upstream, and what stands around a path inside it in the address of a line.
+/// How to link to a line of an upstream on its forge, such as GitHub.
+///
+/// The URL is `before`, the path inside `folder`, `after`, and the line number.
 #[derive(Serialize)]
 struct SourceLinks<'a> {
     folder: Shown<'a>,
@@ -63,38 +70,38 @@ struct SourceLinks<'a> {
     after: String,
 }
 
-/// The data as JSON, in parts, and how many files are abridged.
+/// Returns the JSON as strings to concatenate, and the number of abridged files.
 pub fn json(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<(Vec<String>, usize)> {
     let bars = bars::of(evidence).0;
-    let subjects = subjects(evidence, &bars);
-    let files = evidence.snapshot.loader.pass(&subjects, |nth, subject| {
-        Ok(file_view(subject, evidence, keys)?
-            + if nth + 1 < subjects.len() { ",\n" } else { "]}" })
+    let page_files = page_files(evidence, &bars);
+    let files = evidence.snapshot.loader.pass(&page_files, |nth, page_file| {
+        Ok(file_view(page_file, evidence, keys)?
+            + if nth + 1 < page_files.len() { ",\n" } else { "]}" })
     })?;
-    let sources = Vec::from_iter(evidence.upstreams.iter().filter_map(source));
+    let sources = Vec::from_iter(evidence.upstreams.iter().filter_map(source_links));
     let start = format!(
         "{{\"keys\":{},\"sources\":{},\"whole\":{WHOLE_SENTENCES},\"files\":[\n",
         embedded(keys),
         embedded(&sources)
     );
-    let abridged = subjects.iter().filter(|subject| subject.is_abridged).count();
+    let abridged = page_files.iter().filter(|page_file| page_file.is_abridged).count();
     Ok((std::iter::once(start).chain(files).collect(), abridged))
 }
 
-fn source<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
+fn source_links<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
     let [before, after] = Forge::of(upstream.origin?)?.source(&encoded(upstream.commit?));
     let subdir = upstream.subdir.map(|subdir| encoded(subdir) + "/").unwrap_or_default();
     Some(SourceLinks { folder: Shown::new(&upstream.folder), before: before + &subdir, after })
 }
 
-/// Sorted by path.
-fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<Subject<'a>> {
+/// Groups the findings and renames by file, and picks the files to abridge. Sorted by path.
+fn page_files<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<PageFile<'a>> {
     let audit = evidence.audit;
     let of_entry = |entry| {
         let path = evidence.path_of(entry);
-        (path, Subject { path, entry: Some(entry), ..Subject::default() })
+        (path, PageFile { path, entry: Some(entry), ..PageFile::default() })
     };
-    let mut subjects = BTreeMap::from_iter(audit.files.iter().map(of_entry));
+    let mut page_files = BTreeMap::from_iter(audit.files.iter().map(of_entry));
     let by_upstream =
         audit.files.iter().filter_map(|it| Some((it.upstream.as_deref()?, evidence.path_of(it))));
     let by_upstream = BTreeMap::from_iter(by_upstream);
@@ -107,43 +114,44 @@ fn subjects<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<
                 None
             };
             let path = alias.map_or(&*finding.file, String::as_str);
-            let subject =
-                subjects.entry(path).or_insert_with(|| Subject { path, ..Subject::default() });
-            subject.marked.push(Marked::Finding(finding));
-            subject.passages.push(id);
+            let page_file =
+                page_files.entry(path).or_insert_with(|| PageFile { path, ..PageFile::default() });
+            page_file.marked.push(Marked::Finding(finding));
+            page_file.passages.push(id);
             let is_pair = finding.kind == Kind::Moved || finding.kind.is_wording();
             let from = finding.upstream.as_ref().filter(|_| is_pair && finding.port.is_some());
-            if let Some(origin) = from.and_then(|it| subjects.get_mut(by_upstream.get(&*it.path)?))
+            if let Some(origin) =
+                from.and_then(|it| page_files.get_mut(by_upstream.get(&*it.path)?))
             {
                 origin.outgoing.push(finding);
             }
         }
     }
     for pair in &audit.renamed {
-        subjects.entry(&pair.port.path).and_modify(|it| it.marked.push(Marked::Renamed(pair)));
+        page_files.entry(&pair.port.path).and_modify(|it| it.marked.push(Marked::Renamed(pair)));
     }
 
     for bar in bars.iter().filter(|it| it.is_listed_by_name) {
         for &file in &bar.files {
-            subjects.entry(evidence.path_of(file)).and_modify(|it| it.bar = Some(&bar.label));
+            page_files.entry(evidence.path_of(file)).and_modify(|it| it.bar = Some(&bar.label));
         }
     }
 
-    let mut subjects = Vec::from_iter(subjects.into_values());
+    let mut page_files = Vec::from_iter(page_files.into_values());
     let mut by_drift =
-        Vec::from_iter(subjects.iter_mut().filter_map(|it| Some((it.entry?.sentences, it))));
-    by_drift.sort_by_key(|(counts, subject)| Reverse((counts.drift(), subject.marked.len())));
+        Vec::from_iter(page_files.iter_mut().filter_map(|it| Some((it.entry?.sentences, it))));
+    by_drift.sort_by_key(|(counts, page_file)| Reverse((counts.drift(), page_file.marked.len())));
     let mut room = WHOLE_SENTENCES;
-    for (counts, subject) in by_drift {
+    for (counts, page_file) in by_drift {
         let sentences = if counts.port > 0 { counts.port } else { counts.upstream() };
-        subject.is_abridged = sentences > room;
-        room -= if subject.is_abridged { 0 } else { sentences };
+        page_file.is_abridged = sentences > room;
+        room -= if page_file.is_abridged { 0 } else { sentences };
     }
-    subjects
+    page_files
 }
 
-fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<String> {
-    let Subject { path, entry, marked, passages, .. } = subject;
+fn file_view(page_file: &PageFile<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<String> {
+    let PageFile { path, entry, marked, passages, .. } = page_file;
     let upstream = entry.and_then(|it| it.upstream.as_deref());
     let counts = entry.map(|it| it.sentences).unwrap_or_default();
     let markings = marked.iter().enumerate().map(|(nth, &it)| {
@@ -158,21 +166,22 @@ fn file_view(subject: &Subject<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>) ->
             Verdict::ALL.get(nth).map_or(counts.added, |&it| counts.of(it))
         }),
         rule: entry.and_then(|entry| keys.exclusion(entry)),
-        abridged: subject.is_abridged,
-        bar: subject.bar.map(Shown::new),
+        abridged: page_file.is_abridged,
+        bar: page_file.bar.map(Shown::new),
         markings: markings.collect::<Result<_>>()?,
-        text: text(subject, evidence.snapshot)?,
+        text: text(page_file, evidence.snapshot)?,
     }))
 }
 
-fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
-    let Subject { marked, outgoing, is_abridged, .. } = subject;
+/// Loads both sides of a file, and lays them out as blocks.
+fn text(page_file: &PageFile<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
+    let PageFile { marked, outgoing, is_abridged, .. } = page_file;
     let has_sentences = |it: &Marked<'_>| {
         it.upstream().into_iter().chain(it.port()).any(|side| !side.sentences.is_empty())
     };
     let has_text = !is_abridged || !outgoing.is_empty() || marked.iter().any(has_sentences);
     // An excluded file is in neither tree.
-    let entry = subject.entry.filter(|it| has_text && !it.excluded);
+    let entry = page_file.entry.filter(|it| has_text && !it.excluded);
     let port = entry.and_then(|it| snapshot.port.get(it.port.as_deref()?));
     let port = port.map(|file| snapshot.loader.load(file)).transpose()?;
     let upstream = entry.and_then(|it| snapshot.upstream.get(it.upstream.as_deref()?));
@@ -182,5 +191,5 @@ fn text(subject: &Subject<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
     let pairs = entry.map_or(&[][..], |it| &it.pairs);
     let steps = layout::steps(pairs, documents.map(Document::len), marked);
     let is_paired = upstream.is_some() && port.is_some();
-    Ok(Blocks::new(documents, marked, outgoing, pairs, is_paired).of(&steps, !is_abridged))
+    Ok(BlockBuilder::new(documents, marked, outgoing, pairs, is_paired).build(&steps, !is_abridged))
 }

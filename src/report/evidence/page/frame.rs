@@ -1,4 +1,4 @@
-//! The page as a whole, with its header and footer.
+//! The HTML document around the views: head, header, tabs and footer.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -16,7 +16,8 @@ use crate::report::score::headline;
 const VIEWS: [&str; 6] = ["Overview", "Files", "Findings", "Reasons", "Rules", "History"];
 
 pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Result<String> {
-    let (keys, percent) = (Keys::new(evidence), evidence.audit.summary.sentences.percent());
+    let keys = Keys::new(evidence);
+    let percent = evidence.audit.summary.sentences.percent();
     let (data, abridged) = data::json(evidence, &keys)?;
     let name = port_name(evidence.snapshot).unwrap_or("The port".to_owned());
     let start = html! {
@@ -45,7 +46,7 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Result<String> {
         script type="module" { (assets::script()) }
         (PreEscaped("<script type=\"application/json\" id=\"data\">"))
     };
-    // The data can be most of a manual, so it is copied only once.
+    // The data can be as large as a whole manual, so join all the parts in a single copy.
     let end = "</script></body></html>\n".to_owned();
     Ok(Vec::from_iter([start.into_string()].into_iter().chain(data).chain([end])).concat())
 }
@@ -79,6 +80,7 @@ fn header(name: &str, evidence: &Evidence<'_>) -> Markup {
     }
 }
 
+/// An upstream's name, version, origin and commit, with links where possible.
 fn source(upstream: &Upstream<'_>) -> Markup {
     let forge = upstream.origin.and_then(Forge::of);
     let address = forge.as_ref().map(|forge| &*forge.repository).or(upstream.origin);

@@ -1,4 +1,4 @@
-//! The syncs that the port has been through, and the percentage of each release.
+//! The History view: the carried percentage of each release, and the port's past syncs.
 
 use maud::{Markup, html};
 
@@ -8,11 +8,12 @@ use crate::report::evidence::address::encoded;
 use crate::report::evidence::facts::Evidence;
 use crate::report::evidence::provenance::SyncAudit;
 
-/// The header names this many syncs.
-const LATEST: usize = 3;
+/// How many of the latest syncs the page's header links to.
+const SYNCS_IN_HEADER: usize = 3;
 
 pub fn latest_syncs(evidence: &Evidence<'_>) -> Markup {
-    let (earlier, latest) = evidence.syncs.split_at(evidence.syncs.len().saturating_sub(LATEST));
+    let (earlier, latest) =
+        evidence.syncs.split_at(evidence.syncs.len().saturating_sub(SYNCS_IN_HEADER));
     html! {
         @if !latest.is_empty() {
             p.syncs {

@@ -1,6 +1,6 @@
-//! The reasons and the rules, with the keys by which an address names them.
+//! The reasons and the rules, each with the key that names it in a URL: `#findings?rule=KEY`.
 //!
-//! A key comes from content, so a link that was shared still works after the next report.
+//! A key is computed from content, so a shared link still works after the next report.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -18,10 +18,10 @@ pub struct Keys<'a> {
     pub rules: Vec<KeyedRule<'a>>,
     #[serde(skip)]
     by_reason: HashMap<(Status, &'a str), usize>,
-    /// The index among `rules` of each waiver, by its row.
+    /// The index in `rules` of each waiver, by the index of its row in the decisions file.
     #[serde(skip)]
     by_row: HashMap<usize, usize>,
-    /// The same for each exclusion, by each path that it keeps out.
+    /// For each excluded path, the index in `rules` of its exclusion.
     #[serde(skip)]
     by_path: HashMap<&'a str, usize>,
 }
@@ -36,15 +36,17 @@ struct KeyedReason<'a> {
 #[derive(Serialize)]
 pub struct KeyedRule<'a> {
     pub key: Id,
-    /// What it covers.
+    /// A short description of the rule, such as `old → new` or its globs.
     words: Shown<'a>,
     reason: Shown<'a>,
 }
 
 impl<'a> Keys<'a> {
     pub fn new(evidence: &Evidence<'a>) -> Self {
-        let (audit, mut ids) = (evidence.audit, Ids::default());
-        let (mut reasons, mut by_reason) = (Vec::new(), HashMap::default());
+        let audit = evidence.audit;
+        let mut ids = Ids::default();
+        let mut reasons = Vec::new();
+        let mut by_reason = HashMap::default();
         for (status, text) in audit.findings.iter().map(|it| (it.status, reason_of(it))) {
             by_reason.entry((status, text)).or_insert_with(|| {
                 let key = ids.next(&[status.name(), text]);
@@ -73,6 +75,7 @@ impl<'a> Keys<'a> {
         Self { reasons, rules, by_reason, by_row, by_path }
     }
 
+    /// The index in `reasons` of the reason of `finding`.
     pub fn reason(&self, finding: &Finding) -> usize {
         self.by_reason[&(finding.status, reason_of(finding))]
     }
@@ -81,12 +84,12 @@ impl<'a> Keys<'a> {
         self.reasons[self.reason(finding)].key
     }
 
-    /// The waiver that lets `finding` pass.
+    /// The index in `rules` of the waiver that lets `finding` pass.
     pub fn waiver(&self, finding: &Finding) -> Option<usize> {
         if finding.is_open() { None } else { self.by_row.get(&finding.row?).copied() }
     }
 
-    /// The exclusion that keeps `file` out.
+    /// The index in `rules` of the exclusion that matches `file`.
     pub fn exclusion(&self, file: &FileEntry) -> Option<usize> {
         self.by_path.get(file.upstream.as_deref()?).copied()
     }

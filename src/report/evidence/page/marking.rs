@@ -1,4 +1,4 @@
-//! What is marked in a file: a finding, or a renamed sentence.
+//! The JSON for one marking, which is a finding or a renamed sentence.
 
 use serde::Serialize;
 
@@ -10,26 +10,28 @@ use crate::report::passage::layout::Marked;
 use crate::report::passage::{diff, notes};
 
 /// The diff of a file that is not Markdown is cut to this many bytes.
-const LONGEST_DIFF: usize = 100_000;
+const MAX_DIFF_BYTES: usize = 100_000;
 
-/// What the script needs to know of a [`Marked`]. Its words are in the line that holds it.
+/// A [`Marked`] as the script receives it. Its text is not here, but in the blocks of its file.
 #[derive(Default, Serialize)]
 pub struct Marking<'a> {
     kind: &'static str,
     line: usize,
+    /// The line number in upstream's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<usize>,
-    /// The upstream file, unless it is that of the whole view.
+    /// The upstream path, if the text comes from another file than the one this file is paired with.
     #[serde(skip_serializing_if = "Option::is_none")]
     upstream: Option<Shown<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rules: Vec<usize>,
     #[serde(flatten)]
-    finding: Option<OfFinding<'a>>,
+    finding: Option<FindingFields<'a>>,
 }
 
+/// The fields that a finding has and a renamed sentence lacks.
 #[derive(Serialize)]
-struct OfFinding<'a> {
+struct FindingFields<'a> {
     id: Id,
     #[serde(skip_serializing_if = "Option::is_none")]
     passage: Option<String>,
@@ -46,8 +48,10 @@ struct OfFinding<'a> {
 }
 
 impl<'a> Marking<'a> {
-    /// `passage` is that of a finding which is not alone in it. `upstream` is the path of the file that
-    /// the view is held against.
+    /// Describes `marked` for the script.
+    ///
+    /// `passage` is set only if the finding shares its passage with others. `upstream` is the path
+    /// of the file that the marking's file is paired with.
     pub fn new(
         marked: Marked<'a>,
         passage: Option<PassageId>,
@@ -55,7 +59,7 @@ impl<'a> Marking<'a> {
         keys: &Keys<'_>,
         snapshot: &Snapshot,
     ) -> Result<Self> {
-        let own = match marked {
+        let marking = match marked {
             Marked::Renamed(pair) => Self {
                 kind: Verdict::Renamed.name(),
                 line: pair.port.line,
@@ -66,24 +70,28 @@ impl<'a> Marking<'a> {
                 kind: finding.kind.name(),
                 line: finding.line,
                 rules: Vec::from_iter(keys.waiver(finding)),
-                finding: Some(OfFinding::new(finding, passage, keys, snapshot)?),
+                finding: Some(FindingFields::new(finding, passage, keys, snapshot)?),
                 ..Self::default()
             },
         };
         let from = marked.upstream().filter(|from| !from.sentences.is_empty());
-        let other = from.map(|from| &*from.path).filter(|&path| Some(path) != upstream);
-        Ok(Self { from: from.map(|from| from.line), upstream: other.map(Shown::new), ..own })
+        let other_file = from.map(|from| &*from.path).filter(|&path| Some(path) != upstream);
+        Ok(Self {
+            from: from.map(|from| from.line),
+            upstream: other_file.map(Shown::new),
+            ..marking
+        })
     }
 }
 
-impl<'a> OfFinding<'a> {
+impl<'a> FindingFields<'a> {
     fn new(
         finding: &'a Finding,
         passage: Option<PassageId>,
         keys: &Keys<'_>,
         snapshot: &Snapshot,
     ) -> Result<Self> {
-        let was = finding
+        let old_reason = finding
             .was
             .iter()
             .map(|was| format!("before it changed, its reason was: {}", was.reason.text));
@@ -94,18 +102,19 @@ impl<'a> OfFinding<'a> {
             reason: keys.reason(finding),
             urgency: finding.urgency() as u8,
             flags: &finding.flags,
-            notes: notes(finding).into_iter().chain(was).map(Shown::new).collect(),
+            notes: notes(finding).into_iter().chain(old_reason).map(Shown::new).collect(),
             refs: finding.refs.as_deref().map(Shown::new),
-            diff: diff.map(|diff| Shown::new(cut(diff))),
+            diff: diff.map(|diff| Shown::new(truncated(diff))),
         })
     }
 }
 
-fn cut(diff: String) -> String {
-    if diff.len() <= LONGEST_DIFF {
+/// Cuts a long diff at the end of a line, and says how many lines are missing.
+fn truncated(diff: String) -> String {
+    if diff.len() <= MAX_DIFF_BYTES {
         return diff;
     }
-    let end = diff[..diff.floor_char_boundary(LONGEST_DIFF)].rfind('\n').map_or(0, |at| at + 1);
+    let end = diff[..diff.floor_char_boundary(MAX_DIFF_BYTES)].rfind('\n').map_or(0, |at| at + 1);
     let rest = counted(whole_lines(&diff[end..]).count(), "more line");
     format!("{}@@ and {rest}, which `pstack-parity diff --file` shows @@\n", &diff[..end])
 }

@@ -1,8 +1,8 @@
-//! `index.html`: one file that works offline.
+//! Builds `index.html`, the evidence page: a single file that works offline.
 //!
-//! The overview, the rules and the history are HTML, which `maud` escapes. Files, findings and
-//! reasons are too many for that. They are data, from which the script builds the view that the
-//! address names; it sets text, and never markup.
+//! The overview, the rules and the history are written as HTML, which `maud` escapes. There are too
+//! many files, findings and reasons for that, so those are embedded as JSON. The page's script
+//! builds the view that the URL asks for, and inserts the data only as text, never as markup.
 
 mod assets;
 mod blocks;

@@ -1,4 +1,4 @@
-//! The first view: the counts and the charts, each a link to what it counts.
+//! The Overview: counts and charts. Each figure links to the items that it counts.
 
 use maud::{Markup, PreEscaped, html};
 
@@ -19,7 +19,7 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
             }
             ", and " a href=(of_verdict("added")) { "adds " (number(counts.added)) } " of its own. " (CAVEAT)
         }
-        // The list below has the same links, for keys and screen readers.
+        // Keyboards and screen readers skip this bar, since the list below has the same links.
         div.stack aria-hidden="true" {
             @for &verdict in Verdict::ALL.iter().filter(|&&verdict| counts.of(verdict) > 0) {
                 a.(verdict) href=(of_verdict(verdict.name())) tabindex="-1" style={ "flex-grow:" (counts.of(verdict)) } {}
@@ -46,7 +46,7 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
     }
 }
 
-/// The findings in which a word has changed that turns what a sentence asks for.
+/// Links to the findings in which a negation, an obligation word or a number has changed.
 fn changes_of_meaning(evidence: &Evidence<'_>) -> Markup {
     let count = |flag| evidence.audit.findings.iter().filter(|it| it.flags.contains(&flag)).count();
     let flags = [Flag::Negation, Flag::Obligation, Flag::Number].map(|flag| (flag, count(flag)));

@@ -1,4 +1,4 @@
-//! The view of the rules: renames, waivers and exclusions, each by its reason.
+//! The Rules view: a card for each rename, waiver and exclusion, headed by its reason.
 
 use maud::{Markup, html};
 
@@ -23,30 +23,31 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
         (how_renames_add_up(audit))
         ul.cards {
             @for (index, (used, keyed)) in audit.renames.iter().zip(renames).enumerate() {
-                (card(&used.rule.reason, &rename(used, evidence.example(index)), &count("findings", keyed, used.explains, "sentence")))
+                (card(&used.rule.reason, &describe_rename(used, evidence.example(index)), &count_link("findings", keyed, used.explains, "sentence")))
             }
         }
         h3 { "Waived" }
-        ul.cards { @for &kind in &audit.gate.allow { (allowed(kind, audit, keys)) } }
+        ul.cards { @for &kind in &audit.gate.allow { (allowed_kind_card(kind, audit, keys)) } }
         @if waivers.is_empty() && audit.gate.allow.is_empty() { p.empty { "Nothing is waived." } }
         ul.cards {
             @for (used, keyed) in audit.waivers.iter().zip(waivers) {
-                (card(&used.reason.text, &html! { "Waives " (show(&used.words)) }, &count("findings", keyed, used.waives, "finding")))
+                (card(&used.reason.text, &html! { "Waives " (show(&used.words)) }, &count_link("findings", keyed, used.waives, "finding")))
             }
         }
         h3 { "Excluded" }
         @for line in headline::left_out(audit, true) { p { (show(&line)) "." } }
         @if exclusions.is_empty() { p.empty { "Nothing is excluded." } }
-        ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion(used, keyed, evidence)) } }
+        ul.cards { @for (used, keyed) in audit.exclusions.iter().zip(exclusions) { (exclusion_card(used, keyed, evidence)) } }
     }
 }
 
-/// Why the counts of the renames do not add up to that of the overview, where they do not.
+/// Gives the total of renamed sentences, and explains why the rules' counts may not add up to it.
 fn how_renames_add_up(audit: &Audit) -> Markup {
     let sentences = audit.summary.sentences.of(Verdict::Renamed);
     let with_rules =
         |fits: fn(usize) -> bool| audit.renamed.iter().filter(|it| fits(it.rules.len())).count();
-    let (several, none) = (with_rules(|count| count > 1), with_rules(|count| count == 0));
+    let several = with_rules(|count| count > 1);
+    let none = with_rules(|count| count == 0);
     html! {
         @if sentences > 0 {
             p.sum {
@@ -59,7 +60,8 @@ fn how_renames_add_up(audit: &Audit) -> Markup {
     }
 }
 
-fn allowed(kind: Kind, audit: &Audit, keys: &Keys<'_>) -> Markup {
+/// The card for a kind of finding that the gate allows without a reason.
+fn allowed_kind_card(kind: Kind, audit: &Audit, keys: &Keys<'_>) -> Markup {
     let is_allowed = |it: &&Finding| it.kind == kind && !it.is_open() && it.reason.is_none();
     let mut findings = audit.findings.iter().filter(is_allowed).peekable();
     let reason = findings.peek().map(|it| keys.key_of_reason(it));
@@ -81,8 +83,8 @@ fn card(reason: &str, what: &Markup, count: &Markup) -> Markup {
     html! { li { div { p { (show(reason)) } div.what { (what) } } (count) } }
 }
 
-/// How much a rule covers, as a link to that in `view`.
-fn count(view: &str, rule: &KeyedRule<'_>, count: usize, noun: &str) -> Markup {
+/// A count such as "3 sentences", linked to `view` filtered by `rule`. Zero gets no link.
+fn count_link(view: &str, rule: &KeyedRule<'_>, count: usize, noun: &str) -> Markup {
     html! {
         @if count == 0 {
             span.empty { (counted(count, noun)) }
@@ -92,7 +94,7 @@ fn count(view: &str, rule: &KeyedRule<'_>, count: usize, noun: &str) -> Markup {
     }
 }
 
-fn rename(RenameUse { rule, .. }: &RenameUse, example: Option<[String; 2]>) -> Markup {
+fn describe_rename(RenameUse { rule, .. }: &RenameUse, example: Option<[String; 2]>) -> Markup {
     let is_pattern = matches!(rule.from, Term::Pattern(_));
     html! {
         @if let Some([from, to]) = example {
@@ -104,12 +106,12 @@ fn rename(RenameUse { rule, .. }: &RenameUse, example: Option<[String; 2]>) -> M
     }
 }
 
-fn exclusion(used: &ExcludeUse, keyed: &KeyedRule<'_>, evidence: &Evidence<'_>) -> Markup {
+fn exclusion_card(used: &ExcludeUse, keyed: &KeyedRule<'_>, evidence: &Evidence<'_>) -> Markup {
     let upstream =
         used.paths.iter().filter(|path| evidence.snapshot.excluded.get(path).is_some()).count();
     let what = html! {
         "Leaves out " code { (show(&used.globs())) } ": " (counted(used.sentences, "upstream sentence"))
         @if upstream < used.paths.len() { ", and " (counted(used.paths.len() - upstream, "file")) " of the port" }
     };
-    card(&used.rule.reason, &what, &count("files", keyed, upstream, "upstream file"))
+    card(&used.rule.reason, &what, &count_link("files", keyed, upstream, "upstream file"))
 }

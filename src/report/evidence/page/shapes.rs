@@ -1,13 +1,13 @@
-//! What kind of line a sentence starts on its own side, read from the tree.
+//! The shape of a line: whether it is a heading, code, a table row and so on, and how it is nested.
 
 use foldhash::HashMap;
 
 use crate::text::{Block, BlockKind, Document, Medium, Role, Sentence};
 
-/// The shapes of one document.
+/// Looks up the shapes of the lines of one document.
 pub struct Shapes<'a> {
     document: &'a Document,
-    /// The number that a renderer gives each item of a numbered list, by its block.
+    /// The number that a renderer shows for each item of a numbered list, by the item's block index.
     numbers: HashMap<usize, u64>,
 }
 
@@ -18,7 +18,7 @@ impl<'a> Shapes<'a> {
         for item in document.blocks().filter(|it| it.kind() == BlockKind::Item) {
             let typed = document.source()[item.span()].trim_start();
             let digits = typed.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-            // Only the first number of a list counts.
+            // Markdown counts up from a list's first number, and ignores the numbers typed after it.
             if let Ok(first) = digits.parse::<u64>() {
                 let list = last_of_list.entry(item.parent().map(Block::index));
                 numbers.insert(item.index(), *list.and_modify(|last| *last += 1).or_insert(first));
@@ -27,8 +27,10 @@ impl<'a> Shapes<'a> {
         Self { document, numbers }
     }
 
-    /// The shape of the line that the sentence at `index` starts, as `script/shapes.js` reads it:
-    /// `form|depth|quotes|markers|detail`. Empty if it goes on with a line.
+    /// The shape of the line that the sentence at `index` starts. Empty if it continues a line.
+    ///
+    /// `script/shapes.js` parses the format, which is `form|depth|quotes|markers|detail` with zeros
+    /// left out. For example, the third item of a numbered list is `text|1||3.`.
     pub fn of(&self, index: usize) -> String {
         let sentence = self.document.sentence(index);
         let container = sentence.container();
@@ -52,7 +54,8 @@ impl<'a> Shapes<'a> {
         let depth = match (sentence.is_unordered(), container.quotes) {
             (true, _) => 0,
             (false, 0) => sentence.depth(),
-            // An alert such as `> [!NOTE]` has a depth, but its quote sets it off already.
+            // In a quote, count only list items. An alert such as `> [!NOTE]` adds to the depth
+            // too, but its quote already indents it.
             _ => sentence.block().outward().filter(|it| it.kind() == BlockKind::Item).count() as u8,
         };
         let [depth, quotes, detail] = [depth.into(), container.quotes.into(), detail]
@@ -74,13 +77,14 @@ impl<'a> Shapes<'a> {
         markers.join(" ")
     }
 
-    /// Whether the sentence at `index` is in the paragraph, the code or the table of the one before.
-    pub fn goes_on(&self, index: usize) -> bool {
-        let whole = |index: usize| {
+    /// Whether the sentence at `index` is in the same paragraph, code block or table as its predecessor.
+    pub fn continues_block(&self, index: usize) -> bool {
+        let block_or_table = |index: usize| {
             let block = self.document.sentence(index).block();
             let is_row = matches!(block.kind(), BlockKind::Header | BlockKind::Row);
             block.parent().filter(|_| is_row).unwrap_or(block).index()
         };
-        (1..self.document.len()).contains(&index) && whole(index - 1) == whole(index)
+        (1..self.document.len()).contains(&index)
+            && block_or_table(index - 1) == block_or_table(index)
     }
 }

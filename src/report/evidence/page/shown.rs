@@ -1,4 +1,4 @@
-//! Users' text in the data of the page.
+//! Makes users' text safe to embed in the page's JSON.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::report::evidence::address::with_invisibles_shown;
 use crate::report::json;
 
-/// A text that is written as it is [`spelled`].
+/// A text that is serialized with its invisible characters made visible.
 pub struct Shown<'a>(pub Cow<'a, str>);
 
 impl<'a> Shown<'a> {

@@ -1,4 +1,4 @@
-//! Text with its looks: what is code, emphasis or a link, and which side has it.
+//! Styles text for the page: marks code, emphasis and links, and the words that only one side has.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::text::flow::needs_no_space;
 use crate::text::operative::Operative;
 use crate::text::{Document, Emphasis, MarkKind, Medium, Role, Sentence};
 
-/// A set of the bits below. `script/runs.js` has the same.
+/// A set of the bit flags below. Keep them in step with `STYLE` in `script/runs.js`.
 pub type Style = u32;
 
 const CODE: Style = 1;
@@ -24,25 +24,28 @@ const QUIET: Style = 1 << 4;
 /// Markup that is not shown, such as the brackets of a link.
 const HIDDEN: Style = 1 << 5;
 const STRUCK: Style = 1 << 6;
-/// The bar between two cells.
+/// The `|` between two table cells.
 const BAR: Style = 1 << 7;
 pub const ONLY_UPSTREAM: Style = 1 << 8;
 pub const ONLY_PORT: Style = 1 << 9;
 pub const MOVED: Style = 1 << 10;
 /// A negation, an obligation or a number that has changed.
 const OPERATIVE: Style = 1 << 11;
-/// In text that has moved away, a word that did not arrive with it.
+/// In text that has moved away, a word that is changed or missing at the new place.
 const LEFT_BEHIND: Style = 1 << 12;
 /// The `> ` of a quote that only one side has. Side by side, the quote's bar shows this instead.
 const QUOTE_MARK: Style = 1 << 13;
 
 /// The bits that are only formatting, and so can differ in text that both sides have.
 const FORMATTING: Style = CODE | STRONG | ITALIC | STRUCK;
-/// Shared text has the port's formatting. The bits in which upstream's differs are stored so far to the left.
+/// Where a style keeps upstream's formatting.
+///
+/// Shared text has the port's formatting. The bits that differ upstream are stored too, shifted left
+/// by this amount: `STRONG << UPSTREAM_SHIFT` means that only one side is bold.
 const UPSTREAM_SHIFT: u32 = 14;
 
-/// A sentence shows at most so many emphases and links, since each is searched for.
-const MOST_STYLED: usize = 200;
+/// The most emphases, and the most links, to style in one sentence. Each one costs a search.
+const MAX_STYLED_PER_SENTENCE: usize = 200;
 
 /// Some text in one style.
 pub struct Run {
@@ -50,7 +53,7 @@ pub struct Run {
     pub text: String,
 }
 
-/// Plain text is only a string, since most text is plain.
+/// Writes `[style, text]`, or just the text if it has no style, as most text has none.
 impl Serialize for Run {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.style {
@@ -65,14 +68,14 @@ impl Serialize for Run {
 pub struct Styled {
     pub text: String,
     styles: Vec<Style>,
-    /// How many block quotes it is in.
+    /// How many block quotes the text is nested in.
     quotes: u8,
 }
 
-/// Styles the sentences of one document, which come in order.
+/// Styles the sentences of one document. It caches one block, so ask for sentences in order.
 pub struct Styler<'a> {
     pub document: &'a Document,
-    /// The last block that was asked for, by its index, and its emphases.
+    /// The index of the block whose `emphases` are cached.
     block: usize,
     emphases: Vec<Emphasis>,
 }
@@ -108,25 +111,26 @@ impl<'a> Styler<'a> {
         }
         let first = self.emphases.partition_point(|it| it.ends_before(sentence));
         let inside = self.emphases[first..].iter().take_while(|it| it.starts_before(sentence));
-        for emphasis in inside.take(MOST_STYLED) {
+        for emphasis in inside.take(MAX_STYLED_PER_SENTENCE) {
             let style = if emphasis.is_strong { STRONG } else { ITALIC };
-            add(styles, emphasis.within(sentence).unwrap_or_default(), style);
+            add_style(styles, emphasis.within(sentence).unwrap_or_default(), style);
         }
     }
 }
 
-fn add(styles: &mut [Style], range: Range<usize>, style: Style) {
+fn add_style(styles: &mut [Style], range: Range<usize>, style: Style) {
     styles.get_mut(range).into_iter().flatten().for_each(|it| *it |= style);
 }
 
+/// Styles all markup but emphasis: code, links, tags, strikethrough, fences and table bars.
 fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     let text = sentence.text();
     for (nth, (kind, range)) in sentence.marks().enumerate() {
         match kind {
-            MarkKind::Code | MarkKind::Command => add(styles, range, CODE),
-            MarkKind::Target if nth < MOST_STYLED => style_link(text, range, styles),
+            MarkKind::Code | MarkKind::Command => add_style(styles, range, CODE),
+            MarkKind::Target if nth < MAX_STYLED_PER_SENTENCE => style_link(text, range, styles),
             MarkKind::Margin | MarkKind::TaskBox | MarkKind::Import => {}
-            _ => add(styles, range, QUIET),
+            _ => add_style(styles, range, QUIET),
         }
     }
     if sentence.container().struck {
@@ -134,7 +138,7 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     }
     match sentence.role() {
         Role::Label => {
-            add(styles, 0..text.len() - text.trim_start_matches(['`', '~']).len(), HIDDEN);
+            add_style(styles, 0..text.len() - text.trim_start_matches(['`', '~']).len(), HIDDEN);
         }
         Role::Header | Role::Row => {
             for (at, _) in text.match_indices('|') {
@@ -149,21 +153,21 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     }
 }
 
-/// A sentence that is only partly struck through has its `~~` in its text.
+/// Styles the text between each pair of `~~`. A fully struck sentence has no `~~` in its text.
 fn style_struck(text: &str, styles: &mut [Style]) {
     let marks = text.match_indices("~~").map(|(at, _)| at).filter(|&at| styles[at] & CODE == 0);
     let marks = Vec::from_iter(marks);
     if marks.is_empty() {
-        add(styles, 0..text.len(), STRUCK);
+        add_style(styles, 0..text.len(), STRUCK);
     }
     for &[open, close] in marks.as_chunks().0 {
-        add(styles, open..open + 2, HIDDEN | QUIET);
-        add(styles, open + 2..close, STRUCK);
-        add(styles, close..close + 2, HIDDEN | QUIET);
+        add_style(styles, open..open + 2, HIDDEN | QUIET);
+        add_style(styles, open + 2..close, STRUCK);
+        add_style(styles, close..close + 2, HIDDEN | QUIET);
     }
 }
 
-/// `target` is the `](destination)` of a link in `text`.
+/// Styles a link's text and hides its markup. `target` is the range of its `](destination)`.
 fn style_link(text: &str, target: Range<usize>, styles: &mut [Style]) {
     let mut depth = 0;
     let opening = (0..target.start).rfind(|&at| {
@@ -172,8 +176,8 @@ fn style_link(text: &str, target: Range<usize>, styles: &mut [Style]) {
         depth -= i32::from(is_markup && text.as_bytes()[at] == b'[');
         depth < 0
     });
-    // With no opening, the link's text has begun in the sentence before.
-    add(styles, opening.map_or(0, |at| at + 1)..target.start, LINK);
+    // If there is no `[`, the link's text began in an earlier sentence.
+    add_style(styles, opening.map_or(0, |at| at + 1)..target.start, LINK);
     if let Some(at) = opening {
         styles[at] |= HIDDEN;
         if text[..at].ends_with('!') {
@@ -181,7 +185,7 @@ fn style_link(text: &str, target: Range<usize>, styles: &mut [Style]) {
         }
     }
     styles[target.start] |= HIDDEN;
-    add(styles, target.start + 1..target.end, HIDDEN | QUIET);
+    add_style(styles, target.start + 1..target.end, HIDDEN | QUIET);
 }
 
 impl Styled {
@@ -189,9 +193,9 @@ impl Styled {
         Self { text: text.to_owned(), styles: vec![0; text.len()], quotes: 0 }
     }
 
-    /// The text of a finding, which has a `> ` for each quote that it is in.
+    /// The unstyled text of one side of a finding. Each leading `> ` becomes a level of `quotes`.
     pub fn of_location(location: &Location) -> Self {
-        // In code, the same sign is mostly a prompt.
+        // In code, a leading `> ` is usually a prompt, so keep it.
         if location.line_start.is_code() {
             return Self::plain(&location.text);
         }
@@ -200,14 +204,14 @@ impl Styled {
         Self { quotes: quotes as u8, ..Self::plain(text) }
     }
 
-    /// Appends this `range` of it to `runs`, with one more `style`.
+    /// Appends the text in `range` to `runs`, adding `style` to its own styles.
     pub fn push_to(&self, runs: &mut Vec<Run>, range: Range<usize>, style: Style) {
         let mut start = range.start;
         for alike in self.styles[range].chunk_by(|a, b| a == b) {
             let text = &self.text[start..start + alike.len()];
             start += alike.len();
             match runs.last_mut() {
-                // Nobody needs the brackets of a link, which are on both sides of its text.
+                // Drop markup that is never shown, such as the brackets around a link's text.
                 _ if alike[0] & (HIDDEN | QUIET) == HIDDEN => {}
                 Some(last) if last.style == alike[0] | style => last.text += text,
                 _ => runs.push(Run { style: alike[0] | style, text: text.to_owned() }),
@@ -221,17 +225,19 @@ impl Styled {
         runs
     }
 
-    /// Records where `upstream`'s formatting of the same text, from `start` on, differs in this `range`.
-    fn note_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
+    /// Records how upstream formats the text in `range` differently. See [`UPSTREAM_SHIFT`].
+    ///
+    /// In `upstream`, the same text begins at byte `start`.
+    fn record_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
         for (own, other) in self.styles[range].iter_mut().zip(&upstream.styles[start..]) {
             *own |= ((*own ^ other) & FORMATTING) << UPSTREAM_SHIFT;
         }
     }
 
-    /// The port's text, with `upstream`'s formatting noted if that has the same text.
+    /// Records `upstream`'s formatting in this port text, if the two texts are equal.
     pub fn with_formatting_of(mut self, upstream: &Self) -> Self {
         if self.text == upstream.text {
-            self.note_formatting(0..self.text.len(), upstream, 0);
+            self.record_formatting(0..self.text.len(), upstream, 0);
         }
         self
     }
@@ -248,7 +254,7 @@ impl Styled {
         parts
     }
 
-    /// Shows the hidden markup that `range` touches, such as a link's destination, since it has changed.
+    /// Unhides the markup that the changed `range` touches, such as a link's destination.
     fn reveal(&mut self, range: &Range<usize>) {
         let is_destination = |style: &&mut Style| **style & (HIDDEN | QUIET) == HIDDEN | QUIET;
         let (before, rest) = self.styles.split_at_mut(range.start);
@@ -266,7 +272,7 @@ impl Styled {
         shown.into_iter().for_each(|style| *style &= !HIDDEN);
     }
 
-    /// Marks the words in `range` for which a finding has one of its `flags`.
+    /// Marks the negations, obligation words and numbers in `range`, if `flags` has their kind.
     fn mark_operative(&mut self, range: &Range<usize>, flags: &[Flag]) {
         let mut start = range.start;
         for word in self.text[range.clone()].split(' ') {
@@ -278,93 +284,94 @@ impl Styled {
                 _ => false,
             });
             if is_flagged {
-                add(&mut self.styles, start..start + word.len(), OPERATIVE);
+                add_style(&mut self.styles, start..start + word.len(), OPERATIVE);
             }
             start += word.len() + 1;
         }
     }
 }
 
-/// A stretch of upstream's text, and the stretch that the port has for it.
-struct Difference {
+/// A range of upstream's text, and the corresponding range of the port's.
+struct Segment {
     upstream: Range<usize>,
     port: Range<usize>,
     is_changed: bool,
 }
 
-fn by_words(upstream: &Styled, port: &Styled) -> Vec<Difference> {
+fn diff_by_words(upstream: &Styled, port: &Styled) -> Vec<Segment> {
     let mut upstream_end = 0;
     let mut port_end = 0;
-    let next = |stretch: DiffPart<'_>| {
-        let (before, after) = match stretch {
+    let next = |part: DiffPart<'_>| {
+        let (before, after) = match part {
             DiffPart::Same(text) => (text, text),
             DiffPart::Changed(before, after) => (before, after),
         };
         upstream_end += before.len();
         port_end += after.len();
-        Difference {
+        Segment {
             upstream: upstream_end - before.len()..upstream_end,
             port: port_end - after.len()..port_end,
-            is_changed: matches!(stretch, DiffPart::Changed(..)),
+            is_changed: matches!(part, DiffPart::Changed(..)),
         }
     };
     marks(&upstream.text, &port.text).into_iter().map(next).collect()
 }
 
-fn by_cells(upstream: &Styled, port: &Styled) -> Vec<Difference> {
+fn diff_by_cells(upstream: &Styled, port: &Styled) -> Vec<Segment> {
     let [upstream_parts, port_parts] = [upstream, port].map(Styled::cells_and_bars);
     let part = |parts: &[Range<usize>], nth: usize| parts.get(nth).cloned().unwrap_or_default();
-    let difference = |nth| {
+    let segment = |nth| {
         let before = part(&upstream_parts, nth);
         let after = part(&port_parts, nth);
         let is_changed = upstream.text[before.clone()].trim() != port.text[after.clone()].trim();
-        Difference { upstream: before, port: after, is_changed }
+        Segment { upstream: before, port: after, is_changed }
     };
-    (0..upstream_parts.len().max(port_parts.len())).map(difference).collect()
+    (0..upstream_parts.len().max(port_parts.len())).map(segment).collect()
 }
 
-/// Finds what differs in a pair, and styles both sides for it.
-fn differences(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Difference> {
-    // A value that has changed its column would otherwise show only as a bar that has moved.
+/// Splits a pair of texts into equal and changed segments, and updates their styles to match.
+fn diff_segments(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Segment> {
+    // If a value only changed its column, a word diff would show just a moved `|`. Compare cells then.
     let words = |text| str::split(text, ['|', ' ']).filter(|word| !word.is_empty());
     let is_shifted_row = port.styles.contains(&BAR) && words(&upstream.text).eq(words(&port.text));
-    let all = if is_shifted_row { by_cells(upstream, port) } else { by_words(upstream, port) };
-    for difference in &all {
-        if difference.is_changed {
-            upstream.reveal(&difference.upstream);
-            upstream.mark_operative(&difference.upstream, flags);
-            port.reveal(&difference.port);
-            port.mark_operative(&difference.port, flags);
-        } else if difference.upstream.len() == difference.port.len() {
-            port.note_formatting(difference.port.clone(), upstream, difference.upstream.start);
+    let all =
+        if is_shifted_row { diff_by_cells(upstream, port) } else { diff_by_words(upstream, port) };
+    for segment in &all {
+        if segment.is_changed {
+            upstream.reveal(&segment.upstream);
+            upstream.mark_operative(&segment.upstream, flags);
+            port.reveal(&segment.port);
+            port.mark_operative(&segment.port, flags);
+        } else if segment.upstream.len() == segment.port.len() {
+            port.record_formatting(segment.port.clone(), upstream, segment.upstream.start);
         }
     }
     all
 }
 
-/// The two sides of a pair as one text, in which the words that differ belong to their side.
-pub fn compared(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
+/// Merges both sides of a pair into one text, with each changed word marked by its side.
+pub fn inline_diff(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
     if upstream.quotes != port.quotes {
         let side = if upstream.quotes > port.quotes { ONLY_UPSTREAM } else { ONLY_PORT };
         let text = "> ".repeat(upstream.quotes.abs_diff(port.quotes).into());
         runs.push(Run { style: QUOTE_MARK | QUIET | side, text });
     }
-    for difference in differences(&mut upstream, &mut port, flags) {
-        if difference.is_changed {
-            upstream.push_to(&mut runs, difference.upstream, ONLY_UPSTREAM);
+    for segment in diff_segments(&mut upstream, &mut port, flags) {
+        if segment.is_changed {
+            upstream.push_to(&mut runs, segment.upstream, ONLY_UPSTREAM);
         }
-        port.push_to(&mut runs, difference.port, if difference.is_changed { ONLY_PORT } else { 0 });
+        port.push_to(&mut runs, segment.port, if segment.is_changed { ONLY_PORT } else { 0 });
     }
     runs
 }
 
-/// Upstream's side of a sentence that has moved away, and has become `port` at its new place.
-pub fn departed(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
+/// Upstream's text of a sentence that was both moved and reworded. `port` is its new text.
+pub fn moved_away(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
-    for difference in differences(&mut upstream, &mut port, flags) {
-        let style = ONLY_UPSTREAM | MOVED | if difference.is_changed { LEFT_BEHIND } else { 0 };
-        upstream.push_to(&mut runs, difference.upstream, style);
+    for segment in diff_segments(&mut upstream, &mut port, flags) {
+        let style = ONLY_UPSTREAM | MOVED | if segment.is_changed { LEFT_BEHIND } else { 0 };
+        upstream.push_to(&mut runs, segment.upstream, style);
     }
     runs
 }
