@@ -1,5 +1,7 @@
-//! What `pin --find-base` costs: `cargo bench --bench base -- REPOSITORY PORT` races it against
-//! exporting and scoring every commit. With no arguments, it takes generated histories.
+//! Times `pin --find-base`.
+//!
+//! `cargo bench --bench base -- REPOSITORY PORT` compares it with exporting and scoring every
+//! commit. With no arguments, the benchmark runs on generated histories of several sizes.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -18,10 +20,11 @@ use std::{env, fs};
 use generate::{Writer, markdown};
 use measure::{BINARY, Runner, command, once, side_by_side};
 
-/// Commits and files. Each commit changes one file.
+/// The number of commits and of files in each generated history. Each commit changes one file.
 const HISTORIES: [[usize; 2]; 4] = [[500, 100], [5_000, 100], [500, 1_000], [5_000, 1_000]];
 const SENTENCES_PER_FILE: usize = 40;
 
+/// The baseline, as a shell script. `$0` is the binary, `$1` the repository and `$2` the port.
 const EVERY_COMMIT: &str = r#"for commit in $(git -C "$1" rev-list HEAD); do
   rm -rf export && mkdir export && git -C "$1" archive "$commit" | tar -x -C export
   "$0" score export "$2" --exit-zero
@@ -31,7 +34,7 @@ fn main() {
     let arguments: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments[..] {
         [repository, port] => race(repository, port),
-        _ => grow(),
+        _ => time_generated_histories(),
     }
 }
 
@@ -51,11 +54,12 @@ fn race(repository: &str, port: &str) {
         &mut [find_base(root.path(), &repository, &port), every].map(|it| Runner::new("", it)),
         3,
     );
-    let [find, every] = [0, 1].map(|nth| costs[nth].seconds * 1e3);
+    let [find, every] = costs[..] else { unreachable!("one cost for each runner") };
+    let [find, every] = [find, every].map(|cost| cost.seconds * 1e3);
     println!("--find-base {find:.0} ms; every commit {every:.0} ms; ratio {:.3}", find / every);
 }
 
-/// Writes a repository, and a port as of its middle commit. Gives the subject of that.
+/// Writes a repository, and a port based on its middle commit. Returns that commit's subject.
 fn generate(root: &Path, [commits, files]: [usize; 2]) -> std::io::Result<String> {
     once(command("git", &["init", "--quiet", "--initial-branch=main", "origin"]).current_dir(root));
     let mut import = command("git", &["-C", "origin", "fast-import", "--quiet"]);
@@ -65,7 +69,8 @@ fn generate(root: &Path, [commits, files]: [usize; 2]) -> std::io::Result<String
     let mut pages = Vec::from_iter((0..files).map(|_| writer.sentences(SENTENCES_PER_FILE)));
     for commit in 0..commits {
         let changed = commit % files;
-        // The port rewords the first sentence of each file, so that one would tell nothing.
+        // Start at the second sentence. The port rewords the first one of each file, so a change
+        // to that one would not help to find the base.
         pages[changed][(1 + commit / files) % SENTENCES_PER_FILE] = writer.sentences(1).remove(0);
         writeln!(
             input,
@@ -92,7 +97,7 @@ fn generate(root: &Path, [commits, files]: [usize; 2]) -> std::io::Result<String
     import.wait().map(|_| format!("change {}\n", commits / 2))
 }
 
-fn grow() {
+fn time_generated_histories() {
     println!(
         "| Commits | Files | Distinct files | Time | For each distinct file | Found |\n|--:|--:|--:|--:|--:|---|"
     );
@@ -100,15 +105,16 @@ fn grow() {
     let find = |root: &tempfile::TempDir| find_base(root.path(), "origin", "port");
     let found = Vec::from_iter(roots.iter().zip(HISTORIES).map(|(root, size)| {
         let subject = generate(root.path(), size).expect("a writable folder");
-        let said = find(root).stdout(Stdio::piped()).output().expect("the command starts").stdout;
-        String::from_utf8_lossy(&said)
+        let stdout = find(root).stdout(Stdio::piped()).output().expect("the command starts").stdout;
+        String::from_utf8_lossy(&stdout)
             .split("already taken")
             .take(1)
             .any(|it| it.contains(&subject))
     }));
     let costs = side_by_side(&mut roots.each_ref().map(|root| Runner::new("", find(root))), 5);
     for (([commits, files], cost), found) in HISTORIES.into_iter().zip(costs).zip(found) {
-        let (distinct, time) = (commits + files - 1, cost.seconds * 1e3);
+        let distinct = commits + files - 1;
+        let time = cost.seconds * 1e3;
         println!(
             "| {commits} | {files} | {distinct} | {time:.0} ms | {:.3} ms | {found} |",
             time / distinct as f64

@@ -1,6 +1,8 @@
-//! Counts the conflicts of real syncs beside those of `git merge-file`:
-//! `cargo bench --bench merge -- OLD NEW BEFORE AFTER...`, with four folders for each sync.
-//! The port `BEFORE` took upstream from `OLD` to `NEW`, and its maintainer committed `AFTER`.
+//! Replays real syncs, and compares the conflicts of `sync` with those of `git merge-file`.
+//!
+//! Run `cargo bench --bench merge -- OLD NEW BEFORE AFTER...`, with four folders for each sync.
+//! `OLD` and `NEW` are two upstream releases. `BEFORE` is the port based on `OLD`, and `AFTER` is
+//! the port as its maintainer committed it for `NEW`.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -25,9 +27,10 @@ fn main() {
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     let mut total = [0; 8];
     for sync in folders.as_chunks::<4>().0 {
+        let [_, _, before, _] = sync;
         let counts = counts(sync);
         total.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
-        print_row(&sync[2].display().to_string(), counts);
+        print_row(&before.display().to_string(), counts);
     }
     print_row("all", total);
 }
@@ -40,12 +43,12 @@ fn run(command: &mut Command) -> Output {
     command.output().expect("the command starts")
 }
 
-/// The columns of the table, over the files that both sides changed.
+/// Replays one sync, and returns its row of the table. Only files that both sides changed count.
 fn counts([old, new, before, after]: &[PathBuf; 4]) -> [usize; 8] {
     let workspace = tempfile::tempdir().expect("a temporary folder");
     let port = workspace.path().join("port");
     files(before).iter().for_each(|path| copy(path, before, &port));
-    let ours = |arguments: &str, folder: Option<&Path>| {
+    let run_binary = |arguments: &str, folder: Option<&Path>| {
         let output = run(Command::new(BINARY)
             .current_dir(&workspace)
             .args(arguments.split(' '))
@@ -53,38 +56,40 @@ fn counts([old, new, before, after]: &[PathBuf; 4]) -> [usize; 8] {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     };
-    ours("pin --name it", Some(old));
+    run_binary("pin --name it", Some(old));
     for arguments in ["init upstream/it port", "suggest --write", "accept --all --reason Ours."] {
-        ours(arguments, None);
+        run_binary(arguments, None);
     }
-    ours("sync --apply --to", Some(new));
+    run_binary("sync --apply --to", Some(new));
     let conflicts: Vec<Value> =
-        serde_json::from_slice(&ours("resolve --format json", None)).expect("JSON");
+        serde_json::from_slice(&run_binary("resolve --format json", None)).expect("JSON");
 
     let mut counts = [0; 8];
     for path in files(old) {
-        let [was, is, own, maintained, merged] =
+        let [old_bytes, new_bytes, port_bytes, maintained, merged] =
             [old, new, before, after, &port].map(|side| fs::read(side.join(&path)).ok());
-        if [&is, &own].iter().any(|side| side.is_none() || **side == was) {
+        if [&new_bytes, &port_bytes].iter().any(|side| side.is_none() || **side == old_bytes) {
             continue;
         }
         let git = run(Command::new("git")
             .args(["merge-file", "--stdout"])
             .args([before, old, new].map(|side| side.join(&path))));
-        let theirs = git.status.code().expect("a count") as usize;
-        let is_here = |it: &&Value| {
+        let git_conflicts = git.status.code().expect("a count") as usize;
+        let is_in_this_file = |it: &&Value| {
             it["file"].as_str().is_some_and(|file| *file == *Path::new("port").join(&path))
         };
-        let ours = conflicts.iter().filter(is_here).count();
-        let as_maintained =
-            [ours == 0 && merged == maintained, theirs == 0 && Some(git.stdout) == maintained];
+        let our_conflicts = conflicts.iter().filter(is_in_this_file).count();
+        let as_maintained = [
+            our_conflicts == 0 && merged == maintained,
+            git_conflicts == 0 && Some(git.stdout) == maintained,
+        ];
         let [we_match, git_matches] = as_maintained.map(usize::from);
         let row = [
             1,
-            ours,
-            theirs,
-            ours.min(1),
-            theirs.min(1),
+            our_conflicts,
+            git_conflicts,
+            our_conflicts.min(1),
+            git_conflicts.min(1),
             we_match,
             git_matches,
             git_matches.saturating_sub(we_match),

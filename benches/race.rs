@@ -1,5 +1,7 @@
-//! Races every command against the floor, git and RapidFuzz on any two folders:
-//! `cargo bench --bench race -- UPSTREAM PORT`. With no folders it takes the example.
+//! Times every command on two folders, next to git, RapidFuzz and the "floor".
+//!
+//! The floor is the least work that any such tool must do: walk, read and parse the files.
+//! Run `cargo bench --bench race -- UPSTREAM PORT`. The default is this repository's example.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -17,17 +19,17 @@ use pstack_parity::text::Document;
 use pulldown_cmark::{Options, Parser};
 use rayon::prelude::*;
 
-// The floor gets every advantage that the binary has.
+// The floor uses the same allocator as the binary, so that the comparison is fair.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rapidfuzz_peer.py");
+const RAPIDFUZZ_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rapidfuzz_peer.py");
 
 fn main() {
     let arguments: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--floor", upstream, port] => println!("{}", each_file(&[upstream, port], parse)),
-        ["--split", upstream, port] => println!("{}", each_file(&[upstream, port], split)),
+        ["--floor", upstream, port] => println!("{}", sum_over_files(&[upstream, port], parse)),
+        ["--split", upstream, port] => println!("{}", sum_over_files(&[upstream, port], split)),
         [upstream, port] => race(upstream, port),
         _ => race("upstream/galley", "parity/port"),
     }
@@ -51,8 +53,8 @@ fn markdown_files(folder: &Path) -> Vec<PathBuf> {
     entries.into_par_iter().flat_map_iter(below).collect()
 }
 
-/// Walks and reads both trees, and does nothing else than `count` something in each file.
-fn each_file(folders: &[&str], count: fn(&str) -> usize) -> usize {
+/// Reads every Markdown file in `folders`, and adds up the results of `count`.
+fn sum_over_files(folders: &[&str], count: fn(&str) -> usize) -> usize {
     let files: Vec<_> =
         folders.par_iter().flat_map(|folder| markdown_files(Path::new(folder))).collect();
     files.par_iter().map(|file| count(&fs::read_to_string(file).unwrap_or_default())).sum()
@@ -77,15 +79,16 @@ fn race(upstream: &str, port: &str) {
             as f64
             / 1e6;
     let root = tempfile::tempdir().expect("a temporary folder");
-    let only = |flag| command(env::current_exe().expect("a path"), &[flag, upstream, port]);
-    let floor = || only("--floor");
+    let this_benchmark =
+        |flag| command(env::current_exe().expect("a path"), &[flag, upstream, port]);
+    let floor = || this_benchmark("--floor");
     let score = |more: &[&str]| command(BINARY, &[&["score", upstream, port], more].concat());
     // A machine that has idled is slow to hand out fresh memory.
     let pause = || command("sleep", &[if megabytes > 10.0 { "4" } else { "1" }]);
     let mut runners = vec![Runner::new("floor: walk, read, parse", floor())];
     runners.extend(commands::all(root.path(), upstream, port));
     runners.extend([
-        Runner::new("walk, read, split into sentences", only("--split")),
+        Runner::new("walk, read, split into sentences", this_benchmark("--split")),
         Runner::new("floor, after a pause", floor()).after(pause()),
         Runner::new("`score`, after a pause", score(&[])).after(pause()),
         Runner::new("`score --threads 1`", score(&["--threads", "1"])),
@@ -99,7 +102,7 @@ fn race(upstream: &str, port: &str) {
         Ok(found) if found.status.success() => {
             runners.push(Runner::new(
                 "Python and RapidFuzz",
-                command(&python, &[PEER, upstream, port]),
+                command(&python, &[RAPIDFUZZ_SCRIPT, upstream, port]),
             ));
         }
         _ => println!("RapidFuzz is left out: `{python}` (set PYTHON) lacks rapidfuzz or numpy.\n"),
@@ -107,6 +110,7 @@ fn race(upstream: &str, port: &str) {
 
     let rounds = if megabytes > 10.0 { 7 } else { 15 };
     let costs = side_by_side(&mut runners, rounds);
+    let [floor_cost, score_cost, ..] = costs[..] else { unreachable!("these two run first") };
 
     println!(
         "{megabytes:.1} MB of Markdown in {} files; medians of {rounds} rounds.\n",
@@ -114,8 +118,10 @@ fn race(upstream: &str, port: &str) {
     );
     println!("| | Time | × floor | × `score` | Peak memory | × input |\n|---|--:|--:|--:|--:|--:|");
     for (Runner { name, .. }, cost) in runners.iter().zip(&costs) {
-        let [to_floor, to_score] = [0, 1].map(|other| cost.seconds / costs[other].seconds);
-        let (time, memory) = (cost.seconds * 1e3, cost.megabytes);
+        let to_floor = cost.seconds / floor_cost.seconds;
+        let to_score = cost.seconds / score_cost.seconds;
+        let time = cost.seconds * 1e3;
+        let memory = cost.megabytes;
         println!(
             "| {name} | {time:.0} ms | {to_floor:.2} | {to_score:.2} | {memory:.0} MB | {:.1} |",
             memory / megabytes

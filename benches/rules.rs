@@ -1,8 +1,9 @@
-//! Judges suggested rules by what a port's maintainers did: `cargo bench --bench rules -- UPSTREAM PORT...`.
+//! Checks the rules that `suggest` finds against the edits that a port's maintainers really made.
 //!
-//! Rules are learned from every second file, and `sync` brings in the others. Each sentence that it
-//! changes on the way is then looked up in the real port. Both halves get their turn.
-//! `PSTACK_PARITY` names another binary to judge.
+//! Rules are learned from half of the files, and `sync` then brings in the other half. Each sentence
+//! that `sync` changes is looked up in the real port. Then the two halves swap roles.
+//!
+//! Run `cargo bench --bench rules -- UPSTREAM PORT...`. Set `PSTACK_PARITY` to check another binary.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -25,16 +26,19 @@ fn main() {
     println!("|---|--:|--:|--:|--:|");
     for [upstream, port] in folders.as_chunks::<2>().0 {
         for half in [1, 2] {
-            let Judged { changed, just_so, left_alone } = judged(upstream, port, half);
-            println!("| {} | {half} | {changed} | {just_so} | {left_alone} |", port.display());
+            let Outcome { changed, same_in_port, left_alone } = try_rules(upstream, port, half);
+            println!("| {} | {half} | {changed} | {same_in_port} | {left_alone} |", port.display());
         }
     }
 }
 
 #[derive(Default)]
-struct Judged {
+struct Outcome {
+    /// The sentences that the learned rules changed.
     changed: usize,
-    just_so: usize,
+    /// The changed sentences that the real port has in exactly the new wording.
+    same_in_port: usize,
+    /// The changed sentences that the real port still has in upstream's wording.
     left_alone: usize,
 }
 
@@ -51,9 +55,9 @@ fn pairs(workspace: &Path, upstream: &str) -> Vec<(PathBuf, PathBuf)> {
     let score: Value =
         serde_json::from_slice(&run(workspace, "score --format json")).expect("JSON");
     let pair = |file: &Value| {
-        let theirs = file["upstream"].as_str()?.strip_prefix(upstream)?;
-        let own = file["port"].as_str()?.strip_prefix("port/")?;
-        (file["sentences"]["upstream"] != 0).then(|| (theirs.into(), own.into()))
+        let upstream_path = file["upstream"].as_str()?.strip_prefix(upstream)?;
+        let port_path = file["port"].as_str()?.strip_prefix("port/")?;
+        (file["sentences"]["upstream"] != 0).then(|| (upstream_path.into(), port_path.into()))
     };
     score["files"].as_array().expect("a list").iter().filter_map(pair).collect()
 }
@@ -63,8 +67,8 @@ fn sentences(file: &Path) -> Vec<String> {
     document.sentences().map(|sentence| sentence.text().to_owned()).collect()
 }
 
-/// `known_half` is 1 or 2.
-fn judged(upstream: &Path, port: &Path, known_half: usize) -> Judged {
+/// Learns rules from every second file, and tries them on the rest. `known_half` is 1 or 2.
+fn try_rules(upstream: &Path, port: &Path, known_half: usize) -> Outcome {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let [whole, half] = ["whole", "half"].map(|name| folder.path().join(name));
     files(upstream).iter().for_each(|path| copy(path, upstream, &whole.join("it")));
@@ -74,12 +78,13 @@ fn judged(upstream: &Path, port: &Path, known_half: usize) -> Judged {
     let mut paths = files(upstream);
     paths.sort();
     let known = HashSet::<_>::from_iter(paths.into_iter().skip(known_half - 1).step_by(2));
-    let (known, unknown): (Vec<_>, Vec<_>) = all.iter().partition(|it| known.contains(&it.0));
-    for (theirs, own) in known {
-        copy(theirs, upstream, &half.join("old"));
-        copy(own, port, &half.join("port"));
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        all.iter().partition(|(upstream_path, _)| known.contains(upstream_path));
+    for (upstream_path, port_path) in known {
+        copy(upstream_path, upstream, &half.join("old"));
+        copy(port_path, port, &half.join("port"));
     }
-    all.iter().for_each(|(theirs, _)| copy(theirs, upstream, &half.join("new")));
+    all.iter().for_each(|(upstream_path, _)| copy(upstream_path, upstream, &half.join("new")));
     for arguments in [
         "pin old --name it",
         "init upstream/it port",
@@ -93,18 +98,20 @@ fn judged(upstream: &Path, port: &Path, known_half: usize) -> Judged {
         run(&half, "resolve --take upstream --reason Ours.");
     }
 
-    let mut judged = Judged::default();
-    for (theirs, written) in pairs(&half, "upstream/it/") {
-        let Some((_, real)) = unknown.iter().find(|it| it.0 == theirs) else { continue };
+    let mut outcome = Outcome::default();
+    for (upstream_path, written) in pairs(&half, "upstream/it/") {
+        let Some((_, real)) = unknown.iter().find(|(path, _)| *path == upstream_path) else {
+            continue;
+        };
         let real = HashSet::<_>::from_iter(sentences(&port.join(real)));
-        let before = sentences(&upstream.join(theirs));
+        let before = sentences(&upstream.join(upstream_path));
         let after = sentences(&half.join("port").join(written));
         let changed = before.iter().zip(&after).filter(|(old, new)| old != new);
         for (old, new) in changed.filter(|_| before.len() == after.len()) {
-            judged.changed += 1;
-            judged.just_so += usize::from(real.contains(new));
-            judged.left_alone += usize::from(!real.contains(new) && real.contains(old));
+            outcome.changed += 1;
+            outcome.same_in_port += usize::from(real.contains(new));
+            outcome.left_alone += usize::from(!real.contains(new) && real.contains(old));
         }
     }
-    judged
+    outcome
 }

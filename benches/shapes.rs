@@ -1,6 +1,7 @@
-//! What ten times the input costs each command, on the shapes that make a matcher quadratic:
-//! `cargo bench --bench shapes`. It takes a quarter of an hour; `-- WORDS...` runs only the rows
-//! whose names hold any of those.
+//! Measures how each command scales to ten times the input, on inputs that can make matching quadratic.
+//!
+//! `cargo bench --bench shapes` takes a quarter of an hour. Add `-- WORDS...` to run only the rows
+//! whose names contain one of the words.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
@@ -29,6 +30,7 @@ const SHAPES: [&str; 6] = [
     "every second section dropped",
 ];
 
+/// Generates the sentences of upstream and the port. `shape` is an index into [`SHAPES`].
 fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
     let mut writer = Writer::seeded(1);
     let plain = writer.sentences(size);
@@ -79,7 +81,8 @@ fn main() {
         let numbers: Vec<usize> = numbers.iter().flat_map(|number| number.parse()).collect();
         return write(Path::new(root), numbers[0], numbers[1], numbers[2]);
     }
-    println!("{} sentences a side, over {}: × time / × memory.\n", SIZES[1], SIZES[0]);
+    let [small_size, large_size] = SIZES;
+    println!("{large_size} sentences a side, over {small_size}: × time / × memory.\n");
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
     let mut has_header = false;
     for (shape, name) in SHAPES.iter().enumerate() {
@@ -107,10 +110,11 @@ fn main() {
             }
             let ratios = small.into_iter().zip(large).map(|(small, large)| {
                 let costs = side_by_side(&mut [small, large], 3);
+                let [small, large] = costs[..] else { unreachable!("one cost for each runner") };
                 format!(
                     "{:.1} / {:.1}",
-                    costs[1].seconds / costs[0].seconds,
-                    costs[1].megabytes / costs[0].megabytes
+                    large.seconds / small.seconds,
+                    large.megabytes / small.megabytes
                 )
             });
             println!("| {row} | {} |", Vec::from_iter(ratios).join(" | "));

@@ -1,4 +1,4 @@
-//! Each stage alone, on one thread, beside an all-pairs baseline: `cargo bench --bench stages`.
+//! Times each stage alone on one thread, next to an all-pairs baseline: `cargo bench --bench stages`.
 
 #[path = "support/generate.rs"]
 mod generate;
@@ -13,7 +13,7 @@ use pstack_parity::{Audit, File, Snapshot};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Sentences a side. The baseline is quadratic, and sets the limit.
+/// The number of sentences on each side. It is small because the baseline takes quadratic time.
 const SIZE: usize = 1000;
 
 fn main() {
@@ -25,7 +25,7 @@ fn main() {
     divan::main();
 }
 
-/// Upstream, and a port in which every `nth` sentence is edited, shuffled if all are.
+/// Generates upstream, and a port with every `nth` sentence edited. If `nth` is 1, it is also shuffled.
 fn sides(size: usize, nth: usize) -> [Vec<String>; 2] {
     let mut writer = Writer::seeded(1);
     let upstream = writer.sentences(size);
@@ -40,15 +40,16 @@ fn snapshot([upstream, port]: &[Vec<String>; 2]) -> Snapshot {
 
 #[divan::bench]
 fn split(bencher: Bencher) {
-    let text = markdown(&sides(SIZE, 1)[0]);
+    let [upstream, _] = sides(SIZE, 1);
+    let text = markdown(&upstream);
     bencher.counter(BytesCount::of_str(&text)).bench(|| Document::parse(&*text));
 }
 
 #[divan::bench]
 fn audit_exact(bencher: Bencher) {
-    let mut sides = sides(SIZE, SIZE);
-    sides[1] = [&sides[0][SIZE / 3..], &sides[0][..SIZE / 3]].concat();
-    let snapshot = snapshot(&sides);
+    let [upstream, _] = sides(SIZE, SIZE);
+    let port = [&upstream[SIZE / 3..], &upstream[..SIZE / 3]].concat();
+    let snapshot = snapshot(&[upstream, port]);
     bencher.counter(ItemsCount::new(SIZE)).bench(|| Audit::new(&snapshot));
 }
 
@@ -58,7 +59,7 @@ fn audit_fuzzy(bencher: Bencher) {
     bencher.counter(ItemsCount::new(SIZE)).bench(|| Audit::new(&snapshot));
 }
 
-/// The same input as `audit_fuzzy`: for each upstream sentence, the nearest of all, by words.
+/// The baseline for `audit_fuzzy`: compares each upstream sentence with every port sentence, by words.
 #[divan::bench(sample_count = 3)]
 fn fuzzy_all_pairs_strsim(bencher: Bencher) {
     let sides = sides(SIZE, 1);
@@ -73,15 +74,16 @@ fn fuzzy_all_pairs_strsim(bencher: Bencher) {
         .bench(|| upstream.iter().map(nearest).collect::<Vec<_>>());
 }
 
-/// Reads a row for every sentence, and audits with them.
+/// Parses a decisions file with a row for every port sentence, and runs an audit with it.
 #[divan::bench(args = [10_000, 100_000], sample_count = 5)]
 fn ledger(bencher: Bencher, rows: usize) {
     let mut writer = Writer::seeded(1);
-    let sides = [writer.sentences(1), writer.sentences(rows)];
+    let upstream = writer.sentences(1);
+    let port = writer.sentences(rows);
     let row = |text| format!("p/a.md\tadded\t\t{text}\tbacklog\n");
     let text = "file\tkind\tupstream\tport\treason\n".to_owned()
-        + &String::from_iter(sides[1].iter().map(row));
-    let snapshot = snapshot(&sides);
+        + &String::from_iter(port.iter().map(row));
+    let snapshot = snapshot(&[upstream, port]);
     bencher
         .counter(ItemsCount::new(rows))
         .bench(|| Audit::new(&snapshot.clone().with_decisions(&*text)?));

@@ -1,4 +1,4 @@
-//! Prints the blocks of Markdown files, one file to a line of JSON: `cargo run --example blocks FILE...`
+//! Prints the blocks of each Markdown file as one line of JSON: `cargo run --example blocks FILE...`
 
 #![expect(clippy::print_stdout, reason = "the blocks are the result")]
 

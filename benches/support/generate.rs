@@ -1,4 +1,4 @@
-//! Seeded text that reads like a manual to the matcher: a few common words and many rare ones.
+//! Generates repeatable random text. Like a real manual, it has a few common words and many rare ones.
 
 use fastrand::Rng;
 
@@ -11,7 +11,7 @@ impl Writer {
         Self(Rng::with_seed(seed))
     }
 
-    /// Drawn by Zipf's law, as the words of real text are.
+    /// A made-up word. Frequencies follow Zipf's law, as in real text.
     pub fn word(&mut self) -> String {
         let mut rank = VOCABULARY.powf(self.0.f64()) as usize;
         let mut word = String::new();
@@ -30,7 +30,7 @@ impl Writer {
         (0..count).map(sentence).collect()
     }
 
-    /// `sentences` with one word changed in every `nth`.
+    /// A copy of `sentences`, with one word changed in every `nth` sentence.
     pub fn edited(&mut self, sentences: &[String], nth: usize) -> Vec<String> {
         let mut edited = sentences.to_vec();
         for sentence in edited.iter_mut().step_by(nth) {
@@ -48,7 +48,7 @@ impl Writer {
     }
 }
 
-/// Paragraphs of four sentences.
+/// Joins `sentences` into Markdown, four to a paragraph.
 pub fn markdown(sentences: &[String]) -> String {
     sentences.chunks(4).map(|paragraph| paragraph.join(" ") + "\n\n").collect()
 }

@@ -1,4 +1,4 @@
-//! Whole processes, timed side by side.
+//! Measures the time and memory of whole processes.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -7,7 +7,7 @@ use wait4::Wait4;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pstack-parity");
 
-/// The median wall time and the highest peak memory.
+/// Wall time and peak memory. For several runs, the median time and the highest peak.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
@@ -20,7 +20,9 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Comm
     command
 }
 
-/// Exit 1 is a result: git and `score` both give it for trees that differ.
+/// Runs `command` once and measures it.
+///
+/// Exit code 1 is accepted, because git and `score` both return it for trees that differ.
 pub fn once(command: &mut Command) -> Cost {
     let start = Instant::now();
     let used = command.spawn().and_then(Wait4::wait4).expect("the command starts");
@@ -31,8 +33,8 @@ pub fn once(command: &mut Command) -> Cost {
 /// A command to time.
 pub struct Runner {
     pub name: &'static str,
-    /// What runs before it, untimed. By default that is the command itself, so that it does not pay
-    /// for what another has evicted.
+    /// An untimed command that runs first. By default the timed command itself runs first, to warm
+    /// the caches that other commands have evicted.
     before: Option<Command>,
     command: Command,
 }
@@ -42,6 +44,7 @@ impl Runner {
         Self { name, before: None, command }
     }
 
+    /// Sets the untimed command that runs before each timed run.
     pub fn after(self, before: Command) -> Self {
         Self { before: Some(before), ..self }
     }
@@ -52,7 +55,7 @@ impl Runner {
     }
 }
 
-/// Runs them in turn, round after round, so that a busy moment costs them all alike.
+/// Measures each runner `rounds` times. They take turns, so that a busy moment slows them all alike.
 pub fn side_by_side(runners: &mut [Runner], rounds: usize) -> Vec<Cost> {
     let runs: Vec<Vec<_>> =
         (0..rounds).map(|_| runners.iter_mut().map(Runner::run).collect()).collect();
