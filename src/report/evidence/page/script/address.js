@@ -1,4 +1,4 @@
-// The address holds the view: `#findings?kind=dropped&page=2`.
+// Reads and builds the URL hash, which names the view and its options: `#findings?kind=dropped&page=2`.
 
 import { fileWith } from "./data.js";
 
@@ -6,9 +6,9 @@ import { fileWith } from "./data.js";
 export function currentAddress() {
   const [view = "", ...query] = location.hash.slice(1).split("?");
   const options = Object.fromEntries(new URLSearchParams(query.join("?")));
-  // The id of a finding or a passage is short for its place in its file.
-  const holder = /^(p[\da-f]{2})?[\da-f]{8}$/.test(view) && { path: fileWith(view)?.path ?? "", finding: view };
-  return holder ? { view: "file", options: { ...holder, ...options } } : { view: view || "overview", options };
+  // A bare finding or passage id, such as `#19f2b0c3`, opens its file at that place.
+  const target = /^(p[\da-f]{2})?[\da-f]{8}$/.test(view) && { path: fileWith(view)?.path ?? "", finding: view };
+  return target ? { view: "file", options: { ...target, ...options } } : { view: view || "overview", options };
 }
 
 /** @param {string} view @param {Record<string, string | undefined>} options */
@@ -19,7 +19,7 @@ export function addressOf(view, options = {}) {
 }
 
 /**
- * The current view with other options, from its first page.
+ * The current address with `changes` applied, back on the first page.
  * @param {Record<string, string | undefined>} changes
  */
 export function addressWith(changes) {
@@ -27,13 +27,13 @@ export function addressWith(changes) {
   return addressOf(view, { ...options, page: undefined, ...changes });
 }
 
-/** The view of a file, laid out as the current one is. @param {Record<string, string | undefined>} place */
+/** The address of a place in a file, keeping the current layout. @param {Record<string, string | undefined>} place */
 export function addressInFile(place) {
   const { view, options } = currentAddress();
   return addressOf("file", view === "file" ? { ...place, layout: options.layout, carried: options.carried } : place);
 }
 
-/** Where a marking is read among its neighbours. @param {Placed} placed */
+/** The address that shows a marking in its file. @param {PlacedMarking} placed */
 export function addressOfMarking({ file, marking }) {
   const { id, line } = marking;
   return addressInFile(id ? { path: file.path, finding: id } : { path: file.path, line: String(line) });

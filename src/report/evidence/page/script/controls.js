@@ -1,4 +1,4 @@
-// What changes the address of a list: fields, chips and pages.
+// The controls of a list: filter fields, filter chips and page links. Each works by changing the address.
 
 import { addressOf, addressWith, currentAddress } from "./address.js";
 import { element, link, number, separated } from "./dom.js";
@@ -24,11 +24,11 @@ export function selectField(label, name, values, unset = "all") {
 }
 
 /**
- * The count of matches, and a chip for each filter, which takes it off.
+ * The count of matches, and a chip to remove each active filter.
  * @param {string} count
- * @param {Record<string, string | undefined>} filters What each option says, if it is set.
+ * @param {Record<string, string | undefined>} filters The text to show for each option that is set.
  */
-export function matches(count, filters) {
+export function matchSummary(count, filters) {
   const active = Object.entries(filters).filter(([, words]) => words);
   const chips = active.map(([name, words]) => {
     const attributes = {
@@ -42,10 +42,10 @@ export function matches(count, filters) {
 }
 
 /**
- * The part of `items` that the address asks for, and the links to the others.
+ * Returns the current page of `items`, and a function that builds the links to other pages.
  * @template T @param {T[]} items @param {number} size
  * @param {number} [wanted] The index of an item that must be on the page.
- * @param {Record<string, string>} [place] What says where the reader is, if only that item did.
+ * @param {Record<string, string>} [place] Options to add to the links, such as the path if the address has only an id.
  * @returns {[T[], () => Child]}
  */
 export function paged(items, size, wanted = -1, place = {}) {

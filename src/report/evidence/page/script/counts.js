@@ -1,8 +1,8 @@
-// Sentences by verdict, as figures and as a bar.
+// Sentence counts by verdict: totals, percentages and the stacked bar.
 
 import { element } from "./dom.js";
 
-/** In the order of a file's counts. */
+/** In the order of `FileView.counts`. The first three are carried, and the first five are upstream's. */
 export const VERDICTS = ["verbatim", "renamed", "reworded", "altered", "dropped", "added"];
 
 /** @param {number[]} numbers */
@@ -15,15 +15,18 @@ export function countsOf(files) {
   return VERDICTS.map((_, nth) => sum(files.map((file) => file.counts[nth] ?? 0)));
 }
 
-/** The carried share in hundredths of a percent, rounded down; -1 of no sentences. @param {number[]} counts */
-export function share(counts) {
+/**
+ * The carried share in hundredths of a percent, rounded down, or -1 if there are no sentences.
+ * @param {number[]} counts
+ */
+export function carriedShare(counts) {
   const upstream = sum(counts.slice(0, 5));
   return upstream === 0 ? -1 : Math.floor((10_000 * sum(counts.slice(0, 3))) / upstream);
 }
 
 /** @param {number[]} counts */
 export function percent(counts) {
-  return share(counts) < 0 ? "" : `${(share(counts) / 100).toFixed(2)}%`;
+  return carriedShare(counts) < 0 ? "" : `${(carriedShare(counts) / 100).toFixed(2)}%`;
 }
 
 /** @param {number[]} counts */

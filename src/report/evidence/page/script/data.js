@@ -1,9 +1,9 @@
-// The audit, and where each marking stands in its file.
+// The page's JSON data, and lookups in it.
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-/** @type {Map<FileView, Placed[]>} */
+/** @type {Map<FileView, PlacedMarking[]>} */
 const placedByFile = new Map();
 
 /** @param {Block | undefined} block */
@@ -16,29 +16,29 @@ export function markingOf(span, file) {
   return Array.isArray(span[1]) && typeof span[0] === "number" ? file.markings[span[0]] : undefined;
 }
 
-/** If `span` has moved away, the id of its move, or "" if it needs no mention. @param {Span} span */
+/** For text that has moved away, the id of the move, or "" if it needs no link. @param {Span} span */
 export function moveOf(span) {
   return Array.isArray(span) && typeof span[0] === "string" ? span[0] : undefined;
 }
 
-/** A path of upstream without the folder that holds all pins, which says nothing. @param {string} path */
-export function withinUpstream(path) {
+/** Drops the leading `upstream/`, which all pinned paths share. @param {string} path */
+export function withoutUpstreamFolder(path) {
   return path.replace(/^upstream\//, "");
 }
 
-/** The markings of a file, from the top down. @param {FileView} file */
-export function placedIn(file) {
-  const known = placedByFile.get(file);
-  if (known) return known;
-  /** @type {Placed[]} */
+/** A file's markings with their positions, from top to bottom. @param {FileView} file */
+export function markingsIn(file) {
+  const cached = placedByFile.get(file);
+  if (cached) return cached;
+  /** @type {PlacedMarking[]} */
   const placed = [];
-  for (const [at, block] of file.text.entries()) {
+  for (const [blockIndex, block] of file.text.entries()) {
     for (const [line, [, spans]] of linesOf(block).entries()) {
       for (const span of spans) {
         const marking = markingOf(span, file);
         if (!marking) continue;
-        const passage = `${marking.passage ?? marking.id ?? at} ${file.path}`;
-        placed.push({ marking, file, at, line, passage, reason: reasonOf(marking) });
+        const passage = `${marking.passage ?? marking.id ?? blockIndex} ${file.path}`;
+        placed.push({ marking, file, blockIndex, line, passage, reason: reasonOf(marking) });
       }
     }
   }
@@ -66,13 +66,13 @@ export function fileWith(name) {
   return data.files.find((file) => file.markings.some((marking) => isNamed(marking, name)));
 }
 
-/** @param {FileView} file @param {string} [status] Any, if none is given. */
+/** @param {FileView} file @param {string} [status] If omitted, all findings count. */
 export function countFindings(file, status) {
   return file.markings.filter((it) => it.id && (!status || reasonOf(it)?.status === status)).length;
 }
 
-/** The address of a line of upstream, if its forge is known. @param {string} path @param {number} line */
-export function sourceOf(path, line) {
+/** The URL of an upstream line, if its forge is known. @param {string} path @param {number} line */
+export function sourceUrl(path, line) {
   const source = data.sources.find(({ folder }) => path.startsWith(`${folder}/`));
   if (!source) return undefined;
   const names = path.slice(source.folder.length + 1).split("/");

@@ -1,7 +1,7 @@
-// Elements and numbers. A string always becomes text, so that nothing of a user's is read as markup.
+// Helpers for elements and numbers. Strings become text nodes, so a user's text is never parsed as HTML.
 
 /**
- * `element("a.tag", { href }, "text")`.
+ * Creates an element: `element("a.tag", { href }, "text")`. Falsy attributes and children are skipped.
  * @param {string} selector A tag, and its classes.
  * @param {Record<string, string | boolean | undefined>} attributes
  * @param {...Child} children
@@ -13,18 +13,18 @@ export function element(selector, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value) made.setAttribute(name, value === true ? "" : value);
   }
-  return appended(made, children);
+  return appendAll(made, children);
 }
 
 /** @template {Element} T @param {T} parent @param {Child} child @returns {T} */
-export function appended(parent, child) {
-  if (Array.isArray(child)) for (const each of child) appended(parent, each);
+export function appendAll(parent, child) {
+  if (Array.isArray(child)) for (const each of child) appendAll(parent, each);
   else if (child) parent.append(child);
   return parent;
 }
 
-/** An element that the page is known to have. @param {string} selector */
-export function the(selector) {
+/** Finds an element that the page always has. @param {string} selector */
+export function requiredElement(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 

@@ -3,23 +3,25 @@
 import { addressInFile, addressOf, addressWith, currentAddress } from "./address.js";
 import { paged } from "./controls.js";
 import { bar, percent, sum, VERDICTS } from "./counts.js";
-import { countFindings, data, fileWith, isNamed, sourceOf, withinUpstream } from "./data.js";
-import { appended, counted, element, link, notice, number, separated } from "./dom.js";
+import { countFindings, data, fileWith, isNamed, sourceUrl, withoutUpstreamFolder } from "./data.js";
+import { appendAll, counted, element, link, notice, number, separated } from "./dom.js";
 import { rowElement, rowsOf } from "./rows.js";
 import { breadcrumbs } from "./tree.js";
 
 const ROWS_PER_PAGE = 600;
 
-/** The folds that the reader has opened, each by its first block and its file. */
+/** The folds that the reader has opened, each as "BLOCK_INDEX PATH". */
 const openFolds = new Set(history.state?.openFolds);
 
 /** @param {Record<string, string>} options @returns {View} */
 export function fileView({ path, finding = "", line, layout, carried }) {
-  // A finding is found wherever it is now.
-  const holder = finding && fileWith(finding);
-  const file = holder || data.files.find((it) => it.path === path);
+  // The id wins over `path`, since the finding may be in another file than when the link was made.
+  const fileOfFinding = finding && fileWith(finding);
+  const file = fileOfFinding || data.files.find((it) => it.path === path);
   const gone =
-    finding && !holder && notice(`This report has no finding ${finding}. It was mended, or its text has changed.`);
+    finding &&
+    !fileOfFinding &&
+    notice(`This report has no finding ${finding}. It was mended, or its text has changed.`);
   if (!file) {
     const body = [gone || notice(`This report has no file ${path ?? ""}.`), link("#files", "All files")];
     return { title: "Not found", head: [element("h2", {}, "Not found")], body };
@@ -28,12 +30,12 @@ export function fileView({ path, finding = "", line, layout, carried }) {
   const isSideBySide = hasBothSides && layout === "sides";
   const folds = hasBothSides && carried !== "open";
   const rows = rowsOf(file, folds);
-  /** @param {Placed} placed */
+  /** @param {PlacedMarking} placed */
   const isWanted = ({ marking }) => (finding ? isNamed(marking, finding) : String(marking.line) === line);
   const wanted = rows.findIndex((row) => row.placed.some(isWanted));
   const [shown, pages] = paged(rows, ROWS_PER_PAGE, wanted, { path: file.path });
   const elements = shown.map((row) => {
-    const made = row.isFolded ? foldOf(file, row, isSideBySide) : rowElement(file, row, isSideBySide);
+    const made = row.isFolded ? foldElement(file, row, isSideBySide) : rowElement(file, row, isSideBySide);
     if (row === rows[wanted]) markAsTarget(made, finding);
     return made;
   });
@@ -47,12 +49,12 @@ export function fileView({ path, finding = "", line, layout, carried }) {
   const body = [
     gone,
     hasBothSides && toolbar(isSideBySide, folds),
-    remarkOn(file),
-    neighboursOf(file),
+    missingTextNotice(file),
+    neighbourLinks(file),
     pages(),
     rows.length > 0 && sheet,
   ];
-  return { title: file.path, head: headOf(file), body: [body, pages(), neighboursOf(file)] };
+  return { title: file.path, head: fileHead(file), body: [body, pages(), neighbourLinks(file)] };
 }
 
 /** @param {HTMLElement} row @param {string} finding */
@@ -69,13 +71,13 @@ function sideNames(file) {
 }
 
 /** @param {FileView} file */
-function headOf(file) {
+function fileHead(file) {
   const { path, upstream, disposition, counts } = file;
   const slash = path.lastIndexOf("/");
-  const href = upstream ? sourceOf(upstream, 1) : undefined;
+  const href = upstream ? sourceUrl(upstream, 1) : undefined;
   const origin = upstream && [
     "Upstream: ",
-    element(href ? "a" : "span", { href, rel: href && "noreferrer" }, withinUpstream(upstream)),
+    element(href ? "a" : "span", { href, rel: href && "noreferrer" }, withoutUpstreamFolder(upstream)),
   ];
   const verdicts = VERDICTS.map((kind, nth) => {
     const isListed = file.markings.some((marking) => marking.kind === kind);
@@ -83,7 +85,8 @@ function headOf(file) {
     return !!counts[nth] && link(href, `${number(counts[nth])} ${kind}`);
   });
   const statuses = ["unexplained", "backlog", "waived", "explained"].map((status) => {
-    const [count, href] = [countFindings(file, status), addressOf("findings", { path, status })];
+    const count = countFindings(file, status);
+    const href = addressOf("findings", { path, status });
     return count > 0 && element(`a.tag.${status}`, { href }, `${number(count)} ${status}`);
   });
   const carried = percent(counts) && [bar(counts), element("b", {}, `${percent(counts)} carried`)];
@@ -114,16 +117,16 @@ function toolbar(isSideBySide, folds) {
     choice("Inline", !isSideBySide, { layout: undefined }),
     choice("Side by side", isSideBySide, { layout: "sides" }),
   ];
-  const extents = [
+  const foldChoices = [
     choice("Differences", folds, { carried: undefined }),
     choice("Whole text", !folds, { carried: "open" }),
   ];
   const key = element("span.key", {}, element("del", {}, "upstream"), " ", element("ins", {}, "port"));
-  return element("p.toolbar", {}, element("span.choices", {}, layouts), element("span.choices", {}, extents), key);
+  return element("p.toolbar", {}, element("span.choices", {}, layouts), element("span.choices", {}, foldChoices), key);
 }
 
-/** Why the view has less than the port's whole text, if it has. @param {FileView} file */
-function remarkOn(file) {
+/** If the view lacks some of the port's text, a notice that says why. @param {FileView} file */
+function missingTextNotice(file) {
   const rule = data.keys.rules[file.rule ?? -1];
   if (rule) return notice(`This file is not compared, as it is among ${rule.words}. `, link("#rules", rule.reason));
   if (file.abridged) {
@@ -136,29 +139,33 @@ function remarkOn(file) {
   return file.disposition === "omitted" && notice("The port does not have this file. Below is upstream's text.");
 }
 
-/** Its paragraphs are built when it is opened. @param {FileView} file @param {Row} row @param {boolean} isSideBySide */
-function foldOf(file, row, isSideBySide) {
+/**
+ * A folded row. Its text is built when first opened.
+ * @param {FileView} file @param {Row} row @param {boolean} isSideBySide
+ */
+function foldElement(file, row, isSideBySide) {
   const sentences = sum(file.text.slice(row.start, row.end).map(([carried]) => carried));
   const fold = element("details.fold", {}, element("summary", {}, counted(sentences, "carried sentence")));
-  const fill = () => fold.childElementCount === 1 && appended(fold, rowElement(file, row, isSideBySide));
+  const fill = () => fold.childElementCount === 1 && appendAll(fold, rowElement(file, row, isSideBySide));
   const name = `${row.start} ${file.path}`;
   fold.addEventListener("toggle", () => {
     fill();
     if (fold.hasAttribute("open")) openFolds.add(name);
     else openFolds.delete(name);
-    // The history keeps them for a reload.
+    // Save the open folds in the history, so that they survive a reload.
     history.replaceState({ ...history.state, openFolds: [...openFolds] }, "");
   });
   if (fold.toggleAttribute("open", openFolds.has(name))) fill();
   return fold;
 }
 
-/** Links to the files before and after it that have findings. @param {FileView} file */
-function neighboursOf(file) {
+/** Links to the previous and the next file with findings. @param {FileView} file */
+function neighbourLinks(file) {
   const nth = data.files.indexOf(file);
   /** @param {FileView} it */
   const differs = (it) => countFindings(it) > 0;
-  const [before, after] = [data.files.slice(0, nth).findLast(differs), data.files.slice(nth + 1).find(differs)];
+  const before = data.files.slice(0, nth).findLast(differs);
+  const after = data.files.slice(nth + 1).find(differs);
   /** @param {FileView} it */
   const addressFor = (it) => addressInFile({ path: it.path });
   const links = [

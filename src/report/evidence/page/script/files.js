@@ -1,11 +1,11 @@
-// The view of the files: a tree that can be searched and sorted.
+// The Files view: a tree that can be searched and sorted.
 
 import { addressOf, addressWith, currentAddress } from "./address.js";
-import { filterForm, matches, paged, searchField, selectField } from "./controls.js";
+import { filterForm, matchSummary, paged, searchField, selectField } from "./controls.js";
 import { bar, countsOf, percent, sum } from "./counts.js";
-import { countFindings, data, withinUpstream } from "./data.js";
+import { countFindings, data, withoutUpstreamFolder } from "./data.js";
 import { counted, element, link, number } from "./dom.js";
-import { branchesOf, breadcrumbs, commonFolder, flattened } from "./tree.js";
+import { branchesOf, breadcrumbs, commonFolder, treeRows } from "./tree.js";
 
 /** @import { Branch } from "./tree.js" */
 
@@ -15,18 +15,18 @@ const COLUMNS = ["name", "carried", "drift", "findings", "unexplained"];
 /** @param {Record<string, string>} options @returns {View} */
 export function filesView({ folder, bar: barName, name = "", show, rule, sort = "name", toggled = "" }) {
   const inside = folder ? `${folder.replace(/\/$/, "")}/` : "";
-  const part = name.trim().toLowerCase();
+  const pathQuery = name.trim().toLowerCase();
   const files = data.files.filter(
     (file) =>
       file.path.startsWith(inside) &&
       (!barName || file.bar === barName) &&
-      [file.path, file.upstream ?? ""].some((path) => withinUpstream(path).toLowerCase().includes(part)) &&
+      [file.path, file.upstream ?? ""].some((path) => withoutUpstreamFolder(path).toLowerCase().includes(pathQuery)) &&
       (!show || isShown(file, show)) &&
       (!rule || data.keys.rules[file.rule ?? -1]?.key === rule),
   );
   const root = commonFolder(files);
   const folders = new Set(toggled.split("\n").filter(Boolean));
-  const tree = flattened(branchesOf(files, root), orderBy(sort), BRANCHES_PER_PAGE, folders);
+  const tree = treeRows(branchesOf(files, root), orderBy(sort), BRANCHES_PER_PAGE, folders);
   const [rows, pages] = paged(tree, BRANCHES_PER_PAGE);
   const counts = countsOf(files);
   const total = percent(counts) && `; ${percent(counts)} of ${counted(sum(counts.slice(0, 5)), "sentence")} carried`;
@@ -48,7 +48,7 @@ export function filesView({ folder, bar: barName, name = "", show, rule, sort = 
     element(
       "tbody",
       {},
-      rows.map((row) => branchRow(row, folders, part)),
+      rows.map((row) => branchRow(row, folders, pathQuery)),
     ),
   );
   const choices = ["unexplained", "with findings", ...new Set(data.files.map((file) => file.disposition))];
@@ -56,7 +56,7 @@ export function filesView({ folder, bar: barName, name = "", show, rule, sort = 
     title: folder || barName ? `Files: ${folder ?? barName}` : "Files",
     head: [element("h2", {}, "Files"), filterForm(searchField("Path", "name"), selectField("Show", "show", choices))],
     body: [
-      matches(count + counted(data.files.length, "file") + total, {
+      matchSummary(count + counted(data.files.length, "file") + total, {
         folder,
         bar: barName,
         name,
@@ -76,16 +76,17 @@ function isShown(file, show) {
   return show === "with findings" ? countFindings(file) > 0 : file.disposition === show;
 }
 
-/** @param {string} sort A column, after a minus to descend. @returns {(a: Branch, b: Branch) => number} */
+/** @param {string} sort A column, or "-column" to descend. @returns {(a: Branch, b: Branch) => number} */
 function orderBy(sort) {
   const [column, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
   const names = new Intl.Collator("en", { numeric: true });
   return (a, b) => {
-    const [first, second] = [a.figures[column], b.figures[column]];
+    const first = a.figures[column];
+    const second = b.figures[column];
     if (first === undefined || second === undefined) {
       return Number(b.isFolder) - Number(a.isFolder) || sign * names.compare(a.name, b.name);
     }
-    // What has no percentage comes last, either way.
+    // Rows with no percentage come last in both directions.
     return Number(first < 0) - Number(second < 0) || sign * (first - second) || names.compare(a.name, b.name);
   };
 }
@@ -113,13 +114,14 @@ function foldSwitch(path, isOpen, toggled) {
 
 /**
  * @param {{ branch: Branch, depth: number, isOpen: boolean }} row
- * @param {Set<string>} toggled @param {string} part What the paths were searched for.
+ * @param {Set<string>} toggled @param {string} pathQuery The text in the path filter.
  */
-function branchRow({ branch: { name, path, isFolder, files, counts, figures }, depth, isOpen }, toggled, part) {
+function branchRow({ branch: { name, path, isFolder, files, counts, figures }, depth, isOpen }, toggled, pathQuery) {
   const href = isFolder ? addressWith({ folder: path.slice(0, -1) }) : addressOf("file", { path });
   const about = isFolder ? counted(files.length, "file") : files[0]?.disposition;
-  // A file that was found by its path upstream says so.
-  const upstream = !isFolder && !path.toLowerCase().includes(part) && withinUpstream(files[0]?.upstream ?? "");
+  // If only the upstream path matches the filter, show that path too.
+  const upstream =
+    !isFolder && !path.toLowerCase().includes(pathQuery) && withoutUpstreamFolder(files[0]?.upstream ?? "");
   /** @param {string} column @param {string | undefined} status */
   const findings = (column, status) => {
     const count = figures[column] ?? 0;

@@ -1,25 +1,33 @@
-// The view of the findings: the passages that match the filters.
+// The Findings view: the passages that match the filters.
 
 import { addressOf, addressOfMarking } from "./address.js";
-import { filterForm, matches, paged, searchField, selectField } from "./controls.js";
+import { filterForm, matchSummary, paged, searchField, selectField } from "./controls.js";
 import { countsOf, VERDICTS } from "./counts.js";
-import { data, linesOf, placedIn, rulesOf, withinUpstream } from "./data.js";
+import { data, linesOf, markingsIn, rulesOf, withoutUpstreamFolder } from "./data.js";
 import { counted, element, link, notice, number } from "./dom.js";
 import { withNotes } from "./rows.js";
-import { blocksCoveredBy, blocksWith, finder, headingAbove, markHits, patternFor, prepareSearch } from "./search.js";
+import {
+  blocksCoveredBy,
+  blocksWith,
+  headingAbove,
+  markHits,
+  matcherForText,
+  patternFor,
+  prepareSearch,
+} from "./search.js";
 import { formOf } from "./shapes.js";
 import { blockElement } from "./text.js";
 
 const PASSAGES_PER_PAGE = 40;
 
-/** The card of a move or of a whole file shows at most so many of the blocks that it covers. */
-const MOST_COVERED_BLOCKS = 3;
+/** The card of a move or of a whole file shows at most this many of the blocks that it covers. */
+const MAX_COVERED_BLOCKS = 3;
 
-/** Of a long block of code or a long table, a card shows so many lines on each side of its findings. */
+/** In long code or a long table, a card shows this many lines before and after its findings. */
 const CONTEXT_LINES = 2;
 
-/** One or two letters are found everywhere, and marking them would only be slow. */
-const SHORTEST_MARKED = 3;
+/** Shorter ASCII queries are not highlighted: they match everywhere, which is slow. */
+const MIN_HIGHLIGHT_LENGTH = 3;
 
 const FLAGS = ["negation", "obligation", "number", "code", "link", "rewritten"];
 
@@ -29,9 +37,9 @@ export function findingsView(options) {
   const text = options.text?.trim();
   const reason = data.keys.reasons.find(({ key }) => key === options.reason);
   const rule = data.keys.rules.find(({ key }) => key === options.rule);
-  const all = data.files.flatMap(placedIn);
+  const all = data.files.flatMap(markingsIn);
   if (!text) prepareSearch(data.files);
-  const found = all.filter(matcher(options));
+  const found = all.filter(matcherForFilters(options));
   const passages = [...Map.groupBy(found, ({ passage }) => passage).values()];
   const ranked = passages.map((placed) => ({ placed, rank: rankOf(placed, order) })).sort((a, b) => a.rank - b.rank);
   const [shown, pages] = paged(ranked, PASSAGES_PER_PAGE);
@@ -64,11 +72,14 @@ export function findingsView(options) {
   const none =
     total === 0 && !isRenamed && notice("There are none: every difference is formatting or a declared rename.");
   const body = [
-    matches(found.length > 0 ? `${what}, in ${counted(passages.length, "passage")}` : what, filters),
-    none || (kind && filterCount === 1 && reconciled(kind, found.length)),
+    matchSummary(found.length > 0 ? `${what}, in ${counted(passages.length, "passage")}` : what, filters),
+    none || (kind && filterCount === 1 && countMismatchNotice(kind, found.length)),
     pages(),
     shown.map(({ placed }) =>
-      cardOf(placed, text && (text.length >= SHORTEST_MARKED || /[^ -~]/.test(text)) ? patternFor(text) : undefined),
+      cardOf(
+        placed,
+        text && (text.length >= MIN_HIGHLIGHT_LENGTH || /[^ -~]/.test(text)) ? patternFor(text) : undefined,
+      ),
     ),
     pages(),
   ];
@@ -76,18 +87,18 @@ export function findingsView(options) {
   return { title, head: [element("h2", {}, "Findings"), form], body };
 }
 
-/** @param {Record<string, string>} options @returns {(placed: Placed) => boolean} */
-function matcher({ kind, flag, status, reason, rule, path = "", text = "" }) {
+/** @param {Record<string, string>} options @returns {(placed: PlacedMarking) => boolean} */
+function matcherForFilters({ kind, flag, status, reason, rule, path = "", text = "" }) {
   const part = path.trim().toLowerCase();
-  const hasText = text.trim() && finder(text);
-  // A link from a file or a folder means that one, and not all that have its path in theirs.
+  const hasText = text.trim() && matcherForText(text);
+  // The full path of a file or folder selects only that one. Any other text matches as a substring.
   const isFile = data.files.some((file) => file.path === path);
   const isFolder = path.endsWith("/") && data.files.some((file) => file.path.startsWith(path));
   /** @param {string} own */
   const isInPath = (own) =>
-    isFile ? own === path : isFolder ? own.startsWith(path) : withinUpstream(own).toLowerCase().includes(part);
+    isFile ? own === path : isFolder ? own.startsWith(path) : withoutUpstreamFolder(own).toLowerCase().includes(part);
   return (placed) =>
-    // Renamed sentences are no findings, so they are listed only when they are asked for.
+    // Renamed sentences are not findings, so only a kind, rule or text filter lists them.
     (kind ? placed.marking.kind === kind : Boolean(placed.marking.id || rule || hasText)) &&
     (!flag || Boolean(placed.marking.flags?.includes(flag))) &&
     (!status || placed.reason?.status === status) &&
@@ -97,16 +108,16 @@ function matcher({ kind, flag, status, reason, rule, path = "", text = "" }) {
     (!hasText || hasText(placed));
 }
 
-/** @param {Placed[]} placed @param {string | undefined} order */
+/** @param {PlacedMarking[]} placed @param {string | undefined} order */
 function rankOf(placed, order) {
   const byStatus = placed[0]?.reason?.status === "unexplained" ? 0 : 1;
-  // A reversed "never" is worth a look whether or not it has a reason.
+  // Urgency outranks status: a changed "never" is worth a look even if it has a reason.
   if (order === "worst first") return 2 * Math.min(...placed.map(({ marking }) => marking.urgency ?? 99)) + byStatus;
   return order === "by file" ? 0 : byStatus;
 }
 
-/** Why the overview has another figure for this kind, if it has. @param {string} kind @param {number} listed */
-function reconciled(kind, listed) {
+/** If the overview has a different count for `kind`, explains why. @param {string} kind @param {number} listed */
+function countMismatchNotice(kind, listed) {
   const sentences = countsOf(data.files)[VERDICTS.indexOf(kind)] ?? listed;
   const start = `The overview counts ${counted(sentences, `${kind} sentence`)}. `;
   if (sentences === listed) return undefined;
@@ -116,42 +127,42 @@ function reconciled(kind, listed) {
   return notice(start, `Of those, ${number(sentences - listed)} are in `, files, ", with one finding for each file.");
 }
 
-/** @param {Placed[]} placed The matches of one passage. @param {RegExp | undefined} pattern What was searched for. */
+/** @param {PlacedMarking[]} placed The matches of one passage. @param {RegExp | undefined} pattern The search query. */
 function cardOf(placed, pattern) {
   const [first] = placed;
   if (!first) return undefined;
-  const { file, at } = first;
-  const section = formOf(file.text[at]?.[1]) !== "heading" && headingAbove(file, at);
+  const { file, blockIndex } = first;
+  const section = formOf(file.text[blockIndex]?.[1]) !== "heading" && headingAbove(file, blockIndex);
   const title = element(
     "h3",
     {},
     link(addressOfMarking(first), file.path),
     section && element("span", {}, ` under “${section}”`),
-    file.upstream && element("small", {}, ` Upstream: ${withinUpstream(file.upstream)}`),
+    file.upstream && element("small", {}, ` Upstream: ${withoutUpstreamFolder(file.upstream)}`),
   );
-  const blocks = file.text.slice(at, (placed.at(-1)?.at ?? at) + 1);
+  const blocks = file.text.slice(blockIndex, (placed.at(-1)?.blockIndex ?? blockIndex) + 1);
   const own = new Set(blocks);
   const covered = placed.flatMap((it) =>
     pattern ? blocksWith(it, pattern) : it.marking.kind === "moved" ? blocksCoveredBy(it) : [],
   );
-  const found = covered.filter((block) => !own.has(block)).slice(0, MOST_COVERED_BLOCKS);
+  const found = covered.filter((block) => !own.has(block)).slice(0, MAX_COVERED_BLOCKS);
   const shown = new Set(placed.map((it) => it.marking));
   const text = withNotes(placed, (numbers) => {
-    /** @type {Look} */
-    const look = { file, side: "both", shown, numbers };
+    /** @type {DrawOptions} */
+    const drawOptions = { file, side: "both", shown, numbers };
     return [
       blocks.map((block, nth) =>
         blockElement(
           block,
-          look,
+          drawOptions,
           false,
           linesNear(
             block,
-            placed.filter((it) => it.at === at + nth),
+            placed.filter((it) => it.blockIndex === blockIndex + nth),
           ),
         ),
       ),
-      found.map((block) => blockElement(block, look, false)),
+      found.map((block) => blockElement(block, drawOptions, false)),
     ];
   });
   const card = element("article.sheet", {}, title, text);
@@ -159,7 +170,7 @@ function cardOf(placed, pattern) {
   return card;
 }
 
-/** The lines of `block` around what is `placed` in it. @param {Block} block @param {Placed[]} placed */
+/** The lines of `block` around the `placed` markings. @param {Block} block @param {PlacedMarking[]} placed */
 function linesNear(block, placed) {
   const lines = linesOf(block);
   const starts = (/** @type {number} */ nth) => nth <= 0 || nth >= lines.length || Boolean(lines[nth]?.[0]);

@@ -1,7 +1,7 @@
-// Shows the view that the address names. Every link is a plain one, so the browser keeps the history.
+// Shows the view that the address names. Navigation uses plain links, so the browser keeps the history.
 
 import { addressWith, currentAddress } from "./address.js";
-import { appended, element, the } from "./dom.js";
+import { appendAll, element, requiredElement } from "./dom.js";
 import { fileView } from "./file.js";
 import { filesView } from "./files.js";
 import { findingsView } from "./findings.js";
@@ -14,7 +14,7 @@ const BUILT_VIEWS = new Map([
   ["findings", findingsView],
   ["reasons", reasonsView],
 ]);
-const WRITTEN_VIEWS = new Map([
+const STATIC_VIEWS = new Map([
   ["rules", "Rules"],
   ["history", "History"],
 ]);
@@ -22,14 +22,14 @@ const PAGE_TITLE = document.title;
 const viewHead = element("div");
 const viewBody = element("div");
 
-/** The switch that has just been used, if any has. @type {string | null} */
+/** The `data-switch` value of the link just clicked, if any. @type {string | null} */
 let lastSwitch = null;
 
 /** @param {boolean} keepsHead Whether to leave the fields alone, as someone is typing in them. */
 function showView(keepsHead) {
   const { view, options } = currentAddress();
   const built = BUILT_VIEWS.get(view)?.(options);
-  const title = built?.title ?? WRITTEN_VIEWS.get(view);
+  const title = built?.title ?? STATIC_VIEWS.get(view);
   const name = title ? view : "overview";
 
   document.body.dataset.view = name;
@@ -40,8 +40,8 @@ function showView(keepsHead) {
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.getAttribute("href") === (name === "file" ? "#files" : `#${name}`) ? "page" : null;
   }
-  if (!keepsHead) viewHead.replaceChildren(appended(element("div"), built?.head));
-  viewBody.replaceChildren(appended(element("div"), built?.body));
+  if (!keepsHead) viewHead.replaceChildren(appendAll(element("div"), built?.head));
+  viewBody.replaceChildren(appendAll(element("div"), built?.body));
   fitToScreen();
 }
 
@@ -50,44 +50,44 @@ function fitToScreen() {
   alignNotes();
 }
 
-/** The links that can be seen, among which the history names one by its position. */
+/** The visible links. The history stores a link as its index in this list. */
 function visibleLinks() {
   return [...document.querySelectorAll("a[href]")].filter((it) => !it.closest("[hidden]"));
 }
 
-/** Notes the link by which the reader leaves a view, for the way back. @param {MouseEvent} event */
-function noteLeaving({ target }) {
+/** Remembers the clicked link, so that going back can focus it. @param {MouseEvent} event */
+function rememberClickedLink({ target }) {
   const link = target instanceof Element && target.closest("a[href^='#']");
   if (!link) return;
   history.replaceState({ ...history.state, leftBy: visibleLinks().indexOf(link) }, "");
   lastSwitch = link.getAttribute("data-switch");
 }
 
-/** Takes the eye and the keys to where the reader was, to a finding, or else to the top. @param {boolean} isFirst */
-function arrive(isFirst) {
-  // A link that only sorts the view, folds it or lays it out leaves the reader where they are.
+/** Moves focus to the link last used, or else to the target finding, or else to the top. @param {boolean} isFirst */
+function placeFocus(isFirst) {
+  // A link that only sorts, folds or changes the layout keeps the focus.
   const used = [...document.querySelectorAll("[data-switch]")].find(
     (it) => it.getAttribute("data-switch") === lastSwitch,
   );
-  const known = used ?? visibleLinks()[history.state?.leftBy];
+  const lastLink = used ?? visibleLinks()[history.state?.leftBy];
   const target = document.querySelector(".target");
-  if (known instanceof HTMLElement || known instanceof SVGElement) {
-    // On the way back, the browser scrolls to where the reader was.
-    known.focus({ preventScroll: true });
+  if (lastLink instanceof HTMLElement || lastLink instanceof SVGElement) {
+    // When going back, the browser restores the scroll position itself.
+    lastLink.focus({ preventScroll: true });
   } else if (target instanceof HTMLElement) {
     target.tabIndex = -1;
     target.focus({ preventScroll: true });
     (target.querySelector(".named") ?? target).scrollIntoView({ block: "center" });
   } else if (!isFirst) {
-    the("main").focus({ preventScroll: true });
+    requiredElement("main").focus({ preventScroll: true });
     if (!history.state) scrollTo(0, 0);
   }
   lastSwitch = null;
   history.replaceState({ ...history.state, typedIn: null }, "");
 }
 
-/** Puts a field into the address. What is typed in one go is one step of the history. @param {Event} event */
-function followField({ target }) {
+/** Copies a field's value into the address. Continued typing makes one history entry. @param {Event} event */
+function applyField({ target }) {
   if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
   const state = { typedIn: target instanceof HTMLInputElement ? target.name : null };
   const address = addressWith({ [target.name]: target.value });
@@ -96,19 +96,19 @@ function followField({ target }) {
   showView(true);
 }
 
-the("#built").append(viewHead, viewBody);
-viewHead.addEventListener("input", followField);
+requiredElement("#built").append(viewHead, viewBody);
+viewHead.addEventListener("input", applyField);
 viewHead.addEventListener("submit", (event) => event.preventDefault());
-the(".skip").addEventListener("click", (event) => {
+requiredElement(".skip").addEventListener("click", (event) => {
   event.preventDefault();
-  the("main").focus();
+  requiredElement("main").focus();
 });
-addEventListener("click", noteLeaving);
+addEventListener("click", rememberClickedLink);
 addEventListener("resize", fitToScreen);
 viewBody.addEventListener("toggle", () => requestAnimationFrame(fitTables), true);
 addEventListener("popstate", () => {
   showView(false);
-  arrive(false);
+  placeFocus(false);
 });
 showView(false);
-arrive(true);
+placeFocus(true);

@@ -1,14 +1,14 @@
-// What stands beside a passage: its findings, and their reason.
+// The notes beside a passage, which list its findings and their reason.
 
 import { addressOf, addressOfMarking } from "./address.js";
-import { rulesOf, sourceOf, withinUpstream } from "./data.js";
+import { rulesOf, sourceUrl, withoutUpstreamFolder } from "./data.js";
 import { counted, element, link, separated } from "./dom.js";
 import { formOf } from "./shapes.js";
 
 /**
- * One note for each passage, and one for all that is renamed. If there are several, each has a
- * number, which its sentences get too.
- * @param {Placed[]} placed
+ * Builds one note for each passage, and one for all renames. If there are several notes, they are
+ * numbered, and `numbers` gives each marking its note's number.
+ * @param {PlacedMarking[]} placed
  */
 export function notesOn(placed) {
   const groups = [...Map.groupBy(placed, ({ marking, passage }) => (marking.id ? passage : ""))];
@@ -24,12 +24,12 @@ export function notesOn(placed) {
   return { notes, numbers };
 }
 
-/** A reason without the word "backlog", which its status says already. @param {Reason} reason */
+/** A reason's text without a leading "backlog", which the status tag already shows. @param {Reason} reason */
 export function wordsOfReason({ status, text }) {
   return status === "backlog" ? text.replace(/^backlog\b[\s:.,-]*/i, "") : text;
 }
 
-/** @param {Placed[]} placed */
+/** @param {PlacedMarking[]} placed */
 function noteOnPassage(placed) {
   const [first] = placed;
   if (!first?.reason) return undefined;
@@ -49,7 +49,7 @@ function noteOnPassage(placed) {
     distinct((it) => it.notes).map((note) => element("p.remark", {}, note)),
     element("p.why", {}, element(`span.tag.${status}`, {}, status), " ", separated(reasons.map(reasonLink), " ")),
     distinct((it) => (it.refs ? [it.refs] : [])).map((refs) => element("p.remark", {}, `Ref: ${refs}`)),
-    placed.length === 1 ? element("p.where", {}, whereOf(first)) : listOf(placed),
+    placed.length === 1 ? element("p.where", {}, idAndLines(first)) : findingList(placed),
   );
 }
 
@@ -59,31 +59,33 @@ function reasonLink(reason) {
   return words && element("a.plain", { href: addressOf("findings", { reason: reason.key }) }, words);
 }
 
-/** Each finding of a passage, on request. @param {Placed[]} placed */
-function listOf(placed) {
-  const items = placed.map((it) => element("li", {}, `${it.marking.kind} `, whereOf(it)));
+/** A collapsed list of the findings of a passage. @param {PlacedMarking[]} placed */
+function findingList(placed) {
+  const items = placed.map((it) => element("li", {}, `${it.marking.kind} `, idAndLines(it)));
   const summary = element("summary", {}, `${counted(placed.length, "finding")}, ${placed[0]?.marking.passage}`);
   return element("details.where", {}, summary, element("ul", {}, items));
 }
 
-/** Its id, and its lines on both sides. @param {Placed} placed */
-function whereOf(placed) {
+/** A finding's id, and its line number on each side. @param {PlacedMarking} placed */
+function idAndLines(placed) {
   const { marking, file } = placed;
-  const hasLine = marking.kind !== "dropped" && formOf(file.text[placed.at]?.[1]) !== "about";
+  const hasLine = marking.kind !== "dropped" && formOf(file.text[placed.blockIndex]?.[1]) !== "about";
   const id = link(addressOfMarking(placed), element("code", {}, marking.id));
   return separated([id, hasLine && `line ${marking.line}`, upstreamLine(placed)], " · ");
 }
 
-/** @param {Placed} placed */
+/** @param {PlacedMarking} placed */
 function upstreamLine({ marking, file }) {
   const path = marking.upstream ?? file.upstream;
   if (!path || !marking.from) return undefined;
-  const words = marking.upstream ? `${withinUpstream(path)}, line ${marking.from}` : `upstream line ${marking.from}`;
-  const href = sourceOf(path, marking.from);
+  const words = marking.upstream
+    ? `${withoutUpstreamFolder(path)}, line ${marking.from}`
+    : `upstream line ${marking.from}`;
+  const href = sourceUrl(path, marking.from);
   return element(href ? "a" : "span", { href, rel: href && "noreferrer", title: path }, words);
 }
 
-/** @param {Placed[]} placed */
+/** @param {PlacedMarking[]} placed */
 function noteOnRenames(placed) {
   const rules = new Set(placed.flatMap(({ marking }) => rulesOf(marking)));
   const reasons = [...Map.groupBy(rules, (rule) => rule.reason)].map(([reason, alike]) => {

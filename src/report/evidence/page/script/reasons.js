@@ -1,8 +1,8 @@
-// The view of the reasons, each with how much it explains.
+// The Reasons view: each reason, with its number of findings.
 
 import { addressOf } from "./address.js";
-import { filterForm, matches, paged, searchField } from "./controls.js";
-import { data, placedIn } from "./data.js";
+import { filterForm, matchSummary, paged, searchField } from "./controls.js";
+import { data, markingsIn } from "./data.js";
 import { counted, element, link, notice, number } from "./dom.js";
 import { wordsOfReason } from "./notes.js";
 
@@ -10,7 +10,7 @@ const REASONS_PER_PAGE = 100;
 
 /** @param {Record<string, string>} options @returns {View} */
 export function reasonsView({ text = "" }) {
-  const groups = [...Map.groupBy(data.files.flatMap(placedIn), ({ reason }) => reason)];
+  const groups = [...Map.groupBy(data.files.flatMap(markingsIn), ({ reason }) => reason)];
   const found = groups.flatMap(([reason, placed]) =>
     reason?.text.toLowerCase().includes(text.trim().toLowerCase()) ? [{ reason, placed }] : [],
   );
@@ -20,7 +20,7 @@ export function reasonsView({ text = "" }) {
   const [shown, pages] = paged(found, REASONS_PER_PAGE);
   const total = data.keys.reasons.length;
   const body = [
-    matches((text ? `${number(found.length)} of ` : "") + counted(total, "reason"), { text }),
+    matchSummary((text ? `${number(found.length)} of ` : "") + counted(total, "reason"), { text }),
     total === 0 && notice("Nothing needs one."),
     pages(),
     element("ul.cards", {}, shown.map(reasonCard)),
@@ -29,7 +29,7 @@ export function reasonsView({ text = "" }) {
   return { title: "Reasons", head: [element("h2", {}, "Reasons"), filterForm(searchField("Text", "text"))], body };
 }
 
-/** @param {{ reason: Reason, placed: Placed[] }} group */
+/** @param {{ reason: Reason, placed: PlacedMarking[] }} group */
 function reasonCard({ reason, placed }) {
   const { key, status } = reason;
   const text = wordsOfReason(reason) || "Not reviewed yet.";

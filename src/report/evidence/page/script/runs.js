@@ -1,4 +1,4 @@
-// Text in its styles. A string always becomes text, whatever it looks like.
+// Turns styled text into inline elements. The text is never parsed as HTML.
 
 import { addressInFile } from "./address.js";
 import { reasonOf } from "./data.js";
@@ -22,7 +22,7 @@ export const STYLE = {
   quoteMark: 8192,
 };
 
-/** The bits in which upstream's formatting differs from the port's are stored so far to the left. */
+/** The style bits that differ upstream are stored shifted left by this amount. */
 const UPSTREAM_SHIFT = 14;
 
 /** The element for each style, from the inside out. @type {[number, string][]} */
@@ -36,8 +36,8 @@ const WRAPPERS = [
   [STYLE.operative, "span.operative"],
 ];
 
-/** The text of a departure is cut to so many characters where it stands for all that has moved. */
-const LONGEST_DEPARTURE = 120;
+/** A "Moved from here" note quotes at most this many characters. */
+const MAX_MOVED_QUOTE = 120;
 
 /** Whether `side` has this text, at this place. @param {Piece} piece @param {Side} side */
 export function isOnSide({ style }, side) {
@@ -51,12 +51,15 @@ export function formattedAsUpstream(piece) {
   return differing ? { ...piece, style: piece.style ^ differing } : piece;
 }
 
-/** What a reader sees of `pieces`. @param {Piece[]} pieces */
+/** The visible text of `pieces`. @param {Piece[]} pieces */
 export function plainText(pieces) {
   return pieces.map(({ style, text }) => (style & STYLE.hidden ? "" : style & STYLE.bar ? " " : text)).join("");
 }
 
-/** @template T @param {T[]} items @param {(item: T) => unknown} key @returns {[T, ...T[]][]} */
+/**
+ * Groups neighbours with equal keys.
+ * @template T @param {T[]} items @param {(item: T) => unknown} key @returns {[T, ...T[]][]}
+ */
 export function chunksBy(items, key) {
   /** @type {[T, ...T[]][]} */
   const chunks = [];
@@ -68,43 +71,46 @@ export function chunksBy(items, key) {
   return chunks;
 }
 
-/** @param {Piece[]} pieces @param {Look} look @returns {Child} */
-export function inlineElements(pieces, look) {
-  return chunksBy(pieces, (it) => it.marking ?? it.departure).map((chunk) => {
-    const [{ marking, departure }] = chunk;
-    if (departure !== undefined) return departureOf(departure, chunk, look);
-    if (!marking) return changesOf(chunk);
-    if (look.shown && !look.shown.has(marking)) {
+/** @param {Piece[]} pieces @param {DrawOptions} options @returns {Child} */
+export function inlineElements(pieces, options) {
+  return chunksBy(pieces, (it) => it.marking ?? it.moveId).map((chunk) => {
+    const [{ marking, moveId }] = chunk;
+    if (moveId !== undefined) return movedAwayElement(moveId, chunk, options);
+    if (!marking) return changeElements(chunk);
+    if (options.shown && !options.shown.has(marking)) {
       const plain = chunk.map((it) => ({ ...it, style: it.style & ~(STYLE.onlyPort | STYLE.operative) }));
-      return element("span.muted", { title: "This differs too, and is not among the matches." }, changesOf(plain));
+      return element("span.muted", { title: "This differs too, and is not among the matches." }, changeElements(plain));
     }
     const attributes = {
       "data-kind": marking.kind,
       "data-id": marking.id,
       "data-status": reasonOf(marking)?.status,
-      "data-note": String(look.numbers?.get(marking) ?? ""),
+      "data-note": String(options.numbers?.get(marking) ?? ""),
     };
-    return element("span.marking", attributes, changesOf(chunk));
+    return element("span.marking", attributes, changeElements(chunk));
   });
 }
 
-/** @param {string} id @param {Piece[]} pieces @param {Look} look */
-function departureOf(id, pieces, { side }) {
+/**
+ * Draws text that has moved away, with a link to its new place.
+ * @param {string} id @param {Piece[]} pieces @param {DrawOptions} options
+ */
+function movedAwayElement(id, pieces, { side }) {
   const href = addressInFile({ finding: id });
   if (side !== "both") {
     const unchanged = (/** @type {Piece} */ it) => ({ ...it, style: it.style & ~STYLE.onlyUpstream });
-    const words = changesOf(pieces.map((it) => (it.style & STYLE.leftBehind ? it : unchanged(it))));
+    const words = changeElements(pieces.map((it) => (it.style & STYLE.leftBehind ? it : unchanged(it))));
     return id ? element("a.plain.departed", { href, title: "Moved from here" }, words) : words;
   }
   const text = plainText(pieces).replace(/\s+/g, " ").trim();
-  const start = text.length > LONGEST_DEPARTURE ? `${text.slice(0, LONGEST_DEPARTURE)}…` : text;
+  const start = text.length > MAX_MOVED_QUOTE ? `${text.slice(0, MAX_MOVED_QUOTE)}…` : text;
   return element("span.gap", {}, element("a", { href }, "Moved from here"), `: “${start}”`);
 }
 
-/** @param {Piece[]} pieces @returns {Child} */
-function changesOf(pieces) {
-  const OWNERS = STYLE.onlyUpstream | STYLE.onlyPort | STYLE.moved;
-  return chunksBy(pieces, (it) => it.style & OWNERS).map((chunk) => {
+/** Draws `pieces`, with upstream's words in `del` and the port's in `ins`. @param {Piece[]} pieces @returns {Child} */
+function changeElements(pieces) {
+  const CHANGE_BITS = STYLE.onlyUpstream | STYLE.onlyPort | STYLE.moved;
+  return chunksBy(pieces, (it) => it.style & CHANGE_BITS).map((chunk) => {
     const [{ style }] = chunk;
     /** @type {Child} */
     let made = chunk.map((piece, nth) => styledText(piece, chunk[nth + 1]));
@@ -119,7 +125,7 @@ function styledText({ style, text }, next) {
   if (style & STYLE.hidden) return undefined;
   /** @type {Child} */
   let made = text;
-  // A link leads nowhere here, and says where it would.
+  // Links in compared text are not active, so show the destination as a tooltip.
   const title = next && next.style & STYLE.hidden ? next.text.slice(1, -1) : undefined;
   for (const [bit, selector] of WRAPPERS) {
     if (style & bit) made = element(selector, { title: bit === STYLE.link && title }, made);

@@ -1,20 +1,20 @@
-// Finds what a reader can see, and marks it.
+// Searches the visible text, and highlights the matches.
 
-import { linesOf, rulesOf, withinUpstream } from "./data.js";
+import { linesOf, rulesOf, withoutUpstreamFolder } from "./data.js";
 import { element } from "./dom.js";
 import { plainText, STYLE } from "./runs.js";
-import { formOf, hasArrived, paragraphsOf } from "./shapes.js";
+import { formOf, hasMovedHere, paragraphsOf } from "./shapes.js";
 
 /**
- * One side of a block as text, with a line for each paragraph, and the stretch that each marking has in it.
- * @typedef {{ text: string, stretches: Map<Marking, [number, number]> }} Searchable
+ * One side of a block as plain text, with a line for each paragraph, and each marking's range in that text.
+ * @typedef {{ text: string, ranges: Map<Marking, [number, number]> }} Searchable
  */
 
 /** @type {Map<Block, Searchable[]>} */
 const searchables = new Map();
 
 /**
- * A pattern for what someone has typed. It takes any quote for any other, and ignores backticks.
+ * The regex for a query. It ignores case and backticks, and treats all quotes alike, and all dashes.
  * @param {string} typed
  */
 export function patternFor(typed) {
@@ -26,13 +26,13 @@ export function patternFor(typed) {
 /** @param {Paragraph[]} paragraphs @param {number} skipped The styles of the text to leave out. */
 function searchableOf(paragraphs, skipped) {
   /** @type {Searchable} */
-  const all = { text: "", stretches: new Map() };
+  const all = { text: "", ranges: new Map() };
   for (const { pieces } of paragraphs) {
     for (const piece of pieces) {
       const from = all.text.length;
       if (!(piece.style & skipped)) all.text += plainText([piece]);
       if (piece.marking) {
-        all.stretches.set(piece.marking, [all.stretches.get(piece.marking)?.[0] ?? from, all.text.length]);
+        all.ranges.set(piece.marking, [all.ranges.get(piece.marking)?.[0] ?? from, all.text.length]);
       }
     }
     all.text += "\n";
@@ -40,13 +40,13 @@ function searchableOf(paragraphs, skipped) {
   return all;
 }
 
-/** The ways to read `block`: as upstream has it, and as the port has it. @param {Block} block @param {FileView} file */
-function sidesOf(block, file) {
-  const known = searchables.get(block);
-  if (known) return known;
+/** The searchable texts of `block`, for upstream and the port. @param {Block} block @param {FileView} file */
+function searchableSides(block, file) {
+  const cached = searchables.get(block);
+  if (cached) return cached;
   const sides = /** @type {Side[]} */ (["upstream", "port"]).flatMap((side) => {
-    const paragraphs = paragraphsOf(linesOf(block), { file, side, keepsArrivals: true });
-    // A reader's eye jumps over a tag, or the address of a link.
+    const paragraphs = paragraphsOf(linesOf(block), { file, side, keepsMovedHere: true });
+    // Search with and without faint markup, so that a phrase can match across a tag or a link's URL.
     const hasMarkup = paragraphs.some(({ pieces }) => pieces.some(({ style }) => style & STYLE.quiet));
     return (hasMarkup ? [STYLE.quiet, 0] : [0]).map((skipped) => searchableOf(paragraphs, skipped));
   });
@@ -54,13 +54,13 @@ function sidesOf(block, file) {
   return sides;
 }
 
-/** Makes the files searchable while the browser has nothing to do, so that no key has to wait. @param {FileView[]} files */
+/** Builds the searchable texts while the browser is idle, so that typing stays fast. @param {FileView[]} files */
 export function prepareSearch(files) {
   const waiting = files.filter((file) => file.markings.length > 0);
   /** @param {IdleDeadline} deadline */
   const work = (deadline) => {
     for (let file = waiting.pop(); file; file = deadline.timeRemaining() > 0 ? waiting.pop() : undefined) {
-      for (const block of file.text) sidesOf(block, file);
+      for (const block of file.text) searchableSides(block, file);
     }
     if (waiting.length > 0) requestIdleCallback(work);
   };
@@ -68,38 +68,41 @@ export function prepareSearch(files) {
 }
 
 /**
- * The blocks that a marking is about, apart from its own: all of a file that only one side has, or the rest of a move.
- * @param {Placed} placed
+ * The further blocks that a marking covers: a whole added or dropped file, or the rest of a move.
+ * @param {PlacedMarking} placed
  */
-export function blocksCoveredBy({ marking, file, at }) {
+export function blocksCoveredBy({ marking, file, blockIndex }) {
   if (marking.kind === "file-added" || marking.kind === "file-dropped") return file.text;
   if (marking.kind !== "moved") return [];
   /** @param {Block | undefined} block */
-  const goesOn = (block) => {
+  const continuesMove = (block) => {
     const pieces = paragraphsOf(linesOf(block), { file, side: "port" }).flatMap((it) => it.pieces);
-    return pieces.some(hasArrived) && !pieces.some((it) => it.marking?.kind === "moved");
+    return pieces.some(hasMovedHere) && !pieces.some((it) => it.marking?.kind === "moved");
   };
-  let end = at + 1;
-  while (goesOn(file.text[end])) end += 1;
-  return file.text.slice(at + 1, end);
-}
-
-/** The blocks that `placed` covers and that have `pattern` in them. @param {Placed} placed @param {RegExp} pattern */
-export function blocksWith(placed, pattern) {
-  const hasPattern = (/** @type {Searchable} */ { text }) => text.search(pattern) >= 0;
-  return blocksCoveredBy(placed).filter((block) => sidesOf(block, placed.file).some(hasPattern));
+  let end = blockIndex + 1;
+  while (continuesMove(file.text[end])) end += 1;
+  return file.text.slice(blockIndex + 1, end);
 }
 
 /**
- * The markings that `pattern` finds in one side of a block. A hit finds those that it touches. If it touches none,
- * it finds those of its paragraph, whose card shows it.
+ * The blocks that `placed` covers and that have `pattern` in them.
+ * @param {PlacedMarking} placed @param {RegExp} pattern
+ */
+export function blocksWith(placed, pattern) {
+  const hasPattern = (/** @type {Searchable} */ { text }) => text.search(pattern) >= 0;
+  return blocksCoveredBy(placed).filter((block) => searchableSides(block, placed.file).some(hasPattern));
+}
+
+/**
+ * The markings that match `pattern` in one side of a block. A hit selects the markings that it overlaps.
+ * If it overlaps none, it selects all in its paragraph, since their card shows that text.
  * @param {Searchable} side @param {RegExp} pattern
  */
-function markingsFound({ text, stretches }, pattern) {
-  const all = [...stretches];
+function markingsFound({ text, ranges }, pattern) {
+  const all = [...ranges];
   /** @type {Set<Marking>} */
   const found = new Set();
-  // Hits and stretches are both in order, so one walk finds the markings of each hit's paragraph.
+  // Hits and ranges are both sorted, so one pass finds the markings of each hit's paragraph.
   let first = 0;
   let last = 0;
   for (const { index: start, 0: hit } of text.matchAll(pattern)) {
@@ -109,21 +112,24 @@ function markingsFound({ text, stretches }, pattern) {
     while ((all[first]?.[1][1] ?? Infinity) <= paragraphStart) first += 1;
     while ((all[last]?.[1][0] ?? Infinity) <= paragraphEnd) last += 1;
     const near = all.slice(first, last);
-    const touched = near.filter(([, own]) => start < own[1] && own[0] < end);
-    // A move or a lint has no words but those of its paragraph.
-    const wordless = near.filter(([, own]) => own[0] === own[1]);
+    const touched = near.filter(([, range]) => start < range[1] && range[0] < end);
+    // A move or a lint has no text of its own, so any hit in its paragraph selects it.
+    const wordless = near.filter(([, range]) => range[0] === range[1]);
     for (const [marking] of touched.length > 0 ? [...touched, ...wordless] : near) found.add(marking);
   }
   return found;
 }
 
-/** Tells whether a marking shows what was `typed`. @param {string} typed @returns {(placed: Placed) => boolean} */
-export function finder(typed) {
+/**
+ * Returns a test for whether a marking matches the query.
+ * @param {string} typed @returns {(placed: PlacedMarking) => boolean}
+ */
+export function matcherForText(typed) {
   const pattern = patternFor(typed);
   const name = typed.trim().toLowerCase();
   /** @param {string | undefined} text */
   const isIn = (text) => text !== undefined && text.search(pattern) >= 0;
-  // Every path has "port" or "docs" in it, so a plain word is not looked for there.
+  // A plain word such as "port" would match every path, so search paths only for a query with / or a dot.
   const isPath = /[/.]/.test(name);
   /** @type {Map<Searchable, Set<Marking>>} */
   const found = new Map();
@@ -133,11 +139,11 @@ export function finder(typed) {
     found.set(side, markings);
     return markings;
   };
-  /** @param {Placed} placed */
+  /** @param {PlacedMarking} placed */
   const isInWords = (placed) => {
-    const { marking, file, at } = placed;
-    const block = file.text[at];
-    const isInOwn = block && sidesOf(block, file).some((side) => isIn(side.text) && foundIn(side).has(marking));
+    const { marking, file, blockIndex } = placed;
+    const block = file.text[blockIndex];
+    const isInOwn = block && searchableSides(block, file).some((side) => isIn(side.text) && foundIn(side).has(marking));
     return isInOwn || blocksWith(placed, pattern).length > 0;
   };
   return (placed) => {
@@ -145,7 +151,7 @@ export function finder(typed) {
     const reasons = reason
       ? [reason.status === "unexplained" ? "" : reason.text]
       : rulesOf(marking).map((it) => it.reason);
-    const paths = isPath ? [file.path, marking.upstream ?? file.upstream ?? ""].map(withinUpstream) : [];
+    const paths = isPath ? [file.path, marking.upstream ?? file.upstream ?? ""].map(withoutUpstreamFolder) : [];
     return (
       [marking.id, marking.passage, ...(marking.flags ?? [])].includes(name) ||
       [...reasons, ...paths, marking.refs, marking.diff].some(isIn) ||
@@ -154,21 +160,24 @@ export function finder(typed) {
   };
 }
 
-/** Marks each match of `pattern` in `root`, as upstream's text reads and as the port's does. @param {Element} root @param {RegExp} pattern */
+/**
+ * Highlights each match of `pattern` in `root`, in the text of either side.
+ * @param {Element} root @param {RegExp} pattern
+ */
 export function markHits(root, pattern) {
-  for (const passedOver of ["del", "ins", "del, .quiet", "ins, .quiet"]) {
+  for (const skippedSelector of ["del", "ins", "del, .quiet", "ins, .quiet"]) {
     /** @type {[Text, number][]} */
     const nodes = [];
     let text = "";
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
-      if (node.parentElement?.closest(passedOver)) continue;
+      if (node.parentElement?.closest(skippedSelector)) continue;
       const cell = node.parentElement?.closest("td, th");
       if (cell && cell !== nodes.at(-1)?.[0].parentElement?.closest("td, th")) text += " ";
       nodes.push([node, text.length]);
       text += node.data;
     }
-    // From the end, so that cutting a node moves nothing that is still to be marked.
+    // Go backwards, so that splitting a node does not shift the matches that are left.
     for (const { index, 0: hit } of Array.from(text.matchAll(pattern)).reverse()) {
       for (const [node, start] of nodes) {
         const from = Math.max(index - start, 0);
@@ -183,12 +192,12 @@ export function markHits(root, pattern) {
   }
 }
 
-/** The text of the heading that the block at `at` is under. @param {FileView} file @param {number} at */
-export function headingAbove(file, at) {
-  const heading = file.text.slice(0, at).findLast((block) => formOf(block[1]) === "heading");
+/** The text of the heading that a block is under. @param {FileView} file @param {number} blockIndex */
+export function headingAbove(file, blockIndex) {
+  const heading = file.text.slice(0, blockIndex).findLast((block) => formOf(block[1]) === "heading");
   return (
     heading &&
-    sidesOf(heading, file)
+    searchableSides(heading, file)
       .findLast(({ text }) => text.trim())
       ?.text.trim()
   );

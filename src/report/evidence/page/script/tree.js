@@ -1,12 +1,12 @@
-// Files as a tree of folders, with the figures of each.
+// Files as a tree of folders, with totals for each.
 
 import { addressOf } from "./address.js";
-import { countsOf, share, sum } from "./counts.js";
+import { carriedShare, countsOf, sum } from "./counts.js";
 import { countFindings } from "./data.js";
 import { element, link } from "./dom.js";
 
 /**
- * A file or, with `files` under its `path`, a folder.
+ * A file or a folder. `files` holds the file itself, or all files below the folder.
  * @typedef {{ name: string, path: string, isFolder: boolean, files: FileView[], counts: number[],
  *   figures: Record<string, number> }} Branch
  */
@@ -23,8 +23,8 @@ export function breadcrumbs(path) {
 }
 
 /**
- * What is right inside `folder`. A folder that holds only another goes by both names.
- * @param {FileView[]} files @param {string} folder With its last slash. @returns {Branch[]}
+ * The direct children of `folder`. A folder that holds only one subfolder is shown as `a/b/`.
+ * @param {FileView[]} files @param {string} folder With a trailing slash. @returns {Branch[]}
  */
 export function branchesOf(files, folder) {
   const groups = Map.groupBy(files, ({ path }) => /^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? "");
@@ -33,7 +33,7 @@ export function branchesOf(files, folder) {
     const path = isFolder ? commonFolder(files) : folder + first;
     const counts = countsOf(files);
     const figures = {
-      carried: share(counts),
+      carried: carriedShare(counts),
       drift: sum(counts.slice(2)),
       findings: sum(files.map((file) => countFindings(file))),
       unexplained: sum(files.map((file) => countFindings(file, "unexplained"))),
@@ -42,7 +42,7 @@ export function branchesOf(files, folder) {
   });
 }
 
-/** The deepest folder that holds all of `files`, with its last slash. @param {FileView[]} files */
+/** The deepest folder that holds all of `files`, with a trailing slash. @param {FileView[]} files */
 export function commonFolder(files) {
   const names = files[0]?.path.split("/").slice(0, -1) ?? [];
   while (names.length > 0 && !files.every(({ path }) => path.startsWith(`${names.join("/")}/`))) names.pop();
@@ -50,10 +50,11 @@ export function commonFolder(files) {
 }
 
 /**
- * The tree as rows. As many levels are open as fit in `room`, and the `toggled` folders are the other way.
- * @param {Branch[]} top @param {(a: Branch, b: Branch) => number} order @param {number} room @param {Set<string>} toggled
+ * Flattens the tree. Opens as many levels as fit in `maxRows`, then flips each folder in `toggled`.
+ * @param {Branch[]} top @param {(a: Branch, b: Branch) => number} order @param {number} maxRows
+ * @param {Set<string>} toggled
  */
-export function flattened(top, order, room, toggled) {
+export function treeRows(top, order, maxRows, toggled) {
   const inside = (/** @type {Branch} */ it) => (it.isFolder ? branchesOf(it.files, it.path) : []);
   let openLevels = 0;
   let level = top;
@@ -61,7 +62,7 @@ export function flattened(top, order, room, toggled) {
   while (level.length > 0) {
     level = level.flatMap(inside);
     count += level.length;
-    if (count > room) break;
+    if (count > maxRows) break;
     openLevels += 1;
   }
   /** @param {Branch[]} branches @param {number} depth @returns {{ branch: Branch, depth: number, isOpen: boolean }[]} */

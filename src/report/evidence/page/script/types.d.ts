@@ -1,9 +1,9 @@
-// The data that `data.rs` writes, and what the script adds to it.
+// Types for the JSON that `data.rs` writes, and for the script's own values.
 
 interface Data {
   keys: { reasons: Reason[]; rules: Rule[] };
   sources: Source[];
-  /** For how many sentences of whole files the page has room. */
+  /** The limit on the total sentences of the files that are included in full. */
   whole: number;
   files: FileView[];
 }
@@ -21,7 +21,7 @@ interface Rule {
   reason: string;
 }
 
-/** An upstream on a known forge. The address of a line is `before`, a path, `after` and a number. */
+/** An upstream on a known forge. A line's URL is `before`, its path inside `folder`, `after` and its number. */
 interface Source {
   folder: string;
   before: string;
@@ -33,10 +33,10 @@ interface FileView {
   upstream: string | null;
   disposition: string;
   counts: Counts;
-  /** The exclusion that keeps it out. */
+  /** If the file is excluded, the index of that rule in `keys.rules`. */
   rule?: number;
   abridged?: boolean;
-  /** The bar of the first chart that lists it by name. */
+  /** The label of the file's bar in the verdicts chart, if no path selects just that bar's files. */
   bar?: string;
   markings: Marking[];
   text: Block[];
@@ -44,13 +44,13 @@ interface FileView {
 
 type Counts = [verbatim: number, renamed: number, reworded: number, altered: number, dropped: number, added: number];
 
-/** A finding or, with no id, a renamed sentence. */
+/** A finding, or a renamed sentence if it has no `id`. */
 interface Marking {
   kind: string;
   line: number;
-  /** Its line upstream. */
+  /** The line number in upstream's file. */
   from?: number;
-  /** Its file upstream, where that is not the one of its view. */
+  /** The upstream path, if it differs from the file's own `upstream`. */
   upstream?: string;
   rules?: number[];
   id?: string;
@@ -63,81 +63,83 @@ interface Marking {
   diff?: string;
 }
 
-/** A marking, with where it stands. */
-interface Placed {
+/** A marking, with its position in its file. */
+interface PlacedMarking {
   marking: Marking;
   file: FileView;
-  /** The index of its block, and that of its line there. */
-  at: number;
+  /** An index into `file.text`. */
+  blockIndex: number;
+  /** An index into the lines of that block. */
   line: number;
-  /** What it is read together with. */
+  /** A key shared by the markings that are shown together. */
   passage: string;
   reason: Reason | undefined;
 }
 
-/** How many of its sentences are carried, and its lines. With no lines, it is left out of the page. */
+/** A count of carried sentences, then the lines. A block with no lines stands for text left out of the page. */
 type Block = [carried: number, ...lines: Line[]];
 
-/** The shape that it starts in the port, its text, and upstream's shape if that is another. */
+/** The line's shape in the port, its text, and its shape upstream if that differs. An empty shape continues a line. */
 type Line = [port: string, spans: Span[], upstream?: string];
 
-/** Text; or the index of a marking, or the id of a move that starts here, with the text of that. */
+/** Unmarked text, or text with an owner: a marking's index, or the id of the move that took the text away. */
 type Span = Run | [owner: number | string, runs: Run[]];
 
-/** Plain text, or the bits of a style and some text. */
+/** Plain text, or text with `STYLE` bits. */
 type Run = string | [style: number, text: string];
 
-/** What a line starts. */
+/** The kind of a line, such as "heading" or "row", and its nesting. */
 interface Shape {
   form: string;
   depth: number;
   quotes: number;
-  /** The bullets and numbers of the items that start with it. */
+  /** The bullets and numbers of the list items that start on this line. */
   markers: string;
-  /** The level of a heading, or how many blank lines stand before a line of code. */
+  /** The level of a heading, or the number of blank lines before a line of code. */
   detail: number;
 }
 
 /** Whose words to show. */
 type Side = "both" | "upstream" | "port";
 
-/** Some text as it is shown, with what it belongs to. */
+/** Text in one style, with the marking or the move that it belongs to. */
 interface Piece {
   style: number;
   text: string;
   marking?: Marking | undefined;
-  /** The id of the move that has taken it away, or "" if that needs no mention. */
-  departure?: string | undefined;
+  /** For text that has moved away, the id of the move, or "" if it needs no link. */
+  moveId?: string | undefined;
 }
 
 /** A paragraph, a row or a line of code, as one side has it. */
 interface Paragraph {
   shape: Shape;
   pieces: Piece[];
-  /** Whether it is a header that is shown only for a row below it. */
+  /** Whether this is a table header repeated above an excerpt of its rows. */
   isRepeated?: boolean;
 }
 
-/** How a row is drawn. */
-interface Look {
+/** Options for drawing a block. */
+interface DrawOptions {
   file: FileView;
   side: Side;
   /** The markings that are shown as changes. All, if not given. */
   shown?: Set<Marking> | undefined;
-  /** Whether upstream's side includes its words for the sentences that have moved here. */
-  keepsArrivals?: boolean;
-  /** The number of the note of each marking, where a row has several notes. */
+  /** Whether upstream's side also has the old wording of sentences that moved here. */
+  keepsMovedHere?: boolean;
+  /** Each marking's note number, if the row has several notes. */
   numbers?: Map<Marking, number> | undefined;
 }
 
-/** Neighbouring blocks, from `start` up to `end`, and what is marked in them. */
+/** One row of the file view: the blocks from `start` up to `end`, and their markings. */
 interface Row {
   start: number;
   end: number;
-  placed: Placed[];
+  placed: PlacedMarking[];
   isFolded: boolean;
 }
 
+/** The parsed hash of the URL: `#view?name=value`. */
 interface Address {
   view: string;
   options: Record<string, string>;
@@ -145,7 +147,7 @@ interface Address {
 
 interface View {
   title: string;
-  /** Stays in place while it is typed in. */
+  /** The heading and the filters. Not rebuilt while the reader types, so the field keeps its focus. */
   head: Child[];
   body: Child[];
 }
