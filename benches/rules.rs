@@ -46,7 +46,11 @@ fn run(workspace: &Path, arguments: &str) -> Vec<u8> {
     let binary = env::var_os("PSTACK_PARITY").unwrap_or(env!("CARGO_BIN_EXE_pstack-parity").into());
     let output = Command::new(binary).current_dir(workspace).args(arguments.split(' ')).output();
     let output = output.expect("the command starts");
-    assert!(output.status.code() < Some(2), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        matches!(output.status.code(), Some(0 | 1)),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     output.stdout
 }
 
