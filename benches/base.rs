@@ -71,7 +71,8 @@ fn generate(root: &Path, [commits, files]: [usize; 2]) -> std::io::Result<String
         let changed = commit % files;
         // Start at the second sentence. The port rewords the first one of each file, so a change
         // to that one would not help to find the base.
-        pages[changed][(1 + commit / files) % SENTENCES_PER_FILE] = writer.sentences(1).remove(0);
+        pages[changed][1 + commit / files % (SENTENCES_PER_FILE - 1)] =
+            writer.sentences(1).remove(0);
         writeln!(
             input,
             "commit refs/heads/main\ncommitter bench <> {commit} +0000\ndata <<END\nchange {commit}\nEND"
