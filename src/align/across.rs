@@ -213,6 +213,7 @@ impl CrossFileMatcher<'_> {
 /// The position of the sentence right before or after the one at `at`, if that is left over too.
 fn neighbour(side: &[Leftover<'_>], at: usize, step: isize) -> Option<usize> {
     let next = at.checked_add_signed(step)?;
-    let (own, other) = (&side[at], side.get(next)?);
+    let own = &side[at];
+    let other = side.get(next)?;
     (own.file == other.file && own.sentence.abs_diff(other.sentence) == 1).then_some(next)
 }

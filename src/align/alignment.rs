@@ -111,9 +111,8 @@ impl<'a> Alignment<'a> {
         all.extend(&self.searched);
         all.sort_unstable();
         all.dedup();
-        all.into_iter()
-            .flat_map(|index| [self.documents().0.sentence(index).text(), "\n"])
-            .collect()
+        let (upstream, _) = self.documents();
+        all.into_iter().flat_map(|index| [upstream.sentence(index).text(), "\n"]).collect()
     }
 
     /// The pairs that have not moved. Adjacent pairs are joined if each has as many sentences on both sides.

@@ -85,7 +85,7 @@ fn pair_in_order<'a, K: Hash + Eq + Copy>(
         port.iter().map(|&j| key(matching.port.sentence(j))),
     );
     let indices = |&(i, j): &(usize, usize)| (upstream[i], port[j]);
-    for run in matches.chunk_by(|a, b| (upstream[a.0] + 1, port[a.1] + 1) == indices(b)) {
+    for run in matches.chunk_by(|&(i, j), next| (upstream[i] + 1, port[j] + 1) == indices(next)) {
         let (i, j) = indices(&run[0]);
         matching.add_same(i, j, run.len());
     }

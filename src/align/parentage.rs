@@ -1,11 +1,8 @@
 //! Decides whether a pair has the same parent (heading, list item or lead-in) upstream and in the port.
 
 use super::pair::{Pair, Placement, Run};
+use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{BlockKind, Document, Role, Sentence};
-
-/// The index of each side in the two-element arrays of this file.
-const UPSTREAM: usize = 0;
-const PORT: usize = 1;
 
 fn opposite(side: usize) -> usize {
     if side == UPSTREAM { PORT } else { UPSTREAM }

@@ -60,7 +60,7 @@ pub fn common<T: Hash + Eq>(
             _ => None,
         };
         let unique: Vec<_> = a.iter().enumerate().filter_map(once).collect();
-        for anchor in heaviest_chain(&unique.iter().map(|pair| (pair.1, 1)).collect::<Vec<_>>()) {
+        for anchor in heaviest_chain(&unique.iter().map(|&(_, j)| (j, 1)).collect::<Vec<_>>()) {
             let (i, j) = unique[anchor];
             diff(&a[a_done..i], &b[b_done..j], &mut matches);
             matches.push((a[i].0, b[j].0));
@@ -120,7 +120,9 @@ pub fn between(
 ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
     let starts = std::iter::once((0, 0)).chain(matches.iter().map(|&(i, j)| (i + 1, j + 1)));
     let ends = matches.iter().copied().chain([lengths]);
-    let stretches = starts.zip(ends).map(|(start, end)| (start.0..end.0, start.1..end.1));
+    let stretches = starts
+        .zip(ends)
+        .map(|((a_start, b_start), (a_end, b_end))| (a_start..a_end, b_start..b_end));
     stretches.filter(|(a, b)| !a.is_empty() || !b.is_empty())
 }
 

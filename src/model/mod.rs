@@ -13,6 +13,7 @@ mod percent;
 mod plan;
 mod progress;
 mod quoting;
+pub mod side;
 mod tree;
 mod unicode;
 pub mod visible;

@@ -117,8 +117,8 @@ impl FileLinks<'_> {
             || !theirs.is_on_site() && !names_its_file(theirs, counterpart);
         let is_same =
             own.path == counterpart.path || is_page && page(&own.path) == page(&counterpart.path);
-        let treats_file_as_folder =
-            address.ends_with('/') && counterpart.files.is_some_and(|it| *it.1.path == own.path);
+        let treats_file_as_folder = address.ends_with('/')
+            && counterpart.files.is_some_and(|(_, port)| *port.path == own.path);
         is_same && !treats_file_as_folder && (counterpart.exists || own.is_on_site())
     }
 

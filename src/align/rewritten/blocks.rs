@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::counterparts::{Counterparts, PORT, UPSTREAM};
+use super::counterparts::Counterparts;
 use super::in_order;
 use super::likeness::{Profile, Vocabulary};
 use crate::align::alignment::Alignment;
 use crate::align::exact::is_generic;
 use crate::align::pair::Pair;
 use crate::align::sequence::heaviest_chain;
+use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Medium, Role, Sentence};
 
 /// Added to the score of two blocks at the same position, in a gap whose blocks have the same shapes on both sides.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::counterparts::{PORT, UPSTREAM};
 use crate::align::word_ids::{WordIds, id};
+use crate::model::side::{PORT, UPSTREAM};
 use crate::model::spliced;
 use crate::text::{Document, MarkKind, Sentence, words};
 

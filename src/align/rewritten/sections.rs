@@ -4,9 +4,10 @@
 use std::ops::Range;
 
 use super::blocks::Files;
-use super::counterparts::{Counterparts, PORT, UPSTREAM};
+use super::counterparts::Counterparts;
 use super::in_order;
 use crate::align::sequence::{between, heaviest_chain};
+use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
 /// Added to the score of two sections whose headings have the same level, and subtracted otherwise.
@@ -64,7 +65,7 @@ pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
         files.fit(&both) - penalty
             + if levels[UPSTREAM] == levels[PORT] { SAME_LEVEL_BONUS } else { -SAME_LEVEL_BONUS }
     };
-    let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|it| (it.1, 1))));
+    let chain = heaviest_chain(&Vec::from_iter(paired.iter().map(|&(_, j)| (j, 1))));
     let chain = Vec::from_iter(chain.into_iter().map(|nth| paired[nth]));
     let mut near_misses = Vec::new();
     for (rows, columns) in between(&chain, (upstream.len(), port.len())) {
@@ -73,8 +74,9 @@ pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
         let (found, _) =
             in_order::best((rows.len(), columns.len()), |i, j| score(rows[i], columns[j]));
         for &(i, j) in found.iter().filter(|_| files.vocabulary.is_translation) {
-            let is_unpaired =
-                |i: &usize| *i < rows.len() && found.binary_search_by_key(i, |it| it.0).is_err();
+            let is_unpaired = |i: &usize| {
+                *i < rows.len() && found.binary_search_by_key(i, |&(row, _)| row).is_err()
+            };
             let is_near = |other: &usize| {
                 score(rows[*other], columns[j]) + NEAR_MISS_MARGIN >= score(rows[i], columns[j])
             };
