@@ -14,19 +14,22 @@ pub fn same_start<'a>(
     mut a: impl Iterator<Item = Sentence<'a>>,
     mut b: impl Iterator<Item = Sentence<'a>>,
 ) -> Option<(usize, usize)> {
+    // The indices of `a` and `b` in the arrays below.
+    const A: usize = 0;
+    const B: usize = 1;
     let mut last = [a.next()?, b.next()?];
-    if last[0].container() != last[1].container() {
+    if last[A].container() != last[B].container() {
         return None;
     }
     let mut rest = last.map(Sentence::text);
     let mut counts = [1, 1];
     loop {
-        let (short, long) = if rest[0].len() <= rest[1].len() { (0, 1) } else { (1, 0) };
+        let (short, long) = if rest[A].len() <= rest[B].len() { (A, B) } else { (B, A) };
         rest[long] = after_part(rest[long], rest[short])?;
         if rest[long].is_empty() {
             return Some(counts.into());
         }
-        let next = if short == 0 { a.next()? } else { b.next()? };
+        let next = if short == A { a.next()? } else { b.next()? };
         if !may_join(last[short], next) {
             return None;
         }
