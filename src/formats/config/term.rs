@@ -164,7 +164,9 @@ impl BytePairs {
     }
 
     fn slots(text: &str) -> impl Iterator<Item = (usize, u64)> {
-        text.as_bytes().windows(2).map(|pair| (usize::from(pair[0] % 32), 1 << (pair[1] % 64)))
+        text.as_bytes()
+            .array_windows()
+            .map(|[byte, next]| (usize::from(byte % 32), 1 << (next % 64)))
     }
 
     pub fn may_hold(&self, term: &Term) -> bool {
