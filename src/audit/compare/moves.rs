@@ -5,6 +5,7 @@ use crate::align::{Alignment, Pair, Parentage, Placement, Run};
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::findings::position::{MoveEnds, Position};
 use crate::formats::decisions::Place;
+use crate::model::side::PORT;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
 
@@ -43,7 +44,7 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
         }
         let [from, to] = parentage.parents(next);
         parentage.keeps_parent(next) && from >= Some(first)
-            || is_alike && to == parentage.parents(first)[1]
+            || is_alike && to == parentage.parents(first)[PORT]
     };
 
     let mut findings = Vec::new();

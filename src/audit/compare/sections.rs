@@ -14,6 +14,7 @@ use crate::audit::findings::finding::Finding;
 use crate::audit::findings::position::Section;
 use crate::formats::decisions::{Clause, Place};
 use crate::model::Digest;
+use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
 /// The hex digits in a mark. One in 4,096 changed findings keeps its mark by chance. If no other mark differs then, the
@@ -38,7 +39,7 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     let texts = texts(port);
     let mut seen = HashMap::<String, u32>::default();
     let state = |(section, members): (Section, Vec<usize>)| {
-        let sides = [0, 1].map(|side| {
+        let sides = [UPSTREAM, PORT].map(|side| {
             let location =
                 |nth: usize| [&findings[nth].upstream, &findings[nth].port][side].as_ref();
             let mut own =
@@ -56,7 +57,7 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
         }
         let own = texts.get(&section).map_or(&[][..], Vec::as_slice);
         let digests = [digest(differences), digest_of_port(own)];
-        let cells = [0, 1].map(|side| {
+        let cells = [UPSTREAM, PORT].map(|side| {
             let marks = sides[side].iter().map(|&nth| mark(&findings[nth], side));
             format!("{}:{}", digests[side], String::from_iter(marks))
         });
@@ -64,7 +65,8 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             Section::None => (Clause::At, "the top level".to_owned()),
             Section::Port(lead) => (Clause::Under, name(port, lead as usize)),
             Section::Dropped(_) => {
-                (Clause::Under, brief(sides[0].first().map_or("", |&nth| findings[nth].texts()[0])))
+                let first = sides[UPSTREAM].first();
+                (Clause::Under, brief(first.map_or("", |&nth| findings[nth].texts()[UPSTREAM])))
             }
         };
         let earlier = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_default();

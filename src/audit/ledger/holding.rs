@@ -8,6 +8,7 @@ use super::file_binding::{BindContext, BoundRows, FileBinding};
 use crate::audit::compare::{Placer, UnrecordedEdits, brief, row_digest};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place, format1, is_backlog, is_placeholder};
+use crate::model::side::{PORT, UPSTREAM};
 use crate::model::{Kind, Result};
 use crate::text::{canonical, canonical_destination};
 
@@ -119,7 +120,7 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
                     digests_fit([key.upstream, key.port], binding.context, path)?
                 }
                 (Kind::FileMoved, _) => {
-                    ["", finding.cells()[0]].contains(&key.upstream).then_some(Fit::Exact)
+                    ["", finding.cells()[UPSTREAM]].contains(&key.upstream).then_some(Fit::Exact)
                 }
                 (kind, None) => Some(if kind.has_place() { Fit::Incomplete } else { Fit::Exact }),
                 (_, Some(recorded)) => {
@@ -157,10 +158,14 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
                 text + "](" + &canonical_destination(destination) + rest
             })
         });
-        let both = |text: String| [format!("\"{text}\""), text];
-        let upstream = both(upstream);
-        let port = both(port);
-        [(1, 1), (0, 1), (1, 0), (0, 0)].map(|(a, b)| [upstream[a].clone(), port[b].clone()])
+        let [quoted_upstream, quoted_port] = [&upstream, &port].map(|text| format!("\"{text}\""));
+        [
+            [&upstream, &port],
+            [&quoted_upstream, &port],
+            [&upstream, &quoted_port],
+            [&quoted_upstream, &quoted_port],
+        ]
+        .map(|texts| texts.map(String::clone))
     });
     std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())
 }
@@ -180,7 +185,7 @@ pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Re
         (cell.is_empty() || format1::is_digest_of(&cell, files)).then_some(Fit::Incomplete)
     };
     let [upstream, port] = row_digest::cells(&pairs);
-    Ok(fit(0, upstream).zip(fit(1, port)).map(|(upstream, port)| upstream.max(port)))
+    Ok(fit(UPSTREAM, upstream).zip(fit(PORT, port)).map(|(upstream, port)| upstream.max(port)))
 }
 
 /// What has changed in a file since its rows were written.
@@ -252,7 +257,7 @@ impl<'a> Changes<'a> {
         let has_edit_beside = nearest.is_some_and(|&line| line <= finding.line + NEAR_LINES)
             || self.parents.contains(&recorded.get(Clause::Under));
         let stands = match (finding.kind, placer.zip(finding.port.as_ref())) {
-            (Kind::Moved, _) if key.port != finding.cells()[1] => false,
+            (Kind::Moved, _) if key.port != finding.cells()[PORT] => false,
             (Kind::Added | Kind::Moved, Some((placer, port))) => {
                 placer.place_still_holds(port.sentences.start, [recorded, now], &self.edits)
             }

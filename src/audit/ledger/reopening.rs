@@ -12,6 +12,7 @@ use super::needless::letters;
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::findings::position::{LineStart, MoveEnds};
 use crate::formats::decisions::{Key, format1};
+use crate::model::side::{PORT, UPSTREAM};
 use crate::model::{Flag, Kind, Result};
 use crate::text::{Block, Document, Sentence};
 
@@ -60,7 +61,7 @@ fn kind_group(kind: Kind) -> Kind {
 /// Matches by one side's text. If a `reworded` pair has become a `dropped` and an `added` finding, both get its row. If
 /// two such findings have become a pair, it gets both rows.
 fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Finding)]) {
-    for side in 0..2 {
+    for side in [UPSTREAM, PORT] {
         let mut by_text = HashMap::<_, VecDeque<_>>::default();
         for &(nth, finding) in open {
             by_text
@@ -118,7 +119,7 @@ fn by_containment(
         .filter(|(_, key)| key.kind.has_place() && (key.place.is_none() || has_tag(key)));
     let holds = |whole: [&str; 2], part: [&str; 2]| {
         let words = part.map(|text| text.trim_start_matches("> "));
-        (0..2).any(|side| words[side].len() > 2 && whole[side].contains(words[side]))
+        whole.into_iter().zip(words).any(|(whole, words)| words.len() > 2 && whole.contains(words))
     };
     for &(nth, finding) in open.iter().filter(|(_, it)| it.kind.has_place()).take(MOST_COMPARED) {
         for (row, key) in rows.clone().take(MOST_COMPARED) {
@@ -171,7 +172,7 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
         Vec::from_iter(rows.map(|(row, key)| (*row, key, [key.upstream, key.port].map(letters))));
     for (nth, finding) in open {
         let [own_upstream, own_port] = finding.texts().map(letters);
-        let last = letters(if finding.kind == Kind::Moved { finding.cells()[1] } else { "" });
+        let last = letters(if finding.kind == Kind::Moved { finding.cells()[PORT] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // In a `moved` row, the `port` cell holds upstream text too: the last sentence of the run.
             let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
@@ -265,5 +266,5 @@ fn likeness(a: [&str; 2], b: [&str; 2]) -> f64 {
         (a, b) if b.starts_with(a.trim_end_matches(['.', '!', '?'])) => 1.0,
         (a, b) => strsim::sorensen_dice(&start(a), &start(b)),
     };
-    side(0).max(side(1))
+    side(UPSTREAM).max(side(PORT))
 }

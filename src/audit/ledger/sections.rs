@@ -9,6 +9,7 @@ use crate::audit::compare::without_count;
 use crate::audit::findings::finding::{Finding, Fit, SectionRow};
 use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
+use crate::model::side::{PORT, UPSTREAM};
 
 /// A row and a section must share this many marks (short hashes of findings) to be matched by them. Fewer may be
 /// chance.
@@ -126,7 +127,7 @@ fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
         Some(_) if *name? == state.name => Fit::Exact,
         Some(_) => Fit::Outdated,
     };
-    Some(named.max(cell(0)?).max(cell(1)?))
+    Some(named.max(cell(UPSTREAM)?).max(cell(PORT)?))
 }
 
 /// The findings to reopen in a changed section: the new ones, and the one beside each finding that is gone. If one of

@@ -30,7 +30,8 @@ impl<'a> Waivers<'a> {
         if self.0.is_empty() {
             return Vec::new();
         }
-        let (file, [upstream, port]) = (&*finding.file, finding.cells());
+        let file = &*finding.file;
+        let [upstream, port] = finding.cells();
         let folders = path::folders(file).chain([".", file]);
         let texts = [
             (Some(upstream), Some(port)),
