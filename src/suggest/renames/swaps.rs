@@ -108,7 +108,7 @@ pub fn first_token(text: &str) -> &str {
 pub fn differing_part<'a>(from: &'a str, to: &'a str) -> (&'a str, &'a str, &'a str) {
     let upstream_tokens = Vec::from_iter(words::words_and_separators(from));
     let port_tokens = Vec::from_iter(words::words_and_separators(to));
-    let same = |pair: &(&&str, &&str)| pair.0 == pair.1;
+    let same = |(upstream, port): &(&&str, &&str)| upstream == port;
     let start = upstream_tokens.iter().zip(&port_tokens).take_while(same).count();
     let end = upstream_tokens[start..]
         .iter()
