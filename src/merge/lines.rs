@@ -9,6 +9,7 @@ use super::laws::script::{self, nesting};
 use super::laws::{Text, Violation};
 use super::renames::scripts::ScriptRenames;
 use crate::align::{Renames, lines};
+use crate::model::three_way::{NEW, OLD, PORT};
 use crate::model::whole_lines;
 
 /// A run of lines that upstream changed, widened to include the port's edits that touch it.
@@ -64,23 +65,27 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     let renamed_old = renames.apply(old);
     let side =
         |side: usize, old, text| lines::hunks(old, text).into_iter().map(move |hunk| (side, hunk));
-    let mut all: Vec<_> = side(1, old, new).chain(side(2, &renamed_old, port)).collect();
-    all.sort_by_key(|(_, hunk)| hunk.0.start);
+    let mut all: Vec<_> = side(NEW, old, new).chain(side(PORT, &renamed_old, port)).collect();
+    all.sort_by_key(|(_, (before, _))| before.start);
     let mut all = all.into_iter().peekable();
     // For each of old, new and port: a line number in `old`, and the matching line number in that version.
     let mut level = [(0, 0); 3];
     let mut hunks = Vec::new();
     while let Some((_, (first, _))) = all.peek() {
         let line = |level: &[(usize, usize); 3], side: usize, at: usize| {
-            starts[side][level[side].1 + at - level[side].0]
+            let (in_old, in_side) = level[side];
+            starts[side][in_side + at - in_old]
         };
-        let from = [0, 1, 2].map(|side| line(&level, side, first.start));
+        let from = [OLD, NEW, PORT].map(|side| line(&level, side, first.start));
         let mut end = first.end;
-        while let Some((side, (before, after))) = all.next_if(|(_, hunk)| hunk.0.start <= end) {
-            (end, level[side]) = (end.max(before.end), (before.end, after.end));
+        while let Some((side, (before, after))) =
+            all.next_if(|(_, (before, _))| before.start <= end)
+        {
+            end = end.max(before.end);
+            level[side] = (before.end, after.end);
         }
         let [old_bytes, new_bytes, port_bytes] =
-            [0, 1, 2].map(|side| from[side]..line(&level, side, end));
+            [OLD, NEW, PORT].map(|side| from[side]..line(&level, side, end));
         let old_text = &old[old_bytes];
         let new_text = &new[new_bytes.clone()];
         let port_text = &port[port_bytes.clone()];

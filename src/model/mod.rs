@@ -14,6 +14,7 @@ mod plan;
 mod progress;
 mod quoting;
 pub mod side;
+pub mod three_way;
 mod tree;
 mod unicode;
 pub mod visible;

@@ -21,6 +21,7 @@ use crate::merge::markdown::versions::Versions;
 use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::Renamer;
 use crate::merge::renames::usage::RenameUsage;
+use crate::model::three_way::{NEW, OLD, PORT};
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
 /// A text with LF line ends, and the violations that the checker found in it.
@@ -100,11 +101,12 @@ impl TextConflicts<'_> {
         let old = loader.load(&File::new(upstream, old)?)?;
         let new = loader.load_reusing(&File::new(upstream, new)?, Some(&old))?;
         let port = loader.load_reusing(&File::new(self.path(), self.port)?, Some(&old))?;
-        let pairs = [FilePair::of(&old, &new), FilePair::of(&old, &port)];
-        let renamer = Renamer::new(&pairs[1], &config.rename, self.usage);
-        let old_to_new = Alignment::of(&pairs[0], [&old, &new], &[]);
+        let upstream_pair = FilePair::of(&old, &new);
+        let port_pair = FilePair::of(&old, &port);
+        let renamer = Renamer::new(&port_pair, &config.rename, self.usage);
+        let old_to_new = Alignment::of(&upstream_pair, [&old, &new], &[]);
         let [old_to_port, taken] = [&old, &new]
-            .map(|it| Alignment::with_renames(&pairs[1], [it, &port], &renamer.renames));
+            .map(|it| Alignment::with_renames(&port_pair, [it, &port], &renamer.renames));
         let versions = Versions::new([&old_to_new, &old_to_port], Some(&taken), self.port, renamer);
         Ok(work(&mut Merge::new(&versions, &Reasons::default(), self.path(), loader)))
     }
@@ -131,15 +133,21 @@ impl TextConflicts<'_> {
                     .for_each(|nth| all[nth].push((hunk.texts(), hunk.port.clone())));
             }
             let open = self.conflicts.iter().zip(all);
-            return Ok(Vec::from_iter(open.map(|(stored, hunks)| OpenConflict {
-                line: hunks.first().map_or(1, |(_, in_port)| lines.of(in_port)),
-                is_taken: hunks.is_empty(),
-                places: hunks.iter().map(|(_, in_port)| in_port.clone()).collect(),
-                at_risk: hunks.iter().map(|&([_, _, port_text], _)| port_text.to_owned()).collect(),
-                ..OpenConflict::new(
-                    stored,
-                    [0, 1, 2].map(|side| hunks.iter().map(|(texts, _)| texts[side]).collect()),
-                )
+            return Ok(Vec::from_iter(open.map(|(stored, hunks)| {
+                OpenConflict {
+                    line: hunks.first().map_or(1, |(_, in_port)| lines.of(in_port)),
+                    is_taken: hunks.is_empty(),
+                    places: hunks.iter().map(|(_, in_port)| in_port.clone()).collect(),
+                    at_risk: hunks
+                        .iter()
+                        .map(|&([_, _, port_text], _)| port_text.to_owned())
+                        .collect(),
+                    ..OpenConflict::new(
+                        stored,
+                        [OLD, NEW, PORT]
+                            .map(|side| hunks.iter().map(|(texts, _)| texts[side]).collect()),
+                    )
+                }
             })));
         }
         self.merging([&base, self.pinned], |merge| {

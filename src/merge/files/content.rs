@@ -169,12 +169,13 @@ impl Context<'_> {
         found: &mut Found,
     ) -> Result<String> {
         let rules = &self.snapshot.config.rename;
-        let pairs = [FilePair::of(old, new), FilePair::of(old, port)];
-        let old_to_new = Alignment::of(&pairs[0], [old, new], &[]);
-        let renamer = Renamer::new(&pairs[1], rules, self.usage);
+        let upstream_pair = FilePair::of(old, new);
+        let port_pair = FilePair::of(old, port);
+        let old_to_new = Alignment::of(&upstream_pair, [old, new], &[]);
+        let renamer = Renamer::new(&port_pair, rules, self.usage);
         let renames = &renamer.renames;
         let old_to_port = match share {
-            Some(_) => Alignment::with_renames(&pairs[1], [old, port], renames),
+            Some(_) => Alignment::with_renames(&port_pair, [old, port], renames),
             None => {
                 let held = [old.clone(), port.clone()];
                 let mut ported = self.snapshot.aligner().align_with_loaded(
@@ -188,7 +189,7 @@ impl Context<'_> {
         };
         // If the port is identical to the old upstream, it has none of the new text, so skip that alignment.
         let is_copy = std::ptr::eq(old.document(), port.document());
-        let taken = (!is_copy).then(|| Alignment::with_renames(&pairs[1], [new, port], renames));
+        let taken = (!is_copy).then(|| Alignment::with_renames(&port_pair, [new, port], renames));
         let mut versions = Versions::new([&old_to_new, &old_to_port], taken.as_ref(), own, renamer);
         if share.is_some() {
             // The other text in the host file is unrelated to this upstream file, so it is not a rewrite of it.

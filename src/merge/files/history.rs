@@ -1,5 +1,6 @@
 //! Which commit made a change, and which changes `--skip` names.
 
+use std::cmp;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
@@ -40,20 +41,20 @@ impl<'a> Authorship<'a> {
 
     /// The commits that made `change`. The last one gave the text its final form. `paths` is `[old, new]`.
     pub fn authors(&self, change: &Change, paths: [Option<&str>; 2]) -> Vec<&'a Commit> {
-        let of = |side: usize| {
-            paths[side].and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice)
-        };
-        let touching = if of(1).is_empty() { of(0) } else { of(1) };
+        let [at_old_path, at_new_path] =
+            paths.map(|path| path.and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice));
+        let touching = if at_new_path.is_empty() { at_old_path } else { at_new_path };
         let [old, new] = change.typed.each_ref().map(|text| letters(text));
-        let shifts = |side: usize, text: &str, [less, more]: [usize; 2]| {
-            let has_shift = |it: &&(&Commit, [String; 2])| {
-                it.1[less].matches(text).count() < it.1[more].matches(text).count()
+        // The last of `commits` after which the file has fewer copies of `text` (`Less`), or more (`Greater`).
+        let shifts = |commits: &[(&'a Commit, [String; 2])], text: &str, shift: cmp::Ordering| {
+            let has_shift = |(_, [before, after]): &&(&Commit, [String; 2])| {
+                after.matches(text).count().cmp(&before.matches(text).count()) == shift
             };
-            if text.is_empty() { None } else { of(side).iter().rfind(has_shift).map(|it| it.0) }
+            if text.is_empty() { None } else { commits.iter().rfind(has_shift).map(|it| it.0) }
         };
         // The commit that moved a text is the last one that changed the characters right before it.
         let moves = || {
-            let before = |text: &'_ str| {
+            let context = |text: &'_ str| {
                 Some(
                     text.split_once(&new)?
                         .0
@@ -65,7 +66,7 @@ impl<'a> Authorship<'a> {
             };
             touching
                 .iter()
-                .rfind(|(_, texts)| before(&texts[0]) != before(&texts[1]))
+                .rfind(|(_, [before, after])| context(before) != context(after))
                 .map(|it| it.0)
         };
         let authors = match change.kind {
@@ -74,7 +75,11 @@ impl<'a> Authorship<'a> {
             }
             _ if old.is_empty() && new.is_empty() => touching.iter().map(|it| it.0).collect(),
             ChangeKind::Moved => Vec::from_iter(moves()),
-            _ => shifts(0, &old, [1, 0]).into_iter().chain(shifts(1, &new, [0, 1])).collect(),
+            _ => {
+                let removing = shifts(at_old_path, &old, cmp::Ordering::Less);
+                let adding = shifts(at_new_path, &new, cmp::Ordering::Greater);
+                removing.into_iter().chain(adding).collect()
+            }
         };
         if authors.is_empty() { Vec::from_iter(touching.last().map(|it| it.0)) } else { authors }
     }

@@ -73,7 +73,7 @@ impl<'a> Side<'a> {
         result: &'a LoadedFile,
         [from_old_renames, renames]: [&Renames<'_>; 2],
     ) -> Self {
-        let document = from_old.documents().1;
+        let (_, document) = from_old.documents();
         let old = Relation::new(from_old.documents(), from_old.pairs_here(), from_old_renames);
         let pairs = from_old.port.as_ref().map_or_else(Vec::new, |own| {
             Alignment::with_renames(&FilePair::of(own, result), [own, result], renames).pairs
@@ -143,7 +143,8 @@ impl<'a> Lineage<'a> {
         let result = result.document();
         new.follow(&port, result);
         port.follow(&new, result);
-        Self { old: old_to_new.documents().0, new, port, result }
+        let (old, _) = old_to_new.documents();
+        Self { old, new, port, result }
     }
 
     /// Each side that has a version of the result's `sentence`, with that version. The port comes first.

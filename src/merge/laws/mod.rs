@@ -30,7 +30,7 @@ use crate::text::LoadedFile;
 /// If a block is broken, only that violation is returned: one missing fence makes all later text look wrong.
 pub fn check(sources: &Sources<'_>, result: &LoadedFile, by_hand: &Range<usize>) -> Vec<Violation> {
     let (old, new) = sources.old_to_new.documents();
-    let port = sources.old_to_port.documents().1;
+    let (_, port) = sources.old_to_port.documents();
     let text = result.document().source();
     if text == port.source() || text == new.source() && port.source() == old.source() {
         return Vec::new();

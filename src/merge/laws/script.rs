@@ -63,20 +63,20 @@ fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let merged = lines::hunks(port, result);
     let own = lines::hunks(old, port).into_iter().flat_map(|(_, own)| own);
     let displaced = own.filter_map(|own| {
-        let before = merged[..merged.partition_point(|hunk| hunk.0.start <= own)].last();
+        let before = merged[..merged.partition_point(|(gone, _)| gone.start <= own)].last();
         let made =
             before.map_or(Some(own), |(gone, put)| Some(put.end + own.checked_sub(gone.end)?))?;
         let Line { text, start: at, parent } = *in_result.get(made)?;
         let was = in_port[own].parent.map(|nth| in_port[nth]);
         let is = parent.map(|nth| in_result[nth]);
         // If only the parent line itself was edited, its children have not moved.
-        let is_edited = |hunk: &(Range<usize>, Range<usize>)| {
-            [in_port[own].parent, parent] == [Some(hunk.0.start), Some(hunk.1.start)]
-                && hunk.0.len() == 1
-                && hunk.1.len() == 1
+        let is_edited = |(gone, put): &(Range<usize>, Range<usize>)| {
+            [in_port[own].parent, parent] == [Some(gone.start), Some(put.start)]
+                && gone.len() == 1
+                && put.len() == 1
         };
         let near =
-            merged.get(merged.partition_point(|hunk| Some(hunk.0.start) < in_port[own].parent));
+            merged.get(merged.partition_point(|(gone, _)| Some(gone.start) < in_port[own].parent));
         if was.map(|it| it.text) == is.map(|it| it.text) || near.is_some_and(is_edited) {
             return None;
         }

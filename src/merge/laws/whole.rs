@@ -182,7 +182,7 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
     let mut crossings = Vec::new();
     let mut open = Vec::<[usize; 2]>::new();
     for inner in all {
-        while open.pop_if(|outer| outer[1] <= inner.open).is_some() {}
+        while open.pop_if(|&mut [_, end]| end <= inner.open).is_some() {}
         match open.last() {
             Some(&[start, end]) if end < inner.close => {
                 crossings.push([inner.open, inner.close, start, end]);

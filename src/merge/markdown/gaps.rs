@@ -8,15 +8,11 @@ use std::ops::Range;
 
 use super::draft::Part;
 use super::segments::Segments;
+use crate::model::three_way::{NEW, OLD, PORT};
 use crate::text::{Role, Sentence};
 
 /// The search for a sibling to copy a list marker or a style from stops after this many parts.
 const MAX_SIBLING_DISTANCE: usize = 200;
-
-/// Indices into the `[old, new, port]` arrays of this module.
-const OLD: usize = 0;
-const NEW: usize = 1;
-const PORT: usize = 2;
 
 /// What kind of block a part starts, as far as its indentation and its marker depend on that.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,7 +28,7 @@ struct BlockShape {
 pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut spans = Vec::new();
-    let mut gaps = Gaps { parts, versions, open: [None; 2], quotes: 0, nesting: OnceCell::new() };
+    let mut gaps = Gaps { parts, versions, open: [None; 3], quotes: 0, nesting: OnceCell::new() };
     let mut fence = String::new();
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
@@ -70,8 +66,8 @@ fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
 struct Gaps<'a> {
     parts: &'a [Part<'a>],
     versions: [&'a Segments<'a>; 3],
-    /// The first segment of the block that is being written, in `new` and in the port.
-    open: [Option<usize>; 2],
+    /// The first segment of the block that is being written, in `[old, new, port]`.
+    open: [Option<usize>; 3],
     /// How many block quotes enclose the block that is being written.
     quotes: usize,
     nesting: OnceCell<Option<usize>>,
@@ -118,10 +114,10 @@ impl<'a> Gaps<'a> {
         let where_adjacent = |all: [Option<&'a str>; 3]| {
             [OLD, NEW, PORT].map(|side| if adjacency[side] { all[side] } else { None })
         };
-        let [_, blocks @ ..] = self.each(part, |all, run| Some(all.block(run.start).start));
+        let blocks = self.each(part, |all, run| Some(all.block(run.start).start));
         let is_in_open = |side: usize| blocks[side].is_some() && self.open[side] == blocks[side];
-        let is_beside_open = |side: usize| {
-            blocks[side].is_some() && self.open[side].is_none() && self.is_shared(nth, 1 - side)
+        let is_beside_open = |side: usize, other: usize| {
+            blocks[side].is_some() && self.open[side].is_none() && self.is_shared(nth, other, side)
         };
         let starts = pick(self.each(part, |all, run| Some(all.starts_block(run.start))));
         let quotes = self.each(part, |all, run| {
@@ -131,10 +127,12 @@ impl<'a> Gaps<'a> {
         let continues = nth > 0
             && starts == Some(false)
             && !is_requoted
-            && (0..2).any(|side| is_in_open(side) || is_beside_open(side));
-        let [_, last @ ..] = self.each(part, |all, run| Some(all.block(run.end - 1).start));
-        self.open =
-            [0, 1].map(|side| if continues { last[side].or(self.open[side]) } else { last[side] });
+            && [(NEW, PORT), (PORT, NEW)]
+                .into_iter()
+                .any(|(side, other)| is_in_open(side) || is_beside_open(side, other));
+        let last = self.each(part, |all, run| Some(all.block(run.end - 1).start));
+        self.open = [OLD, NEW, PORT]
+            .map(|side| if continues { last[side].or(self.open[side]) } else { last[side] });
         if continues {
             let inside = self.each(part, |all, run| {
                 (!all.starts_block(run.start)).then(|| all.between(run.start))
@@ -158,20 +156,19 @@ impl<'a> Gaps<'a> {
 
     /// Whether the `nth` part belongs in the block that is being written, which is known in only one version.
     ///
-    /// `side` is that version: 0 for `new`, 1 for the port. The part belongs there if it or a later part of
-    /// its block in the other version is also in the open block.
-    fn is_shared(&self, nth: usize, side: usize) -> bool {
-        let [_, new, port] = self.versions;
+    /// `known` is that version, [`NEW`] or [`PORT`]. The part belongs there if it or a later part of
+    /// its block in the `other` version is also in the open block.
+    fn is_shared(&self, nth: usize, known: usize, other: usize) -> bool {
         let block = |part: &Part<'_>, side: usize| {
-            let (segments, run) = [(new, &part.new), (port, &part.port)][side];
-            (!run.is_empty()).then(|| segments.block(run.start).start)
+            let run = [&part.old, &part.new, &part.port][side];
+            (!run.is_empty()).then(|| self.versions[side].block(run.start).start)
         };
-        let own = block(&self.parts[nth], 1 - side);
+        let own = block(&self.parts[nth], other);
         let later = self.parts[nth..]
             .iter()
-            .take_while(|it| block(it, 1 - side).is_none_or(|it| Some(it) == own));
-        self.open[side].is_some()
-            && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, side) == self.open[side])
+            .take_while(|it| block(it, other).is_none_or(|it| Some(it) == own));
+        self.open[known].is_some()
+            && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, known) == self.open[known])
     }
 
     /// Returns a line break instead of the space `gap` if the port, unlike upstream, has one sentence per line.

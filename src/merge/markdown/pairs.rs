@@ -75,14 +75,16 @@ impl SegmentPairs {
             HashSet::from_iter(moved.iter().map(|line| line.to.start)),
         ];
         let mut lines = Vec::new();
-        let mut done = (0, 0);
+        let mut from_done = 0;
+        let mut to_done = 0;
         let in_order = chain.iter().map(|&nth| (pairs[nth].from.clone(), pairs[nth].to.clone()));
-        for next in in_order.chain([(from.len()..from.len(), to.len()..to.len())]) {
+        for (next_from, next_to) in in_order.chain([(from.len()..from.len(), to.len()..to.len())]) {
             lines.extend(of_lines(
-                &[(from, done.0..next.0.start), (to, done.1..next.1.start)],
+                &[(from, from_done..next_from.start), (to, to_done..next_to.start)],
                 &taken,
             ));
-            done = (next.0.end, next.1.end);
+            from_done = next_from.end;
+            to_done = next_to.end;
         }
         // All closing fences look alike, so keep a pair of them only if something else in their blocks is paired.
         let delimited_blocks = |it: &SegmentPair| {
@@ -91,8 +93,9 @@ impl SegmentPairs {
                 to.delimited_block(it.to.start)?.start,
             ))
         };
-        let openings =
-            lines.iter().filter(|it| delimited_blocks(it).is_some_and(|at| at.0 == it.from.start));
+        let openings = lines
+            .iter()
+            .filter(|it| delimited_blocks(it).is_some_and(|(start, _)| start == it.from.start));
         let paired = HashSet::from_iter(pairs.iter().chain(openings).filter_map(delimited_blocks));
         lines.retain(|line| delimited_blocks(line).is_none_or(|it| paired.contains(&it)));
         pairs.extend(lines.into_iter().chain(moved));
@@ -205,11 +208,10 @@ enum MarkupLine<'a> {
 
 /// Pairs the markup lines in two ranges of segments, one range from each version. Skips the `taken` lines.
 fn of_lines(
-    stretches: &[(&Segments<'_>, Range<usize>); 2],
-    taken: &[HashSet<usize>; 2],
+    [from, to]: &[(&Segments<'_>, Range<usize>); 2],
+    [taken_from, taken_to]: &[HashSet<usize>; 2],
 ) -> Vec<SegmentPair> {
-    let [from, to] = [0, 1].map(|side| {
-        let (segments, stretch) = &stretches[side];
+    let [from, to] = [(from, taken_from), (to, taken_to)].map(|((segments, stretch), taken)| {
         let line = |at: usize| {
             let typed = segments.source_text(at..at + 1);
             match (segments.delimited_block(at), typed.split_once("]:")) {
@@ -222,9 +224,8 @@ fn of_lines(
                 (None, None) => MarkupLine::Other(typed),
             }
         };
-        let lines = stretch
-            .clone()
-            .filter(|&at| segments.sentence(at).is_none() && !taken[side].contains(&at));
+        let lines =
+            stretch.clone().filter(|&at| segments.sentence(at).is_none() && !taken.contains(&at));
         Vec::from_iter(lines.map(|at| (at, line(at))))
     });
     if from.is_empty() || to.is_empty() {

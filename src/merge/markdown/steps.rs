@@ -26,7 +26,7 @@ pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Rang
     let is_uniform =
         |numbers: &[u32]| numbers.len() > 1 && numbers.iter().all(|it| *it == numbers[0]);
     let has_uniform = typed.iter().any(|it| is_uniform(it));
-    let has_gaps = |it: &Vec<u32>| it.windows(2).any(|pair| pair[0] + 1 < pair[1]);
+    let has_gaps = |it: &Vec<u32>| it.array_windows().any(|&[number, next]| number + 1 < next);
     let sparse: foldhash::HashSet<_> =
         typed.iter().filter(|it| has_gaps(it)).map(|it| &it[..2]).collect();
     let mut edits = Vec::new();

@@ -12,6 +12,7 @@ use super::versions::Versions;
 use crate::audit::Location;
 use crate::formats::conflicts::Base;
 use crate::merge::change::{Change, ChangeKind};
+use crate::model::three_way::{NEW, OLD, PORT};
 use crate::text::Sentence;
 
 /// The changes of `merge`, in file order. `paths` is `[old, new, port]`.
@@ -65,7 +66,7 @@ fn change(
         sentences(new, |it| &it.new),
         sentences(port, Region::in_port),
     ];
-    let places = [0, 1, 2].map(|side| location(&sides[side], paths[side]));
+    let places = [OLD, NEW, PORT].map(|side| location(&sides[side], paths[side]));
     let kind = match (reported.kind, &places) {
         (Some(ChangeKind::Added | ChangeKind::Removed), [Some(_), Some(_), _]) | (None, _) => {
             ChangeKind::Changed
@@ -84,7 +85,7 @@ fn change(
         typed: [old.source_text(reported.old.clone()), new.source_text(insertion.new.clone())]
             .map(str::to_owned),
         regions: indices,
-        ..Change::new(kind, paths[2], places, reported.decision.clone())
+        ..Change::new(kind, paths[PORT], places, reported.decision.clone())
     }
 }
 

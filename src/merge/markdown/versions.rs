@@ -35,7 +35,8 @@ impl<'a> Versions<'a> {
     ) -> Self {
         let (old, new) = old_to_new.documents();
         let [old, new] = [old, new].map(|document| Segments::new(document, document.source()));
-        let port = Segments::new(old_to_port.documents().1, port_source);
+        let (_, port) = old_to_port.documents();
+        let port = Segments::new(port, port_source);
         let mut hosts = vec![None; old.len()];
         for pair in
             old_to_port.pairs.iter().filter(|it| matches!(it.placement, Placement::Elsewhere(_)))

@@ -83,18 +83,21 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
         let is_before = |a: &Range<usize>, b: &Range<usize>| {
             a.end <= b.start && (may_touch || words[a.end] < words[b.start])
         };
-        passed += own[passed..].iter().take_while(|edit| is_before(&edit.0, &from)).count();
-        if let Some(next) = own.get(passed).filter(|next| !is_before(&from, &next.0)) {
+        passed += own[passed..].iter().take_while(|(in_old, _)| is_before(in_old, &from)).count();
+        if let Some((in_old, in_port)) =
+            own.get(passed).filter(|(in_old, _)| !is_before(&from, in_old))
+        {
             // It is no conflict if the port has made exactly the same edit.
             let typed = |tokens: &Tokens<'_>, run: Range<usize>| {
                 tokens.text[tokens.around(run)].trim().to_owned()
             };
-            if next.0 != from || typed(&port, next.1.clone()) != typed(&new, to) {
+            if *in_old != from || typed(&port, in_port.clone()) != typed(&new, to) {
                 return None;
             }
             continue;
         }
-        let (old_end, port_end) = own[..passed].last().map_or((0, 0), |it| (it.0.end, it.1.end));
+        let (old_end, port_end) =
+            own[..passed].last().map_or((0, 0), |(in_old, in_port)| (in_old.end, in_port.end));
         let start = port_end + (from.start - old_end);
         let there = port.around(start..start + from.len());
         merged.extend([port.text.get(done..there.start)?, &new.text[new.around(to)]]);

@@ -101,14 +101,13 @@ fn one_round(
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
         let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
         let lines = LineNumbers::new(&source);
+        let (_, port_document) = alignment.documents();
         let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
             file: port.path.clone(),
             line: lines.of(bytes),
             texts: [source[bytes.clone()].to_owned(), new.clone()],
             is_made,
-            is_in_heading: alignment
-                .documents()
-                .1
+            is_in_heading: port_document
                 .last_up_to(lines.of(bytes))
                 .is_some_and(|it| it.role() == Role::Heading),
         };

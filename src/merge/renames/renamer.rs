@@ -171,8 +171,9 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
         let from = Tokens::of(&text[range.clone()]);
         let first = in_text.ranges.partition_point(|token| token.start < range.start);
         let in_source = |nth: usize| {
-            let at = common.binary_search_by_key(&(first + nth), |it| it.0).ok()?;
-            Some(in_typed.ranges[common[at].1].clone())
+            let at = common.binary_search_by_key(&(first + nth), |&(token, _)| token).ok()?;
+            let (_, typed_token) = common[at];
+            Some(in_typed.ranges[typed_token].clone())
         };
         let places = Vec::from_iter((0..from.ranges.len()).map(in_source));
         // Skip a term that is mostly absent from this source, such as a URL that is in a link definition.

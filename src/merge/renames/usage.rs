@@ -77,7 +77,7 @@ impl RenameUsage {
         let rules = &snapshot.config.rename;
         let term_filter = TermFilter::new(rules.iter().flat_map(Rename::terms));
         let uses_in = |alignment: &Alignment<'_>| {
-            let upstream = alignment.documents().0;
+            let (upstream, _) = alignment.documents();
             let renames = alignment.files.renames(rules);
             if renames.is_empty() || !term_filter.may_hold_any(upstream) {
                 return None;
@@ -91,7 +91,8 @@ impl RenameUsage {
         let (audit, mut seen) = Audit::remembering(snapshot, detail, |alignment| {
             let mut seen = Observed { uses: uses_in(alignment), ..Observed::default() };
             if is_unfinished {
-                let links = alignment.documents().0.links();
+                let (upstream, _) = alignment.documents();
+                let links = upstream.links();
                 seen.links = links.iter().flat_map(|it| ["](", it.destination, ")"]).collect();
                 seen.anchors = alignment.changed_anchors();
             }
