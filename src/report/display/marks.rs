@@ -34,7 +34,8 @@ pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<DiffPart<'a>> {
     };
     let anchors = (0..common.len())
         .filter(|&nth| !is_lone_match(nth))
-        .map(|nth| (a[common[nth].0].clone(), b[common[nth].1].clone()));
+        .map(|nth| common[nth])
+        .map(|(i, j)| (a[i].clone(), b[j].clone()));
 
     let mut marks = Vec::new();
     let mut same_from = 0;
