@@ -34,9 +34,10 @@ impl Walked {
     /// Sorts the entries, or gives every error that the walk met.
     pub fn finish(mut self) -> Result<Self> {
         self.entries.sort_by(|a, b| a.path.cmp(&b.path));
-        let duplicates = self.entries.windows(2).filter(|pair| pair[0].path == pair[1].path);
-        let duplicates = duplicates.map(|pair| {
-            Error::in_file(&pair[0].path, "two files have this name, in two Unicode forms")
+        let duplicates =
+            self.entries.array_windows().filter(|[entry, next]| entry.path == next.path);
+        let duplicates = duplicates.map(|[entry, _]| {
+            Error::in_file(&entry.path, "two files have this name, in two Unicode forms")
         });
         self.errors.sort_by_key(ToString::to_string);
         Error::gather(self.errors.drain(..).chain(duplicates).map(Err::<(), _>))?;
