@@ -7,6 +7,7 @@ use crate::formats::conflicts::Conflicts;
 use crate::formats::decisions::Reason;
 use crate::formats::git_rules;
 use crate::formats::paths::{ATTRIBUTES, CONFIG, CONFLICTS};
+use crate::model::side::PORT;
 use crate::model::{Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 use crate::store::Workspace;
@@ -111,7 +112,7 @@ impl AcceptSession {
         let Self { snapshot, conflicts, .. } = self;
         let reasons = snapshot.config.rename.iter().enumerate().filter_map(|(index, rule)| {
             let (_, reason) =
-                rules.iter().find(|(finding, _)| finding.texts()[1] == rule.to_string())?;
+                rules.iter().find(|(finding, _)| finding.texts()[PORT] == rule.to_string())?;
             Some((index, &*reason.text))
         });
         let reasons = Vec::from_iter(reasons);

@@ -16,6 +16,7 @@ use crate::audit::ledger::refs;
 use crate::formats::config::Config;
 use crate::formats::paths::CONFIG;
 use crate::merge::{self, Answer, Answered, Context, Resolver, Warning, Write, check_free};
+use crate::model::side::PORT;
 use crate::model::{Error, Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 
@@ -87,7 +88,7 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     warnings.extend(links.map(|link| Warning {
         file: link.file.to_string(),
         line: link.line,
-        subject: link.texts()[1].to_owned(),
+        subject: link.texts()[PORT].to_owned(),
         effect: "leads nowhere",
     }));
 

@@ -13,6 +13,7 @@ use crate::formats::config::{Config, edit};
 use crate::formats::lock::{self, Pin};
 use crate::formats::paths::{CONFIG, EVIDENCE, LOCK};
 use crate::merge::{self, Merged, Release, RenameUsage, Skip, SyncInput, Upgrade, Write};
+use crate::model::side::PORT;
 use crate::model::{Edit, Error, Kind, Plan, Result, path};
 use crate::report::{self, sync::answers::Closing};
 use crate::store::{Fetched, Workspace};
@@ -119,7 +120,7 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     let will_be_gone = |it: &Finding| match it.kind {
         Kind::BrokenLink => !checks_links,
         Kind::Stale => {
-            dead.iter().any(|&rule| next.config.rename[rule].to_string() == it.texts()[1])
+            dead.iter().any(|&rule| next.config.rename[rule].to_string() == it.texts()[PORT])
         }
         _ => false,
     };
