@@ -134,19 +134,13 @@ impl TextConflicts<'_> {
             }
             let open = self.conflicts.iter().zip(all);
             return Ok(Vec::from_iter(open.map(|(stored, hunks)| {
+                let texts = |side: usize| hunks.iter().map(move |(texts, _)| texts[side]);
                 OpenConflict {
                     line: hunks.first().map_or(1, |(_, in_port)| lines.of(in_port)),
                     is_taken: hunks.is_empty(),
                     places: hunks.iter().map(|(_, in_port)| in_port.clone()).collect(),
-                    at_risk: hunks
-                        .iter()
-                        .map(|&([_, _, port_text], _)| port_text.to_owned())
-                        .collect(),
-                    ..OpenConflict::new(
-                        stored,
-                        [OLD, NEW, PORT]
-                            .map(|side| hunks.iter().map(|(texts, _)| texts[side]).collect()),
-                    )
+                    at_risk: texts(PORT).map(str::to_owned).collect(),
+                    ..OpenConflict::new(stored, [OLD, NEW, PORT].map(|side| texts(side).collect()))
                 }
             })));
         }
