@@ -12,7 +12,7 @@ pub struct Review<'a> {
     session: &'a AcceptSession,
     /// The passages still to ask about, in reverse order: the next one is at the end.
     waiting: Vec<Passage<'a>>,
-    steps: Vec<Step<'a>>,
+    steps: Vec<ReviewStep<'a>>,
     /// The sections that are mostly rewritten.
     rewritten: HashSet<(&'a str, Section)>,
     /// The reason from `--reason`, if there is one.
@@ -26,7 +26,7 @@ pub struct Review<'a> {
 }
 
 /// One step of the review that can be undone: the passages that it took from the queue, and what the user chose.
-struct Step<'a> {
+struct ReviewStep<'a> {
     passages: Vec<Passage<'a>>,
     action: Action,
 }
@@ -156,7 +156,7 @@ impl<'a> Review<'a> {
 
     fn take(&mut self, count: usize, action: Action) {
         let passages = self.waiting.split_off(self.waiting.len().saturating_sub(count));
-        self.steps.push(Step { passages, action });
+        self.steps.push(ReviewStep { passages, action });
     }
 
     pub fn can_undo(&self) -> bool {
@@ -164,7 +164,7 @@ impl<'a> Review<'a> {
     }
 
     pub fn undo(&mut self) {
-        let Some(Step { passages, action }) = self.steps.pop() else { return };
+        let Some(ReviewStep { passages, action }) = self.steps.pop() else { return };
         if matches!(action, Action::Split) {
             self.waiting.truncate(self.waiting.len() - passages[0].findings.len());
         }
@@ -172,7 +172,7 @@ impl<'a> Review<'a> {
     }
 
     fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
-        let given = self.steps.iter().filter_map(|Step { passages, action }| match action {
+        let given = self.steps.iter().filter_map(|ReviewStep { passages, action }| match action {
             Action::Given(reason, shape) => Some((passages, reason, *shape)),
             Action::Split | Action::Skipped => None,
         });

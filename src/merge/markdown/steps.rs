@@ -6,14 +6,14 @@ use super::segments::Segments;
 
 /// One item of an ordered list.
 #[derive(Clone)]
-struct Step {
+struct NumberedItem {
     number: u32,
     /// The byte range of the number in the source.
     digits: Range<usize>,
     first_segment: usize,
 }
 
-type List = Vec<Step>;
+type List = Vec<NumberedItem>;
 
 /// The edits that renumber the lists of `merged`, in source order.
 ///
@@ -39,7 +39,7 @@ pub fn renumbered(merged: &Segments<'_>, sources: &[&Segments<'_>]) -> Vec<(Rang
         }
         let first = if typed.iter().any(|it| it[0] == own[0]) { own[0] } else { 1 };
         let wrong = list.into_iter().zip(first..).filter(|(step, right)| step.number != *right);
-        for (Step { digits, first_segment: at, .. }, right) in wrong {
+        for (NumberedItem { digits, first_segment: at, .. }, right) in wrong {
             // `10.` is wider than `9.`, so the blocks inside the item need more indentation.
             let right = right.to_string();
             let inside = merged.block(at).end..merged.with_descendants(at).end;
@@ -89,7 +89,7 @@ fn lists(segments: &Segments<'_>) -> Vec<List> {
             open.resize(depth, List::new());
             let start = segments.span(at..at + 1).start
                 - head.trim_start_matches(|c: char| !c.is_ascii_digit()).len();
-            open[depth - 1].push(Step {
+            open[depth - 1].push(NumberedItem {
                 number,
                 digits: start..start + digits.len(),
                 first_segment: at,

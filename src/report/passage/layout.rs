@@ -1,7 +1,7 @@
 //! Puts the sentences of a pair of files in one order, for the terminal, Markdown and the page.
 //!
 //! As in a unified diff, both sides keep their own order. If upstream has `A B C` and the port has
-//! `A C D`, the steps are `A`, `B` (dropped), `C` and `D` (added).
+//! `A C D`, the entries are `A`, `B` (dropped), `C` and `D` (added).
 
 use std::ops::Range;
 
@@ -41,25 +41,25 @@ impl<'a> Marked<'a> {
 
 /// One entry in the order: a few sentences that are shown together, or a remark on them.
 #[derive(Debug, Clone)]
-pub struct Step {
-    pub kind: StepKind,
+pub struct LayoutEntry {
+    pub kind: EntryKind,
     /// The indices of each side's sentences. A side with no text here has an empty range at its
     /// current position.
     pub upstream: Range<usize>,
     pub port: Range<usize>,
 }
 
-/// The kind of a [`Step`]. Each number is an index into the `marked` list given to [`steps`].
+/// The kind of a [`LayoutEntry`]. Each number is an index into the `marked` list given to [`entries`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum StepKind {
-    /// Text with nothing marked in it. If the step has only one side, the text has moved, or the
+pub enum EntryKind {
+    /// Text with nothing marked in it. If the entry has only one side, the text has moved, or the
     /// other side lacks the whole file.
     Text,
     /// Text that is dropped, added, changed or renamed.
     Wording(usize),
     /// A move or a lint. It has no text of its own, and refers to the sentences just before it.
     Remark(usize),
-    /// A finding that points at no sentence, such as `file-added`. These steps come first.
+    /// A finding that points at no sentence, such as `file-added`. These entries come first.
     AboutFile(usize),
 }
 
@@ -67,7 +67,11 @@ pub enum StepKind {
 ///
 /// `pairs` are the paired sentences that kept their order. `upstream` and `port` are the number of
 /// sentences on each side.
-pub fn steps(pairs: &[Pair], [upstream, port]: [usize; 2], marked: &[Marked<'_>]) -> Vec<Step> {
+pub fn entries(
+    pairs: &[Pair],
+    [upstream, port]: [usize; 2],
+    marked: &[Marked<'_>],
+) -> Vec<LayoutEntry> {
     let mut reader = Reader::new(marked);
     for pair in pairs {
         // Skip a pair that points backwards. Fields are sorted by key, so a field with a new key
@@ -78,10 +82,10 @@ pub fn steps(pairs: &[Pair], [upstream, port]: [usize; 2], marked: &[Marked<'_>]
         }
     }
     reader.read_unpaired(upstream, port);
-    reader.steps
+    reader.entries
 }
 
-/// Walks down both files at once, and collects the steps.
+/// Walks down both files at once, and collects the entries.
 struct Reader<'a> {
     marked: &'a [Marked<'a>],
     /// For each dropped upstream sentence, its index in `marked`.
@@ -93,7 +97,7 @@ struct Reader<'a> {
     /// The index of the next unread sentence on each side.
     upstream: usize,
     port: usize,
-    steps: Vec<Step>,
+    entries: Vec<LayoutEntry>,
 }
 
 impl<'a> Reader<'a> {
@@ -105,7 +109,7 @@ impl<'a> Reader<'a> {
             remarks: HashMap::default(),
             upstream: 0,
             port: 0,
-            steps: Vec::new(),
+            entries: Vec::new(),
         };
         let first = |side: Option<&Location>| side.and_then(|it| it.sentences.clone().next());
         for (nth, it) in marked.iter().enumerate() {
@@ -116,23 +120,23 @@ impl<'a> Reader<'a> {
                     _ = reader.changed.insert(at, nth);
                 }
                 (_, Some(at)) => reader.remarks.entry(at).or_default().push(nth),
-                _ => reader.read(StepKind::AboutFile(nth), 0, 0),
+                _ => reader.read(EntryKind::AboutFile(nth), 0, 0),
             }
         }
         reader
     }
 
-    /// Adds one step for the next sentences of each side, then a step for each remark on them.
-    fn read(&mut self, kind: StepKind, upstream_count: usize, port_count: usize) {
+    /// Adds one entry for the next sentences of each side, then an entry for each remark on them.
+    fn read(&mut self, kind: EntryKind, upstream_count: usize, port_count: usize) {
         let upstream = self.upstream..self.upstream + upstream_count;
         let port = self.port..self.port + port_count;
         self.upstream = upstream.end;
         self.port = port.end;
-        self.steps.push(Step { kind, upstream: upstream.clone(), port: port.clone() });
+        self.entries.push(LayoutEntry { kind, upstream: upstream.clone(), port: port.clone() });
         for nth in port.clone().filter_map(|at| self.remarks.remove(&at)).flatten() {
             let upstream = upstream.end..upstream.end;
-            self.steps.push(Step {
-                kind: StepKind::Remark(nth),
+            self.entries.push(LayoutEntry {
+                kind: EntryKind::Remark(nth),
                 upstream,
                 port: port.end..port.end,
             });
@@ -150,7 +154,7 @@ impl<'a> Reader<'a> {
                 None if is_one_to_one => (1, 1),
                 None => (pair.upstream.range().len(), pair.port.range().len()),
             };
-            self.read(marked.map_or(StepKind::Text, StepKind::Wording), upstream, port);
+            self.read(marked.map_or(EntryKind::Text, EntryKind::Wording), upstream, port);
         }
     }
 
@@ -163,7 +167,7 @@ impl<'a> Reader<'a> {
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
                 self.read_port(port_end.min(finding.position.at as usize));
             }
-            self.read(dropped.map_or(StepKind::Text, StepKind::Wording), 1, 0);
+            self.read(dropped.map_or(EntryKind::Text, EntryKind::Wording), 1, 0);
         }
         self.read_port(port_end);
     }
@@ -174,7 +178,7 @@ impl<'a> Reader<'a> {
             let marked = self.changed.get(&self.port).copied();
             let location = marked.and_then(|nth| self.marked[nth].port());
             self.read(
-                marked.map_or(StepKind::Text, StepKind::Wording),
+                marked.map_or(EntryKind::Text, EntryKind::Wording),
                 0,
                 location.map_or(1, |it| it.sentences.len()),
             );

@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::layout::{self, Marked, Step, StepKind};
+use super::layout::{self, EntryKind, LayoutEntry, Marked};
 use crate::align::lines;
 use crate::audit::{
     Audit, FileEntry, Finding, LineStart, Location, Passage, Section, Snapshot, Urgency,
@@ -156,7 +156,7 @@ pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
 /// A finding, and where it is in the layout of its file.
 struct Positioned<'a> {
     finding: &'a Finding,
-    /// A sort key: twice the index of the finding's step, adjusted so that remarks come first.
+    /// A sort key: twice the index of the finding's entry, adjusted so that remarks come first.
     order: usize,
     /// The finding's sentences in the port. For dropped text, an empty range where it would be.
     port: Range<usize>,
@@ -170,16 +170,16 @@ fn positions(
     let Some(FileEntry { pairs, sentences, .. }) = file else { return HashMap::default() };
     let findings = Vec::from_iter(passages.iter().flat_map(|it| &it.findings));
     let marked = Vec::from_iter(findings.iter().map(|it| Marked::Finding(it)));
-    let steps = layout::steps(pairs, [sentences.upstream(), sentences.port], &marked);
-    let position = |(at, step): (usize, Step)| match step.kind {
-        StepKind::Wording(nth) => Some((findings[nth].id, (2 * at + 1, step.port))),
-        // A move's step follows that of its first sentence, but the move is reported first.
-        StepKind::Remark(nth) => {
+    let entries = layout::entries(pairs, [sentences.upstream(), sentences.port], &marked);
+    let position = |(at, entry): (usize, LayoutEntry)| match entry.kind {
+        EntryKind::Wording(nth) => Some((findings[nth].id, (2 * at + 1, entry.port))),
+        // A move's entry follows that of its first sentence, but the move is reported first.
+        EntryKind::Remark(nth) => {
             Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences())))
         }
-        StepKind::Text | StepKind::AboutFile(_) => None,
+        EntryKind::Text | EntryKind::AboutFile(_) => None,
     };
-    steps.into_iter().enumerate().filter_map(position).collect()
+    entries.into_iter().enumerate().filter_map(position).collect()
 }
 
 /// The lines of one passage. Only changes of wording and moves get context.

@@ -15,7 +15,7 @@ use super::styles::{
 use crate::align::Pair;
 use crate::audit::Finding;
 use crate::model::Id;
-use crate::report::passage::layout::{Marked, Step, StepKind};
+use crate::report::passage::layout::{EntryKind, LayoutEntry, Marked};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
@@ -89,7 +89,7 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Turns the steps of one file into blocks.
+/// Turns the entries of one file into blocks.
 pub struct BlockBuilder<'a> {
     upstream: Side<'a>,
     port: Side<'a>,
@@ -138,26 +138,29 @@ impl<'a> BlockBuilder<'a> {
         Self { upstream, port, marked, moves, rewordings, last_compared: None, is_paired }
     }
 
-    /// Groups `steps` into blocks.
+    /// Groups `entries` into blocks.
     ///
     /// Unless `whole` is set, a block with nothing marked is only counted. Headings are always kept.
-    pub fn build(mut self, steps: &[Step], whole: bool) -> Vec<Block> {
+    pub fn build(mut self, entries: &[LayoutEntry], whole: bool) -> Vec<Block> {
         let mut groups =
-            Vec::from_iter(steps.chunk_by(|before, step| self.continues_block(before, step)));
+            Vec::from_iter(entries.chunk_by(|before, entry| self.continues_block(before, entry)));
         // A `Document` sorts front matter fields by key. Put them back in the order of the source.
         let first =
-            groups.iter().take_while(|it| matches!(it[0].kind, StepKind::AboutFile(_))).count();
+            groups.iter().take_while(|it| matches!(it[0].kind, EntryKind::AboutFile(_))).count();
         let fields = groups[first..].iter().take_while(|it| self.is_field(&it[0])).count();
         groups[first..first + fields].sort_by_key(|it| self.source_line(&it[0]));
 
         let mut blocks = Vec::<Block>::new();
-        for steps in groups {
-            let carried =
-                steps.iter().filter(|it| it.kind == StepKind::Text).map(|it| it.port.len()).sum();
-            let is_heading = self.port.role(&steps[0].port) == Some(Role::Heading);
-            let is_needed = whole || is_heading || steps.iter().any(|it| self.is_marked(it));
+        for entries in groups {
+            let carried = entries
+                .iter()
+                .filter(|it| it.kind == EntryKind::Text)
+                .map(|it| it.port.len())
+                .sum();
+            let is_heading = self.port.role(&entries[0].port) == Some(Role::Heading);
+            let is_needed = whole || is_heading || entries.iter().any(|it| self.is_marked(it));
             match blocks.last_mut() {
-                _ if is_needed => blocks.push(Block { carried, lines: self.lines(steps, whole) }),
+                _ if is_needed => blocks.push(Block { carried, lines: self.lines(entries, whole) }),
                 Some(gap) if gap.lines.is_empty() => gap.carried += carried,
                 _ => blocks.push(Block { carried, lines: Vec::new() }),
             }
@@ -165,70 +168,70 @@ impl<'a> BlockBuilder<'a> {
         blocks
     }
 
-    /// Whether `step` belongs to the same block as the step `before` it.
-    fn continues_block(&self, before: &Step, step: &Step) -> bool {
-        let counterpart = |step: &Step| match step.kind {
-            StepKind::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
+    /// Whether `entry` belongs to the same block as the entry `before` it.
+    fn continues_block(&self, before: &LayoutEntry, entry: &LayoutEntry) -> bool {
+        let counterpart = |entry: &LayoutEntry| match entry.kind {
+            EntryKind::Wording(nth) => self.marked[nth].finding()?.position.counterpart,
             _ => None,
         };
-        matches!(step.kind, StepKind::Remark(_))
-            || self.upstream.shapes.continues_block(step.upstream.start)
-            || self.port.shapes.continues_block(step.port.start)
-            || counterpart(step).is_some_and(|it| counterpart(before) == Some(it))
+        matches!(entry.kind, EntryKind::Remark(_))
+            || self.upstream.shapes.continues_block(entry.upstream.start)
+            || self.port.shapes.continues_block(entry.port.start)
+            || counterpart(entry).is_some_and(|it| counterpart(before) == Some(it))
     }
 
-    fn is_field(&self, step: &Step) -> bool {
+    fn is_field(&self, entry: &LayoutEntry) -> bool {
         matches!(
-            self.port.role(&step.port).or(self.upstream.role(&step.upstream)),
+            self.port.role(&entry.port).or(self.upstream.role(&entry.upstream)),
             Some(Role::Field(_))
         )
     }
 
-    fn source_line(&self, step: &Step) -> Option<usize> {
-        let mut sentences = self.port.styler.document.run(step.port.clone());
+    fn source_line(&self, entry: &LayoutEntry) -> Option<usize> {
+        let mut sentences = self.port.styler.document.run(entry.port.clone());
         let first =
-            sentences.next().or(self.upstream.styler.document.run(step.upstream.clone()).next());
+            sentences.next().or(self.upstream.styler.document.run(entry.upstream.clone()).next());
         first.map(Sentence::line)
     }
 
-    /// Whether `step` shows a finding, a rename, or text that has moved.
-    fn is_marked(&self, step: &Step) -> bool {
-        step.kind != StepKind::Text
-            || self.is_paired && (step.upstream.is_empty() || step.port.is_empty())
+    /// Whether `entry` shows a finding, a rename, or text that has moved.
+    fn is_marked(&self, entry: &LayoutEntry) -> bool {
+        entry.kind != EntryKind::Text
+            || self.is_paired && (entry.upstream.is_empty() || entry.port.is_empty())
     }
 
-    fn lines(&mut self, steps: &[Step], whole: bool) -> Vec<Line> {
+    fn lines(&mut self, entries: &[LayoutEntry], whole: bool) -> Vec<Line> {
         let mut lines = Vec::<Line>::new();
         let mut needs_space = false;
-        for step in steps {
-            let mut line = self.line_started_by(step);
+        for entry in entries {
+            let mut line = self.line_started_by(entry);
             let is_new = !line.port.is_empty() || !line.upstream.is_empty();
             let starts_both = !line.port.is_empty() && !line.upstream.is_empty();
-            let is_text = !step.upstream.is_empty() || !step.port.is_empty();
+            let is_text = !entry.upstream.is_empty() || !entry.port.is_empty();
             if let Some(last) = lines.last_mut().filter(|_| needs_space && is_text && !starts_both)
             {
                 last.push_text(vec![Run { style: 0, text: " ".to_owned() }]);
             }
             match lines.last_mut() {
-                Some(last) if !is_new => self.add(step, last),
+                Some(last) if !is_new => self.add(entry, last),
                 _ => {
-                    self.add(step, &mut line);
+                    self.add(entry, &mut line);
                     lines.push(line);
                 }
             }
-            needs_space = if is_text { self.wants_space_after(step) } else { needs_space };
+            needs_space = if is_text { self.wants_space_after(entry) } else { needs_space };
         }
         if whole || lines.len() <= MAX_UNABRIDGED_LINES { lines } else { abridged(lines) }
     }
 
-    /// An empty line with the shapes that `step` starts. Both are empty if it continues a line.
-    fn line_started_by(&self, step: &Step) -> Line {
-        if let StepKind::AboutFile(nth) = step.kind {
+    /// An empty line with the shapes that `entry` starts. Both are empty if it continues a line.
+    fn line_started_by(&self, entry: &LayoutEntry) -> Line {
+        if let EntryKind::AboutFile(nth) = entry.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
             let shape = if has_text { "opening-code" } else { "about" };
             return Line { port: shape.into(), upstream: shape.into(), spans: Vec::new() };
         }
-        let (port, upstream) = (self.port.shape(&step.port), self.upstream.shape(&step.upstream));
+        let (port, upstream) = (self.port.shape(&entry.port), self.upstream.shape(&entry.upstream));
         if self.is_paired {
             Line { port, upstream, spans: Vec::new() }
         } else {
@@ -237,32 +240,32 @@ impl<'a> BlockBuilder<'a> {
         }
     }
 
-    fn wants_space_after(&self, step: &Step) -> bool {
-        let own = self.port.styler.document.run(step.port.clone()).next_back();
-        let last = own.or(self.upstream.styler.document.run(step.upstream.clone()).next_back());
+    fn wants_space_after(&self, entry: &LayoutEntry) -> bool {
+        let own = self.port.styler.document.run(entry.port.clone()).next_back();
+        let last = own.or(self.upstream.styler.document.run(entry.upstream.clone()).next_back());
         let prose = last.filter(|it| it.container().medium != Medium::Code).map(Sentence::text);
         // Chinese and Japanese put no space between two sentences.
         let end = prose.map(|text| &text[text.floor_char_boundary(text.len().saturating_sub(1))..]);
         end.is_some_and(|end| !needs_no_space(end, end))
     }
 
-    /// Appends the styled text of `step` to `line`.
-    fn add(&mut self, step: &Step, line: &mut Line) {
-        let mut upstream = || self.upstream.styler.styled(step.upstream.clone());
-        let mut port = || self.port.styler.styled(step.port.clone());
-        let span = match step.kind {
-            StepKind::Remark(nth) => Span::Marked(nth, Vec::new()),
-            StepKind::AboutFile(nth) => {
+    /// Appends the styled text of `entry` to `line`.
+    fn add(&mut self, entry: &LayoutEntry, line: &mut Line) {
+        let mut upstream = || self.upstream.styler.styled(entry.upstream.clone());
+        let mut port = || self.port.styler.styled(entry.port.clone());
+        let span = match entry.kind {
+            EntryKind::Remark(nth) => Span::Marked(nth, Vec::new()),
+            EntryKind::AboutFile(nth) => {
                 let text = self.marked[nth].port().map_or("", |it| &it.text);
                 Span::Marked(nth, Styled::plain(text).runs(0))
             }
-            StepKind::Wording(nth) => {
+            EntryKind::Wording(nth) => {
                 let marked = self.marked[nth];
                 let flags = marked.finding().map_or(&[][..], |it| &it.flags);
                 let runs = match (marked.upstream(), marked.port()) {
                     (_, None) => upstream().runs(ONLY_UPSTREAM),
                     (None, _) => port().runs(ONLY_PORT),
-                    (Some(_), _) if !step.upstream.is_empty() => {
+                    (Some(_), _) if !entry.upstream.is_empty() => {
                         inline_diff(upstream(), port(), flags)
                     }
                     // The sentence has also moved, so take upstream's text from its old location.
@@ -275,23 +278,25 @@ impl<'a> BlockBuilder<'a> {
                 };
                 Span::Marked(nth, runs)
             }
-            StepKind::Text if step.port.is_empty() && self.is_paired => self.moved_away_span(step),
-            StepKind::Text if step.port.is_empty() => return line.push_text(upstream().runs(0)),
-            StepKind::Text if step.upstream.is_empty() => {
+            EntryKind::Text if entry.port.is_empty() && self.is_paired => {
+                self.moved_away_span(entry)
+            }
+            EntryKind::Text if entry.port.is_empty() => return line.push_text(upstream().runs(0)),
+            EntryKind::Text if entry.upstream.is_empty() => {
                 return line.push_text(port().runs(if self.is_paired { MOVED } else { 0 }));
             }
-            StepKind::Text => return line.push_text(self.carried(step).runs(0)),
+            EntryKind::Text => return line.push_text(self.carried(entry).runs(0)),
         };
         line.spans.push(span);
     }
 
-    /// Styles a `step` whose text is the same on both sides, though its formatting may differ.
-    fn carried(&mut self, step: &Step) -> Styled {
-        let port = self.port.styler.styled(step.port.clone());
+    /// Styles a `entry` whose text is the same on both sides, though its formatting may differ.
+    fn carried(&mut self, entry: &LayoutEntry) -> Styled {
+        let port = self.port.styler.styled(entry.port.clone());
         let upstream_document = self.upstream.styler.document;
         let port_document = self.port.styler.document;
-        let upstream_block = upstream_document.sentence(step.upstream.start).block();
-        let port_block = port_document.sentence(step.port.start).block();
+        let upstream_block = upstream_document.sentence(entry.upstream.start).block();
+        let port_block = port_document.sentence(entry.port.start).block();
         let indices = [upstream_block.index(), port_block.index()];
         // Styling upstream's side takes a parse. Skip it if the sources are equal, as most are.
         let has_same_source = match self.last_compared {
@@ -305,13 +310,13 @@ impl<'a> BlockBuilder<'a> {
         if has_same_source {
             return port;
         }
-        port.with_formatting_of(&self.upstream.styler.styled(step.upstream.clone()))
+        port.with_formatting_of(&self.upstream.styler.styled(entry.upstream.clone()))
     }
 
-    /// The span for a sentence that upstream has at this `step`, and the port has elsewhere.
-    fn moved_away_span(&mut self, step: &Step) -> Span {
-        let at = step.upstream.start;
-        let text = self.upstream.styler.styled(step.upstream.clone());
+    /// The span for a sentence that upstream has at this `entry`, and the port has elsewhere.
+    fn moved_away_span(&mut self, entry: &LayoutEntry) -> Span {
+        let at = entry.upstream.start;
+        let text = self.upstream.styler.styled(entry.upstream.clone());
         let rewording =
             self.rewordings.get(&at).and_then(|it| Some((it.port.as_ref()?, &it.flags)));
         let runs = match rewording {

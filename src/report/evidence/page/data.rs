@@ -189,7 +189,8 @@ fn text(page_file: &PageFile<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
         upstream.map(|it| snapshot.loader.load_reusing(it, port.as_ref())).transpose()?;
     let documents = [&upstream, &port].map(|it| sentences_of(it.as_ref()));
     let pairs = entry.map_or(&[][..], |it| &it.pairs);
-    let steps = layout::steps(pairs, documents.map(Document::len), marked);
+    let entries = layout::entries(pairs, documents.map(Document::len), marked);
     let is_paired = upstream.is_some() && port.is_some();
-    Ok(BlockBuilder::new(documents, marked, outgoing, pairs, is_paired).build(&steps, !is_abridged))
+    Ok(BlockBuilder::new(documents, marked, outgoing, pairs, is_paired)
+        .build(&entries, !is_abridged))
 }
