@@ -308,19 +308,15 @@ impl<'a> RowEdits<'a> {
         retired
     }
 
-    /// The indices of the rows that are marked as in conflict, but no longer match a finding.
-    fn closed_conflict_rows(&self) -> Vec<usize> {
+    /// Removes the rows that are marked as in conflict but match no finding. Returns them, each with the reason that it
+    /// had before the conflict.
+    pub fn retire_closed_conflicts(&mut self) -> Vec<Row> {
         let in_use: HashSet<_> = self.findings.iter().flat_map(Finding::rows).collect();
-        let is_settled =
-            |index: &usize| self.row(*index).reason.is_in_conflict() && !in_use.contains(index);
-        (0..self.context.rows().len()).filter(is_settled).collect()
-    }
-
-    /// The rows of conflicts that are over, each with the reason that it had before the conflict.
-    /// [`finish`](Self::finish) removes these rows, whether or not this is called.
-    pub fn rows_of_closed_conflicts(&self) -> Vec<Row> {
-        let rows = self.closed_conflict_rows().into_iter().map(|index| self.row(index));
-        rows.filter_map(|row| Some(Row { reason: row.reason.restored()?, ..row.clone() })).collect()
+        let rows = self.context.rows().iter().enumerate();
+        rows.filter(|(index, row)| row.reason.is_in_conflict() && !in_use.contains(index))
+            .filter(|&(index, _)| self.removed.insert(index))
+            .filter_map(|(_, row)| Some(Row { reason: row.reason.restored()?, ..row.clone() }))
+            .collect()
     }
 
     /// Applies the edits, and returns the new decisions file.
@@ -343,7 +339,7 @@ impl<'a> RowEdits<'a> {
             users.iter().filter(|(_, all)| all.iter().all(|it| self.answered.contains(&it.id)));
         self.removed.extend(unused.map(|(&row, _)| row));
 
-        self.removed.extend(self.closed_conflict_rows());
+        let closed = self.retire_closed_conflicts();
 
         self.added.extend(self.section_rows()?);
         self.check_private()?;
@@ -368,7 +364,8 @@ impl<'a> RowEdits<'a> {
         let conflicts =
             of_rows.chain(snapshot.config.rename.iter().filter_map(Rename::conflict)).collect();
         let text = changes.then(|| snapshot.decisions.edited(&self.removed, self.added));
-        Ok(EditedRows { text, added, removed, updated: self.updated, conflicts })
+        let rows = EditedRows { text, added, removed, updated: self.updated, conflicts };
+        Ok(rows.with_retired_reasons(&Vec::from_iter(&closed), "the end of a conflict"))
     }
 
     /// Fails if a new row would quote a file that git does not track.

@@ -160,7 +160,7 @@ pub fn rows(
         edits.explain(finding, &Reason::new(TO_RENEW, None));
     }
     let retired = edits.follow(before, |finding, _| !needs_renewal(finding)).into_iter().cloned();
-    let retired = Vec::from_iter(retired.chain(edits.rows_of_closed_conflicts()));
+    let retired = Vec::from_iter(retired.chain(edits.retire_closed_conflicts()));
     Ok(edits.finish()?.with_retired_reasons(&Vec::from_iter(&retired), "`resolve`"))
 }
 

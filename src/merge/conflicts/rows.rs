@@ -89,7 +89,7 @@ pub fn settle<'a>(
         }
     }
     let mut retired = Vec::from_iter(edits.follow(before, still_holds).into_iter().cloned());
-    retired.extend(edits.rows_of_closed_conflicts());
+    retired.extend(edits.retire_closed_conflicts());
     Settled { edits, retired, unforeseen }
 }
 

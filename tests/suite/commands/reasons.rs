@@ -174,6 +174,27 @@ fn a_workspace_of_the_second_release_opens_whole() {
 }
 
 #[test]
+fn a_conflict_that_an_edit_ends_keeps_its_earlier_reason_as_a_comment() {
+    let sandbox = Sandbox::with(&[
+        ("kit/a.md", "Boil it for one hour.\n"),
+        ("port/a.md", "Boil it for two hours.\n"),
+    ]);
+    sandbox.run("pin kit --name kit").passes();
+    sandbox.run("init upstream/kit port").passes();
+    sandbox.run("accept --all --reason Slow. --ref thread").passes();
+    sandbox.write("next/a.md", "Boil it for three hours.\n");
+    sandbox.run("sync --to next --apply").passes();
+    sandbox.write("port/a.md", "Boil it for three hours.\n");
+    sandbox.run("accept --renew").passes();
+    let decisions = sandbox.read(DECISIONS);
+    assert!(!decisions.contains("TODO"), "{decisions}");
+    assert!(
+        decisions.contains("# Retired by the end of a conflict: Slow. (thread)"),
+        "{decisions}"
+    );
+}
+
+#[test]
 fn tags_and_code_keep_the_reason_of_the_sentence_that_they_were_part_of() {
     let sandbox =
         Sandbox::pair("Hi.", "Hi.\n\n{{< highlight go >}}\nx := 1\ny := 2\n{{< /highlight >}}\n");
