@@ -1,6 +1,6 @@
-//! Groups the held-back regions into conflicts, and computes the base of each.
+//! Groups the regions that could not be merged into conflicts, and computes the base text of each conflict.
 //!
-//! The base of a conflict is the new upstream with the old text put back in the conflict's regions.
+//! A conflict's base text is the new upstream, with the old upstream's text put back in that conflict's regions.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,13 +15,14 @@ use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
 
-/// One conflict: its region indices in ascending order, and the hunks that turn the new upstream into its base.
+/// One conflict: the indices of its regions, ascending, and the edits that turn the new upstream into its base text.
 pub struct Held {
     pub regions: Vec<usize>,
     pub hunks: Vec<Hunk>,
 }
 
-/// The conflicts of `merge`. Adjacent held-back regions form one conflict, unless `cuts` separates them.
+/// Returns the conflicts of `merge`. Conflicting regions that are adjacent form one conflict, except that separate
+/// blocks which the port has rewritten can stay separate conflicts.
 pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     let Merge { versions, regions, .. } = merge;
     let is_held = |it: &Region| it.decision.is_conflict() && it.is_touched(versions);
@@ -58,9 +59,10 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
         .collect()
 }
 
-/// The regions that start a new conflict although the previous region is held back too.
+/// Returns the indices of the regions that start a new conflict, although the previous region is in conflict too.
 ///
-/// Each rewritten block is a separate conflict, provided that both old and new have a block boundary there.
+/// This gives each block that the port has rewritten its own conflict. A conflict is split only where both the old
+/// and the new upstream have a boundary between blocks.
 fn cuts(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
@@ -83,9 +85,9 @@ fn cuts(
     (1..regions.len()).filter(is_cut).collect()
 }
 
-/// The hunks in which the base differs from the new upstream, each with the index of one of its regions.
+/// Returns the edits that turn the new upstream into the base text, each with the index of a region that it covers.
 ///
-/// The base is the new upstream with the old text in every held-back region.
+/// The base text is the new upstream, with the old upstream's text in every region for which `is_held` is true.
 fn hunks(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
@@ -109,7 +111,8 @@ fn hunks(
     });
     let parts = Vec::from_iter(parts);
     let (base, spans) = gaps::join(&parts, [old, new, old]);
-    // The text common to the base and the new upstream, as `(regions, bytes in new, bytes in base)`.
+    // The pieces of text that the base text shares with the new upstream, as
+    // `(region indices, bytes in the new upstream, bytes in the base text)`.
     let shared = parts.iter().zip(&spans).filter(|(part, _)| !part.new.is_empty());
     let mut shared = Vec::from_iter(shared.map(|(part, in_base)| {
         let nth = part.region.unwrap_or(0);

@@ -1,4 +1,5 @@
-//! Decides for each region on its own whether it is ready, already in the port, skipped or a conflict.
+//! Decides what happens to upstream's change in each region: it is applied, is already in the port, is skipped, or is
+//! a conflict. Dependencies between regions are handled later, in `groups`.
 
 use std::ops::Range;
 
@@ -16,16 +17,20 @@ use crate::merge::reasons::Reasons;
 use crate::merge::renames::renamer::SentenceUsage;
 use crate::text::{self, CodeBreak, Role, Sentence};
 
-/// A value for `Decider::owners` that marks a port segment which already matches the new upstream.
+/// Stands in for a region index in `Decider::owners`. It marks a segment of the port that has been matched directly
+/// to the new upstream, so that no other region can use that segment.
 const CLAIMED: usize = usize::MAX;
 
-/// A sentence with at least this many words is taken to be the same sentence anywhere in the port's file.
+/// If upstream adds a sentence that the port already has elsewhere in the file, the two count as one sentence only if
+/// it has at least this many words. Shorter ones may be equal by chance.
 const MIN_DISTINCTIVE_WORDS: usize = 4;
 
-/// How many earlier sentences of a paragraph are checked to see whether the port has dropped all of it.
+/// When upstream adds a sentence to a paragraph, at most this many sentences before it are read to find out whether
+/// the port has dropped that paragraph.
 const MAX_SENTENCES_SEARCHED: usize = 64;
 
-/// A new line of code is matched together with this many lines on each side of it.
+/// To tell whether the port already has a line of code that upstream added, this many lines on each side of that line
+/// are compared too.
 const NEARBY_CODE_LINES: usize = 2;
 
 struct Decider<'a> {
@@ -33,13 +38,13 @@ struct Decider<'a> {
     reasons: &'a Reasons<'a>,
     /// For each segment of the port, the index of its region.
     owners: Vec<Option<usize>>,
-    /// For each segment of `new`, the port's reason for leaving it out, if it has one.
+    /// For each segment of the new upstream, the port's recorded reason for leaving that text out, if there is one.
     refused: Vec<Option<Reason>>,
     /// The markup lines, such as link definitions, that the port has and the old upstream lacks.
     own_lines: Vec<&'a str>,
 }
 
-/// Sets the decision of each region, and the text that it writes.
+/// Sets each region's `decision` (such as apply, skip or conflict) and the `text` to write for it.
 pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
     let owners = region::owners(regions, versions);
     let refused = vec![None; versions.new.len()];
@@ -68,9 +73,11 @@ fn is_added(region: &Region) -> bool {
 }
 
 impl<'a> Decider<'a> {
-    /// Unpairs a port sentence from a sentence that upstream removed, if it equals one that upstream added.
+    /// Unpairs a port sentence from a sentence that upstream removed, if the port sentence equals one that upstream
+    /// added.
     ///
-    /// Such a sentence looked like a rewording of the old text, but the port had already taken the new text.
+    /// The port sentence looks like a rewording of the removed one, but really the port already has upstream's
+    /// replacement.
     fn unpair_taken_replacements(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
         for pair in added.into_iter().filter_map(|at| self.versions.new_to_port.of(at)) {
@@ -119,7 +126,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// The port's segments that already match `new`, unless they belong to a region other than the `nth`.
+    /// Returns the port's segments that already equal the new upstream's segments `new`, apart from formatting and
+    /// renames. Returns `None` if there are none, or if they belong to a region other than the `nth`.
     fn already_in_port(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.new_to_port.plain_run(new.clone())?;
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
@@ -175,9 +183,11 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether upstream changed only the URL in a link definition that this region uses.
+    /// Whether upstream's only change to `region` is the URL in a link definition that it uses, like
+    /// `[docs]: /guide`.
     ///
-    /// The definition's line is merged separately. False if the port's own text still has the old URL.
+    /// The definition's line is merged separately, so the region needs no edit. Returns false if the port's own text
+    /// still has the old URL, since that copy would not be updated.
     fn follows_definition(&self, region: &Region) -> bool {
         let Versions { old, new, port, .. } = self.versions;
         let [before, after] = [(old, &region.old), (new, &region.new)]
@@ -195,9 +205,9 @@ impl<'a> Decider<'a> {
             && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
 
-    /// Sets the region's text to upstream's segments `new`, merged by word with the port's edits.
+    /// Sets `region.text` to the new upstream's segments `new`, combined word by word with the port's edits.
     ///
-    /// Makes the region a conflict if they cannot be merged.
+    /// Makes the region a conflict if upstream's edits and the port's cannot be combined.
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, old_to_new, renamer, .. } = self.versions;
         let typed = port.source_text(region.port.clone());
@@ -209,7 +219,7 @@ impl<'a> Decider<'a> {
         if old.source_text(region.old.clone()) == self.versions.new.source_text(new.clone())
             && !is_recast
         {
-            // The same source reads differently if upstream has changed the definition of a link in it.
+            // The source is unchanged, but a link in it has a new URL if upstream edited the link's definition.
             if old.text(region.old.clone()) != self.versions.new.text(new)
                 && !region.is_plain
                 && typed == old.source_text(region.old.clone())
@@ -217,7 +227,8 @@ impl<'a> Decider<'a> {
                 region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
-            // Only the context may have changed, such as a `>` before it. Keep the port's words and their reason.
+            // Upstream changed at most what surrounds the text, such as a `>` before it, so keep the port's words. If
+            // the port has a reason for those words, flag the region so that the reason is kept too.
             region.is_merged_by_word =
                 !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
@@ -232,7 +243,8 @@ impl<'a> Decider<'a> {
         let merged = if is_recast {
             if region.is_plain { Ok(to) } else { Err(Cause::BothChanged) }
         } else if is_same {
-            // Only formatting changed. The port's wins a clash, except in a fence or a table's `|---|` line.
+            // Upstream changed only formatting. Where that clashes with an edit of the port, keep the port's text. A
+            // code fence or a table's `|---|` line always takes upstream's text.
             let is_delimiter = old.sentence(region.old.start).is_none()
                 && old.delimited_block(region.old.start).is_some();
             Ok(if is_delimiter {
@@ -266,9 +278,11 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether the port's edit may be merged by word without asking: it has a reason, and changes only names.
+    /// Whether the port's edit from the segments `old` to `port` may be combined with upstream's edit without asking.
+    /// The port's edit must have a reason, and change only markup or names, such as those of products and files.
     ///
-    /// Otherwise "Wait 30 minutes" and "Wait 500 seconds" could silently become "Wait 500 minutes".
+    /// Without this limit, two edits of "Wait 5 more seconds", one to "500" and one to "minutes", could silently give
+    /// "Wait 500 more minutes".
     fn may_blend(&self, old: Range<usize>, port: Range<usize>) -> bool {
         let has_reason = self.reason(&old).is_some();
         has_reason
@@ -284,7 +298,9 @@ impl<'a> Decider<'a> {
         };
     }
 
-    /// Decides both halves of a move, the regions `from` and `to`. The port's wording moves with the text.
+    /// Decides whether the port can follow upstream in moving text from the region `from` to the region `to`.
+    ///
+    /// Both regions get the same decision. If the port has reworded the text, the port's wording is what moves.
     fn moved(&mut self, regions: &mut [Region], from: usize, to: usize) {
         let Ok([source, target]) = regions.get_disjoint_mut([from, to]) else { return };
         let pairs_with_port = self.versions.new_to_port.within(target.new.clone());
@@ -314,20 +330,22 @@ impl<'a> Decider<'a> {
         target.decision = source.decision.clone();
     }
 
-    /// Decides a region that upstream added. `after` is the next segment of `new` that is not added.
+    /// Decides whether text that upstream added is inserted, is already in the port, is skipped or is a conflict.
+    ///
+    /// `after` is the index of the new upstream's first segment after this stretch of added text.
     fn added(&mut self, region: &mut Region, after: usize) {
         let Versions { new, port, new_to_port, renamer, .. } = self.versions;
         let pair = new_to_port.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = MergeDecision::conflict(Cause::BothAdded, None);
-        // All `</div>` tags look alike, so the port's matches only if its opening tag is matched too.
+        // All `</div>` tags look alike, so a closing tag in the port is a match only if its opening tag has one too.
         let has_opener = |at: usize| {
             !port.closes(at)
                 || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
         };
         let pair = pair.filter(|pair| has_opener(pair.to.start));
         match pair.filter(|pair| region.kind.is_some() || pair.is_in_order) {
-            // The port has joined this sentence and the previous one, whose region has claimed the joined sentence.
+            // The port has this sentence joined to the previous one, and the previous region already covers both.
             Some(pair)
                 if pair.is_plain
                     && pair.from.start < region.new.start
@@ -377,7 +395,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// If segment `at` of `new` starts a front matter field, the port's field with the same key.
+    /// If the new upstream's segment `at` starts a front matter field, returns the segments of the port's field with
+    /// the same key.
     fn own_field(&self, at: usize) -> Option<Range<usize>> {
         let Versions { new, port, .. } = self.versions;
         let lead = new.sentence(at).filter(|it| matches!(it.role(), Role::Field(_)))?;
@@ -386,10 +405,10 @@ impl<'a> Decider<'a> {
         port.of_run(port.document.block_of(own.lead))
     }
 
-    /// Makes conflicts of upstream's code edits next to lines of code that the port has added.
+    /// Turns upstream's edits into conflicts where they are unsafe next to lines of code that the port has added.
     ///
-    /// Upstream may not add lines there, because nothing says whose lines must run first. Nor may it remove
-    /// all the code around the port's lines, or one half of a pair of brackets.
+    /// Adding lines there is unsafe, because nothing says whose lines must run first. So is removing the code on both
+    /// sides of the port's lines, or removing one half of a pair of brackets.
     fn among_own_code(&self, regions: &mut [Region]) {
         let Versions { old, port, .. } = self.versions;
         let owners = region::owners(regions, self.versions);
@@ -416,9 +435,9 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether most code lines around `region` are also in the port's code block that has segment `port`.
+    /// Whether most of upstream's code lines around `region` are also in the port's code block at segment `port`.
     ///
-    /// A single matching fence or line of code proves nothing. Always true outside code.
+    /// One equal fence or line is too little to show that two code blocks correspond. Always true outside code.
     fn is_near(&self, port: usize, region: &Region) -> bool {
         let Versions { new, new_to_port, .. } = self.versions;
         let Some(delimited_block) = new.code(region.new.start) else { return true };
@@ -435,7 +454,7 @@ impl<'a> Decider<'a> {
         2 * lines.clone().filter(is_there).count() > lines.count()
     }
 
-    /// The port's reason for dropping the passage that upstream has added `sentence` to, if there is one.
+    /// If upstream added `sentence` inside text that the port has dropped, returns the port's reason for dropping it.
     ///
     /// The previous sentence must be dropped. In addition, `sentence` must continue dropped code or a wholly
     /// dropped paragraph, be under a dropped parent, or come before another dropped sentence.

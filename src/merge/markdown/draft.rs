@@ -1,4 +1,5 @@
-//! Orders the parts of the merged file: the port's segments, minus upstream's removals, plus its insertions.
+//! Puts the pieces of the merged file in order: the port's segments, without those that upstream removed, and with
+//! those that upstream added.
 
 use std::ops::Range;
 
@@ -8,7 +9,8 @@ use super::versions::Versions;
 use crate::merge::change::State;
 use crate::text::{Role, Sentence};
 
-/// A run of text in the merged file, with the segments that it corresponds to in each version.
+/// A piece of text in the merged file, with the segments that it corresponds to in the old upstream, the new upstream
+/// and the port.
 ///
 /// A range is left empty if the part must not take its spacing and list markers from that version.
 #[derive(Clone)]
@@ -20,7 +22,7 @@ pub struct Part<'a> {
     pub region: Option<usize>,
 }
 
-/// The parts of the merged file.
+/// Returns the pieces of text that make up the merged file, in order, without the spacing between them.
 pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<'a>> {
     let port = &versions.port;
     let owners = region::owners(regions, versions);
@@ -68,30 +70,33 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     }
 }
 
-/// The part of the merged file for the `nth` region, or `None` if the region leaves no text there.
+/// Returns the text that the `nth` region contributes to the merged file, or `None` if it contributes none.
 fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Option<Part<'a>> {
     let [old, new, port] = [&region.old, &region.new, &region.port].map(Range::clone);
     if region.is_ready() {
         let is_there = !new.is_empty() && (old.is_empty() || !port.is_empty());
         return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
     }
-    // Keep `new` for an addition that the port already has, so that later additions can join its paragraph.
+    // If the port already has a sentence that upstream added, keep its position in the new upstream. That lets
+    // upstream's other additions to the same paragraph be placed in that paragraph.
     let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
     let text = versions.port.source_text(port.clone());
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
 }
 
-/// The order of several insertions at the same position in the port.
+/// A sort key that decides which text comes first when several are inserted at the same position in the port.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
-    /// The insertion continues the text before that position.
+    /// The inserted text continues what comes before it in the port, so it sorts first.
     Follows,
     Free,
-    /// The insertion introduces the text after that position.
+    /// The inserted text introduces what comes after it in the port, so it sorts last.
     Leads,
 }
 
-/// Where to insert each region that the port lacks, as sorted `(port segment to insert before, region)`.
+/// Finds a position in the port for each region that the port lacks.
+///
+/// Returns `(index of the port's segment to insert before, region index)`, sorted by position.
 fn insertions(
     regions: &[Region],
     versions: &Versions<'_>,
@@ -102,8 +107,8 @@ fn insertions(
     let port_rewrites = foldhash::HashSet::from_iter(
         regions.iter().map(|it| &it.port_rewrite).filter(|it| !it.is_empty()).map(|it| it.start),
     );
-    // `anchor` is the last region that the port has in order. `follows_dropped` says whether the port has
-    // dropped a region since then.
+    // `anchor` is the latest region that the port has in upstream's order. `follows_dropped` says whether the port
+    // has dropped any of upstream's text after `anchor`.
     let mut anchor = None::<&Region>;
     let mut follows_dropped = false;
     for (nth, region) in regions.iter().enumerate() {
@@ -153,8 +158,10 @@ fn insertions(
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
-/// Where to insert the `nth` region, if upstream added it to a paragraph, list or section that the port has
-/// moved. `last` is the previous insertion.
+/// If upstream added the `nth` region to a paragraph, list or section that the port has moved, returns the index of
+/// the port's segment to insert it before, and how it sorts among other insertions there.
+///
+/// `last` is the previous insertion, as `(port segment, region index, order)`.
 fn beside_moved_text(
     regions: &[Region],
     nth: usize,
@@ -203,10 +210,12 @@ fn beside_moved_text(
     follows.or(opens.filter(|_| is_first).map(|it| (it.port.start, Order::Leads)))
 }
 
-/// Whether the segment `own`, which the port added, comes before upstream's `new` one at the same position.
+/// Whether the port's added segment `own` goes before upstream's added segment `new`, when both were added at the
+/// same position.
 ///
-/// It does if it would otherwise be cut off from its paragraph or its parent. `is_also_parent_of_new` tests a
-/// segment of the port. `lacks_predecessor` says that the port lacks the text before `new`.
+/// As a rule, `own` goes first if `new` would otherwise separate it from its paragraph or its parent.
+/// `is_also_parent_of_new` tells whether a segment of the port is a parent of `new` too. `lacks_predecessor` says
+/// that the port lacks the text that upstream has before `new`.
 fn goes_first(
     own: usize,
     new: usize,

@@ -1,4 +1,4 @@
-//! Turns conflicts into writes when the user takes upstream's side.
+//! Resolves conflicts in upstream's favour, when the user asks for that.
 
 use foldhash::HashSet;
 
@@ -8,7 +8,8 @@ use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 use crate::text::{Role, Sentence};
 
-/// Makes every conflicting region ready. With `by_word`, uses its word-by-word proposal if it has one.
+/// Resolves every conflicting region in upstream's favour. With `by_word`, a region whose two edits could be combined
+/// word by word gets that combined text instead.
 pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     // A block that the port has rewritten is replaced as a whole, including its unchanged sentences.
     let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.port_rewrite.is_empty());
@@ -32,7 +33,8 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     keep_required_markup(regions, versions);
 }
 
-/// The port's wording for a region that upstream has moved without changing it.
+/// Returns the port's wording of the text that upstream moved from `source` to `target`, if upstream did not also
+/// edit that text.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
     let is_same = versions.old_to_new.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
@@ -57,7 +59,8 @@ fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Ve
     }
 }
 
-/// Upstream's new text without markup, if one side has this text as code and the other as prose.
+/// Returns upstream's new text for `region`, renamed and without markup, if one of upstream and the port has the text
+/// as code and the other as prose.
 fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
     let is_recast = !region.port.is_empty()
         && !region.new.is_empty()
@@ -93,14 +96,14 @@ fn make_ready(region: &mut Region, versions: &Versions<'_>) {
     }
 }
 
-/// Whether the port has turned a table row or header into prose. Upstream's is then inserted as a new table.
+/// Whether upstream has `region` as a table row or header, while the port has it outside any table.
 fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> bool {
     let is_in_table = |it: Sentence<'_>| matches!(it.role(), Role::Row | Role::Header);
     new.sentences(region.new.clone()).next().is_some_and(is_in_table)
         && port.sentences(region.port.clone()).next().is_some_and(|it| !is_in_table(it))
 }
 
-/// The markup segments that segment `at` needs: the fences around its code, or the header of its table.
+/// Returns the segments that segment `at` cannot do without: the fences around its code, or its table's header.
 fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     let header = all
         .parent(all.block(at).start)
@@ -153,7 +156,7 @@ fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
         }
     }
     let own = own.into_iter();
-    // A sentence in a table needs the rest of its row, and indented code needs its list item.
+    // A sentence in a table needs the rest of its row, and code inside a list item needs that item.
     let holder = |at: usize| match port.sentence(at) {
         Some(it) if it.role() == Role::Row => port.block(at),
         Some(it) if it.depth() > 0 && port.code(at).is_some() => {

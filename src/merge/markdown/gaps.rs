@@ -1,7 +1,7 @@
-//! Chooses the text between the parts of a draft: spaces, blank lines, list markers and the like.
+//! Chooses the gaps of a merged file, which are the text between its segments: spaces, blank lines, list markers.
 //!
-//! Gaps are not merged as text. Each gap is taken from a version in which its two neighbours are also
-//! adjacent, so no list marker is ever left over or missing.
+//! Gaps are not merged as text. Where possible, a gap is copied from a version in which the segments on its two sides
+//! are adjacent too, so that no list marker is left over or missing.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -11,10 +11,10 @@ use super::segments::Segments;
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::text::{Role, Sentence};
 
-/// The search for a sibling to copy a list marker or a style from stops after this many parts.
+/// At most this many pieces of the merged file are searched for a neighbour to copy a list marker or spacing from.
 const MAX_SIBLING_DISTANCE: usize = 200;
 
-/// What kind of block a part starts, as far as its indentation and its marker depend on that.
+/// The properties of a block that decide its indentation and its marker, such as `- ` or `## `.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct BlockShape {
     /// How many list items the block is nested in.
@@ -24,7 +24,9 @@ struct BlockShape {
     opens_item: bool,
 }
 
-/// Joins `parts` with gaps. Returns the text and the byte range of each part. `versions` is `[old, new, port]`.
+/// Joins `parts` into one text, with the right spaces, line breaks and list markers between them.
+///
+/// Returns the text and the byte range of each part in it. `versions` is the old upstream, new upstream and port.
 pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut spans = Vec::new();
@@ -50,7 +52,7 @@ pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Ra
     (text + &gaps.end(), spans)
 }
 
-/// The run of backticks or tildes on the last line of `text`.
+/// Returns the backticks or tildes that open a code block on the last line of `text`, or `""` if there are none.
 fn opening_fence(text: &str) -> &str {
     let line = text.rsplit('\n').next().unwrap_or_default();
     let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`' && c != '~');
@@ -58,7 +60,9 @@ fn opening_fence(text: &str) -> &str {
     &line[..line.len() - line.trim_start_matches(sign).len()]
 }
 
-/// Merges one value three ways. Upstream wins if both sides changed it.
+/// Chooses between the port's value and the new upstream's. `None` stands for a version that has no value.
+///
+/// Returns `new` if upstream changed it from `old`, or if the port has no value. Otherwise returns `port`.
 fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
     if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
 }
@@ -66,7 +70,8 @@ fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
 struct Gaps<'a> {
     parts: &'a [Part<'a>],
     versions: [&'a Segments<'a>; 3],
-    /// The first segment of the block that is being written, in `[old, new, port]`.
+    /// The paragraph or other block that is being written, given as the index of its first segment in the old
+    /// upstream, the new upstream and the port.
     open: [Option<usize>; 3],
     /// How many block quotes enclose the block that is being written.
     quotes: usize,
@@ -74,7 +79,8 @@ struct Gaps<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    /// Calls `get` on the segments of `part` in `[old, new, port]`. Gives `None` for a version that has none.
+    /// Calls `get` on the segments that `part` has in the old upstream, the new upstream and the port. The result is
+    /// `None` for a version in which `part` has no segments.
     fn each<T>(
         &self,
         part: &Part<'_>,
@@ -85,7 +91,8 @@ impl<'a> Gaps<'a> {
         sides.map(|(segments, run)| if run.is_empty() { None } else { get(segments, run) })
     }
 
-    /// For each version, whether the `nth` part directly follows the previous part there (or starts the file).
+    /// Whether the `nth` piece of the merged file directly follows the previous piece in the old upstream, in the new
+    /// upstream and in the port. For the first piece, whether it starts that version's file.
     fn adjacency(&self, nth: usize) -> [bool; 3] {
         let runs = |part: &Part<'_>| [&part.old, &part.new, &part.port].map(Range::clone);
         let before = nth.checked_sub(1).map(|it| runs(&self.parts[it]));
@@ -98,7 +105,8 @@ impl<'a> Gaps<'a> {
         })
     }
 
-    /// Updates the quote depth after `part`, which may span several blocks and end at another depth.
+    /// Updates the count of enclosing block quotes after `part` is written. A part may span several blocks, and so
+    /// end at another depth than it started.
     fn leave(&mut self, part: &Part<'_>) {
         let [_, new, _] = self.versions;
         let last = part.new.clone().last().map(|at| new.block(at).start);
@@ -107,7 +115,7 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// The gap to write before the `nth` part.
+    /// Returns the spaces, line breaks and list markers to write before the `nth` piece of the merged file.
     fn before(&mut self, nth: usize) -> String {
         let part = &self.parts[nth];
         let adjacency = self.adjacency(nth);
@@ -154,10 +162,11 @@ impl<'a> Gaps<'a> {
         [tail.unwrap_or_default(), &breaks, &head].concat()
     }
 
-    /// Whether the `nth` part belongs in the block that is being written, which is known in only one version.
+    /// Whether the `nth` piece of the merged file continues the paragraph being written, when that paragraph's
+    /// position is known in only one version.
     ///
-    /// `known` is that version, [`NEW`] or [`PORT`]. The part belongs there if it or a later part of
-    /// its block in the `other` version is also in the open block.
+    /// `known` is that version and `other` is the opposite one: each is `NEW` or `PORT`. Returns true if some piece
+    /// from the `nth` on is both in that paragraph in `known`, and in the `nth` piece's paragraph in `other`.
     fn is_shared(&self, nth: usize, known: usize, other: usize) -> bool {
         let block = |part: &Part<'_>, side: usize| {
             let run = [&part.old, &part.new, &part.port][side];
@@ -171,7 +180,8 @@ impl<'a> Gaps<'a> {
             && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, known) == self.open[known])
     }
 
-    /// Returns a line break instead of the space `gap` if the port, unlike upstream, has one sentence per line.
+    /// Returns the whitespace to put before the `nth` piece of the merged file, inside a paragraph. That is `gap`,
+    /// except that a new space becomes a line break if the port, unlike upstream, has one sentence per line there.
     fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
         let [old, _, port] = self.versions;
         let before = &self.parts[nth - 1];
@@ -192,12 +202,13 @@ impl<'a> Gaps<'a> {
         gap
     }
 
-    /// The text that closes the block in which `part` ends, such as the last `|` of a table row.
+    /// Returns the text that closes the block in which `part` ends, such as the last `|` of a table row.
     fn tail(&self, part: &Part<'_>) -> Option<&'a str> {
         pick(self.each(part, |all, run| Some(all.gap(all.block(run.end - 1).end).tail)))
     }
 
-    /// The line breaks before the `nth` part, if it starts text that the port appended after upstream's last line.
+    /// Returns the line breaks to write before the `nth` piece of the merged file, if that piece starts text which
+    /// the port appended after upstream's last line.
     fn after_the_end(&self, nth: usize) -> Option<String> {
         let [old, new, port] = self.versions;
         let part = &self.parts[nth];
@@ -214,9 +225,11 @@ impl<'a> Gaps<'a> {
         (breaks.matches('\n').count() > usize::from(!is_heading)).then_some(breaks)
     }
 
-    /// The line breaks before the `nth` part when no version has it next to the previous part.
+    /// Returns the line breaks to write before the `nth` piece of the merged file, when neither upstream nor the port
+    /// has that piece right after the previous one.
     ///
-    /// List items, table rows, fields and lines of code get one line break. Everything else gets a blank line.
+    /// List items, table rows, front matter fields and lines of code keep the spacing that they had, usually one line
+    /// break. Everything else gets a blank line.
     fn breaks_between_new_neighbours(&self, nth: usize) -> &'a str {
         let inner =
             |all: &Segments<'a>, at: usize| (0 < at && at < all.len()).then(|| all.gap(at).breaks);
@@ -252,7 +265,8 @@ impl<'a> Gaps<'a> {
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_inside_delimiters => own,
-            // After text added to the end of a tight list item, the port's next item keeps its own spacing.
+            // This item is the port's, and follows text inside a list item that has no blank line before it. Keep the
+            // line breaks that the port has before this item.
             Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,
             _ if leads(before) && leads(part) && are_listed => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
@@ -261,7 +275,8 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// The indentation and the marker of the block that the `nth` part starts, such as `"  - "`.
+    /// Returns the indentation and marker, such as `"  - "`, of the block that starts with the `nth` piece of the
+    /// merged file.
     ///
     /// A list item that only one version has gets the same kind of marker as its siblings in the merged file.
     fn head(&self, nth: usize) -> String {
@@ -339,7 +354,8 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// How many spaces the port indents a nested list by, if that differs from upstream.
+    /// Returns how many spaces the port indents a nested list by, or `None` if the old upstream uses as many or the
+    /// port has no nested list.
     fn ports_nesting(&self) -> Option<usize> {
         *self.nesting.get_or_init(|| {
             let nesting = |all: &Segments<'_>| {
@@ -383,7 +399,7 @@ fn is_like(a: &str, b: &str) -> bool {
     signs(a) == signs(b)
 }
 
-/// `head` with its number replaced by that of `other`: `"1) "` and `"4. "` give `"4) "`.
+/// Returns the list marker `head` with the number of the marker `other`: `"1) "` and `"4. "` give `"4) "`.
 fn numbered_as(head: &str, other: &str) -> String {
     let number = |head: &'_ str| head.trim_matches(|c: char| !c.is_ascii_digit()).to_owned();
     match (number(head), number(other)) {

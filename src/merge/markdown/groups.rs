@@ -1,4 +1,5 @@
-//! Groups regions that must be applied or held back together. Each group is one conflict for the user.
+//! Groups regions whose changes must be applied all together or not at all. The user sees a group that cannot be
+//! applied as one conflict.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use crate::merge::change::{ChangeKind, State};
 use crate::text::operative::Operative;
 use crate::text::{Role, Sentence};
 
-/// Sets of regions, as a disjoint-set forest.
+/// Groups of regions whose changes must be applied together, as a disjoint-set forest over region indices.
 #[derive(Clone)]
 pub struct RegionGroups(Vec<usize>);
 
@@ -19,7 +20,7 @@ impl RegionGroups {
         Self((0..regions).collect())
     }
 
-    /// The lowest region index in the group of the `nth` region, which identifies that group.
+    /// Returns the lowest region index in the group of the `nth` region. That index identifies the group.
     pub fn first(&mut self, mut nth: usize) -> usize {
         while self.0[nth] != nth {
             self.0[nth] = self.0[self.0[nth]];
@@ -33,7 +34,8 @@ impl RegionGroups {
         self.0[a.max(b)] = a.min(b);
     }
 
-    /// Copies the decision of each region in `held` to all regions that depend on it, directly or not.
+    /// Keeps out of the merge every region that depends, directly or not, on a region whose index is in `held`. The
+    /// dependent region gets the same decision, such as skipped or in conflict.
     pub fn hold_dependents(
         &mut self,
         regions: &mut [Region],
@@ -45,12 +47,14 @@ impl RegionGroups {
         }
         let owners = region::owners(regions, versions);
         let replacements = replacements(regions);
-        // Visit each run only once. A later region that depends on it joins the region that reached it first.
+        // Visit each range of dependent regions only once. `done` remembers which region led to the range first, and
+        // any later region that leads to the same range is grouped with that first region.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
             let decision = regions[nth].decision.clone();
             let mut runs = dependents(regions, nth, versions, &owners);
-            // If a removal is in conflict, hold back its replacement too, or the port would have both texts.
+            // If upstream's removal of some text is a conflict, do not insert the text that replaces it either.
+            // Otherwise the port would have both texts.
             let region = &regions[nth];
             if decision.is_conflict()
                 && region.new.is_empty()
@@ -77,7 +81,8 @@ impl RegionGroups {
         }
     }
 
-    /// Holds back a new fence, table header, heading or lead-in if none of its content is written.
+    /// Keeps a fence, table header, heading or lead-in that upstream added out of the merge, if none of the content
+    /// under it would be in the result.
     pub fn hold_empty_containers(
         &mut self,
         regions: &mut [Region],
@@ -105,7 +110,7 @@ impl RegionGroups {
             if inside.clone().all(|it| regions[it].port.is_empty() && !regions[it].is_ready())
                 && let Some(first) = inside.find(|&it| regions[it].decision.state() != State::Taken)
             {
-                // Hold back the other new markup lines of the block too, such as the `|---|` under a header.
+                // Also leave out the block's other new markup lines, such as the `|---|` under a table header.
                 let delimited_block =
                     holding(regions, |it| &it.new, &new.delimited_block(at).unwrap_or_default());
                 let lines = delimited_block
@@ -119,7 +124,8 @@ impl RegionGroups {
     }
 }
 
-/// The runs of regions that consist only of removals and insertions, with at least one insertion.
+/// Finds where upstream may have replaced text: the index ranges of adjacent regions that each only remove or only
+/// insert text, with at least one insertion.
 fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
     let runs = region::runs(regions, Region::only_adds_or_removes).into_iter();
     runs.filter(|run| regions[run.clone()].iter().any(|it| it.old.is_empty())).collect()
@@ -141,7 +147,7 @@ pub fn changes_meaning_of_children(
         || !Operative::of(&before).has_same_negations_and_obligations(&Operative::of(&after))
 }
 
-/// The regions that must be held back whenever the `nth` region is.
+/// Returns the index ranges of the regions whose changes must not be applied unless the `nth` region's change is.
 fn dependents(
     regions: &[Region],
     nth: usize,
@@ -164,7 +170,7 @@ fn dependents(
     for (segments, side) in sides {
         for at in side(region).clone() {
             let is_fence = segments.sentence(at).is_none_or(|it| it.role() == Role::Label);
-            // A conflict holds back its whole code block, since any line may depend on any other.
+            // A conflict in a code block stops all changes to that block, since any line may depend on any other.
             let is_code = segments.code(at).is_some() && region.decision.is_conflict();
             let holds_whole_block = is_code || is_fence && region.only_adds_or_removes();
             let delimited_block =
@@ -177,8 +183,8 @@ fn dependents(
                     .chain(enclosure)
                     .map(|all| holding(regions, side, &all)),
             );
-            // Children that are added, removed or moved with their parent wait for it. If the parent's meaning
-            // changes, all children wait.
+            // Text that upstream added, removed or moved together with its parent depends on the parent's change. If
+            // the parent's meaning changes, as from "Always:" to "Never:", all text under it does.
             if affects_children || region.only_adds_or_removes() {
                 let inside =
                     segments.enclosure(at).into_iter().chain([segments.with_descendants(at)]);
@@ -190,13 +196,13 @@ fn dependents(
             }
         }
     }
-    // Sentences added to one paragraph are held back together, since one may refer to another.
+    // If one sentence added to a paragraph is a conflict, so are the others added there: one may refer to another.
     if region.old.is_empty() && region.decision.is_conflict() {
         let block_neighbours = holding(regions, |it| &it.new, &new.block(region.new.start));
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
-    // Text that stays in the port still needs its parent and its fences, so hold back their removal.
+    // This region's text stays in the port, so upstream's removal of its parent or its fences must not be applied.
     for at in region.in_port().clone() {
         let delimited_block = port
             .delimited_block(at)
@@ -209,7 +215,7 @@ fn dependents(
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());
         dependents.extend(going.map(|it| it..it + 1));
     }
-    // If upstream wraps this text in a new alert or admonition, hold back that wrapper too.
+    // If upstream wraps this text in a new callout, such as `!!! note`, the callout's opening line depends on it.
     let titles = region.new.clone().filter_map(|at| new.parent(at));
     let titles = titles.filter(|&at| new.sentence(at).is_some_and(|it| it.role() == Role::Title));
     let titles = titles.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));

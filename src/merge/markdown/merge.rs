@@ -1,4 +1,5 @@
-//! Merges one Markdown file: writes the ready regions, and holds back those that the checker rejects.
+//! Applies upstream's changes to one Markdown file of the port, and checks the result. A change that would break the
+//! file becomes a conflict instead.
 
 use std::ops::Range;
 
@@ -14,10 +15,12 @@ use crate::merge::reasons::Reasons;
 use crate::model::{File, spliced};
 use crate::text::{LoadedFile, Loader, headline_block};
 
-/// Limits the retries for one file, in bytes parsed. Past the limit, all its changes become conflicts.
+/// How many bytes may be parsed in all while retrying the merge of one file. Past this limit, all of upstream's
+/// changes to the file become conflicts.
 const MAX_REPARSED_BYTES: usize = 128 << 20;
 
-/// When the checker blames no written edit, at most this many nearby edits are held back in turn.
+/// If a merged text fails a check and no edit is known to be the cause, the merge is retried without each nearby edit
+/// in turn. At most this many edits are tried.
 const MAX_SUSPECTS: usize = 24;
 
 pub struct Merge<'a> {
@@ -29,24 +32,26 @@ pub struct Merge<'a> {
     loader: &'a Loader,
 }
 
-/// The port's text with the ready regions written.
+/// The result of a merge: the port's text, with those of upstream's changes that could be applied.
 pub struct Merged {
     pub text: String,
-    /// The byte range in `text` of each part of the draft.
+    /// The byte range of each piece that `text` was joined from. A piece is a region, or a segment added by the port.
     pub spans: Vec<Range<usize>>,
-    /// The region index of each part, or `None` for text that only the port has.
+    /// For each range in `spans`, the index of its region, or `None` for text that only the port has.
     pub regions: Vec<Option<usize>>,
     pub violations: Vec<Violation>,
 }
 
-/// How far an attempt gets before its first violation. The fields compare in order, and greater is better.
+/// How far into a merged text the first failed check is, used to tell whether a retry did better.
+///
+/// The fields compare in order, and greater is better.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Progress {
-    /// Whether the user's answer to a conflict may override the violation.
+    /// Whether the failed check is one that the user may overrule when resolving a conflict.
     can_be_overridden: bool,
-    /// The last region at or before the violation.
+    /// The index of the last region at or before the position where the check failed.
     region: usize,
-    /// How many parts that only the port has follow that region, up to the violation.
+    /// How many segments added by the port come after `region`, up to the position where the check failed.
     port_parts_after: usize,
 }
 
@@ -55,7 +60,7 @@ impl Merged {
         self.spans.partition_point(|span| span.end <= byte).min(self.spans.len().saturating_sub(1))
     }
 
-    /// Where the first violation is, or `None` if there is none.
+    /// Returns how far into the text the first failed check is, or `None` if all checks passed.
     fn progress(&self) -> Option<Progress> {
         let violation = self.violations.first()?;
         let before = || self.regions.iter().take(self.part_at(violation.at) + 1).rev();
@@ -80,13 +85,15 @@ impl<'a> Merge<'a> {
         Self { versions, groups: RegionGroups::new(regions.len()), regions, path, loader }
     }
 
-    /// Holds back every region that depends on a region for which `is_held` is true.
+    /// Keeps out of the merge every region that depends on a region for which `is_held` is true.
     pub fn hold_dependents_of(&mut self, is_held: fn(&Region) -> bool) {
         let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
         self.groups.hold_dependents(&mut self.regions, held, self.versions);
     }
 
-    /// Gives each set of regions its decision, and holds back the regions that depend on them.
+    /// Keeps the regions in `sets` out of the merge, along with the regions that depend on them.
+    ///
+    /// Each element is a list of region indices and the decision to give those regions, such as a conflict.
     pub fn hold_each(&mut self, sets: Vec<(Vec<usize>, MergeDecision)>) {
         let mut all = Vec::new();
         for (mut held, decision) in sets {
@@ -112,7 +119,8 @@ impl<'a> Merge<'a> {
         self.hold_each(vec![(held, decision.clone())]);
     }
 
-    /// Writes the ready regions. Any that would make the result fail the checker become conflicts.
+    /// Returns the port's text with upstream's changes applied. A change that makes the result fail a check becomes a
+    /// conflict, and the text is merged again without that change.
     pub fn finish(&mut self) -> Merged {
         self.hold_dependents_of(|region| region.decision.is_conflict());
         self.groups.hold_empty_containers(&mut self.regions, self.versions);
@@ -136,7 +144,9 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// Holds back the regions that the checker blames. Returns false if none of them was being written.
+    /// Makes conflicts of the regions that caused the failed checks of `merged`.
+    ///
+    /// Returns false if none of those regions was being applied, in which case a retry would not help.
     fn hold_culprits(&mut self, merged: &Merged) -> bool {
         let Versions { new, port, .. } = self.versions;
         let owners = region::owners(&self.regions, self.versions);
@@ -164,10 +174,11 @@ impl<'a> Merge<'a> {
         has_held
     }
 
-    /// Looks for an attempt whose first violation comes later than that of `merged`.
+    /// Retries the merge in several ways, and returns the first result that passes the checks or fails later in the
+    /// text than `merged` does.
     ///
-    /// First it uses upstream's formatting where the port differs only in formatting. Then it holds back the
-    /// nearby edits, one at a time.
+    /// The first retry uses upstream's formatting in the failing paragraph, where the port differs only in
+    /// formatting. Each further retry leaves out one nearby edit, and gives that edit `decision`.
     fn try_suspects(
         &mut self,
         merged: &Merged,
@@ -193,15 +204,16 @@ impl<'a> Merge<'a> {
         })
     }
 
-    /// Writes all ready regions and holds back none, because the user has asked for upstream's side.
+    /// Returns the merged text without making new conflicts, for when the user has asked for upstream's side.
     ///
-    /// The result may still have violations.
+    /// The result may still fail checks.
     pub fn finish_forced(&mut self) -> Merged {
         let mut merged = self.attempt();
         while let Some(progress @ Progress { can_be_overridden: false, region: near, .. }) =
             merged.progress()
         {
-            // To repair the file, first drop the port's formatting, then its wording where upstream edited the text.
+            // To repair the broken paragraph, first replace the port's formatting with upstream's. If that is not
+            // enough, also replace the port's wording in the sentences that upstream edited.
             let versions = self.versions;
             let next = [false, true].into_iter().find_map(|takes_words| {
                 self.use_upstream_text(near, |it| {
@@ -216,7 +228,7 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// Widens a `run` of regions to the whole paragraphs that it starts and ends in.
+    /// Widens `run`, a range of region indices, to cover the whole of the paragraphs that it starts and ends in.
     fn with_blocks(&self, run: Range<usize>) -> Range<usize> {
         let Versions { old, new, .. } = self.versions;
         let regions = &self.regions;
@@ -229,7 +241,7 @@ impl<'a> Merge<'a> {
         all.start..all.end.min(regions.len())
     }
 
-    /// Sets upstream's text in each `wanted` region that is in the same paragraph as the `nth` region.
+    /// Makes each region in the `nth` region's paragraph use upstream's text, if `wanted` is true for that region.
     fn use_upstream_text(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
         for region in self.regions[run].iter_mut().filter(|it| wanted(it)) {
@@ -237,7 +249,7 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// Holds back every ready region with `decision`, and returns the port's text unchanged.
+    /// Gives `decision` to every region that was going to be applied, and returns the port's text unchanged.
     fn give_up(&mut self, decision: &MergeDecision) -> Merged {
         let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
         self.hold(ready.collect(), decision);
@@ -251,18 +263,20 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// The runs of regions that write something, sorted by their distance from the region `near`.
+    /// Returns the edits that may have caused a failed check at the region with index `near`, nearest first.
+    ///
+    /// An edit is a range of adjacent regions that upstream changed and that the merge applies.
     fn suspects(&self, near: usize) -> Vec<Range<usize>> {
         let writes = |it: &Region| it.writes(self.versions);
         let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
-        // Try the region `near` alone before the whole run that contains it.
+        // Suspect the region `near` by itself first, and only then together with its changed neighbours.
         let alone =
             self.regions.get(near).is_some_and(|it| writes(it) && !it.only_adds_or_removes());
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()
     }
 
-    /// Builds the merged text from the current decisions, renumbers its lists, and runs the checker on it.
+    /// Builds the merged text from the regions' current decisions, renumbers its lists, and checks it.
     fn attempt(&self) -> Merged {
         let parts = &draft::parts(&self.regions, self.versions);
         let Versions { old, new, port, .. } = self.versions;
@@ -272,7 +286,8 @@ impl<'a> Merge<'a> {
         Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }
     }
 
-    /// Renumbers the ordered lists in `text`, and runs the checker. Returns the edits made and the violations.
+    /// Renumbers the ordered lists in `text`, then checks `text`. Returns the renumbering edits and the failed
+    /// checks.
     ///
     /// `by_hand` is the byte range that the user typed, whose words need not come from either side.
     pub fn check(

@@ -5,10 +5,10 @@
 //! 1. `versions` holds the old upstream, the new upstream and the port.
 //! 2. `segments` cuts each version into sentences and markup lines, and `pairs` matches those up.
 //! 3. `region` lists what upstream changed, and `decide` says whether each change can be applied.
-//! 4. `groups` holds back the changes that depend on a conflict.
-//! 5. `draft` orders the result, `gaps` adds spaces and list markers, and `steps` renumbers lists.
-//! 6. `merge` runs the checker on the result, and repeats steps 4 and 5 until it passes.
-//! 7. `summary` lists the changes for the report, and `base` computes what is stored for each conflict.
+//! 4. `groups` keeps the changes that depend on a conflict out of the result.
+//! 5. `draft` puts the result's text in order, `gaps` adds spaces and list markers, and `steps` renumbers lists.
+//! 6. `merge` checks the result, makes conflicts of the changes that break it, and repeats steps 4 and 5.
+//! 7. `summary` lists the changes for the report, and `base` computes the base text of each conflict.
 
 pub mod base;
 pub mod decide;

@@ -9,18 +9,18 @@ use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
 use crate::text::Role;
 
-/// A run of segments in one version (`from`), and the matching run in another (`to`).
+/// A range of segments in one version of a file (`from`), and the matching range in another version (`to`).
 #[derive(Clone)]
 pub struct SegmentPair {
     pub from: Range<usize>,
     pub to: Range<usize>,
-    /// Whether the two runs differ only by formatting and renames, if at all.
+    /// Whether the texts of `from` and `to` are equal apart from formatting and renames.
     pub is_plain: bool,
-    /// Whether the two runs share most of their words.
+    /// Whether the texts of `from` and `to` share most of their words.
     pub is_alike: bool,
-    /// Whether this pair is in the best chain of pairs that have the same order in both versions.
+    /// Whether this pair is among those chosen as having the same order in both versions. The others count as moved.
     pub is_in_order: bool,
-    /// Whether the alignment found it unmoved: in the same order, and under the same parent.
+    /// Whether the alignment found the text unmoved: in the same order and under the same parent in both versions.
     pub is_in_place: bool,
 }
 
@@ -38,7 +38,7 @@ impl SegmentPair {
     }
 }
 
-/// All pairs between two versions, which can be looked up by a segment of the first.
+/// The matching segments of two versions of a file. A pair is looked up by its segment in the first version.
 #[derive(Default)]
 pub struct SegmentPairs {
     pairs: Vec<SegmentPair>,
@@ -86,7 +86,7 @@ impl SegmentPairs {
             from_done = next_from.end;
             to_done = next_to.end;
         }
-        // All closing fences look alike, so keep a pair of them only if something else in their blocks is paired.
+        // All closing fences look alike, so two of them stay paired only if their code blocks have another pair too.
         let delimited_blocks = |it: &SegmentPair| {
             Some((
                 from.delimited_block(it.from.start)?.start,
@@ -106,7 +106,8 @@ impl SegmentPairs {
         Self { pairs, of_segment }
     }
 
-    /// Adds a pair for each `(from, to)` in `lines`, unless either line is paired already.
+    /// Pairs more markup lines, such as fences. Each element of `lines` is a segment index in the first version and
+    /// one in the second. An element is skipped if either segment is paired already.
     pub fn with_lines(mut self, lines: Vec<(usize, usize)>) -> Self {
         let mut taken = HashSet::from_iter(self.pairs.iter().map(|pair| pair.to.start));
         for (from, to) in lines {
@@ -126,14 +127,17 @@ impl SegmentPairs {
         self.pairs.iter()
     }
 
-    /// The pairs that the segments in `run` belong to, without repeats.
+    /// Returns the pairs that contain the first version's segments `run`, without repeats.
     pub fn within(&self, run: Range<usize>) -> Vec<&SegmentPair> {
         let mut pairs: Vec<_> = run.filter_map(|segment| self.of(segment)).collect();
         pairs.dedup_by_key(|pair| pair.from.start);
         pairs
     }
 
-    /// The segments that match exactly `run`, if they are adjacent and differ only by formatting and renames.
+    /// Returns the second version's segments that match the first version's segments `run`.
+    ///
+    /// Returns `None` unless they are adjacent, match all of `run` and no more, and differ from it only by formatting
+    /// and renames.
     pub fn plain_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let pairs = self.within(run.clone());
         let first = pairs.first()?;
@@ -176,7 +180,8 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
 fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
     let delimited_blocks =
         |it: &SegmentPair| from.delimited_block(it.from.start).zip(to.delimited_block(it.to.start));
-    // For each version, the first segment of every delimited block that is in order or already paired.
+    // The code blocks, table headers and front matter whose fences or `|---|` lines need no pairing here, because the
+    // block has not moved or is paired already. Each is given by its first segment, for each version.
     let mut paired_from = HashSet::default();
     let mut paired_to = HashSet::default();
     let (in_order, moved): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_in_order);
@@ -192,21 +197,25 @@ fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) ->
     lines.map(|line| SegmentPair { is_in_order: false, ..line }).collect()
 }
 
-/// The key by which markup lines are matched. It leaves out details that may change, such as a link's URL.
+/// The key by which lines that hold no sentence, such as fences and link definitions, are matched between two
+/// versions. It leaves out details that may change, such as a link's URL.
 #[derive(PartialEq, Eq, Hash)]
 enum MarkupLine<'a> {
-    /// A fence or a table's `|---|` line. Its block may reach outside the range that is searched.
+    /// A fence or a table's `|---|` line. The fields say whether the line opens its block, and whether that block
+    /// extends before or after the range of segments that is being paired.
     Delimiter {
         opens_block: bool,
         starts_before_range: bool,
         ends_after_range: bool,
     },
-    /// A link definition, by its label.
+    /// A link definition, identified by its text before `]:`, such as `[docs` for `[docs]: /guide`.
     Definition(&'a str),
     Other(&'a str),
 }
 
-/// Pairs the markup lines in two ranges of segments, one range from each version. Skips the `taken` lines.
+/// Pairs the lines that hold no sentence, such as fences, between the segment ranges `from` and `to`.
+///
+/// Skips the segments in `taken_from` and `taken_to`, which are paired already.
 fn of_lines(
     [from, to]: &[(&Segments<'_>, Range<usize>); 2],
     [taken_from, taken_to]: &[HashSet<usize>; 2],

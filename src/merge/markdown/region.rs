@@ -5,18 +5,19 @@ use std::ops::Range;
 use super::versions::Versions;
 use crate::merge::change::{ChangeKind, MergeDecision};
 
-/// A run of segments of the old upstream, with the matching runs of the new upstream and of the port.
+/// A range of segments of the old upstream, with the matching ranges of the new upstream and of the port.
 ///
 /// The regions of a file cover each segment of `old` and of `new` once, in order. So a move is two regions:
 /// one removes the text, and one inserts it. Port segments that are in no region were added by the port.
 #[derive(Clone)]
 pub struct Region {
-    /// What upstream did. `None` if it changed nothing here, or only formatting.
+    /// How upstream changed this region, such as by adding or moving it. `None` if it changed at most the formatting.
     pub kind: Option<ChangeKind>,
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
-    /// The port's rewrite of the whole block, if the port has reworded it so much that `port` is empty.
+    /// The port's segments for the whole block around this region, if the port has rewritten that block so much that
+    /// no sentence matches the region. Empty otherwise.
     pub port_rewrite: Range<usize>,
     /// Further segments of the port, besides `port`, that are deleted when this region is written.
     pub displaced: Range<usize>,
@@ -25,13 +26,14 @@ pub struct Region {
     /// Whether the port's text equals that of `old`, apart from formatting and renames.
     pub is_plain: bool,
     pub decision: MergeDecision,
-    /// The text to write into the port if the region is ready.
+    /// The text to write into the port if upstream's change to this region is applied.
     pub text: String,
     /// Whether `text` combines upstream's edit with an edit of the port, word by word.
     pub is_merged_by_word: bool,
     /// For a conflict within one sentence, a word-by-word merge that the user may accept.
     pub proposal: Option<String>,
-    /// For one half of a move, the index of the region that is the other half.
+    /// If upstream moved this text, the index of the region at the other end of the move. A move is two regions: one
+    /// removes the text, and one inserts it.
     pub move_partner: Option<usize>,
 }
 
@@ -72,7 +74,8 @@ impl Region {
             || old.source_text(self.old.clone()) != new.source_text(self.new.clone())
     }
 
-    /// Whether the region is ready, and upstream changed its text, its position or the gap before it.
+    /// Whether the merge applies a change here: the region is not skipped, in conflict or already in the port, and
+    /// upstream changed its text, its position or the spacing before it.
     pub fn writes(&self, versions: &Versions<'_>) -> bool {
         self.is_ready() && self.is_touched(versions)
     }
@@ -83,7 +86,8 @@ impl Region {
             || versions.old.between(self.old.start) != versions.new.between(self.new.start)
     }
 
-    /// The port's segments for this region: the paired ones, or else the port's rewrite of the block.
+    /// Returns the port's segments that match this region. If there are none, returns the segments of the port's
+    /// rewrite of the whole block.
     pub fn in_port(&self) -> &Range<usize> {
         if self.port.is_empty() { &self.port_rewrite } else { &self.port }
     }
@@ -94,7 +98,7 @@ impl Region {
         pairs.iter().map(|pair| pair.to.len()).sum::<usize>() == self.port.len()
     }
 
-    /// The source text of the new upstream for this region, with the port's renames applied.
+    /// Returns the new upstream's source text for this region, with the port's renames applied.
     pub fn upstreams_text(
         &self,
         Versions { old, new, port, renamer, .. }: &Versions<'_>,
@@ -104,7 +108,8 @@ impl Region {
         renamer.renamed_source(new, self.new.clone(), &sentence_usage)
     }
 
-    /// Whether upstream only inserts or only removes text here. Each half of a move does.
+    /// Whether upstream only inserts or only removes text here. This includes moved text, which is one region that
+    /// removes it and one that inserts it.
     pub fn only_adds_or_removes(&self) -> bool {
         self.old.is_empty() || self.new.is_empty()
     }
@@ -116,7 +121,7 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     let mut arriving = vec![None; new.len()];
     let insertions = old_to_new.all().filter(|pair| !pair.is_in_order);
     insertions.for_each(|pair| arriving[pair.to.start] = Some(pair.to.end));
-    // Pushes one region for each segment in `added`. A run that upstream moved here stays one region.
+    // Pushes one region for each segment in `added`. Segments that upstream moved here as a unit share one region.
     let push_added = |regions: &mut Vec<Region>, at: usize, mut added: Range<usize>| {
         while let Some(first) = added.next() {
             added.start = arriving[first].map_or(added.start, |end| end.min(added.end));
@@ -163,7 +168,9 @@ pub fn cut(versions: &Versions<'_>) -> Vec<Region> {
     regions
 }
 
-/// The end of the region that starts at segment `start` of `old`. It is extended until it splits no pair.
+/// Returns the end of the region that starts at the old upstream's segment `start`.
+///
+/// A region is one segment, unless upstream or the port has joined that segment with the following ones.
 fn region_end(Versions { old_to_new, old_to_port, .. }: &Versions<'_>, start: usize) -> usize {
     let mut at = start;
     let mut end = start + 1;
@@ -184,7 +191,9 @@ fn find_in_port(region: &mut Region, Versions { old_to_port, .. }: &Versions<'_>
     }
 }
 
-/// Sets `port_rewrite` for each region. A new sentence gets that of its neighbour in the same paragraph.
+/// Records in each region's `port_rewrite` which segments of the port rewrite the region's block, if any.
+///
+/// A sentence that upstream added gets the same segments as its neighbour in the same paragraph.
 fn find_port_rewrites(regions: &mut [Region], Versions { new, rewrites, .. }: &Versions<'_>) {
     for region in regions.iter_mut().filter(|it| it.port.is_empty()) {
         region.port_rewrite = rewrites.port_rewrite(region.old.clone());
@@ -225,13 +234,14 @@ fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>
     }
 }
 
-/// The indices of the regions that overlap `segments`, in the version that `side` selects.
+/// Returns the indices of the regions that overlap `segments`. `side` selects the version, old or new upstream, that
+/// `segments` refers to.
 pub fn holding(regions: &[Region], side: Version, segments: &Range<usize>) -> Range<usize> {
     regions.partition_point(|region| side(region).end <= segments.start)
         ..regions.partition_point(|region| side(region).start < segments.end)
 }
 
-/// For each segment of the port, the index of its region, or `None` if only the port has it.
+/// Returns the region index of each segment of the port, or `None` for a segment that only the port has.
 pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>> {
     let mut owners = vec![None; versions.port.len()];
     for (nth, region) in regions.iter().enumerate() {
@@ -241,7 +251,7 @@ pub fn owners(regions: &[Region], versions: &Versions<'_>) -> Vec<Option<usize>>
     owners
 }
 
-/// The longest runs of regions that all pass `test`.
+/// Returns the index range of each unbroken stretch of regions that pass `test`.
 pub fn runs(regions: &[Region], test: impl Fn(&Region) -> bool) -> Vec<Range<usize>> {
     let mut runs = Vec::new();
     let mut start = 0;

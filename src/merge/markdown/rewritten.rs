@@ -8,7 +8,8 @@ use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
-/// If the port carries fewer bytes of a section than this, it is taken to have kept only the heading.
+/// In a file whose prose the port has mostly replaced, a section counts as rewritten if fewer than this many of its
+/// bytes are carried. So little text is probably just the heading.
 const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has carried, and how many it has rewritten.
@@ -21,11 +22,13 @@ struct ByteCounts {
 /// The blocks of one file that the port has rewritten.
 #[derive(Default)]
 pub struct Rewrites {
-    /// For each segment of `old` in a rewritten block, the port's segments that replace the block.
+    /// Maps each segment of the old upstream that is in a rewritten block to the port's segments for that block.
     port_rewrites: HashMap<usize, Range<usize>>,
-    /// Segments of `old` with no known rewrite, whose rewrite may have been matched to a similar block instead.
+    /// Segments of the old upstream that the port may have rewritten, although no block of the port was matched to
+    /// them.
     doubtful: HashSet<usize>,
-    /// The byte counts of each section of `old`, by the sentence index of its heading.
+    /// How many bytes are carried and how many rewritten in each section of the old upstream. The key is the sentence
+    /// index of the section's heading, or `None` for text under no heading.
     sections: HashMap<Option<usize>, ByteCounts>,
     /// Whether the port has replaced more of the file's prose than it has carried.
     pub is_replaced: bool,
@@ -45,7 +48,8 @@ impl Rewrites {
         let in_port =
             rewritten.blocks.iter().map(|it| (it.port.start, port.of_run(it.port.clone())));
         let in_port = HashMap::from_iter(in_port);
-        // Table rows may be paired by their first cell alone. Count those as neither carried nor rewritten.
+        // Two table rows may be paired by their first cell alone, and share few other words. Count such dissimilar
+        // pairs as neither carried nor rewritten.
         let unlike = old_to_port
             .pairs
             .iter()
@@ -77,12 +81,14 @@ impl Rewrites {
         all
     }
 
-    /// The port's rewrite of the block that contains the segments `old`. Empty if there is none.
+    /// Returns the port's segments that rewrite the block which has the old upstream's segments `old`. The range is
+    /// empty if the port has not rewritten that block.
     pub fn port_rewrite(&self, mut old: Range<usize>) -> Range<usize> {
         old.find_map(|at| self.port_rewrites.get(&at)).cloned().unwrap_or_default()
     }
 
-    /// Whether the port may have rewritten any of the segments `old`, although no rewrite was matched to them.
+    /// Whether the port may have rewritten any of the old upstream's segments `old`, although no block of the port
+    /// was matched to them.
     pub fn is_doubtful(&self, mut old: Range<usize>) -> bool {
         old.any(|at| self.doubtful.contains(&at))
     }
@@ -107,7 +113,7 @@ impl Rewrites {
         lines
     }
 
-    /// Whether the section of `old` with this heading is mostly rewritten.
+    /// Whether the port has rewritten most of the old upstream's section under `heading`.
     pub fn is_mostly_rewritten(&self, heading: Option<Sentence<'_>>) -> bool {
         let counts = self.sections.get(&heading.map(Sentence::index));
         let ByteCounts { carried, rewritten } = counts.copied().unwrap_or_default();

@@ -16,7 +16,8 @@ pub struct Segments<'a> {
     segments: Vec<Segment>,
     /// For each sentence index, the index of its segment.
     of_sentence: Vec<usize>,
-    /// For each segment that opens or closes a tag or a directive, all segments from opener to closer.
+    /// Maps a segment that opens or closes a construct, such as `<div>` or `:::tip`, to all segments from the opening
+    /// one to the closing one.
     enclosures: HashMap<usize, Range<usize>>,
 }
 
@@ -32,7 +33,8 @@ struct Segment {
     is_code: bool,
 }
 
-/// The text between two blocks, in parts: `" |\n\n- "` has the tail `" |"`, two line breaks and the head `"- "`.
+/// The text between two blocks, split at its line breaks. For `" |\n\n- "`, `tail` is `" |"`, `breaks` is `"\n\n"`
+/// and `head` is `"- "`.
 #[derive(Clone, Copy)]
 pub struct Spacing<'a> {
     pub tail: &'a str,
@@ -41,7 +43,7 @@ pub struct Spacing<'a> {
 }
 
 impl<'a> Segments<'a> {
-    /// Cuts `source` into segments. It must have the sentences of `document` at the same byte offsets.
+    /// Cuts `source` into segments. Each sentence of `document` must be at the same byte offsets in `source`.
     pub fn new(document: &'a Document, source: &'a str) -> Self {
         let mut sentences: Vec<_> = document.sentences().collect();
         sentences.sort_by_key(|sentence| sentence.span().start);
@@ -115,7 +117,8 @@ impl<'a> Segments<'a> {
         }
     }
 
-    /// Marks the range of each code block, of the front matter, and of each table header with its `|---|` line.
+    /// Sets `delimited_block` on the segments of each code block, of the front matter, and of each table header with
+    /// its `|---|` line.
     fn find_delimited_blocks(&mut self) {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
@@ -153,7 +156,7 @@ impl<'a> Segments<'a> {
         run.filter_map(|at| self.sentence(at))
     }
 
-    /// The source text of each segment that is not a sentence, such as a fence or a link definition.
+    /// Returns the source text of each segment that is not a sentence, such as a fence or a link definition.
     pub fn markup_lines(&self) -> impl Iterator<Item = &'a str> {
         (0..self.len())
             .filter(|&at| self.sentence(at).is_none())
@@ -164,13 +167,15 @@ impl<'a> Segments<'a> {
         self.of_sentence[sentence.index()]
     }
 
-    /// The segments of the sentences in `run`, or `None` if the source has them apart or in another order.
+    /// Converts `run`, a range of sentence indices, to a range of segments. Returns `None` if the source has those
+    /// sentences apart or in another order.
     pub fn of_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let segments = self.of_sentence[run.start]..self.of_sentence[run.end - 1] + 1;
         self.sentences(segments.clone()).map(Sentence::index).eq(run).then_some(segments)
     }
 
-    /// The segment that contains the byte at `offset`, or the next segment if that byte is in a gap.
+    /// Returns the index of the segment that contains the byte at `offset`. For a byte between two segments, returns
+    /// the later one.
     pub fn at_byte(&self, offset: usize) -> usize {
         self.segments.partition_point(|segment| segment.span.end <= offset)
     }
@@ -182,13 +187,13 @@ impl<'a> Segments<'a> {
         self.segments[run.start].span.start..self.segments[run.end - 1].span.end
     }
 
-    /// The source text of the segments in `run`, including the gaps between them.
+    /// Returns the source text of the segments in `run`, including the spaces and list markers between them.
     pub fn source_text(&self, run: Range<usize>) -> &'a str {
         &self.source[self.span(run)]
     }
 
-    /// The byte range of `run`, widened to the start of the line if it starts a block, and to the end of the
-    /// line if it ends one.
+    /// Returns the byte range of the segments in `run`. The range is widened to the start of the line if `run` starts
+    /// a block, and to the end of the line if `run` ends a block.
     pub fn line_span(&self, run: Range<usize>) -> Range<usize> {
         let span = self.span(run.clone());
         let after = self.gap(run.end);
@@ -198,27 +203,29 @@ impl<'a> Segments<'a> {
         span.start - head..span.end + tail
     }
 
-    /// The plain text of the sentence at `at`, or the source text if that segment is a markup line.
+    /// Returns the plain text of segment `at` if it is a sentence, or its source text if it is a line such as a
+    /// fence.
     pub fn text_or_markup(&self, at: usize) -> &'a str {
         self.sentence(at).map_or(self.source_text(at..at + 1), Sentence::text)
     }
 
-    /// The plain text of all sentences in `run`, joined with spaces.
+    /// Returns the plain text of the sentences among the segments `run`, joined with spaces.
     pub fn text(&self, run: Range<usize>) -> String {
         Vec::from_iter(self.sentences(run).map(Sentence::text)).join(" ")
     }
 
-    /// The source text of the gap before segment `at`. With `at == len()`, the text after the last segment.
+    /// Returns the source text between segment `at` and the previous segment, such as spaces or a list marker. With
+    /// `at == len()`, returns the text after the last segment.
     pub fn between(&self, at: usize) -> &'a str {
         let start = at.checked_sub(1).map_or(0, |before| self.segments[before].span.end);
         &self.source[start..self.segments.get(at).map_or(self.source.len(), |it| it.span.start)]
     }
 
-    /// The gap before segment `at`, split into the end of the previous line, the line breaks and the start of
-    /// the next line.
+    /// Returns the text between segment `at` and the previous segment, split into the end of the previous line, the
+    /// line breaks and the start of the next line.
     pub fn gap(&self, at: usize) -> Spacing<'a> {
         let text = self.between(at);
-        // A gap is only a few bytes long, so a plain loop is faster than `str::find`.
+        // The text between two segments is only a few bytes long, so a plain loop is faster than `str::find`.
         let is_newline = |byte| byte == b'\n';
         let first =
             if at == 0 { 0 } else { text.bytes().position(is_newline).unwrap_or(text.len()) };
@@ -238,27 +245,30 @@ impl<'a> Segments<'a> {
         self.segments.get(at)?.delimited_block.clone()
     }
 
-    /// If segment `at` opens or closes a tag or a directive, all segments from the opener to the closer.
+    /// If segment `at` opens or closes a construct such as `<div>` or `:::tip`, returns all segments from the opening
+    /// one to the closing one.
     pub fn enclosure(&self, at: usize) -> Option<Range<usize>> {
         self.enclosures.get(&at).cloned()
     }
 
-    /// The segments of the code block that `at` is in.
+    /// Returns the segments of the code block that contains segment `at`, fences included, or `None` outside code.
     pub fn code(&self, at: usize) -> Option<Range<usize>> {
         self.segments.get(at).filter(|segment| segment.is_code)?.delimited_block.clone()
     }
 
-    /// Whether the segment `at` closes a tag or a directive.
+    /// Whether segment `at` closes a construct that an earlier segment opened, as `</div>` and `{% endif %}` do.
     pub fn closes(&self, at: usize) -> bool {
         self.enclosure(at).is_some_and(|all| all.start < at)
     }
 
-    /// The sentence at `at`. For a markup line such as a fence, the first sentence of the block that it delimits.
+    /// Returns the sentence of segment `at`. For a fence or a table's `|---|` line, returns the first sentence of its
+    /// code block, front matter or table header.
     pub fn nearest_sentence(&self, at: usize) -> Option<Sentence<'a>> {
         self.sentence(at).or_else(|| self.sentences(self.delimited_block(at)?).next())
     }
 
-    /// The segment of the parent of segment `at`. The file's level-1 title does not count as a section's parent.
+    /// Returns the index of the segment that is the parent of segment `at`. A level-1 heading is taken as the file's
+    /// title, and does not count as the parent of the headings below it.
     pub fn parent(&self, at: usize) -> Option<usize> {
         let sentence = self.nearest_sentence(at)?;
         let is_section =
@@ -271,7 +281,7 @@ impl<'a> Segments<'a> {
         std::iter::successors(self.parent(at), |&at| self.parent(at)).any(|it| it == parent)
     }
 
-    /// Segment `at` and all segments under it, such as a heading with its whole section.
+    /// Returns the range of segment `at` and all segments that it governs, such as a heading with its whole section.
     pub fn with_descendants(&self, at: usize) -> Range<usize> {
         let belongs = |next: &usize| {
             self.nearest_sentence(*next).is_none()
@@ -287,9 +297,10 @@ impl<'a> Segments<'a> {
     }
 }
 
-/// The byte range of `sentence`, without the `<!--` and `-->` of an HTML comment.
+/// Returns the byte range of `sentence`, without the `<!--` and `-->` of an HTML comment.
 ///
-/// Those marks belong to the gaps, like the bars of a table row, unless they are on lines of their own.
+/// The merge treats those marks as spacing between segments, like the outer bars of a table row. A mark on a line of
+/// its own stays in the range.
 fn without_comment_marks(sentence: Sentence<'_>, source: &str) -> Range<usize> {
     let span = sentence.span();
     let is_comment = sentence.container().medium == Medium::Comment

@@ -1,7 +1,7 @@
 //! Handles an upstream file whose text the port has spread over several files.
 //!
-//! A port file that received some of the text is a *host*. Each host gets its *share* of upstream's changes in
-//! a separate merge.
+//! Each other port file that received some of the text gets upstream's changes to that text, its *share*, in a
+//! separate merge. In this module, `host` means such a file.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,14 +10,16 @@ use super::region::{Region, holding};
 use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 
-/// The segments of an upstream file that belong in `host`, a port file other than the one paired with it.
+/// The segments of an upstream file that belong in the port file `host`, because the port moved that text there.
 pub struct Share {
     pub host: Arc<str>,
     old: Vec<bool>,
     new: Vec<bool>,
 }
 
-/// Takes the regions that belong in other files out of this merge, and returns them.
+/// Excludes from this merge the regions whose text the port has moved to other files.
+///
+/// Returns one `Share`, which lists the moved segments, for each such file whose text upstream has changed.
 pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> {
     if versions.hosts.iter().all(Option::is_none) {
         return Vec::new();
@@ -38,7 +40,7 @@ pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> 
 }
 
 impl Share {
-    /// Excludes every region outside this share from the merge into the host file.
+    /// Excludes from the merge every region whose text does not belong in the port file `self.host`.
     pub fn restrict(&self, regions: &mut [Region]) {
         for region in regions {
             let is_own = self.old[region.old.clone()].contains(&true)
@@ -55,7 +57,8 @@ fn exclude_from_merge(region: &mut Region) {
     region.decision = MergeDecision::Taken;
 }
 
-/// For each region, the other port file that it belongs in, if any. New text goes where its neighbours are.
+/// Returns, for each region, the path of the other file that the port has moved its text to, if any. Text that
+/// upstream added goes to the same file as its neighbours.
 fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<str>>> {
     let Versions { old, new, .. } = versions;
     let of_old = |region: &Region| {

@@ -15,7 +15,7 @@ struct NumberedItem {
 
 type List = Vec<NumberedItem>;
 
-/// The edits that renumber the lists of `merged`, in source order.
+/// Returns the edits that renumber the ordered lists of `merged`, in source order.
 ///
 /// A list keeps its numbers if a list in `sources` is numbered the same way, such as `1. 1. 1.`, since the
 /// author may have meant that.
@@ -70,7 +70,7 @@ pub fn shift(spans: &mut [Range<usize>], edits: &[(Range<usize>, String)]) {
 }
 
 fn lists(segments: &Segments<'_>) -> Vec<List> {
-    // The list that is open at each depth.
+    // For each nesting depth, the items so far of the ordered list that has not ended yet.
     let mut open = Vec::<List>::new();
     let mut lists = Vec::new();
     for at in (0..segments.len()).filter(|&at| segments.starts_block(at)) {

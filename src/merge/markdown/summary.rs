@@ -15,7 +15,8 @@ use crate::merge::change::{Change, ChangeKind};
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::text::Sentence;
 
-/// The changes of `merge`, in file order. `paths` is `[old, new, port]`.
+/// Returns the changes to report for `merge`, in file order. `paths` has the file's path in the old upstream, the new
+/// upstream and the port.
 pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     let regions = &merge.regions;
     let conflicts =
@@ -42,7 +43,8 @@ pub fn changes(merge: &Merge<'_>, paths: [&Arc<str>; 3]) -> Vec<Change> {
     changes
 }
 
-/// One change for the regions at `indices`. It takes its kind and its decision from the region `reported`.
+/// Builds one reported change from the regions at `indices`. The region at index `reported` gives the change its
+/// kind, such as added or moved, and its decision, such as applied or in conflict.
 fn change(
     merge: &Merge<'_>,
     indices: Vec<usize>,

@@ -9,12 +9,12 @@ use crate::text::{Medium, Sentence};
 
 /// How much the port has rewritten of the text around a sentence that upstream added.
 pub struct Surroundings {
-    /// The segments of the paragraph, code block or front matter that the sentence is in.
+    /// The new upstream's segments for the paragraph, code block or front matter that has the added sentence.
     pub block: Range<usize>,
     is_section_rewritten: bool,
-    /// Whether the port has some of the block in upstream's words.
+    /// Whether the port still has a match for any sentence of the block that upstream added a sentence to.
     has_carried: bool,
-    /// Whether the port has rewritten some of the block.
+    /// Whether the port has rewritten any of the block that upstream added a sentence to.
     has_rewritten: bool,
 }
 
@@ -46,7 +46,7 @@ impl Surroundings {
         }
     }
 
-    /// Whether `sentence` must be a conflict, so that a person can reword it to match the port.
+    /// Whether `sentence`, which upstream added, must be a conflict so that a person can reword it to match the port.
     pub fn holds_back(&self, sentence: Sentence<'_>) -> bool {
         // In translated front matter, a short field like `draft: true` can be copied, but a summary cannot.
         let is_worded_field = sentence.container().medium == Medium::FrontMatter

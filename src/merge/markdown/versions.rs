@@ -1,4 +1,4 @@
-//! The three versions of a Markdown file, lined up.
+//! Holds the old upstream, the new upstream and the port of one Markdown file, with their segments paired.
 
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ pub struct Versions<'a> {
     pub old_to_new: SegmentPairs,
     pub old_to_port: SegmentPairs,
     pub new_to_port: SegmentPairs,
-    /// For each segment of `old`, the path of another file of the port, if the port has moved it there.
+    /// For each segment of the old upstream, the path of the other port file that the port has moved it to, if any.
     pub hosts: Vec<Option<&'a Arc<str>>>,
     pub rewrites: Rewrites,
     pub renamer: Renamer<'a>,
-    /// The alignments behind `old_to_new` and `old_to_port`, which the checker needs.
+    /// The alignments of the old upstream with the new upstream and with the port, kept for checking the result.
     alignments: [&'a Alignment<'a>; 2],
 }
 

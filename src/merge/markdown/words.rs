@@ -1,4 +1,4 @@
-//! Merges one sentence three ways, word by word.
+//! Combines upstream's edits and the port's edits to one sentence, word by word.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ impl<'a> Tokens<'a> {
         Self { text, ranges: words::tokens(text, char::is_whitespace) }
     }
 
-    /// Splits `text` into tokens, where each run of whitespace is a token too. All such runs compare as equal.
+    /// Splits `text` into words, punctuation marks and stretches of whitespace. Any two stretches of whitespace
+    /// compare as equal.
     fn with_spaces(text: &'a str) -> Self {
         let mut ranges = Vec::new();
         let mut done = 0;
@@ -42,27 +43,29 @@ impl<'a> Tokens<'a> {
         &self.text[bytes]
     }
 
-    /// The index pairs of the tokens that `self` and `other` have in common, in order.
+    /// Returns the tokens that both texts have in the same order, each as `(index in self, index in other)`.
     pub fn common(&self, other: &Tokens<'_>) -> Vec<(usize, usize)> {
         sequence::common(self.texts(), other.texts())
     }
 
-    /// The differences from `other`, each as a token range of `self` and the range of `other` that replaces it.
+    /// Returns the edits that turn `self` into `other`, each as a token range of `self` and the token range of
+    /// `other` that replaces it.
     pub fn edits(&self, other: &Tokens<'_>) -> Vec<(Range<usize>, Range<usize>)> {
         sequence::between(&self.common(other), (self.ranges.len(), other.ranges.len())).collect()
     }
 
-    /// The byte range of the tokens in `run`, including the whitespace on both sides.
+    /// Returns the byte range from the end of the token before `run` to the start of the token after it.
     pub fn around(&self, run: Range<usize>) -> Range<usize> {
         let start = run.start.checked_sub(1).map_or(0, |before| self.ranges[before].end);
         start..self.ranges.get(run.end).map_or(self.text.len(), |after| after.start)
     }
 }
 
-/// Applies upstream's edits, from `old` to `new`, to `port`. `None` if one of them touches an edit of the port.
+/// Applies upstream's edits, from `old` to `new`, to `port`. Returns `None` if one of them touches a different edit
+/// that the port made.
 ///
-/// Two edits touch unless an unchanged word lies between them. If the port has changed `only_markup`, its edit
-/// may also be right next to a word that upstream replaces.
+/// Two edits touch unless an unchanged word lies between them. `only_markup` says that the port changed only markup.
+/// The port's edit may then be right next to a word that upstream replaces.
 pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> {
     if old == port {
         return Some(new.to_owned());
@@ -106,7 +109,8 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
     Some(merged + &port.text[done..])
 }
 
-/// Whether the port's segments differ from the old ones only in names, link targets and markup.
+/// Whether the segments `port` differ from the segments `old` only in markup, link URLs and names, such as a product
+/// name or `quill.toml`.
 ///
 /// Only then is it safe to assume that the port's edit is independent of upstream's.
 pub fn replaces_only_names(
