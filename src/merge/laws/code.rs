@@ -12,11 +12,12 @@ const DECLARATIONS: [&str; 7] = ["def", "function", "fn", "func", "class", "cons
 /// The keywords that start a function, which are the first four of `DECLARATIONS`.
 const FUNCTION_KEYWORDS: &[&str] = DECLARATIONS.split_at(4).0;
 
-/// The lines that mention one name, each given by its byte offset.
+/// The lines of code that mention one identifier, each given by its byte offset.
 #[derive(Default)]
 struct Mentions {
     assigned: Vec<usize>,
-    /// The assignments that must not be repeated, such as a top-level `def` or `const`.
+    /// The lines that declare the identifier in a way that must not be repeated, such as a top-level `def` or
+    /// `const`.
     declared: Vec<usize>,
     used: Vec<usize>,
 }
@@ -72,7 +73,8 @@ impl<'a> CodeNames<'a> {
         self.0.entry(name).or_default().used.push(at);
     }
 
-    /// The names that the merged file declares twice or uses without defining, where neither side did so.
+    /// Returns a violation for each identifier that the merged file, `self`, declares twice or uses without defining.
+    /// A fault that `new` or `port` already had is allowed.
     pub fn violations(&self, new: &CodeNames<'_>, port: &CodeNames<'_>) -> Vec<Violation> {
         let is_unset = |it: &Mentions| it.assigned.is_empty() && !it.used.is_empty();
         let violations = self.0.iter().filter_map(|(&name, made)| {
@@ -90,7 +92,8 @@ impl<'a> CodeNames<'a> {
                 (_, true) => (Cause::NameGone, &made.used),
                 _ => return None,
             };
-            // Blame every line that has the name, since a half-applied rename would break the code.
+            // If the identifier is undefined, count every line that mentions it in upstream or the port as a cause.
+            // Undoing only some of those edits could leave it half renamed, which would break the code.
             let mut culprits = Vec::from_iter(lines.iter().map(|&at| (Text::Result, at)));
             for (text, Mentions { assigned, used, .. }) in sides.filter(|_| is_gone) {
                 culprits.extend(assigned.iter().chain(used).map(|&at| (text, at)));

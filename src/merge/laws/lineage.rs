@@ -5,11 +5,11 @@ use crate::align::{Alignment, FilePair, Pair, Renames};
 use crate::audit::compare::is_plain;
 use crate::text::{Document, LoadedFile, Sentence};
 
-/// The inputs of a merge, as the checker needs them.
+/// What the result of a merge is checked against: the old upstream, aligned with the new upstream and with the port.
 pub struct Sources<'a> {
     pub old_to_new: &'a Alignment<'a>,
     pub old_to_port: &'a Alignment<'a>,
-    /// The renames that may be made in upstream's text.
+    /// The config's renames, which the merge may have applied to upstream's text.
     pub renames: &'a Renames<'a>,
 }
 
@@ -52,7 +52,8 @@ impl<'a> Relation<'a> {
     }
 }
 
-/// One side of the merge, the new upstream or the port, with its sentences mapped to the old upstream and the result.
+/// One side of the merge: the new upstream or the port. Maps the side's sentences to and from those of the old
+/// upstream and of the merged text.
 pub struct Side<'a> {
     pub text: Text,
     pub document: &'a Document,
@@ -60,9 +61,10 @@ pub struct Side<'a> {
     pub from_old: Counterparts<'a>,
     pub to_result: Counterparts<'a>,
     pub from_result: Counterparts<'a>,
-    /// For each sentence of this side, whether it equals the old upstream's apart from formatting and renames.
+    /// For each sentence of `document`, whether it equals the old upstream's apart from formatting and renames.
     is_unchanged: Vec<bool>,
-    /// For each sentence of the result, whether it has the words of this side.
+    /// For each sentence of the merged text, whether it equals its match in `document` apart from formatting and
+    /// renames.
     gave_words: Vec<bool>,
 }
 
@@ -95,14 +97,17 @@ impl<'a> Side<'a> {
         self.is_unchanged[own.index()]
     }
 
-    /// The sentence of this side that has the same words as the sentence `result`, if there is one.
+    /// Returns the sentence of this side (the new upstream or the port) that matches the merged sentence `result`, if
+    /// the two are equal apart from formatting and renames.
     pub fn source_of(&self, result: Sentence<'_>) -> Option<Sentence<'a>> {
         self.from_result.of(result).filter(|_| self.gave_words[result.index()])
     }
 
-    /// Corrects this side's mapping for the sentences of the result that have the wording of the `other` side.
+    /// Corrects which sentences of `self` are matched to those sentences of `result` that have the wording of
+    /// `other`. One of `self` and `other` is the new upstream, and one is the port.
     ///
-    /// Similarity alone may have paired those wrongly, so they are paired through the old upstream instead.
+    /// Matching by similar words can go wrong for such a sentence. So it is traced from `other` to the old upstream,
+    /// and from there to `self`.
     fn follow(&mut self, other: &Side<'_>, result: &Document) {
         for own in self.document.sentences() {
             let is_doubtful = |it: &mut usize| !self.gave_words[*it] && other.gave_words[*it];
@@ -147,7 +152,8 @@ impl<'a> Lineage<'a> {
         Self { old, new, port, result }
     }
 
-    /// Each side that has a version of the result's `sentence`, with that version. The port comes first.
+    /// Returns the port and then the new upstream, each with its match for the merged text's `sentence`. Leaves out
+    /// either one if it has no match.
     pub fn origins(
         &self,
         sentence: Sentence<'a>,
@@ -157,7 +163,8 @@ impl<'a> Lineage<'a> {
             .filter_map(move |side| Some((side, side.from_result.of(sentence)?)))
     }
 
-    /// The side that the result's `sentence` comes from, with its version, if exactly one side has it.
+    /// If exactly one of the port and the new upstream has a match for the merged text's `sentence`, returns that
+    /// side and its match.
     pub fn only_origin(&self, sentence: Sentence<'a>) -> Option<(&Side<'a>, Sentence<'a>)> {
         let mut origins = self.origins(sentence);
         origins.next().filter(|_| origins.next().is_none())

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`whole`] | has each block whole or not at all |
 //! | [`place`] | has each sentence once, in the paragraph and under the parents that it came with |
-//! | [`names`] | defines no name twice, and uses none that is gone or means something else |
+//! | [`names`] | defines no link label, step or identifier twice, and uses none that is gone or has changed meaning |
 
 mod code;
 mod lineage;
@@ -25,7 +25,8 @@ pub use violation::{Text, Violation};
 use self::lineage::Lineage;
 use crate::text::LoadedFile;
 
-/// The violations in `result`. The bytes in `by_hand` were typed by the user, and may have any words.
+/// Checks the merged file `result`, and returns the problems found. The bytes in `by_hand` were typed by the user, so
+/// their words need not come from upstream or the port.
 ///
 /// If a block is broken, only that violation is returned: one missing fence makes all later text look wrong.
 pub fn check(sources: &Sources<'_>, result: &LoadedFile, by_hand: &Range<usize>) -> Vec<Violation> {

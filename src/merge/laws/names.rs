@@ -1,6 +1,7 @@
 //! Checks that a merge defines no name twice, and leaves no reference to a name that is gone or has changed meaning.
+//! Names are link labels, step numbers, the first cells of table rows, and identifiers in code.
 //!
-//! A fault that one side already had is allowed. Links to other files are checked later, by the audit.
+//! A fault that the new upstream or the port already had is allowed. Links to other files are checked later.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -25,20 +26,21 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     violations
 }
 
-/// A name that may be defined only once within its scope.
+/// A link label, a step number or the first cell of a table row, which may be defined only once within `scope`.
 #[derive(PartialEq, Eq, Hash)]
 struct Name<'a> {
     kind: NameKind,
     text: Cow<'a, str>,
-    /// The text of the heading or the table header above the name. Empty for a label, which is file-wide.
+    /// The text of the heading or table header under which the name must be unique. Empty for the label of a link or
+    /// a footnote, which must be unique in the whole file.
     scope: &'a str,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum NameKind {
-    /// `Step 2` in a heading.
+    /// A step's number in a heading, such as `Step 2`.
     Step,
-    /// The first cell of a row.
+    /// The first cell of a table row.
     Row,
     /// The label of a link definition or a footnote, such as `docs` in `[docs]: /guide`.
     Label,
@@ -50,7 +52,8 @@ impl Name<'_> {
     }
 }
 
-/// For each name, its definitions, as `(byte offset, text of the definition)`.
+/// Where a document defines each link label, step number and table row key, as
+/// `(byte offset, text of the definition)`.
 type Definitions<'a> = HashMap<Name<'a>, Vec<(usize, &'a str)>>;
 
 fn definitions(document: &Document) -> Definitions<'_> {
@@ -94,7 +97,8 @@ fn defined_twice([new, port, result]: &[Definitions<'_>; 3]) -> Vec<Violation> {
     doubled.map(violation).collect()
 }
 
-/// Each `[label]` in the source text of `sentence`, in lower case.
+/// Returns the text inside each pair of square brackets in the source of `sentence`, in lower case. These may be the
+/// labels of links or footnotes. Returns nothing for code.
 fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
     let typed = document
         .source()
@@ -104,7 +108,8 @@ fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
     opened.filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase())).collect()
 }
 
-/// Checks that each `[label]` in the result is still defined as it was on a side that has that sentence.
+/// Checks that each link or footnote `[label]` in the merged text still has the definition that it had in the new
+/// upstream or the port, whichever has the sentence that uses it.
 fn labels(
     lineage: &Lineage<'_>,
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
@@ -133,7 +138,8 @@ fn labels(
                 Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
                 None => then.is_none(),
             };
-            // The sentence's text includes the link's URL. If it matches upstream's, the URL was at most renamed.
+            // A sentence's text includes the URLs of its links. So if the sentence still equals upstream's, the
+            // link's URL differs from upstream's at most by a rename.
             let is_renamed = now.is_some()
                 && !label.starts_with('^')
                 && lineage.new.source_of(sentence).is_some();
@@ -151,7 +157,8 @@ fn labels(
     violations
 }
 
-/// Checks that each reference like "step 2" still points to the step that it meant on the side it came from.
+/// Checks that each reference like "step 2" in the merged text still points to the step that it meant in the new
+/// upstream or the port, whichever it came from.
 fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     // A quick test for both "Step" and "step".
@@ -192,7 +199,8 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
                     .filter_map(|(side, step)| Some((side.text, first(side.document, (*step)?)?))),
             );
         } else if let Some((_, Some(step))) = then.first() {
-            // The reference is the port's. Blame the edits that removed or added this step or an earlier one.
+            // The sentence that cites the step is the port's. So the cause is upstream's edits that removed or added
+            // this step or an earlier one.
             let is_before =
                 |it: &&Step| it.number <= number && it.list.is_some() == step.list.is_some();
             let lead = port.document.sentence(step.sentences.start);
@@ -215,13 +223,14 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     violations
 }
 
-/// Checks the names that code blocks, templates and MDX imports define and use.
+/// Checks that the merge leaves no identifier declared twice or undefined in code blocks, templates and MDX.
 fn code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
     fn names(document: &Document) -> CodeNames<'_> {
         let code = document
             .sentences()
             .filter(|it| it.container().medium == Medium::Code && it.role() == Role::Body);
-        // Each example may declare its own `main`, so only a line outside code blocks has file scope.
+        // Each code block may declare its own `main`, so only code outside code blocks, such as an MDX `import`, must
+        // declare a name just once in the file.
         let code =
             code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line));
         let templates = document.marked().filter(|it| it.0 == MarkKind::Template);

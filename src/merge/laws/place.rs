@@ -1,5 +1,7 @@
-//! Checks that each sentence appears once, in the container, the paragraph and under the parents that it had
-//! on the side it came from. If one side changed any of these, the result must have that change.
+//! Checks that each sentence of a merged text appears once, and in the right position.
+//!
+//! A sentence must keep the paragraph, the parents and the nesting in quotes and lists that it had in the new
+//! upstream or the port, whichever it came from.
 
 use foldhash::HashMap;
 
@@ -31,7 +33,8 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     found.chain(lost(lineage)).chain(in_changed_tags(lineage)).collect()
 }
 
-/// A violation if `sentence` is upstream's version of a sentence, and the result also has the port's version.
+/// Returns a violation if the merged text has a sentence twice: as `sentence`, in upstream's wording, and again in
+/// the port's wording.
 fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> Option<Violation> {
     let theirs = new.source_of(sentence).filter(|_| port.source_of(sentence).is_none())?;
     let own = port.from_old.of(new.to_old.of(theirs)?)?;
@@ -42,7 +45,8 @@ fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> O
     Some(Violation::of(Cause::NotOnce, sentence).blaming(Text::Result, [sentence, other]))
 }
 
-/// A violation for each port sentence that the result lost, if the port edited it or upstream did not.
+/// Returns a violation for each port sentence that the merge wrongly lost. Either the port added or edited the
+/// sentence and that wording is gone, or the sentence is gone although upstream did not change it.
 fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = Violation> + 'a {
     let own =
         port.document.sentences().filter(|it| it.role() != Role::Definition && !is_generic(*it));
@@ -68,7 +72,8 @@ fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = 
     })
 }
 
-/// A violation for each sentence added by the port whose enclosing tag, such as a condition or a tab, changed.
+/// Returns a violation for each sentence that the port added, if the merge changed a tag around that sentence, such
+/// as the condition of an `{% if %}` or the title of a tab.
 fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
     let [in_port, in_result] = [port.document, result].map(|it| Enclosures::of(it.sentences()));
     let own = result.sentences().filter(|it| new.from_result.of(*it).is_none());
@@ -83,7 +88,8 @@ fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Viola
     changed.collect()
 }
 
-/// Checks that a sentence from only one side keeps its neighbours, its quote depth and its list depth.
+/// Checks a merged `sentence` that only one of upstream and the port has. It must still be in a paragraph with the
+/// same neighbours, and nested as deeply in quotes and lists.
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
     let (side, own) = lineage.only_origin(sentence)?;
     let block = own.block().sentences();
@@ -129,10 +135,11 @@ fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
     a.block().index() == b.block().index()
 }
 
-/// For each sentence of a document, its parent by one definition: block parent, heading or opening tag.
+/// For each sentence of a document, the sentence that it stands under. Depending on the table, that is the parent of
+/// its block, its heading, or the tag that encloses it.
 type ParentTable<'a> = Vec<Option<Sentence<'a>>>;
 
-/// The parent of each sentence's block.
+/// Returns, for each sentence of `document`, the parent of the first sentence in its block.
 fn parents(document: &Document) -> ParentTable<'_> {
     document
         .sentences()
@@ -150,7 +157,8 @@ fn openers(document: &Document) -> ParentTable<'_> {
     (0..document.len()).map(|index| Some(document.sentence(enclosures.opener(index)?))).collect()
 }
 
-/// One kind of parent relation, computed for the old upstream, the new upstream, the port and the result.
+/// What each sentence stands under, in the old upstream, the new upstream, the port and the merged text. One
+/// `Hierarchy` covers one kind of nesting: by parent, by heading or by enclosing tag.
 struct Hierarchy<'l, 'a> {
     lineage: &'l Lineage<'a>,
     old: ParentTable<'a>,
@@ -218,10 +226,12 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         })
     }
 
-    /// Whether upstream's new sentence has another parent only because the port moved its neighbours there.
+    /// Whether a sentence that upstream added has another parent after the merge only because the port moved its
+    /// neighbours there. `theirs` is the sentence in the new upstream, and `sentence` is it in the merged text.
     ///
-    /// The neighbours are a sentence of the same paragraph, or else both adjacent siblings. For a first or
-    /// last child, the sibling at the opposite end replaces the missing one.
+    /// It is enough if one neighbour in the same paragraph is under that parent in the port. Otherwise both the
+    /// previous and the next sibling must be. The siblings wrap around, so the last one counts as coming before the
+    /// first.
     fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
         let Lineage { new, port, .. } = self.lineage;
         let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))
@@ -279,9 +289,11 @@ fn is_same(
         .any(|it| is_in_block_of(it, other))
 }
 
-/// Checks that the parents of a sentence from only one side still mean what they did on that side.
+/// Checks a merged `sentence` that only one of upstream and the port has. Its parents must still mean what they did
+/// there: for example, "Always:" must not have become "Never:".
 ///
-/// `known` caches whether a parent changed, by `(is the port's sentence, is strict, parent index)`.
+/// `known` caches whether a parent's meaning changed. Its key is
+/// `(whether the sentence is the port's, whether the parent must also keep most of its words, the parent's index)`.
 fn changed_parent<'a>(
     lineage: &Lineage<'a>,
     sentence: Sentence<'a>,
@@ -292,7 +304,8 @@ fn changed_parent<'a>(
     let own_parent = side.document.sentence(own.block().sentences().start).parent();
     let parents = lineage.result.sentence(sentence.block().sentences().start).ancestors();
     let (parent, was) = parents.enumerate().find_map(|(nth, parent)| {
-        // The port's lead-in may have no match because another sentence of its paragraph replaced it.
+        // If the merge replaced the port's lead-in, the new parent has no match in the port. Compare it with the
+        // lead-in that the sentence had there.
         let replaced = own_parent.filter(|it| nth == 0 && is_own && it.is_lead_in());
         let was = side.from_result.of(parent).or(replaced)?;
         let is_under_title = parent.level() == 1 && (nth > 0 || sentence.level() > 0);

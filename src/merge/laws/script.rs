@@ -9,7 +9,7 @@ use crate::merge::cause::Cause;
 use crate::model::whole_lines;
 use crate::text::front_matter::values::is_valid_with_unique_keys;
 
-/// The violations in `result`, the merged text of the file at `path`.
+/// Checks `result`, the merged text of the file at `path`, and returns the problems found.
 pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Violation> {
     if result == port || result == new && port == old {
         return Vec::new();
@@ -38,10 +38,11 @@ struct Line<'a> {
     parent: Option<usize>,
 }
 
-/// The lines of `code`. A line's parent is the last line that is indented less, or else the last `[table]` line.
+/// Splits `code` into lines, and finds the line that each is nested under. That is the nearest earlier line that is
+/// indented less, or else the nearest earlier header such as TOML's `[table]`.
 fn outline(code: &str) -> Vec<Line<'_>> {
     let mut all = Vec::new();
-    // The possible parents of the next line, as `(line index, depth)`.
+    // The lines that the next line could be nested under, outermost first, as `(line index, depth)`.
     let mut open = Vec::<(usize, usize)>::new();
     let mut at = 0;
     for line in whole_lines(code) {
@@ -57,7 +58,8 @@ fn outline(code: &str) -> Vec<Line<'_>> {
     all
 }
 
-/// A violation for each line that the port added or edited, and that is now in another table, mapping or function.
+/// Returns a violation for each line that the port added or edited, if the merge has put that line in another TOML
+/// table, mapping or function.
 fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let [in_port, in_result] = [port, result].map(outline);
     let merged = lines::hunks(port, result);
@@ -69,7 +71,7 @@ fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
         let Line { text, start: at, parent } = *in_result.get(made)?;
         let was = in_port[own].parent.map(|nth| in_port[nth]);
         let is = parent.map(|nth| in_result[nth]);
-        // If only the parent line itself was edited, its children have not moved.
+        // If the merge only edited the enclosing line, such as a function's signature, this line has not moved.
         let is_edited = |(gone, put): &(Range<usize>, Range<usize>)| {
             [in_port[own].parent, parent] == [Some(gone.start), Some(put.start)]
                 && gone.len() == 1
@@ -99,7 +101,7 @@ fn names(code: &str) -> CodeNames<'_> {
     }))
 }
 
-/// For each kind of bracket and shell block, the number that `code` opens minus the number that it closes.
+/// Returns how many more times `code` opens than closes each of `(`, `[`, `{` and the shell's `if`, `case` and `do`.
 pub fn nesting(code: &str) -> [isize; 6] {
     const BRACKETS: [[char; 2]; 3] = [['(', ')'], ['[', ']'], ['{', '}']];
     const BLOCKS: [[&str; 2]; 3] = [["if", "fi"], ["case", "esac"], ["do", "done"]];
@@ -117,7 +119,8 @@ pub fn nesting(code: &str) -> [isize; 6] {
     open
 }
 
-/// The syntax checks for a file, by its extension. JSON is also read as YAML, which detects duplicate keys.
+/// Returns the syntax checks for the file at `path`, chosen by its extension. JSON is also read as YAML, because the
+/// YAML check detects duplicate keys.
 fn validators(path: &str) -> &'static [fn(&str) -> bool] {
     match path.rsplit_once('.').map(|(_, extension)| extension) {
         Some("json") => &[

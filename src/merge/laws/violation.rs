@@ -1,9 +1,9 @@
-//! A problem that the checker found in a merge result.
+//! Describes a problem that was found by checking the result of a merge.
 
 use crate::merge::cause::Cause;
 use crate::text::Sentence;
 
-/// One of the texts that the checker reads.
+/// Says which version of a file a position refers to: the new upstream, the port or the result of the merge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Text {
     New,
@@ -11,24 +11,25 @@ pub enum Text {
     Result,
 }
 
-/// A byte offset in one of the checker's texts.
+/// A byte offset in the new upstream, the port or the result of the merge.
 pub type Position = (Text, usize);
 
 #[derive(Debug, Clone)]
 pub struct Violation {
     pub cause: Cause,
-    /// The sentence or the name that the violation is about.
+    /// What the problem is about: the text of a sentence, or a name such as a link label or a variable.
     pub subject: String,
-    /// The byte offset of the problem in the result.
+    /// The byte offset of the problem in the merged text.
     pub at: usize,
-    /// The positions of the edits that caused the problem, and so must be held back.
+    /// The positions of the edits that caused the problem. The merge turns those edits into conflicts.
     pub culprits: Vec<Position>,
-    /// Positions that are involved but not to blame. If one is a conflict already, the culprits join that conflict.
+    /// Positions of text that is involved in the problem but did not cause it. If such text is in a conflict already,
+    /// the edits that caused the problem become part of that conflict.
     pub related: Vec<Position>,
 }
 
 impl Violation {
-    /// A violation at `sentence` of the result, with no culprits yet.
+    /// Creates a violation at `sentence` of the merged text, without yet saying which edits caused it.
     pub fn of(cause: Cause, sentence: Sentence<'_>) -> Self {
         Self::at(cause, sentence.text(), sentence.span().start)
     }

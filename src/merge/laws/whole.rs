@@ -1,4 +1,5 @@
-//! Checks that blocks are complete: both fences, both tags, a header above table rows, valid front matter.
+//! Checks that the blocks of a merged text are complete: code has both fences, an opening tag has its closing tag,
+//! table rows have a header, and front matter is valid.
 //!
 //! A block that has lost a part is mostly detected by its sentences, which then parse as other words or as
 //! another kind of text.
@@ -17,7 +18,8 @@ use crate::text::{
     Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words,
 };
 
-/// A sentence that was merged by word may take its words from this many adjacent sentences of one side.
+/// A sentence that combines both sides' edits may take its words from up to this many adjacent sentences of upstream
+/// or of the port, since one side may have split it.
 const MAX_JOINED_SENTENCES: usize = 3;
 
 pub fn check(
@@ -32,14 +34,15 @@ pub fn check(
         .or_else(|| typed_half(lineage, by_hand))
 }
 
-/// How a renderer treats `sentence`: as prose or code, as a heading or a row, shown or hidden.
+/// Returns how a renderer treats `sentence`: as prose or code, as a heading or a table row, shown or hidden.
 fn kind(sentence: Sentence<'_>) -> (Medium, Role, Option<Unrendered>) {
     let container = sentence.container();
     let is_broken = |it: &Unrendered| !matches!(it, Unrendered::BetweenHeadings { .. });
     (container.medium, container.role, container.unrendered.filter(is_broken))
 }
 
-/// The source text of `sentence`, and how many `*`, `` ` `` and `~` in it are shown literally instead of as markup.
+/// Returns the source text of `sentence`, and how many asterisks, backticks and tildes in it are shown literally
+/// instead of read as markup.
 fn source<'a>(document: &'a Document, sentence: Sentence<'_>) -> (&'a str, usize) {
     let typed = document.source().get(sentence.span()).unwrap_or_default();
     (typed, sentence.text().matches(['*', '`', '~']).count())
@@ -51,8 +54,9 @@ fn misread_sentence(
     by_hand: &Range<usize>,
 ) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    // Fallbacks for sentences with no aligned source. `texts` covers repeated sentences, which the alignment
-    // may mix up. `sources` covers links whose definition changed, which `names` checks.
+    // A merged sentence that the alignment did not trace to upstream or the port is looked up in two sets. `texts`
+    // finds a repeated sentence, whose copies the alignment may mix up. `sources` finds a sentence whose Markdown is
+    // the same but whose link definition changed, which the `names` module checks.
     let all = || {
         [new, port]
             .into_iter()
@@ -75,7 +79,8 @@ fn misread_sentence(
     Some(Violation::of(Cause::NotWhole, wrong))
 }
 
-/// Whether `sentence` could be a word-by-word merge: all its tokens come from upstream's or the port's version.
+/// Whether the merged `sentence` could be a word-by-word combination of upstream's version and the port's: each of
+/// its words and punctuation marks comes from one of the two.
 fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>) -> bool {
     let Lineage { old, new, port, .. } = lineage;
     let Some((theirs, own)) = new.from_result.of(sentence).zip(port.from_result.of(sentence))
@@ -85,7 +90,7 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     if std::ptr::eq(new.document, port.document) {
         return false;
     }
-    // One sentence may match several on the other side, so also try with the sentences that follow.
+    // Upstream or the port may have split the sentence, so also try each version joined with its next sentences.
     let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
         document
             .joined(first.index()..first.block().sentences().end.min(first.index() + 1 + more))
@@ -127,7 +132,7 @@ fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Viol
     Some(Violation::at(Cause::NotWhole, "a block of code", fence))
 }
 
-/// The end offset of each code block that has an opening fence but no closing one.
+/// Returns the end offset of each code block that has an opening fence but no closing one.
 fn open_fences(document: &Document) -> Vec<usize> {
     let is_open = |typed: &str| {
         let last_line =
@@ -140,7 +145,7 @@ fn open_fences(document: &Document) -> Vec<usize> {
         .collect()
 }
 
-/// Maps the sentence index of each opening tag or directive to that of its closing one, and back.
+/// Maps the sentence index of each opening tag, such as `<div>` or `:::tip`, to that of its closing tag, and back.
 fn other_ends(document: &Document) -> HashMap<usize, usize> {
     let all = Enclosures::of(document.sentences()).all.into_iter();
     all.flat_map(|it| [(it.open, it.close), (it.close, it.open)]).collect()
@@ -168,14 +173,15 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
 
 /// Finds tags that cross, such as an `if` that opens inside a tag and closes outside it.
 ///
-/// As many crossings as the two sides already had are allowed.
+/// Reports nothing unless the merged text has more crossings than the new upstream and the port have together.
 fn crossed_enclosures(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
     let known = crossings(new.document).len() + crossings(port.document).len();
     let ends = crossings(result).get(known)?.map(|index| result.sentence(index));
     Some(Violation::of(Cause::NotWhole, ends[0]).blaming(Text::Result, ends))
 }
 
-/// For every two tags that overlap without nesting, the sentence indices of their openers and closers.
+/// Finds the tags that overlap without nesting, as in `<a> <b> </a> </b>`. Returns four sentence indices for each
+/// case: where the later tag opens and closes, then where the earlier tag opens and closes.
 fn crossings(document: &Document) -> Vec<[usize; 4]> {
     let mut all = Enclosures::of(document.sentences()).all;
     all.sort_by_key(|it| it.open);
@@ -193,7 +199,9 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
     crossings
 }
 
-/// Finds an unmatched tag after the user typed an answer. As many as one side already had are allowed.
+/// Finds a tag with no opening or closing partner, if the user typed the bytes `by_hand` to resolve a conflict.
+///
+/// Reports nothing unless the merged text has more such tags than the new upstream, and more than the port.
 fn typed_half(lineage: &Lineage<'_>, by_hand: &Range<usize>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     if by_hand.is_empty() {
