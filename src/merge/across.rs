@@ -1,4 +1,4 @@
-//! The checks that span several files. They use the audit of the merged port.
+//! Checks the merged port as a whole, to find upstream changes that must become conflicts instead of being applied.
 //!
 //! Apart from conflicts and skipped changes, the port must differ from the new upstream exactly as it did from
 //! the old one. And every link or include that worked before must still work.
@@ -13,10 +13,11 @@ use crate::audit::{Audit, Finding, Snapshot, link_target};
 use crate::model::{Disposition, Id, Kind, Result, Tree, path};
 use crate::text::words;
 
-/// The ids of changes to hold back, each with the conflict that it becomes.
+/// The ids of upstream changes that must not be applied, each with the conflict that it becomes.
 pub type Held = Vec<(Id, MergeDecision)>;
 
-/// The changes that would put a second file at one path.
+/// Finds the `changes` that add or move a file to a path where another of `writes` also puts a file. Letter case is
+/// ignored.
 pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     let mut counts = HashMap::<_, usize>::default();
     writes
@@ -33,7 +34,8 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     doubled.map(|it| (it.id, MergeDecision::conflict(Cause::PathTaken, None))).collect()
 }
 
-/// Keeps only the `unforeseen` differences in files that had no open difference `before` the sync.
+/// Filters `unforeseen`, the differences that a sync caused unexpectedly. Keeps those in files that had no unexplained
+/// difference `before` the sync, apart from conflicts.
 pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> Vec<&'a Finding> {
     let open = before
         .findings
@@ -44,7 +46,8 @@ pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> V
     unforeseen
 }
 
-/// For each `unforeseen` difference, the nearest change in the given `state`, which is blamed for it.
+/// Finds the changes to blame for `unforeseen`, the differences that a sync caused unexpectedly. For each difference,
+/// that is the nearest change in the same file that has the given `state`.
 pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Finding]) -> Held {
     let blamed = unforeseen.iter().filter_map(|finding| {
         let change = &changes[nearest(changes, finding, |it| {
@@ -59,10 +62,11 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
     blamed.collect()
 }
 
-/// The changes that add a broken link, or that remove or move the target of an existing link.
+/// Finds the `changes` that add a broken link, or that remove or move the target of an existing link.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    // A mostly rewritten file is paired with upstream's only by its path, so never hold back its rename.
+    // Always apply the move of a file that the port has mostly rewritten. Only its path pairs it with upstream's file,
+    // so at the old path it would lose its partner.
     let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
     let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
     let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);
@@ -102,7 +106,8 @@ fn moves_to(change: &Change, path: &str) -> bool {
     change.kind == ChangeKind::FileRenamed && *change.path_after_sync == *path
 }
 
-/// The changes that move or remove a file, and so break an import or an include in the `next` port.
+/// Finds the `changes` that move or remove a file, and so break an import or an include in a Markdown file. `port` is
+/// the port before the sync, and `next` is the workspace after it.
 ///
 /// An include whose path is not relative to the including file is matched by the end of the path.
 pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> Result<Held> {
@@ -132,7 +137,7 @@ pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> R
     Ok(held.concat())
 }
 
-/// The words that look like file names, on the lines of `text` that import or include something.
+/// Returns the words that look like file names, on the lines of `text` that import or include something.
 fn included(text: &str) -> impl Iterator<Item = &str> {
     let includes = |line: &&str| {
         line.starts_with("import ")

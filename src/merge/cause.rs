@@ -6,13 +6,13 @@ use crate::model::vocabulary;
 vocabulary! {
     /// The reason why a change cannot be applied automatically.
     Cause {
-        /// Both sides changed the same text.
+        /// Upstream and the port both changed the same text.
         BothChanged = "both-changed",
-        /// Both sides moved the same text.
+        /// Upstream and the port both moved the same text.
         BothMoved = "both-moved",
-        /// Both sides added much the same text, or a field of one name.
+        /// Upstream and the port both added nearly the same text, a field with the same name, or the same file.
         BothAdded = "both-added",
-        /// Both sides changed the same place in a block of code.
+        /// Upstream and the port both changed the same spot in a code block.
         CodeOrder = "code-order",
         /// Upstream replaced a word for which the port has a rename.
         RenamedWord = "renamed-word",
@@ -20,50 +20,54 @@ vocabulary! {
         Successor = "successor",
         /// The port has rewritten the changed text, or the text around an added sentence.
         Rewritten = "rewritten",
-        /// The port lacks the text, and no row says why.
+        /// The port lacks the text that upstream changed, and no row gives a reason for dropping it.
         NoReason = "no-reason",
-        /// Upstream moved text that the port has declined into a file or folder that the port carries.
+        /// Upstream moved text that the port left out on purpose into a file or folder that the port carries.
         Declined = "declined",
-        /// The result would be read as other words or another kind of block, or would be invalid.
+        /// The merged file would be invalid, or its text would parse as different words or as another kind of block.
         NotWhole = "not-whole",
         /// A sentence would end up under another parent, or inside another tag.
         OtherParent = "other-parent",
-        /// The heading, item or lead-in above a sentence would change its meaning.
+        /// A sentence would stay under its heading, list item, lead-in or opening tag, but that would say something
+        /// else.
         ChangedParent = "changed-parent",
         /// A sentence would leave its paragraph, or its quote or list depth would change.
         OtherParagraph = "other-paragraph",
         /// Text of the port would be lost, or a sentence would be there twice.
         NotOnce = "not-once",
-        /// A name would be defined twice.
+        /// A name, such as a link label or an anchor, would be defined twice.
         NameTwice = "name-twice",
-        /// A name that is used would be gone, or would mean something else.
+        /// Something that the text refers to, such as an anchor or a linked file, would be gone or would mean something
+        /// else.
         NameGone = "name-gone",
         /// The port would differ from upstream in a way that it did not before.
         NewDifference = "new-difference",
-        /// The port has text of its own in a file that upstream removes.
+        /// The port has text of its own in a file that upstream removes, or converts from Markdown to MDX.
         OwnFile = "own-file",
         /// Upstream added a file, and the port leaves out similar files beside it.
         Neighbours = "neighbours",
-        /// Something else is at the path of a new file.
+        /// Another file or folder is already at the path that a new or moved file would have in the port.
         PathTaken = "path-taken",
         /// No `[[map]]` in the config gives a new file a path in the port.
         NoMap = "no-map",
-        /// The file is a pointer of Git LFS.
+        /// Upstream stores the file in Git LFS, so its repository holds only a pointer to the content.
         Lfs = "lfs",
     }
 }
 
 impl Cause {
-    /// The note to show for this cause, with the start of `subject`. `None` if the three texts need no explanation.
+    /// Returns the explanation to show for a conflict with this cause. It usually ends with the first words of
+    /// `subject`, the text that caused the conflict. Returns `None` if the conflicting texts need no explanation.
     pub fn note_on(self, subject: Option<&str>) -> Option<String> {
         let subject =
             subject.filter(|_| self != Self::NotWhole).map(|it| format!(": {}", brief(it)));
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
-    /// The warning to show about the subject when the user's answer overrides this cause.
+    /// Returns the warning to show when the user's answer to a conflict is applied although it causes this problem. The
+    /// warning is a phrase about the affected sentence or name, such as "is now defined twice".
     ///
-    /// There is none for losing the port's text, which is what taking upstream's side asks for.
+    /// Losing the port's text gets no warning, because a user who chooses upstream's text asks for that.
     pub fn effect(self) -> Option<&'static str> {
         match self {
             Self::OtherParent => Some("is now under another heading, item or tag"),

@@ -13,25 +13,26 @@ use crate::model::{Id, vocabulary};
 vocabulary! {
     /// What upstream did.
     ChangeKind {
-        /// It added a file.
+        /// Upstream added a file.
         FileAdded = "file-added",
-        /// It removed a file.
+        /// Upstream removed a file.
         FileRemoved = "file-removed",
-        /// It gave a file another path.
+        /// Upstream gave a file another path.
         FileRenamed = "file-renamed",
-        /// It changed a file that is not compared by sentence here.
+        /// Upstream changed a file that is not merged by sentence, such as a script, an image or a file that the port
+        /// lacks.
         FileChanged = "file-changed",
-        /// It changed a file's executable bit.
+        /// Upstream changed a file's executable bit.
         FileMode = "file-mode",
-        /// It added a sentence.
+        /// Upstream added a sentence.
         Added = "added",
-        /// It changed a sentence.
+        /// Upstream changed a sentence.
         Changed = "changed",
-        /// It removed a sentence.
+        /// Upstream removed a sentence.
         Removed = "removed",
-        /// It moved a run of sentences within their file.
+        /// Upstream moved one or more consecutive sentences within their file.
         Moved = "moved",
-        /// It changed the formatting of a file, and nothing else that the port takes.
+        /// Upstream changed a file's formatting, and the sync applies no other change to that file's text.
         Reformatted = "reformatted",
     }
 }
@@ -39,18 +40,18 @@ vocabulary! {
 vocabulary! {
     /// Whether a change can be applied to the port.
     State {
-        /// The port changed that text too.
+        /// The change needs a person's decision, for example because the port changed the same text.
         Conflict = "conflict",
-        /// The port has the old text, so the change applies.
+        /// The change can be written into the port automatically.
         Ready = "ready",
-        /// The port has it already.
+        /// The port already has the result of the change, so there is nothing to write.
         Taken = "taken",
-        /// The change is to text that the port has declined with a reason.
+        /// The change is left out for a recorded reason, such as that the port dropped the text or `--skip` names it.
         Skipped = "skipped",
     }
 }
 
-/// One change of upstream.
+/// One change that upstream made to a file or to some of its text, and what a sync does with that change.
 #[derive(Debug, Clone, Serialize)]
 pub struct Change {
     /// The id that names this change on the command line.
@@ -59,20 +60,20 @@ pub struct Change {
     pub kind: ChangeKind,
     /// Whether the change can be applied to the port.
     pub state: State,
-    /// The port's path, or the path that a missing file would have.
+    /// The path of the affected file in the port. If the port lacks the file, the path that it would have.
     pub file: Arc<str>,
-    /// The pinned upstream's side.
+    /// The location and text in the old upstream. `None` if the old upstream has nothing there.
     pub old: Option<Location>,
-    /// The new upstream's side.
+    /// The location and text in the new upstream. `None` if the new upstream has nothing there.
     pub new: Option<Location>,
-    /// The port's side, before the sync.
+    /// The location and text in the port, before the sync. `None` if the port has nothing there.
     pub port: Option<Location>,
     /// Why the change is skipped. For a conflict, why the port differed from upstream there.
     pub reason: Option<Arc<str>>,
-    /// The refs that go with the reason.
+    /// Where to read more about `reason`: the references that were recorded with it, such as `notes.md:12-20`.
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
-    /// An explanation of the conflict, if the three texts do not make it obvious.
+    /// An explanation of the conflict, if the old, new and port texts do not make it obvious.
     pub note: Option<String>,
     /// Why the change is a conflict, as a stable name for scripts.
     pub cause: Option<Cause>,
@@ -87,13 +88,14 @@ pub struct Change {
     /// The path of the file or folder in the new upstream, or in the old one if it was removed.
     #[serde(skip)]
     pub(super) upstream: Arc<str>,
-    /// The indices of the change's regions in the merge of its file.
+    /// The regions that make up this change, as indices into the list of all regions of its Markdown file.
     #[serde(skip)]
     pub(super) regions: Vec<usize>,
-    /// The old and the new source text, used to find the commit that made the change.
+    /// The changed Markdown or script source in the old and the new upstream. It is searched for in upstream's history,
+    /// to find the commit that made the change.
     #[serde(skip)]
     pub(super) typed: [String; 2],
-    /// The port's path after the sync.
+    /// The path that the port's file has after the sync, which may move the file.
     #[serde(skip)]
     pub(super) path_after_sync: Arc<str>,
     /// The indices of the change's sentences in the new upstream.
@@ -107,7 +109,8 @@ pub struct Change {
     pub is_merged_by_word: bool,
 }
 
-/// A state, with its reason or its cause.
+/// What a sync does with one upstream change: apply it (`Ready`), find it in the port already (`Taken`), leave it out
+/// for a reason (`Skipped`), or ask the user (`Conflict`).
 #[derive(Debug, Clone)]
 pub enum MergeDecision {
     Ready,
@@ -115,9 +118,9 @@ pub enum MergeDecision {
     Skipped(Reason),
     Conflict {
         cause: Cause,
-        /// The sentence or the name that failed a check, if the checker caused the conflict.
+        /// If the merged text failed a check, what it failed on: a sentence, or a name such as a link's target.
         subject: Option<Arc<str>>,
-        /// Why the port differs there.
+        /// The recorded reason why the port differs from upstream in the conflicting text, if there is one.
         reason: Option<Reason>,
     },
 }
@@ -144,7 +147,8 @@ impl MergeDecision {
         self.state() == State::Conflict
     }
 
-    /// The decision for a change to text that the port dropped: skipped if it gave a reason, or else a conflict.
+    /// Decides about an upstream change to text that the port dropped. The change is skipped if the port gave a
+    /// `reason` for dropping the text, and is a conflict otherwise.
     pub fn dropped(reason: Option<Reason>) -> Self {
         reason.map_or(Self::conflict(Cause::NoReason, None), Self::Skipped)
     }
@@ -203,12 +207,12 @@ impl Change {
             reason.map_or((None, None), |reason| (Some(reason.text), reason.refs));
     }
 
-    /// The texts of the old, new and port sides; a missing side is empty.
+    /// Returns this change's text in the old upstream, the new upstream and the port. A missing text is empty.
     pub fn texts(&self) -> [&str; 3] {
         [&self.old, &self.new, &self.port].map(|side| side.as_ref().map_or("", |place| &place.text))
     }
 
-    /// Where to look: the port's line, or else upstream's.
+    /// Returns the path and line to show for this change: in the port if it has the text, or else in upstream.
     pub fn location(&self) -> (&str, usize) {
         let side = self.port.as_ref().or(self.new.as_ref()).or(self.old.as_ref());
         side.map_or((&self.file, 1), |place| (&place.path, place.line))
@@ -222,7 +226,7 @@ impl Change {
         self.state == State::Ready
     }
 
-    /// Whether the change is ready or a conflict, and so is not in the port yet.
+    /// Whether the change is still to be dealt with: it either can be applied, or is a conflict.
     pub fn is_pending(&self) -> bool {
         matches!(self.state, State::Ready | State::Conflict)
     }

@@ -1,13 +1,15 @@
-//! Remembers the sentences that the port has declined, to recognize them when upstream moves them elsewhere.
+//! Remembers the sentences that the port left out on purpose, to recognize them when upstream moves them elsewhere.
 
 use foldhash::HashMap;
 
 use crate::align::Similarity;
 
-/// A sentence is indexed under two keys: this many words from its start, and as many from its end.
+/// To find near copies quickly, a sentence is indexed under two keys: this many words from its start, and as many from
+/// its end.
 const WORDS: usize = 3;
 
-/// A lookup computes the similarity to at most this many sentences under each key.
+/// A search for a near copy compares a sentence with at most this many stored sentences that start with the same words,
+/// and as many that end with the same words.
 const MOST_COMPARED: usize = 32;
 
 #[derive(Default)]
@@ -18,7 +20,8 @@ fn ends(text: &str) -> [String; 2] {
 }
 
 impl Declined {
-    /// Whether a file with these `sentences` has an exact copy of a declined one, or at least a third are near copies.
+    /// Whether a file with these `sentences` brings back text that the port left out on purpose. It does if one of them
+    /// is an exact copy of a left-out sentence, or if at least a third of them are near copies.
     pub fn are_among<'a>(&self, sentences: impl ExactSizeIterator<Item = &'a str>) -> bool {
         let count = sentences.len();
         let alike = Vec::from_iter(sentences.filter(|text| self.contains(text)));
@@ -28,7 +31,7 @@ impl Declined {
         alike.iter().any(is_same) || !alike.is_empty() && 3 * alike.len() >= count
     }
 
-    /// Whether `text` is a declined sentence, even with a word or two changed.
+    /// Whether `text` is a sentence that the port left out on purpose, even with a word or two changed.
     pub fn contains(&self, text: &str) -> bool {
         let is_alike = |known: &String| Similarity::of(known, text) >= Similarity::ACROSS_FILES;
         let has = |end: &String| {

@@ -12,7 +12,7 @@ use crate::align::{Renames, lines};
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::model::whole_lines;
 
-/// A run of lines that upstream changed, widened to include the port's edits that touch it.
+/// Consecutive lines that upstream changed, widened to include any overlapping or adjacent lines that the port edited.
 pub struct Hunk<'a> {
     pub old_text: &'a str,
     pub new_text: &'a str,
@@ -24,7 +24,7 @@ pub struct Hunk<'a> {
     /// The hunk's byte range in the port.
     pub port: Range<usize>,
     pub decision: MergeDecision,
-    /// Whether the hunk is in the file's group of hunks that must be applied or held back together.
+    /// Whether this hunk depends on others, as an `if` does on its `fi`. All such hunks of a file form one conflict.
     pub is_grouped: bool,
 }
 
@@ -51,7 +51,8 @@ impl<'a> Hunk<'a> {
     }
 }
 
-/// The hunks that upstream changed, and the port does not have already.
+/// Finds the ranges of lines that changed from `old` to `new`, except changes that `port` already has. A hunk is a
+/// conflict if the port edited its lines too, other than by `renames`.
 pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hunk<'a>> {
     let renames = ScriptRenames::new(renames, old, port);
     let starts = [old, new, port].map(|text| {
@@ -68,7 +69,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     let mut all: Vec<_> = side(NEW, old, new).chain(side(PORT, &renamed_old, port)).collect();
     all.sort_by_key(|(_, (before, _))| before.start);
     let mut all = all.into_iter().peekable();
-    // For each of old, new and port: a line number in `old`, and the matching line number in that version.
+    // For each of old, new and port: a line number in `old`, and the number of the same line in that version. Later
+    // lines keep that offset until the version's next edit.
     let mut level = [(0, 0); 3];
     let mut hunks = Vec::new();
     while let Some((_, (first, _))) = all.peek() {
@@ -110,7 +112,10 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     hunks
 }
 
-/// Holds back the hunks that depend on a held-back hunk, or that make the result fail the checker.
+/// Turns into conflicts the `hunks` that cannot be applied safely: those that need a hunk which is not applied, as an
+/// `if` needs its `fi`, and those that make the merged file fail its checks.
+///
+/// `texts` is the file in the old upstream, the new upstream and the port.
 pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {
     let [_, _, port] = texts;
     loop {
@@ -146,7 +151,8 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
     }
 }
 
-/// Applies the ready hunks to `port`. Returns the text, and the byte range of each hunk in it.
+/// Applies to `port` the `hunks` that are neither conflicts nor skipped. Returns the new text, and the byte range of
+/// every hunk in it.
 pub fn written(port: &str, hunks: &[Hunk<'_>]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut done = 0;

@@ -4,11 +4,11 @@
 //! |---|---|
 //! | [`files`] | what becomes of each file: added, removed, renamed, or merged |
 //! | [`markdown`], [`lines`] | the merge of one file, by sentence or by line |
-//! | [`renames`] | the port's renames in upstream's text, and `fix` |
-//! | [`laws`], [`across`] | the check of each result. A change that fails it is held back |
-//! | [`conflicts`] | held-back changes: their rows in the decisions file, and applying an answer |
+//! | [`renames`] | applying the rename rules to upstream's new text, and to the port for the `fix` command |
+//! | [`laws`], [`across`] | checking the merged text. A change that fails a check becomes a conflict |
+//! | [`conflicts`] | recording conflicts in the decisions file, and applying the user's answers |
 //!
-//! [`sync`] runs them in that order.
+//! [`sync`] runs these stages in that order.
 
 mod across;
 mod cause;

@@ -14,11 +14,12 @@ pub struct GivenReasons<'a> {
     /// The upstream files that the port has dropped with a reason, wholly or in part.
     with_drops: HashSet<&'a str>,
     audit: &'a Audit,
-    /// The sentences that the port has declined, and that upstream has since removed from their files.
+    /// The sentences that the port left out on purpose, and that the new upstream has removed from their files. They
+    /// are remembered in case upstream moved them to another file.
     pub declined: Declined,
 }
 
-/// The reasons for one file. By default, there are none.
+/// The recorded reasons why one file of the port changes or drops upstream's sentences. The default has none.
 #[derive(Default)]
 pub struct Reasons<'a> {
     given: Option<&'a GivenReasons<'a>>,
@@ -55,9 +56,10 @@ impl<'a> GivenReasons<'a> {
         }
     }
 
-    /// The port's reason for not carrying the upstream file at `path`, or the given `sentence` of it, unchanged.
+    /// Returns the recorded reason why the port changed or dropped the upstream file at `path`. If `sentence` is given,
+    /// returns the reason for the sentence with that index instead.
     ///
-    /// A difference that the gate merely allows has no reason.
+    /// A difference that passes only because its kind is allowed, as with `--allow`, has no reason.
     pub fn get(&self, path: &str, sentence: Option<usize>) -> Option<Reason> {
         let finding = self.findings.get(&(path, sentence))?;
         if finding.is_in_conflict() {
@@ -84,15 +86,17 @@ impl<'a> GivenReasons<'a> {
         })
     }
 
-    /// The reason of a waiver that drops the file at path `file`, whatever its content.
+    /// Returns the reason of a waiver that lets the port omit the file at path `file`, whatever its content.
     pub fn of_path(&self, file: &str) -> Option<Reason> {
         let mut waivers = self.waivers_at(file, Kind::FileDropped);
         waivers.find(|it| it.1.upstream.is_none()).map(|(row, _)| row.reason.clone())
     }
 
-    /// The reason of a waiver that covers every difference in the port's `file`, so that it is not merged.
+    /// Returns the reason of a waiver that covers every difference in the port's `file`. A sync does not merge such a
+    /// file.
     ///
-    /// A waiver with a glob does not count for a file that has rows of its own. That file is still merged by sentence.
+    /// A waiver whose path is a glob is ignored if ordinary rows explain some of the file's differences. That file is
+    /// still merged.
     pub fn of_waived_file(&self, file: &str) -> Option<Reason> {
         let findings = &self.audit.findings;
         let here = findings[findings.partition_point(|it| *it.file < *file)..].iter();
@@ -114,7 +118,8 @@ impl<'a> GivenReasons<'a> {
         Reasons { given: Some(self), upstream, ..self.in_new_file(port) }
     }
 
-    /// The reasons for a file that the port does not have yet. Only waivers can apply to it.
+    /// Returns the reasons for dropping sentences from a file that is about to be created at the path `port`. Only
+    /// waivers can give such reasons, since the file has no findings yet.
     pub fn in_new_file(&'a self, port: &str) -> Reasons<'a> {
         let waivers = self.waivers_at(port, Kind::Dropped);
         let waived =
@@ -124,12 +129,12 @@ impl<'a> GivenReasons<'a> {
 }
 
 impl Reasons<'_> {
-    /// The port's reason for changing or dropping the sentence with this index in the pinned upstream.
+    /// Returns the port's reason for changing or dropping the sentence with this index in the old upstream file.
     pub fn of(&self, sentence: usize) -> Option<Reason> {
         self.given?.get(self.upstream, Some(sentence))
     }
 
-    /// The reason of a waiver that drops this `text` anywhere in the file.
+    /// Returns the reason of a waiver that lets the port drop the sentence `text` anywhere in this file.
     pub fn of_waived(&self, text: &str) -> Option<Reason> {
         self.waived.get(text).copied().cloned()
     }

@@ -29,7 +29,8 @@ pub struct Upgrade {
     pub submodules: Vec<String>,
     /// The lints that fail after the sync, and did not before.
     pub lints: Vec<Finding>,
-    /// The new sentences with a term that the port has always replaced, and that no rule covers.
+    /// The sentences that the sync writes with a term that the port has always replaced by hand, because no rename rule
+    /// covers the term.
     pub uncovered: Vec<Uncovered>,
     /// The rows that match no finding after the sync, and are removed.
     #[serde(skip)]
@@ -54,7 +55,7 @@ pub struct Gate {
     pub is_green: bool,
 }
 
-/// One state of an upstream.
+/// Identifies one release of an upstream by its version, its commit and a digest of its files.
 #[derive(Debug, Serialize)]
 pub struct Release {
     /// The version in upstream's manifest.
@@ -66,7 +67,8 @@ pub struct Release {
 }
 
 impl Release {
-    /// The release that `snapshot` has in `folder`.
+    /// Describes the upstream release in `folder` of `snapshot`. The version and the commit come from `pin`, the
+    /// upstream's entry in the lock file.
     pub fn new(pin: Option<&Pin>, snapshot: &Snapshot, folder: &str) -> Result<Self> {
         let mut files = Vec::new();
         for file in snapshot.upstream.iter().chain(snapshot.excluded.iter()) {

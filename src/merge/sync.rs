@@ -1,4 +1,5 @@
-//! One sync, from the two upstreams and the port to writes, rows and conflicts.
+//! Runs one sync. From the old upstream, the new upstream and the port, it computes the port's file edits, the updated
+//! rows of the decisions file, and the conflicts.
 
 use foldhash::{HashMap, HashSet};
 
@@ -20,25 +21,27 @@ use crate::formats::decisions::Row;
 use crate::model::{Commit, File, Plan, Result, Tree, path};
 use crate::text::Site;
 
-/// Holding back a change can break another link, so the merge repeats up to this many times.
+/// The most times that a sync repeats its merge. A change that breaks a link is turned into a conflict and the merge is
+/// run again, but leaving that change out can break another link.
 ///
-/// Any problems left after that are reported by the gate.
+/// Any problems left after the last round are reported by the gate.
 const MOST_ROUNDS: usize = 6;
 
 /// The inputs of one sync.
 pub struct SyncInput<'a> {
-    /// The workspace as it is, and its audit.
+    /// The workspace before the sync, with the old upstream.
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
     pub usage: &'a RenameUsage,
     /// The conflicts that earlier syncs have stored.
     pub stored: &'a [Conflict],
-    /// The workspace with the new upstream in `folder`, and the commits that led there.
+    /// The same workspace with the new upstream in place of the old one. Its port is not merged yet.
     pub next: &'a Snapshot,
     pub folder: &'a str,
     pub commits: &'a [Commit],
     pub skip: Option<Skip<'a>>,
-    /// The conflicts about terms that upstream replaced and the port renames. They belong to no single file.
+    /// The conflicts that ask what the port calls a new upstream term, where that term replaces one that the port
+    /// renames. They belong to no single file.
     pub questions: Vec<Change>,
 }
 
@@ -51,7 +54,7 @@ pub struct Merged {
     pub plan: Plan,
     /// The workspace after the writes. It still has the rows from before the sync.
     pub snapshot: Snapshot,
-    /// The audit of `snapshot`.
+    /// The findings and counts of `snapshot`, the workspace after the merge.
     pub audit: Audit,
     pub rows: EditedRows,
     pub retired: Vec<Row>,
@@ -59,7 +62,8 @@ pub struct Merged {
     pub conflicts: Vec<Conflict>,
 }
 
-/// Pairs the files in `folder` of two upstreams.
+/// Pairs each file in `folder` of the `old` upstream with its version in the `new` upstream. In each pair, the `port`
+/// field holds the new file.
 pub fn pair_release_files([old, new]: [&Snapshot; 2], folder: &str) -> Vec<FilePair> {
     let trees: [Tree; 2] = [old, new].map(|it| it.upstream.below(folder).cloned().collect());
     let maps = &Maps::single(folder, folder);
@@ -128,7 +132,8 @@ impl SyncInput<'_> {
         }
     }
 
-    /// Splits the open conflicts of earlier syncs into those to keep, and those whose upstream file changed again.
+    /// Splits the open conflicts of earlier syncs into two lists. The first are kept as they are. The second must be
+    /// merged again, because this sync changes their upstream file too.
     fn earlier_conflicts(&self) -> Result<(Vec<Conflict>, Vec<&Conflict>)> {
         let waiting: HashSet<_> = self.audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let mut kept = Vec::new();
@@ -148,9 +153,10 @@ impl SyncInput<'_> {
         Ok((kept, reopened))
     }
 
-    /// The workspace with upstream's side of `conflicts` reverted to the old text, and its audit.
+    /// Returns a snapshot, and its audit, in which upstream's text for each of `conflicts` is put back to the
+    /// conflict's base text. Returns `None` if `conflicts` is empty.
     ///
-    /// A sync from there finds those conflicts again, with upstream's latest text.
+    /// A sync that starts from this snapshot finds the same conflicts again, with upstream's latest text.
     fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
         if conflicts.is_empty() {
             return Ok(None);
@@ -171,7 +177,8 @@ impl SyncInput<'_> {
                     .and_then(|it| it.after),
             );
         }
-        // When reverting a new folder, keep the files that the port has since copied from it.
+        // A conflict about a folder that upstream added is undone by removing that folder's files from upstream. Keep
+        // the files that the port has copied since the conflict arose.
         let is_taken = |file: &str| {
             self.snapshot
                 .config
@@ -190,7 +197,7 @@ impl SyncInput<'_> {
 
     /// Returns a function that lists, for an upstream path, the new headings whose anchors a rename will change.
     ///
-    /// Each entry is upstream's anchor and the port's.
+    /// Each heading is listed as a pair: its anchor in upstream, and its anchor in the port.
     fn new_anchors(&self) -> impl Fn(&str) -> ChangedAnchors + use<> {
         let old = self.snapshot.clone();
         let new = self.next.clone();
@@ -212,11 +219,13 @@ impl SyncInput<'_> {
         }
     }
 
-    /// If upstream's file of `pair` is at a new path, that file and the port's file as it will be after the sync.
+    /// Returns upstream's file of `pair` together with the port's file at the path that it will have after the sync, so
+    /// that links to it can be resolved. Returns `None` if the old upstream already had a file at that upstream path.
     fn new_page(&self, pair: &FilePair) -> Option<Page> {
         let is_new = |file: &&File| self.snapshot.upstream.get(&file.path).is_none();
         let upstream = pair.upstream.as_ref().filter(is_new)?;
-        // A port file at its mapped path moves with upstream's. One that the port had moved elsewhere stays there.
+        // The port's file normally follows upstream's to the new path. But if the port had already given the file a
+        // path of its own, it stays there.
         let stays = |port: &&File| {
             let before = self.audit.pairs.binary_search_by(|it| it.path().cmp(&port.path));
             before.is_ok_and(|nth| self.audit.pairs[nth].is_moved())
@@ -229,7 +238,8 @@ impl SyncInput<'_> {
     }
 }
 
-/// The records to store for the conflicts among `changes`, with the port's text taken from `merged`.
+/// Builds the records to store for the conflicts among `changes`. Each includes the port's text as it is in `merged`,
+/// the workspace after the sync.
 fn new_conflicts(
     changes: &[Change],
     merged: &Snapshot,

@@ -17,13 +17,14 @@ impl Write {
         Self { before: Some(port.clone()), after: None, edit: Edit::Remove }
     }
 
-    /// A write that puts exactly the bytes of `blob` at `path`, in place of the file `port`.
+    /// Creates a write that puts exactly the bytes of `blob` at `path`, in place of the file `port`.
     pub fn blob(port: Option<&File>, path: &str, blob: Blob) -> Self {
         let after = File::stored(path, blob);
         Self { before: port.cloned(), edit: Edit::Copy(after.clone()), after: Some(after) }
     }
 
-    /// A write that puts `text` at `path`, in the encoding and with the permissions of the file `port`.
+    /// Creates a write that puts `text` at `path`, in the encoding and with the permissions of the file `port`. If
+    /// `executable` is given, it sets the executable bit.
     pub fn text(port: &File, path: &str, text: String, executable: Option<bool>) -> Result<Self> {
         let Blob { bytes, mode } = port.blob()?;
         let mode = executable.map(|is| if is { Mode::Executable } else { Mode::Plain }).or(mode);
@@ -81,7 +82,7 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
     plan
 }
 
-/// A path at which two of `writes` would leave a file.
+/// Finds a path to which two of `writes` would both create or move a file.
 pub fn duplicate_target_path(writes: &[Write]) -> Option<&str> {
     let mut seen = foldhash::HashSet::default();
     writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
