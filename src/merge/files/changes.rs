@@ -19,7 +19,7 @@ use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
 use crate::text::{LoadedFile, Sentence};
 
-/// The upstream that is synced.
+/// The old and the new release of the upstream that is being synced, with their files paired.
 pub struct SyncedUpstream<'a> {
     pub folder: &'a str,
     pub old: Tree,
@@ -30,8 +30,8 @@ pub struct SyncedUpstream<'a> {
 }
 
 impl Context<'_> {
-    /// Every change from the pinned upstream to the one in `next`, sorted by the port's file, and the writes
-    /// that apply the ready changes.
+    /// Finds every change from the old upstream to the new one in `next`, sorted by the port's file. Also returns the
+    /// writes for the changes that can be applied automatically.
     pub fn changes(
         &self,
         next: &Snapshot,
@@ -51,7 +51,8 @@ impl Context<'_> {
             }
         }
         let mut changes = self.by_new_folder(changes, upstream, next);
-        // With no changes, the same command is probably being run again, so an unused `--skip` is no error.
+        // A `--skip` that matches nothing is an error, unless there are no changes at all. Then the user is probably
+        // repeating a sync that was already applied.
         if let Some(skip) = &self.skip
             && !changes.is_empty()
         {
@@ -107,7 +108,10 @@ impl Context<'_> {
         Ok((found, write))
     }
 
-    /// Decides a file that upstream added or removed, or that the port lacks or has waived as a whole.
+    /// Decides what a sync does with a file that is not merged: one that upstream added or removed, that the port
+    /// lacks, or that a waiver covers entirely.
+    ///
+    /// Appends the change to `changes`, and returns the write that adds or removes the port's file, if any.
     fn of_whole(
         &self,
         sides: &Sides<'_>,
@@ -177,7 +181,8 @@ impl Context<'_> {
             )
     }
 
-    /// Whether the port has rewritten much of the nearest existing folder above the `new` file.
+    /// Whether upstream's `new` file is in a folder whose text the port has largely rewritten. If the folder is new
+    /// too, the nearest older folder above it is judged instead.
     fn is_among_rewritten(&self, new: &File) -> bool {
         let nearest = path::folders(&new.path).rev().find_map(|folder| self.counts.get(folder));
         nearest.is_some_and(Counts::is_largely_rewritten)
@@ -229,7 +234,8 @@ impl Context<'_> {
         let changes = &mut found.changes;
         let mut path = &*port.path;
         if old.path != new.path {
-            // A port that has its own name for the file keeps it.
+            // The port's file does not move if the port had given it a path of its own, or if it is already at the new
+            // path.
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
             // Text that the port wrote as Markdown may not be valid MDX.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
@@ -284,7 +290,8 @@ impl Context<'_> {
             && config.report.readme.as_deref() != Some(&other.path)
     }
 
-    /// The changes to files that an `[[exclude]]` rule keeps out. Each is skipped with that rule's reason.
+    /// Finds upstream's changes to the files that an `[[exclude]]` rule keeps out of the port. Each change is marked as
+    /// skipped, with that rule's reason.
     fn excluded(&self, next: &Snapshot) -> Result<Vec<Change>> {
         let mut files = BTreeMap::<_, [Option<Fingerprint>; 2]>::new();
         let config = &next.config;
@@ -314,7 +321,10 @@ impl Context<'_> {
     }
 }
 
-/// The base to store for a conflict about a whole file: the pending new path, the old text, or nothing.
+/// Returns what to store so that a conflict about a whole file can be resolved later.
+///
+/// If upstream moved a file that the port has, that is the path to which the port's file would move. Otherwise it is
+/// the old upstream's text, or `Base::Nothing` if the file is new.
 fn base_of_file(kind: ChangeKind, sides: &Sides<'_>, destination: Option<&str>) -> Result<Base> {
     Ok(match sides.old {
         Some(_) if kind == ChangeKind::FileRenamed && sides.port.is_some() => {

@@ -24,7 +24,8 @@ use crate::text::LoadedFile;
 #[derive(Default)]
 pub struct Found {
     pub changes: Vec<Change>,
-    /// The changes to text that the port has moved to other files, to be merged there.
+    /// The parts of the upstream file that changed and that the port has moved to other files. Each part is merged into
+    /// its file separately.
     pub shares: Vec<Share>,
 }
 
@@ -132,7 +133,8 @@ impl Context<'_> {
         lines::hold_failing_hunks(&mut hunks, sides.path, texts);
 
         let reason = sides.old.and_then(|old| self.given.get(&old.path, None));
-        // All grouped hunks form one conflict, which is stored in the change of the first.
+        // Hunks that depend on each other (`is_grouped`) form one conflict. `tied` is the index of that conflict in
+        // `changes`, once the first such hunk is seen.
         let mut tied = None;
         for (mut change, hunk) in changes.split_off(first).into_iter().zip(&hunks) {
             let MergeDecision::Conflict { cause, subject, .. } = hunk.decision.clone() else {
@@ -159,7 +161,8 @@ impl Context<'_> {
 
     /// Merges a Markdown file into `own`, the text of the port's file, and returns the result.
     ///
-    /// With a `share`, the port's file holds only some text moved from upstream's file, and only that text is merged.
+    /// A `share` is a part of upstream's file that the port has moved into another file. If one is given, `port` is
+    /// that other file, and only that part is merged.
     pub fn by_sentence(
         &self,
         sides: &Sides<'_>,
@@ -187,12 +190,14 @@ impl Context<'_> {
                 ported
             }
         };
-        // If the port is identical to the old upstream, it has none of the new text, so skip that alignment.
+        // Align the new upstream with the port, to find changes that the port has already. A port that is identical to
+        // the old upstream has none, so it needs no such alignment.
         let is_copy = std::ptr::eq(old.document(), port.document());
         let taken = (!is_copy).then(|| Alignment::with_renames(&port_pair, [new, port], renames));
         let mut versions = Versions::new([&old_to_new, &old_to_port], taken.as_ref(), own, renamer);
         if share.is_some() {
-            // The other text in the host file is unrelated to this upstream file, so it is not a rewrite of it.
+            // This port file only received some text moved from upstream's file. The rest of it is unrelated, and must
+            // not be treated as a rewrite of upstream's text.
             versions.rewrites = Rewrites::default();
         }
         let reasons = self.given.in_file(&old.path, &port.path);
@@ -219,15 +224,16 @@ impl Context<'_> {
         found.changes.extend(changes);
         let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
         if is_unreported && !self.record(reformatted, sides, &mut found.changes) {
-            // A held-back change of formatting is dropped instead of becoming a conflict.
+            // Upstream changed only formatting, and that change may not be applied. It is not worth a conflict, so
+            // remove it from the list.
             found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());
         }
         Ok(merged.text)
     }
 
-    /// The content to write at `path` for upstream's `new` file: with the port's renames applied, and without
-    /// the sentences that a waiver drops.
+    /// Returns the content to write at `path` for upstream's `new` file. In Markdown, the port's renames are applied,
+    /// and the sentences that a waiver drops are left out.
     pub fn content_for_new_file(&self, new: &File, path: &str) -> Result<Blob> {
         let loader = &self.snapshot.loader;
         let blob = new.blob()?;

@@ -11,7 +11,8 @@ use crate::merge::renames::usage::RenameUsage;
 use crate::model::{Commit, Id, Ids, path};
 use crate::text::LoadedFile;
 
-/// All that is known of the port before a sync.
+/// The data that a sync needs for every file: the workspace before the sync, its findings and reasons, and upstream's
+/// commits.
 pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
@@ -23,16 +24,17 @@ pub struct Context<'a> {
     pub usage: &'a RenameUsage,
     history: Authorship<'a>,
     pub skip: Option<&'a Skip<'a>>,
-    /// The changes that failed a check across files, such as for broken links, each with its conflict.
+    /// The changes that an earlier attempt at this merge found unsafe, for example because they break a link. Maps each
+    /// change's id to the conflict that it becomes.
     pub held: HashMap<Id, MergeDecision>,
 }
 
-/// The versions of one file.
+/// One file in the old upstream, the new upstream and the port. A version that lacks the file is `None`.
 pub struct Sides<'a> {
     pub old: Option<&'a LoadedFile>,
     pub new: Option<&'a LoadedFile>,
     pub port: Option<&'a LoadedFile>,
-    /// The port's path, or the path that a missing file would have.
+    /// The file's path in the port. If the port lacks the file, the path that it would have.
     pub path: &'a str,
 }
 
@@ -41,7 +43,7 @@ impl Sides<'_> {
         [self.old, self.new].map(|file| file.map(|file| &*file.path))
     }
 
-    /// A change to the whole file.
+    /// Creates a change that is about this whole file, and not about some text in it.
     pub fn change(&self, kind: ChangeKind, decision: MergeDecision) -> Change {
         let places =
             [self.old, self.new, self.port].map(|file| Some(Location::of_file(&file?.path)));
@@ -69,7 +71,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Adds the `commits` that led to the new upstream in `folder`, and the changes that `--skip` declines.
+    /// Adds the `commits` that led to the new upstream in `folder`, and the user's `--skip` arguments.
     pub fn with_history(
         self,
         commits: &'a [Commit],
@@ -81,7 +83,8 @@ impl<'a> Context<'a> {
 
     /// Gives each change its id and its commits.
     ///
-    /// Returns, for each change, the decision that overrides its own if `--skip` names it or it is in `held`.
+    /// Returns, for each change, a decision to use instead of its current one: a skip if `--skip` matches the change,
+    /// or a conflict if an earlier attempt at the merge found it unsafe. Otherwise `None`.
     pub fn identify(
         &self,
         changes: &mut [Change],
@@ -91,7 +94,10 @@ impl<'a> Context<'a> {
         changes.iter_mut().map(|change| self.attribute(change, sides.paths())).collect()
     }
 
-    /// Sets the upstream path and the commits of `change`. Returns the decision that overrides its own, if any.
+    /// Sets the upstream path of `change`, and the commits that made it.
+    ///
+    /// Returns a decision to use instead of the change's current one: a skip if `--skip` matches the change, or a
+    /// conflict if an earlier attempt at the merge found it unsafe. Otherwise `None`.
     pub fn attribute(
         &self,
         change: &mut Change,
@@ -111,7 +117,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Appends `change` to `changes`, after applying `--skip` and `held`. Returns whether it is still ready.
+    /// Appends `change` to `changes`, and returns whether to write it into the port.
+    ///
+    /// The change is marked as skipped if `--skip` matches it, or as a conflict if an earlier attempt at the merge
+    /// found it unsafe.
     pub fn record(&self, change: Change, sides: &Sides<'_>, changes: &mut Vec<Change>) -> bool {
         changes.push(change);
         number(changes);

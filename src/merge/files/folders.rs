@@ -41,7 +41,7 @@ impl Context<'_> {
                 all.append(&mut files);
                 continue;
             }
-            // The trailing slash lets a map for `skills/NAME/` match the folder.
+            // Find the folder's path in the port. The trailing slash lets a `[[map]]` for `skills/NAME/` match it.
             let file = next.config.destination(&format!("{folder}/"));
             let file = file.map_or_else(|| folder.clone(), |it| path::tidy(&it));
             let mut change = Change {

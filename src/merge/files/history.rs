@@ -1,4 +1,4 @@
-//! Which commit made a change, and which changes `--skip` names.
+//! Finds the upstream commits that made each change, and the changes that the arguments of `--skip` match.
 
 use std::cmp;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,13 +12,14 @@ use crate::model::{Commit, Error, Result, path};
 
 /// For each upstream path, the commits that touch it, oldest first.
 ///
-/// Each comes with the file's text before and after it, reduced by `letters`.
+/// Each commit comes with the file's text before and after that commit, without whitespace and inline markup.
 pub struct Authorship<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
 
-/// A moved sentence is recognized by a change in this many characters before it.
+/// To find the commit that moved a sentence, this many characters before the sentence are compared across each commit.
 const MOVE_CONTEXT_CHARS: usize = 20;
 
-/// `text` without whitespace and inline markup, so that a commit which only reformats a sentence is not its author.
+/// Returns `text` without whitespace and inline markup, so that a commit which only reformats a sentence does not count
+/// as changing it.
 fn letters(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace() && !"*_`\\".contains(*c)).collect()
 }
@@ -39,13 +40,15 @@ impl<'a> Authorship<'a> {
         Self(history)
     }
 
-    /// The commits that made `change`. The last one gave the text its final form. `paths` is `[old, new]`.
+    /// Finds the commits that made `change`. The last one gave the text its final form. `paths` has the file's path in
+    /// the old and in the new upstream.
     pub fn authors(&self, change: &Change, paths: [Option<&str>; 2]) -> Vec<&'a Commit> {
         let [at_old_path, at_new_path] =
             paths.map(|path| path.and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice));
         let touching = if at_new_path.is_empty() { at_old_path } else { at_new_path };
         let [old, new] = change.typed.each_ref().map(|text| letters(text));
-        // The last of `commits` after which the file has fewer copies of `text` (`Less`), or more (`Greater`).
+        // Finds the last of `commits` that removed a copy of `text` from the file (if `shift` is `Less`), or that added
+        // one (if it is `Greater`).
         let shifts = |commits: &[(&'a Commit, [String; 2])], text: &str, shift: cmp::Ordering| {
             let has_shift = |(_, [before, after]): &&(&Commit, [String; 2])| {
                 after.matches(text).count().cmp(&before.matches(text).count()) == shift
@@ -85,7 +88,7 @@ impl<'a> Authorship<'a> {
     }
 }
 
-/// The changes to decline, and why.
+/// The upstream changes that the user leaves out with `--skip`, and the reason given for that.
 pub struct Skip<'a> {
     pub reason: &'a Reason,
     /// Each argument of `--skip`, and whether it has matched a change or a commit yet.
@@ -108,7 +111,7 @@ impl<'a> Skip<'a> {
         naming.map(|(_, is_used)| is_used.store(true, Ordering::Relaxed)).count() > 0
     }
 
-    /// Fails if a target has named no change.
+    /// Fails if an argument of `--skip` has matched no change and no commit.
     pub fn check(&self) -> Result<()> {
         match self.targets.iter().find(|(_, is_used)| !is_used.load(Ordering::Relaxed)) {
             Some((target, _)) => Err(Error::new(format_args!(

@@ -1,5 +1,5 @@
-//! Follows text across files. Upstream's edit is applied in whichever file the port has moved the text to, and
-//! text that the port declined is recognized wherever upstream moves it.
+//! Handles text that has moved between files. If the port moved some text, upstream's edits to it are applied in the
+//! file where it is. If upstream moved text that the port left out on purpose, that text is recognized.
 
 use foldhash::HashSet;
 
@@ -14,16 +14,19 @@ use crate::merge::writes::Write;
 use crate::model::{File, Result, path, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// A sentence with at least this many words is taken to be the same sentence in any file.
+/// A sentence needs this many words to be recognized after upstream moves it to another file. A shorter one could be
+/// there by chance.
 const MIN_DISTINCTIVE_WORDS: usize = 5;
 
 impl Context<'_> {
-    /// An empty file at `path`, to merge with when one side has no file.
+    /// Returns an empty file at `path`. It stands in for a version of a file that is missing from a merge.
     fn nothing_at(&self, path: &str) -> Result<LoadedFile> {
         self.snapshot.loader.load(&File::new(path, "")?)
     }
 
-    /// The changes to text that the port moved to other files, for a file that upstream removed or the port lacks.
+    /// Finds the parts of an upstream file that changed and that the port has moved to other files.
+    ///
+    /// This is for a file that is not merged itself, for example because upstream removed it or the port lacks it.
     pub fn shares_of_whole(&self, sides: &Sides<'_>, pair: &FilePair) -> Result<Vec<Share>> {
         let Some(old) = sides.old.filter(|it| it.is_markdown() && pair.has_departures()) else {
             return Ok(Vec::new());
@@ -36,9 +39,10 @@ impl Context<'_> {
         Ok(found.shares)
     }
 
-    /// Merges `share`, a part of the `released` file, into the port file that holds it.
+    /// Merges upstream's changes to `share` into the port file that holds it. `share` is a part of the upstream file in
+    /// `old_to_new` that the port has moved to another file.
     ///
-    /// If `writes` already has a write for that file, the merge builds on it.
+    /// If `writes` already has a write for that port file, the merge starts from its result and replaces it.
     pub fn in_host(
         &self,
         old_to_new: &FilePair,
@@ -87,7 +91,8 @@ impl Context<'_> {
         Ok(found.changes)
     }
 
-    /// The sentences that the port dropped with a reason or excluded, and that `next` no longer has in the same file.
+    /// Collects the sentences that the port dropped with a reason or excluded, and that the new upstream in `next` has
+    /// removed from their files. Upstream may have moved them, and a sync must not bring them back unasked.
     pub fn declined_and_gone(&self, old_to_new: &[FilePair], next: &Snapshot) -> Result<Declined> {
         let loader = &self.snapshot.loader;
         let dropping = old_to_new.iter().filter_map(|pair| {

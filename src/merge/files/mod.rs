@@ -1,4 +1,4 @@
-//! Decides what becomes of each file.
+//! Decides what a sync does with each file: add it, remove it, move it or merge its content.
 
 pub mod changes;
 pub mod content;

@@ -1,4 +1,4 @@
-//! Whether a file that is new upstream belongs in the port, judged by the files beside it.
+//! Decides whether a file that upstream added belongs in the port, by whether the port carries the files beside it.
 
 use std::collections::BTreeMap;
 
@@ -25,8 +25,8 @@ pub fn decide_new_file(
         Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
     let is_top = path::below(top, folder).is_none_or(str::is_empty);
 
-    // Skip the new file if the port dropped its whole folder for one reason. That does not apply to the root,
-    // where a dropped README proves little, or to a folder with a single file other than `SKILL.md`.
+    // Skip the new file if the port dropped its whole folder for one reason. Two cases are too little evidence:
+    // upstream's root folder, and a folder with a single file, unless that file is `SKILL.md`.
     let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
         && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))
@@ -38,7 +38,8 @@ pub fn decide_new_file(
     if is_top && is_folder && !files.iter().all(|it| is_carried(it.1)) {
         return MergeDecision::conflict(Cause::Neighbours, None);
     }
-    // Compare a new skill with the other skills, and a new file with the files directly in its folder.
+    // Choose the existing files to judge by. For a file in a new folder, prefer the `SKILL.md` files of the folders
+    // beside it. For a file in an existing folder, prefer the files directly in that folder.
     let is_skill = |place: &Inside<'_>| place.rest == Some("SKILL.md");
     let among_skills = is_folder && files.iter().any(|it| is_skill(&it.0));
     let has_files = files.iter().any(|it| it.0.rest.is_none());
@@ -53,7 +54,8 @@ pub fn decide_new_file(
             *entries.entry(place.entry).or_default() |= is_carried(file);
         }
     }
-    // The port must carry at least half of the similar entries. At the root, which is a mixture, it must carry all.
+    // Add the new file if the port carries at least half of the comparable files or folders beside it. Upstream's root
+    // folder holds unrelated things, so there the port must carry all of them.
     let carried = entries.values().filter(|is_carried| **is_carried).count();
     if carried == entries.len() || !is_top && 2 * carried >= entries.len() {
         MergeDecision::Ready
@@ -92,7 +94,7 @@ pub fn is_free(
     !taken.any(|there| starts(new, there) || starts(there, new))
 }
 
-/// A path inside a folder: `a/b/c.md` has the entry `a` and the rest `b/c.md`.
+/// A path relative to some folder, split at its first slash: `a/b/c.md` has the `entry` `a` and the `rest` `b/c.md`.
 struct Inside<'a> {
     entry: &'a str,
     rest: Option<&'a str>,
