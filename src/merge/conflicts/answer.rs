@@ -1,4 +1,4 @@
-//! Finds the stored conflicts in the port, and works out what an answer writes.
+//! Finds the stored conflicts in the port's current text, and computes the file edits for the user's answer to them.
 
 use super::in_text::{Checked, TextConflicts};
 use super::shown::OpenConflict;
@@ -16,23 +16,24 @@ use crate::model::{Error, File, LineNumbers, Result, with_line_ends_of, with_lin
 pub enum Answer {
     Upstream,
     Port,
-    /// The word-by-word merge that is proposed for each conflict.
+    /// The text that combines upstream's edit and the port's edit word by word. Not every conflict has one.
     Merged,
     Text(String),
 }
 
-/// The writes and the warnings that result from an answer.
+/// The file edits and the warnings that result from the user's answer to conflicts.
 #[derive(Default)]
 pub struct Answered {
     pub writes: Vec<Write>,
     pub warnings: Vec<Warning>,
 }
 
-/// A check that the result fails, but that the user's answer overrides.
+/// A problem that the user's answer to a conflict causes, such as an anchor that is defined twice. The answer is
+/// applied anyway.
 pub struct Warning {
     pub file: String,
     pub line: usize,
-    /// The sentence or the name that the warning is about.
+    /// What the warning is about: a sentence, or a name such as an anchor.
     pub subject: String,
     /// What happened to the subject, such as "is now defined twice".
     pub effect: &'static str,
@@ -43,7 +44,8 @@ pub struct Resolver<'a> {
     pub usage: &'a RenameUsage,
 }
 
-/// The key that groups conflicts into one merge: text conflicts with the same port file and upstream file.
+/// Returns the key by which conflicts are sorted and grouped. Conflicts about text get the same key if they have the
+/// same port file and upstream file, so that one merge handles them all.
 fn merge_key(conflict: &Conflict) -> (&str, bool, &str) {
     (&conflict.file, !matches!(conflict.base, Base::Text(_)), &conflict.upstream)
 }
@@ -74,7 +76,10 @@ impl Resolver<'_> {
         Ok(OpenConflict::new(stored, [old, new, stored.port.clone()]))
     }
 
-    /// Runs `work` on a group of text conflicts. `None` if one is not about text, or no longer fits the pinned file.
+    /// Runs `work` on a `group` of conflicts in one file, whose current text is `port`.
+    ///
+    /// Returns `None` if one of the conflicts is not about text within the file, or if the pinned upstream file lacks
+    /// the text that was stored for it.
     fn in_text<T>(
         &self,
         group: &[&Conflict],
@@ -180,7 +185,7 @@ impl Resolver<'_> {
         })
     }
 
-    /// The writes that settle a conflict about a whole file or folder.
+    /// Returns the writes that apply `answer` to a conflict about a whole file or folder.
     fn replace(
         &self,
         conflict: &OpenConflict,

@@ -6,7 +6,8 @@ use crate::audit::{Audit, Finding};
 use crate::merge::change::{Change, ChangeKind, State};
 use crate::model::{Kind, Status, path};
 
-/// The differences that are left after a sync.
+/// The findings about differences that are left after a sync, indexed so that those of one upstream change can be
+/// looked up.
 #[derive(Default)]
 pub struct Findings<'a> {
     /// Findings by upstream's path and by the port's. A dropped file is also listed under each folder above it.
@@ -42,7 +43,7 @@ impl<'a> Findings<'a> {
         all
     }
 
-    /// The findings about the text or the file of `change`.
+    /// Returns the findings about the text or the file that `change` affects.
     pub fn left_by(&self, change: &Change) -> Vec<&'a Finding> {
         let [new, port] = [&change.upstream, &change.path_after_sync]
             .map(|path| self.in_file.get(&**path).into_iter().flatten().copied());
@@ -67,7 +68,8 @@ impl<'a> Findings<'a> {
                     .port_texts
                     .iter()
                     .filter_map(|text| self.on_text.get(&(&*change.path_after_sync, &**text)));
-                // While a file rename is held back, the two files may be too different to pair, so one looks dropped.
+                // If upstream moved the file and the port's file has not followed, the two may be too different to be
+                // paired. Upstream's file is then reported as dropped, so give that finding to the conflict.
                 let unpaired = new.take(1).filter(among(&[Kind::FileDropped]));
                 let unpaired = unpaired
                     .filter(|_| change.state == State::Conflict && port.clone().next().is_some());
@@ -79,8 +81,10 @@ impl<'a> Findings<'a> {
         left
     }
 
-    /// Returns the findings caused by each held-back or skipped change, and the `opened` findings that no
-    /// change explains.
+    /// Assigns findings to the `changes` that were not applied, that is, the conflicts and the skipped changes.
+    ///
+    /// `opened` has the unexplained findings that appeared with the sync. Returns one list of findings per change, and
+    /// the findings of `opened` that belong to no change.
     pub fn by_change(
         &self,
         changes: &[Change],
@@ -97,7 +101,8 @@ impl<'a> Findings<'a> {
         };
         let mut all = Vec::from_iter(changes.iter().map(left_by));
         let claimed: HashSet<_> = all.iter().flatten().map(|finding| finding.id).collect();
-        // An unwritten change can cause findings on its neighbours, for example by making them count as moved.
+        // Leaving a change out can cause findings on nearby sentences, for example by making them count as moved. So
+        // give each remaining finding to the nearest conflict or skipped change in its file.
         opened.retain(|finding| {
             !claimed.contains(&finding.id)
                 && nearest(changes, finding, is_unwritten)
@@ -108,7 +113,8 @@ impl<'a> Findings<'a> {
     }
 }
 
-/// The index of the `wanted` change that is nearest to `finding` in the same file. Conflicts are preferred.
+/// Returns the index of the `wanted` change that is nearest to `finding` in the same file. A conflict is chosen over
+/// any other change, even a nearer one.
 pub fn nearest(
     changes: &[Change],
     finding: &Finding,

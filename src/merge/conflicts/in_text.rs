@@ -1,4 +1,4 @@
-//! The conflicts between one upstream file and one file of the port.
+//! Locates and resolves the conflicts about text within one file of the port, by merging that file again.
 
 use std::ops::Range;
 
@@ -24,13 +24,14 @@ use crate::merge::renames::usage::RenameUsage;
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::model::{File, LineNumbers, Result, path, spliced};
 
-/// A text with LF line ends, and the violations that the checker found in it.
+/// The text of a port file after a conflict is resolved, with LF line ends, and the problems found by checking it.
 pub type Checked = (String, Vec<Violation>);
 
 pub struct TextConflicts<'a> {
     pub snapshot: &'a Snapshot,
     pub usage: &'a RenameUsage,
-    /// At least one conflict. All have the same upstream file and port file, and their hunks fit `pinned`.
+    /// At least one conflict. All have the same upstream file and port file, and `pinned` still has the new upstream
+    /// text that each of them stored.
     pub conflicts: Vec<&'a Conflict>,
     /// The text of the pinned upstream file, with LF line ends.
     pub pinned: &'a str,
@@ -38,7 +39,8 @@ pub struct TextConflicts<'a> {
     pub port: &'a str,
 }
 
-/// The byte ranges of one hunk of a conflict: `old` in the base, and `new` in the pinned file.
+/// The byte ranges of one changed piece of a conflict: `old` in the file's base text, and `new` in the pinned upstream
+/// file.
 struct HunkRanges {
     conflict: usize,
     old: Range<usize>,
@@ -58,7 +60,7 @@ impl TextConflicts<'_> {
         reverted(self.pinned, self.conflicts.iter().copied())
     }
 
-    /// The pinned text with every conflict reverted to its old text, except the `chosen` ones.
+    /// Returns the pinned upstream file with each conflict put back to its base text, except the `chosen` conflicts.
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
         let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
@@ -90,7 +92,8 @@ impl TextConflicts<'_> {
         hunks.into_iter().map(to_ranges).collect()
     }
 
-    /// Runs `work` on the merge from `old` to `new` into the port.
+    /// Prepares a merge of upstream's changes from the text `old` to the text `new` into the port's file, and runs
+    /// `work` on that merge.
     fn merging<T>(
         &self,
         [old, new]: [&str; 2],
@@ -169,7 +172,8 @@ impl TextConflicts<'_> {
         })
     }
 
-    /// The port with upstream's side of the `chosen` conflicts, or with their proposals if `by_word`.
+    /// Returns the port's text with the `chosen` conflicts resolved in upstream's favour, and any problems in that
+    /// text. With `by_word`, upstream's and the port's edits are combined word by word where possible.
     pub fn taking(&self, chosen: &[&OpenConflict], by_word: bool) -> Result<Checked> {
         let [old, new] = [self.base(), self.base_without(chosen)];
         if !self.is_markdown() {
@@ -187,7 +191,8 @@ impl TextConflicts<'_> {
         })
     }
 
-    /// The port's text with its side of `chosen` replaced by `typed`. `None` if the conflict is in several places.
+    /// Returns the port's text with the conflict `chosen` replaced by the user's text `typed`, and any problems in the
+    /// result. Returns `None` if the conflict covers several separate ranges of the file.
     pub fn typing(&self, chosen: &OpenConflict, typed: &str) -> Result<Option<Checked>> {
         let [old, new] = [self.base(), self.base_without(&[chosen])];
         let put = |text: &str, place: &Range<usize>| {
@@ -220,7 +225,8 @@ impl TextConflicts<'_> {
     }
 }
 
-/// The port's text with upstream's additions inserted, and their byte range. `None` if they are not contiguous.
+/// Returns the port's text with upstream's added sentences inserted, and their byte range in that text. Returns `None`
+/// if there are none, or if they are not contiguous.
 fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     force(&mut merge.regions, merge.versions, false);
     let merged = merge.finish_forced();
@@ -241,9 +247,10 @@ fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     Some((merged.text, bytes))
 }
 
-/// Builds the view of a Markdown conflict from the regions at `indices`.
+/// Finds the line and the old, new and port texts to show for the `stored` conflict in a Markdown file. `indices` says
+/// which regions of `merge` belong to the conflict.
 ///
-/// `of_block` maps each block that the port has rewritten to its regions.
+/// `of_block` maps the segment range of each block that the port has rewritten to the indices of that block's regions.
 fn in_markdown(
     stored: &Conflict,
     indices: &[usize],
@@ -281,7 +288,8 @@ fn in_markdown(
                 [it, if nth < last && !it.ends_with('\n') { "\n" } else { "" }]
             }))
         };
-    // If the port lacks the text, point to the end of the nearest earlier text that it has.
+    // If the port lacks the conflicting text, the conflict is shown at the end of the nearest earlier text that the
+    // port does have.
     let before = merge.regions[..indices.first().map_or(0, |&first| first)]
         .iter()
         .rfind(|it| !it.in_port().is_empty());
@@ -320,7 +328,9 @@ fn runs<'a>(
     runs
 }
 
-/// The port's text with both sides' edits merged by word, if every conflicting region can be merged that way.
+/// Returns the port's text at `places` with upstream's edits merged into it word by word, to offer to the user.
+///
+/// Returns `None` unless `places` is a single range, and every conflict among `regions` can be merged that way.
 fn proposal<'a>(
     regions: impl Iterator<Item = &'a Region>,
     places: &[Range<usize>],

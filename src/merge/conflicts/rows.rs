@@ -21,11 +21,14 @@ pub struct Settled<'a> {
     pub unforeseen: Vec<&'a Finding>,
 }
 
-/// Keeps the rows that still hold, removes those that the sync made obsolete, and adds rows for unwritten changes.
+/// Works out how a sync edits the decisions file. Rows that still apply are kept, obsolete rows are removed, and rows
+/// are added for the findings that skipped changes and conflicts leave.
 ///
-/// A skipped change gets a row with its reason. A conflict gets a row that names it and has no reason, which
-/// no waiver or `allow` can override. `reopened` lists earlier conflicts that were merged again: any that
-/// remain are in `changes`.
+/// The row for a skipped change has the reason for skipping. The row for a conflict has only the placeholder
+/// `TODO: resolve ID`, so the gate fails even if a waiver covers the finding.
+///
+/// `reopened` has the ids of earlier conflicts that this sync merged again. If one is still a conflict, it is in
+/// `changes`.
 pub fn settle<'a>(
     before: &Audit,
     reopened: &HashSet<Id>,
@@ -38,7 +41,8 @@ pub fn settle<'a>(
     let known =
         LazyCell::new(|| HashSet::from_iter(before.findings.iter().map(|it| subject(&it.key()))));
     let still_holds = |finding: &Finding, row: &Row| {
-        // Text that the port has moved is still moved when upstream has reworded it.
+        // A row still applies if it is about the same difference. A row that explains a move also applies after
+        // upstream rewords the moved text.
         let is_same = |key: Key<'_>| {
             subject(&key) == subject(&finding.key()) || [key.kind, finding.kind] == [Kind::Moved; 2]
         };
@@ -93,9 +97,11 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// Explains `findings` that no change caused, with the reason of a reopened or `retired` row in the same file.
+/// Gives reasons to `findings` that appeared only because a sync made the port's unchanged text pair differently with
+/// upstream's. Returns the findings that got no reason.
 ///
-/// The port's text is unchanged there, and is only paired differently. Returns the findings that got no reason.
+/// A finding gets the reason that it had before. Failing that, it gets the former reason of another finding in its
+/// file, or the reason of a row of that file that the sync removed (`retired`).
 pub fn reuse_nearby_reasons<'a>(
     findings: &[&'a Finding],
     retired: &[Row],

@@ -12,15 +12,16 @@ pub struct OpenConflict {
     pub old: String,
     pub new: String,
     pub port: String,
-    /// The proposal that combines both sides' edits word by word, if there is one.
+    /// A text that combines upstream's and the port's edits word by word, if that is possible. The user may accept it.
     pub merged: Option<String>,
     /// Whether the port has rewritten this text, so that a diff against it would not help.
     pub is_rewritten: bool,
     /// Whether the port has been edited to match upstream's side since the sync.
     pub is_taken: bool,
-    /// The byte ranges of `port` in its file. A move or a pair of tags has more than one.
+    /// The byte ranges of the conflicting text in the port's file. There can be several, as when the conflict is about
+    /// moved text, or about an opening and a closing tag.
     pub(super) places: Vec<Range<usize>>,
-    /// The port's own words that taking upstream's side would overwrite.
+    /// The port's own text that would be overwritten if the conflict were resolved in upstream's favour.
     pub(super) at_risk: Vec<String>,
 }
 

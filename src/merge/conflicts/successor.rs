@@ -1,6 +1,7 @@
-//! Applies the answer to a conflict about a [replaced term](crate::merge::renames::successors).
+//! Applies the user's answer to a conflict that asks what the port calls a new upstream term. Such a conflict arises
+//! when upstream replaces a term that the port renames.
 //!
-//! It updates the rename rule in the config, and writes the chosen word wherever the rule was applied.
+//! The answer updates the rename rule in the config, and the chosen word is written wherever the rule was applied.
 
 use foldhash::HashMap;
 
@@ -16,7 +17,8 @@ use crate::merge::renames::fix;
 use crate::merge::writes::Write;
 use crate::model::{Error, Result, path, whole_lines};
 
-/// The new config and the writes for `answer`. `None` if `conflict` is not about a replaced term.
+/// Returns the new config and the writes for `answer`, which says what the port calls a new upstream term. Returns
+/// `None` if `conflict` is about anything else.
 pub fn answered(
     snapshot: &Snapshot,
     conflict: &OpenConflict,
@@ -60,7 +62,8 @@ pub fn answered(
     Ok(Some((Config::parse(&text)?, writes)))
 }
 
-/// A write that puts `word` into the port's script in `pair`, on each line where the rule at `index` was applied.
+/// Returns a write for the port's non-Markdown file in `pair`. Wherever the port applied `rules[index]`, the write puts
+/// `word` in place of that rule's output. Returns `None` if nothing changes.
 fn retyped_script(
     pair: &FilePair,
     rules: &[Rename],

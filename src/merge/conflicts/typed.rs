@@ -1,20 +1,23 @@
-//! Fits the text that the user typed as an answer into the port's file: its line ends and list markers.
+//! Adjusts the line ends and list markers of text that the user typed to resolve a conflict, so that the text fits into
+//! the port's file.
 
 use std::ops::Range;
 
 use crate::text::Document;
 
-/// `typed` with a final line break if the text that it `replaces` has one, or is empty.
+/// Returns the user's text `typed` without line breaks at either end. One final line break is added if `replaces`, the
+/// text that it overwrites, ends in one or is empty.
 pub fn in_lines(replaces: &str, typed: &str) -> String {
     let typed = typed.trim_matches('\n');
     let ends_line = replaces.ends_with('\n') || replaces.is_empty();
     [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
 }
 
-/// The byte range of `text` to replace with the answer `typed`, and the replacement.
+/// Returns the byte range of `text` to replace, and its replacement, when the user has `typed` new text for the
+/// conflict at `place`.
 ///
-/// The user may type a heading, a list item or a table row with or without its marker. The result has the
-/// marker once, whether or not `place` includes it.
+/// The user may type a heading, a list item or a table row with or without its marker, such as `## ` or `- `. The
+/// result has the marker once, whether or not `place` includes it.
 pub fn in_markdown(text: &str, place: Range<usize>, typed: &str) -> (Range<usize>, String) {
     let typed = typed.trim_matches('\n');
     let replaces = &text[place.clone()];

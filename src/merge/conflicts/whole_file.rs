@@ -44,7 +44,8 @@ pub fn open(stored: &Conflict, snapshot: &Snapshot) -> Result<OpenConflict> {
     Ok(OpenConflict { at_risk: vec![port.clone()], ..OpenConflict::new(stored, [old, new, port]) })
 }
 
-/// The files of a new upstream folder that the port lacks, each with the path that it would have in the port.
+/// For a `stored` conflict about a folder that upstream added, returns the folder's files that the port lacks. Each
+/// comes with the path that it would have in the port.
 pub fn new_files<'a>(
     stored: &'a Conflict,
     snapshot: &'a Snapshot,
