@@ -1,4 +1,4 @@
-//! Makes the declared renames in text that the port carries already.
+//! Applies the config's rename rules to text that is already in the port and still has upstream's terms.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -22,10 +22,11 @@ use crate::model::{
 };
 use crate::text::{LoadedFile, Loader, Role, Sentence};
 
-/// After this many renames in one file were refused for breaking it, all its remaining renames are refused too.
+/// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
+/// stops, and the file's remaining renames are not applied either.
 const MOST_REFUSED: usize = 64;
 
-/// A sentence that gets a rename.
+/// A sentence of the port that still has an upstream term, and what a rename rule turns it into.
 #[derive(Debug)]
 pub struct Fix {
     pub file: Arc<str>,
@@ -38,7 +39,8 @@ pub struct Fix {
     is_in_heading: bool,
 }
 
-/// The fixes in the files of the port that are `wanted`, and the writes that make them.
+/// Finds the sentences that still need a rename, in the port files whose paths are `wanted`. Also returns the writes
+/// that apply those renames.
 pub fn fixes(
     snapshot: &Snapshot,
     learned: (&Audit, &RenameUsage),
@@ -122,7 +124,7 @@ fn one_round(
 /// A byte range of a source with LF line ends, and the text that replaces it.
 type Replacement = (Range<usize>, String);
 
-/// The source of the upstream `file`, with every rename applied that does not break it.
+/// Returns the source of the upstream `file` with the renames applied, except any that would break the file.
 pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> String {
     let pair = FilePair::of(file, file);
     let source = file.document().source();
@@ -132,7 +134,8 @@ pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> Str
     spliced(source, edits)
 }
 
-/// The writes that put `word` wherever the port has applied the rename rule at `index`.
+/// Returns the writes that put `word` in place of the output of the config's rename rule at `index`, wherever the port
+/// has applied that rule in Markdown.
 pub fn retyped(
     snapshot: &Snapshot,
     pairs: &[FilePair],
@@ -164,17 +167,18 @@ pub fn retyped(
     Ok(writes.into_iter().flatten().collect())
 }
 
-/// A place in the port at which a rename can be made.
+/// One occurrence of a term to rename in the port, with the text around it in the port and in upstream.
 struct Place<'a> {
     instance: &'a Instance<'a>,
     sentence: Option<Sentence<'a>>,
-    /// The port's text that contains the instance.
+    /// The port's sentence, or line of markup, that contains the term to rename.
     own: &'a str,
-    /// Upstream's version of `own`.
+    /// Upstream's version of the port's sentence or line of markup.
     theirs: &'a str,
 }
 
-/// One edit for each segment of the port in which `renamer` finds a `wanted` place to rename.
+/// Returns one replacement for each segment of the port's `source` in which `renamer` finds a term to rename. Only the
+/// occurrences that `wanted` accepts are renamed.
 ///
 /// `renames` is used only to pair the port's segments with upstream's.
 fn edits(
@@ -212,7 +216,8 @@ fn edits(
 }
 
 impl Place<'_> {
-    /// Whether this place corresponds to any of the byte `ranges` in `other`, a text similar to the port's.
+    /// Whether this occurrence of a term lines up with any of the byte `ranges` in `other`, when the port's sentence
+    /// and the similar text `other` are compared word by word.
     fn is_at(&self, other: &str, ranges: &[Range<usize>]) -> bool {
         let in_own = Tokens::of(self.own);
         let in_other = Tokens::of(other);
@@ -233,7 +238,8 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     }
     let of_rule = renames.edits(theirs).into_iter().filter(|it| it.rule == instance.rule);
     let is_theirs = place.is_at(theirs, &Vec::from_iter(of_rule.map(|it| it.range)));
-    // With rules `large` to `medium` and `medium` to `small`, a fully renamed text may still have `medium`.
+    // With rules `large` to `medium` and `medium` to `small`, a fully renamed text may still have `medium`. So a term
+    // needs renaming only if the port has more copies of it than upstream's text has after renaming.
     let count = |text: &str| match instance.rule {
         Some(rule) => renames.rule(rule).replacements(text).len(),
         None => text.matches(&own[instance.range.clone()]).count(),
@@ -253,7 +259,7 @@ fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
     place.is_at(&renames.apply(place.theirs), &made)
 }
 
-/// Removes from `edits` those that would make the file fail the checker, and returns them.
+/// Removes from `edits` those that would break the file, for example by changing how it parses, and returns them.
 fn refused(
     edits: &mut Vec<Replacement>,
     source: &str,
@@ -262,7 +268,8 @@ fn refused(
     loader: &Loader,
 ) -> Vec<Replacement> {
     let pair = FilePair::of(before, before);
-    // Present the fix to the checker as a merge in which old, new and port are all the same file.
+    // `laws::check` judges the result of a merge. To use it on renames, describe a merge in which the old upstream, the
+    // new upstream and the port are all this same file.
     let unchanged = &Alignment::of(&pair, [before, before], &[]);
     let sources = Sources { old_to_new: unchanged, old_to_port: unchanged, renames };
     let is_sound = |edits: &[Replacement]| {

@@ -1,4 +1,4 @@
-//! Makes the port's renames.
+//! Applies the config's rename rules, both to new upstream text in a sync and to the port's existing text in `fix`.
 
 pub mod fix;
 pub mod renamer;

@@ -1,4 +1,5 @@
-//! Applies the port's renames to upstream's new text, in the kinds of places where the port applies them.
+//! Applies the rename rules to upstream's new text, but only in the kinds of text, such as prose, code or links, in
+//! which the port applies them.
 
 use std::ops::Range;
 
@@ -18,12 +19,14 @@ pub struct Renamer<'a> {
     pub usage: &'a RenameUsage,
 }
 
-/// Whether the port applied each rule in one sentence, by `(rule, site)`. It overrides the port's general usage.
+/// Whether the port applied each rename rule in one sentence, by the rule's index and the kind of text, such as prose
+/// or code. When upstream edits that sentence, this outweighs what the port does elsewhere.
 #[derive(Default)]
 pub struct SentenceUsage(HashMap<(Option<usize>, Site), bool>);
 
 impl SentenceUsage {
-    /// Whether to apply `rule` at `site`, or `None` if this sentence gives no evidence.
+    /// Whether to apply `rule` in the kind of text that `site` names, going by what the port did in this sentence.
+    /// Returns `None` if the sentence gives no evidence.
     ///
     /// A term that the port left unrenamed stays so when upstream turns the sentence into code, or back.
     fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
@@ -40,12 +43,13 @@ impl SentenceUsage {
 }
 
 impl<'a> Renamer<'a> {
-    /// A renamer with those of `rules` that apply to the files of `pair`.
+    /// Creates a renamer with those of `rules` that apply to the files of `pair`.
     pub fn new(pair: &FilePair, rules: &'a [Rename], usage: &'a RenameUsage) -> Self {
         Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
-    /// Finds which renames the port applied in `own`, its version of the segments `run` of `old`.
+    /// Finds which renames the port applied to some upstream text. That text is the range `run` of the segments `old`,
+    /// and `own` is the port's version of it.
     pub fn sentence_usage(
         &self,
         old: &Segments<'_>,
@@ -59,7 +63,7 @@ impl<'a> Renamer<'a> {
         SentenceUsage(seen.collect())
     }
 
-    /// The source text of the segments in `run`, with the renames applied.
+    /// Returns the source text of the range `run` of `segments`, with the renames applied.
     pub fn renamed_source(
         &self,
         segments: &Segments<'_>,
@@ -73,7 +77,7 @@ impl<'a> Renamer<'a> {
         run.clone().map(segment).collect()
     }
 
-    /// The source text of segment `at`, with the `wanted` renames applied.
+    /// Returns the source text of the segment with index `at`, with the renames that `wanted` accepts applied.
     pub fn renamed_segment(
         &self,
         segments: &Segments<'_>,
@@ -95,7 +99,8 @@ impl<'a> Renamer<'a> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            // An anchor that matches no heading is an explicit id, so rename it only if the port renames in code.
+            // A rule matched in a link's `#anchor`. Anchors of headings are updated without rules, so this one is an
+            // explicit id. Treat it like code, unless the rule's `sites` setting says where it applies.
             let is_anchor = site == Site::Path
                 && text[..range.start].rsplit(['(', ' ']).next().is_some_and(|it| it.contains('#'));
             let names_sites = rule.is_none_or(|it| !self.renames.rule(it).sites.is_empty());
@@ -111,7 +116,8 @@ impl<'a> Renamer<'a> {
         if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
     }
 
-    /// Whether upstream replaced a term that the port had renamed, with a term that no rule covers.
+    /// Whether upstream's edit from `old` to `new` replaces a term that the port had renamed, with a term that no rule
+    /// covers.
     ///
     /// For example, the port renames `oven-one` to `stove`, and upstream now says `oven-two`. The user must decide.
     pub fn loses_a_rename(&self, [old, new]: [&str; 2], sentence_usage: &SentenceUsage) -> bool {
@@ -176,7 +182,8 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
             Some(in_typed.ranges[typed_token].clone())
         };
         let places = Vec::from_iter((0..from.ranges.len()).map(in_source));
-        // Skip a term that is mostly absent from this source, such as a URL that is in a link definition.
+        // Rename the term only if most of its tokens are in the sentence's source. They may be elsewhere: the URL of a
+        // link `[text][label]` is in the label's definition.
         if 2 * places.iter().flatten().count() > places.len() {
             made.extend(token_edits(&from, &Tokens::of(to), &places, typed).into_iter().flatten());
         }
@@ -185,7 +192,9 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     spliced(typed, made)
 }
 
-/// The edits to `typed` that turn the tokens `from` into `to`. `places` has each `from` token's range in `typed`.
+/// Returns the edits to the Markdown source `typed` that turn the term `from` into the term `to`.
+///
+/// `places` has the byte range in `typed` of each token of `from`. Returns `None` if a needed range is missing.
 fn token_edits(
     from: &Tokens<'_>,
     to: &Tokens<'_>,

@@ -11,7 +11,8 @@ use crate::align::Renames;
 use crate::model::whole_lines;
 use crate::text::Site;
 
-/// The renames of one script.
+/// The rename rules to apply when merging one non-Markdown file, such as a script: those that the port already uses in
+/// that file.
 pub struct ScriptRenames<'a> {
     renames: Renames<'a>,
     /// The port's lines, trimmed. An upstream line that equals one of them is never renamed.
@@ -19,7 +20,8 @@ pub struct ScriptRenames<'a> {
 }
 
 impl<'a> ScriptRenames<'a> {
-    /// Keeps the `renames` that the `port` has applied to the lines of `old` at least as often as it has not.
+    /// Selects the `renames` that the script `port` already uses, compared with upstream's `old` script. A rule must
+    /// have been applied on at least one line, and on at least as many lines as were left unrenamed.
     pub fn new(renames: Renames<'a>, old: &str, port: &'a str) -> Self {
         let all = renames.only(|_, rule| rule.sites.is_empty() || rule.applies_at(Site::CodeBlock));
         if all.is_empty() {

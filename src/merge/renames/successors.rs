@@ -29,7 +29,8 @@ pub struct Successor {
     places: usize,
 }
 
-/// Finds the terms of the `new` upstream that replace renamed terms of the `old`. `released` pairs their files.
+/// Finds the terms that the `new` upstream uses in place of terms that the port renames. `old_to_new` returns the files
+/// of the `old` upstream, paired with their new versions.
 ///
 /// Also records in `usage` each rule whose term is replaced anywhere.
 pub fn successors(
@@ -69,7 +70,8 @@ pub fn successors(
     let all_rules = Renames::of_all(rules);
     let mut found = Vec::new();
     for it in by_term.into_values().filter(|it| all_rules.edits(&it.term).is_empty()) {
-        // If upstream still uses the old term, require a brand-new term in several places. Less is just a rewording.
+        // If upstream still uses the old term somewhere, the swap may be just a rewording. It then counts only if it
+        // was made more than once, and the old upstream never used the new term.
         let is_gone = !has(&new.upstream, &rules[it.rule].from)?;
         if is_gone || it.places > 1 && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
             found.push(it);
@@ -78,7 +80,8 @@ pub fn successors(
     Ok(found)
 }
 
-/// Each place where upstream replaced the term of one of the `candidates` rules with another single name.
+/// Finds each spot where upstream replaced the term of a rename rule, or a part of that term, with a different word.
+/// Only the `rules` whose indices are in `candidates` are considered.
 fn replaced_in(
     old_to_new: &Alignment<'_>,
     rules: &[Rename],
@@ -123,9 +126,11 @@ fn has(tree: &Tree, term: &Term) -> Result<bool> {
 }
 
 impl Successor {
-    /// The conflict that asks what the port calls this term, and the temporary rule to use until the answer.
+    /// Returns the conflict that asks the user what the port calls this new term, and a temporary rename rule to use
+    /// until the user answers.
     ///
-    /// If `old_rule` is itself temporary, its real reason is taken from its conflict in `stored`.
+    /// The conflict records the reason of the rule for the old term. If that rule is itself temporary, the reason is
+    /// taken from its earlier conflict in `stored`.
     pub fn question(&self, config: &Config, stored: &[Conflict]) -> (Change, Rename) {
         let old_rule = &config.rename[self.rule];
         let line = config.lines_of("rename").get(self.rule).copied().unwrap_or(1);

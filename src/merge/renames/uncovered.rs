@@ -1,4 +1,4 @@
-//! New text with a term that the port has always replaced, and that no rule covers.
+//! Finds text that a sync writes with a term that the port has always replaced by hand, without a rename rule.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ pub struct Uncovered {
     pub file: Arc<str>,
     /// The sentence's line in that file, after the sync.
     pub line: usize,
-    /// The sentence.
+    /// The text of the sentence that contains the term.
     pub text: String,
 }
 
@@ -35,7 +35,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     let source = |file: Option<&File>| -> Result<String> {
         Ok(file.map(File::markdown).transpose()?.flatten().map(|it| it.source).unwrap_or_default())
     };
-    // Consider only names that a write makes more frequent. Existing occurrences are the port's own choice.
+    // Consider only terms that occur more often in a file after its write. Earlier occurrences are the port's own
+    // choice.
     let new_names = snapshot.loader.pass(writes, |_, write| {
         let before = source(write.before.as_ref())?;
         let after = source(write.after.as_ref())?;
@@ -68,7 +69,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     Ok(found)
 }
 
-/// The `names` that the port never keeps: no pair of sentences has the name on both sides.
+/// Returns those of upstream's terms in `names` that the port never keeps. A term is kept if an upstream sentence and
+/// the port's version of that sentence both have it.
 fn never_kept<'a>(
     snapshot: &Snapshot,
     audit: &Audit,

@@ -1,4 +1,5 @@
-//! Where the port makes each rename, and where it leaves upstream's term.
+//! Learns in which kinds of text, such as prose, code or links, the port applies each rename rule, and in which it
+//! keeps upstream's term.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,19 +17,21 @@ use crate::text::{Sentence, Site};
 #[derive(Clone, Default)]
 pub struct RenameUsage {
     by_site: HashMap<(usize, Site), Tally>,
-    /// The tallies for code blocks, by rule and by the block's language.
+    /// How often the port did and did not apply each rule in code blocks, by the rule's index and the block's language.
     by_language: HashMap<(usize, String), Tally>,
     is_unfinished: bool,
-    /// The rules whose terms the new release replaces. Upstream may now use those terms for something else.
+    /// The indices of the rename rules whose term the new upstream has replaced with another term somewhere. Where the
+    /// old term still appears, it may mean something else.
     pub superseded: HashSet<usize>,
     pub links: Arc<Links>,
-    /// For each file pair of the audit, whether upstream's file has a term to rename or a link to respell.
+    /// For each of `Audit::pairs`, whether upstream's file has a term to rename, or a link whose destination must be
+    /// written differently in the port.
     pub has_terms: Vec<bool>,
     /// Whether any link of upstream leads to an anchor.
     pub has_anchor_links: bool,
 }
 
-/// How often the port has left the old term of a rule, and how often it has made the rename.
+/// How often the port kept upstream's term of one rename rule (`left`), and how often it applied the rule (`made`).
 #[derive(Clone, Copy, Default)]
 struct Tally {
     left: usize,
@@ -41,7 +44,7 @@ impl Tally {
     }
 }
 
-/// A place at which the port has made a rename, or left the old term.
+/// One occurrence of a rename rule's term in upstream, and whether the port applied the rule there (`is_made`).
 struct Use {
     rule: usize,
     site: Site,
@@ -52,7 +55,8 @@ struct Use {
 /// The renames, links and anchors observed in one pair of files while it is loaded.
 #[derive(Default)]
 struct Observed {
-    /// `None` if upstream's file has no term of any rule.
+    /// The occurrences of terms that the port did or did not rename. `None` if upstream's file has no term of any
+    /// rename rule.
     uses: Option<Vec<Use>>,
     /// The destinations of upstream's links, concatenated in the form `](destination)`.
     links: String,
@@ -67,8 +71,8 @@ impl RenameUsage {
 
     /// Audits `snapshot` and counts renames, for a port in which some renames are still to be applied.
     ///
-    /// There, an old term counts as deliberate only in a file that has the rename elsewhere, and only if the
-    /// port never applies the rule at that kind of site.
+    /// In such a port, an unrenamed term may just be unfinished work. So a rule's terms are counted only in files where
+    /// the port has applied that rule at least once.
     pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Findings, true)
     }
@@ -125,12 +129,14 @@ impl RenameUsage {
         self.by_site.iter().any(|(&(rule, _), it)| rule == index && it.made > 0)
     }
 
-    /// A copy of this usage with its link targets replaced by `links`.
+    /// Returns a copy of these statistics that resolves link destinations with `links`.
     pub fn with_links(&self, links: Links) -> Self {
         Self { links: links.into(), ..self.clone() }
     }
 
-    /// Whether to apply `rule`, which has this `index`, at `site`. `language` is that of the code block, if any.
+    /// Whether to apply `rule` in the kind of text that `site` names, such as prose or a URL. The rule's `sites`
+    /// setting and the port's habits decide. `index` is the rule's index in the config, and `language` is that of the
+    /// code block, if any.
     pub(super) fn allow(
         &self,
         (index, rule): (usize, &Rename),
@@ -180,7 +186,8 @@ fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<Use> {
     uses
 }
 
-/// Each term to rename in `sentence`, with whether the port's version `own` has renamed it. Omits unclear cases.
+/// Returns each term to rename in upstream's `sentence`, with whether `own`, the port's version of the sentence, has
+/// renamed it. A term is left out if that is unclear.
 pub(super) fn seen_in<'a>(
     sentence: Sentence<'a>,
     own: &'a str,
@@ -198,11 +205,13 @@ pub(super) fn seen_in<'a>(
                 |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
             term.find(text).filter(is_alone).count()
         };
-        // Upstream's sentence may already contain the new term, so the port must have more of it.
+        // If the port still has the old term, the new term proves a rename only if the port has more copies of it than
+        // upstream's sentence had.
         let is_kept = count(&text[instance.range.clone()], own) > 0;
         let is_made =
             count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
-        // A sentence with both terms is ambiguous, unless the new term contains the old one.
+        // If the port's sentence has both the old and the new term, it is unclear whether the rule was applied. The
+        // exception is a new term that contains the old one, as `kit-plus` contains `kit`.
         let is_clear =
             is_made != is_kept || is_made && instance.to.contains(&text[instance.range.clone()]);
         is_clear.then_some((instance, is_made))
