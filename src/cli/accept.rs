@@ -66,7 +66,8 @@ pub struct AcceptFlags {
     keep_both: bool,
 }
 
-/// The flags that select findings or shape their rows. `--from`, `--reword` and `--keep-both` allow none of them.
+/// The flags that select findings or say what rows to write for them. None of these can be combined with `--from`,
+/// `--reword` or `--keep-both`.
 const SELECTING: [&str; 10] = [
     "targets",
     "all",

@@ -1,4 +1,4 @@
-//! Standard output for results; standard error for progress, advice and errors.
+//! Prints what commands have to say: results and advice to standard output, progress and errors to standard error.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
@@ -68,7 +68,8 @@ impl Console {
         }))
     }
 
-    /// Prints a result for people to read, in colour if that is on. No line of it can act as a command in a CI log.
+    /// Prints a result for people to read, in colour if that is on. Anything that GitHub Actions would obey as a
+    /// command, such as `::error::`, is escaped.
     pub fn print(&self, text: &str) -> Result<()> {
         let mut stream =
             AutoStream::new(Vec::new(), AutoStream::new(io::stdout(), self.color).current_choice());
@@ -82,7 +83,8 @@ impl Console {
         written(io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()))
     }
 
-    /// Prints unescaped user text, such as a patch: exactly into a pipe, with control characters visible on a terminal.
+    /// Prints text that comes from the user's files, such as a patch. A pipe or file gets the exact bytes. On a
+    /// terminal, control characters are made visible.
     pub fn emit_text(&self, text: &str) -> Result<()> {
         if !io::stdout().is_terminal() {
             return self.emit(text);
@@ -134,7 +136,8 @@ impl Progress for ProgressMeter {
     }
 
     fn advance(&self) {
-        /// Reading the clock for every file would make the threads wait for each other.
+        /// The clock is read once per this many files. Reading it for every file would make the threads wait for each
+        /// other.
         const FILES_PER_CLOCK_CHECK: u64 = 64;
         self.bar.inc(1);
         if self.bar.position().is_multiple_of(FILES_PER_CLOCK_CHECK)

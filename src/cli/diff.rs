@@ -1,4 +1,4 @@
-//! The `diff` command: its flags, and the filter that they make.
+//! The `diff` command: its flags, which choose the differences to print.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 

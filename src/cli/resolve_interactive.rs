@@ -1,4 +1,4 @@
-//! `resolve` on a terminal: one conflict at a time, by single keys.
+//! The interactive form of `resolve`: shows one conflict at a time, and reads the user's choice as a key press.
 
 use super::console::{Console, Outcome};
 use super::keys::{read_key, read_reason};
@@ -12,7 +12,8 @@ use crate::report::display::terminal::{FAINT, painted, shell_word};
 use crate::report::sync::conflicts;
 use crate::store::{Workspace, edited};
 
-/// Divides the file that the user edits: the text above this line is for reference, and is discarded.
+/// The dividing line in the temporary file in which the user edits a conflict. The text above it is for reference, and
+/// is discarded.
 const SCISSORS: &str =
     "------------ >8 ------------ The text below this line goes into the port.\n";
 
@@ -32,7 +33,8 @@ pub fn open_count_message(open: usize) -> String {
     }
 }
 
-/// Suggests `--always` for a file in which the user chose the port's side in an earlier sync.
+/// Returns a hint to use `resolve --always` for the file at `path`, in which the user kept the port's text in an
+/// earlier conflict.
 pub fn always_hint(path: &str) -> String {
     let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
     show(&format!("You kept {path} before. To never be asked about it again: {command}"))
@@ -109,7 +111,10 @@ pub fn run(
     Ok(Outcome::Passed)
 }
 
-/// Asks what to do with `conflict`. The key `w` toggles `whole_section`, which is `None` if that is not offered.
+/// Asks the user what to do with `conflict`.
+///
+/// The key `w` toggles `whole_section`: whether to record one row for the conflict's whole section. If it is `None`,
+/// that choice is not offered.
 fn ask(
     conflict: &OpenConflict,
     can_undo: bool,
@@ -161,7 +166,8 @@ fn edit(OpenConflict { stored, old, new, port, .. }: &OpenConflict) -> Result<St
     Ok(text.split_once(SCISSORS).map_or(&*text, |(_, below)| below).to_owned())
 }
 
-/// Asks why the port differs, unless it has an `old` reason. Returns `None` if no new reason is given.
+/// Asks the user why the port differs from upstream. If there is an `old` reason, prints it instead of asking. Returns
+/// `None` if no new reason is given.
 fn ask_why(old: Option<Reason>, console: &Console) -> Result<Option<Reason>> {
     if let Some(old) = old {
         return console.print(&format!("Keeping the reason: {}\n", show(&old.text))).map(|()| None);

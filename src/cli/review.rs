@@ -1,4 +1,4 @@
-//! `accept` on a terminal: one passage at a time, by single keys.
+//! The interactive form of `accept`: shows one passage at a time, and asks the user for its reason.
 
 use super::console::{Console, Outcome};
 use super::keys::{can_ask, read_key, read_reason};
@@ -11,12 +11,12 @@ use crate::report::display::terminal::{FAINT, clipped, painted};
 use crate::report::passage::{self, Length, Reading};
 use crate::store::Workspace;
 
-/// The most reasons that the pick list offers: one for each of the keys 1 to 9.
+/// The most earlier reasons that the user is offered to pick from: one for each of the keys 1 to 9.
 const MOST_PICKS: usize = 9;
 
-/// A reason is cut to this many characters in the line of keys, which shows up to two reasons.
+/// A reason is cut to this many characters in the one-line prompt that lists the keys, which shows up to two reasons.
 const LONGEST_IN_PROMPT: usize = 24;
-/// A reason is cut to this many characters in the pick list, where it has its own line.
+/// A reason is cut to this many characters in the numbered list of earlier reasons, where each has its own line.
 const LONGEST_IN_LIST: usize = 110;
 
 enum Reply {

@@ -1,4 +1,4 @@
-//! The `suggest` command: its flags, and whether to write the suggestions.
+//! The `suggest` command: prints suggested rules and rows, and saves them if `--write` is given.
 
 use super::console::{Console, Outcome};
 use crate::commands;

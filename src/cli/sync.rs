@@ -75,7 +75,8 @@ impl SyncFlags {
         Ok(Outcome::passed_if(is_done))
     }
 
-    /// Syncs one upstream. Returns `true` if its changes were applied, or if none is pending.
+    /// Syncs one upstream, and prints the result. Returns `true` if `--apply` was given, or if there is no change to
+    /// apply and no conflict.
     fn sync(
         &self,
         workspace: &Workspace,
