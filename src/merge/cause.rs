@@ -35,7 +35,7 @@ vocabulary! {
         OtherParagraph = "other-paragraph",
         /// Text of the port would be lost, or a sentence would be there twice.
         NotOnce = "not-once",
-        /// A name, such as a link label or an anchor, would be defined twice.
+        /// A name, such as a link label or a step number, would be defined twice.
         NameTwice = "name-twice",
         /// Something that the text refers to, such as an anchor or a linked file, would be gone or would mean something
         /// else.

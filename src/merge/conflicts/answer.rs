@@ -28,12 +28,12 @@ pub struct Answered {
     pub warnings: Vec<Warning>,
 }
 
-/// A problem that the user's answer to a conflict causes, such as an anchor that is defined twice. The answer is
+/// A problem that the user's answer to a conflict causes, such as a link label defined twice. The answer is
 /// applied anyway.
 pub struct Warning {
     pub file: String,
     pub line: usize,
-    /// What the warning is about: a sentence, or a name such as an anchor.
+    /// What the warning is about: a sentence, or a name such as a link label.
     pub subject: String,
     /// What happened to the subject, such as "is now defined twice".
     pub effect: &'static str,
