@@ -1,4 +1,4 @@
-//! The findings and counts of one pair of files.
+//! Turns the paired sentences of an upstream file and its port into findings and counts.
 
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ use crate::formats::decisions::{Clause, Place};
 use crate::model::{Flag, Kind, Verdict};
 use crate::text::{CodeBreak, LoadedFile, Medium, Role, Sentence};
 
-/// Judging a pair is quick, so smaller batches are not worth handing to another thread.
+/// The fewest sentence pairs to hand to one thread. Finding a pair's verdict is quick, so a smaller batch is not worth
+/// it.
 const MIN_PAIRS_PER_TASK: usize = 4096;
 
 #[derive(Debug, Clone, Default)]
@@ -30,24 +31,25 @@ pub struct Differences {
     pub arrivals: Vec<(usize, Place)>,
 }
 
-/// A pair of sentences that needs no reason: it differs only by renames, or by links that lead to the port's
-/// counterpart of upstream's target.
+/// An upstream sentence and its port, whose difference needs no reason. They differ only by renames, or by links that
+/// were adjusted to lead to the port's version of the same file or heading.
 #[derive(Debug, Clone)]
 pub struct Renamed {
-    /// Upstream's side.
+    /// Upstream's text, and where it is.
     pub upstream: Location,
-    /// The port's side.
+    /// The port's text, and where it is.
     pub port: Location,
     /// The indices of the `[[rename]]` rules that explain the difference.
     pub rules: Vec<usize>,
 }
 
 impl Renamed {
-    /// The reason that is shown for a pair which differs only by such links, and so has no rule.
+    /// The reason to show when no `[[rename]]` is involved: the sentences differ only in links that were adjusted to
+    /// lead to the port's version of the same file or heading.
     pub const LINK_REASON: &str = "Its link leads to the port's counterpart of upstream's target.";
 }
 
-/// A pair whose two sides are not verbatim, with its verdict.
+/// A pair of an upstream sentence and a port sentence that is not verbatim, with its verdict.
 struct Judged<'a> {
     pair: &'a Pair,
     port: &'a LoadedFile,
@@ -58,8 +60,8 @@ struct Judged<'a> {
 }
 
 impl Differences {
-    /// For each differing pair, the links that the port has respelled to lead to its counterpart of upstream's target.
-    /// They depend on other files, so they can change while this pair of files stays the same.
+    /// Returns, for each pair of differing sentences, the links that were adjusted to lead to the port's version of the
+    /// same file or heading. This depends on other files, so it can change even if these two files do not.
     pub fn followed_links(&self, links: &Links) -> Vec<Vec<(Range<usize>, String)>> {
         let findings =
             self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));
@@ -80,10 +82,10 @@ impl Differences {
             .extend(alignment.arrivals().map(|index| (index, Place::new(placer.in_port(index)))));
         let Some(upstream) = &alignment.upstream else { return found };
 
-        // Equal files share one document, and none of their pairs can differ.
+        // If the two files are equal, they share one parsed `Document`, and no pair of sentences can differ.
         let is_copy = std::ptr::eq(upstream.document(), port_document);
         let pairs = if is_copy { &[] } else { &alignment.pairs[..] };
-        // A whole manual can be one file, so the pairs of one file are judged in parallel too.
+        // A whole manual can be one file, so even the sentence pairs within a file get their verdicts in parallel.
         let pairs = pairs.par_iter().with_min_len(MIN_PAIRS_PER_TASK);
         let judged: Vec<_> =
             pairs.filter_map(|pair| Judged::of(pair, alignment, renames, links)).collect();
@@ -106,7 +108,8 @@ impl Differences {
         found
     }
 
-    /// Counts a pair that differs, and records it as renamed or as a `reworded` or `altered` finding.
+    /// Counts the verdict of a pair of differing sentences. Adds the pair to `renamed`, or adds a `reworded` or
+    /// `altered` finding for it.
     fn add_pair(&mut self, judged: Judged<'_>, upstream: &LoadedFile, placer: Option<&Placer<'_>>) {
         let Judged { pair, port, judgement, code_break_differs } = judged;
         self.counts.count(judgement.verdict, pair.upstream.range().len());
@@ -159,8 +162,8 @@ impl Differences {
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
             place.extend(setting((port, pair.port)));
-            // A colon or a heading that only the port has makes this sentence a parent of the text below. No other
-            // finding shows that, so the place records which sentences it governs.
+            // If the port alone made this sentence a lead-in or a heading, the text below it has a new parent. No other
+            // finding shows that, so the place records how far down the sentence governs.
             let [upstream_last, port_last] =
                 sides.map(|(file, run)| file.document().sentence(run.end() - 1));
             let became_heading =
@@ -296,8 +299,9 @@ impl<'a> Judged<'a> {
     }
 }
 
-/// The added or dropped sentence right before `pair`, if any. A changed break in the code before `pair` is reported
-/// with that sentence, so adding a blank line and a line of code gives one finding, not two.
+/// Returns the kind and index of the added or dropped sentence right before `pair`, if any. A change to the blank lines
+/// above `pair` in code is reported as part of that sentence's finding. So adding a blank line and a line of code gives
+/// one finding, not two.
 fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> {
     if matches!(pair.placement, Placement::Elsewhere(_)) {
         return None;

@@ -1,4 +1,5 @@
-//! The findings about two files as a whole.
+//! Finds the differences that concern a whole file: it was dropped, added or moved, its mode changed, or it is not
+//! Markdown on both sides and its content differs.
 
 use super::row_digest;
 use crate::align::Alignment;

@@ -1,4 +1,4 @@
-//! What differs between the two files of a pair, and where it stands.
+//! Finds the differences between an upstream file and its port, and works out the place of each difference.
 
 mod differences;
 mod files;

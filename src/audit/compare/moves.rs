@@ -1,4 +1,4 @@
-//! One finding for each run of sentences that moved together.
+//! Makes one `moved` finding for each group of consecutive sentences that moved together.
 
 use super::placer::Placer;
 use crate::align::{Alignment, Pair, Parentage, Placement, Run};
@@ -9,8 +9,8 @@ use crate::model::side::PORT;
 use crate::model::{Kind, counted};
 use crate::text::{LoadedFile, Sentence};
 
-/// The `moved` findings of one pair of files. A run that moved to another file has no place yet: it gets one once that
-/// file has been compared.
+/// Returns the `moved` findings of one pair of files. A finding about sentences that moved to another file has no place
+/// yet: it gets one once that file has been compared.
 pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>) -> Vec<Finding> {
     let pairs = &alignment.pairs;
     if pairs.iter().all(|pair| pair.placement == Placement::Kept) {
@@ -25,8 +25,8 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // Pair `next` belongs to the run that starts at pair `first` if its parent moved along in the run, or if it ended
-    // up under the same parent as `first`. Otherwise it starts a new run, with its own finding.
+    // Whether the sentence pair `next` is part of the move that starts at pair `first`. It is if its parent is also
+    // part of that move, or if it ended up under the same parent as `first`.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =
@@ -83,7 +83,8 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
     findings
 }
 
-/// A sort key for the port's side of `pair`: the file, then the sentence. `None` is this file, and sorts first.
+/// Returns a key that sorts `pair` by where the port has it: the file's index, then the sentence's index. The file is
+/// `None` if the sentence stayed in its own file, so those pairs sort first.
 fn port_position(pair: &Pair) -> (Option<u32>, usize) {
     let file = if let Placement::Elsewhere(file) = pair.placement { Some(file) } else { None };
     (file, pair.port.start())

@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use crate::model::quoted;
 use crate::text::{Document, Sentence};
 
-/// A name holds about this many bytes of its sentence.
+/// When a place refers to a sentence by quoting its start, it quotes at most this many bytes.
 const LENGTH: usize = 36;
 
-/// The first words of `text`.
+/// Returns at most `LENGTH` bytes from the start of `text`, cut at a space if that keeps more than half of them.
 fn start(text: &str) -> &str {
     if text.len() <= LENGTH {
         return text;
@@ -23,20 +23,21 @@ fn start(text: &str) -> &str {
         .map_or(start, |space| &start[..space])
 }
 
-/// Quotes `words`, with `…` if they are only the start of `text`, and with a count if `earlier` sentences have the same
-/// name: `"Example" (2)`.
+/// Builds the name by which a place refers to the sentence `text`: `words` in quotes, with `…` if they are only the
+/// start of `text`. If `earlier` sentences have the same name, a count is added: `"Example" (2)`.
 fn name(text: &str, words: &str, earlier: u32) -> String {
     let name =
         if words.len() < text.len() { quoted(&[words, "…"].concat()) } else { quoted(words) };
     counted_name(name, earlier)
 }
 
-/// Adds a count to `name` if `earlier` others have had it: the second `"Example"` is `"Example" (2)`.
+/// Adds a count to `name` if it has been used before, `earlier` times: the second `"Example"` is `"Example" (2)`.
 pub fn counted_name(name: String, earlier: u32) -> String {
     if earlier == 0 { name } else { format!("{name} ({})", earlier + 1) }
 }
 
-/// The first words of `text`, in quotes. It has no count, so two texts may get the same name.
+/// Returns the first words of `text` in quotes, such as `"Stir the pot…"`. Two texts that start alike give the same
+/// result.
 pub fn brief(text: &str) -> String {
     name(text, start(text), 0)
 }
@@ -46,13 +47,14 @@ pub fn without_count(name: &str) -> &str {
     name.rfind('"').map_or(name, |end| &name[..=end])
 }
 
-/// Whether `name` can be the name of an added sentence with this `text`.
+/// Whether `name`, such as `"Stir the pot…" (2)`, quotes all of `text` or its first words. The count is ignored.
 pub fn is_name_of(name: &str, text: &str) -> bool {
     let name = without_count(name);
     name == brief(text) || name == quoted(text)
 }
 
-/// The names of upstream's sentences. No edit of the port changes them.
+/// Gives each upstream sentence the name by which places refer to it: its first words in quotes. The names depend only
+/// on upstream, so no edit of the port changes them.
 pub struct UpstreamNames<'a> {
     document: &'a Document,
     /// For each sentence, how many before it start with the same words.
@@ -69,7 +71,7 @@ impl<'a> UpstreamNames<'a> {
         name(text, start(text), self.earlier(index))
     }
 
-    /// Whether an earlier sentence starts with the same words.
+    /// Whether the sentence at `index` starts with the same words as an earlier sentence.
     pub fn is_repeat(&self, index: usize) -> bool {
         self.earlier(index) > 0
     }
@@ -86,10 +88,11 @@ impl<'a> UpstreamNames<'a> {
     }
 }
 
-/// The names of the sentences that have no partner in this file upstream, by index.
+/// Returns the name by which places refer to each of `sentences`, keyed by sentence index. They are the port's
+/// sentences that are not paired with any in the upstream file. A name is usually the first words, in quotes.
 ///
-/// Siblings that start with the same words are named by their whole texts. With a mere count, swapping two of them
-/// would leave every place unchanged, and go unnoticed.
+/// Different sentences that have the same parent and start with the same words are quoted in full. If they were only
+/// numbered, swapping two of them would change no place, and would go unnoticed.
 pub fn own<'a>(sentences: &(impl Iterator<Item = Sentence<'a>> + Clone)) -> HashMap<usize, String> {
     let parent = |sentence: Sentence<'_>| sentence.parent().map(Sentence::index);
     let mut texts = HashMap::default();

@@ -1,6 +1,7 @@
-//! Says where a sentence stands, and whether a place that was recorded earlier is still true.
+//! Computes the place of a sentence, and checks whether the place that a row recorded is still true.
 //!
-//! A carried sentence is named by upstream's words, so rewording it in the port changes no place.
+//! A place refers to other sentences by quoting their first words. For a carried sentence it quotes upstream's words,
+//! so rewording that sentence in the port changes no place.
 
 use std::cell::OnceCell;
 
@@ -13,7 +14,8 @@ use crate::text::{Document, Enclosures, MAX_NESTING, Role, Sentence};
 
 const START: &str = "the start";
 
-/// The places of one pair of files. Each table is built when it is first needed.
+/// Computes and checks the places of sentences in an upstream file and its port. The lookup tables in the `OnceCell`s
+/// are built on first use.
 pub struct Placer<'a> {
     alignment: &'a Alignment<'a>,
     upstream: &'a Document,
@@ -29,13 +31,14 @@ pub struct Placer<'a> {
 #[derive(Clone, Copy, Default)]
 struct Neighbours {
     is_carried: bool,
-    /// The upstream sentences that this one is paired with, unless they are in another file.
+    /// The upstream sentences that this port sentence is paired with. `None` if it was added, or came from another
+    /// file.
     upstream: Option<Run>,
     /// The nearest carried sentence at or before this one.
     last_carried: Option<u32>,
     /// The nearest carried sentence at or after this one.
     next_carried: Option<u32>,
-    /// The last sentence that has this one among its parents, or else this one itself.
+    /// The last sentence that this one governs, directly or through others. If it governs none, its own index.
     last_governed: u32,
     /// If this sentence starts a list item: the first carried sentence directly in that item.
     first_carried_in_item: Option<u32>,
@@ -44,26 +47,27 @@ struct Neighbours {
     behind: Option<u32>,
 }
 
-/// Tables that are needed only to check a recorded place.
+/// Indexes of sentences that are needed only to check whether the place in a row is still true.
 struct Lookup {
-    /// The sentences of upstream, by name.
+    /// The index of each upstream sentence, keyed by how a place quotes it, such as `"Example" (2)`.
     upstream: HashMap<String, usize>,
-    /// The sentences of the port, by name.
+    /// The indices of the port's sentences, keyed by how a place quotes them, such as `"Example" (2)`.
     port: HashMap<String, Vec<usize>>,
-    /// `carried[n]` counts how many of the first `n` upstream sentences are carried in this file: first those of the
-    /// body, then those whose order is free (fields, footnotes and link definitions).
+    /// `carried[n]` counts how many of the first `n` upstream sentences are carried in this file. Element 0 counts body
+    /// text. Element 1 counts front matter, footnotes and link definitions, whose order does not matter.
     carried: Vec<[u32; 2]>,
 }
 
-/// The edits made to a file since its rows were written. Each one already shows as a finding or a stale row, so the
-/// rows of neighbouring sentences need not reopen because of it.
+/// The edits made to a port file since its rows were written. Each edit is already reported, as a new finding or as a
+/// row that matches nothing. So the rows of neighbouring sentences stay valid, even if the edit changed their place.
 #[derive(Default)]
 pub struct UnrecordedEdits<'a> {
     /// The indices of the added sentences whose text is in no row.
     pub new: HashSet<usize>,
-    /// The texts of `dropped` rows that match nothing: the port has those sentences again.
+    /// The upstream texts of `dropped` rows that match no finding, which suggests that the port has them again.
     pub restored: HashSet<&'a str>,
-    /// The added sentences that have a row and are gone from the port: each name, with the row's `behind` clause.
+    /// The added sentences that have a row but have since been deleted. The key is the sentence's quoted first words.
+    /// The value quotes the added sentence that it came after, if the row records one.
     pub gone: HashMap<String, Option<&'a str>>,
 }
 
@@ -82,8 +86,8 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// The place of an upstream sentence: its heading, and its own name if an earlier sentence starts alike. That is
-    /// enough to tell which sentence a finding means; a change of order is a finding of its own.
+    /// Returns the place of the upstream sentence at `index`: its heading, plus its first words and a count if an
+    /// earlier sentence starts alike. Neighbours are left out, because a change of order gets a finding of its own.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
         let names = &self.upstream_names;
         let mut parents = self.upstream.sentence(index).ancestors();
@@ -94,13 +98,14 @@ impl<'a> Placer<'a> {
         under.into_iter().chain(at.map(|at| (Clause::At, at))).collect()
     }
 
-    /// The parents of a port sentence, and the carried sentence that it follows.
+    /// Returns the place of the port sentence at `index`: its parents, enclosures and list item, and the carried
+    /// sentence that it follows.
     pub fn in_port(&self, index: usize) -> Vec<(Clause, String)> {
         let port = self.port;
         let sentence = port.sentence(index);
         let mut clauses = Vec::new();
         let item = sentence.item().map(Sentence::index);
-        // The list stops at the first carried parent: if that one moves, it gets a finding of its own.
+        // List the parents only up to the first carried one. If that parent moves, it gets a finding of its own.
         let mut under = Vec::new();
         for parent in sentence.ancestors().filter(|parent| Some(parent.index()) != item) {
             let named = self.naming_sentence(parent.index());
@@ -124,7 +129,8 @@ impl<'a> Placer<'a> {
         clauses
     }
 
-    /// The `behind` clause of an added sentence: the added sentence before it. It records their order.
+    /// Returns the `behind` part of the place of the added sentence at `index`. It quotes the previous added sentence
+    /// under the same parent, so that reordering added sentences is noticed.
     pub fn behind(&self, index: usize) -> Option<(Clause, String)> {
         Some((Clause::Behind, self.name(self.neighbours()[index].behind? as usize, false)))
     }
@@ -134,7 +140,8 @@ impl<'a> Placer<'a> {
         self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
-    /// The `over` clause of a port sentence: the last carried sentence that has it among its parents.
+    /// Returns the `over` part of the place of the port sentence at `index`. It quotes the last carried sentence that
+    /// this one governs. `None` if it governs no carried sentence.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
         (last > index).then(|| (Clause::Over, self.name(last, true)))
@@ -160,8 +167,8 @@ impl<'a> Placer<'a> {
                 || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
-    /// Whether `own` still comes after the added sentence called `name`. If that sentence was deleted, the one that it
-    /// came after is checked instead, and so on.
+    /// Whether `own` still comes after the added sentence that `name` quotes. If that sentence was deleted, the added
+    /// sentence that preceded it is checked instead, and so on.
     fn stays_behind(
         &self,
         own: Sentence<'_>,
@@ -191,8 +198,9 @@ impl<'a> Placer<'a> {
         true
     }
 
-    /// Whether the sentence called `name` is the last carried one before index `end`, ignoring `edits`. A `name` of
-    /// `None` means the start of the file.
+    /// Whether `name` quotes the last carried sentence before the port's index `end`, skipping sentences that `edits`
+    /// added or restored. A `name` of `None` means the start of the file. `own` is the sentence whose place is being
+    /// checked.
     fn follows(
         &self,
         own: Sentence<'_>,
@@ -203,7 +211,8 @@ impl<'a> Placer<'a> {
         let lookup = self.lookup();
         let neighbours = self.neighbours();
         let carried = |end: usize| lookup.carried[end][usize::from(own.is_unordered())];
-        // If the port has since dropped the named sentence, it is enough to be in the gap that it left.
+        // If the port has since dropped the sentence that `name` quotes, it is enough that `end` lies where that
+        // sentence used to be.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
         let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));
@@ -227,8 +236,8 @@ impl<'a> Placer<'a> {
         name.is_none() || is_in_gap(0)
     }
 
-    /// Whether `sentence` is still in the list item that its row `recorded`. An item is named after one of its
-    /// sentences, and counts as the same while it holds that sentence, or if that sentence is gone.
+    /// Whether `sentence` is still in the list item that its row `recorded`. A row identifies an item by quoting one of
+    /// the item's sentences. The check passes if that sentence is in the same item as `sentence`, or is gone.
     fn is_in_item(
         &self,
         sentence: Sentence<'_>,
@@ -259,8 +268,8 @@ impl<'a> Placer<'a> {
         new.contains(&index) || self.neighbours()[index].upstream.is_some_and(is_restored)
     }
 
-    /// The last carried sentence before `end`, unless its order relative to `own` means nothing. Fields and footnotes
-    /// may stand in any order, both among themselves and relative to the body.
+    /// Returns the index of the last carried sentence before `end`, or `None` if its order relative to `own` means
+    /// nothing. That is so for front matter fields and footnotes, which may stand anywhere in the file.
     fn preceding_carried(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
         let before = self.neighbours()[end.checked_sub(1)?].last_carried? as usize;
         let has_order = if own.is_unordered() {
@@ -271,8 +280,8 @@ impl<'a> Placer<'a> {
         has_order.then_some(before)
     }
 
-    /// The last sentence that has the one at `index` among its parents. A sentence that the port added at the start of
-    /// a carried list item governs only itself, since the item is upstream's.
+    /// Returns the index of the last sentence that the one at `index` governs, or `index` if there is none. A sentence
+    /// that the port added at the start of a carried list item governs nothing, since the item is upstream's.
     fn last_governed(&self, index: usize) -> usize {
         if self.naming_sentence(index) == index {
             self.neighbours()[index].last_governed as usize
@@ -281,13 +290,14 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// The sentence that the list item starting at `index` is named after: its first carried one, or else `index`.
+    /// Returns the sentence that a place quotes to identify the list item starting at `index`: the item's first carried
+    /// sentence. If there is none, or no item starts there, returns `index`.
     fn naming_sentence(&self, index: usize) -> usize {
         self.neighbours()[index].first_carried_in_item.map_or(index, |named| named as usize)
     }
 
-    /// The name of a port sentence. If it is paired with several upstream sentences, it takes the name of the first, or
-    /// of the last with `by_last`.
+    /// Returns how a place quotes the port sentence at `index`. A paired sentence is quoted in upstream's words. If it
+    /// is paired with several upstream sentences, the first is quoted, or the last if `by_last` is set.
     fn name(&self, index: usize, by_last: bool) -> String {
         match self.neighbours()[index].upstream {
             Some(run) => self.upstream_names.of(if by_last { run.end() - 1 } else { run.start() }),
@@ -345,7 +355,8 @@ fn neighbours(alignment: &Alignment<'_>) -> Vec<Neighbours> {
         entry.last_carried = carried;
         entry.last_governed = index;
     }
-    // The last added sentence under each parent so far. Top-level fields and footnotes have no order to record.
+    // The last added sentence so far under each parent. Front matter fields and footnotes with no parent are skipped,
+    // since their order does not matter.
     let mut last_own = HashMap::default();
     for sentence in alignment.added.iter().map(|&index| port.sentence(index)) {
         let index = sentence.index();

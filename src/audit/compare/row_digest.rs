@@ -1,4 +1,4 @@
-//! The digests that a row holds for a file.
+//! Computes the digests that a row stores for a whole file, by which a later change to that file is noticed.
 
 use std::fmt::Write;
 
@@ -7,8 +7,8 @@ use crate::model::Digest;
 use crate::text::flow::{may_join, needs_no_space};
 use crate::text::{Container, LoadedFile, MarkKind, Medium, Sentence};
 
-/// The digest of `file`, as a row spells it: `text:…` for the sentences of Markdown, and `sha256:…` for the content of
-/// any other file. The prefix also keeps a spreadsheet from reading it as a number.
+/// Returns the digest of `file` as a row stores it: `text:…` for the sentences of a Markdown file, and `sha256:…` for
+/// the content of any other file. The prefix also keeps a spreadsheet from reading the digest as a number.
 pub fn of(file: &LoadedFile) -> String {
     let (prefix, digest) = if file.is_markdown() {
         ("text", Digest::of(outline(file.document().sentences())))
@@ -19,16 +19,16 @@ pub fn of(file: &LoadedFile) -> String {
     format!("{prefix}:{:.32}{link}", digest.to_string())
 }
 
-/// The digest of a file that only the port has. It also says whether the file is executable, since there is no upstream
-/// file to compare the mode with.
+/// Returns the digest that a row stores for a file that only the port has. It also says whether the file is executable,
+/// since there is no upstream file to compare the mode with.
 pub fn of_added(file: &LoadedFile) -> String {
     of(file) + if file.executable() == Some(true) { EXECUTABLE } else { "" }
 }
 
 pub const EXECUTABLE: &str = " executable";
 
-/// The `upstream` and `port` cells of a whole-file row for the pairs of files at one path. There
-/// are several when two upstream files have one destination.
+/// Returns the digests for the `upstream` and `port` columns of a row that covers a whole file. `pairs` holds the
+/// upstream and port files at that row's path. There are several pairs if several upstream files map to that path.
 pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
     let upstream: Vec<_> =
         pairs.iter().filter_map(|[upstream, _]| upstream.as_ref()).map(of).collect();
@@ -38,8 +38,8 @@ pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
     [upstream.join(" "), port.unwrap_or_default()]
 }
 
-/// The content of `sentences` without their formatting, for hashing. Their texts are joined, with a line that describes
-/// the structure wherever more than a paragraph break separates two of them.
+/// Returns the text of `sentences` in a form that formatting does not affect, for hashing. The texts are joined.
+/// Wherever more than a paragraph break separates two, a line describes the structure, such as the nesting depth.
 ///
 /// Stored rows hold digests of this text, so its format must never change.
 pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {

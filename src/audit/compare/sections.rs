@@ -1,7 +1,8 @@
-//! The contents of a `section` row: the name of the section, and a cell each for upstream and the port.
+//! Computes the contents of a `section` row, which gives one reason to all findings under a heading.
 //!
-//! A cell is `text:DIGEST:MARKS`. The digest decides whether the row still holds. The marks are a three-digit hash of
-//! each finding: once the digest differs, they tell which findings have changed.
+//! The row holds the section's name, and `text:DIGEST:MARKS` for both upstream and the port. The row applies as long as
+//! the digests are unchanged. `MARKS` is a three-digit hash of each finding, called its mark. Once a digest differs,
+//! the marks tell which findings have changed.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -17,11 +18,12 @@ use crate::model::Digest;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
-/// The hex digits in a mark. One in 4,096 changed findings keeps its mark by chance. If no other mark differs then, the
-/// whole section reopens.
+/// The number of hex digits in the short hash that a `section` row stores for each finding. One in 4,096 changed
+/// findings keeps its hash by chance. If no other hash differs then, the whole section must be reviewed again.
 const MARK_LENGTH: usize = 3;
 
-/// The findings under one heading, less those of its subsections.
+/// The findings under one heading, without those of its subsections, and the name and digests that a `section` row for
+/// them would store.
 pub struct SectionState {
     pub section: Section,
     pub name: Place,
@@ -30,7 +32,8 @@ pub struct SectionState {
     pub sides: [Vec<usize>; 2],
 }
 
-/// The state of each section that has a finding. `findings` are those of the file `port`.
+/// Groups `findings`, which are those of the file `port`, by section, and computes each section's name and digests.
+/// Sections with no finding are left out.
 pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     let mut members = BTreeMap::<_, Vec<_>>::new();
     for (nth, finding) in findings.iter().enumerate().filter(|(_, it)| it.kind.has_place()) {
@@ -47,7 +50,8 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             own.sort_by_key(|&nth| location(nth).map(|it| (&it.path, it.sentences.start)));
             own
         });
-        // The upstream cell hashes the differences themselves, so it changes when an edit upstream changes them.
+        // The digest for the row's `upstream` column covers the findings, and not all of upstream's text. So an edit
+        // upstream changes it only if the edit changes a finding.
         let mut differences = String::new();
         for finding in sides.iter().flatten().map(|&nth| &findings[nth]) {
             let [upstream, port] = finding.cells();
@@ -80,15 +84,15 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
     members.into_iter().map(state).collect()
 }
 
-/// The sentences of each section.
+/// Groups the sentences of `port` by the section that they are directly in.
 pub fn texts(port: &Document) -> HashMap<Section, Vec<Sentence<'_>>> {
     let mut texts = HashMap::<_, Vec<_>>::default();
     port.sentences().for_each(|it| texts.entry(Section::of(it)).or_default().push(it));
     texts
 }
 
-/// The name of a section, such as `"Rules" > "Never"`. The title of the file is left out, since every section is under
-/// it.
+/// Returns the name of the section whose heading is the sentence at index `lead`, such as `"Rules" > "Never"`. The
+/// file's title is left out of the parent headings, since every section is under it.
 fn name(port: &Document, lead: usize) -> String {
     let heading = port.sentence(lead);
     let title = |it: Sentence<'_>| brief(&port.joined(it.block().sentences()));
@@ -103,7 +107,7 @@ fn digest(text: String) -> String {
     format!("text:{:.24}", Digest::of(text).to_string())
 }
 
-/// The `text:DIGEST` part of the port's cell, for a section with these sentences.
+/// Returns the digest, as `text:DIGEST`, that a `section` row stores for a port section with these `sentences`.
 pub fn digest_of_port(sentences: &[Sentence<'_>]) -> String {
     digest(row_digest::outline(sentences.iter().copied()))
 }
@@ -116,12 +120,12 @@ fn mark(finding: &Finding, side: usize) -> String {
     )
 }
 
-/// `cell` without its marks.
+/// Cuts a `section` row's `text:DIGEST:HASHES` down to `text:DIGEST`, dropping the short hashes of the findings.
 pub fn without_marks(cell: &str) -> &str {
     cell.match_indices(':').nth(1).map_or(cell, |(at, _)| &cell[..at])
 }
 
-/// The marks in `cell`.
+/// Returns the short hash of each finding from `cell`, which is a `section` row's `text:DIGEST:HASHES`.
 pub fn marks(cell: &str) -> impl Iterator<Item = &[u8]> + Clone {
     cell.trim().split(':').nth(2).unwrap_or_default().as_bytes().chunks(MARK_LENGTH)
 }

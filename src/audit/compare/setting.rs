@@ -1,4 +1,5 @@
-//! Describes how a sentence is set, apart from its text and position: `as code`, `with 2 links`, and so on.
+//! Describes a sentence's kind of block and its live markup, in the words that a place uses: `as code`, `with 2 links`,
+//! and so on.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,7 +12,8 @@ use crate::text::{
     CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax, Unrendered,
 };
 
-/// The container and the live markup of `run`, as clauses of a place. A plain paragraph has none.
+/// Describes the kind of block and the live markup of the sentences in `run`, as parts of a place such as `as code` and
+/// `with 2 links`. Plain text in a paragraph gives none.
 pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> {
     let container = container(document.sentence(run.start)).map(|words| (Clause::As, words));
     let mut counts = BTreeMap::<_, usize>::new();
@@ -40,8 +42,8 @@ pub fn clauses(document: &Document, run: Range<usize>) -> Vec<(Clause, String)> 
         .collect()
 }
 
-/// The kind of block that `sentence` is in, such as `a heading`; `None` for a plain paragraph. Quotes, comments and
-/// strikethrough are not named, since they show in the sentence's text.
+/// Describes the kind of block that `sentence` is in, such as `a heading`. Returns `None` for a plain paragraph. Block
+/// quotes, comments and strikethrough are not mentioned, since a finding's text already shows them.
 pub fn container(sentence: Sentence<'_>) -> Option<String> {
     let Container { role, medium, unrendered, .. } = sentence.container();
     let words = match role {

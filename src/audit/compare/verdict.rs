@@ -1,4 +1,4 @@
-//! The verdict on a pair whose two sides differ.
+//! Decides whether an upstream sentence and its port are verbatim, renamed, reworded or altered.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,7 +10,8 @@ use crate::text::flow::same_text;
 use crate::text::operative::Operative;
 use crate::text::{Container, Document, MarkKind, Medium, Sentence, words};
 
-/// One side of a pair.
+/// The upstream half or the port half of a pair of sentences. It may be several consecutive sentences, whose joined
+/// text is `text`.
 struct PairSide<'a> {
     document: &'a Document,
     run: Range<usize>,
@@ -23,7 +24,8 @@ pub struct Judgement {
     pub flags: Vec<Flag>,
     /// The indices of the `[[rename]]` rules that explain the difference, if the verdict is `renamed`.
     pub rules: Vec<usize>,
-    /// Whether the words of the two sides are the same, and so do not show what differs.
+    /// Whether upstream's text and the port's are equal, apart from renames. The texts then cannot show the user what
+    /// differs.
     pub is_same_text: bool,
 }
 
@@ -40,7 +42,8 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// Finds the sentence in which `range` of the joined text starts, and gives that range relative to the sentence.
+    /// Finds the sentence in which `range`, a byte range of `self.text`, starts. Returns it with the range made
+    /// relative to that sentence's text.
     fn locate(&self, range: &Range<usize>) -> Option<(Sentence<'a>, Range<usize>)> {
         let mut start = 0;
         self.document.run(self.run.clone()).find_map(|sentence| {
@@ -51,12 +54,14 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// The kinds of its links, tags and other live markup. Their contents are left out, as a rename may change those.
+    /// Returns the kind of each link, tag or other live markup in these sentences. The markup's text is left out, since
+    /// a rename may change it.
     fn live(&self) -> impl Iterator<Item = MarkKind> {
         self.document.run(self.run.clone()).flat_map(Sentence::live).map(|(kind, _)| kind)
     }
 
-    /// The text with its code, link targets and tags blanked.
+    /// Returns the text with only its prose left: link targets and tags become a space, and other markup such as code
+    /// spans becomes `_`. Formulas are kept.
     fn prose(&self) -> String {
         let mut prose = String::with_capacity(self.text.len() + 1);
         for sentence in self.document.run(self.run.clone()) {
@@ -74,7 +79,8 @@ impl<'a> PairSide<'a> {
     }
 
     fn destinations(&self) -> Vec<&str> {
-        /// Each URL is scanned to its end, so a text with countless ones could take quadratic time.
+        /// The most URLs to take from plain text. Each is scanned to its end, so with no limit this could take
+        /// quadratic time.
         const MOST_BARE_URLS: usize = 64;
         let in_tags = self.marked(MarkKind::Tag).flat_map(|tag| tag.split(' '));
         let in_tags = in_tags.filter(|part| part.starts_with("href=") || part.starts_with("src="));
@@ -93,8 +99,9 @@ impl<'a> PairSide<'a> {
     }
 }
 
-/// The verdict and the flags of a pair that is not verbatim. `code_break_differs` says that the blank lines or the
-/// block boundary before it differ, which no rename can explain.
+/// Returns the verdict for a `pair` that is not verbatim, with flags for what changed, such as a number.
+/// `code_break_differs` says that the blank lines or the code block boundary above it differ, which no rename can
+/// explain.
 pub fn judge(
     pair: &Pair,
     (upstream, port): (&Document, &Document),
@@ -136,7 +143,7 @@ pub fn judge(
     }
 }
 
-/// Whether the two sides of a pair differ by formatting at most.
+/// Whether the upstream and port sentences of `pair` differ in nothing but formatting.
 pub fn is_verbatim(pair: &Pair, (upstream, port): (&Document, &Document)) -> bool {
     let from = pair.upstream.range();
     let to = pair.port.range();
@@ -161,7 +168,8 @@ pub fn is_plain(
     renames_between(&upstream, &port, renames).is_some()
 }
 
-/// The renames that turn one side into the other, if any do.
+/// Returns the indices of the rename rules that turn `upstream` into `port`. `None` if the texts are equal, or if
+/// anything else differs, such as the kind of block.
 fn renames_between(
     upstream: &PairSide<'_>,
     port: &PairSide<'_>,
@@ -176,7 +184,8 @@ fn renames_between(
     (upstream.text != port.text && is_set_alike && has_same_voice(upstream, port)).then_some(rules)
 }
 
-/// Whether both sides present the text in the same way: neither alone is struck out, quoted or made code.
+/// Whether `upstream` and `port` present their text in the same way: it is not the case that just one of them is struck
+/// out, in a block quote, in a comment or in code.
 fn has_same_voice(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
     let voice = |Container { medium, quotes, struck, .. }| (medium, quotes, struck);
     voice(upstream.container) == voice(port.container)
@@ -190,8 +199,9 @@ fn has_own_code(side: &PairSide<'_>, other: &PairSide<'_>) -> bool {
     side.marked(MarkKind::Code).take(MOST_SPANS).any(|code| !other.text.contains(code))
 }
 
-/// The flags for a changed negation, obligation or number. A change that comes only from a rename, or from adding or
-/// removing backticks, gets no flag.
+/// Returns a flag for each of these that differs between `upstream` and `port`: negations such as "not", obligations
+/// such as "must", and numbers. A change that comes only from a rename, or from adding or removing backticks, gets no
+/// flag.
 fn operative_flags(
     upstream: &PairSide<'_>,
     port: &PairSide<'_>,
