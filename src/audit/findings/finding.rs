@@ -1,4 +1,4 @@
-//! One thing that needs a reason.
+//! Defines `Finding`, a difference from upstream or a lint result, and `Location`, the text that it is about.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// How many bytes from the start of a parent's text are hashed into `Location::setting`.
+/// How many bytes from the start of a list item or lead-in are hashed into `Location::setting` of the text under it.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
@@ -23,9 +23,9 @@ pub struct Location {
     pub path: Arc<str>,
     /// The line, from 1.
     pub line: usize,
-    /// The sentence; empty when the finding is about the whole file.
+    /// The text that the finding is about, usually a sentence. Empty when the finding is about the whole file.
     pub text: String,
-    /// The indices of the sentences that the text is from, if it is from any.
+    /// The indices in the file of the sentences that `text` comes from. Empty if it does not come from sentences.
     #[serde(skip)]
     pub(crate) sentences: Range<usize>,
     /// How the text starts: as a heading, a list item, a line of code and so on.
@@ -38,8 +38,8 @@ pub struct Location {
 }
 
 impl Location {
-    /// The links in this upstream text that `port` has respelled to lead to the port's counterpart of their target.
-    /// Each is a range of this text, with the port's spelling.
+    /// Finds the links in this upstream text that `port` spells differently, but that lead to the port's version of the
+    /// same file or heading. Returns the byte range of each such link in this text, with the port's spelling.
     pub(crate) fn links_followed_by(
         &self,
         port: &Self,
@@ -64,7 +64,7 @@ impl Location {
         Self::new(path, 1, "")
     }
 
-    /// A line of text, in a file that may not be Markdown.
+    /// Returns the location of a line of plain text, in a file that need not be Markdown. A long line is cut short.
     pub(crate) fn of_line(path: &Arc<str>, line: usize, text: &str) -> Self {
         /// The most bytes of the line to keep, since a minified file is one huge line.
         const SHOWN: usize = 400;
@@ -89,39 +89,39 @@ impl Location {
     }
 }
 
-/// One thing that needs a reason.
+/// A difference between upstream and the port, or a lint result. It fails the run unless it has a reason.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Its name on the command line.
+    /// The short hash by which the user refers to this finding on the command line.
     pub id: Id,
     /// The kind of difference or lint.
     pub kind: Kind,
     /// Whether it is explained, waived, in the backlog or unexplained.
     pub status: Status,
-    /// What changed in a pair.
+    /// What kind of thing differs, such as a negation, a number or a link.
     pub flags: Vec<Flag>,
-    /// How alike a pair is, from 0 to 1.
+    /// How alike upstream's sentence and the port's are, from 0 to 1. Set only for `reworded` and `altered` findings.
     pub similarity: Option<f64>,
     /// The port's path, or the path that a missing file would have.
     pub file: Arc<str>,
     /// The line in `file`. For dropped text, the line at which the port would have it.
     pub line: usize,
-    /// Upstream's side.
+    /// The upstream text that the finding is about, and where it is. `None` if upstream has no such text.
     pub upstream: Option<Box<Location>>,
-    /// The port's side.
+    /// The port's text that the finding is about, and where it is. `None` if the port has no such text.
     pub port: Option<Box<Location>>,
-    /// Its place, as the `where` cell of a row spells it.
+    /// The sentence's place, such as `under "Rules"`. A row stores it in its `where` column.
     #[serde(rename = "where")]
     pub(crate) place: Option<Place>,
-    /// What happened, where the two sides do not show it.
+    /// An explanation for the user where the texts alone do not show what is wrong, such as `3 sentences moved`.
     pub note: Option<String>,
-    /// The reason of the row that covers it.
+    /// The reason given by the row that covers this finding.
     pub reason: Option<Arc<str>>,
-    /// The refs of that row.
+    /// The `ref` column of the row that covers this finding: references that support the reason, separated by `;`.
     #[serde(rename = "ref")]
     pub refs: Option<Arc<str>>,
-    /// The row that explained it until one of its sides changed.
+    /// The row that explained this finding until an edit changed its text or place. The user must review that row.
     pub(crate) was: Option<Arc<Reopened>>,
     /// The index of the row that covers this finding. For a `stale` finding, the index of the stale row.
     #[serde(skip)]
@@ -129,27 +129,29 @@ pub struct Finding {
     /// The `section` row for the heading that this finding is under, even if another row gives its reason.
     #[serde(skip)]
     pub(crate) section_row: Option<SectionRow>,
-    /// Whether the row that covers this finding is exact, outdated or incomplete.
+    /// Whether the row that covers this finding is up to date, or still applies but should be rewritten.
     #[serde(skip)]
     pub(crate) fit: Fit,
-    /// Further rows of this finding. It has several if, say, two sentences that each had a row were joined.
+    /// The indices of this finding's rows after the first. There are some if, say, two sentences that each had a row
+    /// were joined into one.
     #[serde(skip)]
     pub(crate) other_rows: Box<[usize]>,
-    /// The open conflicts that its rows name.
+    /// The ids of the unresolved conflicts that this finding's rows, or its rename rule, refer to.
     #[serde(skip)]
     pub(crate) conflicts: Box<[Id]>,
-    /// Its section and sentence in the port's file, if it is about a sentence.
+    /// The section and the sentence index in the port's file, if the finding is about a sentence.
     #[serde(skip)]
     pub(crate) position: Position,
     /// For a `moved` finding: where the sentences moved from, and to.
     #[serde(skip)]
     pub(crate) move_ends: Option<Box<MoveEnds>>,
-    /// The `upstream` and `port` cells of its row, if those are not the two texts. For a file they are digests.
+    /// What a row for this finding stores in its `upstream` and `port` columns, if that is not the finding's two texts.
+    /// For example, the row of a changed file stores two digests.
     #[serde(skip)]
     pub(in crate::audit) cells: Option<Box<[String; 2]>>,
 }
 
-/// How closely a row that still holds matches the row that would be written for its finding today.
+/// How closely a row that still applies to its finding matches the row that `accept` would write for it today.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
@@ -159,37 +161,38 @@ pub enum Fit {
     Incomplete,
 }
 
-/// A row for a whole section.
+/// A reference to a `section` row: a row that gives one reason to all findings under a heading.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SectionRow {
-    /// Its index among the rows.
+    /// The row's index among the rows of the decisions file.
     pub row: usize,
-    /// Whether it would be written the same today.
+    /// Whether the row is up to date: the section's name and digests are exactly those that the row recorded.
     pub is_current: bool,
 }
 
-/// A row whose finding has changed.
+/// A row that has stopped applying because its finding was edited. It is shown so that the user can review its reason.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Reopened {
-    /// Its index among the rows.
+    /// The row's index among the rows of the decisions file.
     #[serde(skip)]
     pub row: usize,
-    /// Its line in the decisions file.
+    /// The row's line number in the decisions file.
     pub line: usize,
-    /// Its `file` cell, which differs from the finding's after a rename.
+    /// The path that the row records. It differs from the finding's path if the file was renamed or the sentence moved
+    /// to another file.
     pub file: String,
-    /// Its `kind` cell.
+    /// The kind of finding that the row was written for, such as `added`, or `section` for a whole section.
     pub kind: String,
-    /// Its `upstream` cell.
+    /// The upstream text or digest that the row recorded.
     pub upstream: String,
-    /// Its `port` cell.
+    /// The port's text or digest that the row recorded.
     pub port: String,
-    /// Its `where` cell.
+    /// The place that the row recorded in its `where` column.
     #[serde(rename = "where")]
     pub place: Option<Place>,
     /// What changed in an added file or in a section, if git has the text that the row was written for.
     pub diff: Option<String>,
-    /// Its reason and refs.
+    /// The row's reason, with the references that support it.
     #[serde(flatten)]
     pub reason: Reason,
 }
@@ -233,7 +236,7 @@ impl Finding {
         }
     }
 
-    /// A finding about the port alone.
+    /// Creates a finding that has no upstream text, such as a lint result.
     pub(in crate::audit) fn in_port(kind: Kind, place: Location, note: impl Into<String>) -> Self {
         Self::new(kind, &place.path.clone(), None, Some(place)).with_note(note)
     }
@@ -250,7 +253,7 @@ impl Finding {
         Self { cells: Some(Box::new([upstream.into(), port.into()])), ..self }
     }
 
-    /// Whether it is about the language label of a code block, such as `sh`, which means nothing without the block.
+    /// Whether this finding is about the language label of a code block, such as the `sh` after the opening fence.
     pub(crate) fn is_label(&self) -> bool {
         self.upstream
             .iter()
@@ -258,24 +261,24 @@ impl Finding {
             .any(|it| it.line_start == LineStart::Code { is_label: true })
     }
 
-    /// Whether it is about an added language label of a code block, or an added table row.
+    /// Whether this finding is about a table row, or a code block's language label such as `sh`, that the port added.
     pub(crate) fn is_added_label_or_row(&self) -> bool {
         let is_row = self.port.as_ref().is_some_and(|it| it.line_start == LineStart::Row);
         self.kind == Kind::Added && (self.is_label() || is_row)
     }
 
-    /// Its file, and the heading that it is under there.
+    /// Returns the path of this finding's port file, and the section of that file that the finding is in.
     pub(crate) fn section(&self) -> (&str, Section) {
         (&self.file, self.position.section)
     }
 
-    /// Whether it fails the run.
+    /// Whether this finding is unexplained, and so fails the run.
     pub fn is_open(&self) -> bool {
         self.status == Status::Unexplained
     }
 
-    /// The reason that this finding had before an edit reopened its row, or before `backlog` or a conflict took the
-    /// reason's place.
+    /// Returns the reason that this finding used to have, if any. That is the reason in a row that stopped applying
+    /// after an edit, or one that was replaced by `backlog`, `TODO` or a conflict.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
         match &self.was {
             Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),
@@ -298,7 +301,7 @@ impl Finding {
         !self.conflicts.is_empty()
     }
 
-    /// The file, kind, cells and place that a row must have to match this finding exactly.
+    /// Returns the file, kind, texts and place that a row must have to match this finding exactly.
     pub(crate) fn key(&self) -> Key<'_> {
         let [upstream, port] = self.cells();
         Key {
@@ -310,29 +313,29 @@ impl Finding {
         }
     }
 
-    /// The indices of all rows that cover this finding, or did until they reopened.
+    /// Returns the indices of all rows that cover this finding, or that covered it until it was edited.
     pub(crate) fn rows(&self) -> impl Iterator<Item = usize> {
         let first = self.row.or(self.was.as_ref().map(|was| was.row));
         first.into_iter().chain(self.other_rows.iter().copied())
     }
 
-    /// The texts of its two sides; a missing side is empty.
+    /// Returns upstream's text and the port's text. A side that the finding lacks gives an empty string.
     pub fn texts(&self) -> [&str; 2] {
         [&self.upstream, &self.port].map(|side| side.as_ref().map_or("", |place| &place.text))
     }
 
-    /// The `upstream` and `port` cells of its row.
+    /// Returns what a row for this finding stores in its `upstream` and `port` columns: usually the two texts.
     pub(crate) fn cells(&self) -> [&str; 2] {
         self.cells.as_deref().map_or_else(|| self.texts(), |[upstream, port]| [upstream, port])
     }
 
-    /// Where to look: the port's side, or else upstream's.
+    /// Returns the path and line to show the user: in the port if the finding has text there, or else in upstream.
     pub fn location(&self) -> (&str, usize) {
         let side = self.port.as_ref().or(self.upstream.as_ref());
         side.map_or((&self.file, self.line), |place| (&place.path, place.line))
     }
 
-    /// A new row that gives `reason` to exactly this finding.
+    /// Builds a row that gives `reason` to this finding and to no other.
     pub(crate) fn to_row(&self, reason: Reason) -> Row {
         let [upstream, port] = self.cells().map(str::to_owned);
         let scope = Scope::Finding { kind: self.kind, upstream, port, place: self.place.clone() };

@@ -1,4 +1,4 @@
-//! A finding, where it stands, and the passages and selections that are made of findings.
+//! Defines a finding and its position, groups findings into passages, and selects them by command-line arguments.
 
 pub mod finding;
 pub mod passage;

@@ -10,25 +10,27 @@ use super::finding::Finding;
 use super::position::{LineStart, Section};
 use crate::model::{Flag, Id, Kind, PassageId, Status};
 
-/// Two findings are neighbours across at most this many other sentences, or lines for lints.
+/// Two findings count as neighbours if at most this many sentences lie between them. For lint results, it is the most
+/// that their line numbers may differ.
 const LARGEST_GAP: usize = 4;
 
 /// About how many characters a passage may take on a screen.
 const LARGEST_PASSAGE: usize = 3000;
-/// Each line break, and each sentence between two findings, counts as this many characters.
+/// When the size of a passage on screen is estimated, each line break and each sentence between two findings counts as
+/// this many characters.
 const LINE_WIDTH: usize = 80;
 
 /// Findings of one file that have one status and one reason, in the order in which they are read.
 #[derive(Debug, Clone)]
 pub struct Passage<'a> {
-    /// Never empty.
+    /// The findings of the passage, in reading order. Never empty.
     pub findings: Vec<&'a Finding>,
 }
 
 /// How urgently a finding needs attention. The most urgent variant comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// A modified upstream makes every other finding suspect.
+    /// The pinned copy of upstream was edited, so no other finding can be trusted.
     UpstreamModified,
     Conflict,
     Reversal,
@@ -56,8 +58,8 @@ impl Finding {
         }
     }
 
-    /// The indices of the port's sentences that this finding is about. For dropped text, an empty range at the position
-    /// where it would be.
+    /// Returns the indices of the port's sentences that this finding is about. For dropped text, returns an empty range
+    /// at the position where the port would have that text.
     pub(crate) fn port_sentences(&self) -> Range<usize> {
         let at = self.position.at as usize;
         self.port.as_ref().map_or(at..at, |it| it.sentences.clone())
@@ -67,7 +69,8 @@ impl Finding {
 impl<'a> Passage<'a> {
     /// Groups the `findings` that are `wanted` into passages, sorted by file and line.
     ///
-    /// Neighbours are grouped before their reasons are looked at, so answering one passage changes no other's id.
+    /// A passage's id depends on which findings it holds. Findings are grouped by distance first and by reason second,
+    /// so that giving one passage a reason does not regroup the others and change their ids.
     pub fn all(findings: &'a [Finding], wanted: impl Fn(&Finding) -> bool + Sync) -> Vec<Self> {
         let of_file = |findings: &'a [Finding]| {
             let mut passages = Vec::new();
@@ -83,8 +86,8 @@ impl<'a> Passage<'a> {
         findings.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect()
     }
 
-    /// Finds the passages with these `ids`. A filter may have shown the user only a part of a passage, under the id of
-    /// that part, so every run of findings within each passage is tried.
+    /// Finds the passages with these `ids`. A filtered listing may show only a part of a passage, and that part has an
+    /// id of its own. So every range of consecutive findings within each passage is tried.
     pub fn named(findings: &'a [Finding], ids: &HashSet<PassageId>) -> HashMap<PassageId, Self> {
         let mut named = HashMap::default();
         let all = if ids.is_empty() { Vec::new() } else { Self::all(findings, |_| true) };
@@ -106,7 +109,7 @@ impl<'a> Passage<'a> {
         self.findings.iter().fold(PassageId::default(), |id, finding| id.and(finding.id))
     }
 
-    /// The id to type on the command line: that of the passage, or of its finding if it has only one.
+    /// Returns the id to type on the command line: the passage's id, or the finding's id if there is only one finding.
     pub fn name(&self) -> String {
         match self.findings[..] {
             [only] => only.id.to_string(),
@@ -122,13 +125,14 @@ impl<'a> Passage<'a> {
         self.findings.iter().copied().min_by_key(|it| it.urgency()).unwrap_or(self.first())
     }
 
-    /// The port's line at which it starts, or would.
+    /// Returns the line of the port at which this passage starts. If all of its text was dropped, returns the line at
+    /// which the port would have that text.
     pub fn line(&self) -> usize {
         let own = self.findings.iter().filter(|it| it.port.is_some()).map(|it| it.line);
         own.min().unwrap_or(self.first().line)
     }
 
-    /// Each of its findings as a passage of its own.
+    /// Splits this passage into one passage for each finding.
     pub fn split(&self) -> Vec<Self> {
         self.findings.iter().map(|&finding| Self { findings: vec![finding] }).collect()
     }
@@ -139,7 +143,8 @@ pub fn worst_first(passages: &mut [Passage<'_>]) {
     passages.sort_by_cached_key(|it| (!it.first().is_open(), it.worst().urgency()));
 }
 
-/// The status and the reason of `finding`. Findings share a passage only if both are equal.
+/// Returns the status of `finding`, and its reason if it is explained or waived. Two findings can share a passage only
+/// if this is equal for both.
 fn answer(finding: &Finding) -> (Status, Option<&str>) {
     let has_reason = matches!(finding.status, Status::Explained | Status::Waived);
     (finding.status, if has_reason { finding.reason.as_deref() } else { None })
@@ -183,7 +188,8 @@ fn topic(finding: &Finding) -> Topic {
     }
 }
 
-/// Splits the findings of one file into runs of neighbours that fit on a screen, whatever their reasons.
+/// Splits the findings of one file into groups, whatever their reasons. The findings of a group are near each other,
+/// and few enough to fit on a screen.
 fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut stretches = Vec::new();
     for mut all in grouped(findings, topic) {
@@ -208,7 +214,7 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     stretches
 }
 
-/// Whether `label` is the language of the code block that `finding` is in.
+/// Whether `label` is a finding about the language label, such as `sh`, of the port's code block that `finding` is in.
 fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
     label.is_label()
         && finding.port.is_some()
@@ -222,7 +228,8 @@ fn shares_rewritten_block(finding: &Finding, other: &Finding) -> bool {
         && finding.position.counterpart == other.position.counterpart
 }
 
-/// How many findings at the start of `near` fit into one passage. The cut is between paragraphs, if possible.
+/// Returns how many findings from the start of `near` fit into one passage, which should fit on a screen. If possible,
+/// the passage ends between two paragraphs.
 fn first_passage_length(near: &[&Finding], distance: fn(&Finding, &Finding) -> usize) -> usize {
     let sides = |nth: usize| [&near[nth].upstream, &near[nth].port].into_iter().flatten();
     let may_cut =

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use crate::align::{Alignment, Placement, Rewritten};
 use crate::text::{Medium, Role, Sentence};
 
-/// The heading that a finding is under, by the index of its first sentence.
+/// The section that a finding is in, identified by the sentence index of the section's heading.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Section {
     #[default]
     None,
     Port(u32),
-    /// A heading of upstream that the port dropped, with no section in its place. The index is upstream's.
+    /// An upstream section whose heading the port dropped and did not rewrite. Holds the heading's sentence index in
+    /// upstream.
     Dropped(u32),
 }
 
 impl Section {
-    /// The section that a sentence of the port is in.
+    /// Returns the section that `sentence`, a sentence of the port, is in.
     pub fn of(sentence: Sentence<'_>) -> Self {
         sentence.heading().map_or(Self::None, |it| Self::Port(it.index() as u32))
     }
@@ -27,15 +28,17 @@ impl Section {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Position {
     pub section: Section,
-    /// The index of the port's sentence. For dropped text, of the sentence before which it would stand.
+    /// The index of the port's sentence. For dropped text, the index of the port's sentence that would follow that
+    /// text.
     pub at: u32,
-    /// The block of the port's sentence, by its index.
+    /// The index of the block, such as a paragraph, that holds the port's sentence.
     pub block: u32,
-    /// If the sentence is in a rewritten block, on either side: the first sentence of the port's version of that block.
+    /// Set if the sentence is in a rewritten block, in upstream's version or the port's. It is the index of the first
+    /// sentence of the port's version, and so is equal for all findings of that block.
     pub counterpart: Option<u32>,
 }
 
-/// The two ends of a move.
+/// Where the sentences of a `moved` finding came from, and where the port has them.
 #[derive(Debug, Clone)]
 pub struct MoveEnds {
     /// Where the sentences would be had they not moved: a port file, and the index of the sentence after them.
@@ -44,7 +47,8 @@ pub struct MoveEnds {
     pub to: Range<usize>,
 }
 
-/// How a sentence starts in its file. That is enough for a report to lay it out as Markdown again.
+/// The Markdown structure that a sentence starts, such as a heading or a list item. Reports use it to lay the sentence
+/// out as Markdown again.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum LineStart {
     /// In the middle of a paragraph.
@@ -93,7 +97,7 @@ impl Position {
         }
     }
 
-    /// The position in the port of each sentence in `alignment.dropped`.
+    /// Returns, for each sentence in `alignment.dropped`, the position at which the port would have it.
     pub fn of_dropped(alignment: &Alignment<'_>, rewritten: &Rewritten) -> Vec<Self> {
         let (upstream, port) = alignment.documents();
         let mut kept =

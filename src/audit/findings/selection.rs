@@ -1,4 +1,4 @@
-//! Which findings a command line means.
+//! Selects findings by command-line arguments: ids, paths, lines, kinds and a text pattern.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,8 @@ use crate::audit::result::audit::Audit;
 use crate::model::path::Glob;
 use crate::model::{Error, Id, Kind, PassageId, Result, Status};
 
-/// An `ID`, a `PASSAGE`, a `PATH` or a `PATH:LINES` on the command line.
+/// A command-line argument that selects findings: a finding's id, a passage's id, a path or glob, or a path with lines
+/// such as `a.md:3-9`.
 #[derive(Debug, Clone)]
 pub struct Target {
     typed: String,
@@ -40,7 +41,7 @@ impl std::str::FromStr for Target {
 }
 
 impl Target {
-    /// Whether this target is `id`, or matches one of `places`, each a path and a line.
+    /// Whether this argument is `id`, or matches one of `places`, each of which is a path and a line number.
     pub(crate) fn names<'a>(
         &self,
         id: Id,
@@ -51,7 +52,7 @@ impl Target {
     }
 
     pub fn names_finding(&self, finding: &Finding) -> bool {
-        // Dropped text is on no line of the port, so it gets line 0.
+        // Dropped text is on no line of the port. Line 0 lets it match the port's path, but no range of real lines.
         let line = finding.port.as_ref().map_or(0, |place| place.line);
         let upstream = finding.upstream.as_ref().map(|place| (&*place.path, place.line));
         self.names(finding.id, std::iter::once((&*finding.file, line)).chain(upstream))
@@ -64,16 +65,17 @@ impl std::fmt::Display for Target {
     }
 }
 
-/// Which findings are meant. With no targets, all that fail the run.
+/// The filters by which a command chooses findings. The default chooses all findings that fail the run.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
-    /// Only the findings with these ids, paths or lines, unless empty.
+    /// If not empty, only findings with one of these ids, paths or lines are selected.
     pub targets: Vec<Target>,
-    /// Only these kinds, unless empty.
+    /// If not empty, only findings of these kinds are selected.
     pub kinds: Vec<Kind>,
     /// Only the findings whose upstream or port text matches this pattern.
     pub pattern: Option<Regex>,
-    /// Whether to include findings in the backlog. Without it, those are selected only by id or by line.
+    /// Whether to include findings whose reason is `backlog`. If false, such a finding is selected only when the user
+    /// gives its id or its line.
     pub backlog: bool,
 }
 
@@ -98,7 +100,7 @@ impl Selection {
         })
     }
 
-    /// Whether `finding` is among those meant, whatever its status.
+    /// Whether `finding` passes the filters by kind, text, id, path and line. Its status is not checked.
     pub fn covers(&self, finding: &Finding) -> bool {
         let matches =
             |it: &Regex| finding.texts().iter().any(|text| !text.is_empty() && it.is_match(text));
@@ -108,7 +110,7 @@ impl Selection {
                 || self.targets.iter().any(|target| target.names_finding(finding)))
     }
 
-    /// Whether a target names this very finding, by its id or its line.
+    /// Whether the user gave the id or the line of `finding`, and not merely its path.
     pub fn names(&self, finding: &Finding) -> bool {
         let names = |it: &Target| {
             it.id == Some(finding.id) || it.lines.is_some() && it.names_finding(finding)
@@ -116,10 +118,11 @@ impl Selection {
         self.targets.iter().any(names)
     }
 
-    /// The selected findings that `accept` should give a reason to. One that has a reason is included only by its id.
+    /// Returns the selected findings that `accept` should give a reason to. A finding that is already explained or
+    /// waived is included only if the user gave its id.
     ///
     /// # Errors
-    /// When a target names no finding and no file, or a finding that no row can explain.
+    /// When an argument matches no finding and no file, or is the id of a finding that cannot be given a reason.
     pub fn of<'a>(&self, audit: &'a Audit) -> Result<Vec<&'a Finding>> {
         Error::gather(self.targets.iter().map(|target| check(target, audit)))?;
         let by_id =
@@ -158,7 +161,7 @@ fn check(target: &Target, audit: &Audit) -> Result<()> {
     }
 }
 
-/// The message for an id that no `thing` has.
+/// Returns the error message for an unknown `id`. `thing` is what was looked for, such as `finding` or `passage`.
 pub fn unknown(thing: &str, id: impl std::fmt::Display) -> String {
     format!("no {thing} has the id {id}; `pstack-parity diff` lists them")
 }
