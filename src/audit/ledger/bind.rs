@@ -1,4 +1,4 @@
-//! Gives each finding the most exact row that fits it, and so its status.
+//! Matches each finding to the most specific row that covers it. That row sets the finding's status.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -14,8 +14,8 @@ use crate::audit::findings::finding::{Finding, Fit, Location, Reopened, SectionR
 use crate::formats::decisions::{Reason, Row, Scope, is_backlog, is_placeholder};
 use crate::model::{Error, Kind, Mode, Result, Status};
 
-/// Gives each of `findings`, which are sorted by file, its rows and its status. Returns a `stale` finding for each row
-/// that matches nothing.
+/// Matches `findings`, which must be sorted by file, to their rows, and sets the status of each. Returns a `stale`
+/// finding for each row that matches nothing.
 pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Finding>> {
     let rows = context.rows();
     let snapshot = context.snapshot;
@@ -45,7 +45,8 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
         set_status(finding, context, &mut refs);
         finding.conflicts = finding.rows().flat_map(|row| rows[row].reason.conflicts()).collect();
     }
-    // Where files have no executable bit, as on Windows, a `file-mode` row cannot be checked, and so is not stale.
+    // Where files have no executable bit, as on Windows, a `file-mode` row cannot be checked. So it is not reported for
+    // matching nothing.
     let has_modes =
         snapshot.port.iter().any(|file| file.mode().and_then(Mode::executable).is_some());
     let is_stale = |&(index, row): &(usize, &Row)| {
@@ -66,7 +67,8 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
     Ok(rows.iter().enumerate().filter(is_stale).map(finding).collect())
 }
 
-/// Binds the findings of one file to that file's `own` rows and to the waivers. Returns the rows that were used.
+/// Matches the `findings` of one file to rows: to `own`, the indices of that file's rows, and to the `waivers`. Returns
+/// the indices of the rows that matched.
 fn bind_file(
     findings: &mut [Finding],
     own: &[usize],
@@ -108,8 +110,8 @@ fn bind_file(
         }
     }
     if !binding.unbound_rows.is_empty() {
-        // Set aside the reopened `section` rows. A finding gets one back only if it has no reopened row of its own,
-        // which tells the user more.
+        // Set aside the `section` rows that have stopped applying, so that their findings can be matched to old rows
+        // for single findings, which tell the user more. A finding that gets none has its `section` row put back.
         let reopened = binding
             .bound_rows
             .iter_mut()
@@ -122,8 +124,8 @@ fn bind_file(
             *bound = of_section.unwrap_or_default();
         }
     }
-    // A file with a `file-added` or `file-changed` row may have findings about single sentences by now, as when it has
-    // gained an upstream partner. Those findings reopen that row.
+    // A file with a `file-added` or `file-changed` row may since have got findings about single sentences, as when
+    // upstream has added the file too. Those findings show that row as their old reason.
     let is_for_file = |&row: &usize| {
         let key = context.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
@@ -135,8 +137,9 @@ fn bind_file(
     Ok(used)
 }
 
-/// Stores `bound_rows` in their findings, and returns the rows that were used. A finding about content that has no row
-/// gets `fallback` as reopened: a row for the whole file that no longer holds.
+/// Stores each element of `bound_rows` in its finding, and returns the indices of the rows that were used. `fallback`
+/// is a row for the whole file that has stopped applying. A difference in content that has no row gets it as its old
+/// reason.
 fn store_in_findings(
     findings: &mut [Finding],
     bound_rows: Vec<BoundRows>,
@@ -166,7 +169,8 @@ fn store_in_findings(
     used
 }
 
-/// Handles renamed files: the rows of a path that the port no longer has reopen in the file that took its place.
+/// Handles renamed files. Takes the unused rows of each path that the port lacks, and attaches them to the findings of
+/// the file's likely new path. They count only as old reasons, which the user must review.
 fn follow_renames(
     findings: &mut [Finding],
     by_file: &HashMap<&str, Vec<usize>>,
@@ -217,7 +221,8 @@ fn follow_renames(
     Ok(())
 }
 
-/// Handles sentences that changed files: an unused row reopens on a finding in any file with the same upstream text.
+/// Handles sentences that moved to another file. A finding with no row gets an unused row from any file, if both have
+/// the same upstream text. That row counts only as an old reason, which the user must review.
 fn follow_sentences(findings: &mut [Finding], used: &mut [bool], context: BindContext<'_>) {
     let unbound_rows = context.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
     let unbound_rows = unbound_rows.filter_map(|(index, row)| Some((index, row.key()?)));
@@ -257,8 +262,8 @@ fn reopen(index: usize, context: BindContext<'_>) -> Arc<Reopened> {
     })
 }
 
-/// Gives `finding` its status and reason. If it has several rows, the one with the weakest status decides, since each
-/// row covers only a part of its text.
+/// Sets the status and reason of `finding` from its rows. Each row covers only a part of the text, so the worst status
+/// wins: one `backlog` row puts the whole finding in the backlog.
 fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checker<'_>) {
     if finding.row.is_none() {
         if finding.was.is_none() && context.snapshot.config.gate.allow.contains(&finding.kind) {
@@ -281,13 +286,14 @@ fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checke
     }
 }
 
-/// The status that `row` gives its finding. If the row does not count, also the cause.
+/// Returns the status that `row` gives its finding. If that is `Unexplained`, also says why, for example that the
+/// reason is only `TODO`.
 fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     let Reason { text, refs: kept } = &row.reason;
     match refs.check(&row.reason) {
         Err(fault) => (Status::Unexplained, Some(fault)),
         Ok(()) if is_placeholder(text) => {
-            // When a sync marks a row as in conflict, it moves the old reason into the refs. Show it.
+            // When a sync marks a row as in conflict, it moves the old reason to the `ref` column. Show that column.
             let kept = kept.as_ref().map(|refs| format!(" ({refs})")).unwrap_or_default();
             (
                 Status::Unexplained,
@@ -304,7 +310,8 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     }
 }
 
-/// The `stale` finding for `row`. `duplicate` is the line of a row that has the same key and is in use.
+/// Builds the `stale` finding for a `row` that matches nothing. `path` is the decisions file. `duplicate` is the line
+/// of another row that was written for the same finding and is in use.
 fn stale(path: &Arc<str>, row: &Row, duplicate: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
     let place = Location::new(path, row.line, row_in_short([&row.file, kind, upstream, port]));
@@ -313,7 +320,7 @@ fn stale(path: &Arc<str>, row: &Row, duplicate: Option<usize>) -> Finding {
     Finding::in_port(Kind::Stale, place, note.unwrap_or("this row matches nothing".to_owned()))
 }
 
-/// The file, the kind and the texts of a row, on one line.
+/// Joins a row's file, kind, upstream text and port text with ` | ` for display, leaving out empty ones.
 pub fn row_in_short(cells: [&str; 4]) -> String {
     Vec::from_iter(cells.into_iter().filter(|cell| !cell.is_empty())).join(" | ")
 }

@@ -1,4 +1,4 @@
-//! The working state while the findings and the rows of one file are bound to each other.
+//! The working state while the findings of one file are matched to rows.
 
 use crate::align::FilePair;
 use crate::audit::compare::sections::{self, SectionState};
@@ -8,11 +8,11 @@ use crate::formats::decisions::{Key, Row};
 use crate::model::{File, Result};
 use crate::text::{LoadedFile, sentences_of};
 
-/// The snapshot and its pairs of files, which binding needs besides the findings.
+/// The snapshot and its pairs of files, which are needed to match findings to rows.
 #[derive(Clone, Copy)]
 pub struct BindContext<'a> {
     pub snapshot: &'a Snapshot,
-    /// Sorted by path.
+    /// Each upstream file with its port, sorted by path.
     pub pairs: &'a [FilePair],
 }
 
@@ -21,20 +21,20 @@ impl<'a> BindContext<'a> {
         self.snapshot.decisions.rows()
     }
 
-    /// The pairs of files at a path of the port.
+    /// Returns the pairs of files whose port path is `path`. There are several if several upstream files map to it.
     pub fn pairs_at(self, path: &str) -> &'a [FilePair] {
         let from = &self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..];
         &from[..from.partition_point(|pair| pair.path() == path)]
     }
 
-    /// The sections of the file that `findings` belong to. Sections with no finding are left out.
+    /// Groups `findings`, which must all be of one file, by section, and computes each section's name and digests.
     pub fn sections(self, findings: &[Finding]) -> Result<Vec<SectionState>> {
         let file = findings.first().and_then(|it| self.snapshot.port.get(&it.file));
         let port = file.map(|file| self.snapshot.loader.load(file)).transpose()?;
         Ok(sections::all(findings, sentences_of(port.as_ref())))
     }
 
-    /// The pairs of files at a path of the port, loaded.
+    /// Loads the upstream file and the port file of each pair whose port path is `path`.
     pub fn load(self, path: &str) -> Result<Vec<[Option<LoadedFile>; 2]>> {
         let load =
             |file: &Option<File>| file.as_ref().map(|it| self.snapshot.loader.load(it)).transpose();
@@ -45,12 +45,12 @@ impl<'a> BindContext<'a> {
     }
 }
 
-/// The rows that are bound to one finding, whether they hold or have reopened.
+/// The rows that were matched to one finding. They either still apply, or were written before the finding changed.
 #[derive(Clone, Default)]
 pub struct BoundRows {
-    /// The indices of the rows. The one that gives the reason comes first.
+    /// The indices of the rows in the decisions file. The row that gives the reason comes first.
     pub rows: Vec<usize>,
-    /// How closely the rows match the finding. `None` if they have reopened.
+    /// How closely the rows match the finding. `None` if the finding has changed so that they have stopped applying.
     pub fit: Option<Fit>,
 }
 
@@ -59,7 +59,8 @@ pub struct FileBinding<'a> {
     pub findings: &'a [Finding],
     /// The rows of each finding, in the order of `findings`.
     pub bound_rows: Vec<BoundRows>,
-    /// The rows for single findings that are not bound yet, each as its index in the decisions file and its key.
+    /// The rows for single findings that are not matched yet. Each is its index in the decisions file, with the file,
+    /// kind, texts and place that it records.
     pub unbound_rows: Vec<(usize, Key<'a>)>,
 }
 
@@ -75,7 +76,7 @@ impl<'a> FileBinding<'a> {
         }
     }
 
-    /// The findings that a row could explain, and that have none yet.
+    /// Returns the findings that a row could explain and that have no row yet, each with its index.
     pub fn unbound_findings(
         &self,
     ) -> impl DoubleEndedIterator<Item = (usize, &'a Finding)> + Clone {
@@ -87,7 +88,7 @@ impl<'a> FileBinding<'a> {
         })
     }
 
-    /// Removes from `unbound_rows` each row that has been bound to a finding.
+    /// Removes from `unbound_rows` each row that has been matched to a finding.
     pub fn forget_bound_rows(&mut self) {
         let bound: foldhash::HashSet<_> =
             self.bound_rows.iter().flat_map(|bound| &bound.rows).collect();

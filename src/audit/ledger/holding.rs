@@ -1,4 +1,4 @@
-//! Finds the rows that still hold: those that have the texts of a finding, and whose place is still true.
+//! Finds the rows that still apply: those that have the texts of a finding, and whose place is still true.
 
 use std::collections::VecDeque;
 
@@ -15,11 +15,12 @@ use crate::text::{canonical, canonical_destination};
 /// If a sentence is repeated, a row's place is checked against at most this many of the copies.
 const MOST_COPIES: usize = 64;
 
-/// An edit within this many lines of a finding can account for a change in the blank lines around it in code.
+/// If the blank lines around a line of code have changed, its row stays valid as long as a new finding is within this
+/// many lines. That finding is taken to be the cause.
 const NEAR_LINES: usize = 3;
 
-/// The kind and the texts of `key`, without its place and digests. They tell what a row is about, even if the sentence
-/// has moved or the file has changed.
+/// Returns the kind and the texts of `key`, without its place and digests. These identify what a row is about, even if
+/// the sentence has moved or the file has changed.
 pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
     let texts = match key.kind {
         Kind::Added => ["", key.port],
@@ -30,7 +31,8 @@ pub fn subject<'a>(key: &Key<'a>) -> (Kind, [&'a str; 2]) {
     (key.kind, texts)
 }
 
-/// Binds each row whose key equals that of a finding. If a sentence is repeated, each copy needs its own row.
+/// Matches each row to a finding with exactly the same file, kind, texts and place. If a sentence is repeated, each
+/// copy needs its own row.
 pub fn by_key(binding: &mut FileBinding<'_>) {
     // Findings with the same key form a linked list through `next`, which saves a `Vec` for each key.
     let mut first = HashMap::with_capacity_and_hasher(binding.findings.len(), Default::default());
@@ -49,7 +51,8 @@ pub fn by_key(binding: &mut FileBinding<'_>) {
     prefer_reviewed(binding);
 }
 
-/// Where two rows have the same key, as after a git merge, prefers one with a real reason to one that says `backlog`.
+/// Where two rows were written for the same finding, as after a git merge, gives the finding the row with a real reason
+/// instead of the one that says `backlog`.
 fn prefer_reviewed(
     FileBinding { context, findings, bound_rows, unbound_rows }: &mut FileBinding<'_>,
 ) {
@@ -68,7 +71,8 @@ fn prefer_reviewed(
     }
 }
 
-/// Binds each row that has the texts of a finding, if its place and digests are still true or are left out.
+/// Matches each remaining row to a finding with the same kind and texts. The row's place and digests must still be
+/// true, or be left out.
 pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut open = HashMap::<_, VecDeque<usize>>::default();
     for (nth, finding) in binding.unbound_findings() {
@@ -79,8 +83,8 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut unclaimed = Vec::new();
     for &(row, key) in &binding.unbound_rows {
         let (kind, texts) = subject(&key);
-        // Other spellings are tried only for a row typed by hand, which has no place, and never for code, where every
-        // space counts.
+        // Whether to also try the row's text with its quotes and spaces normalised. Only for a row with no place, which
+        // was typed by hand, and never for code, where every space counts.
         let may_respell = |nth: &usize| {
             let place = binding.findings[*nth].place.as_ref();
             key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
@@ -100,7 +104,8 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let new_findings: Vec<_> = new_findings.map(|&nth| &binding.findings[nth]).collect();
     let changes = Changes::new(&new_findings, &unclaimed);
 
-    // Rows with a place choose first. A row without one takes a copy of the sentence that is left over.
+    // If a sentence is repeated, the rows that have a place are matched first. A row with no place then gets one of the
+    // remaining copies.
     claims.sort_by_key(|(_, key, _)| key.is_incomplete());
     let path = &*binding.findings[0].file;
     let pair = binding.context.pairs_at(path).iter().find(|pair| pair.port.is_some());
@@ -144,8 +149,9 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The `texts` of a row as they are, then the other spellings to try. A row typed by hand may have curly quotes or
-/// extra spaces, may encode a link's destination differently, or may have lost its outer quotes as CSV quoting.
+/// Returns the `texts` of a row as they are, then other spellings to try. A row typed by hand may have curly quotes or
+/// extra spaces, or may encode a link's destination differently. Its outer quotes may also have been stripped as CSV
+/// quoting.
 fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
     let respelled = std::iter::once_with(move || {
         let [upstream, port] = texts.map(|text| {
@@ -170,8 +176,8 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
     std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())
 }
 
-/// How the digests in `cells` fit the files at `path`. `None` if one differs, and `Incomplete` if one is left out or in
-/// the old format.
+/// Compares a row's upstream and port digests, `cells`, with the files at `path`. Returns `None` if a digest differs,
+/// and `Incomplete` if one is left out or is in the format of version 0.1.0.
 pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
     let pairs = context.load(path)?;
     let has_modes =
@@ -191,9 +197,9 @@ pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Re
 /// What has changed in a file since its rows were written.
 struct Changes<'a> {
     edits: UnrecordedEdits<'a>,
-    /// The lines of the findings whose text is in no row, sorted.
+    /// The sorted line numbers of the added, dropped, reworded or altered sentences whose text is in no row.
     lines: Vec<usize>,
-    /// The `under` clause of each row that matches nothing.
+    /// For each row whose text matches no finding, the heading or other parents that its place says it is under.
     parents: HashSet<Option<&'a str>>,
 }
 
@@ -227,8 +233,8 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Whether `recorded` lacks the `behind` clause that `finding` has, and no edit nearby accounts for that. The row
-    /// is then incomplete, and not merely outdated.
+    /// Whether the place of `finding` says which added sentence it comes after, but the `recorded` place does not, and
+    /// no nearby edit explains that. The row then counts as incomplete, and not merely outdated.
     fn lacks_order(
         &self,
         recorded: &Place,
@@ -244,7 +250,8 @@ impl<'a> Changes<'a> {
             && !placer.is_behind_new(port.sentences.start, &self.edits)
     }
 
-    /// Whether the place in `key` is still that of `finding`, ignoring differences that these changes account for.
+    /// Whether the place that a row records in `key` is still true of `finding`. Differences are ignored if they come
+    /// from the file's other edits, which `self` lists.
     fn place_still_holds(
         &self,
         key: Key<'_>,

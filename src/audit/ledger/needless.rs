@@ -1,12 +1,12 @@
-//! Finds the stale rows that are no longer needed although their text is still in the port.
+//! Finds the rows that match no finding although their text is still in the port. That text needs no reason.
 
 use super::file_binding::BindContext;
 use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// The stale `rows` whose text the port still has. Such text no longer needs a reason, as when a new version of this
-/// tool pairs it better.
+/// Of `rows`, which match no finding, returns those whose text the port still has. Such text has stopped needing a
+/// reason, as when a new version of this tool pairs it with an upstream sentence.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
     context: BindContext<'_>,
@@ -34,8 +34,8 @@ pub fn among<'a>(
     Ok(needless)
 }
 
-/// Only the letters and digits of `text`. Versions of this tool may differ in what they treat as markup, but these stay
-/// the same.
+/// Returns only the letters and digits of `text`. This lets a row's text be compared with a sentence even if the row
+/// was written by a version of this tool that treated markup differently.
 pub fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }

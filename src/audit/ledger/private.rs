@@ -15,10 +15,11 @@ use crate::audit::snapshot::Snapshot;
 use crate::formats::manifest;
 use crate::model::{Error, File, Kind, Result, path};
 
-/// Replaces a private text.
+/// The text that reports show in place of private text.
 const LEFT_OUT: &str = "…";
 
-/// [`Audit::check_private`], for a caller that has only the parts of an audit.
+/// Fails if a file at one of `paths` has text that git does not track, since that text would be written to `target`.
+/// This is [`Audit::check_private`] for a caller that has no `Audit`.
 pub(in crate::audit) fn check<'a>(
     context: BindContext<'_>,
     findings: &[Finding],
@@ -49,7 +50,8 @@ pub(in crate::audit) fn check<'a>(
     Error::gather(private.into_iter().map(refusal)).map(drop)
 }
 
-/// Whether `port` says anything that upstream does not. A file that `sync` has added does not.
+/// Whether `findings` show that the file `port` has text which upstream lacks. A file that `sync` has just copied from
+/// upstream has none.
 fn has_own_text(port: &File, findings: &[Finding]) -> bool {
     let from = &findings[findings.partition_point(|it| it.file < port.path)..];
     from.iter().take_while(|it| it.file == port.path).any(|finding| {
@@ -70,7 +72,8 @@ fn is_in_the_index(port: &File, upstream: Option<&File>, snapshot: &Snapshot) ->
     Ok(words(port, snapshot)?.iter().all(|word| indexed.contains(word) || public.contains(word)))
 }
 
-/// The words of a file. For Markdown, the numbers of list items are left out, since a sync can renumber them.
+/// Returns the set of words in `file`. For Markdown, the numbers of list items are left out, since a sync can renumber
+/// them.
 pub fn words(file: &File, snapshot: &Snapshot) -> Result<HashSet<String>> {
     let loaded = snapshot.loader.load(file)?;
     Ok(if loaded.is_markdown() {
@@ -85,7 +88,8 @@ fn split(text: &str) -> impl Iterator<Item = String> {
 }
 
 impl Audit {
-    /// Fails if the file at one of `paths` has private text, since that would go into `target`.
+    /// Fails if a file at one of `paths` has text that git does not track, and so may be private. `target` names the
+    /// output that would quote the text, for the error message.
     pub(crate) fn check_private<'a>(
         &self,
         snapshot: &Snapshot,
@@ -95,9 +99,10 @@ impl Audit {
         check(BindContext { snapshot, pairs: &self.pairs }, &self.findings, paths, target)
     }
 
-    /// Fails if the evidence would quote private text.
+    /// Fails if the files that `report` writes would quote text that git does not track, and that may be private.
     pub(crate) fn check_publishable(&self, snapshot: &Snapshot) -> Result<()> {
-        // The evidence quotes Markdown, manifests and paired files. Other files appear only by name and digest.
+        // `report` quotes Markdown, plugin manifests and files that both sides have. Other files appear only by name
+        // and digest.
         let is_quoted = |pair: &&FilePair| {
             let is_read = path::is_markdown(pair.path()) || manifest::may_be_at(pair.path());
             is_read || pair.upstream.is_some() && pair.port.is_some()
@@ -107,7 +112,8 @@ impl Audit {
         self.check_private(snapshot, paths.chain(lints.map(|it| &*it.file)), "the evidence")
     }
 
-    /// Blanks what old rows quote of files that are no longer compared, such as excluded ones.
+    /// Replaces with `…` the text that leftover rows quote from files which are not compared, such as excluded files.
+    /// This keeps `report` from publishing that text.
     pub(crate) fn forget_uncompared_text(&mut self, snapshot: &Snapshot) {
         let context = BindContext { snapshot, pairs: &self.pairs };
         let shown = |path: &str, [upstream, port]: [&str; 2]| {

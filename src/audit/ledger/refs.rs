@@ -1,4 +1,5 @@
-//! Checks that the files, lines and ids named in a row's `ref` cell exist.
+//! Checks the references in a row's `ref` column, such as `notes.md:12-20` or `log.tsv#Q1`: the file, and the lines or
+//! the id in it, must exist.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -11,7 +12,7 @@ use crate::formats::decisions::{Reason, Ref, is_placeholder};
 use crate::formats::paths::UPSTREAM;
 use crate::model::{Error, File, Result, path, with_line_feeds};
 
-/// Resolves refs against a workspace, and reads each file that they name once.
+/// Checks that references in rows, such as `notes.md:12-20`, point at something in the workspace. Reads each file once.
 pub struct Checker<'a> {
     files: FilesByName<'a>,
     targets: HashMap<String, Result<ReferencedFile, String>>,
@@ -38,7 +39,7 @@ impl ReferencedFile {
 }
 
 impl<'a> Checker<'a> {
-    /// A checker for the files of `snapshot`.
+    /// Creates a checker that looks up references among the files of `snapshot`.
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self {
             files: FilesByName { snapshot, by_name: OnceCell::new() },
@@ -46,7 +47,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Fails if `reason` is a placeholder such as `TODO`, or has a ref that does not resolve.
+    /// Fails if `reason` is a placeholder such as `TODO`, or refers to a file, line or id that does not exist.
     pub fn check_new(&mut self, reason: &Reason) -> Result<(), String> {
         if is_placeholder(&reason.text) {
             return Err(
@@ -56,10 +57,11 @@ impl<'a> Checker<'a> {
         self.check(reason).map_err(|cause| format!("the row would not count: {cause}"))
     }
 
-    /// Checks that every ref of `reason` resolves.
+    /// Checks that each reference of `reason`, such as `notes.md:12-20` or `log.tsv#Q1`, points at something that
+    /// exists.
     ///
     /// # Errors
-    /// With the cause, for the first ref that does not resolve.
+    /// At the first reference that does not, with a message that says what is missing.
     pub fn check(&mut self, reason: &Reason) -> Result<(), String> {
         reason.checked_refs().try_for_each(|reference| {
             let name = reference.file();
@@ -83,15 +85,16 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The files of a workspace, by the names that a ref may give them.
+/// The files of a workspace, indexed by file name, since a reference in a row may leave out the folders.
 struct FilesByName<'a> {
     snapshot: &'a Snapshot,
     by_name: OnceCell<HashMap<&'a str, Vec<&'a File>>>,
 }
 
 impl<'a> FilesByName<'a> {
-    /// The files that `name` can mean. First `name` is tried as a path from the root, then from the folder of the
-    /// decisions file. Failing that, any path that ends in `name` matches, and upstream's files only if no other does.
+    /// Returns the files that `name` can mean. First `name` is tried as a path from the workspace's root, then from the
+    /// folder of the decisions file. Failing that, all files whose path ends in `name` match, but upstream's files only
+    /// if no other file does.
     fn get(&self, name: &str) -> Vec<&'a File> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::default();
@@ -149,7 +152,7 @@ fn target(files: &FilesByName<'_>, name: &str) -> Result<ReferencedFile, String>
 /// Checks that `reason` is good enough for a new row.
 ///
 /// # Errors
-/// When it is a placeholder, or has a ref that does not resolve.
+/// When it is a placeholder such as `TODO`, or refers to a file, line or id that does not exist.
 pub fn check_reason(reason: &Reason, snapshot: &Snapshot) -> Result<()> {
     Checker::new(snapshot).check_new(reason).map_err(Error::new)
 }

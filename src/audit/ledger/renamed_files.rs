@@ -1,4 +1,4 @@
-//! Follows the rows of a file that has been renamed.
+//! Guesses the new path of a renamed port file, so that the rows with its old path can be matched to its findings.
 
 use foldhash::HashMap;
 
@@ -18,7 +18,7 @@ pub fn new_paths<'a>(
     let moved = context.pairs.iter().filter(|pair| pair.is_moved());
     let by_destination: HashMap<_, _> =
         moved.filter_map(|pair| Some((pair.destination.as_deref()?, pair.path()))).collect();
-    // Each text or digest is a clue to the file that has it. One that several files have maps to `None`.
+    // Maps each text, digest or path ending to the file that has it, or to `None` if several files have it.
     let mut owners = HashMap::<String, Option<&str>>::default();
     let mut note = |clue: &str, file| {
         _ = owners.entry(clue.to_owned()).or_insert(Some(file)).take_if(|it| *it != file);
@@ -48,7 +48,8 @@ pub fn new_paths<'a>(
         for row in rows.iter().map(|&row| &context.rows()[row]) {
             let [kind, upstream, port] = row.cells();
             let owner = |clue: &str| if clue.is_empty() { None } else { *owners.get(clue)? };
-            // The path in a `file-dropped` row changes when a `[[map]]` does, but its last parts stay the same.
+            // The path of a dropped file changes when a `[[map]]` rule does, but the end of the path stays the same. So
+            // match a `file-dropped` row by that end.
             let by_name =
                 if kind == Kind::FileDropped.name() { endings(path).find_map(owner) } else { None };
             if let Some(file) = by_name.or(owner(upstream)).or(owner(port)) {
@@ -63,7 +64,7 @@ pub fn new_paths<'a>(
     Ok(orphans.iter().map(new_path).collect())
 }
 
-/// The endings of `path`, longest first: `a/b/c.md` gives `/b/c.md` and `/c.md`.
+/// Returns the endings of `path`, longest first: `a/b/c.md` gives `/b/c.md` and `/c.md`.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[slash..])
 }

@@ -1,6 +1,7 @@
-//! Matches rows that no longer hold to the findings that their text has turned into.
+//! Matches rows that have stopped applying after an edit to the findings that their text has turned into.
 //!
-//! After an edit, the user then sees one reopened finding with its old reason, and not a stale row plus a new finding.
+//! The user then sees one finding with its old reason to review, which is called reopening the row. Otherwise they
+//! would see a row that matches nothing, and an unrelated new finding.
 
 use std::collections::VecDeque;
 
@@ -16,14 +17,17 @@ use crate::model::side::{PORT, UPSTREAM};
 use crate::model::{Flag, Kind, Result};
 use crate::text::{Block, Document, Sentence};
 
-/// The fuzzy searches look at no more than this many findings or rows of a file, which bounds their cost.
+/// The inexact searches for a finding's old row look at no more than this many findings or rows of a file, which bounds
+/// their cost.
 const MOST_COMPARED: usize = 64;
 
-/// The share of letter pairs that two texts must have in common for one to count as an edit of the other.
+/// How similar two texts must be for one to count as an edit of the other: the share of pairs of adjacent letters that
+/// they have in common.
 const LEAST_ALIKE: f64 = 0.5;
 
-/// Binds unbound rows, as reopened, to the findings that came from them. The surest clue is tried first: the same
-/// texts, one unchanged side, a similar text, a text that contains the other, and last the text around the finding.
+/// Matches the remaining rows to findings that have been edited since, so that the user can review the old reasons. The
+/// surest evidence is tried first: both texts are the same, one is the same, a text is similar, one text contains the
+/// other, and last, the row is about nearby text.
 pub fn bind_rows(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut by_subject = HashMap::<_, VecDeque<_>>::default();
     binding
@@ -58,8 +62,8 @@ fn kind_group(kind: Kind) -> Kind {
     if kind.is_wording() { Kind::Reworded } else { kind }
 }
 
-/// Matches by one side's text. If a `reworded` pair has become a `dropped` and an `added` finding, both get its row. If
-/// two such findings have become a pair, it gets both rows.
+/// Matches a row to a finding that has the same upstream text, or the same port text. If a `reworded` finding has
+/// become a `dropped` and an `added` one, both get its row. In the reverse case, the one finding gets both rows.
 fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Finding)]) {
     for side in [UPSTREAM, PORT] {
         let mut by_text = HashMap::<_, VecDeque<_>>::default();
@@ -83,7 +87,8 @@ fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Find
     binding.forget_bound_rows();
 }
 
-/// Matches each row to the finding whose text is most similar.
+/// Matches each remaining row to the finding with the most similar text, among those that have no row and are similar
+/// enough.
 fn by_likeness(binding: &mut FileBinding<'_>) {
     let mut left: VecDeque<_> = binding.unbound_findings().collect();
     for (row, key) in &binding.unbound_rows {
@@ -102,7 +107,7 @@ fn by_likeness(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
-/// Matches a row whose text contains that of a finding, or is contained in it.
+/// Matches a row to a finding if the text of either contains the text of the other.
 ///
 /// This is tried for two kinds of row: one with no place, which was typed by hand and may cover several sentences, and
 /// one with a template tag, where line wrapping decides whether the tag is a sentence by itself.
@@ -135,8 +140,8 @@ fn by_containment(
     }
 }
 
-/// Handles a `moved` row of the first file format, whose run of sentences may be several `moved` findings today. Each
-/// finding that starts within the recorded run gets that row.
+/// Handles a `moved` row written by version 0.1.0, which records a first sentence and a number of sentences. Those
+/// sentences may give several `moved` findings. Each finding that starts among them gets that row.
 fn by_split_move(binding: &mut FileBinding<'_>) {
     let moves =
         binding.findings.iter().enumerate().filter(|(_, finding)| finding.kind == Kind::Moved);
@@ -174,7 +179,7 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
         let [own_upstream, own_port] = finding.texts().map(letters);
         let last = letters(if finding.kind == Kind::Moved { finding.cells()[PORT] } else { "" });
         let row = rows.iter().find(|(_, key, [upstream, port])| {
-            // In a `moved` row, the `port` cell holds upstream text too: the last sentence of the run.
+            // In a `moved` row, the `port` column holds upstream text too: the last of the moved sentences.
             let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
             is_part(&own_upstream, upstream) || is_part(side, port) || is_part(&last, upstream)
         });
@@ -190,8 +195,9 @@ fn is_part(a: &str, b: &str) -> bool {
     !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
 }
 
-/// Matches a finding about a move or a heading to a row about the text around it, since that text is what causes such
-/// findings. Any of `rows` will do whose sentence the move has crossed, or is under the same heading.
+/// Matches a finding about a move or a heading to a row about nearby text, since changes to that text cause such
+/// findings. Any of `rows` will do if its sentence is in the same section, or lies between the move's old and new
+/// position.
 fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> Result<()> {
     let open = binding
         .unbound_findings()
@@ -216,8 +222,9 @@ fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> 
     Ok(())
 }
 
-/// The sentences around one `side` of `finding`: those that a move has crossed, and those of its section. For a moved
-/// heading, that is the section which contains the heading's own.
+/// Returns the sentences of `document` near `side`, which is the upstream or port location of `finding`. For a move,
+/// those between the old and the new position come first. Then come those of the finding's section, or of the enclosing
+/// section if a heading has moved.
 fn surroundings<'a>(
     finding: &Finding,
     side: &Location,
@@ -235,8 +242,8 @@ fn surroundings<'a>(
     document.run(crossed).chain(document.run(section))
 }
 
-/// Gives a finding about the language label of a code block the row of other code under the same heading. The label,
-/// such as `sh`, is too short to match by.
+/// Matches a finding about a code block's language label, such as `sh`, to the row of another finding about code in the
+/// same section. The label is too short to be matched by its text.
 fn by_other_code(binding: &mut FileBinding<'_>) {
     let code = binding
         .findings

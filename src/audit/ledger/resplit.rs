@@ -1,7 +1,7 @@
 //! Keeps the rows of added or dropped text valid when that text is split into sentences differently.
 //!
 //! Inserting or removing a paragraph break can cut one sentence in two, or join several. That is only formatting, so
-//! the rows still hold.
+//! the rows still apply.
 
 use std::collections::BTreeMap;
 
@@ -12,23 +12,27 @@ use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;
 
-/// A text that is split differently may span at most this many rows, and this many findings.
+/// When added or dropped text is split into sentences differently than its rows record, at most this many rows are
+/// matched to at most this many findings.
 const MAX_PARTS: usize = 6;
 
-/// When looking for a row that holds the start of a sentence, at most this many bytes of the sentence are tried.
+/// To find a row whose text is the start of a sentence, prefixes of the sentence are looked up. This is the longest
+/// prefix to try, in bytes.
 const LONGEST_PART: usize = 1000;
 
-/// Of the rows with one text, at most this many are tried, so that a repeated line stays cheap.
+/// If many rows have the same text, at most this many of them are tried, so that a line repeated many times stays
+/// cheap.
 const MAX_ROWS_TRIED: usize = 1000;
 
-/// The text of a row's cell, split into its prefix (`> ` for a quote, `<!-- ` for a comment) and its words.
+/// The added or dropped text that a row records, split into its prefix (`> ` for a quote, `<!-- ` for a comment) and
+/// its words.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RowText<'a> {
     prefix: &'a str,
     words: &'a str,
 }
 
-/// Rows by their text, each with its place.
+/// Maps a text to the rows that record it. Each row is given as its index and its place.
 type RowsByText<'a> = BTreeMap<RowText<'a>, Vec<(usize, Option<&'a Place>)>>;
 
 fn row_text<'a>(key: &Key<'a>) -> RowText<'a> {
@@ -41,7 +45,8 @@ fn row_text<'a>(key: &Key<'a>) -> RowText<'a> {
     }
 }
 
-/// Binds runs of unbound findings to the unbound rows that have the same text, split differently.
+/// Matches consecutive added or dropped sentences that have no row to unused rows with the same overall text, split
+/// into sentences differently.
 pub fn bind_rows(binding: &mut FileBinding<'_>) {
     for kind in [Kind::Added, Kind::Dropped] {
         let mut unbound_rows = RowsByText::new();
@@ -87,7 +92,7 @@ pub fn bind_rows(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
-/// A row that holds a part of the text of some findings.
+/// One of the rows whose texts, joined together, make up the text of one or more consecutive findings.
 struct Fragment<'a> {
     row: usize,
     text: RowText<'a>,
@@ -99,20 +104,22 @@ impl Fragment<'_> {
         self.place?.get(Clause::Behind)
     }
 
-    /// Whether this row's `behind` clause names the sentence of `other`, or is missing.
+    /// Whether this row can come right after `other`: its place says that it follows the sentence of `other`, or does
+    /// not say which added sentence it follows.
     fn may_follow(&self, other: &Self) -> bool {
         self.behind().is_none_or(|name| is_name_of(name, other.text.words))
     }
 
-    /// Whether this row's `behind` clause equals that of `finding`, or is missing.
+    /// Whether this row and `finding` come after the same added sentence, according to their places. Also true if the
+    /// row does not say.
     fn has_predecessor_of(&self, finding: &Key<'_>) -> bool {
         self.behind()
             .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))
     }
 }
 
-/// Finds rows whose texts, joined, equal the joined texts of the first few `keys`. Returns how many keys that takes,
-/// and the rows.
+/// Finds rows whose texts, joined, equal the joined texts of the first few `keys`, which describe consecutive findings.
+/// Returns how many of the findings are covered, and the rows.
 fn match_rows<'a>(
     keys: &[Key<'a>],
     unbound_rows: &RowsByText<'a>,

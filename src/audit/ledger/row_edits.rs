@@ -1,5 +1,5 @@
-//! Collects the rows to add to the decisions file, and the rows to remove. A reason that is replaced is kept among the
-//! refs of the new row, unless the user asks to discard it.
+//! Collects the rows to add to the decisions file, and the rows to remove. When a reason is replaced, the old one is
+//! kept in the new row's `ref` column, unless the user asks to discard it.
 
 use std::collections::BTreeMap;
 
@@ -21,12 +21,14 @@ pub struct RowEdits<'a> {
     context: BindContext<'a>,
     findings: &'a [Finding],
     added: Vec<Row>,
-    /// The whole-file rows to add, by path, each with the line of the row that it replaces.
+    /// The rows to add that each cover a whole file, by path. The value is the line of the row to replace (0 if none),
+    /// and the reason.
     whole_files: BTreeMap<&'a str, (usize, Reason)>,
-    /// The `section` rows to add, by path and section, each with the line of the row that it replaces.
+    /// The rows to add that each cover a whole section, by path and section. The value is the line of the row to
+    /// replace (0 if none), and the reason.
     sections: BTreeMap<(&'a str, Section), (usize, Reason)>,
-    /// The findings that are given the same reason as their `section` row has. They get rows of their own only if other
-    /// reopened findings in that section stay unanswered; otherwise the `section` row is updated.
+    /// The findings that were given the same reason as the row for their whole section. Normally that row is just
+    /// updated. But if other changed findings in the section still await review, these get rows of their own.
     deferred: Vec<(&'a Finding, Reason)>,
     /// The indices of the rows to remove, even if a finding still uses them.
     removed: HashSet<usize>,
@@ -36,15 +38,15 @@ pub struct RowEdits<'a> {
     updated: usize,
 }
 
-/// The decisions file after the edits.
+/// The decisions file after the edits, and how many rows were added, removed and updated.
 #[derive(Debug, Default)]
 pub struct EditedRows {
-    /// Its new text, if it changes.
+    /// The new text of the decisions file. `None` if nothing changes.
     pub text: Option<String>,
     pub added: usize,
     pub removed: usize,
     pub updated: usize,
-    /// The conflicts that a row or a rename still names after the edits.
+    /// The ids of the conflicts that a row or a rename still refers to after the edits. These remain unresolved.
     pub conflicts: HashSet<Id>,
 }
 
@@ -75,8 +77,8 @@ impl<'a> RowEdits<'a> {
         self.removed.insert(index);
     }
 
-    /// Removes the stale rows. If one duplicates a row that holds, as after a git merge, its reason is kept among the
-    /// refs of that row.
+    /// Removes the rows that match no finding. If such a row duplicates one that is in use, as after a git merge, its
+    /// reason is kept in the `ref` column of the row in use.
     pub fn prune(&mut self) {
         let stale =
             self.findings.iter().filter(|it| it.kind == Kind::Stale).filter_map(|it| it.row);
@@ -100,7 +102,8 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Removes and returns the stale rows that are `wanted`, and whose text has not changed.
+    /// Removes and returns the rows that match no finding although the port still has their text. Only rows whose
+    /// `stale` finding passes `wanted` are considered.
     pub fn retire_needless(&mut self, wanted: impl Fn(&Finding) -> bool) -> Result<Vec<&'a Row>> {
         let stale = self.findings.iter().filter(|it| it.kind == Kind::Stale && wanted(it));
         let rows = stale.filter_map(|it| it.row).map(|index| (index, self.row(index)));
@@ -113,8 +116,8 @@ impl<'a> RowEdits<'a> {
         self.answered.contains(&finding.id)
     }
 
-    /// The rows that a new row for `finding` replaces. Its `section` row is not among them, nor is a waiver or a
-    /// whole-file row that still holds.
+    /// Returns the indices of the rows that a new row for `finding` replaces. The row for its whole section is left
+    /// out. So is a waiver or a row for the whole file, as long as that still applies.
     fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
         let rows = self.context.rows();
         let own =
@@ -122,14 +125,16 @@ impl<'a> RowEdits<'a> {
         own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
     }
 
-    /// Marks the rows of `finding` for removal, and returns `reason` with their reasons kept among its refs.
+    /// Marks the rows of `finding` for removal. Returns `reason` with the reasons of those rows added to its
+    /// references, so that they are not lost.
     pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
         self.answered.insert(finding.id);
         self.own_rows(finding)
             .fold(reason.clone(), |reason, row| reason.with_earlier(&self.row(row).reason))
     }
 
-    /// Gives `finding` a row of its own in place of its old rows, whose reasons are kept among the refs.
+    /// Gives `finding` a row of its own with `reason`, in place of its old rows. Their reasons are kept in the new
+    /// row's `ref` column.
     pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
         let reason = self
             .own_rows(finding)
@@ -165,8 +170,9 @@ impl<'a> RowEdits<'a> {
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
-    /// Updates each outdated `section` row whose reopened findings are all answered. A new or updated `section` row
-    /// then replaces the rows of single findings in it that have the same reason.
+    /// Updates each out-of-date row for a whole section, once all changed findings in that section have been given a
+    /// reason. Each new or updated row for a section then replaces the rows of single findings in it that have the same
+    /// reason.
     fn finish_sections(&mut self) {
         let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
@@ -198,7 +204,7 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Builds the `section` rows to add.
+    /// Builds the rows to add that each cover a whole section, with the section's current name and digests.
     fn section_rows(&self) -> Result<Vec<Row>> {
         let of_file = |_, findings: &&[Finding]| {
             let file = &*findings[0].file;
@@ -230,14 +236,16 @@ impl<'a> RowEdits<'a> {
             .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
     }
 
-    /// Gives `finding` its old reason again. A whole-file row or a waiver is renewed as such.
+    /// Gives `finding` the reason that it had before, if any. If that came from a waiver or a row for the whole file,
+    /// the new row is of the same sort.
     pub fn renew(&mut self, finding: &'a Finding) {
         if let Some(reason) = finding.old_reason() {
             self.rewrite(finding, &reason);
         }
     }
 
-    /// Rewrites the row of `finding` as it would be written today, but only if `finding.fit` equals `fit`.
+    /// Rewrites the row of `finding` with the current texts and place, and the same reason. Does nothing unless
+    /// `finding.fit` equals `fit`, or if the finding already gets a new row.
     pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
@@ -269,8 +277,8 @@ impl<'a> RowEdits<'a> {
 
     /// Updates the rows after an edit that the tool made itself. `before` is the audit from before that edit.
     ///
-    /// A row that the edit has reopened is renewed if `still_holds` accepts it. Rows that the edit has made stale are
-    /// removed and returned.
+    /// If the edit has changed a row's finding, the row is rewritten with the same reason, provided that `still_holds`
+    /// accepts it. Rows that match no finding because of the edit are removed and returned.
     pub fn follow(
         &mut self,
         before: &Audit,
@@ -279,7 +287,8 @@ impl<'a> RowEdits<'a> {
         let holding =
             before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
         let mut held: HashSet<_> = holding.flat_map(Finding::rows).collect();
-        // The row of a section may hold for some of its findings and not for others.
+        // A row for a whole section may apply to some of its findings, and have stopped applying to others. Leave such
+        // rows out.
         before
             .findings
             .iter()
@@ -321,8 +330,8 @@ impl<'a> RowEdits<'a> {
 
     /// Applies the edits, and returns the new decisions file.
     ///
-    /// It also updates every outdated row. Such a row holds only while the change to its neighbour has no row, and
-    /// these edits may add that row.
+    /// It also updates each row whose place is out of date because a neighbouring sentence changed. Such a row applies
+    /// only as long as the neighbour's change has no row, and these edits may add one.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
         self.finish_sections();
@@ -376,7 +385,7 @@ impl<'a> RowEdits<'a> {
             matches!(&row.scope, Scope::Waiver(it) if it.upstream.is_some() || it.port.is_some())
         });
         let waived = self.findings.iter().filter(|it| waives_text && self.is_answered(it));
-        // The row of a section quotes its heading.
+        // A row for a whole section quotes the section's heading, so its file must be checked too.
         let sections = self.sections.keys().map(|&(path, _)| path);
         let paths =
             exact.map(|key| key.file).chain(sections).chain(waived.map(|finding| &*finding.file));
@@ -390,7 +399,7 @@ impl EditedRows {
         Self { text: self.text.map(|text| Decisions::with_retired(&text, cause, rows)), ..self }
     }
 
-    /// The `conflicts` that are still open, because a row or a rename names them.
+    /// Returns those of `conflicts` that are unresolved: a row or a rename still refers to them.
     pub fn still_open(&self, conflicts: impl Iterator<Item = Conflict>) -> Vec<Conflict> {
         conflicts.filter(|conflict| self.conflicts.contains(&conflict.id)).collect()
     }

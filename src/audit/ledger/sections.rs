@@ -1,4 +1,5 @@
-//! Binds `section` rows to their findings. When a section has changed, only the findings that have changed reopen.
+//! Matches `section` rows, which give one reason to all findings under a heading, to their findings. When a section has
+//! changed, only the findings that have changed need another review.
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,19 +12,19 @@ use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
 use crate::model::side::{PORT, UPSTREAM};
 
-/// A row and a section must share this many marks (short hashes of findings) to be matched by them. Fewer may be
-/// chance.
+/// A `section` row stores a short hash of each of its findings. To be matched to a section by these hashes alone, it
+/// must share at least this many with the section. Fewer may be chance.
 const FEWEST_MARKS: usize = 3;
 
-/// A row of the kind `section`.
+/// A row that covers a whole section: its index, its upstream and port digests, and the section's name.
 struct StoredSection<'a> {
     row: usize,
     cells: [String; 2],
     name: Option<&'a Place>,
 }
 
-/// Binds each finding that is still unbound to its `section` row, if the file's `own` rows include one. Returns the
-/// `section` row of every finding, including those that another row covers.
+/// Matches each finding that has no row yet to the row for its whole section, if `own`, the file's rows, include one.
+/// Returns that section's row for each finding, even for a finding that another row covers.
 pub fn bind_rows(
     findings: &[Finding],
     own: &[usize],
@@ -62,10 +63,11 @@ pub fn bind_rows(
     Ok(rows)
 }
 
-/// One way to find the sections that a row may be about.
+/// A function that returns the indices of the sections which a `section` row may have been written for.
 type Search<'a> = &'a dyn Fn(&StoredSection<'_>) -> Vec<usize>;
 
-/// Pairs each row with a section: the one with the same digests, or else the same name, or else most of its marks.
+/// Pairs each row of `stored` with a section of `states`. It looks for the same digests, then for the same name, and
+/// last for a section that shares at least half of the row's short hashes of findings.
 fn matched<'s, 'a>(
     stored: &'s [StoredSection<'a>],
     states: &'s [SectionState],
@@ -114,7 +116,7 @@ fn marks_of(cells: &[String; 2]) -> HashSet<&[u8]> {
     cells.iter().flat_map(|cell| marks(cell)).collect()
 }
 
-/// How closely the row matches its section. `None` if the section's text has changed or it has another name.
+/// Returns how closely the row `stored` matches the section `state`. `None` if the section's text or name has changed.
 fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     let name =
         stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
@@ -130,8 +132,9 @@ fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     Some(named.max(cell(UPSTREAM)?).max(cell(PORT)?))
 }
 
-/// The findings to reopen in a changed section: the new ones, and the one beside each finding that is gone. If one of
-/// them is in a rewritten block, the findings on the other side of that block reopen too.
+/// Returns the indices of the findings that need another review because the section has changed since the row `stored`
+/// was written. These are the new findings, and a neighbour of each finding that is gone. If one is in a rewritten
+/// block, the findings in the other side's version of that block are included too.
 fn changed(
     stored: &StoredSection<'_>,
     state: &SectionState,
@@ -146,7 +149,8 @@ fn changed(
             changed.extend(members[new].iter().chain(beside));
         }
     }
-    // Equal cells mean that only the name differs, as under a new parent heading. Reopen just the first finding.
+    // Equal digests mean that only the section's name differs, as under a new parent heading. It is enough to have the
+    // user review the first finding.
     if stored.cells == state.cells {
         let [upstream, port] = &state.sides;
         changed.extend(port.first().or(upstream.first()));

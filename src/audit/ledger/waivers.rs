@@ -1,4 +1,4 @@
-//! Finds the waivers that fit a finding.
+//! Finds the waivers that cover a finding.
 
 use foldhash::HashMap;
 
@@ -6,7 +6,8 @@ use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::{Row, Scope, Waiver};
 use crate::model::path;
 
-/// Waivers by the folder or file that they name and the texts that they give.
+/// The waivers, indexed by the file or folder that they cover, and by the upstream and port text that they require, if
+/// any.
 pub struct Waivers<'a>(HashMap<WaiverKey<'a>, Vec<(usize, &'a Row, &'a Waiver)>>);
 
 type WaiverKey<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
@@ -24,8 +25,8 @@ impl<'a> Waivers<'a> {
         Self(waivers)
     }
 
-    /// The indices of the waivers that cover `finding`, the most specific first: by how many texts they give, then by
-    /// the length of their path, then by whether they give a kind.
+    /// Returns the row indices of the waivers that cover `finding`, the most specific first. Waivers are ranked by how
+    /// many of the two texts they require, then by the length of their path, then by whether they require a kind.
     pub fn fitting(&self, finding: &Finding) -> Vec<usize> {
         if self.0.is_empty() {
             return Vec::new();
