@@ -17,7 +17,7 @@ use crate::formats::config::{Config, Lint};
 use crate::formats::paths::CONFIG;
 use crate::model::{Error, Result, nearest};
 
-/// The lints of one run.
+/// The lints that the config turns on, with the data that they share across files.
 pub struct Lints<'a> {
     snapshot: &'a Snapshot,
     /// The entries of `FILE_LINTS` that the config turns on.
@@ -31,7 +31,8 @@ pub struct Lints<'a> {
 /// The results of the lints for one port file.
 #[derive(Debug, Clone, Default)]
 pub struct Linted {
-    /// Its broken links, which come before its other findings.
+    /// The file's broken links. They are kept apart from `findings`, because the later check of anchors may replace
+    /// them.
     pub links: Vec<Finding>,
     pub findings: Vec<Finding>,
     pub anchors: Anchors,
@@ -41,7 +42,7 @@ pub struct Linted {
     pub skill: Option<SkillName>,
 }
 
-/// Fails if `[lint]` has a key that is no lint.
+/// Fails if the config's `[lint]` table has an unknown key.
 pub fn check_keys(config: &Config) -> Result<()> {
     let known = || Lint::KEYS.into_iter().chain(FILE_LINTS.iter().map(|lint| lint.key));
     let Some(key) = config.lint.switches.keys().find(|key| known().all(|it| it != *key)) else {
@@ -72,8 +73,8 @@ impl<'a> Lints<'a> {
         Some(Links { snapshot: self.snapshot, upstreams: &self.upstreams, targets })
     }
 
-    /// The lookups whose answers have changed since `earlier`, which must have the same config. `None` if all files
-    /// must be linted again.
+    /// Returns the link lint's lookups, such as whether a path exists, whose answers have changed since `earlier`. Both
+    /// must have the same config. Returns `None` if all files must be linted again.
     pub fn changes_since(&self, earlier: &Lints<'_>) -> Option<HashSet<Question>> {
         if self.originals != earlier.originals || self.upstreams != earlier.upstreams {
             return None;
@@ -116,8 +117,10 @@ impl<'a> Lints<'a> {
         Ok(Linted { links, findings, anchors, asked, skill })
     }
 
-    /// The second pass over links. The first assumed that every anchor exists; this checks the links of a file again if
-    /// it cites an anchor that no file has listed. Gives the broken links of each such pair, and `None` for the others.
+    /// Checks links to anchors, such as `a.md#setup`, which the first pass over each file assumed to exist. A file is
+    /// read again only if it links to an anchor that is not listed in `anchors`.
+    ///
+    /// Returns one element for each of `pairs`: all broken links of the file if it was read again, or else `None`.
     pub fn check_anchors(
         &self,
         pairs: &[FilePair],

@@ -1,21 +1,21 @@
 //! Checks links to anchors, such as `a.md#setup`, without keeping their target files in memory or reading them again.
 //!
-//! While a file is compared, it lists the anchors that it offers, as far as they are cheap to find, and the anchors
-//! that its links cite. Only a file that cites an anchor which no file has listed needs the thorough check.
+//! While a file is compared, two lists are made: the anchors that it defines, as far as they are cheap to find, and the
+//! anchors that it links to. A file is checked again only if it links to an anchor that no file has listed.
 
 use foldhash::HashSet;
 
 use crate::model::Ids;
 use crate::text::{Dialect, LoadedFile};
 
-/// The anchors of one file, each as a hash of a path and a name.
+/// The anchors that one file defines (`offered`) and links to (`cited`). Each is a hash of a path and an anchor name.
 #[derive(Debug, Clone, Default)]
 pub struct Anchors {
     offered: Vec<u64>,
     cited: Vec<u64>,
 }
 
-/// The anchors that all files together offer.
+/// The anchors that the port's files are known to define, each as a hash of a path and an anchor name.
 #[derive(Default)]
 pub struct Offered(HashSet<u64>);
 

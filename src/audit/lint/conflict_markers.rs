@@ -5,7 +5,8 @@ use crate::audit::findings::finding::{Finding, Location};
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// One finding for each conflict in the file, unless upstream has it too, as an example.
+/// Returns a finding for each git merge conflict left in the port's file. A marker that upstream's file also has is
+/// taken to be an example, and is not reported.
 pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Finding>> {
     let own = conflicts(text);
     let theirs =
@@ -26,8 +27,9 @@ pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Fi
     Ok(own.into_iter().filter(is_new).map(finding).collect())
 }
 
-/// The first marker of each conflict: its line number, the line itself, and the line without a formatter's changes.
-/// `=======` alone never counts, since it is also the underline of a Markdown heading.
+/// Finds the first marker of each git merge conflict in `text`. Returns its line number, its line, and that line
+/// without the indentation or escapes that a formatter may have added. `=======` alone never counts, since it is also
+/// the underline of a Markdown heading.
 fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
     const CLOSING: &str = ">>>>>>>";
     const CLOSING_AS_QUOTES: &str = "> > > > > > >";

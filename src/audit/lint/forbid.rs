@@ -10,7 +10,7 @@ use crate::formats::config::{Expression, Forbid, Forbidden, Term};
 use crate::model::{Digest, Kind, Result, Tree, path};
 use crate::text::LoadedFile;
 
-/// For each rule, the files that may not be copied, by digest.
+/// For each `[[forbid]]` rule, the paths of the files that the port may not copy, keyed by the digest of their content.
 pub type Originals = Vec<HashMap<Digest, Arc<str>>>;
 
 pub fn originals(snapshot: &Snapshot) -> Result<Originals> {
@@ -19,7 +19,7 @@ pub fn originals(snapshot: &Snapshot) -> Result<Originals> {
         let inside = snapshot.listing().filter(|file| path::below(folder, &file.path).is_some());
         let files: Tree = inside.cloned().collect();
         let digests = snapshot.loader.pass(&files, |_, file| Ok(file.fingerprint()?.digest))?;
-        // All empty files are alike without being copies.
+        // Skip empty files: they all have the same digest, but are not copies of each other.
         let filled = digests.into_iter().zip(files.iter()).filter(|(d, _)| *d != Digest::of(""));
         Ok(filled.rev().map(|(digest, file)| (digest, file.path.clone())).collect())
     };

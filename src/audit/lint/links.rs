@@ -1,4 +1,4 @@
-//! Relative links, anchors and paths that the port broke.
+//! Finds the relative links, anchors and paths in code spans that the port broke.
 
 use std::cell::LazyCell;
 
@@ -38,7 +38,8 @@ const GITHUB_PAGES: [&str; 10] = [
     "wiki",
 ];
 
-/// The file that a relative `destination` in the file `from` names, and its fragment.
+/// Resolves the relative link `destination` in the file `from`. Returns the path that it leads to, and the part after
+/// `#`. Returns `None` for a link with a template placeholder, such as `{name}`.
 pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d str)> {
     if destination.contains(['{', '$', '<']) {
         return None;
@@ -52,7 +53,7 @@ pub fn link_target<'d>(from: &str, destination: &'d str) -> Option<(String, &'d 
 }
 
 impl Links<'_> {
-    /// The broken links and paths in `port`. A link that is broken upstream too is not reported. If
+    /// Returns a finding for each broken link or path in `port`, except for links that are broken upstream too. If
     /// `trusts_anchor(path, name)` is true, that anchor is assumed to exist, and its file is not read.
     pub fn check(
         &self,
@@ -136,7 +137,8 @@ impl Links<'_> {
         .then(|| format!("{target} has no anchor #{fragment}"))
     }
 
-    /// Code spans that name a file or folder upstream, and none in the port.
+    /// Finds the code spans in `port`, such as `scripts/run.sh`, that name a path which exists upstream but not in the
+    /// port. Returns each with its sentence and a message.
     fn lost_paths<'f>(
         &self,
         port: &'f LoadedFile,
@@ -161,8 +163,8 @@ impl Links<'_> {
         })
     }
 
-    /// Code spans such as `../a.md` that only the port has, and that name a missing file. Paths that do not start with
-    /// `../` are skipped, since most of those refer to the reader's own project.
+    /// Finds code spans such as `../a.md` that only the port has, and that name a missing file. Paths that do not start
+    /// with `../` are skipped, since most of those refer to the reader's own project.
     fn own_paths<'f>(
         &self,
         port: &'f LoadedFile,
@@ -191,7 +193,8 @@ impl Links<'_> {
     }
 
     /// Resolves the path `code`, which the file `from` mentions, against that file's folder and each one above it, up
-    /// to `top`. A bare name is tried in the file's own folder only: further up, a `README.md` would match by chance.
+    /// to `top`. A name with no `/` is tried only in the file's own folder: further up, a `README.md` would match by
+    /// chance.
     fn find(&self, code: &str, from: &str, top: &str) -> Option<String> {
         let folders = std::iter::successors(Some(path::split(from).0), |&folder| {
             (folder != "." && folder != top).then(|| path::split(folder).0)

@@ -1,4 +1,5 @@
-//! Checks of the port alone. Their findings take reasons like any other.
+//! The lints: checks for faults in the port, such as broken links. Their findings can be given reasons, just as
+//! differences from upstream can.
 
 mod all;
 mod anchors;

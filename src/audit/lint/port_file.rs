@@ -1,4 +1,4 @@
-//! The input of a lint that checks one file, and the entry by which such a lint is registered.
+//! Defines `FileLint`, a lint that checks one file at a time, and `PortFile`, its input.
 
 use crate::audit::findings::finding::Finding;
 use crate::model::Result;
@@ -6,16 +6,16 @@ use crate::text::LoadedFile;
 
 /// One file of the port, beside its upstream.
 pub struct PortFile<'a> {
-    /// Its path and, if it is Markdown, its sentences.
+    /// The port's file: its path and, if it is Markdown, its sentences.
     pub port: &'a LoadedFile,
-    /// Its source. Empty if it is not text.
+    /// The full text of the port's file. Empty if the file is binary.
     pub text: &'a str,
     pub upstream: Option<&'a LoadedFile>,
 }
 
 /// A lint that looks at one file at a time, and has no setting but on and off.
 pub struct FileLint {
-    /// Its key under `[lint]`.
+    /// The key in the config's `[lint]` table that turns this lint on, such as `conflict-markers`.
     pub key: &'static str,
     pub check: fn(&PortFile<'_>) -> Result<Vec<Finding>>,
 }

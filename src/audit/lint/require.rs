@@ -1,4 +1,4 @@
-//! `[[require]]`: files that must exist, how many, and text that they must hold.
+//! Checks the `[[require]]` rules: which files the port must have, how many of them, and what text they must contain.
 
 use std::borrow::Cow;
 
@@ -12,7 +12,8 @@ use crate::model::path::{self, Glob};
 use crate::model::{File, Kind, Result, Tree};
 use crate::text::{Document, Medium, Sentence, canonical, words};
 
-/// The files that a rule can match: all but upstream's.
+/// Returns the files that a `[[require]]` rule can match: all files of the workspace but upstream's. Empty if there is
+/// no such rule.
 fn port_files(snapshot: &Snapshot) -> Tree {
     if snapshot.config.require.is_empty() {
         return Tree::default();
@@ -72,7 +73,7 @@ pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// The texts and patterns of `rule` that `file` does not hold, each with a note.
+/// Returns the texts and patterns that `rule` requires and `file` lacks, each with a message for the user.
 fn missing<'a>(file: &File, rule: &'a Require) -> Result<Vec<(&'a str, &'static str)>> {
     let source = file.text()?.unwrap_or_default().replace("\r\n", "\n");
     let document =
@@ -93,8 +94,8 @@ fn missing<'a>(file: &File, rule: &'a Require) -> Result<Vec<(&'a str, &'static 
     Ok(texts.chain(patterns.map(|it| (it.0.as_str(), "nothing matches this pattern"))).collect())
 }
 
-/// The text that is neither struck out nor commented out, in two forms: with consecutive sentences joined, and as
-/// single sentences.
+/// Returns the text of `document` that is neither struck out nor commented out, in two forms: with consecutive
+/// sentences joined, and as single sentences.
 fn live_text(document: &Document) -> (Vec<Cow<'_, str>>, Vec<&str>) {
     let is_live =
         |it: &Sentence<'_>| !it.container().struck && it.container().medium != Medium::Comment;

@@ -1,4 +1,5 @@
-//! The rules for `SKILL.md`, and front matter fields that the host does not support.
+//! Checks that each `SKILL.md` has valid front matter, and that no file has a front matter field which the host does
+//! not support.
 
 use std::collections::BTreeSet;
 
@@ -15,11 +16,11 @@ const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;
 const LONGEST_COMPATIBILITY: usize = 500;
 
-/// What can be wrong with front matter.
+/// What can be wrong with a skill's folder or with a file's front matter.
 enum Fault<'a> {
     Unsupported(&'a str),
     NoFile,
-    /// What is wrong with the first line.
+    /// What keeps a host from recognising the opening `---`, such as `a byte order mark`.
     FirstLine(&'a str),
     Invalid,
     Missing(&'a str),
@@ -33,8 +34,8 @@ enum Fault<'a> {
     SharedName(&'a str, &'a str),
 }
 
-/// The finding for `fault`. Its row holds a short code such as `missing:name`, and not the field's text, so other edits
-/// to the field do not reopen the row.
+/// Builds the finding for `fault`. A row for it stores a short code such as `missing:name` instead of the field's text,
+/// so the row stays valid when the field is edited in other ways.
 fn finding(location: Location, fault: &Fault<'_>) -> Finding {
     let (key, note) = match fault {
         Fault::Unsupported(key) => {
@@ -91,14 +92,14 @@ pub fn unsupported_fields(file: &LoadedFile, unsupported: &[String]) -> Vec<Find
         .collect()
 }
 
-/// The name of a skill, and where it is given.
+/// The `name` in the front matter of a `SKILL.md`, and the location of that field.
 #[derive(Debug, Clone)]
 pub struct SkillName {
     name: String,
     location: Location,
 }
 
-/// Adds the faults of `file`, if it is a skill, and gives its name.
+/// If `file` is a `SKILL.md`, adds the faults of its front matter to `findings`, and returns the skill's name.
 pub fn check(
     file: &LoadedFile,
     allowed: &[SkillAllowance],
@@ -151,8 +152,8 @@ pub fn check(
     name
 }
 
-/// What would keep a host from seeing the front matter, if anything. Hosts look for exactly `---` and a line end at the
-/// start of the file, before they parse any YAML.
+/// Describes what would keep a host from seeing the front matter of `file`, if anything. Hosts look for exactly `---`
+/// and a line end at the start of the file, before they parse any YAML.
 fn first_line_fault(file: &LoadedFile) -> Option<&'static str> {
     let bytes = file.blob().ok()?.bytes;
     if encoding_rs::Encoding::for_bom(&bytes).is_some() {
@@ -176,8 +177,8 @@ fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[SkillAllowance]) ->
     }
 }
 
-/// A finding for each folder that should be a skill, and has files but no `SKILL.md`. A folder should be one if it is a
-/// skill upstream, or is directly inside a `skills` folder.
+/// Returns a finding for each port folder that should be a skill, and has files but no `SKILL.md`. A folder should be a
+/// skill if it is one upstream, or if it is directly inside a `skills` folder.
 pub fn without_their_file(
     Snapshot { port, excluded_port, upstream, config, .. }: &Snapshot,
 ) -> Vec<Finding> {
@@ -207,7 +208,7 @@ pub fn without_their_file(
         .collect()
 }
 
-/// A fault for each skill whose name an earlier one has.
+/// Returns a finding for each of `skills` that has the same name as an earlier one.
 pub fn duplicate_names(skills: Vec<SkillName>) -> Vec<Finding> {
     let mut owners = HashMap::default();
     let check = |SkillName { name, location }| {

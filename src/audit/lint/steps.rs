@@ -41,7 +41,8 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     findings
 }
 
-/// The number that upstream's `step` has in the port. It is found by the step's first sentence that has a partner.
+/// Returns the number that upstream's `step`, a numbered list item or heading, has among the port's steps, `own`. The
+/// step is located by its first sentence that is paired with one in the port's file.
 fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();

@@ -12,19 +12,19 @@ use crate::text::LoadedFile;
 /// A path is followed through at most this many symbolic links.
 const MOST_LINKS: usize = 8;
 
-/// The files and folders of a workspace.
+/// An index of the workspace's files and folders, in which the link lint looks up where links lead.
 pub struct Targets<'a> {
     snapshot: &'a Snapshot,
     files: HashMap<&'a str, Known<'a>>,
     folders: HashSet<&'a str>,
 }
 
-/// A file, and what has been found out about it so far.
+/// A file that links may lead to, with its symbolic link target and its anchors, each read on first use.
 struct Known<'a> {
     file: &'a File,
-    /// Where it leads, if it is a symbolic link.
+    /// The path that the file points to, if it is a symbolic link.
     link: OnceLock<Option<String>>,
-    /// Its anchors. `None` if it is not Markdown.
+    /// The anchor names that the file defines, such as `setup` for `# Setup`. `None` if it is not Markdown.
     anchors: OnceLock<Option<HashSet<String>>>,
 }
 
@@ -42,8 +42,8 @@ impl<'a> Targets<'a> {
         Self { snapshot, files, folders }
     }
 
-    /// The lookups whose answers differ from those in `earlier`. `None` if a symbolic link has changed, since any path
-    /// may lead through it.
+    /// Returns the lookups, such as whether a path exists, whose answers may differ from those in `earlier`. Returns
+    /// `None` if a symbolic link has changed, since any path may lead through it.
     pub fn changes_since(&self, earlier: &Targets<'_>) -> Option<HashSet<Question>> {
         let mut changes = HashSet::default();
         for (own, other) in [(self, earlier), (earlier, self)] {
@@ -70,7 +70,8 @@ impl<'a> Targets<'a> {
 pub struct Question(u64);
 
 impl Question {
-    /// The lookup of the `[[rename]]` rules, which decide how the port may spell upstream's links.
+    /// Recorded when the link lint of a file has used the `[[rename]]` rules, so that a new rule makes the file be
+    /// linted again.
     pub const RENAMES: Self = Self(0);
 
     fn is_there(path: &str) -> Self {
@@ -94,7 +95,7 @@ impl<'a> Lookup<'a> {
         Self { targets, asked: RefCell::default() }
     }
 
-    /// The file or folder that `path` leads to, following symbolic links. Letter case must match.
+    /// Returns the path of the file or folder that `path` leads to, following symbolic links. Letter case must match.
     pub fn find(&self, path: &str) -> Option<String> {
         let Targets { snapshot, files, folders } = self.targets;
         let mut path = path.to_owned();
@@ -125,8 +126,9 @@ impl<'a> Lookup<'a> {
         None
     }
 
-    /// Finds the file or folder at `path`, or else the source of the generated page there: `a.md` for `a.html`. Most
-    /// site generators put each page in its own folder, so the link in the file `from` is also tried one level deeper.
+    /// Finds the file or folder at `path`, or else the Markdown source of a generated page: `a.md` for `a.html`. Most
+    /// site generators serve `b.md` as the folder `b/`, so the link is also tried as if `from`, the file that has the
+    /// link, were a folder.
     pub fn find_page(&self, path: &str, from: &str) -> Option<String> {
         let source = |page: &str| {
             let stem = page.strip_suffix(".html").unwrap_or(page);
@@ -147,7 +149,7 @@ impl<'a> Lookup<'a> {
         self.find(path).or_else(|| source(path)).or_else(deeper)
     }
 
-    /// The anchors of the file at `path`, if it is Markdown.
+    /// Returns the anchor names that the file at `path` defines. `None` if it is missing, unreadable or not Markdown.
     pub fn anchors(&self, path: &str) -> Option<&HashSet<String>> {
         self.asked.borrow_mut().push(Question::anchors_of(path));
         let Known { file, anchors, .. } = self.targets.files.get(path)?;
