@@ -30,21 +30,21 @@ use crate::model::{File, Percent};
 /// ```
 #[derive(Debug)]
 pub struct Audit {
-    /// The totals.
+    /// The total counts of sentences and findings, over all files.
     pub summary: Summary,
-    /// What makes the run fail.
+    /// The config's settings for when the run fails, such as the lowest carried share that passes.
     pub(crate) gate: Gate,
     /// Every upstream file, sorted, then the files that only the port has.
     pub files: Vec<FileEntry>,
-    /// Sorted by file and line.
+    /// All findings, with or without a reason, sorted by file and line.
     pub findings: Vec<Finding>,
     /// The differences that are not findings, because renames explain them.
     pub(crate) renamed: Vec<Renamed>,
-    /// What each rename explains.
+    /// Each `[[rename]]` rule, with the number of sentences that it explains.
     pub(crate) renames: Vec<RenameUse>,
-    /// What each waiver lets pass.
+    /// Each waiver, with the number of findings that it covers.
     pub(crate) waivers: Vec<WaiverUse>,
-    /// What each exclusion keeps out.
+    /// Each `[[exclude]]` rule, with the files that it keeps out of the comparison.
     pub(crate) exclusions: Vec<ExcludeUse>,
     /// The files and folders that git ignores.
     pub(crate) ignored: Ignored,
@@ -52,9 +52,10 @@ pub struct Audit {
     pub(crate) unpinned: Vec<String>,
     /// The pairs of files, sorted by path. They are kept so that any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
-    /// The port's counterpart of each file that upstream's links lead to.
+    /// Maps the upstream files that links lead to onto their paths in the port.
     pub(crate) links: Arc<Links>,
-    /// The results that [`after`](Self::after) can reuse. Only kept if another audit is to follow.
+    /// The results for each pair of files, which [`after`](Self::after) can reuse. Kept only if another audit will
+    /// follow.
     pub(in crate::audit) memory: Option<Memory>,
 }
 
@@ -63,14 +64,14 @@ pub struct Audit {
 pub enum Failure {
     /// This many findings have no reason.
     Unexplained(usize),
-    /// The carried share is below this `floor` of the config.
+    /// The percentage of carried sentences is below the config's `floor`, which this holds.
     UnderFloor(Percent),
-    /// More findings are in the backlog than this `max-backlog` of the config.
+    /// The number of findings whose reason is `backlog` is above the config's `max-backlog`, which this holds.
     OverBacklog(usize),
 }
 
 impl Audit {
-    /// Every reason for which the run fails.
+    /// Returns every cause for which the run fails. Empty if it passes.
     pub(crate) fn failures(&self) -> Vec<Failure> {
         let Summary { sentences, unexplained, backlog, .. } = self.summary;
         let failures = [
@@ -81,14 +82,15 @@ impl Audit {
         failures.into_iter().flatten().collect()
     }
 
-    /// The findings that fail the run, and did not in the audit `before`.
+    /// Returns the findings that fail this audit, but did not fail the earlier audit `before`.
     pub(crate) fn opened_since(&self, before: &Self) -> impl Iterator<Item = &Finding> {
         let known: HashSet<_> =
             before.findings.iter().filter(|it| it.is_open()).map(|it| it.id).collect();
         self.findings.iter().filter(move |it| it.is_open() && !known.contains(&it.id))
     }
 
-    /// The sections, each with its file, in which most findings, and at least three, are in rewritten blocks.
+    /// Returns the path and section of each section that the port has largely rewritten: at least three of its
+    /// findings, and more than half of them, are in rewritten blocks.
     pub(crate) fn rewritten_sections(&self) -> HashSet<(&str, Section)> {
         let mut counts = HashMap::<_, (usize, usize)>::default();
         for finding in self.findings.iter().filter(|it| it.kind.has_place()) {
@@ -100,18 +102,18 @@ impl Audit {
         counts.into_keys().collect()
     }
 
-    /// The upstream file that the port's file at `path` is compared with.
+    /// Returns the upstream file that the port's file at `path` is compared with.
     pub(crate) fn upstream_of(&self, path: &str) -> Option<&File> {
         let at_path = self.pairs[self.pairs.partition_point(|pair| pair.path() < path)..].iter();
         at_path.take_while(|pair| pair.path() == path).find_map(|pair| pair.upstream.as_ref())
     }
 
-    /// Whether the gate is green.
+    /// Whether the run passes: no finding is unexplained, and the config's `floor` and `max-backlog` are met.
     pub fn passed(&self) -> bool {
         self.failures().is_empty()
     }
 
-    /// The compared files with any drift, most first.
+    /// Returns the files that have sentences which need a reason, the file with the most such sentences first.
     pub(crate) fn most_drifted(&self) -> Vec<&FileEntry> {
         let mut files: Vec<_> =
             self.files.iter().filter(|file| file.sentences.drift() > 0).collect();

@@ -1,4 +1,4 @@
-//! The numbers of an audit.
+//! The counts of sentences and findings that an audit reports.
 
 use serde::{Serialize, Serializer};
 
@@ -9,16 +9,16 @@ use crate::model::{Percent, Status, Verdict};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Counts {
     verdicts: [usize; 5],
-    /// All port sentences.
+    /// The number of sentences in the port.
     pub port: usize,
-    /// The port sentences with no partner.
+    /// The number of port sentences that are paired with no upstream sentence.
     pub added: usize,
-    /// The dropped sentences whose block the port has rewritten in other words.
+    /// The number of dropped sentences whose block the port has rewritten in other words.
     pub rewritten: usize,
 }
 
 impl Counts {
-    /// The upstream sentences with this verdict.
+    /// Returns the number of upstream sentences with this `verdict`.
     pub fn of(&self, verdict: Verdict) -> usize {
         self.verdicts[verdict as usize]
     }
@@ -27,27 +27,28 @@ impl Counts {
         self.verdicts[verdict as usize] += sentences;
     }
 
-    /// All upstream sentences.
+    /// Returns the number of upstream sentences.
     pub fn upstream(&self) -> usize {
         self.verdicts.iter().sum()
     }
 
-    /// The upstream sentences that are verbatim, renamed or reworded.
+    /// Returns the number of upstream sentences that are verbatim, renamed or reworded.
     pub fn carried(&self) -> usize {
         self.of(Verdict::Verbatim) + self.of(Verdict::Renamed) + self.of(Verdict::Reworded)
     }
 
-    /// The carried share of all upstream sentences.
+    /// Returns the percentage of upstream sentences that are carried.
     pub fn percent(&self) -> Percent {
         Percent::of(self.carried(), self.upstream())
     }
 
-    /// Whether at least a tenth of upstream is rewritten, so that the carried share alone would mislead.
+    /// Whether at least a tenth of upstream's sentences are in rewritten blocks and count as dropped. The carried
+    /// percentage then understates how much of the content the port has.
     pub(crate) fn is_largely_rewritten(&self) -> bool {
         self.rewritten > 0 && 10 * self.rewritten >= self.upstream()
     }
 
-    /// The sentences of either side that need a reason.
+    /// Returns the number of sentences that need a reason: those that are reworded, altered, dropped or added.
     pub fn drift(&self) -> usize {
         self.upstream() - self.of(Verdict::Verbatim) - self.of(Verdict::Renamed) + self.added
     }
@@ -82,22 +83,22 @@ impl Serialize for Counts {
 /// The totals of an audit.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Summary {
-    /// The counts of sentences.
+    /// The sentence counts of all compared files, added up.
     #[serde(flatten)]
     pub sentences: Counts,
-    /// The upstream sentences that exclusions keep out of every other count.
+    /// The number of upstream sentences in files that an `[[exclude]]` covers. No other count includes them.
     pub excluded: usize,
-    /// All findings.
+    /// The number of findings, whatever their status.
     pub findings: usize,
-    /// The findings that a row explains.
+    /// The number of findings that a row explains.
     pub explained: usize,
-    /// The findings that are recorded and not yet reviewed.
+    /// The number of findings whose reason is `backlog`: they are recorded, but nobody has reviewed them.
     pub backlog: usize,
-    /// The findings that a waiver or `allow` lets pass.
+    /// The number of findings that pass because of a waiver, or because the config's `allow` lists their kind.
     pub waived: usize,
-    /// The findings that fail the run.
+    /// The number of findings that have no reason, and so fail the run.
     pub unexplained: usize,
-    /// The rows that leave out a place or a digest, and are matched by their other cells.
+    /// The number of rows that apply to a finding although they leave out its place or a digest.
     pub incomplete_rows: usize,
 }
 
@@ -123,7 +124,7 @@ impl Summary {
         }
     }
 
-    /// The findings with this status.
+    /// Returns the number of findings with this `status`.
     pub fn of(&self, status: Status) -> usize {
         match status {
             Status::Unexplained => self.unexplained,

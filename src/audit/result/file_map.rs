@@ -1,4 +1,4 @@
-//! Every file of both sides, and what became of it.
+//! The list of all upstream and port files, which says for each whether it was copied, adapted, omitted and so on.
 
 use std::sync::Arc;
 
@@ -12,34 +12,34 @@ use crate::audit::run::rules::Excluded;
 use crate::formats::config::Config;
 use crate::model::{Digest, Disposition, Kind, Verdict};
 
-/// A file's reason is made of at most this many reasons of its findings.
+/// A file's reason lists at most this many of the distinct reasons of its findings and renames.
 const MOST_REASONS: usize = 3;
 
-/// One line of the file map.
+/// The result for an upstream file and its port, or for a file that only one side has.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct FileEntry {
-    /// The upstream file.
+    /// The path of the upstream file. `None` if only the port has the file.
     pub upstream: Option<Arc<str>>,
-    /// The port file.
+    /// The path of the port's file. `None` if the port omits the file.
     pub port: Option<Arc<str>>,
-    /// Where the maps put the upstream file, whether or not anything is there.
+    /// The port path that the config's `[[map]]` rules give the upstream file, whether or not a file exists there.
     pub destination: Option<String>,
-    /// What became of it.
+    /// What the port did with the file: copied, adapted, replaced, omitted or added it.
     pub disposition: Disposition,
     /// Why the file differs from upstream: the reasons of its findings and renames, or of its exclusion.
     pub reason: Option<String>,
-    /// Whether an `[[exclude]]` keeps it out of the comparison.
+    /// Whether an `[[exclude]]` keeps the file out of the comparison.
     pub excluded: bool,
     /// The digest of the upstream file.
     pub upstream_sha256: Option<Digest>,
     /// The digest of the port file.
     pub port_sha256: Option<Digest>,
-    /// The counts of its sentences.
+    /// How many of the file's sentences have each verdict, and how many the port added.
     pub sentences: Counts,
-    /// How many findings it has.
+    /// How many findings the file has.
     pub findings: usize,
-    /// How many of its findings fail the run.
+    /// How many of the file's findings fail the run.
     pub unexplained: usize,
     /// The pairs of sentences that have not moved. A report uses them to lay out the two files side by side.
     #[serde(skip)]
@@ -47,7 +47,8 @@ pub struct FileEntry {
 }
 
 impl FileEntry {
-    /// The port's path, or the path that the missing file would have.
+    /// Returns the path of the port's file. If the port lacks the file, returns the path that it would have there, or
+    /// failing that upstream's path.
     pub fn path(&self) -> &str {
         let port = self.port.as_deref().or(self.destination.as_deref());
         port.or(self.upstream.as_deref()).unwrap_or_default()
@@ -110,10 +111,12 @@ impl FileEntry {
         }
     }
 
-    /// Fills in the counts of findings and the reason. `all` holds the findings of every file, sorted by file.
+    /// Sets this file's counts of findings, and adds their reasons to its own. `all` holds the findings of every file,
+    /// sorted by file.
     pub(in crate::audit) fn note_findings(&mut self, all: &[Finding]) {
         let all = &all[all.partition_point(|finding| *finding.file < *self.path())..];
-        // Two upstream files can map to one port path. The unpaired one owns only its `file-dropped` finding.
+        // Two upstream files can map to one port path, and only one of them is paired with the port's file. Of the
+        // findings at that path, the unpaired file gets only its own `file-dropped` finding.
         let is_own = |finding: &&Finding| match finding.kind {
             Kind::FileDropped => {
                 finding.upstream.as_ref().map(|place| &place.path) == self.upstream.as_ref()

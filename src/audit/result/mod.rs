@@ -1,4 +1,4 @@
-//! What an audit gives: the findings, the counts and the map of the files.
+//! The result of an audit: the findings, the counts, and what became of each file.
 
 pub mod audit;
 pub mod counts;
