@@ -1,4 +1,4 @@
-//! One run: each pair of files is compared and linted, and then the findings get their reasons.
+//! Runs an audit: compares and lints each pair of files, and then matches the findings to their reasons.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use crate::model::{Error, Ids, Kind, Result};
 use crate::text::LoadedFile;
 
 impl Audit {
-    /// Compares the two trees of `snapshot`, and matches the findings to the snapshot's reasons.
+    /// Compares the upstream and port files of `snapshot`, and matches the findings to the snapshot's reasons.
     ///
     /// # Errors
     /// When a file cannot be read or split into sentences. Also when upstream has no sentences, since reporting 100%
@@ -39,7 +39,7 @@ impl Audit {
     }
 
     /// Audits `snapshot`, and keeps the results of each pair of files for [`after`](Self::after) to reuse. Also calls
-    /// `observe` on each pair while it is loaded, and returns those results.
+    /// `observe` on each pair while it is in memory, and returns what those calls returned.
     pub(crate) fn remembering<T: Send>(
         snapshot: &Snapshot,
         detail: Detail,
@@ -53,13 +53,14 @@ impl Audit {
         Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
     }
 
-    /// The audit of `next`, in which a few files or rules have changed since this one. Only the
-    /// pairs that the change touches are compared again.
+    /// Audits `next`, a snapshot in which a few files or rules have changed since this audit. If this audit kept its
+    /// results, only the pairs of files that the change affects are compared again.
     pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
         let Some(memory) = &self.memory else { return Self::new(next) };
         let pairs = next.aligner().pair_files();
         let mut run = Auditor::new(next, &pairs, memory.detail, true)?;
-        // Earlier results are reused only at the same level of detail, so keep any extra detail that they have.
+        // Earlier results can be reused only if both audits compute the same optional data, such as digests. So also
+        // compute whatever the earlier audit did.
         run.wanted = run.wanted.or(memory.wanted);
         let change = memory.change_to(next, run.wanted, &run.lints)?;
         let result = |index: usize| {
@@ -212,7 +213,7 @@ impl<'a> Auditor<'a> {
     }
 }
 
-/// Gives each finding its status and its id, and adds one for each stale row.
+/// Gives each finding its status and its id. Also adds a `stale` finding for each row that matches no finding.
 fn explain(findings: &mut Vec<Finding>, context: BindContext<'_>) -> Result<()> {
     let stale = ledger::bind(findings, context)?;
     let at = findings.partition_point(|it| *it.file <= *context.snapshot.config.decisions);
@@ -227,8 +228,8 @@ fn explain(findings: &mut Vec<Finding>, context: BindContext<'_>) -> Result<()> 
     Ok(())
 }
 
-/// The sort key of a finding within its file. Findings about the whole file come first, and the rest go by line.
-/// Dropped text comes after the other findings of its line.
+/// Returns the sort key of `finding` within its file. Findings about the whole file come first, and the rest go by
+/// line. Dropped text comes after the other findings of its line.
 fn order(finding: &Finding) -> (bool, usize, bool, Kind) {
     (
         !finding.kind.is_about_file(),

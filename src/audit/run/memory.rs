@@ -1,4 +1,4 @@
-//! What an audit remembers, so that the next one compares only the pairs that a change touches.
+//! Keeps an audit's results, so that the next audit compares only the pairs of files that a change affects.
 
 use std::sync::Arc;
 
@@ -15,12 +15,12 @@ use crate::model::Result;
 /// How much of an audit its caller needs. Each level includes the ones before it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub enum Detail {
-    /// The counts, and each finding with its status.
+    /// Only the counts, and each finding with its status.
     Findings,
-    /// The place of each finding, which its row would hold.
+    /// Also the place of each finding, which is needed to write a row for it.
     #[default]
     Places,
-    /// The digest of each file.
+    /// Also the SHA-256 digest of each file.
     Digests,
 }
 
@@ -36,7 +36,7 @@ impl Wanted {
     pub fn new(detail: Detail, snapshot: &Snapshot) -> Self {
         Self {
             places: detail >= Detail::Places || !snapshot.decisions.rows().is_empty(),
-            // They are needed to check the lock, and are cheapest to compute while the files are loaded.
+            // Checking the lock needs these digests, and they are cheapest to compute while the files are loaded.
             upstream_digests: detail == Detail::Digests || !snapshot.lock.0.is_empty(),
             port_digests: detail == Detail::Digests,
         }
@@ -57,7 +57,8 @@ pub struct Compared {
     pub entry: FileEntry,
     pub differences: Differences,
     pub linted: Linted,
-    /// Upstream's sentences in which a new rename could change the result.
+    /// The upstream sentences that have no exact match in the port, one on each line. A new rename can change the
+    /// comparison only if the term that it replaces occurs here.
     pub inexact_text: Arc<str>,
 }
 
@@ -73,15 +74,15 @@ pub struct Memory {
 
 /// The changes since an audit that can affect a pair of files even though neither file was edited.
 pub struct Change {
-    /// For each term of a new `[[rename]]`, the words that a text must contain for the term to match.
+    /// For each term that a new `[[rename]]` replaces, the words that a text must contain for the term to match.
     new_terms: Vec<Vec<String>>,
     /// The lints' lookups, such as whether a path exists, whose answers have changed.
     questions: HashSet<Question>,
 }
 
 impl Memory {
-    /// What has changed from the remembered snapshot to `next`, whose lints are `lints`. `None` if every pair of files
-    /// must be compared again.
+    /// Finds the new renames and changed link targets between the remembered snapshot and `next`, whose lints are
+    /// `lints`. Returns `None` if so much has changed that every pair of files must be compared again.
     pub fn change_to(
         &self,
         next: &Snapshot,
@@ -104,14 +105,16 @@ impl Memory {
     }
 }
 
-/// The parts of `config` that affect how a pair of files compares, with only the first `renames` rules.
+/// Returns the parts of `config` that affect the result for a pair of files, as a value to test for equality. Of the
+/// `[[rename]]` rules, only the first `renames` are included.
 fn settings(config: &Config, renames: usize) -> serde_json::Value {
     let Config { rename, forbid, lint, report, .. } = config;
     serde_json::json!([&rename[..renames.min(rename.len())], forbid, lint, report.readme])
 }
 
 impl Change {
-    /// Whether `compared` is still what a comparison of its two files would give.
+    /// Whether the earlier result `compared` can be reused: no new rename can match its text, and nothing that its link
+    /// lint looked up has changed.
     pub fn leaves_valid(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
         let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));

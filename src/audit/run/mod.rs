@@ -1,4 +1,4 @@
-//! One audit from start to end, and the next one after a change.
+//! Runs an audit from start to end, and reruns it cheaply after a change.
 
 pub mod auditor;
 pub mod memory;

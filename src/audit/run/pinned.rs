@@ -1,4 +1,5 @@
-//! Checks the vendored upstream files against the lock, so that drift cannot be hidden by editing both sides.
+//! Checks the stored copy of upstream against the digests in the lock file. Otherwise a difference could be hidden by
+//! making the same edit to upstream and the port.
 
 use std::sync::Arc;
 

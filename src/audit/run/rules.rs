@@ -1,4 +1,4 @@
-//! What each rule of the config did in this run.
+//! Counts what each rename, exclusion and waiver covered in this run, and reports renames that need attention.
 
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,20 +21,20 @@ use crate::text::Document;
 /// A `[[rename]]`, and how many sentences it explains.
 #[derive(Debug, Clone, Serialize)]
 pub struct RenameUse {
-    /// The rule.
+    /// The `[[rename]]` rule, as the config gives it.
     #[serde(flatten)]
     pub rule: Rename,
-    /// The sentences that are `renamed` with its help.
+    /// The number of sentences whose `renamed` verdict relies on this rule.
     pub explains: usize,
-    /// Whether its `from` is in no upstream file that it applies to.
+    /// Whether the rule is useless: the term that it replaces occurs in no upstream file that the rule applies to.
     #[serde(skip)]
     pub is_dead: bool,
 }
 
-/// An `[[exclude]]`, and what it keeps out.
+/// An `[[exclude]]` rule, and the files that it keeps out of the comparison.
 #[derive(Debug, Clone, Serialize)]
 pub struct ExcludeUse {
-    /// The rule.
+    /// The `[[exclude]]` rule, as the config gives it.
     #[serde(flatten)]
     pub rule: Exclude,
     /// The files that it excludes, upstream and in the port.
@@ -44,7 +44,7 @@ pub struct ExcludeUse {
 }
 
 impl ExcludeUse {
-    /// Its globs, as one text.
+    /// Returns the rule's file globs, joined into one string for display.
     pub fn globs(&self) -> String {
         Glob::list(&self.rule.files)
     }
@@ -53,28 +53,29 @@ impl ExcludeUse {
 /// A waiver, and how many findings it lets pass.
 #[derive(Debug, Clone, Serialize)]
 pub struct WaiverUse {
-    /// Its path or glob.
+    /// The path or glob of the files that the waiver covers.
     pub file: String,
-    /// Its kind, or `*`.
+    /// The kind of finding that the waiver covers, or `*` for any kind.
     pub kind: String,
-    /// Its upstream text, or `*`.
+    /// The upstream text that a finding must have to be covered, or `*` for any text.
     pub upstream: String,
-    /// Its port text, or `*`.
+    /// The port text that a finding must have to be covered, or `*` for any text.
     pub port: String,
-    /// Its reason and refs.
+    /// The waiver's reason, with the references that support it.
     #[serde(flatten)]
     pub reason: Reason,
-    /// How many findings it lets pass.
+    /// How many findings pass because of this waiver.
     pub waives: usize,
-    /// Its index among the rows.
+    /// The waiver's index among the rows of the decisions file.
     #[serde(skip)]
     pub row: usize,
-    /// What it covers, in words.
+    /// A description of the findings that the waiver covers, for reports.
     #[serde(skip)]
     pub words: String,
 }
 
-/// Tracks which renames are live, meaning that their `from` occurs upstream. All threads update it as they go.
+/// Tracks which renames are in use: the term that they replace occurs in upstream's text or paths. All threads update
+/// it while they compare files.
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
     maps: &'a Maps,
@@ -92,7 +93,7 @@ impl<'a> LiveRenames<'a> {
         }
     }
 
-    /// Notes the renames whose `from` is in `upstream`, the document of `pair`.
+    /// Records each rename that matches the upstream path of `pair`, or matches in `upstream`, that file's text.
     pub fn note(&self, pair: &FilePair, upstream: &Document) {
         for (index, rule) in self.rules.iter().enumerate().filter(|(_, it)| it.is_for_paths()) {
             if !self.is_noted(index) && self.renames_path(rule, pair) {
@@ -120,10 +121,11 @@ impl<'a> LiveRenames<'a> {
         self.is_live[index].load(Ordering::Relaxed)
     }
 
-    /// Finishes the search for live renames in an audit that reused results, and so did not read all `pairs`.
+    /// Finishes finding out which renames match something upstream. An audit that reused earlier results needs this,
+    /// because it has not read all `pairs`.
     ///
-    /// It reads upstream files until every rule is found. A rule that was dead in the `earlier` audit is not searched
-    /// for, since it cannot be in a file that has not changed.
+    /// It reads upstream files until every rule has matched. A rule that matched nothing in the `earlier` audit is not
+    /// searched for: it can only match in a changed file, and those have been read.
     pub fn search<'r>(
         &self,
         snapshot: &Snapshot,
@@ -146,8 +148,9 @@ impl<'a> LiveRenames<'a> {
         })
     }
 
-    /// How many sentences each rename explains, and whether it is dead. Before a rename counts as dead, the files of
-    /// `upstream` that are not Markdown are searched too, since a script may have its term.
+    /// Returns, for each rename, how many sentences it explains and whether it matches nothing upstream. Before a
+    /// rename counts as matching nothing, the files of `upstream` that are not Markdown, such as scripts, are searched
+    /// too.
     pub fn uses(self, renamed: &[Renamed], upstream: &Tree) -> Vec<RenameUse> {
         let is_in_script = |rule: &Rename| {
             let scripts =
@@ -183,7 +186,8 @@ impl<'a> Excluded<'a> {
     }
 }
 
-/// A finding for each rename that matches nothing upstream, is in conflict, or has `backlog` as its reason.
+/// Returns a finding for each rename that matches nothing upstream, has an unresolved conflict, or has `backlog` as its
+/// reason.
 pub fn rename_findings(uses: &[RenameUse], config: &Config) -> Vec<Finding> {
     let lines = LazyCell::new(|| config.lines_of("rename"));
     let finding = |(index, RenameUse { rule, explains, is_dead }): (usize, &RenameUse)| {
