@@ -11,23 +11,26 @@ use crate::audit::result::file_map::FileEntry;
 use crate::audit::snapshot::Snapshot;
 use crate::model::{Id, Percent, Status};
 
-/// The change since a commit.
+/// How the audit of the workspace differs from the audit of an earlier commit, for `score --since`.
 #[derive(Debug, Default)]
 pub struct Since {
-    /// The full hash of the commit.
+    /// The full hash of the earlier commit.
     pub commit: String,
-    /// The totals at that commit.
+    /// The total counts at the earlier commit. `None` if that commit could not be audited.
     pub summary: Option<Summary>,
-    /// Why that commit could not be audited, if `summary` is `None`.
+    /// Why the earlier commit could not be audited, if `summary` is `None`.
     pub unknown_cause: Option<String>,
     /// The files whose carried share fell, the greatest loss first.
     pub fallen: Vec<Fall>,
-    /// The findings that are new since the commit, or whose rows have reopened since.
+    /// The ids of the findings that are new since the earlier commit, or that passed then and have since been edited so
+    /// that their row does not apply.
     pub new: HashSet<Id>,
     pub gone: Vec<Finding>,
-    /// How many findings were unexplained or backlog, and have a reason now.
+    /// How many findings were unexplained or in the backlog at the earlier commit, and are explained in the later
+    /// audit.
     pub explained: usize,
-    /// Each change of the config, the waivers or the pins that lets more pass.
+    /// A description of each change to the config, the waivers or the pinned upstreams that makes the gate easier to
+    /// pass.
     pub loosened: Vec<String>,
 }
 
@@ -66,14 +69,16 @@ impl Since {
         }
     }
 
-    /// The result for a commit that cannot be audited: every finding of `audit` counts as new.
+    /// Builds the result for a `commit` that cannot be audited because of `cause`. Every finding of `audit` counts as
+    /// new.
     pub fn unknown(commit: String, cause: String, audit: &Audit) -> Self {
         let new = audit.findings.iter().map(|finding| finding.id).collect();
         Self { commit, unknown_cause: Some(cause), new, ..Self::default() }
     }
 }
 
-/// The files whose carried share fell. They are matched by upstream path, which stays when the port renames a file.
+/// Returns the files whose carried percentage fell from `before` to `after`, the greatest loss first. Files are matched
+/// by upstream path, which stays the same when the port renames a file.
 fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
     let counted = |file: &&FileEntry| file.sentences.upstream() > 0;
     let old: HashMap<_, _> =

@@ -1,4 +1,5 @@
-//! Finds changes that make the gate easier to pass, such as a new waiver or a lower floor. No finding shows these.
+//! Finds changes that make the gate easier to pass, such as a new waiver or a lower minimum score. They cause no
+//! finding, so they would otherwise go unnoticed.
 
 use foldhash::HashSet;
 
