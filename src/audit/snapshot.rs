@@ -1,4 +1,4 @@
-//! The input of an audit: both trees of files, with the config, the decisions and the lock.
+//! The input of an audit: the files of upstream and the port, with the config, the decisions and the lock.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
@@ -14,10 +14,10 @@ use crate::formats::paths::UPSTREAM;
 use crate::model::{File, Result, Tree, path};
 use crate::text::Loader;
 
-/// Two trees, with the settings and the reasons of their workspace if they have one.
+/// The input of an audit: the files of upstream and the port, and the config and decisions if there are any.
 ///
-/// It names the files and holds few of their bytes: an [`Audit`](super::Audit) reads them as it
-/// goes. [`Workspace::load`](crate::Workspace::load) makes one from the disk.
+/// It lists the files, but mostly does not hold their content: an [`Audit`](super::Audit) reads that as it goes.
+/// [`Workspace::load`](crate::Workspace::load) makes a snapshot from the disk.
 ///
 /// ```
 /// use pstack_parity::config::Maps;
@@ -58,9 +58,9 @@ pub struct Snapshot {
 /// What git's ignore rules take out of the comparison.
 #[derive(Debug, Clone, Default)]
 pub struct Ignored {
-    /// Files and folders. Git does not track them, so their names may be private.
+    /// The ignored files and folders. Git does not track them, so their names may be private.
     pub paths: Vec<String>,
-    /// The ignore rules that matched and are committed. Only these may be published.
+    /// The ignore rules that matched a path and are committed. Reports may publish these, but not the ignored paths.
     pub rules: BTreeSet<IgnoreRule>,
 }
 
@@ -68,8 +68,8 @@ pub struct Ignored {
 #[derive(Debug, Default)]
 pub struct Untracked {
     pub paths: HashSet<Arc<str>>,
-    /// The words of the files in git's index that are gone from the disk, or whose edits git is told to overlook. By
-    /// these, a tracked file that was merely moved is told from a private one.
+    /// The words of the tracked files that are gone from the disk, or whose edits git is told to overlook. An untracked
+    /// file made of these words was merely moved, so its text is not private.
     pub indexed_words: HashSet<String>,
 }
 
@@ -80,11 +80,12 @@ pub struct IgnoreRule {
     pub pattern: String,
 }
 
-/// The files of a workspace that are not compared. They are listed only once a lint or a row's ref needs them.
+/// The files of a workspace that are not compared. They are listed lazily, when a lint or a reference in a row first
+/// needs them.
 #[derive(Clone)]
 pub struct Surroundings {
     files: Arc<LazyLock<Tree, Box<dyn FnOnce() -> Tree + Send>>>,
-    /// Whether anything is at a path that leads out of the workspace.
+    /// Tells whether a path outside the workspace, such as `../a.md`, exists.
     has_outside: Arc<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
@@ -132,7 +133,8 @@ impl std::fmt::Debug for Surroundings {
 }
 
 impl Snapshot {
-    /// Two trees with no workspace: no reasons, renames or lints.
+    /// Creates a snapshot of the `upstream` and `port` files alone, with no reasons, renames or lints. `maps` says
+    /// which port folder corresponds to which upstream folder.
     pub fn of_trees(maps: Maps, upstream: Vec<File>, port: Vec<File>) -> Self {
         Self {
             config: Config { map: maps, ..Config::default() },
@@ -145,7 +147,7 @@ impl Snapshot {
     /// Returns this snapshot with the reasons in `text`, which is the content of a decisions file.
     ///
     /// # Errors
-    /// With the line and the cause of every row that cannot be read for certain.
+    /// When a row is malformed or ambiguous. The error gives the line and the cause for every such row.
     pub fn with_decisions(self, text: impl Into<String>) -> Result<Self> {
         Ok(Self {
             decisions: Decisions::parse(&self.config.decisions, text.into())?.into(),
@@ -172,8 +174,8 @@ impl Snapshot {
         }
     }
 
-    /// Turns the lints off for a command that looks only at differences. They stay on if there are
-    /// rows, since a row that explains a lint would look stale without it.
+    /// Turns the lints off, for a command that looks only at differences. They stay on if the decisions file has rows:
+    /// with the lints off, a row that explains a lint result would be reported as matching nothing.
     pub(crate) fn skip_needless_lints(&mut self) {
         if self.decisions.rows().is_empty() {
             self.config.turn_lints_off();
@@ -185,8 +187,8 @@ impl Snapshot {
         Aligner { trees: [upstream, port], maps: &config.map, renames: &config.rename, loader }
     }
 
-    /// Every file of the workspace, compared or not. Do not call it from within parallel work: the first call lists the
-    /// surroundings, and uses all threads for that.
+    /// Returns every file of the workspace, compared or not. Do not call it from within parallel work: the first call
+    /// lists the files that are not compared, and uses all threads for that.
     pub(crate) fn listing(&self) -> impl Iterator<Item = &File> {
         let Self { upstream, port, excluded, excluded_port, surroundings, .. } = self;
         [upstream, port, excluded, excluded_port, &surroundings.files]
@@ -194,7 +196,8 @@ impl Snapshot {
             .flat_map(|t| t.iter())
     }
 
-    /// The name and the folder of each upstream: the pinned ones, then the outermost mapped ones.
+    /// Returns the name and folder of each upstream. Those pinned in the lock come first. Then come the upstream
+    /// folders of the `[[map]]` rules, except those inside a folder that is already listed.
     pub(crate) fn upstream_folders(&self) -> Vec<(&str, String)> {
         let mut folders: Vec<_> =
             self.lock.0.keys().map(|name| (&**name, lock::folder(name))).collect();
