@@ -17,17 +17,18 @@ impl<'a> Block<'a> {
         &self.data.nodes[self.index]
     }
 
-    /// Its position among the document's blocks, which are in source order.
+    /// Returns the block's position among the document's blocks, which are in source order.
     pub fn index(self) -> usize {
         self.index
     }
 
-    /// What it is.
+    /// Returns the kind of the block, such as a paragraph or a list.
     pub fn kind(self) -> BlockKind {
         self.node().kind
     }
 
-    /// Its bytes in the source, with its markers and without its last line end.
+    /// Returns the block's byte range in the source. It includes markers such as a bullet, but no trailing
+    /// whitespace.
     pub fn span(self) -> Range<usize> {
         let bytes = widen(&self.node().bytes);
         let typed = &self.data.source.as_bytes()[bytes.clone()];
@@ -44,13 +45,14 @@ impl<'a> Block<'a> {
         (self.index > 0).then(|| Self { index: self.node().parent as usize, ..self })
     }
 
-    /// This block and its ancestors, from the inside out. Stops at a field, a footnote or a link
-    /// definition, since these mean the same wherever they are.
+    /// Iterates over this block and the blocks around it, from the inside out. Ends after a front matter
+    /// field, a footnote or a link definition, because where those stand in the file does not matter.
     pub(crate) fn outward(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |it| it.parent().filter(|_| !it.kind().is_unordered()))
     }
 
-    /// The nesting depth in list items, admonitions and footnotes, counting this block if it is one.
+    /// Counts the list items, admonitions (such as `!!! note`) and footnotes around this block, including
+    /// the block itself.
     pub(crate) fn depth(self) -> u8 {
         self.node().depth
     }

@@ -1,6 +1,6 @@
 //! Enclosures: the text between an opening and a closing tag, such as `<details>` and `</details>`.
 //!
-//! They may cut across sections and lists, so they are kept in their own array and not in the block tree.
+//! An enclosure may start in one section or list and end in another, so enclosures are not part of the block tree.
 
 use foldhash::HashMap;
 
@@ -8,8 +8,8 @@ use super::record::{MarkKind, Role};
 use super::sentence::Sentence;
 use crate::text::split::syntax::{self, Edge, Line, Template};
 
-/// The range of an HTML or JSX element, a directive, a shortcode or a template statement. Each `else`
-/// branch of a statement is an enclosure too.
+/// The sentences between a pair of tags, such as `<details>` and `</details>`, `:::tip` and `:::`, or
+/// `{% if %}` and `{% endif %}`. Each `else` branch is an enclosure too.
 pub struct Enclosure<'a> {
     /// The source text of the opening tag.
     pub opening: &'a str,
@@ -30,7 +30,8 @@ pub struct Enclosures<'a> {
     innermost: Vec<Option<usize>>,
 }
 
-/// The tags in `sentence` that may open or close an enclosure, each with its effect.
+/// Returns the tags in `sentence` that may bound an enclosure, each with whether it opens one, closes one,
+/// or starts a branch as `else` does.
 fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
     let line = (sentence.role() == Role::Directive).then(|| sentence.text());
     let line = line.and_then(|line| Some((line, Line::edge(line)?)));
@@ -118,7 +119,8 @@ impl<'a> Enclosures<'a> {
     }
 }
 
-/// Whether `tag` needs a closing tag: it opens a `:::` directive, a condition, a loop or a JSX component.
+/// Whether `tag` needs a closing tag. That is so for `:::tip`, `{% if %}`, `{% unless %}`, `{% for %}`, and
+/// a JSX component such as `<Tabs>`.
 fn must_close(tag: &str) -> bool {
     let statement =
         tag.strip_prefix("{%").and_then(|it| it.trim_matches(['-', ' ']).split(' ').next());

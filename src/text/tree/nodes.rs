@@ -1,4 +1,4 @@
-//! How the blocks of a file are stored, and built: one flat array, in source order.
+//! Stores and builds the tree of a file's blocks, as one flat array in source order.
 
 use std::ops::Range;
 
@@ -10,13 +10,13 @@ use super::offsets::narrow;
 pub enum BlockKind {
     /// The whole file.
     Document,
-    /// Both fences, and the fields.
+    /// The whole front matter: its opening and closing `---` or `+++` lines, and the fields between them.
     FrontMatter,
-    /// A field of the front matter, or a comment among them.
+    /// A field of the front matter, or a comment line between its fields.
     Field,
     /// A heading of this level, and everything up to the next heading of the same or a higher rank.
     Section(u8),
-    /// The first block of a section.
+    /// The heading itself, which is the first block of its section.
     Heading,
     /// Sentences of prose.
     Paragraph,
@@ -26,7 +26,7 @@ pub enum BlockKind {
     Item,
     /// A block quote.
     Quote,
-    /// An alert, an admonition or a tab: a title, and the blocks below it.
+    /// A titled box, such as `> [!NOTE]`, `!!! note` or the tab `=== "Linux"`: the title and the blocks below it.
     Admonition,
     /// The definition of a footnote.
     Footnote,
@@ -34,11 +34,12 @@ pub enum BlockKind {
     Table,
     /// The first row of a table.
     Header,
-    /// Any other row of a table.
+    /// A row of a table, other than the header.
     Row,
     /// A code block, with its fences and its language.
     Code,
-    /// A line that is read on its own (a title, a directive or a shortcode), or the lines of a script.
+    /// Site generator syntax that is not parsed as Markdown: a line such as `!!! note`, `:::tip` or
+    /// `{{< note >}}`, or several lines such as MDX imports.
     Line,
     /// A template tag that outputs nothing, such as `{% endif %}`.
     Control,
@@ -56,7 +57,7 @@ impl BlockKind {
         matches!(self, Self::Item | Self::Admonition | Self::Footnote)
     }
 
-    /// Whether a block of this kind is unordered: it means the same wherever it is in the file.
+    /// Whether a block of this kind means the same wherever it is in the file, so that moving it is no difference.
     pub(crate) fn is_unordered(self) -> bool {
         matches!(self, Self::Field | Self::Footnote | Self::Definition)
     }
@@ -68,23 +69,25 @@ pub struct Node {
     pub kind: BlockKind,
     pub parent: u32,
     pub bytes: Range<u32>,
-    /// The indices of its sentences, not counting those of fields, footnotes and link definitions inside it.
+    /// The indices of the block's sentences. Front matter fields, footnotes and link definitions inside the
+    /// block are not counted.
     pub sentences: Range<u32>,
-    /// The nesting depth in list items, admonitions and footnotes, counting this block if it is one.
+    /// How many list items, admonitions (such as `!!! note`) and footnotes are around the block, including itself.
     pub depth: u8,
     /// The nesting depth in block quotes, counting this block if it is one.
     pub quotes: u8,
-    /// Whether the block is, or is inside, a field, a footnote or a link definition. `depth` and
-    /// `quotes` start again from zero there.
+    /// Whether the block is, or is inside, a front matter field, a footnote or a link definition. Those may
+    /// stand anywhere, so `depth` and `quotes` ignore the blocks around them.
     pub is_unordered: bool,
 }
 
 /// Builds the block tree in source order, by appending nodes.
 pub struct TreeBuilder {
     pub nodes: Vec<Node>,
-    /// The innermost block that is open and holds other blocks.
+    /// The index of the block to which new blocks are added: the innermost list, quote, section or the like
+    /// that has not been closed.
     container: u32,
-    /// The block that gets the next sentences.
+    /// The index of the block that is collecting sentences, such as the current paragraph.
     leaf: Option<u32>,
 }
 
@@ -109,7 +112,8 @@ impl TreeBuilder {
         &self.nodes[self.container as usize]
     }
 
-    /// Adds a block to the open container.
+    /// Adds a block as a child of the innermost open list, quote, section or the like. Returns the new
+    /// block's index.
     pub fn add(&mut self, kind: BlockKind, bytes: Range<usize>) -> u32 {
         let (depth, quotes, is_unordered) = match self.container() {
             _ if kind.is_unordered() => (0, 0, true),
@@ -127,7 +131,8 @@ impl TreeBuilder {
         self.nodes.len() as u32 - 1
     }
 
-    /// Opens a block that holds other blocks.
+    /// Starts a block that holds other blocks, such as a list, at byte `start`, and returns its index. A
+    /// new section first closes the open sections of the same or a deeper level.
     pub fn open(&mut self, kind: BlockKind, start: usize) -> u32 {
         if let BlockKind::Section(level) = kind {
             self.close_sections(level);
@@ -150,25 +155,25 @@ impl TreeBuilder {
         }
     }
 
-    /// Closes the open container, if it is of this kind.
+    /// Closes the innermost open block that holds other blocks, if it is of this `kind`.
     pub fn close_if(&mut self, kind: BlockKind) {
         if self.container().kind == kind {
             self.container = self.container().parent;
         }
     }
 
-    /// The open containers, from the inside out.
+    /// Iterates over the indices of the lists, quotes, sections and so on that are still open, from the inside out.
     pub fn open_blocks(&self) -> impl Iterator<Item = u32> {
         let outer = |&block: &u32| (block > 0).then(|| self.nodes[block as usize].parent);
         std::iter::successors(Some(self.container), outer)
     }
 
-    /// Opens a block that holds sentences.
+    /// Starts a block that holds sentences, such as a paragraph, at byte `start`. The next sentences go into it.
     pub fn open_leaf(&mut self, kind: BlockKind, start: usize) {
         self.leaf = Some(self.add(kind, start..start));
     }
 
-    /// Gives the next sentences to a block that was added earlier.
+    /// Makes the next sentences go into the block with index `leaf`, which was added earlier.
     pub fn resume(&mut self, leaf: u32) {
         self.leaf = Some(leaf);
     }
@@ -177,7 +182,8 @@ impl TreeBuilder {
         Some(self.nodes[self.leaf? as usize].kind)
     }
 
-    /// The block for a sentence that starts at byte `start`: the open leaf, or else a new paragraph.
+    /// Returns the index of the block that is collecting sentences. If there is none, starts a paragraph at
+    /// byte `start`.
     pub fn leaf(&mut self, start: usize) -> u32 {
         let leaf = self.leaf.unwrap_or_else(|| self.add(BlockKind::Paragraph, start..start));
         *self.leaf.insert(leaf)
@@ -194,8 +200,9 @@ impl TreeBuilder {
         bytes.end = bytes.end.max(end as u32);
     }
 
-    /// Appends the nodes in `range` of another tree. Only sections may be open at either end of the
-    /// range. `shift` converts an offset in the other source to an offset in this one.
+    /// Appends the nodes in `range` of `other`, the tree of another file. The range must not start or end
+    /// inside any block other than a section. `shift` converts a byte offset in the other file to one in
+    /// this file.
     pub fn copy(&mut self, other: &[Node], range: Range<usize>, shift: impl Fn(u32) -> u32) {
         let is_top = |node: &Node| match node.kind {
             BlockKind::Document | BlockKind::Section(_) => node.depth == 0 && node.quotes == 0,

@@ -1,4 +1,5 @@
-//! Converts ranges to and from 32 bits. Offsets are stored so because a large manual has millions.
+//! Converts ranges between `usize` and `u32`. Offsets are stored as `u32` to save memory: a large manual
+//! has millions.
 
 use std::ops::Range;
 

@@ -6,9 +6,10 @@ use super::record::{Medium, Record, Role, widen};
 /// The parents of one block's sentences. A parent is stored as its sentence index plus one, or zero for none.
 #[derive(Clone, Copy, Default)]
 struct BlockParents {
-    /// The parent of the block's first sentence.
+    /// The sentence that governs the block's first sentence, such as the heading above it: its index plus
+    /// one, or zero.
     first: u32,
-    /// The parent of the block's other sentences.
+    /// The sentence that governs the block's sentences after the first: its index plus one, or zero for none.
     rest: u32,
     /// The sentence that introduces the block with a colon, if the block is a list, a table or code.
     lead_in: u32,
@@ -21,7 +22,8 @@ pub fn ends_in_colon(text: &str) -> bool {
     text.ends_with(':') || text.ends_with('：')
 }
 
-/// Sets the parent of each record. `text` is the buffer that the records' text ranges point into.
+/// Sets the parent of each sentence in `records`. `nodes` are the file's blocks, and `text` holds the
+/// sentences' texts.
 pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
     let mut all = vec![BlockParents::default(); nodes.len()];
     for (index, node) in nodes.iter().enumerate().skip(1) {
@@ -40,8 +42,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
             (it > 0).then(|| nodes[it].parent as usize)
         });
         match node.kind {
-            // A tag such as `{% endif %}` is parsed as a blank line, which may fall inside any list
-            // item by accident. So its parent is the heading of its section.
+            // A tag such as `{% endif %}` is parsed as a blank line, so it may land inside the list item
+            // above it by accident. Ignore list items, and make the section's heading the tag's parent.
             BlockKind::Control => {
                 let section = outer.find(|&it| matches!(nodes[it].kind, BlockKind::Section(_)));
                 own.first = section.map_or(0, |section| all[section].rest);
@@ -57,8 +59,9 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         let is_led_by_its_start = match node.kind {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
             BlockKind::Table => records[start as usize].container.role == Role::Header,
-            // An item is not led by its first sentence if that belongs to a nested item, as in
-            // `- - Stir.`, or is a directive, which a bullet disables.
+            // An item's first sentence is normally the parent of the rest of the item. It is not if it
+            // belongs to a nested item, as in `- - Stir.`, or is a line such as `:::tip`, which has no
+            // effect after a bullet.
             kind if kind.is_item() => {
                 let first = &records[start as usize];
                 nodes[first.block as usize].depth == node.depth
@@ -84,7 +87,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
     }
 }
 
-/// Finds the lead-in of a list, a table or code: the sentence right before it, if that ends in a colon.
+/// Finds the lead-in of a list, a table or code: the sentence right before `node`, if that ends in a colon.
+/// Returns the lead-in's index plus one.
 ///
 /// Cutting a list or a code block in two is only formatting, so the second part inherits the lead-in.
 fn lead_in(

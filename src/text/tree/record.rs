@@ -9,9 +9,9 @@ pub use super::offsets::{narrow, widen};
 
 /// A position in the source, with the lengths that the document's arrays had when parsing reached it.
 ///
-/// In the body, a checkpoint is an unindented line after a blank one, where no block is open and no
-/// list item starts. The source between two checkpoints splits the same way in any file, so its
-/// sentences can be copied to a similar file without parsing.
+/// Below the front matter, a checkpoint is at an unindented line that follows a blank line, is inside no
+/// other block, and starts no list item. The text between two checkpoints gives the same sentences in any
+/// file. So a file with the same text can copy them instead of parsing it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
     /// Indices into the `source`, `text`, `records`, `marks` and `nodes` of [`DocumentData`].
@@ -32,22 +32,24 @@ pub struct DocumentData {
     pub records: Vec<Record>,
     pub marks: Vec<Mark>,
     pub nodes: Vec<Node>,
-    /// The checkpoints of the body, of which the last is its end. Empty if the body must be parsed
-    /// whole, because link definitions, footnotes or template tags affect distant text.
+    /// The positions at which the text below the front matter can be cut into parts that parse
+    /// independently. The last is the end of the file. Empty if the text may have link definitions,
+    /// footnotes or template tags, since those affect other parts.
     pub checkpoints: Vec<Checkpoint>,
-    /// The start and end of each YAML field that can be copied to a similar file, because its sentences
-    /// depend only on its own bytes.
+    /// The start and end of each YAML front matter field whose sentences depend only on its own bytes.
+    /// Another file with the same field can copy those sentences instead of parsing it.
     pub fields: Vec<[Checkpoint; 2]>,
-    /// The number of line ends before each multiple of [`STRIDE`] in the source. Built on demand, since
-    /// only files with findings need line numbers.
+    /// An index for finding line numbers: entry `n` is the number of line ends in the first `n` ×
+    /// [`STRIDE`] bytes of the source. Built on demand, since only files with findings need line numbers.
     pub newlines: OnceLock<Vec<u32>>,
 }
 
-/// How many bytes one entry of the line index covers: few enough to scan quickly, and to count in a `u8`.
+/// The index of line numbers has one entry per this many bytes of source. The line ends in so few bytes are
+/// quick to count, and their number fits in a `u8`.
 const STRIDE: usize = 128;
 
 impl DocumentData {
-    /// The line of a byte of the source, from 1.
+    /// Returns the number of the source line that contains byte `offset`. The first line is 1.
     pub fn line_at(&self, offset: usize) -> usize {
         let count = |bytes: &[u8]| bytes.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
         let source = self.source.as_bytes();
@@ -70,29 +72,29 @@ impl DocumentData {
 pub enum Medium {
     /// Anything a reader sees that is not a code block.
     Prose,
-    /// A line or the label of a code block.
+    /// A line of a code block, or its opening fence with the language.
     Code,
     /// Text inside `<!--` and `-->`.
     Comment,
-    /// A field at the top of the file.
+    /// A field of the front matter at the top of the file.
     FrontMatter,
 }
 
 /// The kind of block that a sentence comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// A paragraph, a list item, a code line, a comment.
+    /// Ordinary content: text in a paragraph, a list item or an HTML comment, or a line of code.
     Body,
     Heading,
     /// The first row of a table.
     Header,
-    /// Any other row.
+    /// A row of a table, other than the header.
     Row,
     /// A front matter field.
     Field(Syntax),
     /// The language of a code fence.
     Label,
-    /// The line that opens an alert, an admonition or a tab, such as `!!! note "Backups"`.
+    /// The line that opens a titled box or a tab, such as `> [!NOTE]` or `!!! note "Backups"`.
     Title,
     /// A line for a site generator, such as `:::tip` or `{% endif %}`.
     Directive,
@@ -105,20 +107,21 @@ pub enum Role {
 pub enum Syntax {
     Yaml,
     Toml,
-    /// Valid, but the source has more than the plain value: a comment, an alias, a tag or a tab.
+    /// The field is valid, but has more than a plain value: a comment, a YAML alias or tag, or a tab character.
     Annotated,
     /// A strict parser rejects the field.
     Invalid,
 }
 
-/// The kind of block that a sentence is in. The same text in another container counts as a difference.
+/// The setting of a sentence: its kind of block, and whether it is quoted, struck through and so on. Two
+/// sentences with the same text count as different if this differs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Container {
     pub medium: Medium,
     pub role: Role,
-    /// How many block quotes are around it.
+    /// How many block quotes are around the sentence.
     pub quotes: u8,
-    /// How many of the list items around it have no text of their own, as in `- - Stir.`
+    /// How many of the list items around the sentence have no text of their own, like the outer one in `- - Stir.`
     pub textless_items: u8,
     pub unrendered: Option<Unrendered>,
     /// Whether any part of the sentence is struck through.
@@ -135,13 +138,15 @@ pub enum Unrendered {
     /// A line such as `:::tip` with no blank line beside it, which a plain renderer merges into the
     /// neighbouring block.
     Touching,
-    /// A tag of a template statement that contains a heading. `above` and `below` are the levels of the
-    /// nearest headings, or zero. They decide how sections nest when the statement is skipped or
+    /// The sentence is a tag of a template statement, such as `{% if %}`, that has a heading inside.
+    /// `above` and `below` are the levels of the nearest headings around the tag, or zero for none. The
+    /// levels matter because they decide how sections nest when the statement's content is skipped or
     /// repeated.
     BetweenHeadings { above: u8, below: u8 },
 }
 
-/// The gap above a line where blank lines matter: in code, and at attribute lists and template statements.
+/// What separates a line from the text above it. It is recorded only where blank lines matter: in code,
+/// above an attribute list such as `{: .lead }`, and around template tags such as `{% if %}`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CodeBreak {
     pub blank_lines: u16,
@@ -149,22 +154,23 @@ pub struct CodeBreak {
     pub is_new_block: bool,
 }
 
-/// A kind of mark: a part of a sentence that is not plain prose.
+/// A kind of inline markup: a part of a sentence that is not plain prose, such as a code span or a tag.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MarkKind {
     /// A code span.
     Code,
     /// The `](destination "title")` of a link or an image.
     Target,
-    /// An HTML, JSX or prompt tag.
+    /// An HTML or JSX tag, or an XML-style tag in a prompt, such as `<example>`.
     Tag,
     /// `$x$` or `$$x$$`.
     Math,
     /// The `[^1]` of a footnote.
     Footnote,
-    /// The `[x]` of a task.
+    /// The checkbox of a task list item: `[x]` or `[ ]`.
     TaskBox,
-    /// A code span that is executed: by an agent's host when it follows a `!`, or by Quarto.
+    /// A code span that is executed. A host runs one that follows a `!`, and the Quarto site generator runs
+    /// one such as `r 1 + 1`.
     Command,
     /// A path such as `@docs/rules.md` outside code, which makes an agent's host include that file.
     Import,
@@ -193,18 +199,20 @@ pub struct Mark {
 pub struct Record {
     pub text: Range<u32>,
     pub span: Range<u32>,
-    /// The indices of the sentence's marks in [`DocumentData::marks`].
+    /// The indices in [`DocumentData::marks`] of the sentence's code spans, link destinations, tags and
+    /// other markup.
     pub marks: Range<u32>,
     /// The index of the parent sentence plus one, or zero if there is no parent.
     pub parent: u32,
     pub container: Container,
     pub code_break: CodeBreak,
-    /// The innermost block that holds it.
+    /// The index of the innermost block that holds the sentence.
     pub block: u32,
 }
 
 impl Container {
-    /// Wraps `text` in the Markdown that shows this container: `~~`, `<!-- -->` or `> `.
+    /// Adds Markdown to `text` to show that it is struck through (`~~`), in a comment (`<!-- -->`) or
+    /// quoted (`> `).
     pub fn show(self, mut text: Cow<'_, str>) -> Cow<'_, str> {
         // Escape plain text that would otherwise be mistaken for a quote or a comment.
         if self.medium == Medium::Prose && (text.starts_with("> ") || text.starts_with("<!-- ")) {

@@ -20,12 +20,12 @@ impl<'a> Sentence<'a> {
         &self.data.records[self.index]
     }
 
-    /// Its position among the document's sentences.
+    /// Returns the sentence's position among the document's sentences.
     pub fn index(self) -> usize {
         self.index
     }
 
-    /// Its words and signs, with formatting taken out.
+    /// Returns the sentence's text, without formatting such as emphasis and line wrapping.
     pub fn text(self) -> &'a str {
         &self.data.text[widen(&self.record().text)]
     }
@@ -35,17 +35,17 @@ impl<'a> Sentence<'a> {
         &self.data.text.as_bytes()[widen(&self.record().text)]
     }
 
-    /// Its bytes in the source, with the inline markup that opens and closes it.
+    /// Returns the sentence's byte range in the source, including markup such as `**` at its start and end.
     pub fn span(self) -> Range<usize> {
         widen(&self.record().span)
     }
 
-    /// The line it starts on, from 1.
+    /// Returns the number of the line on which the sentence starts. The first line is 1.
     pub fn line(self) -> usize {
         self.data.line_at(self.span().start)
     }
 
-    /// Whether it is from a paragraph or a list item: not code, a heading, a row or a comment.
+    /// Whether the sentence is from a paragraph or a list item, and not from code, a heading, a table or a comment.
     pub fn is_prose(self) -> bool {
         (self.container().medium, self.role()) == (Medium::Prose, Role::Body)
     }
@@ -55,12 +55,12 @@ impl<'a> Sentence<'a> {
         self.record().container
     }
 
-    /// The kind of block it comes from.
+    /// Returns what the sentence is part of: ordinary text, a heading, a table row, a front matter field and so on.
     pub(crate) fn role(self) -> Role {
         self.container().role
     }
 
-    /// The innermost block that holds it.
+    /// Returns the innermost block that holds the sentence.
     pub fn block(self) -> Block<'a> {
         Block { data: self.data, index: self.record().block as usize }
     }
@@ -73,7 +73,8 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    /// The gap above a line of code: its blank lines, and whether it starts a new block right after another.
+    /// Returns what separates this line of code from the text above: how many blank lines, and whether it
+    /// starts a new code block right after another one.
     pub(crate) fn code_break(self) -> CodeBreak {
         let own = self.record().code_break;
         let follows_code = || {
@@ -84,17 +85,18 @@ impl<'a> Sentence<'a> {
         CodeBreak { is_new_block: own.is_new_block && follows_code(), ..own }
     }
 
-    /// Whether it is in a field, a footnote or a link definition, which may stand in any order.
+    /// Whether the sentence is in a front matter field, a footnote or a link definition. Moving those
+    /// changes nothing.
     pub(crate) fn is_unordered(self) -> bool {
         self.block().node().is_unordered
     }
 
-    /// How many list items, admonitions and footnotes are around it.
+    /// Counts the list items, admonitions (such as `!!! note`) and footnotes around the sentence.
     pub(crate) fn depth(self) -> u8 {
         self.block().depth()
     }
 
-    /// Whether it is the first sentence of a list item, an admonition or a footnote.
+    /// Whether the sentence is the first of a list item, an admonition (such as `!!! note`) or a footnote.
     pub(crate) fn opens_item(self) -> bool {
         let mut opened = self.block().outward().take_while(|it| it.sentences().start == self.index);
         self.depth() > 0 && opened.any(|block| block.kind().is_item())
@@ -111,12 +113,13 @@ impl<'a> Sentence<'a> {
         self.is_prose() && parents::ends_in_colon(self.text())
     }
 
-    /// The first sentence of the list item, table row or field directly around this one. May be `self`.
+    /// Returns the first sentence of the innermost list item, footnote, table row or front matter field
+    /// that holds this sentence. The result may be `self`.
     pub(crate) fn item(self) -> Option<Self> {
         let is_item = |block: &Block<'_>| {
             block.kind().is_item() || matches!(block.kind(), BlockKind::Row | BlockKind::Field)
         };
-        // Stop at depth 0: only sections lie further out.
+        // Stop once outside all list items and footnotes: no block further out can match.
         let item = self
             .block()
             .outward()
@@ -124,13 +127,13 @@ impl<'a> Sentence<'a> {
             .find(is_item)
             .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
-        // An admonition's first sentence is its title, and an item that starts with a nested item has
-        // no sentence of its own. Neither counts.
+        // Return `None` for an admonition such as `!!! note`, whose first sentence is only its title. Do
+        // the same for an item such as `- - Stir.`, whose first sentence belongs to the nested item.
         (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
     }
 
-    /// Whether the sentence is the first of its paragraph or row, a line of code, or the first inside
-    /// or after a comment.
+    /// Whether the sentence is the first of its paragraph, heading, table row or other block. Also true for
+    /// every line of code, and for the first sentence inside or after an HTML comment.
     pub(crate) fn starts_block(self) -> bool {
         let medium = self.container().medium;
         self.index == self.block().sentences().start
@@ -138,14 +141,15 @@ impl<'a> Sentence<'a> {
             || medium != self.data.records[self.index - 1].container.medium
     }
 
-    /// The sentence that this one belongs under: the first sentence of its heading, list item,
-    /// admonition, row or field; the header of its table; or the lead-in of its list, table or code.
+    /// Returns the sentence that governs this one. That is the first sentence of the heading above it or of
+    /// the list item, admonition, table row or front matter field around it. It can also be a table's
+    /// header, or a sentence that introduces a list, a table or code with a colon.
     pub fn parent(self) -> Option<Self> {
         let index = self.record().parent.checked_sub(1)? as usize;
         Some(Self { index, ..self })
     }
 
-    /// The sentence before it.
+    /// Returns the previous sentence of the document, or `None` for the first.
     pub(crate) fn previous(self) -> Option<Self> {
         Some(Self { index: self.index.checked_sub(1)?, ..self })
     }
@@ -162,7 +166,8 @@ impl<'a> Sentence<'a> {
         Some(Self { index: section.sentences().start, ..self })
     }
 
-    /// Its code spans, link targets, tags and the like, as ranges of [`text`](Self::text).
+    /// Iterates over the sentence's code spans, link destinations, tags and other inline markup. Yields the
+    /// kind of each, and its range in [`text`](Self::text).
     pub(crate) fn marks(self) -> impl Iterator<Item = (MarkKind, Range<usize>)> + 'a {
         let own = widen(&self.record().text);
         let within = move |at: u32| (at as usize).min(own.end) - own.start;
@@ -170,13 +175,14 @@ impl<'a> Sentence<'a> {
         marks.map(move |mark| (mark.kind, within(mark.text.start)..within(mark.text.end)))
     }
 
-    /// The sentence's code spans, link targets, tags and other marks, each with its text.
+    /// Iterates over the sentence's code spans, link destinations, tags and other inline markup, as kind and text.
     pub(crate) fn marked(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
         let marks = self.data.marks[widen(&self.record().marks)].iter();
         marks.map(move |mark| (mark.kind, &self.data.text[widen(&mark.text)]))
     }
 
-    /// The marks that have an effect, such as links and tags: all except plain code spans.
+    /// Iterates over the sentence's markup that has an effect, such as links and tags. Plain code spans are
+    /// left out.
     pub(crate) fn live(self) -> impl Iterator<Item = (MarkKind, &'a str)> {
         self.marked().filter(|(kind, _)| kind.is_live())
     }
@@ -187,12 +193,13 @@ impl<'a> Sentence<'a> {
         has_none || self.live().eq(other.live())
     }
 
-    /// Whether the two have the same text in the same container.
+    /// Whether both sentences have the same text and the same setting: kind of block, quote depth and so on.
     pub(crate) fn is_same(self, other: Self) -> bool {
         self.container() == other.container() && self.bytes() == other.bytes()
     }
 
-    /// Its text, showing whether it is struck out, commented out or quoted.
+    /// Returns the sentence's text for display, with `~~`, `<!-- -->` or `> ` added if it is struck
+    /// through, in a comment or quoted.
     pub(crate) fn shown(self) -> Cow<'a, str> {
         self.container().show(Cow::Borrowed(self.text()))
     }
