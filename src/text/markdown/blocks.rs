@@ -20,7 +20,8 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_MATH);
 
 impl<'a> Walker<'a, '_> {
-    /// Handles the parser's events. If `stop` is the offset of a checkpoint, stops there and returns true.
+    /// Turns the parser's events into blocks and sentences. Stops early and returns true if byte `stop`
+    /// starts an unindented top-level block, other than a list, after a blank line.
     pub fn walk<F>(mut self, parser: Parser<'a, F>, stop: Option<usize>) -> Result<bool, OverLimit>
     where
         F: pulldown_cmark::BrokenLinkCallback<'a>,
@@ -89,9 +90,11 @@ impl<'a> Walker<'a, '_> {
             Tag::Heading { level, .. } => {
                 let mask = self.masks.first_in(&(range.start..range.start + 1));
                 match mask.filter(|mask| mask.is_heading()).cloned() {
-                    // A later line of a multi-line mask, which was handled whole at its first line.
+                    // This heading is a placeholder for a later line of multi-line generator syntax. All of
+                    // those lines were added with the first.
                     Some(_) if range.start < self.template_end => {}
-                    // The mask began inside an HTML block, which has already added the earlier lines.
+                    // The generator syntax began inside an HTML block, which has added the earlier lines.
+                    // Add only the rest.
                     Some(mask) if self.text[mask.range.start..range.start].contains('\n') => {
                         let range = range.start..mask.range.end;
                         self.masked_block(&Mask { kind: MaskKind::Script, range, ..mask });
@@ -118,7 +121,8 @@ impl<'a> Walker<'a, '_> {
             Tag::BlockQuote(_) => self.open_container(BlockKind::Quote, range, None),
             Tag::Item => {
                 let marker = range.end - self.text[range.clone()].trim_start().len();
-                // An admonition is masked as a list item, but belongs to no list.
+                // An admonition such as `!!! note` reaches the parser disguised as a list item, but belongs
+                // to no list.
                 if self
                     .masks
                     .first_in(&(marker..marker + 1))
@@ -202,7 +206,8 @@ impl<'a> Walker<'a, '_> {
     fn add_code_label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
         let span = self.origin.file_range(range.start..range.start + fence);
-        // R Markdown runs a chunk only if it is fenced with backticks, so there `~~~` is a difference.
+        // R Markdown runs a code block such as `{r}` only if its fence is backticks, so there `~~~` is a
+        // difference.
         let is_chunk = self.dialect == Dialect::Quarto && label.starts_with('{');
         let sign =
             if is_chunk && self.text[range.clone()].starts_with('~') { "~~~" } else { "```" };
@@ -245,7 +250,8 @@ impl<'a> Walker<'a, '_> {
                     (TagEnd::TableHead | TagEnd::TableRow, _) => {
                         self.end_row(range.end, references)?;
                     }
-                    // An empty heading still ends the section above it.
+                    // An empty heading still ends the section above it, so give it the text `#` to make it
+                    // a sentence.
                     (TagEnd::Heading(_), _)
                         if self.role == Role::Heading && self.builder.leaf_is_empty() =>
                     {
@@ -312,7 +318,7 @@ impl<'a> Walker<'a, '_> {
                     self.builder.tree.close_leaf(whole.end);
                 }
                 HtmlPart::Code(code) => {
-                    // The line end after `<pre>`, and the margin before `</pre>`, are not code.
+                    // The line end after `<pre>`, and the indentation before `</pre>`, are not code.
                     let start =
                         code.start + usize::from(block.text[code.clone()].starts_with('\n'));
                     let end = block.text[..code.end].trim_end_matches([' ', '\t']).len();

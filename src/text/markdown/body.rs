@@ -1,4 +1,5 @@
-//! The body of a file: parsed whole, or only where it differs from a file that is already split.
+//! Splits the text below the front matter into sentences. Parts that a similar file also has can be copied
+//! from that file instead of parsed.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -17,10 +18,12 @@ use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
-/// How many chunks after the last match are compared directly, before a hash table is used.
+/// When text is looked up in a similar file, this many of that file's chunks (groups of top-level blocks)
+/// after the last match are tried in turn. A hash table of all chunks is used only after more than this
+/// many failed look-ups in a row.
 const NEARBY_CHUNKS: usize = 6;
 
-/// Splits `source` from byte `body` on.
+/// Splits `source` into sentences and adds them to `builder`. Starts at byte `body`, where the front matter ends.
 pub fn split(
     source: &str,
     body: usize,
@@ -39,10 +42,11 @@ pub fn split(
     Ok(())
 }
 
-/// Gives the result of [`split`] faster, by copying the chunks that `source` shares with `similar`.
+/// Gives the same result as [`split`], but faster: sentences of text that is also in `similar` are copied,
+/// not parsed.
 ///
-/// A chunk is the text between two checkpoints. A port and its upstream share most of theirs. Returns
-/// `None` if the shortcut cannot be used; `builder` is then half filled and must be discarded.
+/// Text is matched in chunks: groups of top-level blocks that parse the same in any file. Returns `None` if
+/// copying is not possible. `builder` may then be half filled, and must be discarded.
 pub fn split_reusing(
     source: &str,
     body: usize,
@@ -61,7 +65,8 @@ pub fn split_reusing(
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..chunks).rev().map(|nth| (first_line(bytes(nth)), nth)))
     });
-    // Whether chunk `nth` is in `source` at `at`, and is not continued there by indented text or a list item.
+    // Whether `source` has the `nth` chunk of `similar` at byte `at`. Indented text or a list item right
+    // after it could extend the chunk's last block, so that is no match.
     let chunk_is_at = |nth: usize, at: usize| {
         let rest = if nth < chunks { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {
@@ -80,7 +85,8 @@ pub fn split_reusing(
         let near = (next..next + NEARBY_CHUNKS).find(|&nth| chunk_is_at(nth, at));
         misses = if near.is_some() { 0 } else { misses + 1 };
         let found = near.or_else(|| {
-            // For a few changed chunks, parsing them is cheaper than building the table.
+            // While only a few chunks in a row have no match, parsing them is cheaper than building
+            // `by_first_line`.
             if misses <= NEARBY_CHUNKS {
                 return None;
             }
@@ -90,8 +96,9 @@ pub fn split_reusing(
                 .filter(|&nth| chunk_is_at(nth, at))
         });
         if let Some(nth) = found {
-            // Parse the unmatched text together with the chunk's first line, to check that no block is
-            // still open where the chunk starts.
+            // Parse the text since the last match, plus the first line of the matching chunk. That line
+            // shows whether a block, such as an unclosed code fence, runs on into the chunk. If one does,
+            // give up.
             let with_line = done..at + first_line(bytes(nth)).len();
             if done < at
                 && !walk(source, with_line, Some(at - done), dialect, builder, &mut definitions)
@@ -139,7 +146,8 @@ fn walk(
     if needed < text.len().max(MIN_EXPANSION_BUDGET) {
         return Walker::new(text, masks, origin, dialect, builder, definitions).walk(parser, stop);
     }
-    // The parser limits link expansion by the input's length, so pad the input with spaces.
+    // The parser stops resolving reference links once their URLs add up to the length of its input. Pad the
+    // input with spaces to raise that limit.
     let [text, parsed] =
         [text, &parsed].map(|it| format!("{it}\n{}", " ".repeat(needed.min(MAX_EXPANSION))));
     Walker::new(&text, masks, origin, dialect, builder, definitions)

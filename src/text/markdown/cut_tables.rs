@@ -1,14 +1,15 @@
 //! Finds tables that a template statement cuts through, as when `{% if %}` covers only the header.
 //!
-//! One branch then leaves rows with no header, and the page shows their bars and spaces as plain text.
-//! So such a table is compared as raw text.
+//! When that `if` is false, the rows have no header, and the page shows their `|` signs and spaces as plain
+//! text. So such a table is compared as raw text.
 
 use std::ops::Range;
 
 use super::masks::without_indent;
 use crate::text::split::syntax::{Edge, Template};
 
-/// The bytes from the first to the last table row in the run of rows and template tags around `start`.
+/// Finds the table around the line at byte `start`, where lines with template tags may stand between its
+/// rows. Returns the byte range from its first row to its last.
 pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     let belongs = |line: &&str| content(line).starts_with(['|', '{']);
     let mut first = start;
@@ -28,8 +29,8 @@ pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     first..end
 }
 
-/// Whether a template tag cuts the table: it separates the header from the `|---|` row, or it branches
-/// or closes a statement that opened above `rows`.
+/// Whether a template tag among the table's `rows` can break the table. That is so if the tag separates the
+/// header from the `|---|` row, or is the `else` or the end of a statement that opened above the table.
 pub fn is_cut(rows: &str) -> bool {
     let mut open = Vec::new();
     for (nth, line) in rows.lines().map(content).enumerate() {

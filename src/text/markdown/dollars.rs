@@ -1,4 +1,4 @@
-//! Dollar signs that start no math.
+//! Finds dollar signs that the parser would wrongly read as the start of a formula, as in `$HOME/$USER`.
 
 use crate::text::words::joins;
 

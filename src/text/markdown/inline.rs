@@ -68,7 +68,8 @@ impl<'a> Walker<'a, '_> {
                     self.open_inlines.push(OpenInline::Autolink);
                     return Ok(());
                 }
-                // The parser takes `[a]\[b]` for a link. GitHub does not.
+                // The parser reads `[a]\[b]` as a link, and GitHub does not. Keep a backslash, so it
+                // differs from a real link.
                 let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
                 let start = self.builder.prose.literal(open_bracket, span.start..span.start);
@@ -90,7 +91,8 @@ impl<'a> Walker<'a, '_> {
                 prose.literal("~~", end..end);
                 enclose(&mut prose.strikes, start..prose.text.len());
             }
-            // The destination has a template tag, of which the parser saw only the mask: use the source.
+            // The link's destination has a template tag such as `{{ url }}`. The parser saw only a
+            // placeholder for the tag, so take the destination from the source.
             Some(OpenInline::Link { start, .. }) if self.masks.first_in(&tail).is_some() => {
                 let tail = &self.text[tail];
                 let target =
@@ -125,7 +127,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn leaf(&mut self, event: &Event<'a>, range: Range<usize>) {
-        // In a code block, the parser drops the start of a masked control tag as indentation. Take it back.
+        // A tag such as `{% endif %}` reaches the parser as spaces. In a code block, the parser drops some
+        // of those as indentation, so extend the range back to the start of the tag.
         let missed = self.raw.as_ref().and(self.masks.control_in(&(self.covered..range.start)));
         let range = missed.map_or(range.start, |mask| mask.range.start)..range.end;
         let span = self.origin.file_range(range.clone());
@@ -183,7 +186,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// The text of an inline event, with masks undone and any [`INLINE_TAG_PREFIX`] removed.
+    /// Returns the text of an inline `event` as the author wrote it. Placeholders that the parser saw are
+    /// replaced with the original text, and any [`INLINE_TAG_PREFIX`] is removed.
     fn content<'t>(&self, event: &'t Event<'a>, range: &Range<usize>) -> Cow<'t, str> {
         let typed = || &self.text[range.clone()];
         let is_masked = self.masks.first_in(range).is_some();
@@ -242,8 +246,8 @@ impl<'a> Walker<'a, '_> {
         lines.next().into_iter().chain(lines.map(unquoted)).collect()
     }
 
-    /// Handles a line break in a paragraph. An unindented next line ends an admonition, as in MkDocs,
-    /// although CommonMark would continue the paragraph.
+    /// Handles a line break in a paragraph. If the next line is not indented enough, it ends an admonition
+    /// such as `!!! note`. MkDocs reads it that way, although CommonMark would continue the paragraph.
     fn line_break(&mut self, next_line: usize) {
         self.builder.prose.space();
         if !self.open_inlines.is_empty()
@@ -270,12 +274,13 @@ impl<'a> Walker<'a, '_> {
 
     fn inline_html(&mut self, html: &str, range: Range<usize>) {
         let span = self.origin.file_range(range.clone());
-        // Ending the sentence inside a link or a strikethrough would cut that markup in two, so a
-        // comment there is kept as a tag.
+        // An HTML comment normally ends the sentence. Inside a link or a strikethrough that would cut the
+        // markup in two, so there the comment stays in the sentence, as a tag.
         let may_break =
             self.open_inlines.iter().all(|open| matches!(open, OpenInline::Emphasis(_)));
         let inside = html.starts_with("<!--").then(|| html::comment(html, 0).0);
-        // An empty comment is normally formatting. It breaks an MDX build, so there it is kept as a tag.
+        // An empty HTML comment is normally just formatting. In MDX it breaks the build, so there it is
+        // kept as a tag.
         let inside =
             inside.filter(|it| self.dialect != Dialect::Mdx || !html[it.clone()].trim().is_empty());
         if let Some(inside) = inside.filter(|_| may_break) {
@@ -309,11 +314,11 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Updates `open_tags` for a tag that shares its line with text. MDX rejects such a tag unless it
-    /// is opened and closed within one paragraph.
+    /// Counts an opening `tag` as +1 and a closing one as -1 in `open_tags`, if the tag shares its line
+    /// with text. MDX requires such a tag to be opened and closed within one paragraph.
     fn count_tag(&mut self, tag: &str, range: &Range<usize>) {
-        /// How many bytes on each side are searched for text. Keeps a long line of tags from taking
-        /// quadratic time.
+        /// How many bytes on each side of the tag are searched for text on the same line. The limit keeps a
+        /// long line of tags from taking quadratic time.
         const MAX_SEARCH_BYTES: usize = 400;
         let before =
             &self.text[self.text.floor_char_boundary(range.start.saturating_sub(MAX_SEARCH_BYTES))
@@ -349,7 +354,7 @@ impl<'a> Walker<'a, '_> {
     }
 }
 
-/// `text` with one space for each run of spaces and line ends.
+/// Returns `text` with each sequence of spaces, tabs and line ends replaced by one space.
 fn unwrapped(text: &str) -> Cow<'_, str> {
     if !text.contains("  ") && !text.contains(|c: char| c.is_ascii_control()) && text != " " {
         return text.into();
@@ -383,7 +388,8 @@ fn enclose(ranges: &mut Vec<Range<usize>>, outer: Range<usize>) {
 /// Whether the emphasis at `range` is more likely part of a name or a path, as in `__init__.py`.
 fn is_inside_word(text: &str, range: Range<usize>) -> bool {
     fn touches(beyond: impl Iterator<Item = char>) -> bool {
-        /// Enough to see past nested emphasis, without scanning a long run of `*` again and again.
+        /// How many characters beside the emphasis are examined. It is enough to see past the `*` of nested
+        /// emphasis, and keeps a long row of `*` from being scanned again and again.
         const MAX_CHARS: usize = 8;
         let mut beyond = beyond.take(MAX_CHARS).peekable();
         // Skip further `*` and `_`: they belong to other emphasis, which gets its own check.
@@ -412,7 +418,8 @@ fn is_glob(emphasis: &str) -> bool {
     let opens = matches!(start.next(), Some('.' | '/' | '_' | '-'))
         && start.next().is_some_and(char::is_lowercase);
     let closes = inside.ends_with(['/', '_', '-']);
-    // Bold options, as in `**/clr and /ZW**`, are common, so with `**` both ends must look like globs.
+    // Bold command-line options, as in `**/clr and /ZW**`, are common. So with `**`, both ends must look
+    // like globs.
     let is_starred = if emphasis.starts_with("**") { opens && closes } else { opens || closes };
     emphasis.starts_with('*') && is_starred && inside.contains([' ', '\n'])
 }

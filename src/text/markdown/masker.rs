@@ -1,4 +1,5 @@
-//! Finds the syntax that must be masked before parsing. A fast scan picks the few lines to examine.
+//! Finds syntax that the Markdown parser would misread, such as `:::tip` or `{{ a * b }}`, so that it can
+//! be replaced with placeholders (masks). A fast scan picks the few lines to examine.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,7 +11,8 @@ use crate::text::split::scan;
 use crate::text::split::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
 use crate::text::words::joins;
 
-/// Returns `text` with its masks applied, ready for the parser, and the list of those masks.
+/// Prepares `text` for the Markdown parser by replacing syntax that it would misread, such as `:::tip`,
+/// with placeholders of the same length. Returns the new text, and a record of what was replaced.
 pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
     let scripts =
         memchr::memchr_iter(b'\n', if dialect == Dialect::Mdx { text.as_bytes() } else { &[] });
@@ -18,7 +20,8 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
     let scripts = scripts.filter(|&start| dialect.starts_script(&text[start..]));
     let signs = scan::positions(text, |[own, second, third]| {
         let is_doubled = own.are_those_of(second);
-        // Characters that act when tripled: `!`, and the ASCII range from `/` to `?`, as in `:::` and `===`.
+        // Characters that may start generator syntax when tripled, as in `!!!`, `:::` and `===`: `!`, and
+        // the ASCII range from `/` to `?`.
         let is_fence_sign = own.are(b'!') | !own.are_outside(b'/', b'?');
         is_doubled & own.are_those_of(third) & is_fence_sign
             | is_doubled & own.are(b'$')
@@ -42,7 +45,8 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
         table_end: 0,
     };
     let mut done = 0;
-    // A match for `: ` starts one byte early, which may be the previous line's end. Move past that.
+    // The scan reports `: ` at the byte before the colon. If that byte ends the previous line, move on to
+    // the colon.
     let signs = signs.map(|sign| sign + usize::from(text.as_bytes()[sign..].starts_with(b"\n: ")));
     let mut signs = Vec::from_iter(signs.chain(scripts));
     signs.sort_unstable();
@@ -59,14 +63,15 @@ struct Masker<'a> {
     text: &'a str,
     dialect: Dialect,
     masks: Vec<Mask>,
-    /// Each closing delimiter that was searched for and not found, with the end of that search. Saves
-    /// searching the same text again.
+    /// The failed searches for a closing delimiter such as `}}`: the delimiter, and the offset at which the
+    /// search ended. Saves searching the same text again.
     unclosed: Vec<(&'a str, usize)>,
-    /// Where the paragraph of the last template ends.
+    /// The end offset of the paragraph in which a template tag was last opened. Cached for the paragraph's
+    /// other tags.
     paragraph_end: usize,
     /// The end of the last template tag that was found between the rows of a table.
     last_row_end: usize,
-    /// The end of the last table that was checked for a statement cutting through it.
+    /// The end offset of the last table that was checked for template tags that break it. Avoids checking it again.
     table_end: usize,
 }
 
@@ -81,7 +86,7 @@ impl<'a> Masker<'a> {
         memchr::memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |end| at + end)
     }
 
-    /// The line above the one at `start`.
+    /// Returns the line above the one that starts at byte `start`.
     fn line_above(&self, start: usize) -> &'a str {
         self.text[..start.saturating_sub(1)].rsplit('\n').next().unwrap_or_default()
     }
@@ -106,7 +111,8 @@ impl<'a> Masker<'a> {
         lines.last().map_or(end, |(_, end)| end)
     }
 
-    /// Masks the line at `start`, and any later lines of the same construct. Returns the end of the last one.
+    /// Records which parts of the line at byte `start` must be hidden from the parser. Syntax that spans
+    /// several lines is handled whole. Returns the end offset of the last line handled.
     fn line(&mut self, start: usize) -> usize {
         let end = self.line_end(start);
         let line = &self.text[start..end];
@@ -144,13 +150,15 @@ impl<'a> Masker<'a> {
             _ if end < self.text.len() && is_delimiter_row_with_tab(line) => {
                 self.push(MaskKind::Space, start + line.trim_end().len()..end, 0)
             }
-            // Leave link definitions unmasked: the parser gives no source range to undo a mask in their URL.
+            // Hide nothing in a link definition. The parser gives no source range for its URL, so hidden
+            // text there could not be restored.
             _ if is_definition(content) || self.line_above(start).trim_end().ends_with("]:") => end,
             _ => self.templates(start, margin),
         }
     }
 
-    /// Masks the indented option lines below a `///` line that ends at `end`.
+    /// Hides from the parser the indented option lines below a line such as `/// warning`, which ends at
+    /// `end`. Returns the end offset of the last option, or `end` if there are none.
     fn options(&mut self, end: usize, margin: usize) -> usize {
         let is_option = |line: &str| {
             let own = without_indent(line, margin);
@@ -164,8 +172,9 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// In a `$$` formula, masks the first character of each line that could start a list or another
-    /// block. `end` is the end of the opening line.
+    /// Keeps the lines of a `$$` formula from starting a list or another block, by hiding a leading `+`,
+    /// `>` or the like from the parser. `end` is the end of the opening line. Returns the end of the
+    /// closing line, or `end` if there is none.
     fn math(&mut self, end: usize, margin: usize) -> usize {
         let before = self.masks.len();
         for (line, line_end) in self.lines_below(end) {
@@ -188,7 +197,8 @@ impl<'a> Masker<'a> {
         end
     }
 
-    /// Masks the template syntax in the line at `start`.
+    /// Hides from the parser the template syntax, such as `{{ name }}`, in the line at byte `start`. The
+    /// line's content begins after `margin` bytes. Returns the end offset of the last line handled.
     fn templates(&mut self, start: usize, margin: usize) -> usize {
         let first = start + margin;
         let mut end = self.line_end(start);
@@ -238,8 +248,9 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Recognises the template syntax at `open`. Returns the kind of mask that it gets if it is alone
-    /// on its line, and its end. It must end before `limit` or, with no limit, within its paragraph.
+    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns the kind
+    /// that it has when alone on its line, and its end offset. The syntax must end by `limit` or, with no
+    /// limit, within its paragraph.
     fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
         let (before, rest) = self.text.split_at(open);
         let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
@@ -249,7 +260,7 @@ impl<'a> Masker<'a> {
             return Some((MaskKind::Inline, open + length));
         }
         if self.dialect == Dialect::Mdx {
-            // An unclosed brace breaks an MDX build, so it too is masked as template syntax.
+            // An unclosed `{` breaks an MDX build, so it counts as template syntax too.
             let close =
                 (!is_escaped).then(|| self.closing(open, limit, "}", balanced).unwrap_or(open + 1));
             return close.map(|close| (MaskKind::Inline, close));
@@ -268,8 +279,9 @@ impl<'a> Masker<'a> {
             .or_else(|| attributes().map(|length| (MaskKind::Attributes, open + length)))
     }
 
-    /// The end of the tag that starts at `open` and closes with `delimiter`. `length` measures the tag
-    /// at the start of a given text. A failed search is remembered, so that it is not repeated.
+    /// Finds the end of the tag that starts at byte `open` and closes with `delimiter`. Searches up to
+    /// `limit`, or else to the end of the paragraph. `length` returns the length of the tag that a text
+    /// starts with. A failed search is remembered, so that it is not repeated.
     fn closing(
         &mut self,
         open: usize,
@@ -289,8 +301,9 @@ impl<'a> Masker<'a> {
         Some(open + length?)
     }
 
-    /// Masks the tag in `range`, which is alone on its lines, unless it is a value within a paragraph.
-    /// Returns the end of the mask.
+    /// Hides from the parser the template tag in `range`, which is alone on its lines, so that it becomes a
+    /// block of its own. Returns the end of the hidden text. Returns `None` if the tag stays inline, as
+    /// `{{ name }}` does.
     fn statement(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let tag = &self.text[range.clone()];
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
@@ -299,7 +312,8 @@ impl<'a> Masker<'a> {
         if !template.stands_alone(tag) {
             return None;
         }
-        // A tag between the rows of a table is read as a row, unless it cuts the table.
+        // A tag between the rows of a table is read as one more row. But if a tag can break the table, as
+        // an `{% if %}` around only the header does, the whole table is kept as raw text.
         let follows_row = without_margin(self.line_above(start)).starts_with('|');
         if follows_row || start > 1 && self.last_row_end + 1 == start {
             self.last_row_end = end;
@@ -310,7 +324,9 @@ impl<'a> Masker<'a> {
         Some(self.push(kind, range.start..end, margin))
     }
 
-    /// Masks the table that has a tag on the line at `start`, if a statement cuts through it.
+    /// Hides a whole table from the parser if a template tag can break it, as an `{% if %}` around only the
+    /// header does. `start` is the offset of a line in the table that has a tag. Returns the end of the
+    /// hidden text.
     fn cut_table(&mut self, start: usize) -> Option<usize> {
         if start <= self.table_end {
             return None;
@@ -323,8 +339,9 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
-    /// Masks a shortcode that contains code, such as `{{< highlight >}}`, up to its closing tag.
-    /// `range` is the opening tag, the first thing on the line at `start`.
+    /// Hides from the parser a pair of tags that wrap code, such as `{{< highlight >}}`, together with the
+    /// code. `range` is the opening tag, the first thing on the line at `start`. Returns the end of the
+    /// hidden text.
     fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let tag = &self.text[range.clone()];
         let end = self.line_end(range.end);
@@ -339,8 +356,9 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
     }
 
-    /// The end of the first line after `end` for which `closes` is true. `name` is the tag to be
-    /// closed. Returns `None` if other code starts first, since the content is then Markdown.
+    /// Finds the line that closes the tag `name`: the first after byte `end` for which `closes` is true.
+    /// Returns that line's end. Gives up at a code fence or another tag that wraps code, since the tag's
+    /// content is then Markdown.
     fn closing_line(
         &mut self,
         end: usize,
@@ -350,8 +368,8 @@ impl<'a> Masker<'a> {
         if self.is_unclosed(name, end) {
             return None;
         }
-        // Code tags do not nest, so stop at the next one. Otherwise each unclosed tag would search the
-        // whole file.
+        // Tags that wrap code do not nest, so stop at the next such tag. Otherwise each unclosed tag would
+        // cause a search of the whole file.
         let opens_code = |line: &str| {
             Template::at_start_of(line).is_some_and(|it| it.opens_code(line).is_some())
         };
@@ -409,7 +427,7 @@ fn is_delimiter_row_with_tab(line: &str) -> bool {
         && line.trim_matches(['|', '-', ':', '>', ' ', '\t']).is_empty()
 }
 
-/// `line` without its indentation, the marks of its quotes, and its bullets or numbers.
+/// Returns `line` without its leading indentation, `>` marks, bullets and list numbers.
 fn without_margin(line: &str) -> &str {
     let mut rest = without_indent(line, usize::MAX);
     while let Some(after) = after_marker(rest) {
@@ -418,7 +436,7 @@ fn without_margin(line: &str) -> &str {
     rest
 }
 
-/// What follows the bullet or the number that `text` starts with.
+/// Returns the rest of `text` after a leading list marker, such as `-` or `2.`. `None` if it starts with no marker.
 pub fn after_marker(text: &str) -> Option<&str> {
     let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };

@@ -2,51 +2,54 @@
 //!
 //! | Typed | Parsed as | So that |
 //! |---|---|---|
-//! | `!!! note "Title"` | `-   #` | what is indented below it lies in it, and is no code |
+//! | `!!! note "Title"` | `-   #` | the indented text below is its content, and not code |
 //! | `:::tip`, or `{{< note >}}` on a line of its own | `#` | the line stands alone |
 //! | `{% if a %}` on a line of its own | a blank line | the blocks are those of the built page |
 //! | `{{ a * b }}` in a sentence | `xxxxxxxxxxx` | nothing in it is markup |
-//! | `+ b` between `$$` lines | `x b` | it starts no list |
-//! | the first `$` of `$HOME/$USER` | another character | it starts no math |
-//! | a tab before `>`, below a quote | `x` | the sign is text, as it is on GitHub |
-//! | a tab after `\|---\|` | a space | the table is one, as it is on GitHub |
+//! | `+ b` between `$$` lines | `x b` | the `+` starts no list |
+//! | the first `$` of `$HOME/$USER` | another character | the `$` starts no formula |
+//! | a tab before `>`, below a quote | `x` | the `>` is text, as it is on GitHub |
+//! | a tab after `\|---\|` | a space | the table is recognised, as it is on GitHub |
 //!
-//! A mask is as long as the text that it covers, so offsets do not change. Sentences take their text
-//! from the original source, so a mask that falls inside a code block does no harm.
+//! A mask is as long as the text that it covers, so offsets do not change. Sentences take their text from
+//! the original source, so masking text inside a code block does no harm.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dollars::{DOLLAR, non_math_dollars};
 
-/// The kind of syntax that a mask covers.
+/// The kinds of syntax that are replaced with a placeholder (a mask) before parsing, because the Markdown
+/// parser would misread them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MaskKind {
     /// A character that must be read as plain text, and not as markup.
     Sign,
     /// Whitespace with a tab after a table's `|---|` row, which the parser must see as spaces.
     Space,
-    /// The first line of an admonition.
+    /// The first line of a box or a tab whose content is indented below it, such as `!!! note` or `=== "Linux"`.
     Admonition,
-    /// The first line of a callout.
+    /// A title such as `[!NOTE]` on the first line of a block quote.
     Callout,
-    /// A line that opens or closes a directive.
+    /// A line that opens or closes a site generator's block, such as `:::tip`, `:::` or `/// warning`.
     Directive,
-    /// A shortcode or an include that is alone on its lines.
+    /// Site generator syntax that is alone on its lines and may output something, such as `{{< note >}}` or
+    /// `[TOC]`.
     Statement,
     /// A tag such as `{% endif %}` that is alone on its lines, which are blank in the built page.
     Control,
-    /// Template syntax in a sentence.
+    /// Template syntax inside a sentence, such as `{{ name }}`.
     Inline,
-    /// An attribute list that has a line to itself.
+    /// An attribute list, such as `{: .lead }`, that has a line to itself.
     Attributes,
-    /// The colon that starts a definition.
+    /// The colon that starts a line of a definition list, as in `: the meaning`.
     Colon,
-    /// A tag, lines of code, and the tag that closes them.
+    /// Lines of code together with the tags around them, such as `{{< highlight >}}` and `{{< /highlight >}}`.
     TaggedCode,
-    /// Lines of code that the generator runs or reads.
+    /// Lines that the site generator runs or reads, such as MDX imports or the options below `/// warning`.
     Script,
-    /// The lines of a table that a statement cuts through.
+    /// The lines of a table of which a template statement covers only a part, as when `{% if %}` covers
+    /// just the header.
     CutTable,
 }
 
@@ -54,12 +57,13 @@ pub enum MaskKind {
 pub struct Mask {
     pub kind: MaskKind,
     pub range: Range<usize>,
-    /// The column at which the text of its first line starts.
+    /// The width in bytes of the indentation, bullets and `>` marks before the content of the first covered line.
     pub margin: usize,
 }
 
 impl Mask {
-    /// The range of each masked line in `text`. Later lines lose up to `margin` bytes of indentation and `>`.
+    /// Returns the byte range in `text` of each line that this mask covers. Lines after the first leave out
+    /// up to `margin` bytes of indentation and `>` marks.
     pub fn lines(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let mut end = self.range.start;
         text[self.range.clone()].split('\n').map(move |line| {
@@ -70,13 +74,14 @@ impl Mask {
         })
     }
 
-    /// Whether the parser sees each masked line as a heading.
+    /// Whether the placeholder that the parser gets for each covered line is a Markdown heading.
     pub fn is_heading(&self) -> bool {
         let (prefix, _) = self.replacement();
         prefix.ends_with('#')
     }
 
-    /// What the parser sees in place of each masked line: a prefix, and the character that fills the rest.
+    /// Returns the placeholder that the parser gets for each covered line: a prefix, and a character that
+    /// fills the rest.
     fn replacement(&self) -> (&'static str, char) {
         use MaskKind::{Admonition, Attributes, Colon, Control, Inline, Sign, Space};
         match self.kind {
@@ -88,21 +93,22 @@ impl Mask {
     }
 }
 
-/// `line` without up to `most` bytes of indentation and quote marks.
+/// Returns `line` without its leading spaces, tabs and `>` marks. Removes at most `most` bytes.
 pub fn without_indent(line: &str, most: usize) -> &str {
     &line[line.bytes().take(most).take_while(|byte| b" \t>".contains(byte)).count()..]
 }
 
-/// The masks of one text.
+/// The parts of one text that were replaced with placeholders (masks), so that the parser does not misread them.
 #[derive(Default)]
 pub struct Masks {
-    /// Sorted by position.
+    /// The replaced parts, sorted by their position in the text.
     all: Vec<Mask>,
     has_dollars: bool,
 }
 
 impl Masks {
-    /// Applies the masks in `all` to `text`, and hides the dollar signs that start no math.
+    /// Returns the text for the parser: `text` with a placeholder for each range in `all`, and for each `$`
+    /// that must not start a formula. Also returns a record of what was replaced.
     pub fn apply(text: &str, all: Vec<Mask>) -> (Cow<'_, str>, Self) {
         let dollars = non_math_dollars(text);
         if all.is_empty() && dollars.is_empty() {
@@ -115,7 +121,8 @@ impl Masks {
                 filler == ' ' && !start.is_empty() && text[line.clone()].trim().is_empty()
             };
             for line in mask.lines(text).filter(|line| !is_blank(line)) {
-                // Keep the leading whitespace unmasked, since indentation matters in a code block.
+                // When filling with `x`, leave the leading whitespace as it is, since indentation matters
+                // in a code block.
                 let own = &text[line.clone()];
                 let length = if filler == 'x' { own.trim_start().len() } else { own.len() };
                 parsed.extend([&text[parsed.len()..line.end - length], start]);
@@ -131,7 +138,7 @@ impl Masks {
         (parsed.into(), Self { all, has_dollars: !dollars.is_empty() })
     }
 
-    /// Puts the hidden dollar signs back into text that came from the parser.
+    /// Turns the placeholder for `$` back into `$` in `text`, which came from the parser.
     #[inline]
     pub fn restore_dollars<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
         if self.has_dollars && text.contains(DOLLAR) {
@@ -141,7 +148,8 @@ impl Masks {
         }
     }
 
-    /// The first control tag that starts in `range`.
+    /// Finds the first template tag that starts in `range`, is alone on its lines and outputs nothing, like
+    /// `{% endif %}`.
     pub fn control_in(&self, range: &Range<usize>) -> Option<&Mask> {
         let later = &self.all[self.all.partition_point(|it| it.range.start < range.start)..];
         later
@@ -150,7 +158,7 @@ impl Masks {
             .find(|it| it.kind == MaskKind::Control)
     }
 
-    /// The first mask that has a byte in `range`.
+    /// Finds the first part of the text that was replaced with a placeholder and overlaps `range`.
     #[inline]
     pub fn first_in(&self, range: &Range<usize>) -> Option<&Mask> {
         let next = self.all.get(self.all.partition_point(|it| it.range.end <= range.start))?;

@@ -1,4 +1,4 @@
-//! Walks the parser's events and hands their text to the builder.
+//! Parses Markdown with `pulldown_cmark`, and turns the parser's events into blocks and sentences.
 
 mod blocks;
 mod body;

@@ -1,11 +1,13 @@
-//! Reference links, which can expand a small file to any size.
+//! Limits the expansion of reference links such as `[text][label]`. Each one is replaced with the URL of
+//! its definition, so a small file could otherwise grow huge.
 
 use pulldown_cmark::RefDefs;
 
 use super::walker::{Origin, Walker};
 use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 
-/// An upper bound on the bytes that the reference links in `text` expand to.
+/// Returns an upper bound on the total bytes of URLs and titles that links such as `[text][label]` in
+/// `text` take from their definitions, `references`.
 pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =
         references.iter().map(|(_, r)| r.dest.len() + r.title.as_deref().map_or(0, str::len));
@@ -13,7 +15,8 @@ pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
 }
 
 impl Walker<'_, '_> {
-    /// Records that a link uses the definition `label` and expands to `size` bytes. Fails past the limit.
+    /// Records that a link uses the definition `label`, whose URL and title take `size` bytes. Fails if the
+    /// total for all such links reaches the limit.
     pub(super) fn use_reference(
         &mut self,
         label: &str,

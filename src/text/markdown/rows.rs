@@ -9,9 +9,9 @@ use crate::text::split::limits::OverLimit;
 use crate::text::tree::record::Role;
 
 impl Walker<'_, '_> {
-    /// The role of a table row. Two cases that the parser accepts are plain text on GitHub, and so
-    /// here: a row that is indented like code, and a header whose `|---|` row has other characters in
-    /// it.
+    /// Decides whether `row` is a table's header, one of its other rows, or plain text. Like GitHub, and
+    /// unlike the parser, it reads two cases as plain text: a row that is indented like code, and a header
+    /// whose `|---|` row is malformed.
     pub(super) fn row_role(&mut self, is_header: bool, row: &Range<usize>) -> Role {
         let column = self.column(row.end - self.text[row.clone()].trim_start().len());
         if !is_header {
@@ -50,7 +50,8 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
-    /// Adds a surplus cell as raw text. Only emphasis is parsed, since formatters rewrite `*a*` as `_a_`.
+    /// Adds a table cell that lies beyond the header's last column, as raw text. Only its emphasis is
+    /// parsed, since formatters rewrite `*a*` as `_a_`.
     fn extra_cell(
         &mut self,
         cell: Range<usize>,

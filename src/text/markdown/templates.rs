@@ -1,4 +1,5 @@
-//! Adds masked syntax to the document as raw text: a site generator's lines, tags and expressions.
+//! Adds a site generator's syntax, such as `:::tip` or `{{ name }}`, to the document as raw text. The
+//! Markdown parser sees only placeholders (masks) for it.
 
 use std::ops::Range;
 
@@ -10,7 +11,9 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 impl Walker<'_, '_> {
-    /// Adds all lines of `mask` as a block. Called when the parser reports the first of them as a heading.
+    /// Adds the site generator syntax that `mask` covers, such as a `:::tip` line, as one block. The parser
+    /// was given a heading in place of each of its lines, and this is called for the first of those
+    /// headings.
     pub(super) fn masked_block(&mut self, mask: &Mask) {
         let span = self.origin.file_range(mask.range.clone());
         match mask.kind {
@@ -28,7 +31,8 @@ impl Walker<'_, '_> {
                 let lines = Vec::from_iter(mask.lines(self.text));
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
                 self.builder.end_as_one_sentence(Medium::Code, Role::Label);
-                // Leave out the closing tag, like a closing fence, unless its line also has code.
+                // The closing tag is not compared, just as a closing code fence is not. Keep its line only
+                // if that also has code.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
                 let is_bare = !last.trim_start_matches('{').contains('{');
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
@@ -48,7 +52,8 @@ impl Walker<'_, '_> {
                     );
                     self.builder.end_as_one_sentence(Medium::Code, Role::Body);
                 }
-                // A blank line ends a table but not a script, so only a table counts as a new block.
+                // Record a table as starting a new block, since a blank line above it separates it from an
+                // earlier table. A blank line between script lines, such as MDX imports, separates nothing.
                 if let Some(first) = self.builder.records.get_mut(first) {
                     first.code_break.is_new_block = mask.kind == MaskKind::CutTable;
                 }
@@ -63,10 +68,12 @@ impl Walker<'_, '_> {
         self.covered = self.covered.max(mask.range.end);
     }
 
-    /// Flags the last sentence if a plain renderer would merge the line of `mask` with a neighbour.
+    /// Flags the sentence just added, a line such as `:::tip` that `mask` covers, if a plain Markdown
+    /// renderer would merge it with the line above or below.
     ///
-    /// Such a renderer sees a paragraph. That becomes a row of a table right above it, and absorbs a
-    /// `---` or `===` line, or a list item such as `2.` that cannot interrupt a paragraph.
+    /// Such a renderer reads the line as ordinary text. Right below a table, it becomes a row. Right above
+    /// `---` or `===`, it becomes a heading. A list item such as `2.` right below it becomes part of the
+    /// same paragraph.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
@@ -85,8 +92,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Flags the heading or opening `:::` at `start` if it directly follows a paragraph, because Pandoc
-    /// then reads it as part of that paragraph.
+    /// Flags the heading or opening `:::` at `start` as not rendering properly if it directly follows a
+    /// paragraph. Pandoc reads it as part of that paragraph.
     pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
         let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
         let above = without_indent(above, usize::MAX);
@@ -97,7 +104,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Flags a list item that starts with an element and does not close it, which MDX rejects.
+    /// Flags the last sentence of the list `item` if the item starts with a tag such as `<div>` and has no
+    /// closing tag. MDX rejects that.
     pub(super) fn flag_unclosed_element(&mut self, item: &Range<usize>) {
         let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
         let name = content.trim_start().strip_prefix('<');
@@ -108,13 +116,15 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds plain text that contains masks.
+    /// Adds the text in `range` to the current block, where parts of it were hidden from the parser.
+    /// Template tags among those parts, such as `{{ name }}`, are recorded as markup.
     pub(super) fn masked_text(&mut self, range: Range<usize>) {
         use MaskKind::{Admonition, Callout, Directive, Sign, Space};
         let mut at = range.start.max(self.template_end);
         while at < range.end {
             let Some(mask) = self.masks.first_in(&(at..range.end)).cloned() else { break };
-            // A mask that began earlier, inside a code span or a tag, is not template syntax here.
+            // Add the hidden text as plain text if it is not template syntax, or if it began before `at`,
+            // inside a code span or an HTML tag.
             if mask.range.start < at
                 || matches!(mask.kind, Sign | Space | Admonition | Callout | Directive)
             {
@@ -137,7 +147,8 @@ impl Walker<'_, '_> {
         self.template(mask);
         if may_break && mask.kind == MaskKind::Attributes {
             self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
-            // An attribute list applies to the block right above it, so a blank line there matters.
+            // An attribute list such as `{: .lead }` applies to the block right above it, so record a blank
+            // line there.
             let mut above = self.text[..mask.range.start].rsplit('\n').skip(1);
             let is_detached =
                 above.next().is_none_or(|it| it.trim_matches([' ', '\t', '>']).is_empty());
@@ -147,8 +158,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds the source text in `range` as plain text. In MDX, a `<` that is not followed by a space and
-    /// starts no tag breaks the build, so it is marked as template syntax.
+    /// Adds the source text in `range` as plain text. In MDX, an unescaped `<` with no space after it
+    /// breaks the build, so such a `<` is recorded as markup that has an effect.
     pub(super) fn typed_text(&mut self, range: Range<usize>) {
         let mut at = range.start;
         if self.dialect == Dialect::Mdx {

@@ -1,4 +1,4 @@
-//! The state of a walk over the parser's events.
+//! The state that is kept while the Markdown parser's events are turned into blocks and sentences.
 
 use std::ops::Range;
 
@@ -12,23 +12,24 @@ use crate::text::split::syntax::Dialect;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
-/// The parser stops resolving references, silently, once they have expanded to the length of the
-/// text or to this many bytes, whichever is more.
+/// The parser silently stops resolving reference links once their URLs and titles add up to this many bytes
+/// or to the length of its input, whichever is more.
 pub const MIN_EXPANSION_BUDGET: usize = 100_000;
 
 /// In CommonMark, a tab advances to the next multiple of this many columns.
 const TAB_STOP: usize = 4;
 
-/// How many columns of indentation make a line code, or the body of an admonition.
+/// How many columns of indentation make a line code, or put it inside an admonition such as `!!! note`.
 pub const BLOCK_INDENT: usize = 4;
 
 /// Inline markup that has opened and not closed yet.
 pub enum OpenInline<'a> {
-    /// Emphasis, with the `*` or `_` to keep as text if it is really part of a word or a path. Else empty.
+    /// Emphasis. Holds its `*` or `_` characters if they are really part of a word or a path, as in
+    /// `__init__.py`, and so must be kept as text. Otherwise holds an empty string.
     Emphasis(&'a str),
-    /// A strikethrough, with its start in the canonical text.
+    /// A strikethrough, with the offset at which it starts in the sentence text collected so far.
     Strike(usize),
-    /// A link or an image, with its start in the canonical text.
+    /// A link or an image. `start` is the offset of its opening bracket in the sentence text collected so far.
     Link {
         start: usize,
         destination: CowStr<'a>,
@@ -37,7 +38,8 @@ pub enum OpenInline<'a> {
     Autolink,
 }
 
-/// Where the text being walked lies in the file.
+/// Where the text that is being parsed lies in its file, so that the parser's offsets can be turned into
+/// file offsets.
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     File {
@@ -49,13 +51,13 @@ pub enum Origin<'a> {
         excerpt: &'a Excerpt,
         /// The link definitions of the whole file.
         references: &'a RefDefs<'a>,
-        /// The origin of the text that holds those definitions.
+        /// Where the outermost parsed text lies in the file. The offsets in `references` are relative to that text.
         file: &'a Origin<'a>,
     },
 }
 
 impl Origin<'_> {
-    /// Converts a range of the text being walked to a range of the file.
+    /// Converts a byte range of the text that is being parsed to a byte range of the whole file.
     pub fn file_range(self, range: Range<usize>) -> Range<usize> {
         match self {
             Self::File { body, length } => {
@@ -69,14 +71,15 @@ impl Origin<'_> {
 /// A list item, quote, table or other container block that the parser has not closed yet.
 pub struct OpenContainer {
     pub block: u32,
-    /// Where it ends in the text.
+    /// The offset at which the block ends in the text that is being parsed.
     pub end: usize,
-    /// For an admonition, the column at which its body stands.
+    /// If the block is an admonition such as `!!! note`, the column to which its content is indented.
     pub column: Option<usize>,
 }
 
 pub struct Walker<'a, 'b> {
-    /// The original text. The parser reads a copy with the masks applied.
+    /// The Markdown as written. The parser reads a copy of equal length, in which syntax that it does not
+    /// know is replaced with placeholders.
     pub text: &'a str,
     pub masks: Masks,
     pub origin: Origin<'a>,
@@ -89,15 +92,18 @@ pub struct Walker<'a, 'b> {
     pub open_inlines: Vec<OpenInline<'a>>,
     pub containers: Vec<OpenContainer>,
     pub nesting: usize,
-    /// How many more bytes reference links may expand to before the parser stops resolving them.
+    /// How many more bytes of URLs and titles the parser will fill in for reference links before it stops
+    /// resolving them.
     pub expansion_budget: usize,
     /// The text before this offset has been handled: by an event, or by the search for link definitions.
     pub covered: usize,
-    /// The end of the last template tag that was added. Events before it are parts of that tag.
+    /// The end offset of the last template tag that was added, such as `{{ name }}`. A tag is added whole,
+    /// so the parser's remaining events before this offset add nothing.
     pub template_end: usize,
-    /// Where the last text or markup in a sentence ends.
+    /// The offset in `text` at which the most recent inline text or markup ends.
     pub inline_end: usize,
-    /// Whether a footnote's label was just added. The paragraph that follows continues the label's block.
+    /// Whether a footnote's label, such as `[^1]:`, was just added. The paragraph after it goes into the
+    /// same block.
     pub after_footnote_label: bool,
     /// The code or HTML block whose raw text is being collected.
     pub raw: Option<(Raw, Excerpt)>,
@@ -110,13 +116,14 @@ pub struct Walker<'a, 'b> {
     pub open_tags: isize,
 }
 
-/// What a raw block holds.
+/// The kind of a block whose text the parser passes on without parsing it.
 pub enum Raw {
     Code {
         has_label: bool,
     },
     Html,
-    /// What would be indented code, if the file were not MDX.
+    /// Indented text in an MDX file. The parser reports it as code, but MDX has no indented code, so it is
+    /// parsed again.
     Markdown,
 }
 
@@ -153,7 +160,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         }
     }
 
-    /// The column of the byte at `offset`, with a tab stop at every fourth.
+    /// Returns the column of the byte at `offset`, counted from 0. A tab advances to the next multiple of four.
     pub fn column(&self, offset: usize) -> usize {
         let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
         line.bytes().fold(0, |column, byte| {
@@ -161,12 +168,12 @@ impl<'a, 'b> Walker<'a, 'b> {
         })
     }
 
-    /// Where the byte at `offset` is in the file.
+    /// Converts an `offset` in the text that is being parsed to an offset in the whole file.
     pub fn file_offset(&self, offset: usize) -> usize {
         self.origin.file_range(offset..offset).start
     }
 
-    /// Splits the collected text into sentences, and closes the open leaf block.
+    /// Ends the current paragraph, heading or table row, and splits the text collected for it into sentences.
     pub fn end_block(&mut self) {
         self.builder.end_block(Medium::Prose, self.role);
         if std::mem::take(&mut self.open_tags) != 0 {
@@ -183,7 +190,8 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.covered = self.covered.max(covers);
     }
 
-    /// Adds the things before `end` for which the parser emits no event: link definitions and control tags.
+    /// Adds what lies between the text already handled and `end`, where the parser emitted no event. That
+    /// can be link definitions, and tags such as `{% endif %}`, which the parser saw as blank lines.
     fn search_gap(&mut self, end: usize) {
         while let Some(mask) = self.masks.control_in(&(self.covered..end)).cloned() {
             self.search_definitions(mask.range.start);
@@ -202,7 +210,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         }
     }
 
-    /// Adds the template tag under `mask` as a block of its own.
+    /// Adds the template tag at `mask.range`, such as `{% endif %}`, as a block of its own with one sentence.
     pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
         self.builder.tree.open_leaf(kind, self.file_offset(mask.range.start));
         self.template(mask);
@@ -211,7 +219,7 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.end_block();
     }
 
-    /// Adds the source text under `mask` to the current sentence, with `⏎` for each line end.
+    /// Adds the template syntax at `mask.range` to the current sentence as written, with `⏎` for each line end.
     pub fn template(&mut self, mask: &Mask) {
         // Indentation matters in code, and in a multi-line JavaScript string between backticks.
         let keeps_indentation = matches!(mask.kind, MaskKind::TaggedCode | MaskKind::Script)
@@ -232,7 +240,8 @@ impl<'a, 'b> Walker<'a, 'b> {
     pub fn begin_inline(&mut self, range: &Range<usize>) {
         if self.builder.tree.open_leaf_kind().is_none() {
             self.search_gap(range.start);
-            // The parser leaves an escape's backslash out of its text.
+            // If the text starts with an escape such as `\*`, the parser's range leaves out the backslash.
+            // Include it.
             let start = range.start - usize::from(self.text[..range.start].ends_with('\\'));
             self.builder.tree.open_leaf(BlockKind::Paragraph, self.file_offset(start));
         }
