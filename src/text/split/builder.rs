@@ -24,7 +24,7 @@ pub struct Builder {
     pub records: Vec<Record>,
     pub checkpoints: Vec<Checkpoint>,
     pub fields: Vec<[Checkpoint; 2]>,
-    /// Scratch buffers for the sentence ends and sentences of one block, reused to avoid allocating.
+    /// A buffer for the possible sentence ends of one block. Like `sentences`, it is reused to avoid allocating.
     ends: Vec<usize>,
     sentences: Vec<Range<usize>>,
 }
@@ -57,7 +57,8 @@ impl Builder {
         }
     }
 
-    /// A checkpoint for the builder's current state, at byte `source` of the file.
+    /// Returns the current lengths of the builder's arrays, together with `source`, the byte of the file
+    /// reached so far.
     pub fn checkpoint(&self, source: usize) -> Checkpoint {
         Checkpoint {
             source,
@@ -72,8 +73,8 @@ impl Builder {
         self.checkpoints.push(self.checkpoint(source));
     }
 
-    /// Copies the blocks and sentences between two checkpoints of `similar`. The same text starts at
-    /// byte `source` of this file.
+    /// Copies the blocks and sentences that `similar`, another file, has between the positions `from` and
+    /// `to`. In this file, the same text starts at byte `source`.
     pub fn copy(&mut self, similar: &DocumentData, [from, to]: [Checkpoint; 2], source: usize) {
         let first = self.tree.nodes.len() as u32;
         let shift = |offset: u32| offset - from.source as u32 + source as u32;
@@ -81,8 +82,9 @@ impl Builder {
         self.copy_sentences(similar, [from, to], source, |block| block - from.node as u32 + first);
     }
 
-    /// Copies the sentences between two checkpoints of `similar`, without their blocks. `block` maps a
-    /// block index of `similar` to a block index of this file.
+    /// Copies the sentences, but not the blocks, that `similar` has between the positions `from` and `to`.
+    /// In this file, the same text starts at byte `source`. `block` maps a block index of `similar` to one
+    /// of this file.
     pub fn copy_sentences(
         &mut self,
         similar: &DocumentData,
@@ -110,8 +112,8 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Flags the sentences from `first` on, which are inside an HTML block, if their Markdown is not
-    /// rendered there.
+    /// Flags the sentences that use Markdown, such as a link, a list or a heading, inside an HTML block,
+    /// where it is shown raw. The HTML block's sentences are those from index `first` on.
     pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
@@ -135,8 +137,8 @@ impl Builder {
         }
     }
 
-    /// Moves the sentences of footnotes to the end, sorted by label. `first` is the index of the body's
-    /// first record.
+    /// Moves the sentences of footnotes to the end, sorted by label. `first` is the index of the first
+    /// sentence after the front matter.
     pub fn gather_footnotes(&mut self, first: usize) {
         let nodes = &self.tree.nodes;
         let is_unordered = |record: &mut Record| nodes[record.block as usize].is_unordered;
@@ -154,7 +156,7 @@ impl Builder {
         self.records.extend(notes.into_iter().flatten().cloned());
     }
 
-    /// Whether the open leaf has no text yet.
+    /// Whether the block that was added last, such as a heading, has no text yet.
     pub fn leaf_is_empty(&self) -> bool {
         let last = self.tree.nodes.len() as u32 - 1;
         self.prose.is_empty() && self.records.last().is_none_or(|record| record.block != last)
@@ -186,7 +188,7 @@ impl Builder {
         }
     }
 
-    /// Takes the prose gathered so far as one sentence.
+    /// Adds the text collected for the current block as one sentence, without looking for sentence ends in it.
     pub fn end_as_one_sentence(&mut self, medium: Medium, role: Role) {
         if !self.prose.is_empty() {
             self.add(std::iter::once(self.prose.block_start..self.prose.text.len()), medium, role);
@@ -194,8 +196,8 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Takes each line of a code block that is not blank as one sentence. `has_label` says that
-    /// the last sentence is the label of this block.
+    /// Adds each non-blank line of a code block as one sentence. `has_label` says whether the block's
+    /// opening fence, with its language, has just been added as a sentence.
     pub fn code<'a>(
         &mut self,
         lines: impl Iterator<Item = (&'a str, Range<usize>)>,
@@ -212,8 +214,8 @@ impl Builder {
             }
             self.code_line(&composed(text), &line[text.len()..], span, std::mem::take(&mut before));
         }
-        // Blank lines are normally stored on the next line of code. Trailing ones have none, so they
-        // become a sentence.
+        // Blank lines are normally recorded on the next line of code. At the end of the block there is no
+        // next line, so add a `⏎` sentence for them.
         if before.blank_lines > 0 {
             before.blank_lines -= 1;
             self.code_line("⏎", "", last_blank, before);

@@ -1,4 +1,5 @@
-//! Link definitions, for which the parser emits nothing. They lie in the gaps between blocks.
+//! Finds link definitions, such as `[label]: url`. The parser emits no event for them, so they are looked
+//! for in the text between blocks.
 
 use std::ops::Range;
 
@@ -15,7 +16,8 @@ struct Definition {
     text: String,
     span: Range<usize>,
     block: u32,
-    /// Whether it is indented so much more than the definition above that some renderers read it as code.
+    /// Whether this link definition is indented at least four columns more than the first of the
+    /// definitions that it stands with. Some renderers then read it as code.
     is_indented: bool,
 }
 
@@ -24,13 +26,13 @@ pub struct Definitions {
     found: Vec<Definition>,
     /// The start offset of each definition that some link uses.
     pub used: HashSet<usize>,
-    /// How many bytes reference links have expanded to.
+    /// The total bytes of URLs and titles that links such as `[text][label]` have taken from their definitions.
     pub expanded: usize,
 }
 
 impl Definitions {
-    /// Finds the definitions in `gap`, the text between two blocks. `file_range` converts a range of
-    /// `gap` to a range of the file.
+    /// Finds the link definitions in `gap`, the text between two blocks, and adds them to `tree`.
+    /// `file_range` converts a range of `gap` to a range of the file.
     pub fn scan(
         &mut self,
         gap: &str,
@@ -69,7 +71,8 @@ impl Definitions {
 
     /// Adds a sentence for each definition that no link uses, or that a renderer may read as code.
     ///
-    /// A definition between two template control tags is always added, prefixed with the tag above it.
+    /// A definition with tags such as `{% if a %}` and `{% endif %}` above and below it may apply only
+    /// sometimes. So it is added even if it is used, with the nearest tag above it as a prefix.
     pub fn add_unused(self, builder: &mut Builder) {
         let is_control =
             |it: &&Record| builder.tree.nodes[it.block as usize].kind == BlockKind::Control;

@@ -1,4 +1,4 @@
-//! Stops that end no sentence: abbreviations, initials, ellipses and names.
+//! Recognises a `.`, `!` or `?` that ends no sentence, as in abbreviations, initials, ellipses and names.
 
 use crate::text::words::is_spaceless;
 
@@ -14,10 +14,12 @@ const MAYBE_LAST: &[&str] = &[
     "figs", "jan", "nov", "oct", "p", "pp", "sept", "vol",
 ];
 
-/// Abbreviations within names, which end a sentence only when one of the [`OPENERS`] follows.
+/// Abbreviations within names, such as "Inc.". They end a sentence only before one of the [`OPENERS`], such
+/// as "The".
 const IN_NAMES: &[&str] = &["ave", "co", "corp", "dept", "inc", "jr", "ltd", "sr"];
 
-/// Common first words of a sentence. A capital on one of these does not suggest a name.
+/// Common first words of a sentence. After an abbreviation or an initial, one of these starts a new
+/// sentence, while any other capitalised word is taken as part of a name.
 const OPENERS: &[&str] = &[
     "A",
     "Add",
@@ -114,7 +116,7 @@ const BEFORE_A_NUMBER: &[&str] = &["art", "max", "min", "no", "ref", "rev", "sec
 /// The maximum length in bytes of an abbreviation or a list number.
 const LONGEST_ABBREVIATION: usize = 8;
 
-/// The maximum length in bytes of a footnote mark or a citation.
+/// The maximum length in bytes of a footnote reference such as `[^note]`, or a citation such as `(Lee 12)`.
 const LONGEST_CITATION: usize = 40;
 
 pub fn is_stop(c: char) -> bool {
@@ -125,8 +127,9 @@ pub fn is_closer(c: char) -> bool {
     matches!(c, '"' | '\'' | '(' | ')' | '[' | ']' | '{' | '}' | '~')
 }
 
-/// Skips the closing quotes, footnote marks and citations at the start of `text`, and returns the rest.
-/// Returns all of `text` if it has no footnote mark or citation there.
+/// Skips the footnote references (`[^1]`) and citations (`(Lee 12)`) at the start of `text`, with any
+/// closing quotes before them, and returns the rest. Returns all of `text` if it starts with no reference
+/// or citation.
 pub fn after_citations(text: &str) -> &str {
     let unquoted = text.trim_start_matches(['"', '\'', ')']);
     // A space before the citation is allowed only after a closing quote, as in `." (Lee 12)`.
@@ -135,7 +138,8 @@ pub fn after_citations(text: &str) -> &str {
     std::iter::successors(after_citation(first), |rest| after_citation(rest)).last().unwrap_or(text)
 }
 
-/// What follows the `[^note]`, `[12]` or `(Lee 12)` that `text` starts with.
+/// Returns the rest of `text` after a leading `[^note]`, `[12]` or `(Lee 12)`. `None` if it starts with no
+/// such thing.
 fn after_citation(text: &str) -> Option<&str> {
     let close = match text.bytes().next()? {
         b'[' => b']',
@@ -149,7 +153,8 @@ fn after_citation(text: &str) -> Option<&str> {
     (cites && !rest.starts_with('(')).then_some(rest)
 }
 
-/// Whether the boundary that Unicode's rules (UAX #29) allow between `sentence` and `next` is a real one.
+/// Whether `sentence` really ends before `next`. Unicode's rules (UAX #29) also suggest breaks where no
+/// sentence ends, such as after "e.g.".
 pub fn ends_sentence(sentence: &str, next: &str) -> bool {
     let unclosed = sentence.trim_end_matches(is_closer);
     let lower_case = next.starts_with(char::is_lowercase)
@@ -175,7 +180,8 @@ pub fn ends_sentence(sentence: &str, next: &str) -> bool {
     unclosed.strip_suffix('.').is_none_or(|stem| !is_abbreviated(stem, next))
 }
 
-/// Whether the full stop between `stem` and `next` belongs to the word before it.
+/// Whether the full stop between `stem` and `next` is part of an abbreviation, an initial or a list number,
+/// and so ends no sentence.
 fn is_abbreviated(stem: &str, next: &str) -> bool {
     let is_short = |text: &str| text.len() <= LONGEST_ABBREVIATION;
     if is_short(stem) && stem.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {

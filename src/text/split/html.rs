@@ -12,7 +12,7 @@ pub const INLINE_TAG_PREFIX: char = '\u{FDD0}';
 /// Elements whose content is code.
 const RAW_ELEMENTS: [&str; 4] = ["pre", "script", "style", "textarea"];
 
-/// Text cut from a file, which remembers where each part came from.
+/// Text that is put together from parts of a file, with the byte range in the file that each part came from.
 #[derive(Default)]
 pub struct Excerpt {
     pub text: String,
@@ -30,7 +30,7 @@ impl Excerpt {
         self.text.push_str(text);
     }
 
-    /// The range of the file that `range` came from.
+    /// Converts `range` of this excerpt's text to the byte range of the file that it came from.
     pub fn file_range(&self, range: Range<usize>) -> Range<usize> {
         let within = |parts: usize, at: usize| {
             let (start, origin) = &self.parts[parts.saturating_sub(1)];
@@ -53,7 +53,7 @@ impl Excerpt {
     }
 }
 
-/// A stretch of an HTML block.
+/// One part of an HTML block: a comment, code, or other text.
 pub enum HtmlPart {
     /// The range of a comment's text, and the range of the whole comment with `<!--` and `-->`.
     Comment(Range<usize>, Range<usize>),
@@ -63,7 +63,7 @@ pub enum HtmlPart {
     Markdown(Excerpt),
 }
 
-/// Cuts an HTML block into comments, code and runs of Markdown.
+/// Cuts an HTML block into comments, code (such as the content of `<pre>`), and text to be parsed as Markdown.
 pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
     let mut cutter = Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0 };
     let text = block.text.as_str();
@@ -117,12 +117,15 @@ struct Cutter<'a> {
     block: &'a Excerpt,
     parts: Vec<HtmlPart>,
     run: Excerpt,
-    /// The indentation of the run's first line, which is taken off every line.
+    /// The indentation of the first line in `run`, the Markdown collected so far. This much is removed from
+    /// every line.
     indent: usize,
 }
 
 impl Cutter<'_> {
-    /// Appends `line` to the current run, behind an [`INLINE_TAG_PREFIX`] if `needs_prefix`.
+    /// Appends `line` to the Markdown that is being collected. If `needs_prefix`, puts an
+    /// [`INLINE_TAG_PREFIX`] before its content, so that the line does not start a new block when it is
+    /// parsed.
     fn take(&mut self, line: Range<usize>, needs_prefix: bool) {
         let text = &self.block.text[line.clone()];
         let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
@@ -139,7 +142,8 @@ impl Cutter<'_> {
         self.run.push(&self.block.text[content.clone()], self.block.file_range(content));
     }
 
-    /// Adds `tags` as a run of their own.
+    /// Adds the HTML tags in the range `tags` as a part of their own, to be parsed separately from the text
+    /// around them.
     fn alone(&mut self, tags: Range<usize>) {
         self.end_run();
         self.take(tags, true);
@@ -163,7 +167,8 @@ pub fn comment(text: &str, start: usize) -> (Range<usize>, usize) {
     }
 }
 
-/// The content of the first of the [`RAW_ELEMENTS`] that opens in `line` before any comment or code span.
+/// Finds the first element that holds code, such as `<pre>`, and opens in `line` before any comment or code
+/// span. Returns the range of its content in `text`.
 fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     let signs = text[line.clone()].match_indices(['<', '`']).map(|(at, _)| line.start + at);
     let mut tags =
@@ -171,7 +176,8 @@ fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     tags.find_map(|at| raw_content(text, at))
 }
 
-/// The content of the element that opens at `start`, if it is one of the [`RAW_ELEMENTS`].
+/// Returns the content range of the element that opens at byte `start`, if it is one of the
+/// [`RAW_ELEMENTS`], such as `<pre>`.
 fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
     let names = |at: usize, name: &str| {
         text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))

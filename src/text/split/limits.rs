@@ -7,17 +7,18 @@ use crate::model::MAX_FILE_BYTES;
 /// How deep quotes, lists, links and emphasis may nest.
 pub const MAX_NESTING: usize = 200;
 
-/// How many bytes of destinations and titles the reference links of one file may expand to.
+/// The limit on the total bytes of URLs and titles that one file's links such as `[text][label]` take from
+/// their definitions.
 pub const MAX_EXPANSION: usize = 16 << 20;
 
-/// A file is past one of the limits, and was refused.
+/// The limit that a Markdown file exceeds, for which it is refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OverLimit {
-    /// Larger than [`MAX_FILE_BYTES`].
+    /// The file is larger than [`MAX_FILE_BYTES`].
     Size,
-    /// Deeper than [`MAX_NESTING`].
+    /// Quotes, lists, links or emphasis nest deeper than [`MAX_NESTING`].
     Nesting,
-    /// Past [`MAX_EXPANSION`].
+    /// The URLs and titles of the file's reference links add up to [`MAX_EXPANSION`] bytes or more.
     Expansion,
 }
 

@@ -1,4 +1,4 @@
-//! From the parser's events to sentences in their canonical text.
+//! Turns the text of parsed blocks into sentences, with formatting removed.
 
 pub mod builder;
 pub mod definitions;

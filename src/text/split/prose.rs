@@ -1,4 +1,4 @@
-//! Collects a block's text in canonical form, without formatting, and maps it back to the source.
+//! Collects a block's text with its formatting removed, and remembers where each part is in the source.
 
 use std::ops::Range;
 
@@ -7,22 +7,23 @@ use crate::model::composed;
 use crate::text::tree::record::{Mark, MarkKind, narrow};
 use crate::text::words::is_spaceless;
 
-/// A range of the canonical text, and the range of the source that it came from.
+/// A range of the collected text, which has no formatting, and the range of the Markdown source that it came from.
 struct Snippet {
     text: Range<usize>,
     source: Range<usize>,
-    /// The source, widened by markup that leaves no text, such as emphasis.
+    /// The `source` range, widened to include adjacent markup that leaves no text, such as the `**` of emphasis.
     outer: Range<usize>,
 }
 
-/// Gathers text block by block. All offsets are into [`text`](Self::text).
+/// Collects the text of a file's sentences, one block at a time, with formatting removed. All offsets are
+/// into [`text`](Self::text).
 #[derive(Default)]
 pub struct Prose {
     pub text: String,
     pub marks: Vec<Mark>,
-    /// The links of this block. No sentence ends inside one.
+    /// The ranges of `text` that are links in the current block. No sentence ends inside a link.
     pub links: Vec<Range<usize>>,
-    /// The ranges of this block that are struck through.
+    /// The ranges of `text` that are struck through in the current block.
     pub strikes: Vec<Range<usize>>,
     pub block_start: usize,
     pub first_mark: usize,
@@ -49,7 +50,8 @@ impl Prose {
         self.snippets.is_empty()
     }
 
-    /// Adds prose in canonical form: single spaces, straight quotes and Unicode normal form C.
+    /// Appends `text`, normalised to single spaces, straight quotes and Unicode normal form C. `source` is
+    /// its byte range in the file.
     pub fn words(&mut self, text: &str, source: Range<usize>) {
         if is_tidy(text) {
             self.tidy_words(text, source);
@@ -115,18 +117,20 @@ impl Prose {
         start
     }
 
-    /// Adds a code span, a link target or a tag.
+    /// Appends `text` and records it as markup of this `kind`, such as a code span or a tag.
     pub fn marked(&mut self, kind: MarkKind, text: &str, source: Range<usize>) {
         let start = self.literal(&composed(text), source);
         self.mark(kind, start);
     }
 
-    /// Marks the text from `start` on.
+    /// Records the collected text from offset `start` to its end as markup of this `kind`, such as a link
+    /// destination.
     pub fn mark(&mut self, kind: MarkKind, start: usize) {
         self.marks.push(Mark { kind, text: narrow(start..self.text.len()) });
     }
 
-    /// Marks each `@path/to/file.md` in this block as an import, unless it is inside another mark.
+    /// Records each `@path/to/file.md` in the current block as markup that makes a host include that file.
+    /// Skips any that are inside other markup, such as a code span.
     pub fn mark_imports(&mut self) {
         let text = &self.text[self.block_start..];
         let known = self.marks.len();
@@ -148,7 +152,7 @@ impl Prose {
         }
     }
 
-    /// Appends `text` to the last snippet, without changing that snippet's source range.
+    /// Appends `text` as part of the piece of text that was added last. That piece keeps its range in the source.
     pub fn extend(&mut self, text: &str) {
         self.text.push_str(text);
         if let Some(last) = self.snippets.last_mut() {
@@ -165,19 +169,20 @@ impl Prose {
         self.has_pending_space = true;
     }
 
-    /// Records that markup such as `**` opens at `at`, so that the next sentence's span includes it.
+    /// Records that markup such as `**` opens at source byte `at`, so that the source range of the next
+    /// text includes it.
     pub fn open_markup(&mut self, at: usize) {
         self.markup_opened_at.get_or_insert(at);
     }
 
-    /// Extends the span of the last text to `at`, to include closing markup such as `**`.
+    /// Extends the source range of the text added last to byte `at`, to include closing markup such as `**`.
     pub fn close_markup(&mut self, at: usize) {
         if let Some(last) = self.snippets.last_mut() {
             last.outer.end = at;
         }
     }
 
-    /// The source of a range of this block's text.
+    /// Converts a range of the current block's collected text to the byte range in the file that it came from.
     pub fn span(&self, text: &Range<usize>) -> Range<usize> {
         let inside = |snippet: &Snippet, at: usize| {
             (snippet.source.start + at.saturating_sub(snippet.text.start)).min(snippet.source.end)
@@ -218,7 +223,7 @@ pub fn canonical(text: &str) -> String {
     prose.text
 }
 
-/// Whether `text` is printable ASCII with single spaces, and so is already canonical.
+/// Whether `text` is non-empty printable ASCII with no double spaces, and so needs no normalising.
 fn is_tidy(text: &str) -> bool {
     let mut untidy = scan::positions(text, |[own, next, _]| {
         own.are_outside(b' ', b'~') | own.are(b' ') & next.are(b' ')
@@ -234,7 +239,8 @@ fn straight_quote(c: char) -> Option<&'static str> {
     }
 }
 
-/// The source range of `inner`, a range within a text of `length` bytes that came from `source`.
+/// Converts `inner`, a range within a text of `length` bytes, to a range of the file. `source` is the range
+/// of the whole text in the file.
 fn source_of_part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
     let at = |offset: usize| (source.start + offset).min(source.end);
     at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }

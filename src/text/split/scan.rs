@@ -6,10 +6,11 @@ use wide::u8x16;
 /// How many offsets are tested at once.
 const LANES: usize = 16;
 
-/// The bytes that one step reads: a test also sees the two bytes after each offset.
+/// How many bytes are read to test `LANES` offsets at once. The test of an offset also sees the two bytes after it.
 const WINDOW: usize = LANES + 2;
 
-/// Sixteen consecutive bytes. Each comparison gives a mask with one lane per byte.
+/// Sixteen consecutive bytes in a SIMD vector. Each comparison returns a vector that says which of the
+/// bytes passed.
 #[derive(Clone, Copy)]
 pub struct Bytes(u8x16);
 

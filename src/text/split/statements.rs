@@ -11,8 +11,8 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, MarkKind, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
-/// Stores the heading levels and blank lines around each template statement in the sentences' records,
-/// so that changing them counts as a difference.
+/// Records the heading levels and blank lines that matter around template statements such as `{% if %}`.
+/// They are stored on the sentences in `data`, so that changing them counts as a difference.
 pub fn note_surroundings(data: &mut DocumentData) {
     if data.nodes.iter().all(|node| node.kind != BlockKind::Control) {
         return;
@@ -40,8 +40,9 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
         }
-        // A list item may start inside the statement and continue below it. If the statement is
-        // skipped, the indented remainder becomes code after a blank line.
+        // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
+        // is false, a blank line turns the indented rest of the item into code. So record blank lines
+        // there.
         let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());
@@ -59,7 +60,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
     }
 }
 
-/// The sentence range of each top-level template statement, including its opening and closing tags.
+/// Returns the sentence indices of each outermost template statement, such as from `{% if %}` through
+/// `{% endif %}`.
 fn outermost_statements(data: &DocumentData) -> Vec<Range<usize>> {
     let sentences = (0..data.records.len()).map(|index| Sentence { data, index });
     let mut statements = Vec::<Range<usize>>::new();

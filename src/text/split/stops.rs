@@ -10,7 +10,8 @@ use super::scan;
 use crate::text::tree::record::{MarkKind, widen};
 use crate::text::words::{is_letter_or_digit, is_spaceless};
 
-/// The Unicode segmenter takes quadratic time on a run of punctuation, so longer runs are broken up.
+/// The Unicode sentence segmenter takes quadratic time on a long sequence of punctuation. So in its input,
+/// a letter is put in place of a non-ASCII sign that follows this many signs.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
 
 /// Fills `ends` with the candidate sentence ends of the current block. Returns whether there are any.
@@ -32,7 +33,8 @@ pub fn may_split(prose: &Prose, ends: &mut Vec<usize>) -> bool {
     !ends.is_empty()
 }
 
-/// Splits the current block at those candidate `ends` that are real, and appends the ranges to `sentences`.
+/// Splits the current block of `prose` into sentences, and appends their ranges to `sentences`. `ends` are
+/// the offsets where a sentence may end. Those inside markup, after an abbreviation and so on are skipped.
 pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
     let offset = prose.block_start;
     let text = &prose.text[prose.block_start..];
@@ -64,8 +66,8 @@ pub fn split(prose: &Prose, ends: &[usize], sentences: &mut Vec<Range<usize>>) {
     sentences.push(offset + start..offset + text.len());
 }
 
-/// Finds candidate ends without the Unicode segmenter, several times as fast. Returns `None` if `text`
-/// has unusual punctuation that needs the segmenter.
+/// Appends to `ends` the offsets where a sentence of `text` may end. It is several times as fast as the
+/// Unicode segmenter, but returns `None` if `text` has unusual characters that need the segmenter.
 fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
     let signs = scan::positions(text, |[own, next, _]| {
         let is_stop = own.are(b'.') | own.are(b'!') | own.are(b'?');
@@ -76,7 +78,7 @@ fn common_ends(text: &str, ends: &mut Vec<usize>) -> Option<()> {
     for at in signs {
         let mut rest = text[at..].chars();
         match (rest.next()?, rest.next()) {
-            // A stop at the very end of the text has no sentence after it.
+            // Punctuation at the very end of the text has no sentence after it.
             ('.' | '!' | '?' | '。' | '！' | '？', None) => {}
             ('.' | '!' | '?', _) => {
                 let past_closers =
@@ -100,7 +102,8 @@ fn never_ends_sentence(c: char) -> bool {
         | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
 }
 
-/// The sentence end that [`uax_ends`] would find at an ASCII `stop` followed by ASCII text.
+/// Returns the sentence end that [`uax_ends`] would find for the `.`, `!` or `?` at byte `stop`. The end
+/// lies after any closing quotes and brackets. The text right after `stop` must be ASCII.
 fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
@@ -109,17 +112,17 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     (spaced && stop > 0 && bytes[stop - 1] != b' ').then_some(end)
 }
 
-/// Finds candidate ends with the Unicode segmenter (UAX #29).
+/// Appends to `ends` the offsets where a sentence of `text` may end, by Unicode's rules (UAX #29).
 ///
-/// Technical prose often starts a sentence in lower case or with a sign, where the segmenter would not
-/// split. So it runs on an outline of `text` in which every word is replaced with `A`.
+/// Technical prose often starts a sentence in lower case or with a symbol, where those rules would not
+/// split. So they are applied to a copy of `text` in which every word is replaced with `A`.
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let mut outline = String::new();
     let mut origins = Vec::new();
     let mut last = ' ';
     let mut signs = 0;
     for (at, c) in text.char_indices() {
-        // Fast path: a run of Han characters is a single `字` in the outline.
+        // Fast path: consecutive Chinese characters become a single `字` in `outline`.
         if last == '字' && matches!(c, '\u{4E00}'..='\u{9FFF}') {
             continue;
         }
@@ -156,7 +159,7 @@ fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     }
 }
 
-/// Counts the double quotes of a growing prefix, without going back over it.
+/// Counts the double quotes in longer and longer prefixes of one text, reading each byte only once.
 #[derive(Default)]
 struct QuoteCount {
     read: usize,
@@ -171,8 +174,9 @@ impl QuoteCount {
     }
 }
 
-/// The sentence end, if it lies beyond the full stop at `stop`: after a footnote mark (`.[^1]`), a
-/// citation (`." (Lee 12)`) or a spaced ellipsis (`. . . .`).
+/// Returns the end of a sentence whose `.`, `!` or `?` at byte `stop` is followed by a footnote reference
+/// (`.[^1]`) or a citation (`." (Lee 12)`). Also returns the end of a spaced ellipsis (`. . .`) whose last
+/// dot is at `stop`.
 fn late_end(text: &str, stop: usize) -> Option<usize> {
     let end = match text.as_bytes().get(stop + 1)? {
         b'[' | b'"' | b'\'' | b')' => text.len() - after_citations(&text[stop + 1..]).len(),
@@ -182,8 +186,8 @@ fn late_end(text: &str, stop: usize) -> Option<usize> {
         .then_some(end)
 }
 
-/// If a stop comes right before `markup`, a link target or closing tag, the sentence ends after the
-/// markup: `[Stir.](a) Boil.` splits after the `)`.
+/// Returns the end of `markup` if it is a link's destination or a closing tag, and comes right after a
+/// sentence's final punctuation. So `[Stir.](a) Boil.` splits after the `)`.
 fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
     let stop = text[..markup.start].chars().next_back()?;

@@ -7,7 +7,7 @@ pub enum Dialect {
     Markdown,
     /// Markdown with JSX, imports and expressions, and with no indented code.
     Mdx,
-    /// Quarto and R Markdown: Pandoc's Markdown, in which a code span such as `r x` is run.
+    /// Quarto and R Markdown files. They use Pandoc's Markdown, and run a code span such as `r 1 + 1` as code.
     Quarto,
 }
 
@@ -47,15 +47,16 @@ impl Dialect {
     }
 }
 
-/// One kind of template tag.
+/// One kind of template tag, known by its delimiters, such as `{%` and `%}`.
 pub struct Template {
     pub open: &'static str,
     pub close: &'static str,
-    /// Whether such tags are statements, which may be blocks of their own, and not values in a sentence.
+    /// True for tags that may be a block of their own, such as `{% if a %}`. False for tags that are
+    /// normally a value in a sentence, such as `{{ name }}`.
     is_statement: bool,
 }
 
-/// The known kinds of tag. The first match wins, so `{{<` must come before `{{`.
+/// The delimiters of the known kinds of template tag. The first match wins, so `{{<` must come before `{{`.
 #[rustfmt::skip]
 const TEMPLATES: [Template; 7] = [
     Template { open: "{{<", close: ">}}", is_statement: true },  // Hugo, Quarto
@@ -67,13 +68,14 @@ const TEMPLATES: [Template; 7] = [
     Template { open: "{#", close: "#}", is_statement: false },   // a comment in Jinja
 ];
 
-/// The statements of Go's templates that `end` closes.
+/// The keywords in Go templates that open a block which `{{ end }}` closes.
 const CLOSED_BY_END: [&str; 5] = ["if", "range", "with", "define", "block"];
-/// The statements that start another branch.
+/// The template keywords that start another branch of a condition.
 const BRANCHES: [&str; 5] = ["else", "elif", "elsif", "elseif", "when"];
-/// Shortcodes that output a value. One of these alone on a line is still part of its paragraph.
+/// The names of template tags that output a value, as in `{{< ref "a.md" >}}`. Such a tag is part of its
+/// paragraph even when it is alone on a line.
 const VALUES: [&str; 3] = ["ref", "relref", "param"];
-/// A shortcode contains code if its name includes one of these words, or if it has a language parameter.
+/// A template tag whose name contains one of these words wraps code, as `{{< highlight go >}}` does.
 const CODE_NAMES: [&str; 9] =
     ["highlight", "code", "example", "terminal", "console", "shell", "mermaid", "math", "katex"];
 
@@ -95,12 +97,12 @@ pub enum Edge<'a> {
 }
 
 impl Template {
-    /// The kind of the tag that `text` starts with.
+    /// Returns the kind of template tag, such as `{%` or `{{`, that `text` starts with.
     pub fn at_start_of(text: &str) -> Option<&'static Self> {
         TEMPLATES.iter().find(|template| text.starts_with(template.open))
     }
 
-    /// The first word inside `tag`, and whether a slash stands before it.
+    /// Returns the first word inside `tag`, and whether a slash stands before that word, as in `{{< /note >}}`.
     fn name<'a>(&self, tag: &'a str) -> (&'a str, bool) {
         let inside = tag[self.open.len()..].trim_start_matches([' ', '-', '+', '~']);
         let name = inside.trim_start_matches(['/', ' ']);
@@ -139,13 +141,13 @@ impl Template {
         }
     }
 
-    /// If `tag` opens a shortcode whose content is code, the name of that shortcode.
+    /// Returns the name of `tag` if it opens a block of code: `highlight` for `{{< highlight go >}}`.
     pub fn opens_code<'a>(&self, tag: &'a str) -> Option<&'a str> {
         let Edge::Opens(name) = self.edge(tag) else { return None };
         let has_language = tag.contains("lang=") || tag.contains("language=");
         let holds_code =
             CODE_NAMES.iter().any(|part| name.contains(part)) || has_language && self.open == "{{<";
-        // The content of `{{%` is always Markdown, and `{{#` only includes a file.
+        // Only `{{<` and `{%` can wrap code: `{{%` wraps Markdown, and `{{#` includes a file.
         (holds_code && matches!(self.open, "{{<" | "{%")).then_some(name)
     }
 }
@@ -156,18 +158,20 @@ pub fn trims_whitespace(tag: &str) -> bool {
     inside.starts_with(['-', '~']) || inside.ends_with(['-', '~'])
 }
 
-/// Whether `line`, without its margin, opens or closes a block of code.
+/// Whether `line` opens or closes a fenced code block. Its indentation and `>` marks must have been removed.
 pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")
 }
 
-/// Whether a tag in `text` may act on lines past the next blank one.
+/// Whether `text` may have a template tag or a MkDocs include (`--8<--`). Either can change how lines
+/// beyond the next blank line are parsed.
 pub fn may_affect_distant_lines(text: &str) -> bool {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
     has("{{") || has("{%") || has(SNIPPET)
 }
 
-/// A kind of generator line that is read on its own, as raw text.
+/// A kind of line in a site generator's own syntax. Such a line is compared as raw text, and not parsed as
+/// Markdown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Line {
     /// `:::tip`, or the `:::` that closes it.
@@ -178,12 +182,14 @@ pub enum Line {
     Admonition,
     /// `[!note] Title`, at the start of a quote.
     Callout,
-    /// An include, a marker such as `[TOC]`, or the definition of an abbreviation.
+    /// A line that includes a file (`--8<-- "a.md"`), is a marker (`[TOC]`), or defines an abbreviation
+    /// (`*[CI]: text`).
     Statement,
 }
 
 impl Line {
-    /// Recognises a generator line. `line` must come without its indentation, bullet and `>` marks.
+    /// Recognises a line of site generator syntax, such as `:::tip` or `!!! note`. `line` must come without
+    /// its indentation, bullet and `>` marks.
     pub fn of(line: &str) -> Option<Self> {
         let after = |signs| Some(line.strip_prefix(signs)?.trim_start_matches(['+', '!', ' ']));
         let is_named = |rest: &str| rest.starts_with(char::is_alphabetic);
@@ -194,7 +200,7 @@ impl Line {
                 let (_, rest) = line.strip_prefix("*[")?.split_once(']')?;
                 rest.starts_with(':').then_some(Self::Statement)
             }
-            // A directive that closes on the same line, such as `:::image a.png:::`, is part of its paragraph.
+            // A `:::` that is closed on the same line, as in `:::image a.png:::`, is part of its paragraph.
             b':' if line.starts_with(":::") && !line.trim_start_matches(':').contains(":::") => {
                 Some(Self::Directive)
             }
@@ -242,7 +248,8 @@ pub fn attribute_list(text: &str, follows_link: bool) -> Option<usize> {
     (is_list && text[length..].starts_with('}')).then_some(length + 1)
 }
 
-/// The id that a heading gives itself: `{#id}`, `{: .wide #id }`, `{/* #id */}` or `<!-- #id -->`.
+/// Returns the explicit anchor at the end of `heading`: the `id` of `{#id}`, `{: .wide #id }`,
+/// `{/* #id */}` or `<!-- #id -->`.
 pub fn heading_id(heading: &str) -> Option<&str> {
     let heading = heading.lines().next()?.trim_end_matches([' ', '\t', '#']);
     let in_braces = || Some(heading.strip_suffix('}')?.rsplit_once('{')?.1);
