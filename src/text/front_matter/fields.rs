@@ -13,10 +13,12 @@ use crate::text::split::prose::Prose;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 
-/// When locating the words of a multi-line value in the source, how many bytes ahead the next may be.
+/// The words of a multi-line value are looked up in the source one by one. Each must start within this many
+/// bytes of the end of the one before.
 const LOOKAHEAD: usize = 200;
 
-/// How many fields of a similar file are tried for a match. Both are sorted, so a match is close by.
+/// How many front matter fields of a similar file are tried when looking for an identical field to copy.
+/// The fields of both files are sorted by key, so a match is close to the previous one.
 const NEARBY_FIELDS: usize = 4;
 
 /// At most this many `#` in a field are tried as the start of its comment.
@@ -36,7 +38,8 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
     let Some((inside, body)) = bounds(source) else { return 0 };
     let is_toml = source.starts_with('+');
     let mut entries = entries(source, inside.clone(), is_toml);
-    // With no field, and a blank line after it, the first fence is a horizontal rule.
+    // If there are no fields and a blank line follows the opening `---`, that is a horizontal rule and not
+    // front matter.
     if entries.iter().all(|entry| entry.key.is_empty()) && source[inside.clone()].starts_with('\n')
     {
         return 0;
@@ -83,7 +86,8 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
     body
 }
 
-/// The normalised value of `entry`, and its syntax. `is_valid` tells whether the whole front matter parses.
+/// Returns the normalised value of the field `entry`, and whether it is plain YAML, plain TOML, annotated
+/// (as with a comment) or invalid. `is_valid` tells whether the whole front matter parses.
 fn value<'a>(
     source: &'a str,
     entry: &TypedField<'_>,
@@ -94,7 +98,8 @@ fn value<'a>(
     let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
         (true, _) => None,
         (false, true) => toml_field(typed),
-        // Our parser accepts a quoted or bracketed value unindented on the next line. Others do not.
+        // Our YAML parser accepts a quoted or bracketed value that starts unindented on the line after its
+        // key. Other parsers do not, so treat it as unparsed.
         (false, false)
             if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
                 .ends_with('\n')
@@ -105,7 +110,8 @@ fn value<'a>(
         (false, false) => yaml::value(field, typed),
     };
     let field = &source[entry.start..entry.value.end];
-    // A parser drops ` #12` as a comment, but all text must be compared. Count `#` to notice such a loss.
+    // In `title: Fix #12`, a parser drops ` #12` as a comment, but that text must still be compared.
+    // Counting the `#` signs before and after parsing shows such a loss.
     let hashes = |text: &str| memchr::memchr_iter(b'#', text.as_bytes()).count();
     match read(field, typed) {
         // Some parsers refuse a tab that is not inside a string.
@@ -153,7 +159,7 @@ fn add(
         prose.literal(":", *start..*start);
         prose.space();
     }
-    // Curly quotes are formatting in prose, and not in a name or a command.
+    // In prose, curly quotes are only formatting. In a name or a command they matter, so they are kept there.
     let is_literal =
         !text.is_ascii() && text.contains(['‘', '’', '“', '”']) && !yaml::is_prose(text);
     let add = |prose: &mut Prose, text: &str, span| {
@@ -196,7 +202,8 @@ pub fn yaml(source: &str) -> Option<&str> {
     source.starts_with('-').then(|| &source[inside])
 }
 
-/// The range between the two fences of the front matter, and the offset at which the body starts.
+/// Returns the byte range between the front matter's opening and closing lines (`---` or `+++`), and the
+/// offset just after the closing line.
 fn bounds(source: &str) -> Option<(Range<usize>, usize)> {
     let mut lines = whole_lines(source);
     let first_line = lines.next()?;
@@ -255,7 +262,8 @@ fn entries(source: &str, inside: Range<usize>, is_toml: bool) -> Vec<TypedField<
 /// The prefix for the keys of the TOML table that `line` opens: `a` for `[a]`, or `a[2]` for the second
 /// `[[a]]`. `arrays` counts the tables seen so far in each array.
 fn key_prefix<'a>(line: &'a str, arrays: &mut HashMap<&'a str, usize>) -> String {
-    /// Every key repeats the table's name, so a name longer than this is replaced with its digest.
+    /// A TOML table's name is put before each of its keys. A name longer than this is replaced with a short
+    /// hash, to keep the keys small.
     const LONGEST_NAME: usize = 64;
     let name = line.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
     if line.starts_with("[[") {
@@ -270,7 +278,7 @@ fn key_prefix<'a>(line: &'a str, arrays: &mut HashMap<&'a str, usize>) -> String
     }
 }
 
-/// The key that `line` starts with, and its length with the separator.
+/// Returns the key that `line` starts with, and the number of bytes up to and including the `:` or `=` after it.
 fn key(line: &str, is_toml: bool) -> Option<(&str, usize)> {
     if line.starts_with([' ', '\t', '#', '-', '[', '{']) {
         return None;

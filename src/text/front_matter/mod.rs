@@ -1,4 +1,4 @@
-//! Front matter as fields and sentences.
+//! Reads YAML and TOML front matter, and turns its fields into sentences.
 
 pub mod fields;
 pub mod values;

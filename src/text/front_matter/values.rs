@@ -1,4 +1,4 @@
-//! Reads YAML into values, as an agent's host would. For the form that is compared, see `yaml.rs`.
+//! Reads YAML front matter into values, as a host would. `yaml.rs` makes the text that is compared with upstream.
 
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
@@ -49,7 +49,8 @@ pub fn parse(yaml: &str) -> Option<Vec<(String, Value)>> {
     is_valid_with_unique_keys(yaml).then(|| fields.collect())
 }
 
-/// Rewrites values that contain an unquoted `: ` into valid YAML, to mimic the hosts that tolerate them.
+/// Rewrites lines such as `key: a: b`, whose unquoted value has a colon, into valid YAML. Some hosts accept
+/// such lines, and this mimics them.
 pub fn with_colons_quoted(yaml: &str) -> String {
     let line = |line: &str| match line.split_once(": ") {
         Some((key, value))

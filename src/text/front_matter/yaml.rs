@@ -31,8 +31,9 @@ pub fn is_prose(value: &str) -> bool {
         && value.starts_with(|c: char| c.is_uppercase() || !c.is_ascii())
 }
 
-/// Makes line ends and extra spacing visible as `⏎`, `␣` and `⇥`, since they matter unless `value` is
-/// prose. The first `margin` columns of indentation are ignored.
+/// Shows the line ends, extra spaces and tabs in `value` as `⏎`, `␣` and `⇥`, so that they are compared.
+/// Prose is left as it is, since its whitespace is only formatting. The first `margin` columns of
+/// indentation are ignored.
 fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     let value = value.trim_end_matches('\n');
     let pairs = value.as_bytes().iter().zip(value.as_bytes().get(1..).unwrap_or_default());
@@ -50,8 +51,9 @@ fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     value.lines().map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
 }
 
-/// The form in which an unparsed value is compared: its source, with whitespace made visible. Its first
-/// line follows the key, so the shared indentation is taken from the later lines.
+/// Returns the text to compare for a value that is not parsed: its source, `typed`, with whitespace made
+/// visible. The indentation that its lines share is ignored. The first line is not counted for that, as it
+/// follows the key.
 pub fn as_typed(typed: &str) -> Cow<'_, str> {
     with_visible_whitespace(typed, non_blank_lines(typed).skip(1).map(indent).min().unwrap_or(0))
 }
@@ -64,8 +66,9 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// Formats a string value. Quotes it if it could be mistaken for another type or, when it is `nested`
-/// in a list or a map, for their punctuation.
+/// Formats a string value for comparison. Adds quotes if it looks like another type, such as `true` or
+/// `[a]`. A string that is `nested` in a list or a map is also quoted if it has a comma, a bracket, a brace
+/// or a `"`.
 pub fn string(text: &str, nested: bool) -> Cow<'_, str> {
     let structural = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b'"');
     let is_collection = text.starts_with(['[', '{', '"']) && text.ends_with([']', '}', '"']);
@@ -115,8 +118,8 @@ pub fn map(fields: impl Iterator<Item = (String, String)>) -> String {
     format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
 }
 
-/// A fast path for the shapes that nearly all values have: a one-line string, or a list of quoted
-/// strings. Returns `None` if the real parser is needed.
+/// Normalises the YAML value `typed` without the parser, if it is a one-line string or a list of quoted
+/// strings, as nearly all values are. Returns `None` if the parser is needed.
 fn one_line(typed: &str) -> Option<Cow<'_, str>> {
     if typed.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'\\')) {
         return None;
