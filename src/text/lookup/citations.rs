@@ -58,12 +58,12 @@ pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
     })
 }
 
-/// The steps of one document, to be looked up by number and by place.
+/// The numbered list items and numbered headings of one document, indexed to resolve references such as "step 2".
 pub struct Steps<'a> {
     document: &'a Document,
-    /// The steps that are list items, in order, followed by the steps that are headings.
+    /// The numbered list items in order, then the headings that start with a number or with "Step" and a number.
     all: Vec<Step>,
-    /// For each number, the indices of its steps.
+    /// Maps a step number to the indices in `all` of the list items and headings that have that number.
     numbered: HashMap<u32, Vec<usize>>,
 }
 
@@ -77,7 +77,8 @@ impl<'a> Steps<'a> {
         Self { document, all, numbered }
     }
 
-    /// The steps that `sentence` could cite: the list items of its section, and every numbered heading.
+    /// Returns what a "step 2" in `sentence` could refer to: the numbered list items in the sentence's
+    /// section, and every numbered heading of the file.
     pub fn near(&self, sentence: Sentence<'_>) -> impl DoubleEndedIterator<Item = &Step> + Clone {
         let (items, headings) = self.all.split_at(self.all.partition_point(|it| it.list.is_some()));
         let is_section = |it: &Block<'_>| matches!(it.kind(), BlockKind::Section(_));
@@ -87,8 +88,9 @@ impl<'a> Steps<'a> {
         items[first_from(bytes.start)..first_from(bytes.end)].iter().chain(headings)
     }
 
-    /// The step that `sentence` means by `number`, if that is unambiguous: the only step with that
-    /// number in the file, in the sentence's own list, or in its section.
+    /// Finds the numbered list item or heading that `sentence` means by "step `number`", if that is
+    /// unambiguous. It must be the only one with that number in the file, in the sentence's own list, or in
+    /// the sentence's section.
     pub fn meant(&self, sentence: Sentence<'_>, number: u32) -> Option<&Step> {
         match self.numbered.get(&number)?[..] {
             [only] => return Some(&self.all[only]),
@@ -109,7 +111,7 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// The sentences of `step`.
+/// Iterates over the sentences of `step`, a numbered list item or heading of `document`.
 pub fn inside<'a>(step: &Step, document: &'a Document) -> impl Iterator<Item = Sentence<'a>> {
     document.run(step.sentences.clone())
 }

@@ -39,8 +39,9 @@ fn encoded(text: &str) -> Option<(char, usize)> {
     })
 }
 
-/// The ranges that look like link destinations in the text of a sentence or a link definition. Code can
-/// look the same, so check the sentence's marks to be sure.
+/// Finds the ranges of `text` that look like link destinations, such as after `](` or `href="`. `text` is a
+/// sentence or a link definition. The same characters inside a code span are found too, although they are
+/// no link.
 pub fn destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
     let starts = memchr::memchr3_iter(b'(', b':', b'"', text.as_bytes()).filter_map(|at| {
         let (before, rest) = text.split_at(at + 1);

@@ -7,14 +7,15 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use crate::text::tree::block::Block;
 use crate::text::tree::sentence::Sentence;
 
-/// Some bytes of a source that are set in bold or in italics.
+/// A byte range of a Markdown file that is rendered in bold or in italics.
 pub struct Emphasis {
     bytes: Range<usize>,
     pub is_strong: bool,
 }
 
 impl Block<'_> {
-    /// The emphasised stretches of a paragraph, a heading or a row, with no markup in any.
+    /// Finds the bold and italic text in this paragraph, heading or table row. The ranges leave out the `*`
+    /// and `_` marks.
     pub(crate) fn emphases(self) -> Vec<Emphasis> {
         let span = self.span();
         let source = &self.data.source[span.clone()];
@@ -50,7 +51,8 @@ impl Emphasis {
         self.bytes.end <= sentence.span().start
     }
 
-    /// The emphasised range within the text of `sentence`, located by its first and last word.
+    /// Returns the range of the text of `sentence` that this emphasis covers. It is found by searching that
+    /// text for the first and the last emphasised word.
     pub fn within(&self, sentence: Sentence<'_>) -> Option<Range<usize>> {
         let source = &sentence.data.source;
         let span = sentence.span();
@@ -60,7 +62,8 @@ impl Emphasis {
         let mut words = typed.split(is_space).filter(|it| !it.is_empty());
         let first = words.next()?;
         let last = words.next_back().unwrap_or(first);
-        // A word occurs as often in the text as in the source, so the nth match in one is the nth in the other.
+        // A word occurs as often in the sentence's text as in its Markdown source. So count the word's
+        // earlier occurrences in the source, and skip that many in the text.
         let locate = |word: &str, at: usize| {
             let earlier = source.get(span.start..start + at)?.matches(word).count();
             Some(sentence.text().match_indices(word).nth(earlier)?.0)

@@ -11,9 +11,9 @@ use crate::text::tree::sentence::Sentence;
 /// A link, an image, or the `href`, `src` or `srcset` of a tag.
 #[derive(Debug, Clone, Copy)]
 pub struct Link<'a> {
-    /// Where it points, as written.
+    /// The URL or path that the link points to, as written.
     pub destination: &'a str,
-    /// The sentence it stands in.
+    /// The sentence that contains the link.
     pub sentence: Sentence<'a>,
 }
 
@@ -37,7 +37,7 @@ pub fn attributes<'a>(
 }
 
 impl<'a> Sentence<'a> {
-    /// Where its links and images point, without their titles.
+    /// Iterates over the URLs and paths of the sentence's Markdown links and images, without their titles.
     pub(crate) fn addresses(self) -> impl Iterator<Item = &'a str> {
         let targets = self.marked().filter(|(kind, _)| *kind == MarkKind::Target);
         targets.filter_map(|(_, text)| destination(text))
@@ -45,7 +45,7 @@ impl<'a> Sentence<'a> {
 }
 
 impl Document {
-    /// Its links and images, in order.
+    /// Returns the document's links and images in order, including the `href`, `src` and `srcset` of HTML tags.
     pub(crate) fn links(&self) -> Vec<Link<'_>> {
         let mut links = Vec::new();
         for (kind, text, sentence) in self.marked() {

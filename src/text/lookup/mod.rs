@@ -1,4 +1,4 @@
-//! What can be looked up in a document once it is split: links, anchors, steps and emphasis.
+//! Finds things in a parsed document: links, anchors, numbered steps and emphasis.
 
 pub mod citations;
 pub mod destination;

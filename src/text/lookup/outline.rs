@@ -67,20 +67,21 @@ impl Document {
         let of_tags = tags.flat_map(|(_, tag, _)| attributes(tag, &["id", "name"]));
         let headings = self.blocks().filter(|block| block.kind() == BlockKind::Heading);
         let of_headings = headings.filter_map(|it| syntax::heading_id(&self.source()[it.span()]));
-        // An attribute list on a line of its own gives an id to any block.
+        // A line such as `{: #id }` can give an id to any block, not only to a heading.
         let lists = self.sentences().filter(|it| it.role() == Role::Directive);
         let of_lists = lists.filter_map(|it| syntax::heading_id(it.text()));
         anchors.extend(of_tags.chain(of_headings).chain(of_lists).map(str::to_owned));
         anchors
     }
 
-    /// For each heading, the index of its first sentence and an anchor computed from its sentences.
-    /// This matches one of the real [anchors](Self::anchors) unless the heading has unusual markup.
+    /// Returns, for each heading, the index of its first sentence and its link anchor. The anchor is
+    /// computed without parsing again, so for a heading with unusual markup it may be none of the real
+    /// [anchors](Self::anchors).
     pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
         self.heading_anchors_after(|text| text)
     }
 
-    /// The [anchors](Self::heading_anchors) that the headings would have after an `edit` of each.
+    /// Like [`heading_anchors`](Self::heading_anchors), but passes each heading's text through `edit` first.
     pub(crate) fn heading_anchors_after(
         &self,
         edit: impl Fn(String) -> String,
@@ -127,7 +128,8 @@ impl Document {
     /// The document's numbered steps, each with the number that a reader would give it.
     pub(crate) fn steps(&self) -> Vec<Step> {
         let mut steps = Vec::<Step>::new();
-        // For each list block: the id of the list that it is part of, and its last number as typed and as read.
+        // Maps each list block to three things: the id of its list, which may span several blocks, the
+        // number typed on its last item, and the number that a reader would give that item.
         let mut lists = HashMap::default();
         for item in self.blocks().filter(|block| block.kind() == BlockKind::Item) {
             let Some(typed) = leading_number(&self.source()[item.span()]) else { continue };
@@ -215,7 +217,8 @@ fn html_headings(html: &str) -> Vec<String> {
     headings.map(|inside| MARKUP.replace_all(inside.as_str(), text).into_owned()).collect()
 }
 
-/// The text of the heading on `line`, if it is so plain that its slug can be made without parsing.
+/// Returns the text of the `#` heading on `line`, if it has so little markup that its link anchor can be
+/// computed without parsing.
 fn plain_heading(line: &str) -> Option<&str> {
     let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim_ascii();
     let bytes = text.as_bytes();
@@ -224,7 +227,7 @@ fn plain_heading(line: &str) -> Option<&str> {
         let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| bytes.get(at).unwrap_or(&b' '));
         is_code ^= byte == b'`';
         match byte {
-            // A code span loses the spaces that pad it.
+            // Reject double backticks, and a code span that starts with a space, which the parser may strip.
             b'`' => *after != b'`' && !(is_code && *after == b' '),
             b'_' => is_code || before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric(),
             _ => {

@@ -1,4 +1,5 @@
-//! What kind of text a word stands in. A rename that is right in prose may be wrong in a command.
+//! Tells whether a term is in prose, code, a path or a URL. A rename that is right in prose may be wrong in
+//! a command.
 
 use std::ops::Range;
 
@@ -22,7 +23,8 @@ impl Site {
         matches!(self, Self::Path | Self::Address)
     }
 
-    /// The site of `range`, which is in a link's destination in `text`.
+    /// Classifies `range`, which is in a link's destination in `text`, as part of an absolute URL or of a
+    /// relative path.
     pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
         if Self::is_address(text, range) { Self::Address } else { Self::Path }
     }
@@ -35,7 +37,8 @@ impl Site {
         [start, end].concat().contains("://")
     }
 
-    /// The site of a term inside an HTML tag. `start` is the text of the tag before the term.
+    /// Classifies a term inside an HTML tag by the attribute that it is in: a path in `href`, prose in
+    /// `alt`, and so on. Anything else counts as code. `start` is the text of the tag before the term.
     fn in_tag(start: &str) -> Self {
         let attribute = start.rsplit_once("=\"").filter(|(_, value)| !value.contains('"'));
         match attribute.and_then(|(before, _)| before.rsplit(' ').next()) {
@@ -47,13 +50,14 @@ impl Site {
 }
 
 impl<'a> Sentence<'a> {
-    /// The opening fence and language of the sentence's code block. Empty if it has none, or is not code.
+    /// Returns the opening fence, with the language, of the sentence's code block. Empty if the sentence is
+    /// not code, or if its block names no language.
     pub(crate) fn language(self) -> &'a str {
         let first = Self { index: self.block().sentences().start.min(self.index), ..self };
         if first.role() == Role::Label { first.text() } else { "" }
     }
 
-    /// Whether this range of its text is in the destination of a link, or in a tag.
+    /// Whether `range` of the sentence's text starts in a link's destination or in an HTML tag.
     pub(crate) fn is_destination(self, range: &Range<usize>) -> bool {
         self.marks().any(|(kind, mark)| {
             matches!(kind, MarkKind::Target | MarkKind::Tag) && mark.contains(&range.start)
@@ -68,7 +72,8 @@ impl<'a> Sentence<'a> {
             _ if self.container().medium == Medium::Code => Site::CodeBlock,
             Some((MarkKind::Target | MarkKind::Import, _)) => Site::Path,
             Some((MarkKind::Code | MarkKind::Command, _)) => Site::CodeSpan,
-            // Names in template syntax are defined in code, such as an import, and must be renamed with it.
+            // A name in template syntax, such as `{{ name }}`, is defined in code. Count it as code, so
+            // that the same renames apply to both.
             Some((MarkKind::Template, _)) => Site::CodeBlock,
             Some((MarkKind::Tag, tag)) => {
                 Site::in_tag(&self.text()[tag.start..range.start.max(tag.start)])
