@@ -19,9 +19,9 @@ use crate::model::{Digest, Error, MAX_FILE_BYTES, Result, with_line_feeds};
 
 /// The blocks and the sentences of one Markdown file.
 ///
-/// Sentences are in a canonical order: front matter fields sorted by key, then the body as written,
-/// then footnotes and unused link definitions, each sorted. So moving a field, a footnote or a
-/// definition within the file changes nothing.
+/// Sentences are in a fixed order: front matter fields sorted by key, then the body as written, then sorted
+/// footnotes, then sorted unused link definitions. So moving a field, a footnote or a definition within the
+/// file changes nothing.
 #[derive(Debug, Default)]
 pub struct Document {
     data: DocumentData,
@@ -31,10 +31,10 @@ pub struct Document {
 /// A front matter field.
 #[derive(Debug)]
 pub struct Field<'a> {
-    /// Its key.
+    /// The field's key, such as `name` in `name: soup`.
     pub key: &'a str,
 
-    /// Its first sentence.
+    /// The field's first sentence, which starts with the key.
     pub lead: Sentence<'a>,
 }
 
@@ -48,8 +48,9 @@ impl Document {
         Self::of_source(source, Dialect::Markdown, None).map_err(Error::new)
     }
 
-    /// Splits text that has been through [`with_line_feeds`]. The parts that it shares with the
-    /// `similar` document, which must be of the same dialect, are copied instead of parsed again.
+    /// Splits `source`, which must have been through [`with_line_feeds`], into sentences. Text that is also
+    /// in the `similar` document is copied from there instead of parsed again. `similar` must have been
+    /// parsed with the same `dialect`.
     pub(crate) fn of_source(
         source: String,
         dialect: Dialect,
@@ -69,7 +70,7 @@ impl Document {
             markdown::split_reusing(&source, body, &similar.data, dialect, &mut builder).is_some()
         });
         if !is_done {
-            // A failed attempt at reuse leaves the builder half filled.
+            // A failed attempt to copy from `similar` leaves the builder half filled, so start again.
             if similar.is_some() {
                 (_, builder) = start();
             }
@@ -85,17 +86,17 @@ impl Document {
         &self.data.source
     }
 
-    /// The digest of its source.
+    /// Returns the hash of the document's Markdown, which is computed on first use.
     pub(super) fn digest(&self) -> Digest {
         *self.digest.get_or_init(|| Digest::of(self.source()))
     }
 
-    /// How many sentences it has.
+    /// Returns the number of sentences in the document.
     pub fn len(&self) -> usize {
         self.data.records.len()
     }
 
-    /// Whether it has no sentence.
+    /// Whether the document has no sentences.
     pub fn is_empty(&self) -> bool {
         self.data.records.is_empty()
     }
@@ -105,14 +106,15 @@ impl Document {
         Sentence { data: &self.data, index }
     }
 
-    /// All sentences.
+    /// Iterates over all sentences of the document.
     pub fn sentences(
         &self,
     ) -> impl DoubleEndedIterator<Item = Sentence<'_>> + ExactSizeIterator + Clone {
         self.run(0..self.len())
     }
 
-    /// The last sentence of the body that starts on `line` or above it.
+    /// Returns the last sentence that starts on `line` or above it. Front matter, footnotes and link
+    /// definitions are ignored.
     pub(crate) fn last_up_to(&self, line: usize) -> Option<Sentence<'_>> {
         let body = self.blocks().next()?.sentences();
         let is_above = |it: &Record| self.data.line_at(it.span.start as usize) <= line;
@@ -129,7 +131,7 @@ impl Document {
         Block { data: &self.data, index }
     }
 
-    /// The sentences with these indices.
+    /// Iterates over the sentences whose indices are in `run`.
     pub(crate) fn run(
         &self,
         run: Range<usize>,
@@ -137,7 +139,8 @@ impl Document {
         run.map(|index| self.sentence(index))
     }
 
-    /// The texts of the sentences in `run`, joined by spaces. No space is put beside Chinese or Japanese text.
+    /// Joins the texts of the sentences whose indices are in `run` with spaces. No space is put beside
+    /// Chinese or Japanese text.
     pub fn joined(&self, run: Range<usize>) -> Cow<'_, str> {
         let mut texts = self.run(run).map(Sentence::text);
         let first = Cow::Borrowed(texts.next().unwrap_or_default());
@@ -150,23 +153,26 @@ impl Document {
         })
     }
 
-    /// Every code span, link target, tag or other mark: its kind, its text and its sentence.
+    /// Iterates over the document's code spans, link destinations, tags and other inline markup. Yields the
+    /// markup's kind, its text, and the sentence that it is in.
     pub(crate) fn marked(&self) -> impl Iterator<Item = (MarkKind, &str, Sentence<'_>)> {
         self.sentences().flat_map(|it| it.marked().map(move |(kind, text)| (kind, text, it)))
     }
 
-    /// The texts of all sentences in one string, so that one quick search can rule out the whole file.
+    /// Returns the texts of all sentences as one string, so that one search can show that a term is in none
+    /// of them.
     pub(crate) fn all_text(&self) -> &str {
         &self.data.text
     }
 
-    /// The indices of the sentences of the heading or field that `lead` starts.
+    /// Returns the sentence indices of a whole heading or front matter field, given its first sentence, `lead`.
     pub(crate) fn block_of(&self, lead: Sentence<'_>) -> Range<usize> {
         let rest = self.run(lead.index()..lead.block().sentences().end);
         lead.index()..lead.index() + rest.take_while(|next| next.role() == lead.role()).count()
     }
 
-    /// The label of each link definition, used or not, and its bytes in the source.
+    /// Iterates over all link definitions, used or not. Yields the label, such as `[a]`, and the byte range
+    /// of the whole definition in the source.
     pub fn definitions(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
         let definitions = self.blocks().filter(|block| block.kind() == BlockKind::Definition);
         definitions.filter_map(|it| {

@@ -7,9 +7,8 @@ use super::tree::record::{Medium, Role};
 use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 
-/// Finds the shortest text that both `a` and `b` start with and that ends at a sentence end in both.
-/// Returns how many sentences of each it takes: `(1, 2)` if `b` splits the first sentence of `a` in
-/// two.
+/// Finds the fewest sentences at the start of `a` and of `b` that have the same text when joined. Returns
+/// the two counts, such as `(1, 2)` if `b` splits the first sentence of `a` in two.
 pub fn same_start<'a>(
     mut a: impl Iterator<Item = Sentence<'a>>,
     mut b: impl Iterator<Item = Sentence<'a>>,
@@ -39,7 +38,8 @@ pub fn same_start<'a>(
     }
 }
 
-/// What follows `part` in `text`, if `text` starts with it and a sentence could end there.
+/// Strips `part` and one following space from the start of `text`. Returns `None` if `text` does not start
+/// with `part`, or if a sentence could not end after `part`, as in the middle of a word.
 pub fn after_part<'t>(text: &'t str, part: &str) -> Option<&'t str> {
     let after = text.strip_prefix(part)?;
     after.strip_prefix(' ').or((after.is_empty() || needs_no_space(part, after)).then_some(after))
@@ -60,7 +60,8 @@ pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
         && (second.role() == Role::Body || !second.starts_block())
 }
 
-/// Whether two runs of sentences differ by formatting at most.
+/// Whether two ranges of sentences differ only in formatting, if at all. Each comes with the document that
+/// it indexes.
 pub fn same_text(a: (&Document, Range<usize>), b: (&Document, Range<usize>)) -> bool {
     let (a, mut rest_a) = a;
     let (b, mut rest_b) = b;

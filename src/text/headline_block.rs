@@ -1,4 +1,5 @@
-//! The marked block of a README that holds the headline. `report` rewrites it, and comparisons ignore it.
+//! The part of a README between `<!-- parity:begin -->` and `<!-- parity:end -->`. `report` writes a
+//! sentence with the score there, and comparisons ignore it.
 
 use std::ops::Range;
 
@@ -11,11 +12,12 @@ use crate::model::{Digest, Error, Result};
 const BEGIN: &str = "<!-- parity:begin -->";
 const END: &str = "<!-- parity:end -->";
 
-/// The bytes between the first end marker and the nearest start marker before it.
+/// Finds the first `<!-- parity:end -->` that follows a `<!-- parity:begin -->`. Returns the byte range
+/// between that end marker and the nearest begin marker before it.
 fn block(text: &str) -> Option<Range<usize>> {
     let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
-    // Only a marker that is a real comment counts, not one quoted in code. The document has LF line
-    // ends, so its offsets may differ from those of `text`: match the markers by their order.
+    // A marker counts only if it is a real HTML comment, and not quoted in code. Parsing turns CRLF into
+    // LF, so offsets in `document` may differ from those in `text`. The nth marker is the same in both.
     let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
     let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
     let live = |marker: &'static str| {
@@ -27,12 +29,13 @@ fn block(text: &str) -> Option<Range<usize>> {
     Some(live(BEGIN).take_while(|&start| start < end).last()? + BEGIN.len()..end)
 }
 
-/// Whether `text` has both markers.
+/// Whether `text` has a `<!-- parity:begin -->` comment with a `<!-- parity:end -->` comment after it.
 pub fn is_in(text: &str) -> bool {
     block(text).is_some()
 }
 
-/// `text` with `sentence` between its markers.
+/// Returns `text` with `sentence` in place of whatever is between `<!-- parity:begin -->` and
+/// `<!-- parity:end -->`.
 ///
 /// # Errors
 /// When it has no markers. `path` is for the message.
@@ -51,9 +54,10 @@ pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
     Ok([&text[..block.start], margin, sentence, margin, &text[block.end..]].concat())
 }
 
-/// Returns `text` with the block and its markers blanked out, and the digest of the text around them.
+/// Replaces everything from `<!-- parity:begin -->` through `<!-- parity:end -->` with spaces, keeping line
+/// ends. Returns that text, and a hash of the text outside the markers. `None` if there are no markers.
 ///
-/// Blanking means that writing the headline changes no result, while every other byte keeps its offset.
+/// So the score that `report` writes between the markers is never compared, and all other text keeps its offset.
 pub fn left_out(text: &str) -> Option<(String, Digest)> {
     let inside = block(text)?;
     let before = &text[..inside.start - BEGIN.len()];

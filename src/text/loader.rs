@@ -11,14 +11,14 @@ use super::headline_block;
 use super::split::syntax::Dialect;
 use crate::model::{Blob, Error, File, Fingerprint, Markdown, Mode, Progress, Result};
 
-/// A file that has been read and, if it is Markdown, split.
+/// A file that has been read and, if it is Markdown, split into sentences.
 #[derive(Debug, Clone)]
 pub struct LoadedFile {
     pub file: File,
-    /// `None` if the fingerprint can be computed on demand from the document's source.
+    /// Identifies the file's content and mode. `None` if it can be computed on demand from the document's source.
     fingerprint: Option<Fingerprint>,
     document: Option<Arc<Document>>,
-    /// Whether the file's bytes equal the document's source, so that it need not be read again.
+    /// Whether the file's bytes equal the source text in `document`. If so, the file need not be read again.
     is_as_stored: bool,
 }
 
@@ -78,13 +78,15 @@ pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
     file.and_then(|file| file.document.as_deref()).unwrap_or(&EMPTY)
 }
 
-/// After unused documents are pruned, the cache keeps room for this many more, so that pruning is rare.
+/// After the document cache drops its unused entries, it reserves room for at least this many new ones, so
+/// that it seldom has to be cleaned.
 const MIN_SPARE_ENTRIES: usize = 64;
 
-/// Loads the files of one run.
+/// Reads files and splits the Markdown ones into sentences. Files with equal content share one parsed document.
 #[derive(Debug, Default)]
 pub struct Loader {
-    /// The path of the README whose headline block is left out of the comparison.
+    /// The path of the README into which `report` writes the score, between `<!-- parity:begin -->` and
+    /// `<!-- parity:end -->`. That part of the file is not compared.
     readme: Option<String>,
     progress: Option<Arc<dyn Progress>>,
     documents: Mutex<HashMap<(u64, Dialect), Weak<Document>>>,
@@ -95,7 +97,8 @@ impl Loader {
         Self { readme, progress, documents: Mutex::default() }
     }
 
-    /// Reads `file` and, if it is Markdown, splits it. Fails if either step does.
+    /// Reads `file` and, if it is Markdown, splits it into sentences. Fails if it cannot be read or exceeds
+    /// a limit.
     pub fn load(&self, file: &File) -> Result<LoadedFile> {
         self.load_reusing(file, None)
     }

@@ -1,7 +1,7 @@
-//! Markdown to a tree of blocks, whose leaves are sentences.
+//! Parses Markdown into a tree of blocks that hold sentences.
 //!
-//! A sentence's text is canonical: formatting has been taken out and nothing else has, so two
-//! sentences differ by more than formatting exactly when their texts or containers differ.
+//! A sentence's text is stored with its formatting removed, and nothing else. So two sentences differ by
+//! more than formatting exactly when their texts differ, or when they are in different kinds of block.
 //!
 //! ```
 //! use pstack_parity::text::Document;

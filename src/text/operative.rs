@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use super::words::is_spaceless;
 
-/// The operative words of a text, in order and normalised: "two" becomes `2`, and "MUST" becomes `must`.
+/// The words that decide what a text asks for: negations, obligations such as "must", and numbers. They are
+/// kept in order and normalised: "two" becomes `2`, and "MUST" becomes `must`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Operative<'a> {
     /// How many negations there are. The wording is ignored, since "Do not" means the same as "Never".
@@ -35,8 +36,8 @@ const NUMBERS: [(&str, &str); 36] = [
     ("billion", "1e9"), ("half", "1/2"), ("dozen", "12"), ("twice", "2x"), ("thrice", "3x"),
 ];
 
-/// A quick filter: false for most words that are in none of the lists above, judged by their length and
-/// their first and last letter.
+/// Whether `word` may be in `NEGATIONS`, `OBLIGATIONS` or `NUMBERS`. This quick filter checks only the
+/// length and the first and last letter, so it lets a few other words through.
 fn may_be_listed(word: &str) -> bool {
     fn slot(word: &str) -> Option<(usize, u32)> {
         let letter = |byte: u8| usize::from(byte % 32);
@@ -54,7 +55,8 @@ fn may_be_listed(word: &str) -> bool {
 }
 
 impl<'a> Operative<'a> {
-    /// Finds the operative words of `text`. Only whole words count: not the `no` of `no-op` or the `2` of `v2`.
+    /// Finds the negations, obligations (such as "must") and numbers in `text`. Only whole words count: not
+    /// the `no` of `no-op` or the `2` of `v2`.
     pub fn of(text: &'a str) -> Self {
         let mut found = Self::default();
         let mut tokens = text.split(separates_words).filter(|token| !token.is_empty()).peekable();
@@ -90,8 +92,8 @@ impl<'a> Operative<'a> {
         found
     }
 
-    /// A quick check that looks only at the part where `a` and `b` differ. If it returns false, both
-    /// have the same operative words.
+    /// Whether `a` and `b` may differ in their negations, obligations or numbers. False means that they do
+    /// not. It is quick because it reads only the part where the texts differ.
     pub fn may_differ(a: &str, b: &str) -> bool {
         let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
         let ends = a.bytes().rev().zip(b.bytes().rev()).take(a.len().min(b.len()) - start);
@@ -109,7 +111,7 @@ impl<'a> Operative<'a> {
     fn note(&mut self, token: &'a str) {
         if token.contains(|c: char| c.is_ascii_digit()) {
             if !token.contains(|c: char| c.is_alphabetic() || c == '_') {
-                // `2^32` may be typed `2<sup>32</sup>`.
+                // Count `2^32` as two numbers, so that it matches `2<sup>32</sup>`.
                 self.numbers.extend(token.split('^'));
             }
             return;
@@ -133,7 +135,8 @@ impl<'a> Operative<'a> {
         }
     }
 
-    /// Whether both texts have the same numbers, with each ambiguous "one" either ignored or counted as 1.
+    /// Whether both texts have the same numbers. A "one" that looks like a pronoun may really be a number,
+    /// so the texts are compared twice: without those, and with each of them as 1.
     pub fn has_same_numbers(&self, other: &Operative<'_>) -> bool {
         self.numbers == other.numbers || self.with_pronouns() == other.with_pronouns()
     }
@@ -144,7 +147,7 @@ impl<'a> Operative<'a> {
         numbers
     }
 
-    /// Whether both texts have as many negations, and the same obligations.
+    /// Whether both texts have equally many negations, and the same words of obligation, such as "must", in order.
     pub fn has_same_negations_and_obligations(&self, other: &Operative<'_>) -> bool {
         self.negations == other.negations && self.obligations == other.obligations
     }
@@ -154,7 +157,8 @@ fn separates_words(c: char) -> bool {
     matches!(c, ' ' | '—' | '|') || is_spaceless(c)
 }
 
-/// Widens `range` to whole words, plus one word on each side, which decide whether "one" is a pronoun.
+/// Widens `range` to whole words, plus one more word on each side. The neighbouring words are needed to
+/// tell whether a "one" is a pronoun or a number.
 fn with_neighbours(text: &str, range: Range<usize>) -> Range<usize> {
     let word_start = |text: &'_ str| text.trim_end_matches(|c| !separates_words(c)).len();
     let own = word_start(&text[..range.start]);
@@ -169,7 +173,7 @@ fn among(words: &[&'static str], word: &str) -> Option<&'static str> {
     words.iter().copied().find(|it| it.eq_ignore_ascii_case(word))
 }
 
-/// The digits of a number that is spelled out.
+/// Converts a number that is spelled out to digits: "two" gives `2`.
 fn number(word: &str) -> Option<&'static str> {
     NUMBERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, digits)| digits)
 }

@@ -1,4 +1,5 @@
-//! Words: runs of letters and digits, or single CJK characters.
+//! Splits text into words. A word is a sequence of letters and digits, or one Chinese, Japanese or Korean
+//! character.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -39,7 +40,7 @@ pub fn joins(c: char) -> bool {
         && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
 }
 
-/// Whether one text is in Latin letters alone, and the other has words in another script.
+/// Whether exactly one of `a` and `b` has two or more letters of a non-Latin script, such as Cyrillic or Chinese.
 pub fn differ_in_script(a: &str, b: &str) -> bool {
     // The Latin blocks of Unicode end at U+036F, except for U+1E00 to U+1EFF, which Vietnamese uses.
     let is_other =
@@ -68,7 +69,7 @@ pub fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// `text` cut into words and the single characters between them. Nothing is left out.
+/// Cuts `text` into words and the single characters between them. Joined again, the parts equal `text`.
 pub fn words_and_separators(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
@@ -84,7 +85,8 @@ pub fn words_and_separators(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The byte range of each of the [`pieces`] of `text` that is not a space.
+/// Returns the byte range of each word of `text`, and of each character between words for which `is_space`
+/// is false.
 pub fn tokens(text: &str, is_space: fn(char) -> bool) -> Vec<Range<usize>> {
     let mut at = 0;
     let all = words_and_separators(text).map(|part| {
@@ -107,7 +109,8 @@ pub fn hashes(text: &str, visit: impl FnMut(u64)) {
 
 /// The fast path of [`hashes`] for ASCII. It avoids branching on word ends, which the CPU cannot predict.
 fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
-    /// A word and its separator take two bytes, so fewer than this many words end in one chunk.
+    /// The size of the buffer for the hashes of one chunk of text. A word and its separator take at least
+    /// two bytes, so fewer than this many words end in a chunk.
     const SLOTS: usize = 32;
     const CHUNK_BYTES: usize = 2 * (SLOTS - 1);
     let mut hash = FNV_OFFSET;
