@@ -1,4 +1,4 @@
-//! The table that `accept --from` reads: `id`, `reason` and `ref`.
+//! Parses the table of reasons that `accept --from` reads. Its columns are `id`, `reason` and `ref`.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use super::table::cell::{self, Holds};
 use super::table::records::{Cells, DELIMITERS, Records};
 use crate::model::{Error, Id, PassageId, Result};
 
-/// One row of the table: a reason for a finding or a passage.
+/// One line of the table that `accept --from` reads. It gives a reason for a finding or a passage.
 #[derive(Debug)]
 pub struct TableRow {
     pub line: usize,
@@ -16,7 +16,7 @@ pub struct TableRow {
     pub reason: Reason,
 }
 
-/// The position of each known column in a row.
+/// The index of the `id`, `reason` and `ref` cells in each line of the table.
 struct Columns {
     id: usize,
     reason: usize,
@@ -69,7 +69,8 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
             && header(record).is_none()
     };
     let row = |record: &Cells<'_>| {
-        // Detect an unquoted comma inside a reason. In `ID,Ours, for now`, only the second one has a space after it.
+        // Detect a reason that was split at an unquoted comma, as in `ID,Ours, for now`. The sign is that the cell
+        // after the reason starts with a space, while the reason's own cell does not.
         let is_spaced = |at: usize| {
             record.cells.get(at).is_some_and(|it| it.starts_with(' ') && it.trim() != "")
         };

@@ -10,8 +10,9 @@ pub struct GitRule {
     attributes: &'static str,
 }
 
-/// Adds `merge=union` for the `decisions` file to `text`, the content of `parity/.gitattributes`.
-/// Git then keeps the rows of both sides in a merge. Nothing is added for a file outside `parity/`.
+/// Adds `merge=union` for the `decisions` file to `text`, the content of `parity/.gitattributes`. A git merge then
+/// keeps the rows of both branches. Nothing is added for a file outside `parity/`, or with unusual characters in its
+/// name.
 pub fn with_union(text: Option<String>, decisions: &str) -> Option<String> {
     let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
     let Some(name) = path::below(PARITY, decisions).filter(is_plain) else { return text };
@@ -19,8 +20,9 @@ pub fn with_union(text: Option<String>, decisions: &str) -> Option<String> {
     Some(with_rule(text, &GitRule { why, pattern: format!("/{name}"), attributes: " merge=union" }))
 }
 
-/// The rules that shield the upstream called `name` from the port's git settings, each with the file it goes in.
-/// They match only the folder's contents, so a user can still ignore the folder as a whole.
+/// Returns a `.gitignore` line and a `.gitattributes` line, each with the path of the file it goes in. They make git
+/// commit every file in `upstream/NAME/` byte for byte, whatever the port's own git settings say.
+/// The patterns match only the folder's contents, so a user can still ignore the folder as a whole.
 pub fn for_upstream(name: &str) -> [(&'static str, GitRule); 2] {
     let ignore = GitRule {
         why: "Every pinned file is committed.",
@@ -35,7 +37,7 @@ pub fn for_upstream(name: &str) -> [(&'static str, GitRule); 2] {
     [(UPSTREAM_IGNORES, ignore), (UPSTREAM_ATTRIBUTES, attributes)]
 }
 
-/// `text` with `rule` at its end, unless the user has a line for that pattern.
+/// Appends the given rule to `text`, a `.gitignore` or `.gitattributes` file, unless a line has that pattern already.
 pub fn with_rule(text: Option<String>, GitRule { why, pattern, attributes }: &GitRule) -> String {
     let text = text.unwrap_or_default();
     let is_set = |line: &str| {

@@ -1,4 +1,5 @@
-//! `history.tsv`: one row for each release of upstream. A run rewrites its own row, and no other.
+//! `evidence/history.tsv`: the score for each release of upstream, one per line. `report` adds or rewrites the line of
+//! the current release, and leaves the others alone.
 
 use std::ops::Range;
 
@@ -24,7 +25,8 @@ const LABEL: &str = "label";
 const PERCENT: &str = "carried_percent";
 
 impl History {
-    /// Parses the file. With no text, starts a history with the columns `label`, `carried_percent` and `figures`.
+    /// Parses the `text` of `history.tsv`. If there is no text, starts an empty table whose columns are `label`,
+    /// `carried_percent` and the names in `figures`.
     pub fn parse(text: Option<&str>, figures: &[&str]) -> Result<Self> {
         let blank = || {
             [LABEL, PERCENT].iter().chain(figures).copied().collect::<Vec<_>>().join("\t") + "\n"
@@ -68,7 +70,7 @@ impl History {
         Ok(Self { text, delimiter, columns, rows })
     }
 
-    /// Writes the row called `label`. Each of `figures` is a column's name and its value.
+    /// Adds or replaces the line whose label is `label`. Each item of `figures` is a column's name and its value.
     pub fn record(&mut self, label: &str, percent: Percent, figures: &[(&str, String)]) {
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let own = self.rows.iter().position(|row| row.label == label);
@@ -101,7 +103,7 @@ impl History {
         &self.text
     }
 
-    /// The label and the carried percentage of each row.
+    /// Returns the label and the carried percentage of each recorded release, in the order of the file.
     pub fn points(&self) -> Vec<(&str, Percent)> {
         self.rows.iter().map(|row| (&*row.label, row.percent)).collect()
     }

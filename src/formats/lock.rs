@@ -1,4 +1,4 @@
-//! `parity/upstream.lock`: where each vendored upstream came from, and what it holds.
+//! `parity/upstream.lock`: where each upstream in `upstream/` was copied from, and a digest of each of its files.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -15,19 +15,19 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Lock(pub BTreeMap<String, Pin>);
 
-/// One pinned upstream.
+/// What the lock file records about one upstream that was copied into `upstream/`: its source and its files.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pin {
-    /// A URL with no credentials, or a path from the root.
+    /// Where upstream was fetched from: a URL with no credentials, or a path relative to the workspace's root.
     pub origin: String,
-    /// The full commit, when the origin is a git repository.
+    /// The full hash of the pinned commit, if the origin is a git repository.
     pub commit: Option<String>,
-    /// The folder of the origin that was taken.
+    /// The subfolder of the origin that holds upstream. `None` if upstream is the whole origin.
     pub subdir: Option<String>,
-    /// The version in the plugin's manifest.
+    /// The version that upstream states in its `plugin.json` or `package.json`.
     pub version: Option<String>,
-    /// Each file, by its path inside the upstream.
+    /// The digest and mode of each file, by the file's path inside the upstream.
     pub files: BTreeMap<String, Locked>,
 }
 
@@ -35,13 +35,13 @@ pub struct Pin {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Locked {
-    /// Its digest.
+    /// The SHA-256 digest of the file's content.
     pub sha256: Digest,
-    /// Its mode.
+    /// Whether the file is plain, executable or a symbolic link.
     pub mode: Mode,
 }
 
-/// The folder that the upstream called `name` is vendored in.
+/// Returns `upstream/NAME`, the folder that holds the copy of the upstream called `name`.
 pub fn folder(name: &str) -> String {
     path::join(UPSTREAM, name)
 }
@@ -53,10 +53,11 @@ pub fn is_valid_name(name: &str) -> bool {
 }
 
 impl Lock {
-    /// Reads the text of a lock.
+    /// Parses the text of `parity/upstream.lock`.
     ///
     /// # Errors
-    /// When it is not a lock of a known format, or names a path outside its upstream.
+    /// When `text` is not a lock file of a known format, or has a name or a path that leads out of an upstream's
+    /// folder.
     pub fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
@@ -92,7 +93,7 @@ impl Lock {
         }
     }
 
-    /// The lock as TOML: sorted, one line per file.
+    /// Returns the text of the lock file: sorted TOML, with one line per pinned file.
     pub fn to_toml(&self) -> String {
         let mut toml =
             format!("# Written by `pstack-parity pin`. Do not edit.\nformat = {FORMAT}\n");
@@ -118,7 +119,8 @@ impl Lock {
 }
 
 impl Locked {
-    /// Says how `file` differs from this entry, if it does. The mode is compared only on systems that keep modes.
+    /// Returns a message if the content or the mode of `file` differs from what the lock records. The mode is compared
+    /// only on systems that keep modes.
     pub fn fault(&self, file: Fingerprint) -> Option<&'static str> {
         if file.digest != self.sha256 && file.content() != self.sha256 {
             Some("its content differs from the lock")
@@ -131,12 +133,13 @@ impl Locked {
 }
 
 impl Pin {
-    /// The origin, unless it is a path on someone's machine.
+    /// Returns the URL that upstream was fetched from. `None` if it came from a path on someone's machine.
     pub fn public_origin(&self) -> Option<&str> {
         is_remote(&self.origin).then_some(&self.origin)
     }
 
-    /// A name for the pinned release: its version, or else its short commit, or else a short digest of its files.
+    /// Returns a name for the pinned release: its version, or else its short commit hash, or else a short digest of its
+    /// files.
     pub fn release(&self) -> String {
         let digest =
             || Digest::of_list(self.files.iter().map(|(path, file)| (&**path, file.sha256)));

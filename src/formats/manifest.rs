@@ -1,13 +1,14 @@
-//! The manifest of a plugin.
+//! Reads fields, such as the version, from a plugin's manifest: its `plugin.json` or `package.json`.
 
 use crate::model::{Tree, path};
 
-/// Whether a file has the name of a manifest.
+/// Whether the file at `path` is called `plugin.json` or `package.json`, and so may be a plugin's manifest.
 pub fn may_be_at(path: &str) -> bool {
     matches!(path::split(path).1, "plugin.json" | "package.json")
 }
 
-/// The string at `key` in a `plugin.json` in a hidden top folder of `files`, or else in the top `package.json`.
+/// Returns the string at `key` in the plugin's manifest. Looks first in `plugin.json` in a top-level dot folder of
+/// `files`, such as `.claude-plugin/`, and then in the top-level `package.json`.
 pub fn field(files: &Tree, key: &str) -> Option<String> {
     let rank = |path: &str| match path::split(path) {
         (folder, "plugin.json") if folder.starts_with('.') && !folder.contains('/') => Some(0),

@@ -1,6 +1,6 @@
 //! Parses the commit messages that GitHub, GitLab, Codeberg and Bitbucket write when they merge a pull request.
 
-/// The number and the title of the pull request that `message` says it merges.
+/// Returns the number and the title of the pull request that a merge commit's `message` names.
 pub fn pull_request(message: &str) -> Option<(u32, &str)> {
     let mut lines = message.lines().filter(|line| !line.is_empty());
     let subject = lines.next()?;
@@ -18,7 +18,7 @@ pub fn pull_request(message: &str) -> Option<(u32, &str)> {
     Some((digits.parse().ok()?, title))
 }
 
-/// The pull request number that a squash merge puts at the end of a subject: 12 for `Fix the oven (#12)`.
+/// Returns the pull request number that a squash merge puts at the end of a subject: 12 for `Fix the oven (#12)`.
 pub fn squashed(subject: &str) -> Option<u32> {
     subject.strip_suffix(')')?.rsplit_once("(#")?.1.parse().ok()
 }

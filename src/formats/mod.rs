@@ -1,4 +1,4 @@
-//! The files that a workspace stores: text to values, and back.
+//! Parses and writes the files that the tool keeps in a workspace, such as the config, the decisions and the lock.
 
 pub mod answers;
 pub mod config;

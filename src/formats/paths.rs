@@ -1,17 +1,17 @@
 //! Where a workspace keeps its own files.
 
-/// Where the config is, from the root.
+/// The path of the config file, relative to the workspace's root.
 pub const CONFIG: &str = "parity/config.toml";
-/// Where the decisions are, unless the config says otherwise.
+/// The path of the decisions file, unless the config names another.
 pub const DECISIONS: &str = "parity/decisions.tsv";
 /// The folder of the config, the decisions and the lock.
 pub const PARITY: &str = "parity";
-/// The folder of vendored upstreams.
+/// The folder that holds a copy of each pinned upstream.
 pub const UPSTREAM: &str = "upstream";
 /// The folder of the published report.
 pub const EVIDENCE: &str = "evidence";
 
-/// Where the lock is, from the root.
+/// The path of the lock file, which records the pinned upstreams. It is relative to the workspace's root.
 pub const LOCK: &str = "parity/upstream.lock";
 /// The table of scores, with a row for each release of upstream.
 pub const HISTORY: &str = "evidence/history.tsv";

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use crate::model::{Error, Result, nearest};
 
-/// Reads any of the product's TOML files.
+/// Parses `text` as TOML. An error names `path` and the line, and suggests the nearest valid key for an unknown one.
 pub fn from_toml<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];

@@ -1,4 +1,4 @@
-//! Edits to the text of a config that keep the user's comments and line ends.
+//! Edits the text of the config file, and keeps the user's comments and line ends.
 
 use serde::Serialize;
 use toml_edit::DocumentMut;
@@ -11,7 +11,7 @@ pub fn table(name: &str, rule: &impl Serialize) -> String {
     format!("\n[[{name}]]\n{}", toml::to_string(rule).expect("a rule is a flat table"))
 }
 
-/// `config` with `tables` at its end.
+/// Returns the text `config` with the TOML `tables` appended.
 pub fn appended(config: &str, tables: &str) -> Result<String> {
     if tables.is_empty() {
         return Ok(config.to_owned());
@@ -45,7 +45,7 @@ pub fn edited(config: &str, edit: impl FnOnce(&mut DocumentMut)) -> Result<Strin
     Ok(with_line_ends_of(config, &document.to_string()))
 }
 
-/// `config` without the renames that have these indices. The comments above them stay.
+/// Returns the text `config` without the renames at `indices`. The comments above those renames stay.
 pub fn without_renames(config: &str, indices: &[usize]) -> Result<String> {
     if indices.is_empty() {
         return Ok(config.to_owned());

@@ -1,4 +1,4 @@
-//! Fields of the config that are checked as they are read.
+//! Deserializers that validate single fields of the config, such as paths and reasons.
 
 use serde::de::Error as _;
 use serde::de::IntoDeserializer;
@@ -45,7 +45,7 @@ pub(super) fn allowed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<
     kinds.into_iter().map(|kind| kind.explicable().map_err(D::Error::custom)).collect()
 }
 
-/// Reads a reason, and refuses a placeholder.
+/// Reads the `reason` of a config rule, and rejects a placeholder such as `TODO`.
 pub fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let reason = String::deserialize(deserializer)?;
     if is_placeholder(&reason) {
@@ -68,7 +68,7 @@ pub fn reason_or_conflict<'de, D: serde::Deserializer<'de>>(
     }
 }
 
-/// Whether a rule with these `files` applies at `path`.
+/// Whether a config rule that is limited to the globs `files` applies to `path`. An empty list means all files.
 pub fn covers(files: &[Glob], path: &str) -> bool {
     files.is_empty() || files.iter().any(|glob| glob.matches(path))
 }

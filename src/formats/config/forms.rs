@@ -1,9 +1,10 @@
-//! `forms = true`: a rename in other letter cases, in the plural, and with its article.
+//! Implements a rename's `forms = true`, which also renames the term in other letter cases and in the plural, and
+//! corrects "a" or "an" before it.
 
 use std::ops::Range;
 
-/// The variants of the rename from `from` to `to` in other letter cases and in the plural.
-/// The rename itself is left out, and no two variants have the same old term.
+/// Returns `(from, to)` in other letter cases and in the plural, such as `("Tools", "Agents")` for `("tool", "agent")`.
+/// The given pair itself is left out, and no two pairs have the same first term.
 pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
     let cases: [fn(&str) -> String; 5] =
         [str::to_owned, capitalised, title_case, str::to_lowercase, str::to_uppercase];
@@ -49,7 +50,7 @@ fn title_case(text: &str) -> String {
     Vec::from_iter(text.split(' ').map(capitalised)).join(" ")
 }
 
-/// The regular English plural of `text`. Text that does not end in a letter is returned unchanged.
+/// Returns the regular English plural of `text`. Text that does not end in a letter is returned unchanged.
 fn plural(text: &str) -> String {
     let is_after_consonant = |stem: &&str| !stem.ends_with(['a', 'e', 'o', 'u']);
     if let Some(stem) = text.strip_suffix('y').filter(is_after_consonant) {
@@ -63,7 +64,7 @@ fn plural(text: &str) -> String {
     }
 }
 
-/// "a" or "an", by how `text` is most likely spoken.
+/// Chooses "a" or "an" to go before `text`, by how `text` is most likely spoken.
 fn article(text: &str) -> &'static str {
     /// A word in capitals that is longer than this is read as a word, and not spelled out.
     const LONGEST_ACRONYM: usize = 4;

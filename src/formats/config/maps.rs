@@ -9,14 +9,14 @@ use super::fields::typed_path;
 use super::rename::Rename;
 use crate::model::{path, spliced};
 
-/// A folder or a file of upstream, and its place in the port.
+/// One `[[map]]` of the config: a folder or a file of upstream, and the path that it has in the port.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Map {
-    /// The upstream path.
+    /// The path of upstream's folder or file, relative to the workspace's root.
     #[serde(deserialize_with = "typed_path")]
     pub upstream: String,
-    /// The port path.
+    /// The path of the port's folder or file, relative to the workspace's root.
     #[serde(deserialize_with = "typed_path")]
     pub port: String,
     /// The address at which upstream's folder is published.
@@ -28,7 +28,7 @@ pub struct Map {
 }
 
 impl Map {
-    /// A map of folders that are not published.
+    /// Creates a map from the path `upstream` to the path `port`, with no URL for either.
     pub fn new(upstream: &str, port: &str) -> Self {
         Self { upstream: upstream.into(), port: port.into(), upstream_url: None, port_url: None }
     }
@@ -45,7 +45,8 @@ fn site_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>
     )))
 }
 
-/// Which upstream path belongs at which port path. The longest match wins.
+/// The `[[map]]` tables of the config, which say which upstream path belongs at which port path. If several cover a
+/// file, the one with the longest upstream path applies.
 ///
 /// ```
 /// let maps = pstack_parity::config::Maps::single("kit", "port");
@@ -55,12 +56,13 @@ fn site_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>
 pub struct Maps(pub(crate) Vec<Map>);
 
 impl Maps {
-    /// One folder or file against another.
+    /// Creates a list of one map, which compares the folder or file `upstream` with `port`.
     pub fn single(upstream: &str, port: &str) -> Self {
         Self(vec![Map::new(upstream, port)])
     }
 
-    /// The most specific map that covers `upstream`: its index, the map, and the rest of the path below it.
+    /// Finds the map with the longest upstream path that contains the path `upstream`. Returns the map's index, the
+    /// map, and the rest of `upstream` below the map's path.
     fn covering<'a>(&self, upstream: &'a str) -> Option<(usize, &Map, &'a str)> {
         let all = self.0.iter().enumerate();
         let covering =
@@ -68,13 +70,13 @@ impl Maps {
         covering.min_by_key(|&(_, _, rest)| rest.len())
     }
 
-    /// Where an upstream file belongs in the port, if a map covers it.
+    /// Returns the path that the file `upstream` should have in the port. `None` if no map covers the file.
     pub fn destination(&self, upstream: &str) -> Option<String> {
         self.covering(upstream).map(|(_, map, rest)| path::join(&map.port, rest))
     }
 
-    /// The [destination](Self::destination) of an upstream file, after the `renames` that apply to paths.
-    /// A rename changes only the part below the map's folder, and cannot move the file out of that folder.
+    /// Returns the path that the file `upstream` should have in the port, after the `renames` that apply to paths. A
+    /// rename changes only the part below the map's port folder, and cannot move the file out of that folder.
     pub(crate) fn renamed_destination(&self, upstream: &str, renames: &[Rename]) -> Option<String> {
         let (_, map, rest) = self.covering(upstream)?;
         let plain = path::join(&map.port, rest);
@@ -82,7 +84,8 @@ impl Maps {
             rule.is_for_paths() && (rule.applies_to(upstream) || rule.applies_to(&plain))
         };
         let rules = renames.iter().filter(applies);
-        // Try the rules on the part below the map's folder first, then on the whole path, which a rule may also name.
+        // Try the renames on the part of the path below the map's folder first. If none matches, try the whole path,
+        // since a rename's term may include that folder.
         let mut renamed = with_renames(rest, rules.clone(), 0).map(|it| path::join(&map.port, &it));
         renamed = renamed.or_else(|| with_renames(&plain, rules, plain.len() - rest.len()));
         let is_inside = |renamed: &String| {
@@ -91,20 +94,21 @@ impl Maps {
         Some(renamed.filter(is_inside).unwrap_or(plain))
     }
 
-    /// A sort key for upstream files with the same destination: the deepest port path wins, and then the earliest map.
+    /// Returns a sort key that decides between upstream files that map to the same port path. The file whose map has
+    /// the deepest port path sorts first, and then the file whose map is earliest in the config.
     pub(crate) fn precedence(&self, upstream: &str) -> Option<(Reverse<usize>, usize)> {
         let depth = |map: &Map| if map.port == "." { 0 } else { map.port.split('/').count() };
         self.covering(upstream).map(|(nth, map, _)| (Reverse(depth(map)), nth))
     }
 
-    /// Strips the outermost mapped folder from a port path, since all files of that map have it in common.
+    /// Shortens the path `port` by removing the outermost mapped folder that contains it: `port/a.md` becomes `a.md`.
     pub(crate) fn within_port<'a>(&self, port: &'a str) -> &'a str {
         let rests = self.0.iter().filter_map(|map| path::below(&map.port, port));
         rests.filter(|rest| !rest.is_empty()).max_by_key(|rest| rest.len()).unwrap_or(port)
     }
 }
 
-/// Applies `rules` to `path`, ignoring matches within its first `fixed` bytes. `None` if nothing else matches.
+/// Applies `rules` to `path`, skipping matches that lie wholly in its first `fixed` bytes. `None` if no match is left.
 fn with_renames<'r>(
     path: &str,
     rules: impl Iterator<Item = &'r Rename>,

@@ -1,4 +1,5 @@
-//! `[[rename]]`: what the port calls something, and where.
+//! The config's `[[rename]]` rules: which term the port writes for a term of upstream, and in which files and kinds of
+//! text.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -20,31 +21,32 @@ use crate::text::{Document, Site, words};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "RenameTable", into = "RenameTable")]
 pub struct Rename {
-    /// What upstream says.
+    /// The term that upstream uses.
     pub from: Term,
-    /// What the port says. If `from` is a pattern, this may refer to its groups, as in `$1`.
+    /// The term that the port uses instead. If `from` is a pattern, this may refer to its groups, as in `$1`.
     pub to: String,
     /// Why the port uses another term.
     pub reason: String,
-    /// Where it applies: everywhere, if empty.
+    /// The files in which the rename applies. Empty means all files.
     pub files: Vec<Glob>,
-    /// The kinds of text in which it applies. If empty, a sync renames where the port has done so before.
+    /// The kinds of text, such as prose or code, in which the rename applies. If empty, the gate accepts the rename in
+    /// any text, and a sync follows the port's habit in each kind of text.
     pub sites: Vec<Sites>,
-    /// Phrases in which the term is left alone.
+    /// Phrases that contain `from`, and in which it is not renamed.
     pub keep: Vec<String>,
-    /// The further spellings that `forms = true` adds, such as plurals: each old term, with its new one.
+    /// The further spellings that `forms = true` adds, such as plurals. Each is upstream's term, then the port's.
     forms: Vec<(Term, String)>,
 }
 
 vocabulary! {
-    /// A value of a rename's `in`.
+    /// A kind of text to which a rename can be limited, with the `in` key of its `[[rename]]` table.
     Sites {
         Prose = "prose",
         /// Code spans, code blocks, tags and templates.
         Code = "code",
-        /// Code spans alone.
+        /// Inline code spans, but not code blocks.
         Spans = "spans",
-        /// Code blocks, tags and templates alone.
+        /// Code blocks, tags and templates, but not inline code spans.
         Blocks = "blocks",
         /// The destinations of links, and bare URLs.
         Links = "links",
@@ -140,7 +142,7 @@ impl fmt::Display for Rename {
 }
 
 impl Rename {
-    /// A rule that applies in all files and has no reason yet.
+    /// Creates a rename that applies in all files and has no reason yet.
     pub(crate) fn new(from: Term, to: String) -> Self {
         Self {
             from,
@@ -157,14 +159,15 @@ impl Rename {
         Self { sites: vec![sites], ..self }
     }
 
-    /// The rule with `forms = true`.
+    /// Returns this rename with `forms = true`, so that it also covers other letter cases and the plural. A rename
+    /// whose `from` is a pattern is returned unchanged.
     pub(crate) fn with_forms(self) -> Self {
         let Term::Literal(from) = &self.from else { return self };
         let forms = other_forms(from, &self.to).into_iter();
         Self { forms: forms.map(|(from, to)| (Term::Literal(from), to)).collect(), ..self }
     }
 
-    /// A copy of this rule that renames `term` instead of its own `from`.
+    /// Returns a copy of this rule that renames `term` instead of its own `from`.
     pub(crate) fn for_term(&self, term: &str) -> Self {
         let rule = Self { from: Term::Literal(term.to_owned()), forms: Vec::new(), ..self.clone() };
         if self.has_forms() { rule.with_forms() } else { rule }
@@ -176,28 +179,30 @@ impl Rename {
         self.forms.extend(other.spellings().map(|(from, to)| (from.clone(), to.to_owned())));
     }
 
-    /// The id of the conflict that this rule cites in place of a reason, if a sync added the rule.
+    /// Returns the conflict id in this rule's reason, if that is the placeholder `TODO: resolve ID`. A sync gives that
+    /// placeholder to a rename that it adds.
     pub(crate) fn conflict(&self) -> Option<Id> {
         Reason::new(&self.reason, None).conflicts().next()
     }
 
-    /// Whether it also renames other letter cases, and the plural.
+    /// Whether this rule also renames further spellings of its term, such as other letter cases and the plural.
     pub fn has_forms(&self) -> bool {
         !self.forms.is_empty()
     }
 
-    /// Each old term with its new one: `from` with `to`, and then the other forms.
+    /// Returns each spelling of upstream's term with the port's term for it: first `from` with `to`, then plurals and
+    /// other variants.
     pub(crate) fn spellings(&self) -> impl Iterator<Item = (&Term, &str)> {
         let forms = self.forms.iter().map(|(from, to)| (from, to.as_str()));
         std::iter::once((&self.from, self.to.as_str())).chain(forms)
     }
 
-    /// Its old term, in each of its forms.
+    /// Returns each spelling of the upstream term that this rule renames: `from`, then plurals and other variants.
     pub(crate) fn terms(&self) -> impl Iterator<Item = &Term> {
         self.spellings().map(|(from, _)| from)
     }
 
-    /// Whether a sentence of `document` holds its old term.
+    /// Whether a sentence of `document` contains the upstream term that this rule renames, in any of its spellings.
     pub(crate) fn is_in(&self, document: &Document) -> bool {
         self.terms().any(|term| term.is_in(document))
     }
@@ -207,27 +212,28 @@ impl Rename {
         matches!(&self.from, Term::Pattern(pattern) if pattern.as_str().starts_with('^'))
     }
 
-    /// Whether it renames files and folders.
+    /// Whether this rule applies to the names of files and folders.
     pub fn is_for_paths(&self) -> bool {
         self.sites.contains(&Sites::Paths)
     }
 
-    /// Whether it renames anything but files and folders.
+    /// Whether this rule applies to text inside files, and not only to the names of files and folders.
     pub fn is_for_text(&self) -> bool {
         self.sites != [Sites::Paths]
     }
 
-    /// Whether it applies to the file at `path`.
+    /// Whether this rule applies to the file at `path`.
     pub fn applies_to(&self, path: &str) -> bool {
         covers(&self.files, path)
     }
 
-    /// Whether its `in` names `site`.
+    /// Whether this rule's `in` key lists the kind of text `site`, such as prose. False if the rule has no `in` key.
     pub fn applies_at(&self, site: Site) -> bool {
         self.sites.iter().any(|it| it.has(site))
     }
 
-    /// Each place in `text` where it applies, ascending, and what it puts there.
+    /// Finds the matches of this rule in `text`. Returns the byte range and the replacement of each, in ascending
+    /// order.
     pub(crate) fn replacements(&self, text: &str) -> Vec<(Range<usize>, Cow<'_, str>)> {
         let mut found = Vec::new();
         for (from, to) in self.spellings() {
@@ -246,7 +252,8 @@ impl Rename {
     }
 }
 
-/// The replacement for the match of `from` at `range` of `text`: `to`, with a pattern's groups filled in.
+/// Returns the replacement for the match of `from` at `range` of `text`: `to`, with a pattern's groups filled in.
+/// `None` if filling them in gives a blank text.
 fn expanded<'r>(
     from: &Term,
     to: &'r str,
@@ -282,7 +289,8 @@ fn is_already_renamed(text: &str, range: &Range<usize>, to: &str) -> bool {
         })
 }
 
-/// Returns `to` if `pattern` has every group that it names. A missing group would silently expand to nothing.
+/// Returns `to` if every group that `to` refers to, such as `$1`, exists in `pattern`. A missing group would silently
+/// expand to nothing.
 fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
     let is_group = |name: &str| match name.parse::<usize>() {
         Ok(number) => number < pattern.captures_len(),

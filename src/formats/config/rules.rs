@@ -6,14 +6,14 @@ use super::fields::{covers, one_or_many, reason};
 use super::term::{Expression, Term};
 use crate::model::path::{self, Glob};
 
-/// `[[exclude]]`: files of either side that are out of the comparison.
+/// `[[exclude]]`: files of upstream or of the port that are left out of the comparison.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Exclude {
     /// The files to leave out.
     #[serde(deserialize_with = "one_or_many")]
     pub files: Vec<Glob>,
-    /// Why they are left out.
+    /// Why the files are left out of the comparison.
     #[serde(deserialize_with = "reason")]
     pub reason: String,
 }
@@ -25,17 +25,18 @@ impl Exclude {
     }
 }
 
-/// `[[forbid]]`: what the port may not hold.
+/// `[[forbid]]`: a lint rule that reports a term, or a copy of a file, that the port must not contain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "ForbidTable", into = "ForbidTable")]
 pub struct Forbid {
-    /// What is forbidden.
+    /// The term, or the copies of files, that the port must not contain.
     pub what: Forbidden,
-    /// A sentence that also matches this pattern is allowed. In a file that is not Markdown, this applies to a line.
+    /// The forbidden term is allowed in a sentence that matches this pattern. In a file that is not Markdown, the
+    /// pattern is matched against the line.
     pub unless: Option<Expression>,
-    /// What to do instead.
+    /// Advice that is added to the message of each finding, such as what to write instead.
     pub hint: Option<String>,
-    /// Where it applies: everywhere, if empty.
+    /// The files in which the rule applies. Empty means all files.
     pub files: Vec<Glob>,
 }
 
@@ -94,13 +95,14 @@ impl From<Forbid> for ForbidTable {
 }
 
 impl Forbid {
-    /// Whether it applies to the file at `path`.
+    /// Whether this rule applies to the file at `path`.
     pub fn applies_to(&self, path: &str) -> bool {
         covers(&self.files, path)
     }
 }
 
-/// `[[require]]`: files that must exist, how many, or text that they must hold.
+/// `[[require]]`: a lint rule that says which files must exist. It can also fix their number, or text that they must
+/// contain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Require {
@@ -115,6 +117,6 @@ pub struct Require {
     /// Patterns that every matched file must match.
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub pattern: Vec<Expression>,
-    /// What to do when it fails.
+    /// Advice for the user, shown when the requirement is not met.
     pub hint: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! The config as a whole.
+//! The top level of `parity/config.toml`, and its `[lint]`, `[gate]` and `[report]` tables.
 
 use std::collections::BTreeMap;
 
@@ -21,23 +21,23 @@ pub struct Config {
     /// The path of the decisions file.
     #[serde(deserialize_with = "typed_path")]
     pub decisions: String,
-    /// What is compared with what.
+    /// Which upstream folders or files are compared with which paths of the port.
     pub map: Maps,
-    /// What is left out.
+    /// The rules that leave files out of the comparison.
     pub exclude: Vec<Exclude>,
-    /// Differences that are permitted wherever they occur.
+    /// The rules that allow the port to write one term for another.
     pub rename: Vec<Rename>,
-    /// What the port may not hold.
+    /// The lint rules for terms and copied files that the port must not contain.
     pub forbid: Vec<Forbid>,
-    /// What the port must hold.
+    /// The lint rules for files and text that the port must contain.
     pub require: Vec<Require>,
     /// The lints other than `forbid` and `require`.
     pub lint: Lint,
-    /// What makes a run fail.
+    /// The settings of the gate, such as the lowest score that passes.
     pub gate: Gate,
-    /// What `report` keeps current.
+    /// The settings of the `report` command.
     pub report: Report,
-    /// The text that it was read from.
+    /// The text of the config file that these settings were parsed from.
     #[serde(skip)]
     pub text: String,
 }
@@ -46,7 +46,8 @@ impl Config {
     /// Reads the text of a config file.
     ///
     /// # Errors
-    /// With the line of the first mistake, and the nearest valid name for an unknown key.
+    /// When `text` is not a valid config. The error gives the line of the first mistake and, for an unknown key, the
+    /// nearest valid one.
     pub fn parse(text: &str) -> Result<Self> {
         let config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
         let maps = &config.map.0;
@@ -62,12 +63,14 @@ impl Config {
         }
     }
 
-    /// Where a file of upstream belongs in the port, by the maps and the renames of paths.
+    /// Returns the path that the file `upstream` should have in the port, according to the `[[map]]` tables and the
+    /// renames that apply to paths. `None` if no map covers the file.
     pub fn destination(&self, upstream: &str) -> Option<String> {
         self.map.renamed_destination(upstream, &self.rename)
     }
 
-    /// The line number of each rule called `name`, such as `rename`. It is the line of the rule's first value.
+    /// Returns a line number in the config file for each `[[name]]` table, such as `[[rename]]`. It is the line of the
+    /// table's first value.
     pub fn lines_of(&self, name: &str) -> Vec<usize> {
         use toml::de::{DeTable, DeValue};
         let document = DeTable::parse(&self.text).ok();
@@ -80,7 +83,8 @@ impl Config {
         rules.into_iter().flatten().map(line).collect()
     }
 
-    /// The first line that holds the string `value`, or else 1. It locates mistakes that are found after parsing.
+    /// Returns the number of the config's first line that has `value` in quotes, or else 1. This gives a line to errors
+    /// that are found after parsing.
     pub fn line_of(&self, value: &str) -> usize {
         let sets = |line: &str| {
             let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
@@ -90,7 +94,8 @@ impl Config {
         1 + self.text.lines().position(sets).unwrap_or(0)
     }
 
-    /// The tool's own files and folders. They do not count as part of the port unless a map names them.
+    /// Returns the paths of the tool's own files and folders, such as `parity/`. They do not count as part of the port
+    /// unless a `[[map]]` names them.
     pub fn own_paths(&self) -> [&str; 8] {
         [
             PARITY,
@@ -104,7 +109,7 @@ impl Config {
         ]
     }
 
-    /// The files of `tree` that an `[[exclude]]` takes out, and the others.
+    /// Splits `tree` in two: first the files that an `[[exclude]]` rule covers, then the rest.
     pub fn split_excluded(&self, tree: &Tree) -> (Tree, Tree) {
         if self.exclude.is_empty() {
             return (Tree::default(), tree.clone());
@@ -118,7 +123,7 @@ impl Config {
         (self.lint, self.forbid, self.require) = Default::default();
     }
 
-    /// The folders whose files the port may not copy.
+    /// Returns the folders that `[[forbid]]` rules name in `copies-of`. The port may not contain copies of their files.
     pub fn copied_folders(&self) -> impl Iterator<Item = &String> {
         self.forbid.iter().filter_map(|rule| match &rule.what {
             Forbidden::CopiesOf(folder) => Some(folder),
@@ -126,7 +131,7 @@ impl Config {
         })
     }
 
-    /// The first `[[exclude]]` that takes `path` out.
+    /// Returns the first `[[exclude]]` rule that covers the file at `path`.
     pub fn exclusion(&self, path: &str) -> Option<&Exclude> {
         self.exclude.iter().find(|rule| rule.covers(path))
     }
@@ -149,15 +154,16 @@ impl Default for Config {
     }
 }
 
-/// `[lint]`. All are off by default.
+/// The config's `[lint]` table, which turns on optional checks of the port's files. All are off by default.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Lint {
-    /// Relative links, images, anchors and paths must resolve.
+    /// Whether to check that relative links, images, anchors and paths point at something that exists.
     pub links: bool,
-    /// Each `SKILL.md` must have a valid name and description.
+    /// Whether to check that each `SKILL.md` has a valid name and description.
     pub skills: bool,
-    /// The departures from the skill specification that the host accepts, and that the lint therefore allows.
+    /// The faults in a `SKILL.md`, such as a missing `name`, that the host accepts and the `skills` lint therefore
+    /// allows.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub skills_allow: Vec<SkillAllowance>,
     /// Front matter fields that the host does not support.
@@ -169,15 +175,15 @@ pub struct Lint {
 }
 
 vocabulary! {
-    /// A value of `skills-allow`.
+    /// A fault in the front matter of a `SKILL.md` that the config can allow, with `skills-allow` in `[lint]`.
     SkillAllowance {
-        /// A value with `: ` in it and no quotes.
+        /// A front matter value contains `: ` and is not in quotes.
         UnquotedColon = "unquoted-colon",
-        /// No `name`.
+        /// The skill's front matter has no `name`.
         NoName = "no-name",
-        /// A `name` that is not that of the folder.
+        /// The skill's `name` differs from the name of its folder.
         OtherName = "other-name",
-        /// No `description`.
+        /// The skill's front matter has no `description`.
         NoDescription = "no-description",
     }
 }
@@ -198,10 +204,10 @@ impl std::str::FromStr for SkillAllowance {
 }
 
 impl Lint {
-    /// The keys that have a field of their own.
+    /// The keys of the `[lint]` table that have their own field in `Lint`. All other keys go into `switches`.
     pub const KEYS: [&str; 4] = ["links", "skills", "skills-allow", "unsupported-fields"];
 
-    /// Each check that is on, in words.
+    /// Returns a readable name for each lint that is turned on, such as `links` or `the field model`.
     pub fn checks(&self) -> Vec<String> {
         let others = self.switches.iter().map(|(key, &is_on)| (key.as_str(), is_on));
         let switches = [("links", self.links), ("skills", self.skills)].into_iter().chain(others);
@@ -226,27 +232,27 @@ fn switches<'de, D: serde::Deserializer<'de>>(
     BTreeMap::<String, toml::Value>::deserialize(deserializer)?.into_iter().map(switch).collect()
 }
 
-/// `[gate]`.
+/// The config's `[gate]` table, which adjusts when a run fails.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Gate {
     /// The lowest carried percentage that passes.
     pub floor: Option<Percent>,
-    /// Kinds that pass without a reason.
+    /// The kinds of finding that pass the gate without a reason.
     #[serde(deserialize_with = "allowed")]
     pub allow: Vec<Kind>,
-    /// The most findings that may be backlog.
+    /// The largest number of findings that may have the reason `backlog`, which means known but not yet reviewed.
     pub max_backlog: Option<usize>,
 }
 
-/// `[report]`.
+/// The config's `[report]` table: the settings of the `report` command.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Report {
-    /// A file whose headline block is kept current.
+    /// A file in which `report` updates the score, between `<!-- parity:begin -->` and `<!-- parity:end -->`.
     #[serde(deserialize_with = "some_typed_path")]
     pub readme: Option<String>,
-    /// What the page calls the port.
+    /// The port's name on the page that `report` writes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }

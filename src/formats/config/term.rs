@@ -1,4 +1,4 @@
-//! What a rule looks for in a text.
+//! The terms that `[[rename]]` and `[[forbid]]` rules search for, and how they are found in a text.
 
 use std::fmt;
 use std::ops::Range;
@@ -40,12 +40,12 @@ impl From<Expression> for String {
     }
 }
 
-/// Whole words, given as they are or by a pattern.
+/// The text that a config rule searches for: a literal or a regular expression. It matches only whole words.
 #[derive(Debug, Clone)]
 pub enum Term {
-    /// This text.
+    /// Matches exactly this text.
     Literal(String),
-    /// Whatever this matches.
+    /// Matches whatever this regular expression matches.
     Pattern(Regex),
 }
 
@@ -63,7 +63,7 @@ impl Term {
         }
     }
 
-    /// The byte ranges at which this term occurs in `text` as whole words.
+    /// Returns the byte ranges at which this term occurs in `text` as whole words.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
         const SHORT_TEXT_BYTES: usize = 512;
         let mut from = 0;
@@ -108,7 +108,8 @@ impl Term {
                 .is_some_and(|groups| groups.name("not").is_some())
     }
 
-    /// Each occurrence of this term in `document`: the sentence, and the byte range in its text.
+    /// Finds each occurrence of this term in `document`. Returns the sentence, and the byte range in the sentence's
+    /// text.
     pub fn occurrences<'a>(
         &'a self,
         document: &'a Document,
@@ -119,12 +120,12 @@ impl Term {
         sentences.flat_map(|sentence| self.find(sentence.text()).map(move |at| (sentence, at)))
     }
 
-    /// Whether a sentence of `document` holds it.
+    /// Whether a sentence of `document` contains this term.
     pub fn is_in(&self, document: &Document) -> bool {
         self.occurrences(document).next().is_some()
     }
 
-    /// Words, or parts of words, that every match of this term contains. For a pattern, the list may be empty.
+    /// Returns words, or parts of words, that every match of this term contains. For a pattern, the list may be empty.
     pub fn required_words(&self) -> Vec<String> {
         let literals = match self {
             Self::Literal(text) => vec![text.clone()],
@@ -153,7 +154,8 @@ fn required_literals(pattern: &Hir) -> Vec<String> {
     }
 }
 
-/// A hashed set of the pairs of adjacent bytes in a text. A term with a pair outside the set cannot occur in it.
+/// A hashed set of the pairs of adjacent bytes in a text. It rules out searches quickly: a term cannot occur in the
+/// text if one of the term's byte pairs is not in the set.
 pub struct BytePairs([u64; 32]);
 
 impl BytePairs {
@@ -180,7 +182,8 @@ pub struct TermFilter(Option<Regex>);
 
 impl TermFilter {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
-        // A pattern such as `^x` must be tried on each sentence, so any pattern turns this filter off.
+        // The filter searches a document's whole text, but a pattern such as `^x` must be tried on each sentence. So if
+        // any term is a pattern, the filter lets every document pass.
         let literal = |term: &Term| {
             if let Term::Literal(text) = term { Some(regex::escape(text)) } else { None }
         };
@@ -202,8 +205,8 @@ impl fmt::Display for Term {
     }
 }
 
-/// Normalises a term from the config as sentences are normalised. That removes paired backticks, which users
-/// often type.
+/// Normalises a term that was `typed` in the config, so that it can match the normalised text of a sentence. Paired
+/// backticks are removed, since users often type them around code.
 pub(super) fn as_in_a_sentence(typed: &str) -> String {
     let is_paired = typed.matches('`').count().is_multiple_of(2);
     canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })

@@ -1,4 +1,5 @@
-//! A stored conflict. It records its base: the older upstream text on which the port's text is still based.
+//! A conflict as it is stored between runs. It records its base text: the older upstream text that the port still
+//! follows.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,37 +10,39 @@ use crate::model::Id;
 #[serde(deny_unknown_fields)]
 pub struct Conflict {
     pub id: Id,
-    /// The port's path, or the path that a missing file or folder would have.
+    /// The path of the port's file or folder. If the port lacks it, the path that it would have.
     pub file: String,
-    /// The file or folder of the pinned upstream.
+    /// The path of the corresponding file or folder in the pinned upstream.
     pub upstream: String,
-    /// Why the merge failed, if the old, new and port texts do not show that.
+    /// Why the merge failed, if that is not evident from the texts of the old upstream, the new upstream and the port.
     pub note: Option<String>,
-    /// The saved audit of the sync that made this conflict. The resolution is recorded there.
+    /// The path of the saved Markdown report of the sync that made this conflict. The user's answer is recorded in that
+    /// report.
     pub audit: Option<String>,
     /// The port's text when the conflict was made. It is kept so that later edits are never overwritten.
     pub port: String,
     pub base: Base,
 }
 
-/// How the base, the older upstream on which the port is still based, differs from the pinned upstream.
+/// How the older upstream that the port still follows differs from the pinned upstream, for one conflict.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Base {
-    /// The file's text differs by these hunks, in ascending order.
+    /// The file's base text differs from its pinned text by these hunks, in ascending order.
     Text(Vec<Hunk>),
-    /// The base lacks the file or folder.
+    /// The older upstream, which the port still follows, lacks the file or folder.
     Nothing,
-    /// The base has a different file, with this text if it is text. The pinned upstream may lack the file.
+    /// The older upstream has a different version of the whole file. The string is its text, or empty if it is not
+    /// text. The pinned upstream may lack the file.
     File(String),
-    /// The base has the file at another path. The string is the path to which the port's file would move.
+    /// Upstream has moved the file, and the port has not. The string is the path to which the port's file would move.
     Path(String),
-    /// The base says `old` where the pinned upstream says `new`. The port had renamed `old`, for this `reason`.
+    /// Upstream has replaced the term `old` by `new`. The port had a rename for `old`, with this `reason`.
     Term { old: String, new: String, reason: Option<String> },
 }
 
-/// One difference from the base: at byte `at`, the pinned file has `new` and the base has `old`.
-/// Bytes are counted with LF line ends.
+/// One difference between a pinned upstream file and a conflict's base text: at byte `at`, the pinned file has `new`
+/// and the base text has `old`. Bytes are counted with LF line ends.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hunk {
@@ -53,7 +56,8 @@ impl Conflict {
         if let Base::Text(hunks) = &self.base { hunks } else { &[] }
     }
 
-    /// Whether `pinned` is the text that its hunks were made for.
+    /// Whether this conflict still applies to the upstream text `pinned`: each hunk's `new` text is at its recorded
+    /// byte.
     pub fn fits(&self, pinned: &str) -> bool {
         self.hunks()
             .iter()
@@ -61,13 +65,15 @@ impl Conflict {
     }
 }
 
-/// Turns the `pinned` text back into the base by undoing the hunks of `conflicts`, which must all fit it.
+/// Returns the base text, by undoing the hunks of `conflicts` in the upstream text `pinned`. `Conflict::fits` must be
+/// true for each conflict.
 pub fn reverted<'a>(pinned: &str, conflicts: impl IntoIterator<Item = &'a Conflict>) -> String {
     let mut hunks = Vec::from_iter(conflicts.into_iter().flat_map(Conflict::hunks));
     hunks.sort_by_key(|hunk| hunk.at);
     let mut text = String::new();
     let mut done = 0;
-    // Hunks can overlap: if the port has their texts in two files, both include the whitespace between them.
+    // Two hunks can overlap. If neighbouring upstream texts are in two different files of the port, the hunks of both
+    // include the whitespace between those texts.
     for Hunk { at, new, old } in hunks {
         text.extend([&pinned[done.min(*at)..*at], old]);
         done = done.max(at + new.len());

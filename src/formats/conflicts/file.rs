@@ -25,16 +25,18 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The stored conflicts. A conflict is open while a rename, or a row that matches a finding, cites its id.
+/// The conflicts in `parity/conflicts.toml`. A conflict is unresolved as long as its id is in the reason of a rename,
+/// or of a row that matches a finding.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,
-    /// The text of the file, if there is one.
+    /// The text of `parity/conflicts.toml`, if that file exists.
     text: Option<String>,
 }
 
 impl Conflicts {
-    /// Parses the file's text, if any. To migrate format 1, `upstream_of` gives the pinned file for a port path.
+    /// Parses the `text` of `parity/conflicts.toml`, if that file exists. `upstream_of` gives the pinned upstream file
+    /// for a port path, and is needed only to convert a file with `format = 1`.
     pub fn parse<'a>(
         text: Option<String>,
         upstream_of: impl Fn(&str) -> Option<&'a File>,
@@ -55,12 +57,13 @@ impl Conflicts {
         Ok(Self { all, text })
     }
 
-    /// The text of the file, if there is one.
+    /// Returns the text of `parity/conflicts.toml`, if that file exists.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }
 
-    /// The text of a file that holds just the `open` conflicts. `None` means that there should be no file.
+    /// Returns the text that `parity/conflicts.toml` should have to hold just the `open` conflicts. `None` means that
+    /// the file should not exist.
     pub fn text_with(&self, open: Vec<Conflict>) -> Option<String> {
         if open == self.all {
             return self.text.clone();

@@ -1,5 +1,5 @@
-//! The migration from format 1, which release 0.2.0 wrote. It stored a conflict as a patch for the
-//! port, to be found again by the text around it.
+//! Converts a `parity/conflicts.toml` with `format = 1`, which release 0.2.0 wrote. That format stores a conflict as a
+//! patch for the port, and locates the patch by the text around it.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ struct Stored {
     new: String,
     port: String,
     take: Take,
-    /// The places to which upstream has moved text from here.
+    /// The patches for the other positions to which upstream has moved some of this conflict's text.
     #[serde(default)]
     arrivals: Vec<Stored>,
 }
@@ -78,10 +78,11 @@ pub fn read<'a>(
     from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
 }
 
-/// Locates `stored` in the `pinned` text, at the place whose surroundings best match those saved from the port.
+/// Converts the patch `stored` to a hunk of the upstream text `pinned`. Of the possible positions, picks the one whose
+/// surrounding text best matches the port's text that was saved with the patch.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
-    /// How many letters and digits are compared on each side of a possible place.
+    /// How many letters and digits are compared before and after each possible position of the patch.
     const CONTEXT: usize = 80;
     let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
         let [a, b] = [
@@ -111,8 +112,8 @@ fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
             old: old.clone(),
         });
     }
-    // Upstream removed the text, so there is nothing to search for. Try each line start, or each space for part
-    // of a line.
+    // Upstream removed the text, so there is nothing to search for. If the removed text was whole lines, try each line
+    // start as its position. Otherwise try each space and line end.
     let is_lines = old.ends_with('\n');
     let starts = pinned.match_indices(if is_lines { &['\n'][..] } else { &[' ', '\n'] });
     let starts = starts.map(|(at, _)| at + usize::from(is_lines)).chain([0, pinned.len()]);

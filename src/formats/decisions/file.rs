@@ -1,10 +1,10 @@
-//! A decisions file, with the place of each row in its text.
+//! A parsed decisions file, which remembers the byte range of each row in its text.
 
 use std::ops::Range;
 
 use super::row::Row;
 
-/// The columns, in the order of a new file.
+/// The names of the columns of the decisions file, in the order that a new file has them.
 pub const COLUMNS: [&str; 7] = ["file", "kind", "upstream", "port", "reason", "ref", "where"];
 
 // The index of each column in `COLUMNS`.
@@ -16,7 +16,7 @@ pub const REASON: usize = 4;
 pub const REF: usize = 5;
 pub const WHERE: usize = 6;
 
-/// A decisions file: its rows, and its text, so that an edit leaves all else as it was.
+/// A parsed decisions file. It keeps the original text beside the rows, so that an edit changes no other line.
 #[derive(Debug, Clone, Default)]
 pub struct Decisions {
     pub(super) text: String,
@@ -29,19 +29,19 @@ pub struct Decisions {
 #[derive(Debug, Clone)]
 pub struct Header {
     pub(super) delimiter: u8,
-    /// The position of each of [`COLUMNS`]; only `ref` and `where` may be missing.
+    /// For each name in `COLUMNS`, the index of that column in the file. Only `ref` and `where` may be missing.
     pub(super) positions: [Option<usize>; COLUMNS.len()],
     pub(super) width: usize,
     pub(super) span: Range<usize>,
 }
 
 impl Decisions {
-    /// Its rows, in the order of the file.
+    /// Returns the rows, in the order of the file.
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }
 
-    /// The text that it was read from.
+    /// Returns the text of the decisions file, as it was parsed.
     pub fn text(&self) -> &str {
         &self.text
     }

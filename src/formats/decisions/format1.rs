@@ -1,7 +1,7 @@
 //! Migrates the rows that release 0.1.0 wrote. No other module knows that format.
 //!
-//! Such a row has no `where` cell, so it matches a finding by its other cells until `accept --renew` completes
-//! it. This module handles the cells that 0.1.0 spelled differently.
+//! A 0.1.0 row has no `where` cell, so it is matched with a finding by its other cells, until `accept --renew` adds the
+//! place. This module converts the cells that 0.1.0 spelled differently.
 
 use std::fmt::Write;
 
@@ -12,7 +12,7 @@ use crate::model::{Digest, Kind};
 use crate::text::flow::needs_no_space;
 use crate::text::{Container, Document, LoadedFile, Medium, Role, Sentence};
 
-/// Converts a 0.1.0 row to the current format. A current row passes through unchanged.
+/// Converts a row that release 0.1.0 wrote to the current format. A current row passes through unchanged.
 pub fn migrated(mut row: Row) -> Row {
     // In 0.1.0, a conflict's row has an empty reason, and the earlier reason unquoted in `ref`, after `was: `.
     if row.reason.text.is_empty()
@@ -38,7 +38,8 @@ pub fn migrated(mut row: Row) -> Row {
     row
 }
 
-/// The current key of a `front-matter` finding, from the message that 0.1.0 used as its key.
+/// Converts the `port` cell of a `front-matter` row. Release 0.1.0 wrote the finding's `message` there, and the current
+/// format has a short code, such as `missing:name`.
 fn front_matter_key(message: &str) -> Option<String> {
     let named = message.split('`').nth(1).unwrap_or_default();
     Some(match message {
@@ -53,7 +54,8 @@ fn front_matter_key(message: &str) -> Option<String> {
     })
 }
 
-/// The current key of an unmet `[[require]]`, from the message that 0.1.0 used as its key.
+/// Converts the `port` cell of a row for an unmet `[[require]]`. Release 0.1.0 wrote the finding's `message` there. The
+/// current format has the glob, or `GLOBS = COUNT` if the number of files is wrong.
 fn required_key(message: &str) -> Option<String> {
     match message.rsplit_once(" matches ")? {
         (glob, "no file") => Some(glob.to_owned()),
@@ -61,13 +63,15 @@ fn required_key(message: &str) -> Option<String> {
     }
 }
 
-/// How many sentences a 0.1.0 `moved` row covers. Its `port` cell starts with the count, as in `3 sentences`.
+/// Returns how many sentences a `moved` row of release 0.1.0 covers. Its `port` cell starts with the count, as in
+/// `3 sentences`.
 pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` is the 0.1.0 digest of `files`.
-/// Always false unless one is Markdown, a symbolic link or a Git LFS pointer: only their digests differ in 0.1.0.
+/// Whether `cell` holds the digests that release 0.1.0 computed for `files`.
+/// Always false unless a file is Markdown, a symbolic link or a Git LFS pointer, since all other files have the same
+/// digest in the current format.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =
@@ -122,7 +126,8 @@ fn is_parent(sentence: Sentence<'_>) -> bool {
     }
 }
 
-/// Whether 0.1.0 joined `next` to `last` on one line of the outline that it hashed.
+/// Whether release 0.1.0 put the sentences `last` and `next` on one line, in the text that it hashed for a file's
+/// digest.
 fn continues_line(last: Sentence<'_>, next: Sentence<'_>) -> bool {
     let is_body =
         |it: Sentence<'_>| matches!(it.role(), Role::Body | Role::Title | Role::Directive);
@@ -140,7 +145,8 @@ fn continues_line(last: Sentence<'_>, next: Sentence<'_>) -> bool {
         && (is_body(last) && is_body(next) || last.role() == next.role() && !next.starts_block())
 }
 
-/// Starts a new line of the hashed outline, with a code for the container and the depth of `sentence`.
+/// Starts a new line in `outline`, the text that release 0.1.0 hashed for a file's digest. The line begins with codes
+/// for the kind of block that `sentence` is in, and for how deeply it is nested.
 fn start_line(outline: &mut String, sentence: Sentence<'_>) {
     let Container { medium, role, quotes, struck, .. } = sentence.container();
     let medium = match medium {

@@ -1,4 +1,5 @@
-//! Imports the reasons file that pstack's port to Pi keeps: `file`, `sentence-prefix`, `reason`, `decision-ref`.
+//! Imports reasons from the table format of another project, the port of the pstack plugin to the Pi agent. Its columns
+//! are `file`, `sentence-prefix`, `reason` and `decision-ref`.
 
 use std::borrow::Cow;
 
@@ -11,9 +12,9 @@ const COLUMNS: [&str; 4] = ["file", "sentence-prefix", "reason", "decision-ref"]
 /// A reason for the port sentence that starts with `prefix`.
 #[derive(Debug)]
 pub struct Imported {
-    /// Its line in the file.
+    /// The line number in the imported file.
     pub line: usize,
-    /// The port's file.
+    /// The path of the port's file that has the sentence.
     pub file: String,
     /// The start of the sentence as typed, markup included.
     pub prefix: String,
@@ -21,7 +22,7 @@ pub struct Imported {
     pub reason: Reason,
 }
 
-/// Reads the file. `path` is for messages.
+/// Parses the `text` of a table of reasons to import. `path` is for messages.
 ///
 /// # Errors
 /// When no line names the columns `file`, `sentence-prefix` and `reason`.
@@ -50,11 +51,12 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
     Ok(rows.collect())
 }
 
-/// The cells of each row, with its line.
+/// Splits `text` into records, and returns the line number and the cells of each.
 fn records<'a>(text: &'a str, delimiter: u8) -> Vec<(usize, Vec<Cow<'a, str>>)> {
     let records = Records::new(text, (0, 1), delimiter, |line| line.contains('\t'));
     let cells = |record: Cells<'a>| {
-        // The Pi port's script never quotes cells. So if a quoted cell holds a tab, its quotes were plain text.
+        // The script that writes this format never quotes cells. So if a cell seems to be quoted and holds a tab, the
+        // quotes were plain text, and the line is split at every tab.
         let has_literal_quotes =
             delimiter == b'\t' && record.cells.iter().any(|cell| cell.contains('\t'));
         let typed = text[record.span].trim_end_matches('\n').split('\t').map(Cow::from);

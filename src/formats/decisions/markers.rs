@@ -1,15 +1,16 @@
-//! A decisions file that a merge has left with conflict markers.
+//! Finds and resolves the conflict markers that a git merge has left in the decisions file.
 
 use foldhash::HashMap;
 
 use crate::model::whole_lines;
 
-// The three parts of a conflict, in the order in which git writes them.
+// The three parts of a git merge conflict, in the order in which git writes them.
 const OURS: usize = 0;
 const BASE: usize = 1;
 const THEIRS: usize = 2;
 
-/// If `line` is a git conflict marker, its character: `<`, `|`, `=` or `>`. A marker has seven or more of them.
+/// If `line` is a git conflict marker, returns its character: `<`, `|`, `=` or `>`. A marker repeats that character
+/// seven times or more.
 fn marker(line: &str) -> Option<char> {
     let sign = line.chars().next().filter(|sign| "<|=>".contains(*sign))?;
     let label = line.trim_end().trim_start_matches(sign);
@@ -17,13 +18,14 @@ fn marker(line: &str) -> Option<char> {
     (is_long && (label.is_empty() || sign != '=' && label.starts_with(' '))).then_some(sign)
 }
 
-/// The line of the first marker. A row of `=` alone may underline a title, so it does not count.
+/// Returns the line number of the first `<<<<<<<` or `>>>>>>>` conflict marker in `text`. A `=======` line does not
+/// count, since it may underline a title.
 pub fn first(text: &str) -> Option<usize> {
     whole_lines(text).position(|line| matches!(marker(line), Some('<' | '>'))).map(|nth| nth + 1)
 }
 
-/// Resolves each git conflict in `text` by keeping the rows of both sides. A row that both have is kept once.
-/// If the conflict also shows the base (diff3 style), a row that either side removed is dropped.
+/// Resolves each git conflict in `text` by keeping the rows of both sides. A row that both sides have is kept once. If
+/// the conflict also shows the common ancestor (diff3 style), a row that either side removed is dropped.
 pub fn both_sides(text: &str) -> String {
     let mut merged = String::new();
     let mut side = None;
@@ -44,7 +46,8 @@ pub fn both_sides(text: &str) -> String {
     merged
 }
 
-/// The merged rows of one conflict. Copies are counted, because a finding that occurs twice needs two equal rows.
+/// Returns the rows to keep from one git conflict, whose `sides` are ours, the common ancestor and theirs. Equal rows
+/// are counted and not deduplicated, because a finding that occurs twice needs two equal rows.
 fn rows_to_keep<'a>(sides: &[Vec<&'a str>; 3]) -> Vec<&'a str> {
     let mut counts = HashMap::<_, [usize; 3]>::default();
     for (side, lines) in sides.iter().enumerate() {

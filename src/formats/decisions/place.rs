@@ -9,15 +9,16 @@ use serde::Serialize;
 use crate::model::vocabulary;
 
 vocabulary! {
-    /// A kind of clause in a place. Its name is the words that start the clause.
+    /// The kind of one comma-separated part of a place. For example, `under "Rules", as code` has an `Under` part and
+    /// an `As` part. Each variant's string is the words that start the part.
     Clause {
         /// The headings, lead-ins and list items above the sentence, outermost first.
         Under = "under",
-        /// The list item, table row or field that the sentence shares with others.
+        /// The list item, table row or front matter field that the sentence is in, if that has other sentences too.
         Item = "in the item",
-        /// The tags and directives that are open around the sentence.
+        /// The tags and directives that enclose the sentence, such as `<rule>`.
         Inside = "inside",
-        /// The sentence's container, such as code or a quote. It is left out for a paragraph.
+        /// The kind of block that the sentence is in, such as code or a quote. It is left out for a paragraph.
         As = "as",
         /// The sentence's links, tags and other markup that has an effect.
         With = "with",
@@ -27,16 +28,18 @@ vocabulary! {
         Then = "then",
         /// The last carried sentence before this one.
         After = "after",
-        /// The sentence right before this one under the same parent, if only the port has it.
+        /// The sentence right before this one under the same parent, if that earlier sentence exists only in the port.
         Behind = "behind",
-        /// The last carried sentence of which this one is a parent.
+        /// For a heading or another parent, the last carried sentence under it.
         Over = "over",
-        /// Tells apart several sentences that start alike, or says that nothing is above or before the sentence.
+        /// Says `at the top level` if the sentence has no heading above it, or `at the start` if no carried sentence
+        /// comes before it. It also tells apart several sentences that start with the same words.
         At = "at",
     }
 }
 
-/// Where a sentence stands. Two places are the same when their words are.
+/// Where a sentence stands, as the text of a row's `where` cell, such as `under "Rules", after "Back up."`. Two places
+/// are equal when their texts are.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Place(Box<str>);
 
@@ -51,7 +54,7 @@ impl Place {
         Self(words.into())
     }
 
-    /// Reads `cell` as a place, if it starts with the name of a clause, such as `under `.
+    /// Reads a row's `where` cell as a place. `None` unless it starts with a keyword such as `under ` or `after `.
     pub fn parse(cell: &str) -> Option<Self> {
         let starts = |clause: &Clause| {
             cell.strip_prefix(clause.name()).is_some_and(|it| it.starts_with(' '))
@@ -59,7 +62,8 @@ impl Place {
         Clause::ALL.iter().any(starts).then(|| Self(cell.into()))
     }
 
-    /// The text that follows the name of `clause`, if this place has that clause.
+    /// Returns the text of one part of this place, without its keyword. For `under "Rules", as code` and `Clause::As`,
+    /// that is `code`.
     pub fn get(&self, clause: Clause) -> Option<&str> {
         let mut is_quoted = false;
         let mut clauses = self.0.split(move |c| {
@@ -69,7 +73,7 @@ impl Place {
         clauses.find_map(|text| text.trim_start().strip_prefix(clause.name())?.strip_prefix(' '))
     }
 
-    /// Whether the two say the same in each of `clauses`.
+    /// Whether this place and `other` have the same text in each of the parts `clauses`, such as their `under` parts.
     pub fn agrees(&self, other: &Self, clauses: &[Clause]) -> bool {
         clauses.iter().all(|&clause| self.get(clause) == other.get(clause))
     }

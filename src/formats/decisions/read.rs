@@ -14,20 +14,21 @@ use crate::formats::table::records::{Cells, DELIMITERS, Records, first_line};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// A header must have the columns up to `reason`.
+/// How many of `COLUMNS` the header must have: all from `file` to `reason`.
 const REQUIRED_COLUMNS: usize = REASON + 1;
 
-/// A row must have the cells up to `port`. An editor may have trimmed the empty ones after that.
+/// How many of `COLUMNS` a row must have cells for: all from `file` to `port`. An editor may have trimmed the empty
+/// cells after those.
 const REQUIRED_CELLS: usize = PORT + 1;
 
-/// A line that names this many columns is meant as the header, even if it lacks a required one.
+/// A line with at least this many known column names is taken for the header, even if it lacks a required column.
 const MIN_NAMES_IN_HEADER: usize = 3;
 
 impl Decisions {
     /// Reads the text of a decisions file. `path` is for messages.
     ///
     /// # Errors
-    /// With the line and the cause of every row that cannot be read for certain.
+    /// When the header or any row cannot be read for certain. The error gives the line and the cause for each bad row.
     pub fn parse(path: &str, text: String) -> Result<Self> {
         if let Some(line) = markers::first(&text) {
             let remedy = "keep the rows of both sides with `pstack-parity accept --keep-both`";
@@ -68,7 +69,7 @@ fn is_comment(line: &str) -> bool {
     line.trim_start_matches([' ', '"']).starts_with('#')
 }
 
-/// Blank lines, comments and a repeated header are not rows.
+/// Whether `record` is a row, and not a blank line, a comment or a repeated header.
 fn is_row(record: &Cells<'_>) -> bool {
     let mut filled = record.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
     !is_comment(&record.cells[0])
@@ -77,7 +78,8 @@ fn is_row(record: &Cells<'_>) -> bool {
             || filled.by_ref().filter_map(column).count() < REQUIRED_COLUMNS)
 }
 
-/// Finds the header and its line number. Other text, such as a title, may come before it, but no row may.
+/// Finds the header of the decisions file, and its line number. Other text, such as a title, may come before the
+/// header, but no row may.
 fn find_header(path: &str, text: &str) -> Result<Option<(Header, usize)>> {
     let mut at = 0;
     let mut number = 0;
@@ -197,12 +199,14 @@ fn row(
         |column: usize| -> Cow<'_, str> { cell::read(get(column).trim(), Holds::Words).0 };
     let place = Place::parse(&free_text(WHERE));
     let mut refs = free_text(REF);
-    // A `where` cell that is not a place is a user's note. Move it to the refs, so that writing a place keeps it.
+    // A `where` cell that is not a place is a user's note. Move the note to the `ref` cell, so that it is not lost when
+    // a place is written to `where`.
     if place.is_none() && !free_text(WHERE).is_empty() {
         refs =
             [&*refs, &free_text(WHERE)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
     }
-    // Braces are common in file names, so `{a,b}` is a glob only in a row that another `*` makes a waiver.
+    // Braces are common in file names. So `{a,b}` alone makes the `file` cell a glob only if the row is a waiver
+    // anyway, through a `*` in its `kind`, `upstream` or `port` cell.
     let is_waiver =
         matches!(kind, KindCell::Any) || text(UPSTREAM).is_none() || text(PORT).is_none();
     let is_glob = !is_literal && (Glob::is_pattern(&file) || is_waiver && Glob::has_choice(&file));

@@ -1,4 +1,4 @@
-//! The `reason` and `ref` of a row.
+//! The `reason` and `ref` cells of a row. The `ref` cell holds references ("refs") to further reading.
 //!
 //! When a reason is replaced, the old one and its refs are kept in the `ref` cell of the new one:
 //! `notes.md:3; was: "Ours; for now." ("old.md:1")`.
@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::model::Id;
 use crate::model::{quoted, unquoted};
 
-/// The `reason` and `ref` of a row.
+/// The `reason` and `ref` cells of a row: why the port differs, and where to read more.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Reason {
     /// Why the port differs.
@@ -22,16 +22,16 @@ pub struct Reason {
     pub refs: Option<Arc<str>>,
 }
 
-/// A ref that is checked to point at something that exists. Refs of any other form are free text.
+/// A reference in a row's `ref` cell whose target can be checked to exist. References of other forms are free text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ref<'a> {
     /// `path:12-20`: the file, and the first and last line.
     Lines(&'a str, usize, usize),
-    /// `log.tsv#ID`: the file, and a cell of it.
+    /// `log.tsv#ID`: the path of a table, and the id that one of its cells must start with.
     Cell(&'a str, &'a str),
 }
 
-/// One `;`-separated part of a `ref` cell: a ref, or an earlier reason.
+/// One `;`-separated part of a row's `ref` cell: a reference, or a replaced reason that is kept as `was: "..."`.
 enum RefPart<'a> {
     Ref(&'a str),
     Earlier(Reason),
@@ -43,19 +43,20 @@ const WAS: &str = "was: ";
 const CONFLICT: &str = "TODO: resolve ";
 
 impl Reason {
-    /// A reason, with refs unless they are blank.
+    /// Creates a reason from the cells `text` and `refs`, both trimmed. Blank `refs` become `None`.
     pub fn new(text: &str, refs: Option<&str>) -> Self {
         let refs = refs.map(str::trim).filter(|refs| !refs.is_empty());
         Self { text: text.trim().into(), refs: refs.map(Into::into) }
     }
 
-    /// The placeholder reason for a row that waits for these conflicts to be resolved.
+    /// Creates the placeholder reason `TODO: resolve ID ...`, for a row that waits for the conflicts `ids` to be
+    /// resolved.
     pub fn of_conflicts(ids: &[Id]) -> Self {
         let ids = BTreeSet::from_iter(ids.iter().map(Id::to_string));
         Self::new(&format!("{CONFLICT}{}", Vec::from_iter(ids).join(" ")), None)
     }
 
-    /// The ids of the conflicts that this reason cites, if it is the placeholder `TODO: resolve ID`.
+    /// Returns the ids of the conflicts that this reason cites, if it is the placeholder `TODO: resolve ID`.
     pub fn conflicts(&self) -> impl Iterator<Item = Id> {
         self.text.strip_prefix(CONFLICT).unwrap_or_default().split(' ').filter_map(Id::parse)
     }
@@ -64,8 +65,8 @@ impl Reason {
         self.conflicts().next().is_some()
     }
 
-    /// This reason, with `old` and the reasons before it added to its refs as `was: "..."`.
-    /// Mere placeholders, and reasons that it has already, are not added.
+    /// Returns this reason with `old` kept in its `ref` cell as `was: "..."`, along with the `was:` reasons of `old`.
+    /// Duplicates are skipped, and so are reasons that say only `TODO`, `backlog` or the like.
     pub fn with_earlier(&self, old: &Self) -> Self {
         let mut earlier: Vec<_> = self.earlier().collect();
         let known = earlier.len();
@@ -84,7 +85,8 @@ impl Reason {
         Self::new(&self.text, Some(&refs.join("; ")))
     }
 
-    /// This reason, with the file of each ref replaced by the path that `locate` returns for it, if any.
+    /// Returns this reason with new file paths in its references, such as `notes.md:3`. `locate` gives the new path for
+    /// an old one, or `None` to keep it.
     pub fn with_paths(&self, locate: impl Fn(&str) -> Option<String>) -> Self {
         let moved = |text: &str| {
             let file = Ref::parse(text)?.file();
@@ -96,7 +98,8 @@ impl Reason {
         self.reworded(&Self::new(&self.text, Some(&refs.join("; "))))
     }
 
-    /// This reason with the text of `new`, and with the refs of `new` if that has any. The earlier reasons are kept.
+    /// Returns this reason with the text of `new`, and with the references of `new` if there are any. Replaced reasons
+    /// that the `ref` cell keeps as `was: "..."` stay.
     pub fn reworded(&self, new: &Self) -> Self {
         match new.refs {
             Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.with_earlier(&old)),
@@ -104,12 +107,14 @@ impl Reason {
         }
     }
 
-    /// Brings back the first of the earlier reasons that is not a placeholder. The others are kept in its refs.
+    /// Returns the first reason that the `ref` cell keeps as `was: "..."` and that is not a placeholder such as `TODO`.
+    /// The current reason and the other `was:` reasons move into the `ref` cell of the result.
     pub fn restored(&self) -> Option<Self> {
         Some(self.earlier().find(|old| !is_placeholder(&old.text))?.with_earlier(self))
     }
 
-    /// Whether this reason can be discarded without loss: it has no refs, and says only `backlog`, `TODO` or the like.
+    /// Whether this reason can be discarded without loss: it says only `backlog`, `TODO` or the like, and its `ref`
+    /// cell is empty.
     pub fn is_bare(&self) -> bool {
         let is_marker = is_placeholder(&self.text) || is_backlog(&self.text);
         is_marker
@@ -117,12 +122,12 @@ impl Reason {
             && (self.is_in_conflict() || !first_word(&self.text).1.contains(char::is_alphanumeric))
     }
 
-    /// The refs that name lines of a file or a cell of a table, and so can be checked.
+    /// Returns the references in the `ref` cell that can be checked: those of the form `path:12-20` or `log.tsv#ID`.
     pub fn checked_refs(&self) -> impl Iterator<Item = Ref<'_>> {
         self.own_refs().filter_map(Ref::parse)
     }
 
-    /// This reason, without the earlier reasons that its refs hold.
+    /// Returns this reason without the replaced reasons that its `ref` cell keeps as `was: "..."`.
     fn without_earlier(&self) -> Self {
         if self.earlier().next().is_none() {
             return self.clone();
@@ -178,7 +183,7 @@ impl<'a> Ref<'a> {
         Some(Self::Lines(path, first.parse().ok()?, last.parse().ok()?))
     }
 
-    /// The file that it names, by path or by name alone.
+    /// Returns the file that this reference points at. It may be a path or just a file name.
     pub fn file(self) -> &'a str {
         match self {
             Self::Lines(file, ..) | Self::Cell(file, _) => file,
@@ -200,7 +205,7 @@ pub fn is_placeholder(reason: &str) -> bool {
     word.is_empty() || is_marker && !rest.trim_start().starts_with(char::is_alphanumeric)
 }
 
-/// Whether a reason starts with the word `backlog`: known, not yet reviewed.
+/// Whether `reason` starts with the word `backlog`, which marks a finding as known but not yet reviewed.
 pub fn is_backlog(reason: &str) -> bool {
     first_word(reason).0.eq_ignore_ascii_case("backlog")
 }

@@ -1,24 +1,25 @@
-//! One row: what it covers, and why.
+//! One row of the decisions file: which findings it covers, and their reason.
 
 use super::place::Place;
 use super::reason::Reason;
 use crate::model::path::Glob;
 use crate::model::{Kind, quoted};
 
-/// One decision.
+/// One row of the decisions file. It gives a reason to one finding or to several.
 #[derive(Debug, Clone)]
 pub struct Row {
-    /// Its line in the file, or 0 until it is written.
+    /// The row's line number in the decisions file, or 0 if the row is not written yet.
     pub line: usize,
-    /// The port's path, or the path that a missing file would have; in a waiver, maybe a glob.
+    /// The path of the port's file. If the port lacks the file, the path that it would have. In a waiver, this may be a
+    /// glob.
     pub file: String,
-    /// Which findings of that file the row covers.
+    /// Which findings in `file` the row covers.
     pub scope: Scope,
     /// Why the port differs.
     pub reason: Reason,
 }
 
-/// What the `kind` cell says in the row of a section.
+/// The value of the `kind` cell in a row that covers all differences in one section.
 pub const SECTION: &str = "section";
 
 /// Which findings a row covers.
@@ -26,53 +27,55 @@ pub const SECTION: &str = "section";
 pub enum Scope {
     /// One occurrence of one finding.
     Finding {
-        /// Its kind.
+        /// The kind of the finding.
         kind: Kind,
-        /// The whole upstream text.
+        /// The finding's text in upstream, in full.
         upstream: String,
-        /// The whole port text.
+        /// The finding's text in the port, in full.
         port: String,
-        /// Its place, unless that was left out or its kind has none.
+        /// The finding's place. `None` if the row gives none, or if findings of this kind have no place.
         place: Option<Place>,
     },
-    /// All differences in a section, without its subsections, for as long as both digests match.
+    /// All differences in one section, but not in its subsections. The row holds only while upstream's section and the
+    /// port's still have the recorded digests.
     Section {
-        /// The digest of upstream's side.
+        /// The digest of the section in upstream.
         upstream: String,
-        /// The digest of the port's side.
+        /// The digest of the section in the port.
         port: String,
-        /// Its heading.
+        /// The section's heading, written as a place: `under "Rules"`.
         name: Option<Place>,
     },
-    /// All differences in a file, for as long as both digests match.
+    /// All differences in one file. The row holds only while upstream's file and the port's still have the recorded
+    /// digests.
     WholeFile {
         /// The digest of the upstream file.
         upstream: String,
         /// The digest of the port file.
         port: String,
     },
-    /// Every finding that matches, including future ones.
+    /// Every finding that meets the waiver's conditions, including future findings.
     Waiver(Box<Waiver>),
 }
 
 /// The conditions that a finding must meet for a waiver to cover it. `None` matches anything, and is written `*`.
 #[derive(Debug, Clone)]
 pub struct Waiver {
-    /// The files; `None` when the row names one path.
+    /// The glob that the finding's file must match. `None` if the row names one path, which the file must then have.
     pub glob: Option<Glob>,
-    /// The kind.
+    /// The kind that the finding must have. `None` matches any kind.
     pub kind: Option<Kind>,
-    /// The upstream text.
+    /// The upstream text that the finding must have. `None` matches any text.
     pub upstream: Option<String>,
-    /// The port text.
+    /// The port text that the finding must have. `None` matches any text.
     pub port: Option<String>,
 }
 
-/// The values by which the row of a single finding is matched with that finding.
+/// The values that are compared to match a finding with the row that was written for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key<'a> {
     pub file: &'a str,
-    /// The finding's [`Kind::row_kind`], under which related kinds are equal: a `reworded` row also fits `altered`.
+    /// The finding's kind, with `altered` replaced by `reworded`, so that one row fits both.
     pub kind: Kind,
     pub upstream: &'a str,
     pub port: &'a str,
@@ -80,7 +83,8 @@ pub struct Key<'a> {
 }
 
 impl Key<'_> {
-    /// Whether it leaves out a place or a digest that its kind has.
+    /// Whether this key lacks a value that findings of its kind have: the place of a sentence, or the digest of an
+    /// added or changed file.
     pub fn is_incomplete(&self) -> bool {
         match self.kind {
             Kind::FileAdded => self.port.is_empty(),
@@ -91,13 +95,14 @@ impl Key<'_> {
 }
 
 impl Row {
-    /// Its key, if it is the row of one finding.
+    /// Returns the values by which this row is matched with a finding. `None` if the row is a waiver, or covers a whole
+    /// section or file.
     pub fn key(&self) -> Option<Key<'_>> {
         let Scope::Finding { kind, upstream, port, place } = &self.scope else { return None };
         Some(Key { file: &self.file, kind: kind.row_kind(), upstream, port, place: place.as_ref() })
     }
 
-    /// Its `where` cell.
+    /// Returns the place in this row's `where` cell, if it has one.
     pub fn place(&self) -> Option<&Place> {
         match &self.scope {
             Scope::Section { name, .. } => name.as_ref(),
@@ -109,7 +114,7 @@ impl Row {
         matches!(self.scope, Scope::Waiver(_))
     }
 
-    /// What it covers, if it is a waiver: `any added finding in skills/**`.
+    /// Describes what this waiver covers, as in `any added finding in skills/**`. `None` if the row is not a waiver.
     pub fn waiver_in_words(&self) -> Option<String> {
         let Scope::Waiver(waiver) = &self.scope else { return None };
         let kind =
@@ -127,7 +132,7 @@ impl Row {
         ))
     }
 
-    /// Its kind and its two texts, as the file shows them.
+    /// Returns the values of this row's `kind`, `upstream` and `port` cells, before they are escaped.
     pub fn cells(&self) -> [&str; 3] {
         match &self.scope {
             Scope::Finding { kind, upstream, port, .. } => [kind.name(), upstream, port],
@@ -143,7 +148,7 @@ impl Row {
 }
 
 impl Waiver {
-    /// Whether it covers the finding with this `key`, in a row whose `file` cell is `file`.
+    /// Whether this waiver covers the finding that `key` describes. `file` is the `file` cell of the waiver's row.
     pub fn fits(&self, file: &str, key: Key<'_>) -> bool {
         let is_text = |own: &Option<String>, text| own.as_deref().is_none_or(|own| own == text);
         self.glob.as_ref().map_or(file == key.file, |glob| glob.matches(key.file))

@@ -1,4 +1,4 @@
-//! Adds and removes rows, and leaves every other byte of the file alone.
+//! Adds and removes rows of the decisions file, and leaves every other byte of it alone.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -15,13 +15,13 @@ use crate::model::visible::show;
 use crate::model::with_line_ends_of;
 
 impl Decisions {
-    /// The text of a file with a header and no rows.
+    /// Returns the text of a decisions file with a header and no rows.
     pub fn blank() -> String {
         COLUMNS.join("\t") + "\n"
     }
 
-    /// The file's text, without the rows at the indices `removed` and with the rows `added`.
-    /// New rows are inserted in sorted order, so that two branches seldom touch the same line.
+    /// Returns the text of the decisions file, without the rows at the indices `removed` and with the rows `added`. New
+    /// rows are inserted in sorted order, so that two git branches seldom touch the same line.
     pub(crate) fn edited(&self, removed: &HashSet<usize>, mut added: Vec<Row>) -> String {
         let Some(header) = &self.header else {
             let text = with_line_end(self.text.clone(), "\n") + &Self::blank();
@@ -66,7 +66,8 @@ impl Decisions {
         }
     }
 
-    /// Appends `# Retired by CAUSE: REASON` to `text` for each reason of `rows`, so that removing them loses no reason.
+    /// Appends a comment `# Retired by CAUSE: REASON` to the decisions file's `text` for each reason of `rows`, so that
+    /// the reasons outlive the rows. Reasons that say only `backlog`, `TODO` or the like are skipped.
     pub fn with_retired(text: &str, cause: &str, rows: &[&Row]) -> String {
         let reasons = rows.iter().map(|row| &row.reason).filter(|reason| !reason.is_bare());
         let comments: BTreeSet<_> = reasons
@@ -100,8 +101,8 @@ impl Decisions {
         rows.map(line).collect()
     }
 
-    /// The cells of the existing row on `line`, or empty cells if there is none.
-    /// A replacement row starts from these, and so keeps the values in columns that the user added.
+    /// Returns the cells of the existing row on `line`, or empty cells if there is none. A row that replaces it starts
+    /// from these cells, and so keeps the values in columns that the user added.
     fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
         let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
             Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)
@@ -118,7 +119,8 @@ fn with_line_end(text: String, newline: &str) -> String {
     if text.is_empty() || text.ends_with(['\n', '\r']) { text } else { text + newline }
 }
 
-/// The sort key of a row. A section's row sorts by its heading, so that it stays in place when its digests change.
+/// Returns the key by which rows are sorted in the file. A row that covers a whole section sorts by its heading, so
+/// that it does not move when the section's digests change.
 fn order(row: &Row) -> (&str, [&str; 3]) {
     let [kind, upstream, _] = row.cells();
     match &row.scope {
@@ -134,7 +136,8 @@ fn cells(row: &Row) -> [Cow<'_, str>; COLUMNS.len()] {
     let mut port = cell::write(port, Holds::Text);
     if let Scope::Waiver(waiver) = &row.scope {
         if waiver.glob.is_some() {
-            // A leading `'` would make the glob a literal path, so protect a risky first character with `./` instead.
+            // A first character such as `#` or `=` must be escaped. The usual leading `'` would make the glob a literal
+            // path, so use `./` instead.
             let prefix =
                 if cell::write(&row.file, Holds::Words).starts_with('\'') && row.file != "*" {
                     "./"

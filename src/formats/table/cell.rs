@@ -1,11 +1,11 @@
-//! How a value is spelled in a cell, so that spreadsheets and scripts leave it as it is.
+//! Escapes values for the cells of a table, so that spreadsheets and scripts do not change them.
 
 use std::borrow::Cow;
 
 use crate::model::path::Glob;
 use crate::model::visible;
 
-/// A leading `'` says that the rest is literal, as it does in a spreadsheet.
+/// A cell that starts with this character is literal text, as in a spreadsheet.
 const GUARD: char = '\'';
 
 /// Whether `value` would be taken for a formula, a comment, a wildcard or a quoted cell, or lose a leading space.
@@ -22,14 +22,14 @@ fn would_be_converted(value: &str) -> bool {
         || ["true", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
-/// What a cell holds.
+/// The kind of value in a table cell. It decides which values need a leading `'` to be read literally.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     /// A path, which a `*` would turn into a glob.
     Path,
     /// The text of a finding, which must read back exactly for its row to match.
     Text,
-    /// A reason or a label, for people.
+    /// Text that only people read, such as a reason or a release's label.
     Words,
 }
 

@@ -1,4 +1,4 @@
-//! Delimited tables, as people and spreadsheets save them.
+//! Reads and writes tab- or comma-separated tables, and tolerates the ways in which people and spreadsheets save them.
 
 pub mod cell;
 pub mod records;

@@ -11,7 +11,8 @@ use crate::model::quoted;
 /// The characters that may separate the cells of a table.
 pub const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
-/// The most line ends in a quoted cell. If no `"` closes it by then, the opening `"` is taken as plain text.
+/// The most line ends that a quoted cell may contain. If no `"` closes the cell by then, the opening `"` is taken as
+/// plain text.
 const MAX_QUOTED_LINES: usize = 50;
 
 pub struct Cells<'a> {
@@ -26,12 +27,12 @@ pub struct Records<'a, F> {
     delimiter: u8,
     at: usize,
     line: usize,
-    /// Whether a line is a row in its own right, which no quoted cell may swallow.
+    /// Tells whether a line looks like the start of a new record. A quoted cell may not run on into such a line.
     is_row: F,
 }
 
 impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
-    /// Reads `text` from `start`, which is a byte offset and the number of the line there.
+    /// Creates an iterator over the records of `text`. `start` is the byte offset to begin at, and its line number.
     pub fn new(text: &'a str, start: (usize, usize), delimiter: u8, is_row: F) -> Self {
         let (at, line) = start;
         Self { text, delimiter, at, line, is_row }
@@ -44,7 +45,8 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
             .is_none_or(|&byte| matches!(byte, b'\r' | b'\n') || byte == self.delimiter)
     }
 
-    /// Reads the quoted cell at byte `start`. Returns its value, its end, and how many line ends it holds.
+    /// Reads the quoted cell at byte `start`. Returns its value, the byte after its closing quote, and how many line
+    /// ends it contains. `None` if the opening `"` is just text.
     fn quoted(&self, start: usize) -> Option<(Cow<'a, str>, usize, usize)> {
         let bytes = self.text.as_bytes();
         let mut at = start + 1;
@@ -82,7 +84,7 @@ pub fn quoted_if_needed(cell: &str, delimiter: char) -> Cow<'_, str> {
     }
 }
 
-/// The first line of `text`, and its length with its line end: LF, CRLF or CR.
+/// Returns the first line of `text`, and the line's length in bytes including its line end: LF, CRLF or CR.
 pub fn first_line(text: &str) -> (&str, usize) {
     let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
     (&text[..end], text.len().min(end + 1 + usize::from(text[end..].starts_with("\r\n"))))
