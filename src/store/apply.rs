@@ -1,7 +1,8 @@
 //! The one place that carries out plans.
 //!
-//! All new files are first staged in `parity/.pending`. Then a journal is written there, and only then is anything
-//! moved into place. A failure before the journal changes nothing; after it, the next writer finishes the job.
+//! All new files are first written to `parity/.pending`. Then a journal, which lists the steps, is written there. Only
+//! then is anything moved into place. A failure before the journal exists changes nothing. After a later failure, the
+//! next command that writes finishes the steps.
 
 use std::fs;
 use std::io;
@@ -27,7 +28,8 @@ pub struct Writer<'a> {
 
 #[derive(Serialize, Deserialize)]
 struct Journal {
-    /// The workspace that wrote the journal. One from elsewhere, as in a cloned repository, is never carried out.
+    /// The canonical path of the workspace that wrote the journal. A journal from another path, such as one that came
+    /// with a cloned repository, is never carried out.
     root: PathBuf,
     steps: Vec<Move>,
 }
@@ -36,7 +38,8 @@ struct Journal {
 struct Move {
     path: String,
     removes: bool,
-    /// The digest of the file before the write, so that finishing later does not overwrite a newer edit.
+    /// The digest of the file at `path` before the write. If an interrupted write is finished later, this shows whether
+    /// the user has edited the file in between.
     before: Option<Digest>,
 }
 
@@ -49,14 +52,16 @@ pub fn refuse_if_unfinished(workspace: &Workspace) -> Result<()> {
 }
 
 impl Workspace {
-    /// Makes a plan and applies it under one lock, so that two runs at once do not overwrite each other's edits.
+    /// Locks the workspace, calls `plan`, and applies the plan that it returns. The lock keeps two runs at once from
+    /// overwriting each other's edits.
     pub(crate) fn carry_out<T>(&self, plan: impl FnOnce() -> Result<(T, Plan)>) -> Result<T> {
         let writer = self.writer()?;
         let (result, plan) = plan()?;
         writer.apply(&plan).map(|()| result)
     }
 
-    /// Makes a plan, applies it, and also returns a plan that undoes it. The plan must edit only files, not folders.
+    /// Locks the workspace, calls `plan`, and applies the plan that it returns. Also returns a second plan that undoes
+    /// the first. The first plan must edit only files, not folders.
     pub(crate) fn carry_out_undoably<T>(
         &self,
         plan: impl FnOnce() -> Result<(T, Plan)>,
@@ -87,7 +92,7 @@ impl Workspace {
     /// this, so that no other writer's edit is lost.
     ///
     /// # Errors
-    /// When the lock cannot be had, or the unfinished work cannot be finished.
+    /// When the workspace cannot be locked, or the interrupted write cannot be finished.
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
         let lock = lock_file(&self.root).and_then(|file| file.lock().map(|()| file));
         let lock =
@@ -158,7 +163,8 @@ impl Writer<'_> {
         results.find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
-    /// The path to write for `path`: its target if it is a symbolic link, so that the link stays a link.
+    /// Returns the path to write to for `path`. For a symbolic link that is the link's target, so that the link stays a
+    /// link.
     fn through_link(&self, path: &str) -> Result<String> {
         let root = &self.workspace.root;
         let link = self.workspace.locate(path);
@@ -193,7 +199,8 @@ impl Writer<'_> {
         let steps: Vec<Result<_>> = plan.edits.par_iter().enumerate().map(step).collect();
         // Report only the first error, since one cause, such as a full disk, may fail every step.
         let steps = steps.into_iter().collect::<Result<_>>()?;
-        // Check only after taking the digests. An earlier edit by the user is caught here, and a later one by `finish`.
+        // Check that the plan's input files are unchanged only after the steps have recorded their digests. A user's
+        // edit before that is caught here, and a later edit is caught by `finish`, through those digests.
         self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
         let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;
@@ -201,7 +208,8 @@ impl Writer<'_> {
         Ok(journal)
     }
 
-    /// Moves the staged files into place. A step whose staged file is gone is done, so this can resume after a crash.
+    /// Carries out the steps of `journal`, by moving the new files from `parity/.pending` into place. A step whose file
+    /// is gone from there is done already, so this can resume after a crash.
     fn finish(&self, journal: &Journal) -> Result<()> {
         for (nth, step) in journal.steps.iter().enumerate() {
             let staged = self.staged(nth);

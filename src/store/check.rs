@@ -15,10 +15,11 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
         let remedy = "is pinned and not there; restore it with `pstack-parity pin`";
         return Err(Error::in_file(&folder, remedy));
     }
-    // If a map names a single file and the port lacks it, that is a finding, not an error in the config.
+    // If a `[[map]]` names a single file and the port lacks it, that is a finding, not an error in the config.
     let is_drift =
         |map: &&Map| workspace.locate(&map.upstream).is_file() && !workspace.has(&map.port);
-    // A mapped folder that a pinned upstream has removed is no error in the config either.
+    // A `[[map]]` whose folder is gone from a pinned upstream is not an error in the config, if there are other maps.
+    // The port's folder must then be gone too, or have rows in the decisions file.
     let is_left_over = |map: &&Map| {
         let is_pinned =
             snapshot.lock.0.keys().any(|it| path::holds(&lock::folder(it), &map.upstream));
@@ -35,8 +36,8 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
     Error::gather(maps.chain(originals)).map(drop)
 }
 
-/// Checks that both paths of a map exist, and are two folders or two files. `mistake` builds the error from a path and
-/// a message.
+/// Checks that the `upstream` and `port` paths of a `[[map]]` exist, and are two folders or two files. `mistake` builds
+/// the error from a path and a message.
 pub fn check_map(
     workspace: &Workspace,
     Map { upstream, port, .. }: &Map,

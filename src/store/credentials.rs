@@ -1,12 +1,14 @@
-//! Keeps secrets out of the lock and out of messages.
+//! Removes secrets from URLs, before they go into the lock file or a message.
 
-/// A URL without its password, token or query. The user name of SSH is no secret, and is needed.
+/// Returns `url` without its user name, password, token or query. An SSH URL keeps its user name, which is needed to
+/// connect and is no secret.
 pub fn without_credentials(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
     // A password may contain an unescaped `/`, as in `me:a/b@host`. The `@` is then looked for past the first slash.
     let first_slash = rest.find('/').unwrap_or(rest.len());
     let has_password = rest[..first_slash].rsplit_once(':').is_some_and(|(name, port)| {
-        // In `me:123/b@example.com/kit`, the name with a dot in it is the host.
+        // In `me:123/b@example.com/kit`, `me:123` looks like a host and a port. It is taken for a user and a password,
+        // since `me` has no dot and the name after the `@` has one.
         let later_host = rest.rsplit_once('@').and_then(|(_, place)| place.split_once('/'));
         let is_user = !name.contains('.') && later_host.is_some_and(|(host, _)| host.contains('.'));
         is_user || port.parse::<u16>().is_err()

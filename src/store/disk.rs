@@ -1,4 +1,4 @@
-//! One file on the disk.
+//! Reads single files from the disk.
 
 use std::borrow::Cow;
 use std::fs::{self, FileType};
@@ -11,18 +11,19 @@ use crate::model::{
 };
 use crate::text::{Dialect, Document, OverLimit};
 
-/// A file that a walk has found.
+/// A file or folder that was found on the disk. Its content has not been read.
 #[derive(Debug)]
 pub struct Entry {
     pub path: Arc<str>,
     pub disk: PathBuf,
     pub kind: FileType,
-    /// Whether the executable bit that the system shows for it means anything.
+    /// Whether the file's executable bit can be trusted. Some file systems show every file as executable.
     pub has_mode: bool,
 }
 
 impl Entry {
-    /// The file at `disk`, if there is one.
+    /// Looks up the file at `disk`, without following a symbolic link. `path` is its path in the workspace. `None` if
+    /// nothing is there.
     pub fn at(disk: PathBuf, path: &str) -> Option<Self> {
         let kind = disk.symlink_metadata().ok()?.file_type();
         Some(Self { path: path.into(), disk, kind, has_mode: true })
@@ -74,10 +75,10 @@ pub fn is_executable(_: &fs::Metadata) -> Option<bool> {
     None
 }
 
-/// The text of the file at `disk`. `path` is for messages.
+/// Reads the text of the file at `disk`. `path` is for messages.
 ///
 /// # Errors
-/// When it cannot be read, or is not text.
+/// When the file cannot be read, or is not text.
 pub fn read_text(disk: &Path, path: &str) -> Result<String> {
     let unreadable = |error| Error::in_file(path, error);
     if !fs::metadata(disk).map_err(unreadable)?.is_file() {

@@ -1,4 +1,4 @@
-//! The user's own editor.
+//! Lets the user edit a text in their own editor.
 
 use std::process::Command;
 
@@ -15,7 +15,8 @@ pub fn edited(path: &str, text: &str) -> Result<String> {
     let folder = tempfile::tempdir().map_err(failed)?;
     let file = folder.path().join(path::split(path).1);
     std::fs::write(&file, text).map_err(failed)?;
-    // The variable may hold options, as in `code --wait`. The file's name is never read by a shell.
+    // `$EDITOR` or `$VISUAL` may include options, as in `code --wait`. The file's path is passed as a separate
+    // argument, so no shell interprets it.
     let status = if cfg!(windows) {
         let mut words = editor.split_whitespace();
         Command::new(words.next().unwrap_or_default()).args(words).arg(&file).status()

@@ -1,7 +1,7 @@
 //! Leaves private files out of an upstream that is pinned from a plain folder.
 //!
-//! Every pinned file gets committed, and no commit says which files of the folder are public. So the files that git
-//! would ignore, or does not track, are left out.
+//! Every pinned file gets committed with the port, and a plain folder has no commit that says which of its files are
+//! public. So a file counts as private if git would ignore it, or does not track it.
 
 use std::path::Path;
 
@@ -17,8 +17,9 @@ use crate::formats::paths::UPSTREAM;
 use crate::model::{Error, Result, path};
 
 impl Workspace {
-    /// Removes the private files from `fetched`, which will become the upstream called `name`. Files that are already
-    /// `pinned` stay, just as git keeps a tracked file that an ignore rule matches.
+    /// If `fetched` came from a plain folder, removes the files that git would ignore or does not track, since they may
+    /// be private. `name` is the name that the upstream will get. Files that are already `pinned` stay, just as git
+    /// keeps a tracked file that an ignore rule matches.
     pub(crate) fn leave_out_private(
         &self,
         fetched: &mut Fetched,
@@ -45,7 +46,8 @@ impl Workspace {
         let rules = Ignores::above(&self.root, ".", &self.root).entered(".", |it| self.has(it));
         let is_committed = ![UPSTREAM, &folder].iter().any(|it| rules.would_ignore(it, true));
 
-        // The outermost path that is private, so that a folder of thousands is named once.
+        // If `file` is private, gives its outermost ignored folder, or else the file itself. That way an ignored folder
+        // with thousands of files is reported once.
         let private_part = |file: &str| -> Option<String> {
             let is_ours = |part: &str, is_dir: bool| {
                 is_committed && rules.would_ignore(&path::join(&folder, part), is_dir)

@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::credentials::without_credentials;
 use crate::model::{Blob, Error, File, Mode, Result, Tree, composed, path};
 
-/// Variables that git sets while a hook runs. They are removed, or they would point every command at the user's own
-/// repository.
+/// Environment variables that git sets while a hook runs. They are removed before git is run, or every command would
+/// act on the hook's repository instead of the intended one.
 const INHERITED: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -23,11 +23,12 @@ const INHERITED: [&str; 6] = [
 
 #[derive(Debug)]
 pub struct Repository {
-    /// Where git runs.
+    /// The working directory for git commands.
     folder: PathBuf,
     /// The `--git-dir` of a bare repository. It is passed explicitly, since git can be configured not to discover one.
     git_dir: Option<PathBuf>,
-    /// Environment variables for git. Settings may hold secrets, and other users can read a command line.
+    /// Environment variables for git. Config settings are passed this way because they may hold secrets, and other
+    /// users can read a command line.
     pub(super) settings: Vec<(String, String)>,
     is_partial: OnceLock<bool>,
     _temporary: Option<TempDir>,
@@ -42,7 +43,7 @@ pub fn is_bare(folder: &Path) -> bool {
 /// One file or submodule of a commit, as `git ls-tree` lists it.
 pub struct Listed {
     pub path: String,
-    /// `None` for a submodule.
+    /// The file's mode, or `None` for a submodule.
     pub mode: Option<Mode>,
     pub object: String,
 }
@@ -59,8 +60,8 @@ impl Repository {
         }
     }
 
-    /// If a commit hook of the repository at `folder` is running: that repository, set to use the index being
-    /// committed. `git commit PATH` and `git commit -a` use a temporary index, not the usual one.
+    /// Returns the repository at `folder`, set to use the index that is being committed. `None` unless a commit hook of
+    /// that repository is running. `git commit PATH` and `git commit -a` use a temporary index, not the usual one.
     pub fn committing(folder: &Path) -> Option<Self> {
         let index = std::env::var("GIT_INDEX_FILE").ok()?;
         let mut repository = Self::local(folder);
@@ -73,7 +74,7 @@ impl Repository {
         is_own.then_some(repository)
     }
 
-    /// The bare repository in `temporary`, with git run in `folder`.
+    /// Opens the bare repository in `temporary`, which is deleted when the result is dropped. Git runs in `folder`.
     pub(super) fn temporary(
         temporary: TempDir,
         folder: &Path,
@@ -113,7 +114,7 @@ impl Repository {
         Ok(String::from_utf8_lossy(&self.run_with(arguments, Stdio::null())?).trim_end().to_owned())
     }
 
-    /// The full hash of the commit at `rev`, if there is one.
+    /// Returns the full hash of the commit at `rev`, if there is one.
     pub fn commit(&self, rev: &str) -> Option<String> {
         self.run(&[
             "rev-parse",
@@ -125,12 +126,13 @@ impl Repository {
         .ok()
     }
 
-    /// The path from the top of the repository to the folder in which git runs.
+    /// Returns the path from the top of the repository to the folder in which git runs.
     pub fn prefix(&self) -> Result<String> {
         self.run(&["rev-parse", "--show-prefix"])
     }
 
-    /// What `commit` has at or below `paths`. All paths start at the top of the repository.
+    /// Lists the files and submodules that `commit` has at or below `paths`. All paths start at the top of the
+    /// repository.
     pub fn list(&self, commit: &str, paths: &[String]) -> Result<Vec<Listed>> {
         let mut arguments = vec!["ls-tree", "-r", "-z", "--full-tree", commit, "--"];
         arguments.extend(paths.iter().map(String::as_str));
@@ -145,7 +147,7 @@ impl Repository {
         Ok(entries.collect())
     }
 
-    /// The files among `listed`, with their bytes.
+    /// Reads the content of each file in `listed` from git. Submodules are skipped.
     pub fn read(&self, mut listed: Vec<Listed>) -> Result<Vec<File>> {
         listed.retain(|entry| entry.mode.is_some());
         let objects = Vec::from_iter(listed.iter().map(|it| &*it.object));
@@ -160,7 +162,7 @@ impl Repository {
         listed.into_iter().map(file).collect()
     }
 
-    /// The files below `folder` at `commit`, and the submodules that are left out.
+    /// Reads the files below `folder` at `commit`. Also returns the paths of the submodules there, which are not read.
     pub fn tree(&self, commit: &str, folder: &str) -> Result<(Tree, Vec<String>)> {
         let inside = |entry: Listed| {
             let path = path::below(folder, &entry.path).filter(|path| !path.is_empty())?.to_owned();
@@ -173,13 +175,13 @@ impl Repository {
         Ok((Tree::from_iter(self.read(listed)?), submodules))
     }
 
-    /// The answer of `git cat-file --batch` to `names`, one on each line.
+    /// Returns the output of `git cat-file --batch` for `names`, which has one object name on each line.
     fn objects(&self, names: &str) -> Result<Vec<u8>> {
         self.run_with(&["cat-file", "--batch"], input(names)?)
     }
 
-    /// The files that `commit` has at `paths`, which are relative to the folder in which git runs. An empty `commit`
-    /// means the index.
+    /// Reads the files that `commit` has at `paths`, which are relative to the folder in which git runs. An empty
+    /// `commit` means the index.
     pub fn files(&self, commit: &str, paths: &[String]) -> Result<Vec<File>> {
         let paths = || paths.iter().filter(|path| !path.contains('\n'));
         let answer =
@@ -191,7 +193,8 @@ impl Repository {
         Ok(paths().filter_map(file).collect())
     }
 
-    /// The versions of the file at `path`, newest first: from the index, then from the last commits that changed it.
+    /// Reads the versions of the file at `path`, newest first: from the index, then from the last commits that changed
+    /// it.
     pub fn versions(&self, path: &str) -> Result<Vec<File>> {
         const MOST_COMMITS: &str = "--max-count=50";
         let commits = self.run(&["rev-list", MOST_COMMITS, "HEAD", "--", path]).unwrap_or_default();
@@ -203,7 +206,7 @@ impl Repository {
         Ok(found.map(|bytes| File::stored(path, Blob { bytes, mode: None })).collect())
     }
 
-    /// The files below its folder that git tracks, by their paths from there.
+    /// Lists the tracked files below the folder in which git runs, with paths relative to that folder.
     pub fn tracked(&self) -> Result<Vec<String>> {
         Ok(self
             .run(&["ls-files", "-z"])?
@@ -212,8 +215,8 @@ impl Repository {
             .collect())
     }
 
-    /// The files of ignore rules that are local to this machine: the user's global one, then `.git/info/exclude`, which
-    /// overrides it. They need not exist.
+    /// Returns the paths of the two ignore files that are never committed: the user's global one, then
+    /// `.git/info/exclude`, which overrides it. They need not exist.
     pub fn exclude_files(&self) -> Vec<PathBuf> {
         let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let by_default = || {
@@ -229,7 +232,7 @@ impl Repository {
         global.or_else(by_default).into_iter().chain(own.map(PathBuf::from)).collect()
     }
 
-    /// Whether `old` is `new`, or comes before it.
+    /// Whether the commit `old` is `new`, or an ancestor of `new`.
     pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
         self.run(&["merge-base", "--is-ancestor", old, new]).is_ok()
     }
@@ -237,7 +240,7 @@ impl Repository {
     /// Whether `commit` is one of `tips`, or an ancestor of one. Tips that this repository lacks are skipped.
     pub fn is_reachable<'a>(&self, commit: &str, tips: impl Iterator<Item = &'a str>) -> bool {
         let range = format!("{commit}\n") + &String::from_iter(tips.map(|tip| format!("^{tip}\n")));
-        // With `--missing`, a partial clone does not fetch those tips.
+        // `--missing` keeps a partial clone from fetching the `tips` that it lacks.
         let arguments =
             ["rev-list", "--max-count=1", "--missing=allow-any", "--ignore-missing", "--stdin"];
         input(&range)
@@ -253,7 +256,7 @@ impl Repository {
         refs.lines().any(|line| full.iter().any(|name| line.ends_with(name)))
     }
 
-    /// The object id that git would give each of `files`.
+    /// Returns the object id that git would give each of `files`.
     pub fn object_names(&self, files: &[PathBuf]) -> Result<Vec<String>> {
         let paths = String::from_iter(files.iter().map(|file| format!("{}\n", file.display())));
         let names =
@@ -261,8 +264,8 @@ impl Repository {
         Ok(String::from_utf8_lossy(&names).lines().map(str::to_owned).collect())
     }
 
-    /// In a partial clone, fetches all missing objects among `names` at once. `cat-file` would open a connection for
-    /// each, while `pack-objects` fetches them together. Its output is thrown away.
+    /// In a partial clone, fetches all missing objects among `names` at once. It runs `git pack-objects` only for that
+    /// side effect, since `git cat-file` would open a connection for each object.
     pub fn fetch_missing(&self, names: &[&str]) -> Result<()> {
         let is_partial = || {
             let promisors = r"^extensions\.partialclone$|^remote\..*\.promisor$";
@@ -275,12 +278,12 @@ impl Repository {
         Ok(())
     }
 
-    /// Whether it was cloned with only the newest part of its history.
+    /// Whether this repository was cloned with only the newest part of its history.
     pub fn is_shallow(&self) -> Result<bool> {
         Ok(self.run(&["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
-    /// The bytes of each object in `names`. A missing object gives no bytes.
+    /// Reads the bytes of each git object in `names`. A missing object gives an empty vector.
     pub fn contents(&self, names: &[&str]) -> Result<Vec<Vec<u8>>> {
         let answer = self.objects(&names.join("\n"))?;
         let mut answer = &answer[..];

@@ -1,4 +1,4 @@
-//! What upstream's commits did between two releases.
+//! Lists upstream's commits between two releases, with the files that each changed and its pull request.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,8 @@ use super::log::{self, Merges};
 use crate::formats::merge_message;
 use crate::model::{Commit, FileChange, Result, Revision, path};
 
-/// The commits after `old` and up to `new` that touch upstream, oldest first. `folders` are upstream's folder in the
-/// repository at `new`, and at `old`.
+/// Lists the commits after `old` and up to `new` that change upstream's files, oldest first. `folders` holds the path
+/// of upstream's folder in the repository, first at `new` and then at `old`.
 pub fn log(
     repository: &Repository,
     [old, new]: [&str; 2],
@@ -44,13 +44,13 @@ pub fn log(
     Ok(touching.iter().map(commit).collect())
 }
 
-/// For each path inside upstream, the objects that it had before and after a commit.
+/// For each upstream file that a commit changed, its git object ids before and after that commit.
 type Files<'a> = BTreeMap<&'a str, [Option<&'a str>; 2]>;
 
 fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     let mut files = Files::new();
     for FileChange { path, old, new } in &revision.files {
-        // A commit that moves the folder has each file twice: once removed, and once added.
+        // A commit that moves upstream's folder lists each file twice: once removed, and once added. Combine the two.
         if let Some(inside) = folders.iter().find_map(|folder| path::below(folder, path)) {
             let [before, after] = files.entry(inside).or_default();
             *before = before.or(old.as_deref());
@@ -60,8 +60,8 @@ fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     files
 }
 
-/// Reads the versions of each file that several commits have changed, by object id. They are needed to tell which
-/// commit changed a sentence; for a file that only one commit changed, that is already known.
+/// Reads every version of each file that occurs more than once in `changes`, and returns the texts by git object id.
+/// The texts show which commit changed a sentence. A file that only one commit changed needs none.
 fn read_texts<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = (&'a &'a str, &'a [Option<&'a str>; 2])>,
@@ -86,8 +86,8 @@ struct Merge<'a> {
     title: &'a str,
 }
 
-/// Maps each commit that came in a pull request to the merge of that request. If requests are nested, the outermost
-/// wins.
+/// Maps the id of each commit that came in through a pull request to the merge commit of that request. If one pull
+/// request contains the merge of another, the outer one is used.
 fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut unseen: HashMap<_, _> = revisions.iter().map(|it| (&*it.id, it)).collect();
     let mut merges = HashMap::default();
@@ -112,7 +112,7 @@ fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     merges
 }
 
-/// `tip` and its chain of first parents, newest first, up to the first commit that is not in `among`.
+/// Returns `tip` and its chain of first parents, newest first. Stops before the first commit that is not in `among`.
 fn first_parents<'a>(tip: &str, among: &HashMap<&str, &'a Revision>) -> Vec<&'a Revision> {
     let parent = |it: &&Revision| among.get(&**it.parents.first()?).copied();
     std::iter::successors(among.get(tip).copied(), parent).collect()

@@ -11,16 +11,17 @@ use super::git::Repository;
 use crate::audit::IgnoreRule;
 use crate::model::path;
 
-/// The rules that hold in one folder.
+/// The git ignore rules that apply in one folder, including those from the folders above it.
 #[derive(Clone, Default)]
 pub struct Ignores {
     /// The canonical path of the folder.
     folder: PathBuf,
     innermost: Option<Arc<Rules>>,
-    /// The rule that ignores this folder as a whole, if any. The folder is then walked only for its tracked files.
+    /// Why git ignores this folder as a whole, if it does. Only the tracked files in such a folder are listed.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// The patterns that ignore the walk's starting folder, or a folder above it. They are not applied.
+    /// The patterns that ignore the folder in which the listing started, or a folder above that. They are not applied,
+    /// since the user asked for that folder.
     overruled: Vec<String>,
 }
 
@@ -29,30 +30,31 @@ pub struct Ignores {
 pub enum Cause {
     /// A rule in a committed `.gitignore`.
     Shared(IgnoreRule),
-    /// A rule that only this machine has. Its pattern may be private, so it is not recorded.
+    /// A rule that is not committed, such as one in `.git/info/exclude`. Its pattern may be private, so it is not
+    /// recorded.
     Local,
 }
 
 /// The rules of one `.gitignore`.
 struct Rules {
     patterns: Gitignore,
-    /// The path of the file, from the workspace's root.
+    /// The path of the `.gitignore` file, relative to the workspace's root.
     path: String,
-    /// The nearest `.gitignore` in a folder above.
+    /// The rules of the nearest `.gitignore` in a folder above this one.
     outer: Option<Arc<Rules>>,
 }
 
 struct Checkout {
     top: PathBuf,
-    /// The tracked files, sorted. Git is asked only once a rule has matched. `None` if git failed.
+    /// The paths that git tracks, sorted, or `None` if git failed. They are not loaded until an ignore rule matches.
     tracked: OnceLock<Option<Vec<String>>>,
-    /// The user's global rules, and then those of `.git/info/exclude`.
+    /// The user's global ignore rules, and then those of `.git/info/exclude`.
     local_rules: OnceLock<Gitignore>,
 }
 
 impl Ignores {
-    /// Collects the rules of the folders above `disk`, up to the top of its repository or, outside one, up to `root`.
-    /// `path` is the path of `disk` in the workspace.
+    /// Collects the ignore rules of the folders above `disk`, up to the top of its git repository. Outside a
+    /// repository, stops at `root`. `path` is the path of `disk` in the workspace.
     pub fn above(disk: &Path, path: &str, root: &Path) -> Self {
         let Ok(folder) = disk.canonicalize() else { return Self::default() };
         let root = root.canonicalize().unwrap_or_default();
@@ -64,8 +66,8 @@ impl Ignores {
             let path = path::tidy(&path::join(path, &"../".repeat(level)));
             ignores = Self { folder: above.to_owned(), ..ignores }
                 .entered(&path, |name| above.join(name).exists());
-            // A user who maps an ignored folder, such as a build's output, wants it compared. So turn off the patterns
-            // that ignore it.
+            // A user who names an ignored folder in a `[[map]]`, such as a build's output, wants it compared. So turn
+            // off the patterns that ignore that folder.
             let Some(next) = folder.ancestors().nth(level - 1) else { continue };
             while let Some((_, pattern)) = ignores.rule_for(next, true) {
                 ignores.overruled.push(pattern);
@@ -74,8 +76,9 @@ impl Ignores {
         Self { folder, ..ignores }
     }
 
-    /// Adds the folder's own `.gitignore`, and starts afresh if the folder is the top of a repository. `path` is the
-    /// folder's path in the workspace, and `has` says whether it has an entry with a given name.
+    /// Adds the rules of the `.gitignore` in `self.folder`. If that folder is the top of a git repository, first drops
+    /// the rules from the folders above. `path` is the folder's path in the workspace, and `has` says whether the
+    /// folder contains a given name.
     pub fn entered(mut self, path: &str, has: impl Fn(&str) -> bool) -> Self {
         if has(".git") && self.inherited.is_none() {
             let top = self.folder.clone();
@@ -94,8 +97,8 @@ impl Ignores {
         self
     }
 
-    /// Decides whether `entry` is ignored: `Err` gives the cause if so. Otherwise, for a folder, gives the rules inside
-    /// it.
+    /// Decides whether git ignores `entry`, and returns `Err` with the cause if so. Otherwise returns the rules that
+    /// apply inside `entry` if it is a folder, and `None` if it is a file.
     pub fn judge(&self, entry: &Entry) -> Result<Option<Self>, Cause> {
         let is_dir = entry.kind.is_dir();
         if self.innermost.is_none() && self.checkout.is_none() && !is_dir {
@@ -108,12 +111,12 @@ impl Ignores {
         }
     }
 
-    /// Whether a rule matches `path`, which starts at this folder and need not exist.
+    /// Whether an ignore rule matches `path`, which is relative to `self.folder` and need not exist.
     pub fn would_ignore(&self, path: &str, is_dir: bool) -> bool {
         self.matching(&self.folder.join(path), is_dir).is_some()
     }
 
-    /// Whether the walk began in a folder that git ignores.
+    /// Whether git ignores the folder for which `Ignores::above` collected these rules.
     pub fn starts_ignored(&self) -> bool {
         !self.overruled.is_empty()
     }
@@ -129,7 +132,8 @@ impl Ignores {
         })
     }
 
-    /// The pattern that ignores `disk`, and its `.gitignore` if it is in one.
+    /// Finds the pattern that ignores the path `disk`. Also returns the `.gitignore` that has the pattern, or `None`
+    /// for the user's global rules and `.git/info/exclude`.
     fn rule_for(&self, disk: &Path, is_dir: bool) -> Option<(Option<&Rules>, String)> {
         let files =
             std::iter::successors(self.innermost.as_deref(), |rules| rules.outer.as_deref());

@@ -1,4 +1,4 @@
-//! Lists the two trees of a workspace, or of two paths, as a snapshot.
+//! Builds a snapshot by listing the files of upstream and of the port, for a workspace or for two given paths.
 
 use super::check::{check_folders, check_map};
 use super::disk::{Entry, is_executable};
@@ -16,7 +16,7 @@ use crate::model::{Error, Result, Tree, composed, path};
 use crate::text::Loader;
 
 impl Workspace {
-    /// Reads the config, the decisions and the lock, and lists both trees.
+    /// Reads the config, the decisions and the lock, and lists the files of upstream and of the port.
     ///
     /// # Errors
     /// When any of them cannot be read.
@@ -24,12 +24,13 @@ impl Workspace {
         self.load_with(&self.text(CONFIG)?.unwrap_or_default())
     }
 
-    /// Like [`load`](Self::load), with a config that need not be on the disk.
+    /// Loads the workspace like [`load`](Self::load), but parses the text `config` instead of the config file.
     pub(crate) fn load_with(&self, config: &str) -> Result<Snapshot> {
         self.load_checked(config, check_folders)
     }
 
-    /// Loads the workspace with `config`, without checking that the mapped folders exist. The port may not exist yet.
+    /// Loads the workspace with the config text `config`, without checking that the folders it names exist. This is for
+    /// a port that has not been created yet.
     pub(crate) fn load_unported(&self, config: &str) -> Result<Snapshot> {
         self.load_checked(config, |_, _| Ok(()))
     }
@@ -62,10 +63,10 @@ impl Workspace {
         Ok(snapshot)
     }
 
-    /// Lists two folders or two files, and reads nothing of any workspace around them.
+    /// Builds a snapshot of the two folders or two files `upstream` and `port`. No config, decisions or lock are read.
     ///
     /// # Errors
-    /// When either cannot be listed.
+    /// When `upstream` or `port` cannot be listed.
     pub fn load_trees(&self, upstream: &str, port: &str) -> Result<Snapshot> {
         let as_given = |path: &str| {
             let path = composed(path).replace(std::path::MAIN_SEPARATOR, "/");
@@ -82,7 +83,7 @@ impl Workspace {
         Ok(snapshot)
     }
 
-    /// The files of a port that may have no workspace yet, by their paths inside it.
+    /// Lists the files in the folder `port`, with paths relative to that folder. It needs no config.
     pub(crate) fn load_port(&self, port: &str) -> Result<Tree> {
         let skips = [PARITY, UPSTREAM, EVIDENCE]
             .map(|own| inside(self, std::iter::once(port), own))
@@ -97,7 +98,7 @@ impl Workspace {
             .collect())
     }
 
-    /// The `paths` that exist and that git ignores.
+    /// Returns those of `paths` that git ignores, and that a comparison therefore leaves out.
     pub(crate) fn ignored_among<'a>(
         &self,
         paths: impl Iterator<Item = &'a str>,
@@ -118,8 +119,8 @@ impl Workspace {
         Listing { mut upstream, port, ignored }: Listing,
     ) {
         let config = &snapshot.config;
-        // Even excluded upstream files are read, for their digests. So drop excluded pipes and devices, which cannot be
-        // read.
+        // An upstream file is read for its digest even if the config excludes it. Pipes and devices cannot be read, so
+        // drop those that are excluded.
         upstream.retain(|Entry { kind, path, .. }| {
             kind.is_file() || kind.is_symlink() || config.exclusion(path).is_none()
         });
@@ -129,7 +130,7 @@ impl Workspace {
         self.fill(snapshot, [&upstream, &port]);
     }
 
-    /// Gives `snapshot` its two trees, less what its config excludes.
+    /// Stores the files of `upstream` and `port` in `snapshot`. Files that the config excludes go into separate fields.
     pub(super) fn fill(&self, snapshot: &mut Snapshot, [upstream, port]: [&Tree; 2]) {
         let config = &snapshot.config;
         let restored =
@@ -141,15 +142,15 @@ impl Workspace {
     }
 }
 
-/// What the walks of both sides found.
+/// The files that were found on the disk for upstream and for the port, and the paths that git ignores.
 struct Listing {
     upstream: Vec<Entry>,
     port: Vec<Entry>,
     ignored: Ignored,
 }
 
-/// Lists the files of upstream and of the port. `own` are the workspace's own paths, such as `parity/`, which are
-/// skipped unless a map names them.
+/// Lists the files of upstream and of the port. `own` are the tool's own paths, such as `parity/`, which are skipped
+/// unless a `[[map]]` names them.
 fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result<Listing> {
     let [upstream, port] = Side::both(&snapshot.config, own);
     let (upstream, port) = rayon::join(
@@ -169,7 +170,8 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result
     Ok(Listing { upstream, port, ignored: Ignored { paths, rules: rules.collect() } })
 }
 
-/// Adds the files under each of `roots` to `walked`. A root is skipped if the walk of an outer one has covered it.
+/// Adds the files under each of `roots` to `walked`. A root is skipped if `walked` has files below it already, as it
+/// does after a folder that contains the root was listed.
 fn walk_roots<'a>(
     workspace: &Workspace,
     roots: impl Iterator<Item = &'a str>,
@@ -186,8 +188,8 @@ fn walk_roots<'a>(
     walked
 }
 
-/// For each folder of `outer` that contains `inner`, the path of `inner` through that folder. The folders are compared
-/// by their canonical paths, so symbolic links and `..` make no difference.
+/// For each folder of `outer` that contains `inner`, returns the path of `inner` spelled as that folder plus the rest.
+/// Canonical paths are compared, so symbolic links and `..` make no difference.
 fn inside<'a>(
     workspace: &Workspace,
     outer: impl Iterator<Item = &'a str>,
@@ -202,14 +204,15 @@ fn inside<'a>(
     outer.filter_map(reach).collect()
 }
 
-/// Lists upstream's files. A pinned folder is listed in full, whatever the maps and the ignore rules say.
+/// Lists upstream's files. The folder of a pinned upstream is listed in full, whatever the `[[map]]` tables and git's
+/// ignore rules say.
 fn walk_upstream(workspace: &Workspace, side: &Side<'_>, lock: &Lock) -> Walked {
     let pinned = Vec::from_iter(lock.0.keys().map(|name| lock::folder(name)));
     let pinned = pinned.iter().map(String::as_str);
     walk_side(workspace, side, walk_roots(workspace, pinned, &Walk::EVERYTHING, Walked::default()))
 }
 
-/// Adds the files of `side` to those that are `walked` already.
+/// Lists the files of `side`, which is upstream or the port, and adds them to `walked`.
 fn walk_side(workspace: &Workspace, side: &Side<'_>, walked: Walked) -> Walked {
     let roots = || side.roots.iter().copied();
     let passed_over = side.others.iter().chain(&side.own);
@@ -220,8 +223,8 @@ fn walk_side(workspace: &Workspace, side: &Side<'_>, walked: Walked) -> Walked {
     walk_roots(workspace, roots(), &walk, walked)
 }
 
-/// Stops modes from being compared if every file looks executable, even the config. That is how a file system with no
-/// executable bit shows its files.
+/// Turns off the comparison of executable bits if every file looks executable, even the config file. That is how a file
+/// system with no executable bit shows its files.
 fn forget_modes_if_all_are_set(
     workspace: &Workspace,
     Listing { upstream, port, .. }: &mut Listing,
@@ -235,7 +238,8 @@ fn forget_modes_if_all_are_set(
     }
 }
 
-/// The files of the workspace that are on neither side.
+/// Returns a lazy listing of the workspace's files that belong to neither upstream nor the port. Lints and the `ref`
+/// cells of rows may refer to them.
 fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundings> {
     let Snapshot { config, upstream, port, excluded, excluded_port, .. } = snapshot;
     let everything = Walk::EVERYTHING;
@@ -252,7 +256,8 @@ fn surroundings(workspace: &Workspace, snapshot: &Snapshot) -> Result<Surroundin
         config.map.0.iter().flat_map(|map| [map.upstream.clone(), map.port.clone()]).collect();
     let outside = workspace.clone();
     let listed = Surroundings::new(move || {
-        // Errors are ignored: a file that cannot be listed counts as missing, so a link or a ref to it fails.
+        // Errors are ignored: a file that cannot be listed counts as missing, so a link or a row's `ref` to it is
+        // reported as broken.
         let mut entries =
             Walk { ignores_from: Some(&root), skips: &skips }.tree(&root, ".").entries;
         entries.extend(originals);

@@ -1,4 +1,4 @@
-//! The commits of a repository, each with what it did to its files.
+//! Runs `git log`, and parses the commits and the files that each changed.
 
 use super::git::Repository;
 use crate::model::{FileChange, Mode, Result, Revision};
@@ -11,7 +11,7 @@ pub enum Merges {
     WithoutFiles,
 }
 
-/// All commits of `range`, each after its parents. Paths start at the top of the repository.
+/// Lists all commits of `range`, each after its parents. The paths of changed files start at the top of the repository.
 pub fn revisions(repository: &Repository, range: &str, merges: Merges) -> Result<Vec<Revision>> {
     let log = repository.run(&[
         "log",
@@ -55,7 +55,7 @@ pub fn revisions(repository: &Repository, range: &str, merges: Merges) -> Result
     Ok(revisions)
 }
 
-/// Reads `<old mode> <new mode> <old object> <new object> <status>`.
+/// Parses one change from `git log --raw`: `<old mode> <new mode> <old object> <new object> <status>`.
 fn file_change(line: &str, path: String) -> Option<FileChange> {
     let [old_mode, new_mode, old, new, _] = Vec::from_iter(line.split(' '))[..] else {
         return None;

@@ -1,4 +1,4 @@
-//! All access to the disk and to git: a tree from a folder or a commit, and the carrying out of plans.
+//! All access to the disk and to git: reads files from folders and commits, and applies plans.
 
 mod apply;
 mod check;

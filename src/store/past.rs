@@ -1,4 +1,4 @@
-//! A workspace as it was at a commit of its own repository. Nothing is checked out.
+//! Loads a workspace as it was at a commit of its own repository, without checking that commit out.
 
 use std::io;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::formats::paths::{CONFIG, LOCK, UPSTREAM};
 use crate::model::{Error, File, Mode, Opened, Result, Storage, Tree, composed, path};
 
 impl Workspace {
-    /// The full hash of the commit at `rev`.
+    /// Returns the full hash of the commit at `rev` in the workspace's git repository.
     ///
     /// # Errors
     /// When the workspace is in no repository, or that has no such commit.
@@ -37,7 +37,8 @@ impl Workspace {
     }
 
     /// Loads the workspace as it was at `commit`, which may also be the id of a git tree. `None` if it had no config
-    /// then. Upstream files that were not committed are fetched, or taken from the current snapshot `now`.
+    /// then. Upstream files that were not committed are fetched, or taken from `now`, the snapshot of the present
+    /// workspace.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
         let repository = Arc::new(Repository::local(self.root()));
         let Some(config) = repository.files(commit, &[CONFIG.to_owned()])?.pop() else {
@@ -98,10 +99,12 @@ impl Workspace {
         Ok(Some(snapshot))
     }
 
-    /// Lists the files at `commit` that are in the workspace or named by `config`, with paths from the root.
+    /// Lists the files at `commit` that are in the workspace or named by `config`, with paths relative to the
+    /// workspace's root.
     ///
-    /// The first list has the files that are unchanged since. They are read from the disk, which is faster and has been
-    /// through git's filters, and are shared with `now` where possible. The second list must be read from git.
+    /// The first list has the files that have not changed since `commit`. They come from the snapshot `now` or from the
+    /// disk, which is faster than git and has git's checkout filters applied. The second list has the files that must
+    /// be read from git.
     fn files_at(
         &self,
         repository: &Repository,
@@ -159,7 +162,7 @@ impl Workspace {
     }
 }
 
-/// A file of a commit that is read from git only if a lint or a ref needs its content.
+/// A file of a past commit. Its content is read from git only on demand, for a lint or to check a row's `ref` cell.
 #[derive(Debug)]
 struct Unread {
     repository: Arc<Repository>,

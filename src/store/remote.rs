@@ -1,5 +1,5 @@
-//! Fetches a repository from its URL. It works wherever `git fetch` works in the workspace, and uses one connection, so
-//! that credentials are asked for only once.
+//! Fetches a repository from its URL, with the connection settings that git has in the workspace. It normally connects
+//! once, so that credentials are asked for only once.
 
 use std::path::Path;
 use tempfile::TempDir;
@@ -16,10 +16,11 @@ const CONNECTION_SETTINGS: &str =
 const SHA1_DIGITS: usize = 40;
 const SHA256_DIGITS: usize = 64;
 
-/// The words of the error for an origin that was reached, but lacks the requested revision.
+/// Part of the error message for a repository that was reached, but lacks the requested revision.
 pub const NO_REVISION: &str = "has no revision";
 
-/// A temporary repository with `rev` of `url`, and with its history if that is wanted.
+/// Fetches `rev` from `url` into a temporary repository. Unless `wants_history` is set, tries to fetch only that
+/// commit.
 pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Result<Repository> {
     let is_hex = rev.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_commit = is_hex && matches!(rev.len(), SHA1_DIGITS | SHA256_DIGITS);
@@ -85,8 +86,9 @@ fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
     Ok(Repository::temporary(folder, workspace, git.settings))
 }
 
-/// The connection settings that apply in the workspace but not in the folder `elsewhere`, as environment variables. An
-/// example is the HTTP header with which a CI job signs in. Global settings are left out, or they would apply twice.
+/// Returns, as environment variables, git's connection settings that apply in `workspace` but not in the folder
+/// `elsewhere`. An example is the HTTP header with which a CI job signs in. Global settings are left out, or they would
+/// apply twice.
 fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     let [own, common] = [workspace, elsewhere].map(|folder| {
         Repository::local(folder)
@@ -113,8 +115,8 @@ fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     settings
 }
 
-/// The address of a remote of the local `clone` that has `commit`, as its config spells it.
-/// `rev` is what the user called the commit, which may name the remote.
+/// Finds a git remote of the local `clone` that has `commit`, and returns the remote's URL as git's config has it.
+/// `rev` is what the user called the commit. If it names a remote, as `upstream/main` does, that remote is preferred.
 pub fn url_with_commit(clone: &Repository, commit: &str, rev: &str) -> Option<String> {
     let names = clone.run(&["remote"]).ok()?;
     let mut names = Vec::from_iter(names.lines());

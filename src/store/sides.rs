@@ -5,16 +5,19 @@ use crate::model::path;
 
 /// The paths that decide which files belong to one side: upstream or the port.
 pub struct Side<'a> {
-    /// This side's paths in the maps. Its files are at or below them.
+    /// The paths that the config's `[[map]]` tables give for this side (upstream or the port). The side's files are at
+    /// or below them.
     pub roots: Vec<&'a str>,
-    /// The other side's roots. If one lies inside a root of this side, its files are skipped.
+    /// The mapped paths of the other side: the port's if this is upstream, and the reverse. If one lies inside a path
+    /// of `roots`, its files are skipped.
     pub others: Vec<&'a str>,
-    /// The workspace's own paths, such as `parity/`. If one lies inside a root, its files are skipped too.
+    /// The tool's own paths, such as `parity/`. If one lies inside a path of `roots`, its files are skipped.
     pub own: Vec<&'a str>,
 }
 
 impl<'a> Side<'a> {
-    /// Upstream's side and the port's side. Outside a workspace, `own` is empty.
+    /// Returns the paths of upstream, then those of the port. `own` holds the tool's own paths, such as `parity/`, and
+    /// is empty when two folders are compared without a workspace.
     pub fn both(config: &'a Config, own: &[&'a str]) -> [Self; 2] {
         let upstream = Vec::from_iter(config.map.0.iter().map(|map| map.upstream.as_str()));
         let port = Vec::from_iter(config.map.0.iter().map(|map| map.port.as_str()));
@@ -24,7 +27,8 @@ impl<'a> Side<'a> {
         ]
     }
 
-    /// Whether a walk from one of the roots would reach `file`.
+    /// Whether `file` belongs to this side: it is at or below a path of `roots`, and not in a part of that path which
+    /// `others` or `own` names.
     pub fn has(&self, file: &str) -> bool {
         let is_passed_over = |root: &str| {
             let mut skips = self.others.iter().chain(&self.own);

@@ -17,49 +17,50 @@ use crate::model::{Commit, Error, File, Result, Revision, Tree, composed, path};
 /// Where to get an upstream.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Source<'a> {
-    /// A URL, or a path from the root.
+    /// A git URL, or a path relative to the workspace's root.
     pub origin: &'a str,
     /// A tag, branch or commit; by default a repository's `HEAD`.
     pub rev: Option<&'a str>,
-    /// The folder of the origin to take.
+    /// The subfolder of `origin` that holds upstream. `None` means all of `origin`.
     pub subdir: Option<&'a str>,
 }
 
-/// An upstream, as `pin` and `sync` get it.
+/// The files of an upstream that `pin` or `sync` has fetched, and where they came from.
 #[derive(Debug, Default)]
 pub struct Fetched {
-    /// The origin, with no credentials.
+    /// The URL or path that the files came from, with no credentials.
     pub origin: String,
-    /// The full commit, when the origin is a git repository.
+    /// The full hash of the fetched commit, if the files came from a git repository.
     pub commit: Option<String>,
-    /// The folder of the origin that was taken.
+    /// The subfolder of `origin` that the files came from. `None` means all of `origin`.
     pub subdir: Option<String>,
     /// The files, by their paths inside `subdir`.
     pub files: Tree,
-    /// The submodules in it, which are left out.
+    /// The paths of upstream's git submodules, whose files are not fetched.
     pub submodules: Vec<String>,
-    /// The files and folders of a plain folder that are left out, since git would not commit them.
+    /// The paths that were left out as private, because git ignores them or does not track them. Only an upstream that
+    /// came from a plain folder has any.
     pub private: Vec<String>,
-    /// The commits after the pinned one, oldest first.
+    /// Upstream's commits after the pinned commit and up to `commit`, oldest first.
     pub commits: Vec<Commit>,
     /// Whether `commit` is an ancestor of the pinned commit, so that a sync would go backward.
     pub is_older: bool,
 }
 
 impl Workspace {
-    /// Converts an origin that was `typed` in the folder `here` to the lock's form, where a relative path starts at the
-    /// root.
+    /// Converts upstream's URL or path, as `typed` in the folder `here`, to the form that the lock file records. There,
+    /// a relative path starts at the workspace's root.
     pub(crate) fn origin(&self, here: &Path, typed: &str) -> String {
         let is_relative = Path::new(typed).is_relative() && here.join(typed).is_dir();
         if is_relative { self.path_from(here, typed) } else { typed.to_owned() }
     }
 
-    /// The texts that git remembers for the file at `path`, newest first.
+    /// Reads the versions of the file at `path` from git's index and recent commits, newest first.
     pub(crate) fn earlier_versions(&self, path: &str) -> Result<Vec<File>> {
         Repository::local(self.root()).versions(path)
     }
 
-    /// Whether `origin` has a revision called `name`. An origin that cannot be reached has none.
+    /// Whether the repository at the URL or path `origin` has a revision called `name`. False if it cannot be reached.
     pub(crate) fn has_revision(&self, origin: &str, name: &str) -> bool {
         let folder = self.locate(origin);
         if name.starts_with(['.', '/', '-']) || origin.starts_with('-') {
@@ -71,7 +72,7 @@ impl Workspace {
         }
     }
 
-    /// Opens the origin of `pin` at the pinned commit. Nothing in the workspace changes.
+    /// Opens the repository or folder that `pin` came from, at the pinned commit. Nothing in the workspace changes.
     pub(crate) fn open_pinned(&self, pin: &Pin) -> Result<Origin> {
         if !is_remote(&pin.origin) && !self.locate(&local_path(&pin.origin)).is_dir() {
             let remedy = "is a folder on another machine; pin upstream from its URL";
@@ -80,19 +81,20 @@ impl Workspace {
         self.open(Source { origin: &pin.origin, rev: pin.commit.as_deref(), subdir: None }, false)
     }
 
-    /// Fetches the files of `pin` again from its origin.
+    /// Fetches the files of `pin` again from the repository or folder that they came from.
     ///
     /// # Errors
-    /// When the origin, the revision or the folder is not there.
+    /// When that repository or folder, the pinned commit or the pinned subfolder is missing.
     pub(crate) fn fetch(&self, pin: &Pin) -> Result<Tree> {
         let files = self.open_pinned(pin)?.take(pin.subdir.as_deref(), None)?.files;
-        // A plain folder may hold private files beside the pinned ones.
+        // A source that is not a git repository may hold private files too, so keep only the files that the lock lists.
         let is_extra =
             |path: &str| pin.commit.is_none() && !pin.files.contains_key(&*composed(path));
         Ok(files.replacing(is_extra, []))
     }
 
-    /// Opens the origin of `source` at its revision. A remote repository is fetched into a temporary folder.
+    /// Opens the repository or folder that `source` names, at `source.rev`. A remote repository is fetched into a
+    /// temporary folder.
     pub(crate) fn open(&self, source: Source<'_>, wants_history: bool) -> Result<Origin> {
         let shown = without_credentials(source.origin);
         if let Some(bad) =
@@ -127,8 +129,8 @@ impl Workspace {
         })
     }
 
-    /// If `origin` is a local clone, changes `fetched` to name a remote of it that has the commit, so that other people
-    /// can check the pin and sync from it.
+    /// If `origin` is a local clone, and one of its git remotes has the fetched commit, records that remote in
+    /// `fetched` instead of the clone. Other people can then check the pinned files and sync too.
     pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
         let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
         let Some(url) = remote::url_with_commit(&tip.repository, &tip.commit, &tip.rev) else {
@@ -148,7 +150,7 @@ impl Workspace {
         fetched.subdir = Some(tip.folder(fetched.subdir.as_deref())).filter(|it| it != ".");
     }
 
-    /// A path that was typed in `folder`, as a path from the root.
+    /// Converts a path that was `typed` in `folder` to a path relative to the workspace's root.
     pub(crate) fn path_from(&self, folder: &Path, typed: &str) -> String {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         if Path::new(typed).is_relative() && real(folder) == real(self.root()) {
@@ -172,26 +174,27 @@ fn local_path(origin: &str) -> Cow<'_, str> {
     origin.strip_prefix("file://").map_or(origin.into(), decoded)
 }
 
-/// An open origin, from which files can be read: a plain folder, or a commit of a repository.
+/// An opened source of upstream's files: a plain folder, or a commit of a git repository.
 pub struct Origin {
-    /// The URL or path, as the lock records it.
+    /// The source's URL or path, as the lock file records it.
     name: String,
     folder: PathBuf,
     git: Option<Tip>,
 }
 
-/// The commit at which a git origin was opened.
+/// Upstream's git repository, and the commit whose files are read.
 pub struct Tip {
     pub repository: Repository,
-    /// The origin's folder inside the repository; empty if it is the top.
+    /// The path, inside the repository, of the folder that the user gave as the source. Empty if that is the top.
     pub prefix: String,
     pub commit: String,
-    /// What the user called the commit.
+    /// The name by which the commit was requested, such as a tag, a branch or `HEAD`.
     rev: String,
 }
 
 impl Tip {
-    /// This commit and all its ancestors, each after its parents, with the changes that they made inside `subdir`.
+    /// Lists this commit and all its ancestors, each after its parents, with the changes that they made inside
+    /// `subdir`.
     pub fn history(&self, subdir: Option<&str>) -> Result<Vec<Revision>> {
         let folder = self.folder(subdir);
         let mut revisions = log::revisions(&self.repository, &self.commit, Merges::WithFiles)?;
@@ -204,7 +207,8 @@ impl Tip {
         Ok(revisions)
     }
 
-    /// The path of `subdir` in the repository.
+    /// Returns the path of `subdir` from the top of the repository. `subdir` is relative to the folder that the user
+    /// gave as the source.
     pub fn folder(&self, subdir: Option<&str>) -> String {
         path::tidy(&path::join(&self.prefix, subdir.unwrap_or(".")))
     }
@@ -215,7 +219,7 @@ impl Origin {
         self.git.as_mut()
     }
 
-    /// Reads the files in `subdir`. With `since`, also lists the commits that came after that pin.
+    /// Reads upstream's files from `subdir`. If `since` is given, also lists the commits after the one that it pins.
     pub fn take(&self, subdir: Option<&str>, since: Option<&Pin>) -> Result<Fetched> {
         let subdir = subdir.map(path::typed).filter(|subdir| subdir != ".");
         if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {
@@ -226,7 +230,8 @@ impl Origin {
         let mut fetched = Fetched { origin: self.name.clone(), subdir, ..Fetched::default() };
         if let Some(tip @ Tip { repository, commit, .. }) = &self.git {
             let folder = tip.folder(fetched.subdir.as_deref());
-            // A rewritten history may have lost the old commit; the sync needs only the two trees.
+            // After a force push, the pinned commit may be gone. Then no commits are listed: a sync needs only the
+            // files of the old and the new upstream.
             if let Some(pin) = since
                 && let Some(old) = pin.commit.as_ref().and_then(|old| repository.commit(old))
             {

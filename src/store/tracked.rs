@@ -1,4 +1,4 @@
-//! What git's index says of the files on the disk.
+//! Adjusts the loaded files according to git's index: which are symbolic links, and which are untracked.
 
 use foldhash::HashSet;
 
@@ -10,13 +10,14 @@ use crate::formats::lock;
 use crate::model::{File, Mode, Result, Tree, composed, path};
 
 impl Workspace {
-    /// The relative path from the workspace's root to the top of its repository, such as `../..`.
+    /// Returns the relative path from the workspace's root to the top of its git repository, such as `../..`.
     pub(super) fn top(&self) -> String {
         path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
     }
 
-    /// Marks the files of `port` that git tracks as symbolic links, since git may check those out as plain files.
-    /// Asking git costs a process, so it is done only if the lock, a row or git's config mentions links.
+    /// Returns `port` with the files that git tracks as symbolic links treated as links, since git may check them out
+    /// as plain files. Running git is slow, so it is asked only if the lock, a row or git's config mentions symbolic
+    /// links.
     pub(super) fn with_links(
         &self,
         port: Tree,
@@ -44,8 +45,9 @@ impl Workspace {
         port.iter().map(relink).collect()
     }
 
-    /// Removes from `snapshot` the files that git does not track, and that would be in no commit. Pinned files stay,
-    /// since `pin` restores them. In a commit hook, `snapshot` becomes the content of the commit being made.
+    /// Removes from `snapshot` the files that git does not track, since a commit would not have them. Upstream files
+    /// that the lock lists stay, since `pin` can restore them. In a commit hook, `snapshot` is replaced by the content
+    /// of the commit being made.
     ///
     /// # Errors
     /// When the workspace is in no repository.

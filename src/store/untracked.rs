@@ -13,24 +13,26 @@ use crate::audit::{Snapshot, Untracked};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 
-/// Which folders are treated as being outside git, so that their untracked files do not count as private.
+/// Says when the untracked files of a folder do not count as private. Normally they do, and their text is kept out of
+/// files that are committed or published.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leniency {
-    /// Only a folder that is in no repository.
+    /// Untracked files count as private in any git repository.
     None,
-    /// Also a repository that tracks nothing yet, where the files and their reasons will be committed together.
+    /// Untracked files do not count as private in a repository that tracks nothing yet. There, the files and their
+    /// reasons will be committed together.
     NewRepository,
-    /// Also a folder in which git tracks nothing, such as a download of upstream.
+    /// Untracked files do not count as private in a folder where git tracks nothing, such as a download of upstream.
     UntrackedFolder,
 }
 
-/// What git's index has in one folder, by paths from the root.
+/// The files that git's index lists in one folder.
 #[derive(Default)]
 pub struct Index {
-    /// The files whose text on the disk a commit would take.
+    /// The tracked files whose text on the disk would go into a commit, with paths relative to the workspace's root.
     pub tracked: HashSet<String>,
-    /// The other files in the index, by their paths in the folder. They are gone from the disk, or git was told to
-    /// overlook their edits, as by `--assume-unchanged`.
+    /// The files in the index that are gone from the disk, or whose edits git was told to overlook, as by
+    /// `--assume-unchanged`. The paths are relative to the folder that was listed.
     overlooked: Vec<String>,
 }
 
@@ -50,7 +52,8 @@ impl Index {
         for (tag, name) in listing.split('\0').filter_map(|entry| entry.split_once(' ')) {
             let is_there = disk.join(name).symlink_metadata().is_ok();
             let is_plain = matches!(tag, "H" | "M");
-            // A file that is overlooked and not there is outside a sparse checkout.
+            // `is_plain` is false if git was told to overlook the file's edits. If such a file is also missing from the
+            // disk, it is just outside a sparse checkout, and counts as tracked.
             if is_plain != is_there {
                 index.overlooked.push(name.to_owned());
             } else {
@@ -66,12 +69,13 @@ impl Index {
 }
 
 impl Workspace {
-    /// Loads the workspace and finds its untracked files, for a command that writes reasons or rules.
+    /// Loads the workspace and finds the files that git does not track. A command that writes reasons or rules needs
+    /// those, to keep their possibly private text out of what it writes.
     pub(crate) fn load_to_write(&self) -> Result<Snapshot> {
         self.with_untracked(self.load()?, Leniency::NewRepository)
     }
 
-    /// Returns `snapshot` with its `untracked` field filled in.
+    /// Finds the compared files that git does not track, and returns `snapshot` with them in its `untracked` field.
     ///
     /// # Errors
     /// When the files are in a repository, and git fails to list them.
@@ -82,7 +86,7 @@ impl Workspace {
     ) -> Result<Snapshot> {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
-            // Skip a map that lies inside another one: the search of the outer map covers it.
+            // Skip a `[[map]]` whose port folder lies inside that of another: the search of the outer folder covers it.
             let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
                 let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
@@ -112,12 +116,13 @@ impl Workspace {
 struct Search<'a> {
     workspace: &'a Workspace,
     paths: HashSet<Arc<str>>,
-    /// The index's version of each file in `Index::overlooked`.
+    /// The content that git's index has for files that are gone from the disk, or whose edits git overlooks. It tells a
+    /// tracked file that was merely moved from a private one.
     moved: Vec<File>,
 }
 
 impl Search<'_> {
-    /// Adds the untracked ones of `files`, which are at or below `root`.
+    /// Adds to `self.paths` those of `files` that git does not track. All of `files` are at or below `root`.
     fn add<'a>(
         &mut self,
         root: &str,
@@ -131,8 +136,8 @@ impl Search<'_> {
         let folder = if self.workspace.locate(root).is_dir() { root } else { path::split(root).0 };
         let disk = self.workspace.locate(folder);
         let Some(index) = Index::of(&disk, folder)? else { return Ok(()) };
-        // A mapped folder that git ignores is taken for a build's output: its files cannot be added, and are not
-        // private.
+        // If git ignores the whole folder, it is taken for a build's output. Its files cannot be added to git, and do
+        // not count as private.
         let is_built = || Ignores::above(&disk, folder, self.workspace.root()).starts_ignored();
         let is_excused = || match leniency {
             Leniency::None => false,

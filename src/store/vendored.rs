@@ -1,7 +1,7 @@
 //! Stores a pinned upstream on the disk in a form that survives a commit and a clone unchanged.
 //!
 //! Some upstream files would affect the port's repository: a `.gitignore`, a `.gitattributes` or a Git LFS pointer. On
-//! the disk they get the suffix `.vendored`; everywhere else they keep their own names.
+//! the disk they get the suffix `.vendored`. In the lock file and in memory they keep their own names.
 
 use std::io;
 
@@ -37,7 +37,8 @@ fn acts_on_git(path: &str) -> bool {
         .any(|name| path::split(path).1.eq_ignore_ascii_case(name))
 }
 
-/// Converts upstream's `files` to the form in which they are stored on the disk.
+/// Converts upstream's `files` to the form in which they are stored on the disk. Files that git would act on, such as a
+/// `.gitignore` or a Git LFS pointer, get the suffix `.vendored`.
 pub fn stored(files: &Tree) -> Result<Tree> {
     let store = |file: &File| {
         let is_pointer = file.fingerprint()?.lfs_target.is_some();
@@ -58,7 +59,8 @@ pub fn stored(files: &Tree) -> Result<Tree> {
     files.iter().map(store).collect()
 }
 
-/// Undoes [`stored`] for the files of `tree` that are in `folder` and that `pin` lists.
+/// Undoes [`stored`] for the files of `tree` that are in `folder` and that `pin` lists: each gets back its upstream
+/// name, without `.vendored`, and its upstream content.
 pub fn restored(tree: &Tree, folder: &str, pin: &Pin) -> Tree {
     let locked = |path: &str| pin.files.get(path::below(folder, path)?);
     let restore = |file: &File| {
@@ -98,10 +100,10 @@ pub fn as_link(file: &File) -> File {
 }
 
 impl Workspace {
-    /// The files in the folder of the upstream called `name`: none, if there is no such folder.
+    /// Lists the files in `upstream/NAME`, the copy of the upstream called `name`. Empty if there is no such folder.
     ///
     /// # Errors
-    /// When something is there that `pin` cannot have made.
+    /// When that path is a symbolic link, a file or a git repository, or cannot be listed.
     pub(crate) fn vendored(&self, name: &str, pin: Option<&Pin>) -> Result<Tree> {
         let folder = lock::folder(name);
         let disk = self.locate(&folder);
@@ -116,9 +118,9 @@ impl Workspace {
         Ok(pin.map_or(files.clone(), |pin| restored(&files, ".", pin)))
     }
 
-    /// Adds to `plan` the edits that store `files` as the upstream called `name`, and that tell git to leave them
-    /// unchanged. `is_there` says that the folder has these files already; it is then rewritten only if one lacks its
-    /// suffix.
+    /// Adds to `plan` the edits that store `files` in `upstream/NAME`, and that tell git to commit them unchanged.
+    /// `is_there` says that the folder has these files already. The folder is then rewritten only if a file, such as a
+    /// `.gitignore`, still needs the suffix `.vendored`.
     pub(crate) fn vendor(
         &self,
         name: &str,

@@ -1,4 +1,4 @@
-//! Lists the files of a tree. Dot folders are walked, `.git` is not, and no link is followed.
+//! Lists the files below a folder. Hidden folders are included, except `.git`. Symbolic links in it are not followed.
 
 use std::fs;
 use std::path::Path;
@@ -18,7 +18,8 @@ pub struct Walked {
 }
 
 pub struct Walk<'a> {
-    /// `None` to disregard ignore rules. Otherwise, the outermost folder whose rules apply when there is no repository.
+    /// `None` to disregard git's ignore rules. Otherwise they apply, and outside a git repository `.gitignore` files
+    /// are looked for up to this folder.
     pub ignores_from: Option<&'a Path>,
     /// Files and folders to leave out, by path.
     pub skips: &'a [String],
@@ -31,7 +32,8 @@ impl Walked {
         self.errors.extend(other.errors);
     }
 
-    /// Sorts the entries, or gives every error that the walk met.
+    /// Sorts the listed files by path. Fails with all the errors that occurred while listing, or if two files have the
+    /// same path.
     pub fn finish(mut self) -> Result<Self> {
         self.entries.sort_by(|a, b| a.path.cmp(&b.path));
         let duplicates =
@@ -118,7 +120,8 @@ fn children(disk: &Path, path: &str) -> Result<Vec<Entry>> {
     Ok(children)
 }
 
-/// Every file in `subdir` of `folder`, by its path from there.
+/// Lists every file in `subdir` of `folder`, with paths relative to `subdir`. Empty if `subdir` is missing, or leads
+/// out of `folder`.
 pub fn folder_tree(folder: &Path, subdir: Option<&str>) -> Result<Tree> {
     let top = folder.join(subdir.unwrap_or("."));
     let stays_inside = top

@@ -31,12 +31,12 @@ impl Workspace {
         Self { root: root.into(), progress: None }
     }
 
-    /// Returns this workspace, set to report each pass over its files to `progress`.
+    /// Returns this workspace, set to tell `progress` how far each pass over the files has got.
     pub(crate) fn with_progress(self, progress: Arc<dyn Progress>) -> Self {
         Self { progress: Some(progress), ..self }
     }
 
-    /// The path of the workspace inside the git repository that holds it.
+    /// Returns the path of the workspace from the top of its git repository. `None` outside a repository.
     pub(crate) fn path_in_checkout(&self) -> Option<String> {
         let root = self.root.canonicalize().ok()?;
         let checkout = Self::above(&root, ".git")?;
@@ -44,15 +44,15 @@ impl Workspace {
         Some(inside.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    /// The nearest folder, from `start` upward, that has `marker` in it.
+    /// Finds the nearest folder, from `start` upward, that contains the path `marker`, such as `.git`.
     pub(crate) fn above(start: &Path, marker: &str) -> Option<Self> {
         start.ancestors().find(|folder| folder.join(marker).exists()).map(Self::at)
     }
 
-    /// The workspace that `start` is in.
+    /// Finds the workspace that contains `start`: the nearest folder, from there upward, with a `parity/config.toml`.
     ///
     /// # Errors
-    /// When no folder from there upward has a config.
+    /// When neither `start` nor any folder above it has that file.
     pub fn find(start: &Path) -> Result<Self> {
         Self::above(start, CONFIG).ok_or_else(|| {
             Error::new(format_args!(
@@ -66,7 +66,8 @@ impl Workspace {
         &self.root
     }
 
-    /// Where `path` is on the disk, which may spell its names in another Unicode form.
+    /// Converts `path`, which is relative to the workspace, to a path on the disk. Also finds a file whose name the
+    /// disk has in another Unicode form, such as `é` stored as `e` and an accent.
     pub(crate) fn locate(&self, path: &str) -> PathBuf {
         let direct = self.root.join(path);
         if path.is_ascii() || direct.exists() {
@@ -86,15 +87,15 @@ impl Workspace {
         self.locate(path).symlink_metadata().is_ok()
     }
 
-    /// The text of a file, with its line ends as they are; `None` if there is no such file.
+    /// Reads the text of the file at `path`, with its line ends unchanged. `None` if there is no such file.
     ///
     /// # Errors
-    /// When it cannot be read, or is not text.
+    /// When the file cannot be read, or is not text.
     pub(crate) fn text(&self, path: &str) -> Result<Option<String>> {
         self.has(path).then(|| read_text(&self.locate(path), path)).transpose()
     }
 
-    /// The files right inside `folder`, which need not exist.
+    /// Lists the paths of the files directly in `folder`. Empty if the folder does not exist.
     pub(crate) fn paths_in(&self, folder: &str) -> Result<Vec<String>> {
         if !self.locate(folder).is_dir() {
             return Ok(Vec::new());
@@ -106,19 +107,19 @@ impl Workspace {
         Ok(files.filter_map(|file| Some(path::join(folder, file.file_name().to_str()?))).collect())
     }
 
-    /// The conflicts that syncs have stored.
+    /// Reads the conflicts that syncs have stored in `parity/conflicts.toml`.
     pub(crate) fn conflicts(&self, audit: &Audit) -> Result<Conflicts> {
         Conflicts::parse(self.text(CONFLICTS)?, |path| audit.upstream_of(path))
     }
 
-    /// Whether `folder` is this workspace, however it is spelled.
+    /// Whether `folder` is this workspace's root, once symbolic links and `..` are resolved.
     pub(crate) fn is_at(&self, folder: &Path) -> bool {
         folder
             .canonicalize()
             .is_ok_and(|folder| self.root.canonicalize().is_ok_and(|root| root == folder))
     }
 
-    /// Reads the lock, and fails if nothing is pinned.
+    /// Reads `parity/upstream.lock`, and fails if no upstream is pinned.
     pub(crate) fn pins(&self) -> Result<Lock> {
         let remedy = "nothing is pinned; start with `pstack-parity pin SOURCE --name NAME`";
         Some(self.lock()?)
@@ -126,10 +127,10 @@ impl Workspace {
             .ok_or_else(|| Error::in_file(LOCK, remedy))
     }
 
-    /// The lock, which is empty if there is none.
+    /// Reads `parity/upstream.lock`. Returns an empty lock if there is no such file.
     ///
     /// # Errors
-    /// When it cannot be read.
+    /// When the file cannot be read or parsed.
     pub(crate) fn lock(&self) -> Result<Lock> {
         self.text(LOCK)?.map_or_else(|| Ok(Lock::default()), |text| Lock::parse(&text))
     }

@@ -15,9 +15,9 @@ pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// `text` in the encoding that the file has now.
+/// Encodes `text` in the encoding that `file` has on the disk.
 pub fn encoded(file: &Path, text: &str) -> Vec<u8> {
-    /// The encoding is told by the byte order mark, and UTF-8 has the longest.
+    /// How many bytes are read to detect the encoding: the length of the longest byte order mark, which is UTF-8's.
     const LONGEST_BOM: u64 = 3;
     let mut start = Vec::new();
     let _ = fs::File::open(file)
@@ -85,7 +85,7 @@ fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
     })
 }
 
-/// Writes `text` with the encoding and the permissions of `model`, if there is such a file.
+/// Creates `file` with `text`, in the encoding and with the permissions of the file `model`, if that exists.
 fn write_like(model: &Path, file: &Path, text: &str, executable: Option<bool>) -> io::Result<()> {
     let mut written = fs::File::create_new(file)?;
     written.write_all(&encoded(model, text)).and_then(|()| written.sync_all())?;
@@ -141,7 +141,8 @@ pub fn replace(staged: &Path, target: &Path) -> io::Result<()> {
 
 pub fn remove(target: &Path, path: &str, staged: &Path) -> io::Result<()> {
     unless_missing(fs::remove_file(target))?;
-    // Remove the folders that are left empty, except the outermost, since a map may name that one.
+    // Remove the parent folders that are left empty. Keep the first folder of `path`, since a `[[map]]` of the config
+    // may name it.
     let inner = path.split('/').filter(|part| *part != "..").count().saturating_sub(2);
     for folder in target.ancestors().skip(1).take(inner) {
         if fs::remove_dir(folder).is_err() {
