@@ -11,21 +11,22 @@ pub struct Commit {
     pub id: String,
     /// The first line of its message.
     pub subject: String,
-    /// The files that the commit touches, as paths inside the upstream.
+    /// The files that the commit touches, as paths relative to upstream's folder.
     pub files: Vec<String>,
     /// The number of the pull request that brought the commit in.
     pub pull_request: Option<u32>,
     /// The hash of the commit that merged the pull request, and the pull request's title.
     #[serde(skip)]
     pub merge: Option<(String, String)>,
-    /// For each file that another commit also touches: its text before and after this commit.
+    /// The text of each file before and after this commit, by path. The texts are loaded only for files that several
+    /// commits of the sync touch, and are otherwise usually empty.
     #[serde(skip)]
     pub texts: BTreeMap<String, [String; 2]>,
 }
 
 impl Commit {
-    /// Whether the user's `typed` text names this commit: as a prefix of its hash or of its merge
-    /// commit's hash, or as its pull request, such as `#12`.
+    /// Whether `typed`, which the user entered, refers to this commit. It may be the start of the commit's hash, the
+    /// start of the hash of the commit that merged it, or its pull request, such as `#12`.
     pub fn is_named(&self, typed: &str) -> bool {
         /// The shortest abbreviated hash that git accepts.
         const SHORTEST: usize = 4;
@@ -44,7 +45,7 @@ impl Commit {
 pub struct Revision {
     pub id: String,
     pub parents: Vec<String>,
-    /// As `2026-01-31`.
+    /// The date of the commit, in the form `2026-01-31`.
     pub date: String,
     pub subject: String,
     pub message: String,

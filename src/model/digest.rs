@@ -1,4 +1,4 @@
-//! The SHA-256 digest that identifies content in the lock, the file map and the evidence.
+//! The SHA-256 digest that identifies a file's content, for example in the lock file and in reports.
 
 use std::fmt;
 use std::io::{self, Read};
@@ -13,7 +13,7 @@ const BOM: &[u8] = "\u{FEFF}".as_bytes();
 /// How many bytes of a file are read and hashed at a time.
 const CHUNK_BYTES: u64 = 1 << 16;
 
-/// A UTF-8 character has at most four bytes, so a chunk can end with at most three of them.
+/// The most bytes of an incomplete UTF-8 character that a chunk of a file can end with. A whole one has up to four.
 const MAX_PARTIAL_CHAR_BYTES: usize = 3;
 
 /// The SHA-256 of a file. Text is hashed with LF line ends and without a byte order mark.
@@ -22,22 +22,23 @@ const MAX_PARTIAL_CHAR_BYTES: usize = 3;
 pub struct Digest([u8; 32]);
 
 impl Digest {
-    /// The digest of exactly these bytes.
+    /// Hashes exactly these bytes, with no conversion of line ends.
     pub(crate) fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self(Sha256::digest(bytes).into())
     }
 
-    /// The digest of a text, with LF line ends and no byte order mark.
+    /// Hashes `text` after converting its line ends to LF and removing any byte order mark.
     pub(crate) fn of_text(text: &str) -> Self {
         Self::of(&*with_line_feeds(text))
     }
 
-    /// The first 64 bits of the digest, which are enough to notice that a file has changed.
+    /// Returns the first 64 bits of the digest, which are enough to notice that a file has changed.
     pub(super) fn checksum(self) -> u64 {
         u64::from_le_bytes(self.0.as_chunks().0[0])
     }
 
-    /// The digest of a list of files: the hash of what `sha256sum` would print for them, sorted by path.
+    /// Combines the paths and digests of `files` into one digest. It hashes the lines that `sha256sum` would print for
+    /// the files, sorted by path.
     pub(crate) fn of_list<'a>(files: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|&(path, _)| path);
@@ -45,7 +46,7 @@ impl Digest {
         Self::of(lines.collect::<String>())
     }
 
-    /// The digest of a file of any size, read in chunks.
+    /// Hashes a file of any size, reading it in chunks. In text, CRLF is hashed as LF and a leading BOM is skipped.
     ///
     /// A file counts as text if it is UTF-8 with no NUL byte. That is known only at the end, so the
     /// file is hashed both as text and as raw bytes.

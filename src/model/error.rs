@@ -1,4 +1,4 @@
-//! Why a command could not run. Drift is never an error: it is a finding.
+//! The error type, which says why a command could not run. A difference from upstream is a finding, never an error.
 
 use std::fmt;
 
@@ -14,17 +14,17 @@ pub struct Error {
 }
 
 impl Error {
-    /// A problem that belongs to no particular file.
+    /// Creates an error that is about no particular file.
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         Self { problems: vec![message.to_string()] }
     }
 
-    /// A problem with a file.
+    /// Creates an error about the file at `path`.
     pub(crate) fn in_file(path: &str, message: impl fmt::Display) -> Self {
         Self::new(format_args!("{path}: {message}"))
     }
 
-    /// A problem on a line of a file.
+    /// Creates an error about one line of the file at `path`.
     pub(crate) fn on_line(path: &str, line: usize, message: impl fmt::Display) -> Self {
         Self::new(format_args!("{path}:{line}: {message}"))
     }
@@ -50,7 +50,7 @@ impl Error {
         if problems.is_empty() { Ok(values) } else { Err(Self { problems }) }
     }
 
-    /// Each problem as one line that is safe to print.
+    /// Returns each problem as one line, with control characters escaped so that it is safe to print.
     pub fn problems(&self) -> impl Iterator<Item = impl fmt::Display> {
         self.problems.iter().map(|problem| show(problem))
     }
@@ -65,9 +65,10 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A suffix for an error message that suggests the name in `known` closest to `typed`. Empty if `known` is.
+/// Returns a suffix for an error message that suggests the name in `known` closest to `typed`. The suffix is empty if
+/// `known` is empty.
 pub fn nearest(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    /// Edit distance takes time in proportion to the length, so very long input is cut.
+    /// The most characters of a mistyped name to compare with the known names. Longer input would make that slow.
     const MAX_TYPED_CHARS: usize = 200;
     let typed: String = typed.to_lowercase().chars().take(MAX_TYPED_CHARS).collect();
     let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());

@@ -1,4 +1,4 @@
-//! A file of a tree: a path, and the means to get its bytes when they are needed.
+//! A file of upstream or of the port: a path, and a way to read its bytes when they are needed.
 
 use std::fmt;
 use std::io::{self, Read};
@@ -29,21 +29,21 @@ pub const MAX_FILE_BYTES: usize = 32 << 20;
 /// ```
 #[derive(Debug, Clone)]
 pub struct File {
-    /// Its path, with `/` between names.
+    /// The file's path, with `/` as the separator on every system.
     pub path: Arc<str>,
     shared: Arc<Shared<dyn Storage>>,
 }
 
 #[derive(Debug)]
 struct Shared<S: ?Sized> {
-    /// A checksum of the content at the first read, and the mode at that time. Later reads must match.
+    /// The file's checksum and mode when it was first read. A later read fails if it finds different ones.
     first_read: OnceLock<(u64, Option<Mode>)>,
-    /// Computed on demand, because most runs never need the fingerprint of a Markdown file.
+    /// The file's digest and mode. They are computed on demand, because most runs never need them for Markdown.
     fingerprint: OnceLock<Fingerprint>,
     storage: S,
 }
 
-/// Where the bytes of a [`File`] are kept: in memory, or somewhere that only `store` knows.
+/// Where the bytes of a [`File`] are kept, such as in memory or on disk.
 pub trait Storage: fmt::Debug + Send + Sync {
     fn open(&self) -> io::Result<Opened<'_>>;
 
@@ -55,7 +55,7 @@ pub trait Storage: fmt::Debug + Send + Sync {
 
 /// A file that is ready to be read.
 pub struct Opened<'a> {
-    /// Its bytes, or a symbolic link's target.
+    /// Reads the file's bytes or, for a symbolic link, the path that the link points to.
     pub reader: Box<dyn Read + 'a>,
     pub size: usize,
     pub mode: Option<Mode>,
@@ -71,16 +71,16 @@ pub struct Fingerprint {
     pub mode: Option<Mode>,
 }
 
-/// A file's bytes, or a symbolic link's target.
+/// A file's mode and bytes. For a symbolic link, the bytes are the path that it points to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Blob {
     pub bytes: Vec<u8>,
     pub mode: Option<Mode>,
 }
 
-/// The text of a Markdown file, ready to be split.
+/// The text of a Markdown file, ready to be split into sentences.
 pub struct Markdown {
-    /// With LF line ends and no byte order mark.
+    /// The file's text, with LF line ends and no byte order mark.
     pub source: String,
     pub checksum: u64,
     /// Whether `source` equals the stored bytes exactly, because nothing had to be converted.
@@ -116,7 +116,7 @@ impl Mode {
         (cfg!(unix) && self != Self::Link).then_some(self == Self::Executable)
     }
 
-    /// The mode as the lock writes it, such as `100644`.
+    /// Returns the mode as git and the lock file write it, such as `100644`.
     pub fn octal(self) -> &'static str {
         match self {
             Self::Plain => "100644",
@@ -137,7 +137,7 @@ impl Storage for Blob {
 }
 
 impl Fingerprint {
-    /// The digest of the real content: for a Git LFS pointer, that of the file it points to.
+    /// Returns the digest of the file's real content. For a Git LFS pointer, that is the large file that it points to.
     pub fn content(self) -> Digest {
         self.lfs_target.unwrap_or(self.digest)
     }
@@ -150,7 +150,7 @@ impl Fingerprint {
 }
 
 impl File {
-    /// A file in memory. Its name says whether it is Markdown, and so compared by sentence.
+    /// Creates a file in memory. The extension of `path` decides whether it is Markdown, which is compared by sentence.
     ///
     /// # Errors
     /// When it is Markdown of more than 32 MiB.
@@ -173,12 +173,12 @@ impl File {
         }
     }
 
-    /// A handle to this file's content under another path.
+    /// Returns a file that shares this file's content, but has the given `path`.
     pub(crate) fn at(&self, path: String) -> Self {
         Self { path: path.into(), shared: self.shared.clone() }
     }
 
-    /// Whether both are handles to one stored file at one path. Equal content is not enough.
+    /// Whether `self` and `other` share the same storage and have the same path. Equal content is not enough.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared) && self.path == other.path
     }
@@ -189,12 +189,12 @@ impl File {
         self.is(other) || self.path == other.path && own.is_some() && own == others
     }
 
-    /// Its mode, if it has been read and its system keeps one.
+    /// Returns the file's mode. `None` if the file has not been read yet, or if its storage keeps no mode.
     pub(crate) fn mode(&self) -> Option<Mode> {
         self.shared.first_read.get().and_then(|&(_, mode)| mode)
     }
 
-    /// The file's digest and mode. Large files other than Markdown are streamed, so they may have any size.
+    /// Returns the file's digest and mode. Large files other than Markdown are streamed, so they may have any size.
     pub(crate) fn fingerprint(&self) -> Result<Fingerprint> {
         if let Some(&known) = self.shared.fingerprint.get() {
             return Ok(known);
@@ -218,14 +218,14 @@ impl File {
         Ok(*self.shared.fingerprint.get_or_init(|| Fingerprint { digest, lfs_target, mode }))
     }
 
-    /// The fingerprint of a Markdown file that the caller has already read, which saves a second read.
-    /// `digest` is called only if the fingerprint is not cached yet.
+    /// Returns the digest and mode of a Markdown file that the caller has already read, without reading it again.
+    /// `digest` is called only if the result is not cached yet.
     pub(crate) fn with_digest(&self, digest: impl FnOnce() -> Digest) -> Fingerprint {
         let fingerprint = || Fingerprint { digest: digest(), lfs_target: None, mode: self.mode() };
         *self.shared.fingerprint.get_or_init(fingerprint)
     }
 
-    /// The target path, if the file is a symbolic link.
+    /// Returns the path that the file points to, if it is a symbolic link.
     pub(crate) fn link_target(&self) -> Option<String> {
         if !self.shared.storage.may_be_link() {
             return None;
@@ -286,7 +286,8 @@ impl File {
         Ok(Blob { bytes, mode })
     }
 
-    /// The text of `blob` with LF line ends, if it is Markdown.
+    /// Decodes the file's bytes to text with LF line ends. Returns `None` if the file is not Markdown, is a symbolic
+    /// link, or is badly encoded.
     fn markdown_in(&self, Blob { bytes, mode }: &Blob) -> Option<String> {
         if *mode == Some(Mode::Link) || !is_markdown(&self.path) {
             return None;
@@ -309,7 +310,7 @@ impl File {
         self.confirm(checksum, blob.mode)
     }
 
-    /// Fails if this read saw other content or another mode than the first read did.
+    /// Checks that the file has not changed: fails if `checksum` or `mode` differs from that of the file's first read.
     fn confirm(&self, checksum: u64, mode: Option<Mode>) -> Result<()> {
         if *self.shared.first_read.get_or_init(|| (checksum, mode)) != (checksum, mode) {
             return Err(self.error("changed while it was being read; run the command again"));

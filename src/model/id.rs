@@ -17,7 +17,7 @@ impl Id {
     }
 }
 
-/// Hands out unique ids, even when two contents are equal or their hashes collide.
+/// Makes ids by hashing text. Each id is unique, even if the same text is given twice or two hashes collide.
 #[derive(Default)]
 pub struct Ids {
     used: foldhash::HashSet<Id>,
@@ -41,7 +41,7 @@ impl Ids {
         content.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
     }
 
-    /// Turns a [hash](Self::hash) into an unused id, hashing again while the id is taken.
+    /// Turns a [hash](Self::hash) into an id that has not been handed out before. On a collision, hashes again.
     pub fn claim(&mut self, hash: u64) -> Id {
         let mut id = Id(hash as u32);
         while !self.used.insert(id) {
@@ -74,13 +74,13 @@ impl<'de> Deserialize<'de> for Id {
 
 /// The id by which the command line names a passage: `p` and ten hexadecimal digits.
 ///
-/// It is a hash of the ids of the passage's findings, so an id that the user saw earlier never selects
-/// a finding that was not shown with it.
+/// It is a hash of the ids of the passage's findings, so it changes when the passage gains or loses one. An id that the
+/// user saw earlier therefore cannot select a finding that the user has not seen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct PassageId(u64);
 
 impl PassageId {
-    /// Ten hexadecimal digits hold this many bits.
+    /// The number of bits in a passage's id, which is printed as ten hexadecimal digits.
     const BITS: u32 = 40;
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -88,7 +88,7 @@ impl PassageId {
         u64::from_str_radix(digits, 16).ok().map(Self)
     }
 
-    /// The id of this passage after `finding` is appended to it.
+    /// Returns the id that the passage has once `finding` is appended to it.
     pub fn and(self, finding: Id) -> Self {
         Self(xxh3_64_with_seed(&finding.0.to_le_bytes(), self.0) >> (u64::BITS - Self::BITS))
     }

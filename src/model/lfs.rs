@@ -1,11 +1,11 @@
-//! Git LFS keeps a pointer in git, in place of a large file.
+//! Reads Git LFS pointers: the small text files that git stores in place of large files.
 
 use super::digest::Digest;
 
-/// Every pointer file is smaller than this many bytes.
+/// Every Git LFS pointer file is smaller than this many bytes.
 pub const POINTER_SIZE_LIMIT: usize = 1024;
 
-/// If `bytes` are a Git LFS pointer, the digest of the file that they point to.
+/// If `bytes` are a Git LFS pointer, returns the digest of the file that they point to.
 pub fn target(bytes: &[u8]) -> Option<Digest> {
     let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/v1")?;
     let mut lines = str::from_utf8(rest).ok()?.lines();

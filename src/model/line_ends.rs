@@ -1,9 +1,9 @@
-//! Line ends and lines. Text is compared with LF, and written back with the line ends of its file.
+//! Helpers for lines and line ends. Text is compared with LF line ends, and written back with those that its file had.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// `source` with LF line ends and no byte order mark.
+/// Returns `source` with LF line ends and no byte order mark.
 pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
     let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
     match memchr::memchr(b'\r', source.as_bytes()) {
@@ -12,7 +12,7 @@ pub fn with_line_feeds(source: &str) -> Cow<'_, str> {
     }
 }
 
-/// Converts `text` to the line ends of `original`, judged by the first line end there.
+/// Converts the line ends of `text` to the kind (LF, CRLF or CR) that ends the first line of `original`.
 pub fn with_line_ends_of(original: &str, text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     match original.find(['\r', '\n']).map(|at| &original[at..]) {
@@ -22,7 +22,7 @@ pub fn with_line_ends_of(original: &str, text: &str) -> String {
     }
 }
 
-/// The lines of `text`, each with its line feed. Faster than `str::split_inclusive`.
+/// Splits `text` into lines, each with its line feed. Faster than `str::split_inclusive`.
 pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
@@ -30,7 +30,8 @@ pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty())
 }
 
-/// `text` with each range of `edits` replaced by its new text. The ranges must ascend and not overlap.
+/// Returns `text` with each byte range in `edits` replaced by the string beside it. The ranges must ascend and not
+/// overlap.
 pub fn spliced(
     text: &str,
     edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
@@ -55,7 +56,7 @@ impl<'a> LineNumbers<'a> {
         Self { text, newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
 
-    /// The line number, from 1, of the first character in `bytes` that is not whitespace.
+    /// Returns the line number, from 1, of the first character in the range `bytes` that is not whitespace.
     pub fn of(&self, bytes: &Range<usize>) -> usize {
         let first = bytes.end - self.text[bytes.clone()].trim_start().len();
         1 + self.newlines.partition_point(|&at| at < first.min(self.text.len().saturating_sub(1)))

@@ -10,7 +10,7 @@ pub fn number(count: usize) -> String {
     }
 }
 
-/// A count with its noun in singular or plural: `1 file`, `2 files`.
+/// Formats a count with its noun in singular or plural: `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! Paths as the product reads and prints them: text, relative to the root, with `/`.
+//! Helpers for paths. A path is a string that is relative to the project's root and uses `/` on every system.
 
 use std::fmt;
 
@@ -16,7 +16,8 @@ pub fn join(folder: &str, rest: &str) -> String {
     }
 }
 
-/// The part of `path` below `folder`. Empty if the two are equal, and `None` if `path` is outside.
+/// Returns the part of `path` below `folder`: `b/c` for `a/b/c` in `a`. Empty if the two are equal, and `None` if
+/// `path` is outside `folder`.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder == "." {
         return Some(path);
@@ -30,7 +31,7 @@ pub fn holds(folder: &str, path: &str) -> bool {
     below(folder, path).is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
 }
 
-/// The relative path from `folder` to `path`. Both must be relative to the same root and contain no `..`.
+/// Returns the relative path from `folder` to `path`. Both must be relative to the same root and contain no `..`.
 pub fn relative(folder: &str, path: &str) -> String {
     let parts = |path| str::split(path, '/').filter(|part| !matches!(*part, "" | "."));
     let shared = parts(folder).zip(parts(path)).take_while(|(a, b)| a == b).count();
@@ -38,22 +39,22 @@ pub fn relative(folder: &str, path: &str) -> String {
     tidy(&Vec::from_iter(up.chain(parts(path).skip(shared))).join("/"))
 }
 
-/// The folders that hold `path`, from the outside in.
+/// Returns the folders that hold `path`, outermost first: `a` and `a/b` for `a/b/c.md`.
 pub fn folders(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[..slash])
 }
 
-/// The folder of `path`, and its name.
+/// Splits `path` into its folder and its file name. The folder is `.` if `path` has no `/`.
 pub fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or((".", path))
 }
 
-/// `path` with no `.`, no doubled `/`, and `..` at its start only.
+/// Removes `.` and doubled `/` from `path`, and resolves `..` where it can: `a/./b//../c` becomes `a/c`.
 pub fn tidy(path: &str) -> String {
     let mut tidy = String::with_capacity(path.len());
     tidy.extend(path.starts_with('/').then_some('/'));
     let root = tidy.len();
-    // How many names at the end of `tidy` a following `..` can remove.
+    // How many components at the end of `tidy` a following `..` can remove.
     let mut names = 0;
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && names > 0 {
@@ -72,7 +73,7 @@ pub fn typed(path: &str) -> String {
     tidy(&composed(path).replace('\\', "/"))
 }
 
-/// Whether a file of this name is split into sentences.
+/// Whether `path` has the extension of a Markdown file. Only such files are split into sentences.
 pub fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
         ["md", "markdown", "mdx", "mdc", "qmd", "rmd"]
@@ -122,7 +123,8 @@ impl Glob {
 
     /// Whether the glob selects `path`. A lone `*` selects every path.
     pub fn matches(&self, path: &str) -> bool {
-        // Without wildcards, `{a,b}` selects everything inside the folders `a` and `b`, as plain `a` would.
+        // A glob with no `*` or `?` may also match a folder above `path`. So `{a,b}` selects everything inside the
+        // folders `a` and `b`, just as `a` selects everything inside `a`.
         let is_plain = !Self::is_pattern(&self.text);
         let mut folders = folders(path);
         self.matcher.as_ref().is_some_and(|matcher| {
@@ -132,8 +134,8 @@ impl Glob {
         }) || below(&self.text, path).is_some()
     }
 
-    /// The part of the glob before the first name with a wildcard: `docs` for `docs/*.md`. Every match
-    /// is inside it.
+    /// Returns the glob's leading components that have no wildcard: `docs` for `docs/*.md`. Every path that the glob
+    /// selects starts with them.
     pub fn base(&self) -> &str {
         match self.text.find(['*', '?', '{']) {
             Some(wild) => self.text[..wild].rsplit_once('/').map_or(".", |(folder, _)| folder),

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize, Serializer};
 pub struct Percent(u32);
 
 impl Percent {
-    /// `part` as a percentage of `whole`, rounded down. Zero of zero is 0%.
+    /// Returns `part` as a percentage of `whole`, rounded down. Zero of zero is 0%.
     pub fn of(part: usize, whole: usize) -> Self {
         Self((part as u64 * 1_000_000 / whole.max(1) as u64) as u32)
     }
 
-    /// The percentage from 0 to 100, rounded down to two decimals.
+    /// Returns the percentage as a number from 0 to 100, rounded down to two decimals.
     pub fn value(self) -> f64 {
         f64::from(self.0 / 100) / 100.0
     }

@@ -1,4 +1,4 @@
-//! The edits that a command wants to make, as a value. `store` carries them out.
+//! Describes the file edits that a command wants to make. The `store` module writes them to disk.
 
 use super::file::File;
 use super::tree::Tree;
@@ -10,19 +10,20 @@ pub struct Plan {
     pub premises: Vec<Premise>,
 }
 
-/// A condition that must still hold when the plan is applied. If someone has saved a file since it was
-/// read, nothing is written.
+/// A condition on a file that must still hold when a plan is applied, or else nothing is written. This keeps a command
+/// from overwriting a file that someone saved in the meantime.
 #[derive(Debug)]
 pub enum Premise {
     /// This file has not changed since it was read.
     Unchanged(File),
-    /// Nothing is at this path.
+    /// No file or folder exists at this path.
     Absent(String),
-    /// The file at this path (first) has this text (second). A missing file counts as empty text.
+    /// The file whose path is the first string still contains exactly the second string. A missing file counts as
+    /// empty.
     Text(String, String),
 }
 
-/// What happens at one path.
+/// What a plan does to one file or folder.
 #[derive(Debug, Clone)]
 pub enum Edit {
     /// The file gets this text, and keeps its encoding and its mode.
@@ -31,7 +32,7 @@ pub enum Edit {
     Derived {
         /// The path of the file whose encoding and mode are copied.
         from: String,
-        /// The text.
+        /// The file's new content.
         text: String,
         /// The new executable bit, if it is to change.
         executable: Option<bool>,
@@ -40,7 +41,7 @@ pub enum Edit {
     Copy(File),
     /// The file is deleted, along with any folders that this leaves empty.
     Remove,
-    /// The folder gets exactly these files.
+    /// The folder's whole content is replaced by these files.
     Tree(Tree),
 }
 
@@ -50,7 +51,8 @@ impl Plan {
         self.edits.push((path.into(), edit));
     }
 
-    /// Adds the edit that turns `old` into `new`, if they differ.
+    /// Adds an edit that writes `new` to `path`, unless `new` equals `old`, the file's current text. If `old` is given,
+    /// the plan applies only while the file still has that text.
     pub fn update(&mut self, path: impl Into<String>, old: Option<&str>, new: String) {
         if old != Some(&new) {
             let path = path.into();
@@ -67,12 +69,12 @@ impl Plan {
         }
     }
 
-    /// The paths that the plan edits.
+    /// Returns the paths that the plan edits.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.edits.iter().map(|(path, _)| &**path)
     }
 
-    /// Whether there is nothing to do.
+    /// Whether the plan has no edits.
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
     }

@@ -6,7 +6,7 @@ use super::file::File;
 use super::path;
 use super::unicode::composed;
 
-/// Files, sorted by path. A clone shares them.
+/// A set of files, sorted by path. Cloning it is cheap, because the clones share one list.
 #[derive(Debug, Clone, Default)]
 pub struct Tree(Arc<[File]>);
 
@@ -15,17 +15,17 @@ impl Tree {
         self.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|index| &self[index])
     }
 
-    /// The files inside `folder`.
+    /// Returns the files inside `folder`, at any depth.
     pub fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = &'a File> {
         self.iter().filter(move |file| path::below(folder, &file.path).is_some())
     }
 
-    /// A tree of these files moved into `folder`, with their names in Unicode normal form C.
+    /// Returns the same files with `folder` put in front of each path. Their own paths are converted to Unicode NFC.
     pub fn moved_into(&self, folder: &str) -> Self {
         self.iter().map(|file| file.at(path::join(folder, &composed(&file.path)))).collect()
     }
 
-    /// A copy of the tree without the paths for which `is_gone` is true, and with the `new` files added.
+    /// Returns a copy of the tree without the paths for which `is_gone` is true, and with the `new` files added.
     pub fn replacing(
         &self,
         is_gone: impl Fn(&str) -> bool,

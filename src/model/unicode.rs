@@ -6,7 +6,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::error::{Error, Result};
 
-/// Bytes to text: UTF-8, or UTF-16 with a byte order mark. `path` is for the message.
+/// Decodes `bytes` as UTF-8, or as UTF-16 if they start with its byte order mark. `path` is only for the error message.
 pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
@@ -16,7 +16,7 @@ pub fn decode<'a>(bytes: &'a [u8], path: &str) -> Result<Cow<'a, str>> {
     Ok(text)
 }
 
-/// `text` in Unicode normal form C.
+/// Returns `text` in Unicode normal form C (NFC).
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || text.chars().all(is_always_normalised) || is_nfc(text) {
         text.into()

@@ -47,7 +47,7 @@ pub fn restore(text: &str) -> Cow<'_, str> {
     Cow::Owned(restored)
 }
 
-/// If `text` starts with an escape such as `<U+200B>`, its character and the escape's length in bytes.
+/// If `text` starts with an escape such as `<U+200B>`, returns the escaped character and the escape's length in bytes.
 fn leading_escape(text: &str) -> Option<(char, usize)> {
     let rest = text.strip_prefix(ESCAPE_PREFIX)?;
     let digits = rest.bytes().take(6).take_while(u8::is_ascii_hexdigit).count();

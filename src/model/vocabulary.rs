@@ -1,4 +1,4 @@
-//! The enums whose names users see: kinds, statuses, flags, verdicts and dispositions.
+//! The enums whose variants users see by name, such as the kind and status of a finding and the verdict of a sentence.
 
 use super::error::nearest;
 
@@ -14,7 +14,7 @@ macro_rules! vocabulary {
             #[allow(dead_code, reason = "not every vocabulary is ever listed")]
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
-            /// Its name in files, flags and reports.
+            /// Returns the name that users see and type for this variant, in files, command-line flags and reports.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
@@ -38,41 +38,41 @@ pub(crate) use vocabulary;
 vocabulary! {
     /// What a finding is about.
     Kind {
-        /// The vendored upstream differs from its lock.
+        /// The project's copy of upstream differs from what the lock file recorded when it was pinned.
         UpstreamModified = "upstream-modified",
-        /// An upstream file has no partner.
+        /// An upstream file has no counterpart in the port.
         FileDropped = "file-dropped",
-        /// A port file has no partner.
+        /// A file of the port has no counterpart upstream.
         FileAdded = "file-added",
-        /// Two files were paired by their content, and not by a path map of the config.
+        /// The port has an upstream file at a path that the config does not map it to. The two were paired by content.
         FileMoved = "file-moved",
-        /// A file that is not Markdown differs.
+        /// A file that is not Markdown differs between upstream and the port.
         FileChanged = "file-changed",
-        /// An executable bit differs.
+        /// A file is executable upstream and not in the port, or the other way round.
         FileMode = "file-mode",
-        /// A run of sentences is out of order, under another parent or in another file.
+        /// The port has some consecutive sentences in another order, under another parent or in another file.
         Moved = "moved",
-        /// A sentence has no partner in the port.
+        /// An upstream sentence has no counterpart in the port.
         Dropped = "dropped",
-        /// A sentence differs, and is carried.
+        /// The port has changed a sentence, but so little that it still counts as carried.
         Reworded = "reworded",
-        /// A sentence differs, and is not carried.
+        /// The port has changed a sentence so much, or in so important a word, that it does not count as carried.
         Altered = "altered",
-        /// A sentence has no partner upstream.
+        /// A sentence of the port has no counterpart upstream.
         Added = "added",
         /// The port contains text that a `[[forbid]]` rule bans.
         Forbidden = "forbidden",
         /// The port lacks text that a `[[require]]` rule demands.
         Required = "required",
-        /// A link, an anchor or a path does not resolve.
+        /// A link, an anchor or a path in the port points to something that does not exist.
         BrokenLink = "broken-link",
-        /// Front matter breaks a rule for skills, or has an unsupported field.
+        /// A file's front matter breaks a rule for agent skills (`SKILL.md` files), or has an unsupported field.
         FrontMatter = "front-matter",
         /// A conflict marker is left over from a merge.
         ConflictMarker = "conflict-marker",
-        /// A rename whose reason is `backlog`: nobody has said yet why the port makes it.
+        /// A rename in the config has the placeholder reason `backlog`, so it still needs a real one.
         Rename = "rename",
-        /// A row matches nothing, or a rename's `from` is nowhere upstream.
+        /// A row of the decisions file matches no finding, or the term that a rename replaces is nowhere upstream.
         Stale = "stale",
     }
 }
@@ -82,9 +82,9 @@ vocabulary! {
     Status {
         /// The finding has no reason, and fails the run.
         Unexplained = "unexplained",
-        /// The finding is recorded, but not yet reviewed.
+        /// The finding has the placeholder reason `backlog`: it is known, but not yet reviewed.
         Backlog = "backlog",
-        /// A waiver or `allow` lets the finding pass.
+        /// The finding passes because a waiver covers it, or because the `allow` setting lists its kind.
         Waived = "waived",
         /// A row of the decisions file gives the reason.
         Explained = "explained",
@@ -92,17 +92,17 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// What changed between two paired sentences, or a note on a sentence with no partner.
+    /// A detail of a finding: what sort of thing changed in the sentence, or what sort of text was dropped or added.
     Flag {
-        /// A word such as "not" or "never".
+        /// A negation, such as "not" or "never", has changed.
         Negation = "negation",
-        /// A word such as "must" or "only".
+        /// A word of obligation, such as "must" or "only", has changed.
         Obligation = "obligation",
-        /// A number, in digits or words.
+        /// A number, in digits or in words, has changed.
         Number = "number",
-        /// A code line or a code span.
+        /// A line of code or a code span differs.
         Code = "code",
-        /// Where a link points.
+        /// The destination of a link has changed.
         Link = "link",
         /// The port has the block of this sentence in other words, or in another language.
         Rewritten = "rewritten",
@@ -116,27 +116,27 @@ vocabulary! {
         Verbatim = "verbatim",
         /// Every difference is an instance of a rename.
         Renamed = "renamed",
-        /// Changed, and still carried.
+        /// The port has changed the sentence, but so little that it still counts as carried.
         Reworded = "reworded",
-        /// Changed too much, or in a word that changes the meaning, such as "not".
+        /// The port has changed the sentence too much for it to count as carried, or has changed a word such as "not".
         Altered = "altered",
-        /// The sentence has no partner in the port.
+        /// The sentence has no counterpart in the port.
         Dropped = "dropped",
     }
 }
 
 vocabulary! {
-    /// What became of a file.
+    /// How a whole file compares between upstream and the port.
     Disposition {
         /// The port has the same file, apart from formatting.
         Copied = "copied",
-        /// Changed, with at least half of its sentences carried.
+        /// The port has changed the file, and carries at least half of upstream's sentences.
         Adapted = "adapted",
-        /// Fewer than half of its sentences are carried.
+        /// The port has the file, but carries fewer than half of upstream's sentences.
         Replaced = "replaced",
-        /// Not in the port.
+        /// Only upstream has the file.
         Omitted = "omitted",
-        /// Only in the port.
+        /// Only the port has the file.
         Added = "added",
     }
 }
@@ -151,7 +151,7 @@ impl Kind {
         )
     }
 
-    /// The kind with this name, in any letter case.
+    /// Returns the kind with this name, in any letter case. `_` or a space may stand for `-`.
     pub fn named(name: &str) -> Option<Self> {
         let same =
             |(a, b): (u8, u8)| a == b.to_ascii_lowercase() || a == b'-' && matches!(b, b'_' | b' ');
@@ -165,12 +165,13 @@ impl Kind {
         format!("unknown kind `{name}`{}", nearest(name, Self::ALL.iter().map(|kind| kind.name())))
     }
 
-    /// Whether a row, a waiver or `allow` can let a finding of this kind pass.
+    /// Whether a finding of this kind can pass the gate, through a row, a waiver or the `allow` setting.
     pub fn is_explicable(self) -> bool {
         !matches!(self, Self::Stale | Self::UpstreamModified | Self::Rename)
     }
 
-    /// Whether `accept` can record a reason for this kind: in a row or, for a rename, in the config.
+    /// Whether the `accept` command can record a reason for a finding of this kind. The reason goes into a row or, for
+    /// a rename, into the config.
     pub(crate) fn takes_reason(self) -> bool {
         self.is_explicable() || self == Self::Rename
     }
@@ -185,20 +186,20 @@ impl Kind {
             .ok_or_else(|| format!("`{self}` cannot be explained or allowed, only mended"))
     }
 
-    /// Whether this kind is a difference from upstream, and not a lint or a fault of the workspace.
+    /// Whether this kind is a difference between the port and upstream, unlike a lint or a stale row.
     pub fn is_difference(self) -> bool {
         use Kind::{FileAdded, FileChanged, FileDropped, FileMode, FileMoved};
         self.has_place()
             || matches!(self, FileDropped | FileAdded | FileMoved | FileChanged | FileMode)
     }
 
-    /// Whether a whole-file row can explain this kind. Such a row records only content digests, so it
-    /// covers neither a changed file mode nor a lint.
+    /// Whether a row that accepts a whole file also explains findings of this kind in it. Such a row records only
+    /// digests of the file's content, so it covers neither a changed file mode nor a lint.
     pub fn is_content(self) -> bool {
         self.is_difference() && self != Self::FileMode
     }
 
-    /// Whether this kind is about the words of a sentence.
+    /// Whether this kind is about the words of a sentence: dropped, reworded, altered or added.
     pub fn is_wording(self) -> bool {
         matches!(self, Self::Dropped | Self::Reworded | Self::Altered | Self::Added)
     }
@@ -208,7 +209,7 @@ impl Kind {
         self.is_wording() || self == Self::Moved
     }
 
-    /// The kind used to match rows with findings. `altered` counts as `reworded`, so one row fits both.
+    /// Returns the kind by which rows are matched with findings. `altered` becomes `reworded`, so one row fits both.
     pub fn row_kind(self) -> Self {
         if self == Self::Altered { Self::Reworded } else { self }
     }
