@@ -1,4 +1,4 @@
-//! Prints the result of `pin --find-base` for a terminal.
+//! Prints the base commit that `pin --find-base` has found, for a terminal.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use crate::model::visible::show;
 use crate::model::{Percent, Revision, counted, number};
 use crate::suggest::base::{Base, Confidence};
 
-/// The most commits that one list shows.
+/// The most commits to name in each list that `pin --find-base` prints. The rest are only counted.
 const MOST_LISTED: usize = 3;
 
 pub fn text(base: &Base) -> String {

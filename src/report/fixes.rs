@@ -1,4 +1,4 @@
-//! Prints the result of `fix` for a terminal.
+//! Prints, for a terminal, the sentences of the port to which the `fix` command applies renames.
 
 use super::display::terminal::{STRONG, marked, painted};
 use crate::merge::Fix;
@@ -6,7 +6,7 @@ use crate::model::counted;
 use crate::model::visible::show;
 use crate::text::canonical;
 
-/// Lists each sentence that `fix` renames, with the changed words marked.
+/// Lists each sentence to which the `fix` command applies a rename, as a word diff.
 pub fn text(fixes: &[Fix]) -> String {
     let entry = |Fix { file, line, texts, is_made, .. }: &Fix| {
         let [old, new] = texts.each_ref().map(|text| canonical(text));
@@ -24,7 +24,7 @@ pub fn text(fixes: &[Fix]) -> String {
     fixes.iter().map(entry).collect()
 }
 
-/// Counts the renames that were made, as in `3 sentences of 2 files`. `None` if there were none.
+/// Counts the sentences that were changed, as in `3 sentences of 2 files`. Returns `None` if there were none.
 pub fn counts(fixes: &[Fix]) -> Option<String> {
     let made = Vec::from_iter(fixes.iter().filter(|fix| fix.is_made));
     let files = made.chunk_by(|a, b| a.file == b.file).count();

@@ -2,19 +2,19 @@
 
 use crate::model::Commit;
 
-/// A repository on a known git host.
+/// A repository on a git hosting site whose URL scheme is known, such as GitHub.
 pub struct Forge {
     pub repository: String,
     routes: &'static Routes,
 }
 
-/// The URL path segments that one git host uses.
+/// The parts of a URL that differ between git hosting sites, such as `pull` and `-/merge_requests`.
 struct Routes {
     host: &'static str,
     commit: &'static str,
     request: &'static str,
     file: &'static str,
-    /// The text between a file's path and a line number, in a link to that line of the source.
+    /// In the URL of one line of a file, the text between the file's path and the line number, such as `#lines-`.
     line: &'static str,
 }
 
@@ -41,7 +41,7 @@ impl Forge {
         format!("{}/{}/{id}", self.repository, self.routes.commit)
     }
 
-    /// A link to the pull request that brought `commit`, or else to the commit itself.
+    /// Returns the URL of the pull request that contained `commit`, or else the URL of the commit itself.
     pub fn change(&self, commit: &Commit) -> String {
         match commit.pull_request {
             Some(number) => format!("{}/{}/{number}", self.repository, self.routes.request),
@@ -49,7 +49,8 @@ impl Forge {
         }
     }
 
-    /// The fixed parts of a link to a line at `commit`. The link is the first, a path, the second, and a line number.
+    /// Returns `[before, after]`, from which the URL of a line of any file at `commit` can be built:
+    /// `{before}{path}{after}{line}`.
     pub fn source(&self, commit: &str) -> [String; 2] {
         [format!("{}/{}/{commit}/", self.repository, self.routes.file), self.routes.line.to_owned()]
     }

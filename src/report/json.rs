@@ -1,4 +1,4 @@
-//! `score --format json`, and the body of `parity.json`.
+//! Writes the JSON that `score --format json` prints. `evidence/parity.json` contains most of the same fields.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -12,7 +12,7 @@ use crate::audit::{
 use crate::formats::config::Gate;
 use crate::model::{Id, Percent};
 
-/// The version of the JSON formats. New fields do not change it.
+/// The version number in the `schema` field of the JSON output. Adding a field does not change it.
 pub const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
@@ -28,24 +28,24 @@ pub(super) struct Score<'a> {
     waivers: &'a [WaiverUse],
     exclusions: &'a [ExcludeUse],
     ignore_rules: &'a BTreeSet<IgnoreRule>,
-    /// The paths that git ignores. `parity.json` omits them, since they differ between checkouts.
+    /// The paths that git ignores. The published `parity.json` omits them, since they differ between checkouts.
     #[serde(skip_serializing_if = "Option::is_none")]
     ignored: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     since: Option<SinceJson<'a>>,
 }
 
-/// The `since` object that `--since` adds to the JSON.
+/// The object that `--since` adds to the JSON output. It says what has changed since an earlier commit.
 #[derive(Serialize)]
 pub(super) struct SinceJson<'a> {
     commit: &'a str,
-    /// The carried percentage at `commit`.
+    /// The percentage of upstream's sentences that the port carried at the `--since` commit.
     carried_percent: Option<Percent>,
     new: Vec<Id>,
     gone: usize,
     fallen: &'a [Fall],
     loosened: &'a [String],
-    /// Why `commit` could not be audited, if it could not.
+    /// Why the port could not be scored at the `--since` commit, if it could not.
     note: Option<&'a str>,
 }
 
@@ -95,18 +95,19 @@ pub fn render(audit: &Audit, since: Option<&Since>, view: &View) -> String {
 }
 
 impl Audit {
-    /// The whole audit, as `score --format json` prints it.
+    /// Returns the whole audit as JSON, as `score --format json` prints it.
     pub fn to_json(&self) -> String {
         render(self, None, &View::default())
     }
 }
 
-/// Indented JSON with nothing in it that a terminal or a CI runner would act on.
+/// Serializes `value` as indented JSON. Characters that a terminal or a CI runner would act on are escaped.
 pub fn to_string(value: &impl Serialize) -> String {
     escape_controls(serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
 }
 
-/// JSON on one line, without a line ending, and with nothing in it that a terminal or a CI runner would act on.
+/// Serializes `value` as one line of JSON, with no line ending. Characters that a terminal or a CI runner would act on
+/// are escaped.
 pub fn to_line(value: &impl Serialize) -> String {
     escape_controls(serde_json::to_string(value).expect("every key is a string"))
 }

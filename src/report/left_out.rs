@@ -3,7 +3,8 @@
 use super::display::terminal::{listed, shell_word};
 use crate::model::counted;
 
-/// The message that lists the files of a plain folder that were left out of the pin.
+/// Returns a message that these `paths` were not copied from upstream's folder, because git ignores or does not track
+/// them. Empty if there are no paths.
 pub fn private(paths: &[String]) -> String {
     if paths.is_empty() {
         return String::new();
@@ -11,7 +12,7 @@ pub fn private(paths: &[String]) -> String {
     format!("Left out what git ignores or does not track: {}.\n", listed(paths))
 }
 
-/// The warning that git ignores files that were just written into the port.
+/// Returns a warning that git ignores these `paths`, which were just written into the port. Empty if there are none.
 pub fn ignored(paths: &[String]) -> String {
     if paths.is_empty() {
         return String::new();

@@ -1,4 +1,4 @@
-//! Prints the result of `suggest` for a terminal.
+//! Prints, for a terminal, what the `suggest` command proposes, such as new renames.
 
 use super::display::terminal::{FAINT, STRONG, clipped, marked, painted};
 use crate::formats::config::Rename;
@@ -7,7 +7,7 @@ use crate::model::visible::show;
 use crate::model::{counted, number, quoted};
 use crate::suggest::{Kept, Rule, Suggested};
 
-/// Lists each suggestion, with the number of findings that it clears and one example.
+/// Lists each suggestion, with one example and the number of findings that adopting it would resolve.
 pub fn render(suggested: &Suggested) -> String {
     let entries = suggested.suggestions.iter().map(|suggestion| {
         let (what, rule) = match &suggestion.rule {
@@ -68,7 +68,8 @@ fn kept(all: &[Kept]) -> String {
     all.iter().enumerate().take(SHOWN).map(line).collect()
 }
 
-/// The closing message: what was added if `written` is set, and otherwise the command that would add it.
+/// Returns the last line of `suggest`'s output. If `written` is set, it counts the rules and rows that were added.
+/// Otherwise it gives the command that would add them.
 pub fn outcome(suggested: &Suggested, written: bool) -> String {
     let is_rule = |rule: &Rule| !matches!(rule, Rule::Repeated(_));
     let rules = counted(

@@ -6,12 +6,12 @@ use super::marks::{DiffPart, marks};
 use super::terminal::clipped;
 use crate::model::visible::show;
 
-/// A text in a table is cut to this many characters.
+/// The most characters of a user's text to show in a cell of a Markdown table.
 const LONGEST_TEXT: usize = 400;
 
 /// Escapes `text` so that Markdown shows it literally: no markup, link or @mention, and no `|` that ends a cell.
 ///
-/// The result must not start a line, since signs such as a leading `-` are not escaped.
+/// Do not put the result at the start of a line: characters that are special only there, such as `-`, are not escaped.
 pub fn escaped(text: &str) -> String {
     let text = show(text);
     let mut escaped = String::with_capacity(text.len());
@@ -46,7 +46,8 @@ pub fn cell(text: &str) -> String {
     escaped(&clipped(text, LONGEST_TEXT))
 }
 
-/// Shows two texts as one, with the words that only upstream has in `<del>`, and the port's in `<ins>`.
+/// Returns a word diff for Markdown. Words that only `upstream` has are in `<del>`, and words that only `port` has are
+/// in `<ins>`.
 pub fn marked_up(upstream: &str, port: &str) -> String {
     let upstream = clipped(upstream, LONGEST_TEXT);
     let port = clipped(port, LONGEST_TEXT);

@@ -6,7 +6,7 @@ use crate::text::words;
 /// One part of a word-by-word diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DiffPart<'a> {
-    /// Text that both sides have.
+    /// Text that both upstream and the port have.
     Same(&'a str),
     /// Upstream's text, and the port's text in its place. One of them may be empty.
     Changed(&'a str, &'a str),

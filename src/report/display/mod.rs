@@ -1,4 +1,4 @@
-//! Formats user text for a terminal or for Markdown, with the changed words marked.
+//! Formats a user's text for a terminal or for Markdown: escapes it, and highlights the words that have changed.
 
 pub mod escape;
 pub mod marks;

@@ -1,4 +1,4 @@
-//! Colours, and users' text made safe for a terminal or a CI log.
+//! Colours output, and escapes a user's text so that it is safe to print to a terminal or a CI log.
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
@@ -25,7 +25,7 @@ pub fn painted(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// `text`, cut to about `most` characters.
+/// Cuts `text` to `most` characters, and appends `…` if anything was cut.
 pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
@@ -33,7 +33,7 @@ pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
-/// The first few of `names`, and how many more there are.
+/// Joins the first few of `names` with commas, and says how many more there are.
 pub fn listed(names: &[String]) -> String {
     const MOST_NAMED: usize = 10;
     let mut shown = Vec::from_iter(names.iter().take(MOST_NAMED).map(|name| show(name)));
@@ -43,7 +43,7 @@ pub fn listed(names: &[String]) -> String {
     shown.join(", ")
 }
 
-/// A word diff on one line, as in `Push to [-main-]{+trunk+}.` With `brief`, long stretches are cut short.
+/// Returns a word diff on one line, as in `Push to [-main-]{+trunk+}.` If `brief` is set, long parts are shortened.
 pub fn marked(upstream: &str, port: &str, brief: bool) -> String {
     const CONTEXT: usize = 30;
     const BRIEF_LINE: usize = 160;
@@ -116,7 +116,7 @@ pub fn defused(output: &str) -> Cow<'_, str> {
 
 /// Whether the GitHub Actions runner would obey `line`. It ignores lines such as `:::note` and `::std::vector`.
 fn is_workflow_command(line: &str) -> bool {
-    /// The runner's commands whose names have no hyphen. All others have one, like `add-mask`.
+    /// The GitHub Actions workflow commands whose names have no hyphen. All others have one, like `add-mask`.
     const ONE_WORD: [&str; 7] =
         ["debug", "echo", "endgroup", "error", "group", "notice", "warning"];
     let command = line.trim_start().strip_prefix("::").and_then(|rest| rest.split_once("::"));

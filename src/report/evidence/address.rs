@@ -9,12 +9,12 @@ use crate::model::visible::show;
 
 const SPECIAL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 
-/// A link to a view of the page with one parameter, such as `#findings?kind=dropped`.
+/// Returns the URL fragment for a view of the HTML page with one parameter, such as `#findings?kind=dropped`.
 pub fn address(view: &str, key: &str, value: &str) -> String {
     format!("#{view}?{key}={}", encoded(&with_invisibles_shown(value)))
 }
 
-/// User text in the form that the page's script gets: invisible characters are spelled out, as in `<U+200B>`.
+/// Spells out the invisible characters in `text`, as in `<U+200B>`. The HTML page's script gets all user text this way.
 ///
 /// Tabs and line feeds stay as they are, since a page can show them.
 pub fn with_invisibles_shown(text: &str) -> Cow<'_, str> {
@@ -29,7 +29,8 @@ pub fn encoded(path: &str) -> String {
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 
-/// A link to the view that shows the sentences with the verdict `name`, or the added ones for `"added"`.
+/// Returns the URL fragment at which the HTML page shows the sentences with the verdict `name`. `name` may also be
+/// `"added"`. For `"verbatim"`, the fragment leads to the list of files, most carried first.
 pub fn of_verdict(name: &str) -> String {
     if name == Verdict::Verbatim.name() {
         address("files", "sort", "-carried")

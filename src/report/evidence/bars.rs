@@ -1,4 +1,4 @@
-//! Groups the files into the bars of the verdicts chart.
+//! Groups the files for the bar chart of verdicts, which has one bar for each group.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +12,13 @@ use crate::model::{counted, path};
 /// The most bars in a chart; more would be hard to read. The verdicts chart sums up the rest in its last bar.
 pub const MOST_BARS: usize = 14;
 
-/// The files of one bar.
+/// The files that one bar of the verdicts chart sums up.
 pub struct Group<'a> {
     pub label: String,
-    /// A link to the view of the page that lists just these files.
+    /// The URL fragment that makes the HTML page show just these files.
     pub address: String,
-    /// Whether the page finds these files by the bar's label, because they are not exactly one folder or file.
+    /// Whether the link to these files selects them by the bar's label and not by a path. That is needed when they are
+    /// not exactly one folder or file, as for the bar "5 other folders".
     pub is_listed_by_name: bool,
     pub files: Vec<&'a FileEntry>,
 }
@@ -34,7 +35,8 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Groups the files by skill, or else by top folder. If that gives just one group, each file is its own group.
+/// Groups the files into the bars of the verdicts chart. A file goes with its skill, which is the nearest folder above
+/// it that has a `SKILL.md`, or else with its top folder. If that gives just one group, each file gets its own bar.
 ///
 /// Also returns the noun for the chart's title, such as "folder".
 pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {

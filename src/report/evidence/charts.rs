@@ -1,4 +1,4 @@
-//! The three charts of the evidence: verdicts, the files that drift most, and the history.
+//! Draws the three charts in `evidence/`: the verdicts, the files that differ most, and the score over time.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -28,19 +28,20 @@ const SERIES: [Series; 6] = [
     ("added", svg::ADDED),
 ];
 
-/// The first entries of [`SERIES`] are the verdicts. The last one, `added`, counts no upstream sentences.
+/// How many entries at the start of [`SERIES`] are verdicts. The one after them, `added`, is not a verdict.
 const VERDICT_SERIES: usize = 5;
-/// The entries of [`SERIES`] from this index on need a reason. `verbatim` and `renamed` do not.
+/// The index in [`SERIES`] of the first category whose sentences need a reason. Only `verbatim` and `renamed` come
+/// before it.
 const FIRST_DRIFT_SERIES: usize = 2;
 
 struct Bar {
     label: String,
-    /// The view of the page that a click on the bar opens.
+    /// The URL fragment of the HTML page that a click on the bar opens.
     address: String,
     value: String,
-    /// One count for each series.
+    /// The number of sentences in each coloured part of the bar, from left to right.
     parts: Vec<usize>,
-    /// The count at which the bar would fill the chart's width.
+    /// The number of sentences at which the bar would fill the chart's width.
     full: usize,
 }
 
@@ -48,7 +49,7 @@ fn parts(counts: &Counts) -> Vec<usize> {
     Verdict::ALL.iter().map(|&verdict| counts.of(verdict)).chain([counts.added]).collect()
 }
 
-/// The chart of verdicts, with a bar for each skill, top folder or file.
+/// Draws the chart of verdicts, with a bar for each skill (a folder with a `SKILL.md`), top folder or file.
 pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
     let (groups, noun) = super::bars::of(evidence);
     let bar = |group: Group<'_>| {
@@ -62,7 +63,7 @@ pub fn verdicts(evidence: &Evidence<'_>) -> Chart {
     bars("verdicts", &format!("Verdicts by {noun}"), &SERIES[..VERDICT_SERIES], &all)
 }
 
-/// The chart of the files with the most sentences that need a reason.
+/// Draws the chart of the files with the most sentences that need a reason.
 pub fn drift(evidence: &Evidence<'_>) -> Chart {
     let files = evidence.audit.most_drifted();
     let full = files.first().map_or(0, |file| file.sentences.drift());
@@ -121,7 +122,7 @@ fn bars(id: &str, title: &str, series: &[Series], bars: &[Bar]) -> Chart {
     })
 }
 
-/// The width in pixels of each part of `bar`.
+/// Returns the width in pixels of each coloured part of `bar`.
 ///
 /// A part that is not empty gets a minimum width, so that one sentence among thousands shows. The widest part shrinks
 /// to make room.
@@ -155,15 +156,16 @@ fn legend(canvas: &Canvas<'_>, series: &[Series], areas: &mut Vec<Area>) -> Draw
     Ok(())
 }
 
-/// The line chart of the carried percentage at each release.
+/// Draws the line chart of the carried percentage at each release.
 pub fn history(points: &[(&str, Percent)]) -> Chart {
     const HEIGHT: i32 = 230;
     const AXIS: i32 = 42;
     const MOST_LABELS: usize = 4;
-    /// With more points than this, only the last one gets a dot.
+    /// If the line chart has more points than this, only the last point is drawn as a dot.
     const MOST_DOTS: usize = 30;
     let lowest = points.iter().map(|(_, percent)| percent.value()).fold(100.0, f64::min);
-    // The axis runs four steps down from 100%. Take the smallest step at which it reaches below the lowest point.
+    // The vertical axis goes down from 100% in four equal steps. Pick the smallest step with which the axis still
+    // reaches below the lowest point.
     let step =
         [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| 100.0 - 4.0 * step < lowest).unwrap_or(25.0);
     let last = points.len().saturating_sub(1);

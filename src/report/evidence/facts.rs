@@ -1,4 +1,4 @@
-//! The data that all files of the evidence are rendered from.
+//! The data from which the `report` command renders the files in `evidence/`.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -13,10 +13,11 @@ use crate::report::json::{self, Score};
 use crate::report::score::headline;
 use crate::report::score::view::{CAVEAT, View};
 
-/// Marks a file as generated, so that `report` may overwrite it. It is near the top of every file but the history.
+/// The text by which the `report` command recognises a file that it wrote, and so may overwrite. It is near the top of
+/// every file that `report` owns, except the history of scores.
 pub const SIGNATURE: &str = "Written by pstack-parity report";
 
-/// The name, origin and version of one upstream, as the evidence shows them.
+/// The name, origin and version of one upstream, as the published reports show them.
 #[derive(Debug, Serialize)]
 pub struct Upstream<'a> {
     pub name: &'a str,
@@ -25,13 +26,13 @@ pub struct Upstream<'a> {
     pub version: Option<&'a str>,
     pub commit: Option<&'a str>,
     pub pinned: bool,
-    /// The upstream's folder in the workspace.
+    /// The folder that holds the project's copy of this upstream.
     #[serde(skip)]
     pub folder: String,
 }
 
 impl Upstream<'_> {
-    /// The name with the version and short commit, if known: `kit 1.2.0 (3fe2823)`.
+    /// Returns the upstream's name, with its version and short commit if known: `kit 1.2.0 (3fe2823)`.
     pub fn title(&self) -> String {
         let version = self.version.map(|v| format!(" {v}"));
         let commit = self.commit.map(|c| format!(" ({c:.7})"));
@@ -48,13 +49,13 @@ pub struct Digests {
     pub history: Digest,
 }
 
-/// The audit and the related data that all files of the evidence are rendered from.
+/// The result of the comparison, with all the other data from which the files in `evidence/` are rendered.
 pub struct Evidence<'a> {
     pub snapshot: &'a Snapshot,
     pub audit: &'a Audit,
     pub upstreams: Vec<Upstream<'a>>,
     pub digests: Digests,
-    /// The label and the carried percentage of each row of the history.
+    /// The score over time: a label, such as an upstream version, and the carried percentage at that point.
     pub history: Vec<(&'a str, Percent)>,
     pub syncs: Vec<SyncAudit<'a>>,
     pub aliases: HashMap<&'a str, String>,
@@ -76,7 +77,8 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-/// Unique display names for upstream files that the folder maps send to the same port path.
+/// Makes up unique display names for upstream files that the port lacks, where the config maps several files to the
+/// same port path.
 ///
 /// Each file after the first gets a number, as in `a.md (2)`. The keys are the upstream paths.
 pub fn aliases(audit: &Audit) -> HashMap<&str, String> {
@@ -97,7 +99,7 @@ impl<'a> Evidence<'a> {
         self.upstreams.iter().map(Upstream::title).collect::<Vec<_>>().join(" and ")
     }
 
-    /// The config for `parity.json`, with every file lint that it does not mention listed as off.
+    /// Returns the config to publish in `parity.json`. Each on/off lint that the user has not set is listed as off.
     fn settings(&self) -> Config {
         let mut config = self.snapshot.config.clone();
         for lint in FILE_LINTS {
@@ -106,13 +108,15 @@ impl<'a> Evidence<'a> {
         config
     }
 
-    /// The unique path that identifies `file` on the page: its own, or its alias.
+    /// Returns the path that identifies `file` on the HTML page. If several files would share a path, the later ones
+    /// get a number, as in `a.md (2)`.
     pub fn path_of(&self, file: &'a FileEntry) -> &str {
         let alias = file.upstream.as_deref().and_then(|upstream| self.aliases.get(upstream));
         alias.map_or(file.path(), String::as_str)
     }
 
-    /// The old and the new text of the rename rule at `index`. For a regex, they come from one real match.
+    /// Returns an example of the rename at `index` in the audit's list: upstream's term and the port's. For a regex
+    /// rename, the example is a real match in the text, and `None` if there is no such match.
     pub fn example(&self, index: usize) -> Option<[String; 2]> {
         let rule = &self.audit.renames[index].rule;
         if let Term::Literal(from) = &rule.from {
@@ -126,7 +130,7 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    /// The one-paragraph summary for a README, in Markdown.
+    /// Returns one paragraph of Markdown with the score and the gate's result, for a README.
     pub fn headline(&self) -> String {
         let summary = &self.audit.summary;
         let result = if self.audit.passed() { "passes" } else { "fails" };

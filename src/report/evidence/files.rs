@@ -18,13 +18,15 @@ pub const JSON: &str = "evidence/parity.json";
 const BADGE: &str = "evidence/badge.svg";
 const CHARTS: [&str; 3] = ["evidence/verdicts.svg", "evidence/drift.svg", "evidence/history.svg"];
 
-/// Every file that `report` owns in `evidence/`.
+/// The paths of all the files that the `report` command generates in `evidence/`.
 pub const OWNED: [&str; 8] = [PAGE, README, JSON, HISTORY, BADGE, CHARTS[0], CHARTS[1], CHARTS[2]];
 
-/// The current text, by path, of the files that `report` reads: its own, the sync reports and the project's README.
+/// The current text, by path, of the files that the `report` command reads: those that it wrote earlier, the saved
+/// reports of syncs, and the project's README.
 pub type Existing = BTreeMap<String, String>;
 
-/// Returns the path and the new text of every evidence file. `label` names this run's row of the history.
+/// Returns the path and the new text of every file that the `report` command writes. `label` names this run in the
+/// history of scores, and defaults to upstream's release.
 pub fn render<'a>(
     (snapshot, audit): (&'a Snapshot, &Audit),
     existing: &Existing,
@@ -71,14 +73,15 @@ pub fn render<'a>(
     Ok(files)
 }
 
-/// Whether `report` wrote `text`, and so may replace it.
+/// Whether `text` starts with the note that the `report` command puts in its files. If so, `report` may overwrite it.
 pub fn is_signed(text: &str) -> bool {
-    /// The signature counts only within this many bytes from the start of the file.
+    /// How many bytes at the start of a file are searched for the note "Written by pstack-parity report".
     const HEAD_BYTES: usize = 400;
     text[..text.floor_char_boundary(HEAD_BYTES)].contains(SIGNATURE)
 }
 
-/// The name and value of each column in this run's history row, besides the label and the percentage.
+/// Returns the name and value of each column that the history of scores records for this run. The label and the
+/// percentage are not included.
 fn figures(summary: &Summary, upstreams: &[Upstream<'_>]) -> Vec<(&'static str, String)> {
     let counts = &summary.sentences;
     let mut figures = vec![("upstream", counts.upstream()), ("carried", counts.carried())];
@@ -90,7 +93,7 @@ fn figures(summary: &Summary, upstreams: &[Upstream<'_>]) -> Vec<(&'static str, 
     figures.chain([("commit", commits.join(" "))]).collect()
 }
 
-/// The default label of a history row: the release of each pinned upstream.
+/// Returns the default label for this run in the history of scores: the release of each pinned upstream.
 fn release(snapshot: &Snapshot) -> String {
     let pins = &snapshot.lock.0;
     let named = |(name, pin): (&String, &Pin)| {

@@ -1,4 +1,4 @@
-//! The files of `evidence/`. The same input gives the same bytes.
+//! Renders the files that the `report` command writes into `evidence/`. The same input always gives the same bytes.
 
 mod address;
 mod badge;

@@ -8,8 +8,8 @@ use crate::formats::paths::EVIDENCE;
 use crate::model::{Tree, path};
 use crate::text::{Document, Role};
 
-/// The port's name: the first that exists of the name in the config, the name in the port's manifest, the title of
-/// its README, and the name of its folder.
+/// Finds a name for the port. It tries the config, the port's plugin manifest, the title of the port's README and the
+/// name of the port's folder, in that order.
 pub fn port_name(snapshot: &Snapshot) -> Option<String> {
     let Snapshot { config, port, .. } = snapshot;
     let root = config.map.0.iter().map(|map| &*map.port).min_by_key(|port| port.len())?;
@@ -29,7 +29,7 @@ pub fn port_name(snapshot: &Snapshot) -> Option<String> {
         .or_else(folder)
 }
 
-/// The heading that `markdown` starts with.
+/// Returns the text of the heading that `markdown` starts with, unless the heading has markup such as a link.
 fn title(markdown: &str) -> Option<String> {
     let document = Document::parse(markdown).ok()?;
     let first = document.sentences().find(|it| !it.is_unordered())?;
@@ -40,10 +40,10 @@ fn title(markdown: &str) -> Option<String> {
 
 /// A report that `sync --apply` saved in `evidence/`.
 pub struct SyncAudit<'a> {
-    /// The name of its file.
+    /// The report's file name, without its folder.
     pub name: &'a str,
     pub title: String,
-    /// The digests of the releases that the sync went `from` and `to`.
+    /// The digest of the old upstream's files and, in `to`, that of the new upstream's.
     from: Option<&'a str>,
     to: Option<&'a str>,
 }
@@ -53,9 +53,9 @@ pub fn is_sync_audit(path: &str) -> bool {
     folder == EVIDENCE && name.starts_with("sync-") && name.ends_with(".md")
 }
 
-/// The sync reports among `files`, oldest first.
+/// Returns the sync reports among `files`, oldest first.
 ///
-/// They have no dates, so they are chained by release: a sync from 1.1 to 1.2 follows the sync from 1.0 to 1.1.
+/// The reports have no dates, so they are ordered by release: a sync from 1.1 to 1.2 follows the sync from 1.0 to 1.1.
 pub fn sync_audits(files: &BTreeMap<String, String>) -> Vec<SyncAudit<'_>> {
     let audits = files.iter().filter(|(path, _)| is_sync_audit(path));
     let mut left = Vec::from_iter(audits.map(|(path, text)| SyncAudit::read(path, text)));

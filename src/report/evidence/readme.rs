@@ -9,7 +9,7 @@ use crate::report::score::headline;
 use crate::report::score::markdown::{FILE_HEADER, file_row};
 use crate::report::score::reasons::{by_reason, reason_of};
 
-/// The most rows in a table. The HTML page has the rest.
+/// The most rows in each table of `evidence/README.md`. The HTML page has the rest.
 const MOST_ROWS: usize = 10;
 
 pub fn render(evidence: &Evidence<'_>) -> String {

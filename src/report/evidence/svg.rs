@@ -1,4 +1,4 @@
-//! What the charts share: a canvas that follows the reader's theme, and labels that fit.
+//! SVG helpers for all the charts: colours, a light and a dark theme, and labels that are shortened to fit.
 
 use maud::html;
 use plotters::coord::Shift;
@@ -17,7 +17,8 @@ pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub const FAINT_INK: RGBColor = RGBColor(0x59, 0x63, 0x6E);
 pub const RULE: RGBColor = RGBColor(0xD8, 0xDE, 0xE4);
 
-// Carried verdicts are shades of blue. Altered and dropped are warm colours, and are hatched as well.
+// The three verdicts that count as carried are shades of blue. Altered and dropped are warm colours, and are hatched as
+// well.
 pub const VERBATIM: RGBColor = RGBColor(0x1B, 0x5E, 0x9E);
 pub const RENAMED: RGBColor = RGBColor(0x4F, 0x9A, 0xD6);
 pub const REWORDED: RGBColor = RGBColor(0xA6, 0xD0, 0xF2);
@@ -25,13 +26,14 @@ pub const ALTERED: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
 pub const DROPPED: RGBColor = RGBColor(0xC2, 0x45, 0x0C);
 pub const ADDED: RGBColor = RGBColor(0x8C, 0x95, 0x9F);
 
-/// The dark theme. Plotters has no themes, so this CSS selects elements by the light colours that it writes.
+/// The CSS for the charts' dark theme. The `plotters` crate has no themes, so each rule selects elements by their light
+/// colour and overrides it.
 const THEME: &str = r##"<style>@media (prefers-color-scheme:dark){.parity-chart [fill="#FFFFFF"]{fill:#151B23}.parity-chart [fill="#1F2328"]{fill:#E6EDF3}.parity-chart [fill="#59636E"]{fill:#A5AEB8}.parity-chart [stroke="#D8DEE4"]{stroke:#3D444D}.parity-chart [fill="#1B5E9E"]{fill:#2A72B8}.parity-chart [stroke="#1B5E9E"]{stroke:#4F9AD6}}</style>"##;
 
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-/// A chart, and the parts of it that lead to a view of the page.
+/// A drawn SVG chart, and the areas of it that become links on the HTML page.
 pub struct Chart {
     height: i32,
     /// The markup inside the `svg` element.
@@ -41,7 +43,7 @@ pub struct Chart {
 
 /// A part of a chart that is a link.
 pub struct Area {
-    /// Left, top, width and height.
+    /// The left, top, width and height of the clickable rectangle, in pixels.
     pub bounds: [i32; 4],
     pub address: String,
     /// The link's text for screen readers.
@@ -49,12 +51,12 @@ pub struct Area {
 }
 
 impl Chart {
-    /// The chart as a standalone SVG file, without links.
+    /// Returns the chart as a standalone SVG file, without links.
     pub fn picture(&self) -> String {
         self.svg("img", "")
     }
 
-    /// The chart as inline SVG for the HTML page, with its areas as links.
+    /// Returns the chart as inline SVG for the HTML page, with its bars and legend as links.
     pub fn with_links(&self) -> String {
         let links = html! {
             @for Area { bounds: [x, y, width, height], address, label } in &self.areas {
@@ -111,9 +113,9 @@ pub fn chart(
     Chart { height, inside: [&head.into_string(), THEME, &body].concat(), areas }
 }
 
-/// The style for text that is `size` pixels high, and vertically centred on its position.
+/// Returns the style for text that is `size` pixels high, and vertically centred on its position.
 pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
-    /// Plotters divides the size that it is given by this.
+    /// The `plotters` crate divides each font size by this factor, so sizes are multiplied by it first.
     const POINTS: f64 = 1.24;
     ("sans-serif", f64::from(size) * POINTS)
         .into_font()
@@ -121,7 +123,7 @@ pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
         .pos(Pos::new(anchor, VPos::Center))
 }
 
-/// An upper estimate of the width of `text` in pixels, in a 12-pixel sans-serif font.
+/// Returns an upper estimate of the width of `text` in pixels, in a 12-pixel sans-serif font.
 ///
 /// No real font is measured, so that every machine draws the same chart.
 pub fn width(text: &str) -> i32 {

@@ -1,4 +1,4 @@
-//! Prints a passage as JSON. An agent pays for each byte it reads, so most empty fields are left out.
+//! Prints a passage as JSON. Most empty fields are left out, because AI agents read this output and pay for its length.
 
 use serde::Serialize;
 
@@ -45,7 +45,7 @@ struct FindingJson<'a> {
     was: Option<&'a Reopened>,
 }
 
-/// One side of a finding.
+/// The location and text of a finding, either in upstream or in the port.
 #[derive(Serialize)]
 struct SideJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]

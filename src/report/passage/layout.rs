@@ -1,4 +1,4 @@
-//! Puts the sentences of a pair of files in one order, for the terminal, Markdown and the page.
+//! Interleaves the sentences of an upstream file and its port in one list, which all output formats use.
 //!
 //! As in a unified diff, both sides keep their own order. If upstream has `A B C` and the port has
 //! `A C D`, the entries are `A`, `B` (dropped), `C` and `D` (added).
@@ -39,31 +39,34 @@ impl<'a> Marked<'a> {
     }
 }
 
-/// One entry in the order: a few sentences that are shown together, or a remark on them.
+/// One step in the interleaved list of an upstream file and its port. It is a few sentences that are shown together, or
+/// a finding with no text of its own, such as a lint.
 #[derive(Debug, Clone)]
 pub struct LayoutEntry {
     pub kind: EntryKind,
-    /// The indices of each side's sentences. A side with no text here has an empty range at its
-    /// current position.
+    /// The indices of the entry's sentences in upstream's file and, in `port`, in the port's. If a file has no text
+    /// here, its range is empty and starts at its next sentence.
     pub upstream: Range<usize>,
     pub port: Range<usize>,
 }
 
-/// The kind of a [`LayoutEntry`]. Each number is an index into the `marked` list given to [`entries`].
+/// What a [`LayoutEntry`] shows. Each number is an index into the list of findings and renamed sentences that was
+/// passed to [`entries`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum EntryKind {
-    /// Text with nothing marked in it. If the entry has only one side, the text has moved, or the
-    /// other side lacks the whole file.
+    /// Text with no change of wording to show. If only upstream or only the port has it here, then the text has moved,
+    /// or the other side lacks the whole file.
     Text,
     /// Text that is dropped, added, changed or renamed.
     Wording(usize),
-    /// A move or a lint. It has no text of its own, and refers to the sentences just before it.
+    /// A move or a lint. It has no text of its own, and is about the sentences of the preceding entry.
     Remark(usize),
-    /// A finding that points at no sentence, such as `file-added`. These entries come first.
+    /// A finding that is about no particular sentence, such as `file-added`. These are listed before the file's text.
     AboutFile(usize),
 }
 
-/// Lays out a pair of files from top to bottom.
+/// Interleaves the sentences of an upstream file and its port from top to bottom, as a unified diff does. Each finding
+/// or renamed sentence in `marked` is placed at its text.
 ///
 /// `pairs` are the paired sentences that kept their order. `upstream` and `port` are the number of
 /// sentences on each side.
@@ -74,8 +77,8 @@ pub fn entries(
 ) -> Vec<LayoutEntry> {
     let mut reader = Reader::new(marked);
     for pair in pairs {
-        // Skip a pair that points backwards. Fields are sorted by key, so a field with a new key
-        // can be out of order without having moved.
+        // Skip a pair whose port sentences have already been read. This happens because front matter fields are sorted
+        // by key: a field whose key has changed can be out of order without having moved.
         if pair.port.start() >= reader.port {
             reader.read_unpaired(pair.upstream.start(), pair.port.start());
             reader.read_pair(pair);
@@ -85,16 +88,17 @@ pub fn entries(
     reader.entries
 }
 
-/// Walks down both files at once, and collects the entries.
+/// Walks down an upstream file and its port together, and interleaves their sentences in `entries`.
 struct Reader<'a> {
     marked: &'a [Marked<'a>],
-    /// For each dropped upstream sentence, its index in `marked`.
+    /// Maps the index of each dropped upstream sentence to the index of its finding in `marked`.
     dropped: HashMap<usize, usize>,
-    /// For each port sentence that starts an addition, change or rename, its index in `marked`.
+    /// Maps the index of the port sentence at which an addition, change or rename starts to that change's index in
+    /// `marked`.
     changed: HashMap<usize, usize>,
-    /// For each port sentence, the indices in `marked` of the moves and lints that start there.
+    /// Maps the index of a port sentence to the moves and lints that start there, as indices into `marked`.
     remarks: HashMap<usize, Vec<usize>>,
-    /// The index of the next unread sentence on each side.
+    /// The index of the next unread sentence in upstream's file and, in `port`, in the port's.
     upstream: usize,
     port: usize,
     entries: Vec<LayoutEntry>,
@@ -126,7 +130,8 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    /// Adds one entry for the next sentences of each side, then an entry for each remark on them.
+    /// Consumes the next `upstream_count` and `port_count` sentences, and adds one entry for them. Then adds an entry
+    /// for each move or lint that starts in them.
     fn read(&mut self, kind: EntryKind, upstream_count: usize, port_count: usize) {
         let upstream = self.upstream..self.upstream + upstream_count;
         let port = self.port..self.port + port_count;
@@ -143,7 +148,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads the sentences of `pair`, advancing both sides together.
+    /// Adds entries for the sentences of `pair`, advancing through upstream and the port together.
     fn read_pair(&mut self, pair: &Pair) {
         let is_one_to_one = pair.upstream.range().len() == pair.port.range().len();
         while self.port < pair.port.end() {
@@ -158,12 +163,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads the unpaired sentences of both sides, up to `upstream_end` and `port_end`.
+    /// Adds entries for the unpaired sentences before index `upstream_end` in upstream and `port_end` in the port.
     fn read_unpaired(&mut self, upstream_end: usize, port_end: usize) {
         while self.upstream < upstream_end {
             let dropped = self.dropped.get(&self.upstream).copied();
-            // Catch up on the port first, so that a rewritten block comes right before its
-            // replacement.
+            // First add the port's sentences that come before this dropped one. That puts the old text of a rewritten
+            // block right before its new text.
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
                 self.read_port(port_end.min(finding.position.at as usize));
             }
@@ -172,7 +177,7 @@ impl<'a> Reader<'a> {
         self.read_port(port_end);
     }
 
-    /// Reads the port's unpaired sentences up to `end`.
+    /// Adds entries for the port's unpaired sentences before index `end`.
     fn read_port(&mut self, end: usize) {
         while self.port < end {
             let marked = self.changed.get(&self.port).copied();

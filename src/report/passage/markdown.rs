@@ -8,9 +8,9 @@ use crate::model::{Kind, counted};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::clipped;
 
-/// A line is cut to this many characters.
+/// The most characters to show of each line of a passage.
 const MAX_LINE_CHARS: usize = 1200;
-/// A diff is cut to this many lines.
+/// The most lines to show of a unified diff.
 const DIFF_LINES: usize = 60;
 
 /// Formats a passage as a title line, followed by its lines in a block quote.
@@ -67,7 +67,8 @@ fn prose(line: &Line<'_>) -> Option<String> {
     }
 }
 
-/// The paragraphs below `finding`: its notes, and its old row if an edit has reopened that.
+/// Returns the paragraphs to print below `finding`: its notes, and any row that explained it until an edit made the row
+/// stop matching.
 fn remarks(finding: &Finding) -> Vec<String> {
     let mut remarks =
         Vec::from_iter(notes(finding).iter().map(|note| format!("*Note:* {}", cell(note))));

@@ -1,6 +1,6 @@
 //! Turns a passage into lines like those of a diff: removed, added, changed, and context.
 //!
-//! The lines follow the order of the file's [`layout`].
+//! The lines are in the order that [`layout`] gives to the sentences of upstream's file and the port's.
 
 use std::ops::Range;
 
@@ -35,13 +35,13 @@ pub enum Sign {
     Old,
     /// The port's text, shown as added.
     New,
-    /// One reworded or altered sentence, shown with its changed words marked.
+    /// One reworded or altered sentence, shown as a word diff.
     Pair,
     /// One finding that is not about wording, such as a move or a lint.
     Other,
 }
 
-/// A paragraph, or a part of one, or a line of code.
+/// One line in the diff-like display of a passage. It holds a paragraph, a part of one, or a line of code.
 #[derive(Debug, Clone)]
 pub struct Line<'a> {
     pub sign: Sign,
@@ -93,7 +93,8 @@ impl<'a> Reading<'a> {
         Ok(Error::gather(files.collect::<Vec<_>>())?.into_iter().flatten().collect())
     }
 
-    /// Picks the `limit` most urgent changed lines, and one line of context before the first.
+    /// Shortens the passage to the `limit` changed lines whose findings matter most. One unchanged line is kept before
+    /// the first of them, as context.
     ///
     /// Also returns how many findings are left out. A short passage is returned whole.
     pub fn shortened(&self, limit: usize) -> (Vec<&Line<'a>>, usize) {
@@ -104,7 +105,8 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         let is_code = |nth: usize| self.lines[nth].line_start.is_code();
-        // The old line of a pair lists no finding, so it takes the urgency of the next line that does.
+        // A line with upstream's side of a changed sentence lists no finding, so it is ranked like the next line that
+        // lists one.
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(limit);
         changes.sort_unstable();
@@ -116,7 +118,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The text of the heading that `finding` is under.
+/// Returns the text of the heading that `finding` is under. Empty if there is none.
 fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
     let heading = match finding.position.section {
         Section::Port(heading_index) => Some((port, heading_index as usize)),
@@ -124,7 +126,7 @@ fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
             Some((upstream, heading_index as usize)).filter(|_| !upstream.is_empty())
         }
         Section::None if finding.kind.is_difference() => None,
-        // A lint has no section, so find the heading from its line number.
+        // A lint's finding does not record its heading, so look the heading up by line number.
         Section::None => {
             port.last_up_to(finding.line).and_then(Sentence::heading).map(|it| (port, it.index()))
         }
@@ -135,7 +137,7 @@ fn section(finding: &Finding, upstream: &Document, port: &Document) -> String {
     heading.map(title).unwrap_or_default()
 }
 
-/// The unified diff of a changed file that is not Markdown.
+/// Returns the unified diff from upstream to the port, for a finding about a changed file that is not Markdown.
 ///
 /// Returns `None` if either side is not text, or if the diff is empty.
 pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
@@ -153,16 +155,18 @@ pub fn diff(changed: &Finding, snapshot: &Snapshot) -> Result<Option<String>> {
     Ok(diff.filter(|diff| !diff.is_empty()))
 }
 
-/// A finding, and where it is in the layout of its file.
+/// A finding, and where it is shown among the sentences of its file.
 struct Positioned<'a> {
     finding: &'a Finding,
-    /// A sort key: twice the index of the finding's entry, adjusted so that remarks come first.
+    /// Sorts the findings of a file into display order. A move or a lint comes just before a change of wording in the
+    /// same sentence.
     order: usize,
-    /// The finding's sentences in the port. For dropped text, an empty range where it would be.
+    /// The indices of the finding's sentences in the port. For dropped text, an empty range where it would be.
     port: Range<usize>,
 }
 
-/// Maps the id of each finding in `passages` to the `order` and `port` of its [`Positioned`].
+/// Finds where to show each finding of `passages`, which are all in `file`. Maps the finding's id to a key that sorts
+/// it into display order, and to the indices of its sentences in the port.
 fn positions(
     passages: &[Passage<'_>],
     file: Option<&FileEntry>,
@@ -173,7 +177,8 @@ fn positions(
     let entries = layout::entries(pairs, [sentences.upstream(), sentences.port], &marked);
     let position = |(at, entry): (usize, LayoutEntry)| match entry.kind {
         EntryKind::Wording(nth) => Some((findings[nth].id, (2 * at + 1, entry.port))),
-        // A move's entry follows that of its first sentence, but the move is reported first.
+        // In `entries`, a move or a lint comes after the sentence that it starts at. Give it a smaller sort key, so
+        // that it is shown before any change to that sentence.
         EntryKind::Remark(nth) => {
             Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences())))
         }
@@ -182,7 +187,8 @@ fn positions(
     entries.into_iter().enumerate().filter_map(position).collect()
 }
 
-/// The lines of one passage. Only changes of wording and moves get context.
+/// Builds the lines that show `passage`. If it is about changed wording or a move, up to `context` of the port's
+/// sentences are added before and after it.
 fn lines_of<'a>(
     passage: &Passage<'a>,
     positions: &HashMap<Id, (usize, Range<usize>)>,
@@ -203,11 +209,12 @@ fn lines_of<'a>(
     with_context(&findings, port, context)
 }
 
-/// The lines of `findings`, with the port's text between them and `context` sentences at each end.
+/// Builds the lines that show `findings`, with the port's text between them and up to `context` sentences at each end.
 fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
     let start = findings[0].port.start;
     let section = findings[0].finding.position.section;
-    // Context ends at a heading, and where fields or footnotes meet the body.
+    // The context stops at a heading. It also does not cross between the body and the front matter, footnotes or link
+    // definitions.
     let is_unordered = port
         .run(start..port.len())
         .chain(port.sentences().next_back())
@@ -229,7 +236,8 @@ fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize
     };
     let is_code =
         |it: &Finding| it.upstream.iter().chain(&it.port).any(|it| it.line_start.is_code());
-    // Each rewritten block is a run of its own, so its old text is right above its new text.
+    // Group the findings that are adjacent, keeping code and prose apart. Each rewritten block gets its own group, so
+    // that its old text is shown right above its new text.
     let is_same_run = |a: &Positioned<'_>, b: &Positioned<'_>| match (
         a.finding.position.counterpart,
         b.finding.position.counterpart,
@@ -251,7 +259,7 @@ fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize
     lines
 }
 
-/// Adds the lines of a run of findings that have no unchanged text between them.
+/// Appends to `lines` the findings in `run`, which have no unchanged text between them.
 ///
 /// Usually the findings are shown one by one. Code and mostly rewritten text are easier to read as
 /// all the old lines, followed by all the new ones.
@@ -277,7 +285,8 @@ fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
             lines,
         );
     }
-    // A changed "never" or number is easy to miss in two paragraphs, so it also gets its own line.
+    // A changed "never" or number is easy to miss when whole paragraphs are shown as removed and added. So such a
+    // sentence is also shown on a line of its own.
     let needs_own_line =
         |it: &Finding| !is_code && it.upstream.is_some() && it.urgency() <= Urgency::Number;
     for (side, finding) in wording.iter().filter_map(|&it| Some((it.port.as_ref()?, it))) {
@@ -294,7 +303,7 @@ fn push_run<'a>(run: &[&'a Finding], is_code: bool, lines: &mut Vec<Line<'a>>) {
         .for_each(|it| push_finding(it, lines));
 }
 
-/// Adds the text of one finding, with the sign that fits its kind.
+/// Appends the text of `finding` to `lines`, as a removed, added, changed or other line according to its kind.
 fn push_finding<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
     let (sign, side) = match finding.kind {
         Kind::Dropped => (Sign::Old, &finding.upstream),
@@ -330,7 +339,7 @@ fn push<'a>(
 }
 
 impl Line<'_> {
-    /// The prefix that shows a heading or a list item, such as `## ` or `• `. Empty for other lines.
+    /// Returns the prefix that shows a heading or a list item, such as `## ` or `• `. Empty for other lines.
     pub fn marker(&self) -> String {
         match self.line_start {
             LineStart::Heading(level) => "#".repeat(level.into()) + " ",

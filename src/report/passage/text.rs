@@ -9,10 +9,10 @@ use crate::report::display::terminal::{
     FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted, shell_word,
 };
 
-/// The most changed lines that a brief passage shows.
+/// The most changed lines to show of a passage in its short form, which `score` prints.
 const BRIEF_LINES: usize = 4;
 
-/// The diff of a whole file is cut to this many lines, unless the user asks for that file.
+/// The unified diff of a file that is not Markdown is cut to this many lines, unless the user asks for that file.
 const DIFF_LINES: usize = 70;
 
 /// How much of a passage to show.
@@ -20,7 +20,7 @@ const DIFF_LINES: usize = 70;
 pub enum Length {
     /// A few lines, each cut short.
     Brief,
-    /// Every line, but the diff of a whole file is cut to about two screens.
+    /// Every line of the passage. Only the unified diff of a file that is not Markdown is cut, to about two screens.
     Bounded,
     /// Everything, with nothing cut.
     Whole,
@@ -49,7 +49,7 @@ pub fn text(reading: &Reading<'_>, length: Length) -> String {
     text
 }
 
-/// The coloured lines of a passage, without its title and its reason.
+/// Returns the coloured lines of a passage, without its title and its reason.
 pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let has_one_finding = reading.passage.findings.len() == 1;
@@ -89,15 +89,16 @@ pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     shown
 }
 
-/// The lines printed below `finding`: its notes, and its old row if an edit has reopened that.
+/// Returns the lines to print below `finding`: its notes, and any row that explained it until an edit made the row stop
+/// matching.
 fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let clip = |text: &str| show(&wording::cut(text, brief)).into_owned();
     let mut lines = Vec::from_iter(notes(finding).iter().map(|note| format!("= {}", clip(note))));
     let Some(was) = &finding.was else { return lines };
     lines.extend(was.diff.iter().flat_map(|diff| diff_lines(diff, reading, length)));
-    // Many findings can share one reopened row, such as a row for a whole file. Print the row only
-    // below the last of them.
+    // One outdated row, such as a row for a whole file, can belong to many findings. Print the row only below the last
+    // of them.
     let has_same_row = |it: &&&Finding| it.was.as_ref().is_some_and(|other| other.row == was.row);
     if reading.passage.findings.iter().rfind(has_same_row).is_some_and(|last| last.id != finding.id)
     {

@@ -7,7 +7,7 @@ use crate::audit::{Finding, Passage};
 use crate::model::{Flag, Kind, Status, number};
 use crate::report::display::terminal::clipped;
 
-/// A text in a brief passage is cut to this many characters.
+/// The most characters to show of each text in the short form of a passage.
 pub const BRIEF_CHARS: usize = 160;
 
 /// Cuts `text` to [`BRIEF_CHARS`] characters if `brief` is set.
@@ -33,7 +33,8 @@ pub fn kinds(findings: &[&Finding]) -> String {
     }
 }
 
-/// A passage's status as a prefix, such as `explained: `, and its reason followed by its refs.
+/// Returns two strings: the passage's status as a prefix, such as `explained: `, and its reason. Any references
+/// recorded with the reason follow it in parentheses.
 ///
 /// Returns `None` if the passage is unexplained.
 pub fn reason(passage: &Passage<'_>, brief: bool) -> Option<(String, String)> {
@@ -51,7 +52,7 @@ pub fn reason(passage: &Passage<'_>, brief: bool) -> Option<(String, String)> {
     Some((status, cut(reason, brief).into_owned() + &refs))
 }
 
-/// Facts that the two texts of `finding` do not show: its own note, and its new place if it moved.
+/// Returns the notes to show with `finding`: the note that it carries, if any, and its new place if it has moved.
 pub fn notes(finding: &Finding) -> Vec<String> {
     let has_moved = finding.kind == Kind::Moved
         || finding.was.as_ref().is_some_and(|was| {

@@ -1,4 +1,4 @@
-//! `diff`: every difference, word by word, with its reason.
+//! Renders the output of the `diff` command: every difference, word by word, with its reason.
 
 use rayon::prelude::*;
 
@@ -17,17 +17,18 @@ use crate::report::passage::{self, Length, Reading};
 /// Which differences to show.
 #[derive(Debug)]
 pub struct Filter<'a> {
-    /// Show only files that match one of these globs, on either side. Empty means all files.
+    /// Show only files whose upstream or port path matches one of these globs. Empty means all files.
     pub files: Vec<Glob>,
     /// Show only findings with one of these statuses. Empty means any status.
     pub statuses: Vec<Status>,
-    /// Show only findings with one of these flags. Empty means all findings.
+    /// Show only findings with one of these flags, such as `negation`. Empty means all findings.
     pub flags: Vec<Flag>,
-    /// At most this many passages, the worst first.
+    /// Show at most this many passages, the most serious first.
     pub limit: Option<usize>,
-    /// How many sentences to show on each side of a passage.
+    /// How many sentences of context to show before and after a passage.
     pub context: usize,
-    /// The folder maps, so that a glob may omit the mapped folder: `a.md` matches `port/a.md`.
+    /// The config's pairs of upstream and port folders. They let a glob omit the port's folder, so that `a.md` matches
+    /// `port/a.md`.
     pub maps: &'a Maps,
 }
 
@@ -43,7 +44,7 @@ impl Filter<'_> {
     }
 }
 
-/// The passages to show, and how many there are before the limit.
+/// Returns the passages that pass `filter`, and how many there were before `filter.limit` was applied.
 fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, usize) {
     let shows = |finding: &Finding| {
         let upstream = finding.upstream.as_ref().map(|place| &*place.path);
@@ -65,7 +66,8 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
 
 /// Renders the passages for a terminal.
 ///
-/// Sentences that differ only by a rename are listed too, unless there is a status, flag, limit or `--since`.
+/// Sentences that differ only by a rename are listed too, unless the user has filtered by status or flag, set a limit,
+/// or given `--since`.
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let (passages, total) = passages(scored, filter);
     let audit = &scored.audit;

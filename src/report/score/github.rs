@@ -1,4 +1,4 @@
-//! `score --format github`: annotations on the port's lines.
+//! Renders `score --format github`: GitHub Actions annotations, which show findings on the port's lines.
 
 use super::headline;
 use super::remedy;
@@ -10,14 +10,16 @@ use crate::model::{Kind, Result, counted, path};
 use crate::report::display::terminal::{clipped, defused};
 use crate::report::passage::{self, Length, Reading};
 
-/// GitHub shows ten annotations of each level per step. Nine go to passages, and one to the overall result.
+/// The most passages to annotate. GitHub shows only ten error annotations per step, and the overall result needs one.
 const MOST_PASSAGES: usize = 9;
 
-/// GitHub limits an annotation to 4,096 characters. These two limits leave room for remedies and escapes.
+/// The most lines of a passage in one annotation. With `LONGEST_LINE`, this keeps the annotation under GitHub's limit
+/// of 4,096 characters, with room for suggested commands and escapes.
 const MOST_LINES: usize = 10;
 const LONGEST_LINE: usize = 240;
 
-/// Renders the annotations. `root` is the workspace's path in the repository, since GitHub needs paths from its top.
+/// Renders the result as GitHub Actions annotations. `root` is the path from the top of the git repository to the
+/// project's folder. It is put before each file's path, because GitHub needs paths from the top.
 pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages: mut open, mut stale, remedies } = Selected::new(scored, view);

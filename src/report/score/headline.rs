@@ -1,11 +1,11 @@
-//! The sentences that sum up an audit.
+//! The lines that sum up a run of `score`, shared by its output formats.
 
 use std::fmt::Write;
 
 use crate::audit::{Audit, Failure, Ignored, Summary};
 use crate::model::{Status, Verdict, counted, number};
 
-/// The words that follow the percentage: `carried: 197 of 200 upstream sentences`.
+/// Returns the words that follow the score's percentage, such as `carried: 197 of 200 upstream sentences`.
 pub fn carried(summary: &Summary) -> String {
     let carried = number(summary.sentences.carried());
     let all = counted(summary.sentences.upstream(), "upstream sentence");
@@ -19,7 +19,7 @@ pub fn carried(summary: &Summary) -> String {
     text
 }
 
-/// The count of each verdict: `180 verbatim, 10 renamed, …, 7 dropped (3 rewritten); 5 added`.
+/// Counts the sentences by verdict, as in `180 verbatim, 10 renamed, …, 7 dropped (3 rewritten); 5 added`.
 pub fn verdicts(Summary { sentences, .. }: &Summary) -> String {
     let each =
         Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", number(sentences.of(verdict))));
@@ -30,7 +30,7 @@ pub fn verdicts(Summary { sentences, .. }: &Summary) -> String {
     format!("{}{rewritten}; {} added", each.collect::<Vec<_>>().join(", "), number(sentences.added))
 }
 
-/// The count of findings by status: `15 findings: 1 unexplained, …`.
+/// Counts the findings by status, as in `15 findings: 1 unexplained, …`.
 pub fn statuses(summary: &Summary) -> String {
     let each = Status::ALL.iter().map(|&status| format!("{} {status}", number(summary.of(status))));
     match summary.findings {
@@ -41,7 +41,7 @@ pub fn statuses(summary: &Summary) -> String {
     }
 }
 
-/// The causes of the gate's failure, or "no unexplained drift" if it passes.
+/// Returns the causes of the gate's failure, or "no unexplained drift" if it passes.
 pub fn gate(audit: &Audit) -> String {
     let summary = &audit.summary;
     let failures = audit.failures().into_iter().map(|failure| match failure {
@@ -57,10 +57,10 @@ pub fn gate(audit: &Audit) -> String {
     if failures.is_empty() { "no unexplained drift".to_owned() } else { failures.join("; ") }
 }
 
-/// Lines that say what the run did not compare, or compared less strictly.
+/// Returns lines that say what the run did not compare, or compared less strictly, such as files that git ignores.
 ///
-/// Excluded upstream sentences are not here, since [`carried`] counts them. If `published` is set, the lines name
-/// git's ignore rules, and never the ignored files.
+/// Excluded upstream sentences are not listed, since [`carried`] counts them. Set `published` for a report that is
+/// committed: the lines then name git's ignore rules, and not the ignored files, which differ between checkouts.
 pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
     let mut lines: Vec<_> = audit
         .unpinned

@@ -1,4 +1,4 @@
-//! `score --format markdown`: a job summary or a pull request comment.
+//! Renders `score --format markdown`, for a CI job summary or a pull request comment.
 
 use std::fmt::Write;
 
@@ -13,7 +13,8 @@ use crate::report::display::escape::cell;
 use crate::report::display::terminal::clipped;
 use crate::report::passage;
 
-/// The most bytes to fill. A pull request comment holds 65,536 characters; the rest is for "To see N more" notes.
+/// The most bytes of Markdown to write. A pull request comment holds 65,536 characters, and the difference leaves room
+/// for notes such as "To see 3 more passages".
 const BUDGET: usize = 58_000;
 
 const LONGEST_COMMAND: usize = 400;
@@ -21,7 +22,8 @@ const DETAILS_SHOWN: usize = 40;
 
 const FILES_SHOWN: usize = 10;
 
-/// Renders the result, the unexplained passages, and either the files that drift most or the `--since` changes.
+/// Renders the gate's result and the unexplained passages as Markdown. It also lists the files that differ most or,
+/// with `--since`, what has changed since that commit.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages, stale, remedies } = Selected::new(scored, view);
@@ -94,7 +96,7 @@ fn collapsed_section(title: &str, body: &str) -> String {
     format!("\n<details><summary>{title}</summary>\n\n{body}\n</details>\n")
 }
 
-/// Renders parts of the summary while tracking how many bytes are left in `budget`.
+/// Renders parts of the Markdown output until the bytes left in `budget` run out.
 struct BudgetedWriter<'a> {
     scored: &'a Scored,
     view: &'a View,

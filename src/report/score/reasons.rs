@@ -19,7 +19,7 @@ pub fn by_reason<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec
     groups
 }
 
-/// The finding's reason, or a sentence that says why it has none.
+/// Returns the finding's reason, or a sentence that says why it has none.
 pub fn reason_of(finding: &Finding) -> &str {
     match (finding.status, &finding.reason) {
         (Status::Unexplained, _) => "No reason has been given.",

@@ -1,4 +1,4 @@
-//! Suggests the command that fixes each failure.
+//! Suggests a command to run for each cause of the gate's failure.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -10,7 +10,7 @@ use crate::formats::paths::CONFIG;
 use crate::model::{Kind, counted};
 use crate::report::display::terminal::shell_word;
 
-/// One suggestion for fixing a failure.
+/// A command that the user can run to get the gate to pass, with a few words of advice.
 pub struct Remedy {
     /// What to do, such as "Remove the stale rows".
     pub advice: &'static str,
@@ -27,7 +27,8 @@ pub fn of_passage(passage: &Passage<'_>, view: &View) -> Vec<Remedy> {
     of_finding(passage.worst(), || passage.name(), view)
 }
 
-/// The remedies for one finding. `name` gives the id by which `accept` selects the finding's passage.
+/// Suggests commands that deal with `finding`. `name` returns the id of the finding's passage, for use as the argument
+/// of `accept`.
 fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<Remedy> {
     let remedy = |advice, arguments: &str| Remedy { advice, command: view.command(arguments) };
     let renew = |advice| remedy(advice, &format!("accept {} --renew", finding.id));
@@ -63,13 +64,15 @@ fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<
         .collect()
 }
 
-/// One remedy for each sort of failure. `open` are the passages that fail, the worst first.
+/// Suggests commands for the causes of the gate's failure, without repeating any advice. `open` holds the passages that
+/// have no reason, the most serious first.
 pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy> {
     let mut remedies = Vec::<Remedy>::new();
     for failure in audit.failures() {
         match failure {
             Failure::Unexplained(_) => {
-                // Findings that agree in these fields get the same advice, so look only at the first of each.
+                // Findings with the same `advice_key` get the same advice, so look only at the first finding with each
+                // key.
                 let mut seen = HashSet::default();
                 let advice_key = |it: &Finding| {
                     (
@@ -106,7 +109,8 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
     remedies
 }
 
-/// Removes the stale rows and dead renames from `open`, and sums them up in one line.
+/// Removes from `open` the passages about rows and renames that match nothing, and returns one line that counts them.
+/// Returns `None` if there are none.
 pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
     let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
     let stale = Vec::from_iter(stale);

@@ -1,14 +1,16 @@
-//! Selects the passages and remedies that `score` shows, for every output format.
+//! Selects the passages that `score` shows, and the commands that it suggests. All output formats share this.
 
 use super::remedy::{self, Remedy};
 use super::view::{Scored, View};
 use crate::audit::{Finding, Passage};
 
-/// The passages to show, and what to do about the run.
+/// The passages that `score` shows, and the commands that it suggests if the gate fails.
 pub struct Selected<'a> {
-    /// The passages that fail the run, the worst first. With `--only`, those of the given kinds, explained or not.
+    /// The passages that fail the gate, the most serious first. With `--only`, the passages of the given kinds instead,
+    /// whether or not they have a reason.
     pub passages: Vec<Passage<'a>>,
-    /// A one-line summary of the stale rows and dead renames, which `passages` then omits. `None` with `--only`.
+    /// One line that counts the rows and renames that match nothing. Their findings are left out of `passages`. `None`
+    /// if there are none, or with `--only`.
     pub stale: Option<String>,
     pub remedies: Vec<Remedy>,
 }

@@ -1,4 +1,4 @@
-//! Renders the `--since` summary: how the audit has changed since an earlier commit.
+//! Renders the `--since` summary: how the score and the findings have changed since an earlier commit.
 
 use std::fmt::Write;
 
@@ -9,10 +9,10 @@ use crate::model::{Kind, counted, number};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::{FAINT, STRONG, clipped, painted};
 
-/// The most lines that a list shows in the summary. In Markdown, the rest goes into a collapsed section.
+/// The most lines to show of each list in the `--since` summary. In Markdown, the rest goes into a collapsed section.
 const MOST_LINES: usize = 6;
 
-/// The change in the score: `98.04% carried, up from 97.50% at 3fe2823`.
+/// Describes the change in the score, as in `98.04% carried, up from 97.50% at 3fe2823`.
 pub fn trend(since: &Since, audit: &Audit) -> String {
     let now = audit.summary.sentences.percent();
     let commit = &since.commit;
@@ -24,7 +24,7 @@ pub fn trend(since: &Since, audit: &Audit) -> String {
     }
 }
 
-/// A sentence that counts the findings that are new, gone, or newly explained.
+/// Returns a sentence that counts the findings that are new, gone or newly explained since the `--since` commit.
 pub fn counts(since: &Since) -> String {
     if let Some(cause) = &since.unknown_cause {
         return format!("At {:.7} {cause}, so every finding is new.", since.commit);
@@ -47,7 +47,10 @@ fn kinds_gone(since: &Since) -> String {
     Vec::from_iter(kinds.map(|&kind| format!("{} {kind}", number(count(kind))))).join(", ")
 }
 
-/// The three lists of the summary, each with its title. A line is a figure and a text: `["90% to 80%", "a.md"]`.
+/// Returns the three lists of the `--since` summary, each with its title: changes that may let more findings pass,
+/// files whose score fell, and new findings.
+///
+/// Each item is a figure and a text, such as `["90% to 80%", "a.md"]`.
 fn lists(since: &Since, audit: &Audit) -> [(&'static str, Vec<[String; 2]>); 3] {
     let loosened = since.loosened.iter().map(|change| [String::new(), change.clone()]);
     let fallen =
@@ -72,8 +75,8 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     let mut text = format!("{}\n{}\n", painted(STRONG, trend(since, audit)), show(&counts(since)));
     for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "\n{}", painted(FAINT, format_args!("{title}:")));
-        // Never cut the list of changes that may loosen the gate, since no other output shows them. It is the only
-        // list without figures.
+        // Never cut the list of changes that may let more findings pass the gate, so that a reviewer sees them all. It
+        // is recognised here as the only list whose items have no figure.
         let [first_figure, _] = &lines[0];
         let shown =
             if first_figure.is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };
@@ -89,9 +92,10 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     text
 }
 
-/// Renders the summary as Markdown.
+/// Renders the `--since` summary as Markdown.
 ///
-/// Also returns the title and lines of each collapsed section: the rest of each long list, and the findings now gone.
+/// Also returns the sections that the caller should show collapsed, each as a title and lines. They hold the overflow
+/// of each long list, and the findings that have disappeared since the commit.
 pub fn markdown(since: &Since, audit: &Audit) -> (String, Vec<(String, Vec<String>)>) {
     let mut text = format!("{}\n", escaped(&counts(since)));
     let mut details = Vec::new();

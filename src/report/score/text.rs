@@ -15,12 +15,13 @@ use crate::report::passage::{self, Length, Reading};
 
 const FILES_SHOWN: usize = 4;
 
-/// The most passages to show.
+/// The most passages that `score` prints in a terminal, unless `--only` is given.
 const PASSAGES_SHOWN: usize = 5;
-/// Once the passages take this many lines, no further one is shown.
+/// `score` prints no further passage once those already printed take this many lines.
 const PASSAGE_LINES: usize = 14;
 
-/// Renders the totals, the files that drift most or the `--since` changes, the worst passages, and the remedies.
+/// Renders the output of `score`: the totals, the most serious passages, the gate's result and the commands to run
+/// next. It also lists the files that differ most or, with `--since`, what has changed since that commit.
 pub fn render(scored: &Scored, view: &View) -> Result<String> {
     let audit = &scored.audit;
     let selected = Selected::new(scored, view);

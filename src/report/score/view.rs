@@ -15,7 +15,7 @@ pub struct View {
     pub only: Vec<Kind>,
     /// Whether to list every file.
     pub files: bool,
-    /// The two paths on the command line, when there is no workspace.
+    /// The upstream and port paths given to `score UPSTREAM PORT`. `None` if the config names the folders.
     pub trees: Option<[String; 2]>,
 }
 
@@ -24,7 +24,8 @@ impl View {
         self.only.is_empty() || self.only.contains(&finding.kind)
     }
 
-    /// A command line that runs `verb` on the same trees as this run, such as `pstack-parity diff up port`.
+    /// Returns the command line for the subcommand `verb`, followed by any upstream and port paths that this run was
+    /// given. For example, `pstack-parity diff up port`.
     pub(in crate::report) fn command(&self, verb: &str) -> String {
         let trees =
             self.trees.iter().flatten().map(|path| format!(" {}", terminal::shell_word(path)));
@@ -32,7 +33,8 @@ impl View {
     }
 }
 
-/// An audit, with the snapshot from which the text around its passages is read.
+/// The result of comparing the port with upstream, together with the input files. Reports read the text around each
+/// passage from those files.
 pub struct Scored {
     pub snapshot: Snapshot,
     pub audit: Audit,
@@ -54,7 +56,7 @@ impl Scored {
         Reading::all(passages, (&self.snapshot, &self.audit), context)
     }
 
-    /// The passages of the `wanted` findings, the worst first.
+    /// Groups the findings for which `wanted` is true into passages, and returns the most serious passages first.
     pub(in crate::report) fn worst_of(
         &self,
         wanted: impl Fn(&Finding) -> bool + Sync,

@@ -5,7 +5,7 @@ use crate::merge::{Answer, Gate};
 use crate::model::{Id, counted, whole_lines};
 use crate::report::display::escape::cell;
 
-/// The text in the "Answer" column of a conflict that is still open.
+/// What a sync report's table of conflicts has in its "Answer" column while a conflict is unresolved.
 pub const OPEN: &str = "open";
 const KEPT: &str = "kept the port's";
 const GATE: &str = "**The gate** ";
@@ -21,13 +21,14 @@ pub fn gate_line(Gate { unexplained, is_green }: Gate) -> String {
 /// How a conflict was closed.
 pub enum Closing<'a> {
     Answer(&'a Answer, Option<&'a Reason>),
-    /// Without `resolve`: the user edited the port, or gave a reason with `accept`.
+    /// The user edited the port or gave a reason with `accept`, and did not use the `resolve` command.
     ByEditOrAccept,
     /// A later sync has replaced or closed the conflict.
     LaterSync,
 }
 
-/// Returns the report `audit` with the "Answer" cell of conflict `id` filled in, if it is still open.
+/// Records how conflict `id` was closed in `audit`, the Markdown of a sync report, and returns the new Markdown. Only
+/// an "Answer" cell that still says `open` is changed.
 pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     let answer = match closing {
         Closing::Answer(answer, reason) => {
@@ -52,13 +53,15 @@ pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     })
 }
 
-/// Returns the report `audit` with its gate line updated. If `gate` is `None`, the line says that it was not run.
+/// Updates the line that says whether the gate passes in `audit`, the Markdown of a sync report, and returns the new
+/// Markdown. If `gate` is `None`, the line says that the gate was not run.
 pub fn with_gate(audit: &str, gate: Option<Gate>) -> String {
     let unknown = || format!("{GATE}was not run after the last answer.");
     edit_lines(audit, |line| line.starts_with(GATE).then(|| gate.map_or_else(unknown, gate_line)))
 }
 
-/// Whether the report `audit` has a conflict in `file` that was answered with the port's side.
+/// Whether `audit`, the Markdown of a sync report, lists a conflict in `file` that was resolved by keeping the port's
+/// text.
 pub fn has_kept(audit: &str, file: &str) -> bool {
     let [file, kept] = [format!("` | {} |", cell(file)), format!("| {KEPT}")];
     audit.lines().any(|line| line.contains(&file) && line.contains(&kept))

@@ -21,16 +21,17 @@ use crate::report::score::view::CAVEAT;
 /// The byte budget for a GitHub job summary, which holds 1 MiB. This leaves room for the job's other output.
 pub const JOB_SUMMARY: usize = 900_000;
 
-/// The most reasons in one row of the table of commits.
+/// The most reasons to list for one commit in a sync report.
 const REASONS_SHOWN: usize = 3;
 
-/// The most skipped changes to quote for one file and reason.
+/// The most changes that a sync report quotes, of those that were skipped in one file for one reason.
 const SKIPPED_SHOWN: usize = 3;
 
-/// A quoted text is cut to this many characters.
+/// The most characters of upstream's or the port's text that a sync report quotes for one change.
 const LONGEST_TEXT: usize = 300;
 
-/// Renders the report: the two releases, a row for each commit, each decision, and what was left out or retired.
+/// Renders the Markdown report of a sync. It lists upstream's commits, the old and new release, the conflicts, the
+/// skipped changes and the changed files, among other things.
 ///
 /// The report is cut short where it would exceed `budget` bytes.
 pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
@@ -62,7 +63,8 @@ pub fn audit(sync: &Upgrade, applied: bool, budget: usize) -> String {
     text + &format!("\n{CAVEAT} So does this audit.\n")
 }
 
-/// The table of commits: a row for each pull request, and for each commit that came without one.
+/// Renders the table of upstream's commits. It has one line for each pull request, and one for each commit outside a
+/// pull request.
 fn commits(sync: &Upgrade) -> String {
     let mut by_commit = HashMap::<_, Vec<_>>::default();
     for change in &sync.changes {
@@ -145,7 +147,7 @@ fn releases(sync: &Upgrade, applied: bool) -> String {
     )
 }
 
-/// A Markdown section with a heading, or an empty string if there are no `lines`.
+/// Returns a Markdown section with a heading, or an empty string if there are no `lines`.
 fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
     let lines: String = lines.collect();
     if lines.is_empty() { lines } else { format!("\n## {title}\n\n{lines}") }
@@ -164,7 +166,8 @@ fn lints(sync: &Upgrade) -> String {
     section("Lints that fail afterwards", sync.lints.iter().map(line))
 }
 
-/// The command that repeats this sync, as a code block. A local folder's path may be private, so it shows as `DIR`.
+/// Returns the command that repeats this sync, as a code block. If the new upstream is a folder and not a commit, it is
+/// written `DIR`, because a local path may be private.
 fn command(sync: &Upgrade) -> String {
     let to = sync.to.commit.as_deref().unwrap_or("DIR");
     let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_quoted(it))));
@@ -175,7 +178,7 @@ fn command(sync: &Upgrade) -> String {
     )
 }
 
-/// A Markdown section that holds one table, or an empty string if there are no `rows`.
+/// Returns a Markdown section that holds one table, or an empty string if there are no `rows`.
 fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut rows = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).peekable();
     let header = rows
@@ -184,7 +187,8 @@ fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>)
     section(title, header.into_iter().chain(rows))
 }
 
-/// The table cell that shows upstream's change, and the port's text too if the change conflicts or merges with it.
+/// Renders upstream's change as a word diff for a table cell. The port's text is added if the change conflicts with it,
+/// or was merged with it word by word.
 fn change_cell(change: &Change) -> String {
     let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
     let [_, _, port] = change.texts();
@@ -212,7 +216,7 @@ fn conflicts(sync: &Upgrade) -> String {
     table("Conflicts", &["Id", "File", "Change", "Reason", "Answer"], rows)
 }
 
-/// The table of skipped changes, with a row for each file and reason.
+/// Renders the table of the upstream changes that the sync did not apply, grouped by file and reason.
 fn skipped(sync: &Upgrade) -> String {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {

@@ -1,4 +1,4 @@
-//! The changes of a sync, for a terminal and as JSON.
+//! Prints the upstream changes that a sync has found, for a terminal or as JSON.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -18,7 +18,7 @@ use crate::report::display::terminal::{
 use crate::report::json;
 use crate::report::passage::notes;
 
-/// A side of a conflict is cut to this many characters. `resolve` shows all of it.
+/// The most characters to show of each of a conflict's three texts. The `resolve` command shows them in full.
 const LONGEST_TEXT: usize = 400;
 const LINES_SHOWN: usize = 8;
 
@@ -104,7 +104,7 @@ fn entry(change: &Change) -> String {
     entry
 }
 
-/// Renders the whole sync as JSON, with the number of changes in each state.
+/// Renders the whole sync as JSON, with a count of its changes by state, such as `conflict` or `skipped`.
 pub fn json(sync: &Upgrade, applied: bool) -> String {
     #[derive(Serialize)]
     struct Printed<'a> {

@@ -1,4 +1,4 @@
-//! `resolve`: the open conflicts, for a terminal and as JSON.
+//! Prints the unresolved conflicts for the `resolve` command, for a terminal or as JSON.
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::report::display::terminal::{
 };
 use crate::report::json;
 
-/// The most lines of each diff in a list of conflicts. The JSON has the full texts.
+/// The most lines to show of each diff when conflicts are listed in a terminal. The JSON output has the full texts.
 const LINES_LISTED: usize = 20;
 
 /// How many lines of the port the interactive `resolve` shows before and after a conflict.
@@ -75,7 +75,8 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
         + &numbered(above + length.max(1), CONTEXT)
 }
 
-/// Lists the side effects of an answer that a sync would have refused, such as a broken link.
+/// Lists the problems that the user's resolution of a conflict causes, such as a broken link. A sync would refuse such
+/// an edit, but the user's choice only gets a warning.
 pub fn warnings(all: &[Warning]) -> String {
     let line = |alike: &[Warning]| {
         let Warning { file, line, subject, effect } = &alike[0];
@@ -122,8 +123,8 @@ fn sides(
 
 /// Shows two diffs from the `old` text: to upstream's `new` text, and to the `port`. Each takes at most `most` lines.
 ///
-/// If the port `is_rewritten`, a diff to it would not help. Its text is then shown as it is, below a diff of
-/// upstream's whole paragraphs.
+/// `is_rewritten` means that the port has the text in its own words, so a diff to it would not help. The port's text is
+/// then printed as it is, and upstream's diff compares whole paragraphs.
 pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -> String {
     if !is_rewritten {
         return labelled("upstream:", diff(old, new), most)
@@ -162,7 +163,7 @@ fn unwrapped(text: &str) -> String {
     all
 }
 
-/// A line diff of `old` and `new`. A hunk with as many new lines as old ones is shown as word diffs.
+/// Diffs `old` and `new` by line, for a terminal. A hunk with as many new lines as old ones is shown as word diffs.
 fn diff(old: &str, new: &str) -> Vec<String> {
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.trim_matches('\n').lines()));
     let [before, after] =

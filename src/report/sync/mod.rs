@@ -1,4 +1,4 @@
-//! `sync`: for a terminal, as JSON, as a patch, and as a port audit to publish.
+//! The output of `sync`: as text for a terminal, as JSON, as a patch, and as a Markdown report to publish.
 
 pub mod answers;
 mod audit;

@@ -1,4 +1,4 @@
-//! `sync --patch`: the edits of the port, as `git apply` reads them.
+//! Prints the edits that a sync would make to the port as a patch for `git apply`. This is `sync --patch`.
 
 use std::fmt::Write as _;
 
@@ -48,7 +48,8 @@ fn of_file(Write { before, after, .. }: &Write) -> Result<String> {
     Ok(text)
 }
 
-/// Spells `path`, after the prefix `side`, for a git patch: in quotes if it has a space or a special character.
+/// Formats `path` for a git patch, after the prefix `side`, such as `a/`. The result is quoted if the path has a space
+/// or a special character.
 fn quoted(side: &str, path: &str) -> String {
     if !path.contains(|c: char| c.is_ascii_control() || "\"\\ ".contains(c)) {
         return [side, path].concat();

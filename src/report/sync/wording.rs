@@ -3,7 +3,7 @@
 use crate::merge::{Change, ChangeKind, State, Upgrade};
 use crate::model::{counted, number};
 
-/// The count of changes by state: `3 changes: 1 conflict, 2 ready, …`.
+/// Counts the changes of `sync` by state, as in `3 changes: 1 conflict, 2 ready, …`.
 pub fn counts(sync: &Upgrade) -> String {
     let each = State::ALL.iter().map(|&state| format!("{} {state}", number(sync.count(state))));
     format!("{}: {}", counted(sync.changes.len(), "change"), each.collect::<Vec<_>>().join(", "))
@@ -13,7 +13,7 @@ pub fn range(sync: &Upgrade) -> String {
     format!("{} {} to {}", sync.name, sync.from.label(), sync.to.label())
 }
 
-/// Upstream's old and new text for `change`, or the old and new path if it renames a file.
+/// Returns upstream's old and new text for `change`, or the old and new path if it renames a file.
 pub fn sides(change: &Change) -> [&str; 2] {
     match (change.kind, &change.old, &change.new) {
         (ChangeKind::FileRenamed, Some(old), Some(new)) => [&old.path, &new.path],

@@ -10,7 +10,7 @@ pub fn style() -> Markup {
     joined(&STYLE, "css")
 }
 
-/// All the JavaScript modules as one script. They then share a scope, and need no imports.
+/// Joins all the page's JavaScript modules into one script. They then share a scope, and need no imports.
 pub fn script() -> Markup {
     joined(&SCRIPT, "js")
 }

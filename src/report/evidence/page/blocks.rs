@@ -1,6 +1,7 @@
-//! Lays out a file for the page, as blocks of lines that hold the text of both sides.
+//! Lays out a file for the HTML page, as blocks of lines that hold both upstream's text and the port's.
 //!
-//! Each line records its shape on both sides, so the script can draw either side or both at once.
+//! Each line records what it is on each side, such as a heading or a list item. The page's script can therefore draw
+//! upstream, the port, or both at once.
 
 use std::ops::Range;
 
@@ -19,37 +20,42 @@ use crate::report::passage::layout::{EntryKind, LayoutEntry, Marked};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// In an abridged file, a block with more lines than this keeps only those that are marked.
+/// Applies to files that the HTML page has no room to show in full. There, a block with more lines than this keeps only
+/// its first line and the lines with a finding, a rename or a move.
 const MAX_UNABRIDGED_LINES: usize = 12;
 
-/// A unit of text that the page keeps together.
+/// A piece of a file that the HTML page shows as a unit.
 ///
-/// It is a paragraph, code block or table of either side, or a rewritten block with its replacement.
+/// It is a paragraph, code block or table of upstream or of the port. A rewritten block and its replacement form one
+/// unit.
 pub struct Block {
-    /// The number of port sentences in the block that are not marked.
+    /// How many of the port's sentences in the block are not shown as added, changed or renamed.
     carried: usize,
-    /// Empty for text that an abridged file leaves out.
+    /// The block's text. Empty if the block stands for unchanged text that was left out to keep the HTML page small.
     lines: Vec<Line>,
 }
 
-/// A part of a block. A line begins wherever either side starts a paragraph, row or line of code.
+/// One line of text on the HTML page. A line begins wherever upstream or the port starts a paragraph, a table row or a
+/// line of code.
 #[derive(Default)]
 struct Line {
-    /// The line's shape on each side, from [`Shapes::of`]. Empty if that side continues its last line.
+    /// What kind of line this is in the port, such as `heading` or `code`, as [`Shapes::of`] encodes it. Empty if the
+    /// port starts no new line here. `upstream` holds the same for upstream.
     port: String,
     upstream: String,
     spans: Vec<Span>,
 }
 
-/// A part of a line.
+/// A piece of a line on the HTML page: plain text, or text that belongs to a finding, a rename or a move.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Span {
     Text(Run),
-    /// The index of a marking, and its text. A move or a lint has no text of its own.
+    /// A finding or a renamed sentence: its index in the file's list of those, and its text. The text is empty for a
+    /// move or a lint.
     Marked(usize, Vec<Run>),
-    /// Text that upstream has here and the port has elsewhere, with the id of its move. The id is
-    /// empty where a reader needs no link to it.
+    /// Text that upstream has here and the port has elsewhere. The string is the id of the `moved` finding to link to,
+    /// or empty if no link is needed.
     MovedAway(String, Vec<Run>),
 }
 
@@ -69,7 +75,7 @@ impl Serialize for Block {
     }
 }
 
-/// One of the two documents.
+/// Upstream's or the port's version of a file, with the helpers that format its sentences for the HTML page.
 struct Side<'a> {
     styler: Styler<'a>,
     shapes: Shapes<'a>,
@@ -89,27 +95,30 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Turns the entries of one file into blocks.
+/// Turns the interleaved sentences of an upstream file and its port into the blocks that the HTML page shows.
 pub struct BlockBuilder<'a> {
     upstream: Side<'a>,
     port: Side<'a>,
     marked: &'a [Marked<'a>],
-    /// For each move of this file's upstream text, its first upstream sentence and the id to link
-    /// to, if any. Sorted.
+    /// The moves of this file's upstream text, sorted. Each is the index of the first moved sentence in upstream, and
+    /// the id of the `moved` finding if the page should link to it.
     moves: Vec<(usize, Option<Id>)>,
-    /// The rewordings of this file's upstream text, by their first upstream sentence.
+    /// The findings about this file's reworded or altered upstream sentences, by the index of their first sentence in
+    /// upstream.
     rewordings: HashMap<usize, &'a Finding>,
-    /// A cache: the indices of the last upstream and port blocks compared, and whether their
-    /// sources are equal.
+    /// Caches the last comparison of an upstream block with a port block: the indices of the two blocks, and whether
+    /// their Markdown source is equal.
     last_compared: Option<([usize; 2], bool)>,
-    /// Whether both sides have the file. If so, unmarked text on only one side must have moved.
+    /// Whether both upstream and the port have the file. If so, text that is on only one side, and is not dropped or
+    /// added, must have moved.
     is_paired: bool,
 }
 
 impl<'a> BlockBuilder<'a> {
-    /// Prepares to lay out one pair of documents.
+    /// Prepares to lay out an upstream document and its port for the HTML page.
     ///
-    /// `outgoing` holds the moves and rewordings of upstream's text, whichever port file has it now.
+    /// `marked` holds the findings and renamed sentences to show in this file. `outgoing` holds the findings about
+    /// sentences of `upstream` that were moved or changed, whichever port file they are in.
     pub fn new(
         [upstream, port]: [&'a Document; 2],
         marked: &'a [Marked<'a>],
@@ -122,8 +131,9 @@ impl<'a> BlockBuilder<'a> {
         for &finding in outgoing {
             let Some(from) = &finding.upstream else { continue };
             if let Some(ends) = &finding.move_ends {
-                // Text also counts as moved if only its parent changed. Then no pair lies between
-                // its old and new position, and a link from one to the other would be useless.
+                // Text also counts as moved if it stayed where it was and only its parent changed. In that case no
+                // paired sentence lies between its old and new position, and a link from one to the other would be
+                // useless.
                 let (file, left_at) = &ends.from;
                 let next_pair = pairs.get(pairs.partition_point(|it| it.port.start() < *left_at));
                 let gap = *left_at..next_pair.map_or(usize::MAX, |it| it.port.start());
@@ -138,9 +148,10 @@ impl<'a> BlockBuilder<'a> {
         Self { upstream, port, marked, moves, rewordings, last_compared: None, is_paired }
     }
 
-    /// Groups `entries` into blocks.
+    /// Groups `entries`, the interleaved sentences of upstream and the port, into blocks such as paragraphs.
     ///
-    /// Unless `whole` is set, a block with nothing marked is only counted. Headings are always kept.
+    /// Unless `whole` is set, a block with no finding, rename or move loses its text and keeps only a count of its
+    /// sentences. The port's headings always keep their text.
     pub fn build(mut self, entries: &[LayoutEntry], whole: bool) -> Vec<Block> {
         let mut groups =
             Vec::from_iter(entries.chunk_by(|before, entry| self.continues_block(before, entry)));
@@ -224,7 +235,8 @@ impl<'a> BlockBuilder<'a> {
         if whole || lines.len() <= MAX_UNABRIDGED_LINES { lines } else { abridged(lines) }
     }
 
-    /// An empty line with the shapes that `entry` starts. Both are empty if it continues a line.
+    /// Returns a line with no text yet, which records what `entry` starts in the port and in upstream, such as a
+    /// heading. Both records are empty if `entry` only continues the previous line.
     fn line_started_by(&self, entry: &LayoutEntry) -> Line {
         if let EntryKind::AboutFile(nth) = entry.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
@@ -268,7 +280,8 @@ impl<'a> BlockBuilder<'a> {
                     (Some(_), _) if !entry.upstream.is_empty() => {
                         inline_diff(upstream(), port(), flags)
                     }
-                    // The sentence has also moved, so take upstream's text from its old location.
+                    // The sentence has moved as well as changed, so `entry` has no upstream text. Use the text in
+                    // `from`.
                     (Some(from), _) => {
                         let runs = inline_diff(Styled::of_location(from), port(), flags);
                         runs.into_iter()
@@ -290,7 +303,8 @@ impl<'a> BlockBuilder<'a> {
         line.spans.push(span);
     }
 
-    /// Styles a `entry` whose text is the same on both sides, though its formatting may differ.
+    /// Returns the styled text of an `entry` whose words are the same in upstream and the port. Any difference in
+    /// formatting, such as bold on only one side, is recorded in the styles.
     fn carried(&mut self, entry: &LayoutEntry) -> Styled {
         let port = self.port.styler.styled(entry.port.clone());
         let upstream_document = self.upstream.styler.document;
@@ -298,7 +312,8 @@ impl<'a> BlockBuilder<'a> {
         let upstream_block = upstream_document.sentence(entry.upstream.start).block();
         let port_block = port_document.sentence(entry.port.start).block();
         let indices = [upstream_block.index(), port_block.index()];
-        // Styling upstream's side takes a parse. Skip it if the sources are equal, as most are.
+        // Finding upstream's formatting means parsing its block again. Skip that if the two blocks have the same
+        // Markdown source, as most do.
         let has_same_source = match self.last_compared {
             Some((last, is_equal)) if last == indices => is_equal,
             _ => {
@@ -313,7 +328,7 @@ impl<'a> BlockBuilder<'a> {
         port.with_formatting_of(&self.upstream.styler.styled(entry.upstream.clone()))
     }
 
-    /// The span for a sentence that upstream has at this `entry`, and the port has elsewhere.
+    /// Builds the span for a sentence that upstream has at this `entry`, and the port has elsewhere.
     fn moved_away_span(&mut self, entry: &LayoutEntry) -> Span {
         let at = entry.upstream.start;
         let text = self.upstream.styler.styled(entry.upstream.clone());
@@ -324,7 +339,8 @@ impl<'a> BlockBuilder<'a> {
             None => text.runs(ONLY_UPSTREAM | MOVED),
         };
         let last_move = self.moves[..self.moves.partition_point(|it| it.0 <= at)].last();
-        // Fields and footnotes are sorted by name, so a rename can reorder them with no move to link to.
+        // Front matter fields and footnotes are sorted by name, so a rename can reorder them. They then have no `moved`
+        // finding to link to.
         let is_sorted = self.upstream.styler.document.sentence(at).is_unordered();
         let id = last_move.and_then(|it| it.1).filter(|_| !is_sorted);
         Span::MovedAway(id.map(|id| id.to_string()).unwrap_or_default(), runs)
@@ -342,7 +358,8 @@ impl Line {
     }
 }
 
-/// Replaces each run of unmarked lines with a gap. The first line stays, as it may be a header.
+/// Replaces each stretch of lines that have no finding, rename or move with one placeholder line. The first line always
+/// stays, as it may be a table's header.
 fn abridged(mut lines: Vec<Line>) -> Vec<Line> {
     for line in lines.iter_mut().skip(1) {
         if line.spans.iter().all(|span| matches!(span, Span::Text(_))) {

@@ -20,29 +20,32 @@ use crate::report::forge::Forge;
 use crate::report::passage::layout::{self, Marked};
 use crate::text::{Document, sentences_of};
 
-/// The total number of sentences in the files that the page includes in full.
+/// The limit on the total number of sentences in the files that the HTML page shows in full.
 ///
-/// The files that drift most get the room first. The others are abridged: they keep only their
-/// headings, and the paragraphs in which something is marked.
+/// The files that differ most from upstream are included first. A file that does not fit is abridged: it keeps only its
+/// headings, and the paragraphs with a finding, a rename or a move.
 pub const WHOLE_SENTENCES: usize = 50_000;
 
-/// Everything gathered about one file before its text is loaded.
+/// What is known about one file of the HTML page before its text is loaded, such as its findings.
 #[derive(Default)]
 struct PageFile<'a> {
     path: &'a str,
-    /// `None` for a file that has findings but is not compared, such as the decisions file.
+    /// The result of comparing the file. `None` for a file that has findings but is not compared, such as the decisions
+    /// file.
     entry: Option<&'a FileEntry>,
     marked: Vec<Marked<'a>>,
-    /// For each finding in `marked`, the id of its passage, or `None` if it is alone there.
+    /// For each finding in `marked`, the id of its passage. `None` if the passage has no other finding.
     passages: Vec<Option<PassageId>>,
-    /// The label of the file's bar in the verdicts chart, if no path selects just that bar's files.
+    /// The label of the bar that counts this file in the verdicts chart. It is set only for bars such as "5 other
+    /// folders", whose files cannot be selected by a path.
     bar: Option<&'a str>,
-    /// The moves and rewordings of this file's upstream text, whichever port file has that text now.
+    /// The findings about sentences of this file's upstream that were moved or changed, whichever port file they are
+    /// in.
     outgoing: Vec<&'a Finding>,
     is_abridged: bool,
 }
 
-/// One file as the script receives it.
+/// The JSON for one file, which the HTML page's script reads.
 #[derive(Serialize)]
 struct FileView<'a> {
     path: Shown<'a>,
@@ -60,9 +63,9 @@ struct FileView<'a> {
     text: Vec<Block>,
 }
 
-/// How to link to a line of an upstream on its forge, such as GitHub.
+/// How to build the URL of a line of an upstream file on its hosting site, such as GitHub.
 ///
-/// The URL is `before`, the path inside `folder`, `after`, and the line number.
+/// The URL is `{before}{path}{after}{line}`, where `path` is relative to `folder`.
 #[derive(Serialize)]
 struct SourceLinks<'a> {
     folder: Shown<'a>,
@@ -70,7 +73,8 @@ struct SourceLinks<'a> {
     after: String,
 }
 
-/// Returns the JSON as strings to concatenate, and the number of abridged files.
+/// Returns the JSON to embed in the HTML page, as strings to concatenate. Also returns how many files had unchanged
+/// text left out to keep the page small.
 pub fn json(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<(Vec<String>, usize)> {
     let bars = bars::of(evidence).0;
     let page_files = page_files(evidence, &bars);
@@ -94,7 +98,8 @@ fn source_links<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
     Some(SourceLinks { folder: Shown::new(&upstream.folder), before: before + &subdir, after })
 }
 
-/// Groups the findings and renames by file, and picks the files to abridge. Sorted by path.
+/// Groups the findings and renamed sentences by file, sorted by path. Also picks the files whose unchanged text is left
+/// out to keep the page small.
 fn page_files<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<PageFile<'a>> {
     let audit = evidence.audit;
     let of_entry = |entry| {
@@ -173,14 +178,14 @@ fn file_view(page_file: &PageFile<'_>, evidence: &Evidence<'_>, keys: &Keys<'_>)
     }))
 }
 
-/// Loads both sides of a file, and lays them out as blocks.
+/// Loads upstream's and the port's version of a file, and interleaves their text as blocks for the HTML page.
 fn text(page_file: &PageFile<'_>, snapshot: &Snapshot) -> Result<Vec<Block>> {
     let PageFile { marked, outgoing, is_abridged, .. } = page_file;
     let has_sentences = |it: &Marked<'_>| {
         it.upstream().into_iter().chain(it.port()).any(|side| !side.sentences.is_empty())
     };
     let has_text = !is_abridged || !outgoing.is_empty() || marked.iter().any(has_sentences);
-    // An excluded file is in neither tree.
+    // A file that the config excludes is in neither `snapshot.upstream` nor `snapshot.port`, so it has no text to load.
     let entry = page_file.entry.filter(|it| has_text && !it.excluded);
     let port = entry.and_then(|it| snapshot.port.get(it.port.as_deref()?));
     let port = port.map(|file| snapshot.loader.load(file)).transpose()?;

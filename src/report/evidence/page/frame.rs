@@ -1,4 +1,4 @@
-//! The HTML document around the views: head, header, tabs and footer.
+//! Assembles the whole HTML page: its head, header, tabs and footer, around the content of the tabs.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -46,7 +46,7 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Result<String> {
         script type="module" { (assets::script()) }
         (PreEscaped("<script type=\"application/json\" id=\"data\">"))
     };
-    // The data can be as large as a whole manual, so join all the parts in a single copy.
+    // `data` holds the text of every file and can be very large, so copy it only once, in one `concat`.
     let end = "</script></body></html>\n".to_owned();
     Ok(Vec::from_iter([start.into_string()].into_iter().chain(data).chain([end])).concat())
 }
@@ -80,7 +80,7 @@ fn header(name: &str, evidence: &Evidence<'_>) -> Markup {
     }
 }
 
-/// An upstream's name, version, origin and commit, with links where possible.
+/// Renders an upstream's name, version, origin and commit, with links where possible.
 fn source(upstream: &Upstream<'_>) -> Markup {
     let forge = upstream.origin.and_then(Forge::of);
     let address = forge.as_ref().map(|forge| &*forge.repository).or(upstream.origin);

@@ -1,4 +1,4 @@
-//! The History view: the carried percentage of each release, and the port's past syncs.
+//! The History tab of the HTML page: the carried percentage of each release, and the port's past syncs.
 
 use maud::{Markup, html};
 

@@ -1,4 +1,5 @@
-//! The reasons and the rules, each with the key that names it in a URL: `#findings?rule=KEY`.
+//! Gives each reason, rename, waiver and exclusion a key, by which URLs of the HTML page refer to it:
+//! `#findings?rule=KEY`.
 //!
 //! A key is computed from content, so a shared link still works after the next report.
 
@@ -14,14 +15,14 @@ use crate::report::score::reasons::reason_of;
 #[derive(Serialize)]
 pub struct Keys<'a> {
     reasons: Vec<KeyedReason<'a>>,
-    /// The renames, then the waivers, then the exclusions.
+    /// The rules that the HTML page lists: the renames, then the waivers, then the config's `[[exclude]]` rules.
     pub rules: Vec<KeyedRule<'a>>,
     #[serde(skip)]
     by_reason: HashMap<(Status, &'a str), usize>,
-    /// The index in `rules` of each waiver, by the index of its row in the decisions file.
+    /// Maps the index of a waiver's row in the decisions file to that waiver's index in `rules`.
     #[serde(skip)]
     by_row: HashMap<usize, usize>,
-    /// For each excluded path, the index in `rules` of its exclusion.
+    /// Maps each excluded path to the index in `rules` of the `[[exclude]]` rule that matches it.
     #[serde(skip)]
     by_path: HashMap<&'a str, usize>,
 }
@@ -36,7 +37,7 @@ struct KeyedReason<'a> {
 #[derive(Serialize)]
 pub struct KeyedRule<'a> {
     pub key: Id,
-    /// A short description of the rule, such as `old → new` or its globs.
+    /// A short description of the rule, such as `old → new` for a rename, or the globs of an `[[exclude]]` rule.
     words: Shown<'a>,
     reason: Shown<'a>,
 }
@@ -75,7 +76,7 @@ impl<'a> Keys<'a> {
         Self { reasons, rules, by_reason, by_row, by_path }
     }
 
-    /// The index in `reasons` of the reason of `finding`.
+    /// Returns the index in `self.reasons` of the reason of `finding`.
     pub fn reason(&self, finding: &Finding) -> usize {
         self.by_reason[&(finding.status, reason_of(finding))]
     }
@@ -84,12 +85,12 @@ impl<'a> Keys<'a> {
         self.reasons[self.reason(finding)].key
     }
 
-    /// The index in `rules` of the waiver that lets `finding` pass.
+    /// Returns the index in `self.rules` of the waiver that lets `finding` pass, if there is one.
     pub fn waiver(&self, finding: &Finding) -> Option<usize> {
         if finding.is_open() { None } else { self.by_row.get(&finding.row?).copied() }
     }
 
-    /// The index in `rules` of the exclusion that matches `file`.
+    /// Returns the index in `self.rules` of the `[[exclude]]` rule that matches `file`, if there is one.
     pub fn exclusion(&self, file: &FileEntry) -> Option<usize> {
         self.by_path.get(file.upstream.as_deref()?).copied()
     }

@@ -9,10 +9,11 @@ use crate::model::{Flag, Id, Kind, PassageId, Result, Verdict, counted, whole_li
 use crate::report::passage::layout::Marked;
 use crate::report::passage::{diff, notes};
 
-/// The diff of a file that is not Markdown is cut to this many bytes.
+/// The most bytes that the HTML page includes of the diff of a file that is not Markdown.
 const MAX_DIFF_BYTES: usize = 100_000;
 
-/// A [`Marked`] as the script receives it. Its text is not here, but in the blocks of its file.
+/// The JSON for a finding or a renamed sentence, which the HTML page's script reads. The sentence's text is not here:
+/// it is stored with the rest of the file's text.
 #[derive(Default, Serialize)]
 pub struct Marking<'a> {
     kind: &'static str,
@@ -20,7 +21,7 @@ pub struct Marking<'a> {
     /// The line number in upstream's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<usize>,
-    /// The upstream path, if the text comes from another file than the one this file is paired with.
+    /// The path of the upstream file that the text came from. Set only if the text has moved here from another file.
     #[serde(skip_serializing_if = "Option::is_none")]
     upstream: Option<Shown<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -29,7 +30,7 @@ pub struct Marking<'a> {
     finding: Option<FindingFields<'a>>,
 }
 
-/// The fields that a finding has and a renamed sentence lacks.
+/// The JSON fields that the HTML page gets for a finding, but not for a renamed sentence.
 #[derive(Serialize)]
 struct FindingFields<'a> {
     id: Id,
@@ -48,10 +49,10 @@ struct FindingFields<'a> {
 }
 
 impl<'a> Marking<'a> {
-    /// Describes `marked` for the script.
+    /// Builds the JSON for `marked`, which is a finding or a renamed sentence.
     ///
-    /// `passage` is set only if the finding shares its passage with others. `upstream` is the path
-    /// of the file that the marking's file is paired with.
+    /// `passage` is set only if the finding shares its passage with others. `upstream` is the upstream path of the file
+    /// in which the page shows `marked`.
     pub fn new(
         marked: Marked<'a>,
         passage: Option<PassageId>,

@@ -1,4 +1,4 @@
-//! The Overview: counts and charts. Each figure links to the items that it counts.
+//! The Overview tab of the HTML page: counts and charts. Each figure links to the items that it counts.
 
 use maud::{Markup, PreEscaped, html};
 
@@ -46,7 +46,7 @@ pub fn render(evidence: &Evidence<'_>, charts: &[Chart; 3]) -> Markup {
     }
 }
 
-/// Links to the findings in which a negation, an obligation word or a number has changed.
+/// Renders links to the findings in which a negation, a word such as "must", or a number has changed.
 fn changes_of_meaning(evidence: &Evidence<'_>) -> Markup {
     let count = |flag| evidence.audit.findings.iter().filter(|it| it.flags.contains(&flag)).count();
     let flags = [Flag::Negation, Flag::Obligation, Flag::Number].map(|flag| (flag, count(flag)));

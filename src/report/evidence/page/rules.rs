@@ -1,4 +1,4 @@
-//! The Rules view: a card for each rename, waiver and exclusion, headed by its reason.
+//! The Rules tab of the HTML page: a card for each rename, waiver and `[[exclude]]` rule, headed by its reason.
 
 use maud::{Markup, html};
 
@@ -41,7 +41,8 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
     }
 }
 
-/// Gives the total of renamed sentences, and explains why the rules' counts may not add up to it.
+/// Renders the total number of renamed sentences, and explains why the counts of the single renames may not add up to
+/// it.
 fn how_renames_add_up(audit: &Audit) -> Markup {
     let sentences = audit.summary.sentences.of(Verdict::Renamed);
     let with_rules =
@@ -60,7 +61,7 @@ fn how_renames_add_up(audit: &Audit) -> Markup {
     }
 }
 
-/// The card for a kind of finding that the gate allows without a reason.
+/// Renders the box that the HTML page shows for a kind of finding that the gate allows without a reason.
 fn allowed_kind_card(kind: Kind, audit: &Audit, keys: &Keys<'_>) -> Markup {
     let is_allowed = |it: &&Finding| it.kind == kind && !it.is_open() && it.reason.is_none();
     let mut findings = audit.findings.iter().filter(is_allowed).peekable();
@@ -83,7 +84,7 @@ fn card(reason: &str, what: &Markup, count: &Markup) -> Markup {
     html! { li { div { p { (show(reason)) } div.what { (what) } } (count) } }
 }
 
-/// A count such as "3 sentences", linked to `view` filtered by `rule`. Zero gets no link.
+/// Renders a count such as "3 sentences", as a link to the page's `view` filtered by `rule`. Zero gets no link.
 fn count_link(view: &str, rule: &KeyedRule<'_>, count: usize, noun: &str) -> Markup {
     html! {
         @if count == 0 {

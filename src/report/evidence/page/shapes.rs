@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use crate::text::{Block, BlockKind, Document, Medium, Role, Sentence};
 
-/// Looks up the shapes of the lines of one document.
+/// Describes each line of a document for the HTML page: whether it is a heading, code, a table row and so on, and how
+/// it is nested.
 pub struct Shapes<'a> {
     document: &'a Document,
     /// The number that a renderer shows for each item of a numbered list, by the item's block index.
@@ -27,10 +28,12 @@ impl<'a> Shapes<'a> {
         Self { document, numbers }
     }
 
-    /// The shape of the line that the sentence at `index` starts. Empty if it continues a line.
+    /// Encodes what kind of line the sentence at `index` starts, such as a heading or a list item. Returns an empty
+    /// string if the sentence continues a line.
     ///
-    /// `script/shapes.js` parses the format, which is `form|depth|quotes|markers|detail` with zeros
-    /// left out. For example, the third item of a numbered list is `text|1||3.`.
+    /// The format, which `script/shapes.js` parses, is `form|depth|quotes|markers|detail` with zeros left out.
+    /// `markers` are list bullets or numbers. `detail` is a heading's level, or the number of blank lines before a line
+    /// of code. For example, the third item of a numbered list is `text|1||3.`.
     pub fn of(&self, index: usize) -> String {
         let sentence = self.document.sentence(index);
         let container = sentence.container();
@@ -54,8 +57,8 @@ impl<'a> Shapes<'a> {
         let depth = match (sentence.is_unordered(), container.quotes) {
             (true, _) => 0,
             (false, 0) => sentence.depth(),
-            // In a quote, count only list items. An alert such as `> [!NOTE]` adds to the depth
-            // too, but its quote already indents it.
+            // Inside a block quote, only list items count towards the indent. `sentence.depth()` would also count an
+            // alert such as `> [!NOTE]`, which is already indented as a quote.
             _ => sentence.block().outward().filter(|it| it.kind() == BlockKind::Item).count() as u8,
         };
         let [depth, quotes, detail] = [depth.into(), container.quotes.into(), detail]
@@ -64,7 +67,7 @@ impl<'a> Shapes<'a> {
         shape.trim_end_matches('|').to_owned()
     }
 
-    /// The bullets and numbers of the items that start with `sentence`, from the outside in.
+    /// Returns the bullets and numbers of the list items that start with `sentence`, outermost first.
     fn markers(&self, sentence: Sentence<'_>) -> String {
         let starting = sentence.block().outward();
         let starting = starting.take_while(|it| it.sentences().start == sentence.index());

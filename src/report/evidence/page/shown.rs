@@ -22,7 +22,7 @@ impl Serialize for Shown<'_> {
     }
 }
 
-/// `value` as JSON that cannot end the `script` element around it.
+/// Serializes `value` as JSON for an HTML `script` element. Each `<` is escaped, so that no text can close the element.
 pub fn embedded(value: &impl Serialize) -> String {
     let json = json::to_line(value);
     if json.contains('<') { json.replace('<', "\\u003c") } else { json }

@@ -1,4 +1,4 @@
-//! Styles text for the page: marks code, emphasis and links, and the words that only one side has.
+//! Styles text for the HTML page: code, emphasis, links, and the words that only upstream or only the port has.
 
 use std::ops::Range;
 
@@ -12,39 +12,43 @@ use crate::text::flow::needs_no_space;
 use crate::text::operative::Operative;
 use crate::text::{Document, Emphasis, MarkKind, Medium, Role, Sentence};
 
-/// A set of the bit flags below. Keep them in step with `STYLE` in `script/runs.js`.
+/// How a piece of text is drawn, as bit flags such as `CODE` and `STRONG`. Keep the flags in step with `STYLE` in
+/// `script/runs.js`.
 pub type Style = u32;
 
 const CODE: Style = 1;
 const STRONG: Style = 1 << 1;
 const ITALIC: Style = 1 << 2;
 const LINK: Style = 1 << 3;
-/// Markup that is shown faintly, such as a tag.
+/// The style bit for markup that is shown faintly, such as an HTML tag.
 const QUIET: Style = 1 << 4;
-/// Markup that is not shown, such as the brackets of a link.
+/// The style bit for markup that is not shown, such as the brackets of a link.
 const HIDDEN: Style = 1 << 5;
 const STRUCK: Style = 1 << 6;
-/// The `|` between two table cells.
+/// The style bit for the `|` between two table cells.
 const BAR: Style = 1 << 7;
 pub const ONLY_UPSTREAM: Style = 1 << 8;
 pub const ONLY_PORT: Style = 1 << 9;
 pub const MOVED: Style = 1 << 10;
-/// A negation, an obligation or a number that has changed.
+/// The style bit for a changed word that affects the meaning: a negation, a word such as "must", or a number.
 const OPERATIVE: Style = 1 << 11;
-/// In text that has moved away, a word that is changed or missing at the new place.
+/// The style bit for a word that was changed or removed when its sentence moved. It is used where upstream had the
+/// sentence.
 const LEFT_BEHIND: Style = 1 << 12;
-/// The `> ` of a quote that only one side has. Side by side, the quote's bar shows this instead.
+/// The style bit for the `> ` that shows that only upstream, or only the port, has a text in a block quote. The
+/// side-by-side view draws the quote itself instead.
 const QUOTE_MARK: Style = 1 << 13;
 
-/// The bits that are only formatting, and so can differ in text that both sides have.
+/// The style bits that are only formatting, and so can differ even where upstream and the port have the same words.
 const FORMATTING: Style = CODE | STRONG | ITALIC | STRUCK;
-/// Where a style keeps upstream's formatting.
+/// How far to shift a formatting bit left to say that upstream differs from the port in that formatting.
 ///
-/// Shared text has the port's formatting. The bits that differ upstream are stored too, shifted left
-/// by this amount: `STRONG << UPSTREAM_SHIFT` means that only one side is bold.
+/// Text that both sides have is stored once, with the port's formatting. For example, `STRONG << UPSTREAM_SHIFT` is set
+/// if the text is bold on only one side.
 const UPSTREAM_SHIFT: u32 = 14;
 
-/// The most emphases, and the most links, to style in one sentence. Each one costs a search.
+/// The most bold or italic ranges, and the most links, to style in one sentence. Each needs a search of the text, so
+/// the limit keeps a huge sentence from being slow.
 const MAX_STYLED_PER_SENTENCE: usize = 200;
 
 /// Some text in one style.
@@ -72,10 +76,11 @@ pub struct Styled {
     quotes: u8,
 }
 
-/// Styles the sentences of one document. It caches one block, so ask for sentences in order.
+/// Works out how to draw the sentences of one document. It caches the bold and italic ranges of one block, so it is
+/// fastest when asked for sentences in order.
 pub struct Styler<'a> {
     pub document: &'a Document,
-    /// The index of the block whose `emphases` are cached.
+    /// The index of the block whose bold and italic ranges are cached in `emphases`.
     block: usize,
     emphases: Vec<Emphasis>,
 }
@@ -122,7 +127,8 @@ fn add_style(styles: &mut [Style], range: Range<usize>, style: Style) {
     styles.get_mut(range).into_iter().flatten().for_each(|it| *it |= style);
 }
 
-/// Styles all markup but emphasis: code, links, tags, strikethrough, fences and table bars.
+/// Sets the `styles` of the bytes of `sentence` for all markup but bold and italic: code, links, tags, strikethrough,
+/// code fences and the `|` between table cells.
 fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     let text = sentence.text();
     for (nth, (kind, range)) in sentence.marks().enumerate() {
@@ -153,7 +159,8 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     }
 }
 
-/// Styles the text between each pair of `~~`. A fully struck sentence has no `~~` in its text.
+/// Styles the text between each pair of `~~` as struck out. If `text` has no `~~`, all of it is styled, because a
+/// sentence that is wholly struck out is stored without them.
 fn style_struck(text: &str, styles: &mut [Style]) {
     let marks = text.match_indices("~~").map(|(at, _)| at).filter(|&at| styles[at] & CODE == 0);
     let marks = Vec::from_iter(marks);
@@ -193,9 +200,9 @@ impl Styled {
         Self { text: text.to_owned(), styles: vec![0; text.len()], quotes: 0 }
     }
 
-    /// The unstyled text of one side of a finding. Each leading `> ` becomes a level of `quotes`.
+    /// Returns the text at `location`, with no styles. Any leading `> ` is removed and counted in `quotes`.
     pub fn of_location(location: &Location) -> Self {
-        // In code, a leading `> ` is usually a prompt, so keep it.
+        // In code, a leading `> ` is usually a shell prompt and not a block quote, so keep it.
         if location.line_start.is_code() {
             return Self::plain(&location.text);
         }
@@ -225,7 +232,8 @@ impl Styled {
         runs
     }
 
-    /// Records how upstream formats the text in `range` differently. See [`UPSTREAM_SHIFT`].
+    /// Records in the styles of this port text where `upstream` formats the bytes in `range` differently, such as bold
+    /// on only one side. See [`UPSTREAM_SHIFT`].
     ///
     /// In `upstream`, the same text begins at byte `start`.
     fn record_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
@@ -234,7 +242,8 @@ impl Styled {
         }
     }
 
-    /// Records `upstream`'s formatting in this port text, if the two texts are equal.
+    /// Records in the styles of this port text where `upstream` is formatted differently, such as bold on only one
+    /// side. Does nothing unless the two texts are equal.
     pub fn with_formatting_of(mut self, upstream: &Self) -> Self {
         if self.text == upstream.text {
             self.record_formatting(0..self.text.len(), upstream, 0);
@@ -242,7 +251,7 @@ impl Styled {
         self
     }
 
-    /// The cells of a table row, and the bars between them.
+    /// Splits a table row into the byte ranges of its cells and of each `|` between them, in order.
     fn cells_and_bars(&self) -> Vec<Range<usize>> {
         let mut parts = Vec::new();
         let mut start = 0;
@@ -254,7 +263,8 @@ impl Styled {
         parts
     }
 
-    /// Unhides the markup that the changed `range` touches, such as a link's destination.
+    /// Makes hidden markup visible if the changed `range` touches it. For example, a link's destination is normally
+    /// hidden, but is shown in full if part of it has changed.
     fn reveal(&mut self, range: &Range<usize>) {
         let is_destination = |style: &&mut Style| **style & (HIDDEN | QUIET) == HIDDEN | QUIET;
         let (before, rest) = self.styles.split_at_mut(range.start);
@@ -272,7 +282,8 @@ impl Styled {
         shown.into_iter().for_each(|style| *style &= !HIDDEN);
     }
 
-    /// Marks the negations, obligation words and numbers in `range`, if `flags` has their kind.
+    /// Highlights the negations, words such as "must", and numbers in `range`. Each of the three sorts is highlighted
+    /// only if `flags` says that it has changed.
     fn mark_operative(&mut self, range: &Range<usize>, flags: &[Flag]) {
         let mut start = range.start;
         for word in self.text[range.clone()].split(' ') {
@@ -291,7 +302,7 @@ impl Styled {
     }
 }
 
-/// A range of upstream's text, and the corresponding range of the port's.
+/// One part of a diff: a byte range of upstream's text, and the corresponding range of the port's.
 struct Segment {
     upstream: Range<usize>,
     port: Range<usize>,
@@ -329,9 +340,11 @@ fn diff_by_cells(upstream: &Styled, port: &Styled) -> Vec<Segment> {
     (0..upstream_parts.len().max(port_parts.len())).map(segment).collect()
 }
 
-/// Splits a pair of texts into equal and changed segments, and updates their styles to match.
+/// Diffs the two texts, and returns their equal and changed parts. Also updates their styles: in changed parts it shows
+/// hidden markup and highlights words such as "not", and in equal parts it records differences of formatting.
 fn diff_segments(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Segment> {
-    // If a value only changed its column, a word diff would show just a moved `|`. Compare cells then.
+    // If a table row has the same words in other columns, a word diff would show just a moved `|`. Compare such a row
+    // cell by cell.
     let words = |text| str::split(text, ['|', ' ']).filter(|word| !word.is_empty());
     let is_shifted_row = port.styles.contains(&BAR) && words(&upstream.text).eq(words(&port.text));
     let all =
@@ -349,7 +362,7 @@ fn diff_segments(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Ve
     all
 }
 
-/// Merges both sides of a pair into one text, with each changed word marked by its side.
+/// Merges the two texts into one word diff. Each changed word is styled as only upstream's or only the port's.
 pub fn inline_diff(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
     if upstream.quotes != port.quotes {
@@ -366,7 +379,8 @@ pub fn inline_diff(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Ve
     runs
 }
 
-/// Upstream's text of a sentence that was both moved and reworded. `port` is its new text.
+/// Styles `upstream`, the old text of a sentence that was both moved and changed, for display at its old position. The
+/// words that differ from `port`, its new text, are highlighted.
 pub fn moved_away(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
     for segment in diff_segments(&mut upstream, &mut port, flags) {
