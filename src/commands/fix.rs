@@ -1,4 +1,4 @@
-//! `fix`: makes the declared renames in the text that the port carries.
+//! `fix`: applies the config's renames wherever the port still has upstream's term.
 
 use crate::audit::RowEdits;
 use crate::merge::{self, Fix, RenameUsage};
@@ -6,9 +6,9 @@ use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans the renames in the files that match `paths`, or in every file if `paths` is empty.
+/// Plans to apply the config's renames in the port files that match `paths`, or in every file if `paths` is empty.
 ///
-/// A dry run returns the same fixes, with an empty plan.
+/// Also returns a list of the renames found. A dry run returns the same list, with an empty plan.
 ///
 /// # Errors
 /// When a path names no file of the port.
@@ -36,7 +36,7 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
     if !writes.is_empty() && !next.decisions.rows().is_empty() {
         let after = before.after(&next)?;
         let mut edits = RowEdits::new(&next, &after);
-        // Only declared renames were made, so every reason that held still does.
+        // The only edits were the config's renames, so each row's reason is still true of the edited text.
         let retired = edits.follow(&before, |_, _| true);
         edits.finish()?.with_retired_reasons(&retired, "`fix`").add_to(&mut plan, &next);
     }

@@ -1,4 +1,5 @@
-//! Each command as a function from a request to a result and a plan. None of them writes.
+//! The commands, such as `score` and `sync`, as functions. None of them writes a file: a command that changes files
+//! returns a plan of the edits along with its result.
 
 pub mod accept;
 pub mod fix;

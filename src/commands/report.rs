@@ -1,4 +1,4 @@
-//! `report`: plans the evidence, or says which of it is out of date.
+//! `report`: plans the files in `evidence/` (a web page, charts and a badge), or lists those that are out of date.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,13 +20,13 @@ struct LastRun {
     ignore_rules: BTreeSet<IgnoreRule>,
 }
 
-/// A file of the evidence that is missing, out of date or edited.
+/// A file that `report` writes, and that is missing, out of date or edited by hand.
 pub struct Outdated {
     pub path: String,
     pub is_missing: bool,
 }
 
-/// Plans the evidence. `label` names this run's row of the history.
+/// Plans to write the files in `evidence/`. `label` names this run's row in `history.tsv`, the table of past scores.
 pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
     let (snapshot, existing) = load(workspace)?;
     let is_foreign =
@@ -41,11 +41,14 @@ pub fn write(workspace: &Workspace, label: Option<&str>) -> Result<Plan> {
     plan(&workspace.with_untracked(snapshot, Leniency::None)?, &existing, label)
 }
 
-/// Lists the evidence files that are missing, out of date or edited. `label` defaults to the last run's.
+/// Lists the files that `report` writes and that are missing, out of date or edited by hand.
+///
+/// `label` names this run's row in `history.tsv`. It defaults to the label of the last `report`.
 pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>> {
     let (mut snapshot, mut existing) = load(workspace)?;
     let last: Option<LastRun> = existing.get(JSON).and_then(|text| serde_json::from_str(text).ok());
-    // Reuse the last run's list of git ignore rules: which rules match a file differs between checkouts.
+    // The report lists the git ignore rules that matched a file, and that list differs between checkouts. Reuse the
+    // saved list, so that the check gives the same result in every checkout.
     snapshot.ignored.rules =
         last.as_ref().map(|last| last.ignore_rules.clone()).unwrap_or_default();
     let is_damaged = |text: &String| History::parse(Some(text), &[]).is_err();
@@ -54,7 +57,8 @@ pub fn check(workspace: &Workspace, label: Option<&str>) -> Result<Vec<Outdated>
     let label = label.or(last.as_ref().and_then(|last| last.label.as_deref()));
     let mut paths: Vec<_> = plan(&snapshot, &existing, label)?.paths().map(str::to_owned).collect();
     existing.extend(damaged.flatten());
-    // Old history rows cannot be regenerated, so detect edits by the digest that the last run recorded.
+    // Old rows of `history.tsv` cannot be regenerated. To detect edits to them, compare the file with the digest that
+    // the last `report` saved.
     let recorded = last.as_ref().and_then(|last| last.sha256.get("history"));
     if recorded
         .zip(existing.get(HISTORY))
@@ -78,7 +82,8 @@ fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
     for path in OWNED.into_iter().chain(snapshot.config.report.readme.as_deref()).chain(syncs) {
         existing.extend(workspace.text(path)?.map(|text| (path.to_owned(), text)));
     }
-    // Pretend that the evidence exists, so that links to it resolve in the first report as they do in later ones.
+    // Pretend that the files which `report` writes already exist. Otherwise the port's links to them would count as
+    // broken in the first report, but not in later ones.
     let coming = OWNED.iter().map(|path| File::new(path, "")).collect::<Result<_>>()?;
     snapshot.surroundings = snapshot.surroundings.with(coming);
     Ok((snapshot, existing))

@@ -10,7 +10,7 @@ use crate::report::evidence::is_sync_audit;
 use crate::report::sync::answers::{Closing, with_answer, with_gate};
 use crate::store::Workspace;
 
-/// The text of each saved sync report that a stored conflict refers to, by path.
+/// The text of each `evidence/sync-*.md` report that a stored conflict refers to, keyed by the report's path.
 #[derive(Debug, Clone, Default)]
 pub struct SavedAudits(BTreeMap<String, String>);
 
@@ -27,7 +27,8 @@ impl SavedAudits {
         Ok(Self(all))
     }
 
-    /// Returns the reports with a note on how each conflict was `closed`, and with the new result of the `gate`.
+    /// Returns a copy of the sync reports that notes how each conflict in `closed` was closed. Their line on whether
+    /// the gate passes is updated from `gate`.
     ///
     /// If `gate` is `None`, the reports say that the gate was not run.
     pub fn with_closed<'a>(
@@ -39,7 +40,8 @@ impl SavedAudits {
         for (conflict, closing) in closed {
             if let Some(text) = conflict.audit.as_ref().and_then(|path| all.get_mut(path)) {
                 let answered = with_answer(text, conflict.id, &closing);
-                // Closing by a later sync says nothing about this sync's result, so its gate line stays.
+                // A conflict that a later sync closed does not change the result of the sync that this report
+                // describes. So keep the report's line on whether the gate passed.
                 *text = if matches!(closing, Closing::LaterSync) {
                     answered
                 } else {
@@ -50,7 +52,7 @@ impl SavedAudits {
         Self(all)
     }
 
-    /// Adds the writes to `plan` that replace these reports with `next`.
+    /// Adds writes to `plan` that replace the text of these sync reports with their text in `next`.
     pub fn replace(&self, next: Self, plan: &mut Plan) {
         for (path, text) in next.0 {
             plan.update(&*path, self.0.get(&path).map(String::as_str), text);
@@ -58,9 +60,10 @@ impl SavedAudits {
     }
 }
 
-/// Predicts the result of `score` for `snapshot`, once the edited `rows` are written.
+/// Predicts whether the gate will pass for `snapshot`, once the edited `rows` are written to the decisions file.
 ///
-/// `audit` is the audit of `snapshot` before those edits. Findings for which `will_be_gone` is true are not counted.
+/// `audit` holds the findings of `snapshot` before the rows were edited. Findings for which `will_be_gone` returns true
+/// are not counted.
 pub fn gate(
     snapshot: &Snapshot,
     audit: &Audit,

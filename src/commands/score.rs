@@ -1,4 +1,4 @@
-//! Runs the audit that `score` and `diff` show.
+//! Compares the port with upstream, and returns the findings and counts that `score` and `diff` show.
 
 use std::sync::Arc;
 
@@ -12,20 +12,21 @@ use crate::report::Scored;
 use crate::store::Workspace;
 use crate::text::{Loader, Sentence};
 
-/// The most reopened rows whose earlier text is looked up in git. Each lookup starts two processes.
+/// When text is edited after its row was written, the edit is shown by looking up the old text in git. This is the most
+/// rows to do that for, since each lookup starts two processes.
 const MOST_LOOKED_UP: usize = 20;
 
-/// What to audit, and how this run's gate differs from the config's.
+/// What `score` or `diff` is asked to compare, and the flags that override the config's settings for the gate.
 #[derive(Default)]
 pub struct ScoreRequest {
-    /// Two paths to compare, in place of the workspace.
+    /// The paths of upstream and the port, if the user gave them. Otherwise the config says what to compare.
     pub trees: Option<[String; 2]>,
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
     pub detail: Detail,
     /// Whether to leave out the files that git does not track.
     pub is_tracked_only: bool,
-    /// A revision of the workspace to compare with.
+    /// With `--since`: a git revision of the port's repository. The result then also says what has changed since.
     pub since: Option<String>,
 }
 
@@ -38,7 +39,8 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     if request.is_tracked_only {
         workspace.forget_untracked(&mut snapshot)?;
     }
-    // Restored below, so that `--since` does not report `--floor` or `--allow` as a change to the config.
+    // Save the config's gate settings, to restore them below. Otherwise `--since` would report `--floor` or `--allow`
+    // as a change to the config.
     let as_stored = snapshot.config.gate.clone();
     let gate = &mut snapshot.config.gate;
     gate.floor = request.floor.or(gate.floor);
@@ -69,9 +71,9 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     Ok(Scored { snapshot, audit, since })
 }
 
-/// Compares the workspace `now` with its `past` at `commit`.
+/// Works out what has changed between `past`, the files and findings at `commit`, and the current ones in `now`.
 ///
-/// A past that cannot be audited is not an error, since the change under review may be the one that fixes it.
+/// An error in `past` becomes a note in the result, since the change under review may be the one that fixes it.
 fn since(
     commit: String,
     past: Result<Option<(Snapshot, Audit)>>,
@@ -87,7 +89,8 @@ fn since(
     }
 }
 
-/// A diff of an added file, or of one section, from the time when its row was written to now.
+/// Returns a diff of the port's `file`, from the version that `row` was written for to the current version. If
+/// `section` is given, the diff covers only that section.
 ///
 /// Returns `None` if git does not have the earlier text, or if nothing has changed.
 fn changes_since(

@@ -1,4 +1,5 @@
-//! `suggest`: learns renames, folder maps and repeated findings by comparing upstream with the port.
+//! `suggest`: compares upstream with the port, and proposes ways to clear many findings at once: renames, mappings from
+//! upstream's folders to the port's, and one shared reason for a finding that repeats.
 
 use crate::align::links::address::{Target, UPSTREAM};
 use crate::audit::ledger::refs;
@@ -10,9 +11,9 @@ use crate::model::{Kind, Plan, Result, counted};
 use crate::store::Workspace;
 use crate::suggest::{self, Ported, Rule, Suggested, Suggestion};
 
-/// Finds suggestions for the workspace, and plans to write all of them.
+/// Finds config rules and rows that would clear many findings at once, and plans to write all of them.
 ///
-/// With no `reason`, the new rules and rows go into the backlog.
+/// With no `reason`, the new renames and rows get the reason `backlog`, which means "not yet reviewed".
 pub fn run(
     workspace: &Workspace,
     reason: Option<&Reason>,
@@ -24,7 +25,8 @@ pub fn run(
     let (before, ported) = Audit::remembering(&snapshot, Detail::Places, Ported::of)?;
     let old_config = snapshot.config.clone();
 
-    // Learn paths and links first, so that a word that differs only as part of a link is not suggested as a rename.
+    // Find the rules for paths and links first. A word that differs only inside a link is then covered by those rules,
+    // and is not suggested as a rename.
     let mut suggestions = suggest::path_renames(&old_config, &before.pairs);
     snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
     suggestions.extend(suggest::maps(&snapshot, &snapshot.config.rename, &before.pairs));
@@ -34,12 +36,14 @@ pub fn run(
     suggestions.extend(suggest::renames(&before, &ported, &old_config.rename, &links));
     drop(ported);
     if suggestions.iter().any(|it| !matches!(it.rule, Rule::Map(_))) {
-        // A new rule copies words from the port into the config, so refuse if they come from a private file.
+        // A new rule copies words from the port into the config, which gets committed. So refuse if the words may come
+        // from a private file, such as one that git does not track.
         let pairs = before.findings.iter().filter(|it| it.kind.row_kind() == Kind::Reworded);
         before.check_private(&snapshot, pairs.map(|it| &*it.file), CONFIG)?;
     }
 
-    // Audit with the rules to see how many findings each clears. Drop those that clear too few, and repeat.
+    // Compare again with the suggested rules in the config, to count the findings that each rule clears. Drop the rules
+    // that clear too few, and repeat until no rule is dropped.
     let after = loop {
         snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
         snapshot.skip_needless_lints();
@@ -50,7 +54,8 @@ pub fn run(
         }
     };
     let mut edits = RowEdits::new(&snapshot, &after);
-    // A new rename may pair sentences differently, but no text has changed, so every old reason still holds.
+    // With a new rename, sentences may be paired differently, so some rows stop matching. No text has changed, so the
+    // reasons of those rows are still true and are kept.
     let retired = edits.follow(&before, |_, _| true);
     let is_untouched =
         |finding: &&Finding| finding.is_open() && finding.row.is_none() && finding.was.is_none();
@@ -68,7 +73,8 @@ pub fn run(
     Ok((Suggested { suggestions, rows: (rows.added, rows.removed) }, plan))
 }
 
-/// Returns `config` with the rules of `suggestions` added. Each rename gets `reason`, or else a backlog reason.
+/// Returns `config` with the rules of `suggestions` added. Each rename gets `reason`, or else a generated reason that
+/// starts with `backlog`.
 fn with_rules(
     config: &Config,
     suggestions: &mut [Suggestion],
@@ -100,7 +106,9 @@ fn with_rules(
     Config::parse(&edit::appended(&text, &tables)?)
 }
 
-/// Records, on each suggested rename or site URL, the differences that it clears in the audit `after`.
+/// Stores in each suggested rename or site URL how many differences it clears, and one example.
+///
+/// `before` is the comparison without the suggested rules, and `after` is the comparison with them.
 fn record_cleared(suggestions: &mut [Suggestion], maps: &Maps, before: &Audit, after: &Audit) {
     let mut indices = before.renames.len()..;
     for suggestion in suggestions {

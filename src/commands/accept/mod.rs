@@ -1,4 +1,4 @@
-//! `accept`: records reasons.
+//! `accept`: records reasons for findings, as rows of the decisions file.
 
 mod review;
 mod session;
@@ -23,20 +23,22 @@ use crate::store::Workspace;
 pub struct AcceptRequest {
     /// The findings to give a reason to.
     pub selection: Selection,
-    /// The new reason for the selected findings. `None` if the run only renews or prunes.
+    /// The new reason for the selected findings. `None` if the command only restores old reasons (`--renew`) or removes
+    /// unused rows (`--prune`).
     pub reason: Option<Reason>,
-    /// How much each new row covers.
+    /// Whether each new row covers one finding, a section or a file, or is a waiver.
     pub shape: RowShape,
-    /// Give reopened findings their old reasons.
+    /// Whether to give findings back the reasons that they lost, for example when their text was edited.
     pub renew: bool,
-    /// Remove stale rows and dead renames.
+    /// Whether to remove the rows and rename rules that no longer match anything.
     pub prune: bool,
 }
 
-/// Plans the rows that `request` asks for.
+/// Plans the edits to the decisions file and the config that `request` asks for.
 ///
 /// # Errors
-/// When a target matches no finding, the reason is empty or a placeholder, or a ref does not resolve.
+/// When an id or path in `request` matches no finding, the reason is empty or a placeholder such as `TODO`, or the
+/// reason cites a file or line that does not exist.
 pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, Plan)> {
     let session = AcceptSession::open(workspace)?;
     let AcceptSession { snapshot, audit, .. } = &session;
@@ -49,7 +51,8 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     let selection = &request.selection;
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
-    // A person must look at each conflict, so `--renew` skips conflicts unless targets or `--backlog` are given.
+    // A person must look at each conflict. So `--renew` restores the old reason of a conflict's finding only if the
+    // user gave ids, paths or `--backlog`.
     let is_renewed = |finding: &&Finding| {
         let has_reopened =
             finding.was.as_ref().is_some_and(|was| !is_placeholder(&was.reason.text));
@@ -99,7 +102,8 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     Ok((accepted, session.plan(&session.texts(), texts)))
 }
 
-/// Adds rows that give `reason` to `findings`, in the shape that `request` asks for.
+/// Adds rows that give `reason` to `findings`. `request` says whether to write a row for each finding, for each section
+/// or for each file, or to write waivers.
 fn give<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],

@@ -1,4 +1,5 @@
-//! The state of an interactive `accept`: the queue of passages, and the answers so far, which can be undone.
+//! The state of an interactive `accept`: the passages still to ask the user about, and the answers so far, which can be
+//! undone.
 
 use foldhash::HashSet;
 
@@ -13,31 +14,33 @@ pub struct Review<'a> {
     /// The passages still to ask about, in reverse order: the next one is at the end.
     waiting: Vec<Passage<'a>>,
     steps: Vec<ReviewStep<'a>>,
-    /// The sections that are mostly rewritten.
+    /// The sections in which most findings are in rewritten blocks, each with the path of its file.
     rewritten: HashSet<(&'a str, Section)>,
     /// The reason from `--reason`, if there is one.
     given: Option<Reason>,
     /// The reasons already in the decisions file, the most used first.
     known_reasons: Vec<Reason>,
-    /// The contents of the files after the last call of [`plan`](Self::plan).
+    /// The contents of the files that `accept` edits, as of the last call of [`plan`](Self::plan).
     written_texts: FileContents,
-    /// How many answers `written_texts` includes.
+    /// How many findings had been given a reason at the last call of `plan`. If the count is unchanged, there is
+    /// nothing to write.
     written_answers: usize,
 }
 
-/// One step of the review that can be undone: the passages that it took from the queue, and what the user chose.
+/// One action of the user in an interactive `accept`, with the passages that it took off the queue. It is kept so that
+/// the action can be undone.
 struct ReviewStep<'a> {
     passages: Vec<Passage<'a>>,
     action: Action,
 }
 
-/// How many passages one answer applies to.
+/// Which passages get the reason that the user gives in an interactive `accept`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnswerScope {
     Passage,
-    /// Every waiting passage of the same section. They get a single row.
+    /// The current passage, and the other unanswered passages in its section. They share one row.
     Section,
-    /// Every waiting passage of the same file.
+    /// The current passage, and the other unanswered passages in its file.
     File,
 }
 
@@ -76,7 +79,8 @@ impl<'a> Review<'a> {
         self.waiting.last()
     }
 
-    /// The number of the next passage, counted from 1, and the total: `(3, 10)` is shown as "3 of 10".
+    /// Returns the number of the next passage to ask about, counted from 1, and the total number of passages. `(3, 10)`
+    /// is shown as "3 of 10".
     pub fn progress(&self) -> (usize, usize) {
         let passed = self.steps.iter().filter(|step| !matches!(step.action, Action::Split));
         let passed: usize = passed.map(|step| step.passages.len()).sum();
@@ -91,13 +95,13 @@ impl<'a> Review<'a> {
         self.answers().count()
     }
 
-    /// How many passages wait in the file of the next passage, including that one.
+    /// Counts the passages still to ask about in the same file as the next one, including that one.
     pub fn passages_left_in_file(&self) -> usize {
         let file = self.next().map(|next| &next.first().file);
         self.waiting.iter().rev().take_while(|it| Some(&it.first().file) == file).count()
     }
 
-    /// The reasons given in this review, the latest first, and then the one from `--reason`.
+    /// Lists the reasons that the user has given so far, the latest first, and then the one from `--reason`.
     fn reasons_given(&self) -> impl Iterator<Item = &Reason> {
         let given = self.steps.iter().rev().filter_map(|step| match &step.action {
             Action::Given(reason, _) => Some(reason),
@@ -110,7 +114,8 @@ impl<'a> Review<'a> {
         self.reasons_given().next()
     }
 
-    /// The reasons to pick from: this review's, then the decisions file's, without repeats or backlog reasons.
+    /// Returns the reasons that the user can pick from: those given in this run, then those in the decisions file.
+    /// Repeats, and reasons that start with `backlog`, are left out.
     pub fn reasons_used(&self) -> Vec<Reason> {
         let mut seen = HashSet::default();
         let all = self.reasons_given().chain(&self.known_reasons);
@@ -127,13 +132,15 @@ impl<'a> Review<'a> {
         self.take(count, Action::Given(reason.clone(), shape));
     }
 
-    /// Whether the section of the next passage is mostly rewritten, so that one row would suit it.
+    /// Whether to offer one row for the whole section of the next passage. That is so if the section is mostly
+    /// rewritten.
     pub fn suits_section_row(&self) -> bool {
         let first = self.next().map(Passage::first).filter(|it| it.kind.has_place());
         first.is_some_and(|it| self.rewritten.contains(&it.section()))
     }
 
-    /// Moves all passages in the same section as the next one to the front of the queue, and returns their count.
+    /// Reorders the queue so that all passages in the next passage's section are asked about first. Returns their
+    /// count.
     fn gather_section(&mut self) -> usize {
         let section =
             |it: &Passage<'_>| it.first().kind.has_place().then_some(it.first().position.section);
@@ -182,9 +189,9 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// Plans the writes that make the files match the answers so far. Call it after each answer or undo.
+    /// Plans the writes that record the reasons which the user has given so far. Call it after each answer or undo.
     ///
-    /// It never audits again: every plan is computed from the audit that the review began with.
+    /// The port is not compared with upstream again: every plan uses the findings from the start of the review.
     pub fn plan(&mut self) -> Result<Plan> {
         let answers = Vec::from_iter(self.answers());
         let texts = match answers.len() {
@@ -199,7 +206,8 @@ impl<'a> Review<'a> {
     }
 }
 
-/// The reasons of `findings`, the most used first. Their refs are left out, since a ref is about one row.
+/// Returns the distinct reasons of `findings`, the most used first. Each reason's `ref` (where to read more) is left
+/// out, since it may not apply to other findings.
 fn reasons_by_use<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Reason> {
     by_reason(findings).iter().map(|group| Reason::new(reason_of(group[0]), None)).collect()
 }

@@ -1,4 +1,4 @@
-//! Holds the workspace files that `accept` edits, and computes their new contents.
+//! Holds the files that `accept` edits, such as the decisions file and the config, and computes their new contents.
 
 use crate::audit::{Audit, Detail, EditedRows, Finding, RowEdits, Snapshot};
 use crate::commands::saved_audits::SavedAudits;
@@ -12,7 +12,8 @@ use crate::model::{Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
 use crate::store::Workspace;
 
-/// A workspace that has been loaded and audited once, so that reasons can be recorded for its findings.
+/// Everything that `accept` works from: the files of upstream and the port, their findings and the stored conflicts.
+/// They are loaded once, however many reasons are then recorded.
 pub struct AcceptSession {
     pub snapshot: Snapshot,
     pub audit: Audit,
@@ -27,15 +28,16 @@ pub enum RowShape {
     /// One row for each finding.
     #[default]
     Exact,
-    /// One row for each section. It holds only while the section's text stays the same.
+    /// One row for all the findings in a section. It is valid until the section changes, upstream or in the port.
     WholeSection,
-    /// One row for each file. It holds only until either side of the file changes.
+    /// One row for all the differences in a file's content. It is valid until the file changes, upstream or in the
+    /// port.
     WholeFile,
     /// A row that also covers differences that appear later.
     Waiver,
 }
 
-/// A reason for one finding.
+/// A reason that the user gave for one finding, and the kind of row to record it in.
 pub struct Answer<'a> {
     pub finding: &'a Finding,
     pub reason: Reason,
@@ -58,11 +60,12 @@ pub struct Accepted {
     /// The path of the decisions file.
     pub path: String,
     pub rows: EditedRows,
-    /// How many rules of the config get a reason.
+    /// How many renames or exclusions in the config get a new reason.
     pub rules_explained: usize,
     /// The rename rules that are removed because they no longer match anything.
     pub renames_removed: Vec<String>,
-    /// How many findings match the selection, but got no reason because they are in the backlog.
+    /// How many of the findings that the user named were left alone because they already have the reason `backlog`.
+    /// Those get a new reason only with `--backlog`, or when named by id or line.
     pub left_in_backlog: usize,
 }
 
@@ -76,7 +79,7 @@ impl AcceptSession {
         Ok(Self { audit, audits, snapshot, conflicts, attributes })
     }
 
-    /// The contents of the files when the session was opened.
+    /// Returns the original contents of the files that `accept` may write, before any edit.
     pub fn texts(&self) -> FileContents {
         FileContents {
             config: self.snapshot.config.text.clone(),
@@ -87,7 +90,8 @@ impl AcceptSession {
         }
     }
 
-    /// The contents of the files after each answer has replaced the reason of its finding.
+    /// Gives each finding in `answers` its new reason. Returns a summary of the edits, and the new contents of the
+    /// files that `accept` writes.
     pub fn answered(&self, answers: &[Answer<'_>]) -> Result<(Accepted, FileContents)> {
         let mut edits = RowEdits::new(&self.snapshot, &self.audit);
         let mut rules = Vec::new();
@@ -101,9 +105,11 @@ impl AcceptSession {
         self.after(edits, &rules)
     }
 
-    /// The contents of the files after `edits` to the decisions file.
+    /// Applies `edits` to the text of the decisions file. Returns a summary, and the new contents of the files that
+    /// `accept` writes.
     ///
-    /// `rules` pairs findings of kind `Rename` with reasons. Those reasons go into the config, on the rename rules.
+    /// `rules` pairs findings of kind `Rename`, each of which stands for a rename in the config, with new reasons.
+    /// Those reasons are written into the config instead of into rows.
     pub fn after(
         &self,
         edits: RowEdits<'_>,

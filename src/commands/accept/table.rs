@@ -1,4 +1,4 @@
-//! `accept --from`: reads reasons from a table with one row per finding id or passage id.
+//! `accept --from`: reads reasons from a TSV or CSV table. Each line has a reason and the id of a finding or a passage.
 
 use std::collections::BTreeMap;
 
@@ -13,10 +13,10 @@ use crate::store::Workspace;
 
 /// Plans to record every reason in the table `text`. `path` names the table in error messages.
 ///
-/// If the table lists both a finding and its passage, the finding's row wins.
+/// If the table lists both a finding and its passage, the finding gets the reason on its own line.
 ///
 /// # Errors
-/// When any row is invalid. The error lists every such row, and nothing is written.
+/// When any line of the table is invalid. The error lists every such line, and nothing is written.
 pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Accepted, Plan)> {
     let rows = answers::parse(path, text)?;
     let session = AcceptSession::open(workspace)?;
@@ -65,7 +65,8 @@ pub fn from_table(workspace: &Workspace, path: &str, text: &str) -> Result<(Acce
         let line = row.line;
         take(row).map_err(|cause| Error::on_line(path, line, cause))
     }))?;
-    // Entries given by a finding's own id sort after those given by its passage's id, so they overwrite them here.
+    // A finding may have two reasons in `given`: one by its passage's id, and one by its own id. The second sorts
+    // later, so it overwrites the first in this map.
     let answers =
         BTreeMap::from_iter(given.into_values().map(|(it, _, reason)| (it.id, (it, reason))));
     let answer = |(finding, reason)| Answer { finding, reason, shape: RowShape::Exact };

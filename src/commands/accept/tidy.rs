@@ -1,4 +1,4 @@
-//! `accept --reword` and `accept --keep-both`: edits of the recorded reasons that need no audit.
+//! `accept --reword` and `accept --keep-both`: edit the recorded reasons without comparing the port with upstream.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +13,9 @@ use crate::formats::paths::CONFIG;
 use crate::model::{Error, Plan, Result, nearest};
 use crate::store::Workspace;
 
-/// Plans to replace the reason `old` with `new` in every row and rule.
+/// Plans to replace the reason `old` with `new` in every row, and in every rename and exclusion of the config.
 ///
-/// A row keeps its refs, unless `new` has refs of its own.
+/// A row keeps its `ref` cell, which says where to read more, unless `new` has a `ref` of its own.
 pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepted, Plan)> {
     let snapshot = workspace.load()?;
     refs::check_reason(new, &snapshot)?;
@@ -63,7 +63,8 @@ pub fn reword(workspace: &Workspace, old: &str, new: &Reason) -> Result<(Accepte
     Ok((Accepted { path, rows, rules_explained, ..Accepted::default() }, plan))
 }
 
-/// To suggest a similar reason when `--reword` matches none, at most this many known reasons are compared.
+/// If the reason given to `--reword` is not found, the error suggests a similar one. At most this many recorded reasons
+/// are searched for that suggestion.
 const MOST_COMPARED: usize = 2000;
 
 /// Plans to remove git's conflict markers from the decisions file, keeping the rows of both sides.

@@ -6,10 +6,11 @@ use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// Adds one waiver for each combination of target and kind in `selection` that has a finding.
+/// Adds waivers that give `reason` to the findings in `selection`. Each path or id that the user gave gets a waiver for
+/// each given kind of finding, if that combination matches a finding.
 ///
-/// With no targets and no kinds, each file of `findings` gets its own waiver instead, because a single waiver for
-/// everything would switch the gate off.
+/// If the user gave no path, id or kind, each file of `findings` gets its own waiver instead, because a single waiver
+/// for everything would switch the gate off.
 pub fn add<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],
@@ -59,7 +60,8 @@ pub fn add<'a>(
     Ok(())
 }
 
-/// Adds the waivers in `rows` that do not exist yet. Removes the rows of `findings`, which would override a waiver.
+/// Adds the waivers in `rows` that the decisions file does not have yet. Also removes the existing rows of the
+/// `findings` that they cover, because a finding's own row would take precedence over the waiver.
 fn add_new<'a>(
     edits: &mut RowEdits<'a>,
     rows: Vec<Row>,
@@ -83,7 +85,8 @@ fn add_new<'a>(
     for &finding in findings {
         match new.iter_mut().find(|row| covers(row, finding)) {
             Some(row) => row.reason = edits.release(finding, &row.reason),
-            // An existing waiver covers the finding and is not edited, so remove only rows that have no real reason.
+            // The finding is covered by a waiver that already exists, and that is not edited to keep the finding's old
+            // reason. So remove the finding's rows only if they say no more than `backlog` or `TODO`.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
                 _ = edits.release(finding, reason);
             }
@@ -97,9 +100,9 @@ fn covers(row: &Row, finding: &Finding) -> bool {
     matches!(&row.scope, Scope::Waiver(waiver) if waiver.fits(&row.file, finding.key()))
 }
 
-/// Builds the waiver for `target` that covers `finding`.
+/// Builds a waiver that covers `finding`. `target` is the path, glob or id by which the user selected the finding.
 ///
-/// If `target` is the id of a finding about wording, the waiver covers those same texts in every file.
+/// If `target` is the id of an added, dropped or edited sentence, the waiver covers that same difference in every file.
 fn waiver(
     target: &Target,
     kind: Option<Kind>,
@@ -110,7 +113,7 @@ fn waiver(
     let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let own = finding.file.to_string();
     let (file, kind, [upstream, port]) = if target.id != Some(finding.id) {
-        // Rows use the port's paths, so translate an upstream path with the folder maps.
+        // Rows use the port's paths. If the user typed an upstream path, convert it to the corresponding port path.
         let typed = target.path.to_string();
         let named = if target.path.matches(&own) { Some(typed) } else { maps.destination(&typed) };
         let file = match named

@@ -1,4 +1,4 @@
-//! `init`: the first config of a workspace.
+//! Builds the config that `init` writes for a port that has none yet.
 
 use super::preset::Preset;
 use crate::audit::{Audit, Snapshot};
@@ -7,7 +7,7 @@ use crate::formats::paths::DECISIONS;
 use crate::model::{Kind, Result, path};
 use crate::suggest::{self, Rule, Suggestion};
 
-/// `init` adds a folder map only if it accounts for at least this many moved files.
+/// `init` maps an upstream folder to a differently named port folder only if at least this many files moved there.
 const LEAST_FILES_MAPPED: usize = 2;
 
 /// Names, without extension, of housekeeping files that a port commonly adds for itself.
@@ -51,7 +51,8 @@ const EXAMPLES: &str = r#"
 # max-backlog = 40  # the most findings that may wait for review
 "#;
 
-/// A config with one map and nothing else, which is enough to read the trees.
+/// Returns a minimal config, just enough to load the files. It has `map`, which names upstream's folder and the port's,
+/// and the path `decisions` unless that is the default.
 pub fn first_config(map: &Map, decisions: &str) -> String {
     let decisions = match decisions {
         DECISIONS => String::new(),
@@ -60,7 +61,8 @@ pub fn first_config(map: &Map, decisions: &str) -> String {
     format!("{HEADER}{decisions}{}", edit::table("map", map))
 }
 
-/// Extends the config of `snapshot` with inferred folder maps, default lints, `preset` and commented-out examples.
+/// Returns the config of `snapshot` with these added: mappings for folders that the port has moved, the default lints,
+/// the rules of `preset`, and commented-out examples.
 ///
 /// # Errors
 /// When the preset does not fit the config.
@@ -88,9 +90,10 @@ pub fn full_config(snapshot: &Snapshot, preset: Option<&Preset>) -> Result<Strin
     Ok(config + EXAMPLES)
 }
 
-/// The added files without a reason that are plainly the port's own, such as `CHANGELOG.md`.
+/// Returns the housekeeping files that only the port has and that have no reason yet, such as `CHANGELOG.md`.
 ///
-/// `init` suggests waiving them. It lists no folder, since a waiver would also cover instructions added there later.
+/// `init` suggests a waiver for them. Folders are never returned, since a folder's waiver would also cover agent
+/// instructions added there later.
 pub fn own_files(audit: &Audit, snapshot: &Snapshot) -> Vec<String> {
     let is_own = |path: &&str| {
         let inside = snapshot.config.map.within_port(path);

@@ -1,4 +1,4 @@
-//! `init --copy`: a port that starts as upstream, with the renames made.
+//! `init --copy`: starts a new port as a copy of upstream, with the config's renames applied.
 
 use crate::audit::Snapshot;
 use crate::merge::{self, Fix, RenameUsage};

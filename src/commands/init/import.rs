@@ -1,4 +1,5 @@
-//! `init --import`: imports a reasons file in the Pi port's format, whose rows name a sentence by its first words.
+//! `init --import`: imports reasons from a table whose rows each name a port sentence by its first words. The format
+//! comes from the port of pstack to the Pi agent.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,7 +13,7 @@ use crate::formats::decisions::{Reason, is_placeholder};
 use crate::model::{Kind, Result, Status, overlap, path};
 use crate::text::{Document, canonical};
 
-/// The result of an import.
+/// The result of `init --import`, which reads reasons from another tool's table.
 #[derive(Debug)]
 pub struct Import {
     /// The new text of the decisions file, if it changes.
@@ -25,17 +26,19 @@ pub struct Import {
     pub uncounted: Vec<(Imported, String)>,
 }
 
-/// Gives the reason of each imported row to the findings whose port sentence overlaps the row's prefix.
+/// Turns imported `rows` into rows of the decisions file. Each imported row quotes the first words of a sentence in the
+/// port, and its reason goes to the findings on that sentence.
 ///
 /// `folder` is the folder of the imported file.
 ///
 /// # Errors
-/// When the trees cannot be audited.
+/// When upstream and the port cannot be read or compared.
 pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
     let audit = Audit::with(snapshot, Detail::Places)?;
     let count = rows.len();
-    // A ref such as `log.tsv#3` means a file beside the imported one. Write its full path if the decisions file is
-    // in another folder, or if the root has a file of the same name.
+    // A reason may cite a file next to the imported file, as in `log.tsv#3`. Expand that to a full path if the short
+    // name could be misread: if the decisions file is in another folder, or if the top folder has a file of the same
+    // name.
     let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
     let has_moved = folder != path::split(&snapshot.config.decisions).0;
     let beside = |name: &str| {
@@ -91,7 +94,8 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
     Ok(Import { decisions: edits.finish()?.text, rows: count, explained, uncounted })
 }
 
-/// Why `reason` cannot explain a finding: it is a placeholder, or a ref is broken. Its row is still written.
+/// Returns a message if `reason` cannot explain a finding: it is a placeholder such as `TODO`, or it cites a file or
+/// line that does not exist. Such a reason is still imported.
 fn reason_problem(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
     if is_placeholder(&reason.text) {
         return Some("it gives no reason".to_owned());
@@ -102,10 +106,12 @@ fn reason_problem(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> 
         .map(|cause| format!("{cause}; its reason is kept, and counts once the ref is mended"))
 }
 
-/// For each row, how many findings get its reason, or why none does.
+/// For each imported row: how many findings get its reason, or a message that says why none does.
 type Outcomes = Vec<Result<usize, &'static str>>;
 
-/// Imports the rows of a file that upstream has too. `own` are its findings, and `places` are each row's matches.
+/// Gives the reasons in `rows` to the findings of one port file that upstream has too.
+///
+/// `own` are the file's findings. For each row, `places` has the ranges of sentences that match the words it quotes.
 fn import_for_sentences<'a>(
     own: &[&'a Finding],
     rows: &[Imported],
@@ -114,7 +120,8 @@ fn import_for_sentences<'a>(
 ) -> Outcomes {
     let mut taken = HashSet::default();
     let mut counts = vec![0; rows.len()];
-    // A prefix may match several places. Pass one gives each row a single place; pass two hands out the rest.
+    // The words that a row quotes may occur several times in the file. The first pass gives each row one occurrence, so
+    // that an earlier row cannot take them all. The second pass hands out the remaining occurrences.
     for repeats in [false, true] {
         for ((row, places), count) in rows.iter().zip(places).zip(&mut counts) {
             for place in places {
@@ -148,9 +155,10 @@ fn wants_reason(finding: &Finding) -> bool {
     finding.status == Status::Backlog || finding.is_open() && finding.row.is_none()
 }
 
-/// Imports the rows of a file that only the port has. Such a file is a single finding.
+/// Imports the `rows` about a file that only the port has. The whole file is a single finding, `added`.
 ///
-/// It is explained only if every sentence has a valid imported row. Either way, its new row keeps all their reasons.
+/// That finding is explained only if every sentence of the file has a valid imported row. Either way, the row written
+/// for it keeps all the imported reasons.
 fn import_for_added_file<'a>(
     added: &'a Finding,
     rows: &[Imported],
@@ -178,7 +186,7 @@ fn import_for_added_file<'a>(
     (0..rows.len()).map(|nth| first.map(|first| usize::from(nth == first)).ok_or(cause)).collect()
 }
 
-/// Finds the index of the port file called `name`: its full path, or else an ending that only one path has.
+/// Finds the index of the port file whose path is `name`, or else of the only file whose path ends in `/name`.
 fn port_file(snapshot: &Snapshot, name: &str) -> Option<usize> {
     let exact = snapshot.port.binary_search_by(|file| (*file.path).cmp(name)).ok();
     exact.or_else(|| {
@@ -197,7 +205,8 @@ fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
         && finding.port.as_ref().is_some_and(|place| overlap(&place.sentences, sentences))
 }
 
-/// A file's source without spaces and Markdown signs, so that a prefix matches however the Pi port's tool split it.
+/// A file's text without spaces or Markdown punctuation. The words that an imported row quotes are searched for in this
+/// text, so they match even if the tool that wrote the row split or formatted sentences differently.
 struct StrippedText {
     text: String,
     /// The offset in `text` at which each sentence starts.
@@ -220,7 +229,7 @@ impl StrippedText {
         Self { text, starts }
     }
 
-    /// The range of sentences that each match of `prefix` covers.
+    /// Searches the text for `prefix`. Returns, for each match, the indices of the sentences that it overlaps.
     ///
     /// Matches in the middle of a sentence count only if there is none at the start of one.
     fn find(&self, prefix: &str) -> Vec<Range<usize>> {

@@ -1,4 +1,5 @@
-//! `init`: starts a workspace, or adds a preset or imported reasons to one.
+//! `init`: creates the config and the decisions file for a port. If they exist, it can add a host's ready-made rules
+//! (`--preset`) or reasons from another file (`--import`).
 
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Config, Map};
@@ -20,24 +21,24 @@ pub use preset::{Preset, hosts};
 
 /// What `init` is asked to do.
 pub struct InitRequest {
-    /// Upstream and the port, as typed. An existing workspace needs neither.
+    /// The paths of upstream and the port, as the user typed them. They are not needed if a config already exists.
     pub trees: Option<[String; 2]>,
     pub preset: Option<Preset>,
-    /// The rows of a reasons file in the Pi port's format, and its path from the root.
+    /// With `--import`: the rows of the file to import, and its path from the folder that holds `parity/`.
     pub imported: Option<(Vec<Imported>, String)>,
     /// Whether the port is to start as a copy of upstream.
     pub copies: bool,
-    /// Where to keep the reasons, as typed.
+    /// With `--decisions`: the path for the decisions file, as the user typed it.
     pub decisions: Option<String>,
 }
 
-/// The result of `init`: the state of the workspace once the plan is applied.
+/// The result of `init`. It describes the port and its findings as they will be once the plan is applied.
 pub struct Initialized {
     pub audit: Audit,
     /// With `--copy`: the paths of the copied files, and the renames made in them.
     pub copied: Option<(Vec<String>, Vec<Fix>)>,
     pub import: Option<Import>,
-    /// Added files without a reason that are plainly the port's own, such as `CHANGELOG.md`.
+    /// Housekeeping files that only the port has and that have no reason yet, such as `CHANGELOG.md`.
     pub own_files: Vec<String>,
     /// The paths of the config and the decisions file, if the plan writes them.
     pub written: Vec<String>,
@@ -85,9 +86,10 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Initialized, 
 }
 
 impl Initialized {
-    /// Lists the copied files that git ignores, perhaps by a copied `.gitignore`. Call it after applying the plan.
+    /// Lists the files that `init --copy` wrote but git ignores, perhaps because upstream's `.gitignore` was copied
+    /// too. Call it after applying the plan.
     ///
-    /// If there are any, it audits again, so that they count as dropped just as they will in `score`.
+    /// If there are any, recomputes `self.audit`, so that they count as dropped just as they will in `score`.
     pub fn ignored_copies(&mut self, workspace: &Workspace) -> Result<Vec<String>> {
         let copies = self.copied.iter().flat_map(|(paths, _)| paths);
         let ignored = workspace.ignored_among(copies.map(String::as_str))?;
@@ -102,7 +104,7 @@ fn load(workspace: &Workspace, config: &str, request: &InitRequest) -> Result<Sn
     if request.copies { workspace.load_unported(config) } else { workspace.load_with(config) }
 }
 
-/// The text of the config after `init`. An existing config, `old`, is only ever added to.
+/// Returns the text of the config after `init`. An existing config, `old`, is only ever added to.
 fn final_config(workspace: &Workspace, request: &InitRequest, old: Option<&str>) -> Result<String> {
     let preset = request.preset.as_ref();
     let from_root = |typed: &String| workspace.path_from(workspace.root(), typed);

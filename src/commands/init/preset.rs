@@ -1,4 +1,4 @@
-//! Starting rules for known hosts: one file each in `presets/`.
+//! Presets: ready-made config rules for porting to a known host, such as Codex. Each is one file in `presets/`.
 
 use std::collections::BTreeSet;
 
@@ -13,14 +13,15 @@ use crate::model::{Result, Tree, nearest};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/init/presets");
 
-/// In a preset, this placeholder is replaced with a pattern for the names of upstream's skills.
+/// In a preset's TOML file, this placeholder is replaced with a regex that matches the name of any upstream skill.
 const SKILLS: &str = "SKILL_NAMES";
-/// In a preset, this placeholder is replaced with a pattern for the skill names of both upstream and the port.
+/// In a preset's TOML file, this placeholder is replaced with a regex that matches the name of any skill, upstream or
+/// in the port.
 const ALL_SKILLS: &str = "ALL_SKILLS";
-/// In a preset, this placeholder is replaced with upstream's name.
+/// In a preset's TOML file, this placeholder is replaced with the name of the upstream plugin.
 const PLUGIN: &str = "PLUGIN_NAME";
 
-/// The renames, forbidden terms and lints of one host.
+/// Ready-made config rules for porting to one host: renames, forbidden terms and lints.
 #[derive(Debug, Clone)]
 pub struct Preset {
     text: &'static str,
@@ -32,7 +33,7 @@ fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
         .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
 }
 
-/// The names of the hosts that have a preset, such as `codex`.
+/// Lists the hosts that have ready-made rules for `init --preset`, such as `codex`.
 pub fn hosts() -> impl Iterator<Item = &'static str> {
     all().map(|(host, _)| host)
 }
@@ -47,7 +48,8 @@ impl std::str::FromStr for Preset {
 }
 
 impl Preset {
-    /// Adds this preset's rules to `config`. Skips rules that it already has, and renames that match nothing upstream.
+    /// Returns the text of `config` with this preset's rules added. Skips rules that `config` already has, and renames
+    /// that match nothing upstream.
     ///
     /// # Errors
     /// When `config` is not valid.
@@ -99,7 +101,7 @@ impl Preset {
     }
 }
 
-/// Upstream's name: the one in its manifest, or else the one that it is pinned under.
+/// Returns the name in the upstream plugin's manifest, or else the name that `pin` gave the upstream.
 fn plugin_name(snapshot: &Snapshot) -> String {
     let (name, folder) = snapshot.upstream_folders().into_iter().next().unwrap_or_default();
     let files = snapshot
@@ -110,9 +112,9 @@ fn plugin_name(snapshot: &Snapshot) -> String {
     own.unwrap_or_else(|| name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-"))
 }
 
-/// Globs for the files that a host reads as instructions: skills and agents.
+/// Returns globs for the port's files that a host reads as instructions: skills and agents.
 ///
-/// Forbidden terms apply only there, since a README may well name the old host.
+/// A preset forbids terms only in these files, since a README may have good reason to name upstream's host.
 fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     let is_usual = |path: &str| path.split('/').any(|name| matches!(name, "skills" | "agents"));
     let places = snapshot.upstream.iter().filter_map(|file| {
@@ -132,7 +134,8 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     globs.filter_map(|glob| glob.parse().ok()).collect()
 }
 
-/// Returns the config of `old`, with the skills of `new` added to each pattern that lists all the old skills.
+/// Returns the text of `old`'s config, updated for the skills that upstream has added in `new`. Their names are added
+/// to each regex that lists all of upstream's old skills.
 ///
 /// For example, `(plan|ship)` becomes `(review|plan|ship)` when upstream adds the skill `review`.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {

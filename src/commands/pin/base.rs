@@ -9,10 +9,11 @@ use crate::store::{Tip, Workspace};
 use crate::suggest::base::{self, Base, Likeness, PortIndex};
 use crate::text::Loader;
 
-/// How many file versions are read into memory at a time.
+/// How many versions of files are read from git's history into memory at a time.
 const BATCH: usize = 2048;
 
-/// Finds the commit, up to `tip`, that the port was made from, and the folder of that commit that was ported.
+/// Finds the upstream commit that the port was made from, among `tip` and its ancestors. Also returns the folder of
+/// upstream's repository that was ported.
 pub fn find(
     workspace: &Workspace,
     tip: &Tip,
@@ -53,16 +54,18 @@ fn too_little(port: &str, shared: &str) -> Error {
     Error::in_file(port, message)
 }
 
-/// The path and the git object id of every file version that a commit in `history` wrote.
+/// Lists the path and the git object id of every file version that a commit in `history` wrote.
 fn all_versions(history: &[Revision]) -> impl Iterator<Item = (&str, &str)> {
     let files = history.iter().flat_map(|revision| &revision.files);
     files.filter_map(|file| Some((&*file.path, file.new.as_deref()?)))
 }
 
-/// How similar each file version is to the port. The key is its git object id, and whether it is Markdown.
+/// What each version of an upstream file has in common with the port. The key is the version's git object id, and
+/// whether the file is Markdown.
 type Versions = HashMap<(String, bool), Likeness>;
 
-/// Compares each distinct file version with the port once, under the first path at which it appears.
+/// Compares each version of each file in `history` with the port. Content that appears at several paths is compared
+/// only once, using the first of those paths.
 fn read_versions(history: &[Revision], tip: &Tip, index: &PortIndex) -> Result<Versions> {
     let mut seen = HashSet::default();
     let distinct = all_versions(history).filter(|&(path, it)| seen.insert((it, is_markdown(path))));
@@ -82,7 +85,7 @@ fn read_versions(history: &[Revision], tip: &Tip, index: &PortIndex) -> Result<V
     Ok(versions)
 }
 
-/// The hashes by which a Markdown file is compared. A file that cannot be parsed has none, so it matches nothing.
+/// Returns the hashes of a Markdown file's sentences. A file that cannot be parsed has none, so it matches nothing.
 fn keys(file: &File) -> Vec<u64> {
     Loader::default().load(file).map(|file| PortIndex::keys(file.document())).unwrap_or_default()
 }

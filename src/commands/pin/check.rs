@@ -1,4 +1,5 @@
-//! `pin --check`: compares the lock with each upstream's origin, and each vendored copy with the lock.
+//! `pin --check`: verifies the lock file, which records each upstream's commit and file hashes. The lock is compared
+//! with the repository that upstream came from, and with the copy in `upstream/`.
 
 use std::collections::BTreeSet;
 
@@ -7,23 +8,24 @@ use crate::formats::lock::Pin;
 use crate::model::{Error, Result};
 use crate::store::{NO_REVISION, Workspace};
 
-/// The result of the check for one upstream.
+/// The result of `pin --check` for one upstream.
 pub struct Checked {
     pub name: String,
     pub lock: LockState,
-    /// The paths at which the vendored copy differs from the lock.
+    /// The paths at which the copy in `upstream/` differs from what the lock file records.
     pub edited: Vec<String>,
 }
 
-/// How an upstream's entry in the lock compares with its origin.
+/// How an upstream's entry in the lock file compares with the repository that the upstream came from.
 pub enum LockState {
-    /// The lock matches the origin exactly, at this commit.
+    /// The lock file matches upstream's repository exactly, at this commit.
     Matches(String),
-    /// The lock differs from its commit in these files or fields.
+    /// The lock file differs from the commit that it names. Lists the paths that differ, and fields such as the
+    /// version.
     Differs(Vec<String>),
-    /// The origin has no such commit, or no such folder in it.
+    /// Upstream's repository lacks the commit that the lock file names, or that commit lacks the named subfolder.
     NotThere(Error),
-    /// The upstream was pinned from a plain folder, so there is no commit to compare with.
+    /// The upstream was copied from a plain folder and not from git, so there is no commit to compare with.
     NoCommit,
     Unreachable(Error),
 }
@@ -45,7 +47,7 @@ pub fn run(workspace: &Workspace) -> Result<Vec<Checked>> {
 
 fn lock_state(workspace: &Workspace, pin: &Pin) -> Result<LockState> {
     let Some(commit) = &pin.commit else {
-        // Only a plain folder has no commit.
+        // Only an upstream copied from a plain folder may lack a commit. If it came from a URL, the lock is wrong.
         let missing = || LockState::Differs(vec!["the commit, which it does not name".to_owned()]);
         return Ok(pin.public_origin().map_or(LockState::NoCommit, |_| missing()));
     };

@@ -1,4 +1,4 @@
-//! Builds an upstream's entry in the lock, and compares files with such an entry.
+//! Builds an upstream's entry in the lock file, with a hash of each file, and compares files with such an entry.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ fn fingerprints(files: &Tree) -> Result<BTreeMap<String, Fingerprint>> {
     Ok(Error::gather(files.par_iter().map(entry).collect::<Vec<_>>())?.into_iter().collect())
 }
 
-/// The paths at which `files` differ from `pin`: changed, missing or extra.
+/// Returns the paths at which `files` differ from those that the lock entry `pin` records: changed, missing or extra.
 pub fn differing(pin: &Pin, files: &Tree) -> Result<Vec<String>> {
     let mut found = fingerprints(files)?;
     let locked = pin.files.iter().filter(|(path, locked)| {
@@ -25,10 +25,10 @@ pub fn differing(pin: &Pin, files: &Tree) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-/// The entry of the lock for a fetched upstream.
+/// Builds the lock file's entry for a fetched upstream: its origin, commit and version, and each file's hash and mode.
 ///
 /// # Errors
-/// When a path of the source would lie outside its folder.
+/// When a fetched path would lie outside the upstream's folder, or two fetched files have the same name.
 pub fn describe(fetched: &Fetched) -> Result<Pin> {
     let locked = |(path, Fingerprint { digest, mode, .. })| {
         (path, Locked { sha256: digest, mode: mode.unwrap_or(Mode::Plain) })

@@ -1,4 +1,4 @@
-//! `pin`: vendors an upstream and locks it.
+//! `pin`: copies an upstream into `upstream/NAME`, and records its commit and file hashes in the lock file.
 
 mod base;
 pub mod check;
@@ -15,24 +15,24 @@ use crate::suggest::base::Base;
 /// What `pin SOURCE` is asked to do.
 pub struct PinRequest<'a> {
     pub source: Source<'a>,
-    /// The name to pin it under. By default, the name of the source's folder or repository.
+    /// The `NAME` in `upstream/NAME`. By default, the name of the source's folder or repository.
     pub name: Option<&'a str>,
-    /// With `--find-base`: the path of the port, from the workspace's root.
+    /// With `--find-base`: the port whose base commit is to be found, as a path from the folder that holds `parity/`.
     pub port: Option<&'a str>,
 }
 
-/// What `pin SOURCE` pinned.
+/// The result of `pin SOURCE`: the upstream's name and lock file entry, and what was left out of the copy.
 pub struct Pinned {
     pub name: String,
     pub pin: Pin,
     pub base: Option<Base>,
-    /// The submodules of the source, which are left out.
+    /// The git submodules in upstream's repository. They are not copied.
     pub submodules: Vec<String>,
-    /// The files of a plain folder that were not pinned, because git ignores or does not track them.
+    /// If upstream is copied from a plain folder: the files left out because git ignores or does not track them.
     pub private: Vec<String>,
 }
 
-/// Plans to vendor an upstream, and to lock it.
+/// Plans to copy an upstream into `upstream/NAME`, and to record it in the lock file.
 pub fn vendor(
     workspace: &Workspace,
     &PinRequest { mut source, name, port }: &PinRequest<'_>,
@@ -73,7 +73,7 @@ pub fn vendor(
     Ok((Pinned { name, pin, base, submodules: fetched.submodules, private: fetched.private }, plan))
 }
 
-/// The name under which `lock` already has this origin and subfolder, if it does.
+/// Returns the name of the upstream in `lock` that has the same origin and subfolder as `fetched`, if there is one.
 fn pinned_as<'a>(fetched: &Fetched, lock: &'a Lock) -> Option<&'a str> {
     let is_same = |pin: &Pin| pin.origin == fetched.origin && pin.subdir == fetched.subdir;
     lock.0.iter().find(|(_, pin)| is_same(pin)).map(|(name, _)| &**name)
@@ -90,7 +90,7 @@ fn default_name(path: &str, lock: &Lock) -> Result<String> {
     }
 }
 
-/// Plans to restore each vendored upstream that differs from the lock. Returns their folders.
+/// Plans to fetch again each copy in `upstream/` that differs from the lock file. Returns the folders of those copies.
 pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
     let lock = workspace.pins()?;
     let mut plan = Plan::default();

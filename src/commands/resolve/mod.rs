@@ -23,18 +23,18 @@ use crate::report::sync::answers::Closing;
 /// A summary of the edits that `resolve` plans.
 pub struct Resolved {
     pub settled: usize,
-    /// How many upstream files that the port had dropped are copied into it.
+    /// How many upstream files the plan copies into the port, which had dropped them.
     pub brought: usize,
     pub open: usize,
-    /// Side effects of the answer that a sync would have refused, such as a broken link.
+    /// Problems that the chosen resolution causes, such as a broken link. `resolve` warns of them, but goes ahead.
     pub warnings: Vec<Warning>,
 }
 
-/// Plans the answer to the conflicts that `request` names.
+/// Plans the edits that resolve the conflicts named in `request`, for example by taking upstream's text.
 ///
 /// # Errors
-/// When a target matches nothing, the port's text of a conflict is no longer in its file, or a remaining
-/// difference has no reason.
+/// When an id or path in `request` matches nothing, the port's text of a conflict is no longer in its file, or a
+/// remaining difference has no reason.
 pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Resolved, Plan)> {
     let ResolveSession { snapshot, audit: before, .. } = session;
     request.reason.iter().try_for_each(|reason| refs::check_reason(reason, snapshot))?;
@@ -97,8 +97,8 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     let others = session.conflicts.iter().filter(|it| !settled.contains(&it.id));
     let mut left = rows.still_open(others.clone().map(|it| it.stored.clone()));
     if next.config.text != snapshot.config.text {
-        // This answer changed a rename, and so perhaps the port's text in other conflicts. Store their new text, so
-        // that the change is not later mistaken for an edit by hand.
+        // Resolving changed a rename in the config, which may have changed the port's text in the conflicts that stay
+        // open. Store their new text, so that the change is not later mistaken for an edit by hand.
         let resolver = Resolver { snapshot: &next, usage: &session.usage };
         let unedited = others.filter(|it| !it.was_edited()).map(|it| &it.stored);
         for now in resolver.open(unedited.collect())? {

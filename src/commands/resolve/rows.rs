@@ -12,21 +12,25 @@ use crate::model::{Error, Id, Kind, Result, Status};
 
 /// What `resolve` is asked to do.
 pub struct ResolveRequest<'a> {
-    /// The conflicts to settle. If empty, every open conflict.
+    /// The ids or paths of the conflicts to resolve. If empty, every open conflict is resolved.
     pub targets: &'a [Target],
     pub answer: Answer,
-    /// Why the port still differs, if it does. By default, the old reason is kept.
+    /// Why the port still differs from upstream, if it does. If `None`, the reason from before the sync is kept.
     pub reason: Option<&'a Reason>,
-    /// Whether to make the targets the port's own, so that no later sync asks about them.
+    /// Whether to add a waiver for the given paths, so that later syncs keep the port's version without asking.
     pub always: bool,
     /// Whether to write one row for the whole section of each conflict.
     pub whole_section: bool,
 }
 
-/// The placeholder reason for port-only text that an answer has moved under another heading.
+/// The reason given to text that only the port has, when resolving a conflict moves it under another heading. It fails
+/// the gate until a person confirms or replaces the old reason.
 const TO_RENEW: &str = "TODO";
 
-/// The findings in the audit `after` an answer that the answer must give a reason to.
+/// Returns the findings that need a reason once some conflicts are resolved with `answer`.
+///
+/// They are the findings of those conflicts (`is_settled`), any new differences, and related findings in the same
+/// rewritten block or on the same line. `after` holds all the findings of the port after resolving.
 fn findings_needing_reason<'a>(
     session: &ResolveSession,
     after: &'a Audit,
@@ -40,11 +44,13 @@ fn findings_needing_reason<'a>(
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let belongs = |it: &&Finding| match it.kind {
-        // The port's text may keep a broken link, which was excused only as long as upstream had it too.
+        // Keeping the port's text may keep a broken link that upstream has fixed or removed. The link passed only while
+        // it was broken upstream too, so it needs a reason.
         Kind::BrokenLink => {
             *answer == Answer::Port && session.checks_links && lines.contains(&(&it.file, it.line))
         }
-        // Other findings in the same rewritten block belong to the answer too: the block may have been edited by hand.
+        // The user may have resolved the conflict by editing a rewritten block by hand. So the other findings in that
+        // block need a reason too.
         _ => {
             it.position.counterpart.is_some()
                 && blocks.contains(&(&it.file, it.position.counterpart))
@@ -55,7 +61,10 @@ fn findings_needing_reason<'a>(
     left
 }
 
-/// The rewritten sections that could get one section row: they have none yet, and no open finding outside `left`.
+/// Returns the mostly rewritten sections whose findings could all share one new row.
+///
+/// `left` are the findings about to get a reason. A section is omitted if it already has a row for the whole section,
+/// or has an unexplained finding that is not in `left`.
 fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Section)> {
     let left: HashSet<_> = left.iter().map(|it| it.id).collect();
     let mut sections = after.rewritten_sections();
@@ -67,7 +76,8 @@ fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Se
     sections
 }
 
-/// Edits the decisions file for the answer to the conflicts in `settled`.
+/// Returns the edits to the decisions file after the conflicts in `settled` are resolved. The differences that remain
+/// get reasons, and rows that are no longer needed are removed.
 pub fn rows(
     session: &ResolveSession,
     (next, after): (&Snapshot, &Audit),
@@ -82,8 +92,8 @@ pub fn rows(
     let with_reasons = before.findings.iter().rev().filter(is_settled);
     let old_reasons: HashMap<_, _> =
         with_reasons.filter_map(|it| Some((&*it.file, it.old_reason()?))).collect();
-    // A file that the answer renamed or brought in has no old reason under its path. If just one conflict is
-    // settled, it takes that conflict's old reason.
+    // Old reasons are looked up by path, so a file that resolving renamed or added has none. If just one conflict is
+    // being resolved, such a file takes that conflict's old reason.
     let old_reason = |finding: &Finding| {
         let only =
             old_reasons.values().next().filter(|_| old_reasons.len() == 1 && settled.len() == 1);
@@ -106,7 +116,8 @@ pub fn rows(
     let by_section: HashSet<_> = sections.map(|it| (&*it.file, &*it.reason.text)).collect();
     let new_sections =
         if by_section.is_empty() { HashSet::default() } else { new_sections(&left, after) };
-    // Text that the answer moved under another heading may no longer fit its reason, so a person must renew it.
+    // Resolving may have moved the port's own text under another heading, where its reason may be untrue. A person must
+    // then confirm the reason, unless `--reason` gave a new one.
     let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
     let needs_renewal = |it: &Finding| {
         request.reason.is_none()
@@ -120,11 +131,13 @@ pub fn rows(
             Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));
         let given = request.reason.cloned();
         let own = finding.old_reason();
-        // `--reason` wins for the conflict's own findings. A nearby finding that the answer changed keeps its reason.
+        // A finding of a resolved conflict prefers `--reason` to its old reason. Any other finding prefers its old
+        // reason.
         let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
         let reason = reason.or_else(|| old_reason(finding));
-        // Taking upstream's text needs no reason, so a difference that remains has another cause. Attach it to the
-        // nearest open conflict in the file. If there is none, `neighbour_reason` is tried below.
+        // Taking upstream's text should leave no difference, so this one probably comes from another conflict. Attach
+        // it to the nearest open conflict in the file. If there is none, the code below tries the reason of a
+        // neighbouring finding.
         if reason.is_none() && waiting.is_empty() && request.answer == Answer::Upstream {
             let in_file = still_open.clone().filter(|it| *it.file == *finding.file);
             waiting.extend(in_file.min_by_key(|it| it.line.abs_diff(finding.line)).map(|it| it.id));
@@ -142,7 +155,8 @@ pub fn rows(
             }
             None => return Err(no_reason(finding)),
         };
-        // If the file already has section rows with this reason, a newly rewritten section gets a section row too.
+        // If other sections of this file each have one row with this same reason, follow that style: a newly rewritten
+        // section gets one row too, instead of a row for each finding.
         let is_new_section = new_sections.contains(&finding.section())
             && by_section.contains(&(&*finding.file, &*reason.text));
         if (request.whole_section || is_new_section)
@@ -164,10 +178,12 @@ pub fn rows(
     Ok(edits.finish()?.with_retired_reasons(&Vec::from_iter(&retired), "`resolve`"))
 }
 
-/// Borrows a reason for `finding` from the finding next to it, in two cases.
+/// Returns the reason of the finding next to `finding`, for `finding` to share. This applies in two cases:
 ///
-/// - A code fence or table header that stays only for the port's own lines takes the reason of the first such line.
-/// - A sentence that lands inside a quote of the port's takes the reason of the sentence before it.
+/// - `finding` is a code block's language or a table's header, kept only because the port added lines under it. It
+///   gets the reason of the first of those lines.
+/// - `finding` is a sentence that was merged into a block quote which only the port has. It gets the reason of the
+///   sentence before it.
 fn neighbour_reason(finding: &Finding, audit: &Audit) -> Option<Reason> {
     let own = &finding.port.as_ref()?.sentences;
     let is_beside = |it: &&Finding| {

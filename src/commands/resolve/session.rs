@@ -1,4 +1,4 @@
-//! Loads the open conflicts of a workspace, for `resolve`.
+//! Loads the conflicts that syncs have left open, for `resolve`.
 
 use std::collections::BTreeSet;
 
@@ -15,31 +15,33 @@ use crate::report::evidence::is_sync_audit;
 use crate::report::sync::answers::has_kept;
 use crate::store::Workspace;
 
-/// A workspace that has been loaded and audited, with its open conflicts.
+/// Everything that `resolve` works from: the files of upstream and the port, their findings and the open conflicts.
 pub struct ResolveSession {
     pub(super) snapshot: Snapshot,
     pub(super) audit: Audit,
     pub(super) usage: RenameUsage,
     pub(super) stored: Conflicts,
     pub(super) audits: SavedAudits,
-    /// Whether the user's config turns the link lint on. In `snapshot` it is always on.
+    /// Whether the user's config turns on the lint for broken links. The config in `snapshot` cannot tell, because
+    /// `resolve` always turns that lint on there.
     pub(super) checks_links: bool,
-    /// The conflicts that still need an answer, with their current line numbers.
+    /// The conflicts that are still to be resolved, with their current line numbers.
     pub conflicts: Vec<OpenConflict>,
 }
 
 impl ResolveSession {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let mut snapshot = workspace.load_to_write()?;
-        // Always check links, so that `resolve` can warn about each link that an answer breaks.
+        // Check links even if the config does not, so that `resolve` can warn if resolving a conflict breaks one.
         let checks_links = std::mem::replace(&mut snapshot.config.lint.links, true);
         let (audit, usage) = RenameUsage::audit(&snapshot)?;
         let stored = workspace.conflicts(&audit)?;
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
-        // Drop a conflict whose upstream text the user has copied in by hand, unless some finding waits only for such
-        // conflicts: its row still needs an answer.
+        // A conflict is done if the user has copied upstream's text into the port by hand, so leave it out. But if all
+        // of a finding's conflicts are done in that way, keep them: otherwise `resolve` could not give that finding a
+        // reason.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
             audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));
@@ -53,7 +55,8 @@ impl ResolveSession {
         Resolver { snapshot: &self.snapshot, usage: &self.usage }
     }
 
-    /// Counts the open findings whose row has a placeholder reason, but names no open conflict.
+    /// Counts the unexplained findings whose row has a placeholder reason such as `TODO`, but belongs to no open
+    /// conflict.
     pub fn without_texts(&self) -> usize {
         let known: HashSet<_> = self.conflicts.iter().map(|it| it.id).collect();
         let waits = |it: &&Finding| {
@@ -65,7 +68,7 @@ impl ResolveSession {
         self.audit.findings.iter().filter(waits).count()
     }
 
-    /// The files with open conflicts in which the user chose the port's side in an earlier sync.
+    /// Returns the files that have an open conflict, and in which the user kept the port's text after an earlier sync.
     pub fn kept_before(&self, workspace: &Workspace) -> Result<BTreeSet<&str>> {
         let mut kept = BTreeSet::new();
         let files = BTreeSet::from_iter(self.conflicts.iter().map(|it| &*it.stored.file));
@@ -79,7 +82,8 @@ impl ResolveSession {
         Ok(kept)
     }
 
-    /// Whether `conflict` is in a section that is mostly rewritten, and that has no row of its own yet.
+    /// Whether to offer one row for the whole section that `conflict` is in. That is so if the section is mostly
+    /// rewritten, and has no such row yet.
     pub fn suits_section_row(&self, conflict: &OpenConflict) -> bool {
         let finding = self.audit.findings.iter().find(|it| it.conflicts.contains(&conflict.id));
         finding.is_some_and(|it| {
@@ -87,12 +91,12 @@ impl ResolveSession {
         })
     }
 
-    /// The text of the port file at `path`, with LF line endings. Empty if there is no text at that path.
+    /// Returns the text of the port file at `path`, with LF line endings. Empty if there is no text at that path.
     pub fn text(&self, path: &str) -> Result<String> {
         text_of(self.snapshot.port.get(path))
     }
 
-    /// The conflicts that match `targets`, or all of them if `targets` is empty.
+    /// Returns the open conflicts that match the ids or paths in `targets`, or all of them if `targets` is empty.
     pub fn named(&self, targets: &[Target]) -> Vec<&OpenConflict> {
         let is_named = |it: &&OpenConflict| {
             targets.is_empty() || targets.iter().any(|target| target_matches(target, it))
@@ -100,7 +104,7 @@ impl ResolveSession {
         self.conflicts.iter().filter(is_named).collect()
     }
 
-    /// The reason that the port's text at `conflict` had before the sync.
+    /// Returns the reason that was recorded for the port's text at `conflict`, before the sync made it a conflict.
     pub fn old_reason(&self, conflict: &OpenConflict) -> Option<Reason> {
         let findings = self
             .audit
@@ -110,7 +114,8 @@ impl ResolveSession {
         findings.filter_map(Finding::old_reason).next()
     }
 
-    /// The upstream files that match `target` and are missing from the port, each with the path it would have there.
+    /// Returns the upstream files that the port lacks and that match `target`, a path or a finding's id. Each file
+    /// comes with the path that it would have in the port.
     pub(super) fn dropped(&self, target: &Target) -> Vec<(&File, &str)> {
         let lacking = self.audit.pairs.iter().filter(|pair| pair.port.is_none());
         let files =

@@ -1,4 +1,5 @@
-//! Updates a folder map when a release moves the upstream folder that it starts from.
+//! Updates a `[[map]]` in the config, which pairs an upstream folder with a port folder, when a new release moves that
+//! upstream folder.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -8,10 +9,11 @@ use crate::formats::config::edit;
 use crate::merge;
 use crate::model::{Result, path};
 
-/// Returns the config's text, with each map whose upstream folder is gone in `next` pointed at its new location.
+/// Returns the config's text, updated for folders that upstream has moved. If the upstream folder of a `[[map]]` is
+/// gone in the new release `next`, the `[[map]]` is pointed at the folder's new location.
 ///
-/// The new location is where at least half of the folder's files went. If there is none, the map stays as it is,
-/// and the sync treats the files as removed or in conflict.
+/// The new location is where at least half of the folder's files went. If there is no such place, the `[[map]]` stays
+/// as it is, and the sync treats the files as removed or in conflict.
 pub fn following_moves(snapshot: &Snapshot, next: &Snapshot, folder: &str) -> Result<String> {
     let maps = &snapshot.config.map.0;
     let released = LazyCell::new(|| merge::pair_release_files([snapshot, next], folder));

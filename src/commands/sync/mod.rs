@@ -1,4 +1,4 @@
-//! `sync`: shows what a new release of upstream asks of the port, and takes it.
+//! `sync`: lists the changes in a new release of upstream and, with `--apply`, merges them into the port.
 
 mod maps;
 mod source;
@@ -27,11 +27,13 @@ pub struct Synced {
     pub open_conflicts: usize,
     /// The path at which the plan saves this sync's report, if it saves one.
     pub saved: Option<String>,
-    /// Files of a plain folder that git would not commit, and that are left out. No saved report names them.
+    /// If the new upstream is a plain folder: the files left out because git ignores or does not track them. Their
+    /// names may be private, so the saved sync report omits them.
     pub private: Vec<String>,
 }
 
-/// Merges a new upstream release, and marks each change as ready, taken, skipped or in conflict.
+/// Merges a new upstream release into the port. Reports whether each upstream change merges cleanly, is already in the
+/// port, is skipped or is a conflict.
 ///
 /// The plan is empty unless `request.applies` is set.
 pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, Plan)> {
@@ -79,7 +81,8 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
         next.config =
             Config::parse(&edit::appended(&next.config.text, &edit::table("rename", &rule))?)?;
         next.config.lint.links = true;
-        // Upstream has a new term for one that the port renames. Make the rule cover both terms during the merge.
+        // Upstream has replaced a term that the port renames, say `Task` with `Job`. During the merge, make the
+        // existing rename match both terms.
         snapshot.config.rename[successor.rule].add_term(&successor.term);
         questions.push(question);
     }
@@ -107,7 +110,8 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     } = sync.run()?;
     let mut lints = new_lints(&before, &after);
     lints.retain(|it| checks_links || it.kind != Kind::BrokenLink);
-    // The saved report and the stored conflicts quote the port, so refuse if they would quote a private file.
+    // The sync report and the stored conflicts quote the port, and get committed. So refuse if they would quote a
+    // private file, such as one that git does not track.
     let touched = changes.iter().filter(|it| it.is_pending()).filter_map(|it| it.port.as_ref());
     let quoted = touched.map(|it| &*it.path).chain(lints.iter().map(|it| &*it.file));
     before.check_private(&snapshot, quoted, "the record of this sync")?;
@@ -174,9 +178,10 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     Ok((synced, plan))
 }
 
-/// The name and the default `--to` of each pinned upstream, or just of the one called `only`.
+/// Returns the name of each upstream in the lock file, with what to sync it to when `--to` is not given. If `only` is
+/// set, returns just the upstream of that name.
 ///
-/// The default is `HEAD` for a git origin, and otherwise the folder that the upstream was pinned from.
+/// An upstream from git is synced to `HEAD`. Any other is synced to the folder that it was copied from.
 pub fn default_targets(
     workspace: &Workspace,
     only: Option<&str>,
@@ -194,19 +199,20 @@ pub fn default_targets(
 
 fn next_pin(old: Option<&Pin>, fetched: &Fetched) -> Result<Pin> {
     let new = pin::describe(fetched)?;
-    // When syncing to a plain folder with exactly the pinned files, keep the old pin, which also knows the commit.
+    // If the new upstream is a plain folder with exactly the same files, keep the old lock entry: it records a commit,
+    // and the new entry would not.
     let knows_more =
         |old: &&Pin| old.commit.is_some() && new.commit.is_none() && old.files == new.files;
     Ok(old.filter(knows_more).cloned().unwrap_or(new))
 }
 
-/// The lints that fail after a sync, and did not before.
+/// Returns the lint findings that fail the gate after a sync, and did not before.
 fn new_lints(before: &Audit, after: &Audit) -> Vec<Finding> {
     let is_lint = |it: &&Finding| it.kind.is_explicable() && !it.kind.is_difference();
     after.opened_since(before).filter(is_lint).cloned().collect()
 }
 
-/// The folder of the upstream called `name`. `name` may be left out if there is just one upstream.
+/// Returns the folder of the upstream called `name`. `name` may be left out if there is just one upstream.
 ///
 /// # Errors
 /// When no upstream has that name, or when there are several and `name` is left out.
@@ -222,7 +228,7 @@ fn folder(snapshot: &Snapshot, name: Option<&str>) -> Result<String> {
     }
 }
 
-/// An unused path for this sync's report, such as `evidence/sync-kit-1.0-to-1.1.md`.
+/// Returns an unused path for this sync's report, such as `evidence/sync-kit-1.0-to-1.1.md`.
 fn audit_path(workspace: &Workspace, sync: &Upgrade) -> String {
     let label = format!("sync {} {} to {}", sync.name, sync.from.label(), sync.to.label());
     let words = label

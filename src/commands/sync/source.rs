@@ -9,26 +9,26 @@ use crate::formats::lock::Pin;
 use crate::model::{Error, Result, Tree, path};
 use crate::store::{Fetched, Source, Workspace};
 
-/// What to sync.
+/// What `sync` is asked to do.
 pub struct SyncRequest<'a> {
-    /// A folder, or a revision of the pinned origin.
+    /// The new upstream: a folder, or a git revision of the repository that upstream came from.
     pub to: &'a str,
     /// The current folder, which a relative `to` starts from.
     pub here: &'a Path,
-    /// The folder to take from the origin, if it differs from the pinned subfolder.
+    /// With `--subdir`: the subfolder of the new upstream to use, instead of the one that the lock file records.
     pub subdir: Option<&'a str>,
-    /// Which upstream, when there are several.
+    /// The name of the upstream to sync. Needed only if the port has several upstreams.
     pub name: Option<&'a str>,
-    /// The changes to decline, and why.
+    /// With `--skip`: the upstream changes to leave out of the port, and the reason to record for them.
     pub skip: Option<(&'a [Target], &'a Reason)>,
-    /// Whether to go on with a tree that does not look like the next release.
+    /// Whether to sync even if the new upstream is older than the current one, or lacks over half of its paths.
     pub force: bool,
     /// Whether `--apply` was given. Without it, the sync is only a preview.
     pub applies: bool,
 }
 
 impl SyncRequest<'_> {
-    /// The flags needed to repeat this sync, besides `--to` and `--name`.
+    /// Returns the command-line flags needed to repeat this sync, besides `--to` and `--name`.
     pub fn flags(&self) -> Vec<String> {
         let subdir = self.subdir.into_iter().flat_map(|it| ["--subdir", it]).map(str::to_owned);
         let skip = self.skip.into_iter().flat_map(|(targets, reason)| {
@@ -63,7 +63,8 @@ pub fn fetch(
             return Err(Error::in_file(to, remedy));
         }
         _ if target.is_dir() => {
-            // The folder may be the whole origin, or just the part of it that is pinned.
+            // The user's folder may be upstream's whole repository, or just the subfolder that was ported. Use that
+            // subfolder only if the folder contains it.
             let subdir = request.subdir.or(pinned.filter(|subdir| target.join(subdir).is_dir()));
             Source { origin: &origin, rev: None, subdir }
         }
@@ -87,7 +88,8 @@ pub fn fetch(
             None => error,
         }
     })?;
-    // Only a local folder is replaced by its remote's URL. A sync to a revision keeps the pinned origin.
+    // If the user gave a local clone, record its remote in the lock, so that others can fetch from it. If the user gave
+    // a revision, keep the repository that the lock already names.
     if source.rev.is_none() {
         workspace.prefer_remote(&origin, &mut fetched);
     }
@@ -109,11 +111,12 @@ pub fn fetch(
     }
 }
 
-/// Advice for a user who gave a folder too high or too low in upstream's tree.
+/// Returns advice for a user whose `sync --to` folder is too high or too low in upstream's tree. `old` are the paths of
+/// the old upstream, and `new` are the files in the given folder.
 ///
 /// Returns `None` unless adding or removing a leading folder makes at least half of the paths match.
 fn folder_level_advice(old: &[&str], new: &Tree) -> Option<String> {
-    /// Every way to split `path` at a slash: `a/b/c` gives `(a, b/c)` and `(a/b, c)`.
+    /// Lists every way to split `path` at a slash: `a/b/c` gives `(a, b/c)` and `(a/b, c)`.
     fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
         path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]))
     }
