@@ -1,4 +1,4 @@
-//! Pairs sentences that went to another file.
+//! Pairs the upstream sentences that the port has moved to another file.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ struct BothFiles {
     port: FreeSentences,
 }
 
-/// The unpaired sentences of one file. Their texts share one buffer, and their word ids another.
+/// The unpaired sentences of one file. All their texts are joined in `texts`, and all their word hashes in `words`.
 #[derive(Debug, Default)]
 struct FreeSentences {
     sentences: Box<[StoredSentence]>,
@@ -30,16 +30,17 @@ struct FreeSentences {
 
 #[derive(Debug)]
 struct StoredSentence {
-    /// Its index in its document.
+    /// The sentence's index among all sentences of its file.
     index: u32,
     container: Container,
-    /// Where it ends in each of the two buffers. It starts where the sentence before it ends.
+    /// Where the sentence ends in `FreeSentences::texts`. It starts where the previous stored sentence ends.
+    /// `words_end` is the same for `FreeSentences::words`.
     text_end: u32,
     words_end: u32,
 }
 
 struct Leftover<'a> {
-    /// The index of its pair of files.
+    /// The index of the `FilePair` that this sentence comes from.
     file: u32,
     sentence: u32,
     container: Container,
@@ -66,7 +67,8 @@ impl Leftovers {
 }
 
 impl FreeSentences {
-    /// Copies the unpaired sentences of `side`, unless all are short: a match across files starts from a long one.
+    /// Copies the unpaired sentences of `side`. Copies nothing if all are short, because the search for text that moved
+    /// between files needs a long sentence to start from.
     fn of(side: &Side<'_>) -> Self {
         if side.free().all(|index| side.words(index).len() < MIN_DISTINCTIVE_WORDS) {
             return Self::default();
@@ -84,7 +86,7 @@ impl FreeSentences {
             }
         };
         let sentences = side.free().map(keep).collect();
-        // Copy to allocations of the exact size, since these stay in memory while all other files are read.
+        // Copy the buffers to allocations of the exact size, since they stay in memory while all other files are read.
         Self { sentences, texts: (*texts).into(), words: (*words).into() }
     }
 
@@ -106,7 +108,8 @@ impl FreeSentences {
     }
 }
 
-/// Pairs leftovers of different files, and records the pairs in the `departures` and `arrivals` of `files`.
+/// Pairs still unpaired upstream sentences with similar unpaired sentences in other files of the port.
+/// Records each match in `files`: in `departures` of the file that it left, and `arrivals` of the file that has it.
 pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
     let [upstream, port] = [Leftovers::upstream, Leftovers::port].map(|side| {
         let kept = leftovers.iter().zip(0..).filter_map(|(own, file)| Some((side(own)?, file)));
@@ -126,7 +129,7 @@ pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
     }
 }
 
-/// Whether `files` has the same moves to and from other files as it had `before`, in an earlier run.
+/// Whether the same sentences moved into and out of `files` as in `before`, the same two files in an earlier run.
 /// `earlier` maps the index of each unchanged pair of files to its index in that run.
 pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize>]) -> bool {
     let as_before = |pair: &Pair| {
@@ -137,14 +140,15 @@ pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize
         && files.departures.iter().map(as_before).eq(before.departures.iter().copied().map(Some))
 }
 
-/// Applies to `matching` the moves between files that [`pair`] recorded in `files`.
+/// Marks as paired in `matching` the sentences that moved to or from other files, as [`pair`] recorded in `files`.
 pub fn replay(files: &FilePair, matching: &mut Matching<'_>) {
     files.arrivals.iter().for_each(|&run| matching.port.take(run));
     files.departures.iter().for_each(|pair| matching.upstream.take(pair.upstream));
     matching.pairs.extend(&files.departures);
 }
 
-/// Finds long sentences that are alike, best first. Returns their positions in `upstream` and in `port`.
+/// Finds long upstream and port sentences that are alike, most similar first.
+/// Each result is an index into `upstream`, an index into `port`, and the similarity.
 fn likely_pairs(
     upstream: &[Leftover<'_>],
     port: &[Leftover<'_>],
@@ -176,7 +180,8 @@ struct CrossFileMatcher<'a> {
 }
 
 impl CrossFileMatcher<'_> {
-    /// Pairs the leftovers at two positions, if both are free and they lie in different files.
+    /// Pairs upstream's sentence at `from` with the port's at `to`, and returns true. Returns false if either is
+    /// already paired, if both belong to one pair of files, or if their kinds of block may not pair.
     fn add(&mut self, from: usize, to: usize, similarity: Similarity) -> bool {
         let (from, to) = (&mut self.upstream[from], &mut self.port[to]);
         let may_pair = may_pair([from.container, to.container], similarity);
@@ -195,7 +200,8 @@ impl CrossFileMatcher<'_> {
         true
     }
 
-    /// Walks on from a pair in the direction `step` (1 or -1), and pairs neighbours until two are too unlike.
+    /// Pairs the sentences that follow (`step` is 1) or precede (-1) the paired sentences at `from` and `to`.
+    /// Stops at the first two that are too unlike or cannot be paired.
     fn pair_neighbours(&mut self, mut from: usize, mut to: usize, step: isize) {
         while let Some(next) =
             neighbour(&self.upstream, from, step).zip(neighbour(&self.port, to, step))
@@ -210,7 +216,8 @@ impl CrossFileMatcher<'_> {
     }
 }
 
-/// The position of the sentence right before or after the one at `at`, if that is left over too.
+/// Returns the index in `side` of the sentence that directly follows (`step` is 1) or precedes (-1) `side[at]` in its
+/// file. `None` if `side`, which lists only unpaired sentences, does not have that sentence.
 fn neighbour(side: &[Leftover<'_>], at: usize, step: isize) -> Option<usize> {
     let next = at.checked_add_signed(step)?;
     let own = &side[at];

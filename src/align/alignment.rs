@@ -1,4 +1,4 @@
-//! The sentences of one pair of files, paired.
+//! Pairs the sentences of one upstream file with those of its port file, and holds the result.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -15,25 +15,25 @@ use super::{blocks, exact, fuzzy, order, rows};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
-/// A pair of files, loaded, with its pairs of sentences.
+/// An upstream file and its port file, both parsed, and which of their sentences correspond.
 #[derive(Debug)]
 pub struct Alignment<'a> {
     pub files: &'a FilePair,
     pub upstream: Option<LoadedFile>,
     pub port: Option<LoadedFile>,
-    /// In upstream's order.
+    /// The upstream sentences that were found in the port, each with the port's version, in upstream's order.
     pub pairs: Vec<Pair>,
-    /// The upstream sentences with no partner.
+    /// The indices of the upstream sentences that were not found in the port.
     pub dropped: Vec<usize>,
-    /// The port sentences with no partner.
+    /// The indices of the port sentences that were not found upstream.
     pub added: Vec<usize>,
     /// The upstream sentences that had no exact match, and so were searched for by similarity.
     pub(super) searched: Vec<usize>,
-    /// The other port files to which sentences of this upstream file have moved, sorted by index.
+    /// The other port files to which sentences of this upstream file have moved, sorted by `Host::index`.
     pub(super) hosts: Vec<Host<'a>>,
 }
 
-/// A port file that holds sentences from the upstream file of another pair.
+/// A port file into which the port has moved sentences from an upstream file other than its own.
 #[derive(Debug)]
 pub(super) struct Host<'a> {
     /// The index of `files` among all pairs of files.
@@ -57,7 +57,8 @@ impl<'a> Alignment<'a> {
         Self::new(files, loaded.map(|file| Some(file.clone())), renames).0
     }
 
-    /// Runs the steps of alignment in order. Also returns the unpaired sentences, for the search across files.
+    /// Pairs the sentences of the two files. Also returns a copy of the sentences that found no close match, so that
+    /// the caller can look for them in other files.
     pub(super) fn new(
         files: &'a FilePair,
         [upstream, port]: [Option<LoadedFile>; 2],
@@ -68,7 +69,7 @@ impl<'a> Alignment<'a> {
         exact::pair(&mut matching);
         let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
-            // Link addresses are left out of the compared words, so links need no respelling here.
+            // Link addresses are left out of the compared words, so there is no need to rewrite links to moved files.
             matching.tokenise(&renames.clone().with_links(None));
             rows::pair(&mut matching);
             fuzzy::pair_close(&mut matching);
@@ -88,7 +89,7 @@ impl<'a> Alignment<'a> {
         )
     }
 
-    /// The port's path, or the path that the missing file would have.
+    /// Returns the port file's path. If the port lacks the file, returns the path that it would have.
     pub fn path(&self) -> Arc<str> {
         self.port.as_ref().map_or_else(|| self.files.path().into(), |port| port.path.clone())
     }
@@ -98,13 +99,13 @@ impl<'a> Alignment<'a> {
         (sentences_of(self.upstream.as_ref()), sentences_of(self.port.as_ref()))
     }
 
-    /// The pairs that the port has in this file, moved or not.
+    /// Returns the pairs of sentences, without those that the port has moved to another file.
     pub fn pairs_here(&self) -> impl Iterator<Item = &Pair> {
         self.pairs.iter().filter(|pair| !matches!(pair.placement, Placement::Elsewhere(_)))
     }
 
-    /// The upstream sentences that have no exact match in the port, one on each line.
-    /// A rename can change this alignment or a verdict only if its term occurs in this text.
+    /// Returns the upstream sentences that have no exact match in the port, one on each line.
+    /// A rename can change this alignment or a verdict only if the term that it replaces occurs in this text.
     pub fn inexact_text(&self) -> String {
         let differing = self.pairs.iter().filter(|pair| pair.similarity.is_some());
         let mut all = Vec::from_iter(differing.flat_map(|pair| pair.upstream.range()));
@@ -115,7 +116,8 @@ impl<'a> Alignment<'a> {
         all.into_iter().flat_map(|index| [upstream.sentence(index).text(), "\n"]).collect()
     }
 
-    /// The pairs that have not moved. Adjacent pairs are joined if each has as many sentences on both sides.
+    /// Returns the pairs of sentences that the port has not moved. Adjacent pairs are joined into one, except for a
+    /// pair that has more sentences on one side than on the other.
     pub fn kept_runs(&self) -> Vec<Pair> {
         let has_equal_lengths = |it: &Pair| it.upstream.range().len() == it.port.range().len();
         let mut runs = Vec::<Pair>::new();
@@ -134,7 +136,8 @@ impl<'a> Alignment<'a> {
         runs
     }
 
-    /// The upstream anchor and the port anchor of each paired heading whose anchor differs.
+    /// Returns upstream's link anchor and the port's, such as `setup` and `install`, for each paired heading whose
+    /// anchor has changed.
     pub fn changed_anchors(&self) -> ChangedAnchors {
         let (upstream, port) = self.documents();
         if std::ptr::eq(upstream, port) {
@@ -154,12 +157,12 @@ impl<'a> Alignment<'a> {
         changed.map(|(old, new)| (old.clone(), new.clone())).collect()
     }
 
-    /// The port's sentences that came from other files.
+    /// Returns the indices of the port sentences that came from other upstream files.
     pub fn arrivals(&self) -> impl Iterator<Item = usize> {
         self.files.arrivals.iter().flat_map(|run| run.range())
     }
 
-    /// The port file that holds `pair`, and the pair of files that it belongs to.
+    /// Returns the port file that has the sentences of `pair`, together with that file's `FilePair`.
     pub fn host(&self, pair: &Pair) -> Option<(&'a FilePair, &LoadedFile)> {
         let Placement::Elsewhere(index) = pair.placement else {
             return Some((self.files, self.port.as_ref()?));

@@ -1,8 +1,8 @@
-//! Corrects how the heads of blocks are paired, going by the sentences that their bodies share.
+//! Corrects how headings, code fence languages and table headers are paired, going by the text below them.
 //!
-//! A block's head is a section's heading, a code fence's language or a table's header. Its words are a poor
-//! guide, because a file may have many headings such as "Never" or "Step 2". So a head is paired with the head
-//! of the block to which its body went.
+//! Such a line is the "head" of its block, and the rest of the block is the "body". A head's own words are a poor
+//! guide, because a file may have many headings such as "Never" or "Step 2". So an upstream head is paired with the
+//! head of the port block that has its body.
 
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ impl<'a> BlockWithHead<'a> {
     }
 }
 
-/// One of the two files, with the partner of each sentence in the other.
+/// The upstream file or the port file, and for each of its sentences, the paired sentence in the `other` file.
 struct PairedFile<'a> {
     document: &'a Document,
     other: &'a Document,
@@ -61,14 +61,15 @@ impl<'a> PairedFile<'a> {
         self.partners[own.range()].fill(partner.map(|it| it.start));
     }
 
-    /// The block of the other file whose head is paired with that of `own`.
+    /// Finds the other file's block whose heading, table header or code language is paired with that of `own`.
     fn by_head(&self, own: &BlockWithHead<'_>) -> Option<BlockWithHead<'a>> {
         let partner = own.head.clone().find_map(|index| self.partner(index))?;
         let block = partner.block().outward().find(|it| own.has_same_kind(*it))?;
         BlockWithHead::new(block, self.other).filter(|it| it.head.contains(&partner.index()))
     }
 
-    /// Whether any sentence of the body of `own` is in the body of `other`.
+    /// Whether a sentence in the body of `own` is paired with a sentence in the body of `other`.
+    /// Generic sentences such as `}` do not count.
     fn bodies_overlap(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let is_there = |index: usize| {
             self.partner(index)
@@ -77,9 +78,9 @@ impl<'a> PairedFile<'a> {
         own.body().any(is_there)
     }
 
-    /// Whether two blocks match well enough to break up a pair of identical heads.
-    /// Their bodies must share one identical sentence or two similar ones. Sections also need similar headings,
-    /// since otherwise one of the headings is simply new.
+    /// Whether `own` and `other` match so well that they should pair, even if one has an identical heading, table
+    /// header or code language elsewhere. Their bodies must share one identical sentence or two similar ones.
+    /// Sections also need similar headings, since otherwise one of the headings is simply new.
     fn is_strong_match(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let own_head = self.document.joined(own.head.clone());
         let other_head = self.other.joined(other.head.clone());
@@ -103,7 +104,8 @@ impl<'a> PairedFile<'a> {
         })
     }
 
-    /// The sentences of the body of `own` that vote on where it went. Of a subsection, only the heading votes.
+    /// Returns the indices of the sentences that are used to find `own` in the other file. These are the sentences of
+    /// its body, except that a subsection contributes only its heading.
     fn voters(&self, own: &BlockWithHead<'a>) -> impl Iterator<Item = usize> {
         let end = own.body().end;
         let next = move |&index: &usize| {
@@ -115,8 +117,8 @@ impl<'a> PairedFile<'a> {
         std::iter::successors(own.body().next(), next)
     }
 
-    /// Finds the block of the other file that holds most of the partners of the body of `own`.
-    /// Returns that block, the votes for it, and the number of voters in `own`, paired or not.
+    /// Finds the other file's block that has more than half of the paired sentences in the body of `own`.
+    /// Returns that block, how many of the sentences it has, and how many were considered, paired or not.
     fn by_body(&self, own: &BlockWithHead<'a>) -> Option<(BlockWithHead<'a>, usize, usize)> {
         let mut votes = HashMap::<_, usize>::default();
         let mut voters = 0;
@@ -135,8 +137,9 @@ impl<'a> PairedFile<'a> {
         Some((BlockWithHead::new(self.other.block(block), self.other)?, votes, voters))
     }
 
-    /// The block of the other file that `own` pairs with, going by their bodies.
-    /// Each must win the other's vote, and they must share at least half of the smaller one's voters.
+    /// Finds the other file's block that corresponds to `own`, going by the sentences in their bodies.
+    /// Each block must be the other's best match, and they must share at least half of the smaller body.
+    /// `reverse` is the same pairing of sentences, seen from the other file.
     fn counterpart(&self, own: &BlockWithHead<'a>, reverse: &Self) -> Option<BlockWithHead<'a>> {
         let (other, shared, own_size) = self.by_body(own)?;
         let (back, _, other_size) = reverse.by_body(&other)?;
@@ -144,7 +147,7 @@ impl<'a> PairedFile<'a> {
         (is_mutual && 2 * shared >= own_size.min(other_size)).then_some(other)
     }
 
-    /// Whether the parent headings of `own` and `other` both have partners, but are not paired with each other.
+    /// Whether the headings above `own` and above `other` are both paired, but not with each other.
     fn has_other_parent(
         &self,
         own: &BlockWithHead<'a>,
@@ -162,7 +165,8 @@ impl<'a> PairedFile<'a> {
     }
 }
 
-/// Unpairs the heads whose bodies went to different blocks, and pairs those whose bodies match.
+/// Corrects the pairs of headings, table headers and code fence languages. Unpairs two of them if the text below them
+/// belongs to different blocks, and pairs two if the text below them matches.
 pub fn correct_heads(matching: &mut Matching<'_>) {
     let upstream = matching.upstream.document;
     let port = matching.port.document;
@@ -180,7 +184,7 @@ pub fn correct_heads(matching: &mut Matching<'_>) {
     }
     let mut released = Vec::new();
     let mut found = Vec::new();
-    // Visit inner blocks first, because a subsection's heading votes for the section that holds it.
+    // Visit inner blocks first, because the pairing of a subsection's heading helps to pair the section around it.
     for own in upstream.blocks().rev().filter_map(|block| BlockWithHead::new(block, upstream)) {
         let current = from.by_head(&own);
         if current.as_ref().is_some_and(|current| from.bodies_overlap(&own, current)) {
@@ -244,13 +248,13 @@ fn shares_only_step_number(
     })
 }
 
-/// The heads of an upstream block and of a block of the port.
+/// The sentences of a heading, a table header or a code fence's language, upstream and in the port.
 struct Heads {
     upstream: Range<usize>,
     port: Range<usize>,
 }
 
-/// Removes the pairs of the `released` heads from `matching`, and adds pairs for the `found` ones.
+/// Updates `matching`: unpairs the sentences in `released`, and then pairs those in `found`.
 fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
     let upstream: HashSet<_> = released.iter().flat_map(|heads| heads.upstream.clone()).collect();
     let port: HashSet<_> = released.iter().flat_map(|heads| heads.port.clone()).collect();
@@ -265,7 +269,7 @@ fn apply(matching: &mut Matching<'_>, released: &[Heads], found: Vec<Heads>) {
         }
     }
     for Heads { upstream: from, port: to } in found {
-        // A head that went to another file stays there.
+        // Skip sentences that are still paired, such as a heading that the port has moved to another file.
         if from.clone().all(|it| matching.upstream.is_free(it))
             && to.clone().all(|it| matching.port.is_free(it))
         {

@@ -10,8 +10,8 @@ use super::sequence;
 use crate::text::flow::same_start;
 use crate::text::{Container, Role, Sentence, words};
 
-/// The largest gap, in upstream sentences times port sentences, that [`pair_resplit`] searches in full.
-/// In a larger gap it looks only at the start.
+/// Limits the search of [`pair_resplit`] in an unpaired stretch of text. If the stretch's upstream sentences times its
+/// port sentences exceed this, only the start of the stretch is compared.
 const MAX_SEARCHED_GAP: usize = 4096;
 
 pub fn pair(matching: &mut Matching<'_>) {
@@ -43,12 +43,13 @@ fn without_parent(sentence: Sentence<'_>) -> (&str, Container) {
     (sentence.text(), sentence.container())
 }
 
-/// Wraps a sentence so that it equals another only if their parents start with the same text too.
+/// A sentence that equals another only if the two are identical and their parents start with the same text.
 #[derive(Clone, Copy)]
 struct WithParent<'a>(Sentence<'a>);
 
 impl WithParent<'_> {
-    /// The start of the parent's text. That tells parents apart, and saves reading a long one once per child.
+    /// Returns the first bytes of the text of the sentence's parent. They are enough to tell parents apart, and a long
+    /// parent is then not read in full for every sentence under it.
     fn parent(&self) -> &[u8] {
         const COMPARED_BYTES: usize = 64;
         self.0.parent().map_or(&[], |it| &it.bytes()[..it.bytes().len().min(COMPARED_BYTES)])
@@ -95,7 +96,7 @@ fn pair_in_order<'a, K: Hash + Eq + Copy>(
 fn pair_start(matching: &mut Matching<'_>, gap: &mut Gap) -> bool {
     let (upstream, port) = (&matching.upstream, &matching.port);
     let (i, j) = (gap.upstream.start, gap.port.start);
-    // Fast path: the first sentences are equal, one to one.
+    // Fast path: the first upstream sentence is identical to the first port sentence.
     if !gap.upstream.is_empty()
         && !gap.port.is_empty()
         && matching.both_free(i, j)
@@ -119,7 +120,8 @@ fn pair_start(matching: &mut Matching<'_>, gap: &mut Gap) -> bool {
     true
 }
 
-/// Pairs equal text that the two files split into sentences differently, as a paragraph break or a backtick can cause.
+/// Pairs text in `gap` that is equal in both files but is cut into sentences at different points.
+/// An added paragraph break or backtick can cause that.
 fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
     while pair_start(matching, &mut gap) {}
     if gap.upstream.len() * gap.port.len() > MAX_SEARCHED_GAP {
@@ -145,12 +147,12 @@ pub fn is_generic(sentence: Sentence<'_>) -> bool {
 }
 
 /// Pairs equal sentences wherever they are in the file, together with their equal neighbours.
-/// Sentences that occur once on each side go first, because their partner is certain.
+/// Sentences with just one unpaired copy in each file go first, because they can be paired in only one way.
 fn pair_out_of_order(matching: &mut Matching<'_>) {
     #[derive(Default)]
     struct Copies {
         upstream: usize,
-        /// The indices of the port's copies, descending, so that `pop` gives the earliest.
+        /// The indices at which the port has this sentence, descending, so that `pop` gives the earliest.
         port: Vec<usize>,
     }
     let mut copies = HashMap::<_, Copies>::default();
@@ -184,7 +186,8 @@ fn pair_out_of_order(matching: &mut Matching<'_>) {
     }
 }
 
-/// Pairs upstream's sentence `i` with the port's `j`, and goes on in the direction `step` while they are equal.
+/// Pairs upstream's sentence `i` with the port's sentence `j`, then the next two (`step` is 1) or the previous two
+/// (-1), and so on. Stops at the first two that differ, or of which one is already paired.
 fn pair_while_equal(matching: &mut Matching<'_>, (mut i, mut j): (usize, usize), step: isize) {
     while matching.both_free(i, j)
         && matching.upstream.sentence(i).is_same(matching.port.sentence(j))

@@ -1,4 +1,5 @@
-//! Pairs files: first by path, through the maps, and then the rest by their content and names.
+//! Pairs upstream's files with the port's: first by path, using the config's `[[map]]` entries, and then the remaining
+//! files by their content and names.
 
 use std::cmp::Reverse;
 
@@ -15,19 +16,21 @@ use crate::formats::config::{Maps, Rename};
 use crate::model::{Digest, File, Fingerprint, Result, Tree, path, whole_lines};
 use crate::text::words;
 
-/// Two files pair when they share this much of their word triples.
+/// Two files pair by content if they share this much of their word triples (sequences of three consecutive words).
 const SAME_FILE: Similarity = Similarity::percent(40);
 
-/// The lower share of word triples that is enough for two files whose paths are similar.
+/// Two files with similar paths pair if they share this much of their three-word sequences. Other files need more.
 const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
-/// How similar the words of two paths must be for [`SAME_FILE_BY_NAME`] to apply.
+/// How similar the words of two paths must be for the files to need less content in common ([`SAME_FILE_BY_NAME`]).
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// The percentage of upstream's word triples that a port file needs if only these two have their [`short_name`].
-/// Keeping a third of the sentences keeps about this much, since triples that span two sentences are lost.
+/// If just one unpaired file on each side has some [`short_name`], the two pair when the port file has this percentage
+/// of the upstream file's three-word sequences.
+/// A port that keeps a third of the sentences has about this much, since sequences that span two sentences are lost.
 const SAME_NAME_PERCENT: usize = 25;
 
-/// How many of a file's word triples are used to look it up. The weakest valid partner shares about nine of them.
+/// How many of a file's three-word sequences are used to search for similar files.
+/// Two files that are only just similar enough to pair share about nine of them.
 const SAMPLE_SIZE: usize = 128;
 
 /// An upstream file and its port. One side may be missing.
@@ -35,7 +38,7 @@ const SAMPLE_SIZE: usize = 128;
 pub struct FilePair {
     pub upstream: Option<File>,
     pub port: Option<File>,
-    /// Where the maps put the upstream file, whether or not anything is there.
+    /// The port path that the config's `[[map]]` entries give the upstream file, whether or not the port has it.
     pub destination: Option<String>,
     /// The upstream sentences that the port has in other files.
     pub(super) departures: Vec<Pair>,
@@ -44,14 +47,14 @@ pub struct FilePair {
 }
 
 impl FilePair {
-    /// Two files that are paired whatever their paths.
+    /// Pairs the two files, whatever their paths.
     pub fn of(upstream: &File, port: &File) -> Self {
         let upstream = Some(upstream.clone());
         let destination = Some(port.path.to_string());
         Self { upstream, port: Some(port.clone()), destination, ..Self::default() }
     }
 
-    /// The port's path, or the path that the missing file would have.
+    /// Returns the port file's path. If the port lacks the file, returns the path that it would have.
     pub fn path(&self) -> &str {
         let port = self.port.as_ref().map(|file| &*file.path).or(self.destination.as_deref());
         port.or(self.upstream_path()).unwrap_or_default()
@@ -61,14 +64,14 @@ impl FilePair {
         self.upstream.as_ref().map(|file| &*file.path)
     }
 
-    /// Whether the two were paired by content, and not by a map.
+    /// Whether the port file is not at the path that the config expects, so the files were paired by content.
     pub fn is_moved(&self) -> bool {
         self.upstream.is_some()
             && self.port.is_some()
             && self.destination.as_deref() != Some(self.path())
     }
 
-    /// Whether both pairs are of the same files.
+    /// Whether `other` has the same two files, unchanged, and expects the port file at the same path.
     pub(super) fn has_files_of(&self, other: &Self) -> bool {
         let is_same = |a: &Option<File>, b: &Option<File>| match (a, b) {
             (Some(a), Some(b)) => a.is_unchanged_from(b),
@@ -84,24 +87,26 @@ impl FilePair {
         !self.departures.is_empty()
     }
 
-    /// Whether a sentence has left for another file, or come from one.
+    /// Whether the port has moved a sentence from this file to another, or from another file to this one.
     pub(super) fn crosses_files(&self) -> bool {
         !self.departures.is_empty() || !self.arrivals.is_empty()
     }
 
-    /// The rules among `all` that apply here.
+    /// Returns the renames in `all` that apply to the text of these two files.
     pub fn renames<'r>(&self, all: &'r [Rename]) -> Renames<'r> {
         Renames::for_paths(all, &[self.path(), self.upstream_path().unwrap_or(self.path())])
     }
 
-    /// A view of `links` that translates the upstream file's links for the port file. `None` if either is missing.
+    /// Returns a view of `links` that rewrites the upstream file's links as the port file needs them.
+    /// `None` if either file is missing.
     pub fn links<'l>(&self, links: &'l Links) -> Option<FileLinks<'l>> {
         let (upstream, port) = self.upstream.as_ref().zip(self.port.as_ref())?;
         Some(FileLinks { links, upstream: upstream.path.clone(), port: port.path.clone() })
     }
 }
 
-/// Pairs files by the maps. Returns the pairs, and the files that are still unpaired.
+/// Pairs each upstream file with the port file at the path that `maps` and `renames` give it.
+/// Returns the pairs, and the files that are still unpaired.
 pub fn by_path(
     [upstream, port]: [&Tree; 2],
     maps: &Maps,
@@ -127,7 +132,7 @@ pub fn by_path(
     (pairs, UnpairedFiles { dropped, added: Tree::from_iter(free.into_values().cloned()) })
 }
 
-/// The files of either side that no map pairs.
+/// The upstream files (`dropped`) and the port files (`added`) that could not be paired by path.
 pub struct UnpairedFiles {
     dropped: Vec<FilePair>,
     added: Tree,
@@ -148,7 +153,7 @@ impl UnpairedFiles {
 }
 
 fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &Maps) {
-    // An unreadable file pairs with nothing. Its error is reported with all others when it is aligned.
+    // An unreadable file pairs with nothing. The error is reported later, when the file is read for its sentences.
     let profile = |file: Option<&File>, path: Option<&str>| {
         let profile = file.and_then(|it| FileProfile::new(it, path.unwrap_or(&it.path), maps).ok());
         profile.unwrap_or_default()
@@ -177,7 +182,8 @@ fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &
     }
 }
 
-/// What a file is called, wherever it lies: `plan` for `docs/plan.md` and for `plan/SKILL.md`.
+/// Returns a file's name without folder or extension: `plan` for `docs/plan.md`.
+/// A generic name gives way to the folder's name, so `plan/SKILL.md` is `plan` too.
 fn short_name(path: &str) -> String {
     let (folder, name) = path::split(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
@@ -196,17 +202,17 @@ fn by_short_name<'a>(paths: impl Iterator<Item = &'a str>) -> HashMap<String, Op
 
 #[derive(Default)]
 struct FileProfile {
-    /// Sorted hashes of every three consecutive words. A file with none has its digest here, and so matches
-    /// only a copy.
+    /// Sorted hashes of every three consecutive words of the file. If the file is not Markdown or has fewer than three
+    /// words, this holds a hash of its whole content instead, so that it matches only an exact copy.
     triples: Vec<u32>,
-    /// The word ids of its path.
+    /// A hash of each word in the file's path.
     name: Vec<u32>,
-    /// The digest of its content, set only if it is not Markdown or has no word triples.
+    /// A hash of the file's content. Set only if the file is not Markdown or has fewer than three words.
     digest: Option<Digest>,
 }
 
 impl FileProfile {
-    /// Reads the words from the raw source, so that the file need not be parsed or kept in memory yet.
+    /// Hashes the words of `file` and of `path`. Reads the raw source, so the file need not be parsed yet.
     fn new(file: &File, path: &str, maps: &Maps) -> Result<Self> {
         /// The usual length of a word with its space.
         const BYTES_PER_WORD: usize = 6;
@@ -242,19 +248,22 @@ impl FileProfile {
         Ok(Self { triples, name, digest })
     }
 
-    /// The triples with the smallest hashes. Two similar files almost surely share one of these (as in MinHash).
+    /// Returns the smallest hashes of the file's three-word sequences.
+    /// Two similar files almost surely share one of these (as in MinHash).
     fn sample(&self) -> &[u32] {
         &self.triples[..self.triples.len().min(SAMPLE_SIZE)]
     }
 
-    /// Scores two files as a pair, or returns `None` if they are too unlike. Content weighs four times the name.
+    /// Scores how well the two files match, or returns `None` if they are too unlike.
+    /// Similar content counts four times as much as a similar path.
     fn fit(&self, other: &Self, has_same_name: bool) -> Option<u32> {
         let name = Pattern::new(&self.name).similarity(&other.name);
         let needed = if name >= ALIKE_NAMES { SAME_FILE_BY_NAME } else { SAME_FILE };
         let smaller = self.triples.len().min(other.triples.len());
         let larger = self.triples.len().max(other.triples.len());
         let total = smaller + larger;
-        // A cheap filter: the samples must share a quarter of what those of a barely matching pair would.
+        // Compare small samples of the two files first, which is cheap. To allow for chance, the samples need only a
+        // quarter of the overlap that the whole files need.
         let is_likely = || {
             let sampled = count_shared(self.sample(), other.sample());
             larger <= SAMPLE_SIZE || needed.is_reached(4 * sampled, SAMPLE_SIZE)

@@ -10,16 +10,19 @@ use super::pair::{Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use crate::text::flow::may_join;
 
-/// How many candidates are kept for each sentence, in case other sentences take its best ones.
+/// How many possible matches are kept for each upstream sentence, in case its best ones pair with other sentences.
 const MAX_CANDIDATES: usize = 8;
 
-/// The largest gap, in upstream sentences times port sentences, that [`pair_close`] aligns in order.
+/// [`pair_close`] pairs the sentences between two existing pairs in order only if the number of upstream sentences
+/// there, times the number of port sentences, is at most this.
 const MAX_CLOSE_GAP: usize = 1024;
 
-/// The largest gap that [`pair_loose`] aligns. In so small a gap, position makes up for a low similarity.
+/// [`pair_loose`] pairs the sentences between two existing pairs only if the number of upstream sentences there, times
+/// the number of port sentences, is at most this. Among so few, the position makes up for a low similarity.
 const MAX_LOOSE_GAP: usize = 144;
 
-/// A partner in the same gap is preferred, unless one elsewhere is more similar by this margin (1500 is 15%).
+/// A match that keeps the sentences in order is preferred, unless a match elsewhere in the file is more similar by this
+/// margin (1500 is 15 percentage points).
 const IN_ORDER_MARGIN: u32 = 1500;
 
 /// The fewest words a sentence needs to pair with a distant one that is only fairly similar.
@@ -29,7 +32,7 @@ pub const MIN_DISTINCTIVE_WORDS: usize = 6;
 /// The most sentences that one sentence can be split into, or merged from.
 const MAX_PARTS: usize = 6;
 
-/// A possible pair, by positions in the lists that were searched.
+/// An upstream sentence and a port sentence that might pair, as indices into the lists that were searched.
 pub struct Candidate {
     pub upstream: usize,
     pub port: usize,
@@ -37,14 +40,14 @@ pub struct Candidate {
     distance: usize,
 }
 
-/// What to search for: words, their text, and the position in the port at which to expect them.
+/// An upstream sentence to search for in the port: its word hashes, its text, and the position at which to expect it.
 pub struct Query<'a> {
     pub words: &'a [u32],
     pub text: &'a str,
     pub near: usize,
 }
 
-/// Finds the candidates for all `queries`, best first.
+/// Searches `index` for port sentences that resemble the `queries`, and returns the matches, most similar first.
 /// Among equally similar ones, the nearest to the expected position wins, and then the smaller edit distance.
 pub fn candidates<'a>(
     queries: &[Query<'_>],
@@ -88,7 +91,7 @@ impl Candidate {
 }
 
 fn by_characters(a: &str, b: &str) -> Reverse<usize> {
-    /// Edit distance takes quadratic time, and here it only breaks a tie, so it reads only this many bytes.
+    /// Only this many bytes of each text are compared, since edit distance takes quadratic time and only breaks ties.
     const COMPARED_BYTES: usize = 120;
     Reverse(strsim::levenshtein(
         &a[..a.floor_char_boundary(COMPARED_BYTES)],
@@ -97,7 +100,8 @@ fn by_characters(a: &str, b: &str) -> Reverse<usize> {
 }
 
 /// Pairs sentences that are similar enough to count as carried.
-/// It pairs within each gap first, unless a much better partner is elsewhere, and then anywhere in the file.
+/// It first pairs sentences in order between the existing pairs, unless a much better match is elsewhere. Then it pairs
+/// the rest anywhere in the file.
 pub fn pair_close(matching: &mut Matching<'_>) {
     let gaps = matching.gaps();
     let port: Vec<_> = matching.port.free().collect();
@@ -148,7 +152,7 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     grow_all(matching);
 }
 
-/// Pairs weakly similar sentences that lie in the same short gap between two existing pairs.
+/// Pairs weakly similar sentences if they lie between the same two existing pairs, and few others lie there.
 pub fn pair_loose(matching: &mut Matching<'_>) {
     let upstream = matching.upstream.document;
     let port = matching.port.document;
@@ -163,8 +167,8 @@ pub fn pair_loose(matching: &mut Matching<'_>) {
     }
 }
 
-/// Adds the in-order pairs of `gap` with the highest total similarity, by dynamic programming.
-/// Does nothing if its free upstream sentences times its free port sentences exceed `max_cells`.
+/// Pairs the unpaired sentences of `gap` in order, for the highest total similarity, by dynamic programming.
+/// Does nothing if the number of those sentences upstream, times their number in the port, exceeds `max_cells`.
 fn pair_gap(
     matching: &mut Matching<'_>,
     gap: &Gap,
@@ -212,7 +216,8 @@ fn pair_gap(
     }
 }
 
-/// A cell of the table in [`pair_gap`].
+/// A cell of the dynamic programming table in [`pair_gap`]: the best way to pair the sentences from one row (upstream)
+/// and one column (port) onwards.
 #[derive(Clone, Copy, Default)]
 struct Cell {
     sum: u32,
@@ -220,7 +225,8 @@ struct Cell {
     first_pair: Option<(usize, usize, Similarity)>,
 }
 
-/// Finds splits and merges: extends each reworded pair by unpaired neighbours that hold its missing words.
+/// Finds sentences that the port has split or merged. It extends each pair whose texts differ by the unpaired
+/// neighbouring sentences that have the missing words.
 fn grow_all(matching: &mut Matching<'_>) {
     let Matching { upstream, port, pairs, .. } = matching;
     for pair in pairs.iter_mut().filter(|pair| pair.placement == Placement::Kept) {
@@ -233,8 +239,9 @@ fn grow_all(matching: &mut Matching<'_>) {
     }
 }
 
-/// Tries to add an unpaired neighbour to `parts`, the sentences of `side` that are paired with the sentence `whole`.
-/// Each part must contribute more than half of its words to the match. Returns the new similarity.
+/// Tries to extend `parts` by the unpaired sentence after or before it, and returns the new similarity if it did.
+/// `parts` are the sentences of `side` that are paired with `whole`, a single sentence of the other file.
+/// Each part must contribute more than half of its words to the match.
 fn grow(
     side: &mut Side<'_>,
     parts: &mut Run,

@@ -1,13 +1,13 @@
 //! An inverted index that finds similar texts without looking at all pairs.
 //!
-//! Two texts that reach a threshold must share some of their rarest words, so only those are
-//! indexed and looked up (the prefix filter). Length and a sketch rule out most of the rest.
+//! Two texts that are similar enough must share some of their rarest words, so only those words are indexed and looked
+//! up (a prefix filter). Comparing lengths and small bit sets of words then rules out most false matches.
 
 use foldhash::HashMap;
 
 use super::similarity::{Pattern, Similarity};
 
-/// A search reads at most this many entries, those of its rarest words first.
+/// One search looks at no more than this many indexed texts. Texts that share its rarest words come first.
 const MAX_POSTINGS: usize = 128;
 
 /// With this many texts or fewer, no index is built and a search checks every text.
@@ -16,17 +16,18 @@ const MAX_UNINDEXED: usize = 40;
 pub struct Index<'a> {
     texts: Vec<&'a [u32]>,
     sketches: Vec<Sketch>,
-    /// Maps each word id to its position in `ranks` and `ends`.
+    /// Maps the hash of each word to the word's index in `ranks` and `ends`.
     words: HashMap<u32, u32>,
     ranks: Vec<Rank>,
-    /// Where the postings of each word end, which is where those of the next one start.
+    /// For each word, where its part of `postings` ends. The next word's part starts there.
     ends: Vec<u32>,
-    /// For each word in turn, the ascending positions of the texts that have it among their rarest words.
+    /// One list for each word, joined end to end. A word's list has the ascending indices of the `texts` in which it is
+    /// one of the rarest words.
     postings: Vec<u32>,
     threshold: Similarity,
 }
 
-/// A sort key that puts rare words first: a word's count in the high 32 bits, and its id in the low 32.
+/// A sort key that puts rare words first: how often a word occurs in the high 32 bits, and its hash in the low 32.
 type Rank = u64;
 
 impl<'a> Index<'a> {
@@ -46,7 +47,7 @@ impl<'a> Index<'a> {
         };
         let all = Vec::from_iter(indexed.iter().copied().flatten().map(&mut count));
 
-        // Build the postings with a counting sort by word, which keeps each word's texts in ascending order.
+        // List the texts of each word with a counting sort by word, which keeps the texts in ascending order.
         let mut entries = Vec::new();
         let mut ends = vec![0; ranks.len()];
         let mut rest = &all[..];
@@ -75,9 +76,9 @@ impl<'a> Index<'a> {
         Self { texts, sketches, words, ranks, ends, postings, threshold }
     }
 
-    /// The list of postings for each of the rarest words of `text`, rarest first.
+    /// For each of the rarest words of `text`, rarest first, returns the indices of the texts indexed under that word.
     fn lists(&self, text: &[u32]) -> impl Iterator<Item = &[u32]> {
-        // A word that no text has is the rarest of all, and has no postings.
+        // A word that no indexed text has counts as the rarest of all, but there is nothing to look up for it.
         let known = text.iter().filter_map(|word| self.words.get(word));
         let mut ranked = Vec::from_iter(known.map(|&at| (self.ranks[at as usize], at as usize)));
         let length = (ranked.len() + 1).saturating_sub(self.threshold.least_shared(text.len()));
@@ -91,8 +92,8 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// The positions of the texts that might reach the threshold of similarity with `text`.
-    /// If a word occurs in too many texts, only those closest to position `near` are considered.
+    /// Returns the indices of the indexed texts that might be similar enough to `text`.
+    /// If a word occurs in too many texts, only those whose index is closest to `near` are considered.
     pub fn candidates(&self, text: &[u32], near: usize) -> Vec<usize> {
         let own = Sketch::new(text);
         if self.texts.len() <= MAX_UNINDEXED {
@@ -104,7 +105,7 @@ impl<'a> Index<'a> {
             let count = all.len().min(MAX_POSTINGS - found.len());
             let middle = all.partition_point(|&position| (position as usize) < near);
             let first = middle.saturating_sub(count / 2).min(all.len() - count);
-            // Fetch all sketches before testing any, so that their cache misses overlap.
+            // Load the `Sketch` of every text before testing any, so that the cache misses overlap.
             let positions = all[first..first + count].iter().map(|&position| position as usize);
             found.extend(positions.map(|position| (position, self.sketches[position])));
             if found.len() == MAX_POSTINGS {
@@ -118,7 +119,7 @@ impl<'a> Index<'a> {
         found
     }
 
-    /// The positions of the texts that reach the threshold, with their similarity.
+    /// Finds the indexed texts that are similar enough to `text`, and returns the index and similarity of each.
     pub fn search(&self, text: &[u32], near: usize) -> Vec<(usize, Similarity)> {
         let candidates = self.candidates(text, near);
         if candidates.is_empty() {
@@ -131,7 +132,7 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The `count` rarest words of `ranked`, in any order.
+/// Returns the `count` rarest words of `ranked`, in any order.
 fn rarest<T>(ranked: &mut [(Rank, T)], count: usize) -> &[(Rank, T)] {
     if count < ranked.len() {
         ranked.select_nth_unstable_by_key(count, |it| it.0);
@@ -153,8 +154,8 @@ impl Sketch {
         Self { length: text.len() as u32, bits }
     }
 
-    /// Whether the two texts could reach `threshold`. Each bit that only one has set proves a word that the
-    /// other lacks.
+    /// Whether the two summarised texts could be as similar as `threshold`.
+    /// Each bit that is set for only one text proves that it has a word which the other text lacks.
     fn may_reach(self, other: Self, threshold: Similarity) -> bool {
         let max_shared = |a: Self, b: Self| {
             let lacking = a.bits.iter().zip(b.bits).map(|(a, b)| (a & !b).count_ones());

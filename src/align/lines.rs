@@ -9,7 +9,7 @@ use crate::model::whole_lines;
 /// How many unchanged lines a unified diff shows on each side of an edit.
 const CONTEXT: usize = 3;
 
-/// The edits from `old` to `new`: each is a range of old lines, and the range of new lines that replaces it.
+/// Returns the edits from `old` to `new`. Each is a range of old lines, and the range of new lines that replaces it.
 pub fn hunks(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let input = InternedInput::new(old, new);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
@@ -18,7 +18,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
 }
 
-/// The hunks of a unified diff, as `git apply` reads them.
+/// Returns the hunks of a unified diff from `old` to `new`, in the form that `git apply` reads.
 pub fn unified(old: &str, new: &str) -> String {
     let hunks = hunks(old, new);
     let mut text = String::new();

@@ -9,7 +9,7 @@ use super::similarity::{Pattern, Similarity};
 use super::word_ids::{WordIds, without_addresses, without_prompt};
 use crate::text::{Container, Document, Medium, Role, Sentence};
 
-/// One of the two files, with which of its sentences are paired already.
+/// The upstream file or the port file, and which of its sentences are already paired.
 pub struct Side<'a> {
     pub document: &'a Document,
     taken: Vec<bool>,
@@ -40,7 +40,7 @@ impl<'a> Side<'a> {
         range.filter(|&index| !self.taken[index])
     }
 
-    /// The free sentences in `range`, as a list.
+    /// Returns the indices of the unpaired sentences in `range`.
     pub fn list_free(&self, range: Range<usize>) -> Vec<usize> {
         let mut free = Vec::from_iter(range);
         free.retain(|&index| !self.taken[index]);
@@ -57,13 +57,15 @@ impl<'a> Side<'a> {
         self.free_count += run.range().len();
     }
 
-    /// The word ids of a sentence that had no exact match, or else nothing. Upstream's have the renames applied.
+    /// Returns the word hashes of the sentence at `index`. For an upstream sentence, the renames are applied first.
+    /// Empty if the sentence was paired exactly, since only the other sentences are split into words.
     pub fn words(&self, index: usize) -> &[u32] {
         self.word_ids.get(index).unwrap_or_default()
     }
 }
 
-/// The sentences of both files that lie between two consecutive in-order pairs.
+/// The sentences of upstream and of the port that lie between two consecutive pairs of sentences.
+/// Pairs that are out of order do not count as boundaries.
 #[derive(Clone)]
 pub struct Gap {
     pub upstream: Range<usize>,
@@ -74,7 +76,8 @@ pub struct Matching<'a> {
     pub upstream: Side<'a>,
     pub port: Side<'a>,
     pub pairs: Vec<Pair>,
-    /// The original words of the upstream sentences that a rename changes. The port need not make a rename.
+    /// The words of each upstream sentence that a rename changes, as they were before the rename.
+    /// Both forms are compared with the port, because the port may have kept upstream's term.
     unrenamed: WordIds,
 }
 
@@ -121,7 +124,7 @@ impl<'a> Matching<'a> {
         self.add(Run::one(upstream), Run::one(port), (!same).then_some(similarity));
     }
 
-    /// Turns every unpaired sentence into word ids.
+    /// Splits every unpaired sentence into words, and stores their hashes. Applies `renames` to upstream's first.
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
         let [mut upstream, mut port] = [&self.upstream, &self.port]
             .map(|side| WordIds::with_capacity(side.free_count, side.taken.len()));
@@ -140,7 +143,8 @@ impl<'a> Matching<'a> {
         (self.upstream.word_ids, self.port.word_ids) = (upstream, port);
     }
 
-    /// Returns a function that scores word ids against one upstream sentence, renamed or not, whichever scores higher.
+    /// Returns a function that gives the similarity of a port sentence's words to the sentence at index `upstream`.
+    /// It compares with and without the renames applied, and takes the higher result.
     pub fn scorer(&self, upstream: usize) -> impl Fn(&[u32]) -> Similarity {
         let renamed = Pattern::new(self.upstream.words(upstream));
         let unrenamed = self.unrenamed.get(upstream).map(|words| Box::new(Pattern::new(words)));
@@ -150,27 +154,28 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// The similarity of two sentences, or `None` unless [`tokenise`](Self::tokenise) has seen both.
+    /// Returns the similarity of two sentences. `None` unless [`tokenise`](Self::tokenise) has split both into words.
     pub fn similarity(&self, upstream: usize, port: usize) -> Option<Similarity> {
         self.upstream.word_ids.get(upstream)?;
         Some(self.scorer(upstream)(self.port.word_ids.get(port)?))
     }
 
-    /// Whether the containers of two sentences allow them to pair at this `similarity`.
+    /// Whether two sentences may pair at this `similarity`, given their kinds of block, such as code and heading.
     pub fn may_pair(&self, upstream: usize, port: usize, similarity: Similarity) -> bool {
         let containers =
             [self.upstream.sentence(upstream), self.port.sentence(port)].map(Sentence::container);
         may_pair(containers, similarity)
     }
 
-    /// The gaps between in-order pairs, and before the first and after the last. Each has upstream sentences.
+    /// Returns the ranges of sentences before, between and after the pairs that are in order in both files.
+    /// Ranges with no upstream sentence are left out.
     pub fn gaps(&mut self) -> Vec<Gap> {
         if !self.can_pair() {
             return Vec::new();
         }
         self.pairs.sort_by_key(|pair| pair.upstream.start);
         let here = || self.pairs.iter().filter(|pair| pair.placement == Placement::Kept);
-        // Find the longest chain of pairs that is in order in the port too. Usually all are, and the search is skipped.
+        // Find the largest set of pairs that is in order in the port too. Usually all are, which needs no search.
         let chain = (!here().is_sorted_by_key(|pair| pair.port.start))
             .then(|| heaviest_chain(&Vec::from_iter(here().map(|pair| (pair.port.start(), 1)))));
         let is_anchor =
@@ -196,9 +201,9 @@ impl<'a> Matching<'a> {
     }
 }
 
-/// Whether two sentences in these containers may pair at this `similarity`.
-/// A code fence's language pairs only with another language. A line of code pairs with a heading, a table
-/// header or a title only if all words are the same, because a partial match is likely chance.
+/// Whether two sentences, in blocks of the kinds `a` and `b`, may pair at this `similarity`.
+/// A code fence's language pairs only with another language. A line of code pairs with a heading, a table header or an
+/// admonition's title only if all words are the same, because a partial match is likely chance.
 pub fn may_pair([a, b]: [Container; 2], similarity: Similarity) -> bool {
     let is_code_and_title = |a: Container, b: Container| {
         a.medium == Medium::Code && matches!(b.role, Role::Heading | Role::Header | Role::Title)

@@ -1,4 +1,4 @@
-//! Decides which pairs of a file have moved.
+//! Decides which paired sentences the port has moved within their file.
 
 use super::exact::is_generic;
 use super::matching::Matching;
@@ -7,7 +7,8 @@ use super::parentage::Parentage;
 use super::sequence::heaviest_chain;
 use crate::text::Sentence;
 
-/// When the order is judged, an ordinary sentence counts as much as this many generic ones such as `}`.
+/// When choosing which reordered sentences count as moved, leaving an ordinary sentence in place is worth as much as
+/// leaving this many generic ones such as `}`.
 const SENTENCE_WEIGHT: usize = 4;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
@@ -52,8 +53,8 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
     }
 }
 
-/// Whether `pair` is in a front matter field or a footnote that the port has renamed.
-/// A document sorts fields and footnotes by name, so a new name changes the position without being a move.
+/// Whether `pair` is in a front matter field or a footnote that has another name in the port.
+/// Fields and footnotes are sorted by name when a file is parsed, so a new name changes the order but is no move.
 fn is_in_renamed_entry(pair: &Pair, matching: &Matching<'_>) -> bool {
     fn name(sentence: Sentence<'_>) -> Option<&str> {
         let first =
@@ -66,7 +67,8 @@ fn is_in_renamed_entry(pair: &Pair, matching: &Matching<'_>) -> bool {
     })
 }
 
-/// Unpairs each moved run that has only generic sentences such as `}`. Those are reported as dropped and added.
+/// Unpairs each group of adjacent moved sentences in which all are generic, such as `}`.
+/// They are then reported as dropped and added, not as moved.
 fn unpair_generic_moves(matching: &mut Matching<'_>) {
     let are_adjacent = |a: &Pair, b: &Pair| {
         a.placement == b.placement

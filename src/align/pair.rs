@@ -1,4 +1,4 @@
-//! A pair: sentences of upstream, and the port's version of them.
+//! Defines `Pair`, which links some sentences of upstream to the port's version of them.
 
 use std::ops::Range;
 
@@ -43,21 +43,21 @@ impl From<Range<usize>> for Run {
 pub struct Pair {
     /// The sentences in the upstream file.
     pub upstream: Run,
-    /// The sentences in the port file, which is another file if `placement` is [`Placement::Elsewhere`].
+    /// The sentences in the port file. If `placement` is [`Placement::Elsewhere`], they are in the file that it names.
     pub port: Run,
-    /// `None` when the two differ by formatting at most.
+    /// How alike the upstream and port sentences are. `None` when they differ by formatting at most.
     pub similarity: Option<Similarity>,
     /// Whether the port has moved the sentences, and if so, where to.
     pub placement: Placement,
 }
 
-/// Where the port has a pair.
+/// Where the port has put some sentences, compared with where upstream has them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Placement {
-    /// In order, under the same parent.
+    /// In the same order as upstream, and under the same parent.
     Kept,
     /// In the same file, but out of order or under another parent.
     Moved,
-    /// In another port file. The number is the index of that file's `FilePair`.
+    /// In a port file that belongs to another upstream file, or to none. The number is the index of its `FilePair`.
     Elsewhere(u32),
 }

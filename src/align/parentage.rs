@@ -1,4 +1,4 @@
-//! Decides whether a pair has the same parent (heading, list item or lead-in) upstream and in the port.
+//! Decides whether a paired sentence has the same parent (heading, list item or lead-in) upstream and in the port.
 
 use super::pair::{Pair, Placement, Run};
 use crate::model::side::{PORT, UPSTREAM};
@@ -8,17 +8,19 @@ fn opposite(side: usize) -> usize {
     if side == UPSTREAM { PORT } else { UPSTREAM }
 }
 
-/// Finds, for each pair, the pair that is its parent upstream and the pair that is its parent in the port.
+/// Looks up the parent of a paired sentence, upstream and in the port.
+/// A parent is given as an index into `pairs`, so that the parents of the two sides can be compared.
 pub struct Parentage<'a> {
     documents: [&'a Document; 2],
     pairs: &'a [Pair],
-    /// For each side and each sentence, the index of the pair that represents that sentence as a parent.
+    /// For upstream and for the port, maps the index of each sentence that can be a parent to an index into `pairs`.
+    /// A list item maps to the first pair inside it. `None` for an unpaired parent, and for any other sentence.
     parent_pairs: [Vec<Option<u32>>; 2],
 }
 
 impl<'a> Parentage<'a> {
-    /// Indexes the parents of both documents by their `pairs`.
-    /// An unpaired parent is skipped in favour of the one above it. Its own finding says which sentences it is over.
+    /// Records which of the `pairs` each heading, list item and lead-in of the two documents belongs to.
+    /// Lookups skip an unpaired parent and use the parent above it, because an unpaired parent gets its own finding.
     pub fn new((upstream, port): (&'a Document, &'a Document), pairs: &'a [Pair]) -> Self {
         let documents = [upstream, port];
         let mut parent_pairs = documents.map(|document| vec![None; document.len()]);
@@ -31,7 +33,8 @@ impl<'a> Parentage<'a> {
             let ends_in_lead_in =
                 |side: usize| documents[side].sentence(runs[side].end() - 1).is_lead_in();
             let is_lead_in = ends_in_lead_in(UPSTREAM) && ends_in_lead_in(PORT);
-            // A title counts as a parent only if it is a title on both sides, unlike a line turned into a heading.
+            // A heading, table header or admonition title counts as a parent only if it is one on both sides.
+            // So a plain line that the port turned into a heading does not count.
             let is_title = |side: usize| {
                 let first = documents[side].sentence(runs[side].start());
                 matches!(first.block().kind(), BlockKind::Heading | BlockKind::Header)
@@ -40,8 +43,8 @@ impl<'a> Parentage<'a> {
             let is_title = is_title(UPSTREAM) && is_title(PORT);
             for (side, parent_pairs) in parent_pairs.iter_mut().enumerate() {
                 for sentence in documents[side].run(runs[side].range()) {
-                    // A list item is represented by its first paired sentence, so that adding or dropping a
-                    // sentence at its start does not make its children look moved.
+                    // Identify a list item by its first paired sentence, so that adding or dropping a sentence at the
+                    // item's start does not make the rest of the item look moved.
                     let item = sentence.item().map(Sentence::index);
                     if let Some(item) = item {
                         parent_pairs[item].get_or_insert(index);
@@ -55,7 +58,8 @@ impl<'a> Parentage<'a> {
         Self { documents, pairs, parent_pairs }
     }
 
-    /// The indices of the parent pairs, upstream and in the port, of the first sentence of the pair at `index`.
+    /// Finds the parent of the first sentence of the pair at `index`, upstream and in the port.
+    /// Returns each parent as the index of the pair that it belongs to.
     pub fn parents(&self, index: usize) -> [Option<usize>; 2] {
         [UPSTREAM, PORT].map(|side| self.parent(side, self.first_sentence(side, index), index))
     }
@@ -76,7 +80,7 @@ impl<'a> Parentage<'a> {
             && from.is_none_or(|parent| self.keeps_nesting(index, parent))
     }
 
-    /// Whether the pair at `index` is a sub-item of `parent` on both sides or on neither.
+    /// Whether the pair of sentences at `index` is a sub-item of the pair at `parent` on both sides, or on neither.
     /// Inside a list item, a bullet is more than formatting: it nests its text one level deeper.
     fn keeps_nesting(&self, index: usize, parent: usize) -> bool {
         let [upstream, port] = [UPSTREAM, PORT].map(|side| {
@@ -86,8 +90,9 @@ impl<'a> Parentage<'a> {
         upstream == port
     }
 
-    /// Whether the pair at `index` is, or lies under, a heading that only the port has. `from` is its upstream parent.
-    /// Such a pair has not moved. The new heading has its own finding, which says what it is over.
+    /// Whether the pair of sentences at `index` is, or lies under, a heading that only the port has.
+    /// Such sentences do not count as moved, because the new heading gets its own finding.
+    /// `from` is the index of the pair that is their parent upstream, which must be a heading or `None`.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());
@@ -108,7 +113,8 @@ impl<'a> Parentage<'a> {
         self.documents[side].sentence([upstream, port][side].start())
     }
 
-    /// The pair of the nearest paired ancestor of `sentence`, other than the sentence's `own` pair.
+    /// Walks up the parents of `sentence`, and returns the index of the first pair of sentences that one belongs to.
+    /// Skips the pair at index `own`, which `sentence` itself is in.
     fn parent(&self, side: usize, sentence: Sentence<'_>, own: usize) -> Option<usize> {
         sentence.ancestors().find_map(|parent| {
             let pair = self.parent_pairs[side][parent.index()]? as usize;
@@ -116,8 +122,8 @@ impl<'a> Parentage<'a> {
         })
     }
 
-    /// Whether `parent` holds `sentence` only because this side has a bullet where the other has
-    /// a paragraph. Bullets are formatting, as long as nothing is nested by them.
+    /// Whether `sentence` is under `parent` only because `parent` is a list item on this `side` and a plain paragraph
+    /// on the other. Such a bullet is only formatting, unless `sentence` is nested deeper than `parent`.
     fn is_mere_bullet(
         &self,
         side: usize,

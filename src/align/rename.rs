@@ -11,10 +11,11 @@ use crate::model::spliced;
 use crate::text::operative::Operative;
 use crate::text::{Document, Sentence};
 
-/// The most partial matches that [`Renames::explain`] tracks at once, which bounds its work.
+/// The most combinations of made and skipped renames that [`Renames::explain`] tracks at once, which bounds its work.
 const MAX_PARTIAL_MATCHES: usize = 64;
 
-/// The differences in spelling that are allowed in one file: the rename rules, and links to moved targets.
+/// The replacements that a port may make in one file without a finding: the rename rules, and new addresses for links
+/// to files or headings that the port has moved.
 #[derive(Debug, Clone, Default)]
 pub struct Renames<'a> {
     /// The `[[rename]]` rules that apply, each with its index in the config.
@@ -22,11 +23,11 @@ pub struct Renames<'a> {
     links: Option<FileLinks<'a>>,
 }
 
-/// A place in a text where a rule applies, and what it puts there.
+/// One possible replacement in a text: the bytes that a rename rule or a changed link covers, and their new text.
 pub struct Instance<'a> {
     pub range: Range<usize>,
     pub to: Cow<'a, str>,
-    /// The index of the rule in the config. `None` for a link that is respelled because its target moved.
+    /// The index of the rename rule in the config. `None` if this updates a link to a file or heading that has moved.
     pub rule: Option<usize>,
 }
 
@@ -35,7 +36,7 @@ impl Instance<'_> {
         Self { range, to: to.into(), rule: None }
     }
 
-    /// The sort key: leftmost first, then longest, then a link before a rule.
+    /// Returns a key that sorts replacements leftmost first, then longest first, then link updates before rename rules.
     fn order(&self) -> impl Ord + use<> {
         (self.range.start, Reverse(self.range.end), self.rule)
     }
@@ -49,12 +50,12 @@ impl<'a> Renames<'a> {
         Self { rules: all.iter().enumerate().filter(applies).collect(), links: None }
     }
 
-    /// Every rule for text, whatever files it names.
+    /// Takes every rule in `all` that applies to text, even if the rule is limited to certain files.
     pub fn of_all(all: &'a [Rename]) -> Self {
         Self { rules: all.iter().enumerate().collect(), links: None }.only(|_, it| it.is_for_text())
     }
 
-    /// Keeps the rules for which `wanted(index, rule)` is true, and stops respelling links.
+    /// Keeps the rules for which `wanted(index, rule)` is true, and turns off the rewriting of links to moved files.
     pub fn only(mut self, wanted: impl Fn(usize, &Rename) -> bool) -> Self {
         self.rules.retain(|&(index, rule)| wanted(index, rule));
         self.with_links(None)
@@ -64,26 +65,28 @@ impl<'a> Renames<'a> {
         Self { links, ..self }
     }
 
-    /// Keeps the rules whose old term occurs in `document`. `None` if no rule and no link would change it.
+    /// Keeps the rules whose old term occurs in `document`.
+    /// Returns `None` if no rule is left and no link in `document` needs another address in the port.
     pub fn found_in(mut self, document: &Document) -> Option<Self> {
         self.rules.retain(|(_, rule)| rule.is_in(document));
         let respells = |it: &FileLinks<'_>| it.changes_any(document.all_text());
         (!self.is_empty() || self.links.as_ref().is_some_and(respells)).then_some(self)
     }
 
-    /// Each rule, with its index in the config.
+    /// Returns each rename rule, with its index in the config.
     pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rename)> {
         self.rules.iter().copied()
     }
 
-    /// The rule with this index in the config. It must be one of [`rules`](Self::rules).
+    /// Returns the rename rule with this index in the config. It must be one of [`rules`](Self::rules).
     pub fn rule(&self, index: usize) -> &'a Rename {
         self.rules[self.rules.partition_point(|rule| rule.0 < index)].1
     }
 
-    /// Every match of a rule in `text`, unless it would add, drop or swap a negation or a word such as "must".
+    /// Finds every match of the rename rules in `text`.
+    /// Skips a match whose replacement would add, drop or change a negation or a word such as "must".
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {
-        /// Up to this many rules, searching for each is faster than building the [`BytePairs`] filter.
+        /// Up to this many rules, it is faster to search for each than to rule some out first with [`BytePairs`].
         const MAX_UNFILTERED: usize = 6;
         let is_many =
             self.rules.len() > MAX_UNFILTERED || self.rules.iter().any(|it| it.1.has_forms());
@@ -108,13 +111,13 @@ impl<'a> Renames<'a> {
         self.rules.is_empty()
     }
 
-    /// The replacements that rename `text`, ascending and without overlaps.
+    /// Returns the replacements that apply the renames and link updates to `text`, ascending and without overlaps.
     pub(crate) fn edits(&self, text: &str) -> Vec<Instance<'a>> {
         self.edits_where(text, |_, _| true)
     }
 
-    /// The [`edits`](Self::edits) of `text`, using only the matches that `allows` accepts. For a link it is
-    /// given no rule.
+    /// Returns the replacements that rename `text`, ascending and without overlaps, using only those that `allows`
+    /// accepts. `allows` gets the rule and the byte range. The rule is `None` for an update of a link's address.
     fn edits_where(
         &self,
         text: &str,
@@ -130,13 +133,14 @@ impl<'a> Renames<'a> {
         instances
     }
 
-    /// The [`edits`](Self::edits) of `sentence`, with each rule limited to the kinds of text that its `in` names.
+    /// Returns the replacements that rename `sentence`, ascending and without overlaps.
+    /// A rule with an `in` key in the config applies only to the kinds of text listed there, such as prose or code.
     pub(crate) fn edits_in(&self, sentence: Sentence<'_>) -> Vec<Instance<'a>> {
         self.edits_where(sentence.text(), |rule, range| Self::reaches(rule, sentence, range))
     }
 
     /// Whether `rule` applies to the kind of text (prose, code, link) at `range` of `sentence`.
-    /// With no rule, whether `range` is in a link's destination.
+    /// A `rule` of `None` stands for an update of a link, which applies only inside a link's destination.
     pub fn reaches(rule: Option<&Rename>, sentence: Sentence<'_>, range: &Range<usize>) -> bool {
         match rule {
             Some(rule) => rule.sites.is_empty() || rule.applies_at(sentence.site(range)),
@@ -144,7 +148,7 @@ impl<'a> Renames<'a> {
         }
     }
 
-    /// `text` with every rename made.
+    /// Returns `text` with every rename made.
     pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         match self.edits(text) {
             edits if edits.is_empty() => text.into(),
@@ -152,9 +156,9 @@ impl<'a> Renames<'a> {
         }
     }
 
-    /// Checks whether some of the renames turn `upstream` into `port`, and returns the rules used, as ascending
-    /// indices.
-    /// `allows` says whether a rule may apply at a range of `upstream`. For a link it is given no rule.
+    /// Checks whether making some of the renames turns `upstream` into `port`. If so, returns the config indices of the
+    /// rules used, ascending.
+    /// `allows` says whether a rule may apply at a range of `upstream`. For a link's new address, the rule is `None`.
     pub fn explain(
         &self,
         upstream: &str,
@@ -162,8 +166,8 @@ impl<'a> Renames<'a> {
         allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
     ) -> Option<Vec<usize>> {
         let mut instances = self.instances(upstream);
-        // Plain word rules do not apply inside the address of a file that the port has. That address may change
-        // only if the file was renamed, which the respelling of links covers.
+        // In a link to a file that the port has too, ignore literal rules that have no `in` key. Such an address may
+        // change only to follow the file, and those changes are added below.
         if let Some(links) = self.links.as_ref().filter(|_| !instances.is_empty()) {
             let addresses = links.with_counterparts(upstream);
             instances.retain(|it| {
@@ -200,7 +204,7 @@ impl<'a> Renames<'a> {
             let j = port.len() - rest.len();
             let mut longest = None::<&Instance<'_>>;
             for instance in next.iter().take_while(|instance| instance.range.start == start) {
-                // If rules for `kit-cli` and for `kit` give the same text, only the longer one counts as used.
+                // If a rule for `kit-cli` and a rule for `kit` give the same text, only the longer counts as used.
                 let adds_nothing = longest.is_some_and(|longer| {
                     let more = &upstream[instance.range.end..longer.range.end];
                     longer.to.as_bytes().strip_prefix(instance.to.as_bytes()) == Some(more)

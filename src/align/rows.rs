@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::matching::{Matching, Side};
 use crate::text::{Role, Sentence};
 
-/// In each gap, pairs two unpaired rows that have the same first cell, if no other unpaired row there has it.
+/// Pairs an unpaired upstream table row with an unpaired port row that has the same first cell.
+/// Both must lie between the same two existing pairs, and no other unpaired row there may have that cell.
 pub fn pair(matching: &mut Matching<'_>) {
     let has_rows =
         |side: &Side<'_>| side.free().any(|index| first_cell(side.sentence(index)).is_some());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use imara_diff::{Algorithm, Diff, Token};
 
-/// Myers' diff is quadratic at worst, so it sees at most this many items a side at once.
+/// The most items of each sequence that are diffed at once, because Myers' diff takes quadratic time at worst.
 const WINDOW: usize = 512;
 
 /// How often one item occurs in each of the two sequences.
@@ -17,7 +17,7 @@ struct Occurrences {
     last_in_b: usize,
 }
 
-/// The positions at which `a` and `b` match, ascending on both sides.
+/// Finds a common subsequence of `a` and `b`. Returns each of its items as `(index in a, index in b)`, ascending.
 pub fn common<T: Hash + Eq>(
     a: impl Iterator<Item = T>,
     b: impl Iterator<Item = T>,
@@ -29,14 +29,14 @@ pub fn common<T: Hash + Eq>(
     let a = Vec::from_iter(items.iter().zip(0..).map(|(item, at)| *ids.entry(item).or_insert(at)));
     let mut next = 0;
     let id = |(at, item): (usize, T)| {
-        // Usually the item is the next one of `a`. Checking that first is cheaper than a hash lookup.
+        // Usually this item of `b` equals the item of `a` after the previous match. Checking that first saves a lookup.
         if items.get(next) != Some(&item) {
             next = *ids.get(&item)? as usize;
         }
         next += 1;
         Some((at, a[next - 1]))
     };
-    // Items that the other side lacks can match nothing, and would only slow the diff.
+    // Drop the items that only one sequence has: they can match nothing, and would only slow the diff.
     let mut shared = Vec::with_capacity(items.len());
     shared.extend(b.enumerate().filter_map(id));
     let b = shared;
@@ -72,8 +72,9 @@ pub fn common<T: Hash + Eq>(
     matches
 }
 
-/// Appends the matches of two lists of `(position, id)`, diffing one window at a time.
-/// Only the first half of each window's matches is kept, because the second half cannot see the items that follow.
+/// Diffs two lists of `(position, id)` by id, and appends the positions of the matching items to `matches`.
+/// Long lists are diffed `WINDOW` items at a time. Only the matches in the first half of each window are kept, because
+/// later ones may be wrong without the items that follow the window.
 fn diff(mut a: &[(usize, u32)], mut b: &[(usize, u32)], matches: &mut Vec<(usize, usize)>) {
     loop {
         let same = a.iter().zip(b).take_while(|(a, b)| a.1 == b.1).count();
@@ -99,7 +100,7 @@ fn diff(mut a: &[(usize, u32)], mut b: &[(usize, u32)], matches: &mut Vec<(usize
 }
 
 fn myers(a: &[(usize, u32)], b: &[(usize, u32)]) -> Vec<(usize, usize)> {
-    // The diff allocates by the largest id, so ids are made small again.
+    // The diff allocates memory in proportion to the largest id, so renumber the ids from 0.
     let mut ids = HashMap::default();
     let mut token = |&(_, id): &(usize, u32)| {
         let next = Token(ids.len() as u32);
@@ -113,7 +114,7 @@ fn myers(a: &[(usize, u32)], b: &[(usize, u32)]) -> Vec<(usize, usize)> {
     kept_before.zip((0..b.len()).filter(|&j| !diff.is_added(j as u32))).collect()
 }
 
-/// The unmatched ranges before, between and after `matches`, in two sequences of these `lengths`.
+/// Returns the unmatched ranges before, between and after `matches`, in two sequences of these `lengths`.
 pub fn between(
     matches: &[(usize, usize)],
     lengths: (usize, usize),
@@ -132,7 +133,7 @@ pub fn heaviest_chain(items: &[(usize, usize)]) -> Vec<usize> {
     if items.is_sorted_by(|a, b| a.0 < b.0) {
         return (0..items.len()).collect();
     }
-    // A Fenwick tree of the heaviest chain that ends at or before each position.
+    // A Fenwick tree that gives, for each position, the heaviest rising subsequence that ends before it.
     let size = items.iter().map(|item| item.0 + 2).max().unwrap_or(0);
     let mut tree = vec![(0, None); size];
     let mut previous = Vec::with_capacity(items.len());

@@ -12,19 +12,20 @@ pub struct Similarity(u16);
 impl Similarity {
     /// The least similarity at which a sentence counts as carried. It may then pair anywhere in its file.
     pub const CARRIED: Self = Self::percent(60);
-    /// The least similarity for two sentences between the same paired neighbours, where position is evidence too.
+    /// The least similarity at which two sentences pair if they lie between the same two existing pairs.
+    /// It is low because their position is evidence too.
     pub const IN_A_GAP: Self = Self::percent(35);
-    /// The least similarity for sentences of different files, where the words are the only evidence.
+    /// The least similarity at which a sentence pairs with one in another file, where the words are the only evidence.
     pub const ACROSS_FILES: Self = Self::percent(80);
 
-    /// The same words, in the same order.
+    /// The similarity of two texts that have the same words in the same order.
     pub const SAME_WORDS: Self = Self::percent(100);
 
     pub(super) const fn percent(percent: u16) -> Self {
         Self(percent * 100)
     }
 
-    /// How alike two texts are.
+    /// Measures how alike the words of two texts are.
     pub fn of(a: &str, b: &str) -> Self {
         let mut word_ids = WordIds::default();
         word_ids.push(0, a);
@@ -37,7 +38,8 @@ impl Similarity {
         Self((20_000 * shared as u64 / total.max(1) as u64) as u16)
     }
 
-    /// Whether [`of_shared`](Self::of_shared) would be this or more, without dividing.
+    /// Whether two texts with `shared` words in common, and `total` words together, are at least this similar.
+    /// It avoids the division in [`of_shared`](Self::of_shared).
     pub(super) fn is_reached(self, shared: usize, total: usize) -> bool {
         20_000 * shared as u64 >= u64::from(self.0) * total as u64
     }
@@ -57,12 +59,12 @@ impl Similarity {
     }
 }
 
-/// Words prepared for comparison with many others.
+/// The words of one text, prepared so that they can be compared quickly with many other texts.
 pub struct Pattern<'a> {
     words: &'a [u32],
-    /// The first 64 words. Most sentences have no more, and so need no allocation.
+    /// The positions of the first 64 words. Most sentences have no more, and so need no allocation.
     first: PositionMasks,
-    /// The remaining words, 64 to a block, up to [`MAX_WORDS`].
+    /// The positions of the words after the first 64, in groups of 64, up to [`MAX_WORDS`] in all.
     further: Vec<PositionMasks>,
 }
 
@@ -77,7 +79,8 @@ impl<'a> Pattern<'a> {
         Similarity::of_shared(self.shared(other), self.words.len() + other.len())
     }
 
-    /// The length of the longest common subsequence; past [`MAX_WORDS`], a lower bound.
+    /// Returns the length of the longest common subsequence of these words and `other`.
+    /// If either has more than [`MAX_WORDS`], the result may be too low.
     pub fn shared(&self, other: &[u32]) -> usize {
         if self.words.len().max(other.len()) > MAX_WORDS {
             return long_shared(self.words, other);

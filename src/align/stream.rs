@@ -1,4 +1,4 @@
-//! Aligns two trees a pair of files at a time, so that neither is ever held whole.
+//! Aligns upstream with the port one pair of files at a time, so that the files are never all in memory at once.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::formats::config::{Maps, Rename};
 use crate::model::{Error, File, Result, Tree};
 use crate::text::{LoadedFile, Loader};
 
-/// Two trees, and the rules by which they are paired.
+/// The files of upstream and of the port, and the config's rules for pairing them.
 #[derive(Clone, Copy)]
 pub struct Aligner<'a> {
     /// Upstream and the port.
@@ -21,7 +21,8 @@ pub struct Aligner<'a> {
     pub loader: &'a Arc<Loader>,
 }
 
-/// The result of aligning two trees. The three lists share their indices, and are sorted by [`FilePair::path`].
+/// The result of aligning all of upstream with the port.
+/// Each list has one element for each pair of files, in the same order: sorted by [`FilePair::path`].
 pub struct Streamed<T> {
     pub pairs: Vec<FilePair>,
     pub results: Vec<T>,
@@ -32,16 +33,16 @@ pub struct Streamed<T> {
 pub struct Earlier<'a, T> {
     pub pairs: &'a [FilePair],
     pub leftovers: &'a [Leftovers],
-    /// Returns the earlier result for the pair at an index, or `None` if a change outside its two files has
-    /// outdated it.
+    /// Returns the earlier result for an index into `pairs`.
+    /// `None` if a change outside that pair's two files has made the result out of date.
     pub result: &'a (dyn Fn(usize) -> Option<T> + Sync),
 }
 
-/// What is known of one pair before the search across files.
+/// The result for one pair of files, before the search for sentences that moved between files.
 struct Visit<T> {
     result: T,
     leftovers: Leftovers,
-    /// The index of this pair in the earlier run, if the result was reused from there.
+    /// The index of this pair of files in the earlier run, if `result` was reused from that run.
     earlier: Option<usize>,
 }
 
@@ -56,7 +57,7 @@ impl<T> Earlier<'_, T> {
 }
 
 impl Aligner<'_> {
-    /// Pairs the files, and none of their sentences.
+    /// Pairs upstream's files with the port's, sorted by path. Does not pair their sentences.
     pub fn pair_files(&self) -> Vec<FilePair> {
         let (mut pairs, unpaired) = files::by_path(self.trees, self.maps, self.renames);
         pairs.extend(unpaired.by_content(self.maps));
@@ -64,11 +65,11 @@ impl Aligner<'_> {
         pairs
     }
 
-    /// The targets of links among `pairs`.
+    /// Builds the lookup from each file, folder and heading that upstream can link to, to its counterpart in the port.
     pub fn links(&self, pairs: &[FilePair]) -> Links {
         let loader = self.loader.clone();
         let renames = self.renames.to_vec();
-        // An unreadable file counts as having no anchors. Its error is reported when the file is aligned.
+        // An unreadable file counts as having no changed anchors. The error is reported when the file is aligned.
         let anchors = move |upstream: &File, port: &File| {
             let Ok(upstream) = loader.load(upstream) else { return Vec::new() };
             let Ok(port) = loader.load_reusing(port, Some(&upstream)) else { return Vec::new() };
@@ -98,9 +99,8 @@ impl Aligner<'_> {
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
-    /// Finds the sentences that moved between files, and aligns and visits the affected files again.
-    /// Such moves show only once all files have been read. They are rare, so the first visit assumes that there
-    /// are none.
+    /// Finds the sentences that moved between files, then aligns the affected files again and calls `visit` on them.
+    /// Such moves show only once all files have been read. They are rare, so `visits` was computed without them.
     fn across_files<T: Send>(
         &self,
         mut pairs: Vec<FilePair>,
@@ -130,13 +130,13 @@ impl Aligner<'_> {
         Ok(Streamed { results: results.into_iter().flatten().collect(), pairs, leftovers })
     }
 
-    /// Aligns one of the pairs that [`stream`](Self::stream) gave, with the same result.
+    /// Aligns one pair of files again, with the same result as in [`stream`](Self::stream).
+    /// `all` is the list of pairs that `stream` returned, and `pair` is one of them.
     pub fn align<'f>(&self, pair: &'f FilePair, all: &'f [FilePair]) -> Result<Alignment<'f>> {
         self.align_with_loaded(pair, all, &[])
     }
 
-    /// Aligns one pair as [`align`](Self::align) does, but takes its files from `held` if they are loaded there
-    /// already.
+    /// Aligns one pair of files as [`align`](Self::align) does, but reuses any of its files that are loaded in `held`.
     pub fn align_with_loaded<'f>(
         &self,
         pair: &'f FilePair,

@@ -1,4 +1,4 @@
-//! Turns sentences into lists of word ids, which are faster to compare than text.
+//! Turns sentences into lists of word ids (32-bit hashes), which are faster to compare than text.
 
 use std::borrow::Cow;
 
@@ -7,16 +7,16 @@ use crate::text::{MarkKind, Medium, Sentence, words};
 
 /// The words of many sentences, in one allocation.
 ///
-/// An id is a hash of the word, so that threads share no table. Two words that collide make two
-/// sentences look a little more alike, and nothing else.
+/// Each word is stored as its hash, so that threads need no shared table of words. A hash collision only makes two
+/// sentences look a little more alike.
 #[derive(Default)]
 pub struct WordIds {
     ids: Vec<u32>,
-    /// For each sentence, where its words start in `ids`. A sentence that was not pushed has an empty range.
+    /// For each sentence, where its words start in `ids`. A sentence that was skipped has no words there.
     starts: Vec<u32>,
 }
 
-/// Shortens the hash of a word to its id, by Fibonacci hashing.
+/// Shortens the 64-bit hash of a word to 32 bits, by Fibonacci hashing.
 pub fn id(hash: u64) -> u32 {
     (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
@@ -24,7 +24,7 @@ pub fn id(hash: u64) -> u32 {
 impl WordIds {
     /// Reserves room for the words of `count` sentences, from a document that has `all` sentences.
     pub fn with_capacity(count: usize, all: usize) -> Self {
-        /// A generous guess, so that the list seldom has to grow.
+        /// A generous guess at a sentence's length, so that the list of words seldom has to grow.
         const WORDS_PER_SENTENCE: usize = 32;
         Self {
             ids: Vec::with_capacity(WORDS_PER_SENTENCE * count),
@@ -32,8 +32,8 @@ impl WordIds {
         }
     }
 
-    /// Adds the words of the sentence with this index. Indices must ascend.
-    /// If `text` has no words, as `});` has none, each character counts as a word.
+    /// Stores the words of `text` for the sentence at index `sentence`. The index must rise with each call.
+    /// If `text` has no words, such as `});`, each character counts as a word.
     pub fn push(&mut self, sentence: usize, text: &str) {
         let start = self.ids.len();
         self.starts.resize(sentence + 1, start as u32);
@@ -50,7 +50,7 @@ impl WordIds {
     }
 }
 
-/// The text of `sentence` without the addresses of its links, or the whole text if that would leave no word.
+/// Returns the text of `sentence` without the addresses of its links, or the whole text if that would leave no word.
 pub fn without_addresses(sentence: Sentence<'_>) -> Cow<'_, str> {
     let text = sentence.text();
     let mut addresses = Vec::new();
@@ -65,7 +65,7 @@ pub fn without_addresses(sentence: Sentence<'_>) -> Cow<'_, str> {
     if words::ranges(&rest).next().is_some() { rest.into() } else { text.into() }
 }
 
-/// `text` without the prompt that it starts with, such as `redis>` or `$`, if it is a line of code.
+/// Returns `text` without a leading prompt such as `redis>` or `$`, if `sentence` is a line of code.
 pub fn without_prompt<'t>(text: &'t str, sentence: Sentence<'_>) -> &'t str {
     if sentence.container().medium != Medium::Code {
         return text;

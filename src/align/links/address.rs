@@ -1,20 +1,21 @@
-//! From the address in a link to a path of the workspace, and back.
+//! Converts between the address in a link and the path of the file that it leads to.
 
 use percent_encoding::percent_decode_str;
 
 use crate::formats::config::{Map, Maps};
 use crate::model::{composed, path};
 
-/// Picks one side of a map: returns its folder and the URL at which that is published, if it has a URL.
+/// A function that picks the upstream or the port half of a `[[map]]` entry of the config.
+/// It returns that side's folder and the URL at which the folder is published, or `None` if there is no URL.
 pub type Published = fn(&Map) -> Option<(&str, &str)>;
 
 pub const UPSTREAM: Published = |map| Some((&map.upstream, map.upstream_url.as_deref()?));
 pub const PORT: Published = |map| Some((&map.port, map.port_url.as_deref()?));
 
-/// Where an address leads.
+/// The file or folder that a link's address leads to.
 pub struct Target {
     pub path: String,
-    /// The index of the map whose URL the address starts with. `None` for a relative address.
+    /// The index of the config's `[[map]]` entry whose site URL the link starts with. `None` for a relative link.
     pub site: Option<usize>,
 }
 
@@ -53,7 +54,7 @@ fn is_relative(address: &str) -> bool {
     !has_scheme && !address.starts_with('/')
 }
 
-/// The host of `url`, which may be empty, and its path.
+/// Splits `url` into its host name, which may be empty, and its path.
 pub fn host_and_path(url: &str) -> (&str, &str) {
     match url.split_once("//").filter(|(scheme, _)| !scheme.contains('/')) {
         Some((_, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
@@ -61,7 +62,7 @@ pub fn host_and_path(url: &str) -> (&str, &str) {
     }
 }
 
-/// The rest of `address` after the prefix `url`. An address with no host, like `/docs/a`, matches any host.
+/// Returns the rest of `address` after the prefix `url`. An address with no host name, like `/docs/a`, matches any.
 fn below<'a>(url: &str, address: &'a str) -> Option<&'a str> {
     let (site, folder) = host_and_path(url);
     let (host, path) = host_and_path(address);
@@ -70,7 +71,7 @@ fn below<'a>(url: &str, address: &'a str) -> Option<&'a str> {
     (is_on_site && (rest.is_empty() || rest.starts_with('/'))).then(|| rest.trim_start_matches('/'))
 }
 
-/// A file's path as a site generator publishes it: `guide` for `guide.md` and for `guide/index.html`.
+/// Returns a file's path as a site generator publishes it: `guide` for `guide.md` and for `guide/index.html`.
 pub fn page(file: &str) -> &str {
     let is_page = path::is_markdown(file) || file.ends_with(".html");
     let stem = file.rsplit_once('.').filter(|_| is_page).map_or(file, |(stem, _)| stem);

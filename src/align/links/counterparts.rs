@@ -9,7 +9,7 @@ use super::address::{Target, page};
 use crate::formats::config::{Maps, Rename};
 use crate::model::{File, path};
 
-/// The headings of one file that have another anchor in the port: upstream's anchor, and the port's.
+/// The headings of one file whose link anchor differs in the port, each as `(upstream's anchor, the port's anchor)`.
 pub type ChangedAnchors = Vec<(String, String)>;
 
 type FindAnchors = dyn Fn(&File, &File) -> ChangedAnchors + Send + Sync;
@@ -21,7 +21,7 @@ pub struct Page {
     pub port: Option<File>,
 }
 
-/// The targets of links on both sides.
+/// Finds the port's counterpart of each file, folder or heading that an upstream link can lead to.
 pub struct Links {
     pub(super) maps: Maps,
     renames: Vec<Rename>,
@@ -37,16 +37,16 @@ struct Indices {
     port: Index,
 }
 
-/// Maps the link targets of one side to indices into `Links::pages`. A folder maps to `None`.
-/// Each file is listed by its path (`guide.md`) and by its published name (`guide`).
+/// Maps each path that a link can lead to, upstream or in the port, to an index into `Links::pages`.
+/// A folder maps to `None`. A file is listed by its path (`guide.md`) and by its name on a published site (`guide`).
 struct Index(HashMap<String, Option<usize>>);
 
-/// What the port has for a target of upstream.
+/// The port's counterpart of the file or folder that an upstream link leads to.
 pub(super) struct Counterpart<'a> {
     pub path: String,
     /// Whether the port has this file or folder. False for a page that only the published site has.
     pub exists: bool,
-    /// Upstream's file and the port's, if the target is a file.
+    /// The linked upstream file and its port file. `None` unless the link leads to a file that upstream has.
     pub files: Option<(&'a File, &'a File)>,
 }
 
@@ -55,13 +55,14 @@ impl Index {
         let files = files.enumerate().filter_map(|(nth, file)| Some((&*file?.path, nth)));
         let folders = files.clone().flat_map(|(file, _)| path::folders(file).map(|it| (it, None)));
         let pages = files.clone().map(|(file, nth)| (page(file), Some(nth)));
-        // Later entries overwrite earlier ones, so a file beats a published name, which beats a folder.
+        // If names clash, the later one wins: a file's full path beats a short form such as `guide` for `guide.md`,
+        // which beats a folder.
         let all = folders.chain(pages).chain(files.map(|(file, nth)| (file, Some(nth))));
         let all = HashMap::<&str, _>::from_iter(all);
         Self(all.into_iter().map(|(name, nth)| (name.to_owned(), nth)).collect())
     }
 
-    /// Looks up a target: `Some(Some(index))` for a file, `Some(None)` for a folder, and `None` if it is unknown.
+    /// Looks up a linked path: `Some(Some(index))` for a file, `Some(None)` for a folder, and `None` if it is unknown.
     #[expect(clippy::option_option, reason = "the two levels are the map's and its values'")]
     fn get(&self, target: &str) -> Option<Option<usize>> {
         self.0.get(target).or_else(|| self.0.get(page(target))).copied()
@@ -69,8 +70,8 @@ impl Index {
 }
 
 impl Links {
-    /// Collects the link targets. `find_anchors` compares the headings of two files, and runs only when a link
-    /// needs it.
+    /// Builds the lookup for links to `pages`. `find_anchors` lists the heading anchors that differ between an upstream
+    /// file and its port file, and is called only when a link needs them.
     pub fn new(
         pages: Vec<Page>,
         maps: &Maps,
@@ -87,8 +88,9 @@ impl Links {
         }
     }
 
-    /// A copy that also knows the link targets that a sync is about to write.
-    /// `new` lists the new files. `new_anchors` gives the further changed anchors for the path of an upstream file.
+    /// Returns a copy that also resolves links to the files and headings that a sync is about to write.
+    /// `new` lists the new files. `new_anchors` takes the path of an upstream file, and returns more headings of that
+    /// file whose anchor differs in the port.
     pub fn after_sync(
         &self,
         new: impl Iterator<Item = Page>,
@@ -113,8 +115,8 @@ impl Links {
             let files = self.pages[nth].upstream.as_ref().zip(self.pages[nth].port.as_ref());
             return Some(Counterpart { path: files?.1.path.to_string(), exists: true, files });
         }
-        // An unknown relative target is a broken link. An unknown URL may be valid, since a site also serves
-        // redirects and generated lists.
+        // A relative link to a path that upstream lacks is broken. A site URL for such a path may still be valid, since
+        // a site also serves redirects and generated lists.
         if found.is_none() && !target.is_on_site() {
             return None;
         }
@@ -133,7 +135,7 @@ impl Links {
         })
     }
 
-    /// Where the port has the files of upstream's `folder`, if they have all gone to one place.
+    /// Returns the port folder that has the files of upstream's `folder`, if all that were ported went to one folder.
     fn moved_folder(&self, folder: &str) -> Option<String> {
         let mut places = self.pages.iter().filter_map(|page| {
             let rest = path::below(folder, &page.upstream.as_ref()?.path)?;
@@ -143,13 +145,13 @@ impl Links {
         places.all(|it| it == Some(first)).then(|| first.to_owned())
     }
 
-    /// Caches the changed anchors of the upstream file at `path`, and returns the cached list.
+    /// Caches which heading anchors of the upstream file at `path` differ in the port, and returns the cached list.
     pub fn note_anchors(&self, path: &Arc<str>, anchors: ChangedAnchors) -> Arc<ChangedAnchors> {
         let mut all = self.anchors.lock().unwrap_or_else(PoisonError::into_inner);
         all.entry(path.clone()).or_insert_with(|| anchors.into()).clone()
     }
 
-    /// The port's anchor for upstream's `anchor` in the file `of`, if the two differ.
+    /// Returns the port's anchor for the heading of the file `of` that has `anchor` upstream, if the two differ.
     pub(super) fn changed_anchor(&self, of: &Counterpart<'_>, anchor: &str) -> Option<String> {
         let (upstream, port) = of.files?;
         let known = self.anchors.lock().ok()?.get(&upstream.path).cloned();

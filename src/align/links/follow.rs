@@ -1,4 +1,4 @@
-//! Checks whether a link in the port leads to the same thing as upstream's, and translates upstream's links.
+//! Checks whether a link in the port leads to the same thing as upstream's, and rewrites upstream's links for the port.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use super::counterparts::{Counterpart, Links};
 use crate::model::path;
 use crate::text::destinations;
 
-/// Translates the links of one upstream file for one port file. `upstream` and `port` are their paths.
+/// Rewrites the links of one upstream file so that they work in its port file. `upstream` and `port` are the two paths.
 #[derive(Debug, Clone)]
 pub struct FileLinks<'a> {
     pub links: &'a Links,
@@ -16,10 +16,10 @@ pub struct FileLinks<'a> {
     pub port: Arc<str>,
 }
 
-/// A byte range of upstream's text, and the port's spelling of it.
+/// The byte range of part of a link in upstream's text, and the text that the port has or needs there.
 type Respelling = (Range<usize>, String);
 
-/// The parts of a link's destination, as in `guide.md`, `?plain=1#` and `setup`.
+/// A link's destination in three parts: `guide.md?plain=1#setup` is `guide.md`, `?plain=1#` and `setup`.
 struct Destination<'a> {
     address: &'a str,
     middle: &'a str,
@@ -33,8 +33,8 @@ impl<'a> Destination<'a> {
         Self { address, middle, anchor }
     }
 
-    /// The edits that give this destination, which is at `range`, a new `address` and maybe a new `anchor`.
-    /// The anchor is a separate edit, so that a rename rule can still change an anchor that no paired heading explains.
+    /// Returns the edits that give the link destination at `range` a new `address` and maybe a new `anchor`.
+    /// The anchor is a separate edit, so that a rename rule can still change it when `anchor` is `None`.
     fn respelled(
         &self,
         range: Range<usize>,
@@ -48,7 +48,8 @@ impl<'a> Destination<'a> {
 }
 
 impl FileLinks<'_> {
-    /// The links in `upstream` that `port` spells in another way, and that lead to the same thing.
+    /// Finds the links that the texts `upstream` and `port` write differently, but that lead to corresponding files.
+    /// Returns the edits to `upstream` that give those links the port's form.
     pub fn followed(&self, upstream: &str, port: &str) -> Vec<Respelling> {
         let pairs = destinations(upstream).zip(destinations(port));
         let differing = pairs.filter(|(a, b)| upstream[a.clone()] != port[b.clone()]);
@@ -66,8 +67,8 @@ impl FileLinks<'_> {
         followed.flatten().collect()
     }
 
-    /// How the port would spell each link in upstream's `text`.
-    /// Links that need no change are included too, which keeps rename rules from changing them.
+    /// Returns the edits that give each link in upstream's `text` the form that it needs in the port.
+    /// Links that need no change get an edit too, which keeps rename rules from changing them.
     pub fn respelled(&self, text: &str) -> Vec<Respelling> {
         let respelled = destinations(text).filter_map(|range| {
             let theirs = Destination::of(&text[range.clone()]);
@@ -84,7 +85,7 @@ impl FileLinks<'_> {
         respelled.flatten().collect()
     }
 
-    /// The ranges of the link addresses in upstream's `text` that lead to a file which the port has too.
+    /// Returns the byte ranges of the link addresses in upstream's `text` that lead to a file which the port has too.
     pub fn with_counterparts(&self, text: &str) -> Vec<Range<usize>> {
         let known = destinations(text).filter_map(|range| {
             let address = Destination::of(&text[range.clone()]).address;
@@ -93,19 +94,20 @@ impl FileLinks<'_> {
         known.collect()
     }
 
-    /// Whether the port would spell any link in `text` in another way.
+    /// Whether any link in upstream's `text` needs another address or anchor in the port.
     pub fn changes_any(&self, text: &str) -> bool {
         self.respelled(text).into_iter().any(|(range, own)| text[range] != own)
     }
 
-    /// Resolves an address in upstream's file to its target, and to that target's counterpart in the port.
+    /// Returns the upstream path that the link `address` leads to, and the port's counterpart of that path.
     fn resolved(&self, address: &str) -> Option<(Target, Counterpart<'_>)> {
         let target = Target::of(address, &self.upstream, &self.links.maps, UPSTREAM)?;
         let counterpart = self.links.counterpart(&target)?;
         Some((target, counterpart))
     }
 
-    /// Whether `address`, in the port's file, leads to the `counterpart` of upstream's target.
+    /// Whether the link `address` in the port's file leads to `counterpart`.
+    /// `theirs` is where upstream's link leads, and `counterpart` is the port's version of that file or folder.
     fn leads_to(&self, address: &str, theirs: &Target, counterpart: &Counterpart<'_>) -> bool {
         let Some(own) = Target::of(address, &self.port, &self.links.maps, PORT) else {
             return false;
@@ -122,7 +124,9 @@ impl FileLinks<'_> {
         is_same && !treats_file_as_folder && (counterpart.exists || own.is_on_site())
     }
 
-    /// Writes the port's address for `counterpart`, in the style of `typed`, upstream's address for `target`.
+    /// Returns the address with which the port's file should link to `counterpart`.
+    /// `typed` is the address of upstream's link to `target`. The result copies its style where it can: a URL or a
+    /// relative path, with or without `.md`.
     fn address_of(
         &self,
         counterpart: &Counterpart<'_>,
@@ -153,7 +157,7 @@ impl FileLinks<'_> {
         Some(address)
     }
 
-    /// The published folder of the port that holds `path`, and its address.
+    /// Returns the innermost port folder that holds `path` and has a `port-url` in the config, and that URL.
     fn site_of(&self, path: &str) -> Option<(&str, &str)> {
         let sites = self.links.maps.0.iter().filter_map(PORT);
         sites.filter(|(folder, _)| path::holds(folder, path)).max_by_key(|(folder, _)| folder.len())

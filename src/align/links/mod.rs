@@ -1,4 +1,5 @@
-//! Compares links by target: two links are the same if the port's leads to the counterpart of upstream's target.
+//! Compares links by where they lead. Two links are the same if the port's link leads to the port's version of the
+//! file, folder or heading that upstream's link leads to.
 
 pub mod address;
 mod counterparts;

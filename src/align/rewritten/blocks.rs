@@ -1,4 +1,5 @@
-//! Pairs the unpaired blocks of two corresponding sections. The sentences that are already paired act as anchors.
+//! Finds the rewritten blocks in an upstream section and its port section.
+//! Only blocks that lie between the same two already paired sentences are compared.
 
 use std::ops::Range;
 
@@ -12,22 +13,24 @@ use crate::align::sequence::heaviest_chain;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// Added to the score of two blocks at the same position, in a gap whose blocks have the same shapes on both sides.
+/// Added to the match score of an upstream block and a port block that have the same position between two paired
+/// sentences. It applies only if both sides have the same sequence of block types there.
 const SAME_PLACE_BONUS: i32 = 22;
 
-/// The fewest words that one of two blocks needs to earn [`SAME_PLACE_BONUS`]. Shorter blocks all look alike in size.
+/// Two blocks other than headings get [`SAME_PLACE_BONUS`] only if one has at least this many words.
+/// Shorter blocks all look alike in size.
 const MIN_WORDS: u32 = 5;
 
-/// Added to the score of two blocks with the same [`shape`], and subtracted otherwise.
+/// Added to the match score of two blocks with the same type and nesting ([`shape`]), and subtracted otherwise.
 const SAME_SHAPE_BONUS: i32 = 3;
 
-/// Added to the score of two sections for each paired sentence that they share.
+/// Added to the match score of an upstream section and a port section for each paired sentence that they share.
 const SHARED_SENTENCE_BONUS: i32 = 25;
 
-/// How many sentences at the start of two sections are used to score them.
+/// How many sentences at the start of an upstream section and a port section are used to score how well they match.
 const SCORED_SENTENCES: usize = 40;
 
-/// One pair of files, with the data that the search for rewritten blocks needs.
+/// An upstream file and its port file, with the data that the search for rewritten blocks needs.
 pub struct Files<'a> {
     pub documents: [&'a Document; 2],
     /// The pairs of sentences that serve as fixed points between the unpaired blocks, in upstream's order.
@@ -37,7 +40,7 @@ pub struct Files<'a> {
     pub vocabulary: Vocabulary,
 }
 
-/// The sentences of one block that have no partner, up to the next anchor.
+/// The unpaired sentences of one block. If a paired sentence lies among them, they usually form two of these.
 struct UnpairedBlock<'a> {
     first: Sentence<'a>,
     kind: Kind<'a>,
@@ -50,7 +53,8 @@ impl<'a> Files<'a> {
         let documents = <[_; 2]>::from(alignment.documents());
         let free = [&alignment.dropped[..], &alignment.added];
         let vocabulary = Vocabulary::new(documents, free);
-        // Comments make poor anchors: a file may repeat `<!-- ignore -->` many times, and any copy could have paired.
+        // Do not use paired comments as fixed points: a file may repeat `<!-- ignore -->` many times, and any copy
+        // could have paired.
         let is_anchor = |pair: &&Pair| {
             let first = documents[UPSTREAM].sentence(pair.upstream.start());
             !is_generic(first) && first.container().medium != Medium::Comment
@@ -79,7 +83,8 @@ impl<'a> Files<'a> {
         Self { documents, anchors, unpaired, vocabulary }
     }
 
-    /// The anchors that start among these sentences of upstream.
+    /// Returns the pairs of sentences that start in the upstream range `run`.
+    /// Comments and generic text such as `}` are left out.
     pub fn anchors_in(&self, run: &Range<usize>) -> &[&'a Pair] {
         let first_from = |index| self.anchors.partition_point(|it| it.upstream.start() < index);
         &self.anchors[first_from(run.start)..first_from(run.end)]
@@ -91,7 +96,8 @@ impl<'a> Files<'a> {
         &all[first_from(run.start)..first_from(run.end.max(run.start))]
     }
 
-    /// The unpaired blocks of two sections, grouped by the gap between two anchors in which they lie.
+    /// Returns the unpaired blocks of an upstream section and a port section, as `[upstream, port]` groups.
+    /// The paired sentences that the sections share, in the same order, separate the groups.
     fn gaps(&self, sections: &Counterparts) -> Vec<[&[UnpairedBlock<'a>]; 2]> {
         let mut anchors = self.anchors_in(&sections.upstream).to_vec();
         anchors.retain(|pair| sections.port.contains(&pair.port.start()));
@@ -110,7 +116,8 @@ impl<'a> Files<'a> {
         chain.chain([ends.into()]).map(gap).collect()
     }
 
-    /// Scores two sections as a pair, by the shared sentences and the matching blocks at their start.
+    /// Scores how well an upstream section matches a port section, by the paired sentences and the similar blocks near
+    /// their start.
     pub fn fit(&self, sections: &Counterparts) -> i32 {
         let start = |run: &Range<usize>| run.start..run.end.min(run.start + SCORED_SENTENCES);
         let starts =
@@ -121,7 +128,7 @@ impl<'a> Files<'a> {
             + self.gaps(&starts).into_iter().map(|gap| self.best_pairs(gap).1).sum::<i32>()
     }
 
-    /// The rewritten blocks of two sections.
+    /// Finds the blocks of an upstream section that its port section has in other words, each with its replacement.
     pub fn pair(&self, sections: &Counterparts) -> Vec<Counterparts> {
         let mut found = Vec::new();
         for gap @ [upstream, port] in self.gaps(sections) {
@@ -141,7 +148,8 @@ impl<'a> Files<'a> {
         found
     }
 
-    /// The best in-order pairs among the blocks of one gap, by position, and their total score.
+    /// Pairs the `upstream` blocks with the `port` blocks, in order, for the highest total match score.
+    /// Returns the pairs as indices into the two lists, and that total.
     fn best_pairs(
         &self,
         [upstream, port]: [&[UnpairedBlock<'_>]; 2],
@@ -174,7 +182,8 @@ impl<'a> Files<'a> {
         in_order::best((upstream.len(), port.len()), score)
     }
 
-    /// Extends the pair of blocks `(i, j)` by neighbours within `free`, as long as that raises its score.
+    /// Extends the match of upstream's block `i` and the port's block `j` to neighbouring blocks, as long as that makes
+    /// the two sides more alike. `free` has the range of `blocks` that each side may use.
     /// This finds a paragraph that the port has cut in two, or several that it has joined.
     fn widened(
         &self,
@@ -219,7 +228,8 @@ fn span(blocks: &[UnpairedBlock<'_>]) -> Range<usize> {
     blocks[0].first.index()..blocks[blocks.len() - 1].end
 }
 
-/// Only blocks of the same kind can pair. Lists and tables count as prose, since a port may turn them into it.
+/// The kind of a block. A block counts as a rewrite of another only if their kinds are equal.
+/// Lists and tables count as prose, since a port may turn them into paragraphs.
 #[derive(PartialEq)]
 enum Kind<'a> {
     Heading,

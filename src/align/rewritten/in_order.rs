@@ -1,13 +1,14 @@
-//! The best way to pair the items of two lists without changing their order.
+//! Finds the best way to pair the items of two lists without changing their order.
 
-/// Two lists are compared in full if that takes about this many comparisons or fewer.
+/// Every item of one list is compared with every item of the other if that takes about this many comparisons or fewer.
 const MAX_COMPARISONS: usize = 2048;
 
-/// In long lists, an item is compared with at least this many items on each side of its expected position.
+/// In long lists, an item is compared only with the other list's items near its own relative position.
+/// This is the fewest items that are tried before that position, and after it.
 const MIN_REACH: usize = 8;
 
-/// Finds the in-order `(row, column)` pairs with the highest total `score`, and returns them with that total.
-/// Only pairs that score above zero are used.
+/// Pairs the items of two lists, of lengths `rows` and `columns`, in order and for the highest total `score`.
+/// Returns the pairs of indices and that total. Only pairs that score above zero are used.
 pub fn best(
     (rows, columns): (usize, usize),
     score: impl Fn(usize, usize) -> i32,
@@ -20,7 +21,7 @@ pub fn best(
     for row in 0..rows {
         let first = (row * columns / rows).saturating_sub(reach);
         let end = columns.min((row + 1) * columns / rows + reach);
-        // List each row's columns in descending order, so that a chain of rising columns uses a row only once.
+        // List each row's columns in descending order. The search below picks rising columns, so no row is used twice.
         let scored = (first..end).rev().map(|column| (row, column, score(row, column)));
         candidates.extend(scored.filter(|&(_, _, score)| score > 0));
     }

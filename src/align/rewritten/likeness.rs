@@ -1,4 +1,4 @@
-//! How likely it is that one block says what another does, going by size and by words.
+//! Scores how likely a port block is to be a rewrite of an upstream block, going by their sizes and their words.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,7 +10,7 @@ use crate::model::side::{PORT, UPSTREAM};
 use crate::model::spliced;
 use crate::text::{Document, MarkKind, Sentence, words};
 
-/// The ids of common English words such as "the". They reveal a text's language, but not its subject.
+/// The hashes of common English words such as "the". They reveal a text's language, but not its subject.
 static FUNCTION_WORDS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     const ALL: &str = "a an the and or but if then than so as of to in on at by for from with into \
         up out is are was be been has have do does not no it its this that these those you your we \
@@ -20,41 +20,45 @@ static FUNCTION_WORDS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     ids
 });
 
-/// If a smaller percentage of the port's words is known from upstream, the port counts as a translation.
-/// In the same language, function words alone make up a third.
+/// A port file counts as a translation if less than this percentage of the words in its unpaired prose are in
+/// upstream's language. Without a translation, words such as "the" and "of" alone make up a third.
 const KNOWN_PERCENT: usize = 22;
 
-/// The fewest words from which a translation can be recognised, unless the text has characters outside ASCII.
+/// The fewest words of unpaired prose that a port file needs to count as a translation, if that prose is all ASCII.
 const MIN_WORDS_FOR_LANGUAGE: usize = 6;
 
-/// The scale of word weights: a word weighs this much, divided by the square root of its count in both files.
+/// Makes rare words count more when blocks are compared. A word's weight is this number, divided by the square root of
+/// how often the word occurs in the unpaired sentences of both files.
 const RARE_WORD_WEIGHT: u32 = 60;
 
-/// The percentage of their word weight that two blocks in the same language usually share if they have one subject.
+/// The percentage of words that two blocks usually share if they have the same language and subject.
+/// Rare words count more in this percentage.
 const EXPECTED_OVERLAP_PERCENT: i32 = 26;
 
-/// Added to both word counts before they are compared, so that a few words do not skew the ratio of short blocks.
+/// Added to the word counts of two blocks before comparing them, so that a few words do not skew a short block's ratio.
 const SIZE_PADDING: u32 = 4;
 
-/// The words of the sentences that have no partner, on both sides.
+/// The words of the unpaired sentences of an upstream file and its port file.
 pub struct Vocabulary {
     word_ids: [WordIds; 2],
-    /// How often each side has each word.
+    /// For each word's hash, how often the word occurs in the unpaired sentences of upstream and of the port.
     counts: HashMap<u32, [u32; 2]>,
     /// Whether the port is in another language. Then only code, names and numbers can be shared.
     pub is_translation: bool,
-    /// In a translation, each side's mean words per block of prose, which allows for a wordier language. Otherwise 1.
+    /// The mean number of words in a block of prose, upstream and in the port. Block sizes are scaled by these, since
+    /// one language may need more words than another. Both are 1 unless the port is a translation.
     mean_sizes: [u32; 2],
 }
 
-/// The words and the size of a block, which is all that scoring looks at.
+/// The words and the size of a block, from which its likeness to another block is scored.
 #[derive(Clone, Default)]
 pub struct Profile {
-    /// The block's words that the other file has too, sorted by id.
+    /// The block's words that also occur in the other file's unpaired sentences, sorted by hash.
     shared: Vec<WeightedWord>,
-    /// The total weight of its distinct words, without function words. In a translation, only `shared` words count.
+    /// The summed weights of the block's distinct words. Rare words weigh more, and words such as "the" nothing.
+    /// In a translation, only the words in `shared` count.
     weight: u32,
-    /// How many words it has.
+    /// How many words the block has.
     pub size: u32,
     sentences: u32,
 }
@@ -66,7 +70,7 @@ struct WeightedWord {
 }
 
 impl Profile {
-    /// The profile of several blocks as one.
+    /// Combines the words and sizes of several blocks, as if they were one block.
     pub fn joined<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
         for part in parts {
@@ -118,7 +122,7 @@ impl Vocabulary {
         Self { word_ids, counts, is_translation, mean_sizes }
     }
 
-    /// The profile of these `sentences` of one `side`, which is [`UPSTREAM`] or [`PORT`].
+    /// Collects the words and the size of the `sentences` at these indices. `side` is [`UPSTREAM`] or [`PORT`].
     pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize> + Clone) -> Profile {
         let mut profile =
             Profile { sentences: sentences.clone().count() as u32, ..Profile::default() };
@@ -157,7 +161,8 @@ impl Vocabulary {
             let evidence = (3 * shared as i32 - unshared as i32 / 2) / 6;
             let sentences =
                 percent(a.sentences.min(b.sentences).into(), a.sentences.max(b.sentences).into());
-            // Sizes count in favour above a ratio of 35%, and sentence counts above 60%. Words have a capped say.
+            // The score rises if the smaller block has over 35% of the larger one's size, and if the ratio of their
+            // sentence counts is over 60%. The effect of shared and unshared words is capped.
             return (size - 35) / 2 + (sentences - 60) / 4 + evidence.clamp(-15, 40);
         }
         // Pad the divisor by one rare word, so that two short blocks do not match on a single shared word.
@@ -168,7 +173,7 @@ impl Vocabulary {
     }
 }
 
-/// The text of `sentence`, in which the address of each link is one word, however long it is.
+/// Returns the text of `sentence` with the address of each link turned into one word, however long the address is.
 fn with_addresses_as_words(sentence: Sentence<'_>) -> Cow<'_, str> {
     let text = sentence.text();
     let addresses = sentence.marks().filter(|mark| mark.0 == MarkKind::Target).map(|(_, range)| {

@@ -17,11 +17,13 @@ use super::alignment::Alignment;
 /// The blocks and sections of one upstream file that the port has rewritten. All lists are in upstream's order.
 #[derive(Debug, Default)]
 pub struct Rewritten {
-    /// The rewritten blocks. Each range starts and ends with an unpaired sentence.
+    /// The sentences of each rewritten block, upstream and in the port.
+    /// Each range starts and ends with an unpaired sentence.
     pub blocks: Vec<Counterparts>,
-    /// The paired sections, each without its subsections.
+    /// The sentences of each upstream section and of the port section that corresponds to it, without subsections.
     sections: Vec<Counterparts>,
-    /// In a translation, the upstream sections whose blocks may be translated even if no counterpart was found.
+    /// The sentence ranges of the upstream sections that the port seems to have translated. A block in them may be in
+    /// the port even if no match for it was found. Empty unless the port is a translation.
     doubtful: Vec<Range<usize>>,
 }
 
@@ -41,18 +43,19 @@ impl Rewritten {
         Self { blocks, sections, doubtful }
     }
 
-    /// The rewritten block that upstream's sentence at `index` lies in.
+    /// Returns the rewritten block that holds upstream's sentence at `index`, with the port's version of the block.
     pub fn block_of(&self, index: usize) -> Option<&Counterparts> {
         holding(&self.blocks, index)
     }
 
-    /// Whether upstream's sentence at `index` may be translated even if it is in no rewritten block.
+    /// Whether upstream's sentence at `index` is in a section that the port seems to have translated.
+    /// If so, the port may have the sentence even if no match for its block was found.
     pub fn is_doubtful(&self, index: usize) -> bool {
         let next = self.doubtful.get(self.doubtful.partition_point(|it| it.end <= index));
         next.is_some_and(|it| it.contains(&index))
     }
 
-    /// The section that upstream's sentence at `index` lies in, if the port has one for it.
+    /// Returns the section that holds upstream's sentence at `index`, with the port's version of it, if there is one.
     pub fn section_of(&self, index: usize) -> Option<&Counterparts> {
         holding(&self.sections, index)
     }

@@ -1,5 +1,5 @@
-//! Pairs the sections of two files: by their headings where those are paired, and else by order and
-//! by how well their blocks fit.
+//! Pairs the sections of an upstream file with those of its port file. Sections pair if their headings are paired.
+//! The rest pair in order, by how similar their blocks are.
 
 use std::ops::Range;
 
@@ -10,16 +10,18 @@ use crate::align::sequence::{between, heaviest_chain};
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
-/// Added to the score of two sections whose headings have the same level, and subtracted otherwise.
+/// Added to the match score of two sections whose headings have the same level, and subtracted otherwise.
 const SAME_LEVEL_BONUS: i32 = 10;
 
-/// Subtracted from the score unless the port is a translation, so that equal heading levels alone pair nothing.
+/// Subtracted from the match score of two sections unless the port is a translation, so that two sections do not pair
+/// just because their headings have the same level.
 const SAME_LANGUAGE_PENALTY: i32 = 30;
 
-/// An unpaired section that scores within this margin of its paired neighbour may be the true match.
+/// In a translation, an unpaired upstream section may be the true source of the port section that its neighbour was
+/// paired with. It counts as a possible source if its match score is at most this much below the neighbour's.
 const NEAR_MISS_MARGIN: i32 = 2;
 
-/// The range of sentences under each heading, without its subsections. Text under no heading is a section too.
+/// Returns the range of sentences of each section, without its subsections. Text under no heading is a section too.
 fn section_ranges(document: &Document) -> Vec<Range<usize>> {
     let mut sections = Vec::<Range<usize>>::new();
     let mut last = None;
@@ -33,8 +35,9 @@ fn section_ranges(document: &Document) -> Vec<Range<usize>> {
     sections
 }
 
-/// Pairs the sections of two files, and returns the pairs in upstream's order.
-/// For a translation, it also returns each unpaired upstream section that nearly won its neighbour's counterpart.
+/// Pairs upstream's sections with the port's, and returns the pairs in upstream's order.
+/// For a translation, it also returns each unpaired upstream section that matches a port section almost as well as the
+/// neighbouring section that was paired with it.
 pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
     let [upstream, port] = files.documents.map(section_ranges);
     let level =
