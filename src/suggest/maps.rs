@@ -1,4 +1,5 @@
-//! Folder maps, learned from files that were paired by content.
+//! Suggests `[[map]]` entries for the config, which say where the port has put an upstream folder.
+//! They are learned from the files that were paired by content because their paths did not match.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use crate::audit::Snapshot;
 use crate::formats::config::{Map, Maps, Rename};
 use crate::model::path;
 
-/// Suggests folder maps for the moved files whose new paths `renames` do not explain.
+/// Suggests `[[map]]` entries for the folders that the port has moved, where `renames` do not explain the new paths.
 pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<Suggestion> {
     let mut votes = BTreeMap::<_, usize>::new();
     for file in files.iter().filter(|file| file.is_moved()) {
@@ -49,7 +50,7 @@ pub fn maps(snapshot: &Snapshot, renames: &[Rename], files: &[FilePair]) -> Vec<
         let mut inside = inside
             .take_while(|(upstream, _)| upstream.starts_with(from))
             .filter(|(upstream, _)| path::below(from, upstream).is_some());
-        // Reject a map that would unpair a file, or pair it with another file than its present partner.
+        // Reject the new `[[map]]` if it would unpair an upstream file, or pair it with a different port file.
         let gained = inside.try_fold(Vec::new(), |mut gained, &(upstream, pair)| {
             let partner = pair.port.as_ref().map(|port| &*port.path);
             let was_found = partner.is_some() && found(&maps, upstream) == partner;

@@ -1,4 +1,5 @@
-//! Renames, folder maps, site addresses and repeated findings, learned from an audit.
+//! Works out what the `suggest` command proposes from a port's findings: renames, `[[map]]` entries for moved folders,
+//! site URLs, and groups of identical findings that can share a reason.
 
 pub mod base;
 mod maps;

@@ -1,4 +1,4 @@
-//! Renames of paths, learned from files that were paired by content.
+//! Suggests rename rules for paths, from the files that were paired by content because their paths did not match.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,10 +10,11 @@ use crate::align::FilePair;
 use crate::formats::config::{Config, Rename, Sites, Term};
 use crate::model::path;
 
-/// The fewest file or folder names that a path rename must explain. With fewer, each gets a map instead.
+/// The fewest file or folder names that a rename of paths must explain to be suggested.
+/// Fewer moves are left to `[[map]]` entries.
 const MIN_NAMES: usize = 3;
 
-/// A path rename must place this many files correctly for each one that it misplaces.
+/// A suggested rename of paths must correct the expected port path of this many files for each one that it makes wrong.
 const RIGHT_PER_WRONG: usize = 4;
 
 /// Suggests path renames that explain moved files: a prefix on every name in a folder, or one word for another.
@@ -60,8 +61,8 @@ pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
     learned
 }
 
-/// Derives a rule from the first path component in which `planned` differs from `actual`.
-/// Returns `((from, to), component)`. A `from` that starts with `^` is a pattern.
+/// Derives a rename rule from the first component in which a file's `planned` port path differs from its `actual` one.
+/// Returns `((old term, new term), that component of planned)`. An old term that starts with `^` is a regex.
 fn rule_for<'a>(planned: &'a str, actual: &str) -> Option<((String, String), &'a str)> {
     let names = planned.split('/').zip(actual.split('/'));
     let (depth, (old, new)) = names.enumerate().find(|(_, (old, new))| old != new)?;

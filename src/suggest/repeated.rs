@@ -1,4 +1,4 @@
-//! Findings that occur again and again.
+//! Finds groups of findings that have the same upstream text and the same port text.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,12 @@ use crate::audit::Finding;
 use crate::model::Flag;
 use crate::text::words;
 
-/// A finding counts as repeated from this many occurrences.
+/// The fewest findings with the same texts that are suggested as a group.
 const MIN_REPEATS: usize = 3;
 
-/// Groups the findings that have the same texts, so that one reason can cover each group.
-/// Changes to a negation, an obligation or a number are left out, because a person should see each. So are a
-/// fence's language and short code such as `}` or `OK`, whose copies are unrelated.
+/// Groups the findings that have the same upstream text and port text, so that one reason can cover each group.
+/// Leaves out changes to a negation, a number or a word such as "must", because a person should see each of those.
+/// Also leaves out code fence languages and short code such as `}` or `OK`, whose copies are unrelated.
 pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let is_plain = |finding: &&Finding| {
         finding.kind.is_wording()

@@ -1,4 +1,4 @@
-//! What `suggest` proposes.
+//! The types that describe what the `suggest` command proposes.
 
 use std::sync::Arc;
 
@@ -8,37 +8,39 @@ use crate::audit::compare::Renamed;
 use crate::formats::config::{Map, Rename};
 use crate::model::Kind;
 
-/// One way to clear findings.
+/// A proposed addition to the config or the decisions file, which would explain some findings.
 #[derive(Debug)]
 pub struct Suggestion {
-    /// What to add.
+    /// What to add to the config or the decisions file.
     pub rule: Rule,
-    /// How many findings it clears, alone or with other renames.
+    /// How many findings this suggestion explains, alone or together with other renames.
     pub clears: usize,
-    /// The path and the line of an example among the findings that it clears.
+    /// The port path and the line number of one finding that this suggestion explains, shown as an example.
     pub place: (Arc<str>, usize),
-    /// The example's upstream text and port text. For a moved file, its two paths.
+    /// The upstream text and the port text of one finding that this suggestion explains.
+    /// For a moved file, its two paths.
     pub example: [String; 2],
-    /// In how many places the port has made a rename, also in sentences that differ in other ways.
+    /// How often the port has already made the suggested rename, including in sentences that differ in other ways too.
     pub made: usize,
-    /// Where the port has kept the old term of a rename, which `fix` would replace.
+    /// Where the port still has the old term of the suggested rename. The `fix` command would replace the term there.
     pub kept: Vec<Kept>,
 }
 
 impl Suggestion {
-    /// A suggestion whose counts and example are yet to be filled in.
+    /// Creates a suggestion whose counts and example are yet to be filled in.
     pub fn new(rule: Rule) -> Self {
         let (place, example) = Default::default();
         Self { rule, clears: 0, place, example, made: 0, kept: Vec::new() }
     }
 
-    /// A suggestion that explains `clears` moved files, with `pair` as its example.
+    /// Creates a suggestion for a `rule` that explains the paths of moved files.
+    /// `clears` is the number of those files, and `pair` is one of them, shown as the example.
     pub fn of_moves(rule: Rule, clears: usize, pair: &FilePair) -> Self {
         let example = [pair.upstream_path().unwrap_or_default(), pair.path()].map(str::to_owned);
         Self { clears, made: clears, place: (pair.path().into(), 1), example, ..Self::new(rule) }
     }
 
-    /// A suggestion to add a row for each of `findings`, which all have the same texts.
+    /// Creates a suggestion to add a row for each of `findings`, which all have the same texts.
     pub fn of_repeated(findings: &[&Finding]) -> Self {
         let first = findings[0];
         let clears = findings.len();
@@ -47,7 +49,8 @@ impl Suggestion {
         Self { clears, place, example, ..Self::new(Rule::Repeated(first.kind)) }
     }
 
-    /// Counts the `renamed` pairs that this suggestion helps to explain, and picks one as its example.
+    /// Records how many pairs of sentences this suggestion helps to explain, and picks one as its example.
+    /// `renamed` lists those pairs.
     pub fn note_cleared<'a>(&mut self, renamed: impl Iterator<Item = &'a Renamed> + Clone) {
         /// An example of about so many bytes fits on a line.
         const IDEAL_EXAMPLE_BYTES: usize = 60;
@@ -61,7 +64,7 @@ impl Suggestion {
     }
 
     /// Whether this suggestion is worth showing.
-    /// A rename that clears just one finding saves no work, unless the port has made it in many other places too.
+    /// A rename that explains just one finding saves no work, unless the port has made it in many other places too.
     pub fn is_worthwhile(&self) -> bool {
         const MANY_PLACES: usize = 5;
         let is_rare = matches!(self.rule, Rule::Rename(_)) && self.made < MANY_PLACES;
@@ -69,10 +72,10 @@ impl Suggestion {
     }
 }
 
-/// A place where the port still uses upstream's term.
+/// An occurrence in the port of the upstream term that a suggested rename would replace.
 #[derive(Debug)]
 pub struct Kept {
-    /// A path and a line.
+    /// The port file's path, and the line number in it.
     pub place: (Arc<str>, usize),
     pub term: String,
     pub sentence: String,
@@ -85,17 +88,17 @@ pub enum Rule {
     Rename(Rename),
     /// A `[[map]]`.
     Map(Map),
-    /// Site URLs for an existing map: its index, and the map with the URLs filled in.
+    /// Site URLs for a `[[map]]` that the config already has: its index, and a copy with the URLs filled in.
     Urls(usize, Map),
-    /// One row for each occurrence of a finding of this kind.
+    /// A row in the decisions file for each of several findings that have the same texts. Holds their kind.
     Repeated(Kind),
 }
 
-/// All suggestions.
+/// The result of the `suggest` command.
 #[derive(Debug)]
 pub struct Suggested {
-    /// The suggestions, sorted so that those that clear the most findings come first.
+    /// The suggestions. Those that explain the most findings come first.
     pub suggestions: Vec<Suggestion>,
-    /// How many rows `--write` adds and removes.
+    /// How many rows `suggest --write` adds to the decisions file, and how many it removes.
     pub rows: (usize, usize),
 }

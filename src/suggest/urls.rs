@@ -1,4 +1,4 @@
-//! The addresses at which each side is published, learned from the links that the port has changed.
+//! Suggests the site URLs at which upstream and the port are published, from the links that the port has changed.
 
 use std::collections::BTreeMap;
 
@@ -13,17 +13,18 @@ use crate::formats::config::{Map, Maps};
 use crate::model::{Flag, path};
 use crate::text::destinations;
 
-/// The fewest links that must agree on a URL for it to be suggested.
+/// The fewest changed links that must imply the same site URL for that URL to be suggested.
 const MIN_LINKS: usize = 3;
 
 /// The URL prefixes that one changed link implies: `/docs` and `/help` for `/docs/setup` and `/help/setup`.
 struct Vote<'a> {
     upstream: &'a str,
-    /// `None` if the port's link is a relative one.
+    /// The URL prefix of the port's link. `None` if that link is relative.
     port: Option<&'a str>,
 }
 
-/// Suggests `upstream-url` and `port-url` for each map that has no `upstream-url`, if the changed links reveal them.
+/// Suggests `upstream-url` and `port-url` for each `[[map]]` of the config that has no `upstream-url`.
+/// The URLs are inferred from the links that the port has changed.
 pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     let findings =
         Vec::from_iter(audit.findings.iter().filter(|it| it.flags.contains(&Flag::Link)));
@@ -34,7 +35,7 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     let learned = lacking.into_iter().filter_map(|(nth, map)| {
         let pages = pages(map, &audit.pairs);
         let votes = Vec::from_iter(findings.iter().flat_map(|it| votes(it, map, &pages)));
-        // A nested folder needs its own URL only if the URL of an outer map does not already lead to it.
+        // A nested folder needs its own URL only if the URL of an enclosing `[[map]]` does not already lead to it.
         let is_unexplained = |url: &&str| {
             let target = Target::of(&format!("{url}/"), "", &known, UPSTREAM);
             target.is_none_or(|it| {
@@ -46,8 +47,8 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
             commonest(votes.iter().map(|it| host_and_path(it.upstream).1).filter(is_unexplained))?;
         let votes =
             Vec::from_iter(votes.iter().filter(|it| host_and_path(it.upstream).1 == folder));
-        // Include the host only if the port changed at least half of the links to it. Otherwise `sync` would
-        // rewrite links to upstream's site that the port means to keep.
+        // Put the domain in `upstream-url` only if the port changed at least half of the links to that site.
+        // Otherwise `sync` would rewrite links to upstream's site that the port means to keep.
         let hosted = commonest(votes.iter().map(|it| it.upstream).filter(|it| *it != folder));
         let hosted = hosted.filter(|&(url, changed)| {
             let link = format!("]({url}/");
@@ -67,14 +68,15 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     learned.collect()
 }
 
-/// The value that occurs most, and how often, if that is often enough.
+/// Returns the commonest of `values` and its count, or `None` if it occurs fewer than `MIN_LINKS` times.
 fn commonest<'a>(values: impl Iterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let mut counts = BTreeMap::<_, usize>::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts.into_iter().max_by_key(|it| it.1).filter(|it| it.1 >= MIN_LINKS)
 }
 
-/// Maps the published name of each file below the upstream folder of `map` to the path of its port file.
+/// Lists the ported files in the upstream folder of `map`. Each key is a file's name on a published site (`guide` for
+/// `guide.md`), relative to that folder. The value is the path of its port file.
 fn pages<'a>(map: &Map, pairs: &'a [FilePair]) -> HashMap<&'a str, &'a str> {
     let paired = pairs.iter().filter(|it| it.port.is_some());
     let pages = paired

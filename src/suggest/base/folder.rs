@@ -1,4 +1,4 @@
-//! Which folder of a repository the port was made from.
+//! Finds the folder of upstream's repository that the port was made from.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::likeness::{Likeness, PortIndex, shared_end};
 use crate::model::path;
 
-/// The folder of upstream that corresponds to the port's root. `versions` lists every version of every upstream file.
+/// Finds the upstream folder that corresponds to the port's root.
+/// `versions` has the path of every version of every upstream file, and what that version shares with the port.
 pub fn folder<'a>(
     port: &PortIndex,
     versions: impl Iterator<Item = (&'a str, &'a Likeness)>,
@@ -32,8 +33,8 @@ pub fn folder<'a>(
         .into_iter()
         .max_by_key(|&(folder, votes)| (votes, Reverse(folder.len())))
         .map_or(".", |it| it.0);
-    // If the port renamed its folders, the votes go to several subfolders. So go up from the winner to the
-    // first folder that holds more than half of the shared sentences.
+    // If the port renamed its folders, its files point to several subfolders, and `best` is only one of them.
+    // So go up from `best` to the first folder that holds more than half of the sentences shared with the port.
     let shared_inside = |folder: &str| -> usize {
         let is_inside =
             |paths: &BTreeSet<&str>| paths.iter().any(|it| path::below(folder, it).is_some());
@@ -45,7 +46,7 @@ pub fn folder<'a>(
         .unwrap_or(".")
 }
 
-/// The folders that hold `path`, from the inside out.
+/// Returns the folders that hold `path`, innermost first.
 fn enclosing_folders(path: &str) -> impl Iterator<Item = &str> {
     path::folders(path).rev().chain(["."])
 }

@@ -1,4 +1,4 @@
-//! What one version of an upstream file has in common with the port.
+//! Works out which sentences one version of an upstream file has in common with the port.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use crate::text::Document;
 /// A sentence that occurs in more port files than this is ignored when looking for the most similar file.
 const MAX_FILES_PER_SENTENCE: usize = 64;
 
-/// Files with unlike paths match only if they share this many sentences, and [`MIN_SHARED_PERCENT`] of upstream's.
+/// An upstream file matches a port file with an unrelated path only if they share at least this many sentences.
+/// Those must also be at least [`MIN_SHARED_PERCENT`] of the upstream file's sentences.
 const MIN_SHARED: usize = 3;
 const MIN_SHARED_PERCENT: usize = 20;
 
@@ -20,9 +21,9 @@ const MIN_SHARED_PERCENT: usize = 20;
 #[derive(Default)]
 pub struct PortIndex {
     pub paths: Vec<Arc<str>>,
-    /// For each file, a map from a sentence's key (its hash) to a number that is unique in the whole port.
+    /// For each port file, a map from the hash of each of its sentences to an id that is unique in the whole port.
     numbers: Vec<HashMap<u64, u32>>,
-    /// For each sentence's key, the indices of the files that have it.
+    /// Maps the hash of a sentence to the port files that have it, as indices into `paths`.
     files: HashMap<u64, Vec<u32>>,
     /// The number of distinct sentences in each file, summed over all files.
     pub sentences: usize,
@@ -33,14 +34,14 @@ pub struct PortIndex {
 pub struct Likeness {
     /// The index of the most similar port file, if any is similar enough.
     pub partner: Option<usize>,
-    /// The numbers of the sentences that both have.
+    /// The sentences that both the upstream file and the port file have, by the ids that `PortIndex` gave them.
     pub shared: Vec<u32>,
-    /// The keys of its sentences that the port's file lacks.
+    /// A hash for each sentence of the upstream file that the port file lacks.
     pub lacking: Vec<u64>,
 }
 
 impl PortIndex {
-    /// The sorted, distinct hashes of a Markdown file's sentences, without generic ones such as `}`.
+    /// Returns the sorted, distinct hashes of a Markdown file's sentences, without generic ones such as `}`.
     pub fn keys(document: &Document) -> Vec<u64> {
         let distinctive = document.sentences().filter(|it| !is_generic(*it));
         let mut keys = Vec::from_iter(distinctive.map(|it| xxh3_64(it.bytes())));
@@ -49,7 +50,8 @@ impl PortIndex {
         keys
     }
 
-    /// The single key of a file that is not Markdown: the hash of its git object id, `name`.
+    /// Returns a single hash for a file that is not Markdown, so that the whole file is compared like one sentence.
+    /// `name` is the file's git object id.
     pub fn keys_of_object(name: &str) -> Vec<u64> {
         vec![xxh3_64(name.as_bytes())]
     }
@@ -63,8 +65,9 @@ impl PortIndex {
         self.paths.push(path);
     }
 
-    /// Compares the upstream file at `path`, whose sentences have these `keys`, with the most similar port file.
-    /// Ports rename files, so paths only break ties and back up a match with few shared sentences.
+    /// Compares the upstream file at `path`, whose sentences have the hashes `keys`, with the most similar port file.
+    /// Ports rename files, so that file is chosen by shared sentences. A similar path only breaks ties, and lets a file
+    /// with few shared sentences still match.
     pub fn likeness(&self, path: &str, keys: &[u64]) -> Likeness {
         let mut votes = HashMap::<usize, usize>::default();
         let holders = keys

@@ -1,4 +1,5 @@
-//! Picks the base commit by the commits' votes, and checks it against the commit whose text is nearest to the port.
+//! Picks the base commit: the one that best divides upstream's history into changes that the port has and changes that
+//! it lacks. The choice is then checked against the commit whose text differs least from the port.
 
 use std::cmp::Reverse;
 
@@ -12,38 +13,43 @@ use crate::model::{Revision, vocabulary};
 pub struct Base {
     pub revision: Revision,
     pub fit: Fit,
-    /// The commit whose text is nearest to the port's, of those that differ from the base.
+    /// The runner-up: of the commits that match the port differently from the base commit, the one whose text differs
+    /// least from the port.
     pub rival: Option<(Revision, Fit)>,
-    /// Later commits that change nothing which the port has.
+    /// Later commits that could equally be the base commit, since they add or remove no sentence that the port has.
     pub ties: Vec<Revision>,
-    /// Commits after the base that the port has taken anyway, each with how many port sentences it introduced.
+    /// Commits after the base commit whose changes the port has anyway, each with how many port sentences it added.
     pub taken: Vec<(Revision, usize)>,
     /// How many sentences the port has.
     pub sentences: usize,
-    /// How many commits support this base: earlier ones that the port has taken, and later ones that it has not.
+    /// How many commits support this base commit: earlier ones whose changes the port has, and later ones whose changes
+    /// it lacks.
     pub agreeing: usize,
-    /// How many commits contradict this base: earlier ones that the port has not taken, and later ones that it has.
+    /// How many commits contradict this base commit: earlier ones whose changes the port lacks, and later ones whose
+    /// changes it has.
     pub disagreeing: usize,
-    /// Whether no commit before it was seen.
+    /// Whether the base commit has no parent in the history that was searched.
     pub is_first: bool,
-    /// Whether the source lacks the start of its history.
+    /// Whether upstream's repository is a shallow clone, which lacks the start of its history.
     pub is_shallow: bool,
 }
 
 vocabulary! {
-    /// How far a base can be trusted.
+    /// How far the base commit that was found can be trusted.
     Confidence {
-        /// Most of the port is from it, nearly all commits agree, and no rival is much nearer.
+        /// The base commit has at least half of the port's sentences, nearly all of the history supports it, and no
+        /// other commit is much closer to the port.
         High = "high",
-        /// Between high and low.
+        /// The evidence for the base commit is neither strong nor weak.
         Medium = "medium",
-        /// Little of the port is from it, many commits disagree, or a rival is far nearer.
+        /// The base commit has few of the port's sentences, much of the history contradicts it, another commit is far
+        /// closer to the port, or it is the first commit of a shallow clone.
         Low = "low",
     }
 }
 
-/// Finds the base in `history`, or `None` if no commit shares a sentence with the port.
-/// `likeness` compares one version of a file with the port, given its path and its git object id.
+/// Finds the base commit in `history`, or returns `None` if no commit shares a sentence with the port.
+/// `likeness` takes the path and git object id of one version of a file, and compares that version with the port.
 pub fn search<'a>(
     history: &'a [Revision],
     is_shallow: bool,
@@ -55,8 +61,8 @@ pub fn search<'a>(
     let (ballots, fits) = votes::count(&graph, &effects);
     let differences = |commit: usize| fits[commit].differences(port.sentences);
 
-    // The port cannot tell apart commits that change none of its sentences. Map each run of them to the oldest
-    // commit, because too new a base would hide upstream's changes from the next sync.
+    // Consecutive commits that add or remove none of the port's sentences fit the port equally well. Map each to the
+    // oldest of them, because too new a base commit would hide upstream's changes from the next sync.
     let mut oldest = Vec::with_capacity(history.len());
     for (commit, effect) in effects.iter().enumerate() {
         let parent = graph.first_parent(commit).filter(|_| !touches_port(effect));
@@ -80,7 +86,8 @@ pub fn search<'a>(
     } else {
         elected
     };
-    // Commits right after the winner that only remove text which the port lacks count as taken too.
+    // If the commits right after `winner` only remove text that the port lacks, the port may have been made from one of
+    // them, so consider them too.
     let mut only_removes = vec![false; history.len()];
     only_removes[winner] = true;
     for (commit, effect) in effects.iter().enumerate().skip(winner + 1) {
@@ -120,8 +127,8 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
-    /// Whether the port shares too few sentences with upstream to identify a base, as a translation does.
-    /// It is still no guess if many commits agree, which the code blocks of a translation can bring about.
+    /// Whether the port shares too few sentences with upstream to identify the base commit, as a translation does.
+    /// Still false if many commits support the choice, as can happen when a translation keeps upstream's code blocks.
     pub fn is_a_guess(&self) -> bool {
         let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
         3 * self.fit.shared < self.sentences && !is_clear
@@ -129,7 +136,7 @@ impl Base {
 
     pub fn confidence(&self) -> Confidence {
         let own = self.fit.differences(self.sentences);
-        // By how many sentences the rival is nearer to the port.
+        // How many fewer sentences differ from the port in the runner-up commit than in the base commit.
         let lead = self
             .rival
             .as_ref()

@@ -8,22 +8,22 @@ use crate::model::{FileChange, Revision};
 /// A sentence or a file in an upstream tree, classified by whether the port has it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Item<'a> {
-    /// A sentence that the port has too, by its number.
+    /// A sentence that the port has too, by the id that `PortIndex` gave it.
     Shared(u32),
-    /// A sentence that the port lacks, in a file that it has.
+    /// The hash of a sentence that the port lacks, although the port has the sentence's file.
     Lacking(u64),
     /// A file that the port does not have.
     AbsentFile(&'a str),
 }
 
-/// How the tree of a commit differs from that of its first parent.
+/// The sentences and files that a commit adds and removes, compared with its first parent.
 #[derive(Default)]
 pub struct Effect<'a> {
     pub gained: Vec<Item<'a>>,
     pub lost: Vec<Item<'a>>,
 }
 
-/// A move between a commit and its first parent.
+/// A step in a walk of the history: `Enter` goes from a commit's first parent to the commit, and `Leave` goes back.
 #[derive(Clone, Copy)]
 pub enum Step {
     Enter(usize),
@@ -33,7 +33,8 @@ pub enum Step {
 /// The commit graph. A commit is identified by its index in the history, where it comes after its parents.
 pub struct Graph {
     pub parents: Vec<Vec<usize>>,
-    /// A depth-first walk along first-parent edges. It enters every commit, and leaves one to get to another branch.
+    /// A depth-first walk from the root commits along first-parent edges.
+    /// It enters every commit once, and steps back out of commits to reach another branch.
     pub tour: Vec<Step>,
 }
 
@@ -65,7 +66,7 @@ impl Graph {
         self.parents[commit].first().copied()
     }
 
-    /// For each commit, whether it is `tip` or an ancestor of it.
+    /// Returns, for each commit, whether it is `tip` or an ancestor of `tip`.
     pub fn ancestors(&self, tip: usize) -> Vec<bool> {
         let mut is_ancestor = vec![false; self.parents.len()];
         is_ancestor[tip] = true;
@@ -78,8 +79,8 @@ impl Graph {
     }
 }
 
-/// The [`Effect`] of each commit.
-/// `likeness` compares one version of a file with the port, given its path and its git object id.
+/// Returns the sentences and files that each commit of `history` adds and removes.
+/// `likeness` takes the path and git object id of one version of a file, and compares that version with the port.
 pub fn effects<'a>(
     history: &'a [Revision],
     graph: &Graph,
@@ -93,7 +94,7 @@ pub fn effects<'a>(
             shared.chain(lacking).chain(version.partner.is_none().then_some(Item::AbsentFile(path)))
         })
     };
-    // How many files of the current tree have each item.
+    // For each sentence or file (`Item`), how many files have it in the commit that the walk below has reached.
     let mut holders = HashMap::<_, u32>::default();
     let mut effects = Vec::from_iter(history.iter().map(|_| Effect::default()));
     for &step in &graph.tour {

@@ -1,4 +1,5 @@
-//! Scores each commit as a possible base. Every commit votes on whether the port has taken its change.
+//! Scores each upstream commit as a possible base commit. Every commit casts a vote: positive if the port has its
+//! change, and negative if not. A commit's score is the sum of the votes of the changes that its tree contains.
 //!
 //! Each commit has one vote, whatever its size. Otherwise one large change that the port picked up later would
 //! outweigh all the small ones before it. A vote counts for a tree only while part of that commit's change
@@ -8,17 +9,19 @@ use foldhash::HashMap;
 
 use super::trees::{Effect, Graph, Item, Step};
 
-/// The weight of a clear vote.
+/// What a commit adds to the score of a possible base commit if the port clearly has its change.
+/// A change that the port clearly lacks subtracts at least as much.
 pub const VOTE: isize = 4;
 
-/// How a tree of upstream compares with the port.
+/// How upstream's files at one commit compare with the port.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Fit {
-    /// The sum of the votes of the commits whose changes remain in this tree.
+    /// The score of this commit as the base commit. Each commit whose change remains in this tree raises the score if
+    /// the port has that change, and lowers it if not.
     pub votes: isize,
-    /// How many of the commits that vote for or against this tree the port has clearly taken.
+    /// How many commits made a change that remains in this tree, and that the port clearly has.
     pub taken: usize,
-    /// How many of the commits that vote for or against this tree the port has clearly not taken.
+    /// How many commits made a change that remains in this tree, and that the port clearly lacks.
     pub untaken: usize,
     /// How many sentences both the tree and the port have.
     pub shared: usize,
@@ -34,31 +37,33 @@ impl Fit {
         sentences - self.shared + self.lacking
     }
 
-    /// Whether this tree shares more sentences with the port than `other` does, and lacks or has removed no more.
+    /// Whether this commit fits the port better than `other` does: it shares more sentences with the port, and its
+    /// `lacking` and `removed` counts are no higher.
     pub fn surpasses(&self, other: &Self) -> bool {
         self.shared > other.shared && self.lacking <= other.lacking && self.removed <= other.removed
     }
 }
 
-/// The evidence on whether the port has taken one commit.
+/// The evidence on whether the port has the change that one upstream commit made.
 #[derive(Clone, Default)]
 pub struct Ballot {
     /// How many of the port's sentences this commit was the first to add.
     pub gained: usize,
     /// How many of the port's sentences this commit was the last to remove.
     lost: usize,
-    /// How many sentences that the port lacks this commit was the first to add, minus such sentences that it removed.
+    /// Of the sentences that the port lacks: how many this commit was the first to add, minus how many it removed.
     lacking: usize,
     has_absent_file: bool,
 }
 
 impl Ballot {
-    /// The commit's vote: positive if the port has taken it, and negative if not.
-    /// The strongest sign against it is text that it removed and the port still has, since too new a base would
-    /// hide upstream's changes. The weakest is a new file that the port lacks, since ports leave out whole
+    /// Returns a positive number if the port has this commit's change, a negative one if not, and 0 with no evidence.
+    /// It is most negative if the commit removed text that the port still has, since too new a base commit would hide
+    /// upstream's changes. It is least negative for a new file that the port lacks, since ports leave out whole
     /// folders.
     pub fn vote(&self) -> isize {
-        /// If the port lacks over this many added sentences for each that it has, the few shared ones are chance.
+        /// Of the sentences that a commit added, the port may lack this many for each that it has.
+        /// If it lacks more, the few that it has count as chance.
         const MAX_LACKING_PER_GAINED: usize = 10;
         if self.gained > self.lost && self.gained * MAX_LACKING_PER_GAINED >= self.lacking {
             VOTE
@@ -72,14 +77,15 @@ impl Ballot {
     }
 }
 
-/// A mark that a commit leaves in later trees: an item that it added, or a port sentence that it removed.
+/// A part of a commit's change that can be seen in later commits: a sentence or file that it added, or a sentence of
+/// the port that it removed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Trace<'a> {
     Has(Item<'a>),
     Removed(u32),
 }
 
-/// The ballot of each commit, and the fit of its tree.
+/// Returns, for each commit, the evidence that the port has its change, and how its tree compares with the port.
 pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
     let mut authors = authors(graph, effects);
     let mut ballots = vec![Ballot::default(); effects.len()];
@@ -97,7 +103,8 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
         let replaced = effect.lost.iter().filter(|item| matches!(item, Item::Lacking(_))).count();
         ballot.lacking = ballot.lacking.saturating_sub(replaced);
     }
-    // Keep only the traces that support their commit's vote. The vote counts in each tree that has one of them.
+    // Keep only the additions and removals that point the same way as their commit's `vote()`.
+    // That vote then counts for every tree that still has one of them.
     authors.retain(|trace, &mut author| match (trace, ballots[author].vote()) {
         (Trace::Has(Item::Shared(_)), vote) => vote > 0,
         (Trace::Has(Item::AbsentFile(_)), vote) => vote == -1,
@@ -107,8 +114,8 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
     (ballots, fits)
 }
 
-/// Assigns each trace to one commit: the first that added the item, or the last that removed the sentence.
-/// A merge commit gets a trace only if no other commit made it.
+/// Credits each addition of a sentence or file to the first commit that made it, and each removal of a port sentence to
+/// the last. A later merge commit never takes the credit from another commit.
 fn authors<'a>(graph: &Graph, effects: &[Effect<'a>]) -> HashMap<Trace<'a>, usize> {
     let mut authors = HashMap::default();
     for (commit, effect) in effects.iter().enumerate() {
@@ -133,7 +140,7 @@ fn fits<'a>(
     ballots: &[Ballot],
 ) -> Vec<Fit> {
     let mut fits = vec![Fit::default(); effects.len()];
-    // How many traces of each commit the current tree has.
+    // For each commit, how many of its additions and removals remain in the tree that the walk below has reached.
     let mut traces = vec![0_isize; effects.len()];
     // How often each sentence of the port was removed on the way to the current tree.
     let mut removals = HashMap::<u32, isize>::default();

@@ -1,4 +1,5 @@
-//! Builds the rules that could explain the swaps, from a literal rule for one swap to a pattern for many.
+//! Builds possible rename rules from the words that the port has replaced: literal rules for a single replacement, and
+//! regex rules that cover many.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,15 +21,18 @@ pub struct Threshold {
 
 const FOR_A_NAME: Threshold = Threshold { places: 2, files: 1, percent: 20 };
 const FOR_EVERYDAY_WORDS: Threshold = Threshold { places: 8, files: 3, percent: 50 };
-/// A name in a group needs little evidence of its own, because the group's other names support it.
+/// The evidence needed for one of several names that change in the same way, such as `/plan` and `/ship` to `$plan` and
+/// `$ship`. It is low because the other names are evidence too.
 const FOR_A_GROUP_MEMBER: Threshold = Threshold { places: 1, files: 1, percent: 1 };
 const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
 
-/// The start of a name becomes a pattern when it is swapped in this many different names.
+/// The fewest names whose start the port must change in the same way, as in `OldClient` to `NewClient`, for a regex
+/// rule that covers all such names to be tried.
 const MIN_NAMES: usize = 4;
 
 impl Threshold {
-    /// Raises this threshold for a large port, where a swap seen a few times in one file is an edit and not a rename.
+    /// Raises this threshold for a large port, where a few equal replacements in one file are an edit and not a rename.
+    /// `files` is the number of files, and `reworded` the number of reworded sentences.
     pub fn for_port(self, files: usize, reworded: usize) -> Self {
         const MANY_FILES: usize = 200;
         const PAIRS_FOR_EACH_PLACE: usize = 2000;
@@ -40,18 +44,19 @@ impl Threshold {
     }
 }
 
-/// A possible rule, not yet checked against the whole port.
+/// A possible rename rule, not yet checked against the whole port.
 #[derive(Clone)]
 pub struct Candidate {
     pub rule: Rename,
     pub threshold: Threshold,
-    /// In how many swaps it was seen.
+    /// How often this replacement was seen in the reworded sentences.
     pub seen: usize,
-    /// For the rule of one name in a group: that name and its group.
+    /// Set if the rule is for one of several names that change in the same way, such as all getting the prefix `kit-`.
     pub member: Option<GroupMember>,
 }
 
-/// Candidates by their old and new terms. A pattern also has the count of distinct swaps that suggested it.
+/// Possible rename rules, keyed by their old and new terms.
+/// For a regex rule, the `usize` counts the distinct replacements that suggested it.
 #[derive(Default)]
 struct Candidates(BTreeMap<(String, String), (Candidate, usize)>);
 
@@ -128,7 +133,8 @@ impl Candidates {
             });
             known.seen += sightings.len();
         };
-        // If the same sign is next to the swap every time, also try a rule that includes it: `.cursor/`, `/how`.
+        // If the same `/`, `>`, `$` or `=` is next to the replaced words every time, also try a rule that includes that
+        // character, as in `.cursor/` or `/how`.
         let sign = |of: fn(&Sighting<'_>) -> Option<char>| {
             let first = of(&sightings[0]).filter(|sign| "/>$=".contains(*sign));
             String::from_iter(first.filter(|_| sightings.iter().all(|it| of(it) == first)))
@@ -138,7 +144,8 @@ impl Candidates {
         if !before.is_empty() || !after.is_empty() {
             add(format!("{before}{from}{after}"), format!("{before}{to}{after}"));
         }
-        // If the swap is always the whole value of one field, include the key: elsewhere the value may be a plain word.
+        // If the replaced words are always the whole value of one `key: value` field, put the key in the rule.
+        // Elsewhere the value may be an ordinary word.
         let key = sightings[0].before;
         if key.ends_with(": ") && sightings.iter().all(|it| it.before == key && it.after.is_empty())
         {
@@ -157,8 +164,8 @@ impl Candidates {
         }
     }
 
-    /// A variant of `candidate` with `forms = true`, if other candidates are its plural or other cases and none
-    /// is commoner.
+    /// Returns a copy of `candidate` with `forms = true`, which also renames the plural and other capitalisations.
+    /// `None` unless the port replaces such a form too, and no form more often than that of `candidate`.
     fn with_forms(&self, candidate: &Candidate) -> Option<Candidate> {
         candidate.literal().filter(|from| from.chars().all(|c| c.is_alphabetic() || c == ' '))?;
         let rule = candidate.rule.clone().with_forms();
@@ -169,9 +176,8 @@ impl Candidates {
         is_commonest.then(|| Candidate { rule, seen: seen.into_iter().sum(), ..candidate.clone() })
     }
 
-    /// A variant of `candidate` that matches its word only on its own, like a command, and not in a path or a
-    /// longer name.
-    /// It is offered only if the port replaces that word in more than one way.
+    /// Returns a variant of `candidate` that matches its word only on its own, like a command, and not in a path or a
+    /// longer name. `None` unless the port replaces that word in more than one way.
     fn as_standalone_word(&self, candidate: &Candidate) -> Option<Candidate> {
         let word = candidate.literal().filter(|from| from.chars().all(char::is_lowercase))?;
         let from_there = self.0.range((word.to_owned(), String::new())..);
@@ -183,7 +189,8 @@ impl Candidates {
         is_common.then(|| Candidate::pattern(&pattern, &to, threshold, candidate.seen))?
     }
 
-    /// Adds the pattern `^from:` if the swap renames the key of a field, since elsewhere the key may be a plain word.
+    /// Adds a rule with the regex `^from:` if the port renames `from` to `to` as the key of a `key: value` field.
+    /// The rule matches only keys, since elsewhere `from` may be an ordinary word.
     fn add_key(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
         let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
         let seen = sightings.iter().filter(is_key).count();
@@ -200,7 +207,8 @@ pub fn escape_replacement(text: &str) -> String {
     text.replace('$', "$$")
 }
 
-/// Whether `text`, which has these `sightings`, looks like a name and not like an everyday word.
+/// Whether `text` looks like a name and not like an everyday word.
+/// `sightings` are its occurrences, which show whether it is capitalised in the middle of a sentence.
 pub fn is_name(text: &str, sightings: &[Sighting<'_>]) -> bool {
     text.chars().skip(1).any(char::is_uppercase)
         || text.starts_with(char::is_uppercase) && sightings.iter().any(|it| !it.before.is_empty())
@@ -211,8 +219,8 @@ fn without_article(text: &str) -> Option<&str> {
     ["a ", "an ", "A ", "An "].into_iter().find_map(|article| text.strip_prefix(article))
 }
 
-/// The pattern and its `to` for a swap that changes only how a name starts, as `OldClient` to
-/// `NewClient` does, or `old.call` to `new.call`.
+/// If `from` and `to` differ only in how they start, returns a regex and a replacement for all names with that start.
+/// Examples are `OldClient` to `NewClient`, and `old.call` to `new.call`.
 fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(String, String)> {
     let (core, new_core, rest) = differing_part(from, to);
     if from.contains(' ') || core.is_empty() || new_core.is_empty() {
@@ -242,9 +250,10 @@ fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(St
     Some((format!("{}({next}[A-Za-z0-9_]*)", &from[..cut]), format!("{new_start}${{1}}")))
 }
 
-/// Candidates for shell prompts, such as `$`, that the port adds before commands or uses in place of upstream's.
+/// Returns possible rules for shell prompts, such as `$`, that the port adds before commands or changes.
 fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
-    /// With more commands than this, the pattern matches any upper-case word instead of listing them.
+    /// A rule that adds a shell prompt lists the commands that get the prompt, up to this many.
+    /// With more, it matches any upper-case word of three or more letters instead.
     const MAX_LISTED: usize = 24;
     let is_prompt = |text: &str| text.ends_with(['>', '$', '%', '#']) && !text.contains(' ');
     let mut all = Vec::new();

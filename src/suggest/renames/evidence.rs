@@ -1,4 +1,4 @@
-//! Where the port has made a rename, and where it has kept upstream's term.
+//! Finds where the port has made a possible rename, and where it has kept upstream's term.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -9,57 +9,57 @@ use crate::align::{Alignment, sequence};
 use crate::formats::config::{Rename, Term};
 use crate::text::{MarkKind, Medium, Site, words};
 
-/// The paired sentences of one upstream file, joined into one text that rules can be tried on.
+/// The sentences of one upstream file that its port file has in some form, joined into one text to try rename rules on.
 #[derive(Default)]
 pub struct Ported {
     pub upstream: Arc<str>,
     pub port: Arc<str>,
-    /// Upstream's text of each pair, one pair on each line.
+    /// The upstream sentences, one on each line. Sentences that the port has merged or re-split share a line.
     pub text: String,
-    /// One entry for each line of `text`.
+    /// For each line of `text`, where it starts, and its line number in the port's file.
     lines: Vec<Line>,
-    /// The lines that differ in the port, ascending.
+    /// The lines of `text` for which the port has other words, in order.
     differing: Vec<DifferingLine>,
     /// The byte ranges of `text` that are not prose, such as code and links, ascending.
     sites: Vec<(Range<u32>, Site)>,
-    /// The first byte of each run of code in one language, and that language.
+    /// The byte offsets in `text` at which the language of the code blocks changes, each with the new language.
     languages: Vec<(usize, String)>,
 }
 
 struct Line {
-    /// Its first byte in [`Ported::text`].
+    /// The byte offset at which this line starts in [`Ported::text`].
     start: u32,
-    /// The line number of its pair in the port's file.
+    /// The line number at which the port's file has this sentence.
     port_line: u32,
 }
 
 /// A line of [`Ported::text`] for which the port has other words.
 struct DifferingLine {
-    /// The first byte of upstream's line.
+    /// The byte offset at which upstream's line starts in `Ported::text`.
     start: usize,
     port_text: String,
-    /// The words and punctuation that both texts have. Computed on first use.
+    /// The words and punctuation that upstream's line and `port_text` both have. Computed on first use.
     common: OnceLock<Vec<SharedToken>>,
 }
 
-/// The bytes of one word or punctuation mark in upstream's line, and in the port's text.
+/// A word or punctuation mark that an upstream sentence and its port both have, as a byte range in each.
 struct SharedToken {
     upstream: Range<usize>,
     port: Range<usize>,
 }
 
-/// What the port has where upstream has a term.
+/// What the port has at a spot where upstream has the old term of a rename rule.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
-    /// The rule's new term.
+    /// The port has the rename rule's new term.
     Made,
-    /// The old term.
+    /// The port still has upstream's term.
     Kept,
-    /// Some other words, or none.
+    /// The port has neither the old term nor the new one.
     Other,
 }
 
-/// One place at which upstream has the term of a rule.
+/// One occurrence in upstream of the term that a rename rule replaces, and what the port has there.
 #[derive(Clone)]
 pub struct Use<'a> {
     pub outcome: Outcome,
@@ -76,7 +76,7 @@ pub struct Use<'a> {
 }
 
 impl<'a> Use<'a> {
-    /// The language of its code block, if it is in one.
+    /// Returns the language of the code block that this occurrence is in, if it is in one.
     pub fn language(&self) -> Option<&'a str> {
         let all = &self.file.languages;
         let last = all[..all.partition_point(|it| it.0 < self.range.end)].last();
@@ -84,7 +84,7 @@ impl<'a> Use<'a> {
     }
 }
 
-/// A copy of `rule` whose `^` and `$` match at every line, for searching [`Ported::text`].
+/// Returns a copy of `rule` whose `^` and `$` match at every line, since [`Ported::text`] has a sentence on each line.
 pub fn by_line(rule: &Rename) -> Rename {
     let mut rule = rule.clone();
     if let Term::Pattern(pattern) = &mut rule.from
@@ -130,7 +130,8 @@ impl Ported {
         all
     }
 
-    /// Every match of `rule` in this file, with what the port has there. `rule` must come from [`by_line`].
+    /// Finds every match of `rule` in this upstream file, and what the port has there.
+    /// `rule` must come from [`by_line`].
     pub fn uses<'a>(&'a self, rule: &Rename) -> Vec<Use<'a>> {
         let mut found = rule.replacements(&self.text);
         found.dedup_by(|next, taken| next.0.start < taken.0.end);
@@ -155,7 +156,7 @@ impl Ported {
         found.filter(|it| rule.sites.is_empty() || rule.applies_at(it.site)).collect()
     }
 
-    /// The kind of text (prose, code, link) of a term that ends at byte `end`.
+    /// Returns the kind of text (prose, code, link) of a term that ends at byte `end` of `self.text`.
     fn site(&self, end: u32) -> Site {
         let mark = self.sites.get(self.sites.partition_point(|it| it.0.end < end));
         mark.filter(|it| it.0.start < end).map_or(Site::Prose, |it| it.1)
@@ -163,7 +164,8 @@ impl Ported {
 }
 
 impl DifferingLine {
-    /// What the port has for `term`, which is a range of upstream's `sentence`.
+    /// Checks whether the port has replaced `term` with `to`, kept it, or written something else.
+    /// `term` is a byte range of upstream's `sentence`.
     fn outcome(&self, sentence: &str, term: &Range<usize>, to: &str) -> Outcome {
         let common = self.common.get_or_init(|| shared_tokens(sentence, &self.port_text));
         let before = common[..common.partition_point(|it| it.upstream.end <= term.start)].last();
@@ -208,8 +210,8 @@ fn shared_tokens(upstream: &str, port: &str) -> Vec<SharedToken> {
         .collect()
 }
 
-/// The text at `range` alone, with the word before it, and with the word after it.
-/// A neighbouring word counts only if a single space or one of `-_./:` separates it.
+/// Returns three phrases: the text at `range` alone, with the word before it, and with the word after it.
+/// A neighbouring word counts only if a single space or one of `-_./:` separates it from that text.
 fn phrases<'a>(sentence: &'a str, range: &Range<usize>) -> [Option<&'a str>; 3] {
     let is_separator = |c: char| " -_./:".contains(c);
     let before = sentence[..range.start].strip_suffix(is_separator).and_then(|rest| {

@@ -1,12 +1,12 @@
-//! Tells the swaps that can be renames from those that change the meaning.
+//! Decides whether a replacement of words can be a rename, or changes the meaning.
 
 use super::swaps::{differing_part, is_function_word};
 use crate::text::operative::Operative;
 
-/// A swap that adds or drops one of these may say the opposite.
+/// A replacement that adds or drops one of these characters may reverse the meaning, as `=` to `!=` does.
 const OPERATORS: [char; 5] = ['!', '<', '>', '=', '~'];
 
-/// Each string lists words that exclude each other. Swapping two of them changes the meaning, and is no rename.
+/// Each string lists words that exclude each other. Replacing one with another changes the meaning, and is no rename.
 #[rustfmt::skip]
 const ALTERNATIVES: &[&str] = &[
     "true false yes on off enable disable enabled disabled",
@@ -45,7 +45,7 @@ fn words(text: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-/// Whether some word differs only by its number: `v1.0` and `v1.6`, `-O2` and `-O3`, `2nd` and `3rd`.
+/// Whether a word of `from` and a word of `to` differ only by a number: `v1.0` and `v1.6`, or `2nd` and `3rd`.
 fn changes_version(from: &str, to: &str) -> bool {
     let (core, new_core, _) = differing_part(from, to);
     if [core, new_core].iter().all(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
@@ -59,14 +59,14 @@ fn changes_version(from: &str, to: &str) -> bool {
     from.split(' ').filter(has_digits).any(is_changed)
 }
 
-/// Whether both are options of a command with no word in common, as `--dry-run` and `--force` are.
+/// Whether `from` and `to` are command-line options with no word in common, such as `--dry-run` and `--force`.
 fn is_another_option(from: &str, to: &str) -> bool {
     let new = words(to);
     from.starts_with('-') && to.starts_with('-') && !words(from).iter().any(|it| new.contains(it))
 }
 
-/// Whether the swap adds or drops a negation, or replaces a word with its opposite, another unit, or a name one
-/// letter away. Names as close as `HSET` and `HMSET` are usually two different things.
+/// Whether changing `from` to `to` adds or drops a negation, or replaces a word with its opposite, another unit, or a
+/// name one letter away. Names as close as `HSET` and `HMSET` are usually two different things.
 fn changes_a_word(from: &str, to: &str) -> bool {
     let before = words(from);
     let after = words(to);

@@ -1,9 +1,9 @@
 //! Suggests renames from the words that the port replaces again and again.
 //!
-//! 1. `swaps` finds the replaced words in each reworded pair.
+//! 1. `swaps` finds the replaced words in each reworded sentence.
 //! 2. `candidates` turns them into possible rules, and `name_groups` into rules that cover a list of names.
-//! 3. `evidence` looks at what the port did in every place where upstream has a candidate's term.
-//! 4. `narrowing` limits each candidate to where the port follows it, and `selection` takes the best.
+//! 3. `evidence` looks at what the port has wherever upstream has the term that a possible rule replaces.
+//! 4. `narrowing` limits each possible rule to where the port follows it, and `selection` picks the best rules.
 
 mod candidates;
 mod evidence;
@@ -28,7 +28,8 @@ use crate::audit::{Audit, Finding};
 use crate::formats::config::{Rename, Term};
 use crate::model::{Kind, spliced};
 
-/// The upstream and port texts of a reworded pair. Links to the same target get the port's spelling in both.
+/// Returns the upstream text and the port text of `finding`, or `None` unless it is about a reworded sentence.
+/// Links that lead to corresponding files get the port's address in both texts, so that they are no difference.
 fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     if finding.kind.row_kind() != Kind::Reworded || finding.is_label() {
         return None;
@@ -37,8 +38,8 @@ fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     Some((spliced(&upstream.text, upstream.links_followed_by(port, links)), &port.text))
 }
 
-/// Suggests the renames that the reworded pairs of `audit` support, other than the `known` ones.
-/// They have no reason yet. To count the findings that they clear, the caller must run an audit with them.
+/// Suggests the renames that the reworded sentences in `audit` support, other than the `known` ones.
+/// The rules have an empty reason. To count the findings that they explain, the caller must run an audit with them.
 pub fn renames(
     audit: &Audit,
     ported: &[Ported],
@@ -66,7 +67,8 @@ pub fn renames(
     chosen.into_iter().map(suggestion).collect()
 }
 
-/// The names of upstream that the port has replaced more than once, not necessarily by the same words each time.
+/// Returns the upstream words that look like names, such as a product's, and that the port has replaced more than once.
+/// The replacement need not be the same each time.
 pub fn replaced_names(audit: &Audit) -> Vec<String> {
     let pairs: Vec<_> =
         audit.findings.par_iter().filter_map(|it| texts(it, &audit.links)).collect();

@@ -1,4 +1,4 @@
-//! Builds one rule for a group of names that all get the same prefix or the same new sign.
+//! Builds one rename rule for a group of names that all get the same prefix or the same new leading symbol.
 //! For example, `/plan` and `/ship` become `$plan` and `$ship`.
 //!
 //! Each name is checked separately, so the rule lists only the names that the port really renames.
@@ -10,10 +10,10 @@ use regex::{Regex, escape};
 use super::swaps::{Swaps, first_token};
 use crate::formats::config::{Rename, Sites, Term};
 
-/// The fewest names that must get the same prefix to form a group. For a changed sign, two are enough.
+/// The fewest names that the port must give the same prefix, such as `kit-`, for one rule to cover them all.
 const MIN_PREFIXED_NAMES: usize = 3;
 
-/// The change that all names of one group undergo.
+/// A change that the port makes to several names alike, such as `/plan` to `$plan` and `/ship` to `$ship`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NameGroup {
     /// The text before each name upstream, such as `/`. It may be empty.
@@ -31,7 +31,8 @@ pub struct GroupMember {
 }
 
 impl NameGroup {
-    /// The rule that renames these `names`. It skips longer names (`/plan-b`) and paths (`docs/plan`).
+    /// Returns a rule that makes this change to each of `names`. For the name `plan`, it skips longer names such as
+    /// `plan-b`. If the names start with a symbol, as in `/plan`, it also skips paths such as `docs/plan`.
     pub fn rule<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Rename {
         let from = escape(&self.from);
         let names = any_of(names);
@@ -61,14 +62,15 @@ impl GroupMember {
     }
 }
 
-/// A pattern for any of `names`.
+/// Returns a regex that matches any of `names`.
 pub fn any_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     // Reverse order puts `plan-b` before `plan`, so that the pattern tries the longer name first.
     let names = BTreeSet::from_iter(names).into_iter().rev();
     Vec::from_iter(names.map(|name| escape(name).replace(r"\-", "-"))).join("|")
 }
 
-/// Each swap that only adds a prefix, as `(prefix, (from, to))`, if enough names get that prefix to form a group.
+/// Finds the replacements in `swaps` that only add a prefix, such as `plan` to `kit-plan`, as `(prefix, (old, new))`.
+/// Leaves out a prefix that too few names get.
 fn prefixed<'a>(
     swaps: &Swaps<'a>,
 ) -> impl Iterator<Item = (&'a str, (&'a str, &'a str))> + use<'a> {
@@ -83,7 +85,8 @@ fn prefixed<'a>(
     common.flat_map(|(prefix, swaps)| swaps.into_iter().map(move |swap| (prefix, swap)))
 }
 
-/// Each name that may belong to a group, with how often it was seen renamed in that group's way.
+/// Finds the names that the port changes in the same way as other names, such as by adding the prefix `kit-`.
+/// Returns each name with its change, and how often that change was seen.
 pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
     let mut all = BTreeMap::<GroupMember, usize>::new();
     let mut add = |from: &str, to: &str, name: &str, after: &str| {
@@ -93,7 +96,7 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
     for (prefix, swap @ (name, _)) in prefixed(swaps) {
         for sighting in &swaps[&swap] {
             add("", prefix, name, "");
-            // A plain word may be a name only after a sign or before a word such as "skill", so try those forms too.
+            // A word such as `plan` may be a name only in `/plan` or in "plan skill", so try those forms too.
             if let Some(sign) = sighting.before.chars().next_back().filter(|c| "/$@".contains(*c)) {
                 add(&sign.to_string(), &format!("{sign}{prefix}"), name, "");
             }
@@ -120,8 +123,9 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
     all
 }
 
-/// Rules for the fields, such as `name:`, whose values get a prefix. Each is `(pattern, replacement, times seen)`.
-/// The pattern matches any value, so that it also covers skills that upstream adds later.
+/// Returns rules for the fields, such as `name:`, whose values the port gives a prefix.
+/// Each is `(regex, replacement, times seen)`. The regex matches any value, so it also covers values that upstream adds
+/// later.
 pub fn fields(swaps: &Swaps<'_>) -> Vec<(String, String, usize)> {
     let mut seen = BTreeMap::<_, usize>::new();
     for (prefix, swap) in prefixed(swaps) {

@@ -8,13 +8,13 @@ use crate::formats::config::{Rename, Sites, Term};
 use crate::model::path;
 use crate::text::Site;
 
-/// The port agrees with a rule only if it makes the rename at least this many times for each time it keeps the term.
+/// A rename is suggested only if the port has the new term at least this many times for each time it keeps the old one.
 const MADE_FOR_EACH_KEPT: usize = 4;
 
-/// The most phrases that a suggested rule lists under `keep`.
+/// The most phrases that a suggested rename lists under `keep`, its list of exceptions.
 const MAX_KEPT_PHRASES: usize = 8;
 
-/// How often the port has each [`Outcome`].
+/// Counts how often the port has a rename's new term (`made`), its old term (`kept`), or neither (`other`).
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     pub made: usize,
@@ -38,13 +38,15 @@ impl Tally {
     }
 
     pub fn agrees(self) -> bool {
-        // If the port never keeps the old term, some rule is needed, so a third of the places is enough for this one.
+        // The new term must be at least as common as other replacements. If the port never keeps the old term, some
+        // rule is clearly needed, so half as common is enough.
         let is_usual = self.made >= self.other || self.kept == 0 && 2 * self.made >= self.other;
         self.made > 0 && self.made >= MADE_FOR_EACH_KEPT * self.kept && is_usual
     }
 }
 
-/// Limits `rule` to where the port follows it, and removes from `uses` the places that it then does not cover.
+/// Limits `rule` to the phrases, kinds of text and folder in which the port makes the rename.
+/// `uses` are the occurrences of the rule's old term. Those that the rule then does not cover are removed.
 pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     skip_unrenamed_languages(uses);
     keep_exceptions(rule, uses);
@@ -54,7 +56,7 @@ pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
         rule.from = Term::Literal(phrase.to_owned());
         uses.retain(|it| it.phrases.contains(&Some(phrase)));
     }
-    // Prefer a list of kept phrases. Limit the rule to a folder only if such a list is not enough.
+    // Prefer to list exceptions under the rule's `keep`. Limit the rule to a folder only if that is not enough.
     let mut trial_rule = rule.clone();
     let mut trial_uses = uses.clone();
     keep_phrases(&mut trial_rule, &mut trial_uses);
@@ -66,8 +68,8 @@ pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     }
 }
 
-/// Removes the uses in code blocks of the languages in which the port mostly keeps the term.
-/// The rule need not list those languages, because `sync` detects them itself.
+/// Removes from `uses` the occurrences in code blocks of any language in which the port mostly keeps the old term.
+/// The rename rule need not list those languages, because `sync` detects them itself.
 fn skip_unrenamed_languages(uses: &mut Vec<Use<'_>>) {
     let mut languages = BTreeMap::<_, Tally>::new();
     for it in uses.iter() {
@@ -80,17 +82,18 @@ fn skip_unrenamed_languages(uses: &mut Vec<Use<'_>>) {
     }
 }
 
-/// For a rule that matches several terms, adds to `keep` the common terms that the port does not rename.
-/// Examples are `kit.conf` among `kit.call` and `kit.log`, or the lower-case form of a name.
+/// If `rule` matches several terms, adds the frequent ones that the port does not rename to its exceptions (`keep`).
+/// Examples are `kit.conf` when `kit.call` and `kit.log` are renamed, or the lower-case form of a name.
 fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let mut terms = BTreeMap::<_, Tally>::new();
     uses.iter().for_each(|it| terms.entry(it.term).or_default().count(it));
     if terms.len() == 1 {
         return;
     }
-    // Leave rare exceptions to the later steps, which may explain them all at once, say by a folder.
+    // Skip rare terms. A later step may exclude them all at once, such as by limiting the rule to a folder.
     let is_exception = |it: &Tally| {
-        /// A common exception occurs more than once, and in more than one of this many uses.
+        /// A term is listed as an exception only if the port leaves it unrenamed more than once, and in more than one
+        /// in this many of the rule's matches.
         const ONE_IN: usize = 50;
         let is_common = ONE_IN * (it.kept + it.other) > uses.len().max(ONE_IN);
         is_common && if rule.has_forms() { !it.agrees() } else { it.made == 0 }
@@ -101,7 +104,8 @@ fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     rule.keep.extend(exceptions.into_iter().map(str::to_owned));
 }
 
-/// Leaves out the kinds of text in which the port mostly does not make the rename.
+/// Stops `rule` from applying to the kinds of text (prose, code spans, code blocks, links) in which the port often does
+/// not make the rename. Removes the occurrences in those kinds from `uses`.
 fn narrow_to_sites(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let kinds = [Sites::Prose, Sites::Spans, Sites::Blocks, Sites::Links];
     let tallies = kinds.map(|kind| (kind, Tally::of(uses.iter().filter(|it| kind.has(it.site)))));
@@ -118,8 +122,8 @@ fn narrow_to_sites(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     uses.retain(|it| rule.applies_at(it.site));
 }
 
-/// Limits `rule` to the deepest folder that holds all the places where the port makes the rename.
-/// Returns false if those are all in one file, or if the limit would exclude no use.
+/// Limits `rule` to the deepest folder that holds all the files in which the port makes the rename.
+/// Changes nothing and returns false if there is only one such file, or if all `uses` are in that folder anyway.
 fn narrow_to_folder(rule: &mut Rename, uses: &mut Vec<Use<'_>>) -> bool {
     let made = uses.iter().filter(|it| it.outcome == Outcome::Made).map(|it| &*it.file.port);
     let Some((first, last)) = made.clone().min().zip(made.max()).filter(|it| it.0 != it.1) else {
@@ -145,7 +149,8 @@ fn by_phrase<'a>(uses: &[Use<'a>]) -> BTreeMap<&'a str, Tally> {
     all
 }
 
-/// A phrase that covers every place where the port renames the term, and excludes some where it keeps it.
+/// Finds a phrase, made of the rule's old term and a neighbouring word, that would be a better term for the rule.
+/// The phrase must occur wherever the port makes the rename, and not everywhere that the port keeps the term.
 fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
     let all = Tally::of(uses);
     if !matches!(rule.from, Term::Literal(_)) || rule.has_forms() || all.kept == 0 {
@@ -159,7 +164,7 @@ fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
         .map(|(phrase, _)| phrase)
 }
 
-/// Adds to `keep` the commonest phrases in which the port keeps the term and never renames it.
+/// Adds to the rule's exceptions (`keep`) the commonest phrases in which the port keeps the term and never renames it.
 /// A phrase must occur twice, or once in a code span, where a wrong word would break something.
 fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let in_code = uses.iter().filter(|it| it.outcome == Outcome::Kept && it.site == Site::CodeSpan);

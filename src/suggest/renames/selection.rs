@@ -1,4 +1,5 @@
-//! Chooses among the candidates: the best fit first, and then each that explains places which are still unexplained.
+//! Chooses which possible rename rules to suggest. The rule that fits the port best goes first. Each further rule must
+//! explain replacements that the rules before it do not.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -16,28 +17,29 @@ use crate::align::{FileLinks, Links};
 use crate::formats::config::{Rename, Term};
 use crate::model::overlap;
 
-/// Only this many of the commonest candidates are weighed against all of upstream.
+/// The most possible rename rules that are checked against all of upstream's text. The most often seen are checked.
 const MAX_WEIGHED: usize = 400;
 
-/// A candidate that the port agrees with.
+/// A rename rule that the port follows consistently enough for it to be suggested.
 pub struct Chosen<'a> {
     pub rule: Rename,
     member: Option<GroupMember>,
-    /// In how many places the port has made it, and no other rule accounts for that.
+    /// How often the port has made this rename, not counting replacements that another rule already explains.
     pub made: usize,
     pub kept: Vec<Use<'a>>,
 }
 
-/// A range of upstream's text that a respelled link, a known rule or a chosen rule already covers.
+/// A range of upstream's text that is already covered: by a rename in the config, by a rename chosen as a suggestion,
+/// or because it is a link to a file that the port has.
 struct Claim {
     range: Range<usize>,
-    /// Whether the rule is a pattern. A literal rule for the same bytes takes precedence over one.
+    /// Whether a suggested regex rule covers this range. A literal rule for the same bytes would take precedence.
     is_pattern: bool,
-    /// Whether the port has the rule's new term here.
+    /// Whether the port really has the new term of the rule that covers this range. Always true for a link.
     is_made: bool,
 }
 
-/// The claims in each file of upstream, by the byte at which each ends.
+/// For each upstream path, the ranges of text that a rename rule or a link already covers, keyed by their end.
 #[derive(Default)]
 struct Claims<'a>(HashMap<&'a str, BTreeMap<usize, Claim>>);
 
@@ -66,7 +68,8 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// The `uses` that remain for `rule`. A use is dropped if a claim takes precedence there, or already gets it right.
+    /// Returns the `uses` (matches of `rule`) that still count, given the ranges that other rules already cover.
+    /// A match is dropped if the other rule takes precedence there, or if both rules give what the port has.
     fn left_for(&self, rule: &Rename, uses: &[Use<'a>]) -> Vec<Use<'a>> {
         let order =
             |range: &Range<usize>, is_pattern| (range.start, Reverse(range.end), is_pattern);
@@ -77,8 +80,8 @@ impl<'a> Claims<'a> {
                 _ if !wins => None,
                 _ if !claim.is_made => Some(it.clone()),
                 Outcome::Made => None,
-                // Overriding a rule that is right here is as bad as renaming a term that the port keeps, so
-                // count it as such.
+                // `rule` would override a rule that is right here. That is as bad as renaming a term that the port
+                // keeps, so count it as kept.
                 _ => Some(Use { outcome: Outcome::Kept, ..it.clone() }),
             }
         };
@@ -90,7 +93,8 @@ fn is_pattern(rule: &Rename) -> bool {
     matches!(rule.from, Term::Pattern(_))
 }
 
-/// Chooses the candidates that the port agrees with, in text that neither the `known` rules nor `links` explain.
+/// Chooses the `candidates` whose rename the port makes consistently.
+/// Replacements that the `known` rules or links to moved files already explain do not count as evidence.
 pub fn choose<'a>(
     mut candidates: Vec<Candidate>,
     ported: &'a [Ported],
@@ -158,8 +162,8 @@ fn fit(Tally { made, kept, other }: Tally) -> usize {
     (2 * made).saturating_sub(kept + other)
 }
 
-/// Narrows `candidate` to where the port follows it, and returns the rule with its remaining `uses`.
-/// `None` if too little evidence is left.
+/// Limits the rule of `candidate` to where the port makes the rename, and returns it with the `uses` (its matches) that
+/// it still covers. Returns `None` if the port makes the rename too rarely or too inconsistently there.
 fn narrow_and_check<'a>(
     candidate: &Candidate,
     uses: &[Use<'a>],
@@ -181,8 +185,8 @@ fn narrow_and_check<'a>(
         .then_some((rule, uses))
 }
 
-/// Whether upstream itself uses the new term at least as often as the old one.
-/// Then the two terms name different things, such as two commands, and swapping them changes the meaning.
+/// Whether upstream itself has the new term of `candidate` at least as often as the old term.
+/// Then the two terms name different things, such as two commands, and replacing one changes the meaning.
 fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) -> bool {
     let Rename { from: Term::Literal(from), to, .. } = &candidate.rule else { return false };
     let new = Term::Literal(to.clone());
@@ -195,8 +199,8 @@ fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Por
     !is_part && own.nth(uses.len().max(1) - 1).is_some()
 }
 
-/// Drops the candidates whose swap was seen in too small a share of the places where upstream has their term.
-/// Counting those places is far cheaper than checking what the port has in each.
+/// Drops each candidate whose replacement was seen too rarely, compared with how often upstream has its old term.
+/// Counting the occurrences of the term is far cheaper than checking what the port has at each.
 fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
     /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;
@@ -216,7 +220,8 @@ fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate
     all.filter(|(it, count)| is_likely(it, count)).map(|it| it.0).collect()
 }
 
-/// Merges the chosen rules that belong to one group of names, and apply to the same kinds of text, into one rule.
+/// Merges the rules that make the same change to different names, such as `/plan` to `$plan` and `/ship` to `$ship`.
+/// Rules are merged only if they apply to the same kinds of text.
 fn merge_groups(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
     let mut all = Vec::<(Chosen<'_>, Vec<String>)>::new();
     for it in chosen {

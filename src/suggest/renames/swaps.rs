@@ -1,4 +1,4 @@
-//! Finds swaps: the few words that the port has in place of upstream's in a reworded pair.
+//! Finds swaps. A swap is a few words of an upstream sentence, and the words that the port has in their place.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::align::sequence;
 use crate::text::words;
 
-/// A swap of more tokens than this is a rewording.
+/// A replacement can be a rename only if its old and new text each have at most this many words or punctuation marks.
 const LONGEST_SWAP: usize = 3;
 
 /// Words that name nothing. Replacing a name with one of these, such as "it", drops the name and is no rename.
@@ -17,20 +17,20 @@ const FUNCTION_WORDS: [&str; 16] = [
     "and", "or",
 ];
 
-/// One occurrence of a swap, with the text around it.
+/// One spot where the port has replaced some words, given by the text around those words.
 #[derive(Clone, Copy)]
 pub struct Sighting<'a> {
-    /// Upstream's sentence before the swapped words.
+    /// The part of upstream's sentence before the replaced words.
     pub before: &'a str,
-    /// Upstream's sentence after the swapped words.
+    /// The part of upstream's sentence after the replaced words.
     pub after: &'a str,
 }
 
-/// The occurrences of each swap, keyed by upstream's words and the port's words.
+/// Maps each replacement, as `(upstream's words, the port's words)`, to its occurrences.
 /// Upstream's words are empty if the port inserted text at the start of a sentence.
 pub type Swaps<'a> = BTreeMap<(&'a str, &'a str), Vec<Sighting<'a>>>;
 
-/// Collects the swaps in `pairs`, each of which is an upstream text and a port text.
+/// Collects the short replacements of words in `pairs`, each of which is an upstream text and its port text.
 pub fn of<'a>(pairs: impl ParallelIterator<Item = (&'a str, &'a str)>) -> Swaps<'a> {
     let seen: Vec<_> = pairs.flat_map_iter(|(upstream, port)| swaps_in(upstream, port)).collect();
     let mut swaps = Swaps::new();
@@ -65,7 +65,7 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-/// The swaps between the texts `upstream` and `port`, each as `((old words, new words), surroundings)`.
+/// Finds the short replacements that turn `upstream` into `port`, each as `((old words, new words), surroundings)`.
 pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str), Sighting<'a>)> {
     let (upstream_tokens, port_tokens) = (tokens(upstream), tokens(port));
     let common = sequence::common(
@@ -77,7 +77,8 @@ pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str)
         None => 0..0,
     };
     let swap = |(mut removed, mut added): (Range<usize>, Range<usize>)| {
-        // A swap needs new text. So if a path only loses a part, include the next token: `kit/docs` becomes `docs`.
+        // A rename cannot replace text with nothing. So if a path only loses a part, include the next token: the
+        // replacement is then `kit/docs` to `docs`.
         let is_in_same_word = |next: &Range<usize>| {
             !upstream[upstream_tokens[removed.start].start..next.end].contains(' ')
         };
@@ -97,7 +98,7 @@ pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str)
         .collect()
 }
 
-/// The name or sign that `text` starts with.
+/// Returns the name or the punctuation mark that `text` starts with.
 pub fn first_token(text: &str) -> &str {
     let word = text.split(' ').next().unwrap_or_default();
     tokens(word).first().map_or("", |token| &word[token.clone()])
