@@ -50,8 +50,8 @@ impl PinFlags {
         }
         let message = match &self.source {
             Some(source) => {
-let rev = self.rev.as_deref();
-let subdir = self.subdir.as_deref();
+                let rev = self.rev.as_deref();
+                let subdir = self.subdir.as_deref();
                 let source = Source { origin: &workspace.origin(&here, source), rev, subdir };
                 let port = self.find_base.as_ref().map(|port| workspace.path_from(&here, port));
                 let request =
@@ -61,7 +61,7 @@ let subdir = self.subdir.as_deref();
                 summary(&pinned, port.as_deref(), workspace.has(CONFIG))
             }
             None => match &workspace.carry_out(|| commands::pin::restore(&workspace))?[..] {
-                [] => "Every upstream is as it was pinned, says the lock. To check the lock itself: pstack-parity pin --check\n".to_owned(),
+                [] => NOTHING_TO_RESTORE.to_owned(),
                 folders => folders.iter().map(|folder| format!("Restored {folder}.\n")).collect(),
             },
         };
@@ -69,6 +69,9 @@ let subdir = self.subdir.as_deref();
         Ok(Outcome::Passed)
     }
 }
+
+const NOTHING_TO_RESTORE: &str = "Every upstream is as it was pinned, says the lock. \
+    To check the lock itself: pstack-parity pin --check\n";
 
 fn check(workspace: &Workspace, console: &Console) -> Result<Outcome> {
     let all = commands::pin::check::run(workspace)?;
