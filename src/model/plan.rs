@@ -63,9 +63,11 @@ impl Plan {
 
     /// Like [`update`](Self::update), but removes the file if `new` is `None`.
     pub fn replace(&mut self, path: &str, old: Option<&str>, new: Option<String>) {
-        match new {
-            Some(new) => self.update(path, old, new),
-            None => self.edits.extend(old.map(|_| (path.to_owned(), Edit::Remove))),
+        if let Some(new) = new {
+            self.update(path, old, new);
+        } else if let Some(old) = old {
+            self.premises.push(Premise::Text(path.to_owned(), old.to_owned()));
+            self.push(path, Edit::Remove);
         }
     }
 

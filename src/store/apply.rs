@@ -277,4 +277,16 @@ mod tests {
         assert_eq!(fs::read_to_string(disk).unwrap(), "Stir well.");
         assert!(!workspace.has("b.md"));
     }
+
+    #[test]
+    fn a_file_that_is_saved_after_it_was_read_is_not_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::at(folder.path());
+        let mut plan = Plan::default();
+        plan.replace("a.md", Some("Stir."), None);
+
+        fs::write(folder.path().join("a.md"), "Stir well.").unwrap();
+        assert!(workspace.carry_out(|| Ok(((), plan))).is_err());
+        assert!(workspace.has("a.md"));
+    }
 }
