@@ -48,7 +48,7 @@ pub fn check_keys(config: &Config) -> Result<()> {
     let Some(key) = config.lint.switches.keys().find(|key| known().all(|it| it != *key)) else {
         return Ok(());
     };
-    let line = config.text.lines().position(|it| it.contains(key.as_str())).unwrap_or_default() + 1;
+    let line = config.line_of_key("lint", key);
     Err(Error::on_line(CONFIG, line, format!("unknown key `{key}`{}", nearest(key, known()))))
 }
 

@@ -1,6 +1,7 @@
 //! Checks the `[[require]]` rules: which files the port must have, how many of them, and what text they must contain.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use regex::Regex;
 
@@ -31,7 +32,7 @@ fn is_required(rule: &Require, path: &str) -> bool {
 pub fn check(snapshot: &Snapshot) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     let files = port_files(snapshot);
-    let lines = if files.is_empty() { Vec::new() } else { snapshot.config.lines_of("require") };
+    let lines = LazyCell::new(|| snapshot.config.lines_of("require"));
     for (nth, rule) in snapshot.config.require.iter().enumerate() {
         let hint = rule.hint.as_ref().map_or_else(String::new, |hint| format!(": {hint}"));
         let matching: Vec<_> = files.iter().filter(|file| is_required(rule, &file.path)).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use toml::de::{DeTable, DeValue};
 
 use super::fields::{allowed, one_or_many, some_typed_path, typed_path};
 use super::maps::{Map, Maps};
@@ -72,15 +73,25 @@ impl Config {
     /// Returns a line number in the config file for each `[[name]]` table, such as `[[rename]]`. It is the line of the
     /// table's first value.
     pub fn lines_of(&self, name: &str) -> Vec<usize> {
-        use toml::de::{DeTable, DeValue};
         let document = DeTable::parse(&self.text).ok();
         let rules = document.as_ref().and_then(|it| it.get_ref().get(name)?.get_ref().as_array());
         let line = |rule: &toml::Spanned<DeValue<'_>>| {
             let values = rule.get_ref().as_table().into_iter().flat_map(DeTable::values);
             let start = values.map(|value| value.span().start).min().unwrap_or(rule.span().start);
-            1 + self.text[..start].matches('\n').count()
+            self.line_at(start)
         };
         rules.into_iter().flatten().map(line).collect()
+    }
+
+    /// Returns the number of the line that sets `key` in the table called `table`, or else 1.
+    pub fn line_of_key(&self, table: &str, key: &str) -> usize {
+        let document = DeTable::parse(&self.text).ok();
+        let value = document.as_ref().and_then(|it| it.get_ref().get(table)?.get_ref().get(key));
+        value.map_or(1, |it| self.line_at(it.span().start))
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        1 + self.text[..offset].matches('\n').count()
     }
 
     /// Returns the number of the config's first line that has `value` in quotes, or else 1. This gives a line to errors

@@ -14,6 +14,12 @@ fn linted(upstream: &str, port: &str, config: &str) -> Sandbox {
 }
 
 #[test]
+fn an_unknown_lint_is_refused_at_the_line_that_sets_it() {
+    let sandbox = linted("Stir.", "Stir.", "# Check each link.\n[lint]\nlink = true\n");
+    sandbox.run("score").refuses(&["config.toml:6", "the nearest is `links`"]);
+}
+
+#[test]
 fn a_leftover_is_found_in_a_verbatim_sentence_and_a_row_can_explain_it() {
     let text = "Look in `.old/notes` first.";
     let sandbox = linted(text, text, "[[forbid]]\ntext = '.old/'\nhint = 'Use .new/'\n");
