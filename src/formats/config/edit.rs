@@ -25,7 +25,7 @@ pub fn appended(config: &str, tables: &str) -> Result<String> {
         return Ok(appended);
     }
     // TOML forbids a `[[rename]]` table after an inline `rename = [...]`, so turn inline lists into tables first.
-    let with_passages_expanded = edited(config, |document| {
+    let with_tables = edited(config, |document| {
         for name in ["map", "rename", "forbid"] {
             if document.get(name).is_some_and(toml_edit::Item::is_array)
                 && let Some(Ok(tables)) =
@@ -35,7 +35,7 @@ pub fn appended(config: &str, tables: &str) -> Result<String> {
             }
         }
     })?;
-    Ok(append(&with_passages_expanded))
+    Ok(append(&with_tables))
 }
 
 pub fn edited(config: &str, edit: impl FnOnce(&mut DocumentMut)) -> Result<String> {
