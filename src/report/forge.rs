@@ -14,7 +14,7 @@ struct Routes {
     commit: &'static str,
     request: &'static str,
     file: &'static str,
-    /// In the URL of one line of a file, the text between the file's path and the line number, such as `#lines-`.
+    /// The text between the path and the line number in a link to a line: `#lines-` in `a.md#lines-7`.
     line: &'static str,
 }
 

@@ -17,8 +17,8 @@ pub struct Group<'a> {
     pub label: String,
     /// The URL fragment that makes the HTML page show just these files.
     pub address: String,
-    /// Whether the link to these files selects them by the bar's label and not by a path. That is needed when they are
-    /// not exactly one folder or file, as for the bar "5 other folders".
+    /// Whether `address` selects the files by the bar's label instead of by a path. A bar such as "5 other folders"
+    /// needs this, because no single path covers exactly its files.
     pub is_listed_by_name: bool,
     pub files: Vec<&'a FileEntry>,
 }

@@ -164,8 +164,7 @@ pub fn history(points: &[(&str, Percent)]) -> Chart {
     /// If the line chart has more points than this, only the last point is drawn as a dot.
     const MOST_DOTS: usize = 30;
     let lowest = points.iter().map(|(_, percent)| percent.value()).fold(100.0, f64::min);
-    // The vertical axis goes down from 100% in four equal steps. Pick the smallest step with which the axis still
-    // reaches below the lowest point.
+    // The vertical axis goes down from 100% in four equal steps. Pick the smallest step that fits the lowest point.
     let step =
         [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| 100.0 - 4.0 * step < lowest).unwrap_or(25.0);
     let last = points.len().saturating_sub(1);

@@ -13,8 +13,8 @@ use crate::report::json::{self, Score};
 use crate::report::score::headline;
 use crate::report::score::view::{CAVEAT, View};
 
-/// The text by which the `report` command recognises a file that it wrote, and so may overwrite. It is near the top of
-/// every file that `report` owns, except the history of scores.
+/// Marks a file as written by the `report` command, which may then overwrite the file. Every generated file has this
+/// text near the top, except the history of scores.
 pub const SIGNATURE: &str = "Written by pstack-parity report";
 
 /// The name, origin and version of one upstream, as the published reports show them.
@@ -77,10 +77,10 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-/// Makes up unique display names for upstream files that the port lacks, where the config maps several files to the
-/// same port path.
+/// Returns display names for omitted files whose paths would clash, keyed by upstream path.
 ///
-/// Each file after the first gets a number, as in `a.md (2)`. The keys are the upstream paths.
+/// The config can map several upstream files to the same port path. Each file after the first then gets a number, as in
+/// `a.md (2)`.
 pub fn aliases(audit: &Audit) -> HashMap<&str, String> {
     let ported = audit.files.iter().filter_map(|file| Some((file.port.as_deref()?, 1)));
     let mut counts = HashMap::from_iter(ported);
@@ -115,8 +115,8 @@ impl<'a> Evidence<'a> {
         alias.map_or(file.path(), String::as_str)
     }
 
-    /// Returns an example of the rename at `index` in the audit's list: upstream's term and the port's. For a regex
-    /// rename, the example is a real match in the text, and `None` if there is no such match.
+    /// Returns `[upstream's term, the port's term]` as an example of the rename `audit.renames[index]`. For a regex
+    /// rename, the example is a real match in the text. Returns `None` if there is no such match.
     pub fn example(&self, index: usize) -> Option<[String; 2]> {
         let rule = &self.audit.renames[index].rule;
         if let Term::Literal(from) = &rule.from {

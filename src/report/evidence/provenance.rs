@@ -43,7 +43,7 @@ pub struct SyncAudit<'a> {
     /// The report's file name, without its folder.
     pub name: &'a str,
     pub title: String,
-    /// The digest of the old upstream's files and, in `to`, that of the new upstream's.
+    /// The digests of upstream's files before (`from`) and after (`to`) the sync.
     from: Option<&'a str>,
     to: Option<&'a str>,
 }

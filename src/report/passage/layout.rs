@@ -44,8 +44,8 @@ impl<'a> Marked<'a> {
 #[derive(Debug, Clone)]
 pub struct LayoutEntry {
     pub kind: EntryKind,
-    /// The indices of the entry's sentences in upstream's file and, in `port`, in the port's. If a file has no text
-    /// here, its range is empty and starts at its next sentence.
+    /// The indices of the entry's sentences on each side. A side with no text here has an empty range, which starts at
+    /// that side's next sentence.
     pub upstream: Range<usize>,
     pub port: Range<usize>,
 }
@@ -54,8 +54,8 @@ pub struct LayoutEntry {
 /// passed to [`entries`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum EntryKind {
-    /// Text with no change of wording to show. If only upstream or only the port has it here, then the text has moved,
-    /// or the other side lacks the whole file.
+    /// Text with no change of wording to show. Usually both sides have it here. It is on one side only if it has moved,
+    /// or if the other side lacks the whole file.
     Text,
     /// Text that is dropped, added, changed or renamed.
     Wording(usize),
@@ -93,12 +93,11 @@ struct Reader<'a> {
     marked: &'a [Marked<'a>],
     /// Maps the index of each dropped upstream sentence to the index of its finding in `marked`.
     dropped: HashMap<usize, usize>,
-    /// Maps the index of the port sentence at which an addition, change or rename starts to that change's index in
-    /// `marked`.
+    /// Maps a port sentence to the addition, change or rename that starts there, as an index into `marked`.
     changed: HashMap<usize, usize>,
     /// Maps the index of a port sentence to the moves and lints that start there, as indices into `marked`.
     remarks: HashMap<usize, Vec<usize>>,
-    /// The index of the next unread sentence in upstream's file and, in `port`, in the port's.
+    /// The index of the next unread sentence on each side.
     upstream: usize,
     port: usize,
     entries: Vec<LayoutEntry>,

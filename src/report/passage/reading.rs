@@ -93,8 +93,8 @@ impl<'a> Reading<'a> {
         Ok(Error::gather(files.collect::<Vec<_>>())?.into_iter().flatten().collect())
     }
 
-    /// Shortens the passage to the `limit` changed lines whose findings matter most. One unchanged line is kept before
-    /// the first of them, as context.
+    /// Shortens the passage to its most important changed lines, at most `limit` of them. One unchanged line is kept
+    /// before the first of them, as context.
     ///
     /// Also returns how many findings are left out. A short passage is returned whole.
     pub fn shortened(&self, limit: usize) -> (Vec<&Line<'a>>, usize) {
@@ -105,8 +105,8 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         let is_code = |nth: usize| self.lines[nth].line_start.is_code();
-        // A line with upstream's side of a changed sentence lists no finding, so it is ranked like the next line that
-        // lists one.
+        // The old text of a changed sentence has no finding on its line. Rank such a line by the next line that has a
+        // finding.
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(limit);
         changes.sort_unstable();
@@ -165,8 +165,8 @@ struct Positioned<'a> {
     port: Range<usize>,
 }
 
-/// Finds where to show each finding of `passages`, which are all in `file`. Maps the finding's id to a key that sorts
-/// it into display order, and to the indices of its sentences in the port.
+/// Finds where to show each finding of `passages`, which are all in `file`. For each finding's id, returns a sort key
+/// for the display order, and the range of the finding's sentences in the port.
 fn positions(
     passages: &[Passage<'_>],
     file: Option<&FileEntry>,

@@ -89,16 +89,16 @@ pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     shown
 }
 
-/// Returns the lines to print below `finding`: its notes, and any row that explained it until an edit made the row stop
-/// matching.
+/// Returns the lines to print below `finding`: its notes, and its outdated row if it has one. A row is outdated when it
+/// stops matching because of an edit.
 fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let clip = |text: &str| show(&wording::cut(text, brief)).into_owned();
     let mut lines = Vec::from_iter(notes(finding).iter().map(|note| format!("= {}", clip(note))));
     let Some(was) = &finding.was else { return lines };
     lines.extend(was.diff.iter().flat_map(|diff| diff_lines(diff, reading, length)));
-    // One outdated row, such as a row for a whole file, can belong to many findings. Print the row only below the last
-    // of them.
+    // Many findings can share one outdated row, such as a row for a whole file. Print the row once, below the last of
+    // those findings.
     let has_same_row = |it: &&&Finding| it.was.as_ref().is_some_and(|other| other.row == was.row);
     if reading.passage.findings.iter().rfind(has_same_row).is_some_and(|last| last.id != finding.id)
     {

@@ -66,8 +66,7 @@ fn passages<'a>(scored: &'a Scored, filter: &Filter<'_>) -> (Vec<Passage<'a>>, u
 
 /// Renders the passages for a terminal.
 ///
-/// Sentences that differ only by a rename are listed too, unless the user has filtered by status or flag, set a limit,
-/// or given `--since`.
+/// Renamed sentences are listed too by default. A filter by status or flag, a limit, or `--since` hides them.
 pub fn text(scored: &Scored, filter: &Filter<'_>) -> Result<String> {
     let (passages, total) = passages(scored, filter);
     let audit = &scored.audit;

@@ -24,7 +24,7 @@ pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages: mut open, mut stale, remedies } = Selected::new(scored, view);
     if !view.only.is_empty() {
-        // Passages are annotated as errors, so even with `--only`, keep just those that fail the run.
+        // `--only` also selects passages that have a reason. Leave those out, because each annotation is an error.
         open = scored.worst_of(|finding| finding.is_open() && view.shows(finding));
         stale = remedy::stale(&mut open);
     }

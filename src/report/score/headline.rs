@@ -57,10 +57,12 @@ pub fn gate(audit: &Audit) -> String {
     if failures.is_empty() { "no unexplained drift".to_owned() } else { failures.join("; ") }
 }
 
-/// Returns lines that say what the run did not compare, or compared less strictly, such as files that git ignores.
+/// Returns lines that say what the run skipped or compared less strictly, such as files that git ignores.
 ///
-/// Excluded upstream sentences are not listed, since [`carried`] counts them. Set `published` for a report that is
-/// committed: the lines then name git's ignore rules, and not the ignored files, which differ between checkouts.
+/// Excluded upstream sentences are not listed, since [`carried`] counts them.
+///
+/// Set `published` for a report that will be committed. The ignored files differ between checkouts, so such a report
+/// names git's ignore rules instead.
 pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
     let mut lines: Vec<_> = audit
         .unpinned

@@ -119,7 +119,8 @@ impl BudgetedWriter<'_> {
         ))
     }
 
-    /// Joins as many `parts` as fit the budget. If that is fewer than `total`, adds the `command` that shows the rest.
+    /// Joins as many parts as fit the budget. If some of the `total` parts are left out, tells the user to run
+    /// `command` to see them.
     fn fitting(
         &mut self,
         parts: impl Iterator<Item = String>,

@@ -27,8 +27,7 @@ pub fn of_passage(passage: &Passage<'_>, view: &View) -> Vec<Remedy> {
     of_finding(passage.worst(), || passage.name(), view)
 }
 
-/// Suggests commands that deal with `finding`. `name` returns the id of the finding's passage, for use as the argument
-/// of `accept`.
+/// Suggests commands that deal with `finding`. The `name` callback supplies the passage id to pass to `accept`.
 fn of_finding(finding: &Finding, name: impl Fn() -> String, view: &View) -> Vec<Remedy> {
     let remedy = |advice, arguments: &str| Remedy { advice, command: view.command(arguments) };
     let renew = |advice| remedy(advice, &format!("accept {} --renew", finding.id));
@@ -109,8 +108,8 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
     remedies
 }
 
-/// Removes from `open` the passages about rows and renames that match nothing, and returns one line that counts them.
-/// Returns `None` if there are none.
+/// Takes the `stale` passages out of `open`, and sums them up in one line, such as `2 stale rows at …`. Returns `None`
+/// if there are none.
 pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
     let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
     let stale = Vec::from_iter(stale);

@@ -75,8 +75,8 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     let mut text = format!("{}\n{}\n", painted(STRONG, trend(since, audit)), show(&counts(since)));
     for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "\n{}", painted(FAINT, format_args!("{title}:")));
-        // Never cut the list of changes that may let more findings pass the gate, so that a reviewer sees them all. It
-        // is recognised here as the only list whose items have no figure.
+        // One list is never cut: a reviewer must see every change that may let more findings pass. Only that list has
+        // items with no figure.
         let [first_figure, _] = &lines[0];
         let shown =
             if first_figure.is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };

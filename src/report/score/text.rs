@@ -17,7 +17,7 @@ const FILES_SHOWN: usize = 4;
 
 /// The most passages that `score` prints in a terminal, unless `--only` is given.
 const PASSAGES_SHOWN: usize = 5;
-/// `score` prints no further passage once those already printed take this many lines.
+/// `score` stops printing passages once they have filled this many lines.
 const PASSAGE_LINES: usize = 14;
 
 /// Renders the output of `score`: the totals, the most serious passages, the gate's result and the commands to run

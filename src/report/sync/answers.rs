@@ -5,7 +5,7 @@ use crate::merge::{Answer, Gate};
 use crate::model::{Id, counted, whole_lines};
 use crate::report::display::escape::cell;
 
-/// What a sync report's table of conflicts has in its "Answer" column while a conflict is unresolved.
+/// The text in a sync report's "Answer" column for an unresolved conflict.
 pub const OPEN: &str = "open";
 const KEPT: &str = "kept the port's";
 const GATE: &str = "**The gate** ";
@@ -27,8 +27,8 @@ pub enum Closing<'a> {
     LaterSync,
 }
 
-/// Records how conflict `id` was closed in `audit`, the Markdown of a sync report, and returns the new Markdown. Only
-/// an "Answer" cell that still says `open` is changed.
+/// Returns the sync report (`audit`) with the "Answer" cell of conflict `id` filled in. A cell that already has an
+/// answer is left alone.
 pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     let answer = match closing {
         Closing::Answer(answer, reason) => {
@@ -53,15 +53,13 @@ pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
     })
 }
 
-/// Updates the line that says whether the gate passes in `audit`, the Markdown of a sync report, and returns the new
-/// Markdown. If `gate` is `None`, the line says that the gate was not run.
+/// Returns the sync report (`audit`) with its line about the gate updated. `None` means that the gate was not run.
 pub fn with_gate(audit: &str, gate: Option<Gate>) -> String {
     let unknown = || format!("{GATE}was not run after the last answer.");
     edit_lines(audit, |line| line.starts_with(GATE).then(|| gate.map_or_else(unknown, gate_line)))
 }
 
-/// Whether `audit`, the Markdown of a sync report, lists a conflict in `file` that was resolved by keeping the port's
-/// text.
+/// Whether the sync report (`audit`) has the answer "kept the port's" for any conflict in `file`.
 pub fn has_kept(audit: &str, file: &str) -> bool {
     let [file, kept] = [format!("` | {} |", cell(file)), format!("| {KEPT}")];
     audit.lines().any(|line| line.contains(&file) && line.contains(&kept))

@@ -24,7 +24,7 @@ pub const JOB_SUMMARY: usize = 900_000;
 /// The most reasons to list for one commit in a sync report.
 const REASONS_SHOWN: usize = 3;
 
-/// The most changes that a sync report quotes, of those that were skipped in one file for one reason.
+/// A sync report groups the skipped changes by file and reason. It quotes at most this many from each group.
 const SKIPPED_SHOWN: usize = 3;
 
 /// The most characters of upstream's or the port's text that a sync report quotes for one change.
@@ -166,8 +166,8 @@ fn lints(sync: &Upgrade) -> String {
     section("Lints that fail afterwards", sync.lints.iter().map(line))
 }
 
-/// Returns the command that repeats this sync, as a code block. If the new upstream is a folder and not a commit, it is
-/// written `DIR`, because a local path may be private.
+/// Returns the command that repeats this sync, as a code block. A sync from a local folder is shown as `--to DIR`,
+/// because the folder's path may be private.
 fn command(sync: &Upgrade) -> String {
     let to = sync.to.commit.as_deref().unwrap_or("DIR");
     let flags = String::from_iter(sync.flags.iter().map(|it| format!(" {}", shell_quoted(it))));

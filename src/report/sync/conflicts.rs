@@ -121,10 +121,11 @@ fn sides(
     two_diffs([old, new, port], *is_rewritten, most) + &proposal.unwrap_or_default()
 }
 
-/// Shows two diffs from the `old` text: to upstream's `new` text, and to the `port`. Each takes at most `most` lines.
+/// Shows two diffs: what upstream changed (`old` to `new`), and what the port changed (`old` to `port`). Each is cut to
+/// `most` lines.
 ///
-/// `is_rewritten` means that the port has the text in its own words, so a diff to it would not help. The port's text is
-/// then printed as it is, and upstream's diff compares whole paragraphs.
+/// If the port has the text in its own words (`is_rewritten`), the second diff would not help. The port's text is then
+/// printed as it is, and the first diff compares whole paragraphs.
 pub fn two_diffs([old, new, port]: [&str; 3], is_rewritten: bool, most: usize) -> String {
     if !is_rewritten {
         return labelled("upstream:", diff(old, new), most)

@@ -20,8 +20,8 @@ use crate::report::passage::layout::{EntryKind, LayoutEntry, Marked};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// Applies to files that the HTML page has no room to show in full. There, a block with more lines than this keeps only
-/// its first line and the lines with a finding, a rename or a move.
+/// In an abridged file, a block with more lines than this is shortened. It keeps its first line, and the lines with a
+/// finding, a rename or a move.
 const MAX_UNABRIDGED_LINES: usize = 12;
 
 /// A piece of a file that the HTML page shows as a unit.
@@ -29,7 +29,7 @@ const MAX_UNABRIDGED_LINES: usize = 12;
 /// It is a paragraph, code block or table of upstream or of the port. A rewritten block and its replacement form one
 /// unit.
 pub struct Block {
-    /// How many of the port's sentences in the block are not shown as added, changed or renamed.
+    /// The number of the port's sentences in this block, apart from those shown as added, changed or renamed.
     carried: usize,
     /// The block's text. Empty if the block stands for unchanged text that was left out to keep the HTML page small.
     lines: Vec<Line>,
@@ -39,8 +39,8 @@ pub struct Block {
 /// line of code.
 #[derive(Default)]
 struct Line {
-    /// What kind of line this is in the port, such as `heading` or `code`, as [`Shapes::of`] encodes it. Empty if the
-    /// port starts no new line here. `upstream` holds the same for upstream.
+    /// The line's shape on each side, such as `heading` or `code`, as [`Shapes::of`] encodes it. A side's shape is
+    /// empty if that side starts no new line here.
     port: String,
     upstream: String,
     spans: Vec<Span>,
@@ -100,11 +100,10 @@ pub struct BlockBuilder<'a> {
     upstream: Side<'a>,
     port: Side<'a>,
     marked: &'a [Marked<'a>],
-    /// The moves of this file's upstream text, sorted. Each is the index of the first moved sentence in upstream, and
-    /// the id of the `moved` finding if the page should link to it.
+    /// One entry for each move of this file's upstream text, sorted. An entry holds the upstream index of the first
+    /// moved sentence, and the id of the `moved` finding to link to, if any.
     moves: Vec<(usize, Option<Id>)>,
-    /// The findings about this file's reworded or altered upstream sentences, by the index of their first sentence in
-    /// upstream.
+    /// This file's `reworded` and `altered` findings. The key is the index of the finding's first upstream sentence.
     rewordings: HashMap<usize, &'a Finding>,
     /// Caches the last comparison of an upstream block with a port block: the indices of the two blocks, and whether
     /// their Markdown source is equal.
@@ -117,8 +116,8 @@ pub struct BlockBuilder<'a> {
 impl<'a> BlockBuilder<'a> {
     /// Prepares to lay out an upstream document and its port for the HTML page.
     ///
-    /// `marked` holds the findings and renamed sentences to show in this file. `outgoing` holds the findings about
-    /// sentences of `upstream` that were moved or changed, whichever port file they are in.
+    /// `marked` holds the findings and renamed sentences to show in this file. `outgoing` holds the findings about the
+    /// moved or changed sentences of `upstream`, including those that went to another file.
     pub fn new(
         [upstream, port]: [&'a Document; 2],
         marked: &'a [Marked<'a>],
@@ -131,9 +130,8 @@ impl<'a> BlockBuilder<'a> {
         for &finding in outgoing {
             let Some(from) = &finding.upstream else { continue };
             if let Some(ends) = &finding.move_ends {
-                // Text also counts as moved if it stayed where it was and only its parent changed. In that case no
-                // paired sentence lies between its old and new position, and a link from one to the other would be
-                // useless.
+                // Text can count as moved just because its parent changed, such as the heading above it. Such text is
+                // still in the same place, so it needs no link to its new position.
                 let (file, left_at) = &ends.from;
                 let next_pair = pairs.get(pairs.partition_point(|it| it.port.start() < *left_at));
                 let gap = *left_at..next_pair.map_or(usize::MAX, |it| it.port.start());
@@ -148,10 +146,10 @@ impl<'a> BlockBuilder<'a> {
         Self { upstream, port, marked, moves, rewordings, last_compared: None, is_paired }
     }
 
-    /// Groups `entries`, the interleaved sentences of upstream and the port, into blocks such as paragraphs.
+    /// Groups the interleaved sentences of upstream and the port (`entries`) into blocks such as paragraphs.
     ///
-    /// Unless `whole` is set, a block with no finding, rename or move loses its text and keeps only a count of its
-    /// sentences. The port's headings always keep their text.
+    /// If `whole` is set, every block keeps its text. Otherwise only the port's headings do, and the blocks with a
+    /// finding, a rename or a move. The other blocks are reduced to a count of their sentences.
     pub fn build(mut self, entries: &[LayoutEntry], whole: bool) -> Vec<Block> {
         let mut groups =
             Vec::from_iter(entries.chunk_by(|before, entry| self.continues_block(before, entry)));
@@ -235,8 +233,8 @@ impl<'a> BlockBuilder<'a> {
         if whole || lines.len() <= MAX_UNABRIDGED_LINES { lines } else { abridged(lines) }
     }
 
-    /// Returns a line with no text yet, which records what `entry` starts in the port and in upstream, such as a
-    /// heading. Both records are empty if `entry` only continues the previous line.
+    /// Returns an empty line for `entry`, with its shape on each side filled in, such as a heading. Both shapes are
+    /// empty if `entry` continues the previous line.
     fn line_started_by(&self, entry: &LayoutEntry) -> Line {
         if let EntryKind::AboutFile(nth) = entry.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
@@ -280,8 +278,8 @@ impl<'a> BlockBuilder<'a> {
                     (Some(_), _) if !entry.upstream.is_empty() => {
                         inline_diff(upstream(), port(), flags)
                     }
-                    // The sentence has moved as well as changed, so `entry` has no upstream text. Use the text in
-                    // `from`.
+                    // The sentence has moved as well as changed, so `entry` has no upstream text. Take that text
+                    // from the old location (`from`).
                     (Some(from), _) => {
                         let runs = inline_diff(Styled::of_location(from), port(), flags);
                         runs.into_iter()
@@ -328,7 +326,7 @@ impl<'a> BlockBuilder<'a> {
         port.with_formatting_of(&self.upstream.styler.styled(entry.upstream.clone()))
     }
 
-    /// Builds the span for a sentence that upstream has at this `entry`, and the port has elsewhere.
+    /// Builds the span that shows a moved sentence at its old position.
     fn moved_away_span(&mut self, entry: &LayoutEntry) -> Span {
         let at = entry.upstream.start;
         let text = self.upstream.styler.styled(entry.upstream.clone());

@@ -36,11 +36,10 @@ struct PageFile<'a> {
     marked: Vec<Marked<'a>>,
     /// For each finding in `marked`, the id of its passage. `None` if the passage has no other finding.
     passages: Vec<Option<PassageId>>,
-    /// The label of the bar that counts this file in the verdicts chart. It is set only for bars such as "5 other
-    /// folders", whose files cannot be selected by a path.
+    /// The label of this file's bar in the verdicts chart. Set only if no path can select the bar's files, as with "5
+    /// other folders".
     bar: Option<&'a str>,
-    /// The findings about sentences of this file's upstream that were moved or changed, whichever port file they are
-    /// in.
+    /// The findings about this file's moved or changed upstream sentences, including those that went to another file.
     outgoing: Vec<&'a Finding>,
     is_abridged: bool,
 }

@@ -49,10 +49,10 @@ struct FindingFields<'a> {
 }
 
 impl<'a> Marking<'a> {
-    /// Builds the JSON for `marked`, which is a finding or a renamed sentence.
+    /// Builds the JSON for a finding or a renamed sentence.
     ///
     /// `passage` is set only if the finding shares its passage with others. `upstream` is the upstream path of the file
-    /// in which the page shows `marked`.
+    /// being shown.
     pub fn new(
         marked: Marked<'a>,
         passage: Option<PassageId>,

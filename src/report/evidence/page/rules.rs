@@ -41,8 +41,7 @@ pub fn render(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Markup {
     }
 }
 
-/// Renders the total number of renamed sentences, and explains why the counts of the single renames may not add up to
-/// it.
+/// Renders the total number of renamed sentences, and explains why the counts per rule may not add up to that total.
 fn how_renames_add_up(audit: &Audit) -> Markup {
     let sentences = audit.summary.sentences.of(Verdict::Renamed);
     let with_rules =
@@ -61,7 +60,7 @@ fn how_renames_add_up(audit: &Audit) -> Markup {
     }
 }
 
-/// Renders the box that the HTML page shows for a kind of finding that the gate allows without a reason.
+/// Renders the card for a kind of finding that needs no reason to pass the gate.
 fn allowed_kind_card(kind: Kind, audit: &Audit, keys: &Keys<'_>) -> Markup {
     let is_allowed = |it: &&Finding| it.kind == kind && !it.is_open() && it.reason.is_none();
     let mut findings = audit.findings.iter().filter(is_allowed).peekable();

@@ -32,23 +32,22 @@ pub const ONLY_PORT: Style = 1 << 9;
 pub const MOVED: Style = 1 << 10;
 /// The style bit for a changed word that affects the meaning: a negation, a word such as "must", or a number.
 const OPERATIVE: Style = 1 << 11;
-/// The style bit for a word that was changed or removed when its sentence moved. It is used where upstream had the
-/// sentence.
+/// The style bit for a changed or removed word of a moved sentence, shown at the sentence's old position.
 const LEFT_BEHIND: Style = 1 << 12;
-/// The style bit for the `> ` that shows that only upstream, or only the port, has a text in a block quote. The
-/// side-by-side view draws the quote itself instead.
+/// The style bit for a `> ` in a word diff. It shows that the text is in a block quote on only one side. The
+/// side-by-side view draws a real block quote instead.
 const QUOTE_MARK: Style = 1 << 13;
 
-/// The style bits that are only formatting, and so can differ even where upstream and the port have the same words.
+/// The style bits for formatting. They can differ even where upstream and the port have the same words.
 const FORMATTING: Style = CODE | STRONG | ITALIC | STRUCK;
-/// How far to shift a formatting bit left to say that upstream differs from the port in that formatting.
+/// A formatting bit, shifted left by this much, means "upstream differs here".
 ///
 /// Text that both sides have is stored once, with the port's formatting. For example, `STRONG << UPSTREAM_SHIFT` is set
 /// if the text is bold on only one side.
 const UPSTREAM_SHIFT: u32 = 14;
 
-/// The most bold or italic ranges, and the most links, to style in one sentence. Each needs a search of the text, so
-/// the limit keeps a huge sentence from being slow.
+/// A sentence gets styles for at most this many links, and this many bold or italic ranges. Each one needs a search of
+/// the text, so a huge sentence would otherwise be slow.
 const MAX_STYLED_PER_SENTENCE: usize = 200;
 
 /// Some text in one style.
@@ -159,8 +158,8 @@ fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     }
 }
 
-/// Styles the text between each pair of `~~` as struck out. If `text` has no `~~`, all of it is styled, because a
-/// sentence that is wholly struck out is stored without them.
+/// Strikes out the text between each pair of `~~`. If there is no `~~`, strikes out all of `text`: a fully struck-out
+/// sentence is stored without its `~~`.
 fn style_struck(text: &str, styles: &mut [Style]) {
     let marks = text.match_indices("~~").map(|(at, _)| at).filter(|&at| styles[at] & CODE == 0);
     let marks = Vec::from_iter(marks);
@@ -232,18 +231,18 @@ impl Styled {
         runs
     }
 
-    /// Records in the styles of this port text where `upstream` formats the bytes in `range` differently, such as bold
-    /// on only one side. See [`UPSTREAM_SHIFT`].
+    /// Marks the bytes in `range` that upstream formats differently, such as a word that is bold on only one side. See
+    /// [`UPSTREAM_SHIFT`].
     ///
-    /// In `upstream`, the same text begins at byte `start`.
+    /// `self` is the port's text. The same bytes begin at offset `start` in `upstream`.
     fn record_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
         for (own, other) in self.styles[range].iter_mut().zip(&upstream.styles[start..]) {
             *own |= ((*own ^ other) & FORMATTING) << UPSTREAM_SHIFT;
         }
     }
 
-    /// Records in the styles of this port text where `upstream` is formatted differently, such as bold on only one
-    /// side. Does nothing unless the two texts are equal.
+    /// Marks the parts of the port's text (`self`) that upstream formats differently, such as a word that is bold on
+    /// only one side. Does nothing if the two texts differ.
     pub fn with_formatting_of(mut self, upstream: &Self) -> Self {
         if self.text == upstream.text {
             self.record_formatting(0..self.text.len(), upstream, 0);
@@ -340,8 +339,10 @@ fn diff_by_cells(upstream: &Styled, port: &Styled) -> Vec<Segment> {
     (0..upstream_parts.len().max(port_parts.len())).map(segment).collect()
 }
 
-/// Diffs the two texts, and returns their equal and changed parts. Also updates their styles: in changed parts it shows
-/// hidden markup and highlights words such as "not", and in equal parts it records differences of formatting.
+/// Diffs the two texts, and returns their equal and changed parts.
+///
+/// Also updates the styles of both texts. In a changed part, hidden markup is revealed and words such as "not" are
+/// highlighted. In an equal part, differences in formatting are recorded.
 fn diff_segments(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Segment> {
     // If a table row has the same words in other columns, a word diff would show just a moved `|`. Compare such a row
     // cell by cell.
@@ -379,8 +380,8 @@ pub fn inline_diff(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Ve
     runs
 }
 
-/// Styles `upstream`, the old text of a sentence that was both moved and changed, for display at its old position. The
-/// words that differ from `port`, its new text, are highlighted.
+/// Styles the old text (`upstream`) of a moved and changed sentence, to be shown at its old position. Highlights the
+/// words that differ from the new text (`port`).
 pub fn moved_away(mut upstream: Styled, mut port: Styled, flags: &[Flag]) -> Vec<Run> {
     let mut runs = Vec::new();
     for segment in diff_segments(&mut upstream, &mut port, flags) {
