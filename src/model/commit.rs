@@ -18,15 +18,15 @@ pub struct Commit {
     /// The hash of the commit that merged the pull request, and the pull request's title.
     #[serde(skip)]
     pub merge: Option<(String, String)>,
-    /// The text of each file before and after this commit, by path. The texts are loaded only for files that several
-    /// commits of the sync touch, and are otherwise usually empty.
+    /// The text of each file before and after this commit, by path. A file's texts are usually empty. They are loaded
+    /// if several commits of the sync touch the file.
     #[serde(skip)]
     pub texts: BTreeMap<String, [String; 2]>,
 }
 
 impl Commit {
-    /// Whether `typed`, which the user entered, refers to this commit. It may be the start of the commit's hash, the
-    /// start of the hash of the commit that merged it, or its pull request, such as `#12`.
+    /// Whether the user's input (`typed`) names this commit. The input may be a pull request such as `#12`, or the
+    /// start of a hash. Both the commit's own hash and that of its merge commit count.
     pub fn is_named(&self, typed: &str) -> bool {
         /// The shortest abbreviated hash that git accepts.
         const SHORTEST: usize = 4;

@@ -13,7 +13,7 @@ const BOM: &[u8] = "\u{FEFF}".as_bytes();
 /// How many bytes of a file are read and hashed at a time.
 const CHUNK_BYTES: u64 = 1 << 16;
 
-/// The most bytes of an incomplete UTF-8 character that a chunk of a file can end with. A whole one has up to four.
+/// A chunk may end in the middle of a UTF-8 character. At most this many of the character's bytes are then left over.
 const MAX_PARTIAL_CHAR_BYTES: usize = 3;
 
 /// The SHA-256 of a file. Text is hashed with LF line ends and without a byte order mark.

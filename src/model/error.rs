@@ -35,7 +35,7 @@ impl Error {
         self
     }
 
-    /// Collects all the values or, if any result failed, all the problems, so that one run reports
+    /// Returns all the values if every result is `Ok`. Otherwise returns all the problems, so that one run reports
     /// every mistake.
     pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let results = results.into_iter();

@@ -26,7 +26,7 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
-/// Whether `path` is `folder` or lies in it. Unlike [`below`], this knows that `.` does not hold `../a`.
+/// Whether `path` equals `folder` or is inside it. `../a` is not inside `.` here, although [`below`] accepts it.
 pub fn holds(folder: &str, path: &str) -> bool {
     below(folder, path).is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
 }
@@ -54,7 +54,7 @@ pub fn tidy(path: &str) -> String {
     let mut tidy = String::with_capacity(path.len());
     tidy.extend(path.starts_with('/').then_some('/'));
     let root = tidy.len();
-    // How many components at the end of `tidy` a following `..` can remove.
+    // The number of names at the end of `tidy`. A later `..` can remove each of them.
     let mut names = 0;
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && names > 0 {

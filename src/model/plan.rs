@@ -18,8 +18,7 @@ pub enum Premise {
     Unchanged(File),
     /// No file or folder exists at this path.
     Absent(String),
-    /// The file whose path is the first string still contains exactly the second string. A missing file counts as
-    /// empty.
+    /// Holds a path and a text. The file at that path still has exactly that text. A missing file counts as empty.
     Text(String, String),
 }
 
@@ -51,8 +50,8 @@ impl Plan {
         self.edits.push((path.into(), edit));
     }
 
-    /// Adds an edit that writes `new` to `path`, unless `new` equals `old`, the file's current text. If `old` is given,
-    /// the plan applies only while the file still has that text.
+    /// Adds an edit that changes the text at `path` from `old` to `new`. Adds nothing if the two are equal. If `old` is
+    /// given, the plan applies only while the file still has that text.
     pub fn update(&mut self, path: impl Into<String>, old: Option<&str>, new: String) {
         if old != Some(&new) {
             let path = path.into();

@@ -44,7 +44,8 @@ vocabulary! {
         FileDropped = "file-dropped",
         /// A file of the port has no counterpart upstream.
         FileAdded = "file-added",
-        /// The port has an upstream file at a path that the config does not map it to. The two were paired by content.
+        /// The port has an upstream file, but not at the path that the config expects. The files were paired by
+        /// content.
         FileMoved = "file-moved",
         /// A file that is not Markdown differs between upstream and the port.
         FileChanged = "file-changed",
@@ -72,7 +73,7 @@ vocabulary! {
         ConflictMarker = "conflict-marker",
         /// A rename in the config has the placeholder reason `backlog`, so it still needs a real one.
         Rename = "rename",
-        /// A row of the decisions file matches no finding, or the term that a rename replaces is nowhere upstream.
+        /// A row of the decisions file matches no finding, or a rename's old term appears nowhere upstream.
         Stale = "stale",
     }
 }
@@ -193,8 +194,8 @@ impl Kind {
             || matches!(self, FileDropped | FileAdded | FileMoved | FileChanged | FileMode)
     }
 
-    /// Whether a row that accepts a whole file also explains findings of this kind in it. Such a row records only
-    /// digests of the file's content, so it covers neither a changed file mode nor a lint.
+    /// Whether a row for a whole file covers findings of this kind. Such a row records only digests of the content, so
+    /// it does not cover lints or a changed file mode.
     pub fn is_content(self) -> bool {
         self.is_difference() && self != Self::FileMode
     }
@@ -209,7 +210,7 @@ impl Kind {
         self.is_wording() || self == Self::Moved
     }
 
-    /// Returns the kind by which rows are matched with findings. `altered` becomes `reworded`, so one row fits both.
+    /// Returns the kind to use when matching a row to a finding. `altered` counts as `reworded`, so a row fits either.
     pub fn row_kind(self) -> Self {
         if self == Self::Altered { Self::Reworded } else { self }
     }
