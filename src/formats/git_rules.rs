@@ -10,9 +10,9 @@ pub struct GitRule {
     attributes: &'static str,
 }
 
-/// Adds `merge=union` for the `decisions` file to `text`, the content of `parity/.gitattributes`. A git merge then
-/// keeps the rows of both branches. Nothing is added for a file outside `parity/`, or with unusual characters in its
-/// name.
+/// Adds a `merge=union` line for the decisions file, so that a git merge keeps the rows of both branches. `text` is the
+/// content of `parity/.gitattributes`. Adds nothing if the decisions file is outside `parity/`, or has unusual
+/// characters in its name.
 pub fn with_union(text: Option<String>, decisions: &str) -> Option<String> {
     let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
     let Some(name) = path::below(PARITY, decisions).filter(is_plain) else { return text };

@@ -83,7 +83,7 @@ impl History {
         let cells: Vec<_> =
             cells.map(|(name, value)| (name, cell::write(value, Holds::Words))).collect();
         let delimiter = char::from(self.delimiter);
-        // A column that someone added keeps what they wrote in it.
+        // Keep the existing values in any columns that the user added.
         let line = self.columns.iter().enumerate().map(|(position, column)| {
             let existing =
                 old.as_ref().and_then(|cells| cells.get(position)).map_or("", |cell| cell);

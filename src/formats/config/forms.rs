@@ -21,8 +21,8 @@ pub fn other_forms(from: &str, to: &str) -> Vec<(String, String)> {
     forms.split_off(1)
 }
 
-/// Corrects "a" or "an" before `term` in `text`, if it would be wrong before `to`: "a tool" becomes "an agent".
-/// Returns the range from the article to the end of the term, and its replacement.
+/// Corrects the article before a renamed term: "a tool" becomes "an agent". The term is `text[term]`, and `to` replaces
+/// it. Returns one edit that covers both the article and the term, or `None` if there is nothing to correct.
 pub fn with_article(text: &str, term: &Range<usize>, to: &str) -> Option<(Range<usize>, String)> {
     let before = text[..term.start].trim_end_matches(['[', '(', '"', '\'']).strip_suffix(' ')?;
     let rest = before.trim_end_matches(|c: char| c.is_ascii_alphabetic());

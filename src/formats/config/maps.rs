@@ -61,8 +61,8 @@ impl Maps {
         Self(vec![Map::new(upstream, port)])
     }
 
-    /// Finds the map with the longest upstream path that contains the path `upstream`. Returns the map's index, the
-    /// map, and the rest of `upstream` below the map's path.
+    /// Finds the map that covers a path of upstream. If several do, the most specific one wins. Returns the map's
+    /// index, the map, and the rest of the path: `a.md` for the path `kit/a.md` and a map of `kit`.
     fn covering<'a>(&self, upstream: &'a str) -> Option<(usize, &Map, &'a str)> {
         let all = self.0.iter().enumerate();
         let covering =
@@ -94,8 +94,8 @@ impl Maps {
         Some(renamed.filter(is_inside).unwrap_or(plain))
     }
 
-    /// Returns a sort key that decides between upstream files that map to the same port path. The file whose map has
-    /// the deepest port path sorts first, and then the file whose map is earliest in the config.
+    /// Returns a sort key for choosing between upstream files that map to the same port path. The map with the deepest
+    /// port path wins. In a tie, the earlier map in the config wins.
     pub(crate) fn precedence(&self, upstream: &str) -> Option<(Reverse<usize>, usize)> {
         let depth = |map: &Map| if map.port == "." { 0 } else { map.port.split('/').count() };
         self.covering(upstream).map(|(nth, map, _)| (Reverse(depth(map)), nth))
@@ -108,7 +108,7 @@ impl Maps {
     }
 }
 
-/// Applies `rules` to `path`, skipping matches that lie wholly in its first `fixed` bytes. `None` if no match is left.
+/// Applies the renames to `path`, ignoring any match that lies within `path[..fixed]`. `None` if nothing else matches.
 fn with_renames<'r>(
     path: &str,
     rules: impl Iterator<Item = &'r Rename>,

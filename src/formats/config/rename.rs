@@ -252,8 +252,8 @@ impl Rename {
     }
 }
 
-/// Returns the replacement for the match of `from` at `range` of `text`: `to`, with a pattern's groups filled in.
-/// `None` if filling them in gives a blank text.
+/// Returns the replacement for the match at `text[range]`. For a literal term, that is just `to`. For a pattern, groups
+/// such as `$1` are filled in, and a blank result gives `None`.
 fn expanded<'r>(
     from: &Term,
     to: &'r str,
@@ -289,8 +289,8 @@ fn is_already_renamed(text: &str, range: &Range<usize>, to: &str) -> bool {
         })
 }
 
-/// Returns `to` if every group that `to` refers to, such as `$1`, exists in `pattern`. A missing group would silently
-/// expand to nothing.
+/// Checks that the replacement (`to`) uses only groups that the pattern has, and returns the replacement. Otherwise a
+/// mistyped `$2` would silently expand to nothing.
 fn check_groups(pattern: &Regex, to: String) -> Result<String, String> {
     let is_group = |name: &str| match name.parse::<usize>() {
         Ok(number) => number < pattern.captures_len(),

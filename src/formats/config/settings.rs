@@ -173,8 +173,7 @@ pub struct Lint {
     pub links: bool,
     /// Whether to check that each `SKILL.md` has a valid name and description.
     pub skills: bool,
-    /// The faults in a `SKILL.md`, such as a missing `name`, that the host accepts and the `skills` lint therefore
-    /// allows.
+    /// The faults that the `skills` lint allows because the host accepts them, such as a missing `name`.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub skills_allow: Vec<SkillAllowance>,
     /// Front matter fields that the host does not support.

@@ -98,8 +98,8 @@ impl Term {
         })
     }
 
-    /// Whether the match at `found` is void because the pattern's group named `not` took part in it.
-    /// That group replaces negative lookahead, which `regex` lacks: `kit(?<not>-cli)?` skips `kit-cli`.
+    /// Whether to skip this match, because the pattern's `(?<not>...)` group matched too. The `regex` crate has no
+    /// negative lookahead, so users write this group instead: `kit(?<not>-cli)?` finds `kit`, but skips `kit-cli`.
     fn is_excepted(&self, text: &str, found: &Range<usize>) -> bool {
         let Self::Pattern(pattern) = self else { return false };
         pattern.capture_names().any(|name| name == Some("not"))
@@ -205,8 +205,8 @@ impl fmt::Display for Term {
     }
 }
 
-/// Normalises a term that was `typed` in the config, so that it can match the normalised text of a sentence. Paired
-/// backticks are removed, since users often type them around code.
+/// Normalises a term from the config in the same way as a sentence's text, so that the two can match. Also removes
+/// paired backticks, since users often type them around code.
 pub(super) fn as_in_a_sentence(typed: &str) -> String {
     let is_paired = typed.matches('`').count().is_multiple_of(2);
     canonical(&if is_paired { typed.replace('`', "") } else { typed.to_owned() })

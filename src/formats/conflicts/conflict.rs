@@ -24,7 +24,7 @@ pub struct Conflict {
     pub base: Base,
 }
 
-/// How the older upstream that the port still follows differs from the pinned upstream, for one conflict.
+/// In a conflict, the port still follows an older upstream. This says how that version differs from the pinned one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Base {
@@ -32,8 +32,8 @@ pub enum Base {
     Text(Vec<Hunk>),
     /// The older upstream, which the port still follows, lacks the file or folder.
     Nothing,
-    /// The older upstream has a different version of the whole file. The string is its text, or empty if it is not
-    /// text. The pinned upstream may lack the file.
+    /// The whole file differs, or the pinned upstream lacks it. Holds the older upstream's text of the file, or an
+    /// empty string for a binary file.
     File(String),
     /// Upstream has moved the file, and the port has not. The string is the path to which the port's file would move.
     Path(String),
@@ -65,15 +65,15 @@ impl Conflict {
     }
 }
 
-/// Returns the base text, by undoing the hunks of `conflicts` in the upstream text `pinned`. `Conflict::fits` must be
-/// true for each conflict.
+/// Rebuilds the base text: starts from the pinned upstream text, and undoes each conflict's hunks. The caller must
+/// check `Conflict::fits` for each conflict first.
 pub fn reverted<'a>(pinned: &str, conflicts: impl IntoIterator<Item = &'a Conflict>) -> String {
     let mut hunks = Vec::from_iter(conflicts.into_iter().flat_map(Conflict::hunks));
     hunks.sort_by_key(|hunk| hunk.at);
     let mut text = String::new();
     let mut done = 0;
-    // Two hunks can overlap. If neighbouring upstream texts are in two different files of the port, the hunks of both
-    // include the whitespace between those texts.
+    // Hunks can overlap. Say that the port keeps two neighbouring upstream sentences in different files. Each sentence
+    // then gets a hunk, and both hunks include the whitespace between the sentences.
     for Hunk { at, new, old } in hunks {
         text.extend([&pinned[done.min(*at)..*at], old]);
         done = done.max(at + new.len());

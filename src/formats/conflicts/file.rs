@@ -25,8 +25,8 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The conflicts in `parity/conflicts.toml`. A conflict is unresolved as long as its id is in the reason of a rename,
-/// or of a row that matches a finding.
+/// The conflicts in `parity/conflicts.toml`. A conflict stays open while a rename or a row cites its id, as in
+/// `TODO: resolve ID`. A row counts only if it matches a finding.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,
@@ -35,8 +35,8 @@ pub struct Conflicts {
 }
 
 impl Conflicts {
-    /// Parses the `text` of `parity/conflicts.toml`, if that file exists. `upstream_of` gives the pinned upstream file
-    /// for a port path, and is needed only to convert a file with `format = 1`.
+    /// Parses `parity/conflicts.toml`. `text` is `None` if that file does not exist. `upstream_of` looks up the pinned
+    /// upstream file for a port path. Only the conversion from `format = 1` calls it.
     pub fn parse<'a>(
         text: Option<String>,
         upstream_of: impl Fn(&str) -> Option<&'a File>,

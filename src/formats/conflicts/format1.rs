@@ -78,8 +78,8 @@ pub fn read<'a>(
     from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
 }
 
-/// Converts the patch `stored` to a hunk of the upstream text `pinned`. Of the possible positions, picks the one whose
-/// surrounding text best matches the port's text that was saved with the patch.
+/// Converts a stored patch to a hunk of the pinned upstream text. The patch may fit in several positions. It was saved
+/// with the port's text around it, so the position with the most similar surroundings wins.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
     /// How many letters and digits are compared before and after each possible position of the patch.

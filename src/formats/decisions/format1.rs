@@ -14,7 +14,8 @@ use crate::text::{Container, Document, LoadedFile, Medium, Role, Sentence};
 
 /// Converts a row that release 0.1.0 wrote to the current format. A current row passes through unchanged.
 pub fn migrated(mut row: Row) -> Row {
-    // In 0.1.0, a conflict's row has an empty reason, and the earlier reason unquoted in `ref`, after `was: `.
+    // Release 0.1.0 left the reason of a conflict's row empty. It kept the earlier reason in the `ref` cell, with no
+    // quotes: `was: Ours`.
     if row.reason.text.is_empty()
         && let Some(refs) = row.reason.refs.as_ref().and_then(|refs| refs.strip_prefix("was: "))
         && !refs.starts_with('"')
@@ -69,9 +70,8 @@ pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` holds the digests that release 0.1.0 computed for `files`.
-/// Always false unless a file is Markdown, a symbolic link or a Git LFS pointer, since all other files have the same
-/// digest in the current format.
+/// Whether `cell` holds the digests that release 0.1.0 computed for `files`. The two formats differ only for Markdown
+/// files, symbolic links and Git LFS pointers. If `files` has none of those, returns false.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =

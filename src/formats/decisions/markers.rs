@@ -46,8 +46,8 @@ pub fn both_sides(text: &str) -> String {
     merged
 }
 
-/// Returns the rows to keep from one git conflict, whose `sides` are ours, the common ancestor and theirs. Equal rows
-/// are counted and not deduplicated, because a finding that occurs twice needs two equal rows.
+/// Returns the rows to keep from one git conflict. `sides` holds our lines, the common ancestor's, and theirs.
+/// Duplicates matter: a finding that occurs twice needs two equal rows.
 fn rows_to_keep<'a>(sides: &[Vec<&'a str>; 3]) -> Vec<&'a str> {
     let mut counts = HashMap::<_, [usize; 3]>::default();
     for (side, lines) in sides.iter().enumerate() {

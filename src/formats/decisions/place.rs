@@ -14,7 +14,8 @@ vocabulary! {
     Clause {
         /// The headings, lead-ins and list items above the sentence, outermost first.
         Under = "under",
-        /// The list item, table row or front matter field that the sentence is in, if that has other sentences too.
+        /// The list item, table row or front matter field that holds the sentence. It is left out if the item has no
+        /// other sentence.
         Item = "in the item",
         /// The tags and directives that enclose the sentence, such as `<rule>`.
         Inside = "inside",
@@ -28,12 +29,13 @@ vocabulary! {
         Then = "then",
         /// The last carried sentence before this one.
         After = "after",
-        /// The sentence right before this one under the same parent, if that earlier sentence exists only in the port.
+        /// The added sentence right before this one, under the same parent. It shows when added sentences are
+        /// reordered.
         Behind = "behind",
         /// For a heading or another parent, the last carried sentence under it.
         Over = "over",
-        /// Says `at the top level` if the sentence has no heading above it, or `at the start` if no carried sentence
-        /// comes before it. It also tells apart several sentences that start with the same words.
+        /// Reads `at the top level` if no heading is above the sentence, or `at the start` if no carried sentence
+        /// precedes it. If an earlier sentence starts with the same words, this part says which of them is meant.
         At = "at",
     }
 }
@@ -73,7 +75,8 @@ impl Place {
         clauses.find_map(|text| text.trim_start().strip_prefix(clause.name())?.strip_prefix(' '))
     }
 
-    /// Whether this place and `other` have the same text in each of the parts `clauses`, such as their `under` parts.
+    /// Whether this place and `other` agree in the given parts. For example, `[Clause::Under]` compares only their
+    /// `under` parts.
     pub fn agrees(&self, other: &Self, clauses: &[Clause]) -> bool {
         clauses.iter().all(|&clause| self.get(clause) == other.get(clause))
     }

@@ -1,4 +1,4 @@
-//! Parses the decisions file. A line that is neither a valid row nor clearly something else is an error.
+//! Parses the decisions file. Skips blank lines, comments and repeated headers, and reports each invalid row.
 
 use std::borrow::Cow;
 
@@ -205,8 +205,8 @@ fn row(
         refs =
             [&*refs, &free_text(WHERE)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
     }
-    // Braces are common in file names. So `{a,b}` alone makes the `file` cell a glob only if the row is a waiver
-    // anyway, through a `*` in its `kind`, `upstream` or `port` cell.
+    // Braces are common in file names, so `{a,b}` in the `file` cell is normally literal. It makes a glob only when the
+    // `kind`, `upstream` or `port` cell is `*`, since the row is then a waiver anyway.
     let is_waiver =
         matches!(kind, KindCell::Any) || text(UPSTREAM).is_none() || text(PORT).is_none();
     let is_glob = !is_literal && (Glob::is_pattern(&file) || is_waiver && Glob::has_choice(&file));

@@ -65,8 +65,8 @@ impl Reason {
         self.conflicts().next().is_some()
     }
 
-    /// Returns this reason with `old` kept in its `ref` cell as `was: "..."`, along with the `was:` reasons of `old`.
-    /// Duplicates are skipped, and so are reasons that say only `TODO`, `backlog` or the like.
+    /// Returns this reason with `old` added to the `ref` cell as `was: "..."`. The `was:` entries of `old` are added
+    /// too. Skips duplicates, and reasons that say only `TODO`, `backlog` or the like.
     pub fn with_earlier(&self, old: &Self) -> Self {
         let mut earlier: Vec<_> = self.earlier().collect();
         let known = earlier.len();
@@ -98,8 +98,8 @@ impl Reason {
         self.reworded(&Self::new(&self.text, Some(&refs.join("; "))))
     }
 
-    /// Returns this reason with the text of `new`, and with the references of `new` if there are any. Replaced reasons
-    /// that the `ref` cell keeps as `was: "..."` stay.
+    /// Returns this reason with its text taken from `new`. If `new` has references, they replace the present ones. The
+    /// `was: "..."` entries in the `ref` cell are kept.
     pub fn reworded(&self, new: &Self) -> Self {
         match new.refs {
             Some(_) => self.earlier().fold(new.clone(), |reason, old| reason.with_earlier(&old)),
@@ -107,8 +107,8 @@ impl Reason {
         }
     }
 
-    /// Returns the first reason that the `ref` cell keeps as `was: "..."` and that is not a placeholder such as `TODO`.
-    /// The current reason and the other `was:` reasons move into the `ref` cell of the result.
+    /// Brings back a replaced reason: the first `was: "..."` entry in the `ref` cell, skipping placeholders such as
+    /// `TODO`. The current reason becomes a `was:` entry, and the other entries are kept.
     pub fn restored(&self) -> Option<Self> {
         Some(self.earlier().find(|old| !is_placeholder(&old.text))?.with_earlier(self))
     }

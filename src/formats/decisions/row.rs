@@ -61,7 +61,7 @@ pub enum Scope {
 /// The conditions that a finding must meet for a waiver to cover it. `None` matches anything, and is written `*`.
 #[derive(Debug, Clone)]
 pub struct Waiver {
-    /// The glob that the finding's file must match. `None` if the row names one path, which the file must then have.
+    /// The glob that the finding's file must match. `None` if the waiver is for one exact path.
     pub glob: Option<Glob>,
     /// The kind that the finding must have. `None` matches any kind.
     pub kind: Option<Kind>,
@@ -83,8 +83,8 @@ pub struct Key<'a> {
 }
 
 impl Key<'_> {
-    /// Whether this key lacks a value that findings of its kind have: the place of a sentence, or the digest of an
-    /// added or changed file.
+    /// Whether an expected value is missing from this key. A finding about a sentence should have a place, and one
+    /// about an added or changed file should have a digest.
     pub fn is_incomplete(&self) -> bool {
         match self.kind {
             Kind::FileAdded => self.port.is_empty(),

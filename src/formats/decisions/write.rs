@@ -101,8 +101,8 @@ impl Decisions {
         rows.map(line).collect()
     }
 
-    /// Returns the cells of the existing row on `line`, or empty cells if there is none. A row that replaces it starts
-    /// from these cells, and so keeps the values in columns that the user added.
+    /// Returns the cells of the row on `line`, or empty cells if no row is there. A replacement row starts from these
+    /// cells, so the user's own columns keep their values.
     fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
         let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
             Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)
@@ -136,8 +136,8 @@ fn cells(row: &Row) -> [Cow<'_, str>; COLUMNS.len()] {
     let mut port = cell::write(port, Holds::Text);
     if let Scope::Waiver(waiver) = &row.scope {
         if waiver.glob.is_some() {
-            // A first character such as `#` or `=` must be escaped. The usual leading `'` would make the glob a literal
-            // path, so use `./` instead.
+            // A glob that starts with `#`, `=` or the like needs escaping. The usual `'` in front would turn the glob
+            // into a literal path, so put `./` in front instead.
             let prefix =
                 if cell::write(&row.file, Holds::Words).starts_with('\'') && row.file != "*" {
                     "./"
