@@ -199,8 +199,8 @@ impl Writer<'_> {
         let steps: Vec<Result<_>> = plan.edits.par_iter().enumerate().map(step).collect();
         // Report only the first error, since one cause, such as a full disk, may fail every step.
         let steps = steps.into_iter().collect::<Result<_>>()?;
-        // Check that the plan's input files are unchanged only after the steps have recorded their digests. A user's
-        // edit before that is caught here, and a later edit is caught by `finish`, through those digests.
+        // The order matters: first the steps record each file's digest, and then we check that the plan's input files
+        // are unchanged. This check catches a user's earlier edit, and `finish` uses the digests to catch a later one.
         self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
         let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;
@@ -208,8 +208,8 @@ impl Writer<'_> {
         Ok(journal)
     }
 
-    /// Carries out the steps of `journal`, by moving the new files from `parity/.pending` into place. A step whose file
-    /// is gone from there is done already, so this can resume after a crash.
+    /// Carries out the journal's steps, by moving the new files from `parity/.pending` into place. This can resume
+    /// after a crash: if a step's file has left `parity/.pending`, the step is done already.
     fn finish(&self, journal: &Journal) -> Result<()> {
         for (nth, step) in journal.steps.iter().enumerate() {
             let staged = self.staged(nth);

@@ -18,8 +18,8 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
     // If a `[[map]]` names a single file and the port lacks it, that is a finding, not an error in the config.
     let is_drift =
         |map: &&Map| workspace.locate(&map.upstream).is_file() && !workspace.has(&map.port);
-    // A `[[map]]` whose folder is gone from a pinned upstream is not an error in the config, if there are other maps.
-    // The port's folder must then be gone too, or have rows in the decisions file.
+    // A pinned upstream may have dropped a mapped folder. Allow the leftover `[[map]]` if the config has other maps,
+    // and the port's folder is either gone too or has rows in the decisions file.
     let is_left_over = |map: &&Map| {
         let is_pinned =
             snapshot.lock.0.keys().any(|it| path::holds(&lock::folder(it), &map.upstream));

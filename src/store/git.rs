@@ -60,8 +60,8 @@ impl Repository {
         }
     }
 
-    /// Returns the repository at `folder`, set to use the index that is being committed. `None` unless a commit hook of
-    /// that repository is running. `git commit PATH` and `git commit -a` use a temporary index, not the usual one.
+    /// In a commit hook, opens the repository at `folder` with the index that is being committed. This matters because
+    /// `git commit PATH` and `git commit -a` use a temporary index. `None` outside a commit hook of this repository.
     pub fn committing(folder: &Path) -> Option<Self> {
         let index = std::env::var("GIT_INDEX_FILE").ok()?;
         let mut repository = Self::local(folder);

@@ -9,8 +9,8 @@ use super::log::{self, Merges};
 use crate::formats::merge_message;
 use crate::model::{Commit, FileChange, Result, Revision, path};
 
-/// Lists the commits after `old` and up to `new` that change upstream's files, oldest first. `folders` holds the path
-/// of upstream's folder in the repository, first at `new` and then at `old`.
+/// Lists the commits in `old..new` that change upstream's files, oldest first. Upstream's folder may have moved in the
+/// repository, so `folders` holds its new path and then its old path.
 pub fn log(
     repository: &Repository,
     [old, new]: [&str; 2],
@@ -60,8 +60,8 @@ fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     files
 }
 
-/// Reads every version of each file that occurs more than once in `changes`, and returns the texts by git object id.
-/// The texts show which commit changed a sentence. A file that only one commit changed needs none.
+/// Reads every version of the files that several commits changed, to find out which commit changed a sentence. If only
+/// one commit changed a file, the answer is known already. Returns the texts by git object id.
 fn read_texts<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = (&'a &'a str, &'a [Option<&'a str>; 2])>,
@@ -95,8 +95,8 @@ fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut pending = revisions.last().map_or_else(Vec::new, |tip| first_parents(&tip.id, &unseen));
     while let Some(revision) = pending.pop() {
         let Some((number, title)) = merge_message::pull_request(&revision.message) else {
-            // After a `git pull`, the second parent may be the real main line, so search every parent for pull
-            // requests.
+            // Search every parent for pull requests. In a merge made by `git pull`, the main line may be the second
+            // parent.
             unseen.remove(&*revision.id);
             pending.extend(revision.parents.iter().flat_map(|it| first_parents(it, &unseen)));
             continue;

@@ -20,8 +20,8 @@ pub struct Ignores {
     /// Why git ignores this folder as a whole, if it does. Only the tracked files in such a folder are listed.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// The patterns that ignore the folder in which the listing started, or a folder above that. They are not applied,
-    /// since the user asked for that folder.
+    /// The patterns that are turned off because the user asked to list an ignored folder. They match that folder, or
+    /// one above it.
     overruled: Vec<String>,
 }
 
@@ -97,8 +97,8 @@ impl Ignores {
         self
     }
 
-    /// Decides whether git ignores `entry`, and returns `Err` with the cause if so. Otherwise returns the rules that
-    /// apply inside `entry` if it is a folder, and `None` if it is a file.
+    /// Decides whether git ignores `entry`. An ignored entry gives `Err` with the cause. Any other file gives
+    /// `Ok(None)`, and any other folder gives the rules that apply inside it.
     pub fn judge(&self, entry: &Entry) -> Result<Option<Self>, Cause> {
         let is_dir = entry.kind.is_dir();
         if self.innermost.is_none() && self.checkout.is_none() && !is_dir {
@@ -116,7 +116,7 @@ impl Ignores {
         self.matching(&self.folder.join(path), is_dir).is_some()
     }
 
-    /// Whether git ignores the folder for which `Ignores::above` collected these rules.
+    /// Whether git ignores the starting folder: the one that was passed to `Ignores::above`.
     pub fn starts_ignored(&self) -> bool {
         !self.overruled.is_empty()
     }

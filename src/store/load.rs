@@ -149,8 +149,8 @@ struct Listing {
     ignored: Ignored,
 }
 
-/// Lists the files of upstream and of the port. `own` are the tool's own paths, such as `parity/`, which are skipped
-/// unless a `[[map]]` names them.
+/// Lists the files of upstream and of the port. Skips the tool's own paths (`own`), such as `parity/`, unless a
+/// `[[map]]` names them.
 fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result<Listing> {
     let [upstream, port] = Side::both(&snapshot.config, own);
     let (upstream, port) = rayon::join(
@@ -170,8 +170,8 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result
     Ok(Listing { upstream, port, ignored: Ignored { paths, rules: rules.collect() } })
 }
 
-/// Adds the files under each of `roots` to `walked`. A root is skipped if `walked` has files below it already, as it
-/// does after a folder that contains the root was listed.
+/// Lists the files under each root, and adds them to `walked`. Skips a root whose files are there already: after
+/// listing `port`, there is no need to list `port/skills`.
 fn walk_roots<'a>(
     workspace: &Workspace,
     roots: impl Iterator<Item = &'a str>,
@@ -188,8 +188,8 @@ fn walk_roots<'a>(
     walked
 }
 
-/// For each folder of `outer` that contains `inner`, returns the path of `inner` spelled as that folder plus the rest.
-/// Canonical paths are compared, so symbolic links and `..` make no difference.
+/// Returns a path to `inner` through each outer folder that contains it. For example, if the folder `link` is a
+/// symbolic link to `port`, then `port/docs` gives `link/docs`.
 fn inside<'a>(
     workspace: &Workspace,
     outer: impl Iterator<Item = &'a str>,

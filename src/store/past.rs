@@ -36,9 +36,8 @@ impl Workspace {
         })
     }
 
-    /// Loads the workspace as it was at `commit`, which may also be the id of a git tree. `None` if it had no config
-    /// then. Upstream files that were not committed are fetched, or taken from `now`, the snapshot of the present
-    /// workspace.
+    /// Loads the workspace as it was at `commit`, or returns `None` if that commit has no config. The id of a git tree
+    /// works too. If the commit lacks upstream's files, they are fetched or taken from the present snapshot (`now`).
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
         let repository = Arc::new(Repository::local(self.root()));
         let Some(config) = repository.files(commit, &[CONFIG.to_owned()])?.pop() else {

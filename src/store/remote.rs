@@ -86,9 +86,9 @@ fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
     Ok(Repository::temporary(folder, workspace, git.settings))
 }
 
-/// Returns, as environment variables, git's connection settings that apply in `workspace` but not in the folder
-/// `elsewhere`. An example is the HTTP header with which a CI job signs in. Global settings are left out, or they would
-/// apply twice.
+/// Returns the workspace's own git connection settings as environment variables, such as the HTTP header that signs a
+/// CI job in. Settings that also apply in another folder (`elsewhere`) are global. They are left out, or git would
+/// apply them twice.
 fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     let [own, common] = [workspace, elsewhere].map(|folder| {
         Repository::local(folder)

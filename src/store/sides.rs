@@ -8,8 +8,7 @@ pub struct Side<'a> {
     /// The paths that the config's `[[map]]` tables give for this side (upstream or the port). The side's files are at
     /// or below them.
     pub roots: Vec<&'a str>,
-    /// The mapped paths of the other side: the port's if this is upstream, and the reverse. If one lies inside a path
-    /// of `roots`, its files are skipped.
+    /// The other side's `roots`. If one is nested inside a root of this side, its files are skipped.
     pub others: Vec<&'a str>,
     /// The tool's own paths, such as `parity/`. If one lies inside a path of `roots`, its files are skipped.
     pub own: Vec<&'a str>,
@@ -27,8 +26,8 @@ impl<'a> Side<'a> {
         ]
     }
 
-    /// Whether `file` belongs to this side: it is at or below a path of `roots`, and not in a part of that path which
-    /// `others` or `own` names.
+    /// Whether `file` belongs to this side. It must be at or below one of `roots`. Paths from `others` and `own` that
+    /// are nested in that root are left out: a port at `.` does not include `parity/`.
     pub fn has(&self, file: &str) -> bool {
         let is_passed_over = |root: &str| {
             let mut skips = self.others.iter().chain(&self.own);

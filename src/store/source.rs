@@ -48,8 +48,8 @@ pub struct Fetched {
 }
 
 impl Workspace {
-    /// Converts upstream's URL or path, as `typed` in the folder `here`, to the form that the lock file records. There,
-    /// a relative path starts at the workspace's root.
+    /// Converts a URL or path that the user typed to the form that the lock file records. A relative path starts at the
+    /// folder `here` when typed, but at the workspace's root in the lock file.
     pub(crate) fn origin(&self, here: &Path, typed: &str) -> String {
         let is_relative = Path::new(typed).is_relative() && here.join(typed).is_dir();
         if is_relative { self.path_from(here, typed) } else { typed.to_owned() }
@@ -129,8 +129,8 @@ impl Workspace {
         })
     }
 
-    /// If `origin` is a local clone, and one of its git remotes has the fetched commit, records that remote in
-    /// `fetched` instead of the clone. Other people can then check the pinned files and sync too.
+    /// Records a local clone's git remote as the origin in `fetched`, so that other people can check the pinned files
+    /// and sync too. Does nothing if no remote has the fetched commit, or if `origin` is not a local clone.
     pub(crate) fn prefer_remote(&self, origin: &Origin, fetched: &mut Fetched) {
         let Some(tip) = origin.git.as_ref().filter(|_| !is_remote(&origin.name)) else { return };
         let Some(url) = remote::url_with_commit(&tip.repository, &tip.commit, &tip.rev) else {
@@ -138,8 +138,8 @@ impl Workspace {
         };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
-        // A remote that is itself a local folder is used only if `origin` is not bare: a bare repository is a better
-        // place to fetch from than the folder it was cloned from.
+        // The remote may be a local folder too. Use that folder, unless our clone is bare: a bare repository is the
+        // better place to fetch from.
         fetched.origin = if top.join(&*local).is_dir() && !git::is_bare(&origin.folder) {
             self.path_from(&top, &local)
         } else if is_remote(&url) {
@@ -219,7 +219,7 @@ impl Origin {
         self.git.as_mut()
     }
 
-    /// Reads upstream's files from `subdir`. If `since` is given, also lists the commits after the one that it pins.
+    /// Reads upstream's files from `subdir`. Given an earlier pin (`since`), also lists the commits made after it.
     pub fn take(&self, subdir: Option<&str>, since: Option<&Pin>) -> Result<Fetched> {
         let subdir = subdir.map(path::typed).filter(|subdir| subdir != ".");
         if let Some(bad) = subdir.as_ref().filter(|subdir| !path::is_confined(subdir)) {

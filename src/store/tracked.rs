@@ -15,9 +15,8 @@ impl Workspace {
         path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
     }
 
-    /// Returns `port` with the files that git tracks as symbolic links treated as links, since git may check them out
-    /// as plain files. Running git is slow, so it is asked only if the lock, a row or git's config mentions symbolic
-    /// links.
+    /// Git may check out a symbolic link as a plain file. This returns the port's files with those links restored.
+    /// Running git is slow, so we ask it only if the lock, a row or git's config mentions symbolic links.
     pub(super) fn with_links(
         &self,
         port: Tree,
@@ -45,9 +44,8 @@ impl Workspace {
         port.iter().map(relink).collect()
     }
 
-    /// Removes from `snapshot` the files that git does not track, since a commit would not have them. Upstream files
-    /// that the lock lists stay, since `pin` can restore them. In a commit hook, `snapshot` is replaced by the content
-    /// of the commit being made.
+    /// Removes untracked files from the snapshot, since a commit would not have them. Keeps the upstream files that are
+    /// in the lock, since the `pin` command can restore them. In a commit hook, loads the commit being made instead.
     ///
     /// # Errors
     /// When the workspace is in no repository.

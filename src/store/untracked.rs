@@ -13,8 +13,8 @@ use crate::audit::{Snapshot, Untracked};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 
-/// Says when the untracked files of a folder do not count as private. Normally they do, and their text is kept out of
-/// files that are committed or published.
+/// Untracked files normally count as private, so their text is kept out of anything that is committed or published.
+/// This chooses an exception to that rule.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leniency {
     /// Untracked files count as private in any git repository.
@@ -29,10 +29,10 @@ pub enum Leniency {
 /// The files that git's index lists in one folder.
 #[derive(Default)]
 pub struct Index {
-    /// The tracked files whose text on the disk would go into a commit, with paths relative to the workspace's root.
+    /// The tracked files that git would commit as they are on the disk. Paths are relative to the workspace's root.
     pub tracked: HashSet<String>,
-    /// The files in the index that are gone from the disk, or whose edits git was told to overlook, as by
-    /// `--assume-unchanged`. The paths are relative to the folder that was listed.
+    /// The other files in the index: those that are gone from the disk, and those marked `--assume-unchanged` or the
+    /// like. Paths are relative to the listed folder.
     overlooked: Vec<String>,
 }
 
@@ -52,8 +52,8 @@ impl Index {
         for (tag, name) in listing.split('\0').filter_map(|entry| entry.split_once(' ')) {
             let is_there = disk.join(name).symlink_metadata().is_ok();
             let is_plain = matches!(tag, "H" | "M");
-            // `is_plain` is false if git was told to overlook the file's edits. If such a file is also missing from the
-            // disk, it is just outside a sparse checkout, and counts as tracked.
+            // `is_plain` is false for a file marked `--assume-unchanged` or `--skip-worktree`. A sparse checkout marks
+            // the files that it leaves off the disk, so a file that is both marked and missing counts as tracked.
             if is_plain != is_there {
                 index.overlooked.push(name.to_owned());
             } else {
@@ -69,8 +69,8 @@ impl Index {
 }
 
 impl Workspace {
-    /// Loads the workspace and finds the files that git does not track. A command that writes reasons or rules needs
-    /// those, to keep their possibly private text out of what it writes.
+    /// Loads the workspace, and also finds the untracked files. Their text may be private, so commands that write
+    /// reasons or rules must avoid quoting it.
     pub(crate) fn load_to_write(&self) -> Result<Snapshot> {
         self.with_untracked(self.load()?, Leniency::NewRepository)
     }
@@ -86,7 +86,7 @@ impl Workspace {
     ) -> Result<Snapshot> {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
-            // Skip a `[[map]]` whose port folder lies inside that of another: the search of the outer folder covers it.
+            // Skip this map if another map's port folder contains its own. Searching the outer folder covers both.
             let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
                 let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
@@ -116,8 +116,8 @@ impl Workspace {
 struct Search<'a> {
     workspace: &'a Workspace,
     paths: HashSet<Arc<str>>,
-    /// The content that git's index has for files that are gone from the disk, or whose edits git overlooks. It tells a
-    /// tracked file that was merely moved from a private one.
+    /// The files of `Index::overlooked`, with the content that git's index has for them. A tracked file looks untracked
+    /// after it is moved, and this content shows that its text is not private.
     moved: Vec<File>,
 }
 

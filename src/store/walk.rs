@@ -18,8 +18,8 @@ pub struct Walked {
 }
 
 pub struct Walk<'a> {
-    /// `None` to disregard git's ignore rules. Otherwise they apply, and outside a git repository `.gitignore` files
-    /// are looked for up to this folder.
+    /// `Some` applies git's ignore rules, and `None` disregards them. Outside a git repository, the upward search for
+    /// `.gitignore` files stops at this folder.
     pub ignores_from: Option<&'a Path>,
     /// Files and folders to leave out, by path.
     pub skips: &'a [String],

@@ -66,8 +66,8 @@ impl Workspace {
         &self.root
     }
 
-    /// Converts `path`, which is relative to the workspace, to a path on the disk. Also finds a file whose name the
-    /// disk has in another Unicode form, such as `é` stored as `e` and an accent.
+    /// Converts a path in the workspace to a path on the disk. This works even if the disk spells the name in another
+    /// Unicode form, such as `é` stored as `e` and an accent.
     pub(crate) fn locate(&self, path: &str) -> PathBuf {
         let direct = self.root.join(path);
         if path.is_ascii() || direct.exists() {

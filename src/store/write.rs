@@ -53,8 +53,8 @@ pub fn stage(edit: &Edit, target: &Path, staged: &Path, workspace: &Workspace) -
     }
 }
 
-/// Writes `files` into the new `folder`. Symbolic links are made last, one by one, so that a hostile upstream cannot
-/// have a file written through one of them.
+/// Creates `folder` and writes the files into it. Symbolic links are made last, one by one. Otherwise a hostile
+/// upstream could use a link to make us write outside the folder.
 fn create_tree(folder: &Path, files: &Tree) -> io::Result<()> {
     let outside = |file: &File| io::Error::other(format!("`{}` would lie outside it", file.path));
     let write = |file: &File, blob: &Blob| {
