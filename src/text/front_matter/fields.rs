@@ -13,12 +13,12 @@ use crate::text::split::prose::Prose;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 
-/// The words of a multi-line value are looked up in the source one by one. Each must start within this many
-/// bytes of the end of the one before.
+/// The words of a multi-line value are located in the source one by one. This is the largest gap, in bytes,
+/// allowed between two words.
 const LOOKAHEAD: usize = 200;
 
-/// How many front matter fields of a similar file are tried when looking for an identical field to copy.
-/// The fields of both files are sorted by key, so a match is close to the previous one.
+/// How many fields of a similar file to try, after the last match, in search of an identical field to copy.
+/// A few are enough, because both files' fields are sorted by key.
 const NEARBY_FIELDS: usize = 4;
 
 /// At most this many `#` in a field are tried as the start of its comment.
@@ -49,7 +49,8 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
         entry.block = builder.tree.add(BlockKind::Field, entry.start..entry.value.end);
     }
     builder.tree.close(front, body);
-    // Sort comments and TOML table names too: they move with their fields, so their order means nothing.
+    // Sort comments and TOML table names too. They move whenever their fields move, so their order must not
+    // count as a difference.
     let comment = |entry: &TypedField<'_>| {
         Some(&source[entry.value.clone()])
             .filter(|text| entry.key.is_empty() && text.starts_with(['#', '[']))
@@ -86,8 +87,8 @@ pub fn split(source: &str, similar: Option<&DocumentData>, builder: &mut Builder
     body
 }
 
-/// Returns the normalised value of the field `entry`, and whether it is plain YAML, plain TOML, annotated
-/// (as with a comment) or invalid. `is_valid` tells whether the whole front matter parses.
+/// Returns a field's normalised value and its syntax: plain YAML, plain TOML, annotated (as with a comment)
+/// or invalid. The `is_valid` callback tells whether the whole front matter parses.
 fn value<'a>(
     source: &'a str,
     entry: &TypedField<'_>,

@@ -11,9 +11,9 @@ use crate::model::quoted;
 /// A value nested deeper than this is compared as raw text.
 const MAX_DEPTH: usize = 32;
 
-/// The normalised value of a field. `field` is the source of the whole field, and `typed` that of its value.
+/// Normalises the value of a field. For `name: soup`, `field` is that whole text and `typed` is `soup`.
 ///
-/// Returns `None` unless it is plain, valid YAML. Aliases are never expanded, but compared as raw text.
+/// Returns `None` for anything but plain, valid YAML. Aliases are never expanded: they are compared as raw text.
 pub fn value<'a>(field: &str, typed: &'a str) -> Option<Cow<'a, str>> {
     one_line(typed).or_else(|| parsed(field).map(Cow::Owned))
 }
@@ -51,9 +51,8 @@ fn with_visible_whitespace(value: &str, margin: usize) -> Cow<'_, str> {
     value.lines().map(spelled).collect::<Vec<_>>().join(" ⏎ ").into()
 }
 
-/// Returns the text to compare for a value that is not parsed: its source, `typed`, with whitespace made
-/// visible. The indentation that its lines share is ignored. The first line is not counted for that, as it
-/// follows the key.
+/// Returns the text to compare for an unparsed value: the source (`typed`), with its whitespace made
+/// visible. Ignores the indentation that all lines after the first have in common.
 pub fn as_typed(typed: &str) -> Cow<'_, str> {
     with_visible_whitespace(typed, non_blank_lines(typed).skip(1).map(indent).min().unwrap_or(0))
 }
