@@ -88,9 +88,9 @@ impl<'a> Steps<'a> {
         items[first_from(bytes.start)..first_from(bytes.end)].iter().chain(headings)
     }
 
-    /// Finds the numbered list item or heading that `sentence` means by "step `number`", if that is
-    /// unambiguous. It must be the only one with that number in the file, in the sentence's own list, or in
-    /// the sentence's section.
+    /// Finds the list item or heading that a reference such as "step 2" in `sentence` means. Looks for a
+    /// unique step with that number: first in the file, then in the sentence's own list, then in its
+    /// section. Returns `None` if the reference is ambiguous.
     pub fn meant(&self, sentence: Sentence<'_>, number: u32) -> Option<&Step> {
         match self.numbered.get(&number)?[..] {
             [only] => return Some(&self.all[only]),

@@ -51,8 +51,8 @@ impl Emphasis {
         self.bytes.end <= sentence.span().start
     }
 
-    /// Returns the range of the text of `sentence` that this emphasis covers. It is found by searching that
-    /// text for the first and the last emphasised word.
+    /// Returns the emphasised range of `sentence.text()`. Finds it by searching for the first and the last
+    /// emphasised word.
     pub fn within(&self, sentence: Sentence<'_>) -> Option<Range<usize>> {
         let source = &sentence.data.source;
         let span = sentence.span();
@@ -62,8 +62,8 @@ impl Emphasis {
         let mut words = typed.split(is_space).filter(|it| !it.is_empty());
         let first = words.next()?;
         let last = words.next_back().unwrap_or(first);
-        // A word occurs as often in the sentence's text as in its Markdown source. So count the word's
-        // earlier occurrences in the source, and skip that many in the text.
+        // The word may occur several times. If the emphasised word is the third occurrence in the Markdown
+        // source, take the third occurrence in the sentence's text.
         let locate = |word: &str, at: usize| {
             let earlier = source.get(span.start..start + at)?.matches(word).count();
             Some(sentence.text().match_indices(word).nth(earlier)?.0)

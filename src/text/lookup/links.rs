@@ -21,7 +21,7 @@ fn destination(target: &str) -> Option<&str> {
     target.strip_prefix("](")?.strip_suffix(')')?.split(' ').next()
 }
 
-/// The values of those attributes of `tag` whose name is in `names`.
+/// The values of the named attributes of `tag`. For `<a href="x">` and `["href"]`, that is `x`.
 pub fn attributes<'a>(
     tag: &'a str,
     names: &'static [&'static str],

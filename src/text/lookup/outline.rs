@@ -74,9 +74,9 @@ impl Document {
         anchors
     }
 
-    /// Returns, for each heading, the index of its first sentence and its link anchor. The anchor is
-    /// computed without parsing again, so for a heading with unusual markup it may be none of the real
-    /// [anchors](Self::anchors).
+    /// Returns two things for each heading: the index of its first sentence, and its link anchor. This does
+    /// not parse the file again. So if a heading has unusual markup, its anchor may be missing from the
+    /// real [anchors](Self::anchors).
     pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
         self.heading_anchors_after(|text| text)
     }
@@ -128,8 +128,8 @@ impl Document {
     /// The document's numbered steps, each with the number that a reader would give it.
     pub(crate) fn steps(&self) -> Vec<Step> {
         let mut steps = Vec::<Step>::new();
-        // Maps each list block to three things: the id of its list, which may span several blocks, the
-        // number typed on its last item, and the number that a reader would give that item.
+        // For each list block: (list id, number typed on the last item, number that a reader gives that
+        // item). Several blocks share an id if they continue one list.
         let mut lists = HashMap::default();
         for item in self.blocks().filter(|block| block.kind() == BlockKind::Item) {
             let Some(typed) = leading_number(&self.source()[item.span()]) else { continue };

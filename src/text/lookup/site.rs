@@ -23,8 +23,8 @@ impl Site {
         matches!(self, Self::Path | Self::Address)
     }
 
-    /// Classifies `range`, which is in a link's destination in `text`, as part of an absolute URL or of a
-    /// relative path.
+    /// Tells whether `text[range]` is part of an absolute URL or of a relative path. The range must lie in
+    /// a link's destination.
     pub fn of_destination(text: &str, range: &Range<usize>) -> Self {
         if Self::is_address(text, range) { Self::Address } else { Self::Path }
     }
