@@ -20,8 +20,10 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_MATH);
 
 impl<'a> Walker<'a, '_> {
-    /// Turns the parser's events into blocks and sentences. Stops early and returns true if byte `stop`
-    /// starts an unindented top-level block, other than a list, after a blank line.
+    /// Turns the parser's events into blocks and sentences.
+    ///
+    /// Stops early and returns true if there is a checkpoint at byte `stop`. A checkpoint is the start of
+    /// an unindented top-level block after a blank line. Lists do not count.
     pub fn walk<F>(mut self, parser: Parser<'a, F>, stop: Option<usize>) -> Result<bool, OverLimit>
     where
         F: pulldown_cmark::BrokenLinkCallback<'a>,
@@ -90,11 +92,11 @@ impl<'a> Walker<'a, '_> {
             Tag::Heading { level, .. } => {
                 let mask = self.masks.first_in(&(range.start..range.start + 1));
                 match mask.filter(|mask| mask.is_heading()).cloned() {
-                    // This heading is a placeholder for a later line of multi-line generator syntax. All of
-                    // those lines were added with the first.
+                    // Generator syntax may span several lines, each with a heading as its placeholder. The
+                    // first heading has already added all the lines, so skip the others.
                     Some(_) if range.start < self.template_end => {}
-                    // The generator syntax began inside an HTML block, which has added the earlier lines.
-                    // Add only the rest.
+                    // The generator syntax began inside an HTML block. Its first lines were added with that
+                    // block, so add only the rest.
                     Some(mask) if self.text[mask.range.start..range.start].contains('\n') => {
                         let range = range.start..mask.range.end;
                         self.masked_block(&Mask { kind: MaskKind::Script, range, ..mask });
@@ -176,8 +178,8 @@ impl<'a> Walker<'a, '_> {
         self.containers.push(OpenContainer { block, end: range.end, column });
     }
 
-    /// Handles a horizontal rule. It is only formatting, except where GitHub shows it as text: inside
-    /// an HTML block, and as hyphens right below a link definition.
+    /// Handles a horizontal rule, which is normally just formatting. GitHub shows it as text in two cases:
+    /// inside an HTML block, and when `---` stands right below a link definition.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
         let start = self.origin.file_range(range.clone()).start;
@@ -206,8 +208,8 @@ impl<'a> Walker<'a, '_> {
     fn add_code_label(&mut self, label: &str, range: &Range<usize>) {
         let fence = self.text[range.clone()].lines().next().map_or(0, str::len);
         let span = self.origin.file_range(range.start..range.start + fence);
-        // R Markdown runs a code block such as `{r}` only if its fence is backticks, so there `~~~` is a
-        // difference.
+        // R Markdown runs a `{r}` code block only if its fence is made of backticks. So for such a block, a
+        // change to `~~~` is more than formatting.
         let is_chunk = self.dialect == Dialect::Quarto && label.starts_with('{');
         let sign =
             if is_chunk && self.text[range.clone()].starts_with('~') { "~~~" } else { "```" };
@@ -250,8 +252,8 @@ impl<'a> Walker<'a, '_> {
                     (TagEnd::TableHead | TagEnd::TableRow, _) => {
                         self.end_row(range.end, references)?;
                     }
-                    // An empty heading still ends the section above it, so give it the text `#` to make it
-                    // a sentence.
+                    // An empty heading matters, because it ends the section above. Use `#` as its text, so
+                    // that it becomes a sentence.
                     (TagEnd::Heading(_), _)
                         if self.role == Role::Heading && self.builder.leaf_is_empty() =>
                     {

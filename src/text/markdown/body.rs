@@ -18,9 +18,8 @@ use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
-/// When text is looked up in a similar file, this many of that file's chunks (groups of top-level blocks)
-/// after the last match are tried in turn. A hash table of all chunks is used only after more than this
-/// many failed look-ups in a row.
+/// How many chunks (groups of top-level blocks) of a similar file to try after the last match. Also how
+/// many misses in a row are allowed before all chunks are searched through a hash table.
 const NEARBY_CHUNKS: usize = 6;
 
 /// Splits `source` into sentences and adds them to `builder`. Starts at byte `body`, where the front matter ends.
@@ -65,8 +64,8 @@ pub fn split_reusing(
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..chunks).rev().map(|nth| (first_line(bytes(nth)), nth)))
     });
-    // Whether `source` has the `nth` chunk of `similar` at byte `at`. Indented text or a list item right
-    // after it could extend the chunk's last block, so that is no match.
+    // Whether chunk number `nth` of the similar file appears at `source[at..]`. It does not count if
+    // indented text or a list item follows, because that could extend the chunk's last block.
     let chunk_is_at = |nth: usize, at: usize| {
         let rest = if nth < chunks { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {
@@ -85,8 +84,7 @@ pub fn split_reusing(
         let near = (next..next + NEARBY_CHUNKS).find(|&nth| chunk_is_at(nth, at));
         misses = if near.is_some() { 0 } else { misses + 1 };
         let found = near.or_else(|| {
-            // While only a few chunks in a row have no match, parsing them is cheaper than building
-            // `by_first_line`.
+            // Building `by_first_line` costs more than parsing a few chunks, so wait for more misses.
             if misses <= NEARBY_CHUNKS {
                 return None;
             }
@@ -96,9 +94,9 @@ pub fn split_reusing(
                 .filter(|&nth| chunk_is_at(nth, at))
         });
         if let Some(nth) = found {
-            // Parse the text since the last match, plus the first line of the matching chunk. That line
-            // shows whether a block, such as an unclosed code fence, runs on into the chunk. If one does,
-            // give up.
+            // Parse the text since the last match. Include the first line of the matching chunk, to check
+            // that a new block starts there. Give up if an earlier block, such as an unclosed code fence,
+            // runs on into the chunk.
             let with_line = done..at + first_line(bytes(nth)).len();
             if done < at
                 && !walk(source, with_line, Some(at - done), dialect, builder, &mut definitions)

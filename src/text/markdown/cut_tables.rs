@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::masks::without_indent;
 use crate::text::split::syntax::{Edge, Template};
 
-/// Finds the table around the line at byte `start`, where lines with template tags may stand between its
-/// rows. Returns the byte range from its first row to its last.
+/// Finds the table around the line at byte `start`, and returns the byte range from its first row to its
+/// last. A line with a template tag does not end the table.
 pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     let belongs = |line: &&str| content(line).starts_with(['|', '{']);
     let mut first = start;
@@ -29,8 +29,10 @@ pub fn rows_around(text: &str, start: usize) -> Range<usize> {
     first..end
 }
 
-/// Whether a template tag among the table's `rows` can break the table. That is so if the tag separates the
-/// header from the `|---|` row, or is the `else` or the end of a statement that opened above the table.
+/// Whether a template tag among the table's `rows` can break the table. There are two cases:
+///
+/// - A tag stands between the header and the `|---|` row.
+/// - A statement such as `{% if %}` opens above the table, and has its `else` or its end inside.
 pub fn is_cut(rows: &str) -> bool {
     let mut open = Vec::new();
     for (nth, line) in rows.lines().map(content).enumerate() {

@@ -68,8 +68,8 @@ impl<'a> Walker<'a, '_> {
                     self.open_inlines.push(OpenInline::Autolink);
                     return Ok(());
                 }
-                // The parser reads `[a]\[b]` as a link, and GitHub does not. Keep a backslash, so it
-                // differs from a real link.
+                // The parser reads `[a]\[b]` as a link, but GitHub does not. Keep a backslash in the text,
+                // to tell this from a real link.
                 let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
                 let start = self.builder.prose.literal(open_bracket, span.start..span.start);
@@ -101,8 +101,8 @@ impl<'a> Walker<'a, '_> {
                 enclose(&mut prose.links, start..prose.text.len());
             }
             Some(OpenInline::Link { start, destination, title }) => {
-                // If the link text has unbalanced brackets, add a backslash: the text alone would not
-                // show which `[` starts the link.
+                // In `[a [b](url)`, the text alone does not show which `[` starts the link. So add a
+                // backslash if the brackets in the link's text are unbalanced.
                 let count = |bracket| prose.text[start..].matches(bracket).count();
                 if count('[') != count(']') + 1 {
                     prose.literal("\\", end..end);
@@ -246,8 +246,8 @@ impl<'a> Walker<'a, '_> {
         lines.next().into_iter().chain(lines.map(unquoted)).collect()
     }
 
-    /// Handles a line break in a paragraph. If the next line is not indented enough, it ends an admonition
-    /// such as `!!! note`. MkDocs reads it that way, although CommonMark would continue the paragraph.
+    /// Handles a line break in a paragraph. Inside an admonition such as `!!! note`, a line with too little
+    /// indentation ends the admonition. This follows MkDocs. CommonMark would continue the paragraph.
     fn line_break(&mut self, next_line: usize) {
         self.builder.prose.space();
         if !self.open_inlines.is_empty()
@@ -274,8 +274,8 @@ impl<'a> Walker<'a, '_> {
 
     fn inline_html(&mut self, html: &str, range: Range<usize>) {
         let span = self.origin.file_range(range.clone());
-        // An HTML comment normally ends the sentence. Inside a link or a strikethrough that would cut the
-        // markup in two, so there the comment stays in the sentence, as a tag.
+        // An HTML comment normally ends the sentence. But a link or a strikethrough must not be cut in two.
+        // Inside those, the comment stays in the sentence as a tag.
         let may_break =
             self.open_inlines.iter().all(|open| matches!(open, OpenInline::Emphasis(_)));
         let inside = html.starts_with("<!--").then(|| html::comment(html, 0).0);
@@ -314,8 +314,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Counts an opening `tag` as +1 and a closing one as -1 in `open_tags`, if the tag shares its line
-    /// with text. MDX requires such a tag to be opened and closed within one paragraph.
+    /// Updates `open_tags`: +1 for an opening tag, -1 for a closing tag. Only a tag that shares its line
+    /// with text counts, because MDX requires such a tag to open and close in one paragraph.
     fn count_tag(&mut self, tag: &str, range: &Range<usize>) {
         /// How many bytes on each side of the tag are searched for text on the same line. The limit keeps a
         /// long line of tags from taking quadratic time.
@@ -339,8 +339,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Ends the open list at an unindented closing tag such as `</div>`, which CommonMark would add to
-    /// the last item. Does nothing if that item continues below with an indented line.
+    /// Ends the open list at an unindented closing tag such as `</div>`. CommonMark would add the tag to
+    /// the last item instead. The list stays open if it has an indented line below the tag.
     fn leave_list(&mut self, tag: usize) {
         let Some(&OpenContainer { block, end, .. }) = self.containers.first() else { return };
         let rest = &self.text[tag..end.max(tag)];
@@ -367,7 +367,8 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// Adds `↵` to each line of a formula that has a `%` comment, since moving that line end changes the formula.
+/// Marks the end of each `%` comment in a formula with `↵`. A comment runs to the end of its line, so
+/// rewrapping there would change the formula.
 fn with_comment_ends(math: &str) -> Cow<'_, str> {
     if !math.contains('%') {
         return math.into();
@@ -418,8 +419,8 @@ fn is_glob(emphasis: &str) -> bool {
     let opens = matches!(start.next(), Some('.' | '/' | '_' | '-'))
         && start.next().is_some_and(char::is_lowercase);
     let closes = inside.ends_with(['/', '_', '-']);
-    // Bold command-line options, as in `**/clr and /ZW**`, are common. So with `**`, both ends must look
-    // like globs.
+    // Bold command-line options, as in `**/clr and /ZW**`, are common. So `**` counts as a glob only if the
+    // text looks like one at both ends.
     let is_starred = if emphasis.starts_with("**") { opens && closes } else { opens || closes };
     emphasis.starts_with('*') && is_starred && inside.contains([' ', '\n'])
 }

@@ -45,8 +45,8 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
         table_end: 0,
     };
     let mut done = 0;
-    // The scan reports `: ` at the byte before the colon. If that byte ends the previous line, move on to
-    // the colon.
+    // For `: `, the scan reports the byte before the colon. If the colon starts a line, that byte is on the
+    // line above, so step forward to the colon.
     let signs = signs.map(|sign| sign + usize::from(text.as_bytes()[sign..].starts_with(b"\n: ")));
     let mut signs = Vec::from_iter(signs.chain(scripts));
     signs.sort_unstable();
@@ -157,8 +157,8 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Hides from the parser the indented option lines below a line such as `/// warning`, which ends at
-    /// `end`. Returns the end offset of the last option, or `end` if there are none.
+    /// Hides from the parser the indented options below a line such as `/// warning`. That line ends at
+    /// byte `end`. Returns the end of the last option, or `end` if there are no options.
     fn options(&mut self, end: usize, margin: usize) -> usize {
         let is_option = |line: &str| {
             let own = without_indent(line, margin);
@@ -172,9 +172,11 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Keeps the lines of a `$$` formula from starting a list or another block, by hiding a leading `+`,
-    /// `>` or the like from the parser. `end` is the end of the opening line. Returns the end of the
-    /// closing line, or `end` if there is none.
+    /// Hides a `+`, `>` or the like at the start of each line of a `$$` formula. The parser would start a
+    /// list or another block there.
+    ///
+    /// The opening `$$` line ends at byte `end`. Returns the end of the closing line, or `end` if the
+    /// formula never closes.
     fn math(&mut self, end: usize, margin: usize) -> usize {
         let before = self.masks.len();
         for (line, line_end) in self.lines_below(end) {
@@ -248,9 +250,9 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns the kind
-    /// that it has when alone on its line, and its end offset. The syntax must end by `limit` or, with no
-    /// limit, within its paragraph.
+    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns its kind and its
+    /// end offset. The kind assumes that the syntax is alone on its line. The search stops at byte `limit`,
+    /// which defaults to the end of the paragraph.
     fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
         let (before, rest) = self.text.split_at(open);
         let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
@@ -279,9 +281,10 @@ impl<'a> Masker<'a> {
             .or_else(|| attributes().map(|length| (MaskKind::Attributes, open + length)))
     }
 
-    /// Finds the end of the tag that starts at byte `open` and closes with `delimiter`. Searches up to
-    /// `limit`, or else to the end of the paragraph. `length` returns the length of the tag that a text
-    /// starts with. A failed search is remembered, so that it is not repeated.
+    /// Finds the end of the tag that starts at byte `open` and closes with `delimiter`. The search stops at
+    /// byte `limit`, which defaults to the end of the paragraph. Failed searches are cached.
+    ///
+    /// The `length` callback gets the text from `open` on, and returns the tag's length.
     fn closing(
         &mut self,
         open: usize,
@@ -301,9 +304,8 @@ impl<'a> Masker<'a> {
         Some(open + length?)
     }
 
-    /// Hides from the parser the template tag in `range`, which is alone on its lines, so that it becomes a
-    /// block of its own. Returns the end of the hidden text. Returns `None` if the tag stays inline, as
-    /// `{{ name }}` does.
+    /// Hides a template tag that is alone on its lines from the parser, so that the tag becomes a block of its own.
+    /// Returns the end of the hidden text, or `None` for a tag that stays inline, such as `{{ name }}`.
     fn statement(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let tag = &self.text[range.clone()];
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
@@ -339,9 +341,8 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
-    /// Hides from the parser a pair of tags that wrap code, such as `{{< highlight >}}`, together with the
-    /// code. `range` is the opening tag, the first thing on the line at `start`. Returns the end of the
-    /// hidden text.
+    /// Hides everything from a tag such as `{{< highlight >}}` through its closing tag from the parser. The opening
+    /// tag is `text[range]`, and its line begins at byte `start`. Returns the end of the hidden text.
     fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
         let tag = &self.text[range.clone()];
         let end = self.line_end(range.end);
@@ -356,9 +357,11 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
     }
 
-    /// Finds the line that closes the tag `name`: the first after byte `end` for which `closes` is true.
-    /// Returns that line's end. Gives up at a code fence or another tag that wraps code, since the tag's
-    /// content is then Markdown.
+    /// Finds the line that closes the tag called `name`, and returns the end of that line. Tests each line
+    /// after byte `end` with the `closes` callback.
+    ///
+    /// Gives up at a code fence, or at another tag that wraps code. Either shows that the content is
+    /// Markdown and not code.
     fn closing_line(
         &mut self,
         end: usize,

@@ -36,7 +36,7 @@ pub enum MaskKind {
     /// Site generator syntax that is alone on its lines and may output something, such as `{{< note >}}` or
     /// `[TOC]`.
     Statement,
-    /// A tag such as `{% endif %}` that is alone on its lines, which are blank in the built page.
+    /// A tag such as `{% endif %}` that stands alone and outputs nothing. It leaves a blank line in the built page.
     Control,
     /// Template syntax inside a sentence, such as `{{ name }}`.
     Inline,
@@ -48,8 +48,7 @@ pub enum MaskKind {
     TaggedCode,
     /// Lines that the site generator runs or reads, such as MDX imports or the options below `/// warning`.
     Script,
-    /// The lines of a table of which a template statement covers only a part, as when `{% if %}` covers
-    /// just the header.
+    /// A table that a template statement cuts through, as when `{% if %}` covers only the header.
     CutTable,
 }
 
@@ -57,13 +56,13 @@ pub enum MaskKind {
 pub struct Mask {
     pub kind: MaskKind,
     pub range: Range<usize>,
-    /// The width in bytes of the indentation, bullets and `>` marks before the content of the first covered line.
+    /// How many bytes of indentation, bullets and `>` marks start the mask's first line.
     pub margin: usize,
 }
 
 impl Mask {
-    /// Returns the byte range in `text` of each line that this mask covers. Lines after the first leave out
-    /// up to `margin` bytes of indentation and `>` marks.
+    /// Returns the byte range in `text` of each line of this mask. From the second line on, the range skips
+    /// indentation and `>` marks, up to `margin` bytes.
     pub fn lines(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let mut end = self.range.start;
         text[self.range.clone()].split('\n').map(move |line| {
@@ -107,8 +106,8 @@ pub struct Masks {
 }
 
 impl Masks {
-    /// Returns the text for the parser: `text` with a placeholder for each range in `all`, and for each `$`
-    /// that must not start a formula. Also returns a record of what was replaced.
+    /// Replaces each masked range of `text` with a placeholder. Also hides each `$` that must not start a
+    /// formula. Returns the text for the parser, and a record of what was replaced.
     pub fn apply(text: &str, all: Vec<Mask>) -> (Cow<'_, str>, Self) {
         let dollars = non_math_dollars(text);
         if all.is_empty() && dollars.is_empty() {

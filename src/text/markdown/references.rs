@@ -6,8 +6,8 @@ use pulldown_cmark::RefDefs;
 use super::walker::{Origin, Walker};
 use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
 
-/// Returns an upper bound on the total bytes of URLs and titles that links such as `[text][label]` in
-/// `text` take from their definitions, `references`.
+/// Each link such as `[text][label]` expands to the URL and title of its definition. Returns an upper bound
+/// on the total bytes that the links in `text` expand to.
 pub fn expansion_upper_bound(text: &str, references: &RefDefs<'_>) -> usize {
     let sizes =
         references.iter().map(|(_, r)| r.dest.len() + r.title.as_deref().map_or(0, str::len));

@@ -11,9 +11,8 @@ use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 impl Walker<'_, '_> {
-    /// Adds the site generator syntax that `mask` covers, such as a `:::tip` line, as one block. The parser
-    /// was given a heading in place of each of its lines, and this is called for the first of those
-    /// headings.
+    /// Adds site generator syntax, such as a `:::tip` line, as one block. The parser saw a placeholder
+    /// heading for each line of the mask. Call this for the first of those headings.
     pub(super) fn masked_block(&mut self, mask: &Mask) {
         let span = self.origin.file_range(mask.range.clone());
         match mask.kind {
@@ -31,8 +30,8 @@ impl Walker<'_, '_> {
                 let lines = Vec::from_iter(mask.lines(self.text));
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
                 self.builder.end_as_one_sentence(Medium::Code, Role::Label);
-                // The closing tag is not compared, just as a closing code fence is not. Keep its line only
-                // if that also has code.
+                // Leave out the closing tag, as we do with a closing code fence. But keep the last line if
+                // it has code before the tag.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
                 let is_bare = !last.trim_start_matches('{').contains('{');
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
@@ -52,8 +51,8 @@ impl Walker<'_, '_> {
                     );
                     self.builder.end_as_one_sentence(Medium::Code, Role::Body);
                 }
-                // Record a table as starting a new block, since a blank line above it separates it from an
-                // earlier table. A blank line between script lines, such as MDX imports, separates nothing.
+                // A blank line separates two tables, so mark a table as a new block. Script lines, such as
+                // MDX imports, mean the same with or without blank lines between them.
                 if let Some(first) = self.builder.records.get_mut(first) {
                     first.code_break.is_new_block = mask.kind == MaskKind::CutTable;
                 }
@@ -68,12 +67,12 @@ impl Walker<'_, '_> {
         self.covered = self.covered.max(mask.range.end);
     }
 
-    /// Flags the sentence just added, a line such as `:::tip` that `mask` covers, if a plain Markdown
-    /// renderer would merge it with the line above or below.
+    /// Flags the last sentence, a line such as `:::tip`, if a plain Markdown renderer would merge it with a
+    /// neighbour.
     ///
-    /// Such a renderer reads the line as ordinary text. Right below a table, it becomes a row. Right above
-    /// `---` or `===`, it becomes a heading. A list item such as `2.` right below it becomes part of the
-    /// same paragraph.
+    /// Such a renderer reads `:::tip` as ordinary text. Right below a table, the line becomes a row. Right
+    /// above `---` or `===`, it becomes a heading. Right above a list item such as `2.`, the two lines
+    /// become one paragraph.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
@@ -92,8 +91,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Flags the heading or opening `:::` at `start` as not rendering properly if it directly follows a
-    /// paragraph. Pandoc reads it as part of that paragraph.
+    /// Pandoc reads a heading or an opening `:::` right below a paragraph as part of that paragraph. If the
+    /// line at byte `start` is such a case, flags it as not rendering properly.
     pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
         let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
         let above = without_indent(above, usize::MAX);
@@ -104,8 +103,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Flags the last sentence of the list `item` if the item starts with a tag such as `<div>` and has no
-    /// closing tag. MDX rejects that.
+    /// MDX rejects a list item that starts with a tag such as `<div>` and never closes it. Flags the last
+    /// sentence of such an item.
     pub(super) fn flag_unclosed_element(&mut self, item: &Range<usize>) {
         let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
         let name = content.trim_start().strip_prefix('<');
@@ -116,15 +115,15 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds the text in `range` to the current block, where parts of it were hidden from the parser.
-    /// Template tags among those parts, such as `{{ name }}`, are recorded as markup.
+    /// Adds `text[range]` to the current block. Use this when parts of that text were hidden from the
+    /// parser. Hidden template tags, such as `{{ name }}`, are recorded as markup.
     pub(super) fn masked_text(&mut self, range: Range<usize>) {
         use MaskKind::{Admonition, Callout, Directive, Sign, Space};
         let mut at = range.start.max(self.template_end);
         while at < range.end {
             let Some(mask) = self.masks.first_in(&(at..range.end)).cloned() else { break };
-            // Add the hidden text as plain text if it is not template syntax, or if it began before `at`,
-            // inside a code span or an HTML tag.
+            // Two kinds of hidden text are added as plain text: anything other than template syntax, and
+            // the rest of a tag that began in an earlier code span or HTML tag.
             if mask.range.start < at
                 || matches!(mask.kind, Sign | Space | Admonition | Callout | Directive)
             {
@@ -147,8 +146,8 @@ impl Walker<'_, '_> {
         self.template(mask);
         if may_break && mask.kind == MaskKind::Attributes {
             self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
-            // An attribute list such as `{: .lead }` applies to the block right above it, so record a blank
-            // line there.
+            // An attribute list such as `{: .lead }` applies to the block right above it. A blank line
+            // between the two changes that, so record whether there is one.
             let mut above = self.text[..mask.range.start].rsplit('\n').skip(1);
             let is_detached =
                 above.next().is_none_or(|it| it.trim_matches([' ', '\t', '>']).is_empty());
@@ -158,8 +157,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds the source text in `range` as plain text. In MDX, an unescaped `<` with no space after it
-    /// breaks the build, so such a `<` is recorded as markup that has an effect.
+    /// Adds `text[range]` as plain text. In MDX, `a <b` breaks the build, while `a < b` and `a \<b` do not.
+    /// So there the first kind of `<` is recorded as live markup.
     pub(super) fn typed_text(&mut self, range: Range<usize>) {
         let mut at = range.start;
         if self.dialect == Dialect::Mdx {

@@ -24,8 +24,8 @@ pub const BLOCK_INDENT: usize = 4;
 
 /// Inline markup that has opened and not closed yet.
 pub enum OpenInline<'a> {
-    /// Emphasis. Holds its `*` or `_` characters if they are really part of a word or a path, as in
-    /// `__init__.py`, and so must be kept as text. Otherwise holds an empty string.
+    /// Emphasis. Normally holds an empty string. In a word or a path such as `__init__.py`, it holds the
+    /// `_` or `*` characters, because they must be kept as text.
     Emphasis(&'a str),
     /// A strikethrough, with the offset at which it starts in the sentence text collected so far.
     Strike(usize),
@@ -38,8 +38,7 @@ pub enum OpenInline<'a> {
     Autolink,
 }
 
-/// Where the text that is being parsed lies in its file, so that the parser's offsets can be turned into
-/// file offsets.
+/// The place of the parsed text in its file. Converts the parser's offsets to file offsets.
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     File {
@@ -190,8 +189,8 @@ impl<'a, 'b> Walker<'a, 'b> {
         self.covered = self.covered.max(covers);
     }
 
-    /// Adds what lies between the text already handled and `end`, where the parser emitted no event. That
-    /// can be link definitions, and tags such as `{% endif %}`, which the parser saw as blank lines.
+    /// Searches the gap from the last handled text up to byte `end`. Adds the things for which the parser
+    /// emits no event: link definitions, and tags such as `{% endif %}`.
     fn search_gap(&mut self, end: usize) {
         while let Some(mask) = self.masks.control_in(&(self.covered..end)).cloned() {
             self.search_definitions(mask.range.start);
