@@ -57,8 +57,7 @@ impl Builder {
         }
     }
 
-    /// Returns the current lengths of the builder's arrays, together with `source`, the byte of the file
-    /// reached so far.
+    /// Returns a checkpoint for byte `source` of the file. It holds the current lengths of the builder's arrays.
     pub fn checkpoint(&self, source: usize) -> Checkpoint {
         Checkpoint {
             source,
@@ -73,8 +72,8 @@ impl Builder {
         self.checkpoints.push(self.checkpoint(source));
     }
 
-    /// Copies the blocks and sentences that `similar`, another file, has between the positions `from` and
-    /// `to`. In this file, the same text starts at byte `source`.
+    /// Copies the blocks and sentences between two checkpoints of another file (`similar`). In this file,
+    /// the same text starts at byte `source`.
     pub fn copy(&mut self, similar: &DocumentData, [from, to]: [Checkpoint; 2], source: usize) {
         let first = self.tree.nodes.len() as u32;
         let shift = |offset: u32| offset - from.source as u32 + source as u32;
@@ -82,9 +81,9 @@ impl Builder {
         self.copy_sentences(similar, [from, to], source, |block| block - from.node as u32 + first);
     }
 
-    /// Copies the sentences, but not the blocks, that `similar` has between the positions `from` and `to`.
-    /// In this file, the same text starts at byte `source`. `block` maps a block index of `similar` to one
-    /// of this file.
+    /// Copies the sentences between two checkpoints of another file (`similar`), without their blocks. In
+    /// this file, the same text starts at byte `source`. The `block` callback converts the other file's
+    /// block indices to this file's.
     pub fn copy_sentences(
         &mut self,
         similar: &DocumentData,
@@ -112,8 +111,8 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Flags the sentences that use Markdown, such as a link, a list or a heading, inside an HTML block,
-    /// where it is shown raw. The HTML block's sentences are those from index `first` on.
+    /// Markdown such as a link, a list or a heading is not rendered inside an HTML block. Flags the
+    /// sentences that use such Markdown. `first` is the index of the HTML block's first sentence.
     pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();

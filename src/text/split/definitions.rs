@@ -26,7 +26,7 @@ pub struct Definitions {
     found: Vec<Definition>,
     /// The start offset of each definition that some link uses.
     pub used: HashSet<usize>,
-    /// The total bytes of URLs and titles that links such as `[text][label]` have taken from their definitions.
+    /// How many bytes of URLs and titles the reference links, such as `[text][label]`, have expanded to so far.
     pub expanded: usize,
 }
 
@@ -69,10 +69,10 @@ impl Definitions {
         self.found.last().map_or(0, |it| it.span.end)
     }
 
-    /// Adds a sentence for each definition that no link uses, or that a renderer may read as code.
+    /// Adds a sentence for each unused definition, and for each one that a renderer may read as code.
     ///
-    /// A definition with tags such as `{% if a %}` and `{% endif %}` above and below it may apply only
-    /// sometimes. So it is added even if it is used, with the nearest tag above it as a prefix.
+    /// A definition between tags such as `{% if a %}` and `{% endif %}` may apply only sometimes. Such a
+    /// definition is always added, and its text starts with the nearest tag above.
     pub fn add_unused(self, builder: &mut Builder) {
         let is_control =
             |it: &&Record| builder.tree.nodes[it.block as usize].kind == BlockKind::Control;

@@ -127,9 +127,8 @@ pub fn is_closer(c: char) -> bool {
     matches!(c, '"' | '\'' | '(' | ')' | '[' | ']' | '{' | '}' | '~')
 }
 
-/// Skips the footnote references (`[^1]`) and citations (`(Lee 12)`) at the start of `text`, with any
-/// closing quotes before them, and returns the rest. Returns all of `text` if it starts with no reference
-/// or citation.
+/// Returns `text` without its leading footnote references (`[^1]`) and citations (`(Lee 12)`). Closing
+/// quotes are removed too, if a reference or a citation follows them.
 pub fn after_citations(text: &str) -> &str {
     let unquoted = text.trim_start_matches(['"', '\'', ')']);
     // A space before the citation is allowed only after a closing quote, as in `." (Lee 12)`.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::syntax::is_fence;
 use crate::model::whole_lines;
 
-/// Inserted before a `<` at the start of a line, so that a second parse reads an inline tag and not an
-/// HTML block. It is a noncharacter, which Unicode reserves for such internal use.
+/// The text of an HTML block is parsed again as Markdown. There, a `<` at the start of a line would open
+/// another HTML block. With this character before it, the parser reads an inline tag instead. Unicode
+/// reserves the character for such internal use.
 pub const INLINE_TAG_PREFIX: char = '\u{FDD0}';
 
 /// Elements whose content is code.
@@ -123,9 +124,8 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// Appends `line` to the Markdown that is being collected. If `needs_prefix`, puts an
-    /// [`INLINE_TAG_PREFIX`] before its content, so that the line does not start a new block when it is
-    /// parsed.
+    /// Appends `line` to the collected Markdown. Set `needs_prefix` to keep the line from starting a new
+    /// block. That puts an [`INLINE_TAG_PREFIX`] before its content.
     fn take(&mut self, line: Range<usize>, needs_prefix: bool) {
         let text = &self.block.text[line.clone()];
         let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
@@ -167,8 +167,8 @@ pub fn comment(text: &str, start: usize) -> (Range<usize>, usize) {
     }
 }
 
-/// Finds the first element that holds code, such as `<pre>`, and opens in `line` before any comment or code
-/// span. Returns the range of its content in `text`.
+/// Finds the first code element, such as `<pre>`, that opens in `text[line]`. Returns the range of its
+/// content in `text`. The search stops at a comment or a code span.
 fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     let signs = text[line.clone()].match_indices(['<', '`']).map(|(at, _)| line.start + at);
     let mut tags =

@@ -7,11 +7,11 @@ use crate::model::MAX_FILE_BYTES;
 /// How deep quotes, lists, links and emphasis may nest.
 pub const MAX_NESTING: usize = 200;
 
-/// The limit on the total bytes of URLs and titles that one file's links such as `[text][label]` take from
-/// their definitions.
+/// How many bytes the reference links of one file may expand to. A link such as `[text][label]` expands to
+/// the URL and title of its definition.
 pub const MAX_EXPANSION: usize = 16 << 20;
 
-/// The limit that a Markdown file exceeds, for which it is refused.
+/// Why a Markdown file is refused: the limit that it exceeds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OverLimit {
     /// The file is larger than [`MAX_FILE_BYTES`].

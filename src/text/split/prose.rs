@@ -60,8 +60,8 @@ impl Prose {
         }
     }
 
-    /// Adds a line of generator syntax, such as `!!! note "Title"`. Like [`words`](Self::words), but
-    /// keeps curly double quotes, since a generator does not accept them in place of straight ones.
+    /// Adds a line of generator syntax, such as `!!! note "Title"`. Unlike [`words`](Self::words), this
+    /// keeps curly double quotes. They matter here, because a generator accepts only straight quotes.
     pub fn generator_line(&mut self, text: &str, source: Range<usize>) {
         if text.contains(['“', '”']) {
             self.literal(&composed(text), source);
@@ -239,8 +239,8 @@ fn straight_quote(c: char) -> Option<&'static str> {
     }
 }
 
-/// Converts `inner`, a range within a text of `length` bytes, to a range of the file. `source` is the range
-/// of the whole text in the file.
+/// Returns the file range of one part (`inner`) of a text. The whole text is `length` bytes long, and came
+/// from the file range `source`.
 fn source_of_part(source: &Range<usize>, length: usize, inner: Range<usize>) -> Range<usize> {
     let at = |offset: usize| (source.start + offset).min(source.end);
     at(inner.start)..if inner.end == length { source.end } else { at(inner.end) }

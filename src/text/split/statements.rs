@@ -41,8 +41,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
             past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
         }
         // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
-        // is false, a blank line turns the indented rest of the item into code. So record blank lines
-        // there.
+        // is false, the indented rest of the item is left without its bullet. A blank line would then turn
+        // that rest into code, so record the blank lines there.
         let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());

@@ -10,8 +10,8 @@ use super::scan;
 use crate::text::tree::record::{MarkKind, widen};
 use crate::text::words::{is_letter_or_digit, is_spaceless};
 
-/// The Unicode sentence segmenter takes quadratic time on a long sequence of punctuation. So in its input,
-/// a letter is put in place of a non-ASCII sign that follows this many signs.
+/// The Unicode sentence segmenter takes quadratic time on a long run of punctuation. So after this many
+/// signs in a row, we give it a letter in place of the next non-ASCII sign.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
 
 /// Fills `ends` with the candidate sentence ends of the current block. Returns whether there are any.
@@ -102,8 +102,8 @@ fn never_ends_sentence(c: char) -> bool {
         | 'ぁ'..='ヿ' | '，' | '：' | '；' | '（' | '）' | '\u{FE0F}' | '\u{1F300}'..='\u{1FAFF}')
 }
 
-/// Returns the sentence end that [`uax_ends`] would find for the `.`, `!` or `?` at byte `stop`. The end
-/// lies after any closing quotes and brackets. The text right after `stop` must be ASCII.
+/// Returns where the sentence ends, given a `.`, `!` or `?` at byte `stop`. Closing quotes and brackets belong to the
+/// sentence. The result matches [`uax_ends`], provided that the text right after `stop` is ASCII.
 fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
@@ -174,9 +174,8 @@ impl QuoteCount {
     }
 }
 
-/// Returns the end of a sentence whose `.`, `!` or `?` at byte `stop` is followed by a footnote reference
-/// (`.[^1]`) or a citation (`." (Lee 12)`). Also returns the end of a spaced ellipsis (`. . .`) whose last
-/// dot is at `stop`.
+/// Finds a sentence end in three special cases: after a footnote reference (`.[^1]`), after a citation
+/// (`." (Lee 12)`), and after a spaced ellipsis (`. . .`). `stop` is the offset of the last `.`, `!` or `?`.
 fn late_end(text: &str, stop: usize) -> Option<usize> {
     let end = match text.as_bytes().get(stop + 1)? {
         b'[' | b'"' | b'\'' | b')' => text.len() - after_citations(&text[stop + 1..]).len(),
@@ -186,8 +185,8 @@ fn late_end(text: &str, stop: usize) -> Option<usize> {
         .then_some(end)
 }
 
-/// Returns the end of `markup` if it is a link's destination or a closing tag, and comes right after a
-/// sentence's final punctuation. So `[Stir.](a) Boil.` splits after the `)`.
+/// Finds a sentence end right after a link's destination or a closing tag. For example, `[Stir.](a) Boil.`
+/// splits after the `)`. The sentence's final punctuation must come right before the markup.
 fn end_after_markup(text: &str, markup: Range<usize>) -> Option<usize> {
     let closes = text[markup.clone()].starts_with("](") || text[markup.clone()].starts_with("</");
     let stop = text[..markup.start].chars().next_back()?;

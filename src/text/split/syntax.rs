@@ -29,8 +29,8 @@ impl Dialect {
             && language.is_some_and(|it| it == "r" || it.starts_with('{') && it.ends_with('}'))
     }
 
-    /// In Quarto, the length of the citation or cross-reference that `text` starts with, such as
-    /// `@fig-pot`. For an inline footnote, `^[note]`, it is the length of the `^` alone.
+    /// Returns the length of a Quarto citation or cross-reference, such as `@fig-pot`, at the start of
+    /// `text`. For an inline footnote such as `^[note]`, only the `^` counts.
     pub fn citation(self, text: &str) -> Option<usize> {
         if self != Self::Quarto {
             return None;
