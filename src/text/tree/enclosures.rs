@@ -30,8 +30,8 @@ pub struct Enclosures<'a> {
     innermost: Vec<Option<usize>>,
 }
 
-/// Returns the tags in `sentence` that may bound an enclosure, each with whether it opens one, closes one,
-/// or starts a branch as `else` does.
+/// Returns the tags in `sentence` that may start or end an enclosure. Each comes with its `Edge`: the tag
+/// opens, closes, or starts a branch as `else` does.
 fn edges(sentence: Sentence<'_>) -> impl Iterator<Item = (&str, Edge<'_>)> {
     let line = (sentence.role() == Role::Directive).then(|| sentence.text());
     let line = line.and_then(|line| Some((line, Line::edge(line)?)));

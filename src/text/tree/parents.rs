@@ -6,8 +6,7 @@ use super::record::{Medium, Record, Role, widen};
 /// The parents of one block's sentences. A parent is stored as its sentence index plus one, or zero for none.
 #[derive(Clone, Copy, Default)]
 struct BlockParents {
-    /// The sentence that governs the block's first sentence, such as the heading above it: its index plus
-    /// one, or zero.
+    /// The parent of the block's first sentence, such as the heading above.
     first: u32,
     /// The sentence that governs the block's sentences after the first: its index plus one, or zero for none.
     rest: u32,
@@ -59,9 +58,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
         let is_led_by_its_start = match node.kind {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
             BlockKind::Table => records[start as usize].container.role == Role::Header,
-            // An item's first sentence is normally the parent of the rest of the item. It is not if it
-            // belongs to a nested item, as in `- - Stir.`, or is a line such as `:::tip`, which has no
-            // effect after a bullet.
+            // An item's first sentence is normally the parent of the rest of the item. There are two exceptions. In
+            // `- - Stir.`, the sentence belongs to the nested item. In `- :::tip`, the `:::tip` has no effect.
             kind if kind.is_item() => {
                 let first = &records[start as usize];
                 nodes[first.block as usize].depth == node.depth

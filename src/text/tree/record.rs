@@ -7,11 +7,13 @@ use std::sync::OnceLock;
 use super::nodes::Node;
 pub use super::offsets::{narrow, widen};
 
-/// A position in the source, with the lengths that the document's arrays had when parsing reached it.
+/// A position in the source, with the lengths of the document's arrays at that point of parsing.
 ///
-/// Below the front matter, a checkpoint is at an unindented line that follows a blank line, is inside no
-/// other block, and starts no list item. The text between two checkpoints gives the same sentences in any
-/// file. So a file with the same text can copy them instead of parsing it.
+/// The text between two checkpoints gives the same sentences in any file. So another file with that text
+/// can copy the sentences instead of parsing it.
+///
+/// Below the front matter, checkpoints are at unindented top-level blocks that follow a blank line. Lists
+/// do not count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
     /// Indices into the `source`, `text`, `records`, `marks` and `nodes` of [`DocumentData`].
@@ -44,8 +46,8 @@ pub struct DocumentData {
     pub newlines: OnceLock<Vec<u32>>,
 }
 
-/// The index of line numbers has one entry per this many bytes of source. The line ends in so few bytes are
-/// quick to count, and their number fits in a `u8`.
+/// The index of line numbers has one entry per this many bytes of source. The value is small, so that
+/// counting the line ends after an entry is quick and the count fits in a `u8`.
 const STRIDE: usize = 128;
 
 impl DocumentData {
@@ -138,10 +140,9 @@ pub enum Unrendered {
     /// A line such as `:::tip` with no blank line beside it, which a plain renderer merges into the
     /// neighbouring block.
     Touching,
-    /// The sentence is a tag of a template statement, such as `{% if %}`, that has a heading inside.
-    /// `above` and `below` are the levels of the nearest headings around the tag, or zero for none. The
-    /// levels matter because they decide how sections nest when the statement's content is skipped or
-    /// repeated.
+    /// The sentence is a tag such as `{% if %}`, and its template statement contains a heading. Skipping or
+    /// repeating that heading changes how sections nest, so the levels around the tag matter. `above` and
+    /// `below` are the levels of the nearest headings, or zero for none.
     BetweenHeadings { above: u8, below: u8 },
 }
 
@@ -181,8 +182,8 @@ pub enum MarkKind {
 }
 
 impl MarkKind {
-    /// Whether the markup has an effect that the same characters lack as plain text. A link does, so
-    /// escaping it is a difference. Backticks around words are only formatting.
+    /// Whether the markup does something. A link does, so escaping it is a difference. A plain code span
+    /// does not: its backticks are only formatting.
     pub fn is_live(self) -> bool {
         self != Self::Code
     }

@@ -102,7 +102,8 @@ impl<'a> Sentence<'a> {
         self.depth() > 0 && opened.any(|block| block.kind().is_item())
     }
 
-    /// Whether the sentence is the first of a list item, or of a block other than a paragraph or code.
+    /// Whether the sentence starts a list item, a heading, a table row, a field or the like. Starting a
+    /// plain paragraph or a code block does not count.
     pub(crate) fn starts_item_or_titled_block(self) -> bool {
         self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
     }
@@ -127,8 +128,8 @@ impl<'a> Sentence<'a> {
             .find(is_item)
             .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
-        // Return `None` for an admonition such as `!!! note`, whose first sentence is only its title. Do
-        // the same for an item such as `- - Stir.`, whose first sentence belongs to the nested item.
+        // Return `None` in two cases. An admonition such as `!!! note` starts with a mere title. And in
+        // `- - Stir.`, the outer item has no sentence of its own.
         (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
     }
 
@@ -141,9 +142,12 @@ impl<'a> Sentence<'a> {
             || medium != self.data.records[self.index - 1].container.medium
     }
 
-    /// Returns the sentence that governs this one. That is the first sentence of the heading above it or of
-    /// the list item, admonition, table row or front matter field around it. It can also be a table's
-    /// header, or a sentence that introduces a list, a table or code with a colon.
+    /// Returns the sentence that governs this one. The parent is one of these:
+    ///
+    /// - the first sentence of the heading above
+    /// - the first sentence of the enclosing list item, admonition, table row or front matter field
+    /// - a table's header
+    /// - a lead-in, which ends in a colon and introduces a list, a table or code
     pub fn parent(self) -> Option<Self> {
         let index = self.record().parent.checked_sub(1)? as usize;
         Some(Self { index, ..self })
