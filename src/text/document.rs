@@ -139,7 +139,7 @@ impl Document {
         run.map(|index| self.sentence(index))
     }
 
-    /// Joins the texts of the sentences whose indices are in `run` with spaces. No space is put beside
+    /// Joins the sentences in this range of indices into one text. Puts a space between them, except beside
     /// Chinese or Japanese text.
     pub fn joined(&self, run: Range<usize>) -> Cow<'_, str> {
         let mut texts = self.run(run).map(Sentence::text);
@@ -159,8 +159,7 @@ impl Document {
         self.sentences().flat_map(|it| it.marked().map(move |(kind, text)| (kind, text, it)))
     }
 
-    /// Returns the texts of all sentences as one string, so that one search can show that a term is in none
-    /// of them.
+    /// Returns the texts of all sentences as one string. One search of it can rule out a term for the whole file.
     pub(crate) fn all_text(&self) -> &str {
         &self.data.text
     }

@@ -7,8 +7,8 @@ use super::tree::record::{Medium, Role};
 use super::tree::sentence::Sentence;
 use super::words::is_spaceless;
 
-/// Finds the fewest sentences at the start of `a` and of `b` that have the same text when joined. Returns
-/// the two counts, such as `(1, 2)` if `b` splits the first sentence of `a` in two.
+/// Joins sentences from the start of `a`, and from the start of `b`, until the two texts are equal. Returns
+/// how many sentences each side needed: `(1, 2)` if `b` splits the first sentence of `a` in two.
 pub fn same_start<'a>(
     mut a: impl Iterator<Item = Sentence<'a>>,
     mut b: impl Iterator<Item = Sentence<'a>>,
@@ -38,15 +38,15 @@ pub fn same_start<'a>(
     }
 }
 
-/// Strips `part` and one following space from the start of `text`. Returns `None` if `text` does not start
-/// with `part`, or if a sentence could not end after `part`, as in the middle of a word.
+/// Strips the prefix `part` from `text`, along with one space after it. Returns `None` if the prefix is
+/// missing, or ends where no sentence could, as in the middle of a word.
 pub fn after_part<'t>(text: &'t str, part: &str) -> Option<&'t str> {
     let after = text.strip_prefix(part)?;
     after.strip_prefix(' ').or((after.is_empty() || needs_no_space(part, after)).then_some(after))
 }
 
-/// Whether `before` and `after` can be joined without a space and not merge two words: at a tag, or
-/// beside Chinese or Japanese text.
+/// Whether two texts can be joined with no space between them. That is safe at a tag and beside Chinese or
+/// Japanese text. Elsewhere it could merge two words.
 pub fn needs_no_space(before: &str, after: &str) -> bool {
     before.ends_with(|c| c == '>' || is_spaceless(c))
         || after.starts_with(|c| c == '<' || is_spaceless(c))

@@ -34,11 +34,10 @@ pub fn is_in(text: &str) -> bool {
     block(text).is_some()
 }
 
-/// Returns `text` with `sentence` in place of whatever is between `<!-- parity:begin -->` and
-/// `<!-- parity:end -->`.
+/// Replaces whatever is between `<!-- parity:begin -->` and `<!-- parity:end -->` in `text` with `sentence`.
 ///
 /// # Errors
-/// When it has no markers. `path` is for the message.
+/// When `text` lacks the markers. The error names `path`.
 pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
     let block = block(text).ok_or_else(|| {
         Error::in_file(path, format!("needs {BEGIN} and {END} around its headline"))

@@ -157,7 +157,8 @@ impl Loader {
         loaded(document)
     }
 
-    /// Whether `loaded`, which may come from another loader, can be reused instead of loading `file` again.
+    /// Whether an earlier result (`loaded`) can be used instead of loading `file` again. The result may
+    /// come from another loader.
     pub fn can_reuse(&self, loaded: &LoadedFile, file: &File) -> bool {
         loaded.is(file)
             && loaded.fingerprint.is_none()

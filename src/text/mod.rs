@@ -1,7 +1,7 @@
 //! Parses Markdown into a tree of blocks that hold sentences.
 //!
-//! A sentence's text is stored with its formatting removed, and nothing else. So two sentences differ by
-//! more than formatting exactly when their texts differ, or when they are in different kinds of block.
+//! Only formatting is removed from a sentence's text. So two sentences count as the same if they have the same
+//! text, the same kind of block and the same live markup, such as links.
 //!
 //! ```
 //! use pstack_parity::text::Document;

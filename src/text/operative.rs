@@ -135,8 +135,8 @@ impl<'a> Operative<'a> {
         }
     }
 
-    /// Whether both texts have the same numbers. A "one" that looks like a pronoun may really be a number,
-    /// so the texts are compared twice: without those, and with each of them as 1.
+    /// Whether both texts have the same numbers. A "one" that looks like a pronoun may really be a number.
+    /// So both readings are tried: first each such "one" is left out, then each counts as 1.
     pub fn has_same_numbers(&self, other: &Operative<'_>) -> bool {
         self.numbers == other.numbers || self.with_pronouns() == other.with_pronouns()
     }
@@ -178,7 +178,7 @@ fn number(word: &str) -> Option<&'static str> {
     NUMBERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, digits)| digits)
 }
 
-/// Whether `token` numbers an item: `1.` at the start of a text, or `1)` that closes no bracket.
+/// Whether `token` is a list number. `1.` is one at the start of a text, and `1)` is one outside brackets.
 fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
     let digits = token.strip_suffix(')').filter(|_| !is_in_brackets);
     let digits = digits.or(token.strip_suffix('.').filter(|_| is_first));

@@ -85,8 +85,8 @@ pub fn words_and_separators(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Returns the byte range of each word of `text`, and of each character between words for which `is_space`
-/// is false.
+/// Returns the byte ranges of the words in `text`, and of the single characters between them. Skips the
+/// characters that `is_space` accepts.
 pub fn tokens(text: &str, is_space: fn(char) -> bool) -> Vec<Range<usize>> {
     let mut at = 0;
     let all = words_and_separators(text).map(|part| {
@@ -109,8 +109,8 @@ pub fn hashes(text: &str, visit: impl FnMut(u64)) {
 
 /// The fast path of [`hashes`] for ASCII. It avoids branching on word ends, which the CPU cannot predict.
 fn hashes_of_ascii(text: &str, mut visit: impl FnMut(u64)) {
-    /// The size of the buffer for the hashes of one chunk of text. A word and its separator take at least
-    /// two bytes, so fewer than this many words end in a chunk.
+    /// How many word hashes the buffer holds. That is enough for one chunk of text, because a word and its
+    /// separator take at least two bytes.
     const SLOTS: usize = 32;
     const CHUNK_BYTES: usize = 2 * (SLOTS - 1);
     let mut hash = FNV_OFFSET;
