@@ -40,8 +40,8 @@ impl SavedAudits {
         for (conflict, closing) in closed {
             if let Some(text) = conflict.audit.as_ref().and_then(|path| all.get_mut(path)) {
                 let answered = with_answer(text, conflict.id, &closing);
-                // A conflict that a later sync closed does not change the result of the sync that this report
-                // describes. So keep the report's line on whether the gate passed.
+                // The report says whether the gate passed after its own sync. A later sync does not change that, so
+                // keep the line.
                 *text = if matches!(closing, Closing::LaterSync) {
                     answered
                 } else {

@@ -12,8 +12,8 @@ use crate::report::Scored;
 use crate::store::Workspace;
 use crate::text::{Loader, Sentence};
 
-/// When text is edited after its row was written, the edit is shown by looking up the old text in git. This is the most
-/// rows to do that for, since each lookup starts two processes.
+/// The most rows whose old text is looked up in git, to show what was edited since the row was written. Each lookup
+/// starts two processes.
 const MOST_LOOKED_UP: usize = 20;
 
 /// What `score` or `diff` is asked to compare, and the flags that override the config's settings for the gate.
@@ -71,9 +71,9 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
     Ok(Scored { snapshot, audit, since })
 }
 
-/// Works out what has changed between `past`, the files and findings at `commit`, and the current ones in `now`.
+/// Compares the current files and findings (`now`) with those at an earlier commit (`past`).
 ///
-/// An error in `past` becomes a note in the result, since the change under review may be the one that fixes it.
+/// If the earlier commit could not be audited, the result only notes the error. The change under review may be the fix.
 fn since(
     commit: String,
     past: Result<Option<(Snapshot, Audit)>>,
