@@ -64,8 +64,8 @@ pub struct Accepted {
     pub rules_explained: usize,
     /// The rename rules that are removed because they no longer match anything.
     pub renames_removed: Vec<String>,
-    /// How many of the findings that the user named were left alone because they already have the reason `backlog`.
-    /// Those get a new reason only with `--backlog`, or when named by id or line.
+    /// How many selected findings were skipped because they are in the backlog. To give them a new reason, the user
+    /// must pass `--backlog`, or name them by id or line.
     pub left_in_backlog: usize,
 }
 
@@ -105,11 +105,11 @@ impl AcceptSession {
         self.after(edits, &rules)
     }
 
-    /// Applies `edits` to the text of the decisions file. Returns a summary, and the new contents of the files that
-    /// `accept` writes.
+    /// Applies `edits` to the decisions file. Returns a summary, and the new contents of the files that `accept`
+    /// writes.
     ///
-    /// `rules` pairs findings of kind `Rename`, each of which stands for a rename in the config, with new reasons.
-    /// Those reasons are written into the config instead of into rows.
+    /// `rules` has the new reasons for findings of kind `Rename`. Such a finding stands for a rename in the config, so
+    /// its reason goes into the config and not into a row.
     pub fn after(
         &self,
         edits: RowEdits<'_>,

@@ -11,9 +11,9 @@ use crate::formats::answers::{self, TableRow};
 use crate::model::{Error, Id, PassageId, Plan, Result};
 use crate::store::Workspace;
 
-/// Plans to record every reason in the table `text`. `path` names the table in error messages.
+/// Plans to record every reason in a table (`text`). `path` names the table in error messages.
 ///
-/// If the table lists both a finding and its passage, the finding gets the reason on its own line.
+/// The table may list both a finding and its passage. The reason given for the finding then wins.
 ///
 /// # Errors
 /// When any line of the table is invalid. The error lists every such line, and nothing is written.

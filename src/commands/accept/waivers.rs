@@ -6,11 +6,11 @@ use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// Adds waivers that give `reason` to the findings in `selection`. Each path or id that the user gave gets a waiver for
-/// each given kind of finding, if that combination matches a finding.
+/// Adds waivers with `reason` for the selected findings. It tries each path or id with each kind that the user gave,
+/// and adds a waiver where the pair matches a finding.
 ///
-/// If the user gave no path, id or kind, each file of `findings` gets its own waiver instead, because a single waiver
-/// for everything would switch the gate off.
+/// If the user gave no path, id or kind, each file with findings gets its own waiver. A single waiver for everything
+/// would switch the gate off.
 pub fn add<'a>(
     edits: &mut RowEdits<'a>,
     findings: &[&'a Finding],
@@ -85,8 +85,8 @@ fn add_new<'a>(
     for &finding in findings {
         match new.iter_mut().find(|row| covers(row, finding)) {
             Some(row) => row.reason = edits.release(finding, &row.reason),
-            // The finding is covered by a waiver that already exists, and that is not edited to keep the finding's old
-            // reason. So remove the finding's rows only if they say no more than `backlog` or `TODO`.
+            // An existing waiver covers the finding. That waiver is not edited, so it cannot take over the finding's
+            // old reason. Remove the finding's rows only if they just say `backlog` or `TODO`.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
                 _ = edits.release(finding, reason);
             }
@@ -100,9 +100,9 @@ fn covers(row: &Row, finding: &Finding) -> bool {
     matches!(&row.scope, Scope::Waiver(waiver) if waiver.fits(&row.file, finding.key()))
 }
 
-/// Builds a waiver that covers `finding`. `target` is the path, glob or id by which the user selected the finding.
+/// Builds a waiver that covers `finding`. `target` is what the user typed to select it: a path, a glob or an id.
 ///
-/// If `target` is the id of an added, dropped or edited sentence, the waiver covers that same difference in every file.
+/// The id of an added, dropped or edited sentence waives that same difference in every file.
 fn waiver(
     target: &Target,
     kind: Option<Kind>,
