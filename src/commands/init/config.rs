@@ -51,8 +51,8 @@ const EXAMPLES: &str = r#"
 # max-backlog = 40  # the most findings that may wait for review
 "#;
 
-/// Returns a minimal config, just enough to load the files. It has `map`, which names upstream's folder and the port's,
-/// and the path `decisions` unless that is the default.
+/// Returns a minimal config, just enough to load the files. It names upstream's folder and the port's (`map`). It also
+/// names the decisions file, if that is not at the default path.
 pub fn first_config(map: &Map, decisions: &str) -> String {
     let decisions = match decisions {
         DECISIONS => String::new(),

@@ -36,9 +36,8 @@ pub struct Import {
 pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
     let audit = Audit::with(snapshot, Detail::Places)?;
     let count = rows.len();
-    // A reason may cite a file next to the imported file, as in `log.tsv#3`. Expand that to a full path if the short
-    // name could be misread: if the decisions file is in another folder, or if the top folder has a file of the same
-    // name.
+    // A reason may cite a file next to the imported file, as in `log.tsv#3`. That short name could be misread if the
+    // decisions file is in another folder, or if the top folder has a `log.tsv` too. Write the full path then.
     let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
     let has_moved = folder != path::split(&snapshot.config.decisions).0;
     let beside = |name: &str| {
@@ -109,9 +108,9 @@ fn reason_problem(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> 
 /// For each imported row: how many findings get its reason, or a message that says why none does.
 type Outcomes = Vec<Result<usize, &'static str>>;
 
-/// Gives the reasons in `rows` to the findings of one port file that upstream has too.
+/// Imports the rows about a file that both upstream and the port have.
 ///
-/// `own` are the file's findings. For each row, `places` has the ranges of sentences that match the words it quotes.
+/// `own` lists the file's findings. `places[i]` lists the ranges of sentences that match the quote in `rows[i]`.
 fn import_for_sentences<'a>(
     own: &[&'a Finding],
     rows: &[Imported],
@@ -205,8 +204,8 @@ fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
         && finding.port.as_ref().is_some_and(|place| overlap(&place.sentences, sentences))
 }
 
-/// A file's text without spaces or Markdown punctuation. The words that an imported row quotes are searched for in this
-/// text, so they match even if the tool that wrote the row split or formatted sentences differently.
+/// A file's text without spaces or Markdown punctuation. Imported quotes are looked up in this text, because the other
+/// tool may have split or formatted the sentences differently.
 struct StrippedText {
     text: String,
     /// The offset in `text` at which each sentence starts.
@@ -229,9 +228,9 @@ impl StrippedText {
         Self { text, starts }
     }
 
-    /// Searches the text for `prefix`. Returns, for each match, the indices of the sentences that it overlaps.
+    /// Searches the text for `prefix`, and returns the range of sentences that each match overlaps.
     ///
-    /// Matches in the middle of a sentence count only if there is none at the start of one.
+    /// Prefers matches at the start of a sentence. If there are none, returns the matches inside sentences.
     fn find(&self, prefix: &str) -> Vec<Range<usize>> {
         let prefix = strip_markup(prefix);
         if prefix.is_empty() {

@@ -86,10 +86,10 @@ pub fn run(workspace: &Workspace, request: InitRequest) -> Result<(Initialized, 
 }
 
 impl Initialized {
-    /// Lists the files that `init --copy` wrote but git ignores, perhaps because upstream's `.gitignore` was copied
-    /// too. Call it after applying the plan.
+    /// Lists the copied files that git ignores. This can happen when `init --copy` copies upstream's `.gitignore` too.
+    /// Call this after applying the plan.
     ///
-    /// If there are any, recomputes `self.audit`, so that they count as dropped just as they will in `score`.
+    /// `score` will count such files as dropped, so `self.audit` is recomputed to agree.
     pub fn ignored_copies(&mut self, workspace: &Workspace) -> Result<Vec<String>> {
         let copies = self.copied.iter().flat_map(|(paths, _)| paths);
         let ignored = workspace.ignored_among(copies.map(String::as_str))?;

@@ -134,8 +134,7 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     globs.filter_map(|glob| glob.parse().ok()).collect()
 }
 
-/// Returns the text of `old`'s config, updated for the skills that upstream has added in `new`. Their names are added
-/// to each regex that lists all of upstream's old skills.
+/// Adds upstream's new skills to each regex in the config that lists all the old skills. Returns the config's text.
 ///
 /// For example, `(plan|ship)` becomes `(review|plan|ship)` when upstream adds the skill `review`.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {
