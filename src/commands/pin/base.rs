@@ -60,8 +60,7 @@ fn all_versions(history: &[Revision]) -> impl Iterator<Item = (&str, &str)> {
     files.filter_map(|file| Some((&*file.path, file.new.as_deref()?)))
 }
 
-/// What each version of an upstream file has in common with the port. The key is the version's git object id, and
-/// whether the file is Markdown.
+/// What each version of an upstream file has in common with the port, keyed by `(git object id, is Markdown)`.
 type Versions = HashMap<(String, bool), Likeness>;
 
 /// Compares each version of each file in `history` with the port. Content that appears at several paths is compared
