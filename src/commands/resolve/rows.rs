@@ -23,14 +23,14 @@ pub struct ResolveRequest<'a> {
     pub whole_section: bool,
 }
 
-/// The reason given to text that only the port has, when resolving a conflict moves it under another heading. It fails
-/// the gate until a person confirms or replaces the old reason.
+/// Resolving a conflict can move the port's own text under another heading. That text gets this placeholder reason,
+/// which fails the gate until a person confirms or replaces the old reason.
 const TO_RENEW: &str = "TODO";
 
-/// Returns the findings that need a reason once some conflicts are resolved with `answer`.
+/// Returns the findings that need a reason after resolving. `after` is the audit of the resolved port.
 ///
-/// They are the findings of those conflicts (`is_settled`), any new differences, and related findings in the same
-/// rewritten block or on the same line. `after` holds all the findings of the port after resolving.
+/// These are the findings of the resolved conflicts (`is_settled`) and any new differences. Related findings in the
+/// same rewritten block or on the same line are included too.
 fn findings_needing_reason<'a>(
     session: &ResolveSession,
     after: &'a Audit,
@@ -44,8 +44,8 @@ fn findings_needing_reason<'a>(
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let belongs = |it: &&Finding| match it.kind {
-        // Keeping the port's text may keep a broken link that upstream has fixed or removed. The link passed only while
-        // it was broken upstream too, so it needs a reason.
+        // A broken link passes while upstream has it too. If upstream has fixed or removed the link and the user keeps
+        // the port's text, the link needs a reason.
         Kind::BrokenLink => {
             *answer == Answer::Port && session.checks_links && lines.contains(&(&it.file, it.line))
         }
@@ -61,10 +61,9 @@ fn findings_needing_reason<'a>(
     left
 }
 
-/// Returns the mostly rewritten sections whose findings could all share one new row.
+/// Returns the mostly rewritten sections that could each get a single row.
 ///
-/// `left` are the findings about to get a reason. A section is omitted if it already has a row for the whole section,
-/// or has an unexplained finding that is not in `left`.
+/// A section qualifies if it has no such row yet, and all its unexplained findings are about to get a reason (`left`).
 fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Section)> {
     let left: HashSet<_> = left.iter().map(|it| it.id).collect();
     let mut sections = after.rewritten_sections();
@@ -92,8 +91,8 @@ pub fn rows(
     let with_reasons = before.findings.iter().rev().filter(is_settled);
     let old_reasons: HashMap<_, _> =
         with_reasons.filter_map(|it| Some((&*it.file, it.old_reason()?))).collect();
-    // Old reasons are looked up by path, so a file that resolving renamed or added has none. If just one conflict is
-    // being resolved, such a file takes that conflict's old reason.
+    // Old reasons are looked up by path, which fails for a file that the answer renamed or added. If only one conflict
+    // is being resolved, fall back on that conflict's old reason.
     let old_reason = |finding: &Finding| {
         let only =
             old_reasons.values().next().filter(|_| old_reasons.len() == 1 && settled.len() == 1);
@@ -135,9 +134,9 @@ pub fn rows(
         // reason.
         let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
         let reason = reason.or_else(|| old_reason(finding));
-        // Taking upstream's text should leave no difference, so this one probably comes from another conflict. Attach
-        // it to the nearest open conflict in the file. If there is none, the code below tries the reason of a
-        // neighbouring finding.
+        // Taking upstream's text should leave no difference, so this finding probably belongs to another conflict.
+        // Attach the finding to the nearest open conflict in the file. Failing that, the code below tries a
+        // neighbouring finding's reason.
         if reason.is_none() && waiting.is_empty() && request.answer == Answer::Upstream {
             let in_file = still_open.clone().filter(|it| *it.file == *finding.file);
             waiting.extend(in_file.min_by_key(|it| it.line.abs_diff(finding.line)).map(|it| it.id));
@@ -178,11 +177,11 @@ pub fn rows(
     Ok(edits.finish()?.with_retired_reasons(&Vec::from_iter(&retired), "`resolve`"))
 }
 
-/// Returns the reason of the finding next to `finding`, for `finding` to share. This applies in two cases:
+/// Borrows a reason from a neighbouring finding. There are two cases:
 ///
-/// - `finding` is a code block's language or a table's header, kept only because the port added lines under it. It
-///   gets the reason of the first of those lines.
-/// - `finding` is a sentence that was merged into a block quote which only the port has. It gets the reason of the
+/// - The finding is a code block's language or a table's header. It stayed only because the port added lines under
+///   it, so it takes the reason of the first such line.
+/// - The finding is a sentence that the merge put into the port's own block quote. It takes the reason of the
 ///   sentence before it.
 fn neighbour_reason(finding: &Finding, audit: &Audit) -> Option<Reason> {
     let own = &finding.port.as_ref()?.sentences;

@@ -39,9 +39,8 @@ impl ResolveSession {
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
-        // A conflict is done if the user has copied upstream's text into the port by hand, so leave it out. But if all
-        // of a finding's conflicts are done in that way, keep them: otherwise `resolve` could not give that finding a
-        // reason.
+        // Leave out the conflicts that the user settled by hand, by copying upstream's text into the port. But keep
+        // them if a finding has no other conflict. `resolve` needs a conflict to give that finding a reason.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
             audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));
@@ -55,8 +54,8 @@ impl ResolveSession {
         Resolver { snapshot: &self.snapshot, usage: &self.usage }
     }
 
-    /// Counts the unexplained findings whose row has a placeholder reason such as `TODO`, but belongs to no open
-    /// conflict.
+    /// Counts the findings that wait for a reason but belong to no open conflict. Their rows have a placeholder such as
+    /// `TODO`.
     pub fn without_texts(&self) -> usize {
         let known: HashSet<_> = self.conflicts.iter().map(|it| it.id).collect();
         let waits = |it: &&Finding| {
