@@ -178,10 +178,9 @@ pub fn run(workspace: &Workspace, request: &SyncRequest<'_>) -> Result<(Synced, 
     Ok((synced, plan))
 }
 
-/// Returns the name of each upstream in the lock file, with what to sync it to when `--to` is not given. If `only` is
-/// set, returns just the upstream of that name.
+/// Returns each pinned upstream's name and its default for `--to`. `only` limits the list to one upstream.
 ///
-/// An upstream from git is synced to `HEAD`. Any other is synced to the folder that it was copied from.
+/// The default is `HEAD` for an upstream from git. Otherwise it is the folder that the upstream was copied from.
 pub fn default_targets(
     workspace: &Workspace,
     only: Option<&str>,
