@@ -16,8 +16,7 @@ use crate::text::words;
 /// The ids of upstream changes that must not be applied, each with the conflict that it becomes.
 pub type Held = Vec<(Id, MergeDecision)>;
 
-/// Finds the `changes` that add or move a file to a path where another of `writes` also puts a file. Letter case is
-/// ignored.
+/// Finds the changes that would put two files at the same path, by adding or moving them. Letter case is ignored.
 pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     let mut counts = HashMap::<_, usize>::default();
     writes
@@ -34,8 +33,9 @@ pub fn at_taken_paths(changes: &[Change], writes: &[Write]) -> Held {
     doubled.map(|it| (it.id, MergeDecision::conflict(Cause::PathTaken, None))).collect()
 }
 
-/// Filters `unforeseen`, the differences that a sync caused unexpectedly. Keeps those in files that had no unexplained
-/// difference `before` the sync, apart from conflicts.
+/// Keeps only the unexpected differences (`unforeseen`) that are in green files.
+///
+/// A file is green if all its differences were explained before the sync. Conflicts do not count.
 pub fn in_green_files<'a>(mut unforeseen: Vec<&'a Finding>, before: &Audit) -> Vec<&'a Finding> {
     let open = before
         .findings
@@ -65,8 +65,8 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
 /// Finds the `changes` that add a broken link, or that remove or move the target of an existing link.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    // Always apply the move of a file that the port has mostly rewritten. Only its path pairs it with upstream's file,
-    // so at the old path it would lose its partner.
+    // Never hold back the move of a mostly rewritten file. Such a file is paired with upstream's by path alone, so
+    // leaving it behind would break the pair.
     let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
     let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
     let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);

@@ -28,8 +28,8 @@ vocabulary! {
         NotWhole = "not-whole",
         /// A sentence would end up under another parent, or inside another tag.
         OtherParent = "other-parent",
-        /// A sentence would stay under its heading, list item, lead-in or opening tag, but that would say something
-        /// else.
+        /// A sentence would stay in place, but the heading, list item, lead-in or opening tag above it would change
+        /// meaning.
         ChangedParent = "changed-parent",
         /// A sentence would leave its paragraph, or its quote or list depth would change.
         OtherParagraph = "other-paragraph",
@@ -64,10 +64,10 @@ impl Cause {
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
-    /// Returns the warning to show when the user's answer to a conflict is applied although it causes this problem. The
-    /// warning is a phrase about the affected sentence or name, such as "is now defined twice".
+    /// Returns the warning to show if the user's answer causes this problem. The answer is still applied. The warning
+    /// is a phrase about the affected sentence or name, such as "is now defined twice".
     ///
-    /// Losing the port's text gets no warning, because a user who chooses upstream's text asks for that.
+    /// There is no warning for losing the port's text: the user asked for that by choosing upstream's text.
     pub fn effect(self) -> Option<&'static str> {
         match self {
             Self::OtherParent => Some("is now under another heading, item or tag"),

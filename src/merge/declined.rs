@@ -8,8 +8,7 @@ use crate::align::Similarity;
 /// its end.
 const WORDS: usize = 3;
 
-/// A search for a near copy compares a sentence with at most this many stored sentences that start with the same words,
-/// and as many that end with the same words.
+/// Limits the search for a near copy: at most this many stored sentences are compared for each of the two keys.
 const MOST_COMPARED: usize = 32;
 
 #[derive(Default)]

@@ -51,8 +51,9 @@ impl<'a> Hunk<'a> {
     }
 }
 
-/// Finds the ranges of lines that changed from `old` to `new`, except changes that `port` already has. A hunk is a
-/// conflict if the port edited its lines too, other than by `renames`.
+/// Finds the runs of lines that upstream changed. Changes that the port already has are left out.
+///
+/// A hunk is a conflict if the port edited the same lines. A rename does not count as an edit.
 pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hunk<'a>> {
     let renames = ScriptRenames::new(renames, old, port);
     let starts = [old, new, port].map(|text| {
@@ -69,8 +70,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     let mut all: Vec<_> = side(NEW, old, new).chain(side(PORT, &renamed_old, port)).collect();
     all.sort_by_key(|(_, (before, _))| before.start);
     let mut all = all.into_iter().peekable();
-    // For each of old, new and port: a line number in `old`, and the number of the same line in that version. Later
-    // lines keep that offset until the version's next edit.
+    // Maps old line numbers to each version: old, new and port. `(10, 12)` means that old line 10 is line 12 there. The
+    // offset holds until that version's next edit.
     let mut level = [(0, 0); 3];
     let mut hunks = Vec::new();
     while let Some((_, (first, _))) = all.peek() {
@@ -112,8 +113,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     hunks
 }
 
-/// Turns into conflicts the `hunks` that cannot be applied safely: those that need a hunk which is not applied, as an
-/// `if` needs its `fi`, and those that make the merged file fail its checks.
+/// Turns unsafe hunks into conflicts. A hunk is unsafe if it makes the merged file fail a check. It is also unsafe
+/// without a hunk that it depends on, like an `if` without its `fi`.
 ///
 /// `texts` is the file in the old upstream, the new upstream and the port.
 pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {

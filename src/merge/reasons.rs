@@ -14,8 +14,8 @@ pub struct GivenReasons<'a> {
     /// The upstream files that the port has dropped with a reason, wholly or in part.
     with_drops: HashSet<&'a str>,
     audit: &'a Audit,
-    /// The sentences that the port left out on purpose, and that the new upstream has removed from their files. They
-    /// are remembered in case upstream moved them to another file.
+    /// Sentences that the port left out on purpose, and that upstream has since removed from their files. Upstream may
+    /// have moved them elsewhere, so the sync watches for them.
     pub declined: Declined,
 }
 
@@ -92,11 +92,10 @@ impl<'a> GivenReasons<'a> {
         waivers.find(|it| it.1.upstream.is_none()).map(|(row, _)| row.reason.clone())
     }
 
-    /// Returns the reason of a waiver that covers every difference in the port's `file`. A sync does not merge such a
+    /// If a waiver covers every difference in this port file, returns the waiver's reason. A sync does not merge such a
     /// file.
     ///
-    /// A waiver whose path is a glob is ignored if ordinary rows explain some of the file's differences. That file is
-    /// still merged.
+    /// There is one exception. If the waiver's path is a glob and the file also has ordinary rows, the file is merged.
     pub fn of_waived_file(&self, file: &str) -> Option<Reason> {
         let findings = &self.audit.findings;
         let here = findings[findings.partition_point(|it| *it.file < *file)..].iter();

@@ -29,8 +29,8 @@ pub struct Upgrade {
     pub submodules: Vec<String>,
     /// The lints that fail after the sync, and did not before.
     pub lints: Vec<Finding>,
-    /// The sentences that the sync writes with a term that the port has always replaced by hand, because no rename rule
-    /// covers the term.
+    /// The synced sentences that may need a rename. Each has a term that the port always replaces by hand, with no
+    /// rule.
     pub uncovered: Vec<Uncovered>,
     /// The rows that match no finding after the sync, and are removed.
     #[serde(skip)]

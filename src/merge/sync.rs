@@ -62,8 +62,8 @@ pub struct Merged {
     pub conflicts: Vec<Conflict>,
 }
 
-/// Pairs each file in `folder` of the `old` upstream with its version in the `new` upstream. In each pair, the `port`
-/// field holds the new file.
+/// Pairs the old upstream's files in `folder` with the new upstream's. Each pair holds the new file in its `port`
+/// field.
 pub fn pair_release_files([old, new]: [&Snapshot; 2], folder: &str) -> Vec<FilePair> {
     let trees: [Tree; 2] = [old, new].map(|it| it.upstream.below(folder).cloned().collect());
     let maps = &Maps::single(folder, folder);
@@ -153,8 +153,8 @@ impl SyncInput<'_> {
         Ok((kept, reopened))
     }
 
-    /// Returns a snapshot, and its audit, in which upstream's text for each of `conflicts` is put back to the
-    /// conflict's base text. Returns `None` if `conflicts` is empty.
+    /// Undoes upstream's side of the given conflicts, by restoring their base texts. Returns that snapshot and its
+    /// audit, or `None` if there are no conflicts.
     ///
     /// A sync that starts from this snapshot finds the same conflicts again, with upstream's latest text.
     fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
@@ -219,8 +219,10 @@ impl SyncInput<'_> {
         }
     }
 
-    /// Returns upstream's file of `pair` together with the port's file at the path that it will have after the sync, so
-    /// that links to it can be resolved. Returns `None` if the old upstream already had a file at that upstream path.
+    /// Returns a page for a file at a new upstream path, so that links to the file can be resolved. The page has the
+    /// port's file at its path after the sync.
+    ///
+    /// Returns `None` if the old upstream already had a file at that path.
     fn new_page(&self, pair: &FilePair) -> Option<Page> {
         let is_new = |file: &&File| self.snapshot.upstream.get(&file.path).is_none();
         let upstream = pair.upstream.as_ref().filter(is_new)?;
@@ -263,9 +265,10 @@ fn new_conflicts(
     Ok(stored)
 }
 
-/// Appends the `new` conflicts to the `earlier` ones, whose paths are updated for files that `writes` move.
+/// Returns the earlier conflicts, followed by the new ones. If the sync moves a file, its earlier conflicts get the new
+/// path.
 ///
-/// An earlier conflict is dropped if a new one has the same id, or is about the same whole file.
+/// A new conflict replaces an earlier one if they have the same id, or if both are about the same whole file.
 fn with_earlier(new: Vec<Conflict>, mut earlier: Vec<Conflict>, writes: &[Write]) -> Vec<Conflict> {
     let moves =
         writes.iter().filter_map(|it| Some((&*it.before.as_ref()?.path, &it.after.as_ref()?.path)));

@@ -23,8 +23,8 @@ impl Write {
         Self { before: port.cloned(), edit: Edit::Copy(after.clone()), after: Some(after) }
     }
 
-    /// Creates a write that puts `text` at `path`, in the encoding and with the permissions of the file `port`. If
-    /// `executable` is given, it sets the executable bit.
+    /// Creates a write that puts `text` at `path`. The encoding and the permissions come from the port's existing file
+    /// (`port`). `executable` can override the executable bit.
     pub fn text(port: &File, path: &str, text: String, executable: Option<bool>) -> Result<Self> {
         let Blob { bytes, mode } = port.blob()?;
         let mode = executable.map(|is| if is { Mode::Executable } else { Mode::Plain }).or(mode);
@@ -71,7 +71,7 @@ pub fn write_into(snapshot: &mut Snapshot, writes: &[Write]) -> Plan {
         }
         plan.push(&*after.path, write.edit.clone());
     }
-    // Remove files only after all writes, so that an interruption never leaves moved text in neither file.
+    // Write first and remove last. Then an interruption cannot lose text that is moving between files.
     for (write, file) in writes.iter().filter_map(|write| Some((write, write.gone()?))) {
         written.insert(&file.path);
         plan.edits
@@ -88,7 +88,7 @@ pub fn duplicate_target_path(writes: &[Write]) -> Option<&str> {
     writes.iter().filter_map(Write::new_path).find(|path| !seen.insert(*path))
 }
 
-/// Combines the writes `first` with the writes `then`, which were computed on the result of `first`.
+/// Combines two rounds of writes into one. The second round (`then`) was computed on the result of the first.
 pub fn combine_writes(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
     for write in then {
         let is_same_file = |it: &&mut Write| {
