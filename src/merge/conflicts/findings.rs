@@ -6,8 +6,7 @@ use crate::audit::{Audit, Finding};
 use crate::merge::change::{Change, ChangeKind, State};
 use crate::model::{Kind, Status, path};
 
-/// The findings about differences that are left after a sync, indexed so that those of one upstream change can be
-/// looked up.
+/// The differences that remain after a sync, indexed for finding those that belong to one upstream change.
 #[derive(Default)]
 pub struct Findings<'a> {
     /// Findings by upstream's path and by the port's. A dropped file is also listed under each folder above it.

@@ -30,8 +30,8 @@ pub type Checked = (String, Vec<Violation>);
 pub struct TextConflicts<'a> {
     pub snapshot: &'a Snapshot,
     pub usage: &'a RenameUsage,
-    /// At least one conflict. All have the same upstream file and port file, and `pinned` still has the new upstream
-    /// text that each of them stored.
+    /// The conflicts, at least one. They share one upstream file and one port file. Each conflict's new upstream text
+    /// is still in `pinned`.
     pub conflicts: Vec<&'a Conflict>,
     /// The text of the pinned upstream file, with LF line ends.
     pub pinned: &'a str,
@@ -39,8 +39,8 @@ pub struct TextConflicts<'a> {
     pub port: &'a str,
 }
 
-/// The byte ranges of one changed piece of a conflict: `old` in the file's base text, and `new` in the pinned upstream
-/// file.
+/// Where one changed piece of a conflict is. `old` is its byte range in the file's base text, and `new` is its byte
+/// range in the pinned upstream file.
 struct HunkRanges {
     conflict: usize,
     old: Range<usize>,
@@ -60,7 +60,8 @@ impl TextConflicts<'_> {
         reverted(self.pinned, self.conflicts.iter().copied())
     }
 
-    /// Returns the pinned upstream file with each conflict put back to its base text, except the `chosen` conflicts.
+    /// Returns the pinned upstream file with the other conflicts undone. The `chosen` conflicts keep upstream's new
+    /// text, and the others get their base text.
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
         let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
@@ -247,10 +248,10 @@ fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
     Some((merged.text, bytes))
 }
 
-/// Finds the line and the old, new and port texts to show for the `stored` conflict in a Markdown file. `indices` says
-/// which regions of `merge` belong to the conflict.
+/// Finds what to show for a stored conflict in a Markdown file: its line, and its old, new and port texts.
 ///
-/// `of_block` maps the segment range of each block that the port has rewritten to the indices of that block's regions.
+/// `indices` lists the conflict's regions in `merge`. `of_block` lists the regions of each rewritten block, keyed by
+/// the block's range of segments in the port.
 fn in_markdown(
     stored: &Conflict,
     indices: &[usize],

@@ -97,11 +97,11 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// Gives reasons to `findings` that appeared only because a sync made the port's unchanged text pair differently with
-/// upstream's. Returns the findings that got no reason.
+/// A sync can make the port's unchanged text pair differently with upstream's, which creates new findings. This gives
+/// them reasons, and returns the findings that got none.
 ///
-/// A finding gets the reason that it had before. Failing that, it gets the former reason of another finding in its
-/// file, or the reason of a row of that file that the sync removed (`retired`).
+/// A finding gets its own old reason if it had one. Otherwise it borrows a reason from the same file: from another
+/// finding, or from a row that the sync removed (`retired`).
 pub fn reuse_nearby_reasons<'a>(
     findings: &[&'a Finding],
     retired: &[Row],

@@ -17,8 +17,8 @@ use crate::merge::renames::fix;
 use crate::merge::writes::Write;
 use crate::model::{Error, Result, path, whole_lines};
 
-/// Returns the new config and the writes for `answer`, which says what the port calls a new upstream term. Returns
-/// `None` if `conflict` is about anything else.
+/// Applies the user's answer about what the port calls a new upstream term. Returns the new config and the writes, or
+/// `None` for any other kind of conflict.
 pub fn answered(
     snapshot: &Snapshot,
     conflict: &OpenConflict,
@@ -62,8 +62,8 @@ pub fn answered(
     Ok(Some((Config::parse(&text)?, writes)))
 }
 
-/// Returns a write for the port's non-Markdown file in `pair`. Wherever the port applied `rules[index]`, the write puts
-/// `word` in place of that rule's output. Returns `None` if nothing changes.
+/// Like `fix::retyped`, but for one non-Markdown file: replaces the output of `rules[index]` with `word`. Returns
+/// `None` if nothing changes.
 fn retyped_script(
     pair: &FilePair,
     rules: &[Rename],

@@ -5,19 +5,19 @@ use std::ops::Range;
 
 use crate::text::Document;
 
-/// Returns the user's text `typed` without line breaks at either end. One final line break is added if `replaces`, the
-/// text that it overwrites, ends in one or is empty.
+/// Trims the line breaks around the text that the user typed. Adds a final one if the overwritten text (`replaces`)
+/// ended in a line break, or was empty.
 pub fn in_lines(replaces: &str, typed: &str) -> String {
     let typed = typed.trim_matches('\n');
     let ends_line = replaces.ends_with('\n') || replaces.is_empty();
     [typed, if ends_line && !typed.is_empty() { "\n" } else { "" }].concat()
 }
 
-/// Returns the byte range of `text` to replace, and its replacement, when the user has `typed` new text for the
-/// conflict at `place`.
+/// Fits the user's answer (`typed`) into the Markdown at `text[place]`. Returns the byte range to replace, and its
+/// replacement.
 ///
-/// The user may type a heading, a list item or a table row with or without its marker, such as `## ` or `- `. The
-/// result has the marker once, whether or not `place` includes it.
+/// The user may type a heading, a list item or a table row with or without its marker, such as `## ` or `- `. Either
+/// way, the result has exactly one marker.
 pub fn in_markdown(text: &str, place: Range<usize>, typed: &str) -> (Range<usize>, String) {
     let typed = typed.trim_matches('\n');
     let replaces = &text[place.clone()];
