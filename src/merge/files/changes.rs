@@ -272,9 +272,9 @@ impl Context<'_> {
         })
     }
 
-    /// Whether every sentence of `other` is in `upstream`, verbatim or renamed.
+    /// Whether a file (`other`) has only upstream's sentences, verbatim or renamed.
     ///
-    /// With `is_whole`, `other` must also have every sentence of `upstream`, in the same order.
+    /// If `is_whole` is set, the file must also have all of them, in upstream's order.
     fn adds_nothing_to(&self, upstream: &LoadedFile, other: &LoadedFile, is_whole: bool) -> bool {
         if !(upstream.is_markdown() && other.is_markdown()) {
             return upstream.fingerprint().has_content_of(other.fingerprint());
@@ -321,10 +321,10 @@ impl Context<'_> {
     }
 }
 
-/// Returns what to store so that a conflict about a whole file can be resolved later.
+/// Returns the base to store for a conflict about a whole file, so that the conflict can be resolved later.
 ///
-/// If upstream moved a file that the port has, that is the path to which the port's file would move. Otherwise it is
-/// the old upstream's text, or `Base::Nothing` if the file is new.
+/// The base is usually the old upstream's text, or `Base::Nothing` for a new file. If upstream moved a file that the
+/// port has, the base is the port file's new path.
 fn base_of_file(kind: ChangeKind, sides: &Sides<'_>, destination: Option<&str>) -> Result<Base> {
     Ok(match sides.old {
         Some(_) if kind == ChangeKind::FileRenamed && sides.port.is_some() => {

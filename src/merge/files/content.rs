@@ -24,8 +24,7 @@ use crate::text::LoadedFile;
 #[derive(Default)]
 pub struct Found {
     pub changes: Vec<Change>,
-    /// The parts of the upstream file that changed and that the port has moved to other files. Each part is merged into
-    /// its file separately.
+    /// The changed parts of the upstream file that the port keeps in other files. Each part is merged separately.
     pub shares: Vec<Share>,
 }
 
@@ -159,10 +158,10 @@ impl Context<'_> {
         lines::written(port_text, &hunks).0
     }
 
-    /// Merges a Markdown file into `own`, the text of the port's file, and returns the result.
+    /// Merges upstream's changes into the text of the port's Markdown file (`own`), and returns the result.
     ///
-    /// A `share` is a part of upstream's file that the port has moved into another file. If one is given, `port` is
-    /// that other file, and only that part is merged.
+    /// The port may have moved a part of upstream's file into another file. To merge only that part, pass it as
+    /// `share`, and pass the other file as `port`.
     pub fn by_sentence(
         &self,
         sides: &Sides<'_>,
@@ -190,8 +189,8 @@ impl Context<'_> {
                 ported
             }
         };
-        // Align the new upstream with the port, to find changes that the port has already. A port that is identical to
-        // the old upstream has none, so it needs no such alignment.
+        // Align the new upstream with the port, to find the changes that the port already has. Skip this if the port is
+        // identical to the old upstream.
         let is_copy = std::ptr::eq(old.document(), port.document());
         let taken = (!is_copy).then(|| Alignment::with_renames(&port_pair, [new, port], renames));
         let mut versions = Versions::new([&old_to_new, &old_to_port], taken.as_ref(), own, renamer);
@@ -224,8 +223,8 @@ impl Context<'_> {
         found.changes.extend(changes);
         let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
         if is_unreported && !self.record(reformatted, sides, &mut found.changes) {
-            // Upstream changed only formatting, and that change may not be applied. It is not worth a conflict, so
-            // remove it from the list.
+            // Upstream changed only formatting, and the change was skipped or held back. Formatting is not worth a
+            // conflict, so drop the conflict if there is one.
             found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());
         }

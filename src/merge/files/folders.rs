@@ -10,7 +10,7 @@ use crate::merge::change::{Change, ChangeKind, MergeDecision};
 use crate::model::{Ids, path};
 
 impl Context<'_> {
-    /// Replaces the conflicts about all files of a new folder with one conflict, so that the user answers once.
+    /// Reports a new folder as one conflict if all of its files are in conflict, so that the user answers once.
     pub fn by_new_folder(
         &self,
         changes: Vec<Change>,
@@ -36,7 +36,7 @@ impl Context<'_> {
             }
         }
         for (folder, mut files) in folders {
-            // Keep the files separate unless there are several, and every file of the folder is in conflict.
+            // Report each file separately if the folder has only one, or if some of its files are not in conflict.
             if files.len() == 1 || files.len() < next.upstream.below(&folder).count() {
                 all.append(&mut files);
                 continue;

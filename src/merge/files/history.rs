@@ -15,7 +15,7 @@ use crate::model::{Commit, Error, Result, path};
 /// Each commit comes with the file's text before and after that commit, without whitespace and inline markup.
 pub struct Authorship<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
 
-/// To find the commit that moved a sentence, this many characters before the sentence are compared across each commit.
+/// How many characters before a sentence count as its context. The commit that moved the sentence changed that context.
 const MOVE_CONTEXT_CHARS: usize = 20;
 
 /// Returns `text` without whitespace and inline markup, so that a commit which only reformats a sentence does not count
@@ -47,8 +47,8 @@ impl<'a> Authorship<'a> {
             paths.map(|path| path.and_then(|path| self.0.get(path)).map_or(&[][..], Vec::as_slice));
         let touching = if at_new_path.is_empty() { at_old_path } else { at_new_path };
         let [old, new] = change.typed.each_ref().map(|text| letters(text));
-        // Finds the last of `commits` that removed a copy of `text` from the file (if `shift` is `Less`), or that added
-        // one (if it is `Greater`).
+        // Finds the last commit that changed how often `text` occurs in the file. Pass `Less` to find a removal, or
+        // `Greater` to find an addition.
         let shifts = |commits: &[(&'a Commit, [String; 2])], text: &str, shift: cmp::Ordering| {
             let has_shift = |(_, [before, after]): &&(&Commit, [String; 2])| {
                 after.matches(text).count().cmp(&before.matches(text).count()) == shift

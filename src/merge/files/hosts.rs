@@ -24,9 +24,9 @@ impl Context<'_> {
         self.snapshot.loader.load(&File::new(path, "")?)
     }
 
-    /// Finds the parts of an upstream file that changed and that the port has moved to other files.
+    /// Finds the changed parts of an upstream file that the port keeps in other files.
     ///
-    /// This is for a file that is not merged itself, for example because upstream removed it or the port lacks it.
+    /// Use this when the file itself is not merged, for example because upstream removed it or the port lacks it.
     pub fn shares_of_whole(&self, sides: &Sides<'_>, pair: &FilePair) -> Result<Vec<Share>> {
         let Some(old) = sides.old.filter(|it| it.is_markdown() && pair.has_departures()) else {
             return Ok(Vec::new());
@@ -39,10 +39,11 @@ impl Context<'_> {
         Ok(found.shares)
     }
 
-    /// Merges upstream's changes to `share` into the port file that holds it. `share` is a part of the upstream file in
-    /// `old_to_new` that the port has moved to another file.
+    /// Merges upstream's changes to one moved part of a file (`share`) into the port file that holds that part.
+    /// `old_to_new` is the upstream file that the part came from.
     ///
-    /// If `writes` already has a write for that port file, the merge starts from its result and replaces it.
+    /// An earlier write in `writes` may have edited the same port file. The merge then builds on that write and
+    /// replaces it.
     pub fn in_host(
         &self,
         old_to_new: &FilePair,
@@ -91,8 +92,10 @@ impl Context<'_> {
         Ok(found.changes)
     }
 
-    /// Collects the sentences that the port dropped with a reason or excluded, and that the new upstream in `next` has
-    /// removed from their files. Upstream may have moved them, and a sync must not bring them back unasked.
+    /// Collects the sentences that the port left out on purpose, and that upstream has since removed from their files.
+    /// "On purpose" means dropped with a reason, or excluded.
+    ///
+    /// Upstream may have moved these sentences elsewhere, and a sync must not bring them back unasked.
     pub fn declined_and_gone(&self, old_to_new: &[FilePair], next: &Snapshot) -> Result<Declined> {
         let loader = &self.snapshot.loader;
         let dropping = old_to_new.iter().filter_map(|pair| {

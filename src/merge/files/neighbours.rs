@@ -1,4 +1,4 @@
-//! Decides whether a file that upstream added belongs in the port, by whether the port carries the files beside it.
+//! Decides whether a new upstream file belongs in the port. That depends on whether the port carries its neighbours.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +8,9 @@ use crate::merge::change::MergeDecision;
 use crate::merge::reasons::GivenReasons;
 use crate::model::{File, Tree, path};
 
-/// Decides whether to add upstream's file at path `new`, by how the port treats the files beside it.
+/// Decides whether to add a new upstream file (`new`). The port's treatment of the neighbouring files is the guide.
 ///
-/// `old` is the old upstream, and `top` its root folder. `is_carried` says whether the port follows a file of `old`.
+/// `old` is the old upstream, and `top` is its root folder. `is_carried` says whether the port follows an old file.
 pub fn decide_new_file(
     new: &str,
     (old, top): (&Tree, &str),
@@ -25,8 +25,8 @@ pub fn decide_new_file(
         Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
     let is_top = path::below(top, folder).is_none_or(str::is_empty);
 
-    // Skip the new file if the port dropped its whole folder for one reason. Two cases are too little evidence:
-    // upstream's root folder, and a folder with a single file, unless that file is `SKILL.md`.
+    // Skip the new file if the port dropped its whole folder for one reason. This does not apply to upstream's root
+    // folder. The folder must also have held several files or a `SKILL.md`: one other file is too little evidence.
     let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
         && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))
