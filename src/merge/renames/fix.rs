@@ -134,8 +134,10 @@ pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> Str
     spliced(source, edits)
 }
 
-/// Returns the writes that put `word` in place of the output of the config's rename rule at `index`, wherever the port
-/// has applied that rule in Markdown.
+/// Returns the writes that switch the port's Markdown to a new word for one rule, `config.rename[index]`.
+///
+/// For example, the rule renamed `oven` to `stove`, and `word` is `range`. Each `stove` that came from this rule
+/// becomes `range`.
 pub fn retyped(
     snapshot: &Snapshot,
     pairs: &[FilePair],
@@ -177,8 +179,8 @@ struct Place<'a> {
     theirs: &'a str,
 }
 
-/// Returns one replacement for each segment of the port's `source` in which `renamer` finds a term to rename. Only the
-/// occurrences that `wanted` accepts are renamed.
+/// Applies `renamer` to the port's source, and returns one replacement for each segment that changes. The `wanted`
+/// filter picks the occurrences to rename.
 ///
 /// `renames` is used only to pair the port's segments with upstream's.
 fn edits(
@@ -216,8 +218,8 @@ fn edits(
 }
 
 impl Place<'_> {
-    /// Whether this occurrence of a term lines up with any of the byte `ranges` in `other`, when the port's sentence
-    /// and the similar text `other` are compared word by word.
+    /// Compares the port's sentence word by word with a similar text (`other`). Returns whether this occurrence lines
+    /// up with one of the given byte ranges of that text.
     fn is_at(&self, other: &str, ranges: &[Range<usize>]) -> bool {
         let in_own = Tokens::of(self.own);
         let in_other = Tokens::of(other);
@@ -238,8 +240,8 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     }
     let of_rule = renames.edits(theirs).into_iter().filter(|it| it.rule == instance.rule);
     let is_theirs = place.is_at(theirs, &Vec::from_iter(of_rule.map(|it| it.range)));
-    // With rules `large` to `medium` and `medium` to `small`, a fully renamed text may still have `medium`. So a term
-    // needs renaming only if the port has more copies of it than upstream's text has after renaming.
+    // Rules can chain: `large` to `medium`, and `medium` to `small`. A fully renamed text may then still say `medium`.
+    // So rename the term only if the port has it more often than upstream's renamed text does.
     let count = |text: &str| match instance.rule {
         Some(rule) => renames.rule(rule).replacements(text).len(),
         None => text.matches(&own[instance.range.clone()]).count(),
@@ -247,7 +249,7 @@ fn is_left(place: &Place<'_>, renames: &Renames<'_>) -> bool {
     is_theirs && count(own) > count(&renames.apply(theirs))
 }
 
-/// Whether the word at `place` came from the rule at `index`, and not from another rule with the same `to`.
+/// Whether the rule at `index` produced this word. Another rule with the same `to` does not count.
 fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
     let mut shift = 0;
     let mut made = Vec::new();

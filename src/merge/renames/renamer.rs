@@ -19,16 +19,18 @@ pub struct Renamer<'a> {
     pub usage: &'a RenameUsage,
 }
 
-/// Whether the port applied each rename rule in one sentence, by the rule's index and the kind of text, such as prose
-/// or code. When upstream edits that sentence, this outweighs what the port does elsewhere.
+/// Which renames the port applied in one sentence. The key is the rule's index and the kind of text, such as prose or
+/// code.
+///
+/// When upstream edits the sentence, the merge follows this record before the port's habits elsewhere.
 #[derive(Default)]
 pub struct SentenceUsage(HashMap<(Option<usize>, Site), bool>);
 
 impl SentenceUsage {
-    /// Whether to apply `rule` in the kind of text that `site` names, going by what the port did in this sentence.
-    /// Returns `None` if the sentence gives no evidence.
+    /// Whether the port applied the rule in this sentence, in one kind of text (`site`). Returns `None` if the sentence
+    /// gives no evidence.
     ///
-    /// A term that the port left unrenamed stays so when upstream turns the sentence into code, or back.
+    /// Upstream may turn prose into code, or code into prose. If the port had kept the term, the term still stays.
     fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
         let mut elsewhere = self
             .0
@@ -48,8 +50,7 @@ impl<'a> Renamer<'a> {
         Self { renames: pair.renames(rules).with_links(pair.links(&usage.links)), usage }
     }
 
-    /// Finds which renames the port applied to some upstream text. That text is the range `run` of the segments `old`,
-    /// and `own` is the port's version of it.
+    /// Finds which renames the port applied to the upstream text `old[run]`. `own` is the port's version of that text.
     pub fn sentence_usage(
         &self,
         old: &Segments<'_>,
@@ -63,7 +64,7 @@ impl<'a> Renamer<'a> {
         SentenceUsage(seen.collect())
     }
 
-    /// Returns the source text of the range `run` of `segments`, with the renames applied.
+    /// Returns the source of `segments[run]`, with the renames applied.
     pub fn renamed_source(
         &self,
         segments: &Segments<'_>,
@@ -77,7 +78,8 @@ impl<'a> Renamer<'a> {
         run.clone().map(segment).collect()
     }
 
-    /// Returns the source text of the segment with index `at`, with the renames that `wanted` accepts applied.
+    /// Returns the source of `segments[at]`, with the renames applied. The `wanted` filter picks the occurrences to
+    /// rename.
     pub fn renamed_segment(
         &self,
         segments: &Segments<'_>,
@@ -116,8 +118,7 @@ impl<'a> Renamer<'a> {
         if edits.is_empty() { typed.to_owned() } else { in_source(typed, text, &edits) }
     }
 
-    /// Whether upstream's edit from `old` to `new` replaces a term that the port had renamed, with a term that no rule
-    /// covers.
+    /// Whether upstream's edit swaps a renamed term for a term that no rule covers.
     ///
     /// For example, the port renames `oven-one` to `stove`, and upstream now says `oven-two`. The user must decide.
     pub fn loses_a_rename(&self, [old, new]: [&str; 2], sentence_usage: &SentenceUsage) -> bool {
@@ -147,9 +148,10 @@ impl<'a> Renamer<'a> {
     }
 }
 
-/// Whether `term` is part of an external project's name in a link, as in `[kit-rb](https://example.org/kit-rb)`.
+/// Whether `term` is part of an external project's name in a link, like `kit` in
+/// `[kit-rb](https://example.org/kit-rb)`.
 ///
-/// That is assumed if the URL has the same longer name, and none of the `edited` ranges is in the URL.
+/// The URL must contain the same name (`kit-rb`), and no rename (`edited`) may touch the URL.
 fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) -> bool {
     let is_in_name = |c: char| c.is_alphanumeric() || c == '-';
     let start = text[..term.start].trim_end_matches(is_in_name).len();
@@ -167,7 +169,9 @@ fn names_another_site(text: &str, term: &Range<usize>, edited: &[Range<usize>]) 
     })
 }
 
-/// Applies `edits`, whose offsets are in a sentence's plain `text`, to its source `typed`. Keeps markup and wrapping.
+/// Applies renames to a sentence's Markdown source (`typed`), and keeps its markup and wrapping.
+///
+/// The offsets in `edits` refer to the sentence's plain text (`text`).
 fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     let in_text = Tokens::of(text);
     let in_typed = Tokens::of(typed);
@@ -192,9 +196,9 @@ fn in_source(typed: &str, text: &str, edits: &[Instance<'_>]) -> String {
     spliced(typed, made)
 }
 
-/// Returns the edits to the Markdown source `typed` that turn the term `from` into the term `to`.
+/// Returns the edits that replace one term (`from`) with another (`to`) in the Markdown source (`typed`).
 ///
-/// `places` has the byte range in `typed` of each token of `from`. Returns `None` if a needed range is missing.
+/// `places` says where each token of the old term is in the source. Returns `None` if a needed token has no place.
 fn token_edits(
     from: &Tokens<'_>,
     to: &Tokens<'_>,

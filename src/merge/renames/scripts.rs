@@ -20,8 +20,10 @@ pub struct ScriptRenames<'a> {
 }
 
 impl<'a> ScriptRenames<'a> {
-    /// Selects the `renames` that the script `port` already uses, compared with upstream's `old` script. A rule must
-    /// have been applied on at least one line, and on at least as many lines as were left unrenamed.
+    /// Selects the rules that the port already uses in this script, by comparing it with the old upstream's script.
+    ///
+    /// A rule qualifies if the port applied it on at least one line, and on at least half of the lines where
+    /// the port's choice is clear.
     pub fn new(renames: Renames<'a>, old: &str, port: &'a str) -> Self {
         let all = renames.only(|_, rule| rule.sites.is_empty() || rule.applies_at(Site::CodeBlock));
         if all.is_empty() {

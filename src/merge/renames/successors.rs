@@ -70,8 +70,8 @@ pub fn successors(
     let all_rules = Renames::of_all(rules);
     let mut found = Vec::new();
     for it in by_term.into_values().filter(|it| all_rules.edits(&it.term).is_empty()) {
-        // If upstream still uses the old term somewhere, the swap may be just a rewording. It then counts only if it
-        // was made more than once, and the old upstream never used the new term.
+        // If the old term is gone from upstream, it was replaced. Otherwise the swap may be just a rewording, so ask
+        // for more evidence: upstream made the swap more than once, and never used the new term before.
         let is_gone = !has(&new.upstream, &rules[it.rule].from)?;
         if is_gone || it.places > 1 && !has(&old.upstream, &Term::Literal(it.term.clone()))? {
             found.push(it);
@@ -126,11 +126,11 @@ fn has(tree: &Tree, term: &Term) -> Result<bool> {
 }
 
 impl Successor {
-    /// Returns the conflict that asks the user what the port calls this new term, and a temporary rename rule to use
-    /// until the user answers.
+    /// Returns a conflict that asks the user what the port calls this new term. Also returns a temporary rename rule,
+    /// which applies until the user answers.
     ///
-    /// The conflict records the reason of the rule for the old term. If that rule is itself temporary, the reason is
-    /// taken from its earlier conflict in `stored`.
+    /// The conflict inherits the reason of the old term's rule. That rule may be temporary too. The reason then comes
+    /// from that rule's own conflict in `stored`.
     pub fn question(&self, config: &Config, stored: &[Conflict]) -> (Change, Rename) {
         let old_rule = &config.rename[self.rule];
         let line = config.lines_of("rename").get(self.rule).copied().unwrap_or(1);

@@ -1,4 +1,4 @@
-//! Finds text that a sync writes with a term that the port has always replaced by hand, without a rename rule.
+//! Finds terms that have no rename rule, although the port always replaces them by hand. A sync can bring them back.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::merge::writes::Write;
 use crate::model::{File, Result};
 use crate::suggest::replaced_names;
 
-/// A sentence that a sync writes with a term that the port has always replaced, but has no rename rule for.
+/// A synced sentence that has an upstream term in it. The port always replaces that term by hand, with no rename rule.
 #[derive(Debug, Serialize)]
 pub struct Uncovered {
     /// Upstream's term.
@@ -25,7 +25,7 @@ pub struct Uncovered {
     pub text: String,
 }
 
-/// Finds the sentences in `writes` with a term that the port has always replaced by hand, according to `audit`.
+/// Finds the terms that the port always replaces by hand, and lists the newly written sentences that contain them.
 pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result<Vec<Uncovered>> {
     let names = if writes.is_empty() { Vec::new() } else { replaced_names(audit) };
     let any_name = Vec::from_iter(names.iter().map(|it| regex::escape(it))).join("|");
@@ -69,8 +69,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     Ok(found)
 }
 
-/// Returns those of upstream's terms in `names` that the port never keeps. A term is kept if an upstream sentence and
-/// the port's version of that sentence both have it.
+/// Narrows `names` to the upstream terms that the port never keeps. The port keeps a term if both versions of a
+/// sentence contain it.
 fn never_kept<'a>(
     snapshot: &Snapshot,
     audit: &Audit,

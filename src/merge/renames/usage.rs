@@ -69,10 +69,10 @@ impl RenameUsage {
         Self::learn(snapshot, Detail::Places, false)
     }
 
-    /// Audits `snapshot` and counts renames, for a port in which some renames are still to be applied.
+    /// Like `audit`, but for a port that has not finished its renames.
     ///
-    /// In such a port, an unrenamed term may just be unfinished work. So a rule's terms are counted only in files where
-    /// the port has applied that rule at least once.
+    /// An unrenamed term may then just be work that is still to do. So a file counts for a rule only if the port has
+    /// applied the rule there at least once.
     pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Findings, true)
     }
@@ -134,9 +134,10 @@ impl RenameUsage {
         Self { links: links.into(), ..self.clone() }
     }
 
-    /// Whether to apply `rule` in the kind of text that `site` names, such as prose or a URL. The rule's `sites`
-    /// setting and the port's habits decide. `index` is the rule's index in the config, and `language` is that of the
-    /// code block, if any.
+    /// Whether to apply a rule in one kind of text (`site`), such as prose or a URL. This depends on the rule's `sites`
+    /// setting and on the port's habits.
+    ///
+    /// `index` is the rule's index in the config. `language` is the code block's language, if any.
     pub(super) fn allow(
         &self,
         (index, rule): (usize, &Rename),
@@ -186,8 +187,8 @@ fn uses(alignment: &Alignment<'_>, renames: &Renames<'_>) -> Vec<Use> {
     uses
 }
 
-/// Returns each term to rename in upstream's `sentence`, with whether `own`, the port's version of the sentence, has
-/// renamed it. A term is left out if that is unclear.
+/// Finds the terms to rename in an upstream sentence. For each term, says whether the port's version of the sentence
+/// (`own`) renamed it. Unclear cases are left out.
 pub(super) fn seen_in<'a>(
     sentence: Sentence<'a>,
     own: &'a str,
@@ -205,8 +206,8 @@ pub(super) fn seen_in<'a>(
                 |at: &Range<usize>| !before.is_empty() || !text[..at.start].ends_with('/');
             term.find(text).filter(is_alone).count()
         };
-        // If the port still has the old term, the new term proves a rename only if the port has more copies of it than
-        // upstream's sentence had.
+        // The new term in the port's sentence normally proves a rename. But if the old term is there too, the new term
+        // must occur more often than in upstream's sentence.
         let is_kept = count(&text[instance.range.clone()], own) > 0;
         let is_made =
             count(&instance.to, own) > if is_kept { count(&instance.to, text) } else { 0 };
