@@ -10,11 +10,11 @@ use crate::align::FilePair;
 use crate::formats::config::{Config, Rename, Sites, Term};
 use crate::model::path;
 
-/// The fewest file or folder names that a rename of paths must explain to be suggested.
+/// A path rename is suggested only if it explains at least this many file or folder names.
 /// Fewer moves are left to `[[map]]` entries.
 const MIN_NAMES: usize = 3;
 
-/// A suggested rename of paths must correct the expected port path of this many files for each one that it makes wrong.
+/// A path rename may give some files the wrong path. For each of those, it must give this many files the right one.
 const RIGHT_PER_WRONG: usize = 4;
 
 /// Suggests path renames that explain moved files: a prefix on every name in a folder, or one word for another.
@@ -61,8 +61,9 @@ pub fn path_renames(config: &Config, files: &[FilePair]) -> Vec<Suggestion> {
     learned
 }
 
-/// Derives a rename rule from the first component in which a file's `planned` port path differs from its `actual` one.
-/// Returns `((old term, new term), that component of planned)`. An old term that starts with `^` is a regex.
+/// Derives a rename from the first name that differs between a file's expected (`planned`) and `actual` port paths.
+/// Returns `((old term, new term), old name)`. An old term that starts with `^` is a regex.
+/// For `old-cli/a.md` and `new-cli/a.md`, the result is `(("old", "new"), "old-cli")`.
 fn rule_for<'a>(planned: &'a str, actual: &str) -> Option<((String, String), &'a str)> {
     let names = planned.split('/').zip(actual.split('/'));
     let (depth, (old, new)) = names.enumerate().find(|(_, (old, new))| old != new)?;

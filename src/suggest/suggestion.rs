@@ -22,7 +22,7 @@ pub struct Suggestion {
     pub example: [String; 2],
     /// How often the port has already made the suggested rename, including in sentences that differ in other ways too.
     pub made: usize,
-    /// Where the port still has the old term of the suggested rename. The `fix` command would replace the term there.
+    /// The places where the port still has the old term. The `fix` command would rename the term there.
     pub kept: Vec<Kept>,
 }
 
@@ -52,7 +52,7 @@ impl Suggestion {
     /// Records how many pairs of sentences this suggestion helps to explain, and picks one as its example.
     /// `renamed` lists those pairs.
     pub fn note_cleared<'a>(&mut self, renamed: impl Iterator<Item = &'a Renamed> + Clone) {
-        /// An example of about so many bytes fits on a line.
+        /// An example of about this length fits on one line.
         const IDEAL_EXAMPLE_BYTES: usize = 60;
         self.clears = renamed.clone().count();
         if let Some(it) =

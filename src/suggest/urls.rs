@@ -35,7 +35,8 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
     let learned = lacking.into_iter().filter_map(|(nth, map)| {
         let pages = pages(map, &audit.pairs);
         let votes = Vec::from_iter(findings.iter().flat_map(|it| votes(it, map, &pages)));
-        // A nested folder needs its own URL only if the URL of an enclosing `[[map]]` does not already lead to it.
+        // Skip a URL that an enclosing `[[map]]` already explains. If the folder `docs` is published at `/help`, then
+        // `docs/api` needs no entry for `/help/api`.
         let is_unexplained = |url: &&str| {
             let target = Target::of(&format!("{url}/"), "", &known, UPSTREAM);
             target.is_none_or(|it| {
@@ -47,8 +48,8 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
             commonest(votes.iter().map(|it| host_and_path(it.upstream).1).filter(is_unexplained))?;
         let votes =
             Vec::from_iter(votes.iter().filter(|it| host_and_path(it.upstream).1 == folder));
-        // Put the domain in `upstream-url` only if the port changed at least half of the links to that site.
-        // Otherwise `sync` would rewrite links to upstream's site that the port means to keep.
+        // Choose between `https://example.com/docs` and plain `/docs`. Include the domain only if the port changed at
+        // least half of the links to it. Otherwise `sync` would rewrite links that the port means to keep.
         let hosted = commonest(votes.iter().map(|it| it.upstream).filter(|it| *it != folder));
         let hosted = hosted.filter(|&(url, changed)| {
             let link = format!("]({url}/");

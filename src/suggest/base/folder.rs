@@ -12,7 +12,7 @@ pub fn folder<'a>(
     port: &PortIndex,
     versions: impl Iterator<Item = (&'a str, &'a Likeness)>,
 ) -> &'a str {
-    // For each port file: the most sentences that any upstream version shares with it, and the paths of those versions.
+    // For each port file, find the upstream versions that match it best: `(shared sentences, their paths)`.
     let mut sources = vec![(0, BTreeSet::new()); port.paths.len()];
     for (path, likeness) in versions {
         let Some((most, paths)) = likeness.partner.map(|file| &mut sources[file]) else { continue };
@@ -33,8 +33,8 @@ pub fn folder<'a>(
         .into_iter()
         .max_by_key(|&(folder, votes)| (votes, Reverse(folder.len())))
         .map_or(".", |it| it.0);
-    // If the port renamed its folders, its files point to several subfolders, and `best` is only one of them.
-    // So go up from `best` to the first folder that holds more than half of the sentences shared with the port.
+    // `best` may be too deep. If the port renamed `skills` to `my-skills`, those files vote for `kit/skills` instead
+    // of `kit`. So go up until the folder holds more than half of the sentences shared with the port.
     let shared_inside = |folder: &str| -> usize {
         let is_inside =
             |paths: &BTreeSet<&str>| paths.iter().any(|it| path::below(folder, it).is_some());

@@ -65,9 +65,9 @@ impl PortIndex {
         self.paths.push(path);
     }
 
-    /// Compares the upstream file at `path`, whose sentences have the hashes `keys`, with the most similar port file.
-    /// Ports rename files, so that file is chosen by shared sentences. A similar path only breaks ties, and lets a file
-    /// with few shared sentences still match.
+    /// Compares one upstream file with the most similar port file. `keys` are the hashes of the file's sentences.
+    /// Ports rename files, so the port file with the most shared sentences wins, and `path` breaks ties.
+    /// If the two paths are similar, the files need fewer shared sentences to match.
     pub fn likeness(&self, path: &str, keys: &[u64]) -> Likeness {
         let mut votes = HashMap::<usize, usize>::default();
         let holders = keys

@@ -13,8 +13,8 @@ use crate::model::{Revision, vocabulary};
 pub struct Base {
     pub revision: Revision,
     pub fit: Fit,
-    /// The runner-up: of the commits that match the port differently from the base commit, the one whose text differs
-    /// least from the port.
+    /// The runner-up: the other commit whose text is closest to the port.
+    /// A commit does not count if it shares as much with the port as the base commit does, and is no closer.
     pub rival: Option<(Revision, Fit)>,
     /// Later commits that could equally be the base commit, since they add or remove no sentence that the port has.
     pub ties: Vec<Revision>,
@@ -61,8 +61,8 @@ pub fn search<'a>(
     let (ballots, fits) = votes::count(&graph, &effects);
     let differences = |commit: usize| fits[commit].differences(port.sentences);
 
-    // Consecutive commits that add or remove none of the port's sentences fit the port equally well. Map each to the
-    // oldest of them, because too new a base commit would hide upstream's changes from the next sync.
+    // A commit that touches none of the port's sentences shares the same text with the port as its parent does.
+    // Prefer the oldest commit of such a run. If the base commit is too new, the next sync misses upstream's changes.
     let mut oldest = Vec::with_capacity(history.len());
     for (commit, effect) in effects.iter().enumerate() {
         let parent = graph.first_parent(commit).filter(|_| !touches_port(effect));
@@ -86,8 +86,8 @@ pub fn search<'a>(
     } else {
         elected
     };
-    // If the commits right after `winner` only remove text that the port lacks, the port may have been made from one of
-    // them, so consider them too.
+    // The commits right after `winner` may do nothing but delete text. If the port lacks that text too, the port may
+    // come from one of those commits, so consider them as well.
     let mut only_removes = vec![false; history.len()];
     only_removes[winner] = true;
     for (commit, effect) in effects.iter().enumerate().skip(winner + 1) {
@@ -127,8 +127,8 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
-    /// Whether the port shares too few sentences with upstream to identify the base commit, as a translation does.
-    /// Still false if many commits support the choice, as can happen when a translation keeps upstream's code blocks.
+    /// Whether there is too little evidence for the base commit: the port shares few sentences with it, and history
+    /// gives no clear support. This is typical of a translation.
     pub fn is_a_guess(&self) -> bool {
         let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
         3 * self.fit.shared < self.sentences && !is_clear

@@ -94,7 +94,7 @@ pub fn effects<'a>(
             shared.chain(lacking).chain(version.partner.is_none().then_some(Item::AbsentFile(path)))
         })
     };
-    // For each sentence or file (`Item`), how many files have it in the commit that the walk below has reached.
+    // How many files contain each item at the current commit of the walk.
     let mut holders = HashMap::<_, u32>::default();
     let mut effects = Vec::from_iter(history.iter().map(|_| Effect::default()));
     for &step in &graph.tour {

@@ -1,23 +1,24 @@
-//! Scores each upstream commit as a possible base commit. Every commit casts a vote: positive if the port has its
-//! change, and negative if not. A commit's score is the sum of the votes of the changes that its tree contains.
+//! Scores each upstream commit as a possible base commit.
 //!
-//! Each commit has one vote, whatever its size. Otherwise one large change that the port picked up later would
-//! outweigh all the small ones before it. A vote counts for a tree only while part of that commit's change
-//! remains in the tree, so changes that upstream reverted have no effect.
+//! Each commit casts a vote: positive if the port has its change, and negative if not. A commit's score is its own vote
+//! plus the votes of the commits before it. For example, the history is A, B, C, and the port has the changes of A and
+//! B only. The score rises at A and B and falls at C, so B wins.
+//!
+//! A vote stops counting once nothing is left of its change, as after a revert. Large commits get no extra votes.
+//! Otherwise one large change that the port picked up later would outweigh all the small ones before it.
 
 use foldhash::HashMap;
 
 use super::trees::{Effect, Graph, Item, Step};
 
-/// What a commit adds to the score of a possible base commit if the port clearly has its change.
-/// A change that the port clearly lacks subtracts at least as much.
+/// The vote of a commit whose change the port clearly has.
+/// If the port clearly lacks the change, the vote is `-VOTE` or lower.
 pub const VOTE: isize = 4;
 
 /// How upstream's files at one commit compare with the port.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Fit {
-    /// The score of this commit as the base commit. Each commit whose change remains in this tree raises the score if
-    /// the port has that change, and lowers it if not.
+    /// This commit's score as the base commit: the sum of the votes of all changes that remain in its tree.
     pub votes: isize,
     /// How many commits made a change that remains in this tree, and that the port clearly has.
     pub taken: usize,
@@ -51,19 +52,19 @@ pub struct Ballot {
     pub gained: usize,
     /// How many of the port's sentences this commit was the last to remove.
     lost: usize,
-    /// Of the sentences that the port lacks: how many this commit was the first to add, minus how many it removed.
+    /// Counts sentences that the port lacks: +1 for each that this commit first added, and -1 for each that it removed.
     lacking: usize,
     has_absent_file: bool,
 }
 
 impl Ballot {
-    /// Returns a positive number if the port has this commit's change, a negative one if not, and 0 with no evidence.
-    /// It is most negative if the commit removed text that the port still has, since too new a base commit would hide
-    /// upstream's changes. It is least negative for a new file that the port lacks, since ports leave out whole
-    /// folders.
+    /// Returns a positive vote if the port has this commit's change, a negative one if not, and 0 with no evidence.
+    ///
+    /// The strongest "no" is for a commit that removed text which the port still has. With that commit as the base,
+    /// a sync would miss the removal. The weakest is for a new file that the port lacks, since ports often omit files.
     pub fn vote(&self) -> isize {
-        /// Of the sentences that a commit added, the port may lack this many for each that it has.
-        /// If it lacks more, the few that it has count as chance.
+        /// If a commit added 100 sentences and the port has just 2 of them, that is chance.
+        /// The port must have at least one added sentence for every this many that it lacks.
         const MAX_LACKING_PER_GAINED: usize = 10;
         if self.gained > self.lost && self.gained * MAX_LACKING_PER_GAINED >= self.lacking {
             VOTE
@@ -77,8 +78,8 @@ impl Ballot {
     }
 }
 
-/// A part of a commit's change that can be seen in later commits: a sentence or file that it added, or a sentence of
-/// the port that it removed.
+/// One piece of a commit's change that later trees can show.
+/// Either the commit added a sentence or a file, or it removed a sentence that the port has.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Trace<'a> {
     Has(Item<'a>),
@@ -98,13 +99,14 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
             Trace::Removed(_) => ballot.lost += 1,
         }
     }
-    // Rewording a sentence that the port lacks anyway is no evidence, so removed sentences cancel added ones.
+    // A commit may reword a sentence that the port has in neither form. That says nothing about the port, so let the
+    // removed sentence cancel the added one.
     for (ballot, effect) in ballots.iter_mut().zip(effects) {
         let replaced = effect.lost.iter().filter(|item| matches!(item, Item::Lacking(_))).count();
         ballot.lacking = ballot.lacking.saturating_sub(replaced);
     }
-    // Keep only the additions and removals that point the same way as their commit's `vote()`.
-    // That vote then counts for every tree that still has one of them.
+    // Keep only the traces that support their commit's vote. For a positive vote, those are the added sentences that
+    // the port has. The vote then counts for every tree that still has one of these traces.
     authors.retain(|trace, &mut author| match (trace, ballots[author].vote()) {
         (Trace::Has(Item::Shared(_)), vote) => vote > 0,
         (Trace::Has(Item::AbsentFile(_)), vote) => vote == -1,
@@ -114,8 +116,8 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
     (ballots, fits)
 }
 
-/// Credits each addition of a sentence or file to the first commit that made it, and each removal of a port sentence to
-/// the last. A later merge commit never takes the credit from another commit.
+/// Finds the commit that is responsible for each trace. An addition belongs to the first commit that made it.
+/// A removal belongs to the last commit that made it, but a merge never takes it over from an earlier commit.
 fn authors<'a>(graph: &Graph, effects: &[Effect<'a>]) -> HashMap<Trace<'a>, usize> {
     let mut authors = HashMap::default();
     for (commit, effect) in effects.iter().enumerate() {

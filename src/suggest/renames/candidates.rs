@@ -10,8 +10,9 @@ use super::name_groups::{self, GroupMember};
 use super::swaps::{Sighting, Swaps, differing_part, first_token};
 use crate::formats::config::{Rename, Sites, Term};
 
-/// The evidence that a rule needs: in how many `places` and `files` the port must have made the rename, and in
-/// what `percent` of the places where upstream has the term.
+/// How often the port must have made a rename before we suggest it.
+/// For example, `places: 8, files: 3, percent: 50` asks for 8 replacements in 3 files, and for at least half of the
+/// old term's occurrences.
 #[derive(Clone, Copy)]
 pub struct Threshold {
     pub places: usize,
@@ -26,13 +27,13 @@ const FOR_EVERYDAY_WORDS: Threshold = Threshold { places: 8, files: 3, percent: 
 const FOR_A_GROUP_MEMBER: Threshold = Threshold { places: 1, files: 1, percent: 1 };
 const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
 
-/// The fewest names whose start the port must change in the same way, as in `OldClient` to `NewClient`, for a regex
-/// rule that covers all such names to be tried.
+/// A change to the start of a name, such as `OldClient` to `NewClient`, may hold for every name that starts with `Old`.
+/// Try a regex rule for that once the port has changed this many names in the same way.
 const MIN_NAMES: usize = 4;
 
 impl Threshold {
-    /// Raises this threshold for a large port, where a few equal replacements in one file are an edit and not a rename.
-    /// `files` is the number of files, and `reworded` the number of reworded sentences.
+    /// Raises this threshold for a large port, where a few equal replacements may be ordinary edits.
+    /// The arguments count the port's files and its reworded sentences.
     pub fn for_port(self, files: usize, reworded: usize) -> Self {
         const MANY_FILES: usize = 200;
         const PAIRS_FOR_EACH_PLACE: usize = 2000;
@@ -56,7 +57,7 @@ pub struct Candidate {
 }
 
 /// Possible rename rules, keyed by their old and new terms.
-/// For a regex rule, the `usize` counts the distinct replacements that suggested it.
+/// The `usize` counts the different replacements behind a regex rule: 2 if `OldClient` and `OldServer` both led to it.
 #[derive(Default)]
 struct Candidates(BTreeMap<(String, String), (Candidate, usize)>);
 
@@ -133,8 +134,8 @@ impl Candidates {
             });
             known.seen += sightings.len();
         };
-        // If the same `/`, `>`, `$` or `=` is next to the replaced words every time, also try a rule that includes that
-        // character, as in `.cursor/` or `/how`.
+        // The port may rename `how` only in `/how`. So if the same symbol is always next to the word, also try a rule
+        // that includes the symbol.
         let sign = |of: fn(&Sighting<'_>) -> Option<char>| {
             let first = of(&sightings[0]).filter(|sign| "/>$=".contains(*sign));
             String::from_iter(first.filter(|_| sightings.iter().all(|it| of(it) == first)))
@@ -144,8 +145,8 @@ impl Candidates {
         if !before.is_empty() || !after.is_empty() {
             add(format!("{before}{from}{after}"), format!("{before}{to}{after}"));
         }
-        // If the replaced words are always the whole value of one `key: value` field, put the key in the rule.
-        // Elsewhere the value may be an ordinary word.
+        // The port may rename `fast` only in the field `model: fast`. Then make the key part of the rule, because
+        // `fast` may be an ordinary word elsewhere.
         let key = sightings[0].before;
         if key.ends_with(": ") && sightings.iter().all(|it| it.before == key && it.after.is_empty())
         {
@@ -164,8 +165,8 @@ impl Candidates {
         }
     }
 
-    /// Returns a copy of `candidate` with `forms = true`, which also renames the plural and other capitalisations.
-    /// `None` unless the port replaces such a form too, and no form more often than that of `candidate`.
+    /// Widens a rule for `skill` so that it also renames `skills` and `Skill` (`forms = true`).
+    /// The port must replace at least two of these forms, and the candidate's own form must be the commonest.
     fn with_forms(&self, candidate: &Candidate) -> Option<Candidate> {
         candidate.literal().filter(|from| from.chars().all(|c| c.is_alphabetic() || c == ' '))?;
         let rule = candidate.rule.clone().with_forms();
@@ -189,8 +190,8 @@ impl Candidates {
         is_common.then(|| Candidate::pattern(&pattern, &to, threshold, candidate.seen))?
     }
 
-    /// Adds a rule with the regex `^from:` if the port renames `from` to `to` as the key of a `key: value` field.
-    /// The rule matches only keys, since elsewhere `from` may be an ordinary word.
+    /// Adds a rule for a renamed key, such as `tools: x` to `allowed: x`.
+    /// The rule is the regex `^tools:`, so it leaves the ordinary word "tools" alone.
     fn add_key(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
         let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
         let seen = sightings.iter().filter(is_key).count();

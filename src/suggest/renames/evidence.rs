@@ -9,7 +9,7 @@ use crate::align::{Alignment, sequence};
 use crate::formats::config::{Rename, Term};
 use crate::text::{MarkKind, Medium, Site, words};
 
-/// The sentences of one upstream file that its port file has in some form, joined into one text to try rename rules on.
+/// The text on which rename rules are tried: the sentences of one upstream file that are paired in its port file.
 #[derive(Default)]
 pub struct Ported {
     pub upstream: Arc<str>,
@@ -210,8 +210,8 @@ fn shared_tokens(upstream: &str, port: &str) -> Vec<SharedToken> {
         .collect()
 }
 
-/// Returns three phrases: the text at `range` alone, with the word before it, and with the word after it.
-/// A neighbouring word counts only if a single space or one of `-_./:` separates it from that text.
+/// Returns the term at `range` in three phrases. For `kit` in "the kit docs", they are "kit", "the kit" and "kit docs".
+/// A phrase is `None` if it needs a neighbouring word and no single space or one of `-_./:` leads to one.
 fn phrases<'a>(sentence: &'a str, range: &Range<usize>) -> [Option<&'a str>; 3] {
     let is_separator = |c: char| " -_./:".contains(c);
     let before = sentence[..range.start].strip_suffix(is_separator).and_then(|rest| {

@@ -65,8 +65,9 @@ fn is_another_option(from: &str, to: &str) -> bool {
     from.starts_with('-') && to.starts_with('-') && !words(from).iter().any(|it| new.contains(it))
 }
 
-/// Whether changing `from` to `to` adds or drops a negation, or replaces a word with its opposite, another unit, or a
-/// name one letter away. Names as close as `HSET` and `HMSET` are usually two different things.
+/// Whether replacing `from` with `to` changes the meaning of a word. That covers a negation ("safe" to "unsafe"), an
+/// opposite ("push" to "pull") and another unit ("hour" to "day").
+/// It also covers names one letter apart, such as `HSET` and `HMSET`, which are usually two different things.
 fn changes_a_word(from: &str, to: &str) -> bool {
     let before = words(from);
     let after = words(to);

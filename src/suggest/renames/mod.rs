@@ -28,8 +28,8 @@ use crate::audit::{Audit, Finding};
 use crate::formats::config::{Rename, Term};
 use crate::model::{Kind, spliced};
 
-/// Returns the upstream text and the port text of `finding`, or `None` unless it is about a reworded sentence.
-/// Links that lead to corresponding files get the port's address in both texts, so that they are no difference.
+/// Returns the upstream text and the port text of a reworded sentence. `None` for any other finding.
+/// If a link only follows a moved file, both texts get the port's address, so that it does not look like a rename.
 fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     if finding.kind.row_kind() != Kind::Reworded || finding.is_label() {
         return None;

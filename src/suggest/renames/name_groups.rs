@@ -69,8 +69,8 @@ pub fn any_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     Vec::from_iter(names.map(|name| escape(name).replace(r"\-", "-"))).join("|")
 }
 
-/// Finds the replacements in `swaps` that only add a prefix, such as `plan` to `kit-plan`, as `(prefix, (old, new))`.
-/// Leaves out a prefix that too few names get.
+/// Finds the replacements that only add a prefix. `plan` to `kit-plan` gives `("kit-", ("plan", "kit-plan"))`.
+/// A prefix counts only if the port adds it to at least `MIN_PREFIXED_NAMES` names.
 fn prefixed<'a>(
     swaps: &Swaps<'a>,
 ) -> impl Iterator<Item = (&'a str, (&'a str, &'a str))> + use<'a> {
@@ -123,9 +123,8 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
     all
 }
 
-/// Returns rules for the fields, such as `name:`, whose values the port gives a prefix.
-/// Each is `(regex, replacement, times seen)`. The regex matches any value, so it also covers values that upstream adds
-/// later.
+/// Returns rules that add a prefix to a field's value, such as `name: plan` to `name: kit-plan`.
+/// Each rule is `(regex, replacement, times seen)`. The regex also matches values that upstream adds later.
 pub fn fields(swaps: &Swaps<'_>) -> Vec<(String, String, usize)> {
     let mut seen = BTreeMap::<_, usize>::new();
     for (prefix, swap) in prefixed(swaps) {

@@ -8,7 +8,7 @@ use crate::formats::config::{Rename, Sites, Term};
 use crate::model::path;
 use crate::text::Site;
 
-/// A rename is suggested only if the port has the new term at least this many times for each time it keeps the old one.
+/// To be suggested, a rename must be made at least this many times as often as the old term is kept.
 const MADE_FOR_EACH_KEPT: usize = 4;
 
 /// The most phrases that a suggested rename lists under `keep`, its list of exceptions.
@@ -38,15 +38,15 @@ impl Tally {
     }
 
     pub fn agrees(self) -> bool {
-        // The new term must be at least as common as other replacements. If the port never keeps the old term, some
-        // rule is clearly needed, so half as common is enough.
+        // The port must use the new term at least as often as all other replacements together.
+        // Half as often is enough if the port never keeps the old term, because then some rule is clearly needed.
         let is_usual = self.made >= self.other || self.kept == 0 && 2 * self.made >= self.other;
         self.made > 0 && self.made >= MADE_FOR_EACH_KEPT * self.kept && is_usual
     }
 }
 
 /// Limits `rule` to the phrases, kinds of text and folder in which the port makes the rename.
-/// `uses` are the occurrences of the rule's old term. Those that the rule then does not cover are removed.
+/// Also removes from `uses` the matches that the narrowed rule does not cover.
 pub fn narrow(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     skip_unrenamed_languages(uses);
     keep_exceptions(rule, uses);
@@ -82,8 +82,8 @@ fn skip_unrenamed_languages(uses: &mut Vec<Use<'_>>) {
     }
 }
 
-/// If `rule` matches several terms, adds the frequent ones that the port does not rename to its exceptions (`keep`).
-/// Examples are `kit.conf` when `kit.call` and `kit.log` are renamed, or the lower-case form of a name.
+/// Adds exceptions (`keep`) to a rule that matches several terms.
+/// For example, the port renames `kit.call` and `kit.log` but never `kit.conf`. Then `kit.conf` becomes an exception.
 fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let mut terms = BTreeMap::<_, Tally>::new();
     uses.iter().for_each(|it| terms.entry(it.term).or_default().count(it));
@@ -92,8 +92,7 @@ fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     }
     // Skip rare terms. A later step may exclude them all at once, such as by limiting the rule to a folder.
     let is_exception = |it: &Tally| {
-        /// A term is listed as an exception only if the port leaves it unrenamed more than once, and in more than one
-        /// in this many of the rule's matches.
+        /// An exception must account for more than one in this many of the rule's matches, and for at least two.
         const ONE_IN: usize = 50;
         let is_common = ONE_IN * (it.kept + it.other) > uses.len().max(ONE_IN);
         is_common && if rule.has_forms() { !it.agrees() } else { it.made == 0 }
@@ -104,8 +103,8 @@ fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     rule.keep.extend(exceptions.into_iter().map(str::to_owned));
 }
 
-/// Stops `rule` from applying to the kinds of text (prose, code spans, code blocks, links) in which the port often does
-/// not make the rename. Removes the occurrences in those kinds from `uses`.
+/// Limits `rule` to the kinds of text in which the port makes the rename, and filters `uses` to match.
+/// For example, the port may rename a term in prose but keep it in code spans, code blocks and links.
 fn narrow_to_sites(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let kinds = [Sites::Prose, Sites::Spans, Sites::Blocks, Sites::Links];
     let tallies = kinds.map(|kind| (kind, Tally::of(uses.iter().filter(|it| kind.has(it.site)))));
@@ -149,8 +148,8 @@ fn by_phrase<'a>(uses: &[Use<'a>]) -> BTreeMap<&'a str, Tally> {
     all
 }
 
-/// Finds a phrase, made of the rule's old term and a neighbouring word, that would be a better term for the rule.
-/// The phrase must occur wherever the port makes the rename, and not everywhere that the port keeps the term.
+/// Finds a two-word phrase that covers all of the port's renames, and fits better than the old term alone.
+/// For example, returns "Task tool" if the port renames "Task" only in that phrase, and keeps "Task" elsewhere.
 fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
     let all = Tally::of(uses);
     if !matches!(rule.from, Term::Literal(_)) || rule.has_forms() || all.kept == 0 {
@@ -164,8 +163,8 @@ fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
         .map(|(phrase, _)| phrase)
 }
 
-/// Adds to the rule's exceptions (`keep`) the commonest phrases in which the port keeps the term and never renames it.
-/// A phrase must occur twice, or once in a code span, where a wrong word would break something.
+/// Adds phrases that the port never renames to the rule's exceptions (`keep`), such as "starter kit" for `kit`.
+/// The port must keep a phrase twice. Once is enough in a code span, where a wrong rename would break something.
 fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let in_code = uses.iter().filter(|it| it.outcome == Outcome::Kept && it.site == Site::CodeSpan);
     let in_code = foldhash::HashSet::from_iter(in_code.flat_map(|it| it.phrases).flatten());
@@ -174,7 +173,7 @@ fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
         tally.made == 0 && is_worth(phrase, tally.kept) && !phrase.split(' ').any(is_function_word)
     }));
     phrases.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.kept));
-    // If the port keeps the term more often than it renames it, no list of phrases would cover future text.
+    // Give up if the port usually keeps the term. New upstream text would keep needing more exceptions.
     let all = Tally::of(&*uses);
     if all.kept > all.made {
         return;

@@ -17,7 +17,7 @@ use crate::align::{FileLinks, Links};
 use crate::formats::config::{Rename, Term};
 use crate::model::overlap;
 
-/// The most possible rename rules that are checked against all of upstream's text. The most often seen are checked.
+/// Only this many candidates, the most frequent ones, are checked against all of upstream's text.
 const MAX_WEIGHED: usize = 400;
 
 /// A rename rule that the port follows consistently enough for it to be suggested.
@@ -29,8 +29,8 @@ pub struct Chosen<'a> {
     pub kept: Vec<Use<'a>>,
 }
 
-/// A range of upstream's text that is already covered: by a rename in the config, by a rename chosen as a suggestion,
-/// or because it is a link to a file that the port has.
+/// A range of upstream's text that a rule or a link already accounts for.
+/// The rule is in the config, or is a suggestion that was chosen earlier. The link leads to a file that the port has.
 struct Claim {
     range: Range<usize>,
     /// Whether a suggested regex rule covers this range. A literal rule for the same bytes would take precedence.
@@ -68,8 +68,8 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// Returns the `uses` (matches of `rule`) that still count, given the ranges that other rules already cover.
-    /// A match is dropped if the other rule takes precedence there, or if both rules give what the port has.
+    /// Returns the matches (`uses`) of `rule` that other rules do not already account for.
+    /// For example, once a rule for `kit-cli` is chosen, the `kit` in `kit-cli` is no evidence for a rule for `kit`.
     fn left_for(&self, rule: &Rename, uses: &[Use<'a>]) -> Vec<Use<'a>> {
         let order =
             |range: &Range<usize>, is_pattern| (range.start, Reverse(range.end), is_pattern);
@@ -80,8 +80,8 @@ impl<'a> Claims<'a> {
                 _ if !wins => None,
                 _ if !claim.is_made => Some(it.clone()),
                 Outcome::Made => None,
-                // `rule` would override a rule that is right here. That is as bad as renaming a term that the port
-                // keeps, so count it as kept.
+                // The other rule gives the port's text here, and `rule` would spoil that. Count this match against
+                // `rule`, as if the port had kept the old term.
                 _ => Some(Use { outcome: Outcome::Kept, ..it.clone() }),
             }
         };
@@ -162,8 +162,8 @@ fn fit(Tally { made, kept, other }: Tally) -> usize {
     (2 * made).saturating_sub(kept + other)
 }
 
-/// Limits the rule of `candidate` to where the port makes the rename, and returns it with the `uses` (its matches) that
-/// it still covers. Returns `None` if the port makes the rename too rarely or too inconsistently there.
+/// Narrows the candidate's rule to where the port follows it. Returns the narrowed rule and its remaining matches.
+/// Returns `None` if the port follows even the narrowed rule too rarely or too inconsistently.
 fn narrow_and_check<'a>(
     candidate: &Candidate,
     uses: &[Use<'a>],
@@ -185,8 +185,8 @@ fn narrow_and_check<'a>(
         .then_some((rule, uses))
 }
 
-/// Whether upstream itself has the new term of `candidate` at least as often as the old term.
-/// Then the two terms name different things, such as two commands, and replacing one changes the meaning.
+/// Whether upstream already uses the candidate's new term at least as often as the old one.
+/// For example, if upstream has both `build` and `deploy`, they are two commands, and swapping them is no rename.
 fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Ported]) -> bool {
     let Rename { from: Term::Literal(from), to, .. } = &candidate.rule else { return false };
     let new = Term::Literal(to.clone());
@@ -199,8 +199,8 @@ fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Por
     !is_part && own.nth(uses.len().max(1) - 1).is_some()
 }
 
-/// Drops each candidate whose replacement was seen too rarely, compared with how often upstream has its old term.
-/// Counting the occurrences of the term is far cheaper than checking what the port has at each.
+/// Drops the candidates that the port makes too rarely, such as a word replaced twice that upstream uses 500 times.
+/// This only counts occurrences, which is far cheaper than checking what the port has at each one.
 fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
     /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;

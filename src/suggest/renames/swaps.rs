@@ -77,8 +77,8 @@ pub fn swaps_in<'a>(upstream: &'a str, port: &'a str) -> Vec<((&'a str, &'a str)
         None => 0..0,
     };
     let swap = |(mut removed, mut added): (Range<usize>, Range<usize>)| {
-        // A rename cannot replace text with nothing. So if a path only loses a part, include the next token: the
-        // replacement is then `kit/docs` to `docs`.
+        // The port may shorten `kit/docs` to `docs`. A rename cannot replace `kit/` with nothing, so include the next
+        // token (`docs`) on both sides.
         let is_in_same_word = |next: &Range<usize>| {
             !upstream[upstream_tokens[removed.start].start..next.end].contains(' ')
         };
