@@ -34,7 +34,7 @@ struct StoredSentence {
     index: u32,
     container: Container,
     /// Where the sentence ends in `FreeSentences::texts`. It starts where the previous stored sentence ends.
-    /// `words_end` is the same for `FreeSentences::words`.
+    /// `words_end` likewise marks the end of its words in `FreeSentences::words`.
     text_end: u32,
     words_end: u32,
 }
@@ -108,8 +108,8 @@ impl FreeSentences {
     }
 }
 
-/// Pairs still unpaired upstream sentences with similar unpaired sentences in other files of the port.
-/// Records each match in `files`: in `departures` of the file that it left, and `arrivals` of the file that has it.
+/// Finds the sentences that moved between files, by comparing the unpaired sentences of all files.
+/// Records each move twice: in `departures` of the file that it left, and in `arrivals` of the file that it went to.
 pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
     let [upstream, port] = [Leftovers::upstream, Leftovers::port].map(|side| {
         let kept = leftovers.iter().zip(0..).filter_map(|(own, file)| Some((side(own)?, file)));
@@ -129,8 +129,8 @@ pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
     }
 }
 
-/// Whether the same sentences moved into and out of `files` as in `before`, the same two files in an earlier run.
-/// `earlier` maps the index of each unchanged pair of files to its index in that run.
+/// Whether a pair of files has the same moves to and from other files as in an earlier run.
+/// `before` is that run's version of `files`. `earlier` maps each unchanged pair's index to its index in that run.
 pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize>]) -> bool {
     let as_before = |pair: &Pair| {
         let Placement::Elsewhere(host) = pair.placement else { return None };
@@ -216,8 +216,8 @@ impl CrossFileMatcher<'_> {
     }
 }
 
-/// Returns the index in `side` of the sentence that directly follows (`step` is 1) or precedes (-1) `side[at]` in its
-/// file. `None` if `side`, which lists only unpaired sentences, does not have that sentence.
+/// Returns the index of the next sentence (`step` is 1) or the previous one (-1) in the same file as `side[at]`.
+/// `side` lists only unpaired sentences, so the result is `None` if that neighbour is paired.
 fn neighbour(side: &[Leftover<'_>], at: usize, step: isize) -> Option<usize> {
     let next = at.checked_add_signed(step)?;
     let own = &side[at];

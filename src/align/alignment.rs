@@ -33,7 +33,7 @@ pub struct Alignment<'a> {
     pub(super) hosts: Vec<Host<'a>>,
 }
 
-/// A port file into which the port has moved sentences from an upstream file other than its own.
+/// Another port file that has received sentences from this upstream file.
 #[derive(Debug)]
 pub(super) struct Host<'a> {
     /// The index of `files` among all pairs of files.
@@ -116,8 +116,8 @@ impl<'a> Alignment<'a> {
         all.into_iter().flat_map(|index| [upstream.sentence(index).text(), "\n"]).collect()
     }
 
-    /// Returns the pairs of sentences that the port has not moved. Adjacent pairs are joined into one, except for a
-    /// pair that has more sentences on one side than on the other.
+    /// Returns the pairs that the port has not moved, with adjacent pairs joined into longer runs.
+    /// An uneven pair, such as one sentence that the port split in two, is never joined.
     pub fn kept_runs(&self) -> Vec<Pair> {
         let has_equal_lengths = |it: &Pair| it.upstream.range().len() == it.port.range().len();
         let mut runs = Vec::<Pair>::new();

@@ -78,9 +78,9 @@ impl<'a> PairedFile<'a> {
         own.body().any(is_there)
     }
 
-    /// Whether `own` and `other` match so well that they should pair, even if one has an identical heading, table
-    /// header or code language elsewhere. Their bodies must share one identical sentence or two similar ones.
-    /// Sections also need similar headings, since otherwise one of the headings is simply new.
+    /// Whether two blocks match well enough to pair, even if the head of one has an exact match elsewhere.
+    /// Their bodies must share one identical sentence or two similar ones.
+    /// Two sections also need similar headings. Otherwise one of the headings is simply new.
     fn is_strong_match(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let own_head = self.document.joined(own.head.clone());
         let other_head = self.other.joined(other.head.clone());
@@ -117,8 +117,8 @@ impl<'a> PairedFile<'a> {
         std::iter::successors(own.body().next(), next)
     }
 
-    /// Finds the other file's block that has more than half of the paired sentences in the body of `own`.
-    /// Returns that block, how many of the sentences it has, and how many were considered, paired or not.
+    /// Finds the block in the other file to which most of this block's body went: over half of its paired sentences.
+    /// Returns `(that block, sentences that went there, sentences checked)`. The last count includes unpaired ones.
     fn by_body(&self, own: &BlockWithHead<'a>) -> Option<(BlockWithHead<'a>, usize, usize)> {
         let mut votes = HashMap::<_, usize>::default();
         let mut voters = 0;
@@ -165,8 +165,8 @@ impl<'a> PairedFile<'a> {
     }
 }
 
-/// Corrects the pairs of headings, table headers and code fence languages. Unpairs two of them if the text below them
-/// belongs to different blocks, and pairs two if the text below them matches.
+/// Corrects how heads (headings, table headers and code fence languages) are paired, going by the text below them.
+/// For example, the port inserts a step, so upstream's "Step 2" must pair with the port's "Step 3".
 pub fn correct_heads(matching: &mut Matching<'_>) {
     let upstream = matching.upstream.document;
     let port = matching.port.document;

@@ -10,8 +10,8 @@ use super::sequence;
 use crate::text::flow::same_start;
 use crate::text::{Container, Role, Sentence, words};
 
-/// Limits the search of [`pair_resplit`] in an unpaired stretch of text. If the stretch's upstream sentences times its
-/// port sentences exceed this, only the start of the stretch is compared.
+/// The largest gap that [`pair_resplit`] searches in full, measured as upstream sentences times port sentences.
+/// In a larger gap, it compares only the start.
 const MAX_SEARCHED_GAP: usize = 4096;
 
 pub fn pair(matching: &mut Matching<'_>) {
@@ -186,8 +186,8 @@ fn pair_out_of_order(matching: &mut Matching<'_>) {
     }
 }
 
-/// Pairs upstream's sentence `i` with the port's sentence `j`, then the next two (`step` is 1) or the previous two
-/// (-1), and so on. Stops at the first two that differ, or of which one is already paired.
+/// Pairs equal sentences, starting at upstream's `i` and the port's `j`, and going forward (`step` is 1) or back (-1).
+/// Stops when the sentences differ, or when either is already paired.
 fn pair_while_equal(matching: &mut Matching<'_>, (mut i, mut j): (usize, usize), step: isize) {
     while matching.both_free(i, j)
         && matching.upstream.sentence(i).is_same(matching.port.sentence(j))

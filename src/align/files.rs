@@ -24,8 +24,8 @@ const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 /// How similar the words of two paths must be for the files to need less content in common ([`SAME_FILE_BY_NAME`]).
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// If just one unpaired file on each side has some [`short_name`], the two pair when the port file has this percentage
-/// of the upstream file's three-word sequences.
+/// Two files need less in common if they are the only unpaired files with their [`short_name`].
+/// The port file must then have this percentage of the upstream file's three-word sequences.
 /// A port that keeps a third of the sentences has about this much, since sequences that span two sentences are lost.
 const SAME_NAME_PERCENT: usize = 25;
 

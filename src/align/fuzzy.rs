@@ -13,12 +13,12 @@ use crate::text::flow::may_join;
 /// How many possible matches are kept for each upstream sentence, in case its best ones pair with other sentences.
 const MAX_CANDIDATES: usize = 8;
 
-/// [`pair_close`] pairs the sentences between two existing pairs in order only if the number of upstream sentences
-/// there, times the number of port sentences, is at most this.
+/// The largest gap that [`pair_close`] pairs in order. A gap is the text between two existing pairs.
+/// Its size is its upstream sentences times its port sentences: 32 on each side make 1024.
 const MAX_CLOSE_GAP: usize = 1024;
 
-/// [`pair_loose`] pairs the sentences between two existing pairs only if the number of upstream sentences there, times
-/// the number of port sentences, is at most this. Among so few, the position makes up for a low similarity.
+/// The largest gap in which [`pair_loose`] pairs sentences, measured as upstream sentences times port sentences.
+/// In so small a gap, the position makes up for a low similarity.
 const MAX_LOOSE_GAP: usize = 144;
 
 /// A match that keeps the sentences in order is preferred, unless a match elsewhere in the file is more similar by this
@@ -100,8 +100,8 @@ fn by_characters(a: &str, b: &str) -> Reverse<usize> {
 }
 
 /// Pairs sentences that are similar enough to count as carried.
-/// It first pairs sentences in order between the existing pairs, unless a much better match is elsewhere. Then it pairs
-/// the rest anywhere in the file.
+/// The first pass keeps their order, and skips a sentence that has a much better match elsewhere.
+/// The second pass pairs the rest anywhere in the file.
 pub fn pair_close(matching: &mut Matching<'_>) {
     let gaps = matching.gaps();
     let port: Vec<_> = matching.port.free().collect();
@@ -225,8 +225,8 @@ struct Cell {
     first_pair: Option<(usize, usize, Similarity)>,
 }
 
-/// Finds sentences that the port has split or merged. It extends each pair whose texts differ by the unpaired
-/// neighbouring sentences that have the missing words.
+/// Finds sentences that the port has split or merged.
+/// If one side of a pair lacks some words and an unpaired neighbour has them, the neighbour joins the pair.
 fn grow_all(matching: &mut Matching<'_>) {
     let Matching { upstream, port, pairs, .. } = matching;
     for pair in pairs.iter_mut().filter(|pair| pair.placement == Placement::Kept) {
@@ -239,9 +239,9 @@ fn grow_all(matching: &mut Matching<'_>) {
     }
 }
 
-/// Tries to extend `parts` by the unpaired sentence after or before it, and returns the new similarity if it did.
-/// `parts` are the sentences of `side` that are paired with `whole`, a single sentence of the other file.
-/// Each part must contribute more than half of its words to the match.
+/// Tries to add one more part to a split sentence, and returns the new similarity on success.
+/// `whole` is the unsplit sentence, and `parts` are its parts so far on `side`. The new part is an unpaired neighbour.
+/// Every part must match `whole` with more than half of its words.
 fn grow(
     side: &mut Side<'_>,
     parts: &mut Run,

@@ -21,8 +21,8 @@ pub struct Index<'a> {
     ranks: Vec<Rank>,
     /// For each word, where its part of `postings` ends. The next word's part starts there.
     ends: Vec<u32>,
-    /// One list for each word, joined end to end. A word's list has the ascending indices of the `texts` in which it is
-    /// one of the rarest words.
+    /// One list for each word, joined end to end. A word's list holds indices into `texts`, ascending.
+    /// A text is listed only under its rarest words.
     postings: Vec<u32>,
     threshold: Similarity,
 }

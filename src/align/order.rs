@@ -7,8 +7,8 @@ use super::parentage::Parentage;
 use super::sequence::heaviest_chain;
 use crate::text::Sentence;
 
-/// When choosing which reordered sentences count as moved, leaving an ordinary sentence in place is worth as much as
-/// leaving this many generic ones such as `}`.
+/// When sentences change order, the lighter ones count as moved.
+/// An ordinary sentence has this weight, and a generic one such as `}` has weight 1.
 const SENTENCE_WEIGHT: usize = 4;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {

@@ -80,7 +80,7 @@ impl<'a> Parentage<'a> {
             && from.is_none_or(|parent| self.keeps_nesting(index, parent))
     }
 
-    /// Whether the pair of sentences at `index` is a sub-item of the pair at `parent` on both sides, or on neither.
+    /// Whether both sides agree on whether `pairs[index]` is a sub-item of `pairs[parent]`.
     /// Inside a list item, a bullet is more than formatting: it nests its text one level deeper.
     fn keeps_nesting(&self, index: usize, parent: usize) -> bool {
         let [upstream, port] = [UPSTREAM, PORT].map(|side| {
@@ -90,9 +90,9 @@ impl<'a> Parentage<'a> {
         upstream == port
     }
 
-    /// Whether the pair of sentences at `index` is, or lies under, a heading that only the port has.
-    /// Such sentences do not count as moved, because the new heading gets its own finding.
-    /// `from` is the index of the pair that is their parent upstream, which must be a heading or `None`.
+    /// Whether the port has put `pairs[index]` under a new heading, or made it a new heading.
+    /// That is no move, because the new heading gets its own finding.
+    /// `from` is the pair's parent upstream. The result is false if that parent is anything other than a heading.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());
@@ -113,8 +113,8 @@ impl<'a> Parentage<'a> {
         self.documents[side].sentence([upstream, port][side].start())
     }
 
-    /// Walks up the parents of `sentence`, and returns the index of the first pair of sentences that one belongs to.
-    /// Skips the pair at index `own`, which `sentence` itself is in.
+    /// Finds the nearest paired ancestor of `sentence`, and returns its index in `pairs`.
+    /// Skips ancestors in the sentence's own pair, `pairs[own]`.
     fn parent(&self, side: usize, sentence: Sentence<'_>, own: usize) -> Option<usize> {
         sentence.ancestors().find_map(|parent| {
             let pair = self.parent_pairs[side][parent.index()]? as usize;
@@ -122,8 +122,9 @@ impl<'a> Parentage<'a> {
         })
     }
 
-    /// Whether `sentence` is under `parent` only because `parent` is a list item on this `side` and a plain paragraph
-    /// on the other. Such a bullet is only formatting, unless `sentence` is nested deeper than `parent`.
+    /// Whether only a bullet makes `parent` the parent of `sentence`.
+    /// For example, this side has the list item `- A. B.`, where A is the parent of B. The other side has the paragraph
+    /// `A. B.`, where it is not. Such a bullet is only formatting.
     fn is_mere_bullet(
         &self,
         side: usize,

@@ -166,8 +166,8 @@ impl<'a> Renames<'a> {
         allows: impl Fn(Option<&Rename>, &Range<usize>) -> bool,
     ) -> Option<Vec<usize>> {
         let mut instances = self.instances(upstream);
-        // In a link to a file that the port has too, ignore literal rules that have no `in` key. Such an address may
-        // change only to follow the file, and those changes are added below.
+        // A rule for a plain word must not change a link to a file that the port has too. Such a link may change only
+        // to follow its file, which is handled below. Regex rules and rules with an `in` key still apply.
         if let Some(links) = self.links.as_ref().filter(|_| !instances.is_empty()) {
             let addresses = links.with_counterparts(upstream);
             instances.retain(|it| {

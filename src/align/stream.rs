@@ -65,7 +65,7 @@ impl Aligner<'_> {
         pairs
     }
 
-    /// Builds the lookup from each file, folder and heading that upstream can link to, to its counterpart in the port.
+    /// Builds the lookup that finds the port's version of each link target: a file, a folder or a heading.
     pub fn links(&self, pairs: &[FilePair]) -> Links {
         let loader = self.loader.clone();
         let renames = self.renames.to_vec();

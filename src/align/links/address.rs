@@ -62,7 +62,8 @@ pub fn host_and_path(url: &str) -> (&str, &str) {
     }
 }
 
-/// Returns the rest of `address` after the prefix `url`. An address with no host name, like `/docs/a`, matches any.
+/// Strips the prefix `url` from `address`: `https://x.org/docs` and `https://x.org/docs/a` give `a`.
+/// An address with no host name, such as `/docs/a`, matches any host.
 fn below<'a>(url: &str, address: &'a str) -> Option<&'a str> {
     let (site, folder) = host_and_path(url);
     let (host, path) = host_and_path(address);

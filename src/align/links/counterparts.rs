@@ -135,7 +135,7 @@ impl Links {
         })
     }
 
-    /// Returns the port folder that has the files of upstream's `folder`, if all that were ported went to one folder.
+    /// Returns the port folder to which upstream's `folder` has moved. `None` if its files went to different folders.
     fn moved_folder(&self, folder: &str) -> Option<String> {
         let mut places = self.pages.iter().filter_map(|page| {
             let rest = path::below(folder, &page.upstream.as_ref()?.path)?;
@@ -151,7 +151,7 @@ impl Links {
         all.entry(path.clone()).or_insert_with(|| anchors.into()).clone()
     }
 
-    /// Returns the port's anchor for the heading of the file `of` that has `anchor` upstream, if the two differ.
+    /// Returns the port's version of upstream's heading `anchor` in the linked file (`of`). `None` if it is unchanged.
     pub(super) fn changed_anchor(&self, of: &Counterpart<'_>, anchor: &str) -> Option<String> {
         let (upstream, port) = of.files?;
         let known = self.anchors.lock().ok()?.get(&upstream.path).cloned();

@@ -106,8 +106,8 @@ impl FileLinks<'_> {
         Some((target, counterpart))
     }
 
-    /// Whether the link `address` in the port's file leads to `counterpart`.
-    /// `theirs` is where upstream's link leads, and `counterpart` is the port's version of that file or folder.
+    /// Whether the port's link (`address`) leads to the right file or folder.
+    /// Upstream's link leads to `theirs`, so the port's link must lead to the port's version of that, `counterpart`.
     fn leads_to(&self, address: &str, theirs: &Target, counterpart: &Counterpart<'_>) -> bool {
         let Some(own) = Target::of(address, &self.port, &self.links.maps, PORT) else {
             return false;

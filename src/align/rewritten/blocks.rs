@@ -40,7 +40,7 @@ pub struct Files<'a> {
     pub vocabulary: Vocabulary,
 }
 
-/// The unpaired sentences of one block. If a paired sentence lies among them, they usually form two of these.
+/// The unpaired sentences of one block. A paired sentence in the middle usually splits them into two `UnpairedBlock`s.
 struct UnpairedBlock<'a> {
     first: Sentence<'a>,
     kind: Kind<'a>,
@@ -182,9 +182,9 @@ impl<'a> Files<'a> {
         in_order::best((upstream.len(), port.len()), score)
     }
 
-    /// Extends the match of upstream's block `i` and the port's block `j` to neighbouring blocks, as long as that makes
-    /// the two sides more alike. `free` has the range of `blocks` that each side may use.
-    /// This finds a paragraph that the port has cut in two, or several that it has joined.
+    /// Finds a paragraph that the port has split, or several that it has joined.
+    /// Starts from upstream's block `i` and the port's block `j`, and adds neighbouring blocks while the score rises.
+    /// Each side may use only the blocks in its range of `free`.
     fn widened(
         &self,
         blocks: [&[UnpairedBlock<'_>]; 2],

@@ -3,8 +3,8 @@
 /// Every item of one list is compared with every item of the other if that takes about this many comparisons or fewer.
 const MAX_COMPARISONS: usize = 2048;
 
-/// In long lists, an item is compared only with the other list's items near its own relative position.
-/// This is the fewest items that are tried before that position, and after it.
+/// In long lists, an item is compared only with items at about the same position in the other list.
+/// The search reaches at least this many items in each direction.
 const MIN_REACH: usize = 8;
 
 /// Pairs the items of two lists, of lengths `rows` and `columns`, in order and for the highest total `score`.

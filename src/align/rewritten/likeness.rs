@@ -20,8 +20,8 @@ static FUNCTION_WORDS: LazyLock<HashSet<u32>> = LazyLock::new(|| {
     ids
 });
 
-/// A port file counts as a translation if less than this percentage of the words in its unpaired prose are in
-/// upstream's language. Without a translation, words such as "the" and "of" alone make up a third.
+/// A port file is a translation if less than this percentage of its unpaired prose words are in upstream's language.
+/// Untranslated English is well above this: words such as "the" and "of" alone make up a third of it.
 const KNOWN_PERCENT: usize = 22;
 
 /// The fewest words of unpaired prose that a port file needs to count as a translation, if that prose is all ASCII.

@@ -17,8 +17,8 @@ const SAME_LEVEL_BONUS: i32 = 10;
 /// just because their headings have the same level.
 const SAME_LANGUAGE_PENALTY: i32 = 30;
 
-/// In a translation, an unpaired upstream section may be the true source of the port section that its neighbour was
-/// paired with. It counts as a possible source if its match score is at most this much below the neighbour's.
+/// In a translation, two neighbouring upstream sections may fit one port section almost equally well.
+/// The loser is a near miss if its score is within this margin of the winner's. It may be the true source.
 const NEAR_MISS_MARGIN: i32 = 2;
 
 /// Returns the range of sentences of each section, without its subsections. Text under no heading is a section too.
@@ -36,8 +36,7 @@ fn section_ranges(document: &Document) -> Vec<Range<usize>> {
 }
 
 /// Pairs upstream's sections with the port's, and returns the pairs in upstream's order.
-/// For a translation, it also returns each unpaired upstream section that matches a port section almost as well as the
-/// neighbouring section that was paired with it.
+/// For a translation, also returns the near misses: unpaired upstream sections that only just lost to a neighbour.
 pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
     let [upstream, port] = files.documents.map(section_ranges);
     let level =
