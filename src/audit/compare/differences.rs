@@ -31,8 +31,8 @@ pub struct Differences {
     pub arrivals: Vec<(usize, Place)>,
 }
 
-/// An upstream sentence and its port, whose difference needs no reason. They differ only by renames, or by links that
-/// were adjusted to lead to the port's version of the same file or heading.
+/// An upstream sentence and its port that differ but need no reason. The port has only applied renames, or pointed a
+/// link at its own version of the same file or heading.
 #[derive(Debug, Clone)]
 pub struct Renamed {
     /// Upstream's text, and where it is.
@@ -54,14 +54,14 @@ struct Judged<'a> {
     pair: &'a Pair,
     port: &'a LoadedFile,
     judgement: Judgement,
-    /// Whether the blank lines or the block boundary before this line of code differ between the sides, and no added or
-    /// dropped line right before it accounts for that.
+    /// Whether the port changed the blank lines or the block boundary above this line of code. False if an added or
+    /// dropped line right above already accounts for the change.
     code_break_differs: bool,
 }
 
 impl Differences {
-    /// Returns, for each pair of differing sentences, the links that were adjusted to lead to the port's version of the
-    /// same file or heading. This depends on other files, so it can change even if these two files do not.
+    /// For each pair of differing sentences, returns the links that the port has pointed at its own version of the same
+    /// file or heading. The result depends on other files, so it can change while these two files stay the same.
     pub fn followed_links(&self, links: &Links) -> Vec<Vec<(Range<usize>, String)>> {
         let findings =
             self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));
@@ -162,8 +162,8 @@ impl Differences {
         let place = placer.map(|placer| {
             let mut place = placer.in_upstream(pair.upstream.start());
             place.extend(setting((port, pair.port)));
-            // If the port alone made this sentence a lead-in or a heading, the text below it has a new parent. No other
-            // finding shows that, so the place records how far down the sentence governs.
+            // The port may have turned this sentence into a lead-in or a heading. The text below then has a new parent,
+            // and no other finding shows that. So the place records where the governed text ends.
             let [upstream_last, port_last] =
                 sides.map(|(file, run)| file.document().sentence(run.end() - 1));
             let became_heading =
@@ -299,9 +299,9 @@ impl<'a> Judged<'a> {
     }
 }
 
-/// Returns the kind and index of the added or dropped sentence right before `pair`, if any. A change to the blank lines
-/// above `pair` in code is reported as part of that sentence's finding. So adding a blank line and a line of code gives
-/// one finding, not two.
+/// Returns the kind and index of the added or dropped sentence right before `pair`, if any. In code, that sentence's
+/// finding also covers any change to the blank lines above `pair`. So adding a blank line and a line of code gives one
+/// finding, not two.
 fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> {
     if matches!(pair.placement, Placement::Elsewhere(_)) {
         return None;

@@ -25,8 +25,8 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // Whether the sentence pair `next` is part of the move that starts at pair `first`. It is if its parent is also
-    // part of that move, or if it ended up under the same parent as `first`.
+    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. A sentence belongs if its parent is in
+    // the move too. It also belongs if it ended up under the same parent as the first sentence.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =

@@ -23,15 +23,15 @@ fn start(text: &str) -> &str {
         .map_or(start, |space| &start[..space])
 }
 
-/// Builds the name by which a place refers to the sentence `text`: `words` in quotes, with `…` if they are only the
-/// start of `text`. If `earlier` sentences have the same name, a count is added: `"Example" (2)`.
+/// Builds the name of the sentence `text` by putting `words` in quotes. Adds `…` if `words` is only the start of the
+/// sentence. Adds a count if `earlier` is above 0, as in `"Example" (2)`.
 fn name(text: &str, words: &str, earlier: u32) -> String {
     let name =
         if words.len() < text.len() { quoted(&[words, "…"].concat()) } else { quoted(words) };
     counted_name(name, earlier)
 }
 
-/// Adds a count to `name` if it has been used before, `earlier` times: the second `"Example"` is `"Example" (2)`.
+/// Adds a count to a repeated name: the second `"Example"` is `"Example" (2)`. `earlier` is the number of earlier uses.
 pub fn counted_name(name: String, earlier: u32) -> String {
     if earlier == 0 { name } else { format!("{name} ({})", earlier + 1) }
 }
@@ -88,11 +88,11 @@ impl<'a> UpstreamNames<'a> {
     }
 }
 
-/// Returns the name by which places refer to each of `sentences`, keyed by sentence index. They are the port's
-/// sentences that are not paired with any in the upstream file. A name is usually the first words, in quotes.
+/// Names the port's own `sentences`: those with no partner in the upstream file. Returns the names by sentence index. A
+/// name is usually the first words, in quotes.
 ///
-/// Different sentences that have the same parent and start with the same words are quoted in full. If they were only
-/// numbered, swapping two of them would change no place, and would go unnoticed.
+/// If two different sentences under one parent start with the same words, both are quoted in full. Numbering them would
+/// not be enough: the port could swap them, and no place would change.
 pub fn own<'a>(sentences: &(impl Iterator<Item = Sentence<'a>> + Clone)) -> HashMap<usize, String> {
     let parent = |sentence: Sentence<'_>| sentence.parent().map(Sentence::index);
     let mut texts = HashMap::default();

@@ -1,7 +1,7 @@
-//! Computes the place of a sentence, and checks whether the place that a row recorded is still true.
+//! Computes the place of a sentence, and checks whether the place in a row is still true.
 //!
-//! A place refers to other sentences by quoting their first words. For a carried sentence it quotes upstream's words,
-//! so rewording that sentence in the port changes no place.
+//! A place refers to other sentences by quoting their first words. Carried sentences are quoted in upstream's words, so
+//! the port can reword them without changing any place.
 
 use std::cell::OnceCell;
 
@@ -42,19 +42,19 @@ struct Neighbours {
     last_governed: u32,
     /// If this sentence starts a list item: the first carried sentence directly in that item.
     first_carried_in_item: Option<u32>,
-    /// If this sentence is added: the previous added sentence under the same parent, unless a carried one lies between
-    /// the two.
+    /// For an added sentence: the previous added sentence under the same parent. `None` if a carried sentence lies
+    /// between them.
     behind: Option<u32>,
 }
 
-/// Indexes of sentences that are needed only to check whether the place in a row is still true.
+/// Lookup tables for checking a row's place. Computing a place does not need them.
 struct Lookup {
     /// The index of each upstream sentence, keyed by how a place quotes it, such as `"Example" (2)`.
     upstream: HashMap<String, usize>,
     /// The indices of the port's sentences, keyed by how a place quotes them, such as `"Example" (2)`.
     port: HashMap<String, Vec<usize>>,
-    /// `carried[n]` counts how many of the first `n` upstream sentences are carried in this file. Element 0 counts body
-    /// text. Element 1 counts front matter, footnotes and link definitions, whose order does not matter.
+    /// `carried[n]` counts the carried sentences among upstream's first `n`, in this file only. It holds two counts.
+    /// The first is for body text. The second is for text whose order does not matter, such as footnotes.
     carried: Vec<[u32; 2]>,
 }
 
@@ -66,8 +66,8 @@ pub struct UnrecordedEdits<'a> {
     pub new: HashSet<usize>,
     /// The upstream texts of `dropped` rows that match no finding, which suggests that the port has them again.
     pub restored: HashSet<&'a str>,
-    /// The added sentences that have a row but have since been deleted. The key is the sentence's quoted first words.
-    /// The value quotes the added sentence that it came after, if the row records one.
+    /// The added sentences that have a row but have since been deleted. Maps the name of each, such as
+    /// `"Stir the pot…"`, to the `behind` part of its row's place.
     pub gone: HashMap<String, Option<&'a str>>,
 }
 
@@ -86,8 +86,10 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Returns the place of the upstream sentence at `index`: its heading, plus its first words and a count if an
-    /// earlier sentence starts alike. Neighbours are left out, because a change of order gets a finding of its own.
+    /// Returns the place of the upstream sentence at `index`. Usually that is just its heading. If an earlier sentence
+    /// starts with the same words, the place also says which one this is: `at "Example" (2)`.
+    ///
+    /// Neighbours are left out, because a change of order gets a finding of its own.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
         let names = &self.upstream_names;
         let mut parents = self.upstream.sentence(index).ancestors();
@@ -129,8 +131,8 @@ impl<'a> Placer<'a> {
         clauses
     }
 
-    /// Returns the `behind` part of the place of the added sentence at `index`. It quotes the previous added sentence
-    /// under the same parent, so that reordering added sentences is noticed.
+    /// Returns the `behind "…"` part of the place of the added sentence at `index`. That part quotes the previous added
+    /// sentence under the same parent. Without it, the port could swap two added sentences unnoticed.
     pub fn behind(&self, index: usize) -> Option<(Clause, String)> {
         Some((Clause::Behind, self.name(self.neighbours()[index].behind? as usize, false)))
     }
@@ -140,15 +142,15 @@ impl<'a> Placer<'a> {
         self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
-    /// Returns the `over` part of the place of the port sentence at `index`. It quotes the last carried sentence that
-    /// this one governs. `None` if it governs no carried sentence.
+    /// Returns the `over "…"` part of the place of the port sentence at `index`, such as a heading. That part quotes
+    /// the last carried sentence that the heading governs. `None` if there is no such sentence.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
         (last > index).then(|| (Clause::Over, self.name(last, true)))
     }
 
-    /// Whether the place `recorded` is still true of the port sentence at `index`, whose current place is `now`.
-    /// Differences that come only from `edits` to its neighbours are ignored.
+    /// Whether a row's place (`recorded`) is still true of the port sentence at `index`. `now` is the sentence's
+    /// current place. The two places may differ if the cause is an edit to a neighbour, listed in `edits`.
     pub fn place_still_holds(
         &self,
         index: usize,
@@ -167,8 +169,8 @@ impl<'a> Placer<'a> {
                 || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
-    /// Whether `own` still comes after the added sentence that `name` quotes. If that sentence was deleted, the added
-    /// sentence that preceded it is checked instead, and so on.
+    /// Checks a row's `behind` part (`name`): the added sentence that it quotes must not have moved below `own`. If the
+    /// quoted sentence was deleted, checks the added sentence before that one, and so on.
     fn stays_behind(
         &self,
         own: Sentence<'_>,
@@ -198,9 +200,10 @@ impl<'a> Placer<'a> {
         true
     }
 
-    /// Whether `name` quotes the last carried sentence before the port's index `end`, skipping sentences that `edits`
-    /// added or restored. A `name` of `None` means the start of the file. `own` is the sentence whose place is being
-    /// checked.
+    /// Checks a row's `after` or `over` part (`name`). It must quote the port's last carried sentence before index
+    /// `end`. Sentences that were added or restored since then (`edits`) are skipped.
+    ///
+    /// `None` stands for the start of the file. `own` is the sentence that the row is about.
     fn follows(
         &self,
         own: Sentence<'_>,
@@ -236,8 +239,8 @@ impl<'a> Placer<'a> {
         name.is_none() || is_in_gap(0)
     }
 
-    /// Whether `sentence` is still in the list item that its row `recorded`. A row identifies an item by quoting one of
-    /// the item's sentences. The check passes if that sentence is in the same item as `sentence`, or is gone.
+    /// Whether `sentence` is still in the same list item. Its row names the item by quoting one of the item's sentences
+    /// (`recorded`). The check passes if the two sentences share an item, or if the quoted sentence is gone.
     fn is_in_item(
         &self,
         sentence: Sentence<'_>,
@@ -268,8 +271,8 @@ impl<'a> Placer<'a> {
         new.contains(&index) || self.neighbours()[index].upstream.is_some_and(is_restored)
     }
 
-    /// Returns the index of the last carried sentence before `end`, or `None` if its order relative to `own` means
-    /// nothing. That is so for front matter fields and footnotes, which may stand anywhere in the file.
+    /// Returns the index of the last carried sentence before `end`. Returns `None` if it does not matter whether that
+    /// sentence comes before or after `own`. A footnote, for example, may stand anywhere in the file.
     fn preceding_carried(&self, own: Sentence<'_>, end: usize) -> Option<usize> {
         let before = self.neighbours()[end.checked_sub(1)?].last_carried? as usize;
         let has_order = if own.is_unordered() {
@@ -280,8 +283,10 @@ impl<'a> Placer<'a> {
         has_order.then_some(before)
     }
 
-    /// Returns the index of the last sentence that the one at `index` governs, or `index` if there is none. A sentence
-    /// that the port added at the start of a carried list item governs nothing, since the item is upstream's.
+    /// Returns the index of the last sentence governed by the sentence at `index`. Returns `index` if it governs none.
+    ///
+    /// If the port adds a sentence at the start of a carried list item, the added sentence governs nothing. The item is
+    /// still upstream's.
     fn last_governed(&self, index: usize) -> usize {
         if self.naming_sentence(index) == index {
             self.neighbours()[index].last_governed as usize
@@ -290,8 +295,8 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Returns the sentence that a place quotes to identify the list item starting at `index`: the item's first carried
-    /// sentence. If there is none, or no item starts there, returns `index`.
+    /// A place names a list item by quoting its first carried sentence. Returns the index of that sentence, for the
+    /// item that starts at `index`. Returns `index` if no item starts there, or if the item has no carried sentence.
     fn naming_sentence(&self, index: usize) -> usize {
         self.neighbours()[index].first_carried_in_item.map_or(index, |named| named as usize)
     }

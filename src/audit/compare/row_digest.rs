@@ -1,4 +1,4 @@
-//! Computes the digests that a row stores for a whole file, by which a later change to that file is noticed.
+//! Computes the digests that a row stores for a whole file. They reveal any later change to that file.
 
 use std::fmt::Write;
 
@@ -38,8 +38,8 @@ pub fn cells(pairs: &[[Option<LoadedFile>; 2]]) -> [String; 2] {
     [upstream.join(" "), port.unwrap_or_default()]
 }
 
-/// Returns the text of `sentences` in a form that formatting does not affect, for hashing. The texts are joined.
-/// Wherever more than a paragraph break separates two, a line describes the structure, such as the nesting depth.
+/// Returns the text to hash for `sentences`. Reformatting does not change it. Sentences of running prose are joined,
+/// even across paragraphs. Any other sentence gets an extra line that describes its structure, such as its depth.
 ///
 /// Stored rows hold digests of this text, so its format must never change.
 pub fn outline<'a>(sentences: impl Iterator<Item = Sentence<'a>>) -> String {

@@ -18,12 +18,12 @@ use crate::model::Digest;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
-/// The number of hex digits in the short hash that a `section` row stores for each finding. One in 4,096 changed
-/// findings keeps its hash by chance. If no other hash differs then, the whole section must be reviewed again.
+/// A `section` row stores a short hash of each finding, with this many hex digits. One edit in 4,096 leaves the hash
+/// unchanged by chance. If that was the only edit, the user must review the whole section again.
 const MARK_LENGTH: usize = 3;
 
-/// The findings under one heading, without those of its subsections, and the name and digests that a `section` row for
-/// them would store.
+/// The current state of one section: its findings, and the name and digests that a `section` row would store.
+/// Subsections are not included.
 pub struct SectionState {
     pub section: Section,
     pub name: Place,
@@ -50,8 +50,8 @@ pub fn all(findings: &[Finding], port: &Document) -> Vec<SectionState> {
             own.sort_by_key(|&nth| location(nth).map(|it| (&it.path, it.sentences.start)));
             own
         });
-        // The digest for the row's `upstream` column covers the findings, and not all of upstream's text. So an edit
-        // upstream changes it only if the edit changes a finding.
+        // The digest in the row's `upstream` column is a hash of the findings, not of upstream's whole text. So
+        // upstream can edit the section without changing the digest, as long as the findings stay the same.
         let mut differences = String::new();
         for finding in sides.iter().flatten().map(|&nth| &findings[nth]) {
             let [upstream, port] = finding.cells();

@@ -42,8 +42,8 @@ impl<'a> PairSide<'a> {
         })
     }
 
-    /// Finds the sentence in which `range`, a byte range of `self.text`, starts. Returns it with the range made
-    /// relative to that sentence's text.
+    /// Finds the sentence where a byte range of `self.text` starts. Returns that sentence, and the same range counted
+    /// from the start of the sentence.
     fn locate(&self, range: &Range<usize>) -> Option<(Sentence<'a>, Range<usize>)> {
         let mut start = 0;
         self.document.run(self.run.clone()).find_map(|sentence| {
@@ -100,8 +100,9 @@ impl<'a> PairSide<'a> {
 }
 
 /// Returns the verdict for a `pair` that is not verbatim, with flags for what changed, such as a number.
-/// `code_break_differs` says that the blank lines or the code block boundary above it differ, which no rename can
-/// explain.
+///
+/// Set `code_break_differs` if the blank lines or the code block boundary above the pair differ. A rename cannot
+/// explain that.
 pub fn judge(
     pair: &Pair,
     (upstream, port): (&Document, &Document),
@@ -184,8 +185,8 @@ fn renames_between(
     (upstream.text != port.text && is_set_alike && has_same_voice(upstream, port)).then_some(rules)
 }
 
-/// Whether `upstream` and `port` present their text in the same way: it is not the case that just one of them is struck
-/// out, in a block quote, in a comment or in code.
+/// Whether both sides present their text in the same way. False if only one side is struck out, in a block quote, in a
+/// comment or in code.
 fn has_same_voice(upstream: &PairSide<'_>, port: &PairSide<'_>) -> bool {
     let voice = |Container { medium, quotes, struck, .. }| (medium, quotes, struck);
     voice(upstream.container) == voice(port.container)
