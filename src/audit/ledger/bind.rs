@@ -67,8 +67,8 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
     Ok(rows.iter().enumerate().filter(is_stale).map(finding).collect())
 }
 
-/// Matches the `findings` of one file to rows: to `own`, the indices of that file's rows, and to the `waivers`. Returns
-/// the indices of the rows that matched.
+/// Matches the `findings` of one file to that file's rows and to the `waivers`. `own` holds the indices of the file's
+/// rows. Returns the indices of the rows that matched.
 fn bind_file(
     findings: &mut [Finding],
     own: &[usize],
@@ -110,8 +110,8 @@ fn bind_file(
         }
     }
     if !binding.unbound_rows.is_empty() {
-        // Set aside the `section` rows that have stopped applying, so that their findings can be matched to old rows
-        // for single findings, which tell the user more. A finding that gets none has its `section` row put back.
+        // A finding's own old row tells the user more than a reopened `section` row. So set those `section` rows aside,
+        // and look for old rows first. If a finding has no old row, give it its `section` row back.
         let reopened = binding
             .bound_rows
             .iter_mut()
@@ -124,8 +124,8 @@ fn bind_file(
             *bound = of_section.unwrap_or_default();
         }
     }
-    // A file with a `file-added` or `file-changed` row may since have got findings about single sentences, as when
-    // upstream has added the file too. Those findings show that row as their old reason.
+    // A `file-added` or `file-changed` row can give way to findings about single sentences. That happens, for example,
+    // when upstream adds the same file. Those findings show the file's row as their old reason.
     let is_for_file = |&row: &usize| {
         let key = context.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
@@ -137,9 +137,10 @@ fn bind_file(
     Ok(used)
 }
 
-/// Stores each element of `bound_rows` in its finding, and returns the indices of the rows that were used. `fallback`
-/// is a row for the whole file that has stopped applying. A difference in content that has no row gets it as its old
-/// reason.
+/// Stores the matched rows in their findings, and returns the indices of the rows used.
+///
+/// `fallback` is a row for the whole file that has stopped applying. If a finding about the file's content has no row,
+/// it shows `fallback` as its old reason.
 fn store_in_findings(
     findings: &mut [Finding],
     bound_rows: Vec<BoundRows>,
@@ -221,8 +222,8 @@ fn follow_renames(
     Ok(())
 }
 
-/// Handles sentences that moved to another file. A finding with no row gets an unused row from any file, if both have
-/// the same upstream text. That row counts only as an old reason, which the user must review.
+/// Handles sentences that moved to another file. If a finding has no row, looks in all files for an unused row with the
+/// same upstream text. That row counts only as an old reason, which the user must review.
 fn follow_sentences(findings: &mut [Finding], used: &mut [bool], context: BindContext<'_>) {
     let unbound_rows = context.rows().iter().enumerate().filter(|&(index, _)| !used[index]);
     let unbound_rows = unbound_rows.filter_map(|(index, row)| Some((index, row.key()?)));

@@ -50,7 +50,7 @@ impl<'a> BindContext<'a> {
 pub struct BoundRows {
     /// The indices of the rows in the decisions file. The row that gives the reason comes first.
     pub rows: Vec<usize>,
-    /// How closely the rows match the finding. `None` if the finding has changed so that they have stopped applying.
+    /// How closely the rows match the finding. `None` if the finding has changed and the rows have stopped applying.
     pub fit: Option<Fit>,
 }
 

@@ -15,8 +15,8 @@ use crate::text::{canonical, canonical_destination};
 /// If a sentence is repeated, a row's place is checked against at most this many of the copies.
 const MOST_COPIES: usize = 64;
 
-/// If the blank lines around a line of code have changed, its row stays valid as long as a new finding is within this
-/// many lines. That finding is taken to be the cause.
+/// An edit can change the blank lines around a nearby line of code. If a new finding is within this many lines, it is
+/// taken to be the cause, and the row for the line of code stays valid.
 const NEAR_LINES: usize = 3;
 
 /// Returns the kind and the texts of `key`, without its place and digests. These identify what a row is about, even if
@@ -51,8 +51,8 @@ pub fn by_key(binding: &mut FileBinding<'_>) {
     prefer_reviewed(binding);
 }
 
-/// Where two rows were written for the same finding, as after a git merge, gives the finding the row with a real reason
-/// instead of the one that says `backlog`.
+/// A git merge can leave two rows for the same finding. If one says `backlog` and the other has a real reason, gives
+/// the finding the real reason.
 fn prefer_reviewed(
     FileBinding { context, findings, bound_rows, unbound_rows }: &mut FileBinding<'_>,
 ) {
@@ -83,8 +83,8 @@ pub fn by_subject(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut unclaimed = Vec::new();
     for &(row, key) in &binding.unbound_rows {
         let (kind, texts) = subject(&key);
-        // Whether to also try the row's text with its quotes and spaces normalised. Only for a row with no place, which
-        // was typed by hand, and never for code, where every space counts.
+        // A row with no place was typed by hand, so also try its text with quotes and spaces normalised. Never do that
+        // for code, where every space counts.
         let may_respell = |nth: &usize| {
             let place = binding.findings[*nth].place.as_ref();
             key.place.is_none() && place.is_none_or(|place| place.get(Clause::As) != Some("code"))
@@ -176,8 +176,8 @@ fn spellings(texts: [&str; 2]) -> impl Iterator<Item = [String; 2]> {
     std::iter::once(texts.map(str::to_owned)).chain(respelled.flatten())
 }
 
-/// Compares a row's upstream and port digests, `cells`, with the files at `path`. Returns `None` if a digest differs,
-/// and `Incomplete` if one is left out or is in the format of version 0.1.0.
+/// Compares a row's upstream and port digests (`cells`) with the files at `path`. Returns `None` if a digest differs.
+/// Returns `Incomplete` if a digest is missing, or has the format of version 0.1.0.
 pub fn digests_fit(cells: [&str; 2], context: BindContext<'_>, path: &str) -> Result<Option<Fit>> {
     let pairs = context.load(path)?;
     let has_modes =
@@ -199,7 +199,7 @@ struct Changes<'a> {
     edits: UnrecordedEdits<'a>,
     /// The sorted line numbers of the added, dropped, reworded or altered sentences whose text is in no row.
     lines: Vec<usize>,
-    /// For each row whose text matches no finding, the heading or other parents that its place says it is under.
+    /// The `under` part of the place of each row whose text matches no finding.
     parents: HashSet<Option<&'a str>>,
 }
 
@@ -233,8 +233,8 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Whether the place of `finding` says which added sentence it comes after, but the `recorded` place does not, and
-    /// no nearby edit explains that. The row then counts as incomplete, and not merely outdated.
+    /// Whether the row's place (`recorded`) lacks a `behind` part that it should have. Such a row is incomplete, not
+    /// just outdated. The row is not at fault if a nearby edit has brought in the `behind` part.
     fn lacks_order(
         &self,
         recorded: &Place,
@@ -250,8 +250,8 @@ impl<'a> Changes<'a> {
             && !placer.is_behind_new(port.sentences.start, &self.edits)
     }
 
-    /// Whether the place that a row records in `key` is still true of `finding`. Differences are ignored if they come
-    /// from the file's other edits, which `self` lists.
+    /// Whether a row's place (`key.place`) is still true of `finding`. Ignores differences that the file's other edits
+    /// have caused.
     fn place_still_holds(
         &self,
         key: Key<'_>,

@@ -5,8 +5,8 @@ use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// Of `rows`, which match no finding, returns those whose text the port still has. Such text has stopped needing a
-/// reason, as when a new version of this tool pairs it with an upstream sentence.
+/// Takes `rows` that match no finding, and returns those whose text is still in the port. That text needs no reason.
+/// For example, a new version of this tool may have paired it with an upstream sentence.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
     context: BindContext<'_>,

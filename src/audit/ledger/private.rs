@@ -60,8 +60,8 @@ fn has_own_text(port: &File, findings: &[Finding]) -> bool {
     })
 }
 
-/// Whether the untracked file `port` holds only text that git already has, as when `sync` has moved a tracked file. A
-/// sync may also have merged upstream's changes into it, so words are compared, and not sentences.
+/// Whether git already has all the text of an untracked file (`port`). That is so when `sync` has moved a tracked file.
+/// The sync may also have merged upstream's changes into the file, so this compares words instead of sentences.
 fn is_in_the_index(port: &File, upstream: Option<&File>, snapshot: &Snapshot) -> Result<bool> {
     let indexed = &snapshot.untracked.indexed_words;
     if indexed.is_empty() {
@@ -112,8 +112,8 @@ impl Audit {
         self.check_private(snapshot, paths.chain(lints.map(|it| &*it.file)), "the evidence")
     }
 
-    /// Replaces with `…` the text that leftover rows quote from files which are not compared, such as excluded files.
-    /// This keeps `report` from publishing that text.
+    /// A leftover row may quote a file that is not compared, such as an excluded file. Replaces the quoted text with
+    /// `…`, so that `report` does not publish it.
     pub(crate) fn forget_uncompared_text(&mut self, snapshot: &Snapshot) {
         let context = BindContext { snapshot, pairs: &self.pairs };
         let shown = |path: &str, [upstream, port]: [&str; 2]| {

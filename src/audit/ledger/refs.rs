@@ -92,9 +92,12 @@ struct FilesByName<'a> {
 }
 
 impl<'a> FilesByName<'a> {
-    /// Returns the files that `name` can mean. First `name` is tried as a path from the workspace's root, then from the
-    /// folder of the decisions file. Failing that, all files whose path ends in `name` match, but upstream's files only
-    /// if no other file does.
+    /// Returns the files that `name` can mean. The first of these steps that finds a file wins:
+    ///
+    /// 1. Read `name` as a path from the workspace's root.
+    /// 2. Read it as a path from the folder of the decisions file.
+    /// 3. Take all files whose path ends in `name`, except upstream's.
+    /// 4. Take upstream's files whose path ends in `name`.
     fn get(&self, name: &str) -> Vec<&'a File> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::default();

@@ -8,8 +8,8 @@ use crate::audit::findings::finding::Finding;
 use crate::formats::decisions::Scope;
 use crate::model::{Kind, Result};
 
-/// Guesses the new path of each of `orphans`. An orphan is a path that the port no longer has, with its unused rows.
-/// `open` are the findings that have no row.
+/// Guesses the new path of each orphan. An orphan is a path that has unused rows but is missing from the port. `open`
+/// holds the findings that have no row.
 pub fn new_paths<'a>(
     orphans: &[(&str, Vec<usize>)],
     open: &[&'a Finding],

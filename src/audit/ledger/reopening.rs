@@ -1,7 +1,7 @@
-//! Matches rows that have stopped applying after an edit to the findings that their text has turned into.
+//! Finds the old row of a finding that has been edited. This is called reopening the row.
 //!
-//! The user then sees one finding with its old reason to review, which is called reopening the row. Otherwise they
-//! would see a row that matches nothing, and an unrelated new finding.
+//! The user then sees one finding, with its old reason to review. Otherwise they would see a row that matches nothing,
+//! and an unrelated new finding.
 
 use std::collections::VecDeque;
 
@@ -25,9 +25,14 @@ const MOST_COMPARED: usize = 64;
 /// they have in common.
 const LEAST_ALIKE: f64 = 0.5;
 
-/// Matches the remaining rows to findings that have been edited since, so that the user can review the old reasons. The
-/// surest evidence is tried first: both texts are the same, one is the same, a text is similar, one text contains the
-/// other, and last, the row is about nearby text.
+/// Matches the remaining rows to edited findings, so that the user can review the old reasons. Tries the surest
+/// evidence first:
+///
+/// 1. Both texts are the same.
+/// 2. One text is the same.
+/// 3. A text is similar.
+/// 4. One text contains the other.
+/// 5. The row is about nearby text.
 pub fn bind_rows(binding: &mut FileBinding<'_>) -> Result<()> {
     let mut by_subject = HashMap::<_, VecDeque<_>>::default();
     binding
@@ -62,8 +67,10 @@ fn kind_group(kind: Kind) -> Kind {
     if kind.is_wording() { Kind::Reworded } else { kind }
 }
 
-/// Matches a row to a finding that has the same upstream text, or the same port text. If a `reworded` finding has
-/// become a `dropped` and an `added` one, both get its row. In the reverse case, the one finding gets both rows.
+/// Matches a row to a finding that has the same upstream text, or the same port text.
+///
+/// An edit can split a `reworded` finding into a `dropped` and an `added` finding. Both then get the old row. An edit
+/// can also join two such findings, and the joined finding gets both old rows.
 fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Finding)]) {
     for side in [UPSTREAM, PORT] {
         let mut by_text = HashMap::<_, VecDeque<_>>::default();
@@ -107,10 +114,10 @@ fn by_likeness(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
-/// Matches a row to a finding if the text of either contains the text of the other.
+/// Matches a row to a finding if one's text contains the other's. Only two kinds of row are tried:
 ///
-/// This is tried for two kinds of row: one with no place, which was typed by hand and may cover several sentences, and
-/// one with a template tag, where line wrapping decides whether the tag is a sentence by itself.
+/// - A row with no place. It was typed by hand, and may cover several sentences.
+/// - A row with a template tag. Rewrapping can make the tag a sentence of its own, or part of a longer one.
 fn by_containment(
     binding: &mut FileBinding<'_>,
     open: &[(usize, &Finding)],
@@ -166,8 +173,8 @@ fn by_split_move(binding: &mut FileBinding<'_>) {
     }
 }
 
-/// Matches a finding to any of `rows` that has its text or a part of it, whatever the kind. Text that is paired or
-/// split differently than before can become another kind of finding, such as a move.
+/// Matches a finding to any row that shares its text, in whole or in part. The kinds need not match: when sentences are
+/// paired or split differently, the same text can turn up as another kind, such as a move.
 fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
     let open = Vec::from_iter(
         binding.unbound_findings().filter(|(_, it)| it.kind.has_place()).take(MOST_COMPARED),
@@ -195,9 +202,8 @@ fn is_part(a: &str, b: &str) -> bool {
     !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
 }
 
-/// Matches a finding about a move or a heading to a row about nearby text, since changes to that text cause such
-/// findings. Any of `rows` will do if its sentence is in the same section, or lies between the move's old and new
-/// position.
+/// An edit can cause a finding about a nearby move or heading. So this matches such a finding to a row about nearby
+/// text. The row's sentence must be in the same section, or between the two ends of the move.
 fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> Result<()> {
     let open = binding
         .unbound_findings()
@@ -222,9 +228,10 @@ fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> 
     Ok(())
 }
 
-/// Returns the sentences of `document` near `side`, which is the upstream or port location of `finding`. For a move,
-/// those between the old and the new position come first. Then come those of the finding's section, or of the enclosing
-/// section if a heading has moved.
+/// Returns the sentences of `document` that are near `finding`. `side` is the finding's location in that document.
+///
+/// For a move, the sentences between its two ends come first. The sentences of the finding's section follow. A moved
+/// heading uses the enclosing section instead of its own.
 fn surroundings<'a>(
     finding: &Finding,
     side: &Location,
@@ -242,8 +249,8 @@ fn surroundings<'a>(
     document.run(crossed).chain(document.run(section))
 }
 
-/// Matches a finding about a code block's language label, such as `sh`, to the row of another finding about code in the
-/// same section. The label is too short to be matched by its text.
+/// A code block's language label, such as `sh`, is too short to match by its text. So a finding about a label gets the
+/// row of any other finding about code in the same section.
 fn by_other_code(binding: &mut FileBinding<'_>) {
     let code = binding
         .findings

@@ -12,8 +12,7 @@ use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;
 
-/// When added or dropped text is split into sentences differently than its rows record, at most this many rows are
-/// matched to at most this many findings.
+/// The most rows, and the most findings, that one match may join together.
 const MAX_PARTS: usize = 6;
 
 /// To find a row whose text is the start of a sentence, prefixes of the sentence are looked up. This is the longest
@@ -45,8 +44,8 @@ fn row_text<'a>(key: &Key<'a>) -> RowText<'a> {
     }
 }
 
-/// Matches consecutive added or dropped sentences that have no row to unused rows with the same overall text, split
-/// into sentences differently.
+/// Matches rows to findings that have the same text, but split into sentences differently. For example, one row can
+/// cover two consecutive findings. Looks only at added or dropped text that has no row yet.
 pub fn bind_rows(binding: &mut FileBinding<'_>) {
     for kind in [Kind::Added, Kind::Dropped] {
         let mut unbound_rows = RowsByText::new();
@@ -104,22 +103,22 @@ impl Fragment<'_> {
         self.place?.get(Clause::Behind)
     }
 
-    /// Whether this row can come right after `other`: its place says that it follows the sentence of `other`, or does
-    /// not say which added sentence it follows.
+    /// Whether this row can come right after `other`. The `behind` part of its place must quote the text of `other`. A
+    /// row with no `behind` part can follow any row.
     fn may_follow(&self, other: &Self) -> bool {
         self.behind().is_none_or(|name| is_name_of(name, other.text.words))
     }
 
-    /// Whether this row and `finding` come after the same added sentence, according to their places. Also true if the
-    /// row does not say.
+    /// Whether this row and `finding` have the same `behind` part in their places. A row with no `behind` part always
+    /// passes.
     fn has_predecessor_of(&self, finding: &Key<'_>) -> bool {
         self.behind()
             .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))
     }
 }
 
-/// Finds rows whose texts, joined, equal the joined texts of the first few `keys`, which describe consecutive findings.
-/// Returns how many of the findings are covered, and the rows.
+/// Finds rows that together have the same text as the first few findings. `keys` describes consecutive findings.
+/// Returns the number of findings covered, and the rows.
 fn match_rows<'a>(
     keys: &[Key<'a>],
     unbound_rows: &RowsByText<'a>,

@@ -116,8 +116,8 @@ impl<'a> RowEdits<'a> {
         self.answered.contains(&finding.id)
     }
 
-    /// Returns the indices of the rows that a new row for `finding` replaces. The row for its whole section is left
-    /// out. So is a waiver or a row for the whole file, as long as that still applies.
+    /// Returns the indices of the rows to replace when `finding` gets a new row. A `section` row is never included. A
+    /// waiver or a row for the whole file is included only if it has stopped applying.
     fn own_rows(&self, finding: &'a Finding) -> impl Iterator<Item = usize> + use<'a> {
         let rows = self.context.rows();
         let own =
@@ -125,16 +125,15 @@ impl<'a> RowEdits<'a> {
         own.filter(move |&row| finding.was.is_some() || rows[row].key().is_some())
     }
 
-    /// Marks the rows of `finding` for removal. Returns `reason` with the reasons of those rows added to its
-    /// references, so that they are not lost.
+    /// Marks the rows of `finding` for removal. Returns a copy of `reason` that keeps the old reasons in its
+    /// references.
     pub fn release(&mut self, finding: &'a Finding, reason: &Reason) -> Reason {
         self.answered.insert(finding.id);
         self.own_rows(finding)
             .fold(reason.clone(), |reason, row| reason.with_earlier(&self.row(row).reason))
     }
 
-    /// Gives `finding` a row of its own with `reason`, in place of its old rows. Their reasons are kept in the new
-    /// row's `ref` column.
+    /// Replaces the rows of `finding` with one new row that gives `reason`. The `ref` column keeps the old reasons.
     pub fn explain(&mut self, finding: &'a Finding, reason: &Reason) {
         let reason = self
             .own_rows(finding)
@@ -170,9 +169,8 @@ impl<'a> RowEdits<'a> {
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
-    /// Updates each out-of-date row for a whole section, once all changed findings in that section have been given a
-    /// reason. Each new or updated row for a section then replaces the rows of single findings in it that have the same
-    /// reason.
+    /// Updates each out-of-date `section` row whose changed findings all have a reason again. A new or updated
+    /// `section` row then replaces the rows in its section that only repeat its reason.
     fn finish_sections(&mut self) {
         let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
@@ -236,16 +234,16 @@ impl<'a> RowEdits<'a> {
             .insert(&finding.file, (whole.map_or(line, |row| self.row(row).line), reason));
     }
 
-    /// Gives `finding` the reason that it had before, if any. If that came from a waiver or a row for the whole file,
-    /// the new row is of the same sort.
+    /// Gives `finding` its old reason again, if it had one. A waiver stays a waiver, and a row for the whole file still
+    /// covers the whole file.
     pub fn renew(&mut self, finding: &'a Finding) {
         if let Some(reason) = finding.old_reason() {
             self.rewrite(finding, &reason);
         }
     }
 
-    /// Rewrites the row of `finding` with the current texts and place, and the same reason. Does nothing unless
-    /// `finding.fit` equals `fit`, or if the finding already gets a new row.
+    /// Rewrites the row of `finding` with the current texts and place, and keeps its reason. Skips the finding if its
+    /// fit is not `fit`. Also skips it if it already gets a new row.
     pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
@@ -275,10 +273,10 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Updates the rows after an edit that the tool made itself. `before` is the audit from before that edit.
+    /// Updates the rows after this tool has made an edit. `before` is the audit from before the edit.
     ///
-    /// If the edit has changed a row's finding, the row is rewritten with the same reason, provided that `still_holds`
-    /// accepts it. Rows that match no finding because of the edit are removed and returned.
+    /// If the edit changed a finding, `still_holds` decides whether the old reason still applies. If so, the row is
+    /// rewritten with that reason. If the edit left a row without a finding, the row is removed and returned.
     pub fn follow(
         &mut self,
         before: &Audit,
@@ -287,8 +285,7 @@ impl<'a> RowEdits<'a> {
         let holding =
             before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
         let mut held: HashSet<_> = holding.flat_map(Finding::rows).collect();
-        // A row for a whole section may apply to some of its findings, and have stopped applying to others. Leave such
-        // rows out.
+        // A `section` row can still apply to some of its findings but not to others. Do not count such a row as held.
         before
             .findings
             .iter()
@@ -330,8 +327,8 @@ impl<'a> RowEdits<'a> {
 
     /// Applies the edits, and returns the new decisions file.
     ///
-    /// It also updates each row whose place is out of date because a neighbouring sentence changed. Such a row applies
-    /// only as long as the neighbour's change has no row, and these edits may add one.
+    /// Also updates the rows whose place is out of date because a neighbouring sentence changed. The old place is
+    /// tolerated only until the neighbour gets a row, and these edits may give it one.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
         self.finish_sections();
@@ -339,7 +336,7 @@ impl<'a> RowEdits<'a> {
         for finding in self.findings.iter().filter(|finding| finding.kind != Kind::Stale) {
             self.own_rows(finding).for_each(|row| users.entry(row).or_default().push(finding));
         }
-        // If several findings share a row and one of them gets a new row, each of the others gets its own too.
+        // Several findings can share a row. If one of them gets a new row, give the others their own rows too.
         let is_left = |all: &&Vec<&Finding>| all.iter().any(|finding| self.is_answered(finding));
         let mut sharing: Vec<_> = users.values().filter(is_left).flatten().copied().collect();
         sharing.sort_by_key(|finding| (&finding.file, finding.line));

@@ -12,8 +12,8 @@ use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
 use crate::model::side::{PORT, UPSTREAM};
 
-/// A `section` row stores a short hash of each of its findings. To be matched to a section by these hashes alone, it
-/// must share at least this many with the section. Fewer may be chance.
+/// A `section` row stores a short hash of each finding. If the row's name and digests match no section, these hashes
+/// can still identify one. At least this many must match, since fewer could match by chance.
 const FEWEST_MARKS: usize = 3;
 
 /// A row that covers a whole section: its index, its upstream and port digests, and the section's name.
@@ -23,8 +23,8 @@ struct StoredSection<'a> {
     name: Option<&'a Place>,
 }
 
-/// Matches each finding that has no row yet to the row for its whole section, if `own`, the file's rows, include one.
-/// Returns that section's row for each finding, even for a finding that another row covers.
+/// Matches the `section` rows of one file to its findings. `own` lists all rows of the file. A finding that already has
+/// a row keeps it. Returns the `section` row of each finding, even where another row gives the reason.
 pub fn bind_rows(
     findings: &[Finding],
     own: &[usize],
@@ -66,8 +66,8 @@ pub fn bind_rows(
 /// A function that returns the indices of the sections which a `section` row may have been written for.
 type Search<'a> = &'a dyn Fn(&StoredSection<'_>) -> Vec<usize>;
 
-/// Pairs each row of `stored` with a section of `states`. It looks for the same digests, then for the same name, and
-/// last for a section that shares at least half of the row's short hashes of findings.
+/// Finds the current section for each `section` row. Looks first for the same digests, and then for the same name. As a
+/// last resort, takes a section that still has at least half of the row's findings, judged by their short hashes.
 fn matched<'s, 'a>(
     stored: &'s [StoredSection<'a>],
     states: &'s [SectionState],
@@ -116,7 +116,7 @@ fn marks_of(cells: &[String; 2]) -> HashSet<&[u8]> {
     cells.iter().flat_map(|cell| marks(cell)).collect()
 }
 
-/// Returns how closely the row `stored` matches the section `state`. `None` if the section's text or name has changed.
+/// Returns how closely a `section` row matches the section as it is. `None` if the section's text or name has changed.
 fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     let name =
         stored.name.filter(|it| without_count(it.as_str()) == without_count(state.name.as_str()));
@@ -132,9 +132,11 @@ fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
     Some(named.max(cell(UPSTREAM)?).max(cell(PORT)?))
 }
 
-/// Returns the indices of the findings that need another review because the section has changed since the row `stored`
-/// was written. These are the new findings, and a neighbour of each finding that is gone. If one is in a rewritten
-/// block, the findings in the other side's version of that block are included too.
+/// Returns the indices of the findings to review again after a section has changed. These are:
+///
+/// - each new finding;
+/// - a neighbour of each finding that is gone;
+/// - if one of those is in a rewritten block, the findings on the other side of that block (upstream's or the port's).
 fn changed(
     stored: &StoredSection<'_>,
     state: &SectionState,
@@ -149,8 +151,8 @@ fn changed(
             changed.extend(members[new].iter().chain(beside));
         }
     }
-    // Equal digests mean that only the section's name differs, as under a new parent heading. It is enough to have the
-    // user review the first finding.
+    // If the digests are equal, only the section's name has changed, perhaps because it has a new parent heading. The
+    // user then needs to review only the first finding.
     if stored.cells == state.cells {
         let [upstream, port] = &state.sides;
         changed.extend(port.first().or(upstream.first()));
