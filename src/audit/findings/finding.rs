@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// How many bytes from the start of a list item or lead-in are hashed into `Location::setting` of the text under it.
+/// `Location::setting` hashes the start of the parent list item or lead-in. This is how many bytes it takes.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
@@ -31,15 +31,15 @@ pub struct Location {
     /// How the text starts: as a heading, a list item, a line of code and so on.
     #[serde(skip)]
     pub(crate) line_start: LineStart,
-    /// A hash of whether the text is code, and of the list item or lead-in that it is under. The digests in `section`
-    /// rows include it, so its calculation must not change.
+    /// A hash of two things: whether the text is code, and which list item or lead-in the text is under. The digests in
+    /// `section` rows include this hash, so its calculation must not change.
     #[serde(skip)]
     pub(crate) setting: u32,
 }
 
 impl Location {
-    /// Finds the links in this upstream text that `port` spells differently, but that lead to the port's version of the
-    /// same file or heading. Returns the byte range of each such link in this text, with the port's spelling.
+    /// Finds the links that the port has pointed at its own version of the same file or heading. `self` is upstream's
+    /// text. Returns each link's byte range in `self.text`, with the port's spelling of the link.
     pub(crate) fn links_followed_by(
         &self,
         port: &Self,
@@ -132,8 +132,8 @@ pub struct Finding {
     /// Whether the row that covers this finding is up to date, or still applies but should be rewritten.
     #[serde(skip)]
     pub(crate) fit: Fit,
-    /// The indices of this finding's rows after the first. There are some if, say, two sentences that each had a row
-    /// were joined into one.
+    /// The indices of any further rows of this finding. For example, when two sentences are joined into one, the
+    /// finding gets the rows of both.
     #[serde(skip)]
     pub(crate) other_rows: Box<[usize]>,
     /// The ids of the unresolved conflicts that this finding's rows, or its rename rule, refer to.
@@ -145,13 +145,13 @@ pub struct Finding {
     /// For a `moved` finding: where the sentences moved from, and to.
     #[serde(skip)]
     pub(crate) move_ends: Option<Box<MoveEnds>>,
-    /// What a row for this finding stores in its `upstream` and `port` columns, if that is not the finding's two texts.
-    /// For example, the row of a changed file stores two digests.
+    /// What a row for this finding stores in its `upstream` and `port` columns. `None` means the finding's two texts.
+    /// The row of a changed file, for example, stores two digests instead.
     #[serde(skip)]
     pub(in crate::audit) cells: Option<Box<[String; 2]>>,
 }
 
-/// How closely a row that still applies to its finding matches the row that `accept` would write for it today.
+/// How up to date a row is, compared with the row that `accept` would write today. In each case the row still applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
@@ -277,8 +277,8 @@ impl Finding {
         self.status == Status::Unexplained
     }
 
-    /// Returns the reason that this finding used to have, if any. That is the reason in a row that stopped applying
-    /// after an edit, or one that was replaced by `backlog`, `TODO` or a conflict.
+    /// Returns this finding's earlier reason, if any. Usually it comes from a row that stopped applying after an edit.
+    /// It can also be a reason that `backlog`, `TODO` or a conflict has replaced.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
         match &self.was {
             Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),

@@ -10,8 +10,8 @@ use super::finding::Finding;
 use super::position::{LineStart, Section};
 use crate::model::{Flag, Id, Kind, PassageId, Status};
 
-/// Two findings count as neighbours if at most this many sentences lie between them. For lint results, it is the most
-/// that their line numbers may differ.
+/// Two findings are neighbours if at most this many sentences lie between them. Two lint results are neighbours if
+/// their line numbers differ by at most this much.
 const LARGEST_GAP: usize = 4;
 
 /// About how many characters a passage may take on a screen.
@@ -67,10 +67,10 @@ impl Finding {
 }
 
 impl<'a> Passage<'a> {
-    /// Groups the `findings` that are `wanted` into passages, sorted by file and line.
+    /// Groups `findings` into passages, sorted by file and line. Leaves out the findings that `wanted` rejects.
     ///
-    /// A passage's id depends on which findings it holds. Findings are grouped by distance first and by reason second,
-    /// so that giving one passage a reason does not regroup the others and change their ids.
+    /// A passage's id depends on its findings, and must not change when another passage gets a reason. So findings are
+    /// grouped by distance first, and only then by reason.
     pub fn all(findings: &'a [Finding], wanted: impl Fn(&Finding) -> bool + Sync) -> Vec<Self> {
         let of_file = |findings: &'a [Finding]| {
             let mut passages = Vec::new();
@@ -214,7 +214,7 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     stretches
 }
 
-/// Whether `label` is a finding about the language label, such as `sh`, of the port's code block that `finding` is in.
+/// Whether both findings are in the same code block of the port, and `label` is about its language label, such as `sh`.
 fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
     label.is_label()
         && finding.port.is_some()

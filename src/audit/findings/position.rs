@@ -33,15 +33,15 @@ pub struct Position {
     pub at: u32,
     /// The index of the block, such as a paragraph, that holds the port's sentence.
     pub block: u32,
-    /// Set if the sentence is in a rewritten block, in upstream's version or the port's. It is the index of the first
-    /// sentence of the port's version, and so is equal for all findings of that block.
+    /// Identifies the rewritten block that the sentence is in, if any. The value is the index of the block's first
+    /// sentence in the port. Findings on upstream's side of the block have the same value.
     pub counterpart: Option<u32>,
 }
 
 /// Where the sentences of a `moved` finding came from, and where the port has them.
 #[derive(Debug, Clone)]
 pub struct MoveEnds {
-    /// Where the sentences would be had they not moved: a port file, and the index of the sentence after them.
+    /// The old position of the sentences: a port file, and the index of the sentence that would follow them there.
     pub from: (Arc<str>, usize),
     /// The indices of the moved sentences in the port.
     pub to: Range<usize>,
