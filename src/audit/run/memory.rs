@@ -81,8 +81,8 @@ pub struct Change {
 }
 
 impl Memory {
-    /// Finds the new renames and changed link targets between the remembered snapshot and `next`, whose lints are
-    /// `lints`. Returns `None` if so much has changed that every pair of files must be compared again.
+    /// Finds the new renames and the changed link targets in the `next` snapshot. `lints` must belong to that snapshot.
+    /// Returns `None` if so much has changed that every pair of files must be compared again.
     pub fn change_to(
         &self,
         next: &Snapshot,
@@ -105,16 +105,16 @@ impl Memory {
     }
 }
 
-/// Returns the parts of `config` that affect the result for a pair of files, as a value to test for equality. Of the
-/// `[[rename]]` rules, only the first `renames` are included.
+/// Returns the settings that affect the result for a pair of files, so that two configs can be compared. `renames` is
+/// the number of `[[rename]]` rules to include, counted from the first.
 fn settings(config: &Config, renames: usize) -> serde_json::Value {
     let Config { rename, forbid, lint, report, .. } = config;
     serde_json::json!([&rename[..renames.min(rename.len())], forbid, lint, report.readme])
 }
 
 impl Change {
-    /// Whether the earlier result `compared` can be reused: no new rename can match its text, and nothing that its link
-    /// lint looked up has changed.
+    /// Whether a cached comparison (`compared`) is still valid. A new rename that could match its text makes it
+    /// invalid. So does a change to anything that its link lint looked up.
     pub fn leaves_valid(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
         let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));

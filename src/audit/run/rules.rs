@@ -93,7 +93,7 @@ impl<'a> LiveRenames<'a> {
         }
     }
 
-    /// Records each rename that matches the upstream path of `pair`, or matches in `upstream`, that file's text.
+    /// Marks each rename that matches the upstream file of `pair`, in its path or in its text (`upstream`).
     pub fn note(&self, pair: &FilePair, upstream: &Document) {
         for (index, rule) in self.rules.iter().enumerate().filter(|(_, it)| it.is_for_paths()) {
             if !self.is_noted(index) && self.renames_path(rule, pair) {
@@ -121,11 +121,11 @@ impl<'a> LiveRenames<'a> {
         self.is_live[index].load(Ordering::Relaxed)
     }
 
-    /// Finishes finding out which renames match something upstream. An audit that reused earlier results needs this,
-    /// because it has not read all `pairs`.
+    /// Looks for the renames that have not matched yet, by reading upstream files until all have. An audit needs this
+    /// if it reused earlier results, because it has not read every file.
     ///
-    /// It reads upstream files until every rule has matched. A rule that matched nothing in the `earlier` audit is not
-    /// searched for: it can only match in a changed file, and those have been read.
+    /// Skips the renames that matched nothing in the `earlier` audit. They could only match in a changed file, and the
+    /// changed files have been read already.
     pub fn search<'r>(
         &self,
         snapshot: &Snapshot,
@@ -148,9 +148,8 @@ impl<'a> LiveRenames<'a> {
         })
     }
 
-    /// Returns, for each rename, how many sentences it explains and whether it matches nothing upstream. Before a
-    /// rename counts as matching nothing, the files of `upstream` that are not Markdown, such as scripts, are searched
-    /// too.
+    /// Returns how many sentences each rename explains, and whether the rename is dead. A dead rename matches nothing
+    /// upstream, not even in scripts or other files that are not Markdown.
     pub fn uses(self, renamed: &[Renamed], upstream: &Tree) -> Vec<RenameUse> {
         let is_in_script = |rule: &Rename| {
             let scripts =
