@@ -73,8 +73,8 @@ impl<'a> Lints<'a> {
         Some(Links { snapshot: self.snapshot, upstreams: &self.upstreams, targets })
     }
 
-    /// Returns the link lint's lookups, such as whether a path exists, whose answers have changed since `earlier`. Both
-    /// must have the same config. Returns `None` if all files must be linted again.
+    /// Returns the link lint's lookups that have a different answer than in `earlier`, such as "does `a.md` exist?".
+    /// Returns `None` if all files must be linted again. `self` and `earlier` must have the same config.
     pub fn changes_since(&self, earlier: &Lints<'_>) -> Option<HashSet<Question>> {
         if self.originals != earlier.originals || self.upstreams != earlier.upstreams {
             return None;

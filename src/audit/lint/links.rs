@@ -192,9 +192,10 @@ impl Links<'_> {
         })
     }
 
-    /// Resolves the path `code`, which the file `from` mentions, against that file's folder and each one above it, up
-    /// to `top`. A name with no `/` is tried only in the file's own folder: further up, a `README.md` would match by
-    /// chance.
+    /// Resolves a path from a code span (`code`). `from` is the file that mentions the path. Tries that file's folder,
+    /// and then each parent folder up to `top`.
+    ///
+    /// A name with no `/` is tried only in the file's own folder. Further up, `README.md` would match by chance.
     fn find(&self, code: &str, from: &str, top: &str) -> Option<String> {
         let folders = std::iter::successors(Some(path::split(from).0), |&folder| {
             (folder != "." && folder != top).then(|| path::split(folder).0)

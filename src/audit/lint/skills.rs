@@ -177,8 +177,8 @@ fn name_fault<'a>(name: &'a str, folder: &'a str, allowed: &[SkillAllowance]) ->
     }
 }
 
-/// Returns a finding for each port folder that should be a skill, and has files but no `SKILL.md`. A folder should be a
-/// skill if it is one upstream, or if it is directly inside a `skills` folder.
+/// Returns a finding for each skill folder of the port that has files but no `SKILL.md`. A folder counts as a skill
+/// folder if upstream has a skill there, or if its parent is named `skills`.
 pub fn without_their_file(
     Snapshot { port, excluded_port, upstream, config, .. }: &Snapshot,
 ) -> Vec<Finding> {

@@ -1,4 +1,4 @@
-//! Finds references such as "see step 2" that the port has kept, although that step has another number in the port.
+//! Finds outdated references to steps. For example, the port still says "see step 2", but that step has become step 3.
 
 use std::cell::LazyCell;
 
@@ -41,8 +41,8 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     findings
 }
 
-/// Returns the number that upstream's `step`, a numbered list item or heading, has among the port's steps, `own`. The
-/// step is located by its first sentence that is paired with one in the port's file.
+/// Returns the port's number for an upstream `step`, which is a numbered list item or heading. `own` holds the port's
+/// steps. To find the step there, follows the first of its sentences that is paired in the port's file.
 fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();

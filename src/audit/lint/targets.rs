@@ -70,8 +70,7 @@ impl<'a> Targets<'a> {
 pub struct Question(u64);
 
 impl Question {
-    /// Recorded when the link lint of a file has used the `[[rename]]` rules, so that a new rule makes the file be
-    /// linted again.
+    /// Recorded when a file's link lint uses the `[[rename]]` rules. If a rule is added, the file is linted again.
     pub const RENAMES: Self = Self(0);
 
     fn is_there(path: &str) -> Self {
@@ -126,9 +125,10 @@ impl<'a> Lookup<'a> {
         None
     }
 
-    /// Finds the file or folder at `path`, or else the Markdown source of a generated page: `a.md` for `a.html`. Most
-    /// site generators serve `b.md` as the folder `b/`, so the link is also tried as if `from`, the file that has the
-    /// link, were a folder.
+    /// Finds the file or folder at `path`. Failing that, finds the source of a generated page: `a.md` for `a.html`.
+    ///
+    /// `from` is the file that has the link. Most site generators serve `b.md` as the folder `b/`, so the link is also
+    /// tried as if `from` were a folder.
     pub fn find_page(&self, path: &str, from: &str) -> Option<String> {
         let source = |page: &str| {
             let stem = page.strip_suffix(".html").unwrap_or(page);
