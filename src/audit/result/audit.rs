@@ -64,9 +64,9 @@ pub struct Audit {
 pub enum Failure {
     /// This many findings have no reason.
     Unexplained(usize),
-    /// The percentage of carried sentences is below the config's `floor`, which this holds.
+    /// The carried percentage is below the config's `floor`. The value is that floor.
     UnderFloor(Percent),
-    /// The number of findings whose reason is `backlog` is above the config's `max-backlog`, which this holds.
+    /// The backlog has more findings than the config's `max-backlog` allows. The value is that limit.
     OverBacklog(usize),
 }
 

@@ -115,8 +115,8 @@ impl FileEntry {
     /// sorted by file.
     pub(in crate::audit) fn note_findings(&mut self, all: &[Finding]) {
         let all = &all[all.partition_point(|finding| *finding.file < *self.path())..];
-        // Two upstream files can map to one port path, and only one of them is paired with the port's file. Of the
-        // findings at that path, the unpaired file gets only its own `file-dropped` finding.
+        // Two upstream files can map to one port path, but only one is paired with the port's file. The paired file
+        // gets the findings at that path. The other file gets only its own `file-dropped` finding.
         let is_own = |finding: &&Finding| match finding.kind {
             Kind::FileDropped => {
                 finding.upstream.as_ref().map(|place| &place.path) == self.upstream.as_ref()
