@@ -22,8 +22,8 @@ pub struct Since {
     pub unknown_cause: Option<String>,
     /// The files whose carried share fell, the greatest loss first.
     pub fallen: Vec<Fall>,
-    /// The ids of the findings that are new since the earlier commit, or that passed then and have since been edited so
-    /// that their row does not apply.
+    /// The ids of the findings that are new since the earlier commit. A finding also counts as new if it used to pass,
+    /// but an edit has reopened its row.
     pub new: HashSet<Id>,
     pub gone: Vec<Finding>,
     /// How many findings were unexplained or in the backlog at the earlier commit, and are explained in the later
@@ -40,7 +40,7 @@ pub struct Fall {
     pub file: String,
     pub from: Percent,
     pub to: Percent,
-    /// How many more upstream sentences are not carried than before.
+    /// The rise in the number of upstream sentences that the port does not carry.
     #[serde(skip)]
     lost: isize,
 }
