@@ -68,8 +68,8 @@ pub struct Ignored {
 #[derive(Debug, Default)]
 pub struct Untracked {
     pub paths: HashSet<Arc<str>>,
-    /// The words of the tracked files that are gone from the disk, or whose edits git is told to overlook. An untracked
-    /// file made of these words was merely moved, so its text is not private.
+    /// The words that git's index has for some tracked files: those missing from the disk, and those whose edits git is
+    /// told to ignore. An untracked file with only these words is taken to be a moved file, so it is not private.
     pub indexed_words: HashSet<String>,
 }
 
@@ -174,8 +174,8 @@ impl Snapshot {
         }
     }
 
-    /// Turns the lints off, for a command that looks only at differences. They stay on if the decisions file has rows:
-    /// with the lints off, a row that explains a lint result would be reported as matching nothing.
+    /// Turns the lints off, for a command that looks only at differences. Leaves them on if the decisions file has
+    /// rows. A row may explain a lint result, and without the lints that row would be reported as stale.
     pub(crate) fn skip_needless_lints(&mut self) {
         if self.decisions.rows().is_empty() {
             self.config.turn_lints_off();
