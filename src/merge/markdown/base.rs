@@ -21,8 +21,8 @@ pub struct Held {
     pub hunks: Vec<Hunk>,
 }
 
-/// Returns the conflicts of `merge`. Conflicting regions that are adjacent form one conflict, except that separate
-/// blocks which the port has rewritten can stay separate conflicts.
+/// Returns the conflicts of `merge`. Adjacent conflicting regions usually form one conflict. But each block that the
+/// port has rewritten can be a conflict of its own.
 pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
     let Merge { versions, regions, .. } = merge;
     let is_held = |it: &Region| it.decision.is_conflict() && it.is_touched(versions);
@@ -85,9 +85,10 @@ fn cuts(
     (1..regions.len()).filter(is_cut).collect()
 }
 
-/// Returns the edits that turn the new upstream into the base text, each with the index of a region that it covers.
+/// Returns the edits that turn the new upstream into the base text. Each edit comes with the index of one region that
+/// it covers.
 ///
-/// The base text is the new upstream, with the old upstream's text in every region for which `is_held` is true.
+/// The base text is the new upstream, except that the regions which pass `is_held` have their old text.
 fn hunks(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,

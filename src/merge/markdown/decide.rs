@@ -21,12 +21,11 @@ use crate::text::{self, CodeBreak, Role, Sentence};
 /// to the new upstream, so that no other region can use that segment.
 const CLAIMED: usize = usize::MAX;
 
-/// If upstream adds a sentence that the port already has elsewhere in the file, the two count as one sentence only if
-/// it has at least this many words. Shorter ones may be equal by chance.
+/// Upstream may add a sentence that the port already has elsewhere in the file. The two count as the same sentence only
+/// if they have at least this many words. Shorter sentences may be equal by chance.
 const MIN_DISTINCTIVE_WORDS: usize = 4;
 
-/// When upstream adds a sentence to a paragraph, at most this many sentences before it are read to find out whether
-/// the port has dropped that paragraph.
+/// How many sentences to look back in a paragraph, when checking whether the port has dropped that paragraph.
 const MAX_SENTENCES_SEARCHED: usize = 64;
 
 /// To tell whether the port already has a line of code that upstream added, this many lines on each side of that line
@@ -73,11 +72,10 @@ fn is_added(region: &Region) -> bool {
 }
 
 impl<'a> Decider<'a> {
-    /// Unpairs a port sentence from a sentence that upstream removed, if the port sentence equals one that upstream
-    /// added.
+    /// Unpairs the port's sentences that only look like rewordings.
     ///
-    /// The port sentence looks like a rewording of the removed one, but really the port already has upstream's
-    /// replacement.
+    /// Say that upstream removed sentence A and added B, and the port already has B. The port's B may have been paired
+    /// with A, as a rewording. This undoes that pair.
     fn unpair_taken_replacements(&mut self, regions: &mut [Region]) {
         let added = Vec::from_iter(regions.iter().filter(|it| is_added(it)).map(|it| it.new.start));
         for pair in added.into_iter().filter_map(|at| self.versions.new_to_port.of(at)) {
@@ -126,8 +124,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Returns the port's segments that already equal the new upstream's segments `new`, apart from formatting and
-    /// renames. Returns `None` if there are none, or if they belong to a region other than the `nth`.
+    /// Looks in the port for the upstream text `new`, ignoring formatting and renames, and returns the port's segments.
+    /// A match does not count if it belongs to a region other than `regions[nth]`.
     fn already_in_port(&self, new: &Range<usize>, nth: Option<usize>) -> Option<Range<usize>> {
         let port = self.versions.new_to_port.plain_run(new.clone())?;
         self.owners[port.clone()].iter().all(|it| it.is_none() || *it == nth).then_some(port)
@@ -183,11 +181,11 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether upstream's only change to `region` is the URL in a link definition that it uses, like
-    /// `[docs]: /guide`.
+    /// Whether upstream left the region's source alone, and changed only a link definition that the region uses, such
+    /// as `[docs]: /guide`.
     ///
-    /// The definition's line is merged separately, so the region needs no edit. Returns false if the port's own text
-    /// still has the old URL, since that copy would not be updated.
+    /// The definition is merged separately, so such a region needs no edit. Returns false if the port has written the
+    /// old URL in its own text, because the merge would not update that copy.
     fn follows_definition(&self, region: &Region) -> bool {
         let Versions { old, new, port, .. } = self.versions;
         let [before, after] = [(old, &region.old), (new, &region.new)]
@@ -205,9 +203,8 @@ impl<'a> Decider<'a> {
             && !addresses(&before).iter().filter(|it| !kept.contains(it)).any(stays)
     }
 
-    /// Sets `region.text` to the new upstream's segments `new`, combined word by word with the port's edits.
-    ///
-    /// Makes the region a conflict if upstream's edits and the port's cannot be combined.
+    /// Combines upstream's new text (`new`) with the port's edits, word by word, and stores the result in
+    /// `region.text`. If the edits cannot be combined, the region becomes a conflict.
     fn write(&self, region: &mut Region, new: Range<usize>) {
         let Versions { old, port, old_to_new, renamer, .. } = self.versions;
         let typed = port.source_text(region.port.clone());
@@ -227,8 +224,8 @@ impl<'a> Decider<'a> {
                 region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
-            // Upstream changed at most what surrounds the text, such as a `>` before it, so keep the port's words. If
-            // the port has a reason for those words, flag the region so that the reason is kept too.
+            // Upstream left the words alone, so keep the port's words. Upstream may still have changed their setting,
+            // say by adding a `>`. In that case, flag the region so that the port's reason is kept too.
             region.is_merged_by_word =
                 !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
@@ -278,11 +275,11 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether the port's edit from the segments `old` to `port` may be combined with upstream's edit without asking.
-    /// The port's edit must have a reason, and change only markup or names, such as those of products and files.
+    /// Whether the port's edit may be combined with upstream's edit without asking the user. The port's edit must have
+    /// a reason. It must also change only markup or names, such as product names and file names.
     ///
-    /// Without this limit, two edits of "Wait 5 more seconds", one to "500" and one to "minutes", could silently give
-    /// "Wait 500 more minutes".
+    /// Other edits are unsafe. Take "Wait 5 more seconds": one side writes "500", and the other writes "minutes".
+    /// Combining the two would silently give "Wait 500 more minutes".
     fn may_blend(&self, old: Range<usize>, port: Range<usize>) -> bool {
         let has_reason = self.reason(&old).is_some();
         has_reason
@@ -338,7 +335,7 @@ impl<'a> Decider<'a> {
         let pair = new_to_port.of(region.new.start);
         let is_free = |port: &Range<usize>| self.owners[port.clone()].iter().all(Option::is_none);
         let both_added = MergeDecision::conflict(Cause::BothAdded, None);
-        // All `</div>` tags look alike, so a closing tag in the port is a match only if its opening tag has one too.
+        // All `</div>` tags look alike. So accept a closing tag of the port only if its opening tag is matched too.
         let has_opener = |at: usize| {
             !port.closes(at)
                 || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
@@ -405,10 +402,11 @@ impl<'a> Decider<'a> {
         port.of_run(port.document.block_of(own.lead))
     }
 
-    /// Turns upstream's edits into conflicts where they are unsafe next to lines of code that the port has added.
+    /// Makes conflicts of upstream's unsafe edits next to code lines that the port added. Three edits are unsafe:
     ///
-    /// Adding lines there is unsafe, because nothing says whose lines must run first. So is removing the code on both
-    /// sides of the port's lines, or removing one half of a pair of brackets.
+    /// - Adding lines at the same position. Nothing says whose lines must run first.
+    /// - Removing the code on both sides of the port's lines.
+    /// - Removing one half of a pair of brackets.
     fn among_own_code(&self, regions: &mut [Region]) {
         let Versions { old, port, .. } = self.versions;
         let owners = region::owners(regions, self.versions);
@@ -435,9 +433,10 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether most of upstream's code lines around `region` are also in the port's code block at segment `port`.
+    /// Whether a code block of the port has most of upstream's code lines around `region`. `port` is the index of a
+    /// segment in that block. Always true outside code.
     ///
-    /// One equal fence or line is too little to show that two code blocks correspond. Always true outside code.
+    /// One equal fence or line is too little to show that two code blocks correspond.
     fn is_near(&self, port: usize, region: &Region) -> bool {
         let Versions { new, new_to_port, .. } = self.versions;
         let Some(delimited_block) = new.code(region.new.start) else { return true };
@@ -454,10 +453,13 @@ impl<'a> Decider<'a> {
         2 * lines.clone().filter(is_there).count() > lines.count()
     }
 
-    /// If upstream added `sentence` inside text that the port has dropped, returns the port's reason for dropping it.
+    /// If upstream added `sentence` inside text that the port has dropped, returns the port's reason for the drop.
     ///
-    /// The previous sentence must be dropped. In addition, `sentence` must continue dropped code or a wholly
-    /// dropped paragraph, be under a dropped parent, or come before another dropped sentence.
+    /// The port must have dropped the previous sentence. One of these must be true as well:
+    ///
+    /// - `sentence` continues the dropped code, or a paragraph that is dropped up to here.
+    /// - The port dropped the parent of `sentence`.
+    /// - The port dropped the next sentence after the added text.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {
         let new = &self.versions.new;
         let at = new.of(sentence);

@@ -77,8 +77,8 @@ fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Optio
         let is_there = !new.is_empty() && (old.is_empty() || !port.is_empty());
         return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
     }
-    // If the port already has a sentence that upstream added, keep its position in the new upstream. That lets
-    // upstream's other additions to the same paragraph be placed in that paragraph.
+    // The port may already have a sentence that upstream added. If so, remember where the new upstream has it.
+    // Upstream's other additions to the paragraph can then be placed in the same paragraph.
     let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
     let text = versions.port.source_text(port.clone());
     (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
@@ -158,8 +158,8 @@ fn insertions(
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
-/// If upstream added the `nth` region to a paragraph, list or section that the port has moved, returns the index of
-/// the port's segment to insert it before, and how it sorts among other insertions there.
+/// Finds the position for text that upstream added (`regions[nth]`), if the port has moved the paragraph, list or
+/// section around it. Returns `(index of the port's segment to insert before, order at that position)`.
 ///
 /// `last` is the previous insertion, as `(port segment, region index, order)`.
 fn beside_moved_text(
@@ -210,12 +210,13 @@ fn beside_moved_text(
     follows.or(opens.filter(|_| is_first).map(|it| (it.port.start, Order::Leads)))
 }
 
-/// Whether the port's added segment `own` goes before upstream's added segment `new`, when both were added at the
-/// same position.
+/// The port and upstream each added a segment at the same position. Returns whether the port's segment (`own`) goes
+/// before upstream's (`new`).
 ///
-/// As a rule, `own` goes first if `new` would otherwise separate it from its paragraph or its parent.
-/// `is_also_parent_of_new` tells whether a segment of the port is a parent of `new` too. `lacks_predecessor` says
-/// that the port lacks the text that upstream has before `new`.
+/// As a rule, the port's segment goes first if it would otherwise be cut off from its paragraph or its parent.
+///
+/// - `is_also_parent_of_new` tells whether a given segment of the port is a parent of upstream's segment too.
+/// - `lacks_predecessor` is true if the port lacks the text that comes before upstream's segment.
 fn goes_first(
     own: usize,
     new: usize,

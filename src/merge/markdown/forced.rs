@@ -33,8 +33,8 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     keep_required_markup(regions, versions);
 }
 
-/// Returns the port's wording of the text that upstream moved from `source` to `target`, if upstream did not also
-/// edit that text.
+/// If upstream moved text without editing it, returns the port's wording of that text. `source` and `target` are the
+/// two ends of the move.
 fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Option<String> {
     let is_same = versions.old_to_new.plain_run(source.old.clone()) == Some(target.new.clone());
     (is_same && !source.port.is_empty() && source.is_whole_in_port(versions))
@@ -59,8 +59,8 @@ fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Ve
     }
 }
 
-/// Returns upstream's new text for `region`, renamed and without markup, if one of upstream and the port has the text
-/// as code and the other as prose.
+/// Handles a region that is code in upstream but prose in the port, or the other way round. Returns upstream's new
+/// text, renamed and without markup. Returns `None` for any other region.
 fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
     let is_recast = !region.port.is_empty()
         && !region.new.is_empty()
@@ -137,7 +137,8 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     }
 }
 
-/// Cancels upstream's removal of fences and table headers that lines, rows or fields added by the port still need.
+/// Keeps a fence or a table header that upstream removed, if the port's own text still needs it. For example, a row
+/// that the port added needs its table's header.
 fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;

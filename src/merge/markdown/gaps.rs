@@ -11,7 +11,7 @@ use super::segments::Segments;
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::text::{Role, Sentence};
 
-/// At most this many pieces of the merged file are searched for a neighbour to copy a list marker or spacing from.
+/// How many pieces to search for a neighbour whose list marker or spacing can be copied.
 const MAX_SIBLING_DISTANCE: usize = 200;
 
 /// The properties of a block that decide its indentation and its marker, such as `- ` or `## `.
@@ -91,8 +91,8 @@ impl<'a> Gaps<'a> {
         sides.map(|(segments, run)| if run.is_empty() { None } else { get(segments, run) })
     }
 
-    /// Whether the `nth` piece of the merged file directly follows the previous piece in the old upstream, in the new
-    /// upstream and in the port. For the first piece, whether it starts that version's file.
+    /// For the old upstream, the new upstream and the port: whether that version has `parts[nth]` right after the
+    /// previous part. For the first part, the question is whether that version starts with it.
     fn adjacency(&self, nth: usize) -> [bool; 3] {
         let runs = |part: &Part<'_>| [&part.old, &part.new, &part.port].map(Range::clone);
         let before = nth.checked_sub(1).map(|it| runs(&self.parts[it]));
@@ -162,11 +162,11 @@ impl<'a> Gaps<'a> {
         [tail.unwrap_or_default(), &breaks, &head].concat()
     }
 
-    /// Whether the `nth` piece of the merged file continues the paragraph being written, when that paragraph's
-    /// position is known in only one version.
+    /// Whether `parts[nth]` continues the paragraph that is being written.
     ///
-    /// `known` is that version and `other` is the opposite one: each is `NEW` or `PORT`. Returns true if some piece
-    /// from the `nth` on is both in that paragraph in `known`, and in the `nth` piece's paragraph in `other`.
+    /// This is for a paragraph that has been located in only one version (`known`), while the part is in the opposite
+    /// version (`other`). Each is `NEW` or `PORT`. A later part can link the two. It must be in the open paragraph in
+    /// `known`, and in the same paragraph as `parts[nth]` in `other`.
     fn is_shared(&self, nth: usize, known: usize, other: usize) -> bool {
         let block = |part: &Part<'_>, side: usize| {
             let run = [&part.old, &part.new, &part.port][side];
@@ -180,8 +180,9 @@ impl<'a> Gaps<'a> {
             && later.take(MAX_SIBLING_DISTANCE).any(|it| block(it, known) == self.open[known])
     }
 
-    /// Returns the whitespace to put before the `nth` piece of the merged file, inside a paragraph. That is `gap`,
-    /// except that a new space becomes a line break if the port, unlike upstream, has one sentence per line there.
+    /// Returns the whitespace to put before `parts[nth]`, inside a paragraph. Usually that is `gap`.
+    ///
+    /// But the port may have one sentence per line where upstream does not. A new space then becomes a line break.
     fn wrapped(&self, nth: usize, gap: &'a str) -> &'a str {
         let [old, _, port] = self.versions;
         let before = &self.parts[nth - 1];
@@ -265,8 +266,8 @@ impl<'a> Gaps<'a> {
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_inside_delimiters => own,
-            // This item is the port's, and follows text inside a list item that has no blank line before it. Keep the
-            // line breaks that the port has before this item.
+            // Only the port has this item, and the list item above it is written without a blank line. Keep the port's
+            // line breaks before this item.
             Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,
             _ if leads(before) && leads(part) && are_listed => {
                 known.min_by_key(|it| it.len()).unwrap_or("\n")
@@ -354,8 +355,8 @@ impl<'a> Gaps<'a> {
         }
     }
 
-    /// Returns how many spaces the port indents a nested list by, or `None` if the old upstream uses as many or the
-    /// port has no nested list.
+    /// Returns the port's indentation for nested lists, in spaces, if it differs from the old upstream's. Returns
+    /// `None` if the port has no nested list.
     fn ports_nesting(&self) -> Option<usize> {
         *self.nesting.get_or_init(|| {
             let nesting = |all: &Segments<'_>| {

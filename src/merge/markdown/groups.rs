@@ -34,8 +34,8 @@ impl RegionGroups {
         self.0[a.max(b)] = a.min(b);
     }
 
-    /// Keeps out of the merge every region that depends, directly or not, on a region whose index is in `held`. The
-    /// dependent region gets the same decision, such as skipped or in conflict.
+    /// Keeps out of the merge every region that depends on a held region, directly or indirectly. `held` has the
+    /// indices of the held regions. A dependent inherits the held region's decision, such as skipped or in conflict.
     pub fn hold_dependents(
         &mut self,
         regions: &mut [Region],
@@ -47,8 +47,8 @@ impl RegionGroups {
         }
         let owners = region::owners(regions, versions);
         let replacements = replacements(regions);
-        // Visit each range of dependent regions only once. `done` remembers which region led to the range first, and
-        // any later region that leads to the same range is grouped with that first region.
+        // Visit each range of dependents only once. `done` maps a range to the first region that it depends on. If the
+        // same range depends on a later region too, that region is grouped with the first.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
             let decision = regions[nth].decision.clone();
@@ -81,8 +81,8 @@ impl RegionGroups {
         }
     }
 
-    /// Keeps a fence, table header, heading or lead-in that upstream added out of the merge, if none of the content
-    /// under it would be in the result.
+    /// Keeps upstream's new fences, table headers, headings and lead-ins out of the merge if they would be empty. For
+    /// example, a new heading is left out if all the text under it is skipped.
     pub fn hold_empty_containers(
         &mut self,
         regions: &mut [Region],
@@ -124,8 +124,8 @@ impl RegionGroups {
     }
 }
 
-/// Finds where upstream may have replaced text: the index ranges of adjacent regions that each only remove or only
-/// insert text, with at least one insertion.
+/// Finds where upstream may have replaced text. Returns each stretch of regions in which upstream only removes and
+/// inserts text. A stretch must have at least one insertion.
 fn replacements(regions: &[Region]) -> Vec<Range<usize>> {
     let runs = region::runs(regions, Region::only_adds_or_removes).into_iter();
     runs.filter(|run| regions[run.clone()].iter().any(|it| it.old.is_empty())).collect()
@@ -147,7 +147,8 @@ pub fn changes_meaning_of_children(
         || !Operative::of(&before).has_same_negations_and_obligations(&Operative::of(&after))
 }
 
-/// Returns the index ranges of the regions whose changes must not be applied unless the `nth` region's change is.
+/// Returns the regions that depend on `regions[nth]`, as index ranges. If that region's change is held back, their
+/// changes must be held back too.
 fn dependents(
     regions: &[Region],
     nth: usize,
@@ -183,8 +184,9 @@ fn dependents(
                     .chain(enclosure)
                     .map(|all| holding(regions, side, &all)),
             );
-            // Text that upstream added, removed or moved together with its parent depends on the parent's change. If
-            // the parent's meaning changes, as from "Always:" to "Never:", all text under it does.
+            // If upstream added, removed or moved a parent together with its children, the children depend on the
+            // parent. If upstream changed the parent's meaning, as from "Always:" to "Never:", all the text under the
+            // parent depends on it.
             if affects_children || region.only_adds_or_removes() {
                 let inside =
                     segments.enclosure(at).into_iter().chain([segments.with_descendants(at)]);
@@ -202,7 +204,7 @@ fn dependents(
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
-    // This region's text stays in the port, so upstream's removal of its parent or its fences must not be applied.
+    // This region's text stays in the port. So keep its parent and its fences, even if upstream removed them.
     for at in region.in_port().clone() {
         let delimited_block = port
             .delimited_block(at)

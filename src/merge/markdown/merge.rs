@@ -19,8 +19,8 @@ use crate::text::{LoadedFile, Loader, headline_block};
 /// changes to the file become conflicts.
 const MAX_REPARSED_BYTES: usize = 128 << 20;
 
-/// If a merged text fails a check and no edit is known to be the cause, the merge is retried without each nearby edit
-/// in turn. At most this many edits are tried.
+/// When a check fails and the cause is unknown, the merge retries, leaving out one nearby edit at a time. This is the
+/// limit on how many edits it tries.
 const MAX_SUSPECTS: usize = 24;
 
 pub struct Merge<'a> {
@@ -42,7 +42,7 @@ pub struct Merged {
     pub violations: Vec<Violation>,
 }
 
-/// How far into a merged text the first failed check is, used to tell whether a retry did better.
+/// How far a merged text gets before it fails a check. This tells whether a retry did better.
 ///
 /// The fields compare in order, and greater is better.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -51,7 +51,7 @@ struct Progress {
     can_be_overridden: bool,
     /// The index of the last region at or before the position where the check failed.
     region: usize,
-    /// How many segments added by the port come after `region`, up to the position where the check failed.
+    /// The number of segments that the port added between `region` and the failure.
     port_parts_after: usize,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Merge<'a> {
         Self { versions, groups: RegionGroups::new(regions.len()), regions, path, loader }
     }
 
-    /// Keeps out of the merge every region that depends on a region for which `is_held` is true.
+    /// Finds the regions that pass `is_held`, and keeps their dependents out of the merge.
     pub fn hold_dependents_of(&mut self, is_held: fn(&Region) -> bool) {
         let held = (0..self.regions.len()).filter(|&nth| is_held(&self.regions[nth])).collect();
         self.groups.hold_dependents(&mut self.regions, held, self.versions);
@@ -174,11 +174,11 @@ impl<'a> Merge<'a> {
         has_held
     }
 
-    /// Retries the merge in several ways, and returns the first result that passes the checks or fails later in the
-    /// text than `merged` does.
+    /// Retries the merge in several ways, and returns the first result that is better than `merged`. A better result
+    /// passes the checks, or at least fails later in the text.
     ///
-    /// The first retry uses upstream's formatting in the failing paragraph, where the port differs only in
-    /// formatting. Each further retry leaves out one nearby edit, and gives that edit `decision`.
+    /// The first retry uses upstream's formatting in the failing paragraph, for the sentences that the port has not
+    /// reworded. Each further retry leaves out one nearby edit. That edit's decision is set to `decision`.
     fn try_suspects(
         &mut self,
         merged: &Merged,
@@ -241,7 +241,8 @@ impl<'a> Merge<'a> {
         all.start..all.end.min(regions.len())
     }
 
-    /// Makes each region in the `nth` region's paragraph use upstream's text, if `wanted` is true for that region.
+    /// Switches one paragraph to upstream's text: the paragraph around `regions[nth]`. Only the regions that pass
+    /// `wanted` are switched.
     fn use_upstream_text(&mut self, nth: usize, wanted: impl Fn(&Region) -> bool) {
         let run = self.with_blocks(nth..nth + 1);
         for region in self.regions[run].iter_mut().filter(|it| wanted(it)) {
@@ -263,14 +264,14 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// Returns the edits that may have caused a failed check at the region with index `near`, nearest first.
+    /// Returns the edits that may have caused a failed check at `regions[near]`, nearest first.
     ///
-    /// An edit is a range of adjacent regions that upstream changed and that the merge applies.
+    /// An edit is a range of adjacent regions in which the merge applies upstream's changes.
     fn suspects(&self, near: usize) -> Vec<Range<usize>> {
         let writes = |it: &Region| it.writes(self.versions);
         let mut runs = region::runs(&self.regions, writes);
         runs.sort_by_key(|run| near.abs_diff(near.clamp(run.start, run.end - 1)));
-        // Suspect the region `near` by itself first, and only then together with its changed neighbours.
+        // Try `regions[near]` by itself first. Then try it together with its changed neighbours.
         let alone =
             self.regions.get(near).is_some_and(|it| writes(it) && !it.only_adds_or_removes());
         alone.then_some(near..near + 1).into_iter().chain(runs).collect()

@@ -18,7 +18,8 @@ pub struct SegmentPair {
     pub is_plain: bool,
     /// Whether the texts of `from` and `to` share most of their words.
     pub is_alike: bool,
-    /// Whether this pair is among those chosen as having the same order in both versions. The others count as moved.
+    /// Whether this pair is in the chosen chain of pairs that have the same order in both versions. A pair outside that
+    /// chain counts as moved.
     pub is_in_order: bool,
     /// Whether the alignment found the text unmoved: in the same order and under the same parent in both versions.
     pub is_in_place: bool,
@@ -86,7 +87,7 @@ impl SegmentPairs {
             from_done = next_from.end;
             to_done = next_to.end;
         }
-        // All closing fences look alike, so two of them stay paired only if their code blocks have another pair too.
+        // All closing fences look alike. So keep a pair of them only if something else in their code blocks is paired.
         let delimited_blocks = |it: &SegmentPair| {
             Some((
                 from.delimited_block(it.from.start)?.start,
@@ -127,17 +128,17 @@ impl SegmentPairs {
         self.pairs.iter()
     }
 
-    /// Returns the pairs that contain the first version's segments `run`, without repeats.
+    /// Returns the pairs for a range of segments in the first version, without repeats.
     pub fn within(&self, run: Range<usize>) -> Vec<&SegmentPair> {
         let mut pairs: Vec<_> = run.filter_map(|segment| self.of(segment)).collect();
         pairs.dedup_by_key(|pair| pair.from.start);
         pairs
     }
 
-    /// Returns the second version's segments that match the first version's segments `run`.
+    /// Maps a range of segments in the first version (`run`) to the same text in the second version.
     ///
-    /// Returns `None` unless they are adjacent, match all of `run` and no more, and differ from it only by formatting
-    /// and renames.
+    /// The match must be one unbroken range, with nothing missing and nothing extra. It may differ only in formatting
+    /// and renames. Otherwise this returns `None`.
     pub fn plain_run(&self, run: Range<usize>) -> Option<Range<usize>> {
         let pairs = self.within(run.clone());
         let first = pairs.first()?;
@@ -180,8 +181,8 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
 fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
     let delimited_blocks =
         |it: &SegmentPair| from.delimited_block(it.from.start).zip(to.delimited_block(it.to.start));
-    // The code blocks, table headers and front matter whose fences or `|---|` lines need no pairing here, because the
-    // block has not moved or is paired already. Each is given by its first segment, for each version.
+    // The blocks to skip, because they have not moved or are paired already. There is one set for each version, and it
+    // holds the index of each block's first segment.
     let mut paired_from = HashSet::default();
     let mut paired_to = HashSet::default();
     let (in_order, moved): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_in_order);
@@ -213,7 +214,7 @@ enum MarkupLine<'a> {
     Other(&'a str),
 }
 
-/// Pairs the lines that hold no sentence, such as fences, between the segment ranges `from` and `to`.
+/// Pairs the markup lines in `from` with those in `to`. A markup line holds no sentence: a fence, for example.
 ///
 /// Skips the segments in `taken_from` and `taken_to`, which are paired already.
 fn of_lines(

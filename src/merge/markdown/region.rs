@@ -16,8 +16,8 @@ pub struct Region {
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
-    /// The port's segments for the whole block around this region, if the port has rewritten that block so much that
-    /// no sentence matches the region. Empty otherwise.
+    /// If the port has rewritten the block around this region, the port's segments for that whole block. Empty
+    /// otherwise, and also if a sentence of the port still matches the region.
     pub port_rewrite: Range<usize>,
     /// Further segments of the port, besides `port`, that are deleted when this region is written.
     pub displaced: Range<usize>,
@@ -74,8 +74,8 @@ impl Region {
             || old.source_text(self.old.clone()) != new.source_text(self.new.clone())
     }
 
-    /// Whether the merge applies a change here: the region is not skipped, in conflict or already in the port, and
-    /// upstream changed its text, its position or the spacing before it.
+    /// Whether the merge applies a change here. Upstream must have changed the region's text, its position or the
+    /// spacing before it. A change that is skipped, in conflict or already in the port does not count.
     pub fn writes(&self, versions: &Versions<'_>) -> bool {
         self.is_ready() && self.is_touched(versions)
     }

@@ -8,8 +8,8 @@ use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
-/// In a file whose prose the port has mostly replaced, a section counts as rewritten if fewer than this many of its
-/// bytes are carried. So little text is probably just the heading.
+/// This limit applies if the port has replaced most of a file's prose. A section then counts as rewritten if the port
+/// carries fewer bytes of it than this. Such a short text is probably just the heading.
 const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has carried, and how many it has rewritten.
@@ -22,7 +22,7 @@ struct ByteCounts {
 /// The blocks of one file that the port has rewritten.
 #[derive(Default)]
 pub struct Rewrites {
-    /// Maps each segment of the old upstream that is in a rewritten block to the port's segments for that block.
+    /// The key is a segment of the old upstream in a rewritten block. The value is the port's segments for that block.
     port_rewrites: HashMap<usize, Range<usize>>,
     /// Segments of the old upstream that the port may have rewritten, although no block of the port was matched to
     /// them.
@@ -81,14 +81,13 @@ impl Rewrites {
         all
     }
 
-    /// Returns the port's segments that rewrite the block which has the old upstream's segments `old`. The range is
-    /// empty if the port has not rewritten that block.
+    /// Returns the port's rewrite of a block, as a range of segments. `old` is a part of that block in the old
+    /// upstream. The range is empty if the port has not rewritten the block.
     pub fn port_rewrite(&self, mut old: Range<usize>) -> Range<usize> {
         old.find_map(|at| self.port_rewrites.get(&at)).cloned().unwrap_or_default()
     }
 
-    /// Whether the port may have rewritten any of the old upstream's segments `old`, although no block of the port
-    /// was matched to them.
+    /// Whether any segment in `old` is doubtful: the port may have rewritten it, but no matching block was found.
     pub fn is_doubtful(&self, mut old: Range<usize>) -> bool {
         old.any(|at| self.doubtful.contains(&at))
     }

@@ -84,7 +84,7 @@ impl<'a> Segments<'a> {
         });
     }
 
-    /// Adds a segment for each whole, non-blank line in the bytes `between` two sentences.
+    /// Adds a segment for each whole, non-blank line between two sentences. `between` is a byte range.
     fn push_lines(&mut self, between: Range<usize>) {
         let mut end = between.start;
         for line in whole_lines(&self.source[between.clone()]) {

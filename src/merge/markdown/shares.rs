@@ -1,7 +1,7 @@
 //! Handles an upstream file whose text the port has spread over several files.
 //!
-//! Each other port file that received some of the text gets upstream's changes to that text, its *share*, in a
-//! separate merge. In this module, `host` means such a file.
+//! In this module, a *host* is another port file that received some of the text. That text is the host's *share*.
+//! Upstream's changes to a share are applied to its host in a separate merge.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::region::{Region, holding};
 use super::versions::Versions;
 use crate::merge::change::MergeDecision;
 
-/// The segments of an upstream file that belong in the port file `host`, because the port moved that text there.
+/// The segments of an upstream file that the port has moved to another file (`host`).
 pub struct Share {
     pub host: Arc<str>,
     old: Vec<bool>,
@@ -19,7 +19,7 @@ pub struct Share {
 
 /// Excludes from this merge the regions whose text the port has moved to other files.
 ///
-/// Returns one `Share`, which lists the moved segments, for each such file whose text upstream has changed.
+/// Returns one `Share` for each of those files. A share is left out if upstream changed none of its text.
 pub fn hand_over(regions: &mut [Region], versions: &Versions<'_>) -> Vec<Share> {
     if versions.hosts.iter().all(Option::is_none) {
         return Vec::new();

@@ -12,9 +12,9 @@ pub struct Surroundings {
     /// The new upstream's segments for the paragraph, code block or front matter that has the added sentence.
     pub block: Range<usize>,
     is_section_rewritten: bool,
-    /// Whether the port still has a match for any sentence of the block that upstream added a sentence to.
+    /// Whether the port still has a match for any sentence of `block`.
     has_carried: bool,
-    /// Whether the port has rewritten any of the block that upstream added a sentence to.
+    /// Whether the port has rewritten any part of `block`.
     has_rewritten: bool,
 }
 

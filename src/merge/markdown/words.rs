@@ -48,8 +48,8 @@ impl<'a> Tokens<'a> {
         sequence::common(self.texts(), other.texts())
     }
 
-    /// Returns the edits that turn `self` into `other`, each as a token range of `self` and the token range of
-    /// `other` that replaces it.
+    /// Returns the edits that turn `self` into `other`. Each edit is two token ranges:
+    /// `(removed from self, inserted from other)`.
     pub fn edits(&self, other: &Tokens<'_>) -> Vec<(Range<usize>, Range<usize>)> {
         sequence::between(&self.common(other), (self.ranges.len(), other.ranges.len())).collect()
     }
@@ -61,11 +61,11 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// Applies upstream's edits, from `old` to `new`, to `port`. Returns `None` if one of them touches a different edit
-/// that the port made.
+/// Applies upstream's edits to the port's text. Returns `None` if an edit of upstream touches a different edit of the
+/// port.
 ///
-/// Two edits touch unless an unchanged word lies between them. `only_markup` says that the port changed only markup.
-/// The port's edit may then be right next to a word that upstream replaces.
+/// Normally two edits need an unchanged word between them. Set `only_markup` if the port changed only markup. The
+/// port's edit may then be right next to a word that upstream replaces.
 pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> {
     if old == port {
         return Some(new.to_owned());
@@ -109,8 +109,8 @@ pub fn merged([old, new, port]: [&str; 3], only_markup: bool) -> Option<String> 
     Some(merged + &port.text[done..])
 }
 
-/// Whether the segments `port` differ from the segments `old` only in markup, link URLs and names, such as a product
-/// name or `quill.toml`.
+/// Whether the port changed only markup, link URLs and names, such as a product name or `quill.toml`. `old` and `port`
+/// are the text before and after the port's edit.
 ///
 /// Only then is it safe to assume that the port's edit is independent of upstream's.
 pub fn replaces_only_names(
