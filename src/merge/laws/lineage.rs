@@ -97,17 +97,17 @@ impl<'a> Side<'a> {
         self.is_unchanged[own.index()]
     }
 
-    /// Returns the sentence of this side (the new upstream or the port) that matches the merged sentence `result`, if
-    /// the two are equal apart from formatting and renames.
+    /// Takes a merged sentence (`result`), and returns its match on this side. The two must be equal apart from
+    /// formatting and renames.
     pub fn source_of(&self, result: Sentence<'_>) -> Option<Sentence<'a>> {
         self.from_result.of(result).filter(|_| self.gave_words[result.index()])
     }
 
-    /// Corrects which sentences of `self` are matched to those sentences of `result` that have the wording of
-    /// `other`. One of `self` and `other` is the new upstream, and one is the port.
+    /// Corrects this side's matches for the merged sentences that took their wording from the other side.
     ///
-    /// Matching by similar words can go wrong for such a sentence. So it is traced from `other` to the old upstream,
-    /// and from there to `self`.
+    /// For example, let `self` be the port, and let a merged sentence have upstream's new wording. Matching by similar
+    /// words may pick the wrong port sentence. So trace the sentence from the new upstream to the old upstream, and
+    /// from there to the port.
     fn follow(&mut self, other: &Side<'_>, result: &Document) {
         for own in self.document.sentences() {
             let is_doubtful = |it: &mut usize| !self.gave_words[*it] && other.gave_words[*it];
@@ -152,8 +152,7 @@ impl<'a> Lineage<'a> {
         Self { old, new, port, result }
     }
 
-    /// Returns the port and then the new upstream, each with its match for the merged text's `sentence`. Leaves out
-    /// either one if it has no match.
+    /// Returns each side that has a match for the merged `sentence`, together with that match. The port comes first.
     pub fn origins(
         &self,
         sentence: Sentence<'a>,

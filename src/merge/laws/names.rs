@@ -108,8 +108,8 @@ fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
     opened.filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase())).collect()
 }
 
-/// Checks that each link or footnote `[label]` in the merged text still has the definition that it had in the new
-/// upstream or the port, whichever has the sentence that uses it.
+/// Checks that each link or footnote `[label]` in the merged text keeps its definition. The expected definition is on
+/// the side that the sentence came from: the new upstream or the port.
 fn labels(
     lineage: &Lineage<'_>,
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
@@ -157,8 +157,8 @@ fn labels(
     violations
 }
 
-/// Checks that each reference like "step 2" in the merged text still points to the step that it meant in the new
-/// upstream or the port, whichever it came from.
+/// Checks that each reference like "step 2" still points to the same step after the merge. The expected step is on the
+/// side that the reference came from: the new upstream or the port.
 fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     // A quick test for both "Step" and "step".
@@ -199,8 +199,8 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
                     .filter_map(|(side, step)| Some((side.text, first(side.document, (*step)?)?))),
             );
         } else if let Some((_, Some(step))) = then.first() {
-            // The sentence that cites the step is the port's. So the cause is upstream's edits that removed or added
-            // this step or an earlier one.
+            // The port wrote this reference. So blame upstream's edits that removed or added this step or an earlier
+            // step.
             let is_before =
                 |it: &&Step| it.number <= number && it.list.is_some() == step.list.is_some();
             let lead = port.document.sentence(step.sentences.start);
@@ -229,8 +229,8 @@ fn code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
         let code = document
             .sentences()
             .filter(|it| it.container().medium == Medium::Code && it.role() == Role::Body);
-        // Each code block may declare its own `main`, so only code outside code blocks, such as an MDX `import`, must
-        // declare a name just once in the file.
+        // Two code blocks may each declare their own `main`. So check for repeated declarations only outside code
+        // blocks, as in an MDX `import`.
         let code =
             code.map(|it| (it.text(), it.span().start, it.block().kind() == BlockKind::Line));
         let templates = document.marked().filter(|it| it.0 == MarkKind::Template);

@@ -45,8 +45,10 @@ fn doubled(Lineage { new, port, .. }: &Lineage<'_>, sentence: Sentence<'_>) -> O
     Some(Violation::of(Cause::NotOnce, sentence).blaming(Text::Result, [sentence, other]))
 }
 
-/// Returns a violation for each port sentence that the merge wrongly lost. Either the port added or edited the
-/// sentence and that wording is gone, or the sentence is gone although upstream did not change it.
+/// Returns a violation for each port sentence that the merge wrongly lost. There are two cases:
+///
+/// - The port added or edited the sentence, and the port's wording is gone.
+/// - Neither side changed the sentence, but it is gone.
 fn lost<'a>(Lineage { new, port, .. }: &'a Lineage<'_>) -> impl Iterator<Item = Violation> + 'a {
     let own =
         port.document.sentences().filter(|it| it.role() != Role::Definition && !is_generic(*it));
@@ -88,8 +90,8 @@ fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Viola
     changed.collect()
 }
 
-/// Checks a merged `sentence` that only one of upstream and the port has. It must still be in a paragraph with the
-/// same neighbours, and nested as deeply in quotes and lists.
+/// Checks a merged sentence that comes from only one side, upstream or the port. The sentence must keep the neighbours
+/// in its paragraph. It must also keep its depth in quotes and lists.
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
     let (side, own) = lineage.only_origin(sentence)?;
     let block = own.block().sentences();
@@ -226,12 +228,11 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         })
     }
 
-    /// Whether a sentence that upstream added has another parent after the merge only because the port moved its
-    /// neighbours there. `theirs` is the sentence in the new upstream, and `sentence` is it in the merged text.
+    /// Whether a sentence that upstream added has followed its neighbours, which the port moved under another parent.
+    /// `theirs` is the sentence in the new upstream, and `sentence` is its match in the merged text.
     ///
-    /// It is enough if one neighbour in the same paragraph is under that parent in the port. Otherwise both the
-    /// previous and the next sibling must be. The siblings wrap around, so the last one counts as coming before the
-    /// first.
+    /// It is enough if the port moved one neighbour from the same paragraph. Otherwise the port must have moved both
+    /// the previous and the next sibling. The siblings wrap around: the last one counts as coming before the first.
     fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
         let Lineage { new, port, .. } = self.lineage;
         let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))
@@ -270,9 +271,10 @@ fn is_title(heading: Sentence<'_>) -> bool {
     heading.level() == 1 && heading.previous().is_none_or(|it| it.heading().is_none())
 }
 
-/// Whether `counterparts` maps `parent`, a sentence of `document`, to the block of `other`.
+/// Whether `parent` and `other` are the same parent in two documents. `parent` is in `document`, and `counterparts`
+/// maps that document to the other.
 ///
-/// Blocks are compared because a list item is still the same item after its first sentence is added or removed.
+/// This compares whole blocks, because a list item stays the same item when it gains or loses a first sentence.
 fn is_same(
     document: &Document,
     parent: Option<Sentence<'_>>,
@@ -289,11 +291,10 @@ fn is_same(
         .any(|it| is_in_block_of(it, other))
 }
 
-/// Checks a merged `sentence` that only one of upstream and the port has. Its parents must still mean what they did
-/// there: for example, "Always:" must not have become "Never:".
+/// Checks a merged sentence that comes from only one side, upstream or the port. The sentence's parents must keep the
+/// meaning that they had on that side. For example, "Always:" must not become "Never:".
 ///
-/// `known` caches whether a parent's meaning changed. Its key is
-/// `(whether the sentence is the port's, whether the parent must also keep most of its words, the parent's index)`.
+/// `known` caches whether a parent's meaning changed. Its key is `(is_own, is_strict, index of the parent)`.
 fn changed_parent<'a>(
     lineage: &Lineage<'a>,
     sentence: Sentence<'a>,
@@ -304,8 +305,8 @@ fn changed_parent<'a>(
     let own_parent = side.document.sentence(own.block().sentences().start).parent();
     let parents = lineage.result.sentence(sentence.block().sentences().start).ancestors();
     let (parent, was) = parents.enumerate().find_map(|(nth, parent)| {
-        // If the merge replaced the port's lead-in, the new parent has no match in the port. Compare it with the
-        // lead-in that the sentence had there.
+        // The merge may have replaced the port's lead-in. The new parent then has no match in the port, so compare it
+        // with the port's original lead-in.
         let replaced = own_parent.filter(|it| nth == 0 && is_own && it.is_lead_in());
         let was = side.from_result.of(parent).or(replaced)?;
         let is_under_title = parent.level() == 1 && (nth > 0 || sentence.level() > 0);

@@ -101,7 +101,8 @@ fn names(code: &str) -> CodeNames<'_> {
     }))
 }
 
-/// Returns how many more times `code` opens than closes each of `(`, `[`, `{` and the shell's `if`, `case` and `do`.
+/// Returns the count of openers minus closers in `code`, for each of `(`, `[`, `{` and the shell's `if`, `case` and
+/// `do`.
 pub fn nesting(code: &str) -> [isize; 6] {
     const BRACKETS: [[char; 2]; 3] = [['(', ')'], ['[', ']'], ['{', '}']];
     const BLOCKS: [[&str; 2]; 3] = [["if", "fi"], ["case", "esac"], ["do", "done"]];

@@ -1,8 +1,8 @@
 //! Checks that the blocks of a merged text are complete: code has both fences, an opening tag has its closing tag,
 //! table rows have a header, and front matter is valid.
 //!
-//! A block that has lost a part is mostly detected by its sentences, which then parse as other words or as
-//! another kind of text.
+//! Most broken blocks show in their sentences, which parse differently. For example, a line of code without its fences
+//! parses as prose.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -54,9 +54,9 @@ fn misread_sentence(
     by_hand: &Range<usize>,
 ) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    // A merged sentence that the alignment did not trace to upstream or the port is looked up in two sets. `texts`
-    // finds a repeated sentence, whose copies the alignment may mix up. `sources` finds a sentence whose Markdown is
-    // the same but whose link definition changed, which the `names` module checks.
+    // If the alignment cannot trace a merged sentence to upstream or the port, look the sentence up in two sets.
+    // - `texts` finds a repeated sentence. The alignment may mix up its copies.
+    // - `sources` finds a sentence with the same Markdown but a changed link definition. `names` checks that case.
     let all = || {
         [new, port]
             .into_iter()
@@ -199,9 +199,10 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
     crossings
 }
 
-/// Finds a tag with no opening or closing partner, if the user typed the bytes `by_hand` to resolve a conflict.
+/// Finds a tag that lacks its opening or closing partner. This runs only if the user typed text (`by_hand`) to resolve
+/// a conflict.
 ///
-/// Reports nothing unless the merged text has more such tags than the new upstream, and more than the port.
+/// The merged text may have as many such tags as the new upstream or the port, whichever has more.
 fn typed_half(lineage: &Lineage<'_>, by_hand: &Range<usize>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     if by_hand.is_empty() {
