@@ -11,10 +11,10 @@ use crate::formats::paths::CONFIG;
 use crate::model::visible::show;
 use crate::model::{Error, Kind, Result, counted};
 
-/// Record reasons; passage by passage on a terminal, when given none
+/// Record reasons; with no --reason, ask for them passage by passage on a terminal
 #[derive(clap::Args)]
 pub struct AcceptFlags {
-    /// Findings, by their id or that of their passage, by file, folder or glob, or by lines such as a.md:12-20
+    /// Which findings: a finding or passage id, a file, folder or glob, or lines such as a.md:12-20
     #[arg(value_name = "ID|PASSAGE|PATH[:LINES]")]
     targets: Vec<Target>,
     /// Why the port differs; `backlog` for what nobody has reviewed yet
@@ -29,7 +29,7 @@ pub struct AcceptFlags {
     /// Only findings of this kind
     #[arg(long, value_delimiter = ',', value_parser = score::explicable)]
     kind: Vec<Kind>,
-    /// Only findings with a match in the text of either side
+    /// Only findings whose upstream or port text matches
     #[arg(
         long = "match",
         value_name = "REGEX",
@@ -40,7 +40,7 @@ pub struct AcceptFlags {
     /// Findings in the backlog too
     #[arg(long)]
     backlog: bool,
-    /// One row for each file as it stands, which ends when either side changes
+    /// One row for each whole file, valid until either side changes
     #[arg(long, requires = "reason")]
     whole_file: bool,
     /// One row for each section as it stands, for text that is rewritten or translated
@@ -49,16 +49,16 @@ pub struct AcceptFlags {
     /// A waiver, which also lets later differences pass
     #[arg(long, requires = "reason", conflicts_with = "whole_file")]
     waive: bool,
-    /// Give reopened findings their old reasons, and complete rows that lack a place or a digest
+    /// Give reopened findings their old reasons, and fill in missing places and digests
     #[arg(long)]
     renew: bool,
     /// Remove stale rows and dead renames
     #[arg(long)]
     prune: bool,
-    /// Take all reasons from a table of id, reason and ref, or none; `-` is standard input
+    /// Read reasons from a table with the columns id, reason and ref; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = SELECTING, conflicts_with = "reason")]
     from: Option<String>,
-    /// Put --reason in place of this reason, in every row and rule
+    /// Replace this reason with --reason, in every row and rule
     #[arg(long, value_name = "OLD", requires = "reason", conflicts_with_all = SELECTING, allow_hyphen_values = true)]
     reword: Option<String>,
     /// Take a merge's conflict markers out of the decisions file, and keep the rows of both sides

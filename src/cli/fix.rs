@@ -6,7 +6,7 @@ use crate::model::Result;
 use crate::model::path::Glob;
 use crate::report::fixes;
 
-/// Make the declared renames in the text that the port carries
+/// Apply the declared renames to the port's carried text
 #[derive(clap::Args)]
 pub struct FixFlags {
     /// Only in these files, folders or globs of the port

@@ -18,7 +18,7 @@ pub struct PinFlags {
     /// A git URL, a local repository or a plain folder
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     source: Option<String>,
-    /// Its name, and so its folder: upstream/NAME [default: that of the source]
+    /// The upstream's name, as in upstream/NAME [default: the source's name]
     #[arg(long, requires = "source", value_parser = name)]
     name: Option<String>,
     /// A tag, branch or commit [default: HEAD]
@@ -27,7 +27,7 @@ pub struct PinFlags {
     /// The folder of the source to take
     #[arg(long, requires = "source", value_name = "DIR")]
     subdir: Option<String>,
-    /// Pin the commit, up to --rev, that this port was made from, and find its folder
+    /// Find and pin the commit and folder that this port was made from; search up to --rev
     #[arg(long, requires = "source", value_name = "PORT", value_hint = clap::ValueHint::DirPath)]
     find_base: Option<String>,
     /// Fetch each locked commit, and fail if the lock or the copy differs from it

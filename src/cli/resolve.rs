@@ -18,7 +18,7 @@ pub struct ResolveFlags {
     /// Which conflicts, or which dropped files to bring in [default: all conflicts]
     #[arg(value_name = "ID|PATH")]
     targets: Vec<Target>,
-    /// Whose text is to stand
+    /// Whose text to use
     #[arg(long, value_name = "SIDE")]
     take: Option<Side>,
     /// Put the text of this file in place of the port's; `-` is standard input
@@ -33,7 +33,7 @@ pub struct ResolveFlags {
     /// Give the section of each conflict one row, as `accept --whole-section` does
     #[arg(long, requires = "answer", conflicts_with = "always")]
     whole_section: bool,
-    /// List them in this form, and ask nothing
+    /// List the conflicts in this format, and ask nothing
     #[arg(long)]
     format: Option<ListFormat>,
 }
@@ -44,7 +44,7 @@ enum Side {
     Upstream,
     /// The port's text, as it is
     Port,
-    /// The merge by word that a conflict proposes
+    /// The proposed word-by-word merge of both texts
     Merged,
 }
 

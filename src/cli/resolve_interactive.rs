@@ -33,8 +33,7 @@ pub fn open_count_message(open: usize) -> String {
     }
 }
 
-/// Returns a hint to use `resolve --always` for the file at `path`, in which the user kept the port's text in an
-/// earlier conflict.
+/// Returns a hint to use `resolve --always`. It is for a file in which the user has kept the port's text before.
 pub fn always_hint(path: &str) -> String {
     let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
     show(&format!("You kept {path} before. To never be asked about it again: {command}"))
@@ -113,8 +112,8 @@ pub fn run(
 
 /// Asks the user what to do with `conflict`.
 ///
-/// The key `w` toggles `whole_section`: whether to record one row for the conflict's whole section. If it is `None`,
-/// that choice is not offered.
+/// `whole_section` says whether to record one row for the conflict's whole section. The user toggles it with the key
+/// `w`. Pass `None` to hide that choice.
 fn ask(
     conflict: &OpenConflict,
     can_undo: bool,

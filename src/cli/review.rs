@@ -11,10 +11,10 @@ use crate::report::display::terminal::{FAINT, clipped, painted};
 use crate::report::passage::{self, Length, Reading};
 use crate::store::Workspace;
 
-/// The most earlier reasons that the user is offered to pick from: one for each of the keys 1 to 9.
+/// How many earlier reasons the user can pick from: one for each of the keys 1 to 9.
 const MOST_PICKS: usize = 9;
 
-/// A reason is cut to this many characters in the one-line prompt that lists the keys, which shows up to two reasons.
+/// The one-line prompt shows up to two reasons, and cuts each to this many characters.
 const LONGEST_IN_PROMPT: usize = 24;
 /// A reason is cut to this many characters in the numbered list of earlier reasons, where each has its own line.
 const LONGEST_IN_LIST: usize = 110;

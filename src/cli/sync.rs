@@ -10,7 +10,7 @@ use crate::report::display::terminal::shell_word;
 use crate::store::Workspace;
 use crate::{commands, report};
 
-/// Show what a new upstream release asks of the port, and take it
+/// Show the changes in a new upstream release, and merge them with --apply
 #[derive(clap::Args)]
 pub struct SyncFlags {
     /// The new upstream: a folder, or a tag, branch or commit of the pinned origin [default: the
@@ -26,10 +26,10 @@ pub struct SyncFlags {
     /// Print the edits of the port as a unified diff
     #[arg(long, conflicts_with = "format")]
     patch: bool,
-    /// The folder of the new upstream to take, if it has moved
+    /// Use this folder of the new upstream, if upstream has moved its files
     #[arg(long, value_name = "DIR")]
     subdir: Option<String>,
-    /// Go on with a commit older than the pin, or a tree that lacks most pinned files
+    /// Allow a commit older than the pin, or a tree that lacks most pinned files
     #[arg(long)]
     force: bool,
     /// Decline a change, the changes to a file or folder, or those of a commit or pull request
