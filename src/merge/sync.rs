@@ -153,10 +153,10 @@ impl SyncInput<'_> {
         Ok((kept, reopened))
     }
 
-    /// Undoes upstream's side of the given conflicts, by restoring their base texts. Returns that snapshot and its
-    /// audit, or `None` if there are no conflicts.
+    /// Returns a copy of the snapshot in which upstream has the base text of each conflict again, and its audit.
+    /// Returns `None` if there are no conflicts.
     ///
-    /// A sync that starts from this snapshot finds the same conflicts again, with upstream's latest text.
+    /// A sync that starts from the copy finds the same conflicts again, with upstream's latest text.
     fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
         if conflicts.is_empty() {
             return Ok(None);

@@ -4,7 +4,7 @@
 /// connect and is no secret.
 pub fn without_credentials(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    // A password may contain an unescaped `/`, as in `me:a/b@host`. The `@` is then looked for past the first slash.
+    // A password may contain an unescaped `/`, as in `me:a/b@host`, so the `@` can come after the first slash.
     let first_slash = rest.find('/').unwrap_or(rest.len());
     let has_password = rest[..first_slash].rsplit_once(':').is_some_and(|(name, port)| {
         // In `me:123/b@example.com/kit`, `me:123` looks like a host and a port. It is taken for a user and a password,

@@ -96,8 +96,8 @@ impl<'a> Files<'a> {
         &all[first_from(run.start)..first_from(run.end.max(run.start))]
     }
 
-    /// Returns the unpaired blocks of an upstream section and a port section, as `[upstream, port]` groups.
-    /// The paired sentences that the sections share, in the same order, separate the groups.
+    /// Cuts an upstream section and a port section at the sentences that are paired and in order. Returns the unpaired
+    /// blocks between each two cuts, as `[upstream, port]`.
     fn gaps(&self, sections: &Counterparts) -> Vec<[&[UnpairedBlock<'a>]; 2]> {
         let mut anchors = self.anchors_in(&sections.upstream).to_vec();
         anchors.retain(|pair| sections.port.contains(&pair.port.start()));

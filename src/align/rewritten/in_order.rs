@@ -25,7 +25,7 @@ pub fn best(
         let scored = (first..end).rev().map(|column| (row, column, score(row, column)));
         candidates.extend(scored.filter(|&(_, _, score)| score > 0));
     }
-    // Between equal scores, prefer the pair whose row and column are the same.
+    // If scores are equal, prefer to pair two items that have the same index in their lists.
     let weight = |&(row, column, score): &(usize, usize, i32)| {
         2 * score as usize + usize::from(row == column)
     };

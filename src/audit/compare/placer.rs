@@ -51,7 +51,8 @@ struct Neighbours {
 struct Lookup {
     /// The index of each upstream sentence, keyed by how a place quotes it, such as `"Example" (2)`.
     upstream: HashMap<String, usize>,
-    /// The indices of the port's sentences, keyed by how a place quotes them, such as `"Example" (2)`.
+    /// Maps the name of a sentence to its indices in the port. A name quotes the first words, and numbers a repeat:
+    /// `"Example" (2)`.
     port: HashMap<String, Vec<usize>>,
     /// `carried[n]` counts the carried sentences among upstream's first `n`, in this file only. It holds two counts.
     /// The first is for body text. The second is for text whose order does not matter, such as footnotes.
@@ -214,8 +215,8 @@ impl<'a> Placer<'a> {
         let lookup = self.lookup();
         let neighbours = self.neighbours();
         let carried = |end: usize| lookup.carried[end][usize::from(own.is_unordered())];
-        // If the port has since dropped the sentence that `name` quotes, it is enough that `end` lies where that
-        // sentence used to be.
+        // The port may have dropped the sentence `name` after the row was written. The check then passes if `end` is in
+        // the gap that the sentence left.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
         let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));

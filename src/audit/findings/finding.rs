@@ -155,7 +155,8 @@ pub struct Finding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
-    /// A neighbouring sentence has changed, so the row would be worded differently. Any `accept` updates it.
+    /// The row still applies, but would be written differently today. For example, its place names a neighbouring
+    /// sentence that has changed. Any `accept` updates the row.
     Outdated,
     /// The row leaves out its place or a digest. `accept --renew` fills that in.
     Incomplete,

@@ -60,8 +60,9 @@ fn has_own_text(port: &File, findings: &[Finding]) -> bool {
     })
 }
 
-/// Whether git already has all the text of an untracked file (`port`). That is so when `sync` has moved a tracked file.
-/// The sync may also have merged upstream's changes into the file, so this compares words instead of sentences.
+/// Whether the untracked file `port` has no private text, because its words are all in git's index, in upstream or in a
+/// rename. That happens when `sync` moves a tracked file, and the new path is not yet added to git. This compares words
+/// and not sentences, because the sync may have edited the file too.
 fn is_in_the_index(port: &File, upstream: Option<&File>, snapshot: &Snapshot) -> Result<bool> {
     let indexed = &snapshot.untracked.indexed_words;
     if indexed.is_empty() {

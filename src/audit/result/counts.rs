@@ -98,7 +98,8 @@ pub struct Summary {
     pub waived: usize,
     /// The number of findings that have no reason, and so fail the run.
     pub unexplained: usize,
-    /// The number of rows that apply to a finding although they leave out its place or a digest.
+    /// How many rows match a finding but are incomplete, because they lack its place or the hash of its file or
+    /// section. `accept --renew` fills those in.
     pub incomplete_rows: usize,
 }
 

@@ -22,8 +22,8 @@ pub struct Since {
     pub unknown_cause: Option<String>,
     /// The files whose carried share fell, the greatest loss first.
     pub fallen: Vec<Fall>,
-    /// The ids of the findings that are new since the earlier commit. A finding also counts as new if it used to pass,
-    /// but an edit has reopened its row.
+    /// The ids of the findings that are new since the earlier commit. This includes a finding whose text was edited, so
+    /// that its recorded reason no longer applies.
     pub new: HashSet<Id>,
     pub gone: Vec<Finding>,
     /// How many findings were unexplained or in the backlog at the earlier commit, and are explained in the later

@@ -228,11 +228,12 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         })
     }
 
-    /// Whether a sentence that upstream added has followed its neighbours, which the port moved under another parent.
-    /// `theirs` is the sentence in the new upstream, and `sentence` is its match in the merged text.
+    /// Upstream added a sentence, but the port had moved its siblings under another parent. Returns whether the merge
+    /// put the new sentence there too. `theirs` is the sentence in the new upstream, and `sentence` is its match in the
+    /// merged text.
     ///
-    /// It is enough if the port moved one neighbour from the same paragraph. Otherwise the port must have moved both
-    /// the previous and the next sibling. The siblings wrap around: the last one counts as coming before the first.
+    /// One moved sibling from the same paragraph is sufficient. Otherwise both the previous and the next sibling must
+    /// have moved. At either end of the siblings, the one at the other end stands in for the missing one.
     fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
         let Lineage { new, port, .. } = self.lineage;
         let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))

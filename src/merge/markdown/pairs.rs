@@ -18,8 +18,7 @@ pub struct SegmentPair {
     pub is_plain: bool,
     /// Whether the texts of `from` and `to` share most of their words.
     pub is_alike: bool,
-    /// Whether this pair is in the chosen chain of pairs that have the same order in both versions. A pair outside that
-    /// chain counts as moved.
+    /// False if this pair counts as moved. The pairs for which it is true come in the same order in both versions.
     pub is_in_order: bool,
     /// Whether the alignment found the text unmoved: in the same order and under the same parent in both versions.
     pub is_in_place: bool,

@@ -16,8 +16,8 @@ pub struct Region {
     pub old: Range<usize>,
     pub new: Range<usize>,
     pub port: Range<usize>,
-    /// If the port has rewritten the block around this region, the port's segments for that whole block. Empty
-    /// otherwise, and also if a sentence of the port still matches the region.
+    /// The port's segments for the whole block around this region. Set only if the port rewrote that block, and no
+    /// sentence of the port matches the region.
     pub port_rewrite: Range<usize>,
     /// Further segments of the port, besides `port`, that are deleted when this region is written.
     pub displaced: Range<usize>,

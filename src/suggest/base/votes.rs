@@ -86,7 +86,8 @@ enum Trace<'a> {
     Removed(u32),
 }
 
-/// Returns, for each commit, the evidence that the port has its change, and how its tree compares with the port.
+/// Returns two things for each commit: the evidence that the port has the commit's change, and how well the commit's
+/// files match the port.
 pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
     let mut authors = authors(graph, effects);
     let mut ballots = vec![Ballot::default(); effects.len()];

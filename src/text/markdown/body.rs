@@ -64,8 +64,8 @@ pub fn split_reusing(
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..chunks).rev().map(|nth| (first_line(bytes(nth)), nth)))
     });
-    // Whether chunk number `nth` of the similar file appears at `source[at..]`. It does not count if
-    // indented text or a list item follows, because that could extend the chunk's last block.
+    // Whether `source[at..]` starts with the `nth` group of blocks of the file that is already parsed. False if
+    // indented text or a list item follows, because that could extend the group's last block.
     let chunk_is_at = |nth: usize, at: usize| {
         let rest = if nth < chunks { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {
