@@ -205,15 +205,17 @@ fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate
     /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;
     let counts = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
-    let is_likely = |it: &Candidate, count: &AtomicUsize| {
-        count.load(Ordering::Relaxed) <= it.seen * 100 / it.threshold.percent
-    };
+    let most_allowed = |it: &Candidate| it.seen * 100 / it.threshold.percent;
+    let is_likely =
+        |it: &Candidate, count: &AtomicUsize| count.load(Ordering::Relaxed) <= most_allowed(it);
     let texts =
         ported.par_chunks(BATCH).map(|all| String::from_iter(all.iter().map(|it| &*it.text)));
     texts.for_each(|text| {
         for (it, count) in candidates.iter().zip(&counts).filter(|(it, count)| is_likely(it, count))
         {
-            count.fetch_add(it.rule.from.find(&text).count(), Ordering::Relaxed);
+            // One match more than allowed is enough to drop the candidate, so stop counting there.
+            let matches = it.rule.from.find(&text).take(most_allowed(it) + 1);
+            count.fetch_add(matches.count(), Ordering::Relaxed);
         }
     });
     let all = candidates.into_iter().zip(&counts);
