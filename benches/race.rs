@@ -85,6 +85,10 @@ fn race(upstream: &str, port: &str) {
     let score = |more: &[&str]| command(BINARY, &[&["score", upstream, port], more].concat());
     // A machine that has idled is slow to hand out fresh memory.
     let pause = || command("sleep", &[if megabytes > 10.0 { "4" } else { "1" }]);
+    // Run git outside this repository. Here, our `.gitattributes` would slow it down by converting line ends.
+    let mut git = command("git", &["diff", "--no-index", "--word-diff"]);
+    git.args([upstream, port].map(|it| fs::canonicalize(it).expect("a folder")));
+    git.current_dir(root.path());
     let mut runners = vec![Runner::new("floor: walk, read, parse", floor())];
     runners.extend(commands::all(root.path(), upstream, port));
     runners.extend([
@@ -92,10 +96,7 @@ fn race(upstream: &str, port: &str) {
         Runner::new("floor, after a pause", floor()).after(pause()),
         Runner::new("`score`, after a pause", score(&[])).after(pause()),
         Runner::new("`score --threads 1`", score(&["--threads", "1"])),
-        Runner::new(
-            "`git diff --word-diff`",
-            command("git", &["diff", "--no-index", "--word-diff", upstream, port]),
-        ),
+        Runner::new("`git diff --word-diff`", git),
     ]);
     let python = env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
     match Command::new(&python).args(["-c", "import numpy, rapidfuzz"]).output() {

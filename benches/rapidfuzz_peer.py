@@ -20,7 +20,7 @@ def sentences(file: Path) -> Counter[str]:
 
 def main(upstream: Path, port: Path) -> None:
     total = carried = 0
-    for file in upstream.rglob("*.md"):
+    for file in [*upstream.rglob("*.md"), *upstream.rglob("*.mdx")]:
         before, after = sentences(file), sentences(port / file.relative_to(upstream))
         dropped, added = list((before - after).elements()), list(after - before)
         total += before.total()
