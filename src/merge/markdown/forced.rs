@@ -130,6 +130,8 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
             let has_own = versions.port.delimited_block(region.port_rewrite.start).is_some()
                 && !region.port_rewrite.is_empty();
             if !region.is_ready() && region.port.is_empty() && !has_own {
+                // The conflict did not show the port's rewrite of this markup, so that text must stay.
+                region.port_rewrite = 0..0;
                 region.text = region.upstreams_text(versions);
                 make_ready(region, versions);
             }

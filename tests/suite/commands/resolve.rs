@@ -175,6 +175,21 @@ fn upstreams_side_is_whole_markdown() {
 }
 
 #[test]
+fn restoring_a_table_header_deletes_none_of_the_ports_text() {
+    let start = "# Menu\n\nWash your hands before you start to cook.";
+    let soup = "| Dish | Step |\n|-|-|\n| Soup | Serve it warm in a bowl |\n";
+    let old = format!(
+        "{start}\n\n{soup}| Bread | Slice it thin on a board |\n| Salad | Toss it with oil and salt |\n"
+    );
+    // The port's own sentence is paired with the header, as a rewritten block.
+    let port = format!("{start} Ask our chef about the rest.\n");
+    let sandbox = synced(one_file(&old, &port, &old.replace("warm", "hot")));
+    assert_eq!(listed(&sandbox, "port"), [""]);
+    sandbox.run("resolve --take upstream").passes();
+    assert_eq!(sandbox.read("port/a.md"), format!("{port}\n{}", soup.replace("warm", "hot")));
+}
+
+#[test]
 fn text_that_was_edited_since_the_sync_is_not_overwritten() {
     let old = "# Oven\n\nWait 30 minutes.\n\n# Sink\n\nWait 10 minutes.\n";
     let sandbox = synced(one_file(old, &old.replace("30", "10"), &old.replace("30", "45")));
