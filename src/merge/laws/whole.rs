@@ -15,7 +15,7 @@ use crate::align::Renames;
 use crate::merge::cause::Cause;
 use crate::model::overlap;
 use crate::text::{
-    Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words,
+    Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Site, Unrendered, words,
 };
 
 /// A sentence that combines both sides' edits may take its words from up to this many adjacent sentences of upstream
@@ -90,6 +90,10 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     if std::ptr::eq(new.document, port.document) {
         return false;
     }
+    // Half of a `**` pair shows as text. An asterisk in nearby code, such as `*.md`, must not excuse it below.
+    if marks_shown_as_text(sentence) > marks_shown_as_text(theirs) + marks_shown_as_text(own) {
+        return false;
+    }
     // Upstream or the port may have split the sentence, so also try each version joined with its next sentences.
     let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
         document
@@ -117,6 +121,12 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
         })
     };
     [theirs, own].map(kind).contains(&kind(sentence)) && (0..MAX_JOINED_SENTENCES).any(fits)
+}
+
+/// Counts the asterisks and backticks that a reader sees in the prose of `sentence`.
+fn marks_shown_as_text(sentence: Sentence<'_>) -> usize {
+    let marks = sentence.text().match_indices(['*', '`']);
+    marks.filter(|&(at, _)| sentence.site(&(at..at + 1)) == Site::Prose).count()
 }
 
 fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {

@@ -166,6 +166,11 @@ fn upstreams_side_is_whole_markdown() {
             "**Run it fast. Save it.** Stop it.\n",
             "**Run it.** Stop it.\n",
         ],
+        [
+            "**Run the whole job now. Save it.** Then stop each `*.log` file.\n",
+            "> **Run the whole job now. Save it.** Then stop each `*.log` file.\n",
+            "> **Run the whole job now.** Then stop each `*.log` file.\n",
+        ],
     ] {
         let sandbox = synced(one_file(old, port, new));
         sandbox.run("resolve --take upstream").passes();
