@@ -182,6 +182,15 @@ impl<'a> Walker<'a, '_> {
             }
             Event::InlineHtml(_) | Event::Html(_) => self.inline_html(&content, range),
             _ if range.start < self.template_end => {}
+            // In an HTML block, a backslash at the end of a line is shown, and is no line break.
+            Event::HardBreak
+                if self.in_html
+                    && self.dialect != Dialect::Mdx
+                    && self.text[range.clone()].starts_with('\\') =>
+            {
+                prose.literal("\\", span.start..span.start + 1);
+                self.line_break(range.end);
+            }
             _ => self.line_break(range.end),
         }
     }
