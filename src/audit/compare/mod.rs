@@ -13,4 +13,5 @@ mod verdict;
 pub use differences::{Differences, Renamed};
 pub use names::{brief, is_name_of, without_count};
 pub use placer::{Placer, UnrecordedEdits};
+pub use setting::may_continue_text;
 pub use verdict::is_plain;

@@ -5,12 +5,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::formats::decisions::Clause;
+use crate::formats::decisions::{Clause, Place};
 use crate::model::counted;
 use crate::model::quoted;
 use crate::text::{
     CodeBreak, Container, Document, MarkKind, Medium, Role, Sentence, Syntax, Unrendered,
 };
+
+const PLAIN_TEXT: &str = "text";
 
 /// Describes the kind of block and the live markup of the sentences in `run`, as parts of a place such as `as code` and
 /// `with 2 links`. Plain text in a paragraph gives none.
@@ -48,7 +50,7 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
     let Container { role, medium, unrendered, .. } = sentence.container();
     let words = match role {
         Role::Body if medium == Medium::Code => "code",
-        Role::Body if unrendered.is_some() => "text",
+        Role::Body if unrendered.is_some() => PLAIN_TEXT,
         Role::Body => return None,
         Role::Heading => "a heading",
         Role::Header => "a table's header",
@@ -72,6 +74,13 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
         None => "",
     };
     Some([words, why].concat())
+}
+
+/// Whether the sentence at `place` may be the rest of the text above it. False if it starts a heading, a table row or
+/// the like, since the break above those is more than formatting.
+pub fn may_continue_text(place: &Place) -> bool {
+    place.get(Clause::As).is_none_or(|kind| kind.starts_with(PLAIN_TEXT))
+        || place.get(Clause::Item).is_some()
 }
 
 pub fn code_break(CodeBreak { blank_lines, is_new_block }: CodeBreak) -> String {

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::file_binding::{BoundRows, FileBinding};
-use crate::audit::compare::is_name_of;
+use crate::audit::compare::{is_name_of, may_continue_text};
 use crate::audit::findings::finding::{Finding, Fit};
 use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
@@ -141,6 +141,7 @@ fn match_rows<'a>(
             let fits = |&&(row, place): &&(usize, Option<&Place>)| {
                 parts.iter().all(|part| part.row != row)
                     && place.is_none_or(|place| place.agrees(here, &MUST_AGREE))
+                    && (parts.is_empty() || place.is_none_or(may_continue_text))
             };
             rows.iter().take(MAX_ROWS_TRIED).find(fits).map(|&(row, place)| Fragment {
                 row,
@@ -152,7 +153,11 @@ fn match_rows<'a>(
         let mut ahead = part.text.words;
         while let Some(after) = after_part(ahead, rest).filter(|after| !after.is_empty()) {
             let next = keys.get(count).filter(|next| row_text(next).prefix == prefix)?;
-            if part.place.zip(next.place).is_some_and(|(a, b)| !a.agrees(b, &MUST_AGREE)) {
+            if part
+                .place
+                .zip(next.place)
+                .is_some_and(|(a, b)| !a.agrees(b, &MUST_AGREE) || !may_continue_text(b))
+            {
                 return None;
             }
             ahead = after;
