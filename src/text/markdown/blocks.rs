@@ -184,8 +184,7 @@ impl<'a> Walker<'a, '_> {
         self.begin_block(range.start, range.end);
         let start = self.origin.file_range(range.clone()).start;
         let follows_definition = self.definitions.end() + 1 == start && start > 1;
-        if self.in_html && self.dialect != Dialect::Mdx
-            || follows_definition && self.text[range.clone()].starts_with("--")
+        if self.is_in_raw_html() || follows_definition && self.text[range.clone()].starts_with("--")
         {
             self.add_line_as_typed(range, Role::Body);
         } else {

@@ -184,11 +184,9 @@ impl<'a> Walker<'a, '_> {
             _ if range.start < self.template_end => {}
             // In an HTML block, a backslash at the end of a line is shown, and is no line break.
             Event::HardBreak
-                if self.in_html
-                    && self.dialect != Dialect::Mdx
-                    && self.text[range.clone()].starts_with('\\') =>
+                if self.is_in_raw_html() && self.text[range.clone()].starts_with('\\') =>
             {
-                prose.literal("\\", span.start..span.start + 1);
+                self.builder.prose.literal("\\", span.start..span.start + 1);
                 self.line_break(range.end);
             }
             _ => self.line_break(range.end),

@@ -159,6 +159,11 @@ impl<'a, 'b> Walker<'a, 'b> {
         }
     }
 
+    /// Whether the text is in an HTML block whose Markdown a renderer shows as typed. MDX does render it.
+    pub fn is_in_raw_html(&self) -> bool {
+        self.in_html && self.dialect != Dialect::Mdx
+    }
+
     /// Returns the column of the byte at `offset`, counted from 0. A tab advances to the next multiple of four.
     pub fn column(&self, offset: usize) -> usize {
         let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
