@@ -51,6 +51,9 @@ class Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
+        # The description of an image is prose, which may be wrapped in any way.
+        if "alt" in values:
+            values["alt"] = " ".join(values["alt"].split())
         if tag in self.depth:
             self.depth[tag] += 1
             self.add("\0block\0" if tag == "pre" else " ")
