@@ -72,7 +72,7 @@ impl Walker<'_, '_> {
     ///
     /// Such a renderer reads `:::tip` as ordinary text. Right below a table, the line becomes a row. Right
     /// above `---` or `===`, it becomes a heading. Right above a list item such as `2.`, the two lines
-    /// become one paragraph.
+    /// become one paragraph. Right below a quote or a nested list, the line becomes part of that.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
@@ -85,6 +85,7 @@ impl Walker<'_, '_> {
                 || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
         });
         if above.starts_with('|')
+            || !above.is_empty() && self.builder.last_follows_deeper_paragraph()
             || is_in_same_block && (is_of('-') || is_of('=') || cannot_interrupt_paragraph)
         {
             self.builder.set_last_unrendered(Unrendered::Touching);

@@ -130,6 +130,15 @@ impl Builder {
         }
     }
 
+    /// Whether the last sentence follows a paragraph that is in more quotes or nested lists than it is.
+    pub fn last_follows_deeper_paragraph(&self) -> bool {
+        let [.., above, last] = &self.records[..] else { return false };
+        let [above, last] = [above, last].map(|it| &self.tree.nodes[it.block as usize]);
+        // The bullets of a top-level list are formatting, so only the depth beyond the first counts.
+        above.kind == BlockKind::Paragraph
+            && (above.quotes > last.quotes || above.depth > last.depth.max(1))
+    }
+
     pub fn set_last_unrendered(&mut self, unrendered: Unrendered) {
         if let Some(last) = self.records.last_mut() {
             last.container.unrendered = Some(unrendered);

@@ -98,6 +98,11 @@ impl Definitions {
                 Medium::Prose,
                 if is_indented { Role::Body } else { Role::Definition },
             );
+            // A definition may stand anywhere, but to someone who reads the source, a quoted one is a quotation.
+            let nodes = &builder.tree.nodes;
+            if let Some(added) = builder.records.last_mut() {
+                added.container.quotes = nodes[nodes[block as usize].parent as usize].quotes;
+            }
         }
     }
 }

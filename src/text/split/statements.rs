@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::syntax;
 use crate::text::tree::enclosures::Enclosures;
 use crate::text::tree::nodes::BlockKind;
-use crate::text::tree::record::{DocumentData, MarkKind, Unrendered};
+use crate::text::tree::record::{DocumentData, MarkKind, Role, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
 /// Records the heading levels and blank lines that matter around template statements such as `{% if %}`.
@@ -21,7 +21,7 @@ pub fn note_surroundings(data: &mut DocumentData) {
     let headings = Vec::from_iter(sentences(0..data.records.len()).filter(|it| it.level() > 0));
     let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
     let mut levels = Vec::new();
-    let mut past_blank_line = Vec::new();
+    let mut blank_lines = Vec::new();
     for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
         if headings_before(statement.start) < headings_before(statement.end) {
@@ -38,7 +38,14 @@ pub fn note_surroundings(data: &mut DocumentData) {
         if marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims_whitespace(tag)) {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
-            past_blank_line.extend(beside.filter(follows_blank_line).map(Sentence::index));
+            blank_lines.extend(beside.filter(follows_blank_line).map(|it| (it.index(), 1)));
+        }
+        // Two indented code blocks that become neighbours are one block, with all the blank lines between them.
+        for tag in &tags {
+            let below = sentences(tag.index() + 1..data.records.len()).next();
+            let after_code = tag.previous().is_some_and(is_indented_code).then_some(*tag);
+            let beside = after_code.into_iter().chain(below.filter(|&it| is_indented_code(it)));
+            blank_lines.extend(beside.map(|it| (it.index(), blank_lines_above(it))));
         }
         // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
         // is false, the indented rest of the item is left without its bullet. A blank line would then turn
@@ -49,14 +56,14 @@ pub fn note_surroundings(data: &mut DocumentData) {
             items.any(|item| statement.contains(&item.sentences().start))
         };
         let rest = below.take_while(is_rest).filter(follows_blank_line);
-        past_blank_line.extend(rest.map(Sentence::index));
+        blank_lines.extend(rest.map(|it| (it.index(), 1)));
     }
     for (tag, levels) in levels {
         data.records[tag].container.unrendered = Some(levels);
     }
-    for sentence in past_blank_line {
-        let blank_lines = &mut data.records[sentence].code_break.blank_lines;
-        *blank_lines = (*blank_lines).max(1);
+    for (sentence, count) in blank_lines {
+        let recorded = &mut data.records[sentence].code_break.blank_lines;
+        *recorded = count.max(*recorded);
     }
 }
 
@@ -79,7 +86,21 @@ fn is_control(sentence: &Sentence<'_>) -> bool {
     sentence.block().kind() == BlockKind::Control
 }
 
+/// Whether `sentence` is a line of a code block that has no fence or tag above its first line.
+fn is_indented_code(sentence: Sentence<'_>) -> bool {
+    let block = sentence.block();
+    let first = Sentence { index: block.sentences().start, ..sentence };
+    block.kind() == BlockKind::Code
+        && first.role() == Role::Body
+        && first.line() == sentence.data.line_at(block.span().start)
+}
+
 fn follows_blank_line(sentence: &Sentence<'_>) -> bool {
-    let above = sentence.data.source[..sentence.span().start].rsplit('\n').nth(1);
-    sentence.starts_block() && above.is_some_and(|it| it.trim_matches([' ', '\t', '>']).is_empty())
+    sentence.starts_block() && blank_lines_above(*sentence) > 0
+}
+
+fn blank_lines_above(sentence: Sentence<'_>) -> u16 {
+    let above = sentence.data.source[..sentence.span().start].rsplit('\n').skip(1);
+    let blank = above.take_while(|it| it.trim_matches([' ', '\t', '>']).is_empty());
+    blank.count().try_into().unwrap_or(u16::MAX)
 }
