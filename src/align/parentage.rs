@@ -96,13 +96,18 @@ impl<'a> Parentage<'a> {
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());
+        let old_parent = from.map(|from| self.first_sentence(PORT, from).index());
         let is_right_under = |sentence: Sentence<'_>| {
             let mut unpaired = sentence.ancestors().take_while(|parent| {
                 self.parent_pairs[PORT][parent.index()].is_none_or(|pair| pair as usize == index)
             });
             let is_new =
                 |it: Sentence<'_>| is_heading(it) && self.parent_pairs[PORT][it.index()].is_none();
-            is_new(sentence) || unpaired.any(is_new)
+            // A new heading above the old parent is not what took the sentence from that parent.
+            let is_above_old_parent = |it: Sentence<'_>| {
+                old_parent.is_some_and(|at| (it.index()..sentence.index()).contains(&at))
+            };
+            is_new(sentence) || unpaired.any(|it| is_new(it) && !is_above_old_parent(it))
         };
         from.is_none_or(|from| is_heading(self.first_sentence(UPSTREAM, from)))
             && own.clone().all(is_right_under)

@@ -1,7 +1,7 @@
 //! Makes one `moved` finding for each group of consecutive sentences that moved together.
 
 use super::placer::Placer;
-use crate::align::{Alignment, Pair, Parentage, Placement, Run};
+use crate::align::{Alignment, Pair, Parentage, Placement};
 use crate::audit::findings::finding::{Finding, Location};
 use crate::audit::findings::position::{MoveEnds, Position};
 use crate::formats::decisions::Place;
@@ -25,26 +25,21 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. A sentence belongs if its parent is in
-    // the move too. It also belongs if it ended up under the same parent as the first sentence.
+    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. It does if it keeps a parent that is
+    // in the move too. If its parent stayed behind, it belongs if it ended up under the same parent as `pairs[first]`.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =
             (pairs[next].placement, alignment.host(&pairs[next]))
         {
-            let parent = |side: &LoadedFile, run: fn(&Pair) -> Run, nth: usize| {
-                let parent = side.document().sentence(run(&pairs[nth]).start()).parent();
-                parent
-                    .map(|it| it.index().checked_sub(run(&pairs[first]).start()).ok_or(it.index()))
-            };
-            let to = |nth| parent(host, |pair| pair.port, nth);
-            let is_inner = matches!(to(next), Some(Ok(_)))
-                && to(next) == parent(upstream, |pair| pair.upstream, next);
-            return is_alike && (is_inner || to(next) == to(first));
+            return is_alike && belongs_elsewhere(&pairs[first..=next], upstream, host);
         }
         let [from, to] = parentage.parents(next);
-        parentage.keeps_parent(next) && from >= Some(first)
-            || is_alike && to == parentage.parents(first)[PORT]
+        if from >= Some(first) {
+            parentage.keeps_parent(next)
+        } else {
+            is_alike && to == parentage.parents(first)[PORT]
+        }
     };
 
     let mut findings = Vec::new();
@@ -81,6 +76,27 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
         });
     }
     findings
+}
+
+/// Whether the last of `pairs` belongs to the same move as the others. The port has them all in another file, `host`.
+fn belongs_elsewhere(pairs: &[Pair], upstream: &LoadedFile, host: &LoadedFile) -> bool {
+    let (first, next) = (&pairs[0], &pairs[pairs.len() - 1]);
+    let in_upstream = upstream.document().sentence(next.upstream.start());
+    let parent_in_port =
+        |pair: &Pair| host.document().sentence(pair.port.start()).parent().map(Sentence::index);
+    let moved_parent = in_upstream.parent().and_then(|parent| {
+        let pair = &pairs[pairs.partition_point(|it| it.upstream.end() <= parent.index())];
+        pair.upstream.range().contains(&parent.index()).then_some(pair)
+    });
+    let is_beside_first = parent_in_port(next) == parent_in_port(first);
+    match moved_parent {
+        // Within a list item, the first sentence is the parent only because of the bullet, which is formatting.
+        Some(_) if is_beside_first => {
+            in_upstream.item().map(Sentence::index) == in_upstream.parent().map(Sentence::index)
+        }
+        Some(parent) => parent_in_port(next).is_some_and(|it| parent.port.range().contains(&it)),
+        None => is_beside_first,
+    }
 }
 
 /// Returns a key that sorts `pair` by where the port has it: the file's index, then the sentence's index. The file is
