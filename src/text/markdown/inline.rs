@@ -182,15 +182,21 @@ impl<'a> Walker<'a, '_> {
             }
             Event::InlineHtml(_) | Event::Html(_) => self.inline_html(&content, range),
             _ if range.start < self.template_end => {}
-            // In an HTML block, a backslash at the end of a line is shown, and is no line break.
-            Event::HardBreak
-                if self.is_in_raw_html() && self.text[range.clone()].starts_with('\\') =>
-            {
+            Event::HardBreak if self.shows_backslash(&range) => {
                 self.builder.prose.literal("\\", span.start..span.start + 1);
                 self.line_break(range.end);
             }
             _ => self.line_break(range.end),
         }
+    }
+
+    /// Whether the line break at `range` is a backslash that readers see as text. They do in an HTML block. In MDX,
+    /// they also do above a tag or an expression, which can end the paragraph.
+    fn shows_backslash(&self, range: &Range<usize>) -> bool {
+        let next_line = without_indent(&self.text[range.end..], usize::MAX);
+        let may_end_paragraph =
+            self.dialect == Dialect::Mdx && next_line.starts_with(['<', '{', INLINE_TAG_PREFIX]);
+        self.text[range.clone()].starts_with('\\') && (self.is_in_raw_html() || may_end_paragraph)
     }
 
     /// Returns the text of an inline `event` as the author wrote it. Placeholders that the parser saw are
