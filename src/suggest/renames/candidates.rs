@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::{Regex, escape};
+use regex::escape;
 
+use super::evidence::by_line;
 use super::meaning::is_sound;
 use super::name_groups::{self, GroupMember};
 use super::swaps::{Sighting, Swaps, differing_part, first_token};
@@ -53,54 +54,57 @@ pub struct Candidate {
     /// How often this replacement was seen in the reworded sentences.
     pub seen: usize,
     /// Set if the rule is for one of several names that change in the same way, such as all getting the prefix `kit-`.
+    /// `rule` then matches all of those names, so that it is compiled and searched for only once.
     pub member: Option<GroupMember>,
 }
 
-/// Possible rename rules, keyed by their old and new terms.
-/// The `usize` counts the different replacements behind a regex rule: 2 if `OldClient` and `OldServer` both led to it.
+/// Possible literal rules, keyed by their old and new terms.
 #[derive(Default)]
-struct Candidates(BTreeMap<(String, String), (Candidate, usize)>);
+struct Literals(BTreeMap<(String, String), Candidate>);
 
 pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
-    let mut literals = Candidates::default();
-    let mut starts = Candidates::default();
-    let mut patterns = Candidates::default();
+    let mut literals = Literals::default();
+    // For each pattern and replacement, how often each name that it covers was replaced.
+    let mut starts = BTreeMap::<_, Vec<usize>>::new();
+    let mut keys = Vec::new();
     for (&(from, to), sightings) in swaps.iter().filter(|((from, to), _)| is_sound(from, to)) {
-        literals.add_literal(from, to, sightings);
+        literals.add(from, to, sightings);
         if let Some((noun, new_noun)) = without_article(from).zip(without_article(to)) {
-            literals.add_literal(noun, new_noun, sightings);
+            literals.add(noun, new_noun, sightings);
         }
         let (core, new_core, _) = differing_part(from, to);
         if core != from && is_sound(core, new_core) {
-            literals.add_literal(core, new_core, sightings);
+            literals.add(core, new_core, sightings);
         }
-        if let Some((pattern, to)) = start_of_name(from, to, sightings) {
-            starts.add_pattern(
-                &pattern,
-                &to,
-                Threshold { places: MIN_NAMES, ..FOR_A_NAME },
-                sightings.len(),
-            );
+        if let Some(rule) = start_of_name(from, to, sightings) {
+            starts.entry(rule).or_default().push(sightings.len());
         }
-        patterns.add_key(from, to, sightings);
+        keys.extend(renamed_key(from, to, sightings));
     }
-    starts.0.retain(|_, (_, names)| *names >= MIN_NAMES);
-    literals.0.retain(|_, (it, _)| it.seen >= FOR_A_NAME.places);
+    literals.0.retain(|_, it| it.seen >= FOR_A_NAME.places);
     let general = literals
         .0
         .values()
-        .flat_map(|(it, _)| [literals.with_forms(it), literals.as_standalone_word(it)]);
+        .flat_map(|it| [literals.with_forms(it), literals.as_standalone_word(it)]);
     let general = Vec::from_iter(general.flatten());
-    let mut all = Vec::from_iter(literals.0.into_values().map(|it| it.0));
+    let mut all = Vec::from_iter(literals.0.into_values());
     all.extend(general);
-    all.extend(starts.0.into_values().chain(patterns.0.into_values()).map(|it| it.0));
-    all.extend(prompts(swaps));
-    all.extend(name_groups::members(swaps).into_iter().map(|(member, seen)| Candidate {
-        rule: member.rule(),
-        threshold: FOR_A_GROUP_MEMBER,
-        seen,
-        member: Some(member),
+    starts.retain(|_, names| names.len() >= MIN_NAMES);
+    all.extend(starts.into_iter().filter_map(|((pattern, to), names)| {
+        let threshold = Threshold { places: MIN_NAMES, ..FOR_A_NAME };
+        Candidate::pattern(&pattern, &to, threshold, names.into_iter().sum())
     }));
+    all.extend(keys);
+    all.extend(prompts(swaps));
+    for (group, names) in name_groups::groups(swaps) {
+        let rule = group.rule(names.keys().map(String::as_str));
+        all.extend(names.into_iter().map(|(name, seen)| Candidate {
+            rule: rule.clone(),
+            threshold: FOR_A_GROUP_MEMBER,
+            seen,
+            member: Some(GroupMember { group: group.clone(), name }),
+        }));
+    }
     all.extend(
         name_groups::fields(swaps)
             .into_iter()
@@ -111,8 +115,13 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
 
 impl Candidate {
     fn pattern(pattern: &str, to: &str, threshold: Threshold, seen: usize) -> Option<Self> {
-        let rule = Rename::new(Term::Pattern(Regex::new(pattern).ok()?), to.to_owned());
+        let rule = Rename::new(by_line(pattern)?, to.to_owned());
         Some(Self { rule, threshold, seen, member: None })
+    }
+
+    /// The most matches that upstream may have, if the port's replacements are to reach the threshold's share.
+    pub fn most_matches(&self) -> usize {
+        self.seen * 100 / self.threshold.percent
     }
 
     fn literal(&self) -> Option<&str> {
@@ -120,17 +129,17 @@ impl Candidate {
     }
 }
 
-impl Candidates {
-    fn add_literal(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
+impl Literals {
+    fn add(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
         let mut add = |from: String, to: String| {
             let threshold = if is_name(&from, sightings) && !from.eq_ignore_ascii_case(&to) {
                 FOR_A_NAME
             } else {
                 FOR_EVERYDAY_WORDS
             };
-            let (known, _) = self.0.entry((from.clone(), to.clone())).or_insert_with(|| {
+            let known = self.0.entry((from.clone(), to.clone())).or_insert_with(|| {
                 let rule = Rename::new(Term::Literal(from), to);
-                (Candidate { rule, threshold, seen: 0, member: None }, 0)
+                Candidate { rule, threshold, seen: 0, member: None }
             });
             known.seen += sightings.len();
         };
@@ -155,16 +164,6 @@ impl Candidates {
         add(from.to_owned(), to.to_owned());
     }
 
-    fn add_pattern(&mut self, pattern: &str, to: &str, threshold: Threshold, seen: usize) {
-        let key = (pattern.to_owned(), to.to_owned());
-        if let Some((known, swaps)) = self.0.get_mut(&key) {
-            known.seen += seen;
-            *swaps += 1;
-        } else if let Some(candidate) = Candidate::pattern(pattern, to, threshold, seen) {
-            self.0.insert(key, (candidate, 1));
-        }
-    }
-
     /// Widens a rule for `skill` so that it also renames `skills` and `Skill` (`forms = true`).
     /// The port must replace at least two of these forms, and the candidate's own form must be the commonest.
     fn with_forms(&self, candidate: &Candidate) -> Option<Candidate> {
@@ -172,7 +171,7 @@ impl Candidates {
         let rule = candidate.rule.clone().with_forms();
         let forms =
             rule.spellings().filter_map(|(from, to)| self.0.get(&(from.to_string(), to.into())));
-        let seen = Vec::from_iter(forms.map(|(form, _)| form.seen));
+        let seen = Vec::from_iter(forms.map(|form| form.seen));
         let is_commonest = seen.len() > 1 && seen.iter().all(|&other| other <= candidate.seen);
         is_commonest.then(|| Candidate { rule, seen: seen.into_iter().sum(), ..candidate.clone() })
     }
@@ -189,18 +188,19 @@ impl Candidates {
         let is_common = candidate.seen >= threshold.places;
         is_common.then(|| Candidate::pattern(&pattern, &to, threshold, candidate.seen))?
     }
+}
 
-    /// Adds a rule for a renamed key, such as `tools: x` to `allowed: x`.
-    /// The rule is the regex `^tools:`, so it leaves the ordinary word "tools" alone.
-    fn add_key(&mut self, from: &str, to: &str, sightings: &[Sighting<'_>]) {
-        let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
-        let seen = sightings.iter().filter(is_key).count();
-        let looks_like_key = |it: &str| it.starts_with(char::is_lowercase) && !it.contains(' ');
-        if seen >= FOR_A_NAME.places && looks_like_key(from) && looks_like_key(to) {
-            let to = format!("{}:", escape_replacement(to));
-            self.add_pattern(&format!("^{}:", escape(from)), &to, FOR_A_NAME, seen);
-        }
+/// Returns a possible rule for a renamed key, such as `tools: x` to `allowed: x`.
+/// The rule is the regex `^tools:`, so it leaves the ordinary word "tools" alone.
+fn renamed_key(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<Candidate> {
+    let is_key = |it: &&Sighting<'_>| it.before.is_empty() && it.after.starts_with(':');
+    let seen = sightings.iter().filter(is_key).count();
+    let looks_like_key = |it: &str| it.starts_with(char::is_lowercase) && !it.contains(' ');
+    if seen < FOR_A_NAME.places || !looks_like_key(from) || !looks_like_key(to) {
+        return None;
     }
+    let to = format!("{}:", escape_replacement(to));
+    Candidate::pattern(&format!("^{}:", escape(from)), &to, FOR_A_NAME, seen)
 }
 
 /// Escapes each `$` in `text`, so that it is literal in the replacement of a pattern.

@@ -84,15 +84,9 @@ impl<'a> Use<'a> {
     }
 }
 
-/// Returns a copy of `rule` whose `^` and `$` match at every line, since [`Ported::text`] has a sentence on each line.
-pub fn by_line(rule: &Rename) -> Rename {
-    let mut rule = rule.clone();
-    if let Term::Pattern(pattern) = &mut rule.from
-        && let Ok(by_line) = RegexBuilder::new(pattern.as_str()).multi_line(true).build()
-    {
-        *pattern = by_line;
-    }
-    rule
+/// Compiles `pattern` so that `^` and `$` match at every line, since [`Ported::text`] has a sentence on each line.
+pub fn by_line(pattern: &str) -> Option<Term> {
+    RegexBuilder::new(pattern).multi_line(true).build().ok().map(Term::Pattern)
 }
 
 impl Ported {
@@ -131,7 +125,7 @@ impl Ported {
     }
 
     /// Finds every match of `rule` in this upstream file, and what the port has there.
-    /// `rule` must come from [`by_line`].
+    /// If `rule` has a pattern, that must come from [`by_line`].
     pub fn uses<'a>(&'a self, rule: &Rename) -> Vec<Use<'a>> {
         let mut found = rule.replacements(&self.text);
         found.dedup_by(|next, taken| next.0.start < taken.0.end);

@@ -5,10 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::{Regex, escape};
+use regex::escape;
 
+use super::evidence::by_line;
 use super::swaps::{Swaps, first_token};
-use crate::formats::config::{Rename, Sites, Term};
+use crate::formats::config::{Rename, Sites};
+use crate::text::words;
 
 /// The fewest names that the port must give the same prefix, such as `kit-`, for one rule to cover them all.
 const MIN_PREFIXED_NAMES: usize = 3;
@@ -24,7 +26,7 @@ pub struct NameGroup {
     after: String,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 pub struct GroupMember {
     pub group: NameGroup,
     pub name: String,
@@ -44,8 +46,7 @@ impl NameGroup {
         } else {
             (format!(r#"(^|[\s(\["]){from}({names})(?<not>[-/.]\w)?"#), format!("${{1}}{to}${{2}}"))
         };
-        let pattern = Regex::new(&pattern).expect("all parts are escaped");
-        let mut rule = Rename::new(Term::Pattern(pattern), to);
+        let mut rule = Rename::new(by_line(&pattern).expect("all parts are escaped"), to);
         // Links and HTTP routes such as `GET /plan` also start with a slash, and must stay as they are.
         if self.from == "/" {
             rule.sites = vec![Sites::Prose, Sites::Code];
@@ -57,8 +58,13 @@ impl NameGroup {
 }
 
 impl GroupMember {
-    pub fn rule(&self) -> Rename {
-        self.group.rule([&*self.name])
+    /// Whether `term`, a match of the group's rule, is about this name. It may start with one punctuation mark.
+    pub fn is_name_in(&self, term: &str) -> bool {
+        let NameGroup { from, after, .. } = &self.group;
+        let parts = [after, &self.name, from];
+        let before =
+            parts.into_iter().try_fold(term, |rest, part| rest.strip_suffix(part.as_str()));
+        before.is_some_and(|it| it.chars().count() <= 1 && !it.starts_with(words::joins))
     }
 }
 
@@ -86,12 +92,12 @@ fn prefixed<'a>(
 }
 
 /// Finds the names that the port changes in the same way as other names, such as by adding the prefix `kit-`.
-/// Returns each name with its change, and how often that change was seen.
-pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
-    let mut all = BTreeMap::<GroupMember, usize>::new();
+/// Returns each change with its names, and how often the change was seen for each name.
+pub fn groups(swaps: &Swaps<'_>) -> BTreeMap<NameGroup, BTreeMap<String, usize>> {
+    let mut all = BTreeMap::<NameGroup, BTreeMap<_, _>>::new();
     let mut add = |from: &str, to: &str, name: &str, after: &str| {
         let group = NameGroup { from: from.into(), to: to.into(), after: after.into() };
-        *all.entry(GroupMember { group, name: name.into() }).or_default() += 1;
+        *all.entry(group).or_default().entry(name.to_owned()).or_default() += 1;
     };
     for (prefix, swap @ (name, _)) in prefixed(swaps) {
         for sighting in &swaps[&swap] {
@@ -115,10 +121,8 @@ pub fn members(swaps: &Swaps<'_>) -> BTreeMap<GroupMember, usize> {
         let names = sightings.iter().map(|it| first_token(it.after));
         names.filter(|it| it.starts_with(char::is_alphabetic)).for_each(|it| add(from, to, it, ""));
     }
-    let mut sizes = BTreeMap::<NameGroup, usize>::new();
-    all.keys().for_each(|it| *sizes.entry(it.group.clone()).or_default() += 1);
-    all.retain(|it, _| {
-        sizes[&it.group] > if it.group.after.is_empty() { 1 } else { MIN_PREFIXED_NAMES }
+    all.retain(|group, names| {
+        names.len() > if group.after.is_empty() { 1 } else { MIN_PREFIXED_NAMES }
     });
     all
 }

@@ -103,25 +103,23 @@ pub fn choose<'a>(
 ) -> Vec<Chosen<'a>> {
     candidates.sort_by_key(|it| Reverse(it.seen));
     candidates.truncate(MAX_WEIGHED);
-    let uses_of = |rule: &Rename| {
-        let by_line = by_line(rule);
-        let files =
-            ported.iter().filter(|it| rule.applies_to(&it.port) || rule.applies_to(&it.upstream));
-        Vec::from_iter(files.flat_map(|file| file.uses(&by_line)))
-    };
-    let weighed =
-        drop_unlikely(candidates, ported).into_par_iter().map(|it| (uses_of(&it.rule), it));
-    let mut weighed: Vec<_> =
-        weighed.filter(|(uses, it)| !upstream_uses_new_term(it, uses, ported)).collect();
-
+    let mut weighed = with_uses(drop_unlikely(candidates, ported), ported);
     let mut claims = Claims::default();
     for rule in known.iter().filter(|it| it.is_for_text()) {
-        claims.add_uses(&uses_of(rule), false);
+        let mut rule = rule.clone();
+        if let Term::Pattern(pattern) = &rule.from {
+            rule.from = by_line(pattern.as_str()).unwrap_or(rule.from);
+        }
+        claims.add_uses(&uses_of(&rule, ported), false);
     }
     let in_links = weighed.iter().flat_map(|it| &it.0).filter(|it| it.site.is_link());
-    for file in HashMap::from_iter(in_links.map(|it| (&it.file.upstream, it.file))).into_values() {
+    let files = HashMap::from_iter(in_links.map(|it| (&it.file.upstream, it.file)));
+    let followed = Vec::from_iter(files.into_values()).into_par_iter().map(|file| {
         let links = FileLinks { links, upstream: file.upstream.clone(), port: file.port.clone() };
-        for (range, _) in links.respelled(&file.text) {
+        (file, links.respelled(&file.text))
+    });
+    for (file, links) in followed.collect::<Vec<_>>() {
+        for (range, _) in links {
             claims.add(file, Claim { range, is_pattern: false, is_made: true });
         }
     }
@@ -152,6 +150,31 @@ pub fn choose<'a>(
         });
     }
     merge_groups(chosen)
+}
+
+fn uses_of<'a>(rule: &Rename, ported: &'a [Ported]) -> Vec<Use<'a>> {
+    let applies = |it: &&Ported| rule.applies_to(&it.port) || rule.applies_to(&it.upstream);
+    ported.par_iter().filter(applies).flat_map_iter(|file| file.uses(rule)).collect()
+}
+
+/// Finds the matches of each candidate, and drops the candidates that those matches rule out.
+fn with_uses(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<(Vec<Use<'_>>, Candidate)> {
+    let groups = candidates.iter().filter_map(|it| Some((it.member.clone()?.group, &it.rule)));
+    let of_group: BTreeMap<_, _> = BTreeMap::from_iter(groups)
+        .into_par_iter()
+        .map(|(group, rule)| (group, uses_of(rule, ported)))
+        .collect();
+    let weigh = |candidate: Candidate| {
+        let Some(member) = &candidate.member else {
+            let uses = uses_of(&candidate.rule, ported);
+            return (!upstream_uses_new_term(&candidate, &uses, ported))
+                .then_some((uses, candidate));
+        };
+        let own = of_group[&member.group].iter().filter(|it| member.is_name_in(it.term));
+        let uses = Vec::from_iter(own.cloned());
+        (uses.len() <= candidate.most_matches()).then_some((uses, candidate))
+    };
+    candidates.into_par_iter().filter_map(weigh).collect()
 }
 
 fn is_capitalised(it: &Candidate) -> bool {
@@ -201,20 +224,23 @@ fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Por
 
 /// Drops the candidates that the port makes too rarely, such as a word replaced twice that upstream uses 500 times.
 /// This only counts occurrences, which is far cheaper than checking what the port has at each one.
+/// The names of a group share one rule, so they are counted later.
 fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
     /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;
     let counts = Vec::from_iter(candidates.iter().map(|_| AtomicUsize::new(0)));
-    let most_allowed = |it: &Candidate| it.seen * 100 / it.threshold.percent;
     let is_likely =
-        |it: &Candidate, count: &AtomicUsize| count.load(Ordering::Relaxed) <= most_allowed(it);
+        |it: &Candidate, count: &AtomicUsize| count.load(Ordering::Relaxed) <= it.most_matches();
     let texts =
         ported.par_chunks(BATCH).map(|all| String::from_iter(all.iter().map(|it| &*it.text)));
     texts.for_each(|text| {
-        for (it, count) in candidates.iter().zip(&counts).filter(|(it, count)| is_likely(it, count))
+        for (it, count) in candidates
+            .iter()
+            .zip(&counts)
+            .filter(|(it, count)| it.member.is_none() && is_likely(it, count))
         {
             // One match more than allowed is enough to drop the candidate, so stop counting there.
-            let matches = it.rule.from.find(&text).take(most_allowed(it) + 1);
+            let matches = it.rule.from.find(&text).take(it.most_matches() + 1);
             count.fetch_add(matches.count(), Ordering::Relaxed);
         }
     });
