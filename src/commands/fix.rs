@@ -1,7 +1,7 @@
 //! `fix`: applies the config's renames wherever the port still has upstream's term.
 
 use crate::audit::RowEdits;
-use crate::merge::{self, Fix, RenameUsage};
+use crate::merge::{self, Fix, Fixed, RenameUsage};
 use crate::model::path::Glob;
 use crate::model::{Error, Plan, Result};
 use crate::store::Workspace;
@@ -27,14 +27,13 @@ pub fn run(workspace: &Workspace, paths: &[Glob], is_dry_run: bool) -> Result<(V
     snapshot.skip_needless_lints();
     let (before, usage) = RenameUsage::audit_unfinished(&snapshot)?;
     let is_named = |path: &str| paths.is_empty() || paths.iter().any(|it| it.matches(path));
-    let (fixes, writes) = merge::fixes(&snapshot, (&before, &usage), is_named)?;
+    let Fixed { fixes, writes, audit } = merge::fixes(&snapshot, (&before, &usage), is_named)?;
     if is_dry_run {
         return Ok((fixes, Plan::default()));
     }
     let mut next = snapshot.clone();
     let mut plan = merge::write_into(&mut next, &writes);
-    if !writes.is_empty() && !next.decisions.rows().is_empty() {
-        let after = before.after(&next)?;
+    if let Some(after) = audit.filter(|_| !next.decisions.rows().is_empty()) {
         let mut edits = RowEdits::new(&next, &after);
         // The only edits were the config's renames, so each row's reason is still true of the edited text.
         let retired = edits.follow(&before, |_, _| true);

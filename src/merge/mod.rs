@@ -34,7 +34,7 @@ pub use files::context::Context;
 pub use files::history::Skip;
 pub use files::neighbours::is_free;
 pub use release::{Gate, Release, Upgrade};
-pub use renames::fix::{Fix, fixes};
+pub use renames::fix::{Fix, Fixed, fixes};
 pub use renames::successors::successors;
 pub use renames::uncovered::{Uncovered, uncovered};
 pub use renames::usage::RenameUsage;

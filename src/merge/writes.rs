@@ -90,13 +90,14 @@ pub fn duplicate_target_path(writes: &[Write]) -> Option<&str> {
 
 /// Combines two rounds of writes into one. The second round (`then`) was computed on the result of the first.
 pub fn combine_writes(mut first: Vec<Write>, then: Vec<Write>) -> Result<Vec<Write>> {
+    let written = first.iter().enumerate();
+    let written = foldhash::HashMap::from_iter(
+        written.filter_map(|(nth, it)| Some((it.after.as_ref()?.path.clone(), nth))),
+    );
     for write in then {
-        let is_same_file = |it: &&mut Write| {
-            it.after.as_ref().map(|it| &it.path) == write.before.as_ref().map(|it| &it.path)
-        };
-        match (first.iter_mut().find(is_same_file), &write.after) {
-            (Some(earlier), Some(after)) => {
-                *earlier = Write::blob(earlier.before.as_ref(), &after.path, after.blob()?);
+        match (write.before.as_ref().and_then(|it| written.get(&it.path)), &write.after) {
+            (Some(&nth), Some(after)) => {
+                first[nth] = Write::blob(first[nth].before.as_ref(), &after.path, after.blob()?);
             }
             _ => first.push(write),
         }

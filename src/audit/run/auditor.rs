@@ -56,7 +56,20 @@ impl Audit {
     /// Audits `next`, a snapshot in which a few files or rules have changed since this audit. If this audit kept its
     /// results, only the pairs of files that the change affects are compared again.
     pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
-        let Some(memory) = &self.memory else { return Self::new(next) };
+        let nothing = vec![(); self.pairs.len()];
+        Ok(self.after_observing(next, &nothing, |_| ())?.0)
+    }
+
+    /// Like [`after`](Self::after), and also updates what [`remembering`](Self::remembering) `observed` in each pair.
+    pub(crate) fn after_observing<T: Clone + Send + Sync>(
+        &self,
+        next: &Snapshot,
+        observed: &[T],
+        observe: impl Fn(&Alignment<'_>) -> T + Sync,
+    ) -> Result<(Self, Vec<T>)> {
+        let Some(memory) = &self.memory else {
+            return Self::remembering(next, Detail::Digests, observe);
+        };
         let pairs = next.aligner().pair_files();
         let mut run = Auditor::new(next, &pairs, memory.detail, true)?;
         // Earlier results can be reused only if both audits compute the same optional data, such as digests. So also
@@ -68,14 +81,17 @@ impl Audit {
             let followed = |links: &Links| compared.differences.followed_links(links);
             let holds = change.as_ref()?.leaves_valid(compared)
                 && followed(&self.links) == followed(&run.links);
-            holds.then(|| compared.clone())
+            holds.then(|| (compared.clone(), observed[index].clone()))
         };
         let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };
-        let streamed = next.aligner().stream(pairs, Some(earlier), |it| run.compare(it))?;
-        let renamed = streamed.results.iter().flat_map(|it| &it.differences.renamed);
+        let Streamed { pairs, results, leftovers } =
+            next.aligner()
+                .stream(pairs, Some(earlier), |it| Ok((run.compare(it)?, observe(it))))?;
+        let (results, observed): (Vec<_>, _) = results.into_iter().unzip();
+        let renamed = results.iter().flat_map(|it| &it.differences.renamed);
         let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
-        run.live_renames.search(next, &streamed.pairs, renamed, known_dead)?;
-        run.finish(streamed)
+        run.live_renames.search(next, &pairs, renamed, known_dead)?;
+        Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn port(workspace: &Workspace, snapshot: &mut Snapshot) -> Result<(Vec<Fix>,
     let copies = Tree::from_iter(copies);
     *snapshot = snapshot.with_port_files(copies.to_vec());
     let (audit, usage) = RenameUsage::audit_unfinished(snapshot)?;
-    let (fixes, writes) = merge::fixes(snapshot, (&audit, &usage), |_| true)?;
+    let merge::Fixed { fixes, writes, .. } = merge::fixes(snapshot, (&audit, &usage), |_| true)?;
     *snapshot =
         snapshot.with_port_files(writes.into_iter().filter_map(|write| write.after).collect());
     let mut plan = Plan::default();

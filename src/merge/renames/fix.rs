@@ -20,11 +20,15 @@ use crate::merge::writes::{Write, combine_writes, write_into};
 use crate::model::{
     File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
 };
-use crate::text::{LoadedFile, Loader, Role, Sentence};
+use crate::text::{LoadedFile, Loader, Sentence};
 
 /// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
 /// stops, and the file's remaining renames are not applied either.
 const MOST_REFUSED: usize = 64;
+
+/// A rename can call for another, as a renamed heading does for the links to it. Real ports settle in two or three
+/// rounds. The limit stops rules that keep undoing each other.
+const MOST_ROUNDS: usize = 8;
 
 /// A sentence of the port that still has an upstream term, and what a rename rule turns it into.
 #[derive(Debug)]
@@ -35,35 +39,52 @@ pub struct Fix {
     pub texts: [String; 2],
     /// False if the rename would change how the file parses, and so is left to the user.
     pub is_made: bool,
-    /// Whether the sentence is a heading, whose anchor other files may link to.
-    is_in_heading: bool,
 }
 
-/// Finds the sentences that still need a rename, in the port files whose paths are `wanted`. Also returns the writes
-/// that apply those renames.
+pub struct Fixed {
+    pub fixes: Vec<Fix>,
+    pub writes: Vec<Write>,
+    /// The audit of the port with `writes` applied. `None` if there are no writes.
+    pub audit: Option<Audit>,
+}
+
+/// Finds the sentences that still need a rename, in the port files whose paths are `wanted`, and the writes that apply
+/// those renames.
 pub fn fixes(
     snapshot: &Snapshot,
-    learned: (&Audit, &RenameUsage),
+    (audit, usage): (&Audit, &RenameUsage),
     wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<(Vec<Fix>, Vec<Write>)> {
-    let (mut fixes, writes) = one_round(snapshot, learned, &wanted)?;
-    let (_, first_usage) = learned;
-    if !fixes.iter().any(|it| it.is_made && it.is_in_heading) || !first_usage.has_anchor_links {
-        return Ok((fixes, writes));
-    }
-    // A renamed heading has a new anchor, and the links to it must follow.
+) -> Result<Fixed> {
+    let (mut fixes, mut round) = one_round(snapshot, (audit, usage), None, &wanted)?;
     let mut next = snapshot.clone();
-    write_into(&mut next, &writes);
-    let (audit, usage) = RenameUsage::audit_unfinished(&next)?;
-    let (links, then) = one_round(&next, (&audit, &usage), &wanted)?;
-    fixes.extend(links.into_iter().filter(|it| it.is_made));
+    let mut writes = Vec::new();
+    let mut latest: Option<(Audit, RenameUsage)> = None;
+    for rounds in 1..=MOST_ROUNDS {
+        if round.is_empty() {
+            break;
+        }
+        write_into(&mut next, &round);
+        writes = combine_writes(writes, std::mem::take(&mut round))?;
+        let (audit, earlier) =
+            latest.as_ref().map_or((audit, usage), |(audit, usage)| (audit, usage));
+        let (audit, usage) = earlier.after(audit, &next)?;
+        if rounds < MOST_ROUNDS {
+            let more;
+            (more, round) = one_round(&next, (&audit, &usage), Some(earlier), &wanted)?;
+            fixes.extend(more.into_iter().filter(|it| it.is_made));
+        }
+        latest = Some((audit, usage));
+    }
     fixes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Ok((fixes, combine_writes(writes, then)?))
+    Ok(Fixed { fixes, writes, audit: latest.map(|(audit, _)| audit) })
 }
 
+/// Finds and applies the renames that the port needs now. Skips the files that a round with the `earlier` statistics
+/// has already dealt with.
 fn one_round(
     snapshot: &Snapshot,
     (audit, usage): (&Audit, &RenameUsage),
+    earlier: Option<&RenameUsage>,
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<(Vec<Fix>, Vec<Write>)> {
     let given = GivenReasons::new(snapshot, audit);
@@ -75,13 +96,16 @@ fn one_round(
     let altered: HashSet<_> =
         altered.flat_map(|it| it.sentences.clone().map(|at| (&*it.path, at))).collect();
     let results = snapshot.loader.pass(&audit.pairs, |nth, pair| {
-        let renamer = Renamer::new(pair, &snapshot.config.rename, usage);
         let is_meant = |port: &&File| {
-            usage.has_terms[nth] && wanted(&port.path) && given.of_waived_file(&port.path).is_none()
+            wanted(&port.path)
+                && !earlier.is_some_and(|earlier| usage.is_unchanged_since(earlier, nth, pair))
+                && usage.has_terms(nth, pair)
+                && given.of_waived_file(&port.path).is_none()
         };
         let (Some(_), Some(port)) = (&pair.upstream, pair.port.as_ref().filter(is_meant)) else {
             return Ok(None);
         };
+        let renamer = Renamer::new(pair, &snapshot.config.rename, usage);
         let loaded = snapshot.loader.load(port)?;
         // Narrow the rules to those whose terms occur in this file, so that each sentence is searched for fewer.
         let Some(renames) = renamer.renames.clone().found_in(loaded.document()) else {
@@ -103,15 +127,11 @@ fn one_round(
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
         let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
         let lines = LineNumbers::new(&source);
-        let (_, port_document) = alignment.documents();
         let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
             file: port.path.clone(),
             line: lines.of(bytes),
             texts: [source[bytes.clone()].to_owned(), new.clone()],
             is_made,
-            is_in_heading: port_document
-                .last_up_to(lines.of(bytes))
-                .is_some_and(|it| it.role() == Role::Heading),
         };
         let write = (!edits.is_empty())
             .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None));

@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
-use crate::align::{Alignment, ChangedAnchors, Instance, Links, Renames};
+use crate::align::{Alignment, ChangedAnchors, FilePair, Instance, Links, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Rename, Term, TermFilter};
 use crate::model::Result;
@@ -16,19 +15,16 @@ use crate::text::{Sentence, Site};
 /// Statistics on where the port applies each rename rule, and how it spells links.
 #[derive(Clone, Default)]
 pub struct RenameUsage {
-    by_site: HashMap<(usize, Site), Tally>,
-    /// How often the port did and did not apply each rule in code blocks, by the rule's index and the block's language.
-    by_language: HashMap<(usize, String), Tally>,
+    by_site: HashMap<(usize, Site), Frequency>,
+    /// How regularly the port renames in code blocks, by the rule's index and the block's language.
+    by_language: HashMap<(usize, String), Frequency>,
     is_unfinished: bool,
     /// The indices of the rename rules whose term the new upstream has replaced with another term somewhere. Where the
     /// old term still appears, it may mean something else.
     pub superseded: HashSet<usize>,
     pub links: Arc<Links>,
-    /// For each of `Audit::pairs`, whether upstream's file has a term to rename, or a link whose destination must be
-    /// written differently in the port.
-    pub has_terms: Vec<bool>,
-    /// Whether any link of upstream leads to an anchor.
-    pub has_anchor_links: bool,
+    /// What was seen in each of `Audit::pairs`.
+    observed: Vec<Arc<Observed>>,
 }
 
 /// How often the port kept upstream's term of one rename rule (`left`), and how often it applied the rule (`made`).
@@ -38,9 +34,27 @@ struct Tally {
     made: usize,
 }
 
+/// How regularly the port applies one rename rule in one kind of text.
+#[derive(Clone, Copy, PartialEq)]
+enum Frequency {
+    Never,
+    Sometimes,
+    Mostly,
+}
+
 impl Tally {
     fn count(&mut self, is_made: bool) {
         *if is_made { &mut self.made } else { &mut self.left } += 1;
+    }
+
+    fn frequency(self) -> Frequency {
+        if self.made >= self.left {
+            Frequency::Mostly
+        } else if self.made > 0 {
+            Frequency::Sometimes
+        } else {
+            Frequency::Never
+        }
     }
 }
 
@@ -63,6 +77,40 @@ struct Observed {
     anchors: ChangedAnchors,
 }
 
+impl Observed {
+    fn of(
+        alignment: &Alignment<'_>,
+        rules: &[Rename],
+        terms: &TermFilter,
+        is_unfinished: bool,
+    ) -> Self {
+        let (upstream, _) = alignment.documents();
+        let renames = alignment.files.renames(rules);
+        let may_have_terms = !renames.is_empty() && terms.may_hold_any(upstream);
+        let renames = may_have_terms.then(|| renames.found_in(upstream)).flatten();
+        let mut uses = renames.map(|renames| uses(alignment, &renames));
+        if !is_unfinished {
+            return Self { uses, ..Self::default() };
+        }
+        if let Some(uses) = &mut uses {
+            let made: HashSet<_> = uses.iter().filter(|it| it.is_made).map(|it| it.rule).collect();
+            uses.retain(|it| made.contains(&it.rule));
+        }
+        let links = upstream.links().iter().flat_map(|it| ["](", it.destination, ")"]).collect();
+        Self { uses, links, anchors: alignment.changed_anchors() }
+    }
+}
+
+/// Returns the function that observes each pair of files during an audit of `snapshot`.
+fn observer(
+    snapshot: &Snapshot,
+    is_unfinished: bool,
+) -> impl Fn(&Alignment<'_>) -> Arc<Observed> + Sync {
+    let rules = &snapshot.config.rename;
+    let terms = TermFilter::new(rules.iter().flat_map(Rename::terms));
+    move |alignment| Observed::of(alignment, rules, &terms, is_unfinished).into()
+}
+
 impl RenameUsage {
     /// Audits `snapshot`, and counts where the port makes each rename.
     pub fn audit(snapshot: &Snapshot) -> Result<(Audit, Self)> {
@@ -78,55 +126,65 @@ impl RenameUsage {
     }
 
     fn learn(snapshot: &Snapshot, detail: Detail, is_unfinished: bool) -> Result<(Audit, Self)> {
-        let rules = &snapshot.config.rename;
-        let term_filter = TermFilter::new(rules.iter().flat_map(Rename::terms));
-        let uses_in = |alignment: &Alignment<'_>| {
-            let (upstream, _) = alignment.documents();
-            let renames = alignment.files.renames(rules);
-            if renames.is_empty() || !term_filter.may_hold_any(upstream) {
-                return None;
-            }
-            let renames = renames.found_in(upstream)?;
-            let mut uses = uses(alignment, &renames);
-            let made: HashSet<_> = uses.iter().filter(|it| it.is_made).map(|it| it.rule).collect();
-            uses.retain(|it| !is_unfinished || made.contains(&it.rule));
-            Some(uses)
-        };
-        let (audit, mut seen) = Audit::remembering(snapshot, detail, |alignment| {
-            let mut seen = Observed { uses: uses_in(alignment), ..Observed::default() };
-            if is_unfinished {
-                let (upstream, _) = alignment.documents();
-                let links = upstream.links();
-                seen.links = links.iter().flat_map(|it| ["](", it.destination, ")"]).collect();
-                seen.anchors = alignment.changed_anchors();
-            }
-            seen
-        })?;
-        let links = audit.links.clone();
-        for (pair, seen) in audit.pairs.iter().zip(&mut seen).filter(|_| is_unfinished) {
-            if let Some(upstream) = &pair.upstream {
-                links.note_anchors(&upstream.path, std::mem::take(&mut seen.anchors));
-            }
-        }
-        let has_terms = audit.pairs.par_iter().zip(&seen).map(|(pair, seen)| {
-            seen.uses.is_some() || pair.links(&links).is_some_and(|it| it.changes_any(&seen.links))
-        });
-        let has_terms = has_terms.collect();
-        let has_anchor_links = seen.iter().any(|it| it.links.contains('#'));
-        let mut usage =
-            Self { is_unfinished, has_terms, has_anchor_links, links, ..Self::default() };
-        for it in seen.into_iter().filter_map(|it| it.uses).flatten() {
-            usage.by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
-            if it.site == Site::CodeBlock {
-                usage.by_language.entry((it.rule, it.language)).or_default().count(it.is_made);
-            }
-        }
+        let (audit, observed) =
+            Audit::remembering(snapshot, detail, observer(snapshot, is_unfinished))?;
+        let usage = Self::of(&audit, observed, is_unfinished);
         Ok((audit, usage))
+    }
+
+    /// Updates these statistics and their `audit` for `next`, a snapshot with the same rules and a few edited files.
+    pub(super) fn after(&self, audit: &Audit, next: &Snapshot) -> Result<(Audit, Self)> {
+        let observe = observer(next, self.is_unfinished);
+        let (audit, observed) = audit.after_observing(next, &self.observed, observe)?;
+        let usage = Self::of(&audit, observed, self.is_unfinished);
+        Ok((audit, usage))
+    }
+
+    fn of(audit: &Audit, observed: Vec<Arc<Observed>>, is_unfinished: bool) -> Self {
+        let links = audit.links.clone();
+        for (pair, seen) in audit.pairs.iter().zip(&observed).filter(|_| is_unfinished) {
+            if let Some(upstream) = &pair.upstream {
+                links.note_anchors(&upstream.path, seen.anchors.clone());
+            }
+        }
+        let mut by_site = HashMap::<_, Tally>::default();
+        let mut by_language = HashMap::<_, Tally>::default();
+        for it in observed.iter().filter_map(|it| it.uses.as_ref()).flatten() {
+            by_site.entry((it.rule, it.site)).or_default().count(it.is_made);
+            if it.site == Site::CodeBlock {
+                by_language.entry((it.rule, it.language.clone())).or_default().count(it.is_made);
+            }
+        }
+        Self {
+            by_site: by_site.into_iter().map(|(key, it)| (key, it.frequency())).collect(),
+            by_language: by_language.into_iter().map(|(key, it)| (key, it.frequency())).collect(),
+            is_unfinished,
+            superseded: HashSet::default(),
+            links,
+            observed,
+        }
     }
 
     /// Whether the port has applied the rule at `index` anywhere.
     pub fn has_made(&self, index: usize) -> bool {
-        self.by_site.iter().any(|(&(rule, _), it)| rule == index && it.made > 0)
+        self.by_site.iter().any(|(&(rule, _), &it)| rule == index && it != Frequency::Never)
+    }
+
+    /// Whether upstream's file in `pair`, the `nth` of the audit, has a term to rename, or a link that the port must
+    /// write differently.
+    pub(super) fn has_terms(&self, nth: usize, pair: &FilePair) -> bool {
+        let seen = &self.observed[nth];
+        seen.uses.is_some() || pair.links(&self.links).is_some_and(|it| it.changes_any(&seen.links))
+    }
+
+    /// Whether `pair`, the `nth` of the audit, needs exactly the renames that it needed according to `earlier`.
+    pub(super) fn is_unchanged_since(&self, earlier: &Self, nth: usize, pair: &FilePair) -> bool {
+        let seen = &self.observed[nth];
+        let respelled = |links| pair.links(links).map(|it| it.respelled(&seen.links));
+        earlier.observed.get(nth).is_some_and(|it| Arc::ptr_eq(it, seen))
+            && (seen.uses.is_none()
+                || self.by_site == earlier.by_site && self.by_language == earlier.by_language)
+            && (!seen.links.contains('#') || respelled(&self.links) == respelled(&earlier.links))
     }
 
     /// Returns a copy of these statistics that resolves link destinations with `links`.
@@ -148,7 +206,8 @@ impl RenameUsage {
         let is_usual = !matches!(site, Site::CodeBlock | Site::Address) || is_address();
         let in_site = self.by_site.get(&(index, site));
         // Code is judged per language: a rename that is right in a shell may be wrong in a config file.
-        let is_made_in_code = site == Site::CodeBlock && in_site.is_some_and(|it| it.made > 0);
+        let is_made_in_code =
+            site == Site::CodeBlock && in_site.is_some_and(|&it| it != Frequency::Never);
         let in_language =
             is_made_in_code.then(|| self.by_language.get(&(index, language.to_owned())));
         match (in_language.flatten(), in_site) {
@@ -156,10 +215,11 @@ impl RenameUsage {
             // A rule for the start of a line, such as a prompt, applies only in languages where the port has used it.
             (None, _) if is_made_in_code && rule.is_anchored() => false,
             (None, _) if !rule.sites.is_empty() => true,
-            (Some(it), _) | (None, Some(it)) => {
-                let is_wanted = is_usual || !rule.sites.is_empty();
-                it.made >= it.left || self.is_unfinished && is_wanted && it.made > 0
-            }
+            (Some(it), _) | (None, Some(it)) => match it {
+                Frequency::Never => false,
+                Frequency::Sometimes => self.is_unfinished && (is_usual || !rule.sites.is_empty()),
+                Frequency::Mostly => true,
+            },
             (None, None) => is_usual,
         }
     }
