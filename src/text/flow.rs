@@ -56,7 +56,7 @@ pub fn needs_no_space(before: &str, after: &str) -> bool {
 pub fn may_join(first: Sentence<'_>, second: Sentence<'_>) -> bool {
     first.container() == second.container()
         && first.container().medium != Medium::Code
-        && (first.depth() == 0 || second.depth() <= first.depth())
+        && (first.depth() == 0 || second.depth() == first.depth())
         && (second.role() == Role::Body || !second.starts_block())
 }
 

@@ -317,7 +317,9 @@ impl<'a> Masker<'a> {
         // A tag between the rows of a table is read as one more row. But if a tag can break the table, as
         // an `{% if %}` around only the header does, the whole table is kept as raw text.
         let follows_row = without_margin(self.line_above(start)).starts_with('|');
-        if follows_row || start > 1 && self.last_row_end + 1 == start {
+        let starts_item =
+            after_marker(without_indent(&self.text[start..end], usize::MAX)).is_some();
+        if !starts_item && (follows_row || start > 1 && self.last_row_end + 1 == start) {
             self.last_row_end = end;
             return self.cut_table(start);
         }
