@@ -126,8 +126,8 @@ def meaning(source: str) -> list[str]:
     lines += [" ".join(line.split()) for line in re.findall(r"(?m)^ *(:::(?!.*:::).*)", source)]
     # So does a template engine, before any Markdown is read.
     lines += re.findall(r"\{\{.*?\}\}|\{%.*?%\}", source)
-    # Marks that touch a file's name may be its own, as in `*test*.py` or `*test*/data`.
-    lines += re.findall(r"[*_]+\w[\w-]*[*_]+[./][^\W_]", source)
+    # Marks that touch a file's name may be its own, as in `*test*.py` or `data/*test*`.
+    lines += re.findall(r"[*_]+\w[\w-]*[*_]+[./][^\W_]|(?<![*_])/[*_]+\w[\w-]*[*_]+", source)
     return lines + meaning_of_page(page)
 
 
