@@ -72,6 +72,10 @@ impl<'a> Walker<'a, '_> {
                 // to tell this from a real link.
                 let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
+                // Without a space, the link in `\![a](b)` would read as an image.
+                if open_bracket == "[" && self.builder.prose.touches('!') {
+                    self.builder.prose.space();
+                }
                 let start = self.builder.prose.literal(open_bracket, span.start..span.start);
                 self.inline_end = range.start;
                 self.open_inlines.push(OpenInline::Link { start, destination: url, title });
