@@ -195,11 +195,14 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
 }
 
 /// Whether `a` and `b` are equal, or the longer contains the shorter. A very short part does not count, since it may
-/// match by chance.
+/// match by chance. That is less likely at the start, so a part there may be shorter.
 fn is_part(a: &str, b: &str) -> bool {
     const SHORTEST_PART: usize = 16;
+    const SHORTEST_START: usize = 4;
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
+    !short.is_empty() && short == long
+        || short.len() >= SHORTEST_START && long.starts_with(short)
+        || short.len() >= SHORTEST_PART && long.contains(short)
 }
 
 /// An edit can cause a finding about a nearby move or heading. So this matches such a finding to a row about nearby

@@ -66,6 +66,15 @@ fn renew_keeps_the_reason_and_prune_removes_only_stale_rows() {
 }
 
 #[test]
+fn renew_gives_both_halves_of_a_split_sentence_its_reason() {
+    let sandbox = Sandbox::pair("Stir.\n", "Stir.\n\n-u lid\n: The lid to put on the pot.\n");
+    let row = "port/a.md\tadded\t\t-u lid : The lid to put on the pot.\tOurs.\t\tafter \"Stir.\"\n";
+    sandbox.write(DECISIONS, format!("{HEADER}{row}"));
+    sandbox.run("accept --renew").passes();
+    assert_eq!(strings(&sandbox.findings("explained"), "reason"), ["Ours.", "Ours."]);
+}
+
+#[test]
 fn rows_go_in_sorted_and_the_rest_of_the_file_stays() {
     let sandbox = Sandbox::pair(UPSTREAM, PORT);
     let top = "# Ours\r\nowner\tfile\tkind\tupstream\tport\treason\tref\twhere\r\n# First\r\n";
