@@ -86,8 +86,9 @@ pub fn settle<'a>(
     for (change, left) in changes.iter().zip(&left).filter(|it| it.0.state == State::Skipped) {
         let is_whole =
             |was: &Reopened| was.kind == "file" && was.reason.text == change.reason().text;
+        let lacks_reason = |it: &&&Finding| it.row.is_none() || is_orphan(it);
         for finding in
-            left.iter().filter(|it| it.row.is_none() && !it.was.as_deref().is_some_and(is_whole))
+            left.iter().filter(lacks_reason).filter(|it| !it.was.as_deref().is_some_and(is_whole))
         {
             edits.explain(finding, &change.reason());
         }
