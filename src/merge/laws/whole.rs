@@ -165,12 +165,17 @@ fn other_ends(document: &Document) -> HashMap<usize, usize> {
 fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     let [in_new, in_port, in_result] = [new.document, port.document, result].map(other_ends);
+    let halves = HashSet::from_iter(Enclosures::of(port.document.sentences()).halves);
     let other_end = |text: Text, own: Sentence<'_>| {
         if text == Text::New { &in_new } else { &in_port }.get(&own.index()).copied()
     };
     result.sentences().filter(|it| !in_result.contains_key(&it.index())).find_map(|sentence| {
         let sources =
             [port, new].into_iter().filter_map(|side| Some((side, side.source_of(sentence)?)));
+        // Upstream may have edited a tag that already lacks its partner in the port.
+        if port.from_result.of(sentence).is_some_and(|own| halves.contains(&own.index())) {
+            return None;
+        }
         let mut violation = None;
         for (side, own) in sources {
             let end = side.document.sentence(other_end(side.text, own)?);
