@@ -108,6 +108,7 @@ fn hunks(
             new: theirs,
             port: region.old.clone(),
             region: Some(nth),
+            is_set_apart: false,
         })
     });
     let parts = Vec::from_iter(parts);

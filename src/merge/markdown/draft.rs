@@ -20,6 +20,8 @@ pub struct Part<'a> {
     pub new: Range<usize>,
     pub port: Range<usize>,
     pub region: Option<usize>,
+    /// Whether the part must start a block of its own, below a blank line.
+    pub is_set_apart: bool,
 }
 
 /// Returns the pieces of text that make up the merged file, in order, without the spacing between them.
@@ -32,14 +34,27 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
         new: 0..0,
         port: at..at + 1,
         region: None,
+        is_set_apart: false,
     };
-    // When upstream moves a paragraph or a code block, text that the port added inside it moves too.
+    // When upstream moves a paragraph, a code block, a table or a list item, text that the port added inside it moves
+    // too.
+    let moves = |it: &Region| it.is_ready() && it.move_partner.is_some() && !it.port.is_empty();
+    let has_moving_holder = |at: usize| {
+        let mut parents = std::iter::successors(port.parent(at), |&it| port.parent(it));
+        let holder = parents.find_map(|parent| Some((port.sentence(parent)?, owners[parent]?)));
+        holder.is_some_and(|(sentence, nth)| {
+            (sentence.opens_item() || sentence.role() == Role::Header) && moves(&regions[nth])
+        })
+    };
     let followers = |source: &Region| {
-        let moves = source.is_ready() && source.move_partner.is_some() && !source.port.is_empty();
-        let last = source.port.end.saturating_sub(1);
-        let block = if moves { port.code(last).unwrap_or_else(|| port.block(last)) } else { 0..0 };
-        let count = (source.port.end..block.end).take_while(|&at| owners[at].is_none()).count();
-        source.port.end..source.port.end + count
+        let start = source.port.end;
+        if !moves(source) {
+            return start..start;
+        }
+        let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));
+        let follows =
+            |&at: &usize| owners[at].is_none() && (at < block.end || has_moving_holder(at));
+        start..start + (start..port.len()).take_while(follows).count()
     };
     let mut parts = Vec::new();
     let mut insertions = insertions(regions, versions, &owners).into_iter().peekable();
@@ -73,15 +88,23 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
 /// Returns the text that the `nth` region contributes to the merged file, or `None` if it contributes none.
 fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Option<Part<'a>> {
     let [old, new, port] = [&region.old, &region.new, &region.port].map(Range::clone);
+    let part = |text, old, new, port| Part {
+        text,
+        old,
+        new,
+        port,
+        region: Some(nth),
+        is_set_apart: false,
+    };
     if region.is_ready() {
         let is_there = !new.is_empty() && (old.is_empty() || !port.is_empty());
-        return is_there.then_some(Part { text: &region.text, old, new, port, region: Some(nth) });
+        return is_there.then(|| part(&region.text, old, new, port));
     }
     // The port may already have a sentence that upstream added. If so, remember where the new upstream has it.
     // Upstream's other additions to the paragraph can then be placed in the same paragraph.
     let new = if old.is_empty() && region.decision.state() == State::Taken { new } else { 0..0 };
     let text = versions.port.source_text(port.clone());
-    (!port.is_empty()).then_some(Part { text, old: 0..0, new, port, region: Some(nth) })
+    (!port.is_empty()).then(|| part(text, 0..0, new, port))
 }
 
 /// A sort key that decides which text comes first when several are inserted at the same position in the port.
@@ -111,10 +134,15 @@ fn insertions(
     // has dropped any of upstream's text after `anchor`.
     let mut anchor = None::<&Region>;
     let mut follows_dropped = false;
+    // The latest such region that upstream has not removed.
+    let mut kept = None::<&Region>;
     for (nth, region) in regions.iter().enumerate() {
         if !region.port.is_empty() {
             if region.is_in_order && region.port.start >= at {
-                (at, anchor, follows_dropped) = (region.port.end, Some(region), false);
+                at = region.port.end;
+                anchor = Some(region);
+                follows_dropped = false;
+                kept = if region.new.is_empty() { kept } else { anchor };
             }
             continue;
         }
@@ -132,6 +160,10 @@ fn insertions(
             continue;
         }
         let replaces = anchor.is_some_and(|it| it.new.is_empty() && it.is_ready());
+        if replaces && let Some(end) = end_of_paragraph(region, kept, versions) {
+            insertions.push((end.min(at), nth, Order::Free));
+            continue;
+        }
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
             let is_own = |at: usize| {
                 owners.get(at).is_some_and(Option::is_none) && !port_rewrites.contains(&at)
@@ -156,6 +188,16 @@ fn insertions(
     }
     insertions.sort_by_key(|&(at, _, order)| (at, order));
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
+}
+
+/// If upstream added `region` to the paragraph of `kept`, returns where that paragraph ends in the port.
+fn end_of_paragraph(
+    region: &Region,
+    kept: Option<&Region>,
+    Versions { new, port, .. }: &Versions<'_>,
+) -> Option<usize> {
+    let kept = kept.filter(|_| region.old.is_empty())?;
+    new.block(region.new.start).contains(&kept.new.start).then(|| port.block(kept.port.end - 1).end)
 }
 
 /// Finds the position for text that upstream added (`regions[nth]`), if the port has moved the paragraph, list or
@@ -227,11 +269,17 @@ fn goes_first(
     let [own_role, new_role] = [(port, own), (upstream, new)]
         .map(|(all, at)| all.nearest_sentence(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
-    let is_inside = |all: &Segments<'_>, at| {
-        !all.starts_block(at)
-            || all.delimited_block(at).is_some_and(|delimited_block| delimited_block.start < at)
+    let is_in_table_or_code = |all: &Segments<'_>, at| {
+        all.sentence(at).is_some_and(|it| it.role() == Role::Row)
+            || all.delimited_block(at).is_some_and(|block| block.start < at)
     };
-    if is_inside(upstream, new) && !lacks_predecessor || is_field(new_role) {
+    let is_inside = |all: &Segments<'_>, at| {
+        !all.starts_block(at) || all.delimited_block(at).is_some_and(|block| block.start < at)
+    };
+    if is_inside(upstream, new) && !lacks_predecessor
+        || is_in_table_or_code(upstream, new) && !is_in_table_or_code(port, own)
+        || is_field(new_role)
+    {
         return false;
     } else if is_inside(port, own) || port.closes(own) || is_field(own_role) {
         return true;

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
-use crate::merge::change::MergeDecision;
+use crate::merge::change::{MergeDecision, State};
 use crate::text::{Role, Sentence};
 
 /// Resolves every conflicting region in upstream's favour. With `by_word`, a region whose two edits could be combined
@@ -31,6 +31,18 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     move_rewritten(regions, versions);
     restore_required_markup(regions, versions);
     keep_required_markup(regions, versions);
+}
+
+/// If the port already has upstream's new words for `region`, writes them again, in upstream's formatting.
+pub fn take_formatting(region: &mut Region, versions: &Versions<'_>) {
+    let Versions { new, port, renamer, .. } = versions;
+    if region.decision.state() == State::Taken
+        && !region.only_adds_or_removes()
+        && renamer.renames.apply(&new.text(region.new.clone())) == port.text(region.port.clone())
+    {
+        region.text = region.upstreams_text(versions);
+        region.decision = MergeDecision::Ready;
+    }
 }
 
 /// If upstream moved text without editing it, returns the port's wording of that text. `source` and `target` are the

@@ -30,7 +30,15 @@ struct BlockShape {
 pub fn join(parts: &[Part<'_>], versions: [&Segments<'_>; 3]) -> (String, Vec<Range<usize>>) {
     let mut text = String::new();
     let mut spans = Vec::new();
-    let mut gaps = Gaps { parts, versions, open: [None; 3], quotes: 0, nesting: OnceCell::new() };
+    let mut gaps = Gaps {
+        parts,
+        versions,
+        open: [None; 3],
+        quotes: 0,
+        column: 0,
+        outdent: 0,
+        nesting: OnceCell::new(),
+    };
     let mut fence = String::new();
     for (nth, part) in parts.iter().enumerate() {
         text += &gaps.before(nth);
@@ -75,6 +83,10 @@ struct Gaps<'a> {
     open: [Option<usize>; 3],
     /// How many block quotes enclose the block that is being written.
     quotes: usize,
+    /// The column at which the text of the list item that is being written starts. 0 outside lists.
+    column: usize,
+    /// How many spaces to take off nested items that are indented too far for the text now above them.
+    outdent: usize,
     nesting: OnceCell<Option<usize>>,
 }
 
@@ -133,6 +145,7 @@ impl<'a> Gaps<'a> {
         });
         let is_requoted = quotes[OLD].is_some() && pick(quotes) != Some(self.quotes);
         let continues = nth > 0
+            && !part.is_set_apart
             && starts == Some(false)
             && !is_requoted
             && [(NEW, PORT), (PORT, NEW)]
@@ -152,6 +165,7 @@ impl<'a> Gaps<'a> {
         let breaks = self
             .each(part, |all, run| all.starts_block(run.start).then(|| all.gap(run.start).breaks));
         let breaks = match pick(where_adjacent(breaks)) {
+            _ if nth > 0 && part.is_set_apart => "\n\n".to_owned(),
             _ if let Some(breaks) = self.after_the_end(nth) => breaks,
             Some(breaks) => breaks.to_owned(),
             None if nth == 0 => String::new(),
@@ -159,7 +173,14 @@ impl<'a> Gaps<'a> {
         };
         let head = self.head(nth);
         self.quotes = head.matches('>').count();
-        [tail.unwrap_or_default(), &breaks, &head].concat()
+        if part.is_set_apart {
+            self.outdent = indentation(&head).saturating_sub(self.column);
+        }
+        self.outdent = self.outdent.min(indentation(&head));
+        let depth =
+            pick(self.each(part, |all, run| Some(all.nearest_sentence(run.start)?.depth())));
+        self.column = if depth > Some(0) { head.len() - self.outdent } else { 0 };
+        [tail.unwrap_or_default(), &breaks, &head[self.outdent..]].concat()
     }
 
     /// Whether `parts[nth]` continues the paragraph that is being written.

@@ -7,7 +7,7 @@ use super::groups::RegionGroups;
 use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
-use super::{decide, draft, gaps, steps};
+use super::{decide, draft, forced, gaps, steps};
 use crate::merge::cause::Cause;
 use crate::merge::change::{MergeDecision, State};
 use crate::merge::laws::{self, Text, Violation};
@@ -22,6 +22,9 @@ const MAX_REPARSED_BYTES: usize = 128 << 20;
 /// When a check fails and the cause is unknown, the merge retries, leaving out one nearby edit at a time. This is the
 /// limit on how many edits it tries.
 const MAX_SUSPECTS: usize = 24;
+
+/// When parts have run together into one sentence, a blank line is tried before this many of them.
+const MAX_PARTS_IN_SENTENCE: usize = 3;
 
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
@@ -58,6 +61,11 @@ struct Progress {
 impl Merged {
     fn part_at(&self, byte: usize) -> usize {
         self.spans.partition_point(|span| span.end <= byte).min(self.spans.len().saturating_sub(1))
+    }
+
+    /// Returns the index of the part at which the text has a broken block, if it has one.
+    fn broken_part(&self) -> Option<usize> {
+        self.violations.first().filter(|it| it.is_final()).map(|it| self.part_at(it.at))
     }
 
     /// Returns how far into the text the first failed check is, or `None` if all checks passed.
@@ -208,24 +216,47 @@ impl<'a> Merge<'a> {
     ///
     /// The result may still fail checks.
     pub fn finish_forced(&mut self) -> Merged {
+        let mut set_apart = Vec::new();
         let mut merged = self.attempt();
-        while let Some(progress @ Progress { can_be_overridden: false, region: near, .. }) =
-            merged.progress()
-        {
-            // To repair the broken paragraph, first replace the port's formatting with upstream's. If that is not
-            // enough, also replace the port's wording in the sentences that upstream edited.
-            let versions = self.versions;
-            let next = [false, true].into_iter().find_map(|takes_words| {
-                self.use_upstream_text(near, |it| {
-                    it.is_plain && it.move_partner.is_none()
-                        || takes_words && it.has_changed_source(versions)
-                });
-                Some(self.attempt()).filter(|it| it.progress().is_none_or(|it| it > progress))
-            });
-            let Some(next) = next else { break };
+        while let Some(next) = self.repaired(&merged, &mut set_apart) {
             merged = next;
         }
         merged
+    }
+
+    /// Repairs the first broken block of `merged`. Returns `None` if there is none, or if no repair helps.
+    ///
+    /// The repair that changes the port least comes first:
+    ///
+    /// 1. Use upstream's formatting in that paragraph, as when the port has closed a `**` early.
+    /// 2. Put a blank line before a part that runs into the text above it. That part's index joins `set_apart`.
+    /// 3. Also use upstream's wording in the sentences that upstream edited.
+    fn repaired(&mut self, merged: &Merged, set_apart: &mut Vec<usize>) -> Option<Merged> {
+        let broken = merged.broken_part()?;
+        let near = merged.progress()?.region;
+        let versions = self.versions;
+        let is_better = |next: &Merged| next.broken_part().is_none_or(|it| it > broken);
+        let has_same_words = |it: &Region| it.is_plain && it.move_partner.is_none();
+        for nth in self.with_blocks(near..near + 1) {
+            forced::take_formatting(&mut self.regions[nth], versions);
+        }
+        self.use_upstream_text(near, has_same_words);
+        let next = self.attempt_with(set_apart);
+        if is_better(&next) {
+            return Some(next);
+        }
+        // A full stop after an inline comment starts a part too, but cannot start a paragraph.
+        let can_start = |&part: &usize| !merged.text[merged.spans[part].clone()].starts_with(". ");
+        for part in (broken..merged.spans.len()).take(MAX_PARTS_IN_SENTENCE).filter(can_start) {
+            set_apart.push(part);
+            let next = self.attempt_with(set_apart);
+            if is_better(&next) {
+                return Some(next);
+            }
+            set_apart.pop();
+        }
+        self.use_upstream_text(near, |it| it.has_changed_source(versions));
+        Some(self.attempt_with(set_apart)).filter(is_better)
     }
 
     /// Widens `run`, a range of region indices, to cover the whole of the paragraphs that it starts and ends in.
@@ -279,9 +310,15 @@ impl<'a> Merge<'a> {
 
     /// Builds the merged text from the regions' current decisions, renumbers its lists, and checks it.
     fn attempt(&self) -> Merged {
-        let parts = &draft::parts(&self.regions, self.versions);
+        self.attempt_with(&[])
+    }
+
+    /// Like `attempt`, with a blank line before each part whose index is in `set_apart`.
+    fn attempt_with(&self, set_apart: &[usize]) -> Merged {
+        let mut parts = draft::parts(&self.regions, self.versions);
+        set_apart.iter().for_each(|&nth| parts[nth].is_set_apart = true);
         let Versions { old, new, port, .. } = self.versions;
-        let (mut text, mut spans) = gaps::join(parts, [old, new, port]);
+        let (mut text, mut spans) = gaps::join(&parts, [old, new, port]);
         let (numbers, violations) = self.check(&mut text, None);
         steps::shift(&mut spans, &numbers);
         Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }

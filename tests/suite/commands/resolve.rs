@@ -267,3 +267,24 @@ fn a_text_with_half_a_pair_of_tags_is_refused() {
         sandbox.run(&format!("resolve {id} --text answer")).refuses(&["would break"]);
     }
 }
+
+#[test]
+fn a_conflict_that_the_next_sync_skips_no_longer_waits_for_an_answer() {
+    let old = "Stir the pot. Taste the soup.\n";
+    let sandbox =
+        synced(one_file(old, "> Stir the pot.\n", &old.replace("soup.", "soup. Add salt.")));
+    sandbox.write("next/a.md", "Stir the pot.\n\nTaste the soup. Add salt.\n");
+    sandbox.run("sync --to next --apply").passes();
+    assert!(!sandbox.has(CONFLICTS));
+    sandbox.run("score").passes();
+}
+
+#[test]
+fn a_sentence_comes_back_into_bold_text_that_the_port_had_closed_early() {
+    let old = "**Mind the pot. Stir it well.** Wash up after that.\n";
+    let sandbox = one_file(old, &old.replace(" Stir it well.", ""), &format!("> {old}"));
+    sandbox.replace(DECISIONS, "Ours.", "TODO");
+    sandbox.run("sync --to new --apply --force").passes();
+    sandbox.run("resolve --take upstream").passes();
+    assert_eq!(sandbox.read("port/a.md"), format!("> {old}"));
+}
