@@ -92,7 +92,7 @@ impl<'a> Parentage<'a> {
 
     /// Whether the port has put `pairs[index]` under a new heading, or made it a new heading.
     /// That is no move, because the new heading gets its own finding.
-    /// `from` is the pair's parent upstream. The result is false if that parent is anything other than a heading.
+    /// `from` is the pair's parent upstream. That parent must be a heading, or the line that became the new heading.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());
@@ -105,11 +105,16 @@ impl<'a> Parentage<'a> {
                 |it: Sentence<'_>| is_heading(it) && self.parent_pairs[PORT][it.index()].is_none();
             // A new heading above the old parent is not what took the sentence from that parent.
             let is_above_old_parent = |it: Sentence<'_>| {
-                old_parent.is_some_and(|at| (it.index()..sentence.index()).contains(&at))
+                old_parent.is_some_and(|at| (it.index() + 1..sentence.index()).contains(&at))
             };
             is_new(sentence) || unpaired.any(|it| is_new(it) && !is_above_old_parent(it))
         };
-        from.is_none_or(|from| is_heading(self.first_sentence(UPSTREAM, from)))
+        let became_heading = own
+            .clone()
+            .next()
+            .and_then(Sentence::parent)
+            .is_some_and(|parent| is_heading(parent) && Some(parent.index()) == old_parent);
+        (became_heading || from.is_none_or(|from| is_heading(self.first_sentence(UPSTREAM, from))))
             && own.clone().all(is_right_under)
     }
 
