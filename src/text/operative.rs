@@ -178,10 +178,12 @@ fn number(word: &str) -> Option<&'static str> {
     NUMBERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, digits)| digits)
 }
 
-/// Whether `token` is a list number. `1.` is one at the start of a text, and `1)` is one outside brackets.
+/// Whether `token` is a list number. `1.` and `(1)` are at the start of a text, and `1)` is one outside brackets.
 fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
     let digits = token.strip_suffix(')').filter(|_| !is_in_brackets);
-    let digits = digits.or(token.strip_suffix('.').filter(|_| is_first));
+    let leading =
+        token.strip_suffix('.').or(token.strip_prefix('(').and_then(|it| it.strip_suffix(')')));
+    let digits = digits.or(leading.filter(|_| is_first));
     digits.is_some_and(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
@@ -194,9 +196,10 @@ fn is_pronoun(before: &str, word: &str, next: Option<&str>) -> bool {
     const DETERMINERS: [&str; 10] =
         ["the", "this", "that", "each", "every", "any", "no", "which", "another", "some"];
     /// "One" before these words is a pronoun, since a number would be followed by a noun.
-    const NOT_NOUNS: [&str; 16] = [
+    const NOT_NOUNS: [&str; 23] = [
         "of", "that", "which", "who", "another", "is", "was", "has", "can", "may", "must",
-        "should", "will", "with", "in", "for",
+        "should", "will", "with", "in", "for", "if", "unless", "when", "where", "because", "but",
+        "exists",
     ];
     let is_among = |word, all| among(all, word).is_some();
     word.eq_ignore_ascii_case("one")
@@ -218,6 +221,7 @@ mod tests {
         for (text, numbers) in [
             ("1) \"a\" 2) \"b\"", &[][..]),
             ("Peel the old one, or one of those.", &[]),
+            ("(1) Add one if there is room.", &[]),
             ("Stir (up to 3) times.", &["3"]),
             ("Add one egg, and at most one.", &["1", "1"]),
             ("Count to 4.", &["4"]),
