@@ -86,6 +86,10 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         self.begin_block(range.start, range.start);
+        self.touches_paragraph |= self.dialect == Dialect::Quarto
+            && matches!(tag, Tag::List(_) | Tag::BlockQuote(_) | Tag::Table(_))
+            && self.containers.is_empty()
+            && self.is_swallowed_by_paragraph(range.start);
         let span = self.origin.file_range(range.clone());
         match tag {
             Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, span.start),
@@ -298,7 +302,7 @@ impl<'a> Walker<'a, '_> {
             self.add_lines_as_typed(block, 0..block.text.len());
             return Ok(());
         }
-        for part in html::parts(block) {
+        for part in html::parts(block, self.dialect) {
             match part {
                 HtmlPart::Comment(inside, whole) => {
                     let is_open = !block.text[whole.clone()].ends_with("-->");

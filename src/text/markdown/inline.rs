@@ -158,8 +158,12 @@ impl<'a> Walker<'a, '_> {
                 }
                 if self.masks.first_in(&range).is_some() {
                     self.masked_text(range);
-                } else if self.dialect == Dialect::Mdx && self.text[range.clone()].contains('<') {
+                } else if (self.dialect == Dialect::Mdx || self.in_html)
+                    && self.text[range.clone()].contains('<')
+                {
                     self.typed_text(range);
+                } else if self.is_in_code_tag {
+                    prose.generator_line(&content, span);
                 } else {
                     prose.words(&content, span);
                 }
@@ -307,6 +311,11 @@ impl<'a> Walker<'a, '_> {
             self.builder.prose.words(&text, span.start + inside.start..span.end);
             self.builder.prose.close_markup(span.end);
             return self.builder.end_block(Medium::Comment, Role::Body);
+        }
+        match syntax::edge_of_tag(html) {
+            Some(Edge::Opens("code")) => self.is_in_code_tag = true,
+            Some(Edge::Closes("code")) => self.is_in_code_tag = false,
+            _ => {}
         }
         if self.dialect == Dialect::Mdx {
             self.count_tag(html, &range);

@@ -8,7 +8,9 @@ use super::cut_tables;
 use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
 use crate::text::split::scan;
-use crate::text::split::syntax::{self, Dialect, Edge, Line, SNIPPET, Template, is_fence};
+use crate::text::split::syntax::{
+    self, Dialect, Edge, Line, SNIPPET, Template, after_marker, is_fence,
+};
 use crate::text::words::joins;
 
 /// Prepares `text` for the Markdown parser by replacing syntax that it would misread, such as `:::tip`,
@@ -227,11 +229,14 @@ impl<'a> Masker<'a> {
                 continue;
             }
             end = if close > end { self.line_end(close) } else { end };
-            if open == first
-                && let Some(end) = self.tagged_code(start, open..close)
+            if may_wrap
+                && !is_in_code
+                && let Some(end) = self.tagged_code(open..close, end, margin)
             {
                 return end;
             }
+            let close =
+                self.inline_code_end(open..close, end).filter(|_| !is_in_code).unwrap_or(close);
             let is_alone = open == first && self.text[close..end].trim().is_empty();
             if is_alone && let Some(end) = self.statement(start, open..close) {
                 return end;
@@ -275,8 +280,11 @@ impl<'a> Masker<'a> {
                 };
                 self.closing(open, limit, close, find)
             });
-        let attributes =
-            || syntax::attribute_list(rest, before.ends_with([')', ']'])).filter(|_| !is_escaped);
+        let is_in_heading = || limit.is_some_and(|end| self.text[..end].trim_end().ends_with('}'));
+        let attributes = || {
+            syntax::attribute_list(rest, is_in_heading() || before.ends_with([')', ']']))
+                .filter(|_| !is_escaped)
+        };
         tag.map(|close| (MaskKind::Inline, close))
             .or_else(|| attributes().map(|length| (MaskKind::Attributes, open + length)))
     }
@@ -343,20 +351,33 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
-    /// Hides everything from a tag such as `{{< highlight >}}` through its closing tag from the parser. The opening
-    /// tag is `text[range]`, and its line begins at byte `start`. Returns the end of the hidden text.
-    fn tagged_code(&mut self, start: usize, range: Range<usize>) -> Option<usize> {
+    /// If `text[range]` is a tag such as `{{< highlight >}}` that is closed before `line_end`, returns the end of the
+    /// closing tag.
+    fn inline_code_end(&self, range: Range<usize>, line_end: usize) -> Option<usize> {
         let tag = &self.text[range.clone()];
-        let end = self.line_end(range.end);
+        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
+        let name = template.opens_code(tag)?;
+        let next = range.end + self.text[range.end..line_end].find(template.open)?;
+        let end = next + self.text[next..line_end].find(template.close)? + template.close.len();
+        (end - next > template.open.len()
+            && template.edge(&self.text[next..end]) == Edge::Closes(name))
+        .then_some(end)
+    }
+
+    /// Hides everything from a tag such as `{{< highlight >}}` through its closing tag from the parser. The opening
+    /// tag is `text[range]`. Its line has `margin` bytes of indentation, and ends at byte `end`. Returns the end of the
+    /// hidden text.
+    fn tagged_code(&mut self, range: Range<usize>, end: usize, margin: usize) -> Option<usize> {
+        let tag = &self.text[range.clone()];
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
         let has_other = self.text[range.end..end].contains(template.open);
-        let name = template.opens_code(tag).filter(|_| !tag.contains('\n') && !has_other)?;
+        let name = template.opens_code(tag).filter(|_| !has_other)?;
         let closes = |line: &str| {
             let last = line.ends_with(template.close).then(|| line.rfind(template.open));
             last.flatten().is_some_and(|at| template.edge(&line[at..]) == Edge::Closes(name))
         };
         let end = self.closing_line(end, name, closes)?;
-        Some(self.push(MaskKind::TaggedCode, range.start..end, range.start - start))
+        Some(self.push(MaskKind::TaggedCode, range.start..end, margin))
     }
 
     /// Finds the line that closes the tag called `name`, and returns the end of that line. Tests each line
@@ -439,13 +460,4 @@ fn without_margin(line: &str) -> &str {
         rest = without_indent(after, usize::MAX);
     }
     rest
-}
-
-/// Returns the rest of `text` after a leading list marker, such as `-` or `2.`. `None` if it starts with no marker.
-pub fn after_marker(text: &str) -> Option<&str> {
-    let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    numbered
-        .strip_prefix(markers)
-        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n']))
 }

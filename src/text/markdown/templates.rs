@@ -3,10 +3,9 @@
 
 use std::ops::Range;
 
-use super::masker::after_marker;
 use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{OpenInline, Walker};
-use crate::text::split::syntax::{Dialect, Edge, Line, is_fence};
+use crate::text::split::syntax::{Dialect, Edge, Line, after_marker, heading_id, is_fence};
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
@@ -92,14 +91,20 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Pandoc reads a heading or an opening `:::` right below a paragraph as part of that paragraph. If the
-    /// line at byte `start` is such a case, flags it as not rendering properly.
-    pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
+    /// Whether Pandoc would read the block at byte `start` as part of the paragraph right above it. CommonMark lets a
+    /// heading, a list, a quote or a table interrupt a paragraph, but Pandoc needs a blank line.
+    pub(super) fn is_swallowed_by_paragraph(&self, start: usize) -> bool {
         let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
         let above = without_indent(above, usize::MAX);
+        !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above)
+    }
+
+    /// Flags the last sentence if it is a heading or an opening `:::` that Pandoc would read as part of the paragraph
+    /// above. Its line starts at byte `start`.
+    pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
         let own = self.text[start..].lines().next().unwrap_or_default();
         let opens = own.starts_with('#') || matches!(Line::edge(own), Some(Edge::Opens(_)));
-        if opens && !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above) {
+        if opens && self.is_swallowed_by_paragraph(start) {
             self.builder.set_last_unrendered(Unrendered::Touching);
         }
     }
@@ -145,6 +150,13 @@ impl Walker<'_, '_> {
             self.builder.end_block(Medium::Prose, self.role);
         }
         self.template(mask);
+        // Inside emphasis, `{#id}` no longer gives its heading an id.
+        if self.role == Role::Heading
+            && !self.open_inlines.is_empty()
+            && heading_id(&self.text[mask.range.clone()]).is_some()
+        {
+            self.builder.prose.extend("*");
+        }
         if may_break && mask.kind == MaskKind::Attributes {
             self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
             // An attribute list such as `{: .lead }` applies to the block right above it. A blank line
@@ -158,27 +170,31 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds `text[range]` as plain text. In MDX, `a <b` breaks the build, while `a < b` and `a \<b` do not.
-    /// So there the first kind of `<` is recorded as live markup.
+    /// Adds `text[range]` as plain text. A `<` that does more than show itself is recorded as live markup.
     pub(super) fn typed_text(&mut self, range: Range<usize>) {
         let mut at = range.start;
-        if self.dialect == Dialect::Mdx {
-            for sign in memchr::memchr_iter(b'<', &self.text.as_bytes()[range.clone()]) {
-                let sign = range.start + sign;
-                if !self.text[..sign].ends_with('\\')
-                    && !self.text[sign + 1..].starts_with([' ', '\n'])
-                {
-                    self.words(at..sign);
-                    self.builder.prose.marked(
-                        MarkKind::Template,
-                        "<",
-                        self.origin.file_range(sign..sign + 1),
-                    );
-                    at = sign + 1;
-                }
+        for sign in memchr::memchr_iter(b'<', &self.text.as_bytes()[range.clone()]) {
+            let sign = range.start + sign;
+            if self.opens_broken_tag(sign) {
+                self.words(at..sign);
+                let span = self.origin.file_range(sign..sign + 1);
+                self.builder.prose.marked(MarkKind::Template, "<", span);
+                at = sign + 1;
             }
         }
         self.words(at..range.end);
+    }
+
+    /// Whether the `<` at byte `sign`, which the parser took for text, starts a tag for another reader.
+    ///
+    /// In MDX, `a <b` breaks the build, while `a < b` and `a \<b` do not. In an HTML block, a browser hides the text
+    /// after `<b` or `<!--`.
+    fn opens_broken_tag(&self, sign: usize) -> bool {
+        let after = &self.text[sign + 1..];
+        if self.dialect == Dialect::Mdx {
+            return !self.text[..sign].ends_with('\\') && !after.starts_with([' ', '\n']);
+        }
+        self.in_html && after.starts_with(|c: char| c.is_ascii_alphabetic() || "!/?".contains(c))
     }
 
     fn words(&mut self, range: Range<usize>) {

@@ -113,6 +113,10 @@ pub struct Walker<'a, 'b> {
     pub table_column: usize,
     /// In MDX, how many more tags the text of this block has opened than closed.
     pub open_tags: isize,
+    /// Whether the text is between `<code>` and `</code>`, where curly quotes are not formatting.
+    pub is_in_code_tag: bool,
+    /// Whether the next sentence starts a block that Pandoc reads as part of the paragraph above.
+    pub touches_paragraph: bool,
 }
 
 /// The kind of a block whose text the parser passes on without parsing it.
@@ -156,6 +160,8 @@ impl<'a, 'b> Walker<'a, 'b> {
             pending_bars: 0,
             table_column: 0,
             open_tags: 0,
+            is_in_code_tag: false,
+            touches_paragraph: false,
         }
     }
 
@@ -179,7 +185,15 @@ impl<'a, 'b> Walker<'a, 'b> {
 
     /// Ends the current paragraph, heading or table row, and splits the text collected for it into sentences.
     pub fn end_block(&mut self) {
+        let first = self.builder.records.len();
         self.builder.end_block(Medium::Prose, self.role);
+        self.is_in_code_tag = false;
+        if self.touches_paragraph
+            && let Some(record) = self.builder.records.get_mut(first)
+        {
+            record.container.unrendered = Some(Unrendered::Touching);
+            self.touches_paragraph = false;
+        }
         if std::mem::take(&mut self.open_tags) != 0 {
             self.builder.set_last_unrendered(Unrendered::HalfElement);
         }

@@ -111,16 +111,19 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Markdown such as a link, a list or a heading is not rendered inside an HTML block. Flags the
-    /// sentences that use such Markdown. `first` is the index of the HTML block's first sentence.
+    /// Markdown such as a link, a list, a heading or the backticks around a tag is not rendered inside an HTML block.
+    /// Flags the sentences that use such Markdown. `first` is the index of the HTML block's first sentence.
     pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
         for Record { container, marks, block, .. } in &mut self.records[first..] {
-            let has_link =
-                self.prose.marks[widen(marks)].iter().any(|mark| mark.kind == MarkKind::Target);
+            let needs_markdown =
+                self.prose.marks[widen(marks)].iter().any(|mark| match mark.kind {
+                    MarkKind::Code => self.prose.text[widen(&mark.text)].contains('<'),
+                    kind => kind == MarkKind::Target,
+                });
             let is_listed = Some(depth(*block)) > outside;
-            if has_link
+            if needs_markdown
                 || is_listed
                 || container.role != Role::Body
                 || container.medium == Medium::Code

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::syntax::is_fence;
+use super::syntax::{Dialect, after_marker, is_fence};
 use crate::model::whole_lines;
 
 /// The text of an HTML block is parsed again as Markdown. There, a `<` at the start of a line would open
@@ -65,8 +65,9 @@ pub enum HtmlPart {
 }
 
 /// Cuts an HTML block into comments, code (such as the content of `<pre>`), and text to be parsed as Markdown.
-pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
-    let mut cutter = Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0 };
+pub fn parts(block: &Excerpt, dialect: Dialect) -> Vec<HtmlPart> {
+    let mut cutter =
+        Cutter { block, parts: Vec::new(), run: Excerpt::default(), indent: 0, has_item: false };
     let text = block.text.as_str();
     let mut at = 0;
     let mut fenced = false;
@@ -92,7 +93,9 @@ pub fn parts(block: &Excerpt) -> Vec<HtmlPart> {
             cutter.parts.push(HtmlPart::Code(code));
         } else {
             let wrapped = !cutter.run.text.is_empty() && start - at > cutter.indent;
-            if is_only_tags(line) && (line.starts_with("</") || !wrapped) {
+            // In MDX, a closing tag that is indented into a list item cannot close a tag above the list.
+            let is_in_item = wrapped && cutter.has_item && dialect == Dialect::Mdx;
+            if is_only_tags(line) && (line.starts_with("</") && !is_in_item || !wrapped) {
                 cutter.alone(at..line_end);
             } else {
                 if cutter.run.text.trim_end().ends_with('>') {
@@ -121,6 +124,8 @@ struct Cutter<'a> {
     /// The indentation of the first line in `run`, the Markdown collected so far. This much is removed from
     /// every line.
     indent: usize,
+    /// Whether a line in `run` starts a list item.
+    has_item: bool,
 }
 
 impl Cutter<'_> {
@@ -131,7 +136,9 @@ impl Cutter<'_> {
         let indent = text.len() - text.trim_start_matches([' ', '\t']).len();
         if self.run.text.is_empty() {
             self.indent = indent;
+            self.has_item = false;
         }
+        self.has_item |= after_marker(&text[indent..]).is_some();
         let content = line.start + indent..line.end;
         let margin = line.start + indent.min(self.indent)..content.start;
         self.run.push(&self.block.text[margin.clone()], self.block.file_range(margin));

@@ -152,15 +152,28 @@ impl Template {
     }
 }
 
-/// Whether a template's `tag` removes the spaces and line ends beside it, as `{%- if a -%}` does.
-pub fn trims_whitespace(tag: &str) -> bool {
-    let inside = tag.trim_start_matches(['{', '%', '#']).trim_end_matches(['}', '%', '#']);
-    inside.starts_with(['-', '~']) || inside.ends_with(['-', '~'])
+/// Whether a template's `tag` removes the spaces and line ends before it, as `{%- if a %}` does.
+pub fn trims_before(tag: &str) -> bool {
+    tag.trim_start_matches(['{', '%', '#']).starts_with(['-', '~'])
+}
+
+/// Whether a template's `tag` removes the spaces and line ends after it, as `{% if a -%}` does.
+pub fn trims_after(tag: &str) -> bool {
+    tag.trim_end_matches(['}', '%', '#']).ends_with(['-', '~'])
 }
 
 /// Whether `line` opens or closes a fenced code block. Its indentation and `>` marks must have been removed.
 pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")
+}
+
+/// Returns the rest of `text` after a leading list marker, such as `-` or `2.`. `None` if it starts with no marker.
+pub fn after_marker(text: &str) -> Option<&str> {
+    let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    numbered
+        .strip_prefix(markers)
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n']))
 }
 
 /// Whether `text` may have a template tag or a MkDocs include (`--8<--`). Either can change how lines
@@ -235,16 +248,16 @@ pub fn edge_of_tag(tag: &str) -> Option<Edge<'_>> {
     (!tag.ends_with("/>")).then_some(edge)
 }
 
-/// The length of the attribute list that `text` starts with, such as `{: .lead }` or `{#id}`. Right
-/// after a link, `{target=_blank}` is one too.
-pub fn attribute_list(text: &str, follows_link: bool) -> Option<usize> {
+/// The length of the attribute list that `text` starts with, such as `{: .lead }` or `{#id}`. With
+/// `allows_any_key`, as after a link or in a heading, `{target=_blank}` is one too.
+pub fn attribute_list(text: &str, allows_any_key: bool) -> Option<usize> {
     let length = 1 + text.get(1..)?.find(['{', '}', '\n'])?;
     let inside = text[1..length].trim_start_matches(' ');
     let is_list = inside.starts_with(':')
         || inside
             .strip_prefix(['.', '#'])
             .is_some_and(|name| name.starts_with(char::is_alphanumeric) && !name.contains(','))
-        || follows_link && inside.contains('=');
+        || allows_any_key && inside.contains('=');
     (is_list && text[length..].starts_with('}')).then_some(length + 1)
 }
 
