@@ -140,10 +140,12 @@ fn rarest<T>(ranked: &mut [(Rank, T)], count: usize) -> &[(Rank, T)] {
     &ranked[..count.min(ranked.len())]
 }
 
-/// A summary of a text: its length, and a 96-bit set of its hashed words. At 16 bytes, many fit in the cache.
+/// A summary of a text: its length, and a 96-bit set of its hashed words. It is small, so that many fit in the cache.
 #[derive(Clone, Copy)]
 struct Sketch {
     length: u32,
+    /// How many of the words set no bit of their own, because an earlier word has the same bit.
+    repeats: u32,
     bits: [u32; 3],
 }
 
@@ -151,20 +153,21 @@ impl Sketch {
     fn new(text: &[u32]) -> Self {
         let mut bits = [0; 3];
         text.iter().for_each(|word| bits[(word >> 5) as usize % 3] |= 1 << (word % 32));
-        Self { length: text.len() as u32, bits }
+        let length = text.len() as u32;
+        Self { length, repeats: length - count_ones(bits), bits }
     }
 
     /// Whether the two summarised texts could be as similar as `threshold`.
     /// Each bit that is set for only one text proves that it has a word which the other text lacks.
     fn may_reach(self, other: Self, threshold: Similarity) -> bool {
-        let max_shared = |a: Self, b: Self| {
-            let lacking = a.bits.iter().zip(b.bits).map(|(a, b)| (a & !b).count_ones());
-            (a.length - lacking.sum::<u32>()) as usize
-        };
-        let total = self.length as usize + other.length as usize;
-        threshold.is_reached(max_shared(self, other), total)
-            && threshold.is_reached(max_shared(other, self), total)
+        let common = count_ones(std::array::from_fn(|at| self.bits[at] & other.bits[at]));
+        let most_shared = common + self.repeats.min(other.repeats);
+        threshold.is_reached(most_shared as usize, self.length as usize + other.length as usize)
     }
+}
+
+fn count_ones([low, middle, high]: [u32; 3]) -> u32 {
+    (u64::from(middle) << 32 | u64::from(low)).count_ones() + high.count_ones()
 }
 
 #[cfg(test)]
