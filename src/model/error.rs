@@ -29,6 +29,12 @@ impl Error {
         Self::new(format_args!("{path}:{line}: {message}"))
     }
 
+    /// Adds another `remedy` to the one that each problem ends with.
+    pub(crate) fn or(mut self, remedy: &str) -> Self {
+        self.problems.iter_mut().for_each(|problem| problem.extend([", or ", remedy]));
+        self
+    }
+
     /// Combines the problems of two errors.
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.problems.extend(other.problems);

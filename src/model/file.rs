@@ -268,7 +268,7 @@ impl File {
             return Err(too_large(&self.path));
         }
         let blob = self.read(opened)?;
-        let decoded = decode(&blob.bytes, &self.path)?;
+        let decoded = decode(&blob.bytes, &self.path).map_err(|it| it.or("[[exclude]] it"))?;
         let text = with_line_feeds(&decoded);
         let is_as_stored = std::ptr::eq(text.as_bytes(), &*blob.bytes);
         let checksum = xxh3_64(text.as_bytes());

@@ -473,3 +473,14 @@ fn the_command_in_the_audit_makes_the_same_sync() {
     sandbox.run(command).passes();
     assert!(sandbox.read(DECISIONS).contains("It's thin."));
 }
+
+#[test]
+fn a_new_file_that_cannot_be_read_is_named_with_a_remedy_that_works() {
+    let sandbox = one_file("Stir the pot.\n", "Stir the pot.\n", "Stir the big pot.\n");
+    sandbox.write("new/b.md", b"Caf\xe9.\n");
+    sandbox.run("sync --to new --apply").refuses(&["b.md:1", "[[exclude]] it"]);
+    assert_eq!(sandbox.read("port/a.md"), "Stir the pot.\n");
+    sandbox.append(CONFIG, "[[exclude]]\nfiles = ['upstream/*/b.md']\nreason = 'Not text.'\n");
+    sandbox.run("sync --to new --apply").passes();
+    assert_eq!(sandbox.read("port/a.md"), "Stir the big pot.\n");
+}
