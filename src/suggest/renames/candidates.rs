@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::escape;
 
-use super::evidence::by_line;
+use super::evidence::multi_line_pattern;
 use super::meaning::is_sound;
 use super::name_groups::{self, GroupMember};
 use super::swaps::{Sighting, Swaps, differing_part, first_token};
@@ -31,6 +31,9 @@ const FOR_A_PROMPT: Threshold = Threshold { places: 4, files: 1, percent: 5 };
 /// A change to the start of a name, such as `OldClient` to `NewClient`, may hold for every name that starts with `Old`.
 /// Try a regex rule for that once the port has changed this many names in the same way.
 const MIN_NAMES: usize = 4;
+
+/// Only this many candidates, the most frequent ones, are checked against all of upstream's text.
+pub const MAX_WEIGHED: usize = 400;
 
 impl Threshold {
     /// Raises this threshold for a large port, where a few equal replacements may be ordinary edits.
@@ -97,7 +100,12 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
     all.extend(keys);
     all.extend(prompts(swaps));
     for (group, names) in name_groups::groups(swaps) {
-        let rule = group.rule(names.keys().map(String::as_str));
+        let mut names = Vec::from_iter(names);
+        if names.len() > MAX_WEIGHED {
+            names.sort_by_key(|&(_, seen)| std::cmp::Reverse(seen));
+            names.truncate(MAX_WEIGHED);
+        }
+        let Some(rule) = group.rule(names.iter().map(|(name, _)| name.as_str())) else { continue };
         all.extend(names.into_iter().map(|(name, seen)| Candidate {
             rule: rule.clone(),
             threshold: FOR_A_GROUP_MEMBER,
@@ -115,7 +123,7 @@ pub fn of(swaps: &Swaps<'_>) -> Vec<Candidate> {
 
 impl Candidate {
     fn pattern(pattern: &str, to: &str, threshold: Threshold, seen: usize) -> Option<Self> {
-        let rule = Rename::new(by_line(pattern)?, to.to_owned());
+        let rule = Rename::new(multi_line_pattern(pattern)?, to.to_owned());
         Some(Self { rule, threshold, seen, member: None })
     }
 

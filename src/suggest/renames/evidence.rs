@@ -85,7 +85,7 @@ impl<'a> Use<'a> {
 }
 
 /// Compiles `pattern` so that `^` and `$` match at every line, since [`Ported::text`] has a sentence on each line.
-pub fn by_line(pattern: &str) -> Option<Term> {
+pub fn multi_line_pattern(pattern: &str) -> Option<Term> {
     RegexBuilder::new(pattern).multi_line(true).build().ok().map(Term::Pattern)
 }
 
@@ -125,7 +125,7 @@ impl Ported {
     }
 
     /// Finds every match of `rule` in this upstream file, and what the port has there.
-    /// If `rule` has a pattern, that must come from [`by_line`].
+    /// If `rule` has a pattern, that must come from [`multi_line_pattern`].
     pub fn uses<'a>(&'a self, rule: &Rename) -> Vec<Use<'a>> {
         let mut found = rule.replacements(&self.text);
         found.dedup_by(|next, taken| next.0.start < taken.0.end);

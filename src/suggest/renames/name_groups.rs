@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::escape;
 
-use super::evidence::by_line;
+use super::evidence::multi_line_pattern;
 use super::swaps::{Swaps, first_token};
 use crate::formats::config::{Rename, Sites};
 use crate::text::words;
@@ -35,7 +35,9 @@ pub struct GroupMember {
 impl NameGroup {
     /// Returns a rule that makes this change to each of `names`. For the name `plan`, it skips longer names such as
     /// `plan-b`. If the names start with a symbol, as in `/plan`, it also skips paths such as `docs/plan`.
-    pub fn rule<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Rename {
+    ///
+    /// Returns `None` if the names are too long to fit in one regex.
+    pub fn rule<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<Rename> {
         let from = escape(&self.from);
         let names = any_of(names);
         let after = escape(&self.after);
@@ -46,14 +48,14 @@ impl NameGroup {
         } else {
             (format!(r#"(^|[\s(\["]){from}({names})(?<not>[-/.]\w)?"#), format!("${{1}}{to}${{2}}"))
         };
-        let mut rule = Rename::new(by_line(&pattern).expect("all parts are escaped"), to);
+        let mut rule = Rename::new(multi_line_pattern(&pattern)?, to);
         // Links and HTTP routes such as `GET /plan` also start with a slash, and must stay as they are.
         if self.from == "/" {
             rule.sites = vec![Sites::Prose, Sites::Code];
             rule.keep =
                 ["GET", "POST", "PUT", "PATCH", "DELETE"].map(|it| format!("{it} /")).into();
         }
-        rule
+        Some(rule)
     }
 }
 

@@ -9,16 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::candidates::Candidate;
-use super::evidence::{Outcome, Ported, Use, by_line};
+use super::candidates::{Candidate, MAX_WEIGHED};
+use super::evidence::{Outcome, Ported, Use, multi_line_pattern};
 use super::name_groups::GroupMember;
 use super::narrowing::{Tally, narrow};
 use crate::align::{FileLinks, Links};
 use crate::formats::config::{Rename, Term};
 use crate::model::overlap;
-
-/// Only this many candidates, the most frequent ones, are checked against all of upstream's text.
-const MAX_WEIGHED: usize = 400;
 
 /// A rename rule that the port follows consistently enough for it to be suggested.
 pub struct Chosen<'a> {
@@ -108,7 +105,7 @@ pub fn choose<'a>(
     for rule in known.iter().filter(|it| it.is_for_text()) {
         let mut rule = rule.clone();
         if let Term::Pattern(pattern) = &rule.from {
-            rule.from = by_line(pattern.as_str()).unwrap_or(rule.from);
+            rule.from = multi_line_pattern(pattern.as_str()).unwrap_or(rule.from);
         }
         claims.add_uses(&uses_of(&rule, ported), false);
     }
@@ -270,8 +267,9 @@ fn merge_groups(chosen: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
         }
     }
     for (Chosen { rule, member, .. }, names) in &mut all {
-        if let Some(member) = member {
-            rule.from = member.group.rule(names.iter().map(String::as_str)).from;
+        let names = names.iter().map(String::as_str);
+        if let Some(narrowed) = member.as_ref().and_then(|it| it.group.rule(names)) {
+            rule.from = narrowed.from;
         }
     }
     all.into_iter().map(|it| it.0).collect()
