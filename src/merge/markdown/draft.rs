@@ -39,7 +39,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     // When upstream moves a paragraph, a code block, a table or a list item, text that the port added inside it moves
     // too.
     let moves = |it: &Region| it.is_ready() && it.move_partner.is_some() && !it.port.is_empty();
-    let has_moving_holder = |at: usize| {
+    let is_in_moved_item_or_table = |at: usize| {
         let mut parents = std::iter::successors(port.parent(at), |&it| port.parent(it));
         let holder = parents.find_map(|parent| Some((port.sentence(parent)?, owners[parent]?)));
         holder.is_some_and(|(sentence, nth)| {
@@ -53,7 +53,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
         }
         let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));
         let follows =
-            |&at: &usize| owners[at].is_none() && (at < block.end || has_moving_holder(at));
+            |&at: &usize| owners[at].is_none() && (at < block.end || is_in_moved_item_or_table(at));
         start..start + (start..port.len()).take_while(follows).count()
     };
     let mut parts = Vec::new();
@@ -269,13 +269,12 @@ fn goes_first(
     let [own_role, new_role] = [(port, own), (upstream, new)]
         .map(|(all, at)| all.nearest_sentence(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
+    let follows_opening =
+        |all: &Segments<'_>, at| all.delimited_block(at).is_some_and(|block| block.start < at);
     let is_in_table_or_code = |all: &Segments<'_>, at| {
-        all.sentence(at).is_some_and(|it| it.role() == Role::Row)
-            || all.delimited_block(at).is_some_and(|block| block.start < at)
+        all.sentence(at).is_some_and(|it| it.role() == Role::Row) || follows_opening(all, at)
     };
-    let is_inside = |all: &Segments<'_>, at| {
-        !all.starts_block(at) || all.delimited_block(at).is_some_and(|block| block.start < at)
-    };
+    let is_inside = |all: &Segments<'_>, at| !all.starts_block(at) || follows_opening(all, at);
     if is_inside(upstream, new) && !lacks_predecessor
         || is_in_table_or_code(upstream, new) && !is_in_table_or_code(port, own)
         || is_field(new_role)

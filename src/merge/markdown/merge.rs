@@ -24,7 +24,7 @@ const MAX_REPARSED_BYTES: usize = 128 << 20;
 const MAX_SUSPECTS: usize = 24;
 
 /// When parts have run together into one sentence, a blank line is tried before this many of them.
-const MAX_PARTS_IN_SENTENCE: usize = 3;
+const MAX_BLANK_LINE_TRIES: usize = 3;
 
 pub struct Merge<'a> {
     pub versions: &'a Versions<'a>,
@@ -132,8 +132,7 @@ impl<'a> Merge<'a> {
     pub fn finish(&mut self) -> Merged {
         self.hold_dependents_of(|region| region.decision.is_conflict());
         self.groups.hold_empty_containers(&mut self.regions, self.versions);
-        let Versions { new, port, .. } = self.versions;
-        let mut tries = MAX_REPARSED_BYTES / (port.source.len() + new.source.len() + 1);
+        let mut tries = self.most_tries();
         let mut merged = self.attempt();
         while let Some(violation) = merged.violations.first() {
             let decision = MergeDecision::breaking(violation.cause, &violation.subject);
@@ -150,6 +149,12 @@ impl<'a> Merge<'a> {
             };
         }
         merged
+    }
+
+    /// How often the merge of this file may be retried.
+    fn most_tries(&self) -> usize {
+        let Versions { new, port, .. } = self.versions;
+        MAX_REPARSED_BYTES / (port.source.len() + new.source.len() + 1)
     }
 
     /// Makes conflicts of the regions that caused the failed checks of `merged`.
@@ -201,7 +206,7 @@ impl<'a> Merge<'a> {
             *tries -= 1;
             match suspect {
                 Some(run) => self.hold(self.with_blocks(run).collect(), decision),
-                None => self.use_upstream_text(near, |it| it.is_plain && it.move_partner.is_none()),
+                None => self.use_upstream_text(near, Region::has_same_words),
             }
             let next = self.attempt();
             if next.progress().is_some_and(|next| next <= progress) {
@@ -218,7 +223,12 @@ impl<'a> Merge<'a> {
     pub fn finish_forced(&mut self) -> Merged {
         let mut set_apart = Vec::new();
         let mut merged = self.attempt();
-        while let Some(next) = self.repaired(&merged, &mut set_apart) {
+        for _ in 0..self.most_tries() / (MAX_BLANK_LINE_TRIES + 2) + 1 {
+            let before = merged.broken_part().map(|_| self.regions.clone());
+            let Some(next) = self.repaired(&merged, &mut set_apart) else {
+                before.into_iter().for_each(|regions| self.regions = regions);
+                break;
+            };
             merged = next;
         }
         merged
@@ -236,18 +246,17 @@ impl<'a> Merge<'a> {
         let near = merged.progress()?.region;
         let versions = self.versions;
         let is_better = |next: &Merged| next.broken_part().is_none_or(|it| it > broken);
-        let has_same_words = |it: &Region| it.is_plain && it.move_partner.is_none();
         for nth in self.with_blocks(near..near + 1) {
             forced::take_formatting(&mut self.regions[nth], versions);
         }
-        self.use_upstream_text(near, has_same_words);
+        self.use_upstream_text(near, Region::has_same_words);
         let next = self.attempt_with(set_apart);
         if is_better(&next) {
             return Some(next);
         }
         // A full stop after an inline comment starts a part too, but cannot start a paragraph.
         let can_start = |&part: &usize| !merged.text[merged.spans[part].clone()].starts_with(". ");
-        for part in (broken..merged.spans.len()).take(MAX_PARTS_IN_SENTENCE).filter(can_start) {
+        for part in (broken..merged.spans.len()).take(MAX_BLANK_LINE_TRIES).filter(can_start) {
             set_apart.push(part);
             let next = self.attempt_with(set_apart);
             if is_better(&next) {

@@ -63,6 +63,11 @@ impl Region {
         matches!(self.decision, MergeDecision::Ready)
     }
 
+    /// Whether the port has the old upstream's words here, and upstream has not moved them.
+    pub fn has_same_words(&self) -> bool {
+        self.is_plain && self.move_partner.is_none()
+    }
+
     /// Whether upstream changed nothing here, or formatting alone.
     pub fn is_unchanged(&self) -> bool {
         self.kind.is_none() && !self.only_adds_or_removes()
