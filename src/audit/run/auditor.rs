@@ -56,6 +56,9 @@ impl Audit {
     /// Audits `next`, a snapshot in which a few files or rules have changed since this audit. If this audit kept its
     /// results, only the pairs of files that the change affects are compared again.
     pub(crate) fn after(&self, next: &Snapshot) -> Result<Self> {
+        if self.memory.is_none() {
+            return Self::new(next);
+        }
         let nothing = vec![(); self.pairs.len()];
         Ok(self.after_observing(next, &nothing, |_| ())?.0)
     }

@@ -41,6 +41,7 @@ pub struct Fix {
     pub is_made: bool,
 }
 
+/// The renames that a port needs, and the writes that make them.
 pub struct Fixed {
     pub fixes: Vec<Fix>,
     pub writes: Vec<Write>,
@@ -71,7 +72,10 @@ pub fn fixes(
         if rounds < MOST_ROUNDS {
             let more;
             (more, round) = one_round(&next, (&audit, &usage), Some(earlier), &wanted)?;
-            fixes.extend(more.into_iter().filter(|it| it.is_made));
+            // A file that was looked at again reports its refused renames again, if they are still refused.
+            let files = HashSet::from_iter(more.iter().map(|it| it.file.clone()));
+            fixes.retain(|it| it.is_made || !files.contains(&it.file));
+            fixes.extend(more);
         }
         latest = Some((audit, usage));
     }
