@@ -15,6 +15,7 @@ use crate::audit::findings::position::{LineStart, MoveEnds};
 use crate::formats::decisions::{Key, format1};
 use crate::model::side::{PORT, UPSTREAM};
 use crate::model::{Flag, Kind, Result};
+use crate::text::flow::after_part;
 use crate::text::{Block, Document, Sentence};
 
 /// The inexact searches for a finding's old row look at no more than this many findings or rows of a file, which bounds
@@ -188,21 +189,24 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // In a `moved` row, the `port` column holds upstream text too: the last of the moved sentences.
             let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
-            is_part(&own_upstream, upstream) || is_part(side, port) || is_part(&last, upstream)
+            // A sentence that is now split may have a very short first part, such as the term of a definition.
+            let is_start =
+                !own_port.is_empty() && after_part(key.port, finding.texts()[PORT]).is_some();
+            is_start
+                || is_part(&own_upstream, upstream)
+                || is_part(side, port)
+                || is_part(&last, upstream)
         });
         binding.bound_rows[nth].rows.extend(row.map(|(row, ..)| *row));
     }
 }
 
 /// Whether `a` and `b` are equal, or the longer contains the shorter. A very short part does not count, since it may
-/// match by chance. That is less likely at the start, so a part there may be shorter.
+/// match by chance.
 fn is_part(a: &str, b: &str) -> bool {
     const SHORTEST_PART: usize = 16;
-    const SHORTEST_START: usize = 4;
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    !short.is_empty() && short == long
-        || short.len() >= SHORTEST_START && long.starts_with(short)
-        || short.len() >= SHORTEST_PART && long.contains(short)
+    !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
 }
 
 /// An edit can cause a finding about a nearby move or heading. So this matches such a finding to a row about nearby
