@@ -90,9 +90,10 @@ fn belongs_elsewhere(pairs: &[Pair], upstream: &LoadedFile, host: &LoadedFile) -
     });
     let is_beside_first = parent_in_port(next) == parent_in_port(first);
     match moved_parent {
-        // Within a list item, the first sentence is the parent only because of the bullet, which is formatting.
-        Some(_) if is_beside_first => {
+        // Within a list item, the first sentence is the parent only because of the bullet, which the port may drop.
+        Some(parent) if is_beside_first => {
             in_upstream.item().map(Sentence::index) == in_upstream.parent().map(Sentence::index)
+                && !host.document().sentence(parent.port.start()).opens_item()
         }
         Some(parent) => parent_in_port(next).is_some_and(|it| parent.port.range().contains(&it)),
         None => is_beside_first,
