@@ -19,6 +19,14 @@ pub fn canonical_destination(destination: &str) -> Cow<'_, str> {
         let (c, length) = encoded(rest).unwrap_or((first, first.len_utf8()));
         match c {
             ' ' => normalised.push_str("%20"),
+            // A `%` that starts no escape stands for itself.
+            '%' if !rest
+                .as_bytes()
+                .get(1..3)
+                .is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit)) =>
+            {
+                normalised.push_str("%25");
+            }
             _ if length > first.len_utf8() && (c.is_control() || "%/?#&=+;:@{}".contains(c)) => {
                 normalised.push_str(&rest[..length].to_ascii_uppercase());
             }
