@@ -158,7 +158,7 @@ impl Sketch {
     }
 
     /// Whether the two summarised texts could be as similar as `threshold`.
-    /// Each bit that is set for only one text proves that it has a word which the other text lacks.
+    /// They share at most one word for each bit that both set, plus the words that set no bit of their own.
     fn may_reach(self, other: Self, threshold: Similarity) -> bool {
         let common = count_ones(std::array::from_fn(|at| self.bits[at] & other.bits[at]));
         let most_shared = common + self.repeats.min(other.repeats);

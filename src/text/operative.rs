@@ -178,7 +178,8 @@ fn number(word: &str) -> Option<&'static str> {
     NUMBERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, digits)| digits)
 }
 
-/// Whether `token` is a list number. `1.` and `(1)` are at the start of a text, and `1)` is one outside brackets.
+/// Whether `token` is a list number. `1.` and `(1)` count only at the start of a text, and `1)` only outside
+/// brackets.
 fn is_list_marker(token: &str, is_first: bool, is_in_brackets: bool) -> bool {
     let digits = token.strip_suffix(')').filter(|_| !is_in_brackets);
     let leading =

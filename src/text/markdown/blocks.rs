@@ -86,10 +86,11 @@ impl<'a> Walker<'a, '_> {
             return;
         }
         self.begin_block(range.start, range.start);
-        self.touches_paragraph |= self.dialect == Dialect::Quarto
+        if self.dialect == Dialect::Quarto
             && matches!(tag, Tag::List(_) | Tag::BlockQuote(_) | Tag::Table(_))
-            && self.containers.is_empty()
-            && self.is_swallowed_by_paragraph(range.start);
+        {
+            self.flag_paragraph_above(range.start);
+        }
         let span = self.origin.file_range(range.clone());
         match tag {
             Tag::Paragraph => self.builder.tree.open_leaf(BlockKind::Paragraph, span.start),

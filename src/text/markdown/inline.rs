@@ -56,21 +56,22 @@ impl<'a> Walker<'a, '_> {
                 if !id.is_empty() {
                     self.use_reference(&id, url.len() + title.len(), references)?;
                 }
+                // The parser reads `[a]\[b]` as a link, but GitHub does not. Keep a backslash in the text,
+                // to tell this from a real link.
+                let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 // `[https://a.org](https://a.org)` is treated as the autolink `<https://a.org>`.
                 let rest = self.text[range.clone()]
                     .strip_prefix('[')
                     .and_then(|rest| rest.strip_prefix(&*url));
                 if rest.is_some_and(|rest| rest.starts_with(']'))
                     && title.is_empty()
+                    && !has_escaped_label
                     && url.contains("://")
                 {
                     self.builder.prose.open_markup(span.start);
                     self.open_inlines.push(OpenInline::Autolink);
                     return Ok(());
                 }
-                // The parser reads `[a]\[b]` as a link, but GitHub does not. Keep a backslash in the text,
-                // to tell this from a real link.
-                let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
                 // Without a space, the link in `\![a](b)` would read as an image.
                 if open_bracket == "[" && self.builder.prose.touches('!') {

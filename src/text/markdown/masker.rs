@@ -210,6 +210,10 @@ impl<'a> Masker<'a> {
         if self.text[first..end].starts_with(": ") {
             at = self.push(MaskKind::Colon, first..first + 1, margin);
         }
+        // Headings and table rows are one line long, so a tag in one must close on that line.
+        let may_wrap = !self.text[first..].starts_with(['#', '|']);
+        let may_have_attributes =
+            self.text[first..].starts_with('#') && self.text[..end].trim_end().ends_with('}');
         let mut is_in_code = false;
         while let Some(found) = self.next_opener(at..end) {
             let open = at + found;
@@ -218,10 +222,8 @@ impl<'a> Masker<'a> {
                 is_in_code = !is_in_code;
                 continue;
             }
-            // Headings and table rows are one line long, so a tag in one must close on that line.
-            let may_wrap = !self.text[first..].starts_with(['#', '|']);
-            let Some((kind, close)) = self.template(open, if may_wrap { None } else { Some(end) })
-            else {
+            let limit = (!may_wrap).then_some(end);
+            let Some((kind, close)) = self.template(open, limit, may_have_attributes) else {
                 continue;
             };
             // A tag that opens in a code span cannot close outside that span.
@@ -231,7 +233,7 @@ impl<'a> Masker<'a> {
             end = if close > end { self.line_end(close) } else { end };
             if may_wrap
                 && !is_in_code
-                && let Some(end) = self.tagged_code(open..close, end, margin)
+                && let Some(end) = self.tagged_code(open..close, first..end, margin)
             {
                 return end;
             }
@@ -257,8 +259,13 @@ impl<'a> Masker<'a> {
 
     /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns its kind and its
     /// end offset. The kind assumes that the syntax is alone on its line. The search stops at byte `limit`,
-    /// which defaults to the end of the paragraph.
-    fn template(&mut self, open: usize, limit: Option<usize>) -> Option<(MaskKind, usize)> {
+    /// which defaults to the end of the paragraph. `may_have_attributes` is set for a heading that ends in `}`.
+    fn template(
+        &mut self,
+        open: usize,
+        limit: Option<usize>,
+        may_have_attributes: bool,
+    ) -> Option<(MaskKind, usize)> {
         let (before, rest) = self.text.split_at(open);
         let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
         if !rest.starts_with('{') {
@@ -280,9 +287,8 @@ impl<'a> Masker<'a> {
                 };
                 self.closing(open, limit, close, find)
             });
-        let is_in_heading = || limit.is_some_and(|end| self.text[..end].trim_end().ends_with('}'));
         let attributes = || {
-            syntax::attribute_list(rest, is_in_heading() || before.ends_with([')', ']']))
+            syntax::attribute_list(rest, may_have_attributes || before.ends_with([')', ']']))
                 .filter(|_| !is_escaped)
         };
         tag.map(|close| (MaskKind::Inline, close))
@@ -351,12 +357,17 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
+    /// If `text[range]` is a tag that wraps code, such as `{{< highlight >}}`, returns its kind and its name.
+    fn code_tag(&self, range: Range<usize>) -> Option<(&'static Template, &'a str)> {
+        let tag = &self.text[range];
+        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
+        Some((template, template.opens_code(tag)?))
+    }
+
     /// If `text[range]` is a tag such as `{{< highlight >}}` that is closed before `line_end`, returns the end of the
     /// closing tag.
     fn inline_code_end(&self, range: Range<usize>, line_end: usize) -> Option<usize> {
-        let tag = &self.text[range.clone()];
-        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
-        let name = template.opens_code(tag)?;
+        let (template, name) = self.code_tag(range.clone())?;
         let next = range.end + self.text[range.end..line_end].find(template.open)?;
         let end = next + self.text[next..line_end].find(template.close)? + template.close.len();
         (end - next > template.open.len()
@@ -365,19 +376,32 @@ impl<'a> Masker<'a> {
     }
 
     /// Hides everything from a tag such as `{{< highlight >}}` through its closing tag from the parser. The opening
-    /// tag is `text[range]`. Its line has `margin` bytes of indentation, and ends at byte `end`. Returns the end of the
+    /// tag is `text[range]`, in the content of a `line` that has `margin` bytes of indentation. Returns the end of the
     /// hidden text.
-    fn tagged_code(&mut self, range: Range<usize>, end: usize, margin: usize) -> Option<usize> {
-        let tag = &self.text[range.clone()];
-        let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;
-        let has_other = self.text[range.end..end].contains(template.open);
-        let name = template.opens_code(tag).filter(|_| !has_other)?;
+    fn tagged_code(
+        &mut self,
+        range: Range<usize>,
+        line: Range<usize>,
+        margin: usize,
+    ) -> Option<usize> {
+        let (template, name) = self.code_tag(range.clone())?;
+        let rest = &self.text[range.end..line.end];
+        let follows_text = range.start > line.start;
+        if rest.contains(template.open) || follows_text && !rest.trim_start().is_empty() {
+            return None;
+        }
         let closes = |line: &str| {
             let last = line.ends_with(template.close).then(|| line.rfind(template.open));
             last.flatten().is_some_and(|at| template.edge(&line[at..]) == Edge::Closes(name))
         };
-        let end = self.closing_line(end, name, closes)?;
-        Some(self.push(MaskKind::TaggedCode, range.start..end, margin))
+        let end = self.closing_line(line.end, name, closes)?;
+        if !follows_text {
+            return Some(self.push(MaskKind::TaggedCode, range.start..end, margin));
+        }
+        // The tag stays in its sentence, and the code starts on the next line.
+        self.push(MaskKind::Inline, range, margin);
+        let code = without_indent(&self.text[line.end + 1..end], margin);
+        Some(self.push(MaskKind::Script, end - code.len()..end, margin))
     }
 
     /// Finds the line that closes the tag called `name`, and returns the end of that line. Tests each line
@@ -397,7 +421,11 @@ impl<'a> Masker<'a> {
         // Tags that wrap code do not nest, so stop at the next such tag. Otherwise each unclosed tag would
         // cause a search of the whole file.
         let opens_code = |line: &str| {
-            Template::at_start_of(line).is_some_and(|it| it.opens_code(line).is_some())
+            let last = ["{{<", "{%"].into_iter().filter_map(|open| line.rfind(open)).max();
+            let mut tags = [0, last.unwrap_or(0)].into_iter().map(|at| &line[at..]);
+            tags.any(|tag| {
+                Template::at_start_of(tag).is_some_and(|it| it.opens_code(tag).is_some())
+            })
         };
         let mut searched = end;
         for (line, end) in self.lines_below(end) {

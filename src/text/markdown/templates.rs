@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{OpenInline, Walker};
 use crate::text::split::syntax::{Dialect, Edge, Line, after_marker, heading_id, is_fence};
-use crate::text::tree::nodes::BlockKind;
+use crate::text::tree::nodes::{BlockKind, Node};
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
 impl Walker<'_, '_> {
@@ -91,31 +91,42 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Whether Pandoc would read the block at byte `start` as part of the paragraph right above it. CommonMark lets a
-    /// heading, a list, a quote or a table interrupt a paragraph, but Pandoc needs a blank line.
-    pub(super) fn is_swallowed_by_paragraph(&self, start: usize) -> bool {
-        let above = self.text[..start].rsplit('\n').nth(1).unwrap_or_default();
-        let above = without_indent(above, usize::MAX);
-        !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above)
-    }
-
-    /// Flags the last sentence if it is a heading or an opening `:::` that Pandoc would read as part of the paragraph
-    /// above. Its line starts at byte `start`.
+    /// Pandoc reads a heading or an opening `:::` right below a paragraph as part of that paragraph. If the
+    /// line at byte `start` is such a case, flags it as not rendering properly.
     pub(super) fn flag_if_below_paragraph(&mut self, start: usize) {
+        let above = self.content_above(start);
         let own = self.text[start..].lines().next().unwrap_or_default();
         let opens = own.starts_with('#') || matches!(Line::edge(own), Some(Edge::Opens(_)));
-        if opens && self.is_swallowed_by_paragraph(start) {
+        if opens && !above.is_empty() && !above.starts_with(['#', ':']) && !is_fence(above) {
             self.builder.set_last_unrendered(Unrendered::Touching);
         }
     }
 
-    /// MDX rejects a list item that starts with a tag such as `<div>` and never closes it. Flags the last
-    /// sentence of such an item.
+    /// Pandoc also reads a list, a quote or a table as part of a top-level paragraph right above it. If the block at
+    /// byte `start` has such a paragraph above it, flags that paragraph.
+    pub(super) fn flag_paragraph_above(&mut self, start: usize) {
+        let is_paragraph =
+            |it: &Node| it.kind == BlockKind::Paragraph && it.depth == 0 && it.quotes == 0;
+        if self.builder.tree.nodes.last().is_some_and(is_paragraph)
+            && !self.content_above(start).is_empty()
+        {
+            self.builder.set_last_unrendered(Unrendered::Touching);
+        }
+    }
+
+    /// Returns the line above the one that has byte `at`, without its indentation and `>` marks.
+    fn content_above(&self, at: usize) -> &str {
+        without_indent(self.text[..at].rsplit('\n').nth(1).unwrap_or_default(), usize::MAX)
+    }
+
+    /// MDX rejects a list item that starts with half of an element: a `<div>` that it never closes, or a `</div>`.
+    /// Flags the last sentence of such an item.
     pub(super) fn flag_unclosed_element(&mut self, item: &Range<usize>) {
         let content = after_marker(self.text[item.clone()].trim_start()).unwrap_or_default();
         let name = content.trim_start().strip_prefix('<');
         if name.is_some_and(|it| {
-            it.starts_with(char::is_alphabetic) && !it.contains("</") && !it.contains("/>")
+            it.starts_with('/')
+                || it.starts_with(char::is_alphabetic) && !it.contains("</") && !it.contains("/>")
         }) {
             self.builder.set_last_unrendered(Unrendered::HalfElement);
         }

@@ -8,7 +8,7 @@ use super::masks::{Mask, MaskKind, Masks};
 use crate::text::split::builder::Builder;
 use crate::text::split::definitions::Definitions;
 use crate::text::split::html::Excerpt;
-use crate::text::split::syntax::Dialect;
+use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
@@ -115,8 +115,6 @@ pub struct Walker<'a, 'b> {
     pub open_tags: isize,
     /// Whether the text is between `<code>` and `</code>`, where curly quotes are not formatting.
     pub is_in_code_tag: bool,
-    /// Whether the next sentence starts a block that Pandoc reads as part of the paragraph above.
-    pub touches_paragraph: bool,
 }
 
 /// The kind of a block whose text the parser passes on without parsing it.
@@ -161,7 +159,6 @@ impl<'a, 'b> Walker<'a, 'b> {
             table_column: 0,
             open_tags: 0,
             is_in_code_tag: false,
-            touches_paragraph: false,
         }
     }
 
@@ -185,15 +182,8 @@ impl<'a, 'b> Walker<'a, 'b> {
 
     /// Ends the current paragraph, heading or table row, and splits the text collected for it into sentences.
     pub fn end_block(&mut self) {
-        let first = self.builder.records.len();
         self.builder.end_block(Medium::Prose, self.role);
         self.is_in_code_tag = false;
-        if self.touches_paragraph
-            && let Some(record) = self.builder.records.get_mut(first)
-        {
-            record.container.unrendered = Some(Unrendered::Touching);
-            self.touches_paragraph = false;
-        }
         if std::mem::take(&mut self.open_tags) != 0 {
             self.builder.set_last_unrendered(Unrendered::HalfElement);
         }
@@ -231,6 +221,12 @@ impl<'a, 'b> Walker<'a, 'b> {
     /// Adds the template tag at `mask.range`, such as `{% endif %}`, as a block of its own with one sentence.
     pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
         self.builder.tree.open_leaf(kind, self.file_offset(mask.range.start));
+        // `-%}` removes the next line's indentation, so that line takes the tag's. Show it as part of the tag.
+        let tag = self.text[mask.range.clone()].trim_end();
+        if syntax::trims_after(tag) && !syntax::trims_before(tag) {
+            let at = self.file_offset(mask.range.start);
+            self.builder.prose.literal(&"␣".repeat(self.column(mask.range.start)), at..at);
+        }
         self.template(mask);
         self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
         self.covered = self.covered.max(mask.range.end);

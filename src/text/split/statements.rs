@@ -20,18 +20,16 @@ pub fn note_surroundings(data: &mut DocumentData) {
     let sentences = |run: Range<usize>| run.map(|index| Sentence { data: &*data, index });
     let headings = Vec::from_iter(sentences(0..data.records.len()).filter(|it| it.level() > 0));
     let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
-    let mut unrendered = Vec::new();
+    let mut levels = Vec::new();
     let mut blank_lines = Vec::new();
     for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
-        let shifting = tags.iter().filter(|tag| shifts_next_line(tag));
-        unrendered.extend(shifting.map(|tag| (tag.index(), Unrendered::Touching)));
         if headings_before(statement.start) < headings_before(statement.end) {
             for tag in &tags {
                 let (above, below) = headings.split_at(headings_before(tag.index()));
                 let [above, below] =
                     [above.last(), below.first()].map(|it| it.map_or(0, |it| it.level()));
-                unrendered.push((tag.index(), Unrendered::BetweenHeadings { above, below }));
+                levels.push((tag.index(), Unrendered::BetweenHeadings { above, below }));
             }
         }
         // Blank lines beside tags matter only if a tag trims whitespace, as `{%- if a %}` does. Other
@@ -62,8 +60,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
         let rest = below.take_while(is_rest).filter(follows_blank_line);
         blank_lines.extend(rest.map(|it| (it.index(), 1)));
     }
-    for (tag, why) in unrendered {
-        data.records[tag].container.unrendered = Some(why);
+    for (tag, levels) in levels {
+        data.records[tag].container.unrendered = Some(levels);
     }
     for (sentence, count) in blank_lines {
         let recorded = &mut data.records[sentence].code_break.blank_lines;
@@ -88,19 +86,6 @@ fn outermost_statements(data: &DocumentData) -> Vec<Range<usize>> {
 
 fn is_control(sentence: &Sentence<'_>) -> bool {
     sentence.block().kind() == BlockKind::Control
-}
-
-/// Whether `tag` changes the indentation of the line below it. A tag that ends in `-%}` gives that line its own.
-fn shifts_next_line(tag: &Sentence<'_>) -> bool {
-    /// A single space cannot move a line into a list item or a code block.
-    const LEAST_SHIFT: usize = 2;
-    let (above, below) = (&tag.data.source[..tag.span().start], &tag.data.source[tag.span().end..]);
-    let own = above.len() - above.trim_end_matches(' ').len();
-    let skipped = &below[..below.len() - below.trim_start().len()];
-    let next = skipped.len() - skipped.trim_end_matches(' ').len();
-    syntax::trims_after(tag.text())
-        && !syntax::trims_before(tag.text())
-        && own.abs_diff(next) >= LEAST_SHIFT
 }
 
 /// Whether `sentence` is a line of a code block that has no fence or tag above its first line.

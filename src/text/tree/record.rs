@@ -137,8 +137,8 @@ pub enum Unrendered {
     InHtml,
     /// The paragraph has an opening tag without its closing tag, or the reverse. MDX rejects that.
     HalfElement,
-    /// A line such as `:::tip` with no blank line beside it, which a plain renderer merges into the
-    /// neighbouring block.
+    /// A missing blank line makes some renderer merge this block with its neighbour. An example is `:::tip` right below
+    /// a table, or a paragraph right above a list in Quarto.
     Touching,
     /// The sentence is a tag such as `{% if %}`, and its template statement contains a heading. Skipping or
     /// repeating that heading changes how sections nest, so the levels around the tag matter. `above` and
