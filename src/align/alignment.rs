@@ -11,7 +11,7 @@ use super::links::ChangedAnchors;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::rename::Renames;
-use super::{blocks, exact, fuzzy, order, rows};
+use super::{blocks, exact, fuzzy, order, rows, tags};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
@@ -78,6 +78,7 @@ impl<'a> Alignment<'a> {
         across::replay(files, &mut matching);
         fuzzy::pair_loose(&mut matching);
         blocks::correct_heads(&mut matching);
+        tags::correct(&mut matching);
         order::mark_moves(&mut matching);
 
         let dropped = matching.upstream.free().collect();

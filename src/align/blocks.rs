@@ -15,11 +15,11 @@ use super::similarity::Similarity;
 use crate::text::flow::same_text;
 use crate::text::{Block, BlockKind, Document, Role, Sentence};
 
-/// A section, a table or a code block.
+/// A section, a table, a code block, or a box such as `> [!NOTE]`.
 #[derive(Clone)]
 struct BlockWithHead<'a> {
     block: Block<'a>,
-    /// The sentences of its heading, header or language. Empty for a code block that names no language.
+    /// The sentences of its heading, header, language or title. Empty for a code block that names no language.
     head: Range<usize>,
 }
 
@@ -30,6 +30,7 @@ impl<'a> BlockWithHead<'a> {
         let head = match block.kind() {
             BlockKind::Section(_) => first.block().sentences(),
             BlockKind::Table if first.role() == Role::Header => first.block().sentences(),
+            BlockKind::Admonition if first.role() == Role::Title => first.block().sentences(),
             BlockKind::Code => start..start + usize::from(first.role() == Role::Label),
             _ => return None,
         };

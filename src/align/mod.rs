@@ -22,6 +22,7 @@ mod rows;
 pub mod sequence;
 mod similarity;
 mod stream;
+mod tags;
 mod word_ids;
 
 pub use across::Leftovers;

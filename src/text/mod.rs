@@ -35,7 +35,7 @@ pub(crate) use split::limits::{MAX_NESTING, OverLimit};
 pub(crate) use split::prose::canonical;
 pub(crate) use split::syntax::Dialect;
 pub use tree::block::Block;
-pub(crate) use tree::enclosures::Enclosures;
+pub(crate) use tree::enclosures::{Enclosure, Enclosures};
 pub use tree::nodes::BlockKind;
 pub(crate) use tree::record::{CodeBreak, Container, MarkKind, Medium, Role, Syntax, Unrendered};
 pub use tree::sentence::Sentence;

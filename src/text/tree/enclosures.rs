@@ -85,6 +85,11 @@ impl<'a> Enclosures<'a> {
         Self { halves, ..Self::nested(all.collect(), count) }
     }
 
+    /// Whether `sentence` has a tag that may open or close an enclosure.
+    pub fn has_tag(sentence: Sentence<'_>) -> bool {
+        edges(sentence).next().is_some()
+    }
+
     /// Finds the parent of each enclosure, and the innermost enclosure of each sentence.
     fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
         let mut innermost = Vec::new();
