@@ -3,14 +3,17 @@
 //! A sentence must keep the paragraph, the parents and the nesting in quotes and lists that it had in the new
 //! upstream or the port, whichever it came from.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 
 use super::lineage::{Counterparts, Lineage, Side};
+use super::script;
 use super::violation::{Text, Violation};
 use crate::align::{Similarity, is_generic};
 use crate::merge::cause::Cause;
 use crate::text::operative::Operative;
-use crate::text::{Document, Enclosures, Role, Sentence, words};
+use crate::text::{Block, BlockKind, Document, Enclosures, Role, Sentence, words};
 
 /// The search for a sentence's neighbours in its paragraph stops after this many sentences.
 const MAX_SENTENCES_SEARCHED: usize = 64;
@@ -30,7 +33,11 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
             .or_else(|| sections.other_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
     });
-    found.chain(lost(lineage)).chain(in_changed_tags(lineage)).collect()
+    found
+        .chain(lost(lineage))
+        .chain(in_changed_tags(lineage))
+        .chain(in_other_code(lineage))
+        .collect()
 }
 
 /// Returns a violation if the merged text has a sentence twice: as `sentence`, in upstream's wording, and again in
@@ -90,6 +97,26 @@ fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Viola
     changed.collect()
 }
 
+/// Returns a violation for each line of code that the port added, if the merge has nested it under another line, such
+/// as another YAML key or function.
+fn in_other_code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
+    let tables = LazyCell::new(|| [port.document, result].map(code_parents));
+    let own = result.sentences().filter(|it| it.block().kind() == BlockKind::Code);
+    let own = own.filter(|it| !is_generic(*it) && new.from_result.of(*it).is_none());
+    let displaced = own.filter_map(|sentence| {
+        let own = port.source_of(sentence)?;
+        let [in_port, in_result] = &*tables;
+        let (was, is) = (in_port[own.index()], in_result[sentence.index()]);
+        let is_counterpart = is
+            .and_then(|it| port.from_result.of(it))
+            .is_some_and(|it| Some(it.index()) == was.map(Sentence::index));
+        let violation = Violation::of(Cause::OtherParent, sentence);
+        (!is_counterpart && was.map(Sentence::text) != is.map(Sentence::text))
+            .then(|| violation.blaming(Text::Port, was).blaming(Text::Result, is))
+    });
+    displaced.collect()
+}
+
 /// Checks a merged sentence that comes from only one side, upstream or the port. The sentence must keep the neighbours
 /// in its paragraph. It must also keep its depth in quotes and lists.
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
@@ -147,6 +174,21 @@ fn parents(document: &Document) -> ParentTable<'_> {
         .sentences()
         .map(|it| document.sentence(it.block().sentences().start).parent())
         .collect()
+}
+
+/// Returns, for each line of code in `document`, the line that it is nested under.
+fn code_parents(document: &Document) -> ParentTable<'_> {
+    let mut table = vec![None; document.len()];
+    for lines in document.blocks().filter(|it| it.kind() == BlockKind::Code).map(Block::sentences) {
+        let has_label =
+            document.run(lines.clone()).next().is_some_and(|it| it.role() == Role::Label);
+        let lines = lines.start + usize::from(has_label)..lines.end;
+        let code = String::from_iter(document.run(lines.clone()).flat_map(|it| [it.text(), "\n"]));
+        for (index, parent) in lines.clone().zip(script::parents(&code)) {
+            table[index] = parent.map(|nth| document.sentence(lines.start + nth));
+        }
+    }
+    table
 }
 
 fn headings(document: &Document) -> ParentTable<'_> {

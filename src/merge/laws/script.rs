@@ -29,6 +29,11 @@ pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Viola
     violations
 }
 
+/// For each line of `code`, returns the index of the line that it is nested under.
+pub fn parents(code: &str) -> impl Iterator<Item = Option<usize>> {
+    outline(code).into_iter().map(|line| line.parent)
+}
+
 #[derive(Clone, Copy)]
 struct Line<'a> {
     text: &'a str,
