@@ -116,8 +116,12 @@ impl Resolver<'_> {
         chosen.sort_by_key(|it| merge_key(it));
         for in_file in chosen.chunk_by(|a, b| a.file == b.file) {
             let path = &*in_file[0].file;
-            let whole = in_file.iter().find(|it| matches!(it.base, Base::Nothing | Base::File(_)));
-            if let Some(whole) = whole {
+            let mut wholes =
+                in_file.iter().filter(|it| matches!(it.base, Base::Nothing | Base::File(_)));
+            if let Some(whole) = wholes.next() {
+                if let Some(other) = wholes.find(|it| it.upstream != whole.upstream) {
+                    return Err(belongs_to(path, &other.upstream));
+                }
                 answered.writes.extend(self.replace(whole, answer, context)?);
                 continue;
             }
@@ -196,7 +200,17 @@ impl Resolver<'_> {
         let port = self.snapshot.port.get(path);
         let adopted = |upstream: &File, path: &str| {
             let port = self.snapshot.port.get(path);
-            port.map_or_else(|| check_free(path, self.snapshot), |_| Ok(()))?;
+            let Snapshot { upstream: all, config, .. } = self.snapshot;
+            let is_rival = |it: &&File| {
+                it.path != upstream.path && config.destination(&it.path).as_deref() == Some(path)
+            };
+            if port.is_none() {
+                check_free(path, self.snapshot)?;
+            } else if conflict.base == Base::Nothing
+                && let Some(rival) = all.iter().find(is_rival)
+            {
+                return Err(belongs_to(path, &rival.path));
+            }
             Ok(Write::blob(port, path, context.content_for_new_file(upstream, path)?))
         };
         match (answer, self.snapshot.upstream.get(&conflict.upstream), port) {
@@ -233,6 +247,11 @@ fn check_answerable(conflict: &OpenConflict, answer: &Answer) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn belongs_to(path: &str, upstream: &str) -> Error {
+    let remedy = "give one of the two a [[map]] of its own, or keep it out with --take port";
+    Error::in_file(path, format_args!("is also where {upstream} goes; {remedy}"))
 }
 
 fn by_hand(conflict: &OpenConflict, cause: &str) -> Error {

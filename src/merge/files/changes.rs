@@ -141,7 +141,7 @@ impl Context<'_> {
             (None, Some(new), Some(port)) if self.adds_nothing_to(new, port, true) => {
                 MergeDecision::Taken
             }
-            (None, _, Some(_)) => MergeDecision::conflict(Cause::BothAdded, None),
+            (None, _, Some(_)) => MergeDecision::conflict(Cause::PathTaken, None),
             (None, new, None) => match self.of_added(pair, upstream) {
                 MergeDecision::Ready
                     if new.is_some_and(|it| it.fingerprint().lfs_target.is_some()) =>

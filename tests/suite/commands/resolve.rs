@@ -1,5 +1,5 @@
 use super::sync::{before_sync, one_file};
-use crate::sandbox::{DECISIONS, Sandbox, list, strings};
+use crate::sandbox::{CONFIG, DECISIONS, Sandbox, list, strings};
 
 const CONFLICTS: &str = "parity/conflicts.toml";
 const OLD: &str = "# Oven\n\nWait **ten** minutes.\n\n# Sink\n\nRinse the blue cup well.\n";
@@ -287,4 +287,17 @@ fn a_sentence_comes_back_into_bold_text_that_the_port_had_closed_early() {
     sandbox.run("sync --to new --apply --force").passes();
     sandbox.run("resolve --take upstream").passes();
     assert_eq!(sandbox.read("port/a.md"), format!("> {old}"));
+}
+
+#[test]
+fn a_new_file_never_replaces_the_ports_copy_of_another() {
+    let cats = ("g/c.md", "# Cats\n\nFeed the cats at noon.\n");
+    let cows = ("h/c.md", "# Cows\n\nMilk them all by dawn.\n");
+    let top = ("a.md", "Stir the pot.\n");
+    let sandbox = before_sync(&[top, cats], &[top, (cows.0, cats.1)], &[top, cats, cows]);
+    sandbox.append(CONFIG, "[[map]]\nupstream = 'upstream/kit/g'\nport = 'port/h'\n");
+    sandbox.run("accept --prune").passes();
+    let sandbox = synced(sandbox);
+    sandbox.run("resolve --take upstream").refuses(&["also where upstream/kit/g/c.md goes"]);
+    assert_eq!(sandbox.read("port/h/c.md"), cats.1);
 }
