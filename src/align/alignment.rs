@@ -66,12 +66,12 @@ impl<'a> Alignment<'a> {
     ) -> (Self, Leftovers) {
         let mut matching =
             Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
-        exact::pair(&mut matching);
+        exact::pair(&mut matching, renames);
         let searched = matching.upstream.free().collect();
         if matching.has_leftovers() {
             // Link addresses are left out of the compared words, so there is no need to rewrite links to moved files.
             matching.tokenise(&renames.clone().with_links(None));
-            rows::pair(&mut matching);
+            rows::pair(&mut matching, renames);
             fuzzy::pair_close(&mut matching);
         }
         let leftovers = Leftovers::of(&matching);

@@ -1,12 +1,15 @@
-//! Pairs sentences that differ by formatting at most.
+//! Pairs sentences that differ by formatting at most, or only by renames where rules feed each other.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::matching::{Gap, Matching};
 use super::pair::Run;
+use super::rename::Renames;
 use super::sequence;
+use super::similarity::Similarity;
 use crate::text::flow::same_start;
 use crate::text::{Container, Role, Sentence, words};
 
@@ -14,12 +17,27 @@ use crate::text::{Container, Role, Sentence, words};
 /// In a larger gap, it compares only the start.
 const MAX_SEARCHED_GAP: usize = 4096;
 
-pub fn pair(matching: &mut Matching<'_>) {
+pub fn pair(matching: &mut Matching<'_>, renames: &Renames<'_>) {
+    if std::ptr::eq(matching.upstream.document, matching.port.document) {
+        return matching.add_same(0, 0, matching.port.document.len());
+    }
+    if !pair_as_renamed(matching, renames) {
+        pair_as_typed(matching);
+    }
+    for gap in matching.gaps() {
+        pair_resplit(matching, gap.clone());
+        pair_in_order(matching, &gap, without_parent);
+    }
+    if matching.can_pair() {
+        pair_out_of_order(matching);
+        matching.gaps().into_iter().for_each(|gap| pair_resplit(matching, gap));
+    }
+}
+
+/// Pairs the identical sentences that are in the same order in both files.
+fn pair_as_typed(matching: &mut Matching<'_>) {
     let upstream = matching.upstream.document;
     let port = matching.port.document;
-    if std::ptr::eq(upstream, port) {
-        return matching.add_same(0, 0, port.len());
-    }
     let mut middle = Gap { upstream: 0..upstream.len(), port: 0..port.len() };
     while pair_start(matching, &mut middle) {}
     let ends = upstream.run(middle.upstream.clone()).rev().zip(port.run(middle.port.clone()).rev());
@@ -29,14 +47,33 @@ pub fn pair(matching: &mut Matching<'_>) {
     // Compare sentences with their parents first, so that a repeated sentence pairs under the right heading.
     pair_in_order(matching, &middle, WithParent);
     matching.add_same(middle.upstream.end, middle.port.end, same);
-    for gap in matching.gaps() {
-        pair_resplit(matching, gap.clone());
-        pair_in_order(matching, &gap, without_parent);
+}
+
+/// Pairs upstream's renamed sentences with the port's, in order, if that gives more pairs than comparing them as typed.
+/// Returns whether it did.
+///
+/// This matters only for rules such as `large` to `medium` and `medium` to `small`. The port's "medium" may then be
+/// upstream's "large", although upstream has an identical sentence with "medium".
+fn pair_as_renamed(matching: &mut Matching<'_>, renames: &Renames<'_>) -> bool {
+    let upstream = matching.upstream.document;
+    if !renames.rules().any(|(_, rule)| rule.is_chained && rule.is_in(upstream)) {
+        return false;
     }
-    if matching.can_pair() {
-        pair_out_of_order(matching);
-        matching.gaps().into_iter().for_each(|gap| pair_resplit(matching, gap));
+    let typed = HashSet::from_iter(upstream.sentences().map(Sentence::text));
+    let renamed =
+        Vec::from_iter(upstream.sentences().map(|it| (renames.apply(it.text()), it.container())));
+    let becomes_another =
+        |(text, _): &(Cow<'_, str>, _)| matches!(text, Cow::Owned(it) if typed.contains(&**it));
+    if !renamed.iter().any(becomes_another) {
+        return false;
     }
+    let port = || matching.port.document.sentences().map(without_parent);
+    let pairs = sequence::common(renamed.iter().map(|(text, it)| (&**text, *it)), port());
+    if pairs.len() <= sequence::common(upstream.sentences().map(without_parent), port()).len() {
+        return false;
+    }
+    pairs.into_iter().for_each(|(i, j)| matching.add_similar(i, j, Similarity::SAME_WORDS));
+    true
 }
 
 fn without_parent(sentence: Sentence<'_>) -> (&str, Container) {

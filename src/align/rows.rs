@@ -3,16 +3,21 @@
 use foldhash::HashMap;
 
 use super::matching::{Matching, Side};
+use super::rename::Renames;
 use crate::text::{Role, Sentence};
 
 /// Pairs an unpaired upstream table row with an unpaired port row that has the same first cell.
 /// Both must lie between the same two existing pairs, and no other unpaired row there may have that cell.
-pub fn pair(matching: &mut Matching<'_>) {
+pub fn pair(matching: &mut Matching<'_>, renames: &Renames<'_>) {
     let has_rows =
         |side: &Side<'_>| side.free().any(|index| first_cell(side.sentence(index)).is_some());
     if !has_rows(&matching.upstream) || !has_rows(&matching.port) {
         return;
     }
+    // With `large` renamed to `medium` and `medium` to `small`, the port's "medium" may be another row than upstream's.
+    let may_be_renamed_from_another = |cell: &str| {
+        renames.rules().any(|(_, rule)| rule.is_chained && !rule.replacements(cell).is_empty())
+    };
     for gap in matching.gaps() {
         let mut rows = HashMap::<_, [Vec<usize>; 2]>::default();
         for (nth, (side, range)) in
@@ -24,8 +29,10 @@ pub fn pair(matching: &mut Matching<'_>) {
                 }
             }
         }
-        for [upstream, port] in rows.into_values() {
-            if let (&[i], &[j]) = (&upstream[..], &port[..]) {
+        for (cell, [upstream, port]) in rows {
+            if let (&[i], &[j]) = (&upstream[..], &port[..])
+                && !may_be_renamed_from_another(cell)
+            {
                 let similarity = matching.scorer(i)(matching.port.words(j));
                 matching.add_similar(i, j, similarity);
             }

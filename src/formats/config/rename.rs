@@ -36,6 +36,8 @@ pub struct Rename {
     pub keep: Vec<String>,
     /// The further spellings that `forms = true` adds, such as plurals. Each is upstream's term, then the port's.
     forms: Vec<(Term, String)>,
+    /// Whether another rule's `to` has this rule's term, as with `large` to `medium` and `medium` to `small`.
+    pub(crate) is_chained: bool,
 }
 
 vocabulary! {
@@ -123,13 +125,14 @@ impl TryFrom<RenameTable> for Rename {
             return Err("`forms` goes with `from`; a pattern spells out its own".to_owned());
         }
         let RenameTable { reason, files, sites, .. } = table;
-        let rule = Self { from, to, reason, files, sites, keep, forms: Vec::new() };
+        let rule =
+            Self { from, to, reason, files, sites, keep, forms: Vec::new(), is_chained: false };
         Ok(if table.forms { rule.with_forms() } else { rule })
     }
 }
 
 impl From<Rename> for RenameTable {
-    fn from(Rename { from, to, reason, files, sites, keep, forms }: Rename) -> Self {
+    fn from(Rename { from, to, reason, files, sites, keep, forms, .. }: Rename) -> Self {
         let (from, pattern) = from.parts();
         Self { from, pattern, to, forms: !forms.is_empty(), reason, files, sites, keep }
     }
@@ -152,6 +155,7 @@ impl Rename {
             sites: Vec::new(),
             keep: Vec::new(),
             forms: Vec::new(),
+            is_chained: false,
         }
     }
 

@@ -50,7 +50,12 @@ impl Config {
     /// When `text` is not a valid config. The error gives the line of the first mistake and, for an unknown key, the
     /// nearest valid one.
     pub fn parse(text: &str) -> Result<Self> {
-        let config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
+        let mut config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
+        let outputs = Vec::from_iter(config.rename.iter().map(|it| it.to.clone()));
+        for (nth, rule) in config.rename.iter_mut().enumerate() {
+            let mut others = outputs[..nth].iter().chain(&outputs[nth + 1..]);
+            rule.is_chained = others.any(|to| !rule.replacements(to).is_empty());
+        }
         let maps = &config.map.0;
         let is_duplicate = |&(nth, map): &(usize, &Map)| {
             maps[..nth].iter().any(|earlier| earlier.upstream == map.upstream)

@@ -124,7 +124,11 @@ fn one_round(
         let source = with_line_feeds(&own);
         let is_wanted = |place: &Place<'_>| {
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
-            !place.sentence.is_some_and(is_altered) && is_left(place, &renamer.renames)
+            // In a later round, such a rule's term may be what the first round wrote.
+            let is_chained =
+                place.instance.rule.is_some_and(|it| snapshot.config.rename[it].is_chained);
+            !(is_chained && earlier.is_some() || place.sentence.is_some_and(is_altered))
+                && is_left(place, &renamer.renames)
         };
         let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);

@@ -152,3 +152,20 @@ fn a_link_follows_a_heading_that_the_same_run_renames() {
     sandbox.run("fix").passes();
     assert_eq!(sandbox.read("port/a.md"), "## Use the Stove\n\nSee [above](#use-the-stove).\n");
 }
+
+#[test]
+fn sentences_that_differ_only_by_chained_terms_are_renamed_once() {
+    for text in [
+        "Use the {1} pot.\n\nUse the {2} pot.\n",
+        "| Size | Use |\n|-|-|\n| {1} | Soup |\n| {2} | Rice |\n",
+    ] {
+        let with = |first, second| text.replace("{1}", first).replace("{2}", second);
+        let upstream = with("large", "medium");
+        let sandbox = renaming(&upstream, &upstream, ["large", "medium"]);
+        sandbox.append(CONFIG, "[[rename]]\nfrom = 'medium'\nto = 'small'\nreason = 'Ours.'\n");
+        sandbox.run("fix").passes();
+        assert_eq!(sandbox.read("port/a.md"), with("medium", "small"));
+        sandbox.run("fix --check").passes();
+        sandbox.run("score").passes();
+    }
+}
