@@ -15,7 +15,7 @@ use crate::align::Renames;
 use crate::merge::cause::Cause;
 use crate::model::overlap;
 use crate::text::{
-    Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Site, Unrendered, words,
+    Block, BlockKind, Document, Enclosures, Medium, Role, Sentence, Unrendered, words,
 };
 
 /// A sentence that combines both sides' edits may take its words from up to this many adjacent sentences of upstream
@@ -125,8 +125,12 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
 
 /// Counts the asterisks and backticks that a reader sees in the prose of `sentence`.
 fn marks_shown_as_text(sentence: Sentence<'_>) -> usize {
-    let marks = sentence.text().match_indices(['*', '`']);
-    marks.filter(|&(at, _)| sentence.site(&(at..at + 1)) == Site::Prose).count()
+    if sentence.container().medium == Medium::Code {
+        return 0;
+    }
+    let count = |text: &str| text.matches(['*', '`']).count();
+    let in_markup = sentence.marks().map(|(_, range)| count(&sentence.text()[range]));
+    count(sentence.text()).saturating_sub(in_markup.sum())
 }
 
 fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
