@@ -9,7 +9,7 @@ use super::masks::{Mask, MaskKind, Masks, without_indent};
 use crate::model::whole_lines;
 use crate::text::split::scan;
 use crate::text::split::syntax::{
-    self, Dialect, Edge, Line, SNIPPET, Template, after_marker, is_fence,
+    self, Dialect, Edge, Line, SNIPPET, Template, after_marker, is_definition, is_fence,
 };
 use crate::text::words::joins;
 
@@ -467,12 +467,6 @@ fn starts_quote(line: &str, above: &str) -> bool {
     let above = margin(above);
     let starts_item = !without_indent(&own, usize::MAX).is_empty();
     own.ends_with('>') && (starts_item || own.matches('>').count() > above.matches('>').count())
-}
-
-fn is_definition(content: &str) -> bool {
-    content.starts_with('[')
-        && !content.starts_with("[^")
-        && content.split_once(']').is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
 fn is_delimiter_row_with_tab(line: &str) -> bool {

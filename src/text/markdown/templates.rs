@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::masks::{Mask, MaskKind, without_indent};
 use super::walker::{OpenInline, Walker};
-use crate::text::split::syntax::{Dialect, Edge, Line, after_marker, heading_id, is_fence};
+use crate::text::split::syntax::{
+    Dialect, Edge, Line, after_marker, heading_id, is_definition, is_fence,
+};
 use crate::text::tree::nodes::{BlockKind, Node};
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
@@ -70,8 +72,8 @@ impl Walker<'_, '_> {
     /// neighbour.
     ///
     /// Such a renderer reads `:::tip` as ordinary text. Right below a table, the line becomes a row. Right
-    /// above `---` or `===`, it becomes a heading. Right above a list item such as `2.`, the two lines
-    /// become one paragraph. Right below a quote or a nested list, the line becomes part of that.
+    /// above `---` or `===`, it becomes a heading. Right above a link definition or a list item such as `2.`,
+    /// the two lines become one paragraph. Right below a quote or a nested list, the line becomes part of that.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
         let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
@@ -79,10 +81,11 @@ impl Walker<'_, '_> {
             below.len() - without_indent(below, mask.margin).len() == mask.margin;
         let [above, below] = [above, below].map(|it| without_indent(it, usize::MAX).trim_end());
         let is_of = |sign| !below.is_empty() && below.trim_start_matches(sign).is_empty();
-        let cannot_interrupt_paragraph = after_marker(below).is_some_and(|rest| {
-            rest.is_empty()
-                || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
-        });
+        let cannot_interrupt_paragraph = is_definition(below)
+            || after_marker(below).is_some_and(|rest| {
+                rest.is_empty()
+                    || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
+            });
         if above.starts_with('|')
             || !above.is_empty() && self.builder.last_follows_deeper_paragraph()
             || is_in_same_block && (is_of('-') || is_of('=') || cannot_interrupt_paragraph)

@@ -167,10 +167,11 @@ impl Builder {
         self.records.extend(notes.into_iter().flatten().cloned());
     }
 
-    /// Whether the block that was added last, such as a heading, has no text yet.
+    /// Whether the block that was added last, such as a heading, has no text yet. Comments do not count.
     pub fn leaf_is_empty(&self) -> bool {
         let last = self.tree.nodes.len() as u32 - 1;
-        self.prose.is_empty() && self.records.last().is_none_or(|record| record.block != last)
+        let mut own = self.records.iter().rev().take_while(|record| record.block == last);
+        self.prose.is_empty() && own.all(|record| record.container.medium == Medium::Comment)
     }
 
     /// Splits the prose gathered so far into sentences.

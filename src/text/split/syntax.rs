@@ -167,6 +167,13 @@ pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")
 }
 
+/// Whether a line's `content` starts like a link definition, as `[label]: address` does.
+pub fn is_definition(content: &str) -> bool {
+    content.starts_with('[')
+        && !content.starts_with("[^")
+        && content.split_once(']').is_some_and(|(_, rest)| rest.starts_with(':'))
+}
+
 /// Returns the rest of `text` after a leading list marker, such as `-` or `2.`. `None` if it starts with no marker.
 pub fn after_marker(text: &str) -> Option<&str> {
     let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
