@@ -12,7 +12,7 @@ mod folders;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::{env, fs};
 
 use folders::{copy, files};
@@ -42,10 +42,14 @@ struct Outcome {
     left_alone: usize,
 }
 
-fn run(workspace: &Path, arguments: &str) -> Vec<u8> {
+fn attempt(workspace: &Path, arguments: &str) -> Output {
     let binary = env::var_os("PSTACK_PARITY").unwrap_or(env!("CARGO_BIN_EXE_pstack-parity").into());
     let output = Command::new(binary).current_dir(workspace).args(arguments.split(' ')).output();
-    let output = output.expect("the command starts");
+    output.expect("the command starts")
+}
+
+fn run(workspace: &Path, arguments: &str) -> Vec<u8> {
+    let output = attempt(workspace, arguments);
     assert!(
         matches!(output.status.code(), Some(0 | 1)),
         "{}",
@@ -98,8 +102,11 @@ fn try_rules(upstream: &Path, port: &Path, known_half: usize) -> Outcome {
     ] {
         run(&half, arguments);
     }
-    if run(&half, "resolve --format json").contains(&b'{') {
-        run(&half, "resolve --take upstream --reason Ours.");
+    // One at a time, since a new file is refused if another upstream file goes to the same path.
+    let conflicts: Vec<Value> =
+        serde_json::from_slice(&run(&half, "resolve --format json")).expect("JSON");
+    for id in conflicts.iter().filter_map(|conflict| conflict["id"].as_str()) {
+        attempt(&half, &format!("resolve {id} --take upstream --reason Ours."));
     }
 
     let mut outcome = Outcome::default();
