@@ -56,7 +56,7 @@ fn pair_as_typed(matching: &mut Matching<'_>) {
 /// upstream's "large", although upstream has an identical sentence with "medium".
 fn pair_as_renamed(matching: &mut Matching<'_>, renames: &Renames<'_>) -> bool {
     let upstream = matching.upstream.document;
-    if !renames.rules().any(|(_, rule)| rule.is_chained && rule.is_in(upstream)) {
+    if !renames.rules().any(|(_, rule)| rule.may_follow_another_in(upstream.all_text())) {
         return false;
     }
     let typed = HashSet::from_iter(upstream.sentences().map(Sentence::text));

@@ -15,9 +15,8 @@ pub fn pair(matching: &mut Matching<'_>, renames: &Renames<'_>) {
         return;
     }
     // With `large` renamed to `medium` and `medium` to `small`, the port's "medium" may be another row than upstream's.
-    let may_be_renamed_from_another = |cell: &str| {
-        renames.rules().any(|(_, rule)| rule.is_chained && !rule.replacements(cell).is_empty())
-    };
+    let may_be_renamed_from_another =
+        |cell: &str| renames.rules().any(|(_, rule)| rule.may_follow_another_in(cell));
     for gap in matching.gaps() {
         let mut rows = HashMap::<_, [Vec<usize>; 2]>::default();
         for (nth, (side, range)) in

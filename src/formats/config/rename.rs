@@ -36,8 +36,9 @@ pub struct Rename {
     pub keep: Vec<String>,
     /// The further spellings that `forms = true` adds, such as plurals. Each is upstream's term, then the port's.
     forms: Vec<(Term, String)>,
-    /// Whether another rule's `to` has this rule's term, as with `large` to `medium` and `medium` to `small`.
-    pub(crate) is_chained: bool,
+    /// The new terms of other rules that have this rule's old term. With `large` to `medium` and `medium` to `small`,
+    /// the second rule has `medium` here. For a pattern, only the text before its first group is kept.
+    pub(super) written_by_others: Vec<String>,
 }
 
 vocabulary! {
@@ -125,8 +126,16 @@ impl TryFrom<RenameTable> for Rename {
             return Err("`forms` goes with `from`; a pattern spells out its own".to_owned());
         }
         let RenameTable { reason, files, sites, .. } = table;
-        let rule =
-            Self { from, to, reason, files, sites, keep, forms: Vec::new(), is_chained: false };
+        let rule = Self {
+            from,
+            to,
+            reason,
+            files,
+            sites,
+            keep,
+            forms: Vec::new(),
+            written_by_others: Vec::new(),
+        };
         Ok(if table.forms { rule.with_forms() } else { rule })
     }
 }
@@ -145,6 +154,12 @@ impl fmt::Display for Rename {
 }
 
 impl Rename {
+    /// Whether `text` has this rule's term as another rule would write it. The term may then be that rule's output.
+    /// A rule with `forms` has many spellings, so for it any text counts.
+    pub(crate) fn may_follow_another_in(&self, text: &str) -> bool {
+        self.written_by_others.iter().any(|term| self.has_forms() || text.contains(term))
+    }
+
     /// Creates a rename that applies in all files and has no reason yet.
     pub(crate) fn new(from: Term, to: String) -> Self {
         Self {
@@ -155,7 +170,7 @@ impl Rename {
             sites: Vec::new(),
             keep: Vec::new(),
             forms: Vec::new(),
-            is_chained: false,
+            written_by_others: Vec::new(),
         }
     }
 

@@ -53,8 +53,10 @@ impl Config {
         let mut config = Self { text: text.to_owned(), ..from_toml(CONFIG, text)? };
         let outputs = Vec::from_iter(config.rename.iter().map(|it| it.to.clone()));
         for (nth, rule) in config.rename.iter_mut().enumerate() {
-            let mut others = outputs[..nth].iter().chain(&outputs[nth + 1..]);
-            rule.is_chained = others.any(|to| !rule.replacements(to).is_empty());
+            let others = outputs[..nth].iter().chain(&outputs[nth + 1..]);
+            let feeding = others.filter(|to| !rule.replacements(to).is_empty());
+            let literal = |to: &String| to.split('$').next().unwrap_or_default().to_owned();
+            rule.written_by_others = feeding.map(literal).collect();
         }
         let maps = &config.map.0;
         let is_duplicate = |&(nth, map): &(usize, &Map)| {

@@ -124,9 +124,11 @@ fn one_round(
         let source = with_line_feeds(&own);
         let is_wanted = |place: &Place<'_>| {
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
-            // In a later round, such a rule's term may be what the first round wrote.
-            let is_chained =
-                place.instance.rule.is_some_and(|it| snapshot.config.rename[it].is_chained);
+            // In a later round, the term may be what another rule wrote in the first.
+            let is_chained = place
+                .instance
+                .rule
+                .is_some_and(|it| snapshot.config.rename[it].may_follow_another_in(place.own));
             !(is_chained && earlier.is_some() || place.sentence.is_some_and(is_altered))
                 && is_left(place, &renamer.renames)
         };
