@@ -63,9 +63,13 @@ pub fn settle<'a>(
         |it: &&Finding| it.is_in_conflict() && it.conflicts.iter().all(|id| reopened.contains(id));
     opened.retain(|it| !is_orphan(it));
     opened.extend(after.findings.iter().filter(is_orphan).filter(|it| it.kind.is_difference()));
-    let (left, unforeseen) = findings.by_change(changes, opened);
+    let (left, mut unforeseen) = findings.by_change(changes, opened);
 
     let mut edits = RowEdits::new(next, after);
+    // Upstream may have undone the change that was in conflict. The port's difference then has its old reason again.
+    for finding in unforeseen.extract_if(.., |it| is_orphan(&&**it) && it.old_reason().is_some()) {
+        edits.renew(finding);
+    }
     let mut waiting = BTreeMap::<Id, (&Finding, Vec<Id>, Reason)>::new();
     for (change, left) in changes.iter_mut().zip(&left).filter(|it| it.0.state == State::Conflict) {
         // With no finding left, the port already matches upstream, and there is nothing to decide.

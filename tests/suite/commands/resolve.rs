@@ -301,3 +301,17 @@ fn a_new_file_never_replaces_the_ports_copy_of_another() {
     sandbox.run("resolve --take upstream").refuses(&["also where upstream/kit/g/c.md goes"]);
     assert_eq!(sandbox.read("port/h/c.md"), cats.1);
 }
+
+#[test]
+fn a_conflict_that_upstream_undoes_gives_the_old_reasons_back() {
+    let first = "# Soup\n\nStir the pot. Taste the soup.\n\n";
+    let why = "**Why:** Heat spoils it fast. Cold keeps it long.\n";
+    let list = "**Steps:**\n- Wait a bit.\n- Pour it out.\n";
+    let old = format!("{first}{why}\n{list}");
+    let new = format!("{why}\n{first}{list}");
+    let sandbox = synced(one_file(&old, &format!("{first}> {why}"), &new));
+    sandbox.run("sync --to old --apply").passes();
+    assert!(!sandbox.has(CONFLICTS));
+    assert!(!sandbox.read(DECISIONS).contains("TODO"));
+    sandbox.run("score").passes();
+}
