@@ -110,9 +110,11 @@ fn in_other_code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violati
         let is_counterpart = is
             .and_then(|it| port.from_result.of(it))
             .is_some_and(|it| Some(it.index()) == was.map(Sentence::index));
+        if is_counterpart || was.map(Sentence::text) == is.map(Sentence::text) {
+            return None;
+        }
         let violation = Violation::of(Cause::OtherParent, sentence);
-        (!is_counterpart && was.map(Sentence::text) != is.map(Sentence::text))
-            .then(|| violation.blaming(Text::Port, was).blaming(Text::Result, is))
+        Some(violation.blaming(Text::Port, was).blaming(Text::Result, is))
     });
     displaced.collect()
 }

@@ -160,16 +160,16 @@ fn open_fences(document: &Document) -> Vec<usize> {
 }
 
 /// Maps the sentence index of each opening tag, such as `<div>` or `:::tip`, to that of its closing tag, and back.
-fn other_ends(document: &Document) -> HashMap<usize, usize> {
-    let all = Enclosures::of(document.sentences()).all.into_iter();
-    all.flat_map(|it| [(it.open, it.close), (it.close, it.open)]).collect()
+fn other_ends(enclosures: &Enclosures<'_>) -> HashMap<usize, usize> {
+    enclosures.all.iter().flat_map(|it| [(it.open, it.close), (it.close, it.open)]).collect()
 }
 
 /// Finds a tag that has lost its opening or closing partner in the merge.
 fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    let [in_new, in_port, in_result] = [new.document, port.document, result].map(other_ends);
-    let halves = HashSet::from_iter(Enclosures::of(port.document.sentences()).halves);
+    let enclosures = [new.document, port.document, result].map(|it| Enclosures::of(it.sentences()));
+    let [in_new, in_port, in_result] = enclosures.each_ref().map(other_ends);
+    let [_, Enclosures { halves, .. }, _] = &enclosures;
     let other_end = |text: Text, own: Sentence<'_>| {
         if text == Text::New { &in_new } else { &in_port }.get(&own.index()).copied()
     };
@@ -177,7 +177,11 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
         let sources =
             [port, new].into_iter().filter_map(|side| Some((side, side.source_of(sentence)?)));
         // Upstream may have edited a tag that already lacks its partner in the port.
-        if port.from_result.of(sentence).is_some_and(|own| halves.contains(&own.index())) {
+        if port
+            .from_result
+            .of(sentence)
+            .is_some_and(|own| halves.binary_search(&own.index()).is_ok())
+        {
             return None;
         }
         let mut violation = None;

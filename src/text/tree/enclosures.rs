@@ -24,7 +24,7 @@ pub struct Enclosure<'a> {
 pub struct Enclosures<'a> {
     /// Every enclosure, in the order in which they open.
     pub all: Vec<Enclosure<'a>>,
-    /// The indices of the sentences with an unmatched tag, such as an `{% if %}` with no `{% endif %}`.
+    /// The indices of the sentences with an unmatched tag, such as an `{% if %}` with no `{% endif %}`. Ascending.
     pub halves: Vec<usize>,
     /// For each sentence, the index of the innermost enclosure around it. Empty if there are no enclosures.
     innermost: Vec<Option<usize>>,
