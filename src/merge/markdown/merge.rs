@@ -224,9 +224,10 @@ impl<'a> Merge<'a> {
         let mut set_apart = Vec::new();
         let mut merged = self.attempt();
         for _ in 0..self.most_tries() / (MAX_BLANK_LINE_TRIES + 2) + 1 {
-            let before = merged.broken_part().map(|_| self.regions.clone());
-            let Some(next) = self.repaired(&merged, &mut set_apart) else {
-                before.into_iter().for_each(|regions| self.regions = regions);
+            let Some(broken) = merged.broken_part() else { break };
+            let before = self.regions.clone();
+            let Some(next) = self.repaired(&merged, broken, &mut set_apart) else {
+                self.regions = before;
                 break;
             };
             merged = next;
@@ -234,15 +235,19 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// Repairs the first broken block of `merged`. Returns `None` if there is none, or if no repair helps.
+    /// Repairs the block of `merged` that is broken at the part with index `broken`. Returns `None` if no repair helps.
     ///
     /// The repair that changes the port least comes first:
     ///
     /// 1. Use upstream's formatting in that paragraph, as when the port has closed a `**` early.
     /// 2. Put a blank line before a part that runs into the text above it. That part's index joins `set_apart`.
     /// 3. Also use upstream's wording in the sentences that upstream edited.
-    fn repaired(&mut self, merged: &Merged, set_apart: &mut Vec<usize>) -> Option<Merged> {
-        let broken = merged.broken_part()?;
+    fn repaired(
+        &mut self,
+        merged: &Merged,
+        broken: usize,
+        set_apart: &mut Vec<usize>,
+    ) -> Option<Merged> {
         let near = merged.progress()?.region;
         let versions = self.versions;
         let is_better = |next: &Merged| next.broken_part().is_none_or(|it| it > broken);

@@ -75,11 +75,11 @@ impl Walker<'_, '_> {
     /// above `---` or `===`, it becomes a heading. Right above a link definition or a list item such as `2.`,
     /// the two lines become one paragraph. Right below a quote or a nested list, the line becomes part of that.
     fn flag_if_merged_with_neighbour(&mut self, mask: &Mask) {
-        let above = self.text[..mask.range.start].rsplit('\n').nth(1).unwrap_or_default();
+        let above = self.content_above(mask.range.start).trim_end();
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
         let is_in_same_block =
             below.len() - without_indent(below, mask.margin).len() == mask.margin;
-        let [above, below] = [above, below].map(|it| without_indent(it, usize::MAX).trim_end());
+        let below = without_indent(below, usize::MAX).trim_end();
         let is_of = |sign| !below.is_empty() && below.trim_start_matches(sign).is_empty();
         let cannot_interrupt_paragraph = is_definition(below)
             || after_marker(below).is_some_and(|rest| {
