@@ -106,7 +106,9 @@ fn try_rules(upstream: &Path, port: &Path, known_half: usize) -> Outcome {
     let conflicts: Vec<Value> =
         serde_json::from_slice(&run(&half, "resolve --format json")).expect("JSON");
     for id in conflicts.iter().filter_map(|conflict| conflict["id"].as_str()) {
-        attempt(&half, &format!("resolve {id} --take upstream --reason Ours."));
+        let output = attempt(&half, &format!("resolve {id} --take upstream --reason Ours."));
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() || error.contains("is also where"), "{error}");
     }
 
     let mut outcome = Outcome::default();
