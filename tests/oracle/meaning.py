@@ -24,7 +24,8 @@ def prose(text: str) -> str:
     text = unicodedata.normalize("NFC", text).translate(str.maketrans("‘’“”", "''\"\""))
     # Emphasis and backticks are formatting, also where an HTML block leaves them unrendered.
     text = re.sub(r"\s+", " ", re.sub("[*`]", "", text))
-    return re.sub(f" ?([{CJK}\0]) ?", r"\1", text).strip()
+    # A prompt's tag such as `</MY_RULES>` is no HTML. Spaces beside it say as little all the same.
+    return re.sub(f" ?([{CJK}\0]|</?[A-Z]+_[A-Z_]+>) ?", r"\1", text).strip()
 
 
 class Reader(HTMLParser):

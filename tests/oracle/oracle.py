@@ -100,8 +100,10 @@ def by_cmark(texts: list[str]) -> list[list[str]]:
 def words(text: str) -> Counter[str]:
     spaced = re.sub(r"[\n|_*]", " ", text.lower())
     ticks_in_rows = re.findall(r"`(?=.*\|)", text)
-    directives = re.findall("(?m)^:::", text)
-    return Counter(re.findall(r"(?<![&\w])[a-z]{3,}(?= )", spaced) + ticks_in_rows + directives)
+    directives = re.findall(r"(?m)^:::|\[!\w+\](?= *$)", text)
+    globs = re.findall(r"\*\.\w", text)
+    plain = re.findall(r"(?<![&\w])[a-z]{3,}(?= )", spaced)
+    return Counter(plain + ticks_in_rows + directives + globs)
 
 
 def keep(name: str, nth: int, texts: list[str | None]) -> None:
@@ -153,8 +155,8 @@ def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
         after = edit(before)
         meanings = zip(judge(before), judge(after), strict=True)
         changed = {nth for nth, (old, new) in enumerate(meanings) if old != new}
-        # cmark-gfm ignores the cells past a header's count, which an agent reads. It also ignores
-        # that a `:::` is indented into the list item above, which a site's generator sees.
+        # An agent reads the cells past a header's count and the star of `*.py`. A site's generator
+        # sees an indented `:::`, and a backslash after `[!NOTE]`. cmark-gfm ignores all of these.
         shortened = {nth for nth in range(len(before)) if words(before[nth]) - words(after[nth])}
         for against, base in [
             ("a copy", list[str | None](before)),

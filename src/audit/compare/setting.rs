@@ -83,12 +83,12 @@ pub fn may_continue_text(place: &Place) -> bool {
         || place.get(Clause::Item).is_some()
 }
 
-pub fn code_break(CodeBreak { blank_lines, is_new_block }: CodeBreak) -> String {
-    let blank = counted(blank_lines.into(), "blank line");
-    match (is_new_block, blank_lines) {
-        (false, 0) => "no break".to_owned(),
-        (false, _) => blank,
-        (true, 0) => "the end of a block".to_owned(),
-        (true, _) => format!("the end of a block and {blank}"),
-    }
+pub fn code_break(CodeBreak { blank_lines, is_new_block, margin }: CodeBreak) -> String {
+    let parts = [
+        is_new_block.then(|| "the end of a block".to_owned()),
+        (blank_lines > 0).then(|| counted(blank_lines.into(), "blank line")),
+        (margin > 0).then(|| format!("a margin of {margin}")),
+    ];
+    let parts = Vec::from_iter(parts.into_iter().flatten());
+    if parts.is_empty() { "no break".to_owned() } else { parts.join(" and ") }
 }

@@ -254,7 +254,7 @@ impl<'a> Walker<'a, '_> {
             leaf => {
                 match (leaf, self.raw.take()) {
                     (TagEnd::TableHead | TagEnd::TableRow, _) => {
-                        self.end_row(range.end, references)?;
+                        self.end_row(&range, references)?;
                     }
                     // An empty heading matters, because it ends the section above. Use `#` as its text, so
                     // that it becomes a sentence.
@@ -275,6 +275,7 @@ impl<'a> Walker<'a, '_> {
                     (_, Some((Raw::Html, block))) => self.html_block(&block, references)?,
                     (_, Some((Raw::Markdown, block))) => {
                         self.walk_nested(&block, references, self.in_html)?;
+                        self.flag_if_line_below_joins(range.end);
                     }
                     (_, None) => {}
                 }

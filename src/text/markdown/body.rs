@@ -15,7 +15,8 @@ use super::walker::{MIN_EXPANSION_BUDGET, Origin, Walker};
 use crate::text::split::builder::Builder;
 use crate::text::split::definitions::Definitions;
 use crate::text::split::limits::{MAX_EXPANSION, OverLimit};
-use crate::text::split::syntax::{self, Dialect, after_marker};
+use crate::text::split::margin::after_marker;
+use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
 /// How many chunks (groups of top-level blocks) of a similar file to try after the last match. Also how

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::masks::without_indent;
+use crate::text::split::margin::without_indent;
 use crate::text::split::syntax::{Edge, Template};
 
 /// Finds the table around the line at byte `start`, and returns the byte range from its first row to its

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, RefDefs, Tag};
 
-use super::masks::without_indent;
 use super::walker::{OpenContainer, OpenInline, Walker};
 use crate::text::lookup::destination::canonical_destination;
 use crate::text::split::html::{self, INLINE_TAG_PREFIX};
 use crate::text::split::limits::OverLimit;
+use crate::text::split::margin::without_indent;
 use crate::text::split::prose::canonical;
 use crate::text::split::scan;
 use crate::text::split::syntax::{self, Dialect, Edge};

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cut_tables;
-use super::masks::{Mask, MaskKind, Masks, without_indent};
+use super::masks::{Mask, MaskKind, Masks};
 use crate::model::whole_lines;
+use crate::text::split::margin::{after_marker, without_indent, without_margin};
 use crate::text::split::scan;
 use crate::text::split::syntax::{
-    self, Dialect, Edge, Line, SNIPPET, Template, after_marker, is_definition, is_fence,
+    self, Dialect, Edge, Line, SNIPPET, Template, is_definition, is_fence,
 };
 use crate::text::words::joins;
 
@@ -473,13 +474,4 @@ fn is_delimiter_row_with_tab(line: &str) -> bool {
     line.trim_end_matches(' ').ends_with('\t')
         && line.contains('|')
         && line.trim_matches(['|', '-', ':', '>', ' ', '\t']).is_empty()
-}
-
-/// Returns `line` without its leading indentation, `>` marks, bullets and list numbers.
-fn without_margin(line: &str) -> &str {
-    let mut rest = without_indent(line, usize::MAX);
-    while let Some(after) = after_marker(rest) {
-        rest = without_indent(after, usize::MAX);
-    }
-    rest
 }

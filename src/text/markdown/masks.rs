@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dollars::{DOLLAR, non_math_dollars};
+use crate::text::split::margin::without_indent;
 
 /// The kinds of syntax that are replaced with a placeholder (a mask) before parsing, because the Markdown
 /// parser would misread them.
@@ -90,11 +91,6 @@ impl Mask {
             _ => ("#", ' '),
         }
     }
-}
-
-/// Returns `line` without its leading spaces, tabs and `>` marks. Removes at most `most` bytes.
-pub fn without_indent(line: &str, most: usize) -> &str {
-    &line[line.bytes().take(most).take_while(|byte| b" \t>".contains(byte)).count()..]
 }
 
 /// The parts of one text that were replaced with placeholders (masks), so that the parser does not misread them.

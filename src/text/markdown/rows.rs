@@ -34,18 +34,22 @@ impl Walker<'_, '_> {
     /// an agent that reads the source sees them.
     pub(super) fn end_row(
         &mut self,
-        row_end: usize,
+        row: &Range<usize>,
         references: &RefDefs<'_>,
     ) -> Result<(), OverLimit> {
-        let mut at = self.covered.min(row_end);
-        for (nth, cell) in self.text[at..row_end].split('|').enumerate() {
+        let mut at = self.covered.min(row.end);
+        for (nth, cell) in self.text[at..row.end].split('|').enumerate() {
             self.pending_bars += usize::from(nth > 1);
             if !cell.trim().is_empty() {
                 self.extra_cell(at..at + cell.len(), references)?;
             }
             at += cell.len() + 1;
         }
-        let end = self.text[..row_end].trim_end().len();
+        let end = self.text[..row.end].trim_end().len();
+        // An empty row shows on the page, so give it a bar as its text.
+        if self.role == Role::Row && self.builder.leaf_is_empty() {
+            self.builder.prose.literal("|", self.origin.file_range(row.start..end));
+        }
         self.builder.prose.close_markup(self.origin.file_range(0..end).end);
         Ok(())
     }

@@ -3,11 +3,10 @@
 
 use std::ops::Range;
 
-use super::masks::{Mask, MaskKind, without_indent};
+use super::masks::{Mask, MaskKind};
 use super::walker::{OpenInline, Walker};
-use crate::text::split::syntax::{
-    Dialect, Edge, Line, after_marker, heading_id, is_definition, is_fence,
-};
+use crate::text::split::margin::{after_marker, without_indent};
+use crate::text::split::syntax::{Dialect, Edge, Line, heading_id, is_definition, is_fence};
 use crate::text::tree::nodes::{BlockKind, Node};
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 
@@ -79,17 +78,19 @@ impl Walker<'_, '_> {
         let below = self.text[mask.range.end..].split('\n').nth(1).unwrap_or_default();
         let is_in_same_block =
             below.len() - without_indent(below, mask.margin).len() == mask.margin;
-        let below = without_indent(below, usize::MAX).trim_end();
-        let is_of = |sign| !below.is_empty() && below.trim_start_matches(sign).is_empty();
-        let cannot_interrupt_paragraph = is_definition(below)
-            || after_marker(below).is_some_and(|rest| {
-                rest.is_empty()
-                    || !matches!(&below[..below.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
-            });
         if above.starts_with('|')
             || !above.is_empty() && self.builder.last_follows_deeper_paragraph()
-            || is_in_same_block && (is_of('-') || is_of('=') || cannot_interrupt_paragraph)
+            || is_in_same_block && joins_paragraph_above(below)
         {
+            self.builder.set_last_unrendered(Unrendered::Touching);
+        }
+    }
+
+    /// The parser takes indented text for code, but in MDX it is a paragraph. Flags the last sentence of such text,
+    /// which ends at byte `end`, if the next line would join that paragraph.
+    pub(super) fn flag_if_line_below_joins(&mut self, end: usize) {
+        let rest = &self.text[self.text[..end].trim_end().len()..];
+        if rest.split('\n').nth(1).is_some_and(joins_paragraph_above) {
             self.builder.set_last_unrendered(Unrendered::Touching);
         }
     }
@@ -215,4 +216,16 @@ impl Walker<'_, '_> {
         let text = self.in_cell(self.without_tag_prefix(self.text[range.clone()].into()));
         self.builder.prose.words(&text, self.origin.file_range(range));
     }
+}
+
+/// Whether `line` starts a block of its own below a blank line, but not right below a paragraph. There, `---` and
+/// `===` make the paragraph a heading, and a link definition or an item such as `2.` is more of its text.
+fn joins_paragraph_above(line: &str) -> bool {
+    let line = without_indent(line, usize::MAX).trim_end();
+    let is_underline = |sign| !line.is_empty() && line.trim_start_matches(sign).is_empty();
+    let is_late_item = after_marker(line).is_some_and(|rest| {
+        rest.is_empty()
+            || !matches!(&line[..line.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
+    });
+    is_underline('-') || is_underline('=') || is_definition(line) || is_late_item
 }

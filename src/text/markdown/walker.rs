@@ -8,6 +8,7 @@ use super::masks::{Mask, MaskKind, Masks};
 use crate::text::split::builder::Builder;
 use crate::text::split::definitions::Definitions;
 use crate::text::split::html::Excerpt;
+use crate::text::split::margin::columns;
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
@@ -15,9 +16,6 @@ use crate::text::tree::record::{MarkKind, Medium, Role, Unrendered};
 /// The parser silently stops resolving reference links once their URLs and titles add up to this many bytes
 /// or to the length of its input, whichever is more.
 pub const MIN_EXPANSION_BUDGET: usize = 100_000;
-
-/// In CommonMark, a tab advances to the next multiple of this many columns.
-const TAB_STOP: usize = 4;
 
 /// How many columns of indentation make a line code, or put it inside an admonition such as `!!! note`.
 pub const BLOCK_INDENT: usize = 4;
@@ -169,10 +167,7 @@ impl<'a, 'b> Walker<'a, 'b> {
 
     /// Returns the column of the byte at `offset`, counted from 0. A tab advances to the next multiple of four.
     pub fn column(&self, offset: usize) -> usize {
-        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
-        line.bytes().fold(0, |column, byte| {
-            if byte == b'\t' { column / TAB_STOP * TAB_STOP + TAB_STOP } else { column + 1 }
-        })
+        columns(self.text[..offset].rsplit('\n').next().unwrap_or_default())
     }
 
     /// Converts an `offset` in the text that is being parsed to an offset in the whole file.

@@ -215,7 +215,7 @@ impl Builder {
         lines: impl Iterator<Item = (&'a str, Range<usize>)>,
         has_label: bool,
     ) {
-        let mut before = CodeBreak { blank_lines: 0, is_new_block: !has_label };
+        let mut before = CodeBreak { is_new_block: !has_label, ..CodeBreak::default() };
         let mut last_blank = 0..0;
         for (line, span) in lines {
             let text = line.trim_end_matches([' ', '\t']);

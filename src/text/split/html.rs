@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::syntax::{Dialect, after_marker, is_fence};
+use super::margin::after_marker;
+use super::syntax::{Dialect, is_fence};
 use crate::model::whole_lines;
 
 /// The text of an HTML block is parsed again as Markdown. There, a `<` at the start of a line would open
@@ -184,14 +185,18 @@ fn first_raw_content(text: &str, line: Range<usize>) -> Option<Range<usize>> {
 }
 
 /// Returns the content range of the element that opens at byte `start`, if it is one of the
-/// [`RAW_ELEMENTS`], such as `<pre>`.
+/// [`RAW_ELEMENTS`], such as `<pre>`, or holds a Mermaid diagram.
 fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
     let names = |at: usize, name: &str| {
         text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
             && text[at + name.len()..].starts_with([' ', '>', '\t', '\n'])
     };
-    let name = RAW_ELEMENTS.into_iter().find(|name| names(start + 1, name))?;
+    let name = RAW_ELEMENTS.into_iter().chain(["div"]).find(|name| names(start + 1, name))?;
     let tag = start + text[start..].find(['>', '\n'])?;
+    let mut attribute_words = text[start..tag].split(['"', '\'', ' ', '=']);
+    if name == "div" && !attribute_words.any(|word| word == "mermaid") {
+        return None;
+    }
     let mut closers = text[tag..].match_indices("</").map(|(at, _)| tag + at);
     Some(tag + 1..closers.find(|&at| names(at + 2, name)).unwrap_or(text.len()))
 }

@@ -5,6 +5,7 @@ pub mod definitions;
 pub mod false_stops;
 pub mod html;
 pub mod limits;
+pub mod margin;
 pub mod prose;
 pub mod scan;
 pub mod statements;

@@ -1,17 +1,18 @@
 //! Records the formatting that matters around template statements such as `{% if %}`.
 //!
 //! When a branch is skipped or a loop repeats, texts that are apart in the source become neighbours.
-//! Blank lines and heading levels, normally just formatting, then decide how the page reads.
+//! Blank lines, margins and heading levels, normally just formatting, then decide how the page reads.
 
 use std::ops::Range;
 
-use super::syntax;
+use super::margin::{columns, without_margin};
+use super::syntax::{self, Edge, Template};
 use crate::text::tree::enclosures::Enclosures;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, MarkKind, Role, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
-/// Records the heading levels and blank lines that matter around template statements such as `{% if %}`.
+/// Records the heading levels, blank lines and margins that matter around template statements such as `{% if %}`.
 /// They are stored on the sentences in `data`, so that changing them counts as a difference.
 pub fn note_surroundings(data: &mut DocumentData) {
     if data.nodes.iter().all(|node| node.kind != BlockKind::Control) {
@@ -22,6 +23,7 @@ pub fn note_surroundings(data: &mut DocumentData) {
     let headings_before = |index: usize| headings.partition_point(|it| it.index() < index);
     let mut levels = Vec::new();
     let mut blank_lines = Vec::new();
+    let mut margins = Vec::from_iter(sentences(0..data.records.len()).filter_map(margin_below_tag));
     for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
         if headings_before(statement.start) < headings_before(statement.end) {
@@ -51,14 +53,16 @@ pub fn note_surroundings(data: &mut DocumentData) {
         }
         // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
         // is false, the indented rest of the item is left without its bullet. A blank line would then turn
-        // that rest into code, so record the blank lines there.
+        // that rest into code, so record the blank lines and the indentation there.
         let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());
             items.any(|item| statement.contains(&item.sentences().start))
         };
-        let rest = below.take_while(is_rest).filter(follows_blank_line);
-        blank_lines.extend(rest.map(|it| (it.index(), 1)));
+        for block in below.take_while(is_rest).filter(|it| it.starts_block()) {
+            blank_lines.extend(follows_blank_line(&block).then_some((block.index(), 1)));
+            margins.push((block.index(), width(margin(block))));
+        }
     }
     for (tag, levels) in levels {
         data.records[tag].container.unrendered = Some(levels);
@@ -67,6 +71,34 @@ pub fn note_surroundings(data: &mut DocumentData) {
         let recorded = &mut data.records[sentence].code_break.blank_lines;
         *recorded = count.max(*recorded);
     }
+    for (sentence, width) in margins {
+        data.records[sentence].code_break.margin = width;
+    }
+}
+
+/// If `sentence` is right below a template tag and its margin matters, returns its index and the margin's width.
+///
+/// Below `else`, `endif` or `for`, an indented line may belong to another list item each time that it is shown.
+/// Below `-%}`, a line loses its indentation and joins the block above, unless it has a bullet.
+fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, u8)> {
+    let tag = sentence.previous().filter(is_control)?;
+    let margin = margin(sentence);
+    let (_, tag) = tag.marked().next()?;
+    let edge = Template::at_start_of(tag)?.edge(tag);
+    let is_jump_target = matches!(edge, Edge::Branches | Edge::Closes(_) | Edge::Opens("for"));
+    let matters = syntax::trims_after(tag) || is_jump_target && margin.starts_with([' ', '\t']);
+    (matters && !is_control(&sentence)).then(|| (sentence.index(), width(margin)))
+}
+
+/// Returns the indentation, bullets and `>` marks of the line on which `sentence` starts.
+fn margin(sentence: Sentence<'_>) -> &str {
+    let start = sentence.data.source[..sentence.span().start].rsplit('\n').next();
+    let start = start.unwrap_or_default();
+    &start[..start.len() - without_margin(start).len()]
+}
+
+fn width(margin: &str) -> u8 {
+    columns(margin).try_into().unwrap_or(u8::MAX)
 }
 
 /// Returns the sentence indices of each outermost template statement, such as from `{% if %}` through

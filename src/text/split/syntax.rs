@@ -174,15 +174,6 @@ pub fn is_definition(content: &str) -> bool {
         && content.split_once(']').is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
-/// Returns the rest of `text` after a leading list marker, such as `-` or `2.`. `None` if it starts with no marker.
-pub fn after_marker(text: &str) -> Option<&str> {
-    let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let markers: &[char] = if numbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    numbered
-        .strip_prefix(markers)
-        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\n']))
-}
-
 /// Whether `text` may have a template tag or a MkDocs include (`--8<--`). Either can change how lines
 /// beyond the next blank line are parsed.
 pub fn may_affect_distant_lines(text: &str) -> bool {

@@ -153,6 +153,8 @@ pub struct CodeBreak {
     pub blank_lines: u16,
     /// Whether the line starts a code block of its own, right after another.
     pub is_new_block: bool,
+    /// How many columns of indentation and bullets stand before the text. Recorded only below a template tag.
+    pub margin: u8,
 }
 
 /// A kind of inline markup: a part of a sentence that is not plain prose, such as a code span or a tag.
