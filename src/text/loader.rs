@@ -180,10 +180,9 @@ impl Loader {
         items: &'a [I],
         visit: impl Fn(usize, &'a I) -> T + Sync,
     ) -> Vec<T> {
-        /// Files vary widely in size, so small batches keep the threads evenly loaded.
-        const BATCH: usize = 16;
         self.progress.iter().for_each(|progress| progress.start(items.len()));
-        let results = items.par_iter().with_max_len(BATCH).enumerate().map(|(index, item)| {
+        // Files vary widely in size. One task for each keeps all threads busy until the end.
+        let results = items.par_iter().with_max_len(1).enumerate().map(|(index, item)| {
             let result = visit(index, item);
             self.progress.iter().for_each(|progress| progress.advance());
             result
