@@ -29,7 +29,7 @@ pub use across::Leftovers;
 pub use alignment::Alignment;
 pub use exact::is_generic;
 pub use files::FilePair;
-pub use links::{ChangedAnchors, FileLinks, Links, Page};
+pub use links::{Anchors, ChangedAnchors, FileLinks, Links, Page};
 pub use pair::{Pair, Placement, Run};
 pub use parentage::Parentage;
 pub use rename::{Instance, Renames};

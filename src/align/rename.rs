@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::links::FileLinks;
+use super::links::{Anchors, FileLinks};
 use crate::formats::config::{BytePairs, Rename, Term};
 use crate::model::spliced;
 use crate::text::operative::Operative;
@@ -24,6 +24,7 @@ pub struct Renames<'a> {
 }
 
 /// One possible replacement in a text: the bytes that a rename rule or a changed link covers, and their new text.
+#[derive(Clone)]
 pub struct Instance<'a> {
     pub range: Range<usize>,
     pub to: Cow<'a, str>,
@@ -181,52 +182,65 @@ impl<'a> Renames<'a> {
                         .any(|at| at.start <= it.range.start && it.range.end <= at.end)
             });
         }
-        let links = self.links.iter().flat_map(|links| links.followed(upstream, port));
-        instances.extend(links.map(Instance::of_link));
-        instances.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));
-        instances.sort_by_key(Instance::order);
-        instances.first()?;
+        let rules_used = |anchors| {
+            let links = self.links.iter().flat_map(|links| links.followed(upstream, port, anchors));
+            let mut all =
+                Vec::from_iter(instances.iter().cloned().chain(links.map(Instance::of_link)));
+            all.retain(|it| allows(it.rule.map(|rule| self.rule(rule)), &it.range));
+            all.sort_by_key(Instance::order);
+            rules_between(upstream, port, &all)
+        };
+        // Checking an anchor is slow, and needless if the rest of the sentence differs too.
+        let mut rules = rules_used(Anchors::Trusted)?;
+        if upstream.contains('#') {
+            rules = rules_used(Anchors::Checked)?;
+        }
         let binds_alike =
-            || Operative::of(upstream).has_same_negations_and_obligations(&Operative::of(port));
-        let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
-        // Each rename may or may not have been made, so track every way of matching the texts so far. The key
-        // is the byte reached in `upstream` and in `port`, and the value is the rules used.
-        let mut partial_matches = BTreeMap::from([((0, 0), Vec::new())]);
-        while let Some(((i, j), rules)) = partial_matches.pop_first() {
-            let next = &instances[instances.partition_point(|instance| instance.range.start < i)..];
-            let Some(start) = next.first().map(|instance| instance.range.start) else {
-                if upstream[i..] == port[j..] {
-                    return binds_alike().then_some(rules);
-                }
-                continue;
-            };
-            let Some(rest) = port[j..].strip_prefix(&upstream[i..start]) else { continue };
-            let j = port.len() - rest.len();
-            let mut longest = None::<&Instance<'_>>;
-            for instance in next.iter().take_while(|instance| instance.range.start == start) {
-                // If a rule for `kit-cli` and a rule for `kit` give the same text, only the longer counts as used.
-                let adds_nothing = longest.is_some_and(|longer| {
-                    let more = &upstream[instance.range.end..longer.range.end];
-                    longer.to.as_bytes().strip_prefix(instance.to.as_bytes()) == Some(more)
-                });
-                let fits = rest.starts_with(instance.to.as_bytes()) && !adds_nothing;
-                if fits && partial_matches.len() < MAX_PARTIAL_MATCHES {
-                    longest.get_or_insert(instance);
-                    let mut rules = rules.clone();
-                    if let Some(rule) = instance.rule
-                        && let Err(at) = rules.binary_search(&rule)
-                    {
-                        rules.insert(at, rule);
-                    }
-                    partial_matches
-                        .entry((instance.range.end, j + instance.to.len()))
-                        .or_insert(rules);
-                }
+            Operative::of(upstream).has_same_negations_and_obligations(&Operative::of(port));
+        binds_alike.then_some(rules)
+    }
+}
+
+/// Checks whether making some of the sorted replacements (`instances`) turns `upstream` into `port`. If so, returns
+/// the config indices of their rules, ascending.
+fn rules_between(upstream: &str, port: &str, instances: &[Instance<'_>]) -> Option<Vec<usize>> {
+    instances.first()?;
+    let (upstream, port) = (upstream.as_bytes(), port.as_bytes());
+    // Each rename may or may not have been made, so track every way of matching the texts so far. The key
+    // is the byte reached in `upstream` and in `port`, and the value is the rules used.
+    let mut partial_matches = BTreeMap::from([((0, 0), Vec::new())]);
+    while let Some(((i, j), rules)) = partial_matches.pop_first() {
+        let next = &instances[instances.partition_point(|instance| instance.range.start < i)..];
+        let Some(start) = next.first().map(|instance| instance.range.start) else {
+            if upstream[i..] == port[j..] {
+                return Some(rules);
             }
-            if rest.first() == upstream.get(start) {
-                partial_matches.entry((start + 1, j + 1)).or_insert(rules);
+            continue;
+        };
+        let Some(rest) = port[j..].strip_prefix(&upstream[i..start]) else { continue };
+        let j = port.len() - rest.len();
+        let mut longest = None::<&Instance<'_>>;
+        for instance in next.iter().take_while(|instance| instance.range.start == start) {
+            // If a rule for `kit-cli` and a rule for `kit` give the same text, only the longer counts as used.
+            let adds_nothing = longest.is_some_and(|longer| {
+                let more = &upstream[instance.range.end..longer.range.end];
+                longer.to.as_bytes().strip_prefix(instance.to.as_bytes()) == Some(more)
+            });
+            let fits = rest.starts_with(instance.to.as_bytes()) && !adds_nothing;
+            if fits && partial_matches.len() < MAX_PARTIAL_MATCHES {
+                longest.get_or_insert(instance);
+                let mut rules = rules.clone();
+                if let Some(rule) = instance.rule
+                    && let Err(at) = rules.binary_search(&rule)
+                {
+                    rules.insert(at, rule);
+                }
+                partial_matches.entry((instance.range.end, j + instance.to.len())).or_insert(rules);
             }
         }
-        None
+        if rest.first() == upstream.get(start) {
+            partial_matches.entry((start + 1, j + 1)).or_insert(rules);
+        }
     }
+    None
 }

@@ -16,6 +16,15 @@ pub struct FileLinks<'a> {
     pub port: Arc<str>,
 }
 
+/// How to treat a link whose anchor, the part after `#`, differs in the port.
+#[derive(Clone, Copy)]
+pub enum Anchors {
+    /// Align the linked files, to find the port's version of the heading.
+    Checked,
+    /// Assume that the port's anchor is right. That is much cheaper.
+    Trusted,
+}
+
 /// The byte range of part of a link in upstream's text, and the text that the port has or needs there.
 type Respelling = (Range<usize>, String);
 
@@ -50,7 +59,7 @@ impl<'a> Destination<'a> {
 impl FileLinks<'_> {
     /// Finds the links that the texts `upstream` and `port` write differently, but that lead to corresponding files.
     /// Returns the edits to `upstream` that give those links the port's form.
-    pub fn followed(&self, upstream: &str, port: &str) -> Vec<Respelling> {
+    pub fn followed(&self, upstream: &str, port: &str, anchors: Anchors) -> Vec<Respelling> {
         let pairs = destinations(upstream).zip(destinations(port));
         let differing = pairs.filter(|(a, b)| upstream[a.clone()] != port[b.clone()]);
         let followed = differing.filter_map(|(range, own)| {
@@ -60,9 +69,12 @@ impl FileLinks<'_> {
             if theirs.middle != own.middle || !self.leads_to(own.address, &target, &counterpart) {
                 return None;
             }
-            let anchor = (theirs.anchor != own.anchor)
-                .then(|| self.links.changed_anchor(&counterpart, theirs.anchor));
-            Some(theirs.respelled(range, own.address, anchor.flatten()))
+            let anchor = match anchors {
+                _ if theirs.anchor == own.anchor => None,
+                Anchors::Checked => self.links.changed_anchor(&counterpart, theirs.anchor),
+                Anchors::Trusted => Some(own.anchor.to_owned()),
+            };
+            Some(theirs.respelled(range, own.address, anchor))
         });
         followed.flatten().collect()
     }

@@ -6,4 +6,4 @@ mod counterparts;
 mod follow;
 
 pub use counterparts::{ChangedAnchors, Links, Page};
-pub use follow::FileLinks;
+pub use follow::{Anchors, FileLinks};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::position::{LineStart, MoveEnds, Position, Section};
-use crate::align::{FileLinks, Links};
+use crate::align::{Anchors, FileLinks, Links};
 use crate::formats::decisions::{
     Key, Place, Reason, Row, SECTION, Scope, is_backlog, is_placeholder,
 };
@@ -46,7 +46,7 @@ impl Location {
         links: &Links,
     ) -> Vec<(Range<usize>, String)> {
         let links = FileLinks { links, upstream: self.path.clone(), port: port.path.clone() };
-        links.followed(&self.text, &port.text)
+        links.followed(&self.text, &port.text, Anchors::Checked)
     }
 
     pub(crate) fn new(path: &Arc<str>, line: usize, text: impl Into<String>) -> Self {
