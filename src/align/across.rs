@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::files::FilePair;
 use super::fuzzy::{MIN_DISTINCTIVE_WORDS, Query, candidates};
-use super::index::Index;
 use super::matching::{Matching, Side, may_pair};
 use super::pair::{Pair, Placement, Run};
 use super::similarity::{Pattern, Similarity};
@@ -168,8 +167,8 @@ fn likely_pairs(
             near,
         }));
     }
-    let index = Index::new(to.iter().map(|&at| port[at].words).collect(), Similarity::ACROSS_FILES);
-    let found = candidates(&queries, &index, |at| port[to[at]].text);
+    let port_words = to.iter().map(|&at| port[at].words);
+    let found = candidates(&queries, port_words, Similarity::ACROSS_FILES, |at| port[to[at]].text);
     found.iter().map(|found| (from[found.upstream], to[found.port], found.similarity)).collect()
 }
 

@@ -8,6 +8,7 @@ use super::index::Index;
 use super::matching::{Gap, Matching, Side};
 use super::pair::{Placement, Run};
 use super::similarity::{Pattern, Similarity};
+use super::word_ids::WordFilter;
 use crate::text::flow::may_join;
 
 /// How many possible matches are kept for each upstream sentence, in case its best ones pair with other sentences.
@@ -47,13 +48,21 @@ pub struct Query<'a> {
     pub near: usize,
 }
 
-/// Searches `index` for port sentences that resemble the `queries`, and returns the matches, most similar first.
-/// Among equally similar ones, the nearest to the expected position wins, and then the smaller edit distance.
+/// Searches the word hashes of the `port` sentences for those that are as similar to a query as `threshold`. Returns
+/// the matches, most similar first. Among equally similar ones, the nearest to the expected position wins, and then
+/// the smaller edit distance.
 pub fn candidates<'a>(
     queries: &[Query<'_>],
-    index: &Index<'_>,
+    port: impl Iterator<Item = &'a [u32]>,
+    threshold: Similarity,
     port_text: impl Fn(usize) -> &'a str + Sync,
 ) -> Vec<Candidate> {
+    // A sentence cannot match if most of its words are in no query, so its words need not be indexed.
+    // In a translation, that is nearly every sentence.
+    let asked = WordFilter::new(queries.iter().flat_map(|query| query.words));
+    let may_match = |words: &[u32]| asked.count_in(words) >= threshold.least_shared(words.len());
+    let port = port.map(|words| if may_match(words) { words } else { &[] });
+    let index = Index::new(port.collect(), threshold);
     let search = |(upstream, query): (usize, &Query<'_>)| {
         let candidate = |(port, similarity): (usize, Similarity)| Candidate {
             upstream,
@@ -120,9 +129,9 @@ pub fn pair_close(matching: &mut Matching<'_>) {
     if queries.is_empty() {
         return;
     }
-    let index =
-        Index::new(port.iter().map(|&j| matching.port.words(j)).collect(), Similarity::CARRIED);
-    let mut found = candidates(&queries, &index, |at| matching.port.sentence(port[at]).text());
+    let port_words = port.iter().map(|&j| matching.port.words(j));
+    let port_text = |at: usize| matching.port.sentence(port[at]).text();
+    let mut found = candidates(&queries, port_words, Similarity::CARRIED, port_text);
     found.retain(|it| matching.may_pair(upstream[it.upstream], port[it.port], it.similarity));
 
     let mut best_upstream = vec![Similarity::default(); matching.upstream.document.len()];

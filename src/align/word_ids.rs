@@ -9,7 +9,7 @@ use crate::text::{MarkKind, Medium, Sentence, words};
 ///
 /// Each word is stored as its hash, so that threads need no shared table of words. A hash collision only makes two
 /// sentences look a little more alike.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct WordIds {
     ids: Vec<u32>,
     /// For each sentence, where its words start in `ids`. A sentence that was skipped has no words there.
@@ -33,20 +33,51 @@ impl WordIds {
     }
 
     /// Stores the words of `text` for the sentence at index `sentence`. The index must rise with each call.
-    /// If `text` has no words, such as `});`, each character counts as a word.
-    pub fn push(&mut self, sentence: usize, text: &str) {
-        let start = self.ids.len();
-        self.starts.resize(sentence + 1, start as u32);
+    /// If `text` has no words, such as `});`, each character counts as a word. Returns the stored ids.
+    pub fn push(&mut self, sentence: usize, text: &str) -> &mut [u32] {
+        let start = self.start(sentence);
         words::hashes(text, |hash| self.ids.push(id(hash)));
         if self.ids.len() == start {
             self.ids.extend(text.chars().filter(|c| *c != ' ').map(|c| id(c.into())));
         }
+        &mut self.ids[start..]
+    }
+
+    /// Stores the words of a sentence, as [`push`](Self::push) does, from `ids` that are already known.
+    pub fn push_ids(&mut self, sentence: usize, ids: &[u32]) -> &mut [u32] {
+        let start = self.start(sentence);
+        self.ids.extend_from_slice(ids);
+        &mut self.ids[start..]
+    }
+
+    fn start(&mut self, sentence: usize) -> usize {
+        self.starts.resize(sentence + 1, self.ids.len() as u32);
+        self.ids.len()
     }
 
     pub fn get(&self, sentence: usize) -> Option<&[u32]> {
         let start = *self.starts.get(sentence)? as usize;
         let end = self.starts.get(sentence + 1).map_or(self.ids.len(), |&end| end as usize);
         (start < end).then(|| &self.ids[start..end])
+    }
+}
+
+/// A set of word ids that is quick to build, at the price of holding a few ids that were never added.
+pub struct WordFilter([u64; 1024]);
+
+impl WordFilter {
+    pub fn new<'a>(words: impl Iterator<Item = &'a u32>) -> Self {
+        let mut bits = [0; 1024];
+        words.for_each(|&word| bits[word as usize / 64 % 1024] |= 1 << (word % 64));
+        Self(bits)
+    }
+
+    /// Counts the `words` that may be in the set.
+    pub fn count_in(&self, words: &[u32]) -> usize {
+        words
+            .iter()
+            .filter(|&&word| self.0[word as usize / 64 % 1024] >> (word % 64) & 1 == 1)
+            .count()
     }
 }
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
+use crate::align::matching::KnownWords;
 use crate::align::word_ids::{WordIds, id};
 use crate::model::side::{PORT, UPSTREAM};
 use crate::model::spliced;
@@ -40,9 +41,9 @@ const SIZE_PADDING: u32 = 4;
 
 /// The words of the unpaired sentences of an upstream file and its port file.
 pub struct Vocabulary {
-    word_ids: [WordIds; 2],
-    /// For each word's hash, how often the word occurs in the unpaired sentences of upstream and of the port.
-    counts: HashMap<u32, [u32; 2]>,
+    /// The words of upstream's and the port's unpaired sentences, as indices into `words`.
+    sentences: [WordIds; 2],
+    words: Vec<Word>,
     /// Whether the port is in another language. Then only code, names and numbers can be shared.
     pub is_translation: bool,
     /// The mean number of words in a block of prose, upstream and in the port. Block sizes are scaled by these, since
@@ -50,10 +51,17 @@ pub struct Vocabulary {
     mean_sizes: [u32; 2],
 }
 
+/// One distinct word of the unpaired sentences.
+struct Word {
+    /// How often the word occurs upstream, and in the port.
+    counts: [u32; 2],
+    is_function_word: bool,
+}
+
 /// The words and the size of a block, from which its likeness to another block is scored.
 #[derive(Clone, Default)]
 pub struct Profile {
-    /// The block's words that also occur in the other file's unpaired sentences, sorted by hash.
+    /// The block's words that also occur in the other file's unpaired sentences, sorted by index.
     shared: Vec<WeightedWord>,
     /// The summed weights of the block's distinct words. Rare words weigh more, and words such as "the" nothing.
     /// In a translation, only the words in `shared` count.
@@ -86,14 +94,26 @@ impl Profile {
 }
 
 impl Vocabulary {
-    pub fn new(documents: [&Document; 2], free: [&[usize]; 2]) -> Self {
-        let mut counts = HashMap::<_, [u32; 2]>::default();
-        let word_ids = [UPSTREAM, PORT].map(|side| {
+    pub fn new(documents: [&Document; 2], free: [&[usize]; 2], known: &KnownWords) -> Self {
+        let mut all_words = Vec::<Word>::new();
+        let mut indices = HashMap::with_capacity(2 * (free[UPSTREAM].len() + free[PORT].len()));
+        let mut count = |side: usize, id: u32| {
+            let index = *indices.entry(id).or_insert_with(|| {
+                all_words
+                    .push(Word { counts: [0; 2], is_function_word: FUNCTION_WORDS.contains(&id) });
+                all_words.len() as u32 - 1
+            });
+            all_words[index as usize].counts[side] += 1;
+            index
+        };
+        let sentences = [UPSTREAM, PORT].map(|side| {
             let mut word_ids = WordIds::with_capacity(free[side].len(), documents[side].len());
-            for &index in free[side] {
-                word_ids.push(index, &with_addresses_as_words(documents[side].sentence(index)));
-                let words = word_ids.get(index).unwrap_or_default();
-                words.iter().for_each(|&word| counts.entry(word).or_default()[side] += 1);
+            for sentence in free[side].iter().map(|&index| documents[side].sentence(index)) {
+                let ids = match known.get(side, sentence) {
+                    Some(ids) => word_ids.push_ids(sentence.index(), ids),
+                    None => word_ids.push(sentence.index(), &with_addresses_as_words(sentence)),
+                };
+                ids.iter_mut().for_each(|id| *id = count(side, *id));
             }
             word_ids
         });
@@ -102,15 +122,15 @@ impl Vocabulary {
             all.filter(|it| it.is_prose() || it.level() > 0)
         };
         let words = |side: usize| {
-            let word_ids = &word_ids[side];
-            prose(side).flat_map(move |it| word_ids.get(it.index()).unwrap_or_default())
+            let own = &sentences[side];
+            let indices = prose(side).flat_map(move |it| own.get(it.index()).unwrap_or_default());
+            indices.map(|&index| &all_words[index as usize])
         };
         let sizes = [UPSTREAM, PORT].map(|side| words(side).count());
         // Upstream is in English if more than a tenth of its words are English function words.
-        let function_words = words(UPSTREAM).filter(|it| FUNCTION_WORDS.contains(it)).count();
+        let function_words = words(UPSTREAM).filter(|it| it.is_function_word).count();
         let is_english = 10 * function_words > sizes[UPSTREAM];
-        let is_known =
-            |it: &&u32| counts[*it][UPSTREAM] > 0 || is_english && FUNCTION_WORDS.contains(it);
+        let is_known = |it: &&Word| it.counts[UPSTREAM] > 0 || is_english && it.is_function_word;
         let can_tell_language =
             sizes[PORT] >= MIN_WORDS_FOR_LANGUAGE || prose(PORT).any(|it| !it.text().is_ascii());
         let is_translation = can_tell_language
@@ -119,30 +139,32 @@ impl Vocabulary {
             let blocks = prose(side).filter(|it| it.starts_block()).count();
             if is_translation { (sizes[side] / blocks.max(1)) as u32 + SIZE_PADDING } else { 1 }
         });
-        Self { word_ids, counts, is_translation, mean_sizes }
+        Self { sentences, words: all_words, is_translation, mean_sizes }
     }
 
     /// Collects the words and the size of the `sentences` at these indices. `side` is [`UPSTREAM`] or [`PORT`].
     pub fn profile(&self, side: usize, sentences: impl Iterator<Item = usize> + Clone) -> Profile {
         let mut profile =
             Profile { sentences: sentences.clone().count() as u32, ..Profile::default() };
-        let all = sentences.flat_map(|index| self.word_ids[side].get(index).unwrap_or_default());
-        let mut words = Vec::new();
-        for word in all {
+        let all = sentences.flat_map(|index| self.sentences[side].get(index).unwrap_or_default());
+        let mut indices = Vec::new();
+        let is_shared = |index: u32| !self.words[index as usize].counts.contains(&0);
+        for &index in all {
             profile.size += 1;
-            let [in_upstream, in_port] = self.counts[word];
-            let is_shared = if side == UPSTREAM { in_port > 0 } else { in_upstream > 0 };
-            if (is_shared || !self.is_translation) && !FUNCTION_WORDS.contains(word) {
-                let weight = RARE_WORD_WEIGHT / (in_upstream + in_port).isqrt();
-                words.push((WeightedWord { id: *word, weight }, is_shared));
+            if (is_shared(index) || !self.is_translation)
+                && !self.words[index as usize].is_function_word
+            {
+                indices.push(index);
             }
         }
-        words.sort_unstable();
-        words.dedup();
-        profile.weight = words.iter().map(|(word, _)| word.weight).sum();
-        profile
-            .shared
-            .extend(words.iter().filter(|(_, is_shared)| *is_shared).map(|(word, _)| word));
+        indices.sort_unstable();
+        indices.dedup();
+        for index in indices {
+            let [in_upstream, in_port] = self.words[index as usize].counts;
+            let weight = RARE_WORD_WEIGHT / (in_upstream + in_port).isqrt();
+            profile.weight += weight;
+            profile.shared.extend(is_shared(index).then_some(WeightedWord { id: index, weight }));
+        }
         profile
     }
 
