@@ -180,7 +180,11 @@ fn pair_resplit(matching: &mut Matching<'_>, mut gap: Gap) {
 
 /// Whether `sentence` is too generic to show where it came from: a code fence's language, or wordless text like `}`.
 pub fn is_generic(sentence: Sentence<'_>) -> bool {
-    sentence.role() == Role::Label || words::ranges(sentence.text()).next().is_none()
+    let has_words = || {
+        sentence.bytes().iter().any(u8::is_ascii_alphanumeric)
+            || words::ranges(sentence.text()).next().is_some()
+    };
+    sentence.role() == Role::Label || !has_words()
 }
 
 /// Pairs equal sentences wherever they are in the file, together with their equal neighbours.

@@ -131,6 +131,9 @@ impl<'a> Files<'a> {
     /// Finds the blocks of an upstream section that its port section has in other words, each with its replacement.
     pub fn pair(&self, sections: &Counterparts) -> Vec<Counterparts> {
         let mut found = Vec::new();
+        if self.unpaired_in(UPSTREAM, sections.upstream.clone()).is_empty() {
+            return found;
+        }
         for gap @ [upstream, port] in self.gaps(sections) {
             let (pairs, _) = self.best_pairs(gap);
             let mut upstream_done = 0;
