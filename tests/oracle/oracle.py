@@ -19,6 +19,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+import cmarkgfm
 import mdformat
 from builders import REFUSED, by_jinja, by_mdx, templated
 from meaning import meaning
@@ -106,6 +107,10 @@ def words(text: str) -> Counter[str]:
     return Counter(plain + ticks_in_rows + directives + globs)
 
 
+def stars(text: str) -> int:
+    return str(cmarkgfm.github_flavored_markdown_to_html(text)).count("*")
+
+
 def keep(name: str, nth: int, texts: list[str | None]) -> None:
     """Saves a wrong case where ORACLE_KEEPS says, to look at."""
     if folder := os.environ.get("ORACLE_KEEPS"):
@@ -157,7 +162,9 @@ def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
         changed = {nth for nth, (old, new) in enumerate(meanings) if old != new}
         # An agent reads the cells past a header's count and the star of `*.py`. A site's generator
         # sees an indented `:::`, and a backslash after `[!NOTE]`. cmark-gfm ignores all of these.
-        shortened = {nth for nth in range(len(before)) if words(before[nth]) - words(after[nth])}
+        damaged = {nth for nth in range(len(before)) if words(before[nth]) - words(after[nth])}
+        # Emphasis that a formatter broke leaves its stars on the page, which `meaning` ignores.
+        damaged |= {nth for nth in range(len(before)) if stars(before[nth]) != stars(after[nth])}
         for against, base in [
             ("a copy", list[str | None](before)),
             ("accepted", [pair[0] for pair in pairs]),
@@ -168,7 +175,7 @@ def main(binary: str, corpus: Path, mutants: int, seed: int) -> int:
             red |= {nth for nth, texts in alone.items() if failing(binary, *texts, ending)}
             # The gate knows more readers than one, so it may fail a mutant that this one passes.
             missed = changed - red
-            wrong = missed if edit == mutate else missed | red - changed - shortened
+            wrong = missed if edit == mutate else missed | red - changed - damaged
             print(
                 f"| {name}, {against} | {len(before)} | {len(changed)} | {len(red)} | {len(wrong)} |"
             )

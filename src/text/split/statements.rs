@@ -51,6 +51,14 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let beside = after_code.into_iter().chain(below.filter(|&it| is_indented_code(it)));
             blank_lines.extend(beside.map(|it| (it.index(), blank_lines_above(it))));
         }
+        // An indented line below one tag may come to follow the block above another. A bullet there would nest it.
+        let mut below_tags =
+            tags.iter().filter_map(|tag| sentences(tag.index() + 1..data.records.len()).next());
+        if below_tags.any(|it| margin_below_tag(it).is_some() && is_indented(margin(it))) {
+            let above = tags.iter().filter_map(|tag| tag.previous()).filter(|it| !is_control(it));
+            let starts = above.flat_map(|it| sentences(it.block().sentences()).next());
+            margins.extend(starts.map(|it| (it.index(), width(margin(it)))));
+        }
         // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
         // is false, the indented rest of the item is left without its bullet. A blank line would then turn
         // that rest into code, so record the blank lines and the indentation there.
@@ -86,7 +94,7 @@ fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, u8)> {
     let (_, tag) = tag.marked().next()?;
     let edge = Template::at_start_of(tag)?.edge(tag);
     let is_jump_target = matches!(edge, Edge::Branches | Edge::Closes(_) | Edge::Opens("for"));
-    let matters = syntax::trims_after(tag) || is_jump_target && margin.starts_with([' ', '\t']);
+    let matters = syntax::trims_after(tag) || is_jump_target && is_indented(margin);
     (matters && !is_control(&sentence)).then(|| (sentence.index(), width(margin)))
 }
 
@@ -95,6 +103,10 @@ fn margin(sentence: Sentence<'_>) -> &str {
     let start = sentence.data.source[..sentence.span().start].rsplit('\n').next();
     let start = start.unwrap_or_default();
     &start[..start.len() - without_margin(start).len()]
+}
+
+fn is_indented(margin: &str) -> bool {
+    margin.starts_with([' ', '\t'])
 }
 
 fn width(margin: &str) -> u8 {

@@ -153,7 +153,7 @@ pub struct CodeBreak {
     pub blank_lines: u16,
     /// Whether the line starts a code block of its own, right after another.
     pub is_new_block: bool,
-    /// How many columns of indentation and bullets stand before the text. Recorded only below a template tag.
+    /// How many columns of indentation and bullets stand before the text. Recorded only beside a template tag.
     pub margin: u8,
 }
 
