@@ -183,7 +183,10 @@ pub fn ends_sentence(sentence: &str, next: &str) -> bool {
 /// and so ends no sentence.
 fn is_abbreviated(stem: &str, next: &str) -> bool {
     let is_short = |text: &str| text.len() <= LONGEST_ABBREVIATION;
-    if is_short(stem) && stem.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+    if !stem.is_empty()
+        && is_short(stem)
+        && stem.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+    {
         return true;
     }
     let tail = stem.bytes().rev().take(LONGEST_ABBREVIATION + 1);

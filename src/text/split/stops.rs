@@ -109,7 +109,7 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
     let closers = bytes[stop + 1..].iter().take_while(|&&byte| is_closer(byte.into())).count();
     let end = stop + 1 + closers;
     let spaced = bytes.get(end) == Some(&b' ') && end + 1 < bytes.len();
-    (spaced && stop > 0 && bytes[stop - 1] != b' ').then_some(end)
+    (spaced && !text[..stop].ends_with(' ')).then_some(end)
 }
 
 /// Appends to `ends` the offsets where a sentence of `text` may end, by Unicode's rules (UAX #29).
@@ -119,7 +119,8 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let mut outline = String::new();
     let mut origins = Vec::new();
-    let mut last = ' ';
+    // The text does not start after a space: a full stop there, as after an inline comment, ends a sentence.
+    let mut last = '\0';
     let mut signs = 0;
     for (at, c) in text.char_indices() {
         // Fast path: consecutive Chinese characters become a single `字` in `outline`.
