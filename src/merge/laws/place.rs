@@ -29,6 +29,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let found = judged.filter_map(|sentence| {
         doubled(lineage, sentence)
             .or_else(|| other_paragraph(lineage, sentence))
+            .or_else(|| torn_paragraph(lineage, sentence))
             .or_else(|| hierarchies.iter().find_map(|it| it.other_parent(sentence)))
             .or_else(|| sections.other_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
@@ -159,6 +160,23 @@ fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<
             violation.blaming(Text::Result, [sentence]).relating(Text::New, block_neighbours)
         }
         _ => violation.blaming(Text::Port, block_neighbours),
+    })
+}
+
+/// Returns a violation if the merged `sentence` starts a paragraph, although both sides have it right behind text that
+/// is now in another one.
+fn torn_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
+    if sentence.block().sentences().start != sentence.index() {
+        return None;
+    }
+    let before = |side: &Side<'a>| {
+        let own = side.from_result.of(sentence)?;
+        side.to_result.of(own.previous().filter(|it| is_in_block_of(*it, own))?)
+    };
+    let (theirs, own) = (before(&lineage.new)?, before(&lineage.port)?);
+    let is_torn = is_in_block_of(theirs, own) && !is_in_block_of(own, sentence);
+    is_torn.then(|| {
+        Violation::of(Cause::OtherParagraph, sentence).blaming(Text::Result, [own, sentence])
     })
 }
 

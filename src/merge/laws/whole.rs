@@ -28,6 +28,7 @@ pub fn check(
     by_hand: &Range<usize>,
 ) -> Option<Violation> {
     misread_sentence(lineage, renames, by_hand)
+        .or_else(|| comment_before_text(lineage))
         .or_else(|| invalid_block(lineage))
         .or_else(|| half_enclosure(lineage))
         .or_else(|| crossed_enclosures(lineage))
@@ -131,6 +132,23 @@ fn marks_shown_as_text(sentence: Sentence<'_>) -> usize {
     let count = |text: &str| text.matches(['*', '`']).count();
     let in_markup = sentence.marks().map(|(_, range)| count(&sentence.text()[range]));
     count(sentence.text()).saturating_sub(in_markup.sum())
+}
+
+/// Finds a comment that has come to start its line. That makes the rest of the line raw HTML, whose markup is shown.
+fn comment_before_text(lineage: &Lineage<'_>) -> Option<Violation> {
+    let follows_comment = |it: Sentence<'_>| {
+        it.is_prose()
+            && it.previous().is_some_and(|before| {
+                before.block().kind() == BlockKind::Comment && before.line() == it.line()
+            })
+    };
+    let has_markup = |it: Sentence<'_>| source(lineage.result, it).0 != it.text();
+    let mut found = lineage.result.sentences().filter(|it| follows_comment(*it));
+    let wrong = found.find(|it| {
+        lineage.result.run(it.block().sentences()).any(has_markup)
+            && !lineage.origins(*it).any(|(_, own)| follows_comment(own))
+    })?;
+    Some(Violation::of(Cause::NotWhole, wrong))
 }
 
 fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
