@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::draft::Part;
 use super::gaps;
 use super::merge::Merge;
-use super::region::Region;
+use super::region::{Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
@@ -39,6 +39,14 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
             if !region.port_rewrite.is_empty() {
                 groups.join(*in_block.entry(region.port_rewrite.start).or_insert(nth), nth);
             }
+        }
+    }
+    // The two ends of a move are answered together, even if one end is in a larger region.
+    for moved in versions.old_to_new.all().filter(|pair| !pair.is_in_order) {
+        let from = holding(regions, |it| &it.old, &moved.from).start;
+        let to = holding(regions, |it| &it.new, &moved.to).start;
+        if [from, to].iter().all(|&nth| regions.get(nth).is_some_and(is_held)) {
+            groups.join(from, to);
         }
     }
     let mut all = BTreeMap::<usize, Held>::new();

@@ -269,14 +269,9 @@ fn goes_first(
     let [own_role, new_role] = [(port, own), (upstream, new)]
         .map(|(all, at)| all.nearest_sentence(at).map(Sentence::role));
     let is_field = |role| matches!(role, Some(Role::Field(_)));
-    let follows_opening =
-        |all: &Segments<'_>, at| all.delimited_block(at).is_some_and(|block| block.start < at);
-    let is_in_table_or_code = |all: &Segments<'_>, at| {
-        all.sentence(at).is_some_and(|it| it.role() == Role::Row) || follows_opening(all, at)
-    };
-    let is_inside = |all: &Segments<'_>, at| !all.starts_block(at) || follows_opening(all, at);
+    let is_inside = |all: &Segments<'_>, at| !all.starts_block(at) || all.follows_opening(at);
     if is_inside(upstream, new) && !lacks_predecessor
-        || is_in_table_or_code(upstream, new) && !is_in_table_or_code(port, own)
+        || upstream.continues_table_or_code(new) && !port.continues_table_or_code(own)
         || is_field(new_role)
     {
         return false;

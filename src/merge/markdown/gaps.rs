@@ -71,7 +71,7 @@ fn opening_fence(text: &str) -> &str {
 /// Chooses between the port's value and the new upstream's. `None` stands for a version that has no value.
 ///
 /// Returns `new` if upstream changed it from `old`, or if the port has no value. Otherwise returns `port`.
-fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
+pub fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
     if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
 }
 
@@ -121,9 +121,11 @@ impl<'a> Gaps<'a> {
     /// end at another depth than it started.
     fn leave(&mut self, part: &Part<'_>) {
         let [_, new, _] = self.versions;
-        let last = part.new.clone().last().map(|at| new.block(at).start);
-        if let Some(start) = last.filter(|&start| start > part.new.start) {
-            self.quotes = new.gap(start).head.matches('>').count();
+        if part.new.clone().last().is_some_and(|at| new.block(at).start > part.new.start) {
+            let quotes = self.each(part, |all, run| {
+                Some(all.gap(all.block(run.end - 1).start).head.matches('>').count())
+            });
+            self.quotes = pick(quotes).unwrap_or_default();
         }
     }
 

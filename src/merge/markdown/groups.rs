@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::region::{self, Region, Version, holding};
+use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{ChangeKind, State};
 use crate::text::operative::Operative;
@@ -76,6 +77,33 @@ impl RegionGroups {
                     if decision.is_conflict() && region.decision.is_conflict() {
                         self.join(nth, other);
                     }
+                }
+            }
+        }
+    }
+
+    /// If upstream put a paragraph into a quote or took it out, and one of its sentences is in conflict, adds the
+    /// sentences that needed no edit to that conflict. Otherwise its base text would have half of the paragraph quoted.
+    pub fn hold_requoted_paragraphs(
+        &mut self,
+        regions: &mut [Region],
+        Versions { old, new, .. }: &Versions<'_>,
+    ) {
+        let quotes =
+            |all: &Segments<'_>, at: usize| all.sentence(at).map(|it| it.container().quotes);
+        let is_requoted = |it: &Region| {
+            !it.only_adds_or_removes() && quotes(old, it.old.start) != quotes(new, it.new.start)
+        };
+        let mut next = 0;
+        while let Some(nth) = (next..regions.len())
+            .find(|&it| regions[it].decision.is_conflict() && is_requoted(&regions[it]))
+        {
+            let paragraph = holding(regions, |it| &it.new, &new.block(regions[nth].new.start));
+            next = paragraph.end.max(nth + 1);
+            for other in paragraph {
+                if !regions[other].is_ready() && is_requoted(&regions[other]) {
+                    regions[other].decision = regions[nth].decision.clone();
+                    self.join(nth, other);
                 }
             }
         }

@@ -3,8 +3,10 @@
 
 use std::ops::Range;
 
+use super::draft::Part;
 use super::groups::RegionGroups;
 use super::region::{self, Region, holding};
+use super::regroup::regrouped;
 use super::segments::Segments;
 use super::versions::Versions;
 use super::{decide, draft, forced, gaps, steps};
@@ -145,9 +147,10 @@ impl<'a> Merge<'a> {
             };
             merged = match next {
                 Some(next) => next,
-                None => return self.give_up(&decision),
+                None => self.give_up(&decision),
             };
         }
+        self.groups.hold_requoted_paragraphs(&mut self.regions, self.versions);
         merged
     }
 
@@ -222,7 +225,7 @@ impl<'a> Merge<'a> {
     /// The result may still fail checks.
     pub fn finish_forced(&mut self) -> Merged {
         let mut set_apart = Vec::new();
-        let mut merged = self.attempt();
+        let mut merged = self.attempt_forced(&set_apart);
         for _ in 0..self.most_tries() / (MAX_BLANK_LINE_TRIES + 2) + 1 {
             let Some(broken) = merged.broken_part() else { break };
             let before = self.regions.clone();
@@ -255,22 +258,20 @@ impl<'a> Merge<'a> {
             forced::take_formatting(&mut self.regions[nth], versions);
         }
         self.use_upstream_text(near, Region::has_same_words);
-        let next = self.attempt_with(set_apart);
+        let next = self.attempt_forced(set_apart);
         if is_better(&next) {
             return Some(next);
         }
-        // A full stop after an inline comment starts a part too, but cannot start a paragraph.
-        let can_start = |&part: &usize| !merged.text[merged.spans[part].clone()].starts_with(". ");
-        for part in (broken..merged.spans.len()).take(MAX_BLANK_LINE_TRIES).filter(can_start) {
+        for part in (broken..merged.spans.len()).take(MAX_BLANK_LINE_TRIES) {
             set_apart.push(part);
-            let next = self.attempt_with(set_apart);
+            let next = self.attempt_forced(set_apart);
             if is_better(&next) {
                 return Some(next);
             }
             set_apart.pop();
         }
         self.use_upstream_text(near, |it| it.has_changed_source(versions));
-        Some(self.attempt_with(set_apart)).filter(is_better)
+        Some(self.attempt_forced(set_apart)).filter(is_better)
     }
 
     /// Widens `run`, a range of region indices, to cover the whole of the paragraphs that it starts and ends in.
@@ -324,15 +325,20 @@ impl<'a> Merge<'a> {
 
     /// Builds the merged text from the regions' current decisions, renumbers its lists, and checks it.
     fn attempt(&self) -> Merged {
-        self.attempt_with(&[])
+        self.joined(&draft::parts(&self.regions, self.versions))
     }
 
-    /// Like `attempt`, with a blank line before each part whose index is in `set_apart`.
-    fn attempt_with(&self, set_apart: &[usize]) -> Merged {
-        let mut parts = draft::parts(&self.regions, self.versions);
+    /// Like `attempt`, but keeps each block in one piece, and puts a blank line before each part whose index is in
+    /// `set_apart`.
+    fn attempt_forced(&self, set_apart: &[usize]) -> Merged {
+        let mut parts = regrouped(draft::parts(&self.regions, self.versions), self.versions);
         set_apart.iter().for_each(|&nth| parts[nth].is_set_apart = true);
+        self.joined(&parts)
+    }
+
+    fn joined(&self, parts: &[Part<'_>]) -> Merged {
         let Versions { old, new, port, .. } = self.versions;
-        let (mut text, mut spans) = gaps::join(&parts, [old, new, port]);
+        let (mut text, mut spans) = gaps::join(parts, [old, new, port]);
         let (numbers, violations) = self.check(&mut text, None);
         steps::shift(&mut spans, &numbers);
         Merged { text, spans, regions: parts.iter().map(|part| part.region).collect(), violations }

@@ -9,6 +9,8 @@
 //! 5. `draft` puts the result's text in order, `gaps` adds spaces and list markers, and `steps` renumbers lists.
 //! 6. `merge` checks the result, makes conflicts of the changes that break it, and repeats steps 4 and 5.
 //! 7. `summary` lists the changes for the report, and `base` computes the base text of each conflict.
+//!
+//! When the user takes upstream's side of a conflict, `forced` overrules step 3 and `regroup` corrects step 5.
 
 pub mod base;
 pub mod decide;
@@ -19,6 +21,7 @@ pub mod groups;
 pub mod merge;
 pub mod pairs;
 pub mod region;
+pub mod regroup;
 pub mod rewritten;
 pub mod segments;
 pub mod shares;

@@ -201,9 +201,10 @@ fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) ->
 /// versions. It leaves out details that may change, such as a link's URL.
 #[derive(PartialEq, Eq, Hash)]
 enum MarkupLine<'a> {
-    /// A fence or a table's `|---|` line. The fields say whether the line opens its block, and whether that block
-    /// extends before or after the range of segments that is being paired.
+    /// A fence, a comment's mark or a table's `|---|` line. The fields say whether the line opens its block, and
+    /// whether that block extends before or after the range of segments that is being paired.
     Delimiter {
+        is_comment: bool,
         opens_block: bool,
         starts_before_range: bool,
         ends_after_range: bool,
@@ -225,6 +226,7 @@ fn of_lines(
             let typed = segments.source_text(at..at + 1);
             match (segments.delimited_block(at), typed.split_once("]:")) {
                 (Some(delimited_block), _) => MarkupLine::Delimiter {
+                    is_comment: matches!(typed, "<!--" | "-->"),
                     opens_block: delimited_block.start == at,
                     starts_before_range: delimited_block.start < stretch.start,
                     ends_after_range: delimited_block.end > stretch.end,

@@ -27,8 +27,8 @@ struct Segment {
     sentence: Option<usize>,
     /// All segments of the paragraph, heading, table row, field or line that this segment is in.
     block: Range<usize>,
-    /// All segments of the enclosing code block or front matter, fences included. For a table's header, the
-    /// header and the `|---|` line below it.
+    /// All segments of the enclosing code block, front matter or HTML comment, fences included. For a table's header,
+    /// the header and the `|---|` line below it.
     delimited_block: Option<Range<usize>>,
     is_code: bool,
 }
@@ -117,8 +117,8 @@ impl<'a> Segments<'a> {
         }
     }
 
-    /// Sets `delimited_block` on the segments of each code block, of the front matter, and of each table header with
-    /// its `|---|` line.
+    /// Sets `delimited_block` on the segments of each code block, of the front matter, of each table header with its
+    /// `|---|` line, and of each comment that has its `<!--` or `-->` on a line of its own.
     fn find_delimited_blocks(&mut self) {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);
@@ -131,6 +131,11 @@ impl<'a> Segments<'a> {
                     let last = block.sentences().last().filter(|_| is_code);
                     let end = self.segments.partition_point(|it| it.span.start < span.end);
                     end.max(last.map_or(0, |last| self.of_sentence[last] + 1))
+                }
+                BlockKind::Comment => {
+                    let end = self.segments.partition_point(|it| it.span.start < span.end);
+                    let sentences = self.sentences(start..end).count();
+                    if (1..end.saturating_sub(start)).contains(&sentences) { end } else { continue }
                 }
                 BlockKind::Header if start < self.len() => {
                     self.len().min(self.block(start).end + 1)
@@ -237,12 +242,30 @@ impl<'a> Segments<'a> {
         self.segments[at].block.clone()
     }
 
+    /// Returns the first segment of the paragraph, table, code block or comment that holds segment `at`.
+    pub fn outer_start(&self, at: usize) -> usize {
+        let table = self.nearest_sentence(at).and_then(|it| it.block().parent());
+        match table.filter(|it| it.kind() == BlockKind::Table) {
+            Some(table) => self.of_sentence[table.sentences().start].min(at),
+            None => self.delimited_block(at).unwrap_or_else(|| self.block(at)).start,
+        }
+    }
+
     pub fn starts_block(&self, at: usize) -> bool {
         self.segments[at].block.start == at
     }
 
     pub fn delimited_block(&self, at: usize) -> Option<Range<usize>> {
         self.segments.get(at)?.delimited_block.clone()
+    }
+
+    /// Whether segment `at` is in a code block, a comment or the front matter, after the line that opens it.
+    pub fn follows_opening(&self, at: usize) -> bool {
+        self.delimited_block(at).is_some_and(|block| block.start < at)
+    }
+
+    pub fn continues_table_or_code(&self, at: usize) -> bool {
+        self.sentence(at).is_some_and(|it| it.role() == Role::Row) || self.follows_opening(at)
     }
 
     /// If segment `at` opens or closes a construct such as `<div>` or `:::tip`, returns all segments from the opening
@@ -300,16 +323,29 @@ impl<'a> Segments<'a> {
 /// Returns the byte range of `sentence`, without the `<!--` and `-->` of an HTML comment.
 ///
 /// The merge treats those marks as spacing between segments, like the outer bars of a table row. A mark on a line of
-/// its own stays in the range.
+/// its own becomes a segment, like a fence.
 fn without_comment_marks(sentence: Sentence<'_>, source: &str) -> Range<usize> {
     let span = sentence.span();
     let is_comment = sentence.container().medium == Medium::Comment
         && sentence.block().kind() == BlockKind::Comment;
     let Some(typed) = source.get(span.clone()).filter(|_| is_comment) else { return span };
     let opened = typed.strip_prefix("<!--").map(|it| it.trim_start_matches(' '));
-    let opened = opened.filter(|it| !it.starts_with('\n')).unwrap_or(typed);
-    let closed = opened.strip_suffix("-->").map(|it| it.trim_end_matches(' '));
-    let closed = closed.filter(|it| !it.ends_with('\n')).unwrap_or(opened);
+    let starts_line = || source[..span.start].rsplit('\n').next().is_none_or(is_blank);
+    let opened = match opened {
+        Some(rest) if !rest.starts_with('\n') => rest,
+        Some(rest) if starts_line() => rest.trim_start(),
+        _ => typed,
+    };
+    let ends_line = || source[span.end..].split('\n').next().is_none_or(is_blank);
+    let closed = match opened.strip_suffix("-->").map(|it| it.trim_end_matches(' ')) {
+        Some(rest) if !rest.ends_with('\n') => rest,
+        Some(rest) if ends_line() => rest.trim_end(),
+        _ => opened,
+    };
     let start = span.end - opened.len();
     start..start + closed.len()
+}
+
+fn is_blank(text: &str) -> bool {
+    text.trim().is_empty()
 }
