@@ -31,9 +31,10 @@ impl Walker<'_, '_> {
                 self.template(&Mask { range: lines[0].clone(), ..*mask });
                 self.builder.end_as_one_sentence(Medium::Code, Role::Label);
                 // Leave out the closing tag, as we do with a closing code fence. But keep the last line if
-                // it has code before the tag.
+                // it has more than the tag's name, such as code before the tag.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
-                let is_bare = !last.trim_start_matches('{').contains('{');
+                let words = last.split(' ').filter(|it| it.contains(char::is_alphanumeric));
+                let is_bare = !last.trim_start_matches('{').contains('{') && words.count() == 1;
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
                 let code =
                     code.map(|line| (&self.text[line.clone()], self.origin.file_range(line)));
