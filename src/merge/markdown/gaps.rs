@@ -280,9 +280,11 @@ impl<'a> Gaps<'a> {
                 )
             })) == Some(true)
         };
+        // Indented code has no fence, so its earlier lines may all be gone.
         let is_inside_delimiters = pick(
             self.each(part, |all, run| Some(all.delimited_block(run.start)?.start < run.start)),
-        ) == Some(true);
+        ) == Some(true)
+            && pick(self.each(before, |all, run| all.delimited_block(run.end - 1))).is_some();
         let is_close = !leads(before)
             && pick(self.each(before, |all, run| inner(all, all.block(run.start).start)))
                 == Some("\n");

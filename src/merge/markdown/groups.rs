@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::region::{self, Region, Version, holding};
 use super::segments::Segments;
@@ -84,24 +84,16 @@ impl RegionGroups {
 
     /// If upstream put a paragraph into a quote or took it out, and one of its sentences is in conflict, adds the
     /// sentences that needed no edit to that conflict. Otherwise its base text would have half of the paragraph quoted.
-    pub fn hold_requoted_paragraphs(
-        &mut self,
-        regions: &mut [Region],
-        Versions { old, new, .. }: &Versions<'_>,
-    ) {
-        let quotes =
-            |all: &Segments<'_>, at: usize| all.sentence(at).map(|it| it.container().quotes);
-        let is_requoted = |it: &Region| {
-            !it.only_adds_or_removes() && quotes(old, it.old.start) != quotes(new, it.new.start)
-        };
+    pub fn hold_recast_paragraphs(&mut self, regions: &mut [Region], versions: &Versions<'_>) {
         let mut next = 0;
         while let Some(nth) = (next..regions.len())
-            .find(|&it| regions[it].decision.is_conflict() && is_requoted(&regions[it]))
+            .find(|&it| regions[it].decision.is_conflict() && is_recast(&regions[it], versions))
         {
-            let paragraph = holding(regions, |it| &it.new, &new.block(regions[nth].new.start));
+            let paragraph =
+                holding(regions, |it| &it.new, &versions.new.block(regions[nth].new.start));
             next = paragraph.end.max(nth + 1);
             for other in paragraph {
-                if !regions[other].is_ready() && is_requoted(&regions[other]) {
+                if !regions[other].is_ready() && is_recast(&regions[other], versions) {
                     regions[other].decision = regions[nth].decision.clone();
                     self.join(nth, other);
                 }
@@ -232,6 +224,13 @@ fn dependents(
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
+    if region.decision.is_conflict() && !region.only_adds_or_removes() {
+        // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
+        if is_recast(region, versions) {
+            dependents.push(holding(regions, |it| &it.old, &old.outer_block(region.old.start)));
+        }
+        dependents.extend(fields_with_lines_of(region, regions, versions).map(|it| it..it + 1));
+    }
     // This region's text stays in the port. So keep its parent and its fences, even if upstream removed them.
     for at in region.in_port().clone() {
         let delimited_block = port
@@ -252,4 +251,34 @@ fn dependents(
     dependents
         .extend(titles.filter(|run| !region.old.is_empty() && regions[run.start].old.is_empty()));
     dependents
+}
+
+/// Whether upstream moved the text of `region` into another kind of block, or into or out of a quote.
+fn is_recast(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
+    let setting = |all: &Segments<'_>, run: &Range<usize>| {
+        let container = all.sentences(run.clone()).next()?.container();
+        Some((container.medium, container.role, container.quotes))
+    };
+    setting(old, &region.old).zip(setting(new, &region.new)).is_some_and(|(was, is)| was != is)
+}
+
+/// If `region` is a front matter field, returns the regions of the fields to which upstream has moved one of its lines,
+/// such as an item of a list.
+fn fields_with_lines_of<'a>(
+    region: &Region,
+    regions: &'a [Region],
+    Versions { old, new, .. }: &'a Versions<'_>,
+) -> impl Iterator<Item = usize> + 'a {
+    let lines = |all: &'a Segments<'_>, run: &Range<usize>| {
+        HashSet::from_iter(all.source_text(run.clone()).lines().map(str::trim))
+    };
+    let is_field =
+        new.sentence(region.new.start).is_some_and(|it| matches!(it.role(), Role::Field(_)));
+    let front_matter =
+        new.delimited_block(region.new.start).filter(|_| is_field).unwrap_or_default();
+    let lost = &lines(old, &region.old) - &lines(new, &region.new);
+    holding(regions, |it| &it.new, &front_matter).filter(move |&nth| {
+        let gained = &lines(new, &regions[nth].new) - &lines(old, &regions[nth].old);
+        !lost.is_disjoint(&gained)
+    })
 }

@@ -150,7 +150,7 @@ impl<'a> Merge<'a> {
                 None => self.give_up(&decision),
             };
         }
-        self.groups.hold_requoted_paragraphs(&mut self.regions, self.versions);
+        self.groups.hold_recast_paragraphs(&mut self.regions, self.versions);
         merged
     }
 

@@ -18,7 +18,7 @@ pub fn regrouped<'a>(parts: Vec<Part<'a>>, versions: &Versions<'_>) -> Vec<Part<
         let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
         pick(sides.map(|(all, run)| run.clone().next().map(|at| test(all, at)))) == Some(true)
     };
-    let continues = |part: &Part<'_>| merged(part, |all, at| all.outer_start(at) < at);
+    let continues = |part: &Part<'_>| merged(part, |all, at| all.outer_block(at).start < at);
     let is_prose =
         |part: &Part<'_>| merged(part, |all, at| all.sentence(at).is_some_and(Sentence::is_prose));
     // For each part, a number that it shares with the other parts of the block in which it would be written.
@@ -38,7 +38,7 @@ pub fn regrouped<'a>(parts: Vec<Part<'a>>, versions: &Versions<'_>) -> Vec<Part<
             |(all, by_segment, run)| {
                 let at = run.clone().next()?;
                 let mut earlier =
-                    by_segment[all.outer_start(at)..at].iter().rev().flatten().copied();
+                    by_segment[all.outer_block(at).start..at].iter().rev().flatten().copied();
                 earlier.find(|&it| {
                     is_prose(part) || !is_prose(&parts[it]) || !all.continues_table_or_code(at)
                 })

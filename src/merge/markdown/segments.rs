@@ -242,13 +242,13 @@ impl<'a> Segments<'a> {
         self.segments[at].block.clone()
     }
 
-    /// Returns the first segment of the paragraph, table, code block or comment that holds segment `at`.
-    pub fn outer_start(&self, at: usize) -> usize {
+    /// Returns the segments of the paragraph, table, code block or comment that holds segment `at`.
+    pub fn outer_block(&self, at: usize) -> Range<usize> {
+        let own = self.delimited_block(at).unwrap_or_else(|| self.block(at));
         let table = self.nearest_sentence(at).and_then(|it| it.block().parent());
-        match table.filter(|it| it.kind() == BlockKind::Table) {
-            Some(table) => self.of_sentence[table.sentences().start].min(at),
-            None => self.delimited_block(at).unwrap_or_else(|| self.block(at)).start,
-        }
+        let Some(table) = table.filter(|it| it.kind() == BlockKind::Table) else { return own };
+        let rows = table.sentences();
+        own.start.min(self.of_sentence[rows.start])..own.end.max(self.of_sentence[rows.end - 1] + 1)
     }
 
     pub fn starts_block(&self, at: usize) -> bool {
