@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::own_links;
 use super::renamer::{Renamer, SentenceUsage};
 use super::usage::RenameUsage;
 use crate::align::{Alignment, FilePair, Instance, Renames};
@@ -79,8 +80,16 @@ pub fn fixes(
         }
         latest = Some((audit, usage));
     }
+    let mut audit = latest.map(|(audit, _)| audit);
+    let (links, round) = own_links::mend(&next, &writes, &wanted)?;
+    if let Some(audit) = audit.as_mut().filter(|_| !round.is_empty()) {
+        write_into(&mut next, &round);
+        *audit = audit.after(&next)?;
+        writes = combine_writes(writes, round)?;
+        fixes.extend(links);
+    }
     fixes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    Ok(Fixed { fixes, writes, audit: latest.map(|(audit, _)| audit) })
+    Ok(Fixed { fixes, writes, audit })
 }
 
 /// Finds and applies the renames that the port needs now. Skips the files that a round with the `earlier` statistics
@@ -135,20 +144,32 @@ fn one_round(
         let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
-        let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
-        let lines = LineNumbers::new(&source);
-        let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
-            file: port.path.clone(),
-            line: lines.of(bytes),
-            texts: [source[bytes.clone()].to_owned(), new.clone()],
-            is_made,
-        };
-        let write = (!edits.is_empty())
-            .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None));
-        Ok(Some((Vec::from_iter(all.map(fix)), write.transpose()?)))
+        written(port, &own, &edits, &refused).map(Some)
     })?;
     let (fixes, writes): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
     Ok((fixes.into_iter().flatten().collect(), writes.into_iter().flatten().collect()))
+}
+
+/// Returns a `Fix` for each of the `edits` and `refused` edits, and the write that makes the `edits`. `own` is the text
+/// of the `port` file.
+pub fn written(
+    port: &File,
+    own: &str,
+    edits: &[Replacement],
+    refused: &[Replacement],
+) -> Result<(Vec<Fix>, Option<Write>)> {
+    let source = with_line_feeds(own);
+    let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
+    let lines = LineNumbers::new(&source);
+    let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
+        file: port.path.clone(),
+        line: lines.of(bytes),
+        texts: [source[bytes.clone()].to_owned(), new.clone()],
+        is_made,
+    };
+    let write = (!edits.is_empty())
+        .then(|| Write::text(port, &port.path, spliced_as_typed(own, edits), None));
+    Ok((all.map(fix).collect(), write.transpose()?))
 }
 
 /// A byte range of a source with LF line ends, and the text that replaces it.

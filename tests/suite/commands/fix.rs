@@ -169,3 +169,16 @@ fn sentences_that_differ_only_by_chained_terms_are_renamed_once() {
         sandbox.run("score").passes();
     }
 }
+
+#[test]
+fn the_ports_own_links_follow_a_renamed_heading() {
+    let text = "## Use the Oven\n\nHeat it.\n";
+    let own = "See [it](a.md#use-the-oven) or [that][a].\n\n[a]: ./a.md#use-the-oven\n\n\
+               ```md\n[it](a.md#use-the-oven)\n```\n";
+    let sandbox = renaming(text, text, ["Oven", "Stove"]);
+    sandbox.write("port/ours.md", own);
+    sandbox.run("accept --all --reason Ours.").passes();
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/ours.md"), own.replacen("oven", "stove", 2));
+    sandbox.run("score").passes();
+}
