@@ -331,7 +331,7 @@ impl<'a> Merge<'a> {
     /// Like `attempt`, but keeps each block in one piece, and puts a blank line before each part whose index is in
     /// `set_apart`.
     fn attempt_forced(&self, set_apart: &[usize]) -> Merged {
-        let mut parts = regrouped(draft::parts(&self.regions, self.versions), self.versions);
+        let mut parts = regrouped(&draft::parts(&self.regions, self.versions), self.versions);
         set_apart.iter().for_each(|&nth| parts[nth].is_set_apart = true);
         self.joined(&parts)
     }

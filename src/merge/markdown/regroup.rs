@@ -10,7 +10,7 @@ use super::versions::Versions;
 use crate::text::Sentence;
 
 /// Moves each part that was cut off from its paragraph, table or code block back to it.
-pub fn regrouped<'a>(parts: Vec<Part<'a>>, versions: &Versions<'_>) -> Vec<Part<'a>> {
+pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a>> {
     let parts = without_second_fences(parts, versions);
     let Versions { old, new, port, .. } = versions;
     let lookup = Lookup::new(&parts, versions);
@@ -58,9 +58,9 @@ pub fn regrouped<'a>(parts: Vec<Part<'a>>, versions: &Versions<'_>) -> Vec<Part<
 }
 
 /// Leaves out a fence that upstream adds next to a line of code, if the port has put its own fence around that line.
-fn without_second_fences<'a>(parts: Vec<Part<'a>>, versions: &Versions<'_>) -> Vec<Part<'a>> {
+fn without_second_fences<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a>> {
     let Versions { new, port, .. } = versions;
-    let lookup = Lookup::new(&parts, versions);
+    let lookup = Lookup::new(parts, versions);
     let ports_fence = |part: &Part<'_>| {
         let at = part.new.clone().next().filter(|_| part.port.is_empty())?;
         let code = new.code(at)?;

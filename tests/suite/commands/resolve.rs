@@ -315,3 +315,18 @@ fn a_conflict_that_upstream_undoes_gives_the_old_reasons_back() {
     assert!(!sandbox.read(DECISIONS).contains("TODO"));
     sandbox.run("score").passes();
 }
+
+#[test]
+fn a_paragraph_that_a_conflict_never_showed_is_kept() {
+    let (start, end) = ("# Oven\n\nHeat it up first.\n\n", "Serve it all at once.\n");
+    let old = format!("{start}Wait until the crust of the bread is brown and hard.\n\n{end}");
+    let sandbox =
+        before_sync(&[("a.md", &old)], &[("a.md", &old)], &[("a.md", &old.replace("hard", "dry"))]);
+    sandbox.write("port/a.md", [start, end].concat());
+    sandbox.run("sync --to new --apply --force").passes();
+    let own = "Our timer rings when a loaf has turned brown, with a hard crust.\n\n";
+    sandbox.write("port/a.md", [start, own, end].concat());
+    sandbox.run("resolve --take upstream").passes();
+    let port = sandbox.read("port/a.md");
+    assert!(port.contains(own) && port.contains("brown and dry"), "{port}");
+}
