@@ -10,10 +10,13 @@ use foldhash::{HashMap, HashSet};
 use super::draft::Part;
 use super::gaps;
 use super::merge::Merge;
-use super::region::{Region, holding};
+use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
+
+/// New text of more lines than this is hard to decide at once, so each of its sections becomes a conflict.
+const MAX_LINES: usize = 40;
 
 /// One conflict: the indices of its regions, ascending, and the edits that turn the new upstream into its base text.
 pub struct Held {
@@ -69,13 +72,21 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
 
 /// Returns the indices of the regions that start a new conflict, although the previous region is in conflict too.
 ///
-/// This gives each block that the port has rewritten its own conflict. A conflict is split only where both the old
-/// and the new upstream have a boundary between blocks.
+/// This gives each block that the port has rewritten its own conflict, and each section of a long new text. A conflict
+/// is split only where both the old and the new upstream have a boundary between blocks.
 fn cuts(
     regions: &[Region],
     Versions { old, new, .. }: &Versions<'_>,
     is_held: impl Fn(&Region) -> bool,
 ) -> HashSet<usize> {
+    let mut new_sections = HashSet::default();
+    for run in region::runs(regions, |it| is_held(it) && it.old.is_empty()) {
+        let text = new.source_text(regions[run.start].new.start..regions[run.end - 1].new.end);
+        if text.lines().count() > MAX_LINES {
+            let is_heading = |at: usize| new.sentence(at).is_some_and(|it| it.level() > 0);
+            new_sections.extend(run.filter(|&nth| is_heading(regions[nth].new.start)));
+        }
+    }
     let is_cut = |&nth: &usize| {
         let [before, region] = [&regions[nth - 1], &regions[nth]];
         let is_between_blocks = |all: &Segments<'_>, at: usize| {
@@ -86,7 +97,7 @@ fn cuts(
         };
         is_held(before)
             && is_held(region)
-            && before.port_rewrite != region.port_rewrite
+            && (before.port_rewrite != region.port_rewrite || new_sections.contains(&nth))
             && is_between_blocks(old, region.old.start)
             && is_between_blocks(new, region.new.start)
     };

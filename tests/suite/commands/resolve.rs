@@ -330,3 +330,22 @@ fn a_paragraph_that_a_conflict_never_showed_is_kept() {
     let port = sandbox.read("port/a.md");
     assert!(port.contains(own) && port.contains("brown and dry"), "{port}");
 }
+
+#[test]
+fn each_section_of_a_long_new_text_is_a_conflict_of_its_own() {
+    let old =
+        "# Oven\n\nHeat the oven well before the bread goes in. Wait until the crust is brown.\n";
+    let port = "# Oven\n\nDen Ofen gut vorheizen, bevor das Brot hineinkommt. Warten, bis die Kruste braun ist.\n";
+    let section = |name: &str| {
+        let steps = (0..25).map(|nth| format!("- Wipe shelf {nth} of the {name}.\n"));
+        format!("\n## The {name}\n\n{}", String::from_iter(steps))
+    };
+    let added = section("sink") + &section("larder");
+    let sandbox = synced(one_file(old, port, &format!("{old}{added}")));
+    let ids = listed(&sandbox, "id");
+    assert_eq!(ids.len(), 2);
+    for id in ids.iter().rev() {
+        sandbox.run(&format!("resolve {id} --take upstream")).passes();
+    }
+    assert_eq!(sandbox.read("port/a.md"), format!("{port}{added}"));
+}
