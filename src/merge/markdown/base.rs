@@ -83,8 +83,7 @@ fn cuts(
     for run in region::runs(regions, |it| is_held(it) && it.old.is_empty()) {
         let text = new.source_text(regions[run.start].new.start..regions[run.end - 1].new.end);
         if text.lines().count() > MAX_LINES {
-            let is_heading = |at: usize| new.sentence(at).is_some_and(|it| it.level() > 0);
-            new_sections.extend(run.filter(|&nth| is_heading(regions[nth].new.start)));
+            new_sections.extend(run.filter(|&nth| new.is_heading(regions[nth].new.start)));
         }
     }
     let is_cut = |&nth: &usize| {

@@ -165,8 +165,20 @@ fn insertions(
             continue;
         }
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
-            let is_own = |at: usize| {
-                owners.get(at).is_some_and(Option::is_none) && !port_rewrites.contains(&at)
+            // A new heading must not take text from the parent that the port has moved it to.
+            let is_heading = versions.new.is_heading(region.new.start);
+            let is_moved = |it: &Region| {
+                versions.old_to_port.of(it.old.start).is_some_and(|pair| !pair.is_in_place)
+            };
+            let is_own = |at: usize| match owners.get(at) {
+                Some(None) => !port_rewrites.contains(&at),
+                Some(&Some(nth)) => {
+                    is_heading
+                        && !regions[nth].old.is_empty()
+                        && is_moved(&regions[nth])
+                        && !versions.port.is_heading(at)
+                }
+                None => false,
             };
             while is_own(at)
                 && goes_first(

@@ -251,6 +251,10 @@ impl<'a> Segments<'a> {
         own.start.min(self.of_sentence[rows.start])..own.end.max(self.of_sentence[rows.end - 1] + 1)
     }
 
+    pub fn is_heading(&self, at: usize) -> bool {
+        self.sentence(at).is_some_and(|it| it.level() > 0)
+    }
+
     pub fn starts_block(&self, at: usize) -> bool {
         self.segments[at].block.start == at
     }
