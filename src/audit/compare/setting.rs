@@ -87,7 +87,8 @@ pub fn code_break(CodeBreak { blank_lines, is_new_block, margin }: CodeBreak) ->
     let parts = [
         is_new_block.then(|| "the end of a block".to_owned()),
         (blank_lines > 0).then(|| counted(blank_lines.into(), "blank line")),
-        (margin > 0).then(|| format!("a margin of {margin}")),
+        margin.has_bullet().then(|| "a bullet".to_owned()),
+        (margin.columns() > 0).then(|| format!("an indent of {}", margin.columns())),
     ];
     let parts = Vec::from_iter(parts.into_iter().flatten());
     if parts.is_empty() { "no break".to_owned() } else { parts.join(" and ") }

@@ -48,14 +48,10 @@ impl OpenConflict {
 
     /// Whether the port's text in conflict was edited after the sync, ignoring whitespace.
     pub fn was_edited(&self) -> bool {
+        let letters = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         let known = letters(&self.stored.port);
         !self.at_risk.iter().all(|text| known.contains(&letters(text)))
     }
-}
-
-/// Returns `text` without whitespace, so that it compares equal however it is wrapped.
-pub(super) fn letters(text: &str) -> String {
-    text.chars().filter(|c| !c.is_whitespace()).collect()
 }
 
 impl std::ops::Deref for OpenConflict {

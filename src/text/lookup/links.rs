@@ -1,10 +1,7 @@
 //! Finds the links and images of a document.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::text::document::Document;
+use crate::text::split::html::attributes;
 use crate::text::tree::record::MarkKind;
 use crate::text::tree::sentence::Sentence;
 
@@ -19,21 +16,6 @@ pub struct Link<'a> {
 
 fn destination(target: &str) -> Option<&str> {
     target.strip_prefix("](")?.strip_suffix(')')?.split(' ').next()
-}
-
-/// The values of the named attributes of `tag`. For `<a href="x">` and `["href"]`, that is `x`.
-pub fn attributes<'a>(
-    tag: &'a str,
-    names: &'static [&'static str],
-) -> impl Iterator<Item = &'a str> {
-    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#" ([a-zA-Z-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^ "'>]+))"#).expect("valid")
-    });
-    let found = tag.contains('=').then(|| ATTRIBUTE.captures_iter(tag)).into_iter().flatten();
-    found.filter_map(move |attribute| {
-        let (_, [name, value]) = attribute.extract();
-        names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)).then_some(value)
-    })
 }
 
 impl<'a> Sentence<'a> {

@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use super::links::attributes;
 use crate::model::{composed, spliced, whole_lines};
 use crate::text::document::Document;
 use crate::text::markdown::{OPTIONS, masked};
+use crate::text::split::html::attributes;
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::block::Block;
 use crate::text::tree::nodes::BlockKind;
@@ -92,7 +92,11 @@ impl Document {
             let hidden = marks.filter(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag));
             spliced(sentence.text(), hidden.map(|(_, range)| (range, "")))
         };
-        let text = |it: &Block<'_>| Vec::from_iter(self.run(it.sentences()).map(visible)).join(" ");
+        // Prefer the heading as typed: its sentences lack the spaces next to Chinese text, and its anchor has them.
+        let text = |it: &Block<'_>| match plain_heading(&self.source()[it.span()]) {
+            Some(typed) => composed(typed).replace('`', ""),
+            None => Vec::from_iter(self.run(it.sentences()).map(visible)).join(" "),
+        };
         let slugs = numbered_slugs(headings.iter().map(text).map(edit));
         let anchor = |(heading, slug): (&Block<'_>, String)| {
             let own_id = syntax::heading_id(&self.source()[heading.span()]);

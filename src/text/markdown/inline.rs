@@ -424,8 +424,8 @@ fn is_inside_word(text: &str, range: Range<usize>) -> bool {
         let marks = std::iter::from_fn(|| beyond.next_if(|c| matches!(c, '*' | '_'))).count();
         match beyond.next() {
             Some('.') => beyond.next().is_some_and(joins),
-            // In `*a*/*b*` the slash means "or", and is not part of a path.
-            Some('/') => !matches!(beyond.next(), Some('*' | '_')),
+            // In `*a*/*b*` and `*a*/(b + c)` the slash is not part of a path.
+            Some('/') => !matches!(beyond.next(), Some('*' | '_' | '(' | ')')),
             Some(c) => marks == 0 && joins(c),
             None => false,
         }

@@ -33,7 +33,7 @@ impl Walker<'_, '_> {
                 // Leave out the closing tag, as we do with a closing code fence. But keep the last line if
                 // it has more than the tag's name, such as code before the tag.
                 let last = self.text[lines[lines.len() - 1].clone()].trim_start();
-                let words = last.split(' ').filter(|it| it.contains(char::is_alphanumeric));
+                let words = last.split_whitespace().filter(|it| it.contains(char::is_alphanumeric));
                 let is_bare = !last.trim_start_matches('{').contains('{') && words.count() == 1;
                 let code = lines[1..lines.len() - usize::from(is_bare)].iter().cloned();
                 let code =
@@ -165,6 +165,19 @@ impl Walker<'_, '_> {
         if may_break && matches!(mask.kind, MaskKind::Attributes | MaskKind::Colon) {
             self.builder.end_block(Medium::Prose, self.role);
         }
+        // In `{% if a %}- Stir.`, the page gets a list item. So keep the line break and the indentation before the tag.
+        let is_first =
+            || self.text[..mask.range.start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let after = &self.text[mask.range.end..];
+        if after_marker(after).is_some()
+            && self.text[mask.range.clone()].starts_with("{%")
+            && is_first()
+        {
+            let at = self.file_offset(mask.range.start);
+            self.builder
+                .prose
+                .literal(&format!("⏎{}", "␣".repeat(self.column(mask.range.start))), at..at);
+        }
         self.template(mask);
         // Inside emphasis, `{#id}` no longer gives its heading an id.
         if self.role == Role::Heading
@@ -219,14 +232,14 @@ impl Walker<'_, '_> {
     }
 }
 
-/// Whether `line` starts a block of its own below a blank line, but not right below a paragraph. There, `---` and
-/// `===` make the paragraph a heading, and a link definition or an item such as `2.` is more of its text.
+/// Whether `line` becomes part of a paragraph right above it. `---` and `===` make that paragraph a heading, and a link
+/// definition or an item such as `2.` is more of its text.
 fn joins_paragraph_above(line: &str) -> bool {
     let line = without_indent(line, usize::MAX).trim_end();
     let is_underline = |sign| !line.is_empty() && line.trim_start_matches(sign).is_empty();
-    let is_late_item = after_marker(line).is_some_and(|rest| {
+    let cannot_interrupt_paragraph = after_marker(line).is_some_and(|rest| {
         rest.is_empty()
             || !matches!(&line[..line.len() - rest.len()], "-" | "*" | "+" | "1." | "1)")
     });
-    is_underline('-') || is_underline('=') || is_definition(line) || is_late_item
+    is_underline('-') || is_underline('=') || is_definition(line) || cannot_interrupt_paragraph
 }

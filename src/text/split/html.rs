@@ -1,6 +1,9 @@
 //! HTML blocks. The parser leaves them raw, but the text between their tags is prose to be compared.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::margin::after_marker;
 use super::syntax::{Dialect, is_fence};
@@ -191,12 +194,13 @@ fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
         text.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
             && text[at + name.len()..].starts_with([' ', '>', '\t', '\n'])
     };
-    let name = RAW_ELEMENTS.into_iter().chain(["div"]).find(|name| names(start + 1, name))?;
+    let is_diagram = || {
+        let tag = text[start + 1..].split(['<', '>', '\n']).next().unwrap_or_default();
+        attributes(tag, &["class"]).any(|classes| classes.split(' ').any(|it| it == "mermaid"))
+    };
+    let name = RAW_ELEMENTS.into_iter().find(|name| names(start + 1, name));
+    let name = name.or_else(|| (names(start + 1, "div") && is_diagram()).then_some("div"))?;
     let tag = start + text[start..].find(['>', '\n'])?;
-    let mut attribute_words = text[start..tag].split(['"', '\'', ' ', '=']);
-    if name == "div" && !attribute_words.any(|word| word == "mermaid") {
-        return None;
-    }
     let mut closers = text[tag..].match_indices("</").map(|(at, _)| tag + at);
     Some(tag + 1..closers.find(|&at| names(at + 2, name)).unwrap_or(text.len()))
 }
@@ -204,4 +208,19 @@ fn raw_content(text: &str, start: usize) -> Option<Range<usize>> {
 pub fn is_only_tags(line: &str) -> bool {
     line.trim_end().ends_with('>')
         && line.split('>').map(str::trim_start).all(|tag| tag.is_empty() || tag.starts_with('<'))
+}
+
+/// The values of the named attributes of `tag`. For `<a href="x">` and `["href"]`, that is `x`.
+pub fn attributes<'a>(
+    tag: &'a str,
+    names: &'static [&'static str],
+) -> impl Iterator<Item = &'a str> {
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#" ([a-zA-Z-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^ "'>]+))"#).expect("valid")
+    });
+    let found = tag.contains('=').then(|| ATTRIBUTE.captures_iter(tag)).into_iter().flatten();
+    found.filter_map(move |attribute| {
+        let (_, [name, value]) = attribute.extract();
+        names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)).then_some(value)
+    })
 }

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::margin::{columns, without_margin};
+use super::margin::{columns, without_indent, without_margin};
 use super::syntax::{self, Edge, Template};
 use crate::text::tree::enclosures::Enclosures;
 use crate::text::tree::nodes::BlockKind;
-use crate::text::tree::record::{DocumentData, MarkKind, Role, Unrendered};
+use crate::text::tree::record::{DocumentData, Margin, MarkKind, Role, Unrendered};
 use crate::text::tree::sentence::Sentence;
 
 /// Records the heading levels, blank lines and margins that matter around template statements such as `{% if %}`.
@@ -37,12 +37,14 @@ pub fn note_surroundings(data: &mut DocumentData) {
         // Blank lines beside tags matter only if a tag trims whitespace, as `{%- if a %}` does. Other
         // tags leave a blank line anyway.
         let mut marks = sentences(statement.clone()).flat_map(Sentence::marked);
-        if marks.any(|(kind, tag)| {
-            kind == MarkKind::Template && (syntax::trims_before(tag) || syntax::trims_after(tag))
-        }) {
+        let trims = marks.any(|(kind, tag)| kind == MarkKind::Template && syntax::trims(tag));
+        if trims {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             blank_lines.extend(beside.filter(follows_blank_line).map(|it| (it.index(), 1)));
+            // The spaces before a tag are output, and a trimmed line may come to follow them.
+            let untrimmed = tags.iter().filter(|tag| !syntax::trims(tag.text()));
+            margins.extend(untrimmed.map(|&tag| (tag.index(), whole_margin(tag))));
         }
         // Two indented code blocks that become neighbours are one block, with all the blank lines between them.
         for tag in &tags {
@@ -54,10 +56,11 @@ pub fn note_surroundings(data: &mut DocumentData) {
         // An indented line below one tag may come to follow the block above another. A bullet there would nest it.
         let mut below_tags =
             tags.iter().filter_map(|tag| sentences(tag.index() + 1..data.records.len()).next());
-        if below_tags.any(|it| margin_below_tag(it).is_some() && is_indented(margin(it))) {
+        if below_tags.any(|it| margin_below_tag(it).is_some_and(|(_, margin)| margin.columns() > 0))
+        {
             let above = tags.iter().filter_map(|tag| tag.previous()).filter(|it| !is_control(it));
             let starts = above.flat_map(|it| sentences(it.block().sentences()).next());
-            margins.extend(starts.map(|it| (it.index(), width(margin(it)))));
+            margins.extend(starts.map(|it| (it.index(), whole_margin(it))));
         }
         // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
         // is false, the indented rest of the item is left without its bullet. A blank line would then turn
@@ -69,7 +72,7 @@ pub fn note_surroundings(data: &mut DocumentData) {
         };
         for block in below.take_while(is_rest).filter(|it| it.starts_block()) {
             blank_lines.extend(follows_blank_line(&block).then_some((block.index(), 1)));
-            margins.push((block.index(), width(margin(block))));
+            margins.push((block.index(), whole_margin(block)));
         }
     }
     for (tag, levels) in levels {
@@ -79,23 +82,27 @@ pub fn note_surroundings(data: &mut DocumentData) {
         let recorded = &mut data.records[sentence].code_break.blank_lines;
         *recorded = count.max(*recorded);
     }
-    for (sentence, width) in margins {
-        data.records[sentence].code_break.margin = width;
+    for (sentence, margin) in margins {
+        data.records[sentence].code_break.margin = margin;
     }
 }
 
-/// If `sentence` is right below a template tag and its margin matters, returns its index and the margin's width.
+/// If `sentence` is right below a template tag, returns its index and the part of its margin that matters.
 ///
 /// Below `else`, `endif` or `for`, an indented line may belong to another list item each time that it is shown.
-/// Below `-%}`, a line loses its indentation and joins the block above, unless it has a bullet.
-fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, u8)> {
-    let tag = sentence.previous().filter(is_control)?;
-    let margin = margin(sentence);
-    let (_, tag) = tag.marked().next()?;
+/// Below a tag that trims whitespace, a line joins the block above, unless it has a bullet.
+fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, Margin)> {
+    let above = sentence.previous().filter(|it| is_control(it) && !is_control(&sentence))?;
+    let (_, tag) = above.marked().next()?;
     let edge = Template::at_start_of(tag)?.edge(tag);
-    let is_jump_target = matches!(edge, Edge::Branches | Edge::Closes(_) | Edge::Opens("for"));
-    let matters = syntax::trims_after(tag) || is_jump_target && is_indented(margin);
-    (matters && !is_control(&sentence)).then(|| (sentence.index(), width(margin)))
+    let may_follow_another_block =
+        matches!(edge, Edge::Branches | Edge::Closes(_) | Edge::Opens("for"));
+    let is_indented = margin(sentence).starts_with([' ', '\t']) && !syntax::trims_after(tag);
+    let whole = whole_margin(sentence);
+    if may_follow_another_block && is_indented {
+        return Some((sentence.index(), whole));
+    }
+    syntax::trims(tag).then(|| (sentence.index(), Margin::new(0, whole.has_bullet())))
 }
 
 /// Returns the indentation, bullets and `>` marks of the line on which `sentence` starts.
@@ -105,12 +112,9 @@ fn margin(sentence: Sentence<'_>) -> &str {
     &start[..start.len() - without_margin(start).len()]
 }
 
-fn is_indented(margin: &str) -> bool {
-    margin.starts_with([' ', '\t'])
-}
-
-fn width(margin: &str) -> u8 {
-    columns(margin).try_into().unwrap_or(u8::MAX)
+fn whole_margin(sentence: Sentence<'_>) -> Margin {
+    let margin = margin(sentence);
+    Margin::new(columns(margin), !without_indent(margin, usize::MAX).is_empty())
 }
 
 /// Returns the sentence indices of each outermost template statement, such as from `{% if %}` through

@@ -119,7 +119,7 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let mut outline = String::new();
     let mut origins = Vec::new();
-    // The text does not start after a space: a full stop there, as after an inline comment, ends a sentence.
+    // Start with a non-space, so that a leading full stop, as after `<!-- x -->`, ends a sentence.
     let mut last = '\0';
     let mut signs = 0;
     for (at, c) in text.char_indices() {

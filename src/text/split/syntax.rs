@@ -162,6 +162,10 @@ pub fn trims_after(tag: &str) -> bool {
     tag.trim_end_matches(['}', '%', '#']).ends_with(['-', '~'])
 }
 
+pub fn trims(tag: &str) -> bool {
+    trims_before(tag) || trims_after(tag)
+}
+
 /// Whether `line` opens or closes a fenced code block. Its indentation and `>` marks must have been removed.
 pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")

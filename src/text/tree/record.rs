@@ -153,8 +153,26 @@ pub struct CodeBreak {
     pub blank_lines: u16,
     /// Whether the line starts a code block of its own, right after another.
     pub is_new_block: bool,
-    /// How many columns of indentation and bullets stand before the text. Recorded only beside a template tag.
-    pub margin: u8,
+    pub margin: Margin,
+}
+
+/// The indentation and the bullet of a line, as far as they matter beside a template tag. It is packed into one byte.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Margin(u8);
+
+impl Margin {
+    pub fn new(columns: usize, has_bullet: bool) -> Self {
+        Self((columns.min(127) as u8) << 1 | u8::from(has_bullet))
+    }
+
+    /// The column at which the line's text starts, or zero if that does not matter.
+    pub fn columns(self) -> u8 {
+        self.0 >> 1
+    }
+
+    pub fn has_bullet(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// A kind of inline markup: a part of a sentence that is not plain prose, such as a code span or a tag.
