@@ -2,10 +2,10 @@
 
 use std::cell::LazyCell;
 use std::ops::Range;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::edits::{Edits, Fix, Replacement};
 use super::own_links;
 use super::renamer::{Renamer, SentenceUsage};
 use super::usage::RenameUsage;
@@ -18,9 +18,7 @@ use crate::merge::markdown::segments::Segments;
 use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::{Write, combine_writes, write_into};
-use crate::model::{
-    File, Kind, LineNumbers, Result, overlap, spliced, with_line_ends_of, with_line_feeds,
-};
+use crate::model::{File, Kind, Result, overlap, spliced, with_line_feeds};
 use crate::text::{LoadedFile, Loader, Sentence};
 
 /// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
@@ -30,17 +28,6 @@ const MOST_REFUSED: usize = 64;
 /// A rename can call for another, as a renamed heading does for the links to it. Real ports settle in two or three
 /// rounds. The limit stops rules that keep undoing each other.
 const MOST_ROUNDS: usize = 8;
-
-/// A sentence of the port that still has an upstream term, and what a rename rule turns it into.
-#[derive(Debug)]
-pub struct Fix {
-    pub file: Arc<str>,
-    pub line: usize,
-    /// The sentence's source text before and after the rename.
-    pub texts: [String; 2],
-    /// False if the rename would change how the file parses, and so is left to the user.
-    pub is_made: bool,
-}
 
 /// The renames that a port needs, and the writes that make them.
 pub struct Fixed {
@@ -57,7 +44,8 @@ pub fn fixes(
     (audit, usage): (&Audit, &RenameUsage),
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<Fixed> {
-    let (mut fixes, mut round) = one_round(snapshot, (audit, usage), None, &wanted)?;
+    let Edits { mut fixes, writes: mut round } =
+        one_round(snapshot, (audit, usage), None, &wanted)?;
     let mut next = snapshot.clone();
     let mut writes = Vec::new();
     let mut latest: Option<(Audit, RenameUsage)> = None;
@@ -72,7 +60,8 @@ pub fn fixes(
         let (audit, usage) = earlier.after(audit, &next)?;
         if rounds < MOST_ROUNDS {
             let more;
-            (more, round) = one_round(&next, (&audit, &usage), Some(earlier), &wanted)?;
+            Edits { fixes: more, writes: round } =
+                one_round(&next, (&audit, &usage), Some(earlier), &wanted)?;
             // A file that was looked at again reports its refused renames again, if they are still refused.
             let files = HashSet::from_iter(more.iter().map(|it| it.file.clone()));
             fixes.retain(|it| it.is_made || !files.contains(&it.file));
@@ -81,7 +70,7 @@ pub fn fixes(
         latest = Some((audit, usage));
     }
     let mut audit = latest.map(|(audit, _)| audit);
-    let (links, round) = own_links::mend(&next, &writes, &wanted)?;
+    let Edits { fixes: links, writes: round } = own_links::mend(&next, &writes)?;
     if let Some(audit) = audit.as_mut().filter(|_| !round.is_empty()) {
         write_into(&mut next, &round);
         *audit = audit.after(&next)?;
@@ -99,7 +88,7 @@ fn one_round(
     (audit, usage): (&Audit, &RenameUsage),
     earlier: Option<&RenameUsage>,
     wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<(Vec<Fix>, Vec<Write>)> {
+) -> Result<Edits> {
     let given = GivenReasons::new(snapshot, audit);
     let altered = audit
         .findings
@@ -144,36 +133,10 @@ fn one_round(
         let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
         let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
-        written(port, &own, &edits, &refused).map(Some)
+        Edits::of(port, &own, &edits, &refused).map(Some)
     })?;
-    let (fixes, writes): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
-    Ok((fixes.into_iter().flatten().collect(), writes.into_iter().flatten().collect()))
+    Ok(results.into_iter().flatten().collect())
 }
-
-/// Returns a `Fix` for each of the `edits` and `refused` edits, and the write that makes the `edits`. `own` is the text
-/// of the `port` file.
-pub fn written(
-    port: &File,
-    own: &str,
-    edits: &[Replacement],
-    refused: &[Replacement],
-) -> Result<(Vec<Fix>, Option<Write>)> {
-    let source = with_line_feeds(own);
-    let all = edits.iter().map(|it| (it, true)).chain(refused.iter().map(|it| (it, false)));
-    let lines = LineNumbers::new(&source);
-    let fix = |((bytes, new), is_made): (&Replacement, bool)| Fix {
-        file: port.path.clone(),
-        line: lines.of(bytes),
-        texts: [source[bytes.clone()].to_owned(), new.clone()],
-        is_made,
-    };
-    let write = (!edits.is_empty())
-        .then(|| Write::text(port, &port.path, spliced_as_typed(own, edits), None));
-    Ok((all.map(fix).collect(), write.transpose()?))
-}
-
-/// A byte range of a source with LF line ends, and the text that replaces it.
-type Replacement = (Range<usize>, String);
 
 /// Returns the source of the upstream `file` with the renames applied, except any that would break the file.
 pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> String {
@@ -203,19 +166,19 @@ pub fn retyped(
     let usage = RenameUsage::default();
     let retyper = Renamer { renames: Renames::of_all(&retyping), usage: &usage };
     let writes = snapshot.loader.pass(pairs, |_, pair| {
-        let (Some(upstream), Some(port)) = (&pair.upstream, &pair.port) else { return Ok(None) };
+        let (Some(upstream), Some(port)) = (&pair.upstream, &pair.port) else {
+            return Ok(Vec::new());
+        };
         let upstream = snapshot.loader.load(upstream)?;
         if !rule.is_in(upstream.document()) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let alignment = snapshot.aligner().align_with_loaded(pair, pairs, &[upstream])?;
         let own = port.text()?.unwrap_or_default();
         let renames = pair.renames(&snapshot.config.rename);
         let is_made = |place: &Place<'_>| is_made_by(place, index, &renames);
         let edits = edits(&alignment, &with_line_feeds(&own), &renames, &retyper, is_made);
-        (!edits.is_empty())
-            .then(|| Write::text(port, &port.path, spliced_as_typed(&own, &edits), None))
-            .transpose()
+        Ok(Edits::of(port, &own, &edits, &[])?.writes)
     })?;
     Ok(writes.into_iter().flatten().collect())
 }
@@ -342,17 +305,4 @@ fn refused(
         refused.push(edits.remove(sound));
     }
     refused
-}
-
-/// Applies `edits`, whose offsets assume LF line ends, to `own`. Each line keeps its line end, LF or CRLF.
-fn spliced_as_typed(own: &str, edits: &[Replacement]) -> String {
-    let dropped = own.match_indices("\r\n").enumerate().map(|(nth, (at, _))| at - nth);
-    let dropped = Vec::from_iter(dropped);
-    let widened = |at: usize| at + dropped.partition_point(|&line_end| line_end < at);
-    let edits = edits.iter().map(|(bytes, new)| {
-        let bytes = widened(bytes.start)..widened(bytes.end);
-        let new = with_line_ends_of(&own[bytes.clone()], new);
-        (bytes, new)
-    });
-    spliced(own, edits)
 }

@@ -1,5 +1,6 @@
 //! Applies the config's rename rules, both to new upstream text in a sync and to the port's existing text in `fix`.
 
+pub mod edits;
 pub mod fix;
 mod own_links;
 pub mod renamer;

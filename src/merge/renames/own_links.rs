@@ -2,82 +2,117 @@
 //!
 //! A link that upstream has too is updated with the renames. This finds the others, such as links that the port added.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
+use regex::Regex;
 
-use super::fix::{Fix, written};
-use super::renamer::{Renamer, SentenceUsage};
-use super::usage::RenameUsage;
-use crate::align::{ChangedAnchors, FileLinks, Instance, Links, Page, Renames};
+use super::edits::Edits;
+use crate::align::links::address::{PORT, Target, page};
 use crate::audit::Snapshot;
-use crate::formats::config::{Map, Maps};
 use crate::merge::markdown::segments::Segments;
 use crate::merge::writes::Write;
-use crate::model::{File, Result, path, with_line_feeds};
-use crate::text::Loader;
+use crate::model::{File, Result, path, spliced, with_line_feeds};
+use crate::text::{Loader, canonical_destination};
 
-/// Finds the links that `writes` have broken by renaming a heading, and the writes that mend them. `snapshot` has
-/// `writes` applied. Only the files whose paths are `wanted` are changed.
-pub fn mend(
-    snapshot: &Snapshot,
-    writes: &[Write],
-    wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<(Vec<Fix>, Vec<Write>)> {
+/// Maps the old anchor of each renamed heading in one file to its new anchor.
+type NewAnchors = HashMap<String, String>;
+
+/// Returns the edits that mend the links which `writes` have broken. `snapshot` has `writes` applied.
+pub fn mend(snapshot: &Snapshot, writes: &[Write]) -> Result<Edits> {
     let loader = &snapshot.loader;
-    let renamed = loader.pass(writes, |_, write| renamed_anchors(write, loader))?;
-    let renamed = HashMap::from_iter(renamed.into_iter().flatten());
+    let renamed = loader.pass(writes, |_, write| new_anchors(write, loader))?;
+    let renamed = Vec::from_iter(renamed.into_iter().flatten());
     if renamed.is_empty() {
-        return Ok(Default::default());
+        return Ok(Edits::default());
     }
-    let links = within_port(snapshot, renamed);
-    let usage = &RenameUsage::default();
-    let files = snapshot.port.iter().filter(|it| path::is_markdown(&it.path) && wanted(&it.path));
-    let files = Vec::from_iter(files);
-    let results = loader.pass(&files, |_, file| {
-        let path = &file.path;
-        let links = FileLinks { links: &links, upstream: path.clone(), port: path.clone() };
-        let Some(own) = file.text()?.filter(|it| it.contains('#') && links.changes_any(it)) else {
-            return Ok(None);
+    let by_page = HashMap::from_iter(renamed.iter().map(|(path, anchors)| (page(path), anchors)));
+    let earlier = writes.iter().filter_map(|it| it.before.as_ref());
+    let earlier = HashMap::from_iter(earlier.map(|file| (&file.path, file)));
+    let files = Vec::from_iter(snapshot.port.iter().filter(|it| path::is_markdown(&it.path)));
+    let edits = loader.pass(&files, |_, file| {
+        let new_anchor = |source: &str, link: &Link| {
+            let address = source[link.address.clone()].split('?').next()?;
+            let target = Target::of(address, &file.path, &snapshot.config.map, PORT)?;
+            let old = canonical_destination(&source[link.anchor.clone()]);
+            by_page.get(page(&target.path))?.get(&*old).cloned()
         };
-        let loaded = loader.load(file)?;
-        let renamer = Renamer { renames: Renames::default().with_links(Some(links)), usage };
-        let source = with_line_feeds(&own);
-        let segments = Segments::new(loaded.document(), &source);
-        let edits = (0..segments.len()).filter_map(|at| {
-            let text = segments.text_or_markup(at);
-            let is_anchor = |it: &Instance<'_>| text[..it.range.start].ends_with('#');
-            let typed =
-                renamer.renamed_segment(&segments, at, &SentenceUsage::default(), is_anchor);
-            (typed != segments.source_text(at..at + 1)).then(|| (segments.span(at..at + 1), typed))
-        });
-        written(file, &own, &Vec::from_iter(edits), &[]).map(Some)
+        in_file(file, earlier.get(&file.path).copied(), loader, new_anchor)
     })?;
-    let (fixes, writes): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
-    Ok((fixes.into_iter().flatten().collect(), writes.into_iter().flatten().collect()))
+    Ok(edits.into_iter().collect())
 }
 
-/// Returns the path that `write` changes, with the old and the new anchor of each heading whose old one is gone.
-fn renamed_anchors(write: &Write, loader: &Loader) -> Result<Option<(Arc<str>, ChangedAnchors)>> {
+/// Returns the path that `write` changes, with the anchors that it changes there. `None` if it changes no anchor.
+fn new_anchors(write: &Write, loader: &Loader) -> Result<Option<(Arc<str>, NewAnchors)>> {
     let (Some(before), Some(after)) = (&write.before, &write.after) else { return Ok(None) };
     let before = loader.load(before)?;
     let after = loader.load_reusing(after, Some(&before))?;
     let [old, new] = [&before, &after].map(|it| it.document().heading_anchors());
-    let existing = after.document().anchors();
     let pairs = old.into_iter().zip(new).map(|((_, old), (_, new))| (old, new));
-    let gone = Vec::from_iter(pairs.filter(|(old, _)| !existing.contains(old)));
-    Ok((!gone.is_empty()).then(|| (after.path.clone(), gone)))
+    let changed = NewAnchors::from_iter(pairs.filter(|(old, new)| old != new));
+    Ok((!changed.is_empty()).then(|| (after.path.clone(), changed)))
 }
 
-/// Builds a lookup in which each file of the port is its own counterpart, and only the `renamed` anchors change.
-fn within_port(snapshot: &Snapshot, renamed: HashMap<Arc<str>, ChangedAnchors>) -> Links {
-    let page = |file: &File| Page { upstream: Some(file.clone()), port: Some(file.clone()) };
-    let to_itself = |map: &Map| Map {
-        upstream: map.port.clone(),
-        upstream_url: map.port_url.clone(),
-        ..map.clone()
-    };
-    let maps = Maps(snapshot.config.map.0.iter().map(to_itself).collect());
-    let anchors = move |file: &File, _: &File| renamed.get(&file.path).cloned().unwrap_or_default();
-    Links::new(snapshot.port.iter().map(page).collect(), &maps, &[], Arc::new(anchors))
+/// Gives each link of `file` the anchor that `new_anchor` returns for it, if any. `earlier` is the file before `fix`,
+/// if `fix` has changed it.
+fn in_file(
+    file: &File,
+    earlier: Option<&File>,
+    loader: &Loader,
+    new_anchor: impl Fn(&str, &Link) -> Option<String>,
+) -> Result<Edits> {
+    let own = file.text()?.unwrap_or_default();
+    let source = with_line_feeds(&own);
+    let earlier = earlier.map(File::text).transpose()?.flatten();
+    let earlier = earlier.as_deref().unwrap_or(&source);
+    // Renames add and remove no link. An anchor that differs from before has been updated already.
+    let links = Link::all(&source).zip(Link::all(earlier));
+    let links =
+        links.filter(|(now, then)| source[now.anchor.clone()] == earlier[then.anchor.clone()]);
+    let mut anchors =
+        links.filter_map(|(it, _)| Some((it.anchor.clone(), new_anchor(&source, &it)?))).peekable();
+    if anchors.peek().is_none() {
+        return Ok(Edits::default());
+    }
+    let loaded = loader.load(file)?;
+    let segments = Segments::new(loaded.document(), &source);
+    let anchors = Vec::from_iter(anchors.map(|it| (segments.at_byte(it.0.start), it)));
+    let edits = anchors.chunk_by(|a, b| a.0 == b.0).filter_map(|in_segment| {
+        let at = Some(in_segment[0].0)
+            .filter(|&at| at < segments.len() && segments.code(at).is_none())?;
+        let span = segments.span(at..at + 1);
+        let is_in_code_span =
+            |bytes: &Range<usize>| source[span.start..bytes.start].matches('`').count() % 2 == 1;
+        let edits = in_segment.iter().map(|(_, edit)| edit).filter(|(bytes, _)| {
+            span.start <= bytes.start && bytes.end <= span.end && !is_in_code_span(bytes)
+        });
+        let edits =
+            edits.map(|(bytes, new)| (bytes.start - span.start..bytes.end - span.start, new));
+        let typed = spliced(&source[span.clone()], edits);
+        (typed != source[span.clone()]).then_some((span, typed))
+    });
+    Edits::of(file, &own, &Vec::from_iter(edits), &[])
+}
+
+/// A link with an anchor, such as `guide.md#setup`, as the byte ranges of the parts before and after the `#`.
+struct Link {
+    address: Range<usize>,
+    anchor: Range<usize>,
+}
+
+impl Link {
+    /// Finds what looks like a link in Markdown `source`: after `](`, `]:` or `href=`, or a URL by itself.
+    fn all(source: &str) -> impl Iterator<Item = Self> {
+        static LINK: LazyLock<Regex> = LazyLock::new(|| {
+            let start = r#"\]\(\s*<?|\]: *<?|href=["']"#;
+            let sign = r#"[^\s#<>"'()\]|]"#;
+            let address = format!(r"(?:(?:{start})({sign}*)|(https?://{sign}*))");
+            Regex::new(&format!(r"{address}#([\w%-]+)")).expect("valid")
+        });
+        LINK.captures_iter(source).filter_map(|found| {
+            let address = found.get(1).or(found.get(2))?.range();
+            Some(Self { address, anchor: found.get(3)?.range() })
+        })
+    }
 }

@@ -182,3 +182,19 @@ fn the_ports_own_links_follow_a_renamed_heading() {
     assert_eq!(sandbox.read("port/ours.md"), own.replacen("oven", "stove", 2));
     sandbox.run("score").passes();
 }
+
+#[test]
+fn each_kind_of_link_follows_its_own_heading_wherever_it_is() {
+    let text = "## Oven\n\nHeat it.\n\n## Stove\n\nLight it.\n\n## Oven 门\n\nShut it.\n";
+    let own = |[oven, stove, door]: [&str; 3]| {
+        format!(
+            "See [it][a], [that](../a.md#{stove}) and <a href=\"../a.md#{door}\">this</a>.[^1]\n\n\
+             Type `[it](../a.md#oven)`.\n\n[a]: ../a.md#{oven}\n\n[^1]: [it](../a.md#{oven})\n"
+        )
+    };
+    let sandbox = renaming(text, text, ["Oven", "Stove"]);
+    sandbox.append(CONFIG, "[[rename]]\nfrom = 'Stove'\nto = 'Hob'\nreason = 'Ours.'\n");
+    sandbox.write("port/more/ours.md", own(["oven", "stove", "oven-%E9%97%A8"]));
+    sandbox.run("fix port/a.md").passes();
+    assert_eq!(sandbox.read("port/more/ours.md"), own(["stove", "hob", "stove-门"]));
+}
