@@ -37,8 +37,8 @@ fn findings_needing_reason<'a>(
     is_settled: impl Fn(&&Finding) -> bool + Copy,
     answer: &Answer,
 ) -> Vec<&'a Finding> {
-    let new =
-        after.opened_since(&session.audit).filter(|it| it.kind.is_difference() && !is_settled(it));
+    let new = after.opened_since(&session.audit);
+    let new = new.filter(|it| it.kind.is_difference() && !is_settled(it));
     let mut left = Vec::from_iter(after.findings.iter().filter(is_settled).chain(new));
     let known: HashSet<_> = left.iter().map(|it| it.id).collect();
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
@@ -58,7 +58,18 @@ fn findings_needing_reason<'a>(
     };
     let others = after.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     left.extend(others.filter(belongs).filter(|it| !known.contains(&it.id)));
+    // Taking upstream's text does not vouch for what was typed by hand since the sync, even if that gets a new place.
+    let unexplained =
+        session.audit.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
+    let typed: HashSet<_> =
+        unexplained.filter(|_| *answer == Answer::Upstream).filter_map(port_text).collect();
+    let is_typed = |it: &Finding| port_text(it).is_some_and(|text| typed.contains(&text));
+    left.retain(|it| !is_typed(it));
     left
+}
+
+fn port_text(finding: &Finding) -> Option<(&str, &str)> {
+    finding.port.as_ref().map(|it| (&*it.path, &*it.text))
 }
 
 /// Returns the mostly rewritten sections that could each get a single row.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::shown::{OpenConflict, letters};
+use super::shown::OpenConflict;
 use super::typed;
 use crate::align::{Alignment, FilePair, Renames};
 use crate::audit::Snapshot;
@@ -227,23 +227,17 @@ impl TextConflicts<'_> {
     }
 }
 
-/// Keeps each block of the port that looks like a rewrite of upstream's text now, but did not at the sync.
-///
-/// Other answers can leave one of the port's own blocks in that position. It was never part of the `chosen` conflicts.
+/// Keeps the port's blocks that the `chosen` conflicts never showed. A later edit or answer can make such a block look
+/// like a rewrite of upstream's text, which would be replaced.
 fn keep_unseen_blocks(merge: &mut Merge<'_>, chosen: &[&OpenConflict]) {
     let port = &merge.versions.port;
-    let known = letters(&String::from_iter(chosen.iter().map(|it| &*it.stored.port)));
+    let shown = HashSet::from_iter(chosen.iter().flat_map(|it| &it.at_risk).map(String::as_str));
+    let is_shown = |at: usize| shown.contains(port.source_text(at..at + 1));
     for region in merge.regions.iter_mut().filter(|it| it.decision.is_conflict()) {
-        if is_unseen(region, port, &known) {
+        if !region.port_rewrite.clone().any(is_shown) {
             region.port_rewrite = 0..0;
         }
     }
-}
-
-/// Whether no part of the port's rewrite of `region` is in `known`, which holds the [`letters`] of a conflict's text.
-fn is_unseen(region: &Region, port: &Segments<'_>, known: &str) -> bool {
-    let is_known = |at: usize| known.contains(&letters(port.source_text(at..at + 1)));
-    !region.port_rewrite.is_empty() && !region.port_rewrite.clone().any(is_known)
 }
 
 /// Returns the port's text with upstream's added sentences inserted, and their byte range in that text. Returns `None`
@@ -315,15 +309,11 @@ fn in_markdown(
         .iter()
         .rfind(|it| !it.in_port().is_empty());
     let end = before.map_or(0, |it| port.span(it.in_port().clone()).end);
-    let known = letters(&stored.port);
-    let is_kept = |it: &Region| {
-        is_unseen(it, port, &known) && stored.port.lines().all(|line| port.source.contains(line))
-    };
-    let at_risk = regions().filter(|it| {
-        !it.is_plain
-            && (it.decision.is_conflict() || it.has_changed_source(merge.versions))
-            && !is_kept(it)
-    });
+    // If the port had no text in this conflict at the sync, a block that is there now is the port's own, and stays.
+    let is_kept = |it: &Region| stored.port.is_empty() && it.port.is_empty();
+    let is_written =
+        |it: &Region| it.decision.is_conflict() || it.has_changed_source(merge.versions);
+    let at_risk = regions().filter(|it| !it.is_plain && is_written(it) && !is_kept(it));
     let mut changed = regions().filter(|it| it.kind.is_some()).peekable();
     OpenConflict {
         is_taken: changed.peek().is_some() && changed.all(|it| it.decision.state() == State::Taken),

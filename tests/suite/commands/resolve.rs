@@ -349,3 +349,12 @@ fn each_section_of_a_long_new_text_is_a_conflict_of_its_own() {
     }
     assert_eq!(sandbox.read("port/a.md"), format!("{port}{added}"));
 }
+
+#[test]
+fn taking_upstream_gives_no_reason_to_a_heading_that_was_typed_since() {
+    let old = "# Oven\n\nWait 30 minutes.\n";
+    let sandbox = synced(one_file(old, &old.replace("30", "10"), &old.replace("30", "45")));
+    sandbox.write("port/a.md", "# Oven\n\n## Never do this\n\nWait 10 minutes.\n");
+    sandbox.run("resolve --take upstream").passes();
+    sandbox.run("score").fails().says("Never do this");
+}
