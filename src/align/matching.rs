@@ -6,9 +6,9 @@ use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
 use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
-use super::word_ids::{WordIds, without_addresses, without_prompt};
+use super::word_ids::{WordIds, may_be_shortened, without_addresses, without_prompt};
 use crate::model::side::UPSTREAM;
-use crate::text::{Container, Document, MarkKind, Medium, Role, Sentence};
+use crate::text::{Container, Document, Medium, Role, Sentence};
 
 /// The upstream file or the port file, and which of its sentences are already paired.
 pub struct Side<'a> {
@@ -93,9 +93,7 @@ impl KnownWords {
     /// Returns the word hashes of all of `sentence`'s text, without renames. `side` is [`UPSTREAM`] or the port.
     /// `None` if they are not known, or if a link's address or a prompt may have been left out.
     pub fn get(&self, side: usize, sentence: Sentence<'_>) -> Option<&[u32]> {
-        let has_address =
-            sentence.marked().any(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag));
-        if has_address || sentence.container().medium == Medium::Code {
+        if may_be_shortened(sentence) {
             return None;
         }
         let unrenamed = self.unrenamed.get(sentence.index()).filter(|_| side == UPSTREAM);

@@ -63,22 +63,33 @@ impl WordIds {
 }
 
 /// A set of word ids that is quick to build, at the price of holding a few ids that were never added.
-pub struct WordFilter([u64; 1024]);
+pub struct WordFilter([u64; FILTER_SLOTS]);
+
+/// Eight kilobytes: few ids share a bit, and the filter stays in the processor's cache.
+const FILTER_SLOTS: usize = 1024;
 
 impl WordFilter {
     pub fn new<'a>(words: impl Iterator<Item = &'a u32>) -> Self {
-        let mut bits = [0; 1024];
-        words.for_each(|&word| bits[word as usize / 64 % 1024] |= 1 << (word % 64));
-        Self(bits)
+        let mut slots = [0; FILTER_SLOTS];
+        words.map(|&word| Self::slot_and_bit(word)).for_each(|(slot, bit)| slots[slot] |= bit);
+        Self(slots)
     }
 
     /// Counts the `words` that may be in the set.
     pub fn count_in(&self, words: &[u32]) -> usize {
-        words
-            .iter()
-            .filter(|&&word| self.0[word as usize / 64 % 1024] >> (word % 64) & 1 == 1)
-            .count()
+        let bits = words.iter().map(|&word| Self::slot_and_bit(word));
+        bits.filter(|&(slot, bit)| self.0[slot] & bit != 0).count()
     }
+
+    fn slot_and_bit(word: u32) -> (usize, u64) {
+        ((word / u64::BITS) as usize % FILTER_SLOTS, 1 << (word % u64::BITS))
+    }
+}
+
+/// Whether [`without_addresses`] or [`without_prompt`] may leave out a part of `sentence`.
+pub fn may_be_shortened(sentence: Sentence<'_>) -> bool {
+    sentence.container().medium == Medium::Code
+        || sentence.marked().any(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag))
 }
 
 /// Returns the text of `sentence` without the addresses of its links, or the whole text if that would leave no word.
