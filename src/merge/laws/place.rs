@@ -163,8 +163,8 @@ fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<
     })
 }
 
-/// Returns a violation if the merged `sentence` starts a paragraph, although both sides have it right behind text that
-/// is now in another one.
+/// Returns a violation if the merged `sentence` starts a paragraph, although upstream and the port both have it in the
+/// same paragraph as the sentence before it.
 fn torn_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
     if sentence.block().sentences().start != sentence.index() {
         return None;

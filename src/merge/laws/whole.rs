@@ -95,6 +95,12 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     if marks_shown_as_text(sentence) > marks_shown_as_text(theirs) + marks_shown_as_text(own) {
         return false;
     }
+    let indentation = |it: Sentence<'_>| it.text().len() - it.text().trim_start().len();
+    if sentence.container().medium == Medium::Code
+        && ![theirs, own].map(indentation).contains(&indentation(sentence))
+    {
+        return false;
+    }
     // Upstream or the port may have split the sentence, so also try each version joined with its next sentences.
     let with_next = |document: &Document, first: Sentence<'_>, more: usize| {
         document

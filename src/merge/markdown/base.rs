@@ -16,7 +16,7 @@ use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
 
 /// New text of more lines than this is hard to decide at once, so each of its sections becomes a conflict.
-const MAX_LINES: usize = 40;
+const MAX_NEW_LINES_PER_CONFLICT: usize = 40;
 
 /// One conflict: the indices of its regions, ascending, and the edits that turn the new upstream into its base text.
 pub struct Held {
@@ -82,7 +82,7 @@ fn cuts(
     let mut new_sections = HashSet::default();
     for run in region::runs(regions, |it| is_held(it) && it.old.is_empty()) {
         let text = new.source_text(regions[run.start].new.start..regions[run.end - 1].new.end);
-        if text.lines().count() > MAX_LINES {
+        if text.lines().count() > MAX_NEW_LINES_PER_CONFLICT {
             new_sections.extend(run.filter(|&nth| new.is_heading(regions[nth].new.start)));
         }
     }

@@ -165,12 +165,12 @@ fn insertions(
             continue;
         }
         if region.old.is_empty() && (!replaces || versions.new.starts_block(region.new.start)) {
-            // A new heading must not take text from the parent that the port has moved it to.
+            // If the port moved text to the end of this section, a new heading goes below that text.
             let is_heading = versions.new.is_heading(region.new.start);
             let is_moved = |it: &Region| {
                 versions.old_to_port.of(it.old.start).is_some_and(|pair| !pair.is_in_place)
             };
-            let is_own = |at: usize| match owners.get(at) {
+            let may_go_first = |at: usize| match owners.get(at) {
                 Some(None) => !port_rewrites.contains(&at),
                 Some(&Some(nth)) => {
                     is_heading
@@ -180,7 +180,7 @@ fn insertions(
                 }
                 None => false,
             };
-            while is_own(at)
+            while may_go_first(at)
                 && goes_first(
                     at,
                     region.new.start,

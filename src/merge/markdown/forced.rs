@@ -179,7 +179,20 @@ fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
         }
         _ => 0..0,
     };
-    let needed = own.flat_map(|at| required_markup(port, at).into_iter().chain(holder(at)));
+    // If upstream turned fenced code into indented code, the port's lines are indented too, and need no fences.
+    let stays_code =
+        |it: &Region| !it.only_adds_or_removes() && versions.new.code(it.new.start).is_some();
+    let is_line = |at: usize| port.sentence(at).is_some_and(|it| it.role() != Role::Label);
+    let staying = owners
+        .iter()
+        .enumerate()
+        .filter(|&(at, nth)| is_line(at) && nth.is_some_and(|it| stays_code(&regions[it])));
+    let staying = HashSet::from_iter(staying.filter_map(|(at, _)| port.code(at)));
+    let markup = |at: usize| {
+        let is_needed = port.code(at).is_none_or(|code| !staying.contains(&code));
+        if is_needed { required_markup(port, at) } else { Vec::new() }
+    };
+    let needed = own.flat_map(|at| markup(at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].move_partner.is_none() {
             regions[nth].decision = MergeDecision::Taken;

@@ -304,7 +304,8 @@ impl<'a> Gaps<'a> {
     /// Returns the indentation and marker, such as `"  - "`, of the block that starts with the `nth` piece of the
     /// merged file.
     ///
-    /// A list item that only one version has gets the same kind of marker as its siblings in the merged file.
+    /// A list item or a line of code that only one version has gets the same marker or indentation as its siblings in
+    /// the merged file.
     fn head(&self, nth: usize) -> String {
         let heads = |part: &Part<'_>| {
             self.each(part, |all, run| Some(all.gap(all.block(run.start).start).head))
@@ -336,9 +337,11 @@ impl<'a> Gaps<'a> {
         };
         let own = own[side].unwrap_or_default();
         let BlockShape { depth, level, opens_item } = kind[side].unwrap_or_default();
-        let is_code = self.each(part, |all, run| all.code(run.start))[side].is_some();
-        let is_inside =
-            |it: &&Part<'_>| side == NEW || pick(kinds(it)).is_none_or(|kind| kind.depth > 0);
+        let code = |part: &Part<'_>| self.each(part, |all, run| all.code(run.start))[side].clone();
+        let is_code = code(part).is_some();
+        let is_inside = |it: &&Part<'_>| {
+            side == NEW || is_code || pick(kinds(it)).is_none_or(|kind| kind.depth > 0)
+        };
         let before =
             self.parts[..nth].iter().rev().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
         let after = self.parts[nth + 1..].iter().take(MAX_SIBLING_DISTANCE).take_while(is_inside);
@@ -351,12 +354,14 @@ impl<'a> Gaps<'a> {
                 && (parents(it)[side] == parents(part)[side]
                     || kind[side].is_some_and(|kind| !kind.opens_item))
                 && self.each(it, |all, run| Some(all.starts_block(run.start))) == [Some(true); 3]
-                && self.each(it, |all, run| all.code(run.start))[side].is_some() == is_code
+                && code(it).is_some() == is_code
+                && (side == NEW || code(it) == code(part))
                 && (level == 0 || heads(it)[PORT].is_some_and(|head| head.contains('#')))
                 && kinds(it)[PORT].map(|kind| (kind.level > 0, kind.opens_item))
                     == kind[side].map(|kind| (kind.level > 0, kind.opens_item))
         };
-        let has_siblings = if side == NEW { !own.is_empty() || is_code } else { opens_item };
+        let has_siblings =
+            if side == NEW { !own.is_empty() || is_code } else { opens_item || is_code };
         if has_siblings && let Some(sibling) = before.clone().chain(after).find(is_sibling) {
             return numbered_as(&merged(heads(sibling)), own);
         }

@@ -48,12 +48,16 @@ impl RegionGroups {
         }
         let owners = region::owners(regions, versions);
         let replacements = replacements(regions);
+        let moved_lines = lines_moved_between_fields(regions, versions);
         // Visit each range of dependents only once. `done` maps a range to the first region that it depends on. If the
         // same range depends on a later region too, that region is grouped with the first.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
             let decision = regions[nth].decision.clone();
             let mut runs = dependents(regions, nth, versions, &owners);
+            if decision.is_conflict() {
+                runs.extend(moved_lines.get(&nth).into_iter().flatten().map(|&to| to..to + 1));
+            }
             // If upstream's removal of some text is a conflict, do not insert the text that replaces it either.
             // Otherwise the port would have both texts.
             let region = &regions[nth];
@@ -82,18 +86,18 @@ impl RegionGroups {
         }
     }
 
-    /// If upstream put a paragraph into a quote or took it out, and one of its sentences is in conflict, adds the
-    /// sentences that needed no edit to that conflict. Otherwise its base text would have half of the paragraph quoted.
-    pub fn hold_recast_paragraphs(&mut self, regions: &mut [Region], versions: &Versions<'_>) {
+    /// If upstream converted a paragraph, say to a quote, and one of its sentences is in conflict, adds the sentences
+    /// that needed no edit to that conflict. Otherwise its base text would have half of the paragraph converted.
+    pub fn hold_converted_paragraphs(&mut self, regions: &mut [Region], versions: &Versions<'_>) {
         let mut next = 0;
-        while let Some(nth) = (next..regions.len())
-            .find(|&it| regions[it].decision.is_conflict() && is_recast(&regions[it], versions))
-        {
+        while let Some(nth) = (next..regions.len()).find(|&it| {
+            regions[it].decision.is_conflict() && changes_kind_of_block(&regions[it], versions)
+        }) {
             let paragraph =
                 holding(regions, |it| &it.new, &versions.new.block(regions[nth].new.start));
             next = paragraph.end.max(nth + 1);
             for other in paragraph {
-                if !regions[other].is_ready() && is_recast(&regions[other], versions) {
+                if !regions[other].is_ready() && changes_kind_of_block(&regions[other], versions) {
                     regions[other].decision = regions[nth].decision.clone();
                     self.join(nth, other);
                 }
@@ -224,12 +228,9 @@ fn dependents(
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
-    if region.decision.is_conflict() && !region.only_adds_or_removes() {
-        // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
-        if is_recast(region, versions) {
-            dependents.push(holding(regions, |it| &it.old, &old.outer_block(region.old.start)));
-        }
-        dependents.extend(fields_with_lines_of(region, regions, versions).map(|it| it..it + 1));
+    // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
+    if region.decision.is_conflict() && changes_kind_of_block(region, versions) {
+        dependents.push(holding(regions, |it| &it.old, &old.outer_block(region.old.start)));
     }
     // This region's text stays in the port. So keep its parent and its fences, even if upstream removed them.
     for at in region.in_port().clone() {
@@ -254,7 +255,7 @@ fn dependents(
 }
 
 /// Whether upstream moved the text of `region` into another kind of block, or into or out of a quote.
-fn is_recast(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
+fn changes_kind_of_block(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
     let setting = |all: &Segments<'_>, run: &Range<usize>| {
         let container = all.sentences(run.clone()).next()?.container();
         Some((container.medium, container.role, container.quotes))
@@ -262,23 +263,29 @@ fn is_recast(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool 
     setting(old, &region.old).zip(setting(new, &region.new)).is_some_and(|(was, is)| was != is)
 }
 
-/// If `region` is a front matter field, returns the regions of the fields to which upstream has moved one of its lines,
-/// such as an item of a list.
-fn fields_with_lines_of<'a>(
-    region: &Region,
-    regions: &'a [Region],
+/// Finds the lines, such as list items, that upstream moved from one front matter field to another. Maps the region of
+/// each field that lost a line to the regions that gained it.
+fn lines_moved_between_fields<'a>(
+    regions: &[Region],
     Versions { old, new, .. }: &'a Versions<'_>,
-) -> impl Iterator<Item = usize> + 'a {
+) -> HashMap<usize, Vec<usize>> {
     let lines = |all: &'a Segments<'_>, run: &Range<usize>| {
         HashSet::from_iter(all.source_text(run.clone()).lines().map(str::trim))
     };
-    let is_field =
-        new.sentence(region.new.start).is_some_and(|it| matches!(it.role(), Role::Field(_)));
-    let front_matter =
-        new.delimited_block(region.new.start).filter(|_| is_field).unwrap_or_default();
-    let lost = &lines(old, &region.old) - &lines(new, &region.new);
-    holding(regions, |it| &it.new, &front_matter).filter(move |&nth| {
-        let gained = &lines(new, &regions[nth].new) - &lines(old, &regions[nth].old);
-        !lost.is_disjoint(&gained)
-    })
+    let is_field = |at| new.sentence(at).is_some_and(|it| matches!(it.role(), Role::Field(_)));
+    let fields =
+        regions.iter().enumerate().filter(|(_, it)| it.kind.is_some() && is_field(it.new.start));
+    let mut lost = Vec::new();
+    let mut gained = HashMap::default();
+    for (nth, region) in fields {
+        let before = lines(old, &region.old);
+        let after = lines(new, &region.new);
+        lost.extend(before.difference(&after).map(|&line| (nth, line)));
+        gained.extend(after.difference(&before).map(|&line| (line, nth)));
+    }
+    let mut moved = HashMap::<_, Vec<_>>::default();
+    for (from, line) in lost {
+        moved.entry(from).or_default().extend(gained.get(line));
+    }
+    moved
 }

@@ -150,7 +150,7 @@ impl<'a> Merge<'a> {
                 None => self.give_up(&decision),
             };
         }
-        self.groups.hold_recast_paragraphs(&mut self.regions, self.versions);
+        self.groups.hold_converted_paragraphs(&mut self.regions, self.versions);
         merged
     }
 
@@ -325,18 +325,30 @@ impl<'a> Merge<'a> {
 
     /// Builds the merged text from the regions' current decisions, renumbers its lists, and checks it.
     fn attempt(&self) -> Merged {
-        self.joined(&draft::parts(&self.regions, self.versions))
+        self.join_and_check(&draft::parts(&self.regions, self.versions))
     }
 
     /// Like `attempt`, but keeps each block in one piece, and puts a blank line before each part whose index is in
     /// `set_apart`.
     fn attempt_forced(&self, set_apart: &[usize]) -> Merged {
         let mut parts = regrouped(&draft::parts(&self.regions, self.versions), self.versions);
-        set_apart.iter().for_each(|&nth| parts[nth].is_set_apart = true);
-        self.joined(&parts)
+        let Versions { new, port, .. } = self.versions;
+        for &nth in set_apart {
+            // A blank line would change the code.
+            let is_code =
+                |part: &Part<'_>| match (part.new.clone().next(), part.port.clone().next()) {
+                    (Some(at), _) => new.code(at).is_some() && new.sentence(at).is_some(),
+                    (None, at) => {
+                        at.is_some_and(|at| port.code(at).is_some() && port.sentence(at).is_some())
+                    }
+                };
+            parts[nth].is_set_apart =
+                nth == 0 || !(is_code(&parts[nth - 1]) && is_code(&parts[nth]));
+        }
+        self.join_and_check(&parts)
     }
 
-    fn joined(&self, parts: &[Part<'_>]) -> Merged {
+    fn join_and_check(&self, parts: &[Part<'_>]) -> Merged {
         let Versions { old, new, port, .. } = self.versions;
         let (mut text, mut spans) = gaps::join(parts, [old, new, port]);
         let (numbers, violations) = self.check(&mut text, None);

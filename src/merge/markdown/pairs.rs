@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::segments::Segments;
 use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
-use crate::text::Role;
+use crate::text::{Medium, Role};
 
 /// A range of segments in one version of a file (`from`), and the matching range in another version (`to`).
 #[derive(Clone)]
@@ -226,7 +226,9 @@ fn of_lines(
             let typed = segments.source_text(at..at + 1);
             match (segments.delimited_block(at), typed.split_once("]:")) {
                 (Some(delimited_block), _) => MarkupLine::Delimiter {
-                    is_comment: matches!(typed, "<!--" | "-->"),
+                    is_comment: segments
+                        .nearest_sentence(at)
+                        .is_some_and(|it| it.container().medium == Medium::Comment),
                     opens_block: delimited_block.start == at,
                     starts_before_range: delimited_block.start < stretch.start,
                     ends_after_range: delimited_block.end > stretch.end,

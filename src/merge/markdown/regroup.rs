@@ -1,7 +1,8 @@
 //! Keeps each paragraph, table and code block in one piece when the user takes upstream's side.
 //!
 //! Each part is first placed by its own neighbours. If both sides changed the text around it, that can put a paragraph
-//! into a code block, or a row below its table. A sync makes a conflict of that. An answer must mend it instead.
+//! into a code block, or a row below its table. `sync` reports this as a conflict. `resolve --take upstream` cannot, so
+//! it moves the part back.
 
 use super::draft::Part;
 use super::gaps::pick;
@@ -14,13 +15,15 @@ pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a
     let parts = without_second_fences(parts, versions);
     let Versions { old, new, port, .. } = versions;
     let lookup = Lookup::new(&parts, versions);
-    let merged = |part: &Part<'_>, test: fn(&Segments<'_>, usize) -> bool| {
+    let holds_after_merge = |part: &Part<'_>, test: fn(&Segments<'_>, usize) -> bool| {
         let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
         pick(sides.map(|(all, run)| run.clone().next().map(|at| test(all, at)))) == Some(true)
     };
-    let continues = |part: &Part<'_>| merged(part, |all, at| all.outer_block(at).start < at);
-    let is_prose =
-        |part: &Part<'_>| merged(part, |all, at| all.sentence(at).is_some_and(Sentence::is_prose));
+    let continues =
+        |part: &Part<'_>| holds_after_merge(part, |all, at| all.outer_block(at).start < at);
+    let is_prose = |part: &Part<'_>| {
+        holds_after_merge(part, |all, at| all.sentence(at).is_some_and(Sentence::is_prose))
+    };
     // For each part, a number that it shares with the other parts of the block in which it would be written.
     let mut blocks = Vec::with_capacity(parts.len());
     let mut block = 0;
@@ -30,26 +33,26 @@ pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a
         block += usize::from(is_closing_fence(new, part.new.start) && !part.new.is_empty());
         block += usize::from(is_closing_fence(port, part.port.start) && !part.port.is_empty());
     }
-    // A part that moves sorts right after the part that it belongs behind.
+    // Sort keys. A part that moves gets the position of its predecessor, and a second number that puts it behind.
     let mut order = Vec::from_iter((0..parts.len()).map(|nth| (nth, 0)));
     for (nth, part) in parts.iter().enumerate().filter(|(_, part)| continues(part)) {
         // A row or a line of code cannot follow one that the port has turned into prose.
-        let before = [(new, &lookup.by_new, &part.new), (port, &lookup.by_port, &part.port)].map(
-            |(all, by_segment, run)| {
+        let predecessors = [(new, &lookup.by_new, &part.new), (port, &lookup.by_port, &part.port)]
+            .map(|(all, by_segment, run)| {
                 let at = run.clone().next()?;
                 let mut earlier =
                     by_segment[all.outer_block(at).start..at].iter().rev().flatten().copied();
                 earlier.find(|&it| {
                     is_prose(part) || !is_prose(&parts[it]) || !all.continues_table_or_code(at)
                 })
-            },
-        );
-        let mut before = before.into_iter().flatten();
-        if before.clone().all(|it| blocks[it] != blocks[nth])
-            && let Some(before) = before.next()
+            });
+        let mut predecessors = predecessors.into_iter().flatten();
+        if predecessors.clone().all(|it| blocks[it] != blocks[nth])
+            && let Some(predecessor) = predecessors.next()
         {
-            blocks[nth] = blocks[before];
-            order[nth] = (order[before].0, nth + 1);
+            blocks[nth] = blocks[predecessor];
+            let (position, _) = order[predecessor];
+            order[nth] = (position, nth + 1);
         }
     }
     let mut sorted = Vec::from_iter(order.into_iter().zip(parts));

@@ -135,7 +135,11 @@ impl<'a> Segments<'a> {
                 BlockKind::Comment => {
                     let end = self.segments.partition_point(|it| it.span.start < span.end);
                     let sentences = self.sentences(start..end).count();
-                    if (1..end.saturating_sub(start)).contains(&sentences) { end } else { continue }
+                    let has_mark_on_own_line = start + sentences < end;
+                    if sentences == 0 || !has_mark_on_own_line {
+                        continue;
+                    }
+                    end
                 }
                 BlockKind::Header if start < self.len() => {
                     self.len().min(self.block(start).end + 1)
@@ -268,6 +272,7 @@ impl<'a> Segments<'a> {
         self.delimited_block(at).is_some_and(|block| block.start < at)
     }
 
+    /// Whether segment `at` is a table row, or [follows the opening](Self::follows_opening) of its block.
     pub fn continues_table_or_code(&self, at: usize) -> bool {
         self.sentence(at).is_some_and(|it| it.role() == Role::Row) || self.follows_opening(at)
     }
