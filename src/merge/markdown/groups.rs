@@ -230,7 +230,10 @@ fn dependents(
     }
     // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
     if region.decision.is_conflict() && changes_kind_of_block(region, versions) {
-        dependents.push(holding(regions, |it| &it.old, &old.outer_block(region.old.start)));
+        let at = region.old.start;
+        let is_unquoted = |_: &Range<usize>| new.quote(region.new.start).is_none();
+        let block = old.quote(at).filter(is_unquoted).unwrap_or_else(|| old.outer_block(at));
+        dependents.push(holding(regions, |it| &it.old, &block));
     }
     // This region's text stays in the port. So keep its parent and its fences, even if upstream removed them.
     for at in region.in_port().clone() {

@@ -255,6 +255,13 @@ impl<'a> Segments<'a> {
         own.start.min(self.of_sentence[rows.start])..own.end.max(self.of_sentence[rows.end - 1] + 1)
     }
 
+    /// Returns the segments of the innermost block quote around segment `at`, from its first sentence to its last.
+    pub fn quote(&self, at: usize) -> Option<Range<usize>> {
+        let mut around = self.nearest_sentence(at)?.block().outward();
+        let sentences = around.find(|it| it.kind() == BlockKind::Quote)?.sentences();
+        Some(self.of_sentence[sentences.clone().next()?]..self.of_sentence[sentences.end - 1] + 1)
+    }
+
     pub fn is_heading(&self, at: usize) -> bool {
         self.sentence(at).is_some_and(|it| it.level() > 0)
     }
