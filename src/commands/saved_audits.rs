@@ -7,7 +7,7 @@ use crate::formats::conflicts::Conflict;
 use crate::merge::Gate;
 use crate::model::{Plan, Result};
 use crate::report::evidence::is_sync_audit;
-use crate::report::sync::answers::{Closing, with_answer, with_gate};
+use crate::report::sync::answers::{Closing, with_answers, with_gate};
 use crate::store::Workspace;
 
 /// The text of each `evidence/sync-*.md` report that a stored conflict refers to, keyed by the report's path.
@@ -36,17 +36,18 @@ impl SavedAudits {
         closed: impl Iterator<Item = (&'a Conflict, Closing<'a>)>,
         gate: Option<Gate>,
     ) -> Self {
-        let mut all = self.0.clone();
+        let mut by_path = BTreeMap::<_, Vec<_>>::new();
         for (conflict, closing) in closed {
-            if let Some(text) = conflict.audit.as_ref().and_then(|path| all.get_mut(path)) {
-                let answered = with_answer(text, conflict.id, &closing);
-                // The report says whether the gate passed after its own sync. A later sync does not change that, so
-                // keep the line.
-                *text = if matches!(closing, Closing::LaterSync) {
-                    answered
-                } else {
-                    with_gate(&answered, gate)
-                };
+            by_path.entry(&conflict.audit).or_default().push((conflict.id, closing));
+        }
+        let mut all = self.0.clone();
+        for (path, closed) in by_path {
+            let Some(text) = path.as_ref().and_then(|path| all.get_mut(path)) else { continue };
+            *text = with_answers(text, &closed);
+            // The report says whether the gate passed after its own sync. A later sync does not change that, so keep
+            // the line.
+            if !closed.iter().all(|(_, closing)| matches!(closing, Closing::LaterSync)) {
+                *text = with_gate(text, gate);
             }
         }
         Self(all)

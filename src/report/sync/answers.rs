@@ -1,5 +1,7 @@
 //! Edits a saved sync report (`evidence/sync-*.md`) when one of its conflicts is closed.
 
+use foldhash::HashMap;
+
 use crate::formats::decisions::Reason;
 use crate::merge::{Answer, Gate};
 use crate::model::{Id, counted, whole_lines};
@@ -27,29 +29,32 @@ pub enum Closing<'a> {
     LaterSync,
 }
 
-/// Returns the sync report (`audit`) with the "Answer" cell of conflict `id` filled in. A cell that already has an
-/// answer is left alone.
-pub fn with_answer(audit: &str, id: Id, closing: &Closing<'_>) -> String {
-    let answer = match closing {
-        Closing::Answer(answer, reason) => {
-            let side = match answer {
-                Answer::Upstream => "took upstream's",
-                Answer::Port => KEPT,
-                Answer::Merged => "merged by word",
-                Answer::Text(_) => "wrote a new text",
-            };
-            reason.map_or(side.to_owned(), |reason| format!("{side}: {}", cell(&reason.text)))
+impl Closing<'_> {
+    fn answer(&self) -> String {
+        match self {
+            Self::Answer(answer, reason) => {
+                let side = match answer {
+                    Answer::Upstream => "took upstream's",
+                    Answer::Port => KEPT,
+                    Answer::Merged => "merged by word",
+                    Answer::Text(_) => "wrote a new text",
+                };
+                reason.map_or(side.to_owned(), |reason| format!("{side}: {}", cell(&reason.text)))
+            }
+            Self::ByEditOrAccept => "settled by an edit, or with `accept`".to_owned(),
+            Self::LaterSync => "passed on to a later sync".to_owned(),
         }
-        Closing::ByEditOrAccept => "settled by an edit, or with `accept`".to_owned(),
-        Closing::LaterSync => "passed on to a later sync".to_owned(),
-    };
-    let start = format!("| `{id}` |");
+    }
+}
+
+/// Returns the sync report (`audit`) with the "Answer" cell of each `closed` conflict filled in. A cell that already
+/// has an answer is left alone.
+pub fn with_answers(audit: &str, closed: &[(Id, Closing<'_>)]) -> String {
+    let by_id = HashMap::from_iter(closed.iter().map(|(id, closing)| (id.to_string(), closing)));
     let end = format!("| {OPEN} |");
     edit_lines(audit, |line| {
-        Some(format!(
-            "{}| {answer} |",
-            line.strip_suffix(&end).filter(|_| line.starts_with(&start))?
-        ))
+        let (id, _) = line.strip_prefix("| `")?.split_once("` |")?;
+        Some(format!("{}| {} |", line.strip_suffix(&end)?, by_id.get(id)?.answer()))
     })
 }
 
