@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::across::{self, Leftovers};
 use super::files::FilePair;
 use super::links::ChangedAnchors;
-use super::matching::{KnownWords, Matching};
+use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::rename::Renames;
 use super::{blocks, exact, fuzzy, order, rows, tags};
@@ -29,7 +29,6 @@ pub struct Alignment<'a> {
     pub added: Vec<usize>,
     /// The upstream sentences that had no exact match, and so were searched for by similarity.
     pub(super) searched: Vec<usize>,
-    pub(super) words: KnownWords,
     /// The other port files to which sentences of this upstream file have moved, sorted by `Host::index`.
     pub(super) hosts: Vec<Host<'a>>,
 }
@@ -84,19 +83,9 @@ impl<'a> Alignment<'a> {
 
         let dropped = matching.upstream.free().collect();
         let added = matching.port.free().collect();
-        let (pairs, words) = matching.finish();
+        let pairs = matching.pairs;
         (
-            Self {
-                files,
-                upstream,
-                port,
-                pairs,
-                dropped,
-                added,
-                searched,
-                words,
-                hosts: Vec::new(),
-            },
+            Self { files, upstream, port, pairs, dropped, added, searched, hosts: Vec::new() },
             leftovers,
         )
     }

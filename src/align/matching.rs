@@ -6,8 +6,7 @@ use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
 use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
-use super::word_ids::{WordIds, may_be_shortened, without_addresses, without_prompt};
-use crate::model::side::UPSTREAM;
+use super::word_ids::{WordIds, without_addresses, without_prompt};
 use crate::text::{Container, Document, Medium, Role, Sentence};
 
 /// The upstream file or the port file, and which of its sentences are already paired.
@@ -82,25 +81,6 @@ pub struct Matching<'a> {
     unrenamed: WordIds,
 }
 
-/// The words of the sentences that had no exact match, kept so that later steps need not cut them again.
-#[derive(Debug)]
-pub struct KnownWords {
-    word_ids: [WordIds; 2],
-    unrenamed: WordIds,
-}
-
-impl KnownWords {
-    /// Returns the word hashes of all of `sentence`'s text, without renames. `side` is [`UPSTREAM`] or the port.
-    /// `None` if they are not known, or if a link's address or a prompt may have been left out.
-    pub fn get(&self, side: usize, sentence: Sentence<'_>) -> Option<&[u32]> {
-        if may_be_shortened(sentence) {
-            return None;
-        }
-        let unrenamed = self.unrenamed.get(sentence.index()).filter(|_| side == UPSTREAM);
-        unrenamed.or_else(|| self.word_ids[side].get(sentence.index()))
-    }
-}
-
 impl<'a> Matching<'a> {
     pub fn new((upstream, port): (&'a Document, &'a Document)) -> Self {
         let pairs = Vec::with_capacity(upstream.len().min(port.len()));
@@ -161,12 +141,6 @@ impl<'a> Matching<'a> {
             port.push(sentence.index(), without_prompt(&without_addresses(sentence), sentence));
         }
         (self.upstream.word_ids, self.port.word_ids) = (upstream, port);
-    }
-
-    /// Ends the matching. Returns the pairs, and the words that [`tokenise`](Self::tokenise) stored.
-    pub fn finish(self) -> (Vec<Pair>, KnownWords) {
-        let word_ids = [self.upstream.word_ids, self.port.word_ids];
-        (self.pairs, KnownWords { word_ids, unrenamed: self.unrenamed })
     }
 
     /// Returns a function that gives the similarity of a port sentence's words to the sentence at index `upstream`.

@@ -9,7 +9,7 @@ use crate::text::{MarkKind, Medium, Sentence, words};
 ///
 /// Each word is stored as its hash, so that threads need no shared table of words. A hash collision only makes two
 /// sentences look a little more alike.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct WordIds {
     ids: Vec<u32>,
     /// For each sentence, where its words start in `ids`. A sentence that was skipped has no words there.
@@ -35,24 +35,13 @@ impl WordIds {
     /// Stores the words of `text` for the sentence at index `sentence`. The index must rise with each call.
     /// If `text` has no words, such as `});`, each character counts as a word. Returns the stored ids.
     pub fn push(&mut self, sentence: usize, text: &str) -> &mut [u32] {
-        let start = self.start(sentence);
+        let start = self.ids.len();
+        self.starts.resize(sentence + 1, start as u32);
         words::hashes(text, |hash| self.ids.push(id(hash)));
         if self.ids.len() == start {
             self.ids.extend(text.chars().filter(|c| *c != ' ').map(|c| id(c.into())));
         }
         &mut self.ids[start..]
-    }
-
-    /// Stores the words of a sentence, as [`push`](Self::push) does, from `ids` that are already known.
-    pub fn push_ids(&mut self, sentence: usize, ids: &[u32]) -> &mut [u32] {
-        let start = self.start(sentence);
-        self.ids.extend_from_slice(ids);
-        &mut self.ids[start..]
-    }
-
-    fn start(&mut self, sentence: usize) -> usize {
-        self.starts.resize(sentence + 1, self.ids.len() as u32);
-        self.ids.len()
     }
 
     pub fn get(&self, sentence: usize) -> Option<&[u32]> {
@@ -84,12 +73,6 @@ impl WordFilter {
     fn slot_and_bit(word: u32) -> (usize, u64) {
         ((word / u64::BITS) as usize % FILTER_SLOTS, 1 << (word % u64::BITS))
     }
-}
-
-/// Whether [`without_addresses`] or [`without_prompt`] may leave out a part of `sentence`.
-pub fn may_be_shortened(sentence: Sentence<'_>) -> bool {
-    sentence.container().medium == Medium::Code
-        || sentence.marked().any(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag))
 }
 
 /// Returns the text of `sentence` without the addresses of its links, or the whole text if that would leave no word.

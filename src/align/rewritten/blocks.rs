@@ -52,7 +52,7 @@ impl<'a> Files<'a> {
     pub fn new(alignment: &'a Alignment<'_>) -> Self {
         let documents = <[_; 2]>::from(alignment.documents());
         let free = [&alignment.dropped[..], &alignment.added];
-        let vocabulary = Vocabulary::new(documents, free, &alignment.words);
+        let vocabulary = Vocabulary::new(documents, free);
         // Do not use paired comments as fixed points: a file may repeat `<!-- ignore -->` many times, and any copy
         // could have paired.
         let is_anchor = |pair: &&Pair| {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::align::matching::KnownWords;
 use crate::align::word_ids::{WordIds, id};
 use crate::model::side::{PORT, UPSTREAM};
 use crate::model::spliced;
@@ -94,7 +93,7 @@ impl Profile {
 }
 
 impl Vocabulary {
-    pub fn new(documents: [&Document; 2], free: [&[usize]; 2], known: &KnownWords) -> Self {
+    pub fn new(documents: [&Document; 2], free: [&[usize]; 2]) -> Self {
         let mut all_words = Vec::<Word>::new();
         let mut indices = HashMap::with_capacity(2 * (free[UPSTREAM].len() + free[PORT].len()));
         let mut count = |side: usize, id: u32| {
@@ -109,10 +108,7 @@ impl Vocabulary {
         let sentences = [UPSTREAM, PORT].map(|side| {
             let mut word_ids = WordIds::with_capacity(free[side].len(), documents[side].len());
             for sentence in free[side].iter().map(|&index| documents[side].sentence(index)) {
-                let ids = match known.get(side, sentence) {
-                    Some(ids) => word_ids.push_ids(sentence.index(), ids),
-                    None => word_ids.push(sentence.index(), &with_addresses_as_words(sentence)),
-                };
+                let ids = word_ids.push(sentence.index(), &with_addresses_as_words(sentence));
                 ids.iter_mut().for_each(|id| *id = count(side, *id));
             }
             word_ids
