@@ -328,11 +328,17 @@ impl<'a> Gaps<'a> {
                 })
             })
         };
+        let are_code =
+            |part: &Part<'_>| self.each(part, |all, run| Some(all.code(run.start).is_some()));
         let own = heads(part);
         let kind = kinds(part);
         let side = match own {
             [None, Some(_), None] => NEW,
             [None, None, Some(_)] => PORT,
+            // Upstream's new bullet or indentation does not apply to text that the port has turned into code.
+            [.., Some(port)] if are_code(part) == [Some(false), Some(false), Some(true)] => {
+                return port.to_owned();
+            }
             _ => return merged(own),
         };
         let own = own[side].unwrap_or_default();
@@ -355,7 +361,9 @@ impl<'a> Gaps<'a> {
                     || kind[side].is_some_and(|kind| !kind.opens_item))
                 && self.each(it, |all, run| Some(all.starts_block(run.start))) == [Some(true); 3]
                 && code(it).is_some() == is_code
-                && (side == NEW || code(it) == code(part))
+                && (side == NEW
+                    || !is_code
+                    || code(it) == code(part) && are_code(it) == [Some(true); 3])
                 && (level == 0 || heads(it)[PORT].is_some_and(|head| head.contains('#')))
                 && kinds(it)[PORT].map(|kind| (kind.level > 0, kind.opens_item))
                     == kind[side].map(|kind| (kind.level > 0, kind.opens_item))
