@@ -5,8 +5,8 @@
 //!
 //! | Law | The result |
 //! |---|---|
-//! | [`whole`] | has each block whole or not at all |
-//! | [`place`] | has each sentence once, in the paragraph and under the parents that it came with |
+//! | [`whole`] | has no incomplete block, such as code with only one fence |
+//! | [`place`] | has each sentence once, in the same paragraph and under the same parents as upstream or the port |
 //! | [`names`] | defines no link label, step or identifier twice, and uses none that is gone or has changed meaning |
 
 mod code;

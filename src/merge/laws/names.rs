@@ -134,7 +134,8 @@ fn labels(
                 .as_ref()
                 .zip(now.as_ref())
             {
-                // If the old upstream had the label, a new value is an edit by the other side, and is allowed.
+                // The definition may differ from the one on the sentence's side if the old upstream had the label too.
+                // The opposite side has then edited the definition, which is allowed.
                 Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
                 None => then.is_none(),
             };
@@ -161,7 +162,7 @@ fn labels(
 /// side that the reference came from: the new upstream or the port.
 fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    // A quick test for both "Step" and "step".
+    // Return early if the text mentions no step. Searching for "tep" finds both "Step" and "step".
     if !result.all_text().contains("tep") {
         return Vec::new();
     }

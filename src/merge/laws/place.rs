@@ -184,8 +184,8 @@ fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
     a.block().index() == b.block().index()
 }
 
-/// For each sentence of a document, the sentence that it stands under. Depending on the table, that is the parent of
-/// its block, its heading, or the tag that encloses it.
+/// For each sentence of a document, the sentence that it is nested under. `parents`, `headings`, `openers` and
+/// `code_parents` each build such a table, for one kind of nesting.
 type ParentTable<'a> = Vec<Option<Sentence<'a>>>;
 
 /// Returns, for each sentence of `document`, the parent of the first sentence in its block.
@@ -294,8 +294,9 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
     /// put the new sentence there too. `theirs` is the sentence in the new upstream, and `sentence` is its match in the
     /// merged text.
     ///
-    /// One moved sibling from the same paragraph is sufficient. Otherwise both the previous and the next sibling must
-    /// have moved. At either end of the siblings, the one at the other end stands in for the missing one.
+    /// True if a neighbouring sibling from the same paragraph has, in the port, the parent that `sentence` now has.
+    /// Also true if both the previous and the next sibling have that parent. The siblings wrap around: if there is no
+    /// previous one, the last is used, and if there is no next one, the first.
     fn goes_along(&self, theirs: Sentence<'a>, sentence: Sentence<'a>) -> bool {
         let Lineage { new, port, .. } = self.lineage;
         let Some(siblings) = self.carried.get(&self.new[theirs.index()].map(Sentence::index))

@@ -48,7 +48,8 @@ impl Violation {
         self
     }
 
-    /// Whether the file would be broken, so that even the user's answer to a conflict cannot override this.
+    /// Whether the problem is a broken block, such as code with a missing fence. The user cannot override such a
+    /// problem when resolving a conflict.
     pub fn is_final(&self) -> bool {
         self.cause == Cause::NotWhole
     }

@@ -1,8 +1,8 @@
 //! Checks that the blocks of a merged text are complete: code has both fences, an opening tag has its closing tag,
 //! table rows have a header, and front matter is valid.
 //!
-//! Most broken blocks show in their sentences, which parse differently. For example, a line of code without its fences
-//! parses as prose.
+//! Most broken blocks are detected because their sentences parse differently than in upstream or the port. For example,
+//! a line of code without its fences parses as prose.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -68,7 +68,8 @@ fn misread_sentence(
         LazyCell::new(|| HashSet::from_iter(all().map(|(own, it)| (kind(it), source(own, it)))));
     let reads_right = |sentence: Sentence<'_>| {
         [new, port].iter().any(|side| side.source_of(sentence).is_some_and(|it| kind(it) == kind(sentence)))
-            // A link definition counts as a sentence only while no link uses it, so it may appear from nowhere.
+            // A link definition counts as a sentence only while no link uses it. So if the merge removes the last such
+            // link, the result has a sentence that neither upstream nor the port has.
             || sentence.role() == Role::Definition
             || texts.contains(&(kind(sentence), sentence.text()))
             || source(result, sentence).0.contains(']') && sources.contains(&(kind(sentence), source(result, sentence)))
@@ -91,7 +92,8 @@ fn is_blend(lineage: &Lineage<'_>, sentence: Sentence<'_>, renames: &Renames<'_>
     if std::ptr::eq(new.document, port.document) {
         return false;
     }
-    // Half of a `**` pair shows as text. An asterisk in nearby code, such as `*.md`, must not excuse it below.
+    // If the merge kept only half of a `**` pair, the reader sees the asterisks. Check that separately, because the
+    // word count below could mistake them for asterisks from a code span, such as `*.md`.
     if marks_shown_as_text(sentence) > marks_shown_as_text(theirs) + marks_shown_as_text(own) {
         return false;
     }
@@ -140,7 +142,8 @@ fn marks_shown_as_text(sentence: Sentence<'_>) -> usize {
     count(sentence.text()).saturating_sub(in_markup.sum())
 }
 
-/// Finds a comment that has come to start its line. That makes the rest of the line raw HTML, whose markup is shown.
+/// Finds an HTML comment that the merge has left at the start of a line, before prose. Markdown reads the rest of such
+/// a line as raw HTML, so markup like `**bold**` would be shown literally.
 fn comment_before_text(lineage: &Lineage<'_>) -> Option<Violation> {
     let follows_comment = |it: Sentence<'_>| {
         it.is_prose()

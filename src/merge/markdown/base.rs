@@ -15,7 +15,8 @@ use super::segments::Segments;
 use super::versions::Versions;
 use crate::formats::conflicts::Hunk;
 
-/// New text of more lines than this is hard to decide at once, so each of its sections becomes a conflict.
+/// If upstream added more lines than this in a row, and all are in conflict, each section of that text becomes a
+/// separate conflict. One long conflict would be hard to resolve.
 const MAX_NEW_LINES_PER_CONFLICT: usize = 40;
 
 /// One conflict: the indices of its regions, ascending, and the edits that turn the new upstream into its base text.
@@ -44,7 +45,8 @@ pub fn conflicts(merge: &Merge<'_>) -> Vec<Held> {
             }
         }
     }
-    // The two ends of a move are answered together, even if one end is in a larger region.
+    // If the removal and the insertion of moved text are both in conflict, make them one conflict. Do so even if either
+    // region also covers text that did not move.
     for moved in versions.old_to_new.all().filter(|pair| !pair.is_in_order) {
         let from = holding(regions, |it| &it.old, &moved.from).start;
         let to = holding(regions, |it| &it.new, &moved.to).start;

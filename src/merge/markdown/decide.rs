@@ -224,8 +224,9 @@ impl<'a> Decider<'a> {
                 region.decision =
                     MergeDecision::conflict(Cause::BothChanged, self.reason(&region.old));
             }
-            // Upstream left the words alone, so keep the port's words. Upstream may still have changed their setting,
-            // say by adding a `>`. In that case, flag the region so that the port's reason is kept too.
+            // Upstream left the words alone, so keep the port's words. Upstream may still have changed the block around
+            // them, say by adding a `>` to make a quote. In that case, set `is_merged_by_word`, so that the port's
+            // reason for its wording is kept too.
             region.is_merged_by_word =
                 !is_same && !region.is_plain && self.reason(&region.old).is_some();
             return region.text = typed.to_owned();
@@ -433,8 +434,8 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether a code block of the port has most of upstream's code lines around `region`. `port` is the index of a
-    /// segment in that block. Always true outside code.
+    /// Whether the port's code block that contains segment `port` has most of the code lines that the new upstream has
+    /// in and around `region`. Always true if `region` is not in a code block.
     ///
     /// One equal fence or line is too little to show that two code blocks correspond.
     fn is_near(&self, port: usize, region: &Region) -> bool {
@@ -457,7 +458,8 @@ impl<'a> Decider<'a> {
     ///
     /// The port must have dropped the previous sentence. One of these must be true as well:
     ///
-    /// - `sentence` continues the dropped code, or a paragraph that is dropped up to here.
+    /// - `sentence` continues a piece of code whose previous line the port dropped.
+    /// - The port dropped the sentences that come before `sentence` in its paragraph.
     /// - The port dropped the parent of `sentence`.
     /// - The port dropped the next sentence after the added text.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {

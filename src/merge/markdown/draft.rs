@@ -134,7 +134,7 @@ fn insertions(
     // has dropped any of upstream's text after `anchor`.
     let mut anchor = None::<&Region>;
     let mut follows_dropped = false;
-    // The latest such region that upstream has not removed.
+    // The latest region that the port has in upstream's order, and that upstream has not removed.
     let mut kept = None::<&Region>;
     for (nth, region) in regions.iter().enumerate() {
         if !region.port.is_empty() {
@@ -202,7 +202,8 @@ fn insertions(
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }
 
-/// If upstream added `region` to the paragraph of `kept`, returns where that paragraph ends in the port.
+/// `kept` is an earlier region that both the new upstream and the port have. If upstream added `region` to the same
+/// paragraph as `kept`, returns the index of the port's first segment after that paragraph.
 fn end_of_paragraph(
     region: &Region,
     kept: Option<&Region>,

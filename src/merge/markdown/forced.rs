@@ -33,7 +33,8 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
     keep_required_markup(regions, versions);
 }
 
-/// If the port already has upstream's new words for `region`, writes them again, in upstream's formatting.
+/// If the port already has upstream's new words for `region`, replaces the port's text with upstream's anyway, so that
+/// the region gets upstream's formatting.
 pub fn take_formatting(region: &mut Region, versions: &Versions<'_>) {
     let Versions { new, port, renamer, .. } = versions;
     if region.decision.state() == State::Taken
@@ -142,7 +143,8 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
             let has_own = versions.port.delimited_block(region.port_rewrite.start).is_some()
                 && !region.port_rewrite.is_empty();
             if !region.is_ready() && region.port.is_empty() && !has_own {
-                // The conflict did not show the port's rewrite of this markup, so that text must stay.
+                // The port may have rewritten this markup as other text, such as prose. The conflict did not show that
+                // text to the user, so clear `port_rewrite` to stop `make_ready` from deleting it.
                 region.port_rewrite = 0..0;
                 region.text = region.upstreams_text(versions);
                 make_ready(region, versions);
@@ -156,7 +158,8 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
 fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
-    // Ignore code lines that the port added after a line that upstream moves, since they move with it.
+    // Collect the sentences that the port added. Leave out a line of code that follows a line which upstream moves,
+    // since the two lines move together.
     let mut own = Vec::new();
     let mut goes_along = false;
     for (at, owner) in owners.iter().enumerate() {

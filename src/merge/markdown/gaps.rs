@@ -85,7 +85,8 @@ struct Gaps<'a> {
     quotes: usize,
     /// The column at which the text of the list item that is being written starts. 0 outside lists.
     column: usize,
-    /// How many spaces to take off nested items that are indented too far for the text now above them.
+    /// How many spaces of indentation to remove from the block that is being written. A nested list item needs this
+    /// when the merge puts it below text that is less indented than its original parent.
     outdent: usize,
     nesting: OnceCell<Option<usize>>,
 }
@@ -117,8 +118,8 @@ impl<'a> Gaps<'a> {
         })
     }
 
-    /// Updates the count of enclosing block quotes after `part` is written. A part may span several blocks, and so
-    /// end at another depth than it started.
+    /// Updates `self.quotes`, the count of enclosing block quotes, after `part` is written. A part may span several
+    /// blocks, so it may start outside a quote and end inside one, or the reverse.
     fn leave(&mut self, part: &Part<'_>) {
         let [_, new, _] = self.versions;
         if part.new.clone().last().is_some_and(|at| new.block(at).start > part.new.start) {
@@ -187,9 +188,10 @@ impl<'a> Gaps<'a> {
 
     /// Whether `parts[nth]` continues the paragraph that is being written.
     ///
-    /// This is for a paragraph that has been located in only one version (`known`), while the part is in the opposite
-    /// version (`other`). Each is `NEW` or `PORT`. A later part can link the two. It must be in the open paragraph in
-    /// `known`, and in the same paragraph as `parts[nth]` in `other`.
+    /// `known` and `other` are `NEW` and `PORT`, in either order. The paragraph has been located only in version
+    /// `known`, and `parts[nth]` is in version `other`, so the two cannot be compared directly. Instead, look for a
+    /// later part that links them: `known` has that part in the paragraph being written, and `other` has it in the same
+    /// paragraph as `parts[nth]`.
     fn is_shared(&self, nth: usize, known: usize, other: usize) -> bool {
         let block = |part: &Part<'_>, side: usize| {
             let run = [&part.old, &part.new, &part.port][side];
@@ -280,7 +282,8 @@ impl<'a> Gaps<'a> {
                 )
             })) == Some(true)
         };
-        // Indented code has no fence, so its earlier lines may all be gone.
+        // Check that the previous part is in a delimited block too. Indented code has no opening fence, so if the merge
+        // removed its earlier lines, `part` now starts the block.
         let is_inside_delimiters = pick(
             self.each(part, |all, run| Some(all.delimited_block(run.start)?.start < run.start)),
         ) == Some(true)

@@ -35,8 +35,9 @@ impl RegionGroups {
         self.0[a.max(b)] = a.min(b);
     }
 
-    /// Keeps out of the merge every region that depends on a held region, directly or indirectly. `held` has the
-    /// indices of the held regions. A dependent inherits the held region's decision, such as skipped or in conflict.
+    /// Keeps out of the merge every region that depends, directly or indirectly, on a held region. A region is *held*
+    /// if its change is not applied, and `held` has the indices of such regions. A dependent inherits the held region's
+    /// decision, such as skipped or in conflict.
     pub fn hold_dependents(
         &mut self,
         regions: &mut [Region],
@@ -86,8 +87,9 @@ impl RegionGroups {
         }
     }
 
-    /// If upstream converted a paragraph, say to a quote, and one of its sentences is in conflict, adds the sentences
-    /// that needed no edit to that conflict. Otherwise its base text would have half of the paragraph converted.
+    /// Handles a paragraph that upstream converted to another kind of block, such as a quote. If one of its sentences
+    /// is in conflict, the other converted sentences that the merge did not apply join that conflict. Otherwise the
+    /// conflict's base text would have only half of the paragraph converted.
     pub fn hold_converted_paragraphs(&mut self, regions: &mut [Region], versions: &Versions<'_>) {
         let mut next = 0;
         while let Some(nth) = (next..regions.len()).find(|&it| {
@@ -235,7 +237,8 @@ fn dependents(
         let block = old.quote(at).filter(is_unquoted).unwrap_or_else(|| old.outer_block(at));
         dependents.push(holding(regions, |it| &it.old, &block));
     }
-    // This region's text stays in the port. So keep its parent and its fences, even if upstream removed them.
+    // Since this region's change is held back, its text stays in the port. So keep that text's parent and fences, even
+    // if upstream removed them.
     for at in region.in_port().clone() {
         let delimited_block = port
             .delimited_block(at)
@@ -248,7 +251,7 @@ fn dependents(
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());
         dependents.extend(going.map(|it| it..it + 1));
     }
-    // If upstream wraps this text in a new callout, such as `!!! note`, the callout's opening line depends on it.
+    // If upstream wraps this region in a new callout, such as `!!! note`, hold back the callout's opening line too.
     let titles = region.new.clone().filter_map(|at| new.parent(at));
     let titles = titles.filter(|&at| new.sentence(at).is_some_and(|it| it.role() == Role::Title));
     let titles = titles.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));

@@ -25,7 +25,8 @@ const MAX_REPARSED_BYTES: usize = 128 << 20;
 /// limit on how many edits it tries.
 const MAX_SUSPECTS: usize = 24;
 
-/// When parts have run together into one sentence, a blank line is tried before this many of them.
+/// A merge can wrongly join several pieces of text into one sentence. The repair tries a blank line before each piece
+/// in turn, for at most this many pieces.
 const MAX_BLANK_LINE_TRIES: usize = 3;
 
 pub struct Merge<'a> {
@@ -65,7 +66,8 @@ impl Merged {
         self.spans.partition_point(|span| span.end <= byte).min(self.spans.len().saturating_sub(1))
     }
 
-    /// Returns the index of the part at which the text has a broken block, if it has one.
+    /// If the merged text has a broken block, such as code with a missing fence, returns the index in `spans` of the
+    /// piece where that check failed.
     fn broken_part(&self) -> Option<usize> {
         self.violations.first().filter(|it| it.is_final()).map(|it| self.part_at(it.at))
     }
@@ -334,7 +336,7 @@ impl<'a> Merge<'a> {
         let mut parts = regrouped(&draft::parts(&self.regions, self.versions), self.versions);
         let Versions { new, port, .. } = self.versions;
         for &nth in set_apart {
-            // A blank line would change the code.
+            // Never put the blank line between two lines of code, because that would change the code.
             let is_code =
                 |part: &Part<'_>| match (part.new.clone().next(), part.port.clone().next()) {
                     (Some(at), _) => new.code(at).is_some() && new.sentence(at).is_some(),

@@ -167,7 +167,8 @@ fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<Segme
             && taken_from.insert(a)
             && taken_to.insert(b)
     });
-    // The shared line may have moved, so the caller decides later whether the fences are in order.
+    // The line of code that the two blocks share may have moved. So leave `is_in_order` false here, and let
+    // `SegmentPairs::new` decide it.
     free.map(|(a, b)| SegmentPair {
         is_in_order: false,
         is_in_place: false,
@@ -201,8 +202,8 @@ fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) ->
 /// versions. It leaves out details that may change, such as a link's URL.
 #[derive(PartialEq, Eq, Hash)]
 enum MarkupLine<'a> {
-    /// A fence, a comment's mark or a table's `|---|` line. The fields say whether the line opens its block, and
-    /// whether that block extends before or after the range of segments that is being paired.
+    /// A fence, a comment's `<!--` or `-->`, or a table's `|---|` line. The fields say whether the line opens its
+    /// block, and whether that block extends before or after the range of segments that is being paired.
     Delimiter {
         is_comment: bool,
         opens_block: bool,

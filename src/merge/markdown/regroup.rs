@@ -1,8 +1,9 @@
 //! Keeps each paragraph, table and code block in one piece when the user takes upstream's side.
 //!
-//! Each part is first placed by its own neighbours. If both sides changed the text around it, that can put a paragraph
-//! into a code block, or a row below its table. `sync` reports this as a conflict. `resolve --take upstream` cannot, so
-//! it moves the part back.
+//! `draft` places each piece of the merged text (a `Part`) by looking only at its neighbours. If both upstream and the
+//! port changed those neighbours, a paragraph can land inside a code block, or a row outside its table. `sync` reports
+//! that as a conflict. `resolve --take upstream` must not make new conflicts, so it uses this module to move the part
+//! back into its block.
 
 use super::draft::Part;
 use super::gaps::pick;
@@ -24,7 +25,7 @@ pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a
     let is_prose = |part: &Part<'_>| {
         holds_after_merge(part, |all, at| all.sentence(at).is_some_and(Sentence::is_prose))
     };
-    // For each part, a number that it shares with the other parts of the block in which it would be written.
+    // Number the blocks that the parts would form in their current order. `blocks` has each part's block number.
     let mut blocks = Vec::with_capacity(parts.len());
     let mut block = 0;
     for part in &parts {
@@ -33,10 +34,12 @@ pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a
         block += usize::from(is_closing_fence(new, part.new.start) && !part.new.is_empty());
         block += usize::from(is_closing_fence(port, part.port.start) && !part.port.is_empty());
     }
-    // Sort keys. A part that moves gets the position of its predecessor, and a second number that puts it behind.
+    // One sort key for each part. A part that must move takes the position of its predecessor, which is the part that
+    // it should follow. The key's second number then sorts it after that predecessor.
     let mut order = Vec::from_iter((0..parts.len()).map(|nth| (nth, 0)));
     for (nth, part) in parts.iter().enumerate().filter(|(_, part)| continues(part)) {
-        // A row or a line of code cannot follow one that the port has turned into prose.
+        // Find the part that precedes this one in its block, in the new upstream and in the port. For a table row or a
+        // line of code, skip earlier rows or lines that the port has turned into prose.
         let predecessors = [(new, &lookup.by_new, &part.new), (port, &lookup.by_port, &part.port)]
             .map(|(all, by_segment, run)| {
                 let at = run.clone().next()?;

@@ -8,8 +8,8 @@ use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
-/// This limit applies if the port has replaced most of a file's prose. A section then counts as rewritten if the port
-/// carries fewer bytes of it than this. Such a short text is probably just the heading.
+/// In a file whose prose the port has mostly replaced, a section counts as rewritten if the port carries fewer bytes of
+/// it than this. So short a text is probably just the section's heading.
 const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has carried, and how many it has rewritten.
