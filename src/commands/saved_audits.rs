@@ -27,8 +27,8 @@ impl SavedAudits {
         Ok(Self(all))
     }
 
-    /// Returns a copy of the sync reports that notes how each conflict in `closed` was closed. Their line on whether
-    /// the gate passes is updated from `gate`.
+    /// Returns a copy of the sync reports, with a note on how each conflict in `closed` was closed. Each report also
+    /// has a line that says whether the gate passes, and that line is updated from `gate`.
     ///
     /// If `gate` is `None`, the reports say that the gate was not run.
     pub fn with_closed<'a>(
@@ -44,8 +44,8 @@ impl SavedAudits {
         for (path, closed) in by_path {
             let Some(text) = path.as_ref().and_then(|path| all.get_mut(path)) else { continue };
             *text = with_answers(text, &closed);
-            // The report says whether the gate passed after its own sync. A later sync does not change that, so keep
-            // the line.
+            // A report's line about the gate describes the sync that wrote the report. So leave that line as it is if
+            // the conflicts were all closed by a later sync.
             if !closed.iter().all(|(_, closing)| matches!(closing, Closing::LaterSync)) {
                 *text = with_gate(text, gate);
             }

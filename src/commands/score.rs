@@ -73,7 +73,8 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
 
 /// Compares the current files and findings (`now`) with those at an earlier commit (`past`).
 ///
-/// If the earlier commit could not be audited, the result only notes the error. The change under review may be the fix.
+/// A failure to audit the earlier commit is noted in the result, and does not stop the run. The edits made since that
+/// commit may be the very ones that repair the workspace.
 fn since(
     commit: String,
     past: Result<Option<(Snapshot, Audit)>>,

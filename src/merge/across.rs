@@ -65,8 +65,8 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
 /// Finds the `changes` that add a broken link, or that remove or move the target of an existing link.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    // Never hold back the move of a mostly rewritten file. Such a file is paired with upstream's by path alone, so
-    // leaving it behind would break the pair.
+    // Never turn the move of a mostly rewritten file into a conflict. Only its path pairs such a file with upstream's,
+    // so the two would no longer be paired if the port's file stayed at the old path.
     let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
     let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
     let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);
@@ -109,7 +109,8 @@ fn moves_to(change: &Change, path: &str) -> bool {
 /// Finds the `changes` that move or remove a file, and so break an import or an include in a Markdown file. `port` is
 /// the port before the sync, and `next` is the workspace after it.
 ///
-/// An include whose path is not relative to the including file is matched by the end of the path.
+/// An include's path may start from some other folder than the including file's. So an include of `parts/a.md` also
+/// matches any file whose path ends in `/parts/a.md`.
 pub fn with_lost_includes(changes: &[Change], port: &Tree, next: &Snapshot) -> Result<Held> {
     let is_leaving =
         |it: &&Change| matches!(it.kind, ChangeKind::FileRemoved | ChangeKind::FileRenamed);

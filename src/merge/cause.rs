@@ -16,7 +16,8 @@ vocabulary! {
         CodeOrder = "code-order",
         /// Upstream replaced a word for which the port has a rename.
         RenamedWord = "renamed-word",
-        /// Upstream has replaced a term that the port renames with a new term.
+        /// Upstream now uses a new term in place of one that the port renames. The user must say what the port calls
+        /// the new term.
         Successor = "successor",
         /// The port has rewritten the changed text, or the text around an added sentence.
         Rewritten = "rewritten",
@@ -64,8 +65,8 @@ impl Cause {
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
-    /// Returns the warning to show if the user's answer causes this problem. The answer is still applied. The warning
-    /// is a phrase about the affected sentence or name, such as "is now defined twice".
+    /// Returns the warning to show if resolving a conflict causes this problem, which does not stop `resolve`. The
+    /// warning is a phrase about the affected sentence or name, such as "is now defined twice".
     ///
     /// There is no warning for losing the port's text: the user asked for that by choosing upstream's text.
     pub fn effect(self) -> Option<&'static str> {

@@ -70,8 +70,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     let mut all: Vec<_> = side(NEW, old, new).chain(side(PORT, &renamed_old, port)).collect();
     all.sort_by_key(|(_, (before, _))| before.start);
     let mut all = all.into_iter().peekable();
-    // Maps old line numbers to each version: old, new and port. `(10, 12)` means that old line 10 is line 12 there. The
-    // offset holds until that version's next edit.
+    // For each version (old, new and port), a pair of line numbers that correspond. `(10, 12)` means that line 10 of
+    // the old upstream is line 12 of that version. Later lines have the same offset, up to that version's next edit.
     let mut level = [(0, 0); 3];
     let mut hunks = Vec::new();
     while let Some((_, (first, _))) = all.peek() {
@@ -113,8 +113,8 @@ pub fn hunks<'a>([old, new, port]: [&'a str; 3], renames: Renames<'_>) -> Vec<Hu
     hunks
 }
 
-/// Turns unsafe hunks into conflicts. A hunk is unsafe if it makes the merged file fail a check. It is also unsafe
-/// without a hunk that it depends on, like an `if` without its `fi`.
+/// Turns a hunk into a conflict if applying it makes the merged file fail a check. A hunk also becomes a conflict if it
+/// depends on a hunk that is not applied, as an added `if` depends on its `fi`.
 ///
 /// `texts` is the file in the old upstream, the new upstream and the port.
 pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) {

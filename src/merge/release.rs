@@ -29,8 +29,8 @@ pub struct Upgrade {
     pub submodules: Vec<String>,
     /// The lints that fail after the sync, and did not before.
     pub lints: Vec<Finding>,
-    /// The synced sentences that may need a rename. Each has a term that the port always replaces by hand, with no
-    /// rule.
+    /// The sentences that the sync writes and that may need a rename. Each has an upstream term that the port has so
+    /// far always replaced by hand, although the config has no rule for that term.
     pub uncovered: Vec<Uncovered>,
     /// The rows that match no finding after the sync, and are removed.
     #[serde(skip)]

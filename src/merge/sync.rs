@@ -153,8 +153,8 @@ impl SyncInput<'_> {
         Ok((kept, reopened))
     }
 
-    /// Returns a copy of the snapshot in which upstream has the base text of each conflict again, and its audit.
-    /// Returns `None` if there are no conflicts.
+    /// Returns a copy of the snapshot, and its audit, in which the upstream changes behind `conflicts` are undone.
+    /// Upstream then has the text that the port still follows. Returns `None` if there are no conflicts.
     ///
     /// A sync that starts from the copy finds the same conflicts again, with upstream's latest text.
     fn based_on(&self, conflicts: &[&Conflict]) -> Result<Option<(Snapshot, Audit)>> {
@@ -219,10 +219,10 @@ impl SyncInput<'_> {
         }
     }
 
-    /// Returns a page for a file at a new upstream path, so that links to the file can be resolved. The page has the
-    /// port's file at its path after the sync.
+    /// Returns a `Page`, which pairs an upstream file with its port file, so that links to a file that upstream added
+    /// or moved can be resolved. The port's file is given the path that it will have after the sync.
     ///
-    /// Returns `None` if the old upstream already had a file at that path.
+    /// Returns `None` if the upstream file in `pair` is at a path that the old upstream had too.
     fn new_page(&self, pair: &FilePair) -> Option<Page> {
         let is_new = |file: &&File| self.snapshot.upstream.get(&file.path).is_none();
         let upstream = pair.upstream.as_ref().filter(is_new)?;

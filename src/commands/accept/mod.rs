@@ -51,8 +51,8 @@ pub fn run(workspace: &Workspace, request: &AcceptRequest) -> Result<(Accepted, 
     let selection = &request.selection;
     let (rules, findings): (Vec<_>, Vec<_>) =
         selection.of(audit)?.into_iter().partition(|it| it.kind == Kind::Rename);
-    // A person must look at each conflict. So `--renew` restores the old reason of a conflict's finding only if the
-    // user gave ids, paths or `--backlog`.
+    // A person must look at each conflict, so a bare `--renew` leaves a conflict's findings alone. They get their old
+    // reasons back only if the user also gave ids, paths or `--backlog`.
     let is_renewed = |finding: &&Finding| {
         let has_reopened =
             finding.was.as_ref().is_some_and(|was| !is_placeholder(&was.reason.text));

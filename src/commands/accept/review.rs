@@ -22,8 +22,8 @@ pub struct Review<'a> {
     known_reasons: Vec<Reason>,
     /// The contents of the files that `accept` edits, as of the last call of [`plan`](Self::plan).
     written_texts: FileContents,
-    /// How many findings had been given a reason at the last call of `plan`. If the count is unchanged, there is
-    /// nothing to write.
+    /// How many findings had been given a reason at the last call of `plan`. If the next call finds the same count, it
+    /// has nothing to write.
     written_answers: usize,
 }
 

@@ -6,8 +6,8 @@ use crate::formats::decisions::{Reason, Row, Scope, Waiver};
 use crate::model::path::{self, Glob};
 use crate::model::{Error, Kind, Result};
 
-/// Adds waivers with `reason` for the selected findings. It tries each path or id with each kind that the user gave,
-/// and adds a waiver where the pair matches a finding.
+/// Adds waivers with `reason` for the selected findings. Every path or id that the user gave is combined with every
+/// kind that the user gave. A combination gets a waiver only if it matches a finding.
 ///
 /// If the user gave no path, id or kind, each file with findings gets its own waiver. A single waiver for everything
 /// would switch the gate off.
@@ -60,8 +60,8 @@ pub fn add<'a>(
     Ok(())
 }
 
-/// Adds the waivers in `rows` that the decisions file does not have yet. Also removes the existing rows of the
-/// `findings` that they cover, because a finding's own row would take precedence over the waiver.
+/// Adds the waivers in `rows` that the decisions file does not have yet. If a new waiver covers one of `findings`, that
+/// finding's own rows are removed, because they would take precedence over the waiver.
 fn add_new<'a>(
     edits: &mut RowEdits<'a>,
     rows: Vec<Row>,
@@ -85,8 +85,9 @@ fn add_new<'a>(
     for &finding in findings {
         match new.iter_mut().find(|row| covers(row, finding)) {
             Some(row) => row.reason = edits.release(finding, &row.reason),
-            // An existing waiver covers the finding. That waiver is not edited, so it cannot take over the finding's
-            // old reason. Remove the finding's rows only if they just say `backlog` or `TODO`.
+            // The finding is covered by a waiver that was already in the file. A new waiver would inherit the reasons
+            // in the finding's own rows, but an existing one is not edited. So that no reason is lost, remove those
+            // rows only if they just say `backlog` or `TODO`.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
                 _ = edits.release(finding, reason);
             }
@@ -102,7 +103,7 @@ fn covers(row: &Row, finding: &Finding) -> bool {
 
 /// Builds a waiver that covers `finding`. `target` is what the user typed to select it: a path, a glob or an id.
 ///
-/// The id of an added, dropped or edited sentence waives that same difference in every file.
+/// If `target` is the id of an added, dropped or edited sentence, the waiver covers that same difference in every file.
 fn waiver(
     target: &Target,
     kind: Option<Kind>,

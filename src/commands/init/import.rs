@@ -93,8 +93,8 @@ pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Resul
     Ok(Import { decisions: edits.finish()?.text, rows: count, explained, uncounted })
 }
 
-/// Returns a message if `reason` cannot explain a finding: it is a placeholder such as `TODO`, or it cites a file or
-/// line that does not exist. Such a reason is still imported.
+/// Returns a message if `reason` is a placeholder such as `TODO`, or cites a file or line that does not exist. Such a
+/// reason is imported anyway, but it does not count as explaining its finding until the user corrects it.
 fn reason_problem(reason: &Reason, checker: &mut Checker<'_>) -> Option<String> {
     if is_placeholder(&reason.text) {
         return Some("it gives no reason".to_owned());
@@ -156,8 +156,8 @@ fn wants_reason(finding: &Finding) -> bool {
 
 /// Imports the `rows` about a file that only the port has. The whole file is a single finding, `added`.
 ///
-/// That finding is explained only if every sentence of the file has a valid imported row. Either way, the row written
-/// for it keeps all the imported reasons.
+/// That finding is explained only if every sentence of the file has a valid imported row. Even if it stays unexplained,
+/// its row in the decisions file keeps all the imported reasons.
 fn import_for_added_file<'a>(
     added: &'a Finding,
     rows: &[Imported],
@@ -204,8 +204,8 @@ fn is_at(finding: &Finding, sentences: &Range<usize>) -> bool {
         && finding.port.as_ref().is_some_and(|place| overlap(&place.sentences, sentences))
 }
 
-/// A file's text without spaces or Markdown punctuation. Imported quotes are looked up in this text, because the other
-/// tool may have split or formatted the sentences differently.
+/// A file's text without spaces or Markdown punctuation. The words that an imported row quotes are looked up in this
+/// text, because the tool that wrote the row may have split or formatted the sentences differently.
 struct StrippedText {
     text: String,
     /// The offset in `text` at which each sentence starts.

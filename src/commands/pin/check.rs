@@ -47,7 +47,8 @@ pub fn run(workspace: &Workspace) -> Result<Vec<Checked>> {
 
 fn lock_state(workspace: &Workspace, pin: &Pin) -> Result<LockState> {
     let Some(commit) = &pin.commit else {
-        // Only an upstream copied from a plain folder may lack a commit. If it came from a URL, the lock is wrong.
+        // An entry in the lock file may lack a commit only if its upstream was copied from a plain folder. An entry
+        // with a URL and no commit is wrong.
         let missing = || LockState::Differs(vec!["the commit, which it does not name".to_owned()]);
         return Ok(pin.public_origin().map_or(LockState::NoCommit, |_| missing()));
     };

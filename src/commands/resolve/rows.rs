@@ -23,8 +23,8 @@ pub struct ResolveRequest<'a> {
     pub whole_section: bool,
 }
 
-/// Resolving a conflict can move the port's own text under another heading. That text gets this placeholder reason,
-/// which fails the gate until a person confirms or replaces the old reason.
+/// The placeholder reason for text that the port added, and that resolving a conflict has moved under another heading.
+/// The text's old reason may be untrue there, so the gate fails until a person confirms or replaces that reason.
 const TO_RENEW: &str = "TODO";
 
 /// Returns the findings that need a reason after resolving. `after` is the audit of the resolved port.
@@ -44,8 +44,8 @@ fn findings_needing_reason<'a>(
     let blocks: HashSet<_> = left.iter().map(|it| (&it.file, it.position.counterpart)).collect();
     let lines: HashSet<_> = left.iter().map(|it| (&it.file, it.line)).collect();
     let belongs = |it: &&Finding| match it.kind {
-        // A broken link passes while upstream has it too. If upstream has fixed or removed the link and the user keeps
-        // the port's text, the link needs a reason.
+        // A broken link in the port passes the gate as long as upstream has the same broken link. If upstream has fixed
+        // or removed its link and the user keeps the port's text, the port's link needs a reason.
         Kind::BrokenLink => {
             *answer == Answer::Port && session.checks_links && lines.contains(&(&it.file, it.line))
         }
@@ -58,7 +58,8 @@ fn findings_needing_reason<'a>(
     };
     let others = after.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     left.extend(others.filter(belongs).filter(|it| !known.contains(&it.id)));
-    // Taking upstream's text does not vouch for what was typed by hand since the sync, even if that gets a new place.
+    // `--take upstream` must not give a reason to unexplained text that the user typed outside the conflicts.
+    // Resolving may move such text so that its finding looks new, so recognize the text by its file and its words.
     let unexplained =
         session.audit.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     let typed: HashSet<_> =
@@ -74,7 +75,8 @@ fn port_text(finding: &Finding) -> Option<(&str, &str)> {
 
 /// Returns the mostly rewritten sections that could each get a single row.
 ///
-/// A section qualifies if it has no such row yet, and all its unexplained findings are about to get a reason (`left`).
+/// A section qualifies if no row covers the whole section yet, and all its unexplained findings are in `left`, the
+/// findings that are about to get a reason.
 fn new_sections<'a>(left: &[&Finding], after: &'a Audit) -> HashSet<(&'a str, Section)> {
     let left: HashSet<_> = left.iter().map(|it| it.id).collect();
     let mut sections = after.rewritten_sections();

@@ -39,8 +39,9 @@ impl ResolveSession {
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
-        // Leave out the conflicts that the user settled by hand, by copying upstream's text into the port. But keep
-        // them if a finding has no other conflict. `resolve` needs a conflict to give that finding a reason.
+        // Leave out the conflicts that the user settled by hand, by copying upstream's text into the port. The
+        // exception is when a finding belongs only to such conflicts. Those stay listed, because `resolve` can give a
+        // finding a reason only through one of its conflicts.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
             audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));

@@ -63,8 +63,8 @@ pub fn fetch(
             return Err(Error::in_file(to, remedy));
         }
         _ if target.is_dir() => {
-            // The user's folder may be upstream's whole repository, or just the subfolder that was ported. Use that
-            // subfolder only if the folder contains it.
+            // The folder given with `--to` may be upstream's whole repository, or just the subfolder that was ported.
+            // So look inside the subfolder that the lock file records (`pinned`) only if the given folder has one.
             let subdir = request.subdir.or(pinned.filter(|subdir| target.join(subdir).is_dir()));
             Source { origin: &origin, rev: None, subdir }
         }

@@ -78,8 +78,8 @@ impl Resolver<'_> {
 
     /// Runs `work` on a `group` of conflicts in one file, whose current text is `port`.
     ///
-    /// Returns `None` if one of the conflicts is not about text within the file, or if the pinned upstream file lacks
-    /// the text that was stored for it.
+    /// Returns `None` if one of the conflicts is not about text within the file. Also returns `None` if the pinned
+    /// upstream file no longer has the upstream text that one of the conflicts recorded.
     fn in_text<T>(
         &self,
         group: &[&Conflict],

@@ -48,8 +48,8 @@ impl<'a> Findings<'a> {
             .map(|path| self.in_file.get(&**path).into_iter().flatten().copied());
         let among = |kinds: &'static [Kind]| |finding: &&Finding| kinds.contains(&finding.kind);
         let mut left: Vec<_> = match change.kind {
-            // If the port already has a file at that path, it is now paired with the new file, so its findings
-            // count too.
+            // The port may already have a file at the path where upstream's new file would go. The two files are now
+            // paired, so the findings in the port's file count too.
             ChangeKind::FileAdded => new.chain(port).collect(),
             ChangeKind::FileChanged => new.collect(),
             ChangeKind::FileMode => new.filter(among(&[Kind::FileMode])).collect(),

@@ -39,8 +39,8 @@ pub struct TextConflicts<'a> {
     pub port: &'a str,
 }
 
-/// Where one changed piece of a conflict is. `old` is its byte range in the file's base text, and `new` is its byte
-/// range in the pinned upstream file.
+/// The position of one hunk, which is a contiguous piece of a conflict's text. `new` is its byte range in the pinned
+/// upstream file. `old` is its byte range in the base text: that same file with the changes in conflict undone.
 struct HunkRanges {
     conflict: usize,
     old: Range<usize>,
@@ -60,8 +60,8 @@ impl TextConflicts<'_> {
         reverted(self.pinned, self.conflicts.iter().copied())
     }
 
-    /// Returns the pinned upstream file with the other conflicts undone. The `chosen` conflicts keep upstream's new
-    /// text, and the others get their base text.
+    /// Returns the pinned upstream file, with upstream's changes undone in every conflict except the `chosen` ones. So
+    /// only the `chosen` conflicts have upstream's new text.
     fn base_without(&self, chosen: &[&OpenConflict]) -> String {
         let ids = HashSet::from_iter(chosen.iter().map(|it| it.id));
         reverted(self.pinned, self.conflicts.iter().copied().filter(|it| !ids.contains(&it.id)))
@@ -227,8 +227,9 @@ impl TextConflicts<'_> {
     }
 }
 
-/// Keeps the port's blocks that the `chosen` conflicts never showed. A later edit or answer can make such a block look
-/// like a rewrite of upstream's text, which would be replaced.
+/// Stops the merge from overwriting a block of the port that the user was not shown as part of the `chosen` conflicts.
+/// After a hand edit, or after another conflict is resolved, the merge can mistake such a block for the port's rewrite
+/// of the conflicting text.
 fn keep_unseen_blocks(merge: &mut Merge<'_>, chosen: &[&OpenConflict]) {
     let port = &merge.versions.port;
     let shown = HashSet::from_iter(chosen.iter().flat_map(|it| &it.at_risk).map(String::as_str));
@@ -309,7 +310,8 @@ fn in_markdown(
         .iter()
         .rfind(|it| !it.in_port().is_empty());
     let end = before.map_or(0, |it| port.span(it.in_port().clone()).end);
-    // If the port had no text in this conflict at the sync, a block that is there now is the port's own, and stays.
+    // The port may have had no text for this conflict when the sync stored it. A block that stands there now is then
+    // the port's own text, and taking upstream's side does not overwrite it.
     let is_kept = |it: &Region| stored.port.is_empty() && it.port.is_empty();
     let is_written =
         |it: &Region| it.decision.is_conflict() || it.has_changed_source(merge.versions);

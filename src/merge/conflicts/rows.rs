@@ -27,8 +27,8 @@ pub struct Settled<'a> {
 /// The row for a skipped change has the reason for skipping. The row for a conflict has only the placeholder
 /// `TODO: resolve ID`, so the gate fails even if a waiver covers the finding.
 ///
-/// `reopened` has the ids of earlier conflicts that this sync merged again. If one is still a conflict, it is in
-/// `changes`.
+/// `reopened` has the ids of conflicts from earlier syncs that this sync merged again. Those that are still conflicts
+/// appear in `changes` too.
 pub fn settle<'a>(
     before: &Audit,
     reopened: &HashSet<Id>,
@@ -102,8 +102,8 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// A sync can make the port's unchanged text pair differently with upstream's, which creates new findings. This gives
-/// them reasons, and returns the findings that got none.
+/// Gives reasons to `findings` that arose only because the sync made the port's unchanged text pair differently with
+/// upstream's. Returns the findings for which no reason was found.
 ///
 /// A finding gets its own old reason if it had one. Otherwise it borrows a reason from the same file: from another
 /// finding, or from a row that the sync removed (`retired`).

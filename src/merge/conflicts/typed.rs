@@ -16,8 +16,8 @@ pub fn in_lines(replaces: &str, typed: &str) -> String {
 /// Fits the user's answer (`typed`) into the Markdown at `text[place]`. Returns the byte range to replace, and its
 /// replacement.
 ///
-/// The user may type a heading, a list item or a table row with or without its marker, such as `## ` or `- `. Either
-/// way, the result has exactly one marker.
+/// A heading, a list item or a table row starts with a marker, such as `## ` or `- `. The user may type the marker or
+/// leave it out. Either way, the result has exactly one.
 pub fn in_markdown(text: &str, place: Range<usize>, typed: &str) -> (Range<usize>, String) {
     let typed = typed.trim_matches('\n');
     let replaces = &text[place.clone()];

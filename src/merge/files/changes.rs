@@ -321,7 +321,7 @@ impl Context<'_> {
     }
 }
 
-/// Returns the base to store for a conflict about a whole file, so that the conflict can be resolved later.
+/// Returns the `Base` to store with a conflict about a whole file: what `resolve` will need to know about the conflict.
 ///
 /// The base is usually the old upstream's text, or `Base::Nothing` for a new file. If upstream moved a file that the
 /// port has, the base is the port file's new path.

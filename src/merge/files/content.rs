@@ -223,8 +223,8 @@ impl Context<'_> {
         found.changes.extend(changes);
         let reformatted = sides.change(ChangeKind::Reformatted, MergeDecision::Ready);
         if is_unreported && !self.record(reformatted, sides, &mut found.changes) {
-            // Upstream changed only formatting, and the change was skipped or held back. Formatting is not worth a
-            // conflict, so drop the conflict if there is one.
+            // Upstream changed only formatting, and that change was skipped or became a conflict. Keep the port's text.
+            // If the change became a conflict, remove it from the list: formatting is not worth asking the user about.
             found.changes.pop_if(|it| it.is_pending());
             return Ok(own.to_owned());
         }

@@ -15,7 +15,8 @@ use crate::model::{Commit, Error, Result, path};
 /// Each commit comes with the file's text before and after that commit, without whitespace and inline markup.
 pub struct Authorship<'a>(HashMap<String, Vec<(&'a Commit, [String; 2])>>);
 
-/// How many characters before a sentence count as its context. The commit that moved the sentence changed that context.
+/// To find the commit that moved a sentence, look for a commit that changed the text right before the sentence. This
+/// many characters of that text are compared.
 const MOVE_CONTEXT_CHARS: usize = 20;
 
 /// Returns `text` without whitespace and inline markup, so that a commit which only reformats a sentence does not count

@@ -1,5 +1,6 @@
-//! Handles text that has moved between files. If the port moved some text, upstream's edits to it are applied in the
-//! file where it is. If upstream moved text that the port left out on purpose, that text is recognized.
+//! Handles text that has moved between files. If the port moved text to another file, upstream's edits to the text are
+//! applied in that other file. If upstream moved text that the port left out on purpose, the text is recognized in its
+//! new file, so that a sync does not bring it back unasked.
 
 use foldhash::HashSet;
 
@@ -14,8 +15,8 @@ use crate::merge::writes::Write;
 use crate::model::{File, Result, path, with_line_ends_of, with_line_feeds};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// A sentence needs this many words to be recognized after upstream moves it to another file. A shorter one could be
-/// there by chance.
+/// A sentence needs this many words to be recognized after upstream moves it to another file. A shorter sentence could
+/// occur in both files by chance.
 const MIN_DISTINCTIVE_WORDS: usize = 5;
 
 impl Context<'_> {

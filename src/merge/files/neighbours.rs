@@ -25,8 +25,9 @@ pub fn decide_new_file(
         Vec::from_iter(old.below(folder).map(|file| (Inside::of(folder, &file.path), file)));
     let is_top = path::below(top, folder).is_none_or(str::is_empty);
 
-    // Skip the new file if the port dropped its whole folder for one reason. This does not apply to upstream's root
-    // folder. The folder must also have held several files or a `SKILL.md`: one other file is too little evidence.
+    // Skip the new file if the port dropped every old file in the folder, all with the same reason. This does not apply
+    // to upstream's root folder. Nor does it apply to a folder that held a single file, which is too little evidence,
+    // unless that file was a `SKILL.md`.
     let refusal = |file: &File| if is_carried(file) { None } else { given.get(&file.path, None) };
     if let Some(reason) = refusal(files[0].1)
         && (!is_top && (files.len() > 1 || files[0].0.entry == "SKILL.md"))

@@ -25,8 +25,8 @@ use crate::text::{LoadedFile, Loader, Sentence};
 /// stops, and the file's remaining renames are not applied either.
 const MOST_REFUSED: usize = 64;
 
-/// A rename can call for another, as a renamed heading does for the links to it. Real ports settle in two or three
-/// rounds. The limit stops rules that keep undoing each other.
+/// The most rounds of renaming in one run. One rename can make another necessary: after a heading is renamed, the links
+/// to it must change. Real ports need two or three rounds. The limit stops rules that keep undoing each other.
 const MOST_ROUNDS: usize = 8;
 
 /// The renames that a port needs, and the writes that make them.
@@ -62,7 +62,8 @@ pub fn fixes(
             let more;
             Edits { fixes: more, writes: round } =
                 one_round(&next, (&audit, &usage), Some(earlier), &wanted)?;
-            // A file that was looked at again reports its refused renames again, if they are still refused.
+            // If this round reported on a file, its report includes the renames that are still refused there. Drop the
+            // file's refusals from earlier rounds, so that none is listed twice.
             let files = HashSet::from_iter(more.iter().map(|it| it.file.clone()));
             fixes.retain(|it| it.is_made || !files.contains(&it.file));
             fixes.extend(more);
@@ -81,8 +82,8 @@ pub fn fixes(
     Ok(Fixed { fixes, writes, audit })
 }
 
-/// Finds and applies the renames that the port needs now. Skips the files that a round with the `earlier` statistics
-/// has already dealt with.
+/// Finds and applies the renames that the port needs now. `earlier` has the statistics that the previous round used, if
+/// there was one. A file is skipped if neither it nor the renames that it needs have changed since that round.
 fn one_round(
     snapshot: &Snapshot,
     (audit, usage): (&Audit, &RenameUsage),
@@ -122,7 +123,8 @@ fn one_round(
         let source = with_line_feeds(&own);
         let is_wanted = |place: &Place<'_>| {
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
-            // In a later round, the term may be what another rule wrote in the first.
+            // Rules can chain, as in `large` to `medium` and `medium` to `small`. After the first round, a `medium` may
+            // be the first rule's output, and must not be renamed again.
             let is_chained = place
                 .instance
                 .rule

@@ -1,6 +1,7 @@
 //! Points the port's remaining links at the headings that `fix` has renamed.
 //!
-//! A link that upstream has too is updated with the renames. This finds the others, such as links that the port added.
+//! If upstream has the same link, `fix` has already updated it along with the renames. This module updates the other
+//! links, such as those that the port added.
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -66,7 +67,8 @@ fn in_file(
     let source = with_line_feeds(&own);
     let earlier = earlier.map(File::text).transpose()?.flatten();
     let earlier = earlier.as_deref().unwrap_or(&source);
-    // Renames add and remove no link. An anchor that differs from before has been updated already.
+    // Renames never add or remove a link, so the links before and after `fix` pair up in order. Skip a link whose
+    // anchor has changed, because `fix` has already updated it.
     let links = Link::all(&source).zip(Link::all(earlier));
     let links =
         links.filter(|(now, then)| source[now.anchor.clone()] == earlier[then.anchor.clone()]);

@@ -22,7 +22,7 @@ pub struct Renamer<'a> {
 /// Which renames the port applied in one sentence. The key is the rule's index and the kind of text, such as prose or
 /// code.
 ///
-/// When upstream edits the sentence, the merge follows this record before the port's habits elsewhere.
+/// When upstream edits the sentence, the merge repeats these choices, even if the port usually chooses otherwise.
 #[derive(Default)]
 pub struct SentenceUsage(HashMap<(Option<usize>, Site), bool>);
 
@@ -30,7 +30,8 @@ impl SentenceUsage {
     /// Whether the port applied the rule in this sentence, in one kind of text (`site`). Returns `None` if the sentence
     /// gives no evidence.
     ///
-    /// Upstream may turn prose into code, or code into prose. If the port had kept the term, the term still stays.
+    /// Upstream may move a term from prose into a code block, or the other way. If the port had left the term unrenamed
+    /// in the old kind of text, it is left unrenamed in the new kind too.
     fn of(&self, rule: Option<usize>, site: Site) -> Option<bool> {
         let mut elsewhere = self
             .0
@@ -101,8 +102,9 @@ impl<'a> Renamer<'a> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            // A rule matched in a link's `#anchor`. Anchors of headings are updated without rules, so this one is an
-            // explicit id. Treat it like code, unless the rule's `sites` setting says where it applies.
+            // A rule may match inside a link's `#anchor`. Links to headings are updated separately, without rules, so
+            // such an anchor is an explicit id, as in `<a id="setup">`. Treat the anchor like code, unless the rule's
+            // `sites` setting lists the kinds of text in which the rule applies.
             let is_anchor = site == Site::Path
                 && text[..range.start].rsplit(['(', ' ']).next().is_some_and(|it| it.contains('#'));
             let names_sites = rule.is_none_or(|it| !self.renames.rule(it).sites.is_empty());

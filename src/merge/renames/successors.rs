@@ -129,8 +129,8 @@ impl Successor {
     /// Returns a conflict that asks the user what the port calls this new term. Also returns a temporary rename rule,
     /// which applies until the user answers.
     ///
-    /// The conflict inherits the reason of the old term's rule. That rule may be temporary too. The reason then comes
-    /// from that rule's own conflict in `stored`.
+    /// The conflict inherits the reason of the old term's rule. If that rule is itself temporary, because an earlier
+    /// sync's question is still unanswered, the reason comes from that earlier conflict in `stored`.
     pub fn question(&self, config: &Config, stored: &[Conflict]) -> (Change, Rename) {
         let old_rule = &config.rename[self.rule];
         let line = config.lines_of("rename").get(self.rule).copied().unwrap_or(1);

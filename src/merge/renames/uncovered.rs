@@ -1,4 +1,5 @@
-//! Finds terms that have no rename rule, although the port always replaces them by hand. A sync can bring them back.
+//! Finds upstream terms that the port always replaces by hand, with no rename rule. Without a rule, a sync copies such
+//! a term into the port as it is.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -119,8 +119,8 @@ impl RenameUsage {
 
     /// Like `audit`, but for a port that has not finished its renames.
     ///
-    /// An unrenamed term may then just be work that is still to do. So a file counts for a rule only if the port has
-    /// applied the rule there at least once.
+    /// An unrenamed term may then be work that is still to do, and not a choice. So a rule's statistics include a file
+    /// only if the port has applied the rule at least once in that file.
     pub fn audit_unfinished(snapshot: &Snapshot) -> Result<(Audit, Self)> {
         Self::learn(snapshot, Detail::Findings, true)
     }
@@ -177,7 +177,8 @@ impl RenameUsage {
         seen.uses.is_some() || pair.links(&self.links).is_some_and(|it| it.changes_any(&seen.links))
     }
 
-    /// Whether `pair`, the `nth` of the audit, needs exactly the renames that it needed according to `earlier`.
+    /// Whether the files of `pair` are unchanged since the `earlier` statistics were gathered, and still need the same
+    /// renames. `nth` is the pair's index in `Audit::pairs`.
     pub(super) fn is_unchanged_since(&self, earlier: &Self, nth: usize, pair: &FilePair) -> bool {
         let seen = &self.observed[nth];
         let respelled = |links| pair.links(links).map(|it| it.respelled(&seen.links));
@@ -212,7 +213,8 @@ impl RenameUsage {
             is_made_in_code.then(|| self.by_language.get(&(index, language.to_owned())));
         match (in_language.flatten(), in_site) {
             _ if !rule.sites.is_empty() && !rule.applies_at(site) => false,
-            // A rule for the start of a line, such as a prompt, applies only in languages where the port has used it.
+            // Some rules match only at the start of a line, such as a rule for a shell prompt. If the port uses such a
+            // rule in code blocks, do not extend it to a language in which the port has not used it.
             (None, _) if is_made_in_code && rule.is_anchored() => false,
             (None, _) if !rule.sites.is_empty() => true,
             (Some(it), _) | (None, Some(it)) => match it {
