@@ -16,8 +16,9 @@ const END: &str = "<!-- parity:end -->";
 /// between that end marker and the nearest begin marker before it.
 fn block(text: &str) -> Option<Range<usize>> {
     let document = text.contains(BEGIN).then(|| Document::parse(text).ok())??;
-    // A marker counts only if it is a real HTML comment, and not quoted in code. Parsing turns CRLF into
-    // LF, so offsets in `document` may differ from those in `text`. The nth marker is the same in both.
+    // A marker counts only if it is a real HTML comment, and not quoted in code. Parsing turns CRLF into LF, so offsets
+    // in `document` may differ from those in `text`. Markers are therefore matched by their order: the nth in `text` is
+    // the nth in `document`.
     let comments = document.sentences().filter(|s| s.container().medium == Medium::Comment);
     let starts: HashSet<_> = comments.map(|comment| comment.span().start).collect();
     let live = |marker: &'static str| {

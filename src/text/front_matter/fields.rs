@@ -13,8 +13,8 @@ use crate::text::split::prose::Prose;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 
-/// The words of a multi-line value are located in the source one by one. This is the largest gap, in bytes,
-/// allowed between two words.
+/// When a value spans several lines, each of its words is searched for in the source, to find its position. The search
+/// skips at most this many bytes after the previous word.
 const LOOKAHEAD: usize = 200;
 
 /// How many fields of a similar file to try, after the last match, in search of an identical field to copy.

@@ -1,4 +1,5 @@
-//! Reads YAML front matter into values, as a host would. `yaml.rs` makes the text that is compared with upstream.
+//! Reads YAML front matter into values, as a host would when it loads the file. These values are not what is compared
+//! with upstream: `yaml.rs` makes that text.
 
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};

@@ -8,7 +8,8 @@ use crate::text::tree::sentence::Sentence;
 /// A link, an image, or the `href`, `src` or `srcset` of a tag.
 #[derive(Debug, Clone, Copy)]
 pub struct Link<'a> {
-    /// The URL or path that the link points to, as written.
+    /// The URL or path that the link points to, as the sentence's text has it. In a Markdown link, percent escapes have
+    /// been normalised.
     pub destination: &'a str,
     /// The sentence that contains the link.
     pub sentence: Sentence<'a>,

@@ -74,9 +74,9 @@ impl Document {
         anchors
     }
 
-    /// Returns two things for each heading: the index of its first sentence, and its link anchor. This does
-    /// not parse the file again. So if a heading has unusual markup, its anchor may be missing from the
-    /// real [anchors](Self::anchors).
+    /// Returns two things for each heading: the index of its first sentence, and its link anchor. The anchor is
+    /// computed without parsing the file again. So for a heading with unusual markup, it may differ from the exact one
+    /// that [anchors](Self::anchors) gives.
     pub(crate) fn heading_anchors(&self) -> Vec<(usize, String)> {
         self.heading_anchors_after(|text| text)
     }
@@ -92,7 +92,8 @@ impl Document {
             let hidden = marks.filter(|(kind, _)| matches!(kind, MarkKind::Target | MarkKind::Tag));
             spliced(sentence.text(), hidden.map(|(_, range)| (range, "")))
         };
-        // Prefer the heading as typed: its sentences lack the spaces next to Chinese text, and its anchor has them.
+        // Use the heading's source text where possible. Spaces next to Chinese text are removed from sentences, but
+        // they count in the anchor, where each becomes a `-`.
         let text = |it: &Block<'_>| match plain_heading(&self.source()[it.span()]) {
             Some(typed) => composed(typed).replace('`', ""),
             None => Vec::from_iter(self.run(it.sentences()).map(visible)).join(" "),

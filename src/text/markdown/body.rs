@@ -19,8 +19,9 @@ use crate::text::split::margin::after_marker;
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
-/// How many chunks (groups of top-level blocks) of a similar file to try after the last match. Also how
-/// many misses in a row are allowed before all chunks are searched through a hash table.
+/// To reuse the sentences of a similar file, the text is matched against that file's chunks (groups of top-level
+/// blocks). This many chunks after the last match are tried first. After more than this many misses in a row, all
+/// chunks are searched through a hash table.
 const NEARBY_CHUNKS: usize = 6;
 
 /// Splits `source` into sentences and adds them to `builder`. Starts at byte `body`, where the front matter ends.
@@ -65,8 +66,8 @@ pub fn split_reusing(
     let by_first_line = LazyCell::new(|| {
         HashMap::from_iter((0..chunks).rev().map(|nth| (first_line(bytes(nth)), nth)))
     });
-    // Whether `source[at..]` starts with the `nth` group of blocks of the file that is already parsed. False if
-    // indented text or a list item follows, because that could extend the group's last block.
+    // Whether `source[at..]` starts with the `nth` chunk of `similar`. False if indented text or a list item follows,
+    // because that could extend the chunk's last block.
     let chunk_is_at = |nth: usize, at: usize| {
         let rest = if nth < chunks { source[at..].strip_prefix(bytes(nth)) } else { None };
         rest.is_some_and(|rest| {

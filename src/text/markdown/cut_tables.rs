@@ -45,7 +45,8 @@ pub fn is_cut(rows: &str) -> bool {
             Edge::Opens(name) => open.push(name),
             Edge::Branches if open.is_empty() => return true,
             Edge::Branches => {}
-            // Drop any statements opened in between: some, such as `set`, have no closing tag.
+            // Close the matching statement, and forget those that opened after it. Some of them, such as `{% set %}`,
+            // have no closing tag.
             Edge::Closes(name) => match open.iter().rposition(|it| *it == name) {
                 Some(position) => open.truncate(position),
                 None => return true,

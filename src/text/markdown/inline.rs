@@ -73,7 +73,8 @@ impl<'a> Walker<'a, '_> {
                     return Ok(());
                 }
                 let open_bracket = if has_escaped_label { "\\[" } else { open_bracket };
-                // Without a space, the link in `\![a](b)` would read as an image.
+                // `\![a](b)` is a `!` and then a link. The collected text has no backslash, so add a space after the
+                // `!` to tell this from the image `![a](b)`.
                 if open_bracket == "[" && self.builder.prose.touches('!') {
                     self.builder.prose.space();
                 }
@@ -199,8 +200,9 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Whether the line break at `range` is a backslash that readers see as text. They do in an HTML block. In MDX,
-    /// they also do above a tag or an expression, which can end the paragraph.
+    /// Whether the line break at `range` is written as a backslash that the rendered page shows as text. That happens
+    /// in an HTML block. In MDX, it can also happen if the next line starts with `<` or `{`, because such a line can
+    /// end the paragraph.
     fn shows_backslash(&self, range: &Range<usize>) -> bool {
         let next_line = without_indent(&self.text[range.end..], usize::MAX);
         let may_end_paragraph =
@@ -439,15 +441,16 @@ fn is_inside_word(text: &str, range: Range<usize>) -> bool {
         || touches(text[range.end..].chars())
 }
 
-/// Whether emphasis is more likely the stars of two globs, as in `*.log and build/*`.
+/// Whether the stars that the parser read as `emphasis` are more likely the wildcards of two file patterns (globs), as
+/// in `*.log and build/*`.
 fn is_glob(emphasis: &str) -> bool {
     let inside = emphasis.trim_matches('*');
     let mut start = inside.chars();
     let opens = matches!(start.next(), Some('.' | '/' | '_' | '-'))
         && start.next().is_some_and(char::is_lowercase);
     let closes = inside.ends_with(['/', '_', '-']);
-    // Bold command-line options, as in `**/clr and /ZW**`, are common. So `**` counts as a glob only if the
-    // text looks like one at both ends.
+    // `**/clr and /ZW**` starts like a glob, but is two command-line options in bold. So text between `**` counts as
+    // globs only if it also ends like one, as `**/src and docs/**` does. Between single stars, one end is enough.
     let is_starred = if emphasis.starts_with("**") { opens && closes } else { opens || closes };
     emphasis.starts_with('*') && is_starred && inside.contains([' ', '\n'])
 }

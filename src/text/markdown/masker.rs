@@ -258,9 +258,9 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns its kind and its
-    /// end offset. The kind assumes that the syntax is alone on its line. The search stops at byte `limit`,
-    /// which defaults to the end of the paragraph. `may_have_attributes` is set for a heading that ends in `}`.
+    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns the kind of mask to
+    /// use if the syntax is alone on its line, and the syntax's end offset. The search stops at byte `limit`, which
+    /// defaults to the end of the paragraph. `may_have_attributes` is set for a heading that ends in `}`.
     fn template(
         &mut self,
         open: usize,
@@ -376,9 +376,9 @@ impl<'a> Masker<'a> {
         .then_some(end)
     }
 
-    /// Hides everything from a tag such as `{{< highlight >}}` through its closing tag from the parser. The opening
-    /// tag is `text[range]`, in the content of a `line` that has `margin` bytes of indentation. Returns the end of the
-    /// hidden text.
+    /// Hides a block of code from the parser: a tag such as `{{< highlight >}}`, the lines below it, and its closing
+    /// tag. `range` is the opening tag. `line` is that tag's line, without the first `margin` bytes of indentation,
+    /// bullets and `>` marks. Returns the end of the hidden text.
     fn tagged_code(
         &mut self,
         range: Range<usize>,

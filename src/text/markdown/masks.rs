@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `!!! note "Title"` | `-   #` | the indented text below is its content, and not code |
 //! | `:::tip`, or `{{< note >}}` on a line of its own | `#` | the line stands alone |
-//! | `{% if a %}` on a line of its own | a blank line | the blocks are those of the built page |
+//! | `{% if a %}` on a line of its own | a blank line | the parser sees the blank line that the built page has there |
 //! | `{{ a * b }}` in a sentence | `xxxxxxxxxxx` | nothing in it is markup |
 //! | `+ b` between `$$` lines | `x b` | the `+` starts no list |
 //! | the first `$` of `$HOME/$USER` | another character | the `$` starts no formula |

@@ -1,4 +1,5 @@
-//! The rows of a table, where the parser and GitHub read them differently.
+//! Corrects the parser's reading of table rows. A row that GitHub shows as plain text is treated as plain text. Cells
+//! beyond the header's last column, which the parser drops, are kept.
 
 use std::ops::Range;
 

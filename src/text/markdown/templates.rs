@@ -87,8 +87,9 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// The parser takes indented text for code, but in MDX it is a paragraph. Flags the last sentence of such text,
-    /// which ends at byte `end`, if the next line would join that paragraph.
+    /// Flags the last sentence of indented text in an MDX file, if MDX would merge the next line into that text. The
+    /// text ends at byte `end`. The parser reads it as code, but MDX reads it as a paragraph, which can absorb a line
+    /// such as `---`.
     pub(super) fn flag_if_line_below_joins(&mut self, end: usize) {
         let rest = &self.text[self.text[..end].trim_end().len()..];
         if rest.split('\n').nth(1).is_some_and(joins_paragraph_above) {
@@ -107,8 +108,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Pandoc also reads a list, a quote or a table as part of a top-level paragraph right above it. If the block at
-    /// byte `start` has such a paragraph above it, flags that paragraph.
+    /// Flags a top-level paragraph if no blank line separates it from the list, quote or table at byte `start`. Pandoc
+    /// would read that list, quote or table as more text of the paragraph.
     pub(super) fn flag_paragraph_above(&mut self, start: usize) {
         let is_paragraph =
             |it: &Node| it.kind == BlockKind::Paragraph && it.depth == 0 && it.quotes == 0;
@@ -165,7 +166,8 @@ impl Walker<'_, '_> {
         if may_break && matches!(mask.kind, MaskKind::Attributes | MaskKind::Colon) {
             self.builder.end_block(Medium::Prose, self.role);
         }
-        // In `{% if a %}- Stir.`, the page gets a list item. So keep the line break and the indentation before the tag.
+        // Once the template has run, the line `{% if a %}- Stir.` starts a list item. So the line break and the
+        // indentation before the tag matter. Add them to the text as `⏎` and `␣`.
         let is_first =
             || self.text[..mask.range.start].trim_end_matches([' ', '\t']).ends_with('\n');
         let after = &self.text[mask.range.end..];
@@ -179,7 +181,8 @@ impl Walker<'_, '_> {
                 .literal(&format!("⏎{}", "␣".repeat(self.column(mask.range.start))), at..at);
         }
         self.template(mask);
-        // Inside emphasis, `{#id}` no longer gives its heading an id.
+        // `{#id}` gives its heading an id, but not from inside emphasis, as in `# *Soup {#id}*`. Append a `*` in that
+        // case, so that the two headings compare as different.
         if self.role == Role::Heading
             && !self.open_inlines.is_empty()
             && heading_id(&self.text[mask.range.clone()]).is_some()
@@ -199,7 +202,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Adds `text[range]` as plain text. A `<` that does more than show itself is recorded as live markup.
+    /// Adds `text[range]` as plain text. A `<` that MDX or a browser would read as the start of a tag, as in `a <b`, is
+    /// recorded as live markup.
     pub(super) fn typed_text(&mut self, range: Range<usize>) {
         let mut at = range.start;
         for sign in memchr::memchr_iter(b'<', &self.text.as_bytes()[range.clone()]) {
@@ -214,7 +218,7 @@ impl Walker<'_, '_> {
         self.words(at..range.end);
     }
 
-    /// Whether the `<` at byte `sign`, which the parser took for text, starts a tag for another reader.
+    /// Whether MDX or a browser would read the `<` at byte `sign` as the start of a tag. The parser took it for text.
     ///
     /// In MDX, `a <b` breaks the build, while `a < b` and `a \<b` do not. In an HTML block, a browser hides the text
     /// after `<b` or `<!--`.
@@ -232,8 +236,8 @@ impl Walker<'_, '_> {
     }
 }
 
-/// Whether `line` becomes part of a paragraph right above it. `---` and `===` make that paragraph a heading, and a link
-/// definition or an item such as `2.` is more of its text.
+/// Whether `line` would be merged into a paragraph that stands right above it. A `---` or `===` line turns the
+/// paragraph into a heading. A link definition, or a list item such as `2.`, is read as more of the paragraph's text.
 fn joins_paragraph_above(line: &str) -> bool {
     let line = without_indent(line, usize::MAX).trim_end();
     let is_underline = |sign| !line.is_empty() && line.trim_start_matches(sign).is_empty();

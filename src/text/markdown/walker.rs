@@ -160,7 +160,8 @@ impl<'a, 'b> Walker<'a, 'b> {
         }
     }
 
-    /// Whether the text is in an HTML block whose Markdown a renderer shows as typed. MDX does render it.
+    /// Whether the text is in an HTML block, where Markdown is shown as typed and not rendered. Always false for MDX,
+    /// which renders Markdown inside HTML too.
     pub fn is_in_raw_html(&self) -> bool {
         self.in_html && self.dialect != Dialect::Mdx
     }
@@ -216,7 +217,8 @@ impl<'a, 'b> Walker<'a, 'b> {
     /// Adds the template tag at `mask.range`, such as `{% endif %}`, as a block of its own with one sentence.
     pub fn statement(&mut self, mask: &Mask, kind: BlockKind) {
         self.builder.tree.open_leaf(kind, self.file_offset(mask.range.start));
-        // `-%}` removes the next line's indentation, so that line takes the tag's. Show it as part of the tag.
+        // A tag that ends in `-%}` removes the whitespace after it, so the next line is output with the tag's
+        // indentation. That indentation therefore matters: add it before the tag's text, as `␣`.
         let tag = self.text[mask.range.clone()].trim_end();
         if syntax::trims_after(tag) && !syntax::trims_before(tag) {
             let at = self.file_offset(mask.range.start);

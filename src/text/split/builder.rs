@@ -133,11 +133,13 @@ impl Builder {
         }
     }
 
-    /// Whether the last sentence follows a paragraph that is in more quotes or nested lists than it is.
+    /// Whether the sentence before the last one is in a paragraph that is nested deeper, in quotes or lists, than the
+    /// last sentence. An example is a `:::` line below `> Stir.`
     pub fn last_follows_deeper_paragraph(&self) -> bool {
         let [.., above, last] = &self.records[..] else { return false };
         let [above, last] = [above, last].map(|it| &self.tree.nodes[it.block as usize]);
-        // The bullets of a top-level list are formatting, so only the depth beyond the first counts.
+        // A top-level list item does not count as deeper than text outside the list, since its bullet is only
+        // formatting. A nested item does.
         above.kind == BlockKind::Paragraph
             && (above.quotes > last.quotes || above.depth > last.depth.max(1))
     }

@@ -98,7 +98,8 @@ impl Definitions {
                 Medium::Prose,
                 if is_indented { Role::Body } else { Role::Definition },
             );
-            // A definition may stand anywhere, but to someone who reads the source, a quoted one is a quotation.
+            // The blocks around a definition are normally ignored, since it works anywhere in the file. But a reader of
+            // the source sees `> [a]: url` as a quotation, so record how many quotes are around it.
             let nodes = &builder.tree.nodes;
             if let Some(added) = builder.records.last_mut() {
                 added.container.quotes = nodes[nodes[block as usize].parent as usize].quotes;

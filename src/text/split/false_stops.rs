@@ -167,7 +167,7 @@ pub fn ends_sentence(sentence: &str, next: &str) -> bool {
         return false;
     }
     if unclosed.ends_with(" . . .") {
-        // Three dots leave words out, and a fourth ends the sentence.
+        // The ellipsis `. . .` marks omitted words, and ends no sentence. In `. . . .`, one dot is a full stop.
         return unclosed.ends_with(". . . .") && !lower_case;
     }
     if let Some(stem) = sentence.strip_suffix('!') {

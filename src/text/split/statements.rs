@@ -42,18 +42,21 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             blank_lines.extend(beside.filter(follows_blank_line).map(|it| (it.index(), 1)));
-            // The spaces before a tag are output, and a trimmed line may come to follow them.
+            // A tag that trims nothing leaves its indentation in the output. A line whose own indentation was trimmed
+            // by another tag may then land right after those spaces, so record them.
             let untrimmed = tags.iter().filter(|tag| !syntax::trims(tag.text()));
             margins.extend(untrimmed.map(|&tag| (tag.index(), whole_margin(tag))));
         }
-        // Two indented code blocks that become neighbours are one block, with all the blank lines between them.
+        // Once the tags are gone, two indented code blocks may become neighbours. They then form one block, which
+        // includes the blank lines between them. So record the blank lines between a tag and indented code.
         for tag in &tags {
             let below = sentences(tag.index() + 1..data.records.len()).next();
             let after_code = tag.previous().is_some_and(is_indented_code).then_some(*tag);
             let beside = after_code.into_iter().chain(below.filter(|&it| is_indented_code(it)));
             blank_lines.extend(beside.map(|it| (it.index(), blank_lines_above(it))));
         }
-        // An indented line below one tag may come to follow the block above another. A bullet there would nest it.
+        // When a branch is skipped, an indented line below one tag may land under the block above another tag. If that
+        // block is a list item, the line becomes part of it. So record the margin of the block above each tag.
         let mut below_tags =
             tags.iter().filter_map(|tag| sentences(tag.index() + 1..data.records.len()).next());
         if below_tags.any(|it| margin_below_tag(it).is_some_and(|(_, margin)| margin.columns() > 0))
@@ -89,8 +92,9 @@ pub fn note_surroundings(data: &mut DocumentData) {
 
 /// If `sentence` is right below a template tag, returns its index and the part of its margin that matters.
 ///
-/// Below `else`, `endif` or `for`, an indented line may belong to another list item each time that it is shown.
-/// Below a tag that trims whitespace, a line joins the block above, unless it has a bullet.
+/// Below `else`, `endif` or `for`, indentation matters: the text that is output before the line varies, so an indented
+/// line may land in different list items. Below a tag that trims whitespace, a bullet matters: without one, the line
+/// joins the block above.
 fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, Margin)> {
     let above = sentence.previous().filter(|it| is_control(it) && !is_control(&sentence))?;
     let (_, tag) = above.marked().next()?;

@@ -119,7 +119,8 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let mut outline = String::new();
     let mut origins = Vec::new();
-    // Start with a non-space, so that a leading full stop, as after `<!-- x -->`, ends a sentence.
+    // `last` must not start as a space, because a character after a space is replaced with `A`. A full stop at the
+    // start of `text`, as after `<!-- x -->`, would then end no sentence.
     let mut last = '\0';
     let mut signs = 0;
     for (at, c) in text.char_indices() {

@@ -76,8 +76,8 @@ pub struct Node {
     pub depth: u8,
     /// The nesting depth in block quotes, counting this block if it is one.
     pub quotes: u8,
-    /// Whether the block is, or is inside, a front matter field, a footnote or a link definition. Those may
-    /// stand anywhere, so `depth` and `quotes` ignore the blocks around them.
+    /// Whether the block is, or is inside, a front matter field, a footnote or a link definition. Those three mean the
+    /// same anywhere in the file, so `depth` and `quotes` start again from zero at each of them.
     pub is_unordered: bool,
 }
 

@@ -59,7 +59,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
             BlockKind::Section(_) | BlockKind::Row | BlockKind::Field => true,
             BlockKind::Table => records[start as usize].container.role == Role::Header,
             // An item's first sentence is normally the parent of the rest of the item. There are two exceptions. In
-            // `- - Stir.`, the sentence belongs to the nested item. In `- :::tip`, the `:::tip` has no effect.
+            // `- - Stir.`, the sentence belongs to the nested item. In `- :::tip`, the first sentence is site generator
+            // syntax, which governs nothing.
             kind if kind.is_item() => {
                 let first = &records[start as usize];
                 nodes[first.block as usize].depth == node.depth
@@ -88,7 +89,8 @@ pub fn assign(nodes: &[Node], records: &mut [Record], text: &str) {
 /// Finds the lead-in of a list, a table or code: the sentence right before `node`, if that ends in a colon.
 /// Returns the lead-in's index plus one.
 ///
-/// Cutting a list or a code block in two is only formatting, so the second part inherits the lead-in.
+/// A list right after another list shares the first one's lead-in, because cutting a list in two is only formatting.
+/// The same holds for two code blocks.
 fn lead_in(
     node: &Node,
     nodes: &[Node],

@@ -140,9 +140,9 @@ pub enum Unrendered {
     /// A missing blank line makes some renderer merge this block with its neighbour. An example is `:::tip` right below
     /// a table, or a paragraph right above a list in Quarto.
     Touching,
-    /// The sentence is a tag such as `{% if %}`, and its template statement contains a heading. Skipping or
-    /// repeating that heading changes how sections nest, so the levels around the tag matter. `above` and
-    /// `below` are the levels of the nearest headings, or zero for none.
+    /// The sentence is a tag of a template statement, such as `{% if %}` to `{% endif %}`, that contains a heading.
+    /// Skipping or repeating that heading changes how sections nest, so the heading levels around the tag matter.
+    /// `above` and `below` are the levels of the nearest headings, or zero for none.
     BetweenHeadings { above: u8, below: u8 },
 }
 
@@ -156,7 +156,8 @@ pub struct CodeBreak {
     pub margin: Margin,
 }
 
-/// The indentation and the bullet of a line, as far as they matter beside a template tag. It is packed into one byte.
+/// A line's indentation, and whether the line has a bullet, packed into one byte. It is recorded only near template
+/// tags such as `{% if %}`, where these can change the built page.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Margin(u8);
 

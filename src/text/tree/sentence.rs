@@ -128,8 +128,8 @@ impl<'a> Sentence<'a> {
             .find(is_item)
             .filter(|_| self.block().kind() != BlockKind::Control)?;
         let first = Self { index: item.sentences().start, ..self };
-        // Return `None` in two cases. An admonition such as `!!! note` starts with a mere title. And in
-        // `- - Stir.`, the outer item has no sentence of its own.
+        // Return `None` in two cases. The first sentence of an admonition such as `!!! note` is only its title. And in
+        // `- - Stir.`, the first sentence belongs to the nested item, so the outer item has none of its own.
         (item.kind() != BlockKind::Admonition && first.depth() == item.depth()).then_some(first)
     }
 
