@@ -129,7 +129,8 @@ pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
 }
 
 /// Whether a pair of files has the same moves to and from other files as in an earlier run.
-/// `before` is that run's version of `files`. `earlier` maps each unchanged pair's index to its index in that run.
+/// `before` is the earlier run's version of `files`. `earlier` maps the current index of each pair of files to its
+/// index in the earlier run, or to `None` if that run's result was not reused.
 pub fn is_unchanged(files: &FilePair, before: &FilePair, earlier: &[Option<usize>]) -> bool {
     let as_before = |pair: &Pair| {
         let Placement::Elsewhere(host) = pair.placement else { return None };

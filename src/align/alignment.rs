@@ -118,7 +118,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// Returns the pairs that the port has not moved, with adjacent pairs joined into longer runs.
-    /// An uneven pair, such as one sentence that the port split in two, is never joined.
+    /// A pair with more sentences on one side, such as a sentence that the port split in two, is never joined.
     pub fn kept_runs(&self) -> Vec<Pair> {
         let has_equal_lengths = |it: &Pair| it.upstream.range().len() == it.port.range().len();
         let mut runs = Vec::<Pair>::new();

@@ -79,9 +79,9 @@ impl<'a> PairedFile<'a> {
         own.body().any(is_there)
     }
 
-    /// Whether two blocks match well enough to pair, even if the head of one has an exact match elsewhere.
+    /// Whether two blocks match well enough to pair their heads, even if one head has an exact match elsewhere.
     /// Their bodies must share one identical sentence or two similar ones.
-    /// Two sections also need similar headings. Otherwise one of the headings is simply new.
+    /// Two sections also need similar headings, because an unlike heading over the same text is just a new heading.
     fn is_strong_match(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let own_head = self.document.joined(own.head.clone());
         let other_head = self.other.joined(other.head.clone());
@@ -119,7 +119,7 @@ impl<'a> PairedFile<'a> {
     }
 
     /// Finds the block in the other file to which most of this block's body went: over half of its paired sentences.
-    /// Returns `(that block, sentences that went there, sentences checked)`. The last count includes unpaired ones.
+    /// Returns that block, how many sentences went there, and how many sentences were checked, paired or not.
     fn by_body(&self, own: &BlockWithHead<'a>) -> Option<(BlockWithHead<'a>, usize, usize)> {
         let mut votes = HashMap::<_, usize>::default();
         let mut voters = 0;

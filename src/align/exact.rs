@@ -1,4 +1,5 @@
-//! Pairs sentences that differ by formatting at most, or only by renames where rules feed each other.
+//! Pairs sentences that differ by formatting at most. If one rename rule writes a term that another rule replaces
+//! (`large` to `medium`, and `medium` to `small`), this step may also pair sentences that differ only by renames.
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
@@ -49,8 +50,8 @@ fn pair_as_typed(matching: &mut Matching<'_>) {
     matching.add_same(middle.upstream.end, middle.port.end, same);
 }
 
-/// Pairs upstream's renamed sentences with the port's, in order, if that gives more pairs than comparing them as typed.
-/// Returns whether it did.
+/// Applies the renames to upstream's sentences, and pairs the results with identical port sentences, in order.
+/// Does so only if that gives more pairs than comparing without the renames. Returns whether it paired them.
 ///
 /// This matters only for rules such as `large` to `medium` and `medium` to `small`. The port's "medium" may then be
 /// upstream's "large", although upstream has an identical sentence with "medium".

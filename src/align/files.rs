@@ -24,8 +24,8 @@ const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 /// How similar the words of two paths must be for the files to need less content in common ([`SAME_FILE_BY_NAME`]).
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// Two files need less in common if they are the only unpaired files with their [`short_name`].
-/// The port file must then have this percentage of the upstream file's three-word sequences.
+/// An upstream file and a port file may be the only unpaired files with the same [`short_name`]. They then pair if the
+/// port file has this percentage of the upstream file's three-word sequences.
 /// A port that keeps a third of the sentences has about this much, since sequences that span two sentences are lost.
 const SAME_NAME_PERCENT: usize = 25;
 
@@ -183,7 +183,7 @@ fn pair_by_content(dropped: &mut [FilePair], added: &mut [Option<File>], maps: &
 }
 
 /// Returns a file's name without folder or extension: `plan` for `docs/plan.md`.
-/// A generic name gives way to the folder's name, so `plan/SKILL.md` is `plan` too.
+/// For a generic name such as `README` or `SKILL`, returns the folder's name instead: `plan` for `plan/SKILL.md`.
 fn short_name(path: &str) -> String {
     let (folder, name) = path::split(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
@@ -262,8 +262,8 @@ impl FileProfile {
         let smaller = self.triples.len().min(other.triples.len());
         let larger = self.triples.len().max(other.triples.len());
         let total = smaller + larger;
-        // Compare small samples of the two files first, which is cheap. To allow for chance, the samples need only a
-        // quarter of the overlap that the whole files need.
+        // Compare small samples of the two files first, which is cheap. A sample can be unlucky, so the samples need
+        // only an eighth of the similarity that the whole files need.
         let is_likely = || {
             let sampled = count_shared(self.sample(), other.sample());
             larger <= SAMPLE_SIZE || needed.is_reached(4 * sampled, SAMPLE_SIZE)

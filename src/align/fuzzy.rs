@@ -250,7 +250,7 @@ fn grow_all(matching: &mut Matching<'_>) {
 
 /// Tries to add one more part to a split sentence, and returns the new similarity on success.
 /// `whole` is the unsplit sentence, and `parts` are its parts so far on `side`. The new part is an unpaired neighbour.
-/// Every part must match `whole` with more than half of its words.
+/// In every part, more than half of the words must match words of `whole` that the other parts do not match.
 fn grow(
     side: &mut Side<'_>,
     parts: &mut Run,

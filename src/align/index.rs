@@ -78,7 +78,8 @@ impl<'a> Index<'a> {
 
     /// For each of the rarest words of `text`, rarest first, returns the indices of the texts indexed under that word.
     fn lists(&self, text: &[u32]) -> impl Iterator<Item = &[u32]> {
-        // A word that no indexed text has counts as the rarest of all, but there is nothing to look up for it.
+        // Words that no indexed text has are the rarest of all, so they use up places among the rarest words.
+        // They have no lists to look up, so only the remaining places go to known words.
         let known = text.iter().filter_map(|word| self.words.get(word));
         let mut ranked = Vec::from_iter(known.map(|&at| (self.ranks[at as usize], at as usize)));
         let length = (ranked.len() + 1).saturating_sub(self.threshold.least_shared(text.len()));
@@ -158,7 +159,7 @@ impl Sketch {
     }
 
     /// Whether the two summarised texts could be as similar as `threshold`.
-    /// They share at most one word for each bit that both set, plus the words that set no bit of their own.
+    /// The texts share at most one word for each bit that is set in both sketches, plus the lower `repeats` count.
     fn may_reach(self, other: Self, threshold: Similarity) -> bool {
         let common = count_ones(std::array::from_fn(|at| self.bits[at] & other.bits[at]));
         let most_shared = common + self.repeats.min(other.repeats);

@@ -7,8 +7,8 @@ use super::parentage::Parentage;
 use super::sequence::heaviest_chain;
 use crate::text::Sentence;
 
-/// When sentences change order, the lighter ones count as moved.
-/// An ordinary sentence has this weight, and a generic one such as `}` has weight 1.
+/// The weight of an ordinary sentence. A generic one, such as `}`, weighs 1.
+/// If the port reorders sentences, the heaviest set that is still in order counts as kept, and the rest as moved.
 const SENTENCE_WEIGHT: usize = 4;
 
 pub fn mark_moves(matching: &mut Matching<'_>) {
@@ -54,7 +54,8 @@ pub fn mark_moves(matching: &mut Matching<'_>) {
 }
 
 /// Whether `pair` is in a front matter field or a footnote that has another name in the port.
-/// Fields and footnotes are sorted by name when a file is parsed, so a new name changes the order but is no move.
+/// The parser sorts fields and footnotes by name. A renamed one can therefore sort to a different position, although
+/// it did not move in the file.
 fn is_in_renamed_entry(pair: &Pair, matching: &Matching<'_>) -> bool {
     fn name(sentence: Sentence<'_>) -> Option<&str> {
         let first =

@@ -90,9 +90,10 @@ impl<'a> Parentage<'a> {
         upstream == port
     }
 
-    /// Whether the port has put `pairs[index]` under a new heading, or made it a new heading.
-    /// That is no move, because the new heading gets its own finding.
-    /// `from` is the pair's parent upstream. That parent must be a heading, or the line that became the new heading.
+    /// Whether the port has put `pairs[index]` under a new heading, or turned it into a new heading.
+    /// Neither counts as a move, because the new heading gets its own finding.
+    /// `from` is the index in `pairs` of the upstream parent, if there is one. The result is false unless that parent
+    /// is a heading upstream, or the port has turned it into the heading right above the pair.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());
@@ -103,7 +104,8 @@ impl<'a> Parentage<'a> {
             });
             let is_new =
                 |it: Sentence<'_>| is_heading(it) && self.parent_pairs[PORT][it.index()].is_none();
-            // A new heading above the old parent is not what took the sentence from that parent.
+            // If the upstream parent still stands between a new heading and the sentence, then that heading does not
+            // explain why the sentence has another parent.
             let is_above_old_parent = |it: Sentence<'_>| {
                 old_parent.is_some_and(|at| (it.index() + 1..sentence.index()).contains(&at))
             };

@@ -11,7 +11,8 @@ use crate::model::spliced;
 use crate::text::operative::Operative;
 use crate::text::{Document, Sentence};
 
-/// The most combinations of made and skipped renames that [`Renames::explain`] tracks at once, which bounds its work.
+/// Each rename that matches a text may or may not have been made in the port. To bound its work, [`Renames::explain`]
+/// tracks at most this many combinations of those choices at once.
 const MAX_PARTIAL_MATCHES: usize = 64;
 
 /// The replacements that a port may make in one file without a finding: the rename rules, and new addresses for links
@@ -157,9 +158,10 @@ impl<'a> Renames<'a> {
         }
     }
 
-    /// Checks whether making some of the renames turns `upstream` into `port`. If so, returns the config indices of the
-    /// rules used, ascending.
-    /// `allows` says whether a rule may apply at a range of `upstream`. For a link's new address, the rule is `None`.
+    /// Checks whether the text `port` is the text `upstream` with some renames made and some links updated.
+    /// If so, returns the config indices of the rename rules used, ascending.
+    /// `allows(rule, range)` says whether a byte range of `upstream` may be replaced. A link needs no rule to follow a
+    /// file or heading that the port has moved, so `rule` is `None` for such a replacement.
     pub fn explain(
         &self,
         upstream: &str,
@@ -190,7 +192,8 @@ impl<'a> Renames<'a> {
             all.sort_by_key(Instance::order);
             rules_between(upstream, port, &all)
         };
-        // Checking an anchor is slow, and needless if the rest of the sentence differs too.
+        // Checking a link's `#anchor` is slow. So first assume that the port's anchors are right, and check them only
+        // if the two texts match under that assumption.
         let mut rules = rules_used(Anchors::Trusted)?;
         if upstream.contains('#') {
             rules = rules_used(Anchors::Checked)?;

@@ -14,7 +14,8 @@ pub fn pair(matching: &mut Matching<'_>, renames: &Renames<'_>) {
     if !has_rows(&matching.upstream) || !has_rows(&matching.port) {
         return;
     }
-    // With `large` renamed to `medium` and `medium` to `small`, the port's "medium" may be another row than upstream's.
+    // Suppose that the rules rename `large` to `medium`, and `medium` to `small`. The port's row "medium" may then be
+    // upstream's row "large", so such a first cell does not identify a row.
     let may_be_renamed_from_another =
         |cell: &str| renames.rules().any(|(_, rule)| rule.may_follow_another_in(cell));
     for gap in matching.gaps() {

@@ -100,7 +100,8 @@ impl Aligner<'_> {
     }
 
     /// Finds the sentences that moved between files, then aligns the affected files again and calls `visit` on them.
-    /// Such moves show only once all files have been read. They are rare, so `visits` was computed without them.
+    /// `visits` holds results that were computed before this search, which can run only once all files have been read.
+    /// Such moves are rare, so most of those results are kept.
     fn across_files<T: Send>(
         &self,
         mut pairs: Vec<FilePair>,

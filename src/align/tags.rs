@@ -10,7 +10,8 @@ use super::matching::Matching;
 use super::pair::{Pair, Placement, Run};
 use crate::text::{Enclosure, Enclosures};
 
-/// Pairs the tags of each upstream enclosure with those of the port's enclosure that has most of its text.
+/// An enclosure is the text between an opening and a closing tag. For each upstream enclosure, finds the port's
+/// enclosure that has most of its text, and pairs their tags.
 ///
 /// Only identical sentences change partners, so no count of verdicts changes.
 pub fn correct(matching: &mut Matching<'_>) {
@@ -77,7 +78,7 @@ fn is_exact(pair: &Pair) -> bool {
     pair.similarity.is_none() && pair.upstream.range().len() == 1 && pair.port.range().len() == 1
 }
 
-/// Whether a tag is unpaired, or some pairs are out of order. Otherwise every tag has the only partner that it can have.
+/// Whether a tag is unpaired, or some pairs are out of order. If neither is true, no tag can have a wrong partner.
 fn may_be_mispaired(matching: &mut Matching<'_>) -> bool {
     matching.pairs.sort_by_key(|pair| pair.upstream.start);
     let here = matching.pairs.iter().filter(|pair| pair.placement == Placement::Kept);

@@ -51,7 +51,7 @@ impl WordIds {
     }
 }
 
-/// A set of word ids that is quick to build, at the price of holding a few ids that were never added.
+/// A set of word ids that is quick to build. Like a Bloom filter, it may wrongly report that it has an id.
 pub struct WordFilter([u64; FILTER_SLOTS]);
 
 /// Eight kilobytes: few ids share a bit, and the filter stays in the processor's cache.

@@ -80,7 +80,8 @@ impl FileLinks<'_> {
     }
 
     /// Returns the edits that give each link in upstream's `text` the form that it needs in the port.
-    /// Links that need no change get an edit too, which keeps rename rules from changing them.
+    /// A link that is already right gets an edit that leaves its address as it is. That edit takes precedence over
+    /// rename rules, and so keeps them from changing the address.
     pub fn respelled(&self, text: &str) -> Vec<Respelling> {
         let respelled = destinations(text).filter_map(|range| {
             let theirs = Destination::of(&text[range.clone()]);

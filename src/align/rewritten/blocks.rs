@@ -13,12 +13,12 @@ use crate::align::sequence::heaviest_chain;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// Added to the match score of an upstream block and a port block that have the same position between two paired
-/// sentences. It applies only if both sides have the same sequence of block types there.
+/// Between two paired sentences, upstream and the port may have the same sequence of block types. This bonus is then
+/// added to the match score of the first block on each side, of the second block on each side, and so on.
 const SAME_PLACE_BONUS: i32 = 22;
 
 /// Two blocks other than headings get [`SAME_PLACE_BONUS`] only if one has at least this many words.
-/// Shorter blocks all look alike in size.
+/// Any two shorter blocks have a similar size, so with the bonus they would pair by chance.
 const MIN_WORDS: u32 = 5;
 
 /// Added to the match score of two blocks with the same type and nesting ([`shape`]), and subtracted otherwise.

@@ -183,7 +183,7 @@ impl Vocabulary {
             // sentence counts is over 60%. The effect of shared and unshared words is capped.
             return (size - 35) / 2 + (sentences - 60) / 4 + evidence.clamp(-15, 40);
         }
-        // Pad the divisor by one rare word, so that two short blocks do not match on a single shared word.
+        // Add the weight of one rare word to the divisor, so that one shared word cannot make two short blocks match.
         let weight =
             (u64::from(a.weight) * u64::from(b.weight)).isqrt() + u64::from(RARE_WORD_WEIGHT);
         let overlap = percent(shared, weight);

@@ -18,7 +18,8 @@ const SAME_LEVEL_BONUS: i32 = 10;
 const SAME_LANGUAGE_PENALTY: i32 = 30;
 
 /// In a translation, two neighbouring upstream sections may fit one port section almost equally well.
-/// The loser is a near miss if its score is within this margin of the winner's. It may be the true source.
+/// Only the higher-scoring one is paired. The other is a "near miss" if its score is within this margin, since the
+/// port section may really be its translation.
 const NEAR_MISS_MARGIN: i32 = 2;
 
 /// Returns the range of sentences of each section, without its subsections. Text under no heading is a section too.
@@ -36,7 +37,8 @@ fn section_ranges(document: &Document) -> Vec<Range<usize>> {
 }
 
 /// Pairs upstream's sections with the port's, and returns the pairs in upstream's order.
-/// For a translation, also returns the near misses: unpaired upstream sections that only just lost to a neighbour.
+/// For a translation, also returns the near misses: the unpaired upstream sections that fit a port section almost as
+/// well as the neighbouring section that was paired with it.
 pub fn pair(files: &Files<'_>) -> (Vec<Counterparts>, Vec<Range<usize>>) {
     let [upstream, port] = files.documents.map(section_ranges);
     let level =

@@ -13,8 +13,8 @@ use crate::model::{Revision, vocabulary};
 pub struct Base {
     pub revision: Revision,
     pub fit: Fit,
-    /// The runner-up: the other commit whose text is closest to the port.
-    /// A commit does not count if it shares as much with the port as the base commit does, and is no closer.
+    /// The runner-up: of the other commits, the one whose text is closest to the port. Commits with the same `shared`
+    /// and `removed` counts as the base commit are skipped, unless they are closer to the port than the base commit.
     pub rival: Option<(Revision, Fit)>,
     /// Later commits that could equally be the base commit, since they add or remove no sentence that the port has.
     pub ties: Vec<Revision>,
@@ -37,13 +37,15 @@ pub struct Base {
 vocabulary! {
     /// How far the base commit that was found can be trusted.
     Confidence {
-        /// The base commit has at least half of the port's sentences, nearly all of the history supports it, and no
-        /// other commit is much closer to the port.
+        /// All of these hold: the base commit has at least half of the port's sentences, no other commit is much closer
+        /// to the port, and upstream's clone is not shallow. Also, at least five commits support the base commit for
+        /// each one that contradicts it (`Base::agreeing` and `Base::disagreeing`).
         High = "high",
         /// The evidence for the base commit is neither strong nor weak.
         Medium = "medium",
-        /// The base commit has few of the port's sentences, much of the history contradicts it, another commit is far
-        /// closer to the port, or it is the first commit of a shallow clone.
+        /// One of these holds: the base commit has under a fifth of the port's sentences, another commit is far closer
+        /// to the port, or the base commit is the first of a shallow clone. Or fewer than two commits support the base
+        /// commit for each one that contradicts it.
         Low = "low",
     }
 }
@@ -127,8 +129,8 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
-    /// Whether there is too little evidence for the base commit: the port shares few sentences with it, and history
-    /// gives no clear support. This is typical of a translation.
+    /// Whether there is too little evidence for the base commit: it has under a third of the port's sentences, and too
+    /// few commits support it, or too many contradict it. This is typical of a translation.
     pub fn is_a_guess(&self) -> bool {
         let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
         3 * self.fit.shared < self.sentences && !is_clear

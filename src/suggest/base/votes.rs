@@ -52,7 +52,8 @@ pub struct Ballot {
     pub gained: usize,
     /// How many of the port's sentences this commit was the last to remove.
     lost: usize,
-    /// Counts sentences that the port lacks: +1 for each that this commit first added, and -1 for each that it removed.
+    /// How many sentences that the port lacks this commit was the first to add, minus how many such sentences it
+    /// removed. Never below 0.
     lacking: usize,
     has_absent_file: bool,
 }
@@ -60,8 +61,9 @@ pub struct Ballot {
 impl Ballot {
     /// Returns a positive vote if the port has this commit's change, a negative one if not, and 0 with no evidence.
     ///
-    /// The strongest "no" is for a commit that removed text which the port still has. With that commit as the base,
-    /// a sync would miss the removal. The weakest is for a new file that the port lacks, since ports often omit files.
+    /// The vote is most negative if the commit removed text that the port still has: with that commit as the base, a
+    /// sync would miss the removal. It is only -1 if the commit just added files that the port lacks, since ports
+    /// often omit files.
     pub fn vote(&self) -> isize {
         /// If a commit added 100 sentences and the port has just 2 of them, that is chance.
         /// The port must have at least one added sentence for every this many that it lacks.
@@ -78,8 +80,8 @@ impl Ballot {
     }
 }
 
-/// One piece of a commit's change that later trees can show.
-/// Either the commit added a sentence or a file, or it removed a sentence that the port has.
+/// One part of a commit's change that may still be visible in the files of later commits.
+/// `Has` is a sentence or a file that the commit added. `Removed` is a sentence of the port that the commit removed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Trace<'a> {
     Has(Item<'a>),
@@ -118,7 +120,7 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
 }
 
 /// Finds the commit that is responsible for each trace. An addition belongs to the first commit that made it.
-/// A removal belongs to the last commit that made it, but a merge never takes it over from an earlier commit.
+/// A removal belongs to the last commit that made it. A merge commit counts only if no earlier commit made it.
 fn authors<'a>(graph: &Graph, effects: &[Effect<'a>]) -> HashMap<Trace<'a>, usize> {
     let mut authors = HashMap::default();
     for (commit, effect) in effects.iter().enumerate() {

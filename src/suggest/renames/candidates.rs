@@ -127,7 +127,8 @@ impl Candidate {
         Some(Self { rule, threshold, seen, member: None })
     }
 
-    /// The most matches that upstream may have, if the port's replacements are to reach the threshold's share.
+    /// How often the old term may occur upstream before the replacements seen fall below `threshold.percent` of its
+    /// occurrences. For 4 replacements and 20 percent, that is 20.
     pub fn most_matches(&self) -> usize {
         self.seen * 100 / self.threshold.percent
     }
@@ -262,7 +263,7 @@ fn start_of_name(from: &str, to: &str, sightings: &[Sighting<'_>]) -> Option<(St
 /// Returns possible rules for shell prompts, such as `$`, that the port adds before commands or changes.
 fn prompts(swaps: &Swaps<'_>) -> Vec<Candidate> {
     /// A rule that adds a shell prompt lists the commands that get the prompt, up to this many.
-    /// With more, it matches any upper-case word of three or more letters instead.
+    /// With more commands, the rule matches any upper-case word of three or more letters instead.
     const MAX_LISTED: usize = 24;
     let is_prompt = |text: &str| text.ends_with(['>', '$', '%', '#']) && !text.contains(' ');
     let mut all = Vec::new();

@@ -205,7 +205,8 @@ fn shared_tokens(upstream: &str, port: &str) -> Vec<SharedToken> {
 }
 
 /// Returns the term at `range` in three phrases. For `kit` in "the kit docs", they are "kit", "the kit" and "kit docs".
-/// A phrase is `None` if it needs a neighbouring word and no single space or one of `-_./:` leads to one.
+/// A two-word phrase is `None` unless exactly one character, a space or one of `-_./:`, separates the term from the
+/// neighbouring word.
 fn phrases<'a>(sentence: &'a str, range: &Range<usize>) -> [Option<&'a str>; 3] {
     let is_separator = |c: char| " -_./:".contains(c);
     let before = sentence[..range.start].strip_suffix(is_separator).and_then(|rest| {

@@ -29,7 +29,8 @@ use crate::formats::config::{Rename, Term};
 use crate::model::{Kind, spliced};
 
 /// Returns the upstream text and the port text of a reworded sentence. `None` for any other finding.
-/// If a link only follows a moved file, both texts get the port's address, so that it does not look like a rename.
+/// If the port changed a link only because the linked file moved, the upstream text is given the port's address too.
+/// The changed link then does not look like a rename.
 fn texts<'a>(finding: &'a Finding, links: &Links) -> Option<(String, &'a str)> {
     if finding.kind.row_kind() != Kind::Reworded || finding.is_label() {
         return None;

@@ -60,7 +60,8 @@ impl NameGroup {
 }
 
 impl GroupMember {
-    /// Whether `term`, a match of the group's rule, is about this name. It may start with one punctuation mark.
+    /// Whether `term`, a text that the group's rule matched, is this member's name and not another name of the group.
+    /// For the name `plan` in a group of `/` commands, `term` may be `/plan`, or have one more mark first: `(/plan`.
     pub fn is_name_in(&self, term: &str) -> bool {
         let NameGroup { from, after, .. } = &self.group;
         let parts = [after, &self.name, from];

@@ -92,7 +92,8 @@ fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     }
     // Skip rare terms. A later step may exclude them all at once, such as by limiting the rule to a folder.
     let is_exception = |it: &Tally| {
-        /// An exception must account for more than one in this many of the rule's matches, and for at least two.
+        /// A term becomes an exception only if the port fails to rename it in at least two places, and in more than
+        /// one in this many of all the rule's matches.
         const ONE_IN: usize = 50;
         let is_common = ONE_IN * (it.kept + it.other) > uses.len().max(ONE_IN);
         is_common && if rule.has_forms() { !it.agrees() } else { it.made == 0 }
@@ -164,7 +165,8 @@ fn only_phrase<'a>(rule: &Rename, uses: &[Use<'a>]) -> Option<&'a str> {
 }
 
 /// Adds phrases that the port never renames to the rule's exceptions (`keep`), such as "starter kit" for `kit`.
-/// The port must keep a phrase twice. Once is enough in a code span, where a wrong rename would break something.
+/// A phrase qualifies if the port has left it unchanged at least twice. Once is enough in a code span, where a wrong
+/// rename would break something.
 fn keep_phrases(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     let in_code = uses.iter().filter(|it| it.outcome == Outcome::Kept && it.site == Site::CodeSpan);
     let in_code = foldhash::HashSet::from_iter(in_code.flat_map(|it| it.phrases).flatten());

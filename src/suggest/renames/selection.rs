@@ -26,8 +26,8 @@ pub struct Chosen<'a> {
     pub kept: Vec<Use<'a>>,
 }
 
-/// A range of upstream's text that a rule or a link already accounts for.
-/// The rule is in the config, or is a suggestion that was chosen earlier. The link leads to a file that the port has.
+/// A range of upstream's text that is already accounted for. It is either a match of a rename rule (from the config, or
+/// a suggestion chosen earlier), or the destination of a link whose target has a counterpart in the port.
 struct Claim {
     range: Range<usize>,
     /// Whether a suggested regex rule covers this range. A literal rule for the same bytes would take precedence.
@@ -77,8 +77,8 @@ impl<'a> Claims<'a> {
                 _ if !wins => None,
                 _ if !claim.is_made => Some(it.clone()),
                 Outcome::Made => None,
-                // The other rule gives the port's text here, and `rule` would spoil that. Count this match against
-                // `rule`, as if the port had kept the old term.
+                // The rule of `claim` already produces the port's text here, and `rule` would override it with the
+                // wrong text. So count this match against `rule`, as if the port had kept the old term.
                 _ => Some(Use { outcome: Outcome::Kept, ..it.clone() }),
             }
         };
@@ -221,7 +221,7 @@ fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Por
 
 /// Drops the candidates that the port makes too rarely, such as a word replaced twice that upstream uses 500 times.
 /// This only counts occurrences, which is far cheaper than checking what the port has at each one.
-/// The names of a group share one rule, so they are counted later.
+/// Candidates in a group of names share one rule, so they all pass here. `with_uses` counts them name by name.
 fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
     /// How many files are searched for all candidates in one go, while their text is in the processor's cache.
     const BATCH: usize = 32;
