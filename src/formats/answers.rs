@@ -69,8 +69,8 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Result<TableRow>>> {
             && header(record).is_none()
     };
     let row = |record: &Cells<'_>| {
-        // Detect a reason that was split at an unquoted comma, as in `ID,Ours, for now`. The sign is that the cell
-        // after the reason starts with a space, while the reason's own cell does not.
+        // Detect a reason that was split at an unquoted comma, as in the line `ID,Ours, for now`. There, the cell after
+        // the reason (` for now`) starts with a space, while the reason's own cell (`Ours`) does not.
         let is_spaced = |at: usize| {
             record.cells.get(at).is_some_and(|it| it.starts_with(' ') && it.trim() != "")
         };

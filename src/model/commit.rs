@@ -18,8 +18,8 @@ pub struct Commit {
     /// The hash of the commit that merged the pull request, and the pull request's title.
     #[serde(skip)]
     pub merge: Option<(String, String)>,
-    /// The text of each file before and after this commit, by path. A file's texts are usually empty. They are loaded
-    /// if several commits of the sync touch the file.
+    /// The text of each file before and after this commit, by path. The texts are loaded only for files that more than
+    /// one commit of the sync touches, and are normally empty for other files.
     #[serde(skip)]
     pub texts: BTreeMap<String, [String; 2]>,
 }

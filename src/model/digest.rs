@@ -48,8 +48,8 @@ impl Digest {
 
     /// Hashes a file of any size, reading it in chunks. In text, CRLF is hashed as LF and a leading BOM is skipped.
     ///
-    /// A file counts as text if it is UTF-8 with no NUL byte. That is known only at the end, so the
-    /// file is hashed both as text and as raw bytes.
+    /// A file counts as text if it is UTF-8 with no NUL byte. That is known only after the last chunk, so two hashes
+    /// are computed side by side, of the text and of the raw bytes. One of them is returned.
     ///
     /// # Errors
     /// When reading fails.

@@ -29,7 +29,8 @@ impl Error {
         Self::new(format_args!("{path}:{line}: {message}"))
     }
 
-    /// Adds another `remedy` to the one that each problem ends with.
+    /// Appends `, or REMEDY` to each problem's message. Use it when the messages already end with advice, to offer a
+    /// second way out.
     pub(crate) fn or(mut self, remedy: &str) -> Self {
         self.problems.iter_mut().for_each(|problem| problem.extend([", or ", remedy]));
         self

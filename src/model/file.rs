@@ -254,8 +254,8 @@ impl File {
         Ok(text.filter(|text| is_markdown(&self.path) || !text.contains('\0')).map(Into::into))
     }
 
-    /// Reads the file's text if it is Markdown. Fails if it is too large or badly encoded, whereas [`text`](Self::text)
-    /// returns `None`.
+    /// Reads the file's text if it is Markdown. A Markdown file that is too large or badly encoded is an error here,
+    /// whereas [`text`](Self::text) returns `None` for such a file.
     pub(crate) fn markdown(&self) -> Result<Option<Markdown>> {
         if !is_markdown(&self.path) {
             return Ok(None);

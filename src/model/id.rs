@@ -74,8 +74,8 @@ impl<'de> Deserialize<'de> for Id {
 
 /// The id by which the command line names a passage: `p` and ten hexadecimal digits.
 ///
-/// It is a hash of the ids of the passage's findings, so it changes when the passage gains or loses one. An id that the
-/// user saw earlier therefore cannot select a finding that the user has not seen.
+/// The id is a hash of the ids of the passage's findings, so it changes when the passage gains or loses a finding. A
+/// user who types an id from an earlier run therefore cannot select a finding that was not shown in that run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct PassageId(u64);
 

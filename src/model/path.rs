@@ -26,7 +26,8 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
-/// Whether `path` equals `folder` or is inside it. `../a` is not inside `.` here, although [`below`] accepts it.
+/// Whether `path` equals `folder` or is inside it. Unlike [`below`], this does not count `../a` as inside the folder
+/// `.`.
 pub fn holds(folder: &str, path: &str) -> bool {
     below(folder, path).is_some_and(|rest| rest != ".." && !rest.starts_with("../"))
 }

@@ -38,7 +38,7 @@ pub enum Edit {
     },
     /// The file becomes a copy of the given file, with its bytes and its mode.
     Copy(File),
-    /// The file is deleted, along with any folders that this leaves empty.
+    /// The file is deleted, along with any folders that this leaves empty, except the outermost folder of its path.
     Remove,
     /// The folder's whole content is replaced by these files.
     Tree(Tree),

@@ -105,7 +105,7 @@ vocabulary! {
         Code = "code",
         /// The destination of a link has changed.
         Link = "link",
-        /// The port has the block of this sentence in other words, or in another language.
+        /// The port has rewritten the block that holds this sentence, such as its paragraph, or has translated it.
         Rewritten = "rewritten",
     }
 }
@@ -210,7 +210,8 @@ impl Kind {
         self.is_wording() || self == Self::Moved
     }
 
-    /// Returns the kind to use when matching a row to a finding. `altered` counts as `reworded`, so a row fits either.
+    /// Returns the kind to use when matching a row to a finding. `altered` becomes `reworded`, so a row of either kind
+    /// matches a finding of either kind.
     pub fn row_kind(self) -> Self {
         if self == Self::Altered { Self::Reworded } else { self }
     }

@@ -199,8 +199,9 @@ impl Writer<'_> {
         let steps: Vec<Result<_>> = plan.edits.par_iter().enumerate().map(step).collect();
         // Report only the first error, since one cause, such as a full disk, may fail every step.
         let steps = steps.into_iter().collect::<Result<_>>()?;
-        // The order matters: first the steps record each file's digest, and then we check that the plan's input files
-        // are unchanged. This check catches a user's earlier edit, and `finish` uses the digests to catch a later one.
+        // Check the plan's input files only now, after each step has recorded its file's digest. That way no edit by
+        // the user is missed: `check` catches one made before the digest was taken, and `finish` catches one made
+        // after.
         self.check(plan)?;
         let journal = Journal { root: root.canonicalize().map_err(failed)?, steps };
         let bytes = serde_json::to_vec(&journal).map_err(Error::new)?;

@@ -18,8 +18,8 @@ pub fn check_folders(workspace: &Workspace, snapshot: &Snapshot) -> Result<()> {
     // If a `[[map]]` names a single file and the port lacks it, that is a finding, not an error in the config.
     let is_drift =
         |map: &&Map| workspace.locate(&map.upstream).is_file() && !workspace.has(&map.port);
-    // A pinned upstream may have dropped a mapped folder. Allow the leftover `[[map]]` if the config has other maps,
-    // and the port's folder is either gone too or has rows in the decisions file.
+    // A new release of a pinned upstream may no longer have the folder that a `[[map]]` names. That is no error if the
+    // config has other maps, and the map's port folder is either gone too or has rows in the decisions file.
     let is_left_over = |map: &&Map| {
         let is_pinned =
             snapshot.lock.0.keys().any(|it| path::holds(&lock::folder(it), &map.upstream));

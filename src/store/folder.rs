@@ -17,9 +17,9 @@ use crate::formats::paths::UPSTREAM;
 use crate::model::{Error, Result, path};
 
 impl Workspace {
-    /// Removes ignored and untracked files from an upstream that came from a plain folder, since they may be private. A
-    /// file that is pinned already stays, just as an ignore rule does not affect a tracked file in git. `name` is the
-    /// name that the upstream will get.
+    /// Removes ignored and untracked files from an upstream that came from a plain folder, since they may be private.
+    /// Files that the existing pin (`pinned`) lists are kept, just as git keeps a tracked file that an ignore rule
+    /// matches. `name` is the name that the upstream will get.
     pub(crate) fn leave_out_private(
         &self,
         fetched: &mut Fetched,
@@ -34,8 +34,8 @@ impl Workspace {
         let hidden = Walk { ignores_from: Some(&origin), skips: &[] }.tree(&disk, ".").ignored;
         let hidden: HashSet<_> = hidden.into_iter().map(|(path, _)| path).collect();
 
-        // If the folder is inside the port's own repository, keep its untracked files. Users often unpack a downloaded
-        // release there, beside or over tracked files.
+        // If the source folder is inside the port's own repository, do not treat its untracked files as private. Users
+        // often unpack a downloaded release of upstream into that repository, where git does not track the new files.
         let checkout =
             |folder: &Path| Self::above(&folder.canonicalize().ok()?, ".git").map(|it| it.root);
         let index =
@@ -46,8 +46,8 @@ impl Workspace {
         let rules = Ignores::above(&self.root, ".", &self.root).entered(".", |it| self.has(it));
         let is_committed = ![UPSTREAM, &folder].iter().any(|it| rules.would_ignore(it, true));
 
-        // Gives the path to report for a private file, and `None` for any other. The path is the file's outermost
-        // ignored folder, if it has one. That way a folder with thousands of files is reported once.
+        // Returns `None` if `file` is not private. Otherwise returns the path to report: the outermost ignored folder
+        // that holds the file, or else the file itself. That way a folder with thousands of files is reported once.
         let private_part = |file: &str| -> Option<String> {
             let is_ours = |part: &str, is_dir: bool| {
                 is_committed && rules.would_ignore(&path::join(&folder, part), is_dir)

@@ -25,7 +25,8 @@ const INHERITED: [&str; 6] = [
 pub struct Repository {
     /// The working directory for git commands.
     folder: PathBuf,
-    /// The `--git-dir` of a bare repository. It is passed explicitly, since git can be configured not to discover one.
+    /// The `--git-dir` of a bare repository. It is passed explicitly, since git can be configured to refuse a bare
+    /// repository that it finds by itself.
     git_dir: Option<PathBuf>,
     /// Environment variables for git. Config settings are passed this way because they may hold secrets, and other
     /// users can read a command line.
@@ -264,8 +265,8 @@ impl Repository {
         Ok(String::from_utf8_lossy(&names).lines().map(str::to_owned).collect())
     }
 
-    /// In a partial clone, fetches all missing objects among `names` at once. It runs `git pack-objects` only for that
-    /// side effect, since `git cat-file` would open a connection for each object.
+    /// In a partial clone, fetches all missing objects among `names` at once, since `git cat-file` would open a
+    /// connection for each. To make git fetch them, this runs `git pack-objects` and discards the output.
     pub fn fetch_missing(&self, names: &[&str]) -> Result<()> {
         let is_partial = || {
             let promisors = r"^extensions\.partialclone$|^remote\..*\.promisor$";

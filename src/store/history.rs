@@ -60,8 +60,9 @@ fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     files
 }
 
-/// Reads every version of the files that several commits changed, to find out which commit changed a sentence. If only
-/// one commit changed a file, the answer is known already. Returns the texts by git object id.
+/// Reads every version of each file that more than one commit changed, and returns the texts by git object id. They
+/// show which commit changed a given sentence. A file that only one commit changed needs no such search, and is not
+/// read.
 fn read_texts<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = (&'a &'a str, &'a [Option<&'a str>; 2])>,
@@ -91,7 +92,7 @@ struct Merge<'a> {
 fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut unseen: HashMap<_, _> = revisions.iter().map(|it| (&*it.id, it)).collect();
     let mut merges = HashMap::default();
-    // The commits still to look at, the oldest on top.
+    // A stack of the commits still to look at. The oldest is popped first.
     let mut pending = revisions.last().map_or_else(Vec::new, |tip| first_parents(&tip.id, &unseen));
     while let Some(revision) = pending.pop() {
         let Some((number, title)) = merge_message::pull_request(&revision.message) else {

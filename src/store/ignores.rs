@@ -20,8 +20,8 @@ pub struct Ignores {
     /// Why git ignores this folder as a whole, if it does. Only the tracked files in such a folder are listed.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// The patterns that are turned off because the user asked to list an ignored folder. They match that folder, or
-    /// one above it.
+    /// The ignore patterns that are turned off, so that an ignored folder can be listed when the user names it, as in a
+    /// `[[map]]`. These are the patterns that match the named folder or a folder above it.
     overruled: Vec<String>,
 }
 

@@ -119,8 +119,8 @@ impl Workspace {
         Listing { mut upstream, port, ignored }: Listing,
     ) {
         let config = &snapshot.config;
-        // An upstream file is read for its digest even if the config excludes it. Pipes and devices cannot be read, so
-        // drop those that are excluded.
+        // Even an excluded upstream file is read later, for its digest. Reading a pipe or a device would fail, so drop
+        // such an entry from the list if the config excludes it.
         upstream.retain(|Entry { kind, path, .. }| {
             kind.is_file() || kind.is_symlink() || config.exclusion(path).is_none()
         });
@@ -188,8 +188,8 @@ fn walk_roots<'a>(
     walked
 }
 
-/// Returns a path to `inner` through each outer folder that contains it. For example, if the folder `link` is a
-/// symbolic link to `port`, then `port/docs` gives `link/docs`.
+/// For each folder in `outer` that contains `inner` on the disk, returns the path of `inner` by way of that folder. For
+/// example, if the outer folder `link` is a symbolic link to `port`, then `port/docs` becomes `link/docs`.
 fn inside<'a>(
     workspace: &Workspace,
     outer: impl Iterator<Item = &'a str>,

@@ -22,7 +22,7 @@ impl Workspace {
     /// Returns the full hash of the commit at `rev` in the workspace's git repository.
     ///
     /// # Errors
-    /// When the workspace is in no repository, or that has no such commit.
+    /// When the workspace is in no git repository, or the repository has no such commit.
     pub(crate) fn commit(&self, rev: &str) -> Result<String> {
         let repository = Repository::local(self.root());
         repository.commit(rev).ok_or_else(|| {
@@ -36,8 +36,9 @@ impl Workspace {
         })
     }
 
-    /// Loads the workspace as it was at `commit`, or returns `None` if that commit has no config. The id of a git tree
-    /// works too. If the commit lacks upstream's files, they are fetched or taken from the present snapshot (`now`).
+    /// Loads the workspace as it was at `commit`, or returns `None` if that commit has no config. `commit` may also be
+    /// the id of a git tree. If the commit lacks upstream's files, they are fetched from upstream's origin or taken
+    /// from `now`, the snapshot of the workspace as it is today.
     pub(crate) fn load_at(&self, commit: &str, now: &Snapshot) -> Result<Option<Snapshot>> {
         let repository = Arc::new(Repository::local(self.root()));
         let Some(config) = repository.files(commit, &[CONFIG.to_owned()])?.pop() else {

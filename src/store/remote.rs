@@ -29,8 +29,8 @@ pub fn fetch(workspace: &Path, url: &str, rev: &str, wants_history: bool) -> Res
     let shallow = match rev {
         _ if wants_history => None,
         "HEAD" => Some(clone(workspace, url, &["--depth=1"])),
-        // Not `clone --branch`: if a branch and a tag share the name, it picks the branch, while the rest of git picks
-        // the tag.
+        // Use `git fetch` here, and not `git clone --branch`. If a branch and a tag share the name, `--branch` picks
+        // the branch, while other git commands pick the tag.
         _ if is_name => Some(one_commit(workspace, url, &format!("{rev}:refs/{rev}"), "sha1")),
         _ if is_commit && rev.len() == SHA1_DIGITS => Some(one_commit(workspace, url, rev, "sha1")),
         _ if is_commit => Some(one_commit(workspace, url, rev, "sha256")),
@@ -86,9 +86,9 @@ fn created(workspace: &Path, command: &[&str]) -> Result<Repository> {
     Ok(Repository::temporary(folder, workspace, git.settings))
 }
 
-/// Returns the workspace's own git connection settings as environment variables, such as the HTTP header that signs a
-/// CI job in. Settings that also apply in another folder (`elsewhere`) are global. They are left out, or git would
-/// apply them twice.
+/// Returns, as environment variables, the git connection settings that only the workspace's repository has. An example
+/// is the HTTP header that authenticates a CI job. A setting that git also reports in the unrelated folder `elsewhere`
+/// is global, and is left out so that git does not apply it twice.
 fn own_settings(workspace: &Path, elsewhere: &Path) -> Vec<(String, String)> {
     let [own, common] = [workspace, elsewhere].map(|folder| {
         Repository::local(folder)

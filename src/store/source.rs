@@ -48,8 +48,8 @@ pub struct Fetched {
 }
 
 impl Workspace {
-    /// Converts a URL or path that the user typed to the form that the lock file records. A relative path starts at the
-    /// folder `here` when typed, but at the workspace's root in the lock file.
+    /// Converts a URL or path that the user typed to the form that the lock file records. The user types a path
+    /// relative to the folder `here`, whereas the lock file needs it relative to the workspace's root.
     pub(crate) fn origin(&self, here: &Path, typed: &str) -> String {
         let is_relative = Path::new(typed).is_relative() && here.join(typed).is_dir();
         if is_relative { self.path_from(here, typed) } else { typed.to_owned() }
@@ -138,8 +138,8 @@ impl Workspace {
         };
         let top = origin.folder.join(path::relative(&tip.prefix, "."));
         let local = local_path(&url);
-        // The remote may be a local folder too. Use that folder, unless our clone is bare: a bare repository is the
-        // better place to fetch from.
+        // The clone's remote may itself be a local folder. Record that folder as the origin, unless the clone is bare.
+        // A bare clone stays the origin, since it is the better place to fetch from.
         fetched.origin = if top.join(&*local).is_dir() && !git::is_bare(&origin.folder) {
             self.path_from(&top, &local)
         } else if is_remote(&url) {

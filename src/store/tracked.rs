@@ -15,8 +15,9 @@ impl Workspace {
         path::relative(&self.path_in_checkout().unwrap_or_default(), ".")
     }
 
-    /// Git may check out a symbolic link as a plain file. This returns the port's files with those links restored.
-    /// Running git is slow, so we ask it only if the lock, a row or git's config mentions symbolic links.
+    /// Returns the port's files, with each file that git's index lists as a symbolic link marked as one. This is needed
+    /// because git may check out a link as a plain file. Running git is slow, so the index is read only if the lock, a
+    /// row or git's config mentions symbolic links.
     pub(super) fn with_links(
         &self,
         port: Tree,
@@ -45,7 +46,8 @@ impl Workspace {
     }
 
     /// Removes untracked files from the snapshot, since a commit would not have them. Keeps the upstream files that are
-    /// in the lock, since the `pin` command can restore them. In a commit hook, loads the commit being made instead.
+    /// in the lock, since the `pin` command can restore them. In a commit hook, instead reloads the whole snapshot from
+    /// the files that are being committed.
     ///
     /// # Errors
     /// When the workspace is in no repository.

@@ -31,8 +31,8 @@ pub enum Leniency {
 pub struct Index {
     /// The tracked files that git would commit as they are on the disk. Paths are relative to the workspace's root.
     pub tracked: HashSet<String>,
-    /// The other files in the index: those that are gone from the disk, and those marked `--assume-unchanged` or the
-    /// like. Paths are relative to the listed folder.
+    /// The index's files that are not in `tracked`. Each is either gone from the disk, or on the disk but marked
+    /// `--assume-unchanged` or the like. Paths are relative to the listed folder.
     overlooked: Vec<String>,
 }
 
@@ -86,7 +86,7 @@ impl Workspace {
     ) -> Result<Snapshot> {
         let mut found = Search { workspace: self, paths: HashSet::default(), moved: Vec::new() };
         for map in &snapshot.config.map.0 {
-            // Skip this map if another map's port folder contains its own. Searching the outer folder covers both.
+            // Skip this map if its port folder is inside another map's port folder, which is searched anyway.
             let is_inner = |outer: &str| outer != map.port && path::holds(outer, &map.port);
             if !snapshot.config.map.0.iter().any(|other| is_inner(&other.port)) {
                 let files = snapshot.port.iter().filter(|file| path::holds(&map.port, &file.path));
@@ -116,8 +116,9 @@ impl Workspace {
 struct Search<'a> {
     workspace: &'a Workspace,
     paths: HashSet<Arc<str>>,
-    /// The files of `Index::overlooked`, with the content that git's index has for them. A tracked file looks untracked
-    /// after it is moved, and this content shows that its text is not private.
+    /// The files of `Index::overlooked`, with the content that git's index has for them. A file that the user moved
+    /// without telling git looks untracked. The index still has its text under the old path, which shows that the text
+    /// is not private.
     moved: Vec<File>,
 }
 

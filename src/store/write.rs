@@ -141,8 +141,8 @@ pub fn replace(staged: &Path, target: &Path) -> io::Result<()> {
 
 pub fn remove(target: &Path, path: &str, staged: &Path) -> io::Result<()> {
     unless_missing(fs::remove_file(target))?;
-    // Remove the parent folders that are left empty. Keep the first folder of `path`, since a `[[map]]` of the config
-    // may name it.
+    // Remove the parent folders that are left empty. Keep the outermost one, such as `port` in `port/a/b.md`, since a
+    // `[[map]]` of the config may name it.
     let inner = path.split('/').filter(|part| *part != "..").count().saturating_sub(2);
     for folder in target.ancestors().skip(1).take(inner) {
         if fs::remove_dir(folder).is_err() {

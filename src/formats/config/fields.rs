@@ -55,8 +55,8 @@ pub fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Strin
     }
 }
 
-/// Reads a reason, and also accepts the placeholder `TODO: resolve ID` that a sync gives to a rename it adds.
-/// That is safe, because the open conflict fails the gate until it is resolved.
+/// Reads the `reason` of a rename. The only placeholder allowed is `TODO: resolve ID`, which a sync writes when it adds
+/// a rename for the conflict `ID`. Allowing it is safe, because that conflict fails the gate until it is resolved.
 pub fn reason_or_conflict<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<String, D::Error> {

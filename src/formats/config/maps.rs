@@ -84,8 +84,8 @@ impl Maps {
             rule.is_for_paths() && (rule.applies_to(upstream) || rule.applies_to(&plain))
         };
         let rules = renames.iter().filter(applies);
-        // Try the renames on the part of the path below the map's folder first. If none matches, try the whole path,
-        // since a rename's term may include that folder.
+        // Try the renames on the part of the path below the map's port folder first. If none matches, try the whole
+        // path, since a rename's term may include the folder's name, as in `port/old.md`.
         let mut renamed = with_renames(rest, rules.clone(), 0).map(|it| path::join(&map.port, &it));
         renamed = renamed.or_else(|| with_renames(&plain, rules, plain.len() - rest.len()));
         let is_inside = |renamed: &String| {
@@ -108,7 +108,8 @@ impl Maps {
     }
 }
 
-/// Applies the renames to `path`, ignoring any match that lies within `path[..fixed]`. `None` if nothing else matches.
+/// Applies the renames to `path`. Skips a match that lies wholly within the first `fixed` bytes. Returns `None` if no
+/// rename was applied.
 fn with_renames<'r>(
     path: &str,
     rules: impl Iterator<Item = &'r Rename>,

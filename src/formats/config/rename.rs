@@ -30,14 +30,15 @@ pub struct Rename {
     /// The files in which the rename applies. Empty means all files.
     pub files: Vec<Glob>,
     /// The kinds of text, such as prose or code, in which the rename applies. If empty, the gate accepts the rename in
-    /// any text, and a sync follows the port's habit in each kind of text.
+    /// any text. A sync then decides for each kind of text whether to rename, by what the port has done there so far.
     pub sites: Vec<Sites>,
     /// Phrases that contain `from`, and in which it is not renamed.
     pub keep: Vec<String>,
     /// The further spellings that `forms = true` adds, such as plurals. Each is upstream's term, then the port's.
     forms: Vec<(Term, String)>,
-    /// The new terms of other rules that have this rule's old term. With `large` to `medium` and `medium` to `small`,
-    /// the second rule has `medium` here. For a pattern, only the text before its first group is kept.
+    /// The `to` values of other rules in which this rule finds its own `from`. If one rule renames `large` to `medium`
+    /// and this rule renames `medium` to `small`, the list holds `medium`. Each value is cut off at its first `$`,
+    /// since a group such as `$1` has no fixed text.
     pub(super) written_by_others: Vec<String>,
 }
 
@@ -154,8 +155,9 @@ impl fmt::Display for Rename {
 }
 
 impl Rename {
-    /// Whether `text` has this rule's term as another rule would write it. The term may then be that rule's output.
-    /// A rule with `forms` has many spellings, so for it any text counts.
+    /// Whether this rule might match, in `text`, a term that another rule wrote. For example, a rule from `medium` to
+    /// `small` might match the output of a rule from `large` to `medium`. For a rule with `forms`, `text` is not
+    /// searched: it is enough that this rule matches another rule's `to`.
     pub(crate) fn may_follow_another_in(&self, text: &str) -> bool {
         self.written_by_others.iter().any(|term| self.has_forms() || text.contains(term))
     }
@@ -198,8 +200,8 @@ impl Rename {
         self.forms.extend(other.spellings().map(|(from, to)| (from.clone(), to.to_owned())));
     }
 
-    /// Returns the conflict id in this rule's reason, if that is the placeholder `TODO: resolve ID`. A sync gives that
-    /// placeholder to a rename that it adds.
+    /// If this rule's reason is the placeholder `TODO: resolve ID`, returns that conflict id. A sync writes such a
+    /// reason when it adds a rename.
     pub(crate) fn conflict(&self) -> Option<Id> {
         Reason::new(&self.reason, None).conflicts().next()
     }

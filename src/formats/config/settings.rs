@@ -101,8 +101,8 @@ impl Config {
         1 + self.text[..offset].matches('\n').count()
     }
 
-    /// Returns the number of the config's first line that has `value` in quotes, or else 1. This gives a line to errors
-    /// that are found after parsing.
+    /// Returns the number of the config's first line that has `value` in quotes, or else 1. An error that is found
+    /// after parsing uses this to say which line it is about.
     pub fn line_of(&self, value: &str) -> usize {
         let sets = |line: &str| {
             let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
@@ -233,7 +233,8 @@ impl Lint {
     }
 }
 
-/// Reads the keys of `[lint]` that [`Lint`] has no field for. A value that is not a boolean suggests a misspelt key.
+/// Reads the keys of `[lint]` that [`Lint`] has no field for. Each value must be a boolean. Otherwise the key is
+/// probably misspelt, so the error names the nearest of `Lint::KEYS`.
 fn switches<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<String, bool>, D::Error> {

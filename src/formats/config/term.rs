@@ -182,8 +182,8 @@ pub struct TermFilter(Option<Regex>);
 
 impl TermFilter {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
-        // The filter searches a document's whole text, but a pattern such as `^x` must be tried on each sentence. So if
-        // any term is a pattern, the filter lets every document pass.
+        // The filter searches a document's whole text at once, so it would miss a pattern such as `^x`, which matches
+        // at the start of each sentence. So if any term is a pattern, the filter lets every document pass.
         let literal = |term: &Term| {
             if let Term::Literal(text) = term { Some(regex::escape(text)) } else { None }
         };

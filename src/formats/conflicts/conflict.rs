@@ -24,7 +24,8 @@ pub struct Conflict {
     pub base: Base,
 }
 
-/// In a conflict, the port still follows an older upstream. This says how that version differs from the pinned one.
+/// How a conflict's base differs from the pinned upstream. The base is the older version of upstream that the port
+/// still follows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Base {

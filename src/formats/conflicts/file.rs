@@ -25,8 +25,8 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The conflicts in `parity/conflicts.toml`. A conflict stays open while a rename or a row cites its id, as in
-/// `TODO: resolve ID`. A row counts only if it matches a finding.
+/// The conflicts in `parity/conflicts.toml`. A conflict stays open while the reason of a rename or of a row cites its
+/// id, as in `TODO: resolve ID`. A row that matches no finding does not keep a conflict open.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,

@@ -25,7 +25,7 @@ struct Stored {
     new: String,
     port: String,
     take: Take,
-    /// The patches for the other positions to which upstream has moved some of this conflict's text.
+    /// If upstream has moved some of this conflict's text elsewhere, a patch for each position that the text moved to.
     #[serde(default)]
     arrivals: Vec<Stored>,
 }
@@ -78,8 +78,8 @@ pub fn read<'a>(
     from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
 }
 
-/// Converts a stored patch to a hunk of the pinned upstream text. The patch may fit in several positions. It was saved
-/// with the port's text around it, so the position with the most similar surroundings wins.
+/// Converts a stored patch to a hunk of the pinned upstream text. The patch may fit in several positions. The chosen
+/// position is the one whose surroundings are most like the port's text that was saved around the patch.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
     /// How many letters and digits are compared before and after each possible position of the patch.
@@ -100,7 +100,8 @@ fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     if !new.is_empty() {
         let places = pinned.match_indices(new.as_str()).map(|(at, _)| at..at + new.len());
         let at = places.max_by_key(fit)?.start;
-        // A block that upstream added includes the blank line after it, so that undoing the hunk leaves no gap.
+        // If upstream added a block between two blank lines, extend the hunk over the blank line after the block.
+        // Otherwise undoing the hunk would leave two blank lines in a row.
         let blank = usize::from(
             old.is_empty()
                 && pinned[at + new.len()..].starts_with('\n')

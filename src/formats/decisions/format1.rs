@@ -1,7 +1,7 @@
 //! Migrates the rows that release 0.1.0 wrote. No other module knows that format.
 //!
-//! A 0.1.0 row has no `where` cell, so it is matched with a finding by its other cells, until `accept --renew` adds the
-//! place. This module converts the cells that 0.1.0 spelled differently.
+//! A 0.1.0 row has no `where` cell, so only its other cells are used to match it with a finding. `accept --renew` adds
+//! the missing cell. This module converts the cells that 0.1.0 spelled differently.
 
 use std::fmt::Write;
 
@@ -70,8 +70,9 @@ pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` holds the digests that release 0.1.0 computed for `files`. The two formats differ only for Markdown
-/// files, symbolic links and Git LFS pointers. If `files` has none of those, returns false.
+/// Whether `cell` holds the digests that release 0.1.0 computed for `files`. Returns false unless `files` has a
+/// Markdown file, a symbolic link or a Git LFS pointer, since only for those do 0.1.0's digests differ from the current
+/// ones.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =

@@ -55,8 +55,9 @@ pub fn parse(path: &str, text: &str) -> Result<Vec<Imported>> {
 fn records<'a>(text: &'a str, delimiter: u8) -> Vec<(usize, Vec<Cow<'a, str>>)> {
     let records = Records::new(text, (0, 1), delimiter, |line| line.contains('\t'));
     let cells = |record: Cells<'a>| {
-        // The script that writes this format never quotes cells. So a tab inside a cell means that we mistook plain `"`
-        // characters for quoting. In that case, split the line at every tab.
+        // The script that writes this format never quotes cells. So if a parsed cell contains a tab, `Records` has
+        // mistaken literal `"` characters for quoting, and has joined several cells. In that case, split the line at
+        // every tab.
         let has_literal_quotes =
             delimiter == b'\t' && record.cells.iter().any(|cell| cell.contains('\t'));
         let typed = text[record.span].trim_end_matches('\n').split('\t').map(Cow::from);

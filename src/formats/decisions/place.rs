@@ -29,13 +29,13 @@ vocabulary! {
         Then = "then",
         /// The last carried sentence before this one.
         After = "after",
-        /// The added sentence right before this one, under the same parent. It shows when added sentences are
-        /// reordered.
+        /// The added sentence right before this one, under the same parent. With this part, reordering added sentences
+        /// changes their places.
         Behind = "behind",
         /// For a heading or another parent, the last carried sentence under it.
         Over = "over",
-        /// Reads `at the top level` if no heading is above the sentence, or `at the start` if no carried sentence
-        /// precedes it. If an earlier sentence starts with the same words, this part says which of them is meant.
+        /// One of three things: `at the top level` if no heading is above the sentence, `at the start` if no carried
+        /// sentence precedes it, or which occurrence is meant if an earlier sentence starts with the same words.
         At = "at",
     }
 }

@@ -205,8 +205,8 @@ fn row(
         refs =
             [&*refs, &free_text(WHERE)].join("; ").trim_start_matches([';', ' ']).to_owned().into();
     }
-    // Braces are common in file names, so `{a,b}` in the `file` cell is normally literal. It makes a glob only when the
-    // `kind`, `upstream` or `port` cell is `*`, since the row is then a waiver anyway.
+    // Braces are common in file names, so `{a,b}` in the `file` cell is normally literal. The braces count as a glob
+    // only in a row that is a waiver already, because its `kind`, `upstream` or `port` cell is `*`.
     let is_waiver =
         matches!(kind, KindCell::Any) || text(UPSTREAM).is_none() || text(PORT).is_none();
     let is_glob = !is_literal && (Glob::is_pattern(&file) || is_waiver && Glob::has_choice(&file));

@@ -1,6 +1,7 @@
 //! The `reason` and `ref` cells of a row. The `ref` cell holds references ("refs") to further reading.
 //!
-//! When a reason is replaced, the old one and its refs are kept in the `ref` cell of the new one:
+//! When a reason is replaced, the row's `ref` cell keeps the old reason and its refs in a `was:` entry. Here the
+//! current ref is `notes.md:3`, the old reason is `Ours; for now.`, and the old ref is `old.md:1`:
 //! `notes.md:3; was: "Ours; for now." ("old.md:1")`.
 
 use std::collections::BTreeSet;
@@ -196,8 +197,9 @@ fn first_word(reason: &str) -> (&str, &str) {
     reason.split_at(reason.find(|c: char| !c.is_alphanumeric()).unwrap_or(reason.len()))
 }
 
-/// Whether a reason says nothing yet: it has no word, or is `TODO`, `TBD` or `UNJUSTIFIED`, alone
-/// or with a remark after a colon. "TODO lists are built in" is a reason.
+/// Whether `reason` is only a placeholder. A placeholder has no word at all, or is `TODO`, `TBD` or `UNJUSTIFIED`,
+/// alone or followed by punctuation. So `TODO: ask Ann` is a placeholder, but `TODO lists are built in` is a real
+/// reason.
 pub fn is_placeholder(reason: &str) -> bool {
     let (word, rest) = first_word(reason);
     let is_marker =

@@ -75,7 +75,8 @@ pub struct Waiver {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key<'a> {
     pub file: &'a str,
-    /// The finding's kind, with `altered` replaced by `reworded`, so that one row fits both.
+    /// The finding's kind, with `altered` replaced by `reworded`, so that a row of either kind matches a finding of
+    /// either kind.
     pub kind: Kind,
     pub upstream: &'a str,
     pub port: &'a str,

@@ -52,7 +52,7 @@ impl Decisions {
         let mut added = added.iter().peekable();
         let mut done = header.span.end;
         for (index, (row, span)) in self.rows.iter().zip(&self.spans).enumerate() {
-            // A comment belongs to the row below it, so new rows go in above both.
+            // A comment belongs to the row below it, so insert new rows above the comment, not between it and its row.
             let earlier = std::iter::from_fn(|| added.next_if(|new| order(new) < order(row)));
             text.push_str(&self.lines(earlier, &header, newline));
             let end = if removed.contains(&index) { span.start } else { span.end };
@@ -101,8 +101,8 @@ impl Decisions {
         rows.map(line).collect()
     }
 
-    /// Returns the cells of the row on `line`, or empty cells if no row is there. A replacement row starts from these
-    /// cells, so the user's own columns keep their values.
+    /// Returns the cells of the row on `line`, or empty cells if no row is there. A row that replaces this one is
+    /// written over these cells, so any extra columns that the user added to the file keep their values.
     fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
         let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
             Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)

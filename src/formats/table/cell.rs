@@ -8,7 +8,8 @@ use crate::model::visible;
 /// A cell that starts with this character is literal text, as in a spreadsheet.
 const GUARD: char = '\'';
 
-/// Whether `value` would be taken for a formula, a comment, a wildcard or a quoted cell, or lose a leading space.
+/// Whether the start of `value` would be misread in a cell: as a formula (`=`), a comment (`#`), a quoted cell (`"`) or
+/// padding (a space). Also true for a lone `*`, which would be read as a wildcard.
 fn starts_badly(value: &str) -> bool {
     let value = value.trim_start_matches(GUARD);
     value == "*" || value.starts_with(['=', '+', '-', '@', '"', '#', ' '])
@@ -25,7 +26,7 @@ fn would_be_converted(value: &str) -> bool {
 /// The kind of value in a table cell. It decides which values need a leading `'` to be read literally.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
-    /// A path, which a `*` would turn into a glob.
+    /// A file's path. If it contains `*` or `?`, it needs the leading `'`, or it would be read as a glob.
     Path,
     /// The text of a finding, which must read back exactly for its row to match.
     Text,
