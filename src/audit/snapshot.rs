@@ -68,8 +68,9 @@ pub struct Ignored {
 #[derive(Debug, Default)]
 pub struct Untracked {
     pub paths: HashSet<Arc<str>>,
-    /// The words that git's index has for some tracked files: those missing from the disk, and those whose edits git is
-    /// told to ignore. An untracked file with only these words is taken to be a moved file, so it is not private.
+    /// The words of some tracked files, read from git's index: files missing from the disk, and files whose edits git
+    /// is told to ignore. If an untracked file has no other words, it is taken to be one of those files at a new path,
+    /// and so is not private.
     pub indexed_words: HashSet<String>,
 }
 

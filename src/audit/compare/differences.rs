@@ -299,9 +299,9 @@ impl<'a> Judged<'a> {
     }
 }
 
-/// Returns the kind and index of the added or dropped sentence right before `pair`, if any. In code, that sentence's
-/// finding also covers any change to the blank lines above `pair`. So adding a blank line and a line of code gives one
-/// finding, not two.
+/// Returns the kind and index of the added or dropped sentence right before `pair`, if any. In a code block, the
+/// finding for that sentence also covers any change to the blank lines above `pair`. So adding a blank line and a line
+/// of code gives one finding, not two.
 fn break_owner(pair: &Pair, alignment: &Alignment<'_>) -> Option<(Kind, usize)> {
     if matches!(pair.placement, Placement::Elsewhere(_)) {
         return None;

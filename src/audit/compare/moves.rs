@@ -25,8 +25,9 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. It does if it keeps a parent that is
-    // in the move too. If its parent stayed behind, it belongs if it ended up under the same parent as `pairs[first]`.
+    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. If its upstream parent is part of the
+    // move, the pair must still have that parent in the port. Otherwise the pair must have the same parent in the port
+    // as `pairs[first]`.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =
@@ -90,7 +91,8 @@ fn belongs_elsewhere(pairs: &[Pair], upstream: &LoadedFile, host: &LoadedFile) -
     });
     let is_beside_first = parent_in_port(next) == parent_in_port(first);
     match moved_parent {
-        // Within a list item, the first sentence is the parent only because of the bullet, which the port may drop.
+        // The first sentence of a list item is the parent of the item's other sentences. If the port drops the bullet,
+        // they all get the same parent, but they have still moved together.
         Some(parent) if is_beside_first => {
             in_upstream.item().map(Sentence::index) == in_upstream.parent().map(Sentence::index)
                 && !host.document().sentence(parent.port.start()).opens_item()

@@ -54,8 +54,8 @@ struct Lookup {
     /// Maps the name of a sentence to its indices in the port. A name quotes the first words, and numbers a repeat:
     /// `"Example" (2)`.
     port: HashMap<String, Vec<usize>>,
-    /// `carried[n]` counts the carried sentences among upstream's first `n`, in this file only. It holds two counts.
-    /// The first is for body text. The second is for text whose order does not matter, such as footnotes.
+    /// `carried[n]` counts how many of upstream's first `n` sentences are carried in this port file, as two numbers.
+    /// The first counts body text. The second counts text whose order does not matter, such as footnotes.
     carried: Vec<[u32; 2]>,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Placer<'a> {
     /// Returns the place of the upstream sentence at `index`. Usually that is just its heading. If an earlier sentence
     /// starts with the same words, the place also says which one this is: `at "Example" (2)`.
     ///
-    /// Neighbours are left out, because a change of order gets a finding of its own.
+    /// The place names no neighbouring sentence, because a change of order gets a `moved` finding of its own.
     pub fn in_upstream(&self, index: usize) -> Vec<(Clause, String)> {
         let names = &self.upstream_names;
         let mut parents = self.upstream.sentence(index).ancestors();
@@ -143,8 +143,9 @@ impl<'a> Placer<'a> {
         self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
-    /// Returns the `over "…"` part of the place of the port sentence at `index`, such as a heading. That part quotes
-    /// the last carried sentence that the heading governs. `None` if there is no such sentence.
+    /// Returns the `over "…"` part of the place of the port sentence at `index`. That part quotes the last carried
+    /// sentence that this sentence governs: for a heading, the last one in its section. `None` if it governs no carried
+    /// sentence.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
         (last > index).then(|| (Clause::Over, self.name(last, true)))
@@ -170,8 +171,9 @@ impl<'a> Placer<'a> {
                 || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
-    /// Checks a row's `behind` part (`name`): the added sentence that it quotes must not have moved below `own`. If the
-    /// quoted sentence was deleted, checks the added sentence before that one, and so on.
+    /// Whether the row about the sentence `own` still has a true `behind` part (`name`). That part quotes an earlier
+    /// added sentence, which must not have moved below `own`. If the quoted sentence was deleted, checks the added
+    /// sentence before that one, and so on.
     fn stays_behind(
         &self,
         own: Sentence<'_>,
@@ -204,7 +206,7 @@ impl<'a> Placer<'a> {
     /// Checks a row's `after` or `over` part (`name`). It must quote the port's last carried sentence before index
     /// `end`. Sentences that were added or restored since then (`edits`) are skipped.
     ///
-    /// `None` stands for the start of the file. `own` is the sentence that the row is about.
+    /// A `name` of `None` stands for the start of the file. `own` is the sentence that the row is about.
     fn follows(
         &self,
         own: Sentence<'_>,
@@ -215,8 +217,8 @@ impl<'a> Placer<'a> {
         let lookup = self.lookup();
         let neighbours = self.neighbours();
         let carried = |end: usize| lookup.carried[end][usize::from(own.is_unordered())];
-        // The port may have dropped the sentence `name` after the row was written. The check then passes if `end` is in
-        // the gap that the sentence left.
+        // The port may have dropped the sentence that `name` quotes after the row was written. The check then passes if
+        // `end` lies between the carried sentences that came before and after the dropped one.
         let dropped = name.and_then(|name| lookup.upstream.get(name));
         let dropped = dropped.filter(|&&at| carried(at) == carried(at + 1)).map(|&at| carried(at));
         let is_in_gap = |end: usize| dropped.is_some_and(|before| before == carried(end));
@@ -286,8 +288,8 @@ impl<'a> Placer<'a> {
 
     /// Returns the index of the last sentence governed by the sentence at `index`. Returns `index` if it governs none.
     ///
-    /// If the port adds a sentence at the start of a carried list item, the added sentence governs nothing. The item is
-    /// still upstream's.
+    /// A sentence that the port added at the start of a carried list item governs nothing here, although it opens the
+    /// item. The rest of the item is upstream's text, so it is not treated as belonging to the added sentence.
     fn last_governed(&self, index: usize) -> usize {
         if self.naming_sentence(index) == index {
             self.neighbours()[index].last_governed as usize

@@ -19,7 +19,8 @@ use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
 /// A `section` row stores a short hash of each finding, with this many hex digits. One edit in 4,096 leaves the hash
-/// unchanged by chance. If that was the only edit, the user must review the whole section again.
+/// unchanged by chance. If the section has no other edit, no hash shows which finding changed, so the user must review
+/// the whole section again.
 const MARK_LENGTH: usize = 3;
 
 /// The current state of one section: its findings, and the name and digests that a `section` row would store.
@@ -120,12 +121,12 @@ fn mark(finding: &Finding, side: usize) -> String {
     )
 }
 
-/// Cuts a `section` row's `text:DIGEST:HASHES` down to `text:DIGEST`, dropping the short hashes of the findings.
+/// Cuts a `section` row's `text:DIGEST:MARKS` down to `text:DIGEST`. `MARKS` is the short hashes of the findings.
 pub fn without_marks(cell: &str) -> &str {
     cell.match_indices(':').nth(1).map_or(cell, |(at, _)| &cell[..at])
 }
 
-/// Returns the short hash of each finding from `cell`, which is a `section` row's `text:DIGEST:HASHES`.
+/// Returns the short hash of each finding from `cell`, which is a `section` row's `text:DIGEST:MARKS`.
 pub fn marks(cell: &str) -> impl Iterator<Item = &[u8]> + Clone {
     cell.trim().split(':').nth(2).unwrap_or_default().as_bytes().chunks(MARK_LENGTH)
 }

@@ -76,8 +76,8 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
     Some([words, why].concat())
 }
 
-/// Whether the sentence at `place` may be the rest of the text above it. False if it starts a heading, a table row or
-/// the like, since the break above those is more than formatting.
+/// Whether the sentence at `place` could continue the text above it, if a paragraph break were removed. False for a
+/// heading, a table row or the like, since the break above those is more than formatting.
 pub fn may_continue_text(place: &Place) -> bool {
     place.get(Clause::As).is_none_or(|kind| kind.starts_with(PLAIN_TEXT))
         || place.get(Clause::Item).is_some()

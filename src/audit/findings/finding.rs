@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// `Location::setting` hashes the start of the parent list item or lead-in. This is how many bytes it takes.
+/// How many bytes from the start of the parent list item or lead-in go into the hash in `Location::setting`.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
@@ -99,7 +99,7 @@ pub struct Finding {
     pub kind: Kind,
     /// Whether it is explained, waived, in the backlog or unexplained.
     pub status: Status,
-    /// What kind of thing differs, such as a negation, a number or a link.
+    /// What differs between upstream's text and the port's, such as a negation, a number or a link.
     pub flags: Vec<Flag>,
     /// How alike upstream's sentence and the port's are, from 0 to 1. Set only for `reworded` and `altered` findings.
     pub similarity: Option<f64>,
@@ -279,7 +279,7 @@ impl Finding {
     }
 
     /// Returns this finding's earlier reason, if any. Usually it comes from a row that stopped applying after an edit.
-    /// It can also be a reason that `backlog`, `TODO` or a conflict has replaced.
+    /// It can also be kept in a row's `ref` column, after `backlog`, `TODO` or a conflict has replaced it.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
         match &self.was {
             Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),

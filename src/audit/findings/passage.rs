@@ -143,8 +143,8 @@ pub fn worst_first(passages: &mut [Passage<'_>]) {
     passages.sort_by_cached_key(|it| (!it.first().is_open(), it.worst().urgency()));
 }
 
-/// Returns the status of `finding`, and its reason if it is explained or waived. Two findings can share a passage only
-/// if this is equal for both.
+/// Returns the status of `finding`, and its reason if the finding is explained or waived. Two findings can share a
+/// passage only if this function returns the same for each.
 fn answer(finding: &Finding) -> (Status, Option<&str>) {
     let has_reason = matches!(finding.status, Status::Explained | Status::Waived);
     (finding.status, if has_reason { finding.reason.as_deref() } else { None })

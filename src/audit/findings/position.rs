@@ -33,8 +33,9 @@ pub struct Position {
     pub at: u32,
     /// The index of the block, such as a paragraph, that holds the port's sentence.
     pub block: u32,
-    /// Identifies the rewritten block that the sentence is in, if any. The value is the index of the block's first
-    /// sentence in the port. Findings on upstream's side of the block have the same value.
+    /// Identifies the rewritten block that the sentence is in, if any, by the index of the block's first sentence in
+    /// the port. The sentences dropped from upstream's version of the block share this value with those added in the
+    /// port's.
     pub counterpart: Option<u32>,
 }
 

@@ -110,8 +110,9 @@ fn bind_file(
         }
     }
     if !binding.unbound_rows.is_empty() {
-        // A finding's own old row tells the user more than a reopened `section` row. So set those `section` rows aside,
-        // and look for old rows first. If a finding has no old row, give it its `section` row back.
+        // A reopened row is one that stopped applying after an edit. A finding's own reopened row tells the user more
+        // than a reopened `section` row. So set those `section` rows aside, and look for each finding's own row first.
+        // A finding that has none gets its `section` row back.
         let reopened = binding
             .bound_rows
             .iter_mut()
@@ -124,8 +125,8 @@ fn bind_file(
             *bound = of_section.unwrap_or_default();
         }
     }
-    // A `file-added` or `file-changed` row can give way to findings about single sentences. That happens, for example,
-    // when upstream adds the same file. Those findings show the file's row as their old reason.
+    // A `file-added` or `file-changed` finding can be replaced by findings about single sentences, for example when
+    // upstream adds the same file. The new findings show the replaced finding's row as their old reason.
     let is_for_file = |&row: &usize| {
         let key = context.rows()[row].key();
         key.is_some_and(|key| matches!(key.kind, Kind::FileAdded | Kind::FileChanged))
@@ -263,8 +264,8 @@ fn reopen(index: usize, context: BindContext<'_>) -> Arc<Reopened> {
     })
 }
 
-/// Sets the status and reason of `finding` from its rows. Each row covers only a part of the text, so the worst status
-/// wins: one `backlog` row puts the whole finding in the backlog.
+/// Sets the status and reason of `finding` from its rows. If there are several rows, each covers only a part of the
+/// text, so the worst status wins. For example, one `backlog` row puts an otherwise explained finding in the backlog.
 fn set_status(finding: &mut Finding, context: BindContext<'_>, refs: &mut Checker<'_>) {
     if finding.row.is_none() {
         if finding.was.is_none() && context.snapshot.config.gate.allow.contains(&finding.kind) {

@@ -15,8 +15,8 @@ use crate::text::{canonical, canonical_destination};
 /// If a sentence is repeated, a row's place is checked against at most this many of the copies.
 const MOST_COPIES: usize = 64;
 
-/// An edit can change the blank lines around a nearby line of code. If a new finding is within this many lines, it is
-/// taken to be the cause, and the row for the line of code stays valid.
+/// The place of a line of code records the blank lines around it, which a nearby edit can change. If a new finding is
+/// within this many lines, that finding is taken to be the cause, and the row for the line of code stays valid.
 const NEAR_LINES: usize = 3;
 
 /// Returns the kind and the texts of `key`, without its place and digests. These identify what a row is about, even if
@@ -199,7 +199,8 @@ struct Changes<'a> {
     edits: UnrecordedEdits<'a>,
     /// The sorted line numbers of the added, dropped, reworded or altered sentences whose text is in no row.
     lines: Vec<usize>,
-    /// The `under` part of the place of each row whose text matches no finding.
+    /// The parents, such as headings, under which text has changed. They come from the rows whose text matches no
+    /// finding: each is the `under` part of such a row's place.
     parents: HashSet<Option<&'a str>>,
 }
 
@@ -233,8 +234,9 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Whether the row's place (`recorded`) lacks a `behind` part that it should have. Such a row is incomplete, not
-    /// just outdated. The row is not at fault if a nearby edit has brought in the `behind` part.
+    /// Whether the row's place (`recorded`) lacks a `behind` part that it should have. That part quotes the previous
+    /// added sentence, and a row without it counts as incomplete. Returns false if the previous added sentence is new,
+    /// since the row could not have quoted it.
     fn lacks_order(
         &self,
         recorded: &Place,

@@ -1,12 +1,12 @@
-//! Finds the rows that match no finding although their text is still in the port. That text needs no reason.
+//! Finds the rows that are no longer needed: the port still has their text, but that text no longer causes a finding.
 
 use super::file_binding::BindContext;
 use crate::formats::decisions::Row;
 use crate::model::{Kind, Result};
 use crate::text::LoadedFile;
 
-/// Takes `rows` that match no finding, and returns those whose text is still in the port. That text needs no reason.
-/// For example, a new version of this tool may have paired it with an upstream sentence.
+/// Takes `rows` that match no finding, and returns those whose text is still in the port. Such text has stopped causing
+/// a finding, for example because a new version of this tool pairs it with an upstream sentence.
 pub fn among<'a>(
     mut rows: Vec<(usize, &'a Row)>,
     context: BindContext<'_>,

@@ -115,7 +115,7 @@ fn by_likeness(binding: &mut FileBinding<'_>) {
     binding.forget_bound_rows();
 }
 
-/// Matches a row to a finding if one's text contains the other's. Only two kinds of row are tried:
+/// Matches a row to a finding if the text of either contains the text of the other. Only two kinds of row are tried:
 ///
 /// - A row with no place. It was typed by hand, and may cover several sentences.
 /// - A row with a template tag. Rewrapping can make the tag a sentence of its own, or part of a longer one.
@@ -209,8 +209,8 @@ fn is_part(a: &str, b: &str) -> bool {
     !short.is_empty() && (short == long || short.len() >= SHORTEST_PART && long.contains(short))
 }
 
-/// An edit can cause a finding about a nearby move or heading. So this matches such a finding to a row about nearby
-/// text. The row's sentence must be in the same section, or between the two ends of the move.
+/// Matches a finding about a move or a heading to the row of a nearby sentence, since editing that sentence may have
+/// caused the finding. The sentence must be in the same section, or between the moved text's old and new positions.
 fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> Result<()> {
     let open = binding
         .unbound_findings()
@@ -237,8 +237,8 @@ fn by_surroundings(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) -> 
 
 /// Returns the sentences of `document` that are near `finding`. `side` is the finding's location in that document.
 ///
-/// For a move, the sentences between its two ends come first. The sentences of the finding's section follow. A moved
-/// heading uses the enclosing section instead of its own.
+/// For a move, the sentences between the old and the new position come first. The sentences of the finding's section
+/// follow. For a moved heading, that means the enclosing section, not the section that the heading starts.
 fn surroundings<'a>(
     finding: &Finding,
     side: &Location,

@@ -15,8 +15,8 @@ use crate::text::flow::after_part;
 /// The most rows, and the most findings, that one match may join together.
 const MAX_PARTS: usize = 6;
 
-/// To find a row whose text is the start of a sentence, prefixes of the sentence are looked up. This is the longest
-/// prefix to try, in bytes.
+/// A row's text may be only the start of a sentence, so rows are looked up by each prefix of the sentence. This is the
+/// length of the longest prefix to try, in bytes.
 const LONGEST_PART: usize = 1000;
 
 /// If many rows have the same text, at most this many of them are tried, so that a line repeated many times stays
@@ -109,8 +109,8 @@ impl Fragment<'_> {
         self.behind().is_none_or(|name| is_name_of(name, other.text.words))
     }
 
-    /// Whether this row and `finding` have the same `behind` part in their places. A row with no `behind` part always
-    /// passes.
+    /// Whether this row and `finding` follow the same added sentence, according to the `behind` parts of their places.
+    /// True if the row has no `behind` part.
     fn has_predecessor_of(&self, finding: &Key<'_>) -> bool {
         self.behind()
             .is_none_or(|name| finding.place.and_then(|it| it.get(Clause::Behind)) == Some(name))

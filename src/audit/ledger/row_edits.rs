@@ -27,8 +27,9 @@ pub struct RowEdits<'a> {
     /// The rows to add that each cover a whole section, by path and section. The value is the line of the row to
     /// replace (0 if none), and the reason.
     sections: BTreeMap<(&'a str, Section), (usize, Reason)>,
-    /// The findings that were given the same reason as the row for their whole section. Normally that row is just
-    /// updated. But if other changed findings in the section still await review, these get rows of their own.
+    /// The findings whose new reason is the same as that of their `section` row. Normally the `section` row is updated
+    /// to cover them. But if other changed findings in the section still await review, each deferred finding gets its
+    /// own row.
     deferred: Vec<(&'a Finding, Reason)>,
     /// The indices of the rows to remove, even if a finding still uses them.
     removed: HashSet<usize>,
@@ -242,8 +243,8 @@ impl<'a> RowEdits<'a> {
         }
     }
 
-    /// Rewrites the row of `finding` with the current texts and place, and keeps its reason. Skips the finding if its
-    /// fit is not `fit`. Also skips it if it already gets a new row.
+    /// Rewrites the row of `finding` with the current texts and place, and keeps its reason. Does so only if
+    /// `finding.fit` equals `fit`, such as `Fit::Outdated`, and no other edit has given the finding a new row.
     pub fn update(&mut self, finding: &'a Finding, fit: Fit) {
         if let Some(row) = finding.row
             && (finding.fit == fit && !self.is_answered(finding))
@@ -285,7 +286,8 @@ impl<'a> RowEdits<'a> {
         let holding =
             before.findings.iter().filter(|it| it.kind != Kind::Stale && it.row.is_some());
         let mut held: HashSet<_> = holding.flat_map(Finding::rows).collect();
-        // A `section` row can still apply to some of its findings but not to others. Do not count such a row as held.
+        // `held` is for rows that fully applied before the edit. Take out any `section` row that applied to only some
+        // of its findings.
         before
             .findings
             .iter()
@@ -327,8 +329,8 @@ impl<'a> RowEdits<'a> {
 
     /// Applies the edits, and returns the new decisions file.
     ///
-    /// Also updates the rows whose place is out of date because a neighbouring sentence changed. The old place is
-    /// tolerated only until the neighbour gets a row, and these edits may give it one.
+    /// Also updates the rows whose place is out of date because a neighbouring sentence changed. Such a row applies
+    /// only while the neighbour's change has no row of its own, and these edits may add that row.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
         self.finish_sections();

@@ -12,8 +12,8 @@ use crate::formats::decisions::{Place, Scope};
 use crate::model::Result;
 use crate::model::side::{PORT, UPSTREAM};
 
-/// A `section` row stores a short hash of each finding. If the row's name and digests match no section, these hashes
-/// can still identify one. At least this many must match, since fewer could match by chance.
+/// A `section` row stores a short hash of each finding. If the row's name and digests match no section, the row is
+/// matched to a section by these hashes. At least this many hashes must match, since fewer could match by chance.
 const FEWEST_MARKS: usize = 3;
 
 /// A row that covers a whole section: its index, its upstream and port digests, and the section's name.

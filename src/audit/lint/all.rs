@@ -117,8 +117,8 @@ impl<'a> Lints<'a> {
         Ok(Linted { links, findings, anchors, asked, skill })
     }
 
-    /// Checks links to anchors, such as `a.md#setup`, which the first pass over each file assumed to exist. A file is
-    /// read again only if it links to an anchor that is not listed in `anchors`.
+    /// Checks links to anchors, such as `a.md#setup`. `of_pair` only records such links, and assumes that each anchor
+    /// exists. A file is read again here only if it links to an anchor whose definition is not listed in `anchors`.
     ///
     /// Returns one element for each of `pairs`: all broken links of the file if it was read again, or else `None`.
     pub fn check_anchors(

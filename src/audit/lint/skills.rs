@@ -30,7 +30,7 @@ enum Fault<'a> {
     MalformedName(&'a str),
     /// The name of the skill, and the different name of its folder.
     FolderName(&'a str, &'a str),
-    /// The name of the skill, and an earlier file that has the same name.
+    /// The name of the skill, and the path of an earlier `SKILL.md` that gives its skill the same name.
     SharedName(&'a str, &'a str),
 }
 

@@ -65,7 +65,7 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// The hash of one lookup made while linting a file, such as "does `a/b.md` exist?" or "which anchors has it?".
+/// The hash of one lookup made while linting a file, such as "does `a.md` exist?" or "which anchors does `a.md` have?".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Question(u64);
 

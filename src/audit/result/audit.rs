@@ -52,7 +52,7 @@ pub struct Audit {
     pub(crate) unpinned: Vec<String>,
     /// The pairs of files, sorted by path. They are kept so that any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
-    /// Maps the upstream files that links lead to onto their paths in the port.
+    /// Finds the port's version of each upstream file, folder or heading that a link may lead to.
     pub(crate) links: Arc<Links>,
     /// The results for each pair of files, which [`after`](Self::after) can reuse. Kept only if another audit will
     /// follow.

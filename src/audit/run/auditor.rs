@@ -63,7 +63,8 @@ impl Audit {
         Ok(self.after_observing(next, &nothing, |_| ())?.0)
     }
 
-    /// Like [`after`](Self::after), and also updates what [`remembering`](Self::remembering) `observed` in each pair.
+    /// Audits `next` as [`after`](Self::after) does, and also returns a value for each pair of files. A reused pair
+    /// keeps its value in `observed`, from [`remembering`](Self::remembering). For the rest, `observe` computes one.
     pub(crate) fn after_observing<T: Clone + Send + Sync>(
         &self,
         next: &Snapshot,

@@ -81,7 +81,7 @@ pub struct Change {
 }
 
 impl Memory {
-    /// Finds the new renames and the changed link targets in the `next` snapshot. `lints` must belong to that snapshot.
+    /// Finds the new renames and the changed link targets in the `next` snapshot. `lints` must be built from `next`.
     /// Returns `None` if so much has changed that every pair of files must be compared again.
     pub fn change_to(
         &self,

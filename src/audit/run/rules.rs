@@ -74,8 +74,8 @@ pub struct WaiverUse {
     pub words: String,
 }
 
-/// Tracks which renames are in use: the term that they replace occurs in upstream's text or paths. All threads update
-/// it while they compare files.
+/// Tracks which renames are in use. A rename is in use if the term that it replaces occurs in upstream's text or paths.
+/// All threads update this record while they compare files.
 pub struct LiveRenames<'a> {
     rules: &'a [Rename],
     maps: &'a Maps,
@@ -121,8 +121,8 @@ impl<'a> LiveRenames<'a> {
         self.is_live[index].load(Ordering::Relaxed)
     }
 
-    /// Looks for the renames that have not matched yet, by reading upstream files until all have. An audit needs this
-    /// if it reused earlier results, because it has not read every file.
+    /// Looks for the renames that have not matched yet, reading upstream files until each has matched or no file is
+    /// left. An audit that reused earlier results needs this search, because that audit has not read every file.
     ///
     /// Skips the renames that matched nothing in the `earlier` audit. They could only match in a changed file, and the
     /// changed files have been read already.

@@ -90,8 +90,8 @@ fn fallen(before: &Audit, after: &Audit) -> Vec<Fall> {
         let from = old.percent();
         let to = new.percent();
         let lost = lacking(new) - lacking(old);
-        // The share also falls when upstream removes carried text. The port has lost nothing then, so require
-        // `lost > 0`.
+        // The carried percentage also falls when upstream deletes text that the port carried. That is no loss by the
+        // port, so report a file only if its number of uncarried sentences rose.
         (to < from && lost > 0).then(|| Fall { file: file.path().to_owned(), from, to, lost })
     });
     let mut falls = Vec::from_iter(falls);
