@@ -165,8 +165,8 @@ fn next_steps(Initialized { audit, own_files, copied, .. }: &Initialized) -> Str
     text
 }
 
-/// Whether the port is mostly in its own words. That is so if it is largely rewritten, like a translation, or if it
-/// rewrites some text and also adds more sentences than it carries.
+/// Whether the port is mostly in its own words. A largely rewritten port, such as a translation, counts. So does a port
+/// that rewrites some text, and adds more sentences than it carries from upstream.
 fn is_mostly_own_words(counts: &Counts) -> bool {
     counts.is_largely_rewritten() || counts.rewritten > 0 && counts.added > counts.carried()
 }

@@ -12,8 +12,8 @@ use crate::report::display::terminal::{FAINT, painted, shell_word};
 use crate::report::sync::conflicts;
 use crate::store::{Workspace, edited};
 
-/// The dividing line in the temporary file in which the user edits a conflict. The text above it is for reference, and
-/// is discarded.
+/// Divides the temporary file in which the user edits a conflict. The text below this line goes into the port. The text
+/// above it shows upstream's old and new version, and is discarded.
 const SCISSORS: &str =
     "------------ >8 ------------ The text below this line goes into the port.\n";
 
@@ -33,7 +33,8 @@ pub fn open_count_message(open: usize) -> String {
     }
 }
 
-/// Returns a hint to use `resolve --always`. It is for a file in which the user has kept the port's text before.
+/// Returns a hint that `resolve --always` stops the questions about the file at `path`. The hint is shown if the user
+/// settled an earlier conflict in that file by keeping the port's text.
 pub fn always_hint(path: &str) -> String {
     let command = format!("pstack-parity resolve {} --take port --always", shell_word(path));
     show(&format!("You kept {path} before. To never be asked about it again: {command}"))
@@ -49,7 +50,8 @@ pub fn run(
 ) -> Result<Outcome> {
     let mut session = ResolveSession::load(workspace)?;
     let queue: Vec<_> = session.named(targets).iter().map(|conflict| conflict.id).collect();
-    // `history` has one entry per answer or skip: its position in the queue, and the plan that undoes an answer.
+    // `history` has one entry for each conflict that was answered or skipped. An entry holds the conflict's position in
+    // `queue`, and the plan that undoes the answer (`None` for a skip).
     let mut history = Vec::new();
     let mut nth = 0;
     loop {

@@ -20,7 +20,8 @@ pub fn marks<'a>(upstream: &'a str, port: &'a str) -> Vec<DiffPart<'a>> {
         a.iter().map(|at| &upstream[at.clone()]),
         b.iter().map(|at| &port[at.clone()]),
     );
-    // Ignore a lone space or punctuation mark that matches inside a change: it would split the change in two.
+    // Ignore a lone space or punctuation mark that both texts have in the middle of a change. Otherwise `a b` to `c d`
+    // would show as two changes, with an unchanged space between them.
     let is_lone_match = |nth: usize| {
         let (i, j) = common[nth];
         let touches = |other: Option<&(usize, usize)>| {

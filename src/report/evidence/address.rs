@@ -14,7 +14,8 @@ pub fn address(view: &str, key: &str, value: &str) -> String {
     format!("#{view}?{key}={}", encoded(&with_invisibles_shown(value)))
 }
 
-/// Spells out the invisible characters in `text`, as in `<U+200B>`. The HTML page's script gets all user text this way.
+/// Spells out the invisible characters in `text`, as in `<U+200B>`. All user text that is passed to the HTML page's
+/// script goes through this function.
 ///
 /// Tabs and line feeds stay as they are, since a page can show them.
 pub fn with_invisibles_shown(text: &str) -> Cow<'_, str> {

@@ -9,7 +9,8 @@ use super::facts::Evidence;
 use crate::audit::{Counts, FileEntry};
 use crate::model::{counted, path};
 
-/// The most bars in a chart; more would be hard to read. The verdicts chart sums up the rest in its last bar.
+/// The most bars in a chart; more would be hard to read. If the verdicts chart has more groups of files than this, its
+/// last bar combines those that do not fit.
 pub const MOST_BARS: usize = 14;
 
 /// The files that one bar of the verdicts chart sums up.
@@ -35,8 +36,9 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Groups the files into the bars of the verdicts chart. A file goes with its skill, which is the nearest folder above
-/// it that has a `SKILL.md`, or else with its top folder. If that gives just one group, each file gets its own bar.
+/// Groups the files into the bars of the verdicts chart. Files are grouped by skill, which is the nearest folder above
+/// a file that has a `SKILL.md`. Files outside any skill are grouped by top-level folder. If all files fall into one
+/// group, each file gets its own bar instead.
 ///
 /// Also returns the noun for the chart's title, such as "folder".
 pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {

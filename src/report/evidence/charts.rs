@@ -30,8 +30,8 @@ const SERIES: [Series; 6] = [
 
 /// How many entries at the start of [`SERIES`] are verdicts. The one after them, `added`, is not a verdict.
 const VERDICT_SERIES: usize = 5;
-/// The index in [`SERIES`] of the first category whose sentences need a reason. Only `verbatim` and `renamed` come
-/// before it.
+/// The index of `reworded` in [`SERIES`]. The chart of files that differ most shows only the entries from this index
+/// on, because `verbatim` and `renamed` sentences need no reason.
 const FIRST_DRIFT_SERIES: usize = 2;
 
 struct Bar {

@@ -13,8 +13,8 @@ use crate::report::json::{self, Score};
 use crate::report::score::headline;
 use crate::report::score::view::{CAVEAT, View};
 
-/// Marks a file as written by the `report` command, which may then overwrite the file. Every generated file has this
-/// text near the top, except the history of scores.
+/// The note by which the `report` command recognises its own files, so that it may overwrite them. Every file that it
+/// generates has this note near the top, except the history of scores.
 pub const SIGNATURE: &str = "Written by pstack-parity report";
 
 /// The name, origin and version of one upstream, as the published reports show them.
@@ -77,7 +77,8 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-/// Returns display names for omitted files whose paths would clash, keyed by upstream path.
+/// Returns a distinct display name for each upstream file that the port lacks, and that would be shown under the same
+/// path as another file. The key is the file's upstream path.
 ///
 /// The config can map several upstream files to the same port path. Each file after the first then gets a number, as in
 /// `a.md (2)`.

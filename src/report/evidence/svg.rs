@@ -8,7 +8,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::facts::SIGNATURE;
 use crate::model::visible::show;
 
-/// The width of every chart, in pixels. It fits a phone, so no chart is scaled down until it is unreadable.
+/// The width of every chart, in pixels. It is narrow enough for a phone, where a wider chart would be scaled down and
+/// become unreadable.
 pub const WIDTH: i32 = 380;
 pub const MARGIN: i32 = 14;
 

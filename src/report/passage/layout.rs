@@ -39,8 +39,8 @@ impl<'a> Marked<'a> {
     }
 }
 
-/// One step in the interleaved list of an upstream file and its port. It is a few sentences that are shown together, or
-/// a finding with no text of its own, such as a lint.
+/// One entry in the list that interleaves an upstream file and its port. It holds either a few sentences that are shown
+/// together, or a finding with no text of its own, such as a lint.
 #[derive(Debug, Clone)]
 pub struct LayoutEntry {
     pub kind: EntryKind,
@@ -54,8 +54,8 @@ pub struct LayoutEntry {
 /// passed to [`entries`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum EntryKind {
-    /// Text with no change of wording to show. Usually both sides have it here. It is on one side only if it has moved,
-    /// or if the other side lacks the whole file.
+    /// Text with no change of wording to show. Usually the entry has both upstream's sentences and the port's. It has
+    /// only one side's if the text has moved, or if the other side lacks the whole file.
     Text,
     /// Text that is dropped, added, changed or renamed.
     Wording(usize),
@@ -68,8 +68,8 @@ pub enum EntryKind {
 /// Interleaves the sentences of an upstream file and its port from top to bottom, as a unified diff does. Each finding
 /// or renamed sentence in `marked` is placed at its text.
 ///
-/// `pairs` are the paired sentences that kept their order. `upstream` and `port` are the number of
-/// sentences on each side.
+/// `pairs` match upstream's sentences with the port's, and leave out those that have moved. `upstream` and `port` are
+/// the number of sentences on each side.
 pub fn entries(
     pairs: &[Pair],
     [upstream, port]: [usize; 2],
@@ -77,8 +77,9 @@ pub fn entries(
 ) -> Vec<LayoutEntry> {
     let mut reader = Reader::new(marked);
     for pair in pairs {
-        // Skip a pair whose port sentences have already been read. This happens because front matter fields are sorted
-        // by key: a field whose key has changed can be out of order without having moved.
+        // Skip a pair whose port sentences have already been read. Front matter fields are sorted by key, so a renamed
+        // key can sort to a different position in the port, although the field did not move in the file. Such a field
+        // can be passed in the port before its pair comes up.
         if pair.port.start() >= reader.port {
             reader.read_unpaired(pair.upstream.start(), pair.port.start());
             reader.read_pair(pair);
@@ -166,8 +167,8 @@ impl<'a> Reader<'a> {
     fn read_unpaired(&mut self, upstream_end: usize, port_end: usize) {
         while self.upstream < upstream_end {
             let dropped = self.dropped.get(&self.upstream).copied();
-            // First add the port's sentences that come before this dropped one. That puts the old text of a rewritten
-            // block right before its new text.
+            // If this sentence was dropped, first add the port's sentences up to where it would have stood. That puts
+            // the old text of a rewritten block right before its new text.
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
                 self.read_port(port_end.min(finding.position.at as usize));
             }

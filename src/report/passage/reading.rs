@@ -67,8 +67,8 @@ impl<'a> Reading<'a> {
             let port = snapshot.port.get(path).filter(|_| has_text);
             let port = port.map(|it| snapshot.loader.load(it)).transpose()?;
             let positions = positions(passages, entries.get(path).copied().filter(|_| has_text));
-            // The text of a dropped heading is only in upstream's file. Keep that file loaded for
-            // the next passage.
+            // If a passage is under a heading that the port dropped, the heading's text must come from upstream's file.
+            // Keep that file loaded, since the next passage may need it too.
             let mut upstream = None::<LoadedFile>;
             let read = |passage: &'a Passage<'a>| {
                 let first = passage.first();
@@ -105,8 +105,8 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         let is_code = |nth: usize| self.lines[nth].line_start.is_code();
-        // The old text of a changed sentence has no finding on its line. Rank such a line by the next line that has a
-        // finding.
+        // When a changed sentence is shown as an old line and a new line, its finding is not listed on the old line.
+        // Give a line with no finding the urgency of the next line that has one.
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(limit);
         changes.sort_unstable();
@@ -177,8 +177,8 @@ fn positions(
     let entries = layout::entries(pairs, [sentences.upstream(), sentences.port], &marked);
     let position = |(at, entry): (usize, LayoutEntry)| match entry.kind {
         EntryKind::Wording(nth) => Some((findings[nth].id, (2 * at + 1, entry.port))),
-        // In `entries`, a move or a lint comes after the sentence that it starts at. Give it a smaller sort key, so
-        // that it is shown before any change to that sentence.
+        // `entries` lists a move or a lint after the first sentence that it is about. Give it a smaller sort key than
+        // that sentence, so that it is shown before any change to the sentence's wording.
         EntryKind::Remark(nth) => {
             Some((findings[nth].id, (2 * at - 2, findings[nth].port_sentences())))
         }
@@ -213,8 +213,8 @@ fn lines_of<'a>(
 fn with_context<'a>(findings: &[Positioned<'a>], port: &Document, context: usize) -> Vec<Line<'a>> {
     let start = findings[0].port.start;
     let section = findings[0].finding.position.section;
-    // The context stops at a heading. It also does not cross between the body and the front matter, footnotes or link
-    // definitions.
+    // The context stops at a heading. Front matter, footnotes and link definitions are "unordered" sentences. They are
+    // never context for the body of the file, and the body is never context for them.
     let is_unordered = port
         .run(start..port.len())
         .chain(port.sentences().next_back())

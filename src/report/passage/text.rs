@@ -12,7 +12,7 @@ use crate::report::display::terminal::{
 /// The most changed lines to show of a passage in its short form, which `score` prints.
 const BRIEF_LINES: usize = 4;
 
-/// The unified diff of a file that is not Markdown is cut to this many lines, unless the user asks for that file.
+/// The unified diff of a file that is not Markdown is cut to this many lines. `diff --file` shows it whole.
 const DIFF_LINES: usize = 70;
 
 /// How much of a passage to show.
@@ -89,8 +89,8 @@ pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     shown
 }
 
-/// Returns the lines to print below `finding`: its notes, and its outdated row if it has one. A row is outdated when it
-/// stops matching because of an edit.
+/// Returns the lines to print below `finding`: its notes, and its outdated row if it has one. That is a row of the
+/// decisions file that no longer matches the finding, because of an edit.
 fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let clip = |text: &str| show(&wording::cut(text, brief)).into_owned();

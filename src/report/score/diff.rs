@@ -35,7 +35,7 @@ pub struct Filter<'a> {
 impl Filter<'_> {
     /// Whether any of `paths` passes the `files` filter.
     pub fn covers<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> bool {
-        // A path from the command line may start with `./`, which a glob never does, so tidy the path first.
+        // With `diff ./up ./port`, the compared paths start with `./`. A glob never does, so tidy each path first.
         let matches = |path| {
             let spellings = [&path::tidy(path), self.maps.within_port(path)];
             self.files.iter().any(|glob| spellings.iter().any(|path| glob.matches(path)))

@@ -61,8 +61,8 @@ pub fn gate(audit: &Audit) -> String {
 ///
 /// Excluded upstream sentences are not listed, since [`carried`] counts them.
 ///
-/// Set `published` for a report that will be committed. The ignored files differ between checkouts, so such a report
-/// names git's ignore rules instead.
+/// Set `published` for a report that will be committed. Such a report names git's ignore rules instead of the ignored
+/// files, because those files differ between checkouts.
 pub fn left_out(audit: &Audit, published: bool) -> Vec<String> {
     let mut lines: Vec<_> = audit
         .unpinned

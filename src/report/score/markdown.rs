@@ -13,8 +13,8 @@ use crate::report::display::escape::cell;
 use crate::report::display::terminal::clipped;
 use crate::report::passage;
 
-/// The most bytes of Markdown to write. A pull request comment holds 65,536 characters, and the difference leaves room
-/// for notes such as "To see 3 more passages".
+/// The most bytes of Markdown to write. This is well under the 65,536 characters that a pull request comment holds, to
+/// leave room for notes such as "To see 3 more passages".
 const BUDGET: usize = 58_000;
 
 const LONGEST_COMMAND: usize = 400;

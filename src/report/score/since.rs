@@ -9,7 +9,8 @@ use crate::model::{Kind, counted, number};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::{FAINT, STRONG, clipped, painted};
 
-/// The most lines to show of each list in the `--since` summary. In Markdown, the rest goes into a collapsed section.
+/// The most lines to show of a list in the `--since` summary. In Markdown, the rest goes into a collapsed section. In a
+/// terminal, the list "May loosen the gate" is shown whole.
 const MOST_LINES: usize = 6;
 
 /// Describes the change in the score, as in `98.04% carried, up from 97.50% at 3fe2823`.
@@ -75,8 +76,8 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     let mut text = format!("{}\n{}\n", painted(STRONG, trend(since, audit)), show(&counts(since)));
     for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "\n{}", painted(FAINT, format_args!("{title}:")));
-        // One list is never cut: a reviewer must see every change that may let more findings pass. Only that list has
-        // items with no figure.
+        // The list "May loosen the gate" is never cut: a reviewer must see every change that may let more findings
+        // pass. It is recognised here as the only list whose items have an empty figure.
         let [first_figure, _] = &lines[0];
         let shown =
             if first_figure.is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };

@@ -187,8 +187,8 @@ fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>)
     section(title, header.into_iter().chain(rows))
 }
 
-/// Renders upstream's change as a word diff for a table cell. The port's text is added if the change conflicts with it,
-/// or was merged with it word by word.
+/// Renders upstream's change as a word diff for a table cell. The cell also shows the port's text if the change is a
+/// conflict, or if the change was merged word by word into the port's text.
 fn change_cell(change: &Change) -> String {
     let [old, new] = sides(change).map(|text| clipped(text, LONGEST_TEXT));
     let [_, _, port] = change.texts();

@@ -75,8 +75,8 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
         + &numbered(above + length.max(1), CONTEXT)
 }
 
-/// Lists the problems that the user's resolution of a conflict causes, such as a broken link. A sync would refuse such
-/// an edit, but the user's choice only gets a warning.
+/// Lists the problems caused by the way the user resolved a conflict, such as a broken link. A sync would refuse to
+/// make such an edit by itself. Here the user chose the edit, so it is made, with a warning.
 pub fn warnings(all: &[Warning]) -> String {
     let line = |alike: &[Warning]| {
         let Warning { file, line, subject, effect } = &alike[0];

@@ -20,8 +20,8 @@ use crate::report::passage::layout::{EntryKind, LayoutEntry, Marked};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// In an abridged file, a block with more lines than this is shortened. It keeps its first line, and the lines with a
-/// finding, a rename or a move.
+/// The most lines that a block may have and still be shown whole, in a file that is abridged to keep the page small. A
+/// longer block keeps only its first line, and the lines with a finding, a rename or a move.
 const MAX_UNABRIDGED_LINES: usize = 12;
 
 /// A piece of a file that the HTML page shows as a unit.
@@ -39,8 +39,8 @@ pub struct Block {
 /// line of code.
 #[derive(Default)]
 struct Line {
-    /// The line's shape on each side, such as `heading` or `code`, as [`Shapes::of`] encodes it. A side's shape is
-    /// empty if that side starts no new line here.
+    /// What kind of line this is in the port, and in upstream: `heading`, `code` and so on. [`Shapes::of`] encodes this
+    /// "shape". It is empty for a side that starts no new line here.
     port: String,
     upstream: String,
     spans: Vec<Span>,
@@ -51,8 +51,8 @@ struct Line {
 #[serde(untagged)]
 enum Span {
     Text(Run),
-    /// A finding or a renamed sentence: its index in the file's list of those, and its text. The text is empty for a
-    /// move or a lint.
+    /// A finding or a renamed sentence. The number is its index in `BlockBuilder::marked`, and the runs are its styled
+    /// text. There are no runs for a move, or for a lint about a sentence.
     Marked(usize, Vec<Run>),
     /// Text that upstream has here and the port has elsewhere. The string is the id of the `moved` finding to link to,
     /// or empty if no link is needed.
@@ -108,8 +108,8 @@ pub struct BlockBuilder<'a> {
     /// Caches the last comparison of an upstream block with a port block: the indices of the two blocks, and whether
     /// their Markdown source is equal.
     last_compared: Option<([usize; 2], bool)>,
-    /// Whether both upstream and the port have the file. If so, text that is on only one side, and is not dropped or
-    /// added, must have moved.
+    /// Whether both upstream and the port have the file. In such a file, text that only one side has at some position
+    /// is shown as moved, unless a finding says that it was dropped or added.
     is_paired: bool,
 }
 
@@ -130,8 +130,8 @@ impl<'a> BlockBuilder<'a> {
         for &finding in outgoing {
             let Some(from) = &finding.upstream else { continue };
             if let Some(ends) = &finding.move_ends {
-                // Text can count as moved just because its parent changed, such as the heading above it. Such text is
-                // still in the same place, so it needs no link to its new position.
+                // Text can get a `moved` finding without changing position, for example when it is now under a
+                // different heading. Its old and new positions are then the same, so no link between them is needed.
                 let (file, left_at) = &ends.from;
                 let next_pair = pairs.get(pairs.partition_point(|it| it.port.start() < *left_at));
                 let gap = *left_at..next_pair.map_or(usize::MAX, |it| it.port.start());
@@ -148,8 +148,8 @@ impl<'a> BlockBuilder<'a> {
 
     /// Groups the interleaved sentences of upstream and the port (`entries`) into blocks such as paragraphs.
     ///
-    /// If `whole` is set, every block keeps its text. Otherwise only the port's headings do, and the blocks with a
-    /// finding, a rename or a move. The other blocks are reduced to a count of their sentences.
+    /// If `whole` is set, every block keeps its text. Otherwise a block keeps its text only if it is a heading of the
+    /// port, or has a finding, a rename or a move. The other blocks are reduced to a count of their sentences.
     pub fn build(mut self, entries: &[LayoutEntry], whole: bool) -> Vec<Block> {
         let mut groups =
             Vec::from_iter(entries.chunk_by(|before, entry| self.continues_block(before, entry)));
@@ -233,8 +233,8 @@ impl<'a> BlockBuilder<'a> {
         if whole || lines.len() <= MAX_UNABRIDGED_LINES { lines } else { abridged(lines) }
     }
 
-    /// Returns an empty line for `entry`, with its shape on each side filled in, such as a heading. Both shapes are
-    /// empty if `entry` continues the previous line.
+    /// Returns a `Line` for `entry` that has no text yet, only its shape (such as `heading`) in the port and in
+    /// upstream. Both shapes are empty if `entry` continues the previous line.
     fn line_started_by(&self, entry: &LayoutEntry) -> Line {
         if let EntryKind::AboutFile(nth) = entry.kind {
             let has_text = self.marked[nth].port().is_some_and(|it| !it.text.is_empty());
@@ -337,8 +337,8 @@ impl<'a> BlockBuilder<'a> {
             None => text.runs(ONLY_UPSTREAM | MOVED),
         };
         let last_move = self.moves[..self.moves.partition_point(|it| it.0 <= at)].last();
-        // Front matter fields and footnotes are sorted by name, so a rename can reorder them. They then have no `moved`
-        // finding to link to.
+        // Front matter fields and footnotes are sorted by name, so a renamed one can sort to a different position in
+        // the port. That does not count as a move, so there is no `moved` finding to link to.
         let is_sorted = self.upstream.styler.document.sentence(at).is_unordered();
         let id = last_move.and_then(|it| it.1).filter(|_| !is_sorted);
         Span::MovedAway(id.map(|id| id.to_string()).unwrap_or_default(), runs)

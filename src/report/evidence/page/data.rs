@@ -36,8 +36,8 @@ struct PageFile<'a> {
     marked: Vec<Marked<'a>>,
     /// For each finding in `marked`, the id of its passage. `None` if the passage has no other finding.
     passages: Vec<Option<PassageId>>,
-    /// The label of this file's bar in the verdicts chart. Set only if no path can select the bar's files, as with "5
-    /// other folders".
+    /// The label of the bar that counts this file in the verdicts chart. Set only for a bar such as "5 other folders".
+    /// No single path covers the files of such a bar, so the page finds them by this label.
     bar: Option<&'a str>,
     /// The findings about this file's moved or changed upstream sentences, including those that went to another file.
     outgoing: Vec<&'a Finding>,

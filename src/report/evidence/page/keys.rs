@@ -1,7 +1,7 @@
-//! Gives each reason, rename, waiver and exclusion a key, by which URLs of the HTML page refer to it:
+//! Gives a key to each reason, rename, waiver and exclusion. The HTML page uses these keys in its URLs, as in
 //! `#findings?rule=KEY`.
 //!
-//! A key is computed from content, so a shared link still works after the next report.
+//! A key is computed from the text of its reason or rule, so a shared link still works after the next report.
 
 use foldhash::HashMap;
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! Builds `index.html`, the evidence page: a single file that works offline.
 //!
-//! The Overview, Rules and History tabs are written as HTML, with `maud` escaping the text. The files, findings and
-//! reasons are too many for that, so they are embedded as JSON. The page's script builds the view that the URL asks
-//! for, and inserts the data only as text, never as markup.
+//! The Overview, Rules and History tabs are written as HTML, with `maud` escaping the text. There are too many files,
+//! findings and reasons to write as HTML, so they are embedded as JSON. From that JSON, the page's script builds the
+//! view that the URL asks for. It inserts the data only as text, never as markup.
 
 mod assets;
 mod blocks;

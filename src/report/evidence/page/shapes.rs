@@ -57,8 +57,8 @@ impl<'a> Shapes<'a> {
         let depth = match (sentence.is_unordered(), container.quotes) {
             (true, _) => 0,
             (false, 0) => sentence.depth(),
-            // Inside a block quote, only list items count towards the indent. `sentence.depth()` would also count an
-            // alert such as `> [!NOTE]`, which is already indented as a quote.
+            // Inside a block quote, only list items count towards the indent. `sentence.depth()` also counts a GitHub
+            // alert such as `> [!NOTE]`. An alert is already indented as a quote, so it would be indented twice.
             _ => sentence.block().outward().filter(|it| it.kind() == BlockKind::Item).count() as u8,
         };
         let [depth, quotes, detail] = [depth.into(), container.quotes.into(), detail]

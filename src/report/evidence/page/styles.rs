@@ -34,13 +34,14 @@ pub const MOVED: Style = 1 << 10;
 const OPERATIVE: Style = 1 << 11;
 /// The style bit for a changed or removed word of a moved sentence, shown at the sentence's old position.
 const LEFT_BEHIND: Style = 1 << 12;
-/// The style bit for a `> ` in a word diff. It shows that the text is in a block quote on only one side. The
-/// side-by-side view draws a real block quote instead.
+/// The style bit for a `> ` that a word diff inserts when upstream and the port differ in block quote depth. The
+/// side-by-side view omits this mark, and draws a real block quote instead.
 const QUOTE_MARK: Style = 1 << 13;
 
 /// The style bits for formatting. They can differ even where upstream and the port have the same words.
 const FORMATTING: Style = CODE | STRONG | ITALIC | STRUCK;
-/// A formatting bit, shifted left by this much, means "upstream differs here".
+/// Shifting a formatting bit left by this much gives a bit that means "upstream and the port differ in this
+/// formatting".
 ///
 /// Text that both sides have is stored once, with the port's formatting. For example, `STRONG << UPSTREAM_SHIFT` is set
 /// if the text is bold on only one side.
@@ -281,8 +282,8 @@ impl Styled {
         shown.into_iter().for_each(|style| *style &= !HIDDEN);
     }
 
-    /// Highlights the negations, words such as "must", and numbers in `range`. Each of the three sorts is highlighted
-    /// only if `flags` says that it has changed.
+    /// Highlights the words in `range` that affect the meaning: negations, words such as "must", and numbers. A word is
+    /// highlighted only if `flags` has the flag for its sort, such as `Flag::Number` for a number.
     fn mark_operative(&mut self, range: &Range<usize>, flags: &[Flag]) {
         let mut start = range.start;
         for word in self.text[range.clone()].split(' ') {
@@ -344,8 +345,8 @@ fn diff_by_cells(upstream: &Styled, port: &Styled) -> Vec<Segment> {
 /// Also updates the styles of both texts. In a changed part, hidden markup is revealed and words such as "not" are
 /// highlighted. In an equal part, differences in formatting are recorded.
 fn diff_segments(upstream: &mut Styled, port: &mut Styled, flags: &[Flag]) -> Vec<Segment> {
-    // If a table row has the same words in other columns, a word diff would show just a moved `|`. Compare such a row
-    // cell by cell.
+    // If the port's table row has the same words as upstream's but in different columns, a word diff would show just a
+    // moved `|`. Compare such a row cell by cell.
     let words = |text| str::split(text, ['|', ' ']).filter(|word| !word.is_empty());
     let is_shifted_row = port.styles.contains(&BAR) && words(&upstream.text).eq(words(&port.text));
     let all =
