@@ -426,8 +426,12 @@ fn is_inside_word(text: &str, range: Range<usize>) -> bool {
         let marks = std::iter::from_fn(|| beyond.next_if(|c| matches!(c, '*' | '_'))).count();
         match beyond.next() {
             Some('.') => beyond.next().is_some_and(joins),
-            // In `*a*/*b*` and `*a*/(b + c)` the slash is not part of a path.
-            Some('/') => !matches!(beyond.next(), Some('*' | '_' | '(' | ')')),
+            // In `*a*/*b*`, `*a*/(b + c)` and `*a*/2` the slash is not part of a path.
+            Some('/') => match beyond.next() {
+                Some('*' | '_' | '(' | ')') => false,
+                Some('0'..='9') => beyond.next().is_some_and(|c| c != ' '),
+                _ => true,
+            },
             Some(c) => marks == 0 && joins(c),
             None => false,
         }
