@@ -55,12 +55,17 @@ fn only_moved(source: &Region, target: &Region, versions: &Versions<'_>) -> Opti
 }
 
 /// Keeps the port's wording of a rewritten block that upstream has only moved.
-fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Versions<'_>) {
+fn move_rewritten(regions: &mut [Region], Versions { old, old_to_new, port, .. }: &Versions<'_>) {
     let target = |it: &Region| {
         let is_same = |move_partner: &usize| {
             old_to_new.plain_run(it.old.clone()) == Some(regions[*move_partner].new.clone())
         };
-        it.move_partner.filter(|_| it.is_ready() && !it.port_rewrite.is_empty()).filter(is_same)
+        // Prose cannot stand in for a table's header.
+        let is_header =
+            |all: &Segments<'_>, at| all.sentence(at).is_some_and(|it| it.role() == Role::Header);
+        let fits = !it.port_rewrite.is_empty()
+            && is_header(old, it.old.start) == is_header(port, it.port_rewrite.start);
+        it.move_partner.filter(|_| it.is_ready() && fits).filter(is_same)
     };
     let moves = regions.chunk_by(|a, b| a.port_rewrite == b.port_rewrite).filter_map(|block| {
         let targets: Vec<_> = block.iter().map(target).collect::<Option<_>>()?;
@@ -74,11 +79,18 @@ fn move_rewritten(regions: &mut [Region], Versions { old_to_new, port, .. }: &Ve
 
 /// Handles a region that is code in upstream but prose in the port, or the other way round. Returns upstream's new
 /// text, renamed and without markup. Returns `None` for any other region.
-fn recast(region: &Region, Versions { new, port, renamer, .. }: &Versions<'_>) -> Option<String> {
+fn recast(
+    region: &Region,
+    Versions { old, new, port, renamer, .. }: &Versions<'_>,
+) -> Option<String> {
     let is_recast = !region.port.is_empty()
         && !region.new.is_empty()
         && port.code(region.port.start).is_some() != new.code(region.new.start).is_some();
-    is_recast.then(|| renamer.renames.apply(new.text(region.new.clone()).trim()).into_owned())
+    // The port's line of code may start with more than upstream's sentence, such as a bullet.
+    let start =
+        port.source_text(region.port.clone()).strip_suffix(old.source_text(region.old.clone()));
+    let text = || renamer.renames.apply(new.text(region.new.clone()).trim()).into_owned();
+    is_recast.then(|| start.unwrap_or_default().to_owned() + &text())
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {
