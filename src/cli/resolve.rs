@@ -102,7 +102,7 @@ impl ResolveFlags {
         }
         console.print(&conflicts::list(&named))?;
         console.tell(&resolve_interactive::open_count_message(session.conflicts.len()))?;
-        if let count @ 1.. = session.without_texts() {
+        if let count @ 1.. = session.count_waiting_without_conflict() {
             console.tell(&format!(
                 "{} a row with no reason, and no stored texts. See them with `pstack-parity diff --unexplained`, then edit the port, or give a reason with `pstack-parity accept`.\n",
                 counted(count, "finding") + if count == 1 { " has" } else { " have" }

@@ -57,7 +57,7 @@ impl ResolveSession {
 
     /// Counts the findings that wait for a reason but belong to no open conflict. Their rows have a placeholder such as
     /// `TODO`.
-    pub fn without_texts(&self) -> usize {
+    pub fn count_waiting_without_conflict(&self) -> usize {
         let known: HashSet<_> = self.conflicts.iter().map(|it| it.id).collect();
         let waits = |it: &&Finding| {
             it.row.is_some()
