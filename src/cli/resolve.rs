@@ -15,7 +15,7 @@ use crate::store::Workspace;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("answer").args(["take", "text"]).conflicts_with("format"))]
 pub struct ResolveFlags {
-    /// Which conflicts, or which dropped files to bring in [default: all conflicts]
+    /// The conflicts to settle, or dropped upstream files to copy into the port [default: all conflicts]
     #[arg(value_name = "ID|PATH")]
     targets: Vec<Target>,
     /// Whose text to use

@@ -13,7 +13,7 @@ use crate::formats::config::{Map, Maps};
 use crate::model::{Flag, path};
 use crate::text::destinations;
 
-/// The fewest changed links that must imply the same site URL for that URL to be suggested.
+/// A site URL is suggested only if at least this many changed links imply it.
 const MIN_LINKS: usize = 3;
 
 /// The URL prefixes that one changed link implies: `/docs` and `/help` for `/docs/setup` and `/help/setup`.

@@ -180,7 +180,8 @@ impl<'a> Placer<'a> {
         name: Option<&str>,
         edits: &UnrecordedEdits<'_>,
     ) -> bool {
-        /// The most deleted sentences to step over. With no limit, a fully replaced file would take quadratic time.
+        /// How many deleted sentences may be skipped while looking back for one that still exists. With no limit, a
+        /// fully replaced file would take quadratic time.
         const MOST_GONE: usize = 16;
         let port = self.port;
         let parent = |it: Sentence<'_>| it.parent().map(Sentence::index);

@@ -251,7 +251,8 @@ fn dependents(
         let going = around.filter_map(|at| owners[at]).filter(|&it| regions[it].new.is_empty());
         dependents.extend(going.map(|it| it..it + 1));
     }
-    // If upstream wraps this region in a new callout, such as `!!! note`, hold back the callout's opening line too.
+    // Upstream's change to this region is not being applied. So if upstream also wrapped the region in a new callout,
+    // such as `!!! note`, do not add the callout's opening line either.
     let titles = region.new.clone().filter_map(|at| new.parent(at));
     let titles = titles.filter(|&at| new.sentence(at).is_some_and(|it| it.role() == Role::Title));
     let titles = titles.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));

@@ -9,7 +9,7 @@ use crate::report::display::terminal::{
     FAINT, GREEN, RED, STRONG, YELLOW, clipped, marked, painted, shell_word,
 };
 
-/// The most changed lines to show of a passage in its short form, which `score` prints.
+/// How many changed lines of a passage are shown in its short form, which `score` prints.
 const BRIEF_LINES: usize = 4;
 
 /// The unified diff of a file that is not Markdown is cut to this many lines. `diff --file` shows it whole.

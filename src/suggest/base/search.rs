@@ -138,7 +138,7 @@ impl Base {
 
     pub fn confidence(&self) -> Confidence {
         let own = self.fit.differences(self.sentences);
-        // How many fewer sentences differ from the port in the runner-up commit than in the base commit.
+        // How much closer the rival commit is to the port than the base commit is, in sentences. 0 if it is no closer.
         let lead = self
             .rival
             .as_ref()
