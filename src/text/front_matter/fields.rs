@@ -99,15 +99,7 @@ fn value<'a>(
     let read = |field: &str, typed| match (entry.key.is_empty(), is_toml) {
         (true, _) => None,
         (false, true) => toml_field(typed),
-        // Our YAML parser accepts a quoted or bracketed value that starts unindented on the line after its
-        // key. Other parsers do not, so treat it as unparsed.
-        (false, false)
-            if source[..entry.value.end - source[entry.value.clone()].trim_start().len()]
-                .ends_with('\n')
-                && typed.starts_with(['"', '\'', '[', '{']) =>
-        {
-            None
-        }
+        (false, false) if is_unindented(source, entry) => None,
         (false, false) => yaml::value(field, typed),
     };
     let field = &source[entry.start..entry.value.end];
@@ -144,6 +136,19 @@ fn value<'a>(
         }
         None => (yaml::as_typed(typed), Syntax::Invalid),
     }
+}
+
+/// Whether a YAML value starts on a line below its key, and is indented no further than the key.
+///
+/// Only a list may do that. For any other value, the field is invalid even where a lenient parser accepts it.
+fn is_unindented(source: &str, entry: &TypedField<'_>) -> bool {
+    let typed = source[entry.value.clone()].trim_start();
+    let column = |at: usize| source[..at].bytes().rev().take_while(|&it| it != b'\n').count();
+    let is_list = typed.split(char::is_whitespace).next() == Some("-");
+    let start = entry.value.end - typed.len();
+    source[entry.value.start..start].contains('\n')
+        && !is_list
+        && column(start) <= column(entry.start)
 }
 
 /// Adds a field to `prose` as `key: text`, where `text` is its normalised value.
