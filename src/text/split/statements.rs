@@ -24,6 +24,14 @@ pub fn note_surroundings(data: &mut DocumentData) {
     let mut levels = Vec::new();
     let mut blank_lines = Vec::new();
     let mut margins = Vec::from_iter(sentences(0..data.records.len()).filter_map(margin_below_tag));
+    // Once the tags are gone, two indented code blocks may become neighbours. They then form one block, which
+    // includes the blank lines between them. So record the blank lines between a tag and indented code.
+    for tag in sentences(0..data.records.len()).filter(is_control) {
+        let below = sentences(tag.index() + 1..data.records.len()).next();
+        let after_code = tag.previous().is_some_and(is_indented_code).then_some(tag);
+        let beside = after_code.into_iter().chain(below.filter(|&it| is_indented_code(it)));
+        blank_lines.extend(beside.map(|it| (it.index(), blank_lines_above(it))));
+    }
     for statement in outermost_statements(data) {
         let tags = Vec::from_iter(sentences(statement.clone()).filter(is_control));
         if headings_before(statement.start) < headings_before(statement.end) {
@@ -46,14 +54,6 @@ pub fn note_surroundings(data: &mut DocumentData) {
             // by another tag may then land right after those spaces, so record them.
             let untrimmed = tags.iter().filter(|tag| !syntax::trims(tag.text()));
             margins.extend(untrimmed.map(|&tag| (tag.index(), whole_margin(tag))));
-        }
-        // Once the tags are gone, two indented code blocks may become neighbours. They then form one block, which
-        // includes the blank lines between them. So record the blank lines between a tag and indented code.
-        for tag in &tags {
-            let below = sentences(tag.index() + 1..data.records.len()).next();
-            let after_code = tag.previous().is_some_and(is_indented_code).then_some(*tag);
-            let beside = after_code.into_iter().chain(below.filter(|&it| is_indented_code(it)));
-            blank_lines.extend(beside.map(|it| (it.index(), blank_lines_above(it))));
         }
         // When a branch is skipped, an indented line below one tag may land under the block above another tag. If that
         // block is a list item, the line becomes part of it. So record the margin of the block above each tag.
