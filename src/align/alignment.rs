@@ -11,7 +11,7 @@ use super::links::ChangedAnchors;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::rename::Renames;
-use super::{blocks, exact, fuzzy, order, rows, tags};
+use super::{blocks, exact, fuzzy, order, repeats, rows, tags};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
@@ -42,6 +42,16 @@ pub(super) struct Host<'a> {
     pub port: LoadedFile,
 }
 
+/// Pairs the unpaired sentences that share most of their words.
+fn pair_similar(matching: &mut Matching<'_>, renames: &Renames<'_>) {
+    if matching.has_leftovers() {
+        // Link addresses are left out of the compared words, so there is no need to rewrite links to moved files.
+        matching.tokenise(&renames.clone().with_links(None));
+        rows::pair(matching, renames);
+        fuzzy::pair_close(matching);
+    }
+}
+
 impl<'a> Alignment<'a> {
     /// Aligns two files in isolation, without looking for sentences that moved to other files.
     pub fn of(files: &'a FilePair, loaded: [&LoadedFile; 2], renames: &[Rename]) -> Self {
@@ -68,11 +78,9 @@ impl<'a> Alignment<'a> {
             Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
         exact::pair(&mut matching, renames);
         let searched = matching.upstream.free().collect();
-        if matching.has_leftovers() {
-            // Link addresses are left out of the compared words, so there is no need to rewrite links to moved files.
-            matching.tokenise(&renames.clone().with_links(None));
-            rows::pair(&mut matching, renames);
-            fuzzy::pair_close(&mut matching);
+        pair_similar(&mut matching, renames);
+        if repeats::correct(&mut matching) {
+            pair_similar(&mut matching, renames);
         }
         let leftovers = Leftovers::of(&matching);
         across::replay(files, &mut matching);

@@ -128,6 +128,7 @@ impl<'a> Matching<'a> {
     pub fn tokenise(&mut self, renames: &Renames<'_>) {
         let [mut upstream, mut port] = [&self.upstream, &self.port]
             .map(|side| WordIds::with_capacity(side.free_count, side.taken.len()));
+        self.unrenamed = WordIds::default();
         for index in self.upstream.free() {
             let sentence = self.upstream.sentence(index);
             let text = without_addresses(sentence);

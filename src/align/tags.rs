@@ -7,7 +7,9 @@ use foldhash::HashMap;
 
 use super::exact::is_generic;
 use super::matching::Matching;
-use super::pair::{Pair, Placement, Run};
+use super::pair::Placement;
+use super::partners::Partners;
+use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Enclosure, Enclosures};
 
 /// An enclosure is the text between an opening and a closing tag. For each upstream enclosure, finds the port's
@@ -20,18 +22,12 @@ pub fn correct(matching: &mut Matching<'_>) {
     }
     let (upstream, port) = (matching.upstream.document, matching.port.document);
     let [in_upstream, in_port] = [upstream, port].map(|it| Enclosures::of(it.sentences()));
-    let mut by_upstream = HashMap::default();
-    let mut by_port = HashMap::default();
     let mut votes = HashMap::<_, (usize, [&Enclosure<'_>; 2])>::default();
-    for (nth, pair) in matching.pairs.iter().enumerate() {
+    for pair in matching.pairs.iter().filter(|it| it.placement == Placement::Kept) {
         let sentence = upstream.sentence(pair.upstream.start());
-        if pair.placement != Placement::Kept {
-            continue;
-        }
-        if Enclosures::has_tag(sentence) && is_exact(pair) {
-            by_upstream.insert(pair.upstream.start(), nth);
-            by_port.insert(pair.port.start(), nth);
-        } else if !is_generic(sentence)
+        let is_identical_tag = Enclosures::has_tag(sentence) && pair.similarity.is_none();
+        if !is_identical_tag
+            && !is_generic(sentence)
             && let Some(own) = in_upstream.outward(pair.upstream.start()).next()
             && let Some(other) = in_port.outward(pair.port.start()).next()
         {
@@ -41,41 +37,20 @@ pub fn correct(matching: &mut Matching<'_>) {
     let mut votes = Vec::from_iter(votes);
     // The best match comes last, so that it overrules the others.
     votes.sort_by_key(|&(opens, (count, _))| (count, std::cmp::Reverse(opens)));
+    let mut partners = Partners::new(matching);
     for (_, (_, [own, other])) in votes {
         for (from, to) in [(own.open, other.open), (own.close, other.close)] {
-            if !upstream.sentence(from).is_same(port.sentence(to)) {
-                continue;
-            }
-            match (by_upstream.get(&from).copied(), by_port.get(&to).copied()) {
-                (Some(first), Some(second)) => {
-                    let displaced = matching.pairs[first].port;
-                    matching.pairs[second].port = displaced;
-                    matching.pairs[first].port = Run::one(to);
-                    by_port.extend([(displaced.start(), second), (to, first)]);
-                }
-                (Some(nth), None) if matching.port.is_free(to) => {
-                    let displaced = std::mem::replace(&mut matching.pairs[nth].port, Run::one(to));
-                    matching.port.release(displaced);
-                    matching.port.take(Run::one(to));
-                    by_port.remove(&displaced.start());
-                    by_port.insert(to, nth);
-                }
-                (None, Some(nth)) if matching.upstream.is_free(from) => {
-                    let displaced =
-                        std::mem::replace(&mut matching.pairs[nth].upstream, Run::one(from));
-                    matching.upstream.release(displaced);
-                    matching.upstream.take(Run::one(from));
-                    by_upstream.remove(&displaced.start());
-                    by_upstream.insert(from, nth);
-                }
-                _ => {}
+            let (side, current, wanted) = match (partners.of(UPSTREAM, from), partners.of(PORT, to))
+            {
+                (Some(current), _) => (PORT, current, to),
+                (None, Some(current)) => (UPSTREAM, current, from),
+                (None, None) => continue,
+            };
+            if partners.can_trade(side, current, wanted) {
+                partners.trade(side, current, wanted);
             }
         }
     }
-}
-
-fn is_exact(pair: &Pair) -> bool {
-    pair.similarity.is_none() && pair.upstream.range().len() == 1 && pair.port.range().len() == 1
 }
 
 /// Whether a tag is unpaired, or some pairs are out of order. If neither is true, no tag can have a wrong partner.
