@@ -236,6 +236,8 @@ fn dependents(
         let is_unquoted = |_: &Range<usize>| new.quote(region.new.start).is_none();
         let block = old.quote(at).filter(is_unquoted).unwrap_or_else(|| old.outer_block(at));
         dependents.push(holding(regions, |it| &it.old, &block));
+        let delimited_block = new.delimited_block(region.new.start);
+        dependents.extend(delimited_block.map(|block| holding(regions, |it| &it.new, &block)));
     }
     // Since this region's change is held back, its text stays in the port. So keep that text's parent and fences, even
     // if upstream removed them.
