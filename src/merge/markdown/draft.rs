@@ -7,6 +7,7 @@ use super::region::{self, Region};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::State;
+use crate::model::three_way::pick;
 use crate::text::{Role, Sentence};
 
 /// A piece of text in the merged file, with the segments that it corresponds to in the old upstream, the new upstream
@@ -24,18 +25,36 @@ pub struct Part<'a> {
     pub is_set_apart: bool,
 }
 
+impl<'a> Part<'a> {
+    /// Returns the part for the port's segment `at`, which upstream does not have.
+    pub fn of_port(at: usize, port: &Segments<'a>) -> Self {
+        Self {
+            text: port.source_text(at..at + 1),
+            old: 0..0,
+            new: 0..0,
+            port: at..at + 1,
+            region: None,
+            is_set_apart: false,
+        }
+    }
+
+    /// Returns what `property` gives for this part after the merge: upstream's value if upstream changed it, and
+    /// otherwise the port's. `property` gets a version of the file, and the part's first segment in it.
+    pub fn merged<T: PartialEq>(
+        &self,
+        Versions { old, new, port, .. }: &Versions<'_>,
+        property: fn(&Segments<'_>, usize) -> T,
+    ) -> Option<T> {
+        let sides = [(old, &self.old), (new, &self.new), (port, &self.port)];
+        pick(sides.map(|(all, run)| Some(property(all, run.clone().next()?))))
+    }
+}
+
 /// Returns the pieces of text that make up the merged file, in order, without the spacing between them.
 pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<'a>> {
     let port = &versions.port;
     let owners = region::owners(regions, versions);
-    let own = |at: usize| Part {
-        text: port.source_text(at..at + 1),
-        old: 0..0,
-        new: 0..0,
-        port: at..at + 1,
-        region: None,
-        is_set_apart: false,
-    };
+    let own = |at: usize| Part::of_port(at, port);
     // When upstream moves a paragraph, a code block, a table or a list item, text that the port added inside it moves
     // too.
     let moves = |it: &Region| it.is_ready() && it.move_partner.is_some() && !it.port.is_empty();
@@ -48,7 +67,12 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     };
     let followers = |source: &Region| {
         let start = source.port.end;
-        if !moves(source) {
+        // Prose stays behind if upstream moves its paragraph into code, and so does code that would become prose.
+        let keeps_kind = |target: usize| {
+            versions.new.code(regions[target].new.start).is_some()
+                == versions.old.code(source.old.start).is_some()
+        };
+        if !moves(source) || !source.move_partner.is_some_and(keeps_kind) {
             return start..start;
         }
         let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));

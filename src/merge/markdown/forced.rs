@@ -165,27 +165,12 @@ fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     }
 }
 
-/// Keeps a fence or a table header that upstream removed, if the port's own text still needs it. For example, a row
-/// that the port added needs its table's header.
+/// Keeps markup that upstream removed, if the port's own text still needs it. For example, a row that the port added
+/// needs its table's header. Code fences are left to `fences`.
 fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let owners = region::owners(regions, versions);
     let port = &versions.port;
-    // Collect the sentences that the port added. Leave out a line of code that follows a line which upstream moves,
-    // since the two lines move together.
-    let mut own = Vec::new();
-    let mut goes_along = false;
-    for (at, owner) in owners.iter().enumerate() {
-        match owner {
-            Some(nth) => goes_along = regions[*nth].move_partner.is_some(),
-            None if port.sentence(at).is_some()
-                && !(goes_along && port.code(at).is_some_and(|it| it.start < at)) =>
-            {
-                own.push(at);
-            }
-            None => {}
-        }
-    }
-    let own = own.into_iter();
+    let own = (0..port.len()).filter(|&at| owners[at].is_none() && port.sentence(at).is_some());
     // A sentence in a table needs the rest of its row, and code inside a list item needs that item.
     let holder = |at: usize| match port.sentence(at) {
         Some(it) if it.role() == Role::Row => port.block(at),
@@ -194,19 +179,8 @@ fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
         }
         _ => 0..0,
     };
-    // If upstream turned fenced code into indented code, the port's lines are indented too, and need no fences.
-    let stays_code =
-        |it: &Region| !it.only_adds_or_removes() && versions.new.code(it.new.start).is_some();
-    let is_line = |at: usize| port.sentence(at).is_some_and(|it| it.role() != Role::Label);
-    let staying = owners
-        .iter()
-        .enumerate()
-        .filter(|&(at, nth)| is_line(at) && nth.is_some_and(|it| stays_code(&regions[it])));
-    let staying = HashSet::from_iter(staying.filter_map(|(at, _)| port.code(at)));
-    let markup = |at: usize| {
-        let is_needed = port.code(at).is_none_or(|code| !staying.contains(&code));
-        if is_needed { required_markup(port, at) } else { Vec::new() }
-    };
+    let markup =
+        |at: usize| if port.code(at).is_some() { Vec::new() } else { required_markup(port, at) };
     let needed = own.flat_map(|at| markup(at).into_iter().chain(holder(at)));
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].move_partner.is_none() {

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::draft::Part;
 use super::segments::Segments;
-use crate::model::three_way::{NEW, OLD, PORT};
-use crate::text::{Role, Sentence};
+use crate::model::three_way::{NEW, OLD, PORT, pick};
+use crate::text::{Medium, Role, Sentence};
 
 /// How many pieces to search for a neighbour whose list marker or spacing can be copied.
 const MAX_SIBLING_DISTANCE: usize = 200;
@@ -66,13 +66,6 @@ fn opening_fence(text: &str) -> &str {
     let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`' && c != '~');
     let Some(sign @ ('`' | '~')) = line.chars().next() else { return "" };
     &line[..line.len() - line.trim_start_matches(sign).len()]
-}
-
-/// Chooses between the port's value and the new upstream's. `None` stands for a version that has no value.
-///
-/// Returns `new` if upstream changed it from `old`, or if the port has no value. Otherwise returns `port`.
-pub fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
-    if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
 }
 
 struct Gaps<'a> {
@@ -294,6 +287,16 @@ impl<'a> Gaps<'a> {
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_inside_delimiters => own,
+            // Both sides added a first line to indented code.
+            _ if let Some(after) = after
+                && is(part, |it| {
+                    it.container().medium == Medium::Code && it.role() == Role::Body
+                })
+                && pick(self.each(before, |all, run| Some(all.code(run.start)?.end > run.end)))
+                    == Some(true) =>
+            {
+                after
+            }
             // Only the port has this item, and the list item above it is written without a blank line. Keep the port's
             // line breaks before this item.
             Some(own) if leads(part) && are_listed && is_close && part.new.is_empty() => own,

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::draft::Part;
+use super::fences::with_fences;
 use super::groups::RegionGroups;
 use super::region::{self, Region, holding};
 use super::regroup::regrouped;
@@ -333,7 +334,8 @@ impl<'a> Merge<'a> {
     /// Like `attempt`, but keeps each block in one piece, and puts a blank line before each part whose index is in
     /// `set_apart`.
     fn attempt_forced(&self, set_apart: &[usize]) -> Merged {
-        let mut parts = regrouped(&draft::parts(&self.regions, self.versions), self.versions);
+        let parts = regrouped(&draft::parts(&self.regions, self.versions), self.versions);
+        let mut parts = with_fences(&parts, self.versions);
         let Versions { new, port, .. } = self.versions;
         for &nth in set_apart {
             // Never put the blank line between two lines of code, because that would change the code.

@@ -10,11 +10,13 @@
 //! 6. `merge` checks the result, makes conflicts of the changes that break it, and repeats steps 4 and 5.
 //! 7. `summary` lists the changes for the report, and `base` computes the base text of each conflict.
 //!
-//! When the user takes upstream's side of a conflict, `forced` overrules step 3 and `regroup` corrects step 5.
+//! When the user takes upstream's side of a conflict, `forced` overrules step 3, and `regroup` and `fences` correct
+//! step 5.
 
 pub mod base;
 pub mod decide;
 pub mod draft;
+pub mod fences;
 pub mod forced;
 pub mod gaps;
 pub mod groups;

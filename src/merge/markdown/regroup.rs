@@ -6,48 +6,38 @@
 //! back into its block.
 
 use super::draft::Part;
-use super::gaps::pick;
+use super::fences::is_closing_fence;
 use super::segments::Segments;
 use super::versions::Versions;
-use crate::text::Sentence;
+use crate::text::{BlockKind, Role};
 
 /// Moves each part that was cut off from its paragraph, table or code block back to it.
 pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a>> {
-    let parts = without_second_fences(parts, versions);
-    let Versions { old, new, port, .. } = versions;
-    let lookup = Lookup::new(&parts, versions);
-    let holds_after_merge = |part: &Part<'_>, test: fn(&Segments<'_>, usize) -> bool| {
-        let sides = [(old, &part.old), (new, &part.new), (port, &part.port)];
-        pick(sides.map(|(all, run)| run.clone().next().map(|at| test(all, at)))) == Some(true)
+    let Versions { new, port, .. } = versions;
+    let lookup = Lookup::new(parts, versions);
+    let continues = |part: &Part<'_>| {
+        part.merged(versions, |all, at| all.outer_block(at).start < at) == Some(true)
     };
-    let continues =
-        |part: &Part<'_>| holds_after_merge(part, |all, at| all.outer_block(at).start < at);
-    let is_prose = |part: &Part<'_>| {
-        holds_after_merge(part, |all, at| all.sentence(at).is_some_and(Sentence::is_prose))
-    };
+    let kinds = Vec::from_iter(parts.iter().map(|part| part.merged(versions, Kind::of)));
     // Number the blocks that the parts would form in their current order. `blocks` has each part's block number.
     let mut blocks = Vec::with_capacity(parts.len());
     let mut block = 0;
-    for part in &parts {
-        block += usize::from(!continues(part));
+    for (nth, part) in parts.iter().enumerate() {
+        block += usize::from(!continues(part) || nth > 0 && kinds[nth - 1] != kinds[nth]);
         blocks.push(block);
-        block += usize::from(is_closing_fence(new, part.new.start) && !part.new.is_empty());
-        block += usize::from(is_closing_fence(port, part.port.start) && !part.port.is_empty());
+        block += usize::from(is_closing_fence(part, versions));
     }
     // One sort key for each part. A part that must move takes the position of its predecessor, which is the part that
     // it should follow. The key's second number then sorts it after that predecessor.
     let mut order = Vec::from_iter((0..parts.len()).map(|nth| (nth, 0)));
     for (nth, part) in parts.iter().enumerate().filter(|(_, part)| continues(part)) {
-        // Find the part that precedes this one in its block, in the new upstream and in the port. For a table row or a
-        // line of code, skip earlier rows or lines that the port has turned into prose.
+        // Find the part that precedes this one in its block, in the new upstream and in the port. Skip those that the
+        // other side has turned into another kind of block.
         let predecessors = [(new, &lookup.by_new, &part.new), (port, &lookup.by_port, &part.port)]
             .map(|(all, by_segment, run)| {
                 let at = run.clone().next()?;
-                let mut earlier =
-                    by_segment[all.outer_block(at).start..at].iter().rev().flatten().copied();
-                earlier.find(|&it| {
-                    is_prose(part) || !is_prose(&parts[it]) || !all.continues_table_or_code(at)
-                })
+                let earlier = by_segment[all.outer_block(at).start..at].iter().rev().flatten();
+                earlier.copied().find(|&it| kinds[it] == kinds[nth])
             });
         let mut predecessors = predecessors.into_iter().flatten();
         if predecessors.clone().all(|it| blocks[it] != blocks[nth])
@@ -58,27 +48,40 @@ pub fn regrouped<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a
             order[nth] = (position, nth + 1);
         }
     }
-    let mut sorted = Vec::from_iter(order.into_iter().zip(parts));
-    sorted.sort_by_key(|(order, _)| *order);
-    sorted.into_iter().map(|(_, part)| part).collect()
+    let mut sorted = Vec::from_iter(0..parts.len());
+    // A closing fence goes after all the lines that were moved to the same position.
+    sorted.sort_by_key(|&nth| {
+        let (position, after) = order[nth];
+        (position, is_closing_fence(&parts[nth], versions), after)
+    });
+    // If the first part of a paragraph became another kind of block, the rest starts a paragraph of its own.
+    let mut kind_above = Some(Kind::Prose);
+    let regrouped = sorted.into_iter().map(|nth| {
+        let is_cut_off = std::mem::replace(&mut kind_above, kinds[nth]) != kinds[nth];
+        let is_set_apart = is_cut_off && kinds[nth] == Some(Kind::Prose) && continues(&parts[nth]);
+        Part { is_set_apart, ..parts[nth].clone() }
+    });
+    regrouped.collect()
 }
 
-/// Leaves out a fence that upstream adds next to a line of code, if the port has put its own fence around that line.
-fn without_second_fences<'a>(parts: &[Part<'a>], versions: &Versions<'_>) -> Vec<Part<'a>> {
-    let Versions { new, port, .. } = versions;
-    let lookup = Lookup::new(parts, versions);
-    let ports_fence = |part: &Part<'_>| {
-        let at = part.new.clone().next().filter(|_| part.port.is_empty())?;
-        let code = new.code(at)?;
-        let opens = code.start == at;
-        let line =
-            if opens { at + 1 } else { Some(at - 1).filter(|_| is_closing_fence(new, at))? };
-        let line = &parts[lookup.by_new[Some(line).filter(|it| code.contains(it))?]?];
-        let own = port.code(line.port.clone().next()?)?;
-        let fence = if opens { own.start } else { own.end - 1 };
-        lookup.by_port[fence].filter(|&it| parts[it].new.is_empty() && fence != line.port.start)
-    };
-    parts.iter().filter(|part| ports_fence(part).is_none()).cloned().collect()
+/// The kinds of block whose parts cannot be mixed.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Code,
+    Comment,
+    Table,
+    Prose,
+}
+
+impl Kind {
+    fn of(all: &Segments<'_>, at: usize) -> Self {
+        match all.nearest_sentence(at) {
+            _ if all.code(at).is_some() => Self::Code,
+            Some(it) if it.block().kind() == BlockKind::Comment => Self::Comment,
+            Some(it) if matches!(it.role(), Role::Row | Role::Header) => Self::Table,
+            _ => Self::Prose,
+        }
+    }
 }
 
 /// For each segment of the new upstream and of the port, the index of the part that it is in.
@@ -96,9 +99,4 @@ impl Lookup {
         }
         lookup
     }
-}
-
-fn is_closing_fence(all: &Segments<'_>, at: usize) -> bool {
-    all.code(at).is_some_and(|code| code.start < at && code.end == at + 1)
-        && all.sentence(at).is_none()
 }
