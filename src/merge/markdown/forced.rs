@@ -6,7 +6,10 @@ use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{MergeDecision, State};
-use crate::text::{Role, Sentence};
+use crate::text::{Document, Role, Sentence};
+
+/// How many runs of emphasis marks in a sentence are tried, in search of the one that has lost its partner.
+const MAX_MARKS_TRIED: usize = 16;
 
 /// Resolves every conflicting region in upstream's favour. With `by_word`, a region whose two edits could be combined
 /// word by word gets that combined text instead.
@@ -43,6 +46,27 @@ pub fn take_formatting(region: &mut Region, versions: &Versions<'_>) {
     {
         region.text = region.upstreams_text(versions);
         region.decision = MergeDecision::Ready;
+    }
+}
+
+/// Removes emphasis marks from an inserted sentence, if their partners are in sentences that the port has dropped.
+pub fn remove_half_emphasis(region: &mut Region, Versions { new, renamer, .. }: &Versions<'_>) {
+    let is_mark = |c: char| matches!(c, '*' | '_' | '~');
+    let wanted = new.text(region.new.clone());
+    let wanted = [renamer.renames.apply(&wanted), wanted.as_str().into()];
+    let reads_right = |text: &String| {
+        Document::parse(text.as_str()).is_ok_and(|it| wanted.contains(&it.joined(0..it.len())))
+    };
+    if !region.is_ready() || !region.port.is_empty() || reads_right(&region.text) {
+        return;
+    }
+    let text = &region.text;
+    let starts = text.match_indices(is_mark).map(|(at, _)| text.split_at(at));
+    let starts = starts.filter(|(before, _)| !before.ends_with(is_mark)).take(MAX_MARKS_TRIED);
+    let mut candidates =
+        starts.map(|(before, rest)| [before, rest.trim_start_matches(is_mark)].concat());
+    if let Some(repaired) = candidates.find(reads_right) {
+        region.text = repaired;
     }
 }
 

@@ -245,7 +245,8 @@ impl<'a> Merge<'a> {
     ///
     /// The repair that changes the port least comes first:
     ///
-    /// 1. Use upstream's formatting in that paragraph, as when the port has closed a `**` early.
+    /// 1. Use upstream's formatting in that paragraph, as when the port has closed a `**` early. Remove a `**`
+    ///    whose partner the port has dropped.
     /// 2. Put a blank line before a part that runs into the text above it. That part's index joins `set_apart`.
     /// 3. Also use upstream's wording in the sentences that upstream edited.
     fn repaired(
@@ -261,6 +262,9 @@ impl<'a> Merge<'a> {
             forced::take_formatting(&mut self.regions[nth], versions);
         }
         self.use_upstream_text(near, Region::has_same_words);
+        for nth in self.with_blocks(near..near + 1) {
+            forced::remove_half_emphasis(&mut self.regions[nth], versions);
+        }
         let next = self.attempt_forced(set_apart);
         if is_better(&next) {
             return Some(next);
