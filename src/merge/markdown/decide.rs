@@ -479,7 +479,7 @@ impl<'a> Decider<'a> {
     ///
     /// - `sentence` continues a piece of code whose previous line the port dropped.
     /// - The port dropped the sentences that come before `sentence` in its paragraph.
-    /// - The port dropped the parent of `sentence`.
+    /// - The port dropped the parent of `sentence`, and not just that one line.
     /// - The port dropped the next sentence after the added text.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {
         let new = &self.versions.new;
@@ -490,6 +490,14 @@ impl<'a> Decider<'a> {
         let goes_on_with_code = new.code(at).is_some_and(|code| code.contains(&before))
             && sentence.code_break() == CodeBreak::default()
             && new.sentence(before).is_some_and(|it| it.role() != Role::Label);
+        let next = new.sentences(after..new.len()).next();
+        // The port may have dropped only the parent, such as a table's header, and kept what is under it.
+        let is_in_dropped_parent = sentence.parent().is_some_and(|parent| {
+            let is_first_child = new.block(before).contains(&new.of(parent));
+            let has_kept_sibling =
+                next.is_some_and(|it| !is_refused(it) && new.is_under(new.of(it), new.of(parent)));
+            is_refused(parent) && !(is_first_child && has_kept_sibling)
+        });
         let is_inside = goes_on_with_code
             || !new.starts_block(at)
                 && new
@@ -497,9 +505,8 @@ impl<'a> Decider<'a> {
                         new.block(at).start.max(at.saturating_sub(MAX_SENTENCES_SEARCHED))..at,
                     )
                     .all(is_refused)
-            || sentence.parent().is_some_and(is_refused)
-            || !matches!(sentence.role(), Role::Field(_))
-                && new.sentences(after..new.len()).next().is_some_and(is_refused);
+            || is_in_dropped_parent
+            || !matches!(sentence.role(), Role::Field(_)) && next.is_some_and(is_refused);
         is_inside.then(|| reason.clone())
     }
 }
