@@ -131,10 +131,13 @@ pub fn rows(
     // Resolving may have moved the port's own text under another heading, where its reason may be untrue. A person must
     // then confirm the reason, unless `--reason` gave a new one.
     let displaced: HashSet<_> = warnings.iter().map(|it| (&*it.file, it.line)).collect();
-    let needs_renewal = |it: &Finding| {
-        request.reason.is_none()
-            && it.kind == Kind::Added
-            && displaced.contains(&(&*it.file, it.line))
+    // A file that is not Markdown has a single finding for all of its lines.
+    let files: HashSet<_> = warnings.iter().map(|it| &*it.file).collect();
+    let needs_renewal = |it: &Finding| match it.kind {
+        _ if request.reason.is_some() => false,
+        Kind::Added => displaced.contains(&(&*it.file, it.line)),
+        Kind::FileChanged => files.contains(&*it.file),
+        _ => false,
     };
     for finding in
         left.into_iter().filter(|it| !request.always && (is_settled(it) || !needs_renewal(it)))
