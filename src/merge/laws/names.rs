@@ -20,6 +20,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let definitions = [new.document, port.document, result].map(definitions);
     let mut violations = defined_twice(&definitions);
     violations.extend(labels(lineage, &definitions));
+    violations.extend(unused_footnotes(lineage, &definitions));
     violations.extend(steps(lineage));
     violations.extend(code(lineage));
     violations.sort_by_key(|violation| violation.at);
@@ -156,6 +157,41 @@ fn labels(
         }
     }
     violations
+}
+
+/// Checks that the merge leaves no footnote without a reference to it. A renderer leaves such a footnote out.
+fn unused_footnotes(
+    Lineage { new, port, result, .. }: &Lineage<'_>,
+    [in_new, in_port, in_result]: &[Definitions<'_>; 3],
+) -> Vec<Violation> {
+    /// Returns the byte offset of a reference to each label.
+    fn references(document: &Document) -> HashMap<String, usize> {
+        let in_sentence = |it: Sentence<'_>| {
+            let is_definition = it.is_unordered() && it.parent().is_none();
+            let labels = labels_in(document, it).into_iter().skip(is_definition.into());
+            let at = it.span().start;
+            labels.map(move |label| (label, at))
+        };
+        document.sentences().flat_map(in_sentence).collect()
+    }
+    let references = LazyCell::new(|| [new.document, port.document, result].map(references));
+    let footnotes = in_result
+        .iter()
+        .filter(|(name, _)| name.kind == NameKind::Label && name.text.starts_with('^'));
+    let violations = footnotes.filter_map(|(name, made)| {
+        let [by_new, by_port, by_result] =
+            references.each_ref().map(|it| it.get(&*name.text).copied());
+        let was_unused = in_new.contains_key(name) && by_new.is_none()
+            || in_port.contains_key(name) && by_port.is_none();
+        let (at, _) = made[0];
+        let culprits = [by_port.map(|at| (Text::Port, at)), Some((Text::Result, at))];
+        (by_result.is_none() && !was_unused).then(|| Violation {
+            culprits: culprits.into_iter().flatten().collect(),
+            related: Vec::from_iter(by_new.map(|at| (Text::New, at))),
+            ..Violation::at(Cause::NameGone, &format!("[{}]", name.text), at)
+        })
+    });
+    violations.collect()
 }
 
 /// Checks that each reference like "step 2" still points to the same step after the merge. The expected step is on the
