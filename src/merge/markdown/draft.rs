@@ -55,15 +55,12 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     let port = &versions.port;
     let owners = region::owners(regions, versions);
     let own = |at: usize| Part::of_port(at, port);
-    // When upstream moves a paragraph, a code block, a table or a list item, text that the port added inside it moves
-    // too.
+    // When upstream moves a paragraph or a code block, text that the port added inside it moves too. So does text that
+    // the port added under a moved parent, such as a heading or a list item.
     let moves = |it: &Region| it.is_ready() && it.move_partner.is_some() && !it.port.is_empty();
-    let is_in_moved_item_or_table = |at: usize| {
+    let has_moved_parent = |at: usize| {
         let mut parents = std::iter::successors(port.parent(at), |&it| port.parent(it));
-        let holder = parents.find_map(|parent| Some((port.sentence(parent)?, owners[parent]?)));
-        holder.is_some_and(|(sentence, nth)| {
-            (sentence.opens_item() || sentence.role() == Role::Header) && moves(&regions[nth])
-        })
+        parents.find_map(|parent| owners[parent]).is_some_and(|nth| moves(&regions[nth]))
     };
     let followers = |source: &Region| {
         let start = source.port.end;
@@ -77,7 +74,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
         }
         let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));
         let follows =
-            |&at: &usize| owners[at].is_none() && (at < block.end || is_in_moved_item_or_table(at));
+            |&at: &usize| owners[at].is_none() && (at < block.end || has_moved_parent(at));
         start..start + (start..port.len()).take_while(follows).count()
     };
     let mut parts = Vec::new();

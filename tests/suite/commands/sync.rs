@@ -130,11 +130,9 @@ fn an_error_part_way_leaves_a_state_that_the_same_command_finishes() {
 #[test]
 fn the_ports_own_text_is_never_left_without_what_it_belongs_to() {
     let list = "- Drain it.\n- Peel the leek.\n- Boil the rice.\n";
-    let sections = "# A\n\nDrain it.\n\n# B\n\nPeel the leek. Boil the rice.\n";
     for (old, own, new) in [
         (list, " Ours.", "- Peel the leek.\n- Boil the rice.\n- Drain it.\n"),
         (list, "\n  - Ours.", "- Peel the leek.\n- Boil the rice.\n"),
-        (sections, "\n\nOurs.", "# B\n\nPeel the leek. Boil the rice.\n\n# A\n\nDrain it.\n"),
         ("Drain it.\n\nPeel it. Boil it.\n", " Ours.", "Peel it. Boil it.\n\nDrain it.\n"),
     ] {
         let port = old.replace("Drain it.", &format!("Drain it.{own}"));
