@@ -133,7 +133,11 @@ fn part<'a>(nth: usize, region: &'a Region, versions: &'a Versions<'_>) -> Optio
 enum Order {
     /// The inserted text continues what comes before it in the port, so it sorts first.
     Follows,
+    /// The inserted text closes a tag or a fence around what comes before it.
+    Closes,
     Free,
+    /// The inserted text opens a tag or a fence around what comes after it.
+    Opens,
     /// The inserted text introduces what comes after it in the port, so it sorts last.
     Leads,
 }
@@ -174,6 +178,10 @@ fn insertions(
                 follows_dropped = false;
             }
             insertions.push((region.port_rewrite.end, nth, Order::Follows));
+            continue;
+        }
+        if let Some((at, order)) = around_reordered_text(regions, nth, versions, owners) {
+            insertions.push((at, nth, order));
             continue;
         }
         if let Some((at, order)) = beside_moved_text(regions, nth, versions, insertions.last()) {
@@ -234,6 +242,28 @@ fn end_of_paragraph(
     new.block(region.new.start).contains(&kept.new.start).then(|| port.block(kept.port.end - 1).end)
 }
 
+/// Finds the position for a tag or a fence that upstream added (`regions[nth]`), if the port has reordered the text
+/// inside it. The position is above or below all of that text, provided that the port still has it in one stretch.
+fn around_reordered_text(
+    regions: &[Region],
+    nth: usize,
+    Versions { new, .. }: &Versions<'_>,
+    owners: &[Option<usize>],
+) -> Option<(usize, Order)> {
+    let segment = Some(&regions[nth]).filter(|it| it.old.is_empty())?.new.start;
+    let block = new.enclosure(segment).or_else(|| new.delimited_block(segment))?;
+    let opens = segment == block.start;
+    let block = Some(block).filter(|it| opens || segment + 1 == it.end)?;
+    let inside = region::holding(regions, |it| &it.new, &block);
+    let in_port = || regions[inside.clone()].iter().filter(|it| !it.port.is_empty());
+    let start = in_port().map(|it| it.port.start).min()?;
+    let end = in_port().map(|it| it.port.end).max()?;
+    let is_inside = |it: &usize| inside.contains(it) || regions[*it].new.is_empty();
+    let is_reordered =
+        in_port().any(|it| !it.is_in_order) && owners[start..end].iter().flatten().all(is_inside);
+    is_reordered.then_some(if opens { (start, Order::Opens) } else { (end, Order::Closes) })
+}
+
 /// Finds the position for text that upstream added (`regions[nth]`), if the port has moved the paragraph, list or
 /// section around it. Returns `(index of the port's segment to insert before, order at that position)`.
 ///
@@ -270,7 +300,7 @@ fn beside_moved_text(
         before.filter(|&it| goes_on(regions[it].new.end - 1)).and_then(|before| match last {
             Some(&(at, region, order))
                 if region == before
-                    && order != Order::Free
+                    && !matches!(order, Order::Free | Order::Closes)
                     && regions[before].port_rewrite.is_empty() =>
             {
                 Some((at, order))
