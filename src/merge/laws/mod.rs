@@ -10,8 +10,10 @@
 //! | [`names`] | defines no link label, step or identifier twice, and uses none that is gone or has changed meaning |
 
 mod code;
+mod comments;
 mod lineage;
 mod names;
+mod nesting;
 mod place;
 pub mod script;
 mod violation;
@@ -20,6 +22,7 @@ mod whole;
 use std::ops::Range;
 
 pub use lineage::Sources;
+pub use nesting::Nesting;
 pub use violation::{Text, Violation};
 
 use self::lineage::Lineage;

@@ -7,9 +7,10 @@ use std::cell::LazyCell;
 
 use foldhash::HashMap;
 
+use super::comments::{self, OwnText};
 use super::lineage::{Counterparts, Lineage, Side};
-use super::script;
 use super::violation::{Text, Violation};
+use super::{nesting, script};
 use crate::align::{Similarity, is_generic};
 use crate::merge::cause::Cause;
 use crate::text::operative::Operative;
@@ -19,8 +20,8 @@ use crate::text::{Block, BlockKind, Document, Enclosures, Role, Sentence, words}
 const MAX_SENTENCES_SEARCHED: usize = 64;
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
-    let hierarchies = [Hierarchy::new(lineage, parents), Hierarchy::new(lineage, openers)];
-    let sections = Hierarchy::new(lineage, headings);
+    let [by_parent, by_tag, by_heading, by_label] =
+        [parents, openers, headings, bold_labels].map(|table| Hierarchy::new(lineage, table));
     let is_own = |it: &Sentence<'_>| lineage.new.from_result.of(*it).is_none();
     let mut changed_parents = HashMap::default();
     // Skip link definitions, which may be anywhere, and lines like a lone `}`, which all look alike.
@@ -30,14 +31,20 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
         doubled(lineage, sentence)
             .or_else(|| other_paragraph(lineage, sentence))
             .or_else(|| torn_paragraph(lineage, sentence))
-            .or_else(|| hierarchies.iter().find_map(|it| it.other_parent(sentence)))
-            .or_else(|| sections.other_parent(Some(sentence).filter(is_own)?))
+            .or_else(|| by_parent.other_parent(sentence))
+            .or_else(|| by_tag.other_parent(sentence))
+            .or_else(|| by_tag.outside_new_parent(sentence))
+            .or_else(|| by_heading.other_parent(Some(sentence).filter(is_own)?))
+            .or_else(|| by_label.other_parent(Some(sentence).filter(is_own)?))
+            .or_else(|| by_label.reworded_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
     });
     found
         .chain(lost(lineage))
         .chain(in_changed_tags(lineage))
         .chain(in_other_code(lineage))
+        .chain(in_other_comments(lineage))
+        .chain(nesting::check(lineage))
         .collect()
 }
 
@@ -120,6 +127,17 @@ fn in_other_code(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violati
     displaced.collect()
 }
 
+/// Returns a violation for each sentence that the port added, if the merge has put it into a comment such as `/* */`,
+/// or has taken it out of one.
+fn in_other_comments(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
+    let own = result.sentences().filter(|it| !is_generic(*it) && new.from_result.of(*it).is_none());
+    let own = own.filter_map(|sentence| {
+        let in_port = port.source_of(sentence)?.span().start;
+        Some(OwnText { text: sentence.text(), in_port, in_result: sentence.span().start })
+    });
+    comments::check(port.document.source(), result.source(), own)
+}
+
 /// Checks a merged sentence that comes from only one side, upstream or the port. The sentence must keep the neighbours
 /// in its paragraph. It must also keep its depth in quotes and lists.
 fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
@@ -142,8 +160,8 @@ fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<
     };
     let now = sentence.block().sentences();
     let mut ends = [now.start, now.end - 1].map(|index| lineage.result.sentence(index)).into_iter();
-    let has_joined =
-        !is_shared && ends.any(|end| !is_generic(end) && side.from_result.of(end).is_none());
+    let is_from_own_block = |it| side.from_result.of(it).is_some_and(|it| is_in_block_of(it, own));
+    let has_joined = !is_shared && ends.any(|end| !is_generic(end) && !is_from_own_block(end));
     let setting = |it: Sentence<'_>| {
         (it.container().quotes, it.container().struck, it.container().textless_items)
     };
@@ -216,6 +234,29 @@ fn headings(document: &Document) -> ParentTable<'_> {
     document.sentences().map(|it| it.ancestors().find(is_heading)).collect()
 }
 
+/// Returns, for each sentence of `document`, the nearest paragraph above it in its section that is all bold, such as
+/// `**Avoid**`. Many authors use such a line as a heading.
+fn bold_labels(document: &Document) -> ParentTable<'_> {
+    let is_label = |it: Sentence<'_>| {
+        let typed = document.source().get(it.block().span()).unwrap_or_default().trim();
+        let inside = typed.strip_prefix("**").and_then(|it| it.strip_suffix("**"));
+        it.block().kind() == BlockKind::Paragraph
+            && it.depth() == 0
+            && inside.is_some_and(|it| !it.contains("**") && !it.ends_with(['.', '!', '。']))
+    };
+    let mut label = None;
+    let table = document.sentences().map(|sentence| {
+        if sentence.level() > 0 || sentence.is_unordered() {
+            label = None;
+        } else if sentence.starts_block() && is_label(sentence) {
+            label = Some(sentence);
+            return None;
+        }
+        label
+    });
+    table.collect()
+}
+
 fn openers(document: &Document) -> ParentTable<'_> {
     let enclosures = Enclosures::of(document.sentences());
     (0..document.len()).map(|index| Some(document.sentence(enclosures.opener(index)?))).collect()
@@ -281,6 +322,34 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
             ),
             (None, None) => None,
         }
+    }
+
+    /// Returns a violation if upstream put a new parent around `sentence`, and the merged text has that parent but has
+    /// `sentence` outside it. For example, a new `{% if %}` must not close early.
+    fn outside_new_parent(&self, sentence: Sentence<'a>) -> Option<Violation> {
+        let Lineage { new, port, .. } = self.lineage;
+        let theirs = new.from_result.of(sentence)?;
+        let own = port.from_result.of(sentence)?;
+        let parent = self.parent(new, theirs).filter(|it| new.to_old.of(*it).is_none())?;
+        let written = new.to_result.of(parent).filter(|it| port.from_result.of(*it).is_none())?;
+        let mut around =
+            std::iter::successors(self.result[sentence.index()], |it| self.result[it.index()]);
+        let is_inside = around.any(|it| it.index() == written.index());
+        (!is_inside && !self.has_port_changed(own)).then(|| {
+            let violation = Violation::of(Cause::OtherParent, sentence);
+            violation.blaming(Text::New, [parent]).relating(Text::New, [theirs])
+        })
+    }
+
+    /// Returns a violation if the merge has changed the meaning of the parent of `sentence`, which the port added.
+    fn reworded_parent(&self, sentence: Sentence<'a>) -> Option<Violation> {
+        let port = &self.lineage.port;
+        let was = self.parent(port, port.from_result.of(sentence)?)?;
+        let is = self.result[sentence.index()]?;
+        (!says_the_same(was, is, true)).then(|| {
+            let violation = Violation::of(Cause::ChangedParent, sentence);
+            violation.blaming(Text::Result, [is]).blaming(Text::Port, [was])
+        })
     }
 
     fn has_port_changed(&self, own: Sentence<'a>) -> bool {

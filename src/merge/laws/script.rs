@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::code::{CodeNames, without_comment};
+use super::comments::{self, OwnText};
 use super::violation::{Text, Violation};
 use crate::align::lines;
 use crate::merge::cause::Cause;
@@ -25,7 +26,7 @@ pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Viola
         return vec![Violation::at(Cause::NotWhole, path, 0)];
     }
     let mut violations = names(result).violations(&names(new), &names(port));
-    violations.extend(other_parents([old, port, result]));
+    violations.extend(displaced_lines([old, port, result]));
     violations
 }
 
@@ -64,16 +65,20 @@ fn outline(code: &str) -> Vec<Line<'_>> {
 }
 
 /// Returns a violation for each line that the port added or edited, if the merge has put that line in another TOML
-/// table, mapping or function.
-fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
+/// table, mapping or function, or into or out of a comment.
+fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let [in_port, in_result] = [port, result].map(outline);
     let merged = lines::hunks(port, result);
+    // The index of each such line in the port and in the merged text.
     let own = lines::hunks(old, port).into_iter().flat_map(|(_, own)| own);
-    let displaced = own.filter_map(|own| {
+    let own = Vec::from_iter(own.filter_map(|own| {
         let before = merged[..merged.partition_point(|(gone, _)| gone.start <= own)].last();
         let made =
             before.map_or(Some(own), |(gone, put)| Some(put.end + own.checked_sub(gone.end)?))?;
-        let Line { text, start: at, parent } = *in_result.get(made)?;
+        (made < in_result.len()).then_some((own, made))
+    }));
+    let displaced = own.iter().filter_map(|&(own, made)| {
+        let Line { text, start: at, parent } = in_result[made];
         let was = in_port[own].parent.map(|nth| in_port[nth]);
         let is = parent.map(|nth| in_result[nth]);
         // If the merge only edited the enclosing line, such as a function's signature, this line has not moved.
@@ -96,7 +101,12 @@ fn other_parents([old, port, result]: [&str; 3]) -> Vec<Violation> {
             ..Violation::at(Cause::OtherParent, text, at)
         })
     });
-    displaced.collect()
+    let texts = own.iter().map(|&(own, made)| OwnText {
+        text: in_result[made].text,
+        in_port: in_port[own].start,
+        in_result: in_result[made].start,
+    });
+    displaced.chain(comments::check(port, result, texts.filter(|it| !it.text.is_empty()))).collect()
 }
 
 fn names(code: &str) -> CodeNames<'_> {

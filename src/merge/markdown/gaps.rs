@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::draft::Part;
 use super::segments::Segments;
+use crate::merge::laws::Nesting;
 use crate::model::three_way::{NEW, OLD, PORT, pick};
 use crate::text::{Medium, Role, Sentence};
 
@@ -158,8 +159,11 @@ impl<'a> Gaps<'a> {
             return self.wrapped(nth, gap).to_owned();
         }
         let tail = nth.checked_sub(1).and_then(|before| self.tail(&self.parts[before]));
-        let breaks = self
+        let mut breaks = self
             .each(part, |all, run| all.starts_block(run.start).then(|| all.gap(run.start).breaks));
+        // The port's spacing does not fit if upstream has converted the part, say from a list item to a paragraph.
+        let nesting = self.each(part, |all, run| all.sentence(run.start).map(Nesting::of));
+        breaks[PORT].take_if(|_| nth > 0 && pick(nesting) != nesting[PORT]);
         let breaks = match pick(where_adjacent(breaks)) {
             _ if nth > 0 && part.is_set_apart => "\n\n".to_owned(),
             _ if let Some(breaks) = self.after_the_end(nth) => breaks,

@@ -9,6 +9,7 @@ use super::region::{self, Region, Version, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{ChangeKind, State};
+use crate::merge::laws::Nesting;
 use crate::text::operative::Operative;
 use crate::text::{Role, Sentence};
 
@@ -185,6 +186,30 @@ fn dependents(
     let region = &regions[nth];
     let mut dependents =
         Vec::from_iter(region.move_partner.map(|move_partner| move_partner..move_partner + 1));
+    // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
+    if region.decision.is_conflict() && changes_kind_of_block(region, versions) {
+        let at = region.old.start;
+        let is_unquoted = |_: &Range<usize>| new.quote(region.new.start).is_none();
+        let block = old.quote(at).filter(is_unquoted).unwrap_or_else(|| old.outer_block(at));
+        let blocks = [
+            holding(regions, |it| &it.old, &block),
+            holding(regions, |it| &it.new, &new.outer_block(region.new.start)),
+        ];
+        // The same goes for a tag or a parent that upstream added or removed right above the block.
+        let is_around = |all: &Segments<'_>, above: &Range<usize>, at: usize| {
+            above.clone().any(|it| {
+                all.enclosure(it).is_some_and(|all| all.contains(&at))
+                    || all.is_under(at, it) && !all.is_heading(it)
+            })
+        };
+        let first = blocks[0].start.min(blocks[1].start);
+        let above = (0..first).rev().take_while(|&it| regions[it].only_adds_or_removes());
+        let around = above.filter(|&it| {
+            is_around(old, &regions[it].old, at)
+                || is_around(new, &regions[it].new, region.new.start)
+        });
+        dependents.extend(around.map(|it| it..it + 1).chain(blocks));
+    }
     if region.is_unchanged() {
         // Upstream may have changed both fences of a block, say from backticks to tildes. They must still match.
         let ends = old.code(region.old.start).map(|code| [code.start, code.end - 1]);
@@ -230,15 +255,6 @@ fn dependents(
         dependents
             .extend(block_neighbours.filter(|&it| regions[it].old.is_empty()).map(|it| it..it + 1));
     }
-    // If upstream turned a table into a list, or the like, no part of it is converted without the rest.
-    if region.decision.is_conflict() && changes_kind_of_block(region, versions) {
-        let at = region.old.start;
-        let is_unquoted = |_: &Range<usize>| new.quote(region.new.start).is_none();
-        let block = old.quote(at).filter(is_unquoted).unwrap_or_else(|| old.outer_block(at));
-        dependents.push(holding(regions, |it| &it.old, &block));
-        let delimited_block = new.delimited_block(region.new.start);
-        dependents.extend(delimited_block.map(|block| holding(regions, |it| &it.new, &block)));
-    }
     // Since this region's change is held back, its text stays in the port. So keep that text's parent and fences, even
     // if upstream removed them.
     for at in region.in_port().clone() {
@@ -263,12 +279,10 @@ fn dependents(
     dependents
 }
 
-/// Whether upstream moved the text of `region` into another kind of block, or into or out of a quote.
+/// Whether upstream moved the text of `region` into another kind of block, or to another depth in lists or quotes.
 fn changes_kind_of_block(region: &Region, Versions { old, new, .. }: &Versions<'_>) -> bool {
-    let setting = |all: &Segments<'_>, run: &Range<usize>| {
-        let container = all.sentences(run.clone()).next()?.container();
-        Some((container.medium, container.role, container.quotes))
-    };
+    let setting =
+        |all: &Segments<'_>, run: &Range<usize>| all.sentences(run.clone()).next().map(Nesting::of);
     setting(old, &region.old).zip(setting(new, &region.new)).is_some_and(|(was, is)| was != is)
 }
 

@@ -144,6 +144,14 @@ impl<'a> Segments<'a> {
                 BlockKind::Header if start < self.len() => {
                     self.len().min(self.block(start).end + 1)
                 }
+                // A heading and its underline, such as `-----`.
+                BlockKind::Heading => {
+                    let end = self.segments.partition_point(|it| it.span.start < span.end);
+                    if start >= end || self.sentence(end - 1).is_some() {
+                        continue;
+                    }
+                    end
+                }
                 _ => continue,
             };
             for segment in &mut self.segments[start..end.max(start)] {
