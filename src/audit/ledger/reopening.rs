@@ -16,6 +16,7 @@ use crate::formats::decisions::{Key, format1};
 use crate::model::side::{PORT, UPSTREAM};
 use crate::model::{Flag, Kind, Result};
 use crate::text::flow::after_part;
+use crate::text::split::margin::after_marker;
 use crate::text::{Block, Document, Sentence};
 
 /// The inexact searches for a finding's old row look at no more than this many findings or rows of a file, which bounds
@@ -192,13 +193,21 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
             // A sentence that is now split may have a very short first part, such as the term of a definition.
             let is_start =
                 !own_port.is_empty() && after_part(key.port, finding.texts()[PORT]).is_some();
+            let sides = [key.upstream, key.port].into_iter().zip(finding.texts());
             is_start
+                || sides.into_iter().any(|(whole, part)| is_item_of_comment(part, whole))
                 || is_part(&own_upstream, upstream)
                 || is_part(side, port)
                 || is_part(&last, upstream)
         });
         binding.bound_rows[nth].rows.extend(row.map(|(row, ..)| *row));
     }
+}
+
+/// Whether `part` is a list item that is commented out, and `whole` has that item among other text.
+fn is_item_of_comment(part: &str, whole: &str) -> bool {
+    let item = part.strip_prefix("<!-- ").and_then(|it| it.strip_suffix("-->"));
+    item.is_some_and(|it| after_marker(it).is_some() && whole.contains(it))
 }
 
 /// Whether `a` and `b` are equal, or the longer contains the shorter. A very short part does not count, since it may

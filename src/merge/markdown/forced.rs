@@ -1,12 +1,15 @@
 //! Resolves conflicts in upstream's favour, when the user asks for that.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{MergeDecision, State};
-use crate::text::{Document, Role, Sentence};
+use crate::text::split::margin::after_marker;
+use crate::text::{Document, Medium, Role, Sentence};
 
 /// How many runs of emphasis marks in a sentence are tried, in search of the one that has lost its partner.
 const MAX_MARKS_TRIED: usize = 16;
@@ -101,20 +104,29 @@ fn move_rewritten(regions: &mut [Region], Versions { old, old_to_new, port, .. }
     }
 }
 
-/// Handles a region that is code in upstream but prose in the port, or the other way round. Returns upstream's new
-/// text, renamed and without markup. Returns `None` for any other region.
-fn recast(
-    region: &Region,
-    Versions { old, new, port, renamer, .. }: &Versions<'_>,
-) -> Option<String> {
-    let is_recast = !region.port.is_empty()
-        && !region.new.is_empty()
-        && port.code(region.port.start).is_some() != new.code(region.new.start).is_some();
-    // The port's line of code may start with more than upstream's sentence, such as a bullet.
+/// Handles a region that is prose on one side, and code or a comment on the other. Returns upstream's new text, renamed
+/// and fit for the port's block. Returns `None` for any other region.
+fn recast(region: &Region, versions: &Versions<'_>) -> Option<String> {
+    let Versions { old, new, port, renamer, .. } = versions;
+    let medium = |all: &Segments<'_>, run: &Range<usize>| {
+        Some(all.sentences(run.clone()).next()?.container().medium)
+    };
+    let (theirs, own) = (medium(new, &region.new)?, medium(port, &region.port)?);
+    let text = match (theirs, own) {
+        _ if theirs == own => return None,
+        (Medium::Code, _) | (_, Medium::Code) => {
+            renamer.renames.apply(new.text(region.new.clone()).trim()).into_owned()
+        }
+        _ if medium(old, &region.old) == Some(theirs) => region.upstreams_text(versions),
+        _ => return None,
+    };
+    // In code and in comments, a bullet is a part of the text. In prose it is not.
     let start =
         port.source_text(region.port.clone()).strip_suffix(old.source_text(region.old.clone()));
-    let text = || renamer.renames.apply(new.text(region.new.clone()).trim()).into_owned();
-    is_recast.then(|| start.unwrap_or_default().to_owned() + &text())
+    let has_bullet = medium(old, &region.old) == Some(theirs)
+        && after_marker(old.source_text(region.old.clone()).trim_start()).is_some();
+    let bare = after_marker(&text).filter(|_| own == Medium::Prose && has_bullet);
+    Some(start.unwrap_or_default().to_owned() + bare.map_or(&*text, str::trim_start))
 }
 
 fn make_ready(region: &mut Region, versions: &Versions<'_>) {

@@ -9,6 +9,7 @@ use super::masks::{Mask, MaskKind};
 use super::walker::{BLOCK_INDENT, OpenContainer, Origin, Raw, Walker};
 use crate::text::split::html::{self, Excerpt, HtmlPart, INLINE_TAG_PREFIX};
 use crate::text::split::limits::{MAX_NESTING, OverLimit};
+use crate::text::split::margin::after_marker;
 use crate::text::split::syntax::Dialect;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role};
@@ -291,17 +292,13 @@ impl<'a> Walker<'a, '_> {
         Ok(())
     }
 
-    fn add_lines_as_typed(&mut self, block: &Excerpt, range: Range<usize>) {
-        for (line, span) in block.lines(range) {
-            self.builder.prose.words(line, span);
-            self.builder.prose.space();
-        }
-    }
-
     fn html_block(&mut self, block: &Excerpt, references: &RefDefs<'_>) -> Result<(), OverLimit> {
         if self.in_html || block.text.contains(INLINE_TAG_PREFIX) {
             self.builder.tree.open_leaf(BlockKind::Paragraph, block.file_range(0..0).start);
-            self.add_lines_as_typed(block, 0..block.text.len());
+            for (line, span) in block.lines(0..block.text.len()) {
+                self.builder.prose.words(line, span);
+                self.builder.prose.space();
+            }
             return Ok(());
         }
         for part in html::parts(block, self.dialect) {
@@ -319,7 +316,14 @@ impl<'a> Walker<'a, '_> {
                         self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
                     }
                     self.builder.prose.open_markup(whole.start);
-                    self.add_lines_as_typed(block, inside);
+                    for (line, span) in block.lines(inside) {
+                        // Each item of a list that is commented out stays a sentence, and so can pair with the item.
+                        if after_marker(line.trim_start()).is_some() {
+                            self.builder.end_block(Medium::Comment, Role::Body);
+                        }
+                        self.builder.prose.words(line, span);
+                        self.builder.prose.space();
+                    }
                     self.builder.prose.close_markup(whole.end);
                     self.builder.end_block(Medium::Comment, Role::Body);
                     self.builder.tree.close_leaf(whole.end);

@@ -75,6 +75,21 @@ fn renew_gives_both_halves_of_a_split_sentence_its_reason() {
 }
 
 #[test]
+fn renew_gives_an_item_in_a_comment_the_reason_of_the_whole_list() {
+    let sandbox = Sandbox::pair(
+        "Stir.\n\n<!--\n- leek\n- rice\n-->\n",
+        "Stir.\n\n<!--\n- leek\n- egg\n-->\n",
+    );
+    let texts = "<!-- - leek - rice -->\t<!-- - leek - egg -->";
+    sandbox.write(
+        DECISIONS,
+        format!("{HEADER}port/a.md\treworded\t{texts}\tOurs.\t\tat the top level\n"),
+    );
+    sandbox.run("accept --renew").passes();
+    sandbox.run("score").passes();
+}
+
+#[test]
 fn rows_go_in_sorted_and_the_rest_of_the_file_stays() {
     let sandbox = Sandbox::pair(UPSTREAM, PORT);
     let top = "# Ours\r\nowner\tfile\tkind\tupstream\tport\treason\tref\twhere\r\n# First\r\n";
