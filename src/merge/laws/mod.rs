@@ -13,7 +13,6 @@ mod code;
 mod comments;
 mod lineage;
 mod names;
-mod nesting;
 mod place;
 pub mod script;
 mod violation;
@@ -22,7 +21,7 @@ mod whole;
 use std::ops::Range;
 
 pub use lineage::Sources;
-pub use nesting::Nesting;
+pub use place::Nesting;
 pub use violation::{Text, Violation};
 
 use self::lineage::Lineage;

@@ -5,10 +5,10 @@
 
 use std::mem::Discriminant;
 
-use super::lineage::Lineage;
-use super::violation::{Text, Violation};
 use crate::align::is_generic;
 use crate::merge::cause::Cause;
+use crate::merge::laws::lineage::Lineage;
+use crate::merge::laws::violation::{Text, Violation};
 use crate::text::{Block, BlockKind, Medium, Role, Sentence};
 
 /// The kind of block that a sentence is in, and what is around that block.

@@ -1,0 +1,74 @@
+//! Checks that a merge keeps each sentence in its paragraph.
+
+use crate::align::is_generic;
+use crate::merge::cause::Cause;
+use crate::merge::laws::lineage::{Lineage, Side};
+use crate::merge::laws::violation::{Text, Violation};
+use crate::text::Sentence;
+
+/// The search for a sentence's neighbours in its paragraph stops after this many sentences.
+pub const MAX_SENTENCES_SEARCHED: usize = 64;
+
+/// Checks a merged sentence that comes from only one side, upstream or the port. The sentence must keep the neighbours
+/// in its paragraph. It must also keep its depth in quotes and lists.
+pub fn other_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
+    let (side, own) = lineage.only_origin(sentence)?;
+    let block = own.block().sentences();
+    let before = side.document.run(block.start..own.index()).rev().take(MAX_SENTENCES_SEARCHED);
+    let after = side.document.run(own.index() + 1..block.end).take(MAX_SENTENCES_SEARCHED);
+    let block_neighbours = before.chain(after);
+    let nearest = block_neighbours
+        .clone()
+        .find_map(|neighbour| Some((neighbour, side.to_result.of(neighbour)?)));
+    let is_shared = block_neighbours.clone().any(|neighbour| side.to_old.of(neighbour).is_some());
+    let stays = match nearest {
+        Some((neighbour, made)) => {
+            is_in_block_of(made, sentence)
+                && (neighbour.index() < own.index()) == (made.index() <= sentence.index())
+                || made.index() == sentence.index()
+        }
+        None => !is_shared,
+    };
+    let now = sentence.block().sentences();
+    let mut ends = [now.start, now.end - 1].map(|index| lineage.result.sentence(index)).into_iter();
+    let is_from_own_block = |it| side.from_result.of(it).is_some_and(|it| is_in_block_of(it, own));
+    let has_joined = !is_shared && ends.any(|end| !is_generic(end) && !is_from_own_block(end));
+    let setting = |it: Sentence<'_>| {
+        (it.container().quotes, it.container().struck, it.container().textless_items)
+    };
+    let is_nested_alike = sentence.depth() == own.depth() || is_shared || side.text == Text::New;
+    if stays && !has_joined && setting(sentence) == setting(own) && is_nested_alike {
+        return None;
+    }
+    let violation = Violation::of(Cause::OtherParagraph, sentence);
+    let block_neighbours = block_neighbours
+        .take(if nearest.is_some() { 1 } else { MAX_SENTENCES_SEARCHED })
+        .chain(nearest.map(|it| it.0));
+    Some(match side.text {
+        Text::New => {
+            violation.blaming(Text::Result, [sentence]).relating(Text::New, block_neighbours)
+        }
+        _ => violation.blaming(Text::Port, block_neighbours),
+    })
+}
+
+/// Returns a violation if the merged `sentence` starts a paragraph, although upstream and the port both have it in the
+/// same paragraph as the sentence before it.
+pub fn torn_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
+    if sentence.block().sentences().start != sentence.index() {
+        return None;
+    }
+    let before = |side: &Side<'a>| {
+        let own = side.from_result.of(sentence)?;
+        side.to_result.of(own.previous().filter(|it| is_in_block_of(*it, own))?)
+    };
+    let (theirs, own) = (before(&lineage.new)?, before(&lineage.port)?);
+    let is_torn = is_in_block_of(theirs, own) && !is_in_block_of(own, sentence);
+    is_torn.then(|| {
+        Violation::of(Cause::OtherParagraph, sentence).blaming(Text::Result, [own, sentence])
+    })
+}
+
+pub fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
+    a.block().index() == b.block().index()
+}
