@@ -239,6 +239,8 @@ enum Kind<'a> {
     Prose,
     Code,
     Comment,
+    /// A link definition that no link uses.
+    Definition,
     /// A front matter field, with its key.
     Field(&'a str),
 }
@@ -252,6 +254,7 @@ fn kind(sentence: Sentence<'_>) -> Kind<'_> {
             Kind::Field(lead.split([':', '=']).next().unwrap_or_default())
         }
         (_, Role::Heading) => Kind::Heading,
+        (_, Role::Definition) => Kind::Definition,
         _ => Kind::Prose,
     }
 }
