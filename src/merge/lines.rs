@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
+
 use super::cause::Cause;
 use super::change::MergeDecision;
 use super::laws::script::{self, nesting};
@@ -11,6 +13,7 @@ use super::renames::scripts::ScriptRenames;
 use crate::align::{Renames, lines};
 use crate::model::three_way::{NEW, OLD, PORT};
 use crate::model::whole_lines;
+use crate::text::words;
 
 /// Consecutive lines that upstream changed, widened to include any overlapping or adjacent lines that the port edited.
 pub struct Hunk<'a> {
@@ -127,6 +130,7 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
                 .filter(|it| it.changes_nesting())
                 .for_each(|it| it.hold_in_group(&decision));
         }
+        hold_halves_of_moves(hunks);
         let (text, spans) = written(port, hunks);
         let violations = script::check(path, texts, &text);
         let ready = hunks.iter().filter(|it| it.is_ready()).count();
@@ -148,6 +152,32 @@ pub fn hold_failing_hunks(hunks: &mut [Hunk<'_>], path: &str, texts: [&str; 3]) 
         if hunks.iter().filter(|it| it.is_ready()).count() == ready {
             let decision = MergeDecision::breaking(violations[0].cause, &violations[0].subject);
             hunks.iter_mut().for_each(|it| it.hold_in_group(&decision));
+        }
+    }
+}
+
+/// Upstream may have moved lines from one hunk to another. If one of the two is a conflict, this makes the other a
+/// conflict too. Otherwise the port would lose those lines, or have them twice.
+fn hold_halves_of_moves(hunks: &mut [Hunk<'_>]) {
+    fn only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+        let known = HashSet::from_iter(other.lines().map(str::trim));
+        let lines = text.lines().map(str::trim).filter(|it| !known.contains(it));
+        lines.filter(|it| words::ranges(it).nth(1).is_some()).collect()
+    }
+    if hunks.iter().all(|it| !it.decision.is_conflict()) {
+        return;
+    }
+    let mut added_by = HashMap::default();
+    for (nth, hunk) in hunks.iter().enumerate() {
+        added_by.extend(only_in(hunk.new_text, hunk.old_text).into_iter().map(|line| (line, nth)));
+    }
+    for from in 0..hunks.len() {
+        for line in only_in(hunks[from].old_text, hunks[from].new_text) {
+            let Some(&to) = added_by.get(line) else { continue };
+            let decisions = [from, to].map(|it| hunks[it].decision.clone());
+            if let Some(conflict) = decisions.iter().find(|it| it.is_conflict()) {
+                [from, to].into_iter().for_each(|it| hunks[it].hold_in_group(conflict));
+            }
         }
     }
 }
