@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::content::{Content, Found};
 use super::context::{Context, Sides};
@@ -44,9 +44,19 @@ impl Context<'_> {
         let mut changes = self.excluded(next)?;
         let (found, writes): (Vec<_>, Vec<_>) = of_files.into_iter().unzip();
         let mut writes = Vec::from_iter(writes.into_iter().flatten());
+        // Upstream may have moved some text into a new file, just as the port did before. The port's file is then the
+        // counterpart of that new file, so the text must not be removed from it.
+        let added = upstream
+            .old_to_new
+            .iter()
+            .filter(|it| it.upstream.is_none())
+            .filter_map(|it| it.port.as_ref());
+        let counterparts = HashSet::from_iter(
+            added.filter_map(|new| Some(&upstream.destined[&*new.path].port.as_ref()?.path)),
+        );
         for (pair, found) in upstream.old_to_new.iter().zip(found) {
             changes.extend(found.changes);
-            for share in &found.shares {
+            for share in found.shares.iter().filter(|it| !counterparts.contains(&it.host)) {
                 changes.extend(self.in_host(pair, share, &mut writes)?);
             }
         }
