@@ -164,7 +164,10 @@ impl<'a> Gaps<'a> {
         // The port's spacing does not fit if upstream has converted the part, say from a list item to a paragraph.
         let nesting = self.each(part, |all, run| all.sentence(run.start).map(Nesting::of));
         breaks[PORT].take_if(|_| nth > 0 && pick(nesting) != nesting[PORT]);
-        let breaks = match pick(where_adjacent(breaks)) {
+        // In code, the blank lines above a line belong to that line, whichever line is above them.
+        let follows_code = self.each(part, |all, run| Some(all.code(run.start)?.start < run.start));
+        let is_in_code = adjacency[PORT] && follows_code == [Some(true); 3];
+        let breaks = match pick(if is_in_code { breaks } else { where_adjacent(breaks) }) {
             _ if nth > 0 && part.is_set_apart => "\n\n".to_owned(),
             _ if let Some(breaks) = self.after_the_end(nth) => breaks,
             Some(breaks) => breaks.to_owned(),
