@@ -19,6 +19,7 @@ pub struct Segments<'a> {
     /// Maps a segment that opens or closes a construct, such as `<div>` or `:::tip`, to all segments from the opening
     /// one to the closing one.
     enclosures: HashMap<usize, Range<usize>>,
+    tags: Enclosures<'a>,
 }
 
 /// A sentence, or a markup line that holds no sentence: a code fence, a rule, a link definition.
@@ -53,6 +54,7 @@ impl<'a> Segments<'a> {
             segments: Vec::new(),
             of_sentence: vec![0; document.len()],
             enclosures: HashMap::default(),
+            tags: Enclosures::of(document.sentences()),
         };
         let mut done = 0;
         for sentence in sentences {
@@ -66,7 +68,7 @@ impl<'a> Segments<'a> {
         all.push_lines(done..source.len());
         all.find_blocks();
         all.find_delimited_blocks();
-        for enclosure in Enclosures::of(document.sentences()).all {
+        for enclosure in &all.tags.all {
             let [open, close] = [enclosure.open, enclosure.close].map(|it| all.of_sentence[it]);
             all.enclosures
                 .extend([open, close].map(|end| (end, open.min(close)..open.max(close) + 1)));
@@ -322,6 +324,16 @@ impl<'a> Segments<'a> {
             |it: Sentence<'_>| it.role() == Role::Heading && it.starts_item_or_titled_block();
         let parent = sentence.parent()?;
         (!(is_section(sentence) && parent.level() == 1)).then(|| self.of(parent))
+    }
+
+    /// Returns the segment that opens the innermost tag around segment `at`, such as `<div>` or `:::tip`.
+    pub fn opener(&self, at: usize) -> Option<usize> {
+        Some(self.of_sentence[self.tags.opener(self.nearest_sentence(at)?.index())?])
+    }
+
+    /// Returns the parent of segment `at`, and the segment that opens the innermost tag around it.
+    pub fn holders(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.parent(at).into_iter().chain(self.opener(at))
     }
 
     pub fn is_under(&self, at: usize, parent: usize) -> bool {

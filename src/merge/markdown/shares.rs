@@ -70,6 +70,9 @@ fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<
         segments.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
     };
     let mut hosts = Vec::from_iter(regions.iter().map(of_old));
+    // If the port has no file of its own for this text, and keeps most of it in other files, new sections go there too.
+    let is_joined_to_others = versions.port.len() == 0
+        && 2 * versions.hosts.iter().flatten().count() > old.document.len();
     let is_carried = |nth: &usize, hosts: &[Option<_>]| {
         let region = &regions[*nth];
         !region.only_adds_or_removes() && (hosts[*nth].is_some() || !region.port.is_empty())
@@ -84,16 +87,27 @@ fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<
                 .unwrap_or_else(|| new.block(at))
                 .contains(&regions[**it].new.start)
         };
+        let is_in_same_tag = |it: &&usize| {
+            let other = regions[**it].new.start;
+            new.opener(at).is_some() && new.opener(other) == new.opener(at) && !new.closes(other)
+        };
         let parent =
             new.parent(at).and_then(|it| holding(regions, |it| &it.new, &(it..it + 1)).next());
         let is_sibling = |it: &&usize| new.parent(regions[**it].new.start) == new.parent(at);
-        let neighbour = before.filter(is_in_same_block).or(after.filter(is_in_same_block)).copied();
+        let beside = || before.into_iter().chain(after);
+        let neighbour = beside().find(is_in_same_block).or(beside().find(is_in_same_tag)).copied();
         let siblings = [before, after].map(|it| it.filter(is_sibling).map(|&it| hosts[it]));
         hosts[nth] = match (region.move_partner.or(neighbour), siblings) {
             (Some(other), _) => hosts[other],
             (_, [Some(before), Some(after)]) if before == after => before,
             _ => parent.and_then(|parent| hosts[parent]),
         };
+        if hosts[nth].is_none()
+            && is_joined_to_others
+            && parent.is_none_or(|it| regions[it].old.is_empty())
+        {
+            hosts[nth] = beside().next().and_then(|&it| hosts[it]);
+        }
     }
     hosts
 }
