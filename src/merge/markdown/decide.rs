@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::pairs::SegmentPair;
 use super::region::{self, Region};
+use super::segments::Segments;
 use super::surroundings::Surroundings;
 use super::versions::Versions;
 use super::words;
@@ -39,6 +41,8 @@ struct Decider<'a> {
     owners: Vec<Option<usize>>,
     /// For each segment of the new upstream, the port's recorded reason for leaving that text out, if there is one.
     refused: Vec<Option<Reason>>,
+    /// For each segment of the new upstream, whether the merge inserts it as new text.
+    inserted: Vec<bool>,
     /// The markup lines, such as link definitions, that the port has and the old upstream lacks.
     own_lines: Vec<&'a str>,
 }
@@ -47,9 +51,10 @@ struct Decider<'a> {
 pub fn decide_all(regions: &mut [Region], versions: &Versions<'_>, reasons: &Reasons<'_>) {
     let owners = region::owners(regions, versions);
     let refused = vec![None; versions.new.len()];
+    let inserted = vec![false; versions.new.len()];
     let known = HashSet::from_iter(versions.old.markup_lines());
     let own_lines = versions.port.markup_lines().filter(|line| !known.contains(line)).collect();
-    let mut decider = Decider { versions, reasons, owners, refused, own_lines };
+    let mut decider = Decider { versions, reasons, owners, refused, inserted, own_lines };
     decider.unpair_taken_replacements(regions);
     for nth in 0..regions.len() {
         match regions[nth].move_partner {
@@ -341,7 +346,7 @@ impl<'a> Decider<'a> {
             !port.closes(at)
                 || port.enclosure(at).is_some_and(|all| self.owners[all.start].is_some())
         };
-        let pair = pair.filter(|pair| has_opener(pair.to.start));
+        let pair = pair.filter(|it| has_opener(it.to.start) && !self.is_coincidence(it));
         match pair.filter(|pair| region.kind.is_some() || pair.is_in_order) {
             // The port has this sentence joined to the previous one, and the previous region already covers both.
             Some(pair)
@@ -353,7 +358,12 @@ impl<'a> Decider<'a> {
             }
             Some(pair) if is_free(&pair.to) && self.is_near(pair.to.start, region) => {
                 let is_in_place = pair.is_in_place && pair.is_in_order;
-                if pair.is_plain && is_in_place {
+                // Two link definitions are paired by their label alone.
+                let typed = new.source_text(pair.from.clone());
+                let has_other_url = region.kind.is_none()
+                    && typed.contains("]:")
+                    && renamer.renames.apply(typed) != port.source_text(pair.to.clone());
+                if pair.is_plain && is_in_place && !has_other_url {
                     return self.claim(region, pair.to.clone(), MergeDecision::Taken);
                 }
                 // A match elsewhere in the file proves nothing for a line of code or a short sentence such as "Never".
@@ -387,10 +397,27 @@ impl<'a> Decider<'a> {
                 region.decision = MergeDecision::conflict(Cause::Declined, None);
             }
             None => {
+                self.inserted[region.new.clone()].fill(true);
                 region.text =
                     renamer.renamed_source(new, region.new.clone(), &SentenceUsage::default());
             }
         }
+    }
+
+    /// Whether upstream's new text only happens to look like the port's text that it is paired with. That is so for two
+    /// table rows with different first cells. It is also so if each side has added its own parent above the text, as
+    /// when a new "macOS" section and the port's "BSD" section both say "Restart the shell".
+    fn is_coincidence(&self, pair: &SegmentPair) -> bool {
+        let Versions { new, port, .. } = self.versions;
+        let key = |all: &Segments<'a>, at: usize| {
+            let first = all.sentence(all.block(at).start).filter(|it| it.role() == Role::Row)?;
+            Some(first.text().split_once(" | ")?.0)
+        };
+        let keys = key(new, pair.from.start).zip(key(port, pair.to.start));
+        let renames = &self.versions.renamer.renames;
+        keys.is_some_and(|(theirs, own)| theirs != own && renames.apply(theirs) != own)
+            || new.holders(pair.from.start).any(|it| self.inserted[it])
+                && port.holders(pair.to.start).any(|it| self.owners[it].is_none())
     }
 
     /// If the new upstream's segment `at` starts a front matter field, returns the segments of the port's field with
@@ -481,6 +508,7 @@ impl<'a> Decider<'a> {
     /// - The port dropped the sentences that come before `sentence` in its paragraph.
     /// - The port dropped the parent of `sentence`, and not just that one line.
     /// - The port dropped the next sentence after the added text.
+    /// - The added text is the last inside a pair of tags, and the port dropped the rest of the text there.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {
         let new = &self.versions.new;
         let at = new.of(sentence);
@@ -498,7 +526,13 @@ impl<'a> Decider<'a> {
                 next.is_some_and(|it| !is_refused(it) && new.is_under(new.of(it), new.of(parent)));
             is_refused(parent) && !(is_first_child && has_kept_sibling)
         });
+        let is_in_emptied_tag = next.is_some_and(|it| new.closes(new.of(it)))
+            && new.opener(at).is_some_and(|opener| {
+                new.sentences((opener + 1).max(at.saturating_sub(MAX_SENTENCES_SEARCHED))..at)
+                    .all(is_refused)
+            });
         let is_inside = goes_on_with_code
+            || is_in_emptied_tag
             || !new.starts_block(at)
                 && new
                     .sentences(
