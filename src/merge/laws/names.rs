@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::code::CodeNames;
 use super::lineage::{Lineage, Side};
@@ -116,6 +116,17 @@ fn labels(
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
 ) -> Vec<Violation> {
     let in_old = LazyCell::new(|| definitions(lineage.old));
+    // The definitions that the old upstream had under one label, and upstream or the port now has under another.
+    let relabelled = LazyCell::new(|| {
+        fn labels<'d, 'a>(all: &'d Definitions<'a>) -> impl Iterator<Item = (&'d str, &'a str)> {
+            let labels = all.iter().filter(|(name, _)| name.kind == NameKind::Label);
+            labels.map(|(name, made)| (&*name.text, made[0].1))
+        }
+        let old = HashSet::from_iter(labels(&in_old));
+        let known = HashSet::from_iter(old.iter().map(|&(_, value)| value));
+        let changed = labels(in_new).chain(labels(in_port)).filter(|it| !old.contains(it));
+        HashSet::from_iter(changed.map(|(_, value)| value).filter(|it| known.contains(it)))
+    });
     let mut violations = Vec::new();
     for sentence in lineage.result.sentences().filter(|it| it.role() != Role::Definition) {
         for label in labels_in(lineage.result, sentence) {
@@ -136,8 +147,12 @@ fn labels(
                 .zip(now.as_ref())
             {
                 // The definition may differ from the one on the sentence's side if the old upstream had the label too.
-                // The opposite side has then edited the definition, which is allowed.
-                Some((then, now)) => then.1 == now.1 || in_old.contains_key(&Name::label(&label)),
+                // The opposite side has then edited the definition, which is allowed. But it must not have given the
+                // definition another label, as happens when footnotes are renumbered.
+                Some((then, now)) => {
+                    let is_relabelled = || [then, now].iter().any(|it| relabelled.contains(&*it.1));
+                    then.1 == now.1 || in_old.contains_key(&Name::label(&label)) && !is_relabelled()
+                }
                 None => then.is_none(),
             };
             // A sentence's text includes the URLs of its links. So if the sentence still equals upstream's, the
