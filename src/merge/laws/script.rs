@@ -22,7 +22,8 @@ pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Viola
         let both = in_port[kind] + in_new[kind] - in_old[kind];
         in_new[kind] == in_port[kind] && ![in_port[kind], both].contains(&in_result[kind])
     };
-    if validators(path).iter().any(is_invalid) || (0..in_result.len()).any(is_half_open) {
+    let (_, extension) = path.rsplit_once('.').unwrap_or_default();
+    if validators(extension).iter().any(is_invalid) || (0..in_result.len()).any(is_half_open) {
         return vec![Violation::at(Cause::NotWhole, path, 0)];
     }
     let mut violations = names(result).violations(&names(new), &names(port));
@@ -135,16 +136,16 @@ pub fn nesting(code: &str) -> [isize; 6] {
     open
 }
 
-/// Returns the syntax checks for the file at `path`, chosen by its extension. JSON is also read as YAML, because the
-/// YAML check detects duplicate keys.
-fn validators(path: &str) -> &'static [fn(&str) -> bool] {
-    match path.rsplit_once('.').map(|(_, extension)| extension) {
-        Some("json") => &[
+/// Returns the syntax checks for a `language`, such as `json`. JSON is also read as YAML, because the YAML check
+/// detects duplicate keys.
+pub fn validators(language: &str) -> &'static [fn(&str) -> bool] {
+    match language {
+        "json" => &[
             |text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
             |text| is_valid_with_unique_keys(&text.replace('\t', " ")),
         ],
-        Some("toml") => &[|text| text.parse::<toml::Table>().is_ok()],
-        Some("yml" | "yaml") => &[is_valid_with_unique_keys],
+        "toml" => &[|text| text.parse::<toml::Table>().is_ok()],
+        "yml" | "yaml" => &[is_valid_with_unique_keys],
         _ => &[],
     }
 }

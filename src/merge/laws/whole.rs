@@ -10,6 +10,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::lineage::Lineage;
+use super::script;
 use super::violation::{Text, Violation};
 use crate::align::Renames;
 use crate::merge::cause::Cause;
@@ -30,6 +31,8 @@ pub fn check(
     misread_sentence(lineage, renames, by_hand)
         .or_else(|| comment_before_text(lineage))
         .or_else(|| invalid_block(lineage))
+        .or_else(|| invalid_data(lineage))
+        .or_else(|| half_row(lineage))
         .or_else(|| half_enclosure(lineage))
         .or_else(|| crossed_enclosures(lineage))
         .or_else(|| typed_half(lineage, by_hand))
@@ -173,6 +176,46 @@ fn invalid_block(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Viol
     Some(Violation::at(Cause::NotWhole, "a block of code", fence))
 }
 
+/// Finds a code block of JSON, TOML or YAML that is valid upstream and in the port, but not in the merged text.
+fn invalid_data(lineage: &Lineage<'_>) -> Option<Violation> {
+    let code = |document: &Document, label: Sentence<'_>| {
+        let lines = document.run(label.index() + 1..label.block().sentences().end);
+        String::from_iter(lines.flat_map(|it| [it.text(), "\n"]))
+    };
+    let mut labels = lineage.result.sentences().filter(|it| it.role() == Role::Label);
+    let wrong = labels.find(|&label| {
+        let language = label.text().trim_start_matches('`').split(' ').next().unwrap_or_default();
+        let checks = script::validators(language);
+        if checks.is_empty() {
+            return false;
+        }
+        let merged = code(lineage.result, label);
+        let sides =
+            Vec::from_iter(lineage.origins(label).map(|(side, own)| code(side.document, own)));
+        sides.len() == 2
+            && !sides.contains(&merged)
+            && checks
+                .iter()
+                .any(|is_valid| !is_valid(&merged) && sides.iter().all(|it| is_valid(it)))
+    })?;
+    let lines = lineage.result.run(wrong.block().sentences());
+    Some(Violation::of(Cause::NotWhole, wrong).blaming(Text::Result, lines))
+}
+
+/// Finds a table row that starts with text from a later cell, because the merge has removed the cells before it.
+fn half_row(lineage: &Lineage<'_>) -> Option<Violation> {
+    let is_in_later_cell = |document: &Document, it: Sentence<'_>| {
+        let mut before = document.run(it.block().sentences().start..it.index());
+        it.role() == Role::Row && before.any(|it| it.text().contains(" |"))
+    };
+    let mut starts =
+        lineage.result.sentences().filter(|it| it.role() == Role::Row && it.starts_block());
+    let wrong = starts.find(|it| {
+        lineage.only_origin(*it).is_some_and(|(side, own)| is_in_later_cell(side.document, own))
+    })?;
+    Some(Violation::of(Cause::NotWhole, wrong))
+}
+
 /// Returns the end offset of each code block that has an opening fence but no closing one.
 fn open_fences(document: &Document) -> Vec<usize> {
     let is_open = |typed: &str| {
@@ -197,6 +240,13 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let enclosures = [new.document, port.document, result].map(|it| Enclosures::of(it.sentences()));
     let [in_new, in_port, in_result] = enclosures.each_ref().map(other_ends);
     let [_, Enclosures { halves, .. }, _] = &enclosures;
+    // Upstream may have removed one end of a pair itself. Among identical tags, it is then unclear which one is left
+    // over, so only count them.
+    let [by_new, by_port, by_result] = enclosures.each_ref().map(|it| it.halves.len());
+    let by_old = || Enclosures::of(lineage.old.sentences()).halves.len();
+    if by_port < by_result && by_result + by_old() <= by_port + by_new {
+        return None;
+    }
     let other_end = |text: Text, own: Sentence<'_>| {
         if text == Text::New { &in_new } else { &in_port }.get(&own.index()).copied()
     };
