@@ -135,7 +135,7 @@ pub fn rows(
     let files: HashSet<_> = warnings.iter().map(|it| &*it.file).collect();
     let needs_renewal = |it: &Finding| match it.kind {
         _ if request.reason.is_some() => false,
-        Kind::Added => displaced.contains(&(&*it.file, it.line)),
+        Kind::Added | Kind::Reworded | Kind::Altered => displaced.contains(&(&*it.file, it.line)),
         Kind::FileChanged => files.contains(&*it.file),
         _ => false,
     };

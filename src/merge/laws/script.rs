@@ -1,6 +1,9 @@
 //! Checks the merge of a script, JSON or other text that is not Markdown.
 
+use std::cell::LazyCell;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::code::{CodeNames, without_comment};
 use super::comments::{self, OwnText};
@@ -9,6 +12,9 @@ use crate::align::lines;
 use crate::merge::cause::Cause;
 use crate::model::whole_lines;
 use crate::text::front_matter::values::is_valid_with_unique_keys;
+
+/// How many lines above a line of the port are searched for one that identifies its record.
+const MAX_LINES_SEARCHED: usize = 16;
 
 /// Checks `result`, the merged text of the file at `path`, and returns the problems found.
 pub fn check(path: &str, [old, new, port]: [&str; 3], result: &str) -> Vec<Violation> {
@@ -70,6 +76,7 @@ fn outline(code: &str) -> Vec<Line<'_>> {
 fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let [in_port, in_result] = [port, result].map(outline);
     let merged = lines::hunks(port, result);
+    let unique = LazyCell::new(|| [&in_port, &in_result].map(|it| unique_lines(it)));
     // The index of each such line in the port and in the merged text.
     let own = lines::hunks(old, port).into_iter().flat_map(|(_, own)| own);
     let own = Vec::from_iter(own.filter_map(|own| {
@@ -91,7 +98,18 @@ fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
         let near =
             merged.get(merged.partition_point(|(gone, _)| Some(gone.start) < in_port[own].parent));
         if was.map(|it| it.text) == is.map(|it| it.text) || near.is_some_and(is_edited) {
-            return None;
+            // The line may still be in another record, if upstream has swapped two that look alike. The nearest line
+            // above it that the file has only once, such as `name = "npm"`, tells which record it is in.
+            let [in_port_once, in_result_once] = &*unique;
+            let mut above =
+                (in_port[own].parent?..own).rev().take(MAX_LINES_SEARCHED).map(|it| in_port[it]);
+            let name = above.find(|it| in_port_once.get(it.text).is_some_and(Option::is_some))?;
+            let now = (*in_result_once.get(name.text)?)?;
+            let is_in_record = std::iter::successors(Some(now), |&it| in_result[it].parent)
+                .any(|it| Some(it) == parent);
+            let culprits = vec![(Text::Port, name.start), (Text::Result, in_result[now].start)];
+            return (!is_in_record)
+                .then(|| Violation { culprits, ..Violation::at(Cause::OtherParent, text, at) });
         }
         let culprits = was
             .map(|it| (Text::Port, it.start))
@@ -108,6 +126,15 @@ fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
         in_result: in_result[made].start,
     });
     displaced.chain(comments::check(port, result, texts.filter(|it| !it.text.is_empty()))).collect()
+}
+
+/// Maps the text of each line to its index, or to `None` if several lines have that text.
+fn unique_lines<'a>(lines: &[Line<'a>]) -> HashMap<&'a str, Option<usize>> {
+    let mut indices = HashMap::default();
+    for (index, line) in lines.iter().enumerate() {
+        indices.entry(line.text).and_modify(|it| *it = None).or_insert(Some(index));
+    }
+    indices
 }
 
 fn names(code: &str) -> CodeNames<'_> {

@@ -3,6 +3,7 @@
 //! A sentence must keep the paragraph, the parents and the nesting in quotes and lists that it had in the new
 //! upstream or the port, whichever it came from.
 
+mod edits;
 mod hierarchy;
 mod meaning;
 mod nesting;
@@ -51,5 +52,6 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
         .chain(in_other_code(lineage))
         .chain(in_other_comments(lineage))
         .chain(nesting::check(lineage))
+        .chain(edits::check(lineage))
         .collect()
 }
