@@ -1,4 +1,4 @@
-//! Checks that a merge does not comment out a line of the port's own, or bring it back to life.
+//! Checks that a merge does not comment out, or uncomment, a line that the port added.
 //!
 //! This covers comments and strings that span lines in code and in templates, such as `/* */`. The Markdown parser does
 //! not know them, so they are found by heuristics that fit most languages.
@@ -72,11 +72,13 @@ fn comments(text: &str) -> Vec<Range<usize>> {
 fn opening(line: &str) -> Option<(usize, &str)> {
     let by_mark = MARKS.iter().find_map(|[opening, closing]| {
         let (before, after) = line.split_once(opening)?;
-        // In `src/*` and in `{#anchor}`, the mark is a part of something else.
-        let is_apart = !before.ends_with(|c: char| c.is_alphanumeric() || "./*`".contains(c))
-            && after.trim_start_matches(['*', '-', '!']).starts_with(char::is_whitespace);
-        let is_string = opening == closing;
-        ((is_apart || is_string) && !after.contains(closing)).then_some((before.len(), *closing))
+        // The mark must start its line or a value. Otherwise it is probably a part of something else, as in `src/*`.
+        let lead = before.trim_end_matches(['f', 'r', '{', ' ', '\t']);
+        let is_first = lead.is_empty() || lead.ends_with(['=', '(', ';']);
+        // In `{#anchor}`, no space follows the mark.
+        let is_apart = opening == closing
+            || after.trim_start_matches(['*', '-', '!']).starts_with(char::is_whitespace);
+        (is_first && is_apart && !after.contains(closing)).then_some((before.len(), *closing))
     });
     by_mark.or_else(|| {
         // A shell's here document, as in `cat <<'EOF'`.

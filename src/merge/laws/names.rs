@@ -116,17 +116,10 @@ fn labels(
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
 ) -> Vec<Violation> {
     let in_old = LazyCell::new(|| definitions(lineage.old));
-    // The definitions that the old upstream had under one label, and upstream or the port now has under another.
     let relabelled = LazyCell::new(|| {
-        fn labels<'d, 'a>(all: &'d Definitions<'a>) -> impl Iterator<Item = (&'d str, &'a str)> {
-            let labels = all.iter().filter(|(name, _)| name.kind == NameKind::Label);
-            labels.map(|(name, made)| (&*name.text, made[0].1))
-        }
-        let old = HashSet::from_iter(labels(&in_old));
-        let known = HashSet::from_iter(old.iter().map(|&(_, value)| value));
-        let changed = labels(in_new).chain(labels(in_port)).filter(|it| !old.contains(it));
-        HashSet::from_iter(changed.map(|(_, value)| value).filter(|it| known.contains(it)))
+        HashSet::from_iter([in_new, in_port].into_iter().flat_map(|side| relabelled(&in_old, side)))
     });
+    let used_upstream = LazyCell::new(|| references(lineage.new.document));
     let mut violations = Vec::new();
     for sentence in lineage.result.sentences().filter(|it| it.role() != Role::Definition) {
         for label in labels_in(lineage.result, sentence) {
@@ -167,6 +160,8 @@ fn labels(
                     meant.iter().filter_map(|(side, then)| Some((side.text, then.as_ref()?.0))),
                 );
                 violation.culprits.extend(now.map(|it| (Text::Result, it.0)));
+                // A definition is not a sentence, and so cannot be a conflict alone. Add a sentence that uses it.
+                violation.culprits.extend(used_upstream.get(&label).map(|&at| (Text::New, at)));
                 violations.push(violation.blaming(Text::Result, [sentence]));
             }
         }
@@ -174,21 +169,32 @@ fn labels(
     violations
 }
 
+/// Returns the definitions, such as URLs, that `side` has moved from their label in the `old` upstream to another.
+fn relabelled<'a>(old: &Definitions<'a>, side: &Definitions<'a>) -> Vec<&'a str> {
+    let changed = |own: &Definitions<'a>, other: &Definitions<'a>| {
+        let labels = own.iter().filter(|(name, _)| name.kind == NameKind::Label);
+        let values = labels.map(|(name, own)| (own[0].1, other.get(name).map(|it| it[0].1)));
+        HashSet::from_iter(values.filter(|&(own, other)| Some(own) != other).map(|(own, _)| own))
+    };
+    changed(old, side).intersection(&changed(side, old)).copied().collect()
+}
+
+/// Returns the byte offset of a reference to each label of a link or a footnote.
+fn references(document: &Document) -> HashMap<String, usize> {
+    let in_sentence = |it: Sentence<'_>| {
+        let is_definition = it.is_unordered() && it.parent().is_none();
+        let labels = labels_in(document, it).into_iter().skip(is_definition.into());
+        let at = it.span().start;
+        labels.map(move |label| (label, at))
+    };
+    document.sentences().flat_map(in_sentence).collect()
+}
+
 /// Checks that the merge leaves no footnote without a reference to it. A renderer leaves such a footnote out.
 fn unused_footnotes(
     Lineage { new, port, result, .. }: &Lineage<'_>,
     [in_new, in_port, in_result]: &[Definitions<'_>; 3],
 ) -> Vec<Violation> {
-    /// Returns the byte offset of a reference to each label.
-    fn references(document: &Document) -> HashMap<String, usize> {
-        let in_sentence = |it: Sentence<'_>| {
-            let is_definition = it.is_unordered() && it.parent().is_none();
-            let labels = labels_in(document, it).into_iter().skip(is_definition.into());
-            let at = it.span().start;
-            labels.map(move |label| (label, at))
-        };
-        document.sentences().flat_map(in_sentence).collect()
-    }
     let references = LazyCell::new(|| [new.document, port.document, result].map(references));
     let footnotes = in_result
         .iter()

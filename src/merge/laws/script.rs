@@ -98,17 +98,19 @@ fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
         let near =
             merged.get(merged.partition_point(|(gone, _)| Some(gone.start) < in_port[own].parent));
         if was.map(|it| it.text) == is.map(|it| it.text) || near.is_some_and(is_edited) {
-            // The line may still be in another record, if upstream has swapped two that look alike. The nearest line
-            // above it that the file has only once, such as `name = "npm"`, tells which record it is in.
+            // The line may still be in another record, if upstream has swapped two that look alike.
             let [in_port_once, in_result_once] = &*unique;
-            let mut above =
-                (in_port[own].parent?..own).rev().take(MAX_LINES_SEARCHED).map(|it| in_port[it]);
-            let name = above.find(|it| in_port_once.get(it.text).is_some_and(Option::is_some))?;
-            let now = (*in_result_once.get(name.text)?)?;
-            let is_in_record = std::iter::successors(Some(now), |&it| in_result[it].parent)
-                .any(|it| Some(it) == parent);
-            let culprits = vec![(Text::Port, name.start), (Text::Result, in_result[now].start)];
-            return (!is_in_record)
+            let old_name = record_name(&in_port, own, in_port_once)?;
+            let new_name = record_name(&in_result, made, in_result_once)?;
+            let old_name_now = (*in_result_once.get(in_port[old_name].text)?)?;
+            let new_name_before = (*in_port_once.get(in_result[new_name].text)?)?;
+            let is_swapped = !is_in_record_of(&in_result, old_name_now, made)
+                && !is_in_record_of(&in_port, new_name_before, own);
+            let culprits = vec![
+                (Text::Port, in_port[old_name].start),
+                (Text::Result, in_result[old_name_now].start),
+            ];
+            return is_swapped
                 .then(|| Violation { culprits, ..Violation::at(Cause::OtherParent, text, at) });
         }
         let culprits = was
@@ -126,6 +128,23 @@ fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
         in_result: in_result[made].start,
     });
     displaced.chain(comments::check(port, result, texts.filter(|it| !it.text.is_empty()))).collect()
+}
+
+/// Finds the line that tells which record or function holds the line at `index`, such as `name = "npm"`. That is the
+/// nearest line above it, up to its parent, that the file has only once.
+fn record_name(
+    lines: &[Line<'_>],
+    index: usize,
+    unique: &HashMap<&str, Option<usize>>,
+) -> Option<usize> {
+    let mut above = (lines[index].parent?..index).rev().take(MAX_LINES_SEARCHED);
+    above.find(|&it| is_in_record_of(lines, it, index) && unique[lines[it].text].is_some())
+}
+
+/// Whether the line at `index` is the parent of the line at `other`, or is nested under that parent.
+fn is_in_record_of(lines: &[Line<'_>], index: usize, other: usize) -> bool {
+    std::iter::successors(Some(index), |&it| lines[it].parent)
+        .any(|it| Some(it) == lines[other].parent)
 }
 
 /// Maps the text of each line to its index, or to `None` if several lines have that text.

@@ -241,10 +241,13 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let [in_new, in_port, in_result] = enclosures.each_ref().map(other_ends);
     let [_, Enclosures { halves, .. }, _] = &enclosures;
     // Upstream may have removed one end of a pair itself. Among identical tags, it is then unclear which one is left
-    // over, so only count them.
-    let [by_new, by_port, by_result] = enclosures.each_ref().map(|it| it.halves.len());
-    let by_old = || Enclosures::of(lineage.old.sentences()).halves.len();
-    if by_port < by_result && by_result + by_old() <= by_port + by_new {
+    // over. So allow the merge to add as many unpaired tags as upstream has added.
+    let [unpaired_in_new, unpaired_in_port, unpaired_in_result] =
+        enclosures.each_ref().map(|it| it.halves.len());
+    let added_by_merge = unpaired_in_result.saturating_sub(unpaired_in_port);
+    let added_by_upstream =
+        || unpaired_in_new.saturating_sub(Enclosures::of(lineage.old.sentences()).halves.len());
+    if added_by_merge > 0 && added_by_merge <= added_by_upstream() {
         return None;
     }
     let other_end = |text: Text, own: Sentence<'_>| {

@@ -11,6 +11,7 @@ use super::segments::Segments;
 use super::surroundings::Surroundings;
 use super::versions::Versions;
 use super::words;
+use crate::align::Similarity;
 use crate::formats::decisions::Reason;
 use crate::merge::cause::Cause;
 use crate::merge::change::{ChangeKind, MergeDecision};
@@ -405,7 +406,7 @@ impl<'a> Decider<'a> {
     }
 
     /// Whether upstream's new text only happens to look like the port's text that it is paired with. That is so for two
-    /// table rows with different first cells. It is also so if each side has added its own parent above the text, as
+    /// table rows with unlike first cells. It is also so if each side has added its own parent above the text, as
     /// when a new "macOS" section and the port's "BSD" section both say "Restart the shell".
     fn is_coincidence(&self, pair: &SegmentPair) -> bool {
         let Versions { new, port, .. } = self.versions;
@@ -415,9 +416,10 @@ impl<'a> Decider<'a> {
         };
         let keys = key(new, pair.from.start).zip(key(port, pair.to.start));
         let renames = &self.versions.renamer.renames;
-        keys.is_some_and(|(theirs, own)| theirs != own && renames.apply(theirs) != own)
-            || new.holders(pair.from.start).any(|it| self.inserted[it])
-                && port.holders(pair.to.start).any(|it| self.owners[it].is_none())
+        keys.is_some_and(|(theirs, own)| {
+            Similarity::of(&renames.apply(theirs), own) < Similarity::IN_A_GAP
+        }) || new.holders(pair.from.start).any(|it| self.inserted[it])
+            && port.holders(pair.to.start).any(|it| self.owners[it].is_none())
     }
 
     /// If the new upstream's segment `at` starts a front matter field, returns the segments of the port's field with
@@ -506,7 +508,7 @@ impl<'a> Decider<'a> {
     ///
     /// - `sentence` continues a piece of code whose previous line the port dropped.
     /// - The port dropped the sentences that come before `sentence` in its paragraph.
-    /// - The port dropped the parent of `sentence`, and not just that one line.
+    /// - The port dropped the parent of `sentence`, and also the text under that parent.
     /// - The port dropped the next sentence after the added text.
     /// - The added text is the last inside a pair of tags, and the port dropped the rest of the text there.
     fn refusal_around(&self, sentence: Sentence<'_>, after: usize) -> Option<Reason> {

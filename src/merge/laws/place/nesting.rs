@@ -44,7 +44,7 @@ enum Outcome {
     NotConverted,
     /// The nesting is one that no side asked for.
     Wrong,
-    /// Upstream did not change the nesting, or both sides did.
+    /// The merge kept a nesting that upstream did not change. If both sides changed it, any result counts as right.
     Right,
 }
 

@@ -35,14 +35,18 @@ pub fn headings(document: &Document) -> ParentTable<'_> {
     document.sentences().map(|it| it.ancestors().find(is_heading)).collect()
 }
 
-/// Returns, for each sentence of `document`, the nearest paragraph above it in its section that is all bold, such as
-/// `**Avoid**`. Many authors use such a line as a heading.
+/// A longer paragraph is no label, even if it is all bold.
+const MAX_LABEL_BYTES: usize = 200;
+
+/// Returns, for each sentence of `document`, the nearest bold label above it in its section. Many authors use such a
+/// label as a heading: a short paragraph like `**Avoid**`, which is all bold, is in no list, and has no full stop.
 pub fn bold_labels(document: &Document) -> ParentTable<'_> {
     let is_label = |it: Sentence<'_>| {
         let typed = document.source().get(it.block().span()).unwrap_or_default().trim();
         let inside = typed.strip_prefix("**").and_then(|it| it.strip_suffix("**"));
         it.block().kind() == BlockKind::Paragraph
             && it.depth() == 0
+            && typed.len() <= MAX_LABEL_BYTES
             && inside.is_some_and(|it| !it.contains("**") && !it.ends_with(['.', '!', '。']))
     };
     let mut label = None;
