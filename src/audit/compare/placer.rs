@@ -3,7 +3,7 @@
 //! A place refers to other sentences by quoting their first words. Carried sentences are quoted in upstream's words, so
 //! the port can reword them without changing any place.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use foldhash::{HashMap, HashSet};
 
@@ -70,6 +70,9 @@ pub struct UnrecordedEdits<'a> {
     /// The added sentences that have a row but have since been deleted. Maps the name of each, such as
     /// `"Stir the pot…"`, to the `behind` part of its row's place.
     pub gone: HashMap<String, Option<&'a str>>,
+    /// The searches already made for a row's `after` part: the sentence at which one started, the name that it looked
+    /// for, and its result. Without this, each row below a long restored text would walk through all of that text.
+    pub searched: RefCell<HashMap<usize, (Option<String>, bool)>>,
 }
 
 impl<'a> Placer<'a> {
@@ -228,19 +231,26 @@ impl<'a> Placer<'a> {
         if next.is_some_and(|next| is_in_gap(next.start())) {
             return true;
         }
-        let mut candidate = self.preceding_carried(own, end);
-        while let Some(at) = candidate {
-            if name == Some(&self.name(at, true))
-                || neighbours[at].upstream.is_some_and(|run| is_in_gap(run.end()))
+        let start = self.preceding_carried(own, end);
+        let mut searched = edits.searched.borrow_mut();
+        let known = |at: usize| {
+            searched.get(&at).filter(|it| !own.is_unordered() && it.0.as_deref() == name)
+        };
+        let mut candidates = std::iter::successors(start, |&at| self.preceding_carried(own, at));
+        let found = candidates.find_map(|at| match known(at) {
+            Some(&(_, holds)) => Some(holds),
+            None if name == Some(&self.name(at, true))
+                || neighbours[at].upstream.is_some_and(|run| is_in_gap(run.end())) =>
             {
-                return true;
+                Some(true)
             }
-            if !self.is_new_or_restored(at, edits) {
-                return false;
-            }
-            candidate = self.preceding_carried(own, at);
+            None => (!self.is_new_or_restored(at, edits)).then_some(false),
+        });
+        let holds = found.unwrap_or_else(|| name.is_none() || is_in_gap(0));
+        if let Some(start) = start.filter(|_| !own.is_unordered() && !edits.restored.is_empty()) {
+            searched.insert(start, (name.map(str::to_owned), holds));
         }
-        name.is_none() || is_in_gap(0)
+        holds
     }
 
     /// Whether `sentence` is still in the same list item. Its row names the item by quoting one of the item's sentences

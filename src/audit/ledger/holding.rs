@@ -222,6 +222,7 @@ impl<'a> Changes<'a> {
         lines.sort_unstable();
         Self {
             edits: UnrecordedEdits {
+                searched: Default::default(),
                 new: added.map(|location| location.sentences.start).collect(),
                 restored: dropped.map(|key| key.upstream).collect(),
                 gone: gone.collect(),
