@@ -217,7 +217,8 @@ fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     };
     let markup =
         |at: usize| if port.code(at).is_some() { Vec::new() } else { required_markup(port, at) };
-    let needed = own.flat_map(|at| markup(at).into_iter().chain(holder(at)));
+    let holders = HashSet::from_iter(own.clone().map(holder));
+    let needed = own.flat_map(markup).chain(holders.into_iter().flatten());
     for nth in needed.filter_map(|at| owners[at]) {
         if regions[nth].new.is_empty() && regions[nth].move_partner.is_none() {
             regions[nth].decision = MergeDecision::Taken;
