@@ -65,7 +65,7 @@ impl Cause {
         Some(self.note()?.to_owned() + &subject.unwrap_or_default())
     }
 
-    /// Returns the warning to show if resolving a conflict causes this problem, which does not stop `resolve`. The
+    /// Returns the warning that `resolve` prints if an answer causes this problem. The answer is applied anyway. The
     /// warning is a phrase about the affected sentence or name, such as "is now defined twice".
     ///
     /// There is no warning for losing the port's text: the user asked for that by choosing upstream's text.

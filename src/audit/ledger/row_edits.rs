@@ -170,8 +170,9 @@ impl<'a> RowEdits<'a> {
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
-    /// Updates each out-of-date `section` row whose changed findings all have a reason again. A new or updated
-    /// `section` row then replaces the rows in its section that only repeat its reason.
+    /// Updates the `section` rows. Such a row gives one reason for a whole section, and goes out of date when the
+    /// section's text changes. It is updated once each finding that the change reopened has been given a reason. A new
+    /// or updated `section` row replaces the rows in its section that only repeat its reason.
     fn finish_sections(&mut self) {
         let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();

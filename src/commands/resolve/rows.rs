@@ -146,8 +146,8 @@ pub fn rows(
             Vec::from_iter(finding.conflicts.iter().copied().filter(|id| open_ids.contains(id)));
         let given = request.reason.cloned();
         let own = finding.old_reason();
-        // A finding of a resolved conflict prefers `--reason` to its old reason. Any other finding prefers its old
-        // reason.
+        // For a finding of a resolved conflict, use `--reason` if it was given. For any other finding, keep the old
+        // reason if it has one.
         let reason = if is_settled(&finding) { given.or(own) } else { own.or(given) };
         let reason = reason.or_else(|| old_reason(finding));
         // Taking upstream's text should leave no difference, so this finding probably belongs to another conflict.

@@ -1,4 +1,5 @@
-//! Walks a history, and works out which of the port's sentences each commit adds or removes.
+//! Walks upstream's git history. For each commit, works out which sentences upstream gains or loses, counting only
+//! those that the port has too.
 
 use foldhash::HashMap;
 
