@@ -2,8 +2,8 @@
 //!
 //! Two examples may start with the same lines. If the port drops the first example, pairing equal lines in order takes
 //! the start of the remaining example from the dropped one. A sync would then apply upstream's edits to the wrong
-//! example. So if a block is paired with parts of several blocks, and one of those has a copy of each part, the block is
-//! paired with that one alone.
+//! example. So if a block is paired with parts of several blocks, and one of those has a copy of each part, the
+//! block is paired with that one alone.
 
 use std::ops::Range;
 
