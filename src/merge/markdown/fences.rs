@@ -3,6 +3,8 @@
 //! Fences all look alike, so merging them as text can leave one too many or one too few. This module ignores how they
 //! were merged, and works out from the lines of code which fences are needed.
 
+use std::ops::Range;
+
 use super::draft::Part;
 use super::segments::Segments;
 use super::versions::Versions;
@@ -78,21 +80,22 @@ pub fn with_fences<'a>(parts: &[Part<'a>], versions: &'a Versions<'_>) -> Vec<Pa
     result
 }
 
-/// Returns the opening or closing fence of the code block that `inside` comes from, in the port or else upstream.
+/// Returns the opening or closing fence of the code block that `inside` comes from. That is the port's block
+/// if the port has fenced it, and otherwise upstream's.
 fn original_fence<'a>(
     inside: &Part<'_>,
     fence: Form,
     versions: &'a Versions<'_>,
 ) -> Option<Part<'a>> {
-    let find = |all: &Segments<'_>, at: Option<usize>| {
-        let code = all.code(at?)?;
-        [code.start, code.end - 1].into_iter().find(|&it| Form::of(all, it) == fence)
+    let find = |all: &Segments<'_>, run: &Range<usize>, wanted: Form| {
+        let code = all.code(run.clone().next()?)?;
+        [code.start, code.end - 1].into_iter().find(|&it| Form::of(all, it) == wanted)
     };
     let Versions { new, port, .. } = versions;
-    if let Some(at) = find(port, inside.port.clone().next()) {
-        return Some(Part::of_port(at, port));
+    if find(port, &inside.port, Form::OpeningFence).is_some() {
+        return Some(Part::of_port(find(port, &inside.port, fence)?, port));
     }
-    let at = find(new, inside.new.clone().next())?;
+    let at = find(new, &inside.new, fence)?;
     Some(Part {
         text: new.source_text(at..at + 1),
         old: 0..0,
