@@ -19,7 +19,7 @@ use self::meaning::changed_parent;
 pub use self::nesting::Nesting;
 use self::once::{doubled, lost};
 use self::own_text::{in_changed_tags, in_other_code, in_other_comments};
-use self::paragraph::{other_paragraph, torn_paragraph};
+use self::paragraph::{left_behind, other_paragraph, torn_paragraph};
 use self::parent_tables::{bold_labels, headings, openers, parents};
 use crate::align::is_generic;
 use crate::merge::laws::lineage::Lineage;
@@ -45,6 +45,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
             .or_else(|| by_label.other_parent(Some(sentence).filter(is_own)?))
             .or_else(|| by_label.reworded_parent(Some(sentence).filter(is_own)?))
             .or_else(|| changed_parent(lineage, sentence, &mut changed_parents))
+            .or_else(|| left_behind(lineage, sentence))
     });
     found
         .chain(lost(lineage))

@@ -1,10 +1,10 @@
-//! Checks that a merge keeps each sentence in its paragraph.
+//! Checks that a merge keeps each sentence in its paragraph, and each item that the port added in its list.
 
 use crate::align::is_generic;
 use crate::merge::cause::Cause;
 use crate::merge::laws::lineage::{Lineage, Side};
 use crate::merge::laws::violation::{Text, Violation};
-use crate::text::Sentence;
+use crate::text::{Block, BlockKind, Sentence};
 
 /// The search for a sentence's neighbours in its paragraph stops after this many sentences.
 pub const MAX_SENTENCES_SEARCHED: usize = 64;
@@ -67,6 +67,32 @@ pub fn torn_paragraph<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Opti
     is_torn.then(|| {
         Violation::of(Cause::OtherParagraph, sentence).blaming(Text::Result, [own, sentence])
     })
+}
+
+/// Returns a violation if `sentence` starts an item that the port added, and the merge has moved the rest of its list
+/// away from it.
+pub fn left_behind<'a>(lineage: &Lineage<'a>, sentence: Sentence<'a>) -> Option<Violation> {
+    let Lineage { new, port, .. } = lineage;
+    let own =
+        port.source_of(sentence).filter(|it| it.opens_item() && port.to_old.of(*it).is_none())?;
+    let list = |it: Sentence<'_>| {
+        let lists = it.block().outward().filter(|it| it.kind() == BlockKind::List);
+        lists.last().map(Block::sentences)
+    };
+    let (in_port, in_result) = list(own).zip(list(sentence))?;
+    let mut merged_list = lineage.result.run(in_result.clone());
+    if in_result.start != sentence.index() || merged_list.any(|it| new.from_result.of(it).is_some())
+    {
+        return None;
+    }
+    // An item that upstream has removed, or turned into a paragraph, has not moved away.
+    let has_left = |it: &Sentence<'_>| {
+        port.to_result.of(*it).is_some_and(|it| it.depth() > 0 && !in_result.contains(&it.index()))
+            && port.to_old.of(*it).is_some()
+    };
+    let others = Vec::from_iter(port.document.run(in_port).filter(has_left));
+    (!others.is_empty())
+        .then(|| Violation::of(Cause::OtherParagraph, sentence).blaming(Text::Port, others))
 }
 
 pub fn is_in_block_of(a: Sentence<'_>, b: Sentence<'_>) -> bool {
