@@ -7,6 +7,7 @@ mod dollars;
 mod inline;
 mod masker;
 mod masks;
+mod mdx_fences;
 mod references;
 mod rows;
 mod templates;
