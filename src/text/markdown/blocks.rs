@@ -308,9 +308,11 @@ impl<'a> Walker<'a, '_> {
                     let is_empty = block.text[inside.clone()].trim().is_empty();
                     let whole = block.file_range(whole);
                     self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
-                    // An unclosed comment hides the rest of the page, and even an empty comment breaks
-                    // an MDX build. Record both as a sentence, so that they count as differences.
-                    if is_open || is_empty && self.dialect == Dialect::Mdx {
+                    // An unclosed comment hides the rest of the page. Even an empty comment breaks an MDX build, and
+                    // stops a `-%}` above it from trimming. Record these as a sentence, so that they count as
+                    // differences.
+                    let follows_trim = self.builder.prose.text.trim_end().ends_with("-%}");
+                    if is_open || is_empty && (self.dialect == Dialect::Mdx || follows_trim) {
                         let end = if is_open { whole.start + "<!--".len() } else { whole.end };
                         self.builder.prose.marked(MarkKind::Template, "<!--", whole.start..end);
                         self.builder.end_as_one_sentence(Medium::Prose, Role::Directive);
