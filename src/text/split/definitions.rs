@@ -9,7 +9,7 @@ use pulldown_cmark::Parser;
 use super::builder::Builder;
 use super::prose::canonical;
 use crate::text::lookup::destination::canonical_destination;
-use crate::text::tree::nodes::{BlockKind, TreeBuilder};
+use crate::text::tree::nodes::{BlockKind, Node, TreeBuilder};
 use crate::text::tree::record::{Medium, Record, Role, widen};
 
 struct Definition {
@@ -69,7 +69,8 @@ impl Definitions {
         self.found.last().map_or(0, |it| it.span.end)
     }
 
-    /// Adds a sentence for each unused definition, and for each one that a renderer may read as code.
+    /// Adds a sentence for each unused definition, and for each one that a renderer may read as code or shows as an
+    /// empty quote.
     ///
     /// A definition between tags such as `{% if a %}` and `{% endif %}` may apply only sometimes. Such a
     /// definition is always added, and its text starts with the nearest tag above.
@@ -79,10 +80,14 @@ impl Definitions {
         let controls = Vec::from_iter(builder.records.iter().filter(is_control));
         let unused = self.found.into_iter().filter_map(|found| {
             let next = controls.partition_point(|it| (it.span.start as usize) < found.span.start);
+            let is_alone_in_quote = starts_empty_quote(&builder.tree.nodes, found.block);
             let text = if 0 < next && next < controls.len() {
                 let tag = &builder.prose.text[widen(&controls[next - 1].text)];
                 format!("{tag} {}", normalised(&found.text))
-            } else if found.is_indented || !self.used.contains(&found.span.start) {
+            } else if found.is_indented
+                || is_alone_in_quote
+                || !self.used.contains(&found.span.start)
+            {
                 normalised(&found.text)
             } else {
                 return None;
@@ -106,6 +111,15 @@ impl Definitions {
             }
         }
     }
+}
+
+/// Whether the definition at index `block` is the first in a quote that holds nothing but definitions.
+fn starts_empty_quote(nodes: &[Node], block: u32) -> bool {
+    let parent = nodes[block as usize].parent;
+    let mut inside = nodes[block as usize..].iter().take_while(|it| it.parent >= parent);
+    nodes[parent as usize].kind == BlockKind::Quote
+        && parent + 1 == block
+        && inside.all(|it| it.kind == BlockKind::Definition)
 }
 
 /// Normalises a link definition, so that the quoting of its destination and title makes no difference.
