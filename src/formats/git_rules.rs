@@ -32,7 +32,8 @@ pub fn for_upstream(name: &str) -> [(&'static str, GitRule); 2] {
     let attributes = GitRule {
         why: "Pinned files are committed byte for byte.",
         pattern: format!("/{name}/**"),
-        attributes: " -text -filter -ident -working-tree-encoding",
+        // `!` resets an attribute. Git also accepts `-working-tree-encoding`, but `cargo package` refuses that.
+        attributes: " -text -filter -ident !working-tree-encoding",
     };
     [(UPSTREAM_IGNORES, ignore), (UPSTREAM_ATTRIBUTES, attributes)]
 }
