@@ -9,7 +9,7 @@ use super::masks::{Mask, MaskKind};
 use super::walker::{BLOCK_INDENT, OpenContainer, Origin, Raw, Walker};
 use crate::text::split::html::{self, Excerpt, HtmlPart, INLINE_TAG_PREFIX};
 use crate::text::split::limits::{MAX_NESTING, OverLimit};
-use crate::text::split::margin::after_marker;
+use crate::text::split::margin::{after_marker, without_margin};
 use crate::text::split::syntax::Dialect;
 use crate::text::tree::nodes::BlockKind;
 use crate::text::tree::record::{MarkKind, Medium, Role};
@@ -182,15 +182,28 @@ impl<'a> Walker<'a, '_> {
     fn open_container(&mut self, kind: BlockKind, range: Range<usize>, column: Option<usize>) {
         let block = self.builder.tree.open(kind, self.file_offset(range.start));
         self.containers.push(OpenContainer { block, end: range.end, column });
+        if self.follows_trimming_tag(range.start)
+            && without_margin(&self.text[range.clone()]).trim().is_empty()
+        {
+            self.add_line_as_typed(range, Role::Body);
+        }
+    }
+
+    /// Whether the text above byte `at` ends with a tag that trims the whitespace after it. The template then joins the
+    /// next line to earlier text, so even a line with no words, such as a rule or an empty item, changes the page.
+    fn follows_trimming_tag(&self, at: usize) -> bool {
+        self.text[..at].trim_end().ends_with("-%}")
     }
 
     /// Handles a horizontal rule, which is normally just formatting. GitHub shows it as text in two cases:
-    /// inside an HTML block, and when `---` stands right below a link definition.
+    /// inside an HTML block, and when `---` stands right below a link definition. Below `-%}` it matters too.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
         let start = self.origin.file_range(range.clone()).start;
         let follows_definition = self.definitions.end() + 1 == start && start > 1;
-        if self.is_in_raw_html() || follows_definition && self.text[range.clone()].starts_with("--")
+        if self.is_in_raw_html()
+            || follows_definition && self.text[range.clone()].starts_with("--")
+            || self.follows_trimming_tag(range.start)
         {
             self.add_line_as_typed(range, Role::Body);
         } else {
