@@ -1,121 +1,25 @@
 //! Pairs the upstream sentences that the port has moved to another file.
 
-use std::sync::Arc;
-
 use super::files::FilePair;
-use super::fuzzy::{MIN_DISTINCTIVE_WORDS, Query, candidates};
-use super::matching::{Matching, Side, may_pair};
+use super::fuzzy::{Query, candidates};
+use super::matching::{MIN_DISTINCTIVE_WORDS, Matching, may_pair};
 use super::pair::{Pair, Placement, Run};
+use super::saved::{Leftover, SavedSide, Search};
 use super::similarity::{Pattern, Similarity};
-use crate::text::Container;
-
-/// The unpaired sentences of an upstream file and of its port file, copied so that the documents can be freed.
-#[derive(Debug, Clone, Default)]
-pub struct Leftovers(Option<Arc<BothFiles>>);
-
-#[derive(Debug)]
-struct BothFiles {
-    upstream: FreeSentences,
-    port: FreeSentences,
-}
-
-/// The unpaired sentences of one file. All their texts are joined in `texts`, and all their word hashes in `words`.
-#[derive(Debug, Default)]
-struct FreeSentences {
-    sentences: Box<[StoredSentence]>,
-    texts: Box<str>,
-    words: Box<[u32]>,
-}
-
-#[derive(Debug)]
-struct StoredSentence {
-    /// The sentence's index among all sentences of its file.
-    index: u32,
-    container: Container,
-    /// Where the sentence ends in `FreeSentences::texts`. It starts where the previous stored sentence ends.
-    /// `words_end` likewise marks the end of its words in `FreeSentences::words`.
-    text_end: u32,
-    words_end: u32,
-}
-
-struct Leftover<'a> {
-    /// The index of the `FilePair` that this sentence comes from.
-    file: u32,
-    sentence: u32,
-    container: Container,
-    text: &'a str,
-    words: &'a [u32],
-    is_taken: bool,
-}
-
-impl Leftovers {
-    pub fn of(matching: &Matching<'_>) -> Self {
-        let upstream = FreeSentences::of(&matching.upstream);
-        let port = FreeSentences::of(&matching.port);
-        let has_any = !upstream.sentences.is_empty() || !port.sentences.is_empty();
-        Self(has_any.then(|| Arc::new(BothFiles { upstream, port })))
-    }
-
-    fn upstream(&self) -> Option<&FreeSentences> {
-        Some(&self.0.as_ref()?.upstream)
-    }
-
-    fn port(&self) -> Option<&FreeSentences> {
-        Some(&self.0.as_ref()?.port)
-    }
-}
-
-impl FreeSentences {
-    /// Copies the unpaired sentences of `side`. Copies nothing if all are short, because the search for text that moved
-    /// between files needs a long sentence to start from.
-    fn of(side: &Side<'_>) -> Self {
-        if side.free().all(|index| side.words(index).len() < MIN_DISTINCTIVE_WORDS) {
-            return Self::default();
-        }
-        let mut texts = String::new();
-        let mut words = Vec::new();
-        let keep = |index| {
-            texts += side.sentence(index).text();
-            words.extend(side.words(index));
-            StoredSentence {
-                index: index as u32,
-                container: side.sentence(index).container(),
-                text_end: texts.len() as u32,
-                words_end: words.len() as u32,
-            }
-        };
-        let sentences = side.free().map(keep).collect();
-        // Copy the buffers to allocations of the exact size, since they stay in memory while all other files are read.
-        Self { sentences, texts: (*texts).into(), words: (*words).into() }
-    }
-
-    fn leftovers(&self, file: u32) -> impl Iterator<Item = Leftover<'_>> {
-        let mut text = 0..0;
-        let mut words = 0..0;
-        self.sentences.iter().map(move |stored| {
-            text = text.end..stored.text_end as usize;
-            words = words.end..stored.words_end as usize;
-            Leftover {
-                file,
-                sentence: stored.index,
-                container: stored.container,
-                text: &self.texts[text.clone()],
-                words: &self.words[words.clone()],
-                is_taken: false,
-            }
-        })
-    }
-}
 
 /// Finds the sentences that moved between files, by comparing the unpaired sentences of all files.
 /// Records each move twice: in `departures` of the file that it left, and in `arrivals` of the file that it went to.
-pub fn pair(files: &mut [FilePair], leftovers: &[Leftovers]) {
-    let [upstream, port] = [Leftovers::upstream, Leftovers::port].map(|side| {
-        let kept = leftovers.iter().zip(0..).filter_map(|(own, file)| Some((side(own)?, file)));
-        let mut all = Vec::with_capacity(kept.clone().map(|(own, _)| own.sentences.len()).sum());
-        all.extend(kept.flat_map(|(own, file)| own.leftovers(file)));
+pub fn pair(files: &mut [FilePair]) {
+    let searches = Vec::from_iter(files.iter().map(|it| it.search.get().cloned()));
+    let leftovers = |side: fn(&Search) -> &SavedSide| {
+        let of_files = searches.iter().zip(0..);
+        let of_files = of_files.filter_map(|(it, file)| Some(side(it.as_ref()?).leftovers(file)));
+        let mut all = Vec::with_capacity(of_files.clone().map(|it| it.len()).sum());
+        all.extend(of_files.flatten());
         all
-    });
+    };
+    let upstream = leftovers(|it| &it.upstream);
+    let port = leftovers(|it| &it.port);
     let found = likely_pairs(&upstream, &port);
     let mut matcher = CrossFileMatcher { upstream, port, files };
     let seeds: Vec<_> = found

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::across::{self, Leftovers};
 use super::files::FilePair;
 use super::links::ChangedAnchors;
 use super::matching::Matching;
 use super::pair::{Pair, Placement};
 use super::rename::Renames;
-use super::{blocks, exact, fuzzy, order, repeats, rows, tags};
+use super::{across, blocks, fuzzy, order, search, tags};
 use crate::formats::config::Rename;
 use crate::text::{Document, LoadedFile, sentences_of};
 
@@ -28,7 +27,7 @@ pub struct Alignment<'a> {
     /// The indices of the port sentences that were not found upstream.
     pub added: Vec<usize>,
     /// The upstream sentences that had no exact match, and so were searched for by similarity.
-    pub(super) searched: Vec<usize>,
+    pub(super) inexact: Box<[u32]>,
     /// The other port files to which sentences of this upstream file have moved, sorted by `Host::index`.
     pub(super) hosts: Vec<Host<'a>>,
 }
@@ -40,16 +39,6 @@ pub(super) struct Host<'a> {
     pub index: u32,
     pub files: &'a FilePair,
     pub port: LoadedFile,
-}
-
-/// Pairs the unpaired sentences that share most of their words.
-fn pair_similar(matching: &mut Matching<'_>, renames: &Renames<'_>) {
-    if matching.has_leftovers() {
-        // Link addresses are left out of the compared words, so there is no need to rewrite links to moved files.
-        matching.tokenise(&renames.clone().with_links(None));
-        rows::pair(matching, renames);
-        fuzzy::pair_close(matching);
-    }
 }
 
 impl<'a> Alignment<'a> {
@@ -64,25 +53,35 @@ impl<'a> Alignment<'a> {
         loaded: [&LoadedFile; 2],
         renames: &Renames<'_>,
     ) -> Self {
-        Self::new(files, loaded.map(|file| Some(file.clone())), renames).0
+        Self::new(files, loaded.map(|file| Some(file.clone())), |it| search::run(it, renames))
     }
 
-    /// Pairs the sentences of the two files. Also returns a copy of the sentences that found no close match, so that
-    /// the caller can look for them in other files.
-    pub(super) fn new(
+    /// Aligns `loaded`, which are the two files of `files`. Only the first call for a `FilePair` searches them.
+    pub(super) fn searching_once(
+        files: &'a FilePair,
+        loaded: [Option<LoadedFile>; 2],
+        renames: &[Rename],
+    ) -> Self {
+        // `get_or_init` could deadlock: the search runs in parallel, and a thread that waits for it may take up a task
+        // that needs this very pair of files.
+        Self::new(files, loaded, |matching| match files.search.get() {
+            Some(search) => matching.restore(search),
+            None => {
+                search::run(matching, &files.renames(renames));
+                _ = files.search.set(matching.save().into());
+            }
+        })
+    }
+
+    /// Pairs the sentences of the two files, starting with those that `search` pairs.
+    fn new(
         files: &'a FilePair,
         [upstream, port]: [Option<LoadedFile>; 2],
-        renames: &Renames<'_>,
-    ) -> (Self, Leftovers) {
+        search: impl FnOnce(&mut Matching<'_>),
+    ) -> Self {
         let mut matching =
             Matching::new((sentences_of(upstream.as_ref()), sentences_of(port.as_ref())));
-        exact::pair(&mut matching, renames);
-        let searched = matching.upstream.free().collect();
-        pair_similar(&mut matching, renames);
-        if repeats::correct(&mut matching) {
-            pair_similar(&mut matching, renames);
-        }
-        let leftovers = Leftovers::of(&matching);
+        search(&mut matching);
         across::replay(files, &mut matching);
         fuzzy::pair_loose(&mut matching);
         blocks::correct_heads(&mut matching);
@@ -91,11 +90,8 @@ impl<'a> Alignment<'a> {
 
         let dropped = matching.upstream.free().collect();
         let added = matching.port.free().collect();
-        let pairs = matching.pairs;
-        (
-            Self { files, upstream, port, pairs, dropped, added, searched, hosts: Vec::new() },
-            leftovers,
-        )
+        let Matching { pairs, inexact, .. } = matching;
+        Self { files, upstream, port, pairs, dropped, added, inexact, hosts: Vec::new() }
     }
 
     /// Returns the port file's path. If the port lacks the file, returns the path that it would have.
@@ -118,7 +114,7 @@ impl<'a> Alignment<'a> {
     pub fn inexact_text(&self) -> String {
         let differing = self.pairs.iter().filter(|pair| pair.similarity.is_some());
         let mut all = Vec::from_iter(differing.flat_map(|pair| pair.upstream.range()));
-        all.extend(&self.searched);
+        all.extend(self.inexact.iter().map(|&index| index as usize));
         all.sort_unstable();
         all.dedup();
         let (upstream, _) = self.documents();

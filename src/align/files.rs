@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::index::Index;
-use super::links::{FileLinks, Links};
+use super::links::{FileLinks, Links, Page};
 use super::pair::{Pair, Run};
 use super::rename::Renames;
+use super::saved::SearchCell;
 use super::similarity::{Pattern, Similarity};
 use super::word_ids::{WordIds, id};
 use crate::formats::config::{Maps, Rename};
@@ -44,6 +45,7 @@ pub struct FilePair {
     pub(super) departures: Vec<Pair>,
     /// The port's sentences that came from other files.
     pub(super) arrivals: Vec<Run>,
+    pub(super) search: SearchCell,
 }
 
 impl FilePair {
@@ -52,6 +54,15 @@ impl FilePair {
         let upstream = Some(upstream.clone());
         let destination = Some(port.path.to_string());
         Self { upstream, port: Some(port.clone()), destination, ..Self::default() }
+    }
+
+    /// Returns the two files as the target of links.
+    pub fn page(&self) -> Page {
+        Page {
+            upstream: self.upstream.clone(),
+            port: self.port.clone(),
+            search: self.search.clone(),
+        }
     }
 
     /// Returns the port file's path. If the port lacks the file, returns the path that it would have.

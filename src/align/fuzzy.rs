@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::index::Index;
-use super::matching::{Gap, Matching, Side};
+use super::matching::{Gap, MIN_DISTINCTIVE_WORDS, Matching, Side};
 use super::pair::{Placement, Run};
 use super::similarity::{Pattern, Similarity};
 use super::word_ids::WordFilter;
@@ -25,10 +25,6 @@ const MAX_LOOSE_GAP: usize = 144;
 /// A match that keeps the sentences in order is preferred, unless a match elsewhere in the file is more similar by this
 /// margin (1500 is 15 percentage points).
 const IN_ORDER_MARGIN: u32 = 1500;
-
-/// The fewest words a sentence needs to pair with a distant one that is only fairly similar.
-/// Shorter sentences resemble each other by chance too often.
-pub const MIN_DISTINCTIVE_WORDS: usize = 6;
 
 /// The most sentences that one sentence can be split into, or merged from.
 const MAX_PARTS: usize = 6;

@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use super::pair::{Pair, Placement, Run};
 use super::rename::Renames;
+use super::saved::{SavedSide, Search};
 use super::sequence::heaviest_chain;
 use super::similarity::{Pattern, Similarity};
 use super::word_ids::{WordIds, without_addresses, without_prompt};
 use crate::text::{Container, Document, Medium, Role, Sentence};
+
+/// The fewest words a sentence needs to pair with a distant one that is only fairly similar.
+/// Shorter sentences resemble each other by chance too often.
+pub const MIN_DISTINCTIVE_WORDS: usize = 6;
 
 /// The upstream file or the port file, and which of its sentences are already paired.
 pub struct Side<'a> {
@@ -62,6 +67,14 @@ impl<'a> Side<'a> {
     pub fn words(&self, index: usize) -> &[u32] {
         self.word_ids.get(index).unwrap_or_default()
     }
+
+    /// Saves no unpaired sentence if all are short, because the search for text that moved between files needs a long
+    /// sentence to start from.
+    fn save(&self) -> SavedSide {
+        let has_long = self.free().any(|index| self.words(index).len() >= MIN_DISTINCTIVE_WORDS);
+        let leftovers = self.free().take_while(|_| has_long).map(|index| self.sentence(index));
+        SavedSide::new(self.word_ids.pack(), leftovers)
+    }
 }
 
 /// The sentences of upstream and of the port that lie between two consecutive pairs of sentences.
@@ -79,13 +92,41 @@ pub struct Matching<'a> {
     /// The words of each upstream sentence that a rename changes, as they were before the rename.
     /// Both forms are compared with the port, because the port may have kept upstream's term.
     unrenamed: WordIds,
+    /// The upstream sentences that had no exact match, and so were searched for by similarity.
+    pub inexact: Box<[u32]>,
 }
 
 impl<'a> Matching<'a> {
     pub fn new((upstream, port): (&'a Document, &'a Document)) -> Self {
         let pairs = Vec::with_capacity(upstream.len().min(port.len()));
         let (upstream, port) = (Side::new(upstream), Side::new(port));
-        Self { upstream, port, pairs, unrenamed: WordIds::default() }
+        Self { upstream, port, pairs, unrenamed: WordIds::default(), inexact: Box::default() }
+    }
+
+    pub fn save(&mut self) -> Search {
+        self.pairs.sort_by_key(|pair| pair.upstream.start);
+        let runs = self.pairs.chunk_by(|pair, next| *next == pair.shifted(1));
+        Search {
+            pairs: runs.map(|run| (run[0], run.len() as u32)).collect(),
+            upstream: self.upstream.save(),
+            port: self.port.save(),
+            unrenamed: self.unrenamed.pack(),
+            inexact: self.inexact.clone(),
+        }
+    }
+
+    /// Brings a new matching into the state that was `saved` for the same two documents.
+    pub fn restore(&mut self, saved: &Search) {
+        for &(first, count) in &saved.pairs {
+            for Pair { upstream, port, similarity, .. } in (0..count).map(|nth| first.shifted(nth))
+            {
+                self.add(upstream, port, similarity);
+            }
+        }
+        self.upstream.word_ids = saved.upstream.words.unpack();
+        self.port.word_ids = saved.port.words.unpack();
+        self.unrenamed = saved.unrenamed.unpack();
+        self.inexact = saved.inexact.clone();
     }
 
     pub fn has_leftovers(&self) -> bool {

@@ -21,13 +21,14 @@ mod rename;
 mod repeats;
 mod rewritten;
 mod rows;
+mod saved;
+mod search;
 pub mod sequence;
 mod similarity;
 mod stream;
 mod tags;
 mod word_ids;
 
-pub use across::Leftovers;
 pub use alignment::Alignment;
 pub use exact::is_generic;
 pub use files::FilePair;

@@ -51,6 +51,14 @@ pub struct Pair {
     pub placement: Placement,
 }
 
+impl Pair {
+    /// Returns the same pair, `count` sentences further on in both files.
+    pub(super) fn shifted(self, count: u32) -> Self {
+        let shift = |run: Run| Run { start: run.start + count, end: run.end + count };
+        Self { upstream: shift(self.upstream), port: shift(self.port), ..self }
+    }
+}
+
 /// Where the port has put some sentences, compared with where upstream has them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Placement {

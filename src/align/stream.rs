@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::across::{self, Leftovers};
+use rayon::prelude::*;
+
+use super::across;
 use super::alignment::{Alignment, Host};
 use super::files::{self, FilePair};
 use super::links::{Links, Page};
@@ -26,13 +28,13 @@ pub struct Aligner<'a> {
 pub struct Streamed<T> {
     pub pairs: Vec<FilePair>,
     pub results: Vec<T>,
-    pub leftovers: Vec<Leftovers>,
 }
 
 /// The results of an earlier run, which are reused for the pairs of files that have not changed.
 pub struct Earlier<'a, T> {
     pub pairs: &'a [FilePair],
-    pub leftovers: &'a [Leftovers],
+    /// Whether the renames still act on the text of a pair of files as they did, for an index into `pairs`.
+    pub has_same_renames: &'a (dyn Fn(usize) -> bool + Sync),
     /// Returns the earlier result for an index into `pairs`.
     /// `None` if a change outside that pair's two files has made the result out of date.
     pub result: &'a (dyn Fn(usize) -> Option<T> + Sync),
@@ -41,18 +43,19 @@ pub struct Earlier<'a, T> {
 /// The result for one pair of files, before the search for sentences that moved between files.
 struct Visit<T> {
     result: T,
-    leftovers: Leftovers,
     /// The index of this pair of files in the earlier run, if `result` was reused from that run.
     earlier: Option<usize>,
 }
 
 impl<T> Earlier<'_, T> {
-    fn visit_of(&self, pair: &FilePair) -> Option<Visit<T>> {
+    /// If `pair` need not be searched again, gives it the earlier search, and returns its index in the earlier run.
+    fn pass_on_search(&self, pair: &FilePair) -> Option<usize> {
         let first = self.pairs.partition_point(|it| it.path() < pair.path());
         let mut at_path = self.pairs[first..].iter().take_while(|it| it.path() == pair.path());
         let index = first + at_path.position(|it| it.has_files_of(pair))?;
-        let leftovers = self.leftovers[index].clone();
-        Some(Visit { result: (self.result)(index)?, leftovers, earlier: Some(index) })
+        let search = self.pairs[index].search.get().filter(|_| (self.has_same_renames)(index))?;
+        pair.search.get_or_init(|| search.clone());
+        Some(index)
     }
 }
 
@@ -70,14 +73,18 @@ impl Aligner<'_> {
         let loader = self.loader.clone();
         let renames = self.renames.to_vec();
         // An unreadable file counts as having no changed anchors. The error is reported when the file is aligned.
-        let anchors = move |upstream: &File, port: &File| {
-            let Ok(upstream) = loader.load(upstream) else { return Vec::new() };
-            let Ok(port) = loader.load_reusing(port, Some(&upstream)) else { return Vec::new() };
-            let pair = FilePair::of(&upstream, &port);
-            Alignment::of(&pair, [&upstream, &port], &renames).changed_anchors()
+        let anchors = move |page: &Page| {
+            let Page { upstream, port, search } = page.clone();
+            let files = &FilePair { upstream, port, search, ..FilePair::default() };
+            let align = |loaded| Alignment::searching_once(files, loaded, &renames);
+            load(files, &loader, &[]).map(|it| align(it).changed_anchors()).unwrap_or_default()
         };
-        let page = |it: &FilePair| Page { upstream: it.upstream.clone(), port: it.port.clone() };
-        Links::new(pairs.iter().map(page).collect(), self.maps, self.renames, Arc::new(anchors))
+        Links::new(
+            pairs.iter().map(FilePair::page).collect(),
+            self.maps,
+            self.renames,
+            Arc::new(anchors),
+        )
     }
 
     /// Aligns each of the `pairs` of files, and keeps only the value that `visit` returns for it.
@@ -88,18 +95,22 @@ impl Aligner<'_> {
         earlier: Option<Earlier<'_, T>>,
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
     ) -> Result<Streamed<T>> {
-        let first_visit = |pair: &FilePair| {
-            if let Some(known) = earlier.as_ref().and_then(|it| it.visit_of(pair)) {
-                return Ok(known);
+        // Pass on all searches first, since the visit of one pair may follow a link into another.
+        let known = |pair| earlier.as_ref()?.pass_on_search(pair);
+        let known: Vec<_> = pairs.par_iter().map(known).collect();
+        let first_visit = |nth: usize, pair: &FilePair| {
+            let reused =
+                earlier.as_ref().zip(known[nth]).and_then(|(it, index)| (it.result)(index));
+            match reused {
+                Some(result) => Ok(Visit { result, earlier: known[nth] }),
+                None => Ok(Visit { result: visit(&self.align(pair, &[])?)?, earlier: None }),
             }
-            let (alignment, leftovers) = self.align_with_leftovers(pair, &[], &[])?;
-            Ok(Visit { result: visit(&alignment)?, leftovers, earlier: None })
         };
-        let visits = self.loader.each(&pairs, |_, pair| first_visit(pair));
+        let visits = self.loader.each(&pairs, first_visit);
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
-    /// Finds the sentences that moved between files, then aligns the affected files again and calls `visit` on them.
+    /// Finds the sentences that moved between files, then completes the affected alignments anew and visits them.
     /// `visits` holds results that were computed before this search, which can run only once all files have been read.
     /// Such moves are rare, so most of those results are kept.
     fn across_files<T: Send>(
@@ -109,8 +120,7 @@ impl Aligner<'_> {
         earlier_pairs: &[FilePair],
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
     ) -> Result<Streamed<T>> {
-        let leftovers = Vec::from_iter(visits.iter().map(|it| it.leftovers.clone()));
-        across::pair(&mut pairs, &leftovers);
+        across::pair(&mut pairs);
         let earlier = Vec::from_iter(visits.iter().map(|it| it.earlier));
         let is_current = |index: usize| match earlier[index] {
             Some(old) => across::is_unchanged(&pairs[index], &earlier_pairs[old], &earlier),
@@ -128,7 +138,7 @@ impl Aligner<'_> {
         let again =
             self.loader.pass(&outdated, |_, &index| visit(&self.align(&pairs[index], &pairs)?))?;
         outdated.iter().zip(again).for_each(|(&index, result)| results[index] = Some(result));
-        Ok(Streamed { results: results.into_iter().flatten().collect(), pairs, leftovers })
+        Ok(Streamed { results: results.into_iter().flatten().collect(), pairs })
     }
 
     /// Aligns one pair of files again, with the same result as in [`stream`](Self::stream).
@@ -144,32 +154,9 @@ impl Aligner<'_> {
         all: &'f [FilePair],
         held: &[LoadedFile],
     ) -> Result<Alignment<'f>> {
-        Ok(self.align_with_leftovers(pair, all, held)?.0)
-    }
-
-    fn align_with_leftovers<'f>(
-        &self,
-        files: &'f FilePair,
-        all: &'f [FilePair],
-        held: &[LoadedFile],
-    ) -> Result<(Alignment<'f>, Leftovers)> {
-        let load = |file: &Option<File>, like| {
-            let load = |file| match held.iter().find(|it| self.loader.can_reuse(it, file)) {
-                Some(held) => Ok(held.clone()),
-                None => self.loader.load_reusing(file, like),
-            };
-            file.as_ref().map(load).transpose()
-        };
-        let upstream = load(&files.upstream, None);
-        let port = load(&files.port, upstream.as_ref().ok().and_then(Option::as_ref));
-        let [upstream, port] = match [upstream, port] {
-            [Ok(upstream), Ok(port)] => [upstream, port],
-            [Err(first), Err(second)] => return Err(first.and(second)),
-            [Err(error), _] | [_, Err(error)] => return Err(error),
-        };
-        let (alignment, leftovers) =
-            Alignment::new(files, [upstream, port], &files.renames(self.renames));
-        Ok((Alignment { hosts: self.hosts(files, all)?, ..alignment }, leftovers))
+        let loaded = load(pair, self.loader, held)?;
+        let alignment = Alignment::searching_once(pair, loaded, self.renames);
+        Ok(Alignment { hosts: self.hosts(pair, all)?, ..alignment })
     }
 
     fn hosts<'f>(&self, files: &FilePair, all: &'f [FilePair]) -> Result<Vec<Host<'f>>> {
@@ -185,5 +172,23 @@ impl Aligner<'_> {
             }
         }
         Ok(hosts)
+    }
+}
+
+/// Loads upstream's file and the port's, except for one that is already loaded in `held`.
+fn load(files: &FilePair, loader: &Loader, held: &[LoadedFile]) -> Result<[Option<LoadedFile>; 2]> {
+    let load = |file: &Option<File>, like| {
+        let load = |file| match held.iter().find(|it| loader.can_reuse(it, file)) {
+            Some(held) => Ok(held.clone()),
+            None => loader.load_reusing(file, like),
+        };
+        file.as_ref().map(load).transpose()
+    };
+    let upstream = load(&files.upstream, None);
+    let port = load(&files.port, upstream.as_ref().ok().and_then(Option::as_ref));
+    match [upstream, port] {
+        [Ok(upstream), Ok(port)] => Ok([upstream, port]),
+        [Err(first), Err(second)] => Err(first.and(second)),
+        [Err(error), _] | [_, Err(error)] => Err(error),
     }
 }

@@ -44,10 +44,48 @@ impl WordIds {
         &mut self.ids[start..]
     }
 
+    pub fn pack(&self) -> PackedWordIds {
+        let mut packed = Vec::new();
+        for sentence in 0..self.starts.len() {
+            if let Some(words) = self.get(sentence) {
+                packed.extend([sentence as u32, words.len() as u32]);
+                packed.extend(words);
+            }
+        }
+        PackedWordIds((*packed).into())
+    }
+
     pub fn get(&self, sentence: usize) -> Option<&[u32]> {
         let start = *self.starts.get(sentence)? as usize;
         let end = self.starts.get(sentence + 1).map_or(self.ids.len(), |&end| end as usize);
         (start < end).then(|| &self.ids[start..end])
+    }
+}
+
+/// [`WordIds`] that take no memory for the sentences without words. Each other sentence is stored as its index, the
+/// number of its words, and those words.
+#[derive(Debug)]
+pub struct PackedWordIds(Box<[u32]>);
+
+impl PackedWordIds {
+    /// Returns the index and the words of each sentence, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        let mut packed = &self.0[..];
+        std::iter::from_fn(move || {
+            let (&[sentence, count], rest) = packed.split_first_chunk()?;
+            let words;
+            (words, packed) = rest.split_at(count as usize);
+            Some((sentence, words))
+        })
+    }
+
+    pub fn unpack(&self) -> WordIds {
+        let mut all = WordIds::default();
+        for (sentence, words) in self.iter() {
+            all.starts.resize(sentence as usize + 1, all.ids.len() as u32);
+            all.ids.extend(words);
+        }
+        all
     }
 }
 

@@ -236,7 +236,7 @@ impl SyncInput<'_> {
             Some(port) => port.clone(),
             None => upstream.at(pair.destination.clone()?),
         };
-        Some(Page { upstream: Some(upstream.clone()), port: Some(port) })
+        Some(FilePair::of(upstream, &port).page())
     }
 }
 

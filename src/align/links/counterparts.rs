@@ -6,19 +6,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::address::{Target, page};
+use crate::align::saved::SearchCell;
 use crate::formats::config::{Maps, Rename};
 use crate::model::{File, path};
 
 /// The headings of one file whose link anchor differs in the port, each as `(upstream's anchor, the port's anchor)`.
 pub type ChangedAnchors = Vec<(String, String)>;
 
-type FindAnchors = dyn Fn(&File, &File) -> ChangedAnchors + Send + Sync;
+type FindAnchors = dyn Fn(&Page) -> ChangedAnchors + Send + Sync;
 
 /// An upstream file and its port file. One of them may be missing.
 #[derive(Clone)]
 pub struct Page {
     pub upstream: Option<File>,
     pub port: Option<File>,
+    pub(in crate::align) search: SearchCell,
 }
 
 /// Finds the port's counterpart of each file, folder or heading that an upstream link can lead to.
@@ -47,7 +49,7 @@ pub(super) struct Counterpart<'a> {
     /// Whether the port has this file or folder. False for a page that only the published site has.
     pub exists: bool,
     /// The linked upstream file and its port file. `None` unless the link leads to a file that upstream has.
-    pub files: Option<(&'a File, &'a File)>,
+    pub page: Option<&'a Page>,
 }
 
 impl Index {
@@ -99,8 +101,9 @@ impl Links {
     ) -> Self {
         let pages = self.pages.iter().cloned().chain(new).collect();
         let known = self.find_anchors.clone();
-        let anchors = move |upstream: &File, port: &File| {
-            [known(upstream, port), new_anchors(&upstream.path)].concat()
+        let anchors = move |page: &Page| {
+            let new = page.upstream.iter().flat_map(|upstream| new_anchors(&upstream.path));
+            known(page).into_iter().chain(new).collect()
         };
         Self::new(pages, maps, &self.renames, Arc::new(anchors))
     }
@@ -112,8 +115,9 @@ impl Links {
         });
         let found = upstream.get(&target.path);
         if let Some(Some(nth)) = found {
-            let files = self.pages[nth].upstream.as_ref().zip(self.pages[nth].port.as_ref());
-            return Some(Counterpart { path: files?.1.path.to_string(), exists: true, files });
+            let page = &self.pages[nth];
+            let path = page.port.as_ref()?.path.to_string();
+            return Some(Counterpart { path, exists: true, page: Some(page) });
         }
         // A relative link to a path that upstream lacks is broken. A site URL for such a path may still be valid, since
         // a site also serves redirects and generated lists.
@@ -128,11 +132,7 @@ impl Links {
         });
         let existing = existing.or_else(|| found.and_then(|_| self.moved_folder(&target.path)));
         let [path, _] = paths;
-        Some(Counterpart {
-            exists: existing.is_some(),
-            path: existing.unwrap_or(path),
-            files: None,
-        })
+        Some(Counterpart { exists: existing.is_some(), path: existing.unwrap_or(path), page: None })
     }
 
     /// Returns the port folder to which upstream's `folder` has moved. `None` if its files went to different folders.
@@ -153,18 +153,18 @@ impl Links {
 
     /// Returns the port's version of upstream's heading `anchor` in the linked file (`of`). `None` if it is unchanged.
     pub(super) fn changed_anchor(&self, of: &Counterpart<'_>, anchor: &str) -> Option<String> {
-        let (upstream, port) = of.files?;
+        let page = of.page?;
+        let upstream = page.upstream.as_ref()?;
         let known = self.anchors.lock().ok()?.get(&upstream.path).cloned();
-        let anchors = known.unwrap_or_else(|| {
-            self.note_anchors(&upstream.path, (self.find_anchors)(upstream, port))
-        });
+        let anchors =
+            known.unwrap_or_else(|| self.note_anchors(&upstream.path, (self.find_anchors)(page)));
         anchors.iter().find(|(old, _)| old == anchor).map(|(_, new)| new.clone())
     }
 }
 
 impl Default for Links {
     fn default() -> Self {
-        Self::new(Vec::new(), &Maps::default(), &[], Arc::new(|_, _| Vec::new()))
+        Self::new(Vec::new(), &Maps::default(), &[], Arc::new(|_| Vec::new()))
     }
 }
 

@@ -102,7 +102,7 @@ impl FileLinks<'_> {
     pub fn with_counterparts(&self, text: &str) -> Vec<Range<usize>> {
         let known = destinations(text).filter_map(|range| {
             let address = Destination::of(&text[range.clone()]).address;
-            self.resolved(address)?.1.files.map(|_| range.start..range.start + address.len())
+            self.resolved(address)?.1.page.map(|_| range.start..range.start + address.len())
         });
         known.collect()
     }
@@ -132,8 +132,8 @@ impl FileLinks<'_> {
             || !theirs.is_on_site() && !names_its_file(theirs, counterpart);
         let is_same =
             own.path == counterpart.path || is_page && page(&own.path) == page(&counterpart.path);
-        let treats_file_as_folder = address.ends_with('/')
-            && counterpart.files.is_some_and(|(_, port)| *port.path == own.path);
+        let treats_file_as_folder =
+            address.ends_with('/') && counterpart.page.is_some() && counterpart.path == own.path;
         is_same && !treats_file_as_folder && (counterpart.exists || own.is_on_site())
     }
 
@@ -179,5 +179,5 @@ impl FileLinks<'_> {
 
 /// Whether upstream's link has the exact name of its file (`guide.md`), and not a short form (`guide`) or a folder.
 fn names_its_file(target: &Target, counterpart: &Counterpart<'_>) -> bool {
-    counterpart.files.is_some_and(|(upstream, _)| *upstream.path == target.path)
+    counterpart.page.and_then(|it| it.upstream.as_ref()).is_some_and(|it| *it.path == target.path)
 }

@@ -47,10 +47,10 @@ impl Audit {
     ) -> Result<(Self, Vec<T>)> {
         let pairs = snapshot.aligner().pair_files();
         let run = Auditor::new(snapshot, &pairs, detail, true)?;
-        let Streamed { pairs, results, leftovers } =
+        let Streamed { pairs, results } =
             snapshot.aligner().stream(pairs, None, |it| Ok((run.compare(it)?, observe(it))))?;
         let (results, observed) = results.into_iter().unzip();
-        Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
+        Ok((run.finish(Streamed { pairs, results })?, observed))
     }
 
     /// Audits `next`, a snapshot in which a few files or rules have changed since this audit. If this audit kept its
@@ -83,19 +83,23 @@ impl Audit {
         let result = |index: usize| {
             let compared = &memory.compared[index];
             let followed = |links: &Links| compared.differences.followed_links(links);
-            let holds = change.as_ref()?.leaves_valid(compared)
+            let holds = !change.as_ref()?.affects_lints_of(compared)
                 && followed(&self.links) == followed(&run.links);
             holds.then(|| (compared.clone(), observed[index].clone()))
         };
-        let earlier = Earlier { pairs: &self.pairs, leftovers: &memory.leftovers, result: &result };
-        let Streamed { pairs, results, leftovers } =
-            next.aligner()
-                .stream(pairs, Some(earlier), |it| Ok((run.compare(it)?, observe(it))))?;
+        let has_same_renames = |index: usize| {
+            change.as_ref().is_some_and(|it| !it.may_rename_in(&memory.compared[index]))
+        };
+        let earlier =
+            Earlier { pairs: &self.pairs, has_same_renames: &has_same_renames, result: &result };
+        let Streamed { pairs, results } = next
+            .aligner()
+            .stream(pairs, Some(earlier), |it| Ok((run.compare(it)?, observe(it))))?;
         let (results, observed): (Vec<_>, _) = results.into_iter().unzip();
         let renamed = results.iter().flat_map(|it| &it.differences.renamed);
         let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
         run.live_renames.search(next, &pairs, renamed, known_dead)?;
-        Ok((run.finish(Streamed { pairs, results, leftovers })?, observed))
+        Ok((run.finish(Streamed { pairs, results })?, observed))
     }
 }
 
@@ -153,13 +157,12 @@ impl<'a> Auditor<'a> {
     }
 
     fn finish(self, streamed: Streamed<Arc<Compared>>) -> Result<Audit> {
-        let Streamed { pairs, results, leftovers } = streamed;
+        let Streamed { pairs, results } = streamed;
         let memory = self.remembers.then(|| Memory {
             snapshot: self.snapshot.clone(),
             detail: self.detail,
             wanted: self.wanted,
             compared: results.clone(),
-            leftovers,
         });
         let Self { snapshot, excluded, lints, links, live_renames, .. } = self;
         let config = &snapshot.config;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::align::Leftovers;
 use crate::audit::compare::Differences;
 use crate::audit::lint::{Linted, Lints, Question};
 use crate::audit::result::file_map::FileEntry;
@@ -67,9 +66,8 @@ pub struct Memory {
     pub snapshot: Snapshot,
     pub detail: Detail,
     pub wanted: Wanted,
-    /// The result for each pair of files. This list and `leftovers` are in the order of `Audit::pairs`.
+    /// The result for each pair of files, in the order of `Audit::pairs`.
     pub compared: Vec<Arc<Compared>>,
-    pub leftovers: Vec<Leftovers>,
 }
 
 /// The changes since an audit that can affect a pair of files even though neither file was edited.
@@ -113,12 +111,15 @@ fn settings(config: &Config, renames: usize) -> serde_json::Value {
 }
 
 impl Change {
-    /// Whether a cached comparison (`compared`) is still valid. A new rename that could match its text makes it
-    /// invalid. So does a change to anything that its link lint looked up.
-    pub fn leaves_valid(&self, compared: &Compared) -> bool {
+    /// Whether a new rename could match the text of an earlier comparison.
+    pub fn may_rename_in(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
         let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));
-        (text.is_empty() || !self.new_terms.iter().any(may_hold))
-            && !compared.linted.asked.iter().any(|question| self.questions.contains(question))
+        !text.is_empty() && self.new_terms.iter().any(may_hold)
+    }
+
+    /// Whether something has changed that the link lint looked up during an earlier comparison.
+    pub fn affects_lints_of(&self, compared: &Compared) -> bool {
+        compared.linted.asked.iter().any(|question| self.questions.contains(question))
     }
 }
