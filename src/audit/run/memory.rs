@@ -8,7 +8,7 @@ use crate::audit::compare::Differences;
 use crate::audit::lint::{Linted, Lints, Question};
 use crate::audit::result::file_map::FileEntry;
 use crate::audit::snapshot::Snapshot;
-use crate::formats::config::{Config, Rename, Term};
+use crate::formats::config::{Config, Rename, RequiredWords, Term};
 use crate::model::Result;
 
 /// How much of an audit its caller needs. Each level includes the ones before it.
@@ -73,7 +73,7 @@ pub struct Memory {
 /// The changes since an audit that can affect a pair of files even though neither file was edited.
 pub struct Change {
     /// For each term that a new `[[rename]]` replaces, the words that a text must contain for the term to match.
-    new_terms: Vec<Vec<String>>,
+    new_terms: Vec<RequiredWords>,
     /// The lints' lookups, such as whether a path exists, whose answers have changed.
     questions: HashSet<Question>,
 }
@@ -114,8 +114,7 @@ impl Change {
     /// Whether a new rename could match the text of an earlier comparison.
     pub fn may_rename_in(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
-        let may_hold = |words: &Vec<String>| words.iter().all(|word| text.contains(word));
-        !text.is_empty() && self.new_terms.iter().any(may_hold)
+        !text.is_empty() && self.new_terms.iter().any(|words| words.are_in(text))
     }
 
     /// Whether something has changed that the link lint looked up during an earlier comparison.

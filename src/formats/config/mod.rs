@@ -14,4 +14,4 @@ pub use rename::{Rename, Sites};
 pub use rules::{Exclude, Forbid, Forbidden, Require};
 pub use settings::{Config, Gate, Lint, SkillAllowance};
 pub(crate) use term::Expression;
-pub use term::{BytePairs, Term, TermFilter};
+pub use term::{BytePairs, RequiredWords, Term, TermFilter};

@@ -125,16 +125,13 @@ impl Term {
         self.occurrences(document).next().is_some()
     }
 
-    /// Returns words, or parts of words, that every match of this term contains. For a pattern, the list may be empty.
-    pub fn required_words(&self) -> Vec<String> {
-        let literals = match self {
-            Self::Literal(text) => vec![text.clone()],
+    /// Returns the words, or parts of words, without which this term cannot match.
+    pub fn required_words(&self) -> RequiredWords {
+        match self {
+            Self::Literal(text) => RequiredWords::of_text(text),
             Self::Pattern(pattern) => regex_syntax::parse(pattern.as_str())
-                .map_or(Vec::new(), |it| required_literals(&it)),
-        };
-        let words =
-            literals.iter().flat_map(|it| words::ranges(it).map(|word| it[word].to_owned()));
-        words.collect()
+                .map_or(RequiredWords::NONE, |it| RequiredWords::of_pattern(&it)),
+        }
     }
 
     pub(super) fn parts(self) -> (Option<String>, Option<String>) {
@@ -145,12 +142,36 @@ impl Term {
     }
 }
 
-fn required_literals(pattern: &Hir) -> Vec<String> {
-    match pattern.kind() {
-        HirKind::Literal(bytes) => vec![String::from_utf8_lossy(&bytes.0).into_owned()],
-        HirKind::Capture(group) => required_literals(&group.sub),
-        HirKind::Concat(parts) => parts.iter().flat_map(required_literals).collect(),
-        _ => Vec::new(),
+/// The words that a text must contain, in any order, for a term to match there.
+pub enum RequiredWords {
+    Word(String),
+    All(Vec<Self>),
+    Any(Vec<Self>),
+}
+
+impl RequiredWords {
+    const NONE: Self = Self::All(Vec::new());
+
+    fn of_text(text: &str) -> Self {
+        Self::All(words::ranges(text).map(|word| Self::Word(text[word].to_owned())).collect())
+    }
+
+    fn of_pattern(pattern: &Hir) -> Self {
+        match pattern.kind() {
+            HirKind::Literal(bytes) => Self::of_text(&String::from_utf8_lossy(&bytes.0)),
+            HirKind::Capture(group) => Self::of_pattern(&group.sub),
+            HirKind::Concat(parts) => Self::All(parts.iter().map(Self::of_pattern).collect()),
+            HirKind::Alternation(parts) => Self::Any(parts.iter().map(Self::of_pattern).collect()),
+            _ => Self::NONE,
+        }
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        match self {
+            Self::Word(word) => text.contains(word),
+            Self::All(parts) => parts.iter().all(|it| it.are_in(text)),
+            Self::Any(parts) => parts.iter().any(|it| it.are_in(text)),
+        }
     }
 }
 
@@ -232,5 +253,20 @@ mod tests {
             assert!(terms.iter().all(|term| pairs.may_hold(term) || !term.is_in(&document)));
             assert!(TermFilter::new(terms.iter()).may_hold_any(&document) || !holds_any);
         }
+
+        #[test]
+        fn a_text_that_a_pattern_matches_has_its_required_words(
+            pattern in r"([ab ]{1,3}|\([ab ]{0,2}\|[ab ]{1,3}\)\??|\.){1,3}",
+            text in "[ab ]{0,8}",
+        ) {
+            let term = Term::Pattern(Regex::new(&pattern).unwrap());
+            assert!(term.required_words().are_in(&text) || term.find(&text).next().is_none());
+        }
+    }
+
+    #[test]
+    fn a_pattern_with_alternatives_requires_the_words_of_one() {
+        let required = Term::Pattern(Regex::new("(pot|frying pan) lid").unwrap()).required_words();
+        assert!(required.are_in("the lid of the pot") && !required.are_in("the lid of the pan"));
     }
 }
