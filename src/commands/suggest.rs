@@ -44,15 +44,18 @@ pub fn run(
 
     // Compare again with the suggested rules in the config, to count the findings that each rule clears. Drop the rules
     // that clear too few, and repeat until no rule is dropped.
+    let mut latest = None;
     let after = loop {
         snapshot.config = with_rules(&old_config, &mut suggestions, reason)?;
         snapshot.skip_needless_lints();
-        let after = before.after(&snapshot)?;
+        let after = latest.as_ref().unwrap_or(&before).after(&snapshot)?;
         record_cleared(&mut suggestions, &snapshot.config.map, &before, &after);
         if suggestions.extract_if(.., |it| !it.is_worthwhile()).count() == 0 {
             break after;
         }
+        latest = Some(after);
     };
+    drop(latest);
     let mut edits = RowEdits::new(&snapshot, &after);
     // With a new rename, sentences may be paired differently, so some rows stop matching. No text has changed, so the
     // reasons of those rows are still true and are kept.

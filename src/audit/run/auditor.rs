@@ -83,9 +83,9 @@ impl Audit {
         let result = |index: usize| {
             let compared = &memory.compared[index];
             let followed = |links: &Links| compared.differences.followed_links(links);
-            let holds = !change.as_ref()?.affects_lints_of(compared)
-                && followed(&self.links) == followed(&run.links);
-            holds.then(|| (compared.clone(), observed[index].clone()))
+            let reused = change.as_ref()?.applied_to(compared)?;
+            (followed(&self.links) == followed(&run.links))
+                .then(|| (reused, observed[index].clone()))
         };
         let has_same_renames = |index: usize| {
             change.as_ref().is_some_and(|it| !it.may_rename_in(&memory.compared[index]))
@@ -97,7 +97,8 @@ impl Audit {
             .stream(pairs, Some(earlier), |it| Ok((run.compare(it)?, observe(it))))?;
         let (results, observed): (Vec<_>, _) = results.into_iter().unzip();
         let renamed = results.iter().flat_map(|it| &it.differences.renamed);
-        let known_dead = change.as_ref().map_or(&[][..], |_| &self.renames);
+        let new_indices = change.iter().flat_map(|it| &it.rule_indices).zip(&self.renames);
+        let known_dead = new_indices.filter_map(|(index, it)| index.filter(|_| it.is_dead));
         run.live_renames.search(next, &pairs, renamed, known_dead)?;
         Ok((run.finish(Streamed { pairs, results })?, observed))
     }
@@ -280,7 +281,7 @@ mod tests {
     use proptest::collection::{btree_map, vec};
     use proptest::option;
     use proptest::prelude::*;
-    use proptest::sample::select;
+    use proptest::sample::{select, subsequence};
 
     use super::*;
     use crate::formats::config::Config;
@@ -288,13 +289,15 @@ mod tests {
     use crate::testing::seeded;
 
     const CONFIG: &str = "map = [{ upstream = 'kit', port = 'port' }]\nlint.links = true\n";
-    const RENAMES: [&str; 3] = ["pot", "sub/c", "ladle"];
+    const RENAMES: &[(&str, &str)] =
+        &[("ladle", "pan"), ("pot", "pan"), ("sub/c", "pan"), ("pan", "wok")];
 
     /// The blocks that test files are made of. They include sentences long enough to be paired across files, and links,
     /// whose findings depend on other files.
     #[rustfmt::skip]
     const BLOCKS: &[&str] = &[
         "# Soup", "# Stew", "Stir the pot.", "Stir the pan.", "Hang up the ladle.",
+        "Stir the pot. Stir the pan.", "Stir the pan. Stir the wok.",
         "Peel all of the roots before they go in the pot.", "Peel all of the roots before they go in the pan.",
         "Leave the stock to cool for an hour or two.", "See [it](a.md#soup).", "See [it](b.md).",
         "See [it](sub/c.md#stew).", "See [it](pan.md#stew).", "See [it](d.md).", "See [it](a.md#stew).",
@@ -310,7 +313,7 @@ mod tests {
         btree_map(select(paths), text, 0..most).prop_map(Vec::from_iter)
     }
 
-    fn edited(mut snapshot: Snapshot, edits: Vec<Edit>, renames: usize) -> Snapshot {
+    fn edited(mut snapshot: Snapshot, edits: Vec<Edit>, renames: &[(&str, &str)]) -> Snapshot {
         for (name, blocks) in edits {
             let path = format!("{name}.md");
             let file = blocks.map(|blocks| File::new(&path, blocks.join("\n\n")).unwrap());
@@ -318,8 +321,10 @@ mod tests {
                 if name.starts_with("kit") { &mut snapshot.upstream } else { &mut snapshot.port };
             *tree = tree.replacing(|it| it == path, file);
         }
-        let rule = |from| format!("[[rename]]\nfrom = '{from}'\nto = 'pan'\nreason = 'Ours.'\n");
-        let rules = String::from_iter(RENAMES[..renames].iter().map(rule));
+        let rule = |(from, to): &(_, _)| {
+            format!("[[rename]]\nfrom = '{from}'\nto = '{to}'\nreason = 'Ours.'\n")
+        };
+        let rules = String::from_iter(renames.iter().map(rule));
         Snapshot { config: Config::parse(&(CONFIG.to_owned() + &rules)).unwrap(), ..snapshot }
     }
 
@@ -329,16 +334,26 @@ mod tests {
         #[test]
         fn an_audit_that_follows_a_change_is_a_fresh_one(
             start in edits(8),
-            changes in vec((edits(3), 0..=RENAMES.len()), 1..4),
+            changes in vec((edits(3), subsequence(RENAMES, 0..=RENAMES.len())), 1..4),
         ) {
             let upstream = Tree::from_iter([File::new("kit/z.md", "Serve.").unwrap()]);
-            let mut snapshot = edited(Snapshot { upstream, ..Snapshot::default() }, start, 1);
+            let mut snapshot = edited(Snapshot { upstream, ..Snapshot::default() }, start, &RENAMES[1..2]);
             let (mut audit, _) = Audit::remembering(&snapshot, Detail::Digests, |_| ()).unwrap();
             for (edits, renames) in changes {
-                snapshot = edited(snapshot, edits, renames);
+                snapshot = edited(snapshot, edits, &renames);
                 audit = audit.after(&snapshot).unwrap();
                 let shown = |it: &Audit| format!("{:#?}", (it.summary, &it.files, &it.findings, &it.renamed, &it.renames));
                 prop_assert_eq!(shown(&audit), shown(&Audit::new(&snapshot).unwrap()));
+            }
+        }
+
+        #[test]
+        fn a_saved_search_gives_the_same_alignment_as_a_new_one(files in edits(8)) {
+            let snapshot = edited(Snapshot::default(), files, &RENAMES[1..2]);
+            for pair in snapshot.aligner().pair_files() {
+                let align = || snapshot.aligner().align(&pair, &[]).unwrap();
+                let [new, saved] = [align(), align()].map(|it| (it.inexact_text(), it.pairs, it.added));
+                prop_assert_eq!(new, saved);
             }
         }
     }
@@ -347,11 +362,24 @@ mod tests {
     fn a_pair_that_no_change_touches_is_not_compared_again() {
         let files =
             ["kit/a", "kit/b", "port/a", "port/b"].map(|it| (it, Some(vec!["Stir the pot."])));
-        let snapshot = edited(Snapshot::default(), files.into(), 0);
+        let snapshot = edited(Snapshot::default(), files.into(), &[]);
         let (before, _) = Audit::remembering(&snapshot, Detail::Places, |_| ()).unwrap();
-        let next = edited(snapshot, vec![("port/b", Some(vec!["Stir the pan."]))], 1);
+        let next = edited(snapshot, vec![("port/b", Some(vec!["Stir the pan."]))], &RENAMES[1..2]);
         let [after, before] =
             [before.after(&next).unwrap(), before].map(|it| it.memory.unwrap().compared);
         assert!(Arc::ptr_eq(&before[0], &after[0]) && !Arc::ptr_eq(&before[1], &after[1]));
+    }
+
+    #[test]
+    fn a_new_rule_that_continues_another_is_followed_into_sentences_that_were_identical() {
+        let files = vec![
+            ("kit/a", Some(vec!["Stir the pot. Stir the pan."])),
+            ("port/a", Some(vec!["Stir the pan. Stir the wok."])),
+        ];
+        let snapshot = edited(Snapshot::default(), files, &[("pot", "pan")]);
+        let (before, _) = Audit::remembering(&snapshot, Detail::Places, |_| ()).unwrap();
+        let next = edited(snapshot, Vec::new(), &[("pot", "pan"), ("pan", "wok")]);
+        assert!(!before.findings.is_empty());
+        assert!(before.after(&next).unwrap().findings.is_empty());
     }
 }

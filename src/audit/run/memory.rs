@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use serde_json::json;
 
+use crate::align::sequence;
 use crate::audit::compare::Differences;
 use crate::audit::lint::{Linted, Lints, Question};
 use crate::audit::result::file_map::FileEntry;
@@ -72,14 +74,16 @@ pub struct Memory {
 
 /// The changes since an audit that can affect a pair of files even though neither file was edited.
 pub struct Change {
-    /// For each term that a new `[[rename]]` replaces, the words that a text must contain for the term to match.
-    new_terms: Vec<RequiredWords>,
+    /// For each earlier `[[rename]]`, its index in the new config. `None` if the rule was removed or edited.
+    pub rule_indices: Vec<Option<usize>>,
+    /// For each term of a rule that was added or removed, the words that a text must contain for the term to match.
+    terms: Vec<RequiredWords>,
     /// The lints' lookups, such as whether a path exists, whose answers have changed.
     questions: HashSet<Question>,
 }
 
 impl Memory {
-    /// Finds the new renames and the changed link targets in the `next` snapshot. `lints` must be built from `next`.
+    /// Finds the changed renames and link targets in the `next` snapshot. `lints` must be built from `next`.
     /// Returns `None` if so much has changed that every pair of files must be compared again.
     pub fn change_to(
         &self,
@@ -87,38 +91,60 @@ impl Memory {
         wanted: Wanted,
         lints: &Lints<'_>,
     ) -> Result<Option<Change>> {
-        let known = self.snapshot.config.rename.len();
-        if wanted != self.wanted
-            || settings(&self.snapshot.config, known) != settings(&next.config, known)
-        {
+        if wanted != self.wanted || settings(&self.snapshot.config) != settings(&next.config) {
             return Ok(None);
         }
-        let new_renames = &next.config.rename[known..];
-        let questions = lints.changes_since(&Lints::new(&self.snapshot)?);
-        Ok(questions.map(|mut questions| {
-            questions.extend((!new_renames.is_empty()).then_some(Question::RENAMES));
-            let terms = new_renames.iter().filter(|it| it.is_for_text()).flat_map(Rename::terms);
-            Change { new_terms: terms.map(Term::required_words).collect(), questions }
-        }))
+        let Some(mut questions) = lints.changes_since(&Lints::new(&self.snapshot)?) else {
+            return Ok(None);
+        };
+        let old = &self.snapshot.config.rename;
+        let new = &next.config.rename;
+        let [old_keys, new_keys] =
+            [old, new].map(|rules| Vec::from_iter(rules.iter().map(|it| json!(it).to_string())));
+        let mut rule_indices = vec![None; old.len()];
+        for (from, to) in sequence::common(old_keys.iter(), new_keys.iter()) {
+            rule_indices[from] = Some(to);
+        }
+        let removed = (0..old.len()).filter(|&nth| rule_indices[nth].is_none());
+        let added = (0..new.len()).filter(|&nth| !rule_indices.contains(&Some(nth)));
+        let mut changed =
+            Vec::from_iter(removed.map(|nth| &old[nth]).chain(added.map(|nth| &new[nth])));
+        questions.extend((!changed.is_empty()).then_some(Question::RENAMES));
+        // A rule from `medium` to `small` also changes how the sentences pair in which another rule writes `medium`.
+        let is_followed = |first: &&Rename| changed.iter().any(|rule| rule.follows(first));
+        changed.extend(Vec::from_iter(new.iter().filter(is_followed)));
+        let terms = changed.into_iter().filter(|it| it.is_for_text()).flat_map(Rename::terms);
+        let terms = terms.map(Term::required_words).collect();
+        Ok(Some(Change { rule_indices, terms, questions }))
     }
 }
 
-/// Returns the settings that affect the result for a pair of files, so that two configs can be compared. `renames` is
-/// the number of `[[rename]]` rules to include, counted from the first.
-fn settings(config: &Config, renames: usize) -> serde_json::Value {
-    let Config { rename, forbid, lint, report, .. } = config;
-    serde_json::json!([&rename[..renames.min(rename.len())], forbid, lint, report.readme])
+/// Returns the settings, other than the renames, that affect the result for a pair of files.
+fn settings(Config { forbid, lint, report, .. }: &Config) -> serde_json::Value {
+    json!([forbid, lint, report.readme])
 }
 
 impl Change {
-    /// Whether a new rename could match the text of an earlier comparison.
+    /// Whether a rule that was added or removed could match the text of an earlier comparison.
     pub fn may_rename_in(&self, compared: &Compared) -> bool {
         let text = &compared.inexact_text;
-        !text.is_empty() && self.new_terms.iter().any(|words| words.are_in(text))
+        !text.is_empty() && self.terms.iter().any(|words| words.are_in(text))
     }
 
-    /// Whether something has changed that the link lint looked up during an earlier comparison.
-    pub fn affects_lints_of(&self, compared: &Compared) -> bool {
-        compared.linted.asked.iter().any(|question| self.questions.contains(question))
+    /// Returns an earlier comparison with the rules' new indices. `None` if something has changed that the link lint
+    /// looked up, or if the comparison used a rule that is gone.
+    pub fn applied_to(&self, compared: &Arc<Compared>) -> Option<Arc<Compared>> {
+        if compared.linted.asked.iter().any(|question| self.questions.contains(question)) {
+            return None;
+        }
+        let mut compared = compared.clone();
+        let mut rules = compared.differences.renamed.iter().flat_map(|it| &it.rules);
+        if rules.any(|&rule| self.rule_indices[rule] != Some(rule)) {
+            let renamed = &mut Arc::make_mut(&mut compared).differences.renamed;
+            for rule in renamed.iter_mut().flat_map(|it| &mut it.rules) {
+                *rule = self.rule_indices[*rule]?;
+            }
+        }
+        Some(compared)
     }
 }

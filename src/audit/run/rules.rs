@@ -124,20 +124,18 @@ impl<'a> LiveRenames<'a> {
     /// Looks for the renames that have not matched yet, reading upstream files until each has matched or no file is
     /// left. An audit that reused earlier results needs this search, because that audit has not read every file.
     ///
-    /// Skips the renames that matched nothing in the `earlier` audit. They could only match in a changed file, and the
-    /// changed files have been read already.
+    /// Skips the renames that matched nothing in the earlier audit (`known_dead`). They could only match in a changed
+    /// file, and the changed files have been read already.
     pub fn search<'r>(
         &self,
         snapshot: &Snapshot,
         pairs: &[FilePair],
         renamed: impl Iterator<Item = &'r Renamed>,
-        earlier: &[RenameUse],
+        known_dead: impl Iterator<Item = usize>,
     ) -> Result<()> {
-        let in_use: HashSet<_> = renamed.flat_map(|pair| &pair.rules).collect();
-        let was_dead = |index: usize| earlier.get(index).is_some_and(|it| it.is_dead);
-        let open = Vec::from_iter(
-            (0..self.rules.len()).filter(|it| !in_use.contains(it) && !was_dead(*it)),
-        );
+        let known: HashSet<_> =
+            renamed.flat_map(|pair| &pair.rules).copied().chain(known_dead).collect();
+        let open = Vec::from_iter((0..self.rules.len()).filter(|it| !known.contains(it)));
         pairs.par_iter().try_for_each(|pair| {
             if let Some(file) = &pair.upstream
                 && !open.iter().all(|&index| self.is_noted(index))

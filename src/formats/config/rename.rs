@@ -162,6 +162,11 @@ impl Rename {
         self.written_by_others.iter().any(|term| self.has_forms() || text.contains(term))
     }
 
+    /// Whether this rule matches the term that the rule `first` writes.
+    pub(crate) fn follows(&self, first: &Self) -> bool {
+        !self.replacements(&first.to).is_empty()
+    }
+
     /// Creates a rename that applies in all files and has no reason yet.
     pub(crate) fn new(from: Term, to: String) -> Self {
         Self {
