@@ -138,7 +138,10 @@ impl Workspace {
         let upstream = snapshot.lock.0.iter().fold(upstream.clone(), restored);
         (snapshot.excluded, snapshot.upstream) = config.split_excluded(&upstream);
         (snapshot.excluded_port, snapshot.port) = config.split_excluded(port);
-        snapshot.loader = Loader::new(config.report.readme.clone(), self.progress.clone()).into();
+        let files = snapshot.upstream.iter().chain(snapshot.port.iter());
+        let files = files.filter(|it| path::is_markdown(&it.path)).count();
+        snapshot.loader =
+            Loader::new(config.report.readme.clone(), self.progress.clone(), files).into();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Loads files as documents. Files with equal content share one document for as long as it is in use.
+//! Loads files as documents. Files with equal content share one document for as long as it is in memory.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
@@ -82,6 +82,12 @@ pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
 /// that it seldom has to be cleaned.
 const MIN_SPARE_ENTRIES: usize = 64;
 
+/// How much Markdown a loader keeps split. A document takes about four times the memory of its Markdown.
+const MOST_KEPT_BYTES: usize = 8 << 20;
+
+/// With more files than this, only a small share of them could be kept, which is not worth the memory.
+const MOST_FILES_TO_KEEP: usize = 5000;
+
 /// Reads files and splits the Markdown ones into sentences. Files with equal content share one parsed document.
 #[derive(Debug, Default)]
 pub struct Loader {
@@ -90,11 +96,23 @@ pub struct Loader {
     readme: Option<String>,
     progress: Option<Arc<dyn Progress>>,
     documents: Mutex<HashMap<(u64, Dialect), Weak<Document>>>,
+    kept: Mutex<Kept>,
+}
+
+/// The documents that stay in memory after their last use, because most commands need them again.
+#[derive(Debug, Default)]
+struct Kept {
+    documents: Vec<Arc<Document>>,
+    /// How many more bytes of Markdown may be kept.
+    room: usize,
 }
 
 impl Loader {
-    pub fn new(readme: Option<String>, progress: Option<Arc<dyn Progress>>) -> Self {
-        Self { readme, progress, documents: Mutex::default() }
+    /// Creates a loader for an upstream and a port that have `files` Markdown files in all.
+    pub fn new(readme: Option<String>, progress: Option<Arc<dyn Progress>>, files: usize) -> Self {
+        let room = if files <= MOST_FILES_TO_KEEP { MOST_KEPT_BYTES } else { 0 };
+        let kept = Mutex::new(Kept { documents: Vec::new(), room });
+        Self { readme, progress, documents: Mutex::default(), kept }
     }
 
     /// Reads `file` and, if it is Markdown, splits it into sentences. Fails if it cannot be read or exceeds
@@ -146,6 +164,7 @@ impl Loader {
             return loaded(document);
         }
         let document = split(source)?;
+        self.keep(&document);
         let mut all = self.documents();
         // Before the map grows, forget the documents that are no longer in use.
         if all.len() == all.capacity() {
@@ -190,6 +209,14 @@ impl Loader {
         results.collect()
     }
 
+    fn keep(&self, document: &Arc<Document>) {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(room) = kept.room.checked_sub(document.source().len()) {
+            kept.room = room;
+            kept.documents.push(document.clone());
+        }
+    }
+
     fn documents(&self) -> MutexGuard<'_, HashMap<(u64, Dialect), Weak<Document>>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -208,5 +235,15 @@ mod tests {
         assert!(std::ptr::eq(unix.document(), windows.document()));
         drop((unix, windows));
         assert!(loader.documents().values().all(|cached| cached.upgrade().is_none()));
+    }
+
+    #[test]
+    fn documents_stay_split_until_the_room_for_them_is_used_up() {
+        let kept = Mutex::new(Kept { documents: Vec::new(), room: "Stir.".len() });
+        let loader = Loader { kept, ..Loader::default() };
+        let load = |text| loader.load(&File::new("a.md", text).unwrap()).unwrap().document.unwrap();
+        let [first, second] = ["Stir.", "Serve."].map(|text| Arc::downgrade(&load(text)));
+        assert!(Arc::ptr_eq(&first.upgrade().unwrap(), &load("Stir.")));
+        assert!(second.upgrade().is_none());
     }
 }
