@@ -9,10 +9,16 @@ use crate::model::whole_lines;
 /// How many unchanged lines a unified diff shows on each side of an edit.
 const CONTEXT: usize = 3;
 
+/// The histogram algorithm gives the clearest diffs of code, but its time grows with the lines times the hunks.
+/// A text with more lines than this gets Myers' algorithm, which limits its own cost.
+const MAX_HISTOGRAM_LINES: usize = 5000;
+
 /// Returns the edits from `old` to `new`. Each is a range of old lines, and the range of new lines that replaces it.
 pub fn hunks(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let input = InternedInput::new(old, new);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let is_long = input.before.len().max(input.after.len()) > MAX_HISTOGRAM_LINES;
+    let algorithm = if is_long { Algorithm::Myers } else { Algorithm::Histogram };
+    let mut diff = Diff::compute(algorithm, &input);
     diff.postprocess_lines(&input);
     let widen = |lines: Range<u32>| lines.start as usize..lines.end as usize;
     diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
