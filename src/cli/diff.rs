@@ -65,11 +65,11 @@ impl DiffFlags {
             context: self.context,
             maps,
         };
-        let mut paths = audit
+        let paths = audit
             .files
             .iter()
             .flat_map(|file| file.upstream.as_deref().into_iter().chain([file.path()]));
-        if !filter.covers(&mut paths)
+        if !filter.covers(paths)
             && !filter.covers(audit.findings.iter().map(|finding| &*finding.file))
         {
             return Err(Error::new("--file matches no compared file; `score --files` lists them"));
@@ -87,6 +87,8 @@ impl DiffFlags {
                 }
             }?;
         }
+        // The process is about to end, so skip freeing the findings one by one, which is slow for a large port.
+        std::mem::forget(scored);
         Ok(Outcome::Passed)
     }
 }

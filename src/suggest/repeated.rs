@@ -1,6 +1,6 @@
 //! Finds groups of findings that have the same upstream text and the same port text.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use crate::audit::Finding;
 use crate::model::Flag;
@@ -25,15 +25,17 @@ pub fn repeated<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a 
                 .iter()
                 .any(|text| is_distinctive(text, finding.flags.contains(&Flag::Code)))
     };
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut groups = HashMap::<_, Vec<_>>::default();
     findings
         .filter(is_plain)
         .for_each(|finding| groups.entry(finding.texts()).or_default().push(finding));
-    groups.into_values().filter(|group| group.len() >= MIN_REPEATS).collect()
+    let mut groups = Vec::from_iter(groups.into_values().filter(|it| it.len() >= MIN_REPEATS));
+    groups.sort_by_key(|group| group[0].texts());
+    groups
 }
 
 fn is_distinctive(text: &str, is_code: bool) -> bool {
     const MIN_WORDS_OF_CODE: usize = 4;
     let least = if is_code { MIN_WORDS_OF_CODE } else { 1 };
-    words::ranges(text).count() >= least
+    words::ranges(text).nth(least - 1).is_some()
 }

@@ -105,13 +105,16 @@ pub fn defused(output: &str) -> Cow<'_, str> {
     if !output.contains("##[") && !output.contains("::") {
         return output.into();
     }
-    let line = |line: &str| {
-        let line = line.replace("##[", "##<U+005B>");
+    let mut text = String::with_capacity(output.len());
+    for line in output.replace("##[", "##<U+005B>").split_inclusive('\n') {
         let is_command = line.contains("::")
-            && is_workflow_command(&anstream::adapter::strip_str(&line).to_string());
-        if is_command { line.replacen(':', "<U+003A>", 1) } else { line }
-    };
-    output.split_inclusive('\n').map(line).collect()
+            && is_workflow_command(&anstream::adapter::strip_str(line).to_string());
+        match line.split_once(':').filter(|_| is_command) {
+            Some((before, after)) => text.extend([before, "<U+003A>", after]),
+            None => text += line,
+        }
+    }
+    text.into()
 }
 
 /// Whether the GitHub Actions runner would obey `line`. It ignores lines such as `:::note` and `::std::vector`.
