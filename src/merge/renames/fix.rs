@@ -121,7 +121,13 @@ fn one_round(
             std::slice::from_ref(&loaded),
         )?;
         let source = with_line_feeds(&own);
+        let added = alignment.added.iter().map(|&it| loaded.document().sentence(it).text());
+        let added = HashSet::from_iter(added);
         let is_wanted = |place: &Place<'_>| {
+            // A port that has both `## Stove` and `## Oven` has made the rename, and means the old term in the other.
+            if added.contains(&*renamer.renames.apply(place.own)) {
+                return false;
+            }
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
             // Rules can chain, as in `large` to `medium` and `medium` to `small`. After the first round, a `medium` may
             // be the first rule's output, and must not be renamed again.

@@ -198,3 +198,11 @@ fn each_kind_of_link_follows_its_own_heading_wherever_it_is() {
     sandbox.run("fix port/a.md").passes();
     assert_eq!(sandbox.read("port/more/ours.md"), own(["stove", "hob", "stove-门"]));
 }
+
+#[test]
+fn a_term_stays_where_the_port_has_its_renamed_sentence_too() {
+    let port = "# Stove\n\nHeat it well.\n\n# Oven\n\nThat is the older one.\n";
+    let sandbox = renaming("# Oven\n\nHeat it well.\n", port, ["Oven", "Stove"]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), port);
+}
