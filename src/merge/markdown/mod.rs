@@ -3,7 +3,8 @@
 //! The steps, by module:
 //!
 //! 1. `versions` holds the old upstream, the new upstream and the port.
-//! 2. `segments` cuts each version into sentences and markup lines, and `pairs` matches those up.
+//! 2. `segments` cuts each version into sentences and markup lines, and `pairs` matches those up. `copies` corrects
+//!    the pairs of text that the port dropped.
 //! 3. `region` lists what upstream changed, and `decide` says whether each change can be applied.
 //! 4. `groups` keeps the changes that depend on a conflict out of the result.
 //! 5. `draft` puts the result's text in order, `gaps` adds spaces and list markers, and `steps` renumbers lists.
@@ -14,6 +15,7 @@
 //! step 5.
 
 pub mod base;
+pub mod copies;
 pub mod decide;
 pub mod draft;
 pub mod fences;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::segments::Segments;
-use crate::align::{Alignment, Placement, Renames, Similarity, sequence};
+use crate::align::{Pair, Placement, Renames, Similarity, sequence};
 use crate::audit::compare::is_plain;
 use crate::text::{Medium, Role};
 
@@ -46,16 +46,17 @@ pub struct SegmentPairs {
 }
 
 impl SegmentPairs {
-    pub fn new(
-        alignment: &Alignment<'_>,
+    /// Pairs the segments of `from` and `to`, given the `pairs` of their sentences.
+    pub fn new<'p>(
+        pairs: impl Iterator<Item = &'p Pair>,
         [from, to]: [&Segments<'_>; 2],
         renames: &Renames<'_>,
     ) -> Self {
-        let pairs = alignment.pairs_here().filter_map(|pair| {
+        let pairs = pairs.filter_map(|pair| {
             Some(SegmentPair {
                 from: from.of_run(pair.upstream.range())?,
                 to: to.of_run(pair.port.range())?,
-                is_plain: is_plain(pair, alignment.documents(), renames),
+                is_plain: is_plain(pair, (from.document, to.document), renames),
                 is_alike: pair.similarity.is_none_or(|it| it >= Similarity::CARRIED),
                 is_in_order: false,
                 is_in_place: pair.placement == Placement::Kept,

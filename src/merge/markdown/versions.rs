@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::copies::without_copies;
 use super::pairs::SegmentPairs;
 use super::rewritten::Rewrites;
 use super::segments::Segments;
@@ -46,11 +47,19 @@ impl<'a> Versions<'a> {
         }
         let rewrites = Rewrites::new(old_to_port, &old, &port);
         Self {
-            old_to_new: SegmentPairs::new(old_to_new, [&old, &new], &Renames::default()),
-            old_to_port: SegmentPairs::new(old_to_port, [&old, &port], &renamer.renames)
-                .with_lines(rewrites.delimiter_pairs(&old, &port)),
+            old_to_new: SegmentPairs::new(
+                without_copies(old_to_new, old_to_port).iter(),
+                [&old, &new],
+                &Renames::default(),
+            ),
+            old_to_port: SegmentPairs::new(
+                old_to_port.pairs_here(),
+                [&old, &port],
+                &renamer.renames,
+            )
+            .with_lines(rewrites.delimiter_pairs(&old, &port)),
             new_to_port: new_to_port
-                .map(|it| SegmentPairs::new(it, [&new, &port], &renamer.renames))
+                .map(|it| SegmentPairs::new(it.pairs_here(), [&new, &port], &renamer.renames))
                 .unwrap_or_default(),
             rewrites,
             old,

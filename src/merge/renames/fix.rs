@@ -216,7 +216,7 @@ fn edits(
     let upstream = Segments::new(upstream, upstream.source());
     let port = Segments::new(port, source);
     let mut edits = Vec::new();
-    for pair in SegmentPairs::new(alignment, [&upstream, &port], renames).all() {
+    for pair in SegmentPairs::new(alignment.pairs_here(), [&upstream, &port], renames).all() {
         let theirs = LazyCell::new(|| {
             Vec::from_iter(pair.from.clone().map(|at| upstream.text_or_markup(at))).join(" ")
         });
