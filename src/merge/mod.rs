@@ -11,6 +11,7 @@
 //! [`sync`] runs these stages in that order.
 
 mod across;
+mod anchors;
 mod cause;
 mod change;
 mod conflicts;

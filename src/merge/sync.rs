@@ -4,6 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::across;
+use super::anchors::with_misled_links;
 use super::change::{Change, State};
 use super::conflicts::Resolver;
 use super::conflicts::rows::{Settled, reuse_nearby_reasons, settle};
@@ -113,6 +114,7 @@ impl SyncInput<'_> {
                 settle(self.audit, &reopened, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
             held.extend(across::with_lost_includes(&changes, &self.snapshot.port, &snapshot)?);
+            held.extend(with_misled_links(&changes, &writes, (&snapshot, &audit))?);
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));
             if held.is_empty() {
