@@ -43,7 +43,7 @@ vocabulary! {
         NameGone = "name-gone",
         /// The port would differ from upstream in a way that it did not before.
         NewDifference = "new-difference",
-        /// The port has text of its own in a file that upstream removes, or converts from Markdown to MDX.
+        /// The port has text of its own in a file that upstream removes, converts to MDX, or gives another subject.
         OwnFile = "own-file",
         /// Upstream added a file, and the port leaves out similar files beside it.
         Neighbours = "neighbours",

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::content::{Content, Found};
 use super::context::{Context, Sides};
 use super::neighbours;
-use crate::align::{Alignment, FilePair, Placement};
+use crate::align::{Alignment, FilePair, Placement, Similarity};
 use crate::audit::compare::is_plain;
 use crate::audit::{Counts, Location, Snapshot};
 use crate::formats::conflicts::Base;
@@ -17,7 +17,7 @@ use crate::merge::change::{Change, ChangeKind, MergeDecision, State};
 use crate::merge::renames::renamer::Renamer;
 use crate::merge::writes::Write;
 use crate::model::{Blob, File, Fingerprint, Ids, Mode, Result, Tree, path, with_line_feeds};
-use crate::text::{LoadedFile, Sentence};
+use crate::text::{LoadedFile, Role, Sentence};
 
 /// The old and the new release of the upstream that is being synced, with their files paired.
 pub struct SyncedUpstream<'a> {
@@ -180,15 +180,23 @@ impl Context<'_> {
         })
     }
 
-    /// Whether upstream has moved a file that the port lacks into a folder whose files the port carries.
-    fn is_brought_back(&self, old: &File, new: &File, upstream: &SyncedUpstream<'_>) -> bool {
+    /// Whether the port's reason for leaving out the file `old` may not hold for `new`. Upstream has either given the
+    /// file another subject, or moved it into a folder whose files the port carries.
+    fn is_brought_back(
+        &self,
+        old: &LoadedFile,
+        new: &LoadedFile,
+        upstream: &SyncedUpstream<'_>,
+    ) -> bool {
         let is_known = upstream.old.below(path::split(&new.path).0).next().is_some();
-        path::split(&old.path).0 != path::split(&new.path).0
-            && (is_known || path::split(&old.path).1 == "SKILL.md")
-            && matches!(
-                self.of_added(upstream.destined[&*new.path], upstream),
-                MergeDecision::Ready
-            )
+        let has_moved = path::split(&old.path).0 != path::split(&new.path).0
+            && (is_known || path::split(&old.path).1 == "SKILL.md");
+        has_other_subject(old, new)
+            || has_moved
+                && matches!(
+                    self.of_added(upstream.destined[&*new.path], upstream),
+                    MergeDecision::Ready
+                )
     }
 
     /// Whether upstream's `new` file is in a folder whose text the port has largely rewritten. If the folder is new
@@ -247,11 +255,13 @@ impl Context<'_> {
             // The port's file does not move if the port had given it a path of its own, or if it is already at the new
             // path.
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
-            // Text that the port wrote as Markdown may not be valid MDX.
+            // Text that the port wrote as Markdown may not be valid MDX, or may not hold for another subject.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
             let decision = if stays {
                 MergeDecision::Taken
-            } else if is_mdx(new) && !is_mdx(port) && !self.adds_nothing_to(old, port, false) {
+            } else if (is_mdx(new) && !is_mdx(port) || has_other_subject(old, new))
+                && !self.adds_nothing_to(old, port, false)
+            {
                 MergeDecision::conflict(Cause::OwnFile, None)
             } else {
                 self.of_new_path(destination, Some(path))
@@ -329,6 +339,17 @@ impl Context<'_> {
         });
         Ok(changes.collect())
     }
+}
+
+/// Whether a file has both a new path and a new title, as `windows.md` with "Windows" and `linux.md` with "Linux"
+/// have. These may be two pages that were made from one template.
+fn has_other_subject(old: &LoadedFile, new: &LoadedFile) -> bool {
+    let [old_title, new_title] =
+        [old, new].map(|it| it.document().sentences().find(|it| it.role() == Role::Heading));
+    let differ = |(old, new): (Sentence<'_>, Sentence<'_>)| {
+        Similarity::of(old.text(), new.text()) < Similarity::SAME_WORDS
+    };
+    old.path != new.path && old_title.zip(new_title).is_some_and(differ)
 }
 
 /// Returns the `Base` to store with a conflict about a whole file: what `resolve` will need to know about the conflict.
