@@ -34,7 +34,8 @@ pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -
     for (was, is) in parents.into_iter().map(|(was, is)| (old.sentence(was), new.sentence(is))) {
         let is_new = !in_old.contains_key(is.text()) && in_old[was.text()].is_some();
         let Some(&Some(original)) = in_new.get(was.text()).filter(|_| is_new) else { continue };
-        let texts = [(old, was), (new, original)].map(|(all, it)| all.joined(under(all, it)));
+        let texts = [is, original].map(|it| new.joined(under(new, it)));
+        // If the two texts are unlike, upstream has really moved some of the dropped text.
         if is.ancestors().all(|it| it.index() != original.index())
             && Similarity::of(&texts[0], &texts[1]) >= Similarity::IN_A_GAP
         {
