@@ -1,7 +1,6 @@
 //! Pairs sentences that differ by formatting at most. If one rename rule writes a term that another rule replaces
 //! (`large` to `medium`, and `medium` to `small`), this step may also pair sentences that differ only by renames.
 
-use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use foldhash::{HashMap, HashSet};
@@ -57,15 +56,15 @@ fn pair_as_typed(matching: &mut Matching<'_>) {
 /// upstream's "large", although upstream has an identical sentence with "medium".
 fn pair_as_renamed(matching: &mut Matching<'_>, renames: &Renames<'_>) -> bool {
     let upstream = matching.upstream.document;
-    if !renames.rules().any(|(_, rule)| rule.may_follow_another_in(upstream.all_text())) {
+    if !renames.may_chain_in(upstream) {
         return false;
     }
-    let typed = HashSet::from_iter(upstream.sentences().map(Sentence::text));
     let renamed =
         Vec::from_iter(upstream.sentences().map(|it| (renames.apply(it.text()), it.container())));
-    let becomes_another =
-        |(text, _): &(Cow<'_, str>, _)| matches!(text, Cow::Owned(it) if typed.contains(&**it));
-    if !renamed.iter().any(becomes_another) {
+    // Look for a sentence that the renames turn into another sentence, which they change too.
+    let changed = upstream.sentences().zip(&renamed).filter(|(it, (text, _))| it.text() != text);
+    let typed = HashSet::from_iter(changed.clone().map(|(it, _)| it.text()));
+    if !changed.into_iter().any(|(_, (text, _))| typed.contains(&**text)) {
         return false;
     }
     let port = || matching.port.document.sentences().map(without_parent);

@@ -85,6 +85,11 @@ impl<'a> Renames<'a> {
         self.rules[self.rules.partition_point(|rule| rule.0 < index)].1
     }
 
+    /// Whether one of these rules may match in `document` what another rule writes.
+    pub fn may_chain_in(&self, document: &Document) -> bool {
+        self.rules().any(|(_, rule)| rule.may_follow_another_in(document.all_text()))
+    }
+
     /// Finds every match of the rename rules in `text`.
     /// Skips a match whose replacement would add, drop or change a negation or a word such as "must".
     fn instances(&self, text: &str) -> Vec<Instance<'a>> {

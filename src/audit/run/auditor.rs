@@ -153,8 +153,15 @@ impl<'a> Auditor<'a> {
         if !self.remembers {
             linted.asked = Vec::new();
         }
-        let inexact_text = if self.remembers { alignment.inexact_text() } else { String::new() };
-        Ok(Arc::new(Compared { entry, differences, linted, inexact_text: inexact_text.into() }))
+        let inexact_text = if !self.remembers {
+            "".into()
+        } else if alignment.files.renames(&config.rename).may_chain_in(upstream) {
+            // With chained rules, the renames decide how even identical sentences pair.
+            upstream.all_text().into()
+        } else {
+            alignment.inexact_text().into()
+        };
+        Ok(Arc::new(Compared { entry, differences, linted, inexact_text }))
     }
 
     fn finish(self, streamed: Streamed<Arc<Compared>>) -> Result<Audit> {
@@ -381,5 +388,18 @@ mod tests {
         let next = edited(snapshot, Vec::new(), &[("pot", "pan"), ("pan", "wok")]);
         assert!(!before.findings.is_empty());
         assert!(before.after(&next).unwrap().findings.is_empty());
+    }
+
+    #[test]
+    fn a_rule_that_matches_nothing_changes_no_finding() {
+        let findings = |renames| {
+            let files = vec![
+                ("kit/a", Some(vec!["Stir the pan.", "Stir the wok.", "Dry the pan."])),
+                ("port/a", Some(vec!["Stir the wok.", "Dry the wok."])),
+            ];
+            let all = Audit::new(&edited(Snapshot::default(), files, renames)).unwrap().findings;
+            Vec::from_iter(all.iter().filter(|it| it.kind.is_difference()).map(|it| it.id))
+        };
+        assert_eq!(findings(&[("pan", "wok")]), findings(&[("pot", "pan"), ("pan", "wok")]));
     }
 }

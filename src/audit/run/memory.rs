@@ -58,8 +58,7 @@ pub struct Compared {
     pub entry: FileEntry,
     pub differences: Differences,
     pub linted: Linted,
-    /// The upstream sentences that have no exact match in the port, one on each line. A new rename can change the
-    /// comparison only if the term that it replaces occurs here.
+    /// A change of the renames can change the comparison only if a changed rule's term occurs in this text.
     pub inexact_text: Arc<str>,
 }
 
@@ -107,16 +106,23 @@ impl Memory {
         }
         let removed = (0..old.len()).filter(|&nth| rule_indices[nth].is_none());
         let added = (0..new.len()).filter(|&nth| !rule_indices.contains(&Some(nth)));
-        let mut changed =
+        let changed =
             Vec::from_iter(removed.map(|nth| &old[nth]).chain(added.map(|nth| &new[nth])));
+        // A new chain of rules, as from `large` to `medium` to `small`, can change how even identical sentences pair.
+        if !chains(new).is_subset(&chains(old)) {
+            return Ok(None);
+        }
         questions.extend((!changed.is_empty()).then_some(Question::RENAMES));
-        // A rule from `medium` to `small` also changes how the sentences pair in which another rule writes `medium`.
-        let is_followed = |first: &&Rename| changed.iter().any(|rule| rule.follows(first));
-        changed.extend(Vec::from_iter(new.iter().filter(is_followed)));
         let terms = changed.into_iter().filter(|it| it.is_for_text()).flat_map(Rename::terms);
         let terms = terms.map(Term::required_words).collect();
         Ok(Some(Change { rule_indices, terms, questions }))
     }
+}
+
+/// Returns each term that one rule writes and another renames, with the `from` of that other rule.
+fn chains(rules: &[Rename]) -> HashSet<(&String, String)> {
+    let terms = rules.iter().flat_map(|it| it.written_by_others.iter().map(move |term| (term, it)));
+    terms.map(|(term, rule)| (term, rule.from.to_string())).collect()
 }
 
 /// Returns the settings, other than the renames, that affect the result for a pair of files.

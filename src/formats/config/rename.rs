@@ -39,7 +39,7 @@ pub struct Rename {
     /// The `to` values of other rules in which this rule finds its own `from`. If one rule renames `large` to `medium`
     /// and this rule renames `medium` to `small`, the list holds `medium`. Each value is cut off at its first `$`,
     /// since a group such as `$1` has no fixed text.
-    pub(super) written_by_others: Vec<String>,
+    pub(crate) written_by_others: Vec<String>,
 }
 
 vocabulary! {
@@ -160,11 +160,6 @@ impl Rename {
     /// searched: it is enough that this rule matches another rule's `to`.
     pub(crate) fn may_follow_another_in(&self, text: &str) -> bool {
         self.written_by_others.iter().any(|term| self.has_forms() || text.contains(term))
-    }
-
-    /// Whether this rule matches the term that the rule `first` writes.
-    pub(crate) fn follows(&self, first: &Self) -> bool {
-        !self.replacements(&first.to).is_empty()
     }
 
     /// Creates a rename that applies in all files and has no reason yet.
