@@ -23,6 +23,7 @@ pub mod forced;
 pub mod gaps;
 pub mod groups;
 pub mod merge;
+pub mod own_code;
 pub mod pairs;
 pub mod region;
 pub mod regroup;
