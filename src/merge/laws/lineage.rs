@@ -3,7 +3,7 @@
 use super::violation::Text;
 use crate::align::{Alignment, FilePair, Pair, Renames};
 use crate::audit::compare::is_plain;
-use crate::text::{Document, LoadedFile, Sentence};
+use crate::text::{Document, Enclosures, LoadedFile, Sentence};
 
 /// What the result of a merge is checked against: the old upstream, aligned with the new upstream and with the port.
 pub struct Sources<'a> {
@@ -57,6 +57,7 @@ impl<'a> Relation<'a> {
 pub struct Side<'a> {
     pub text: Text,
     pub document: &'a Document,
+    pub enclosures: Enclosures<'a>,
     pub to_old: Counterparts<'a>,
     pub from_old: Counterparts<'a>,
     pub to_result: Counterparts<'a>,
@@ -84,6 +85,7 @@ impl<'a> Side<'a> {
         Self {
             text,
             document,
+            enclosures: Enclosures::of(document.sentences()),
             to_old: old.backward,
             from_old: old.forward,
             to_result: made.forward,
@@ -135,6 +137,7 @@ pub struct Lineage<'a> {
     pub new: Side<'a>,
     pub port: Side<'a>,
     pub result: &'a Document,
+    pub result_enclosures: Enclosures<'a>,
 }
 
 impl<'a> Lineage<'a> {
@@ -149,7 +152,12 @@ impl<'a> Lineage<'a> {
         new.follow(&port, result);
         port.follow(&new, result);
         let (old, _) = old_to_new.documents();
-        Self { old, new, port, result }
+        Self { old, new, port, result, result_enclosures: Enclosures::of(result.sentences()) }
+    }
+
+    /// Returns the pairs of tags in the new upstream, the port and the merged text.
+    pub fn enclosures(&self) -> [&Enclosures<'a>; 3] {
+        [&self.new.enclosures, &self.port.enclosures, &self.result_enclosures]
     }
 
     /// Returns each side that has a match for the merged `sentence`, together with that match. The port comes first.

@@ -237,13 +237,11 @@ fn other_ends(enclosures: &Enclosures<'_>) -> HashMap<usize, usize> {
 /// Finds a tag that has lost its opening or closing partner in the merge.
 fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    let enclosures = [new.document, port.document, result].map(|it| Enclosures::of(it.sentences()));
-    let [in_new, in_port, in_result] = enclosures.each_ref().map(other_ends);
-    let [_, Enclosures { halves, .. }, _] = &enclosures;
+    let [in_new, in_port, in_result] = lineage.enclosures().map(other_ends);
     // Upstream may have removed one end of a pair itself. Among identical tags, it is then unclear which one is left
     // over. So allow the merge to add as many unpaired tags as upstream has added.
     let [unpaired_in_new, unpaired_in_port, unpaired_in_result] =
-        enclosures.each_ref().map(|it| it.halves.len());
+        lineage.enclosures().map(|it| it.halves.len());
     let added_by_merge = unpaired_in_result.saturating_sub(unpaired_in_port);
     let added_by_upstream =
         || unpaired_in_new.saturating_sub(Enclosures::of(lineage.old.sentences()).halves.len());
@@ -260,7 +258,7 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
         if port
             .from_result
             .of(sentence)
-            .is_some_and(|own| halves.binary_search(&own.index()).is_ok())
+            .is_some_and(|own| port.enclosures.halves.binary_search(&own.index()).is_ok())
         {
             return None;
         }
@@ -277,16 +275,17 @@ fn half_enclosure(lineage: &Lineage<'_>) -> Option<Violation> {
 /// Finds tags that cross, such as an `if` that opens inside a tag and closes outside it.
 ///
 /// Reports nothing unless the merged text has more crossings than the new upstream and the port have together.
-fn crossed_enclosures(Lineage { new, port, result, .. }: &Lineage<'_>) -> Option<Violation> {
-    let known = crossings(new.document).len() + crossings(port.document).len();
-    let ends = crossings(result).get(known)?.map(|index| result.sentence(index));
+fn crossed_enclosures(lineage: &Lineage<'_>) -> Option<Violation> {
+    let [in_new, in_port, in_result] = lineage.enclosures().map(crossings);
+    let known = in_new.len() + in_port.len();
+    let ends = in_result.get(known)?.map(|index| lineage.result.sentence(index));
     Some(Violation::of(Cause::NotWhole, ends[0]).blaming(Text::Result, ends))
 }
 
 /// Finds the tags that overlap without nesting, as in `<a> <b> </a> </b>`. Returns four sentence indices for each
 /// case: where the later tag opens and closes, then where the earlier tag opens and closes.
-fn crossings(document: &Document) -> Vec<[usize; 4]> {
-    let mut all = Enclosures::of(document.sentences()).all;
+fn crossings(enclosures: &Enclosures<'_>) -> Vec<[usize; 4]> {
+    let mut all = Vec::from_iter(&enclosures.all);
     all.sort_by_key(|it| it.open);
     let mut crossings = Vec::new();
     let mut open = Vec::<[usize; 2]>::new();
@@ -307,12 +306,10 @@ fn crossings(document: &Document) -> Vec<[usize; 4]> {
 ///
 /// The merged text may have as many such tags as the new upstream or the port, whichever has more.
 fn typed_half(lineage: &Lineage<'_>, by_hand: &Range<usize>) -> Option<Violation> {
-    let Lineage { new, port, result, .. } = lineage;
     if by_hand.is_empty() {
         return None;
     }
-    let [in_new, in_port, in_result] =
-        [new.document, port.document, result].map(|it| Enclosures::of(it.sentences()).halves);
+    let [in_new, in_port, in_result] = lineage.enclosures().map(|it| &it.halves);
     let half = *in_result.get(in_new.len().max(in_port.len()))?;
-    Some(Violation::of(Cause::NotWhole, result.sentence(half)))
+    Some(Violation::of(Cause::NotWhole, lineage.result.sentence(half)))
 }

@@ -28,7 +28,7 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         lineage: &'l Lineage<'a>,
         parent_table: fn(&'a Document) -> ParentTable<'a>,
     ) -> Self {
-        let Lineage { old, new, port, result } = lineage;
+        let Lineage { old, new, port, result, .. } = lineage;
         let in_new = parent_table(new.document);
         let mut carried = HashMap::<_, Vec<_>>::default();
         for own in new.document.sentences().filter(|it| !is_generic(*it)) {

@@ -8,12 +8,13 @@ use crate::merge::cause::Cause;
 use crate::merge::laws::comments::{self, OwnText};
 use crate::merge::laws::lineage::Lineage;
 use crate::merge::laws::violation::{Text, Violation};
-use crate::text::{BlockKind, Enclosures, Sentence};
+use crate::text::{BlockKind, Sentence};
 
 /// Returns a violation for each sentence that the port added, if the merge changed a tag around that sentence, such
 /// as the condition of an `{% if %}` or the title of a tab.
-pub fn in_changed_tags(Lineage { new, port, result, .. }: &Lineage<'_>) -> Vec<Violation> {
-    let [in_port, in_result] = [port.document, result].map(|it| Enclosures::of(it.sentences()));
+pub fn in_changed_tags(lineage: &Lineage<'_>) -> Vec<Violation> {
+    let Lineage { new, port, result, .. } = lineage;
+    let [_, in_port, in_result] = lineage.enclosures();
     let own = result.sentences().filter(|it| new.from_result.of(*it).is_none());
     let changed = own.filter_map(|sentence| {
         let own = port.source_of(sentence)?;
