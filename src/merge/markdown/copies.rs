@@ -1,79 +1,143 @@
 //! Tells upstream's new text from the dropped text that it was copied from.
 //!
 //! Say that the port dropped the example "With yarn:". Upstream then edits that example, and adds "With deno:" with the
-//! commands of the old one. Equal lines pair first, so the new example looks like the dropped one in another place.
-//! A sync would skip it, although the port has never declined it.
+//! commands of the old one. Equal lines pair first, so the new example looks like the dropped one, and the edited
+//! example looks new. A sync would skip the wrong one. So the titles above the two decide which is the dropped text.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::align::{Alignment, Pair, Placement, Similarity};
-use crate::text::{Document, Sentence};
+use crate::text::{Document, Enclosures, Sentence, words};
 
-/// Only this many sentences under a parent are compared and unpaired. The limit keeps the work linear.
-const MAX_SENTENCES: usize = 256;
+/// How many parts with new text, before and after the supposed counterpart of dropped text, may be the real one.
+const MAX_CANDIDATES: usize = 16;
 
-/// Returns the pairs of `old_to_new`, without those that lead from dropped text to such a copy. The dropped text's
-/// parent is paired with itself instead.
-pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -> Vec<Pair> {
-    let (old, new) = old_to_new.documents();
-    let is_dropped = |index: usize| old_to_port.dropped.binary_search(&index).is_ok();
-    let in_old = LazyCell::new(|| by_text(old));
-    let in_new = LazyCell::new(|| by_text(new));
-    let parents = old_to_new.pairs.iter().filter_map(|pair| {
-        let was = old.sentence(pair.upstream.start()).parent()?;
-        let is = new.sentence(pair.port.start()).parent()?;
-        (is_dropped(was.index()) && was.text() != is.text()).then_some((was.index(), is.index()))
-    });
-    let mut parents = Vec::from_iter(parents);
-    parents.dedup();
-    let mut in_copies = HashSet::default();
-    let mut originals = HashMap::default();
-    for (was, is) in parents.into_iter().map(|(was, is)| (old.sentence(was), new.sentence(is))) {
-        let is_new = !in_old.contains_key(is.text()) && in_old[was.text()].is_some();
-        let Some(&Some(original)) = in_new.get(was.text()).filter(|_| is_new) else { continue };
-        let texts = [is, original].map(|it| new.joined(under(new, it)));
-        // If the two texts are unlike, upstream has really moved some of the dropped text.
-        if is.ancestors().all(|it| it.index() != original.index())
-            && Similarity::of(&texts[0], &texts[1]) >= Similarity::IN_A_GAP
-        {
-            in_copies.extend(is.index()..under(new, is).end);
-            originals.insert(original.index(), was.index());
-        }
+/// Only this many sentences of a part are compared. With [`MAX_CANDIDATES`], the limit keeps the work linear.
+const MAX_SENTENCES: usize = 64;
+
+/// A document, cut into parts. Each part starts at a title: a parent such as a heading, a bold label or an opening tag.
+struct Parts<'a> {
+    document: &'a Document,
+    starts: Vec<usize>,
+}
+
+impl<'a> Parts<'a> {
+    fn new(document: &'a Document) -> Self {
+        let tags = Enclosures::of(document.sentences());
+        let parents = document.sentences().filter_map(Sentence::parent);
+        let titles = HashSet::from_iter(
+            parents.map(Sentence::index).chain(tags.all.iter().map(|it| it.open)),
+        );
+        let is_title = |it: &Sentence<'_>| {
+            titles.contains(&it.index())
+                || it.level() > 0 && it.starts_block()
+                || it.is_bold_label()
+        };
+        let starts = document.sentences().filter(|it| it.index() == 0 || is_title(it));
+        Self { document, starts: starts.map(Sentence::index).collect() }
     }
-    let parents = HashSet::from_iter(originals.values());
+
+    fn of(&self, sentence: usize) -> usize {
+        self.starts.partition_point(|&start| start <= sentence) - 1
+    }
+
+    fn sentences(&self, part: usize) -> Range<usize> {
+        self.starts[part]..self.starts.get(part + 1).copied().unwrap_or(self.document.len())
+    }
+
+    /// Returns the words of the part's title and of the parents above it.
+    fn title_words(&self, part: usize) -> HashSet<&'a str> {
+        let title = self.document.sentence(self.starts[part]);
+        let texts = title.ancestors().chain([title]).map(Sentence::text);
+        texts.flat_map(|text| words::ranges(text).map(|word| &text[word])).collect()
+    }
+
+    /// Joins the first of `sentences`, without the part's title.
+    fn body(&self, sentences: &[usize]) -> String {
+        let body = sentences.iter().filter(|it| self.starts.binary_search(it).is_err());
+        let body = body.take(MAX_SENTENCES).map(|&it| self.document.sentence(it).text());
+        Vec::from_iter(body).join(" ")
+    }
+}
+
+/// Returns the pairs of `old_to_new`. If text that the port dropped is paired with a copy under another title, pairs it
+/// with the edited original instead.
+pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -> Vec<Pair> {
     let mut pairs = old_to_new.pairs.clone();
-    pairs.retain(|it| {
-        let is_replaced = it.upstream.range().any(|from| parents.contains(&from))
-            || it.port.range().any(|to| originals.contains_key(&to));
-        let leads_to_copy = is_dropped(it.upstream.start()) && in_copies.contains(&it.port.start());
-        !is_replaced && !leads_to_copy
-    });
-    pairs.extend(originals.iter().map(|(&to, &from)| Pair {
-        upstream: (from..from + 1).into(),
-        port: (to..to + 1).into(),
-        similarity: None,
-        placement: Placement::Kept,
-    }));
+    if old_to_port.dropped.is_empty() || old_to_new.added.is_empty() {
+        return pairs;
+    }
+    let (old, new) = old_to_new.documents();
+    let [old_parts, new_parts] = [old, new].map(Parts::new);
+    let mut parts_with_word = HashMap::<_, usize>::default();
+    for word in (0..old_parts.starts.len()).flat_map(|part| old_parts.title_words(part)) {
+        *parts_with_word.entry(word).or_default() += 1;
+    }
+    let mut with_new_text = Vec::from_iter(old_to_new.added.iter().map(|&it| new_parts.of(it)));
+    with_new_text.dedup();
+    let pair_of = |sentence: usize| {
+        let nth = old_to_new.pairs.binary_search_by_key(&sentence, |it| it.upstream.start());
+        nth.ok().map(|nth| &old_to_new.pairs[nth])
+    };
+
+    let mut unpaired = HashSet::default();
+    let mut taken = HashSet::default();
+    let mut corrected = Vec::new();
+    for dropped in old_to_port.dropped.chunk_by(|&a, &b| old_parts.of(a) == old_parts.of(b)) {
+        let title_words = old_parts.title_words(old_parts.of(dropped[0]));
+        // A word that few titles have, such as "yarn", says more than one that many have, such as "With". Numbers only
+        // break ties, since they shift.
+        let fit = |part: usize| {
+            let shared =
+                new_parts.title_words(part).into_iter().filter(|it| title_words.contains(it));
+            let (words, numbers): (Vec<_>, Vec<_>) =
+                shared.partition(|it| it.contains(char::is_alphabetic));
+            let rarity = |word: &&str| 100 * old_parts.starts.len() / parts_with_word[word];
+            (words.iter().map(rarity).sum::<usize>(), numbers.len())
+        };
+        let own_pairs = Vec::from_iter(dropped.iter().filter_map(|&it| pair_of(it)));
+        let partners = HashSet::from_iter(own_pairs.iter().flat_map(|it| it.port.range()));
+        let Some(supposed) =
+            own_pairs.iter().map(|it| new_parts.of(it.port.start())).min_by_key(|&it| fit(it))
+        else {
+            continue;
+        };
+        let free = |part: usize| {
+            let is_free =
+                |it: &usize| partners.contains(it) || old_to_new.added.binary_search(it).is_ok();
+            Vec::from_iter(new_parts.sentences(part).filter(is_free))
+        };
+        let is_original = |part: &usize| {
+            let [copy, original] = [supposed, *part].map(|it| new_parts.body(&free(it)));
+            !copy.is_empty() && Similarity::of(&copy, &original) >= Similarity::IN_A_GAP
+        };
+        let middle = with_new_text.partition_point(|&it| it < supposed);
+        let near = with_new_text[middle.saturating_sub(MAX_CANDIDATES)..].iter().copied();
+        let near = near.take(2 * MAX_CANDIDATES).filter(|it| !taken.contains(it));
+        let better = near.filter(|&it| fit(it) > fit(supposed)).filter(is_original);
+        let Some(original) = better.max_by_key(|&it| fit(it)) else { continue };
+        taken.insert(original);
+        unpaired.extend(own_pairs.iter().map(|it| it.upstream.start()));
+        corrected.extend(in_order((old, dropped), (new, &free(original))));
+    }
+    pairs.retain(|it| !unpaired.contains(&it.upstream.start()));
+    // A sentence that upstream joined to a carried one is still in a pair.
+    let paired = HashSet::from_iter(pairs.iter().flat_map(|it| it.upstream.range()));
+    pairs.extend(corrected.into_iter().filter(|it| !paired.contains(&it.upstream.start())));
     pairs
 }
 
-/// Maps each text in `document` to its sentence, or to `None` if several sentences have it.
-fn by_text(document: &Document) -> HashMap<&str, Option<Sentence<'_>>> {
-    let mut all = HashMap::default();
-    for sentence in document.sentences() {
-        all.entry(sentence.text()).and_modify(|only| *only = None).or_insert(Some(sentence));
-    }
-    all
-}
-
-/// Returns the indices of the sentences that stand under `parent`.
-fn under(document: &Document, parent: Sentence<'_>) -> Range<usize> {
-    let start = parent.index() + 1;
-    let is_under = |it: &Sentence<'_>| it.ancestors().any(|it| it.index() == parent.index());
-    start
-        ..start
-            + document.run(start..document.len()).take(MAX_SENTENCES).take_while(is_under).count()
+/// Pairs the given sentences of `old` and of `new` one to one, as far as they are in the same kinds of block.
+fn in_order((old, from): (&Document, &[usize]), (new, to): (&Document, &[usize])) -> Vec<Pair> {
+    let pairs = from.iter().zip(to).map(|(&from, &to)| (old.sentence(from), new.sentence(to)));
+    let pairs = pairs.filter(|(from, to)| from.container() == to.container());
+    let pair = |(from, to): (Sentence<'_>, Sentence<'_>)| Pair {
+        upstream: (from.index()..from.index() + 1).into(),
+        port: (to.index()..to.index() + 1).into(),
+        similarity: (!from.is_same(to)).then(|| Similarity::of(from.text(), to.text())),
+        placement: Placement::Kept,
+    };
+    pairs.map(pair).collect()
 }

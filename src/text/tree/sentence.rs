@@ -108,6 +108,19 @@ impl<'a> Sentence<'a> {
         self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
     }
 
+    /// Whether the sentence starts a label that serves as a heading: a short paragraph like `**Avoid**`, which is all
+    /// bold, is in no list, and has no full stop.
+    pub(crate) fn is_bold_label(self) -> bool {
+        const MAX_LABEL_BYTES: usize = 200;
+        let typed = self.data.source.get(self.block().span()).unwrap_or_default().trim();
+        let inside = typed.strip_prefix("**").and_then(|it| it.strip_suffix("**"));
+        self.starts_block()
+            && self.block().kind() == BlockKind::Paragraph
+            && self.depth() == 0
+            && typed.len() <= MAX_LABEL_BYTES
+            && inside.is_some_and(|it| !it.contains("**") && !it.ends_with(['.', '!', '。']))
+    }
+
     /// Whether the sentence is prose that ends in a colon, and so is the parent of a list, table or
     /// code below it.
     pub(crate) fn is_lead_in(self) -> bool {

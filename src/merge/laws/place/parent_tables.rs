@@ -35,25 +35,13 @@ pub fn headings(document: &Document) -> ParentTable<'_> {
     document.sentences().map(|it| it.ancestors().find(is_heading)).collect()
 }
 
-/// A longer paragraph is no label, even if it is all bold.
-const MAX_LABEL_BYTES: usize = 200;
-
-/// Returns, for each sentence of `document`, the nearest bold label above it in its section. Many authors use such a
-/// label as a heading: a short paragraph like `**Avoid**`, which is all bold, is in no list, and has no full stop.
+/// Returns, for each sentence of `document`, the nearest bold label above it in its section, such as `**Avoid**`.
 pub fn bold_labels(document: &Document) -> ParentTable<'_> {
-    let is_label = |it: Sentence<'_>| {
-        let typed = document.source().get(it.block().span()).unwrap_or_default().trim();
-        let inside = typed.strip_prefix("**").and_then(|it| it.strip_suffix("**"));
-        it.block().kind() == BlockKind::Paragraph
-            && it.depth() == 0
-            && typed.len() <= MAX_LABEL_BYTES
-            && inside.is_some_and(|it| !it.contains("**") && !it.ends_with(['.', '!', '。']))
-    };
     let mut label = None;
     let table = document.sentences().map(|sentence| {
         if sentence.level() > 0 || sentence.is_unordered() {
             label = None;
-        } else if sentence.starts_block() && is_label(sentence) {
+        } else if sentence.is_bold_label() {
             label = Some(sentence);
             return None;
         }
