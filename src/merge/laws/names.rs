@@ -233,7 +233,8 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
         let users = lineage.origins(sentence).filter(|(_, own)| cited(*own).any(|it| it == number));
         let then = Vec::from_iter(users.map(|(side, own)| {
             let steps = if side.text == Text::New { &in_new } else { &in_port };
-            (side, steps.meant(own, number))
+            // If the reference is ambiguous, guard its likeliest meaning.
+            (side, steps.meant(own, number).or_else(|| steps.titled(number)))
         }));
         let is_right = |(side, then): &(&Side<'_>, Option<&Step>)| {
             let Some(then) = then else { return true };

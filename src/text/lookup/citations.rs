@@ -109,6 +109,15 @@ impl<'a> Steps<'a> {
         };
         only(&|step| around.contains(&step.list)).or_else(|| only(&is_beside))
     }
+
+    /// Returns the only heading that calls itself "Step" with this `number`.
+    pub fn titled(&self, number: u32) -> Option<&Step> {
+        let all = self.numbered.get(&number)?.iter().map(|&nth| &self.all[nth]);
+        let mut titled = all.filter(|step| {
+            step.list.is_none() && inside(step, self.document).any(|it| it.step_label().is_some())
+        });
+        titled.next().filter(|_| titled.next().is_none())
+    }
 }
 
 /// Iterates over the sentences of `step`, a numbered list item or heading of `document`.
