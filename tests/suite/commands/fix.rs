@@ -206,3 +206,11 @@ fn a_term_stays_where_the_port_has_its_renamed_sentence_too() {
     sandbox.run("fix").passes();
     assert_eq!(sandbox.read("port/a.md"), port);
 }
+
+#[test]
+fn a_rename_does_not_double_an_item_that_upstream_has_too() {
+    let text = "- Oven\n- Stove\n";
+    let sandbox = renaming(text, text, ["Oven", "Stove"]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), text);
+}
