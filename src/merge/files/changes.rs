@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::content::{Content, Found};
 use super::context::{Context, Sides};
 use super::neighbours;
-use crate::align::{Alignment, FilePair, Placement, Similarity};
+use crate::align::{Alignment, FilePair, Placement};
 use crate::audit::compare::is_plain;
 use crate::audit::{Counts, Location, Snapshot};
 use crate::formats::conflicts::Base;
@@ -266,6 +266,7 @@ impl Context<'_> {
             } else {
                 self.of_new_path(destination, Some(path))
             };
+            found.may_be_other_page = decision.is_conflict() && has_other_subject(old, new);
             if self.record(sides.change(ChangeKind::FileRenamed, decision), sides, changes) {
                 path = destination.unwrap_or(path);
             }
@@ -344,12 +345,14 @@ impl Context<'_> {
 /// Whether a file has both a new path and a new title, as `windows.md` with "Windows" and `linux.md` with "Linux"
 /// have. These may be two pages that were made from one template.
 fn has_other_subject(old: &LoadedFile, new: &LoadedFile) -> bool {
-    let [old_title, new_title] =
-        [old, new].map(|it| it.document().sentences().find(|it| it.role() == Role::Heading));
-    let differ = |(old, new): (Sentence<'_>, Sentence<'_>)| {
-        Similarity::of(old.text(), new.text()) < Similarity::SAME_WORDS
+    let titles = |file: &LoadedFile| {
+        let document = file.document();
+        let field = document.fields().find(|it| it.key == "title").map(|it| it.lead);
+        let heading = document.sentences().find(|it| it.role() == Role::Heading);
+        [field, heading].map(|it| it.map(|it| it.text().to_lowercase()))
     };
-    old.path != new.path && old_title.zip(new_title).is_some_and(differ)
+    let mut both = titles(old).into_iter().zip(titles(new)).filter_map(|(old, new)| old.zip(new));
+    old.path != new.path && both.any(|(old, new)| old != new)
 }
 
 /// Returns the `Base` to store with a conflict about a whole file: what `resolve` will need to know about the conflict.

@@ -26,6 +26,8 @@ pub struct Found {
     pub changes: Vec<Change>,
     /// The changed parts of the upstream file that the port keeps in other files. Each part is merged separately.
     pub shares: Vec<Share>,
+    /// Whether the user must first say if upstream's new file is the same page. Until then, none of its text is merged.
+    pub may_be_other_page: bool,
 }
 
 /// The content of the port's file after the merge.
@@ -204,6 +206,10 @@ impl Context<'_> {
         match share {
             Some(share) => share.restrict(&mut merge.regions),
             None => found.shares = shares::hand_over(&mut merge.regions, &versions),
+        }
+
+        if found.may_be_other_page {
+            merge.hold_all(&MergeDecision::conflict(Cause::OwnFile, None));
         }
 
         let paths = [old, new, port].map(|file| &file.path);

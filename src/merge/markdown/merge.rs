@@ -128,6 +128,12 @@ impl<'a> Merge<'a> {
         self.groups.hold_empty_containers(&mut self.regions, self.versions);
     }
 
+    /// Gives `decision` to every region that was going to be applied.
+    pub fn hold_all(&mut self, decision: &MergeDecision) {
+        let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
+        self.hold(ready.collect(), decision);
+    }
+
     fn hold(&mut self, held: Vec<usize>, decision: &MergeDecision) {
         self.hold_each(vec![(held, decision.clone())]);
     }
@@ -303,10 +309,9 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// Gives `decision` to every region that was going to be applied, and returns the port's text unchanged.
+    /// Holds every change back with `decision`, and returns the port's text unchanged.
     fn give_up(&mut self, decision: &MergeDecision) -> Merged {
-        let ready = (0..self.regions.len()).filter(|&nth| self.regions[nth].is_ready());
-        self.hold(ready.collect(), decision);
+        self.hold_all(decision);
         let port = &self.versions.port;
         let parts = draft::parts(&self.regions, self.versions);
         Merged {
