@@ -113,7 +113,11 @@ impl SyncInput<'_> {
             let Settled { mut edits, retired, unforeseen } =
                 settle(self.audit, &reopened, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
-            held.extend(across::with_lost_includes(&changes, &self.snapshot.port, &snapshot)?);
+            held.extend(across::with_lost_files(
+                &changes,
+                &self.snapshot.port,
+                (&snapshot, &audit),
+            )?);
             held.extend(with_misled_links(&changes, &writes, (&snapshot, &audit))?);
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));
