@@ -164,3 +164,11 @@ fn the_hook_judges_the_commit_that_is_being_made() {
         assert_eq!(run.code == Some(0), passes, "{script}: {run:?}");
     }
 }
+
+#[test]
+fn the_encoding_of_pinned_files_is_reset_and_not_unset() {
+    let sandbox =
+        ported(&[("work/.gitattributes", "upstream/kit/a.md working-tree-encoding=UTF-16\n")], ":");
+    let attribute = sandbox.git("work", "check-attr working-tree-encoding upstream/kit/a.md");
+    assert!(attribute.ends_with(": unspecified"), "{attribute}");
+}
