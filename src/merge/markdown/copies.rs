@@ -4,6 +4,7 @@
 //! commands of the old one. Equal lines pair first, so the new example looks like the dropped one, and the edited
 //! example looks new. A sync would skip the wrong one. So the titles above the two decide which is the dropped text.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
@@ -11,11 +12,11 @@ use foldhash::{HashMap, HashSet};
 use crate::align::{Alignment, Pair, Placement, Similarity};
 use crate::text::{Document, Enclosures, Sentence, words};
 
-/// How many parts with new text, before and after the supposed counterpart of dropped text, may be the real one.
+/// How many parts in each direction, or sentences, are tried as the counterpart of dropped text.
 const MAX_CANDIDATES: usize = 16;
 
 /// Only this many sentences of a part are compared. With [`MAX_CANDIDATES`], the limit keeps the work linear.
-const MAX_SENTENCES: usize = 64;
+const MAX_SENTENCES: usize = 256;
 
 /// A document, cut into parts. Each part starts at a title: a parent such as a heading, a bold label or an opening tag.
 struct Parts<'a> {
@@ -43,8 +44,14 @@ impl<'a> Parts<'a> {
         self.starts.partition_point(|&start| start <= sentence) - 1
     }
 
+    fn is_title(&self, sentence: usize) -> bool {
+        self.starts.binary_search(&sentence).is_ok()
+    }
+
+    /// Returns the indices of the part's sentences, up to [`MAX_SENTENCES`].
     fn sentences(&self, part: usize) -> Range<usize> {
-        self.starts[part]..self.starts.get(part + 1).copied().unwrap_or(self.document.len())
+        let end = self.starts.get(part + 1).copied().unwrap_or(self.document.len());
+        self.starts[part]..end.min(self.starts[part] + MAX_SENTENCES)
     }
 
     /// Returns the words of the part's title and of the parents above it.
@@ -54,10 +61,10 @@ impl<'a> Parts<'a> {
         texts.flat_map(|text| words::ranges(text).map(|word| &text[word])).collect()
     }
 
-    /// Joins the first of `sentences`, without the part's title.
+    /// Joins the texts of `sentences`, without the part's title.
     fn body(&self, sentences: &[usize]) -> String {
-        let body = sentences.iter().filter(|it| self.starts.binary_search(it).is_err());
-        let body = body.take(MAX_SENTENCES).map(|&it| self.document.sentence(it).text());
+        let body = sentences.iter().filter(|&&it| !self.is_title(it));
+        let body = body.map(|&it| self.document.sentence(it).text());
         Vec::from_iter(body).join(" ")
     }
 }
@@ -120,7 +127,7 @@ pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -
         let Some(original) = better.max_by_key(|&it| fit(it)) else { continue };
         taken.insert(original);
         unpaired.extend(own_pairs.iter().map(|it| it.upstream.start()));
-        corrected.extend(in_order((old, dropped), (new, &free(original))));
+        corrected.extend(in_order((&old_parts, dropped), (&new_parts, &free(original))));
     }
     pairs.retain(|it| !unpaired.contains(&it.upstream.start()));
     // A sentence that upstream joined to a carried one is still in a pair.
@@ -129,15 +136,28 @@ pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -
     pairs
 }
 
-/// Pairs the given sentences of `old` and of `new` one to one, as far as they are in the same kinds of block.
-fn in_order((old, from): (&Document, &[usize]), (new, to): (&Document, &[usize])) -> Vec<Pair> {
-    let pairs = from.iter().zip(to).map(|(&from, &to)| (old.sentence(from), new.sentence(to)));
-    let pairs = pairs.filter(|(from, to)| from.container() == to.container());
-    let pair = |(from, to): (Sentence<'_>, Sentence<'_>)| Pair {
-        upstream: (from.index()..from.index() + 1).into(),
-        port: (to.index()..to.index() + 1).into(),
-        similarity: (!from.is_same(to)).then(|| Similarity::of(from.text(), to.text())),
-        placement: Placement::Kept,
-    };
-    pairs.map(pair).collect()
+/// Pairs the given sentences of `old` and of `new` in order, each with the most similar of the next few.
+fn in_order(
+    (old, from): (&Parts<'_>, &[usize]),
+    (new, mut to): (&Parts<'_>, &[usize]),
+) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for own in from.iter().map(|&it| old.document.sentence(it)) {
+        let next = to.iter().take(MAX_CANDIDATES).map(|&it| new.document.sentence(it)).enumerate();
+        let next = next.filter(|(_, it)| it.container() == own.container());
+        let scored = next.map(|(nth, it)| (Similarity::of(own.text(), it.text()), Reverse(nth)));
+        // The two titles belong together, however few words they share.
+        let is_title = |nth: usize| old.is_title(own.index()) && new.is_title(to[nth]);
+        let fitting =
+            scored.filter(|&(it, Reverse(nth))| it >= Similarity::IN_A_GAP || is_title(nth));
+        let Some((similarity, Reverse(nth))) = fitting.max() else { continue };
+        pairs.push(Pair {
+            upstream: (own.index()..own.index() + 1).into(),
+            port: (to[nth]..to[nth] + 1).into(),
+            similarity: (!own.is_same(new.document.sentence(to[nth]))).then_some(similarity),
+            placement: Placement::Kept,
+        });
+        to = &to[nth + 1..];
+    }
+    pairs
 }
