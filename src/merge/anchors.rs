@@ -10,7 +10,7 @@ use super::cause::Cause;
 use super::change::{Change, MergeDecision};
 use super::writes::Write;
 use crate::align::{Alignment, FilePair};
-use crate::audit::{Audit, Snapshot, link_target};
+use crate::audit::{Audit, Finding, Snapshot, link_target};
 use crate::model::{File, Kind, Result};
 use crate::text::{Loader, sentences_of};
 
@@ -30,9 +30,10 @@ pub fn with_misled_links(
         misleading.retain(|(anchor, _)| linked[&*after.path].contains(anchor));
         let in_file = changes.iter().filter(|it| it.is_ready() && it.path_after_sync == after.path);
         for (anchor, heading) in misleading {
-            let has_heading = |text: &&str| text.starts_with('#') && text.contains(&heading);
+            let has_heading = |text: &&str| text.eq_ignore_ascii_case(&heading);
             let mut blamed =
                 Vec::from_iter(in_file.clone().filter(|it| it.texts().iter().any(has_heading)));
+            // A section that moved is one change, whose text is more than its heading.
             if blamed.is_empty() {
                 blamed.extend(in_file.clone());
             }
@@ -44,23 +45,23 @@ pub fn with_misled_links(
     Ok(held.concat())
 }
 
-/// Returns the anchors that the port links to where upstream does not, by the path of the linked file.
+/// Returns the anchors that the port links to in its own text, by the path of the linked file. Its own text is that of
+/// the files and sentences which it added or reworded.
 fn own_links(snapshot: &Snapshot, audit: &Audit) -> Result<HashMap<String, HashSet<String>>> {
-    let may_link = audit.findings.iter().filter(|it| {
-        it.kind == Kind::FileAdded || it.port.as_ref().is_some_and(|it| it.text.contains('#'))
-    });
-    let paths = HashSet::from_iter(may_link.map(|it| &*it.file));
-    let pairs = Vec::from_iter(audit.pairs.iter().filter(|it| paths.contains(it.path())));
-    let links = snapshot.loader.pass(&pairs, |_, pair| {
-        let load = |file: &Option<File>| file.as_ref().map(|it| snapshot.loader.load(it));
-        let upstream = load(&pair.upstream).transpose()?;
-        let port = load(&pair.port).transpose()?;
-        let theirs = sentences_of(upstream.as_ref()).links();
-        let theirs =
-            HashSet::from_iter(theirs.iter().map(|it| (it.destination, it.sentence.text())));
-        let own = sentences_of(port.as_ref()).links().into_iter();
-        let own = own.filter(|it| !theirs.contains(&(it.destination, it.sentence.text())));
-        let targets = own.filter_map(|it| link_target(pair.path(), it.destination));
+    let has_anchor = |it: &Finding| it.port.as_ref().is_some_and(|it| it.text.contains('#'));
+    let own = audit.findings.iter();
+    let own = Vec::from_iter(
+        own.filter(|it| it.kind == Kind::FileAdded || it.kind.is_wording() && has_anchor(it)),
+    );
+    let by_file = Vec::from_iter(own.chunk_by(|a, b| a.file == b.file));
+    let links = snapshot.loader.pass(&by_file, |_, findings| {
+        let path = &findings[0].file;
+        let port = snapshot.port.get(path).map(|it| snapshot.loader.load(it)).transpose()?;
+        let is_added = findings.iter().any(|it| it.kind == Kind::FileAdded);
+        let sentences = HashSet::from_iter(findings.iter().flat_map(|it| it.port_sentences()));
+        let links = sentences_of(port.as_ref()).links().into_iter();
+        let links = links.filter(|it| is_added || sentences.contains(&it.sentence.index()));
+        let targets = links.filter_map(|it| link_target(path, it.destination));
         Ok(Vec::from_iter(targets.map(|(path, anchor)| (path, anchor.to_owned()))))
     })?;
     let mut by_path = HashMap::<_, HashSet<_>>::default();
