@@ -143,14 +143,13 @@ pub fn with_lost_files(
         // A reference that upstream has broken in its own file is not the sync's fault.
         if let Some(upstream) = pair.upstream.as_ref().filter(|_| !blamed.is_empty()) {
             let theirs = upstream.text()?.unwrap_or_default();
+            let theirs = HashSet::from_iter(named_files(&theirs));
             let is_broken = |name: &&str| {
                 let suffix = format!("/{name}");
                 next.upstream.get(&from(&upstream.path, name)).is_none()
                     && !next.upstream.iter().any(|it| it.path.ends_with(&suffix))
             };
-            blamed.retain(|(_, name)| {
-                !(named_files(&theirs).any(|it| it == *name) && is_broken(name))
-            });
+            blamed.retain(|(_, name)| !(theirs.contains(name) && is_broken(name)));
         }
         let held = |(id, name)| (id, MergeDecision::breaking(Cause::NameGone, name));
         Ok(blamed.into_iter().map(held).collect())
@@ -166,9 +165,10 @@ fn named_files(text: &str) -> impl Iterator<Item = &str> {
             || line.starts_with("--8<--")
             || line.contains('{') && line.contains("include");
         let words = (includes || line.contains("./"))
-            .then(|| line.split([' ', '"', '\'', '`', '(', ')', '}', ':', ';']));
+            .then(|| line.split([' ', '"', '\'', '`', '*', ',', '(', ')', '}', ':', ';']));
         words.into_iter().flatten().filter(move |word| includes || word.starts_with("./"))
     });
+    let names = names.map(|word| word.trim_end_matches('.'));
     names.filter(|word| word.rsplit('/').next().is_some_and(|name| name.contains('.')))
 }
 
