@@ -19,7 +19,7 @@ use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::{Write, combine_writes, write_into};
 use crate::model::{File, Kind, Result, overlap, spliced, with_line_feeds};
-use crate::text::{Container, LoadedFile, Loader, Sentence};
+use crate::text::{Container, LoadedFile, Loader, Medium, Sentence};
 
 /// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
 /// stops, and the file's remaining renames are not applied either.
@@ -125,7 +125,7 @@ fn one_round(
         let is_wanted = |place: &Place<'_>| {
             // A file that has both `## Stove` and `## Oven` means two things, and must not say `## Stove` twice.
             let has_renamed = |it: Sentence<'_>| {
-                own_sentences.contains(&(&*renamer.renames.apply(it.text()), it.container()))
+                own_sentences.contains(&(&*renamer.renames.apply(it.text()), scope(it)))
             };
             if place.sentence.is_some_and(has_renamed) {
                 return false;
@@ -153,13 +153,21 @@ fn one_round(
 fn sentences_of_their_own<'a>(
     alignment: &'a Alignment<'_>,
     renames: &Renames<'_>,
-) -> HashSet<(&'a str, Container)> {
+) -> HashSet<(&'a str, Scope)> {
     let (_, port) = alignment.documents();
     let verbatim = alignment.pairs_here().filter(|it| it.similarity.is_none());
     let verbatim = verbatim.flat_map(|it| port.run(it.port.range()));
     let unchanged = verbatim.filter(|it| renames.apply(it.text()) == it.text());
     let added = alignment.added.iter().map(|&index| port.sentence(index));
-    added.chain(unchanged).map(|it| (it.text(), it.container())).collect()
+    added.chain(unchanged).map(|it| (it.text(), scope(it))).collect()
+}
+
+/// The sentences among which a rename must double none: those in one kind of block, and in one block if that is code.
+type Scope = (Container, Option<usize>);
+
+fn scope(sentence: Sentence<'_>) -> Scope {
+    let is_code = sentence.container().medium == Medium::Code;
+    (sentence.container(), is_code.then(|| sentence.block().index()))
 }
 
 /// Returns the source of the upstream `file` with the renames applied, except any that would break the file.
