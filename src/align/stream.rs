@@ -141,8 +141,10 @@ impl Aligner<'_> {
         Ok(Streamed { results: results.into_iter().flatten().collect(), pairs })
     }
 
-    /// Aligns one pair of files again, with the same result as in [`stream`](Self::stream).
-    /// `all` is the list of pairs that `stream` returned, and `pair` is one of them.
+    /// Aligns one pair of files, with the same result as in [`stream`](Self::stream). `all` is the list of pairs that
+    /// `stream` returned, and `pair` is one of them.
+    ///
+    /// The first call saves its search in `pair`. So later calls keep to the renames of the first.
     pub fn align<'f>(&self, pair: &'f FilePair, all: &'f [FilePair]) -> Result<Alignment<'f>> {
         self.align_with_loaded(pair, all, &[])
     }

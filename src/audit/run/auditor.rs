@@ -153,7 +153,7 @@ impl<'a> Auditor<'a> {
         if !self.remembers {
             linted.asked = Vec::new();
         }
-        let inexact_text = if !self.remembers {
+        let renamable_text = if !self.remembers {
             "".into()
         } else if alignment.files.renames(&config.rename).may_chain_in(upstream) {
             // With chained rules, the renames decide how even identical sentences pair.
@@ -161,7 +161,7 @@ impl<'a> Auditor<'a> {
         } else {
             alignment.inexact_text().into()
         };
-        Ok(Arc::new(Compared { entry, differences, linted, inexact_text }))
+        Ok(Arc::new(Compared { entry, differences, linted, renamable_text }))
     }
 
     fn finish(self, streamed: Streamed<Arc<Compared>>) -> Result<Audit> {

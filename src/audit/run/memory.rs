@@ -58,8 +58,9 @@ pub struct Compared {
     pub entry: FileEntry,
     pub differences: Differences,
     pub linted: Linted,
-    /// A change of the renames can change the comparison only if a changed rule's term occurs in this text.
-    pub inexact_text: Arc<str>,
+    /// A change of the renames can change the comparison only if a changed rule's term occurs in this text. It holds
+    /// the upstream sentences that have no exact match, or all of them if the rules chain.
+    pub renamable_text: Arc<str>,
 }
 
 #[derive(Debug)]
@@ -133,7 +134,7 @@ fn settings(Config { forbid, lint, report, .. }: &Config) -> serde_json::Value {
 impl Change {
     /// Whether a rule that was added or removed could match the text of an earlier comparison.
     pub fn may_rename_in(&self, compared: &Compared) -> bool {
-        let text = &compared.inexact_text;
+        let text = &compared.renamable_text;
         !text.is_empty() && self.terms.iter().any(|words| words.are_in(text))
     }
 

@@ -140,7 +140,7 @@ impl Context<'_> {
         let decision = match (sides.old, sides.new, sides.port) {
             _ if let Some(reason) = own => MergeDecision::Skipped(reason),
             (Some(_), None, None) => MergeDecision::Taken,
-            (Some(old), Some(new), None) if self.is_brought_back(old, new, upstream) => {
+            (Some(old), Some(new), None) if self.may_be_wanted(old, new, upstream) => {
                 MergeDecision::conflict(Cause::Declined, self.given.get(&old.path, None))
             }
             (Some(old), _, None) => MergeDecision::dropped(self.given.get(&old.path, None)),
@@ -182,7 +182,7 @@ impl Context<'_> {
 
     /// Whether the port's reason for leaving out the file `old` may not hold for `new`. Upstream has either given the
     /// file another subject, or moved it into a folder whose files the port carries.
-    fn is_brought_back(
+    fn may_be_wanted(
         &self,
         old: &LoadedFile,
         new: &LoadedFile,
