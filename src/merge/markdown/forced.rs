@@ -181,11 +181,24 @@ fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     ends.into_iter().filter(|it| !is_content(it)).collect()
 }
 
-/// Restores the fences or the table header when a line or a row is inserted into a block that the port dropped.
+/// Returns the segments that form a whole with segment `at`: the rest of its table row, or the tag that it opens or
+/// closes.
+fn other_parts(all: &Segments<'_>, at: usize) -> Vec<usize> {
+    match all.enclosure(at) {
+        Some(inside) => vec![inside.start, inside.end - 1],
+        None if all.sentence(at).is_some_and(|it| it.role() == Role::Row) => {
+            all.block(at).collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+/// Restores what an inserted line, row or tag needs around it, if the port dropped that too.
 fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
     let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
-    for segment in Vec::from_iter(insertions.flat_map(|at| required_markup(&versions.new, at))) {
+    let needed = |at| [required_markup(&versions.new, at), other_parts(&versions.new, at)].concat();
+    for segment in Vec::from_iter(insertions.flat_map(needed)) {
         for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
             let region = &mut regions[nth];
             let has_own = versions.port.delimited_block(region.port_rewrite.start).is_some()
