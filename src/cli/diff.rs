@@ -6,6 +6,7 @@ use super::console::{Console, ListFormat, Outcome};
 use super::trees::Trees;
 use crate::audit::Detail;
 use crate::commands;
+use crate::commands::score::ScoreRequest;
 use crate::model::path::Glob;
 use crate::model::{Error, Flag, Result, Status};
 use crate::report::score::diff::{self, Filter};
@@ -52,7 +53,7 @@ impl DiffFlags {
     pub fn run(mut self, console: &Console) -> Result<Outcome> {
         let scored = commands::score::run(
             &self.trees.workspace(console)?,
-            self.trees.request(Detail::Findings),
+            ScoreRequest { shows_text: true, ..self.trees.request(Detail::Findings) },
         )?;
         self.status.extend(self.unexplained.then_some(Status::Unexplained));
         let audit = &scored.audit;

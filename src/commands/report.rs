@@ -90,6 +90,7 @@ fn load(workspace: &Workspace) -> Result<(Snapshot, Existing)> {
 }
 
 fn plan(snapshot: &Snapshot, existing: &Existing, label: Option<&str>) -> Result<Plan> {
+    snapshot.loader.keep_documents();
     let mut audit = Audit::new(snapshot)?;
     audit.check_publishable(snapshot)?;
     audit.forget_uncompared_text(snapshot);

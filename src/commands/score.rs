@@ -24,6 +24,8 @@ pub struct ScoreRequest {
     pub floor: Option<Percent>,
     pub allow: Vec<Kind>,
     pub detail: Detail,
+    /// Whether the caller will show the text around every finding, and so load most files again.
+    pub shows_text: bool,
     /// Whether to leave out the files that git does not track.
     pub is_tracked_only: bool,
     /// With `--since`: a git revision of the port's repository. The result then also says what has changed since.
@@ -36,6 +38,9 @@ pub fn run(workspace: &Workspace, request: ScoreRequest) -> Result<Scored> {
         Some([upstream, port]) => workspace.load_trees(upstream, port)?,
         None => workspace.load()?,
     };
+    if request.shows_text {
+        snapshot.loader.keep_documents();
+    }
     if request.is_tracked_only {
         workspace.forget_untracked(&mut snapshot)?;
     }

@@ -99,20 +99,27 @@ pub struct Loader {
     kept: Mutex<Kept>,
 }
 
-/// The documents that stay in memory after their last use, because most commands need them again.
+/// The documents that stay in memory after their last use, for a command that needs them again.
 #[derive(Debug, Default)]
 struct Kept {
     documents: Vec<Arc<Document>>,
     /// How many more bytes of Markdown may be kept.
     room: usize,
+    is_on: bool,
 }
 
 impl Loader {
     /// Creates a loader for an upstream and a port that have `files` Markdown files in all.
     pub fn new(readme: Option<String>, progress: Option<Arc<dyn Progress>>, files: usize) -> Self {
         let room = if files <= MOST_FILES_TO_KEEP { MOST_KEPT_BYTES } else { 0 };
-        let kept = Mutex::new(Kept { documents: Vec::new(), room });
+        let kept = Mutex::new(Kept { room, ..Kept::default() });
         Self { readme, progress, documents: Mutex::default(), kept }
+    }
+
+    /// From now on, keeps documents in memory while there is room. Fresh memory is slow, so that pays only if most
+    /// files will be loaded again.
+    pub fn keep_documents(&self) {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).is_on = true;
     }
 
     /// Reads `file` and, if it is Markdown, splits it into sentences. Fails if it cannot be read or exceeds
@@ -211,7 +218,7 @@ impl Loader {
 
     fn keep(&self, document: &Arc<Document>) {
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(room) = kept.room.checked_sub(document.source().len()) {
+        if let Some(room) = kept.room.checked_sub(document.source().len()).filter(|_| kept.is_on) {
             kept.room = room;
             kept.documents.push(document.clone());
         }
@@ -239,8 +246,9 @@ mod tests {
 
     #[test]
     fn documents_stay_split_until_the_room_for_them_is_used_up() {
-        let kept = Mutex::new(Kept { documents: Vec::new(), room: "Stir.".len() });
+        let kept = Mutex::new(Kept { room: "Stir.".len(), ..Kept::default() });
         let loader = Loader { kept, ..Loader::default() };
+        loader.keep_documents();
         let load = |text| loader.load(&File::new("a.md", text).unwrap()).unwrap().document.unwrap();
         let [first, second] = ["Stir.", "Serve."].map(|text| Arc::downgrade(&load(text)));
         assert!(Arc::ptr_eq(&first.upgrade().unwrap(), &load("Stir.")));

@@ -45,6 +45,7 @@ impl Audit {
         detail: Detail,
         observe: impl Fn(&Alignment<'_>) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
+        snapshot.loader.keep_documents();
         let pairs = snapshot.aligner().pair_files();
         let run = Auditor::new(snapshot, &pairs, detail, true)?;
         let Streamed { pairs, results } =
