@@ -45,6 +45,8 @@ struct UnpairedBlock<'a> {
     first: Sentence<'a>,
     kind: Kind<'a>,
     end: usize,
+    /// How many paired sentences come before this block. Two blocks with the same count have none between them.
+    paired_before: usize,
     profile: Profile,
 }
 
@@ -62,18 +64,19 @@ impl<'a> Files<'a> {
         let anchors = Vec::from_iter(alignment.pairs_here().filter(is_anchor));
         let unpaired = [UPSTREAM, PORT].map(|side| {
             let document = documents[side];
-            let mut is_anchored = vec![false; document.len()];
-            anchors
-                .iter()
-                .for_each(|it| is_anchored[[it.upstream, it.port][side].range()].fill(true));
+            let paired = anchors.iter().flat_map(|it| [it.upstream, it.port][side].range());
+            let mut paired = Vec::from_iter(paired);
+            paired.sort_unstable();
+            let paired_before = |index: usize| paired.partition_point(|&it| it < index);
             let are_together = |&a: &usize, &b: &usize| {
                 document.sentence(a).block().index() == document.sentence(b).block().index()
-                    && !is_anchored[a..b].contains(&true)
+                    && paired_before(a) == paired_before(b)
             };
             let block = |run: &[usize]| UnpairedBlock {
                 first: document.sentence(run[0]),
                 kind: kind(document.sentence(run[0])),
                 end: run[run.len() - 1] + 1,
+                paired_before: paired_before(run[0]),
                 profile: vocabulary.profile(side, run.iter().copied()),
             };
             let has_words =
@@ -211,7 +214,11 @@ impl<'a> Files<'a> {
                 while runs[side].len() < MAX_BLOCKS {
                     let Range { start, end } = runs[side];
                     let next = if is_before { start.wrapping_sub(1) } else { end };
-                    if !free[side].contains(&next) || blocks[side][next].kind != Kind::Prose {
+                    let is_neighbour = |it: &UnpairedBlock<'_>| {
+                        it.kind == Kind::Prose
+                            && it.paired_before == blocks[side][start].paired_before
+                    };
+                    if !free[side].contains(&next) || !is_neighbour(&blocks[side][next]) {
                         break;
                     }
                     let mut wider = runs.clone();
