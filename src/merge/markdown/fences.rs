@@ -24,11 +24,15 @@ enum Form {
 impl Form {
     fn of(all: &Segments<'_>, at: usize) -> Self {
         let is_fence = |at: usize| all.sentence(at).is_none_or(|it| it.role() == Role::Label);
+        // Code in a tag such as `{{< highlight >}}` always has its closing tag, but that may share a line with code.
+        let is_tagged = |at: usize| all.source_text(at..at + 1).starts_with('{');
         match all.code(at) {
             None => Self::NotCode,
             Some(code) if !is_fence(code.start) => Self::BareLine,
             Some(code) if at == code.start => Self::OpeningFence,
-            Some(code) if at + 1 == code.end && is_fence(at) => Self::ClosingFence,
+            Some(code) if at + 1 == code.end && (is_fence(at) || is_tagged(code.start)) => {
+                Self::ClosingFence
+            }
             Some(_) => Self::FencedLine,
         }
     }
