@@ -227,6 +227,12 @@ fn insertions(
         follows_dropped |= !region.old.is_empty() && !region.new.is_empty();
         insertions.push((at, nth, Order::Free));
     }
+    // A fence that is never closed turns all text below it into code, so new prose must go above it.
+    if let Some(fence) = versions.new.unclosed_fence().and(versions.port.unclosed_fence()) {
+        let is_prose = |nth: usize| versions.new.code(regions[nth].new.start).is_none();
+        let below = insertions.iter_mut().filter(|(at, nth, _)| *at > fence && is_prose(*nth));
+        below.for_each(|(at, ..)| *at = fence);
+    }
     insertions.sort_by_key(|&(at, _, order)| (at, order));
     insertions.into_iter().map(|(at, nth, _)| (at, nth)).collect()
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::model::whole_lines;
+use crate::text::split::syntax::is_fence;
 use crate::text::{BlockKind, Document, Enclosures, Medium, Role, Sentence};
 
 /// The segments of one version of a file, in source order. Methods take indices into this list.
@@ -303,6 +304,14 @@ impl<'a> Segments<'a> {
     /// Returns the segments of the code block that contains segment `at`, fences included, or `None` outside code.
     pub fn code(&self, at: usize) -> Option<Range<usize>> {
         self.segments.get(at).filter(|segment| segment.is_code)?.delimited_block.clone()
+    }
+
+    /// Returns the segment that opens the file's last code block, if that block's fence is never closed.
+    pub fn unclosed_fence(&self) -> Option<usize> {
+        let code = self.code(self.len().checked_sub(1)?)?;
+        let is_fence = |at: usize| is_fence(self.source_text(at..at + 1));
+        let is_closed = code.len() > 1 && self.sentence(code.end - 1).is_none();
+        (is_fence(code.start) && !is_closed).then_some(code.start)
     }
 
     /// Whether segment `at` closes a construct that an earlier segment opened, as `</div>` and `{% endif %}` do.
