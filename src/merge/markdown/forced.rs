@@ -120,9 +120,14 @@ fn recast(region: &Region, versions: &Versions<'_>) -> Option<String> {
         _ if medium(old, &region.old) == Some(theirs) => region.upstreams_text(versions),
         _ => return None,
     };
+    // If the port's prose quotes the line of code, only the quote changes.
+    let quoted = format!("`{}`", old.text(region.old.clone()).trim());
+    let typed = port.source_text(region.port.clone());
+    if theirs == Medium::Code && typed.contains(&quoted) && !text.contains('`') {
+        return Some(typed.replace(&quoted, &format!("`{text}`")));
+    }
     // In code and in comments, a bullet is a part of the text. In prose it is not.
-    let start =
-        port.source_text(region.port.clone()).strip_suffix(old.source_text(region.old.clone()));
+    let start = typed.strip_suffix(old.source_text(region.old.clone()));
     let has_bullet = medium(old, &region.old) == Some(theirs)
         && after_marker(old.source_text(region.old.clone()).trim_start()).is_some();
     let bare = after_marker(&text).filter(|_| own == Medium::Prose && has_bullet);
@@ -181,15 +186,23 @@ fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     ends.into_iter().filter(|it| !is_content(it)).collect()
 }
 
-/// Returns the segments that form a whole with segment `at`: the rest of its table row, or the tag that it opens or
-/// closes.
-fn other_parts(all: &Segments<'_>, at: usize) -> Vec<usize> {
-    match all.enclosure(at) {
-        Some(inside) => vec![inside.start, inside.end - 1],
-        None if all.sentence(at).is_some_and(|it| it.role() == Role::Row) => {
-            all.block(at).collect()
+/// Returns the segments that form a whole with upstream's segment `at`: the rest of its table row, or the other end of
+/// its tag. A tag or a table header that would stay empty also gets upstream's contents.
+fn other_parts(regions: &[Region], new: &Segments<'_>, at: usize) -> Vec<usize> {
+    let stays_empty = |inside: Range<usize>| {
+        let inside = &regions[holding(regions, |it| &it.new, &inside)];
+        inside.iter().all(|it| it.in_port().is_empty() && !it.is_ready())
+    };
+    match (new.enclosure(at), new.sentence(at).map(Sentence::role)) {
+        (Some(all), _) if stays_empty(all.start + 1..all.end - 1) => all.collect(),
+        (Some(all), _) => vec![all.start, all.end - 1],
+        (None, Some(Role::Row)) => new.block(at).collect(),
+        (None, Some(Role::Header)) => {
+            let table = new.outer_block(at);
+            let rows = new.delimited_block(at).map_or(table.end, |header| header.end)..table.end;
+            if stays_empty(rows) { table.collect() } else { Vec::new() }
         }
-        None => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
@@ -197,7 +210,8 @@ fn other_parts(all: &Segments<'_>, at: usize) -> Vec<usize> {
 fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
     let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
-    let needed = |at| [required_markup(&versions.new, at), other_parts(&versions.new, at)].concat();
+    let needed =
+        |at| [required_markup(&versions.new, at), other_parts(regions, &versions.new, at)].concat();
     for segment in Vec::from_iter(insertions.flat_map(needed)) {
         for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
             let region = &mut regions[nth];
