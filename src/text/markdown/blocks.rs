@@ -6,6 +6,7 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, RefDefs,
 
 use super::masker::masked;
 use super::masks::{Mask, MaskKind};
+use super::mdx_fences::with_closing_fences_aligned;
 use super::walker::{BLOCK_INDENT, OpenContainer, Origin, Raw, Walker};
 use crate::text::split::html::{self, Excerpt, HtmlPart, INLINE_TAG_PREFIX};
 use crate::text::split::limits::{MAX_NESTING, OverLimit};
@@ -382,6 +383,7 @@ impl<'a> Walker<'a, '_> {
             Some((found.dest.to_string().into(), title.to_owned().into()))
         };
         let (parsed, masks) = masked(&run.text, self.dialect);
+        let parsed = with_closing_fences_aligned(parsed, self.dialect)?;
         let origin = Origin::Inner { excerpt: run, references, file: &file };
         let mut inner =
             Walker::new(&run.text, masks, origin, self.dialect, self.builder, self.definitions);

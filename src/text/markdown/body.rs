@@ -10,6 +10,7 @@ use pulldown_cmark::Parser;
 
 use super::blocks::OPTIONS;
 use super::masker::masked;
+use super::mdx_fences::with_closing_fences_aligned;
 use super::references::expansion_upper_bound;
 use super::walker::{MIN_EXPANSION_BUDGET, Origin, Walker};
 use crate::text::split::builder::Builder;
@@ -140,6 +141,7 @@ fn walk(
 ) -> Result<bool, OverLimit> {
     let text = &source[range.clone()];
     let (parsed, masks) = masked(text, dialect);
+    let parsed = with_closing_fences_aligned(parsed, dialect)?;
     let parser = Parser::new_ext(&parsed, OPTIONS);
     let needed = expansion_upper_bound(text, parser.reference_definitions());
     let origin = Origin::File { body: range.start, length: text.len() };

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::cut_tables;
 use super::masks::{Mask, MaskKind, Masks};
-use super::mdx_fences::with_closing_fences_aligned;
 use crate::model::whole_lines;
 use crate::text::split::margin::{after_marker, without_indent, without_margin};
 use crate::text::split::scan;
@@ -60,8 +59,7 @@ pub fn masked(text: &str, dialect: Dialect) -> (Cow<'_, str>, Masks) {
             done = masker.line(start) + 1;
         }
     }
-    let (text, masks) = Masks::apply(text, masker.masks);
-    (if dialect == Dialect::Mdx { with_closing_fences_aligned(text) } else { text }, masks)
+    Masks::apply(text, masker.masks)
 }
 
 struct Masker<'a> {

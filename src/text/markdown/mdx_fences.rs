@@ -9,22 +9,24 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use crate::model::whole_lines;
+use crate::text::split::limits::{MAX_DEEP_FENCES, OverLimit};
+use crate::text::split::syntax::Dialect;
 
-/// The most fences that are moved in one file. Each takes one more run of the parser.
-const MAX_MOVED: usize = 32;
-
-/// Moves each closing fence that is indented too far to the column of its opening fence. The length of each line stays
-/// the same, and so does the offset of all other text.
-pub fn with_closing_fences_aligned(mut text: Cow<'_, str>) -> Cow<'_, str> {
+/// In MDX, moves each closing fence that is indented too far to the column of its opening fence. The length of each
+/// line stays the same, and so does the offset of all other text.
+pub fn with_closing_fences_aligned(
+    mut text: Cow<'_, str>,
+    dialect: Dialect,
+) -> Result<Cow<'_, str>, OverLimit> {
     // Most files have no fence that is indented so far, and need no run of the parser.
-    if !text.contains("    ```") && !text.contains("    ~~~") {
-        return text;
+    if dialect != Dialect::Mdx || !text.contains("    ```") && !text.contains("    ~~~") {
+        return Ok(text);
     }
-    for _ in 0..MAX_MOVED {
-        let Some((range, aligned)) = first_overlooked_fence(&text) else { break };
+    for _ in 0..=MAX_DEEP_FENCES {
+        let Some((range, aligned)) = first_overlooked_fence(&text) else { return Ok(text) };
         text.to_mut().replace_range(range, &aligned);
     }
-    text
+    Err(OverLimit::DeepFences)
 }
 
 /// Finds the first closing fence that the parser takes for code. Returns the bytes to replace, and their replacement.

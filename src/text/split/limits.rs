@@ -11,6 +11,10 @@ pub const MAX_NESTING: usize = 200;
 /// the URL and title of its definition.
 pub const MAX_EXPANSION: usize = 16 << 20;
 
+/// How many closing fences of an MDX file may be indented by four or more spaces beyond their opening fence. Each takes
+/// one more run of the parser.
+pub const MAX_DEEP_FENCES: usize = 100;
+
 /// Why a Markdown file is refused: the limit that it exceeds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OverLimit {
@@ -20,6 +24,8 @@ pub enum OverLimit {
     Nesting,
     /// The URLs and titles of the file's reference links add up to [`MAX_EXPANSION`] bytes or more.
     Expansion,
+    /// An MDX file has more than [`MAX_DEEP_FENCES`] closing fences that are indented too far.
+    DeepFences,
 }
 
 impl fmt::Display for OverLimit {
@@ -30,6 +36,10 @@ impl fmt::Display for OverLimit {
             Self::Expansion => {
                 write!(f, "is over the limit of {} MiB for expanded links", MAX_EXPANSION >> 20)
             }
+            Self::DeepFences => write!(
+                f,
+                "is over the limit of {MAX_DEEP_FENCES} closing fences that are indented beyond their opening fence"
+            ),
         }
     }
 }

@@ -88,3 +88,16 @@ fn a_code_span_may_start_with_a_space_right_after_a_stop() {
     let sandbox = Sandbox::pair("Stop.` m` now here.\n", "Stop.` m` now there.\n");
     assert_eq!(sandbox.open(), ["reworded"]);
 }
+
+#[test]
+fn an_mdx_file_with_too_many_deep_fences_is_refused() {
+    let blocks = |count: usize| "```sh\nsow\n    ```\n\nWater it.\n\n".repeat(count);
+    let score = |text: &str| {
+        let sandbox = Sandbox::pair("Stir.", "Stir.");
+        sandbox.write("kit/b.mdx", blocks(1));
+        sandbox.write("port/b.mdx", text);
+        sandbox.run("score")
+    };
+    score(&blocks(100)).fails();
+    score(&blocks(101)).refuses(&["port/b.mdx", "100 closing fences"]);
+}
