@@ -13,7 +13,7 @@ pub fn text(fixes: &[Fix]) -> String {
         let note = if *is_made {
             ""
         } else {
-            "  = left as it is, since the rename would change how the file is read\n"
+            "  = left as it is, since the rename would change how the file is read, or double its text\n"
         };
         format!(
             "{}\n  ~ {}\n{note}",

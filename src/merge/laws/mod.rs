@@ -11,6 +11,7 @@
 
 mod code;
 mod comments;
+mod duplicates;
 mod lineage;
 mod names;
 mod place;

@@ -9,6 +9,7 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 
 use super::code::CodeNames;
+use super::duplicates;
 use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
@@ -19,6 +20,7 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
     let Lineage { new, port, result, .. } = lineage;
     let definitions = [new.document, port.document, result].map(definitions);
     let mut violations = defined_twice(&definitions);
+    violations.extend(duplicates::check(lineage));
     violations.extend(labels(lineage, &definitions));
     violations.extend(unused_footnotes(lineage, &definitions));
     violations.extend(steps(lineage));

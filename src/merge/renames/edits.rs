@@ -13,7 +13,7 @@ pub struct Fix {
     pub line: usize,
     /// The sentence's source text before and after the rename.
     pub texts: [String; 2],
-    /// False if the rename would change how the file parses, and so is left to the user.
+    /// False if the rename would change how the file parses or double a sentence, and so is left to the user.
     pub is_made: bool,
 }
 

@@ -19,7 +19,7 @@ use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::{Write, combine_writes, write_into};
 use crate::model::{File, Kind, Result, overlap, spliced, with_line_feeds};
-use crate::text::{Container, LoadedFile, Loader, Medium, Sentence};
+use crate::text::{LoadedFile, Loader, Sentence};
 
 /// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
 /// stops, and the file's remaining renames are not applied either.
@@ -121,15 +121,7 @@ fn one_round(
             std::slice::from_ref(&loaded),
         )?;
         let source = with_line_feeds(&own);
-        let own_sentences = LazyCell::new(|| sentences_of_their_own(&alignment, &renamer.renames));
         let is_wanted = |place: &Place<'_>| {
-            // A file that has both `## Stove` and `## Oven` means two things, and must not say `## Stove` twice.
-            let has_renamed = |it: Sentence<'_>| {
-                own_sentences.contains(&(&*renamer.renames.apply(it.text()), scope(it)))
-            };
-            if place.sentence.is_some_and(has_renamed) {
-                return false;
-            }
             let is_altered = |it: Sentence<'_>| altered.contains(&(&*port.path, it.index()));
             // Rules can chain, as in `large` to `medium` and `medium` to `small`. After the first round, a `medium` may
             // be the first rule's output, and must not be renamed again.
@@ -146,28 +138,6 @@ fn one_round(
         Edits::of(port, &own, &edits, &refused).map(Some)
     })?;
     Ok(results.into_iter().flatten().collect())
-}
-
-/// Returns the port's sentences that no rename has made or will change: those that the port added, and those that are
-/// upstream's and have no term to rename.
-fn sentences_of_their_own<'a>(
-    alignment: &'a Alignment<'_>,
-    renames: &Renames<'_>,
-) -> HashSet<(&'a str, Scope)> {
-    let (_, port) = alignment.documents();
-    let verbatim = alignment.pairs_here().filter(|it| it.similarity.is_none());
-    let verbatim = verbatim.flat_map(|it| port.run(it.port.range()));
-    let unchanged = verbatim.filter(|it| renames.apply(it.text()) == it.text());
-    let added = alignment.added.iter().map(|&index| port.sentence(index));
-    added.chain(unchanged).map(|it| (it.text(), scope(it))).collect()
-}
-
-/// The sentences among which a rename must double none: those in one kind of block, and in one block if that is code.
-type Scope = (Container, Option<usize>);
-
-fn scope(sentence: Sentence<'_>) -> Scope {
-    let is_code = sentence.container().medium == Medium::Code;
-    (sentence.container(), is_code.then(|| sentence.block().index()))
 }
 
 /// Returns the source of the upstream `file` with the renames applied, except any that would break the file.
