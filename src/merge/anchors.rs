@@ -1,7 +1,9 @@
-//! Finds the changes that would lead one of the port's own links to another heading.
+//! Finds the port's own links that an edit would lead to another heading.
 //!
 //! A second "Install" heading has the anchor `#install-1`. So if upstream adds or removes an earlier heading of that
 //! name, a link to `#install` still works, but no longer leads where its author meant.
+
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -12,42 +14,66 @@ use super::writes::Write;
 use crate::align::{Alignment, FilePair};
 use crate::audit::{Audit, Finding, Snapshot, link_target};
 use crate::model::{File, Kind, Result};
-use crate::text::{Loader, sentences_of};
+use crate::text::{Loader, Sentence, sentences_of};
 
-/// Finds the `changes` that give the anchor of one of the port's own links to another heading. `next` is the workspace
-/// with `writes` applied, and `audit` is its audit.
-pub fn with_misled_links(
-    changes: &[Change],
-    writes: &[Write],
-    (next, audit): (&Snapshot, &Audit),
-) -> Result<Held> {
-    let linked = own_links(next, audit)?;
-    let edits = writes.iter().filter_map(|it| it.before.as_ref().zip(it.after.as_ref()));
-    let edits = Vec::from_iter(edits.filter(|(_, after)| linked.contains_key(&*after.path)));
-    let held = next.loader.pass(&edits, |_, &(before, after)| {
-        let mut held = Held::new();
-        let mut misleading = reassigned(before, after, &next.loader)?;
-        misleading.retain(|(anchor, _)| linked[&*after.path].contains(anchor));
-        let in_file = changes.iter().filter(|it| it.is_ready() && it.path_after_sync == after.path);
-        for (anchor, heading) in misleading {
-            let has_heading = |text: &&str| text.eq_ignore_ascii_case(&heading);
-            let mut blamed =
-                Vec::from_iter(in_file.clone().filter(|it| it.texts().iter().any(has_heading)));
-            // A section that moved is one change, whose text is more than its heading.
-            if blamed.is_empty() {
-                blamed.extend(in_file.clone());
-            }
-            let conflict = MergeDecision::breaking(Cause::NameGone, &format!("#{anchor}"));
-            held.extend(blamed.into_iter().map(|it| (it.id, conflict.clone())));
-        }
-        Ok(held)
-    })?;
-    Ok(held.concat())
+/// A link to a heading, in text that the port added or reworded.
+#[derive(Clone)]
+pub struct OwnLink {
+    pub file: Arc<str>,
+    pub line: usize,
+    /// The path of the linked file.
+    target: String,
+    pub anchor: String,
 }
 
-/// Returns the anchors that the port links to in its own text, by the path of the linked file. Its own text is that of
-/// the files and sentences which it added or reworded.
-fn own_links(snapshot: &Snapshot, audit: &Audit) -> Result<HashMap<String, HashSet<String>>> {
+/// A link whose anchor belongs to another heading after an edit.
+pub struct MisledLink {
+    pub link: OwnLink,
+    /// The text of the heading whose change is the cause.
+    heading: String,
+}
+
+/// Finds the port's own links that `writes` lead to another heading. `next` is the workspace with `writes` applied, and
+/// `audit` is its audit.
+pub fn misled_links(writes: &[Write], next: &Snapshot, audit: &Audit) -> Result<Vec<MisledLink>> {
+    let mut by_target = HashMap::<_, Vec<_>>::default();
+    for link in own_links(next, audit)? {
+        by_target.entry(link.target.clone()).or_default().push(link);
+    }
+    let edits = writes.iter().filter_map(|it| it.before.as_ref().zip(it.after.as_ref()));
+    let edits = Vec::from_iter(edits.filter(|(_, after)| by_target.contains_key(&*after.path)));
+    let misled = next.loader.pass(&edits, |_, &(before, after)| {
+        let headings = reassigned(before, after, &next.loader)?;
+        let misled = by_target[&*after.path].iter().filter_map(|link| {
+            Some(MisledLink { link: link.clone(), heading: headings.get(&link.anchor)?.clone() })
+        });
+        Ok(Vec::from_iter(misled))
+    })?;
+    Ok(misled.into_iter().flatten().collect())
+}
+
+/// Finds the `changes` to blame for the `misled` links.
+pub fn with_misled_links(changes: &[Change], mut misled: Vec<MisledLink>) -> Held {
+    let mut seen = HashSet::default();
+    misled.retain(|it| seen.insert((it.link.target.clone(), it.link.anchor.clone())));
+    let mut held = Held::new();
+    for MisledLink { link, heading } in misled {
+        let in_file =
+            changes.iter().filter(|it| it.is_ready() && *it.path_after_sync == link.target);
+        let has_heading = |text: &&str| text.eq_ignore_ascii_case(&heading);
+        let mut blamed =
+            Vec::from_iter(in_file.clone().filter(|it| it.texts().iter().any(has_heading)));
+        // A section that moved is one change, whose text is more than its heading.
+        if blamed.is_empty() {
+            blamed.extend(in_file);
+        }
+        let conflict = MergeDecision::breaking(Cause::NameGone, &format!("#{}", link.anchor));
+        held.extend(blamed.into_iter().map(|it| (it.id, conflict.clone())));
+    }
+    held
+}
+
+fn own_links(snapshot: &Snapshot, audit: &Audit) -> Result<Vec<OwnLink>> {
     let has_anchor = |it: &Finding| it.port.as_ref().is_some_and(|it| it.text.contains('#'));
     let own = audit.findings.iter();
     let own = Vec::from_iter(
@@ -55,25 +81,24 @@ fn own_links(snapshot: &Snapshot, audit: &Audit) -> Result<HashMap<String, HashS
     );
     let by_file = Vec::from_iter(own.chunk_by(|a, b| a.file == b.file));
     let links = snapshot.loader.pass(&by_file, |_, findings| {
-        let path = &findings[0].file;
-        let port = snapshot.port.get(path).map(|it| snapshot.loader.load(it)).transpose()?;
+        let file = &findings[0].file;
+        let port = snapshot.port.get(file).map(|it| snapshot.loader.load(it)).transpose()?;
         let is_added = findings.iter().any(|it| it.kind == Kind::FileAdded);
         let sentences = HashSet::from_iter(findings.iter().flat_map(|it| it.port_sentences()));
         let links = sentences_of(port.as_ref()).links().into_iter();
         let links = links.filter(|it| is_added || sentences.contains(&it.sentence.index()));
-        let targets = links.filter_map(|it| link_target(path, it.destination));
-        Ok(Vec::from_iter(targets.map(|(path, anchor)| (path, anchor.to_owned()))))
+        Ok(Vec::from_iter(links.filter_map(|it| {
+            let (target, anchor) = link_target(file, it.destination)?;
+            let line = it.sentence.line();
+            Some(OwnLink { file: file.clone(), line, target, anchor: anchor.to_owned() })
+        })))
     })?;
-    let mut by_path = HashMap::<_, HashSet<_>>::default();
-    for (path, anchor) in links.into_iter().flatten().filter(|(_, anchor)| !anchor.is_empty()) {
-        by_path.entry(path).or_default().insert(anchor);
-    }
-    Ok(by_path)
+    Ok(links.into_iter().flatten().filter(|it| !it.anchor.is_empty()).collect())
 }
 
-/// Returns each anchor that belongs to another heading `after` an edit than `before` it, with the text of the heading
-/// that had it.
-fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<Vec<(String, String)>> {
+/// Maps each anchor that belongs to another heading `after` an edit than `before` it to the text of the heading whose
+/// change is the cause.
+fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<String, String>> {
     let before = loader.load(before)?;
     let after = loader.load_reusing(after, Some(&before))?;
     let files = FilePair::of(&before, &after);
@@ -81,15 +106,27 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<Vec<(Strin
     let partners =
         HashMap::from_iter(pairs.iter().map(|it| (it.upstream.start(), it.port.start())));
     let paired = HashSet::from_iter(partners.values().copied());
-    let owners = after.document().heading_anchors().into_iter();
-    let owners = HashMap::from_iter(owners.map(|(heading, anchor)| (anchor, heading)));
-    let mut anchors = before.document().heading_anchors();
-    // If neither heading has a partner, upstream has rewritten the section, and the link still fits.
-    anchors.retain(|(heading, anchor)| match (partners.get(heading), owners.get(anchor)) {
-        (Some(partner), Some(owner)) => partner != owner,
-        (None, Some(owner)) => paired.contains(owner),
-        (_, None) => false,
+    let [before, after] = [before.document(), after.document()];
+    let owners = HashMap::from_iter(after.heading_anchors().into_iter().map(|it| (it.1, it.0)));
+    let anchors = before.heading_anchors();
+    let mut counts = HashMap::<_, usize>::default();
+    for (heading, _) in &anchors {
+        *counts.entry(before.sentence(*heading).text()).or_default() += 1;
+    }
+    let reassigned = anchors.into_iter().filter_map(|(heading, anchor)| {
+        let owner = *owners.get(&anchor)?;
+        let was = before.sentence(heading);
+        let changed = match partners.get(&heading) {
+            // Headings with the same text are told apart by the heading above them, as in "Linux > Install".
+            Some(&partner) if partner == owner => {
+                let above = after.sentence(owner).parent().map(Sentence::text);
+                was.parent().filter(|it| counts[was.text()] > 1 && Some(it.text()) != above)?
+            }
+            // If neither heading has a partner, upstream has rewritten the section, and the link still fits.
+            None if !paired.contains(&owner) => return None,
+            _ => was,
+        };
+        Some((anchor, changed.text().to_owned()))
     });
-    let text = |heading: usize| before.document().sentence(heading).text().to_owned();
-    Ok(Vec::from_iter(anchors.into_iter().map(|(heading, anchor)| (anchor, text(heading)))))
+    Ok(reassigned.collect())
 }

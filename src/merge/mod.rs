@@ -26,6 +26,7 @@ mod renames;
 mod sync;
 mod writes;
 
+pub use anchors::misled_links;
 pub use cause::Cause;
 pub use change::{Change, ChangeKind, State};
 pub use conflicts::successor;

@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::across;
-use super::anchors::with_misled_links;
+use super::anchors::{misled_links, with_misled_links};
 use super::change::{Change, State};
 use super::conflicts::Resolver;
 use super::conflicts::rows::{Settled, reuse_nearby_reasons, settle};
@@ -118,7 +118,7 @@ impl SyncInput<'_> {
                 &self.snapshot.port,
                 (&snapshot, &audit),
             )?);
-            held.extend(with_misled_links(&changes, &writes, (&snapshot, &audit))?);
+            held.extend(with_misled_links(&changes, misled_links(&writes, &snapshot, &audit)?));
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));
             if held.is_empty() {

@@ -91,6 +91,12 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
         subject: link.texts()[PORT].to_owned(),
         effect: "leads nowhere",
     }));
+    warnings.extend(merge::misled_links(&writes, &next, &after)?.into_iter().map(|it| Warning {
+        file: it.link.file.to_string(),
+        line: it.link.line,
+        subject: format!("#{}", it.link.anchor),
+        effect: "now leads to another heading",
+    }));
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(session, (&next, &after), &settled, request, &warnings)?;

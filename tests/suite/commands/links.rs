@@ -141,3 +141,17 @@ fn new_links_follow_new_headings_and_moved_folders_however_they_are_typed() {
     assert_eq!(sandbox.read("port/a.md"), expected);
     sandbox.run("score").passes();
 }
+
+#[test]
+fn resolve_says_when_a_new_heading_takes_the_anchor_of_the_ports_link() {
+    let linux = "## Linux\n\n### Install\n\nUse the package.\n";
+    let mac = "## Mac\n\n### Install\n\nDrag the icon.\n\n";
+    let sandbox = before_sync(
+        &[("a.md", linux)],
+        &[("a.md", linux), ("b.md", "See [the package](a.md#install) first.\n")],
+        &[("a.md", &[mac, linux].concat())],
+    );
+    sandbox.run("sync --to new --apply").passes();
+    let resolve = sandbox.run("resolve --take upstream");
+    resolve.passes().says("port/b.md:1: \"#install\" now leads to another heading");
+}
