@@ -140,12 +140,14 @@ fn hunks(
         let nth = part.region.unwrap_or(0);
         (nth..nth + 1, new.span(part.new.clone()), in_base.clone())
     }));
+    // A cut is at the end of a line, so that a block keeps what closes it, such as `-->` or `|`.
+    let line_end = |text: &str, at: usize| text[at..].find('\n').map_or(text.len(), |it| at + it);
     shared.extend(cuts.iter().map(|&nth| {
         let at = regions[nth].new.start;
-        let in_new = new.span(at - 1..at).end;
+        let in_new = line_end(new.source, new.span(at - 1..at).end);
         let in_base = spans[..parts.partition_point(|part| part.region < Some(nth))]
             .last()
-            .map_or(0, |it| it.end);
+            .map_or(0, |it| line_end(&base, it.end));
         (nth..nth, in_new..in_new, in_base..in_base)
     }));
     shared.sort_by_key(|it| (it.0.start, it.0.end));

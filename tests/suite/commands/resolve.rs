@@ -358,3 +358,17 @@ fn taking_upstream_gives_no_reason_to_a_heading_that_was_typed_since() {
     sandbox.run("resolve --take upstream").passes();
     sandbox.run("score").fails().says("Never do this");
 }
+
+#[test]
+fn of_two_conflicts_below_a_comment_each_can_be_taken_alone() {
+    let [start, comment] = ["# Kiln\n\n## Firing\n\n", "<!-- How hot does the kiln get? -->\n"];
+    let port = [start, "Ours stays cool to the touch.\n\n### Our notes\n\n", comment].concat();
+    let code = "\n```sh\nfire --now\n```\n";
+    let old = [start, comment, "\n## Other options\n"].concat();
+    let sandbox = one_file(&old, &port, &[start, comment, code].concat());
+    sandbox.run("sync --to new --apply").passes();
+    let conflicts = sandbox.run("resolve --format json").json();
+    let added = conflicts.as_array().unwrap().iter().find(|it| it["old"] == "").unwrap();
+    sandbox.run(&format!("resolve {} --take upstream", added["id"].as_str().unwrap())).passes();
+    assert_eq!(sandbox.read("port/a.md"), port + code);
+}
