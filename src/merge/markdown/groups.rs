@@ -108,8 +108,8 @@ impl RegionGroups {
         }
     }
 
-    /// Keeps upstream's new fences, table headers, headings and lead-ins out of the merge if they would be empty. For
-    /// example, a new heading is left out if all the text under it is skipped.
+    /// Keeps upstream's new fences, tags, table headers, headings and lead-ins out of the merge if they would be
+    /// empty. For example, a new heading is left out if all the text under it is skipped.
     pub fn hold_empty_containers(
         &mut self,
         regions: &mut [Region],
@@ -122,7 +122,9 @@ impl RegionGroups {
                 continue;
             }
             let is_content = |it: &Sentence<'_>| it.role() != Role::Label;
+            let tag = new.enclosure(at).filter(|all| all.start == at && !new.is_branch(at));
             let inside = match new.sentence(at).filter(is_content) {
+                _ if let Some(all) = &tag => at + 1..all.end - 1,
                 Some(it)
                     if matches!(it.role(), Role::Heading | Role::Header) || it.is_lead_in() =>
                 {
@@ -142,7 +144,11 @@ impl RegionGroups {
                     holding(regions, |it| &it.new, &new.delimited_block(at).unwrap_or_default());
                 let lines = delimited_block
                     .filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
-                for other in Vec::from_iter(lines.chain([nth])) {
+                let closing =
+                    tag.map(|all| holding(regions, |it| &it.new, &(all.end - 1..all.end)));
+                let closing =
+                    closing.into_iter().flatten().filter(|&it| regions[it].old.is_empty());
+                for other in Vec::from_iter(lines.chain(closing).chain([nth])) {
                     regions[other].decision = regions[first].decision.clone();
                     self.join(first, other);
                 }

@@ -90,6 +90,11 @@ impl<'a> Enclosures<'a> {
         edges(sentence).next().is_some()
     }
 
+    /// Whether `sentence` has a tag such as `{% else %}`, and none that opens or closes an enclosure.
+    pub fn has_branch(sentence: Sentence<'_>) -> bool {
+        Self::has_tag(sentence) && edges(sentence).all(|(_, edge)| edge == Edge::Branches)
+    }
+
     /// Finds the parent of each enclosure, and the innermost enclosure of each sentence.
     fn nested(mut all: Vec<Enclosure<'a>>, sentences: usize) -> Self {
         let mut innermost = Vec::new();
