@@ -367,9 +367,13 @@ impl<'a> Segments<'a> {
     }
 
     /// Returns the range of segment `at` and all segments that it governs, such as a heading with its whole section.
+    /// A bold label, such as `**Avoid**`, governs the text up to the next label or heading.
     pub fn with_descendants(&self, at: usize) -> Range<usize> {
+        let is_label = self.sentence(at).is_some_and(Sentence::is_bold_label);
+        let ends_label =
+            |it: Sentence<'_>| it.level() > 0 || it.is_bold_label() || it.is_unordered();
         let belongs = |next: &usize| {
-            self.nearest_sentence(*next).is_none()
+            self.nearest_sentence(*next).is_none_or(|it| is_label && !ends_label(it))
                 || self.is_under(*next, at)
                 || self
                     .delimited_block(at)
