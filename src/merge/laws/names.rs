@@ -14,6 +14,7 @@ use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
 use crate::text::lookup::citations::{Steps, cited};
+use crate::text::split::syntax;
 use crate::text::{BlockKind, Document, MarkKind, Medium, Role, Sentence, Step};
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
@@ -100,15 +101,11 @@ fn defined_twice([new, port, result]: &[Definitions<'_>; 3]) -> Vec<Violation> {
     doubled.map(violation).collect()
 }
 
-/// Returns the text inside each pair of square brackets in the source of `sentence`, in lower case. These may be the
-/// labels of links or footnotes. Returns nothing for code.
+/// Returns the labels of the links and footnotes that `sentence` may use. Returns nothing for code.
 fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
-    let typed = document
-        .source()
-        .get(sentence.span())
-        .filter(|_| sentence.container().medium != Medium::Code);
-    let opened = typed.unwrap_or_default().split('[').skip(1);
-    opened.filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase())).collect()
+    let is_code = sentence.container().medium == Medium::Code;
+    let typed = document.source().get(sentence.span()).filter(|_| !is_code);
+    syntax::labels_in(typed.unwrap_or_default()).collect()
 }
 
 /// Checks that each link or footnote `[label]` in the merged text keeps its definition. The expected definition is on

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::region::{self, Region, holding};
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{MergeDecision, State};
 use crate::text::split::margin::after_marker;
+use crate::text::split::syntax::{is_definition, labels_in};
 use crate::text::{Document, Medium, Role, Sentence};
 
 /// How many runs of emphasis marks in a sentence are tried, in search of the one that has lost its partner.
@@ -186,32 +187,46 @@ fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
     ends.into_iter().filter(|it| !is_content(it)).collect()
 }
 
-/// Returns the segments that form a whole with upstream's segment `at`: the rest of its table row, or the other end of
-/// its tag. A tag or a table header that would stay empty also gets upstream's contents.
+/// Returns the segments that form a whole with upstream's segment `at`: the rest of its table row, or its other tags.
+/// If `at` opens something that would stay empty, such as a tag, a table or a code block, the contents are included.
 fn other_parts(regions: &[Region], new: &Segments<'_>, at: usize) -> Vec<usize> {
-    let stays_empty = |inside: Range<usize>| {
-        let inside = &regions[holding(regions, |it| &it.new, &inside)];
-        inside.iter().all(|it| it.in_port().is_empty() && !it.is_ready())
+    let tags = new.related_tags(at);
+    let end = match new.sentence(at).map(Sentence::role) {
+        _ if !tags.is_empty() => None,
+        Some(Role::Row) => return new.block(at).collect(),
+        Some(Role::Header | Role::Label) => Some(new.outer_block(at).end),
+        Some(Role::Title) => Some(new.with_descendants(at).end),
+        _ => None,
     };
-    match (new.enclosure(at), new.sentence(at).map(Sentence::role)) {
-        (Some(all), _) if stays_empty(all.start + 1..all.end - 1) => all.collect(),
-        (Some(all), _) => vec![all.start, all.end - 1],
-        (None, Some(Role::Row)) => new.block(at).collect(),
-        (None, Some(Role::Header)) => {
-            let table = new.outer_block(at);
-            let rows = new.delimited_block(at).map_or(table.end, |header| header.end)..table.end;
-            if stays_empty(rows) { table.collect() } else { Vec::new() }
-        }
-        _ => Vec::new(),
-    }
+    let between_tags = tags.windows(2).map(|it| it[0] + 1..it[1]);
+    let contents = between_tags.chain(end.map(|end| new.block(at).end..end));
+    let stays_empty = |inside: &Range<usize>| {
+        let inside = regions[holding(regions, |it| &it.new, inside)].iter();
+        let mut with_text = inside.filter(|it| new.sentences(it.new.clone()).next().is_some());
+        with_text.all(|it| it.in_port().is_empty() && !it.is_ready())
+    };
+    contents.filter(stays_empty).flatten().chain(tags.iter().copied()).collect()
 }
 
-/// Restores what an inserted line, row or tag needs around it, if the port dropped that too.
+/// Maps the label of each link definition, such as `docs` in `[docs]: /guide`, to the definition's segment.
+fn link_definitions(all: &Segments<'_>) -> HashMap<String, usize> {
+    let lines = (0..all.len()).filter(|&at| all.sentence(at).is_none());
+    let definitions = lines.filter(|&at| is_definition(all.source_text(at..at + 1)));
+    definitions
+        .filter_map(|at| Some((labels_in(all.source_text(at..at + 1)).next()?, at)))
+        .collect()
+}
+
+/// Restores what inserted text needs, such as its fences or its links' definitions, if the port dropped that too.
 fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
     let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
     let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
-    let needed =
-        |at| [required_markup(&versions.new, at), other_parts(regions, &versions.new, at)].concat();
+    let new = &versions.new;
+    let definitions = link_definitions(new);
+    let needed = |at: usize| {
+        let used = labels_in(new.source_text(at..at + 1)).filter_map(|it| definitions.get(&it));
+        [required_markup(new, at), other_parts(regions, new, at), used.copied().collect()].concat()
+    };
     for segment in Vec::from_iter(insertions.flat_map(needed)) {
         for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
             let region = &mut regions[nth];
