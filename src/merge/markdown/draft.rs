@@ -26,16 +26,14 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// Returns a part that corresponds to no segment of any version.
+    pub fn of_text(text: &'a str, region: Option<usize>) -> Self {
+        Self { text, old: 0..0, new: 0..0, port: 0..0, region, is_set_apart: false }
+    }
+
     /// Returns the part for the port's segment `at`, which upstream does not have.
     pub fn of_port(at: usize, port: &Segments<'a>) -> Self {
-        Self {
-            text: port.source_text(at..at + 1),
-            old: 0..0,
-            new: 0..0,
-            port: at..at + 1,
-            region: None,
-            is_set_apart: false,
-        }
+        Self { port: at..at + 1, ..Self::of_text(port.source_text(at..at + 1), None) }
     }
 
     /// Returns what `property` gives for this part after the merge: upstream's value if upstream changed it, and
