@@ -192,7 +192,9 @@ fn invalid_data(lineage: &Lineage<'_>) -> Option<Violation> {
         let merged = code(lineage.result, label);
         let sides =
             Vec::from_iter(lineage.origins(label).map(|(side, own)| code(side.document, own)));
-        sides.len() == 2
+        // A block that only one side has can still be broken by a rename, which may give it the same key twice.
+        let has_same_lines = |it: &String| it.lines().count() == merged.lines().count();
+        (sides.len() == 2 || sides.iter().any(has_same_lines))
             && !sides.contains(&merged)
             && checks
                 .iter()
