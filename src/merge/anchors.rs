@@ -113,6 +113,7 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<St
     for (heading, _) in &anchors {
         *counts.entry(before.sentence(*heading).text()).or_default() += 1;
     }
+    let has_several_titles = before.sentences().filter(|it| it.level() == 1).nth(1).is_some();
     let reassigned = anchors.into_iter().filter_map(|(heading, anchor)| {
         let owner = *owners.get(&anchor)?;
         let was = before.sentence(heading);
@@ -120,7 +121,9 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<St
             // Headings with the same text are told apart by the heading above them, as in "Linux > Install".
             Some(&partner) if partner == owner => {
                 let above = after.sentence(owner).parent().map(Sentence::text);
-                was.parent().filter(|it| counts[was.text()] > 1 && Some(it.text()) != above)?
+                let parent = was.parent().filter(|it| it.level() > 1 || has_several_titles)?;
+                let is_same = above.is_some_and(|it| it.eq_ignore_ascii_case(parent.text()));
+                (counts[was.text()] > 1 && !is_same).then_some(parent)?
             }
             // If neither heading has a partner, upstream has rewritten the section, and the link still fits.
             None if !paired.contains(&owner) => return None,
