@@ -1,7 +1,7 @@
 //! Checks the merged port as a whole, to find upstream changes that must become conflicts instead of being applied.
 //!
 //! Apart from conflicts and skipped changes, the port must differ from the new upstream exactly as it did from
-//! the old one. And every link, include or path that worked before must still work.
+//! the old one. And every link that worked before must still work.
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,8 +9,8 @@ use super::cause::Cause;
 use super::change::{Change, ChangeKind, MergeDecision, State};
 use super::conflicts::findings::nearest;
 use super::writes::Write;
-use crate::audit::{Audit, Finding, Snapshot, link_target};
-use crate::model::{Disposition, Id, Kind, Result, Tree, path};
+use crate::audit::{Audit, Finding, link_target};
+use crate::model::{Disposition, Id, Kind, path};
 use crate::text::words;
 
 /// The ids of upstream changes that must not be applied, each with the conflict that it becomes.
@@ -104,72 +104,6 @@ pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> H
 
 fn moves_to(change: &Change, path: &str) -> bool {
     change.kind == ChangeKind::FileRenamed && *change.path_after_sync == *path
-}
-
-/// Finds the `changes` that move or remove a file which a Markdown file of the port still imports, includes or names.
-/// `port` is the port before the sync. `next` is the workspace after it, and `audit` is its audit.
-///
-/// An include's path may start from some other folder than the including file's. So an include of `parts/a.md` also
-/// matches any file whose path ends in `/parts/a.md`.
-pub fn with_lost_files(
-    changes: &[Change],
-    port: &Tree,
-    (next, audit): (&Snapshot, &Audit),
-) -> Result<Held> {
-    let is_leaving =
-        |it: &&Change| matches!(it.kind, ChangeKind::FileRemoved | ChangeKind::FileRenamed);
-    let leaving = Vec::from_iter(changes.iter().filter(|it| it.is_ready()).filter(is_leaving));
-    if leaving.is_empty() {
-        return Ok(Held::new());
-    }
-    let held = next.loader.pass(&audit.pairs, |_, pair| {
-        let Some(page) = pair.port.as_ref().filter(|it| path::is_markdown(&it.path)) else {
-            return Ok(Held::new());
-        };
-        let text = page.text()?.unwrap_or_default();
-        let moved = leaving.iter().find(|it| moves_to(it, &page.path));
-        let from = |file: &str, name: &str| path::tidy(&path::join(path::split(file).0, name));
-        let lost =
-            named_files(&text).filter(|name| next.port.get(&from(&page.path, name)).is_none());
-        let blamed = lost.filter_map(|name| {
-            let was = from(moved.map_or(&page.path, |it| &it.file), name);
-            let is_meant = |path: &str| path == was || path.ends_with(&format!("/{name}"));
-            let gone = leaving
-                .iter()
-                .find(|it| is_meant(&it.file) && !next.port.iter().any(|it| is_meant(&it.path)));
-            Some((gone.or(moved.filter(|_| port.get(&was).is_some()))?.id, name))
-        });
-        let mut blamed = Vec::from_iter(blamed);
-        // A reference that upstream has broken in its own file is not the sync's fault.
-        if let Some(upstream) = pair.upstream.as_ref().filter(|_| !blamed.is_empty()) {
-            let theirs = upstream.text()?.unwrap_or_default();
-            let theirs = HashSet::from_iter(named_files(&theirs));
-            let is_broken = |name: &&str| {
-                let suffix = format!("/{name}");
-                next.upstream.get(&from(&upstream.path, name)).is_none()
-                    && !next.upstream.iter().any(|it| it.path.ends_with(&suffix))
-            };
-            blamed.retain(|(_, name)| !(theirs.contains(name) && is_broken(name)));
-        }
-        let held = |(id, name)| (id, MergeDecision::breaking(Cause::NameGone, name));
-        Ok(blamed.into_iter().map(held).collect())
-    })?;
-    Ok(held.concat())
-}
-
-/// Returns the words of `text` that refer to files: those that start with `./`, and those that look like file names on
-/// the lines that import or include something.
-fn named_files(text: &str) -> impl Iterator<Item = &str> {
-    let names = text.lines().flat_map(|line| {
-        let includes = line.starts_with("import ")
-            || line.starts_with("--8<--")
-            || line.contains('{') && line.contains("include");
-        let words = (includes || line.contains("./"))
-            .then(|| line.split([' ', '"', '\'', '`', '*', ',', '(', ')', '}', ':', ';']));
-        words.into_iter().flatten().filter(move |word| includes || word.starts_with("./"))
-    });
-    let names = names.map(|word| word.trim_end_matches('.'));
-    names.filter(|word| word.rsplit('/').next().is_some_and(|name| name.contains('.')))
 }
 
 /// Whether `heading` defines `anchor`, by its words or by an explicit id such as `{#anchor}`.

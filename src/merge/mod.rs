@@ -5,7 +5,7 @@
 //! | [`files`] | what becomes of each file: added, removed, renamed, or merged |
 //! | [`markdown`], [`lines`] | the merge of one file, by sentence or by line |
 //! | [`renames`] | applying the rename rules to upstream's new text, and to the port for the `fix` command |
-//! | [`laws`], [`across`] | checking the merged text. A change that fails a check becomes a conflict |
+//! | [`laws`], [`across`], [`anchors`], [`lost_files`] | checking the merged text. A change that fails a check becomes a conflict |
 //! | [`conflicts`] | recording conflicts in the decisions file, and applying the user's answers |
 //!
 //! [`sync`] runs these stages in that order.
@@ -19,6 +19,7 @@ mod declined;
 mod files;
 mod laws;
 mod lines;
+mod lost_files;
 mod markdown;
 mod reasons;
 mod release;
@@ -26,7 +27,7 @@ mod renames;
 mod sync;
 mod writes;
 
-pub use anchors::misled_links;
+pub use anchors::{MisledLink, misled_links};
 pub use cause::Cause;
 pub use change::{Change, ChangeKind, State};
 pub use conflicts::successor;
@@ -35,6 +36,7 @@ pub use conflicts::{Answer, Answered, OpenConflict, Resolver, Warning};
 pub use files::context::Context;
 pub use files::history::Skip;
 pub use files::neighbours::is_free;
+pub use lost_files::lost_files;
 pub use release::{Gate, Release, Upgrade};
 pub use renames::edits::Fix;
 pub use renames::fix::{Fixed, fixes};

@@ -12,6 +12,7 @@ use super::conflicts::whole_file::text_of;
 use super::files::changes::SyncedUpstream;
 use super::files::context::Context;
 use super::files::history::Skip;
+use super::lost_files::{lost_files, with_lost_files};
 use super::renames::usage::RenameUsage;
 use super::writes::{Write, write_into};
 use crate::align::{Aligner, ChangedAnchors, FilePair, Page, Renames};
@@ -113,11 +114,8 @@ impl SyncInput<'_> {
             let Settled { mut edits, retired, unforeseen } =
                 settle(self.audit, &reopened, (&snapshot, &audit), &mut changes);
             let mut held = across::with_broken_links(&changes, self.audit, &audit);
-            held.extend(across::with_lost_files(
-                &changes,
-                &self.snapshot.port,
-                (&snapshot, &audit),
-            )?);
+            let lost = lost_files(&writes, &self.snapshot.port, (&snapshot, &audit))?;
+            held.extend(with_lost_files(&changes, &lost));
             held.extend(with_misled_links(&changes, misled_links(&writes, &snapshot, &audit)?));
             let unforeseen = across::in_green_files(unforeseen, self.audit);
             held.extend(across::with_new_differences(&changes, State::Ready, &unforeseen));

@@ -46,7 +46,7 @@ impl Write {
     }
 
     /// The original file, if this write removes it or moves it away.
-    fn gone(&self) -> Option<&File> {
+    pub fn gone(&self) -> Option<&File> {
         self.before
             .as_ref()
             .filter(|it| self.after.as_ref().is_none_or(|after| after.path != it.path))

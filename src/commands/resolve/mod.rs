@@ -13,9 +13,12 @@ pub use self::session::ResolveSession;
 use self::session::target_matches;
 use super::saved_audits;
 use crate::audit::ledger::refs;
+use crate::audit::{Audit, Snapshot};
 use crate::formats::config::Config;
 use crate::formats::paths::CONFIG;
-use crate::merge::{self, Answer, Answered, Context, Resolver, Warning, Write, check_free};
+use crate::merge::{
+    self, Answer, Answered, Context, MisledLink, Resolver, Warning, Write, check_free,
+};
 use crate::model::side::PORT;
 use crate::model::{Error, Kind, Plan, Result};
 use crate::report::sync::answers::Closing;
@@ -84,19 +87,7 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     let mut plan = merge::write_into(&mut snapshot.clone(), &writes);
     plan.update(CONFIG, Some(&snapshot.config.text), next.config.text.clone());
     let after = before.after(&next)?;
-    let links = after.opened_since(before).filter(|it| it.kind == Kind::BrokenLink);
-    warnings.extend(links.map(|link| Warning {
-        file: link.file.to_string(),
-        line: link.line,
-        subject: link.texts()[PORT].to_owned(),
-        effect: "leads nowhere",
-    }));
-    warnings.extend(merge::misled_links(&writes, &next, &after)?.into_iter().map(|it| Warning {
-        file: it.link.file.to_string(),
-        line: it.link.line,
-        subject: format!("#{}", it.link.anchor),
-        effect: "now leads to another heading",
-    }));
+    warnings.extend(reference_warnings(session, &writes, (&next, &after))?);
 
     let settled: HashSet<_> = chosen.iter().map(|conflict| conflict.id).collect();
     let mut rows = rows(session, (&next, &after), &settled, request, &warnings)?;
@@ -127,4 +118,32 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     rows.add_to(&mut plan, &next);
     session.stored.replace(left, &mut plan);
     Ok((resolved, plan))
+}
+
+/// Warns of the links and the names of files that `writes` break or mislead. `next` is the workspace with `writes`
+/// applied, and `after` is its audit.
+fn reference_warnings(
+    session: &ResolveSession,
+    writes: &[Write],
+    (next, after): (&Snapshot, &Audit),
+) -> Result<Vec<Warning>> {
+    let warning = |file: &str, line, subject: &str, effect| Warning {
+        file: file.to_owned(),
+        line,
+        subject: subject.to_owned(),
+        effect,
+    };
+    let broken = after.opened_since(&session.audit).filter(|it| it.kind == Kind::BrokenLink);
+    let mut warnings = Vec::from_iter(
+        broken.map(|it| warning(&it.file, it.line, it.texts()[PORT], "leads nowhere")),
+    );
+    let known = HashSet::from_iter(warnings.iter().map(|it| (it.file.clone(), it.line)));
+    let lost = merge::lost_files(writes, &session.snapshot.port, (next, after))?;
+    let lost = lost.iter().filter(|it| !known.contains(&(it.file.to_string(), it.line)));
+    warnings.extend(lost.map(|it| warning(&it.file, it.line, &it.name, "leads nowhere")));
+    for MisledLink { link, .. } in merge::misled_links(writes, next, after)? {
+        let anchor = format!("#{}", link.anchor);
+        warnings.push(warning(&link.file, link.line, &anchor, "now leads to another heading"));
+    }
+    Ok(warnings)
 }

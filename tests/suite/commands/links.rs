@@ -155,3 +155,16 @@ fn resolve_says_when_a_new_heading_takes_the_anchor_of_the_ports_link() {
     let resolve = sandbox.run("resolve --take upstream");
     resolve.passes().says("port/b.md:1: \"#install\" now leads to another heading");
 }
+
+#[test]
+fn resolve_says_when_it_removes_a_file_that_the_port_includes() {
+    let part = ("b.md", "Sow the peas.\n");
+    let sandbox = before_sync(
+        &[("a.md", "Dig the bed.\n"), part],
+        &[("a.md", "Dig the bed.\n\n{% include \"b.md\" %}\n"), part],
+        &[("a.md", "Dig the bed.\n")],
+    );
+    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("resolve --take upstream").passes().says("port/a.md:3: \"b.md\" leads nowhere");
+    sandbox.run("score").fails();
+}
