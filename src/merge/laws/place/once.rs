@@ -34,7 +34,14 @@ pub fn lost<'a>(
         let made = port.to_result.of(own);
         let is_lost = match made {
             Some(made) => {
+                // The port may have changed only the block around its words, and upstream did the same.
+                let is_converted_alike = own.container() == made.container()
+                    && port
+                        .to_old
+                        .of(own)
+                        .is_some_and(|old| old.text() == own.text() && old.has_markup_of(own));
                 !port.is_unchanged(own)
+                    && !is_converted_alike
                     && port.source_of(made).is_none()
                     && new.source_of(made).is_some()
             }
