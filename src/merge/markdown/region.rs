@@ -242,8 +242,8 @@ fn pair_moves(regions: &mut [Region], Versions { old_to_new, .. }: &Versions<'_>
 /// Returns the indices of the regions that overlap `segments`. `side` selects the version, old or new upstream, that
 /// `segments` refers to.
 pub fn holding(regions: &[Region], side: Version, segments: &Range<usize>) -> Range<usize> {
-    regions.partition_point(|region| side(region).end <= segments.start)
-        ..regions.partition_point(|region| side(region).start < segments.end)
+    let start = regions.partition_point(|region| side(region).end <= segments.start);
+    start..start.max(regions.partition_point(|region| side(region).start < segments.end))
 }
 
 /// Returns the region index of each segment of the port, or `None` for a segment that only the port has.
