@@ -14,7 +14,7 @@ use super::writes::Write;
 use crate::align::{Alignment, FilePair};
 use crate::audit::{Audit, Finding, Snapshot, link_target};
 use crate::model::{File, Kind, Result};
-use crate::text::{Loader, Sentence, sentences_of};
+use crate::text::{Loader, Sentence, sentences_of, words};
 
 /// A link to a heading, in text that the port added or reworded.
 #[derive(Clone)]
@@ -113,23 +113,32 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<St
     for (heading, _) in &anchors {
         *counts.entry(before.sentence(*heading).text()).or_default() += 1;
     }
-    let has_several_titles = before.sentences().filter(|it| it.level() == 1).nth(1).is_some();
+    // A page's only title is above every heading, and so tells none apart.
+    let has_one_title = before.sentences().filter(|it| it.level() == 1).count() == 1;
+    let tells_apart = |parent: &Sentence<'_>| parent.level() > 1 || !has_one_title;
     let reassigned = anchors.into_iter().filter_map(|(heading, anchor)| {
-        let owner = *owners.get(&anchor)?;
         let was = before.sentence(heading);
+        let is = after.sentence(*owners.get(&anchor)?);
         let changed = match partners.get(&heading) {
             // Headings with the same text are told apart by the heading above them, as in "Linux > Install".
-            Some(&partner) if partner == owner => {
-                let above = after.sentence(owner).parent().map(Sentence::text);
-                let parent = was.parent().filter(|it| it.level() > 1 || has_several_titles)?;
-                let is_same = above.is_some_and(|it| it.eq_ignore_ascii_case(parent.text()));
-                (counts[was.text()] > 1 && !is_same).then_some(parent)?
-            }
+            Some(&partner) if partner == is.index() => was.parent().filter(|parent| {
+                counts[was.text()] > 1
+                    && tells_apart(parent)
+                    && !is.parent().is_some_and(|it| has_words_of(it, *parent))
+            }),
             // If neither heading has a partner, upstream has rewritten the section, and the link still fits.
-            None if !paired.contains(&owner) => return None,
-            _ => was,
+            None if !paired.contains(&is.index()) => None,
+            _ => Some(was),
         };
-        Some((anchor, changed.text().to_owned()))
+        changed.map(|it| (anchor, it.text().to_owned()))
     });
     Ok(reassigned.collect())
+}
+
+/// Whether `heading` has every word of `other`, in any letter case, as "On Linux" has for "Linux".
+fn has_words_of(heading: Sentence<'_>, other: Sentence<'_>) -> bool {
+    let words = |it: Sentence<'_>| {
+        HashSet::from_iter(words::ranges(it.text()).map(|word| it.text()[word].to_lowercase()))
+    };
+    words(other).is_subset(&words(heading))
 }
