@@ -41,27 +41,31 @@ pub fn lost_files(
         };
         let text = file.text()?.unwrap_or_default();
         let moved_from = leaving.iter().find(|(_, to)| *to == Some(&file.path)).map(|it| it.0);
-        let names = named_files(&text)
-            .filter(|(_, name)| next.port.get(&beside(&file.path, name)).is_none());
-        let mut lost = Vec::from_iter(names.filter_map(|(line, name)| {
-            let was = beside(moved_from.unwrap_or(&file.path), name);
-            let is_meant = |path: &str| may_mean(name, &was, path);
-            let gone = leaving.iter().map(|it| it.0).find(|path| is_meant(path));
-            let gone = gone.filter(|_| !next.port.iter().any(|it| is_meant(&it.path)));
+        let names =
+            named_files(&text).filter(|it| next.port.get(&beside(&file.path, it.text)).is_none());
+        let mut lost = Vec::from_iter(names.filter_map(|name| {
+            let was = beside(moved_from.unwrap_or(&file.path), name.text);
+            let gone = leaving.iter().map(|it| it.0).find(|path| name.may_mean(&was, path));
+            let gone = gone.filter(|_| !next.port.iter().any(|it| name.may_mean(&was, &it.path)));
             let cause = gone.or(moved_from.filter(|_| port.get(&was).is_some()))?.clone();
-            Some(LostFile { file: file.path.clone(), line, name: name.to_owned(), cause })
+            Some((name, cause))
         }));
         // A name that leads nowhere in upstream's own file is not the edit's fault.
         if let Some(upstream) = pair.upstream.as_ref().filter(|_| !lost.is_empty()) {
             let theirs = upstream.text()?.unwrap_or_default();
-            let theirs = HashSet::from_iter(named_files(&theirs).map(|(_, name)| name));
-            let leads_somewhere = |name: &str| {
-                let target = beside(&upstream.path, name);
-                next.upstream.iter().any(|it| may_mean(name, &target, &it.path))
+            let theirs = HashSet::from_iter(named_files(&theirs).map(|it| it.text));
+            let leads_somewhere = |name: &Name<'_>| {
+                let target = beside(&upstream.path, name.text);
+                next.upstream.iter().any(|it| name.may_mean(&target, &it.path))
             };
-            lost.retain(|it| !theirs.contains(&*it.name) || leads_somewhere(&it.name));
+            lost.retain(|(name, _)| !theirs.contains(name.text) || leads_somewhere(name));
         }
-        Ok(lost)
+        Ok(Vec::from_iter(lost.into_iter().map(|(Name { text, line, .. }, cause)| LostFile {
+            file: file.path.clone(),
+            line,
+            name: text.to_owned(),
+            cause,
+        })))
     })?;
     Ok(lost.into_iter().flatten().collect())
 }
@@ -83,28 +87,48 @@ fn beside(file: &str, name: &str) -> String {
     path::tidy(&path::join(path::split(file).0, name))
 }
 
-/// Whether `name`, which stands for `target` from its own folder, may mean the file at `path`.
-///
-/// A site may serve `a.md` as `./a`. And an include may start from another folder, so `parts/a.md` also matches any
-/// path that ends in `/parts/a.md`.
-fn may_mean(name: &str, target: &str, path: &str) -> bool {
-    path == target
-        || page(path) == target
-        || path.strip_suffix(name).is_some_and(|folder| folder.ends_with('/'))
+/// A word that may refer to a file.
+struct Name<'a> {
+    text: &'a str,
+    line: usize,
+    is_link: bool,
 }
 
-/// Returns the words of `text` that refer to files, each with its line number. These are the words that start with
-/// `./`, and those that look like file names on a line with an import, an include or a template tag.
-fn named_files(text: &str) -> impl Iterator<Item = (usize, &str)> {
+impl Name<'_> {
+    /// Whether this name, which stands for `target` from its own folder, may mean the file at `path`.
+    ///
+    /// A site may serve `a.md` under the link `./a`. And an include may start from another folder, so `parts/a.md` also
+    /// matches any path that ends in `/parts/a.md`.
+    fn may_mean(&self, target: &str, path: &str) -> bool {
+        path == target
+            || self.is_link && page(path) == target
+            || path.strip_suffix(self.text).is_some_and(|folder| folder.ends_with('/'))
+    }
+}
+
+/// Returns the words of `text` that start with `./`, and those that look like file names in an import, an include or a
+/// template tag.
+fn named_files(text: &str) -> impl Iterator<Item = Name<'_>> {
     (1..).zip(text.lines()).flat_map(|(number, line)| {
-        let includes = line.starts_with("import ")
-            || line.starts_with("--8<--")
-            || line.contains('{') && ["include", "{{", "{%"].iter().any(|it| line.contains(it));
-        let words = (includes || line.contains("./"))
-            .then(|| line.split([' ', '"', '\'', '`', '*', ',', '(', ')', '}', ':', ';', '#']));
-        let words = words.into_iter().flatten().map(|word| word.trim_end_matches('.'));
-        let has_extension = |word: &str| path::split(word).1.contains('.');
-        let names = words.filter(move |it| it.starts_with("./") || includes && has_extension(it));
-        names.map(move |name| (number, name))
+        let is_import = line.starts_with("import ") || line.starts_with("--8<--");
+        let in_braces = || line.split_once('{')?.1.rsplit_once('}').map(|it| it.0);
+        let is_tag = |it: &&str| it.starts_with(['{', '%']) || it.contains("include");
+        let statement = if is_import { Some(line) } else { in_braces().filter(is_tag) };
+        let has_extension = |word: &&str| path::split(word).1.contains('.');
+        let included = statement.into_iter().flat_map(words).filter(has_extension);
+        let relative = line.contains("./").then(|| words(line)).into_iter().flatten();
+        let names = included
+            .filter(|it| !it.starts_with("./"))
+            .chain(relative.filter(|it| it.starts_with("./")));
+        names.map(move |text| Name {
+            text,
+            line: number,
+            is_link: line.contains(&format!("]({text}")),
+        })
     })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split([' ', '"', '\'', '`', '*', ',', '(', ')', '}', ':', ';', '#']);
+    words.map(|word| word.trim_end_matches('.'))
 }
