@@ -14,7 +14,6 @@ use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::merge::cause::Cause;
 use crate::text::lookup::citations::{Steps, cited};
-use crate::text::split::syntax;
 use crate::text::{BlockKind, Document, MarkKind, Medium, Role, Sentence, Step};
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
@@ -72,16 +71,8 @@ fn definitions(document: &Document) -> Definitions<'_> {
                 .push((sentence.span().start, sentence.text()));
         }
     }
-    for block in document
-        .blocks()
-        .filter(|it| matches!(it.kind(), BlockKind::Definition | BlockKind::Footnote))
-    {
-        let typed =
-            document.source().get(block.span()).unwrap_or_default().trim_start_matches([' ', '[']);
-        if let Some((label, value)) = typed.split_once("]:") {
-            let at = block.span().end - value.trim_start().len();
-            all.entry(Name::label(label)).or_default().push((at, value.trim()));
-        }
+    for it in document.link_definitions() {
+        all.entry(Name::label(&it.label)).or_default().push((it.at, it.value));
     }
     all
 }
@@ -101,13 +92,6 @@ fn defined_twice([new, port, result]: &[Definitions<'_>; 3]) -> Vec<Violation> {
     doubled.map(violation).collect()
 }
 
-/// Returns the labels of the links and footnotes that `sentence` may use. Returns nothing for code.
-fn labels_in(document: &Document, sentence: Sentence<'_>) -> Vec<String> {
-    let is_code = sentence.container().medium == Medium::Code;
-    let typed = document.source().get(sentence.span()).filter(|_| !is_code);
-    syntax::labels_in(typed.unwrap_or_default()).collect()
-}
-
 /// Checks that each link or footnote `[label]` in the merged text keeps its definition. The expected definition is on
 /// the side that the sentence came from: the new upstream or the port.
 fn labels(
@@ -121,10 +105,8 @@ fn labels(
     let used_upstream = LazyCell::new(|| references(lineage.new.document));
     let mut violations = Vec::new();
     for sentence in lineage.result.sentences().filter(|it| it.role() != Role::Definition) {
-        for label in labels_in(lineage.result, sentence) {
-            let users = lineage
-                .origins(sentence)
-                .filter(|(side, own)| labels_in(side.document, *own).contains(&label));
+        for label in sentence.labels() {
+            let users = lineage.origins(sentence).filter(|(_, own)| own.labels().contains(&label));
             let first = |all: &'_ Definitions<'_>| {
                 let (at, value) = *all.get(&Name::label(&label))?.first()?;
                 Some((at, value.to_owned()))
@@ -182,7 +164,7 @@ fn relabelled<'a>(old: &Definitions<'a>, side: &Definitions<'a>) -> Vec<&'a str>
 fn references(document: &Document) -> HashMap<String, usize> {
     let in_sentence = |it: Sentence<'_>| {
         let is_definition = it.is_unordered() && it.parent().is_none();
-        let labels = labels_in(document, it).into_iter().skip(is_definition.into());
+        let labels = it.labels().into_iter().skip(is_definition.into());
         let at = it.span().start;
         labels.map(move |label| (label, at))
     };

@@ -47,9 +47,8 @@ fn kind(sentence: Sentence<'_>) -> (Medium, Role, Option<Unrendered>) {
 
 /// Returns the source text of `sentence`, and how many asterisks, backticks and tildes in it are shown literally
 /// instead of read as markup.
-fn source<'a>(document: &'a Document, sentence: Sentence<'_>) -> (&'a str, usize) {
-    let typed = document.source().get(sentence.span()).unwrap_or_default();
-    (typed, sentence.text().matches(['*', '`', '~']).count())
+fn source(sentence: Sentence<'_>) -> (&str, usize) {
+    (sentence.source(), sentence.text().matches(['*', '`', '~']).count())
 }
 
 fn misread_sentence(
@@ -61,21 +60,16 @@ fn misread_sentence(
     // If the alignment cannot trace a merged sentence to upstream or the port, look the sentence up in two sets.
     // - `texts` finds a repeated sentence. The alignment may mix up its copies.
     // - `sources` finds a sentence with the same Markdown but a changed link definition. `names` checks that case.
-    let all = || {
-        [new, port]
-            .into_iter()
-            .flat_map(|side| side.document.sentences().map(|it| (side.document, it)))
-    };
-    let texts = LazyCell::new(|| HashSet::from_iter(all().map(|(_, it)| (kind(it), it.text()))));
-    let sources =
-        LazyCell::new(|| HashSet::from_iter(all().map(|(own, it)| (kind(it), source(own, it)))));
+    let all = || [new, port].into_iter().flat_map(|side| side.document.sentences());
+    let texts = LazyCell::new(|| HashSet::from_iter(all().map(|it| (kind(it), it.text()))));
+    let sources = LazyCell::new(|| HashSet::from_iter(all().map(|it| (kind(it), source(it)))));
     let reads_right = |sentence: Sentence<'_>| {
         [new, port].iter().any(|side| side.source_of(sentence).is_some_and(|it| kind(it) == kind(sentence)))
             // A link definition counts as a sentence only while no link uses it. So if the merge removes the last such
             // link, the result has a sentence that neither upstream nor the port has.
             || sentence.role() == Role::Definition
             || texts.contains(&(kind(sentence), sentence.text()))
-            || source(result, sentence).0.contains(']') && sources.contains(&(kind(sentence), source(result, sentence)))
+            || sentence.source().contains(']') && sources.contains(&(kind(sentence), source(sentence)))
             || is_blend(lineage, sentence, renames)
             || overlap(by_hand, &sentence.span())
     };
@@ -154,7 +148,7 @@ fn comment_before_text(lineage: &Lineage<'_>) -> Option<Violation> {
                 before.block().kind() == BlockKind::Comment && before.line() == it.line()
             })
     };
-    let has_markup = |it: Sentence<'_>| source(lineage.result, it).0 != it.text();
+    let has_markup = |it: Sentence<'_>| it.source() != it.text();
     let mut found = lineage.result.sentences().filter(|it| follows_comment(*it));
     let wrong = found.find(|it| {
         lineage.result.run(it.block().sentences()).any(has_markup)
@@ -192,9 +186,10 @@ fn invalid_data(lineage: &Lineage<'_>) -> Option<Violation> {
         let merged = code(lineage.result, label);
         let sides =
             Vec::from_iter(lineage.origins(label).map(|(side, own)| code(side.document, own)));
-        // A block that only one side has can still be broken by a rename, which may give it the same key twice.
-        let has_same_lines = |it: &String| it.lines().count() == merged.lines().count();
-        (sides.len() == 2 || sides.iter().any(has_same_lines))
+        // If only one side has the block, judge it only if all its lines were copied. A rename may still have given it
+        // the same key twice.
+        let is_copied_whole = |it: &String| it.lines().count() == merged.lines().count();
+        (sides.len() == 2 || sides.iter().any(is_copied_whole))
             && !sides.contains(&merged)
             && checks
                 .iter()

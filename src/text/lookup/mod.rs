@@ -3,6 +3,7 @@
 pub mod citations;
 pub mod destination;
 pub mod emphasis;
+mod labels;
 pub mod links;
 pub mod outline;
 pub mod site;

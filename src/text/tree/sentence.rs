@@ -108,6 +108,20 @@ impl<'a> Sentence<'a> {
         self.opens_item() || self.starts_block() && !matches!(self.role(), Role::Body | Role::Label)
     }
 
+    /// The sentence as it is typed in the file, with its markup.
+    pub(crate) fn source(self) -> &'a str {
+        self.data.source.get(self.span()).unwrap_or_default()
+    }
+
+    /// If the sentence opens its paragraph or item with a bold term, such as `**On Linux:**` or `**Linux** —`, returns
+    /// the term.
+    pub(crate) fn bold_term(self) -> Option<&'a str> {
+        let mark = ["**", "__"].into_iter().find(|mark| self.source().starts_with(mark))?;
+        let (term, rest) = self.source()[mark.len()..].split_once(mark)?;
+        let is_term = term.ends_with(':') || rest.trim_start().starts_with([':', '-', '–', '—']);
+        (is_term && self.is_prose() && self.starts_block()).then(|| term.trim_end_matches(':'))
+    }
+
     /// Whether the sentence starts a label that serves as a heading: a short paragraph like `**Avoid**`, which is all
     /// bold, is in no list, and has no full stop.
     pub(crate) fn is_bold_label(self) -> bool {
