@@ -1,6 +1,4 @@
-//! Checks that a merge leaves no two sentences, terms or columns side by side that a reader cannot tell apart.
-
-use std::hash::Hash;
+//! Checks that a write leaves no two sentences, terms or columns side by side that a reader cannot tell apart.
 
 use foldhash::{HashMap, HashSet};
 
@@ -8,91 +6,96 @@ use super::lineage::{Lineage, Side};
 use super::violation::{Text, Violation};
 use crate::align::is_generic;
 use crate::merge::cause::Cause;
-use crate::text::{Document, Medium, Role, Sentence};
+use crate::text::{Document, Enclosures, Medium, Role, Sentence};
+
+/// Returns what tells a sentence from its neighbours, or `None` if this way of comparing does not apply to it.
+type Key = fn(Sentence<'_>) -> Option<String>;
+
+fn text(sentence: Sentence<'_>) -> Option<String> {
+    (!is_generic(sentence)).then(|| sentence.text().to_owned())
+}
+
+fn term(sentence: Sentence<'_>) -> Option<String> {
+    sentence.bold_term().map(str::to_lowercase)
+}
 
 pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
-    let text = |_: &Document, it: Sentence<'_>| (!is_generic(it)).then(|| it.text().to_owned());
-    let mut violations = made_equal_by_renames(lineage, text);
-    violations.extend(made_equal_by_renames(lineage, bold_term));
-    violations.extend(same_term_from_both_sides(lineage));
-    violations.extend(same_column_twice(lineage));
-    violations
+    let Lineage { new, port, result, .. } = lineage;
+    // Without a merge there is no upstream text to compare with. `fix` calls `doubled_by_renames` itself.
+    if std::ptr::eq(new.document, port.document) {
+        return Vec::new();
+    }
+    let original = |it| new.from_result.of(it).or(port.from_result.of(it));
+    let doubled = doubled_by_renames(result, original).into_iter().filter_map(|mut group| {
+        group.retain(|it| port.source_of(*it).is_none());
+        Some(Violation::of(Cause::NameTwice, *group.first()?).blaming(Text::Result, group))
+    });
+    doubled.chain(same_term_from_both_sides(lineage)).collect()
 }
 
-/// If `sentence` opens its paragraph or item with a bold term, such as `**On Linux:**` or `**Linux** —`, returns the
-/// term in lower case.
-fn bold_term(document: &Document, sentence: Sentence<'_>) -> Option<String> {
-    let typed = document.source().get(sentence.span())?;
-    let mark = ["**", "__"].into_iter().find(|mark| typed.starts_with(mark))?;
-    let (term, rest) = typed[mark.len()..].split_once(mark)?;
-    let is_term = term.ends_with(':') || rest.trim_start().starts_with([':', '-', '–', '—']);
-    (is_term && sentence.is_prose() && sentence.starts_block())
-        .then(|| term.trim_end_matches(':').to_lowercase())
+/// Finds the sentences of `result` that a rename has made equal to a neighbour which needed no rename. A list that has
+/// both `Stove` and `Oven` means two things, so a rename from `Oven` to `Stove` must not make it say `Stove` twice.
+///
+/// `original` returns a sentence as it was before any rename. A table header that doubles one of its own columns is a
+/// group by itself.
+pub fn doubled_by_renames<'a, 'b>(
+    result: &'a Document,
+    original: impl Fn(Sentence<'a>) -> Option<Sentence<'b>>,
+) -> Vec<Vec<Sentence<'a>>> {
+    let mut doubled = Vec::new();
+    for key in [text, term] {
+        doubled.extend(groups(result, key).filter(|group| {
+            let is_renamed = group.iter().filter_map(|&it| Some(key(original(it)?)? != key(it)?));
+            // Some are renamed, and some are not.
+            HashSet::from_iter(is_renamed).len() == 2
+        }));
+    }
+    let repeats = |header: Sentence<'_>| {
+        let titles = header.text().split(" | ");
+        titles.clone().count() - HashSet::from_iter(titles).len()
+    };
+    let headers = result.sentences().filter(|it| it.role() == Role::Header);
+    let headers = headers.filter(|&it| original(it).is_some_and(|was| repeats(it) > repeats(was)));
+    doubled.extend(headers.map(|it| vec![it]));
+    doubled
 }
 
-/// Groups the merged sentences that have the same `key`, and stand under the same parent, in the same tag and in the
-/// same kind of block. Lines of code must also share their block. Returns the groups of two or more.
-fn groups<'a, K: Eq + Hash>(
-    Lineage { result, result_enclosures, .. }: &Lineage<'a>,
-    key: impl Fn(&Document, Sentence<'a>) -> Option<K>,
-) -> impl Iterator<Item = Vec<Sentence<'a>>> {
+/// Groups the sentences of `document` that have the same `key`, and stand under the same parent, in the same tag and in
+/// the same kind of block. Lines of code must also share their block. Returns the groups of two or more.
+fn groups(document: &Document, key: Key) -> impl Iterator<Item = Vec<Sentence<'_>>> {
+    let tags = Enclosures::of(document.sentences());
     let mut groups = HashMap::<_, Vec<_>>::default();
-    for sentence in result.sentences() {
-        let Some(key) = key(result, sentence) else { continue };
+    for sentence in document.sentences() {
+        let Some(key) = key(sentence) else { continue };
         let parent = sentence.parent().map(Sentence::index);
-        let tag = result_enclosures.opener(sentence.index());
+        let tag = tags.opener(sentence.index());
         let code = (sentence.container().medium == Medium::Code).then(|| sentence.block().index());
         groups.entry((key, parent, tag, code, sentence.container())).or_default().push(sentence);
     }
     groups.into_values().filter(|group| group.len() > 1)
 }
 
-/// Finds sentences whose `key` differs upstream, and is equal once renamed. A list that has both `Stove` and `Oven`
-/// means two things, so a rename from `Oven` to `Stove` must not make it say `Stove` twice.
-fn made_equal_by_renames(
-    lineage: &Lineage<'_>,
-    key: fn(&Document, Sentence<'_>) -> Option<String>,
-) -> Vec<Violation> {
+/// Finds a bold term that upstream and the port have each added to the same list of terms.
+fn same_term_from_both_sides(lineage: &Lineage<'_>) -> impl Iterator<Item = Violation> {
     let Lineage { new, port, result, .. } = lineage;
-    let violations = groups(lineage, key).filter_map(|group| {
-        let upstreams = |it: &Sentence<'_>| key(new.document, new.source_of(*it)?);
-        let is_written = |it: &Sentence<'_>| {
-            port.from_result.of(*it).and_then(|own| key(port.document, own)) != key(result, *it)
-        };
-        let written = Vec::from_iter(group.iter().copied().filter(is_written));
-        let first = upstreams(written.first()?)?;
-        let differs = group.iter().filter_map(upstreams).any(|other| other != first);
-        differs.then(|| Violation::of(Cause::NameTwice, written[0]).blaming(Text::Result, written))
-    });
-    violations.collect()
+    let is_from =
+        |side: &Side<'_>, it: Sentence<'_>| side.from_result.of(it).and_then(term) == term(it);
+    groups(result, term).filter_map(move |group| {
+        let &[a, b] = &group[..] else { return None };
+        let (theirs, own) = if is_from(port, a) { (b, a) } else { (a, b) };
+        let is_doubled = !is_from(port, theirs)
+            && is_from(port, own)
+            && new.from_result.of(own).is_none()
+            && are_listed_together(result, a, b);
+        is_doubled.then(|| Violation::of(Cause::NameTwice, theirs).blaming(Text::Result, [theirs]))
+    })
 }
 
-/// Finds two paragraphs or items with the same bold term, where only upstream had the one and only the port the other.
-fn same_term_from_both_sides(lineage: &Lineage<'_>) -> Vec<Violation> {
-    let Lineage { new, port, result, .. } = lineage;
-    let violations = groups(lineage, bold_term).filter(|it| it.len() == 2).filter_map(|group| {
-        let is_from = |side: &Side<'_>, made: Sentence<'_>| {
-            let own = side.from_result.of(made).and_then(|it| bold_term(side.document, it));
-            own == bold_term(result, made)
-        };
-        let theirs = *group.iter().find(|&&it| !is_from(port, it))?;
-        let is_ports = |it: &Sentence<'_>| is_from(port, *it) && new.from_result.of(*it).is_none();
-        let violation = Violation::of(Cause::NameTwice, theirs).blaming(Text::Result, [theirs]);
-        group.iter().any(is_ports).then_some(violation)
-    });
-    violations.collect()
-}
-
-/// Finds a table header that repeats a column's title more often than upstream or the port does.
-fn same_column_twice(lineage: &Lineage<'_>) -> impl Iterator<Item = Violation> {
-    let repeats = |header: Sentence<'_>| {
-        let titles = header.text().split(" | ");
-        titles.clone().count() - HashSet::from_iter(titles).len()
-    };
-    let headers = lineage.result.sentences().filter(|it| it.role() == Role::Header);
-    let wrong = headers.filter(move |header| {
-        let before = lineage.origins(*header).map(|(_, own)| repeats(own)).max();
-        before.is_some_and(|before| repeats(*header) > before)
-    });
-    wrong.map(|it| Violation::of(Cause::NameTwice, it).blaming(Text::Result, [it]))
+/// Whether `first` and `last` serve as headings, or every paragraph or item between them opens with a term too. Two
+/// paragraphs that open with `**Note:**` and have other text between them are unrelated.
+fn are_listed_together(document: &Document, first: Sentence<'_>, last: Sentence<'_>) -> bool {
+    let parent = |it: Sentence<'_>| it.parent().map(Sentence::index);
+    let between = document.run(first.index()..last.index());
+    let mut siblings = between.filter(|it| it.starts_block() && parent(*it) == parent(first));
+    first.is_bold_label() || siblings.all(|it| it.bold_term().is_some())
 }

@@ -21,6 +21,7 @@ mod whole;
 
 use std::ops::Range;
 
+pub use duplicates::doubled_by_renames;
 pub use lineage::Sources;
 pub use place::Nesting;
 pub use violation::{Text, Violation};

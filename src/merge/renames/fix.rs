@@ -19,7 +19,7 @@ use crate::merge::markdown::words::Tokens;
 use crate::merge::reasons::GivenReasons;
 use crate::merge::writes::{Write, combine_writes, write_into};
 use crate::model::{File, Kind, Result, overlap, spliced, with_line_feeds};
-use crate::text::{LoadedFile, Loader, Sentence};
+use crate::text::{Document, LoadedFile, Loader, Sentence};
 
 /// A rename that would break a file is not applied. After this many such renames in one file, the search for safe ones
 /// stops, and the file's remaining renames are not applied either.
@@ -134,7 +134,8 @@ fn one_round(
         };
         let in_file = Renamer { renames, usage };
         let mut edits = edits(&alignment, &source, &renamer.renames, &in_file, is_wanted);
-        let refused = refused(&mut edits, &source, &loaded, &renamer.renames, &snapshot.loader);
+        let refused =
+            refused(&mut edits, &source, &alignment, &loaded, &renamer.renames, &snapshot.loader);
         Edits::of(port, &own, &edits, &refused).map(Some)
     })?;
     Ok(results.into_iter().flatten().collect())
@@ -146,7 +147,7 @@ pub fn renamed(file: &LoadedFile, renamer: &Renamer<'_>, loader: &Loader) -> Str
     let source = file.document().source();
     let alignment = Alignment::of(&pair, [file, file], &[]);
     let mut edits = edits(&alignment, source, &renamer.renames, renamer, |_| true);
-    refused(&mut edits, source, file, &renamer.renames, loader);
+    refused(&mut edits, source, &alignment, file, &renamer.renames, loader);
     spliced(source, edits)
 }
 
@@ -277,28 +278,47 @@ fn is_made_by(place: &Place<'_>, index: usize, renames: &Renames<'_>) -> bool {
     place.is_at(&renames.apply(place.theirs), &made)
 }
 
-/// Removes from `edits` those that would break the file, for example by changing how it parses, and returns them.
+/// Removes from `edits` those that would double a sentence or break the file, and returns them. `before` is the port's
+/// file in `alignment`.
 fn refused(
     edits: &mut Vec<Replacement>,
     source: &str,
+    alignment: &Alignment<'_>,
     before: &LoadedFile,
     renames: &Renames<'_>,
     loader: &Loader,
 ) -> Vec<Replacement> {
+    if edits.is_empty() {
+        return Vec::new();
+    }
     let pair = FilePair::of(before, before);
     // `laws::check` judges the result of a merge. To use it on renames, describe a merge in which the old upstream, the
     // new upstream and the port are all this same file.
     let unchanged = &Alignment::of(&pair, [before, before], &[]);
     let sources = Sources { old_to_new: unchanged, old_to_port: unchanged, renames };
-    let is_sound = |edits: &[Replacement]| {
+    let edited = |edits: &[Replacement]| {
         let after = File::new(&before.path, spliced(source, edits.iter().cloned()));
-        let after = after.and_then(|it| loader.load_reusing(&it, Some(before)));
-        after.is_ok_and(|after| laws::check(&sources, &after, &(0..0)).is_empty())
+        after.and_then(|it| loader.load_reusing(&it, Some(before))).ok()
     };
+    let is_lawful = |after: &LoadedFile| laws::check(&sources, after, &(0..0)).is_empty();
+    let is_sound = |edits: &[Replacement]| edited(edits).as_ref().is_some_and(is_lawful);
     let mut refused = Vec::new();
+    if let Some(after) = edited(edits) {
+        let doubled = doubled_sentences(alignment, after.document());
+        let is_doubling = |(bytes, _): &mut Replacement| {
+            doubled
+                .get(doubled.partition_point(|it| it.end <= bytes.start))
+                .is_some_and(|it| overlap(it, bytes))
+        };
+        refused.extend(edits.extract_if(.., is_doubling));
+        if refused.is_empty() && is_lawful(&after) {
+            return refused;
+        }
+    }
+    let most = refused.len() + MOST_REFUSED;
     let mut sound = 0;
     while !edits.is_empty() && !is_sound(edits) {
-        if refused.len() == MOST_REFUSED {
+        if refused.len() == most {
             refused.extend(edits.drain(sound..));
             break;
         }
@@ -307,4 +327,22 @@ fn refused(
         refused.push(edits.remove(sound));
     }
     refused
+}
+
+/// Returns the byte ranges of the port's sentences that renames would double, in order. `after` is the renamed file.
+fn doubled_sentences(alignment: &Alignment<'_>, after: &Document) -> Vec<Range<usize>> {
+    let (upstream, port) = alignment.documents();
+    // The renames have then changed how the file parses, which `laws::check` refuses.
+    if after.len() != port.len() {
+        return Vec::new();
+    }
+    let mut originals = Vec::from_iter(port.sentences());
+    for pair in alignment.pairs_here() {
+        originals[pair.port.start()] = upstream.sentence(pair.upstream.start());
+    }
+    let doubled = laws::doubled_by_renames(after, |it| Some(originals[it.index()]));
+    let mut spans =
+        Vec::from_iter(doubled.concat().into_iter().map(|it| port.sentence(it.index()).span()));
+    spans.sort_by_key(|span| span.start);
+    spans
 }

@@ -214,3 +214,20 @@ fn a_rename_does_not_double_an_item_that_upstream_has_too() {
     sandbox.run("fix").passes();
     assert_eq!(sandbox.read("port/a.md"), text);
 }
+
+#[test]
+fn a_repeated_sentence_that_is_half_renamed_is_finished() {
+    let text = "Light the Oven now.\n\nWait.\n\nLight the Oven now.\n";
+    let sandbox = renaming(text, &text.replacen("Oven", "Stove", 1), ["Oven", "Stove"]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), text.replace("Oven", "Stove"));
+}
+
+#[test]
+fn many_doubling_renames_do_not_stop_a_harmless_one() {
+    let lists = String::from_iter((0..70).map(|nth| format!("## S{nth}\n\n- Oven\n- Stove\n\n")));
+    let text = format!("{lists}Light the Oven.\n");
+    let sandbox = renaming(&text, &text, ["Oven", "Stove"]);
+    sandbox.run("fix").passes();
+    assert_eq!(sandbox.read("port/a.md"), format!("{lists}Light the Stove.\n"));
+}
