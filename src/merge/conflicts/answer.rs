@@ -144,7 +144,7 @@ impl Resolver<'_> {
                         .filter(|it| merge_key(it) == merge_key(group[0])),
                 );
                 let violations;
-                (text, violations) = self.write(&others, group, &text, answer)?;
+                (text, violations) = self.write(&others, group, &text, answer, context)?;
                 let lines = LineNumbers::new(&text);
                 for violation in &violations {
                     if violation.is_final() {
@@ -175,14 +175,16 @@ impl Resolver<'_> {
         chosen: &[&OpenConflict],
         port: &str,
         answer: &Answer,
+        context: &Context<'_>,
     ) -> Result<Checked> {
+        let waivers = context.given.in_new_file(&chosen[0].file);
         let checked = self.in_text(all, port, |conflicts| match answer {
             Answer::Text(typed) => {
                 conflicts.typing(chosen[0], &with_line_feeds(typed))?.ok_or_else(|| {
                     by_hand(chosen[0], "this conflict is in several places, and --text fills one")
                 })
             }
-            _ => conflicts.taking(chosen, *answer == Answer::Merged),
+            _ => conflicts.taking(chosen, &waivers, *answer == Answer::Merged),
         })?;
         checked.ok_or_else(|| {
             by_hand(chosen[0], "the pinned upstream no longer has the text of this conflict")

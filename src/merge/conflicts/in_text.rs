@@ -175,7 +175,12 @@ impl TextConflicts<'_> {
 
     /// Returns the port's text with the `chosen` conflicts resolved in upstream's favour, and any problems in that
     /// text. With `by_word`, upstream's and the port's edits are combined word by word where possible.
-    pub fn taking(&self, chosen: &[&OpenConflict], by_word: bool) -> Result<Checked> {
+    pub fn taking(
+        &self,
+        chosen: &[&OpenConflict],
+        reasons: &Reasons<'_>,
+        by_word: bool,
+    ) -> Result<Checked> {
         let [old, new] = [self.base(), self.base_without(chosen)];
         if !self.is_markdown() {
             let texts = [&*old, &new, self.port];
@@ -187,7 +192,7 @@ impl TextConflicts<'_> {
         }
         self.merging([&old, &new], |merge| {
             keep_unseen_blocks(merge, chosen);
-            force(&mut merge.regions, merge.versions, by_word);
+            force(&mut merge.regions, merge.versions, reasons, by_word);
             let merged = merge.finish_forced();
             (merged.text, merged.violations)
         })
@@ -244,7 +249,7 @@ fn keep_unseen_blocks(merge: &mut Merge<'_>, chosen: &[&OpenConflict]) {
 /// Returns the port's text with upstream's added sentences inserted, and their byte range in that text. Returns `None`
 /// if there are none, or if they are not contiguous.
 fn with_new_text(merge: &mut Merge<'_>) -> Option<(String, Range<usize>)> {
-    force(&mut merge.regions, merge.versions, false);
+    force(&mut merge.regions, merge.versions, &Reasons::default(), false);
     let merged = merge.finish_forced();
     let is_new =
         |part: &usize| merged.regions[*part].is_some_and(|nth| merge.regions[nth].old.is_empty());

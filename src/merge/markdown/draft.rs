@@ -36,6 +36,11 @@ impl<'a> Part<'a> {
         Self { port: at..at + 1, ..Self::of_text(port.source_text(at..at + 1), None) }
     }
 
+    /// Whether this is a closing fence that the merge has supplied. No other part is missing from every version.
+    pub fn is_supplied_fence(&self) -> bool {
+        self.old.is_empty() && self.new.is_empty() && self.port.is_empty()
+    }
+
     /// Returns what `property` gives for this part after the merge: upstream's value if upstream changed it, and
     /// otherwise the port's. `property` gets a version of the file, and the part's first segment in it.
     pub fn merged<T: PartialEq>(

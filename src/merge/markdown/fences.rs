@@ -72,7 +72,7 @@ pub fn with_fences<'a>(parts: &[Part<'a>], versions: &'a Versions<'_>) -> Vec<Pa
         match opening {
             None => result.extend(lines),
             Some(opening) => {
-                // A tag such as `{{< highlight >}}` needs its closing tag, and backticks need backticks.
+                // A tag such as `{{< highlight >}}` needs its closing tag, and a fence needs a fence.
                 let fits = |it: &Part<'_>| is_fence(it.text) == is_fence(opening.text);
                 let inside = lines.iter().rev().chain([&opening]);
                 let originals =

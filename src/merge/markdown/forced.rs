@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::region::{self, Region, holding};
+use super::region::Region;
+use super::required;
 use super::segments::Segments;
 use super::versions::Versions;
 use crate::merge::change::{MergeDecision, State};
+use crate::merge::reasons::Reasons;
 use crate::text::split::margin::after_marker;
-use crate::text::split::syntax::{is_definition, labels_in};
 use crate::text::{Document, Medium, Role, Sentence};
 
 /// How many runs of emphasis marks in a sentence are tried, in search of the one that has lost its partner.
@@ -17,7 +18,12 @@ const MAX_MARKS_TRIED: usize = 16;
 
 /// Resolves every conflicting region in upstream's favour. With `by_word`, a region whose two edits could be combined
 /// word by word gets that combined text instead.
-pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
+pub fn force(
+    regions: &mut [Region],
+    versions: &Versions<'_>,
+    reasons: &Reasons<'_>,
+    by_word: bool,
+) {
     // A block that the port has rewritten is replaced as a whole, including its unchanged sentences.
     let held = regions.iter().filter(|it| it.decision.is_conflict() && !it.port_rewrite.is_empty());
     let replaced = HashSet::from_iter(held.map(|it| it.port_rewrite.clone()));
@@ -36,8 +42,16 @@ pub fn force(regions: &mut [Region], versions: &Versions<'_>, by_word: bool) {
         }
     }
     move_rewritten(regions, versions);
-    restore_required_markup(regions, versions);
-    keep_required_markup(regions, versions);
+    for nth in required::dropped_by_port(regions, versions, reasons) {
+        // The port may have rewritten this text as something else, such as a table as prose. The conflict did not show
+        // that to the user, so clear `port_rewrite` to stop `make_ready` from deleting it.
+        regions[nth].port_rewrite = 0..0;
+        regions[nth].text = regions[nth].upstreams_text(versions);
+        make_ready(&mut regions[nth], versions);
+    }
+    for nth in required::removed_by_upstream(regions, versions) {
+        regions[nth].decision = MergeDecision::Taken;
+    }
 }
 
 /// If the port already has upstream's new words for `region`, replaces the port's text with upstream's anyway, so that
@@ -168,102 +182,4 @@ fn is_made_prose(region: &Region, Versions { new, port, .. }: &Versions<'_>) -> 
     let is_in_table = |it: Sentence<'_>| matches!(it.role(), Role::Row | Role::Header);
     new.sentences(region.new.clone()).next().is_some_and(is_in_table)
         && port.sentences(region.port.clone()).next().is_some_and(|it| !is_in_table(it))
-}
-
-/// Returns the segments that segment `at` cannot do without: the fences around its code, or its table's header.
-fn required_markup(all: &Segments<'_>, at: usize) -> Vec<usize> {
-    let header = all
-        .parent(all.block(at).start)
-        .filter(|_| all.sentence(at).is_some_and(|it| it.role() == Role::Row));
-    let is_content = |it: &usize| {
-        all.sentence(*it).is_some_and(|it| !matches!(it.role(), Role::Label | Role::Header))
-    };
-    let delimited_block = all.delimited_block(header.unwrap_or(at)).unwrap_or_default();
-    let ends = if header.is_some() || delimited_block.is_empty() {
-        delimited_block.collect()
-    } else {
-        vec![delimited_block.start, delimited_block.end - 1]
-    };
-    ends.into_iter().filter(|it| !is_content(it)).collect()
-}
-
-/// Returns the segments that form a whole with upstream's segment `at`: the rest of its table row, or its other tags.
-/// If `at` opens something that would stay empty, such as a tag, a table or a code block, the contents are included.
-fn other_parts(regions: &[Region], new: &Segments<'_>, at: usize) -> Vec<usize> {
-    let tags = new.related_tags(at);
-    let end = match new.sentence(at).map(Sentence::role) {
-        _ if !tags.is_empty() => None,
-        Some(Role::Row) => return new.block(at).collect(),
-        Some(Role::Header | Role::Label) => Some(new.outer_block(at).end),
-        Some(Role::Title) => Some(new.with_descendants(at).end),
-        _ => None,
-    };
-    let between_tags = tags.windows(2).map(|it| it[0] + 1..it[1]);
-    let contents = between_tags.chain(end.map(|end| new.block(at).end..end));
-    let stays_empty = |inside: &Range<usize>| {
-        let inside = regions[holding(regions, |it| &it.new, inside)].iter();
-        let mut with_text = inside.filter(|it| new.sentences(it.new.clone()).next().is_some());
-        with_text.all(|it| it.in_port().is_empty() && !it.is_ready())
-    };
-    contents.filter(stays_empty).flatten().chain(tags.iter().copied()).collect()
-}
-
-/// Maps the label of each link definition, such as `docs` in `[docs]: /guide`, to the definition's segment.
-fn link_definitions(all: &Segments<'_>) -> HashMap<String, usize> {
-    let lines = (0..all.len()).filter(|&at| all.sentence(at).is_none());
-    let definitions = lines.filter(|&at| is_definition(all.source_text(at..at + 1)));
-    definitions
-        .filter_map(|at| Some((labels_in(all.source_text(at..at + 1)).next()?, at)))
-        .collect()
-}
-
-/// Restores what inserted text needs, such as its fences or its links' definitions, if the port dropped that too.
-fn restore_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
-    let is_insertion = |it: &&Region| it.is_ready() && it.old.is_empty() && it.port.is_empty();
-    let insertions = regions.iter().filter(is_insertion).flat_map(|it| it.new.clone());
-    let new = &versions.new;
-    let definitions = link_definitions(new);
-    let needed = |at: usize| {
-        let used = labels_in(new.source_text(at..at + 1)).filter_map(|it| definitions.get(&it));
-        [required_markup(new, at), other_parts(regions, new, at), used.copied().collect()].concat()
-    };
-    for segment in Vec::from_iter(insertions.flat_map(needed)) {
-        for nth in holding(regions, |it| &it.new, &(segment..segment + 1)) {
-            let region = &mut regions[nth];
-            let has_own = versions.port.delimited_block(region.port_rewrite.start).is_some()
-                && !region.port_rewrite.is_empty();
-            if !region.is_ready() && region.port.is_empty() && !has_own {
-                // The port may have rewritten this markup as other text, such as prose. The conflict did not show that
-                // text to the user, so clear `port_rewrite` to stop `make_ready` from deleting it.
-                region.port_rewrite = 0..0;
-                region.text = region.upstreams_text(versions);
-                make_ready(region, versions);
-            }
-        }
-    }
-}
-
-/// Keeps markup that upstream removed, if the port's own text still needs it. For example, a row that the port added
-/// needs its table's header. Code fences are left to `fences`.
-fn keep_required_markup(regions: &mut [Region], versions: &Versions<'_>) {
-    let owners = region::owners(regions, versions);
-    let port = &versions.port;
-    let own = (0..port.len()).filter(|&at| owners[at].is_none() && port.sentence(at).is_some());
-    // A sentence in a table needs the rest of its row, and code inside a list item needs that item.
-    let holder = |at: usize| match port.sentence(at) {
-        Some(it) if it.role() == Role::Row => port.block(at),
-        Some(it) if it.depth() > 0 && port.code(at).is_some() => {
-            port.parent(at).map_or(0..0, |item| port.block(item))
-        }
-        _ => 0..0,
-    };
-    let markup =
-        |at: usize| if port.code(at).is_some() { Vec::new() } else { required_markup(port, at) };
-    let holders = HashSet::from_iter(own.clone().map(holder));
-    let needed = own.flat_map(markup).chain(holders.into_iter().flatten());
-    for nth in needed.filter_map(|at| owners[at]) {
-        if regions[nth].new.is_empty() && regions[nth].move_partner.is_none() {
-            regions[nth].decision = MergeDecision::Taken;
-        }
-    }
 }

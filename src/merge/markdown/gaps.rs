@@ -294,8 +294,7 @@ impl<'a> Gaps<'a> {
         let known = [after, own].into_iter().flatten();
         match own {
             Some(own) if is_inside_delimiters => own,
-            // The only part that no version has is a closing fence, which the merge has supplied.
-            None if part.new.is_empty() && part.port.is_empty() && part.old.is_empty() => "\n",
+            None if part.is_supplied_fence() => "\n",
             // Both sides added a first line to indented code.
             _ if let Some(after) = after
                 && is(part, |it| {

@@ -115,6 +115,8 @@ impl RegionGroups {
         regions: &mut [Region],
         Versions { new, .. }: &Versions<'_>,
     ) {
+        let closing_tags = new.statements().into_iter().map(|tags| (tags[0], tags[tags.len() - 1]));
+        let closing_tags = HashMap::from_iter(closing_tags);
         for nth in (0..regions.len()).rev() {
             let region = &regions[nth];
             let at = regions[nth].new.start;
@@ -122,9 +124,9 @@ impl RegionGroups {
                 continue;
             }
             let is_content = |it: &Sentence<'_>| it.role() != Role::Label;
-            let tag = new.enclosure(at).filter(|all| all.start == at && !new.is_branch(at));
+            let closing = closing_tags.get(&at).copied();
             let inside = match new.sentence(at).filter(is_content) {
-                _ if let Some(all) = &tag => at + 1..all.end - 1,
+                _ if let Some(closing) = closing => at + 1..closing,
                 Some(it)
                     if matches!(it.role(), Role::Heading | Role::Header) || it.is_lead_in() =>
                 {
@@ -144,8 +146,7 @@ impl RegionGroups {
                     holding(regions, |it| &it.new, &new.delimited_block(at).unwrap_or_default());
                 let lines = delimited_block
                     .filter(|&it| regions[it].old.is_empty() && regions[it].kind.is_none());
-                let closing =
-                    tag.map(|all| holding(regions, |it| &it.new, &(all.end - 1..all.end)));
+                let closing = closing.map(|at| holding(regions, |it| &it.new, &(at..at + 1)));
                 let closing =
                     closing.into_iter().flatten().filter(|&it| regions[it].old.is_empty());
                 for other in Vec::from_iter(lines.chain(closing).chain([nth])) {

@@ -11,8 +11,8 @@
 //! 6. `merge` checks the result, makes conflicts of the changes that break it, and repeats steps 4 and 5.
 //! 7. `summary` lists the changes for the report, and `base` computes the base text of each conflict.
 //!
-//! When the user takes upstream's side of a conflict, `forced` overrules step 3, and `regroup` and `fences` correct
-//! step 5.
+//! When the user takes upstream's side of a conflict, `forced` and `required` overrule step 3, and `regroup` and
+//! `fences` correct step 5.
 
 pub mod base;
 pub mod copies;
@@ -27,6 +27,7 @@ pub mod own_code;
 pub mod pairs;
 pub mod region;
 pub mod regroup;
+pub mod required;
 pub mod rewritten;
 pub mod segments;
 pub mod shares;

@@ -2,6 +2,7 @@
 //!
 //! Every byte of the source is in a segment, or in the gap between two (spaces, list markers).
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -314,21 +315,15 @@ impl<'a> Segments<'a> {
         (is_fence(code.start) && !is_closed).then_some(code.start)
     }
 
-    /// Whether segment `at` starts a further branch of a template statement, as `{% else %}` does.
-    pub fn is_branch(&self, at: usize) -> bool {
-        self.enclosure(at).is_some() && self.sentence(at).is_some_and(Enclosures::has_branch)
-    }
-
-    /// Returns the segments of all tags that belong together with the tag at `at`, in order: the opening tag, each
-    /// `else`, and the closing tag. The result is empty if `at` is no such tag.
-    pub fn related_tags(&self, at: usize) -> Vec<usize> {
-        let opening = |tag: usize| {
-            std::iter::successors(Some(tag), |&it| self.opener(it)).find(|&it| !self.is_branch(it))
-        };
-        let first = self.enclosure(at).and_then(|all| opening(all.start));
-        let Some(all) = first.and_then(|it| self.enclosure(it)) else { return Vec::new() };
-        let branches = all.clone().filter(|&it| self.is_branch(it) && opening(it) == first);
-        [all.start].into_iter().chain(branches).chain([all.end - 1]).collect()
+    /// Returns the segments of each set of tags that belong together, in order: the opening tag, each `else`, and the
+    /// closing tag.
+    pub fn statements(&self) -> Vec<Vec<usize>> {
+        let mut all = BTreeMap::<_, BTreeSet<_>>::new();
+        for enclosure in &self.tags.all {
+            let ends = [enclosure.open, enclosure.close].map(|it| self.of_sentence[it]);
+            all.entry(enclosure.statement).or_default().extend(ends);
+        }
+        all.into_values().map(Vec::from_iter).collect()
     }
 
     /// Whether segment `at` closes a construct that an earlier segment opened, as `</div>` and `{% endif %}` do.

@@ -171,12 +171,6 @@ pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.starts_with("~~~")
 }
 
-/// Returns the text inside each pair of square brackets in `source`, in lower case. These may be the labels of links or
-/// footnotes.
-pub fn labels_in(source: &str) -> impl Iterator<Item = String> {
-    source.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0.to_lowercase()))
-}
-
 /// Whether a line's `content` starts like a link definition, as `[label]: address` does.
 pub fn is_definition(content: &str) -> bool {
     content.starts_with('[')

@@ -16,6 +16,9 @@ pub struct Enclosure<'a> {
     /// The indices of the sentences with the opening tag and the closing tag.
     pub open: usize,
     pub close: usize,
+    /// The index of the sentence that opens the whole statement. For an `else` branch that is the `if`, and otherwise
+    /// it is `open`.
+    pub statement: usize,
     /// The index of the enclosure around this one.
     parent: Option<usize>,
 }
@@ -28,6 +31,14 @@ pub struct Enclosures<'a> {
     pub halves: Vec<usize>,
     /// For each sentence, the index of the innermost enclosure around it. Empty if there are no enclosures.
     innermost: Vec<Option<usize>>,
+}
+
+/// A template statement such as `{% if %}`, as indices into the list of a document's tags.
+struct Statement {
+    opening: usize,
+    closing: usize,
+    /// The latest `else` or `elif` found so far.
+    last_branch: Option<usize>,
 }
 
 /// Returns the tags in `sentence` that may start or end an enclosure. Each comes with its `Edge`: the tag
@@ -68,19 +79,24 @@ impl<'a> Enclosures<'a> {
         halves.extend(unclosed.filter(|(_, (tag, _))| must_close(tag)).map(|(index, _)| index));
         halves.sort_unstable();
         // An `else` branch ends at the next branch or, if it is the last, at the statement's closing tag.
-        let mut statements = Vec::<(usize, Option<usize>)>::new();
+        let mut statement_of = Vec::from_iter(0..tags.len());
+        let mut statements = Vec::<Statement>::new();
         for (nth, &(_, (tag, edge))) in tags.iter().enumerate() {
-            while statements.pop_if(|&mut (closing, _)| closing <= nth).is_some() {}
-            if let (Edge::Branches, Some((closing, last_branch))) = (edge, statements.last_mut()) {
-                closings[nth] = Some(*closing);
-                last_branch.replace(nth).into_iter().for_each(|last| closings[last] = Some(nth));
-            } else if is_template(tag) {
-                statements.extend(closings[nth].map(|closing| (closing, None)));
+            while statements.pop_if(|it| it.closing <= nth).is_some() {}
+            if let (Edge::Branches, Some(statement)) = (edge, statements.last_mut()) {
+                statement_of[nth] = statement.opening;
+                closings[nth] = Some(statement.closing);
+                if let Some(last) = statement.last_branch.replace(nth) {
+                    closings[last] = Some(nth);
+                }
+            } else if let Some(closing) = closings[nth].filter(|_| is_template(tag)) {
+                statements.push(Statement { opening: nth, closing, last_branch: None });
             }
         }
-        let all = tags.iter().zip(closings).filter_map(|(&(open, (opening, _)), closing)| {
-            let (close, _) = tags[closing?];
-            (open < close).then_some(Enclosure { opening, open, close, parent: None })
+        let all = tags.iter().enumerate().filter_map(|(nth, &(open, (opening, _)))| {
+            let (close, _) = tags[closings[nth]?];
+            let (statement, _) = tags[statement_of[nth]];
+            (open < close).then_some(Enclosure { opening, open, close, statement, parent: None })
         });
         Self { halves, ..Self::nested(all.collect(), count) }
     }
@@ -88,11 +104,6 @@ impl<'a> Enclosures<'a> {
     /// Whether `sentence` has a tag that may open or close an enclosure.
     pub fn has_tag(sentence: Sentence<'_>) -> bool {
         edges(sentence).next().is_some()
-    }
-
-    /// Whether `sentence` has a tag such as `{% else %}`, and none that opens or closes an enclosure.
-    pub fn has_branch(sentence: Sentence<'_>) -> bool {
-        Self::has_tag(sentence) && edges(sentence).all(|(_, edge)| edge == Edge::Branches)
     }
 
     /// Finds the parent of each enclosure, and the innermost enclosure of each sentence.

@@ -372,3 +372,18 @@ fn of_two_conflicts_below_a_comment_each_can_be_taken_alone() {
     sandbox.run(&format!("resolve {} --take upstream", added["id"].as_str().unwrap())).passes();
     assert_eq!(sandbox.read("port/a.md"), port + code);
 }
+
+#[test]
+fn a_tag_comes_back_without_its_waived_sentence() {
+    let tab =
+        |title: &str, text: &str| format!("Intro.\n\n<Tab title=\"{title}\">\n\n{text}</Tab>\n");
+    let all = "Boil the leeks well.\n\nAsk in the panel.\n\n";
+    let sandbox = one_file(&tab("Old", all), "Intro.\n", &tab("New", all));
+    sandbox.write(
+        DECISIONS,
+        "file\tkind\tupstream\tport\treason\tref\n**\tdropped\tAsk in the panel.\t*\tNo panel.\t\n",
+    );
+    sandbox.run("sync --to new --apply").passes();
+    sandbox.run("resolve --take upstream").passes();
+    assert_eq!(sandbox.read("port/a.md"), tab("New", "Boil the leeks well.\n\n"));
+}
