@@ -56,7 +56,12 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         let violation = || Violation::of(Cause::OtherParent, sentence);
         match (new.from_result.of(sentence), port.from_result.of(sentence)) {
             (_, Some(own)) if keeps(port, own) => None,
-            (Some(theirs), Some(own)) if keeps(new, theirs) && !self.has_port_changed(own) => None,
+            (Some(theirs), Some(own))
+                if keeps(new, theirs)
+                    && (!self.has_port_changed(own) || self.only_nests_deeper(own, now)) =>
+            {
+                None
+            }
             (theirs, Some(own)) => {
                 let violation = violation()
                     .blaming(Text::Result, now)
@@ -102,6 +107,15 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
             let violation = Violation::of(Cause::ChangedParent, sentence);
             violation.blaming(Text::Result, [is]).blaming(Text::Port, [was])
         })
+    }
+
+    /// Whether the merge only nests the port's sentence `own` under an item that was its sibling in the port. That item
+    /// is `now` in the merged text. The sentence then still stands under whatever the port has put above the two.
+    fn only_nests_deeper(&self, own: Sentence<'a>, now: Option<Sentence<'a>>) -> bool {
+        let item =
+            now.and_then(|it| self.lineage.port.from_result.of(it)).filter(|it| it.opens_item());
+        let parent = |it: Sentence<'_>| self.port[it.index()].map(Sentence::index);
+        item.is_some_and(|item| parent(item) == parent(own))
     }
 
     fn has_port_changed(&self, own: Sentence<'a>) -> bool {
