@@ -76,64 +76,89 @@ pub fn without_copies(old_to_new: &Alignment<'_>, old_to_port: &Alignment<'_>) -
     if old_to_port.dropped.is_empty() || old_to_new.added.is_empty() {
         return pairs;
     }
-    let (old, new) = old_to_new.documents();
-    let [old_parts, new_parts] = [old, new].map(Parts::new);
-    let mut parts_with_word = HashMap::<_, usize>::default();
-    for word in (0..old_parts.starts.len()).flat_map(|part| old_parts.title_words(part)) {
-        *parts_with_word.entry(word).or_default() += 1;
-    }
-    let mut with_new_text = Vec::from_iter(old_to_new.added.iter().map(|&it| new_parts.of(it)));
-    with_new_text.dedup();
-    let pair_of = |sentence: usize| {
-        let nth = old_to_new.pairs.binary_search_by_key(&sentence, |it| it.upstream.start());
-        nth.ok().map(|nth| &old_to_new.pairs[nth])
-    };
-
+    let mut search = Search::new(old_to_new);
+    let by_part = old_to_port.dropped.chunk_by(|&a, &b| search.old.of(a) == search.old.of(b));
     let mut unpaired = HashSet::default();
-    let mut taken = HashSet::default();
     let mut corrected = Vec::new();
-    for dropped in old_to_port.dropped.chunk_by(|&a, &b| old_parts.of(a) == old_parts.of(b)) {
-        let title_words = old_parts.title_words(old_parts.of(dropped[0]));
-        // A word that few titles have, such as "yarn", says more than one that many have, such as "With". Numbers only
-        // break ties, since they shift.
-        let fit = |part: usize| {
-            let shared =
-                new_parts.title_words(part).into_iter().filter(|it| title_words.contains(it));
-            let (words, numbers): (Vec<_>, Vec<_>) =
-                shared.partition(|it| it.contains(char::is_alphabetic));
-            let rarity = |word: &&str| 100 * old_parts.starts.len() / parts_with_word[word];
-            (words.iter().map(rarity).sum::<usize>(), numbers.len())
-        };
-        let own_pairs = Vec::from_iter(dropped.iter().filter_map(|&it| pair_of(it)));
-        let partners = HashSet::from_iter(own_pairs.iter().flat_map(|it| it.port.range()));
-        let Some(supposed) =
-            own_pairs.iter().map(|it| new_parts.of(it.port.start())).min_by_key(|&it| fit(it))
-        else {
-            continue;
-        };
-        let free = |part: usize| {
-            let is_free =
-                |it: &usize| partners.contains(it) || old_to_new.added.binary_search(it).is_ok();
-            Vec::from_iter(new_parts.sentences(part).filter(is_free))
-        };
-        let is_original = |part: &usize| {
-            let [copy, original] = [supposed, *part].map(|it| new_parts.body(&free(it)));
-            !copy.is_empty() && Similarity::of(&copy, &original) >= Similarity::IN_A_GAP
-        };
-        let middle = with_new_text.partition_point(|&it| it < supposed);
-        let near = with_new_text[middle.saturating_sub(MAX_CANDIDATES)..].iter().copied();
-        let near = near.take(2 * MAX_CANDIDATES).filter(|it| !taken.contains(it));
-        let better = near.filter(|&it| fit(it) > fit(supposed)).filter(is_original);
-        let Some(original) = better.max_by_key(|&it| fit(it)) else { continue };
-        taken.insert(original);
-        unpaired.extend(own_pairs.iter().map(|it| it.upstream.start()));
-        corrected.extend(in_order((&old_parts, dropped), (&new_parts, &free(original))));
+    for dropped in Vec::from_iter(by_part) {
+        if let Some(original) = search.take_original(dropped) {
+            unpaired.extend(dropped.iter().copied());
+            corrected.extend(in_order((&search.old, dropped), (&search.new, &original)));
+        }
     }
     pairs.retain(|it| !unpaired.contains(&it.upstream.start()));
     // A sentence that upstream joined to a carried one is still in a pair.
     let paired = HashSet::from_iter(pairs.iter().flat_map(|it| it.upstream.range()));
     pairs.extend(corrected.into_iter().filter(|it| !paired.contains(&it.upstream.start())));
     pairs
+}
+
+/// Searches the new upstream for the edited originals of dropped text.
+struct Search<'a> {
+    old_to_new: &'a Alignment<'a>,
+    old: Parts<'a>,
+    new: Parts<'a>,
+    /// How many parts of `old` have each word in their title.
+    parts_with_word: HashMap<&'a str, usize>,
+    /// The parts of `new` that have new text, ascending.
+    with_new_text: Vec<usize>,
+    /// The parts of `new` that were found to be originals.
+    taken: HashSet<usize>,
+}
+
+impl<'a> Search<'a> {
+    fn new(old_to_new: &'a Alignment<'a>) -> Self {
+        let (old, new) = old_to_new.documents();
+        let [old, new] = [old, new].map(Parts::new);
+        let mut parts_with_word = HashMap::default();
+        for word in (0..old.starts.len()).flat_map(|part| old.title_words(part)) {
+            *parts_with_word.entry(word).or_default() += 1;
+        }
+        let mut with_new_text = Vec::from_iter(old_to_new.added.iter().map(|&it| new.of(it)));
+        with_new_text.dedup();
+        Self { old_to_new, old, new, parts_with_word, with_new_text, taken: HashSet::default() }
+    }
+
+    /// Scores how well the title of a new `part` fits an old title with the given `words`. Greater is better.
+    ///
+    /// A word that few titles have, such as "yarn", says more than one that many have, such as "With". Numbers only
+    /// break ties, since they shift.
+    fn title_score(&self, part: usize, words: &HashSet<&str>) -> (usize, usize) {
+        let shared = self.new.title_words(part).into_iter().filter(|it| words.contains(it));
+        let (words, numbers): (Vec<_>, Vec<_>) =
+            shared.partition(|it| it.contains(char::is_alphabetic));
+        let rarity = |word: &&str| 100 * self.old.starts.len() / self.parts_with_word[word];
+        (words.iter().map(rarity).sum(), numbers.len())
+    }
+
+    /// If the `dropped` sentences of one old part are paired with a copy, returns the sentences of their original.
+    fn take_original(&mut self, dropped: &[usize]) -> Option<Vec<usize>> {
+        let Alignment { pairs, added, .. } = self.old_to_new;
+        let pair_of = |sentence: &usize| {
+            Some(&pairs[pairs.binary_search_by_key(sentence, |it| it.upstream.start()).ok()?])
+        };
+        let own_pairs = Vec::from_iter(dropped.iter().filter_map(pair_of));
+        let partners = HashSet::from_iter(own_pairs.iter().flat_map(|it| it.port.range()));
+        let free = |part: usize| {
+            let is_free = |it: &usize| partners.contains(it) || added.binary_search(it).is_ok();
+            Vec::from_iter(self.new.sentences(part).filter(is_free))
+        };
+        let words = self.old.title_words(self.old.of(dropped[0]));
+        let score = |part: &usize| self.title_score(*part, &words);
+        let copy = own_pairs.iter().map(|it| self.new.of(it.port.start())).min_by_key(score)?;
+        let is_like_copy = |part: &usize| {
+            let [copy, other] = [copy, *part].map(|it| self.new.body(&free(it)));
+            !copy.is_empty() && Similarity::of(&copy, &other) >= Similarity::IN_A_GAP
+        };
+        let middle = self.with_new_text.partition_point(|&it| it < copy);
+        let near = self.with_new_text[middle.saturating_sub(MAX_CANDIDATES)..].iter().copied();
+        let near = near.take(2 * MAX_CANDIDATES).filter(|it| !self.taken.contains(it));
+        let original =
+            near.filter(|it| score(it) > score(&copy)).filter(is_like_copy).max_by_key(score)?;
+        let sentences = free(original);
+        self.taken.insert(original);
+        Some(sentences)
+    }
 }
 
 /// Pairs the given sentences of `old` and of `new` in order, each with the most similar of the next few.
