@@ -3,7 +3,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::matching::{Gap, Matching};
 use super::pair::Run;
@@ -62,9 +62,9 @@ fn pair_as_renamed(matching: &mut Matching<'_>, renames: &Renames<'_>) -> bool {
     let renamed =
         Vec::from_iter(upstream.sentences().map(|it| (renames.apply(it.text()), it.container())));
     // Look for a sentence that the renames turn into another sentence, which they change too.
-    let changed = upstream.sentences().zip(&renamed).filter(|(it, (text, _))| it.text() != text);
-    let typed = HashSet::from_iter(changed.clone().map(|(it, _)| it.text()));
-    if !changed.into_iter().any(|(_, (text, _))| typed.contains(&**text)) {
+    let both = upstream.sentences().zip(&renamed).map(|(it, (text, _))| (it.text(), &**text));
+    let changed = HashMap::from_iter(both.filter(|(before, after)| before != after));
+    if !changed.values().any(|after| changed.contains_key(after)) {
         return false;
     }
     let port = || matching.port.document.sentences().map(without_parent);

@@ -257,16 +257,17 @@ impl Context<'_> {
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
             // Text that the port wrote as Markdown may not be valid MDX, or may not hold for another subject.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
+            let may_be_other_page = has_other_subject(old, new);
             let decision = if stays {
                 MergeDecision::Taken
-            } else if (is_mdx(new) && !is_mdx(port) || has_other_subject(old, new))
+            } else if (is_mdx(new) && !is_mdx(port) || may_be_other_page)
                 && !self.adds_nothing_to(old, port, false)
             {
                 MergeDecision::conflict(Cause::OwnFile, None)
             } else {
                 self.of_new_path(destination, Some(path))
             };
-            found.may_be_other_page = decision.is_conflict() && has_other_subject(old, new);
+            found.may_be_other_page = decision.is_conflict() && may_be_other_page;
             if self.record(sides.change(ChangeKind::FileRenamed, decision), sides, changes) {
                 path = destination.unwrap_or(path);
             }
@@ -351,8 +352,8 @@ fn has_other_subject(old: &LoadedFile, new: &LoadedFile) -> bool {
         let heading = document.sentences().find(|it| it.role() == Role::Heading);
         [field, heading].map(|it| it.map(|it| it.text().to_lowercase()))
     };
-    let mut both = titles(old).into_iter().zip(titles(new)).filter_map(|(old, new)| old.zip(new));
-    old.path != new.path && both.any(|(old, new)| old != new)
+    let both = || titles(old).into_iter().zip(titles(new)).filter_map(|(old, new)| old.zip(new));
+    old.path != new.path && both().any(|(old, new)| old != new)
 }
 
 /// Returns the `Base` to store with a conflict about a whole file: what `resolve` will need to know about the conflict.
