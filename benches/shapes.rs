@@ -21,13 +21,14 @@ use measure::{command, side_by_side};
 const SIZES: [usize; 2] = [10_000, 100_000];
 const SENTENCES_PER_FILE: usize = 100;
 
-const SHAPES: [&str; 6] = [
+const SHAPES: [&str; 7] = [
     "nothing in common",
     "every sentence edited and shuffled",
     "all sentences nearly alike",
     "two sentences repeated throughout",
     "every file renamed",
     "every second section dropped",
+    "a script with every tenth line edited",
 ];
 
 /// Generates the sentences of upstream and the port. `shape` is an index into [`SHAPES`].
@@ -52,7 +53,7 @@ fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
         }),
         3 => [(); 2]
             .map(|()| writer.shuffled(plain[..2].iter().cycle().take(size).cloned().collect())),
-        4 => [writer.edited(&plain, 10), plain],
+        4 | 6 => [writer.edited(&plain, 10), plain],
         _ => {
             let section = |(nth, text)| format!("\n\n## Part {nth}\n\n{text}");
             let all = Vec::from_iter(plain.into_iter().enumerate().map(section));
@@ -65,9 +66,16 @@ fn sides(shape: usize, size: usize) -> [Vec<String>; 2] {
 fn write(root: &Path, shape: usize, size: usize, per_file: usize) {
     for (side, sentences) in ["upstream", "port"].into_iter().zip(sides(shape, size)) {
         fs::create_dir_all(root.join(side)).expect("a writable folder");
+        // The commands refuse a workspace that has no Markdown at all.
+        if shape == 6 {
+            fs::write(root.join(side).join("index.md"), "Run the script.\n")
+                .expect("a writable folder");
+        }
         let prefix = if shape == 4 { side } else { "" };
         for (nth, part) in sentences.chunks(per_file).enumerate() {
-            fs::write(root.join(format!("{side}/{prefix}{nth}.md")), markdown(part))
+            let (extension, text) =
+                if shape == 6 { ("sh", part.join("\n")) } else { ("md", markdown(part)) };
+            fs::write(root.join(format!("{side}/{prefix}{nth}.{extension}")), text)
                 .expect("a writable folder");
         }
     }
