@@ -9,7 +9,7 @@ use crate::model::whole_lines;
 /// How many unchanged lines a unified diff shows on each side of an edit.
 const CONTEXT: usize = 3;
 
-/// The histogram algorithm gives the clearest diffs of code, but its time grows with the lines times the hunks.
+/// The histogram algorithm gives the clearest diffs of code, but takes O(lines × hunks) time.
 /// A text with more lines than this gets Myers' algorithm, which limits its own cost.
 const MAX_HISTOGRAM_LINES: usize = 5000;
 

@@ -123,8 +123,8 @@ impl<'a> Renames<'a> {
         self.edits_where(text, |_, _| true)
     }
 
-    /// Returns the replacements that rename `text`, ascending and without overlaps, using only those that `allows`
-    /// accepts. `allows` gets the rule and the byte range. The rule is `None` for an update of a link's address.
+    /// Returns the rename edits for `text`, in order and without overlaps. An edit is kept only if
+    /// `allows(rule, bytes)` is true. `rule` is `None` if the edit updates a link's address.
     fn edits_where(
         &self,
         text: &str,

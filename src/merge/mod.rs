@@ -5,7 +5,7 @@
 //! | [`files`] | what becomes of each file: added, removed, renamed, or merged |
 //! | [`markdown`], [`lines`] | the merge of one file, by sentence or by line |
 //! | [`renames`] | applying the rename rules to upstream's new text, and to the port for the `fix` command |
-//! | [`laws`], [`across`], [`anchors`], [`lost_files`] | checking the merged text. A change that fails a check becomes a conflict |
+//! | [`laws`], [`across`], [`anchors`], [`lost_files`] | the checks. A change that fails one becomes a conflict |
 //! | [`conflicts`] | recording conflicts in the decisions file, and applying the user's answers |
 //!
 //! [`sync`] runs these stages in that order.

@@ -24,8 +24,8 @@ pub struct Judgement {
     pub flags: Vec<Flag>,
     /// The indices of the `[[rename]]` rules that explain the difference, if the verdict is `renamed`.
     pub rules: Vec<usize>,
-    /// Whether upstream's text and the port's are equal, apart from renames. The texts then cannot show the user what
-    /// differs.
+    /// Whether the two texts are equal after renames. Any difference is then in the markup or in the kind of block, and
+    /// showing the texts would not reveal it.
     pub is_same_text: bool,
 }
 

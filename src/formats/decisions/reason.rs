@@ -128,7 +128,7 @@ impl Reason {
         self.own_refs().filter_map(Ref::parse)
     }
 
-    /// Returns this reason without the replaced reasons that its `ref` cell keeps as `was: "..."`.
+    /// Returns a copy whose `ref` cell has no `was: "..."` entries. Those record earlier reasons.
     fn without_earlier(&self) -> Self {
         if self.earlier().next().is_none() {
             return self.clone();

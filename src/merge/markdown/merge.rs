@@ -247,13 +247,14 @@ impl<'a> Merge<'a> {
         merged
     }
 
-    /// Repairs the block of `merged` that is broken at the part with index `broken`. Returns `None` if no repair helps.
+    /// Tries to repair a block of `merged` that parses wrongly. Returns `None` if no repair helps. `broken` is the
+    /// index in `merged.spans` of the text where the check failed.
     ///
-    /// The repair that changes the port least comes first:
+    /// The repairs are tried from the smallest change to the largest:
     ///
-    /// 1. Use upstream's formatting in that paragraph, as when the port has closed a `**` early. Remove a `**`
-    ///    whose partner the port has dropped.
-    /// 2. Put a blank line before a part that runs into the text above it. That part's index joins `set_apart`.
+    /// 1. Use upstream's formatting in that paragraph, and remove any `**` that has no partner.
+    /// 2. If some text is parsed as continuing the block above, put a blank line before it, and record its index in
+    ///    `set_apart`.
     /// 3. Also use upstream's wording in the sentences that upstream edited.
     fn repaired(
         &mut self,

@@ -130,8 +130,8 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    /// Consumes the next `upstream_count` and `port_count` sentences, and adds one entry for them. Then adds an entry
-    /// for each move or lint that starts in them.
+    /// Adds one entry for the next `upstream_count` sentences of upstream and the next `port_count` of the port. Then
+    /// adds an entry for each move or lint that starts in those sentences.
     fn read(&mut self, kind: EntryKind, upstream_count: usize, port_count: usize) {
         let upstream = self.upstream..self.upstream + upstream_count;
         let port = self.port..self.port + port_count;

@@ -8,7 +8,7 @@ use super::record::{Medium, Record, Role, widen};
 struct BlockParents {
     /// The parent of the block's first sentence, such as the heading above.
     first: u32,
-    /// The sentence that governs the block's sentences after the first: its index plus one, or zero for none.
+    /// The parent of the block's other sentences.
     rest: u32,
     /// The sentence that introduces the block with a colon, if the block is a list, a table or code.
     lead_in: u32,

@@ -14,9 +14,10 @@ pub use super::offsets::{narrow, widen};
 ///
 /// Below the front matter, checkpoints are at unindented top-level blocks that follow a blank line. Lists
 /// do not count.
+///
+/// Each field is an index into the matching field of [`DocumentData`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
-    /// Indices into the `source`, `text`, `records`, `marks` and `nodes` of [`DocumentData`].
     pub source: usize,
     pub text: usize,
     pub record: usize,

@@ -6,8 +6,7 @@ use crate::merge::laws::lineage::Lineage;
 use crate::merge::laws::violation::{Text, Violation};
 use crate::text::{Role, Sentence};
 
-/// Returns a violation if the merged text has a sentence twice: as `sentence`, in upstream's wording, and again in
-/// the port's wording.
+/// Returns a violation if the merged text has both `sentence`, in upstream's wording, and the port's version of it.
 pub fn doubled(
     Lineage { new, port, .. }: &Lineage<'_>,
     sentence: Sentence<'_>,
