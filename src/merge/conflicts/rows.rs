@@ -102,8 +102,8 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// Gives reasons to `findings` that arose only because the sync made the port's unchanged text pair differently with
-/// upstream's. Returns the findings for which no reason was found.
+/// A sync can change how the port's sentences are paired with upstream's, even where it did not edit them. This gives
+/// reasons to the `findings` that result, and returns those for which it found none.
 ///
 /// A finding gets its own old reason if it had one. Otherwise it borrows a reason from the same file: from another
 /// finding, or from a row that the sync removed (`retired`).

@@ -76,8 +76,13 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
             return start..start;
         }
         let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));
-        let follows =
-            |&at: &usize| owners[at].is_none() && (at < block.end || has_moved_parent(at));
+        // Text that upstream removes may stand in between, as a removed row does above the port's own row.
+        let is_removed =
+            |it: &Region| it.is_ready() && it.new.is_empty() && it.move_partner.is_none();
+        let follows = |&at: &usize| {
+            owners[at].is_none_or(|nth| is_removed(&regions[nth]))
+                && (at < block.end || has_moved_parent(at))
+        };
         start..start + (start..port.len()).take_while(follows).count()
     };
     let mut parts = Vec::new();
@@ -91,6 +96,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
                     .move_partner
                     .into_iter()
                     .flat_map(|it| followers(&regions[it]))
+                    .filter(|&at| owners[at].is_none())
                     .map(own),
             );
         }
