@@ -65,8 +65,8 @@ pub fn with_new_differences(changes: &[Change], state: State, unforeseen: &[&Fin
 /// Finds the `changes` that add a broken link, or that remove or move the target of an existing link.
 pub fn with_broken_links(changes: &[Change], before: &Audit, after: &Audit) -> Held {
     let mut held = Held::new();
-    // Never turn the move of a mostly rewritten file into a conflict. Only its path pairs such a file with upstream's,
-    // so the two would no longer be paired if the port's file stayed at the old path.
+    // Never turn the move of a mostly rewritten file into a conflict. Such a file is paired with upstream's by path
+    // alone, so it would lose its partner if it stayed at the old path.
     let replaced = before.files.iter().filter(|it| it.disposition == Disposition::Replaced);
     let replaced: HashSet<_> = replaced.filter_map(|it| it.port.as_ref()).collect();
     let may_wait = |it: &Change| it.kind != ChangeKind::FileRenamed || !replaced.contains(&it.file);

@@ -1,4 +1,4 @@
-//! Finds the port's own links that an edit would lead to another heading.
+//! Finds the port's own links that would point at a different heading after an edit.
 //!
 //! A second "Install" heading has the anchor `#install-1`. So if upstream adds or removes an earlier heading of that
 //! name, a link to `#install` still works, but no longer leads where its author meant.
@@ -29,12 +29,12 @@ pub struct OwnLink {
 /// A link whose anchor belongs to another heading after an edit.
 pub struct MisledLink {
     pub link: OwnLink,
-    /// The text of the heading whose change is the cause.
+    /// The text of the heading to blame. See `reassigned`.
     heading: String,
 }
 
-/// Finds the port's own links that `writes` lead to another heading. `next` is the workspace with `writes` applied, and
-/// `audit` is its audit.
+/// Finds the port's own links that point at a different heading after `writes`. `next` is the workspace with `writes`
+/// applied, and `audit` is its audit.
 pub fn misled_links(writes: &[Write], next: &Snapshot, audit: &Audit) -> Result<Vec<MisledLink>> {
     let mut by_target = HashMap::<_, Vec<_>>::default();
     for link in own_links(next, audit)? {
@@ -63,7 +63,8 @@ pub fn with_misled_links(changes: &[Change], mut misled: Vec<MisledLink>) -> Hel
         let has_heading = |text: &&str| text.eq_ignore_ascii_case(&heading);
         let mut blamed =
             Vec::from_iter(in_file.clone().filter(|it| it.texts().iter().any(has_heading)));
-        // A section that moved is one change, whose text is more than its heading.
+        // A moved section is a single change, whose text does not equal the heading. If no change matches the heading,
+        // blame every ready change in the file.
         if blamed.is_empty() {
             blamed.extend(in_file);
         }
@@ -96,8 +97,10 @@ fn own_links(snapshot: &Snapshot, audit: &Audit) -> Result<Vec<OwnLink>> {
     Ok(links.into_iter().flatten().filter(|it| !it.anchor.is_empty()).collect())
 }
 
-/// Maps each anchor that belongs to another heading `after` an edit than `before` it to the text of the heading whose
-/// change is the cause.
+/// Finds the anchors that an edit passes from one heading to another. `before` and `after` are the file's two versions.
+///
+/// Maps each anchor to the text of the heading to blame. That is the anchor's old heading, or the parent of that
+/// heading if only the parent differs.
 fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<String, String>> {
     let before = loader.load(before)?;
     let after = loader.load_reusing(after, Some(&before))?;
@@ -113,7 +116,7 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<St
     for (heading, _) in &anchors {
         *counts.entry(before.sentence(*heading).text()).or_default() += 1;
     }
-    // A page's only title is above every heading, and so tells none apart.
+    // If a page has a single title, every other heading is under it, so the title cannot tell two headings apart.
     let has_one_title = before.sentences().filter(|it| it.level() == 1).count() == 1;
     let tells_apart = |parent: &Sentence<'_>| parent.level() > 1 || !has_one_title;
     let reassigned = anchors.into_iter().filter_map(|(heading, anchor)| {
@@ -126,7 +129,8 @@ fn reassigned(before: &File, after: &File, loader: &Loader) -> Result<HashMap<St
                     && tells_apart(parent)
                     && !is.parent().is_some_and(|it| has_words_of(it, *parent))
             }),
-            // If neither heading has a partner, upstream has rewritten the section, and the link still fits.
+            // If neither the anchor's old heading nor its new one is paired, upstream has rewritten the section, and
+            // the link still fits.
             None if !paired.contains(&is.index()) => None,
             _ => Some(was),
         };

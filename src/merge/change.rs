@@ -91,8 +91,8 @@ pub struct Change {
     /// The regions that make up this change, as indices into the list of all regions of its Markdown file.
     #[serde(skip)]
     pub(super) regions: Vec<usize>,
-    /// The changed Markdown or script source in the old and the new upstream. It is searched for in upstream's history,
-    /// to find the commit that made the change.
+    /// The source of the changed text, as the old and the new upstream have it. The sync searches upstream's history
+    /// for these two strings, to find the commit that made the change.
     #[serde(skip)]
     pub(super) typed: [String; 2],
     /// The path that the port's file has after the sync, which may move the file.

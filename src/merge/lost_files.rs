@@ -13,17 +13,17 @@ use crate::align::links::address::page;
 use crate::audit::{Audit, Snapshot};
 use crate::model::{Result, Tree, path};
 
-/// A name in a Markdown file that no longer leads to a file.
+/// A reference in a Markdown file, such as `./setup.sh`, whose target an edit has put out of reach.
 pub struct LostFile {
-    /// The Markdown file, and the line of the name in it.
+    /// The Markdown file that holds the reference. `name` is the reference as written, and `line` is its line.
     pub file: Arc<str>,
     pub line: usize,
     pub name: String,
-    /// The former path of the file whose move or removal is the cause. That may be the Markdown file itself.
+    /// The old path of the file that was moved or removed: either the target, or the Markdown file itself.
     cause: Arc<str>,
 }
 
-/// Finds the names that `writes` leave without their file. `port` is the port before the writes. `next` is the
+/// Finds the file references that are broken by `writes`. `port` is the port before the writes. `next` is the
 /// workspace after them, and `audit` is its audit.
 pub fn lost_files(
     writes: &[Write],
@@ -82,7 +82,7 @@ pub fn with_lost_files(changes: &[Change], lost: &[LostFile]) -> Held {
     held.collect()
 }
 
-/// Returns the path that `name` stands for, if it starts from the folder of `file`.
+/// Resolves `name` relative to the folder of `file`: `./b.md` in `docs/a.md` gives `docs/b.md`.
 fn beside(file: &str, name: &str) -> String {
     path::tidy(&path::join(path::split(file).0, name))
 }
@@ -95,7 +95,7 @@ struct Name<'a> {
 }
 
 impl Name<'_> {
-    /// Whether this name, which stands for `target` from its own folder, may mean the file at `path`.
+    /// Whether this name may mean the file at `path`. `target` is the name as resolved by `beside`.
     ///
     /// A site may serve `a.md` under the link `./a`. And an include may start from another folder, so `parts/a.md` also
     /// matches any path that ends in `/parts/a.md`.

@@ -42,8 +42,8 @@ pub struct SyncInput<'a> {
     pub folder: &'a str,
     pub commits: &'a [Commit],
     pub skip: Option<Skip<'a>>,
-    /// The conflicts that ask what the port calls a new upstream term, where that term replaces one that the port
-    /// renames. They belong to no single file.
+    /// The conflicts that ask what the port calls a new upstream term. One arises when upstream replaces a term that
+    /// the port renames. They belong to no single file.
     pub questions: Vec<Change>,
 }
 
@@ -223,8 +223,8 @@ impl SyncInput<'_> {
         }
     }
 
-    /// Returns a `Page`, which pairs an upstream file with its port file, so that links to a file that upstream added
-    /// or moved can be resolved. The port's file is given the path that it will have after the sync.
+    /// Returns the `Page` for a file that upstream added or moved, so that links to the file can be resolved. A `Page`
+    /// pairs an upstream file with its port file. The port's file is given the path that it will have after the sync.
     ///
     /// Returns `None` if the upstream file in `pair` is at a path that the old upstream had too.
     fn new_page(&self, pair: &FilePair) -> Option<Page> {
